@@ -1,0 +1,59 @@
+# shellcheck shell=bash disable=SC2154
+# Sourced by install-tools.sh, which sets $os and $arch.
+# Each fetch_* takes PACKAGE VERSION PREFIX and fills PREFIX/bin from the tool's own makers.
+
+# download_verified BASE_URL FILE SUMS_FILE DIR
+download_verified() {
+	local base=$1 file=$2 sums=$3 dir=$4 name want got
+	for name in "$sums" "$file"; do
+		curl --fail --silent --show-error --location --retry 3 --output "$dir/$name" "$base/$name" ||
+			die "could not download $base/$name"
+	done
+	want=$(awk -v file="$file" '$2 == file {print $1}' "$dir/$sums")
+	got=$(sha256 "$dir/$file")
+	[ "$got" = "$want" ] || die "$file has SHA-256 $got, but $sums lists ${want:-nothing} for it; it was not installed"
+}
+
+sha256() {
+	if command -v sha256sum >/dev/null; then sha256sum; else shasum -a 256; fi <"$1" | cut -d' ' -f1
+}
+
+# unzip_release BASE_URL NAME_VERSION PLATFORM PREFIX
+unzip_release() {
+	local zip=$2_$3.zip
+	download_verified "$1" "$zip" "$2_SHA256SUMS" "$4"
+	unzip -q "$4/$zip" -d "$4/bin"
+	rm "$4/$zip"
+}
+
+fetch_hashicorp() {
+	local platform=${os}_$arch
+	# Releases for Terraform 0.x predate Apple silicon, and run under Rosetta.
+	if [ "$platform" = darwin_arm64 ] && ! curl --fail --silent --head --output /dev/null \
+		"https://releases.hashicorp.com/$1/$2/$1_$2_$platform.zip"; then
+		platform=darwin_amd64
+	fi
+	unzip_release "https://releases.hashicorp.com/$1/$2" "$1_$2" "$platform" "$3"
+}
+
+fetch_opentofu() {
+	unzip_release "https://github.com/opentofu/opentofu/releases/download/v$2" "tofu_$2" "${os}_$arch" "$3"
+}
+
+fetch_jq() {
+	local file=jq-${os/darwin/macos}-$arch
+	download_verified "https://github.com/jqlang/jq/releases/download/jq-$2" "$file" sha256sum.txt "$3"
+	install -m 755 "$3/$file" "$3/bin/jq"
+}
+
+# Go checks modules against its checksum database, and pip checks the index's hashes.
+
+fetch_golangci() {
+	(cd "$scripts/.." && GOTOOLCHAIN=$(go env GOVERSION) GOBIN=$3/bin \
+		go install "github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$2")
+}
+
+fetch_moto() {
+	python3 -m venv "$3"
+	"$3/bin/python" -m pip install --quiet "moto[server]==$2"
+}
