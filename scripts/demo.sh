@@ -1,0 +1,87 @@
+#!/usr/bin/env bash
+# Adopts objects made by hand in a local AWS emulator. Run it with `make demo`.
+set -euo pipefail
+
+root=$(cd "$(dirname "$0")/.." && pwd)
+work=$(mktemp -d)
+moto_pid=
+
+cleanup() {
+	if [ -n "$moto_pid" ]; then
+		kill "$moto_pid" 2>/dev/null || true
+		wait "$moto_pid" 2>/dev/null || true
+	fi
+	rm -rf "$work"
+}
+trap cleanup EXIT
+trap 'exit 130' INT
+trap 'exit 143' TERM HUP
+
+# Keeps the user's own credentials, workspace and journal out of the demo.
+isolate() {
+	local name
+	for name in $(compgen -e | grep -iE '^(TF_|TFSURGEON_|AWS_|MOTO_)|_PROXY$'); do
+		unset "$name"
+	done
+	printf 'provider_installation {\n  filesystem_mirror {\n    path = "%s"\n  }\n}\n' \
+		"$root/.tools/providers" >"$work/mirror.tfrc"
+	export PATH=$root/bin:$root/.tools/bin:$PATH TFSURGEON_HOME=$work/home
+	export TF_CLI_CONFIG_FILE=$work/mirror.tfrc TF_IN_AUTOMATION=1 TF_INPUT=0 CHECKPOINT_DISABLE=1
+	export AWS_ACCESS_KEY_ID=demo AWS_SECRET_ACCESS_KEY=demo AWS_EC2_METADATA_DISABLED=true
+	export AWS_REGION=us-east-1 AWS_DEFAULT_REGION=us-east-1
+	export AWS_CONFIG_FILE=$work/none AWS_SHARED_CREDENTIALS_FILE=$work/none
+	if [ ! -t 1 ] || [ -n "${NO_COLOR:-}" ]; then
+		export TF_CLI_ARGS_plan=-no-color
+	fi
+}
+
+start_moto() {
+	local url=
+	: >"$work/moto.log"
+	moto_server -H 127.0.0.1 -p 0 >>"$work/moto.log" 2>&1 &
+	moto_pid=$!
+	SECONDS=0
+	until [ -n "$url" ]; do
+		if ! kill -0 "$moto_pid" 2>/dev/null || [ $SECONDS -gt 120 ]; then
+			echo "moto did not start:" >&2
+			cat "$work/moto.log" >&2
+			exit 1
+		fi
+		sleep 0.2
+		url=$(sed -n 's/.*Running on \(http:[/0-9.:]*\).*/\1/p' "$work/moto.log")
+	done
+	# As the proxy too, moto receives any request meant for another host.
+	export AWS_ENDPOINT_URL=$url HTTP_PROXY=$url HTTPS_PROXY=$url NO_PROXY=127.0.0.1,localhost
+	echo "listening on $url"
+}
+
+step() { printf '\n== %s\n' "$1"; }
+
+show() {
+	printf '$ %s\n' "$*"
+	"$@"
+}
+
+isolate
+cp -R "$root/fixtures/demo" "$work/project"
+cd "$work/project"
+
+step "Start moto, a local AWS emulator"
+start_moto
+
+step "Create objects by hand"
+python -I by_hand.py
+
+step "Terraform knows nothing of them, and would create them again"
+terraform init >/dev/null
+echo '$ terraform plan'
+terraform plan | grep -E 'will be created|Plan:'
+
+step "Adopt the role, by import"
+show tfsurgeon adopt aws_iam_role.deploy deploy --yes
+
+step "Adopt the attachment, which Terraform cannot import, by skeleton"
+show tfsurgeon adopt aws_iam_policy_attachment.read_logs read-logs --yes
+
+step "Terraform's own verdict"
+show terraform plan -detailed-exitcode
