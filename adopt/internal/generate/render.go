@@ -1,0 +1,137 @@
+package generate
+
+import (
+	"slices"
+
+	"github.com/tfsurgeon/tfsurgeon/adopt/internal/schema"
+	"github.com/tfsurgeon/tfsurgeon/adopt/internal/value"
+	"github.com/tfsurgeon/tfsurgeon/internal/hcledit"
+)
+
+// Substitute may return an expression to write in place of a value, such as a
+// variable for a secret. It sees each value before those inside it.
+type Substitute func(path value.Path, v any) (hcledit.Expr, bool)
+
+// Block renders the draft's body. The caller adds the header.
+func (d *Draft) Block(substitute Substitute) hcledit.Block {
+	r := renderer{d.schema, func(path value.Path, v any) (hcledit.Expr, bool) {
+		if d.standsIn(path) {
+			return "", false
+		}
+		return substitute(path, v)
+	}, d.Placeholders()}
+	block := r.body(nil, d.args)
+	if len(d.ignored) == 0 {
+		return block
+	}
+	ignore := hcledit.Attr{Name: "ignore_changes"}
+	var paths []any
+	for _, note := range d.ignored {
+		paths = append(paths, hcledit.Expr(d.traversal(note.Path)))
+		ignore.Comments = append(ignore.Comments, d.traversal(note.Path)+": "+note.Reason+".")
+	}
+	ignore.Value = paths
+	block.Blocks = append(block.Blocks, hcledit.Block{Type: "lifecycle", Attrs: []hcledit.Attr{ignore}})
+	return block
+}
+
+// traversal writes a path with its map keys in brackets, as ignore_changes wants them.
+func (d *Draft) traversal(path value.Path) string {
+	text := path[:1].String()
+	for i := 1; i < len(path); i++ {
+		switch step := path[i]; {
+		case step.IsIndex:
+			text += path[i : i+1].String()
+		case d.schema.At(path[:i]).Kind == schema.Object:
+			text += "." + step.Key
+		default:
+			text += "[" + hcledit.Quote(step.Key) + "]"
+		}
+	}
+	return text
+}
+
+// Suggest renders the lines that would make a block agree with the object on one top-level argument.
+func Suggest(node *schema.Node, object value.Object, name string, substitute Substitute) hcledit.Block {
+	d := &Draft{schema: node, real: object}
+	args := value.Object{name: d.copyOf(value.Path{}.Key(name), object[name], structure)}
+	return renderer{schema: node, substitute: substitute}.body(nil, args)
+}
+
+type renderer struct {
+	schema       *schema.Node
+	substitute   Substitute
+	placeholders []value.Path
+}
+
+func (r renderer) body(at value.Path, args value.Object) hcledit.Block {
+	var block hcledit.Block
+	var tall []hcledit.Attr // Collections read best after the one-line arguments.
+	for _, name := range value.Keys(args) {
+		path, v := at.Key(name), args[name]
+		if r.schema.At(path).Block {
+			block.Blocks = append(block.Blocks, r.blocks(path, v)...)
+			continue
+		}
+		attr := hcledit.Attr{Name: name, Value: r.expression(path, v)}
+		if slices.ContainsFunc(r.placeholders, path.Overlaps) {
+			attr.Comments = []string{"PLACEHOLDER: set the real value before this object is ever created again."}
+		}
+		if _, isObject := attr.Value.(value.Object); isObject {
+			tall = append(tall, attr)
+		} else if v != nil {
+			block.Attrs = append(block.Attrs, attr)
+		}
+	}
+	block.Attrs = append(block.Attrs, tall...)
+	return block
+}
+
+func (r renderer) blocks(path value.Path, v any) []hcledit.Block {
+	var blocks []hcledit.Block
+	add := func(at value.Path, item any, labels ...string) {
+		if args, ok := item.(value.Object); ok {
+			block := r.body(at, args)
+			block.Type, block.Labels = path.Name(), labels
+			blocks = append(blocks, block)
+		}
+	}
+	if list, ok := v.([]any); ok {
+		for i, item := range list {
+			add(path.Index(i), item)
+		}
+	} else if labelled, ok := v.(value.Object); ok && r.schema.At(path).Kind == schema.Map {
+		for _, label := range value.Keys(labelled) {
+			add(path.Key(label), labelled[label], label)
+		}
+	} else {
+		add(path, v)
+	}
+	return blocks
+}
+
+func (r renderer) expression(path value.Path, v any) any {
+	if expr, ok := r.substitute(path, v); ok {
+		return expr
+	}
+	switch v := v.(type) {
+	case []any:
+		list := make([]any, len(v))
+		for i, item := range v {
+			list[i] = r.expression(path.Index(i), item)
+		}
+		return list
+	case value.Object:
+		object := value.Object{}
+		if node := r.schema.At(path); node != nil && node.Plain {
+			for name := range node.Fields {
+				object[name] = nil
+			}
+		}
+		for _, key := range value.Keys(v) {
+			object[key] = r.expression(path.Key(key), v[key])
+		}
+		return object
+	}
+	return v
+}

@@ -1,0 +1,248 @@
+package generate
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/tfsurgeon/tfsurgeon/adopt/internal/schema"
+	"github.com/tfsurgeon/tfsurgeon/adopt/internal/value"
+	"github.com/tfsurgeon/tfsurgeon/internal/hcledit"
+)
+
+// Complaint is a validation error and where it points in the rendered block.
+type Complaint struct {
+	Place hcledit.Place
+	Text  string // summary and detail
+}
+
+// A schema has no validators or conflict groups; these are the SDKs' words for them.
+var (
+	conflict = regexp.MustCompile(`conflicts with|only one of|cannot be specified when|cannot be configured together|\d+ attributes specified when`)
+	together = regexp.MustCompile(`all of .* must be specified|must be specified when|must be configured together`)
+	oneOf    = regexp.MustCompile(`(?i)one of .* must be specified|no attribute specified when|one (of these attributes|attribute out of .*) must be`)
+	missing  = regexp.MustCompile(`is required, but no definition|Insufficient \w+ blocks|must have a configuration value|Must set a configuration value`)
+
+	// Only quoted or listed words name arguments: prose is full of "name" and "value".
+	quoted   = regexp.MustCompile("\"[^\"]*\"|`[^`]*`|\\[[^ ]*\\]|conflicts with \\S+|^(expected )?\\S+ (to|must) ")
+	pathWord = regexp.MustCompile(`[A-Za-z_]\w*(\.\w+|\[\d+\])*`)
+)
+
+// Repair answers one round of complaints, and reports whether the block changed.
+func (d *Draft) Repair(complaints []Complaint) bool {
+	// Places refer to the block as it was rendered, so find them all before it changes.
+	paths := make([]value.Path, len(complaints))
+	for i, c := range complaints {
+		paths[i] = d.pathOf(c.Place)
+	}
+	changed := false
+	var answered []value.Path
+	for i, c := range complaints {
+		if d.Refused(paths[i]) || c.Place.Argument != "" && slices.ContainsFunc(answered, paths[i].Within) {
+			continue
+		}
+		if d.answer(paths[i], c) {
+			changed = true
+			if c.Place.Argument != "" && !conflict.MatchString(c.Text) {
+				answered = append(answered, paths[i])
+			}
+		}
+	}
+	return changed
+}
+
+func (d *Draft) answer(at value.Path, c Complaint) bool {
+	named := d.named(at, c.Text)
+	switch {
+	case conflict.MatchString(c.Text):
+		if c.Place.Argument != "" && !slices.ContainsFunc(named, at.Overlaps) {
+			named = append(named, at)
+		}
+		return d.keepOne(named)
+	case together.MatchString(c.Text):
+		return d.completeOrDrop(named)
+	case oneOf.MatchString(c.Text):
+		return d.supplyOne(named)
+	case missing.MatchString(c.Text) && len(named) > 0:
+		return d.supply(named[0])
+	case c.Place.Argument == "" && len(named) > 0:
+		return d.withdraw(named[0], c.Text)
+	default:
+		return d.withdraw(at, c.Text)
+	}
+}
+
+func (d *Draft) pathOf(place hcledit.Place) value.Path {
+	var path value.Path
+	for _, block := range place.Blocks {
+		path = path.Key(block.Type)
+		list, _ := value.Get(d.args, path).([]any)
+		if len(block.Labels) == 1 {
+			path = path.Key(block.Labels[0])
+		} else if held := heldPositions(list); block.Index < len(held) {
+			path = path.Index(held[block.Index])
+		}
+	}
+	if place.Argument != "" {
+		path = path.Key(place.Argument)
+	}
+	return path
+}
+
+func heldPositions(list []any) []int {
+	var held []int
+	for i, item := range list {
+		if item != nil {
+			held = append(held, i)
+		}
+	}
+	return held
+}
+
+// named finds the arguments that a message names, relative to at or to a block around it.
+func (d *Draft) named(at value.Path, text string) []value.Path {
+	var paths []value.Path
+	for _, word := range pathWord.FindAllString(strings.Join(quoted.FindAllString(text, -1), " "), -1) {
+		steps := strings.FieldsFunc(word, func(r rune) bool { return strings.ContainsRune(".[]", r) })
+		for depth := len(at); depth >= 0; depth-- {
+			base := d.schema.At(at[:depth])
+			if base == nil || base.Kind != schema.Object {
+				continue
+			}
+			if rest, err := base.Resolve(steps); err == nil {
+				path := slices.Concat(at[:depth], rest)
+				if !slices.ContainsFunc(paths, func(p value.Path) bool { return slices.Equal(p, path) }) {
+					paths = append(paths, path)
+				}
+				break
+			}
+		}
+	}
+	return paths
+}
+
+func (d *Draft) present(paths []value.Path) []value.Path {
+	return slices.DeleteFunc(slices.Clone(paths), func(p value.Path) bool { return value.Get(d.args, p) == nil })
+}
+
+func (d *Draft) refuse(path value.Path) {
+	value.Delete(d.args, path)
+	d.refused = append(d.refused, path)
+}
+
+// keepOne settles a conflict. The order is total, so overlapping conflicts agree on a winner.
+func (d *Draft) keepOne(rivals []value.Path) bool {
+	rivals = d.present(rivals)
+	if len(rivals) < 2 {
+		return false
+	}
+	handicap := func(p value.Path) int {
+		node := d.schema.At(p)
+		return flags(!node.Required, value.Empty(value.Get(d.args, p)), node.Deprecated, node.Block)
+	}
+	slices.SortFunc(rivals, func(a, b value.Path) int {
+		return cmp.Or(handicap(a)-handicap(b), len(a.String())-len(b.String()), cmp.Compare(a.String(), b.String()))
+	})
+	for _, loser := range rivals[1:] {
+		d.refuse(loser)
+	}
+	return true
+}
+
+// flags packs conditions into a number, the weightiest first.
+func flags(conditions ...bool) int {
+	n := 0
+	for _, holds := range conditions {
+		if n <<= 1; holds {
+			n++
+		}
+	}
+	return n
+}
+
+// completeOrDrop settles arguments that must come together.
+func (d *Draft) completeOrDrop(group []value.Path) bool {
+	present := d.present(group)
+	hasReal := slices.ContainsFunc(present, func(p value.Path) bool { return !value.Empty(value.Get(d.args, p)) })
+	completed := hasReal
+	for _, path := range group {
+		completed = completed && (value.Get(d.args, path) != nil || d.Match(path))
+	}
+	if !completed {
+		for _, path := range d.present(group) {
+			d.refuse(path)
+		}
+	}
+	return len(present) > 0
+}
+
+// supplyOne gives a value to one of several arguments, a real one if there is any.
+func (d *Draft) supplyOne(choices []value.Path) bool {
+	if len(d.present(choices)) > 0 {
+		return false
+	}
+	handicap := func(p value.Path) int {
+		node, known := d.schema.At(p), value.Get(d.real, p)
+		return flags(value.Empty(known), node.WriteOnly, !node.Sensitive, node.Kind != schema.String)
+	}
+	slices.SortStableFunc(choices, func(a, b value.Path) int { return handicap(a) - handicap(b) })
+	return slices.ContainsFunc(choices, func(p value.Path) bool {
+		return !d.Refused(p) && (!value.Empty(value.Get(d.real, p)) && d.Match(p) || d.standIn(p, ""))
+	})
+}
+
+// supply answers for a required argument that the block lacks.
+func (d *Draft) supply(path value.Path) bool {
+	if block := d.optionalAround(path); block != nil && value.Empty(value.Get(d.real, block)) {
+		d.refuse(block)
+		return true
+	}
+	if d.Refused(path) {
+		return false
+	}
+	return d.Match(path) || value.Empty(value.Get(d.args, path)) && d.standIn(path, "")
+}
+
+// withdraw answers for a value that a validator rejects.
+func (d *Draft) withdraw(path value.Path, complaint string) bool {
+	node, v := d.schema.At(path), value.Get(d.args, path)
+	switch {
+	case len(path) == 0 || node == nil || v == nil:
+		return false
+	case d.standsIn(path):
+		return d.standIn(path, complaint)
+	case d.nullEmptyFields(path):
+		return true
+	case !node.Required:
+		d.refuse(path)
+		return true
+	}
+	if block := d.optionalAround(path); block != nil {
+		d.refuse(block)
+		return true
+	}
+	return value.Empty(v) && d.standIn(path, complaint)
+}
+
+// nullEmptyFields turns "" into null in a list of objects, where a diagnostic cannot point any closer.
+func (d *Draft) nullEmptyFields(path value.Path) bool {
+	changed := false
+	value.Leaves(value.Get(d.args, path), func(at value.Path, leaf any) {
+		if full := slices.Concat(path, at); leaf == "" && len(at) > 0 && d.schema.At(full[:len(full)-1]).Kind == schema.Object {
+			value.Delete(d.args, full)
+			changed = true
+		}
+	})
+	return changed
+}
+
+// optionalAround is the innermost block around path that the resource can do without.
+func (d *Draft) optionalAround(path value.Path) value.Path {
+	for depth := len(path) - 1; depth > 0; depth-- {
+		if node := d.schema.At(path[:depth]); node.Block && !node.Required {
+			return path[:depth]
+		}
+	}
+	return nil
+}

@@ -1,0 +1,107 @@
+package schema
+
+import (
+	"maps"
+	"slices"
+
+	tfjson "github.com/hashicorp/terraform-json"
+
+	"github.com/tfsurgeon/tfsurgeon/adopt/internal/value"
+)
+
+// Difference is one place where a plan would change an object.
+type Difference struct {
+	Path          value.Path
+	Before, After any
+	Unknown       bool // After is not known until apply
+	Replaces      bool
+}
+
+// Differences lists what a change alters, each on its narrowest addressable path.
+// Values that merely follow from the others are left out unless nothing else differs.
+func (n *Node) Differences(change *tfjson.Change) []Difference {
+	unknown, replacing := value.Marked(change.AfterUnknown), replacePaths(change)
+	var causes, effects []Difference
+	n.compare(nil, change.Before, change.After, func(d Difference) {
+		d.Unknown = slices.ContainsFunc(unknown, d.Path.Within)
+		d.Replaces = slices.ContainsFunc(replacing, d.Path.Overlaps)
+		computed := n.Along(d.Path, func(at *Node) bool { return at.Computed })
+		if !d.Replaces && (d.Unknown && computed || !n.SettableAt(d.Path) || n.Mirrors(d.Path[0].Key)) {
+			effects = append(effects, d)
+		} else {
+			causes = append(causes, d)
+		}
+	}, unknown)
+	if len(causes) == 0 {
+		return effects
+	}
+	return causes
+}
+
+// Mirrors reports whether a field is the provider's merged copy of another, as tags_all is of tags.
+func (n *Node) Mirrors(name string) bool {
+	field := n.Fields[name]
+	if field == nil || !field.Computed || field.Kind != Map {
+		return false
+	}
+	for other, sibling := range n.Fields {
+		if sibling.Kind == Map && (name == other+"_all" || name == "effective_"+other) {
+			return true
+		}
+	}
+	return false
+}
+
+func (n *Node) compare(at value.Path, before, after any, found func(Difference), unknown []value.Path) {
+	if value.Equal(before, after) && !slices.ContainsFunc(unknown, at.Overlaps) {
+		return
+	}
+	oldObject, wasObject := before.(value.Object)
+	newObject, isObject := after.(value.Object)
+	oldList, wasList := before.([]any)
+	newList, isList := after.([]any)
+	switch {
+	case wasObject && isObject && n.Kind != Dynamic:
+		keys := maps.Clone(oldObject)
+		maps.Copy(keys, newObject)
+		for _, key := range value.Keys(keys) {
+			if child := n.Child(value.Step{Key: key}); child != nil {
+				child.compare(at.Key(key), oldObject[key], newObject[key], found, unknown)
+			}
+		}
+	case wasList && isList && n.Kind == List && n.Elem.Kind == Object && len(oldList) == len(newList):
+		for i := range oldList {
+			n.Elem.compare(at.Index(i), oldList[i], newList[i], found, unknown)
+		}
+	case len(at) > 0:
+		found(Difference{Path: at, Before: before, After: after})
+	}
+}
+
+func replacePaths(change *tfjson.Change) []value.Path {
+	var paths []value.Path
+	for _, raw := range change.ReplacePaths {
+		steps, _ := raw.([]any)
+		var path value.Path
+		for _, step := range steps {
+			if key, ok := step.(string); ok {
+				path = path.Key(key)
+			} else if index, ok := position(step); ok {
+				path = path.Index(index)
+			} else {
+				break // An item of a set is named by its whole value.
+			}
+		}
+		paths = append(paths, path)
+	}
+	return paths
+}
+
+func position(step any) (int, bool) {
+	number, ok := step.(interface{ Int64() (int64, error) })
+	if !ok {
+		return 0, false
+	}
+	i, err := number.Int64()
+	return int(i), err == nil
+}

@@ -1,0 +1,181 @@
+// Package schema gives a resource type's blocks, nested attributes and plain
+// types one shape, so that values can be walked alongside it.
+package schema
+
+import (
+	tfjson "github.com/hashicorp/terraform-json"
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/tfsurgeon/tfsurgeon/adopt/internal/value"
+)
+
+// Kind is the type of a Node.
+type Kind int
+
+// The kinds of Node. Everything under a Dynamic node is Dynamic.
+const (
+	Dynamic Kind = iota
+	String
+	Number
+	Bool
+	List
+	Set
+	Map
+	Object
+)
+
+// Node describes one value of a resource.
+type Node struct {
+	Kind   Kind
+	Elem   *Node            // of a List, Set or Map
+	Fields map[string]*Node // of an Object
+
+	Block bool // written as nested blocks
+	Plain bool // an object type: configuration must name every field
+
+	Required, Optional, Computed     bool
+	Sensitive, WriteOnly, Deprecated bool
+	// Inherited marks an argument that the provider block also has and fills in, such as a region.
+	Inherited bool
+}
+
+// Resource describes a resource type.
+func Resource(resource, provider *tfjson.Schema) *Node {
+	root := fromBlock(resource.Block)
+	if provider != nil && provider.Block != nil {
+		for name, field := range root.Fields {
+			field.Inherited = field.Computed && provider.Block.Attributes[name] != nil
+		}
+	}
+	// Older SDKs declare id optional, yet refuse it in configuration.
+	if id := root.Fields["id"]; id != nil && id.Computed {
+		id.Optional = false
+	}
+	return root
+}
+
+func fromBlock(block *tfjson.SchemaBlock) *Node {
+	if block == nil {
+		block = &tfjson.SchemaBlock{}
+	}
+	node := fromAttributes(block.Attributes)
+	for name, nested := range block.NestedBlocks {
+		field := nest(fromBlock(nested.Block), nested.NestingMode)
+		field.Block, field.Required, field.Optional = true, nested.MinItems > 0, nested.MinItems == 0
+		field.Deprecated = nested.Block != nil && nested.Block.Deprecated
+		node.Fields[name] = field
+	}
+	return node
+}
+
+func fromAttributes(attrs map[string]*tfjson.SchemaAttribute) *Node {
+	node := &Node{Kind: Object, Fields: map[string]*Node{}}
+	for name, attr := range attrs {
+		var field *Node
+		if nested := attr.AttributeNestedType; nested != nil {
+			field = nest(fromAttributes(nested.Attributes), nested.NestingMode)
+		} else {
+			field = fromType(attr.AttributeType)
+		}
+		field.Required, field.Optional, field.Computed = attr.Required, attr.Optional, attr.Computed
+		field.Sensitive, field.WriteOnly, field.Deprecated = attr.Sensitive, attr.WriteOnly, attr.Deprecated
+		node.Fields[name] = field
+	}
+	return node
+}
+
+func nest(object *Node, mode tfjson.SchemaNestingMode) *Node {
+	object.Optional = true
+	switch mode {
+	case tfjson.SchemaNestingModeList:
+		return &Node{Kind: List, Elem: object}
+	case tfjson.SchemaNestingModeSet:
+		return &Node{Kind: Set, Elem: object}
+	case tfjson.SchemaNestingModeMap:
+		return &Node{Kind: Map, Elem: object}
+	default:
+		return object
+	}
+}
+
+func fromType(t cty.Type) *Node {
+	node := &Node{Optional: true}
+	switch {
+	case t == cty.NilType:
+	case t.IsPrimitiveType():
+		node.Kind = map[cty.Type]Kind{cty.String: String, cty.Number: Number, cty.Bool: Bool}[t]
+	case t.IsListType():
+		node.Kind, node.Elem = List, fromType(t.ElementType())
+	case t.IsSetType():
+		node.Kind, node.Elem = Set, fromType(t.ElementType())
+	case t.IsMapType():
+		node.Kind, node.Elem = Map, fromType(t.ElementType())
+	case t.IsObjectType():
+		node.Kind, node.Plain, node.Fields = Object, true, map[string]*Node{}
+		for name, field := range t.AttributeTypes() {
+			node.Fields[name] = fromType(field)
+		}
+	case t.IsTupleType():
+		node.Kind, node.Elem = List, &Node{Kind: String, Optional: true}
+	}
+	return node
+}
+
+// Settable reports whether configuration may set the value.
+func (n *Node) Settable() bool { return n.Required || n.Optional }
+
+// Child describes the value one step down, or is nil if there can be none.
+func (n *Node) Child(step value.Step) *Node {
+	switch {
+	case n == nil:
+		return nil
+	case n.Kind == Dynamic:
+		return &Node{Optional: true}
+	case n.Kind == Object && !step.IsIndex:
+		return n.Fields[step.Key]
+	case n.Kind == Map && !step.IsIndex, (n.Kind == List || n.Kind == Set) && step.IsIndex:
+		return n.Elem
+	}
+	return nil
+}
+
+// At describes the value at p, or is nil if there can be none.
+func (n *Node) At(p value.Path) *Node {
+	for _, step := range p {
+		n = n.Child(step)
+	}
+	return n
+}
+
+// Along reports whether test holds for a node on the way to p, that at p included.
+func (n *Node) Along(p value.Path, test func(*Node) bool) bool {
+	for _, step := range p {
+		if n = n.Child(step); n == nil {
+			return false
+		}
+		if test(n) {
+			return true
+		}
+	}
+	return false
+}
+
+// SettableAt reports whether configuration may set the value at p.
+func (n *Node) SettableAt(p value.Path) bool {
+	return n.At(p) != nil && !n.Along(p, func(at *Node) bool { return !at.Settable() })
+}
+
+// SensitiveAt reports whether the schema marks p, or something around it, sensitive.
+func (n *Node) SensitiveAt(p value.Path) bool {
+	return n.Along(p, func(at *Node) bool { return at.Sensitive })
+}
+
+// Addressable cuts p short at the first set, whose items have no position of their own.
+func (n *Node) Addressable(p value.Path) value.Path {
+	for i := range p {
+		if at := n.At(p[:i+1]); at != nil && at.Kind == Set {
+			return p[:i+1]
+		}
+	}
+	return p
+}

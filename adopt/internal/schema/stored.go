@@ -1,0 +1,130 @@
+package schema
+
+import (
+	"encoding/json"
+	"fmt"
+	"strconv"
+
+	"github.com/tfsurgeon/tfsurgeon/adopt/internal/value"
+)
+
+// FromState turns stored attributes into the form plans use, where a dynamic value does not carry its type.
+func (n *Node) FromState(stored any) any {
+	if n.Kind == Dynamic {
+		return value.Get(stored, value.Path{}.Key("value"))
+	}
+	return n.mapChildren(stored, (*Node).FromState)
+}
+
+// ToState turns planned values into attributes to store. Every field of the
+// schema is present, and a write-only one is null.
+func (n *Node) ToState(v any) any {
+	switch {
+	case v == nil && n.Block && (n.Kind == List || n.Kind == Set):
+		return []any{}
+	case v == nil || n.WriteOnly:
+		return nil
+	case n.Kind == Dynamic:
+		return value.Object{"value": v, "type": impliedType(v)}
+	}
+	stored := n.mapChildren(v, (*Node).ToState)
+	if object, ok := stored.(value.Object); ok {
+		for name, field := range n.Fields {
+			if _, present := object[name]; !present {
+				object[name] = field.ToState(nil)
+			}
+		}
+	}
+	return stored
+}
+
+// mapChildren copies a collection through f, leaving out what the schema does not have.
+func (n *Node) mapChildren(v any, f func(*Node, any) any) any {
+	switch v := v.(type) {
+	case []any:
+		list := make([]any, 0, len(v))
+		for i, item := range v {
+			if child := n.Child(value.Step{Index: i, IsIndex: true}); child != nil {
+				list = append(list, f(child, item))
+			}
+		}
+		return list
+	case value.Object:
+		object := make(value.Object, len(v))
+		for key, item := range v {
+			if child := n.Child(value.Step{Key: key}); child != nil {
+				object[key] = f(child, item)
+			}
+		}
+		return object
+	}
+	return v
+}
+
+// impliedType is the type that an HCL literal for v has, in the state's notation.
+func impliedType(v any) any {
+	switch v := v.(type) {
+	case string:
+		return "string"
+	case bool:
+		return "bool"
+	case json.Number:
+		return "number"
+	case []any:
+		types := make([]any, len(v))
+		for i, item := range v {
+			types[i] = impliedType(item)
+		}
+		return []any{"tuple", types}
+	case value.Object:
+		types := make(value.Object, len(v))
+		for key, item := range v {
+			types[key] = impliedType(item)
+		}
+		return []any{"object", types}
+	}
+	return "dynamic"
+}
+
+// Resolve checks a path as typed against the schema, and settles which of its numbers are positions.
+func (n *Node) Resolve(steps []string) (value.Path, error) {
+	var path value.Path
+	for _, step := range steps {
+		next := path.Key(step)
+		if i, err := strconv.ParseUint(step, 10, 16); err == nil && n.At(path.Index(0)) != nil {
+			next = path.Index(int(i))
+		}
+		if path = next; n.At(path) == nil {
+			return nil, fmt.Errorf("the type has no attribute %s", path)
+		}
+	}
+	return path, nil
+}
+
+// Parse reads a value as typed on a command line: a string as it stands, anything else as JSON.
+func (n *Node) Parse(text string) (any, error) {
+	if n.Kind == String || n.Kind == Dynamic && !json.Valid([]byte(text)) {
+		return text, nil
+	}
+	if v, err := value.Decode([]byte(text)); err == nil && json.Valid([]byte(text)) && n.accepts(v) {
+		return v, nil
+	}
+	return nil, fmt.Errorf("the value must be %s", map[Kind]string{
+		Number: "a number", Bool: "true or false",
+		List: "a JSON array that fits the schema", Set: "a JSON array that fits the schema",
+		Map: "a JSON object that fits the schema", Object: "a JSON object that fits the schema",
+	}[n.Kind])
+}
+
+func (n *Node) accepts(v any) bool {
+	if _, isList := v.([]any); isList && (n.Kind == Map || n.Kind == Object) {
+		return false
+	}
+	fits := true
+	value.Leaves(v, func(at value.Path, leaf any) {
+		node := n.At(at)
+		fits = fits && node != nil && (leaf == nil || node.Kind == Dynamic ||
+			impliedType(leaf) == map[Kind]string{String: "string", Number: "number", Bool: "bool"}[node.Kind])
+	})
+	return fits
+}

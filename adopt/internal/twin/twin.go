@@ -1,0 +1,94 @@
+// Package twin corrupts a skeleton so that it names an object that does not
+// exist. A provider that loses the twin and keeps the skeleton really looked.
+package twin
+
+import (
+	"encoding/json"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/tfsurgeon/tfsurgeon/adopt/internal/value"
+)
+
+// limit bounds the reads that one proof costs.
+const limit = 5
+
+// Twin is a skeleton with one value corrupted.
+type Twin struct {
+	Name  string // of the corrupted attribute
+	Value any
+}
+
+var (
+	// A provider may connect to these, and must not be sent to a made-up host with the user's credentials.
+	location = regexp.MustCompile(`(^|_)(region|location|endpoint|host|hostname|server|address|url|uri)s?($|_|\.)`)
+	bareURL  = regexp.MustCompile(`^\w+://[^/]*/*$`)
+	absent   = regexp.MustCompile(`(?i)not ?found|nosuch[a-z]+|no such (file|entity|key|bucket|object|resource)|does ?n[o']t ?exist|(couldn't|could not|cannot|unable to) find|status ?code:? 404|empty result`)
+)
+
+// Of makes twins that each corrupt one of the named attributes, in that order.
+func Of(attributes value.Object, names []string) []Twin {
+	var twins []Twin
+	for _, name := range names {
+		if location.MatchString(name) || len(twins) == limit {
+			continue
+		}
+		if corrupted := corruptAll(attributes[name]); !value.Equal(corrupted, attributes[name]) {
+			twins = append(twins, Twin{name, corrupted})
+		}
+	}
+	return twins
+}
+
+func corruptAll(v any) any {
+	return value.Map(v, nil, func(at value.Path, leaf any) any {
+		if text, ok := leaf.(string); ok && !location.MatchString(at.Name()) {
+			return corrupt(text)
+		}
+		return leaf
+	})
+}
+
+// corrupt changes the end of a text and keeps its format, so that the provider
+// looks it up and does not reject it out of hand.
+func corrupt(text string) string {
+	if bareURL.MatchString(text) {
+		return text
+	}
+	if document, err := value.Decode([]byte(text)); err == nil && strings.HasPrefix(strings.TrimSpace(text), "{") {
+		if corrupted := corruptAll(document); !value.Equal(corrupted, document) {
+			data, _ := json.Marshal(corrupted) // It was JSON a moment ago.
+			return string(data)
+		}
+		return text
+	}
+	chars, changed := []byte(text), 0
+	for i, c := range slices.Backward(chars) {
+		next := shift(c)
+		if changed == 4 || next == c && (changed > 0 || c == '/' && strings.Contains(text, "://") && i < len(chars)-1) {
+			break
+		}
+		if chars[i] = next; next != c {
+			changed++
+		}
+	}
+	return string(chars)
+}
+
+// shift moves a character within its class, so that hexadecimal stays hexadecimal.
+func shift(c byte) byte {
+	for _, class := range []string{"123456789", "abcdef", "ABCDEF", "ghijklmnopqrstuvwxyz", "GHIJKLMNOPQRSTUVWXYZ"} {
+		if i := strings.IndexByte(class, c); i >= 0 {
+			return class[(i+5)%len(class)]
+		}
+	}
+	if c == '0' {
+		return '7'
+	}
+	return c
+}
+
+// SaysAbsent reports whether an error says that an object was looked for and
+// not found. A refusal or a malformed request says nothing about existence.
+func SaysAbsent(message string) bool { return absent.MatchString(message) }

@@ -1,0 +1,237 @@
+package hcledit
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	hcljson "github.com/hashicorp/hcl/v2/json"
+	"github.com/zclconf/go-cty/cty"
+)
+
+// Module is the outline of one module's files.
+type Module struct {
+	Dir       string               // absolute
+	Resources map[string]*Resource // managed resources, by TYPE.NAME
+	Variables map[string]bool
+	Imports   []Import
+
+	calls     map[string]*moduleCall
+	providers map[ProviderRef]bool // provider blocks; true unless the block is an empty proxy
+	sources   map[string]string    // required_providers, by local name
+	parent    *Module
+	call      *moduleCall
+	path      []string
+}
+
+// Resource is the outline of a resource block.
+type Resource struct {
+	File           string // absolute
+	Line           int
+	Count, ForEach bool
+	Provider       ProviderRef // zero without a provider argument
+	arguments      []string
+}
+
+// JSON reports whether the block is written in Terraform's JSON syntax.
+func (r *Resource) JSON() bool { return strings.HasSuffix(r.File, ".json") }
+
+// Sets reports whether the block has the named argument.
+func (r *Resource) Sets(name string) bool { return slices.Contains(r.arguments, name) }
+
+// Import is an import block whose target is a constant address.
+type Import struct {
+	To   string
+	ID   string // "" unless it is a constant
+	File string
+}
+
+type moduleCall struct {
+	source    string
+	repeated  bool
+	providers map[ProviderRef]ProviderRef // the child's name to the parent's
+	module    *Module
+}
+
+func (c *moduleCall) local() bool {
+	source := filepath.ToSlash(c.source)
+	return strings.HasPrefix(source, "./") || strings.HasPrefix(source, "../")
+}
+
+var fileSchema = &hcl.BodySchema{Blocks: []hcl.BlockHeaderSchema{
+	{Type: "resource", LabelNames: []string{"type", "name"}},
+	{Type: "module", LabelNames: []string{"name"}},
+	{Type: "provider", LabelNames: []string{"name"}},
+	{Type: "variable", LabelNames: []string{"name"}},
+	{Type: "terraform"},
+	{Type: "import"},
+}}
+
+func loadModule(dir string, openTofu bool) (*Module, error) {
+	names, err := configFiles(dir, openTofu)
+	if err != nil {
+		return nil, err
+	}
+	m := &Module{
+		Dir: dir, Resources: map[string]*Resource{}, Variables: map[string]bool{},
+		calls: map[string]*moduleCall{}, providers: map[ProviderRef]bool{}, sources: map[string]string{},
+	}
+	for _, name := range names {
+		if err := m.readFile(filepath.Join(dir, name)); err != nil {
+			return nil, fmt.Errorf("reading the configuration: %w", err)
+		}
+	}
+	return m, nil
+}
+
+// configFiles lists a module's files in the order Terraform merges them: override files last.
+func configFiles(dir string, openTofu bool) ([]string, error) {
+	entries, err := os.ReadDir(dir)
+	if err != nil {
+		return nil, fmt.Errorf("reading the configuration: %w", err)
+	}
+	var primary, overrides []string
+	for _, entry := range entries {
+		name := entry.Name()
+		plain := strings.TrimSuffix(name, ".json")
+		ext := filepath.Ext(plain)
+		stem := strings.TrimSuffix(plain, ext)
+		hidden := openTofu && ext == ".tf" && slices.ContainsFunc(entries, func(e os.DirEntry) bool {
+			return e.Name() == stem+".tofu"+name[len(plain):]
+		})
+		switch {
+		case entry.IsDir(), strings.HasPrefix(name, "."), hidden, ext != ".tf" && (!openTofu || ext != ".tofu"):
+		case stem == "override" || strings.HasSuffix(stem, "_override"):
+			overrides = append(overrides, name)
+		default:
+			primary = append(primary, name)
+		}
+	}
+	return append(primary, overrides...), nil
+}
+
+func (m *Module) readFile(path string) error {
+	src, err := os.ReadFile(path)
+	if err != nil {
+		return err
+	}
+	var file *hcl.File
+	var diags hcl.Diagnostics
+	if strings.HasSuffix(path, ".json") {
+		file, diags = hcljson.Parse(src, path)
+	} else {
+		file, diags = hclsyntax.ParseConfig(src, path, hcl.InitialPos)
+	}
+	if diags.HasErrors() {
+		return diags
+	}
+	content, _, diags := file.Body.PartialContent(fileSchema)
+	if diags.HasErrors() {
+		return diags
+	}
+	for _, block := range content.Blocks {
+		m.readBlock(block)
+	}
+	return nil
+}
+
+func (m *Module) readBlock(block *hcl.Block) {
+	args := arguments(block.Body)
+	switch block.Type {
+	case "resource":
+		m.readResource(block, args)
+	case "module":
+		m.readCall(block.Labels[0], args)
+	case "provider":
+		m.readProvider(block, args)
+	case "variable":
+		m.Variables[block.Labels[0]] = true
+	case "terraform":
+		m.readRequirements(block)
+	case "import":
+		if to := args["to"]; to != nil {
+			if traversal, diags := hcl.AbsTraversalForExpr(to.Expr); !diags.HasErrors() {
+				m.Imports = append(m.Imports, Import{traversalText(traversal), constant(args["id"]), block.DefRange.Filename})
+			}
+		}
+	}
+}
+
+func (m *Module) readResource(block *hcl.Block, args hcl.Attributes) {
+	key := block.Labels[0] + "." + block.Labels[1]
+	r := m.Resources[key]
+	if r == nil {
+		r = &Resource{File: block.DefRange.Filename, Line: block.DefRange.Start.Line}
+		m.Resources[key] = r
+	}
+	for name := range args {
+		r.arguments = append(r.arguments, name)
+	}
+	r.Count, r.ForEach = r.Sets("count"), r.Sets("for_each")
+	if provider := args["provider"]; provider != nil {
+		r.Provider = providerRef(provider.Expr)
+	}
+}
+
+func (m *Module) readCall(name string, args hcl.Attributes) {
+	call := m.calls[name]
+	if call == nil {
+		call = &moduleCall{}
+		m.calls[name] = call
+	}
+	if source := constant(args["source"]); source != "" {
+		call.source = source
+	}
+	call.repeated = call.repeated || args["count"] != nil || args["for_each"] != nil
+	if providers := args["providers"]; providers != nil {
+		call.providers = map[ProviderRef]ProviderRef{}
+		pairs, _ := hcl.ExprMap(providers.Expr)
+		for _, pair := range pairs {
+			call.providers[providerRef(pair.Key)] = providerRef(pair.Value)
+		}
+	}
+}
+
+// arguments returns a body's arguments. Its complaint about nested blocks is of no interest here.
+func arguments(body hcl.Body) hcl.Attributes {
+	attrs, _ := body.JustAttributes()
+	return attrs
+}
+
+func constant(attr *hcl.Attribute) string {
+	if attr == nil {
+		return ""
+	}
+	return constantString(attr.Expr)
+}
+
+func constantString(expr hcl.Expression) string {
+	v, diags := expr.Value(&hcl.EvalContext{})
+	if diags.HasErrors() || !v.IsKnown() || v.IsNull() || v.Type() != cty.String {
+		return ""
+	}
+	return v.AsString()
+}
+
+func traversalText(traversal hcl.Traversal) string {
+	var text strings.Builder
+	for _, step := range traversal {
+		switch step := step.(type) {
+		case hcl.TraverseRoot:
+			text.WriteString(step.Name)
+		case hcl.TraverseAttr:
+			text.WriteString("." + step.Name)
+		case hcl.TraverseIndex:
+			if step.Key.Type() == cty.String {
+				text.WriteString("[" + Quote(step.Key.AsString()) + "]")
+			} else if step.Key.Type() == cty.Number {
+				text.WriteString("[" + step.Key.AsBigFloat().Text('f', -1) + "]")
+			}
+		}
+	}
+	return text.String()
+}
