@@ -1,0 +1,147 @@
+package tfrun
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+
+	"github.com/hashicorp/go-version"
+	"github.com/tidwall/gjson"
+)
+
+// Binary is the Terraform or OpenTofu in use.
+type Binary struct {
+	Path     string
+	Name     string // "Terraform" or "OpenTofu"
+	Version  string // such as "1.15.5"
+	OpenTofu bool
+}
+
+func (b Binary) String() string { return b.Name + " " + b.Version }
+
+// AtLeast reports whether the version is minimum or later. OpenTofu's numbers
+// continue Terraform's from 1.6.
+func (b Binary) AtLeast(minimum string) bool {
+	v, err := version.NewVersion(b.Version)
+	return err == nil && v.Core().GreaterThanOrEqual(version.Must(version.NewVersion(minimum)))
+}
+
+// Legacy reports whether this is Terraform 0.11 or older, which has no JSON
+// output and reads only version 1 to 3 states.
+func (b Binary) Legacy() bool { return !b.AtLeast("0.12.0") }
+
+// MissingBinaryError says that there is no Terraform or OpenTofu to run.
+type MissingBinaryError struct {
+	Path   string // "" when none was named
+	Origin string // the flag or variable that named Path
+	Err    error
+}
+
+func (e *MissingBinaryError) Error() string {
+	if e.Path == "" {
+		return "neither terraform nor tofu is on PATH: install one, or name it with --terraform or TFSURGEON_TERRAFORM"
+	}
+	return fmt.Sprintf("cannot run %q, named by %s: %v", e.Path, e.Origin, e.Err)
+}
+
+func (e *MissingBinaryError) Unwrap() error { return e.Err }
+
+// Binary finds the binary and asks it for its version, once.
+func (r *Runner) Binary(ctx context.Context) (Binary, error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.identify(ctx)
+}
+
+var versionLine = regexp.MustCompile(`(?m)^(Terraform|OpenTofu) v(\d+\.\d+\.\d+\S*)`)
+
+func (r *Runner) identify(ctx context.Context) (Binary, error) {
+	if r.binary != nil {
+		return *r.binary, nil
+	}
+	path, err := findBinary(r.root)
+	if err != nil {
+		return Binary{}, err
+	}
+	dir, err := r.root.realDir()
+	if err != nil {
+		return Binary{}, err
+	}
+	// terraform-exec cannot tell the two tools apart: only the text form names them.
+	cmd := exec.CommandContext(ctx, path, "version")
+	cmd.Dir = dir // version managers choose by directory
+	cmd.WaitDelay = stopGrace
+	for name, value := range childEnv() {
+		cmd.Env = append(cmd.Env, name+"="+value)
+	}
+	out, err := cmd.CombinedOutput()
+	if ctx.Err() != nil {
+		return Binary{}, ctx.Err()
+	}
+	m := versionLine.FindStringSubmatch(string(out))
+	if m == nil {
+		said, _, _ := strings.Cut(strings.TrimSpace(string(out)), "\n")
+		if said == "" && err != nil {
+			said = err.Error()
+		}
+		return Binary{}, fmt.Errorf("%s is not a working Terraform or OpenTofu: asked for its version, it gave %q", path, said)
+	}
+	r.binary = &Binary{Path: path, Name: m[1], Version: m[2], OpenTofu: m[1] == "OpenTofu"}
+	return *r.binary, nil
+}
+
+func findBinary(root Root) (string, error) {
+	if named := cmp.Or(root.Binary, os.Getenv("TFSURGEON_TERRAFORM")); named != "" {
+		path, err := exec.LookPath(named)
+		if err == nil {
+			return filepath.Abs(path)
+		}
+		origin := "TFSURGEON_TERRAFORM"
+		if root.Binary != "" {
+			origin = "--terraform"
+		}
+		return "", &MissingBinaryError{Path: named, Origin: origin, Err: err}
+	}
+	names := []string{"terraform", "tofu"}
+	if belongsToTofu(root.Dir) {
+		names = []string{"tofu", "terraform"}
+	}
+	for _, name := range names {
+		if path, err := exec.LookPath(name); err == nil {
+			return filepath.Abs(path)
+		}
+	}
+	return "", &MissingBinaryError{Err: exec.ErrNotFound}
+}
+
+// belongsToTofu looks for the traces that init leaves, strongest first.
+func belongsToTofu(dir string) bool {
+	lock, _ := os.ReadFile(filepath.Join(dir, lockFile))
+	for _, tool := range []string{"tofu", "terraform"} {
+		if bytes.Contains(lock, []byte(`"`+tool+` init"`)) {
+			return tool == "tofu"
+		}
+	}
+	data := dataDir(dir)
+	if exists(filepath.Join(data, "providers", tofuRegistry)) {
+		return true
+	}
+	// Terraform stamps its backend record; OpenTofu and early Terraform do not.
+	record, _ := os.ReadFile(filepath.Join(data, stateFile))
+	if gjson.GetBytes(record, "terraform_version").Exists() {
+		return false
+	}
+	entries, _ := os.ReadDir(filepath.Clean(dir))
+	for _, e := range entries {
+		if isTofuFile(e.Name()) {
+			return true
+		}
+	}
+	return false
+}

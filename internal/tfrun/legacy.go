@@ -1,0 +1,56 @@
+package tfrun
+
+import (
+	"regexp"
+	"strings"
+
+	tfjson "github.com/hashicorp/terraform-json"
+)
+
+var (
+	legacyHeader    = regexp.MustCompile(`^ {0,2}(-/\+|<=|[-+~]) (\S+\.\S+)(.*)$`)
+	legacyAttribute = regexp.MustCompile(`^ {4,6}(\S.*?): +["<]`)
+	legacyKinds     = map[string]Kind{"+": KindCreate, "~": KindUpdate, "-/+": KindReplace, "-": KindDestroy, "<=": KindRead}
+)
+
+// parseLegacyPlan reads Terraform 0.11's text. Paths are flatmap keys, and a
+// deposed object, which has no key there, is given "deposed".
+func parseLegacyPlan(text string) []Change {
+	var changes []Change
+	for line := range strings.SplitSeq(text, "\n") {
+		if m := legacyHeader.FindStringSubmatch(line); m != nil {
+			changes = append(changes, legacyChange(m[1], m[2], m[3]))
+			continue
+		}
+		m := legacyAttribute.FindStringSubmatch(line)
+		if m == nil || len(changes) == 0 {
+			continue
+		}
+		c := &changes[len(changes)-1]
+		if c.Kind != KindUpdate && c.Kind != KindReplace || legacyUnchanged(line[len(m[0])-1:]) {
+			continue
+		}
+		c.Paths = append(c.Paths, m[1])
+		if strings.HasSuffix(line, "(forces new resource)") && m[1] != "id" { // id is always marked
+			c.ReplacePaths = append(c.ReplacePaths, m[1])
+		}
+	}
+	return changes
+}
+
+func legacyChange(symbol, address, notes string) Change {
+	c := Change{Address: address, Kind: legacyKinds[symbol]}
+	if strings.Contains(notes, "(tainted)") {
+		c.Reason = string(tfjson.ActionReasonReplaceBecauseTainted)
+	}
+	if strings.Contains(notes, "(deposed)") {
+		c.Deposed = "deposed"
+	}
+	return c
+}
+
+// legacyUnchanged spots `"a" => "a"`: a replacement lists every attribute.
+func legacyUnchanged(values string) bool {
+	before, after, _ := strings.Cut(values, " => ")
+	return before == after && strings.HasPrefix(before, `"`)
+}

@@ -1,0 +1,146 @@
+package tfrun
+
+import (
+	"context"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"regexp"
+	"runtime"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+)
+
+const (
+	terraformRegistry = "registry.terraform.io"
+	tofuRegistry      = "registry.opentofu.org"
+	builtinProvider   = "terraform.io/builtin/terraform"
+	platform          = runtime.GOOS + "_" + runtime.GOARCH
+)
+
+// Provider is an installed provider.
+type Provider struct {
+	Source  string // host/namespace/type; the type alone before Terraform 0.13
+	Version string
+
+	executable string
+}
+
+// Providers lists the installed providers, the built-in one aside. A directory
+// that was never initialised is initialised in the scratch copy first.
+func (r *Runner) Providers(ctx context.Context) ([]Provider, error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	s, err := r.open(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if len(s.providers()) == 0 {
+		err = r.installOnce(ctx, s)
+	}
+	return s.providers(), err
+}
+
+func (r *Runner) installOnce(ctx context.Context, s *scratch) error {
+	if s.initialised {
+		return nil
+	}
+	return r.with(ctx, Input{}, true, func(s *scratch) error { return s.install(ctx) })
+}
+
+func (s *scratch) providers() []Provider { return installedProviders(s.dir, s.dataPath()) }
+
+// installedProviders leaves out the versions that an upgrade left behind.
+func installedProviders(dir, data string) []Provider {
+	locks := readLocks(dir)
+	found := slices.DeleteFunc(packagesIn(filepath.Join(data, "providers")), func(p Provider) bool {
+		return locks[p.Source].version != p.Version
+	})
+	if len(found) > 0 {
+		return found
+	}
+	found = packagesIn(filepath.Join(data, "plugins"))
+	for _, plugins := range append(pluginDirs(data), filepath.Join(data, "plugins", platform)) {
+		found = append(found, flatPluginsIn(relativeTo(dir, plugins))...)
+	}
+	return found
+}
+
+func packagesIn(dir string) []Provider {
+	var found []Provider
+	matches, _ := fs.Glob(os.DirFS(dir), "*/*/*/*/"+platform+"/terraform-provider-*")
+	for _, match := range matches {
+		parts := strings.Split(match, "/")
+		p := Provider{Source: path.Join(parts[:3]...), Version: parts[3], executable: filepath.Join(dir, match)}
+		if last := len(found) - 1; last < 0 || found[last].Source != p.Source || found[last].Version != p.Version {
+			found = append(found, p)
+		}
+	}
+	return found
+}
+
+var flatPluginName = regexp.MustCompile(`^terraform-provider-([^_.]+)(?:_v([^_]+?))?(?:_x\d+)?(?:\.exe)?$`)
+
+func flatPluginsIn(dir string) []Provider {
+	var found []Provider
+	entries, _ := os.ReadDir(dir)
+	for _, e := range entries {
+		if m := flatPluginName.FindStringSubmatch(e.Name()); m != nil {
+			found = append(found, Provider{Source: m[1], Version: m[2], executable: filepath.Join(dir, e.Name())})
+		}
+	}
+	return found
+}
+
+// findProvider prefers an exact match to one from the other tool's registry.
+func findProvider(installed []Provider, source string) (Provider, bool) {
+	i := slices.IndexFunc(installed, func(p Provider) bool { return strings.EqualFold(p.Source, source) })
+	if i < 0 {
+		i = slices.IndexFunc(installed, func(p Provider) bool { return sameProvider(p.Source, source) })
+	}
+	if i < 0 {
+		return Provider{}, false
+	}
+	return installed[i], true
+}
+
+// sameProvider compares sources without the public registries' hosts. A bare
+// type, as Terraform 0.12 names providers, matches in any namespace.
+func sameProvider(a, b string) bool {
+	a, b = shortSource(a), shortSource(b)
+	return a == b || a == path.Base(b) || b == path.Base(a)
+}
+
+func shortSource(source string) string {
+	source = strings.ToLower(source)
+	for _, prefix := range []string{terraformRegistry + "/", tofuRegistry + "/", "-/"} {
+		source = strings.TrimPrefix(source, prefix)
+	}
+	return source
+}
+
+type providerLock struct {
+	version string
+	hashes  []string
+}
+
+func readLocks(dir string) map[string]providerLock {
+	src, _ := os.ReadFile(filepath.Join(dir, lockFile))
+	body, _ := parseBody(lockFile, src)
+	content, _, _ := body.PartialContent(&hcl.BodySchema{Blocks: []hcl.BlockHeaderSchema{{Type: "provider", LabelNames: []string{"source"}}}})
+	locks := map[string]providerLock{}
+	for _, block := range content.Blocks {
+		lock := providerLock{version: stringOf(argument(block, "version"))}
+		if list := argument(block, "hashes"); list != nil {
+			hashes, _ := hcl.ExprList(list)
+			for _, hash := range hashes {
+				lock.hashes = append(lock.hashes, stringOf(hash))
+			}
+		}
+		locks[block.Labels[0]] = lock
+	}
+	return locks
+}

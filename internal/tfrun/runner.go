@@ -1,0 +1,130 @@
+// Package tfrun runs Terraform or OpenTofu against a candidate state, in a
+// scratch copy of a root module that has no backend. It never applies.
+package tfrun
+
+import (
+	"context"
+	"crypto/sha256"
+	"errors"
+	"sync"
+	"sync/atomic"
+)
+
+// Root says which root module to run, and how.
+type Root struct {
+	Dir       string
+	Workspace string   // "" is TF_WORKSPACE, then the directory's own
+	Binary    string   // "" is TFSURGEON_TERRAFORM, then the tool that initialised Dir, then PATH
+	Vars      []string // NAME=VALUE; these win over VarFiles
+	VarFiles  []string // relative to Dir, as with terraform -chdir
+	Home      string   // tfsurgeon's private folder; "" keeps schemas only until Close
+	// Progress is called from one goroutine at a time, and must not call the Runner.
+	Progress func(Event)
+}
+
+// Phase is what a run is busy with.
+type Phase string
+
+// The phases. Every run ends with PhaseDone, even a failed one.
+const (
+	PhaseInit     Phase = "init"
+	PhasePlan     Phase = "plan"
+	PhaseRefresh  Phase = "refresh"
+	PhaseRead     Phase = "read"
+	PhaseImport   Phase = "import"
+	PhaseValidate Phase = "validate"
+	PhaseSchema   Phase = "schema"
+	PhaseDone     Phase = "done"
+)
+
+// Event is one step of a run. A phase's start has no Address and no Count.
+type Event struct {
+	Phase   Phase
+	Address string
+	Count   int // objects seen so far in this phase of this run
+}
+
+// Input is what to plan.
+type Input struct {
+	// State is the candidate; nil plans from nothing.
+	State []byte
+	// Files overlay the configuration, by path relative to the root module.
+	// A nil value hides a file.
+	Files          map[string][]byte
+	Targets        []string
+	GenerateConfig bool
+}
+
+// ErrClosed is returned by a Runner after Close.
+var ErrClosed = errors.New("the scratch copy has been closed")
+
+// Runner owns one scratch copy, made on first use. It is safe for concurrent
+// use; runs take turns.
+type Runner struct {
+	root  Root
+	plans atomic.Int64
+
+	mu      sync.Mutex
+	closed  bool
+	binary  *Binary
+	scratch *scratch
+	planned map[[sha256.Size]byte]*Plan
+}
+
+// New returns a Runner. It reads nothing and starts nothing.
+func New(root Root) *Runner {
+	return &Runner{root: root, planned: map[[sha256.Size]byte]*Plan{}}
+}
+
+// Root returns what the Runner was made with.
+func (r *Runner) Root() Root { return r.root }
+
+// Plans counts the plans really run, failed ones included.
+func (r *Runner) Plans() int { return int(r.plans.Load()) }
+
+// Close waits for any run in progress and removes the scratch copy.
+func (r *Runner) Close() error {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.closed = true
+	return r.discard()
+}
+
+func (r *Runner) discard() error {
+	s := r.scratch
+	r.scratch = nil
+	clear(r.planned)
+	if s == nil {
+		return nil
+	}
+	return s.remove()
+}
+
+// open returns the scratch copy, making it if need be. The caller holds r.mu.
+func (r *Runner) open(ctx context.Context) (*scratch, error) {
+	if r.closed {
+		return nil, ErrClosed
+	}
+	if r.scratch != nil {
+		return r.scratch, nil
+	}
+	binary, err := r.identify(ctx)
+	if err != nil {
+		return nil, err
+	}
+	r.scratch, err = newScratch(ctx, r.root, binary)
+	return r.scratch, err
+}
+
+type contextKey struct{}
+
+// NewContext returns a context that carries r.
+func NewContext(ctx context.Context, r *Runner) context.Context {
+	return context.WithValue(ctx, contextKey{}, r)
+}
+
+// FromContext returns the Runner that ctx carries, or nil.
+func FromContext(ctx context.Context) *Runner {
+	r, _ := ctx.Value(contextKey{}).(*Runner)
+	return r
+}

@@ -1,0 +1,117 @@
+package tfrun
+
+import (
+	"bufio"
+	"bytes"
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+
+	tfjson "github.com/hashicorp/terraform-json"
+)
+
+// A cache file holds one provider: a line of JSON that gives each type's span
+// in the rest of the file, then the types' schemas end to end.
+const cacheExt = ".v1"
+
+type span struct {
+	Offset int64 `json:"o"`
+	Length int64 `json:"n"`
+}
+
+type schemaKey struct {
+	source string
+	mode   tfjson.ResourceMode
+	name   string
+}
+
+func indexKey(mode tfjson.ResourceMode, name string) string { return string(mode) + "." + name }
+
+// cacheFile depends on the tool too, since each version reports other details.
+func cacheFile(home string, p Provider, tool string) string {
+	return filepath.Join(home, "schemas", digest(shortSource(p.Source), p.Version, identity(p.executable)), digest(identity(tool))+cacheExt)
+}
+
+// identity tells builds apart without reading hundreds of megabytes.
+func identity(executable string) string {
+	info, err := os.Stat(executable)
+	if err != nil {
+		return ""
+	}
+	return fmt.Sprint(info.Size(), info.ModTime().UnixNano())
+}
+
+func digest(parts ...string) string {
+	sum := sha256.Sum256([]byte(strings.Join(parts, "\x00")))
+	return fmt.Sprintf("%x", sum[:12])
+}
+
+// siblingCacheFile returns another tool's file for the same provider, or "".
+func siblingCacheFile(file string) string {
+	entries, _ := os.ReadDir(filepath.Dir(file))
+	for _, e := range entries {
+		if filepath.Ext(e.Name()) == cacheExt {
+			return filepath.Join(filepath.Dir(file), e.Name())
+		}
+	}
+	return ""
+}
+
+// readSchema treats a damaged file as a missing one.
+func readSchema(file string, key schemaKey) (*tfjson.Schema, error) {
+	f, err := os.Open(file)
+	if err != nil {
+		return nil, ErrNotCached
+	}
+	defer func() { _ = f.Close() }()
+	var index map[string]span
+	header, err := bufio.NewReader(f).ReadBytes('\n')
+	if err != nil || json.Unmarshal(header, &index) != nil {
+		return nil, ErrNotCached
+	}
+	at, ok := index[indexKey(key.mode, key.name)]
+	if !ok {
+		return nil, &TypeNotFoundError{Source: key.source, Type: key.name, Mode: key.mode}
+	}
+	var schema tfjson.Schema
+	if json.NewDecoder(io.NewSectionReader(f, int64(len(header))+at.Offset, at.Length)).Decode(&schema) != nil {
+		return nil, ErrNotCached
+	}
+	return &schema, nil
+}
+
+func writeSchemas(file string, provider *tfjson.ProviderSchema) error {
+	index := map[string]span{}
+	var body bytes.Buffer
+	for mode, schemas := range map[tfjson.ResourceMode]map[string]*tfjson.Schema{
+		tfjson.ManagedResourceMode: provider.ResourceSchemas,
+		tfjson.DataResourceMode:    provider.DataSourceSchemas,
+	} {
+		for name, schema := range schemas {
+			start := body.Len()
+			if err := json.NewEncoder(&body).Encode(schema); err != nil {
+				return err
+			}
+			index[indexKey(mode, name)] = span{int64(start), int64(body.Len() - start)}
+		}
+	}
+	if err := os.MkdirAll(filepath.Dir(file), 0o700); err != nil {
+		return err
+	}
+	temp, err := os.CreateTemp(filepath.Dir(file), "*.tmp")
+	if err != nil {
+		return err
+	}
+	defer func() { _ = os.Remove(temp.Name()) }()
+	headerErr := json.NewEncoder(temp).Encode(index)
+	_, err = body.WriteTo(temp)
+	if err := errors.Join(headerErr, err, temp.Close()); err != nil {
+		return err
+	}
+	return os.Rename(temp.Name(), file)
+}

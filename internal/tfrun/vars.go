@@ -1,0 +1,139 @@
+package tfrun
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	ctyjson "github.com/zclconf/go-cty/cty/json"
+)
+
+// Variables travel as *.auto.tfvars files whose names sort in Terraform's order
+// of precedence. terraform-exec passes no TF_VAR_* beside a chosen environment,
+// nor any variable to init and show, where OpenTofu needs them. Files also keep
+// secrets out of the process list.
+const (
+	firstVarFile = "!" + scratchPrefix + "env.auto.tfvars.json"
+	lastVarFiles = "~~" + scratchPrefix + "%04d.auto.tfvars"
+)
+
+// varSource is one -var or one -var-file.
+type varSource struct {
+	origin     string
+	assignment string
+	file       string
+}
+
+func (root Root) varSources() []varSource {
+	var sources []varSource
+	for _, file := range root.VarFiles {
+		sources = append(sources, varSource{origin: "--var-file", file: file})
+	}
+	for _, assignment := range root.Vars {
+		sources = append(sources, varSource{origin: "--var", assignment: assignment})
+	}
+	return sources
+}
+
+// addVarFiles adds every variable to files, the root module's files for a run.
+func (s *scratch) addVarFiles(files map[string][]byte, declared map[string]variable) error {
+	env, err := envVars(declared, files)
+	if err != nil {
+		return err
+	}
+	files[firstVarFile], s.aliases[firstVarFile] = env, "TF_VAR_*"
+	for i, source := range s.vars {
+		name, alias := fmt.Sprintf(lastVarFiles, i), source.file
+		if source.file == "" || strings.HasSuffix(source.file, ".json") {
+			name += ".json"
+		}
+		if source.file == "" {
+			alias = source.origin
+			files[name], err = s.assignmentFile(source, declared)
+		} else {
+			files[name], err = s.readVarFile(source)
+		}
+		if err != nil {
+			return err
+		}
+		s.aliases[name] = alias
+	}
+	return nil
+}
+
+// readVarFile reads a file only once, since it may be a pipe.
+func (s *scratch) readVarFile(source varSource) ([]byte, error) {
+	if data, ok := s.varFiles[source.file]; ok {
+		return data, nil
+	}
+	data, err := os.ReadFile(relativeTo(s.userDir, source.file))
+	if err != nil {
+		return nil, fmt.Errorf("cannot read the variables file named by %s: %w", source.origin, err)
+	}
+	s.varFiles[source.file] = data
+	return data, nil
+}
+
+func (s *scratch) assignmentFile(source varSource, declared map[string]variable) ([]byte, error) {
+	name, raw, ok := strings.Cut(source.assignment, "=")
+	if !ok {
+		return nil, fmt.Errorf("a variable given by %s has no \"=\": write NAME=VALUE", source.origin)
+	}
+	v, ok := declared[name]
+	if !ok && !s.binary.Legacy() && !s.configBroken {
+		return nil, fmt.Errorf("%s sets %q, but the root module declares no such variable", source.origin, name)
+	}
+	value, err := v.encode(raw)
+	if err != nil {
+		return nil, fmt.Errorf("variable %q, set by %s: %w", name, source.origin, err)
+	}
+	return json.Marshal(map[string]json.RawMessage{name: value})
+}
+
+// envVars encodes TF_VAR_*, leaving out what terraform.tfvars sets: that file
+// outranks the environment, yet is loaded before any *.auto.tfvars.
+func envVars(declared map[string]variable, files map[string][]byte) ([]byte, error) {
+	outranked := map[string]bool{}
+	for _, file := range []string{"terraform.tfvars", "terraform.tfvars.json"} {
+		body, _ := parseBody(file, files[file])
+		attrs, _ := body.JustAttributes()
+		for name := range attrs {
+			outranked[name] = true
+		}
+	}
+	values := map[string]json.RawMessage{}
+	for name, v := range declared {
+		raw, ok := os.LookupEnv("TF_VAR_" + name)
+		if !ok || outranked[name] {
+			continue
+		}
+		value, err := v.encode(raw)
+		if err != nil {
+			return nil, fmt.Errorf("TF_VAR_%s: %w", name, err)
+		}
+		values[name] = value
+	}
+	if len(values) == 0 {
+		return nil, nil
+	}
+	return json.Marshal(values)
+}
+
+// encode reads a value as Terraform reads it from a command line.
+func (v variable) encode(raw string) (json.RawMessage, error) {
+	if !v.structured {
+		return json.Marshal(raw)
+	}
+	expr, diags := hclsyntax.ParseExpression([]byte(raw), "", hcl.InitialPos)
+	if !diags.HasErrors() {
+		value, valueDiags := expr.Value(nil)
+		if diags = valueDiags; !diags.HasErrors() {
+			return ctyjson.SimpleJSONValue{Value: value}.MarshalJSON()
+		}
+	}
+	// The detail may quote the value.
+	return nil, fmt.Errorf("its type calls for a value in HCL syntax: %s", diags[0].Summary)
+}
