@@ -12,7 +12,6 @@ import (
 	"strings"
 
 	"github.com/hashicorp/go-version"
-	"github.com/tidwall/gjson"
 )
 
 // Binary is the Terraform or OpenTofu in use.
@@ -134,7 +133,7 @@ func belongsToTofu(dir string) bool {
 	}
 	// Terraform stamps its backend record; OpenTofu and early Terraform do not.
 	record, _ := os.ReadFile(filepath.Join(data, stateFile))
-	if gjson.GetBytes(record, "terraform_version").Exists() {
+	if hasField(record, "terraform_version") {
 		return false
 	}
 	entries, _ := os.ReadDir(filepath.Clean(dir))

@@ -29,7 +29,8 @@ func detachEncryption(config string, encrypted bool) string {
 	if strings.HasPrefix(strings.TrimSpace(config), "{") {
 		return string(blankJSON([]byte(config), encryptionTargets(encrypted)))
 	}
-	return string(blankHCL([]byte(config), encryptionTargets(encrypted)))
+	// OpenTofu crashes on a value of nothing but spaces.
+	return strings.TrimSpace(string(blankHCL([]byte(config), encryptionTargets(encrypted))))
 }
 
 // encryptionTargets names what OpenTofu must not expect to be encrypted. Keys

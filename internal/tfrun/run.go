@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"regexp"
+	"slices"
 	"strings"
 
 	tfjson "github.com/hashicorp/terraform-json"
@@ -80,7 +81,7 @@ func (s *scratch) run(ctx context.Context, command string, invoke func(*output) 
 func (s *scratch) failure(command string, diags []Diagnostic, stderr string, cause error) *Error {
 	e := &Error{Tool: s.binary.Name, Command: command}
 	stderr, e.Stack = splitCrash(stripColour(stderr))
-	e.Diagnostics = append(diags, parseTextDiagnostics(stderr)...)
+	e.Diagnostics = slices.Concat(diags, parseTextDiagnostics(stderr))
 	e.Crashed = e.Stack != ""
 	if len(e.Errors()) == 0 {
 		summary, _, _ := strings.Cut(cause.Error(), "\n")

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"github.com/hashicorp/terraform-exec/tfexec"
@@ -74,7 +75,7 @@ func (s *scratch) read(root Root) (err error) {
 	if s.extra, err = readExtraArgs(); err != nil {
 		return err
 	}
-	s.vars = append(s.extra.vars, root.varSources()...)
+	s.vars = slices.Concat(s.extra.vars, root.varSources())
 	if s.config, err = readModule(s.userDir); err != nil {
 		return fmt.Errorf("cannot read the root module: %w", err)
 	}

@@ -1,6 +1,8 @@
 package tfrun
 
 import (
+	"bytes"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
@@ -8,8 +10,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
-
-	"github.com/tidwall/gjson"
 )
 
 // staging is one Input laid over the scratch copy.
@@ -25,7 +25,7 @@ func (s *scratch) stage(in Input, withVars bool) (*staging, error) {
 	if err != nil {
 		return st, err
 	}
-	encrypted := gjson.GetBytes(in.State, "encryption_version").String() != ""
+	encrypted := hasField(in.State, "encryption_version")
 	for _, name := range slices.Sorted(maps.Keys(files)) {
 		data := files[name]
 		if data != nil && isConfigFile(name) {
@@ -117,4 +117,10 @@ func (st *staging) undo() error {
 		}
 	}
 	return errors.Join(errs...)
+}
+
+// hasField reports whether a JSON object has a top-level field of that name.
+func hasField(document []byte, name string) bool {
+	var fields map[string]json.RawMessage
+	return bytes.Contains(document, []byte(name)) && json.Unmarshal(document, &fields) == nil && fields[name] != nil
 }

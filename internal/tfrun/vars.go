@@ -17,7 +17,7 @@ import (
 // secrets out of the process list.
 const (
 	firstVarFile = "!" + scratchPrefix + "env.auto.tfvars.json"
-	lastVarFiles = "~~" + scratchPrefix + "%04d.auto.tfvars"
+	lastVarFiles = "}}" + scratchPrefix + "%04d.auto.tfvars" // sorts after letters; 0.11 would expand a "~"
 )
 
 // varSource is one -var or one -var-file.
