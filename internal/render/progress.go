@@ -1,0 +1,131 @@
+package render
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"sync"
+	"time"
+
+	"golang.org/x/term"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/tfrun"
+)
+
+const (
+	redrawEvery = 100 * time.Millisecond
+	// Without a terminal, a long run still shows that it is alive.
+	logEvery  = 30 * time.Second
+	eraseLine = "\r\x1b[K"
+)
+
+var activities = map[tfrun.Phase]string{
+	tfrun.PhaseInit:     "Initialising a scratch copy",
+	tfrun.PhasePlan:     "Planning",
+	tfrun.PhaseRefresh:  "Refreshing",
+	tfrun.PhaseRead:     "Reading data sources",
+	tfrun.PhaseImport:   "Importing",
+	tfrun.PhaseValidate: "Validating",
+	tfrun.PhaseSchema:   "Reading provider schemas",
+}
+
+// Progress shows what Terraform is busy with: on a terminal as one line that
+// is redrawn and finally erased, elsewhere as a plain line for each run.
+type Progress struct {
+	w     io.Writer
+	width func() int // nil without a terminal
+
+	mu      sync.Mutex
+	latest  tfrun.Event
+	started time.Time
+	stop    chan struct{} // nil between runs
+}
+
+// NewProgress writes to w, normally standard error.
+func NewProgress(w io.Writer) *Progress {
+	p := &Progress{w: w}
+	if f, ok := w.(*os.File); ok && redrawable(w) {
+		p.width = func() int {
+			if width, _, err := term.GetSize(int(f.Fd())); err == nil && width > 0 {
+				return width
+			}
+			return 80
+		}
+	}
+	return p
+}
+
+// Event is a tfrun.Root's Progress.
+func (p *Progress) Event(e tfrun.Event) {
+	if e.Phase == tfrun.PhaseDone {
+		p.Stop()
+		return
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.latest = e
+	if p.stop != nil {
+		return
+	}
+	p.started, p.stop = time.Now(), make(chan struct{})
+	if p.width == nil {
+		fmt.Fprintln(p.w, activities[e.Phase]+"...")
+		go p.tick(logEvery, p.stop)
+		return
+	}
+	p.draw()
+	go p.tick(redrawEvery, p.stop)
+}
+
+// Stop erases the line. The next event starts another.
+func (p *Progress) Stop() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.stop == nil {
+		return
+	}
+	close(p.stop)
+	p.stop = nil
+	if p.width != nil {
+		fmt.Fprint(p.w, eraseLine)
+	}
+}
+
+func (p *Progress) tick(interval time.Duration, stop chan struct{}) {
+	ticker := time.NewTicker(interval)
+	defer ticker.Stop()
+	for {
+		select {
+		case <-stop:
+			return
+		case <-ticker.C:
+			p.mu.Lock()
+			if p.stop == stop {
+				p.draw()
+			}
+			p.mu.Unlock()
+		}
+	}
+}
+
+func (p *Progress) draw() {
+	line := fmt.Sprintf("%s [%s]", activities[p.latest.Phase], time.Since(p.started).Truncate(time.Second))
+	if p.latest.Count > 0 {
+		line += fmt.Sprintf(" %s: %s", Count(p.latest.Count, "object"), Line(p.latest.Address))
+	}
+	if p.width == nil {
+		fmt.Fprintln(p.w, line)
+		return
+	}
+	// A line that wrapped could not be erased.
+	fmt.Fprint(p.w, eraseLine+clip(line, p.width()-1))
+}
+
+func clip(text string, width int) string {
+	for i, r := range text {
+		if width -= runeColumns(r); width < 0 {
+			return text[:i]
+		}
+	}
+	return text
+}

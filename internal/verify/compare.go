@@ -1,0 +1,85 @@
+package verify
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/tfrun"
+)
+
+type object struct{ address, deposed string }
+
+// storedAddress is where the state has the object, before any moved block.
+func storedAddress(c tfrun.Change) string {
+	if c.PreviousAddress != "" {
+		return c.PreviousAddress
+	}
+	return c.Address
+}
+
+// compare settles the Added findings by what the plan before did to the same object.
+func compare(findings []Finding, before []tfrun.Change, moved map[string]string) {
+	origins := make(map[string]string, len(moved))
+	for from, to := range moved {
+		origins[to] = from
+	}
+	creates, planned := map[string]bool{}, map[object]tfrun.Change{}
+	for _, c := range before {
+		if c.Kind == tfrun.KindCreate {
+			creates[c.Address] = true
+		} else if adverse(c.Kind) {
+			planned[object{storedAddress(c), c.Deposed}] = c
+		}
+	}
+	for i, f := range findings {
+		if !isAdded(f) {
+			continue
+		}
+		if f.Kind == tfrun.KindCreate {
+			if creates[f.Address] {
+				findings[i].Standing = Existing
+			}
+			continue
+		}
+		address := storedAddress(f.Change)
+		origin, wasMoved := origins[address]
+		if !wasMoved {
+			origin = address
+		}
+		if was, ok := planned[object{origin, f.Deposed}]; ok {
+			findings[i].Standing = relative(f.Change, was, origin != address)
+		}
+	}
+}
+
+// relative compares two changes to one object.
+func relative(now, was tfrun.Change, moved bool) Standing {
+	switch {
+	case now.Kind == tfrun.KindDestroy && moved && now.Deposed == "":
+		// A move to an address that the configuration lacks is most likely a typo.
+		return Added
+	case now.Kind == tfrun.KindUpdate && (was.Kind == tfrun.KindUpdate || was.Kind == tfrun.KindReplace):
+		if covers(was.Paths, now.Paths) {
+			return Existing
+		}
+		return Worse
+	case now.Kind == was.Kind:
+		return Existing
+	case was.Kind == tfrun.KindDestroy:
+		return Added
+	}
+	return Worse
+}
+
+// covers reports whether every path is one of outer, or lies inside one.
+func covers(outer, paths []string) bool {
+	for _, path := range paths {
+		if !slices.ContainsFunc(outer, func(prefix string) bool {
+			rest, ok := strings.CutPrefix(path, prefix)
+			return ok && (rest == "" || rest[0] == '.' || rest[0] == '[')
+		}) {
+			return false
+		}
+	}
+	return true
+}
