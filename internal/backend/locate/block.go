@@ -1,0 +1,163 @@
+package locate
+
+import (
+	"bytes"
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	hcljson "github.com/hashicorp/hcl/v2/json"
+	"github.com/zclconf/go-cty/cty"
+	"github.com/zclconf/go-cty/cty/convert"
+)
+
+// block is a root module's backend, cloud or state_store block.
+type block struct {
+	file        string
+	backendType string
+	config      settings // of a local backend only
+	hash        string   // as init would record it
+	// doubt says why the block is not fully known, or is "".
+	doubt string
+}
+
+// configuration is what a directory's files say about its backend.
+type configuration struct {
+	files int
+	// The block that each tool sees, or nil. They differ only through .tofu files.
+	terraform, tofu *block
+}
+
+var (
+	configName    = regexp.MustCompile(`^([^.].*)\.(tf|tofu)(\.json)?$`)
+	mentionsBlock = regexp.MustCompile(`(?m)(^|\{)\s*((backend|state_store)\s+"?\w+"?|cloud)\s*\{|"(backend|cloud|state_store)"\s*:\s*[{\[]`)
+)
+
+func readConfig(dir string) (configuration, error) {
+	entries, err := os.ReadDir(dir)
+	if err != nil {
+		return configuration{}, err
+	}
+	var primary, overrides []string
+	for _, entry := range entries {
+		switch match := configName.FindStringSubmatch(entry.Name()); {
+		case match == nil || entry.IsDir():
+		case match[1] == "override" || strings.HasSuffix(match[1], "_override"):
+			overrides = append(overrides, entry.Name())
+		default:
+			primary = append(primary, entry.Name())
+		}
+	}
+	names := slices.Concat(primary, overrides)
+	config := configuration{files: len(names)}
+	for i, name := range names {
+		src, err := os.ReadFile(filepath.Join(dir, name))
+		if err != nil {
+			return config, err
+		}
+		found := findBlock(name, src)
+		if found == nil {
+			continue
+		}
+		match := configName.FindStringSubmatch(name)
+		if match[2] == "tf" {
+			config.terraform = supersede(config.terraform, found, i >= len(primary))
+		}
+		if match[2] == "tofu" || !slices.Contains(names, match[1]+".tofu"+match[3]) {
+			config.tofu = supersede(config.tofu, found, i >= len(primary))
+		}
+	}
+	return config, nil
+}
+
+// supersede lets a block in an override file replace the earlier one, as a whole.
+func supersede(earlier, later *block, override bool) *block {
+	if earlier == nil || override {
+		return later
+	}
+	return &block{file: later.file, doubt: "both " + earlier.file + " and " + later.file + " configure a backend"}
+}
+
+var (
+	fileSchema      = &hcl.BodySchema{Blocks: []hcl.BlockHeaderSchema{{Type: "terraform"}}}
+	terraformSchema = &hcl.BodySchema{Blocks: []hcl.BlockHeaderSchema{
+		{Type: "backend", LabelNames: []string{"type"}},
+		{Type: "state_store", LabelNames: []string{"type"}},
+		{Type: "cloud"},
+	}}
+	localSchema = &hcl.BodySchema{Attributes: []hcl.AttributeSchema{{Name: "path"}, {Name: "workspace_dir"}}}
+)
+
+// findBlock tolerates errors in the rest of the file: a broken configuration must
+// not keep anyone from their state.
+func findBlock(name string, src []byte) *block {
+	// Dropping zero bytes makes UTF-16, which Terraform rejects, searchable.
+	text := bytes.ReplaceAll(src, []byte{0}, nil)
+	if !bytes.Contains(text, []byte("terraform")) {
+		return nil
+	}
+	var file *hcl.File
+	var diags hcl.Diagnostics
+	if strings.HasSuffix(name, ".json") {
+		file, diags = hcljson.Parse(src, name)
+	} else {
+		file, diags = hclsyntax.ParseConfig(src, name, hcl.InitialPos)
+	}
+	content, _, _ := file.Body.PartialContent(fileSchema)
+	var found *block
+	for _, terraform := range content.Blocks {
+		inner, _, _ := terraform.Body.PartialContent(terraformSchema)
+		for _, b := range inner.Blocks {
+			found = supersede(found, readBlock(name, b), false)
+			if damaged(b, diags) {
+				found.doubt = name + " has a syntax error in its backend block"
+			}
+		}
+	}
+	if found == nil && diags.HasErrors() && mentionsBlock.Match(text) {
+		return &block{file: name, doubt: name + " does not parse, and seems to configure a backend"}
+	}
+	return found
+}
+
+func damaged(b *hcl.Block, diags hcl.Diagnostics) bool {
+	body, ok := b.Body.(*hclsyntax.Body)
+	return slices.ContainsFunc(diags, func(d *hcl.Diagnostic) bool {
+		return !ok || d.Subject == nil || d.Subject.Overlaps(hcl.RangeOver(b.DefRange, body.SrcRange))
+	})
+}
+
+func readBlock(file string, source *hcl.Block) *block {
+	b := &block{file: file, backendType: source.Type, config: settings{}}
+	if len(source.Labels) > 0 {
+		b.backendType = source.Labels[0]
+	}
+	if b.backendType != localType {
+		return b
+	}
+	content, _, _ := source.Body.PartialContent(localSchema)
+	values := map[string]cty.Value{}
+	for _, key := range localSchema.Attributes {
+		values[key.Name] = cty.NullVal(cty.String)
+		attr := content.Attributes[key.Name]
+		if attr == nil {
+			continue
+		}
+		value, diags := attr.Expr.Value(&hcl.EvalContext{})
+		value, err := convert.Convert(value, cty.String)
+		if diags.HasErrors() || err != nil || !value.IsKnown() {
+			b.doubt = "the backend's " + key.Name + " in " + file + " is not a constant"
+		} else if !value.IsNull() {
+			values[key.Name] = value
+			b.config[key.Name], _ = json.Marshal(value.AsString())
+		}
+	}
+	b.hash = strconv.Itoa(cty.TupleVal([]cty.Value{cty.StringVal(localType), cty.ObjectVal(values)}).Hash())
+	return b
+}

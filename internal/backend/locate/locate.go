@@ -1,0 +1,128 @@
+// Package locate decides which state a command means.
+package locate
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/backend"
+	"github.com/tfsurgeon/tfsurgeon/internal/backend/local"
+)
+
+// Options are the user's choices. TF_WORKSPACE and TF_DATA_DIR come from the environment.
+type Options struct {
+	Dir       string    // the working directory; "" is the current one
+	State     string    // a file, "-", a root module's directory or a URL; "" is Dir
+	Workspace string    // overrides TF_WORKSPACE and the directory's own choice
+	Stdin     io.Reader // read for "-"
+	Create    bool      // an explicit destination: the file or workspace need not exist
+}
+
+// Target is a state, and the root module that it belongs to.
+type Target struct {
+	Store     backend.Store
+	RootDir   string // absolute; "" for a bare state
+	Workspace string // "" for a bare state
+	// Workspaces reaches the backend's other states. It is nil for a file.
+	Workspaces backend.Workspaces
+	// Warnings are doubts about the choice, which the user must be shown.
+	Warnings []string
+}
+
+// Resolve finds the state that opts name. It creates nothing.
+func Resolve(opts Options) (Target, error) {
+	dir, err := filepath.Abs(opts.Dir)
+	if err != nil {
+		return Target{}, err
+	}
+	if info, err := os.Stat(dir); err != nil {
+		return Target{}, fmt.Errorf("cannot work in that directory: %w", err)
+	} else if !info.IsDir() {
+		return Target{}, fmt.Errorf("%s is not a directory; name a state file with --state", dir)
+	}
+	if isURL(opts.State) {
+		return openURL(opts)
+	}
+	if opts.State == "-" {
+		return bare(stdinStore(opts.Stdin), opts)
+	}
+	path := within(dir, opts.State)
+	info, err := os.Stat(path)
+	switch {
+	case errors.Is(err, fs.ErrNotExist) && (!opts.Create || os.IsPathSeparator(opts.State[len(opts.State)-1])):
+		return Target{}, fmt.Errorf("%s does not exist%s", path, statesIn(filepath.Dir(path)))
+	case errors.Is(err, fs.ErrNotExist):
+		return bare(local.New(path), opts)
+	case err != nil:
+		return Target{}, err
+	case info.IsDir():
+		return resolveModule(path, opts)
+	case !info.Mode().IsRegular():
+		return bare(pipeStore(path), opts)
+	case opts.Create:
+		return bare(local.New(path), opts)
+	}
+	return bare(local.Existing(path), opts)
+}
+
+// Reopen returns the state at a Store's Location, with the root module and
+// workspace that it had then, wherever that module's backend points now.
+func Reopen(location, rootDir, workspace string) (Target, error) {
+	target := Target{Store: local.New(location)}
+	if isURL(location) {
+		var err error
+		if target, err = openURL(Options{State: location}); err != nil {
+			return Target{}, err
+		}
+	} else if !filepath.IsAbs(location) {
+		return Target{}, fmt.Errorf("%q is not the location of a stored state", location)
+	}
+	target.RootDir, target.Workspace = rootDir, workspace
+	return target, nil
+}
+
+func bare(store backend.Store, opts Options) (Target, error) {
+	if opts.Workspace != "" {
+		return Target{}, fmt.Errorf("%s is a single state and has no workspaces; drop --workspace, or name the root module's directory", store.Location())
+	}
+	return Target{Store: store}, nil
+}
+
+func within(dir, path string) string {
+	if filepath.IsAbs(path) {
+		return filepath.Clean(path)
+	}
+	return filepath.Join(dir, path)
+}
+
+func dataDir(dir string) string { return within(dir, cmp.Or(os.Getenv("TF_DATA_DIR"), ".terraform")) }
+
+// statesIn names the state files in dir, as the end of an error message.
+func statesIn(dir string) string {
+	entries, _ := os.ReadDir(dir)
+	var names []string
+	for _, entry := range entries {
+		if name := entry.Name(); !entry.IsDir() && strings.Contains(name, ".tfstate") && name[0] != '.' {
+			names = append(names, name)
+		}
+	}
+	if len(names) == 0 {
+		return ""
+	}
+	return fmt.Sprintf(" (state files in %s: %s)", dir, listed(names))
+}
+
+const maxListed = 20
+
+func listed(names []string) string {
+	if len(names) > maxListed {
+		return fmt.Sprintf("%s and %d more", strings.Join(names[:maxListed], ", "), len(names)-maxListed)
+	}
+	return strings.Join(names, ", ")
+}

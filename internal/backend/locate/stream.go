@@ -1,0 +1,66 @@
+package locate
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"sync"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/backend"
+)
+
+// stream is a state that can be read only once, so its bytes are kept.
+type stream struct {
+	location, name string
+	read           func() ([]byte, error)
+}
+
+func stdinStore(stdin io.Reader) backend.Store {
+	return stream{"-", "standard input", sync.OnceValues(func() ([]byte, error) {
+		if stdin == nil {
+			return nil, errors.New("standard input is not available here; name a file instead")
+		}
+		return readStream(stdin)
+	})}
+}
+
+// pipeStore reads what a shell's <(command) names.
+func pipeStore(path string) backend.Store {
+	return stream{path, path, sync.OnceValues(func() ([]byte, error) { return os.ReadFile(path) })}
+}
+
+// readStream allocates once where the stream is a redirected file.
+func readStream(r io.Reader) ([]byte, error) {
+	if file, ok := r.(fs.File); ok {
+		if info, err := file.Stat(); err == nil && info.Mode().IsRegular() {
+			buffer := bytes.NewBuffer(make([]byte, 0, info.Size()+bytes.MinRead))
+			_, err := buffer.ReadFrom(r)
+			return buffer.Bytes(), err
+		}
+	}
+	return io.ReadAll(r)
+}
+
+func (s stream) Location() string { return s.location }
+
+func (s stream) Read(ctx context.Context) ([]byte, error) {
+	done := make(chan struct{})
+	go func() { // a read from a terminal or a pipe cannot be cancelled
+		_, _ = s.read()
+		close(done)
+	}()
+	select {
+	case <-done:
+		return s.read()
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+}
+
+func (s stream) Lock(context.Context, backend.LockInfo) (backend.Session, error) {
+	return nil, fmt.Errorf("%w, as it comes from %s; nothing was written. Save it to a file and name that with --state", backend.ErrReadOnly, s.name)
+}

@@ -1,0 +1,104 @@
+package backend
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"os/user"
+	"time"
+
+	"github.com/google/uuid"
+)
+
+// LockInfo describes a lock's holder, in Terraform's own seven keys.
+type LockInfo struct {
+	ID        string
+	Operation string
+	Info      string
+	Who       string
+	Version   string
+	Created   time.Time
+	Path      string // filled in by the store
+}
+
+// NewLockInfo describes this process. Everyone who meets the lock sees the operation.
+func NewLockInfo(operation string) LockInfo {
+	return LockInfo{ID: uuid.NewString(), Operation: operation, Who: Who(), Created: time.Now().UTC()}
+}
+
+// Who returns user@host for this process.
+func Who() string {
+	name := "unknown"
+	if u, err := user.Current(); err == nil {
+		name = u.Username
+	}
+	host, _ := os.Hostname()
+	return name + "@" + host
+}
+
+// ParseLockInfo reads stored lock info. It returns nil if that is unreadable.
+func ParseLockInfo(data []byte) *LockInfo {
+	var info LockInfo
+	if json.Unmarshal(data, &info) != nil || info.ID == "" {
+		return nil
+	}
+	return &info
+}
+
+// LockedError means that someone else holds the lock.
+type LockedError struct {
+	Location string
+	Holder   *LockInfo     // nil if the lock info is missing or unreadable
+	Waited   time.Duration // zero after a single attempt
+}
+
+func (e *LockedError) Error() string {
+	text := e.Location + " is locked"
+	if h := e.Holder; h != nil {
+		text += fmt.Sprintf(" by %q for %q since %s (lock ID %q)", h.Who, h.Operation, h.Created.UTC().Format(time.RFC3339), h.ID)
+	} else {
+		text += " by an unknown holder (its lock info is missing or unreadable)"
+	}
+	if e.Waited > 0 {
+		return fmt.Sprintf("%s, still after %s; nothing was written. Try again when the holder has finished", text, e.Waited)
+	}
+	return text + "; nothing was written. Try again, or wait for it with --lock-timeout"
+}
+
+const (
+	firstLockDelay = 25 * time.Millisecond
+	maxLockDelay   = 2 * time.Second
+)
+
+// Acquire locks store, retrying with backoff for up to timeout while the lock is
+// held. It calls waiting, unless that is nil, once before the first pause.
+func Acquire(ctx context.Context, store Store, info LockInfo, timeout time.Duration, waiting func(*LockedError)) (Session, error) {
+	deadline := time.Now().Add(timeout)
+	for delay := firstLockDelay; ; delay = min(2*delay, maxLockDelay) {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+		info.Created = time.Now().UTC()
+		session, err := store.Lock(ctx, info)
+		var locked *LockedError
+		if !errors.As(err, &locked) {
+			return session, err
+		}
+		left := time.Until(deadline)
+		if left <= 0 {
+			locked.Waited = max(timeout, 0)
+			return nil, err
+		}
+		if waiting != nil && delay == firstLockDelay {
+			waiting(locked)
+		}
+		// Jitter keeps several waiters from retrying in step.
+		select {
+		case <-ctx.Done():
+		case <-time.After(min(delay/2+rand.N(delay/2), left)):
+		}
+	}
+}
