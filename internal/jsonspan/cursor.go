@@ -1,0 +1,216 @@
+// Package jsonspan reads and edits JSON by byte spans, so that whatever an edit does not
+// touch stays as it was. It is the only user of gjson and sjson, and reads as Terraform
+// does where they would not: the last of two equal keys wins, and numbers stay text.
+package jsonspan
+
+import (
+	"bytes"
+	"encoding/binary"
+	"iter"
+)
+
+// MaxDepth is the deepest nesting accepted.
+const MaxDepth = 1000
+
+// Span is a half-open range of bytes in a document.
+type Span struct{ Start, End int }
+
+// Of returns the bytes that s covers in doc. Appending to them never changes doc.
+func (s Span) Of(doc []byte) Value { return doc[s.Start:s.End:s.End] }
+
+// IsZero reports whether s stands for something absent.
+func (s Span) IsZero() bool { return s.End == 0 }
+
+// Cursor walks a document once, from the front. It is safe on any input, but does not
+// validate: what it found means nothing until Err has returned nil.
+type Cursor struct {
+	doc        []byte
+	pos, depth int
+	tooDeepAt  int
+}
+
+// NewCursor returns a cursor before the document's value.
+func NewCursor(doc []byte) *Cursor { return &Cursor{doc: doc} }
+
+// Offset returns where the next value starts.
+func (c *Cursor) Offset() int {
+	c.peek()
+	return c.pos
+}
+
+// Since returns the span from start to the end of what was last read.
+func (c *Cursor) Since(start int) Span { return Span{start, c.pos} }
+
+// Kind returns the kind of the next value.
+func (c *Cursor) Kind() Kind { return kindOf(c.peek()) }
+
+// Value reads the next value.
+func (c *Cursor) Value() Value { return c.Skip().Of(c.doc) }
+
+// Skip passes over the next value.
+func (c *Cursor) Skip() Span {
+	first := c.peek()
+	start := c.pos
+	switch first {
+	case '"':
+		c.pos = stringEnd(c.doc, c.pos)
+	case '{', '[':
+		c.skipContainer()
+	default:
+		for c.pos < len(c.doc) && !endsLiteral(c.doc[c.pos]) {
+			c.pos++
+		}
+		if c.pos == start {
+			c.abandon()
+		}
+	}
+	return c.Since(start)
+}
+
+// Members yields the span of each quoted key of the next value, with the cursor before
+// the member's value. A value that the loop's body does not read is skipped. Anything
+// but an object is skipped whole.
+func (c *Cursor) Members() iter.Seq[Span] {
+	return func(yield func(Span) bool) {
+		for more := c.enter('{', '}'); more; more = c.next('}') {
+			if c.peek() != '"' {
+				c.abandon()
+				return
+			}
+			key := c.Skip()
+			if c.peek() != ':' {
+				c.abandon()
+				return
+			}
+			c.pos++
+			start := c.Offset()
+			if !yield(key) {
+				return
+			}
+			if c.pos == start {
+				c.Skip()
+			}
+		}
+	}
+}
+
+// Elements is Members for an array. It yields where each element starts.
+func (c *Cursor) Elements() iter.Seq[int] {
+	return func(yield func(int) bool) {
+		for more := c.enter('[', ']'); more; more = c.next(']') {
+			start := c.Offset()
+			if !yield(start) {
+				return
+			}
+			if c.pos == start {
+				c.Skip()
+			}
+		}
+	}
+}
+
+func (c *Cursor) enter(opener, closer byte) bool {
+	if c.peek() != opener {
+		c.Skip()
+		return false
+	}
+	c.pos++
+	if c.peek() == closer {
+		c.pos++
+		return false
+	}
+	c.depth++
+	return true
+}
+
+func (c *Cursor) next(closer byte) bool {
+	switch c.peek() {
+	case ',':
+		c.pos++
+		return true
+	case closer:
+		c.pos++
+		c.depth--
+	default:
+		c.abandon()
+	}
+	return false
+}
+
+// abandon ends the walk of a document that is not JSON.
+func (c *Cursor) abandon() { c.pos = len(c.doc) }
+
+// peek passes over white space and returns the next byte, or 0 at the end.
+func (c *Cursor) peek() byte {
+	for doc := c.doc; c.pos < len(doc); c.pos++ {
+		switch b := doc[c.pos]; b {
+		case '\n':
+			c.pos = indentEnd(doc, c.pos+1) - 1
+		case ' ', '\t', '\r':
+		default:
+			return b
+		}
+	}
+	return 0
+}
+
+func (c *Cursor) skipContainer() {
+	doc, depth := c.doc, c.depth
+	for i := c.pos; i < len(doc); {
+		switch doc[i] {
+		case '"':
+			i = stringEnd(doc, i)
+			continue
+		case '\n':
+			i = indentEnd(doc, i+1)
+			continue
+		case '{', '[':
+			if depth++; depth > MaxDepth {
+				c.tooDeepAt = i
+				c.abandon()
+				return
+			}
+		case '}', ']':
+			if depth--; depth == c.depth {
+				c.pos = i + 1
+				return
+			}
+		}
+		i++
+	}
+	c.abandon()
+}
+
+// indentEnd passes over spaces four at a time: they are half of an indented state.
+func indentEnd(doc []byte, i int) int {
+	for i+4 <= len(doc) && binary.LittleEndian.Uint32(doc[i:]) == 0x20202020 {
+		i += 4
+	}
+	return i
+}
+
+// stringEnd returns the offset after the string that opens at i.
+func stringEnd(doc []byte, i int) int {
+	for i++; ; i++ {
+		n := bytes.IndexByte(doc[i:], '"')
+		if n < 0 {
+			return len(doc)
+		}
+		i += n
+		slashes := 0
+		for doc[i-1-slashes] == '\\' {
+			slashes++
+		}
+		if slashes%2 == 0 {
+			return i + 1
+		}
+	}
+}
+
+func endsLiteral(b byte) bool {
+	switch b {
+	case ',', '}', ']', '{', '[', '"', ' ', '\t', '\r', '\n':
+		return true
+	}
+	return false
+}

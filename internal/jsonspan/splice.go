@@ -1,0 +1,126 @@
+package jsonspan
+
+import (
+	"bytes"
+	"cmp"
+	"slices"
+)
+
+// Rope is text in pieces, so that a large document is copied only once.
+type Rope [][]byte
+
+// Join copies the pieces into one value.
+func (r Rope) Join() Value { return bytes.Join(r, nil) }
+
+// Patch replaces one span of a document.
+type Patch struct {
+	Span Span
+	Text Rope
+}
+
+// Splice applies patches, which must not overlap.
+func Splice(doc []byte, patches ...Patch) Value {
+	slices.SortStableFunc(patches, func(a, b Patch) int { return cmp.Compare(a.Span.Start, b.Span.Start) })
+	var rope Rope
+	from := 0
+	for _, patch := range patches {
+		rope = append(append(rope, doc[from:patch.Span.Start]), patch.Text...)
+		from = patch.Span.End
+	}
+	return append(rope, doc[from:]).Join()
+}
+
+// List is an array or object cut into items. An object's items start at their keys.
+type List struct {
+	Doc   []byte
+	Span  Span
+	Items []Span
+	keys  []string
+	// values holds where each item's value starts.
+	values []int
+}
+
+// Split cuts a container into its items.
+func Split(container Value) List {
+	list := List{Doc: container, Span: Span{0, len(container)}}
+	c := Cursor{doc: container}
+	if container.Kind() == Array {
+		for start := range c.Elements() {
+			list.Items, list.values = append(list.Items, c.Skip()), append(list.values, start)
+		}
+		return list
+	}
+	for key := range c.Members() {
+		value := c.Skip()
+		list.Items, list.values = append(list.Items, Span{key.Start, value.End}), append(list.values, value.Start)
+		list.keys = append(list.keys, key.Of(container).Str())
+	}
+	return list
+}
+
+// Key returns the key of an item of an object that Split cut.
+func (l List) Key(i int) string { return l.keys[i] }
+
+// ValueSpan returns where the value of an item that Split cut lies.
+func (l List) ValueSpan(i int) Span { return Span{l.values[i], l.Items[i].End} }
+
+// Piece is an item of a rebuilt container.
+type Piece struct {
+	Text []byte
+	// Origin is the index of the item whose place it takes, or New.
+	Origin int
+}
+
+// New is the Origin of an added item.
+const New = -1
+
+// Piece returns item i unchanged.
+func (l List) Piece(i int) Piece { return Piece{l.Items[i].Of(l.Doc), i} }
+
+// WithValue returns item i, of a list that Split cut, with its key and another value.
+func (l List) WithValue(i int, value Value) Piece {
+	return Piece{slices.Concat(l.Doc[l.Items[i].Start:l.values[i]], value), i}
+}
+
+// Pieces returns all the items unchanged.
+func (l List) Pieces() []Piece {
+	pieces := make([]Piece, len(l.Items))
+	for i := range pieces {
+		pieces[i] = l.Piece(i)
+	}
+	return pieces
+}
+
+// Rebuild makes the container hold pieces. Items that stay neighbours keep the bytes
+// between them, and the others are spaced like the container's own.
+func (l List) Rebuild(pieces []Piece, style Style) Rope {
+	opener, closer := l.Doc[l.Span.Start:l.Span.Start+1], l.Doc[l.Span.End-1:l.Span.End]
+	if len(pieces) == 0 && len(l.Items) == 0 {
+		return Rope{l.Span.Of(l.Doc)}
+	}
+	if len(pieces) == 0 {
+		return Rope{opener, closer}
+	}
+	lead, tail := style.In().lineStart(), style.lineStart()
+	if n := len(l.Items); n > 0 {
+		lead, tail = l.Doc[l.Span.Start+1:l.Items[0].Start], l.Doc[l.Items[n-1].End:l.Span.End-1]
+	}
+	separator := append([]byte{','}, lead...)
+	if len(l.Items) > 1 {
+		separator = l.gapBefore(1)
+	}
+	rope := append(make(Rope, 0, 2*len(pieces)+3), opener, lead)
+	for i, piece := range pieces {
+		switch {
+		case i == 0:
+		case piece.Origin > 0:
+			rope = append(rope, l.gapBefore(piece.Origin))
+		default:
+			rope = append(rope, separator)
+		}
+		rope = append(rope, piece.Text)
+	}
+	return append(rope, tail, closer)
+}
+
+func (l List) gapBefore(i int) []byte { return l.Doc[l.Items[i-1].End:l.Items[i].Start] }

@@ -1,0 +1,253 @@
+package statefile
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/jsonspan"
+)
+
+// Causes of an edit's failure, for errors.Is.
+var (
+	ErrNotFound = errors.New("not in the state")
+	ErrOccupied = errors.New("already in the state")
+)
+
+// Editor collects edits to a State. An edit that fails changes nothing.
+// It is not safe for concurrent use.
+type Editor struct {
+	base *State
+	// touched holds all the objects of each resource that an edit has reached.
+	touched map[Addr]resourceObjects
+	// emptyProviders rebinds entries that have no objects.
+	emptyProviders map[*entry]string
+	header         map[string]jsonspan.Value
+	outputs        jsonspan.Value // nil until they are edited
+}
+
+type resourceObjects map[slot]*Object
+
+// slot is an object's place within its resource.
+type slot struct {
+	key     Key
+	deposed string
+}
+
+func slotOf(ref Ref) slot { return slot{ref.Addr.Key, ref.Deposed} }
+
+func (objects resourceObjects) sorted() []*Object {
+	list := slices.Collect(maps.Values(objects))
+	sortObjects(list)
+	return list
+}
+
+// Edit starts a set of edits. It refuses a state that stores one thing twice, where an edit could lose a copy.
+func (s *State) Edit() (*Editor, error) {
+	if s.ambiguity != nil {
+		return nil, fmt.Errorf("the state cannot be edited until `tfsurgeon repair` has settled this: %w", s.ambiguity)
+	}
+	return &Editor{base: s, touched: map[Addr]resourceObjects{}, emptyProviders: map[*entry]string{}, header: map[string]jsonspan.Value{}}, nil
+}
+
+// Base returns the state that the edits start from.
+func (e *Editor) Base() *State { return e.base }
+
+// Clone returns an Editor with the same edits, which goes on independently.
+func (e *Editor) Clone() *Editor {
+	clone := *e
+	clone.touched, clone.emptyProviders, clone.header = maps.Clone(e.touched), maps.Clone(e.emptyProviders), maps.Clone(e.header)
+	for addr, objects := range clone.touched {
+		clone.touched[addr] = maps.Clone(objects)
+	}
+	return &clone
+}
+
+// Object returns the object that ref names after the edits so far, or nil.
+// Its dependencies follow moves only in the result of Bytes.
+func (e *Editor) Object(ref Ref) *Object {
+	if objects, ok := e.touched[ref.Addr.Resource()]; ok {
+		return objects[slotOf(ref)]
+	}
+	return e.base.Object(ref)
+}
+
+// Select returns the objects that addr contains after the edits so far, in order. The zero Addr selects all.
+func (e *Editor) Select(addr Addr) []*Object {
+	var found []*Object
+	if !addr.IsModule() {
+		objects, ok := e.touched[addr.Resource()]
+		if !ok {
+			return slices.Clone(e.base.Select(addr))
+		}
+		for at, o := range objects {
+			if addr.Key.IsZero() || at.key == addr.Key {
+				found = append(found, o)
+			}
+		}
+		sortObjects(found)
+		return found
+	}
+	for _, o := range e.base.Select(addr) {
+		if _, edited := e.touched[o.ref.Addr.Resource()]; !edited {
+			found = append(found, o)
+		}
+	}
+	for resource, objects := range e.touched {
+		if addr.Contains(resource) {
+			found = slices.AppendSeq(found, maps.Values(objects))
+		}
+	}
+	sortObjects(found)
+	return found
+}
+
+func (e *Editor) existing(ref Ref) (*Object, error) {
+	if o := e.Object(ref); o != nil {
+		return o, nil
+	}
+	return nil, fmt.Errorf("%s is %w", ref, ErrNotFound)
+}
+
+func (e *Editor) touch(addr Addr) resourceObjects {
+	objects, ok := e.touched[addr.Resource()]
+	if !ok {
+		objects = resourceObjects{}
+		for _, o := range e.base.Select(addr.Resource()) {
+			objects[slotOf(o.ref)] = o
+		}
+		e.touched[addr.Resource()] = objects
+	}
+	return objects
+}
+
+func (e *Editor) put(o *Object) { e.touch(o.ref.Addr)[slotOf(o.ref)] = o }
+
+// Remove forgets one object. Dependencies on a resource go with its last object.
+func (e *Editor) Remove(ref Ref) error {
+	if _, err := e.existing(ref); err != nil {
+		return err
+	}
+	delete(e.touch(ref.Addr), slotOf(ref))
+	return nil
+}
+
+// Add stores a copy of an object from another state at ref, with its provider and dependencies
+// as they are. Objects cannot pass between version 4 and the versions before it.
+func (e *Editor) Add(ref Ref, o *Object) error {
+	if err := e.checkDestination(o, ref); err != nil {
+		return err
+	}
+	if e.Object(ref) != nil {
+		return fmt.Errorf("%s is %w", ref, ErrOccupied)
+	}
+	if e.base.legacy() != (o.version < 4) {
+		return fmt.Errorf("%s comes from a state of format version %d and cannot join one of version %d; upgrade the older state first", o.ref, o.version, e.base.version)
+	}
+	added := *o
+	added.origin = nil
+	if err := added.setText(e.styleOf(o).Format(o.text)); err != nil {
+		return err
+	}
+	if int(o.version) != e.base.version {
+		e.convertLegacy(&added)
+	}
+	e.put(e.relabel(&added, ref))
+	return nil
+}
+
+// Move is one object's change of address or deposed key.
+type Move struct{ From, To Ref }
+
+// Move makes all the moves at once, so swaps and chains need no order. An object keeps its
+// provider. Dependencies and check results follow it.
+func (e *Editor) Move(moves ...Move) error {
+	leaving, arriving := make(map[Ref]*Object, len(moves)), make(map[Ref]Ref, len(moves))
+	var problems []error
+	for _, move := range moves {
+		o, err := e.existing(move.From)
+		if err == nil && leaving[move.From] != nil {
+			err = fmt.Errorf("%s is moved twice", move.From)
+		}
+		if err == nil {
+			leaving[move.From], err = o, e.checkDestination(o, move.To)
+		}
+		problems = append(problems, err)
+	}
+	for _, move := range moves {
+		if other, ok := arriving[move.To]; ok && other != move.From {
+			problems = append(problems, fmt.Errorf("%s and %s would both become %s", other, move.From, move.To))
+		} else if leaving[move.To] == nil && e.Object(move.To) != nil {
+			problems = append(problems, fmt.Errorf("%s cannot become %s, which is %w", move.From, move.To, ErrOccupied))
+		}
+		arriving[move.To] = move.From
+	}
+	if err := errors.Join(problems...); err != nil {
+		return err
+	}
+	for _, move := range moves {
+		delete(e.touch(move.From.Addr), slotOf(move.From))
+	}
+	for _, move := range moves {
+		e.put(e.relabel(leaving[move.From], move.To))
+	}
+	return nil
+}
+
+func (e *Editor) checkDestination(o *Object, to Ref) error {
+	from, addr := o.ref.Addr, to.Addr
+	parsed, err := ParseAddr(addr.String())
+	switch {
+	case addr.IsModule():
+		return fmt.Errorf("%s cannot become a module", o.ref)
+	case err != nil || parsed != addr:
+		return fmt.Errorf("%q is not a valid address", addr)
+	case from.Mode != addr.Mode:
+		return fmt.Errorf("%s cannot become %s: one is a data source and the other is not", o.ref, to)
+	case from.Type != addr.Type:
+		return fmt.Errorf("%s cannot become %s: the resource types differ", o.ref, to)
+	case addr.Key.number < 0:
+		return fmt.Errorf("%s has a negative index", to)
+	case to.Deposed != "" && len(to.Deposed) != 8:
+		return fmt.Errorf("the deposed key %q is not 8 characters long", to.Deposed)
+	case e.base.legacy() && (addr.Key.kind == stringKey || addr.Module != addr.Module.Config()):
+		return fmt.Errorf("a state of format version %d cannot hold %s: it has no string keys and no module instances; upgrade it first", e.base.version, to)
+	}
+	return nil
+}
+
+// SetSerial sets the serial, which no other edit changes.
+func (e *Editor) SetSerial(serial uint64) { e.header["serial"] = fmt.Append(nil, serial) }
+
+// SetLineage sets the lineage.
+func (e *Editor) SetLineage(lineage string) { e.header["lineage"] = jsonspan.Quote(lineage) }
+
+// Changed reports whether the edits amount to anything.
+func (e *Editor) Changed() bool {
+	for name, value := range e.header {
+		if !bytes.Equal(value, e.base.field(name)) {
+			return true
+		}
+	}
+	for addr := range e.touched {
+		if e.resourceChanged(addr) {
+			return true
+		}
+	}
+	return len(e.emptyProviders) > 0 || e.outputs != nil && !bytes.Equal(e.outputs, e.base.storedOutputs())
+}
+
+func (e *Editor) resourceChanged(addr Addr) bool {
+	objects, before := e.touched[addr], e.base.Select(addr)
+	return len(objects) != len(before) || slices.ContainsFunc(before, func(old *Object) bool {
+		o := objects[slotOf(old.ref)]
+		return o == nil || o.origin != old || !o.sameContent(old)
+	})
+}
+
+func (o *Object) sameContent(other *Object) bool {
+	return o == other || o.provider == other.provider && o.tainted == other.tainted &&
+		bytes.Equal(o.text, other.text) && bytes.Equal(o.localDependencies, other.localDependencies)
+}

@@ -1,0 +1,133 @@
+package statefile
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"strconv"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/jsonspan"
+	"github.com/tfsurgeon/tfsurgeon/internal/textenc"
+)
+
+// Parse indexes a state, and keeps data, which must not change afterwards. A byte order mark,
+// UTF-16 and gzip are read. Anything that is not a state gives a *ParseError that says what it is.
+func Parse(data []byte) (*State, error) {
+	text, encoding, err := textenc.Decode(data)
+	if errors.Is(err, textenc.ErrTooLarge) {
+		return nil, &ParseError{Problem: TooLarge, Message: "the file is " + err.Error()}
+	} else if err != nil {
+		return nil, &ParseError{Problem: Damaged, Message: err.Error()}
+	}
+	if err := identifyByStart(text); err != nil {
+		return nil, err
+	}
+	state := &State{stored: data, text: text, encoding: encoding, style: jsonspan.StyleOf(text), fields: map[string]jsonspan.Span{}}
+	r := &reader{State: state, cursor: jsonspan.NewCursor(text), names: map[string]string{}, modulesByText: map[string]Module{}}
+	r.readTop()
+	if err := r.cursor.Err(); err != nil {
+		return nil, syntaxProblem(text, err)
+	}
+	if err := r.readHeader(); err != nil {
+		return nil, err
+	}
+	if state.legacy() {
+		r.entries, r.err = nil, nil
+		r.readModules()
+	}
+	if r.err != nil {
+		return nil, r.err
+	}
+	state.index()
+	return state, nil
+}
+
+// reader holds what is needed only while a State is being read.
+type reader struct {
+	*State
+	cursor        *jsonspan.Cursor
+	names         map[string]string
+	modulesByText map[string]Module
+	spare         []Object
+	err           error // the first one
+}
+
+// readTop walks the whole document. It reads version 4's resources on
+// the way, before the version is known, so that one pass is enough.
+func (r *reader) readTop() {
+	start := r.cursor.Offset()
+	for key := range r.cursor.Members() {
+		name, start := string(key.Of(r.text).FieldName()), r.cursor.Offset()
+		if name == "resources" {
+			r.readResources()
+		} else {
+			r.cursor.Skip()
+		}
+		r.fields[name] = r.cursor.Since(start)
+	}
+	r.root = r.cursor.Since(start)
+}
+
+func (r *reader) readHeader() error {
+	if err := r.identifyByFields(); err != nil {
+		return err
+	}
+	if serial := r.field("serial"); !serial.IsNull() {
+		var err error
+		if r.serial, err = strconv.ParseUint(string(serial), 10, 64); err != nil {
+			return r.invalid(r.fields["serial"].Start, "the serial is not a whole number of 0 or more")
+		}
+	}
+	for _, name := range []string{"lineage", "terraform_version"} {
+		if value := r.field(name); !value.IsNull() && value.Kind() != jsonspan.String {
+			return r.invalid(r.fields[name].Start, fmt.Sprintf("%q is %s, not a string", name, value.Kind()))
+		}
+	}
+	r.lineage, r.terraformVersion = r.field("lineage").Str(), r.field("terraform_version").Str()
+	return nil
+}
+
+func (r *reader) invalid(offset int, message string) *ParseError {
+	line, column := jsonspan.Position(r.text, offset)
+	return &ParseError{Problem: Invalid, Message: message, Line: line, Column: column}
+}
+
+func (r *reader) fail(offset int, format string, args ...any) {
+	if r.err == nil {
+		r.err = r.invalid(offset, fmt.Sprintf(format, args...))
+	}
+}
+
+// expect reports whether the next value has the kind. Null is no error, as for Terraform.
+func (r *reader) expect(kind jsonspan.Kind, what string) bool {
+	found := r.cursor.Kind()
+	if found != kind && found != jsonspan.Null {
+		r.fail(r.cursor.Offset(), "%s is %s, not %s", what, found, kind)
+	}
+	return found == kind
+}
+
+// repeated reads a string that many entries share.
+func (r *reader) repeated(what string) string {
+	r.expect(jsonspan.String, what)
+	quoted := r.cursor.Value()
+	text, known := r.names[string(quoted)]
+	if !known {
+		text = quoted.Str()
+		r.names[string(quoted)] = text
+	}
+	return text
+}
+
+// newObject allocates in batches: a state can have 100,000 objects.
+func (r *reader) newObject(e *entry) *Object {
+	if len(r.spare) == 0 {
+		r.spare = make([]Object, min(max(len(r.entries), 4), 512))
+	}
+	o := &r.spare[0]
+	r.spare = r.spare[1:]
+	o.entry, o.origin, e.objects = e, o, append(e.objects, o)
+	return o
+}
+
+func isBlank(text []byte) bool { return len(bytes.TrimLeft(text, " \t\r\n")) == 0 }
