@@ -83,16 +83,10 @@ func (d *Draft) wanted(path value.Path, v any, level fidelity) bool {
 	case node.Block:
 		return level == structure || !node.Deprecated && !value.Empty(v)
 	case node.Kind == schema.Map || node.Kind == schema.List || node.Kind == schema.Set:
-		return size(v) > 0 && !d.derived(path, v)
+		return value.Size(v) > 0 && !d.derived(path, v)
 	default:
 		return !value.Empty(v) && !d.derived(path, v)
 	}
-}
-
-func size(v any) int {
-	list, _ := v.([]any)
-	object, _ := v.(value.Object)
-	return len(list) + len(object)
 }
 
 // derived reports whether the provider works the value out when it is left unset.
@@ -130,7 +124,7 @@ func (d *Draft) Match(path value.Path) bool {
 		copied := d.copyOf(path, value.Get(d.real, path), d.fidelity[key])
 		current := value.Get(d.args, path)
 		switch {
-		case value.Equal(copied, current), d.schema.At(path).Block && size(copied)+size(current) == 0:
+		case value.Equal(copied, current), d.schema.At(path).Block && value.Size(copied)+value.Size(current) == 0:
 		case copied == nil && d.schema.At(path).Required:
 		case copied == nil:
 			value.Delete(d.args, path)

@@ -51,13 +51,6 @@ func (d *Draft) traversal(path value.Path) string {
 	return text
 }
 
-// Suggest renders the lines that would make a block agree with the object on one top-level argument.
-func Suggest(node *schema.Node, object value.Object, name string, substitute Substitute) hcledit.Block {
-	d := &Draft{schema: node, real: object}
-	args := value.Object{name: d.copyOf(value.Path{}.Key(name), object[name], structure)}
-	return renderer{schema: node, substitute: substitute}.body(nil, args)
-}
-
 type renderer struct {
 	schema       *schema.Node
 	substitute   Substitute

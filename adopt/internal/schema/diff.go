@@ -105,3 +105,15 @@ func position(step any) (int, bool) {
 	i, err := number.Int64()
 	return int(i), err == nil
 }
+
+// Same compares two values, with sets in any order and null equal to an empty collection.
+func (n *Node) Same(a, b any) bool {
+	x, isList := a.([]any)
+	y, _ := b.([]any)
+	if n.Kind == Set && isList {
+		return len(x) == len(y) && !slices.ContainsFunc(x, func(item any) bool {
+			return !slices.ContainsFunc(y, func(other any) bool { return n.Elem.Same(item, other) })
+		})
+	}
+	return value.Equal(a, b) || n.Elem != nil && value.Size(a)+value.Size(b) == 0
+}

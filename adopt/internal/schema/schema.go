@@ -3,6 +3,8 @@
 package schema
 
 import (
+	"regexp"
+
 	tfjson "github.com/hashicorp/terraform-json"
 	"github.com/zclconf/go-cty/cty"
 
@@ -35,18 +37,15 @@ type Node struct {
 
 	Required, Optional, Computed     bool
 	Sensitive, WriteOnly, Deprecated bool
-	// Inherited marks an argument that the provider block also has and fills in, such as a region.
+	// Inherited marks an argument that the provider block fills in, such as a region.
 	Inherited bool
 }
 
+var fromProviderBlock = regexp.MustCompile(`(?i)provider.configuration|the provider \w+ is used`)
+
 // Resource describes a resource type.
-func Resource(resource, provider *tfjson.Schema) *Node {
+func Resource(resource *tfjson.Schema) *Node {
 	root := fromBlock(resource.Block)
-	if provider != nil && provider.Block != nil {
-		for name, field := range root.Fields {
-			field.Inherited = field.Computed && provider.Block.Attributes[name] != nil
-		}
-	}
 	// Older SDKs declare id optional, yet refuse it in configuration.
 	if id := root.Fields["id"]; id != nil && id.Computed {
 		id.Optional = false
@@ -78,6 +77,7 @@ func fromAttributes(attrs map[string]*tfjson.SchemaAttribute) *Node {
 			field = fromType(attr.AttributeType)
 		}
 		field.Required, field.Optional, field.Computed = attr.Required, attr.Optional, attr.Computed
+		field.Inherited = attr.Computed && fromProviderBlock.MatchString(attr.Description)
 		field.Sensitive, field.WriteOnly, field.Deprecated = attr.Sensitive, attr.WriteOnly, attr.Deprecated
 		node.Fields[name] = field
 	}

@@ -105,3 +105,10 @@ func Marked(flags any) []Path {
 	})
 	return paths
 }
+
+// Size counts the items of a list or object. It is 0 for anything else.
+func Size(v any) int {
+	list, _ := v.([]any)
+	object, _ := v.(Object)
+	return len(list) + len(object)
+}

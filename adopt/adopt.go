@@ -1,0 +1,165 @@
+// Package adopt brings objects that already exist under Terraform's management.
+// It works in a scratch copy, and proposes a state and files for the caller to store.
+package adopt
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/tfsurgeon/tfsurgeon/adopt/internal/engine"
+	"github.com/tfsurgeon/tfsurgeon/adopt/internal/report"
+	"github.com/tfsurgeon/tfsurgeon/internal/tfrun"
+	"github.com/tfsurgeon/tfsurgeon/statefile"
+)
+
+// Mode says how an object's state entry is obtained.
+type Mode string
+
+// The modes.
+const (
+	// ModeAuto imports, and falls back on a skeleton for a type with no importer.
+	ModeAuto   Mode = engine.ModeAuto
+	ModeImport Mode = engine.ModeImport
+	// ModeSkeleton builds the entry from the schema, the ID and the block, and refreshes it.
+	ModeSkeleton Mode = engine.ModeSkeleton
+)
+
+// DefaultMaxRounds is the number of plans that may be spent on corrections.
+const DefaultMaxRounds = 10
+
+// Request is one object to adopt.
+type Request struct {
+	Address string
+	// ID is what `terraform import` takes or, for a skeleton, the id attribute.
+	ID string
+	// Provider, such as "aws.west", is the provider configuration of a generated block.
+	Provider string
+	// Like is the address of a managed object of the same type to shape a skeleton on.
+	Like string
+	// Set holds PATH=VALUE pairs to write into the entry before it is refreshed.
+	Set []string
+}
+
+// Options says what to adopt, and in which root module.
+type Options struct {
+	Dir       string   // the root module; "" is the current directory
+	Workspace string   // "" is TF_WORKSPACE, then the directory's own
+	Terraform string   // the binary; "" finds Terraform or OpenTofu
+	Vars      []string // NAME=VALUE
+	VarFiles  []string
+
+	Requests  []Request
+	Mode      Mode // "" is ModeAuto
+	MaxRounds int  // 0 is DefaultMaxRounds
+	// File is the name of the file that gets new blocks: by default adopted.tf, or imports.tf with Emit.
+	File string
+	// Emit proposes import blocks and no state. It runs nothing.
+	Emit bool
+	// AllowUnverified accepts a skeleton whose object could not be shown to exist.
+	AllowUnverified bool
+	// AllowDuplicate accepts an object that looks like one already in the state.
+	AllowDuplicate bool
+}
+
+// Proposal is what would adopt the objects. Those that failed leave no trace in State or Files.
+type Proposal struct {
+	// State is the candidate, with its serial raised by one. It is nil with
+	// Emit, and when no object could be adopted.
+	State   []byte
+	Files   []File
+	Objects []Object // one for each request, in order
+}
+
+// File is a file to create, or the whole new content of one to extend.
+type File struct {
+	Path    string // relative to the root module
+	Content []byte
+	Mode    fs.FileMode
+	Secret  bool // the content must not be shown
+}
+
+type (
+	// Object says what became of one request. It holds no secrets, and its Err is nil on success.
+	Object = report.Object
+	// Correction is something done to an attribute to reach a plan with no change.
+	Correction = report.Correction
+	// Difference is a disagreement between an object and its block.
+	Difference = report.Difference
+)
+
+// Causes of an Object's Err, for errors.Is.
+var (
+	// ErrManaged means that the address, or the object under another one, is in the state.
+	ErrManaged = report.ErrManaged
+	// ErrNotFound means that the provider looked for the object and found none.
+	ErrNotFound = report.ErrNotFound
+	// ErrDiffers means that a plan would still change the object.
+	ErrDiffers = report.ErrDiffers
+	// ErrUnverified means that nothing showed a skeleton's object to exist.
+	ErrUnverified = report.ErrUnverified
+	// ErrNeedsBlock means that there is no resource block, and none can safely be written.
+	ErrNeedsBlock = report.ErrNeedsBlock
+)
+
+// Prepare works out how to adopt the objects into state, and writes nothing. Its last
+// plan is of exactly the proposed state and files, and changes none of the adopted objects.
+// A failure that belongs to one request is in that request's Object, not in the error.
+func Prepare(ctx context.Context, state *statefile.State, opts Options) (_ *Proposal, err error) {
+	settings, err := opts.settings()
+	if err != nil {
+		return nil, err
+	}
+	if state == nil {
+		return nil, errors.New("adopt needs a state, even an empty one")
+	}
+	runner := tfrun.FromContext(ctx)
+	if runner == nil {
+		runner = tfrun.New(tfrun.Root{
+			Dir: cmp.Or(opts.Dir, "."), Workspace: opts.Workspace, Binary: opts.Terraform, Vars: opts.Vars, VarFiles: opts.VarFiles,
+		})
+		defer func() { err = errors.Join(err, runner.Close()) }()
+	}
+	requests := make([]engine.Request, len(opts.Requests))
+	for i, request := range opts.Requests {
+		requests[i] = engine.Request(request)
+	}
+	var result *engine.Result
+	if opts.Emit {
+		result, err = engine.Emit(runner.Root().Dir, state, settings, requests)
+	} else {
+		result, err = engine.Run(ctx, runner, state, settings, requests)
+	}
+	if err != nil {
+		return nil, err
+	}
+	proposal := &Proposal{State: result.State, Objects: result.Objects}
+	for _, file := range result.Files {
+		proposal.Files = append(proposal.Files, File(file))
+	}
+	return proposal, nil
+}
+
+func (opts Options) settings() (engine.Settings, error) {
+	s := engine.Settings{
+		Mode: string(cmp.Or(opts.Mode, ModeAuto)), File: cmp.Or(opts.File, "adopted.tf"), MaxRounds: cmp.Or(opts.MaxRounds, DefaultMaxRounds),
+		AllowUnverified: opts.AllowUnverified, AllowDuplicate: opts.AllowDuplicate,
+	}
+	if opts.Emit {
+		s.File = cmp.Or(opts.File, "imports.tf")
+	}
+	switch {
+	case !slices.Contains([]Mode{ModeAuto, ModeImport, ModeSkeleton}, Mode(s.Mode)):
+		return s, fmt.Errorf("there is no mode %q; choose auto, import or skeleton", s.Mode)
+	case s.MaxRounds < 1:
+		return s, errors.New("the number of rounds must be at least 1")
+	case filepath.Base(s.File) != s.File || filepath.Ext(s.File) != ".tf" || s.File[0] == '.' || strings.HasSuffix("_"+s.File, "_override.tf"):
+		return s, fmt.Errorf("new blocks cannot go to %q; give a plain file name that ends in .tf and is not an override file", s.File)
+	}
+	return s, nil
+}

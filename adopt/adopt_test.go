@@ -1,0 +1,251 @@
+package adopt_test
+
+import (
+	"crypto/sha1"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/tfsurgeon/tfsurgeon/adopt"
+	"github.com/tfsurgeon/tfsurgeon/statefile"
+)
+
+var defaults adopt.Options
+
+func TestImportsABatchInTwoPlans(t *testing.T) {
+	eachTool(t, func(t *testing.T, tool string) {
+		m := newModule(t, tool, map[string]string{
+			"main.tf": `provider "random" { alias = "other" }
+resource "terraform_data" "first" {}
+module "m" {
+  source    = "./m"
+  for_each  = toset(["a.b"])
+  providers = { random = random.other }
+}
+resource "random_id" "counted" {
+  count       = 1
+  byte_length = 3
+  depends_on  = [terraform_data.first]
+}`,
+			"m/main.tf.json": `{"terraform":{"required_providers":{"random":{"source":"hashicorp/random"}}},
+"resource":{"random_id":{"keyed":{"for_each":{"k":3},"byte_length":"${each.value}"}}}}`,
+		})
+		m.MustRun("apply", "-auto-approve", "-target=terraform_data.first")
+		proposal := m.adopt(defaults, request("random_id.counted[0]", "AAAA"), request(`module.m["a.b"].random_id.keyed["k"]`, "BBBB"))
+		if m.plans != 2 || len(proposal.Files) != 0 {
+			t.Errorf("%d plans, files %v", m.plans, proposal.Files)
+		}
+		contains(t, strings.Join(strings.Fields(string(proposal.State)), ""), `"dependencies":["terraform_data.first"]`, `hashicorp/random\"].other"`)
+	})
+}
+
+func TestGeneratesBlocksAndKeepsSecretsOut(t *testing.T) {
+	const password = `hunter2-${not}-%{code}`
+	eachTool(t, func(t *testing.T, tool string) {
+		m := newModule(t, tool, map[string]string{
+			"main.tf": useRandom + `provider "random" { alias = "other" }`, "adopted.tf": "# mine\n", ".gitignore": "*.log",
+		})
+		keyed := request(`random_id.keyed["a b"]`, "${x}-,AAAA")
+		keyed.Provider = "random.other"
+		proposal := m.adopt(defaults, keyed, request("random_id.held", "BBBB", "keepers.db_password="+password), request("random_password.p", password+"2"))
+		contains(t, m.Read("adopted.tf"), "# mine resource", `provider = random.other for_each = toset(["a b"])`, `prefix = "$${x}-"`,
+			"db_password = var.held_keepers_db_password", "sensitive = true")
+		lacks(t, m.Read("adopted.tf"), "hunter2", "null", "b64")
+		contains(t, m.Read(".gitignore"), "*.log /adopted.secrets.auto.tfvars")
+		for _, file := range proposal.Files {
+			if strings.Contains(string(file.Content), "hunter2") && (file.Mode != 0o600 || !file.Secret) {
+				t.Errorf("%s holds the secret with mode %v", file.Path, file.Mode)
+			}
+		}
+		lacks(t, shown(proposal.Objects[1])+shown(proposal.Objects[2]), "hunter2")
+		m.MustRun("fmt", "-check", "adopted.tf", "adopted.secrets.auto.tfvars")
+	})
+}
+
+func TestCorrectsDefaultsAndMarksInTheState(t *testing.T) {
+	eachTool(t, func(t *testing.T, tool string) {
+		m := newModule(t, tool, map[string]string{"main.tf": `resource "random_password" "p" {
+  length  = 8
+  special = false
+  keepers = { owner = sensitive("someone") }
+  lifecycle { prevent_destroy = true }
+}`})
+		proposal := m.adopt(defaults, request("random_password.p", "Abcdef12"))
+		contains(t, shown(proposal.Objects[0]), `"kind":"state","path":"special"`, `"kind":"sensitivity"`)
+		lacks(t, shown(proposal.Objects[0]), "Abcdef12", "someone")
+		contains(t, string(proposal.State), "Abcdef12")
+	})
+}
+
+func TestNeverHidesARealDifference(t *testing.T) {
+	m := newModule(t, "terraform", map[string]string{
+		"main.tf":   `resource "random_password" "p" { length = 20 }`,
+		"j.tf.json": `{"resource":{"random_id":{"j":{"byte_length":3,"prefix":"new"}}}}`,
+		"slow.tf":   "resource \"random_password\" \"slow\" {\n length = 8\n special = false\n}",
+	})
+	o := m.refuse(defaults, request("random_password.p", "Abcdef12"), adopt.ErrDiffers, "main.tf line 1")
+	if want := (adopt.Difference{Path: "length", Actual: "8", Configured: "20", Replaces: true}); len(o.Differences) != 1 || o.Differences[0] != want || o.Suggested != "length = 8\n" {
+		t.Errorf("got %+v", o)
+	}
+	contains(t, m.refuse(defaults, request("random_id.j", "${old},AAAA"), adopt.ErrDiffers, "j.tf.json").Suggested, `"prefix": "$${old}"`)
+	m.refuse(adopt.Options{MaxRounds: 1}, request("random_password.slow", "Abcdef12"), adopt.ErrDiffers, "--max-rounds")
+}
+
+func sum(text string) string { return fmt.Sprintf("%x", sha1.Sum([]byte(text))) }
+
+func TestSkeletons(t *testing.T) {
+	eachTool(t, func(t *testing.T, tool string) {
+		m := newModule(t, tool, map[string]string{"real.txt": "hello", "main.tf": `variable "dir" {}
+resource "local_file" "f" {
+  filename = "${var.dir}/real.txt"
+  content  = "hello"
+}
+resource "null_resource" "n" { triggers = { file = local_file.f.id } }`})
+		m.Write("terraform.tfvars", fmt.Sprintf("dir = %q\n", m.Dir))
+		m.refuse(defaults, request("local_file.f", sum("other")), adopt.ErrNotFound, "")
+		proposal := m.prepare(defaults, request("local_file.f", sum("hello")))
+		if o := proposal.Objects[0]; o.Err != nil || o.Method != "skeleton" || !o.Verified || m.plans != 4 {
+			t.Fatalf("%d plans gave %+v", m.plans, o)
+		}
+		m.store(proposal)
+		skeleton := adopt.Options{Mode: adopt.ModeSkeleton}
+		m.refuse(skeleton, request("null_resource.n", "123"), adopt.ErrUnverified, "--allow-unverified")
+		skeleton.AllowUnverified = true
+		if o := m.adopt(skeleton, request("null_resource.n", "123")).Objects[0]; o.Verified {
+			t.Errorf("called verified: %+v", o)
+		}
+		contains(t, m.Read("terraform.tfstate"), `"local_file.f"`)
+		lacks(t, m.Read("terraform.tfstate"), "twin")
+	})
+}
+
+func TestSkeletonLikeASibling(t *testing.T) {
+	m := newModule(t, "terraform", map[string]string{"b.txt": "same", "main.tf": `resource "local_file" "a" {
+  filename        = "a.txt"
+  content         = "same"
+  file_permission = "0640"
+}`})
+	m.MustRun("apply", "-auto-approve")
+	like := request("local_file.b", sum("same"))
+	like.Like = "local_file.a"
+	m.refuse(defaults, like, adopt.ErrManaged, "local_file.a")
+	like.Set = []string{"filename=" + filepath.Join(m.Dir, "b.txt")}
+	m.adopt(defaults, like)
+	contains(t, m.Read("adopted.tf"), `file_permission = "0640"`, `b.txt"`)
+}
+
+func TestBlocksForChildModules(t *testing.T) {
+	m := newModule(t, "terraform", map[string]string{
+		"main.tf":   useRandom + "module \"once\" { source = \"./once\" }\nmodule \"many\" {\n source = \"./many\"\n count = 2\n}",
+		"once/m.tf": "", "many/m.tf": "",
+	})
+	contains(t, m.refuse(defaults, request("module.many[1].random_id.r", "AAAA"), adopt.ErrNeedsBlock, "count or for_each").Block,
+		`resource "random_id" "r" { byte_length = 3 }`)
+	o := m.refuse(defaults, request("module.once.random_id.s", "AAAA", "keepers.password=hunter22"), adopt.ErrNeedsBlock, "secret")
+	lacks(t, shown(o), "hunter22")
+	m.adopt(defaults, request("module.once.random_id.r", "AAAA"))
+	contains(t, m.Read("once/adopted.tf"), "byte_length = 3")
+}
+
+func TestBadRequests(t *testing.T) {
+	m := newModule(t, "terraform", map[string]string{"main.tf": `provider "random" { alias = "other" }
+resource "random_id" "a" { byte_length = 3 }
+resource "random_id" "b" { byte_length = 3 }
+resource "random_id" "elsewhere" {
+  provider    = random.other
+  byte_length = 3
+}
+resource "random_id" "n" {
+  count       = 1
+  byte_length = 3
+}
+resource "null_resource" "none" {}`})
+	proposal := m.prepare(defaults, request("random_id.a", "AAAA"), request("random_id.b", "!"), request("random_id.n[0]", "AAAA"), request("random_id.elsewhere", "AAAA"))
+	if o := proposal.Objects; o[0].Err != nil || o[1].Err == nil || !errors.Is(o[2].Err, adopt.ErrManaged) || o[3].Err != nil {
+		t.Fatalf("one object's failure should cost only that object: %+v", o)
+	}
+	m.store(proposal)
+	m.refuse(defaults, request("random_id.a", "BBBB"), adopt.ErrManaged, "this address")
+	m.refuse(defaults, request("random_id.b", "AAAA"), adopt.ErrManaged, "random_id.a")
+	m.refuse(adopt.Options{Mode: adopt.ModeImport}, request("null_resource.none", "1"), nil, "cannot be imported")
+	for says, r := range map[string]adopt.Request{
+		"no such instance":       request("random_id.n[4]", "BBBB"),
+		"has count":              request("random_id.n", "BBBB"),
+		"neither count":          request("random_id.b[0]", "BBBB"),
+		"data source":            request("data.random_id.b", "BBBB"),
+		"ID is empty":            request("random_id.b", " "),
+		"does not call module.x": request("module.x.random_id.b", "BBBB"),
+		"no resource type":       request("random_typo.b", "BBBB"),
+		"instances before":       request("random_id.new[2]", "BBBB"),
+		"no attribute typo":      request("random_id.b", "BBBB", "typo=1"),
+		"must be a number":       request("random_id.b", "BBBB", "byte_length=x"),
+		"no provider random.x":   {Address: "random_id.new", ID: "BBBB", Provider: "random.x"},
+		"leave out --provider":   {Address: "random_id.b", ID: "BBBB", Provider: "random.other"},
+	} {
+		m.refuse(defaults, r, nil, says)
+	}
+}
+
+func TestEmitThenAdopt(t *testing.T) {
+	m := newModule(t, "terraform", map[string]string{"main.tf": `resource "random_id" "a" {
+  byte_length = 3
+  prefix      = "$${x}"
+}`})
+	emit := adopt.Options{Emit: true}
+	proposal := m.prepare(emit, request("random_id.a", "${x},AAAA"))
+	if proposal.State != nil || m.plans != 0 || len(proposal.Files) != 1 {
+		t.Fatalf("%d plans gave %+v", m.plans, proposal)
+	}
+	m.Write(proposal.Files[0].Path, string(proposal.Files[0].Content))
+	if again := m.prepare(emit, request("random_id.a", "${x},AAAA")); len(again.Files) > 0 {
+		t.Error("the block was emitted twice")
+	}
+	m.refuse(emit, request("random_password.p", "hunter22"), nil, "must not enter")
+	m.refuse(defaults, request("random_id.a", "BBBB"), nil, "another ID")
+	m.adopt(defaults, request("random_id.a", "${x},AAAA"))
+}
+
+func TestMissingBinary(t *testing.T) {
+	state, err := statefile.Parse([]byte(emptyState))
+	if err != nil {
+		t.Fatal(err)
+	}
+	dir := t.TempDir()
+	_, err = adopt.Prepare(t.Context(), state, adopt.Options{Dir: dir, Terraform: filepath.Join(dir, "absent"), Requests: []adopt.Request{request("a_b.c", "1")}})
+	if err == nil || !strings.Contains(err.Error(), "absent") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestLegacyStatesKeepTheirVersion(t *testing.T) {
+	for _, version := range []int{1, 3} {
+		t.Run(fmt.Sprint("version ", version), func(t *testing.T) {
+			m := newModule(t, "terraform-0.11.14", map[string]string{
+				"terraform.tfstate": fmt.Sprintf(`{"version":%d,"serial":4,"modules":[{"path":["root"],"outputs":{},"resources":{}}]}`, version),
+				"real.txt":          "hello",
+				"main.tf": `variable "dir" {}
+module "m" { source = "./m" }
+resource "random_id" "i" { byte_length = 3 }
+resource "local_file" "f" {
+  filename = "${var.dir}/real.txt"
+  content  = "hello"
+}`,
+				"m/main.tf": `resource "null_resource" "n" {
+  count = 2
+  triggers { "a.b" = "n${count.index}" }
+}`})
+			m.Write("terraform.tfvars", fmt.Sprintf("dir = %q\n", m.Dir))
+			m.refuse(defaults, request("local_file.f", sum("other")), adopt.ErrNotFound, "")
+			m.refuse(defaults, request("module.m.null_resource.n[0]", "1"), adopt.ErrUnverified, "")
+			m.refuse(defaults, request("random_id.i", "AAAAAAAA"), adopt.ErrDiffers, "")
+			proposal := m.adopt(adopt.Options{AllowUnverified: true}, request("local_file.f", sum("hello")), request("random_id.i", "AAAA"),
+				request("module.m.null_resource.n[0]", "1"), request("module.m.null_resource.n[1]", "2"))
+			if o := proposal.Objects; !o[0].Verified || o[0].Method != "skeleton" || o[1].Method != "import" || o[2].Verified {
+				t.Errorf("got %+v", o)
+			}
+			contains(t, strings.Join(strings.Fields(string(proposal.State)), ""), fmt.Sprintf(`{"version":%d,"serial":5,`, version), `"triggers.a.b":"n1"`)
+		})
+	}
+}

@@ -1,0 +1,60 @@
+package engine
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/tfsurgeon/tfsurgeon/adopt/internal/files"
+	"github.com/tfsurgeon/tfsurgeon/internal/hcledit"
+	"github.com/tfsurgeon/tfsurgeon/statefile"
+)
+
+// Emit describes the requests as import blocks, without running anything.
+func Emit(dir string, base *statefile.State, settings Settings, requests []Request) (*Result, error) {
+	if base.Version() < 4 {
+		return nil, fmt.Errorf("import blocks need Terraform 1.5 or later, and the state has format version %d; upgrade it first", base.Version())
+	}
+	b := &batch{Settings: settings, dir: dir, base: base}
+	b.accept(requests)
+	var err error
+	if b.config, err = hcledit.Load(b.dir, true); err != nil {
+		return nil, err
+	}
+	result, set := &Result{}, &files.Set{Dir: b.dir}
+	for _, o := range b.objects {
+		if o.report.Err == nil {
+			o.fail(b.emit(o, set))
+		}
+		result.Objects = append(result.Objects, o.finalReport())
+	}
+	result.Files = set.Files
+	return result, nil
+}
+
+func (b *batch) emit(o *object, set *files.Set) error {
+	switch {
+	case b.Mode == ModeSkeleton || o.Like != "" || len(o.Set) > 0:
+		return errors.New("an import block cannot express a skeleton, --set or --like; leave out --emit")
+	case strings.HasSuffix(o.addr.Type, "_password"): // No schema is at hand to say so.
+		return errors.New("the ID of a password may be the password, which must not enter a .tf file; leave out --emit")
+	}
+	if err := b.locate(o); err != nil {
+		return err
+	}
+	provider := ""
+	if o.generated() {
+		o.report.Warnings = append(o.report.Warnings, "there is no resource block for it yet; write one, or plan with -generate-config-out")
+		if len(moduleNames(o.addr)) == 0 {
+			provider = o.providerArgument(o.addr)
+		}
+	}
+	block := hcledit.Render(hcledit.ImportBlock(o.addr.String(), o.ID, provider))
+	o.report.Method, o.report.ID, o.report.File, o.report.Block = ModeImport, o.ID, b.File, string(block)
+	o.report.Proof = "nothing was planned"
+	if o.hasImport {
+		o.report.Block = ""
+		return nil
+	}
+	return set.Append(b.File, block)
+}

@@ -1,0 +1,103 @@
+// Package engine adopts a batch of objects. Each step runs Terraform once for
+// the whole batch, and a failure that belongs to one object costs only that one.
+package engine
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/tfsurgeon/tfsurgeon/adopt/internal/files"
+	"github.com/tfsurgeon/tfsurgeon/adopt/internal/report"
+	"github.com/tfsurgeon/tfsurgeon/internal/hcledit"
+	"github.com/tfsurgeon/tfsurgeon/internal/tfrun"
+	"github.com/tfsurgeon/tfsurgeon/statefile"
+)
+
+// The ways to obtain an object's state entry.
+const (
+	ModeAuto     = "auto"
+	ModeImport   = "import"
+	ModeSkeleton = "skeleton"
+)
+
+// Request is one object to adopt. The adopt package documents the fields.
+type Request struct {
+	Address, ID, Provider, Like string
+	Set                         []string
+}
+
+// Settings apply to a whole batch.
+type Settings struct {
+	Mode, File                      string
+	MaxRounds                       int
+	AllowUnverified, AllowDuplicate bool
+}
+
+// Result is a batch's outcome. State is nil if no object was adopted.
+type Result struct {
+	State   []byte
+	Files   []files.File
+	Objects []report.Object
+}
+
+type batch struct {
+	Settings
+	dir     string
+	runner  *tfrun.Runner
+	binary  tfrun.Binary
+	base    *statefile.State
+	config  *hcledit.Config // nil with Terraform 0.11
+	objects []*object
+}
+
+// Run writes nothing. Its error is one that no single object accounts for.
+func Run(ctx context.Context, runner *tfrun.Runner, base *statefile.State, settings Settings, requests []Request) (*Result, error) {
+	b := &batch{Settings: settings, runner: runner, dir: runner.Root().Dir, base: base}
+	b.accept(requests)
+	result := &Result{}
+	if len(b.active()) > 0 {
+		if err := b.run(ctx, result); err != nil {
+			for _, o := range b.objects {
+				err = o.secrets.scrubError(err)
+			}
+			return nil, err
+		}
+	}
+	for _, o := range b.objects {
+		result.Objects = append(result.Objects, o.finalReport())
+	}
+	return result, nil
+}
+
+func (b *batch) run(ctx context.Context, result *Result) (err error) {
+	if b.binary, err = b.runner.Binary(ctx); err != nil {
+		return err
+	}
+	switch legacyState := b.base.Version() < 4; {
+	case legacyState && b.binary.Legacy():
+		return b.runLegacy(ctx, result)
+	case legacyState:
+		return fmt.Errorf("the state has format version %d, in which %s cannot verify an adoption: name Terraform 0.11 with --terraform, or upgrade the state first", b.base.Version(), b.binary)
+	case b.binary.Legacy():
+		return fmt.Errorf("%s cannot read a state of format version 4: name a later version with --terraform", b.binary)
+	}
+	if b.config, err = hcledit.Load(b.dir, b.binary.OpenTofu); err != nil {
+		return err
+	}
+	for _, step := range []func(context.Context) error{b.resolveAll, b.importAll, b.buildSkeletons} {
+		if err := step(ctx); err != nil {
+			return err
+		}
+	}
+	return b.converge(ctx, result)
+}
+
+// active lists the objects that have not failed.
+func (b *batch) active() []*object {
+	return b.where(func(*object) bool { return true })
+}
+
+func (b *batch) where(test func(*object) bool) []*object {
+	return slices.DeleteFunc(slices.Clone(b.objects), func(o *object) bool { return o.report.Err != nil || !test(o) })
+}

@@ -1,0 +1,179 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/tfsurgeon/tfsurgeon/adopt/internal/entry"
+	"github.com/tfsurgeon/tfsurgeon/adopt/internal/report"
+	"github.com/tfsurgeon/tfsurgeon/adopt/internal/value"
+	"github.com/tfsurgeon/tfsurgeon/internal/hcledit"
+	"github.com/tfsurgeon/tfsurgeon/internal/tfrun"
+)
+
+// legacy is what is known of an object under Terraform 0.11, which has no schemas and no JSON plans.
+type legacy struct {
+	block *hcledit.LegacyResource
+	given value.Object    // --set, by flatmap key
+	maps  map[string]bool // the `name { … }` that turned out to be maps
+	flat  *entry.Flat
+}
+
+func (b *batch) runLegacy(ctx context.Context, result *Result) error {
+	for _, o := range b.active() {
+		if o.fail(b.locateLegacy(o)); o.report.Err == nil && b.Mode != ModeSkeleton && o.Like == "" {
+			if err := b.importLegacy(ctx, o); err != nil {
+				return err
+			}
+		}
+	}
+	for {
+		if err := b.buildLegacySkeletons(ctx); err != nil || len(b.active()) == 0 {
+			return err
+		}
+		state, err := b.stateWith(members(b.active()))
+		if err != nil {
+			return err
+		}
+		plan, err := b.plan(ctx, tfrun.Input{State: state})
+		if err != nil {
+			return err
+		}
+		settled := true
+		for _, o := range b.active() {
+			settled = b.reviewLegacy(o, plan) && settled
+		}
+		if settled {
+			result.State = state
+			return nil
+		}
+	}
+}
+
+func (b *batch) locateLegacy(o *object) error {
+	if _, keyed := o.addr.Key.Text(); keyed {
+		return fmt.Errorf("%s has no for_each, so an address cannot have a string key", b.binary)
+	}
+	block, err := hcledit.FindLegacyResource(b.dir, moduleNames(o.addr), o.addr.Type, o.addr.Name)
+	if err != nil {
+		return err
+	} else if block == nil {
+		return fmt.Errorf("%w: %s has no schemas to generate one from", report.ErrNeedsBlock, b.binary)
+	}
+	o.legacy = &legacy{block: block, given: value.Object{}, maps: map[string]bool{}}
+	o.block, o.ref = &hcledit.Resource{File: block.File}, block.Provider
+	o.report.File, o.report.Provider, o.providerAddr = b.relative(block.File), o.ref.String(), "provider."+o.ref.String()
+	for _, text := range o.Set {
+		steps, literal, err := splitAssignment(text)
+		if err != nil {
+			return err
+		}
+		key := strings.Join(steps, ".")
+		o.legacy.given[key] = literal
+		if list, _ := value.Decode([]byte(literal)); strings.HasPrefix(literal, "[") && list != nil {
+			o.legacy.given[key] = list
+		}
+	}
+	o.secrets.learn(o.legacy.given)
+	return o.chooseProvider()
+}
+
+func (b *batch) importLegacy(ctx context.Context, o *object) error {
+	state, err := b.stateWith(nil)
+	if err != nil {
+		return err
+	}
+	state, err = b.runner.Import(ctx, tfrun.Input{State: state}, o.at.String(), o.ID)
+	if failure, failed := errors.AsType[*tfrun.Error](err); failed {
+		b.importFailed(o, failure.Errors())
+		return nil
+	} else if err != nil {
+		return err
+	}
+	imported, err := readSnapshot(state)
+	if err != nil {
+		return err
+	}
+	if o.fail(o.takeFlat(imported)); o.report.Err == nil {
+		o.provedByImport()
+		for _, key := range value.Keys(o.legacy.given) {
+			o.legacy.flat.Set(key, o.legacy.given[key])
+			o.correct("state", value.Path{}.Key(key), "given with --set")
+		}
+	}
+	return nil
+}
+
+func (o *object) takeFlat(from *snapshot) (err error) {
+	if o.at, o.legacy.flat, err = from.flat(o.at); err != nil {
+		return err
+	}
+	o.report.ID = o.legacy.flat.Primary.ID
+	for key, text := range o.legacy.flat.Primary.Attributes {
+		if o.secrets.holds(flatPath(key), text) {
+			o.secrets.add(text)
+		}
+	}
+	return nil
+}
+
+func flatPath(key string) (path value.Path) {
+	for step := range strings.SplitSeq(key, ".") {
+		path = path.Key(step)
+	}
+	return path
+}
+
+// reviewLegacy reports whether the plan leaves the object alone.
+func (b *batch) reviewLegacy(o *object, plan *tfrun.Plan) bool {
+	if twin := b.flatOwner(o); twin != "" && !b.AllowDuplicate {
+		o.fail(errDuplicate(twin))
+		return false
+	}
+	bare := strings.TrimSuffix(o.at.String(), "[0]")
+	i := slices.IndexFunc(plan.Changes, func(c tfrun.Change) bool {
+		return c.Address == "" || strings.TrimSuffix(c.Address, "[0]") == bare // Changes that it does not list may be ours.
+	})
+	if i < 0 {
+		return true
+	}
+	switch change := plan.Changes[i]; {
+	case change.Kind == tfrun.KindCreate:
+		o.fail(errGone(o))
+	case change.Kind == tfrun.KindDestroy:
+		o.fail(errNoInstance)
+	case o.report.Method == ModeSkeleton && o.legacy.learnMaps(change.Paths):
+		o.legacy.flat, o.locatedBy, o.report.Warnings = nil, nil, nil
+	default:
+		o.legacyDiffers(change)
+	}
+	return false
+}
+
+// learnMaps finds the maps among the blocks, which a plan gives away by their size keys.
+func (l *legacy) learnMaps(paths []string) bool {
+	known := len(l.maps)
+	for _, path := range paths {
+		if owner, isMap := strings.CutSuffix(path, ".%"); isMap {
+			l.maps[flatPath(owner).Name()] = true
+		}
+	}
+	return len(l.maps) > known
+}
+
+func (o *object) legacyDiffers(change tfrun.Change) {
+	o.fail(fmt.Errorf("%w: it disagrees with its block in %s; --set can supply a default that the provider does not read", report.ErrDiffers, o.report.File))
+	paths := change.Paths
+	if len(change.ReplacePaths) > 0 {
+		paths = change.ReplacePaths
+	}
+	for _, key := range paths {
+		o.report.Differences = append(o.report.Differences, report.Difference{
+			Path: key, Actual: o.secrets.show(flatPath(key), o.legacy.flat.Primary.Attributes[key]),
+			Configured: "(another value)", Replaces: len(change.ReplacePaths) > 0,
+		})
+	}
+}

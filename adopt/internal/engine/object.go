@@ -1,0 +1,113 @@
+package engine
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/tfsurgeon/tfsurgeon/adopt/internal/entry"
+	"github.com/tfsurgeon/tfsurgeon/adopt/internal/generate"
+	"github.com/tfsurgeon/tfsurgeon/adopt/internal/report"
+	"github.com/tfsurgeon/tfsurgeon/adopt/internal/schema"
+	"github.com/tfsurgeon/tfsurgeon/adopt/internal/value"
+	"github.com/tfsurgeon/tfsurgeon/internal/hcledit"
+	"github.com/tfsurgeon/tfsurgeon/statefile"
+)
+
+// object is one request and all that is known about it so far.
+type object struct {
+	Request
+	index  int
+	report report.Object
+
+	addr statefile.Addr
+	// at is where the object is planned: addr, or a root address if its block is only handed back.
+	at       statefile.Addr
+	handBack string // why the block cannot be written
+
+	module        *hcledit.Module
+	block         *hcledit.Resource   // nil if the block is generated
+	ref           hcledit.ProviderRef // as the object's own module names it
+	provider      hcledit.Provider
+	providerAddr  string
+	schema        *schema.Node
+	schemaVersion uint64
+	assignments   []assignment
+	hasImport     bool // the user wrote an import block for it
+
+	legacy    *legacy // only with Terraform 0.11
+	entry     *entry.Entry
+	locatedBy []string // the attributes whose twins the provider could not find
+	draft     *generate.Draft
+	variables []variable
+	secrets   secrets
+
+	observed    value.Object // as the last plan read it
+	written     []stateEdit  // waiting to see whether refresh keeps them
+	stateTried  []value.Path
+	marksTried  int
+	differences []schema.Difference
+}
+
+// assignment is one --set.
+type assignment struct {
+	path  value.Path
+	value any
+}
+
+func (o *object) fail(err error) {
+	if o.report.Err == nil {
+		o.report.Err = err
+	}
+}
+
+func (o *object) generated() bool { return o.block == nil }
+
+// values returns a copy of the entry's attributes, as a plan would show them.
+func (o *object) values() value.Object {
+	values, _ := o.schema.FromState(o.entry.Attributes()).(value.Object)
+	return values
+}
+
+// store writes one value into the entry.
+func (o *object) store(path value.Path, v any) {
+	values := o.values()
+	if v == nil {
+		value.Delete(values, path)
+	} else {
+		value.Set(values, path, v)
+	}
+	name := path[0].Key
+	o.entry.Attributes()[name] = o.schema.Fields[name].ToState(values[name])
+}
+
+// take makes e the object's entry.
+func (o *object) take(e *entry.Entry) {
+	o.entry = e
+	values := o.values()
+	o.secrets.mark(e.Marks())
+	o.secrets.learn(values)
+	o.report.ID, _ = values["id"].(string)
+}
+
+func (o *object) correct(kind string, path value.Path, reason string) {
+	o.retract(kind, path)
+	o.report.Corrections = append(o.report.Corrections, report.Correction{Kind: kind, Path: path.String(), Reason: reason})
+}
+
+func (o *object) retract(kind string, path value.Path) {
+	o.report.Corrections = slices.DeleteFunc(o.report.Corrections, func(c report.Correction) bool {
+		return c.Kind == kind && c.Path == path.String()
+	})
+}
+
+func (o *object) finalReport() report.Object {
+	kept := o.report.Err == nil || errors.Is(o.report.Err, report.ErrNeedsBlock)
+	if kept && o.draft != nil {
+		o.reportDraft()
+	} else if !kept {
+		o.report.Corrections, o.report.Warnings = nil, nil
+	}
+	o.report.ID = o.secrets.scrub(o.report.ID)
+	o.report.Err = o.secrets.scrubError(o.report.Err)
+	return o.report
+}

@@ -1,0 +1,122 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/tfsurgeon/tfsurgeon/adopt/internal/report"
+	"github.com/tfsurgeon/tfsurgeon/adopt/internal/twin"
+	"github.com/tfsurgeon/tfsurgeon/internal/tfrun"
+)
+
+// trial is a skeleton and its corrupted twins. The twins have no blocks, so
+// Terraform refreshes them alongside the skeleton, all in one run.
+type trial struct {
+	skeleton  member
+	twins     []trialTwin
+	refreshed *snapshot
+}
+
+type trialTwin struct {
+	member
+	corrupted string
+}
+
+func (t *trial) add(o *object, corrupted string, m member) {
+	m.addr = o.at.Resource()
+	m.addr.Name = fmt.Sprintf("%stwin_%d", o.scratchName(), len(t.twins))
+	t.twins = append(t.twins, trialTwin{m, corrupted})
+}
+
+// prove refreshes the skeletons, and gives each a verdict.
+func (b *batch) prove(ctx context.Context, trials map[*object]*trial) error {
+	// A failed run proves nothing about the others in it, so they run again without the twin at fault.
+	for {
+		pending := b.where(func(o *object) bool { return trials[o] != nil && trials[o].refreshed == nil })
+		if len(pending) == 0 {
+			return nil
+		}
+		err := isolate(pending, func(objects []*object) error { return b.refreshTrials(ctx, objects, trials) },
+			func(o *object, _ *tfrun.Error, diags []tfrun.Diagnostic) { trials[o].failed(o, diags) })
+		if err != nil {
+			return err
+		}
+	}
+}
+
+func (b *batch) refreshTrials(ctx context.Context, objects []*object, trials map[*object]*trial) (err error) {
+	var in tfrun.Input
+	var all []member
+	for _, o := range objects {
+		all = append(all, trials[o].skeleton)
+		for _, t := range trials[o].twins {
+			all = append(all, t.member)
+		}
+	}
+	for _, m := range all {
+		in.Targets = append(in.Targets, m.addr.String())
+	}
+	if b.binary.Legacy() {
+		in.Targets = nil // Its targets do not reach an object without a block.
+	}
+	if in.State, err = b.stateWith(append(b.configuredEntries(), all...)); err != nil {
+		return err
+	}
+	refreshed, err := b.refresh(ctx, in)
+	if err != nil {
+		return err
+	}
+	for _, o := range objects {
+		trials[o].refreshed = refreshed
+		o.fail(b.judge(o, trials[o]))
+	}
+	return nil
+}
+
+// failed takes the twins that a failed refresh names out of the trial.
+func (t *trial) failed(o *object, diags []tfrun.Diagnostic) {
+	before := len(t.twins)
+	t.twins = slices.DeleteFunc(t.twins, func(tw trialTwin) bool {
+		own := slices.DeleteFunc(slices.Clone(diags), func(d tfrun.Diagnostic) bool { return !strings.Contains(d.String(), tw.addr.Name) })
+		if twin.SaysAbsent(diagnosticsText(own)) {
+			o.locatedBy = append(o.locatedBy, tw.corrupted)
+		}
+		return len(own) > 0
+	})
+	ofSkeleton := slices.ContainsFunc(diags, func(d tfrun.Diagnostic) bool { return d.Address == o.at.String() })
+	switch text := diagnosticsText(diags); {
+	case len(t.twins) < before:
+	case before > 0 && !ofSkeleton: // Nothing says which twin it was.
+		t.twins = t.twins[1:]
+	case twin.SaysAbsent(text):
+		o.fail(fmt.Errorf("%w: %s", report.ErrNotFound, text))
+	default:
+		o.fail(errors.New("the provider could not read the skeleton; --set can supply what it needs: " + text))
+	}
+}
+
+func (b *batch) judge(o *object, t *trial) error {
+	if !isManaged(t.refreshed.State, o.at) {
+		return errGone(o)
+	}
+	for _, tw := range t.twins {
+		if !isManaged(t.refreshed.State, tw.addr) {
+			o.locatedBy = append(o.locatedBy, tw.corrupted)
+		}
+	}
+	if o.report.Verified = len(o.locatedBy) > 0; !o.report.Verified {
+		o.report.Proof = "the provider did not tell it from corrupted twins, so a clean plan does not show that it exists"
+		if b.AllowUnverified {
+			return nil
+		}
+		return fmt.Errorf("%w: %s; check it yourself, then pass --allow-unverified", report.ErrUnverified, o.report.Proof)
+	}
+	o.report.Proof = "refresh found it, and did not find a twin with a wrong " + strings.Join(o.locatedBy, " or ")
+	if !slices.Contains(o.locatedBy, "id") {
+		o.report.Warnings = append(o.report.Warnings, "nothing showed that the provider checks the ID, which is stored as given")
+	}
+	return nil
+}

@@ -1,0 +1,202 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"github.com/tfsurgeon/tfsurgeon/adopt/internal/report"
+	"github.com/tfsurgeon/tfsurgeon/adopt/internal/schema"
+	"github.com/tfsurgeon/tfsurgeon/adopt/internal/value"
+	"github.com/tfsurgeon/tfsurgeon/internal/hcledit"
+	"github.com/tfsurgeon/tfsurgeon/internal/tfrun"
+)
+
+// accept makes the checks that need neither configuration nor Terraform.
+func (b *batch) accept(requests []Request) {
+	requested := map[string]bool{}
+	for i, request := range requests {
+		o := &object{Request: request, index: i, report: report.Object{Address: request.Address}}
+		b.objects = append(b.objects, o)
+		if o.fail(b.acceptOne(o)); o.report.Err == nil && requested[o.report.Address] {
+			o.fail(errors.New("the address is requested twice"))
+		}
+		requested[o.report.Address] = true
+	}
+}
+
+func (b *batch) acceptOne(o *object) (err error) {
+	if o.addr, err = parseTarget(o.Address); err != nil {
+		return err
+	}
+	o.at, o.report.Address = o.addr, o.addr.String()
+	if strings.TrimSpace(o.ID) == "" {
+		return errors.New("the ID is empty")
+	}
+	if isManaged(b.base, o.addr) {
+		return fmt.Errorf("%w: the state has an object at this address; choose another, or forget that one with `tfsurgeon rm`", report.ErrManaged)
+	}
+	if o.Like != "" && b.Mode == ModeImport {
+		return errors.New("--like shapes a skeleton, so it cannot go with --mode import")
+	}
+	return nil
+}
+
+// resolveAll finds each object's block, provider and schema.
+func (b *batch) resolveAll(ctx context.Context) error {
+	drafted := map[string]bool{}
+	for _, o := range b.active() {
+		if o.fail(b.locate(o)); o.report.Err != nil {
+			continue
+		}
+		if o.generated() {
+			key := o.module.Dir + " " + resourceKey(o.addr)
+			if drafted[key] {
+				o.fail(fmt.Errorf("%w: one generated block cannot describe several instances", report.ErrNeedsBlock))
+				continue
+			}
+			drafted[key] = true
+			o.fail(b.placeDraft(o))
+		}
+		err := b.describe(ctx, o)
+		if _, ofTheRun := errors.AsType[*tfrun.Error](err); ofTheRun || ctx.Err() != nil {
+			return errors.Join(err, ctx.Err())
+		}
+		o.fail(err)
+	}
+	return nil
+}
+
+// locate finds the object's block and provider configuration.
+func (b *batch) locate(o *object) (err error) {
+	if o.module, err = b.config.Module(moduleNames(o.addr)); err != nil {
+		return err
+	}
+	o.block, o.ref = o.module.Resources[resourceKey(o.addr)], hcledit.DefaultProvider(o.addr.Type)
+	o.report.File = b.relative(filepath.Join(o.module.Dir, b.File))
+	if o.block != nil {
+		o.report.File = b.relative(o.block.File)
+		if o.block.Provider.Name != "" {
+			o.ref = o.block.Provider
+		}
+		if err := checkKey(o.addr, o.block); err != nil {
+			return err
+		}
+	}
+	if err := o.chooseProvider(); err != nil {
+		return err
+	}
+	o.report.Provider = o.ref.String()
+	if o.provider, err = o.module.Provider(o.ref); err != nil {
+		return err
+	}
+	return b.checkImports(o)
+}
+
+func (o *object) chooseProvider() error {
+	if o.Provider == "" {
+		return nil
+	}
+	ref, err := hcledit.ParseProviderRef(o.Provider)
+	if err != nil {
+		return err
+	}
+	if !o.generated() && ref.String() != o.ref.String() {
+		return fmt.Errorf("the block in %s uses provider %s, not %s; leave out --provider or change the block", o.report.File, o.ref, ref)
+	}
+	if o.generated() {
+		o.ref = ref
+	}
+	return nil
+}
+
+func (b *batch) checkImports(o *object) error {
+	for _, existing := range b.config.Root.Imports {
+		if addr, err := parseTarget(existing.To); err != nil || addr != o.addr {
+			continue
+		}
+		if existing.ID != "" && existing.ID != o.ID {
+			return fmt.Errorf("an import block in %s gives this address another ID; remove it or use its ID", b.relative(existing.File))
+		}
+		o.hasImport = true
+	}
+	return nil
+}
+
+func (b *batch) relative(path string) string {
+	root, _ := filepath.Abs(b.dir) // On failure, Rel fails too.
+	if rel, err := filepath.Rel(root, path); err == nil {
+		return rel
+	}
+	return path
+}
+
+// describe fetches the schema and reads the --set values by it.
+func (b *batch) describe(ctx context.Context, o *object) error {
+	resource, err := b.runner.Schema(ctx, o.provider.Source, o.addr.Type)
+	if err != nil {
+		return err
+	}
+	o.schema, o.schemaVersion = schema.Resource(resource), resource.Version
+	o.secrets.schema = o.schema
+	o.providerAddr = b.providerAddress(o.provider)
+	for _, field := range o.schema.Fields {
+		// A type that produces a secret may be imported by it, as a password is.
+		if field.Sensitive && !field.Settable() {
+			o.secrets.doubtful = o.ID
+		}
+	}
+	for _, text := range o.Set {
+		if err := o.assign(text); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (o *object) assign(text string) error {
+	steps, literal, err := splitAssignment(text)
+	if err != nil {
+		return err
+	}
+	path, err := o.schema.Resolve(steps)
+	if err != nil {
+		return fmt.Errorf("--set: %w", err)
+	}
+	v, err := o.schema.At(path).Parse(literal)
+	if err != nil {
+		return fmt.Errorf("--set %s: %w", path, err)
+	}
+	o.assignments = append(o.assignments, assignment{path, v})
+	tree := value.Object{}
+	value.Set(tree, path, v)
+	o.secrets.learn(tree)
+	return nil
+}
+
+// providerAddress spells a provider configuration as this binary would in a state.
+func (b *batch) providerAddress(p hcledit.Provider) string {
+	if !b.binary.AtLeast("0.13.0") {
+		return modulePrefix(p.Module) + "provider." + p.Ref.String()
+	}
+	source := p.Source
+	if bare := strings.Count(source, "/") < 2; bare && b.binary.OpenTofu {
+		source = "registry.opentofu.org/" + source
+	} else if bare {
+		source = "registry.terraform.io/" + source
+	}
+	return strings.TrimSuffix(fmt.Sprintf("%sprovider[%q].%s", modulePrefix(p.Module), source, p.Ref.Alias), ".")
+}
+
+func modulePrefix(names []string) string {
+	prefix := ""
+	for _, name := range names {
+		prefix += "module." + name + "."
+	}
+	return prefix
+}
+
+// withoutRegistry makes the two tools' spellings of a provider equal.
+var withoutRegistry = strings.NewReplacer("registry.terraform.io/", "", "registry.opentofu.org/", "").Replace

@@ -1,0 +1,194 @@
+package engine
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	tfjson "github.com/hashicorp/terraform-json"
+
+	"github.com/tfsurgeon/tfsurgeon/adopt/internal/report"
+	"github.com/tfsurgeon/tfsurgeon/adopt/internal/schema"
+	"github.com/tfsurgeon/tfsurgeon/adopt/internal/value"
+)
+
+// stateEdit is a value that we wrote into an entry, and the one it replaced.
+type stateEdit struct {
+	path     value.Path
+	old, new any
+}
+
+// review reads what a plan would do to the object, and reports whether that is
+// nothing. Otherwise it corrects the object or fails it.
+func (b *batch) review(o *object, planned *tfjson.ResourceChange, refreshed *snapshot) bool {
+	switch {
+	case planned == nil:
+		o.fail(errors.New("the plan does not keep it at this address; if a moved block moves it, adopt it at the new one"))
+		return false
+	case planned.Change.Actions.Create() && o.revertWritten():
+		return false
+	case planned.Change.Actions.Create():
+		o.fail(errGone(o))
+		return false
+	case planned.Change.After == nil:
+		o.fail(errNoInstance)
+		return false
+	}
+	change := planned.Change
+	undone := o.observe(change)
+	if change.Actions.NoOp() {
+		return !undone && o.settle(refreshed)
+	}
+	corrected := o.correctDifferences(change)
+	marksDiffer := !slices.EqualFunc(value.Marked(change.BeforeSensitive), value.Marked(change.AfterSensitive), slices.Equal)
+	if len(o.differences) == 0 || corrected && marksDiffer && o.marksTried == 0 {
+		corrected = b.correctMarks(o, change) || corrected
+	}
+	switch {
+	case corrected:
+	case len(o.differences) == 0:
+		o.differs("the plan gives no attribute as the cause " + string(planned.ActionReason))
+	case o.generated():
+		o.differs("no block that could be generated agrees with it")
+	default:
+		o.differs(fmt.Sprintf("it disagrees with its block in %s line %d; change one or the other, and run this again", o.report.File, o.block.Line))
+	}
+	return false
+}
+
+// observe takes in a fresh reading, and reports whether refresh undid any of our edits.
+func (o *object) observe(change *tfjson.Change) (undone bool) {
+	o.observed, _ = value.Clone(change.Before).(value.Object)
+	o.secrets.mark(slices.Concat(value.Marked(change.BeforeSensitive), value.Marked(change.AfterSensitive)))
+	o.secrets.learn(change.Before)
+	o.secrets.learn(change.After)
+	if o.draft != nil {
+		o.draft.Observe(o.observed)
+	}
+	for _, edit := range o.written {
+		if read := value.Get(o.observed, edit.path); !o.schema.At(edit.path).Same(read, edit.new) {
+			o.store(edit.path, read)
+			o.retract("state", edit.path)
+			undone = true
+		}
+	}
+	o.written, o.differences = nil, nil
+	return undone
+}
+
+// settle makes the last checks on an object that the plan leaves alone.
+func (o *object) settle(refreshed *snapshot) bool {
+	if o.handBack != "" {
+		o.fail(fmt.Errorf("%w: %s; add the block, and run this again", report.ErrNeedsBlock, o.handBack))
+		return false
+	}
+	if refreshed == nil {
+		return true
+	}
+	// Terraform records an object's dependencies only once it plans no change for it.
+	e, err := refreshed.entry(o.at)
+	o.fail(err)
+	return err == nil && (e == nil || !o.entry.TakeOrdering(e))
+}
+
+func (o *object) correctDifferences(change *tfjson.Change) bool {
+	o.differences = o.schema.Differences(change)
+	work := o.differences
+	// The other differences of a replacement are mostly the defaults of a new object.
+	if replacing := slices.DeleteFunc(slices.Clone(work), func(d schema.Difference) bool { return !d.Replaces }); len(replacing) > 0 && o.generated() {
+		work = replacing
+	}
+	corrected := false
+	for _, d := range work {
+		corrected = o.remedy(d) || corrected
+	}
+	return corrected
+}
+
+// remedy tries configuration, then the state, and last ignore_changes. A user's block gets only the state.
+func (o *object) remedy(d schema.Difference) bool {
+	if o.generated() && o.draft.Match(d.Path) {
+		o.correct("configuration", d.Path, "set to the object's value, which differs from the provider's default")
+		return true
+	}
+	if o.mayBeUnread(d) {
+		o.writeState(d.Path, d.After, "refresh does not read it, so the state takes the planned value unchecked")
+		return true
+	}
+	if !o.generated() {
+		return false
+	}
+	if o.draft.Refused(d.Path) {
+		return o.draft.Ignore(d.Path, "the provider's validation refuses the object's real value")
+	}
+	return o.draft.Ignore(d.Path, "the provider plans a change whatever the configuration says")
+}
+
+// mayBeUnread reports whether the stored value may be a blank, or a default
+// that import filled in, and not a fact about the object. Refresh then decides.
+func (o *object) mayBeUnread(d schema.Difference) bool {
+	if d.Unknown || slices.ContainsFunc(o.stateTried, d.Path.Overlaps) {
+		return false
+	}
+	node := o.schema.At(d.Path)
+	if value.Empty(d.Before) {
+		// An empty number or flag that is required was worked out from the ID.
+		return d.Before == nil || !node.Required || node.Kind == schema.String
+	}
+	scalar := node.Kind == schema.Bool || node.Kind == schema.Number || node.Kind == schema.String
+	fromID := node.Kind != schema.Bool && strings.Contains(o.ID, fmt.Sprint(d.Before))
+	inMap := o.schema.At(d.Path[:len(d.Path)-1]).Kind == schema.Map
+	return !o.generated() && o.report.Method == ModeImport && scalar && node.Optional && !fromID && !inMap && !o.secrets.holds(d.Path, d.Before)
+}
+
+func (o *object) writeState(path value.Path, v any, reason string) {
+	o.written = append(o.written, stateEdit{path, value.Get(o.values(), path), v})
+	o.stateTried = append(o.stateTried, path)
+	o.store(path, value.Clone(v))
+	o.correct("state", path, reason)
+}
+
+// revertWritten takes back the edits of the last round, after which the provider could not read the object.
+func (o *object) revertWritten() bool {
+	edits := o.written
+	for _, edit := range slices.Backward(edits) {
+		o.store(edit.path, edit.old)
+		o.retract("state", edit.path)
+	}
+	o.written = nil
+	return len(edits) > 0
+}
+
+// correctMarks stores the sensitive paths that the plan expects. A plan mixes the
+// schema's marks with the configuration's, and older versions store only the latter.
+func (b *batch) correctMarks(o *object, change *tfjson.Change) bool {
+	all := value.Marked(change.AfterSensitive)
+	for i, path := range all {
+		all[i] = o.schema.Addressable(path)
+	}
+	all = slices.CompactFunc(all, slices.Equal)
+	except := func(drop func(value.Path) bool) []value.Path { return slices.DeleteFunc(slices.Clone(all), drop) }
+	guesses := [][]value.Path{
+		except(func(p value.Path) bool { return !o.schema.SettableAt(p) || value.Empty(value.Get(change.After, p)) }),
+		except(o.schema.SensitiveAt),
+		all,
+	}
+	if b.binary.AtLeast("1.8.0") && !b.binary.OpenTofu {
+		guesses[0], guesses[2] = guesses[2], guesses[0]
+	}
+	isMap := func(p value.Path) bool { return o.schema.At(p).Kind == schema.Map }
+	for o.marksTried < len(guesses) {
+		marks := guesses[o.marksTried]
+		if o.marksTried++; o.entry.SetMarks(marks, isMap) {
+			o.report.Corrections = slices.DeleteFunc(o.report.Corrections, func(c report.Correction) bool { return c.Kind == "sensitivity" })
+			for _, path := range marks {
+				if !value.Empty(value.Get(change.After, path)) {
+					o.correct("sensitivity", path, "marked sensitive in the state, as it is in the plan")
+				}
+			}
+			return true
+		}
+	}
+	return false
+}

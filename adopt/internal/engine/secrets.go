@@ -1,0 +1,133 @@
+package engine
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/tfsurgeon/tfsurgeon/adopt/internal/schema"
+	"github.com/tfsurgeon/tfsurgeon/adopt/internal/value"
+	"github.com/tfsurgeon/tfsurgeon/internal/hcledit"
+	"github.com/tfsurgeon/tfsurgeon/internal/secret"
+)
+
+// shortestSecret is the length below which finding a secret inside another text is mere chance.
+const shortestSecret = 6
+
+// secrets knows which of an object's values must not be shown or written to a .tf file.
+type secrets struct {
+	schema *schema.Node // nil with Terraform 0.11
+	marks  []value.Path
+	texts  []string // longest first
+	// doubtful is an ID that may be a secret. Errors leave it out.
+	doubtful string
+}
+
+func (s *secrets) mark(paths []value.Path) {
+	for _, path := range paths {
+		if !slices.ContainsFunc(s.marks, path.Within) {
+			s.marks = append(s.marks, path)
+		}
+	}
+}
+
+// learn remembers the secret texts among an object's values.
+func (s *secrets) learn(values any) {
+	value.Leaves(values, func(path value.Path, leaf any) {
+		if text, ok := leaf.(string); ok && s.holds(path, text) {
+			s.add(text)
+		}
+	})
+}
+
+func (s *secrets) add(text string) {
+	if text != "" && !slices.Contains(s.texts, text) {
+		s.texts = append(s.texts, text)
+		slices.SortStableFunc(s.texts, func(a, b string) int { return cmp.Compare(len(b), len(a)) })
+	}
+}
+
+// holds reports whether v, found at path, is a secret as a whole.
+func (s *secrets) holds(path value.Path, v any) bool {
+	if value.Empty(v) {
+		return false
+	}
+	if s.schema.SensitiveAt(path) || slices.ContainsFunc(s.marks, path.Within) {
+		return true
+	}
+	text, ok := v.(string)
+	return ok && (secret.Name(path.Name()) || s.scrub(text) != text || documentHoldsSecret(text))
+}
+
+// documentHoldsSecret looks into JSON held in a string, such as a container's settings.
+func documentHoldsSecret(text string) bool {
+	document, err := value.Decode([]byte(text))
+	found := false
+	if err == nil {
+		value.Leaves(document, func(path value.Path, leaf any) {
+			if text, _ := leaf.(string); text == "" || len(path) == 0 {
+				return
+			}
+			name := path.Name()
+			if label, ok := value.Get(document, path[:len(path)-1].Key("name")).(string); ok && name == "value" {
+				name = label
+			}
+			// A colon marks a policy's condition key, which names a secret and does not hold one.
+			found = found || secret.Name(name) && !strings.Contains(name, ":")
+		})
+	}
+	return found
+}
+
+func (s *secrets) scrub(text string) string {
+	for _, known := range s.texts {
+		if text == known {
+			return secret.Mask
+		}
+		if quoted := hcledit.Quote(known); len(known) >= shortestSecret {
+			text = strings.NewReplacer(known, secret.Mask, quoted[1:len(quoted)-1], secret.Mask).Replace(text)
+		}
+	}
+	return text
+}
+
+// masked is a generate.Substitute that hides secrets.
+func (s *secrets) masked(path value.Path, v any) (hcledit.Expr, bool) {
+	return secret.Mask, s.holds(path, v)
+}
+
+// show writes the value at path as HCL, without its secrets.
+func (s *secrets) show(path value.Path, v any) string {
+	if s.holds(path, v) {
+		return secret.Mask
+	}
+	return hcledit.Literal(value.Map(v, path, func(at value.Path, leaf any) any {
+		if mask, hidden := s.masked(at, leaf); hidden {
+			return mask
+		}
+		return leaf
+	}))
+}
+
+type scrubbedError struct {
+	text  string
+	cause error
+}
+
+func (e *scrubbedError) Error() string { return e.text }
+func (e *scrubbedError) Unwrap() error { return e.cause }
+
+// scrubError hides the secrets that a provider echoes in its messages.
+func (s *secrets) scrubError(err error) error {
+	if err == nil {
+		return nil
+	}
+	text := s.scrub(err.Error())
+	if len(s.doubtful) >= shortestSecret {
+		text = strings.ReplaceAll(text, s.doubtful, secret.Mask)
+	}
+	if text == err.Error() {
+		return err
+	}
+	return &scrubbedError{text, err}
+}

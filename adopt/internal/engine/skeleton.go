@@ -1,0 +1,174 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/tfsurgeon/tfsurgeon/adopt/internal/entry"
+	"github.com/tfsurgeon/tfsurgeon/adopt/internal/report"
+	"github.com/tfsurgeon/tfsurgeon/adopt/internal/schema"
+	"github.com/tfsurgeon/tfsurgeon/adopt/internal/twin"
+	"github.com/tfsurgeon/tfsurgeon/adopt/internal/value"
+	"github.com/tfsurgeon/tfsurgeon/internal/tfrun"
+)
+
+// buildSkeletons gets an entry for every object that import did not give one.
+func (b *batch) buildSkeletons(ctx context.Context) error {
+	planned := map[*object]value.Object{}
+	err := isolate(b.where(func(o *object) bool { return o.entry == nil && !o.generated() }),
+		func(objects []*object) error { return b.evaluate(ctx, objects, planned) },
+		func(o *object, _ *tfrun.Error, diags []tfrun.Diagnostic) {
+			o.fail(fmt.Errorf("its block cannot be planned: %s", diagnosticsText(diags)))
+		})
+	if err != nil {
+		return err
+	}
+	trials := map[*object]*trial{}
+	for _, o := range b.where(func(o *object) bool { return o.entry == nil }) {
+		o.report.Method = ModeSkeleton
+		trials[o], err = b.skeleton(o, planned[o])
+		o.fail(err)
+	}
+	if err := b.prove(ctx, trials); err != nil {
+		return err
+	}
+	for _, o := range b.where(func(o *object) bool { return trials[o] != nil }) {
+		e, err := trials[o].refreshed.entry(o.at)
+		if o.fail(err); err == nil {
+			o.take(e)
+			o.warnOfUnread()
+		}
+	}
+	return nil
+}
+
+// evaluate learns the configured arguments from the plan that would create the objects.
+func (b *batch) evaluate(ctx context.Context, objects []*object, planned map[*object]value.Object) error {
+	state, err := b.stateWith(b.configuredEntries())
+	if err != nil {
+		return err
+	}
+	plan, err := b.plan(ctx, tfrun.Input{State: state, Targets: addresses(objects)})
+	if err != nil {
+		return err
+	}
+	changes := changesOf(plan)
+	for _, o := range objects {
+		change := changes[o.at.String()]
+		if change == nil {
+			o.fail(errNoInstance)
+			continue
+		}
+		o.secrets.mark(value.Marked(change.Change.AfterSensitive))
+		o.secrets.learn(change.Change.After)
+		planned[o], _ = value.Clone(change.Change.After).(value.Object)
+	}
+	return nil
+}
+
+// configuredEntries are the imported objects that the user's blocks can refer to.
+func (b *batch) configuredEntries() []member {
+	return members(b.where(func(o *object) bool { return o.entry != nil && !o.generated() }))
+}
+
+func (b *batch) skeleton(o *object, values value.Object) (*trial, error) {
+	if o.provider.Ref.Keyed {
+		return nil, errors.New("a skeleton cannot be bound to one instance of a provider with for_each")
+	}
+	if values == nil {
+		values = value.Object{}
+	}
+	if o.Like != "" {
+		if err := b.copyShape(o, values); err != nil {
+			return nil, err
+		}
+	}
+	if o.schema.Fields["id"] != nil {
+		values["id"] = o.ID
+	} else {
+		o.report.Warnings = append(o.report.Warnings, "the type has no id attribute, so only its arguments identify the object")
+	}
+	for _, a := range o.assignments {
+		value.Set(values, a.path, a.value)
+	}
+	o.secrets.learn(values)
+	build := func(values value.Object) member {
+		return member{o.at, entry.New(o.providerAddr, o.schemaVersion, o.schema.ToState(values))}
+	}
+	t := &trial{skeleton: build(values)}
+	for _, corrupted := range twin.Of(values, o.identifying(values)) {
+		clone := value.Clone(values)
+		clone[corrupted.Name] = corrupted.Value
+		o.secrets.learn(clone)
+		t.add(o, corrupted.Name, build(clone))
+	}
+	return t, nil
+}
+
+// identifying lists the attributes that the provider might look the object up by, likeliest first.
+func (o *object) identifying(values value.Object) []string {
+	var required, optional []string
+	for _, name := range value.Keys(values) {
+		switch field := o.schema.Fields[name]; {
+		case name == "id" || field == nil || field.Inherited || field.Sensitive || o.schema.Mirrors(name):
+		case field.Required:
+			required = append(required, name)
+		default:
+			optional = append(optional, name)
+		}
+	}
+	return slices.Concat([]string{"id"}, required, optional)
+}
+
+// copyShape fills in, from a sibling, the arguments that the block leaves open.
+// What identifies or unlocks the sibling is never copied.
+func (b *batch) copyShape(o *object, values value.Object) error {
+	sibling, err := b.sibling(o)
+	if err != nil {
+		return err
+	}
+	e, err := entry.Of(sibling)
+	if err != nil {
+		return err
+	}
+	shape, _ := o.schema.FromState(e.Attributes()).(value.Object)
+	siblingSecrets := secrets{schema: o.schema, marks: e.Marks()}
+	for _, name := range value.Keys(shape) {
+		_, decided := values[name]
+		path, field := value.Path{}.Key(name), o.schema.Fields[name]
+		if decided || !field.Settable() || field.Inherited || value.Empty(shape[name]) {
+			continue
+		}
+		values[name] = value.Map(shape[name], path, func(at value.Path, leaf any) any {
+			if siblingSecrets.holds(at, leaf) {
+				return nil
+			} else if leaf == shape["id"] && leaf != nil {
+				return o.ID
+			}
+			return leaf
+		})
+		o.correct("state", path, "started from "+o.Like)
+	}
+	return nil
+}
+
+// warnOfUnread names the results that only creating the object would have filled in.
+func (o *object) warnOfUnread() {
+	var unread []string
+	for _, name := range value.Keys(o.schema.Fields) {
+		if field := o.schema.Fields[name]; !field.Settable() && field.Kind != schema.Object && o.entry.Attributes()[name] == nil {
+			unread = append(unread, name)
+		}
+	}
+	if len(unread) > 0 {
+		o.report.Warnings = append(o.report.Warnings, fmt.Sprintf(
+			"refresh did not fill in %s, so references get null; --set can supply a value", strings.Join(unread, ", ")))
+	}
+}
+
+func errGone(o *object) error {
+	return fmt.Errorf("%w: provider %s found nothing on refresh; check the ID and the arguments that identify the object", report.ErrNotFound, o.ref)
+}

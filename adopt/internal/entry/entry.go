@@ -1,0 +1,143 @@
+// Package entry holds one object of a state, apart from any state.
+package entry
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strconv"
+
+	"github.com/tfsurgeon/tfsurgeon/adopt/internal/value"
+	"github.com/tfsurgeon/tfsurgeon/internal/jsonspan"
+	"github.com/tfsurgeon/tfsurgeon/statefile"
+)
+
+// Entry is an object of a version 4 state and the provider configuration that manages it.
+type Entry struct {
+	Provider string
+	text     json.RawMessage // as Terraform wrote it, before any edit of fields
+	fields   value.Object
+}
+
+// New makes an entry from attributes in their stored form.
+func New(provider string, schemaVersion uint64, attributes any) *Entry {
+	text := fmt.Appendf(nil, `{"schema_version":%d,"sensitive_attributes":[]}`, schemaVersion)
+	return &Entry{provider, text, value.Object{"attributes": attributes}}
+}
+
+// Of copies a stored object.
+func Of(stored *statefile.Object) (*Entry, error) {
+	decoded, err := value.Decode(stored.JSON())
+	fields, _ := decoded.(value.Object)
+	return &Entry{stored.Provider(), stored.JSON(), fields}, err
+}
+
+// Attributes returns the stored attributes, to read or to edit in place.
+func (e *Entry) Attributes() value.Object {
+	attributes, _ := e.fields["attributes"].(value.Object)
+	return attributes
+}
+
+// TakeOrdering copies what Terraform records about the order of operations, and reports whether it differed.
+func (e *Entry) TakeOrdering(from *Entry) bool {
+	changed := false
+	for _, name := range []string{"dependencies", "create_before_destroy"} {
+		if v, ok := from.fields[name]; ok && !value.Equal(v, e.fields[name]) {
+			e.fields[name], changed = v, true
+		}
+	}
+	return changed
+}
+
+// Marks lists the paths marked sensitive.
+func (e *Entry) Marks() []value.Path {
+	stored, _ := e.fields["sensitive_attributes"].([]any)
+	var marks []value.Path
+	for _, steps := range stored {
+		steps, _ := steps.([]any)
+		var path value.Path
+		for _, step := range steps {
+			key := value.Get(step, value.Path{}.Key("value"))
+			if typed, ok := key.(value.Object); ok {
+				key = typed["value"]
+			}
+			if number, ok := key.(json.Number); ok {
+				i, _ := strconv.Atoi(number.String())
+				path = path.Index(i)
+			} else if name, ok := key.(string); ok {
+				path = path.Key(name)
+			}
+		}
+		marks = append(marks, path)
+	}
+	return marks
+}
+
+// SetMarks replaces the sensitive paths, and reports whether they differed.
+// isMap tells a map from an object, whose members are spelled differently.
+func (e *Entry) SetMarks(marks []value.Path, isMap func(value.Path) bool) bool {
+	stored := make([]any, len(marks))
+	for i, path := range marks {
+		steps := make([]any, len(path))
+		for j, step := range path {
+			switch {
+			case step.IsIndex:
+				steps[j] = indexStep(json.Number(strconv.Itoa(step.Index)), "number")
+			case isMap(path[:j]):
+				steps[j] = indexStep(step.Key, "string")
+			default:
+				steps[j] = value.Object{"type": "get_attr", "value": step.Key}
+			}
+		}
+		stored[i] = steps
+	}
+	if slices.EqualFunc(marks, e.Marks(), slices.Equal) {
+		return false
+	}
+	e.fields["sensitive_attributes"] = stored
+	return true
+}
+
+func indexStep(key any, keyType string) value.Object {
+	return value.Object{"type": "index", "value": value.Object{"value": key, "type": keyType}}
+}
+
+// AddTo stores the entry at addr.
+func (e *Entry) AddTo(editor *statefile.Editor, addr statefile.Addr) error {
+	resource := value.Object{"mode": "managed", "type": addr.Type, "name": addr.Name, "instances": []json.RawMessage{e.text}}
+	if e.fields["provider"] == nil { // OpenTofu can bind each instance to a provider of its own.
+		resource["provider"] = e.Provider
+	}
+	if err := add(editor, addr, value.Object{"version": 4, "serial": 0, "resources": []any{resource}}); err != nil {
+		return err
+	}
+	original, _ := value.Decode(e.text) // add has parsed it.
+	for _, name := range value.Keys(e.fields) {
+		if value.Equal(e.fields[name], value.Get(original, value.Path{}.Key(name))) {
+			continue
+		}
+		if err := editor.SetField(statefile.Ref{Addr: addr}, statefile.Path{statefile.StringKey(name)}, json.RawMessage(encode(e.fields[name]))); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// add copies the only object of a state to addr.
+func add(editor *statefile.Editor, addr statefile.Addr, state value.Object) error {
+	text, err := json.Marshal(state)
+	if err != nil {
+		return err
+	}
+	parsed, err := statefile.Parse(text)
+	if err != nil {
+		return err
+	}
+	return editor.Add(statefile.Ref{Addr: addr}, parsed.Objects()[0])
+}
+
+// encode writes a tree with its keys in Terraform's order.
+func encode(v any) jsonspan.Value {
+	text, _ := json.Marshal(v) // It holds only decoded JSON.
+	return jsonspan.Sorted(text)
+}

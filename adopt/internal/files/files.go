@@ -1,0 +1,99 @@
+// Package files collects additions to a configuration's files, in memory.
+package files
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/hcledit"
+)
+
+// Secrets is the file that holds the values of generated sensitive variables.
+const Secrets = "adopted.secrets.auto.tfvars"
+
+// File is a file to create, or the whole new content of one to extend.
+type File struct {
+	// Path is relative to the root module.
+	Path    string
+	Content []byte
+	Mode    fs.FileMode
+	// Secret is true if the content must not be shown.
+	Secret bool
+}
+
+// Set is the files that differ from those under Dir.
+type Set struct {
+	Dir   string
+	Files []File
+}
+
+// Append adds text to the end of a file.
+func (s *Set) Append(path string, text []byte) error {
+	file, err := s.open(path)
+	if err == nil {
+		file.Content = hcledit.Append(file.Content, text)
+	}
+	return err
+}
+
+// AppendSecrets adds variable values to a file that only its owner reads and git ignores.
+func (s *Set) AppendSecrets(text []byte) error {
+	file, err := s.open(Secrets)
+	if err != nil {
+		return err
+	}
+	file.Content, file.Mode, file.Secret = hcledit.Append(file.Content, text), 0o600, true
+	ignore, err := s.read(".gitignore")
+	if err != nil || slices.Contains(strings.Fields(string(ignore.Content)), "/"+Secrets) {
+		return err
+	}
+	return s.Append(".gitignore", []byte("/"+Secrets+"\n"))
+}
+
+// Content returns a file's new content, or nil if the set does not change it.
+func (s *Set) Content(path string) []byte {
+	if i := s.index(path); i >= 0 {
+		return s.Files[i].Content
+	}
+	return nil
+}
+
+func (s *Set) index(path string) int {
+	return slices.IndexFunc(s.Files, func(f File) bool { return f.Path == filepath.Clean(path) })
+}
+
+func (s *Set) open(path string) (*File, error) {
+	if s.index(path) < 0 {
+		file, err := s.read(path)
+		if err != nil {
+			return nil, err
+		}
+		s.Files = append(s.Files, file)
+	}
+	return &s.Files[s.index(path)], nil
+}
+
+func (s *Set) read(path string) (File, error) {
+	if i := s.index(path); i >= 0 {
+		return s.Files[i], nil
+	}
+	file := File{Path: filepath.Clean(path), Mode: 0o644}
+	full := filepath.Join(s.Dir, path)
+	info, err := os.Stat(full)
+	if errors.Is(err, fs.ErrNotExist) {
+		return file, nil
+	} else if err != nil {
+		return file, err
+	}
+	file.Mode = info.Mode().Perm()
+	if file.Content, err = os.ReadFile(full); err == nil && bytes.ContainsRune(file.Content, 0) {
+		err = fmt.Errorf("cannot add to %s: it is not UTF-8 text (UTF-16, perhaps); save it as UTF-8", path)
+	}
+	return file, err
+}

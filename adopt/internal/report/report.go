@@ -1,0 +1,53 @@
+// Package report holds the plain data that adoption hands back. Nothing in it is secret.
+package report
+
+import "errors"
+
+// Object says what became of one request.
+type Object struct {
+	Address string `json:"address"`
+	// ID is the ID as the state stores it, masked if it is a secret.
+	ID       string `json:"id,omitempty"`
+	Provider string `json:"provider,omitempty"`
+	// Method is "import" or "skeleton", and empty if neither was reached.
+	Method string `json:"method,omitempty"`
+	// Verified is true when the provider showed that the object exists. Proof says how, or why not.
+	Verified bool   `json:"verified"`
+	Proof    string `json:"proof,omitempty"`
+	// File, relative to the root module, holds the resource block or is where it goes.
+	File string `json:"file,omitempty"`
+	// Block is the generated configuration, if any.
+	Block       string       `json:"block,omitempty"`
+	Corrections []Correction `json:"corrections,omitempty"`
+	Differences []Difference `json:"differences,omitempty"`
+	// Suggested holds the lines that would make the user's block agree with the object.
+	Suggested string   `json:"suggested,omitempty"`
+	Warnings  []string `json:"warnings,omitempty"`
+	// Err is nil if the object is in the proposal.
+	Err error `json:"-"`
+}
+
+// Correction is something done to an attribute to reach a plan with no change.
+type Correction struct {
+	// Kind is "configuration", "state", "sensitivity", "ignore_changes", "placeholder" or "variable".
+	Kind   string `json:"kind"`
+	Path   string `json:"path"`
+	Reason string `json:"reason"`
+}
+
+// Difference is a disagreement between an object and its block. Values are HCL, with secrets masked.
+type Difference struct {
+	Path       string `json:"path"`
+	Actual     string `json:"actual"`
+	Configured string `json:"configured"`
+	Replaces   bool   `json:"replaces"`
+}
+
+// The causes of failure that a caller may want to tell apart.
+var (
+	ErrManaged    = errors.New("already managed")
+	ErrNotFound   = errors.New("no such object")
+	ErrDiffers    = errors.New("a plan would still change the object")
+	ErrUnverified = errors.New("unverified")
+	ErrNeedsBlock = errors.New("the resource block has to be added by hand")
+)

@@ -1,0 +1,39 @@
+package twin
+
+import (
+	"regexp"
+	"testing"
+
+	"github.com/tfsurgeon/tfsurgeon/adopt/internal/value"
+)
+
+func TestCorruptionKeepsTheFormat(t *testing.T) {
+	for text, format := range map[string]string{
+		"vpc-0a1b2c3f":                        `^vpc-0a1b[0-9a-f]{4}$`,
+		"arn:aws:iam::123456789012:policy/ab": `^arn:aws:iam::123456789012:policy/[a-z]{2}$`,
+		"https://example.test/q":              `^https://example.test/[a-z]$`,
+		`{"pk":{"S":"one"},"ok":true}`:        `^\{"ok":true,"pk":\{"S":"[a-z]{3}"\}\}$`,
+	} {
+		if got := corrupt(text); got == text || !regexp.MustCompile(format).MatchString(got) {
+			t.Errorf("%s became %s", text, got)
+		}
+	}
+}
+
+func TestNoTwinPointsAtAnotherHost(t *testing.T) {
+	attributes := value.Object{"region": "us-east-1", "db_host": "db.test", "target": "https://example.test/", "on": true}
+	if twins := Of(attributes, value.Keys(attributes)); len(twins) > 0 {
+		t.Errorf("got %v", twins)
+	}
+}
+
+func TestOnlyAbsenceIsEvidence(t *testing.T) {
+	for message, want := range map[string]bool{
+		"NoSuchEntity: policy x": true, "couldn't find resource": true, "InvalidVpcID.NotFound": true,
+		"AccessDenied": false, "unexpected format for ID": false, "dial tcp: lookup x: no such host": false,
+	} {
+		if SaysAbsent(message) != want {
+			t.Errorf("%s: want %v", message, want)
+		}
+	}
+}
