@@ -1,0 +1,145 @@
+package diff
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/jsonspan"
+	"github.com/tfsurgeon/tfsurgeon/statefile"
+)
+
+func (c comparison) objects(a, b *statefile.Object) (attributes, fields []ValueChange) {
+	attributes = values{loose: a.IsFlat() != b.IsFlat() || c.mixed}.compare(nil, nil, jsonspan.Value(a.Attributes()), jsonspan.Value(b.Attributes()))
+	x, y := c.fields(a), c.fields(b)
+	for _, name := range memberNames(x.SortedMembers(), y.SortedMembers()) {
+		path := statefile.Path{statefile.StringKey(name)}
+		if before, after := x.Key(name), y.Key(name); before.Kind() == jsonspan.Object {
+			fields = values{}.compare(fields, path, before, after)
+		} else if !jsonspan.Equal(before, after) {
+			fields = append(fields, ValueChange{path, json.RawMessage(before), json.RawMessage(after)})
+		}
+	}
+	return attributes, fields
+}
+
+// Fields that the address, the attributes or one of Object's methods stand for.
+var coveredFields = []string{
+	"index_key", "deposed", "attributes", "attributes_flat", "id", "provider", "status", "tainted", "schema_version", "dependencies", "depends_on",
+}
+
+// fields returns what is stored beside the attributes, without the values that mean the same as none.
+func (c comparison) fields(o *statefile.Object) jsonspan.Value {
+	members := []jsonspan.Member{
+		{Key: "provider", Value: jsonspan.Quote(o.Provider())},
+		{Key: "schema_version", Value: fmt.Append(nil, o.SchemaVersion())},
+	}
+	if o.Tainted() {
+		members = append(members, jsonspan.Member{Key: "status", Value: jsonspan.Quote("tainted")})
+	}
+	if list := o.Dependencies(); len(list) > 0 {
+		members = append(members, jsonspan.Member{Key: "dependencies", Value: jsonspan.NewStrings(slices.Sorted(slices.Values(list)))})
+	}
+	for name, value := range jsonspan.Value(o.JSON()).Members() {
+		name = strings.ToLower(name)
+		if name == "meta" {
+			value = jsonspan.Style{}.SetKey(value, "schema_version", nil)
+		}
+		// The provider's own data is spelled differently in each format.
+		incomparable := c.mixed && (name == "meta" || name == "private")
+		if !incomparable && !slices.Contains(coveredFields, name) && !isEmpty(value) && string(value) != "0" && string(value) != "false" {
+			members = append(members, jsonspan.Member{Key: name, Value: value})
+		}
+	}
+	return jsonspan.NewObject(members...)
+}
+
+func isEmpty(v jsonspan.Value) bool {
+	return v.IsNull() || string(v) == `""` || jsonspan.SameTokens(v, jsonspan.Value("[]")) || jsonspan.SameTokens(v, jsonspan.Value("{}"))
+}
+
+// values compares JSON.
+type values struct {
+	// loose allows for what a flatmap cannot say: types, the order of a set, and empty as against null.
+	loose bool
+}
+
+func (v values) equal(a, b jsonspan.Value) bool {
+	if !v.loose {
+		return jsonspan.Equal(a, b)
+	}
+	return len(v.compare(nil, nil, a, b)) == 0
+}
+
+func (v values) compare(changes []ValueChange, path statefile.Path, a, b jsonspan.Value) []ValueChange {
+	switch {
+	case jsonspan.SameTokens(a, b), v.loose && isEmpty(a) && isEmpty(b):
+	case a.Kind() == jsonspan.Object && b.Kind() == jsonspan.Object:
+		x, y := a.SortedMembers(), b.SortedMembers()
+		for _, name := range memberNames(x, y) {
+			changes = v.compare(changes, append(path, statefile.StringKey(name)), lookUp(x, name), lookUp(y, name))
+		}
+	case a.Kind() == jsonspan.Array && b.Kind() == jsonspan.Array:
+		changes = v.compareLists(changes, path, slices.Collect(a.Elements()), slices.Collect(b.Elements()))
+	case v.loose && a.Scalar() != "" && a.Scalar() == b.Scalar(), jsonspan.Equal(a, b):
+	default:
+		changes = append(changes, ValueChange{slices.Clone(path), json.RawMessage(a), json.RawMessage(b)})
+	}
+	return changes
+}
+
+// compareLists sets aside the elements that both ends share, so that one insertion is one change.
+func (v values) compareLists(changes []ValueChange, path statefile.Path, a, b []jsonspan.Value) []ValueChange {
+	if v.loose && v.sameSet(a, b) {
+		return changes
+	}
+	start := 0
+	for len(a) != len(b) && start < min(len(a), len(b)) && v.equal(a[start], b[start]) {
+		start++
+	}
+	for len(a) != len(b) && start < min(len(a), len(b)) && v.equal(a[len(a)-1], b[len(b)-1]) {
+		a, b = a[:len(a)-1], b[:len(b)-1]
+	}
+	at := func(list []jsonspan.Value, i int) jsonspan.Value {
+		if i < len(list) {
+			return list[i]
+		}
+		return nil
+	}
+	for i := start; i < max(len(a), len(b)); i++ {
+		changes = v.compare(changes, append(path, statefile.IntKey(i)), at(a, i), at(b, i))
+	}
+	return changes
+}
+
+func (v values) sameSet(a, b []jsonspan.Value) bool {
+	if len(a) != len(b) {
+		return false
+	}
+	rest := slices.Clone(b)
+	for _, element := range a {
+		i := slices.IndexFunc(rest, func(other jsonspan.Value) bool { return v.equal(element, other) })
+		if i < 0 {
+			return false
+		}
+		rest = slices.Delete(rest, i, i+1)
+	}
+	return true
+}
+
+func memberNames(a, b []jsonspan.Member) []string {
+	var names []string
+	for _, member := range slices.Concat(a, b) {
+		names = append(names, member.Key)
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+func lookUp(sorted []jsonspan.Member, key string) jsonspan.Value {
+	if i, found := slices.BinarySearchFunc(sorted, key, func(m jsonspan.Member, key string) int { return strings.Compare(m.Key, key) }); found {
+		return sorted[i].Value
+	}
+	return nil
+}
