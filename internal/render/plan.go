@@ -46,16 +46,27 @@ func Summary(changes []tfrun.Change) string {
 }
 
 // Plan prints a plan's changes, one a line, and their summary. It shows no values.
-func Plan(w io.Writer, style Style, findings []verify.Finding) error {
+func Plan(w io.Writer, style Style, v *verify.Verdict) error {
 	table := Table{Indent: "  "}
-	for _, f := range findings {
+	for _, f := range v.Findings {
 		table.PaintedRow(paintFor(style, f.Kind), label(f.Kind), subject(f.Change), details(f))
 	}
 	if err := table.Write(w); err != nil {
 		return err
 	}
-	_, err := fmt.Fprintf(w, "Plan: %s.\n", summarise(findings))
+	summary := style.Bold(fmt.Sprintf("Plan: %s (%s).", summarise(v.Findings), Line(v.Tool)))
+	if len(v.Findings) == 0 {
+		summary = style.Green(fmt.Sprintf("No changes. %s has nothing to do.", Line(v.Tool)))
+	}
+	_, err := io.WriteString(w, summary+"\n"+targets(v))
 	return err
+}
+
+func targets(v *verify.Verdict) string {
+	if len(v.Targets) == 0 {
+		return ""
+	}
+	return "Only these were planned: " + Line(Some(v.Targets, 5)) + "\n"
 }
 
 // Verdict prints what a verification found, and what that means for the write.
@@ -79,11 +90,7 @@ func Verdict(w io.Writer, style Style, v *verify.Verdict) error {
 		}
 		table.PaintedRow(paint, label(f.Kind), subject(f.Change), standings[f.Standing], details(f))
 	}
-	text := style.Bold(headline(style, v)) + "\n"
-	if len(v.Targets) > 0 {
-		text += "Only these were planned: " + Line(Some(v.Targets, 5)) + "\n"
-	}
-	if _, err := io.WriteString(w, text); err != nil {
+	if _, err := io.WriteString(w, headline(style, v)+"\n"+targets(v)); err != nil {
 		return err
 	}
 	err := table.Write(w)

@@ -19,9 +19,11 @@ func StyleFor(w io.Writer, noColour bool) Style {
 	return Style{!noColour && os.Getenv("NO_COLOR") == "" && redrawable(w)}
 }
 
+type descriptor interface{ Fd() uintptr }
+
 // IsTerminal reports whether a stream is a terminal.
 func IsTerminal(stream any) bool {
-	f, ok := stream.(*os.File)
+	f, ok := stream.(descriptor)
 	return ok && term.IsTerminal(int(f.Fd()))
 }
 

@@ -84,16 +84,12 @@ func candidateAtFault(ctx context.Context, runner *tfrun.Runner, req Request, er
 }
 
 func (req Request) findings(plan *tfrun.Plan) []Finding {
-	changes := plan.Changes
-	if plan.HasChanges && len(changes) == 0 {
-		changes = []tfrun.Change{{Kind: tfrun.KindOther}}
-	}
 	noOps := make(map[string]bool, len(req.MustBeNoOp))
 	for _, address := range req.MustBeNoOp {
 		noOps[address] = true
 	}
-	findings := make([]Finding, len(changes))
-	for i, c := range changes {
+	findings := make([]Finding, len(plan.Changes))
+	for i, c := range plan.Changes {
 		// Whether an object is created or destroyed does not depend on its values.
 		unproven := c.ScratchPath && c.Kind != tfrun.KindCreate && c.Kind != tfrun.KindDestroy
 		findings[i] = Finding{Change: c, Standing: req.standing(c, noOps[c.Address] || noOps[c.PreviousAddress]), Unproven: unproven}

@@ -1,0 +1,11 @@
+package cli
+
+import "github.com/spf13/cobra"
+
+// commands has a line for each command.
+var commands = []func(*factory) *cobra.Command{
+	newListCommand,
+	newShowCommand,
+	newPullCommand,
+	newVerifyCommand,
+}

@@ -1,0 +1,58 @@
+package cli
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/backend/locate"
+	"github.com/tfsurgeon/tfsurgeon/internal/render"
+	"github.com/tfsurgeon/tfsurgeon/statefile"
+)
+
+// completeAddresses is a ValidArgsFunction that offers the state's addresses.
+func (f *factory) completeAddresses(cmd *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
+	return f.completeFromState(cmd, typed, addresses)
+}
+
+// completeFromState offers the candidates that start with what was typed.
+func (f *factory) completeFromState(cmd *cobra.Command, typed string, candidates func(*statefile.State) []string) ([]string, cobra.ShellCompDirective) {
+	if f.flags.state == "-" {
+		return nil, cobra.ShellCompDirectiveNoFileComp
+	}
+	_, state, err := f.load(cmd.Context())
+	if err != nil {
+		return nil, cobra.ShellCompDirectiveNoFileComp
+	}
+	typed = strings.TrimPrefix(typed, "'")
+	var offers []string
+	for _, candidate := range candidates(state) {
+		if strings.HasPrefix(candidate, typed) {
+			offers = append(offers, render.Line(candidate))
+		}
+	}
+	slices.Sort(offers)
+	return slices.Compact(offers), cobra.ShellCompDirectiveNoFileComp
+}
+
+// completeWorkspaces offers the backend's workspaces.
+func (f *factory) completeWorkspaces(cmd *cobra.Command, _ []string, _ string) ([]string, cobra.ShellCompDirective) {
+	var names []string
+	if target, err := f.locate(cmd.Context(), locate.Options{State: f.flags.state}); err == nil && target.Workspaces != nil {
+		names, _ = target.Workspaces.List(cmd.Context())
+	}
+	return names, cobra.ShellCompDirectiveNoFileComp
+}
+
+func addresses(state *statefile.State) []string {
+	return describeEach(state, func(o *statefile.Object) string { return o.Addr().String() })
+}
+
+func describeEach(state *statefile.State, describe func(*statefile.Object) string) []string {
+	texts := make([]string, len(state.Objects()))
+	for i, o := range state.Objects() {
+		texts[i] = describe(o)
+	}
+	return texts
+}

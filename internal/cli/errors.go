@@ -1,0 +1,70 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/backend"
+	"github.com/tfsurgeon/tfsurgeon/internal/match"
+	"github.com/tfsurgeon/tfsurgeon/internal/verify"
+)
+
+const (
+	exitOK       = 0
+	exitError    = 1
+	exitFindings = 2 // differences, findings or a failed verification
+	exitRetry    = 3 // locked, or changed meanwhile
+)
+
+// errFindings ends a command that has already shown what it found: exit 2, and no message.
+var errFindings = errors.New("there are findings")
+
+// usageError is a mistake in the command line. Its report points to the help.
+type usageError struct{ message string }
+
+func (e *usageError) Error() string { return e.message }
+
+func usageErrorf(format string, args ...any) error { return &usageError{fmt.Sprintf(format, args...)} }
+
+// codedError chooses the exit code of the error that it wraps.
+type codedError struct {
+	error
+	code int
+}
+
+func (e codedError) Unwrap() error { return e.error }
+
+func is[T error](err error) bool {
+	_, ok := errors.AsType[T](err)
+	return ok
+}
+
+func exitCode(err error) int {
+	if coded, ok := errors.AsType[codedError](err); ok {
+		return coded.code
+	}
+	switch {
+	case err == nil:
+		return exitOK
+	case errors.Is(err, errFindings), is[*verify.FailedError](err):
+		return exitFindings
+	case errors.Is(err, backend.ErrChanged), is[*backend.LockedError](err):
+		return exitRetry
+	}
+	return exitError
+}
+
+// describe is an error's message, without secrets.
+func (f *factory) describe(ctx context.Context, err error) string {
+	if noMatch, ok := errors.AsType[*match.NoMatchError](err); ok && noMatch.Error() == err.Error() {
+		return err.Error() // only addresses, so a large state need not be searched for secrets
+	}
+	if ctx.Err() != nil && errors.Is(err, context.Canceled) {
+		return f.scrub(interruption.Replace(err.Error()))
+	}
+	return f.scrub(err.Error())
+}
+
+var interruption = strings.NewReplacer(context.Canceled.Error(), "interrupted")

@@ -1,0 +1,82 @@
+package cli
+
+import (
+	"bufio"
+	"io"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/match"
+	"github.com/tfsurgeon/tfsurgeon/internal/render"
+	"github.com/tfsurgeon/tfsurgeon/statefile"
+)
+
+func newListCommand(f *factory) *cobra.Command {
+	var filter match.Filter
+	cmd := &cobra.Command{
+		Use:     "list [PATTERN...]",
+		Aliases: []string{"ls"},
+		GroupID: groupLook,
+		Short:   "List addresses, as 'terraform state list' does",
+		Long: `List the addresses in a state, one a line, as 'terraform state list' does.
+
+A PATTERN is the address of an instance, a resource or a module, in which * may
+stand for any text. One that matches nothing is an error. Filters narrow the
+result; repeat one to accept any of its values.`,
+		Example: `  tfsurgeon list
+  tfsurgeon list module.network 'aws_instance.web[*]'
+  tfsurgeon list --type 'aws_iam_*' --provider aws.west
+  tfsurgeon list --id i-0abc123 --json
+  tfsurgeon list --status tainted,deposed`,
+		Args:              cobra.ArbitraryArgs,
+		ValidArgsFunction: f.completeAddresses,
+		PreRunE:           func(*cobra.Command, []string) error { return filter.Validate() },
+		RunE: func(cmd *cobra.Command, patterns []string) error {
+			target, state, err := f.load(cmd.Context())
+			if err != nil {
+				return err
+			}
+			objects := state.Objects()
+			if len(patterns) > 0 {
+				if objects, err = match.New(objects).FindAll(patterns); err != nil {
+					return err
+				}
+			}
+			objects = filter.Apply(objects)
+			if !f.flags.json {
+				return printAddresses(f.out, objects)
+			}
+			policy, document := f.secrets(target), newObjectsDocument(state, len(objects))
+			for i, o := range objects {
+				document.Objects[i] = newObjectDocument(o, policy.For(o))
+			}
+			return f.result(document)
+		},
+	}
+	flags := cmd.Flags()
+	flags.StringSliceVar(&filter.Types, "type", nil, "only resources of this `TYPE`, in which * stands for any text")
+	flags.StringArrayVar(&filter.Providers, "provider", nil, "only objects of this `PROVIDER`, such as aws, aws.west or hashicorp/aws")
+	flags.StringArrayVar(&filter.IDs, "id", nil, "only objects with this `ID`")
+	flags.StringSliceVar(&filter.Statuses, "status", nil, "only objects with this `STATUS`: ready, tainted or deposed")
+	flags.StringSliceVar(&filter.Modes, "mode", nil, "only objects of this `MODE`: managed or data")
+	_ = cmd.RegisterFlagCompletionFunc("status", cobra.FixedCompletions([]string{match.Ready, match.Tainted, match.Deposed}, cobra.ShellCompDirectiveNoFileComp))
+	_ = cmd.RegisterFlagCompletionFunc("type", func(cmd *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
+		return f.completeFromState(cmd, typed, func(state *statefile.State) []string {
+			return describeEach(state, func(o *statefile.Object) string { return o.Addr().Type })
+		})
+	})
+	return cmd
+}
+
+// printAddresses prints each instance once, however many objects it has.
+func printAddresses(w io.Writer, objects []*statefile.Object) error {
+	out := bufio.NewWriterSize(w, 64<<10)
+	for i, o := range objects {
+		if i == 0 || o.Addr() != objects[i-1].Addr() {
+			// Flush reports a failed write.
+			_, _ = out.WriteString(render.Line(o.Addr().String()))
+			_ = out.WriteByte('\n')
+		}
+	}
+	return out.Flush()
+}

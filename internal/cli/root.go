@@ -1,0 +1,117 @@
+package cli
+
+import (
+	"fmt"
+	"runtime"
+	"strings"
+
+	"github.com/spf13/cobra"
+)
+
+// A command's GroupID.
+const (
+	groupLook   = "look"
+	groupChange = "change"
+)
+
+// globalFlags are those that every command takes.
+type globalFlags struct {
+	dir, state, workspace, terraform string
+	vars, varFiles                   []string
+	json, showSensitive, noColor     bool
+}
+
+func newRootCommand(f *factory) *cobra.Command {
+	var showVersion bool
+	root := &cobra.Command{
+		Use:   "tfsurgeon",
+		Short: "Inspect and safely change Terraform and OpenTofu state",
+		Long: `Inspect and safely change Terraform and OpenTofu state.
+
+tfsurgeon works on the state of the root module in the current directory, or on
+the one that --state names. It never changes infrastructure.
+
+Exit codes: 0 done or clean; 1 error; 2 differences, findings or a failed
+verification; 3 locked or changed meanwhile, so worth retrying.`,
+		Example: `  tfsurgeon list 'module.network.*'
+  tfsurgeon show aws_instance.web --state backup.tfstate
+  tfsurgeon adopt aws_iam_role.deploy deploy
+  tfsurgeon -C envs/prod verify`,
+		SilenceErrors: true,
+		SilenceUsage:  true,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if showVersion {
+				return printVersion(f)
+			}
+			return cmd.Help()
+		},
+	}
+	root.SetGlobalNormalizationFunc(normaliseFlagName)
+	root.Flags().BoolVar(&showVersion, "version", false, "print the version")
+
+	flags, g := root.PersistentFlags(), &f.flags
+	flags.StringVarP(&g.dir, "chdir", "C", "", "work in the root module in `DIR`")
+	flags.StringVar(&g.state, "state", "", "use the state at `LOCATION`: a file, a root module's directory, a URL, or - for standard input")
+	flags.StringVar(&g.workspace, "workspace", "", "use the workspace `NAME` (default: TF_WORKSPACE, then the directory's own)")
+	flags.StringVar(&g.terraform, "terraform", "", "plan with the Terraform or OpenTofu at `PATH`")
+	flags.StringArrayVar(&g.vars, "var", nil, "give every plan the variable `NAME=VALUE`; repeatable")
+	flags.StringArrayVar(&g.varFiles, "var-file", nil, "give every plan the variables in `FILE`; repeatable")
+	flags.BoolVar(&g.json, "json", false, "print one JSON document")
+	flags.BoolVar(&g.showSensitive, "show-sensitive", false, "print sensitive values instead of masking them")
+	flags.BoolVar(&g.noColor, "no-color", false, "print no colour")
+	flags.BoolP("help", "h", false, "show help")
+	_ = root.MarkPersistentFlagDirname("chdir")
+	_ = root.RegisterFlagCompletionFunc("workspace", f.completeWorkspaces)
+	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error { return checkGlobalFlags(cmd, g) }
+
+	root.AddGroup(&cobra.Group{ID: groupLook, Title: "Look:"}, &cobra.Group{ID: groupChange, Title: "Change:"})
+	for _, newCommand := range commands {
+		root.AddCommand(newCommand(f))
+	}
+	root.AddCommand(&cobra.Command{
+		Use:   "version",
+		Short: "Print the version",
+		Args:  arguments(0, 0),
+		RunE:  func(*cobra.Command, []string) error { return printVersion(f) },
+	})
+	return root
+}
+
+func checkGlobalFlags(cmd *cobra.Command, g *globalFlags) error {
+	// An unset shell variable must not fall back on the default state.
+	for _, name := range []string{"chdir", "state", "workspace"} {
+		if flag := cmd.Flag(name); flag.Changed && flag.Value.String() == "" {
+			return usageErrorf("--%s was given an empty value", name)
+		}
+	}
+	for _, assignment := range g.vars {
+		if name, _, ok := strings.Cut(assignment, "="); !ok || name == "" {
+			return usageErrorf("--var takes NAME=VALUE")
+		}
+	}
+	return nil
+}
+
+// arguments accepts from least to most arguments; a negative most has no limit.
+func arguments(least, most int) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		switch {
+		case len(args) < least:
+			return usageErrorf("%s needs more arguments", cmd.Name())
+		case most == 0 && len(args) > 0:
+			return usageErrorf("%s takes no arguments; name a state with --state or -C", cmd.Name())
+		case most >= 0 && len(args) > most:
+			return usageErrorf("%s was given too many arguments", cmd.Name())
+		}
+		return nil
+	}
+}
+
+func printVersion(f *factory) error {
+	platform := runtime.GOOS + "/" + runtime.GOARCH
+	if f.flags.json {
+		return f.result(map[string]string{"version": f.version, "platform": platform})
+	}
+	_, err := fmt.Fprintf(f.out, "tfsurgeon %s (%s)\n", f.version, platform)
+	return err
+}

@@ -1,0 +1,116 @@
+// Package cli is tfsurgeon's command line: flags in, one call, render out.
+//
+// A command is a function from a *factory to a *cobra.Command, listed in
+// commands.go. It prints results to f.out, or under --json hands them to
+// f.result, and returns errors for Run to report.
+package cli
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"slices"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/render"
+)
+
+// formatVersion is that of every JSON document. Its minor part rises when fields are added.
+const formatVersion = "1.0"
+
+// Main runs the process's own command line, and returns its exit code.
+func Main(version string) int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	defer stop()
+	// A second signal ends the process at once.
+	context.AfterFunc(ctx, stop)
+	// A closed pipe must not end it in the middle of a transaction.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	return Run(ctx, version, os.Args[1:], Streams{In: os.Stdin, Out: os.Stdout, Err: os.Stderr})
+}
+
+// Run runs one command line, and returns its exit code.
+func Run(ctx context.Context, version string, args []string, streams Streams) int {
+	f := newFactory(version, streams)
+	defer f.close()
+	root := newRootCommand(f)
+	root.SetIn(streams.In)
+	root.SetOut(f.out)
+	root.SetErr(streams.Err)
+
+	args, flags := respell(root, args)
+	root.SetArgs(append([]string{}, args...)) // cobra takes nil for os.Args
+	f.completing = len(args) > 0 && isCompletionRequest(args[0])
+	started := false
+	onStart(root, func() { started = true })
+
+	cmd, err := root.ExecuteContextC(ctx)
+	f.progress.Stop()
+	if err != nil && !started {
+		err = &usageError{err.Error()}
+		f.flags.json = f.flags.json || slices.Contains(flags, "--json")
+		f.flags.noColor = f.flags.noColor || slices.Contains(flags, "--no-color")
+	}
+	if started {
+		f.noticeUnfinished()
+	}
+	return f.finish(ctx, cmd, err, started)
+}
+
+// onStart has every command call hook once its command line has been accepted.
+func onStart(cmd *cobra.Command, hook func()) {
+	if run := cmd.RunE; run != nil {
+		cmd.RunE = func(cmd *cobra.Command, args []string) error {
+			hook()
+			return run(cmd, args)
+		}
+	}
+	for _, sub := range cmd.Commands() {
+		onStart(sub, hook)
+	}
+}
+
+// finish reports how the command ended.
+func (f *factory) finish(ctx context.Context, cmd *cobra.Command, err error, started bool) int {
+	code, failure := exitCode(err), (*errorDocument)(nil)
+	if err != nil && !errors.Is(err, errFindings) {
+		failure = &errorDocument{Message: f.describe(ctx, err), ExitCode: code}
+		fmt.Fprintf(f.errOut, "%s %s\n", f.errStyle().Red("Error:"), render.Text(failure.Message))
+		if is[*usageError](err) {
+			if cmd.HasParent() {
+				fmt.Fprintf(f.errOut, "Usage: %s\n", cmd.UseLine())
+			}
+			fmt.Fprintf(f.errOut, "See '%s --help'.\n", cmd.CommandPath())
+		}
+	}
+	if f.flags.json && (failure != nil || f.document != nil || started && cmd.HasParent()) {
+		_ = render.JSON(f.out, envelope(f.document, failure)) // f.out keeps the error
+	}
+	if f.out.err != nil && failure == nil {
+		fmt.Fprintf(f.errOut, "Error: the output is incomplete: %v\n", f.out.err)
+		return exitError
+	}
+	return code
+}
+
+type errorDocument struct {
+	Message  string `json:"message"`
+	ExitCode int    `json:"exit_code"`
+}
+
+// envelope adds format_version, and any error, to a command's JSON object.
+func envelope(result json.RawMessage, failure *errorDocument) json.RawMessage {
+	head, _ := encode(struct {
+		FormatVersion string         `json:"format_version"`
+		Error         *errorDocument `json:"error,omitempty"`
+	}{formatVersion, failure}) // strings and numbers always encode
+	if len(result) <= len("{}") {
+		return head
+	}
+	return slices.Concat(head[:len(head)-1], []byte(","), result[1:])
+}

@@ -1,0 +1,157 @@
+package cli
+
+import (
+	"bufio"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/match"
+	"github.com/tfsurgeon/tfsurgeon/internal/render"
+	"github.com/tfsurgeon/tfsurgeon/internal/secret"
+	"github.com/tfsurgeon/tfsurgeon/statefile"
+)
+
+const outputPrefix = "output."
+
+// shownValue is an attribute or an output, already masked.
+type shownValue struct {
+	Address string          `json:"address"`
+	Deposed string          `json:"deposed,omitempty"`
+	Path    string          `json:"path,omitempty"`
+	Value   json.RawMessage `json:"value"`
+	Masked  bool            `json:"masked,omitempty"`
+
+	label string
+}
+
+func showAttributes(f *factory, objects []*statefile.Object, policy secret.Policy, arg string, opts showOptions) error {
+	var values []shownValue
+	isCurrent := func(o *statefile.Object) bool { return o.Ref().Deposed == "" }
+	anyCurrent := slices.ContainsFunc(objects, isCurrent)
+	for _, o := range objects {
+		// An instance's attribute is its current object's.
+		if raw, ok := o.Attribute(opts.path); ok && (isCurrent(o) || !anyCurrent) {
+			masker := policy.For(o)
+			values = append(values, shownValue{
+				Address: o.Addr().String(), Deposed: o.Ref().Deposed, Path: opts.path.String(), label: o.Ref().String(),
+				Value: masker.Value(opts.path, raw), Masked: masker.Sensitive(opts.path, raw),
+			})
+		}
+	}
+	if len(values) == 0 {
+		return noAttribute(arg, objects[0], opts.path)
+	}
+	oneInstance := objects[0].Addr() == objects[len(objects)-1].Addr()
+	return printValues(f, values, opts.raw, !oneInstance || len(values) > 1)
+}
+
+func noAttribute(arg string, o *statefile.Object, path statefile.Path) error {
+	hint := "with no PATH, show prints them all"
+	if _, ok := o.Attribute(path[:1]); !ok {
+		if near := match.Nearest(path[:1].String(), attributeNames(o)); len(near) > 0 {
+			hint = "did you mean " + strings.Join(near, " or ") + "?"
+		}
+	} else if _, ok := o.Attribute(slices.Insert(slices.Clone(path), 1, statefile.StringKey("value"))); ok {
+		hint = fmt.Sprintf("its contents are stored under %s.value", path[:1])
+	}
+	return fmt.Errorf("%s has no attribute %s; %s", arg, path, hint)
+}
+
+func attributeNames(o *statefile.Object) []string {
+	var attributes map[string]json.RawMessage
+	_ = json.Unmarshal(o.Attributes(), &attributes) // with none, there are no names
+	return slices.Sorted(maps.Keys(attributes))
+}
+
+func showOutputs(f *factory, state *statefile.State, policy secret.Policy, arg string, opts showOptions) error {
+	var values []shownValue
+	for _, output := range state.Outputs() {
+		address := outputPrefix + output.Name
+		if !match.Text(arg, address) {
+			continue
+		}
+		masker := policy.ForOutput(output)
+		path, raw := valueAt(output.Value, opts.path)
+		if raw == nil {
+			return fmt.Errorf("%s has no value at %s", address, opts.path)
+		}
+		values = append(values, shownValue{
+			Address: address, Path: opts.path.String(), label: address,
+			Value: masker.Value(path, raw), Masked: masker.Sensitive(path, raw),
+		})
+	}
+	if len(values) == 0 {
+		return &match.NoMatchError{Arg: arg, Nearest: match.Nearest(arg, outputAddresses(state))}
+	}
+	return printValues(f, values, opts.raw, values[0].Address != arg)
+}
+
+// valueAt returns what path leads to, or nil, and the path with its positions as numbers.
+func valueAt(raw json.RawMessage, path statefile.Path) (statefile.Path, json.RawMessage) {
+	path = slices.Clone(path)
+	for i, step := range path {
+		name, _ := step.Text()
+		if n, ok := step.Int(); ok {
+			name = strconv.Itoa(n)
+		}
+		var object map[string]json.RawMessage
+		var list []json.RawMessage
+		if json.Unmarshal(raw, &object) == nil {
+			path[i], raw = statefile.StringKey(name), object[name]
+		} else if n, err := strconv.Atoi(name); err == nil && json.Unmarshal(raw, &list) == nil && n >= 0 && n < len(list) {
+			path[i], raw = statefile.IntKey(n), list[n]
+		} else {
+			return nil, nil
+		}
+	}
+	return path, raw
+}
+
+func outputAddresses(state *statefile.State) []string {
+	var names []string
+	for _, output := range state.Outputs() {
+		names = append(names, outputPrefix+output.Name)
+	}
+	return names
+}
+
+func printValues(f *factory, values []shownValue, raw, labelled bool) error {
+	switch {
+	case f.flags.json:
+		return f.result(map[string][]shownValue{"values": values})
+	case raw && len(values) > 1:
+		return fmt.Errorf("--raw prints one value, and there are %d; name one, such as %s", len(values), render.Quote(values[0].Address))
+	case raw:
+		return printRaw(f, values[0])
+	}
+	out := bufio.NewWriter(f.out)
+	for _, v := range values {
+		if labelled {
+			fmt.Fprint(out, render.Line(v.label), " = ")
+		}
+		fmt.Fprintln(out, render.Value(v.Value))
+	}
+	return out.Flush()
+}
+
+// printRaw prints a string's own bytes, and any other value as compact JSON.
+func printRaw(f *factory, v shownValue) error {
+	data, err := encode(v.Value)
+	if err != nil {
+		return err
+	}
+	if string(data) == "null" {
+		return fmt.Errorf("%s is null, which --raw cannot tell from text", strings.TrimSpace(v.label+" "+v.Path))
+	}
+	if text := ""; json.Unmarshal(data, &text) == nil {
+		data = []byte(text)
+	}
+	if render.IsTerminal(f.out) {
+		data = append(data, '\n')
+	}
+	return f.printData(data)
+}

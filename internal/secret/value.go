@@ -1,0 +1,112 @@
+package secret
+
+import (
+	"bytes"
+	"encoding/json"
+	"regexp"
+	"strings"
+)
+
+var evidentSecrets = []*regexp.Regexp{
+	regexp.MustCompile(`-----BEGIN [A-Z0-9 ]*PRIVATE KEY`),
+	regexp.MustCompile(`://[^/\s:@"]*:[^/\s@"]+@`),
+	regexp.MustCompile(`(?i)(?:password|passwd|\bpwd|accountkey|sharedaccesskey|secret|token|[?&]sig|x-amz-signature)=["']?[^\s;&"'$]`),
+	regexp.MustCompile(`\b(?:gh[pousr]_[A-Za-z0-9]{30}|github_pat_\w{30}|glpat-[\w-]{20}|xox[abpr]-[\w-]{20})`),
+}
+
+// evident reports text that holds a secret whatever it is called.
+func evident(text string) bool {
+	// Most values fail these tests, which cost far less than the expressions.
+	if !strings.ContainsAny(text, "=@") && !strings.Contains(text, "PRIVATE KEY") && !mayHoldToken(text) {
+		return false
+	}
+	for _, pattern := range evidentSecrets {
+		if pattern.MatchString(text) {
+			return true
+		}
+	}
+	return false
+}
+
+func mayHoldToken(text string) bool {
+	return len(text) > 20 && (strings.Contains(text, "gh") || strings.Contains(text, "github_pat_") ||
+		strings.Contains(text, "glpat-") || strings.Contains(text, "xox"))
+}
+
+// blank reports a value that tells nothing, so that a name alone does not hide it.
+func blank(value any) bool {
+	switch v := value.(type) {
+	case string:
+		return v == "" || v == "true" || v == "false" // a flatmap's booleans
+	case []any:
+		return len(v) == 0
+	case map[string]any:
+		return len(v) == 0
+	case json.Number:
+		return false
+	}
+	return true
+}
+
+// namesSecret reports an object such as {name = "DB_PASSWORD", value = "…"}.
+func namesSecret(object map[string]any) bool {
+	for _, field := range []string{"name", "key", "Name", "Key"} {
+		if name, ok := object[field].(string); ok && Name(name) {
+			return true
+		}
+	}
+	return false
+}
+
+// embedded decodes a string that holds a JSON document, as container_definitions does.
+func embedded(text string) (any, bool) {
+	if text = strings.TrimSpace(text); text == "" || text[0] != '{' && text[0] != '[' || !json.Valid([]byte(text)) {
+		return nil, false
+	}
+	return decode([]byte(text))
+}
+
+// eachLeaf visits the text of every string and number in value.
+func eachLeaf(value any, visit func(string)) {
+	switch v := value.(type) {
+	case string:
+		visit(v)
+		if document, ok := embedded(v); ok {
+			eachLeaf(document, visit)
+		}
+	case json.Number:
+		visit(v.String())
+	case []any:
+		for _, item := range v {
+			eachLeaf(item, visit)
+		}
+	case map[string]any:
+		for key, item := range v {
+			if key != "type" || !isDynamic(v) {
+				eachLeaf(item, visit)
+			}
+		}
+	}
+}
+
+// isDynamic reports the {value, type} pair in which a value of no fixed type is stored.
+func isDynamic(object map[string]any) bool {
+	_, hasValue := object["value"]
+	return len(object) == 2 && hasValue && object["type"] != nil
+}
+
+func decode(raw []byte) (value any, ok bool) {
+	decoder := json.NewDecoder(bytes.NewReader(raw))
+	decoder.UseNumber()
+	err := decoder.Decode(&value)
+	return value, err == nil
+}
+
+// encode takes what decode gave, which cannot fail to encode.
+func encode(value any) json.RawMessage {
+	var buffer bytes.Buffer
+	encoder := json.NewEncoder(&buffer)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(value)
+	return bytes.TrimSpace(buffer.Bytes())
+}
