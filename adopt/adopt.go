@@ -65,6 +65,8 @@ type Options struct {
 	AllowUnverified bool
 	// AllowDuplicate accepts an object that looks like one already in the state.
 	AllowDuplicate bool
+	// ShowSensitive leaves secrets unmasked in an Object's Differences and Suggested.
+	ShowSensitive bool
 }
 
 // Proposal is what would adopt the objects. Those that failed leave no trace in State or Files.
@@ -85,7 +87,7 @@ type File struct {
 }
 
 type (
-	// Object says what became of one request. It holds no secrets, and its Err is nil on success.
+	// Object says what became of one request. Its secrets are masked, and its Err is nil on success.
 	Object = report.Object
 	// Correction is something done to an attribute to reach a plan with no change.
 	Correction = report.Correction
@@ -148,7 +150,7 @@ func Prepare(ctx context.Context, state *statefile.State, opts Options) (_ *Prop
 func (opts Options) settings() (engine.Settings, error) {
 	s := engine.Settings{
 		Mode: string(cmp.Or(opts.Mode, ModeAuto)), File: cmp.Or(opts.File, "adopted.tf"), MaxRounds: cmp.Or(opts.MaxRounds, DefaultMaxRounds),
-		AllowUnverified: opts.AllowUnverified, AllowDuplicate: opts.AllowDuplicate,
+		AllowUnverified: opts.AllowUnverified, AllowDuplicate: opts.AllowDuplicate, ShowSensitive: opts.ShowSensitive,
 	}
 	if opts.Emit {
 		s.File = cmp.Or(opts.File, "imports.tf")

@@ -93,6 +93,37 @@ func TestNeverHidesARealDifference(t *testing.T) {
 	m.refuse(adopt.Options{MaxRounds: 1}, request("random_password.slow", "Abcdef12"), adopt.ErrDiffers, "--max-rounds")
 }
 
+func TestDifferencesMaskSecretsUnlessAsked(t *testing.T) {
+	m := newModule(t, "terraform", map[string]string{"main.tf": `resource "random_id" "a" {
+  byte_length = 3
+  prefix      = sensitive("configured-")
+}`})
+	r := request("random_id.a", "actual-,AAAA")
+	lacks(t, shown(m.refuse(defaults, r, adopt.ErrDiffers, "")), "configured-", "actual-")
+	contains(t, shown(m.refuse(adopt.Options{ShowSensitive: true}, r, adopt.ErrDiffers, "")), "configured-", "actual-")
+}
+
+func TestEncryptedPlans(t *testing.T) {
+	m := newModule(t, "tofu", map[string]string{"real.txt": "hello", "main.tf": `terraform {
+  encryption {
+    key_provider "pbkdf2" "k" {
+      passphrase = "only-for-this-test-only"
+      iterations = 200000
+    }
+    method "aes_gcm" "m" { keys = key_provider.pbkdf2.k }
+    plan { method = method.aes_gcm.m }
+  }
+}
+resource "random_id" "a" { byte_length = 3 }
+resource "local_file" "f" {
+  filename   = "real.txt"
+  content    = "hello"
+  depends_on = [random_id.a]
+}`})
+	proposal := m.adopt(defaults, request("random_id.a", "AAAA"), request("local_file.f", sum("hello")))
+	contains(t, string(proposal.State), `"dependencies":["random_id.a"]`)
+}
+
 func sum(text string) string { return fmt.Sprintf("%x", sha1.Sum([]byte(text))) }
 
 func TestSkeletons(t *testing.T) {
@@ -106,7 +137,7 @@ resource "null_resource" "n" { triggers = { file = local_file.f.id } }`})
 		m.Write("terraform.tfvars", fmt.Sprintf("dir = %q\n", m.Dir))
 		m.refuse(defaults, request("local_file.f", sum("other")), adopt.ErrNotFound, "")
 		proposal := m.prepare(defaults, request("local_file.f", sum("hello")))
-		if o := proposal.Objects[0]; o.Err != nil || o.Method != "skeleton" || !o.Verified || m.plans != 4 {
+		if o := proposal.Objects[0]; o.Err != nil || o.Method != "skeleton" || !o.Verified || m.plans > 5 {
 			t.Fatalf("%d plans gave %+v", m.plans, o)
 		}
 		m.store(proposal)

@@ -68,11 +68,9 @@ func (b *batch) round(ctx context.Context, state []byte, set *files.Set) ([]*obj
 	} else if err != nil {
 		return nil, err
 	}
-	var refreshed *snapshot
-	if plan.Refreshed != nil {
-		if refreshed, err = readSnapshot(plan.Refreshed); err != nil {
-			return nil, err
-		}
+	refreshed, err := b.refreshedBy(ctx, plan, in)
+	if err != nil {
+		return nil, err
 	}
 	objects, changes := b.active(), changesOf(plan)
 	b.refuseDuplicates(changes)

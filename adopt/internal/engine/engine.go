@@ -32,6 +32,7 @@ type Settings struct {
 	Mode, File                      string
 	MaxRounds                       int
 	AllowUnverified, AllowDuplicate bool
+	ShowSensitive                   bool
 }
 
 // Result is a batch's outcome. State is nil if no object was adopted.

@@ -153,12 +153,16 @@ func (b *batch) reviewLegacy(o *object, plan *tfrun.Plan) bool {
 	return false
 }
 
-// learnMaps finds the maps among the blocks, which a plan gives away by their size keys.
+// learnMaps finds the maps among the blocks, which a plan gives away by a key where a position would be.
 func (l *legacy) learnMaps(paths []string) bool {
 	known := len(l.maps)
 	for _, path := range paths {
-		if owner, isMap := strings.CutSuffix(path, ".%"); isMap {
-			l.maps[flatPath(owner).Name()] = true
+		steps := strings.Split(path, ".")
+		for i := 1; i < len(steps); i += 2 {
+			if strings.Trim(steps[i], "~#0123456789") != "" {
+				l.maps[steps[i-1]] = true
+				break
+			}
 		}
 	}
 	return len(l.maps) > known

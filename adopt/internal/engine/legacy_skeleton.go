@@ -63,7 +63,7 @@ func (b *batch) legacySkeleton(ctx context.Context, o *object, values value.Obje
 	for _, corrupted := range twin.Of(values, append([]string{"id"}, names...)) {
 		clone := maps.Clone(values)
 		clone[corrupted.Name] = corrupted.Value
-		t.add(o, corrupted.Name, build(clone))
+		t.add(o, corrupted, build(clone))
 	}
 	return t, nil
 }

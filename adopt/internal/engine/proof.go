@@ -17,15 +17,16 @@ import (
 type trial struct {
 	skeleton  member
 	twins     []trialTwin
+	waiting   []trialTwin // to be tried one at a time, since together they fail
 	refreshed *snapshot
 }
 
 type trialTwin struct {
 	member
-	corrupted string
+	corrupted twin.Twin
 }
 
-func (t *trial) add(o *object, corrupted string, m member) {
+func (t *trial) add(o *object, corrupted twin.Twin, m member) {
 	m.addr = o.at.Resource()
 	m.addr.Name = fmt.Sprintf("%stwin_%d", o.scratchName(), len(t.twins))
 	t.twins = append(t.twins, trialTwin{m, corrupted})
@@ -82,20 +83,27 @@ func (t *trial) failed(o *object, diags []tfrun.Diagnostic) {
 	t.twins = slices.DeleteFunc(t.twins, func(tw trialTwin) bool {
 		own := slices.DeleteFunc(slices.Clone(diags), func(d tfrun.Diagnostic) bool { return !strings.Contains(d.String(), tw.addr.Name) })
 		if twin.SaysAbsent(diagnosticsText(own)) {
-			o.locatedBy = append(o.locatedBy, tw.corrupted)
+			o.locatedBy = append(o.locatedBy, tw.corrupted.Name)
 		}
-		return len(own) > 0
+		return len(own) > 0 || tw.corrupted.QuotedIn(diagnosticsText(diags))
 	})
 	ofSkeleton := slices.ContainsFunc(diags, func(d tfrun.Diagnostic) bool { return d.Address == o.at.String() })
 	switch text := diagnosticsText(diags); {
 	case len(t.twins) < before:
-	case before > 0 && !ofSkeleton: // Nothing says which twin it was.
-		t.twins = t.twins[1:]
+	case before > 1 && !ofSkeleton: // Nothing says which twin it was.
+		t.twins, t.waiting = t.twins[:1], t.twins[1:]
+	case before == 1 && !ofSkeleton:
+		t.nextTwin()
 	case twin.SaysAbsent(text):
 		o.fail(fmt.Errorf("%w: %s", report.ErrNotFound, text))
 	default:
 		o.fail(errors.New("the provider could not read the skeleton; --set can supply what it needs: " + text))
 	}
+}
+
+func (t *trial) nextTwin() {
+	n := min(1, len(t.waiting))
+	t.twins, t.waiting, t.refreshed = t.waiting[:n], t.waiting[n:], nil
 }
 
 func (b *batch) judge(o *object, t *trial) error {
@@ -104,8 +112,12 @@ func (b *batch) judge(o *object, t *trial) error {
 	}
 	for _, tw := range t.twins {
 		if !isManaged(t.refreshed.State, tw.addr) {
-			o.locatedBy = append(o.locatedBy, tw.corrupted)
+			o.locatedBy = append(o.locatedBy, tw.corrupted.Name)
 		}
+	}
+	if len(o.locatedBy) == 0 && len(t.waiting) > 0 {
+		t.nextTwin()
+		return nil
 	}
 	if o.report.Verified = len(o.locatedBy) > 0; !o.report.Verified {
 		o.report.Proof = "the provider did not tell it from corrupted twins, so a clean plan does not show that it exists"

@@ -19,6 +19,7 @@ func (b *batch) accept(requests []Request) {
 	requested := map[string]bool{}
 	for i, request := range requests {
 		o := &object{Request: request, index: i, report: report.Object{Address: request.Address}}
+		o.secrets.revealed = b.ShowSensitive
 		b.objects = append(b.objects, o)
 		if o.fail(b.acceptOne(o)); o.report.Err == nil && requested[o.report.Address] {
 			o.fail(errors.New("the address is requested twice"))

@@ -83,9 +83,6 @@ func (o *object) settle(refreshed *snapshot) bool {
 		o.fail(fmt.Errorf("%w: %s; add the block, and run this again", report.ErrNeedsBlock, o.handBack))
 		return false
 	}
-	if refreshed == nil {
-		return true
-	}
 	// Terraform records an object's dependencies only once it plans no change for it.
 	e, err := refreshed.entry(o.at)
 	o.fail(err)

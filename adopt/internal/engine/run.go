@@ -53,14 +53,20 @@ func (b *batch) liftProtection(overlay map[string][]byte, failure *tfrun.Error) 
 
 // refresh reads the objects of in's state again.
 func (b *batch) refresh(ctx context.Context, in tfrun.Input) (*snapshot, error) {
-	if !b.binary.Legacy() {
-		plan, err := b.plan(ctx, in)
-		if err != nil {
-			return nil, err
-		}
-		if plan.Refreshed != nil {
-			return readSnapshot(plan.Refreshed)
-		}
+	if b.binary.Legacy() {
+		return b.refreshedBy(ctx, nil, in)
+	}
+	plan, err := b.plan(ctx, in)
+	if err != nil {
+		return nil, err
+	}
+	return b.refreshedBy(ctx, plan, in)
+}
+
+// refreshedBy takes the refreshed state from a plan of in, or from a run of its own if the plan withholds it.
+func (b *batch) refreshedBy(ctx context.Context, plan *tfrun.Plan, in tfrun.Input) (*snapshot, error) {
+	if plan != nil && plan.Refreshed != nil {
+		return readSnapshot(plan.Refreshed)
 	}
 	refreshed, err := b.runner.Refresh(ctx, in)
 	if err != nil {

@@ -21,6 +21,8 @@ type secrets struct {
 	texts  []string // longest first
 	// doubtful is an ID that may be a secret. Errors leave it out.
 	doubtful string
+	// revealed lets differences and suggestions show secrets. Files never get them.
+	revealed bool
 }
 
 func (s *secrets) mark(paths []value.Path) {
@@ -93,12 +95,12 @@ func (s *secrets) scrub(text string) string {
 
 // masked is a generate.Substitute that hides secrets.
 func (s *secrets) masked(path value.Path, v any) (hcledit.Expr, bool) {
-	return secret.Mask, s.holds(path, v)
+	return secret.Mask, !s.revealed && s.holds(path, v)
 }
 
 // show writes the value at path as HCL, without its secrets.
 func (s *secrets) show(path value.Path, v any) string {
-	if s.holds(path, v) {
+	if _, hidden := s.masked(path, v); hidden {
 		return secret.Mask
 	}
 	return hcledit.Literal(value.Map(v, path, func(at value.Path, leaf any) any {

@@ -103,7 +103,7 @@ func (b *batch) skeleton(o *object, values value.Object) (*trial, error) {
 		clone := value.Clone(values)
 		clone[corrupted.Name] = corrupted.Value
 		o.secrets.learn(clone)
-		t.add(o, corrupted.Name, build(clone))
+		t.add(o, corrupted, build(clone))
 	}
 	return t, nil
 }

@@ -138,6 +138,38 @@ func add(editor *statefile.Editor, addr statefile.Addr, state value.Object) erro
 
 // encode writes a tree with its keys in Terraform's order.
 func encode(v any) jsonspan.Value {
-	text, _ := json.Marshal(v) // It holds only decoded JSON.
+	text, _ := json.Marshal(valueFirst(v)) // It holds only decoded JSON.
 	return jsonspan.Sorted(text)
+}
+
+type typed struct {
+	Value any `json:"value"`
+	Type  any `json:"type"`
+}
+
+// valueFirst keeps Terraform's one exception to sorted keys: a value comes before its type.
+func valueFirst(v any) any {
+	switch v := v.(type) {
+	case []any:
+		list := make([]any, len(v))
+		for i, item := range v {
+			list[i] = valueFirst(item)
+		}
+		return list
+	case value.Object:
+		if len(v) == 2 && v["value"] != nil && isType(v["type"]) {
+			return typed{v["value"], v["type"]}
+		}
+		object := make(value.Object, len(v))
+		for key, item := range v {
+			object[key] = valueFirst(item)
+		}
+		return object
+	}
+	return v
+}
+
+func isType(v any) bool {
+	_, compound := v.([]any)
+	return compound || v == "string" || v == "number" || v == "bool"
 }

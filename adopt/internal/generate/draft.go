@@ -97,7 +97,7 @@ func (d *Draft) derived(path value.Path, v any) bool {
 	}
 	id, _ := d.real["id"].(string)
 	text, _ := v.(string)
-	builtFromID := id != "" && (strings.HasSuffix(text, "/"+id) || strings.HasSuffix(text, ":"+id))
+	builtFromID := id != "" && (text != id && strings.HasSuffix(text, "/"+strings.TrimPrefix(id, "/")) || strings.HasSuffix(text, ":"+id))
 	return node.Deprecated || node.Inherited || builtFromID || len(path) == 1 && d.schema.Mirrors(path.Name())
 }
 

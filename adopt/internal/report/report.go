@@ -1,4 +1,4 @@
-// Package report holds the plain data that adoption hands back. Nothing in it is secret.
+// Package report holds the plain data that adoption hands back.
 package report
 
 import "errors"

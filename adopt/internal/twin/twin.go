@@ -14,6 +14,9 @@ import (
 // limit bounds the reads that one proof costs.
 const limit = 5
 
+// corruptedLength is how many characters of a text are changed.
+const corruptedLength = 4
+
 // Twin is a skeleton with one value corrupted.
 type Twin struct {
 	Name  string // of the corrupted attribute
@@ -41,6 +44,12 @@ func Of(attributes value.Object, names []string) []Twin {
 	return twins
 }
 
+// QuotedIn reports whether a message holds the corrupted text, and so is about this twin.
+func (t Twin) QuotedIn(message string) bool {
+	text, _ := t.Value.(string)
+	return len(text) >= corruptedLength && strings.Contains(message, text)
+}
+
 func corruptAll(v any) any {
 	return value.Map(v, nil, func(at value.Path, leaf any) any {
 		if text, ok := leaf.(string); ok && !location.MatchString(at.Name()) {
@@ -66,7 +75,7 @@ func corrupt(text string) string {
 	chars, changed := []byte(text), 0
 	for i, c := range slices.Backward(chars) {
 		next := shift(c)
-		if changed == 4 || next == c && (changed > 0 || c == '/' && strings.Contains(text, "://") && i < len(chars)-1) {
+		if changed == corruptedLength || next == c && (changed > 0 || c == '/' && strings.Contains(text, "://") && i < len(chars)-1) {
 			break
 		}
 		if chars[i] = next; next != c {
