@@ -1,6 +1,7 @@
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
 PKGS ?= ./...
 TESTFLAGS ?=
+BENCHFLAGS ?=
 
 .PHONY: build tools test lint vet demo bench clean
 
@@ -29,7 +30,7 @@ demo: build
 
 bench: build
 	scripts/install-tools.sh bench
-	go run ./internal/bench
+	go run ./internal/bench $(BENCHFLAGS)
 
 # Keeps .tools/, which is slow to fetch again.
 clean:

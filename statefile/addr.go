@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 )
 
 // Key is an instance key: a number from count, or a string from for_each. The zero Key is none.
@@ -26,8 +27,13 @@ const (
 // IntKey returns the key [n].
 func IntKey(n int) Key { return Key{kind: intKey, number: n} }
 
-// StringKey returns the key ["text"].
-func StringKey(text string) Key { return Key{kind: stringKey, text: text} }
+// StringKey returns the key ["text"]. A byte that is not UTF-8 becomes U+FFFD, as Terraform reads it.
+func StringKey(text string) Key {
+	if !utf8.ValidString(text) {
+		text = string([]rune(text))
+	}
+	return Key{kind: stringKey, text: text}
+}
 
 // IsZero reports whether there is no key.
 func (k Key) IsZero() bool { return k.kind == noKey }

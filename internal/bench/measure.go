@@ -1,0 +1,140 @@
+//go:build unix
+
+package main
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strconv"
+	"syscall"
+	"time"
+)
+
+// workbench is a folder with one generated state, "original".
+type workbench struct {
+	dir, root string
+	instances int
+	megabytes float64
+}
+
+// benchCase is a command that runs in a folder whose terraform.tfstate is a fresh copy of the original.
+type benchCase struct {
+	name    string
+	command []string
+	// prepare runs before each run, and is not measured.
+	prepare  func(w *workbench, dir string) error
+	exitCode int
+}
+
+type measurement struct{ cpu, wall, megabytes float64 }
+
+func newWorkbench(instances int) (*workbench, error) {
+	root, err := os.Getwd()
+	if err != nil {
+		return nil, err
+	}
+	dir, err := os.MkdirTemp("", "tfsurgeon-bench-")
+	if err != nil {
+		return nil, err
+	}
+	w := &workbench{dir: dir, root: root, instances: instances}
+	original, err := os.Create(filepath.Join(dir, "original"))
+	if err != nil {
+		return nil, err
+	}
+	defer original.Close()
+	generate := w.command(dir, "python", filepath.Join(root, "fixtures", "genstate.py"), strconv.Itoa(instances))
+	generate.Stdout, generate.Stderr = original, os.Stderr
+	if err := generate.Run(); err != nil {
+		return nil, fmt.Errorf("generating the state: %w", err)
+	}
+	size, err := original.Seek(0, io.SeekEnd)
+	w.megabytes = float64(size) / 1e6
+	return w, err
+}
+
+func (w *workbench) command(dir, program string, args ...string) *exec.Cmd {
+	path := filepath.Join(w.root, ".tools", "bin", program)
+	if program == "tfsurgeon" {
+		path = filepath.Join(w.root, "bin", program)
+	}
+	cmd := exec.Command(path, args...)
+	cmd.Dir = dir
+	cmd.Env = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + dir, "TFSURGEON_HOME=" + filepath.Join(dir, "home"), "CHECKPOINT_DISABLE=1"}
+	return cmd
+}
+
+// measure reports the run with the median CPU time. A command that takes many seconds runs once.
+func (w *workbench) measure(c benchCase, runs int) (measurement, error) {
+	const longEnough = 5 // seconds
+	var all []measurement
+	for len(all) < runs && (len(all) == 0 || all[0].cpu < longEnough) {
+		m, err := w.measureOnce(c)
+		if err != nil {
+			return m, err
+		}
+		all = append(all, m)
+	}
+	slices.SortFunc(all, func(a, b measurement) int { return cmp.Compare(a.cpu, b.cpu) })
+	return all[len(all)/2], nil
+}
+
+func (w *workbench) measureOnce(c benchCase) (m measurement, err error) {
+	dir, err := os.MkdirTemp(w.dir, "run-")
+	if err != nil {
+		return m, err
+	}
+	defer os.RemoveAll(dir)
+	if err := w.copyOriginal(filepath.Join(dir, "terraform.tfstate")); err != nil {
+		return m, err
+	}
+	if c.prepare != nil {
+		if err := c.prepare(w, dir); err != nil {
+			return m, err
+		}
+	}
+	// Results go to a file, as `jq … > new` needs and a pipe would blur.
+	stdout, err := os.Create(filepath.Join(dir, "stdout"))
+	if err != nil {
+		return m, err
+	}
+	defer stdout.Close()
+	var stderr bytes.Buffer
+	cmd := w.command(dir, c.command[0], c.command[1:]...)
+	cmd.Stdout, cmd.Stderr = stdout, &stderr
+	start := time.Now()
+	if err := cmd.Run(); cmd.ProcessState.ExitCode() != c.exitCode {
+		return m, fmt.Errorf("exit code %d (%w): %s", cmd.ProcessState.ExitCode(), err, stderr.Bytes())
+	}
+	m.wall, m.cpu = time.Since(start).Seconds(), (cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()).Seconds()
+	m.megabytes = float64(cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss) / 1e6
+	if runtime.GOOS != "darwin" { // which alone counts bytes
+		m.megabytes *= 1024
+	}
+	return m, nil
+}
+
+// copyOriginal streams, since a child's peak memory starts from its parent's.
+func (w *workbench) copyOriginal(path string) error {
+	from, err := os.Open(filepath.Join(w.dir, "original"))
+	if err != nil {
+		return err
+	}
+	defer from.Close()
+	to, err := os.Create(path)
+	if err != nil {
+		return err
+	}
+	defer to.Close()
+	if _, err := io.Copy(to, from); err != nil {
+		return err
+	}
+	return to.Sync()
+}
