@@ -1,0 +1,192 @@
+package txn
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/backend"
+	"github.com/tfsurgeon/tfsurgeon/internal/backend/fault"
+	"github.com/tfsurgeon/tfsurgeon/internal/journal"
+)
+
+// CommitOptions are facts for the journal.
+type CommitOptions struct {
+	Verification journal.Verification
+	Reverts      string // the ID of the transaction that this one undoes
+}
+
+// CommitError is a commit that did not end cleanly.
+type CommitError struct {
+	Err error
+	// Record is nil if the commit failed before writing began. Otherwise its
+	// Status says how things stand.
+	Record *journal.Record
+	// Outcome says what was written, and what to do next.
+	Outcome string
+}
+
+func (e *CommitError) Error() string { return e.Err.Error() + "; " + e.Outcome }
+func (e *CommitError) Unwrap() error { return e.Err }
+
+const (
+	nothingWritten = "nothing was written"
+	noStateWritten = "no state was written"
+)
+
+// Commit writes the proposals: the journal first, then files, then each state. It
+// returns a nil record if nothing is changed, and on failure a *CommitError. Once
+// writing has begun, cancelling ctx has no effect. The locks are held until Close.
+func (t *Txn) Commit(ctx context.Context, opts CommitOptions) (*journal.Record, error) {
+	if t.opts.DryRun || t.ended {
+		return nil, errors.New("cannot commit a dry run, or a transaction that has ended")
+	}
+	if !t.Changed() {
+		return nil, nil
+	}
+	t.ended = true
+	if err := t.checkReady(ctx); err != nil {
+		return nil, &CommitError{Err: err, Outcome: nothingWritten}
+	}
+	r := t.record(opts)
+	if err := t.opts.Journal.Start(ctx, r); err != nil {
+		return nil, &CommitError{
+			Err:     fmt.Errorf("cannot keep a backup: %w", err),
+			Outcome: nothingWritten + ". Make room there, or point TFSURGEON_HOME elsewhere",
+		}
+	}
+	defer r.Release()
+
+	interrupted := ctx.Err()
+	ctx = context.WithoutCancel(ctx)
+	if interrupted != nil {
+		return t.salvage(ctx, r, interrupted, true)
+	}
+	if untouched, err := t.write(ctx); err != nil {
+		return t.salvage(ctx, r, err, untouched)
+	}
+	if err := t.opts.Journal.Finish(ctx, r, journal.Committed, ""); err != nil {
+		return nil, &CommitError{
+			Err: fmt.Errorf("cannot finish the journal's record: %w", err), Record: r,
+			Outcome: fmt.Sprintf("the whole change was written and read back, so do not repeat it. `tfsurgeon repair` closes transaction %s", r.ID),
+		}
+	}
+	return r, nil
+}
+
+func (t *Txn) files() []FileChange {
+	var files []FileChange
+	for _, side := range t.Sides {
+		files = append(files, side.Files...)
+	}
+	return files
+}
+
+// checkReady finds what would fail a commit halfway, before it starts.
+func (t *Txn) checkReady(ctx context.Context) error {
+	files := t.files()
+	for i, file := range files {
+		if t.side(file.Path) != nil || slices.ContainsFunc(files[:i], func(f FileChange) bool { return f.Path == file.Path }) {
+			return fmt.Errorf("%s would be written twice", file.Path)
+		}
+		if err := file.checkUnchanged(); err != nil {
+			return err
+		}
+	}
+	if len(t.Sides) == 1 && len(files) == 0 {
+		return ctx.Err() // the one write makes this check itself
+	}
+	for _, side := range t.Sides {
+		if same, err := backend.Holds(ctx, side.session, side.Stored); err != nil {
+			return err
+		} else if !same {
+			return fmt.Errorf("%s: %w", side.location(), backend.ErrChanged)
+		}
+	}
+	return ctx.Err()
+}
+
+func (t *Txn) record(opts CommitOptions) *journal.Record {
+	r := &journal.Record{User: backend.Who(), Command: t.opts.Command, Verification: opts.Verification, Reverts: opts.Reverts}
+	for _, side := range t.Sides {
+		r.States = append(r.States, side.entry())
+	}
+	for _, file := range t.files() {
+		r.Files = append(r.Files, file.entry())
+	}
+	return r
+}
+
+// write reports, with any error, whether every state is known to be untouched.
+func (t *Txn) write(ctx context.Context) (untouched bool, err error) {
+	for _, file := range t.files() {
+		if err := fault.Run(ctx, fault.Step{Name: "txn.file", Do: file.write}); err != nil {
+			return true, err
+		}
+	}
+	untouched = true
+	for _, side := range t.Sides {
+		if side.Candidate == nil {
+			continue
+		}
+		if refused, err := side.store(ctx, side.Candidate.Bytes()); err != nil {
+			return untouched && refused, err
+		}
+		untouched = false
+	}
+	return untouched, nil
+}
+
+// store writes data and reads it back. It reports whether the backend refused to start.
+func (s *Side) store(ctx context.Context, data []byte) (refused bool, err error) {
+	if err := fault.Run(ctx, fault.Step{Name: "txn.write", Do: func() error { return s.session.Write(ctx, data) }}); err != nil {
+		return errors.Is(err, backend.ErrChanged), err
+	}
+	return false, fault.Run(ctx, fault.Step{Name: "txn.readback", Do: func() error {
+		same, err := backend.Holds(ctx, s.session, data)
+		if err == nil && !same {
+			err = fmt.Errorf("%s does not hold what was just written to it", s.location())
+		}
+		return err
+	}})
+}
+
+// salvage learns from the stored bytes how far a failed commit came, and closes
+// its record where that is safe.
+func (t *Txn) salvage(ctx context.Context, r *journal.Record, cause error, untouched bool) (*journal.Record, error) {
+	j := t.opts.Journal
+	failure := &CommitError{Err: cause, Record: r}
+	var found survey
+	if !untouched {
+		var err error
+		if found, err = t.surveyAgain(ctx, r); err != nil {
+			failure.Outcome = fmt.Sprintf("what is stored now is unknown (%v). Run `tfsurgeon repair` to settle transaction %s, whose backups are in %s", err, r.ID, j.Dir(r.ID))
+			return nil, failure
+		}
+	}
+	if found.needsRepair() {
+		failure.Outcome = (&UnfinishedError{Record: r, Reason: found.String(), Dir: j.Dir(r.ID)}).Error()
+		return nil, failure
+	}
+	status, outcome, err := conclude(j, r, found)
+	if err == nil {
+		err = j.Finish(ctx, r, status, cause.Error()+"; "+outcome)
+	}
+	if err != nil {
+		outcome += fmt.Sprintf(", but transaction %s is still open (%v). Run `tfsurgeon repair`", r.ID, err)
+	} else if status == journal.Committed {
+		return r, nil // only the answer was lost
+	}
+	failure.Outcome = outcome
+	return nil, failure
+}
+
+// surveyAgain reads every side afresh, and leaves their Stored bytes alone.
+func (t *Txn) surveyAgain(ctx context.Context, r *journal.Record) (survey, error) {
+	return takeSurvey(t.opts.Journal, r, func(location string) ([]byte, error) {
+		var now Side
+		err := now.read(ctx, t.side(location).session.Read)
+		return now.content(), err
+	})
+}

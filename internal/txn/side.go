@@ -1,0 +1,143 @@
+package txn
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/backend"
+	"github.com/tfsurgeon/tfsurgeon/internal/backend/locate"
+	"github.com/tfsurgeon/tfsurgeon/internal/journal"
+	"github.com/tfsurgeon/tfsurgeon/statefile"
+)
+
+// Side is one state in a transaction. Its fields are for reading only.
+type Side struct {
+	Target locate.Target
+	// Stored is the bytes that were read, or nil if there is no state yet.
+	Stored []byte
+	// Candidate is the proposed state, or nil if the state is not to be written.
+	Candidate *statefile.State
+	// Files are the proposed changes to other files, without those that change nothing.
+	Files []FileChange
+
+	session   backend.Session
+	state     *statefile.State
+	stateErr  error
+	exception string
+}
+
+// Proposal is what a side should hold after Commit.
+type Proposal struct {
+	// State is the new bytes. Parsed may stand in for it, or save parsing it again.
+	// With neither, or with the bytes as they are, the state is not written.
+	State  []byte
+	Parsed *statefile.State
+	Files  []File
+	// Exception is why the lineage may change or the serial do other than rise by
+	// one. It also allows replacing a state that does not parse. The journal keeps it.
+	Exception string
+}
+
+func (s *Side) location() string { return s.Target.Store.Location() }
+
+func (s *Side) read(ctx context.Context, read func(context.Context) ([]byte, error)) (err error) {
+	s.state, s.stateErr = nil, nil
+	if s.Stored, err = read(ctx); errors.Is(err, backend.ErrNoState) {
+		return nil
+	}
+	return err
+}
+
+// content is Stored as the journal sees it, where zero bytes are no state.
+func (s *Side) content() []byte {
+	if len(s.Stored) == 0 {
+		return nil
+	}
+	return s.Stored
+}
+
+// State returns the stored state, parsed once, or a fresh one if none is stored.
+func (s *Side) State() (*statefile.State, error) {
+	switch {
+	case s.state != nil || s.stateErr != nil:
+	case s.Stored == nil:
+		s.state = statefile.New()
+	default:
+		if s.state, s.stateErr = statefile.Parse(s.Stored); s.stateErr != nil {
+			s.stateErr = fmt.Errorf("%s: %w", s.location(), s.stateErr)
+		}
+	}
+	return s.state, s.stateErr
+}
+
+// Changed reports whether the proposal changes the state or a file.
+func (s *Side) Changed() bool { return s.Candidate != nil || len(s.Files) > 0 }
+
+// Propose replaces any earlier proposal, and writes nothing. It keeps the slices
+// that it is given. After an error nothing is proposed.
+func (s *Side) Propose(p Proposal) error {
+	s.Candidate, s.Files, s.exception = nil, nil, ""
+	candidate, err := s.admit(p)
+	if err != nil {
+		return err
+	}
+	files, err := planFiles(s.Target.RootDir, p.Files)
+	if err != nil {
+		return err
+	}
+	s.Candidate, s.Files, s.exception = candidate, files, p.Exception
+	return nil
+}
+
+func (s *Side) admit(p Proposal) (*statefile.State, error) {
+	data, candidate := p.State, p.Parsed
+	if data == nil && candidate != nil {
+		data = candidate.Bytes()
+	}
+	if data == nil || s.Stored != nil && bytes.Equal(data, s.Stored) {
+		return nil, nil
+	}
+	if candidate == nil || !bytes.Equal(candidate.Bytes(), data) {
+		var err error
+		if candidate, err = statefile.Parse(data); err != nil {
+			return nil, s.refuse(fmt.Errorf("it does not parse: %w", err))
+		}
+	}
+	if p.Exception != "" {
+		return candidate, nil
+	}
+	before, err := s.State()
+	switch {
+	case err != nil:
+		return nil, err
+	case bytes.Equal(data, before.Bytes()) || bytes.Equal(data, before.Text()):
+		return nil, nil
+	case candidate.Lineage() != before.Lineage():
+		return nil, s.refuse(fmt.Errorf("its lineage is %q, not %q", candidate.Lineage(), before.Lineage()))
+	case candidate.Serial() == 0 || candidate.Serial()-1 != before.Serial():
+		return nil, s.refuse(fmt.Errorf("its serial is %d, which does not follow %d", candidate.Serial(), before.Serial()))
+	}
+	return candidate, nil
+}
+
+func (s *Side) refuse(reason error) error {
+	return fmt.Errorf("refusing the new state for %s: %w; nothing was written", s.location(), reason)
+}
+
+// entry describes the side for the journal.
+func (s *Side) entry() journal.State {
+	entry := journal.State{Location: s.location(), RootDir: s.Target.RootDir, Workspace: s.Target.Workspace}
+	if before, err := s.State(); err == nil && s.Stored != nil {
+		entry.Lineage, entry.SerialBefore, entry.SerialAfter = before.Lineage(), before.Serial(), before.Serial()
+	}
+	if after := s.Candidate; after != nil {
+		if after.Lineage() != entry.Lineage {
+			entry.LineageBefore, entry.Lineage = entry.Lineage, after.Lineage()
+		}
+		entry.SerialAfter, entry.Exception = after.Serial(), s.exception
+		entry.Before, entry.After = journal.NewCopy(s.content()), journal.NewCopy(after.Bytes())
+	}
+	return entry
+}

@@ -1,0 +1,123 @@
+// Package txn is the only way that a state is written: lock, read, propose, back
+// up, write, read back, record, unlock. docs/journal.md gives the crash invariants.
+package txn
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/backend"
+	"github.com/tfsurgeon/tfsurgeon/internal/backend/locate"
+	"github.com/tfsurgeon/tfsurgeon/internal/journal"
+)
+
+// Options apply to a whole transaction.
+type Options struct {
+	Journal *journal.Journal
+	// Command is the command line, with secrets masked. The journal keeps it, and
+	// whoever meets the lock sees it.
+	Command     string
+	Version     string // of tfsurgeon, for the lock info
+	LockTimeout time.Duration
+	Waiting     func(*backend.LockedError) // if set, told when a wait for a lock begins
+	DryRun      bool                       // take no lock, create nothing, refuse Commit
+}
+
+// Txn holds the locks of one or more states. It is not safe for concurrent use.
+type Txn struct {
+	// Sides are in the order of Begin's targets, which is also the order of writing.
+	Sides []*Side
+	// Settled lists the interrupted transactions that Begin closed. Show them to the user.
+	Settled []Settlement
+
+	opts  Options
+	ended bool
+}
+
+// Begin locks and reads the targets, and settles what earlier transactions left
+// unfinished on them. It returns an *UnfinishedError for one that needs repair.
+// The caller must Close the result.
+func Begin(ctx context.Context, opts Options, targets ...locate.Target) (*Txn, error) {
+	t, err := open(ctx, opts, targets)
+	if err != nil {
+		return nil, err
+	}
+	if !opts.DryRun {
+		if err := t.settlePending(ctx); err != nil {
+			return nil, errors.Join(err, t.Close())
+		}
+	}
+	return t, nil
+}
+
+func open(ctx context.Context, opts Options, targets []locate.Target) (*Txn, error) {
+	if len(targets) == 0 || opts.Journal == nil && !opts.DryRun {
+		return nil, errors.New("a transaction needs a state and a journal")
+	}
+	t := &Txn{opts: opts}
+	for _, target := range targets {
+		if location := target.Store.Location(); t.side(location) != nil {
+			return nil, fmt.Errorf("%s is named twice, but the states must differ; nothing was written", location)
+		}
+		t.Sides = append(t.Sides, &Side{Target: target})
+	}
+	// One order for everyone, so that two transactions never wait for each other.
+	ordered := slices.SortedFunc(slices.Values(t.Sides), func(a, b *Side) int { return strings.Compare(a.location(), b.location()) })
+	for _, side := range ordered {
+		if err := t.take(ctx, side); err != nil {
+			return nil, errors.Join(err, t.Close())
+		}
+	}
+	return t, nil
+}
+
+func (t *Txn) take(ctx context.Context, side *Side) error {
+	if t.opts.DryRun {
+		return side.read(ctx, side.Target.Store.Read)
+	}
+	info := backend.NewLockInfo("tfsurgeon")
+	info.Info, info.Version = t.opts.Command, t.opts.Version
+	session, err := backend.Acquire(ctx, side.Target.Store, info, t.opts.LockTimeout, t.opts.Waiting)
+	if err != nil {
+		return err
+	}
+	side.session = session
+	return side.read(ctx, session.Read)
+}
+
+func (t *Txn) side(location string) *Side {
+	if i := slices.IndexFunc(t.Sides, func(s *Side) bool { return s.location() == location }); i >= 0 {
+		return t.Sides[i]
+	}
+	return nil
+}
+
+// Journal returns the journal that the transaction is recorded in.
+func (t *Txn) Journal() *journal.Journal { return t.opts.Journal }
+
+// Changed reports whether Commit has anything to write.
+func (t *Txn) Changed() bool { return slices.ContainsFunc(t.Sides, (*Side).Changed) }
+
+const unlockTimeout = time.Minute
+
+// Close releases the locks. Repeating it does nothing.
+func (t *Txn) Close() error {
+	ctx, cancel := context.WithTimeout(context.Background(), unlockTimeout)
+	defer cancel()
+	t.ended = true
+	var errs []error
+	for _, side := range t.Sides {
+		if side.session == nil {
+			continue
+		}
+		if err := side.session.Unlock(ctx); err != nil {
+			errs = append(errs, fmt.Errorf("cannot unlock %s: %w", side.location(), err))
+		}
+		side.session = nil
+	}
+	return errors.Join(errs...)
+}
