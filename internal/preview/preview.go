@@ -1,0 +1,175 @@
+// Package preview turns a difference between states into what may be shown: plain data with secrets masked.
+package preview
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/tfsurgeon/tfsurgeon/diff"
+	"github.com/tfsurgeon/tfsurgeon/internal/jsonspan"
+	"github.com/tfsurgeon/tfsurgeon/internal/render"
+	"github.com/tfsurgeon/tfsurgeon/internal/secret"
+	"github.com/tfsurgeon/tfsurgeon/statefile"
+)
+
+// Preview is a masked difference.
+type Preview struct {
+	Objects []Object `json:"objects"`
+	Outputs []Output `json:"outputs"`
+}
+
+// Object is one object's difference.
+type Object struct {
+	Action          diff.Kind `json:"action"`
+	Address         string    `json:"address"`
+	Deposed         string    `json:"deposed,omitempty"`
+	PreviousAddress string    `json:"previous_address,omitempty"`
+	PreviousDeposed string    `json:"previous_deposed,omitempty"`
+	// ID is given for an added or removed object.
+	ID         string  `json:"id,omitempty"`
+	Attributes []Value `json:"attributes,omitempty"`
+	Fields     []Value `json:"fields,omitempty"`
+}
+
+// Value is one differing value. Before or After is left out where it is absent.
+type Value struct {
+	Path      string          `json:"path"`
+	Before    json.RawMessage `json:"before,omitempty"`
+	After     json.RawMessage `json:"after,omitempty"`
+	Sensitive bool            `json:"sensitive,omitempty"`
+}
+
+// Output is one output's difference. Its Path is its address.
+type Output struct {
+	Action diff.Kind `json:"action"`
+	Value
+}
+
+var masked = json.RawMessage(jsonspan.Quote(secret.Mask))
+
+// New masks a difference. A value that is sensitive on either side is masked on both.
+func New(result *diff.Result, policy secret.Policy) *Preview {
+	p := &Preview{Objects: make([]Object, len(result.Objects)), Outputs: make([]Output, len(result.Outputs))}
+	for i, change := range result.Objects {
+		p.Objects[i] = newObject(change, policy)
+	}
+	for i, change := range result.Outputs {
+		var maskers []*secret.Masker
+		var value diff.ValueChange
+		if change.Before != nil {
+			maskers, value.Before = append(maskers, policy.ForOutput(*change.Before)), change.Before.Value
+		}
+		if change.After != nil {
+			maskers, value.After = append(maskers, policy.ForOutput(*change.After)), change.After.Value
+		}
+		p.Outputs[i] = Output{change.Kind, mask(value, maskers)}
+		p.Outputs[i].Path = "output." + change.Name
+	}
+	return p
+}
+
+func newObject(change diff.ObjectChange, policy secret.Policy) Object {
+	o := Object{Action: change.Kind, Address: change.Ref().Addr.String(), Deposed: change.Ref().Deposed}
+	switch change.Kind {
+	case diff.Added:
+		o.ID = policy.For(change.After).ID()
+	case diff.Removed:
+		o.ID = policy.For(change.Before).ID()
+	case diff.Moved:
+		o.PreviousAddress, o.PreviousDeposed = change.Before.Addr().String(), change.Before.Ref().Deposed
+	}
+	var maskers []*secret.Masker
+	if len(change.Attributes) > 0 || slices.ContainsFunc(change.Fields, holdsData) {
+		maskers = []*secret.Masker{policy.For(change.Before), policy.For(change.After)}
+	}
+	for _, value := range change.Attributes {
+		o.Attributes = append(o.Attributes, mask(value, maskers))
+	}
+	for _, value := range change.Fields {
+		field := Value{Path: value.Path.String(), Before: value.Before, After: value.After}
+		switch {
+		case field.Path == "sensitive_attributes":
+			field.Before, field.After = markedPaths(change.Before), markedPaths(change.After)
+		case field.Path == "private" && !policy.Reveal: // Only the provider knows what it holds.
+			field.Before, field.After, field.Sensitive = maskedIfPresent(value.Before), maskedIfPresent(value.After), true
+		case holdsData(value):
+			field = mask(value, maskers)
+		}
+		o.Fields = append(o.Fields, field)
+	}
+	return o
+}
+
+// holdsData is false for the fields that are Terraform's own bookkeeping.
+func holdsData(field diff.ValueChange) bool {
+	return !slices.Contains([]string{"provider", "status", "schema_version", "dependencies", "sensitive_attributes"}, field.Path.String())
+}
+
+func mask(change diff.ValueChange, maskers []*secret.Masker) Value {
+	v := Value{Path: change.Path.String(), Before: change.Before, After: change.After}
+	for _, masker := range maskers {
+		v.Before, v.After = masker.Value(change.Path, v.Before), masker.Value(change.Path, v.After)
+	}
+	v.Sensitive = string(v.Before) != string(change.Before) || string(v.After) != string(change.After)
+	return v
+}
+
+func maskedIfPresent(value json.RawMessage) json.RawMessage {
+	if value == nil {
+		return nil
+	}
+	return masked
+}
+
+func markedPaths(o *statefile.Object) json.RawMessage {
+	var paths []string
+	for _, path := range o.SensitivePaths() {
+		paths = append(paths, path.String())
+	}
+	return json.RawMessage(jsonspan.NewStrings(paths))
+}
+
+// Empty reports whether nothing differs.
+func (p *Preview) Empty() bool { return len(p.Objects)+len(p.Outputs) == 0 }
+
+// onlyDependencies reports whether the object differs in nothing but its dependency records.
+func (o Object) onlyDependencies() bool {
+	return o.Action == diff.Changed && len(o.Attributes) == 0 && len(o.Fields) == 1 && o.Fields[0].Path == "dependencies"
+}
+
+func (o Object) subject() string { return withDeposed(o.Address, o.Deposed) }
+
+func withDeposed(address, key string) string {
+	if key == "" {
+		return address
+	}
+	return address + " (deposed " + key + ")"
+}
+
+// Summary counts the differences, as in "2 moved, 1 removed".
+func (p *Preview) Summary() string {
+	counts, dependants := map[diff.Kind]int{}, 0
+	for _, o := range p.Objects {
+		if o.onlyDependencies() {
+			dependants++
+		} else {
+			counts[o.Action]++
+		}
+	}
+	var parts []string
+	for _, kind := range []diff.Kind{diff.Added, diff.Moved, diff.Changed, diff.Removed} {
+		if counts[kind] > 0 {
+			parts = append(parts, fmt.Sprintf("%d %s", counts[kind], kind))
+		}
+	}
+	if dependants > 0 {
+		parts = append(parts, "dependencies changed in "+render.Count(dependants, "object"))
+	}
+	if len(p.Outputs) > 0 {
+		parts = append(parts, render.Count(len(p.Outputs), "output")+" changed")
+	}
+	return cmp.Or(strings.Join(parts, ", "), "no object differs")
+}

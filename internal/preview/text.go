@@ -1,0 +1,95 @@
+package preview
+
+import (
+	"bufio"
+	"encoding/json"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/tfsurgeon/tfsurgeon/diff"
+	"github.com/tfsurgeon/tfsurgeon/internal/jsonspan"
+	"github.com/tfsurgeon/tfsurgeon/internal/render"
+	"github.com/tfsurgeon/tfsurgeon/internal/secret"
+)
+
+// Detail says how much of a Preview to print.
+type Detail int
+
+const (
+	// Full prints everything.
+	Full Detail = iota
+	// Brief leaves out dependency records, which follow every move; the summary counts them.
+	Brief
+)
+
+var symbols = map[diff.Kind]string{diff.Added: "+", diff.Removed: "-", diff.Changed: "~", diff.Moved: ">"}
+
+// Text prints a line for each object and output, and one below it for each value.
+func (p *Preview) Text(w io.Writer, style render.Style, detail Detail) error {
+	paints := map[diff.Kind]func(string) string{diff.Added: style.Green, diff.Removed: style.Red, diff.Changed: style.Yellow, diff.Moved: style.Yellow}
+	// A change to nothing but dependencies is the point of its command, and is shown.
+	brief := detail == Brief && slices.ContainsFunc(p.Objects, func(o Object) bool { return !o.onlyDependencies() })
+	out := bufio.NewWriter(w)
+	for _, o := range p.Objects {
+		if brief && o.onlyDependencies() {
+			continue
+		}
+		fmt.Fprintln(out, paints[o.Action](symbols[o.Action]+" "+render.Line(o.headline())))
+		for _, value := range o.Attributes {
+			fmt.Fprintf(out, "    %s\n", value.line())
+		}
+		for _, value := range o.Fields {
+			if !brief || value.Path != "dependencies" {
+				value.Path = "(" + value.Path + ")"
+				fmt.Fprintf(out, "    %s\n", value.line())
+			}
+		}
+	}
+	for _, output := range p.Outputs {
+		fmt.Fprintln(out, paints[output.Action](symbols[output.Action]+" "+output.line()))
+	}
+	return out.Flush()
+}
+
+func (o Object) headline() string {
+	switch {
+	case o.Action == diff.Moved:
+		return withDeposed(o.PreviousAddress, o.PreviousDeposed) + " -> " + o.subject()
+	case o.ID == secret.Mask:
+		return o.subject() + "  id = " + secret.Mask
+	case o.ID != "":
+		return o.subject() + "  id = " + render.String(o.ID)
+	}
+	return o.subject()
+}
+
+func (v Value) line() string {
+	if v.Path == "(dependencies)" {
+		return v.Path + ": " + listChange(jsonspan.Value(v.Before).Strings(), jsonspan.Value(v.After).Strings())
+	}
+	return render.Line(v.Path) + ": " + shown(v.Before) + " -> " + shown(v.After)
+}
+
+func shown(value json.RawMessage) string {
+	if value == nil {
+		return "(absent)"
+	}
+	return render.InlineValue(value)
+}
+
+func listChange(before, after []string) string {
+	var parts []string
+	for _, item := range before {
+		if !slices.Contains(after, item) {
+			parts = append(parts, "-"+item)
+		}
+	}
+	for _, item := range after {
+		if !slices.Contains(before, item) {
+			parts = append(parts, "+"+item)
+		}
+	}
+	return render.Line(strings.Join(parts, " "))
+}
