@@ -83,7 +83,8 @@ type File struct {
 	Path    string // relative to the root module
 	Content []byte
 	Mode    fs.FileMode
-	Secret  bool // the content must not be shown
+	Secret  bool   // the content must not be shown
+	Base    []byte // what the file held when it was read; empty, not nil, if there was none
 }
 
 type (

@@ -280,3 +280,43 @@ resource "local_file" "f" {
 		})
 	}
 }
+
+func TestLegacySetLikeAndDifferences(t *testing.T) {
+	m := newModule(t, "terraform-0.11.14", map[string]string{
+		"terraform.tfstate": `{"version":3,"serial":1,"modules":[{"path":["root"],"outputs":{},"resources":{}}]}`,
+		"main.tf": `resource "random_id" "a" { byte_length = 3 }
+resource "random_id" "b" {
+  byte_length = "${random_id.a.byte_length}"
+  keepers     = { owner = "me" }
+}`})
+	o := m.refuse(defaults, request("random_id.a", "AAAAAAAA"), adopt.ErrDiffers, "main.tf")
+	if len(o.Differences) != 1 || o.Differences[0].Path != "byte_length" || o.Differences[0].Actual != `"6"` {
+		t.Errorf("got %+v", o)
+	}
+	m.refuse(defaults, request("random_id.absent", "AAAA"), adopt.ErrNeedsBlock, "no schemas")
+	m.store(m.prepare(defaults, request("random_id.a", "AAAA")))
+	like := adopt.Request{Address: "random_id.b", ID: "BBBB", Like: "random_id.a"}
+	if o := m.prepare(adopt.Options{AllowUnverified: true}, like).Objects[0]; o.Err != nil || o.Method != "skeleton" {
+		t.Errorf("got %+v", o)
+	}
+	m.adopt(defaults, request("random_id.b", "BBBB", "keepers.owner=me"))
+	contains(t, m.Read("terraform.tfstate"), `"keepers.%":"1"`)
+}
+
+func TestOnlyTheNewObjectAndTheSerialChange(t *testing.T) {
+	m := newModule(t, "terraform", map[string]string{"main.tf": `resource "random_id" "a" { byte_length = 3 }`})
+	m.MustRun("apply", "-auto-approve")
+	m.Write("terraform.tfstate", strings.Replace(m.Read("terraform.tfstate"), `"outputs"`, `"unknown": 1.50, "outputs"`, 1))
+	before, err := statefile.Parse([]byte(m.Read("terraform.tfstate")))
+	m.must(err)
+	after, err := statefile.Parse(m.adopt(defaults, request("random_id.b[0]", "BBBB")).State)
+	m.must(err)
+	contains(t, m.Read("adopted.tf"), "count = 1")
+	editor, err := after.Edit()
+	m.must(err)
+	m.must(editor.Remove(after.Objects()[1].Ref()))
+	editor.SetSerial(after.Serial() - 1)
+	if text, err := editor.Bytes(); err != nil || string(text) != string(before.Text()) {
+		t.Errorf("without the new object the state is %s (%v), not %s", text, err, before.Text())
+	}
+}

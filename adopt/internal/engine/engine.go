@@ -75,6 +75,11 @@ func (b *batch) run(ctx context.Context, result *Result) (err error) {
 	if b.binary, err = b.runner.Binary(ctx); err != nil {
 		return err
 	}
+	if b.binary.Legacy() && b.base.Version() == 4 && b.base.Serial() == 0 && len(b.base.Objects()) == 0 {
+		if b.base, err = firstLegacyState(b.base.Lineage()); err != nil {
+			return err
+		}
+	}
 	switch legacyState := b.base.Version() < 4; {
 	case legacyState && b.binary.Legacy():
 		return b.runLegacy(ctx, result)

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -12,6 +13,7 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/value"
 	"github.com/tfsurgeon/tfsurgeon/internal/hcledit"
 	"github.com/tfsurgeon/tfsurgeon/internal/tfrun"
+	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
 // legacy is what is known of an object under Terraform 0.11, which has no schemas and no JSON plans.
@@ -97,14 +99,50 @@ func (b *batch) importLegacy(ctx context.Context, o *object) error {
 	if err != nil {
 		return err
 	}
+	if len(o.Set) > 0 {
+		if state, err = o.withGiven(imported); err != nil {
+			o.fail(err)
+			return nil
+		}
+		if imported, err = b.refresh(ctx, tfrun.Input{State: state}); err != nil {
+			return err
+		}
+	}
 	if o.fail(o.takeFlat(imported)); o.report.Err == nil {
 		o.provedByImport()
 		for _, key := range value.Keys(o.legacy.given) {
-			o.legacy.flat.Set(key, o.legacy.given[key])
-			o.correct("state", value.Path{}.Key(key), "given with --set")
+			if text, scalar := o.legacy.given[key].(string); !scalar || o.legacy.flat.Primary.Attributes[key] == text {
+				o.correct("state", flatPath(key), "given with --set")
+			} else {
+				o.warnOfUndone(flatPath(key))
+			}
 		}
 	}
 	return nil
+}
+
+// withGiven returns the imported state with the --set values in it.
+func (o *object) withGiven(imported *snapshot) ([]byte, error) {
+	stored := find(imported.State, o.at)
+	if stored == nil {
+		return nil, errNoInstance
+	}
+	editor, err := imported.Edit()
+	if err != nil {
+		return nil, err
+	}
+	for _, text := range o.Set {
+		steps, _, _ := splitAssignment(text) // locateLegacy has checked it.
+		var path statefile.Path
+		for _, step := range steps {
+			path = append(path, statefile.StringKey(step))
+		}
+		given, _ := json.Marshal(o.legacy.given[strings.Join(steps, ".")]) // It is text or decoded JSON.
+		if err := editor.SetAttribute(stored.Ref(), path, given); err != nil {
+			return nil, fmt.Errorf("--set: %w", err)
+		}
+	}
+	return editor.Bytes()
 }
 
 func (o *object) takeFlat(from *snapshot) (err error) {

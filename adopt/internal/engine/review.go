@@ -71,10 +71,17 @@ func (o *object) observe(change *tfjson.Change) (undone bool) {
 			o.store(edit.path, read)
 			o.retract("state", edit.path)
 			undone = true
+			if slices.ContainsFunc(o.assignments, func(a assignment) bool { return slices.Equal(a.path, edit.path) }) {
+				o.warnOfUndone(edit.path)
+			}
 		}
 	}
 	o.written, o.differences = nil, nil
 	return undone
+}
+
+func (o *object) warnOfUndone(path value.Path) {
+	o.report.Warnings = append(o.report.Warnings, fmt.Sprintf("--set %s had no effect: refresh read another value from the object", path))
 }
 
 // settle makes the last checks on an object that the plan leaves alone.

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/entry"
+	"github.com/tfsurgeon/tfsurgeon/internal/jsonspan"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
@@ -40,6 +41,12 @@ func (b *batch) stateWith(added []member) ([]byte, error) {
 	}
 	editor.SetSerial(b.base.Serial() + 1)
 	return editor.Bytes()
+}
+
+// firstLegacyState stands in for a root module's first state, in the version that Terraform 0.11 reads.
+func firstLegacyState(lineage string) (*statefile.State, error) {
+	text := fmt.Appendf(nil, `{"version":3,"serial":0,"lineage":%s,"modules":[{"path":["root"],"outputs":{},"resources":{},"depends_on":[]}]}`, jsonspan.Quote(lineage))
+	return statefile.Parse(append(jsonspan.Indented("    ").Format(text), '\n'))
 }
 
 // find returns the current object at addr, or nil. Terraform moves an object

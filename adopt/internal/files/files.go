@@ -25,6 +25,8 @@ type File struct {
 	Mode    fs.FileMode
 	// Secret is true if the content must not be shown.
 	Secret bool
+	// Base is what the file held when it was read.
+	Base []byte
 }
 
 // Set is the files that differ from those under Dir.
@@ -83,7 +85,7 @@ func (s *Set) read(path string) (File, error) {
 	if i := s.index(path); i >= 0 {
 		return s.Files[i], nil
 	}
-	file := File{Path: filepath.Clean(path), Mode: 0o644}
+	file := File{Path: filepath.Clean(path), Mode: 0o644, Base: []byte{}}
 	full := filepath.Join(s.Dir, path)
 	info, err := os.Stat(full)
 	if errors.Is(err, fs.ErrNotExist) {
@@ -95,5 +97,6 @@ func (s *Set) read(path string) (File, error) {
 	if file.Content, err = os.ReadFile(full); err == nil && bytes.ContainsRune(file.Content, 0) {
 		err = fmt.Errorf("cannot add to %s: it is not UTF-8 text (UTF-16, perhaps); save it as UTF-8", path)
 	}
+	file.Base = append(file.Base, file.Content...)
 	return file, err
 }
