@@ -312,6 +312,7 @@ func TestOnlyTheNewObjectAndTheSerialChange(t *testing.T) {
 	after, err := statefile.Parse(m.adopt(defaults, request("random_id.b[0]", "BBBB")).State)
 	m.must(err)
 	contains(t, m.Read("adopted.tf"), "count = 1")
+	contains(t, string(after.Text()), `{ "mode": "managed", "type": "random_id", "name": "b", "provider": `, `"instances": [ { "index_key": 0, "schema_version": 0, "attributes": {`)
 	editor, err := after.Edit()
 	m.must(err)
 	m.must(editor.Remove(after.Objects()[1].Ref()))
@@ -319,4 +320,38 @@ func TestOnlyTheNewObjectAndTheSerialChange(t *testing.T) {
 	if text, err := editor.Bytes(); err != nil || string(text) != string(before.Text()) {
 		t.Errorf("without the new object the state is %s (%v), not %s", text, err, before.Text())
 	}
+}
+
+func TestSkeletonInAKeyedModuleBesidePendingChanges(t *testing.T) {
+	eachTool(t, func(t *testing.T, tool string) {
+		m := newModule(t, tool, map[string]string{"a b.txt": "hello", "main.tf": `provider "local" { alias = "other" }
+resource "terraform_data" "pending" {}
+module "m" {
+  source    = "./m"
+  for_each  = toset(["a b", "c"])
+  name      = each.key
+  providers = { local = local.other }
+}`, "m/main.tf": `terraform {
+  required_providers {
+    local = { source = "hashicorp/local" }
+  }
+}
+variable "name" {}
+resource "local_file" "f" {
+  count    = 2
+  filename = "${var.name}.txt"
+  content  = "hello"
+}`})
+		address := `module.m["a b"].local_file.f[1]`
+		proposal := m.prepare(defaults, request(address, sum("hello")))
+		if o := proposal.Objects[0]; o.Err != nil || !o.Verified {
+			t.Fatalf("got %+v", o)
+		}
+		m.store(proposal)
+		if listed := m.MustRun("state", "list").Stdout; listed != address+"\n" {
+			t.Errorf("the state lists %q", listed)
+		}
+		contains(t, m.MustRun("plan", "-no-color").Stdout, "4 to add, 0 to change, 0 to destroy")
+		contains(t, string(proposal.State), `hashicorp/local\"].other"`)
+	})
 }

@@ -170,5 +170,8 @@ func (o *object) warnOfUnread() {
 }
 
 func errGone(o *object) error {
+	if o.generated() && o.report.Method == ModeSkeleton {
+		return fmt.Errorf("%w: provider %s found nothing on refresh; there is no block, so check the ID and give the arguments that identify the object with --set", report.ErrNotFound, o.ref)
+	}
 	return fmt.Errorf("%w: provider %s found nothing on refresh; check the ID and the arguments that identify the object", report.ErrNotFound, o.ref)
 }

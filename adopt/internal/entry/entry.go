@@ -104,9 +104,15 @@ func indexStep(key any, keyType string) value.Object {
 
 // AddTo stores the entry at addr.
 func (e *Entry) AddTo(editor *statefile.Editor, addr statefile.Addr) error {
-	resource := value.Object{"mode": "managed", "type": addr.Type, "name": addr.Name, "instances": []json.RawMessage{e.text}}
+	resource := struct {
+		Mode      statefile.Mode    `json:"mode"`
+		Type      string            `json:"type"`
+		Name      string            `json:"name"`
+		Provider  string            `json:"provider,omitempty"`
+		Instances []json.RawMessage `json:"instances"`
+	}{Mode: addr.Mode, Type: addr.Type, Name: addr.Name, Instances: []json.RawMessage{e.text}}
 	if e.fields["provider"] == nil { // OpenTofu can bind each instance to a provider of its own.
-		resource["provider"] = e.Provider
+		resource.Provider = e.Provider
 	}
 	if err := add(editor, addr, value.Object{"version": 4, "serial": 0, "resources": []any{resource}}); err != nil {
 		return err
