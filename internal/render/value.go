@@ -35,11 +35,11 @@ func show(raw json.RawMessage, newline string) string {
 	if err := decoder.Decode(&value); err != nil {
 		return Line(string(raw))
 	}
-	return hcl(value, newline)
+	return format(value, newline)
 }
 
-// hcl takes the line break and indentation of value's own level, or "" for one line.
-func hcl(value any, newline string) string {
+// format takes the line break and indentation of value's own level, or "" for one line.
+func format(value any, newline string) string {
 	inner := newline
 	if newline != "" {
 		inner += "  "
@@ -55,7 +55,7 @@ func hcl(value any, newline string) string {
 	case []any:
 		items := make([]string, len(v))
 		for i, item := range v {
-			items[i] = hcl(item, inner)
+			items[i] = format(item, inner)
 		}
 		if newline == "" || len(v) == 0 {
 			return "[" + strings.Join(items, ", ") + "]"
@@ -86,7 +86,7 @@ func assignments(object map[string]any, newline string) []string {
 		if newline != "" {
 			names[i] += strings.Repeat(" ", widest-columns(names[i]))
 		}
-		names[i] += " = " + hcl(object[key], newline)
+		names[i] += " = " + format(object[key], newline)
 	}
 	return names
 }

@@ -1,0 +1,82 @@
+package secret
+
+import (
+	"encoding/json"
+	"fmt"
+	"testing"
+
+	tfjson "github.com/hashicorp/terraform-json"
+
+	"github.com/tfsurgeon/tfsurgeon/statefile"
+)
+
+func stateWith(t *testing.T, resourceType, attributes, marks string) *statefile.State {
+	t.Helper()
+	state, err := statefile.Parse(fmt.Appendf(nil, `{"version":4,"serial":1,"lineage":"l","resources":[{"mode":"managed","type":%q,"name":"x",
+		"provider":"provider.t","instances":[{"attributes":%s,"sensitive_attributes":[%s]}]}]}`, resourceType, attributes, marks))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return state
+}
+
+func TestAttributes(t *testing.T) {
+	const markAB = `[{"type":"get_attr","value":"a"},{"type":"index","value":{"value":"b","type":"string"}}]`
+	for _, c := range []struct{ resourceType, attributes, marks, want string }{
+		{"t", `{"a":{"b":1.50,"c":1.5e3}}`, markAB, `{"a":{"b":"(sensitive)","c":1.5e3}}`},
+		{"t", `{"a":{"type":["map","string"],"value":{"b":"x"}}}`, markAB, `{"a":{"type":["map","string"],"value":{"b":"(sensitive)"}}}`},
+		{"t", `{"password":"","token":null,"secret":true}`, "", `{"password":"","token":null,"secret":true}`},
+		{"t", `{"password":"opensesame","cmd":"login opensesame"}`, "", `{"cmd":"(sensitive)","password":"(sensitive)"}`},
+		{"t", `{"a":"-----BEGIN RSA PRIVATE KEY-----","b":"https://h:8080/a@b"}`, "", `{"a":"(sensitive)","b":"https://h:8080/a@b"}`},
+		{"t", `{"a":"Server=db;Password=p"}`, "", `{"a":"(sensitive)"}`},
+		{"t", `{"a":"[{\"name\":\"DB_PASS\",\"value\":\"p\"}]"}`, "", `{"a":"[{\"name\":\"DB_PASS\",\"value\":\"(sensitive)\"}]"}`},
+		{"random_password", `{"id":"abc","length":3,"result":"abc"}`, "", `{"id":"(sensitive)","length":3,"result":"(sensitive)"}`},
+		{"random_string", `{"id":"abc","result":"abc"}`, "", `{"id":"abc","result":"abc"}`},
+	} {
+		o := stateWith(t, c.resourceType, c.attributes, c.marks).Objects()[0]
+		if got := string(Policy{}.For(o).Attributes()); got != c.want {
+			t.Errorf("%s\n got %s\nwant %s", c.attributes, got, c.want)
+		}
+		if got := string(Policy{Reveal: true}.For(o).Attributes()); got != c.attributes {
+			t.Errorf("revealed as %s", got)
+		}
+	}
+}
+
+func TestValueAtAPath(t *testing.T) {
+	block := &tfjson.SchemaBlock{Attributes: map[string]*tfjson.SchemaAttribute{"pin": {Sensitive: true}, "label": {}}}
+	policy := Policy{Schema: func(*statefile.Object) *tfjson.Schema {
+		return &tfjson.Schema{Block: &tfjson.SchemaBlock{NestedBlocks: map[string]*tfjson.SchemaBlockType{
+			"card":  {NestingMode: tfjson.SchemaNestingModeSet, Block: block},
+			"named": {NestingMode: tfjson.SchemaNestingModeMap, Block: block},
+		}}}
+	}}
+	masker := policy.For(stateWith(t, "t", `{"card":[{}],"env":[{"name":"API_KEY","value":"k"}]}`, "").Objects()[0])
+	for text, want := range map[string]bool{
+		"card[3].pin": true, "card.0.pin": true, "card[0].label": false, "named.k.pin": true, "named.pin.label": false,
+		"env[0].value": true, "env[0].name": false, "tags.token": true, "secrets.db": true,
+	} {
+		path, err := statefile.ParsePath(text)
+		if got := masker.Sensitive(path, json.RawMessage(`"new"`)); err != nil || got != want {
+			t.Errorf("%s: got %v, %v", text, got, err)
+		}
+	}
+}
+
+func TestScrubber(t *testing.T) {
+	var s Scrubber
+	s.AddState(Policy{}, stateWith(t, "t", `{"password":"pa\"ss word","token":"form","secret":"first line\nsecond line","name":"public"}`, ""))
+	s.Add("word of mouth")
+	for text, want := range map[string]string{
+		`bad "pa\"ss word" for public`:       `bad "(sensitive)" for public`,
+		`pa"ss word of mouth`:                `(sensitive)`,
+		"Terraform got form":                 "Terraform got (sensitive)",
+		"  first line\n  second line":        "  (sensitive)\n  (sensitive)",
+		"dial postgres://me:other@db/x":      "dial postgres://me:(sensitive)@db/x",
+		"-----BEGIN PRIVATE KEY-----\nAAAA…": "(sensitive)",
+	} {
+		if got := s.Text(text); got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
