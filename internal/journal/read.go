@@ -98,13 +98,16 @@ func (j *Journal) decode(id string) (*Record, error) {
 	if err != nil {
 		return nil, err
 	}
-	// A field of the wrong type does not stop the version from being read.
+	// The version is read alone, since a later one may give the other fields new types.
+	var header struct {
+		Version int `json:"format_version"`
+	}
+	if json.Unmarshal(data, &header) == nil && header.Version > FormatVersion {
+		return nil, fmt.Errorf("%s was %w (format %d; this one reads up to %d); upgrade tfsurgeon to use it",
+			path, ErrNewerFormat, header.Version, FormatVersion)
+	}
 	var r Record
 	err = json.Unmarshal(data, &r)
-	if r.FormatVersion > FormatVersion {
-		return nil, fmt.Errorf("%s was %w (format %d; this one reads up to %d); upgrade tfsurgeon to use it",
-			path, ErrNewerFormat, r.FormatVersion, FormatVersion)
-	}
 	if err == nil && (r.FormatVersion < 1 || r.ID != id || len(r.States) == 0) {
 		err = errors.New("it is not this transaction's record")
 	}

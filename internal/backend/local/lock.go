@@ -51,11 +51,15 @@ func (s *session) open() (err error) {
 	if s.file, err = os.OpenFile(path, os.O_RDWR, 0); s.store.existing || !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
-	if s.createdDirs, err = disk.MakeDirs(filepath.Dir(path), 0o755); err != nil {
-		return err
-	}
 	s.created = true
-	s.file, err = os.OpenFile(path, os.O_RDWR|os.O_CREATE, 0o600)
+	for range 3 { // another process that unlocks may remove the new folder
+		if s.createdDirs, err = disk.MakeDirs(filepath.Dir(path), 0o755); err == nil {
+			s.file, err = os.OpenFile(path, os.O_RDWR|os.O_CREATE, 0o600)
+		}
+		if !errors.Is(err, fs.ErrNotExist) {
+			break
+		}
+	}
 	return err
 }
 

@@ -46,9 +46,11 @@ const (
 // Read returns the file's bytes. It waits briefly for a write that is under way.
 func (s *Store) Read(ctx context.Context) ([]byte, error) {
 	for deadline := time.Now().Add(rereadLimit); ; {
-		data, err := s.readOnce(time.Now().After(deadline))
+		data, err := s.readOnce()
 		if !errors.Is(err, errMidWrite) {
 			return s.orNoState(data, err)
+		} else if time.Now().After(deadline) {
+			return nil, fmt.Errorf("%w: %w", err, s.lockedError())
 		}
 		select {
 		case <-ctx.Done():
@@ -58,9 +60,9 @@ func (s *Store) Read(ctx context.Context) ([]byte, error) {
 	}
 }
 
-var errMidWrite = errors.New("the file is being written")
+var errMidWrite = errors.New("the state is being written")
 
-func (s *Store) readOnce(last bool) (data []byte, err error) {
+func (s *Store) readOnce() (data []byte, err error) {
 	err = withReader(s.path, func(file *os.File, ours bool) error {
 		locked := func() bool { return ours || lockedElsewhere(file) }
 		// The first byte is looked at alone, so that waiting allocates nothing.
@@ -70,9 +72,8 @@ func (s *Store) readOnce(last bool) (data []byte, err error) {
 			return s.lockedError()
 		case err == nil && first == backend.SpoiledByte && locked():
 			return errMidWrite
-		case errors.Is(err, io.EOF) && !last && !ours && locked():
-			// Terraform truncates before it writes, but also holds an empty file
-			// throughout a first apply.
+		case errors.Is(err, io.EOF) && !ours && locked():
+			// Terraform truncates before it writes, so this need not mean no state.
 			return errMidWrite
 		}
 		before, err := file.Stat()
@@ -94,9 +95,6 @@ func (s *Store) readOnce(last bool) (data []byte, err error) {
 		}
 		return nil
 	})
-	if last && errors.Is(err, errMidWrite) {
-		return nil, s.lockedError()
-	}
 	return data, err
 }
 
