@@ -8,4 +8,7 @@ var commands = []func(*factory) *cobra.Command{
 	newShowCommand,
 	newPullCommand,
 	newVerifyCommand,
+	newHistoryCommand,
+	newUndoCommand,
+	newRepairCommand,
 }

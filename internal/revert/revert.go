@@ -15,21 +15,23 @@ import (
 var ErrMovedOn = errors.New("the state has moved on")
 
 // State takes the change from before to after out of current, and raises current's serial by one.
-// If nothing else has happened since, the result is before's own text. Otherwise only the
-// objects and outputs of that change are touched, or the error wraps ErrMovedOn.
-func State(before, after, current *statefile.State) ([]byte, error) {
-	if sameButForSerial(after, current) {
-		return withSerial(before, current.Serial()+1), nil
-	}
+// If nothing else has happened since, the result is before's own text, and whole is true. Otherwise
+// only the objects and outputs of that change are touched, or the error wraps ErrMovedOn.
+func State(before, after, current *statefile.State) (data []byte, whole bool, err error) {
+	sameVersion := before.Version() == after.Version() && after.Version() == current.Version()
 	switch {
 	case current.Lineage() != after.Lineage():
-		return nil, fmt.Errorf("%w: it has another lineage now", ErrMovedOn)
-	case before.Version() != after.Version() || after.Version() != current.Version():
-		if diff.Compare(after, current).Empty() {
-			return withSerial(before, current.Serial()+1), nil
-		}
-		return nil, fmt.Errorf("%w, and its format version changed on the way", ErrMovedOn)
+		return nil, false, fmt.Errorf("%w: it has another lineage now", ErrMovedOn)
+	case sameButForSerial(after, current), !sameVersion && diff.Compare(after, current).Empty():
+		return withSerial(before, current.Serial()+1), true, nil
+	case !sameVersion:
+		return nil, false, fmt.Errorf("%w, and its format version changed on the way", ErrMovedOn)
 	}
+	data, err = ownObjects(before, after, current)
+	return data, false, err
+}
+
+func ownObjects(before, after, current *statefile.State) ([]byte, error) {
 	editor, err := current.Edit()
 	if err != nil {
 		return nil, err

@@ -59,7 +59,7 @@ func TestRestoresTheTextUnderAHigherSerial(t *testing.T) {
 	after := write(before, remove("random_pet.name"))
 	current := write(after) // as undoing a later change leaves it
 	want := strings.Replace(string(before.Bytes()), fmt.Sprint(`"serial": `, before.Serial()), fmt.Sprint(`"serial": `, before.Serial()+3), 1)
-	if got := must(revert.State(before, after, current)); string(got) != want {
+	if got, whole, err := revert.State(before, after, current); err != nil || !whole || string(got) != want {
 		t.Errorf("got\n%s", got)
 	}
 }
@@ -77,7 +77,7 @@ func TestRefusesWhatWasChangedAgain(t *testing.T) {
 		"managed as random_pet": {remove("random_pet.name"), again},
 	} {
 		after := write(before, c.ours)
-		if _, err := revert.State(before, after, write(after, c.theirs)); !errors.Is(err, revert.ErrMovedOn) || !strings.Contains(err.Error(), says) {
+		if _, _, err := revert.State(before, after, write(after, c.theirs)); !errors.Is(err, revert.ErrMovedOn) || !strings.Contains(err.Error(), says) {
 			t.Errorf("got %v, want %q", err, says)
 		}
 	}
@@ -100,7 +100,8 @@ func TestKeepsLaterWritesToOtherObjects(t *testing.T) {
 			}
 		}
 		after := write(before, edits...)
-		got := must(statefile.Parse(must(revert.State(before, after, write(after, theirs)))))
+		data, _, err := revert.State(before, after, write(after, theirs))
+		got := must(statefile.Parse(must(data, err)))
 		for _, change := range diff.Compare(want, got).Objects {
 			t.Errorf("%s %s: %s %s", change.Kind, change.Ref(), change.Attributes, change.Fields)
 		}

@@ -1,0 +1,93 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/journal"
+	"github.com/tfsurgeon/tfsurgeon/internal/render"
+	"github.com/tfsurgeon/tfsurgeon/internal/txn"
+)
+
+func newUndoCommand(f *factory) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:     "undo [ID]",
+		GroupID: groupChange,
+		Short:   "Take back a transaction, with the files it wrote",
+		Long: `Take back a transaction, by default the newest on this state that is still in
+effect. Repeating the command goes further back; undoing an undo by its ID redoes.
+
+An undo is a new write with a higher serial. If the state has moved on, only
+that transaction's own objects are reverted, or the undo is refused.`,
+		Example: `  tfsurgeon undo
+  tfsurgeon undo 3f9c --dry-run`,
+		Args:              arguments(0, 1),
+		ValidArgsFunction: f.completeTransactions,
+	}
+	flags := addWriteFlags(cmd)
+	keepFiles := cmd.Flags().Bool("keep-files", false, "leave alone the configuration that the transaction wrote")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		record, err := f.recordToUndo(cmd.Context(), args)
+		if err != nil {
+			return unwritten(err)
+		}
+		targets, err := txn.UndoTargets(record)
+		if err != nil {
+			return unwritten(err)
+		}
+		return f.writeTo(cmd, flags, targets, func(_ context.Context, w *write) error {
+			for _, side := range w.Sides {
+				if _, err := w.state(side); err != nil {
+					return err
+				}
+			}
+			fmt.Fprintf(w.screen(), "Undoing %s: %s\n", record.ID, render.Line(record.Command))
+			undo, err := w.ProposeUndo(record, *keepFiles)
+			if err == nil {
+				w.verify, w.reverts = undo.Verify, record.ID
+			}
+			return err
+		})
+	}
+	return cmd
+}
+
+func (f *factory) recordToUndo(ctx context.Context, args []string) (*journal.Record, error) {
+	j, err := f.journal()
+	if err != nil {
+		return nil, err
+	}
+	if len(args) == 0 {
+		location, records, err := f.transactions(ctx)
+		if err != nil {
+			return nil, err
+		}
+		if record := txn.NextToUndo(records); record != nil {
+			return record, nil
+		}
+		return nil, fmt.Errorf("the journal has nothing to undo on %s", location)
+	}
+	record, err := j.Find(args[0])
+	if err != nil {
+		return nil, err
+	}
+	if f.flags.state != "" || f.flags.workspace != "" || f.flags.dir != "" {
+		target, err := f.target(ctx)
+		if err != nil {
+			return nil, err
+		}
+		if !record.Touches(target.Store.Location()) {
+			return nil, fmt.Errorf("transaction %s was on %s, not on %s", record.ID, record.States[0].Location, target.Store.Location())
+		}
+	}
+	records, err := j.List(record.States[0].Location)
+	switch undoer := txn.UndoneBy(records)[record.ID]; {
+	case undoer != "":
+		return nil, fmt.Errorf("transaction %s has been undone already, by %s", record.ID, undoer)
+	case record.Status != journal.Committed && record.Status != journal.Superseded:
+		return nil, fmt.Errorf("transaction %s is %s, so there is nothing to undo", record.ID, record.Status)
+	}
+	return record, err
+}

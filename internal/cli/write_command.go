@@ -1,0 +1,60 @@
+package cli
+
+import (
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/render"
+)
+
+// valueArgument is a command's annotation that gives the position of an argument that may be a secret.
+const valueArgument = "value-argument"
+
+const omitted = "..."
+
+// commandLine spells the running command for the journal and the lock. It is made before
+// anything is known about the state, so it leaves out whatever could be a secret.
+func (f *factory) commandLine(cmd *cobra.Command) string {
+	const mostWords = 20
+	words := strings.Fields(cmd.CommandPath())
+	for i, arg := range cmd.Flags().Args() {
+		if strconv.Itoa(i) == cmd.Annotations[valueArgument] {
+			arg = omitted
+		}
+		words = append(words, withoutCredentials(arg))
+	}
+	if len(words) > mostWords {
+		words = append(words[:mostWords], omitted)
+	}
+	cmd.Flags().Visit(func(flag *pflag.Flag) {
+		values := []string{flag.Value.String()}
+		if list, ok := flag.Value.(pflag.SliceValue); ok {
+			values = list.GetSlice()
+		}
+		for _, value := range values {
+			value = withoutCredentials(value)
+			if name, _, assigns := strings.Cut(value, "="); assigns {
+				value = name + "=" + omitted
+			}
+			if flag.NoOptDefVal == value && value != "" {
+				words = append(words, "--"+flag.Name)
+			} else {
+				words = append(words, "--"+flag.Name+"="+value)
+			}
+		}
+	})
+	return render.Command(words...)
+}
+
+// withoutCredentials drops a URL's user and query.
+func withoutCredentials(word string) string {
+	scheme, rest, isURL := strings.Cut(word, "://")
+	if !isURL {
+		return word
+	}
+	rest, _, _ = strings.Cut(rest, "?")
+	return scheme + "://" + rest[strings.LastIndexByte(rest, '@')+1:]
+}

@@ -1,0 +1,34 @@
+package txn
+
+import (
+	"errors"
+	"math"
+
+	"github.com/tfsurgeon/tfsurgeon/statefile"
+)
+
+// Edit proposes what change makes of the stored state, with the serial raised by one. No edit proposes nothing.
+func (s *Side) Edit(change func(*statefile.Editor) error, files ...File) error {
+	state, err := s.State()
+	if err != nil {
+		return err
+	}
+	editor, err := state.Edit()
+	if err != nil {
+		return err
+	}
+	if err := change(editor); err != nil {
+		return err
+	}
+	proposal := Proposal{Files: files}
+	if editor.Changed() {
+		if state.Serial() == math.MaxUint64 {
+			return errors.New("the serial is the highest that a state can hold, and cannot be raised")
+		}
+		editor.SetSerial(state.Serial() + 1)
+		if proposal.State, err = editor.Bytes(); err != nil {
+			return err
+		}
+	}
+	return s.Propose(proposal)
+}

@@ -1,0 +1,171 @@
+package txn
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/backend/locate"
+	"github.com/tfsurgeon/tfsurgeon/internal/journal"
+	"github.com/tfsurgeon/tfsurgeon/internal/revert"
+	"github.com/tfsurgeon/tfsurgeon/internal/tfrun"
+	"github.com/tfsurgeon/tfsurgeon/internal/verify"
+	"github.com/tfsurgeon/tfsurgeon/statefile"
+)
+
+// UndoneBy maps each transaction that stands undone to the one that undid it. Records are newest first.
+func UndoneBy(records []*journal.Record) map[string]string {
+	undone := map[string]string{}
+	for _, r := range records {
+		if r.Status == journal.Committed && r.Reverts != "" && undone[r.ID] == "" {
+			undone[r.Reverts] = r.ID
+		}
+	}
+	return undone
+}
+
+// NextToUndo returns the newest transaction that is in effect and is no undo itself, or nil.
+// So repeating an undo goes further back.
+func NextToUndo(records []*journal.Record) *journal.Record {
+	undone := UndoneBy(records)
+	for _, r := range records {
+		if r.Status == journal.Committed && r.Reverts == "" && undone[r.ID] == "" {
+			return r
+		}
+	}
+	return nil
+}
+
+// UndoTargets returns r's states in reverse, so that an object returns to one state before it leaves another.
+func UndoTargets(r *journal.Record) ([]locate.Target, error) {
+	var targets []locate.Target
+	for _, state := range slices.Backward(r.States) {
+		target, err := locate.Reopen(state.Location, state.RootDir, state.Workspace)
+		if err != nil {
+			return nil, err
+		}
+		targets = append(targets, target)
+	}
+	return targets, nil
+}
+
+// Undo is a proposal that takes back one transaction.
+type Undo struct {
+	// former holds each side's state as it was before that transaction, or nil for none.
+	former map[*Side][]byte
+	// whole marks the sides that return to exactly that.
+	whole map[*Side]bool
+}
+
+// ProposeUndo proposes to take back r, in a transaction that was begun on its UndoTargets.
+func (t *Txn) ProposeUndo(r *journal.Record, keepFiles bool) (*Undo, error) {
+	undo := &Undo{former: map[*Side][]byte{}, whole: map[*Side]bool{}}
+	files := map[*Side][]File{}
+	for _, file := range r.Files {
+		if keepFiles {
+			break
+		}
+		restored, err := t.restoredFile(r, file)
+		if err != nil {
+			return nil, err
+		}
+		side := t.sideHolding(file.Path)
+		files[side] = append(files[side], restored)
+	}
+	for _, state := range r.States {
+		side := t.side(state.Location)
+		if side == nil {
+			return nil, fmt.Errorf("%s has become a link to another file; nothing was written", state.Location)
+		}
+		proposal, err := t.reverted(r, state, side, undo)
+		if err != nil {
+			return nil, fmt.Errorf("cannot undo %s, and nothing was written: %w", r.ID, err)
+		}
+		proposal.Files = files[side]
+		if err := side.Propose(proposal); err != nil {
+			return nil, err
+		}
+	}
+	return undo, nil
+}
+
+func (t *Txn) reverted(r *journal.Record, state journal.State, side *Side, undo *Undo) (p Proposal, err error) {
+	if state.After == nil {
+		undo.whole[side] = true
+		return p, nil
+	}
+	beforeBytes, beforeErr := t.Journal().Load(r, state.Before)
+	afterBytes, afterErr := t.Journal().Load(r, state.After)
+	current, currentErr := side.State()
+	if err := errors.Join(beforeErr, afterErr, currentErr); err != nil {
+		return p, err
+	}
+	after := current
+	if !bytes.Equal(afterBytes, side.Stored) {
+		if after, err = statefile.Parse(afterBytes); err != nil {
+			return p, err
+		}
+	}
+	before, err := formerState(beforeBytes, after)
+	if err != nil {
+		return p, fmt.Errorf("the state before it cannot be read (%w), so it would not be stored again; its bytes are in %s", err, t.Journal().Path(r, state.Before))
+	}
+	if p.State, undo.whole[side], err = revert.State(before, after, current); err != nil {
+		return p, fmt.Errorf("%w\nThe state before it is in %s", err, t.Journal().Dir(r.ID))
+	}
+	if undo.former[side] = before.Text(); before.Lineage() != after.Lineage() {
+		p.Exception = "undo of a change of lineage"
+	}
+	return p, nil
+}
+
+// formerState parses a backup. Where no state was stored, it makes an empty one of the same lineage.
+func formerState(backup []byte, after *statefile.State) (*statefile.State, error) {
+	if backup != nil {
+		return statefile.Parse(backup)
+	}
+	editor, err := statefile.New().Edit()
+	if err != nil {
+		return nil, err
+	}
+	editor.SetLineage(after.Lineage())
+	empty, err := editor.Bytes()
+	if err != nil {
+		return nil, err
+	}
+	return statefile.Parse(empty)
+}
+
+// Verify is Side.Verify, where a change that the state before the undone transaction plans too is no objection.
+func (u *Undo) Verify(ctx context.Context, side *Side, runner *tfrun.Runner, request verify.Request) (*verify.Verdict, error) {
+	if cmp.Or(request.Policy, side.DefaultPolicy()) != verify.NoWorse {
+		return side.Verify(ctx, runner, request)
+	}
+	if u.whole[side] {
+		request.Expected = func(tfrun.Change) bool { return true }
+	}
+	verdict, err := side.Verify(ctx, runner, request)
+	switch {
+	case err != nil || verdict.Err() == nil:
+		return verdict, err
+	case u.whole[side]: // It returns to a state that could not be planned then either.
+		return verify.NotVerified(), nil
+	}
+	files, err := side.overlay(runner.Root().Dir)
+	if err != nil {
+		return nil, err
+	}
+	former, err := runner.Plan(ctx, tfrun.Input{State: u.former[side], Files: files})
+	if err != nil {
+		return verdict, ctx.Err()
+	}
+	request.Expected = func(c tfrun.Change) bool {
+		return slices.ContainsFunc(former.Changes, func(was tfrun.Change) bool {
+			return was.Address == c.Address && was.Deposed == c.Deposed && was.Kind == c.Kind
+		})
+	}
+	return side.Verify(ctx, runner, request)
+}
