@@ -9,6 +9,7 @@ var commands = []func(*factory) *cobra.Command{
 	newPullCommand,
 	newVerifyCommand,
 	newHistoryCommand,
+	newAdoptCommand,
 	newUndoCommand,
 	newRepairCommand,
 }

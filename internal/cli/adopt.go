@@ -1,0 +1,92 @@
+package cli
+
+import (
+	"context"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tfsurgeon/tfsurgeon/adopt"
+	"github.com/tfsurgeon/tfsurgeon/internal/tfrun"
+	"github.com/tfsurgeon/tfsurgeon/internal/txn"
+	"github.com/tfsurgeon/tfsurgeon/internal/verify"
+)
+
+func newAdoptCommand(f *factory) *cobra.Command {
+	var opts adopt.Options
+	var request adopt.Request
+	cmd := &cobra.Command{
+		Use:     "adopt ADDR ID",
+		GroupID: groupChange,
+		Short:   "Bring an object that already exists under management",
+		Long: `Bring an object that already exists under Terraform's management: by import or,
+for a type with no importer, by a skeleton entry that is then refreshed. With no
+resource block for ADDR, one is generated. Your own blocks are never rewritten.
+
+Nothing is written until a real plan shows no change for the object. The exit
+code is 2 if it disagrees with its block, or could not be shown to exist.`,
+		Example: `  tfsurgeon adopt aws_iam_role.app app
+  tfsurgeon adopt 'module.net["eu"].aws_subnet.private[1]' subnet-0a1b2c3d
+  tfsurgeon adopt aws_iam_policy_attachment.read read --dry-run
+  tfsurgeon adopt aws_s3_bucket.logs acme-logs --emit`,
+		Args:              arguments(2, 2),
+		ValidArgsFunction: cobra.NoFileCompletions,
+		Annotations:       map[string]string{valueArgument: "1"}, // a password's ID is the password
+	}
+	writing, flags := addWriteFlags(cmd), cmd.Flags()
+	flags.StringVar((*string)(&opts.Mode), "mode", string(adopt.ModeAuto), "get the entry by `MODE`: auto, import or skeleton")
+	flags.StringVar(&request.Provider, "provider", "", "give a generated block the provider configuration `NAME[.ALIAS]`")
+	flags.StringArrayVar(&request.Set, "set", nil, "write `PATH=VALUE` into the entry before it is refreshed; repeatable")
+	flags.StringVar(&request.Like, "like", "", "shape a skeleton on the managed object at `ADDR`")
+	flags.BoolVar(&opts.AllowUnverified, "allow-unverified", false, "accept a skeleton whose object could not be shown to exist")
+	flags.BoolVar(&opts.AllowDuplicate, "allow-duplicate", false, "accept an object that looks like one already in the state")
+	flags.IntVar(&opts.MaxRounds, "max-rounds", adopt.DefaultMaxRounds, "spend at most `N` plans on corrections")
+	flags.StringVar(&opts.File, "out", "", "add new blocks to `NAME.tf` (default adopted.tf, or imports.tf with --emit)")
+	flags.BoolVar(&opts.Emit, "emit", false, "write an import block, and leave the state alone")
+	_ = cmd.RegisterFlagCompletionFunc("like", f.completeAddresses)
+	_ = cmd.RegisterFlagCompletionFunc("mode", cobra.FixedCompletions([]string{"auto", "import", "skeleton"}, cobra.ShellCompDirectiveNoFileComp))
+
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if opts.MaxRounds < 1 {
+			return usageErrorf("--max-rounds must be at least 1")
+		}
+		request.Address, request.ID = args[0], args[1]
+		opts.Requests, opts.ShowSensitive = []adopt.Request{request}, f.flags.showSensitive
+		return f.write(cmd, writing, func(ctx context.Context, w *write) error { return proposeAdoption(ctx, w, opts) })
+	}
+	return cmd
+}
+
+func proposeAdoption(ctx context.Context, w *write, opts adopt.Options) error {
+	side := w.Sides[0]
+	state, err := w.state(side)
+	if err != nil {
+		return err
+	}
+	// The transaction verifies with the same Runner, which remembers the last plan.
+	runner := w.f.runner(side.Target)
+	proposal, err := adopt.Prepare(tfrun.NewContext(ctx, runner), state, opts)
+	if err != nil {
+		return err
+	}
+	if err := reportAdoption(w, proposal.Objects, opts.Emit); err != nil {
+		return err
+	}
+	// Adoption plans even a bare state, so the verdict costs nothing.
+	w.intent.Policy = verify.NoWorse
+	if opts.Emit {
+		w.intent.Policy = verify.Off
+	}
+	for _, o := range proposal.Objects {
+		w.intent.MustBeNoOp = append(w.intent.MustBeNoOp, o.Address)
+	}
+	dir, err := filepath.Abs(runner.Root().Dir)
+	if err != nil {
+		return err
+	}
+	files := make([]txn.File, len(proposal.Files))
+	for i, file := range proposal.Files {
+		files[i] = txn.File{Path: filepath.Join(dir, file.Path), Content: file.Content, Mode: file.Mode, Secret: file.Secret, Base: file.Base}
+	}
+	return side.Propose(txn.Proposal{State: proposal.State, Files: files})
+}
