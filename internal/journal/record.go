@@ -49,10 +49,6 @@ type Verification struct {
 	Mode     string `json:"mode"`     // clean, no-worse or off
 	Verified bool   `json:"verified"` // a plan ran and passed
 	Summary  string `json:"summary,omitempty"`
-	// Before and After fingerprint each planned change, without its values, so
-	// that an undo can recognise the plan that it returns to.
-	Before []string `json:"before,omitempty"`
-	After  []string `json:"after,omitempty"`
 }
 
 // State is one state's part in a transaction.

@@ -1,0 +1,64 @@
+package e2e
+
+import (
+	"os/exec"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/testenv"
+)
+
+const modulePath = "github.com/tfsurgeon/tfsurgeon/"
+
+// layers is docs/architecture.md's table. A name covers the packages below it too.
+var layers = [][]string{
+	{"internal/jsonspan", "internal/textenc"},
+	{"internal/flatmap"},
+	{"statefile"},
+	{"diff", "internal/match"},
+	{"internal/tfrun", "internal/hcledit"},
+	{"internal/backend", "internal/secret", "internal/verify", "internal/revert"},
+	{"internal/journal", "internal/render"},
+	{"internal/txn", "internal/preview"},
+	{"adopt"},
+	{"internal/cli"},
+	{"cmd", "e2e", "fixtures", "internal/bench", "internal/testenv"},
+}
+
+func layerOf(pkg string) (row int, name string) {
+	for row, names := range layers {
+		for _, name := range names {
+			if pkg == name || strings.HasPrefix(pkg, name+"/") {
+				return row, name
+			}
+		}
+	}
+	return -1, ""
+}
+
+func TestPackagesImportOnlyFromRowsAbove(t *testing.T) {
+	t.Parallel()
+	list := exec.Command("go", "list", "-f", `{{.ImportPath}} {{join .Imports " "}}`, "./...")
+	list.Dir = testenv.Root(t)
+	result := testenv.Capture(t, list)
+	expect(t, result, 0, modulePath+"statefile")
+	for line := range strings.Lines(result.Stdout) {
+		words := strings.Fields(line)
+		pkg := strings.TrimPrefix(words[0], modulePath)
+		row, name := layerOf(pkg)
+		if row < 0 {
+			t.Errorf("%s is in no layer", pkg)
+			continue
+		}
+		for _, imported := range words[1:] {
+			own, ours := strings.CutPrefix(imported, modulePath)
+			if otherRow, other := layerOf(own); ours && other != name && otherRow >= row {
+				t.Errorf("%s imports %s, which is not in a row above it", pkg, own)
+			}
+			if slices.Contains([]string{"github.com/tidwall/gjson", "github.com/tidwall/sjson"}, imported) && pkg != "internal/jsonspan" {
+				t.Errorf("%s imports %s, whose silent failures only jsonspan guards against", pkg, imported)
+			}
+		}
+	}
+}
