@@ -41,6 +41,12 @@ func is[T error](err error) bool {
 	return ok
 }
 
+// isWholly reports that err is a T, and adds no text to it.
+func isWholly[T error](err error) bool {
+	cause, ok := errors.AsType[T](err)
+	return ok && cause.Error() == err.Error()
+}
+
 func exitCode(err error) int {
 	if coded, ok := errors.AsType[codedError](err); ok {
 		return coded.code
@@ -58,8 +64,8 @@ func exitCode(err error) int {
 
 // describe is an error's message, without secrets.
 func (f *factory) describe(ctx context.Context, err error) string {
-	if noMatch, ok := errors.AsType[*match.NoMatchError](err); ok && noMatch.Error() == err.Error() {
-		return err.Error() // only addresses, so a large state need not be searched for secrets
+	if isWholly[*match.NoMatchError](err) || isWholly[*noAttributeError](err) {
+		return err.Error() // only names, so a large state need not be searched for secrets
 	}
 	if ctx.Err() != nil && errors.Is(err, context.Canceled) {
 		return f.scrub(interruption.Replace(err.Error()))

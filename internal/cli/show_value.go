@@ -49,6 +49,16 @@ func showAttributes(f *factory, objects []*statefile.Object, policy secret.Polic
 	return printValues(f, values, opts.raw, !oneInstance || len(values) > 1)
 }
 
+type noAttributeError struct {
+	arg  string
+	path statefile.Path
+	hint string
+}
+
+func (e *noAttributeError) Error() string {
+	return fmt.Sprintf("%s has no attribute %s; %s", e.arg, e.path, e.hint)
+}
+
 func noAttribute(arg string, o *statefile.Object, path statefile.Path) error {
 	hint := "with no PATH, show prints them all"
 	if _, ok := o.Attribute(path[:1]); !ok {
@@ -58,7 +68,7 @@ func noAttribute(arg string, o *statefile.Object, path statefile.Path) error {
 	} else if _, ok := o.Attribute(slices.Insert(slices.Clone(path), 1, statefile.StringKey("value"))); ok {
 		hint = fmt.Sprintf("its contents are stored under %s.value", path[:1])
 	}
-	return fmt.Errorf("%s has no attribute %s; %s", arg, path, hint)
+	return &noAttributeError{arg, path, hint}
 }
 
 func attributeNames(o *statefile.Object) []string {

@@ -99,6 +99,17 @@ func TestAddressesSelectAsContainsDoes(t *testing.T) {
 	}
 }
 
+func TestNearestFindsATypoAmongSimilarNames(t *testing.T) {
+	candidates := make([]string, 2000)
+	for i := range candidates {
+		candidates[i] = fmt.Sprintf("module.service_%d.t.instance_%d", i/2, i*50)
+	}
+	got := Nearest("module.service_999.t.instnace_99950", candidates)
+	if len(got) == 0 || got[0] != candidates[1999] {
+		t.Errorf("got %v", got)
+	}
+}
+
 func BenchmarkNoMatchAmong100000(b *testing.B) {
 	resources := make([]string, 100_000)
 	for i := range resources {

@@ -59,7 +59,6 @@ func Nearest(text string, candidates []string) []string {
 	const most = 3
 	var best []scored
 	limit := min(len(text)/3+1, 8)
-	params := levenshtein.NewParams().MaxCost(limit + 1)
 	for _, candidate := range candidates {
 		distance := limit + 1
 		switch {
@@ -68,7 +67,8 @@ func Nearest(text string, candidates []string) []string {
 		case strings.HasPrefix(text, candidate+"[") || len(text) > 2 && strings.Contains(candidate, text):
 			distance = min(3, max(len(candidate)-len(text), len(text)-len(candidate)))
 		case leastEdits(text, candidate) <= limit:
-			distance = levenshtein.Distance(text, candidate, params)
+			// With MaxCost set, the library panics on some pairs.
+			distance = levenshtein.Distance(text, candidate, nil)
 		}
 		if distance > limit {
 			continue
