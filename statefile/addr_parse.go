@@ -123,7 +123,7 @@ func (s *scanner) quoted() string {
 			text = append(text, "%{"...)
 		case s.rest[0] == '\\':
 			r, _, rest, err := strconv.UnquoteChar(s.rest, '"')
-			if err != nil || !strings.Contains(`nrt"\uU`, s.rest[1:2]) {
+			if err != nil || !strings.ContainsAny(s.rest[1:2], `nrt"\uU`) {
 				s.fail("a backslash starts no known escape")
 				return ""
 			}

@@ -98,13 +98,12 @@ func (r *reader) fail(offset int, format string, args ...any) {
 	}
 }
 
-// expect reports whether the next value has the kind. Null is no error, as for Terraform.
-func (r *reader) expect(kind jsonspan.Kind, what string) bool {
+// expect fails unless the next value has the kind or is null, which Terraform accepts anywhere.
+func (r *reader) expect(kind jsonspan.Kind, what string) {
 	found := r.cursor.Kind()
 	if found != kind && found != jsonspan.Null {
 		r.fail(r.cursor.Offset(), "%s is %s, not %s", what, found, kind)
 	}
-	return found == kind
 }
 
 // repeated reads a string that many entries share.

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"encoding/json"
 	"fmt"
 	"io"
 	"os"
@@ -175,5 +174,5 @@ func (w *write) setResult() error {
 	if w.document != nil && len(own) > len("{}") {
 		common = slices.Concat(common[:len(common)-1], []byte(","), own[1:])
 	}
-	return w.f.result(json.RawMessage(common))
+	return w.f.result(common)
 }

@@ -115,9 +115,11 @@ func hashAfter(elements []*Node, taken map[string]bool) string {
 	if len(elements) > 0 {
 		hash, _ = strconv.Atoi(strings.TrimLeft(elements[len(elements)-1].key, "~-"))
 	}
-	for hash++; taken[strconv.Itoa(hash)]; hash++ {
+	for {
+		if hash++; !taken[strconv.Itoa(hash)] {
+			return strconv.Itoa(hash)
+		}
 	}
-	return strconv.Itoa(hash)
 }
 
 // RespellMaps gives every map the size key of another state version.
