@@ -178,7 +178,7 @@ func TestCopies(t *testing.T) {
 	if data, err := j.Load(r, r.Files[0].After); data == nil {
 		t.Errorf("an empty file loads as none: %v", err)
 	}
-	for data, want := range map[string]bool{"old": true, "new": false, "old ": false} {
+	for data, want := range map[string]bool{"old": true, "new": false, "older": false} {
 		if same, err := j.Equal(r, before, []byte(data)); same != want || err != nil {
 			t.Errorf("Equal(%q) = %v, %v", data, same, err)
 		}

@@ -73,11 +73,12 @@ func (e fileChangedError) Is(target error) bool { return target == backend.ErrCh
 // readFile returns nil for a missing file, and never for an empty one.
 func readFile(path string) ([]byte, fs.FileMode, error) {
 	info, err := os.Stat(path)
-	if errors.Is(err, fs.ErrNotExist) {
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
 		return nil, 0, nil
-	} else if err != nil {
+	case err != nil:
 		return nil, 0, err
-	} else if !info.Mode().IsRegular() {
+	case !info.Mode().IsRegular():
 		return nil, 0, fmt.Errorf("%s is not a regular file", path)
 	}
 	data, err := os.ReadFile(path)
