@@ -182,6 +182,7 @@ resource "null_resource" "n" {}
 	if o := p.object(p.writesNothing(2, "", "random_id.b", "BBBBBBBB", "--yes", "--json")); o.Error == "" || o.Suggested != "byte_length = 6\n" {
 		t.Errorf("got %+v", o)
 	}
+	p.writesNothing(0, "Dry run", "random_id.b", "AAAA", "--allow-duplicate", "--dry-run")
 	p.says(p.MustSurgeon("adopt", "null_resource.n", "1", "--yes", "--allow-unverified"), "unverified")
 }
 
