@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
@@ -129,7 +130,7 @@ func (c *Config) callsOf(dir string, from *Module) int {
 		if !call.local() || len(from.path) > maxDepth {
 			continue
 		}
-		path := append(from.path[:len(from.path):len(from.path)], name)
+		path := slices.Concat(from.path, []string{name})
 		if c.loadCall(from, call, path) != nil {
 			continue // Terraform reports a broken module at the first plan.
 		}
