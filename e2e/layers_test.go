@@ -14,14 +14,14 @@ const modulePath = "github.com/tfsurgeon/tfsurgeon/"
 // layers is docs/architecture.md's table. A name covers the packages below it too.
 var layers = [][]string{
 	{"internal/jsonspan", "internal/textenc"},
-	{"internal/flatmap"},
+	{"internal/flatmap", "internal/provider"},
 	{"statefile"},
 	{"diff", "internal/match"},
 	{"internal/tfrun", "internal/hcledit"},
 	{"internal/backend", "internal/secret", "internal/verify", "internal/revert"},
 	{"internal/journal", "internal/render"},
-	{"internal/txn", "internal/preview"},
-	{"adopt"},
+	{"internal/txn", "internal/preview", "internal/op"},
+	{"adopt", "internal/infer"},
 	{"internal/cli"},
 	{"cmd", "e2e", "fixtures", "internal/bench", "internal/testenv"},
 }

@@ -10,6 +10,7 @@ var commands = []func(*factory) *cobra.Command{
 	newVerifyCommand,
 	newHistoryCommand,
 	newAdoptCommand,
+	newMoveCommand,
 	newUndoCommand,
 	newRepairCommand,
 }

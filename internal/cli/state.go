@@ -40,10 +40,14 @@ func (f *factory) load(ctx context.Context) (locate.Target, *statefile.State, er
 func readBytes(ctx context.Context, target locate.Target) ([]byte, error) {
 	data, err := target.Store.Read(ctx)
 	if errors.Is(err, backend.ErrNoState) {
-		return nil, fmt.Errorf("%w at %s\nRun tfsurgeon in a root module that has been applied, or name a state with -C DIR or --state LOCATION",
-			backend.ErrNoState, target.Store.Location())
+		return nil, errNoStateAt(target)
 	}
 	return data, err
+}
+
+func errNoStateAt(target locate.Target) error {
+	return fmt.Errorf("%w at %s\nRun tfsurgeon in a root module that has been applied, or name a state with -C DIR or --state LOCATION",
+		backend.ErrNoState, target.Store.Location())
 }
 
 // readState reads and parses a state, without a lock.

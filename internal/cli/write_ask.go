@@ -7,8 +7,6 @@ import (
 	"io"
 	"strings"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/backend"
-	"github.com/tfsurgeon/tfsurgeon/internal/backend/locate"
 	"github.com/tfsurgeon/tfsurgeon/internal/render"
 )
 
@@ -63,9 +61,4 @@ func unwritten(err error) error {
 		return err
 	}
 	return fmt.Errorf("%w\n%s", err, nothingWritten)
-}
-
-func errNoStateAt(target locate.Target) error {
-	return fmt.Errorf("%w at %s\nRun tfsurgeon in a root module that has been applied, or name a state with -C DIR or --state LOCATION",
-		backend.ErrNoState, target.Store.Location())
 }

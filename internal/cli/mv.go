@@ -1,0 +1,83 @@
+package cli
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/op"
+)
+
+type moveOptions struct {
+	from, keyFrom string
+	emit          *emitFlags
+}
+
+func newMoveCommand(f *factory) *cobra.Command {
+	var opts moveOptions
+	cmd := &cobra.Command{
+		Use:     "mv {SRC DST | --from FILE}",
+		GroupID: groupChange,
+		Short:   "Move instances, resources or modules to other addresses",
+		Long: `Move instances, resources or whole modules. Dependency records and check results follow.
+
+"." is the root module, and a resource moved to a module keeps its name. Each * in
+SRC is a capture, which DST repeats as * or $1. In DST, ${.PATH} is an attribute
+of the object. The pairs of --from all happen at once, so they can swap and shift.`,
+		Example: `  tfsurgeon mv aws_instance.old aws_instance.new
+  tfsurgeon mv 'aws_iam_*' module.iam
+  tfsurgeon mv module.network .
+  tfsurgeon mv 'aws_sqs_queue.q["*"]' 'module.queue["$1"].aws_sqs_queue.this'
+  tfsurgeon mv aws_subnet.private aws_subnet.private --key-from availability_zone
+  tfsurgeon mv --from moves.txt --emit`,
+		Args:              arguments(0, 2),
+		ValidArgsFunction: f.completeAddresses,
+	}
+	flags := addWriteFlags(cmd)
+	opts.emit = addEmitFlags(cmd, "moved")
+	cmd.Flags().StringVar(&opts.from, "from", "", "read pairs of SRC and DST from `FILE`, or from standard input for -")
+	cmd.Flags().StringVar(&opts.keyFrom, "key-from", "", "key each instance by its attribute at `PATH`")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		move, err := opts.move(cmd.Context(), f, args)
+		if err != nil {
+			return unwritten(err)
+		}
+		return f.write(cmd, flags, func(_ context.Context, w *write) error { return opts.propose(w, move) })
+	}
+	return cmd
+}
+
+func (opts moveOptions) move(ctx context.Context, f *factory, args []string) (move op.Move, err error) {
+	switch {
+	case opts.from == "" && len(args) == 2:
+		move.Pairs = []op.Pair{{From: args[0], To: args[1]}}
+	case opts.from == "" || len(args) > 0:
+		return move, usageErrorf("mv takes either SRC and DST, or --from FILE")
+	default:
+		data, err := f.readInput(ctx, opts.from)
+		if err != nil {
+			return move, err
+		}
+		if move.Pairs, err = op.ParseMoves(opts.from, data); err != nil {
+			return move, err
+		}
+	}
+	for i, pair := range move.Pairs {
+		if opts.keyFrom != "" {
+			move.Pairs[i].To = op.KeyFrom(pair.To, opts.keyFrom)
+		}
+	}
+	return move, nil
+}
+
+func (opts moveOptions) propose(w *write, ops ...op.Op) error {
+	draft, err := w.apply(w.Sides[0], ops...)
+	if err != nil || !opts.emit.emit {
+		return err
+	}
+	blocks, err := draft.MovedBlocks()
+	if err != nil {
+		return err
+	}
+	return w.emit(w.Sides[0], opts.emit, blocks)
+}

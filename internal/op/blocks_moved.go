@@ -1,0 +1,30 @@
+package op
+
+import (
+	"fmt"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/hcledit"
+	"github.com/tfsurgeon/tfsurgeon/statefile"
+)
+
+// MovedBlocks states the draft's moves as configuration. Terraform follows such blocks
+// from one to the next, so a move to an address that another one leaves cannot be stated.
+func (d *Draft) MovedBlocks() ([]hcledit.Block, error) {
+	sources := map[statefile.Addr]bool{}
+	for _, r := range d.Relocations {
+		sources[r.From] = true
+	}
+	var blocks []hcledit.Block
+	for _, r := range d.Relocations {
+		if sources[r.To] {
+			return nil, fmt.Errorf("moved blocks cannot swap or shift addresses: %s is both a source and a destination; leave out --emit", r.To)
+		}
+		if r.From.Mode == statefile.Data {
+			continue // It is read again.
+		}
+		blocks = append(blocks, hcledit.Block{Type: "moved", Attrs: []hcledit.Attr{
+			{Name: "from", Value: hcledit.Expr(r.From.String())}, {Name: "to", Value: hcledit.Expr(r.To.String())},
+		}})
+	}
+	return blocks, nil
+}

@@ -1,0 +1,114 @@
+// Package op holds the edits that commands, scripts and the TUI make, as plain data. It does no I/O.
+package op
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/match"
+	"github.com/tfsurgeon/tfsurgeon/internal/secret"
+	"github.com/tfsurgeon/tfsurgeon/internal/tfrun"
+	"github.com/tfsurgeon/tfsurgeon/statefile"
+)
+
+// Op is one edit. It names objects by text, so that it can be applied again to a newer state.
+type Op interface {
+	// Apply makes the edit. After an error the Draft must not be written.
+	Apply(*Draft) error
+}
+
+// Draft is a state with the ops so far applied, and what they have to report.
+type Draft struct {
+	Editor *statefile.Editor
+	// Secrets says what is sensitive. Its Schema, if not nil, is also what values are checked against.
+	Secrets secret.Policy
+
+	// Relocations are the moves, each at the widest address that describes it.
+	Relocations []Relocation
+	// Notes tell the user what the preview does not. They hold no secrets.
+	Notes []string
+
+	expected []func(tfrun.Change) bool
+	index    *match.Index // of all objects, for the length of one op
+}
+
+// Apply applies ops in order, each to the result of the one before.
+func (d *Draft) Apply(ops ...Op) error {
+	for _, op := range ops {
+		d.index = nil
+		if err := op.Apply(d); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Expects reports whether a planned change is the stated purpose of an op.
+func (d *Draft) Expects(change tfrun.Change) bool {
+	for _, expected := range d.expected {
+		if expected(change) {
+			return true
+		}
+	}
+	return false
+}
+
+func (d *Draft) expect(test func(tfrun.Change) bool) { d.expected = append(d.expected, test) }
+
+func (d *Draft) note(format string, args ...any) {
+	d.Notes = append(d.Notes, fmt.Sprintf(format, args...))
+}
+
+// lookUp returns what arg selects. An op must look everything up before it edits.
+func (d *Draft) lookUp(arg string) ([]match.Match, error) {
+	// A plain address needs no pass over a large state.
+	if addr, err := statefile.ParseAddr(arg); err == nil {
+		if objects := d.Editor.Select(addr); len(objects) > 0 {
+			scope := addr.String()
+			found := make([]match.Match, len(objects))
+			for i, o := range objects {
+				found[i] = match.Match{Object: o, Scope: scope, Rest: o.Addr().String()[len(scope):]}
+			}
+			return found, nil
+		}
+	}
+	if d.index == nil {
+		d.index = match.New(d.Editor.Select(statefile.Addr{}))
+	}
+	return d.index.Find(arg)
+}
+
+// find is lookUp for an op that changes what it finds. A star inside a key may be meant as
+// it stands, as in "*.example.com", and must not turn into a wildcard once that key is gone.
+func (d *Draft) find(arg string) ([]match.Match, error) {
+	found, err := d.lookUp(arg)
+	if err == nil && found[0].Captures != nil && isAddress(arg) && !strings.Contains(arg, "**") {
+		return nil, fmt.Errorf("%s is %w; for a wildcard inside a key, write ** instead of *", arg, statefile.ErrNotFound)
+	}
+	return found, err
+}
+
+// findAll returns the objects that any of args selects, once each. It reports every argument that selects none.
+func (d *Draft) findAll(args []string) ([]*statefile.Object, error) {
+	var objects []*statefile.Object
+	var problems problems
+	seen := map[statefile.Ref]bool{}
+	for _, arg := range args {
+		found, err := d.find(arg)
+		problems.add(err)
+		for _, m := range found {
+			if ref := m.Object.Ref(); !seen[ref] {
+				objects, seen[ref] = append(objects, m.Object), true
+			}
+		}
+		if problems.full() {
+			break
+		}
+	}
+	return objects, problems.err()
+}
+
+func isAddress(text string) bool {
+	_, err := statefile.ParseAddr(text)
+	return err == nil
+}
