@@ -146,6 +146,11 @@ func (w *write) review(ctx context.Context) error {
 		if err := w.show(side); err != nil {
 			return err
 		}
+		if warning, err := side.CheckWorkspaces(ctx); err != nil {
+			return err
+		} else if warning != "" {
+			w.notes = append(w.notes, warning)
+		}
 	}
 	w.printNotes()
 	request := w.intent

@@ -67,3 +67,16 @@ func blockAt(body *hclsyntax.Body, line int) (*hclsyntax.Block, int) {
 }
 
 func spans(r hcl.Range, line int) bool { return r.Start.Line <= line && line <= r.End.Line }
+
+// Resources lists the file's resource blocks, as TYPE.NAME.
+func (l Locator) Resources() (names []string) {
+	if l.body == nil {
+		return nil
+	}
+	for _, block := range l.body.Blocks {
+		if block.Type == "resource" && len(block.Labels) == 2 {
+			names = append(names, block.Labels[0]+"."+block.Labels[1])
+		}
+	}
+	return names
+}

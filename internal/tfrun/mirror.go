@@ -24,11 +24,12 @@ type mirror struct {
 	withStates bool            // copy state files, for terraform_remote_state
 
 	opened, copied map[string]bool
+	stamps         map[string]map[string]stamp // of each copied directory
 	bytes, files   int64
 }
 
 func newMirror(base string) *mirror {
-	return &mirror{base: base, hidden: map[string]bool{}, opened: map[string]bool{}, copied: map[string]bool{}}
+	return &mirror{base: base, hidden: map[string]bool{}, opened: map[string]bool{}, copied: map[string]bool{}, stamps: map[string]map[string]stamp{}}
 }
 
 // at maps one of the user's absolute paths into the mirror.
@@ -119,7 +120,7 @@ func (m *mirror) copyTree(top string) error {
 		if m.copied[dir] || dir != top && m.files >= maxCopiedFiles {
 			continue
 		}
-		m.copied[dir] = true
+		m.copied[dir], m.stamps[dir] = true, m.configStamps(dir)
 		if err := m.open(dir); err != nil {
 			return err
 		}

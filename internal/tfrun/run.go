@@ -73,7 +73,7 @@ func (s *scratch) run(ctx context.Context, command string, invoke func(*output) 
 	}
 	stopOrphans(s.dir)
 	if ctx.Err() != nil {
-		return nil, fmt.Errorf("%s %s was interrupted: %w", s.binary.Name, command, ctx.Err())
+		return nil, fmt.Errorf("%s %s: %w", s.binary.Name, command, ctx.Err())
 	}
 	return nil, s.failure(command, out.diagnostics, stderr.String(), err)
 }

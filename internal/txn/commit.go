@@ -85,6 +85,14 @@ func (t *Txn) files() []FileChange {
 
 // checkReady finds what would fail a commit halfway, before it starts.
 func (t *Txn) checkReady(ctx context.Context) error {
+	for _, side := range t.Sides {
+		if side.planner == nil {
+			continue
+		}
+		if path := side.planner.EditedFile(); path != "" {
+			return fmt.Errorf("the verification no longer holds: %w", fileChangedError(path))
+		}
+	}
 	files := t.files()
 	for i, file := range files {
 		if t.side(file.Path) != nil || slices.ContainsFunc(files[:i], func(f FileChange) bool { return f.Path == file.Path }) {

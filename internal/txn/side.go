@@ -9,6 +9,7 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/backend"
 	"github.com/tfsurgeon/tfsurgeon/internal/backend/locate"
 	"github.com/tfsurgeon/tfsurgeon/internal/journal"
+	"github.com/tfsurgeon/tfsurgeon/internal/tfrun"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
@@ -26,6 +27,7 @@ type Side struct {
 	state     *statefile.State
 	stateErr  error
 	exception string
+	planner   *tfrun.Runner // the one that verified the proposal
 }
 
 // Proposal is what a side should hold after Commit.

@@ -94,7 +94,7 @@ func (t *Txn) ProposeUndo(r *journal.Record, keepFiles bool) (*Undo, error) {
 
 func (t *Txn) reverted(r *journal.Record, state journal.State, side *Side, undo *Undo) (p Proposal, err error) {
 	if state.After == nil {
-		undo.whole[side] = true
+		undo.whole[side], undo.former[side] = true, side.content()
 		return p, nil
 	}
 	beforeBytes, beforeErr := t.Journal().Load(r, state.Before)
@@ -144,28 +144,37 @@ func (u *Undo) Verify(ctx context.Context, side *Side, runner *tfrun.Runner, req
 	if cmp.Or(request.Policy, side.DefaultPolicy()) != verify.NoWorse {
 		return side.Verify(ctx, runner, request)
 	}
-	if u.whole[side] {
-		request.Expected = func(tfrun.Change) bool { return true }
-	}
 	verdict, err := side.Verify(ctx, runner, request)
-	switch {
-	case err != nil || verdict.Err() == nil:
+	if err != nil || verdict.Err() == nil {
 		return verdict, err
-	case u.whole[side]: // It returns to a state that could not be planned then either.
+	}
+	if verdict.AfterUnplannable && u.whole[side] { // It returns to a state that could not be planned then either.
 		return verify.NotVerified(), nil
 	}
 	files, err := side.overlay(runner.Root().Dir)
 	if err != nil {
 		return nil, err
 	}
-	former, err := runner.Plan(ctx, tfrun.Input{State: u.former[side], Files: files})
+	former := tfrun.Input{State: u.former[side], Files: files}
+	if u.whole[side] && side.Candidate != nil {
+		former.State = side.Candidate.Text() // The same but for its serial, and planned already.
+	}
+	plan, err := runner.Plan(ctx, former)
 	if err != nil {
 		return verdict, ctx.Err()
 	}
-	request.Expected = func(c tfrun.Change) bool {
-		return slices.ContainsFunc(former.Changes, func(was tfrun.Change) bool {
-			return was.Address == c.Address && was.Deposed == c.Deposed && was.Kind == c.Kind
-		})
+	type key struct {
+		address, deposed string
+		kind             tfrun.Kind
 	}
+	objected, returning := map[key]bool{}, map[key]bool{}
+	for _, c := range verdict.Objections() {
+		objected[key{c.Address, c.Deposed, c.Kind}] = true
+	}
+	for _, c := range plan.Changes {
+		k := key{c.Address, c.Deposed, c.Kind}
+		returning[k] = objected[k]
+	}
+	request.Expected = func(c tfrun.Change) bool { return returning[key{c.Address, c.Deposed, c.Kind}] }
 	return side.Verify(ctx, runner, request)
 }

@@ -62,7 +62,7 @@ func (s *Side) Verify(ctx context.Context, runner *tfrun.Runner, request verify.
 			request.Moved[change.Before.Addr().String()] = change.After.Addr().String()
 		}
 	}
-	request.Doomed = s.doomed
+	request.Doomed, s.planner = s.doomed, runner
 	return verify.Check(ctx, runner, request)
 }
 

@@ -74,6 +74,12 @@ func Resolve(opts Options) (Target, error) {
 // Reopen returns the state at a Store's Location, with the root module and
 // workspace that it had then, wherever that module's backend points now.
 func Reopen(location, rootDir, workspace string) (Target, error) {
+	// The root module knows more than a location does, such as its other workspaces.
+	if rootDir != "" {
+		if target, err := Resolve(Options{Dir: rootDir, Workspace: workspace}); err == nil && target.Store.Location() == location {
+			return target, nil
+		}
+	}
 	target := Target{Store: local.New(location)}
 	if isURL(location) {
 		var err error

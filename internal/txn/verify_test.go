@@ -1,0 +1,49 @@
+package txn_test
+
+import (
+	"errors"
+	"testing"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/backend"
+	"github.com/tfsurgeon/tfsurgeon/internal/backend/locate"
+	"github.com/tfsurgeon/tfsurgeon/internal/journal"
+	"github.com/tfsurgeon/tfsurgeon/internal/testenv"
+	"github.com/tfsurgeon/tfsurgeon/internal/tfrun"
+	"github.com/tfsurgeon/tfsurgeon/internal/txn"
+	"github.com/tfsurgeon/tfsurgeon/internal/verify"
+	"github.com/tfsurgeon/tfsurgeon/statefile"
+)
+
+func TestConfigurationEditedAfterThePlanStopsTheCommit(t *testing.T) {
+	p := testenv.NewProject(t, "terraform", map[string]string{"main.tf": `resource "terraform_data" "a" {}`})
+	testenv.Setenv(t, p.Env)
+	p.Init()
+	p.MustRun("apply", "-auto-approve")
+	stored := p.Read("terraform.tfstate")
+	check := func(err error) {
+		t.Helper()
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+	target, err := locate.Resolve(locate.Options{Dir: p.Dir})
+	check(err)
+	tx, err := txn.Begin(t.Context(), txn.Options{Journal: journal.Open(t.TempDir())}, target)
+	check(err)
+	defer tx.Close()
+	check(tx.Sides[0].Edit(func(e *statefile.Editor) error {
+		return e.SetField(e.Base().Objects()[0].Ref(), statefile.Path{statefile.StringKey("note")}, []byte("1"))
+	}))
+	runner := tfrun.New(tfrun.Root{Dir: p.Dir, Binary: p.Tool})
+	defer runner.Close()
+	verdict, err := tx.Sides[0].Verify(t.Context(), runner, verify.Request{})
+	check(errors.Join(err, verdict.Err()))
+
+	p.Write("more.tf", `resource "terraform_data" "b" {}`)
+	if _, err := tx.Commit(t.Context(), txn.CommitOptions{}); !errors.Is(err, backend.ErrChanged) {
+		t.Errorf("got %v, want a change to more.tf", err)
+	}
+	if p.Read("terraform.tfstate") != stored {
+		t.Error("the state was written")
+	}
+}
