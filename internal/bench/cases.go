@@ -2,14 +2,66 @@
 
 package main
 
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// Addresses that fixtures/genstate.py gives every state. Eight instances depend on the role.
+const (
+	role    = "module.m07.aws_iam_role.r00057"
+	newRole = "module.m07.aws_iam_role.renamed"
+)
+
 var cases = []benchCase{
 	{name: "list", command: []string{"tfsurgeon", "list"}},
 	{name: "terraform state list", command: []string{"terraform", "state", "list"}},
 	{name: "tofu state list", command: []string{"tofu", "state", "list"}},
 	{name: "jq list", command: []string{"jq", "-r", `.resources[] | "\(.module).\(.type).\(.name)[\(.instances[].index_key)]"`, "terraform.tfstate"}},
+
+	{name: "mv", command: surgery("mv", role, newRole)},
+	{name: "mv, 1,000 pairs", command: surgery("mv", "--from", "moves.txt"), prepare: writeMoves},
+	{name: "terraform state mv", command: []string{"terraform", "state", "mv", role, newRole}},
+	{name: "tofu state mv", command: []string{"tofu", "state", "mv", role, newRole}},
+	{name: "jq mv", command: []string{"jq", `(.resources[] | select(.type == "aws_iam_role" and .name == "r00057")).name = "renamed"`, "terraform.tfstate"}},
+
+	{name: "diff", command: []string{"tfsurgeon", "diff", "../original", "terraform.tfstate"}, prepare: moveThousand, exitCode: 2},
 }
 
 var targets = []target{
 	{"list", "terraform state list", 1.0 / 4},
 	{"list", "", 2},
+	{"mv", "terraform state mv", 1.0 / 10},
+	{"mv", "", 3},
+	{"mv, 1,000 pairs", "mv", 2},
+	{"diff", "list", 3},
+}
+
+// surgery is a write with its backup and fsync, and no plan, since the generated state has no configuration.
+func surgery(args ...string) []string {
+	return append(append([]string{"tfsurgeon"}, args...), "--state", "terraform.tfstate", "--yes")
+}
+
+// writeMoves renames 1,000 resources, of each of the four types in turn. Half of them have dependants.
+func writeMoves(_ *workbench, dir string) error {
+	var moves strings.Builder
+	for i := range 1000 {
+		group := i / 4
+		prefix := fmt.Sprintf("module.m%02d.%s.", group%50, []string{"aws_security_group", "aws_iam_role", "aws_instance", "aws_ssm_parameter"}[i%4])
+		fmt.Fprintf(&moves, "%sr%05d %smoved%05d\n", prefix, group, prefix, group)
+	}
+	return os.WriteFile(filepath.Join(dir, "moves.txt"), []byte(moves.String()), 0o600)
+}
+
+func moveThousand(w *workbench, dir string) error {
+	if err := writeMoves(w, dir); err != nil {
+		return err
+	}
+	command := surgery("mv", "--from", "moves.txt")
+	if output, err := w.command(dir, command[0], command[1:]...).CombinedOutput(); err != nil {
+		return fmt.Errorf("%w: %s", err, output)
+	}
+	return nil
 }
