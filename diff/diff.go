@@ -67,7 +67,7 @@ func Compare(before, after *statefile.State) *Result {
 	c := comparison{legacy: legacy, mixed: legacy && before.Version() != after.Version()}
 	gone, come := c.differing(before.Objects(), after.Objects())
 	result := &Result{Outputs: c.outputs(before.Outputs(), after.Outputs())}
-	for _, change := range pair(gone, come) {
+	for _, change := range pair(gone, come, jsonspan.StyleOf(before.Text()) != jsonspan.StyleOf(after.Text())) {
 		if change.Before != nil && change.After != nil {
 			change.Attributes, change.Fields = c.objects(change.Before, change.After)
 		}

@@ -12,6 +12,7 @@ type candidate struct {
 	*statefile.Object
 	content string // a digest of its attributes
 	paired  bool
+	compact bool // the two states are laid out differently
 }
 
 // evidence is what two objects must share to be taken for one. Unused parts stay zero.
@@ -21,24 +22,28 @@ type evidence struct {
 	resourceType, tag string
 }
 
-func candidates(objects []*statefile.Object) []*candidate {
+func candidates(objects []*statefile.Object, compact bool) []*candidate {
 	list := make([]*candidate, len(objects))
 	for i, o := range objects {
-		list[i] = &candidate{Object: o}
+		list[i] = &candidate{Object: o, compact: compact}
 	}
 	return list
 }
 
 func (c *candidate) digest() string {
 	if c.content == "" {
-		sum := sha256.Sum256(jsonspan.Style{}.Format(jsonspan.Value(c.Attributes())))
+		attributes := jsonspan.Value(c.Attributes())
+		if c.compact {
+			attributes = jsonspan.Style{}.Format(attributes)
+		}
+		sum := sha256.Sum256(attributes)
 		c.content = string(sum[:])
 	}
 	return c.content
 }
 
 // pair decides which objects are the same one, from the strongest evidence to the weakest.
-func pair(before, after []*statefile.Object) []ObjectChange {
+func pair(before, after []*statefile.Object, compact bool) []ObjectChange {
 	inPlace := func(c *candidate, tag string) evidence { return evidence{ref: c.Ref(), tag: tag} }
 	anywhere := func(c *candidate, tag string) evidence {
 		return evidence{mode: c.Addr().Mode, resourceType: c.Addr().Type, tag: tag}
@@ -54,7 +59,7 @@ func pair(before, after []*statefile.Object) []ObjectChange {
 		{anywhere, (*candidate).ID, true},
 		{inPlace, func(*candidate) string { return "any" }, false},
 	}
-	gone, come := candidates(before), candidates(after)
+	gone, come := candidates(before, compact), candidates(after, compact)
 	var changes []ObjectChange
 	for _, rule := range rules {
 		if len(gone) == 0 || len(come) == 0 {

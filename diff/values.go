@@ -12,12 +12,16 @@ import (
 
 func (c comparison) objects(a, b *statefile.Object) (attributes, fields []ValueChange) {
 	attributes = values{loose: a.IsFlat() != b.IsFlat() || c.mixed}.compare(nil, nil, jsonspan.Value(a.Attributes()), jsonspan.Value(b.Attributes()))
+	if c.plainlySame(a, b) {
+		return attributes, nil
+	}
 	x, y := c.fields(a), c.fields(b)
-	for _, name := range memberNames(x.SortedMembers(), y.SortedMembers()) {
-		path := statefile.Path{statefile.StringKey(name)}
-		if before, after := x.Key(name), y.Key(name); before.Kind() == jsonspan.Object {
+	for _, name := range memberNames(x, y) {
+		switch path, before, after := (statefile.Path{statefile.StringKey(name)}), lookUp(x, name), lookUp(y, name); {
+		case string(before) == string(after):
+		case before.Kind() == jsonspan.Object:
 			fields = values{}.compare(fields, path, before, after)
-		} else if !jsonspan.Equal(before, after) {
+		case !jsonspan.Equal(before, after):
 			fields = append(fields, ValueChange{path, json.RawMessage(before), json.RawMessage(after)})
 		}
 	}
@@ -25,34 +29,38 @@ func (c comparison) objects(a, b *statefile.Object) (attributes, fields []ValueC
 }
 
 // Fields that the address, the attributes or one of Object's methods stand for.
-var coveredFields = []string{
-	"index_key", "deposed", "attributes", "attributes_flat", "id", "provider", "status", "tainted", "schema_version", "dependencies", "depends_on",
-}
+var coveredFields = []string{"index_key", "deposed", "attributes", "attributes_flat", "id", "provider", "status", "tainted", "dependencies", "depends_on"}
 
-// fields returns what is stored beside the attributes, without the values that mean the same as none.
-func (c comparison) fields(o *statefile.Object) jsonspan.Value {
-	members := []jsonspan.Member{
-		{Key: "provider", Value: jsonspan.Quote(o.Provider())},
-		{Key: "schema_version", Value: fmt.Append(nil, o.SchemaVersion())},
-	}
-	if o.Tainted() {
-		members = append(members, jsonspan.Member{Key: "status", Value: jsonspan.Quote("tainted")})
-	}
-	if list := o.Dependencies(); len(list) > 0 {
-		members = append(members, jsonspan.Member{Key: "dependencies", Value: jsonspan.NewStrings(slices.Sorted(slices.Values(list)))})
-	}
+// fields returns what is stored beside the attributes, by name, without the values that mean the same as none.
+func (c comparison) fields(o *statefile.Object) []jsonspan.Member {
+	stored := map[string]jsonspan.Value{"provider": jsonspan.Quote(o.Provider())}
 	for name, value := range jsonspan.Value(o.JSON()).Members() {
 		name = strings.ToLower(name)
 		if name == "meta" {
-			value = jsonspan.Style{}.SetKey(value, "schema_version", nil)
+			stored["schema_version"], value = fmt.Append(nil, o.SchemaVersion()), jsonspan.Style{}.SetKey(value, "schema_version", nil)
 		}
 		// The provider's own data is spelled differently in each format.
 		incomparable := c.mixed && (name == "meta" || name == "private")
 		if !incomparable && !slices.Contains(coveredFields, name) && !isEmpty(value) && string(value) != "0" && string(value) != "false" {
-			members = append(members, jsonspan.Member{Key: name, Value: value})
+			stored[name] = value
 		}
 	}
-	return jsonspan.NewObject(members...)
+	if stored["schema_version"] == nil {
+		stored["schema_version"] = jsonspan.Value("0")
+	}
+	if o.Tainted() {
+		stored["status"] = jsonspan.Quote("tainted")
+	}
+	if list := o.Dependencies(); len(list) > 0 {
+		slices.Sort(list)
+		stored["dependencies"] = jsonspan.NewStrings(list)
+	}
+	members := make([]jsonspan.Member, 0, len(stored))
+	for name, value := range stored {
+		members = append(members, jsonspan.Member{Key: name, Value: value})
+	}
+	slices.SortFunc(members, func(a, b jsonspan.Member) int { return strings.Compare(a.Key, b.Key) })
+	return members
 }
 
 func isEmpty(v jsonspan.Value) bool {
@@ -74,7 +82,7 @@ func (v values) equal(a, b jsonspan.Value) bool {
 
 func (v values) compare(changes []ValueChange, path statefile.Path, a, b jsonspan.Value) []ValueChange {
 	switch {
-	case jsonspan.SameTokens(a, b), v.loose && isEmpty(a) && isEmpty(b):
+	case string(a) == string(b), jsonspan.SameTokens(a, b), v.loose && isEmpty(a) && isEmpty(b):
 	case a.Kind() == jsonspan.Object && b.Kind() == jsonspan.Object:
 		x, y := a.SortedMembers(), b.SortedMembers()
 		for _, name := range memberNames(x, y) {

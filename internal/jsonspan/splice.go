@@ -10,7 +10,20 @@ import (
 type Rope [][]byte
 
 // Join copies the pieces into one value.
-func (r Rope) Join() Value { return bytes.Join(r, nil) }
+// It makes a call for each, where bytes.Join would keep the collector spinning until a large copy ends.
+func (r Rope) Join() Value {
+	size := 0
+	for _, piece := range r {
+		size += len(piece)
+	}
+	out := bytes.NewBuffer(make([]byte, 0, size))
+	for _, piece := range r {
+		for chunk := range slices.Chunk(piece, 1<<18) {
+			out.Write(chunk)
+		}
+	}
+	return out.Bytes()
+}
 
 // Patch replaces one span of a document.
 type Patch struct {
