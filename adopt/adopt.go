@@ -59,7 +59,7 @@ type Options struct {
 	MaxRounds int  // 0 is DefaultMaxRounds
 	// File is the name of the file that gets new blocks: by default adopted.tf, or imports.tf with Emit.
 	File string
-	// Emit proposes import blocks and no state. It runs nothing.
+	// Emit proposes import blocks and no state. It runs no plan, and needs the provider's schema.
 	Emit bool
 	// AllowUnverified accepts a skeleton whose object could not be shown to exist.
 	AllowUnverified bool
@@ -104,6 +104,8 @@ var (
 	ErrNotFound = report.ErrNotFound
 	// ErrDiffers means that a plan would still change the object.
 	ErrDiffers = report.ErrDiffers
+	// ErrDependents means that an attribute left null would force the replacement of another object.
+	ErrDependents = report.ErrDependents
 	// ErrUnverified means that nothing showed a skeleton's object to exist.
 	ErrUnverified = report.ErrUnverified
 	// ErrNeedsBlock means that there is no resource block, and none can safely be written.
@@ -134,7 +136,7 @@ func Prepare(ctx context.Context, state *statefile.State, opts Options) (_ *Prop
 	}
 	var result *engine.Result
 	if opts.Emit {
-		result, err = engine.Emit(runner.Root().Dir, state, settings, requests)
+		result, err = engine.Emit(ctx, runner, state, settings, requests)
 	} else {
 		result, err = engine.Run(ctx, runner, state, settings, requests)
 	}

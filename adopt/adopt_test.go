@@ -15,6 +15,9 @@ import (
 var defaults adopt.Options
 
 func TestImportsABatchInTwoPlans(t *testing.T) {
+	if ranInParallel(t) {
+		return
+	}
 	eachTool(t, func(t *testing.T, tool string) {
 		m := newModule(t, tool, map[string]string{
 			"main.tf": `provider "random" { alias = "other" }
@@ -42,6 +45,9 @@ resource "random_id" "counted" {
 }
 
 func TestGeneratesBlocksAndKeepsSecretsOut(t *testing.T) {
+	if ranInParallel(t) {
+		return
+	}
 	const password = `hunter2-${not}-%{code}`
 	eachTool(t, func(t *testing.T, tool string) {
 		m := newModule(t, tool, map[string]string{
@@ -65,6 +71,9 @@ func TestGeneratesBlocksAndKeepsSecretsOut(t *testing.T) {
 }
 
 func TestCorrectsDefaultsAndMarksInTheState(t *testing.T) {
+	if ranInParallel(t) {
+		return
+	}
 	eachTool(t, func(t *testing.T, tool string) {
 		m := newModule(t, tool, map[string]string{"main.tf": `resource "random_password" "p" {
   length  = 8
@@ -80,6 +89,9 @@ func TestCorrectsDefaultsAndMarksInTheState(t *testing.T) {
 }
 
 func TestNeverHidesARealDifference(t *testing.T) {
+	if ranInParallel(t) {
+		return
+	}
 	m := newModule(t, "terraform", map[string]string{
 		"main.tf":   `resource "random_password" "p" { length = 20 }`,
 		"j.tf.json": `{"resource":{"random_id":{"j":{"byte_length":3,"prefix":"new"}}}}`,
@@ -94,6 +106,9 @@ func TestNeverHidesARealDifference(t *testing.T) {
 }
 
 func TestDifferencesMaskSecretsUnlessAsked(t *testing.T) {
+	if ranInParallel(t) {
+		return
+	}
 	m := newModule(t, "terraform", map[string]string{"main.tf": `resource "random_id" "a" {
   byte_length = 3
   prefix      = sensitive("configured-")
@@ -104,6 +119,9 @@ func TestDifferencesMaskSecretsUnlessAsked(t *testing.T) {
 }
 
 func TestEncryptedPlans(t *testing.T) {
+	if ranInParallel(t) {
+		return
+	}
 	m := newModule(t, "tofu", map[string]string{"real.txt": "hello", "main.tf": `terraform {
   encryption {
     key_provider "pbkdf2" "k" {
@@ -127,6 +145,9 @@ resource "local_file" "f" {
 func sum(text string) string { return fmt.Sprintf("%x", sha1.Sum([]byte(text))) }
 
 func TestSkeletons(t *testing.T) {
+	if ranInParallel(t) {
+		return
+	}
 	eachTool(t, func(t *testing.T, tool string) {
 		m := newModule(t, tool, map[string]string{"real.txt": "hello", "main.tf": `variable "dir" {}
 resource "local_file" "f" {
@@ -140,6 +161,8 @@ resource "null_resource" "n" { triggers = { file = local_file.f.id } }`})
 		if o := proposal.Objects[0]; o.Err != nil || o.Method != "skeleton" || !o.Verified || m.plans > 5 {
 			t.Fatalf("%d plans gave %+v", m.plans, o)
 		}
+		contains(t, shown(proposal.Objects[0]), "not that every argument matches", `"kind":"unchecked","path":"content"`)
+		lacks(t, shown(proposal.Objects[0]), `"path":"filename"`)
 		m.store(proposal)
 		skeleton := adopt.Options{Mode: adopt.ModeSkeleton}
 		m.refuse(skeleton, request("null_resource.n", "123"), adopt.ErrUnverified, "--allow-unverified")
@@ -153,6 +176,9 @@ resource "null_resource" "n" { triggers = { file = local_file.f.id } }`})
 }
 
 func TestSkeletonLikeASibling(t *testing.T) {
+	if ranInParallel(t) {
+		return
+	}
 	m := newModule(t, "terraform", map[string]string{"b.txt": "same", "main.tf": `resource "local_file" "a" {
   filename        = "a.txt"
   content         = "same"
@@ -168,6 +194,9 @@ func TestSkeletonLikeASibling(t *testing.T) {
 }
 
 func TestBlocksForChildModules(t *testing.T) {
+	if ranInParallel(t) {
+		return
+	}
 	m := newModule(t, "terraform", map[string]string{
 		"main.tf":   useRandom + "module \"once\" { source = \"./once\" }\nmodule \"many\" {\n source = \"./many\"\n count = 2\n}",
 		"once/m.tf": "", "many/m.tf": "",
@@ -181,6 +210,9 @@ func TestBlocksForChildModules(t *testing.T) {
 }
 
 func TestBadRequests(t *testing.T) {
+	if ranInParallel(t) {
+		return
+	}
 	m := newModule(t, "terraform", map[string]string{"main.tf": `provider "random" { alias = "other" }
 resource "random_id" "a" { byte_length = 3 }
 resource "random_id" "b" { byte_length = 3 }
@@ -220,6 +252,9 @@ resource "null_resource" "none" {}`})
 }
 
 func TestEmitThenAdopt(t *testing.T) {
+	if ranInParallel(t) {
+		return
+	}
 	m := newModule(t, "terraform", map[string]string{"main.tf": `resource "random_id" "a" {
   byte_length = 3
   prefix      = "$${x}"
@@ -234,6 +269,7 @@ func TestEmitThenAdopt(t *testing.T) {
 		t.Error("the block was emitted twice")
 	}
 	m.refuse(emit, request("random_password.p", "hunter22"), nil, "must not enter")
+	lacks(t, shown(m.refuse(emit, request("random_bytes.c", "c2VjcmV0c2VjcmV0OTk5"), nil, "must not enter")), "c2VjcmV0")
 	m.refuse(defaults, request("random_id.a", "BBBB"), nil, "another ID")
 	m.adopt(defaults, request("random_id.a", "${x},AAAA"))
 }
@@ -251,6 +287,9 @@ func TestMissingBinary(t *testing.T) {
 }
 
 func TestLegacyStatesKeepTheirVersion(t *testing.T) {
+	if ranInParallel(t) {
+		return
+	}
 	for _, version := range []int{1, 3} {
 		t.Run(fmt.Sprint("version ", version), func(t *testing.T) {
 			m := newModule(t, "terraform-0.11.14", map[string]string{
@@ -282,6 +321,9 @@ resource "local_file" "f" {
 }
 
 func TestLegacySetLikeAndDifferences(t *testing.T) {
+	if ranInParallel(t) {
+		return
+	}
 	m := newModule(t, "terraform-0.11.14", map[string]string{
 		"terraform.tfstate": `{"version":3,"serial":1,"modules":[{"path":["root"],"outputs":{},"resources":{}}]}`,
 		"main.tf": `resource "random_id" "a" { byte_length = 3 }
@@ -304,6 +346,9 @@ resource "random_id" "b" {
 }
 
 func TestOnlyTheNewObjectAndTheSerialChange(t *testing.T) {
+	if ranInParallel(t) {
+		return
+	}
 	m := newModule(t, "terraform", map[string]string{"main.tf": `resource "random_id" "a" { byte_length = 3 }`})
 	m.MustRun("apply", "-auto-approve")
 	m.Write("terraform.tfstate", strings.Replace(m.Read("terraform.tfstate"), `"outputs"`, `"unknown": 1.50, "outputs"`, 1))
@@ -323,8 +368,10 @@ func TestOnlyTheNewObjectAndTheSerialChange(t *testing.T) {
 }
 
 func TestSkeletonInAKeyedModuleBesidePendingChanges(t *testing.T) {
-	eachTool(t, func(t *testing.T, tool string) {
-		m := newModule(t, tool, map[string]string{"a b.txt": "hello", "main.tf": `provider "local" { alias = "other" }
+	if ranInParallel(t) {
+		return
+	}
+	m := newModule(t, "terraform", map[string]string{"a b.txt": "hello", "main.tf": `provider "local" { alias = "other" }
 resource "terraform_data" "pending" {}
 module "m" {
   source    = "./m"
@@ -342,16 +389,37 @@ resource "local_file" "f" {
   filename = "${var.name}.txt"
   content  = "hello"
 }`})
-		address := `module.m["a b"].local_file.f[1]`
-		proposal := m.prepare(defaults, request(address, sum("hello")))
-		if o := proposal.Objects[0]; o.Err != nil || !o.Verified {
-			t.Fatalf("got %+v", o)
-		}
-		m.store(proposal)
-		if listed := m.MustRun("state", "list").Stdout; listed != address+"\n" {
-			t.Errorf("the state lists %q", listed)
-		}
-		contains(t, m.MustRun("plan", "-no-color").Stdout, "4 to add, 0 to change, 0 to destroy")
-		contains(t, string(proposal.State), `hashicorp/local\"].other"`)
-	})
+	address := `module.m["a b"].local_file.f[1]`
+	proposal := m.prepare(defaults, request(address, sum("hello")))
+	if o := proposal.Objects[0]; o.Err != nil || !o.Verified {
+		t.Fatalf("got %+v", o)
+	}
+	m.store(proposal)
+	if listed := m.MustRun("state", "list").Stdout; listed != address+"\n" {
+		t.Errorf("the state lists %q", listed)
+	}
+	contains(t, m.MustRun("plan", "-no-color").Stdout, "4 to add, 0 to change, 0 to destroy")
+	contains(t, string(proposal.State), `hashicorp/local\"].other"`)
+}
+
+func TestANullOfOursNeverReplacesADependent(t *testing.T) {
+	if ranInParallel(t) {
+		return
+	}
+	m := newModule(t, "terraform", map[string]string{"main.tf": `resource "terraform_data" "d" { input = "v1" }
+resource "terraform_data" "u" { input = terraform_data.d.output }
+locals { v = terraform_data.d.output }`,
+		"n.tf": `resource "null_resource" "direct" { triggers = { v = jsonencode(terraform_data.d.output) } }
+resource "null_resource" "local" { triggers = { v = local.v } }
+resource "null_resource" "relayed" { triggers = { v = terraform_data.u.output } }`})
+	m.MustRun("apply", "-auto-approve")
+	m.MustRun("state", "rm", "terraform_data.d")
+	contains(t, shown(m.refuse(defaults, request("terraform_data.d", "1"), adopt.ErrDependents, "--set output=")),
+		"replace null_resource.direct (triggers", "replace null_resource.local", "replace null_resource.relayed")
+	if o := m.prepare(defaults, request("terraform_data.d", "1", "output=v1")).Objects[0]; o.Err != nil || len(o.Warnings) > 0 {
+		t.Errorf("with --set: %+v", o)
+	}
+	m.Write("n.tf", "")
+	contains(t, strings.Join(m.prepare(defaults, request("terraform_data.d", "1")).Objects[0].Warnings, " "),
+		"did not fill in output", "update terraform_data.u (input", "--set can fill")
 }

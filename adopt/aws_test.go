@@ -26,6 +26,9 @@ print("aws_kms_key.a", boto3.client("kms").create_key()["KeyMetadata"]["KeyId"])
 `
 
 func TestRepairsGeneratedBlocks(t *testing.T) {
+	if ranInParallel(t) {
+		return
+	}
 	moto := testenv.StartMoto(t)
 	m := newModule(t, "terraform", map[string]string{"main.tf": "provider \"aws\" {}\n"}, moto.Env()...)
 	var requests []adopt.Request

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -37,6 +38,25 @@ func newModule(t *testing.T, tool string, files map[string]string, env ...string
 	testenv.Setenv(t, m.Env)
 	m.Init()
 	return m
+}
+
+// ranInParallel runs a top-level test in a process of its own, in which it is false. The engine
+// takes Terraform's environment from the process, so tests that share one cannot overlap.
+func ranInParallel(t *testing.T) bool {
+	t.Helper()
+	const child = "ADOPT_TEST_CHILD"
+	if os.Getenv(child) != "" || testing.CoverMode() != "" {
+		return false
+	}
+	t.Parallel()
+	cmd := exec.CommandContext(t.Context(), os.Args[0], "-test.v", "-test.timeout=10m", "-test.run=^"+t.Name()+"$")
+	cmd.Env = append(os.Environ(), child+"=1")
+	if out, err := cmd.CombinedOutput(); err != nil {
+		t.Errorf("%v\n%s", err, out)
+	} else if strings.Contains(string(out), "--- SKIP") {
+		t.Skipf("%s", out)
+	}
+	return true
 }
 
 func eachTool(t *testing.T, test func(t *testing.T, tool string)) {

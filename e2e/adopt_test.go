@@ -183,7 +183,15 @@ resource "null_resource" "n" {}
 		t.Errorf("got %+v", o)
 	}
 	p.writesNothing(0, "Dry run", "random_id.b", "AAAA", "--allow-duplicate", "--dry-run")
-	p.says(p.MustSurgeon("adopt", "null_resource.n", "1", "--yes", "--allow-unverified"), "unverified")
+}
+
+func TestAdoptClaimsNoMoreThanItShowed(t *testing.T) {
+	t.Parallel()
+	p := newAdoptee(t, "terraform", map[string]string{"main.tf": `resource "null_resource" "n" {}`})
+	args := []string{"null_resource.n", "1", "--mode=skeleton", "--allow-unverified"}
+	p.writesNothing(0, "the rest of that plan was not judged", append(args, "--verify=off", "--dry-run")...)
+	p.says(p.MustSurgeon(append([]string{"adopt", "--yes"}, args...)...), "The plan is clean", "but unverified")
+	p.says(p.MustSurgeon("history", "--json"), `"verified": false`)
 }
 
 // The transaction must find the engine's last plan remembered.

@@ -80,6 +80,9 @@ func proposeAdoption(ctx context.Context, w *write, opts adopt.Options) error {
 	for _, o := range proposal.Objects {
 		w.intent.MustBeNoOp = append(w.intent.MustBeNoOp, o.Address)
 	}
+	if !opts.Emit {
+		qualifyVerdict(w, proposal.Objects)
+	}
 	dir, err := filepath.Abs(runner.Root().Dir)
 	if err != nil {
 		return err
@@ -89,4 +92,24 @@ func proposeAdoption(ctx context.Context, w *write, opts adopt.Options) error {
 		files[i] = txn.File{Path: filepath.Join(dir, file.Path), Content: file.Content, Mode: file.Mode, Secret: file.Secret, Base: file.Base}
 	}
 	return side.Propose(txn.Proposal{State: proposal.State, Files: files})
+}
+
+// qualifyVerdict makes the write's verdict say what adoption itself did and did not show.
+func qualifyVerdict(w *write, objects []adopt.Object) {
+	check := w.verify
+	w.verify = func(ctx context.Context, side *txn.Side, runner *tfrun.Runner, request verify.Request) (*verify.Verdict, error) {
+		verdict, err := check(ctx, side, runner, request)
+		if err != nil {
+			return nil, err
+		}
+		for _, o := range objects {
+			if !o.Verified {
+				verdict.Unverified = append(verdict.Unverified, o.Address)
+			}
+			if verdict.Outcome == verify.Skipped {
+				verdict.PlannedAlone = append(verdict.PlannedAlone, o.Address)
+			}
+		}
+		return verdict, nil
+	}
 }

@@ -49,7 +49,7 @@ func reportAdoption(w *write, objects []adopt.Object, emitted bool) error {
 // adoptionError is an object's failure, with the exit code for its cause.
 func adoptionError(o adopt.Object) error {
 	err := fmt.Errorf("cannot adopt %s: %w", o.Address, o.Err)
-	if errors.Is(err, adopt.ErrDiffers) || errors.Is(err, adopt.ErrUnverified) || errors.Is(err, adopt.ErrNeedsBlock) {
+	if errors.Is(err, adopt.ErrDiffers) || errors.Is(err, adopt.ErrDependents) || errors.Is(err, adopt.ErrUnverified) || errors.Is(err, adopt.ErrNeedsBlock) {
 		return codedError{err, exitFindings}
 	}
 	return err

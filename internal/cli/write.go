@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -180,9 +181,25 @@ func (w *write) commit(ctx context.Context) (err error) {
 	for _, side := range w.Sides {
 		verdicts = append(verdicts, w.verdicts[side])
 	}
-	if w.record, err = w.Commit(ctx, txn.CommitOptions{Verification: txn.Summarize(verdicts...), Reverts: w.reverts}); err != nil {
+	if w.record, err = w.Commit(ctx, txn.CommitOptions{Verification: summarize(verdicts), Reverts: w.reverts}); err != nil {
 		return err
 	}
 	fmt.Fprintf(w.screen(), "%s To take it back: tfsurgeon undo %s\n", w.style().Green("Written."), w.record.ID)
 	return nil
+}
+
+// summarize adds to the journal's summary what a command knows beyond the plan.
+func summarize(verdicts []*verify.Verdict) journal.Verification {
+	summary := txn.Summarize(verdicts...)
+	note := func(text string) { summary.Summary = strings.TrimPrefix(summary.Summary+"; "+text, "; ") }
+	for _, verdict := range verdicts {
+		if len(verdict.PlannedAlone) > 0 {
+			note("a plan left " + render.Some(verdict.PlannedAlone, 5) + " alone, and the rest was not judged")
+		}
+		if len(verdict.Unverified) > 0 {
+			summary.Verified = false
+			note("unverified: nothing showed that " + render.Some(verdict.Unverified, 5) + " exists")
+		}
+	}
+	return summary
 }

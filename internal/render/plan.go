@@ -112,6 +112,14 @@ var standings = map[verify.Standing]string{
 func headline(style Style, v *verify.Verdict) string {
 	tool, plan := Line(v.Tool), summarise(v.Findings)
 	switch {
+	case v.Outcome == verify.Skipped && len(v.PlannedAlone) > 0:
+		return style.Yellow(fmt.Sprintf("This change is not verified: a plan leaves %s alone, but the rest of that plan was not judged.", Line(Some(v.PlannedAlone, 5))))
+	case v.Outcome == verify.Passed && len(v.Unverified) > 0:
+		standing := "clean"
+		if len(v.Findings) > 0 {
+			standing = "no worse"
+		}
+		return style.Yellow(fmt.Sprintf("The plan is %s (%s plans %s), but unverified: nothing showed that %s exists.", standing, tool, plan, Line(Some(v.Unverified, 5))))
 	case v.Outcome == verify.Skipped:
 		return style.Yellow("This change is not verified: no plan was run.")
 	case v.AfterUnplannable:

@@ -52,6 +52,10 @@ type Verdict struct {
 	BeforeUnplannable bool `json:"before_unplannable,omitempty"`
 	// AfterUnplannable means that the state before plans and the candidate does not.
 	AfterUnplannable bool `json:"after_unplannable,omitempty"`
+	// Unverified lists objects that nothing showed to exist, which no plan makes up for.
+	Unverified []string `json:"unverified,omitempty"`
+	// PlannedAlone lists objects that the command itself planned although the policy is Off.
+	PlannedAlone []string `json:"planned_alone,omitempty"`
 
 	planErr error // why, with AfterUnplannable; it may quote secrets
 }

@@ -74,9 +74,13 @@ func (b *batch) round(ctx context.Context, state []byte, set *files.Set) ([]*obj
 	}
 	objects, changes := b.active(), changesOf(plan)
 	b.refuseDuplicates(changes)
-	return slices.DeleteFunc(objects, func(o *object) bool {
+	unsettled := slices.DeleteFunc(objects, func(o *object) bool {
 		return o.report.Err == nil && b.review(o, changes[o.at.String()], refreshed)
-	}), nil
+	})
+	if len(unsettled) > 0 {
+		return unsettled, nil
+	}
+	return b.checkDependents(plan), nil
 }
 
 // repair answers a failed plan. Planning validates first, so no separate run is needed for that.

@@ -1,21 +1,23 @@
 package engine
 
 import (
+	"context"
 	"errors"
 	"fmt"
-	"strings"
 
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/files"
+	"github.com/tfsurgeon/tfsurgeon/adopt/internal/schema"
 	"github.com/tfsurgeon/tfsurgeon/internal/hcledit"
+	"github.com/tfsurgeon/tfsurgeon/internal/tfrun"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
-// Emit describes the requests as import blocks, without running anything.
-func Emit(dir string, base *statefile.State, settings Settings, requests []Request) (*Result, error) {
+// Emit describes the requests as import blocks, without planning.
+func Emit(ctx context.Context, runner *tfrun.Runner, base *statefile.State, settings Settings, requests []Request) (*Result, error) {
 	if base.Version() < 4 {
 		return nil, fmt.Errorf("import blocks need Terraform 1.5 or later, and the state has format version %d; upgrade it first", base.Version())
 	}
-	b := &batch{Settings: settings, dir: dir, base: base}
+	b := &batch{Settings: settings, runner: runner, dir: runner.Root().Dir, base: base}
 	b.accept(requests)
 	var err error
 	if b.config, err = hcledit.Load(b.dir, true); err != nil {
@@ -24,7 +26,7 @@ func Emit(dir string, base *statefile.State, settings Settings, requests []Reque
 	result, set := &Result{}, &files.Set{Dir: b.dir}
 	for _, o := range b.objects {
 		if o.report.Err == nil {
-			o.fail(b.emit(o, set))
+			o.fail(b.emit(ctx, o, set))
 		}
 		result.Objects = append(result.Objects, o.finalReport())
 	}
@@ -32,14 +34,14 @@ func Emit(dir string, base *statefile.State, settings Settings, requests []Reque
 	return result, nil
 }
 
-func (b *batch) emit(o *object, set *files.Set) error {
-	switch {
-	case b.Mode == ModeSkeleton || o.Like != "" || len(o.Set) > 0:
+func (b *batch) emit(ctx context.Context, o *object, set *files.Set) error {
+	if b.Mode == ModeSkeleton || o.Like != "" || len(o.Set) > 0 {
 		return errors.New("an import block cannot express a skeleton, --set or --like; leave out --emit")
-	case strings.HasSuffix(o.addr.Type, "_password"): // No schema is at hand to say so.
-		return errors.New("the ID of a password may be the password, which must not enter a .tf file; leave out --emit")
 	}
 	if err := b.locate(o); err != nil {
+		return err
+	}
+	if err := b.refuseSecretID(ctx, o); err != nil {
 		return err
 	}
 	provider := ""
@@ -57,4 +59,19 @@ func (b *batch) emit(o *object, set *files.Set) error {
 		return nil
 	}
 	return set.Append(b.File, block)
+}
+
+// refuseSecretID keeps an ID out of a .tf file unless the schema clears it.
+func (b *batch) refuseSecretID(ctx context.Context, o *object) error {
+	resource, err := tfrun.CachedSchema(b.runner.Root(), o.provider.Source, o.addr.Type)
+	if err != nil {
+		resource, err = b.runner.Schema(ctx, o.provider.Source, o.addr.Type)
+	}
+	if err != nil {
+		return fmt.Errorf("only the provider's schema can tell whether the ID is a secret, and it could not be read: %w", err)
+	}
+	if producesSecret(schema.Resource(resource)) {
+		return errors.New("the type produces a secret and the ID may be that secret, which must not enter a .tf file; leave out --emit")
+	}
+	return nil
 }

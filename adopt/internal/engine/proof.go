@@ -9,6 +9,7 @@ import (
 
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/report"
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/twin"
+	"github.com/tfsurgeon/tfsurgeon/adopt/internal/value"
 	"github.com/tfsurgeon/tfsurgeon/internal/tfrun"
 )
 
@@ -16,6 +17,7 @@ import (
 // Terraform refreshes them alongside the skeleton, all in one run.
 type trial struct {
 	skeleton  member
+	given     value.Object // the skeleton's values; nil with Terraform 0.11
 	twins     []trialTwin
 	waiting   []trialTwin // to be tried one at a time, since together they fail
 	refreshed *snapshot
@@ -126,7 +128,8 @@ func (b *batch) judge(o *object, t *trial) error {
 		}
 		return fmt.Errorf("%w: %s; check it yourself, then pass --allow-unverified", report.ErrUnverified, o.report.Proof)
 	}
-	o.report.Proof = "refresh found it, and did not find a twin with a wrong " + strings.Join(o.locatedBy, " or ")
+	o.report.Proof = "refresh found it, and did not find a twin with a wrong " + strings.Join(o.locatedBy, " or ") +
+		"; that shows that it exists, not that every argument matches"
 	if !slices.Contains(o.locatedBy, "id") {
 		o.report.Warnings = append(o.report.Warnings, "nothing showed that the provider checks the ID, which is stored as given")
 	}

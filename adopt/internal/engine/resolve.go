@@ -143,11 +143,8 @@ func (b *batch) describe(ctx context.Context, o *object) error {
 	o.schema, o.schemaVersion = schema.Resource(resource), resource.Version
 	o.secrets.schema = o.schema
 	o.providerAddr = b.providerAddress(o.provider)
-	for _, field := range o.schema.Fields {
-		// A type that produces a secret may be imported by it, as a password is.
-		if field.Sensitive && !field.Settable() {
-			o.secrets.doubtful = o.ID
-		}
+	if producesSecret(o.schema) {
+		o.secrets.doubtful = o.ID
 	}
 	for _, text := range o.Set {
 		if err := o.assign(text); err != nil {

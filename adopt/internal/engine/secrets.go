@@ -25,6 +25,16 @@ type secrets struct {
 	revealed bool
 }
 
+// producesSecret reports whether a type has a sensitive result. It may be imported by it, as a password is.
+func producesSecret(resource *schema.Node) bool {
+	for _, field := range resource.Fields {
+		if field.Sensitive && !field.Settable() {
+			return true
+		}
+	}
+	return false
+}
+
 func (s *secrets) mark(paths []value.Path) {
 	for _, path := range paths {
 		if !slices.ContainsFunc(s.marks, path.Within) {

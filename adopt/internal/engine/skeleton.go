@@ -39,7 +39,10 @@ func (b *batch) buildSkeletons(ctx context.Context) error {
 		e, err := trials[o].refreshed.entry(o.at)
 		if o.fail(err); err == nil {
 			o.take(e)
-			o.warnOfUnread()
+			if unread := o.unread(); len(unread) > 0 {
+				o.report.Warnings = append(o.report.Warnings, unreadWarning(unread))
+			}
+			o.fail(o.nameUnchecked(trials[o]))
 		}
 	}
 	return nil
@@ -98,7 +101,7 @@ func (b *batch) skeleton(o *object, values value.Object) (*trial, error) {
 	build := func(values value.Object) member {
 		return member{o.at, entry.New(o.providerAddr, o.schemaVersion, o.schema.ToState(values))}
 	}
-	t := &trial{skeleton: build(values)}
+	t := &trial{skeleton: build(values), given: values}
 	for _, corrupted := range twin.Of(values, o.identifying(values)) {
 		clone := value.Clone(values)
 		clone[corrupted.Name] = corrupted.Value
@@ -155,18 +158,46 @@ func (b *batch) copyShape(o *object, values value.Object) error {
 	return nil
 }
 
-// warnOfUnread names the results that only creating the object would have filled in.
-func (o *object) warnOfUnread() {
-	var unread []string
+// nameUnchecked reports the arguments that refresh was not seen to read: it
+// changed them neither in the skeleton nor in a twin, and found no twin missing.
+func (o *object) nameUnchecked(t *trial) error {
+	read, values := slices.Clone(o.locatedBy), o.values()
+	for _, tw := range t.twins {
+		e, err := t.refreshed.entry(tw.addr)
+		if err != nil {
+			return err
+		} else if e == nil {
+			continue
+		}
+		refreshed, _ := o.schema.FromState(e.Attributes()).(value.Object)
+		if name := tw.corrupted.Name; o.schema.Fields[name] != nil && !o.schema.Fields[name].Same(refreshed[name], tw.corrupted.Value) {
+			read = append(read, name)
+		}
+	}
+	for _, name := range value.Keys(t.given) {
+		field := o.schema.Fields[name]
+		if field == nil || !field.Settable() || field.Inherited || o.schema.Mirrors(name) || slices.Contains(read, name) {
+			continue
+		}
+		if !value.Empty(values[name]) && field.Same(values[name], t.given[name]) {
+			o.correct("unchecked", value.Path{}.Key(name), "stored as given; nothing showed that the provider compares it with the object")
+		}
+	}
+	return nil
+}
+
+// unread names the results that only creating the object would have filled in.
+func (o *object) unread() (unread []string) {
 	for _, name := range value.Keys(o.schema.Fields) {
 		if field := o.schema.Fields[name]; !field.Settable() && field.Kind != schema.Object && o.entry.Attributes()[name] == nil {
 			unread = append(unread, name)
 		}
 	}
-	if len(unread) > 0 {
-		o.report.Warnings = append(o.report.Warnings, fmt.Sprintf(
-			"refresh did not fill in %s, so references get null; --set can supply a value", strings.Join(unread, ", ")))
-	}
+	return unread
+}
+
+func unreadWarning(names []string) string {
+	return fmt.Sprintf("refresh did not fill in %s, so references get null; --set can supply a value", strings.Join(names, ", "))
 }
 
 func errGone(o *object) error {

@@ -29,7 +29,7 @@ type Object struct {
 
 // Correction is something done to an attribute to reach a plan with no change.
 type Correction struct {
-	// Kind is "configuration", "state", "sensitivity", "ignore_changes", "placeholder" or "variable".
+	// Kind is "configuration", "state", "sensitivity", "ignore_changes", "placeholder", "variable" or "unchecked".
 	Kind   string `json:"kind"`
 	Path   string `json:"path"`
 	Reason string `json:"reason"`
@@ -48,6 +48,7 @@ var (
 	ErrManaged    = errors.New("already managed")
 	ErrNotFound   = errors.New("no such object")
 	ErrDiffers    = errors.New("a plan would still change the object")
+	ErrDependents = errors.New("it would replace what depends on it")
 	ErrUnverified = errors.New("unverified")
 	ErrNeedsBlock = errors.New("the resource block has to be added by hand")
 )

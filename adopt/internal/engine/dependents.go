@@ -1,0 +1,146 @@
+package engine
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+
+	tfjson "github.com/hashicorp/terraform-json"
+
+	"github.com/tfsurgeon/tfsurgeon/adopt/internal/report"
+	"github.com/tfsurgeon/tfsurgeon/adopt/internal/value"
+	"github.com/tfsurgeon/tfsurgeon/internal/tfrun"
+	"github.com/tfsurgeon/tfsurgeon/statefile"
+)
+
+// dependent is an update or a replacement of something that may use an adopted object.
+type dependent struct {
+	tfrun.Change
+	resource   string              // its address without keys
+	stored     []string            // its dependencies in the state
+	references map[string][]string // by argument: what its block names directly, without keys
+}
+
+// checkDependents returns the objects that it fails because a null of ours would replace
+// something. The plan before cannot judge that: it lacked the object, so it had the replacement too.
+func (b *batch) checkDependents(plan *tfrun.Plan) (failed []*object) {
+	all, warnings := b.dependents(plan), map[*object][]string{}
+	for _, o := range b.active() {
+		nulls := o.leftNull()
+		used := slices.DeleteFunc(slices.Clone(nulls), func(name string) bool { return !contributes(plan.JSON, o.at, name) })
+		affected := slices.DeleteFunc(slices.Clone(all), func(d dependent) bool { return !d.dependsOn(unkeyed(o.at.String())) })
+		if replaced := o.replacedBy(used, affected); len(replaced) > 0 {
+			o.fail(fmt.Errorf("%w: refresh did not fill in %s, and with null there a plan would %s; give the real value with --set %s=VALUE",
+				report.ErrDependents, strings.Join(used, ", "), strings.Join(replaced, " and "), used[0]))
+			failed = append(failed, o)
+		}
+		if len(nulls) > 0 && o.report.Method == ModeImport {
+			warnings[o] = append(warnings[o], unreadWarning(nulls))
+		}
+		for _, d := range affected {
+			warning := fmt.Sprintf("the plan would still %s, which depends on it", d)
+			if len(used) > 0 {
+				warning += fmt.Sprintf("; the cause may be the null in %s, which --set can fill", strings.Join(used, ", "))
+			}
+			warnings[o] = append(warnings[o], warning)
+		}
+	}
+	if len(failed) == 0 { // Otherwise another plan follows.
+		for o, texts := range warnings {
+			o.report.Warnings = append(o.report.Warnings, texts...)
+		}
+	}
+	return failed
+}
+
+// leftNull names the results that are null in an entry that we built or corrected.
+func (o *object) leftNull() []string {
+	corrected := slices.ContainsFunc(o.report.Corrections, func(c report.Correction) bool { return c.Kind == "state" })
+	if o.report.Method == ModeImport && !corrected {
+		return nil
+	}
+	return slices.DeleteFunc(o.unread(), func(name string) bool { return o.observed[name] != nil })
+}
+
+// replacedBy describes the replacements that the null attributes force, directly or through another change.
+func (o *object) replacedBy(nulls []string, affected []dependent) (replaced []string) {
+	getsNull := func(d dependent, paths []string) bool {
+		return slices.ContainsFunc(paths, func(path string) bool {
+			return slices.ContainsFunc(nulls, func(name string) bool {
+				return slices.Contains(d.references[argumentOf(path)], unkeyed(o.at.String())+"."+name) || d.loses(argumentOf(path))
+			})
+		})
+	}
+	for _, d := range affected {
+		relayed := slices.ContainsFunc(affected, func(via dependent) bool {
+			return d.dependsOn(via.resource) && getsNull(via, via.Paths) && d.forcedByUnknown()
+		})
+		if d.Kind == tfrun.KindReplace && (relayed || getsNull(d, d.ReplacePaths)) {
+			replaced = append(replaced, d.String())
+		}
+	}
+	return replaced
+}
+
+// contributes reports whether Terraform traced any planned change back to the attribute.
+func contributes(plan *tfjson.Plan, at statefile.Addr, name string) bool {
+	return slices.ContainsFunc(plan.RelevantAttributes, func(a tfjson.ResourceAttribute) bool {
+		if a.Resource != at.String() && a.Resource != at.Resource().String() {
+			return false
+		}
+		var first string
+		return len(a.Attribute) == 0 || json.Unmarshal(a.Attribute[0], &first) != nil || first == name
+	})
+}
+
+func (b *batch) dependents(plan *tfrun.Plan) (list []dependent) {
+	for _, c := range plan.Changes {
+		addr, err := statefile.ParseAddr(c.Address)
+		if err != nil || c.Resource == nil || c.Kind != tfrun.KindUpdate && c.Kind != tfrun.KindReplace {
+			continue
+		}
+		d := dependent{Change: c, resource: unkeyed(c.Address), references: directReferences(plan.JSON.Config, addr)}
+		if stored := find(b.base, addr); stored != nil {
+			d.stored = stored.Dependencies()
+		} else if previous, err := statefile.ParseAddr(c.PreviousAddress); err == nil && isManaged(b.base, previous) {
+			d.stored = find(b.base, previous).Dependencies()
+		}
+		list = append(list, d)
+	}
+	return list
+}
+
+func (d dependent) dependsOn(resource string) bool {
+	for _, references := range d.references {
+		if slices.Contains(references, resource) {
+			return true
+		}
+	}
+	return slices.Contains(d.stored, resource)
+}
+
+// loses reports whether a value somewhere in the argument becomes null.
+func (d dependent) loses(argument string) (lost bool) {
+	change := d.Resource.Change
+	unknown := value.Marked(change.AfterUnknown)
+	value.Leaves(change.Before, func(path value.Path, leaf any) {
+		lost = lost || len(path) > 0 && path[0].Key == argument && leaf != nil &&
+			value.Get(change.After, path) == nil && !slices.ContainsFunc(unknown, path.Within)
+	})
+	return lost
+}
+
+func (d dependent) forcedByUnknown() bool {
+	return slices.ContainsFunc(value.Marked(d.Resource.Change.AfterUnknown), func(unknown value.Path) bool {
+		return len(unknown) > 0 && slices.ContainsFunc(d.ReplacePaths, func(path string) bool { return argumentOf(path) == unknown[0].Key })
+	})
+}
+
+func (d dependent) String() string {
+	paths := d.Paths
+	if len(d.ReplacePaths) > 0 {
+		paths = d.ReplacePaths
+	}
+	return strings.TrimSuffix(fmt.Sprintf("%s %s (%s)", d.Kind, d.Address, strings.Join(paths, ", ")), " ()")
+}
