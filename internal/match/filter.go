@@ -2,10 +2,10 @@ package match
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/tfsurgeon/tfsurgeon/internal/provider"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
@@ -61,17 +61,13 @@ func (f Filter) Apply(objects []*statefile.Object) []*statefile.Object {
 			types[i] = pattern.MatchString
 		}
 	}
-	providers := map[string]bool{}
+	providers := map[[2]string]bool{}
 	fitsProvider := func(o *statefile.Object) bool {
-		provider := o.Provider()
-		if provider == "" { // old states leave the default provider to be implied
-			name, _, _ := strings.Cut(o.Addr().Type, "_")
-			provider = "provider." + name
-		}
-		fits, known := providers[provider]
+		key := [2]string{o.Provider(), o.Addr().Type}
+		fits, known := providers[key]
 		if !known {
-			fits = slices.ContainsFunc(providerNames(provider), func(name string) bool { return slices.Contains(f.Providers, name) })
-			providers[provider] = fits
+			fits = slices.ContainsFunc(providerNames(o), func(name string) bool { return slices.Contains(f.Providers, name) })
+			providers[key] = fits
 		}
 		return fits
 	}
@@ -84,18 +80,19 @@ func (f Filter) Apply(objects []*statefile.Object) []*statefile.Object {
 	})
 }
 
-// providerAddress captures the source or legacy name, and the alias.
-var providerAddress = regexp.MustCompile(`^(?:(?:.*\.)?provider\["([^"]+)"\]|(?:(?:.*\.)?provider\.)?([\w-]+))(\.[\w-]+)?`)
-
-// providerNames lists the ways to name a stored provider address.
-func providerNames(stored string) []string {
-	names := []string{stored}
-	m := providerAddress.FindStringSubmatch(stored)
-	if m == nil {
+// providerNames lists the ways to name an object's provider.
+func providerNames(o *statefile.Object) []string {
+	names := []string{o.Provider()}
+	address, err := provider.Stored(o.Provider(), o.Addr().Type)
+	if err != nil {
 		return names
 	}
-	for source, more := m[1]+m[2], true; more; _, source, more = strings.Cut(source, "/") {
-		names = append(names, source, source+m[3])
+	address.Bare = false
+	names = append(names, address.String())
+	for source, more := address.Source(), true; more; _, source, more = strings.Cut(source, "/") {
+		if names = append(names, source); address.Alias != "" {
+			names = append(names, source+"."+address.Alias)
+		}
 	}
 	return names
 }

@@ -2,13 +2,13 @@ package secret
 
 import (
 	"encoding/json"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
 
 	tfjson "github.com/hashicorp/terraform-json"
 
+	"github.com/tfsurgeon/tfsurgeon/internal/provider"
 	"github.com/tfsurgeon/tfsurgeon/internal/tfrun"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
@@ -21,8 +21,6 @@ type Policy struct {
 	// Schema returns an object's schema, or nil. It may be nil itself.
 	Schema func(*statefile.Object) *tfjson.Schema
 }
-
-var providerSource = regexp.MustCompile(`provider(?:\["([^"]+)"\]|\.([\w-]+))`)
 
 // CachedSchemas is a Policy's Schema that starts no process: it knows the
 // providers whose schemas an earlier run in root has cached.
@@ -37,15 +35,15 @@ func CachedSchemas(root tfrun.Root) func(*statefile.Object) *tfjson.Schema {
 		if schema, ok := known.Load(k); ok {
 			return schema.(*tfjson.Schema)
 		}
-		source, _, _ := strings.Cut(k.name, "_")
-		if m := providerSource.FindStringSubmatch(k.provider); m != nil {
-			source = m[1] + m[2]
+		address, err := provider.Stored(k.provider, k.name)
+		if err != nil {
+			address, _ = provider.Stored("", k.name) // the type's default provider is the best guess
 		}
 		lookUp := tfrun.CachedSchema
 		if k.mode == statefile.Data {
 			lookUp = tfrun.CachedDataSchema
 		}
-		schema, _ := lookUp(root, source, k.name) // without one, the other rules still apply
+		schema, _ := lookUp(root, address.Source(), k.name) // without one, the other rules still apply
 		known.Store(k, schema)
 		return schema
 	}

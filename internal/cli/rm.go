@@ -1,0 +1,102 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/hcledit"
+	"github.com/tfsurgeon/tfsurgeon/internal/op"
+	"github.com/tfsurgeon/tfsurgeon/internal/render"
+	"github.com/tfsurgeon/tfsurgeon/internal/tfrun"
+	"github.com/tfsurgeon/tfsurgeon/internal/verify"
+)
+
+// removeRun is one rm. As an op, it keeps what it looked up for the report.
+type removeRun struct {
+	remove  op.Remove
+	emit    *emitFlags
+	removal op.Removal
+	blocks  []hcledit.Block
+}
+
+func newRemoveCommand(f *factory) *cobra.Command {
+	run := &removeRun{}
+	cmd := &cobra.Command{
+		Use:     "rm ADDR...",
+		GroupID: groupChange,
+		Short:   "Forget objects or outputs, without destroying anything",
+		Long: `Forget instances, resources, modules or outputs. The real objects go on existing,
+so their IDs are listed. Delete their blocks from the configuration first.`,
+		Example: `  tfsurgeon rm aws_instance.old 'module.legacy_*' output.password
+  tfsurgeon rm aws_instance.web --deposed 1a2b3c4d
+  tfsurgeon rm module.network --emit`,
+		Args:              arguments(1, -1),
+		ValidArgsFunction: f.completeAddresses,
+	}
+	flags := addWriteFlags(cmd)
+	run.emit = addEmitFlags(cmd, "removed")
+	cmd.Flags().StringVar(&run.remove.Deposed, "deposed", "", "forget only the deposed object with this `KEY`")
+	cmd.Flags().BoolVar(&run.remove.AllDeposed, "all-deposed", false, "forget only deposed objects")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		// An unset shell variable must not turn into the removal of the live object.
+		if cmd.Flags().Changed("deposed") && (run.remove.Deposed == "" || run.remove.AllDeposed) {
+			return usageErrorf("--deposed needs a key, and cannot go with --all-deposed")
+		}
+		run.remove.Addresses = args
+		return run.explain(f.write(cmd, flags, run.propose))
+	}
+	return cmd
+}
+
+func (r *removeRun) Apply(d *op.Draft) (err error) {
+	if r.removal, err = r.remove.Resolve(d); err != nil {
+		return err
+	}
+	if r.emit.emit {
+		r.blocks, err = r.removal.Blocks(d)
+		return err
+	}
+	return r.removal.Apply(d)
+}
+
+func (r *removeRun) propose(_ context.Context, w *write) error {
+	if _, err := w.apply(w.Sides[0], r); err != nil {
+		return err
+	}
+	w.document = struct {
+		Unmanaged []op.Unmanaged `json:"unmanaged"`
+	}{r.removal.Unmanaged}
+	if r.emit.emit {
+		return w.emit(w.Sides[0], r.emit, r.blocks)
+	}
+	return nil
+}
+
+// explain adds the usual cause to a failed verification: the configuration still has what is removed.
+func (r *removeRun) explain(err error) error {
+	failed, ok := errors.AsType[*verify.FailedError](err)
+	if !ok {
+		return err
+	}
+	if r.emit.emit && failed.Verdict.AfterUnplannable {
+		return fmt.Errorf("%w\nA removed block needs Terraform 1.7 or OpenTofu 1.10, and what it names must first be deleted from the configuration", err)
+	}
+	removed := map[string]bool{}
+	for _, u := range r.removal.Unmanaged {
+		removed[u.Address] = true
+	}
+	var declared []string
+	for _, finding := range failed.Verdict.Objections() {
+		if finding.Kind == tfrun.KindCreate && removed[finding.Address] {
+			declared = append(declared, finding.Address)
+		}
+	}
+	if len(declared) == 0 {
+		return err
+	}
+	return fmt.Errorf("%w\nStill in the configuration, so Terraform would create it again: %s.\n"+
+		"Delete the block, or the key from its count or for_each, and try again. If you mean to create or adopt it anew, pass --verify=off", err, render.Some(declared, 5))
+}

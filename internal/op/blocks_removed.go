@@ -1,0 +1,80 @@
+package op
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/hcledit"
+	"github.com/tfsurgeon/tfsurgeon/internal/tfrun"
+	"github.com/tfsurgeon/tfsurgeon/statefile"
+)
+
+// Blocks states the removal as configuration, in place of Apply. A removed block takes
+// no keys, so it is refused where it would forget an object that was not asked for.
+func (r Removal) Blocks(d *Draft) ([]hcledit.Block, error) {
+	switch {
+	case d.Editor.Base().Version() < 4:
+		return nil, errors.New("the Terraform that writes this state's format has no removed blocks; leave out --emit, or upgrade the state first")
+	case r.onlyDeposed:
+		return nil, errors.New("a removed block cannot name a deposed object; leave out --emit")
+	case len(r.Outputs) > 0:
+		return nil, errors.New("a removed block cannot name an output; delete the output block, or leave out --emit")
+	case len(r.Unmanaged) == 0:
+		return nil, errors.New("a removed block cannot name a data source; delete the data block, or leave out --emit")
+	}
+	named, chosen := map[statefile.Addr]bool{}, map[statefile.Ref]bool{}
+	for _, scope := range r.scopes {
+		named[scope.Config()] = true
+	}
+	for _, o := range r.Objects {
+		chosen[o.Ref()] = true
+	}
+	var blocks []hcledit.Block
+	stated, forgotten := map[statefile.Addr]bool{}, map[string]bool{}
+	for _, o := range d.Editor.Select(statefile.Addr{}) {
+		from, covered := widestNamed(o.Addr(), named)
+		if !covered || o.Addr().Mode == statefile.Data {
+			continue
+		}
+		if !chosen[o.Ref()] {
+			return nil, fmt.Errorf("a removed block cannot name instances, and one for %s would also forget %s; name all of it, or leave out --emit", from, o.Ref())
+		}
+		forgotten[o.Addr().String()] = true
+		if !stated[from] {
+			blocks, stated[from] = append(blocks, removedBlock(from)), true
+		}
+	}
+	for _, scope := range r.scopes {
+		if from := scope.Config(); from != scope && stated[from] {
+			d.note("The block for %s has no keys, so it covers every instance in every workspace.", from)
+			delete(stated, from)
+		}
+	}
+	if len(r.Unmanaged) < len(r.Objects) {
+		d.note("Data sources need no removed block: deleting their data blocks is enough.")
+	}
+	r.noteUnmanaged(d, "Nothing is destroyed. After the next apply these still exist, and are unmanaged:")
+	d.expect(func(c tfrun.Change) bool {
+		return c.Kind == tfrun.KindForget && (forgotten[c.Address] || forgotten[c.PreviousAddress])
+	})
+	return blocks, nil
+}
+
+// widestNamed returns the outermost module around addr, or else its resource, that is among named.
+func widestNamed(addr statefile.Addr, named map[statefile.Addr]bool) (statefile.Addr, bool) {
+	var module statefile.Addr
+	for _, step := range addr.Module.Steps() {
+		if module.Module = module.Module.Child(step.Name, statefile.Key{}); named[module] {
+			return module, true
+		}
+	}
+	return addr.Config(), named[addr.Config()]
+}
+
+func removedBlock(from statefile.Addr) hcledit.Block {
+	return hcledit.Block{
+		Type:   "removed",
+		Attrs:  []hcledit.Attr{{Name: "from", Value: hcledit.Expr(from.String())}},
+		Blocks: []hcledit.Block{{Type: "lifecycle", Attrs: []hcledit.Attr{{Name: "destroy", Value: false}}}},
+	}
+}

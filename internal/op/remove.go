@@ -1,0 +1,181 @@
+package op
+
+import (
+	"errors"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/render"
+	"github.com/tfsurgeon/tfsurgeon/statefile"
+)
+
+const outputPrefix = "output."
+
+// Remove forgets objects and outputs. It destroys nothing.
+type Remove struct {
+	// Addresses are addresses, patterns, or output.NAME.
+	Addresses []string
+	// Deposed narrows the removal to the one deposed object with this key.
+	Deposed string
+	// AllDeposed narrows it to all deposed objects.
+	AllDeposed bool
+}
+
+// Removal is a Remove that has been looked up in one draft.
+type Removal struct {
+	Objects []*statefile.Object
+	Outputs []string
+	// Unmanaged describes those of Objects that are not data sources.
+	Unmanaged []Unmanaged
+
+	scopes      []statefile.Addr // what the arguments named
+	onlyDeposed bool
+}
+
+// Unmanaged is a real object that a state no longer records.
+type Unmanaged struct {
+	Address string `json:"address"`
+	Deposed string `json:"deposed,omitempty"`
+	ID      string `json:"id,omitempty"` // masked if it is a secret
+	// SameIDAs is an object that stays, with the same type, provider and ID.
+	SameIDAs string `json:"same_id_as,omitempty"`
+}
+
+// Apply implements Op.
+func (r Remove) Apply(d *Draft) error {
+	removal, err := r.Resolve(d)
+	if err != nil {
+		return err
+	}
+	return removal.Apply(d)
+}
+
+// Resolve says what would be forgotten, and changes nothing.
+func (r Remove) Resolve(d *Draft) (Removal, error) {
+	removal := Removal{onlyDeposed: r.Deposed != "" || r.AllDeposed}
+	var all problems
+	chosen := map[statefile.Ref]bool{}
+	for _, arg := range r.Addresses {
+		if strings.HasPrefix(arg, outputPrefix) {
+			all.add(removal.addOutputs(d, arg))
+		} else {
+			all.add(r.addObjects(d, arg, &removal, chosen))
+		}
+		if all.full() {
+			break
+		}
+	}
+	if r.Deposed != "" && len(removal.Objects) > 1 {
+		all.add(fmt.Errorf("%d objects have the deposed key %s; name one instance", len(removal.Objects), r.Deposed))
+	}
+	if err := all.err(); err != nil {
+		return Removal{}, err
+	}
+	removal.Unmanaged = d.unmanaged(removal.Objects, chosen)
+	return removal, nil
+}
+
+func (r Remove) addObjects(d *Draft, arg string, removal *Removal, chosen map[statefile.Ref]bool) error {
+	found, err := d.find(arg)
+	if err != nil {
+		return err
+	}
+	var passedOver []*statefile.Object
+	for i, m := range found {
+		ref := m.Object.Ref()
+		if r.AllDeposed && ref.Deposed == "" || r.Deposed != "" && ref.Deposed != r.Deposed {
+			passedOver = append(passedOver, m.Object)
+			continue
+		}
+		if i == 0 || m.Scope != found[i-1].Scope {
+			scope, _ := statefile.ParseAddr(m.Scope) // It is the start of a stored address.
+			removal.scopes = append(removal.scopes, scope)
+		}
+		if !chosen[ref] {
+			removal.Objects, chosen[ref] = append(removal.Objects, m.Object), true
+		}
+	}
+	if len(passedOver) == len(found) {
+		return errNoSuchDeposed(arg, r.Deposed, passedOver)
+	}
+	return nil
+}
+
+func (r *Removal) addOutputs(d *Draft, arg string) error {
+	if r.onlyDeposed {
+		return errors.New("an output has no deposed objects")
+	}
+	var others []string
+	outputs := d.Editor.Base().Outputs()
+	for _, output := range outputs {
+		if fits, _ := path.Match(arg, outputPrefix+output.Name); !fits { // A bad pattern fits nothing.
+			others = append(others, output.Name)
+		} else if !slices.Contains(r.Outputs, output.Name) {
+			r.Outputs = append(r.Outputs, output.Name)
+		}
+	}
+	switch {
+	case len(outputs) == 0:
+		return fmt.Errorf("%s is %w, which has no outputs", arg, statefile.ErrNotFound)
+	case len(others) == len(outputs):
+		return fmt.Errorf("%s is %w, whose outputs are %s", arg, statefile.ErrNotFound, render.Some(others, mostListed))
+	}
+	return nil
+}
+
+func (d *Draft) unmanaged(removed []*statefile.Object, chosen map[statefile.Ref]bool) []Unmanaged {
+	type identity struct{ provider, resourceType, id string }
+	identify := func(o *statefile.Object) identity { return identity{o.Provider(), o.Addr().Type, o.ID()} }
+	types, staying := map[string]bool{}, map[identity]string{}
+	for _, o := range removed {
+		types[o.Addr().Type] = true
+	}
+	for _, o := range d.Editor.Select(statefile.Addr{}) {
+		if types[o.Addr().Type] && o.Addr().Mode == statefile.Managed && !chosen[o.Ref()] && o.ID() != "" {
+			staying[identify(o)] = o.Ref().String()
+		}
+	}
+	list := []Unmanaged{}
+	for _, o := range removed {
+		if o.Addr().Mode == statefile.Managed {
+			list = append(list, Unmanaged{o.Addr().String(), o.Ref().Deposed, d.Secrets.For(o).ID(), staying[identify(o)]})
+		}
+	}
+	return list
+}
+
+// Apply forgets what was looked up in d.
+func (r Removal) Apply(d *Draft) error {
+	var all problems
+	for _, o := range r.Objects {
+		all.add(d.Editor.Remove(o.Ref()))
+	}
+	for _, name := range r.Outputs {
+		all.add(d.Editor.RemoveOutput(name))
+	}
+	r.noteUnmanaged(d, "Nothing is destroyed. These still exist, and will be unmanaged:")
+	return all.err()
+}
+
+func (r Removal) noteUnmanaged(d *Draft, heading string) {
+	if len(r.Unmanaged) == 0 {
+		return
+	}
+	lines := []string{heading}
+	for _, u := range r.Unmanaged {
+		id, where := u.ID, u.Address
+		if id == "" {
+			id = "(no ID)"
+		}
+		if u.Deposed != "" {
+			where += ", deposed " + u.Deposed
+		}
+		if u.SameIDAs != "" {
+			where += "; " + u.SameIDAs + " has the same ID, and stays"
+		}
+		lines = append(lines, render.Line("  "+id+"  ("+where+")"))
+	}
+	d.note("%s", strings.Join(lines, "\n"))
+}
