@@ -151,3 +151,16 @@ func lookUp(sorted []jsonspan.Member, key string) jsonspan.Value {
 	}
 	return nil
 }
+
+// Values returns where two JSON documents differ, whatever their layout and key order.
+func Values(before, after json.RawMessage) ([]ValueChange, error) {
+	a, err := jsonspan.Parse(before)
+	if err != nil {
+		return nil, fmt.Errorf("the value before: %w", err)
+	}
+	b, err := jsonspan.Parse(after)
+	if err != nil {
+		return nil, fmt.Errorf("the value after: %w", err)
+	}
+	return values{}.compare(nil, nil, a, b), nil
+}

@@ -38,17 +38,19 @@ func (p *Preview) Text(w io.Writer, style render.Style, detail Detail) error {
 		}
 		fmt.Fprintln(out, paints[o.Action](symbols[o.Action]+" "+render.Line(o.headline())))
 		for _, value := range o.Attributes {
-			fmt.Fprintf(out, "    %s\n", value.line())
+			value.print(out, style)
 		}
 		for _, value := range o.Fields {
 			if !brief || value.Path != "dependencies" {
 				value.Path = "(" + value.Path + ")"
-				fmt.Fprintf(out, "    %s\n", value.line())
+				value.print(out, style)
 			}
 		}
 	}
 	for _, output := range p.Outputs {
-		fmt.Fprintln(out, paints[output.Action](symbols[output.Action]+" "+output.line()))
+		head, details := output.lines()
+		fmt.Fprintln(out, paints[output.Action](symbols[output.Action]+" "+head))
+		printDetails(out, style, "    ", details)
 	}
 	return out.Flush()
 }
@@ -65,11 +67,33 @@ func (o Object) headline() string {
 	return o.subject()
 }
 
-func (v Value) line() string {
-	if v.Path == "(dependencies)" {
-		return v.Path + ": " + listChange(jsonspan.Value(v.Before).Strings(), jsonspan.Value(v.After).Strings())
+func (v Value) print(out io.Writer, style render.Style) {
+	head, details := v.lines()
+	fmt.Fprintf(out, "    %s\n", head)
+	printDetails(out, style, "      ", details)
+}
+
+func printDetails(out io.Writer, style render.Style, indent string, details []string) {
+	for _, line := range details {
+		switch {
+		case strings.HasPrefix(line, "+"):
+			line = style.Green(line)
+		case strings.HasPrefix(line, "-"):
+			line = style.Red(line)
+		}
+		fmt.Fprintln(out, indent+line)
 	}
-	return render.Line(v.Path) + ": " + shown(v.Before) + " -> " + shown(v.After)
+}
+
+func (v Value) lines() (head string, details []string) {
+	if v.Path == "(dependencies)" {
+		return v.Path + ": " + listChange(jsonspan.Value(v.Before).Strings(), jsonspan.Value(v.After).Strings()), nil
+	}
+	summary, details := describe(v.Before, v.After)
+	if v.Sensitive && len(details) > 0 {
+		details = append(details, "(its sensitive parts are not compared here)")
+	}
+	return render.Line(v.Path) + ": " + summary, details
 }
 
 func shown(value json.RawMessage) string {

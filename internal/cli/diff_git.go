@@ -1,0 +1,62 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/backend/locate"
+	"github.com/tfsurgeon/tfsurgeon/internal/render"
+	"github.com/tfsurgeon/tfsurgeon/statefile"
+)
+
+// runForGit takes PATH OLD-FILE OLD-HEX OLD-MODE NEW-FILE NEW-HEX NEW-MODE, with NEW-PATH and
+// a message after a rename, or only PATH for an unmerged file. Git gives up on all remaining
+// files if its driver fails, so a version that cannot be read is reported and is no error.
+func (opts diffOptions) runForGit(f *factory, args []string) error {
+	oldPath, newPath := args[0], args[0]
+	switch len(args) {
+	case 1:
+		return f.notCompared(fmt.Errorf("%s is unmerged", oldPath))
+	case 7:
+	case 8, 9: // git leaves out an empty message
+		newPath = args[7]
+	default:
+		return usageErrorf("--git takes the 7 or 9 arguments that git passes to a diff driver, not %d", len(args))
+	}
+	before, beforeErr := f.readGitVersion("a/", oldPath, args[1])
+	after, afterErr := f.readGitVersion("b/", newPath, args[4])
+	if err := errors.Join(beforeErr, afterErr); err != nil {
+		return f.notCompared(err)
+	}
+	style := f.style()
+	if os.Getenv("GIT_PAGER_IN_USE") == "true" && os.Getenv("NO_COLOR") == "" && !f.flags.noColor {
+		style.Colour = true
+	}
+	_, err := opts.report(f, style, before, after)
+	return err
+}
+
+func (f *factory) notCompared(reason error) error {
+	if f.flags.json {
+		return f.result(map[string]string{"not_compared": reason.Error()})
+	}
+	_, err := fmt.Fprintf(f.out, "Not compared: %s\n", render.Line(reason.Error()))
+	return err
+}
+
+func (f *factory) readGitVersion(prefix, path, file string) (namedState, error) {
+	named := namedState{name: prefix + path, target: locate.Target{RootDir: filepath.Dir(path)}}
+	if file == "/dev/null" { // git's spelling on every platform
+		return named, nil
+	}
+	data, err := os.ReadFile(file)
+	if err == nil && len(data) > 0 {
+		named.state, err = statefile.Parse(data)
+	}
+	if err != nil {
+		return named, fmt.Errorf("%s: %w", named.name, err)
+	}
+	return named, nil
+}
