@@ -1,0 +1,65 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/txn"
+)
+
+func newBumpCommand(f *factory) *cobra.Command {
+	var to uint64
+	var above string
+	cmd := &cobra.Command{
+		Use:     "bump",
+		GroupID: groupChange,
+		Short:   "Raise the serial, and change nothing else",
+		Long: `Raise the serial by one, to a given number, or above that of another state.
+It is never lowered, and no other byte changes.`,
+		Example: `  tfsurgeon bump
+  tfsurgeon bump --to 120
+  tfsurgeon bump --state restored.tfstate --above envs/prod`,
+		Args:              arguments(0, 0),
+		ValidArgsFunction: cobra.NoFileCompletions,
+	}
+	flags := addWriteFlags(cmd)
+	cmd.Flags().Uint64Var(&to, "to", 0, "raise the serial to `N`")
+	cmd.Flags().StringVar(&above, "above", "", "raise the serial above that of `STATE`, named as for diff")
+	cmd.MarkFlagsMutuallyExclusive("to", "above")
+	cmd.RunE = func(cmd *cobra.Command, _ []string) (err error) {
+		// Before the lock: closing another descriptor of a local state would release it.
+		var other namedState
+		if cmd.Flags().Changed("above") {
+			if other, err = f.readNamed(cmd.Context(), above); err != nil {
+				return unwritten(err)
+			}
+		}
+		return f.write(cmd, flags, func(_ context.Context, w *write) error {
+			side := w.Sides[0]
+			if side.Stored == nil {
+				return errNoStateAt(side.Target)
+			}
+			state, err := w.state(side)
+			switch {
+			case err != nil:
+			case cmd.Flags().Changed("to"):
+			case above == "":
+				to, err = txn.SerialAbove(state.Serial())
+			default:
+				to, err = txn.SerialAbove(other.orEmpty().Serial())
+				to = max(to, state.Serial())
+				w.notes = append(w.notes, fmt.Sprintf("%s has serial %d.", other.name, other.orEmpty().Serial()))
+				if other.state != nil && other.state.Lineage() != state.Lineage() {
+					w.notes = append(w.notes, "Its lineage differs, so Terraform does not compare the two serials.")
+				}
+			}
+			if err != nil {
+				return err
+			}
+			return side.ProposeSerial(to)
+		})
+	}
+	return cmd
+}

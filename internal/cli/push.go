@@ -1,0 +1,103 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/backend/locate"
+	"github.com/tfsurgeon/tfsurgeon/internal/preview"
+	"github.com/tfsurgeon/tfsurgeon/internal/render"
+	"github.com/tfsurgeon/tfsurgeon/internal/txn"
+	"github.com/tfsurgeon/tfsurgeon/statefile"
+)
+
+func newPushCommand(f *factory) *cobra.Command {
+	var push txn.Push
+	var replaceSerial uint64
+	var create bool
+	cmd := &cobra.Command{
+		Use:     "push FILE",
+		GroupID: groupChange,
+		Short:   "Store a hand-edited state, without losing anyone's write",
+		Long: `Store FILE, or standard input for -, under the stored lineage and the next serial.
+Its other bytes stay as they are, in plain UTF-8.
+
+Say which state you edited: give the serial that you pulled to --replace-serial,
+or raise the file's serial by exactly one. Any other file is refused, with a list
+of what it would discard. So is one that Terraform would not load whole.`,
+		Example: `  tfsurgeon pull > edited.tfstate     # serial 41
+  tfsurgeon push edited.tfstate --replace-serial 41
+  tfsurgeon pull | jq '.serial += 1 | del(.outputs.old)' | tfsurgeon push - --yes`,
+		Args: arguments(1, 1),
+	}
+	flags := addWriteFlags(cmd)
+	cmd.Flags().Uint64Var(&replaceSerial, "replace-serial", 0, "replace the stored state if its serial is `N`, whatever the file's own")
+	cmd.Flags().BoolVar(&push.IgnoreLineage, "ignore-lineage", false, "accept a file of another lineage, or of none; needs --replace-serial")
+	cmd.Flags().BoolVar(&create, "create", false, "create the file or workspace that --state or --workspace names")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if cmd.Flags().Changed("replace-serial") {
+			push.ReplaceSerial = &replaceSerial
+		}
+		// Before the lock: FILE may be a pipe from a command that needs it.
+		data, err := f.readInput(cmd.Context(), args[0])
+		if err != nil {
+			return unwritten(err)
+		}
+		if push.File, err = statefile.Parse(data); err != nil {
+			return unwritten(fmt.Errorf("%s: %w", args[0], err))
+		}
+		target, err := f.locate(cmd.Context(), locate.Options{State: f.flags.state, Workspace: f.flags.workspace, Create: create})
+		if err != nil {
+			return unwritten(err)
+		}
+		f.protect(target, push.File)
+		return f.writeTo(cmd, flags, []locate.Target{target}, func(_ context.Context, w *write) error { return w.proposePush(push) })
+	}
+	return cmd
+}
+
+func (w *write) proposePush(push txn.Push) error {
+	side := w.Sides[0]
+	_, _ = w.state(side) // for its secrets; a push may replace a state that does not parse
+	notes, err := side.ProposePush(push)
+	if refusal, ok := errors.AsType[*txn.PushRefusal](err); ok {
+		return w.refusePush(side, refusal)
+	}
+	w.notes = append(w.notes, notes...)
+	if encoding := push.File.Encoding(); encoding != "" && side.Changed() {
+		w.notes = append(w.notes, "The file is "+encoding+", and is stored as plain UTF-8.")
+	}
+	return err
+}
+
+// refusePush shows what an override would do to the stored state, and names the override.
+func (w *write) refusePush(side *txn.Side, refusal *txn.PushRefusal) error {
+	var overrides []string
+	if refusal.OtherLineage {
+		overrides = append(overrides, "--ignore-lineage")
+	}
+	advice := "What is stored does not parse, so what the push would discard is unknown. To push all the same"
+	if refusal.Difference != nil {
+		overrides = append(overrides, fmt.Sprintf("--replace-serial %d", *refusal.StoredSerial))
+		changes := preview.New(refusal.Difference, w.f.secrets(side.Target))
+		w.document = struct {
+			StoredSerial uint64           `json:"stored_serial"`
+			WouldChange  *preview.Preview `json:"would_change"`
+		}{*refusal.StoredSerial, changes}
+		fmt.Fprintln(w.screen(), w.style().Bold("Pushing would discard each object marked -, and each stored value left of ->:"))
+		if err := changes.Text(w.screen(), w.style(), preview.Full); err != nil {
+			return err
+		}
+		fmt.Fprintf(w.screen(), "%s: %s.\n", render.Line(w.f.shortPath(side.Target.Store.Location())), changes.Summary())
+		advice = "Pull again and repeat your edit. Or, if you mean every change that is listed"
+	}
+	err := fmt.Errorf("%w\n%s %s, add %s", refusal, nothingWritten, advice, strings.Join(overrides, " "))
+	if refusal.Outdated {
+		return codedError{err, exitRetry}
+	}
+	return err
+}
