@@ -10,26 +10,32 @@ import (
 
 type moveOptions struct {
 	from, keyFrom string
+	infer, byName bool
+	ignores       []string
 	emit          *emitFlags
 }
 
 func newMoveCommand(f *factory) *cobra.Command {
 	var opts moveOptions
 	cmd := &cobra.Command{
-		Use:     "mv {SRC DST | --from FILE}",
+		Use:     "mv {SRC DST | --from FILE | --infer}",
 		GroupID: groupChange,
 		Short:   "Move instances, resources or modules to other addresses",
 		Long: `Move instances, resources or whole modules. Dependency records and check results follow.
 
 "." is the root module, and a resource moved to a module keeps its name. Each * in
 SRC is a capture, which DST repeats as * or $1. In DST, ${.PATH} is an attribute
-of the object. The pairs of --from all happen at once, so they can swap and shift.`,
+of the object. The pairs of --from all happen at once, so they can swap and shift.
+
+After a refactor, --infer pairs the plan's destroys with its creates, and says why
+the rest did not match. It exits 2 if a type is still both destroyed and created.`,
 		Example: `  tfsurgeon mv aws_instance.old aws_instance.new
   tfsurgeon mv 'aws_iam_*' module.iam
   tfsurgeon mv module.network .
   tfsurgeon mv 'aws_sqs_queue.q["*"]' 'module.queue["$1"].aws_sqs_queue.this'
   tfsurgeon mv aws_subnet.private aws_subnet.private --key-from availability_zone
-  tfsurgeon mv --from moves.txt --emit`,
+  tfsurgeon mv --from moves.txt --emit
+  tfsurgeon mv --infer --ignore aws_instance.tags.Name`,
 		Args:              arguments(0, 2),
 		ValidArgsFunction: f.completeAddresses,
 	}
@@ -37,7 +43,13 @@ of the object. The pairs of --from all happen at once, so they can swap and shif
 	opts.emit = addEmitFlags(cmd, "moved")
 	cmd.Flags().StringVar(&opts.from, "from", "", "read pairs of SRC and DST from `FILE`, or from standard input for -")
 	cmd.Flags().StringVar(&opts.keyFrom, "key-from", "", "key each instance by its attribute at `PATH`")
+	cmd.Flags().BoolVar(&opts.infer, "infer", false, "find the moves by pairing the plan's destroys with its creates")
+	cmd.Flags().StringArrayVar(&opts.ignores, "ignore", nil, "with --infer, let the attribute `TYPE.PATH` differ (repeatable)")
+	cmd.Flags().BoolVar(&opts.byName, "by-name", false, "with --infer, settle a tie where name and keys agree")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if opts.infer {
+			return opts.runInfer(cmd, f, flags, args)
+		}
 		move, err := opts.move(cmd.Context(), f, args)
 		if err != nil {
 			return unwritten(err)
@@ -49,10 +61,12 @@ of the object. The pairs of --from all happen at once, so they can swap and shif
 
 func (opts moveOptions) move(ctx context.Context, f *factory, args []string) (move op.Move, err error) {
 	switch {
+	case opts.byName || len(opts.ignores) > 0:
+		return move, usageErrorf("--ignore and --by-name need --infer")
 	case opts.from == "" && len(args) == 2:
 		move.Pairs = []op.Pair{{From: args[0], To: args[1]}}
 	case opts.from == "" || len(args) > 0:
-		return move, usageErrorf("mv takes either SRC and DST, or --from FILE")
+		return move, usageErrorf("mv takes SRC and DST, --from FILE or --infer")
 	default:
 		data, err := f.readInput(ctx, opts.from)
 		if err != nil {

@@ -1,0 +1,98 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/hcledit"
+	"github.com/tfsurgeon/tfsurgeon/internal/infer"
+	"github.com/tfsurgeon/tfsurgeon/internal/op"
+	"github.com/tfsurgeon/tfsurgeon/internal/tfrun"
+	"github.com/tfsurgeon/tfsurgeon/internal/verify"
+	"github.com/tfsurgeon/tfsurgeon/statefile"
+)
+
+func (opts moveOptions) runInfer(cmd *cobra.Command, f *factory, flags *writeFlags, args []string) error {
+	if len(args) > 0 || opts.from != "" || opts.keyFrom != "" {
+		return usageErrorf("--infer finds the addresses itself, so it takes no SRC, DST, --from or --key-from")
+	}
+	request := infer.Request{ByName: opts.byName, Scrub: f.scrub}
+	for _, text := range opts.ignores {
+		ignore, err := infer.ParseIgnore(text)
+		if err != nil {
+			return usageErrorf("--ignore: %v", err)
+		}
+		request.Ignores = append(request.Ignores, ignore)
+	}
+	var result *infer.Result
+	err := f.write(cmd, flags, func(ctx context.Context, w *write) (err error) {
+		if result, err = w.inferMoves(ctx, request); err != nil {
+			return err
+		}
+		if w.document = result; flags.policy != verify.Clean {
+			w.intent.Expected = result.Expects
+		}
+		printInference(w.screen(), w.style(), result)
+		if !opts.emit.emit {
+			return nil
+		}
+		state, err := w.state(w.Sides[0])
+		if err != nil {
+			return err
+		}
+		blocks, err := (&op.Draft{Relocations: result.Relocations(state)}).MovedBlocks()
+		if err != nil {
+			return err
+		}
+		return w.emit(w.Sides[0], opts.emit, blocks)
+	})
+	if err == nil && len(result.Unmatched) > 0 {
+		return errFindings
+	}
+	return err
+}
+
+// inferMoves plans each candidate as the transaction's own proposal, so that
+// the last one stands, and its verification needs no further plan.
+func (w *write) inferMoves(ctx context.Context, request infer.Request) (_ *infer.Result, err error) {
+	side := w.Sides[0]
+	if side.Stored == nil {
+		return nil, errNoStateAt(side.Target)
+	}
+	if request.State, err = w.state(side); err != nil {
+		return nil, err
+	}
+	runner := w.f.runner(side.Target)
+	binary, err := runner.Binary(ctx)
+	if err != nil {
+		return nil, err
+	}
+	request.Secrets = w.f.secrets(side.Target)
+	request.Config, _ = hcledit.Load(runner.Root().Dir, binary.OpenTofu) // The plan says better what is wrong with it.
+	request.Plan = func(ctx context.Context, moves []statefile.Move) (*tfrun.Plan, error) {
+		if err := w.edit(side, func(editor *statefile.Editor) error { return editor.Move(moves...) }); err != nil {
+			return nil, err
+		}
+		state := request.State
+		if side.Candidate != nil {
+			state = side.Candidate
+		}
+		plan, err := runner.Plan(ctx, tfrun.Input{State: state.Text()})
+		return plan, adviseOnLostProvider(err)
+	}
+	return infer.Run(ctx, request)
+}
+
+// adviseOnLostProvider picks no stand-in: another configuration can be another account, with other objects under the same IDs.
+func adviseOnLostProvider(err error) error {
+	failure, ok := errors.AsType[*tfrun.Error](err)
+	if !ok || !slices.ContainsFunc(failure.Errors(), func(d tfrun.Diagnostic) bool { return d.Summary == "Provider configuration not present" }) {
+		return err
+	}
+	return fmt.Errorf("the state cannot be planned, because it names a provider block that is gone. "+
+		"Bind its objects to the block that took over, with tfsurgeon replace-provider FROM TO --verify=off, and infer again: %w", err)
+}
