@@ -37,7 +37,8 @@ func (t Taint) Apply(d *Draft) error {
 
 // Apply implements Op.
 func (u Untaint) Apply(d *Draft) error {
-	_, err := d.setTainted(u.Addresses, false)
+	cleared, err := d.setTainted(u.Addresses, false)
+	d.expectOldDeposed(cleared)
 	return err
 }
 
