@@ -1,11 +1,13 @@
 package txn
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/hashicorp/go-version"
 
@@ -39,7 +41,10 @@ func checkLoadable(file, stored *statefile.State) (notes []string, err error) {
 func inspect(state *statefile.State) *inspection {
 	in := &inspection{}
 	if _, err := state.Edit(); err != nil {
-		in.fail("%v", err)
+		in.fail("%v", cmp.Or(errors.Unwrap(err), err))
+	}
+	if !utf8.Valid(state.Text()) {
+		in.fail("some characters are not UTF-8, and would be replaced; save the file as UTF-8")
 	}
 	if written := state.TerraformVersion(); written != "" {
 		if _, err := version.NewVersion(written); err != nil {
