@@ -51,6 +51,8 @@ type write struct {
 	// notes follow the change on the screen, before the question.
 	notes   []string
 	reverts string
+	// hidden is an attribute that the preview masks, whatever the state says of it.
+	hidden statefile.Path
 
 	verdicts map[*txn.Side]*verify.Verdict
 	// record is set once the write has happened.

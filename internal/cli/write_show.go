@@ -43,7 +43,9 @@ func (f *factory) shortPath(path string) string {
 }
 
 func (w *write) preview(side *txn.Side) *preview.Preview {
-	return preview.New(side.Difference(), w.f.secrets(side.Target))
+	policy := w.f.secrets(side.Target)
+	policy.Hidden = w.hidden
+	return preview.New(side.Difference(), policy)
 }
 
 func (w *write) show(side *txn.Side) error {

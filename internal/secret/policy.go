@@ -20,11 +20,25 @@ type Policy struct {
 	Reveal bool // mask nothing
 	// Schema returns an object's schema, or nil. It may be nil itself.
 	Schema func(*statefile.Object) *tfjson.Schema
+	// Hidden, if not empty, counts as marked in every object.
+	Hidden statefile.Path
 }
 
 // CachedSchemas is a Policy's Schema that starts no process: it knows the
 // providers whose schemas an earlier run in root has cached.
 func CachedSchemas(root tfrun.Root) func(*statefile.Object) *tfjson.Schema {
+	return Schemas(func(mode statefile.Mode, source, name string) *tfjson.Schema {
+		lookUp := tfrun.CachedSchema
+		if mode == statefile.Data {
+			lookUp = tfrun.CachedDataSchema
+		}
+		schema, _ := lookUp(root, source, name) // without one, the other rules still apply
+		return schema
+	})
+}
+
+// Schemas is a Policy's Schema that asks lookUp once for each type.
+func Schemas(lookUp func(mode statefile.Mode, source, name string) *tfjson.Schema) func(*statefile.Object) *tfjson.Schema {
 	type key struct {
 		provider, name string
 		mode           statefile.Mode
@@ -39,11 +53,7 @@ func CachedSchemas(root tfrun.Root) func(*statefile.Object) *tfjson.Schema {
 		if err != nil {
 			address, _ = provider.Stored("", k.name) // the type's default provider is the best guess
 		}
-		lookUp := tfrun.CachedSchema
-		if k.mode == statefile.Data {
-			lookUp = tfrun.CachedDataSchema
-		}
-		schema, _ := lookUp(root, address.Source(), k.name) // without one, the other rules still apply
+		schema := lookUp(k.mode, address.Source(), k.name)
 		known.Store(k, schema)
 		return schema
 	}
@@ -69,6 +79,9 @@ func (p Policy) For(o *statefile.Object) *Masker {
 		schema = p.Schema(o)
 	}
 	m.top = top(o, schema)
+	if len(p.Hidden) > 0 {
+		m.top.marks = append(m.top.marks, p.Hidden)
+	}
 	if attributes, ok := decode(o.Attributes()); ok {
 		m.learn(m.top, attributes)
 	}

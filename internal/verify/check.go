@@ -23,6 +23,8 @@ type Request struct {
 	MustBeNoOp []string
 	// AllowOutputChanges lets changes to outputs pass under Clean.
 	AllowOutputChanges bool
+	// Planned, if set, is given the candidate's plan.
+	Planned func(*tfrun.Plan)
 }
 
 // Check plans the candidate, and the state before only if the verdict depends
@@ -50,6 +52,9 @@ func Check(ctx context.Context, runner *tfrun.Runner, req Request) (*Verdict, er
 		return verdict, nil
 	}
 	verdict.Findings = req.findings(after)
+	if req.Planned != nil {
+		req.Planned(after)
+	}
 
 	if req.Policy == NoWorse && slices.ContainsFunc(verdict.Findings, isAdded) {
 		before, err := runner.Plan(ctx, req.Before)

@@ -1,0 +1,114 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	tfjson "github.com/hashicorp/terraform-json"
+
+	"github.com/tfsurgeon/tfsurgeon/diff"
+	"github.com/tfsurgeon/tfsurgeon/internal/jsonspan"
+	"github.com/tfsurgeon/tfsurgeon/internal/op"
+	"github.com/tfsurgeon/tfsurgeon/internal/render"
+	"github.com/tfsurgeon/tfsurgeon/internal/secret"
+	"github.com/tfsurgeon/tfsurgeon/internal/tfrun"
+	"github.com/tfsurgeon/tfsurgeon/internal/txn"
+	"github.com/tfsurgeon/tfsurgeon/internal/verify"
+	"github.com/tfsurgeon/tfsurgeon/statefile"
+)
+
+// applyValues proposes ops that change stored values.
+func (w *write) applyValues(ctx context.Context, ops ...op.Op) error {
+	side := w.Sides[0]
+	draft := &op.Draft{Secrets: w.checkingPolicy(ctx, side)}
+	err := w.edit(side, func(editor *statefile.Editor) error {
+		draft.Editor = editor
+		return draft.Apply(ops...)
+	})
+	w.notes = append(w.notes, draft.Notes...)
+	w.noteUnmarkedSecret(side)
+	w.watchRefresh()
+	return cmp.Or(ctx.Err(), err)
+}
+
+// checkingPolicy knows the cached schemas, and fetches the others if a plan will run anyway.
+func (w *write) checkingPolicy(ctx context.Context, side *txn.Side) secret.Policy {
+	policy := w.f.secrets(side.Target)
+	if cmp.Or(w.flags.policy, side.DefaultPolicy()) == verify.Off {
+		return policy
+	}
+	runner := w.f.runner(side.Target)
+	policy.Schema = secret.Schemas(func(mode statefile.Mode, source, name string) *tfjson.Schema {
+		fetch := runner.Schema
+		if mode == statefile.Data {
+			fetch = runner.DataSchema
+		}
+		schema, _ := fetch(ctx, source, name) // The plan reports whatever is wrong.
+		return schema
+	})
+	return policy
+}
+
+// noteUnmarkedSecret says so if only this command knows that the value is a secret.
+func (w *write) noteUnmarkedSecret(side *txn.Side) {
+	if w.hidden == nil {
+		return
+	}
+	policy := w.f.secrets(side.Target)
+	policy.Reveal = false
+	for _, change := range side.Difference().Objects {
+		masker := policy.For(change.After)
+		if slices.ContainsFunc(change.Attributes, func(v diff.ValueChange) bool { return v.After != nil && !masker.Sensitive(v.Path, v.After) }) {
+			w.notes = append(w.notes, "Nothing in the state marks this value sensitive, so show, history and undo will print it. In a version 4 state, --sensitive marks it.")
+			return
+		}
+	}
+}
+
+// watchRefresh notes each edited value that the verification's refresh does not keep.
+func (w *write) watchRefresh() {
+	w.verify = func(ctx context.Context, side *txn.Side, runner *tfrun.Runner, request verify.Request) (*verify.Verdict, error) {
+		request.Planned = func(plan *tfrun.Plan) {
+			if lost := overwritten(side.Difference(), plan.Refreshed); len(lost) > 0 {
+				note := fmt.Sprintf("The next refresh overwrites %s with what the provider reads.", render.Some(lost, 5))
+				w.notes = append(w.notes, note)
+				fmt.Fprintln(w.screen(), render.Text(note))
+			}
+		}
+		return side.Verify(ctx, runner, request)
+	}
+}
+
+func overwritten(edits *diff.Result, refreshedState []byte) (lost []string) {
+	refreshed, err := statefile.Parse(refreshedState)
+	if err != nil {
+		return nil
+	}
+	for _, change := range edits.Objects {
+		o := refreshed.Object(change.Ref())
+		if o == nil || change.After == nil {
+			continue
+		}
+		for _, edit := range change.Attributes {
+			now, _ := o.Attribute(edit.Path)
+			// A set may come back in another order, so inside a list only a return to the old value counts.
+			inList := slices.ContainsFunc(edit.Path, func(step statefile.Key) bool { _, ok := step.Int(); return ok })
+			comparable := !inList && jsonspan.Value(edit.After).Kind() < jsonspan.Array
+			if !sameValue(now, edit.After) && (comparable || sameValue(now, edit.Before)) {
+				lost = append(lost, fmt.Sprintf("%s of %s", edit.Path, change.Ref()))
+			}
+		}
+	}
+	return lost
+}
+
+// sameValue allows for a flatmap, whose strings a refresh turns into numbers and booleans.
+func sameValue(x, y []byte) bool {
+	a, b := jsonspan.Value(x), jsonspan.Value(y)
+	if a.IsNull() || b.IsNull() {
+		return a.IsNull() == b.IsNull()
+	}
+	return jsonspan.Equal(a, b) || a.Kind() < jsonspan.Array && b.Kind() < jsonspan.Array && a.Scalar() == b.Scalar()
+}
