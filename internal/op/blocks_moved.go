@@ -14,10 +14,13 @@ func (d *Draft) MovedBlocks() ([]hcledit.Block, error) {
 	for _, r := range d.Relocations {
 		sources[r.From] = true
 	}
+	if addr, ok := d.refilled(); ok {
+		return nil, shiftError(addr)
+	}
 	var blocks []hcledit.Block
 	for _, r := range d.Relocations {
 		if sources[r.To] {
-			return nil, fmt.Errorf("moved blocks cannot swap or shift addresses: %s is both a source and a destination; leave out --emit", r.To)
+			return nil, shiftError(r.To)
 		}
 		if r.From.Mode == statefile.Data {
 			continue // It is read again.
@@ -27,4 +30,23 @@ func (d *Draft) MovedBlocks() ([]hcledit.Block, error) {
 		}})
 	}
 	return blocks, nil
+}
+
+// refilled finds an instance that one move leaves and another takes, however wide the two are.
+func (d *Draft) refilled() (statefile.Addr, bool) {
+	if d.Editor == nil {
+		return statefile.Addr{}, false
+	}
+	for _, r := range d.Relocations {
+		for _, o := range d.Editor.Base().Select(r.From) {
+			if _, _, leaves := place(o.Addr(), r.From, r.To); leaves && d.Editor.Object(o.Ref()) != nil {
+				return o.Addr(), true
+			}
+		}
+	}
+	return statefile.Addr{}, false
+}
+
+func shiftError(addr statefile.Addr) error {
+	return fmt.Errorf("moved blocks cannot swap or shift addresses: %s is both a source and a destination; leave out --emit", addr)
 }

@@ -92,6 +92,9 @@ func (p Pair) resolve(d *Draft, yield func(*statefile.Object, statefile.Addr, Re
 			placed = true
 			yield(m.Object, addr, relocation)
 		} else if !slices.ContainsFunc(d.Editor.Select(from), func(o *statefile.Object) bool { _, _, ok := place(o.Addr(), from, target); return ok }) {
+			if target == (statefile.Addr{}) {
+				return fmt.Errorf("%s has instances with keys, and only one can become the root module; name it", from)
+			}
 			return fmt.Errorf("%s has instances with keys, so it cannot become the one instance %s; name one of them, or leave out the key", from, target)
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/textenc"
 )
@@ -15,7 +16,8 @@ var moveField = regexp.MustCompile(`"(?:[^"\\]|""|\\.)*"|'[^']*'|->|(?:\["(?:[^"
 
 var (
 	commandWords     = []string{"terraform", "tofu", "tfsurgeon", "state", "mv", "->", "=>"}
-	destinationWords = regexp.MustCompile(`(?i)^(to|new|dst|dest|target|after)`)
+	destinationWords = regexp.MustCompile(`(?i)^(to|new|dst|dest|destination|target|after)($|[^a-z]|addr)`)
+	sourceWords      = regexp.MustCompile(`(?i)^(from|old|src|source|current|before)($|[^a-z]|addr)`)
 	looksLikeAddress = regexp.MustCompile(`^\.$|\*|^[\pL\d_-]+\.[\pL\d_$-]+($|[.\[{])`)
 )
 
@@ -28,14 +30,23 @@ func ParseMoves(name string, data []byte) ([]Pair, error) {
 	}
 	var pairs []Pair
 	var all problems
-	reversed := false
+	reversed, wide := false, false // what the header says
 	for i, line := range strings.Split(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(text)), "\n") {
 		fields, origin := moveFields(line), fmt.Sprintf("%s:%d", name, i+1)
-		addresses := len(slices.DeleteFunc(slices.Clone(fields), func(field string) bool { return !looksLikeAddress.MatchString(field) }))
+		addresses := slices.DeleteFunc(slices.Clone(fields), func(field string) bool { return !looksLikeAddress.MatchString(field) })
+		if wide && len(addresses) == 2 {
+			fields = addresses
+		}
 		switch {
 		case len(fields) == 0:
-		case addresses == 0 && len(pairs)+len(all) == 0:
-			reversed = len(fields) > 1 && destinationWords.MatchString(fields[0]) && !destinationWords.MatchString(fields[len(fields)-1])
+		case len(pairs)+len(all) == 0 && (len(addresses) == 0 || len(addresses) == 1 && len(fields) > 3 && !looksLikeAddress.MatchString(fields[0])):
+			// Only a row that names both columns is a header.
+			source, destination := slices.IndexFunc(fields, sourceWords.MatchString), slices.IndexFunc(fields, destinationWords.MatchString)
+			if source >= 0 && destination >= 0 && (len(fields) == 2 || strings.ContainsAny(strings.Trim(line, ",;|\t "), ",;|\t")) {
+				reversed, wide = destination < source, len(fields) > 2
+			}
+		case !utf8.ValidString(strings.Join(fields, "")):
+			all.add(fmt.Errorf("%s: this line is not UTF-8; save the file as UTF-8", origin))
 		case len(fields) != 2:
 			all.add(fmt.Errorf("%s: a move is a source and a destination, and this line has %d fields", origin, len(fields)))
 		case reversed:

@@ -17,6 +17,7 @@ type template []part
 type part struct {
 	text      string // as it was written
 	capture   int    // from 1
+	zero      bool   // $0, which is no capture
 	star      bool   // the next capture, if the source has any
 	attribute statefile.Path
 }
@@ -42,6 +43,7 @@ func parseTemplate(text string) (t template, err error) {
 			}
 		case at[2] >= 0 || at[4] >= 0:
 			p.capture, _ = strconv.Atoi(strings.Trim(p.text, "${}")) // An overflow is out of range all the same.
+			p.zero = p.capture == 0
 		}
 		t, done = append(t, part{text: text[done:at[0]]}, p), at[1]
 	}
@@ -68,6 +70,8 @@ func (t template) address(d *Draft, o *statefile.Object, captures []string) (sta
 				return statefile.Addr{}, err
 			}
 			out.WriteString(key)
+		case p.zero && captures != nil:
+			return statefile.Addr{}, fmt.Errorf("the destination has %s, and captures count from $1", p.text)
 		case captures == nil || !p.star && p.capture == 0:
 			out.WriteString(p.text)
 		case p.capture > len(captures), p.star && stars+len(p.text) > len(captures):
