@@ -48,7 +48,7 @@ func ParseMoves(name string, data []byte) ([]Pair, error) {
 		case !utf8.ValidString(strings.Join(fields, "")):
 			all.add(fmt.Errorf("%s: this line is not UTF-8; save the file as UTF-8", origin))
 		case len(fields) != 2:
-			all.add(fmt.Errorf("%s: a move is a source and a destination, and this line has %d fields", origin, len(fields)))
+			all.add(fmt.Errorf("%s: a move is a source and a destination, so 2 fields, and this line has %d", origin, len(fields)))
 		case reversed:
 			pairs = append(pairs, Pair{fields[1], fields[0], origin})
 		default:
