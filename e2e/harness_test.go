@@ -16,7 +16,7 @@ import (
 )
 
 // TestScripts runs the transcripts in testdata/script, each in an empty
-// directory with testenv's environment, $FIXTURES, and these commands:
+// directory with testenv's environment, $FIXTURES, $TFSURGEON, and these commands:
 //
 //	tfsurgeon ARG...        runs the program, which must exit 0
 //	exits CODE ARG...       runs it, and requires that exit code
@@ -30,7 +30,7 @@ func TestScripts(t *testing.T) {
 		Setup: func(env *testscript.Env) error {
 			tb := env.T().(testing.TB)
 			env.Values[testKey{}] = tb
-			env.Vars = append(testenv.Env(tb), "WORK="+env.WorkDir, "TMPDIR="+env.Getenv("TMPDIR"), "FIXTURES="+testenv.Fixture(tb, "."))
+			env.Vars = append(testenv.Env(tb), "WORK="+env.WorkDir, "TFSURGEON="+binary, "TMPDIR="+env.Getenv("TMPDIR"), "FIXTURES="+testenv.Fixture(tb, "."))
 			return nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){

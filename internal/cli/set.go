@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/op"
 	"github.com/tfsurgeon/tfsurgeon/internal/textenc"
@@ -54,6 +55,12 @@ otherwise against what is stored. Put -- before a VALUE that starts with a dash.
 	own.BoolVar(&opts.sensitive, "sensitive", false, "mark PATH sensitive")
 	cmd.MarkFlagsMutuallyExclusive("as-string", "as-json")
 	cmd.MarkFlagsMutuallyExclusive("field", "sensitive")
+	cmd.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		if is[*pflag.NotExistError](err) || is[*pflag.InvalidSyntaxError](err) { // It may be a secret.
+			return usageErrorf("an argument that starts with a dash is not a flag of set; if it is VALUE, put it last, after --")
+		}
+		return cmd.Root().FlagErrorFunc()(cmd, err)
+	})
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		place := op.Place{Address: args[0], Deposed: opts.deposed, Path: args[1]}
 		ops, err := opts.ops(cmd.Context(), f, place, args[2:])

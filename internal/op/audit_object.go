@@ -21,6 +21,9 @@ func (a *audit) fields(o *statefile.Object, version int) {
 	if version < 4 {
 		a.level(v, legacyObjectFields)
 		a.wholeNumber(v.Field("meta"), "schema_version")
+		if v.Field("id").Str() == "" {
+			a.report("%v", errNoLegacyID)
+		}
 		return
 	}
 	a.level(v, instanceFields)

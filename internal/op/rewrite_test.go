@@ -70,6 +70,7 @@ func TestRewriteRefusesWhatTerraformWouldRefuseOrDrop(t *testing.T) {
 		{typedValues, `"n":1`, `"n":[]`, "any.n must be a number"},
 		{typedValues, `"outputs":{}`, `"outputs":{"o":{"value":1}}`, "valid type"},
 		{flatValues, `"tags.a.b":"c"`, `"tags.a.b":"c","tags.d":"e","tags.f":"g"`, "number of entries"},
+		{flatValues, `"id":"i",`, ``, "counts as gone"},
 		{flatValues, `"c"`, `3`, "must be a string"},
 	} {
 		saved := strings.Replace(c.text, c.old, c.edited, 1)

@@ -101,13 +101,21 @@ func (p Place) each(d *Draft, edit func(*statefile.Object, statefile.Path) error
 	return all.err()
 }
 
+var errNoLegacyID = errors.New("before format version 4 an object with no id counts as gone; to forget it, use rm")
+
 func (p Place) eachSlot(d *Draft, edit func(*slot) error) error {
 	return p.each(d, func(o *statefile.Object, path statefile.Path) error {
 		s, err := d.findSlot(o, path)
 		if err != nil {
 			return err
 		}
-		return edit(s)
+		if err := edit(s); err != nil {
+			return err
+		}
+		if d.Editor.Base().Version() < 4 && o.ID() != "" && d.Editor.Object(o.Ref()).ID() == "" {
+			return errNoLegacyID
+		}
+		return nil
 	})
 }
 

@@ -99,6 +99,7 @@ func TestValueOps(t *testing.T) {
 		{"flat hash", flat, set("rule.88.port", "3"), []string{`port":"2"`, `port":"3"`}, ""},
 		{"flat element", flat, unset("rule[0]"), []string{`"rule.#":"2","rule.77.port":"1"`, `"rule.#":"1"`}, ""},
 		{"flat version", flat, field("schema_version", "0"), []string{`"schema_version":"1"`, `"schema_version":"0"`}, ""},
+		{"flat id", flat, unset("id"), nil, "counts as gone"},
 		{"flat mark", flat, op.Mark{Place: at("id")}, nil, "no sensitivity marks"},
 	} {
 		for mode := range strings.FieldsSeq(c.modes) {
