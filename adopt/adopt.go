@@ -5,6 +5,7 @@ package adopt
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -35,9 +36,13 @@ const DefaultMaxRounds = 10
 
 // Request is one object to adopt.
 type Request struct {
+	// Address may be empty if Type is given: the object is then named after its tags or its name.
 	Address string
+	Type    string
 	// ID is what `terraform import` takes or, for a skeleton, the id attribute.
 	ID string
+	// Identity, a JSON object, stands in for ID where the provider has resource identities.
+	Identity json.RawMessage
 	// Provider, such as "aws.west", is the provider configuration of a generated block.
 	Provider string
 	// Like is the address of a managed object of the same type to shape a skeleton on.
@@ -65,6 +70,10 @@ type Options struct {
 	AllowUnverified bool
 	// AllowDuplicate accepts an object that looks like one already in the state.
 	AllowDuplicate bool
+	// UnsetVariables leaves the variables that stand for secrets without a file that holds their values.
+	UnsetVariables bool
+	// Progress, if not nil, is told of each round.
+	Progress func(Round)
 	// ShowSensitive leaves secrets unmasked in an Object's Differences and Suggested.
 	ShowSensitive bool
 }
@@ -90,6 +99,8 @@ type File struct {
 type (
 	// Object says what became of one request. Its secrets are masked, and its Err is nil on success.
 	Object = report.Object
+	// Round is how far a batch has come.
+	Round = report.Round
 	// Correction is something done to an attribute to reach a plan with no change.
 	Correction = report.Correction
 	// Difference is a disagreement between an object and its block.
@@ -153,6 +164,7 @@ func Prepare(ctx context.Context, state *statefile.State, opts Options) (_ *Prop
 func (opts Options) settings() (engine.Settings, error) {
 	s := engine.Settings{
 		Mode: string(cmp.Or(opts.Mode, ModeAuto)), File: cmp.Or(opts.File, "adopted.tf"), MaxRounds: cmp.Or(opts.MaxRounds, DefaultMaxRounds),
+		UnsetVariables: opts.UnsetVariables, Progress: opts.Progress,
 		AllowUnverified: opts.AllowUnverified, AllowDuplicate: opts.AllowDuplicate, ShowSensitive: opts.ShowSensitive,
 	}
 	if opts.Emit {

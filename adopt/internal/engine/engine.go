@@ -4,6 +4,7 @@ package engine
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"slices"
 
@@ -23,13 +24,17 @@ const (
 
 // Request is one object to adopt. The adopt package documents the fields.
 type Request struct {
-	Address, ID, Provider, Like string
-	Set                         []string
+	Address, Type, ID string
+	Identity          json.RawMessage
+	Provider, Like    string
+	Set               []string
 }
 
 // Settings apply to a whole batch.
 type Settings struct {
 	Mode, File                      string
+	UnsetVariables                  bool
+	Progress                        func(report.Round)
 	MaxRounds                       int
 	AllowUnverified, AllowDuplicate bool
 	ShowSensitive                   bool

@@ -52,3 +52,14 @@ var (
 	ErrUnverified = errors.New("unverified")
 	ErrNeedsBlock = errors.New("the resource block has to be added by hand")
 )
+
+// Round is how far a batch has come.
+type Round struct {
+	// Step is "import", "skeleton" or "correct".
+	Step   string `json:"step"`
+	Number int    `json:"number"` // from 1, within the step
+	// The batch's objects, by how they stand when the round starts.
+	Settled   int `json:"settled"`
+	Unsettled int `json:"unsettled"`
+	Failed    int `json:"failed"`
+}
