@@ -172,7 +172,9 @@ func (v Value) Index(i int) Value {
 
 // Quote makes a string, escaped as Terraform escapes it.
 func Quote(text string) Value {
-	if !strings.ContainsFunc(text, func(r rune) bool { return r < ' ' || r > '~' || r == '"' || r == '\\' || r == '<' || r == '>' || r == '&' }) {
+	if !strings.ContainsFunc(text, func(r rune) bool {
+		return r < ' ' || r > '~' || r == '"' || r == '\\' || r == '<' || r == '>' || r == '&'
+	}) {
 		return append(append(append(make(Value, 0, len(text)+3), '"'), text...), '"')
 	}
 	quoted, _ := json.Marshal(text) // A string always marshals.
