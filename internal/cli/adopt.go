@@ -15,8 +15,11 @@ import (
 func newAdoptCommand(f *factory) *cobra.Command {
 	var opts adopt.Options
 	var request adopt.Request
+	var b batch
+	var sources []adoptSource
+	var source *adoptSource
 	cmd := &cobra.Command{
-		Use:     "adopt ADDR ID",
+		Use:     "adopt {ADDR ID | --from FILE | --discover | --planned}",
 		GroupID: groupChange,
 		Short:   "Bring an object that already exists under management",
 		Long: `Bring an object that already exists under Terraform's management: by import or,
@@ -29,7 +32,18 @@ code is 2 if it disagrees with its block, or could not be shown to exist.`,
   tfsurgeon adopt 'module.net["eu"].aws_subnet.private[1]' subnet-0a1b2c3d
   tfsurgeon adopt aws_iam_policy_attachment.read read --dry-run
   tfsurgeon adopt aws_s3_bucket.logs acme-logs --emit`,
-		Args:              arguments(2, 2),
+		Args: func(cmd *cobra.Command, args []string) (err error) {
+			if source, err = selectSource(cmd, sources); err != nil {
+				return err
+			}
+			if source == nil {
+				return arguments(2, 2)(cmd, args)
+			}
+			if len(args) > 0 || cmd.Flag("set").Changed || cmd.Flag("like").Changed {
+				return usageErrorf("--%s takes no ADDR ID, --set or --like, which are for one object", source.flag)
+			}
+			return nil
+		},
 		ValidArgsFunction: cobra.NoFileCompletions,
 		Annotations:       map[string]string{valueArgument: "1"}, // a password's ID is the password
 	}
@@ -43,6 +57,12 @@ code is 2 if it disagrees with its block, or could not be shown to exist.`,
 	flags.IntVar(&opts.MaxRounds, "max-rounds", adopt.DefaultMaxRounds, "spend at most `N` plans on corrections")
 	flags.StringVar(&opts.File, "out", "", "add new blocks to `NAME.tf` (default adopted.tf, or imports.tf with --emit)")
 	flags.BoolVar(&opts.Emit, "emit", false, "write an import block, and leave the state alone")
+	flags.BoolVar(&opts.UnsetVariables, "unset-variables", false, "write no file with the values of the variables that stand for secrets")
+	flags.BoolVar(&b.strict, "strict", false, "adopt every object or none")
+	flags.StringArrayVar(&b.also, "also", nil, "leave alone what the state at `LOCATION` manages; repeatable")
+	for _, newSource := range adoptSources {
+		sources = append(sources, newSource(f, cmd))
+	}
 	_ = cmd.RegisterFlagCompletionFunc("like", f.completeAddresses)
 	_ = cmd.RegisterFlagCompletionFunc("mode", cobra.FixedCompletions([]string{"auto", "import", "skeleton"}, cobra.ShellCompDirectiveNoFileComp))
 
@@ -50,8 +70,17 @@ code is 2 if it disagrees with its block, or could not be shown to exist.`,
 		if opts.MaxRounds < 1 {
 			return usageErrorf("--max-rounds must be at least 1")
 		}
+		opts.ShowSensitive = f.flags.showSensitive
+		if source != nil {
+			return f.write(cmd, writing, func(ctx context.Context, w *write) (err error) {
+				if opts.Requests, err = source.requests(tfrun.NewContext(ctx, f.runner(w.Sides[0].Target)), w, &b); err != nil || len(opts.Requests) == 0 {
+					return err
+				}
+				return proposeAdoption(ctx, w, opts)
+			})
+		}
 		request.Address, request.ID = args[0], args[1]
-		opts.Requests, opts.ShowSensitive = []adopt.Request{request}, f.flags.showSensitive
+		opts.Requests = []adopt.Request{request}
 		return f.write(cmd, writing, func(ctx context.Context, w *write) error { return proposeAdoption(ctx, w, opts) })
 	}
 	return cmd

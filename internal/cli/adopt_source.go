@@ -1,0 +1,63 @@
+package cli
+
+import (
+	"context"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tfsurgeon/tfsurgeon/adopt"
+)
+
+// adoptSources make the ways to name many objects. Each adds its own flags to the adopt command.
+var adoptSources []func(f *factory, cmd *cobra.Command) adoptSource
+
+// adoptSource finds the objects of a batch.
+type adoptSource struct {
+	// flag selects the source. Its options are refused without it.
+	flag    string
+	options []string
+	// requests runs under the state's lock, with the Runner in ctx. No request means nothing to do.
+	requests func(ctx context.Context, w *write, b *batch) ([]adopt.Request, error)
+}
+
+// batch is what the adopt command and the selected source tell each other.
+type batch struct {
+	// also holds the --also locations. A source that uses them lists "also" among its options.
+	also   []string
+	strict bool
+
+	// origins, if the source sets it, says where each request came from.
+	origins []string
+	// refused are objects that the source found and cannot request, each with an Err. They count as failures.
+	refused []adopt.Object
+	// details joins the JSON result as "source".
+	details any
+}
+
+// selectSource returns the source that the flags choose, or nil for ADDR ID.
+func selectSource(cmd *cobra.Command, sources []adoptSource) (selected *adoptSource, err error) {
+	given := func(name string) bool {
+		flag := cmd.Flag(name)
+		return flag.Changed && (flag.Value.Type() != "bool" || flag.Value.String() == "true")
+	}
+	owners, allowed := map[string][]string{}, map[string]bool{}
+	for i, source := range sources {
+		if given(source.flag) && selected != nil {
+			return nil, usageErrorf("--%s and --%s cannot be combined", selected.flag, source.flag)
+		} else if given(source.flag) {
+			selected = &sources[i]
+		}
+		for _, option := range source.options {
+			owners[option], allowed[option] = append(owners[option], "--"+source.flag), allowed[option] || given(source.flag)
+		}
+	}
+	for _, source := range sources {
+		for _, option := range source.options {
+			if given(option) && !allowed[option] {
+				return nil, usageErrorf("--%s needs %s", option, strings.Join(owners[option], " or "))
+			}
+		}
+	}
+	return selected, nil
+}
