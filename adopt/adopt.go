@@ -111,6 +111,9 @@ type (
 var (
 	// ErrManaged means that the address, or the object under another one, is in the state.
 	ErrManaged = report.ErrManaged
+	// ErrAdopted is the kind of ErrManaged that leaves nothing to do: the address holds that
+	// very object or, for a request without an address, the Object's Address does.
+	ErrAdopted = report.ErrAdopted
 	// ErrNotFound means that the provider looked for the object and found none.
 	ErrNotFound = report.ErrNotFound
 	// ErrDiffers means that a plan would still change the object.

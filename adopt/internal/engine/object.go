@@ -20,6 +20,8 @@ type object struct {
 	report report.Object
 
 	addr statefile.Addr
+	// unnamed means that the request had only a type, so addr is provisional until chooseNames.
+	unnamed bool
 	// at is where the object is planned: addr, or a root address if its block is only handed back.
 	at       statefile.Addr
 	handBack string // why the block cannot be written

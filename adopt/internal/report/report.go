@@ -1,7 +1,10 @@
 // Package report holds the plain data that adoption hands back.
 package report
 
-import "errors"
+import (
+	"errors"
+	"fmt"
+)
 
 // Object says what became of one request.
 type Object struct {
@@ -51,6 +54,9 @@ var (
 	ErrDependents = errors.New("it would replace what depends on it")
 	ErrUnverified = errors.New("unverified")
 	ErrNeedsBlock = errors.New("the resource block has to be added by hand")
+
+	// ErrAdopted is the kind of ErrManaged in which the state is already as the request asks.
+	ErrAdopted = fmt.Errorf("%w", ErrManaged)
 )
 
 // Round is how far a batch has come.
