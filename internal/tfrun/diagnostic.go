@@ -51,9 +51,11 @@ type Error struct {
 	Tool        string // "Terraform" or "OpenTofu"
 	Command     string // such as "init" or "plan"
 	Diagnostics []Diagnostic
-	Generated   []byte // configuration generated before the failure
-	Crashed     bool   // a provider, or the tool itself, died
-	Stack       string // its stack trace, if it left one
+	// Logged has the errors of objects in the order they happened. Unlike Diagnostics, equal ones are not merged.
+	Logged    []Diagnostic
+	Generated []byte // configuration generated before the failure
+	Crashed   bool   // a provider, or the tool itself, died
+	Stack     string // its stack trace, if it left one
 }
 
 // Errors returns the diagnostics that are not warnings.
@@ -72,7 +74,7 @@ func (e *Error) Error() string {
 		lines = append(lines, fmt.Sprintf("and %d more errors", len(errs)-most))
 	}
 	if e.Crashed {
-		lines = append(lines, strings.TrimSpace("A provider or "+e.Tool+" itself crashed. "+panicLine.FindString(e.Stack)))
+		lines = append(lines, strings.TrimSpace("A provider or "+e.Tool+" itself crashed. "+e.Panic()))
 	}
 	if slices.ContainsFunc(errs, lacksVariable) {
 		lines = append(lines, "Give the missing variables with --var, --var-file or TF_VAR_NAME.")
@@ -164,9 +166,26 @@ func parseTextDiagnostic(text string) Diagnostic {
 	return d
 }
 
+// CrashedAt is the first object whose provider died under it, or "". Only a
+// run that takes one object at a time makes that the object at fault.
+func (e *Error) CrashedAt() string {
+	if i := slices.IndexFunc(e.Logged, Diagnostic.LostProvider); i >= 0 {
+		return e.Logged[i].Address
+	}
+	return ""
+}
+
+// Panic is the line with which a crash began, or "".
+func (e *Error) Panic() string { return panicLine.FindString(e.Stack) }
+
+var lostProvider = regexp.MustCompile(`^(Plugin did not respond|Request cancelled|Plugin error)`)
+
+// LostProvider reports whether the error only says that a call to the provider got no answer.
+func (d Diagnostic) LostProvider() bool { return lostProvider.MatchString(d.Summary) }
+
 // recoverAddresses names the object behind errors that come without one, as
-// import errors do, from the log's `vertex "ADDRESS" error: MESSAGE` lines.
-func recoverAddresses(diags []Diagnostic, log string) {
+// import errors do, from the log's `vertex "ADDRESS" error: MESSAGE` lines, and returns those.
+func recoverAddresses(diags []Diagnostic, log string) (logged []Diagnostic) {
 	type vertex struct{ address, message string }
 	var failed []vertex
 	for _, m := range vertexError.FindAllStringSubmatch(log, -1) {
@@ -174,6 +193,7 @@ func recoverAddresses(diags []Diagnostic, log string) {
 		name, _, _ = strings.Cut(name, " (import id ")
 		if v := (vertex{strings.TrimPrefix(name, "import "), strings.TrimSpace(m[2])}); err == nil && isObjectVertex(name) && !slices.Contains(failed, v) {
 			failed = append(failed, v)
+			logged = append(logged, Diagnostic{Severity: SeverityError, Summary: v.message, Address: v.address})
 		}
 	}
 	// Several objects may fail with one message, so each line is used once,
@@ -195,6 +215,7 @@ func recoverAddresses(diags []Diagnostic, log string) {
 		return d.Address == "" && (strings.Contains(d.Detail, strconv.Quote(v.address)) || strings.Contains(d.Detail, `"`+v.address+`"`))
 	})
 	claim(func(d Diagnostic, _ vertex) bool { return d.Address == "" && d.Range == nil })
+	return logged
 }
 
 var otherVertex = regexp.MustCompile(`\)$|^(module\.[^.]+\.)*(provider\[|var\.|local\.|output\.)|^root$`)

@@ -47,10 +47,7 @@ func (r *Runner) Plan(ctx context.Context, in Input) (*Plan, error) {
 	}
 	var plan *Plan
 	err := r.with(ctx, in, true, func(s *scratch) (err error) {
-		if in.GenerateConfig && !s.binary.AtLeast("1.5.0") {
-			return &UnsupportedError{Binary: s.binary, What: "generate configuration"}
-		}
-		if plan, err = s.plan(ctx, in); !needsInit(err) {
+		if plan, err = s.plan(ctx, in, true); !needsInit(err) {
 			r.plans.Add(1)
 		}
 		return err
@@ -60,6 +57,25 @@ func (r *Runner) Plan(ctx context.Context, in Input) (*Plan, error) {
 	}
 	r.planned[key] = plan
 	return plan, nil
+}
+
+// Salvage plans in only for the state that refresh and imports leave. Terraform saves a
+// plan that fails too, so an *Error can come with the objects that were read all the same.
+// The state is nil if there is no saved plan, or it does not give the state up.
+func (r *Runner) Salvage(ctx context.Context, in Input) (state []byte, err error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	err = r.with(ctx, in, true, func(s *scratch) error {
+		plan, err := s.plan(ctx, in, false)
+		if !needsInit(err) {
+			r.plans.Add(1)
+		}
+		if plan != nil {
+			state = plan.Refreshed
+		}
+		return err
+	})
+	return state, err
 }
 
 // Forget drops the remembered plans and the scratch copy, so that the next run
@@ -72,14 +88,18 @@ func (r *Runner) Forget() error {
 
 func (in Input) hash() [sha256.Size]byte {
 	h := sha256.New()
-	_, _ = fmt.Fprintf(h, "%t %q %x", in.GenerateConfig, in.Targets, sha256.Sum256(in.State))
+	_, _ = fmt.Fprintf(h, "%t %t %q %x", in.GenerateConfig, in.OneAtATime, in.Targets, sha256.Sum256(in.State))
 	for _, name := range slices.Sorted(maps.Keys(in.Files)) {
 		_, _ = fmt.Fprintf(h, "%q %t %x", name, in.Files[name] == nil, sha256.Sum256(in.Files[name]))
 	}
 	return [sha256.Size]byte(h.Sum(nil))
 }
 
-func (s *scratch) plan(ctx context.Context, in Input) (*Plan, error) {
+// plan without show gives only Refreshed, and that even with an error.
+func (s *scratch) plan(ctx context.Context, in Input, show bool) (*Plan, error) {
+	if in.GenerateConfig && !s.binary.AtLeast("1.5.0") {
+		return nil, &UnsupportedError{Binary: s.binary, What: "generate configuration"}
+	}
 	saved, generated := filepath.Join(s.base, "plan"), filepath.Join(s.dir, GeneratedFile)
 	defer func() { _, _ = os.Remove(saved), os.Remove(generated) }()
 	if err := writeFile(saved, nil); err != nil { // Terraform keeps the mode
@@ -100,6 +120,9 @@ func (s *scratch) plan(ctx context.Context, in Input) (*Plan, error) {
 	if failure, ok := errors.AsType[*Error](err); ok {
 		failure.Generated = plan.Generated
 	}
+	if !show {
+		return &Plan{Refreshed: refreshedState(saved)}, err
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -114,7 +137,11 @@ func (s *scratch) plan(ctx context.Context, in Input) (*Plan, error) {
 }
 
 func (s *scratch) planOptions(in Input, saved string) []tfexec.PlanOption {
-	opts := []tfexec.PlanOption{tfexec.Out(saved), tfexec.Refresh(true), tfexec.Lock(false), tfexec.Parallelism(s.extra.parallelism)}
+	parallelism := s.extra.parallelism
+	if in.OneAtATime {
+		parallelism = 1
+	}
+	opts := []tfexec.PlanOption{tfexec.Out(saved), tfexec.Refresh(true), tfexec.Lock(false), tfexec.Parallelism(parallelism)}
 	for _, target := range in.Targets {
 		opts = append(opts, tfexec.Target(target))
 	}

@@ -91,7 +91,8 @@ func (s *scratch) failure(command string, diags []Diagnostic, stderr string, cau
 		e.Crashed = e.Crashed || d.Summary == "Plugin did not respond"
 	}
 	log, _ := os.ReadFile(s.logPath())
-	recoverAddresses(e.Diagnostics, string(log))
+	e.Logged = recoverAddresses(e.Diagnostics, string(log))
+	s.localise(e.Logged)
 	s.localise(e.Diagnostics)
 	return e
 }

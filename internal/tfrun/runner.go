@@ -53,6 +53,8 @@ type Input struct {
 	Files          map[string][]byte
 	Targets        []string
 	GenerateConfig bool
+	// OneAtATime plans without parallelism, so that a provider's panic can be traced to one object.
+	OneAtATime bool
 }
 
 // ErrClosed is returned by a Runner after Close.
