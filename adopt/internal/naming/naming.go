@@ -1,0 +1,97 @@
+// Package naming chooses the names of generated blocks and of their files from
+// the objects' values. No rule here knows a resource type.
+package naming
+
+import (
+	"regexp"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"golang.org/x/text/unicode/norm"
+
+	"github.com/tfsurgeon/tfsurgeon/adopt/internal/value"
+)
+
+// longestName keeps an address readable when it comes from a long ID.
+const longestName = 48
+
+var notInName = regexp.MustCompile(`[^a-z0-9]+`)
+
+// Identifier turns text into a snake_case name, or "" if nothing of it can be kept.
+func Identifier(text string) string {
+	unaccented := strings.Map(func(r rune) rune {
+		if unicode.Is(unicode.Mn, r) {
+			return -1
+		}
+		return r
+	}, norm.NFD.String(text))
+	name := strings.Trim(notInName.ReplaceAllString(strings.ToLower(unaccented), "_"), "_")
+	if name != "" && name[0] <= '9' {
+		return "_" + name
+	}
+	return name
+}
+
+// Given is the name that people gave the object, or "". Values that hidden reports are passed over.
+func Given(resourceType string, values value.Object, hidden func(value.Path, any) bool) string {
+	var root value.Path
+	paths := []value.Path{root.Key("tags").Key("Name"), root.Key("tags").Key("name"), root.Key("labels").Key("name"), root.Key("name")}
+	for words := strings.Split(resourceType, "_"); len(words) > 1; words = words[1:] {
+		for _, kind := range []string{strings.Join(words[1:], "_"), words[1]} {
+			// An earlier word may name the parent, as the bucket of a bucket policy; it serves as well.
+			paths = append(paths, root.Key(kind+"_name"), root.Key(kind+"_identifier"))
+		}
+	}
+	paths = append(paths, root.Key("identifier"), root.Key("display_name"), root.Key("metadata").Index(0).Key("name"))
+	for _, path := range paths {
+		if text, _ := value.Get(values, path).(string); Identifier(text) != "" && !hidden(path, text) {
+			return Shorten(Identifier(text))
+		}
+	}
+	return ""
+}
+
+var (
+	arnHead = regexp.MustCompile(`arn:[^:]*:[^:]*:[^:]*:[^:]*:`)
+	// A URL or a long path ends in the object's own name.
+	locator = regexp.MustCompile(`^(?:\w+://|/?(?:[^/]+/){4,})(?:.*/)?([^/]+)/?$`)
+)
+
+// FromID makes a name of the telling part of an ID, or "".
+func FromID(id string) string {
+	return Shorten(Identifier(locator.ReplaceAllString(arnHead.ReplaceAllString(id, ""), "$1")))
+}
+
+// Shorten cuts a long name, between words if it can.
+func Shorten(name string) string {
+	if len(name) <= longestName {
+		return name
+	}
+	if cut := strings.LastIndex(name[:longestName+1], "_"); cut > longestName/2 {
+		return name[:cut]
+	}
+	return name[:longestName]
+}
+
+// Pool hands out names that differ from each other and from those taken.
+type Pool struct {
+	taken   func(string) bool
+	claimed map[string]int // the last suffix tried after each name
+}
+
+// NewPool returns a Pool that avoids the names for which taken is true.
+func NewPool(taken func(string) bool) *Pool {
+	return &Pool{taken: taken, claimed: map[string]int{}}
+}
+
+// Claim returns stem, or stem with the lowest number that makes it new.
+func (p *Pool) Claim(stem string) string {
+	name := stem
+	for p.claimed[name] > 0 || p.taken(name) {
+		p.claimed[stem] = max(p.claimed[stem], 1) + 1
+		name = stem + "_" + strconv.Itoa(p.claimed[stem])
+	}
+	p.claimed[name] = 1
+	return name
+}
