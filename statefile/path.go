@@ -80,6 +80,8 @@ func resolve(v jsonspan.Value, path Path) (Path, jsonspan.Value) {
 		switch position, numeric := step.position(); {
 		case v.Kind() == jsonspan.Array && numeric:
 			step, v = IntKey(position), v.Index(position)
+		case isDynamic(v) && v.Key(step.name()) == nil && v.Key("value").Kind() >= jsonspan.Array:
+			step, used, v = StringKey("value"), 0, v.Key("value")
 		case v.Kind() == jsonspan.Object:
 			step, used, v = member(v, path)
 		default:
@@ -88,6 +90,18 @@ func resolve(v jsonspan.Value, path Path) (Path, jsonspan.Value) {
 		exact, path = append(exact, step), path[used:]
 	}
 	return exact, v
+}
+
+// isDynamic recognises the pair in which a value of no fixed type is stored. A path need not name its "value".
+func isDynamic(v jsonspan.Value) bool {
+	if v.Kind() != jsonspan.Object || v.Key("type").Kind() != jsonspan.Array {
+		return false
+	}
+	switch v.Key("type").Index(0).Str() {
+	case "object", "map", "list", "set", "tuple":
+		return v.Key("value") != nil && len(v.SortedMembers()) == 2
+	}
+	return false
 }
 
 // member finds the key that the first steps of path spell, joining them with dots if need be.

@@ -30,6 +30,7 @@ type factory struct {
 	progress *render.Progress
 
 	scrubber secret.Scrubber
+	marked   secret.Marked
 	runners  map[place]*tfrun.Runner
 	document json.RawMessage
 }
@@ -113,11 +114,12 @@ func (f *factory) runner(target locate.Target) *tfrun.Runner {
 
 // secrets returns the masking policy for target's objects.
 func (f *factory) secrets(target locate.Target) secret.Policy {
-	return secret.Policy{Reveal: f.flags.showSensitive, Schema: secret.CachedSchemas(f.root(target))}
+	return secret.Policy{Reveal: f.flags.showSensitive, Schema: secret.CachedSchemas(f.root(target)), Marked: &f.marked}
 }
 
 // protect keeps a state's secrets out of errors. readState does so itself.
 func (f *factory) protect(target locate.Target, state *statefile.State) {
+	f.marked.Add(state)
 	f.scrubber.AddState(f.secrets(target), state)
 }
 

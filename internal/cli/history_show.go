@@ -69,6 +69,8 @@ func showTransaction(f *factory, j *journal.Journal, id string) error {
 			f.warn("the change to %s cannot be shown: %v", state.Location, cmp.Or(beforeErr, afterErr))
 			continue
 		}
+		f.marked.Add(before)
+		f.marked.Add(after)
 		document.States[i].Changes = preview.New(diff.Compare(before, after), f.secrets(locate.Target{RootDir: state.RootDir}))
 	}
 	if f.flags.json {

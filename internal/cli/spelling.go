@@ -23,13 +23,17 @@ func normaliseFlagName(_ *pflag.FlagSet, name string) pflag.NormalizedName {
 // --json and --no-color hold even for a command line that does not parse.
 func respell(root *cobra.Command, args []string) (respelled, flags []string) {
 	args = slices.Clone(args)
-	cmd, mayDescend := root, true
+	cmd, mayDescend, commandWords := root, true, 0
 	for i := 0; i < len(args) && args[i] != "--"; i++ {
 		arg := args[i]
 		if len(arg) < 2 || arg[0] != '-' {
 			if sub := subcommand(cmd, arg); sub != nil && mayDescend {
-				cmd = sub
-			} else if !isCompletionRequest(arg) {
+				// cobra finds a command only behind flags that its parent knows.
+				copy(args[commandWords+1:i+1], args[commandWords:i])
+				cmd, args[commandWords], commandWords = sub, arg, commandWords+1
+			} else if isCompletionRequest(arg) {
+				commandWords++
+			} else {
 				mayDescend = false
 			}
 			continue

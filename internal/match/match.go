@@ -52,8 +52,7 @@ func (x *Index) Find(arg string) ([]Match, error) {
 			return found, nil
 		}
 	}
-	mayLackQuotes := strings.Contains(arg, "[") && !strings.Contains(arg, `["`)
-	if mayLackQuotes {
+	if mayLackQuotes(arg) && !strings.Contains(arg, "[*]") {
 		switch fits := x.fits(unquote(literal)); {
 		case len(fits) == 1:
 			return x.within(fits[0]), nil
@@ -61,17 +60,30 @@ func (x *Index) Find(arg string) ([]Match, error) {
 			return nil, fmt.Errorf("%s could mean %s; put the address in single quotes, so that the shell keeps its double quotes", arg, strings.Join(fits, " or "))
 		}
 	}
-	if pattern := wildcard(arg); pattern != nil {
-		found := x.matching(pattern, func(scope string) string { return scope })
-		if len(found) == 0 && mayLackQuotes {
-			found = x.matching(pattern, unquote)
-		}
-		if len(found) > 0 {
-			return found, nil
-		}
-		parseErr = nil
+	if wildcard(arg) != nil {
+		return x.FindPattern(arg)
 	}
 	return nil, &NoMatchError{Arg: arg, Nearest: x.nearest(arg), Invalid: parseErr}
+}
+
+// FindPattern is Find for an argument whose stars are wildcards even if it is a stored address too.
+func (x *Index) FindPattern(arg string) ([]Match, error) {
+	pattern := wildcard(arg)
+	if pattern == nil {
+		return x.Find(arg)
+	}
+	found := x.matching(pattern, func(scope string) string { return scope })
+	if len(found) == 0 && mayLackQuotes(arg) {
+		found = x.matching(pattern, unquote)
+	}
+	if len(found) == 0 {
+		return nil, &NoMatchError{Arg: arg, Nearest: x.nearest(arg)}
+	}
+	return found, nil
+}
+
+func mayLackQuotes(arg string) bool {
+	return strings.Contains(arg, "[") && !strings.Contains(arg, `["`)
 }
 
 // FindAll returns what any of args selects, once each and in the Index's order.

@@ -41,6 +41,7 @@ func (m Move) Apply(d *Draft) error {
 	}
 	d.Relocations = append(d.Relocations, relocations...)
 	d.noteMixedKeys(moves)
+	d.followProviders(moves)
 	return nil
 }
 
@@ -108,8 +109,8 @@ func (p Pair) sources(d *Draft, to template) ([]match.Match, error) {
 	switch {
 	case p.From == RootModule:
 		return d.lookUp("*")
-	case to.numbered():
-		return d.lookUp(p.From)
+	case to.numbered() && strings.Contains(p.From, "*"):
+		return d.all().FindPattern(p.From)
 	}
 	return d.find(p.From)
 }

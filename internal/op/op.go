@@ -72,10 +72,14 @@ func (d *Draft) lookUp(arg string) ([]match.Match, error) {
 			return found, nil
 		}
 	}
+	return d.all().Find(arg)
+}
+
+func (d *Draft) all() *match.Index {
 	if d.index == nil {
 		d.index = match.New(d.Editor.Select(statefile.Addr{}))
 	}
-	return d.index.Find(arg)
+	return d.index
 }
 
 // find is lookUp for an op that changes what it finds. A star inside a key may be meant as

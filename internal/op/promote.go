@@ -4,7 +4,6 @@ import (
 	"fmt"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/render"
-	"github.com/tfsurgeon/tfsurgeon/internal/tfrun"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
@@ -45,19 +44,7 @@ func (p Promote) Apply(d *Draft) error {
 	if promoted.Tainted() {
 		d.note("The promoted object is tainted, so the next apply replaces it. To keep it, then run: %s", render.Command("tfsurgeon", "untaint", current.Addr.String()))
 	}
-	d.expectOldDeposed(map[statefile.Addr]bool{current.Addr: true})
 	return d.Editor.Move(moves...)
-}
-
-// expectOldDeposed accepts the destroy of these instances' deposed objects, which was pending all along.
-// Terraform 0.11 folds it into a replacement's line, so it seems new once the replacement is gone.
-func (d *Draft) expectOldDeposed(instances map[statefile.Addr]bool) {
-	if d.Editor.Base().Version() < 4 {
-		d.expect(func(c tfrun.Change) bool {
-			addr, err := statefile.ParseAddr(c.Address)
-			return err == nil && instances[addr] && c.Kind == tfrun.KindDestroy && c.Deposed != "" && d.Editor.Object(statefile.Ref{Addr: addr}) != nil
-		})
-	}
 }
 
 // errNoSuchDeposed says which deposed objects arg does select.

@@ -56,6 +56,9 @@ func (r ReplaceProvider) Apply(d *Draft) error {
 			sources[before.Source()] = true
 		}
 		if after := replacement.Apply(before, version); after != before {
+			if after.Key != "" && after.Host != provider.OpenTofuRegistry && before.Key == "" && !d.hasProviderInstances() {
+				return fmt.Errorf("%s names a provider instance, which only OpenTofu reads; Terraform would drop the resource", r.To)
+			}
 			if rebound[b], err = after.Format(version); err != nil {
 				return err
 			}
@@ -71,6 +74,13 @@ func (r ReplaceProvider) Apply(d *Draft) error {
 		return cmp.Or(rebound[binding{addr, stored}], stored)
 	})
 	return d.checkRebound(bindings, rebound)
+}
+
+func (d *Draft) hasProviderInstances() bool {
+	return slices.ContainsFunc(d.Editor.Base().Objects(), func(o *statefile.Object) bool {
+		address, err := provider.Parse(o.Provider())
+		return err == nil && address.Key != ""
+	})
 }
 
 func (r ReplaceProvider) selected(d *Draft) ([]binding, error) {

@@ -37,8 +37,7 @@ func (t Taint) Apply(d *Draft) error {
 
 // Apply implements Op.
 func (u Untaint) Apply(d *Draft) error {
-	cleared, err := d.setTainted(u.Addresses, false)
-	d.expectOldDeposed(cleared)
+	_, err := d.setTainted(u.Addresses, false)
 	return err
 }
 

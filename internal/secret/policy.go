@@ -22,6 +22,8 @@ type Policy struct {
 	Schema func(*statefile.Object) *tfjson.Schema
 	// Hidden, if not empty, counts as marked in every object.
 	Hidden statefile.Path
+	// Marked, if not nil, holds the secrets of other objects.
+	Marked *Marked
 }
 
 // CachedSchemas is a Policy's Schema that starts no process: it knows the
@@ -63,6 +65,7 @@ func Schemas(lookUp func(mode statefile.Mode, source, name string) *tfjson.Schem
 type Masker struct {
 	object  *statefile.Object
 	reveal  bool
+	marked  *Marked
 	top     position
 	secrets map[string]bool  // the text of its sensitive leaves
 	hidden  []statefile.Path // where they are
@@ -70,7 +73,7 @@ type Masker struct {
 
 // For reads all of o's attributes, so keep the result while working on o.
 func (p Policy) For(o *statefile.Object) *Masker {
-	m := &Masker{object: o, reveal: p.Reveal}
+	m := &Masker{object: o, reveal: p.Reveal, marked: p.Marked}
 	if p.Reveal {
 		return m
 	}
@@ -95,7 +98,7 @@ func (p Policy) Output(output statefile.Output) json.RawMessage {
 
 // ForOutput is For for an output, which has no Attributes and no ID.
 func (p Policy) ForOutput(output statefile.Output) *Masker {
-	m := &Masker{reveal: p.Reveal, top: position{declared: output.Sensitive, named: Name(output.Name)}}
+	m := &Masker{reveal: p.Reveal, marked: p.Marked, top: position{declared: output.Sensitive, named: Name(output.Name)}}
 	if value, ok := decode(output.Value); ok {
 		m.learn(m.top, value)
 	}
@@ -170,7 +173,7 @@ func (m *Masker) learn(at position, value any) {
 const distinctive = 8
 
 func (m *Masker) copied(text string) bool {
-	if m.secrets[text] {
+	if m.secrets[text] || m.marked.has(text) {
 		return true
 	}
 	for secret := range m.secrets {

@@ -19,7 +19,7 @@ func parseLegacyPlan(text string) []Change {
 	var changes []Change
 	for line := range strings.SplitSeq(text, "\n") {
 		if m := legacyHeader.FindStringSubmatch(line); m != nil {
-			changes = append(changes, legacyChange(m[1], m[2], m[3]))
+			changes = append(changes, legacyChanges(m[1], m[2], m[3])...)
 			continue
 		}
 		m := legacyAttribute.FindStringSubmatch(line)
@@ -38,15 +38,20 @@ func parseLegacyPlan(text string) []Change {
 	return changes
 }
 
-func legacyChange(symbol, address, notes string) Change {
+// legacyChanges reads one line, which can stand for the destroy of deposed objects as well as a change to the current one.
+func legacyChanges(symbol, address, notes string) []Change {
 	c := Change{Address: address, Kind: legacyKinds[symbol]}
 	if strings.Contains(notes, "(tainted)") {
 		c.Reason = string(tfjson.ActionReasonReplaceBecauseTainted)
 	}
-	if strings.Contains(notes, "(deposed)") {
-		c.Deposed = "deposed"
+	deposed := Change{Address: address, Kind: KindDestroy, Deposed: "deposed"}
+	switch {
+	case !strings.Contains(notes, "(deposed)"):
+		return []Change{c}
+	case c.Kind == KindDestroy:
+		return []Change{deposed}
 	}
-	return c
+	return []Change{deposed, c}
 }
 
 // legacyUnchanged spots `"a" => "a"`: a replacement lists every attribute.

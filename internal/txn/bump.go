@@ -24,6 +24,8 @@ func (s *Side) ProposeSerial(serial uint64) error {
 		return err
 	case serial < state.Serial():
 		return fmt.Errorf("the serial is %d, and cannot be lowered to %d: older copies would pass for newer", state.Serial(), serial)
+	case serial == math.MaxUint64 && serial-1 != state.Serial():
+		return fmt.Errorf("%d is the highest serial there is: no write, and no undo, could follow it", serial)
 	case serial == state.Serial():
 		return s.Propose(Proposal{})
 	}

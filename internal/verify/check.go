@@ -51,7 +51,7 @@ func Check(ctx context.Context, runner *tfrun.Runner, req Request) (*Verdict, er
 		verdict.Outcome, verdict.AfterUnplannable, verdict.planErr = Failed, true, err
 		return verdict, nil
 	}
-	verdict.Findings = req.findings(after)
+	verdict.Findings = req.findings(changesOf(after, req.After))
 	if req.Planned != nil {
 		req.Planned(after)
 	}
@@ -60,7 +60,7 @@ func Check(ctx context.Context, runner *tfrun.Runner, req Request) (*Verdict, er
 		before, err := runner.Plan(ctx, req.Before)
 		switch {
 		case err == nil:
-			compare(verdict.Findings, before.Changes, req.Moved)
+			compare(verdict.Findings, changesOf(before, req.Before), req.Moved)
 		case refused(ctx, err):
 			verdict.BeforeUnplannable = true
 			req.judgeAlone(verdict.Findings)
@@ -88,13 +88,13 @@ func candidateAtFault(ctx context.Context, runner *tfrun.Runner, req Request, er
 	return err == nil
 }
 
-func (req Request) findings(plan *tfrun.Plan) []Finding {
+func (req Request) findings(changes []tfrun.Change) []Finding {
 	noOps := make(map[string]bool, len(req.MustBeNoOp))
 	for _, address := range req.MustBeNoOp {
 		noOps[address] = true
 	}
-	findings := make([]Finding, len(plan.Changes))
-	for i, c := range plan.Changes {
+	findings := make([]Finding, len(changes))
+	for i, c := range changes {
 		// Whether an object is created or destroyed does not depend on its values.
 		unproven := c.ScratchPath && c.Kind != tfrun.KindCreate && c.Kind != tfrun.KindDestroy
 		findings[i] = Finding{Change: c, Standing: req.standing(c, noOps[c.Address] || noOps[c.PreviousAddress]), Unproven: unproven}

@@ -63,6 +63,8 @@ func relative(now, was tfrun.Change, moved bool) Standing {
 			return Existing
 		}
 		return Worse
+	case now.Kind == was.Kind && !covers(was.ReplacePaths, now.ReplacePaths):
+		return Worse // It would be replaced even with the first cause cured.
 	case now.Kind == was.Kind:
 		return Existing
 	case was.Kind == tfrun.KindDestroy:

@@ -1,0 +1,45 @@
+package secret
+
+import (
+	"sync"
+
+	"github.com/tfsurgeon/tfsurgeon/statefile"
+)
+
+// Marked knows the values that some states mark sensitive, so that an unmarked copy in another
+// object is masked too. The zero Marked is ready, and is safe for concurrent use.
+type Marked struct {
+	mu     sync.Mutex
+	unread []*statefile.State
+	values map[string]bool
+}
+
+// Add adds a state, which is not read until there is something to mask.
+func (m *Marked) Add(state *statefile.State) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.unread = append(m.unread, state)
+}
+
+func (m *Marked) has(text string) bool {
+	if m == nil || len(text) < distinctive {
+		return false
+	}
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.values == nil {
+		m.values = map[string]bool{}
+	}
+	for _, state := range m.unread {
+		for _, o := range state.Objects() {
+			for _, path := range o.SensitivePaths() {
+				raw, _ := o.Attribute(path)
+				if value, ok := decode(raw); ok {
+					eachLeaf(value, func(leaf string) { m.values[leaf] = true })
+				}
+			}
+		}
+	}
+	m.unread = nil
+	return m.values[text]
+}

@@ -1,0 +1,38 @@
+package verify
+
+import (
+	"slices"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/tfrun"
+	"github.com/tfsurgeon/tfsurgeon/statefile"
+)
+
+// reasonUnread is the Reason of a forget that Terraform does not announce.
+const reasonUnread = "the tool skips this record, and its next write drops it"
+
+// changesOf returns a plan's changes, and a forget for each stored object that the plan never
+// mentions. Terraform skips a resource whose provider it cannot parse, and reports "No changes".
+func changesOf(plan *tfrun.Plan, in tfrun.Input) []tfrun.Change {
+	if plan.JSON == nil || len(in.Targets) > 0 {
+		return plan.Changes
+	}
+	state, err := statefile.Parse(in.State)
+	if err != nil {
+		return plan.Changes
+	}
+	seen := map[statefile.Addr]bool{}
+	for _, change := range slices.Concat(plan.JSON.ResourceChanges, plan.JSON.ResourceDrift) {
+		for _, address := range []string{change.Address, change.PreviousAddress} {
+			if addr, err := statefile.ParseAddr(address); err == nil {
+				seen[addr] = true
+			}
+		}
+	}
+	changes := slices.Clip(plan.Changes)
+	for _, o := range state.Objects() {
+		if addr := o.Addr(); addr.Mode == statefile.Managed && o.Ref().Deposed == "" && !seen[addr] {
+			changes = append(changes, tfrun.Change{Address: addr.String(), Kind: tfrun.KindForget, Reason: reasonUnread})
+		}
+	}
+	return changes
+}
