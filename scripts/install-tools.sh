@@ -77,12 +77,13 @@ expose_provider() {
 }
 
 expose() {
-	local package=$1 version=$2 prefix=$3 item=$4 registry
+	local package=$1 version=$2 prefix=$3 item=$4 registry namespace=hashicorp
 	case $item in
-	mirror)
+	mirror | mirror=*)
+		[ "$item" = mirror ] || namespace=${item#*=}
 		for registry in registry.terraform.io registry.opentofu.org; do
 			expose_provider "$package" "$version" "$prefix" \
-				"$tools/providers/$registry/hashicorp/${package#terraform-provider-}/$version/${os}_$arch"
+				"$tools/providers/$registry/$namespace/${package#terraform-provider-}/$version/${os}_$arch"
 		done
 		;;
 	plugins=*) expose_provider "$package" "$version" "$prefix" "$tools/legacy-providers/${item#*=}" ;;

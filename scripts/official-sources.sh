@@ -40,6 +40,24 @@ fetch_opentofu() {
 	unzip_release "https://github.com/opentofu/opentofu/releases/download/v$2" "tofu_$2" "${os}_$arch" "$3"
 }
 
+fetch_cyrilgdn() {
+	unzip_release "https://github.com/cyrilgdn/$1/releases/download/v$2" "$1_$2" "${os}_$arch" "$3"
+}
+
+# PostgreSQL's makers publish only source, which needs a C compiler, make, bison, flex and perl.
+fetch_postgresql() {
+	local archive=$1-$2.tar.gz
+	download_verified "https://ftp.postgresql.org/pub/source/v$2" "$archive" "$archive.sha256" "$3"
+	tar -xzf "$3/$archive" -C "$3"
+	(
+		cd "$3/$1-$2"
+		unset MAKELEVEL MAKEFLAGS # its makefiles generate headers only at the top level
+		./configure --quiet --prefix="$3" --without-icu --without-readline --without-zlib
+		make --silent install-world-bin
+	) >&2
+	rm -r "${3:?}/$archive" "${3:?}/$1-$2"
+}
+
 fetch_jq() {
 	local file=jq-${os/darwin/macos}-$arch
 	download_verified "https://github.com/jqlang/jq/releases/download/jq-$2" "$file" sha256sum.txt "$3"

@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"path/filepath"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -21,17 +22,21 @@ func newAdoptCommand(f *factory) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "adopt {ADDR ID | --from FILE | --discover | --planned}",
 		GroupID: groupChange,
-		Short:   "Bring an object that already exists under management",
+		Short:   "Bring objects that already exist under management",
 		Long: `Bring an object that already exists under Terraform's management: by import or,
 for a type with no importer, by a skeleton entry that is then refreshed. With no
 resource block for ADDR, one is generated. Your own blocks are never rewritten.
 
 Nothing is written until a real plan shows no change for the object. The exit
-code is 2 if it disagrees with its block, or could not be shown to exist.`,
+code is 2 if it disagrees with its block, or could not be shown to exist.
+
+--from, --discover and --planned adopt many objects in one transaction. Those
+that fail are listed and left out, and the exit code is then 2.`,
 		Example: `  tfsurgeon adopt aws_iam_role.app app
   tfsurgeon adopt 'module.net["eu"].aws_subnet.private[1]' subnet-0a1b2c3d
   tfsurgeon adopt aws_iam_policy_attachment.read read --dry-run
-  tfsurgeon adopt aws_s3_bucket.logs acme-logs --emit`,
+  tfsurgeon adopt aws_s3_bucket.logs acme-logs --emit
+  tfsurgeon adopt --from inventory.csv --strict`,
 		Args: func(cmd *cobra.Command, args []string) (err error) {
 			if source, err = selectSource(cmd, sources); err != nil {
 				return err
@@ -56,9 +61,10 @@ code is 2 if it disagrees with its block, or could not be shown to exist.`,
 	flags.BoolVar(&opts.AllowDuplicate, "allow-duplicate", false, "accept an object that looks like one already in the state")
 	flags.IntVar(&opts.MaxRounds, "max-rounds", adopt.DefaultMaxRounds, "spend at most `N` plans on corrections")
 	flags.StringVar(&opts.File, "out", "", "add new blocks to `NAME.tf` (default adopted.tf, or imports.tf with --emit)")
-	flags.BoolVar(&opts.Emit, "emit", false, "write an import block, and leave the state alone")
+	flags.BoolVar(&opts.Emit, "emit", false, "write import blocks, and leave the state alone")
 	flags.BoolVar(&opts.UnsetVariables, "unset-variables", false, "write no file with the values of the variables that stand for secrets")
 	flags.BoolVar(&b.strict, "strict", false, "adopt every object or none")
+	flags.BoolVar(&b.verbose, "verbose", false, "show every object and every generated line, however many")
 	flags.StringArrayVar(&b.also, "also", nil, "leave alone what the state at `LOCATION` manages; repeatable")
 	for _, newSource := range adoptSources {
 		sources = append(sources, newSource(f, cmd))
@@ -72,47 +78,54 @@ code is 2 if it disagrees with its block, or could not be shown to exist.`,
 		}
 		opts.ShowSensitive = f.flags.showSensitive
 		if source != nil {
-			return f.write(cmd, writing, func(ctx context.Context, w *write) (err error) {
-				if opts.Requests, err = source.requests(tfrun.NewContext(ctx, f.runner(w.Sides[0].Target)), w, &b); err != nil || len(opts.Requests) == 0 {
-					return err
-				}
-				return proposeAdoption(ctx, w, opts)
-			})
+			return b.run(cmd, f, writing, source, opts, request.Provider)
 		}
 		request.Address, request.ID = args[0], args[1]
 		opts.Requests = []adopt.Request{request}
-		return f.write(cmd, writing, func(ctx context.Context, w *write) error { return proposeAdoption(ctx, w, opts) })
+		return f.write(cmd, writing, func(ctx context.Context, w *write) error { return adoptOne(ctx, w, opts) })
 	}
 	return cmd
 }
 
-func proposeAdoption(ctx context.Context, w *write, opts adopt.Options) error {
-	side := w.Sides[0]
-	state, err := w.state(side)
-	if err != nil {
-		return err
-	}
-	// The transaction verifies with the same Runner, which remembers the last plan.
-	runner := w.f.runner(side.Target)
-	proposal, err := adopt.Prepare(tfrun.NewContext(ctx, runner), state, opts)
+func adoptOne(ctx context.Context, w *write, opts adopt.Options) error {
+	proposal, err := prepareAdoption(ctx, w, opts)
 	if err != nil {
 		return err
 	}
 	if err := reportAdoption(w, proposal.Objects, opts.Emit); err != nil {
 		return err
 	}
+	return proposeAdoption(w, proposal, opts)
+}
+
+func prepareAdoption(ctx context.Context, w *write, opts adopt.Options) (*adopt.Proposal, error) {
+	state, err := w.state(w.Sides[0])
+	if err != nil {
+		return nil, err
+	}
+	// The transaction verifies with the same Runner, which remembers the last plan.
+	return adopt.Prepare(tfrun.NewContext(ctx, w.f.runner(w.Sides[0].Target)), state, opts)
+}
+
+// proposeAdoption hands the transaction the objects that converged.
+func proposeAdoption(w *write, proposal *adopt.Proposal, opts adopt.Options) error {
+	side := w.Sides[0]
+	objects := slices.DeleteFunc(slices.Clone(proposal.Objects), func(o adopt.Object) bool { return o.Err != nil })
+	if len(objects) == 0 {
+		return nil
+	}
 	// Adoption plans even a bare state, so the verdict costs nothing.
 	w.intent.Policy = verify.NoWorse
 	if opts.Emit {
 		w.intent.Policy = verify.Off
 	}
-	for _, o := range proposal.Objects {
+	for _, o := range objects {
 		w.intent.MustBeNoOp = append(w.intent.MustBeNoOp, o.Address)
 	}
 	if !opts.Emit {
-		qualifyVerdict(w, proposal.Objects)
+		qualifyVerdict(w, objects)
 	}
-	dir, err := filepath.Abs(runner.Root().Dir)
+	dir, err := filepath.Abs(w.f.runner(side.Target).Root().Dir)
 	if err != nil {
 		return err
 	}

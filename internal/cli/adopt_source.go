@@ -17,6 +17,8 @@ type adoptSource struct {
 	// flag selects the source. Its options are refused without it.
 	flag    string
 	options []string
+	// prepare, if not nil, runs before the lock is taken.
+	prepare func(ctx context.Context) error
 	// requests runs under the state's lock, with the Runner in ctx. No request means nothing to do.
 	requests func(ctx context.Context, w *write, b *batch) ([]adopt.Request, error)
 }
@@ -24,8 +26,8 @@ type adoptSource struct {
 // batch is what the adopt command and the selected source tell each other.
 type batch struct {
 	// also holds the --also locations. A source that uses them lists "also" among its options.
-	also   []string
-	strict bool
+	also            []string
+	strict, verbose bool
 
 	// origins, if the source sets it, says where each request came from.
 	origins []string

@@ -53,6 +53,8 @@ type write struct {
 	reverts string
 	// hidden is an attribute that the preview masks, whatever the state says of it.
 	hidden statefile.Path
+	// condensed counts a file's new lines and the state's changes, which the command has told of itself.
+	condensed bool
 
 	verdicts map[*txn.Side]*verify.Verdict
 	// record is set once the write has happened.

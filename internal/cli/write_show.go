@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"bytes"
 	"fmt"
 	"io"
 	"os"
@@ -60,8 +61,10 @@ func (w *write) show(side *txn.Side) error {
 		return nil
 	}
 	changes := w.preview(side)
-	if err := changes.Text(out, style, preview.Brief); err != nil {
-		return err
+	if !w.condensed {
+		if err := changes.Text(out, style, preview.Brief); err != nil {
+			return err
+		}
 	}
 	fmt.Fprintf(out, "%s %s; %s.\n", style.Bold(render.Line(w.f.shortPath(side.Target.Store.Location()))+":"), changes.Summary(), render.Line(headerChange(side)))
 	return nil
@@ -99,7 +102,12 @@ func fileAction(file txn.FileChange) string {
 // showFile prints only the lines that change: the user's own may hold secrets that we cannot know.
 func (w *write) showFile(out io.Writer, file txn.FileChange) {
 	style := w.style()
-	fmt.Fprintln(out, style.Bold(fmt.Sprintf("%s (%s):", render.Line(w.f.shortPath(file.Path)), fileAction(file))))
+	heading := style.Bold(fmt.Sprintf("%s (%s):", render.Line(w.f.shortPath(file.Path)), fileAction(file)))
+	if added, appended := bytes.CutPrefix(file.Content, file.Before); w.condensed && appended {
+		fmt.Fprintln(out, heading, render.Count(bytes.Count(added, []byte("\n")), "new line"))
+		return
+	}
+	fmt.Fprintln(out, heading)
 	if file.Secret && !w.f.flags.showSensitive {
 		fmt.Fprintln(out, "  (sensitive content)")
 		return

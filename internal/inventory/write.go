@@ -51,7 +51,7 @@ func Write(w io.Writer, rows []Row, extra ...Column) error {
 
 var (
 	// fragile is a cell that would be taken for a formula, a comment or a guarded cell, or rewritten as a number.
-	fragile = regexp.MustCompile(`^[-=+@#']|^0\d+$|^\d{12,}$|^[\d.,]+[eE][-+]?\d+$`)
+	fragile = regexp.MustCompile(`^[-=+@#']|^0\d+$|^\d{12,}$|^[\d.,]+[eE][-+]?\d+$|` + grouped.String())
 	// splitFormula starts a formula where a spreadsheet splits cells at semicolons.
 	splitFormula = regexp.MustCompile(`;[\s"]*[-=+@]`)
 )

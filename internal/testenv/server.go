@@ -26,6 +26,11 @@ type Server struct {
 // StartServer starts program with the complete environment env.
 func StartServer(t testing.TB, env []string, program string, args ...string) *Server {
 	t.Helper()
+	return startServer(t, func(cmd *exec.Cmd) { cmd.Env = env }, program, args...)
+}
+
+func startServer(t testing.TB, prepare func(*exec.Cmd), program string, args ...string) *Server {
+	t.Helper()
 	dir := t.TempDir()
 	s := &Server{t: t, logPath: filepath.Join(dir, "server.log"), exited: make(chan struct{})}
 	log, err := os.Create(s.logPath)
@@ -33,7 +38,8 @@ func StartServer(t testing.TB, env []string, program string, args ...string) *Se
 	defer log.Close()
 
 	cmd := exec.Command("sh", append([]string{"-c", watchdog, "sh", program}, args...)...)
-	cmd.Dir, cmd.Env = dir, env
+	cmd.Dir = dir
+	prepare(cmd)
 	cmd.Stdout, cmd.Stderr = log, log
 	lifeline, err := cmd.StdinPipe()
 	must(t, err)

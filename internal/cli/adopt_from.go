@@ -1,0 +1,53 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tfsurgeon/tfsurgeon/adopt"
+	"github.com/tfsurgeon/tfsurgeon/internal/inventory"
+)
+
+func init() { adoptSources = append(adoptSources, newInventorySource) }
+
+func newInventorySource(f *factory, cmd *cobra.Command) adoptSource {
+	var rows []inventory.Row
+	path := cmd.Flags().String("from", "", "adopt the objects listed in `FILE`: CSV, TSV, JSON or import blocks; - is standard input")
+	return adoptSource{
+		flag: "from",
+		prepare: func(ctx context.Context) (err error) {
+			rows, err = f.readInventory(ctx, *path)
+			return err
+		},
+		requests: func(_ context.Context, _ *write, b *batch) (requests []adopt.Request, _ error) {
+			for _, row := range rows {
+				request := adopt.Request{Address: row.Target(), ID: row.ID, Identity: row.Identity, Provider: row.Provider}
+				if request.Address == "" {
+					request.Type = row.Type
+				}
+				requests, b.origins = append(requests, request), append(b.origins, row.Origin)
+			}
+			return requests, nil
+		},
+	}
+}
+
+func (f *factory) readInventory(ctx context.Context, path string) ([]inventory.Row, error) {
+	if path == "" {
+		return nil, usageErrorf("--from was given an empty value")
+	}
+	data, err := f.readInput(ctx, path)
+	if err != nil {
+		return nil, fmt.Errorf("the inventory cannot be read: %w", err)
+	}
+	if path == "-" {
+		path = "stdin"
+	}
+	rows, err := inventory.Read(path, data)
+	if err == nil && len(rows) == 0 {
+		f.warn("%s lists no objects", path)
+	}
+	return rows, err
+}
