@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"os"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -17,19 +18,23 @@ func main() {
 	sizes := flag.String("sizes", "10000,100000", "numbers of instances")
 	runs := flag.Int("runs", 5, "runs of each of our commands; the median is reported")
 	only := flag.String("only", "", "run only the cases whose names match this regular expression")
+	objects := flag.Int("objects", 1000, "number of objects in the case named adopt")
 	flag.Parse()
-	if err := run(*sizes, *runs, *only); err != nil {
+	if err := run(*sizes, *runs, *objects, *only); err != nil {
 		fmt.Fprintln(os.Stderr, "bench:", err)
 		os.Exit(1)
 	}
 }
 
-func run(sizes string, runs int, only string) error {
+func run(sizes string, runs, objects int, only string) error {
 	filter, err := regexp.Compile(only)
 	if err != nil {
 		return err
 	}
 	for size := range strings.SplitSeq(sizes, ",") {
+		if !slices.ContainsFunc(cases, func(c benchCase) bool { return filter.MatchString(c.name) }) {
+			break
+		}
 		instances, err := strconv.Atoi(size)
 		if err != nil {
 			return err
@@ -41,6 +46,9 @@ func run(sizes string, runs int, only string) error {
 		if err := errors.Join(bench.report(filter, runs), os.RemoveAll(bench.dir)); err != nil {
 			return err
 		}
+	}
+	if filter.MatchString("adopt") {
+		return benchAdoption(objects)
 	}
 	return nil
 }
@@ -59,7 +67,7 @@ func (w *workbench) report(filter *regexp.Regexp, runs int) error {
 		results[c.name] = m
 		fmt.Printf("| %s | %.3f | %.3f | %.0f |\n", c.name, m.cpu, m.wall, m.megabytes)
 	}
-	fmt.Printf("\n| Target | Measured | Limit | |\n|---|--:|--:|---|\n")
+	fmt.Print(targetsHeading)
 	for _, t := range targets {
 		t.report(results, w.megabytes)
 	}

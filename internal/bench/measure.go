@@ -22,6 +22,7 @@ type workbench struct {
 	dir, root string
 	instances int
 	megabytes float64
+	env       []string // added to every command's
 }
 
 // benchCase is a command that runs in a folder whose terraform.tfstate is a fresh copy of the original.
@@ -35,22 +36,27 @@ type benchCase struct {
 
 type measurement struct{ cpu, wall, megabytes float64 }
 
-func newWorkbench(instances int) (*workbench, error) {
+func newEmptyWorkbench() (*workbench, error) {
 	root, err := os.Getwd()
 	if err != nil {
 		return nil, err
 	}
 	dir, err := os.MkdirTemp("", "tfsurgeon-bench-")
+	return &workbench{dir: dir, root: root}, err
+}
+
+func newWorkbench(instances int) (*workbench, error) {
+	w, err := newEmptyWorkbench()
 	if err != nil {
 		return nil, err
 	}
-	w := &workbench{dir: dir, root: root, instances: instances}
-	original, err := os.Create(filepath.Join(dir, "original"))
+	w.instances = instances
+	original, err := os.Create(filepath.Join(w.dir, "original"))
 	if err != nil {
 		return nil, err
 	}
 	defer original.Close()
-	generate := w.command(dir, "python", filepath.Join(root, "fixtures", "genstate.py"), strconv.Itoa(instances))
+	generate := w.command(w.dir, "python", filepath.Join(w.root, "fixtures", "genstate.py"), strconv.Itoa(instances))
 	generate.Stdout, generate.Stderr = original, os.Stderr
 	if err := generate.Run(); err != nil {
 		return nil, fmt.Errorf("generating the state: %w", err)
@@ -68,6 +74,7 @@ func (w *workbench) command(dir, program string, args ...string) *exec.Cmd {
 	cmd := exec.Command(path, args...)
 	cmd.Dir = dir
 	cmd.Env = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + dir, "TFSURGEON_HOME=" + filepath.Join(dir, "home"), "CHECKPOINT_DISABLE=1"}
+	cmd.Env = append(cmd.Env, w.env...)
 	return cmd
 }
 

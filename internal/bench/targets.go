@@ -16,17 +16,20 @@ const memoryAllowance = 50 // MB
 func (t target) report(results map[string]measurement, fileMegabytes float64) {
 	own, measured := results[t.name]
 	other, compared := results[t.against]
-	row := func(what, format string, got, limit float64) {
-		verdict := "met"
-		if got > limit {
-			verdict = "MISSED"
-		}
-		fmt.Printf("| %s | "+format+" | "+format+" | %s |\n", what, got, limit, verdict)
-	}
 	switch {
 	case measured && t.against == "":
-		row(t.name+": peak MB", "%.0f", own.megabytes, t.factor*fileMegabytes+memoryAllowance)
+		printTarget(t.name+": peak MB", "%.0f", own.megabytes, t.factor*fileMegabytes+memoryAllowance)
 	case measured && compared:
-		row(t.name+" ÷ "+t.against+": CPU", "%.3f", own.cpu/other.cpu, t.factor)
+		printTarget(t.name+" ÷ "+t.against+": CPU", "%.3f", own.cpu/other.cpu, t.factor)
 	}
+}
+
+const targetsHeading = "\n| Target | Measured | Limit | |\n|---|--:|--:|---|\n"
+
+func printTarget(what, format string, got, limit float64) {
+	verdict := "met"
+	if got > limit {
+		verdict = "MISSED"
+	}
+	fmt.Printf("| %s | "+format+" | "+format+" | %s |\n", what, got, limit, verdict)
 }
