@@ -17,6 +17,7 @@ import (
 // What a batch shows in full without --verbose.
 const (
 	mostListedObjects = 100
+	mostSharingACause = 25
 	mostShownLines    = 80
 )
 
@@ -41,6 +42,8 @@ func (b *batch) run(cmd *cobra.Command, f *factory, flags *writeFlags, source *a
 		return err
 	})
 	switch {
+	case b.advice != "" && is[*tfrun.Error](err):
+		return fmt.Errorf("%w\n%s", err, b.advice)
 	case err != nil || result.Summary.Failed == 0:
 		return err
 	case transaction.record == nil:
@@ -59,7 +62,7 @@ func (b *batch) propose(ctx context.Context, w *write, opts adopt.Options) (resu
 	}
 	result = b.result(w.f, opts, proposal.Objects)
 	w.document = result
-	if err := result.print(w, b.verbose || result.Summary.Converged <= mostListedObjects); err != nil {
+	if err := result.print(w, b.verbose); err != nil {
 		return nil, err
 	}
 	switch {
@@ -81,7 +84,7 @@ func (b *batch) propose(ctx context.Context, w *write, opts adopt.Options) (resu
 	return result, proposeAdoption(w, proposal, opts)
 }
 
-var roundSteps = map[string]string{"import": "Importing", "skeleton": "Building skeletons", "correct": "Correcting"}
+var roundSteps = map[string]string{"import": "Importing", "skeleton": "Building skeletons", "validate": "Validating", "correct": "Correcting"}
 
 func (f *factory) showRound(r adopt.Round) {
 	f.progress.Stop()

@@ -57,8 +57,9 @@ func (t *tally) print(out io.Writer, heading string) error {
 	return err
 }
 
-// print tells of every object if each is set, and otherwise counts by type those that fared alike.
-func (r *batchResult) print(w *write, each bool) error {
+// print tells of every object or, in a large batch, counts by type those that fared alike.
+func (r *batchResult) print(w *write, verbose bool) error {
+	each := verbose || r.Summary.Converged <= mostListedObjects
 	var adopted, warned tally
 	sections := make([]tally, len(correctionSections))
 	for _, o := range r.Objects {
@@ -93,7 +94,7 @@ func (r *batchResult) print(w *write, each bool) error {
 	for i, section := range correctionSections {
 		errs = append(errs, sections[i].print(out, style.Bold(section.heading)))
 	}
-	errs = append(errs, r.printFailures(out, style))
+	errs = append(errs, r.printFailures(out, style, verbose))
 	if len(r.Objects) > 0 {
 		fmt.Fprintln(out, style.Bold(r.headline()))
 	}
@@ -110,11 +111,12 @@ func (r *batchResult) standing(o adopt.Object, group string) [3]string {
 	return [3]string{group, o.Method, "verified"}
 }
 
-func (r *batchResult) printFailures(out io.Writer, style render.Style) error {
+func (r *batchResult) printFailures(out io.Writer, style render.Style, all bool) error {
 	if r.Summary.Failed == 0 {
 		return nil
 	}
 	fmt.Fprintln(out, style.Red("Cannot be adopted:"))
+	var causes tally
 	for _, o := range r.Objects {
 		if o.Outcome != outcomeFailed {
 			continue
@@ -123,12 +125,18 @@ func (r *batchResult) printFailures(out io.Writer, style render.Style) error {
 		if o.Origin != "" {
 			subject += " (" + o.Origin + ")"
 		}
-		fmt.Fprintf(out, "  %s: %s\n", style.Bold(render.Line(subject)), hanging(o.Error))
 		var help strings.Builder
 		if err := printRefusal(&help, render.Style{}, o.Object); err != nil {
 			return err
 		}
-		fmt.Fprint(out, indentLines(indentLines(help.String())))
+		causes.add(render.Line(subject), [3]string{o.Error, help.String()})
+	}
+	for _, cause := range causes.rows {
+		subjects, each := causes.addresses[cause], len(causes.addresses[cause])
+		if !all {
+			each = mostSharingACause
+		}
+		fmt.Fprintf(out, "  %s:\n%s", style.Bold(render.Some(subjects, each)), indentLines(indentLines(cause[0]+"\n"+cause[1])))
 	}
 	_, err := fmt.Fprintln(out)
 	return err

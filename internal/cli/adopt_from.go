@@ -3,6 +3,10 @@ package cli
 import (
 	"context"
 	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -21,7 +25,11 @@ func newInventorySource(f *factory, cmd *cobra.Command) adoptSource {
 			rows, err = f.readInventory(ctx, *path)
 			return err
 		},
-		requests: func(_ context.Context, _ *write, b *batch) (requests []adopt.Request, _ error) {
+		requests: func(_ context.Context, w *write, b *batch) (requests []adopt.Request, _ error) {
+			if isConfiguration(f.inputPath(*path), f.root(w.Sides[0].Target).Dir) {
+				b.advice = fmt.Sprintf("The inventory is part of the root module, so one import block that fails stops every plan. "+
+					"To adopt the others and see each cause, move %s out of the root module and name it there.", *path)
+			}
 			for _, row := range rows {
 				request := adopt.Request{Address: row.Target(), ID: row.ID, Identity: row.Identity, Provider: row.Provider}
 				if request.Address == "" {
@@ -32,6 +40,13 @@ func newInventorySource(f *factory, cmd *cobra.Command) adoptSource {
 			return requests, nil
 		},
 	}
+}
+
+// isConfiguration reports whether Terraform reads the file as part of the module in dir.
+func isConfiguration(path, dir string) bool {
+	parent, _ := os.Stat(filepath.Dir(path))
+	module, _ := os.Stat(dir)
+	return os.SameFile(parent, module) && slices.Contains([]string{".tf", ".tofu"}, filepath.Ext(strings.TrimSuffix(path, ".json")))
 }
 
 func (f *factory) readInventory(ctx context.Context, path string) ([]inventory.Row, error) {

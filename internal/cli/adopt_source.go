@@ -33,6 +33,8 @@ type batch struct {
 	origins []string
 	// refused are objects that the source found and cannot request, each with an Err. They count as failures.
 	refused []adopt.Object
+	// advice follows an error of Terraform's that ends the whole batch.
+	advice string
 	// details joins the JSON result as "source".
 	details any
 }
