@@ -4,13 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path/filepath"
 	"slices"
 
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/files"
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/generate"
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/report"
-	"github.com/tfsurgeon/tfsurgeon/internal/hcledit"
 	"github.com/tfsurgeon/tfsurgeon/internal/tfrun"
 )
 
@@ -20,18 +18,24 @@ func (b *batch) converge(ctx context.Context, result *Result) error {
 	for _, o := range b.where((*object).generated) {
 		o.draft = generate.New(o.schema, o.values())
 	}
+	// One block is mostly valid at once, and its plan validates it anyway.
+	if len(b.where((*object).generated)) > 1 {
+		if err := b.validate(ctx); err != nil {
+			return err
+		}
+	}
 	for round := 1; ; round++ {
-		for _, o := range b.where((*object).generated) {
-			o.fail(o.keepSecretsAtRoot())
+		set, err := b.draftedFiles()
+		if err != nil || len(b.active()) == 0 {
+			return err
 		}
-		if len(b.active()) == 0 {
-			return nil
-		}
-		state, set, err := b.candidate()
+		b.predictDependencies()
+		state, err := b.stateWith(members(b.active()))
 		if err != nil {
 			return err
 		}
-		unsettled, err := b.round(ctx, state, set)
+		b.announce("correct", func(o *object) bool { return o.settled })
+		unsettled, err := b.round(ctx, tfrun.Input{State: state, Files: overlayOf(set)}, set)
 		if err != nil {
 			return err
 		}
@@ -40,32 +44,43 @@ func (b *batch) converge(ctx context.Context, result *Result) error {
 			return nil
 		}
 		for _, o := range unsettled {
-			if round >= b.MaxRounds && o.report.Err == nil {
-				o.differs(fmt.Sprintf("it had not settled when the limit of %d rounds was reached; --max-rounds allows more", round))
+			// An object that only waits for another gets a round more than that one.
+			if o.settled = false; round >= b.MaxRounds && o.report.Err == nil && (!o.waiting || round > b.MaxRounds) {
+				o.differs(fmt.Sprintf("it had not settled when the limit of %d rounds was reached; --max-rounds allows more", b.MaxRounds))
 			}
 		}
 	}
 }
 
-func (b *batch) candidate() ([]byte, *files.Set, error) {
-	set, err := b.generatedFiles()
-	if err != nil {
-		return nil, nil, err
+// draftedFiles renders the blocks as they stand.
+func (b *batch) draftedFiles() (*files.Set, error) {
+	for _, o := range b.where((*object).generated) {
+		o.fail(o.keepSecretsAtRoot())
 	}
-	state, err := b.stateWith(members(b.active()))
-	return state, set, err
+	return b.generatedFiles()
+}
+
+func overlayOf(set *files.Set) map[string][]byte {
+	overlay := map[string][]byte{}
+	for _, file := range set.Files {
+		overlay[file.Path] = file.Content
+	}
+	return overlay
 }
 
 // round plans once, and returns the objects that it corrected or gave up on.
-func (b *batch) round(ctx context.Context, state []byte, set *files.Set) ([]*object, error) {
-	in := tfrun.Input{State: state, Files: map[string][]byte{}}
-	for _, file := range set.Files {
-		in.Files[file.Path] = file.Content
-	}
+func (b *batch) round(ctx context.Context, in tfrun.Input, set *files.Set) ([]*object, error) {
 	plan, err := b.plan(ctx, in)
-	if failure, failed := errors.AsType[*tfrun.Error](err); failed {
-		return b.repair(failure, set)
-	} else if err != nil {
+	failure, failed := errors.AsType[*tfrun.Error](err)
+	switch {
+	case failed && failure.Crashed:
+		return b.traceCrash(ctx, in, failure)
+	case failed:
+		if unsettled := b.repair(failure.Errors(), set); len(unsettled) > 0 {
+			return unsettled, nil
+		}
+	}
+	if err != nil {
 		return nil, err
 	}
 	refreshed, err := b.refreshedBy(ctx, plan, in)
@@ -74,58 +89,16 @@ func (b *batch) round(ctx context.Context, state []byte, set *files.Set) ([]*obj
 	}
 	objects, changes := b.active(), changesOf(plan)
 	b.refuseDuplicates(changes)
+	causes := upstreamOf(plan.JSON, indexOf(objects))
 	unsettled := slices.DeleteFunc(objects, func(o *object) bool {
-		return o.report.Err == nil && b.review(o, changes[o.at.String()], refreshed)
+		o.waiting = false
+		o.settled = o.report.Err == nil && b.review(o, changes[o.at.String()], refreshed, causes)
+		return o.settled
 	})
 	if len(unsettled) > 0 {
 		return unsettled, nil
 	}
 	return b.checkDependents(plan), nil
-}
-
-// repair answers a failed plan. Planning validates first, so no separate run is needed for that.
-func (b *batch) repair(failure *tfrun.Error, set *files.Set) ([]*object, error) {
-	blamed, complaints := map[*object][]tfrun.Diagnostic{}, map[*object][]generate.Complaint{}
-	locate := b.draftLocator(set)
-	for _, d := range failure.Errors() {
-		o, place := locate(d)
-		if o != nil {
-			complaints[o] = append(complaints[o], generate.Complaint{Place: place, Text: d.Summary + "\n" + d.Detail})
-		} else if named := b.where(func(o *object) bool { return o.namedBy(d) }); len(named) > 0 {
-			o = named[0]
-		}
-		blamed[o] = append(blamed[o], d)
-	}
-	unsettled := b.where(func(o *object) bool { return blamed[o] != nil })
-	if len(unsettled) == 0 {
-		return nil, failure
-	}
-	for _, o := range unsettled {
-		if (o.draft == nil || !o.draft.Repair(complaints[o])) && !o.revertWritten() {
-			o.fail(fmt.Errorf("it cannot be planned: %s", diagnosticsText(blamed[o])))
-		}
-	}
-	return unsettled, nil
-}
-
-// draftLocator finds the generated block, and the place in it, that a diagnostic points to.
-func (b *batch) draftLocator(set *files.Set) func(tfrun.Diagnostic) (*object, hcledit.Place) {
-	type block struct{ file, resource string }
-	owners, locators := map[block]*object{}, map[string]hcledit.Locator{}
-	for _, o := range b.where((*object).generated) {
-		file := filepath.ToSlash(b.draftFile(o, b.File))
-		owners[block{file, resourceKey(o.at)}] = o
-		if _, parsed := locators[file]; !parsed {
-			locators[file] = hcledit.NewLocator(set.Content(file))
-		}
-	}
-	return func(d tfrun.Diagnostic) (*object, hcledit.Place) {
-		if d.Range == nil {
-			return nil, hcledit.Place{}
-		}
-		place, _ := locators[d.Range.Filename].At(d.Range.Start.Line)
-		return owners[block{d.Range.Filename, place.Resource}], place
-	}
 }
 
 // differs gives up on an object, and reports what the last plan would have changed.

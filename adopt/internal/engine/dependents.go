@@ -29,7 +29,8 @@ func (b *batch) checkDependents(plan *tfrun.Plan) (failed []*object) {
 	for _, o := range b.active() {
 		nulls := o.leftNull()
 		used := slices.DeleteFunc(slices.Clone(nulls), func(name string) bool { return !contributes(plan.JSON, o.at, name) })
-		affected := slices.DeleteFunc(slices.Clone(all), func(d dependent) bool { return !d.dependsOn(unkeyed(o.at.String())) })
+		resource := unkeyed(o.at.String())
+		affected := slices.DeleteFunc(slices.Clone(all), func(d dependent) bool { return !d.dependsOn(resource) })
 		if replaced := o.replacedBy(used, affected); len(replaced) > 0 {
 			o.fail(fmt.Errorf("%w: refresh did not fill in %s, and with null there a plan would %s; give the real value with --set %s=VALUE",
 				report.ErrDependents, strings.Join(used, ", "), strings.Join(replaced, " and "), used[0]))

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"cmp"
+	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
@@ -21,13 +22,62 @@ type owner struct {
 	change  *tfjson.Change
 }
 
+// ownerScope is a type and a provider, within which an ID means one object.
+type ownerScope struct{ resourceType, provider string }
+
+func (o *object) scope() ownerScope {
+	return ownerScope{o.at.Type, withoutRegistry(o.entry.Provider)}
+}
+
+// owners are those of one scope. The zero value has none.
+type owners struct {
+	all   []owner
+	byKey map[string][]owner // by ID and by identity
+}
+
+func ownerKeys(change *tfjson.Change) (keys []string) {
+	for _, v := range []any{value.Get(change.Before, value.Path{}.Key("id")), change.BeforeIdentity} {
+		if text, err := json.Marshal(v); err == nil && !value.Empty(v) {
+			keys = append(keys, string(text))
+		}
+	}
+	return keys
+}
+
+func (list *owners) add(one owner) {
+	if list.byKey == nil {
+		list.byKey = map[string][]owner{}
+	}
+	list.all = append(list.all, one)
+	for _, key := range ownerKeys(one.change) {
+		list.byKey[key] = append(list.byKey[key], one)
+	}
+}
+
+// of is the address that manages the object, or "".
+func (list *owners) of(o *object, own *tfjson.Change) string {
+	candidates := list.all
+	if o.idCounts(own) {
+		candidates = nil
+		for _, key := range ownerKeys(own) {
+			candidates = append(candidates, list.byKey[key]...)
+		}
+	}
+	if i := slices.IndexFunc(candidates, func(other owner) bool { return o.sameObject(own, other.change) }); i >= 0 {
+		return candidates[i].address
+	}
+	return ""
+}
+
 // refuseDuplicates fails each object that another address manages through the same provider configuration.
 func (b *batch) refuseDuplicates(changes map[string]*tfjson.ResourceChange) {
 	if b.AllowDuplicate {
 		return
 	}
-	type scope struct{ resourceType, provider string }
-	owners := map[scope][]owner{}
+	managed, adopted := map[ownerScope]*owners{}, map[ownerScope]*owners{}
+	for _, o := range b.active() {
+		managed[o.scope()], adopted[o.scope()] = &owners{}, &owners{}
+	}
 	for _, address := range value.Keys(changes) {
 		c := changes[address]
 		addr, err := parseTarget(cmp.Or(c.PreviousAddress, address))
@@ -35,21 +85,31 @@ func (b *batch) refuseDuplicates(changes map[string]*tfjson.ResourceChange) {
 			continue
 		}
 		if stored := find(b.base, addr); stored != nil {
-			key := scope{c.Type, withoutRegistry(stored.Provider())}
-			owners[key] = append(owners[key], owner{address, c.Change})
+			if list := managed[ownerScope{c.Type, withoutRegistry(stored.Provider())}]; list != nil {
+				list.add(owner{address, c.Change})
+			}
 		}
 	}
 	for _, o := range b.active() {
-		own, key := changes[o.at.String()], scope{o.at.Type, withoutRegistry(o.entry.Provider)}
+		own := changes[o.at.String()]
 		if own == nil || own.Change.Before == nil {
 			continue
 		}
-		if i := slices.IndexFunc(owners[key], func(other owner) bool { return o.sameObject(own.Change, other.change) }); i >= 0 {
-			o.fail(errDuplicate(owners[key][i].address))
-		} else {
-			owners[key] = append(owners[key], owner{o.addr.String(), own.Change})
+		before := managed[o.scope()].of(o, own.Change)
+		switch address := cmp.Or(before, adopted[o.scope()].of(o, own.Change)); {
+		case before != "" && o.unnamed:
+			o.adoptedBefore(before)
+		case address != "":
+			o.fail(errDuplicate(address))
+		default:
+			adopted[o.scope()].add(owner{o.addr.String(), own.Change})
 		}
 	}
+}
+
+// idCounts reports whether the object has an ID that the provider is not known to disregard.
+func (o *object) idCounts(own *tfjson.Change) bool {
+	return !value.Empty(value.Get(own.Before, value.Path{}.Key("id"))) && (len(o.locatedBy) == 0 || slices.Contains(o.locatedBy, "id"))
 }
 
 func errDuplicate(address string) error {
@@ -64,7 +124,7 @@ func (o *object) sameObject(own, other *tfjson.Change) bool {
 	}
 	a, _ := own.Before.(value.Object)
 	b, _ := other.Before.(value.Object)
-	idCounts := !value.Empty(a["id"]) && (len(o.locatedBy) == 0 || slices.Contains(o.locatedBy, "id"))
+	idCounts := o.idCounts(own)
 	if idCounts && a["id"] != b["id"] {
 		return false
 	}

@@ -18,11 +18,12 @@ func Emit(ctx context.Context, runner *tfrun.Runner, base *statefile.State, sett
 		return nil, fmt.Errorf("import blocks need Terraform 1.5 or later, and the state has format version %d; upgrade it first", base.Version())
 	}
 	b := &batch{Settings: settings, runner: runner, dir: runner.Root().Dir, base: base}
-	b.accept(requests)
+	b.accept(requests, false)
 	var err error
 	if b.config, err = hcledit.Load(b.dir, true); err != nil {
 		return nil, err
 	}
+	b.chooseNames()
 	result, set := &Result{}, &files.Set{Dir: b.dir}
 	for _, o := range b.objects {
 		if o.report.Err == nil {
@@ -51,7 +52,7 @@ func (b *batch) emit(ctx context.Context, o *object, set *files.Set) error {
 			provider = o.providerArgument(o.addr)
 		}
 	}
-	block := hcledit.Render(hcledit.ImportBlock(o.addr.String(), o.ID, provider))
+	block := b.importBlock(o, o.addr, provider)
 	o.report.Method, o.report.ID, o.report.File, o.report.Block = ModeImport, o.ID, b.File, string(block)
 	o.report.Proof = "nothing was planned"
 	if o.hasImport {

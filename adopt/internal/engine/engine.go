@@ -5,6 +5,7 @@ package engine
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -55,12 +56,16 @@ type batch struct {
 	base    *statefile.State
 	config  *hcledit.Config // nil with Terraform 0.11
 	objects []*object
+
+	schemas map[ownerScope]typeSchema
+	imports map[statefile.Addr][]hcledit.Import // the user's import blocks
+	rounds  map[string]int                      // by step
 }
 
 // Run writes nothing. Its error is one that no single object accounts for.
 func Run(ctx context.Context, runner *tfrun.Runner, base *statefile.State, settings Settings, requests []Request) (*Result, error) {
 	b := &batch{Settings: settings, runner: runner, dir: runner.Root().Dir, base: base}
-	b.accept(requests)
+	b.accept(requests, b.Mode != ModeSkeleton)
 	result := &Result{}
 	if len(b.active()) > 0 {
 		if err := b.run(ctx, result); err != nil {
@@ -87,6 +92,9 @@ func (b *batch) run(ctx context.Context, result *Result) (err error) {
 	}
 	switch legacyState := b.base.Version() < 4; {
 	case legacyState && b.binary.Legacy():
+		for _, o := range b.where(func(o *object) bool { return o.unnamed || o.ID == "" }) {
+			o.fail(fmt.Errorf("with %s an object needs an address and an ID", b.binary))
+		}
 		return b.runLegacy(ctx, result)
 	case legacyState:
 		return fmt.Errorf("the state has format version %d, in which %s cannot verify an adoption: name Terraform 0.11 with --terraform, or upgrade the state first", b.base.Version(), b.binary)
@@ -96,12 +104,36 @@ func (b *batch) run(ctx context.Context, result *Result) (err error) {
 	if b.config, err = hcledit.Load(b.dir, b.binary.OpenTofu); err != nil {
 		return err
 	}
-	for _, step := range []func(context.Context) error{b.resolveAll, b.importAll, b.buildSkeletons} {
+	for _, step := range []func(context.Context) error{b.resolveAll, b.importAll, b.recognise, b.buildSkeletons} {
 		if err := step(ctx); err != nil {
 			return err
 		}
 	}
+	b.chooseNames()
 	return b.converge(ctx, result)
+}
+
+// announce reports a round that is about to start.
+func (b *batch) announce(step string, settled func(*object) bool) {
+	if b.Progress == nil {
+		return
+	}
+	if b.rounds == nil {
+		b.rounds = map[string]int{}
+	}
+	b.rounds[step]++
+	round := report.Round{Step: step, Number: b.rounds[step]}
+	for _, o := range b.objects {
+		switch {
+		case errors.Is(o.report.Err, report.ErrAdopted), o.report.Err == nil && settled(o):
+			round.Settled++
+		case o.report.Err == nil:
+			round.Unsettled++
+		default:
+			round.Failed++
+		}
+	}
+	b.Progress(round)
 }
 
 // active lists the objects that have not failed.

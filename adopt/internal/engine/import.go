@@ -2,14 +2,17 @@ package engine
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/report"
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/twin"
+	"github.com/tfsurgeon/tfsurgeon/adopt/internal/value"
 	"github.com/tfsurgeon/tfsurgeon/internal/hcledit"
 	"github.com/tfsurgeon/tfsurgeon/internal/tfrun"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
@@ -21,21 +24,14 @@ var noImporter = regexp.MustCompile(`(?i)does(n't| not) support import|Import No
 // importAll gets an entry for every object whose type can be imported.
 func (b *batch) importAll(ctx context.Context) error {
 	wanted := func(o *object) bool { return b.Mode != ModeSkeleton && o.Like == "" }
-	// Configuration is generated only in the root module, and only for an import block of ours.
 	byBlock := b.where(func(o *object) bool {
-		return wanted(o) && b.binary.AtLeast("1.5.0") && (!o.generated() || len(moduleNames(o.at)) == 0 && !o.hasImport)
+		_, possible := b.importTarget(o)
+		return wanted(o) && possible
 	})
-	err := isolate(byBlock, func(objects []*object) error { return b.importByBlocks(ctx, objects) },
-		func(o *object, failure *tfrun.Error, diags []tfrun.Diagnostic) {
-			// If Terraform got as far as generating a block, the object was read and only the block is at fault.
-			if !bytes.Contains(failure.Generated, []byte(o.scratchName())) || noImporter.MatchString(diagnosticsText(diags)) {
-				b.importFailed(o, diags)
-			}
-		})
-	if err != nil {
+	if err := b.importByBlocks(ctx, byBlock, false); err != nil {
 		return err
 	}
-	for _, o := range b.where(func(o *object) bool { return wanted(o) && o.report.Method == "" }) {
+	for _, o := range b.where(func(o *object) bool { return wanted(o) && o.report.Method == "" && o.occupant == nil }) {
 		if err := b.importByCommand(ctx, o); err != nil {
 			return err
 		}
@@ -43,41 +39,160 @@ func (b *batch) importAll(ctx context.Context) error {
 	return nil
 }
 
-func (b *batch) importByBlocks(ctx context.Context, objects []*object) error {
+// importTarget is where an import block can read the object. Without a block of its
+// own that has to be in the root module, the only one in which Terraform generates any.
+func (b *batch) importTarget(o *object) (at statefile.Addr, possible bool) {
+	switch {
+	case !b.binary.AtLeast("1.5.0"):
+		return at, false
+	case o.occupant == nil && !o.generated():
+		return o.at, true
+	case o.occupant == nil && o.hasImport:
+		return o.at, o.at == rootAddr(o.addr.Type, o.addr.Name)
+	}
+	atRoot, err := b.config.Root.Provider(o.provider.Ref)
+	reachable := err == nil && len(o.provider.Module) == 0 && !o.provider.Ref.Keyed && withoutRegistry(atRoot.Source) == withoutRegistry(o.provider.Source)
+	return rootAddr(o.addr.Type, o.scratchName()), reachable
+}
+
+// importBlock imports the object by its identity if that can be done, or has to be.
+func (b *batch) importBlock(o *object, to statefile.Addr, provider string) []byte {
+	block := hcledit.ImportBlock(to.String(), o.ID, provider)
+	if o.identity != nil && (o.ID == "" || b.binary.AtLeast("1.12.0")) {
+		block.Attrs[1] = hcledit.Attr{Name: "identity", Value: o.identity}
+	}
+	return hcledit.Render(block)
+}
+
+func (b *batch) importInput(objects []*object) tfrun.Input {
 	in := tfrun.Input{State: b.base.Text(), Files: map[string][]byte{}}
-	targets := make([]statefile.Addr, len(objects))
-	for i, o := range objects {
+	for _, o := range objects {
+		at, _ := b.importTarget(o)
 		provider := ""
-		if targets[i] = o.at; o.generated() {
-			targets[i], provider, in.GenerateConfig = rootAddr(o.addr.Type, o.scratchName()), o.providerArgument(o.at), true
+		if at != o.at || o.generated() {
+			provider, in.GenerateConfig = o.providerArgument(at), true
 		}
-		in.Targets = append(in.Targets, targets[i].String())
-		if o.generated() || !o.hasImport {
-			in.Files[o.scratchName()+".tf"] = hcledit.Render(hcledit.ImportBlock(targets[i].String(), o.ID, provider))
+		in.Targets = append(in.Targets, at.String())
+		if at != o.at || !o.hasImport {
+			in.Files[o.scratchName()+".tf"] = b.importBlock(o, at, provider)
 		}
 	}
-	plan, err := b.plan(ctx, in)
-	if err != nil || plan.Refreshed == nil {
+	if len(in.Targets) > mostTargets {
+		in.Targets = nil
+	}
+	return in
+}
+
+// importByBlocks reads the objects in one plan. That plan usually fails, on wrong IDs or on the
+// blocks that Terraform generates, but the state it saves has every object that could be read.
+func (b *batch) importByBlocks(ctx context.Context, objects []*object, oneAtATime bool) error {
+	if len(objects) == 0 {
+		return nil
+	}
+	b.announce("import", func(o *object) bool { return o.entry != nil })
+	in := b.importInput(objects)
+	in.OneAtATime = oneAtATime
+	state, err := b.salvage(ctx, in)
+	failure, failed := errors.AsType[*tfrun.Error](err)
+	if err != nil && (!failed || failure.Command == "init") || !failed && state == nil {
 		return err
 	}
-	refreshed, err := readSnapshot(plan.Refreshed)
+	missing, err := b.takeImported(state, objects)
+	switch {
+	case err != nil || len(missing) == 0:
+		return err
+	case !failed:
+		for _, o := range missing {
+			o.fail(errNoInstance)
+		}
+		return nil
+	}
+	untried, rest := b.answerImportErrors(failure, missing)
+	switch {
+	case len(untried) == 0:
+		return nil
+	case failure.Crashed && len(objects) == 1:
+		untried[0].fail(errCrash(failure))
+		return nil
+	case failure.Crashed && !oneAtATime:
+		return b.importByBlocks(ctx, untried, true)
+	case !failure.Crashed && len(untried) < len(objects):
+		return b.importByBlocks(ctx, untried, oneAtATime)
+	case !failure.Crashed && pointElsewhere(rest):
+		return failure
+	case len(objects) == 1:
+		b.importFailed(objects[0], rest)
+		return nil
+	}
+	// The suspect runs alone, so that a panic is only ever blamed on proof.
+	split := len(untried) / 2
+	if suspect := indexOf(objects).namedBy(tfrun.Diagnostic{Address: failure.CrashedAt()}); suspect != nil {
+		if split = slices.Index(untried, suspect) + 1; split > 0 {
+			untried[0], untried[split-1], split = suspect, untried[0], 1
+		}
+	}
+	if err := b.importByBlocks(ctx, untried[:split], oneAtATime); err != nil {
+		return err
+	}
+	return b.importByBlocks(ctx, untried[split:], oneAtATime)
+}
+
+// takeImported gives the objects their entries from a plan's state, and returns those that it lacks.
+func (b *batch) takeImported(state []byte, objects []*object) (missing []*object, err error) {
+	if state == nil {
+		return slices.Clone(objects), nil
+	}
+	imported, err := readSnapshot(state)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	for i, o := range objects {
-		o.fail(o.imported(refreshed, targets[i]))
+	for _, o := range objects {
+		if at, _ := b.importTarget(o); isManaged(imported.State, at) {
+			o.fail(o.imported(imported, at))
+		} else {
+			missing = append(missing, o)
+		}
 	}
-	return nil
+	return missing, nil
+}
+
+// answerImportErrors deals with the objects that have errors of their own, and
+// returns the other objects and the other errors.
+func (b *batch) answerImportErrors(failure *tfrun.Error, objects []*object) (untried []*object, rest []tfrun.Diagnostic) {
+	blamed, rest := blame(failure, objects)
+	for _, o := range objects {
+		diags := blamed[o]
+		if failure.Crashed {
+			diags = slices.DeleteFunc(diags, tfrun.Diagnostic.LostProvider)
+		}
+		switch {
+		case len(diags) == 0:
+			untried = append(untried, o)
+		case bytes.Contains(failure.Generated, []byte(o.scratchName())) && !noImporter.MatchString(diagnosticsText(diags)):
+			// It was read, and the plan withholds its state. `terraform import` does not.
+		default:
+			b.importFailed(o, diags)
+		}
+	}
+	return untried, rest
 }
 
 // importByCommand needs no valid configuration, but costs a run for each object.
 func (b *batch) importByCommand(ctx context.Context, o *object) error {
+	if o.ID == "" {
+		o.fail(errors.New("here it can only be imported by `terraform import`, which takes no identity; give its ID"))
+		return nil
+	}
+	b.announce("import", func(o *object) bool { return o.entry != nil })
 	in := tfrun.Input{State: b.base.Text()}
 	if o.generated() {
 		in.Files = map[string][]byte{b.draftFile(o, o.scratchName()+".tf"): hcledit.Render(o.header(o.at))}
 	}
 	state, err := b.runner.Import(ctx, in, o.at.String(), o.ID)
-	if failure, failed := errors.AsType[*tfrun.Error](err); failed {
+	if failure, failed := errors.AsType[*tfrun.Error](err); failed && failure.Crashed {
+		o.fail(errCrash(failure))
+		return nil
+	} else if failed {
 		b.importFailed(o, failure.Errors())
 		return nil
 	} else if err != nil {
@@ -109,7 +224,26 @@ func (o *object) provedByImport() {
 	o.report.Method, o.report.Verified, o.report.Proof = ModeImport, true, "the provider imported it"
 }
 
+// readIdentity checks the request's identity, if it has one.
+func (o *object) readIdentity() error {
+	if len(o.Identity) == 0 {
+		return nil
+	}
+	decoded, err := value.Decode(o.Identity)
+	if err == nil && decoded == nil {
+		return nil
+	}
+	if o.identity, _ = decoded.(value.Object); err != nil || len(o.identity) == 0 {
+		return errors.New("the identity must be a JSON object with at least one attribute")
+	}
+	return nil
+}
+
 var errNoInstance = errors.New("the configuration has no such instance; check the keys that count or for_each gives the block and the modules around it")
+
+func errCrash(failure *tfrun.Error) error {
+	return fmt.Errorf("the provider crashed on it (%s); check the form of the ID, or leave the object out", cmp.Or(failure.Panic(), "it gave no reason"))
+}
 
 func (b *batch) importFailed(o *object, diags []tfrun.Diagnostic) {
 	switch text := diagnosticsText(diags); {

@@ -36,6 +36,9 @@ type object struct {
 	assignments   []assignment
 	hasImport     bool // the user wrote an import block for it
 
+	identity value.Object      // nil unless the request has one
+	occupant *statefile.Object // what the state has at addr, until that is known to be this object or another
+
 	legacy    *legacy // only with Terraform 0.11
 	entry     *entry.Entry
 	locatedBy []string // the attributes whose twins the provider could not find
@@ -47,6 +50,9 @@ type object struct {
 	written     []stateEdit  // waiting to see whether refresh keeps them
 	stateTried  []value.Path
 	marksTried  int
+	ordered     bool // a plan has shown its dependencies
+	waiting     bool // for another object to settle
+	settled     bool // by the last plan
 	differences []schema.Difference
 }
 

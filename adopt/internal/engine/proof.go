@@ -51,6 +51,7 @@ func (b *batch) prove(ctx context.Context, trials map[*object]*trial) error {
 }
 
 func (b *batch) refreshTrials(ctx context.Context, objects []*object, trials map[*object]*trial) (err error) {
+	b.announce("skeleton", func(o *object) bool { return trials[o] == nil || trials[o].refreshed != nil })
 	var in tfrun.Input
 	var all []member
 	for _, o := range objects {
@@ -62,8 +63,8 @@ func (b *batch) refreshTrials(ctx context.Context, objects []*object, trials map
 	for _, m := range all {
 		in.Targets = append(in.Targets, m.addr.String())
 	}
-	if b.binary.Legacy() {
-		in.Targets = nil // Its targets do not reach an object without a block.
+	if b.binary.Legacy() || len(in.Targets) > mostTargets {
+		in.Targets = nil // The targets of 0.11 do not reach an object without a block.
 	}
 	if in.State, err = b.stateWith(append(b.configuredEntries(), all...)); err != nil {
 		return err

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -12,32 +13,42 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/value"
 	"github.com/tfsurgeon/tfsurgeon/internal/hcledit"
 	"github.com/tfsurgeon/tfsurgeon/internal/tfrun"
+	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
 // accept makes the checks that need neither configuration nor Terraform.
-func (b *batch) accept(requests []Request) {
+func (b *batch) accept(requests []Request, canImport bool) {
 	requested := map[string]bool{}
 	for i, request := range requests {
-		o := &object{Request: request, index: i, report: report.Object{Address: request.Address}}
+		o := &object{Request: request, index: i, report: report.Object{Address: cmp.Or(request.Address, request.Type)}}
 		o.secrets.revealed = b.ShowSensitive
 		b.objects = append(b.objects, o)
-		if o.fail(b.acceptOne(o)); o.report.Err == nil && requested[o.report.Address] {
+		if o.fail(b.acceptOne(o, canImport)); o.report.Err == nil && !o.unnamed && requested[o.report.Address] {
 			o.fail(errors.New("the address is requested twice"))
 		}
 		requested[o.report.Address] = true
 	}
 }
 
-func (b *batch) acceptOne(o *object) (err error) {
-	if o.addr, err = parseTarget(o.Address); err != nil {
+func (b *batch) acceptOne(o *object, canImport bool) (err error) {
+	if o.unnamed = o.Address == "" && o.Type != ""; o.unnamed {
+		if o.addr = rootAddr(o.Type, o.scratchName()); !hcledit.IsIdentifier(o.Type) {
+			return fmt.Errorf("%q is not a resource type", o.Type)
+		}
+	} else if o.addr, err = parseTarget(o.Address); err != nil {
+		return err
+	} else {
+		o.report.Address = o.addr.String()
+	}
+	o.at = o.addr
+	if err := o.readIdentity(); err != nil {
 		return err
 	}
-	o.at, o.report.Address = o.addr, o.addr.String()
-	if strings.TrimSpace(o.ID) == "" {
+	if strings.TrimSpace(o.ID) == "" && o.identity == nil {
 		return errors.New("the ID is empty")
 	}
-	if isManaged(b.base, o.addr) {
-		return fmt.Errorf("%w: the state has an object at this address; choose another, or forget that one with `tfsurgeon rm`", report.ErrManaged)
+	if stored := find(b.base, o.addr); stored != nil {
+		return b.checkOccupant(o, stored, canImport)
 	}
 	if o.Like != "" && b.Mode == ModeImport {
 		return errors.New("--like shapes a skeleton, so it cannot go with --mode import")
@@ -52,7 +63,11 @@ func (b *batch) resolveAll(ctx context.Context) error {
 		if o.fail(b.locate(o)); o.report.Err != nil {
 			continue
 		}
-		if o.generated() {
+		if o.ID == "" && !b.binary.AtLeast("1.12.0") {
+			o.fail(fmt.Errorf("%s cannot import by identity; give the object's ID, or name version 1.12 or later with --terraform", b.binary))
+			continue
+		}
+		if o.generated() && o.occupant == nil {
 			key := o.module.Dir + " " + resourceKey(o.addr)
 			if drafted[key] {
 				o.fail(fmt.Errorf("%w: one generated block cannot describe several instances", report.ErrNeedsBlock))
@@ -114,11 +129,16 @@ func (o *object) chooseProvider() error {
 }
 
 func (b *batch) checkImports(o *object) error {
-	for _, existing := range b.config.Root.Imports {
-		if addr, err := parseTarget(existing.To); err != nil || addr != o.addr {
-			continue
+	if b.imports == nil {
+		b.imports = map[statefile.Addr][]hcledit.Import{}
+		for _, existing := range b.config.Root.Imports {
+			if addr, err := parseTarget(existing.To); err == nil {
+				b.imports[addr] = append(b.imports[addr], existing)
+			}
 		}
-		if existing.ID != "" && existing.ID != o.ID {
+	}
+	for _, existing := range b.imports[o.addr] {
+		if existing.ID != "" && o.ID != "" && existing.ID != o.ID {
 			return fmt.Errorf("an import block in %s gives this address another ID; remove it or use its ID", b.relative(existing.File))
 		}
 		o.hasImport = true
@@ -134,13 +154,37 @@ func (b *batch) relative(path string) string {
 	return path
 }
 
+// typeSchema is what the objects of one type share.
+type typeSchema struct {
+	node    *schema.Node
+	version uint64
+	err     error
+}
+
+func (b *batch) schemaOf(ctx context.Context, o *object) typeSchema {
+	key := ownerScope{o.addr.Type, o.provider.Source}
+	known, fetched := b.schemas[key]
+	if fetched {
+		return known
+	}
+	resource, err := b.runner.Schema(ctx, o.provider.Source, o.addr.Type)
+	if known.err = err; err == nil {
+		known.node, known.version = schema.Resource(resource), resource.Version
+	}
+	if b.schemas == nil {
+		b.schemas = map[ownerScope]typeSchema{}
+	}
+	b.schemas[key] = known
+	return known
+}
+
 // describe fetches the schema and reads the --set values by it.
 func (b *batch) describe(ctx context.Context, o *object) error {
-	resource, err := b.runner.Schema(ctx, o.provider.Source, o.addr.Type)
-	if err != nil {
-		return err
+	known := b.schemaOf(ctx, o)
+	if known.err != nil {
+		return known.err
 	}
-	o.schema, o.schemaVersion = schema.Resource(resource), resource.Version
+	o.schema, o.schemaVersion = known.node, known.version
 	o.secrets.schema = o.schema
 	o.providerAddr = b.providerAddress(o.provider)
 	if producesSecret(o.schema) {

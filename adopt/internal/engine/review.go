@@ -21,7 +21,7 @@ type stateEdit struct {
 
 // review reads what a plan would do to the object, and reports whether that is
 // nothing. Otherwise it corrects the object or fails it.
-func (b *batch) review(o *object, planned *tfjson.ResourceChange, refreshed *snapshot) bool {
+func (b *batch) review(o *object, planned *tfjson.ResourceChange, refreshed *snapshot, causes upstream) bool {
 	switch {
 	case planned == nil:
 		o.fail(errors.New("the plan does not keep it at this address; if a moved block moves it, adopt it at the new one"))
@@ -40,7 +40,7 @@ func (b *batch) review(o *object, planned *tfjson.ResourceChange, refreshed *sna
 	if change.Actions.NoOp() {
 		return !undone && o.settle(refreshed)
 	}
-	corrected := o.correctDifferences(change)
+	corrected := b.correctDifferences(o, change, causes)
 	marksDiffer := !slices.EqualFunc(value.Marked(change.BeforeSensitive), value.Marked(change.AfterSensitive), slices.Equal)
 	if len(o.differences) == 0 || corrected && marksDiffer && o.marksTried == 0 {
 		corrected = b.correctMarks(o, change) || corrected
@@ -93,17 +93,29 @@ func (o *object) settle(refreshed *snapshot) bool {
 	// Terraform records an object's dependencies only once it plans no change for it.
 	e, err := refreshed.entry(o.at)
 	o.fail(err)
+	o.ordered = true
 	return err == nil && (e == nil || !o.entry.TakeOrdering(e))
 }
 
-func (o *object) correctDifferences(change *tfjson.Change) bool {
+func (b *batch) correctDifferences(o *object, change *tfjson.Change, causes upstream) bool {
 	o.differences = o.schema.Differences(change)
-	work := o.differences
+	work, inherited, passing := causes.sort(o, change)
+	o.waiting = passing
+	retreated := !passing && o.generated() && len(o.differences) > 0 && b.retreat(o)
+	switch {
+	case retreated: // The next plan judges what the block says. What it leaves out need not wait.
+		work, inherited = slices.DeleteFunc(slices.Clone(work), o.draft.Writes), o.differences
+	case !passing:
+		work, inherited = o.differences, nil
+	}
+	if slices.ContainsFunc(inherited, func(d schema.Difference) bool { return d.Replaces }) {
+		return true
+	}
 	// The other differences of a replacement are mostly the defaults of a new object.
 	if replacing := slices.DeleteFunc(slices.Clone(work), func(d schema.Difference) bool { return !d.Replaces }); len(replacing) > 0 && o.generated() {
 		work = replacing
 	}
-	corrected := false
+	corrected := passing || retreated
 	for _, d := range work {
 		corrected = o.remedy(d) || corrected
 	}
@@ -133,6 +145,10 @@ func (o *object) remedy(d schema.Difference) bool {
 // that import filled in, and not a fact about the object. Refresh then decides.
 func (o *object) mayBeUnread(d schema.Difference) bool {
 	if d.Unknown || slices.ContainsFunc(o.stateTried, d.Path.Overlaps) {
+		return false
+	}
+	// A placeholder in the state would be sent to the object with its next update.
+	if o.draft != nil && slices.ContainsFunc(o.draft.Placeholders(), d.Path.Overlaps) {
 		return false
 	}
 	node := o.schema.At(d.Path)

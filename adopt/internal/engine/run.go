@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"maps"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	tfjson "github.com/hashicorp/terraform-json"
@@ -15,6 +14,22 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/tfrun"
 )
 
+// mostTargets keeps a command line within the limit of every system. A longer list gives way to a whole plan.
+const mostTargets = 200
+
+func refusesTargets(in tfrun.Input, err error) bool {
+	return err != nil && len(in.Targets) > 0 && strings.Contains(err.Error(), "excluded by targeting")
+}
+
+func (b *batch) salvage(ctx context.Context, in tfrun.Input) ([]byte, error) {
+	state, err := b.runner.Salvage(ctx, in)
+	if refusesTargets(in, err) {
+		in.Targets = nil
+		return b.runner.Salvage(ctx, in)
+	}
+	return state, err
+}
+
 // plan is Runner.Plan with a way round the two refusals that only hide what we came to see.
 func (b *batch) plan(ctx context.Context, in tfrun.Input) (*tfrun.Plan, error) {
 	plan, err := b.runner.Plan(ctx, in)
@@ -22,7 +37,7 @@ func (b *batch) plan(ctx context.Context, in tfrun.Input) (*tfrun.Plan, error) {
 	if !failed {
 		return plan, err
 	}
-	if len(in.Targets) > 0 && strings.Contains(failure.Error(), "excluded by targeting") {
+	if refusesTargets(in, err) {
 		in.Targets = nil
 		return b.plan(ctx, in)
 	}
@@ -77,81 +92,6 @@ func (b *batch) refreshedBy(ctx context.Context, plan *tfrun.Plan, in tfrun.Inpu
 
 // scratchName is a resource or file name that only the scratch copy sees.
 func (o *object) scratchName() string { return fmt.Sprintf("tfsurgeon_adopt_%d_", o.index) }
-
-// blame sorts a failure's errors by the object they name, and returns the rest.
-func blame(failure *tfrun.Error, objects []*object) (map[*object][]tfrun.Diagnostic, []tfrun.Diagnostic) {
-	blamed := map[*object][]tfrun.Diagnostic{}
-	var rest []tfrun.Diagnostic
-	for _, d := range failure.Errors() {
-		if i := slices.IndexFunc(objects, func(o *object) bool { return o.namedBy(d) }); i >= 0 {
-			blamed[objects[i]] = append(blamed[objects[i]], d)
-		} else {
-			rest = append(rest, d)
-		}
-	}
-	return blamed, rest
-}
-
-func (o *object) namedBy(d tfrun.Diagnostic) bool {
-	address := o.at.String()
-	if strings.Contains(d.String(), o.scratchName()) {
-		return true
-	}
-	if d.Address != "" {
-		return d.Address == address
-	}
-	return strings.Contains(d.Detail, `"`+address+`"`) || strings.Contains(d.Detail, " "+address+" ")
-}
-
-// diagnosticsText gives errors without the places in the scratch copy that they point to.
-func diagnosticsText(diags []tfrun.Diagnostic) string {
-	var lines []string
-	for _, d := range diags {
-		d.Address, d.Range = "", nil
-		if text := d.String(); !slices.Contains(lines, text) {
-			lines = append(lines, text)
-		}
-	}
-	return strings.Join(lines, "\n")
-}
-
-// isolate runs step on the objects. When a run fails, answer deals with each object
-// that it names, and the others run again. A failure that names none is halved
-// until it belongs to one, unless it points elsewhere in the configuration.
-func isolate(objects []*object, step func([]*object) error, answer func(*object, *tfrun.Error, []tfrun.Diagnostic)) error {
-	if len(objects) == 0 {
-		return nil
-	}
-	err := step(objects)
-	failure, failed := errors.AsType[*tfrun.Error](err)
-	if !failed {
-		return err
-	}
-	blamed, rest := blame(failure, objects)
-	elsewhere := slices.ContainsFunc(rest, func(d tfrun.Diagnostic) bool {
-		return d.Range != nil && d.Range.Filename != tfrun.GeneratedFile || d.Range == nil && d.Address != ""
-	})
-	switch half := len(objects) / 2; {
-	case len(blamed) == 0 && elsewhere && !failure.Crashed, failure.Command == "init":
-		return err
-	case half > 0 && (len(blamed) == 0 || failure.Crashed): // One panic fails every pending call.
-		if err := isolate(objects[:half], step, answer); err != nil {
-			return err
-		}
-		return isolate(objects[half:], step, answer)
-	case len(blamed) == 0:
-		blamed[objects[0]] = rest
-	}
-	var others []*object
-	for _, o := range objects {
-		if diags, ok := blamed[o]; ok {
-			answer(o, failure, diags)
-		} else {
-			others = append(others, o)
-		}
-	}
-	return isolate(others, step, answer)
-}
 
 // changesOf indexes a plan's current objects by address.
 func changesOf(plan *tfrun.Plan) map[string]*tfjson.ResourceChange {

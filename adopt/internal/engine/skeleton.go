@@ -81,6 +81,9 @@ func (b *batch) skeleton(o *object, values value.Object) (*trial, error) {
 	if o.provider.Ref.Keyed {
 		return nil, errors.New("a skeleton cannot be bound to one instance of a provider with for_each")
 	}
+	if o.ID == "" {
+		return nil, errors.New("a skeleton cannot be built from an identity; give the object's ID")
+	}
 	if values == nil {
 		values = value.Object{}
 	}

@@ -17,19 +17,21 @@ type Entry struct {
 	Provider string
 	text     json.RawMessage // as Terraform wrote it, before any edit of fields
 	fields   value.Object
+
+	hadDependencies bool // in text
 }
 
 // New makes an entry from attributes in their stored form.
 func New(provider string, schemaVersion uint64, attributes any) *Entry {
 	text := fmt.Appendf(nil, `{"schema_version":%d,"sensitive_attributes":[]}`, schemaVersion)
-	return &Entry{provider, text, value.Object{"attributes": attributes}}
+	return &Entry{provider, text, value.Object{"attributes": attributes}, false}
 }
 
 // Of copies a stored object.
 func Of(stored *statefile.Object) (*Entry, error) {
 	decoded, err := value.Decode(stored.JSON())
 	fields, _ := decoded.(value.Object)
-	return &Entry{stored.Provider(), stored.JSON(), fields}, err
+	return &Entry{stored.Provider(), stored.JSON(), fields, fields["dependencies"] != nil}, err
 }
 
 // Attributes returns the stored attributes, to read or to edit in place.
@@ -38,13 +40,37 @@ func (e *Entry) Attributes() value.Object {
 	return attributes
 }
 
+// Identity returns the resource identity, or nil.
+func (e *Entry) Identity() any { return e.fields["identity"] }
+
+// Dependencies lists the resources that the object was recorded to depend on.
+func (e *Entry) Dependencies() (names []string) {
+	value.Leaves(e.fields["dependencies"], func(_ value.Path, leaf any) {
+		if name, ok := leaf.(string); ok {
+			names = append(names, name)
+		}
+	})
+	return names
+}
+
+// ReplaceDependencies replaces them. Like Terraform, it adds no empty list.
+func (e *Entry) ReplaceDependencies(names []string) {
+	list := make([]any, len(names))
+	for i, name := range names {
+		list[i] = name
+	}
+	if e.fields["dependencies"] = list; len(names) == 0 && !e.hadDependencies {
+		delete(e.fields, "dependencies")
+	}
+}
+
 // TakeOrdering copies what Terraform records about the order of operations, and reports whether it differed.
 func (e *Entry) TakeOrdering(from *Entry) bool {
-	changed := false
-	for _, name := range []string{"dependencies", "create_before_destroy"} {
-		if v, ok := from.fields[name]; ok && !value.Equal(v, e.fields[name]) {
-			e.fields[name], changed = v, true
-		}
+	changed := !slices.Equal(e.Dependencies(), from.Dependencies())
+	e.ReplaceDependencies(from.Dependencies())
+	const name = "create_before_destroy"
+	if v, ok := from.fields[name]; ok && !value.Equal(v, e.fields[name]) {
+		e.fields[name], changed = v, true
 	}
 	return changed
 }

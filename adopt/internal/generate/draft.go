@@ -106,6 +106,11 @@ func (d *Draft) Refused(path value.Path) bool {
 	return slices.ContainsFunc(d.refused, path.Within)
 }
 
+// Writes reports whether the block gives a value where a plan found a difference.
+func (d *Draft) Writes(difference schema.Difference) bool {
+	return !value.Empty(value.Get(d.args, difference.Path))
+}
+
 // Observe records a fresh reading of the object.
 func (d *Draft) Observe(object value.Object) { d.real = object }
 

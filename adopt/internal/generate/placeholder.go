@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"regexp"
 	"slices"
+	"strconv"
 
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/schema"
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/value"
@@ -14,8 +15,22 @@ type placeholder struct {
 	attempt int
 }
 
-// The forms that validators ask for most: a word, a lower-case name, base64, JSON, a URL.
-var textPlaceholders = []any{"PLACEHOLDER", "placeholder", "UExBQ0VIT0xERVI=", "{}", "https://placeholder.invalid/"}
+// The forms that validators ask for most: a word, a lower-case name, base64, JSON, a URL, a CIDR block.
+var textPlaceholders = []any{"PLACEHOLDER", "placeholder", "UExBQ0VIT0xERVI=", "{}", "https://placeholder.invalid/", "192.0.2.0/24"}
+
+// hintedPlaceholders go first when a complaint names their form.
+var hintedPlaceholders = []struct {
+	hint *regexp.Regexp
+	text string
+}{
+	{regexp.MustCompile(`\bARN\b`), "arn:aws:iam::000000000000:role/PLACEHOLDER"},
+	{regexp.MustCompile(`\bCIDR\b`), "192.0.2.0/24"},
+	{regexp.MustCompile(`\bJSON\b`), "{}"},
+	{regexp.MustCompile(`(?i)\bbase-?64\b`), "UExBQ0VIT0xERVI="},
+	{regexp.MustCompile(`(?i)\burl\b`), "https://placeholder.invalid/"},
+	{regexp.MustCompile(`\bUUID\b`), "00000000-0000-0000-0000-000000000000"},
+	{regexp.MustCompile(`\bRFC ?3339\b`), "2000-01-01T00:00:00Z"},
+}
 
 var (
 	firstChoice = regexp.MustCompile(`(?i)one of:? \["?([^"\] ,]+)`)
@@ -35,20 +50,62 @@ func (d *Draft) standIn(path value.Path, complaint string) bool {
 	if node == nil || node.WriteOnly || attempt >= len(textPlaceholders) {
 		return false
 	}
+	current := value.Get(d.args, path)
 	v := madeUp(node, attempt, complaint)
-	if value.Equal(v, value.Get(d.args, path)) {
+	if m := tooFew.FindStringSubmatch(complaint); m != nil && (node.Kind == schema.List || node.Kind == schema.Set) {
+		count, _ := strconv.Atoi(m[1])
+		v = padded(node, current, count)
+	} else if items, _ := current.([]any); i >= 0 && len(items) > 1 {
+		v = padded(node, v, len(items))
+	}
+	reason := "the provider does not return it, so the block holds a placeholder"
+	if !value.Empty(value.Get(d.real, path)) {
+		reason = "the provider's validation refuses the object's real value, so the block holds a placeholder"
+	}
+	covered := slices.ContainsFunc(d.ignored, func(n Note) bool { return path.Within(n.Path) })
+	if value.Equal(v, current) || !covered && !d.Ignore(path, reason) {
 		return false
 	}
 	value.Set(d.args, path, v)
 	if i >= 0 {
 		d.placeholders[i].attempt = attempt
-		return true
-	}
-	d.placeholders = append(d.placeholders, placeholder{path: path})
-	if !slices.ContainsFunc(d.ignored, func(n Note) bool { return path.Within(n.Path) }) {
-		d.Ignore(path, "the provider does not return it, so the block holds a placeholder")
+	} else {
+		d.placeholders = append(d.placeholders, placeholder{path: path})
 	}
 	return true
+}
+
+// padded lengthens a list. A copy of a real item is the likeliest to be valid, but a set would merge the two.
+func padded(node *schema.Node, list any, count int) []any {
+	items, _ := value.Clone(list).([]any)
+	for len(items) < count {
+		item := madeUp(node.Elem, 0, "")
+		if len(items) > 0 {
+			item = value.Clone(items[0])
+		}
+		if node.Kind == schema.Set {
+			item = varied(item, strconv.Itoa(len(items)))
+		}
+		items = append(items, item)
+	}
+	return items
+}
+
+// varied adds digits to the first text or number in a value.
+func varied(v any, digits string) any {
+	return value.Map(v, nil, func(_ value.Path, leaf any) any {
+		switch leaf := leaf.(type) {
+		case string:
+			leaf, digits = leaf+digits, ""
+			return leaf
+		case json.Number:
+			if leaf != "0" {
+				leaf, digits = leaf+json.Number(digits), ""
+			}
+			return leaf
+		}
+		return leaf
+	})
 }
 
 func madeUp(node *schema.Node, attempt int, complaint string) any {
@@ -73,6 +130,11 @@ func madeUp(node *schema.Node, attempt int, complaint string) any {
 	default:
 		if m := firstChoice.FindStringSubmatch(complaint); m != nil {
 			return m[1]
+		}
+		for _, hinted := range hintedPlaceholders {
+			if attempt <= 1 && hinted.hint.MatchString(complaint) {
+				return hinted.text
+			}
 		}
 		return textPlaceholders[attempt]
 	}

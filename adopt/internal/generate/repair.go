@@ -23,11 +23,19 @@ var (
 	together = regexp.MustCompile(`all of .* must be specified|must be specified when|must be configured together`)
 	oneOf    = regexp.MustCompile(`(?i)one of .* must be specified|no attribute specified when|one (of these attributes|attribute out of .*) must be`)
 	missing  = regexp.MustCompile(`is required, but no definition|Insufficient \w+ blocks|must have a configuration value|Must set a configuration value`)
+	tooFew   = regexp.MustCompile(`(?i)(?:requires|at least) (\d+) (?:item|element|"\w+" block)`)
+	// These are Terraform's own words for a fault in an expression.
+	ofExpression = regexp.MustCompile(`^(Reference to undeclared|Self-referential|Unsupported attribute|Invalid (index|reference|template|function argument)|Missing resource instance key|Unexpected resource instance key|Error in function call|Attempt to)`)
 
 	// Only quoted or listed words name arguments: prose is full of "name" and "value".
 	quoted   = regexp.MustCompile("\"[^\"]*\"|`[^`]*`|\\[[^ ]*\\]|conflicts with \\S+|^(expected )?\\S+ (to|must) ")
 	pathWord = regexp.MustCompile(`[A-Za-z_]\w*(\.\w+|\[\d+\])*`)
 )
+
+// OfExpressions reports whether any complaint is about how a value is written, rather than the value.
+func OfExpressions(complaints []Complaint) bool {
+	return slices.ContainsFunc(complaints, func(c Complaint) bool { return ofExpression.MatchString(c.Text) })
+}
 
 // Repair answers one round of complaints, and reports whether the block changed.
 func (d *Draft) Repair(complaints []Complaint) bool {
@@ -65,7 +73,7 @@ func (d *Draft) answer(at value.Path, c Complaint) bool {
 	case oneOf.MatchString(c.Text):
 		return d.supplyOne(named)
 	case missing.MatchString(c.Text) && len(named) > 0:
-		return d.supply(named[0])
+		return d.supply(named[0], c.Text)
 	case c.Place.Argument == "" && len(named) > 0:
 		return d.withdraw(named[0], c.Text)
 	default:
@@ -169,8 +177,16 @@ func (d *Draft) completeOrDrop(group []value.Path) bool {
 	for _, path := range group {
 		completed = completed && (value.Get(d.args, path) != nil || d.Match(path))
 	}
-	if !completed {
-		for _, path := range d.present(group) {
+	// What the resource cannot do without keeps its place, and its partners are made up.
+	needed := slices.ContainsFunc(present, func(p value.Path) bool { return d.schema.At(p).Required || d.standsIn(p) })
+	for _, path := range group {
+		switch held := value.Get(d.args, path) != nil; {
+		case completed:
+		case needed && !held:
+			if d.Refused(path) || !d.Match(path) && !d.standIn(path, "") {
+				return false
+			}
+		case !needed && held:
 			d.refuse(path)
 		}
 	}
@@ -186,20 +202,23 @@ func (d *Draft) supplyOne(choices []value.Path) bool {
 		node, known := d.schema.At(p), value.Get(d.real, p)
 		return flags(value.Empty(known), node.WriteOnly, !node.Sensitive, node.Kind != schema.String)
 	}
-	slices.SortStableFunc(choices, func(a, b value.Path) int { return handicap(a) - handicap(b) })
+	slices.SortStableFunc(choices, func(a, b value.Path) int { return cmp.Or(handicap(a)-handicap(b), cmp.Compare(a.String(), b.String())) })
 	return slices.ContainsFunc(choices, func(p value.Path) bool {
 		return !d.Refused(p) && (!value.Empty(value.Get(d.real, p)) && d.Match(p) || d.standIn(p, ""))
 	})
 }
 
 // supply answers for a required argument that the block lacks.
-func (d *Draft) supply(path value.Path) bool {
+func (d *Draft) supply(path value.Path, complaint string) bool {
 	if block := d.optionalAround(path); block != nil && value.Empty(value.Get(d.real, block)) {
 		d.refuse(block)
 		return true
 	}
 	if d.Refused(path) {
 		return false
+	}
+	if tooFew.MatchString(complaint) {
+		return d.Match(path) || d.standIn(path, complaint)
 	}
 	return d.Match(path) || value.Empty(value.Get(d.args, path)) && d.standIn(path, "")
 }
@@ -222,7 +241,7 @@ func (d *Draft) withdraw(path value.Path, complaint string) bool {
 		d.refuse(block)
 		return true
 	}
-	return value.Empty(v) && d.standIn(path, complaint)
+	return d.standIn(path, complaint)
 }
 
 // nullEmptyFields turns "" into null in a list of objects, where a diagnostic cannot point any closer.

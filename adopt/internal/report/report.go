@@ -61,7 +61,7 @@ var (
 
 // Round is how far a batch has come.
 type Round struct {
-	// Step is "import", "skeleton" or "correct".
+	// Step is "import", "skeleton", "validate" or "correct".
 	Step   string `json:"step"`
 	Number int    `json:"number"` // from 1, within the step
 	// The batch's objects, by how they stand when the round starts.

@@ -1,0 +1,126 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"github.com/tfsurgeon/tfsurgeon/adopt/internal/files"
+	"github.com/tfsurgeon/tfsurgeon/adopt/internal/generate"
+	"github.com/tfsurgeon/tfsurgeon/internal/hcledit"
+	"github.com/tfsurgeon/tfsurgeon/internal/tfrun"
+)
+
+// validate repairs the generated blocks without reading any object. What it leaves is for the plans to report.
+func (b *batch) validate(ctx context.Context) error {
+	for range b.MaxRounds {
+		set, err := b.draftedFiles()
+		if err != nil || len(b.active()) == 0 {
+			return err
+		}
+		b.announce("validate", func(*object) bool { return false })
+		diags, err := b.runner.Validate(ctx, overlayOf(set))
+		if _, failed := errors.AsType[*tfrun.Error](err); failed {
+			return nil
+		} else if err != nil {
+			return err
+		}
+		var errs []tfrun.Diagnostic
+		for _, d := range diags {
+			if d.LostProvider() {
+				return nil
+			} else if d.Severity == tfrun.SeverityError {
+				errs = append(errs, d)
+			}
+		}
+		if len(b.repair(errs, set)) == 0 {
+			break
+		}
+	}
+	return nil
+}
+
+// repair answers errors, and returns the objects that it corrected or gave up on.
+func (b *batch) repair(errs []tfrun.Diagnostic, set *files.Set) []*object {
+	blamed, complaints := map[*object][]tfrun.Diagnostic{}, map[*object][]generate.Complaint{}
+	locate, index, inCycle := b.draftLocator(set), indexOf(b.active()), map[*object]bool{}
+	for _, d := range errs {
+		if members, isCycle := strings.CutPrefix(d.Summary, "Cycle:"); isCycle {
+			for word := range strings.FieldsSeq(members + " " + d.Detail) {
+				if o := index[strings.TrimSuffix(word, ",")]; o != nil && o.generated() && !inCycle[o] {
+					inCycle[o] = b.retreat(o)
+				}
+			}
+			continue
+		}
+		o, place := locate(d)
+		if o != nil {
+			complaints[o] = append(complaints[o], generate.Complaint{Place: place, Text: d.Summary + "\n" + d.Detail})
+		} else {
+			o = index.namedBy(d)
+		}
+		blamed[o] = append(blamed[o], d)
+	}
+	unsettled := b.where(func(o *object) bool { return blamed[o] != nil || inCycle[o] })
+	for _, o := range unsettled {
+		if !inCycle[o] && !b.repairOne(o, complaints[o]) {
+			o.fail(fmt.Errorf("it cannot be planned: %s", diagnosticsText(blamed[o])))
+		}
+	}
+	return unsettled
+}
+
+func (b *batch) repairOne(o *object, complaints []generate.Complaint) bool {
+	if o.draft == nil {
+		return o.revertWritten()
+	}
+	o.differences = nil // They are of an earlier plan, and retreat would answer those.
+	if generate.OfExpressions(complaints) && b.retreat(o) {
+		return true
+	}
+	return o.draft.Repair(complaints) || o.revertWritten() || b.retreat(o)
+}
+
+// traceCrash finds the object on which a provider panics, by planning one object at a time.
+func (b *batch) traceCrash(ctx context.Context, in tfrun.Input, failure *tfrun.Error) ([]*object, error) {
+	objects := b.active()
+	if len(objects) > 1 {
+		in.OneAtATime = true
+		_, err := b.runner.Salvage(ctx, in)
+		again, failed := errors.AsType[*tfrun.Error](err)
+		if !failed || !again.Crashed {
+			return nil, errors.Join(failure, ctx.Err())
+		}
+		failure = again
+	}
+	o := indexOf(objects).namedBy(tfrun.Diagnostic{Address: failure.CrashedAt()})
+	if o == nil {
+		return nil, failure
+	}
+	if !o.revertWritten() {
+		o.fail(errCrash(failure))
+	}
+	return []*object{o}, nil
+}
+
+// draftLocator finds the generated block, and the place in it, that a diagnostic points to.
+func (b *batch) draftLocator(set *files.Set) func(tfrun.Diagnostic) (*object, hcledit.Place) {
+	type block struct{ file, resource string }
+	owners, locators := map[block]*object{}, map[string]hcledit.Locator{}
+	for _, o := range b.where((*object).generated) {
+		file := filepath.ToSlash(b.fileOf(o))
+		owners[block{file, resourceKey(o.at)}] = o
+		if _, parsed := locators[file]; !parsed {
+			locators[file] = hcledit.NewLocator(set.Content(file))
+		}
+	}
+	return func(d tfrun.Diagnostic) (*object, hcledit.Place) {
+		if d.Range == nil {
+			return nil, hcledit.Place{}
+		}
+		place, _ := locators[d.Range.Filename].At(d.Range.Start.Line)
+		return owners[block{d.Range.Filename, place.Resource}], place
+	}
+}
