@@ -115,14 +115,17 @@ func objectText(object map[string]any) string {
 	}
 	var text strings.Builder
 	for _, key := range slices.Sorted(maps.Keys(object)) {
-		name := key
-		// A leading "for" would start a for expression.
-		if !IsIdentifier(key) || slices.Contains([]string{"for", "null", "true", "false"}, key) {
-			name = Quote(key)
-		}
-		text.WriteString(name + " = " + valueText(object[key]) + "\n")
+		text.WriteString(keyText(key) + " = " + valueText(object[key]) + "\n")
 	}
 	return "{\n" + text.String() + "}"
+}
+
+func keyText(key string) string {
+	// A leading "for" would start a for expression.
+	if !IsIdentifier(key) || slices.Contains([]string{"for", "null", "true", "false"}, key) {
+		return Quote(key)
+	}
+	return key
 }
 
 // IsIdentifier reports whether name can be written without quotes.

@@ -4,10 +4,9 @@ import (
 	"encoding/json"
 	"fmt"
 	"path/filepath"
-	"regexp"
-	"strings"
 
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/files"
+	"github.com/tfsurgeon/tfsurgeon/adopt/internal/naming"
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/report"
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/value"
 	"github.com/tfsurgeon/tfsurgeon/internal/hcledit"
@@ -19,6 +18,7 @@ type variable struct {
 	name  string
 	path  value.Path
 	value any
+	unset bool // no file holds the value
 }
 
 // placeDraft decides where a block that has yet to be generated can be planned.
@@ -76,64 +76,34 @@ func (o *object) header(at statefile.Addr) hcledit.Block {
 	return block
 }
 
-var notInName = regexp.MustCompile(`[^a-z0-9]+`)
-
-// render writes the object's block at an address, after a variable for each of its secrets.
-func (o *object) render(at statefile.Addr, taken func(string) bool) []byte {
+// render writes a variable for each of the object's secrets, and its block at an address. The scope may be nil.
+func (o *object) render(at statefile.Addr, names *naming.Pool, in *scope) (declarations, resource []byte) {
 	o.variables = nil
-	body := o.draft.Block(func(path value.Path, v any) (hcledit.Expr, bool) {
+	substitute := o.substitute(in)
+	body := o.draft.BlockWith(func(path value.Path, v any) (hcledit.Expr, bool) {
 		if !o.secrets.holds(path, v) {
-			return "", false
+			return substitute(path, v)
 		}
-		stem := strings.Trim(notInName.ReplaceAllString(strings.ToLower(o.addr.Name+"_"+path.String()), "_"), "_")
-		name := stem
-		for n := 2; taken(name); n++ {
-			name = fmt.Sprintf("%s_%d", stem, n)
-		}
-		o.variables = append(o.variables, variable{name, path, v})
+		name := names.Claim(naming.Identifier(o.addr.Name + "_" + path.String()))
+		o.variables = append(o.variables, variable{name: name, path: path, value: v})
 		return hcledit.Expr("var." + name), true
-	})
+	}, o.asBlocks)
 	var blocks []hcledit.Block
 	for _, v := range o.variables {
-		attrs := []hcledit.Attr{{Name: "description", Value: fmt.Sprintf("%s of %s", v.path, resourceKey(o.addr))}, {Name: "sensitive", Value: true}}
+		attrs := []hcledit.Attr{{Name: "description", Value: fmt.Sprintf("%s of %s", v.path, resourceKey(o.addr))}}
 		if _, isText := v.value.(string); isText {
 			attrs = append(attrs, hcledit.Attr{Name: "type", Value: hcledit.Expr("string")})
 		}
+		attrs = append(attrs, hcledit.Attr{Name: "sensitive", Value: true})
 		blocks = append(blocks, hcledit.Block{Type: "variable", Labels: []string{v.name}, Attrs: attrs})
 	}
 	block := o.header(at)
 	block.Attrs, block.Blocks = body.Attrs, body.Blocks
-	return hcledit.Render(append(blocks, block)...)
+	return hcledit.Render(blocks...), hcledit.Render(block)
 }
 
-// claimer returns a function that reports whether a variable's name is taken, and takes it if not.
-func claimer(declared map[string]bool) func(string) bool {
-	claimed := map[string]bool{}
-	return func(name string) bool {
-		taken := declared[name] || claimed[name]
-		claimed[name] = true
-		return taken
-	}
-}
-
-// generatedFiles renders the drafts of the objects still in play.
-func (b *batch) generatedFiles() (*files.Set, error) {
-	set, taken := &files.Set{Dir: b.dir}, claimer(b.config.Root.Variables)
-	var values hcledit.Block
-	for _, o := range b.where((*object).generated) {
-		text := o.render(o.at, taken)
-		o.report.Block = string(text)
-		if err := set.Append(b.draftFile(o, b.File), text); err != nil {
-			return nil, err
-		}
-		for _, v := range o.variables {
-			values.Attrs = append(values.Attrs, hcledit.Attr{Name: v.name, Value: v.value})
-		}
-	}
-	if len(values.Attrs) == 0 {
-		return set, nil
-	}
-	return set, set.AppendSecrets(hcledit.Render(values))
+func variableNames(module *hcledit.Module) *naming.Pool {
+	return naming.NewPool(func(name string) bool { return module.Variables[name] })
 }
 
 // keepSecretsAtRoot hands back a child module's block that needs a variable:
@@ -142,7 +112,7 @@ func (o *object) keepSecretsAtRoot() error {
 	if len(moduleNames(o.at)) == 0 {
 		return nil
 	}
-	if o.render(o.at, claimer(nil)); len(o.variables) == 0 {
+	if o.render(o.at, variableNames(o.module), nil); len(o.variables) == 0 {
 		return nil
 	}
 	return o.handBackBecause("it holds a secret, which has to be passed in through the module's call")
@@ -150,7 +120,7 @@ func (o *object) keepSecretsAtRoot() error {
 
 func (o *object) reportDraft() {
 	if o.handBack != "" {
-		o.report.Block = string(o.render(o.addr, claimer(o.module.Variables)))
+		o.report.Block = string(hcledit.Append(o.render(o.addr, variableNames(o.module), nil)))
 	}
 	for _, note := range o.draft.Ignored() {
 		o.retract("configuration", note.Path)
@@ -163,6 +133,10 @@ func (o *object) reportDraft() {
 		reason := fmt.Sprintf("a secret, so it is var.%s, whose value is in %s", v.name, files.Secrets)
 		if o.handBack != "" {
 			reason = fmt.Sprintf("a secret, so it is var.%s, which needs the real value", v.name)
+		} else if v.unset {
+			reason = fmt.Sprintf("a secret, so it is var.%s, which is left unset", v.name)
+			o.report.Warnings = append(o.report.Warnings, fmt.Sprintf(
+				"var.%s needs a value: set TF_VAR_%[1]s to the real %s before you plan, since any other value would overwrite it", v.name, v.path))
 		}
 		o.correct("variable", v.path, reason)
 	}

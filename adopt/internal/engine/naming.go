@@ -2,6 +2,7 @@ package engine
 
 import (
 	"cmp"
+	"strings"
 
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/naming"
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/value"
@@ -9,6 +10,7 @@ import (
 
 // chooseNames gives each object that was requested without an address one made from its values.
 func (b *batch) chooseNames() {
+	b.shareSecrets()
 	used := map[string]bool{}
 	for _, stored := range b.base.Objects() {
 		if addr := stored.Addr(); len(moduleNames(addr)) == 0 {
@@ -24,8 +26,19 @@ func (b *batch) chooseNames() {
 		}
 	}
 	pool := naming.NewPool(func(key string) bool { return used[key] || b.config.Root.Resources[key] != nil })
+	given, byID := map[*object]string{}, map[string]string{}
+	for _, o := range b.active() {
+		if given[o] = o.addr.Name; o.unnamed {
+			given[o] = o.givenName()
+		}
+		// An ID that people chose is a better part of a name than the label of its block.
+		if id := o.plainID(); given[o] != "" && strings.ContainsAny(id, "0123456789") && len(id) >= shortestShared {
+			byID[id] = given[o]
+		}
+	}
 	for _, o := range b.where(func(o *object) bool { return o.unnamed }) {
-		key := pool.Claim(o.addr.Type + "." + cmp.Or(o.givenName(), o.nameFromID(), "this"))
+		name := cmp.Or(given[o], naming.FromID(o.plainID(), byID), naming.FromKind(o.addr.Type, o.plainID()))
+		key := pool.Claim(o.addr.Type + "." + name)
 		o.addr = rootAddr(o.addr.Type, key[len(o.addr.Type)+1:])
 		o.at, o.report.Address = o.addr, o.addr.String()
 	}
@@ -38,10 +51,11 @@ func (o *object) givenName() string {
 	return naming.Given(o.addr.Type, o.values(), o.secrets.holds)
 }
 
-func (o *object) nameFromID() string {
-	id := cmp.Or(o.report.ID, o.ID)
+// plainID is the object's ID, or "" if that may be a secret.
+func (o *object) plainID() string {
+	id := cmp.Or(o.ID, o.report.ID)
 	if o.schema != nil && producesSecret(o.schema) || o.secrets.holds(value.Path{}.Key("id"), id) {
 		return ""
 	}
-	return naming.FromID(id)
+	return id
 }

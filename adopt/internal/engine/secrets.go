@@ -2,6 +2,7 @@ package engine
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -23,6 +24,55 @@ type secrets struct {
 	doubtful string
 	// revealed lets differences and suggestions show secrets. Files never get them.
 	revealed bool
+	// others holds the secrets of the whole batch.
+	others secretIndex
+
+	wording wording
+}
+
+func (o *object) wording() *wording { return &o.secrets.wording }
+
+// secretIndex holds secrets by their first bytes, so that one pass over a text finds any of them.
+type secretIndex map[string][]string
+
+// shortestShared is the length below which a secret of one object is not looked for in the others.
+const shortestShared = 8
+
+func (x secretIndex) foundIn(text string) bool {
+	for ; len(x) > 0 && len(text) >= shortestShared; text = text[1:] {
+		if slices.ContainsFunc(x[text[:shortestShared]], func(known string) bool { return strings.HasPrefix(text, known) }) {
+			return true
+		}
+	}
+	return false
+}
+
+// Providers mark a whole argument sensitive, also where it holds "production" or "us-east-1".
+var plainSetting = regexp.MustCompile(`^([A-Za-z]{1,11}|\d{1,12}|[a-z]+-[a-z]+-?\d[a-z]?)$`)
+
+// shareSecrets makes each object's secrets known to the others, which may hold a copy, as a start-up script
+// does of a password. A secret that is some object's public identifier is left to be a reference.
+func (b *batch) shareSecrets() {
+	public, index := map[string]bool{}, secretIndex{}
+	for _, o := range b.objects {
+		if o.entry == nil {
+			continue
+		}
+		for name, v := range o.entry.Attributes() {
+			field := o.schema.Fields[name]
+			if text, ok := v.(string); ok && field != nil && !field.Settable() && !o.secrets.ownsSecret(value.Path{}.Key(name), v) {
+				public[text] = true
+			}
+		}
+	}
+	for _, o := range b.objects {
+		o.secrets.others = index
+		for _, text := range o.secrets.texts {
+			if len(text) >= shortestShared && !public[text] && !plainSetting.MatchString(text) {
+				index[text[:shortestShared]] = append(index[text[:shortestShared]], text)
+			}
+		}
+	}
 }
 
 // producesSecret reports whether a type has a sensitive result. It may be imported by it, as a password is.
@@ -46,7 +96,7 @@ func (s *secrets) mark(paths []value.Path) {
 // learn remembers the secret texts among an object's values.
 func (s *secrets) learn(values any) {
 	value.Leaves(values, func(path value.Path, leaf any) {
-		if text, ok := leaf.(string); ok && s.holds(path, text) {
+		if text, ok := leaf.(string); ok && s.ownsSecret(path, text) {
 			s.add(text)
 		}
 	})
@@ -61,6 +111,12 @@ func (s *secrets) add(text string) {
 
 // holds reports whether v, found at path, is a secret as a whole.
 func (s *secrets) holds(path value.Path, v any) bool {
+	text, _ := v.(string)
+	return s.ownsSecret(path, v) || s.others.foundIn(text)
+}
+
+// ownsSecret is holds by what the object alone can tell.
+func (s *secrets) ownsSecret(path value.Path, v any) bool {
 	if value.Empty(v) {
 		return false
 	}
@@ -68,7 +124,7 @@ func (s *secrets) holds(path value.Path, v any) bool {
 		return true
 	}
 	text, ok := v.(string)
-	return ok && (secret.Name(path.Name()) || s.scrub(text) != text || documentHoldsSecret(text))
+	return ok && (secret.Name(path.Name()) || s.scrub(text) != text || secret.Evident(text) || documentHoldsSecret(text))
 }
 
 // documentHoldsSecret looks into JSON held in a string, such as a container's settings.

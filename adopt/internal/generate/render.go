@@ -1,7 +1,9 @@
 package generate
 
 import (
+	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/schema"
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/value"
@@ -13,13 +15,20 @@ import (
 type Substitute func(path value.Path, v any) (hcledit.Expr, bool)
 
 // Block renders the draft's body. The caller adds the header.
-func (d *Draft) Block(substitute Substitute) hcledit.Block {
+func (d *Draft) Block(substitute Substitute) hcledit.Block { return d.BlockWith(substitute, nil) }
+
+// BlockWith is Block, but asks asBlocks of each list of objects that Terraform
+// would also take as nested blocks, in which form its unset fields can be left out.
+func (d *Draft) BlockWith(substitute Substitute, asBlocks func(value.Path, any) bool) hcledit.Block {
+	if !takesBlocksForLists(d.schema) {
+		asBlocks = nil
+	}
 	r := renderer{d.schema, func(path value.Path, v any) (hcledit.Expr, bool) {
 		if d.standsIn(path) {
 			return "", false
 		}
 		return substitute(path, v)
-	}, d.Placeholders()}
+	}, d.Placeholders(), asBlocks}
 	block := r.body(nil, d.args)
 	if len(d.ignored) == 0 {
 		return block
@@ -55,6 +64,33 @@ type renderer struct {
 	schema       *schema.Node
 	substitute   Substitute
 	placeholders []value.Path
+	asBlocks     func(value.Path, any) bool // may be nil
+}
+
+// takesBlocksForLists reports whether the type has only the shapes that the
+// older SDK can declare. For no other does Terraform read blocks as a list of objects.
+func takesBlocksForLists(object *schema.Node) bool {
+	for _, field := range object.Fields {
+		inner := cmp.Or(field.Elem, field)
+		switch {
+		case inner.Kind == schema.Dynamic, field.Kind == schema.Map && inner.Elem != nil:
+			return false
+		case inner.Kind != schema.Object:
+		case !field.Block && !listOfObjects(field), !takesBlocksForLists(inner):
+			return false
+		}
+	}
+	return true
+}
+
+func listOfObjects(node *schema.Node) bool {
+	return (node.Kind == schema.List || node.Kind == schema.Set) && node.Elem.Plain
+}
+
+func (r renderer) nested(path value.Path, v any) bool {
+	node := r.schema.At(path)
+	return node.Block || r.asBlocks != nil && listOfObjects(node) && !value.Empty(v) &&
+		!slices.ContainsFunc(r.placeholders, path.Overlaps) && r.asBlocks(path, v)
 }
 
 func (r renderer) body(at value.Path, args value.Object) hcledit.Block {
@@ -62,7 +98,10 @@ func (r renderer) body(at value.Path, args value.Object) hcledit.Block {
 	var tall []hcledit.Attr // Collections read best after the one-line arguments.
 	for _, name := range value.Keys(args) {
 		path, v := at.Key(name), args[name]
-		if r.schema.At(path).Block {
+		if _, isList := v.([]any); isList && value.Size(v) == 0 && r.schema.At(at).Plain {
+			continue
+		}
+		if r.nested(path, v) {
 			block.Blocks = append(block.Blocks, r.blocks(path, v)...)
 			continue
 		}
@@ -70,14 +109,25 @@ func (r renderer) body(at value.Path, args value.Object) hcledit.Block {
 		if slices.ContainsFunc(r.placeholders, path.Overlaps) {
 			attr.Comments = []string{"PLACEHOLDER: set the real value before this object is ever created again."}
 		}
-		if _, isObject := attr.Value.(value.Object); isObject {
+		expr, _ := attr.Value.(hcledit.Expr)
+		if _, isObject := attr.Value.(value.Object); isObject || strings.Contains(string(expr), "\n") {
 			tall = append(tall, attr)
 		} else if v != nil {
 			block.Attrs = append(block.Attrs, attr)
 		}
 	}
+	// The name says most about a block, and tags say least.
+	slices.SortStableFunc(block.Attrs, func(a, b hcledit.Attr) int { return called(b, "name") - called(a, "name") })
+	slices.SortStableFunc(tall, func(a, b hcledit.Attr) int { return called(a, "tags") - called(b, "tags") })
 	block.Attrs = append(block.Attrs, tall...)
 	return block
+}
+
+func called(attr hcledit.Attr, name string) int {
+	if attr.Name == name {
+		return 1
+	}
+	return 0
 }
 
 func (r renderer) blocks(path value.Path, v any) []hcledit.Block {

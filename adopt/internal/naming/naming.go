@@ -3,6 +3,7 @@
 package naming
 
 import (
+	"cmp"
 	"regexp"
 	"strconv"
 	"strings"
@@ -56,11 +57,25 @@ var (
 	arnHead = regexp.MustCompile(`arn:[^:]*:[^:]*:[^:]*:[^:]*:`)
 	// A URL or a long path ends in the object's own name.
 	locator = regexp.MustCompile(`^(?:\w+://|/?(?:[^/]+/){4,})(?:.*/)?([^/]+)/?$`)
+	// What tells objects apart, but tells a reader nothing.
+	serial = regexp.MustCompile(`(?i)(^|[/:|,])([0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}|[0-9a-f]{16,})\b`)
+	// The parts of a compound ID, at two depths.
+	idParts = []*regexp.Regexp{regexp.MustCompile(`[^|,]+`), regexp.MustCompile(`[^|,/:_]+`)}
 )
 
-// FromID makes a name of the telling part of an ID, or "".
-func FromID(id string) string {
-	return Shorten(Identifier(locator.ReplaceAllString(arnHead.ReplaceAllString(id, ""), "$1")))
+// FromID makes a name of the telling part of an ID, or "". Where the ID is
+// built from others, they give way to the names that known has for them.
+func FromID(id string, known map[string]string) string {
+	for _, part := range idParts {
+		id = part.ReplaceAllStringFunc(id, func(text string) string { return cmp.Or(known[text], text) })
+	}
+	id = serial.ReplaceAllString(arnHead.ReplaceAllString(id, ""), "")
+	return Shorten(Identifier(locator.ReplaceAllString(id, "$1")))
+}
+
+// FromKind names an object of which nothing better is known, as in key_669914b2. The ID may be empty.
+func FromKind(resourceType, id string) string {
+	return Identifier(resourceType[strings.LastIndex(resourceType, "_")+1:] + "_" + id[:min(len(id), 8)])
 }
 
 // Shorten cuts a long name, between words if it can.
