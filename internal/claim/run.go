@@ -1,0 +1,258 @@
+package claim
+
+import (
+	"context"
+	"errors"
+	"reflect"
+	"slices"
+
+	"github.com/tfsurgeon/tfsurgeon/adopt"
+	"github.com/tfsurgeon/tfsurgeon/internal/discover"
+	"github.com/tfsurgeon/tfsurgeon/internal/hcledit"
+	"github.com/tfsurgeon/tfsurgeon/internal/tfrun"
+	"github.com/tfsurgeon/tfsurgeon/statefile"
+)
+
+// Request says whose creates to find objects for.
+type Request struct {
+	State *statefile.State
+	// Others holds what other states manage, which is never claimed. It must not be nil.
+	Others *discover.Managed
+	// Adopt is what each round passes to adopt.Prepare, with Requests filled in.
+	Adopt adopt.Options
+	// Ask puts a tie or a weak match to a person, and returns the index of a candidate, or -1. It may be nil.
+	Ask func(context.Context, Remainder) (int, error)
+}
+
+type search struct {
+	Request
+	runner *tfrun.Runner
+	binary tfrun.Binary
+	config *hcledit.Config
+
+	// candidate and files are the state and configuration with the pairs so far adopted.
+	candidate *statefile.State
+	files     []adopt.File
+	own       *discover.Managed
+	creates   []*planned // of the candidate's plan
+	byAddress map[string]*planned
+
+	objects     []found
+	labels      map[*Object]string
+	listedTypes map[string]bool
+	providers   map[string]bool
+	gaps        map[Kind]string     // why a listing is incomplete; no Provider stands for all
+	probed      map[probeKey]string // why a probe missed, or ""
+
+	pairs   []*pair
+	paired  map[string]*pair  // by address
+	taken   map[string]string // addresses, by their objects' fingerprints
+	asked   map[string]bool
+	adopted int
+}
+
+// pair is a match that is being acted on.
+type pair struct {
+	Outcome
+	// refusal is set if it could not be adopted.
+	refusal *adopt.Object
+}
+
+// Run matches and adopts into a candidate, in turn, until nothing more matches. Each round makes the next
+// generation's parents known. It writes nothing, and its last plans are those that adopting the Result needs.
+func Run(ctx context.Context, runner *tfrun.Runner, request Request) (_ *Result, err error) {
+	s := &search{
+		Request: request, runner: runner, candidate: request.State,
+		listedTypes: map[string]bool{}, providers: map[string]bool{}, gaps: map[Kind]string{}, probed: map[probeKey]string{},
+		labels: map[*Object]string{}, paired: map[string]*pair{}, taken: map[string]string{}, asked: map[string]bool{},
+	}
+	if s.binary, err = runner.Binary(ctx); err != nil {
+		return nil, err
+	} else if s.binary.Legacy() {
+		return nil, errors.New("matching planned objects needs Terraform 0.12 or later, whose plans hold values")
+	}
+	for rounds := 0; ; rounds++ {
+		before, err := s.look(ctx)
+		if err != nil {
+			return nil, err
+		}
+		if err := s.choose(ctx); err != nil {
+			return nil, err
+		}
+		if len(s.pairs) == before {
+			return s.result(rounds), nil
+		}
+		if err := s.adopt(tfrun.NewContext(ctx, runner)); err != nil {
+			return nil, err
+		}
+	}
+}
+
+func (s *search) input() tfrun.Input {
+	in := tfrun.Input{State: s.candidate.Text(), Files: map[string][]byte{}}
+	for _, file := range s.files {
+		in.Files[file.Path] = file.Content
+	}
+	return in
+}
+
+// look plans the candidate, finds objects for its creates, and returns the number of pairs that stand.
+func (s *search) look(ctx context.Context) (int, error) {
+	plan, err := s.runner.Plan(ctx, s.input())
+	if err != nil {
+		return 0, err
+	}
+	if s.config == nil { // After the plan, which says better what is wrong with it.
+		if s.config, err = hcledit.Load(s.runner.Root().Dir, s.binary.OpenTofu); err != nil {
+			return 0, err
+		}
+	}
+	if s.creates, err = s.readCreates(ctx, plan); err != nil {
+		return 0, err
+	}
+	s.byAddress, s.own = map[string]*planned{}, &discover.Managed{}
+	for _, p := range s.creates {
+		s.byAddress[p.Address] = p
+	}
+	s.own.Add("", s.candidate)
+	s.reconsider()
+	s.exclude()
+	if err := s.list(ctx); err != nil {
+		return 0, err
+	}
+	return len(s.pairs), s.probeAll(ctx)
+}
+
+// reconsider frees a refused pair once more is adopted and the plan says something new of its create.
+func (s *search) reconsider() {
+	adopted := len(s.requests())
+	if adopted <= s.adopted {
+		return
+	}
+	s.adopted = adopted
+	s.pairs = slices.DeleteFunc(s.pairs, func(p *pair) bool {
+		now := s.byAddress[p.Create.Address]
+		if p.refusal == nil || now == nil || reflect.DeepEqual(now.Values, p.Create.Values) {
+			return false
+		}
+		delete(s.paired, p.Create.Address)
+		delete(s.taken, p.Objects[0].fingerprint())
+		return true
+	})
+}
+
+// match judges the creates that have no pair.
+func (s *search) match() []Outcome {
+	var creates []*Create
+	for _, p := range s.creates {
+		if s.paired[p.Address] == nil && !s.occupied(p) {
+			creates = append(creates, p.Create)
+		}
+	}
+	objects := make([]*Object, len(s.objects))
+	for i, f := range s.objects {
+		objects[i] = f.Object
+	}
+	outcomes := Match(creates, objects)
+	for i, outcome := range outcomes {
+		// The only one seen may not be the only one there is, and one that a person passed over stays theirs to decide.
+		address := outcome.Create.Address
+		if outcome.Cause == "" && !named(outcome) && (s.asked[address] || s.unlisted(s.byAddress[address]) != "") {
+			outcomes[i].Cause = Weak
+		}
+	}
+	return outcomes
+}
+
+func named(outcome Outcome) bool {
+	return slices.ContainsFunc(outcome.Evidence, func(e Evidence) bool { return e.Basis == ByID || e.Basis == ByName })
+}
+
+func (s *search) occupied(p *planned) bool { return s.State.Object(statefile.Ref{Addr: p.addr}) != nil }
+
+// choose adds the best pairs to be had: those that are ready, or else those that a person picks,
+// or else those that have a unique name and still wait for a value, so that a plan can say what is wrong.
+func (s *search) choose(ctx context.Context) error {
+	before, outcomes := len(s.pairs), s.match()
+	for _, outcome := range outcomes {
+		if outcome.Cause == "" && len(outcome.Create.Pending) == 0 {
+			s.accept(outcome)
+		}
+	}
+	if len(s.pairs) == before && s.Ask != nil {
+		if err := s.askAll(ctx); err != nil {
+			return err
+		}
+	}
+	if len(s.pairs) == before {
+		for _, outcome := range outcomes {
+			if outcome.Cause == "" {
+				s.accept(outcome)
+			}
+		}
+	}
+	return nil
+}
+
+func (s *search) accept(outcome Outcome) {
+	p := &pair{Outcome: outcome}
+	s.pairs, s.paired[p.Create.Address] = append(s.pairs, p), p
+	s.taken[p.Objects[0].fingerprint()] = p.Create.Address
+}
+
+// askAll matches again after each answer, so that no object is offered once it is taken.
+func (s *search) askAll(ctx context.Context) error {
+	for {
+		outcomes := s.match()
+		i := slices.IndexFunc(outcomes, func(o Outcome) bool { return !s.asked[o.Create.Address] && (o.Cause == Tie || o.Cause == Weak) })
+		if i < 0 {
+			return nil
+		}
+		outcome := outcomes[i]
+		s.asked[outcome.Create.Address] = true
+		choice, err := s.Ask(ctx, s.remainder(outcome))
+		if err != nil {
+			return err
+		} else if choice >= 0 {
+			outcome.Objects, outcome.Evidence = outcome.Objects[choice:choice+1], append(outcome.Evidence, Evidence{ByPerson, "you chose it"})
+			s.accept(outcome)
+			s.exclude()
+		}
+	}
+}
+
+// requests are the pairs that have not been refused.
+func (s *search) requests() (requests []adopt.Request) {
+	for _, p := range s.pairs {
+		if p.refusal == nil {
+			requests = append(requests, p.Objects[0].request(p.Create.Address))
+		}
+	}
+	return requests
+}
+
+func (o *Object) request(address string) adopt.Request {
+	if o.ID == "" {
+		return adopt.Request{Address: address, Identity: o.Identity}
+	}
+	return adopt.Request{Address: address, ID: o.ID}
+}
+
+// adopt starts from the stored state each time, so that the candidate is always one write away from it.
+func (s *search) adopt(ctx context.Context) error {
+	opts := s.Adopt
+	opts.Requests = s.requests()
+	proposal, err := adopt.Prepare(ctx, s.State, opts)
+	if err != nil {
+		return err
+	}
+	for i, o := range proposal.Objects {
+		if o.Err != nil {
+			s.paired[opts.Requests[i].Address].refusal = &o
+		}
+	}
+	if s.candidate, s.files = s.State, proposal.Files; proposal.State != nil {
+		s.candidate, err = statefile.Parse(proposal.State)
+	}
+	return err
+}
