@@ -17,14 +17,12 @@ import (
 func (b *batch) converge(ctx context.Context, result *Result) error {
 	for _, o := range b.where((*object).generated) {
 		o.draft = generate.New(o.schema, o.values())
+		o.doubtful = true
 	}
-	// One block is mostly valid at once, and its plan validates it anyway.
-	if len(b.where((*object).generated)) > 1 {
+	for round := 1; ; round++ {
 		if err := b.validate(ctx); err != nil {
 			return err
 		}
-	}
-	for round := 1; ; round++ {
 		set, err := b.draftedFiles()
 		if err != nil || len(b.active()) == 0 {
 			return err

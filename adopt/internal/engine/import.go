@@ -45,6 +45,8 @@ func (b *batch) importTarget(o *object) (at statefile.Addr, possible bool) {
 	switch {
 	case !b.binary.AtLeast("1.5.0"):
 		return at, false
+	case b.config.Root.ComputedImports && !o.hasImport:
+		// One of those may name the object, and an address takes only one import block.
 	case o.occupant == nil && !o.generated():
 		return o.at, true
 	case o.occupant == nil && o.hasImport:

@@ -48,6 +48,8 @@ type object struct {
 
 	observed    value.Object // as the last plan read it
 	written     []stateEdit  // waiting to see whether refresh keeps them
+	matched     []value.Path // given their real values in the block since the last plan
+	doubtful    bool         // the block has values that validation has not seen
 	stateTried  []value.Path
 	marksTried  int
 	ordered     bool // a plan has shown its dependencies

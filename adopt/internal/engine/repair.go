@@ -5,22 +5,32 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/files"
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/generate"
+	"github.com/tfsurgeon/tfsurgeon/adopt/internal/schema"
 	"github.com/tfsurgeon/tfsurgeon/internal/hcledit"
 	"github.com/tfsurgeon/tfsurgeon/internal/tfrun"
 )
 
 // validate repairs the generated blocks without reading any object. What it leaves is for the plans to report.
 func (b *batch) validate(ctx context.Context) error {
+	doubtful := b.where(func(o *object) bool { return o.doubtful })
+	for _, o := range doubtful {
+		o.doubtful = false
+	}
+	// A lone block is mostly valid, and a plan that it fails keeps no other object waiting.
+	if len(doubtful) == 0 || len(b.active()) == 1 {
+		return nil
+	}
 	for range b.MaxRounds {
 		set, err := b.draftedFiles()
 		if err != nil || len(b.active()) == 0 {
 			return err
 		}
-		b.announce("validate", func(*object) bool { return false })
+		b.announce("validate", func(o *object) bool { return o.settled })
 		diags, err := b.runner.Validate(ctx, overlayOf(set))
 		if _, failed := errors.AsType[*tfrun.Error](err); failed {
 			return nil
@@ -76,11 +86,22 @@ func (b *batch) repairOne(o *object, complaints []generate.Complaint) bool {
 	if o.draft == nil {
 		return o.revertWritten()
 	}
-	o.differences = nil // They are of an earlier plan, and retreat would answer those.
+	earlier := slices.DeleteFunc(o.differences, func(d schema.Difference) bool { return o.draft.Refused(d.Path) })
+	o.differences = nil // Else retreat would answer those.
 	if generate.OfExpressions(complaints) && b.retreat(o) {
 		return true
 	}
-	return o.draft.Repair(complaints) || o.revertWritten() || b.retreat(o)
+	if !o.draft.Repair(complaints) {
+		return o.revertWritten() || b.retreat(o)
+	}
+	// A difference whose cure was just refused would only come back, so it gets the next cure at once.
+	for _, d := range earlier {
+		if o.draft.Refused(d.Path) && slices.ContainsFunc(o.matched, d.Path.Overlaps) {
+			o.retract("configuration", d.Path)
+			o.remedy(d)
+		}
+	}
+	return true
 }
 
 // traceCrash finds the object on which a provider panics, by planning one object at a time.

@@ -76,7 +76,7 @@ func (o *object) observe(change *tfjson.Change) (undone bool) {
 			}
 		}
 	}
-	o.written, o.differences = nil, nil
+	o.written, o.matched, o.differences = nil, nil, nil
 	return undone
 }
 
@@ -125,6 +125,7 @@ func (b *batch) correctDifferences(o *object, change *tfjson.Change, causes upst
 // remedy tries configuration, then the state, and last ignore_changes. A user's block gets only the state.
 func (o *object) remedy(d schema.Difference) bool {
 	if o.generated() && o.draft.Match(d.Path) {
+		o.matched, o.doubtful = append(o.matched, d.Path), true
 		o.correct("configuration", d.Path, "set to the object's value, which differs from the provider's default")
 		return true
 	}
