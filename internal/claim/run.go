@@ -22,6 +22,8 @@ type Request struct {
 	Adopt adopt.Options
 	// Ask puts a tie or a weak match to a person, and returns the index of a candidate, or -1. It may be nil.
 	Ask func(context.Context, Remainder) (int, error)
+	// Progress, if not nil, is told of each round and the number of matches that it adds.
+	Progress func(round, matches int)
 }
 
 type search struct {
@@ -58,14 +60,18 @@ type pair struct {
 	refusal *adopt.Object
 }
 
-// Run matches and adopts into a candidate, in turn, until nothing more matches. Each round makes the next
-// generation's parents known. It writes nothing, and its last plans are those that adopting the Result needs.
-func Run(ctx context.Context, runner *tfrun.Runner, request Request) (_ *Result, err error) {
-	s := &search{
-		Request: request, runner: runner, candidate: request.State,
-		listedTypes: map[string]bool{}, providers: map[string]bool{}, gaps: map[Kind]string{}, probed: map[probeKey]string{},
-		labels: map[*Object]string{}, paired: map[string]*pair{}, taken: map[string]string{}, asked: map[string]bool{},
+func newSearch(runner *tfrun.Runner, request Request) *search {
+	return &search{
+		Request: request, runner: runner, candidate: request.State, own: &discover.Managed{}, byAddress: map[string]*planned{},
+		labels: map[*Object]string{}, listedTypes: map[string]bool{}, providers: map[string]bool{}, gaps: map[Kind]string{},
+		probed: map[probeKey]string{}, paired: map[string]*pair{}, taken: map[string]string{}, asked: map[string]bool{},
 	}
+}
+
+// Run matches and adopts into a candidate, in turn, until nothing more matches. Each round makes the next
+// generation's parents known. It writes nothing.
+func Run(ctx context.Context, runner *tfrun.Runner, request Request) (_ *Result, err error) {
+	s := newSearch(runner, request)
 	if s.binary, err = runner.Binary(ctx); err != nil {
 		return nil, err
 	} else if s.binary.Legacy() {
@@ -81,6 +87,9 @@ func Run(ctx context.Context, runner *tfrun.Runner, request Request) (_ *Result,
 		}
 		if len(s.pairs) == before {
 			return s.result(rounds), nil
+		}
+		if s.Progress != nil {
+			s.Progress(rounds+1, len(s.pairs)-before)
 		}
 		if err := s.adopt(tfrun.NewContext(ctx, runner)); err != nil {
 			return nil, err
@@ -139,86 +148,6 @@ func (s *search) reconsider() {
 		delete(s.taken, p.Objects[0].fingerprint())
 		return true
 	})
-}
-
-// match judges the creates that have no pair.
-func (s *search) match() []Outcome {
-	var creates []*Create
-	for _, p := range s.creates {
-		if s.paired[p.Address] == nil && !s.occupied(p) {
-			creates = append(creates, p.Create)
-		}
-	}
-	objects := make([]*Object, len(s.objects))
-	for i, f := range s.objects {
-		objects[i] = f.Object
-	}
-	outcomes := Match(creates, objects)
-	for i, outcome := range outcomes {
-		// The only one seen may not be the only one there is, and one that a person passed over stays theirs to decide.
-		address := outcome.Create.Address
-		if outcome.Cause == "" && !named(outcome) && (s.asked[address] || s.unlisted(s.byAddress[address]) != "") {
-			outcomes[i].Cause = Weak
-		}
-	}
-	return outcomes
-}
-
-func named(outcome Outcome) bool {
-	return slices.ContainsFunc(outcome.Evidence, func(e Evidence) bool { return e.Basis == ByID || e.Basis == ByName })
-}
-
-func (s *search) occupied(p *planned) bool { return s.State.Object(statefile.Ref{Addr: p.addr}) != nil }
-
-// choose adds the best pairs to be had: those that are ready, or else those that a person picks,
-// or else those that have a unique name and still wait for a value, so that a plan can say what is wrong.
-func (s *search) choose(ctx context.Context) error {
-	before, outcomes := len(s.pairs), s.match()
-	for _, outcome := range outcomes {
-		if outcome.Cause == "" && len(outcome.Create.Pending) == 0 {
-			s.accept(outcome)
-		}
-	}
-	if len(s.pairs) == before && s.Ask != nil {
-		if err := s.askAll(ctx); err != nil {
-			return err
-		}
-	}
-	if len(s.pairs) == before {
-		for _, outcome := range outcomes {
-			if outcome.Cause == "" {
-				s.accept(outcome)
-			}
-		}
-	}
-	return nil
-}
-
-func (s *search) accept(outcome Outcome) {
-	p := &pair{Outcome: outcome}
-	s.pairs, s.paired[p.Create.Address] = append(s.pairs, p), p
-	s.taken[p.Objects[0].fingerprint()] = p.Create.Address
-}
-
-// askAll matches again after each answer, so that no object is offered once it is taken.
-func (s *search) askAll(ctx context.Context) error {
-	for {
-		outcomes := s.match()
-		i := slices.IndexFunc(outcomes, func(o Outcome) bool { return !s.asked[o.Create.Address] && (o.Cause == Tie || o.Cause == Weak) })
-		if i < 0 {
-			return nil
-		}
-		outcome := outcomes[i]
-		s.asked[outcome.Create.Address] = true
-		choice, err := s.Ask(ctx, s.remainder(outcome))
-		if err != nil {
-			return err
-		} else if choice >= 0 {
-			outcome.Objects, outcome.Evidence = outcome.Objects[choice:choice+1], append(outcome.Evidence, Evidence{ByPerson, "you chose it"})
-			s.accept(outcome)
-			s.exclude()
-		}
-	}
 }
 
 // requests are the pairs that have not been refused.

@@ -25,8 +25,8 @@ func newPlannedSource(f *factory, cmd *cobra.Command) adoptSource {
 			if flags.Changed("provider") || cmd.Flag("mode").Value.String() == string(adopt.ModeSkeleton) {
 				return usageErrorf("--planned imports into your own blocks, so it takes no --provider and no --mode skeleton")
 			}
-			// With the command's own settings, its last step finds every plan already made.
-			opts = adopt.Options{Mode: adopt.Mode(cmd.Flag("mode").Value.String()), ShowSensitive: f.flags.showSensitive, Progress: f.showRound}
+			// Each round adopts as the command's last step will.
+			opts = adopt.Options{Mode: adopt.Mode(cmd.Flag("mode").Value.String()), ShowSensitive: f.flags.showSensitive}
 			var errs [3]error
 			opts.MaxRounds, errs[0] = flags.GetInt("max-rounds")
 			opts.AllowDuplicate, errs[1] = flags.GetBool("allow-duplicate")
@@ -50,6 +50,10 @@ func (w *write) claimPlanned(ctx context.Context, b *batch, opts adopt.Options) 
 	}
 	if !w.flags.yes && f.canAsk() {
 		request.Ask = f.askForMatch
+	}
+	request.Progress = func(round, matches int) {
+		f.progress.Stop()
+		fmt.Fprintf(f.errOut, "%s %s found\n", f.errStyle().Bold(fmt.Sprintf("Matching, round %d:", round)), render.Count(matches, "object"))
 	}
 	result, err := claim.Run(ctx, f.runner(side.Target), request)
 	if err != nil {
