@@ -19,6 +19,8 @@ type Module struct {
 	Resources map[string]*Resource // managed resources, by TYPE.NAME
 	Variables map[string]bool
 	Imports   []Import
+	// ComputedImports means that an import block, left out of Imports, has a target that is no constant.
+	ComputedImports bool
 
 	calls     map[string]*moduleCall
 	providers map[ProviderRef]bool // provider blocks; true unless the block is an empty proxy
@@ -156,6 +158,8 @@ func (m *Module) readBlock(block *hcl.Block) {
 		if to := args["to"]; to != nil {
 			if traversal, diags := hcl.AbsTraversalForExpr(to.Expr); !diags.HasErrors() {
 				m.Imports = append(m.Imports, Import{traversalText(traversal), constant(args["id"]), block.DefRange.Filename})
+			} else {
+				m.ComputedImports = true
 			}
 		}
 	}

@@ -116,18 +116,8 @@ func (r renderer) body(at value.Path, args value.Object) hcledit.Block {
 			block.Attrs = append(block.Attrs, attr)
 		}
 	}
-	// The name says most about a block, and tags say least.
-	slices.SortStableFunc(block.Attrs, func(a, b hcledit.Attr) int { return called(b, "name") - called(a, "name") })
-	slices.SortStableFunc(tall, func(a, b hcledit.Attr) int { return called(a, "tags") - called(b, "tags") })
 	block.Attrs = append(block.Attrs, tall...)
 	return block
-}
-
-func called(attr hcledit.Attr, name string) int {
-	if attr.Name == name {
-		return 1
-	}
-	return 0
 }
 
 func (r renderer) blocks(path value.Path, v any) []hcledit.Block {

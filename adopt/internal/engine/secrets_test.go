@@ -1,0 +1,32 @@
+package engine
+
+import (
+	"testing"
+
+	"github.com/tfsurgeon/tfsurgeon/adopt/internal/entry"
+	"github.com/tfsurgeon/tfsurgeon/adopt/internal/schema"
+	"github.com/tfsurgeon/tfsurgeon/adopt/internal/value"
+)
+
+func TestSecretsAreSharedAcrossTheBatch(t *testing.T) {
+	node := &schema.Node{Kind: schema.Object, Fields: map[string]*schema.Node{
+		"id":    {Kind: schema.String, Computed: true},
+		"value": {Kind: schema.String, Optional: true, Sensitive: true},
+	}}
+	b := &batch{}
+	for _, text := range []string{"", "hunter2-real", "production", "us-east-1", "net-0a1b2c3d"} {
+		o := &object{schema: node, secrets: secrets{schema: node}}
+		values := value.Object{"value": text}
+		if text == "" {
+			values["id"] = "net-0a1b2c3d"
+		}
+		o.take(entry.New("", 0, values))
+		b.objects = append(b.objects, o)
+	}
+	b.shareSecrets()
+	for text, want := range map[string]bool{"login hunter2-real": true, "production": false, "us-east-1": false, "net-0a1b2c3d": false} {
+		if got := b.objects[0].secrets.holds(value.Path{}.Key("script"), text); got != want {
+			t.Errorf("%q: got %t, want %t", text, got, want)
+		}
+	}
+}
