@@ -77,8 +77,8 @@ func (b *batch) round(ctx context.Context, in tfrun.Input, set *files.Set) ([]*o
 		if unsettled := b.repair(failure.Errors(), set); len(unsettled) > 0 {
 			return unsettled, nil
 		}
-	}
-	if err != nil {
+		return nil, b.withStrandedImports(failure)
+	case err != nil:
 		return nil, err
 	}
 	refreshed, err := b.refreshedBy(ctx, plan, in)

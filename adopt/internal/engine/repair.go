@@ -10,6 +10,7 @@ import (
 
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/files"
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/generate"
+	"github.com/tfsurgeon/tfsurgeon/adopt/internal/report"
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/schema"
 	"github.com/tfsurgeon/tfsurgeon/internal/hcledit"
 	"github.com/tfsurgeon/tfsurgeon/internal/tfrun"
@@ -26,7 +27,7 @@ func (b *batch) validate(ctx context.Context) error {
 		return nil
 	}
 	for range b.MaxRounds {
-		set, err := b.draftedFiles()
+		set, err := b.literalFiles()
 		if err != nil || len(b.active()) == 0 {
 			return err
 		}
@@ -50,6 +51,34 @@ func (b *batch) validate(ctx context.Context) error {
 		}
 	}
 	return nil
+}
+
+// literalFiles renders the blocks without references. Validation would skip the
+// values behind those, and every block that refers to one with an error.
+func (b *batch) literalFiles() (*files.Set, error) {
+	linked := b.where(func(o *object) bool { return o.generated() && !o.wording().onlyLiterals })
+	for _, o := range linked {
+		o.wording().onlyLiterals = true
+	}
+	set, err := b.draftedFiles()
+	for _, o := range linked {
+		o.wording().onlyLiterals = false
+	}
+	return set, err
+}
+
+// withStrandedImports explains a plan that fails because the user's import blocks still ask for objects that we gave up on.
+func (b *batch) withStrandedImports(failure error) error {
+	var causes []error
+	for _, o := range b.objects {
+		if o.hasImport && o.report.Err != nil && !errors.Is(o.report.Err, report.ErrAdopted) {
+			causes = append(causes, fmt.Errorf("correct or remove the import block of %s, which is part of every plan: %s", o.addr, o.report.Err.Error()))
+		}
+	}
+	if len(causes) == 0 {
+		return failure
+	}
+	return errors.Join(append(causes, failure)...)
 }
 
 // repair answers errors, and returns the objects that it corrected or gave up on.

@@ -86,6 +86,15 @@ func TestRepair(t *testing.T) {
 		"nested and never returned": {`{"name":"n","failover":[{"weight":1}]}`,
 			[]Complaint{on("", `The argument "failover.0.mode" is required, but no definition was found.`)},
 			`name = "n" failover { mode = "PLACEHOLDER" weight = 1 } lifecycle { ignore_changes = [failover[0].mode] }`},
+		"a chain of conflicts": {`{"name":"n","pool":"p","zone":"a","zone_id":"b"}`,
+			[]Complaint{on("zone_id", `"zone_id": conflicts with zone`), on("pool", `"pool": conflicts with zone_id`), on("zone", `"zone": conflicts with pool`)}, `name = "n" pool = "p"`},
+		"a required value is refused": {`{"name":"alias/aws/s3"}`,
+			[]Complaint{on("name", `"name" must begin with 'alias/' and not be reserved`)}, `name = "alias/placeholder" lifecycle { ignore_changes = [name] }`},
+		"a required value's partner is never returned": {`{"name":"n"}`,
+			[]Complaint{on("name", "\"name\": all of `name,pool` must be specified")}, `name = "n" pool = "PLACEHOLDER" lifecycle { ignore_changes = [pool] }`},
+		"too few blocks": {`{"name":"n","failover":[{"mode":"m"}]}`,
+			[]Complaint{on("", "Insufficient failover blocks\nAt least 2 \"failover\" blocks are required.")},
+			`name = "n" failover { mode = "m" } failover { mode = "m" } lifecycle { ignore_changes = [failover] }`},
 		"a refused placeholder": {`{}`,
 			[]Complaint{on("name", `expected name to be one of ["A" "B"], got PLACEHOLDER`)}, `name = "A" lifecycle { ignore_changes = [name] }`},
 	} {
@@ -96,9 +105,24 @@ func TestRepair(t *testing.T) {
 	}
 }
 
-func TestARealRequiredValueIsNeverReplaced(t *testing.T) {
-	if d := draft(t, `{"name":"n"}`); d.Repair([]Complaint{on("name", "name is too short")}) {
-		t.Errorf("became %s", text(d))
+func TestPadsASetWithDistinctItems(t *testing.T) {
+	set := &schema.Node{Kind: schema.Set, Required: true, Elem: &schema.Node{Kind: schema.String, Optional: true}}
+	d := New(&schema.Node{Kind: schema.Object, Fields: map[string]*schema.Node{"subnets": set}}, value.Object{"subnets": []any{"s"}})
+	d.Repair([]Complaint{on("subnets", "Not enough list items\nAttribute subnets requires 3 item minimum, but config has only 1 declared.")})
+	if want := `subnets = ["s", "s1", "s2"] lifecycle { ignore_changes = [subnets] }`; text(d) != want {
+		t.Errorf("got %s", text(d))
+	}
+}
+
+func TestPlaceholdersRunOut(t *testing.T) {
+	d, attempts := draft(t, `{"name":"n"}`), 0
+	for ; d.Repair([]Complaint{on("name", "name is wrong")}) && attempts < 20; attempts++ {
+		if !strings.Contains(text(d), "ignore_changes = [name]") {
+			t.Fatalf("a plan would send the placeholder: %s", text(d))
+		}
+	}
+	if attempts != len(textPlaceholders) {
+		t.Errorf("%d attempts", attempts)
 	}
 }
 

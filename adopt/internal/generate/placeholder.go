@@ -34,6 +34,7 @@ var hintedPlaceholders = []struct {
 
 var (
 	firstChoice = regexp.MustCompile(`(?i)one of:? \["?([^"\] ,]+)`)
+	prefixAsked = regexp.MustCompile(`(?:begin|start)s? with ['"]([\w/:.-]+)['"]`)
 	lowerBound  = regexp.MustCompile(`(?:range \(|at least \(?|between )(\d+)`)
 )
 
@@ -130,6 +131,9 @@ func madeUp(node *schema.Node, attempt int, complaint string) any {
 	default:
 		if m := firstChoice.FindStringSubmatch(complaint); m != nil {
 			return m[1]
+		}
+		if m := prefixAsked.FindStringSubmatch(complaint); m != nil {
+			return m[1] + "placeholder"
 		}
 		for _, hinted := range hintedPlaceholders {
 			if attempt <= 1 && hinted.hint.MatchString(complaint) {
