@@ -17,7 +17,7 @@ type wording struct {
 	expressions []expression // of the last rendering
 	asBlocks    []value.Path // its lists of objects that became nested blocks
 
-	unlinked []value.Path // no references here
+	unlinked []value.Path // no references here, unless the path comes to be ignored
 	verbatim []value.Path // no jsonencode or nested blocks here, unless the path comes to be ignored
 	// Since a diagnostic: no references to blocks that the user wrote; no expressions at all.
 	onlyGenerated, onlyLiterals bool
@@ -47,7 +47,7 @@ func (o *object) substitute(in *scope) generate.Substitute {
 		e := expression{path: path, literal: text}
 		ignored := o.ignores(path)
 		template := func(inner []string, text string) hcledit.Expr {
-			if in == nil || slices.ContainsFunc(w.unlinked, path.Within) {
+			if in == nil || !ignored && slices.ContainsFunc(w.unlinked, path.Within) {
 				return hcledit.Template(text, nil)
 			}
 			// Under ignore_changes no plan would show that the user's block is about to change the value.
@@ -135,8 +135,9 @@ func (w *wording) retreatFrom(differences []schema.Difference) (retreated bool) 
 		if i < 0 {
 			continue
 		}
-		switch linked := e.written || e.generated; {
-		case e.reformats && (!linked || e.plannedIn(differences[i], sameDocument)):
+		// If the plan has the same document in other bytes, its references gave the right values.
+		switch linked := (e.written || e.generated) && !e.plannedIn(differences[i], sameDocument); {
+		case e.reformats && !linked:
 			w.verbatim, retreated = append(w.verbatim, e.path), true
 		case linked:
 			w.unlinked, retreated = append(w.unlinked, e.path), true

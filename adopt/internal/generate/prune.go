@@ -2,7 +2,6 @@ package generate
 
 import (
 	"regexp"
-	"slices"
 
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/schema"
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/value"
@@ -32,22 +31,18 @@ func (d *Draft) PossibleDefaults() []value.Path {
 	return paths
 }
 
-// Without returns a copy of the block that lacks the given arguments and ignores nothing.
-func (d *Draft) Without(paths []value.Path) *Draft {
+// Without returns a copy of the block that lacks one argument and ignores nothing.
+func (d *Draft) Without(path value.Path) *Draft {
 	args := value.Clone(d.args)
-	for _, path := range paths {
-		value.Delete(args, path)
-	}
+	value.Delete(args, path)
 	return &Draft{schema: d.schema, real: d.real, args: args}
 }
 
-// DropDefaults leaves out each argument among known that has the value which planned
-// gives it. If a plan then shows a difference, Match puts the argument back.
-func (d *Draft) DropDefaults(known []value.Path, planned any) {
-	for _, path := range d.PossibleDefaults() {
-		isKnown := slices.ContainsFunc(known, func(p value.Path) bool { return slices.Equal(p, path) })
-		if isKnown && value.Equal(value.Get(d.args, path), value.Get(planned, path)) {
-			value.Delete(d.args, path)
-		}
+// DropDefault leaves out an argument that has its default value, unless that would
+// leave an empty nested block. If a plan then shows a difference, Match puts it back.
+func (d *Draft) DropDefault(path value.Path, byDefault any) {
+	alone := len(path) > 1 && value.Size(value.Get(d.args, path[:len(path)-1])) == 1
+	if !alone && value.Equal(value.Get(d.args, path), byDefault) {
+		value.Delete(d.args, path)
 	}
 }
