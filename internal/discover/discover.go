@@ -3,35 +3,40 @@
 package discover
 
 import (
+	"cmp"
 	"context"
-	"encoding/json"
-	"errors"
+	"maps"
+	"slices"
+	"strings"
+	"time"
 
+	tfjson "github.com/hashicorp/terraform-json"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/hcledit"
+	"github.com/tfsurgeon/tfsurgeon/internal/match"
 	"github.com/tfsurgeon/tfsurgeon/internal/tfrun"
 )
 
+// DefaultTimeout is Options.Timeout's default.
+const DefaultTimeout = 2 * time.Minute
+
+// maxDepth is how many generations of parent-scoped lists are walked.
+const maxDepth = 5
+
 // Options say what to list.
 type Options struct {
-	// Types are resource types, with * and ? as wildcards. None means all.
+	// Types are resource types, with * as a wildcard. None means all.
 	Types []string
 	// State is the root module's own state, which provider blocks may refer to. It may be nil.
 	State []byte
 	// Managed supplies parents that cannot be listed themselves. It may be nil.
 	Managed *Managed
+	// Timeout is how long a run may stay silent before its open lists are given up.
+	Timeout time.Duration
 }
 
-// Object is one thing that exists.
-type Object struct {
-	Type     string
-	Provider string // the root module's configuration that listed it: NAME or NAME.ALIAS
-	// ID is the import ID, or "" if it could not be told.
-	ID          string
-	Identity    map[string]json.RawMessage
-	DisplayName string
-	// Values is the whole object as a JSON object, secrets included. It is nil if the provider gave none.
-	Values json.RawMessage
-	// CloudOwned says why nobody would adopt the object, or is "".
-	CloudOwned string
+func (o Options) wants(resourceType string) bool {
+	return len(o.Types) == 0 || slices.ContainsFunc(o.Types, func(p string) bool { return match.Text(p, resourceType) })
 }
 
 // Unlisted is a type whose listing failed or is incomplete.
@@ -46,10 +51,157 @@ type Unlisted struct {
 type Listing struct {
 	Objects  []Object
 	Unlisted []Unlisted
+	// Listed are the wanted types that were listed without an error.
+	Listed []string
+	// Unsupported are the provider configurations that can list nothing.
+	Unsupported []string
+}
+
+// kind is a resource type under one provider configuration.
+type kind struct{ provider, name string }
+
+type walk struct {
+	Options
+	query    func(lists []byte) (*tfrun.QueryResult, error)
+	schemas  map[kind]*tfjson.Schema
+	objects  map[kind][]Object
+	failures map[kind]string
+	asked    map[string]bool
+	answered bool // some list has started, so the configuration itself is sound
+	runs     int
 }
 
 // List lists the objects of the wanted types. A type that cannot be listed goes
 // in Unlisted. OpenTofu and Terraform before 1.14 give errors.ErrUnsupported.
 func List(ctx context.Context, runner *tfrun.Runner, opts Options) (*Listing, error) {
-	return nil, errors.ErrUnsupported
+	if err := runner.CanQuery(ctx); err != nil {
+		return nil, err
+	}
+	config, err := hcledit.Load(runner.Root().Dir, false)
+	if err != nil {
+		return nil, err
+	}
+	opts.Timeout = cmp.Or(opts.Timeout, DefaultTimeout)
+	w := newWalk(opts, func(lists []byte) (*tfrun.QueryResult, error) {
+		return runner.Query(ctx, opts.State, lists, opts.Timeout)
+	})
+	var unsupported []string
+	for _, ref := range config.Root.ProviderRefs() {
+		provider, err := config.Root.Provider(ref)
+		if err != nil {
+			return nil, err
+		}
+		schemas, err := runner.ListSchemas(ctx, provider.Source)
+		if err != nil {
+			return nil, err
+		}
+		if len(schemas) == 0 {
+			unsupported = append(unsupported, ref.String())
+		}
+		for name, schema := range schemas {
+			w.schemas[kind{ref.String(), name}] = schema
+		}
+	}
+	if err := w.walk(); err != nil {
+		return nil, err
+	}
+	listing := w.listing()
+	listing.Unsupported = unsupported
+	return listing, nil
+}
+
+func newWalk(opts Options, query func([]byte) (*tfrun.QueryResult, error)) *walk {
+	return &walk{
+		Options: opts, query: query,
+		schemas: map[kind]*tfjson.Schema{}, objects: map[kind][]Object{}, failures: map[kind]string{}, asked: map[string]bool{},
+	}
+}
+
+// walk asks for every list whose arguments are known, a generation at a time.
+func (w *walk) walk() error {
+	needed := w.needed()
+	for range maxDepth {
+		var lists []list
+		for _, k := range needed {
+			lists = append(lists, w.newLists(k)...)
+		}
+		if err := w.run(lists); err != nil {
+			return err
+		}
+	}
+	for _, k := range needed {
+		if len(w.newLists(k)) > 0 {
+			w.fail(k, "its parents are nested too deeply")
+		}
+	}
+	for range maxDepth { // a gap passes down a generation each time
+		for _, k := range needed {
+			w.fail(k, w.parentGap(k))
+		}
+	}
+	return nil
+}
+
+// needed returns the wanted kinds, their parents, and what tells a default of theirs from the rest.
+func (w *walk) needed() (kinds []kind) {
+	for _, k := range w.kinds() {
+		switch {
+		case !w.wants(k.name):
+		case slices.Contains(contents, k.name) && !slices.Contains(w.Types, k.name):
+			w.fail(k, "it is data, and is listed only when --type names it in full")
+		default:
+			kinds = append(kinds, k)
+		}
+	}
+	for i := 0; i < len(kinds); i++ {
+		for _, name := range slices.Concat(slices.Collect(maps.Values(w.parents(kinds[i]))), witnesses[kinds[i].name]) {
+			if k := (kind{kinds[i].provider, name}); w.schemas[k] != nil && !slices.Contains(kinds, k) {
+				kinds = append(kinds, k)
+			}
+		}
+	}
+	return kinds
+}
+
+// kinds puts a default configuration before its aliases, so that it is the one to list a global object.
+func (w *walk) kinds() []kind {
+	return slices.SortedFunc(maps.Keys(w.schemas), func(a, b kind) int {
+		return cmp.Or(strings.Compare(a.name, b.name), strings.Compare(a.provider, b.provider))
+	})
+}
+
+func (w *walk) fail(k kind, reason string) {
+	if reason != "" && w.failures[k] == "" {
+		w.failures[k] = reason
+	}
+}
+
+func (w *walk) listing() *Listing {
+	w.doubtEmptyLists()
+	listing, owners, seen := &Listing{}, w.owners(), map[string]bool{}
+	kinds := w.kinds()
+	for _, k := range kinds {
+		if !w.wants(k.name) {
+			continue
+		}
+		if reason := w.failures[k]; reason != "" {
+			listing.Unlisted = append(listing.Unlisted, Unlisted{k.name, k.provider, reason})
+		} else if !slices.Contains(listing.Listed, k.name) {
+			listing.Listed = append(listing.Listed, k.name)
+		}
+		objects := w.objects[k]
+		slices.SortStableFunc(objects, func(a, b Object) int { return strings.Compare(a.DisplayName, b.DisplayName) })
+		for _, o := range objects {
+			if key := o.key(); !seen[key] {
+				seen[key], o.CloudOwned = true, owners.reason(o)
+				listing.Objects = append(listing.Objects, o)
+			}
+		}
+	}
+	for _, pattern := range w.Types {
+		if !slices.ContainsFunc(kinds, func(k kind) bool { return match.Text(pattern, k.name) }) {
+			listing.Unlisted = append(listing.Unlisted, Unlisted{pattern, hcledit.DefaultProvider(pattern).Name, "no provider of this root module can list it"})
+		}
+	}
+	return listing
 }

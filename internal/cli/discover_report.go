@@ -1,0 +1,96 @@
+package cli
+
+import (
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/discover"
+	"github.com/tfsurgeon/tfsurgeon/internal/inventory"
+	"github.com/tfsurgeon/tfsurgeon/internal/render"
+)
+
+// discovered is a discovery's result. It holds no attribute of any object.
+type discovered struct {
+	Objects     []discoveredObject  `json:"objects"`
+	LeftOut     discover.LeftOut    `json:"left_out"`
+	Listed      []string            `json:"listed_types"`
+	Unlisted    []discover.Unlisted `json:"unlisted"`
+	Unsupported []string            `json:"providers_without_lists"`
+}
+
+type discoveredObject struct {
+	inventory.Row
+	Description string `json:"description,omitempty"`
+	CloudOwned  string `json:"cloud_owned,omitempty"`
+}
+
+func newDiscovered(f *factory, listing *discover.Listing, filter discover.Filter) *discovered {
+	objects, left := listing.Select(filter)
+	d := &discovered{
+		Objects: []discoveredObject{}, LeftOut: left, Unlisted: []discover.Unlisted{},
+		Listed: append([]string{}, listing.Listed...), Unsupported: append([]string{}, listing.Unsupported...),
+	}
+	for _, o := range objects {
+		found := discoveredObject{Row: o.Row(), CloudOwned: o.CloudOwned}
+		if o.DisplayName != o.ID {
+			found.Description = f.scrub(o.DisplayName)
+		}
+		d.Objects = append(d.Objects, found)
+	}
+	for _, gap := range listing.Unlisted {
+		gap.Reason = f.scrub(gap.Reason)
+		d.Unlisted = append(d.Unlisted, gap)
+	}
+	return d
+}
+
+func (d *discovered) writeInventory(w io.Writer) error {
+	rows, notes := make([]inventory.Row, len(d.Objects)), make([]string, len(d.Objects))
+	for i, o := range d.Objects {
+		rows[i], notes[i] = o.Row, o.Description
+		if o.CloudOwned != "" {
+			notes[i] = strings.TrimSpace(o.Description + " (" + o.CloudOwned + ")")
+		}
+	}
+	return inventory.Write(w, rows, inventory.Column{Name: "description", Values: notes})
+}
+
+func (d *discovered) reportGaps(f *factory) {
+	const longestReason = 240 // --json has the whole of it
+	if len(d.Unsupported) > 0 {
+		f.warn("these providers can list nothing: %s", strings.Join(d.Unsupported, ", "))
+	}
+	if len(d.Unlisted) == 0 {
+		return
+	}
+	text := render.Count(len(d.Unlisted), "type") + " could not be listed in full:"
+	for _, gap := range d.Unlisted {
+		if strings.Contains(gap.Provider, ".") {
+			gap.Type += " (" + gap.Provider + ")"
+		}
+		if runes := []rune(gap.Reason); len(runes) > longestReason {
+			gap.Reason = string(runes[:longestReason]) + "..."
+		}
+		text += "\n  " + gap.Type + ": " + gap.Reason
+	}
+	f.warn("%s", text)
+}
+
+func (d *discovered) reportCounts(f *factory) {
+	f.progress.Stop()
+	fmt.Fprintf(f.errOut, "Found %s among the %s that could be listed.\n",
+		render.Count(len(d.Objects), "unmanaged object"), render.Count(len(d.Listed), "type"))
+	leftOut := func(n int, why string) {
+		if n > 0 {
+			fmt.Fprintf(f.errOut, "  left out %d: %s\n", n, why)
+		}
+	}
+	leftOut(d.LeftOut.Managed, "already managed")
+	leftOut(d.LeftOut.ByTag, "not matched by --tag")
+	for _, reason := range slices.Sorted(maps.Keys(d.LeftOut.CloudOwned)) {
+		leftOut(d.LeftOut.CloudOwned[reason], reason+" (see --include-cloud-owned)")
+	}
+}

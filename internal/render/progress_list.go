@@ -1,0 +1,5 @@
+package render
+
+import "github.com/tfsurgeon/tfsurgeon/internal/tfrun"
+
+func init() { activities[tfrun.PhaseList] = "Listing objects" }

@@ -1,0 +1,7 @@
+//go:build !unix
+
+package tfrun
+
+import "os/exec"
+
+func killWithProviders(*exec.Cmd) {}
