@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Adopts objects made by hand in a local AWS emulator. Run it with `make demo`.
+# Discovers and adopts objects made by hand in a local AWS emulator. Run it with `make demo`.
 set -euo pipefail
 
 root=$(cd "$(dirname "$0")/.." && pwd)
@@ -63,7 +63,7 @@ show() {
 }
 
 isolate
-cp -R "$root/fixtures/demo" "$work/project"
+cp -R "$root/fixtures/demo/account" "$work/project"
 cd "$work/project"
 
 step "Start moto, a local AWS emulator"
@@ -72,15 +72,18 @@ start_moto
 step "Create objects by hand"
 python -I by_hand.py
 
-step "Terraform knows nothing of them, and would create them again"
+step "Discover what no state manages"
 terraform init >/dev/null
-echo '$ terraform plan'
-terraform plan | grep -E 'will be created|Plan:'
+echo '$ tfsurgeon discover --type ... >inventory.csv'
+tfsurgeon discover --type aws_vpc,aws_subnet,aws_security_group,aws_route_table \
+	--type aws_sqs_queue,aws_iam_role,aws_iam_policy,aws_kms_alias >inventory.csv
+show cat inventory.csv
 
-step "Adopt the role, by import"
-show tfsurgeon adopt aws_iam_role.deploy deploy --yes
+step "Adopt it all, with generated configuration"
+show tfsurgeon adopt --from inventory.csv --yes
 
 step "Adopt the attachment, which Terraform cannot import, by skeleton"
+mv attachment.tf.txt attachment.tf
 show tfsurgeon adopt aws_iam_policy_attachment.read_logs read-logs --yes
 
 step "Terraform's own verdict"

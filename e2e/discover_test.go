@@ -1,0 +1,77 @@
+package e2e
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/testenv"
+)
+
+const discoveredAccount = `
+iam, ssm = boto3.client("iam"), boto3.client("ssm")
+document = lambda **s: json.dumps({"Version": "2012-10-17", "Statement": [{"Effect": "Allow", **s}]})
+trust = document(Action="sts:AssumeRole", Principal={"Service": "ec2.amazonaws.com"})
+iam.create_role(RoleName="app", AssumeRolePolicyDocument=trust)
+iam.create_role(RoleName="theirs", AssumeRolePolicyDocument=trust)
+iam.create_role(RoleName="linked", Path="/aws-service-role/x/", AssumeRolePolicyDocument=trust)
+iam.put_role_policy(RoleName="app", PolicyName="inline", PolicyDocument=document(Action="s3:GetObject", Resource="*"))
+ssm.put_parameter(Name="token", Value="hunter2-hunter2", Type="SecureString")
+boto3.client("ssm", region_name="eu-west-1").put_parameter(Name="token", Value="hunter2-hunter2", Type="SecureString")
+logs = boto3.client("logs")
+for i in range(101):
+    logs.create_log_group(logGroupName=f"group-{i}", tags={"env": "prod" if i == 7 else "test"})
+`
+
+const discoveryProviders = `
+provider "aws" {
+  max_retries = 1
+}
+provider "aws" {
+  alias       = "eu"
+  region      = "eu-west-1"
+  max_retries = 1
+}
+`
+
+func TestDiscoverListsWhatNoStateManagesAndAdoptsIt(t *testing.T) {
+	t.Parallel()
+	moto := testenv.StartMoto(t)
+	moto.Python(t, discoveredAccount)
+	p := testenv.NewProject(t, "terraform", map[string]string{
+		"main.tf":         discoveryProviders,
+		"own.tfquery.hcl": `list "aws_absent" "mine" { provider = aws }`,
+		"other.tfstate": `{"version":4,"serial":1,"lineage":"l","resources":[{"mode":"managed","type":"aws_iam_role","name":"r",
+			"provider":"provider[\"registry.terraform.io/hashicorp/aws\"]","instances":[{"attributes":{"id":"theirs"}}]}]}`,
+	})
+	p.Env = append(p.Env, moto.Env()...)
+	p.Init()
+
+	// moto does not implement the list of aws_glue_catalog.
+	found := p.MustSurgeon("discover", "--also", "other.tfstate", "--type", "aws_iam_role*,aws_ssm_parameter,aws_cloudwatch_log_group,aws_glue_catalog")
+	for text, want := range map[string]int{
+		"aws_iam_role,": 1, "aws_iam_role_policy,": 1, "aws_cloudwatch_log_group,": 101, "aws_ssm_parameter,": 2, "aws.eu": 1,
+		"theirs": 0, "linked": 0, "hunter2": 0,
+	} {
+		if got := strings.Count(found.Stdout, text); got != want {
+			t.Errorf("%q appears %d times, want %d\n%s", text, got, want, found)
+		}
+	}
+	for _, text := range []string{"aws_glue_catalog: ", "left out 1: already managed", "left out 1: managed by the cloud"} {
+		if !strings.Contains(found.Stderr, text) {
+			t.Errorf("standard error lacks %q:\n%s", text, found.Stderr)
+		}
+	}
+
+	p.MustSurgeon("adopt", "--discover", "--type", "aws_cloudwatch_log_group", "--tag", "env=prod", "--yes")
+	if got := strings.TrimSpace(p.MustSurgeon("list").Stdout); got != "aws_cloudwatch_log_group.group_7" {
+		t.Errorf("the state holds %q", got)
+	}
+}
+
+func TestDiscoverSaysWhatItNeeds(t *testing.T) {
+	t.Parallel()
+	for tool, want := range map[string]string{"tofu": "Terraform 1.14", "terraform-1.5.7": "Terraform 1.14", "terraform": "no provider of this root module can list"} {
+		p := testenv.NewProject(t, tool, map[string]string{"main.tf": `resource "terraform_data" "a" {}`})
+		expect(t, p.Surgeon("discover"), 1, want)
+	}
+}
