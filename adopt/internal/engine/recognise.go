@@ -47,9 +47,7 @@ func (b *batch) recognise(context.Context) error {
 	for _, o := range b.objects {
 		switch {
 		case o.occupant != nil:
-			var occupants owners
-			occupants.addStored(o, o.occupant)
-			if o.entry != nil && occupants.holding(o) != "" {
+			if o.isOccupant() {
 				o.adoptedBefore(o.report.Address)
 			} else {
 				o.report.Err = errOccupied
@@ -66,6 +64,15 @@ func (b *batch) recognise(context.Context) error {
 		}
 	}
 	return nil
+}
+
+func (o *object) isOccupant() bool {
+	if o.entry == nil {
+		return false
+	}
+	var occupants owners
+	occupants.addStored(o, o.occupant)
+	return occupants.holding(o) != ""
 }
 
 // storedOwners lists the state's objects that share a type and a provider configuration with o.
