@@ -58,7 +58,7 @@ func (l *list) readTable(text []byte) error {
 		}
 		if err != nil {
 			l.problem(line, errors.New(`a quoted cell does not end where it should; write a quote inside one as ""`))
-			return nil // where the next row starts is unknown
+			break // where the next row starts is unknown
 		}
 		if row, isRow, err := t.row(cells); err != nil {
 			l.problem(line, err)
