@@ -1,6 +1,7 @@
 package claim
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -113,18 +114,12 @@ func separateProviders(outcomes []Outcome) {
 	}
 }
 
-// fingerprint is the same for one object however it was reached. Namesakes in two regions or accounts differ in some value.
+// fingerprint is the same for one object whether it was listed or imported, through whichever provider configuration.
 func (o *Object) fingerprint() string {
-	parts := []string{o.Type}
-	for name, value := range o.Values {
-		if text, ok := value.(string); ok && text != "" {
-			parts = append(parts, name+"="+text)
-		}
+	parts := []string{o.Type, cmp.Or(spell(o.Values["id"]), o.ID, string(o.Identity))}
+	for _, name := range append([]string{"arn"}, scopes...) { // Names repeat across regions and accounts.
+		parts = append(parts, spell(o.Values[name]))
 	}
-	if len(parts) == 1 {
-		parts = append(parts, o.ID, string(o.Identity))
-	}
-	slices.Sort(parts)
 	return strings.Join(parts, "\x00")
 }
 

@@ -41,7 +41,10 @@ func (s *search) list(ctx context.Context) error {
 		return fmt.Errorf("listing the objects that exist: %w", err)
 	}
 	for _, gap := range listing.Unlisted {
-		s.gaps[Kind{gap.Type, gap.Provider}] = "its type could not be listed: " + strings.TrimSuffix(gap.Reason, ".")
+		reason := "its type could not be listed: " + strings.TrimSuffix(gap.Reason, ".")
+		if s.gaps[Kind{gap.Type, gap.Provider}] = reason; !slices.Contains(listing.Listed, gap.Type) {
+			s.gaps[Kind{Type: gap.Type}] = reason
+		}
 	}
 	for _, listed := range listing.Objects {
 		o := &Object{Kind: Kind{listed.Type, listed.Provider}, ID: listed.ID}
@@ -91,7 +94,7 @@ func (s *search) addProbed(o *Object, identity map[string]json.RawMessage) {
 	values, _ := json.Marshal(o.Values) // It was JSON a moment ago.
 	probed := found{o, discover.Object{Type: o.Type, Provider: o.Provider, ID: cmp.Or(id, o.ID), Identity: identity, Values: values}, o.fingerprint()}
 	i := slices.IndexFunc(s.objects, func(other found) bool {
-		return other.Kind == o.Kind && (other.print == probed.print || other.listed.ID == probed.listed.ID)
+		return other.Kind == o.Kind && other.print == probed.print
 	})
 	if i < 0 {
 		i, s.objects = len(s.objects), append(s.objects, probed)

@@ -93,7 +93,7 @@ func (s *search) candidateOf(create *Create, o *Object) Candidate {
 	if o.ID == "" {
 		c.Identity = o.Identity
 	}
-	if label := s.labels[o]; label != o.ID {
+	if label := strings.TrimSuffix(s.labels[o], " ("+o.ID+")"); label != o.ID {
 		c.Label = label
 	}
 	for name, sensitive := range create.Sensitive {
