@@ -13,7 +13,6 @@ document = lambda **s: json.dumps({"Version": "2012-10-17", "Statement": [{"Effe
 trust = document(Action="sts:AssumeRole", Principal={"Service": "ec2.amazonaws.com"})
 iam.create_role(RoleName="app", AssumeRolePolicyDocument=trust)
 iam.create_role(RoleName="theirs", AssumeRolePolicyDocument=trust)
-iam.create_role(RoleName="linked", Path="/aws-service-role/x/", AssumeRolePolicyDocument=trust)
 iam.put_role_policy(RoleName="app", PolicyName="inline", PolicyDocument=document(Action="s3:GetObject", Resource="*"))
 ssm.put_parameter(Name="token", Value="hunter2-hunter2", Type="SecureString")
 boto3.client("ssm", region_name="eu-west-1").put_parameter(Name="token", Value="hunter2-hunter2", Type="SecureString")
@@ -47,16 +46,16 @@ func TestDiscoverListsWhatNoStateManagesAndAdoptsIt(t *testing.T) {
 	p.Init()
 
 	// moto does not implement the list of aws_glue_catalog.
-	found := p.MustSurgeon("discover", "--also", "other.tfstate", "--type", "aws_iam_role*,aws_ssm_parameter,aws_cloudwatch_log_group,aws_glue_catalog")
+	found := p.MustSurgeon("discover", "--also", "other.tfstate", "--type", "aws_iam_role*,aws_ssm_parameter,aws_cloudwatch_log_group,aws_security_group,aws_glue_catalog")
 	for text, want := range map[string]int{
 		"aws_iam_role,": 1, "aws_iam_role_policy,": 1, "aws_cloudwatch_log_group,": 101, "aws_ssm_parameter,": 2, "aws.eu": 1,
-		"theirs": 0, "linked": 0, "hunter2": 0,
+		"theirs": 0, "sg-": 0, "hunter2": 0,
 	} {
 		if got := strings.Count(found.Stdout, text); got != want {
 			t.Errorf("%q appears %d times, want %d\n%s", text, got, want, found)
 		}
 	}
-	for _, text := range []string{"aws_glue_catalog: ", "left out 1: already managed", "left out 1: managed by the cloud"} {
+	for _, text := range []string{"aws_glue_catalog: ", "left out 1: already managed", "left out 2: made by the cloud"} {
 		if !strings.Contains(found.Stderr, text) {
 			t.Errorf("standard error lacks %q:\n%s", text, found.Stderr)
 		}

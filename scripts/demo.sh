@@ -76,7 +76,7 @@ step "Discover what no state manages"
 terraform init >/dev/null
 echo '$ tfsurgeon discover --type ... >inventory.csv'
 tfsurgeon discover --type aws_vpc,aws_subnet,aws_security_group,aws_route_table \
-	--type aws_sqs_queue,aws_iam_role,aws_iam_policy,aws_kms_alias >inventory.csv
+	--type aws_cloudwatch_log_group,aws_iam_role,aws_iam_policy,aws_kms_alias >inventory.csv
 show cat inventory.csv
 
 step "Adopt it all, with generated configuration"
