@@ -117,3 +117,25 @@ func TestManagedTellsObjectsApart(t *testing.T) {
 		}
 	}
 }
+
+func TestARecordIsKnownWithOrWithoutItsFinalDot(t *testing.T) {
+	t.Parallel()
+	record, w := kind{"aws", "aws_route53_record"}, newWalk(Options{}, nil)
+	w.keep(list{kind: record}, []tfrun.Listed{{Identity: fieldsOf([]byte(`{"name":"a.example.","type":"A"}`))}})
+	listed := w.objects[record][0]
+	if got := string(listed.Row().Identity); got != `{"name":"a.example","type":"A"}` {
+		t.Errorf("identity: %s", got)
+	}
+	for _, name := range []string{"a.example", "a.example."} {
+		state, err := statefile.Parse(fmt.Appendf(nil, `{"version":4,"serial":1,"lineage":"l","resources":[{"mode":"managed","type":%q,"name":"n",
+			"provider":"provider[\"registry.terraform.io/hashicorp/aws\"]","instances":[{"attributes":{"name":%q,"type":"A"}}]}]}`, record.name, name))
+		if err != nil {
+			t.Fatal(err)
+		}
+		var managed Managed
+		managed.Add("here", state)
+		if _, ok := managed.Find(listed); !ok {
+			t.Errorf("%s is not recognised", name)
+		}
+	}
+}

@@ -1,6 +1,9 @@
 package discover
 
-import "strings"
+import (
+	"encoding/json"
+	"strings"
+)
 
 // This file holds what is known of particular providers and that no schema tells.
 
@@ -59,6 +62,14 @@ func isApexNS(s subject) bool {
 		}
 	}
 	return false
+}
+
+// respell drops the final dot that a record's name is listed with, and that configurations and states lack.
+func respell(resourceType string, f fields) fields {
+	if name, dotted := strings.CutSuffix(f.text("name"), "."); dotted && resourceType == "aws_route53_record" {
+		f["name"], _ = json.Marshal(name) // A string always encodes.
+	}
+	return f
 }
 
 var (

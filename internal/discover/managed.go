@@ -73,7 +73,8 @@ func (m *Managed) index(resourceType string) map[string][]*record {
 	if m.indexes[resourceType] == nil {
 		index := map[string][]*record{}
 		for _, claim := range m.claims(resourceType) {
-			r := &record{claim, fieldsOf(fieldsOf(claim.Object.JSON())["identity"]), fieldsOf(claim.Object.Attributes())}
+			identity, values := fieldsOf(fieldsOf(claim.Object.JSON())["identity"]), fieldsOf(claim.Object.Attributes())
+			r := &record{claim, respell(resourceType, identity), respell(resourceType, values)}
 			for _, f := range []fields{r.identity, r.values} {
 				for name := range f {
 					if text := f.text(name); text != "" {
