@@ -110,6 +110,7 @@ func (b *batch) importByBlocks(ctx context.Context, objects []*object, oneAtATim
 		return nil
 	}
 	untried, rest := b.answerImportErrors(failure, missing)
+	suspect := indexOf(objects).namedBy(tfrun.Diagnostic{Address: failure.CrashedAt()})
 	switch {
 	case len(untried) == 0:
 		return nil
@@ -125,10 +126,12 @@ func (b *batch) importByBlocks(ctx context.Context, objects []*object, oneAtATim
 	case len(objects) == 1:
 		b.importFailed(objects[0], rest)
 		return nil
+	case len(failure.Logged) == 0, failure.Crashed && suspect == nil:
+		return failure // It is not about any of the objects, so fewer would fail as well.
 	}
 	// The suspect runs alone, so that a panic is only ever blamed on proof.
 	split := len(untried) / 2
-	if suspect := indexOf(objects).namedBy(tfrun.Diagnostic{Address: failure.CrashedAt()}); suspect != nil {
+	if suspect != nil {
 		if split = slices.Index(untried, suspect) + 1; split > 0 {
 			untried[0], untried[split-1], split = suspect, untried[0], 1
 		}
