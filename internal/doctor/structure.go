@@ -1,0 +1,3 @@
+package doctor
+
+func examineStructure([]byte) []Finding { return nil }
