@@ -33,7 +33,11 @@ var (
 )
 
 // Name reports whether an attribute, map key or output is named like a secret.
-func Name(attributeName string) bool {
+func Name(attributeName string) bool { return knownName(attributeName) }
+
+var knownName = memo(isSecretName)
+
+func isSecretName(attributeName string) bool {
 	words := split(attributeName)
 	if len(words) == 0 || harmlessStarts[words[0]] || harmlessNames[attributeName] {
 		return false

@@ -69,6 +69,7 @@ type Masker struct {
 	top     position
 	secrets map[string]bool  // the text of its sensitive leaves
 	hidden  []statefile.Path // where they are
+	holders []string
 }
 
 // For reads all of o's attributes, so keep the result while working on o.
@@ -107,6 +108,11 @@ func (p Policy) ForOutput(output statefile.Output) *Masker {
 
 // Attributes returns the object's attributes, masked.
 func (m *Masker) Attributes() json.RawMessage { return m.Value(nil, m.object.Attributes()) }
+
+// Holders names the attributes that are, or contain, a secret that is not empty. Copies of a secret do not count.
+func (m *Masker) Holders() []string {
+	return slices.Compact(slices.Sorted(slices.Values(m.holders)))
+}
 
 // ID returns the object's ID, or Mask.
 func (m *Masker) ID() string {
@@ -148,11 +154,13 @@ func (m *Masker) mask(path statefile.Path, raw json.RawMessage) (json.RawMessage
 	// The path alone misses what a sibling gives away, as in a name and value pair.
 	at.named = at.named || slices.ContainsFunc(m.hidden, path.HasPrefix)
 	w := walker{copied: m.copied, found: func(statefile.Path, any) {}}
-	if masked, changed := w.walk(at, path, value); changed {
+	if masked, changed := w.walk(at, slices.Clip(path), value); changed {
 		return encode(masked), true
 	}
 	return raw, false
 }
+
+const usualDepth = 6
 
 func (m *Masker) learn(at position, value any) {
 	m.secrets = map[string]bool{}
@@ -160,13 +168,16 @@ func (m *Masker) learn(at position, value any) {
 		copied: func(string) bool { return false },
 		found: func(path statefile.Path, secret any) {
 			m.hidden = append(m.hidden, slices.Clone(path))
+			if !blank(secret) {
+				m.holders = append(m.holders, firstName(path))
+			}
 			eachLeaf(secret, func(text string) {
 				if len(text) > 1 && !blank(text) {
 					m.secrets[text] = true
 				}
 			})
 		},
-	}.walk(at, nil, value)
+	}.walk(at, make(statefile.Path, 0, usualDepth), value)
 }
 
 // distinctive is the length from which a secret is unlikely to occur in other text by chance.
@@ -182,4 +193,11 @@ func (m *Masker) copied(text string) bool {
 		}
 	}
 	return false
+}
+
+func firstName(path statefile.Path) string {
+	if len(path) == 0 {
+		return ""
+	}
+	return stepName(path[0])
 }

@@ -10,7 +10,7 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
-func stateWith(t *testing.T, resourceType, attributes, marks string) *statefile.State {
+func stateWith(t testing.TB, resourceType, attributes, marks string) *statefile.State {
 	t.Helper()
 	state, err := statefile.Parse(fmt.Appendf(nil, `{"version":4,"serial":1,"lineage":"l","resources":[{"mode":"managed","type":%q,"name":"x",
 		"provider":"provider.t","instances":[{"attributes":%s,"sensitive_attributes":[%s]}]}]}`, resourceType, attributes, marks))

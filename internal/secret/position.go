@@ -35,12 +35,12 @@ var (
 	payloadTypes     = set("aws_ssm_parameter", "tfe_variable", "gitlab_project_variable", "gitlab_group_variable")
 )
 
+var isPayloadType = memo(func(name string) bool {
+	return payloadTypes[name] || slices.ContainsFunc(split(name), func(word string) bool { return payloadTypeWords[word] })
+})
+
 func top(o *statefile.Object, schema *tfjson.Schema) position {
-	name := o.Addr().Type
-	p := position{
-		marks:   o.SensitivePaths(),
-		payload: payloadTypes[name] || slices.ContainsFunc(split(name), func(word string) bool { return payloadTypeWords[word] }),
-	}
+	p := position{marks: o.SensitivePaths(), payload: isPayloadType(o.Addr().Type)}
 	if schema != nil && schema.Block != nil {
 		p.shape = shape{attributes: schema.Block.Attributes, blocks: schema.Block.NestedBlocks}
 	}

@@ -1,7 +1,6 @@
 package secret
 
 import (
-	"bytes"
 	"encoding/json"
 	"regexp"
 	"strings"
@@ -60,7 +59,7 @@ func namesSecret(object map[string]any) bool {
 
 // embedded decodes a string that holds a JSON document, as container_definitions does.
 func embedded(text string) (any, bool) {
-	if text = strings.TrimSpace(text); text == "" || text[0] != '{' && text[0] != '[' || !json.Valid([]byte(text)) {
+	if text = strings.TrimSpace(text); text == "" || text[0] != '{' && text[0] != '[' {
 		return nil, false
 	}
 	return decode([]byte(text))
@@ -93,20 +92,4 @@ func eachLeaf(value any, visit func(string)) {
 func isDynamic(object map[string]any) bool {
 	_, hasValue := object["value"]
 	return len(object) == 2 && hasValue && object["type"] != nil
-}
-
-func decode(raw []byte) (value any, ok bool) {
-	decoder := json.NewDecoder(bytes.NewReader(raw))
-	decoder.UseNumber()
-	err := decoder.Decode(&value)
-	return value, err == nil
-}
-
-// encode takes what decode gave, which cannot fail to encode.
-func encode(value any) json.RawMessage {
-	var buffer bytes.Buffer
-	encoder := json.NewEncoder(&buffer)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(value)
-	return bytes.TrimSpace(buffer.Bytes())
 }

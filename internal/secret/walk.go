@@ -10,7 +10,8 @@ import (
 // walker replaces the sensitive parts of a decoded value, in place.
 type walker struct {
 	copied func(text string) bool
-	found  func(path statefile.Path, secret any)
+	// found must copy path to keep it: the walk reuses its memory, as it does that of the path it starts from.
+	found func(path statefile.Path, secret any)
 }
 
 func (w walker) walk(at position, path statefile.Path, value any) (result any, changed bool) {
@@ -34,7 +35,7 @@ func (w walker) walk(at position, path statefile.Path, value any) (result any, c
 	case []any:
 		for i, item := range v {
 			step := statefile.IntKey(i)
-			if masked, hid := w.walk(at.into(step), append(slices.Clip(path), step), item); hid {
+			if masked, hid := w.walk(at.into(step), append(path, step), item); hid {
 				v[i], changed = masked, true
 			}
 		}
@@ -53,7 +54,7 @@ func (w walker) walkObject(at position, path statefile.Path, object map[string]a
 		step := statefile.StringKey(key)
 		inside := at.into(step)
 		inside.named = inside.named || pair && (key == "value" || key == "Value")
-		if masked, hid := w.walk(inside, append(slices.Clip(path), step), item); hid {
+		if masked, hid := w.walk(inside, append(path, step), item); hid {
 			object[key], changed = masked, true
 		}
 	}
