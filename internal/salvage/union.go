@@ -1,0 +1,83 @@
+package salvage
+
+import (
+	"fmt"
+
+	"github.com/tfsurgeon/tfsurgeon/statefile"
+)
+
+// union is one state with what others add to it.
+type union struct {
+	text []byte
+	// dropped collide with an object that is kept. older are earlier records of one.
+	added, dropped, older []string
+}
+
+type identity struct{ resourceType, provider, id string }
+
+func identityOf(o *statefile.Object) identity { return identity{o.Addr().Type, o.Provider(), o.ID()} }
+
+// join adds the others' objects and outputs to base. It returns nil if they cannot share a file.
+func join(base *document, others []*document, inSequence bool) *union {
+	editor, err := base.state.Edit()
+	if err != nil {
+		return nil
+	}
+	u, outputs := &union{}, map[string]bool{}
+	for _, output := range base.state.Outputs() {
+		outputs[output.Name] = true
+	}
+	for _, other := range others {
+		if other == base {
+			continue
+		}
+		if _, err := other.state.Edit(); err != nil {
+			return nil // it stores something twice, and a copy would go unseen
+		}
+		// An object that was moved would be managed twice, and the next plan would destroy it.
+		elsewhere := map[identity]bool{}
+		for _, o := range editor.Select(statefile.Addr{}) {
+			if there := other.state.Object(o.Ref()); o.ID() != "" && (there == nil || there.ID() != o.ID()) {
+				elsewhere[identityOf(o)] = true
+			}
+		}
+		for _, o := range other.state.Objects() {
+			switch kept, name := editor.Object(o.Ref()), o.Ref().String(); {
+			case same(o, kept):
+			case kept != nil && inSequence && base.serial() > other.serial() && o.ID() != "" && kept.ID() == o.ID():
+				u.older = append(u.older, name)
+			case kept != nil, o.Addr().Mode == statefile.Managed && elsewhere[identityOf(o)]:
+				u.dropped = append(u.dropped, name+" of "+other.title)
+			case editor.Add(o.Ref(), o) != nil:
+				return nil
+			default:
+				u.added = append(u.added, name+" of "+other.title)
+			}
+		}
+		for _, output := range other.state.Outputs() {
+			if !outputs[output.Name] && other.state.Version() == base.state.Version() && editor.SetOutput(output) != nil {
+				return nil
+			}
+			outputs[output.Name] = true
+		}
+	}
+	if u.text, err = editor.Bytes(); err != nil {
+		return nil
+	}
+	return u
+}
+
+func (u *union) summary(base *document) string {
+	summary := fmt.Sprintf("keep %s (serial %d), and add %s", base.title, base.serial(), some(u.added))
+	if len(u.dropped) > 0 {
+		summary += "; drop what collides, which is " + some(u.dropped)
+	}
+	return summary + u.superseded()
+}
+
+func (u *union) superseded() string {
+	if len(u.older) == 0 {
+		return ""
+	}
+	return "; the later record is kept of " + some(u.older)
+}
