@@ -1,0 +1,174 @@
+package checkup
+
+import (
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/doctor"
+	"github.com/tfsurgeon/tfsurgeon/internal/hcledit"
+	"github.com/tfsurgeon/tfsurgeon/internal/provider"
+	"github.com/tfsurgeon/tfsurgeon/internal/render"
+	"github.com/tfsurgeon/tfsurgeon/internal/tfrun"
+	"github.com/tfsurgeon/tfsurgeon/statefile"
+)
+
+// ProviderGone is the cause of Terraform's "Provider configuration not present".
+var ProviderGone = doctor.Register("provider-gone", "Resources are bound to a provider configuration that no longer exists.")
+
+// binding is a provider configuration that is gone, and what the resources' blocks say instead.
+type binding struct {
+	from, to provider.Address // to is zero if no block gives one that can be stored
+	declared bool             // the resources still have blocks
+}
+
+func (s Setting) providers(state *statefile.State) (findings []doctor.Finding) {
+	var config *hcledit.Config
+	var order []binding
+	bound, settled := map[binding][]statefile.Addr{}, map[string]bool{}
+	var previous statefile.Addr
+	for _, o := range state.Objects() {
+		// Terraform drops a data source without asking its provider.
+		resource := o.Addr().Resource()
+		if resource == previous || resource.Mode != statefile.Managed || settled[o.Provider()] {
+			continue
+		}
+		previous = resource
+		// The root's default configuration always exists, if only as an empty one.
+		stored, err := provider.Parse(o.Provider())
+		if err != nil || stored.IsLegacy() || stored.Module == "" && stored.Alias == "" {
+			settled[o.Provider()] = true
+			continue
+		}
+		if config == nil {
+			if config, err = hcledit.Load(s.RootDir, tfrun.BelongsToOpenTofu(s.RootDir)); err != nil {
+				return []doctor.Finding{providersNotChecked(o.Provider(), err)}
+			}
+		}
+		b, gone, err := bindingOf(config, resource, stored)
+		if err != nil {
+			findings = append(findings, providersNotChecked(o.Provider(), err))
+		}
+		if !gone {
+			settled[o.Provider()] = true
+			continue
+		}
+		if bound[b] == nil {
+			order = append(order, b)
+		}
+		bound[b] = append(bound[b], resource)
+	}
+	for _, b := range order {
+		findings = append(findings, s.providerGone(b, bound[b]))
+	}
+	return findings
+}
+
+func bindingOf(config *hcledit.Config, resource statefile.Addr, stored provider.Address) (b binding, gone bool, err error) {
+	place := statefile.Addr{}
+	if stored.Module != "" {
+		if place, err = statefile.ParseAddr(stored.Module); err != nil {
+			return b, false, err
+		}
+	}
+	isStored := func(source string) bool { return sameSource(source, stored) }
+	holder, err := moduleAt(config, place.Module)
+	if err != nil || holder != nil && slices.ContainsFunc(holder.ProviderSources(stored.Alias), isStored) {
+		return b, false, err
+	}
+	module, err := moduleAt(config, resource.Module)
+	if err != nil {
+		return b, false, err
+	}
+	b.from = stored
+	if module == nil || module.Resources[resource.Type+"."+resource.Name] == nil {
+		return b, true, nil
+	}
+	b.declared = true
+	ref := module.Resources[resource.Type+"."+resource.Name].Provider
+	if ref.Name == "" {
+		ref = hcledit.DefaultProvider(resource.Type)
+	}
+	if named, err := module.Provider(ref); err == nil && isStored(named.Source) && !named.Ref.Keyed && stored.Key == "" {
+		b.to = provider.Address{Host: stored.Host, Namespace: stored.Namespace, Name: stored.Name, Alias: named.Ref.Alias}
+		if len(named.Module) > 0 {
+			b.to.Module = "module." + strings.Join(named.Module, ".module.")
+		}
+	}
+	return b, true, nil
+}
+
+// moduleAt returns nil for a module that is no longer called.
+func moduleAt(config *hcledit.Config, address statefile.Module) (module *hcledit.Module, err error) {
+	module = config.Root
+	var path []string
+	for _, step := range address.Steps() {
+		if !module.HasCall(step.Name) {
+			return nil, nil
+		}
+		path = append(path, step.Name)
+		if module, err = config.Module(path); err != nil {
+			return nil, err
+		}
+	}
+	return module, nil
+}
+
+// sameSource ignores the host, which a configuration leaves to the tool.
+func sameSource(source string, stored provider.Address) bool {
+	if !strings.Contains(source, "/") {
+		source = "hashicorp/" + source
+	}
+	return strings.HasSuffix("/"+source, strings.ToLower("/"+stored.Namespace+"/"+stored.Name))
+}
+
+func (s Setting) providerGone(b binding, resources []statefile.Addr) doctor.Finding {
+	names, members := make([]string, len(resources)), make(map[statefile.Addr]bool, len(resources))
+	for i, resource := range resources {
+		names[i], members[resource] = resource.String(), true
+	}
+	finding := doctor.Finding{
+		Code: ProviderGone, Severity: doctor.Warning, Address: b.from.String(),
+		Explanation: "The configuration has no such provider, yet it is recorded for " + render.Some(names, listed) + ". ",
+	}
+	fallback := provider.Address{Host: b.from.Host, Namespace: b.from.Namespace, Name: b.from.Name}
+	finding.Cure = "Put the provider block back, or name the configuration that reaches the same objects, as in: " +
+		s.command("replace-provider", b.from.String(), fallback.String())
+	if !b.declared {
+		finding.Severity = doctor.Error
+		finding.Explanation += `With no resource block either, a plan fails with "Provider configuration not present", unless a moved block leads to one.`
+		return finding
+	}
+	finding.Explanation += "Plans go by the resource block for now, and will fail once that is deleted."
+	if b.to != (provider.Address{}) {
+		finding.Cure = fmt.Sprintf("Record %s, as the resource block says: %s", b.to, s.command("repair"))
+		finding.Fix = &doctor.Fix{Edit: func(e *statefile.Editor) error {
+			e.RebindProviders(func(addr statefile.Addr, stored string) string {
+				if members[addr.Resource()] {
+					return b.to.String()
+				}
+				return stored
+			})
+			return nil
+		}}
+	}
+	return finding
+}
+
+func providersNotChecked(stored string, cause error) doctor.Finding {
+	return doctor.Finding{
+		Code: NotChecked, Severity: doctor.Note,
+		Explanation: fmt.Sprintf("Whether %s still exists was not checked: %v", stored, cause),
+		Cure:        "Correct the configuration, or run init.",
+	}
+}
+
+// hasConfiguration tells a root module from a folder that only holds a state.
+func hasConfiguration(dir string) bool {
+	entries, _ := os.ReadDir(dir) // what cannot be listed cannot be checked against
+	return slices.ContainsFunc(entries, func(e os.DirEntry) bool {
+		name := strings.TrimSuffix(e.Name(), ".json")
+		return strings.HasSuffix(name, ".tf") || strings.HasSuffix(name, ".tofu")
+	})
+}

@@ -1,0 +1,164 @@
+package checkup
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+
+	tfjson "github.com/hashicorp/terraform-json"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/doctor"
+	"github.com/tfsurgeon/tfsurgeon/internal/jsonspan"
+	"github.com/tfsurgeon/tfsurgeon/internal/provider"
+	"github.com/tfsurgeon/tfsurgeon/internal/render"
+	"github.com/tfsurgeon/tfsurgeon/internal/tfrun"
+	"github.com/tfsurgeon/tfsurgeon/statefile"
+)
+
+// Codes for objects that do not fit the installed provider.
+var (
+	UnknownType      = doctor.Register("unknown-type", "The installed provider has no such resource type.")
+	UnknownAttribute = doctor.Register("unknown-attribute", "An object has attributes that its schema lacks.")
+	SchemaTooNew     = doctor.Register("schema-too-new", "An object was written by a newer provider than the installed one.")
+)
+
+// SchemaSource looks up a resource type, with the errors of tfrun.CachedSchema or Runner.Schema.
+type SchemaSource func(source, resourceType string) (*tfjson.Schema, error)
+
+type typeKey struct{ provider, name string }
+
+// typeSchema has neither field set for a type that cannot be checked.
+type typeSchema struct {
+	schema  *tfjson.Schema
+	unknown bool
+}
+
+// schemaCheck asks once for each type, and gives up on a provider at its first failure, which can take a run.
+type schemaCheck struct {
+	Setting
+	types    map[typeKey]typeSchema
+	failures map[string]error // by provider source
+}
+
+func newSchemaCheck(s Setting) *schemaCheck {
+	return &schemaCheck{Setting: s, types: map[typeKey]typeSchema{}, failures: map[string]error{}}
+}
+
+func (c *schemaCheck) run(state *statefile.State) (findings []doctor.Finding) {
+	var reported statefile.Addr
+	for _, o := range state.Objects() {
+		if o.Addr().Mode != statefile.Managed {
+			continue // data sources are read afresh
+		}
+		t := c.lookUp(typeKey{o.Provider(), o.Addr().Type})
+		if resource := o.Addr().Resource(); t.unknown && resource != reported {
+			findings, reported = append(findings, c.unknownType(resource)), resource
+		}
+		if t.schema == nil || t.schema.Block == nil {
+			continue
+		}
+		// The provider itself converts an object of an older version, or a flat one.
+		switch version := o.SchemaVersion(); {
+		case version > t.schema.Version:
+			findings = append(findings, c.tooNew(o, t.schema.Version))
+		case version == t.schema.Version && !o.IsFlat():
+			block := t.schema.Block
+			if paths := strangers(nil, jsonspan.Value(o.Attributes()), block.Attributes, block.NestedBlocks); len(paths) > 0 {
+				findings = append(findings, c.unknownAttributes(o.Ref(), paths))
+			}
+		}
+	}
+	return append(findings, c.notChecked()...)
+}
+
+func (c *schemaCheck) lookUp(key typeKey) typeSchema {
+	t, known := c.types[key]
+	if known {
+		return t
+	}
+	// Other checks report a provider address that is damaged or old.
+	if address, err := provider.Parse(key.provider); err == nil && !address.IsLegacy() && c.failures[address.Source()] == nil {
+		t.schema, err = c.Schema(address.Source(), key.name)
+		if _, t.unknown = errors.AsType[*tfrun.TypeNotFoundError](err); err != nil && !t.unknown {
+			c.failures[address.Source()] = err
+		}
+	}
+	c.types[key] = t
+	return t
+}
+
+func (c *schemaCheck) notChecked() (findings []doctor.Finding) {
+	var uncached []string
+	for _, source := range slices.Sorted(maps.Keys(c.failures)) {
+		if errors.Is(c.failures[source], tfrun.ErrNotCached) {
+			uncached = append(uncached, source)
+			continue
+		}
+		finding := doctor.Finding{
+			Code: NotChecked, Severity: doctor.Note,
+			Explanation: fmt.Sprintf("The schema of %s could not be read: %v", source, c.failures[source]),
+			Cure:        "Run init, or name the binary with --terraform.",
+		}
+		if c.NeedSchemas {
+			finding.Severity = doctor.Warning
+		}
+		findings = append(findings, finding)
+	}
+	if len(uncached) > 0 {
+		findings = append(findings, doctor.Finding{
+			Code: NotChecked, Severity: doctor.Note,
+			Explanation: "Types and attributes were not checked, since no schema is cached for " + render.Some(uncached, listed) + ".",
+			Cure:        "Fetch them: " + c.command("doctor", "--schemas"),
+		})
+	}
+	return findings
+}
+
+func (c *schemaCheck) unknownType(resource statefile.Addr) doctor.Finding {
+	return doctor.Finding{
+		Code: UnknownType, Severity: doctor.Error, Address: resource.String(),
+		Explanation: fmt.Sprintf("The installed provider has no type %s, so every plan fails.", resource.Type),
+		Cure:        "Install a version that has it, or stop managing the resource: " + c.command("rm", resource.String()),
+	}
+}
+
+func (c *schemaCheck) tooNew(o *statefile.Object, installed uint64) doctor.Finding {
+	version := strconv.FormatUint(installed, 10)
+	return doctor.Finding{
+		Code: SchemaTooNew, Severity: doctor.Error, Address: o.Ref().String(),
+		Explanation: fmt.Sprintf("Its schema version is %d and the installed provider's is %d, so every plan fails.", o.SchemaVersion(), installed),
+		Cure:        "Install the newer provider, restore an earlier state, or import the object again. As a last resort, repair lowers the number on request.",
+		Options: []doctor.Option{{
+			Name: "lower", Description: "set the schema version to " + version + ", although the provider may misread the attributes",
+			Fix: doctor.Fix{Edit: func(e *statefile.Editor) error {
+				return e.SetField(o.Ref(), statefile.Path{statefile.StringKey("schema_version")}, []byte(version))
+			}},
+		}},
+	}
+}
+
+func (c *schemaCheck) unknownAttributes(ref statefile.Ref, paths []statefile.Path) doctor.Finding {
+	names := make([]string, len(paths))
+	for i, path := range paths {
+		names[i] = path.String()
+	}
+	some := render.Some(names, listed)
+	return doctor.Finding{
+		Code: UnknownAttribute, Severity: doctor.Warning, Address: ref.String(),
+		Explanation: fmt.Sprintf(`The installed provider's schema has no %s. "terraform show" fails, and the next apply drops what it does not know.`, some),
+		Cure:        "Install the provider version that wrote it, or have repair prune it on request.",
+		Options: []doctor.Option{{
+			Name: "prune", Description: "delete " + some + " from the object",
+			Fix: doctor.Fix{Edit: func(e *statefile.Editor) error {
+				for _, path := range paths {
+					if err := e.UnsetAttribute(ref, path); err != nil {
+						return err
+					}
+				}
+				return nil
+			}},
+		}},
+	}
+}
