@@ -19,6 +19,12 @@ func (b *batch) converge(ctx context.Context, result *Result) error {
 		o.draft = generate.New(o.schema, o.values())
 		o.doubtful = true
 	}
+	if err := b.validate(ctx); err != nil {
+		return err
+	}
+	if err := b.dropDefaults(ctx); err != nil {
+		return err
+	}
 	for round := 1; ; round++ {
 		if err := b.validate(ctx); err != nil {
 			return err
