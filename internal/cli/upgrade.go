@@ -1,0 +1,137 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/backend/locate"
+	"github.com/tfsurgeon/tfsurgeon/internal/txn"
+	"github.com/tfsurgeon/tfsurgeon/internal/upgrade"
+	"github.com/tfsurgeon/tfsurgeon/internal/verify"
+	"github.com/tfsurgeon/tfsurgeon/statefile"
+)
+
+func init() { commands = append(commands, newUpgradeCommand) }
+
+type upgradeFlags struct {
+	*writeFlags
+	out             string
+	overwrite, flat bool
+	providers       []string
+}
+
+func newUpgradeCommand(f *factory) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:     "upgrade",
+		GroupID: groupChange,
+		Short:   "Bring a state from Terraform 0.12 or older up to date, in one step",
+		Long: `Convert a state from Terraform 0.3 to 0.12 for current Terraform and OpenTofu.
+
+In a root module, whose configuration must be up to date but need not be initialised,
+the result is planned and corrected. It is not written if the plan replaces or
+destroys anything that was not tainted or deposed.
+
+With --state FILE it is converted offline, and is not verified.`,
+		Example: `  tfsurgeon upgrade
+  tfsurgeon upgrade --state old.tfstate --out new.tfstate --provider github=integrations/github`,
+		Args:              arguments(0, 0),
+		ValidArgsFunction: cobra.NoFileCompletions,
+	}
+	flags := &upgradeFlags{writeFlags: addWriteFlags(cmd)}
+	cmd.Flags().StringVar(&flags.out, "out", "", "write the result to `FILE`, and leave the state as it is")
+	cmd.Flags().BoolVar(&flags.overwrite, "overwrite", false, "let --out replace a file that exists")
+	cmd.Flags().BoolVar(&flags.flat, "flat", false, "when nothing is planned, keep attributes flat so that providers run their oldest migrations")
+	cmd.Flags().StringArrayVar(&flags.providers, "provider", nil, "give a provider's source as `NAME=SOURCE` (default hashicorp/NAME)")
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		if flags.out == "" && (flags.overwrite || cmd.Flags().Changed("out")) || flags.out == "-" {
+			return usageErrorf("--out needs the name of a file")
+		}
+		source, err := f.target(cmd.Context())
+		if err != nil {
+			return err
+		}
+		opts, err := flags.options(f, source)
+		if err != nil {
+			return err
+		}
+		if flags.out != "" {
+			return f.upgradeTo(cmd, flags, source, opts)
+		}
+		return f.writeTo(cmd, flags.writeFlags, []locate.Target{source}, func(ctx context.Context, w *write) error {
+			if w.Sides[0].Stored == nil {
+				return errNoStateAt(source)
+			}
+			old, err := w.state(w.Sides[0])
+			if err != nil {
+				return err
+			}
+			return w.proposeUpgrade(ctx, old, opts, "")
+		})
+	}
+	return cmd
+}
+
+func (flags *upgradeFlags) options(f *factory, source locate.Target) (upgrade.Options, error) {
+	opts := upgrade.Options{Sources: map[string]string{}, KeepFlat: flags.flat, RootDir: source.RootDir}
+	for _, assignment := range flags.providers {
+		name, value, _ := strings.Cut(assignment, "=")
+		if name == "" || value == "" || cmp.Or(opts.Sources[name], value) != value {
+			return opts, usageErrorf("--provider takes NAME=SOURCE, such as github=integrations/github, once for each name")
+		}
+		opts.Sources[name] = value
+	}
+	if flags.policy != verify.Off && (source.RootDir != "" || flags.policy != "") {
+		if flags.flat {
+			return opts, usageErrorf("--flat needs --verify=off here: a planned upgrade chooses the form of each object")
+		}
+		opts.Runner, opts.RootDir = f.runner(source), f.root(source).Dir
+	}
+	return opts, nil
+}
+
+// upgradeTo reads the source without a lock, and writes only the file.
+func (f *factory) upgradeTo(cmd *cobra.Command, flags *upgradeFlags, source locate.Target, opts upgrade.Options) error {
+	old, err := f.readState(cmd.Context(), source)
+	if err != nil {
+		return unwritten(err)
+	}
+	out, err := f.locate(cmd.Context(), locate.Options{State: flags.out, Create: true})
+	switch {
+	case err != nil:
+		return unwritten(err)
+	case out.Workspaces != nil:
+		return usageErrorf("--out needs the name of a file, and %s is a directory", flags.out)
+	case out.Store.Location() == source.Store.Location():
+		return usageErrorf("--out names the state itself; leave it out to upgrade in place")
+	}
+	return f.writeTo(cmd, flags.writeFlags, []locate.Target{out}, func(ctx context.Context, w *write) error {
+		if w.Sides[0].Stored != nil && !flags.overwrite {
+			return fmt.Errorf("%s exists; choose another name, or add --overwrite", flags.out)
+		}
+		return w.proposeUpgrade(ctx, old, opts, "upgraded from "+source.Store.Location())
+	})
+}
+
+// proposeUpgrade takes an exception when the result goes to another state than old.
+func (w *write) proposeUpgrade(ctx context.Context, old *statefile.State, opts upgrade.Options, exception string) error {
+	result, err := upgrade.Run(ctx, old, opts)
+	if err != nil {
+		return err
+	}
+	if result.State == old {
+		w.reportUpgrade(old, nil)
+		w.notes = append(w.notes, "The state is up to date.")
+		return nil
+	}
+	w.reportUpgrade(old, result.Notes)
+	if opts.Runner != nil {
+		w.verify = w.upgradeVerifier(opts.Runner)
+	} else {
+		w.notes = append(w.notes, "Plan before any apply: without a plan, new defaults and count = 1 are not corrected. `tfsurgeon upgrade` in the root module does that.")
+	}
+	return w.Sides[0].Propose(txn.Proposal{Parsed: result.State, Exception: exception})
+}

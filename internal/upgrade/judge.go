@@ -1,0 +1,55 @@
+package upgrade
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/tfrun"
+	"github.com/tfsurgeon/tfsurgeon/statefile"
+)
+
+// Harmful returns the changes that replace or destroy an object that is neither tainted nor deposed.
+func Harmful(state *statefile.State, plan *tfrun.Plan) []tfrun.Change {
+	return slices.DeleteFunc(slices.Clone(plan.Changes), func(c tfrun.Change) bool {
+		if c.Kind != tfrun.KindReplace && c.Kind != tfrun.KindDestroy || c.Deposed != "" {
+			return true
+		}
+		addr, _ := statefile.ParseAddr(cmp.Or(c.PreviousAddress, c.Address))
+		o := state.Object(statefile.Ref{Addr: addr})
+		return o != nil && o.Tainted()
+	})
+}
+
+// Advice says what to do about harmful changes, one sentence for each kind of cause.
+func Advice(state *statefile.State, harmful []tfrun.Change) []string {
+	var advice []string
+	for _, c := range harmful {
+		addr, _ := statefile.ParseAddr(c.Address)
+		text := "An object is destroyed when the configuration lacks it: restore its block, or use `tfsurgeon mv --verify=off` or `tfsurgeon rm --verify=off`, and upgrade again."
+		if other, ok := twin(addr); c.Kind == tfrun.KindReplace {
+			text = "An object is replaced when it differs from its configuration: make the configuration match, or correct the state with `tfsurgeon set --verify=off`, and upgrade again."
+		} else if ok && state.Object(statefile.Ref{Addr: other}) != nil {
+			text = fmt.Sprintf("%s and %s are different records: move or forget one with `tfsurgeon mv --verify=off` or `tfsurgeon rm --verify=off`, and upgrade again.", addr, other)
+		}
+		if !slices.Contains(advice, text) {
+			advice = append(advice, text)
+		}
+	}
+	return advice
+}
+
+func explainFailure(err error) error {
+	advice := "Remove the cause and upgrade again; --verify=off upgrades without a plan"
+	failure, ok := errors.AsType[*tfrun.Error](err)
+	if !ok {
+		return err
+	}
+	if strings.Contains(failure.Error(), "Provider configuration not present") {
+		advice = "An object has lost both its resource block and its provider block. Restore the resource block, " +
+			"or use `tfsurgeon mv --verify=off` or `tfsurgeon rm --verify=off`, and upgrade again"
+	}
+	return fmt.Errorf("the upgraded state cannot be planned: %w\n%s", err, advice)
+}
