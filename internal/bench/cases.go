@@ -28,6 +28,10 @@ var cases = []benchCase{
 	{name: "jq mv", command: []string{"jq", `(.resources[] | select(.type == "aws_iam_role" and .name == "r00057")).name = "renamed"`, "terraform.tfstate"}},
 
 	{name: "diff", command: []string{"tfsurgeon", "diff", "../original", "terraform.tfstate"}, prepare: moveThousand, exitCode: 2},
+
+	{name: "doctor", command: []string{"tfsurgeon", "doctor", "--state", "terraform.tfstate"}},
+	{name: "upgrade, a tenth", command: surgery("upgrade"), prepare: legacyState(10)},
+	{name: "upgrade", command: surgery("upgrade"), prepare: legacyState(1)},
 }
 
 var targets = []target{
@@ -37,6 +41,8 @@ var targets = []target{
 	{"mv", "", 3},
 	{"mv, 1,000 pairs", "mv", 2},
 	{"diff", "list", 3},
+	{"doctor", "list", 3},
+	{"upgrade", "upgrade, a tenth", 15}, // linear growth gives 10, and quadratic 100
 }
 
 // surgery is a write with its backup and fsync, and no plan, since the generated state has no configuration.

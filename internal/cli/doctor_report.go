@@ -1,0 +1,155 @@
+package cli
+
+import (
+	"bufio"
+	"cmp"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/doctor"
+	"github.com/tfsurgeon/tfsurgeon/internal/render"
+)
+
+type doctorReport struct {
+	State    string                  `json:"state"`
+	Healthy  bool                    `json:"healthy"`
+	Counts   map[doctor.Severity]int `json:"counts"`
+	Findings []doctorFinding         `json:"findings"`
+}
+
+type doctorFinding struct {
+	doctor.Finding
+	Repair doctor.Class `json:"repair"`
+}
+
+var severityOrder = []doctor.Severity{doctor.Error, doctor.Warning, doctor.Note}
+
+// newDoctorReport puts the worst findings first, and those of one code together.
+func newDoctorReport(location string, findings []doctor.Finding) doctorReport {
+	r := doctorReport{
+		State: location, Healthy: doctor.Healthy(findings), Findings: make([]doctorFinding, len(findings)),
+		Counts: map[doctor.Severity]int{doctor.Error: 0, doctor.Warning: 0, doctor.Note: 0},
+	}
+	first := map[doctor.Code]int{}
+	for i, finding := range findings {
+		r.Findings[i] = doctorFinding{finding, finding.Class()}
+		r.Counts[finding.Severity]++
+		first[finding.Code] = cmp.Or(first[finding.Code], i+1)
+	}
+	slices.SortStableFunc(r.Findings, func(a, b doctorFinding) int {
+		return cmp.Or(slices.Index(severityOrder, a.Severity)-slices.Index(severityOrder, b.Severity), first[a.Code]-first[b.Code])
+	})
+	return r
+}
+
+// groups cuts the findings where the code or severity changes.
+func (r doctorReport) groups() (groups [][]doctorFinding) {
+	start := 0
+	for i, finding := range r.Findings {
+		if next := i + 1; next == len(r.Findings) || r.Findings[next].Code != finding.Code || r.Findings[next].Severity != finding.Severity {
+			groups, start = append(groups, r.Findings[start:next]), next
+		}
+	}
+	return groups
+}
+
+// shownOfAKind is how many findings of one code are printed without --all.
+const shownOfAKind = 5
+
+type doctorPrinter struct {
+	style render.Style
+	flags []string // that select the state
+	all   bool
+}
+
+// print leaves write errors to Flush.
+func (p doctorPrinter) print(w io.Writer, name string, r doctorReport) error {
+	out := bufio.NewWriter(w)
+	var brief [][]doctorFinding
+	for _, group := range r.groups() {
+		if group[0].Severity == doctor.Note && !p.all {
+			brief = append(brief, group)
+		} else {
+			p.printGroup(out, group)
+		}
+	}
+	p.printSummary(out, render.Line(name), r)
+	for _, group := range brief {
+		fmt.Fprintln(out, p.style.Dim(render.Line(briefNote(group))))
+	}
+	if len(brief) > 0 {
+		fmt.Fprintln(out, p.style.Dim("--all explains the notes, and --no-notes leaves them out."))
+	}
+	return out.Flush()
+}
+
+func (p doctorPrinter) printGroup(out io.Writer, group []doctorFinding) {
+	code, severity := group[0].Code, group[0].Severity
+	paint := map[doctor.Severity]func(string) string{doctor.Error: p.style.Red, doctor.Warning: p.style.Yellow, doctor.Note: p.style.Dim}[severity]
+	heading := paint(string(severity)) + " " + p.style.Bold(string(code))
+	if len(group) > 1 {
+		heading += fmt.Sprintf(" (%d)", len(group))
+	}
+	fmt.Fprintf(out, "%s: %s\n", heading, code.Meaning())
+	shown := group
+	if !p.all {
+		shown = group[:min(len(group), shownOfAKind)]
+	}
+	for i, finding := range shown {
+		fmt.Fprintf(out, "  %s\n", render.Line(finding.String()))
+		if i+1 == len(shown) || shown[i+1].Cure != finding.Cure || len(finding.Options) > 0 {
+			fmt.Fprintf(out, "    Cure: %s\n", render.Line(finding.Cure))
+		}
+		for _, option := range finding.Options {
+			subject := string(code)
+			if finding.Address != "" {
+				subject += "@" + finding.Address
+			}
+			fmt.Fprintf(out, "    %s\n      %s\n", p.repair("--choose", subject+"="+option.Name), render.Line(option.Description))
+		}
+	}
+	if hidden := len(group) - len(shown); hidden > 0 {
+		fmt.Fprintf(out, "  and %d more, which --all and --json list\n", hidden)
+	}
+	fmt.Fprintln(out)
+}
+
+func (p doctorPrinter) printSummary(out io.Writer, name string, r doctorReport) {
+	if r.Healthy {
+		fmt.Fprintf(out, "%s in %s.\n", p.style.Green("No problems found"), name)
+		return
+	}
+	fmt.Fprintf(out, "%s and %s in %s.\n", render.Count(r.Counts[doctor.Error], "error"), render.Count(r.Counts[doctor.Warning], "warning"), name)
+	safe := 0
+	for _, finding := range r.Findings {
+		if finding.Repair == doctor.Safe {
+			safe++
+		}
+	}
+	if safe > 0 {
+		fmt.Fprintf(out, "To cure %d of them with no object lost: %s\n", safe, p.repair())
+	}
+}
+
+func (p doctorPrinter) repair(words ...string) string {
+	return render.Command(slices.Concat([]string{"tfsurgeon", "repair"}, words, p.flags)...)
+}
+
+// briefNote is one line for all the notes of a kind.
+func briefNote(group []doctorFinding) string {
+	head := "note " + string(group[0].Code) + ": "
+	if group[0].Address == "" {
+		explanation, _, _ := strings.Cut(group[0].Explanation, "\n")
+		if len(group) > 1 {
+			explanation += fmt.Sprintf(" (and %d more)", len(group)-1)
+		}
+		return head + explanation
+	}
+	addresses := make([]string, len(group))
+	for i, finding := range group {
+		addresses[i] = finding.Address
+	}
+	return head + render.Some(addresses, shownOfAKind)
+}
