@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"math"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -44,6 +45,8 @@ func Upgrade(state *State, opts UpgradeOptions) (*State, []UpgradeNote, error) {
 		return state, nil, nil
 	case state.ambiguity != nil:
 		return nil, nil, fmt.Errorf("the state cannot be upgraded until `tfsurgeon repair` has settled this: %w", state.ambiguity)
+	case state.terraformVersion != "" && !versionText.MatchString(state.terraformVersion):
+		return nil, nil, fmt.Errorf("the terraform_version, %q, is not a version, which Terraform refuses; correct it first, with `tfsurgeon repair`", state.terraformVersion)
 	case state.serial == math.MaxUint64:
 		return nil, nil, errors.New("the serial is the highest that a state can hold, and cannot be raised")
 	}
@@ -58,6 +61,8 @@ func Upgrade(state *State, opts UpgradeOptions) (*State, []UpgradeNote, error) {
 	upgraded, err := Parse(append(jsonspan.Indented("  ").Format(u.document(resources)), '\n'))
 	return upgraded, u.notes, err
 }
+
+var versionText = regexp.MustCompile(`^v?\d+(\.\d+)*[-+~.0-9A-Za-z]*$`)
 
 type upgrader struct {
 	*State
@@ -135,7 +140,7 @@ func (u *upgrader) resource(objects []*Object) (jsonspan.Value, error) {
 		u.note(addr.String(), "No configuration can use a name that starts with a digit, so rename these with `tfsurgeon mv` before any apply")
 	}
 	if objects[0].ref.Addr.Key.IsZero() && !objects[len(objects)-1].ref.Addr.Key.IsZero() {
-		u.note(addr.String(), "Stored both with and without an index")
+		u.note(addr.String(), "Stored both with and without an index, of which an apply would destroy one")
 	}
 	provider, err := u.provider(addr, objects)
 	if err != nil {

@@ -5,15 +5,21 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/provider"
 )
+
+// storedProvider allows the spaces that Terraform does, which reads the address as an expression.
+func storedProvider(text, resourceType string) (provider.Address, error) {
+	return provider.Stored(strings.ReplaceAll(text, " ", ""), resourceType)
+}
 
 func hasLegacyProvider(e *entry) bool {
 	if len(e.objects) > 0 && e.objects[0].ownProvider {
 		return false
 	}
-	address, err := provider.Stored(e.provider, e.addr.Type)
+	address, err := storedProvider(e.provider, e.addr.Type)
 	return err == nil && address.IsLegacy()
 }
 
@@ -24,7 +30,7 @@ func (u *upgrader) checkSources() error {
 	}
 	used := map[string]bool{}
 	for _, e := range u.entries {
-		address, _ := provider.Stored(e.provider, e.addr.Type)
+		address, _ := storedProvider(e.provider, e.addr.Type)
 		used[address.Name] = true
 	}
 	for _, name := range slices.Sorted(maps.Keys(u.opts.Sources)) {
@@ -58,7 +64,7 @@ func (u *upgrader) provider(addr Addr, objects []*Object) (string, error) {
 	if known := u.providers[stored]; known != "" {
 		return known, nil
 	}
-	address, err := provider.Stored(stored, addr.Type)
+	address, err := storedProvider(stored, addr.Type)
 	if err != nil {
 		return "", fmt.Errorf("%w; correct it first, with `tfsurgeon repair` or `tfsurgeon replace-provider`", err)
 	}

@@ -129,6 +129,9 @@ func (u *upgrader) renameDigits(e *statefile.Editor) error {
 				return sibling
 			})
 		}
+		if u.Runner != nil && to.Addr.Mode == statefile.Managed && startsWithDigit(to.Addr.Name) {
+			return fmt.Errorf("the name of %s starts with a digit, and no one block plainly took its place; rename it with `tfsurgeon mv --verify=off`, and upgrade again", o.Addr())
+		}
 		if to != o.Ref() {
 			moves = append(moves, statefile.Move{From: o.Ref(), To: to})
 			u.note(change{o.Addr(), to.Addr}, "Renamed as in the configuration, since a name cannot start with a digit")
