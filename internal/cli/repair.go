@@ -1,79 +1,152 @@
 package cli
 
 import (
+	"context"
+	"errors"
 	"fmt"
+	"math"
+	"os"
+	"sync"
 
 	"github.com/spf13/cobra"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/render"
+	"github.com/tfsurgeon/tfsurgeon/internal/backend/locate"
+	"github.com/tfsurgeon/tfsurgeon/internal/doctor"
+	"github.com/tfsurgeon/tfsurgeon/internal/jsonspan"
+	"github.com/tfsurgeon/tfsurgeon/internal/salvage"
 	"github.com/tfsurgeon/tfsurgeon/internal/txn"
+	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
 func newRepairCommand(f *factory) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "repair",
 		GroupID: groupChange,
-		Short:   "Settle a transaction that was interrupted",
-		Long: `Settle this state's unfinished transactions from the journal's copies: one that
-had written no state is taken back, and one that had is completed.`,
+		Short:   "Cure a damaged state, and settle an interrupted transaction",
+		Long: `Settle this state's unfinished transactions, then apply doctor's cures in one
+transaction. --yes takes every cure that loses no stored object. One that might
+needs an answer on a terminal, or --restore, --salvage or --choose.
+
+Exits 2 if errors remain.`,
+		Example: `  tfsurgeon repair --dry-run
+  tfsurgeon repair --yes
+  tfsurgeon repair --restore terraform.tfstate.backup
+  tfsurgeon repair --choose git-conflict=theirs`,
 		Args: arguments(0, 0),
 	}
-	flags := addWriteFlags(cmd)
-	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		settled, err := f.settleUnfinished(cmd, flags)
-		if err != nil {
-			return err
-		}
-		if len(settled) == 0 {
-			fmt.Fprintln(f.screen(), "No transaction is unfinished.")
-		}
-		return f.result(map[string][]settledDocument{"settled": settled})
-	}
+	flags, r := addWriteFlags(cmd), &repair{f: f}
+	r.answers.addFlags(cmd)
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error { return r.run(cmd, flags) }
 	return cmd
 }
 
-type settledDocument struct {
-	Transaction string `json:"transaction"`
-	Status      string `json:"status"`
-	Outcome     string `json:"outcome"`
+// repair is one run of the command.
+type repair struct {
+	f       *factory
+	answers repairAnswers
+	report  repairDocument
 }
 
-// settleUnfinished says how each unfinished transaction on the state would be settled, asks, and settles it.
-func (f *factory) settleUnfinished(cmd *cobra.Command, flags *writeFlags) ([]settledDocument, error) {
-	ctx, settled := cmd.Context(), []settledDocument{}
+func (r *repair) run(cmd *cobra.Command, flags *writeFlags) error {
+	f, ctx := r.f, cmd.Context()
+	if err := r.answers.load(ctx, f); err != nil {
+		return unwritten(err)
+	}
 	target, err := f.target(ctx)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	opts, err := f.txnOptions(cmd, flags)
+	r.report = repairDocument{Cures: []doctor.Step{}, Remaining: []doctor.Finding{}}
+	if r.report.Settled, err = f.settleUnfinished(cmd, flags, target); err != nil {
+		return err
+	}
+	if len(r.report.Settled) == 0 {
+		fmt.Fprintln(f.screen(), "No transaction is unfinished.")
+	} else if flags.dryRun {
+		return f.result(r.report) // what there is to cure shows only once it is settled
+	}
+	// A root module reads zero bytes as no state, and the lock creates the file, so look first.
+	_, err = os.Stat(target.Store.Location())
+	exists := err == nil
+	err = f.writeTo(cmd, flags, []locate.Target{target}, func(ctx context.Context, w *write) error {
+		w.document = &r.report
+		return r.propose(ctx, w, exists)
+	})
+	if err == nil && r.report.hasErrors() {
+		fmt.Fprintln(f.screen(), "Errors remain; see above.")
+		return errFindings
+	}
+	return err
+}
+
+func (r *repair) propose(ctx context.Context, w *write, fileExists bool) error {
+	f, side := r.f, w.Sides[0]
+	stored, err := w.state(side)
+	if err != nil || side.Stored == nil {
+		stored = nil
+	}
+	recovery := doctor.Recovery{Overruled: r.answers.overrules, Backups: sync.OnceValue(func() []salvage.Backup { return f.backups(side.Target) })}
+	if r.answers.restore != nil {
+		if err := r.answers.checkRestore(side.Stored); err != nil {
+			return err
+		}
+		recovery.Backups = func() []salvage.Backup { return []salvage.Backup{*r.answers.restore} }
+	}
+	if side.Stored == nil && !fileExists && len(recovery.Backups()) == 0 {
+		if len(r.report.Settled) > 0 {
+			return nil
+		}
+		return errNoStateAt(side.Target)
+	}
+	decide := func(finding doctor.Finding) (string, error) { return r.answers.decide(ctx, f, finding) }
+	outcome, serial, err := recovery.Repair(side.Stored, decide, f.doctorChecks(ctx, side.Target, false)...)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	pending, err := opts.Journal.Pending()
+	r.answers.warnUnused(f)
+	cured, err := statefile.Parse(outcome.Data)
+	if err == nil {
+		f.protect(side.Target, cured)
+	}
+	r.report.fill(outcome, err == nil)
+	r.report.print(w.screen(), w.style())
+	if len(r.report.Cures) == 0 {
+		if r.report.hasErrors() {
+			fmt.Fprintln(w.screen(), nothingWritten)
+			return errFindings
+		}
+		return nil
+	}
+	if stored != nil {
+		serial = max(serial, stored.Serial())
+	} else {
+		serial = max(serial, f.highestSerial(side.Target, cured.Lineage()))
+		w.condensed = true
+		w.notes = append(w.notes, "What is stored cannot be compared, so every object counts as added. The backup keeps its bytes.")
+	}
+	return proposeCured(side, stored, cured, max(serial, cured.Serial()))
+}
+
+// proposeCured proposes a state with a serial above the highest that was seen.
+func proposeCured(side *txn.Side, stored, cured *statefile.State, highest uint64) error {
+	serial, err := txn.SerialAbove(highest)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	for _, record := range pending {
-		if !record.Touches(target.Store.Location()) || record.Running {
-			continue
-		}
-		opts.DryRun = true
-		settlement, err := txn.Settle(ctx, opts, record, true)
-		if err != nil {
-			return settled, err
-		}
-		fmt.Fprintln(f.screen(), render.Line(settlement.String()))
-		proceed, err := f.approve(ctx, flags)
-		if proceed {
-			opts.DryRun = false
-			if settlement, err = txn.Settle(ctx, opts, record, true); err == nil {
-				fmt.Fprintln(f.screen(), render.Line(settlement.String()))
-			}
-		}
-		if err != nil {
-			return settled, err
-		}
-		settled = append(settled, settledDocument{record.ID, string(settlement.Record.Status), settlement.Outcome})
+	if cured.Version() < 4 && serial > math.MaxInt64 {
+		return errors.New("the serial is the highest that this format version can hold, and cannot be raised")
 	}
-	return settled, nil
+	// An Editor would refuse a state with a choice left open.
+	text := cured.Text()
+	root := jsonspan.NewCursor(text).Skip()
+	order := []string{"version", "terraform_version", "serial", "lineage", "outputs", "resources", "modules"}
+	stamped := jsonspan.StyleOf(text).SetField(root.Of(text), "serial", fmt.Append(nil, serial), order)
+	proposal := txn.Proposal{State: jsonspan.Splice(text, jsonspan.Patch{Span: root, Text: jsonspan.Rope{stamped}})}
+	switch {
+	case stored == nil:
+		proposal.Exception = "repair of a state that does not parse"
+	case stored.Lineage() != cured.Lineage() || stored.Serial() != highest:
+		proposal.Exception = "repair of the serial or lineage"
+	}
+	return side.Propose(proposal)
 }

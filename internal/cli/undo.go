@@ -20,7 +20,10 @@ func newUndoCommand(f *factory) *cobra.Command {
 effect. Repeating the command goes further back; undoing an undo by its ID redoes.
 
 An undo is a new write with a higher serial. If the state has moved on, only
-that transaction's own objects are reverted, or the undo is refused.`,
+that transaction's own objects are reverted, or the undo is refused.
+
+Undoing a repair or a push over a state that did not parse stores those exact
+bytes again, which Terraform cannot use.`,
 		Example: `  tfsurgeon undo
   tfsurgeon undo 3f9c --dry-run`,
 		Args:              arguments(0, 1),
@@ -39,14 +42,15 @@ that transaction's own objects are reverted, or the undo is refused.`,
 		}
 		return f.writeTo(cmd, flags, targets, func(_ context.Context, w *write) error {
 			for _, side := range w.Sides {
-				if _, err := w.state(side); err != nil {
-					return err
-				}
+				_, _ = w.state(side) // for its secrets; an earlier undo may have stored damaged bytes
 			}
 			fmt.Fprintf(w.screen(), "Undoing %s: %s\n", record.ID, render.Line(record.Command))
 			undo, err := w.ProposeUndo(record, *keepFiles)
 			if err == nil {
 				w.verify, w.reverts = undo.Verify, record.ID
+				for _, warning := range undo.Warnings {
+					w.notes = append(w.notes, "Warning: "+warning)
+				}
 			}
 			return err
 		})

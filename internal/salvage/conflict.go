@@ -6,7 +6,7 @@ import (
 	"strings"
 )
 
-// conflictSides rebuilds both sides of a git conflict. It leaves a blank text and line 0 if there is none.
+// conflictSides rebuilds both sides of a git conflict. The line is 0 if there is none.
 // The common ancestor, which the diff3 style shows, belongs to neither.
 func conflictSides(text []byte) (ours, theirs []byte, firstLine int) {
 	if !bytes.Contains(text, []byte("<<<<<<<")) {

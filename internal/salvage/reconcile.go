@@ -58,6 +58,9 @@ func (r *Reading) offerUnions(ranked []*document, inSequence bool) {
 		if u := join(d, ranked, inSequence); u != nil && len(u.added)+len(u.dropped) == 0 && sound {
 			option := d.alone(nil)
 			option.Summary, option.Text = option.Summary+", which holds every object"+u.superseded(), u.text
+			if latest := ranked[0]; latest.serial() > d.serial() {
+				option.Summary += clause(fmt.Sprintf("%s (serial %d) lacks, perhaps on purpose,", latest.title, latest.serial()), absent(d.state, latest.state))
+			}
 			r.Dilemma.Options, r.Dilemma.Lossless = []Option{option}, true
 			return
 		}

@@ -135,10 +135,10 @@ func (t *Txn) write(ctx context.Context) (untouched bool, err error) {
 	}
 	untouched = true
 	for _, side := range t.Sides {
-		if side.Candidate == nil {
+		if side.proposed() == nil {
 			continue
 		}
-		if refused, err := side.store(ctx, side.Candidate.Bytes()); err != nil {
+		if refused, err := side.store(ctx, side.proposed()); err != nil {
 			return untouched && refused, err
 		}
 		untouched = false

@@ -27,6 +27,7 @@ type Side struct {
 	state     *statefile.State
 	stateErr  error
 	exception string
+	damaged   []byte        // proposed in place of a Candidate, by an undo
 	planner   *tfrun.Runner // the one that verified the proposal
 }
 
@@ -40,6 +41,9 @@ type Proposal struct {
 	// Exception is why the lineage may change or the serial do other than rise by
 	// one. It also allows replacing a state that does not parse. The journal keeps it.
 	Exception string
+
+	// damaged stands in for State. Only an undo may store bytes that do not parse.
+	damaged []byte
 }
 
 func (s *Side) location() string { return s.Target.Store.Location() }
@@ -75,12 +79,20 @@ func (s *Side) State() (*statefile.State, error) {
 }
 
 // Changed reports whether the proposal changes the state or a file.
-func (s *Side) Changed() bool { return s.Candidate != nil || len(s.Files) > 0 }
+func (s *Side) Changed() bool { return s.proposed() != nil || len(s.Files) > 0 }
+
+// proposed returns the bytes to write, or nil.
+func (s *Side) proposed() []byte {
+	if s.Candidate != nil {
+		return s.Candidate.Bytes()
+	}
+	return s.damaged
+}
 
 // Propose replaces any earlier proposal, and writes nothing. It keeps the slices
 // that it is given. After an error nothing is proposed.
 func (s *Side) Propose(p Proposal) error {
-	s.Candidate, s.Files, s.exception = nil, nil, ""
+	s.Candidate, s.Files, s.exception, s.damaged = nil, nil, "", nil
 	candidate, err := s.admit(p)
 	if err != nil {
 		return err
@@ -90,6 +102,7 @@ func (s *Side) Propose(p Proposal) error {
 		return err
 	}
 	s.Candidate, s.Files, s.exception = candidate, files, p.Exception
+	s.damaged = p.damaged
 	return nil
 }
 
@@ -138,8 +151,10 @@ func (s *Side) entry() journal.State {
 		if after.Lineage() != entry.Lineage {
 			entry.LineageBefore, entry.Lineage = entry.Lineage, after.Lineage()
 		}
-		entry.SerialAfter, entry.Exception = after.Serial(), s.exception
-		entry.Before, entry.After = journal.NewCopy(s.content()), journal.NewCopy(after.Bytes())
+		entry.SerialAfter = after.Serial()
+	}
+	if data := s.proposed(); data != nil {
+		entry.Exception, entry.Before, entry.After = s.exception, journal.NewCopy(s.content()), journal.NewCopy(data)
 	}
 	return entry
 }

@@ -58,6 +58,8 @@ type Undo struct {
 	former map[*Side][]byte
 	// whole marks the sides that return to exactly that.
 	whole map[*Side]bool
+	// Warnings must be shown before the question.
+	Warnings []string
 }
 
 // ProposeUndo proposes to take back r, in a transaction that was begun on its UndoTargets.
@@ -100,18 +102,31 @@ func (t *Txn) reverted(r *journal.Record, state journal.State, side *Side, undo 
 	beforeBytes, beforeErr := t.Journal().Load(r, state.Before)
 	afterBytes, afterErr := t.Journal().Load(r, state.After)
 	current, currentErr := side.State()
-	if err := errors.Join(beforeErr, afterErr, currentErr); err != nil {
+	if err := errors.Join(beforeErr, afterErr); err != nil {
 		return p, err
+	}
+	if currentErr != nil {
+		if beforeBytes == nil || !bytes.Equal(afterBytes, side.Stored) {
+			return p, currentErr
+		}
+		return undo.leaveDamage(side, beforeBytes)
 	}
 	after := current
 	if !bytes.Equal(afterBytes, side.Stored) {
 		if after, err = statefile.Parse(afterBytes); err != nil {
-			return p, err
+			return p, fmt.Errorf("%w: it no longer holds the damaged bytes that were stored then", revert.ErrMovedOn)
 		}
 	}
 	before, err := formerState(beforeBytes, after)
 	if err != nil {
-		return p, fmt.Errorf("the state before it cannot be read (%w), so it would not be stored again; its bytes are in %s", err, t.Journal().Path(r, state.Before))
+		// Damaged bytes cannot be reverted object by object, so nothing but the serial may have changed.
+		if _, whole, _ := revert.State(after, after, current); !whole {
+			return p, fmt.Errorf("%w, and the state before cannot be read (%w), so storing it again would lose the later writes. Undo those first; its bytes are in %s",
+				revert.ErrMovedOn, err, t.Journal().Path(r, state.Before))
+		}
+		undo.Warnings = append(undo.Warnings, fmt.Sprintf("this stores the exact bytes from before that transaction in %s, and they are damaged: %v.\n"+
+			"Terraform cannot use them, and the serial is not raised. Undoing this undo by its ID brings back the readable state.", state.Location, err))
+		return Proposal{damaged: beforeBytes, Exception: "undo to a state that does not parse"}, nil
 	}
 	if p.State, undo.whole[side], err = revert.State(before, after, current); err != nil {
 		return p, fmt.Errorf("%w\nThe state before it is in %s", err, t.Journal().Dir(r.ID))
@@ -120,6 +135,17 @@ func (t *Txn) reverted(r *journal.Record, state journal.State, side *Side, undo 
 		p.Exception = "undo of a change of lineage"
 	}
 	return p, nil
+}
+
+// leaveDamage takes back an undo that stored damaged bytes.
+func (u *Undo) leaveDamage(side *Side, backup []byte) (p Proposal, err error) {
+	before, err := statefile.Parse(backup)
+	if err != nil {
+		return p, err
+	}
+	p.Exception, u.former[side] = "undo over a state that does not parse", before.Text()
+	p.State, u.whole[side], err = revert.State(before, before, before) // raises the serial
+	return p, err
 }
 
 // formerState parses a backup. Where no state was stored, it makes an empty one of the same lineage.
@@ -141,6 +167,12 @@ func formerState(backup []byte, after *statefile.State) (*statefile.State, error
 
 // Verify is Side.Verify, where a change that the state before the undone transaction plans too is no objection.
 func (u *Undo) Verify(ctx context.Context, side *Side, runner *tfrun.Runner, request verify.Request) (*verify.Verdict, error) {
+	if side.damaged != nil {
+		if request.Policy == verify.Clean {
+			return nil, errors.New("a state that does not parse cannot be planned")
+		}
+		return verify.NotVerified(), nil
+	}
 	if cmp.Or(request.Policy, side.DefaultPolicy()) != verify.NoWorse {
 		return side.Verify(ctx, runner, request)
 	}

@@ -1,0 +1,131 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/doctor"
+	"github.com/tfsurgeon/tfsurgeon/internal/render"
+	"github.com/tfsurgeon/tfsurgeon/internal/salvage"
+	"github.com/tfsurgeon/tfsurgeon/statefile"
+)
+
+// repairAnswers settles the choices that --yes does not.
+type repairAnswers struct {
+	restorePath string
+	salvage     bool
+	choose      []string
+
+	restore *salvage.Backup
+	chosen  map[string]string // by CODE or CODE@ADDRESS
+	unused  map[string]bool
+}
+
+func (a *repairAnswers) addFlags(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&a.restorePath, "restore", "", "replace a damaged or empty state with the copy in `FILE`")
+	cmd.Flags().BoolVar(&a.salvage, "salvage", false, "keep the whole objects of a cut-off or broken state, and give up the rest")
+	cmd.Flags().StringArrayVar(&a.choose, "choose", nil, "answer a choice with `CODE=OPTION`, or one of them with CODE@ADDRESS=OPTION")
+}
+
+// load checks the flags, and reads the file before the lock is taken: it may be a pipe from a command that needs it.
+func (a *repairAnswers) load(ctx context.Context, f *factory) error {
+	a.chosen, a.unused = map[string]string{}, map[string]bool{}
+	for _, text := range a.choose {
+		at := strings.LastIndexByte(text, '=')
+		if at < 1 || at == len(text)-1 {
+			return usageErrorf("--choose takes CODE=OPTION, not %q", text)
+		}
+		subject, option := text[:at], text[at+1:]
+		if code, _, _ := strings.Cut(subject, "@"); doctor.Code(code).Meaning() == "" {
+			return usageErrorf("--choose: %q is not the code of a finding", code)
+		}
+		if earlier, twice := a.chosen[subject]; twice && earlier != option {
+			return usageErrorf("--choose gives two answers for %s", subject)
+		}
+		a.chosen[subject], a.unused[subject] = option, true
+	}
+	if a.restorePath == "" {
+		return nil
+	}
+	if a.salvage {
+		return usageErrorf("--restore and --salvage exclude each other; to keep the objects of both, add --choose CODE=combine to --restore")
+	}
+	data, err := f.readInput(ctx, a.restorePath)
+	if err != nil {
+		return err
+	}
+	state, err := statefile.Parse(data)
+	if err != nil {
+		return fmt.Errorf("%s: %w", a.restorePath, err)
+	}
+	a.restore = &salvage.Backup{Name: a.restorePath, State: state}
+	return nil
+}
+
+// checkRestore keeps --restore from replacing a state that is readable, or another one.
+func (a *repairAnswers) checkRestore(stored []byte) error {
+	reading, err := salvage.Read(stored)
+	switch {
+	case err != nil:
+		return fmt.Errorf("what is stored is not replaced unread: %w", err)
+	case reading.Dilemma == nil:
+		return errors.New("the stored state is whole, so --restore would discard it; repair it without that flag, or replace it with `tfsurgeon push`")
+	case reading.Best([]salvage.Backup{*a.restore}) == nil:
+		return fmt.Errorf("%s belongs to another state: its lineage is %q, not %q", a.restorePath, a.restore.State.Lineage(), reading.Lineage)
+	}
+	return nil
+}
+
+func (a *repairAnswers) overrules(code doctor.Code) bool {
+	return a.restore != nil || a.chosen[string(code)] != ""
+}
+
+func (a *repairAnswers) decide(ctx context.Context, f *factory, finding doctor.Finding) (string, error) {
+	names := optionNames(finding)
+	for _, subject := range []string{string(finding.Code) + "@" + finding.Address, string(finding.Code)} {
+		if option, given := a.chosen[subject]; given {
+			if delete(a.unused, subject); !slices.Contains(names, option) {
+				return "", fmt.Errorf("%q is not an option for %s here; the options are %s", option, subject, strings.Join(names, ", "))
+			}
+			return option, nil
+		}
+	}
+	switch {
+	case a.restore != nil && slices.Contains(names, salvage.Restore):
+		return salvage.Restore, nil
+	case a.salvage && slices.Contains(names, salvage.Salvage):
+		return salvage.Salvage, nil
+	case !f.canAsk():
+		return "", nil
+	}
+	f.progress.Stop()
+	printRepairFinding(f.errOut, f.errStyle(), finding, func(option string) string { return option })
+	for {
+		answer, err := f.ask(ctx, render.Line(fmt.Sprintf("Which one? [%s; Enter leaves it]", strings.Join(names, ", "))))
+		if answer == "" || err != nil {
+			return "", err
+		}
+		if i := slices.IndexFunc(names, func(name string) bool { return strings.EqualFold(name, answer) }); i >= 0 {
+			return names[i], nil
+		}
+	}
+}
+
+func (a *repairAnswers) warnUnused(f *factory) {
+	for _, subject := range slices.Sorted(maps.Keys(a.unused)) {
+		f.warn("--choose %s answered nothing: no such choice came up", subject)
+	}
+}
+
+func optionNames(finding doctor.Finding) (names []string) {
+	for _, option := range finding.Options {
+		names = append(names, option.Name)
+	}
+	return names
+}

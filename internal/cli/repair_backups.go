@@ -1,0 +1,104 @@
+package cli
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/backend/locate"
+	"github.com/tfsurgeon/tfsurgeon/internal/journal"
+	"github.com/tfsurgeon/tfsurgeon/internal/salvage"
+	"github.com/tfsurgeon/tfsurgeon/internal/textenc"
+	"github.com/tfsurgeon/tfsurgeon/statefile"
+)
+
+// backups finds the readable copies of a state, with those that are surely its own first.
+// It keeps only the highest serial of each lineage.
+func (f *factory) backups(target locate.Target) (found []salvage.Backup) {
+	add := func(name string, data []byte) bool {
+		state, err := statefile.Parse(data)
+		if err != nil {
+			return false
+		}
+		switch i := slices.IndexFunc(found, func(b salvage.Backup) bool { return b.State.Lineage() == state.Lineage() }); {
+		case i < 0:
+			found = append(found, salvage.Backup{Name: name, State: state})
+		case state.Serial() > found[i].State.Serial():
+			found[i] = salvage.Backup{Name: name, State: state}
+		}
+		return true
+	}
+	f.offerJournalCopy(target.Store.Location(), add)
+	for _, path := range backupFiles(target) {
+		if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || info.Size() > textenc.MaxSize {
+			continue
+		}
+		if data, err := os.ReadFile(path); err != nil {
+			f.warn("a backup could not be read: %v", err)
+		} else {
+			add(f.shortPath(path), data)
+		}
+	}
+	return found
+}
+
+// offerJournalCopy offers the journal's copies, newest first, until one is taken.
+func (f *factory) offerJournalCopy(location string, take func(name string, data []byte) bool) {
+	j, err := f.journal()
+	if err != nil {
+		return
+	}
+	records, _ := j.List(location) // those that can be read
+	for _, record := range records {
+		for _, state := range record.States {
+			if state.Location != location {
+				continue
+			}
+			copies := []*journal.Copy{state.After, state.Before}
+			if record.Status != journal.Committed {
+				copies = copies[1:] // the other may never have been stored
+			}
+			for _, c := range copies {
+				if data, err := j.Load(record, c); err == nil && c != nil && take(j.Path(record, c), data) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// backupFiles lists what Terraform leaves: NAME.backup, NAME.NNN.backup and errored.tfstate.
+func backupFiles(target locate.Target) (paths []string) {
+	list := func(dir, name string) {
+		entries, _ := os.ReadDir(dir) // a folder that cannot be listed offers nothing
+		for _, entry := range entries {
+			rest, named := strings.CutPrefix(entry.Name(), name)
+			if number, ok := strings.CutSuffix(rest, ".backup"); named && ok && strings.Trim(number, ".0123456789") == "" {
+				paths = append(paths, filepath.Join(dir, entry.Name()))
+			}
+		}
+	}
+	dir := target.RootDir
+	if location := target.Store.Location(); filepath.IsAbs(location) {
+		if list(filepath.Dir(location), filepath.Base(location)); dir == "" {
+			dir = filepath.Dir(location)
+		}
+	} else if dir != "" {
+		list(dir, "terraform.tfstate")
+	}
+	if dir != "" {
+		paths = append(paths, filepath.Join(dir, "errored.tfstate"))
+	}
+	return paths
+}
+
+// highestSerial is the highest that a backup or the journal knows of a lineage.
+func (f *factory) highestSerial(target locate.Target, lineage string) (highest uint64) {
+	for _, backup := range f.backups(target) {
+		if backup.State.Lineage() == lineage {
+			highest = backup.State.Serial()
+		}
+	}
+	return highest
+}
