@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/tfsurgeon/tfsurgeon/internal/doctor"
 	"github.com/tfsurgeon/tfsurgeon/internal/jsonspan"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
@@ -37,7 +38,7 @@ func (d *Draft) findField(o *statefile.Object, path statefile.Path) (fieldSlot, 
 	switch {
 	case !slices.Contains(settableFields, f.name):
 		return f, fmt.Errorf("%q is not a field that can be changed; these are: %s", f.name, strings.Join(settableFields, ", "))
-	case len(path) > 1 && instanceFields[f.name] < jsonspan.Array:
+	case len(path) > 1 && doctor.InstanceFieldKind(f.name) < jsonspan.Array:
 		return f, fmt.Errorf("%s has nothing inside it", f.name)
 	case f.legacy && f.name != "schema_version":
 		return f, fmt.Errorf("the objects of a version %d state have no %s; use edit, or upgrade first", d.Editor.Base().Version(), f.name)
@@ -58,7 +59,7 @@ func (d *Draft) findField(o *statefile.Object, path statefile.Path) (fieldSlot, 
 func (f fieldSlot) kind() jsonspan.Kind {
 	switch {
 	case len(f.path) == 1 || f.legacy:
-		return instanceFields[f.name]
+		return doctor.InstanceFieldKind(f.name)
 	case f.name == "dependencies":
 		return jsonspan.String
 	case f.present.IsNull():
@@ -116,11 +117,8 @@ func (d *Draft) putField(o *statefile.Object, f fieldSlot, value jsonspan.Value)
 		return err
 	}
 	edited, version := d.Editor.Object(o.Ref()), d.Editor.Base().Version()
-	var before, after audit
-	before.fields(o, version)
-	after.fields(edited, version)
-	if added := after.since(before); len(added) > 0 {
-		return errors.New(added[0].text)
+	if added := addedFaults(doctor.StrictObject(o, version), doctor.StrictObject(edited, version)); len(added) > 0 {
+		return errors.New(added[0].Explanation)
 	}
 	if note := schemaVersionNote(o, edited); note != "" {
 		d.noteOnce("%s", note)

@@ -146,36 +146,6 @@ func keepHeader(stored, edited jsonspan.Value) (_ jsonspan.Value, notes []string
 	return edited, notes, nil
 }
 
-// auditEdit refuses the faults that an edit brings in.
-func auditEdit(before, after *statefile.State, policy secret.Policy) (notes []string, err error) {
-	inspect := func(state, other *statefile.State) (a audit) {
-		a.frame(state, bytes.TrimSpace(state.Text()))
-		for i, o := range state.Objects() {
-			if a.where = o.Ref().String(); i > 0 && state.Objects()[i-1].Ref() == o.Ref() {
-				a.report("the instance is stored twice")
-			}
-			twin := other.Object(o.Ref())
-			if twin != nil && bytes.Equal(twin.JSON(), o.JSON()) {
-				continue
-			}
-			a.fields(o, state.Version())
-			a.attributes(o, storedType(policy, o))
-			if twin != nil && state == after {
-				if note := schemaVersionNote(twin, o); note != "" && !slices.Contains(notes, note) {
-					notes = append(notes, note)
-				}
-			}
-		}
-		return a
-	}
-	found := inspect(after, before)
-	var all problems
-	for _, fault := range found.since(inspect(before, after)) {
-		all.add(fmt.Errorf("%s: %s", fault.where, fault.text))
-	}
-	return notes, all.err()
-}
-
 func withNextSerial(state *statefile.State) ([]byte, error) {
 	editor, err := state.Edit()
 	if err != nil {

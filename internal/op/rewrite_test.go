@@ -60,6 +60,8 @@ func TestRewriteRefusesWhatTerraformWouldRefuseOrDrop(t *testing.T) {
 		{typedValues, `"id":"i"`, `"id":"i","id":"j"`, "given twice"},
 		{typedValues, `"name":"a"`, `"name":"a","Name":"a"`, "given twice"},
 		{typedValues, `"deposed":"00000001",`, ``, "stored twice"},
+		{typedValues, `"name":"a"`, `"name":"a b"`, "not a valid name"},
+		{typedValues, `"identity"`, `"colour":1,"identity"`, "unknown field"},
 		{typedValues, `"00000001"`, `"1"`, "8 characters"},
 		{typedValues, `"instances"`, `"instance"`, "nearest: instances"},
 		{typedValues, `"version":4`, `"version":3`, "must stay 4"},

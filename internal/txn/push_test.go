@@ -52,6 +52,7 @@ func TestPushRules(t *testing.T) {
 		"raised by one":         {stored: stored, file: next, want: next},
 		"byte order mark":       {stored: stored, file: "\ufeff" + next, want: next},
 		"Latin-1":               {stored: stored, file: strings.Replace(next, "new", "caf\xe9", 1), refusal: "not UTF-8"},
+		"invalid name":          {stored: stored, file: strings.Replace(next, `"name":"a"`, `"name":"a b"`, 1), refusal: "not a valid name"},
 		"same serial":           {stored: stored, file: pushable(5, "L", "new"), refusal: "cannot be told"},
 		"older":                 {stored: stored, file: pushable(4, "L", "new"), refusal: "written since"},
 		"far ahead":             {stored: stored, file: pushable(7, "L", "new"), refusal: "more than one above"},
