@@ -65,7 +65,7 @@ func sameObjects(records []record) (sets [][]record, global bool) {
 		shared, global = shared[i:i+1], true
 	}
 	return repeated(records, func(i int) string {
-		var key []byte
+		key := []byte("in ") // never the zero key
 		for _, name := range shared {
 			key = strconv.AppendQuote(key, scopes[i][name])
 		}
