@@ -14,6 +14,7 @@ import (
 	"strings"
 
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/engine"
+	"github.com/tfsurgeon/tfsurgeon/adopt/internal/files"
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/report"
 	"github.com/tfsurgeon/tfsurgeon/internal/tfrun"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
@@ -62,7 +63,8 @@ type Options struct {
 	Requests  []Request
 	Mode      Mode // "" is ModeAuto
 	MaxRounds int  // 0 is DefaultMaxRounds
-	// File is the name of the file that gets new blocks: by default adopted.tf, or imports.tf with Emit.
+	// File is the name of the file that gets all new blocks. Without it they go to adopted.tf,
+	// or to a file for each service if they are many, or to imports.tf with Emit.
 	File string
 	// Emit proposes import blocks and no state. It runs no plan, and needs the provider's schema.
 	Emit bool
@@ -166,7 +168,8 @@ func Prepare(ctx context.Context, state *statefile.State, opts Options) (_ *Prop
 
 func (opts Options) settings() (engine.Settings, error) {
 	s := engine.Settings{
-		Mode: string(cmp.Or(opts.Mode, ModeAuto)), File: cmp.Or(opts.File, "adopted.tf"), MaxRounds: cmp.Or(opts.MaxRounds, DefaultMaxRounds),
+		Mode: string(cmp.Or(opts.Mode, ModeAuto)), File: cmp.Or(opts.File, files.Default), SplitFiles: opts.File == "",
+		MaxRounds:      cmp.Or(opts.MaxRounds, DefaultMaxRounds),
 		UnsetVariables: opts.UnsetVariables, Progress: opts.Progress,
 		AllowUnverified: opts.AllowUnverified, AllowDuplicate: opts.AllowDuplicate, ShowSensitive: opts.ShowSensitive,
 	}

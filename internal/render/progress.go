@@ -26,6 +26,7 @@ var activities = map[tfrun.Phase]string{
 	tfrun.PhaseImport:   "Importing",
 	tfrun.PhaseValidate: "Validating",
 	tfrun.PhaseSchema:   "Reading provider schemas",
+	tfrun.PhaseList:     "Listing objects",
 }
 
 // Progress shows what Terraform is busy with: on a terminal as one line that

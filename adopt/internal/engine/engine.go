@@ -34,6 +34,7 @@ type Request struct {
 // Settings apply to a whole batch.
 type Settings struct {
 	Mode, File                      string
+	SplitFiles                      bool // a large batch gets a file for each service instead of File
 	UnsetVariables                  bool
 	Progress                        func(report.Round)
 	MaxRounds                       int

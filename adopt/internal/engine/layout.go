@@ -14,13 +14,13 @@ const oneFileHolds = 10
 
 // fileOf is the file that holds the object's generated block, relative to the root module.
 func (b *batch) fileOf(o *object) string {
-	return b.draftFile(o, cmp.Or(o.wording().file, b.File))
+	return b.draftFile(o, cmp.Or(o.wording.file, b.File))
 }
 
 // arrange gives each object its file, sorts those of a large batch by type, and names the file for variables.
 func (b *batch) arrange(objects []*object) (variables string) {
 	var groups map[string]string
-	if b.File == files.Default && len(objects) > oneFileHolds {
+	if b.SplitFiles && len(objects) > oneFileHolds {
 		members := make([]naming.Member, len(objects))
 		for i, o := range objects {
 			members[i] = naming.Member{Type: o.addr.Type, Values: o.entry.Attributes()}
@@ -29,9 +29,9 @@ func (b *batch) arrange(objects []*object) (variables string) {
 	}
 	firstOfType := map[string]int{}
 	for i, o := range slices.Backward(objects) {
-		firstOfType[o.addr.Type], o.wording().file = i, b.File
+		firstOfType[o.addr.Type], o.wording.file = i, b.File
 		if group := groups[o.addr.Type]; group != "" {
-			o.wording().file = files.OfGroup(group)
+			o.wording.file = files.OfGroup(group)
 		}
 		if o.handBack == "" {
 			o.report.File = b.fileOf(o)

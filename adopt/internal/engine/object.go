@@ -43,6 +43,7 @@ type object struct {
 	entry     *entry.Entry
 	locatedBy []string // the attributes whose twins the provider could not find
 	draft     *generate.Draft
+	wording   wording
 	variables []variable
 	secrets   secrets
 

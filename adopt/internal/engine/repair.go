@@ -56,13 +56,13 @@ func (b *batch) validate(ctx context.Context) error {
 // literalFiles renders the blocks without references. Validation would skip the
 // values behind those, and every block that refers to one with an error.
 func (b *batch) literalFiles() (*files.Set, error) {
-	linked := b.where(func(o *object) bool { return o.generated() && !o.wording().onlyLiterals })
+	linked := b.where(func(o *object) bool { return o.generated() && !o.wording.onlyLiterals })
 	for _, o := range linked {
-		o.wording().onlyLiterals = true
+		o.wording.onlyLiterals = true
 	}
 	set, err := b.draftedFiles()
 	for _, o := range linked {
-		o.wording().onlyLiterals = false
+		o.wording.onlyLiterals = false
 	}
 	return set, err
 }

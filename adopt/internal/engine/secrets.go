@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tfsurgeon/tfsurgeon/adopt/internal/buried"
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/schema"
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/value"
 	"github.com/tfsurgeon/tfsurgeon/internal/hcledit"
@@ -26,11 +27,7 @@ type secrets struct {
 	revealed bool
 	// others holds the secrets of the whole batch.
 	others secretIndex
-
-	wording wording
 }
-
-func (o *object) wording() *wording { return &o.secrets.wording }
 
 // secretIndex holds secrets by their first bytes, so that one pass over a text finds any of them.
 type secretIndex map[string][]string
@@ -96,7 +93,7 @@ func (s *secrets) mark(paths []value.Path) {
 // learn remembers the secret texts among an object's values.
 func (s *secrets) learn(values any) {
 	value.Leaves(values, func(path value.Path, leaf any) {
-		if text, ok := leaf.(string); ok && s.ownsSecret(path, text) {
+		if text, ok := leaf.(string); ok && (s.ownsSecret(path, text) || buried.Labelled(values, path)) {
 			s.add(text)
 		}
 	})
@@ -112,7 +109,7 @@ func (s *secrets) add(text string) {
 // holds reports whether v, found at path, is a secret as a whole.
 func (s *secrets) holds(path value.Path, v any) bool {
 	text, _ := v.(string)
-	return s.ownsSecret(path, v) || s.others.foundIn(text)
+	return s.ownsSecret(path, v) || s.others.foundIn(text) || s.others.foundIn(buried.Decoded(text))
 }
 
 // ownsSecret is holds by what the object alone can tell.
@@ -124,27 +121,7 @@ func (s *secrets) ownsSecret(path value.Path, v any) bool {
 		return true
 	}
 	text, ok := v.(string)
-	return ok && (secret.Name(path.Name()) || s.scrub(text) != text || secret.Evident(text) || documentHoldsSecret(text))
-}
-
-// documentHoldsSecret looks into JSON held in a string, such as a container's settings.
-func documentHoldsSecret(text string) bool {
-	document, err := value.Decode([]byte(text))
-	found := false
-	if err == nil {
-		value.Leaves(document, func(path value.Path, leaf any) {
-			if text, _ := leaf.(string); text == "" || len(path) == 0 {
-				return
-			}
-			name := path.Name()
-			if label, ok := value.Get(document, path[:len(path)-1].Key("name")).(string); ok && name == "value" {
-				name = label
-			}
-			// A colon marks a policy's condition key, which names a secret and does not hold one.
-			found = found || secret.Name(name) && !strings.Contains(name, ":")
-		})
-	}
-	return found
+	return ok && (secret.Name(path.Name()) || s.scrub(text) != text || buried.In(text))
 }
 
 func (s *secrets) scrub(text string) string {

@@ -30,3 +30,15 @@ func TestSecretsAreSharedAcrossTheBatch(t *testing.T) {
 		}
 	}
 }
+
+func TestAValueIsSecretByTheNameBesideIt(t *testing.T) {
+	var s secrets
+	s.learn(value.Object{"variable": []any{
+		value.Object{"name": "DB_PASSWORD", "value": "hunter2"},
+		value.Object{"name": "STAGE", "value": "orders"},
+	}})
+	at := value.Path{}.Key("variable").Index(0).Key("value")
+	if !s.holds(at, "hunter2") || s.holds(at, "orders") {
+		t.Errorf("the secrets are %q", s.texts)
+	}
+}

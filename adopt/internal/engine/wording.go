@@ -37,7 +37,7 @@ type expression struct {
 
 // substitute writes the object's strings as references and documents where it can. The scope may be nil.
 func (o *object) substitute(in *scope) generate.Substitute {
-	w := o.wording()
+	w := &o.wording
 	w.expressions, w.asBlocks, w.answered = nil, nil, o.differences
 	return func(path value.Path, v any) (hcledit.Expr, bool) {
 		text, ok := v.(string)
@@ -74,7 +74,7 @@ func (o *object) ignores(path value.Path) bool {
 
 // asBlocks decides whether a list of objects is written as nested blocks.
 func (o *object) asBlocks(path value.Path, v any) bool {
-	w := o.wording()
+	w := &o.wording
 	if w.onlyLiterals || o.secrets.holds(path, v) || !o.ignores(path) && slices.ContainsFunc(w.verbatim, path.Within) {
 		return false
 	}
@@ -106,7 +106,7 @@ func canonicalJSON(text string) bool {
 // retreat puts literals back in place of the expressions that may have caused the object's
 // differences or, if the last plan gave none, a diagnostic. It reports whether there were any.
 func (b *batch) retreat(o *object) bool {
-	w := o.wording()
+	w := &o.wording
 	if len(o.differences) > 0 && (len(w.answered) == 0 || &w.answered[0] != &o.differences[0]) {
 		return w.retreatFrom(o.differences)
 	}

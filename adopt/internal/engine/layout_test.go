@@ -1,0 +1,22 @@
+package engine
+
+import (
+	"testing"
+
+	"github.com/tfsurgeon/tfsurgeon/adopt/internal/entry"
+	"github.com/tfsurgeon/tfsurgeon/adopt/internal/files"
+	"github.com/tfsurgeon/tfsurgeon/adopt/internal/value"
+)
+
+func TestTheDefaultFileIsKeptWhenAskedFor(t *testing.T) {
+	for _, split := range []bool{true, false} {
+		b := &batch{Settings: Settings{File: files.Default, SplitFiles: split}}
+		for range oneFileHolds + 1 {
+			b.objects = append(b.objects, &object{addr: rootAddr("cloud_queue", "q"), entry: entry.New("", 0, value.Object{}), handBack: "no module"})
+		}
+		variables := b.arrange(b.objects)
+		if file := b.fileOf(b.objects[0]); (file != files.Default) != split || (variables != "") != split {
+			t.Errorf("split %t: blocks go to %q and variables to %q", split, file, variables)
+		}
+	}
+}

@@ -1,5 +1,0 @@
-package render
-
-import "github.com/tfsurgeon/tfsurgeon/internal/tfrun"
-
-func init() { activities[tfrun.PhaseList] = "Listing objects" }
