@@ -108,7 +108,7 @@ func (r *repair) propose(ctx context.Context, w *write, fileExists bool) error {
 	if err == nil {
 		f.protect(side.Target, cured)
 	}
-	r.report.fill(outcome, err == nil)
+	r.report.fill(outcome, err == nil && (len(outcome.Steps) == 0 || !anyError(doctor.Structure(cured))))
 	r.report.print(w.screen(), w.style())
 	if len(r.report.Cures) == 0 {
 		if r.report.hasErrors() {
@@ -136,7 +136,7 @@ func proposeCured(side *txn.Side, stored, cured *statefile.State, highest uint64
 	if cured.Version() < 4 && serial > math.MaxInt64 {
 		return errors.New("the serial is the highest that this format version can hold, and cannot be raised")
 	}
-	// An Editor would refuse a state with a choice left open.
+	// An Editor would refuse some states that Terraform loads.
 	text := cured.Text()
 	root := jsonspan.NewCursor(text).Skip()
 	order := []string{"version", "terraform_version", "serial", "lineage", "outputs", "resources", "modules"}

@@ -15,11 +15,11 @@ type repairDocument struct {
 	Cures     []doctor.Step     `json:"cures"`
 	Remaining []doctor.Finding  `json:"remaining"`
 
-	withheld int // cures that are of no use while the state still does not parse
+	withheld int // cures that are of no use while Terraform would still not load the state
 }
 
-func (d *repairDocument) fill(outcome *doctor.Outcome, parses bool) {
-	if parses {
+func (d *repairDocument) fill(outcome *doctor.Outcome, loads bool) {
+	if loads {
 		d.Cures = append(d.Cures, outcome.Steps...)
 	} else {
 		d.withheld = len(outcome.Steps)
@@ -31,8 +31,10 @@ func (d *repairDocument) fill(outcome *doctor.Outcome, parses bool) {
 	}
 }
 
-func (d *repairDocument) hasErrors() bool {
-	return slices.ContainsFunc(d.Remaining, func(f doctor.Finding) bool { return f.Severity == doctor.Error })
+func (d *repairDocument) hasErrors() bool { return anyError(d.Remaining) }
+
+func anyError(findings []doctor.Finding) bool {
+	return slices.ContainsFunc(findings, func(f doctor.Finding) bool { return f.Severity == doctor.Error })
 }
 
 func (d *repairDocument) print(out io.Writer, style render.Style) {
@@ -64,7 +66,7 @@ func (d *repairDocument) print(out io.Writer, style render.Style) {
 		})
 	}
 	if d.withheld > 0 {
-		fmt.Fprintf(out, "%s must wait, since the state would still not parse.\n", render.Count(d.withheld, "other cure"))
+		fmt.Fprintf(out, "%s must wait, since Terraform would still not load the state whole.\n", render.Count(d.withheld, "other cure"))
 	}
 }
 

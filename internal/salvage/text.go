@@ -63,12 +63,13 @@ func (r *Reading) withoutPrefixes(text []byte) []byte {
 
 // commonPrefix finds what stands before both a state's opening brace and its first field.
 func commonPrefix(text []byte) (prefix []byte, number int) {
+	const longest = 512 // every line is compared with it
 	for line := range bytes.Lines(text) {
 		if rest, like := cutLike(line, prefix); len(prefix) > 0 && like && firstField.Match(rest) {
 			return prefix, number
 		}
 		var opens bool
-		if prefix, opens = bytes.CutSuffix(bytes.TrimRight(line, blank), []byte("{")); !opens || len(bytes.TrimSpace(prefix)) == 0 {
+		if prefix, opens = bytes.CutSuffix(bytes.TrimRight(line, blank), []byte("{")); !opens || len(prefix) > longest || len(bytes.TrimSpace(prefix)) == 0 {
 			prefix = nil
 		}
 		number++
