@@ -1,0 +1,42 @@
+package backend
+
+import (
+	"errors"
+	"fmt"
+	"net/url"
+	"strings"
+)
+
+// Driver is one type of remote backend. None of its functions makes a request or builds a client.
+type Driver struct {
+	// Type is the name in a backend block.
+	Type string
+	// Schemes are those of its URLs. The first is the one that a Location has.
+	Schemes []string
+	// FromURL returns the settings that a URL's user, host and path stand for. The caller adds those of its query.
+	FromURL func(*url.URL) (*Settings, error)
+	// Open reads every setting that it honours, and calls Ignore for those that cannot matter. The caller refuses the rest.
+	Open func(*Settings) (Workspaces, error)
+	// Secrets are the settings that hold credentials, which are never stored or shown.
+	Secrets []string
+}
+
+// UnimplementedError is a setting that a driver cannot honour. The state is then reached through Terraform, or not at all.
+type UnimplementedError struct {
+	Type string
+	Keys []string
+}
+
+func (e *UnimplementedError) Error() string {
+	return fmt.Sprintf("tfsurgeon does not implement the %s backend's %s", e.Type, strings.Join(e.Keys, ", "))
+}
+
+// Causes that a store wraps its failures in, so that none is mistaken for another, or for an empty state.
+var (
+	ErrDenied      = errors.New("access was denied")
+	ErrNoContainer = errors.New("the place that should hold the state does not exist") // a bucket, table or database
+	ErrTimeout     = errors.New("the server did not answer in time")
+	ErrUnreachable = errors.New("the server cannot be reached")
+	// ErrLockingUnstated refuses to overwrite through a bare URL, which cannot tell how the team locks.
+	ErrLockingUnstated = errors.New("the URL does not say how this state is locked")
+)

@@ -1,0 +1,58 @@
+package backend
+
+import (
+	"context"
+	"errors"
+	"time"
+)
+
+// Liveness is what can be proven about a lock's holder.
+type Liveness string
+
+// The answers.
+const (
+	Alive   Liveness = "alive" // the lock would have gone with its holder
+	Dead    Liveness = "dead"
+	Unknown Liveness = "unknown"
+)
+
+// HeldLock is a lock as found, without taking it.
+type HeldLock struct {
+	// ID is what Release takes: Terraform's own for this backend. A lock with no readable one gets a stable name of ours.
+	ID       string
+	Kind     string    // such as "lock file" or "DynamoDB row"
+	Holder   *LockInfo // nil if the info is missing or unreadable
+	Liveness Liveness
+	Evidence string // why, in a few words
+}
+
+// ErrNoSuchLock means that no lock with the given ID is held.
+var ErrNoSuchLock = errors.New("no lock with that ID is held")
+
+// LockKeeper is a Store whose locks can be seen, and released by someone other than their holder.
+type LockKeeper interface {
+	Locks(ctx context.Context) ([]HeldLock, error)
+	// Release removes only what has this ID, or returns ErrNoSuchLock.
+	Release(ctx context.Context, id string) error
+}
+
+// Version is a state that the store itself has kept.
+type Version struct {
+	ID      string
+	Time    time.Time
+	Size    int64
+	Current bool
+}
+
+// Historian is a Store that keeps earlier versions.
+type Historian interface {
+	// Versions lists them, newest first. There are none if versioning is off.
+	Versions(ctx context.Context) ([]Version, error)
+	ReadVersion(ctx context.Context, id string) ([]byte, error)
+}
+
+// Caveated is a Store that keeps less than the usual promises, such as one with no lock.
+type Caveated interface {
+	// Caveats are shown with every write.
+	Caveats() []string
+}

@@ -1,0 +1,137 @@
+package backend
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// Settings are a backend's arguments, from the record that init wrote or from a URL. They may hold
+// credentials. They remember which were read, so that none is ignored by accident.
+type Settings struct {
+	// Dir is where relative paths start.
+	Dir string
+	// Bare is true of a URL's settings, where one that is absent may only have been forgotten.
+	Bare bool
+
+	values   map[string]json.RawMessage
+	read     map[string]bool
+	problems []error
+}
+
+// NewSettings takes a block's arguments. Nested ones get dotted keys, such as "endpoints.s3". Nulls are dropped.
+func NewSettings(config map[string]json.RawMessage) *Settings {
+	s := &Settings{values: map[string]json.RawMessage{}, read: map[string]bool{}}
+	s.add("", config)
+	return s
+}
+
+func (s *Settings) add(prefix string, config map[string]json.RawMessage) {
+	for key, value := range config {
+		var nested map[string]json.RawMessage
+		var blocks []map[string]json.RawMessage
+		switch {
+		case json.Unmarshal(value, &nested) == nil: // null too
+			s.add(prefix+key+".", nested)
+		case json.Unmarshal(value, &blocks) == nil && len(blocks) <= 1:
+			for _, block := range blocks {
+				s.add(prefix+key+".", block)
+			}
+		default:
+			s.values[prefix+key] = value
+		}
+	}
+}
+
+// Set gives a setting as text, as a URL does.
+func (s *Settings) Set(key, text string) {
+	s.values[key], _ = json.Marshal(text) // A string always marshals.
+}
+
+// Has reports whether a setting is given, and does not count as reading it.
+func (s *Settings) Has(key string) bool { return s.values[key] != nil }
+
+// Values returns every setting, by dotted key.
+func (s *Settings) Values() map[string]json.RawMessage { return maps.Clone(s.values) }
+
+// Text returns a setting, or else the first of the environment variables that is not empty.
+func (s *Settings) Text(key string, variables ...string) string {
+	s.read[key] = true
+	text := string(s.values[key])
+	if strings.HasPrefix(text, `"`) {
+		_ = json.Unmarshal(s.values[key], &text) // It was read as JSON.
+	}
+	for i := 0; text == "" && i < len(variables); i++ {
+		text = os.Getenv(variables[i])
+	}
+	return text
+}
+
+// Bool is Text for a switch. A bad value is reported by Err.
+func (s *Settings) Bool(key string, fallback bool, variables ...string) bool {
+	return parsed(s, key, s.Text(key, variables...), fallback, strconv.ParseBool, "true or false")
+}
+
+// Int is Text for a whole number. A bad value is reported by Err.
+func (s *Settings) Int(key string, fallback int, variables ...string) int {
+	return parsed(s, key, s.Text(key, variables...), fallback, strconv.Atoi, "a whole number")
+}
+
+func parsed[T any](s *Settings, key, text string, fallback T, parse func(string) (T, error), wanted string) T {
+	if text == "" {
+		return fallback
+	}
+	value, err := parse(text)
+	if err != nil {
+		s.problems = append(s.problems, fmt.Errorf("%s must be %s", key, wanted))
+	}
+	return value
+}
+
+// List returns a list of strings. A URL separates them with commas.
+func (s *Settings) List(key string) (list []string) {
+	if text := s.Text(key); text != "" && json.Unmarshal(s.values[key], &list) != nil {
+		return strings.Split(text, ",")
+	}
+	return list
+}
+
+// Map returns the settings below key, such as those of "headers".
+func (s *Settings) Map(key string) map[string]string {
+	members := map[string]string{}
+	for full := range s.values {
+		if name, below := strings.CutPrefix(full, key+"."); below {
+			members[name] = s.Text(full)
+		}
+	}
+	return members
+}
+
+// Ignore marks settings that change nothing about where or how a state is stored.
+func (s *Settings) Ignore(keys ...string) {
+	for _, key := range keys {
+		s.read[key] = true
+	}
+}
+
+// Err reports bad values and then, as an *UnimplementedError, the settings that were never read. A switch that is off needs no reading.
+func (s *Settings) Err(backendType string) error {
+	if len(s.problems) > 0 {
+		return errors.Join(s.problems...)
+	}
+	var unread []string
+	for key, value := range s.values {
+		if !s.read[key] && string(value) != "false" && string(value) != `""` {
+			unread = append(unread, key)
+		}
+	}
+	if slices.Sort(unread); len(unread) > 0 {
+		return &UnimplementedError{backendType, unread}
+	}
+	return nil
+}
