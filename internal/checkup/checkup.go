@@ -30,8 +30,10 @@ type Setting struct {
 
 // Other is a state to compare with.
 type Other struct {
-	Name  string
-	State *statefile.State
+	Name string
+	// Location names it in a command, whatever the working directory.
+	Location string
+	State    *statefile.State
 }
 
 // Checks returns the checks of a state's meaning. They share what they have read, so use them from one goroutine.

@@ -67,7 +67,7 @@ func TestWhatCountsAsOneObject(t *testing.T) {
 	} {
 		a, b := resource(c.kind+".a", aws, c.a), resource(c.kind+".b", c.provider, c.b)
 		within := Setting{}.owners(stateOf(t, "1", a, b))
-		across := Setting{Others: []Other{{"other", stateOf(t, "2", b)}}}.owners(stateOf(t, "1", a))
+		across := Setting{Others: []Other{{Name: "other", State: stateOf(t, "2", b)}}}.owners(stateOf(t, "1", a))
 		if len(within) == 1 != c.within || len(across) == 1 != c.across {
 			t.Errorf("%s: within %v, across %v", c.name, within, across)
 		}
@@ -90,7 +90,7 @@ func TestASecretIDIsMasked(t *testing.T) {
 
 func TestOtherStatesAreComparedWithEachOther(t *testing.T) {
 	vpc := resource("aws_vpc.a", aws, `{"id":"v"}`)
-	s := Setting{Others: []Other{{"x", stateOf(t, "2", vpc)}, {"y", stateOf(t, "2", vpc)}, {"z", stateOf(t, "")}}}
+	s := Setting{Others: []Other{{Name: "x", State: stateOf(t, "2", vpc)}, {Name: "y", State: stateOf(t, "2", vpc)}, {Name: "z", State: stateOf(t, "")}}}
 	own := stateOf(t, "")
 	wantFindings(t, slices.Concat(s.lineages(own), s.owners(own)), "warning shared-lineage", "warning managed-elsewhere aws_vpc.a in x")
 }

@@ -35,9 +35,9 @@ func (s Setting) lineages(own *statefile.State) (findings []doctor.Finding) {
 			first[lineage] = other
 			continue
 		}
-		name, cure := earlier.Name, render.Command("tfsurgeon", "diff", earlier.Name, other.Name)
+		name, cure := earlier.Name, render.Command("tfsurgeon", "diff", earlier.Location, other.Location)
 		if name == "" {
-			name, cure = "this state", s.command("diff", other.Name)
+			name, cure = "this state", s.command("diff", other.Location)
 		}
 		findings = append(findings, doctor.Finding{
 			Code: SharedLineage, Severity: doctor.Warning,
@@ -109,7 +109,7 @@ func (s Setting) managedElsewhere(states []Other, earlier, r record) doctor.Find
 	}
 	if name := states[earlier.state].Name; name != "" {
 		finding.Address += " in " + name
-		s.Flags = []string{"--state", name}
+		s.Flags = []string{"--state", states[earlier.state].Location}
 	}
 	finding.Cure = "Keep it in one state. To forget this one: " + s.forget(earlier.Ref())
 	return finding

@@ -141,7 +141,7 @@ func (f *factory) otherStates(ctx context.Context, target locate.Target, args []
 			location = named.target.Store.Location()
 		}
 		if !seen[location] {
-			seen[location], others = true, append(others, checkup.Other{Name: named.name, State: named.orEmpty()})
+			seen[location], others = true, append(others, checkup.Other{Name: named.name, Location: location, State: named.orEmpty()})
 		}
 	}
 	return others, nil
