@@ -50,8 +50,9 @@ func (g *graph) resource(module statefile.Module, mode statefile.Mode, typeName,
 	if mode == statefile.Data {
 		text = append(text, "data."...)
 	}
-	g.scratch = append(append(append(text, typeName...), '.'), name...)
-	i := g.node(g.scratch)
+	text = append(append(append(text, typeName...), '.'), name...)
+	g.scratch = text
+	i := g.node(text)
 	n := &g.nodes[i]
 	n.stored, n.local, n.data = true, local, mode == statefile.Data
 	return i

@@ -2,6 +2,7 @@ package doctor
 
 import (
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -21,11 +22,22 @@ type providerInfo struct {
 func (w *walker) provider(value jsonspan.Value) *providerInfo {
 	info := w.providers[string(value)]
 	if info == nil {
-		address, err := provider.Parse(value.Str())
+		address, err := provider.Parse(withoutPadding(value.Str()))
 		info = &providerInfo{text: value.Str(), address: address, parses: err == nil}
 		w.providers[string(value)] = info
 	}
 	return info
+}
+
+var padding = regexp.MustCompile(`[ \t]*([.\[\]])[ \t]*`)
+
+// withoutPadding removes the spaces between the steps of an address, which Terraform allows.
+func withoutPadding(address string) string {
+	parts := strings.Split(strings.Trim(address, " \t"), `"`)
+	for i := 0; i < len(parts); i += 2 {
+		parts[i] = padding.ReplaceAllString(parts[i], "$1")
+	}
+	return strings.Join(parts, `"`)
 }
 
 // valid reports whether a version 4 instance can have p.

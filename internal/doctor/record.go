@@ -12,8 +12,9 @@ import (
 // record is one object of a known shape. A misspelt field counts as the one that was meant, so that one slip is one finding.
 type record struct {
 	*shape
-	span  jsonspan.Span
-	items [15]jsonspan.Item // by field; of two, the last
+	span    jsonspan.Span
+	items   [15]jsonspan.Item // by field; of two, the last
+	unknown bool              // whether it has other fields too
 }
 
 func (r *record) item(name string) jsonspan.Item { return r.items[r.index(name)] }
@@ -39,7 +40,8 @@ func (w *walker) read(r *record, enter func(name string)) {
 			i = w.oddField(r.shape, start, key)
 		}
 		if i < 0 {
-			w.opaque(false)
+			r.unknown = true
+			w.foreign()
 			continue
 		}
 		f, at, kind := &r.fields[i], c.Offset(), c.Kind()
@@ -47,7 +49,11 @@ func (w *walker) read(r *record, enter func(name string)) {
 			enter(f.name)
 		}
 		item := jsonspan.Item{Key: key, Value: c.Since(at)}
-		if item.Value.End == at {
+		switch {
+		case item.Value.End > at:
+		case kind != f.kind && (f.role == content || f.role == collection):
+			item.Value = w.foreign()
+		default:
 			item.Value = w.opaque(f.role == content)
 		}
 		if !r.items[i].Key.IsZero() {
@@ -100,6 +106,18 @@ func (w *walker) opaque(isContent bool) jsonspan.Span {
 		w.repeatedKeys(object, isContent && object == span)
 	}
 	w.duplicates.Objects = w.duplicates.Objects[:0]
+	return span
+}
+
+// foreign is opaque for a value of unknown meaning. It may hold objects, so no cure picks between its values.
+func (w *walker) foreign() jsonspan.Span {
+	from := len(w.findings)
+	span := w.opaque(false)
+	for i := from; i < len(w.findings); i++ {
+		if f := &w.findings[i]; f.Severity == Error {
+			f.Severity, f.Fix, f.Cure = Warning, nil, "Remove the wrong one by hand."
+		}
+	}
 	return span
 }
 
@@ -173,8 +191,13 @@ func (w *walker) isRecord(what string, key jsonspan.Span) bool {
 
 // require reports a record that has none of the named fields.
 func (w *walker) require(r *record, names ...string) {
-	if !slices.ContainsFunc(names, r.has) {
-		w.report(MissingField, Error, r.span, "%s has no %q, so Terraform takes it for empty", r.what, names[0])
+	if slices.ContainsFunc(names, r.has) {
+		return
+	}
+	f := w.report(MissingField, Error, r.span, "%s has no %q, so Terraform takes it for empty", r.what, names[0])
+	// A state or module can be empty, if no unknown field might be holding its content.
+	if !r.unknown && r.shape != resourceShape && r.shape != legacyResourceShape {
+		f.Severity, f.Cure = Warning, "Restore a backup, unless it is meant to be empty."
 	}
 }
 

@@ -154,6 +154,8 @@ func (w *walker) checkResources() {
 	}
 	firsts := make(map[address]int, len(w.resources))
 	groups := make([][]instance, len(w.resources)) // the instances of all entries for an address, under the first
+	// Pairing each further entry with the one before it halves their number in every pass.
+	latest := map[int]int{}
 	for i := range w.resources {
 		res, from := &w.resources[i], len(w.findings)
 		if res.suspect {
@@ -163,7 +165,8 @@ func (w *walker) checkResources() {
 			w.checkProvider(r, res)
 		}
 		if j, seen := firsts[address{res.module, res.node}]; seen && res.named {
-			w.twoEntries(&w.resources[j], res)
+			w.twoEntries(&w.resources[max(j, latest[j])], res)
+			latest[j] = i
 			groups[j] = append(groups[j], w.instances[res.from:res.to]...)
 		} else if groups[i] = w.instances[res.from:res.to:res.to]; res.named {
 			firsts[address{res.module, res.node}] = i

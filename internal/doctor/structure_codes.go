@@ -2,7 +2,6 @@ package doctor
 
 // The codes of the structure stage.
 var (
-	NotUTF8             = Register("stray-bytes", "Some bytes inside strings are not UTF-8, and Terraform would replace them.")
 	DuplicateKey        = Register("duplicate-key", "A JSON object has the same key twice.")
 	DuplicateResource   = Register("duplicate-resource", "A resource has two entries.")
 	DuplicateInstance   = Register("duplicate-instance", "Two objects are stored at one address.")

@@ -67,7 +67,7 @@ func structureFaults() []fault {
 		{v4, `"resources"`, `"resourcse"`, doctor.MisspeltField, "", ""},
 		{v4, `"instances"`, `"instance"`, doctor.MisspeltField, "", ""},
 		{v4, `"index_key"`, `"indexKey"`, doctor.MisspeltField, "", ""},
-		{v4, `"name"`, `"nmae"`, doctor.MisspeltField, "", ""},
+		{v4, `"name"`, `"naem"`, doctor.MisspeltField, "", ""},
 		{v4, `"attributes"`, `"Attributes"`, doctor.MiscasedField, "", ""},
 		{v4, `"instances"`, `"objects"`, doctor.MissingField, "", "manual"},
 		{v4, resourceA, "null," + resourceA + ",{}", doctor.WrongKind, "", ""},
@@ -186,6 +186,46 @@ func TestStructureFaultsAreFoundAndCured(t *testing.T) {
 	}
 }
 
+func TestNoTwoFaultsTogetherLoseAnObject(t *testing.T) {
+	t.Parallel()
+	keepBoth := func(f doctor.Finding) (string, error) {
+		if len(f.Options[0].Fix.Drops) > 0 {
+			return "", nil
+		}
+		return f.Options[0].Name, nil
+	}
+	for _, a := range structureFaults() {
+		for _, b := range structureFaults() {
+			text := []byte(strings.Replace(string(a.text()), b.old, b.damaged, 1))
+			if a.state != b.state || jsonspan.Validate(text) != nil {
+				continue
+			}
+			outcome, err := doctor.Repair(text, keepBoth)
+			if err != nil {
+				t.Errorf("%v: %s", err, text)
+			} else if outcome.Remaining.State == nil && doctor.Healthy(outcome.Remaining.Findings) ||
+				jsonspan.Validate(outcome.Data) != nil || !slices.Equal(objectIDs(text), objectIDs(outcome.Data)) {
+				t.Errorf("%s\nbecame %s", text, outcome.Data)
+			}
+		}
+	}
+}
+
+func TestAnEntryForEachInstanceIsJoined(t *testing.T) {
+	t.Parallel()
+	entries := make([]string, 1000)
+	for i := range entries {
+		entries[i] = strings.Replace(resourceA, `{"schema`, fmt.Sprintf(`{"index_key":%d,"schema`, i), 1)
+	}
+	outcome, err := doctor.Repair([]byte(strings.Replace(soundState, resourceA, strings.Join(entries, ","), 1)), nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if left := outcome.Remaining; len(left.Findings) > 0 || len(left.State.Objects()) != len(entries)+2 {
+		t.Errorf("%d objects, and %v", len(left.State.Objects()), left.Findings)
+	}
+}
+
 func objectIDs(text []byte) (ids []string) {
 	for _, rest := range strings.Split(string(text), `"id-`)[1:] {
 		id, _, _ := strings.Cut(rest, `"`)
@@ -258,6 +298,7 @@ func TestSoundStructureIsQuiet(t *testing.T) {
 	texts := map[string][]byte{"v4": []byte(soundState), "v3": []byte(soundLegacy)}
 	texts["new fields"] = []byte(strings.NewReplacer(`"serial":7`, `"serial":7,"serials":2,"future":{}`, `"index_key":0`, `"index_key":0,"generation":1`).Replace(soundState))
 	texts["unstored dependencies"] = []byte(strings.Replace(soundState, `"terraform_data.a"`, `"data.t.x","module.m.ephemeral.t.x"`, 1))
+	texts["padded provider"] = []byte(strings.Replace(soundState, `provider[`, `provider [ `, 1))
 	paths, _ := filepath.Glob(filepath.Join(testenv.Fixture(t, "legacy"), "*", "terraform.tfstate"))
 	for _, path := range append(paths, testenv.Fixture(t, "damaged/clean.tfstate")) {
 		texts[path], _ = os.ReadFile(path)

@@ -6,7 +6,11 @@ import (
 	"golang.org/x/text/encoding/charmap"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/jsonspan"
+	"github.com/tfsurgeon/tfsurgeon/internal/salvage"
 )
+
+// NotUTF8 is registered with the bytes stage, which meets the same fault in files that are not JSON.
+const NotUTF8 = Code(salvage.NotUTF8)
 
 func (w *walker) checkUTF8() {
 	if utf8.Valid(w.text) {
