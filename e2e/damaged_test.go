@@ -125,7 +125,7 @@ func TestRepairInARootModule(t *testing.T) {
 	p.Write("b.tf", `resource "terraform_data" "b" {}`)
 	p.MustRun("apply", "-auto-approve")
 	whole := p.Read(state)
-	cut := whole[:strings.Index(whole, `"name": "c"`)]
+	cut, _, _ := strings.Cut(whole, `"name": "c"`)
 	p.Write(state, cut)
 
 	// The backup has a and c, and the file a and b.

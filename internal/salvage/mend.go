@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/jsonspan"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
@@ -93,7 +94,7 @@ func (d *document) take(resources []jsonspan.Value) bool {
 	if jsonspan.Validate(top) != nil {
 		return false // nested too deeply
 	}
-	d.text, d.complete = append(top, '\n'), false
+	d.text, d.complete = slices.Concat(top, []byte("\n")), false
 	return true
 }
 

@@ -163,8 +163,8 @@ func TestDilemmas(t *testing.T) {
 
 func TestBackups(t *testing.T) {
 	t.Parallel()
-	whole := stateOf(5, "a=1=new b=2 c=3")
-	reading := read(t, whole[:strings.Index(whole, `"id":"3"`)])
+	cut, _, _ := strings.Cut(stateOf(5, "a=1=new b=2 c=3"), `"id":"3"`)
+	reading := read(t, cut)
 	best := reading.Best([]salvage.Backup{
 		{Name: "stranger", State: parse(t, []byte(strings.Replace(stateOf(9, "z=1"), `"l"`, `"m"`, 1)))},
 		{Name: "older", State: parse(t, []byte(stateOf(3, "a=1")))},
