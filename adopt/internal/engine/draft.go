@@ -129,6 +129,10 @@ func (o *object) reportDraft() {
 	for _, path := range o.draft.Placeholders() {
 		o.correct("placeholder", path, "set the real value before the object is ever created again")
 	}
+	for _, path := range o.draft.Masked() {
+		o.report.Warnings = append(o.report.Warnings, fmt.Sprintf(
+			"%s was read as a mask, which the next update of this object may send: put in the real value and remove its ignore_changes first", path))
+	}
 	for _, v := range o.variables {
 		reason := fmt.Sprintf("a secret, so it is var.%s, whose value is in %s", v.name, files.Secrets)
 		if o.handBack != "" {

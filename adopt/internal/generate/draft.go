@@ -46,6 +46,7 @@ func New(node *schema.Node, object value.Object) *Draft {
 			d.standIn(value.Path{}.Key(name), "")
 		}
 	}
+	d.markMasks()
 	return d
 }
 

@@ -1,0 +1,31 @@
+package generate
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/tfsurgeon/tfsurgeon/adopt/internal/value"
+)
+
+// shortestMask keeps the wildcards * and ** from passing for masks.
+const shortestMask = 4
+
+// Masked lists the arguments for which the API returned asterisks in place of the value.
+func (d *Draft) Masked() (paths []value.Path) {
+	value.Leaves(d.args, func(path value.Path, leaf any) {
+		if text, _ := leaf.(string); len(text) >= shortestMask && strings.Trim(text, "*") == "" {
+			paths = append(paths, slices.Clone(path))
+		}
+	})
+	return paths
+}
+
+// markMasks treats masks as placeholders. They plan clean, and would otherwise pass for real values.
+func (d *Draft) markMasks() {
+	for _, path := range d.Masked() {
+		covered := slices.ContainsFunc(d.ignored, func(n Note) bool { return path.Within(n.Path) })
+		if covered || d.Ignore(path, "the provider returns a mask in place of the real value") {
+			d.placeholders = append(d.placeholders, placeholder{path: path})
+		}
+	}
+}
