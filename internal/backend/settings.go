@@ -21,12 +21,13 @@ type Settings struct {
 
 	values   map[string]json.RawMessage
 	read     map[string]bool
+	fromEnv  map[string]string
 	problems []error
 }
 
 // NewSettings takes a block's arguments. Nested ones get dotted keys, such as "endpoints.s3". Nulls are dropped.
 func NewSettings(config map[string]json.RawMessage) *Settings {
-	s := &Settings{values: map[string]json.RawMessage{}, read: map[string]bool{}}
+	s := &Settings{values: map[string]json.RawMessage{}, read: map[string]bool{}, fromEnv: map[string]string{}}
 	s.add("", config)
 	return s
 }
@@ -53,6 +54,12 @@ func (s *Settings) Set(key, text string) {
 	s.values[key], _ = json.Marshal(text) // A string always marshals.
 }
 
+// Take removes a setting that is not the backend's own, and returns it.
+func (s *Settings) Take(key string) string {
+	defer delete(s.values, key)
+	return s.Text(key)
+}
+
 // Has reports whether a setting is given, and does not count as reading it.
 func (s *Settings) Has(key string) bool { return s.values[key] != nil }
 
@@ -68,6 +75,7 @@ func (s *Settings) Text(key string, variables ...string) string {
 	}
 	for i := 0; text == "" && i < len(variables); i++ {
 		text = os.Getenv(variables[i])
+		s.fromEnv[key] = text
 	}
 	return text
 }

@@ -19,12 +19,15 @@ func (f *factory) target(ctx context.Context) (locate.Target, error) {
 // locate finds any state, relative to -C, and shows its warnings.
 func (f *factory) locate(ctx context.Context, opts locate.Options) (locate.Target, error) {
 	opts.Dir, opts.Stdin = f.flags.dir, f.stdin(ctx)
+	opts.Context, opts.Terraform, opts.Protect = ctx, f.flags.terraform, f.protectCredential
 	target, err := locate.Resolve(opts)
 	for _, warning := range target.Warnings {
 		f.warn("%s", warning)
 	}
 	return target, err
 }
+
+func (f *factory) protectCredential(credential string) { f.scrubber.Add(credential) }
 
 // load finds and reads the state that the global flags name.
 func (f *factory) load(ctx context.Context) (locate.Target, *statefile.State, error) {

@@ -49,9 +49,6 @@ func uninitialised(dir string, b *block) (choice, error) {
 		return chosen, undecided(dir, b.doubt)
 	}
 	if b.backendType != localType {
-		if _, err := kindOf(b.backendType); err != nil {
-			return chosen, fmt.Errorf("%s: %w", dir, err)
-		}
 		return chosen, undecided(dir, fmt.Sprintf("its %q backend is not initialised", b.backendType))
 	}
 	// A block may have been added to a module whose state has yet to be moved.

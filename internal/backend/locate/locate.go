@@ -3,6 +3,7 @@ package locate
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -22,6 +23,27 @@ type Options struct {
 	Workspace string    // overrides TF_WORKSPACE and the directory's own choice
 	Stdin     io.Reader // read for "-"
 	Create    bool      // an explicit destination: the file or workspace need not exist
+	// Terraform is the binary that --terraform names, for the bridge.
+	Terraform string
+	// Context ends any request that finding the state takes. It may be nil.
+	Context context.Context
+	// Protect, unless nil, is given each credential as soon as it is seen.
+	Protect func(secret string)
+}
+
+func (o Options) context() context.Context {
+	if o.Context == nil {
+		return context.Background()
+	}
+	return o.Context
+}
+
+func (o Options) protect(secrets ...string) {
+	for _, secret := range secrets {
+		if o.Protect != nil && secret != "" {
+			o.Protect(secret)
+		}
+	}
 }
 
 // Target is a state, and the root module that it belongs to.
@@ -33,6 +55,11 @@ type Target struct {
 	Workspaces backend.Workspaces
 	// Warnings are doubts about the choice, which the user must be shown.
 	Warnings []string
+	// Type is the backend's, as a block names it. It and Settings are empty for a file.
+	Type     string
+	Settings *backend.Settings
+	// URL is the one that named the state, with its workspace and without credentials.
+	URL string
 }
 
 // Resolve finds the state that opts name. It creates nothing.
@@ -47,7 +74,7 @@ func Resolve(opts Options) (Target, error) {
 		return Target{}, fmt.Errorf("%s is not a directory; name a state file with --state", dir)
 	}
 	if isURL(opts.State) {
-		return openURL(opts)
+		return openURL(dir, opts)
 	}
 	if opts.State == "-" {
 		return bare(stdinStore(opts.Stdin), opts)
@@ -83,7 +110,7 @@ func Reopen(location, rootDir, workspace string) (Target, error) {
 	target := Target{Store: local.New(location)}
 	if isURL(location) {
 		var err error
-		if target, err = openURL(Options{State: location}); err != nil {
+		if target, err = Resolve(Options{State: location}); err != nil {
 			return Target{}, err
 		}
 	} else if !filepath.IsAbs(location) {

@@ -1,7 +1,7 @@
 package locate
 
 import (
-	"context"
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -28,20 +28,11 @@ func resolveModule(dir string, opts Options) (Target, error) {
 	if err != nil {
 		return Target{}, err
 	}
-	k, err := kindOf(chosen.backendType)
+	target, err := openModule(dir, chosen, opts)
 	if err != nil {
-		return Target{}, fmt.Errorf("%s: %w", dir, err)
-	}
-	target := Target{RootDir: dir, Warnings: chosen.warnings}
-	if target.Workspaces, err = k.open(dir, chosen.config); err != nil {
 		return Target{}, err
 	}
-	if target.Workspace, err = chooseWorkspace(dir, opts, target.Workspaces); err != nil {
-		return Target{}, err
-	}
-	if target.Store, err = target.Workspaces.Store(target.Workspace); err != nil {
-		return Target{}, err
-	}
+	target.Warnings = append(chosen.warnings, target.Warnings...)
 	if config.files > 0 {
 		return target, nil
 	}
@@ -54,8 +45,44 @@ func resolveModule(dir string, opts Options) (Target, error) {
 	return target, nil
 }
 
-func chooseWorkspace(dir string, opts Options, workspaces backend.Workspaces) (string, error) {
-	name, source := opts.Workspace, "--workspace"
+// openModule reaches a module's state natively if it can, and else through the bridge.
+func openModule(dir string, chosen choice, opts Options) (Target, error) {
+	workspace, source, err := chooseWorkspace(dir, opts)
+	if err != nil {
+		return Target{}, err
+	}
+	target := Target{RootDir: dir, Workspace: workspace, Type: chosen.backendType, Settings: backend.NewSettings(chosen.config)}
+	target.Settings.Dir = dir
+	if driver, native := Driver(target.Type); native {
+		target.Workspaces, err = open(driver, target.Settings, opts)
+	} else if target.Type == localType {
+		target.Workspaces = localPaths(dir, chosen.config)
+	} else {
+		opts.protect(target.Settings.Secrets(nil)...)
+		err = errUnsupportedType(target.Type)
+	}
+	if errors.Is(err, ErrUnsupported) || errors.As(err, new(*backend.UnimplementedError)) {
+		if bridge == nil {
+			return Target{}, fmt.Errorf("%s: %w. %s", dir, err, pullAdvice)
+		}
+		bridged, err := bridge(dir, target.Type, workspace, opts, err)
+		bridged.RootDir, bridged.Workspace, bridged.Type, bridged.Settings = dir, workspace, target.Type, target.Settings
+		return bridged, err
+	}
+	if err != nil {
+		return Target{}, fmt.Errorf("the %s backend of %s: %w", target.Type, dir, err)
+	}
+	if err := workspaceExists(workspace, source, dir, opts, target.Workspaces); err != nil {
+		return Target{}, err
+	}
+	if target.Store, err = target.Workspaces.Store(workspace); err != nil || reroute == nil {
+		return target, err
+	}
+	return reroute(dir, target, opts)
+}
+
+func chooseWorkspace(dir string, opts Options) (name, source string, err error) {
+	name, source = opts.Workspace, "--workspace"
 	if name == "" {
 		name, source = os.Getenv("TF_WORKSPACE"), "TF_WORKSPACE"
 	}
@@ -63,22 +90,29 @@ func chooseWorkspace(dir string, opts Options, workspaces backend.Workspaces) (s
 		source = filepath.Join(dataDir(dir), "environment")
 		selected, err := os.ReadFile(source)
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {
-			return "", fmt.Errorf("cannot tell which workspace is selected; give --workspace: %w", err)
+			return "", "", fmt.Errorf("cannot tell which workspace is selected; give --workspace: %w", err)
 		}
 		name = strings.TrimSpace(string(selected))
 	}
-	if name == "" || name == backend.DefaultWorkspace {
-		return backend.DefaultWorkspace, nil
-	}
+	name = cmp.Or(name, backend.DefaultWorkspace)
+	return name, source, validWorkspace(name, source)
+}
+
+func validWorkspace(name, source string) error {
 	if url.PathEscape(name) != name || name == "." || name == ".." {
-		return "", fmt.Errorf("%q, from %s, is not a valid workspace name", name, source)
+		return fmt.Errorf("%q, from %s, is not a valid workspace name", name, source)
 	}
-	if opts.Create {
-		return name, nil
+	return nil
+}
+
+// workspaceExists keeps a typo from creating a workspace.
+func workspaceExists(name, source, owner string, opts Options, workspaces backend.Workspaces) error {
+	if name == backend.DefaultWorkspace || opts.Create {
+		return nil
 	}
-	names, err := workspaces.List(context.Background())
+	names, err := workspaces.List(opts.context())
 	if err == nil && !slices.Contains(names, name) {
-		err = fmt.Errorf("workspace %q, from %s, does not exist; %s has: %s", name, source, dir, listed(names))
+		err = fmt.Errorf("workspace %q, from %s, does not exist; %s has: %s", name, source, owner, listed(names))
 	}
-	return name, err
+	return err
 }

@@ -5,8 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"regexp"
-	"strings"
+	"slices"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/backend"
 	"github.com/tfsurgeon/tfsurgeon/internal/backend/local"
@@ -14,6 +13,28 @@ import (
 
 // ErrUnsupported means that a state is kept in a backend that cannot be reached.
 var ErrUnsupported = errors.New("not supported")
+
+// drivers are the native remote backends. Each is added by its own driver_NAME.go.
+var drivers []backend.Driver
+
+// bridge reaches an initialised root module's state through Terraform. The cause is
+// ErrUnsupported or an *UnimplementedError. The workspace is not yet known to exist.
+var bridge func(dir, backendType, workspace string, opts Options, cause error) (Target, error)
+
+// reroute may replace a root module's native target, as encryption requires.
+var reroute func(dir string, native Target, opts Options) (Target, error)
+
+// Driver returns the native driver for the type in a backend block.
+func Driver(backendType string) (backend.Driver, bool) {
+	return findDriver(func(d backend.Driver) bool { return d.Type == backendType })
+}
+
+func findDriver(match func(backend.Driver) bool) (backend.Driver, bool) {
+	if i := slices.IndexFunc(drivers, match); i >= 0 {
+		return drivers[i], true
+	}
+	return backend.Driver{}, false
+}
 
 // settings are a backend's arguments. They may hold credentials.
 type settings map[string]json.RawMessage
@@ -24,21 +45,7 @@ func (s settings) text(key string) string {
 	return text
 }
 
-// kind is one type of backend.
-type kind struct {
-	// open reaches the backend of the root module in dir.
-	open func(dir string, config settings) (backend.Workspaces, error)
-	// schemes are those of the URLs that openURL takes.
-	schemes []string
-	openURL func(Options) (Target, error)
-}
-
 const localType = "local"
-
-// kinds holds every supported backend, by the type in its block.
-var kinds = map[string]kind{
-	localType: {open: func(dir string, config settings) (backend.Workspaces, error) { return localPaths(dir, config), nil }},
-}
 
 func localPaths(dir string, config settings) local.Workspaces {
 	return local.Workspaces{
@@ -49,27 +56,16 @@ func localPaths(dir string, config settings) local.Workspaces {
 
 const pullAdvice = "To look at the state, pipe `terraform state pull` into this command with --state -"
 
-func kindOf(backendType string) (kind, error) {
-	k, ok := kinds[backendType]
-	if !ok {
-		return k, fmt.Errorf("the %q backend is %w. %s", backendType, ErrUnsupported, pullAdvice)
-	}
-	return k, nil
+func errUnsupportedType(backendType string) error {
+	return fmt.Errorf("the %q backend is %w", backendType, ErrUnsupported)
 }
 
-var urlScheme = regexp.MustCompile(`^([A-Za-z][A-Za-z0-9+.-]+)://`)
-
-func isURL(location string) bool { return urlScheme.MatchString(location) }
-
-func openURL(opts Options) (Target, error) {
-	scheme := strings.ToLower(urlScheme.FindStringSubmatch(opts.State)[1])
-	for _, k := range kinds {
-		for _, s := range k.schemes {
-			if s == scheme {
-				return k.openURL(opts)
-			}
-		}
+// open gives a driver its settings, and refuses those that it leaves unread.
+func open(driver backend.Driver, s *backend.Settings, opts Options) (backend.Workspaces, error) {
+	workspaces, err := driver.Open(s)
+	opts.protect(s.Secrets(driver.Secrets)...)
+	if err != nil {
+		return nil, err
 	}
-	// The rest of the URL may hold credentials.
-	return Target{}, fmt.Errorf("%s:// locations are %w. %s", scheme, ErrUnsupported, pullAdvice)
+	return workspaces, s.Err(driver.Type)
 }

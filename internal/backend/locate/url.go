@@ -1,0 +1,124 @@
+package locate
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/backend"
+)
+
+var urlScheme = regexp.MustCompile(`^([A-Za-z][A-Za-z0-9+.-]+)://`)
+
+func isURL(location string) bool { return urlScheme.MatchString(location) }
+
+const workspaceKey = "workspace"
+
+func driverOfScheme(scheme string) (backend.Driver, bool) {
+	return findDriver(func(d backend.Driver) bool { return slices.Contains(d.Schemes, strings.ToLower(scheme)) })
+}
+
+// openURL never quotes the URL in an error, as it may hold credentials.
+func openURL(dir string, opts Options) (Target, error) {
+	scheme := strings.ToLower(urlScheme.FindStringSubmatch(opts.State)[1])
+	driver, ok := driverOfScheme(scheme)
+	if !ok {
+		return Target{}, fmt.Errorf("%s:// locations are %w; name the root module's directory instead. %s", scheme, ErrUnsupported, pullAdvice)
+	}
+	s, err := urlSettings(driver, opts)
+	if err != nil {
+		return Target{}, fmt.Errorf("that %s:// URL cannot be used: %w", scheme, err)
+	}
+	s.Dir, s.Bare = dir, true
+	named := s.Take(workspaceKey)
+	if named != "" && opts.Workspace != "" && named != opts.Workspace {
+		return Target{}, fmt.Errorf("the URL names workspace %q, and --workspace names %q; drop one", named, opts.Workspace)
+	}
+	workspace := cmp.Or(named, opts.Workspace, backend.DefaultWorkspace)
+	target := Target{Type: driver.Type, Settings: s, URL: Redact(opts.State)}
+	if target.Workspaces, err = open(driver, s, opts); errors.As(err, new(*backend.UnimplementedError)) {
+		return Target{}, fmt.Errorf("%w. Check the URL's spelling, or name the root module's directory instead", err)
+	} else if err != nil {
+		return Target{}, err
+	}
+	if err := validWorkspace(workspace, "the command line"); err != nil {
+		return Target{}, err
+	}
+	if err := workspaceExists(workspace, "the command line", target.URL, opts, target.Workspaces); err != nil {
+		return Target{}, err
+	}
+	if named == "" && workspace != backend.DefaultWorkspace {
+		separator := "?"
+		if strings.Contains(target.URL, "?") {
+			separator = "&"
+		}
+		target.URL += separator + workspaceKey + "=" + url.QueryEscape(workspace)
+	}
+	target.Store, err = target.Workspaces.Store(workspace)
+	return target, err
+}
+
+func urlSettings(driver backend.Driver, opts Options) (*backend.Settings, error) {
+	u, err := url.Parse(opts.State)
+	if err != nil || strings.Contains(opts.State, "#") {
+		return nil, errors.New("it is malformed; percent-encode any of # % / ? @ and space that a name or password holds")
+	}
+	if password, set := u.User.Password(); set {
+		opts.protect(password)
+	}
+	query, err := url.ParseQuery(u.RawQuery)
+	if err != nil {
+		return nil, errors.New("its query is malformed; join settings with &, and percent-encode any % or ; in them")
+	}
+	u.RawQuery, u.ForceQuery = "", false
+	s, err := driver.FromURL(u)
+	if err != nil {
+		return nil, err
+	}
+	for _, key := range slices.Sorted(maps.Keys(query)) {
+		if len(query[key]) > 1 {
+			return nil, fmt.Errorf("it gives %s twice", key)
+		}
+		s.Set(key, query.Get(key))
+	}
+	return s, nil
+}
+
+// Redact returns a location without its password and secret settings. What is not a URL stays as it is.
+func Redact(location string) string {
+	prefix := urlScheme.FindStringSubmatch(location)
+	if prefix == nil {
+		return location
+	}
+	u, err := url.Parse(location)
+	if err != nil || strings.Contains(location, "#") {
+		return prefix[0] + "..."
+	}
+	driver, known := driverOfScheme(u.Scheme)
+	// A user with no password may be a token. Only a database's is plainly a name.
+	if u.User != nil && driver.Type == "pg" {
+		u.User = url.User(u.User.Username())
+	} else {
+		u.User = nil
+	}
+	kept := slices.DeleteFunc(strings.Split(u.RawQuery, "&"), func(pair string) bool {
+		escaped, _, _ := strings.Cut(pair, "=")
+		key, _ := url.QueryUnescape(escaped)
+		return !known || backend.IsSecret(driver.Secrets, key)
+	})
+	for i, pair := range kept { // A setting may itself be a URL, such as a proxy's.
+		key, escaped, _ := strings.Cut(pair, "=")
+		value, _ := url.QueryUnescape(escaped)
+		if inner, err := url.Parse(value); err == nil && inner.User != nil {
+			inner.User = nil
+			kept[i] = key + "=" + url.QueryEscape(inner.String())
+		}
+	}
+	u.RawQuery = strings.Join(kept, "&")
+	return u.String()
+}

@@ -1,0 +1,41 @@
+package backend
+
+import (
+	"encoding/json"
+	"maps"
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// secretKey also catches a misspelt key, and those of backends that have no driver.
+var secretKey = regexp.MustCompile(`(?i)(password|passwd|passphrase|token|secret|secret_?key|access_?key|private_?key|signature)$`)
+
+// IsSecret reports whether key holds a credential: it is one of a Driver's Secrets, is below one, or is named like one.
+func IsSecret(secrets []string, key string) bool {
+	return secretKey.MatchString(key) ||
+		slices.ContainsFunc(secrets, func(secret string) bool { return key == secret || strings.HasPrefix(key, secret+".") })
+}
+
+// Secrets returns the credentials among the settings, and among the variables read in their place.
+func (s *Settings) Secrets(keys []string) (found []string) {
+	texts := maps.Clone(s.fromEnv)
+	for key, value := range s.values {
+		var text string
+		if json.Unmarshal(value, &text) == nil && text != "" {
+			texts[key] = text
+		}
+	}
+	for key, text := range texts {
+		if text != "" && IsSecret(keys, key) {
+			found = append(found, text)
+		}
+		if u, err := url.Parse(text); err == nil {
+			if password, _ := u.User.Password(); password != "" {
+				found = append(found, password)
+			}
+		}
+	}
+	return found
+}
