@@ -143,7 +143,7 @@ func upgradeApplied(t *testing.T, old *testenv.Project, set string, env []string
 			}
 			result := p.Surgeon("upgrade", "--yes")
 			expect(t, result, 0, notes...)
-			if t.Log(result.Stdout); strings.Contains(result.String(), "PRIVATE KEY") {
+			if strings.Contains(result.String(), "PRIVATE KEY") {
 				t.Error("a key was printed")
 			}
 			state = p.Read(legacyStateName)
@@ -244,6 +244,21 @@ func TestUpgradeTakesSourcesFromChildModules(t *testing.T) {
 	expect(t, p.Surgeon("upgrade", "--yes", "--verify=off"), 0, "from the configuration")
 	if state := p.Read(legacyStateName); !strings.Contains(state, `"provider[\"registry.terraform.io/integrations/github\"]"`) {
 		t.Error(state)
+	}
+}
+
+func TestUpgradeVerifiesWithItsLastPlan(t *testing.T) {
+	t.Parallel()
+	old := version3("null_resource.a", `"id":"1"`)
+	p := testenv.NewProject(t, "terraform", map[string]string{"main.tf": `resource "null_resource" "a" { count = 1 }`, legacyStateName: old})
+	result := p.Surgeon("upgrade", "--yes", "--out", "new.tfstate")
+	expect(t, result, 0, "Verified")
+	// One plan shows the index to be missing, and one that all is well.
+	if plans := strings.Count(result.Stderr, "Planning"); plans != 2 {
+		t.Errorf("%d plans:\n%s", plans, result)
+	}
+	if p.Read(legacyStateName) != old || !strings.Contains(p.Read("new.tfstate"), `"index_key": 0`) {
+		t.Error("--out did not get the result")
 	}
 }
 

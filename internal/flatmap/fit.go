@@ -41,11 +41,12 @@ func (n *Node) fit(names []string, shapeAt func([]string) Shape) {
 		n.sizeKey = "%"
 	}
 	for _, child := range n.children {
-		if n.kind == block {
+		switch {
+		case n.kind == block:
 			child.fit(append(slices.Clip(names), child.key), shapeAt)
-		} else if child.kind == block {
+		case child.kind == block:
 			child.fit(names, shapeAt)
-		} else {
+		default:
 			child.fit(nil, func([]string) Shape { return Unknown })
 		}
 	}

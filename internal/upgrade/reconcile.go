@@ -50,7 +50,7 @@ func (p place) fill() (jsonspan.Value, []string, bool) {
 	case bytes.Contains(p.unknown, []byte("true")):
 	case isEmpty(p.after):
 		return p.after, []string{p.path + " is empty in the way that the provider now spells it"}, true
-	case p.defaulted || string(p.after) == "false":
+	case p.defaulted:
 		return p.after, []string{p.path + " had no value, and gets the provider's default"}, true
 	}
 	return nil, nil, false

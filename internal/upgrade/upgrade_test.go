@@ -52,7 +52,7 @@ func TestReconcileTakesOnlyDifferencesThatAreNotReal(t *testing.T) {
 	}{
 		{"a default", `null`, `null`, `"0777"`, nil, true},
 		{"a configured value", `null`, `null`, `"0777"`, configured, false},
-		{"a configured false", `null`, `null`, `false`, configured, true},
+		{"a configured false", `null`, `null`, `false`, configured, false},
 		{"a real value", `"0600"`, `"0600"`, `"0777"`, nil, false},
 		{"a value that the provider lost", `"0600"`, `null`, `"0777"`, nil, false},
 		{"a dynamic block", `[]`, `[]`, `[{"k":"v"}]`, nil, false},
@@ -76,7 +76,8 @@ func TestAFixThatRefreshOverwritesIsTakenBack(t *testing.T) {
 		typeOf(state.Objects()[0]): {1, cty.Object(map[string]cty.Type{"on": cty.Bool})},
 	}}
 	change := &tfjson.Change{Before: map[string]any{"on": nil}, After: map[string]any{"on": false}}
-	plan := &tfrun.Plan{JSON: &tfjson.Plan{}, Changes: []tfrun.Change{{Address: "x_a.b", Kind: tfrun.KindUpdate, Resource: &tfjson.ResourceChange{Change: change}}}}
+	config := &tfjson.Config{RootModule: &tfjson.ConfigModule{Resources: []*tfjson.ConfigResource{{Address: "x_a.b"}}}}
+	plan := &tfrun.Plan{JSON: &tfjson.Plan{Config: config}, Changes: []tfrun.Change{{Address: "x_a.b", Kind: tfrun.KindUpdate, Resource: &tfjson.ResourceChange{Change: change}}}}
 	for round, want := range []struct {
 		changed bool
 		notes   int
