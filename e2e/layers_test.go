@@ -16,12 +16,13 @@ var layers = [][]string{
 	{"internal/jsonspan", "internal/textenc"},
 	{"internal/flatmap", "internal/provider"},
 	{"statefile"},
-	{"diff", "internal/match"},
-	{"internal/tfrun", "internal/hcledit"},
-	{"internal/backend", "internal/secret", "internal/verify", "internal/revert"},
+	{"diff", "internal/match", "internal/salvage"},
+	{"internal/tfrun", "internal/hcledit", "internal/doctor"},
+	{"internal/backend", "internal/secret", "internal/verify", "internal/revert", "internal/inventory"},
 	{"internal/journal", "internal/render"},
 	{"internal/txn", "internal/preview", "internal/op"},
-	{"adopt", "internal/infer"},
+	{"adopt", "internal/infer", "internal/discover", "internal/checkup", "internal/upgrade", "internal/migrate"},
+	{"internal/claim"},
 	{"internal/cli"},
 	{"cmd", "e2e", "fixtures", "internal/bench", "internal/testenv"},
 }
@@ -46,6 +47,9 @@ func TestPackagesImportOnlyFromRowsAbove(t *testing.T) {
 	for line := range strings.Lines(result.Stdout) {
 		words := strings.Fields(line)
 		pkg := strings.TrimPrefix(words[0], modulePath)
+		if strings.HasSuffix(pkg, "/backendtest") { // only tests import it
+			continue
+		}
 		row, name := layerOf(pkg)
 		if row < 0 {
 			t.Errorf("%s is in no layer", pkg)

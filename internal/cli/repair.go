@@ -36,6 +36,7 @@ Exits 2 if errors remain.`,
 	}
 	flags, r := addWriteFlags(cmd), &repair{f: f}
 	r.answers.addFlags(cmd)
+	cmd.Flags().BoolVar(&r.schemas, "schemas", false, "fetch the providers' schemas if they are not cached, which needs Terraform")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error { return r.run(cmd, flags) }
 	return cmd
 }
@@ -45,6 +46,7 @@ type repair struct {
 	f       *factory
 	answers repairAnswers
 	report  repairDocument
+	schemas bool
 }
 
 func (r *repair) run(cmd *cobra.Command, flags *writeFlags) error {
@@ -99,7 +101,7 @@ func (r *repair) propose(ctx context.Context, w *write, fileExists bool) error {
 		return errNoStateAt(side.Target)
 	}
 	decide := func(finding doctor.Finding) (string, error) { return r.answers.decide(ctx, f, finding) }
-	outcome, serial, err := recovery.Repair(side.Stored, decide, f.doctorChecks(ctx, side.Target, false)...)
+	outcome, serial, err := recovery.Repair(side.Stored, decide, f.doctorChecks(ctx, side.Target, r.schemas)...)
 	if err != nil {
 		return err
 	}

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/salvage"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
@@ -28,7 +27,7 @@ func init() {
 	} {
 		Register(string(code), meaning)
 	}
-	builtin = append(builtin, Recovery{}.Check(), StateCheck(strayBytes))
+	builtin = append(builtin, Recovery{}.Check())
 }
 
 // Recovery is the bytes stage, with what lies outside the file. The zero Recovery always runs.
@@ -94,15 +93,6 @@ func (r Recovery) dilemma(reading *salvage.Reading) (Finding, []byte) {
 		finding.Cure = "No whole object is left. Fetch a copy from a backup, git or the backend's version history, and run `tfsurgeon repair --restore FILE`."
 	}
 	return finding, nil
-}
-
-// strayBytes finds the one damage to bytes that still parses.
-func strayBytes(state *statefile.State) []Finding {
-	if utf8.Valid(state.Text()) {
-		return nil
-	}
-	findings, _, _ := Recovery{}.examine(state.Text())
-	return findings
 }
 
 // Repair is the package's Repair with this stage first. It also returns the highest

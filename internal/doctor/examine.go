@@ -79,7 +79,6 @@ func Examine(data []byte, extra ...Check) *Report {
 				findings = append(findings, check(r.State)...)
 			}
 		}
-		findings = slices.DeleteFunc(findings, func(f Finding) bool { return f.Code == NotUTF8 }) // The structure stage has it.
 		r.add(stage{text: text, state: r.State, findings: findings})
 	}
 	return r
