@@ -129,7 +129,7 @@ func (r *batchResult) printFailures(out io.Writer, style render.Style, all bool)
 		if err := printRefusal(&help, render.Style{}, o.Object); err != nil {
 			return err
 		}
-		causes.add(render.Line(subject), [3]string{o.Error, help.String()})
+		causes.add(render.Line(subject), [3]string{strings.TrimSpace(o.Error), help.String()})
 	}
 	for _, cause := range causes.rows {
 		subjects, each := causes.addresses[cause], len(causes.addresses[cause])

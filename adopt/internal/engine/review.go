@@ -136,6 +136,9 @@ func (o *object) remedy(d schema.Difference) bool {
 	if !o.generated() {
 		return false
 	}
+	if o.draft.MarkDigest(d) {
+		return true
+	}
 	if o.draft.Refused(d.Path) {
 		return o.draft.Ignore(d.Path, "the provider's validation refuses the object's real value")
 	}

@@ -1,9 +1,11 @@
 package generate
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/tfsurgeon/tfsurgeon/adopt/internal/schema"
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/value"
 )
 
@@ -28,4 +30,20 @@ func (d *Draft) markMasks() {
 			d.placeholders = append(d.placeholders, placeholder{path: path})
 		}
 	}
+}
+
+var digest = regexp.MustCompile(`^[0-9a-f]{32,128}$`)
+
+// MarkDigest makes a placeholder of an argument that the provider stores as a digest.
+// The sign is that the block repeats the stored digest, and the plan has another.
+func (d *Draft) MarkDigest(difference schema.Difference) bool {
+	stored, _ := difference.Before.(string)
+	planned, _ := difference.After.(string)
+	path := difference.Path
+	if !digest.MatchString(stored) || !digest.MatchString(planned) || value.Get(d.args, path) != stored || d.standsIn(path) ||
+		!d.Ignore(path, "the provider returns only a digest of the real value") {
+		return false
+	}
+	d.placeholders = append(d.placeholders, placeholder{path: path})
+	return true
 }

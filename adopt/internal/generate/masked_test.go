@@ -1,6 +1,7 @@
 package generate
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/schema"
@@ -15,5 +16,36 @@ func TestAMaskIsNotTakenForAValue(t *testing.T) {
 	placeholders, ignored := d.Placeholders(), d.Ignored()
 	if len(placeholders) != 1 || placeholders[0].Name() != "Hidden" || len(ignored) != 1 || ignored[0].Path.Name() != "Hidden" {
 		t.Errorf("placeholders %v, ignored %v", placeholders, ignored)
+	}
+}
+
+func TestADigestIsNotTakenForAValue(t *testing.T) {
+	node := &schema.Node{Kind: schema.Object, Fields: map[string]*schema.Node{
+		"script": {Kind: schema.String, Optional: true},
+		"etag":   {Kind: schema.String, Optional: true, Computed: true},
+	}}
+	stored, script := strings.Repeat("a1", 20), value.Path{}.Key("script")
+	d := New(node, value.Object{"script": stored, "etag": stored})
+	if d.args["etag"] != nil {
+		t.Error("the block pins a checksum of content that it lacks")
+	}
+	if d.MarkDigest(schema.Difference{Path: script, Before: stored, After: "other"}) {
+		t.Error("a plan with no digest passed for hashing")
+	}
+	if !d.MarkDigest(schema.Difference{Path: script, Before: stored, After: strings.Repeat("b2", 20)}) || len(d.Placeholders()) != 1 {
+		t.Errorf("placeholders %v", d.Placeholders())
+	}
+}
+
+func TestABlockOutlivesItsWithheldSecret(t *testing.T) {
+	login := &schema.Node{Kind: schema.Object, Block: true, Optional: true, Fields: map[string]*schema.Node{
+		"header": {Kind: schema.String, Required: true},
+		"value":  {Kind: schema.String, Required: true, Sensitive: true},
+	}}
+	node := &schema.Node{Kind: schema.Object, Fields: map[string]*schema.Node{"login": login}}
+	d := New(node, value.Object{"login": value.Object{"header": "x-key", "value": ""}})
+	at := value.Path{}.Key("login")
+	if !d.withdraw(at.Key("value"), "expected length to be in the range (1 - 512)") || value.Get(d.args, at.Key("header")) != "x-key" || !d.standsIn(at.Key("value")) {
+		t.Errorf("the block is %v", d.args)
 	}
 }

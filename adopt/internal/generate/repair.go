@@ -237,11 +237,16 @@ func (d *Draft) withdraw(path value.Path, complaint string) bool {
 		d.refuse(path)
 		return true
 	}
-	if block := d.optionalAround(path); block != nil {
+	if block := d.optionalAround(path); block != nil && !d.withheld(path, block) {
 		d.refuse(block)
 		return true
 	}
 	return d.standIn(path, complaint)
+}
+
+// withheld reports whether path is a secret that the API keeps to itself, in a block that the object does use.
+func (d *Draft) withheld(path, block value.Path) bool {
+	return d.schema.SensitiveAt(path) && value.Empty(value.Get(d.real, path)) && !value.Empty(value.Get(d.real, block))
 }
 
 // nullEmptyFields turns "" into null in a list of objects, where a diagnostic cannot point any closer.

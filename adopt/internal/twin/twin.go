@@ -28,6 +28,8 @@ var (
 	location = regexp.MustCompile(`(^|_)(region|location|endpoint|host|hostname|server|address|url|uri)s?($|_|\.)`)
 	bareURL  = regexp.MustCompile(`^\w+://[^/]*/*$`)
 	absent   = regexp.MustCompile(`(?i)not ?found|nosuch[a-z]+|no such (file|entity|key|bucket|object|resource)|does ?n[o']t ?exist|(couldn't|could not|cannot|unable to) find|status ?code:? 404|empty result`)
+	// A proxy's 404 page cannot be decoded, and a refusal may add "or it does not exist".
+	unanswered = regexp.MustCompile(`(?i)deserialization failed|failed to decode|(access|permission) ?denied|not authori[sz]ed|status ?code:? 40[13]`)
 )
 
 // Of makes twins that each corrupt one of the named attributes, in that order.
@@ -100,4 +102,6 @@ func shift(c byte) byte {
 
 // SaysAbsent reports whether an error says that an object was looked for and
 // not found. A refusal or a malformed request says nothing about existence.
-func SaysAbsent(message string) bool { return absent.MatchString(message) }
+func SaysAbsent(message string) bool {
+	return absent.MatchString(message) && !unanswered.MatchString(message)
+}

@@ -31,6 +31,8 @@ func TestOnlyAbsenceIsEvidence(t *testing.T) {
 	for message, want := range map[string]bool{
 		"NoSuchEntity: policy x": true, "couldn't find resource": true, "InvalidVpcID.NotFound": true,
 		"AccessDenied": false, "unexpected format for ID": false, "dial tcp: lookup x: no such host": false,
+		"deserialization failed, unexpected header (HTTP status: 404 NOT FOUND)": false,
+		"Permission denied on the queue, or it does not exist":                   false,
 	} {
 		if SaysAbsent(message) != want {
 			t.Errorf("%s: want %v", message, want)
