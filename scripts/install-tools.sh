@@ -42,12 +42,12 @@ install_package() {
 	echo "Installing $package $version" >&2
 	rm -rf "$prefix"
 	conda=$(conda_client)
-	if [ -n "$conda" ]; then
+	if [ -n "$conda" ] && [[ $official != !* ]]; then
 		"$conda" create --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge "$package==$version" >&2 ||
 			die "conda-forge did not supply $package $version; run again, or set TFSURGEON_TOOL_SOURCE=official"
 	else
 		mkdir -p "$prefix/bin"
-		"fetch_$official" "$package" "$version" "$prefix"
+		"fetch_${official#!}" "$package" "$version" "$prefix"
 	fi
 	echo "$prefix" >"$prefix/.installed"
 }

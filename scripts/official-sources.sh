@@ -64,11 +64,39 @@ fetch_jq() {
 	install -m 755 "$3/$file" "$3/bin/jq"
 }
 
-# Go checks modules against its checksum database, and pip checks the index's hashes.
+fetch_nodejs() {
+	local archive=node-v$2-$os-${arch/amd64/x64}.tar.gz
+	download_verified "https://nodejs.org/dist/v$2" "$archive" SHASUMS256.txt "$3"
+	tar -xzf "$3/$archive" -C "$3" --strip-components=1
+}
 
-fetch_golangci() {
-	(cd "$scripts/.." && GOTOOLCHAIN=$(go env GOVERSION) GOBIN=$3/bin \
-		go install "github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$2")
+fetch_etcd() {
+	local archive=etcd-v$2-$os-$arch.tar.gz
+	download_verified "https://github.com/etcd-io/etcd/releases/download/v$2" "$archive" SHA256SUMS "$3"
+	tar -xzf "$3/$archive" -C "$3/bin" --strip-components=1
+}
+
+# Its makers publish the server for Linux only, with a bare sum beside it.
+fetch_kubernetes() {
+	local url=https://dl.k8s.io/v$2/bin/$os/$arch/kube-apiserver program=$3/bin/kube-apiserver
+	curl --fail --silent --show-error --location --retry 3 --output "$program" "$url" || die "could not download $url"
+	[ "$(sha256 "$program")" = "$(curl --fail --silent --location "$url.sha256")" ] || die "$url does not match its SHA-256; it was not installed"
+	chmod +x "$program"
+}
+
+# Go checks modules against its checksum database, and pip and npm check their index's hashes.
+
+# go_install PACKAGE@VERSION PREFIX
+go_install() {
+	(cd "$scripts/.." && GOTOOLCHAIN=$(go env GOVERSION) CGO_ENABLED=0 GOBIN=$2/bin go install "$1")
+}
+
+fetch_golangci() { go_install "github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$2" "$3"; }
+
+fetch_fsouza() { go_install "github.com/fsouza/$1@v$2" "$3"; }
+
+fetch_npm() {
+	PATH=$tools/bin:$PATH npm install --global --prefix "$3" --ignore-scripts --no-audit --no-fund --no-update-notifier --loglevel=error "$1@$2" >&2
 }
 
 fetch_moto() {
