@@ -121,7 +121,9 @@ func (s *secrets) ownsSecret(path value.Path, v any) bool {
 		return true
 	}
 	text, ok := v.(string)
-	return ok && (secret.Name(path.Name()) || s.scrub(text) != text || buried.In(text))
+	// An ARN says where a secret is kept, and is worth a reference.
+	named := secret.Name(path.Name()) && !strings.HasPrefix(text, "arn:")
+	return ok && (named || s.scrub(text) != text || buried.In(text))
 }
 
 func (s *secrets) scrub(text string) string {

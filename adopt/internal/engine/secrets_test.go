@@ -42,3 +42,11 @@ func TestAValueIsSecretByTheNameBesideIt(t *testing.T) {
 		t.Errorf("the secrets are %q", s.texts)
 	}
 }
+
+func TestAnARNIsNoSecretByNameAlone(t *testing.T) {
+	var s secrets
+	at := value.Path{}.Key("encryption_key")
+	if s.holds(at, "arn:aws:kms:us-east-1:123456789012:key/1") || !s.holds(at, "hunter2") {
+		t.Error("only the key itself is a secret")
+	}
+}
