@@ -3,7 +3,6 @@ package checkup
 import (
 	"context"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"runtime"
 	"slices"
@@ -99,8 +98,6 @@ func trackedByGit(ctx context.Context, dir string, names []string) []string {
 	if len(names) == 0 {
 		return nil
 	}
-	// A repository's own configuration could name a program as its file monitor.
-	args := []string{"-c", "core.fsmonitor=", "--literal-pathspecs", "-C", dir, "ls-files", "-z", "--"}
-	output, _ := exec.CommandContext(ctx, "git", append(args, names...)...).Output()
+	output := git(ctx, dir, append([]string{"ls-files", "-z", "--"}, names...)...)
 	return strings.Split(string(output), "\x00")
 }

@@ -25,6 +25,7 @@ type binding struct {
 
 func (s Setting) providers(state *statefile.State) (findings []doctor.Finding) {
 	var config *hcledit.Config
+	var moves *mover
 	var order []binding
 	bound, settled := map[binding][]statefile.Addr{}, map[string]bool{}
 	var previous statefile.Addr
@@ -34,7 +35,6 @@ func (s Setting) providers(state *statefile.State) (findings []doctor.Finding) {
 		if resource == previous || resource.Mode != statefile.Managed || settled[o.Provider()] {
 			continue
 		}
-		previous = resource
 		// The root's default configuration always exists, if only as an empty one.
 		stored, err := provider.Parse(o.Provider())
 		if err != nil || stored.IsLegacy() || stored.Module == "" && stored.Alias == "" {
@@ -45,15 +45,24 @@ func (s Setting) providers(state *statefile.State) (findings []doctor.Finding) {
 			if config, err = hcledit.Load(s.RootDir, tfrun.BelongsToOpenTofu(s.RootDir)); err != nil {
 				return []doctor.Finding{providersNotChecked(o.Provider(), err)}
 			}
+			moves = &mover{config, map[*hcledit.Module][]hcledit.Move{}}
 		}
 		b, gone, err := bindingOf(config, resource, stored)
+		rehomed := false
+		if gone {
+			rehomed, err = moves.rehomed(o.Addr())
+		}
 		if err != nil {
 			findings = append(findings, providersNotChecked(o.Provider(), err))
 		}
-		if !gone {
+		if !gone || err != nil {
 			settled[o.Provider()] = true
 			continue
 		}
+		if rehomed {
+			continue
+		}
+		previous = resource
 		if bound[b] == nil {
 			order = append(order, b)
 		}
@@ -137,7 +146,7 @@ func (s Setting) providerGone(b binding, resources []statefile.Addr) doctor.Find
 		s.command("replace-provider", b.from.String(), fallback.String())
 	if !b.declared {
 		finding.Severity = doctor.Error
-		finding.Explanation += `With no resource block either, a plan fails with "Provider configuration not present", unless a moved block leads to one.`
+		finding.Explanation += `With no resource block either, a plan fails with "Provider configuration not present".`
 		return finding
 	}
 	finding.Explanation += "Plans go by the resource block for now, and will fail once that is deleted."

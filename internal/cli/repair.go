@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/backend/locate"
+	"github.com/tfsurgeon/tfsurgeon/internal/checkup"
 	"github.com/tfsurgeon/tfsurgeon/internal/doctor"
 	"github.com/tfsurgeon/tfsurgeon/internal/jsonspan"
 	"github.com/tfsurgeon/tfsurgeon/internal/salvage"
@@ -62,9 +63,7 @@ func (r *repair) run(cmd *cobra.Command, flags *writeFlags) error {
 	if r.report.Settled, err = f.settleUnfinished(cmd, flags, target); err != nil {
 		return err
 	}
-	if len(r.report.Settled) == 0 {
-		fmt.Fprintln(f.screen(), "No transaction is unfinished.")
-	} else if flags.dryRun {
+	if len(r.report.Settled) > 0 && flags.dryRun {
 		return f.result(r.report) // what there is to cure shows only once it is settled
 	}
 	// A root module reads zero bytes as no state, and the lock creates the file, so look first.
@@ -88,6 +87,7 @@ func (r *repair) propose(ctx context.Context, w *write, fileExists bool) error {
 		stored = nil
 	}
 	recovery := doctor.Recovery{Overruled: r.answers.overrules, Backups: sync.OnceValue(func() []salvage.Backup { return f.backups(side.Target) })}
+	recovery.Merge = checkup.GitMerge(ctx, side.Target.Store.Location())
 	if r.answers.restore != nil {
 		if err := r.answers.checkRestore(side.Stored); err != nil {
 			return err
@@ -116,6 +116,9 @@ func (r *repair) propose(ctx context.Context, w *write, fileExists bool) error {
 		if r.report.hasErrors() {
 			fmt.Fprintln(w.screen(), nothingWritten)
 			return errFindings
+		}
+		if len(r.report.Remaining)+len(r.report.Settled) == 0 {
+			fmt.Fprintln(w.screen(), "No transaction is unfinished.")
 		}
 		return nil
 	}

@@ -36,6 +36,8 @@ type Recovery struct {
 	Backups func() []salvage.Backup
 	// Overruled reports that someone wants to pick an option even where one loses nothing.
 	Overruled func(Code) bool
+	// Merge may be nil.
+	Merge salvage.Merge
 }
 
 // Check returns the stage as a check for Examine.
@@ -48,7 +50,7 @@ func (r Recovery) Check() ByteCheck {
 
 // examine also returns the highest serial that it met.
 func (r Recovery) examine(data []byte) (findings []Finding, text []byte, serial uint64) {
-	reading, err := salvage.Read(data)
+	reading, err := salvage.ReadMerged(data, r.Merge)
 	if problem, ok := errors.AsType[*statefile.ParseError](err); ok {
 		return []Finding{unreadable(problem)}, nil, 0
 	}
@@ -91,6 +93,9 @@ func (r Recovery) dilemma(reading *salvage.Reading) (Finding, []byte) {
 	finding.Cure = "Choose what to keep, or name another copy with `tfsurgeon repair --restore FILE`."
 	if len(finding.Options) == 0 {
 		finding.Cure = "No whole object is left. Fetch a copy from a backup, git or the backend's version history, and run `tfsurgeon repair --restore FILE`."
+	}
+	if reading.Dilemma.Code == salvage.BrokenJSON && reading.Dilemma.Line > 1 {
+		finding.Cure = "If this is a slip of a hand edit, correct it in an editor, which loses nothing. " + finding.Cure
 	}
 	return finding, nil
 }

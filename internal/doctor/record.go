@@ -87,10 +87,38 @@ func (w *walker) oddField(s *shape, recordStart int, key jsonspan.Span) int {
 			safe("Rename it to "+strconv.Quote(name)+".", setString(key, name))
 		return i
 	}
-	if w.strict {
+	if holdsObject(jsonspan.Value(w.text[w.cursor.Offset():]), strayDepth) {
+		w.report(StrayObjects, Warning, key, "the unknown field %q holds objects, which Terraform does not see and drops at its next write", spelt).
+			Cure = "Move them to their place by hand, or remove the field if they are to be forgotten."
+	} else if w.strict {
 		w.report(UnknownField, Warning, key, "Terraform would drop the unknown field %q", spelt).Cure = "Remove it."
 	}
 	return -1
+}
+
+// strayDepth reaches from a list of resources to an instance.
+const strayDepth = 4
+
+// holdsObject reports a value that is, or contains, the record of an object in any format version.
+func holdsObject(value jsonspan.Value, depth int) bool {
+	if depth < 0 {
+		return false
+	}
+	switch value.Kind() {
+	case objectKind:
+		for name, member := range value.Members() {
+			if slices.Contains([]string{"attributes", "attributes_flat", "primary"}, name) && member.Key("id") != nil || holdsObject(member, depth-1) {
+				return true
+			}
+		}
+	case arrayKind:
+		for element := range value.Elements() {
+			if holdsObject(element, depth-1) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // lacks reports whether the record at start has no such field, or only an empty collection.

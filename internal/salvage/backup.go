@@ -2,6 +2,7 @@ package salvage
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
@@ -46,36 +47,43 @@ func (r *Reading) Offer(b Backup) {
 	r.Serial = max(r.Serial, b.State.Serial())
 
 	var combined []Option
+	var onlyFile, changed []string
+	var sole *statefile.State
+	compared := 0
 	for i, option := range r.Dilemma.Options {
 		state, err := statefile.Parse(option.Text)
 		if err != nil {
 			continue
 		}
-		onlyFile, onlyBackup, changed := absent(state, b.State), absent(b.State, state), []string{}
+		sole, compared = state, compared+1
+		onlyFile = append(onlyFile, absent(state, b.State)...)
 		for _, o := range state.Objects() {
 			if other := b.State.Object(o.Ref()); other != nil && !same(o, other) {
 				changed = append(changed, o.Ref().String())
 			}
 		}
-		r.Dilemma.Options[i].Summary += clause("only the backup has", onlyBackup)
-		if i > 0 {
-			continue
-		}
-		restore.Summary += clause("only the damaged file has", onlyFile) + clause("the two differ on", changed)
-		if len(onlyFile)+len(changed) == 0 {
-			restore.Summary += "; it has every whole object of the damaged file"
-			continue
-		}
-		newer, older := &document{title: "the file's whole objects", state: state}, backup
+		r.Dilemma.Options[i].Summary += clause("only the backup has", absent(b.State, state))
+	}
+	restore.Summary += clause("only the damaged file has", distinct(onlyFile)) + clause("the two differ on", distinct(changed))
+	switch {
+	case compared < len(r.Dilemma.Options):
+		restore.Summary += "; part of the damaged file could not be compared with it"
+	case compared == 0:
+	case len(onlyFile)+len(changed) == 0:
+		restore.Summary += "; it has every whole object of the damaged file"
+	case compared == 1: // with several readings, combining one would drop the others unsaid
+		newer, older := &document{title: "the file's whole objects", state: sole}, backup
 		if backup.serial() > newer.serial() {
 			newer, older = older, newer
 		}
-		if u := join(newer, []*document{older}, true); u != nil && len(u.added) > 0 && state.Lineage() == b.State.Lineage() {
+		if u := join(newer, []*document{older}, true); u != nil && len(u.added) > 0 && sole.Lineage() == b.State.Lineage() {
 			combined = []Option{{Combine, u.summary(newer) + "; what is in neither is missing", u.text}}
 		}
 	}
 	r.Dilemma.Options = append(append(r.Dilemma.Options, restore), combined...)
 }
+
+func distinct(names []string) []string { return slices.Compact(slices.Sorted(slices.Values(names))) }
 
 func absent(from, in *statefile.State) (refs []string) {
 	for _, o := range from.Objects() {

@@ -59,6 +59,6 @@ func (r *Reading) readConflict(ours, theirs []byte, line int) error {
 		}
 		documents, remains = append(documents, found.documents...), append(remains, found.remains...)
 	}
-	r.reconcile(Fault{Code: GitConflict, Line: line, Message: "the file holds git conflict markers"}, documents, remains)
+	r.reconcileSides(documents, remains, line)
 	return nil
 }

@@ -76,16 +76,21 @@ type Reading struct {
 	// Serial is the highest one legible, and Lineage the first. They are read only from damaged bytes.
 	Serial  uint64
 	Lineage string
+
+	merge Merge
 }
 
 // Read examines stored bytes. It returns a *statefile.ParseError for input past a
 // limit, and for a file that is something other than a damaged state.
-func Read(data []byte) (*Reading, error) {
+func Read(data []byte) (*Reading, error) { return ReadMerged(data, nil) }
+
+// ReadMerged is Read for a file that git may be merging. merge, which may be nil, is called only for a conflict.
+func ReadMerged(data []byte, merge Merge) (*Reading, error) {
 	text, undone, streamErr := textenc.Decode(data)
 	if errors.Is(streamErr, textenc.ErrTooLarge) {
 		return nil, &statefile.ParseError{Problem: statefile.TooLarge, Message: "the file is " + streamErr.Error()}
 	}
-	r := &Reading{}
+	r := &Reading{merge: merge}
 	if undone != "" {
 		r.note(Encoding, 0, "the file is stored as "+undone+", and Terraform reads only plain UTF-8", "store it as plain UTF-8")
 	}

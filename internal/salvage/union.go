@@ -3,6 +3,7 @@ package salvage
 import (
 	"fmt"
 
+	"github.com/tfsurgeon/tfsurgeon/internal/jsonspan"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
@@ -11,6 +12,8 @@ type union struct {
 	text []byte
 	// dropped collide with an object that is kept. older are earlier records of one.
 	added, dropped, older []string
+	// outputs are those that another state gives a different value.
+	outputs []string
 }
 
 type identity struct{ resourceType, provider, id string }
@@ -23,9 +26,9 @@ func join(base *document, others []*document, inSequence bool) *union {
 	if err != nil {
 		return nil
 	}
-	u, outputs := &union{}, map[string]bool{}
+	u, outputs := &union{}, map[string][]byte{}
 	for _, output := range base.state.Outputs() {
-		outputs[output.Name] = true
+		outputs[output.Name] = output.Value
 	}
 	for _, other := range others {
 		if other == base {
@@ -55,10 +58,16 @@ func join(base *document, others []*document, inSequence bool) *union {
 			}
 		}
 		for _, output := range other.state.Outputs() {
-			if !outputs[output.Name] && other.state.Version() == base.state.Version() && editor.SetOutput(output) != nil {
+			if kept, has := outputs[output.Name]; has {
+				if !jsonspan.Equal(jsonspan.Value(kept), jsonspan.Value(output.Value)) {
+					u.outputs = append(u.outputs, "output."+output.Name+" of "+other.title)
+				}
+				continue
+			}
+			if other.state.Version() == base.state.Version() && editor.SetOutput(output) != nil {
 				return nil
 			}
-			outputs[output.Name] = true
+			outputs[output.Name] = output.Value
 		}
 	}
 	if u.text, err = editor.Bytes(); err != nil {
@@ -76,8 +85,5 @@ func (u *union) summary(base *document) string {
 }
 
 func (u *union) superseded() string {
-	if len(u.older) == 0 {
-		return ""
-	}
-	return "; the later record is kept of " + some(u.older)
+	return clause("the later record is kept of", u.older) + clause("drop the differing value of", u.outputs)
 }
