@@ -27,7 +27,13 @@ type CommitError struct {
 	Outcome string
 }
 
-func (e *CommitError) Error() string { return e.Err.Error() + "; " + e.Outcome }
+func (e *CommitError) Error() string {
+	if e.Outcome == nothingWritten && errors.As(e.Err, new(*backend.LockedError)) {
+		return e.Err.Error() // which says so itself
+	}
+	return e.Err.Error() + "; " + e.Outcome
+}
+
 func (e *CommitError) Unwrap() error { return e.Err }
 
 const (
@@ -50,6 +56,9 @@ func (t *Txn) Commit(ctx context.Context, opts CommitOptions) (*journal.Record, 
 		return nil, &CommitError{Err: err, Outcome: nothingWritten}
 	}
 	r := t.record(opts)
+	if err := t.seal(ctx, r); err != nil {
+		return nil, &CommitError{Err: err, Outcome: nothingWritten}
+	}
 	if err := t.opts.Journal.Start(ctx, r); err != nil {
 		return nil, &CommitError{
 			Err:     fmt.Errorf("cannot keep a backup: %w", err),
@@ -66,7 +75,12 @@ func (t *Txn) Commit(ctx context.Context, opts CommitOptions) (*journal.Record, 
 	if untouched, err := t.write(ctx); err != nil {
 		return t.salvage(ctx, r, err, untouched)
 	}
-	if err := t.opts.Journal.Finish(ctx, r, journal.Committed, ""); err != nil {
+	for i, side := range t.Sides {
+		if side.Candidate != nil {
+			r.States[i].SerialAfter = side.Candidate.Serial() // as read back
+		}
+	}
+	if err := t.opts.Journal.Finish(ctx, r, journal.Committed, noteEncrypted(t.opts.Journal, r, t.Sides)); err != nil {
 		return nil, &CommitError{
 			Err: fmt.Errorf("cannot finish the journal's record: %w", err), Record: r,
 			Outcome: fmt.Sprintf("the whole change was written and read back, so do not repeat it. `tfsurgeon repair` closes transaction %s", r.ID),
@@ -148,11 +162,11 @@ func (t *Txn) write(ctx context.Context) (untouched bool, err error) {
 
 // store writes data and reads it back. It reports whether the backend refused to start.
 func (s *Side) store(ctx context.Context, data []byte) (refused bool, err error) {
-	if err := fault.Run(ctx, fault.Step{Name: "txn.write", Do: func() error { return s.session.Write(ctx, data) }}); err != nil {
-		return errors.Is(err, backend.ErrChanged), err
+	if err := fault.Run(ctx, fault.Step{Name: "txn.write", Do: func() error { return s.write(ctx, data) }}); err != nil {
+		return errors.Is(err, backend.ErrChanged) || errors.As(err, new(*backend.LockedError)), err
 	}
 	return false, fault.Run(ctx, fault.Step{Name: "txn.readback", Do: func() error {
-		same, err := backend.Holds(ctx, s.session, data)
+		same, err := s.readBack(ctx, data)
 		if err == nil && !same {
 			err = fmt.Errorf("%s does not hold what was just written to it", s.location())
 		}
@@ -192,7 +206,7 @@ func (t *Txn) salvage(ctx context.Context, r *journal.Record, cause error, untou
 
 // surveyAgain reads every side afresh, and leaves their Stored bytes alone.
 func (t *Txn) surveyAgain(ctx context.Context, r *journal.Record) (survey, error) {
-	return takeSurvey(t.opts.Journal, r, func(location string) ([]byte, error) {
+	return t.takeSurvey(r, func(location string) ([]byte, error) {
 		var now Side
 		err := now.read(ctx, t.side(location).session.Read)
 		return now.content(), err

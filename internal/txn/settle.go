@@ -87,7 +87,7 @@ func (t *Txn) settlePending(ctx context.Context) error {
 
 func (t *Txn) settle(ctx context.Context, r *journal.Record, repair bool) (Settlement, error) {
 	j := t.opts.Journal
-	found, err := takeSurvey(j, r, func(location string) ([]byte, error) {
+	found, err := t.takeSurvey(r, func(location string) ([]byte, error) {
 		side := t.side(location)
 		if side == nil {
 			return nil, fmt.Errorf("%s has become a link to another file", location)
@@ -140,7 +140,7 @@ func (t *Txn) repair(ctx context.Context, r *journal.Record, found survey) (done
 		if f.holds != holdsTorn && (f.holds != holdsOld || result == holdsOld) {
 			continue
 		}
-		data, err := t.opts.Journal.Load(r, source)
+		data, err := t.load(r, f.state, source)
 		if err == nil {
 			_, err = t.side(f.state.Location).store(ctx, data)
 		}

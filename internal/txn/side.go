@@ -23,12 +23,15 @@ type Side struct {
 	// Files are the proposed changes to other files, without those that change nothing.
 	Files []FileChange
 
-	session   backend.Session
-	state     *statefile.State
-	stateErr  error
-	exception string
-	damaged   []byte        // proposed in place of a Candidate, by an undo
-	planner   *tfrun.Runner // the one that verified the proposal
+	opts        Options
+	interrupted <-chan struct{}
+	session     backend.Session
+	rewriter    backend.Rewriter // the session, if it is one
+	state       *statefile.State
+	stateErr    error
+	exception   string
+	damaged     []byte        // proposed in place of a Candidate, by an undo
+	planner     *tfrun.Runner // the one that verified the proposal
 }
 
 // Proposal is what a side should hold after Commit.
@@ -94,6 +97,9 @@ func (s *Side) proposed() []byte {
 func (s *Side) Propose(p Proposal) error {
 	s.Candidate, s.Files, s.exception, s.damaged = nil, nil, "", nil
 	candidate, err := s.admit(p)
+	if err == nil {
+		candidate, err = s.asStored(candidate)
+	}
 	if err != nil {
 		return err
 	}

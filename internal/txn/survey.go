@@ -27,7 +27,7 @@ type finding struct {
 // survey has a finding for each state that a transaction set out to write.
 type survey []finding
 
-func takeSurvey(j *journal.Journal, r *journal.Record, read func(location string) ([]byte, error)) (survey, error) {
+func (t *Txn) takeSurvey(r *journal.Record, read func(location string) ([]byte, error)) (survey, error) {
 	var s survey
 	for _, state := range r.States {
 		if state.After == nil {
@@ -37,7 +37,7 @@ func takeSurvey(j *journal.Journal, r *journal.Record, read func(location string
 		if err != nil {
 			return nil, err
 		}
-		holds, err := classify(j, r, state, stored)
+		holds, err := t.classify(r, state, stored)
 		if err != nil {
 			return nil, err
 		}
@@ -46,7 +46,11 @@ func takeSurvey(j *journal.Journal, r *journal.Record, read func(location string
 	return s, nil
 }
 
-func classify(j *journal.Journal, r *journal.Record, state journal.State, stored []byte) (holding, error) {
+func (t *Txn) classify(r *journal.Record, state journal.State, stored []byte) (holding, error) {
+	if t.side(state.Location).rewriter != nil {
+		return t.classifyRewritten(r, state, stored)
+	}
+	j := t.Journal()
 	if same, err := j.Equal(r, state.After, stored); same || err != nil {
 		return holdsNew, err
 	}

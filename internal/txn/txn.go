@@ -63,7 +63,7 @@ func open(ctx context.Context, opts Options, targets []locate.Target) (*Txn, err
 		if location := target.Store.Location(); t.side(location) != nil {
 			return nil, fmt.Errorf("%s is named twice, but the states must differ; nothing was written", location)
 		}
-		t.Sides = append(t.Sides, &Side{Target: target})
+		t.Sides = append(t.Sides, &Side{Target: target, opts: opts, interrupted: ctx.Done()})
 	}
 	// One order for everyone, so that two transactions never wait for each other.
 	ordered := slices.SortedFunc(slices.Values(t.Sides), func(a, b *Side) int { return strings.Compare(a.location(), b.location()) })
@@ -76,6 +76,9 @@ func open(ctx context.Context, opts Options, targets []locate.Target) (*Txn, err
 }
 
 func (t *Txn) take(ctx context.Context, side *Side) error {
+	if taken, err := side.takeBridged(ctx); taken {
+		return err
+	}
 	if t.opts.DryRun {
 		return side.read(ctx, side.Target.Store.Read)
 	}

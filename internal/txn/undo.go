@@ -99,8 +99,8 @@ func (t *Txn) reverted(r *journal.Record, state journal.State, side *Side, undo 
 		undo.whole[side], undo.former[side] = true, side.content()
 		return p, nil
 	}
-	beforeBytes, beforeErr := t.Journal().Load(r, state.Before)
-	afterBytes, afterErr := t.Journal().Load(r, state.After)
+	beforeBytes, beforeErr := t.load(r, state, state.Before)
+	afterBytes, afterErr := t.load(r, state, state.After)
 	current, currentErr := side.State()
 	if err := errors.Join(beforeErr, afterErr); err != nil {
 		return p, err
@@ -112,13 +112,15 @@ func (t *Txn) reverted(r *journal.Record, state journal.State, side *Side, undo 
 		return undo.leaveDamage(side, beforeBytes)
 	}
 	after := current
-	if !bytes.Equal(afterBytes, side.Stored) {
+	if !side.same(afterBytes, side.Stored) {
 		if after, err = statefile.Parse(afterBytes); err != nil {
 			return p, fmt.Errorf("%w: it no longer holds the damaged bytes that were stored then", revert.ErrMovedOn)
 		}
 	}
 	before, err := formerState(beforeBytes, after)
-	if err != nil {
+	if err != nil && side.rewriter != nil {
+		return p, err
+	} else if err != nil {
 		// Damaged bytes cannot be reverted object by object, so nothing but the serial may have changed.
 		if _, whole, _ := revert.State(after, after, current); !whole {
 			return p, fmt.Errorf("%w, and the state before cannot be read (%w), so storing it again would lose the later writes. Undo those first; its bytes are in %s",

@@ -1,0 +1,58 @@
+package bridge
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"strings"
+	"time"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/backend"
+	"github.com/tfsurgeon/tfsurgeon/internal/tfrun"
+)
+
+var (
+	lockField = regexp.MustCompile(`(?m)^ +(ID|Path|Operation|Who|Version|Created|Info): *(.*)$`)
+	// Terraform words every failure to lock alike, denied access included. Only these mean that someone holds it.
+	heldLock = regexp.MustCompile(`(?i)already\s+locked|resource\s+temporarily\s+unavailable|ConditionalCheckFailed|OTSConditionCheckFail|PreconditionFailed|TagDuplicate`)
+	outdated = regexp.MustCompile(`cannot\s+(import\s+state\s+with|overwrite\s+existing\s+state\s+with)\s+(serial|lineage)`)
+)
+
+// explain turns Terraform's refusals into the errors that every backend gives.
+func (s *store) explain(err error) error {
+	failure, ok := errors.AsType[*tfrun.RemoteError](err)
+	if !ok {
+		return err
+	}
+	switch output := failure.Output; {
+	case strings.Contains(output, "Error releasing the state lock"):
+	case strings.Contains(output, "acquiring the state lock") || strings.Contains(output, "failed to lock"):
+		holder := lockHolder(output)
+		// These backends print the caller's own details in place of the holder's.
+		if holder != nil && holder.Who == backend.Who() && strings.Contains(holder.Operation, "state-push") && strings.Contains(strings.ToLower(output), "workspace") {
+			holder = nil
+		}
+		if holder != nil || heldLock.MatchString(output) {
+			return &backend.LockedError{Location: s.location, Holder: holder}
+		}
+	case outdated.MatchString(output):
+		return fmt.Errorf("%s: %w", s.location, backend.ErrChanged)
+	}
+	return fmt.Errorf("%s: %w", s.location, err)
+}
+
+func lockHolder(output string) *backend.LockInfo {
+	_, info, _ := strings.Cut(output, "Lock Info:")
+	fields := map[string]string{}
+	for _, m := range lockField.FindAllStringSubmatch(info, -1) {
+		fields[m[1]] = strings.TrimSpace(m[2])
+	}
+	if fields["ID"] == "" {
+		return nil
+	}
+	created, _ := time.Parse("2006-01-02 15:04:05.999999999 -0700 MST", fields["Created"])
+	return &backend.LockInfo{
+		ID: fields["ID"], Path: fields["Path"], Operation: fields["Operation"], Who: fields["Who"],
+		Version: fields["Version"], Info: fields["Info"], Created: created,
+	}
+}

@@ -1,0 +1,125 @@
+package bridge
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/backend"
+	"github.com/tfsurgeon/tfsurgeon/statefile"
+)
+
+// session stands in for a held lock. What keeps it from losing another's write is that Terraform,
+// under its own lock, refuses a serial that is not above the stored one: so exactly serial + 1 is pushed.
+type session struct {
+	*store
+	last *statefile.State // as last pulled; nil for no state
+	// mayStore is true once it is known that a push would not undo the encryption.
+	mayStore bool
+}
+
+func (s *session) Read(ctx context.Context) ([]byte, error) {
+	state, err := s.pullIfAny(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if s.last = state; state == nil {
+		return nil, backend.ErrNoState
+	}
+	return state.Bytes(), nil
+}
+
+// Holds implements backend.Comparer, by objects.
+func (s *session) Holds(ctx context.Context, data []byte) (bool, error) {
+	state, err := s.pullIfAny(ctx)
+	if err != nil || state == nil || len(data) == 0 {
+		return err == nil && state == nil && len(data) == 0, err
+	}
+	return s.Same(state.Bytes(), data), nil
+}
+
+func (s *session) Unlock(context.Context) error { return nil }
+
+// step is what a push adds to the serial that it is given.
+func (s *session) step() uint64 {
+	if s.module.Local {
+		return 2 // OpenTofu's local backend counts the write and its persisting.
+	}
+	return 1
+}
+
+// Expect implements backend.Rewriter.
+func (s *session) Expect(data []byte) ([]byte, error) {
+	state, serial, err := s.admit(data)
+	if err != nil {
+		return nil, err
+	}
+	return WithSerial(state, serial+s.step())
+}
+
+// admit returns the serial to push data with.
+func (s *session) admit(data []byte) (state *statefile.State, serial uint64, err error) {
+	if state, err = statefile.Parse(data); err != nil {
+		return nil, 0, fmt.Errorf("`state push` takes only a state that parses: %w", err)
+	}
+	switch last := s.last; {
+	case state.Lineage() == "":
+		err = errors.New("it has no lineage, so `state push` would skip its checks")
+	case state.Version() != 4 && (last == nil || last.Version() != state.Version()):
+		err = fmt.Errorf("`state push` would convert its format version %d; run `tfsurgeon upgrade` on the file first", state.Version())
+	case last == nil || isEmpty(last) && last.Lineage() != state.Lineage():
+		serial = max(state.Serial(), s.step()+1) - s.step()
+	case last.Lineage() != state.Lineage():
+		err = errors.New("replacing a state of another lineage takes `state push -force`, which could overwrite someone's apply")
+	case state.Serial() > last.Serial()+1+s.step():
+		err = fmt.Errorf("through `state push` the serial can only go from %d to %d, not to %d: a leap could overwrite someone's apply",
+			last.Serial(), last.Serial()+1+s.step(), state.Serial())
+	default:
+		serial = last.Serial() + 1
+	}
+	return state, serial, err
+}
+
+func (s *session) Write(ctx context.Context, data []byte) error {
+	state, serial, err := s.admit(data)
+	if err != nil {
+		return err
+	}
+	pushed, err := WithSerial(state, serial)
+	if err != nil {
+		return err
+	}
+	if !s.mayStore {
+		if _, err := s.encrypt(ctx, pushed); err != nil {
+			return err
+		}
+	}
+	// Terraform accepts any push over a state that a destroy has emptied, so its own check is not enough.
+	if now, err := s.pullIfAny(ctx); err != nil {
+		return err
+	} else if !identical(now, s.last) {
+		return fmt.Errorf("%s: %w", s.location, backend.ErrChanged)
+	}
+	if err := s.remote.Push(ctx, pushed, false); err != nil {
+		return s.explain(err)
+	}
+	stored, err := s.pushedState(ctx)
+	if err == nil && s.last == nil && stored != nil && stored.Lineage() != state.Lineage() && stored.Serial() <= 1 && sameContent(stored, state) {
+		// A first push gets a new lineage. This state is the one that we have just created.
+		if err = s.remote.Push(ctx, pushed, true); err == nil {
+			stored, err = s.pushedState(ctx)
+		}
+	}
+	if err != nil { // Not wrapped: a lock met now must not read as "nothing was written".
+		return fmt.Errorf("the push to %s succeeded, but what followed did not: %s", s.location, err.Error())
+	}
+	if stored != nil && sameContent(stored, state) {
+		s.last = stored
+	}
+	return nil
+}
+
+func (s *session) pushedState(ctx context.Context) (*statefile.State, error) {
+	s.listed.Store(true)
+	return s.pullIfAny(ctx)
+}

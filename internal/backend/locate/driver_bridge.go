@@ -1,0 +1,80 @@
+package locate
+
+import (
+	"errors"
+	"fmt"
+	"net/url"
+	"path/filepath"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/backend"
+	bridging "github.com/tfsurgeon/tfsurgeon/internal/backend/bridge"
+	"github.com/tfsurgeon/tfsurgeon/internal/tfrun"
+)
+
+func init() { bridge, reroute = openBridge, rerouteEncrypted }
+
+func openBridge(dir, backendType, workspace string, opts Options, cause error) (Target, error) {
+	rec, err := readRecord(dataDir(dir))
+	if err != nil {
+		return Target{}, err
+	} else if rec == nil {
+		return Target{}, undecided(dir, fmt.Sprintf("its %q backend is not initialised", backendType))
+	}
+	module := &bridging.Module{
+		Root: tfrun.Root{Dir: dir, Binary: opts.Terraform}, Reason: cause.Error(),
+		Location: func(workspace string) string { return bridgedLocation(dir, rec, workspace) },
+	}
+	if errors.Is(cause, ErrUnsupported) {
+		module.Reason = fmt.Sprintf("tfsurgeon has no driver for the %s backend", backendType)
+	}
+	if tfrun.EncryptsState(dir) {
+		if tofu := module.Root.PreferOpenTofu(); !isTerraform(tofu, opts) {
+			module.Root, module.Encrypted = tofu, true
+		}
+	}
+	if err := workspaceExists(workspace, "--workspace, TF_WORKSPACE or the directory", dir, opts, module); err != nil {
+		return Target{}, err
+	}
+	store, err := module.Store(workspace)
+	return Target{Store: store, Workspaces: module}, err
+}
+
+// rerouteEncrypted leaves a state to OpenTofu if that is told how to encrypt it.
+func rerouteEncrypted(dir string, target Target, opts Options) (Target, error) {
+	if !tfrun.EncryptsState(dir) {
+		return target, nil
+	}
+	root := tfrun.Root{Dir: dir, Binary: opts.Terraform}.PreferOpenTofu()
+	if isTerraform(root, opts) {
+		return target, nil // It ignores TF_ENCRYPTION and .tofu files. An encrypted state is refused when read.
+	}
+	module := &bridging.Module{
+		Root: root, Reason: "OpenTofu encrypts it", Encrypted: true, Local: target.Type == localType, Native: target.Workspaces,
+	}
+	var err error
+	target.Workspaces = module
+	target.Store, err = module.Store(target.Workspace)
+	return target, err
+}
+
+func isTerraform(root tfrun.Root, opts Options) bool {
+	binary, err := tfrun.NewRemote(root).Binary(opts.context())
+	return err == nil && !binary.OpenTofu
+}
+
+// placeSettings tell apart the states that one directory can be initialised for. None is a credential.
+var placeSettings = []string{"bucket", "container_name", "prefix", "key", "path", "schema_name", "namespace", "secret_suffix", "organization", "workspaces.name"}
+
+// bridgedLocation includes the directory, without which the state cannot be reached.
+func bridgedLocation(dir string, rec *record, workspace string) string {
+	s, query := backend.NewSettings(rec.Config), url.Values{}
+	for _, key := range placeSettings {
+		if value := s.Text(key); value != "" {
+			query.Set(key, value)
+		}
+	}
+	if workspace != backend.DefaultWorkspace {
+		query.Set("workspace", workspace)
+	}
+	return (&url.URL{Scheme: "bridge", Host: rec.Type, Path: filepath.ToSlash(dir), RawQuery: query.Encode()}).String()
+}
