@@ -1,0 +1,104 @@
+package s3
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"net/url"
+	"time"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	awshttp "github.com/aws/aws-sdk-go-v2/aws/transport/http"
+	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
+	"github.com/aws/aws-sdk-go-v2/service/s3"
+	"golang.org/x/net/http/httpproxy"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/backend"
+)
+
+// network is the way to the servers.
+type network struct {
+	proxies  httpproxy.Config
+	caBundle string
+	insecure bool
+	// patience is how long a connection may be silent. A whole request has no limit, since states can be large.
+	patience time.Duration
+}
+
+func (n *network) read(s *backend.Settings) error {
+	n.patience, n.insecure = 20*time.Second, s.Bool("insecure", false)
+	n.caBundle = filePath(s, s.Text("custom_ca_bundle"))
+	n.proxies = *httpproxy.FromEnvironment()
+	for key, value := range map[string]*string{"http_proxy": &n.proxies.HTTPProxy, "https_proxy": &n.proxies.HTTPSProxy, "no_proxy": &n.proxies.NoProxy} {
+		if !s.Has(key) {
+			continue
+		}
+		*value = s.Text(key)
+		// The proxy library would go direct instead.
+		if _, err := url.Parse(*value); key != "no_proxy" && err != nil {
+			if _, err := url.Parse("http://" + *value); err != nil {
+				return fmt.Errorf("%s must be a URL", key)
+			}
+		}
+	}
+	if !s.Has("https_proxy") { // in Terraform, http_proxy serves both
+		n.proxies.HTTPSProxy = cmp.Or(n.proxies.HTTPSProxy, s.Text("http_proxy"))
+	}
+	return nil
+}
+
+func (n network) client() *awshttp.BuildableClient {
+	proxy, dialer := n.proxies.ProxyFunc(), net.Dialer{Timeout: n.patience}
+	return awshttp.NewBuildableClient().WithTransportOptions(func(t *http.Transport) {
+		t.Proxy = func(r *http.Request) (*url.URL, error) { return proxy(r.URL) }
+		t.TLSClientConfig.InsecureSkipVerify = n.insecure
+		t.DialContext = func(ctx context.Context, network, address string) (net.Conn, error) {
+			conn, err := dialer.DialContext(ctx, network, address)
+			if err != nil {
+				return nil, err
+			}
+			return impatientConn{conn, n.patience}, nil
+		}
+	})
+}
+
+// impatientConn times out when no byte has moved either way.
+type impatientConn struct {
+	net.Conn
+	patience time.Duration
+}
+
+func (c impatientConn) Read(p []byte) (int, error) {
+	_ = c.SetDeadline(time.Now().Add(c.patience)) // a closed connection fails below
+	return c.Conn.Read(p)
+}
+
+func (c impatientConn) Write(p []byte) (int, error) {
+	_ = c.SetDeadline(time.Now().Add(c.patience))
+	return c.Conn.Write(p)
+}
+
+// witness watches every attempt of a request. The SDK reports only the last,
+// which a server may refuse just because an earlier one took effect.
+type witness struct {
+	client        aws.HTTPClient
+	mayHaveLanded bool
+}
+
+func (w *witness) onS3(o *s3.Options)             { w.client, o.HTTPClient = o.HTTPClient, w }
+func (w *witness) onDynamoDB(o *dynamodb.Options) { w.client, o.HTTPClient = o.HTTPClient, w }
+
+func (w *witness) Do(request *http.Request) (*http.Response, error) {
+	response, err := w.client.Do(request)
+	if err != nil {
+		op, ok := errors.AsType[*net.OpError](err)
+		neverSent := ok && (op.Op == "dial" || op.Op == "proxyconnect") || untrusted(err)
+		w.mayHaveLanded = w.mayHaveLanded || !neverSent
+	} else if code := response.StatusCode; code < 300 || code >= 500 && code != http.StatusNotImplemented {
+		w.mayHaveLanded = true
+	}
+	return response, err
+}
