@@ -8,7 +8,7 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/salvage"
 )
 
-// GitMerge reads the two sides of an unmerged file from git's index. It is nil for a location that is not a file's.
+// GitMerge reads the versions of an unmerged file from git's index. It is nil for a location that is not a file's.
 func GitMerge(ctx context.Context, location string) salvage.Merge {
 	if !filepath.IsAbs(location) {
 		return nil
@@ -16,7 +16,7 @@ func GitMerge(ctx context.Context, location string) salvage.Merge {
 	stage := func(number string) []byte {
 		return git(ctx, filepath.Dir(location), "cat-file", "blob", ":"+number+":./"+filepath.Base(location))
 	}
-	return func() (ours, theirs []byte) { return stage("2"), stage("3") }
+	return func() (ancestor, ours, theirs []byte) { return stage("1"), stage("2"), stage("3") }
 }
 
 // git returns a command's output: none with no git, or no repository.

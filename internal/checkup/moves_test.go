@@ -40,13 +40,13 @@ func TestGitMergeReadsTheIndex(t *testing.T) {
 	}
 	run("", "init", "-q")
 	merge := GitMerge(t.Context(), filepath.Join(dir, "s.tfstate"))
-	if ours, theirs := merge(); ours != nil || theirs != nil {
+	if _, ours, theirs := merge(); ours != nil || theirs != nil {
 		t.Errorf("with no merge: %q, %q", ours, theirs)
 	}
 	for _, stage := range []string{"2", "3"} {
 		run("100644 "+run("side "+stage, "hash-object", "-w", "--stdin")+" "+stage+"\ts.tfstate\n", "update-index", "--index-info")
 	}
-	if ours, theirs := merge(); string(ours) != "side 2" || string(theirs) != "side 3" {
+	if _, ours, theirs := merge(); string(ours) != "side 2" || string(theirs) != "side 3" {
 		t.Errorf("got %q, %q", ours, theirs)
 	}
 }

@@ -7,23 +7,24 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
-// Merge gives the two files that git was merging, or nil where it no longer has them.
-type Merge func() (ours, theirs []byte)
+// Merge gives the files that git was merging, each nil if git does not have it.
+type Merge func() (ancestor, ours, theirs []byte)
 
-// states returns nil unless both files are states.
-func (m Merge) states() (states []*statefile.State) {
+// states returns no sides unless both are states. The ancestor may be nil even then.
+func (m Merge) states() (ancestor *statefile.State, sides []*statefile.State) {
 	if m == nil {
-		return nil
+		return nil, nil
 	}
-	ours, theirs := m()
+	common, ours, theirs := m()
 	for _, data := range [][]byte{ours, theirs} {
 		state, err := statefile.Parse(data)
 		if err != nil {
-			return nil
+			return nil, nil
 		}
-		states = append(states, state)
+		sides = append(sides, state)
 	}
-	return states
+	ancestor, _ = statefile.Parse(common)
+	return ancestor, sides
 }
 
 // blended reports a side, as rebuilt from the markers, with a record that neither original has.
@@ -40,7 +41,8 @@ func blended(rebuilt []*document, originals []*statefile.State) bool {
 // reconcileSides offers git's own copies in place of sides that it has blended.
 func (r *Reading) reconcileSides(rebuilt []*document, remains []byte, line int) {
 	fault := Fault{Code: GitConflict, Line: line, Message: "the file holds git conflict markers"}
-	switch originals := r.merge.states(); {
+	ancestor, originals := r.merge.states()
+	switch {
 	case originals == nil:
 		fault.Message += "; git may have mixed lines of one side into the other, and its index has no copies to check them against"
 		r.reconcile(fault, rebuilt, remains)
@@ -53,5 +55,8 @@ func (r *Reading) reconcileSides(rebuilt []*document, remains []byte, line int) 
 		r.Dilemma.Lossless = false
 	default:
 		r.reconcile(fault, rebuilt, remains)
+	}
+	if ancestor != nil {
+		r.offerMerge(ancestor, originals[0], originals[1])
 	}
 }

@@ -18,12 +18,33 @@ func TestSidesAreCheckedAgainstGitsCopies(t *testing.T) {
 		{"our ID under their name", stateOf(5, "b=2 old=1"), "union(a=1 b=2 old=3) ours(a=1) theirs(b=2 old=3)"},
 		{"a foreign attribute", stateOf(5, "b=2 old=3=x"), "union(a=1 b=2 old=3) ours(a=1) theirs(b=2 old=3)"},
 	} {
-		reading, err := salvage.ReadMerged([]byte(conflict(ours, c.rebuilt)), func() (_, _ []byte) { return []byte(ours), []byte(theirs) })
+		reading, err := salvage.ReadMerged([]byte(conflict(ours, c.rebuilt)), func() (_, _, _ []byte) { return nil, []byte(ours), []byte(theirs) })
 		if err != nil {
 			t.Fatal(err)
 		}
 		if got := offered(t, reading.Dilemma); got != c.want {
 			t.Errorf("%s: got %s, want %s", c.name, got, c.want)
+		}
+	}
+}
+
+func TestMergeTakesEachSidesChanges(t *testing.T) {
+	ancestor := stateOf(1, "a=1 b=2 c=3")
+	for _, c := range []struct{ ours, theirs, want, named string }{
+		{"a=1=x b=2 d=4", "a=1 b=2=y c=3 e=5", "merge(a=1=x b=2=y d=4 e=5)", "our side removed or moved, which is t.c"},
+		{"a=1 b=2 c=3 d=4", "a=1 b=2 z=3", "merge(a=1 b=2 d=4 z=3)", "their side removed or moved, which is t.c"},
+		{"a=1=x b=2 c=3", "a=1=y b=2 c=3", "", ""},
+		{"a=1=x b=2 c=3", "b=2 c=3 d=4", "", ""},
+		{"a=1 b=2 y=3", "a=1 b=2 z=3", "", ""},
+	} {
+		ours, theirs := stateOf(3, c.ours), stateOf(2, c.theirs)
+		reading, err := salvage.ReadMerged([]byte(conflict(ours, theirs)), func() (_, _, _ []byte) { return []byte(ancestor), []byte(ours), []byte(theirs) })
+		if err != nil {
+			t.Fatal(err)
+		}
+		got, first := offered(t, reading.Dilemma), reading.Dilemma.Options[0]
+		if strings.Contains(got, "merge") != (c.want != "") || !strings.HasPrefix(got, c.want) || !strings.Contains(first.Summary, c.named) {
+			t.Errorf("%s and %s give %s: %s", c.ours, c.theirs, got, first.Summary)
 		}
 	}
 }

@@ -159,8 +159,10 @@ func differing(from, to *statefile.State) (refs []string) {
 }
 
 func same(a, b *statefile.Object) bool {
-	return b != nil && a.Provider() == b.Provider() && jsonspan.Equal(jsonspan.Value(a.JSON()), jsonspan.Value(b.JSON()))
+	return b != nil && a.Provider() == b.Provider() && sameJSON(a.JSON(), b.JSON())
 }
+
+func sameJSON(a, b []byte) bool { return jsonspan.Equal(jsonspan.Value(a), jsonspan.Value(b)) }
 
 func some(names []string) string {
 	const most = 50

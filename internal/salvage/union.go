@@ -3,7 +3,6 @@ package salvage
 import (
 	"fmt"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/jsonspan"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
@@ -59,7 +58,7 @@ func join(base *document, others []*document, inSequence bool) *union {
 		}
 		for _, output := range other.state.Outputs() {
 			if kept, has := outputs[output.Name]; has {
-				if !jsonspan.Equal(jsonspan.Value(kept), jsonspan.Value(output.Value)) {
+				if !sameJSON(kept, output.Value) {
 					u.outputs = append(u.outputs, "output."+output.Name+" of "+other.title)
 				}
 				continue

@@ -42,9 +42,13 @@ type upgrader struct {
 
 // Run upgrades a state. It writes nothing.
 func Run(ctx context.Context, old *statefile.State, opts Options) (*Result, error) {
+	doubts, err := screen(old)
+	if err != nil {
+		return nil, err
+	}
 	converted, notes, err := statefile.Upgrade(old, statefile.UpgradeOptions{Sources: opts.Sources, KeepFlat: opts.KeepFlat})
 	if opts.RootDir == "" || converted == old && (opts.Runner == nil || !unapplied(old)) {
-		return &Result{converted, notes}, err
+		return &Result{converted, append(notes, doubts...)}, err
 	}
 	// The configuration may cure what that first attempt refused.
 	u := &upgrader{Options: opts, state: old, types: map[typeKey]*resourceType{}, fixes: map[statefile.Ref]*objectFixes{}}
@@ -60,7 +64,7 @@ func Run(ctx context.Context, old *statefile.State, opts Options) (*Result, erro
 	if err != nil {
 		return nil, err
 	}
-	u.notes = append(u.notes, notes...)
+	u.notes = slices.Concat(u.notes, notes, doubts)
 	if opts.Runner == nil {
 		return &Result{u.state, u.notes}, nil
 	}
