@@ -8,6 +8,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"os/user"
+	"strings"
 	"time"
 
 	"github.com/google/uuid"
@@ -77,6 +78,7 @@ const (
 // held. It calls waiting, unless that is nil, once before the first pause.
 func Acquire(ctx context.Context, store Store, info LockInfo, timeout time.Duration, waiting func(*LockedError)) (Session, error) {
 	deadline := time.Now().Add(timeout)
+	info.Info = strings.TrimSpace(info.Info + " " + processStamp())
 	for delay := firstLockDelay; ; delay = min(2*delay, maxLockDelay) {
 		if err := ctx.Err(); err != nil {
 			return nil, err

@@ -24,6 +24,8 @@ type HeldLock struct {
 	Holder   *LockInfo // nil if the info is missing or unreadable
 	Liveness Liveness
 	Evidence string // why, in a few words
+	// Leftover marks the remains of a lock, which keep nobody out.
+	Leftover bool
 }
 
 // ErrNoSuchLock means that no lock with the given ID is held.

@@ -35,7 +35,26 @@ func (s *Settings) Secrets(keys []string) (found []string) {
 			if password, _ := u.User.Password(); password != "" {
 				found = append(found, password)
 			}
+			for name, values := range u.Query() {
+				if isSecretParameter(name) {
+					found = append(found, values...)
+				}
+			}
 		}
 	}
 	return found
+}
+
+var secretParameter = regexp.MustCompile(`(?i)^(sig|auth|authorization|api[_-]?key)$|credential$`)
+
+func isSecretParameter(name string) bool {
+	return IsSecret(nil, name) || secretParameter.MatchString(name)
+}
+
+// PublicURL returns u without its user, or any parameter that is named like a credential.
+func PublicURL(u *url.URL) *url.URL {
+	public, query := *u, u.Query()
+	maps.DeleteFunc(query, func(name string, _ []string) bool { return isSecretParameter(name) })
+	public.User, public.RawQuery = nil, query.Encode()
+	return &public
 }

@@ -28,7 +28,7 @@ func (n namedState) orEmpty() *statefile.State {
 
 var historyEntry = regexp.MustCompile(`^([\w-]+):(before|after)(?::(\d+))?$`)
 
-// readNamed reads a location, workspace:NAME, ID:before or ID:after. A file of that name comes first.
+// readNamed reads a location, workspace:NAME, version:ID, ID:before or ID:after. A file of that name comes first.
 func (f *factory) readNamed(ctx context.Context, arg string) (namedState, error) {
 	if arg == "" {
 		return namedState{}, usageErrorf("an empty argument names no state")
@@ -45,6 +45,13 @@ func (f *factory) readNamed(ctx context.Context, arg string) (namedState, error)
 		return namedState{}, usageErrorf("workspace: needs a name after it")
 	case isWorkspace:
 		opts = locate.Options{State: f.flags.state, Workspace: workspace}
+	case strings.HasPrefix(arg, versionPrefix):
+		target, err := f.target(ctx)
+		if err != nil {
+			return namedState{}, err
+		}
+		state, err := f.readVersion(ctx, target, arg)
+		return namedState{arg, target, state}, err
 	case entry != nil:
 		return f.readHistoryEntry(entry[1], entry[2], entry[3])
 	}

@@ -2,11 +2,13 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
 	"github.com/spf13/cobra"
 
+	"github.com/tfsurgeon/tfsurgeon/internal/backend"
 	"github.com/tfsurgeon/tfsurgeon/internal/journal"
 	"github.com/tfsurgeon/tfsurgeon/internal/render"
 	"github.com/tfsurgeon/tfsurgeon/internal/txn"
@@ -14,12 +16,16 @@ import (
 
 func newHistoryCommand(f *factory) *cobra.Command {
 	var all bool
+	var mostVersions int
 	cmd := &cobra.Command{
 		Use:     "history [ID]",
 		GroupID: groupLook,
 		Short:   "List past transactions, or show one",
 		Long: `List this state's transactions in the journal, newest first. With an ID, show
-what that transaction changed and where its backups are.`,
+what that transaction changed and where its backups are.
+
+Where the store keeps versions of its own, as a versioned bucket does, they are
+listed too. Compare one with 'diff version:ID'; store it again with 'history restore'.`,
 		Example: `  tfsurgeon history
   tfsurgeon history 3f9c
   tfsurgeon history prune --keep 20`,
@@ -33,22 +39,37 @@ what that transaction changed and where its backups are.`,
 			if len(args) == 1 {
 				return showTransaction(f, j, args[0])
 			}
-			var records []*journal.Record
-			if all {
-				records, err = j.List("")
-			} else {
-				_, records, err = f.transactions(cmd.Context())
+			if mostVersions < 0 {
+				return usageErrorf("--versions cannot be negative")
 			}
+			var location string
+			var versions []backend.Version
+			if !all {
+				target, err := f.target(cmd.Context())
+				if err != nil {
+					return err
+				}
+				location = target.Store.Location()
+				if mostVersions > 0 {
+					versions = f.versions(cmd.Context(), target)
+				}
+			}
+			records, err := j.List(location)
 			if err != nil && len(records) == 0 {
 				return err
 			} else if err != nil {
 				f.warn("%v", err)
 			}
-			return listTransactions(f, j, records, all)
+			shown := versions[:min(mostVersions, len(versions))]
+			if f.flags.json {
+				return f.result(newHistoryDocument(j, records, shown))
+			}
+			return errors.Join(listTransactions(f, records, all), listVersions(f, shown, len(versions)))
 		},
 	}
 	cmd.Flags().BoolVar(&all, "all", false, "list the transactions on every state")
-	cmd.AddCommand(newPruneCommand(f))
+	cmd.Flags().IntVar(&mostVersions, "versions", 20, "list the newest `N` of the store's own versions")
+	cmd.AddCommand(newPruneCommand(f), newRestoreCommand(f))
 	return cmd
 }
 
@@ -76,15 +97,24 @@ func (f *factory) completeTransactions(cmd *cobra.Command, args []string, _ stri
 	return choices, cobra.ShellCompDirectiveNoFileComp | cobra.ShellCompDirectiveKeepOrder
 }
 
-func listTransactions(f *factory, j *journal.Journal, records []*journal.Record, withLocation bool) error {
-	undone := txn.UndoneBy(records)
-	if f.flags.json {
-		documents := make([]transactionDocument, len(records))
-		for i, r := range records {
-			documents[i] = newTransactionDocument(j, r, undone[r.ID])
-		}
-		return f.result(map[string][]transactionDocument{"transactions": documents})
+type historyDocument struct {
+	Transactions []transactionDocument `json:"transactions"`
+	Versions     []versionDocument     `json:"versions,omitempty"`
+}
+
+func newHistoryDocument(j *journal.Journal, records []*journal.Record, versions []backend.Version) historyDocument {
+	undone, document := txn.UndoneBy(records), historyDocument{Transactions: []transactionDocument{}}
+	for _, r := range records {
+		document.Transactions = append(document.Transactions, newTransactionDocument(j, r, undone[r.ID]))
 	}
+	for _, v := range versions {
+		document.Versions = append(document.Versions, versionDocument(v))
+	}
+	return document
+}
+
+func listTransactions(f *factory, records []*journal.Record, withLocation bool) error {
+	undone := txn.UndoneBy(records)
 	if len(records) == 0 {
 		_, err := fmt.Fprintln(f.errOut, "The journal has no transactions here.")
 		return err

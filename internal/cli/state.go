@@ -13,14 +13,24 @@ import (
 
 // target finds the state that the global flags name.
 func (f *factory) target(ctx context.Context) (locate.Target, error) {
-	return f.locate(ctx, locate.Options{State: f.flags.state, Workspace: f.flags.workspace})
+	return f.locate(ctx, f.named(ctx))
+}
+
+// named is what the global flags say of which state is meant.
+func (f *factory) named(ctx context.Context) locate.Options {
+	return f.locateOptions(ctx, locate.Options{State: f.flags.state, Workspace: f.flags.workspace})
+}
+
+// locateOptions adds what is the same for every state.
+func (f *factory) locateOptions(ctx context.Context, opts locate.Options) locate.Options {
+	opts.Dir, opts.Stdin = f.flags.dir, f.stdin(ctx)
+	opts.Context, opts.Terraform, opts.Protect = ctx, f.flags.terraform, f.protectCredential
+	return opts
 }
 
 // locate finds any state, relative to -C, and shows its warnings.
 func (f *factory) locate(ctx context.Context, opts locate.Options) (locate.Target, error) {
-	opts.Dir, opts.Stdin = f.flags.dir, f.stdin(ctx)
-	opts.Context, opts.Terraform, opts.Protect = ctx, f.flags.terraform, f.protectCredential
-	target, err := locate.Resolve(opts)
+	target, err := locate.Resolve(f.locateOptions(ctx, opts))
 	for _, warning := range target.Warnings {
 		f.warn("%s", warning)
 	}

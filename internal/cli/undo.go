@@ -36,7 +36,7 @@ bytes again, which Terraform cannot use.`,
 		if err != nil {
 			return unwritten(err)
 		}
-		targets, err := txn.UndoTargets(record)
+		targets, err := txn.UndoTargets(record, f.named(cmd.Context()))
 		if err != nil {
 			return unwritten(err)
 		}

@@ -92,6 +92,11 @@ func (f *factory) writeTo(cmd *cobra.Command, flags *writeFlags, targets []locat
 	for _, settled := range w.Settled {
 		f.warn("%s", settled)
 	}
+	for _, side := range w.Sides {
+		if side.Stored == nil && side.Target.MustExist {
+			return unwritten(errNoStateAt(side.Target))
+		}
+	}
 	if err := propose(ctx, w); err != nil {
 		return unwritten(err)
 	}
@@ -116,7 +121,7 @@ func (f *factory) txnOptions(cmd *cobra.Command, flags *writeFlags) (txn.Options
 	j, err := f.journal()
 	return txn.Options{
 		Journal: j, Command: f.commandLine(cmd), Version: f.version, LockTimeout: flags.lockTimeout,
-		DryRun: flags.dryRun || !flags.yes && !f.canAsk(),
+		DryRun: flags.dryRun || !flags.yes && !f.canAsk(), Locate: f.named(cmd.Context()),
 		Waiting: func(locked *backend.LockedError) {
 			f.warn("waiting up to %s for the lock: %v", flags.lockTimeout, locked)
 		},
@@ -151,6 +156,9 @@ func (w *write) review(ctx context.Context) error {
 		if err := w.show(side); err != nil {
 			return err
 		}
+		for _, caveat := range caveats(side.Target) {
+			w.f.warn("%s", caveat)
+		}
 		if warning, err := side.CheckWorkspaces(ctx); err != nil {
 			return err
 		} else if warning != "" {
@@ -178,6 +186,14 @@ func (w *write) review(ctx context.Context) error {
 		}
 	}
 	return errors.Join(failures...)
+}
+
+// caveats are the promises that a state's backend does not keep.
+func caveats(target locate.Target) []string {
+	if store, ok := target.Store.(backend.Caveated); ok {
+		return store.Caveats()
+	}
+	return nil
 }
 
 func (w *write) commit(ctx context.Context) (err error) {

@@ -145,6 +145,7 @@ type sideDocument struct {
 	SerialAfter  *uint64          `json:"serial_after,omitempty"`
 	Changes      *preview.Preview `json:"changes"`
 	Verification *verify.Verdict  `json:"verification,omitempty"`
+	Caveats      []string         `json:"caveats,omitempty"`
 }
 
 type fileDocument struct {
@@ -161,7 +162,7 @@ func (w *write) setResult() error {
 		document.Transaction = w.record.ID
 	}
 	for _, side := range w.Sides {
-		entry := sideDocument{Location: side.Target.Store.Location(), Changes: w.preview(side), Verification: w.verdicts[side]}
+		entry := sideDocument{Location: side.Target.Store.Location(), Changes: w.preview(side), Verification: w.verdicts[side], Caveats: caveats(side.Target)}
 		if before, err := side.State(); err == nil && side.Stored != nil {
 			entry.SerialBefore = new(before.Serial())
 		}

@@ -54,6 +54,7 @@ type Verification struct {
 // State is one state's part in a transaction.
 type State struct {
 	Location  string `json:"location"`
+	URL       string `json:"url,omitempty"` // the one that named it, with its settings and without credentials
 	RootDir   string `json:"root_dir,omitempty"`
 	Workspace string `json:"workspace,omitempty"`
 	Lineage   string `json:"lineage"`

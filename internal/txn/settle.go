@@ -43,7 +43,7 @@ func (e *UnfinishedError) Error() string {
 func Settle(ctx context.Context, opts Options, r *journal.Record, repair bool) (_ Settlement, err error) {
 	var targets []locate.Target
 	for _, state := range r.States {
-		target, err := locate.Reopen(state.Location, state.RootDir, state.Workspace)
+		target, err := reopen(state, opts.Locate)
 		if err != nil {
 			return Settlement{}, err
 		}

@@ -25,6 +25,8 @@ type Options struct {
 	LockTimeout time.Duration
 	Waiting     func(*backend.LockedError) // if set, told when a wait for a lock begins
 	DryRun      bool                       // take no lock, create nothing, refuse Commit
+	// Locate is what the user named, which Settle prefers to the journal's way to the same state.
+	Locate locate.Options
 }
 
 // Txn holds the locks of one or more states. It is not safe for concurrent use.

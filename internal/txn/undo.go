@@ -40,10 +40,10 @@ func NextToUndo(records []*journal.Record) *journal.Record {
 }
 
 // UndoTargets returns r's states in reverse, so that an object returns to one state before it leaves another.
-func UndoTargets(r *journal.Record) ([]locate.Target, error) {
+func UndoTargets(r *journal.Record, opts locate.Options) ([]locate.Target, error) {
 	var targets []locate.Target
 	for _, state := range slices.Backward(r.States) {
-		target, err := locate.Reopen(state.Location, state.RootDir, state.Workspace)
+		target, err := reopen(state, opts)
 		if err != nil {
 			return nil, err
 		}

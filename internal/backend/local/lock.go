@@ -134,11 +134,15 @@ func readInfo(path string) *backend.LockInfo {
 }
 
 func (s *Store) lockedError() error {
-	locked := &backend.LockedError{Location: s.path}
+	return &backend.LockedError{Location: s.path, Holder: s.holder()}
+}
+
+// holder is the newest readable info, or nil.
+func (s *Store) holder() (newest *backend.LockInfo) {
 	for _, path := range s.infoPaths() {
-		if info := readInfo(path); info != nil && (locked.Holder == nil || info.Created.After(locked.Holder.Created)) {
-			locked.Holder = info
+		if info := readInfo(path); info != nil && (newest == nil || info.Created.After(newest.Created)) {
+			newest = info
 		}
 	}
-	return locked
+	return newest
 }

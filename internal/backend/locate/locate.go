@@ -60,6 +60,8 @@ type Target struct {
 	Settings *backend.Settings
 	// URL is the one that named the state, with its workspace and without credentials.
 	URL string
+	// MustExist is true of a URL that is no explicit destination, where a typo must not create a state.
+	MustExist bool
 }
 
 // Resolve finds the state that opts name. It creates nothing.
@@ -96,28 +98,6 @@ func Resolve(opts Options) (Target, error) {
 		return bare(local.New(path), opts)
 	}
 	return bare(local.Existing(path), opts)
-}
-
-// Reopen returns the state at a Store's Location, with the root module and
-// workspace that it had then, wherever that module's backend points now.
-func Reopen(location, rootDir, workspace string) (Target, error) {
-	// The root module knows more than a location does, such as its other workspaces.
-	if rootDir != "" {
-		if target, err := Resolve(Options{Dir: rootDir, Workspace: workspace}); err == nil && target.Store.Location() == location {
-			return target, nil
-		}
-	}
-	target := Target{Store: local.New(location)}
-	if isURL(location) {
-		var err error
-		if target, err = Resolve(Options{State: location}); err != nil {
-			return Target{}, err
-		}
-	} else if !filepath.IsAbs(location) {
-		return Target{}, fmt.Errorf("%q is not the location of a stored state", location)
-	}
-	target.RootDir, target.Workspace = rootDir, workspace
-	return target, nil
 }
 
 func bare(store backend.Store, opts Options) (Target, error) {

@@ -40,7 +40,7 @@ func openURL(dir string, opts Options) (Target, error) {
 		return Target{}, fmt.Errorf("the URL names workspace %q, and --workspace names %q; drop one", named, opts.Workspace)
 	}
 	workspace := cmp.Or(named, opts.Workspace, backend.DefaultWorkspace)
-	target := Target{Type: driver.Type, Settings: s, URL: Redact(opts.State)}
+	target := Target{Type: driver.Type, Settings: s, URL: Redact(opts.State), MustExist: !opts.Create}
 	if target.Workspaces, err = open(driver, s, opts); errors.As(err, new(*backend.UnimplementedError)) {
 		return Target{}, fmt.Errorf("%w. Check the URL's spelling, or name the root module's directory instead", err)
 	} else if err != nil {
@@ -114,9 +114,8 @@ func Redact(location string) string {
 	for i, pair := range kept { // A setting may itself be a URL, such as a proxy's.
 		key, escaped, _ := strings.Cut(pair, "=")
 		value, _ := url.QueryUnescape(escaped)
-		if inner, err := url.Parse(value); err == nil && inner.User != nil {
-			inner.User = nil
-			kept[i] = key + "=" + url.QueryEscape(inner.String())
+		if inner, err := url.Parse(value); err == nil && inner.Host != "" {
+			kept[i] = key + "=" + url.QueryEscape(backend.PublicURL(inner).String())
 		}
 	}
 	u.RawQuery = strings.Join(kept, "&")

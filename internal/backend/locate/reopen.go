@@ -1,0 +1,61 @@
+package locate
+
+import (
+	"cmp"
+	"fmt"
+	"path/filepath"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/backend/local"
+)
+
+// Place is what the journal keeps of a Target.
+type Place struct {
+	Location, URL, RootDir, Workspace string
+}
+
+// Reopen returns the state at a place, with the root module and workspace that it had then,
+// wherever that module's backend points now. If the state that opts name is the same remote
+// one, it is reached their way, as the journal keeps no credentials.
+func Reopen(place Place, opts Options) (Target, error) {
+	remote := isURL(place.Location)
+	resolve := func(dir, state, workspace string) (Target, error) {
+		o := opts
+		o.Dir, o.State, o.Workspace, o.Create = dir, state, workspace, remote
+		target, err := Resolve(o)
+		if err == nil && target.Store.Location() != place.Location {
+			err = fmt.Errorf("its settings now lead to %s", target.Store.Location())
+		}
+		return target, err
+	}
+	given := func() (Target, error) { return resolve(opts.Dir, opts.State, opts.Workspace) }
+	// The root module knows more than a location does, such as its other workspaces.
+	module := func() (Target, error) { return resolve(place.RootDir, "", place.Workspace) }
+
+	var ways []func() (Target, error)
+	if remote && (opts.State != "" || place.RootDir == "") {
+		ways = append(ways, given)
+	}
+	if place.RootDir != "" {
+		ways = append(ways, module)
+	}
+	if remote {
+		ways = append(ways, given, func() (Target, error) { return resolve(opts.Dir, cmp.Or(place.URL, place.Location), "") })
+	} else if filepath.IsAbs(place.Location) {
+		ways = append(ways, func() (Target, error) { return Target{Store: local.New(place.Location)}, nil })
+	}
+	err := fmt.Errorf("%q is not the location of a stored state", place.Location)
+	for _, way := range ways {
+		var target Target
+		if target, err = way(); err != nil {
+			continue
+		}
+		if target.RootDir == "" {
+			target.RootDir, target.Workspace = place.RootDir, place.Workspace
+		}
+		return target, nil
+	}
+	if remote {
+		err = fmt.Errorf("cannot reopen %s: %w. Name it with --state or -C", place.Location, err)
+	}
+	return Target{}, err
+}

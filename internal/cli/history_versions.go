@@ -1,0 +1,122 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/backend"
+	"github.com/tfsurgeon/tfsurgeon/internal/backend/locate"
+	"github.com/tfsurgeon/tfsurgeon/internal/render"
+	"github.com/tfsurgeon/tfsurgeon/internal/txn"
+	"github.com/tfsurgeon/tfsurgeon/statefile"
+)
+
+const versionPrefix = "version:"
+
+type versionDocument struct {
+	ID      string    `json:"id"`
+	Time    time.Time `json:"time"`
+	Size    int64     `json:"size"`
+	Current bool      `json:"current"`
+}
+
+// versions only warns of a failure: listing them often takes a right that using the state does not.
+func (f *factory) versions(ctx context.Context, target locate.Target) []backend.Version {
+	historian, ok := target.Store.(backend.Historian)
+	if !ok {
+		return nil
+	}
+	versions, err := historian.Versions(ctx)
+	if err != nil {
+		f.warn("the store's own versions cannot be listed: %s", f.describe(ctx, err))
+	}
+	return versions
+}
+
+func listVersions(f *factory, versions []backend.Version, total int) error {
+	if len(versions) == 0 {
+		return nil
+	}
+	var table render.Table
+	table.PaintedRow(f.style().Bold, "KEPT BY THE STORE", "TIME", "BYTES", "CURRENT")
+	for _, v := range versions {
+		current := "no"
+		if v.Current {
+			current = "yes"
+		}
+		table.Row(versionPrefix+v.ID, v.Time.Local().Format(time.DateTime), strconv.FormatInt(v.Size, 10), current)
+	}
+	fmt.Fprintln(f.out)
+	err := table.Write(f.out)
+	if total > len(versions) {
+		fmt.Fprintf(f.errOut, "To see all of them, add --versions %d.\n", total)
+	}
+	return err
+}
+
+// readVersion reads one of the store's own versions, named with or without its prefix.
+func (f *factory) readVersion(ctx context.Context, target locate.Target, name string) (*statefile.State, error) {
+	id := strings.TrimPrefix(name, versionPrefix)
+	if id == "" { // A store would take that for its current version.
+		return nil, usageErrorf("a version needs its ID, as 'tfsurgeon history' lists it")
+	}
+	historian, ok := target.Store.(backend.Historian)
+	if !ok {
+		return nil, fmt.Errorf("%s has no versions of its own to read; 'tfsurgeon history' lists the journal's transactions, which 'undo' takes back", target.Store.Location())
+	}
+	data, err := historian.ReadVersion(ctx, id)
+	if err != nil {
+		return nil, fmt.Errorf("cannot read version %q ('tfsurgeon history' lists them): %w", id, err)
+	}
+	state, err := statefile.Parse(data)
+	if err != nil {
+		return nil, fmt.Errorf("version %q: %w", id, err)
+	}
+	f.protect(target, state)
+	return state, nil
+}
+
+func newRestoreCommand(f *factory) *cobra.Command {
+	var push txn.Push
+	cmd := &cobra.Command{
+		Use:   "restore VERSION",
+		Short: "Store one of the store's own versions again",
+		Long: `Store an earlier version's content as a new write, under the stored lineage and
+the next serial. Objects that were added since are forgotten, and the preview
+lists them. It also brings back a state that was deleted or damaged.`,
+		Example: `  tfsurgeon diff version:1712345678901234
+  tfsurgeon history restore version:1712345678901234`,
+		Args: arguments(1, 1),
+	}
+	flags := addWriteFlags(cmd)
+	cmd.Flags().BoolVar(&push.IgnoreLineage, "ignore-lineage", false, "accept a version of another lineage")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		opts := f.named(cmd.Context())
+		opts.Create = true // Having a version proves that the location is no typo.
+		target, err := f.locate(cmd.Context(), opts)
+		if err != nil {
+			return unwritten(err)
+		}
+		if push.File, err = f.readVersion(cmd.Context(), target, args[0]); err != nil {
+			return unwritten(err)
+		}
+		return f.writeTo(cmd, flags, []locate.Target{target}, func(_ context.Context, w *write) error {
+			side := w.Sides[0]
+			if stored, err := w.state(side); err == nil && side.Stored != nil {
+				push.ReplaceSerial = new(stored.Serial())
+			}
+			notes, err := side.ProposePush(push)
+			if is[*txn.PushRefusal](err) { // With the serial given, only the lineage can be objected to.
+				return fmt.Errorf("that version's lineage, %q, is not the stored state's. To restore it all the same, add --ignore-lineage", push.File.Lineage())
+			}
+			w.notes = append(w.notes, notes...)
+			return err
+		})
+	}
+	return cmd
+}
