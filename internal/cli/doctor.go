@@ -101,6 +101,7 @@ func (opts doctorOptions) examine(ctx context.Context, f *factory, target locate
 		files.State = location
 	}
 	data, err := readBytes(ctx, target)
+	findings, data, err = pastStaleDigest(findings, data, err)
 	if _, statErr := os.Stat(files.State); errors.Is(err, backend.ErrNoState) && statErr == nil {
 		err = nil // Terraform takes zero bytes for no state, which is how a lost one goes unnoticed.
 	}

@@ -60,6 +60,9 @@ func (r *repair) run(cmd *cobra.Command, flags *writeFlags) error {
 		return err
 	}
 	r.report = repairDocument{Cures: []doctor.Step{}, Remaining: []doctor.Finding{}}
+	if stop, err := r.cureDigest(cmd, flags, target); stop || err != nil {
+		return err
+	}
 	if r.report.Settled, err = f.settleUnfinished(cmd, flags, target); err != nil {
 		return err
 	}

@@ -14,6 +14,7 @@ type repairDocument struct {
 	Settled   []settledDocument `json:"settled"`
 	Cures     []doctor.Step     `json:"cures"`
 	Remaining []doctor.Finding  `json:"remaining"`
+	Digest    *doctor.Step      `json:"digest,omitempty"`
 
 	withheld int // cures that are of no use while Terraform would still not load the state
 }

@@ -8,6 +8,7 @@ import (
 	"net"
 	"net/http"
 	"net/url"
+	"strings"
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
@@ -36,18 +37,23 @@ func (n *network) read(s *backend.Settings) error {
 		if !s.Has(key) {
 			continue
 		}
-		*value = s.Text(key)
-		// The proxy library would go direct instead.
-		if _, err := url.Parse(*value); key != "no_proxy" && err != nil {
-			if _, err := url.Parse("http://" + *value); err != nil {
-				return fmt.Errorf("%s must be a URL", key)
-			}
+		if *value = s.Text(key); key != "no_proxy" && *value != "" && !isProxy(*value) {
+			return fmt.Errorf("%s must be a URL", key)
 		}
 	}
 	if !s.Has("https_proxy") { // in Terraform, http_proxy serves both
 		n.proxies.HTTPSProxy = cmp.Or(n.proxies.HTTPSProxy, s.Text("http_proxy"))
 	}
 	return nil
+}
+
+// isProxy catches what the proxy library would pass over in silence.
+func isProxy(address string) bool {
+	if !strings.Contains(address, "://") {
+		address = "http://" + address
+	}
+	u, err := url.Parse(address)
+	return err == nil && u.Host != ""
 }
 
 func (n network) client() *awshttp.BuildableClient {

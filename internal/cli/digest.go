@@ -1,0 +1,92 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/backend"
+	"github.com/tfsurgeon/tfsurgeon/internal/backend/locate"
+	"github.com/tfsurgeon/tfsurgeon/internal/backend/s3"
+	"github.com/tfsurgeon/tfsurgeon/internal/doctor"
+	"github.com/tfsurgeon/tfsurgeon/internal/render"
+)
+
+var staleDigest = doctor.Register("stale-digest", "The digest in DynamoDB does not match the object in S3, so Terraform refuses to read it.")
+
+func digestFinding(stale *s3.StaleDigestError) doctor.Finding {
+	finding := doctor.Finding{Code: staleDigest, Severity: doctor.Error, Explanation: stale.Mismatch() + "."}
+	if stale.Actual != "" {
+		finding.Cure = "If the object is the right state, set the row to " + stale.Actual + ". The object stays as it is."
+		finding.Fix = &doctor.Fix{}
+		return finding
+	}
+	// The row is the only sign that there was a state, so --yes must not remove it.
+	finding.Cure = "Put the object back, from the bucket's versions or a backup, or delete the row if the state is meant to be gone."
+	finding.Options = []doctor.Option{{Name: "delete-row", Description: "Delete the row. Terraform then sees no state, and plans to create everything."}}
+	return finding
+}
+
+// pastStaleDigest turns a read that failed on its digest into a finding, and gives the object to examine.
+func pastStaleDigest(findings []doctor.Finding, data []byte, err error) ([]doctor.Finding, []byte, error) {
+	stale, ok := errors.AsType[*s3.StaleDigestError](err)
+	switch {
+	case !ok:
+		return findings, data, err
+	case stale.Actual == "":
+		return append(findings, digestFinding(stale)), nil, backend.ErrNoState
+	}
+	return append(findings, digestFinding(stale)), stale.Object(), nil
+}
+
+// cureDigest comes before every other cure, since they all read the state. It reports
+// whether the repair ends there.
+func (r *repair) cureDigest(cmd *cobra.Command, flags *writeFlags, target locate.Target) (stop bool, err error) {
+	f, ctx := r.f, cmd.Context()
+	if !strings.HasPrefix(target.Store.Location(), "s3://") {
+		return false, nil
+	}
+	_, err = target.Store.Read(ctx)
+	stale, ok := errors.AsType[*s3.StaleDigestError](err)
+	if !ok {
+		if errors.Is(err, backend.ErrNoState) {
+			return false, nil
+		}
+		return err != nil, unwritten(err)
+	}
+	opts, err := f.txnOptions(cmd, flags)
+	if err != nil {
+		return true, err
+	}
+	r.report.Settled = []settledDocument{}
+	step := doctor.Step{Finding: digestFinding(stale)}
+	if step.Finding.Class() == doctor.Choice {
+		if step.Option, err = r.answers.decide(ctx, f, step.Finding); err != nil {
+			return true, unwritten(err)
+		}
+		if step.Option == "" {
+			r.report.Remaining = append(r.report.Remaining, step.Finding)
+			r.report.print(f.screen(), f.style())
+			fmt.Fprintln(f.screen(), nothingWritten)
+			return true, cmp.Or(f.result(r.report), errFindings)
+		}
+	}
+	(&repairDocument{Cures: []doctor.Step{step}}).print(f.screen(), f.style())
+	r.report.Digest = &step
+	if proceed, err := f.approve(ctx, flags); !proceed {
+		if err == nil {
+			err = f.result(r.report)
+		}
+		return true, err
+	}
+	info := backend.NewLockInfo("tfsurgeon")
+	info.Info, info.Version = opts.Command, opts.Version
+	if err := stale.Repair(ctx, info, opts.LockTimeout, opts.Waiting); err != nil {
+		return true, err
+	}
+	fmt.Fprintln(f.screen(), render.Line(fmt.Sprintf("The digest is repaired. The row held %q.", stale.Recorded)))
+	return stale.Actual == "" && r.answers.restore == nil, f.result(r.report)
+}
