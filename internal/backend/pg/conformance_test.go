@@ -62,7 +62,17 @@ func TestWithServer(t *testing.T) {
 	t.Parallel()
 	server := testenv.StartPostgres(t)
 	for name, test := range map[string]func(*testing.T, *testenv.Postgres){
-		"conformance": testConformance,
+		"conformance":  testConformance,
+		"Terraform":    interop("terraform", ""),
+		"OpenTofu":     interop("tofu", "our states"),
+		"first apply":  testFirstApply,
+		"creation":     testCreation,
+		"one database": testOneDatabase,
+		"text only":    testTextOnly,
+		"replaced row": testReplacedRow,
+		"released":     testReleased,
+		"lost answer":  testLostAnswer,
+		"causes":       testCauses,
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

@@ -90,7 +90,7 @@ func (s *store) Read(ctx context.Context) (data []byte, err error) {
 	return data, err
 }
 
-// read takes a row with no data for no state, as Terraform does.
+// read takes a row with no data for no state.
 func (s *store) read(ctx context.Context, conn *pgx.Conn) (data []byte, err error) {
 	err = conn.QueryRow(ctx, "SELECT data FROM "+s.quoted()+" WHERE name = $1", s.workspace).Scan(&data)
 	if err := s.allowAbsent(ctx, conn, err); err != nil {
