@@ -1,0 +1,146 @@
+// Package rest is what the stores that speak to a cloud's REST API share: time limits, retries, and the causes of failure.
+package rest
+
+import (
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"io"
+	"math/rand/v2"
+	"net"
+	"net/http"
+	"net/url"
+	"time"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/backend"
+)
+
+const (
+	attempts      = 4
+	firstDelay    = 200 * time.Millisecond
+	answerLimit   = 30 * time.Second
+	transferLimit = 15 * time.Minute
+	grace         = 5 * time.Second
+	cleanUpLimit  = 45 * time.Second
+)
+
+// NewClient returns a client that never waits for ever.
+func NewClient() *http.Client {
+	return &http.Client{Timeout: transferLimit, Transport: &http.Transport{
+		Proxy:                 http.ProxyFromEnvironment,
+		DialContext:           (&net.Dialer{Timeout: answerLimit}).DialContext,
+		TLSHandshakeTimeout:   answerLimit,
+		ResponseHeaderTimeout: answerLimit,
+		IdleConnTimeout:       time.Minute,
+	}}
+}
+
+// Detach returns a context for cleaning up, which has to happen after Ctrl-C too.
+func Detach(ctx context.Context) (context.Context, context.CancelFunc) {
+	return context.WithTimeout(context.WithoutCancel(ctx), cleanUpLimit)
+}
+
+// Linger returns a context that ends a little after ctx. A request for a lock needs one:
+// cut off at once, it could reach the server after the check that it had not.
+func Linger(ctx context.Context) (context.Context, context.CancelFunc) {
+	lingering, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	stop := context.AfterFunc(ctx, func() { time.AfterFunc(grace, cancel) })
+	return lingering, func() { stop(); cancel() }
+}
+
+// Keep returns a session that was just taken, unless ctx ended meanwhile, in which case it unlocks.
+func Keep(ctx context.Context, session backend.Session) (backend.Session, error) {
+	if err := ctx.Err(); err != nil {
+		return nil, errors.Join(err, session.Unlock(ctx))
+	}
+	return session, nil
+}
+
+// StatusError is an answer that is not a success.
+type StatusError struct {
+	Status int
+	Detail string // free of credentials
+}
+
+func (e *StatusError) Error() string {
+	text := fmt.Sprintf("HTTP %d %q", e.Status, e.Detail)
+	if cause := e.Unwrap(); cause != nil {
+		return fmt.Sprintf("%v (%s)", cause, text)
+	}
+	return text
+}
+
+func (e *StatusError) Unwrap() error {
+	switch e.Status {
+	case http.StatusUnauthorized, http.StatusForbidden:
+		return backend.ErrDenied
+	case http.StatusRequestTimeout, http.StatusGatewayTimeout:
+		return backend.ErrTimeout
+	case http.StatusBadGateway, http.StatusServiceUnavailable:
+		return backend.ErrUnreachable
+	}
+	return nil
+}
+
+// Status returns the HTTP status behind err, or 0.
+func Status(err error) int {
+	if answer, ok := errors.AsType[*StatusError](err); ok {
+		return answer.Status
+	}
+	return 0
+}
+
+// Classify names the cause of a failed exchange. It drops the request's URL, which may hold a token.
+func Classify(err error) error {
+	request, failed := errors.AsType[*url.Error](err)
+	if failed {
+		err = request.Err
+	}
+	network, broke := errors.AsType[net.Error](err)
+	switch {
+	case errors.Is(err, context.Canceled), errors.Is(err, backend.ErrTimeout), errors.Is(err, backend.ErrUnreachable):
+		return err
+	case broke && network.Timeout():
+		return fmt.Errorf("%w: %w", backend.ErrTimeout, err)
+	case failed, broke, errors.Is(err, io.ErrUnexpectedEOF):
+		return fmt.Errorf("%w: %w", backend.ErrUnreachable, err)
+	}
+	return err
+}
+
+// Retry repeats a request, which must be idempotent or conditional, while its failure may pass.
+// unsure means that a failed attempt may have taken effect, and so may be why a later one was refused.
+func Retry(ctx context.Context, request func() error) (unsure bool, err error) {
+	for attempt := 1; ; attempt++ {
+		if err = request(); err == nil {
+			return unsure, nil
+		}
+		again := transient(err)
+		unsure = unsure || again || ctx.Err() != nil
+		if !again || attempt == attempts {
+			return unsure, err
+		}
+		delay := firstDelay << attempt
+		select {
+		case <-ctx.Done():
+			return unsure, Classify(ctx.Err())
+		case <-time.After(delay/4 + rand.N(delay/4)):
+		}
+	}
+}
+
+func transient(err error) bool {
+	if _, untrusted := errors.AsType[*tls.CertificateVerificationError](err); untrusted {
+		return false
+	}
+	status := Status(err)
+	return status >= http.StatusInternalServerError || status == http.StatusTooManyRequests ||
+		errors.Is(err, backend.ErrTimeout) || errors.Is(err, backend.ErrUnreachable)
+}
+
+// Unsettled describes a write that may have been stored, although other bytes are there now.
+// It is not backend.ErrChanged, which promises that nothing was written.
+func Unsettled(location string) error {
+	return fmt.Errorf("the answer to a write of %s was lost, and someone else has written there too. Look at the state before trying again", location)
+}
