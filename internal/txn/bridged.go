@@ -5,8 +5,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
+	"github.com/tfsurgeon/tfsurgeon/diff"
 	"github.com/tfsurgeon/tfsurgeon/internal/backend"
 	"github.com/tfsurgeon/tfsurgeon/internal/backend/bridge"
 	"github.com/tfsurgeon/tfsurgeon/internal/journal"
@@ -46,7 +48,34 @@ func (s *Side) takeBridged(ctx context.Context) (taken bool, err error) {
 	return true, s.read(ctx, s.session.Read)
 }
 
-type bridgedStore interface{ Root() tfrun.Root }
+type bridgedStore interface {
+	Root() tfrun.Root
+	Encrypted() bool
+}
+
+func (s *Side) encrypted() bool {
+	store, ok := s.Target.Store.(bridgedStore)
+	return ok && store.Encrypted()
+}
+
+// checkStaysEncrypted refuses to write a plain state beside an encrypted one, whose objects it may have been given.
+func (t *Txn) checkStaysEncrypted() error {
+	i := slices.IndexFunc(t.Sides, (*Side).encrypted)
+	for _, side := range t.Sides {
+		if i >= 0 && side.Candidate != nil && !side.encrypted() && side.gains() {
+			return fmt.Errorf("%s is encrypted and %s is not, so secrets would be stored in the clear. Name a root module that encrypts its state too",
+				t.Sides[i].location(), side.location())
+		}
+	}
+	return nil
+}
+
+// gains reports whether the proposal does more than take things away.
+func (s *Side) gains() bool {
+	changes := s.Difference()
+	return slices.ContainsFunc(changes.Objects, func(c diff.ObjectChange) bool { return c.Kind == diff.Added || len(c.Attributes) > 0 }) ||
+		slices.ContainsFunc(changes.Outputs, func(c diff.OutputChange) bool { return c.Kind != diff.Removed })
+}
 
 const pushRetryDelay = time.Second
 
@@ -89,6 +118,11 @@ func (s *Side) readBack(ctx context.Context, data []byte) (bool, error) {
 
 // seal replaces the record's copies of encrypted states with ciphertext.
 func (t *Txn) seal(ctx context.Context, r *journal.Record) error {
+	if r.Reverts == "" { // An undo only gives back what a state had.
+		if err := t.checkStaysEncrypted(); err != nil {
+			return err
+		}
+	}
 	for i, side := range t.Sides {
 		sealer, ok := side.session.(backend.Sealer)
 		if !ok || side.proposed() == nil {
@@ -107,8 +141,8 @@ func (t *Txn) seal(ctx context.Context, r *journal.Record) error {
 	return nil
 }
 
-// DecryptAdvice says how to read an encrypted copy by hand.
-const DecryptAdvice = "To read an encrypted copy, save it as terraform.tfstate in an empty directory, " +
+// decryptAdvice says how to read an encrypted copy by hand.
+const decryptAdvice = "To read an encrypted copy, save it as terraform.tfstate in an empty directory, " +
 	"put the encryption block that applied then in a main.tf there (or set TF_ENCRYPTION), and run `tofu state pull`"
 
 // LoadState returns one of a state's two copies, decrypted if need be with the keys of its root module.
@@ -123,7 +157,7 @@ func LoadState(ctx context.Context, j *journal.Journal, r *journal.Record, state
 		serial = state.SerialBefore
 	}
 	if data, err = bridge.Unseal(ctx, tfrun.Root{Dir: state.RootDir, Workspace: state.Workspace, Binary: binary}, data, serial); err != nil {
-		return nil, fmt.Errorf("cannot decrypt %s: %w\n%s. `tfsurgeon push` stores the result", j.Path(r, c), err, DecryptAdvice)
+		return nil, fmt.Errorf("cannot decrypt %s: %w\n%s. `tfsurgeon push` stores the result", j.Path(r, c), err, decryptAdvice)
 	}
 	return data, nil
 }
@@ -161,11 +195,11 @@ func (t *Txn) classifyRewritten(r *journal.Record, state journal.State, stored [
 // noteEncrypted is the note of a finished record, which tells how to read any encrypted copies.
 func noteEncrypted(j *journal.Journal, r *journal.Record, sides []*Side) string {
 	for i, side := range sides {
-		if side.rewriter == nil {
+		if !side.encrypted() {
 			continue
 		}
 		if data, _ := j.Load(r, r.States[i].After); tfrun.IsEncrypted(data) {
-			return DecryptAdvice
+			return decryptAdvice
 		}
 	}
 	return ""

@@ -73,5 +73,8 @@ func Unseal(ctx context.Context, root tfrun.Root, sealed []byte, serial uint64) 
 	return WithSerial(state, serial)
 }
 
+// Encrypted reports whether OpenTofu is told how to encrypt the state.
+func (s *store) Encrypted() bool { return s.module.Encrypted }
+
 // Root returns how a bridged store runs Terraform.
 func (s *store) Root() tfrun.Root { return s.root }

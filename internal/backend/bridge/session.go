@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/tfsurgeon/tfsurgeon/diff"
 	"github.com/tfsurgeon/tfsurgeon/internal/backend"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
@@ -40,12 +41,15 @@ func (s *session) Holds(ctx context.Context, data []byte) (bool, error) {
 
 func (s *session) Unlock(context.Context) error { return nil }
 
-// step is what a push adds to the serial that it is given.
-func (s *session) step() uint64 {
-	if s.module.Local {
-		return 2 // OpenTofu's local backend counts the write and its persisting.
+// stepFor is what pushing state adds to the serial that it is given.
+func (s *session) stepFor(state *statefile.State) uint64 {
+	switch {
+	case !s.module.Local:
+		return 1
+	case s.last != nil && diff.Compare(s.last, state).Empty():
+		return 0
 	}
-	return 1
+	return 2 // OpenTofu's local backend counts a change when it is written, and again when it is persisted.
 }
 
 // Expect implements backend.Rewriter.
@@ -54,7 +58,7 @@ func (s *session) Expect(data []byte) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	return WithSerial(state, serial+s.step())
+	return WithSerial(state, serial+s.stepFor(state))
 }
 
 // admit returns the serial to push data with.
@@ -68,12 +72,11 @@ func (s *session) admit(data []byte) (state *statefile.State, serial uint64, err
 	case state.Version() != 4 && (last == nil || last.Version() != state.Version()):
 		err = fmt.Errorf("`state push` would convert its format version %d; run `tfsurgeon upgrade` on the file first", state.Version())
 	case last == nil || isEmpty(last) && last.Lineage() != state.Lineage():
-		serial = max(state.Serial(), s.step()+1) - s.step()
+		serial = max(state.Serial(), s.stepFor(state)+1) - s.stepFor(state)
 	case last.Lineage() != state.Lineage():
 		err = errors.New("replacing a state of another lineage takes `state push -force`, which could overwrite someone's apply")
-	case state.Serial() > last.Serial()+1+s.step():
-		err = fmt.Errorf("through `state push` the serial can only go from %d to %d, not to %d: a leap could overwrite someone's apply",
-			last.Serial(), last.Serial()+1+s.step(), state.Serial())
+	case state.Serial() > last.Serial()+1+s.stepFor(state):
+		err = fmt.Errorf("through `state push` the serial cannot go from %d to %d: a leap could overwrite someone's apply", last.Serial(), state.Serial())
 	default:
 		serial = last.Serial() + 1
 	}
