@@ -42,7 +42,8 @@ func (g *graph) node(address []byte) int {
 }
 
 func (g *graph) resource(module statefile.Module, mode statefile.Mode, typeName, name []byte) int {
-	text := append(g.scratch[:0], module...)
+	text := g.scratch[:0]
+	text = append(text, module...)
 	if module != "" {
 		text = append(text, '.')
 	}

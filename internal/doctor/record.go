@@ -83,7 +83,11 @@ func (w *walker) oddField(s *shape, recordStart int, key jsonspan.Span) int {
 	// Beside the real field, a similar name is more likely a new field than a slip.
 	if i >= 0 && w.lacks(recordStart, s.fields[i]) {
 		name := s.fields[i].name
-		w.report(MisspeltField, Error, key, "Terraform would drop the unknown field %q and all that it holds (nearest: %s)", spelt, name).
+		severity := Error
+		if name == "terraform_version" { // says nothing about any object
+			severity = Warning
+		}
+		w.report(MisspeltField, severity, key, "Terraform would drop the unknown field %q and all that it holds (nearest: %s)", spelt, name).
 			safe("Rename it to "+strconv.Quote(name)+".", setString(key, name))
 		return i
 	}
@@ -107,7 +111,7 @@ func holdsObject(value jsonspan.Value, depth int) bool {
 	switch value.Kind() {
 	case objectKind:
 		for name, member := range value.Members() {
-			if slices.Contains([]string{"attributes", "attributes_flat", "primary"}, name) && member.Key("id") != nil || holdsObject(member, depth-1) {
+			if slices.Contains([]string{"attributes", "attributes_flat", "primary"}, name) && member.Kind() == objectKind || holdsObject(member, depth-1) {
 				return true
 			}
 		}
