@@ -115,10 +115,10 @@ func listen(t *testing.T, serve func(net.Conn)) string {
 	return listener.Addr().String()
 }
 
-// The proxy hangs up on the client alone, so the server still holds the lock.
+// The answers to a lock and a write are lost. The proxy hangs up on the client alone, so the server still holds the lock.
 func testLostAnswer(t *testing.T, server *testenv.Postgres) {
 	d, address := seeded(t, server), fmt.Sprintf("127.0.0.1:%d", server.Port)
-	var connections atomic.Int32
+	var connections, lockAnswers atomic.Int32
 	proxy := listen(t, func(client net.Conn) {
 		if connections.Add(1)%2 == 1 { // Every other connection has to be retried.
 			return
@@ -134,7 +134,8 @@ func testLostAnswer(t *testing.T, server *testenv.Postgres) {
 			if err != nil {
 				return
 			}
-			if bytes.Contains(answer[:n], []byte("UPDATE 1")) {
+			firstLock := bytes.Contains(answer[:n], []byte("bool_and")) && lockAnswers.Add(1) == 1
+			if firstLock || bytes.Contains(answer[:n], []byte("UPDATE 1")) {
 				client.Close()
 			}
 			_, _ = client.Write(answer[:n])

@@ -57,7 +57,10 @@ func (s *store) Lock(ctx context.Context, info backend.LockInfo) (backend.Sessio
 			return nil
 		}
 		defer hangUp(held.conn)
-		_ = held.release(ctx) // Hanging up frees them too, a moment later.
+		if held.release(ctx) != nil {
+			// The server may not have noticed a cut connection, whose locks would refuse our next attempt.
+			_ = s.Release(ctx, info.ID)
+		}
 		if !errors.Is(err, errHeld) {
 			return err
 		}
