@@ -30,7 +30,8 @@ func newDiffCommand(f *factory) *cobra.Command {
 layout and format version. Without B, A is compared with the current state.
 
 A and B are a file, - for standard input, a root module's directory, a URL,
-workspace:NAME, or ID:before or ID:after for a transaction in the history.
+workspace:NAME, ID:before or ID:after for a transaction in the history, or
+version:ID for a version that the store itself has kept.
 
 It exits 2 if an object, an output or the lineage differs. Serials and versions
 are shown, and do not count.`,

@@ -23,6 +23,8 @@ type block struct {
 	backendType string
 	config      settings // of a local backend only
 	hash        string   // as init would record it
+	// constants are the arguments of a remote backend.
+	constants map[string]cty.Value
 	// doubt says why the block is not fully known, or is "".
 	doubt string
 }
@@ -139,6 +141,7 @@ func readBlock(file string, source *hcl.Block) *block {
 		b.backendType = source.Labels[0]
 	}
 	if b.backendType != localType {
+		b.constants = constants(source.Body)
 		return b
 	}
 	content, _, _ := source.Body.PartialContent(localSchema)

@@ -70,6 +70,10 @@ func initialised(dir string, b *block, rec *record) (choice, error) {
 	switch {
 	case b != nil && b.doubt != "" && (b.backendType == "" || b.backendType == rec.Type):
 		recorded.warnings = []string{fmt.Sprintf("%s; using %s, as the last init did", b.doubt, describe(dir, recorded))}
+	case b != nil && b.backendType == rec.Type && rec.Type != localType:
+		if keys := editedKeys(b, rec); len(keys) > 0 {
+			recorded.warnings = []string{fmt.Sprintf("%s differs from the last init in %s; using the state that init set up. If you have edited the block, run `terraform init` first", b.file, listed(keys))}
+		}
 	case describe(dir, written) == describe(dir, recorded):
 	case b != nil && b.backendType == rec.Type && b.hash == rec.Hash.String():
 		// The block is as init saw it, so the difference came from -backend-config.

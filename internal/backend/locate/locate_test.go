@@ -82,7 +82,7 @@ func TestResolve(t *testing.T) {
 		"tofu twin, initialised": {files: files{"main.tf": custom, "main.tofu": "", rec: record("local", `"path":"s/x.tfstate"`)}, want: "./s/x.tfstate . default;"},
 		"block removed":          {files: files{"main.tf": "", rec: record("s3", `"secret_key":"hunter2"`)}, want: `the last init set up the "s3" backend`},
 		"block added":            {files: files{"main.tf": block("s3", ""), rec: record("local", "")}, want: `now says the "s3" backend`},
-		"remote":                 {files: files{"main.tf": block("nope", ""), rec: record("nope", `"key":"hunter2"`)}, want: `"nope" backend is not supported`},
+		"remote":                 {files: files{"main.tf": block("nope", ""), rec: record("nope", `"secret_key":"hunter2"`)}, want: "bridge://nope"},
 		"remote, uninitialised":  {files: files{"main.tf": "terraform {\n cloud {}\n}", "terraform.tfstate": "{}"}, want: `"cloud" backend`},
 		"data dir":               {files: files{"main.tf": "", "d/terraform.tfstate": record("s3", "")}, env: files{"TF_DATA_DIR": "d"}, want: `"s3"`},
 		"damaged record":         {files: files{"main.tf": "", rec: "{"}, want: "cannot read the backend record"},
