@@ -72,11 +72,11 @@ func errorCode(err error) string {
 	return ""
 }
 
-func responseOf(err error) *http.Response {
+func responseOf(err error) http.Response {
 	if failed, ok := errors.AsType[*smithyhttp.ResponseError](err); ok && failed.Response != nil && failed.Response.Response != nil {
-		return failed.Response.Response
+		return *failed.Response.Response
 	}
-	return &http.Response{}
+	return http.Response{}
 }
 
 func statusOf(err error) int        { return responseOf(err).StatusCode }
