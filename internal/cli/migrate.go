@@ -1,0 +1,113 @@
+package cli
+
+import (
+	"errors"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/backend/locate"
+	"github.com/tfsurgeon/tfsurgeon/internal/migrate"
+)
+
+func init() { commands = append(commands, newMigrateCommand) }
+
+// migrateCommand is migrate's flags.
+type migrateCommand struct {
+	f                      *factory
+	write                  *writeFlags
+	request                migrate.Request
+	overwrite, writeConfig bool
+	from                   string
+	parallelism            int
+}
+
+func newMigrateCommand(f *factory) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:     "migrate SRC DST",
+		GroupID: groupChange,
+		Short:   "Copy a state to another backend, bytes and lineage included",
+		Long: `Copy a state from SRC to DST under both locks, and read it back. Each is a file,
+a root module's directory, a URL, or local:DIR for the local backend's files in DIR.
+
+The source is never changed. A destination that holds another state is refused,
+unless --overwrite is given. Repeating the command is safe, and finishes an
+interrupted one.
+
+From a root module, the state is planned before and after, and the new backend
+block is printed or, with --write-config, written.`,
+		Example: `  tfsurgeon migrate . 's3://states/app.tfstate?region=eu-west-1&use_lockfile=true' --all-workspaces --write-config
+  tfsurgeon migrate envs/prod local:rescued --all-workspaces
+  tfsurgeon migrate --from moves.csv --dry-run`,
+		Args: arguments(0, 2),
+	}
+	c, flags := &migrateCommand{f: f, write: addWriteFlags(cmd)}, cmd.Flags()
+	flags.BoolVar(&c.request.AllWorkspaces, "all-workspaces", false, "migrate every workspace, under its own name")
+	flags.StringVar(&c.request.ToWorkspace, "to-workspace", "", "store the state in the destination's workspace `NAME`")
+	flags.BoolVar(&c.overwrite, "overwrite", false, "back up and replace a destination that holds another state")
+	flags.BoolVar(&c.writeConfig, "write-config", false, "write the new backend block into the source's root module")
+	flags.StringVar(&c.from, "from", "", "migrate each source and destination that `FILE` lists; - is standard input")
+	flags.IntVar(&c.parallelism, "parallelism", 4, "with --from, migrate `N` states at once")
+	cmd.RunE = c.run
+	return cmd
+}
+
+func (c *migrateCommand) run(cmd *cobra.Command, args []string) error {
+	f := c.f
+	switch listed := cmd.Flags().Changed("from"); {
+	case listed && (len(args) > 0 || c.from == ""), !listed && len(args) != 2:
+		return usageErrorf("migrate takes a source and a destination, or --from FILE")
+	case f.flags.state != "":
+		return usageErrorf("migrate takes its source as an argument, not from --state")
+	case c.parallelism < 1:
+		return usageErrorf("--parallelism must be at least 1")
+	case cmd.Flags().Changed("to-workspace") && c.request.ToWorkspace == "":
+		return usageErrorf("--to-workspace was given an empty value")
+	}
+	transactions, err := f.txnOptions(cmd, c.write)
+	if err != nil {
+		return err
+	}
+	opts := migrate.Options{
+		Locate: locate.Options{Dir: f.flags.dir, Terraform: f.flags.terraform, Protect: f.protectCredential},
+		Txn:    transactions, Overwrite: c.overwrite, WriteConfig: c.writeConfig, Policy: c.write.policy,
+		Root: f.root, Planning: f.protect,
+	}
+	c.request.Workspace = f.flags.workspace
+	if c.from != "" {
+		return c.runList(cmd.Context(), opts)
+	}
+	c.request.Source, c.request.Destination = args[0], args[1]
+	return c.runOne(cmd, opts)
+}
+
+func (c *migrateCommand) runOne(cmd *cobra.Command, opts migrate.Options) (err error) {
+	f, ctx := c.f, cmd.Context()
+	m, err := migrate.Resolve(ctx, opts, c.request)
+	if err != nil {
+		return unwritten(err)
+	}
+	report := &migrationReport{f: f, m: m}
+	defer func() {
+		report.warn()
+		if f.flags.json {
+			err = errors.Join(err, f.result(migrationDocumentOf(m)))
+		}
+	}()
+	err = m.Check(ctx)
+	if report.intent(); err != nil {
+		return unwritten(err)
+	}
+	if m.Changes() {
+		if proceed, err := f.approve(ctx, c.write); !proceed {
+			return err
+		}
+	}
+	// With nothing to copy, a run still closes the record of one that was interrupted.
+	if !opts.Txn.DryRun {
+		err = m.Run(ctx)
+	}
+	if report.outcome(); err == nil {
+		report.nextSteps()
+	}
+	return err
+}

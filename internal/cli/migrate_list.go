@@ -1,0 +1,199 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/backend"
+	"github.com/tfsurgeon/tfsurgeon/internal/backend/locate"
+	"github.com/tfsurgeon/tfsurgeon/internal/migrate"
+	"github.com/tfsurgeon/tfsurgeon/internal/render"
+	"github.com/tfsurgeon/tfsurgeon/internal/tfrun"
+	"github.com/tfsurgeon/tfsurgeon/statefile"
+)
+
+// runList is migrate --from.
+func (c *migrateCommand) runList(ctx context.Context, opts migrate.Options) (err error) {
+	f := c.f
+	batch, err := c.readList(ctx)
+	if err != nil {
+		return unwritten(err)
+	}
+	opts = f.concurrently(opts)
+	defer func() {
+		if f.flags.json {
+			err = errors.Join(err, f.result(f.batchDocument(ctx, batch)))
+		}
+	}()
+	batch.Progress = f.progressBar("Checking")
+	if err := batch.Check(ctx, opts); err != nil {
+		return unwritten(err)
+	}
+	var sound []*migrationReport
+	for _, row := range batch.Rows {
+		report := &migrationReport{f: f, m: row.Migration}
+		if row.Migration != nil {
+			report.intent()
+		}
+		if row.Err == nil {
+			sound = append(sound, report)
+		}
+	}
+	if slices.ContainsFunc(sound, func(r *migrationReport) bool { return r.m.Changes() }) {
+		if failed := len(batch.Rows) - len(sound); failed > 0 {
+			fmt.Fprintf(f.screen(), "%s failed the check, and will be left out.\n", render.Count(failed, "row"))
+		}
+		if proceed, err := f.approve(ctx, c.write); !proceed {
+			return errors.Join(f.batchError(ctx, batch), err)
+		}
+	}
+	if !opts.Txn.DryRun {
+		batch.Progress = f.progressBar("Migrating")
+		batch.Run(ctx)
+	}
+	for _, report := range sound {
+		report.outcome()
+	}
+	f.summariseBatch(batch)
+	return f.batchError(ctx, batch)
+}
+
+func (c *migrateCommand) readList(ctx context.Context) (*migrate.Batch, error) {
+	data, err := c.f.readInput(ctx, c.from)
+	if err != nil {
+		return nil, err
+	}
+	requests, err := migrate.ReadList(c.from, data)
+	batch := &migrate.Batch{Parallelism: c.parallelism}
+	for _, r := range requests {
+		r.Workspace, r.ToWorkspace = cmp.Or(r.Workspace, c.request.Workspace), cmp.Or(r.ToWorkspace, c.request.ToWorkspace)
+		r.AllWorkspaces = c.request.AllWorkspaces
+		batch.Rows = append(batch.Rows, &migrate.Row{Request: r})
+	}
+	return batch, err
+}
+
+// concurrently makes the options fit for several rows at once, whose plans leave the screen to the progress bar.
+func (f *factory) concurrently(opts migrate.Options) migrate.Options {
+	var mu sync.Mutex
+	waiting := opts.Txn.Waiting
+	opts.Txn.Waiting = func(locked *backend.LockedError) {
+		mu.Lock()
+		defer mu.Unlock()
+		waiting(locked)
+	}
+	opts.Planning = func(target locate.Target, state *statefile.State) {
+		mu.Lock()
+		defer mu.Unlock()
+		f.protect(target, state)
+	}
+	opts.Root = func(target locate.Target) tfrun.Root {
+		root := f.root(target)
+		root.Progress = nil
+		return root
+	}
+	return opts
+}
+
+// progressBar is redrawn on a terminal, and is elsewhere a line for each row.
+func (f *factory) progressBar(activity string) func(done, total int, row *migrate.Row) {
+	const width = 30
+	failed := 0
+	return func(done, total int, row *migrate.Row) {
+		result := "ok"
+		if row.Err != nil {
+			failed, result = failed+1, "failed"
+		}
+		if !render.IsTerminal(f.errOut) || os.Getenv("TERM") == "dumb" {
+			fmt.Fprintf(f.errOut, "%s %d/%d: %s %s\n", activity, done, total, render.Line(row.Request.Origin), result)
+			return
+		}
+		filled := width * done / total
+		fmt.Fprintf(f.errOut, "\r%s [%s%s] %d/%d, %d failed", activity, strings.Repeat("#", filled), strings.Repeat(" ", width-filled), done, total, failed)
+		if done == total {
+			fmt.Fprintln(f.errOut)
+		}
+	}
+}
+
+func (f *factory) summariseBatch(batch *migrate.Batch) {
+	out := f.screen()
+	var migrated, present, failed, written, toSwitch int
+	for _, row := range batch.Rows {
+		switch m := row.Migration; {
+		case row.Err != nil:
+			failed++
+			continue
+		case m.Changes():
+			migrated++
+		default:
+			present++
+		}
+		if m := row.Migration; m.ConfigTransaction != "" {
+			written++
+			fmt.Fprintf(out, "Wrote %s. To take that back: tfsurgeon undo %s\n", render.Line(f.shortPath(m.Config.Path)), m.ConfigTransaction)
+		} else if m.Backend != nil {
+			toSwitch++
+		}
+	}
+	fmt.Fprintf(out, "%s: %d migrated, %d already there, %d failed.\n", render.Count(len(batch.Rows), "row"), migrated, present, failed)
+	if migrated+present > 0 {
+		fmt.Fprintln(out, "The sources are still there. Except in the rows that failed, they must not be used any more.")
+	}
+	if toSwitch > 0 {
+		fmt.Fprintln(out, "The root modules need new backend blocks: --write-config writes them, and --json prints them.")
+	}
+	if written+toSwitch > 0 {
+		fmt.Fprintln(out, "Then move any local state out of each root module, and run `terraform init -reconfigure` there.")
+	}
+}
+
+// batchError lists the failed rows. Its exit code is theirs if they agree.
+func (f *factory) batchError(ctx context.Context, batch *migrate.Batch) error {
+	var lines []string
+	var codes []int
+	for _, row := range batch.Rows {
+		if row.Err != nil {
+			lines = append(lines, row.Request.Origin+": "+strings.ReplaceAll(f.describe(ctx, row.Err), "\n", "\n  "))
+			codes = append(codes, exitCode(row.Err))
+		}
+	}
+	if len(lines) == 0 {
+		return nil
+	}
+	if len(slices.Compact(codes)) > 1 {
+		codes[0] = exitError
+	}
+	return codedError{fmt.Errorf("%d of %s failed; the same command tries them again:\n%s", len(lines), render.Count(len(batch.Rows), "row"), strings.Join(lines, "\n")), codes[0]}
+}
+
+type batchDocument struct {
+	Written bool               `json:"written"`
+	Failed  int                `json:"failed"`
+	Rows    []batchRowDocument `json:"rows"`
+}
+
+type batchRowDocument struct {
+	Origin string         `json:"origin"`
+	Error  *errorDocument `json:"error,omitempty"`
+	migrationDocument
+}
+
+func (f *factory) batchDocument(ctx context.Context, batch *migrate.Batch) (document batchDocument) {
+	for _, row := range batch.Rows {
+		entry := batchRowDocument{Origin: row.Request.Origin, migrationDocument: migrationDocumentOf(row.Migration)}
+		if row.Err != nil {
+			document.Failed++
+			entry.Error = &errorDocument{Message: f.describe(ctx, row.Err), ExitCode: exitCode(row.Err)}
+		}
+		document.Written = document.Written || entry.Written
+		document.Rows = append(document.Rows, entry)
+	}
+	return document
+}

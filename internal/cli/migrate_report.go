@@ -1,0 +1,205 @@
+package cli
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/backend/locate"
+	"github.com/tfsurgeon/tfsurgeon/internal/migrate"
+	"github.com/tfsurgeon/tfsurgeon/internal/render"
+	"github.com/tfsurgeon/tfsurgeon/internal/verify"
+)
+
+// migrationReport tells one migration's story.
+type migrationReport struct {
+	f      *factory
+	m      *migrate.Migration
+	warned int
+}
+
+func (r *migrationReport) screen() (io.Writer, render.Style) {
+	out := r.f.screen()
+	return out, render.StyleFor(out, r.f.flags.noColor)
+}
+
+func (r *migrationReport) place(target locate.Target) string {
+	return render.Line(r.f.shortPath(target.Store.Location()))
+}
+
+func (r *migrationReport) warn() {
+	for _, warning := range r.m.Warnings[r.warned:] {
+		r.f.warn("%s", r.f.scrub(warning))
+	}
+	r.warned = len(r.m.Warnings)
+}
+
+// intent shows what the check found.
+func (r *migrationReport) intent() {
+	r.warn()
+	out, style := r.screen()
+	for _, step := range r.m.Steps {
+		if step.Action == "" {
+			continue
+		}
+		fmt.Fprintln(out, style.Bold(r.place(step.Source)+" -> "+r.place(step.Destination)))
+		fmt.Fprintln(out, " ", render.Line(stepIntent(step)))
+		if step.Action != migrate.NoState && step.Before != nil && step.Before.Outcome != verify.Skipped {
+			fmt.Fprint(out, "  Before: ")
+			_ = render.Verdict(out, style, step.Before) // f.out keeps the error
+		}
+	}
+	if r.m.Config != nil {
+		fmt.Fprintln(out, style.Bold(render.Line(r.f.shortPath(r.m.Config.Path))+" gets this backend block, in place of any that it has:"))
+		r.block(out)
+	}
+}
+
+func stepIntent(step *migrate.Step) string {
+	switch step.Action {
+	case migrate.NoState:
+		return "Skip: this workspace has no state."
+	case migrate.Present:
+		return fmt.Sprintf("Already there: %s.", step.State)
+	case migrate.Overwrite:
+		return fmt.Sprintf("Copy %s, and back up and REPLACE %s.", step.State, step.Occupancy())
+	case migrate.Refuse:
+		return fmt.Sprintf("Cannot copy %s: the destination is occupied.", step.State)
+	}
+	return fmt.Sprintf("Copy %s.", step.State)
+}
+
+func (r *migrationReport) block(out io.Writer) {
+	fmt.Fprintln(out)
+	for line := range strings.Lines(r.m.Backend.String()) {
+		fmt.Fprintln(out, strings.TrimRight("  "+render.Line(strings.TrimSuffix(line, "\n")), " "))
+	}
+	fmt.Fprintln(out)
+}
+
+// outcome shows what a run wrote, however far it came.
+func (r *migrationReport) outcome() {
+	r.warn()
+	out, style := r.screen()
+	for _, step := range r.m.Steps {
+		if step.Transaction == "" {
+			continue
+		}
+		proof := "the same bytes were read back"
+		if !step.Done {
+			proof = "but it does not match the source now"
+		} else if step.ByObjects() {
+			proof = "the same objects and lineage were read back; the bytes are Terraform's own"
+		}
+		fmt.Fprintf(out, "%s %s: %s (transaction %s).\n", style.Green("Copied to"), r.place(step.Destination), proof, step.Transaction)
+		if step.Backup != "" {
+			fmt.Fprintln(out, "  What it held is kept in", render.Line(step.Backup))
+		}
+		if step.After != nil {
+			fmt.Fprint(out, "  After: ")
+			_ = render.Verdict(out, style, step.After) // f.out keeps the error
+		}
+	}
+}
+
+// nextSteps ends a migration that is complete.
+func (r *migrationReport) nextSteps() {
+	out, style := r.screen()
+	m := r.m
+	if m.InPlace {
+		fmt.Fprintln(out, "Nothing to do: the root module keeps its state at the destination already.")
+		return
+	}
+	if !m.Changes() {
+		fmt.Fprintln(out, "Nothing to do: the destination holds the source's state.")
+	}
+	fmt.Fprintln(out, style.Yellow("The source is still there, and must not be used any more: an apply to it would fork the state."))
+	if m.Backend == nil {
+		return
+	}
+	if m.ConfigTransaction != "" {
+		fmt.Fprintf(out, "Wrote %s. To take that back: tfsurgeon undo %s\n", render.Line(r.f.shortPath(m.Config.Path)), m.ConfigTransaction)
+	} else {
+		fmt.Fprintln(out, "The root module needs this backend block, in place of any that it has (--write-config writes it):")
+		r.block(out)
+	}
+	if len(m.Backend.Omitted) > 0 {
+		fmt.Fprintf(out, "Credentials are left out of %s; supply them through the environment or -backend-config.\n", render.Line(strings.Join(m.Backend.Omitted, ", ")))
+	}
+	if stale := staleLocalStates(m); len(stale) > 0 {
+		fmt.Fprintf(out, "Move %s out of the root module, or init will offer to migrate from there itself.\n", strings.Join(stale, " and "))
+	}
+	fmt.Fprintln(out, "Then run `terraform init -reconfigure` (not -migrate-state) in every checkout.")
+}
+
+// staleLocalStates names the sources that lie where init looks for a state to migrate.
+func staleLocalStates(m *migrate.Migration) (names []string) {
+	for _, name := range []string{"terraform.tfstate", "terraform.tfstate.d"} {
+		path, err := filepath.EvalSymlinks(filepath.Join(m.RootDir(), name))
+		if err == nil && slices.ContainsFunc(m.Steps, func(step *migrate.Step) bool {
+			location := step.Source.Store.Location()
+			return location == path || strings.HasPrefix(location, path+string(os.PathSeparator))
+		}) {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+type migrationDocument struct {
+	Written  bool                `json:"written"`
+	States   []migratedDocument  `json:"states"`
+	Backend  *newBackendDocument `json:"backend,omitempty"`
+	Warnings []string            `json:"warnings,omitempty"`
+}
+
+type migratedDocument struct {
+	Workspace   string           `json:"workspace,omitempty"`
+	Source      string           `json:"source"`
+	Destination string           `json:"destination"`
+	Action      migrate.Action   `json:"action,omitempty"`
+	Done        bool             `json:"done"`
+	Comparison  string           `json:"comparison"`
+	State       migrate.Content  `json:"state,omitzero"`
+	Occupant    *migrate.Content `json:"occupant,omitempty"`
+	Transaction string           `json:"transaction,omitempty"`
+	Backup      string           `json:"backup,omitempty"`
+	Before      *verify.Verdict  `json:"plan_before,omitempty"`
+	After       *verify.Verdict  `json:"plan_after,omitempty"`
+}
+
+type newBackendDocument struct {
+	Block       string   `json:"block"`
+	Omitted     []string `json:"omitted,omitempty"`
+	File        string   `json:"file,omitempty"`
+	Transaction string   `json:"transaction,omitempty"`
+}
+
+func migrationDocumentOf(m *migrate.Migration) migrationDocument {
+	document := migrationDocument{States: []migratedDocument{}}
+	if m == nil {
+		return document
+	}
+	document.Written, document.Warnings = m.ConfigTransaction != "", m.Warnings
+	for _, step := range m.Steps {
+		comparison := "bytes"
+		if step.ByObjects() {
+			comparison = "objects"
+		}
+		document.Written = document.Written || step.Transaction != ""
+		document.States = append(document.States, migratedDocument{
+			step.Workspace, step.Source.Store.Location(), step.Destination.Store.Location(), step.Action, step.Done, comparison,
+			step.State, step.Occupant, step.Transaction, step.Backup, step.Before, step.After,
+		})
+	}
+	if m.Backend != nil {
+		document.Backend = &newBackendDocument{Block: m.Backend.String(), Omitted: m.Backend.Omitted, Transaction: m.ConfigTransaction}
+		if m.Config != nil {
+			document.Backend.File = m.Config.Path
+		}
+	}
+	return document
+}

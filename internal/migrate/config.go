@@ -1,0 +1,106 @@
+package migrate
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/backend"
+	"github.com/tfsurgeon/tfsurgeon/internal/hcledit"
+	"github.com/tfsurgeon/tfsurgeon/internal/txn"
+	"github.com/tfsurgeon/tfsurgeon/internal/verify"
+)
+
+// RootDir is the source's root module, or "".
+func (m *Migration) RootDir() string { return m.source.RootDir }
+
+// prepareConfig works out the new backend block and, if asked, the edit that writes it.
+func (m *Migration) prepareConfig(ctx context.Context) error {
+	if m.source.RootDir == "" {
+		if m.opts.WriteConfig {
+			return errors.New("--write-config needs a root module's directory as the source")
+		}
+		return nil
+	}
+	objection, err := m.objectionToSwitching(ctx)
+	switch {
+	case err != nil:
+		return err
+	case objection != "" && m.opts.WriteConfig:
+		return errors.New("--write-config is refused: " + objection)
+	case objection != "":
+		m.warn("do not switch the backend yet: " + objection)
+	}
+	m.Backend = backendOf(m.destination.Target, m.source.RootDir)
+	if !m.opts.WriteConfig {
+		return nil
+	}
+	edit, err := hcledit.SetBackend(m.source.RootDir, m.Backend.block)
+	if err != nil {
+		return fmt.Errorf("%w; drop --write-config, and put in the printed block yourself", err)
+	}
+	if !bytes.Equal(edit.Before, edit.After) {
+		m.Config = &edit
+	}
+	return nil
+}
+
+// objectionToSwitching names a workspace that would not find its state behind the new block.
+func (m *Migration) objectionToSwitching(ctx context.Context) (string, error) {
+	for _, step := range m.Steps {
+		if to := cmp.Or(step.ToWorkspace, backend.DefaultWorkspace); to != step.Workspace {
+			return fmt.Sprintf("the state of workspace %s becomes that of workspace %s, so %[1]s would plan to create everything again", step.Workspace, to), nil
+		}
+	}
+	names, err := m.source.list(ctx)
+	if err != nil && !m.opts.WriteConfig {
+		return fmt.Sprintf("the source may have other workspaces, which cannot be listed (%v)", err), nil
+	} else if err != nil {
+		return "", fmt.Errorf("cannot tell which other workspaces share the backend block: %w", err)
+	}
+	names = slices.DeleteFunc(names, func(name string) bool {
+		if slices.ContainsFunc(m.Steps, func(s *Step) bool { return s.Workspace == name }) {
+			return true
+		}
+		store, err := m.source.Workspaces.Store(name)
+		if err == nil {
+			_, err = store.Read(ctx)
+		}
+		return errors.Is(err, backend.ErrNoState)
+	})
+	if len(names) > 0 {
+		return fmt.Sprintf("other workspaces share the backend block, and this does not copy their states (%s); use --all-workspaces", strings.Join(names, ", ")), nil
+	}
+	return "", nil
+}
+
+// writeConfig is a transaction of its own, so that it can be undone without touching the copies.
+func (m *Migration) writeConfig(ctx context.Context) (err error) {
+	if m.Config == nil {
+		return nil
+	}
+	var verdicts []*verify.Verdict
+	var source *Step
+	for _, step := range m.Steps {
+		if step.Done {
+			verdicts, source = append(verdicts, step.After), cmp.Or(source, step)
+		}
+	}
+	t, err := txn.Begin(ctx, m.opts.Txn, source.Source)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, t.Close()) }()
+	if err := t.Sides[0].Propose(txn.Proposal{Files: []txn.File{{Path: m.Config.Path, Content: m.Config.After, Base: m.Config.Before}}}); err != nil {
+		return err
+	}
+	record, err := t.Commit(ctx, txn.CommitOptions{Verification: txn.Summarize(verdicts...)})
+	if err == nil {
+		m.ConfigTransaction = record.ID
+	}
+	return err
+}

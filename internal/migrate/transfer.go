@@ -1,0 +1,183 @@
+package migrate
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/backend"
+	"github.com/tfsurgeon/tfsurgeon/internal/backend/locate"
+	"github.com/tfsurgeon/tfsurgeon/internal/txn"
+	"github.com/tfsurgeon/tfsurgeon/statefile"
+)
+
+// locked calls do with both sides locked and read.
+func (m *Migration) locked(ctx context.Context, step *Step, do func(*txn.Copy) error) error {
+	c, err := txn.OpenCopy(ctx, m.opts.Txn, step.Source, step.Destination)
+	if err != nil {
+		return err
+	}
+	err = do(c)
+	for _, settled := range c.Settled {
+		m.warn(settled.String())
+	}
+	return errors.Join(err, c.Close())
+}
+
+func (m *Migration) warn(warnings ...string) {
+	for _, warning := range warnings {
+		if !slices.Contains(m.Warnings, warning) {
+			m.Warnings = append(m.Warnings, warning)
+		}
+	}
+}
+
+// examine decides what a step has to do.
+func (m *Migration) examine(ctx context.Context, step *Step) error {
+	for _, store := range []backend.Store{step.Source.Store, step.Destination.Store} {
+		if caveated, ok := store.(backend.Caveated); ok {
+			m.warn(caveated.Caveats()...)
+		}
+	}
+	return m.locked(ctx, step, func(c *txn.Copy) error {
+		if err := usable(c.Source, step); err != nil {
+			return err
+		}
+		if m.judge(step, c); step.Action == Copy || step.Action == Overwrite {
+			return c.Propose() // to learn now whether the destination can take it
+		}
+		return nil
+	})
+}
+
+// usable refuses a source whose copy would be of no use to Terraform.
+func usable(source *txn.Side, step *Step) error {
+	if source.Stored == nil {
+		return nil
+	}
+	state, err := source.State()
+	switch {
+	case contentOf(source).Problem == statefile.Encrypted && !step.ByObjects():
+	case err != nil:
+		return fmt.Errorf("%w\nOnly a sound state is migrated; `tfsurgeon doctor` says what is wrong with it", err)
+	case state.Encoding() != "":
+		return fmt.Errorf("%s is stored as %s, which Terraform cannot read; run `tfsurgeon repair` on it first", source.Target.Store.Location(), state.Encoding())
+	}
+	return nil
+}
+
+func (m *Migration) judge(step *Step, c *txn.Copy) {
+	step.State, step.Occupant = contentOf(c.Source), nil
+	if found := contentOf(c.Destination); found.Size > 0 {
+		step.Occupant = &found
+	}
+	switch {
+	case step.State.Size == 0:
+		step.Action = NoState
+	case step.arrived(c):
+		step.Action = Present
+	case free(c):
+		step.Action = Copy
+	case m.opts.Overwrite:
+		step.Action = Overwrite
+	default:
+		step.Action = Refuse
+	}
+}
+
+func changedError(target locate.Target) error {
+	return fmt.Errorf("%s: %w", target.Store.Location(), backend.ErrChanged)
+}
+
+// transfer copies one state, if both sides are still as Check found them.
+func (m *Migration) transfer(ctx context.Context, step *Step) error {
+	if step.Action == NoState {
+		return nil
+	}
+	if step.Action == "" || step.Action == Refuse {
+		return errors.New("the migration has not passed its check")
+	}
+	return m.locked(ctx, step, func(c *txn.Copy) error {
+		var checked Content
+		if step.Occupant != nil {
+			checked = *step.Occupant
+		}
+		if !step.State.unchanged(contentOf(c.Source), step.Source.Store) {
+			return changedError(step.Source)
+		}
+		if !checked.unchanged(contentOf(c.Destination), step.Destination.Store) && !step.arrived(c) {
+			return changedError(step.Destination)
+		}
+		resumed, err := c.Resume(ctx)
+		if err != nil {
+			return err
+		}
+		if resumed {
+			if m.judge(step, c); step.Action == Refuse {
+				return &OccupiedError{[]*Step{step}}
+			}
+		}
+		if step.Done = step.arrived(c); step.Done {
+			return nil
+		}
+		return write(ctx, step, c)
+	})
+}
+
+func write(ctx context.Context, step *Step, c *txn.Copy) error {
+	if err := c.Propose(); err != nil {
+		return err
+	}
+	record, err := c.Commit(ctx, txn.CommitOptions{Verification: txn.Summarize(step.Before)})
+	if err != nil {
+		return err
+	}
+	step.Transaction = record.ID
+	if backup := record.States[1].Before; backup != nil {
+		step.Backup = c.Journal().Path(record, backup)
+	}
+	// Commit has compared the bytes, but what Terraform stores for us is its own.
+	if step.ByObjects() {
+		if _, err := c.ReadBack(context.WithoutCancel(ctx)); err != nil {
+			return fmt.Errorf("the copy was written, and cannot be read back: %w", err)
+		}
+		if !step.arrived(c) {
+			return fmt.Errorf("%s was written, and does not hold the source's objects and lineage; see `tfsurgeon diff`", step.Destination.Store.Location())
+		}
+	}
+	step.Done = true
+	return nil
+}
+
+// reading is what a store held. Its state is nil for none, and for ciphertext.
+type reading struct {
+	data    []byte
+	state   *statefile.State
+	content Content
+}
+
+// read takes no lock.
+func read(ctx context.Context, target locate.Target) (reading, error) {
+	data, err := target.Store.Read(ctx)
+	if errors.Is(err, backend.ErrNoState) {
+		return reading{}, nil
+	} else if err != nil {
+		return reading{}, err
+	}
+	state, err := statefile.Parse(data)
+	return reading{data, state, describe(data, state, err)}, nil
+}
+
+// confirmSources catches an apply that reached a source after its lock was released.
+func (m *Migration) confirmSources(ctx context.Context) error {
+	for _, step := range m.Steps {
+		if now, err := read(ctx, step.Source); err != nil {
+			return err
+		} else if !step.State.unchanged(now.content, step.Source.Store) {
+			step.Done = false
+			return fmt.Errorf("%w, so its copy is out of date; replacing that takes --overwrite", changedError(step.Source))
+		}
+	}
+	return nil
+}
