@@ -45,12 +45,13 @@ func (s *session) Write(ctx context.Context, data []byte) error {
 		detached, cancel := rest.Detach(ctx)
 		defer cancel()
 		stored, found, readErr := s.store.fetch(detached, absent)
-		if readErr != nil {
+		switch {
+		case readErr != nil:
 			return fmt.Errorf("a write may have been stored, but its answer was lost: %w", readErr)
-		} else if bytes.Equal(stored, data) {
+		case bytes.Equal(stored, data):
 			s.seen = found
 			return nil
-		} else if refused {
+		case refused:
 			return rest.Unsettled(s.store.location)
 		}
 	case refused:

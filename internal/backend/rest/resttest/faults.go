@@ -76,12 +76,12 @@ func Run(t *testing.T, newSubject func(t *testing.T) Subject) {
 	}
 }
 
-// lose lets a request take effect, and fails it with cause.
-func lose(request *http.Request, next http.RoundTripper, cause error) (*http.Response, error) {
+// lose lets a request take effect, and drops its answer.
+func lose(request *http.Request, next http.RoundTripper) error {
 	if answer, err := next.RoundTrip(request); err == nil {
 		_ = answer.Body.Close()
 	}
-	return nil, cause
+	return io.ErrUnexpectedEOF
 }
 
 func edit(ctx context.Context, store backend.Store, data []byte) (err error) {
@@ -110,7 +110,7 @@ func atEachRequest(t *testing.T, newSubject func(*testing.T) Subject, interrupt 
 			if interrupt {
 				defer cancel()
 			}
-			return lose(request, next, io.ErrUnexpectedEOF)
+			return nil, lose(request, next)
 		}), data)
 		cancel()
 		stored, _ := s.Open(nil).Read(t.Context())
@@ -143,7 +143,7 @@ func testLostAndOverwritten(t *testing.T, newSubject func(*testing.T) Subject) {
 		}
 		lost = true
 		defer s.Tamper(backendtest.State(2, 0))
-		return lose(request, next, io.ErrUnexpectedEOF)
+		return nil, lose(request, next)
 	}), backendtest.State(1, padding))
 	if err == nil || errors.Is(err, backend.ErrChanged) {
 		t.Errorf("a write that was stored and then overwritten returned %v", err)
