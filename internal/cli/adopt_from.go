@@ -14,8 +14,6 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/inventory"
 )
 
-func init() { adoptSources = append(adoptSources, newInventorySource) }
-
 func newInventorySource(f *factory, cmd *cobra.Command) adoptSource {
 	var rows []inventory.Row
 	path := cmd.Flags().String("from", "", "adopt the objects listed in `FILE`: CSV, TSV, JSON or import blocks; - is standard input")

@@ -10,7 +10,7 @@ import (
 )
 
 // adoptSources make the ways to name many objects. Each adds its own flags to the adopt command.
-var adoptSources []func(f *factory, cmd *cobra.Command) adoptSource
+var adoptSources = []func(f *factory, cmd *cobra.Command) adoptSource{newInventorySource, newDiscoverSource, newPlannedSource}
 
 // adoptSource finds the objects of a batch.
 type adoptSource struct {

@@ -23,5 +23,10 @@ var commands = []func(*factory) *cobra.Command{
 	newUntaintCommand,
 	newReplaceProviderCommand,
 	newUndoCommand,
+	newDoctorCommand,
 	newRepairCommand,
+	newUpgradeCommand,
+	newDiscoverCommand,
+	newLockCommand,
+	newUnlockCommand,
 }

@@ -53,7 +53,7 @@ func (f *factory) readNamed(ctx context.Context, arg string) (namedState, error)
 		state, err := f.readVersion(ctx, target, arg)
 		return namedState{arg, target, state}, err
 	case entry != nil:
-		return f.readHistoryEntry(entry[1], entry[2], entry[3])
+		return f.readHistoryEntry(ctx, entry[1], entry[2], entry[3])
 	}
 	return f.readLocated(ctx, opts)
 }
@@ -68,7 +68,7 @@ func (f *factory) readLocated(ctx context.Context, opts locate.Options) (namedSt
 }
 
 // readHistoryEntry reads a transaction's copy. position chooses among several states, from 1.
-func (f *factory) readHistoryEntry(id, moment, position string) (namedState, error) {
+func (f *factory) readHistoryEntry(ctx context.Context, id, moment, position string) (namedState, error) {
 	j, err := f.journal()
 	if err != nil {
 		return namedState{}, err
@@ -100,7 +100,7 @@ func (f *factory) readHistoryEntry(id, moment, position string) (namedState, err
 	if stored == nil {
 		return named, nil
 	}
-	if named.state, err = recordedState(j, r, stored); err != nil {
+	if named.state, err = recordedState(ctx, f, j, r, recorded, stored); err != nil {
 		return named, fmt.Errorf("%s: %w", named.name, err)
 	}
 	f.protect(named.target, named.state)

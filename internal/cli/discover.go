@@ -16,11 +16,6 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
-func init() {
-	commands = append(commands, newDiscoverCommand)
-	adoptSources = append(adoptSources, newDiscoverSource)
-}
-
 // discovery holds the flags that discover and adopt --discover share.
 type discovery struct {
 	types, tags []string

@@ -18,8 +18,6 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
-func init() { commands = append(commands, newDoctorCommand) }
-
 type doctorOptions struct {
 	also                  []string
 	schemas, all, noNotes bool

@@ -37,7 +37,7 @@ listed too. Compare one with 'diff version:ID'; store it again with 'history res
 				return err
 			}
 			if len(args) == 1 {
-				return showTransaction(f, j, args[0])
+				return showTransaction(cmd.Context(), f, j, args[0])
 			}
 			if mostVersions < 0 {
 				return usageErrorf("--versions cannot be negative")

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"time"
 
@@ -55,7 +56,7 @@ func newTransactionDocument(j *journal.Journal, r *journal.Record, undoneBy stri
 	return document
 }
 
-func showTransaction(f *factory, j *journal.Journal, id string) error {
+func showTransaction(ctx context.Context, f *factory, j *journal.Journal, id string) error {
 	r, err := j.Find(id)
 	if err != nil {
 		return err
@@ -63,8 +64,8 @@ func showTransaction(f *factory, j *journal.Journal, id string) error {
 	records, _ := j.List(r.States[0].Location) // An unreadable neighbour must not hide this one.
 	document := newTransactionDocument(j, r, txn.UndoneBy(records)[r.ID])
 	for i, state := range r.States {
-		before, beforeErr := recordedState(j, r, state.Before)
-		after, afterErr := recordedState(j, r, state.After)
+		before, beforeErr := recordedState(ctx, f, j, r, state, state.Before)
+		after, afterErr := recordedState(ctx, f, j, r, state, state.After)
 		if beforeErr != nil || afterErr != nil {
 			f.warn("the change to %s cannot be shown: %v", state.Location, cmp.Or(beforeErr, afterErr))
 			continue
@@ -112,11 +113,11 @@ func showTransaction(f *factory, j *journal.Journal, id string) error {
 }
 
 // recordedState parses one of a transaction's copies. No copy is an empty state.
-func recordedState(j *journal.Journal, r *journal.Record, stored *journal.Copy) (*statefile.State, error) {
+func recordedState(ctx context.Context, f *factory, j *journal.Journal, r *journal.Record, state journal.State, stored *journal.Copy) (*statefile.State, error) {
 	if stored == nil {
 		return statefile.New(), nil
 	}
-	data, err := j.Load(r, stored)
+	data, err := txn.LoadState(ctx, j, r, state, stored, f.flags.terraform)
 	if err != nil {
 		return nil, err
 	}

@@ -15,8 +15,6 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/render"
 )
 
-func init() { commands = append(commands, newLockCommand, newUnlockCommand) }
-
 func newLockCommand(f *factory) *cobra.Command {
 	return &cobra.Command{
 		Use:     "lock",

@@ -13,8 +13,6 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/render"
 )
 
-func init() { adoptSources = append(adoptSources, newPlannedSource) }
-
 func newPlannedSource(f *factory, cmd *cobra.Command) adoptSource {
 	flags := cmd.Flags()
 	flags.Bool("planned", false, "find the objects that a plan would create, and adopt those that exist")

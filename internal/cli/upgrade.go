@@ -15,8 +15,6 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
-func init() { commands = append(commands, newUpgradeCommand) }
-
 type upgradeFlags struct {
 	*writeFlags
 	out             string

@@ -62,10 +62,7 @@ func openModule(dir string, chosen choice, opts Options) (Target, error) {
 		err = errUnsupportedType(target.Type)
 	}
 	if errors.Is(err, ErrUnsupported) || errors.As(err, new(*backend.UnimplementedError)) {
-		if bridge == nil {
-			return Target{}, fmt.Errorf("%s: %w. %s", dir, err, pullAdvice)
-		}
-		bridged, err := bridge(dir, target.Type, workspace, opts, err)
+		bridged, err := openBridge(dir, target.Type, workspace, opts, err)
 		bridged.RootDir, bridged.Workspace, bridged.Type, bridged.Settings = dir, workspace, target.Type, target.Settings
 		return bridged, err
 	}
@@ -75,10 +72,10 @@ func openModule(dir string, chosen choice, opts Options) (Target, error) {
 	if err := workspaceExists(workspace, source, dir, opts, target.Workspaces); err != nil {
 		return Target{}, err
 	}
-	if target.Store, err = target.Workspaces.Store(workspace); err != nil || reroute == nil {
+	if target.Store, err = target.Workspaces.Store(workspace); err != nil {
 		return target, err
 	}
-	return reroute(dir, target, opts)
+	return rerouteEncrypted(dir, target, opts)
 }
 
 func chooseWorkspace(dir string, opts Options) (name, source string, err error) {

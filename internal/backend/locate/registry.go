@@ -8,21 +8,20 @@ import (
 	"slices"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/backend"
+	"github.com/tfsurgeon/tfsurgeon/internal/backend/azurerm"
+	"github.com/tfsurgeon/tfsurgeon/internal/backend/consul"
+	"github.com/tfsurgeon/tfsurgeon/internal/backend/gcs"
+	"github.com/tfsurgeon/tfsurgeon/internal/backend/httpstate"
 	"github.com/tfsurgeon/tfsurgeon/internal/backend/local"
+	"github.com/tfsurgeon/tfsurgeon/internal/backend/pg"
+	"github.com/tfsurgeon/tfsurgeon/internal/backend/s3"
 )
 
 // ErrUnsupported means that a state is kept in a backend that cannot be reached.
 var ErrUnsupported = errors.New("not supported")
 
-// drivers are the native remote backends. Each is added by its own driver_NAME.go.
-var drivers []backend.Driver
-
-// bridge reaches an initialised root module's state through Terraform. The cause is
-// ErrUnsupported or an *UnimplementedError. The workspace is not yet known to exist.
-var bridge func(dir, backendType, workspace string, opts Options, cause error) (Target, error)
-
-// reroute may replace a root module's native target, as encryption requires.
-var reroute func(dir string, native Target, opts Options) (Target, error)
+// drivers are the native remote backends.
+var drivers = []backend.Driver{azurerm.Driver, consul.Driver, gcs.Driver, httpstate.Driver, pg.Driver, s3.Driver}
 
 // Driver returns the native driver for the type in a backend block.
 func Driver(backendType string) (backend.Driver, bool) {

@@ -7,12 +7,12 @@ import (
 	"path/filepath"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/backend"
-	bridging "github.com/tfsurgeon/tfsurgeon/internal/backend/bridge"
+	"github.com/tfsurgeon/tfsurgeon/internal/backend/bridge"
 	"github.com/tfsurgeon/tfsurgeon/internal/tfrun"
 )
 
-func init() { bridge, reroute = openBridge, rerouteEncrypted }
-
+// openBridge reaches an initialised root module's state through Terraform. The cause is
+// ErrUnsupported or an *UnimplementedError. The workspace is not yet known to exist.
 func openBridge(dir, backendType, workspace string, opts Options, cause error) (Target, error) {
 	rec, err := readRecord(dataDir(dir))
 	if err != nil {
@@ -20,7 +20,7 @@ func openBridge(dir, backendType, workspace string, opts Options, cause error) (
 	} else if rec == nil {
 		return Target{}, undecided(dir, fmt.Sprintf("its %q backend is not initialised", backendType))
 	}
-	module := &bridging.Module{
+	module := &bridge.Module{
 		Root: tfrun.Root{Dir: dir, Binary: opts.Terraform}, Reason: cause.Error(),
 		Location: func(workspace string) string { return bridgedLocation(dir, rec, workspace) },
 	}
@@ -48,7 +48,7 @@ func rerouteEncrypted(dir string, target Target, opts Options) (Target, error) {
 	if isTerraform(root, opts) {
 		return target, nil // It ignores TF_ENCRYPTION and .tofu files. An encrypted state is refused when read.
 	}
-	module := &bridging.Module{
+	module := &bridge.Module{
 		Root: root, Reason: "OpenTofu encrypts it", Encrypted: true, Local: target.Type == localType, Native: target.Workspaces,
 	}
 	var err error
