@@ -141,6 +141,9 @@ func (f *factory) summariseBatch(batch *migrate.Batch) {
 		} else if m.Backend != nil {
 			toSwitch++
 		}
+		if m := row.Migration; m.Backend != nil && m.Backend.None() {
+			fmt.Fprintf(out, "%s must have no backend block. %s\n", render.Line(f.shortPath(m.RootDir())), forgetBackend)
+		}
 	}
 	fmt.Fprintf(out, "%s: %d migrated, %d already there, %d failed.\n", render.Count(len(batch.Rows), "row"), migrated, present, failed)
 	if migrated+present > 0 {
@@ -150,7 +153,7 @@ func (f *factory) summariseBatch(batch *migrate.Batch) {
 		fmt.Fprintln(out, "The root modules need new backend blocks: --write-config writes them, and --json prints them.")
 	}
 	if written+toSwitch > 0 {
-		fmt.Fprintln(out, "Then move any local state out of each root module, and run `terraform init -reconfigure` there.")
+		fmt.Fprintln(out, "Then move each local source out of its root module, and run `terraform init -reconfigure` there.")
 	}
 }
 

@@ -52,7 +52,9 @@ func (r *migrationReport) intent() {
 			_ = render.Verdict(out, style, step.Before) // f.out keeps the error
 		}
 	}
-	if r.m.Config != nil {
+	if r.m.Config != nil && r.m.Backend.None() {
+		fmt.Fprintln(out, style.Bold(render.Line(r.f.shortPath(r.m.Config.Path))+" loses its backend block."))
+	} else if r.m.Config != nil {
 		fmt.Fprintln(out, style.Bold(render.Line(r.f.shortPath(r.m.Config.Path))+" gets this backend block, in place of any that it has:"))
 		r.block(out)
 	}
@@ -122,9 +124,15 @@ func (r *migrationReport) nextSteps() {
 	}
 	if m.ConfigTransaction != "" {
 		fmt.Fprintf(out, "Wrote %s. To take that back: tfsurgeon undo %s\n", render.Line(r.f.shortPath(m.Config.Path)), m.ConfigTransaction)
+	} else if m.Backend.None() {
+		fmt.Fprintln(out, "The root module must have no backend block now (--write-config removes it).")
 	} else {
 		fmt.Fprintln(out, "The root module needs this backend block, in place of any that it has (--write-config writes it):")
 		r.block(out)
+	}
+	if m.Backend.None() {
+		fmt.Fprintln(out, forgetBackend)
+		return
 	}
 	if len(m.Backend.Omitted) > 0 {
 		fmt.Fprintf(out, "Credentials are left out of %s; supply them through the environment or -backend-config.\n", render.Line(strings.Join(m.Backend.Omitted, ", ")))
@@ -134,6 +142,9 @@ func (r *migrationReport) nextSteps() {
 	}
 	fmt.Fprintln(out, "Then run `terraform init -reconfigure` (not -migrate-state) in every checkout.")
 }
+
+// With no block left, even init -reconfigure keeps its record of the old one.
+const forgetBackend = "Then delete .terraform/terraform.tfstate, which is init's record of the old backend, and run `terraform init -reconfigure`."
 
 // staleLocalStates names the sources that lie where init looks for a state to migrate.
 func staleLocalStates(m *migrate.Migration) (names []string) {

@@ -28,7 +28,7 @@ var (
 )
 
 // SetBackend puts block in place of the backend block of the root module in dir, and
-// keeps every other byte. A module that has none gets it in backend.tf.
+// keeps every other byte. A module that has none gets it in backend.tf. The zero Block removes it.
 func SetBackend(dir string, block Block) (FileEdit, error) {
 	entries, err := os.ReadDir(dir)
 	if err != nil {
@@ -62,7 +62,9 @@ func SetBackend(dir string, block Block) (FileEdit, error) {
 	}
 	switch len(edits) {
 	case 0:
-		fresh.After = Append(fresh.Before, Render(Block{Type: "terraform", Blocks: []Block{block}}))
+		if fresh.After = fresh.Before; block.Type != "" {
+			fresh.After = Append(fresh.Before, Render(Block{Type: "terraform", Blocks: []Block{block}}))
+		}
 		return fresh, nil
 	case 1:
 		return edits[0], nil
@@ -99,6 +101,9 @@ func spliceBlock(src []byte, r hcl.Range, block Block) []byte {
 	newline := "\n"
 	if bytes.Contains(src, []byte("\r\n")) {
 		newline = "\r\n"
+	}
+	if rest, alone := bytes.CutPrefix(src[r.End.Byte:], []byte(newline)); block.Type == "" && alone && len(indent) == len(lineStart) {
+		return slices.Concat(src[:r.Start.Byte-len(indent)], rest)
 	}
 	lines := strings.Split(strings.TrimSuffix(string(Render(block)), "\n"), "\n")
 	for i, line := range lines {

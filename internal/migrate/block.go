@@ -24,8 +24,15 @@ type Backend struct {
 	block hcledit.Block
 }
 
-// String is the block inside a terraform block.
+// None reports that the module must have no block: the states are in its own default files. Given an
+// empty local block, init would offer to migrate those onto themselves.
+func (b *Backend) None() bool { return b.block.Type == "" }
+
+// String is the block inside a terraform block, or "".
 func (b *Backend) String() string {
+	if b.None() {
+		return ""
+	}
 	return string(hcledit.Render(hcledit.Block{Type: "terraform", Blocks: []hcledit.Block{b.block}}))
 }
 
@@ -143,5 +150,8 @@ func localBackend(destination locate.Target, rootDir string) *Backend {
 	}
 	set("path", paths.Path, local.DefaultPath)
 	set("workspace_dir", paths.Dir, local.DefaultWorkspaceDir)
+	if len(arguments) == 0 {
+		return &Backend{}
+	}
 	return &Backend{block: hcledit.Block{Type: "backend", Labels: []string{"local"}, Attrs: attrs(arguments)}}
 }

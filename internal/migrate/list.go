@@ -45,18 +45,22 @@ func ReadList(name string, data []byte) ([]Request, error) {
 	var requests []Request
 	var problems []error
 	var header *columns
+	preamble := true // so far, every line could be a title
 	for i, line := range strings.Split(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(text)), "\n") {
 		origin := fmt.Sprintf("%s:%d", name, i+1)
 		if strings.Trim(line, separators+"-:=+") == "" || strings.HasPrefix(strings.TrimSpace(line), "#") {
 			continue
 		}
-		if found := findHeader(line); found != nil && (header == nil && len(requests)+len(problems) == 0 || header != nil && *found == *header) {
-			header = found
+		if found := findHeader(line); found != nil && preamble {
+			header, preamble, requests = found, false, nil
+			continue
+		} else if found != nil && header != nil && *found == *header {
 			continue
 		}
+		preamble = preamble && !looksLikeLocation(line)
 		request, err := readRow(line, header)
 		switch request.Origin = origin; {
-		case header == nil && len(requests)+len(problems) == 0 && !looksLikeLocation(line): // a title
+		case preamble && (err != nil || !strings.ContainsAny(line, "\t;|,>")): // a title
 		case err != nil:
 			problems = append(problems, fmt.Errorf("%s: %w", origin, err))
 		default:

@@ -196,7 +196,7 @@ func TestBackendBlockHoldsNoCredentials(t *testing.T) {
 		"pg://me:hunter2@127.0.0.1:1/db?sslmode=disable":         `backend "pg" { conn_str = "postgres://me@127.0.0.1:1/db?sslmode=disable" }`,
 		"pg://me@127.0.0.1:1/db?password=hunter2":                `backend "pg" { conn_str = "postgres://me@127.0.0.1:1/db" }`,
 		"consul://me:hunter2@127.0.0.1:1/p?access_token=hunter2": `backend "consul" { address = "127.0.0.1:1" path = "p" }`,
-		"http://me:hunter2@127.0.0.1:1/state":                    `backend "http" { address = "http://127.0.0.1:1/state" }`,
+		"http://me:hunter2@127.0.0.1:1/state":                    `backend "http" { address = "http://127.0.0.1:1/state" username = "me" }`,
 	} {
 		target, err := locate.Resolve(locate.Options{State: url})
 		wantError(t, err, "")
@@ -219,6 +219,8 @@ func TestReadList(t *testing.T) {
 		"./a,pg://me:hunter2@h/db?ids=1,2":                              "list:1: a row is",
 		"from,to\na,\n":                                                 "list:2: a row needs",
 		"from,to\na,b,c\n":                                              "list:2: the header has 2",
+		"prod,rescued\n./a,b":                                           "prod>rescued./a>b",
+		"States, Q3\nfrom,to\na,b":                                      "a>b",
 		"from,to\n":                                                     "list holds no migrations",
 		"PK\x03\x04\x00":                                                "list is not UTF-8",
 	} {
