@@ -122,11 +122,12 @@ func (r *migrationReport) nextSteps() {
 	if m.Backend == nil {
 		return
 	}
-	if m.ConfigTransaction != "" {
+	switch {
+	case m.ConfigTransaction != "":
 		fmt.Fprintf(out, "Wrote %s. To take that back: tfsurgeon undo %s\n", render.Line(r.f.shortPath(m.Config.Path)), m.ConfigTransaction)
-	} else if m.Backend.None() {
+	case m.Backend.None():
 		fmt.Fprintln(out, "The root module must have no backend block now (--write-config removes it).")
-	} else {
+	default:
 		fmt.Fprintln(out, "The root module needs this backend block, in place of any that it has (--write-config writes it):")
 		r.block(out)
 	}

@@ -155,6 +155,15 @@ func TestAnApplyToAWorkspaceThatWasCopiedIsNoticed(t *testing.T) {
 	wantError(t, s.migrate(ctx, Request{Source: "a", Destination: "local:b", AllWorkspaces: true}, nil), "its copy is out of date")
 }
 
+func TestABlockThatWasChangedTooEarlyIsNoMigration(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, map[string]string{"main.tf": "terraform {\n  backend \"local\" { path = \"new\" }\n}\n"})
+	r := Request{Source: ".", Destination: "new"}
+	wantError(t, s.migrate(t.Context(), r, nil), "Name the old backend")
+	s.write("new", state("ours", 1))
+	wantError(t, s.migrate(t.Context(), r, nil), "")
+}
+
 // A crash is a copy of the disk, taken at one step.
 func TestResumesAfterACrashAtEveryStep(t *testing.T) {
 	t.Parallel()

@@ -14,6 +14,7 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/backend"
 	"github.com/tfsurgeon/tfsurgeon/internal/backend/local"
 	"github.com/tfsurgeon/tfsurgeon/internal/backend/locate"
+	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
 // localPrefix names the local backend's files in a directory, whatever its configuration says.
@@ -61,9 +62,24 @@ func Resolve(ctx context.Context, opts Options, r Request) (*Migration, error) {
 		m.InPlace = !slices.ContainsFunc(m.Steps, func(s *Step) bool { return s.Source.Store.Location() != s.Destination.Store.Location() })
 	}
 	if m.InPlace {
+		if err := m.confirmInPlace(ctx); err != nil {
+			return nil, err
+		}
 		m.Steps = nil
 	}
 	return m, nil
+}
+
+// confirmInPlace tells a finished migration from a backend block that was changed too early.
+func (m *Migration) confirmInPlace(ctx context.Context) error {
+	for _, step := range m.Steps {
+		found, err := read(ctx, step.Source)
+		if err != nil || found.content.Objects+found.content.Outputs > 0 || found.content.Problem == statefile.Encrypted {
+			return err
+		}
+	}
+	return fmt.Errorf("the root module uses %s already, and manages nothing there. Name the old backend as the source: a URL, a file, or local:DIR",
+		m.Steps[0].Source.Store.Location())
 }
 
 func (m *Migration) find(location, workspace string, create bool) (end, error) {
