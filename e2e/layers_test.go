@@ -47,7 +47,7 @@ func TestPackagesImportOnlyFromRowsAbove(t *testing.T) {
 	for line := range strings.Lines(result.Stdout) {
 		words := strings.Fields(line)
 		pkg := strings.TrimPrefix(words[0], modulePath)
-		if strings.HasSuffix(pkg, "/backendtest") { // only tests import it
+		if strings.HasSuffix(pkg, "/backendtest") || strings.HasSuffix(pkg, "/resttest") { // only tests import it
 			continue
 		}
 		row, name := layerOf(pkg)

@@ -27,6 +27,7 @@ var commands = []func(*factory) *cobra.Command{
 	newRepairCommand,
 	newUpgradeCommand,
 	newDiscoverCommand,
+	newMigrateCommand,
 	newLockCommand,
 	newUnlockCommand,
 }

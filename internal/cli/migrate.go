@@ -9,8 +9,6 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/migrate"
 )
 
-func init() { commands = append(commands, newMigrateCommand) }
-
 // migrateCommand is migrate's flags.
 type migrateCommand struct {
 	f                      *factory
