@@ -16,6 +16,7 @@ const (
 )
 
 var cases = []benchCase{
+	{name: "start-up", command: []string{"tfsurgeon", "version"}},
 	{name: "list", command: []string{"tfsurgeon", "list"}},
 	{name: "terraform state list", command: []string{"terraform", "state", "list"}},
 	{name: "tofu state list", command: []string{"tofu", "state", "list"}},
