@@ -3,6 +3,7 @@ package e2e
 import (
 	"encoding/json"
 	"os/exec"
+	"slices"
 	"strings"
 	"testing"
 
@@ -31,7 +32,7 @@ func TestDiffAsGitDriver(t *testing.T) {
 	p := testenv.NewProject(t, "terraform", map[string]string{".gitattributes": "*.tfstate diff=tfstate\n", "-a b.tfstate": state})
 	git := func(args ...string) testenv.Result {
 		cmd := exec.CommandContext(t.Context(), "git", append([]string{"-c", "user.name=test", "-c", "user.email=test@example.com"}, args...)...)
-		cmd.Dir, cmd.Env = p.Dir, append(p.Env, "GIT_CONFIG_GLOBAL=/dev/null", "GIT_CONFIG_NOSYSTEM=1")
+		cmd.Dir, cmd.Env = p.Dir, slices.Concat(p.Env, []string{"GIT_CONFIG_GLOBAL=/dev/null", "GIT_CONFIG_NOSYSTEM=1"})
 		result := testenv.Capture(t, cmd)
 		if result.Code != 0 || strings.Contains(result.Stdout, "A*Z4otA6h") {
 			t.Fatalf("git failed, or showed a secret:\n%s", result)

@@ -16,7 +16,7 @@ func TestNothingIsLeftOutUnsaid(t *testing.T) {
 		{`"resources"`, `"resourcs"`, "resourcs", ""},
 		{`"resources"`, `"parked":` + record + `,"resources"`, "parked", ""},
 		{`"version":3`, `"version":4`, "modules", ""},
-		{`"serial"`, `"terraform_verison":"0.11.14","serial"`, "", ""},
+		{`"serial"`, `"terraform_vrsion":"0.11.14","serial"`, "", ""},
 		{`"l.0":"p"`, `"l.0":"p","l.1":"q"`, "", "size does not match"},
 	} {
 		state, err := statefile.Parse([]byte(strings.Replace(sound, c.old, c.damaged, 1)))
