@@ -52,7 +52,9 @@ func TestDoctorAgreesWithTerraform(t *testing.T) {
 	p.Init()
 	p.MustRun("apply", "-auto-approve")
 	healthy := p.Read("terraform.tfstate")
-	damage := func(old, replacement string) { p.Write("terraform.tfstate", strings.Replace(healthy, old, replacement, 1)) }
+	damage := func(old, replacement string) {
+		p.Write("terraform.tfstate", strings.Replace(healthy, old, replacement, 1))
+	}
 	expect(t, p.Surgeon("doctor"), 0, "No problems found", "no schema is cached")
 	expect(t, p.Surgeon("doctor", "--schemas", "--terraform", filepath.Join(p.Dir, "absent")), 2, "warning not-checked")
 
