@@ -66,7 +66,7 @@ func (e *LockedError) Error() string {
 	if e.Waited > 0 {
 		return fmt.Sprintf("%s, still after %s; nothing was written. Try again when the holder has finished", text, e.Waited)
 	}
-	return text + "; nothing was written. Try again, or wait for it with --lock-timeout"
+	return text + "; nothing was written. Try again, or wait for it with --lock-timeout. If its holder has died, see `tfsurgeon lock`"
 }
 
 const (

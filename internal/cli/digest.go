@@ -19,6 +19,14 @@ var staleDigest = doctor.Register("stale-digest", "The digest in DynamoDB does n
 
 func digestFinding(stale *s3.StaleDigestError) doctor.Finding {
 	finding := doctor.Finding{Code: staleDigest, Severity: doctor.Error, Explanation: stale.Mismatch() + "."}
+	restore := render.Command("tfsurgeon", "history", "restore", versionPrefix+stale.Version)
+	// The row is all that keeps Terraform from a state that was rolled back or replaced, so --yes must not change it.
+	if stale.Actual != "" && stale.Version != "" && !stale.Superseded {
+		finding.Cure = fmt.Sprintf("The row matches the bucket's %s%s, and the object is no later state of it: it is older, damaged or another state. "+
+			"To put that version back, accept the object and then run `%s`.", versionPrefix, stale.Version, restore)
+		finding.Options = []doctor.Option{{Name: "accept-object", Description: "Set the row to the object's MD5. Terraform then uses the object as it is."}}
+		return finding
+	}
 	if stale.Actual != "" {
 		finding.Cure = "If the object is the right state, set the row to " + stale.Actual + ". The object stays as it is."
 		finding.Fix = &doctor.Fix{}
@@ -26,6 +34,9 @@ func digestFinding(stale *s3.StaleDigestError) doctor.Finding {
 	}
 	// The row is the only sign that there was a state, so --yes must not remove it.
 	finding.Cure = "Put the object back, from the bucket's versions or a backup, or delete the row if the state is meant to be gone."
+	if stale.Version != "" {
+		finding.Cure = fmt.Sprintf("The bucket still has the state. To put it back, delete the row and then run `%s`.", restore)
+	}
 	finding.Options = []doctor.Option{{Name: "delete-row", Description: "Delete the row. Terraform then sees no state, and plans to create everything."}}
 	return finding
 }

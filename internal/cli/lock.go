@@ -63,6 +63,12 @@ func (f *factory) findLocks(ctx context.Context) (found stateLocks, err error) {
 	for i, lock := range found.locks {
 		found.locks[i] = backend.Judge(lock)
 	}
+	// A mistyped URL is not locked either.
+	if err == nil && len(found.locks) == 0 && found.target.MustExist {
+		if _, err := found.target.Store.Read(ctx); errors.Is(err, backend.ErrNoState) {
+			f.warn("no state is stored at %s; check the URL's spelling", found.target.Store.Location())
+		}
+	}
 	return found, err
 }
 

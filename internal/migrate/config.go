@@ -51,6 +51,9 @@ func (m *Migration) prepareConfig(ctx context.Context) error {
 
 // objectionToSwitching names a workspace that would not find its state behind the new block.
 func (m *Migration) objectionToSwitching(ctx context.Context) (string, error) {
+	if encrypting(m.destination.Target) != nil && encrypting(m.source.Target) == nil {
+		return "the destination encrypts the copy, and the source's root module has no encryption settings to read it with", nil
+	}
 	for _, step := range m.Steps {
 		if to := cmp.Or(step.ToWorkspace, backend.DefaultWorkspace); to != step.Workspace {
 			return fmt.Sprintf("the state of workspace %s becomes that of workspace %s, so %[1]s would plan to create everything again", step.Workspace, to), nil
@@ -95,7 +98,9 @@ func (m *Migration) writeConfig(ctx context.Context) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, t.Close()) }()
-	if err := t.Sides[0].Propose(txn.Proposal{Files: []txn.File{{Path: m.Config.Path, Content: m.Config.After, Base: m.Config.Before}}}); err != nil {
+	// The old block may hold credentials, which an undo would otherwise print.
+	file := txn.File{Path: m.Config.Path, Content: m.Config.After, Base: m.Config.Before, Secret: len(m.Config.Before) > 0}
+	if err := t.Sides[0].Propose(txn.Proposal{Files: []txn.File{file}}); err != nil {
 		return err
 	}
 	record, err := t.Commit(ctx, txn.CommitOptions{Verification: txn.Summarize(verdicts...)})

@@ -54,6 +54,9 @@ func contentOf(side *txn.Side) Content {
 }
 
 func (c Content) String() string {
+	if c.Problem == statefile.Encrypted {
+		return fmt.Sprintf("an encrypted state (%s of ciphertext)", render.Count(c.Size, "byte"))
+	}
 	if c.Problem != "" {
 		return fmt.Sprintf("%s that cannot be read as a state (%s)", render.Count(c.Size, "byte"), c.Problem)
 	}

@@ -243,3 +243,11 @@ func TestReadList(t *testing.T) {
 		}
 	}
 }
+
+func TestCiphertextIsNotReplacedInTheClear(t *testing.T) {
+	const sealed = `{"serial":1,"lineage":"a","meta":{},"encrypted_data":"AAAA","encryption_version":"v0"}`
+	s := newSite(t, map[string]string{"plain.tfstate": state("a", 2), "sealed.tfstate": sealed})
+	s.opts.Overwrite = true
+	wantError(t, s.migrate(t.Context(), Request{Source: "plain.tfstate", Destination: "sealed.tfstate"}, nil), "in the clear")
+	s.holds("sealed.tfstate", sealed)
+}

@@ -85,7 +85,11 @@ func (m *Migration) plan(ctx context.Context, step *Step, before, after reading)
 	if after.state != nil && m.opts.Planning != nil {
 		m.opts.Planning(module, after.state)
 	}
-	runner := tfrun.New(m.opts.Root(module))
+	root := m.opts.Root(module)
+	if encrypted := encrypting(module); encrypted != nil {
+		root.Binary = encrypted.Root.Binary // Terraform may be installed too, and cannot read this module.
+	}
+	runner := tfrun.New(root)
 	verdict, err := verify.Check(ctx, runner, verify.Request{Policy: m.policy(step), Before: tfrun.Input{State: before.data}, After: tfrun.Input{State: after.data}})
 	if closeErr := runner.Close(); closeErr != nil {
 		m.warn(fmt.Sprintf("the scratch copy could not be removed: %v", closeErr))

@@ -44,7 +44,13 @@ func (m *Migration) examine(ctx context.Context, step *Step) error {
 		if err := usable(c.Source, step); err != nil {
 			return err
 		}
-		if m.judge(step, c); step.Action == Copy || step.Action == Overwrite {
+		if contentOf(c.Source).Problem == statefile.Encrypted && step.Destination.RootDir != "" && step.Destination.RootDir != step.Source.RootDir {
+			m.warn(fmt.Sprintf("the copy stays encrypted, and %s has no encryption settings to read it with", step.Destination.RootDir))
+		}
+		if m.judge(step, c); step.Action == Overwrite && step.Occupant.Problem == statefile.Encrypted && step.State.Problem == "" {
+			return fmt.Errorf("%s is encrypted, and this would replace it with a state in the clear; give its root module as the destination", step.Destination.Store.Location())
+		}
+		if step.Action == Copy || step.Action == Overwrite {
 			return c.Propose() // to learn now whether the destination can take it
 		}
 		return nil
@@ -59,6 +65,9 @@ func usable(source *txn.Side, step *Step) error {
 	state, err := source.State()
 	switch {
 	case contentOf(source).Problem == statefile.Encrypted && !step.ByObjects():
+	case contentOf(source).Problem == statefile.Encrypted:
+		return fmt.Errorf("%s is encrypted, and `state push` takes no ciphertext. Name its root module as the source, or the destination by its URL",
+			source.Target.Store.Location())
 	case err != nil:
 		return fmt.Errorf("%w\nOnly a sound state is migrated; `tfsurgeon doctor` says what is wrong with it", err)
 	case state.Encoding() != "":

@@ -111,7 +111,7 @@ func (s *store) pull(ctx context.Context) (*statefile.State, error) {
 	}
 	data, err := s.remote.Pull(ctx)
 	if err != nil {
-		return nil, s.explain(err)
+		return nil, s.explainPull(ctx, err)
 	}
 	if len(bytes.TrimSpace(data)) == 0 {
 		return nil, backend.ErrNoState

@@ -29,6 +29,9 @@ type Options struct {
 	Context context.Context
 	// Protect, unless nil, is given each credential as soon as it is seen.
 	Protect func(secret string)
+
+	// asInitialised takes the backend that init recorded, even if the block now names another.
+	asInitialised bool
 }
 
 func (o Options) context() context.Context {
@@ -84,6 +87,8 @@ func Resolve(opts Options) (Target, error) {
 	path := within(dir, opts.State)
 	info, err := os.Stat(path)
 	switch {
+	case err != nil && mistypedURL(opts.State): // Not quoted, as it may hold credentials.
+		return Target{}, errors.New("that location looks like a URL, but does not begin with SCHEME://. If it is a file's name, begin it with ./")
 	case errors.Is(err, fs.ErrNotExist) && (!opts.Create || os.IsPathSeparator(opts.State[len(opts.State)-1])):
 		return Target{}, fmt.Errorf("%s does not exist%s", path, statesIn(filepath.Dir(path)))
 	case errors.Is(err, fs.ErrNotExist):

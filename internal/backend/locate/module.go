@@ -25,6 +25,9 @@ func resolveModule(dir string, opts Options) (Target, error) {
 		return Target{}, err
 	}
 	chosen, err := chooseBackend(dir, config, record)
+	if err != nil && opts.asInitialised && record != nil {
+		chosen, err = choice{backendType: record.Type, config: record.Config}, nil
+	}
 	if err != nil {
 		return Target{}, err
 	}

@@ -21,6 +21,7 @@ func Reopen(place Place, opts Options) (Target, error) {
 	resolve := func(dir, state, workspace string) (Target, error) {
 		o := opts
 		o.Dir, o.State, o.Workspace, o.Create = dir, state, workspace, remote
+		o.asInitialised = remote // The location decides, and the record has the locking and credentials that it lacks.
 		target, err := Resolve(o)
 		if err == nil && target.Store.Location() != place.Location {
 			err = fmt.Errorf("its settings now lead to %s", target.Store.Location())

@@ -17,6 +17,18 @@ var urlScheme = regexp.MustCompile(`^([A-Za-z][A-Za-z0-9+.-]+)://`)
 
 func isURL(location string) bool { return urlScheme.MatchString(location) }
 
+var nearlyURL = regexp.MustCompile(`^\s*([A-Za-z][A-Za-z0-9]+)(:|;/|//)`)
+
+// mistypedURL recognises s3:/bucket and the like, which would otherwise be created as a local file.
+func mistypedURL(location string) bool {
+	match := nearlyURL.FindStringSubmatch(location)
+	if match == nil {
+		return false
+	}
+	_, known := driverOfScheme(match[1])
+	return known
+}
+
 const workspaceKey = "workspace"
 
 func driverOfScheme(scheme string) (backend.Driver, bool) {

@@ -33,6 +33,20 @@ func TestURLs(t *testing.T) {
 	}
 }
 
+func TestAMistypedURLIsNeitherCreatedNorQuoted(t *testing.T) {
+	for _, location := range []string{"s3:/b/k?secret_key=hunter2", "s3//b/k", "S3:b/k", " s3://b/k", "pg;//u:hunter2@h/db"} {
+		got := outcome(t.TempDir(), locate.Options{State: location, Create: true})
+		if !strings.Contains(got, "looks like a URL") || strings.Contains(got, "hunter2") {
+			t.Errorf("%s: %s", location, got)
+		}
+	}
+	for _, file := range []string{"s3/app.tfstate", "./s3:app", "notes:old.tfstate"} {
+		if _, err := locate.Resolve(locate.Options{Dir: t.TempDir(), State: file, Create: true}); err != nil {
+			t.Errorf("%s: %v", file, err)
+		}
+	}
+}
+
 func TestAURLIsKeptWithoutItsCredentials(t *testing.T) {
 	var protected []string
 	target, err := locate.Resolve(locate.Options{

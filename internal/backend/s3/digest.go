@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/md5"
 	"encoding/hex"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"strings"
@@ -17,6 +18,10 @@ type StaleDigestError struct {
 	Location, Table, Row string
 	// Recorded is the row's MD5 and Actual the object's, which is "" if that is missing or empty.
 	Recorded, Actual string
+	// Version is the bucket's version that has the row's MD5, or "" if none was found.
+	Version string
+	// Superseded means that the object is a later state of that version's lineage.
+	Superseded bool
 
 	store *store
 	data  []byte
@@ -99,5 +104,28 @@ func (s *store) checkDigest(found snapshot) *StaleDigestError {
 	if strings.EqualFold(found.digest, actual) {
 		return nil
 	}
-	return &StaleDigestError{s.Location(), s.table, s.path() + "-md5", found.digest, actual, s, found.data}
+	return &StaleDigestError{
+		Location: s.Location(), Table: s.table, Row: s.path() + "-md5", Recorded: found.digest, Actual: actual, store: s, data: found.data,
+	}
+}
+
+const versionsSearched = 10
+
+// findVersion looks for the state that the row vouches for. It may lack the right to, which is no error.
+func (e *StaleDigestError) findVersion(ctx context.Context) {
+	versions, _ := e.store.Versions(ctx)
+	for _, version := range versions[:min(len(versions), versionsSearched)] {
+		data, err := e.store.ReadVersion(ctx, version.ID)
+		if err != nil || !strings.EqualFold(digestOf(data), e.Recorded) {
+			continue
+		}
+		var then, now struct { // An encrypted state has these too.
+			Serial  uint64
+			Lineage string
+		}
+		e.Version = version.ID
+		e.Superseded = json.Unmarshal(data, &then) == nil && json.Unmarshal(e.data, &now) == nil &&
+			now.Lineage == then.Lineage && now.Serial > then.Serial
+		return
+	}
 }

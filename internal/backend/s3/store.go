@@ -2,6 +2,7 @@ package s3
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net/http"
 	"net/url"
@@ -70,8 +71,13 @@ func (s *store) Read(ctx context.Context) ([]byte, error) {
 		}
 		data, err := s.state(found)
 		// Without the lock, a writer may be between the object and its digest.
-		if !is[*StaleDigestError](err) || attempt == tries {
+		stale, ok := errors.AsType[*StaleDigestError](err)
+		if !ok {
 			return data, err
+		}
+		if attempt == tries {
+			stale.findVersion(ctx)
+			return nil, err
 		}
 		if err := pause(ctx, attempt); err != nil {
 			return nil, err
