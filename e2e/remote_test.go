@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
+	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -252,7 +253,8 @@ func TestLocalLockAndItsLeftover(t *testing.T) {
 func TestAStoresOwnVersions(t *testing.T) {
 	t.Parallel()
 	server := testenv.StartGCS(t)
-	url, env := "gs://"+server.NewBucket(t, true)+"/app?storage_custom_endpoint="+server.Endpoint(), append(testenv.Env(t), server.Env()...)
+	bucket := server.NewBucket(t, true)
+	url, env := "gs://"+bucket+"/app?storage_custom_endpoint="+server.Endpoint(), append(testenv.Env(t), server.Env()...)
 	run := func(stdin string, args ...string) testenv.Result {
 		cmd := surgeonCommand(t, append(args, "--state", url)...)
 		cmd.Env, cmd.Stdin = env, strings.NewReader(stdin)
@@ -285,4 +287,13 @@ func TestAStoresOwnVersions(t *testing.T) {
 	}
 	expect(t, run("", "undo", "--yes"), 0)
 	expect(t, run("", "diff", first), 2, "a_b.c")
+
+	// On a machine with no journal, a version is the only backup of a state that was cut off.
+	upload := strings.Replace(server.Endpoint(), "/storage/", "/upload/storage/", 1) + "b/" + bucket + "/o?uploadType=media&name=app/default.tfstate"
+	response, err := http.Post(upload, "application/json", strings.NewReader(state[:60]))
+	if err != nil || response.Body.Close() != nil || response.StatusCode != http.StatusOK {
+		t.Fatal(response, err)
+	}
+	env = append(env, "TFSURGEON_HOME="+t.TempDir())
+	expect(t, run("", "doctor"), 2, "version:")
 }

@@ -11,14 +11,13 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/backend"
 	"github.com/tfsurgeon/tfsurgeon/internal/backend/locate"
 	"github.com/tfsurgeon/tfsurgeon/internal/backend/s3"
+	"github.com/tfsurgeon/tfsurgeon/internal/checkup"
 	"github.com/tfsurgeon/tfsurgeon/internal/doctor"
 	"github.com/tfsurgeon/tfsurgeon/internal/render"
 )
 
-var staleDigest = doctor.Register("stale-digest", "The digest in DynamoDB does not match the object in S3, so Terraform refuses to read it.")
-
 func digestFinding(stale *s3.StaleDigestError) doctor.Finding {
-	finding := doctor.Finding{Code: staleDigest, Severity: doctor.Error, Explanation: stale.Mismatch() + "."}
+	finding := doctor.Finding{Code: checkup.StaleDigest, Severity: doctor.Error, Explanation: stale.Mismatch() + "."}
 	restore := render.Command("tfsurgeon", "history", "restore", versionPrefix+stale.Version)
 	// The row is all that keeps Terraform from a state that was rolled back or replaced, so --yes must not change it.
 	if stale.Actual != "" && stale.Version != "" && !stale.Superseded {

@@ -106,7 +106,7 @@ func (opts doctorOptions) examine(ctx context.Context, f *factory, target locate
 	report := &doctor.Report{}
 	switch {
 	case err == nil:
-		recovery := doctor.Recovery{Backups: func() []salvage.Backup { return f.backups(target) }, Merge: checkup.GitMerge(ctx, location)}
+		recovery := doctor.Recovery{Backups: func() []salvage.Backup { return f.backups(ctx, target) }, Merge: checkup.GitMerge(ctx, location)}
 		// First, so that an error from Terraform is scrubbed of this state's secrets.
 		protect := doctor.StateCheck(func(state *statefile.State) []doctor.Finding { f.protect(target, state); return nil })
 		report = doctor.Examine(data, append([]doctor.Check{recovery.Check(), protect}, setting.Checks()...)...)

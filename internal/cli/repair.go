@@ -89,7 +89,7 @@ func (r *repair) propose(ctx context.Context, w *write, fileExists bool) error {
 	if err != nil || side.Stored == nil {
 		stored = nil
 	}
-	recovery := doctor.Recovery{Overruled: r.answers.overrules, Backups: sync.OnceValue(func() []salvage.Backup { return f.backups(side.Target) })}
+	recovery := doctor.Recovery{Overruled: r.answers.overrules, Backups: sync.OnceValue(func() []salvage.Backup { return f.backups(ctx, side.Target) })}
 	recovery.Merge = checkup.GitMerge(ctx, side.Target.Store.Location())
 	if r.answers.restore != nil {
 		if err := r.answers.checkRestore(side.Stored); err != nil {
@@ -128,7 +128,7 @@ func (r *repair) propose(ctx context.Context, w *write, fileExists bool) error {
 	if stored != nil {
 		serial = max(serial, stored.Serial())
 	} else {
-		serial = max(serial, f.highestSerial(side.Target, cured.Lineage()))
+		serial = max(serial, f.highestSerial(ctx, side.Target, cured.Lineage()))
 		w.condensed = true
 		w.notes = append(w.notes, "What is stored cannot be compared, so every object counts as added. The backup keeps its bytes.")
 	}

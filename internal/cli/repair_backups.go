@@ -1,11 +1,13 @@
 package cli
 
 import (
+	"context"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/tfsurgeon/tfsurgeon/internal/backend"
 	"github.com/tfsurgeon/tfsurgeon/internal/backend/locate"
 	"github.com/tfsurgeon/tfsurgeon/internal/journal"
 	"github.com/tfsurgeon/tfsurgeon/internal/salvage"
@@ -15,7 +17,7 @@ import (
 
 // backups finds the readable copies of a state, with those that are surely its own first.
 // It keeps only the highest serial of each lineage.
-func (f *factory) backups(target locate.Target) (found []salvage.Backup) {
+func (f *factory) backups(ctx context.Context, target locate.Target) (found []salvage.Backup) {
 	add := func(name string, data []byte) bool {
 		state, err := statefile.Parse(data)
 		if err != nil {
@@ -30,6 +32,7 @@ func (f *factory) backups(target locate.Target) (found []salvage.Backup) {
 		return true
 	}
 	f.offerJournalCopy(target.Store.Location(), add)
+	f.offerStoredVersion(ctx, target, add)
 	for _, path := range backupFiles(target) {
 		if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || info.Size() > textenc.MaxSize {
 			continue
@@ -68,6 +71,28 @@ func (f *factory) offerJournalCopy(location string, take func(name string, data 
 	}
 }
 
+// offerStoredVersion offers the store's own earlier versions, newest first, until one is taken.
+func (f *factory) offerStoredVersion(ctx context.Context, target locate.Target, take func(name string, data []byte) bool) {
+	const mostTried = 10
+	historian, ok := target.Store.(backend.Historian)
+	if !ok {
+		return
+	}
+	versions, err := historian.Versions(ctx)
+	for _, version := range versions[:min(len(versions), mostTried)] {
+		if version.Current {
+			continue
+		}
+		var data []byte
+		if data, err = historian.ReadVersion(ctx, version.ID); err != nil || take("version:"+version.ID, data) {
+			break
+		}
+	}
+	if err != nil {
+		f.warn("the store's own versions could not be read, and may be newer than any backup named here: %s", f.scrub(err.Error()))
+	}
+}
+
 // backupFiles lists what Terraform leaves: NAME.backup, NAME.NNN.backup and errored.tfstate.
 func backupFiles(target locate.Target) (paths []string) {
 	list := func(dir, name string) {
@@ -94,8 +119,8 @@ func backupFiles(target locate.Target) (paths []string) {
 }
 
 // highestSerial is the highest that a backup or the journal knows of a lineage.
-func (f *factory) highestSerial(target locate.Target, lineage string) (highest uint64) {
-	for _, backup := range f.backups(target) {
+func (f *factory) highestSerial(ctx context.Context, target locate.Target, lineage string) (highest uint64) {
+	for _, backup := range f.backups(ctx, target) {
 		if backup.State.Lineage() == lineage {
 			highest = backup.State.Serial()
 		}

@@ -21,9 +21,9 @@ func TestRespell(t *testing.T) {
 	sample.Flags().String("lock-timeout", "", "")
 	root.AddCommand(sample)
 	for line, want := range map[string]string{
-		"-chdir=x list -state=-json -no-color":   "--chdir=x list --state=-json --no-color",
+		"-chdir=x list -state=-json -no-color":   "list --chdir=x --state=-json --no-color",
 		"list -id -json -json":                   "list --id -json --json",
-		"-C -state list -state -":                "-C -state list --state -",
+		"-C -state list -state -":                "list -C -state --state -",
 		"sample -auto-approve -lock-timeout -5s": "sample --auto-approve --lock-timeout -5s",
 		"sample -yC -json -Cdir -10 -- -json":    "sample -yC -json -Cdir -10 -- -json",
 		"list -help -h -unknown":                 "list --help -h --unknown",

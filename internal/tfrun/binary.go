@@ -142,5 +142,5 @@ func belongsToTofu(dir string) bool {
 			return true
 		}
 	}
-	return false
+	return EncryptsState(dir)
 }
