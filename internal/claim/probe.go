@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -13,6 +12,7 @@ import (
 	tfjson "github.com/hashicorp/terraform-json"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/hcledit"
+	"github.com/tfsurgeon/tfsurgeon/internal/lazy"
 	"github.com/tfsurgeon/tfsurgeon/internal/tfrun"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
@@ -24,7 +24,7 @@ const (
 )
 
 // A provider may connect to whatever these name, and a guess must not send it there.
-var location = regexp.MustCompile(`(^|_)(region|location|endpoint|host|hostname|server|address|url|uri)s?($|_)`)
+var location = lazy.Regexp(`(^|_)(region|location|endpoint|host|hostname|server|address|url|uri)s?($|_)`)
 
 // guesses ranks the arguments whose values may be the import ID.
 func guesses(create *Create, schema *tfjson.SchemaBlock) (names []string) {
@@ -33,7 +33,7 @@ func guesses(create *Create, schema *tfjson.SchemaBlock) (names []string) {
 		attribute := schema.Attributes[name]
 		noun := strings.TrimSuffix(strings.TrimSuffix(strings.TrimSuffix(name, "_name"), "_identifier"), "_id")
 		switch {
-		case text == "" || attribute == nil || create.Sensitive[name] || location.MatchString(name) ||
+		case text == "" || attribute == nil || create.Sensitive[name] || location().MatchString(name) ||
 			strings.ContainsAny(text, "\n{") || strings.Contains(text, "://"):
 			return 0
 		case name == "id":

@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/lazy"
 )
 
 // owners tells what the cloud made from what people made.
@@ -14,7 +16,7 @@ type owners struct {
 	ids     map[string]bool
 }
 
-var defaultPointer = regexp.MustCompile(`^(default|main)_\w+_id$`)
+var defaultPointer = lazy.Regexp(`^(default|main)_\w+_id$`)
 
 func (w *walk) owners() *owners {
 	own := &owners{w: w, reasons: map[string]string{}, ids: map[string]bool{}}
@@ -23,7 +25,7 @@ func (w *walk) owners() *owners {
 			values := fieldsOf(o.Values)
 			own.ids[values.text("id")] = true
 			for name := range values {
-				if defaultPointer.MatchString(name) && values.text(name) != "" {
+				if defaultPointer().MatchString(name) && values.text(name) != "" {
 					own.reasons[values.text(name)] = madeWithParent
 				}
 			}

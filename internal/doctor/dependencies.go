@@ -2,11 +2,11 @@ package doctor
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/jsonspan"
+	"github.com/tfsurgeon/tfsurgeon/internal/lazy"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
@@ -84,15 +84,15 @@ func (w *walker) isDependencyText(span jsonspan.Span) bool {
 }
 
 var (
-	ephemeral   = regexp.MustCompile(`(^|\.)ephemeral\.([^.]+\.[^.]+)$`)
-	instanceEnd = regexp.MustCompile(`(\.\*|\.\d+|\[[^\[]*\])$`)
+	ephemeral   = lazy.Regexp(`(^|\.)ephemeral\.([^.]+\.[^.]+)$`)
+	instanceEnd = lazy.Regexp(`(\.\*|\.\d+|\[[^\[]*\])$`)
 )
 
 // parseResource reads the address of a resource or instance as strictly as Terraform does.
 func parseResource(text string) (statefile.Addr, bool) {
 	addr, err := statefile.ParseAddr(text)
 	if err != nil {
-		addr, err = statefile.ParseAddr(ephemeral.ReplaceAllString(text, "${1}data.$2"))
+		addr, err = statefile.ParseAddr(ephemeral().ReplaceAllString(text, "${1}data.$2"))
 	}
 	return addr, err == nil && !addr.IsModule() && isIdentifier([]byte(addr.Type)) && isIdentifier([]byte(addr.Name)) && hasValidSteps(addr.Module)
 }
@@ -111,7 +111,7 @@ func (w *walker) checkDependency(e edge) {
 		return
 	}
 	f := w.report(BadDependency, Error, e.span, "the dependency %q must be a resource's address, with no keys", n.address)
-	if whole := instanceEnd.ReplaceAllString(strings.TrimSpace(n.address), ""); isWholeResource(whole) {
+	if whole := instanceEnd().ReplaceAllString(strings.TrimSpace(n.address), ""); isWholeResource(whole) {
 		f.safe("Depend on "+whole+".", setString(e.span, whole))
 	} else {
 		f.safe("Remove it; the next apply records dependencies afresh.", jsonspan.Remove(w.text, e.span))

@@ -2,11 +2,11 @@ package doctor
 
 import (
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/jsonspan"
+	"github.com/tfsurgeon/tfsurgeon/internal/lazy"
 	"github.com/tfsurgeon/tfsurgeon/internal/provider"
 )
 
@@ -29,13 +29,13 @@ func (w *walker) provider(value jsonspan.Value) *providerInfo {
 	return info
 }
 
-var padding = regexp.MustCompile(`[ \t]*([.\[\]])[ \t]*`)
+var padding = lazy.Regexp(`[ \t]*([.\[\]])[ \t]*`)
 
 // withoutPadding removes the spaces between the steps of an address, which Terraform allows.
 func withoutPadding(address string) string {
 	parts := strings.Split(strings.Trim(address, " \t"), `"`)
 	for i := 0; i < len(parts); i += 2 {
-		parts[i] = padding.ReplaceAllString(parts[i], "$1")
+		parts[i] = padding().ReplaceAllString(parts[i], "$1")
 	}
 	return strings.Join(parts, `"`)
 }

@@ -5,12 +5,13 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/lazy"
 )
 
 // FileEdit is a file's new content, and the content that it was made from.
@@ -23,8 +24,8 @@ const backendFile = "backend.tf"
 
 var (
 	backendBlockTypes = []string{"backend", "cloud", "state_store"}
-	configFileName    = regexp.MustCompile(`^[^.].*\.(tf|tofu)(\.json)?$`)
-	jsonBackend       = regexp.MustCompile(`(?s)"terraform"\s*:.*"(backend|cloud|state_store)"\s*:\s*[{\[]`)
+	configFileName    = lazy.Regexp(`^[^.].*\.(tf|tofu)(\.json)?$`)
+	jsonBackend       = lazy.Regexp(`(?s)"terraform"\s*:.*"(backend|cloud|state_store)"\s*:\s*[{\[]`)
 )
 
 // SetBackend puts block in place of the backend block of the root module in dir, and
@@ -39,7 +40,7 @@ func SetBackend(dir string, block Block) (FileEdit, error) {
 	var places []string
 	for _, entry := range entries {
 		name := entry.Name()
-		if entry.IsDir() || !configFileName.MatchString(name) {
+		if entry.IsDir() || !configFileName().MatchString(name) {
 			continue
 		}
 		path := filepath.Join(dir, name)
@@ -74,7 +75,7 @@ func SetBackend(dir string, block Block) (FileEdit, error) {
 
 func backendRanges(name string, src []byte) (ranges []hcl.Range, err error) {
 	if strings.HasSuffix(name, ".json") {
-		if jsonBackend.Match(src) {
+		if jsonBackend().Match(src) {
 			return nil, fmt.Errorf("%s configures the backend in JSON, which tfsurgeon does not edit", name)
 		}
 		return nil, nil

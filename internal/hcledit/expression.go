@@ -2,9 +2,10 @@ package hcledit
 
 import (
 	"encoding/json"
-	"regexp"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/lazy"
 )
 
 // Interpolation puts an expression in place of text[Start:End].
@@ -62,7 +63,7 @@ func newTranscriber(document string, leaf func([]string, string) Expr) transcrib
 }
 
 // Terraform would write 1.0 as 1 and 1e3 as 1000, and round what is longer than this.
-var stableNumber = regexp.MustCompile(`^(0|-?[1-9]\d{0,59}|-?\d{1,30}\.\d{0,29}[1-9])$`)
+var stableNumber = lazy.Regexp(`^(0|-?[1-9]\d{0,59}|-?\d{1,30}\.\d{0,29}[1-9])$`)
 
 // deepest bounds the nesting of a document that is worth laying out.
 const deepest = 32
@@ -78,7 +79,7 @@ func (t transcriber) value(keys []string) (Expr, bool) {
 	case string: // The decoder puts RuneError for half a surrogate pair.
 		return t.leaf(keys, token), !strings.ContainsRune(token, utf8.RuneError)
 	case json.Number:
-		return Expr(token), stableNumber.MatchString(string(token))
+		return Expr(token), stableNumber().MatchString(string(token))
 	}
 	return Expr(valueText(token)), err == nil
 }

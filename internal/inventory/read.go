@@ -7,11 +7,11 @@ import (
 	"fmt"
 	"path/filepath"
 	"reflect"
-	"regexp"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/hcledit"
+	"github.com/tfsurgeon/tfsurgeon/internal/lazy"
 	"github.com/tfsurgeon/tfsurgeon/internal/textenc"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
@@ -25,8 +25,8 @@ const (
 const mostProblems = 50
 
 var (
-	startsJSON  = regexp.MustCompile(`^\s*(\{\s*["}]|\[\s*[{\]])`)
-	importBlock = regexp.MustCompile(`(?m)^\s*import\s*\{`)
+	startsJSON  = lazy.Regexp(`^\s*(\{\s*["}]|\[\s*[{\]])`)
+	importBlock = lazy.Regexp(`(?m)^\s*import\s*\{`)
 )
 
 // Read reads a table, JSON or import blocks, whichever the content is. The error lists the bad rows, and
@@ -46,9 +46,9 @@ func Read(name string, data []byte) ([]Row, error) {
 	text = bytes.ReplaceAll(bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n")), []byte("\r"), []byte("\n"))
 	l := &list{name: name, taken: map[string]int{}}
 	switch extension := strings.ToLower(filepath.Ext(name)); {
-	case startsJSON.Match(text) || extension == ".json" && len(bytes.TrimSpace(text)) > 0:
+	case startsJSON().Match(text) || extension == ".json" && len(bytes.TrimSpace(text)) > 0:
 		err = l.readJSON(text)
-	case importBlock.Match(text) || extension == ".tf" || extension == ".tofu":
+	case importBlock().Match(text) || extension == ".tf" || extension == ".tofu":
 		err = l.readImports(text)
 	default:
 		err = l.readTable(text)

@@ -7,20 +7,20 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/tfsurgeon/tfsurgeon/internal/lazy"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
 var (
 	// A spreadsheet shows a long number in this form, and saves what it shows.
-	rounded     = regexp.MustCompile(`^\d([.,]\d+)?[eE]\+\d+$`)
-	grouped     = regexp.MustCompile(`^\d{1,3}(,\d{3}){2,}(\.0+)?$|^\d{6,}[.,]0+$`)
-	cellError   = regexp.MustCompile(`^#(NAME\?|REF!|VALUE!|N/A|NUM!|DIV/0!|#+)$`)
-	textFormula = regexp.MustCompile(`^="([^"]*)"$`)
-	tableRule   = regexp.MustCompile(`^[-:|+= ]+$`)
+	rounded     = lazy.Regexp(`^\d([.,]\d+)?[eE]\+\d+$`)
+	grouped     = lazy.Regexp(`^\d{1,3}(,\d{3}){2,}(\.0+)?$|^\d{6,}[.,]0+$`)
+	cellError   = lazy.Regexp(`^#(NAME\?|REF!|VALUE!|N/A|NUM!|DIV/0!|#+)$`)
+	textFormula = lazy.Regexp(`^="([^"]*)"$`)
+	tableRule   = lazy.Regexp(`^[-:|+= ]+$`)
 )
 
 // table is how a file's lines split into cells.
@@ -43,7 +43,7 @@ func (l *list) readTable(text []byte) error {
 	for i := 0; i < len(lines) && len(l.rows) <= MaxRows; i++ {
 		line, record := skipped+i+1, lines[i]
 		first, _, _ := strings.Cut(trim(record), string(t.separator))
-		if strings.HasPrefix(first, "#") && !cellError.MatchString(first) && t.layout[id] != 0 || strings.HasPrefix(first, "# ") || tableRule.MatchString(record) {
+		if strings.HasPrefix(first, "#") && !cellError().MatchString(first) && t.layout[id] != 0 || strings.HasPrefix(first, "# ") || tableRule().MatchString(record) {
 			continue
 		}
 		cells, err := split(record, t.separator)
@@ -138,10 +138,10 @@ func (t table) row(cells []string) (row Row, isRow bool, err error) {
 			return ""
 		}
 		cell, guarded := unguard(trim(cells[position]))
-		if match := textFormula.FindStringSubmatch(cell); match != nil && !guarded {
+		if match := textFormula().FindStringSubmatch(cell); match != nil && !guarded {
 			return match[1]
 		}
-		if f == id && !guarded && (rounded.MatchString(cell) || grouped.MatchString(cell) || cellError.MatchString(cell)) {
+		if f == id && !guarded && (rounded().MatchString(cell) || grouped().MatchString(cell) || cellError().MatchString(cell)) {
 			err = fmt.Errorf("the id %s looks like a spreadsheet's rewriting of it; format the column as text and enter the ID again, or put ' before it if it is right", cell)
 		}
 		return cell

@@ -3,11 +3,12 @@ package inventory
 import (
 	"encoding/csv"
 	"io"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/lazy"
 )
 
 // Column is a descriptive column, which Read ignores. It has a value for each row.
@@ -51,18 +52,18 @@ func Write(w io.Writer, rows []Row, extra ...Column) error {
 
 var (
 	// fragile is a cell that would be taken for a formula, a comment or a guarded cell, or rewritten as a number.
-	fragile = regexp.MustCompile(`^[-=+@#']|^0\d+$|^\d{12,}$|^[\d.,]+[eE][-+]?\d+$|` + grouped.String())
+	fragile = lazy.Regexp(`^[-=+@#']|^0\d+$|^\d{12,}$|^[\d.,]+[eE][-+]?\d+$|` + grouped().String())
 	// splitFormula starts a formula where a spreadsheet splits cells at semicolons.
-	splitFormula = regexp.MustCompile(`;[\s"]*[-=+@]`)
+	splitFormula = lazy.Regexp(`;[\s"]*[-=+@]`)
 )
 
 // guard puts a spreadsheet's mark of plain text before a cell that needs it.
 func guard(cell string) string {
 	switch {
-	case cell != trim(cell) || !utf8.ValidString(cell) || splitFormula.MatchString(cell) ||
+	case cell != trim(cell) || !utf8.ValidString(cell) || splitFormula().MatchString(cell) ||
 		strings.ContainsFunc(cell, func(r rune) bool { return !strconv.IsPrint(r) || r == utf8.RuneError }):
 		return "'" + strings.ReplaceAll(strconv.Quote(cell), ";", `\x3b`)
-	case fragile.MatchString(cell):
+	case fragile().MatchString(cell):
 		return "'" + cell
 	}
 	return cell
@@ -71,7 +72,7 @@ func guard(cell string) string {
 // unguard undoes guard, and reports whether there was anything to undo.
 func unguard(cell string) (string, bool) {
 	rest, marked := strings.CutPrefix(cell, "'")
-	if marked && fragile.MatchString(rest) {
+	if marked && fragile().MatchString(rest) {
 		return rest, true
 	}
 	if marked && strings.HasPrefix(rest, `"`) {

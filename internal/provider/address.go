@@ -3,10 +3,10 @@ package provider
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
 
 	tfaddr "github.com/hashicorp/terraform-registry-address"
+	"github.com/tfsurgeon/tfsurgeon/internal/lazy"
 )
 
 // The public registries, and the namespace that Terraform 0.13 gave to addresses that had none.
@@ -35,13 +35,13 @@ const (
 )
 
 // The groups are the module, a quoted source, an old name, a bare name or source, the alias and the key.
-var spelling = regexp.MustCompile(`^((?:module\.` + identifier + `(?:` + instance + `)?\.)*)` +
+var spelling = lazy.Regexp(`^((?:module\.` + identifier + `(?:` + instance + `)?\.)*)` +
 	`(?:provider\["([^"]+)"\]|provider\.(` + identifier + `)|((?:[^/"\[\]\s]+/)*` + identifier + `))` +
 	`(?:\.(` + identifier + `)(` + instance + `)?)?$`)
 
 // Parse reads an address as a state or a user spells it. A source with no host gets none.
 func Parse(text string) (Address, error) {
-	m := spelling.FindStringSubmatch(text)
+	m := spelling().FindStringSubmatch(text)
 	if m == nil {
 		return Address{}, fmt.Errorf(`%q is not a provider: write it like hashicorp/aws, aws.west, module.a.aws or provider["%s/hashicorp/aws"]`, text, TerraformRegistry)
 	}

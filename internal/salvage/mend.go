@@ -4,18 +4,18 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/jsonspan"
+	"github.com/tfsurgeon/tfsurgeon/internal/lazy"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
 var (
 	// Attributes are stored sorted, so none has these fields in this order.
-	resourceStart = regexp.MustCompile(`\{\s*(?:"module"\s*:\s*"(?:\\.|[^"\\\n])*"\s*,\s*)?"mode"\s*:\s*"(?:managed|data)"\s*,\s*"type"\s*:\s*"[\w-]+"\s*,\s*"name"`)
-	storedID      = regexp.MustCompile(`"id"\s*:\s*("(?:\\.|[^"\\\n])+")`)
-	storedObject  = regexp.MustCompile(`"(?:attributes|attributes_flat|instances|primary)"\s*:`)
+	resourceStart = lazy.Regexp(`\{\s*(?:"module"\s*:\s*"(?:\\.|[^"\\\n])*"\s*,\s*)?"mode"\s*:\s*"(?:managed|data)"\s*,\s*"type"\s*:\s*"[\w-]+"\s*,\s*"name"`)
+	storedID      = lazy.Regexp(`"id"\s*:\s*("(?:\\.|[^"\\\n])+")`)
+	storedObject  = lazy.Regexp(`"(?:attributes|attributes_flat|instances|primary)"\s*:`)
 )
 
 // mend makes the document of every whole object in broken text, before the damage and after it.
@@ -23,7 +23,7 @@ func (d *document) mend(text []byte) error {
 	text = bytes.TrimRight(text, blank+"\x00")
 	w := newWalker(text)
 	whole := w.state()
-	if envelope.Match(text) && w.last == "" {
+	if envelope().Match(text) && w.last == "" {
 		return &statefile.ParseError{Problem: statefile.Encrypted, Message: "the state is encrypted by OpenTofu, and damaged; only a whole encrypted copy can replace it"}
 	}
 	if d.text = w.closed(); d.text == nil {
@@ -47,7 +47,7 @@ func (d *document) mend(text []byte) error {
 		}
 	}
 	rest := text[w.cut:]
-	d.complete = (w.listClosed || whole) && !storedObject.Match(rest) && root(d.text).Field("lineage") != nil
+	d.complete = (w.listClosed || whole) && !storedObject().Match(rest) && root(d.text).Field("lineage") != nil
 	if d.take(wholeResources(rest)) {
 		d.gap = fmt.Sprintf("whatever the damage from line %d on touches", d.damage.Line)
 		if w.last != "" {
@@ -59,7 +59,7 @@ func (d *document) mend(text []byte) error {
 
 // wholeResources finds version 4 resources in any text, each with those of its instances that are whole.
 func wholeResources(text []byte) (resources []jsonspan.Value) {
-	starts := resourceStart.FindAllIndex(text, -1)
+	starts := resourceStart().FindAllIndex(text, -1)
 	for i, start := range starts {
 		end := len(text)
 		if i+1 < len(starts) {
@@ -101,11 +101,11 @@ func (d *document) take(resources []jsonspan.Value) bool {
 // unmatchedIDs returns the IDs that are legible in remains, and nowhere in the kept text.
 func unmatchedIDs(remains, kept []byte) map[string]bool {
 	ids := map[string]bool{}
-	for _, match := range storedID.FindAllSubmatch(remains, -1) {
+	for _, match := range storedID().FindAllSubmatch(remains, -1) {
 		ids[string(match[1])] = true
 	}
 	if len(ids) > 0 {
-		for _, match := range storedID.FindAllSubmatch(kept, -1) {
+		for _, match := range storedID().FindAllSubmatch(kept, -1) {
 			delete(ids, string(match[1]))
 		}
 	}

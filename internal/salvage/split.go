@@ -4,10 +4,10 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"regexp"
 	"strconv"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/jsonspan"
+	"github.com/tfsurgeon/tfsurgeon/internal/lazy"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
@@ -35,11 +35,11 @@ type contents struct {
 const topField = `"(?i:version|terraform_version|serial|lineage|outputs|resources|modules|check_results)"\s*:`
 
 var (
-	opening = regexp.MustCompile(`\{\s*` + topField)
+	opening = lazy.Regexp(`\{\s*` + topField)
 	// header is strict enough to be looked for inside a broken document.
-	header     = regexp.MustCompile(`\{\s*"version"\s*:\s*\d+\s*,\s*"(?:terraform_version|serial)"`)
-	jsonMember = regexp.MustCompile(`"(?:id|attributes|attributes_flat|instances|primary|schema_version|check_results)"\s*:|\A\s*[\]},]+\s*\z|(?m)^\s*[\]}],?\s*\n\s*[\]}]`)
-	envelope   = regexp.MustCompile(`"encrypted_data"\s*:|"meta"\s*:\s*\{\s*"key_provider\.`)
+	header     = lazy.Regexp(`\{\s*"version"\s*:\s*\d+\s*,\s*"(?:terraform_version|serial)"`)
+	jsonMember = lazy.Regexp(`"(?:id|attributes|attributes_flat|instances|primary|schema_version|check_results)"\s*:|\A\s*[\]},]+\s*\z|(?m)^\s*[\]}],?\s*\n\s*[\]}]`)
+	envelope   = lazy.Regexp(`"encrypted_data"\s*:|"meta"\s*:\s*\{\s*"key_provider\.`)
 )
 
 // split finds the states in text, and notes what lies around them.
@@ -64,7 +64,7 @@ func (r *Reading) split(text []byte) (*contents, error) {
 		}
 		d := &document{text: body, line: lineAt(text, start)}
 		if broken {
-			if next := header.FindIndex(text[start+1:]); next != nil {
+			if next := header().FindIndex(text[start+1:]); next != nil {
 				end = start + 1 + next[0]
 			} else {
 				end = len(text)
@@ -98,7 +98,7 @@ func nextOpening(text []byte, from int) int {
 	if rest := bytes.TrimLeft(text, blank); from == 0 && len(rest) > 0 && rest[0] == '{' {
 		return len(text) - len(rest)
 	}
-	if at := opening.FindIndex(text[from:]); at != nil {
+	if at := opening().FindIndex(text[from:]); at != nil {
 		return from + at[0]
 	}
 	return -1
@@ -137,7 +137,7 @@ func (r *Reading) noteOutside(text []byte, start, end int, found *contents) {
 	content := bytes.TrimLeft(between, blank+"\x00")
 	switch line := lineAt(text, end-len(content)); {
 	case len(content) == 0:
-	case jsonMember.Match(content):
+	case jsonMember().Match(content):
 		if found.remains == nil {
 			found.remainsLine = line
 		}

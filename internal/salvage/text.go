@@ -2,10 +2,11 @@ package salvage
 
 import (
 	"bytes"
-	"regexp"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding/charmap"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/lazy"
 )
 
 const blank = " \t\r\n"
@@ -37,16 +38,16 @@ func (r *Reading) asUTF8(text []byte, firstLine int) []byte {
 
 var (
 	// A raw escape character is never part of JSON.
-	colourCode = regexp.MustCompile("\x1b\\[[0-9;?]*[A-Za-z]")
-	firstField = regexp.MustCompile(`^\s*` + topField)
+	colourCode = lazy.Regexp("\x1b\\[[0-9;?]*[A-Za-z]")
+	firstField = lazy.Regexp(`^\s*` + topField)
 )
 
 // withoutPrefixes removes colour codes, and what a log put before each line. Line numbers stay.
 func (r *Reading) withoutPrefixes(text []byte) []byte {
 	const message, cure = "lines carry a log's prefix or colour codes", "remove them"
-	if at := colourCode.FindIndex(text); at != nil {
+	if at := colourCode().FindIndex(text); at != nil {
 		r.note(LinePrefix, lineAt(text, at[0]), message, cure)
-		text = colourCode.ReplaceAll(text, nil)
+		text = colourCode().ReplaceAll(text, nil)
 	}
 	prefix, number := commonPrefix(text)
 	if prefix == nil {
@@ -65,7 +66,7 @@ func (r *Reading) withoutPrefixes(text []byte) []byte {
 func commonPrefix(text []byte) (prefix []byte, number int) {
 	const longest = 512 // every line is compared with it
 	for line := range bytes.Lines(text) {
-		if rest, like := cutLike(line, prefix); len(prefix) > 0 && like && firstField.Match(rest) {
+		if rest, like := cutLike(line, prefix); len(prefix) > 0 && like && firstField().Match(rest) {
 			return prefix, number
 		}
 		var opens bool

@@ -2,13 +2,13 @@ package secret
 
 import (
 	"net/url"
-	"regexp"
 	"strconv"
 	"strings"
 	"sync"
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/tfsurgeon/tfsurgeon/internal/lazy"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
@@ -16,8 +16,8 @@ import (
 const shortest = 4
 
 var (
-	privateKey  = regexp.MustCompile(`(?s)-----BEGIN [A-Z0-9 ]*PRIVATE KEY.*?(?:-----END [A-Z0-9 ]*-----|$)`)
-	urlPassword = regexp.MustCompile(`(://[^/\s:@"]*:)[^/\s@"]+@`)
+	privateKey  = lazy.Regexp(`(?s)-----BEGIN [A-Z0-9 ]*PRIVATE KEY.*?(?:-----END [A-Z0-9 ]*-----|$)`)
+	urlPassword = lazy.Regexp(`(://[^/\s:@"]*:)[^/\s@"]+@`)
 )
 
 // Scrubber removes known secrets from free text, such as a provider's error.
@@ -93,7 +93,7 @@ func (s *Scrubber) Text(text string) string {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.read()
-	text = privateKey.ReplaceAllLiteralString(text, Mask)
+	text = privateKey().ReplaceAllLiteralString(text, Mask)
 	// All are found before any is replaced, since secrets can overlap.
 	covered := make([]bool, len(text))
 	for secret := range s.secrets {
@@ -108,7 +108,7 @@ func (s *Scrubber) Text(text string) string {
 			out.WriteString(Mask)
 		}
 	}
-	return urlPassword.ReplaceAllString(out.String(), "${1}"+Mask+"@")
+	return urlPassword().ReplaceAllString(out.String(), "${1}"+Mask+"@")
 }
 
 // cover marks where secret occurs: anywhere, or if it is short, as a word of its own.

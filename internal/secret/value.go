@@ -4,13 +4,15 @@ import (
 	"encoding/json"
 	"regexp"
 	"strings"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/lazy"
 )
 
-var evidentSecrets = []*regexp.Regexp{
-	regexp.MustCompile(`-----BEGIN [A-Z0-9 ]*PRIVATE KEY`),
-	regexp.MustCompile(`://[^/\s:@"]*:[^/\s@"]+@`),
-	regexp.MustCompile(`(?i)(?:password|passwd|\bpwd|accountkey|sharedaccesskey|secret|token|[?&]sig|x-amz-signature)=["']?[^\s;&"'$]`),
-	regexp.MustCompile(`\b(?:gh[pousr]_[A-Za-z0-9]{30}|github_pat_\w{30}|glpat-[\w-]{20}|xox[abpr]-[\w-]{20})`),
+var evidentSecrets = []func() *regexp.Regexp{
+	lazy.Regexp(`-----BEGIN [A-Z0-9 ]*PRIVATE KEY`),
+	lazy.Regexp(`://[^/\s:@"]*:[^/\s@"]+@`),
+	lazy.Regexp(`(?i)(?:password|passwd|\bpwd|accountkey|sharedaccesskey|secret|token|[?&]sig|x-amz-signature)=["']?[^\s;&"'$]`),
+	lazy.Regexp(`\b(?:gh[pousr]_[A-Za-z0-9]{30}|github_pat_\w{30}|glpat-[\w-]{20}|xox[abpr]-[\w-]{20})`),
 }
 
 // evident reports text that holds a secret whatever it is called.
@@ -20,7 +22,7 @@ func evident(text string) bool {
 		return false
 	}
 	for _, pattern := range evidentSecrets {
-		if pattern.MatchString(text) {
+		if pattern().MatchString(text) {
 			return true
 		}
 	}

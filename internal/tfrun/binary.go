@@ -8,10 +8,11 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"strings"
 
 	"github.com/hashicorp/go-version"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/lazy"
 )
 
 // Binary is the Terraform or OpenTofu in use.
@@ -58,7 +59,7 @@ func (r *Runner) Binary(ctx context.Context) (Binary, error) {
 	return r.identify(ctx)
 }
 
-var versionLine = regexp.MustCompile(`(?m)^(Terraform|OpenTofu) v(\d+\.\d+\.\d+\S*)`)
+var versionLine = lazy.Regexp(`(?m)^(Terraform|OpenTofu) v(\d+\.\d+\.\d+\S*)`)
 
 func (r *Runner) identify(ctx context.Context) (Binary, error) {
 	if r.binary != nil {
@@ -83,7 +84,7 @@ func (r *Runner) identify(ctx context.Context) (Binary, error) {
 	if ctx.Err() != nil {
 		return Binary{}, ctx.Err()
 	}
-	m := versionLine.FindStringSubmatch(string(out))
+	m := versionLine().FindStringSubmatch(string(out))
 	if m == nil {
 		said, _, _ := strings.Cut(strings.TrimSpace(string(out)), "\n")
 		if said == "" && err != nil {

@@ -3,12 +3,13 @@ package tfrun
 import (
 	"fmt"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	tfjson "github.com/hashicorp/terraform-json"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/lazy"
 )
 
 // Severity tells errors from warnings.
@@ -112,22 +113,22 @@ func (s *scratch) localise(diags []Diagnostic) {
 }
 
 var (
-	colour      = regexp.MustCompile(`\x1b\[[0-9;]*m`)
-	frame       = regexp.MustCompile(`(?m)^[╷│╵] ?`)
-	heading     = regexp.MustCompile(`(?m)^(Error|Warning): `)
-	snippet     = regexp.MustCompile(`(?m)^  (?:with (.+),\n  )?on (.+) line (\d+)[,:]`)
-	planDivider = regexp.MustCompile(`(?m)^(-{20,}|─{20,}|Refreshing Terraform state|An execution plan has|Terraform (used the selected|will perform))`)
-	crashStart  = regexp.MustCompile(`(?m)^(Stack trace from the |!+ (TERRAFORM|OPENTOFU) CRASH|panic: |fatal error: )`)
-	panicLine   = regexp.MustCompile(`(?m)^(panic|fatal error): .*`)
-	vertexError = regexp.MustCompile(`(?m)vertex ("(?:[^"\\]|\\.)*") error: (.*)$`)
+	colour      = lazy.Regexp(`\x1b\[[0-9;]*m`)
+	frame       = lazy.Regexp(`(?m)^[╷│╵] ?`)
+	heading     = lazy.Regexp(`(?m)^(Error|Warning): `)
+	snippet     = lazy.Regexp(`(?m)^  (?:with (.+),\n  )?on (.+) line (\d+)[,:]`)
+	planDivider = lazy.Regexp(`(?m)^(-{20,}|─{20,}|Refreshing Terraform state|An execution plan has|Terraform (used the selected|will perform))`)
+	crashStart  = lazy.Regexp(`(?m)^(Stack trace from the |!+ (TERRAFORM|OPENTOFU) CRASH|panic: |fatal error: )`)
+	panicLine   = lazy.Regexp(`(?m)^(panic|fatal error): .*`)
+	vertexError = lazy.Regexp(`(?m)vertex ("(?:[^"\\]|\\.)*") error: (.*)$`)
 )
 
 func stripColour(text string) string {
-	return frame.ReplaceAllString(colour.ReplaceAllString(text, ""), "")
+	return frame().ReplaceAllString(colour().ReplaceAllString(text, ""), "")
 }
 
 func splitCrash(stderr string) (before, stack string) {
-	if at := crashStart.FindStringIndex(stderr); at != nil {
+	if at := crashStart().FindStringIndex(stderr); at != nil {
 		return stderr[:at[0]], strings.TrimSpace(stderr[at[0]:])
 	}
 	return stderr, ""
@@ -136,13 +137,13 @@ func splitCrash(stderr string) (before, stack string) {
 // parseTextDiagnostics serves the commands and versions that have no JSON output.
 func parseTextDiagnostics(text string) []Diagnostic {
 	var diags []Diagnostic
-	headings := heading.FindAllStringSubmatchIndex(text, -1)
+	headings := heading().FindAllStringSubmatchIndex(text, -1)
 	for i, at := range headings {
 		end := len(text)
 		if i+1 < len(headings) {
 			end = headings[i+1][0]
 		}
-		d := parseTextDiagnostic(planDivider.Split(text[at[1]:end], 2)[0])
+		d := parseTextDiagnostic(planDivider().Split(text[at[1]:end], 2)[0])
 		d.Severity = Severity(strings.ToLower(text[at[2]:at[3]]))
 		diags = append(diags, d)
 	}
@@ -154,7 +155,7 @@ func parseTextDiagnostic(text string) Diagnostic {
 	d := Diagnostic{Summary: strings.TrimSpace(summary)}
 	var detail []string
 	for paragraph := range strings.SplitSeq(body, "\n\n") {
-		if m := snippet.FindStringSubmatch(paragraph); m != nil {
+		if m := snippet().FindStringSubmatch(paragraph); m != nil {
 			line, _ := strconv.Atoi(m[3])
 			d.Address = m[1]
 			d.Range = &tfjson.Range{Filename: m[2], Start: tfjson.Pos{Line: line}, End: tfjson.Pos{Line: line}}
@@ -176,19 +177,19 @@ func (e *Error) CrashedAt() string {
 }
 
 // Panic is the line with which a crash began, or "".
-func (e *Error) Panic() string { return panicLine.FindString(e.Stack) }
+func (e *Error) Panic() string { return panicLine().FindString(e.Stack) }
 
-var lostProvider = regexp.MustCompile(`^(Plugin did not respond|Request cancelled|Plugin error)`)
+var lostProvider = lazy.Regexp(`^(Plugin did not respond|Request cancelled|Plugin error)`)
 
 // LostProvider reports whether the error only says that a call to the provider got no answer.
-func (d Diagnostic) LostProvider() bool { return lostProvider.MatchString(d.Summary) }
+func (d Diagnostic) LostProvider() bool { return lostProvider().MatchString(d.Summary) }
 
 // recoverAddresses names the object behind errors that come without one, as
 // import errors do, from the log's `vertex "ADDRESS" error: MESSAGE` lines, and returns those.
 func recoverAddresses(diags []Diagnostic, log string) (logged []Diagnostic) {
 	type vertex struct{ address, message string }
 	var failed []vertex
-	for _, m := range vertexError.FindAllStringSubmatch(log, -1) {
+	for _, m := range vertexError().FindAllStringSubmatch(log, -1) {
 		name, err := strconv.Unquote(m[1])
 		name, _, _ = strings.Cut(name, " (import id ")
 		if v := (vertex{strings.TrimPrefix(name, "import "), strings.TrimSpace(m[2])}); err == nil && isObjectVertex(name) && !slices.Contains(failed, v) {
@@ -218,6 +219,6 @@ func recoverAddresses(diags []Diagnostic, log string) (logged []Diagnostic) {
 	return logged
 }
 
-var otherVertex = regexp.MustCompile(`\)$|^(module\.[^.]+\.)*(provider\[|var\.|local\.|output\.)|^root$`)
+var otherVertex = lazy.Regexp(`\)$|^(module\.[^.]+\.)*(provider\[|var\.|local\.|output\.)|^root$`)
 
-func isObjectVertex(name string) bool { return !otherVertex.MatchString(name) }
+func isObjectVertex(name string) bool { return !otherVertex().MatchString(name) }

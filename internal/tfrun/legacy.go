@@ -1,15 +1,16 @@
 package tfrun
 
 import (
-	"regexp"
 	"strings"
 
 	tfjson "github.com/hashicorp/terraform-json"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/lazy"
 )
 
 var (
-	legacyHeader    = regexp.MustCompile(`^ {0,2}(-/\+|<=|[-+~]) (\S+\.\S+)(.*)$`)
-	legacyAttribute = regexp.MustCompile(`^ {4,6}(\S.*?): +["<]`)
+	legacyHeader    = lazy.Regexp(`^ {0,2}(-/\+|<=|[-+~]) (\S+\.\S+)(.*)$`)
+	legacyAttribute = lazy.Regexp(`^ {4,6}(\S.*?): +["<]`)
 	legacyKinds     = map[string]Kind{"+": KindCreate, "~": KindUpdate, "-/+": KindReplace, "-": KindDestroy, "<=": KindRead}
 )
 
@@ -18,11 +19,11 @@ var (
 func parseLegacyPlan(text string) []Change {
 	var changes []Change
 	for line := range strings.SplitSeq(text, "\n") {
-		if m := legacyHeader.FindStringSubmatch(line); m != nil {
+		if m := legacyHeader().FindStringSubmatch(line); m != nil {
 			changes = append(changes, legacyChanges(m[1], m[2], m[3])...)
 			continue
 		}
-		m := legacyAttribute.FindStringSubmatch(line)
+		m := legacyAttribute().FindStringSubmatch(line)
 		if m == nil || len(changes) == 0 {
 			continue
 		}

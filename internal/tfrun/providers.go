@@ -6,12 +6,13 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"runtime"
 	"slices"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/lazy"
 )
 
 const (
@@ -82,13 +83,13 @@ func packagesIn(dir string) []Provider {
 	return found
 }
 
-var flatPluginName = regexp.MustCompile(`^terraform-provider-([^_.]+)(?:_v([^_]+?))?(?:_x\d+)?(?:\.exe)?$`)
+var flatPluginName = lazy.Regexp(`^terraform-provider-([^_.]+)(?:_v([^_]+?))?(?:_x\d+)?(?:\.exe)?$`)
 
 func flatPluginsIn(dir string) []Provider {
 	var found []Provider
 	entries, _ := os.ReadDir(dir)
 	for _, e := range entries {
-		if m := flatPluginName.FindStringSubmatch(e.Name()); m != nil {
+		if m := flatPluginName().FindStringSubmatch(e.Name()); m != nil {
 			found = append(found, Provider{Source: m[1], Version: m[2], executable: filepath.Join(dir, e.Name())})
 		}
 	}

@@ -7,11 +7,12 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"regexp"
 	"slices"
 	"strings"
 
 	tfjson "github.com/hashicorp/terraform-json"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/lazy"
 )
 
 // with stages in, calls do, and unstages. It runs init only when do fails for
@@ -41,7 +42,7 @@ func (r *Runner) with(ctx context.Context, in Input, withVars bool, do func(*scr
 	return do(s)
 }
 
-var initAdvice = regexp.MustCompile(`(terraform|tofu)\s+(init|get)\b|unavailable\s+provider|Plugin reinitialization required|error satisfying plugin requirements|Inconsistent dependency lock file`)
+var initAdvice = lazy.Regexp(`(terraform|tofu)\s+(init|get)\b|unavailable\s+provider|Plugin reinitialization required|error satisfying plugin requirements|Inconsistent dependency lock file`)
 
 func needsInit(err error) bool {
 	var failure *Error
@@ -49,7 +50,7 @@ func needsInit(err error) bool {
 		return false
 	}
 	for _, d := range failure.Diagnostics {
-		if d.Severity == SeverityError && initAdvice.MatchString(d.Summary+"\n"+d.Detail) {
+		if d.Severity == SeverityError && initAdvice().MatchString(d.Summary+"\n"+d.Detail) {
 			return true
 		}
 	}

@@ -6,10 +6,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/hcledit"
+	"github.com/tfsurgeon/tfsurgeon/internal/lazy"
 	"github.com/tfsurgeon/tfsurgeon/internal/tfrun"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
@@ -78,11 +78,11 @@ func Run(ctx context.Context, old *statefile.State, opts Options) (*Result, erro
 	return &Result{candidate, slices.Concat(u.notes, u.fixNotes())}, nil
 }
 
-var legacyWriter = regexp.MustCompile(`^0\.(\d|1[0-2])\.`)
+var legacyWriter = lazy.Regexp(`^0\.(\d|1[0-2])\.`)
 
 // unapplied reports a converted state that no current provider has rewritten yet.
 func unapplied(state *statefile.State) bool {
-	return legacyWriter.MatchString(state.TerraformVersion()) || slices.ContainsFunc(state.Objects(), (*statefile.Object).IsFlat)
+	return legacyWriter().MatchString(state.TerraformVersion()) || slices.ContainsFunc(state.Objects(), (*statefile.Object).IsFlat)
 }
 
 func (u *upgrader) note(subject fmt.Stringer, format string, args ...any) {

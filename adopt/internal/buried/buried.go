@@ -6,11 +6,11 @@ import (
 	"compress/gzip"
 	"encoding/base64"
 	"io"
-	"regexp"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/value"
+	"github.com/tfsurgeon/tfsurgeon/internal/lazy"
 	"github.com/tfsurgeon/tfsurgeon/internal/secret"
 )
 
@@ -62,13 +62,13 @@ func Labelled(root any, path value.Path) bool {
 
 // setting matches a line of a shell script, YAML or an INI file that gives a name a literal value.
 // One that starts with $, ! or a bracket is looked up elsewhere.
-var setting = regexp.MustCompile(`(?m)^[ \t]*(?:export |set |- )?["']?([\w.-]+)["']?[ \t]*(?:=|:[ \t])[ \t]*["']?([^\s"'$!{\[(<][^\s"',]*)`)
+var setting = lazy.Regexp(`(?m)^[ \t]*(?:export |set |- )?["']?([\w.-]+)["']?[ \t]*(?:=|:[ \t])[ \t]*["']?([^\s"'$!{\[(<][^\s"',]*)`)
 
 func inSettings(text string) bool {
 	if !strings.Contains(text, "=") && !strings.Contains(text, ": ") {
 		return false
 	}
-	for _, match := range setting.FindAllStringSubmatch(text, -1) {
+	for _, match := range setting().FindAllStringSubmatch(text, -1) {
 		if given := match[2]; secret.Name(match[1]) && given != "true" && given != "false" && given != "=" {
 			return true
 		}

@@ -3,10 +3,10 @@ package engine
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"strconv"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/hcledit"
+	"github.com/tfsurgeon/tfsurgeon/internal/lazy"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
@@ -55,11 +55,11 @@ func moduleNames(addr statefile.Addr) []string {
 }
 
 // An equals sign inside a quoted key belongs to the path.
-var assignmentSyntax = regexp.MustCompile(`(?s)^((?:"(?:[^"\\]|\\.)*"|[^="])+)=(.*)$`)
+var assignmentSyntax = lazy.Regexp(`(?s)^((?:"(?:[^"\\]|\\.)*"|[^="])+)=(.*)$`)
 
 // splitAssignment reads PATH=VALUE. Its errors never quote the value, which may be a secret.
 func splitAssignment(text string) (steps []string, literal string, err error) {
-	parts := assignmentSyntax.FindStringSubmatch(text)
+	parts := assignmentSyntax().FindStringSubmatch(text)
 	if parts == nil {
 		return nil, "", errors.New("--set takes PATH=VALUE, as in tags.Name=web")
 	}

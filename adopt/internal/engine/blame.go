@@ -2,10 +2,10 @@ package engine
 
 import (
 	"errors"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/tfsurgeon/tfsurgeon/internal/lazy"
 	"github.com/tfsurgeon/tfsurgeon/internal/tfrun"
 )
 
@@ -20,11 +20,11 @@ func indexOf(objects []*object) objectIndex {
 	return index
 }
 
-var anyScratchName = regexp.MustCompile(`tfsurgeon_adopt_\d+_`)
+var anyScratchName = lazy.Regexp(`tfsurgeon_adopt_\d+_`)
 
 // namedBy is the object that a diagnostic is about, or nil.
 func (index objectIndex) namedBy(d tfrun.Diagnostic) *object {
-	for _, name := range anyScratchName.FindAllString(d.String(), -1) {
+	for _, name := range anyScratchName().FindAllString(d.String(), -1) {
 		if o := index[name]; o != nil {
 			return o
 		}

@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -14,12 +13,13 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/twin"
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/value"
 	"github.com/tfsurgeon/tfsurgeon/internal/hcledit"
+	"github.com/tfsurgeon/tfsurgeon/internal/lazy"
 	"github.com/tfsurgeon/tfsurgeon/internal/tfrun"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
 // No schema says whether a type can be imported; only the refusal does.
-var noImporter = regexp.MustCompile(`(?i)does(n't| not) support import|Import Not Implemented`)
+var noImporter = lazy.Regexp(`(?i)does(n't| not) support import|Import Not Implemented`)
 
 // importAll gets an entry for every object whose type can be imported.
 func (b *batch) importAll(ctx context.Context) error {
@@ -173,7 +173,7 @@ func (b *batch) answerImportErrors(failure *tfrun.Error, objects []*object) (unt
 		switch {
 		case len(diags) == 0:
 			untried = append(untried, o)
-		case bytes.Contains(failure.Generated, []byte(o.scratchName())) && !noImporter.MatchString(diagnosticsText(diags)):
+		case bytes.Contains(failure.Generated, []byte(o.scratchName())) && !noImporter().MatchString(diagnosticsText(diags)):
 			// It was read, and the plan withholds its state. `terraform import` does not.
 		default:
 			b.importFailed(o, diags)
@@ -252,11 +252,11 @@ func errCrash(failure *tfrun.Error) error {
 
 func (b *batch) importFailed(o *object, diags []tfrun.Diagnostic) {
 	switch text := diagnosticsText(diags); {
-	case noImporter.MatchString(text) && b.Mode == ModeImport:
+	case noImporter().MatchString(text) && b.Mode == ModeImport:
 		o.fail(fmt.Errorf("%s cannot be imported; leave out --mode import to adopt it by a skeleton", o.addr.Type))
-	case noImporter.MatchString(text) && o.hasImport:
+	case noImporter().MatchString(text) && o.hasImport:
 		o.fail(fmt.Errorf("%s cannot be imported; remove its import block to adopt it by a skeleton", o.addr.Type))
-	case noImporter.MatchString(text):
+	case noImporter().MatchString(text):
 		o.report.Method = ModeSkeleton
 	case strings.Contains(text, "import target does not exist"), strings.Contains(text, "non-existent resource address"):
 		o.fail(errNoInstance)

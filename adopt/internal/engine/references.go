@@ -1,18 +1,18 @@
 package engine
 
 import (
-	"regexp"
 	"strings"
 
 	tfjson "github.com/hashicorp/terraform-json"
 
+	"github.com/tfsurgeon/tfsurgeon/internal/lazy"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
-var instanceKey = regexp.MustCompile(`\[(\d+|"(\\.|[^"\\])*")\]`)
+var instanceKey = lazy.Regexp(`\[(\d+|"(\\.|[^"\\])*")\]`)
 
 // unkeyed spells an address or a reference as a state spells a dependency.
-func unkeyed(address string) string { return instanceKey.ReplaceAllString(address, "") }
+func unkeyed(address string) string { return instanceKey().ReplaceAllString(address, "") }
 
 // argumentOf is the first step of an attribute path.
 func argumentOf(path string) string {

@@ -2,7 +2,6 @@ package engine
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -10,6 +9,7 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/schema"
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/value"
 	"github.com/tfsurgeon/tfsurgeon/internal/hcledit"
+	"github.com/tfsurgeon/tfsurgeon/internal/lazy"
 	"github.com/tfsurgeon/tfsurgeon/internal/secret"
 )
 
@@ -45,7 +45,7 @@ func (x secretIndex) foundIn(text string) bool {
 }
 
 // Providers mark a whole argument sensitive, also where it holds "production" or "us-east-1".
-var plainSetting = regexp.MustCompile(`^([A-Za-z]{1,11}|\d{1,12}|[a-z]+-[a-z]+-?\d[a-z]?)$`)
+var plainSetting = lazy.Regexp(`^([A-Za-z]{1,11}|\d{1,12}|[a-z]+-[a-z]+-?\d[a-z]?)$`)
 
 // shareSecrets makes each object's secrets known to the others, which may hold a copy, as a start-up script
 // does of a password. A secret that is some object's public identifier is left to be a reference.
@@ -65,7 +65,7 @@ func (b *batch) shareSecrets() {
 	for _, o := range b.objects {
 		o.secrets.others = index
 		for _, text := range o.secrets.texts {
-			if len(text) >= shortestShared && !public[text] && !plainSetting.MatchString(text) {
+			if len(text) >= shortestShared && !public[text] && !plainSetting().MatchString(text) {
 				index[text[:shortestShared]] = append(index[text[:shortestShared]], text)
 			}
 		}

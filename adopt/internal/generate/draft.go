@@ -3,12 +3,12 @@
 package generate
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/schema"
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/value"
+	"github.com/tfsurgeon/tfsurgeon/internal/lazy"
 )
 
 // Draft is a resource block in the making.
@@ -93,7 +93,7 @@ func (d *Draft) wanted(path value.Path, v any, level fidelity) bool {
 
 // ofContent matches the name of a checksum. Pinned in a block that lacks the
 // content, it would answer the content's next change by uploading nothing in its place.
-var ofContent = regexp.MustCompile(`(^|_)(etag|md5|md5hash|checksum|crc32c?|sha256|hash)$`)
+var ofContent = lazy.Regexp(`(^|_)(etag|md5|md5hash|checksum|crc32c?|sha256|hash)$`)
 
 // derived reports whether the provider works the value out when it is left unset.
 func (d *Draft) derived(path value.Path, v any) bool {
@@ -104,7 +104,7 @@ func (d *Draft) derived(path value.Path, v any) bool {
 	id, _ := d.real["id"].(string)
 	text, _ := v.(string)
 	builtFromID := id != "" && (text != id && strings.HasSuffix(text, "/"+strings.TrimPrefix(id, "/")) || strings.HasSuffix(text, ":"+id))
-	return node.Deprecated || node.Inherited || builtFromID || ofContent.MatchString(path.Name()) || len(path) == 1 && d.schema.Mirrors(path.Name())
+	return node.Deprecated || node.Inherited || builtFromID || ofContent().MatchString(path.Name()) || len(path) == 1 && d.schema.Mirrors(path.Name())
 }
 
 // Refused reports whether validation rejected the real value at path.

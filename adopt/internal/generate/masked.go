@@ -1,12 +1,12 @@
 package generate
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/schema"
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/value"
+	"github.com/tfsurgeon/tfsurgeon/internal/lazy"
 )
 
 // shortestMask keeps the wildcards * and ** from passing for masks.
@@ -32,7 +32,7 @@ func (d *Draft) markMasks() {
 	}
 }
 
-var digest = regexp.MustCompile(`^[0-9a-f]{32,128}$`)
+var digest = lazy.Regexp(`^[0-9a-f]{32,128}$`)
 
 // MarkDigest makes a placeholder of an argument that the provider stores as a digest.
 // The sign is that the block repeats the stored digest, and the plan has another.
@@ -40,7 +40,7 @@ func (d *Draft) MarkDigest(difference schema.Difference) bool {
 	stored, _ := difference.Before.(string)
 	planned, _ := difference.After.(string)
 	path := difference.Path
-	if !digest.MatchString(stored) || !digest.MatchString(planned) || value.Get(d.args, path) != stored || d.standsIn(path) ||
+	if !digest().MatchString(stored) || !digest().MatchString(planned) || value.Get(d.args, path) != stored || d.standsIn(path) ||
 		!d.Ignore(path, "the provider returns only a digest of the real value") {
 		return false
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/schema"
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/value"
+	"github.com/tfsurgeon/tfsurgeon/internal/lazy"
 )
 
 type placeholder struct {
@@ -33,9 +34,9 @@ var hintedPlaceholders = []struct {
 }
 
 var (
-	firstChoice = regexp.MustCompile(`(?i)one of:? \["?([^"\] ,]+)`)
-	prefixAsked = regexp.MustCompile(`(?:begin|start)s? with ['"]([\w/:.-]+)['"]`)
-	lowerBound  = regexp.MustCompile(`(?:range \(|at least \(?|between )(\d+)`)
+	firstChoice = lazy.Regexp(`(?i)one of:? \["?([^"\] ,]+)`)
+	prefixAsked = lazy.Regexp(`(?:begin|start)s? with ['"]([\w/:.-]+)['"]`)
+	lowerBound  = lazy.Regexp(`(?:range \(|at least \(?|between )(\d+)`)
 )
 
 // standIn gives path the next made-up value to try, guided by the complaint about
@@ -53,7 +54,7 @@ func (d *Draft) standIn(path value.Path, complaint string) bool {
 	}
 	current := value.Get(d.args, path)
 	v := madeUp(node, attempt, complaint)
-	if m := tooFew.FindStringSubmatch(complaint); m != nil && (node.Kind == schema.List || node.Kind == schema.Set) {
+	if m := tooFew().FindStringSubmatch(complaint); m != nil && (node.Kind == schema.List || node.Kind == schema.Set) {
 		count, _ := strconv.Atoi(m[1])
 		v = padded(node, current, count)
 	} else if items, _ := current.([]any); i >= 0 && len(items) > 1 {
@@ -114,7 +115,7 @@ func madeUp(node *schema.Node, attempt int, complaint string) any {
 	case schema.Bool:
 		return attempt > 0
 	case schema.Number:
-		if m := lowerBound.FindStringSubmatch(complaint); m != nil {
+		if m := lowerBound().FindStringSubmatch(complaint); m != nil {
 			return json.Number(m[1])
 		}
 		return json.Number("1")
@@ -129,10 +130,10 @@ func madeUp(node *schema.Node, attempt int, complaint string) any {
 		}
 		return object
 	default:
-		if m := firstChoice.FindStringSubmatch(complaint); m != nil {
+		if m := firstChoice().FindStringSubmatch(complaint); m != nil {
 			return m[1]
 		}
-		if m := prefixAsked.FindStringSubmatch(complaint); m != nil {
+		if m := prefixAsked().FindStringSubmatch(complaint); m != nil {
 			return m[1] + "placeholder"
 		}
 		for _, hinted := range hintedPlaceholders {

@@ -1,14 +1,13 @@
 package generate
 
 import (
-	"regexp"
-
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/schema"
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/value"
+	"github.com/tfsurgeon/tfsurgeon/internal/lazy"
 )
 
 // A default is a flag, a number or a keyword; an ID or a sentence is not.
-var keyword = regexp.MustCompile(`^([\w/]{1,40}|[a-z]+(-[a-z]+)+)$`)
+var keyword = lazy.Regexp(`^([\w/]{1,40}|[a-z]+(-[a-z]+)+)$`)
 
 // PossibleDefaults lists the arguments that may only repeat what the provider would choose.
 // An item of a longer list is left out, since the items differ from one object to the next.
@@ -18,7 +17,7 @@ func (d *Draft) PossibleDefaults() []value.Path {
 		node, around := d.schema.At(path), d.schema.At(path[:max(len(path)-1, 0)])
 		text, isText := leaf.(string)
 		if len(path) == 0 || node == nil || !node.Optional || value.Empty(leaf) || around.Kind != schema.Object || around.Plain ||
-			isText && (!keyword.MatchString(text) || text == d.real["id"] || path.Name() == "name") || d.standsIn(path) {
+			isText && (!keyword().MatchString(text) || text == d.real["id"] || path.Name() == "name") || d.standsIn(path) {
 			return
 		}
 		for i, step := range path {

@@ -2,13 +2,13 @@ package generate
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/schema"
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/value"
 	"github.com/tfsurgeon/tfsurgeon/internal/hcledit"
+	"github.com/tfsurgeon/tfsurgeon/internal/lazy"
 )
 
 // Complaint is a validation error and where it points in the rendered block.
@@ -19,22 +19,22 @@ type Complaint struct {
 
 // A schema has no validators or conflict groups; these are the SDKs' words for them.
 var (
-	conflict = regexp.MustCompile(`conflicts with|only one of|cannot be specified when|cannot be configured together|\d+ attributes specified when`)
-	together = regexp.MustCompile(`all of .* must be specified|must be specified when|must be configured together`)
-	oneOf    = regexp.MustCompile(`(?i)one of .* must be specified|no attribute specified when|one (of these attributes|attribute out of .*) must be`)
-	missing  = regexp.MustCompile(`is required, but no definition|Insufficient \w+ blocks|must have a configuration value|Must set a configuration value`)
-	tooFew   = regexp.MustCompile(`(?i)(?:requires|at least) (\d+) (?:item|element|"\w+" block)`)
+	conflict = lazy.Regexp(`conflicts with|only one of|cannot be specified when|cannot be configured together|\d+ attributes specified when`)
+	together = lazy.Regexp(`all of .* must be specified|must be specified when|must be configured together`)
+	oneOf    = lazy.Regexp(`(?i)one of .* must be specified|no attribute specified when|one (of these attributes|attribute out of .*) must be`)
+	missing  = lazy.Regexp(`is required, but no definition|Insufficient \w+ blocks|must have a configuration value|Must set a configuration value`)
+	tooFew   = lazy.Regexp(`(?i)(?:requires|at least) (\d+) (?:item|element|"\w+" block)`)
 	// These are Terraform's own words for a fault in an expression.
-	ofExpression = regexp.MustCompile(`^(Reference to undeclared|Self-referential|Unsupported attribute|Invalid (index|reference|template|function argument)|Missing resource instance key|Unexpected resource instance key|Error in function call|Attempt to)`)
+	ofExpression = lazy.Regexp(`^(Reference to undeclared|Self-referential|Unsupported attribute|Invalid (index|reference|template|function argument)|Missing resource instance key|Unexpected resource instance key|Error in function call|Attempt to)`)
 
 	// Only quoted or listed words name arguments: prose is full of "name" and "value".
-	quoted   = regexp.MustCompile("\"[^\"]*\"|`[^`]*`|\\[[^ ]*\\]|conflicts with \\S+|^(expected )?\\S+ (to|must) ")
-	pathWord = regexp.MustCompile(`[A-Za-z_]\w*(\.\w+|\[\d+\])*`)
+	quoted   = lazy.Regexp("\"[^\"]*\"|`[^`]*`|\\[[^ ]*\\]|conflicts with \\S+|^(expected )?\\S+ (to|must) ")
+	pathWord = lazy.Regexp(`[A-Za-z_]\w*(\.\w+|\[\d+\])*`)
 )
 
 // OfExpressions reports whether any complaint is about how a value is written, rather than the value.
 func OfExpressions(complaints []Complaint) bool {
-	return slices.ContainsFunc(complaints, func(c Complaint) bool { return ofExpression.MatchString(c.Text) })
+	return slices.ContainsFunc(complaints, func(c Complaint) bool { return ofExpression().MatchString(c.Text) })
 }
 
 // Repair answers one round of complaints, and reports whether the block changed.
@@ -52,7 +52,7 @@ func (d *Draft) Repair(complaints []Complaint) bool {
 		}
 		if d.answer(paths[i], c) {
 			changed = true
-			if c.Place.Argument != "" && !conflict.MatchString(c.Text) {
+			if c.Place.Argument != "" && !conflict().MatchString(c.Text) {
 				answered = append(answered, paths[i])
 			}
 		}
@@ -63,16 +63,16 @@ func (d *Draft) Repair(complaints []Complaint) bool {
 func (d *Draft) answer(at value.Path, c Complaint) bool {
 	named := d.named(at, c.Text)
 	switch {
-	case conflict.MatchString(c.Text):
+	case conflict().MatchString(c.Text):
 		if c.Place.Argument != "" && !slices.ContainsFunc(named, at.Overlaps) {
 			named = append(named, at)
 		}
 		return d.keepOne(named)
-	case together.MatchString(c.Text):
+	case together().MatchString(c.Text):
 		return d.completeOrDrop(named)
-	case oneOf.MatchString(c.Text):
+	case oneOf().MatchString(c.Text):
 		return d.supplyOne(named)
-	case missing.MatchString(c.Text) && len(named) > 0:
+	case missing().MatchString(c.Text) && len(named) > 0:
 		return d.supply(named[0], c.Text)
 	case c.Place.Argument == "" && len(named) > 0:
 		return d.withdraw(named[0], c.Text)
@@ -111,7 +111,7 @@ func heldPositions(list []any) []int {
 // named finds the arguments that a message names, relative to at or to a block around it.
 func (d *Draft) named(at value.Path, text string) []value.Path {
 	var paths []value.Path
-	for _, word := range pathWord.FindAllString(strings.Join(quoted.FindAllString(text, -1), " "), -1) {
+	for _, word := range pathWord().FindAllString(strings.Join(quoted().FindAllString(text, -1), " "), -1) {
 		steps := strings.FieldsFunc(word, func(r rune) bool { return strings.ContainsRune(".[]", r) })
 		for depth := len(at); depth >= 0; depth-- {
 			base := d.schema.At(at[:depth])
@@ -217,7 +217,7 @@ func (d *Draft) supply(path value.Path, complaint string) bool {
 	if d.Refused(path) {
 		return false
 	}
-	if tooFew.MatchString(complaint) {
+	if tooFew().MatchString(complaint) {
 		return d.Match(path) || d.standIn(path, complaint)
 	}
 	return d.Match(path) || value.Empty(value.Get(d.args, path)) && d.standIn(path, "")

@@ -2,10 +2,10 @@ package naming
 
 import (
 	"cmp"
-	"regexp"
 	"strings"
 
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/value"
+	"github.com/tfsurgeon/tfsurgeon/internal/lazy"
 )
 
 // Member is an object to be put in a group.
@@ -15,7 +15,7 @@ type Member struct {
 }
 
 // serviceInID finds the service in an ARN, an Azure resource ID or a Google self link.
-var serviceInID = regexp.MustCompile(`^arn:[^:]*:([\w-]+):|/providers/\w+\.(\w+)/|^https://www\.googleapis\.com/(\w+)/`)
+var serviceInID = lazy.Regexp(`^arn:[^:]*:([\w-]+):|/providers/\w+\.(\w+)/|^https://www\.googleapis\.com/(\w+)/`)
 
 // Groups names a group for each member's type. A type belongs to the family of its second word,
 // and families whose IDs name one service join under that name. A provider with no more
@@ -53,7 +53,7 @@ func family(resourceType string) (provider, word string) {
 func serviceOf(values value.Object) string {
 	for _, name := range []string{"arn", "self_link", "id"} {
 		text, _ := values[name].(string)
-		if m := serviceInID.FindStringSubmatch(text); m != nil {
+		if m := serviceInID().FindStringSubmatch(text); m != nil {
 			return Identifier(cmp.Or(m[1:]...))
 		}
 	}

@@ -12,12 +12,13 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/value"
+	"github.com/tfsurgeon/tfsurgeon/internal/lazy"
 )
 
 // longestName keeps an address readable when it comes from a long ID.
 const longestName = 48
 
-var notInName = regexp.MustCompile(`[^a-z0-9]+`)
+var notInName = lazy.Regexp(`[^a-z0-9]+`)
 
 // Identifier turns text into a snake_case name, or "" if nothing of it can be kept.
 func Identifier(text string) string {
@@ -27,7 +28,7 @@ func Identifier(text string) string {
 		}
 		return r
 	}, norm.NFD.String(text))
-	name := strings.Trim(notInName.ReplaceAllString(strings.ToLower(unaccented), "_"), "_")
+	name := strings.Trim(notInName().ReplaceAllString(strings.ToLower(unaccented), "_"), "_")
 	if name != "" && name[0] <= '9' {
 		return "_" + name
 	}
@@ -54,11 +55,11 @@ func Given(resourceType string, values value.Object, hidden func(value.Path, any
 }
 
 var (
-	arnHead = regexp.MustCompile(`arn:[^:]*:[^:]*:[^:]*:[^:]*:`)
+	arnHead = lazy.Regexp(`arn:[^:]*:[^:]*:[^:]*:[^:]*:`)
 	// A URL or a long path ends in the object's own name.
-	locator = regexp.MustCompile(`^(?:\w+://|/?(?:[^/]+/){4,})(?:.*/)?([^/]+)/?$`)
+	locator = lazy.Regexp(`^(?:\w+://|/?(?:[^/]+/){4,})(?:.*/)?([^/]+)/?$`)
 	// What tells objects apart, but tells a reader nothing.
-	serial = regexp.MustCompile(`(?i)(^|[/:|,])([0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}|[0-9a-f]{16,})\b`)
+	serial = lazy.Regexp(`(?i)(^|[/:|,])([0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}|[0-9a-f]{16,})\b`)
 	// The parts of a compound ID, at two depths.
 	idParts = []*regexp.Regexp{regexp.MustCompile(`[^|,]+`), regexp.MustCompile(`[^|,/:_]+`)}
 )
@@ -69,8 +70,8 @@ func FromID(id string, known map[string]string) string {
 	for _, part := range idParts {
 		id = part.ReplaceAllStringFunc(id, func(text string) string { return cmp.Or(known[text], text) })
 	}
-	id = serial.ReplaceAllString(arnHead.ReplaceAllString(id, ""), "")
-	return Shorten(Identifier(locator.ReplaceAllString(id, "$1")))
+	id = serial().ReplaceAllString(arnHead().ReplaceAllString(id, ""), "")
+	return Shorten(Identifier(locator().ReplaceAllString(id, "$1")))
 }
 
 // FromKind names an object of which nothing better is known, as in key_669914b2. The ID may be empty.

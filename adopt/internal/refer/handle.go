@@ -2,12 +2,12 @@ package refer
 
 import (
 	"net/netip"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/schema"
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/value"
+	"github.com/tfsurgeon/tfsurgeon/internal/lazy"
 )
 
 // handle is an attribute by which other objects may know its owner.
@@ -21,7 +21,7 @@ type handle struct {
 var (
 	// The last words of attributes that identify something, and of those that say where to reach it.
 	identifying = []string{"id", "arn", "name", "identifier", "link", "url", "uri"}
-	locating    = regexp.MustCompile(`(^|_)(ip|endpoint|address|fqdn|dns|hostname|url|uri|dns_name|domain_name)$`)
+	locating    = lazy.Regexp(`(^|_)(ip|endpoint|address|fqdn|dns|hostname|url|uri|dns_name|domain_name)$`)
 )
 
 // handles lists the object's own identifiers by value. What it only borrows,
@@ -71,12 +71,12 @@ func (o *Object) identifies(attribute, text string, field *schema.Node) bool {
 		arn, _ := o.Values["arn"].(string)
 		return arn != "" && strings.Contains(text, arn)
 	}
-	return locating.MatchString(attribute) && distinctive(text)
+	return locating().MatchString(attribute) && distinctive(text)
 }
 
 var (
-	wellFormed = regexp.MustCompile(`^arn:[^:]*:[^:]+:.*[^:]$|^\w+://[^/]+/.|^/?([\w.-]+/){3,}[^/]+$|^([a-z0-9-]+\.){3,}[a-z]+(:\d+)?$`)
-	generated  = regexp.MustCompile(`[a-z]-[0-9a-f]{8,}$|^[0-9a-fA-F]{8}(-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}$|^[A-Z0-9]*[A-Z][A-Z0-9]{11,}$|^[0-9a-f]{16,}$`)
+	wellFormed = lazy.Regexp(`^arn:[^:]*:[^:]+:.*[^:]$|^\w+://[^/]+/.|^/?([\w.-]+/){3,}[^/]+$|^([a-z0-9-]+\.){3,}[a-z]+(:\d+)?$`)
+	generated  = lazy.Regexp(`[a-z]-[0-9a-f]{8,}$|^[0-9a-fA-F]{8}(-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}$|^[A-Z0-9]*[A-Z][A-Z0-9]{11,}$|^[0-9a-f]{16,}$`)
 )
 
 // distinctive reports whether text has the form of a value that names one thing only.
@@ -85,13 +85,13 @@ func distinctive(text string) bool {
 	if ip, err := netip.ParseAddr(text); err == nil {
 		return len(text) >= shortestUnique && ip.IsGlobalUnicast() && !ip.IsPrivate()
 	}
-	return len(text) >= shortestUnique && (wellFormed.MatchString(text) || generated.MatchString(text))
+	return len(text) >= shortestUnique && (wellFormed().MatchString(text) || generated().MatchString(text))
 }
 
-var wordBreak = regexp.MustCompile(`([a-z0-9])([A-Z])`)
+var wordBreak = lazy.Regexp(`([a-z0-9])([A-Z])`)
 
 func wordsOf(name string) []string {
-	words := strings.FieldsFunc(strings.ToLower(wordBreak.ReplaceAllString(name, "${1}_$2")), func(r rune) bool {
+	words := strings.FieldsFunc(strings.ToLower(wordBreak().ReplaceAllString(name, "${1}_$2")), func(r rune) bool {
 		return strings.ContainsRune("_-:. ", r)
 	})
 	for i, word := range words {

@@ -4,11 +4,11 @@ package twin
 
 import (
 	"encoding/json"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/value"
+	"github.com/tfsurgeon/tfsurgeon/internal/lazy"
 )
 
 // limit bounds the reads that one proof costs.
@@ -25,18 +25,18 @@ type Twin struct {
 
 var (
 	// A provider may connect to these, and must not be sent to a made-up host with the user's credentials.
-	location = regexp.MustCompile(`(^|_)(region|location|endpoint|host|hostname|server|address|url|uri)s?($|_|\.)`)
-	bareURL  = regexp.MustCompile(`^\w+://[^/]*/*$`)
-	absent   = regexp.MustCompile(`(?i)not ?found|nosuch[a-z]+|no such (file|entity|key|bucket|object|resource)|does ?n[o']t ?exist|(couldn't|could not|cannot|unable to) find|status ?code:? 404|empty result`)
+	location = lazy.Regexp(`(^|_)(region|location|endpoint|host|hostname|server|address|url|uri)s?($|_|\.)`)
+	bareURL  = lazy.Regexp(`^\w+://[^/]*/*$`)
+	absent   = lazy.Regexp(`(?i)not ?found|nosuch[a-z]+|no such (file|entity|key|bucket|object|resource)|does ?n[o']t ?exist|(couldn't|could not|cannot|unable to) find|status ?code:? 404|empty result`)
 	// A proxy's 404 page cannot be decoded, and a refusal may add "or it does not exist".
-	unanswered = regexp.MustCompile(`(?i)deserialization failed|failed to decode|(access|permission) ?denied|not authori[sz]ed|status ?code:? 40[13]`)
+	unanswered = lazy.Regexp(`(?i)deserialization failed|failed to decode|(access|permission) ?denied|not authori[sz]ed|status ?code:? 40[13]`)
 )
 
 // Of makes twins that each corrupt one of the named attributes, in that order.
 func Of(attributes value.Object, names []string) []Twin {
 	var twins []Twin
 	for _, name := range names {
-		if location.MatchString(name) || len(twins) == limit {
+		if location().MatchString(name) || len(twins) == limit {
 			continue
 		}
 		if corrupted := corruptAll(attributes[name]); !value.Equal(corrupted, attributes[name]) {
@@ -54,7 +54,7 @@ func (t Twin) QuotedIn(message string) bool {
 
 func corruptAll(v any) any {
 	return value.Map(v, nil, func(at value.Path, leaf any) any {
-		if text, ok := leaf.(string); ok && !location.MatchString(at.Name()) {
+		if text, ok := leaf.(string); ok && !location().MatchString(at.Name()) {
 			return corrupt(text)
 		}
 		return leaf
@@ -64,7 +64,7 @@ func corruptAll(v any) any {
 // corrupt changes the end of a text and keeps its format, so that the provider
 // looks it up and does not reject it out of hand.
 func corrupt(text string) string {
-	if bareURL.MatchString(text) {
+	if bareURL().MatchString(text) {
 		return text
 	}
 	if document, err := value.Decode([]byte(text)); err == nil && strings.HasPrefix(strings.TrimSpace(text), "{") {
@@ -103,5 +103,5 @@ func shift(c byte) byte {
 // SaysAbsent reports whether an error says that an object was looked for and
 // not found. A refusal or a malformed request says nothing about existence.
 func SaysAbsent(message string) bool {
-	return absent.MatchString(message) && !unanswered.MatchString(message)
+	return absent().MatchString(message) && !unanswered().MatchString(message)
 }
