@@ -123,7 +123,7 @@ func (t *Txn) seal(ctx context.Context, r *journal.Record) error {
 			return err
 		}
 	}
-	for i, side := range t.Sides {
+	for i, side := range t.writeOrder() {
 		sealer, ok := side.session.(backend.Sealer)
 		if !ok || side.proposed() == nil {
 			continue

@@ -75,12 +75,12 @@ func (t *Txn) Commit(ctx context.Context, opts CommitOptions) (*journal.Record, 
 	if untouched, err := t.write(ctx); err != nil {
 		return t.salvage(ctx, r, err, untouched)
 	}
-	for i, side := range t.Sides {
+	for i, side := range t.writeOrder() {
 		if side.Candidate != nil {
 			r.States[i].SerialAfter = side.Candidate.Serial() // as read back
 		}
 	}
-	if err := t.opts.Journal.Finish(ctx, r, journal.Committed, noteEncrypted(t.opts.Journal, r, t.Sides)); err != nil {
+	if err := t.opts.Journal.Finish(ctx, r, journal.Committed, noteEncrypted(t.opts.Journal, r, t.writeOrder())); err != nil {
 		return nil, &CommitError{
 			Err: fmt.Errorf("cannot finish the journal's record: %w", err), Record: r,
 			Outcome: fmt.Sprintf("the whole change was written and read back, so do not repeat it. `tfsurgeon repair` closes transaction %s", r.ID),
@@ -131,7 +131,7 @@ func (t *Txn) checkReady(ctx context.Context) error {
 
 func (t *Txn) record(opts CommitOptions) *journal.Record {
 	r := &journal.Record{User: backend.Who(), Command: t.opts.Command, Verification: opts.Verification, Reverts: opts.Reverts}
-	for _, side := range t.Sides {
+	for _, side := range t.writeOrder() {
 		r.States = append(r.States, side.entry())
 	}
 	for _, file := range t.files() {
@@ -148,7 +148,7 @@ func (t *Txn) write(ctx context.Context) (untouched bool, err error) {
 		}
 	}
 	untouched = true
-	for _, side := range t.Sides {
+	for _, side := range t.writeOrder() {
 		if side.proposed() == nil {
 			continue
 		}

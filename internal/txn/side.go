@@ -32,6 +32,7 @@ type Side struct {
 	exception   string
 	damaged     []byte        // proposed in place of a Candidate, by an undo
 	planner     *tfrun.Runner // the one that verified the proposal
+	receivers   []*Side       // those that it gives objects to
 }
 
 // Proposal is what a side should hold after Commit.

@@ -31,7 +31,7 @@ type Options struct {
 
 // Txn holds the locks of one or more states. It is not safe for concurrent use.
 type Txn struct {
-	// Sides are in the order of Begin's targets, which is also the order of writing.
+	// Sides are in the order of Begin's targets, which is also the order of writing unless Gives changes that.
 	Sides []*Side
 	// Settled lists the interrupted transactions that Begin closed. Show them to the user.
 	Settled []Settlement

@@ -1,0 +1,83 @@
+package op
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/provider"
+	"github.com/tfsurgeon/tfsurgeon/internal/render"
+	"github.com/tfsurgeon/tfsurgeon/statefile"
+)
+
+// noteCutDependencies names, by their addresses in the source, the dependencies whose ends are now in different states.
+func (d *Draft) noteCutDependencies(source *statefile.State, moves []statefile.Move) {
+	type end struct {
+		name  string
+		moves bool
+	}
+	moving, ends := leaving(moves), map[end]bool{}
+	for _, o := range source.Objects() {
+		ends[end{o.Addr().Config().String(), moving[o.Ref()]}] = true
+		var module statefile.Module // Old states depend on whole modules.
+		for _, step := range o.Addr().Module.Steps() {
+			module = module.Child(step.Name, statefile.Key{})
+			ends[end{string(module), moving[o.Ref()]}] = true
+		}
+	}
+	cut := map[string]bool{}
+	for _, o := range source.Objects() {
+		moves := moving[o.Ref()]
+		for _, name := range o.Dependencies() {
+			if ends[end{name, !moves}] && !ends[end{name, moves}] {
+				format := "  %s (stays) on %s (moves)"
+				if moves {
+					format = "  %s (moves) on %s (stays)"
+				}
+				cut[render.Line(fmt.Sprintf(format, o.Addr().Config(), name))] = true
+			}
+		}
+	}
+	if len(cut) > 0 {
+		d.note("These dependencies would cross states, and are dropped. Terraform no longer orders them:\n%s", strings.Join(slices.Sorted(maps.Keys(cut)), "\n"))
+	}
+}
+
+// noteArrivals says what the added objects may run into in the destination.
+func (d *Draft) noteArrivals(to *Draft, added []statefile.Move) {
+	type identity struct{ provider, resourceType, id string }
+	identify := func(o *statefile.Object) identity { return identity{o.Provider(), o.Addr().Type, o.ID()} }
+	arrived, residents, modules := map[statefile.Ref]bool{}, map[identity]statefile.Ref{}, map[statefile.Module]bool{}
+	for _, move := range added {
+		arrived[move.To] = true
+	}
+	for _, o := range to.Editor.Select(statefile.Addr{}) {
+		modules[o.Addr().Module.Config()] = true
+		if !arrived[o.Ref()] && o.Addr().Mode == statefile.Managed && o.ID() != "" {
+			residents[identify(o)] = o.Ref()
+		}
+	}
+	var twins []string
+	bindings := map[string]bool{}
+	for _, move := range added {
+		o := to.Editor.Object(move.To)
+		bindings[o.Provider()] = true
+		if twin, ok := residents[identify(o)]; ok && o.Addr().Mode == statefile.Managed {
+			twins = append(twins, fmt.Sprintf("%s and %s", move.To, twin))
+		}
+	}
+	if len(twins) > 0 {
+		d.note("These share an ID in the destination, which may now manage one object twice: %s.", render.Some(twins, mostListed))
+	}
+	occupied := slices.Collect(maps.Keys(modules))
+	for _, stored := range slices.Sorted(maps.Keys(bindings)) {
+		address, err := provider.Parse(stored)
+		if home := statefile.Module(address.Module); err == nil && home != "" && !slices.ContainsFunc(occupied, home.Contains) {
+			d.note("Moved objects are bound to %s, but the destination has nothing in %s. Unless its configuration has that provider block, bind them to another with replace-provider.", stored, home)
+		}
+	}
+	keys := Draft{Editor: to.Editor}
+	keys.noteMixedKeys(added)
+	d.Notes = append(d.Notes, keys.Notes...)
+}
