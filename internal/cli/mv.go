@@ -9,10 +9,11 @@ import (
 )
 
 type moveOptions struct {
-	from, keyFrom string
-	infer, byName bool
-	ignores       []string
-	emit          *emitFlags
+	from, keyFrom   string
+	to, toWorkspace string
+	infer, byName   bool
+	ignores         []string
+	emit            *emitFlags
 }
 
 func newMoveCommand(f *factory) *cobra.Command {
@@ -20,12 +21,16 @@ func newMoveCommand(f *factory) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "mv {SRC DST | --from FILE | --infer}",
 		GroupID: groupChange,
-		Short:   "Move instances, resources or modules to other addresses",
+		Short:   "Move instances, resources or modules to other addresses or states",
 		Long: `Move instances, resources or whole modules. Dependency records and check results follow.
 
 "." is the root module, and a resource moved to a module keeps its name. Each * in
 SRC is a capture, which DST repeats as * or $1. In DST, ${.PATH} is an attribute
 of the object. The pairs of --from all happen at once, so they can swap and shift.
+
+With --to, the objects go to another state, which splits or joins states. Both are
+locked and verified, and the destination is written first. Pairs are then taken in
+order. If the command is interrupted, repeat it.
 
 After a refactor, --infer pairs the plan's destroys with its creates, and says why
 the rest did not match. It exits 2 if a type is still both destroyed and created.`,
@@ -35,6 +40,7 @@ the rest did not match. It exits 2 if a type is still both destroyed and created
   tfsurgeon mv 'aws_sqs_queue.q["*"]' 'module.queue["$1"].aws_sqs_queue.this'
   tfsurgeon mv aws_subnet.private aws_subnet.private --key-from availability_zone
   tfsurgeon mv --from moves.txt --emit
+  tfsurgeon mv module.apps . --to ../apps
   tfsurgeon mv --infer --ignore aws_instance.tags.Name`,
 		Args:              arguments(0, 2),
 		ValidArgsFunction: f.completeAddresses,
@@ -43,16 +49,29 @@ the rest did not match. It exits 2 if a type is still both destroyed and created
 	opts.emit = addEmitFlags(cmd, "moved")
 	cmd.Flags().StringVar(&opts.from, "from", "", "read pairs of SRC and DST from `FILE`, or from standard input for -")
 	cmd.Flags().StringVar(&opts.keyFrom, "key-from", "", "key each instance by its attribute at `PATH`")
+	cmd.Flags().StringVar(&opts.to, "to", "", "move to the state at `LOCATION`: a root module's directory, a file or a URL")
+	cmd.Flags().StringVar(&opts.toWorkspace, "to-workspace", "", "move to the workspace `NAME`, of --to or of this root module")
 	cmd.Flags().BoolVar(&opts.infer, "infer", false, "find the moves by pairing the plan's destroys with its creates")
 	cmd.Flags().StringArrayVar(&opts.ignores, "ignore", nil, "with --infer, let the attribute `TYPE.PATH` differ (repeatable)")
 	cmd.Flags().BoolVar(&opts.byName, "by-name", false, "with --infer, settle a tie where name and keys agree")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		if opts.infer {
+		crossing := cmd.Flags().Changed("to") || cmd.Flags().Changed("to-workspace")
+		switch {
+		case crossing && opts.to+opts.toWorkspace == "", cmd.Flags().Changed("to") && opts.to == "":
+			return usageErrorf("--to or --to-workspace is empty")
+		case crossing && (opts.infer || opts.emit.emit):
+			return usageErrorf("--infer and --emit work within one state, so they take no --to or --to-workspace")
+		case opts.to == "-":
+			return usageErrorf("--to needs a state that can be written, which - is not")
+		case opts.infer:
 			return opts.runInfer(cmd, f, flags, args)
 		}
 		move, err := opts.move(cmd.Context(), f, args)
 		if err != nil {
 			return unwritten(err)
+		}
+		if crossing {
+			return opts.runTransfer(cmd, f, flags, move.Pairs)
 		}
 		return f.write(cmd, flags, func(_ context.Context, w *write) error { return opts.propose(w, move) })
 	}

@@ -1,0 +1,95 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/backend/locate"
+	"github.com/tfsurgeon/tfsurgeon/internal/journal"
+	"github.com/tfsurgeon/tfsurgeon/internal/op"
+	"github.com/tfsurgeon/tfsurgeon/internal/tfrun"
+	"github.com/tfsurgeon/tfsurgeon/internal/txn"
+	"github.com/tfsurgeon/tfsurgeon/internal/verify"
+	"github.com/tfsurgeon/tfsurgeon/statefile"
+)
+
+// runTransfer is mv from the state that the global flags name to another.
+func (opts moveOptions) runTransfer(cmd *cobra.Command, f *factory, flags *writeFlags, pairs []op.Pair) error {
+	source, err := f.target(cmd.Context())
+	if err != nil {
+		return unwritten(err)
+	}
+	destination, err := opts.destination(cmd.Context(), f)
+	if err != nil {
+		return unwritten(fmt.Errorf("the destination: %w", err))
+	}
+	if source.Store.Location() == destination.Store.Location() {
+		return usageErrorf("the destination is the source, %s; to move within one state, leave out --to and --to-workspace", source.Store.Location())
+	}
+	resumed, err := f.resumeTransfer(cmd, flags, source, destination)
+	if err != nil {
+		return err
+	}
+	return f.writeTo(cmd, flags, []locate.Target{source, destination}, func(_ context.Context, w *write) error {
+		return w.transfer(w.Sides[0], w.Sides[1], op.Transfer{Pairs: pairs, Resume: resumed})
+	})
+}
+
+// destination may be a new file or URL, but a root module's workspace must exist.
+func (opts moveOptions) destination(ctx context.Context, f *factory) (locate.Target, error) {
+	info, err := os.Stat(f.inputPath(opts.to))
+	create := opts.to != "" && (err != nil || !info.IsDir())
+	target, resolveErr := f.locate(ctx, locate.Options{State: cmp.Or(opts.to, f.flags.state), Workspace: opts.toWorkspace, Create: create})
+	if resolveErr == nil && err != nil && target.Type == "" && filepath.Ext(opts.to) == "" {
+		return target, fmt.Errorf("%s does not exist. Name a root module's directory or, to create a state file, a name with an extension such as .tfstate", opts.to)
+	}
+	return target, resolveErr
+}
+
+// resumeTransfer settles an interrupted transaction between the two states, and reports whether its change now stands.
+func (f *factory) resumeTransfer(cmd *cobra.Command, flags *writeFlags, source, destination locate.Target) (bool, error) {
+	j, err := f.journal()
+	if err != nil {
+		return false, err
+	}
+	pending, err := j.Pending()
+	if err != nil || !slices.ContainsFunc(pending, func(r *journal.Record) bool {
+		return r.Touches(source.Store.Location()) && r.Touches(destination.Store.Location())
+	}) {
+		return false, unwritten(err)
+	}
+	settled, err := f.settleUnfinished(cmd, flags, source)
+	return slices.ContainsFunc(settled, func(s settledDocument) bool { return s.Status == string(journal.Committed) }), err
+}
+
+func (w *write) transfer(source, destination *txn.Side, transfer op.Transfer) error {
+	if _, err := w.state(destination); err != nil {
+		return err
+	}
+	from, to := &op.Draft{Secrets: w.f.secrets(source.Target)}, &op.Draft{Secrets: w.f.secrets(destination.Target)}
+	err := w.edit(source, func(giving *statefile.Editor) error {
+		return destination.Edit(func(taking *statefile.Editor) error {
+			from.Editor, to.Editor = giving, taking
+			return transfer.Apply(from, to)
+		})
+	})
+	if err != nil {
+		return err
+	}
+	if w.notes = append(w.notes, from.Notes...); destination.Stored == nil && destination.Changed() {
+		w.notes = append(w.notes, fmt.Sprintf("There is no state at %s yet, so this creates one.", w.f.shortPath(destination.Target.Store.Location())))
+	}
+	w.verify = func(ctx context.Context, side *txn.Side, runner *tfrun.Runner, request verify.Request) (*verify.Verdict, error) {
+		if side == destination && side.Target.RootDir == "" {
+			return verify.NotVerified(), nil // The working directory's configuration is not this state's.
+		}
+		return side.Verify(ctx, runner, request)
+	}
+	return w.Gives(source, destination)
+}
