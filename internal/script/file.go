@@ -1,0 +1,190 @@
+package script
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	hcljson "github.com/hashicorp/hcl/v2/json"
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/textenc"
+)
+
+const maxFileSize = 16 << 20
+
+// Reader reads files. Relative paths start from Dir ("" is the working directory), and Env is as os.Environ gives it.
+type Reader struct {
+	Dir string
+	Env []string
+}
+
+func (r Reader) getenv(name string) (value string, set bool) {
+	for _, entry := range slices.Backward(r.Env) {
+		if value, set = strings.CutPrefix(entry, name+"="); set {
+			return value, true
+		}
+	}
+	return "", false
+}
+
+func within(dir, path string) string {
+	if filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(dir, path)
+}
+
+// readFile reads no more than it takes to tell that a file is too large.
+func readFile(path string) ([]byte, error) {
+	file, err := os.Open(path)
+	var data []byte
+	if err == nil {
+		defer file.Close()
+		data, err = io.ReadAll(io.LimitReader(file, maxFileSize+1))
+	}
+	if cause, ok := errors.AsType[*fs.PathError](err); ok {
+		err = cause.Err
+	}
+	if err == nil && len(data) > maxFileSize {
+		err = errTooLarge
+	}
+	if err != nil {
+		return nil, &Error{File: path, Err: err}
+	}
+	return data, nil
+}
+
+var errTooLarge = fmt.Errorf("the file is larger than %d MiB", maxFileSize>>20)
+
+// document is a migration or settings file being read, and the problems found in it so far.
+type document struct {
+	Reader
+	file     string
+	text     []byte
+	isJSON   bool
+	body     hcl.Body
+	context  *hcl.EvalContext
+	problems []*Error
+}
+
+func (r Reader) open(file string, data []byte) (*document, error) {
+	d := &document{Reader: r, file: file, isJSON: isJSON(file)}
+	var err error
+	if d.text, _, err = textenc.Decode(data); err == nil && len(d.text) > maxFileSize {
+		err = errTooLarge
+	}
+	if !d.isJSON && filepath.Ext(file) != ".hcl" {
+		err = errors.New("the name must end in .hcl or .json")
+	}
+	if err != nil {
+		return nil, &Error{File: file, Err: err}
+	}
+	var parsed *hcl.File
+	var diags hcl.Diagnostics
+	if d.isJSON {
+		parsed, diags = hcljson.Parse(d.text, file)
+	} else {
+		parsed, diags = hclsyntax.ParseConfig(d.text, file, hcl.InitialPos)
+	}
+	if !d.check(diags) {
+		return nil, d.err()
+	}
+	env := cty.MapValEmpty(cty.String)
+	values := map[string]cty.Value{}
+	for _, entry := range r.Env {
+		name, value, _ := strings.Cut(entry, "=")
+		values[name] = cty.StringVal(value)
+	}
+	if len(values) > 0 {
+		env = cty.MapVal(values)
+	}
+	d.body, d.context = parsed.Body, &hcl.EvalContext{Variables: map[string]cty.Value{"env": env}}
+	return d, nil
+}
+
+func (d *document) fail(line int, format string, args ...any) {
+	d.problems = append(d.problems, &Error{File: d.file, Line: line, Err: fmt.Errorf(format, args...)})
+}
+
+// check keeps the errors among diags, and reports whether there were none.
+func (d *document) check(diags hcl.Diagnostics) bool {
+	lines := map[int]bool{}
+	for _, diag := range diags {
+		line := 0
+		if diag.Subject != nil {
+			line = diag.Subject.Start.Line
+		}
+		// A value that could not be worked out is reported again as unsuitable.
+		if diag.Severity != hcl.DiagError || lines[line] && diag.Summary == "Unsuitable value type" {
+			continue
+		}
+		lines[line] = true
+		if diag.Summary == "Missing map element" {
+			diag.Summary = "Unset environment variable"
+		}
+		d.fail(line, "%s: %s", diag.Summary, diag.Detail)
+	}
+	return !diags.HasErrors()
+}
+
+func (d *document) err() error {
+	slices.SortStableFunc(d.problems, func(a, b *Error) int { return a.Line - b.Line })
+	errs := make([]error, len(d.problems))
+	for i, problem := range d.problems {
+		errs[i] = problem
+	}
+	return errors.Join(errs...)
+}
+
+const terraformsOwn = "a file for Terraform's own `terraform state migrate`, which shares only the name with tfmigrate"
+
+// kindsOfFile says what a file is by a name at its top level.
+var kindsOfFile = []struct{ name, kind string }{
+	{"migration", "a migration file"},
+	{"tfmigrate", "a settings file"},
+	{"records", "a history file"},
+	{"lineage", "a state"},
+	{"state_store_provider", terraformsOwn},
+	{"from", terraformsOwn},
+	{"migrate_from_backend", terraformsOwn},
+	{"migrate_from_state_store", terraformsOwn},
+}
+
+func (d *document) has(name string) bool {
+	if body, ok := d.body.(*hclsyntax.Body); ok {
+		return slices.ContainsFunc(body.Blocks, func(b *hclsyntax.Block) bool { return b.Type == name })
+	}
+	content, _, _ := d.body.PartialContent(&hcl.BodySchema{Attributes: []hcl.AttributeSchema{{Name: name}}})
+	return content.Attributes[name] != nil
+}
+
+// only returns the file's one block, or nil after noting why not.
+func (d *document) only(name string, labels ...string) *hcl.Block {
+	if !d.has(name) {
+		for _, other := range kindsOfFile {
+			if d.has(other.name) {
+				d.fail(0, "this is %s; it has no %s block", other.kind, name)
+				return nil
+			}
+		}
+	}
+	content, diags := d.body.Content(&hcl.BodySchema{Blocks: []hcl.BlockHeaderSchema{{Type: name, LabelNames: labels}}})
+	if d.check(diags) && len(content.Blocks) == 0 {
+		d.fail(0, "there is no %s block", name)
+	}
+	if len(content.Blocks) == 0 {
+		return nil
+	}
+	for _, extra := range content.Blocks[1:] {
+		d.fail(extra.DefRange.Start.Line, "a file holds only one %s block", name)
+	}
+	return content.Blocks[0]
+}
