@@ -23,6 +23,7 @@ var cases = []benchCase{
 
 	{name: "mv", command: surgery("mv", role, newRole)},
 	{name: "mv, 1,000 pairs", command: surgery("mv", "--from", "moves.txt"), prepare: writeMoves},
+	{name: "run, 1,000 moves", command: []string{"tfsurgeon", "run", "moves.hcl", "--yes"}, prepare: writeScript},
 	{name: "terraform state mv", command: []string{"terraform", "state", "mv", role, newRole}},
 	{name: "tofu state mv", command: []string{"tofu", "state", "mv", role, newRole}},
 	{name: "jq mv", command: []string{"jq", `(.resources[] | select(.type == "aws_iam_role" and .name == "r00057")).name = "renamed"`, "terraform.tfstate"}},
@@ -40,6 +41,7 @@ var targets = []target{
 	{"mv", "terraform state mv", 1.0 / 10},
 	{"mv", "", 3},
 	{"mv, 1,000 pairs", "mv", 2},
+	{"run, 1,000 moves", "terraform state mv", 1.0 / 4},
 	{"diff", "list", 3},
 	{"doctor", "list", 3},
 	{"upgrade", "upgrade, a tenth", 15}, // linear growth gives 10, and quadratic 100
@@ -50,15 +52,29 @@ func surgery(args ...string) []string {
 	return append(append([]string{"tfsurgeon"}, args...), "--state", "terraform.tfstate", "--yes")
 }
 
-// writeMoves renames 1,000 resources, of each of the four types in turn. Half of them have dependants.
-func writeMoves(_ *workbench, dir string) error {
+// thousandMoves renames 1,000 resources, of each of the four types in turn. Half of them have dependants.
+func thousandMoves() string {
 	var moves strings.Builder
 	for i := range 1000 {
 		group := i / 4
 		prefix := fmt.Sprintf("module.m%02d.%s.", group%50, []string{"aws_security_group", "aws_iam_role", "aws_instance", "aws_ssm_parameter"}[i%4])
 		fmt.Fprintf(&moves, "%sr%05d %smoved%05d\n", prefix, group, prefix, group)
 	}
-	return os.WriteFile(filepath.Join(dir, "moves.txt"), []byte(moves.String()), 0o600)
+	return moves.String()
+}
+
+func writeMoves(_ *workbench, dir string) error {
+	return os.WriteFile(filepath.Join(dir, "moves.txt"), []byte(thousandMoves()), 0o600)
+}
+
+// writeScript states the same moves as a migration, in which each follows the one before.
+func writeScript(_ *workbench, dir string) error {
+	var actions strings.Builder
+	for pair := range strings.Lines(thousandMoves()) {
+		fmt.Fprintf(&actions, "    %q,\n", "mv "+strings.TrimSpace(pair))
+	}
+	text := fmt.Sprintf("migration \"state\" \"moves\" {\n  skip_plan = true\n  actions = [\n%s  ]\n}\n", &actions)
+	return os.WriteFile(filepath.Join(dir, "moves.hcl"), []byte(text), 0o600)
 }
 
 func moveThousand(w *workbench, dir string) error {

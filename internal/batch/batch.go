@@ -1,0 +1,198 @@
+// Package batch runs migration scripts. Those between two backend migrations form a Group,
+// which makes one candidate for each state and is written in one transaction.
+package batch
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/backend"
+	"github.com/tfsurgeon/tfsurgeon/internal/backend/locate"
+	"github.com/tfsurgeon/tfsurgeon/internal/migrate"
+	"github.com/tfsurgeon/tfsurgeon/internal/script"
+	"github.com/tfsurgeon/tfsurgeon/internal/secret"
+	"github.com/tfsurgeon/tfsurgeon/internal/tfrun"
+	"github.com/tfsurgeon/tfsurgeon/internal/verify"
+	"github.com/tfsurgeon/tfsurgeon/statefile"
+)
+
+// Options apply to a whole run.
+type Options struct {
+	// Locate holds what finding any state takes. A script's directories start from its Dir.
+	Locate        locate.Options
+	BackendConfig []string
+	// Policy, unless it is "", replaces the scripts' own gates.
+	Policy verify.Policy
+	DryRun bool
+	// HasHistory allows scripts whose work is in the states already to count as applied.
+	HasHistory bool
+
+	Runner  func(locate.Target) *tfrun.Runner
+	Secrets func(locate.Target) secret.Policy
+	// Protect is given each state, to keep its secrets out of errors.
+	Protect func(locate.Target, *statefile.State)
+	Warn    func(text string)
+}
+
+// Run is what the groups of one run share.
+type Run struct {
+	Options
+	initialised map[string]error
+	found       map[place]locate.Target
+	// moved leads from a state's location to the copy that a backend migration made.
+	moved map[string]locate.Target
+	// imagined is what a dry run would have stored so far, by location.
+	imagined map[string][]byte
+}
+
+type place struct{ dir, workspace string }
+
+// New starts a run. It reads nothing.
+func New(opts Options) *Run {
+	return &Run{
+		Options: opts, initialised: map[string]error{}, found: map[place]locate.Target{},
+		moved: map[string]locate.Target{}, imagined: map[string][]byte{},
+	}
+}
+
+// Next returns the scripts that are run together first: one backend migration, or all before the next.
+func Next(scripts []*script.Script) []*script.Script {
+	for i, s := range scripts {
+		if s.Type == script.Backend {
+			return scripts[:max(i, 1)]
+		}
+	}
+	return scripts
+}
+
+// Check finds all that is wrong with the scripts' directories, and takes no lock.
+func (r *Run) Check(scripts []*script.Script) error {
+	var errs []error
+	for _, s := range scripts {
+		for _, side := range s.Sides {
+			if info, err := os.Stat(r.dir(side.Dir)); err != nil || !info.IsDir() {
+				errs = append(errs, inFile(s, fmt.Errorf("there is no directory %s; a relative one starts from the working directory", side.Dir)))
+			}
+		}
+	}
+	if len(errs) > 0 {
+		return errors.Join(errs...)
+	}
+	// Later states may only come to exist through a backend migration.
+	_, err := r.Group(Next(scripts))
+	return err
+}
+
+func inFile(s *script.Script, err error) error { return &script.Error{File: s.File, Err: err} }
+
+func (r *Run) dir(path string) string {
+	if !filepath.IsAbs(path) {
+		path = filepath.Join(r.Locate.Dir, path)
+	}
+	if absolute, err := filepath.Abs(path); err == nil {
+		path = absolute
+	}
+	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		path = resolved
+	}
+	return path
+}
+
+func (r *Run) initialise(dir string) error {
+	if _, tried := r.initialised[dir]; !tried {
+		opts := r.Locate
+		opts.Dir = dir
+		r.initialised[dir] = locate.Initialise(opts, r.BackendConfig)
+	}
+	return r.initialised[dir]
+}
+
+func (r *Run) target(side script.Side) (locate.Target, error) {
+	at := place{r.dir(side.Dir), side.Workspace}
+	target, known := r.found[at]
+	if !known {
+		err := r.initialise(at.dir)
+		if err != nil {
+			return target, err
+		}
+		opts := r.Locate
+		opts.Dir, opts.State, opts.Workspace = at.dir, "", at.workspace
+		if target, err = locate.Resolve(opts); err != nil {
+			return target, err
+		}
+		for _, warning := range target.Warnings {
+			r.Warn(warning)
+		}
+		r.found[at] = target
+	}
+	if copied, ok := r.moved[target.Store.Location()]; ok {
+		copied.RootDir, copied.Workspace = target.RootDir, target.Workspace
+		target = copied
+	}
+	if data, ok := r.imagined[target.Store.Location()]; ok {
+		target.Store = imaginedStore{target.Store, data}
+	}
+	return target, nil
+}
+
+type imaginedStore struct {
+	backend.Store
+	data []byte
+}
+
+func (s imaginedStore) Read(context.Context) ([]byte, error) { return s.data, nil }
+
+// Migration resolves a backend script. The options' Overwrite and Policy come from the script.
+func (r *Run) Migration(ctx context.Context, s *script.Script, opts migrate.Options) (*migrate.Migration, error) {
+	for _, end := range []string{s.Copy.Source, s.Copy.Destination} {
+		if info, err := os.Stat(r.dir(end)); err == nil && info.IsDir() {
+			if err := r.initialise(r.dir(end)); err != nil {
+				return nil, inFile(s, err)
+			}
+		}
+	}
+	if opts.Overwrite, opts.Policy = s.Copy.Overwrite, r.Policy; r.Policy == "" && s.Copy.SkipPlan {
+		opts.Policy = verify.Off
+	}
+	request := migrate.Request{
+		Source: s.Copy.Source, Destination: s.Copy.Destination,
+		Workspace: s.Copy.Workspace, ToWorkspace: s.Copy.ToWorkspace, AllWorkspaces: s.Copy.AllWorkspaces,
+	}
+	// As in other scripts, what happens to be selected does not count.
+	if info, err := os.Stat(r.dir(request.Source)); err == nil && info.IsDir() && request.Workspace == "" && !request.AllWorkspaces {
+		request.Workspace = backend.DefaultWorkspace
+	}
+	m, err := migrate.Resolve(ctx, opts, request)
+	if err != nil {
+		return nil, inFile(s, err)
+	}
+	return m, nil
+}
+
+// Follow sends later scripts to a migration's copies, since an edit to a source would fork the state.
+func (r *Run) Follow(ctx context.Context, m *migrate.Migration) (err error) {
+	for _, step := range m.Steps {
+		if step.Action == migrate.NoState {
+			continue
+		}
+		from, to := step.Source.Store.Location(), step.Destination.Store.Location()
+		for earlier, copied := range r.moved {
+			if copied.Store.Location() == from {
+				r.moved[earlier] = step.Destination
+			}
+		}
+		r.moved[from] = step.Destination
+		if !r.DryRun {
+			continue
+		}
+		if r.imagined[to] = r.imagined[from]; r.imagined[to] == nil {
+			if r.imagined[to], err = step.Source.Store.Read(ctx); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,173 @@
+package batch
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/backend/locate"
+	"github.com/tfsurgeon/tfsurgeon/internal/script"
+	"github.com/tfsurgeon/tfsurgeon/internal/txn"
+)
+
+// Group is scripts that are written together or not at all.
+type Group struct {
+	Scripts []*script.Script
+	States  []*State
+	// Notes are about the whole group. They hold no secrets.
+	Notes []string
+
+	run   *Run
+	sides map[*script.Script][]*State
+}
+
+// Group finds the scripts' states, initialising directories that need it. It takes no lock.
+func (r *Run) Group(scripts []*script.Script) (*Group, error) {
+	g := &Group{Scripts: scripts, run: r, sides: map[*script.Script][]*State{}}
+	var errs []error
+	failed := map[script.Side]bool{}
+	for _, s := range scripts {
+		for _, side := range s.Sides {
+			state, err := g.state(side)
+			if err == nil && slices.Contains(g.sides[s], state) {
+				err = fmt.Errorf(`both sides are %s; use a "state" migration for moves within one state`, state.Target.Store.Location())
+			}
+			if err == nil {
+				g.sides[s], state.gates = append(g.sides[s], state), append(state.gates, gateOf(s, side))
+			} else if !failed[side] {
+				errs, failed[side] = append(errs, inFile(s, err)), true
+			}
+		}
+	}
+	return g, errors.Join(errs...)
+}
+
+func (g *Group) state(side script.Side) (*State, error) {
+	target, err := g.run.target(side)
+	if err != nil {
+		return nil, err
+	}
+	for _, state := range g.States {
+		if state.Target.Store.Location() != target.Store.Location() {
+			continue
+		}
+		if state.Target.RootDir != target.RootDir {
+			return nil, fmt.Errorf("%s and %s both lead to %s; check their backends, and any --backend-config", state.Dir, side.Dir, target.Store.Location())
+		}
+		return state, nil
+	}
+	state := &State{Dir: side.Dir, Workspace: side.Workspace, Target: target, run: g.run}
+	g.States = append(g.States, state)
+	return state, nil
+}
+
+// Targets are the states to begin the transaction on.
+func (g *Group) Targets() []locate.Target {
+	targets := make([]locate.Target, len(g.States))
+	for i, state := range g.States {
+		targets[i] = state.Target
+	}
+	return targets
+}
+
+// Propose applies the scripts and proposes the results. Interrupted is what an
+// earlier run of the same scripts set out to write, or nil.
+func (g *Group) Propose(ctx context.Context, t *txn.Txn, interrupted *Intent) error {
+	for _, state := range g.States {
+		state.Side = t.Sides[slices.IndexFunc(t.Sides, func(side *txn.Side) bool {
+			return side.Target.Store.Location() == state.Target.Store.Location()
+		})]
+	}
+	if g.resume(interrupted) {
+		return nil
+	}
+	err := g.apply(ctx, g.Scripts)
+	if err != nil && ctx.Err() == nil && g.run.HasHistory {
+		if done := g.alreadyDone(); done > 0 && g.apply(ctx, g.Scripts[done:]) == nil {
+			err = nil
+			for _, s := range g.Scripts[:done] {
+				g.Notes = append(g.Notes, s.Key+" is not in the history, but the states show its work. Only a clean plan lets it be recorded.")
+			}
+			g.doubt()
+		}
+	}
+	if err != nil {
+		return err
+	}
+	for _, state := range g.States {
+		if err := state.propose(); err != nil {
+			return err
+		}
+	}
+	for _, state := range g.States {
+		for _, receiver := range state.receivers {
+			if err := t.Gives(state.Side, receiver.Side); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// mostProblems ends the search for more, since late ones tend to follow from early ones.
+const mostProblems = 50
+
+// apply starts afresh from the stored states, and goes on after an action that fails.
+func (g *Group) apply(ctx context.Context, scripts []*script.Script) error {
+	if err := g.reset(); err != nil {
+		return err
+	}
+	var errs []error
+	note := func(err error) {
+		if err != nil {
+			errs = append(errs, err)
+		}
+	}
+	for _, s := range scripts {
+		if s.Type == script.MultiState {
+			errs = append(errs, g.cross(ctx, s)...)
+		} else if state := g.sides[s][0]; !state.Written {
+			for _, action := range s.Actions {
+				if ctx.Err() == nil && len(errs) < mostProblems {
+					note(state.act(ctx, action))
+				}
+			}
+		}
+		if err := ctx.Err(); err != nil {
+			return err
+		} else if len(errs) >= mostProblems {
+			return errors.Join(append(errs, errors.New("any later actions were not tried"))...)
+		}
+		for _, state := range g.sides[s] {
+			note(state.passed(ctx, s))
+		}
+	}
+	for _, state := range g.States {
+		note(state.adoptWaiting(ctx))
+	}
+	return errors.Join(errs...)
+}
+
+func (g *Group) reset() error {
+	for _, state := range g.States {
+		if err := state.reset(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *State) act(ctx context.Context, action script.Action) (err error) {
+	if s.waitsFor(action) {
+		err = s.adoptWaiting(ctx)
+	}
+	switch {
+	case action.Import != nil, action.Adopt != nil:
+		s.waiting = append(s.waiting, action)
+		return nil
+	case action.Upgrade != nil:
+		return errors.Join(err, action.Wrap(s.upgrade(ctx, action.Upgrade)))
+	}
+	return errors.Join(err, action.Wrap(s.draft.Apply(action.Ops...)))
+}

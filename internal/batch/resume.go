@@ -1,0 +1,158 @@
+package batch
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"path/filepath"
+	"slices"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/op"
+	"github.com/tfsurgeon/tfsurgeon/internal/script"
+	"github.com/tfsurgeon/tfsurgeon/statefile"
+)
+
+// Intent is what a run is about to write. The history holds it until the scripts are recorded,
+// because states alone cannot tell whether a swap, say, has happened.
+type Intent struct {
+	Files   []string `json:"files"`
+	Actions string   `json:"actions_sha256"`
+	// States are those that change, by directory and workspace.
+	States map[string]Digests `json:"states"`
+}
+
+// Digests identify a state's bytes on either side of a write.
+type Digests struct {
+	Before string `json:"before_sha256"`
+	After  string `json:"after_sha256"`
+}
+
+func digest(data []byte) string {
+	sum := sha256.Sum256(data)
+	return hex.EncodeToString(sum[:])
+}
+
+// name is the same in every checkout, as a local state's location is not.
+func (s *State) name() string { return filepath.ToSlash(filepath.Clean(s.Dir)) + ":" + s.Workspace }
+
+func (g *Group) actionsDigest() string {
+	var text []byte
+	for _, s := range g.Scripts {
+		for _, action := range s.Actions {
+			text = fmt.Appendf(text, "%q\n", action.Text)
+		}
+	}
+	return digest(text)
+}
+
+// Intent describes the proposals.
+func (g *Group) Intent() *Intent {
+	intent := &Intent{Actions: g.actionsDigest(), States: map[string]Digests{}}
+	for _, s := range g.Scripts {
+		intent.Files = append(intent.Files, s.Key)
+	}
+	for _, state := range g.States {
+		if state.Written {
+			intent.States[state.name()] = Digests{After: digest(state.Side.Stored)}
+		} else if candidate := state.Side.Candidate; candidate != nil {
+			intent.States[state.name()] = Digests{digest(state.Side.Stored), digest(candidate.Bytes())}
+		}
+	}
+	return intent
+}
+
+// resume marks the states that an interrupted run wrote, and reports whether it wrote them all.
+func (g *Group) resume(intent *Intent) (complete bool) {
+	if intent == nil {
+		return false
+	}
+	written, sameActions := 0, intent.Actions == g.actionsDigest()
+	for _, state := range g.States {
+		digests, changes := intent.States[state.name()]
+		switch now := digest(state.Side.Stored); {
+		case !changes || now == digests.Before:
+			state.due = changes
+		case now == digests.After && sameActions:
+			state.Written, written = true, written+1
+			g.Notes = append(g.Notes, fmt.Sprintf("An interrupted run has written %s already.", state.Target.Store.Location()))
+		default:
+			g.Notes = append(g.Notes, fmt.Sprintf("An interrupted run may have written %s, so its plan must be clean.", state.Target.Store.Location()))
+			state.doubted = true
+		}
+	}
+	if complete = written > 0 && written == len(intent.States); complete {
+		for _, state := range g.States {
+			state.Written = true
+		}
+	}
+	return complete
+}
+
+func (g *Group) doubt() {
+	for _, state := range g.States {
+		state.doubted = true
+	}
+}
+
+// alreadyDone counts the leading scripts whose work the stored states show, as
+// they do after tfmigrate, which keeps no intent, has been interrupted.
+func (g *Group) alreadyDone() int {
+	for count := len(g.Scripts); count > 0; count-- {
+		if g.reset() == nil && g.reversible(g.Scripts[:count]) {
+			return count
+		}
+	}
+	return 0
+}
+
+// reversible takes actions back on the drafts, last first. What is merely absent proves
+// nothing, as a typo is absent too, so each script must have left something in place.
+func (g *Group) reversible(scripts []*script.Script) bool {
+	for _, s := range slices.Backward(scripts) {
+		shown := false
+		for _, action := range slices.Backward(s.Actions) {
+			present, possible := reverse(g.sides[s], action)
+			if !possible {
+				return false
+			}
+			shown = shown || present
+		}
+		if !shown {
+			return false
+		}
+	}
+	return true
+}
+
+func reverse(sides []*State, action script.Action) (present, possible bool) {
+	from, to, named := sides[0].draft, sides[len(sides)-1].draft, operands(action)
+	absent := func(addr statefile.Addr) bool { return len(from.Editor.Select(addr)) == 0 }
+	switch {
+	case action.Import != nil || action.Adopt != nil:
+		request := requestOf(action)
+		addr, err := statefile.ParseAddr(request.Address)
+		ref := statefile.Ref{Addr: addr}
+		o := from.Editor.Object(ref)
+		return true, err == nil && o != nil && o.ID() == request.ID && from.Editor.Remove(ref) == nil
+	case action.Verb == "mv" && len(named) == 2:
+		back := []op.Pair{{From: named[1].String(), To: named[0].String()}}
+		if from == to {
+			return true, from.Apply(op.Move{Pairs: back}) == nil
+		}
+		return true, absent(named[0]) && len(to.Editor.Select(named[1])) > 0 && op.Transfer{Pairs: back}.Apply(to, from) == nil
+	case action.Verb == "rm" && named != nil:
+		return false, !slices.ContainsFunc(named, func(addr statefile.Addr) bool { return !absent(addr) })
+	}
+	// Any other action is done if it has nothing left to do.
+	trial := &op.Draft{Editor: from.Editor.Clone(), Secrets: from.Secrets}
+	if from != to {
+		groups, err := action.Pairs(trial.Editor)
+		return false, err == nil && len(slices.Concat(groups...)) == 0
+	}
+	before, _ := trial.Editor.Bytes()
+	if action.Upgrade != nil || trial.Apply(action.Ops...) != nil {
+		return false, false
+	}
+	after, err := trial.Editor.Bytes()
+	return false, err == nil && slices.Equal(before, after)
+}

@@ -1,0 +1,140 @@
+package batch
+
+import (
+	"context"
+	"errors"
+	"math"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/backend/locate"
+	"github.com/tfsurgeon/tfsurgeon/internal/op"
+	"github.com/tfsurgeon/tfsurgeon/internal/script"
+	"github.com/tfsurgeon/tfsurgeon/internal/txn"
+	"github.com/tfsurgeon/tfsurgeon/internal/upgrade"
+	"github.com/tfsurgeon/tfsurgeon/internal/verify"
+	"github.com/tfsurgeon/tfsurgeon/statefile"
+)
+
+// State is one state's part in a Group.
+type State struct {
+	Dir, Workspace string // as the first script names them
+	Target         locate.Target
+	Side           *txn.Side // set by Propose
+	// Written means that an interrupted run has stored all that the scripts make of this state.
+	Written bool
+
+	run    *Run
+	gates  []gate
+	stored *statefile.State
+	draft  *op.Draft
+	// rebased means that the draft no longer starts from the stored state.
+	rebased    bool
+	waiting    []script.Action // imports and adoptions, which share a plan
+	files      []txn.File
+	unverified []string
+	receivers  []*State
+	due        bool // an interrupted run had yet to write it
+	doubted    bool // it may or may not hold the scripts' work, so only a clean plan will do
+}
+
+// Hidden lists the attributes that a preview must mask.
+func (s *State) Hidden() (paths []statefile.Path) {
+	for _, g := range s.gates {
+		for _, action := range g.script.Actions {
+			if len(action.Hidden) > 0 {
+				paths = append(paths, action.Hidden)
+			}
+		}
+	}
+	return paths
+}
+
+// Notes tell what the preview does not.
+func (s *State) Notes() []string {
+	if s.draft == nil {
+		return nil
+	}
+	return s.draft.Notes
+}
+
+func (s *State) reset() (err error) {
+	if s.stored, err = s.Side.State(); err != nil {
+		return err
+	}
+	s.run.Protect(s.Target, s.stored)
+	s.draft = &op.Draft{Secrets: s.run.Secrets(s.Target)}
+	s.rebased, s.waiting, s.files, s.unverified, s.receivers = false, nil, nil, nil, nil
+	for i := range s.gates {
+		s.gates[i].then = nil
+	}
+	s.draft.Editor, err = s.stored.Edit()
+	return err
+}
+
+// current is the state so far. It keeps the stored serial, so that an engine which raises
+// that by one plans the very bytes that will be proposed.
+func (s *State) current() (*statefile.State, error) {
+	if !s.draft.Editor.Changed() {
+		return s.draft.Editor.Base(), nil
+	}
+	data, err := s.draft.Editor.Bytes()
+	if err != nil {
+		return nil, err
+	}
+	return statefile.Parse(data)
+}
+
+func (s *State) rebase(state *statefile.State) error {
+	editor, err := state.Edit()
+	if err != nil {
+		return err
+	}
+	editor.SetSerial(s.stored.Serial())
+	s.draft.Editor, s.rebased = editor, true
+	s.run.Protect(s.Target, state)
+	return nil
+}
+
+func (s *State) upgrade(ctx context.Context, u *script.Upgrade) error {
+	old, err := s.current()
+	if err != nil {
+		return err
+	}
+	opts := upgrade.Options{Sources: u.Sources, KeepFlat: u.Flat, RootDir: s.Target.RootDir}
+	if len(s.checkpoints()) > 0 && s.run.Policy != verify.Off {
+		if u.Flat {
+			return errors.New("a flat upgrade needs skip_plan: a planned one chooses the form of each object")
+		}
+		opts.Runner = s.run.Runner(s.Target)
+	}
+	result, err := upgrade.Run(ctx, old, opts)
+	if err != nil || result.State == old {
+		return err
+	}
+	for _, note := range result.Notes {
+		if note.Subject != "" {
+			note.Text = note.Subject + ": " + note.Text
+		}
+		s.draft.Notes = append(s.draft.Notes, note.Text)
+	}
+	return s.rebase(result.State)
+}
+
+func (s *State) propose() (err error) {
+	proposal := txn.Proposal{Files: s.files}
+	if editor := s.draft.Editor; s.rebased || editor.Changed() {
+		if s.stored.Serial() == math.MaxUint64 {
+			return errors.New("the serial is the highest that a state can hold, and cannot be raised")
+		}
+		editor.SetSerial(s.stored.Serial() + 1)
+		if proposal.State, err = editor.Bytes(); err != nil {
+			return err
+		}
+	}
+	if err := s.Side.Propose(proposal); err != nil {
+		return err
+	}
+	if candidate := s.Side.Candidate; candidate != nil && s.run.DryRun {
+		s.run.imagined[s.Target.Store.Location()] = candidate.Bytes()
+	}
+	return nil
+}

@@ -1,0 +1,255 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/backend/locate"
+	scripted "github.com/tfsurgeon/tfsurgeon/internal/batch"
+	"github.com/tfsurgeon/tfsurgeon/internal/render"
+	"github.com/tfsurgeon/tfsurgeon/internal/script"
+	"github.com/tfsurgeon/tfsurgeon/internal/tfrun"
+	"github.com/tfsurgeon/tfsurgeon/internal/txn"
+)
+
+func init() { commands = append(commands, newRunCommand) }
+
+// scriptCommand is one `run`.
+type scriptCommand struct {
+	f                      *factory
+	write                  *writeFlags
+	config, status, unlock string
+	backendConfig          []string
+	markdown               bool
+
+	settings *script.Settings
+	txn      txn.Options
+	run      *scripted.Run
+	ledger   scripted.Ledger
+	report   scriptReport
+}
+
+func newRunCommand(f *factory) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:     "run [FILE...]",
+		GroupID: groupChange,
+		Short:   "Run migration scripts, tfmigrate's included, all or nothing",
+		Long: `Run migration scripts in tfmigrate's format: the named files or, with a history,
+all that are pending. They make one candidate for each state, which is planned once
+and must plan no change unless the file sets force. All states are then written in
+one transaction.
+
+A directory whose backend was never initialised is initialised first.
+TFMIGRATE_CONFIG and TFMIGRATE_EXEC_PATH are honoured. If a run is interrupted, repeat it.`,
+		Example: `  tfsurgeon run --dry-run --markdown > comment.md
+  tfsurgeon run --yes --backend-config bucket=acme-states
+  tfsurgeon run split_queues.hcl
+  tfsurgeon run --status unapplied`,
+	}
+	c, flags := &scriptCommand{f: f, write: addWriteFlags(cmd)}, cmd.Flags()
+	flags.Lookup("verify").Usage = "replace every file's gate: clean (the default), no-worse or off"
+	flags.StringVar(&c.config, "config", "", "read the settings in `FILE` (default: TFMIGRATE_CONFIG, then .tfmigrate.hcl)")
+	flags.StringArrayVar(&c.backendConfig, "backend-config", nil, "initialise each directory with this `KEY=VALUE` or file; repeatable")
+	flags.StringVar(&c.status, "status", "", "list the migrations, `all|unapplied`, and run none")
+	flags.Lookup("status").NoOptDefVal = "all"
+	flags.BoolVar(&c.markdown, "markdown", false, "print a report for a pull request")
+	flags.StringVar(&c.unlock, "unlock-history", "", "remove the history's lock with this `ID`, which a dead job left")
+	cmd.RunE = c.execute
+	return cmd
+}
+
+func (c *scriptCommand) execute(cmd *cobra.Command, args []string) (err error) {
+	f, ctx := c.f, cmd.Context()
+	switch {
+	case f.flags.state != "" || f.flags.workspace != "":
+		return usageErrorf("a script names its own states, so run takes no --state or --workspace")
+	case c.markdown && f.flags.json:
+		return usageErrorf("choose one of --markdown and --json")
+	case cmd.Flags().Changed("config") && c.config == "":
+		return usageErrorf("--config was given an empty value")
+	case cmd.Flags().Changed("status") && cmd.Flags().Changed("unlock-history"):
+		return usageErrorf("choose one of --status and --unlock-history")
+	}
+	reader := script.Reader{Dir: f.flags.dir, Env: os.Environ()}
+	if c.settings, err = reader.Settings(c.config); err == nil {
+		for _, secret := range c.settings.Secrets {
+			f.scrubber.Add(secret)
+		}
+	}
+	switch {
+	case err == nil && cmd.Flags().Changed("status"):
+		return c.list(ctx, args)
+	case err == nil && cmd.Flags().Changed("unlock-history"):
+		return c.unlockHistory(ctx, args)
+	}
+	defer func() { err = errors.Join(err, c.printReport(ctx, err)) }()
+	if err != nil {
+		return unwritten(err)
+	}
+	if c.txn, err = f.txnOptions(cmd, c.write); err != nil {
+		return err
+	}
+	scripts, err := c.read(ctx, reader, args)
+	if err != nil {
+		return unwritten(err)
+	}
+	if command := os.Getenv("TFMIGRATE_EXEC_PATH"); command != "" && f.flags.terraform == "" && len(scripts) > 0 {
+		path, remove, err := tfrun.Launcher(command)
+		if err != nil {
+			return unwritten(fmt.Errorf("cannot use TFMIGRATE_EXEC_PATH: %w", err))
+		}
+		defer remove()
+		f.flags.terraform, c.txn.Locate.Terraform = path, path
+	}
+	return c.runAll(ctx, scripts, len(args) > 0)
+}
+
+// read finds and parses the scripts, with no lock.
+func (c *scriptCommand) read(ctx context.Context, reader script.Reader, names []string) (_ []*script.Script, err error) {
+	if c.settings.History == nil && len(names) == 0 {
+		return nil, usageErrorf("name a migration file; only with a history block in the settings can run tell which are pending")
+	}
+	if len(names) == 0 {
+		records, err := c.settings.History.Read(ctx)
+		if err != nil {
+			return nil, err
+		}
+		if names, err = c.settings.Pending(records); err != nil || len(names) == 0 {
+			return nil, err
+		}
+	}
+	scripts, err := reader.Scripts(c.settings, names...)
+	for _, s := range scripts {
+		for _, action := range s.Actions {
+			for _, secret := range action.Secrets {
+				c.f.scrubber.Add(secret)
+			}
+		}
+		for _, warning := range s.Warnings {
+			c.f.warn("%s", warning)
+		}
+	}
+	return scripts, err
+}
+
+func (c *scriptCommand) runAll(ctx context.Context, scripts []*script.Script, named bool) (err error) {
+	f := c.f
+	warn := func(text string) { f.warn("%s", f.scrub(text)) }
+	c.run = scripted.New(scripted.Options{
+		Locate: f.locateOptions(ctx, locate.Options{}), BackendConfig: c.backendConfig,
+		Policy: c.write.policy, DryRun: c.txn.DryRun, HasHistory: c.settings.History != nil,
+		Runner: f.runner, Secrets: f.secrets, Protect: f.protect, Warn: warn,
+	})
+	if err := c.run.Check(scripts); err != nil {
+		return unwritten(err)
+	}
+	if len(scripts) > 0 {
+		if c.ledger, err = scripted.OpenLedger(ctx, c.settings.History, c.txn); err != nil {
+			return unwritten(err)
+		}
+		defer func() { err = errors.Join(err, c.ledger.Close(ctx)) }()
+		if scripts, err = c.ledger.Due(c.settings, scripts, named, warn); err != nil {
+			return unwritten(err)
+		}
+	}
+	if c.report.expect(scripts); len(scripts) == 0 {
+		fmt.Fprintln(c.screen(), "No migration is pending.")
+		return nil
+	}
+	for len(scripts) > 0 {
+		next := c.ledger.Next(scripts)
+		if err := c.runNext(ctx, next); err != nil {
+			return c.report.explain(err)
+		}
+		scripts = scripts[len(next):]
+	}
+	if c.write.dryRun {
+		fmt.Fprintln(c.screen(), "Dry run. "+nothingWritten)
+	}
+	return nil
+}
+
+func (c *scriptCommand) runNext(ctx context.Context, scripts []*script.Script) error {
+	for _, s := range scripts {
+		fmt.Fprintf(c.screen(), "%s (%s %s)\n", c.style().Bold(render.Line(s.Key)), s.Type, render.Line(s.Name))
+	}
+	run := c.runGroup
+	if scripts[0].Type == script.Backend {
+		run = c.runBackend
+	}
+	if err := run(ctx, scripts); err != nil || c.txn.DryRun {
+		return err
+	}
+	c.report.applied(scripts)
+	if err := c.ledger.Record(context.WithoutCancel(ctx), time.Now(), scripts); err != nil {
+		return fmt.Errorf("the states are written, but the history is not: %w\nRepeat the command, which will only record them", err)
+	}
+	if history := c.settings.History; history != nil {
+		fmt.Fprintf(c.screen(), "Recorded %s in %s.\n", render.Count(len(scripts), "migration"), render.Line(c.f.shortPath(history.Location())))
+	}
+	return nil
+}
+
+var errNoHistory = errors.New("the settings have no history block; add one, or name other settings with --config")
+
+func (c *scriptCommand) list(ctx context.Context, args []string) error {
+	if len(args) == 1 && c.status == "all" { // A flag whose value is optional does not take the next word.
+		c.status, args = args[0], nil
+	}
+	if len(args) > 0 || !slices.Contains([]string{"all", "unapplied"}, c.status) {
+		return usageErrorf("--status takes all or unapplied, and no file")
+	}
+	if c.settings.History == nil {
+		return errNoHistory
+	}
+	records, err := c.settings.History.Read(ctx)
+	if err != nil {
+		return err
+	}
+	names, err := c.settings.Files()
+	if err != nil {
+		return err
+	}
+	type entry struct {
+		File      string    `json:"file"`
+		Applied   bool      `json:"applied"`
+		AppliedAt time.Time `json:"applied_at,omitzero"`
+	}
+	entries := []entry{}
+	for _, name := range names {
+		if record, applied := records.Applied(name); !applied || c.status == "all" {
+			entries = append(entries, entry{name, applied, record.AppliedAt})
+		}
+	}
+	if c.f.flags.json {
+		return c.f.result(map[string][]entry{"migrations": entries})
+	}
+	for _, e := range entries {
+		fmt.Fprintln(c.f.out, render.Line(e.File))
+	}
+	return nil
+}
+
+func (c *scriptCommand) unlockHistory(ctx context.Context, args []string) error {
+	switch {
+	case c.unlock == "" || len(args) > 0:
+		return usageErrorf("--unlock-history takes the lock's ID, and no file")
+	case c.settings.History == nil:
+		return errNoHistory
+	}
+	fmt.Fprintln(c.f.screen(), "Remove the history's lock only if the job that holds it is dead: two jobs could otherwise apply one file.")
+	if proceed, err := c.f.approve(ctx, c.write); !proceed {
+		return err
+	}
+	if err := c.settings.History.Release(ctx, c.unlock); err != nil {
+		return err
+	}
+	fmt.Fprintf(c.f.screen(), "Unlocked %s.\n", render.Line(c.settings.History.Location()))
+	return nil
+}

@@ -1,0 +1,200 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/backend"
+	"github.com/tfsurgeon/tfsurgeon/internal/preview"
+	"github.com/tfsurgeon/tfsurgeon/internal/render"
+	"github.com/tfsurgeon/tfsurgeon/internal/script"
+	"github.com/tfsurgeon/tfsurgeon/internal/verify"
+)
+
+// scriptReport is the JSON of a run, from which its Markdown is made too.
+type scriptReport struct {
+	Written      bool                `json:"written"`
+	Transactions []string            `json:"transactions,omitempty"`
+	Migrations   []*scriptedFile     `json:"migrations"`
+	States       []*scriptedState    `json:"states"`
+	Copies       []migrationDocument `json:"backend_migrations,omitempty"`
+	Files        []fileDocument      `json:"files,omitempty"`
+	Notes        []string            `json:"notes,omitempty"`
+}
+
+type scriptedFile struct {
+	File    string      `json:"file"`
+	Type    script.Type `json:"type"`
+	Name    string      `json:"name"`
+	Applied bool        `json:"applied"`
+}
+
+type scriptedState struct {
+	Dir       string `json:"dir"`
+	Workspace string `json:"workspace"`
+	sideDocument
+	Verified bool   `json:"verified"`
+	Waiver   string `json:"waiver,omitempty"`
+
+	header string
+}
+
+func (s *scriptedState) name() string {
+	if s.Workspace == backend.DefaultWorkspace {
+		return render.Line(s.Dir)
+	}
+	return render.Line(s.Dir + ", workspace " + s.Workspace)
+}
+
+func (s *scriptedState) summary(style render.Style) string {
+	return fmt.Sprintf("%s %s; %s.", style.Bold(s.name()+" ("+render.Line(s.Location)+"):"), s.Changes.Summary(), render.Line(s.header))
+}
+
+func (s *scriptedState) verdict(w io.Writer, style render.Style) error {
+	fmt.Fprintf(w, "%s: ", s.name())
+	if s.Waiver == "" || s.Verification.Outcome != verify.Passed {
+		return render.Verdict(w, style, s.Verification)
+	}
+	fmt.Fprintln(w, style.Yellow("Accepted, but not verified: "+render.Line(s.Waiver)+"."))
+	return render.Plan(w, style, s.Verification)
+}
+
+func (r *scriptReport) expect(scripts []*script.Script) {
+	for _, s := range scripts {
+		r.Migrations = append(r.Migrations, &scriptedFile{File: s.Key, Type: s.Type, Name: s.Name})
+	}
+}
+
+func (r *scriptReport) applied(scripts []*script.Script) {
+	for _, m := range r.Migrations {
+		m.Applied = m.Applied || slices.ContainsFunc(scripts, func(s *script.Script) bool { return s.Key == m.File })
+	}
+}
+
+func (r *scriptReport) copied(document migrationDocument) {
+	r.Copies, r.Written = append(r.Copies, document), r.Written || document.Written
+}
+
+// explain keeps "nothing was written" from being taken for the whole run, when a backend migration has split it.
+func (r *scriptReport) explain(err error) error {
+	var applied []string
+	for _, m := range r.Migrations {
+		if m.Applied {
+			applied = append(applied, m.File)
+		}
+	}
+	if len(applied) == 0 || len(applied) == len(r.Migrations) {
+		return err
+	}
+	return fmt.Errorf("%w\nThat concerns only the later files. These stay applied: %s", err, strings.Join(applied, ", "))
+}
+
+// screen is where the story goes. Under --markdown that is only a terminal's standard error.
+func (c *scriptCommand) screen() (w io.Writer) {
+	c.aside(func() { w = c.f.screen() })
+	return w
+}
+
+// aside calls what prints to the factory's screen, keeping it out of a Markdown report as out of a JSON one.
+func (c *scriptCommand) aside(print func()) {
+	defer func(was bool) { c.f.flags.json = was }(c.f.flags.json)
+	c.f.flags.json = c.f.flags.json || c.markdown
+	print()
+}
+
+func (c *scriptCommand) style() render.Style { return render.StyleFor(c.screen(), c.f.flags.noColor) }
+
+func (c *scriptCommand) printReport(ctx context.Context, failure error) error {
+	r := c.report
+	if c.f.flags.json {
+		r.Migrations, r.States = append([]*scriptedFile{}, r.Migrations...), append([]*scriptedState{}, r.States...)
+		return c.f.result(r)
+	} else if !c.markdown || is[*usageError](failure) {
+		return nil
+	}
+	var outcome strings.Builder
+	if failure != nil {
+		fmt.Fprintln(&outcome, "Error:", render.Text(c.f.describe(ctx, failure)))
+	}
+	r.outcome(&outcome)
+	var changes strings.Builder
+	for _, s := range r.States {
+		if s.header != "" {
+			fmt.Fprintln(&changes, s.summary(render.Style{}))
+			_ = s.Changes.Text(&changes, render.Style{}, preview.Brief) // A Builder never fails.
+		}
+	}
+	c.f.progress.Stop()
+	// Together under the 65,536 characters that GitHub allows a comment.
+	_, err := fmt.Fprintf(c.f.out, "**State migrations:** %s\n%s%s", r.headline(failure != nil), fenced("text", outcome.String(), 20000), fenced("diff", changes.String(), 38000))
+	return err
+}
+
+func (r *scriptReport) headline(failed bool) string {
+	files := render.Count(len(r.Migrations), "file")
+	proof := "verified by plan"
+	if slices.ContainsFunc(r.States, func(s *scriptedState) bool { return !s.Verified }) ||
+		slices.ContainsFunc(r.Copies, func(d migrationDocument) bool {
+			return slices.ContainsFunc(d.States, func(s migratedDocument) bool { return s.Before == nil || s.Before.Outcome != verify.Passed })
+		}) {
+		proof = "not all verified"
+	}
+	switch {
+	case failed:
+		return "failed."
+	case len(r.Migrations) == 0:
+		return "none is pending."
+	case r.Migrations[0].Applied:
+		return files + " applied, " + proof + "."
+	}
+	return files + " to apply, " + proof + ". " + nothingWritten
+}
+
+func (r *scriptReport) outcome(w io.Writer) {
+	for _, m := range r.Migrations {
+		standing := "pending"
+		if m.Applied {
+			standing = "applied"
+		}
+		fmt.Fprintln(w, render.Line(fmt.Sprintf("%s (%s %s): %s", m.File, m.Type, m.Name, standing)))
+	}
+	for _, s := range r.States {
+		if s.Verification != nil {
+			_ = s.verdict(w, render.Style{}) // The caller's Builder never fails.
+		}
+	}
+	for _, copied := range r.Copies {
+		for _, s := range copied.States {
+			fmt.Fprintln(w, render.Line(fmt.Sprintf("%s -> %s: %s", s.Source, s.Destination, s.Action)))
+		}
+	}
+	for _, file := range r.Files {
+		fmt.Fprintln(w, render.Line(file.Path+" ("+file.Action+")"))
+	}
+	for _, note := range r.Notes {
+		fmt.Fprintln(w, render.Text(note))
+	}
+	for _, id := range r.Transactions {
+		fmt.Fprintln(w, "To take it back: tfsurgeon undo", id)
+	}
+}
+
+// fenced puts whole lines, up to limit bytes, in a code block, where markup and mentions do nothing.
+func fenced(language, text string, limit int) string {
+	if text == "" {
+		return ""
+	}
+	footer := ""
+	if len(text) > limit {
+		kept := text[:strings.LastIndexByte(text[:limit], '\n')+1]
+		text, footer = kept, fmt.Sprintf("\nCut short by %s.\n", render.Count(strings.Count(text[len(kept):], "\n"), "line"))
+	}
+	fence := "```"
+	for strings.Contains(text, fence) {
+		fence += "`"
+	}
+	return "\n" + fence + language + "\n" + text + fence + "\n" + footer
+}

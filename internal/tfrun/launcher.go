@@ -1,0 +1,61 @@
+package tfrun
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"strings"
+
+	"github.com/mattn/go-shellwords"
+)
+
+// Launcher turns a command of one or more words, such as `terragrunt run --`, into
+// a path for Root.Binary. Call remove when nothing more will be run.
+func Launcher(command string) (path string, remove func(), err error) {
+	if runtime.GOOS == "windows" {
+		command = strings.ReplaceAll(command, `\`, `\\`)
+	}
+	words, err := shellwords.Parse(command)
+	if err != nil {
+		return "", nil, fmt.Errorf("cannot split it into words: %w", err)
+	} else if len(words) == 0 {
+		return "", nil, errors.New("it names no program")
+	}
+	if words[0], err = exec.LookPath(words[0]); err == nil {
+		words[0], err = filepath.Abs(words[0])
+	}
+	if err != nil || len(words) == 1 {
+		return words[0], func() {}, err
+	}
+	// terraform-exec takes a path and no leading arguments.
+	dir, err := os.MkdirTemp("", "tfsurgeon-launcher-")
+	if err != nil {
+		return "", nil, err
+	}
+	remove = func() { _ = os.RemoveAll(dir) }
+	name, text := launcherScript(words)
+	if path, err = filepath.Abs(filepath.Join(dir, name)); err == nil {
+		err = os.WriteFile(path, []byte(text), 0o700)
+	}
+	if err != nil {
+		remove()
+		return "", nil, err
+	}
+	return path, remove, nil
+}
+
+func launcherScript(words []string) (name, text string) {
+	if runtime.GOOS == "windows" {
+		for _, word := range words {
+			text += `"` + strings.NewReplacer(`"`, `""`, "%", "%%").Replace(word) + `" `
+		}
+		return "launch.cmd", "@" + text + "%*\r\n"
+	}
+	for _, word := range words {
+		text += "'" + strings.ReplaceAll(word, "'", `'\''`) + "' "
+	}
+	return "launch", "#!/bin/sh\nexec " + text + "\"$@\"\n"
+}
