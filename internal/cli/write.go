@@ -24,6 +24,7 @@ type writeFlags struct {
 	dryRun, yes bool
 	lockTimeout time.Duration
 	policy      verify.Policy // "" leaves it to the command and the state
+	record      string        // a script that takes the change instead of the state
 }
 
 func addWriteFlags(cmd *cobra.Command) *writeFlags {
@@ -33,6 +34,7 @@ func addWriteFlags(cmd *cobra.Command) *writeFlags {
 	flags.DurationVar(&w.lockTimeout, "lock-timeout", 0, "wait up to `DURATION` for the state's lock")
 	flags.Var(&w.policy, "verify", "plan before writing: clean, no-worse (the default in a root module) or off")
 	_ = cmd.RegisterFlagCompletionFunc("verify", cobra.FixedCompletions([]string{"clean", "no-worse", "off"}, cobra.ShellCompDirectiveNoFileComp))
+	addRecordFlag(cmd, w)
 	return w
 }
 
@@ -76,6 +78,9 @@ func (f *factory) write(cmd *cobra.Command, flags *writeFlags, propose proposer)
 // writeTo runs a transaction on states that are written in the order given: lock,
 // propose, show, verify, ask, commit. With no way to ask, it stops before the question.
 func (f *factory) writeTo(cmd *cobra.Command, flags *writeFlags, targets []locate.Target, propose proposer) (err error) {
+	if flags.record != "" {
+		return unwritten(f.record(cmd, flags, targets, propose))
+	}
 	ctx := cmd.Context()
 	opts, err := f.txnOptions(cmd, flags)
 	if err != nil {
@@ -115,6 +120,9 @@ func (f *factory) writeTo(cmd *cobra.Command, flags *writeFlags, targets []locat
 }
 
 func (f *factory) txnOptions(cmd *cobra.Command, flags *writeFlags) (txn.Options, error) {
+	if flags.record != "" { // No transaction may start.
+		return txn.Options{}, f.recordInstead(cmd, flags)
+	}
 	if flags.lockTimeout < 0 {
 		return txn.Options{}, usageErrorf("--lock-timeout cannot be negative")
 	}

@@ -1,0 +1,163 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/backend/disk"
+	"github.com/tfsurgeon/tfsurgeon/internal/backend/locate"
+	"github.com/tfsurgeon/tfsurgeon/internal/infer"
+	"github.com/tfsurgeon/tfsurgeon/internal/op"
+	"github.com/tfsurgeon/tfsurgeon/internal/render"
+	"github.com/tfsurgeon/tfsurgeon/internal/script"
+	"github.com/tfsurgeon/tfsurgeon/internal/verify"
+	"github.com/tfsurgeon/tfsurgeon/statefile"
+)
+
+func (f *factory) recordReader() script.Reader {
+	return script.Reader{Dir: f.flags.dir, Env: os.Environ()}
+}
+
+// record appends the running command to a script, in place of its transaction.
+func (f *factory) record(cmd *cobra.Command, flags *writeFlags, targets []locate.Target, propose proposer) error {
+	sides, err := f.recordedSides(targets)
+	if err != nil {
+		return err
+	}
+	path := f.inputPath(flags.record)
+	content, err := os.ReadFile(path)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	operands := cmd.Flags().Args()
+	if flagText(cmd, "infer") == "true" {
+		if operands, err = f.inferredOperands(cmd, *flags, targets, propose); err != nil || len(operands) == 0 {
+			return err
+		}
+	} else if from := flagText(cmd, "from"); from != "" {
+		if operands, err = f.listedOperands(cmd.Context(), from); err != nil {
+			return err
+		}
+	}
+	content, recorded, err := f.recordReader().Append(path, content, sides, actionWords(cmd.Name(), actionFlags(cmd), operands))
+	if err != nil {
+		return err
+	}
+	action := recorded.Actions[len(recorded.Actions)-1]
+	if len(action.Secrets) > 0 && flagText(cmd, "value-file") == "" {
+		return errSecretRecorded
+	}
+	if err := f.rehearse(cmd.Context(), recorded, targets, flags.policy != verify.Off); err != nil {
+		return err
+	}
+	return f.saveRecording(flags, path, content, action.Text)
+}
+
+var errSecretRecorded = errors.New("this would put a secret into the script. " +
+	"Record set with --value-file FILE, or write the action by hand, with set's --value-env NAME or with ${env.NAME}")
+
+// recordedSides names each root module from the working directory, where the script is to be run.
+func (f *factory) recordedSides(targets []locate.Target) (sides []script.Side, err error) {
+	here, err := filepath.Abs(f.flags.dir)
+	if err != nil {
+		return nil, err
+	}
+	for _, target := range targets {
+		if target.RootDir == "" {
+			return nil, fmt.Errorf("a script names a state by its root module, and %s was not reached through one; give the directory", target.Store.Location())
+		}
+		dir, err := filepath.Rel(disk.RealPath(here), disk.RealPath(target.RootDir))
+		if err != nil {
+			return nil, err
+		}
+		sides = append(sides, script.Side{Dir: filepath.ToSlash(dir), Workspace: target.Workspace})
+	}
+	return sides, nil
+}
+
+func (f *factory) listedOperands(ctx context.Context, file string) (operands []string, err error) {
+	data, err := f.readInput(ctx, file)
+	if err != nil {
+		return nil, err
+	}
+	pairs, err := op.ParseMoves(file, data)
+	for _, pair := range pairs {
+		operands = append(operands, pair.From, pair.To)
+	}
+	return operands, err
+}
+
+// inferredOperands finds the moves by a dry run.
+func (f *factory) inferredOperands(cmd *cobra.Command, flags writeFlags, targets []locate.Target, propose proposer) (operands []string, err error) {
+	flags.record, flags.dryRun = "", true
+	err = f.writeTo(cmd, &flags, targets, func(ctx context.Context, w *write) error {
+		if err := propose(ctx, w); err != nil {
+			return err
+		}
+		state, err := w.state(w.Sides[0])
+		if result, ok := w.document.(*infer.Result); ok && err == nil {
+			for _, move := range result.Relocations(state) {
+				operands = append(operands, move.From.String(), move.To.String())
+			}
+		}
+		return err
+	})
+	return operands, err
+}
+
+// actionWords uses tfmigrate's own verb wherever that means the same, so that the script runs there too.
+func actionWords(command string, flags, operands []string) []string {
+	var addrs []statefile.Addr
+	for _, operand := range operands {
+		if addr, err := statefile.ParseAddr(operand); err == nil && !strings.ContainsAny(operand, "*$") && !strings.HasPrefix(operand, "output.") {
+			addrs = append(addrs, addr)
+		}
+	}
+	literal := len(flags) == 0 && len(addrs) == len(operands)
+	switch {
+	case command == "mv" && (!literal || len(addrs) != 2 || addrs[0].IsModule() != addrs[1].IsModule()):
+		command = "move"
+	case command == "rm" && !literal:
+		command = "forget"
+	case command == "replace-provider":
+		isSource := func(word string) bool {
+			return strings.Contains(word, "/") && !strings.ContainsAny(word[strings.LastIndex(word, "/"):], ".[]")
+		}
+		if len(operands) > 2 || !isSource(operands[0]) || !isSource(operands[1]) {
+			command = "rebind"
+		}
+		return slices.Concat([]string{command}, operands)
+	}
+	if slices.ContainsFunc(operands, func(word string) bool { return strings.HasPrefix(word, "-") }) {
+		return slices.Concat([]string{command}, flags, []string{"--"}, operands)
+	}
+	return slices.Concat([]string{command}, operands, flags)
+}
+
+func (f *factory) saveRecording(flags *writeFlags, path string, content []byte, action string) error {
+	verb := "Would record"
+	if !flags.dryRun {
+		if err := script.Save(path, content); err != nil {
+			return err
+		}
+		verb = "Recorded"
+	}
+	fmt.Fprintf(f.screen(), "%s in %s: %s\nNo state was written.\n", verb, render.Line(path), render.Line(action))
+	if !f.flags.json {
+		return nil
+	}
+	return f.result(struct {
+		Written  bool   `json:"written"`
+		Recorded bool   `json:"recorded"`
+		Script   string `json:"script"`
+		Action   string `json:"action"`
+	}{false, !flags.dryRun, path, action})
+}

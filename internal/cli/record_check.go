@@ -1,0 +1,86 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/backend"
+	"github.com/tfsurgeon/tfsurgeon/internal/backend/locate"
+	"github.com/tfsurgeon/tfsurgeon/internal/match"
+	"github.com/tfsurgeon/tfsurgeon/internal/op"
+	"github.com/tfsurgeon/tfsurgeon/internal/script"
+	"github.com/tfsurgeon/tfsurgeon/statefile"
+)
+
+// rehearse tries a script on its states in memory, without a lock or a plan. If strict, it must apply.
+// Either way, its last action must not hold what the state knows to be a secret.
+func (f *factory) rehearse(ctx context.Context, s *script.Script, targets []locate.Target, strict bool) error {
+	var drafts []*op.Draft
+	for _, target := range targets {
+		state, err := f.readState(ctx, target)
+		if errors.Is(err, backend.ErrNoState) {
+			state, err = statefile.New(), nil
+		}
+		if err != nil {
+			return err
+		}
+		editor, err := state.Edit()
+		if err != nil {
+			return err
+		}
+		drafts = append(drafts, &op.Draft{Editor: editor, Secrets: f.secrets(target)})
+	}
+	last := s.Actions[len(s.Actions)-1]
+	var failure error
+	for _, action := range s.Actions {
+		for _, value := range action.Secrets {
+			f.scrubber.Add(value)
+		}
+		if action.Ops == nil && last.Ops != nil && strict {
+			f.warn("what %s on line %d makes is not known yet, so the new action is not checked", action.Verb, action.Line)
+			strict = false
+		}
+		if err := rehearseAction(action, drafts); failure == nil {
+			failure = action.Wrap(err)
+		}
+	}
+	if len(last.Secrets) == 0 && slices.ContainsFunc(last.Ops, func(edit op.Op) bool { return f.setsSecret(drafts[0], edit) }) {
+		return errSecretRecorded
+	}
+	if failure != nil && strict {
+		return fmt.Errorf("%w\nIf this builds on a script that has not run yet, --verify=off records it unchecked", failure)
+	}
+	return nil
+}
+
+func rehearseAction(action script.Action, drafts []*op.Draft) error {
+	if len(drafts) == 1 {
+		return drafts[0].Apply(action.Ops...)
+	}
+	groups, err := action.Pairs(drafts[0].Editor)
+	for i := 0; err == nil && i < len(groups); i++ {
+		err = op.Transfer{Pairs: groups[i]}.Apply(drafts[0], drafts[1])
+	}
+	return err
+}
+
+// setsSecret ignores --show-sensitive, which is about the screen and not about a file that will be committed.
+func (f *factory) setsSecret(d *op.Draft, edit op.Op) bool {
+	if field, ok := edit.(op.SetField); ok {
+		return field.Path == "private" || f.scrubber.Text(field.Value.Text) != field.Value.Text
+	}
+	set, ok := edit.(op.Set)
+	if !ok {
+		return false
+	}
+	policy := d.Secrets
+	policy.Reveal = false
+	path, _ := statefile.ParsePath(set.Path)                                   // The script has been read.
+	found, _ := match.New(d.Editor.Select(statefile.Addr{})).Find(set.Address) // The rehearsal has reported that.
+	return f.scrubber.Text(set.Value.Text) != set.Value.Text || slices.ContainsFunc(found, func(m match.Match) bool {
+		value, _ := m.Object.Attribute(path)
+		return policy.For(m.Object).Sensitive(m.Object.Resolve(path), value)
+	})
+}
