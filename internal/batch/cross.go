@@ -14,8 +14,8 @@ import (
 // cross applies a multi_state script as one transfer, so that dependencies among its objects survive.
 func (g *Group) cross(ctx context.Context, s *script.Script) (errs []error) {
 	from, to := g.sides[s][0], g.sides[s][1]
-	if from.Written {
-		if !to.Written && !to.doubted && to.due {
+	if from.written {
+		if !to.written && !to.doubted && to.due {
 			return []error{inFile(s, fmt.Errorf("an interrupted run took its objects out of %s, but %s is as it was before; restore one from its backup", from.Dir, to.Dir))}
 		}
 		return nil
@@ -32,7 +32,7 @@ func (g *Group) cross(ctx context.Context, s *script.Script) (errs []error) {
 		return errs
 	}
 	destination, err := to.draft, error(nil)
-	if to.Written { // It has them, perhaps changed by later scripts, so they only leave.
+	if to.written { // It has them, perhaps changed by later scripts, so they only leave.
 		destination, err = emptied(to.stored)
 	} else if !slices.Contains(from.receivers, to) {
 		from.receivers = append(from.receivers, to)

@@ -90,7 +90,7 @@ func (s *State) Verify(ctx context.Context) (j Judgement, err error) {
 	if s.doubted || s.run.Policy != "" {
 		gates = []gate{{script: s.gates[len(s.gates)-1].script, demand: cleanPlan}}
 	}
-	if j.Verdict = verify.NotVerified(); s.Written || policy == verify.Off {
+	if j.Verdict = verify.NotVerified(); s.written || s.judged || policy == verify.Off {
 		return j, nil
 	}
 	for _, g := range gates {

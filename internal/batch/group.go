@@ -95,10 +95,13 @@ func (g *Group) Propose(ctx context.Context, t *txn.Txn, interrupted *Intent) er
 	if err != nil {
 		return err
 	}
+	halfway := slices.ContainsFunc(g.States, func(state *State) bool { return state.written })
 	for _, state := range g.States {
 		if err := state.propose(); err != nil {
 			return err
 		}
+		// The configuration may have moved on since, and must not keep a move half done.
+		state.judged = halfway && state.approved(interrupted)
 	}
 	for _, state := range g.States {
 		for _, receiver := range state.receivers {
@@ -127,7 +130,7 @@ func (g *Group) apply(ctx context.Context, scripts []*script.Script) error {
 	for _, s := range scripts {
 		if s.Type == script.MultiState {
 			errs = append(errs, g.cross(ctx, s)...)
-		} else if state := g.sides[s][0]; !state.Written {
+		} else if state := g.sides[s][0]; !state.written {
 			for _, action := range s.Actions {
 				if ctx.Err() == nil && len(errs) < mostProblems {
 					note(state.act(ctx, action))

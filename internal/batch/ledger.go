@@ -101,10 +101,13 @@ func (i *Intent) leads(scripts []*script.Script) bool {
 	})
 }
 
-// Next is the package's Next, except that an interrupted run is completed by itself.
-func (l *Ledger) Next(scripts []*script.Script) []*script.Script {
+// Next is the package's Next, except that an interrupted run that has begun to write is completed by itself.
+func (l *Ledger) Next(ctx context.Context, r *Run, scripts []*script.Script) []*script.Script {
 	if intent := l.Interrupted(scripts); intent != nil {
-		return scripts[:len(intent.Files)]
+		if its := scripts[:len(intent.Files)]; !r.untouched(ctx, its, intent) {
+			return its
+		}
+		l.interrupted = nil
 	}
 	return Next(scripts)
 }

@@ -1,12 +1,15 @@
 package batch
 
 import (
+	"context"
 	"crypto/sha256"
 	"encoding/hex"
+	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
 
+	"github.com/tfsurgeon/tfsurgeon/internal/backend"
 	"github.com/tfsurgeon/tfsurgeon/internal/op"
 	"github.com/tfsurgeon/tfsurgeon/internal/script"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
@@ -52,13 +55,35 @@ func (g *Group) Intent() *Intent {
 		intent.Files = append(intent.Files, s.Key)
 	}
 	for _, state := range g.States {
-		if state.Written {
+		if state.written {
 			intent.States[state.name()] = Digests{After: digest(state.Side.Stored)}
 		} else if candidate := state.Side.Candidate; candidate != nil {
 			intent.States[state.name()] = Digests{digest(state.Side.Stored), digest(candidate.Bytes())}
 		}
 	}
 	return intent
+}
+
+// untouched reports that an interrupted run is known to have written nothing.
+func (r *Run) untouched(ctx context.Context, scripts []*script.Script, intent *Intent) bool {
+	g, err := r.Group(scripts)
+	return err == nil && !slices.ContainsFunc(g.States, func(state *State) bool {
+		digests, changes := intent.States[state.name()]
+		data, err := state.Target.Store.Read(ctx)
+		return changes && (err != nil && !errors.Is(err, backend.ErrNoState) || digest(data) != digests.Before)
+	})
+}
+
+// approved reports that the proposal is the very one that the interrupted run passed through its gates.
+func (s *State) approved(intent *Intent) bool {
+	if intent == nil || s.doubted {
+		return false
+	}
+	digests, changes := intent.States[s.name()]
+	if s.Side.Candidate == nil {
+		return !changes
+	}
+	return digests.After == digest(s.Side.Candidate.Bytes())
 }
 
 // resume marks the states that an interrupted run wrote, and reports whether it wrote them all.
@@ -73,7 +98,7 @@ func (g *Group) resume(intent *Intent) (complete bool) {
 		case !changes || now == digests.Before:
 			state.due = changes
 		case now == digests.After && sameActions:
-			state.Written, written = true, written+1
+			state.written, written = true, written+1
 			g.Notes = append(g.Notes, fmt.Sprintf("An interrupted run has written %s already.", state.Target.Store.Location()))
 		default:
 			g.Notes = append(g.Notes, fmt.Sprintf("An interrupted run may have written %s, so its plan must be clean.", state.Target.Store.Location()))
@@ -82,7 +107,7 @@ func (g *Group) resume(intent *Intent) (complete bool) {
 	}
 	if complete = written > 0 && written == len(intent.States); complete {
 		for _, state := range g.States {
-			state.Written = true
+			state.written = true
 		}
 	}
 	return complete

@@ -19,8 +19,6 @@ type State struct {
 	Dir, Workspace string // as the first script names them
 	Target         locate.Target
 	Side           *txn.Side // set by Propose
-	// Written means that an interrupted run has stored all that the scripts make of this state.
-	Written bool
 
 	run    *Run
 	gates  []gate
@@ -32,6 +30,8 @@ type State struct {
 	files      []txn.File
 	unverified []string
 	receivers  []*State
+	written    bool // an interrupted run has stored all that the scripts make of it
+	judged     bool // that run planned this very candidate
 	due        bool // an interrupted run had yet to write it
 	doubted    bool // it may or may not hold the scripts' work, so only a clean plan will do
 }

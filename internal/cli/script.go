@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -163,7 +162,7 @@ func (c *scriptCommand) runAll(ctx context.Context, scripts []*script.Script, na
 		return nil
 	}
 	for len(scripts) > 0 {
-		next := c.ledger.Next(scripts)
+		next := c.ledger.Next(ctx, c.run, scripts)
 		if err := c.runNext(ctx, next); err != nil {
 			return c.report.explain(err)
 		}
@@ -193,63 +192,5 @@ func (c *scriptCommand) runNext(ctx context.Context, scripts []*script.Script) e
 	if history := c.settings.History; history != nil {
 		fmt.Fprintf(c.screen(), "Recorded %s in %s.\n", render.Count(len(scripts), "migration"), render.Line(c.f.shortPath(history.Location())))
 	}
-	return nil
-}
-
-var errNoHistory = errors.New("the settings have no history block; add one, or name other settings with --config")
-
-func (c *scriptCommand) list(ctx context.Context, args []string) error {
-	if len(args) == 1 && c.status == "all" { // A flag whose value is optional does not take the next word.
-		c.status, args = args[0], nil
-	}
-	if len(args) > 0 || !slices.Contains([]string{"all", "unapplied"}, c.status) {
-		return usageErrorf("--status takes all or unapplied, and no file")
-	}
-	if c.settings.History == nil {
-		return errNoHistory
-	}
-	records, err := c.settings.History.Read(ctx)
-	if err != nil {
-		return err
-	}
-	names, err := c.settings.Files()
-	if err != nil {
-		return err
-	}
-	type entry struct {
-		File      string    `json:"file"`
-		Applied   bool      `json:"applied"`
-		AppliedAt time.Time `json:"applied_at,omitzero"`
-	}
-	entries := []entry{}
-	for _, name := range names {
-		if record, applied := records.Applied(name); !applied || c.status == "all" {
-			entries = append(entries, entry{name, applied, record.AppliedAt})
-		}
-	}
-	if c.f.flags.json {
-		return c.f.result(map[string][]entry{"migrations": entries})
-	}
-	for _, e := range entries {
-		fmt.Fprintln(c.f.out, render.Line(e.File))
-	}
-	return nil
-}
-
-func (c *scriptCommand) unlockHistory(ctx context.Context, args []string) error {
-	switch {
-	case c.unlock == "" || len(args) > 0:
-		return usageErrorf("--unlock-history takes the lock's ID, and no file")
-	case c.settings.History == nil:
-		return errNoHistory
-	}
-	fmt.Fprintln(c.f.screen(), "Remove the history's lock only if the job that holds it is dead: two jobs could otherwise apply one file.")
-	if proceed, err := c.f.approve(ctx, c.write); !proceed {
-		return err
-	}
-	if err := c.settings.History.Release(ctx, c.unlock); err != nil {
-		return err
-	}
-	fmt.Fprintf(c.f.screen(), "Unlocked %s.\n", render.Line(c.settings.History.Location()))
 	return nil
 }

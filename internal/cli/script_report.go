@@ -43,10 +43,14 @@ type scriptedState struct {
 }
 
 func (s *scriptedState) name() string {
-	if s.Workspace == backend.DefaultWorkspace {
-		return render.Line(s.Dir)
+	name := s.Dir
+	if name == "." {
+		name = "This directory"
 	}
-	return render.Line(s.Dir + ", workspace " + s.Workspace)
+	if s.Workspace != backend.DefaultWorkspace {
+		name += ", workspace " + s.Workspace
+	}
+	return render.Line(name)
 }
 
 func (s *scriptedState) summary(style render.Style) string {

@@ -1,0 +1,69 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/render"
+)
+
+var errNoHistory = errors.New("the settings have no history block; add one, or name other settings with --config")
+
+func (c *scriptCommand) list(ctx context.Context, args []string) error {
+	if len(args) == 1 && c.status == "all" { // A flag whose value is optional does not take the next word.
+		c.status, args = args[0], nil
+	}
+	if len(args) > 0 || !slices.Contains([]string{"all", "unapplied"}, c.status) {
+		return usageErrorf("--status takes all or unapplied, and no file")
+	}
+	if c.settings.History == nil {
+		return errNoHistory
+	}
+	records, err := c.settings.History.Read(ctx)
+	if err != nil {
+		return err
+	}
+	names, err := c.settings.Files()
+	if err != nil {
+		return err
+	}
+	type entry struct {
+		File      string    `json:"file"`
+		Applied   bool      `json:"applied"`
+		AppliedAt time.Time `json:"applied_at,omitzero"`
+	}
+	entries := []entry{}
+	for _, name := range names {
+		if record, applied := records.Applied(name); !applied || c.status == "all" {
+			entries = append(entries, entry{name, applied, record.AppliedAt})
+		}
+	}
+	if c.f.flags.json {
+		return c.f.result(map[string][]entry{"migrations": entries})
+	}
+	for _, e := range entries {
+		fmt.Fprintln(c.f.out, render.Line(e.File))
+	}
+	return nil
+}
+
+func (c *scriptCommand) unlockHistory(ctx context.Context, args []string) error {
+	switch {
+	case c.unlock == "" || len(args) > 0:
+		return usageErrorf("--unlock-history takes the lock's ID, and no file")
+	case c.settings.History == nil:
+		return errNoHistory
+	}
+	fmt.Fprintln(c.f.screen(), "Remove the history's lock only if the job that holds it is dead: two jobs could otherwise apply one file.")
+	if proceed, err := c.f.approve(ctx, c.write); !proceed {
+		return err
+	}
+	if err := c.settings.History.Release(ctx, c.unlock); err != nil {
+		return err
+	}
+	fmt.Fprintf(c.f.screen(), "Unlocked %s.\n", render.Line(c.settings.History.Location()))
+	return nil
+}
