@@ -10,6 +10,7 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/backend/locate"
 	"github.com/tfsurgeon/tfsurgeon/internal/match"
 	"github.com/tfsurgeon/tfsurgeon/internal/op"
+	"github.com/tfsurgeon/tfsurgeon/internal/render"
 	"github.com/tfsurgeon/tfsurgeon/internal/script"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
@@ -42,6 +43,7 @@ func (f *factory) rehearse(ctx context.Context, s *script.Script, targets []loca
 			f.warn("what %s on line %d makes is not known yet, so the new action is not checked", action.Verb, action.Line)
 			strict = false
 		}
+		drafts[0].Notes = nil // Only the new action's are shown.
 		if err := rehearseAction(action, drafts); failure == nil {
 			failure = action.Wrap(err)
 		}
@@ -51,6 +53,9 @@ func (f *factory) rehearse(ctx context.Context, s *script.Script, targets []loca
 	}
 	if failure != nil && strict {
 		return fmt.Errorf("%w\nIf this builds on a script that has not run yet, --verify=off records it unchecked", failure)
+	}
+	for _, note := range drafts[0].Notes {
+		fmt.Fprintln(f.screen(), render.Text(note))
 	}
 	return nil
 }

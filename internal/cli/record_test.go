@@ -84,7 +84,7 @@ func TestRecordRefuses(t *testing.T) {
 		`upgrade --out x.tfstate`:               "upgrade --out cannot be recorded",
 		`mv t.a t.c --record=`:                  "empty value",
 		`mv t.a t.c --record m.txt`:             "must end in .hcl or .json",
-		`mv t.nope t.c`:                         "not in the state",
+		`mv t.nope t.c`:                         "nothing in the state matches",
 		`mv t.a t.c --state terraform.tfstate`:  "root module",
 		`set t.a data --value-file -`:           "standard input",
 		`set t.a data hunter2 --show-sensitive`: "a secret",
@@ -124,5 +124,12 @@ func TestRecordingsBuildOnEachOther(t *testing.T) {
 `
 	if _, output, script := run("rm t.c --record m.hcl --json"); script != want || !strings.Contains(output, `"recorded": true`) {
 		t.Errorf("%s\n%s", output, script)
+	}
+}
+
+func TestRecordNamesWhatRemovePassesOver(t *testing.T) {
+	_, run := recordSite(t)
+	if _, output, _ := run("rm t.a t.typo --record m.hcl"); !strings.Contains(output, "t.typo is not in the state") {
+		t.Error(output)
 	}
 }
