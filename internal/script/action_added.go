@@ -183,7 +183,7 @@ func isSecret(path statefile.Path, value string) bool {
 // outsideValue reads a value that the script does not hold. As on the command line, a file of one line loses its line ending.
 func (r *reading) outsideValue(variable, file string, keepNewline bool) (string, error) {
 	if variable != "" {
-		if value, _ := r.getenv(variable); value != "" {
+		if value := r.getenv(variable); value != "" {
 			return value, nil
 		}
 		return "", errors.New("the variable that --value-env names is unset or empty")

@@ -26,13 +26,13 @@ type Reader struct {
 	Env []string
 }
 
-func (r Reader) getenv(name string) (value string, set bool) {
+func (r Reader) getenv(name string) string {
 	for _, entry := range slices.Backward(r.Env) {
-		if value, set = strings.CutPrefix(entry, name+"="); set {
-			return value, true
+		if value, set := strings.CutPrefix(entry, name+"="); set {
+			return value
 		}
 	}
-	return "", false
+	return ""
 }
 
 func within(dir, path string) string {
@@ -154,8 +154,6 @@ var kindsOfFile = []struct{ name, kind string }{
 	{"lineage", "a state"},
 	{"state_store_provider", terraformsOwn},
 	{"from", terraformsOwn},
-	{"migrate_from_backend", terraformsOwn},
-	{"migrate_from_state_store", terraformsOwn},
 }
 
 func (d *document) has(name string) bool {

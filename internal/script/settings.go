@@ -28,7 +28,7 @@ type Settings struct {
 
 // Settings reads the file that --config names, else TFMIGRATE_CONFIG, else .tfmigrate.hcl, which may be absent.
 func (r Reader) Settings(config string) (*Settings, error) {
-	fromEnv, _ := r.getenv("TFMIGRATE_CONFIG")
+	fromEnv := r.getenv("TFMIGRATE_CONFIG")
 	named := cmp.Or(config, fromEnv)
 	file := within(r.Dir, cmp.Or(named, ".tfmigrate.hcl"))
 	data, err := readFile(file)

@@ -40,7 +40,7 @@ func (d *document) storage(kind string, body hcl.Body, s *Settings) (backend.Sto
 		if d.check(gohcl.DecodeBody(body, d.context, &block)) && (block.Bucket == "" || block.Name == "") {
 			return nil, errors.New("bucket and name must not be empty")
 		}
-		emulator, _ := d.getenv("STORAGE_EMULATOR_HOST")
+		emulator := d.getenv("STORAGE_EMULATOR_HOST")
 		return gcs.Object(block.Bucket, block.Name, emulator)
 	case "s3":
 		return d.s3Storage(body, s)
