@@ -103,10 +103,10 @@ func (c *scriptCommand) screen() (w io.Writer) {
 }
 
 // aside calls what prints to the factory's screen, keeping it out of a Markdown report as out of a JSON one.
-func (c *scriptCommand) aside(print func()) {
+func (c *scriptCommand) aside(tell func()) {
 	defer func(was bool) { c.f.flags.json = was }(c.f.flags.json)
 	c.f.flags.json = c.f.flags.json || c.markdown
-	print()
+	tell()
 }
 
 func (c *scriptCommand) style() render.Style { return render.StyleFor(c.screen(), c.f.flags.noColor) }
