@@ -21,8 +21,8 @@ var layers = [][]string{
 	{"internal/backend", "internal/secret", "internal/verify", "internal/revert", "internal/inventory"},
 	{"internal/journal", "internal/render"},
 	{"internal/txn", "internal/preview", "internal/op"},
-	{"adopt", "internal/infer", "internal/discover", "internal/checkup", "internal/upgrade", "internal/migrate"},
-	{"internal/claim"},
+	{"adopt", "internal/infer", "internal/discover", "internal/checkup", "internal/upgrade", "internal/migrate", "internal/script"},
+	{"internal/claim", "internal/batch"},
 	{"internal/cli"},
 	{"cmd", "e2e", "fixtures", "internal/bench", "internal/testenv"},
 }

@@ -28,6 +28,7 @@ var commands = []func(*factory) *cobra.Command{
 	newUpgradeCommand,
 	newDiscoverCommand,
 	newMigrateCommand,
+	newRunCommand,
 	newLockCommand,
 	newUnlockCommand,
 }

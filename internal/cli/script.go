@@ -17,8 +17,6 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/txn"
 )
 
-func init() { commands = append(commands, newRunCommand) }
-
 // scriptCommand is one `run`.
 type scriptCommand struct {
 	f                      *factory
