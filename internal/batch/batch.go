@@ -29,6 +29,10 @@ type Options struct {
 	DryRun bool
 	// HasHistory allows scripts whose work is in the states already to count as applied.
 	HasHistory bool
+	// Named means that the user chose the scripts, and did not just ask for all that are pending.
+	Named bool
+	// ReuseSource accepts a state that an earlier run's backend migration left behind.
+	ReuseSource bool
 
 	Runner  func(locate.Target) *tfrun.Runner
 	Secrets func(locate.Target) secret.Policy
@@ -46,6 +50,8 @@ type Run struct {
 	moved map[string]locate.Target
 	// imagined is what a dry run would have stored so far, by location.
 	imagined map[string][]byte
+	// abandoned are the sources of backend migrations, by portable location.
+	abandoned map[string]script.Abandoned
 }
 
 type place struct{ dir, workspace string }
@@ -54,7 +60,7 @@ type place struct{ dir, workspace string }
 func New(opts Options) *Run {
 	return &Run{
 		Options: opts, initialised: map[string]error{}, found: map[place]locate.Target{},
-		moved: map[string]locate.Target{}, imagined: map[string][]byte{},
+		moved: map[string]locate.Target{}, imagined: map[string][]byte{}, abandoned: map[string]script.Abandoned{},
 	}
 }
 
@@ -121,7 +127,7 @@ func (r *Run) target(side script.Side) (locate.Target, error) {
 		opts := r.Locate
 		opts.Dir, opts.State, opts.Workspace = at.dir, "", at.workspace
 		if target, err = locate.Resolve(opts); err != nil {
-			return target, err
+			return target, inScriptTerms(err)
 		}
 		for _, warning := range target.Warnings {
 			r.Warn(warning)
@@ -136,6 +142,11 @@ func (r *Run) target(side script.Side) (locate.Target, error) {
 		target.Store = imaginedStore{target.Store, data}
 	}
 	return target, nil
+}
+
+// inScriptTerms drops advice about flags that run does not take.
+func inScriptTerms(err error) error {
+	return Reworded(err, ", from --workspace,", "", "name a root module with -C, or a state with --state", "check the directory that the file names")
 }
 
 type imaginedStore struct {
@@ -169,11 +180,16 @@ func (r *Run) Migration(ctx context.Context, s *script.Script, opts migrate.Opti
 	if err != nil {
 		return nil, inFile(s, err)
 	}
+	for _, step := range m.Steps {
+		if err := r.checkInUse(s, step.Source); err != nil {
+			return nil, err
+		}
+	}
 	return m, nil
 }
 
 // Follow sends later scripts to a migration's copies, since an edit to a source would fork the state.
-func (r *Run) Follow(ctx context.Context, m *migrate.Migration) (err error) {
+func (r *Run) Follow(ctx context.Context, s *script.Script, m *migrate.Migration) (err error) {
 	for _, step := range m.Steps {
 		if step.Action == migrate.NoState {
 			continue
@@ -185,6 +201,8 @@ func (r *Run) Follow(ctx context.Context, m *migrate.Migration) (err error) {
 			}
 		}
 		r.moved[from] = step.Destination
+		delete(r.moved, to)
+		r.relocate(s, script.Relocation{From: r.portable(step.Source), To: r.portable(step.Destination)})
 		if !r.DryRun {
 			continue
 		}

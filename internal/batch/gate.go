@@ -90,6 +90,9 @@ func (s *State) Verify(ctx context.Context) (j Judgement, err error) {
 	if s.doubted || s.run.Policy != "" {
 		gates = []gate{{script: s.gates[len(s.gates)-1].script, demand: cleanPlan}}
 	}
+	if s.doubted && policy != verify.Off {
+		policy = verify.Clean // A state that is left as it is can never be worse.
+	}
 	if j.Verdict = verify.NotVerified(); s.written || s.judged || policy == verify.Off {
 		return j, nil
 	}

@@ -82,14 +82,13 @@ func (g *Group) Propose(ctx context.Context, t *txn.Txn, interrupted *Intent) er
 	if g.resume(interrupted) {
 		return nil
 	}
+	if err := g.checkSources(); err != nil {
+		return err
+	}
 	err := g.apply(ctx, g.Scripts)
 	if err != nil && ctx.Err() == nil && g.run.HasHistory {
 		if done := g.alreadyDone(); done > 0 && g.apply(ctx, g.Scripts[done:]) == nil {
-			err = nil
-			for _, s := range g.Scripts[:done] {
-				g.Notes = append(g.Notes, s.Key+" is not in the history, but the states show its work. Only a clean plan lets it be recorded.")
-			}
-			g.doubt()
+			err = g.presumeDone(g.Scripts[:done], err)
 		}
 	}
 	if err != nil {
@@ -106,11 +105,32 @@ func (g *Group) Propose(ctx context.Context, t *txn.Txn, interrupted *Intent) er
 	for _, state := range g.States {
 		for _, receiver := range state.receivers {
 			if err := t.Gives(state.Side, receiver.Side); err != nil {
-				return err
+				return g.blameCrossing(err, state, receiver)
 			}
 		}
 	}
 	return nil
+}
+
+// blameCrossing names the first script that moves objects from one state to another.
+func (g *Group) blameCrossing(err error, from, to *State) error {
+	i := slices.IndexFunc(g.Scripts, func(s *script.Script) bool { return slices.Equal(g.sides[s], []*State{from, to}) })
+	return inFile(g.Scripts[i], fmt.Errorf("%w\nTo run some of the pending files, name them: tfsurgeon run FILE", err))
+}
+
+// checkSources refuses a state that is out of use, or that is not there to be changed. An
+// action that matches nothing is a success, so its script would be recorded and never applied.
+func (g *Group) checkSources() error {
+	var errs []error
+	for _, state := range g.States {
+		s := state.gates[0].script
+		errs = append(errs, g.run.checkInUse(s, state.Target))
+		creates := slices.ContainsFunc(s.Actions, func(a script.Action) bool { return a.Import != nil || a.Adopt != nil })
+		if len(state.Side.Stored) == 0 && g.sides[s][0] == state && !creates {
+			errs = append(errs, inFile(s, fmt.Errorf("there is no state at %s to change; check the directory, the workspace and the backend's settings", state.Target.Store.Location())))
+		}
+	}
+	return errors.Join(errs...)
 }
 
 // mostProblems ends the search for more, since late ones tend to follow from early ones.

@@ -11,7 +11,9 @@ import (
 
 	"github.com/tfsurgeon/tfsurgeon/internal/backend"
 	"github.com/tfsurgeon/tfsurgeon/internal/op"
+	"github.com/tfsurgeon/tfsurgeon/internal/render"
 	"github.com/tfsurgeon/tfsurgeon/internal/script"
+	"github.com/tfsurgeon/tfsurgeon/internal/verify"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
@@ -113,10 +115,27 @@ func (g *Group) resume(intent *Intent) (complete bool) {
 	return complete
 }
 
-func (g *Group) doubt() {
+// presumeDone takes scripts that failed for done. A mistyped source, or a move written
+// backwards, looks just the same, so that takes a clean plan or the user's word for these very files.
+func (g *Group) presumeDone(done []*script.Script, failure error) error {
+	var keys []string
+	for _, s := range done {
+		keys = append(keys, s.Key)
+	}
+	condition := "Only a clean plan lets it be recorded."
+	if g.run.Policy == verify.Off {
+		if condition = "It is recorded on your word, with no plan."; !g.run.Named {
+			return fmt.Errorf("%w\nThe states look as if this had been applied, but with no plan that cannot be told from a mistake in the file. If it has been, record it with: %s",
+				failure, render.Command(append([]string{"tfsurgeon", "run", "--verify=off"}, keys...)...))
+		}
+	}
+	for _, key := range keys {
+		g.Notes = append(g.Notes, key+" is not in the history, but the states show its work, unless a source is mistyped or a move is backwards. "+condition)
+	}
 	for _, state := range g.States {
 		state.doubted = true
 	}
+	return nil
 }
 
 // alreadyDone counts the leading scripts whose work the stored states show, as

@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/backend/locate"
+	scripted "github.com/tfsurgeon/tfsurgeon/internal/batch"
 	"github.com/tfsurgeon/tfsurgeon/internal/journal"
 	"github.com/tfsurgeon/tfsurgeon/internal/op"
 	"github.com/tfsurgeon/tfsurgeon/internal/tfrun"
@@ -41,15 +42,18 @@ func (opts moveOptions) runTransfer(cmd *cobra.Command, f *factory, flags *write
 	})
 }
 
+// newStateExtensions tell a new state file from a mistyped directory, which may well be called example.com.
+var newStateExtensions = []string{".tfstate", ".json"}
+
 // destination may be a new file or URL, but a root module's workspace must exist.
 func (opts moveOptions) destination(ctx context.Context, f *factory) (locate.Target, error) {
 	info, err := os.Stat(f.inputPath(opts.to))
 	create := opts.to != "" && (err != nil || !info.IsDir())
 	target, resolveErr := f.locate(ctx, locate.Options{State: cmp.Or(opts.to, f.flags.state), Workspace: opts.toWorkspace, Create: create})
-	if resolveErr == nil && err != nil && target.Type == "" && filepath.Ext(opts.to) == "" {
-		return target, fmt.Errorf("%s does not exist. Name a root module's directory or, to create a state file, a name with an extension such as .tfstate", opts.to)
+	if resolveErr == nil && err != nil && target.Type == "" && !slices.Contains(newStateExtensions, filepath.Ext(opts.to)) {
+		return target, fmt.Errorf("%s does not exist. Name a root module's directory or, to create a state file, a name that ends in .tfstate", opts.to)
 	}
-	return target, resolveErr
+	return target, scripted.Reworded(resolveErr, "--workspace", "--to-workspace")
 }
 
 // resumeTransfer settles an interrupted transaction between the two states, and reports whether its change now stands.

@@ -184,6 +184,8 @@ func TestTransferRefusesBadDestinations(t *testing.T) {
 	for flags, want := range map[string]string{
 		"--to to.tfstate":                  "another ID",
 		"--to from.tfstate":                "the destination is the source",
+		"--to example.com":                 "example.com does not exist",
+		"--to-workspace absent":            "drop --to-workspace",
 		"--to infar":                       "infar does not exist",
 		"--to=":                            "is empty",
 		"--to -":                           "can be written",

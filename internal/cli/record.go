@@ -37,6 +37,11 @@ func (f *factory) record(cmd *cobra.Command, flags *writeFlags, targets []locate
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
+	if err == nil {
+		if err := f.checkPending(cmd.Context(), path); err != nil {
+			return err
+		}
+	}
 	operands := cmd.Flags().Args()
 	if flagText(cmd, "infer") == "true" {
 		if operands, err = f.inferredOperands(cmd, *flags, targets, propose); err != nil || len(operands) == 0 {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/backend"
@@ -14,6 +15,30 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/script"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
+
+// checkPending refuses a script that the history has, since no run would look at it again.
+func (f *factory) checkPending(ctx context.Context, path string) error {
+	settings, err := f.recordReader().Settings("")
+	if err == nil && settings.History == nil {
+		return nil
+	}
+	var records *script.Records
+	if err == nil {
+		for _, secret := range settings.Secrets {
+			f.scrubber.Add(secret)
+		}
+		records, err = settings.History.Read(ctx)
+	}
+	if err != nil {
+		f.warn("cannot tell whether %s has been applied already: %s", path, f.scrub(err.Error()))
+		return nil
+	}
+	absolute, err := filepath.Abs(path)
+	if _, applied := records.Applied(absolute); applied {
+		return fmt.Errorf("%s has been applied already, so an action added to it would never run; record in a new file", path)
+	}
+	return err
+}
 
 // rehearse tries a script on its states in memory, without a lock or a plan. If strict, it must apply.
 // Either way, its last action must not hold what the state knows to be a secret.

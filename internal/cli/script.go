@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -23,7 +24,7 @@ type scriptCommand struct {
 	write                  *writeFlags
 	config, status, unlock string
 	backendConfig          []string
-	markdown               bool
+	markdown, reuseSource  bool
 
 	settings *script.Settings
 	txn      txn.Options
@@ -34,9 +35,10 @@ type scriptCommand struct {
 
 func newRunCommand(f *factory) *cobra.Command {
 	cmd := &cobra.Command{
-		Use:     "run [FILE...]",
-		GroupID: groupChange,
-		Short:   "Run migration scripts, tfmigrate's included, all or nothing",
+		Use:        "run [FILE...]",
+		GroupID:    groupChange,
+		SuggestFor: []string{"plan", "apply"},
+		Short:      "Run migration scripts, tfmigrate's included, all or nothing",
 		Long: `Run migration scripts in tfmigrate's format: the named files or, with a history,
 all that are pending. They make one candidate for each state, which is planned once
 and must plan no change unless the file sets force. All states are then written in
@@ -57,6 +59,9 @@ TFMIGRATE_CONFIG and TFMIGRATE_EXEC_PATH are honoured. If a run is interrupted, 
 	flags.Lookup("status").NoOptDefVal = "all"
 	flags.BoolVar(&c.markdown, "markdown", false, "print a report for a pull request")
 	flags.StringVar(&c.unlock, "unlock-history", "", "remove the history's lock with this `ID`, which a dead job left")
+	flags.BoolVar(&c.reuseSource, "reuse-source", false, "go back to using a state that a backend migration copied elsewhere")
+	flags.String("out", "", "tfmigrate's, which is refused with a reason")
+	flags.Lookup("out").Hidden = true
 	cmd.RunE = c.execute
 	return cmd
 }
@@ -66,12 +71,17 @@ func (c *scriptCommand) execute(cmd *cobra.Command, args []string) (err error) {
 	switch {
 	case f.flags.state != "" || f.flags.workspace != "":
 		return usageErrorf("a script names its own states, so run takes no --state or --workspace")
+	case cmd.Flags().Changed("out"):
+		return usageErrorf("run saves no plan file, so it has no --out. --dry-run --json has the plan's changes; for a plan to apply, use `terraform plan -out` after the run")
 	case c.markdown && f.flags.json:
 		return usageErrorf("choose one of --markdown and --json")
 	case cmd.Flags().Changed("config") && c.config == "":
 		return usageErrorf("--config was given an empty value")
 	case cmd.Flags().Changed("status") && cmd.Flags().Changed("unlock-history"):
 		return usageErrorf("choose one of --status and --unlock-history")
+	}
+	if level := strings.ToUpper(os.Getenv("TFMIGRATE_LOG")); level == "DEBUG" || level == "TRACE" {
+		f.warn("TFMIGRATE_LOG has no effect: tfsurgeon has no log levels. --json has the details of a run")
 	}
 	reader := script.Reader{Dir: f.flags.dir, Env: os.Environ()}
 	if c.settings, err = reader.Settings(c.config); err == nil {
@@ -141,6 +151,7 @@ func (c *scriptCommand) runAll(ctx context.Context, scripts []*script.Script, na
 	c.run = scripted.New(scripted.Options{
 		Locate: f.locateOptions(ctx, locate.Options{}), BackendConfig: c.backendConfig,
 		Policy: c.write.policy, DryRun: c.txn.DryRun, HasHistory: c.settings.History != nil,
+		Named: named, ReuseSource: c.reuseSource,
 		Runner: f.runner, Secrets: f.secrets, Protect: f.protect, Warn: warn,
 	})
 	if err := c.run.Check(scripts); err != nil {
@@ -151,6 +162,7 @@ func (c *scriptCommand) runAll(ctx context.Context, scripts []*script.Script, na
 			return unwritten(err)
 		}
 		defer func() { err = errors.Join(err, c.ledger.Close(ctx)) }()
+		c.run.Recall(&c.ledger)
 		if scripts, err = c.ledger.Due(c.settings, scripts, named, warn); err != nil {
 			return unwritten(err)
 		}

@@ -203,5 +203,5 @@ func (c *scriptCommand) runBackend(ctx context.Context, scripts []*script.Script
 		}
 		c.aside(report.nextSteps)
 	}
-	return c.run.Follow(ctx, m)
+	return c.run.Follow(ctx, scripts[0], m)
 }

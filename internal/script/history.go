@@ -108,7 +108,7 @@ func (l *LockedHistory) add(ctx context.Context, at time.Time, scripts []*Script
 		return err
 	}
 	for _, script := range scripts {
-		if err := records.add(script.Key, Record{Type: string(script.Type), Name: script.Name, AppliedAt: at}); err != nil {
+		if err := records.add(script.Key, Record{Type: string(script.Type), Name: script.Name, AppliedAt: at, Relocations: script.Relocations}); err != nil {
 			return err
 		}
 	}

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io/fs"
+	"os"
 	"slices"
 
 	"github.com/hashicorp/hcl/v2"
@@ -22,7 +24,9 @@ func (r Reader) Scripts(s *Settings, names ...string) ([]*Script, error) {
 		path, key := within(s.MigrationDir, name), keyOf(s.MigrationDir, name)
 		data, err := readFile(path)
 		var script *Script
-		if err == nil {
+		if errors.Is(err, fs.ErrNotExist) {
+			err = fmt.Errorf("%w%s", err, r.missingHint(s, name))
+		} else if err == nil {
 			script, err = r.Parse(path, data)
 		}
 		if err == nil && slices.ContainsFunc(scripts, func(other *Script) bool { return other.Key == key }) {
@@ -36,6 +40,17 @@ func (r Reader) Scripts(s *Settings, names ...string) ([]*Script, error) {
 		return nil, err
 	}
 	return scripts, nil
+}
+
+// missingHint recognises a tfmigrate subcommand, and a path that was completed by the shell.
+func (r Reader) missingHint(s *Settings, name string) string {
+	if flag, ok := map[string]string{"plan": "--dry-run", "apply": "--yes", "list": "--status"}[name]; ok {
+		return fmt.Sprintf("; tfmigrate's %s is `tfsurgeon run %s`", name, flag)
+	}
+	if _, err := os.Stat(within(r.Dir, name)); err == nil {
+		return "; a relative name starts from migration_dir, which is " + s.MigrationDir
+	}
+	return ""
 }
 
 // Parse reads one migration. The file's extension picks the syntax.

@@ -17,6 +17,8 @@ type Record struct {
 	Type      string    `json:"type"`
 	Name      string    `json:"name"`
 	AppliedAt time.Time `json:"applied_at"`
+	// Relocations are not tfmigrate's, and are lost if it writes the history.
+	Relocations []Relocation `json:"tfsurgeon_relocations,omitempty"`
 }
 
 // Records is a history's content.

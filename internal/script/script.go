@@ -33,6 +33,8 @@ type Script struct {
 	Copy *Copy
 	// Force accepts a plan with changes, and AllowOutputChanges one that changes only outputs.
 	Force, AllowOutputChanges bool
+	// Relocations are set by the run, for the history to keep.
+	Relocations []Relocation
 	// Warnings start with the file and line.
 	Warnings []string
 }
