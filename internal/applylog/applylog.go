@@ -1,0 +1,160 @@
+// Package applylog reads what an apply's output says was created and destroyed.
+package applylog
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/textenc"
+	"github.com/tfsurgeon/tfsurgeon/statefile"
+)
+
+// ErrNoApply means that a text has no line of an apply.
+var ErrNoApply = errors.New("the log holds no output of a Terraform or OpenTofu apply")
+
+// Status is how far a creation got.
+type Status string
+
+// The statuses. An object may exist under any of them.
+const (
+	Started   Status = "started"
+	Completed Status = "completed"
+	Failed    Status = "failed"
+)
+
+// Ref is what the log calls an object. It is zero if the log does not say.
+type Ref struct {
+	// ID is the whole value, or "" if the log does not have it.
+	ID string
+	// IDKey is the attribute that holds it: "id", or "name" for a type that has none.
+	IDKey string
+	// Truncated is the text in the log if Terraform shortened the value or CI masked part of it.
+	Truncated string
+}
+
+// Creation is one attempt to create an object.
+type Creation struct {
+	Ref
+	Status    Status
+	Destroyed bool // later in the log
+	Line      int  // where it reached its status, from 1
+}
+
+// Destroy is a destruction that completed.
+type Destroy struct {
+	Ref
+	Addr    statefile.Addr
+	Deposed bool // known only from plain output
+	Line    int
+}
+
+// Log is what one or more applies did.
+type Log struct {
+	// Creations has each address's attempts, oldest first.
+	Creations map[statefile.Addr][]Creation
+	Destroys  []Destroy
+}
+
+// Latest returns the last attempt to create addr.
+func (l *Log) Latest(addr statefile.Addr) (Creation, bool) {
+	attempts := l.Creations[addr]
+	if len(attempts) == 0 {
+		return Creation{}, false
+	}
+	return attempts[len(attempts)-1], true
+}
+
+// Parse reads plain or -json output, and skips every other line.
+func Parse(data []byte) (*Log, error) {
+	text, _, err := textenc.Decode(data)
+	if err != nil {
+		return nil, fmt.Errorf("the log cannot be read: %w", err)
+	}
+	p := parser{log: Log{Creations: map[statefile.Addr][]Creation{}}, destroying: map[statefile.Addr][]Destroy{}}
+	for line := range strings.Lines(string(text)) {
+		p.line++
+		for part := range strings.SplitSeq(withoutEscapes(line), "\r") {
+			if part = strings.TrimSpace(part); !p.readJSON(part) {
+				p.readPlain(part)
+			}
+		}
+	}
+	if !p.sawApply {
+		return nil, ErrNoApply
+	}
+	return &p.log, nil
+}
+
+type parser struct {
+	log        Log
+	line       int
+	sawApply   bool
+	inError    bool // the last diagnostic was an error, not a warning
+	destroying map[statefile.Addr][]Destroy
+}
+
+func (p *parser) startCreation(addr statefile.Addr) {
+	// Terraform starts an object's creation after its old destroys ended, or before new ones begin.
+	delete(p.destroying, addr)
+	p.log.Creations[addr] = append(p.log.Creations[addr], Creation{Status: Started, Line: p.line})
+}
+
+// ensureCreating covers a log whose beginning was cut off.
+func (p *parser) ensureCreating(addr statefile.Addr) {
+	if !p.creating(addr) {
+		p.startCreation(addr)
+	}
+}
+
+func (p *parser) creating(addr statefile.Addr) bool {
+	last, _ := p.log.Latest(addr)
+	return last.Status == Started
+}
+
+func (p *parser) endCreation(addr statefile.Addr, status Status, ref Ref) {
+	p.ensureCreating(addr)
+	attempts := p.log.Creations[addr]
+	attempts[len(attempts)-1] = Creation{Ref: ref, Status: status, Line: p.line}
+}
+
+func (p *parser) startDestroy(d Destroy) {
+	if !slices.Contains(p.destroying[d.Addr], d) {
+		p.destroying[d.Addr] = append(p.destroying[d.Addr], d)
+	}
+}
+
+// endDestroy names the object only if one destroy was under way at addr, since the last line has no ID.
+func (p *parser) endDestroy(addr statefile.Addr) {
+	done := Destroy{Addr: addr}
+	if pending := p.destroying[addr]; len(pending) == 1 {
+		done = pending[0]
+		delete(p.destroying, addr)
+	}
+	done.Line = p.line
+	p.log.Destroys = append(p.log.Destroys, done)
+	attempts := p.log.Creations[addr]
+	for i := range attempts {
+		if done.Ref != (Ref{}) && attempts[i].Ref == done.Ref {
+			attempts[i].Destroyed = true
+		}
+	}
+}
+
+func newRef(key, value string) Ref {
+	// Terraform shortens to 80 characters, with dots after the 39th.
+	runes := []rune(value)
+	switch {
+	case value == "" || value == "<sensitive>":
+		return Ref{}
+	case len(runes) == 80 && string(runes[39:42]) == "...", strings.Contains(value, "***"), strings.Contains(value, "[MASKED]"):
+		return Ref{IDKey: key, Truncated: value}
+	}
+	return Ref{ID: value, IDKey: key}
+}
+
+func managed(text string) (statefile.Addr, bool) {
+	addr, err := statefile.ParseAddr(text)
+	return addr, err == nil && !addr.IsModule() && addr.Mode == statefile.Managed
+}

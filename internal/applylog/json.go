@@ -1,0 +1,57 @@
+package applylog
+
+import (
+	"encoding/json"
+	"strings"
+)
+
+type message struct {
+	Level string `json:"@level"`
+	Type  string `json:"type"`
+	Hook  struct {
+		Resource struct {
+			Addr string `json:"addr"`
+		} `json:"resource"`
+		Action  string `json:"action"`
+		IDKey   string `json:"id_key"`
+		IDValue string `json:"id_value"`
+	} `json:"hook"`
+	Changes struct {
+		Operation string `json:"operation"`
+	} `json:"changes"`
+}
+
+// readJSON reports whether the line is -json output, even if it was cut short.
+func (p *parser) readJSON(line string) bool {
+	level := strings.Index(line, `"@level"`)
+	if level < 0 {
+		return false
+	}
+	start := strings.LastIndexByte(line[:level], '{')
+	var m message
+	if start < 0 || json.NewDecoder(strings.NewReader(line[start:])).Decode(&m) != nil {
+		return true
+	}
+	addr, ok := managed(m.Hook.Resource.Addr)
+	if !ok || !strings.HasPrefix(m.Type, "apply_") {
+		p.sawApply = p.sawApply || m.Changes.Operation == "apply"
+		return true
+	}
+	p.sawApply = true
+	ref := newRef(m.Hook.IDKey, m.Hook.IDValue)
+	switch m.Hook.Action + " " + m.Type {
+	case "create apply_start":
+		p.startCreation(addr)
+	case "create apply_progress":
+		p.ensureCreating(addr)
+	case "create apply_complete":
+		p.endCreation(addr, Completed, ref)
+	case "create apply_errored":
+		p.endCreation(addr, Failed, ref)
+	case "delete apply_start":
+		p.startDestroy(Destroy{Addr: addr, Ref: ref})
+	case "delete apply_complete":
+		p.endDestroy(addr)
+	}
+	return true
+}
