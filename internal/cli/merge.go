@@ -1,0 +1,181 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tfsurgeon/tfsurgeon/diff"
+	"github.com/tfsurgeon/tfsurgeon/internal/backend/locate"
+	"github.com/tfsurgeon/tfsurgeon/internal/render"
+	"github.com/tfsurgeon/tfsurgeon/internal/txn"
+)
+
+func init() { commands = append(commands, newMergeCommand) }
+
+// mergeOptions adjust proposeMerge. The zero value looks for a base, and asks about conflicts on a terminal.
+type mergeOptions struct {
+	mergeAnswers
+	base                  namedState // has no state unless the user gave one
+	twoWay, ignoreLineage bool
+}
+
+func newMergeCommand(f *factory) *cobra.Command {
+	var opts mergeOptions
+	var base string
+	var git bool
+	cmd := &cobra.Command{
+		Use:     "merge OTHER",
+		GroupID: groupChange,
+		Short:   "Join a forked state into this one",
+		Long: `Join OTHER ("theirs") into the state ("ours"), object by object. OTHER is only read.
+It and --base name a state as diff does.
+
+With a base, which is a state that both descend from, each side's additions,
+changes, moves and removals are kept. Without one the merge is a union, in which
+nothing counts as removed. Conflicts need an answer, which --yes does not give.`,
+		Example: `  tfsurgeon merge errored.tfstate
+  tfsurgeon merge theirs.tfstate --base before.tfstate --keep aws_instance.web=theirs
+  git config merge.tfstate.driver 'tfsurgeon merge --git %O %A %B'`,
+		Args: func(cmd *cobra.Command, args []string) error {
+			if git {
+				return arguments(3, 3)(cmd, args)
+			}
+			return arguments(1, 1)(cmd, args)
+		},
+	}
+	flags := addWriteFlags(cmd)
+	opts.addFlags(cmd)
+	cmd.Flags().StringVar(&base, "base", "", "the `STATE` that both sides descend from (default: one that history proves)")
+	cmd.Flags().BoolVar(&opts.twoWay, "two-way", false, "use no base, so that nothing counts as removed")
+	cmd.Flags().BoolVar(&opts.ignoreLineage, "ignore-lineage", false, "accept a state of another lineage")
+	cmd.Flags().BoolVar(&git, "git", false, "act as git's merge driver: take BASE OURS THEIRS, and write OURS without asking")
+	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
+		ctx, hasBase := cmd.Context(), cmd.Flags().Changed("base")
+		switch {
+		case hasBase && opts.twoWay:
+			return usageErrorf("--base and --two-way exclude each other")
+		case git && (hasBase || f.flags.state != ""):
+			return usageErrorf("--git takes its states as arguments, not from --base or --state")
+		case git:
+			return f.mergeForGit(cmd, flags, opts, args)
+		}
+		// Before the lock: either may be a pipe from a command that needs it.
+		other, err := f.readNamed(ctx, args[0])
+		if err == nil && hasBase {
+			opts.base, err = f.readNamed(ctx, base)
+		}
+		if err == nil && (other.state == nil || hasBase && opts.base.state == nil) {
+			err = errors.New("there was no state before that transaction")
+		}
+		if err != nil {
+			return unwritten(err)
+		}
+		return f.write(cmd, flags, func(ctx context.Context, w *write) error {
+			if err := opts.checkBase(w.Sides[0], other); err != nil {
+				return err
+			}
+			return opts.propose(ctx, w, other)
+		})
+	}
+	return cmd
+}
+
+// checkBase refuses a base that is newer than a side, as when the arguments are swapped.
+func (opts mergeOptions) checkBase(side *txn.Side, other namedState) error {
+	ours, err := side.State()
+	if err != nil || side.Stored == nil {
+		return err
+	}
+	for _, fork := range []namedState{{name: "the state", state: ours}, other} {
+		if base := opts.base.state; base != nil && base.Lineage() == fork.state.Lineage() && base.Serial() > fork.state.Serial() {
+			return fmt.Errorf("%s (serial %d) cannot descend from the base (serial %d); name an older base, or use --two-way", fork.name, fork.state.Serial(), base.Serial())
+		}
+	}
+	return nil
+}
+
+func (opts mergeOptions) propose(ctx context.Context, w *write, other namedState) error {
+	report, err := w.proposeMerge(ctx, w.Sides[0], other, opts)
+	if report != nil {
+		w.document = report
+	}
+	if errors.Is(err, diff.ErrLineage) {
+		return fmt.Errorf("%w\nThey may describe different infrastructure. To merge them all the same, add --ignore-lineage", err)
+	}
+	return err
+}
+
+// mergeForGit takes %O %A %B. Git gives an empty %O for a file that both branches added.
+func (f *factory) mergeForGit(cmd *cobra.Command, flags *writeFlags, opts mergeOptions, args []string) error {
+	ctx := cmd.Context()
+	info, err := os.Stat(f.inputPath(args[0]))
+	if err != nil {
+		return unwritten(err)
+	}
+	if opts.twoWay = opts.twoWay || info.Size() == 0; !opts.twoWay {
+		if opts.base, err = f.readLocated(ctx, locate.Options{State: args[0]}); err != nil {
+			return unwritten(err)
+		}
+		opts.base.name = "git's common ancestor"
+	}
+	other, err := f.readLocated(ctx, locate.Options{State: args[2]})
+	if err != nil {
+		return unwritten(err)
+	}
+	target, err := f.locate(ctx, locate.Options{State: args[1]})
+	if err != nil {
+		return unwritten(err)
+	}
+	flags.yes, other.name = true, "the other branch"
+	return f.writeTo(cmd, flags, []locate.Target{target}, func(ctx context.Context, w *write) error { return opts.propose(ctx, w, other) })
+}
+
+// proposeMerge proposes the merge of other into a side, and adds what must be said of it to the notes.
+// If conflicts stay unsettled it shows them, proposes nothing, and returns the report with an error of exit code 2.
+func (w *write) proposeMerge(ctx context.Context, side *txn.Side, other namedState, opts mergeOptions) (*mergeReport, error) {
+	if side.Stored == nil {
+		return nil, fmt.Errorf("there is no state at %s to merge into; `tfsurgeon push` stores a first one", side.Target.Store.Location())
+	}
+	ours, err := w.state(side)
+	if err != nil {
+		return nil, err
+	}
+	w.f.protect(side.Target, other.state)
+	chooser, err := opts.chooser(w.f, w.f.secrets(side.Target))
+	if err != nil {
+		return nil, err
+	}
+	base := opts.base
+	if base.state == nil && !opts.twoWay {
+		base = w.commonAncestor(ctx, namedState{"the state itself", side.Target, ours}, other)
+	}
+	result, err := diff.Merge(ours, other.state, diff.MergeOptions{
+		Base: base.state, IgnoreLineage: opts.ignoreLineage,
+		Choose: func(c diff.Conflict) diff.Side { return chooser.choose(ctx, c) },
+	})
+	if err != nil {
+		return nil, err
+	}
+	report := newMergeReport(base.name, result, chooser.policy)
+	if result.State == nil {
+		fmt.Fprintln(w.screen(), render.Line(report.basis()))
+		open, err := report.printUnsettled(w.screen(), w.style())
+		unsettled := codedError{fmt.Errorf("%s to settle: add --keep ADDRESS=ours or --keep ADDRESS=theirs for each, or --ours or --theirs for all", render.Count(open, "conflict")), exitFindings}
+		return report, errors.Join(chooser.finish(), err, unsettled)
+	}
+	if err := chooser.finish(); err != nil {
+		return report, err
+	}
+	w.notes = append(w.notes, report.notes()...)
+	if base.state == other.state {
+		w.notes = append(w.notes, "The state descends from it. To bring back what has been removed since, add --two-way.")
+	}
+	if result.State == ours {
+		return report, nil
+	}
+	return report, side.Propose(txn.Proposal{Parsed: result.State, Exception: fmt.Sprintf("a merge with a state of serial %d ends above both", other.state.Serial())})
+}

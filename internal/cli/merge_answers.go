@@ -1,0 +1,132 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tfsurgeon/tfsurgeon/diff"
+	"github.com/tfsurgeon/tfsurgeon/internal/render"
+	"github.com/tfsurgeon/tfsurgeon/internal/secret"
+	"github.com/tfsurgeon/tfsurgeon/statefile"
+)
+
+// mergeAnswers are the flags that settle conflicts, which --yes does not.
+type mergeAnswers struct {
+	ours, theirs bool
+	keep         []string
+}
+
+func (a *mergeAnswers) addFlags(cmd *cobra.Command) {
+	cmd.Flags().StringArrayVar(&a.keep, "keep", nil, "settle one conflict with `ADDRESS=SIDE`, where SIDE is ours or theirs; repeatable")
+	cmd.Flags().BoolVar(&a.ours, "ours", false, "settle the remaining conflicts for the stored state")
+	cmd.Flags().BoolVar(&a.theirs, "theirs", false, "settle the remaining conflicts for the other state")
+}
+
+// mergeChooser answers from --keep, then --ours or --theirs, then the terminal.
+type mergeChooser struct {
+	f        *factory
+	policy   secret.Policy
+	given    map[string]diff.Side
+	unused   map[string]bool
+	fallback diff.Side
+	err      error
+}
+
+func (a mergeAnswers) chooser(f *factory, policy secret.Policy) (*mergeChooser, error) {
+	c := &mergeChooser{f: f, policy: policy, given: map[string]diff.Side{}, unused: map[string]bool{}}
+	switch {
+	case a.ours && a.theirs:
+		return nil, usageErrorf("--ours and --theirs exclude each other")
+	case a.ours:
+		c.fallback = diff.Ours
+	case a.theirs:
+		c.fallback = diff.Theirs
+	}
+	for _, text := range a.keep {
+		at := strings.LastIndexByte(text, '=')
+		side := diff.Side(text[at+1:])
+		if at < 1 || side != diff.Ours && side != diff.Theirs && side != diff.Both {
+			return nil, usageErrorf("--keep takes ADDRESS=ours or ADDRESS=theirs, not %q", text)
+		}
+		address := text[:at]
+		if addr, err := statefile.ParseAddr(address); err == nil {
+			address = addr.String()
+		}
+		if earlier, twice := c.given[address]; twice && earlier != side {
+			return nil, usageErrorf("--keep gives two answers for %s", address)
+		}
+		c.given[address], c.unused[address] = side, true
+	}
+	return c, nil
+}
+
+func (c *mergeChooser) choose(ctx context.Context, conflict diff.Conflict) (side diff.Side) {
+	for _, address := range conflictAddresses(conflict) {
+		given, ok := c.given[address]
+		if !ok {
+			continue
+		}
+		delete(c.unused, address)
+		if !conflict.Allows(given) {
+			c.err = fmt.Errorf("%s cannot keep both sides; choose ours or theirs", address)
+		} else if side != "" && side != given {
+			c.err = fmt.Errorf("--keep gives two answers for the conflict at %s", address)
+		}
+		side = given
+	}
+	switch {
+	case c.err != nil:
+		return ""
+	case side != "":
+		return side
+	case c.fallback != "" || !c.f.canAsk():
+		return c.fallback
+	}
+	side, c.err = c.ask(ctx, conflict)
+	return side
+}
+
+func (c *mergeChooser) ask(ctx context.Context, conflict diff.Conflict) (diff.Side, error) {
+	c.f.progress.Stop()
+	if err := newMergeConflict(conflict, c.policy).print(c.f.errOut, c.f.errStyle()); err != nil {
+		return "", err
+	}
+	options := "ours, theirs"
+	if conflict.Allows(diff.Both) {
+		options += ", both"
+	}
+	for {
+		answer, err := c.f.ask(ctx, "Keep which? ["+options+"; Enter leaves it]")
+		if answer == "" || err != nil || conflict.Allows(diff.Side(answer)) {
+			return diff.Side(answer), err
+		}
+	}
+}
+
+// finish refuses an answer that met no conflict: with --ours, a typo would give up the wrong object.
+func (c *mergeChooser) finish() error {
+	if c.err == nil && len(c.unused) > 0 {
+		return fmt.Errorf("--keep names %s, where no conflict came up", render.Some(slices.Sorted(maps.Keys(c.unused)), 5))
+	}
+	return c.err
+}
+
+// conflictAddresses are the one or two names that --keep knows a conflict by.
+func conflictAddresses(c diff.Conflict) (addresses []string) {
+	for _, o := range []*statefile.Object{c.Ours, c.Theirs} {
+		if o != nil {
+			addresses = append(addresses, o.Ref().String())
+		}
+	}
+	for _, output := range []*statefile.Output{c.OurOutput, c.TheirOutput} {
+		if output != nil {
+			addresses = append(addresses, "output."+output.Name)
+		}
+	}
+	return slices.Compact(addresses)
+}

@@ -1,0 +1,135 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+
+	"github.com/tfsurgeon/tfsurgeon/diff"
+	"github.com/tfsurgeon/tfsurgeon/internal/preview"
+	"github.com/tfsurgeon/tfsurgeon/internal/render"
+	"github.com/tfsurgeon/tfsurgeon/internal/secret"
+	"github.com/tfsurgeon/tfsurgeon/statefile"
+)
+
+// mergeReport is a merge's outcome, with secrets masked.
+type mergeReport struct {
+	Base      string          `json:"base,omitempty"`
+	Conflicts []mergeConflict `json:"conflicts"`
+	Dropped   []*mergeObject  `json:"dropped"`
+}
+
+type mergeConflict struct {
+	Address string            `json:"address"`
+	Kind    diff.ConflictKind `json:"kind"`
+	Ours    *mergeObject      `json:"ours,omitempty"`
+	Theirs  *mergeObject      `json:"theirs,omitempty"`
+	Kept    diff.Side         `json:"kept,omitempty"`
+	// Difference leads from ours to theirs.
+	Difference *preview.Preview `json:"difference"`
+
+	mayKeepBoth bool
+}
+
+type mergeObject struct {
+	Address string `json:"address"`
+	ID      string `json:"id,omitempty"`
+}
+
+func newMergeObject(o *statefile.Object, policy secret.Policy) *mergeObject {
+	if o == nil {
+		return nil
+	}
+	return &mergeObject{o.Ref().String(), policy.For(o).ID()}
+}
+
+func (o *mergeObject) String() string {
+	return fmt.Sprintf("%s (ID %s)", o.Address, cmp.Or(o.ID, "not recorded"))
+}
+
+func newMergeReport(base string, result *diff.MergeResult, policy secret.Policy) *mergeReport {
+	r := &mergeReport{Base: base, Conflicts: []mergeConflict{}, Dropped: []*mergeObject{}}
+	for _, c := range result.Conflicts {
+		r.Conflicts = append(r.Conflicts, newMergeConflict(c, policy))
+	}
+	for _, o := range result.Dropped {
+		r.Dropped = append(r.Dropped, newMergeObject(o, policy))
+	}
+	return r
+}
+
+func newMergeConflict(c diff.Conflict, policy secret.Policy) mergeConflict {
+	kind := diff.Changed
+	switch {
+	case c.Ours == nil && c.OurOutput == nil:
+		kind = diff.Added
+	case c.Theirs == nil && c.TheirOutput == nil:
+		kind = diff.Removed
+	case c.Ours != nil && c.Ours.Ref() != c.Theirs.Ref():
+		kind = diff.Moved
+	}
+	var difference diff.Result
+	if output := cmp.Or(c.OurOutput, c.TheirOutput); output != nil {
+		difference.Outputs = []diff.OutputChange{{Kind: kind, Name: output.Name, Before: c.OurOutput, After: c.TheirOutput}}
+	} else {
+		difference.Objects = []diff.ObjectChange{{Kind: kind, Before: c.Ours, After: c.Theirs, Attributes: c.Attributes, Fields: c.Fields}}
+	}
+	return mergeConflict{
+		Address: conflictAddresses(c)[0], Kind: c.Kind, Kept: c.Kept, Difference: preview.New(&difference, policy),
+		Ours: newMergeObject(c.Ours, policy), Theirs: newMergeObject(c.Theirs, policy), mayKeepBoth: c.Allows(diff.Both),
+	}
+}
+
+func (c mergeConflict) reason() string {
+	switch c.Kind {
+	case diff.ConflictObjects:
+		return fmt.Sprintf("two different objects; ours is %s, and theirs is %s", c.Ours, c.Theirs)
+	case diff.ConflictAddresses:
+		return fmt.Sprintf("one object at two addresses; theirs is %s", c.Theirs)
+	case diff.ConflictRemoved:
+		return "one side removed what the other changed or moved"
+	}
+	return "the two sides hold different values"
+}
+
+func (c mergeConflict) print(out io.Writer, style render.Style) error {
+	fmt.Fprintf(out, "%s %s. From ours to theirs:\n", style.Bold(render.Line("Conflict at "+c.Address+":")), render.Line(c.reason()))
+	err := c.Difference.Text(out, style, preview.Full)
+	if c.Kind == diff.ConflictObjects {
+		fmt.Fprintln(out, "  The one that is not kept will be managed by nothing.")
+	} else if c.mayKeepBoth {
+		fmt.Fprintln(out, "  If these are two objects that only share an ID, answer both.")
+	}
+	return err
+}
+
+func (r *mergeReport) printUnsettled(out io.Writer, style render.Style) (count int, err error) {
+	for _, c := range r.Conflicts {
+		if c.Kept == "" && err == nil {
+			count, err = count+1, c.print(out, style)
+		}
+	}
+	return count, err
+}
+
+func (r *mergeReport) basis() string {
+	if r.Base == "" {
+		return "Two-way merge, with no base: what only one side has is kept, even if the other removed it."
+	}
+	return "Three-way merge. The base is " + r.Base + "."
+}
+
+// notes tell of every choice, and of every object that the result does not record.
+func (r *mergeReport) notes() []string {
+	notes := []string{render.Line(r.basis())}
+	for _, c := range r.Conflicts {
+		notes = append(notes, render.Line(fmt.Sprintf("Kept %s at %s: %s.", c.Kept, c.Address, c.reason())))
+	}
+	for _, o := range r.Dropped {
+		notes = append(notes, render.Line("No longer recorded: "+o.String()))
+	}
+	if len(r.Dropped) > 0 {
+		notes = append(notes, "If such an object still exists, nothing manages it: delete it, or bring it back with `tfsurgeon adopt`.")
+	}
+	return notes
+}
