@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"errors"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -11,28 +12,47 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/render"
 	"github.com/tfsurgeon/tfsurgeon/internal/tfrun"
 	"github.com/tfsurgeon/tfsurgeon/internal/verify"
+	"github.com/tfsurgeon/tfsurgeon/internal/watch"
 )
 
 func newVerifyCommand(f *factory) *cobra.Command {
-	request := verify.Request{Policy: verify.Clean}
+	d := &driftCheck{f: f, request: verify.Request{Policy: verify.Clean}}
 	cmd := &cobra.Command{
-		Use:     "verify",
+		Use:     "verify [DIR...]",
 		GroupID: groupLook,
 		Short:   "Plan the state in a scratch copy, and classify the changes",
 		Long: `Plan the state, with refresh, in a scratch copy of the root module, and sort
 the changes by kind. Nothing is locked or written, and no values are shown.
 
 With --state FILE, that file is planned against the working directory's
-configuration. The exit code is 0 with no changes, 2 with some, and 1 on an error.`,
+configuration. The exit code is 0 with no changes, 2 with some, and 1 on an error.
+
+With --watch, each directory is checked until Ctrl-C, and reported only when its
+drift changes. --json then prints one line for each report.`,
 		Example: `  tfsurgeon verify
   tfsurgeon verify --state edited.tfstate --var-file prod.tfvars
+  tfsurgeon verify --watch 15m envs/* --exec 'mail -s drift ops'
   tfsurgeon verify --json | jq -r '.changes[] | select(.kind == "destroy").address'`,
-		Args:              arguments(0, 0),
-		ValidArgsFunction: cobra.NoFileCompletions,
-		RunE:              func(cmd *cobra.Command, _ []string) error { return runVerify(cmd.Context(), f, request) },
+		Args: arguments(0, -1),
+		ValidArgsFunction: func(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
+			return nil, cobra.ShellCompDirectiveFilterDirs
+		},
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if flags := cmd.Flags(); len(args) > 0 || flags.Changed("watch") || flags.Changed("exec") || flags.Changed("timeout") {
+				return d.run(cmd.Context(), flags, args)
+			}
+			err := runVerify(cmd.Context(), f, d.request)
+			if exitCode(err) == exitRetry {
+				return codedError{err, exitError} // schedulers rely on 0, 1 or 2
+			}
+			return err
+		},
 	}
-	cmd.Flags().StringArrayVar(&request.After.Targets, "target", nil, "plan only `ADDR` and what it depends on; repeatable")
-	cmd.Flags().BoolVar(&request.AllowOutputChanges, "allow-output-changes", false, "exit 0 if only outputs change")
+	cmd.Flags().DurationVar(&d.interval, "watch", 0, "check again every `INTERVAL`, such as 15m, and report when the drift changes")
+	cmd.Flags().StringVar(&d.exec, "exec", "", "run `COMMAND`, without a shell, with each report on its standard input")
+	cmd.Flags().DurationVar(&d.timeout, "timeout", time.Hour, "with directories, --watch or --exec, give up one check after `DURATION`")
+	cmd.Flags().StringArrayVar(&d.request.After.Targets, "target", nil, "plan only `ADDR` and what it depends on; repeatable")
+	cmd.Flags().BoolVar(&d.request.AllowOutputChanges, "allow-output-changes", false, "exit 0 if only outputs change")
 	_ = cmd.RegisterFlagCompletionFunc("target", f.completeAddresses)
 	return cmd
 }
@@ -63,6 +83,9 @@ func runVerify(ctx context.Context, f *factory, request verify.Request) error {
 		err = render.Plan(f.out, f.style(), verdict)
 	}
 	if err == nil && verdict.Err() != nil {
+		if why := watch.Writer(ctx, target.Store); why != "" {
+			f.warn("%s, so these changes may be those of an apply in progress", why)
+		}
 		return errFindings
 	}
 	return err

@@ -1,0 +1,100 @@
+package watch
+
+import (
+	"crypto/sha256"
+	"encoding/json"
+	"maps"
+	"reflect"
+	"slices"
+	"strings"
+
+	tfjson "github.com/hashicorp/terraform-json"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/tfrun"
+	"github.com/tfsurgeon/tfsurgeon/internal/verify"
+)
+
+// digests tell, by object, whether two plans make the same change. They are
+// never shown, since a short secret can be guessed from its hash.
+type digests map[string][sha256.Size]byte
+
+func digest(findings []verify.Finding, plan *tfrun.Plan) digests {
+	all := make(digests, len(findings))
+	for _, f := range findings {
+		hash := sha256.New()
+		encoder := json.NewEncoder(hash) // decoded JSON always encodes
+		_ = encoder.Encode(f.Change)
+		if values := valuesOf(f.Change, plan); values != nil && f.Kind != tfrun.KindDestroy && f.Kind != tfrun.KindForget {
+			differences(values.Before, values.After, values.AfterUnknown, func(before, after any) {
+				_ = encoder.Encode(before)
+				if !f.ScratchPath { // each round has another scratch copy
+					_ = encoder.Encode(after)
+				}
+			})
+		}
+		name := f.Address
+		if f.Deposed != "" {
+			name += " (deposed " + f.Deposed + ")"
+		}
+		all[name] = [sha256.Size]byte(hash.Sum(nil))
+	}
+	return all
+}
+
+func valuesOf(change tfrun.Change, plan *tfrun.Plan) *tfjson.Change {
+	if change.Resource != nil {
+		return change.Resource.Change
+	}
+	if name, ok := strings.CutPrefix(change.Address, "output."); ok && plan != nil && plan.JSON != nil {
+		return plan.JSON.OutputChanges[name]
+	}
+	return nil
+}
+
+// differences visits the values that a change sets. It leaves out the rest, so
+// that a computed counter or timestamp on a drifted object is not news each round.
+func differences(before, after, unknown any, visit func(before, after any)) {
+	if unknown == true || reflect.DeepEqual(before, after) {
+		return
+	}
+	switch after := after.(type) {
+	case map[string]any:
+		if before, ok := before.(map[string]any); ok {
+			unknown, _ := unknown.(map[string]any)
+			keys := slices.AppendSeq(slices.Collect(maps.Keys(before)), maps.Keys(after))
+			slices.Sort(keys)
+			for _, key := range slices.Compact(keys) {
+				differences(before[key], after[key], unknown[key], visit)
+			}
+			return
+		}
+	case []any:
+		if before, ok := before.([]any); ok && len(before) == len(after) {
+			unknowns := make([]any, len(after))
+			given, _ := unknown.([]any)
+			copy(unknowns, given)
+			for i := range after {
+				differences(before[i], after[i], unknowns[i], visit)
+			}
+			return
+		}
+	}
+	visit(before, after)
+}
+
+// since names the objects whose change is new, different or gone.
+func (d digests) since(earlier digests) (added, changed, resolved []string) {
+	for _, name := range slices.Sorted(maps.Keys(d)) {
+		if was, ok := earlier[name]; !ok {
+			added = append(added, name)
+		} else if was != d[name] {
+			changed = append(changed, name)
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(earlier)) {
+		if _, ok := d[name]; !ok {
+			resolved = append(resolved, name)
+		}
+	}
+	return added, changed, resolved
+}
