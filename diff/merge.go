@@ -44,10 +44,10 @@ type Conflict struct {
 }
 
 // Allows reports whether side settles the conflict. Both does so only for records at two
-// addresses whose attributes or providers differ, since not every type's IDs are unique.
+// addresses that have no ID or differ in attributes or provider, since not every type's IDs are unique.
 func (c Conflict) Allows(side Side) bool {
 	return side == Ours || side == Theirs ||
-		side == Both && c.Kind == ConflictAddresses && (len(c.Attributes) > 0 || c.Ours.Provider() != c.Theirs.Provider())
+		side == Both && c.Kind == ConflictAddresses && (len(c.Attributes) > 0 || c.Ours.Provider() != c.Theirs.Provider() || realID(c.Ours) == "")
 }
 
 // MergeOptions adjust a merge. The zero value is a two-way merge that settles no conflict.

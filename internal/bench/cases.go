@@ -30,6 +30,7 @@ var cases = []benchCase{
 	{name: "jq mv", command: []string{"jq", `(.resources[] | select(.type == "aws_iam_role" and .name == "r00057")).name = "renamed"`, "terraform.tfstate"}},
 
 	{name: "diff", command: []string{"tfsurgeon", "diff", "../original", "terraform.tfstate"}, prepare: moveThousand, exitCode: 2},
+	{name: "merge", command: surgery("merge", "theirs.tfstate", "--base", "../original"), prepare: forkState},
 
 	{name: "doctor", command: []string{"tfsurgeon", "doctor", "--state", "terraform.tfstate"}},
 	{name: "upgrade, a tenth", command: surgery("upgrade"), prepare: legacyState(10)},
@@ -44,6 +45,7 @@ var targets = []target{
 	{"mv, 1,000 pairs", "mv", 2},
 	{"run, 1,000 moves", "terraform state mv", 1.0 / 4},
 	{"diff", "list", 3},
+	{"merge", "list", 4},
 	{"doctor", "list", 3},
 	{"upgrade", "upgrade, a tenth", 15}, // linear growth gives 10, and quadratic 100
 }
@@ -83,6 +85,29 @@ func moveThousand(w *workbench, dir string) error {
 		return err
 	}
 	command := surgery("mv", "--from", "moves.txt")
+	if output, err := w.command(dir, command[0], command[1:]...).CombinedOutput(); err != nil {
+		return fmt.Errorf("%w: %s", err, output)
+	}
+	return nil
+}
+
+// forkState leaves 1,000 moves in theirs.tfstate, and one other in terraform.tfstate.
+func forkState(w *workbench, dir string) error {
+	if err := moveThousand(w, dir); err != nil {
+		return err
+	}
+	state := filepath.Join(dir, "terraform.tfstate")
+	if err := os.Rename(state, filepath.Join(dir, "theirs.tfstate")); err != nil {
+		return err
+	}
+	original, err := os.ReadFile(filepath.Join(dir, "..", "original"))
+	if err != nil {
+		return err
+	}
+	if err := os.WriteFile(state, original, 0o600); err != nil {
+		return err
+	}
+	command := surgery("mv", "module.m01.aws_iam_role.r00251", "module.m01.aws_iam_role.renamed")
 	if output, err := w.command(dir, command[0], command[1:]...).CombinedOutput(); err != nil {
 		return fmt.Errorf("%w: %s", err, output)
 	}

@@ -157,7 +157,7 @@ func (w *write) proposeMerge(ctx context.Context, side *txn.Side, other namedSta
 		Base: base.state, IgnoreLineage: opts.ignoreLineage,
 		Choose: func(c diff.Conflict) diff.Side { return chooser.choose(ctx, c) },
 	})
-	if err != nil {
+	if err := errors.Join(err, chooser.err); err != nil {
 		return nil, err
 	}
 	report := newMergeReport(base.name, result, chooser.policy)
@@ -165,9 +165,9 @@ func (w *write) proposeMerge(ctx context.Context, side *txn.Side, other namedSta
 		fmt.Fprintln(w.screen(), render.Line(report.basis()))
 		open, err := report.printUnsettled(w.screen(), w.style())
 		unsettled := codedError{fmt.Errorf("%s to settle: add --keep ADDRESS=ours or --keep ADDRESS=theirs for each, or --ours or --theirs for all", render.Count(open, "conflict")), exitFindings}
-		return report, errors.Join(chooser.finish(), err, unsettled)
+		return report, errors.Join(chooser.checkUsed(), err, unsettled)
 	}
-	if err := chooser.finish(); err != nil {
+	if err := chooser.checkUsed(); err != nil {
 		return report, err
 	}
 	w.notes = append(w.notes, report.notes()...)

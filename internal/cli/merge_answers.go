@@ -108,12 +108,12 @@ func (c *mergeChooser) ask(ctx context.Context, conflict diff.Conflict) (diff.Si
 	}
 }
 
-// finish refuses an answer that met no conflict: with --ours, a typo would give up the wrong object.
-func (c *mergeChooser) finish() error {
-	if c.err == nil && len(c.unused) > 0 {
+// checkUsed refuses an answer that met no conflict: with --ours, a typo would give up the wrong object.
+func (c *mergeChooser) checkUsed() error {
+	if len(c.unused) > 0 {
 		return fmt.Errorf("--keep names %s, where no conflict came up", render.Some(slices.Sorted(maps.Keys(c.unused)), 5))
 	}
-	return c.err
+	return nil
 }
 
 // conflictAddresses are the one or two names that --keep knows a conflict by.
