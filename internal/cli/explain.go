@@ -1,0 +1,164 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	tfjson "github.com/hashicorp/terraform-json"
+	"github.com/spf13/cobra"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/backend"
+	"github.com/tfsurgeon/tfsurgeon/internal/backend/locate"
+	"github.com/tfsurgeon/tfsurgeon/internal/explain"
+	"github.com/tfsurgeon/tfsurgeon/internal/textenc"
+	"github.com/tfsurgeon/tfsurgeon/internal/tfrun"
+)
+
+func init() { commands = append(commands, newExplainCommand) }
+
+func newExplainCommand(f *factory) *cobra.Command {
+	var planFile string
+	cmd := &cobra.Command{
+		Use:     "explain [ADDR]",
+		GroupID: groupLook,
+		Short:   "Say why the plan does, or does not, touch something",
+		Long: `Set configuration, state and the real object side by side, and name the cause
+of each change, with the command that would cure it. Nothing is locked or written.
+
+ADDR is an instance, a resource, a module, a pattern as in 'list', or output.NAME.
+Without it, all that changes or has drifted is explained. The exit code is 2 if
+the plan changes any of that or is stale, 0 if not, and 1 on an error.`,
+		Example: `  tfsurgeon explain
+  tfsurgeon explain 'aws_instance.web["a"]'
+  tfsurgeon explain --plan tfplan --json`,
+		Args:              arguments(0, 1),
+		ValidArgsFunction: f.completeAddresses,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if cmd.Flags().Changed("plan") && planFile == "" {
+				return usageErrorf("--plan needs the name of a file")
+			}
+			return runExplain(cmd.Context(), f, cmp.Or(args...), planFile)
+		},
+	}
+	cmd.Flags().StringVar(&planFile, "plan", "", "explain this saved plan, or its JSON, in `FILE`, instead of planning")
+	return cmd
+}
+
+func runExplain(ctx context.Context, f *factory, address, planFile string) error {
+	target, err := f.target(ctx)
+	if err != nil {
+		return err
+	}
+	request := explain.Request{Address: address, Secrets: f.secrets(target), Scrub: f.scrub}
+	if request.State, err = f.readState(ctx, target); err != nil {
+		if !errors.Is(err, backend.ErrNoState) || target.RootDir == "" {
+			return err
+		}
+		f.warn("no state is stored at %s", target.Store.Location())
+	}
+	if err := planToExplain(ctx, f, target, planFile, &request); err != nil {
+		return err
+	}
+	var stale string
+	if planFile != "" {
+		if stale, err = explain.Stale(request.Plan, request.State); err != nil {
+			return err
+		}
+	}
+	if stale != "" {
+		f.warn("the plan is stale: %s. What follows was true when it was made; without --plan, explain plans afresh.", stale)
+	}
+	report, err := explain.Explain(ctx, request)
+	if err = cmp.Or(err, ctx.Err()); err != nil {
+		return err
+	}
+	if f.flags.json {
+		err = f.result(struct {
+			*explain.Report
+			Stale       bool   `json:"stale"`
+			StaleReason string `json:"stale_reason,omitempty"`
+		}{report, stale != "", stale})
+	} else {
+		err = report.Write(f.out, f.style())
+	}
+	if err == nil && (report.HasChanges() || stale != "") {
+		return errFindings
+	}
+	return err
+}
+
+// planToExplain fills in the plan, and what depends on where it came from. JSON needs no binary.
+func planToExplain(ctx context.Context, f *factory, target locate.Target, file string, request *explain.Request) (err error) {
+	var data []byte
+	if file != "" {
+		if !filepath.IsAbs(file) {
+			file = filepath.Join(f.flags.dir, file)
+		}
+		if data, err = os.ReadFile(file); err != nil {
+			return fmt.Errorf("the plan cannot be read: %w", err)
+		}
+	}
+	runner, root := f.runner(target), f.root(target)
+	isJSON := file != "" && !tfrun.IsSavedPlan(data)
+	switch {
+	case isJSON:
+		if data, _, err = textenc.Decode(data); err == nil {
+			request.Plan, err = tfrun.ParsePlan(data)
+		}
+	case file != "":
+		request.Plan, err = runner.ShowSaved(ctx, data)
+	case request.State != nil:
+		request.Plan, err = runner.Plan(ctx, tfrun.Input{State: request.State.Text()})
+	default:
+		request.Plan, err = runner.Plan(ctx, tfrun.Input{})
+	}
+	if err != nil {
+		if file != "" {
+			err = fmt.Errorf("%s: %w\n--plan takes what 'terraform plan -out FILE' saved, with the same Terraform and providers, or what 'terraform show -json FILE' prints", file, err)
+		}
+		return err
+	}
+	// Without a schema, noise is told from the configuration alone.
+	request.Schema = func(source, resourceType string) (schema *tfjson.Schema) {
+		if isJSON {
+			schema, _ = tfrun.CachedSchema(root, source, resourceType)
+		} else {
+			schema, _ = runner.Schema(ctx, source, resourceType)
+		}
+		return schema
+	}
+	openTofu := tfrun.BelongsToOpenTofu(root.Dir)
+	if !isJSON {
+		binary, _ := runner.Binary(ctx) // it has just run
+		openTofu = binary.OpenTofu
+	}
+	request.Terraform, request.Flags = cureWords(f, target, openTofu)
+	return nil
+}
+
+// cureWords lead the printed commands to the same state. They omit --var, whose values may be secrets.
+func cureWords(f *factory, target locate.Target, openTofu bool) (terraform, flags []string) {
+	terraform = []string{"terraform"}
+	if openTofu {
+		terraform = []string{"tofu"}
+	}
+	if f.flags.workspace != "" {
+		terraform = []string{"env", "TF_WORKSPACE=" + f.flags.workspace, terraform[0]}
+	}
+	if f.flags.dir != "" || f.flags.state != "" && target.RootDir != "" {
+		terraform = append(terraform, "-chdir="+f.root(target).Dir)
+	}
+	for _, flag := range [][2]string{{"-C", f.flags.dir}, {"--state", f.scrub(f.flags.state)}, {"--workspace", f.flags.workspace}} {
+		if flag[1] != "" {
+			flags = append(flags, flag[:]...)
+		}
+	}
+	for _, file := range f.flags.varFiles {
+		flags = append(flags, "--var-file", file)
+	}
+	return terraform, flags
+}

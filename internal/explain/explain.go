@@ -1,0 +1,142 @@
+// Package explain says why a plan does, or does not, touch each object. It starts
+// no process and reads no file, and every value that it returns is masked.
+package explain
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	tfjson "github.com/hashicorp/terraform-json"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/match"
+	"github.com/tfsurgeon/tfsurgeon/internal/secret"
+	"github.com/tfsurgeon/tfsurgeon/internal/tfrun"
+	"github.com/tfsurgeon/tfsurgeon/statefile"
+)
+
+// Request is a plan to explain.
+type Request struct {
+	Plan  *tfrun.Plan
+	State *statefile.State // nil if there is none yet
+	// Address is an address or a pattern. "" is all that changes or has drifted.
+	Address string
+	Secrets secret.Policy
+	// Scrub removes known secrets from text. It may be nil.
+	Scrub func(string) string
+	// Schema tells computed attributes from arguments. It may be nil, or give nil.
+	Schema func(providerSource, resourceType string) *tfjson.Schema
+	// Terraform is the words that start Terraform in a cure; the default is "terraform".
+	Terraform []string
+	// Flags end each tfsurgeon command, so that it finds the same state.
+	Flags []string
+}
+
+type engine struct {
+	Request
+	subjects  []*subject
+	byRef     map[statefile.Ref]*subject
+	byBlock   map[statefile.Addr][]*subject // the current objects whose values change
+	snapshots [sides]*statefile.State
+	schemas   map[string]*tfjson.Schema
+}
+
+// Explain explains the objects at request's address. If there are none, the error is a statefile.ErrNotFound.
+func Explain(ctx context.Context, request Request) (*Report, error) {
+	if request.Plan.JSON == nil {
+		return nil, errors.New("explaining a plan needs Terraform 0.12 or later, whose plans hold values")
+	}
+	if request.State == nil {
+		request.State = statefile.New()
+	}
+	e := &engine{Request: request, schemas: map[string]*tfjson.Schema{}}
+	if err := e.gather(); err != nil {
+		return nil, err
+	}
+	if err := e.snapshot(); err != nil {
+		return nil, err
+	}
+	if err := e.pairRenames(ctx); err != nil {
+		return nil, err
+	}
+	report := &Report{Objects: e.outputs()}
+	if strings.HasPrefix(e.Address, outputPrefix) {
+		return report, e.checkOutput(report)
+	}
+	wanted, err := e.wanted()
+	if err != nil {
+		return nil, err
+	}
+	objects := []Explanation{}
+	for _, s := range e.subjects {
+		if e.Address != "" && !wanted[s] {
+			continue
+		}
+		if e.Address == "" && s.Kind == "" && !s.drifted() {
+			if s.planned && s.ref.Addr.Mode == statefile.Managed {
+				report.Unchanged++
+			}
+			continue
+		}
+		objects = append(objects, e.explain(s))
+	}
+	report.Objects = append(objects, report.Objects...)
+	return report, nil
+}
+
+// wanted finds an object that moves by either of its addresses.
+func (e *engine) wanted() (map[*subject]bool, error) {
+	wanted := map[*subject]bool{}
+	if e.Address == "" {
+		return wanted, nil
+	}
+	found, err := match.New(e.snapshots[planned].Objects()).FindAll([]string{e.Address})
+	for _, o := range found {
+		wanted[e.byRef[o.Ref()]] = true
+	}
+	found, _ = match.New(e.State.Objects()).FindAll([]string{e.Address})
+	stored := map[statefile.Ref]bool{}
+	for _, o := range found {
+		stored[o.Ref()] = true
+	}
+	for _, s := range e.subjects {
+		if stored[s.storedAt] {
+			wanted[s], err = true, nil
+		}
+	}
+	return wanted, err
+}
+
+const outputPrefix = "output."
+
+// outputs explains the changes that are to no object.
+func (e *engine) outputs() []Explanation {
+	found := []Explanation{}
+	for _, c := range e.Plan.Changes {
+		if c.Resource != nil || e.Address != "" && !match.Text(e.Address, c.Address) {
+			continue
+		}
+		reason := Reason{Cause: Other, Text: "Terraform reports: " + c.Reason + "."}
+		if c.Kind == tfrun.KindOutputOnly {
+			reason = Reason{Cause: Output, Text: "The output is new, removed, or has a new value. That alone changes no real object.", Cures: []Cure{e.apply("To record it")}}
+		} else if e.Address != "" {
+			continue
+		}
+		if e.Address == "" || strings.HasPrefix(e.Address, outputPrefix) {
+			found = append(found, Explanation{Address: c.Address, Action: c.Kind, Reasons: []Reason{reason}})
+		}
+	}
+	return found
+}
+
+func (e *engine) checkOutput(report *Report) error {
+	if len(report.Objects) > 0 {
+		return nil
+	}
+	if !slices.ContainsFunc(e.State.Outputs(), func(o statefile.Output) bool { return match.Text(e.Address, outputPrefix+o.Name) }) {
+		return &match.NoMatchError{Arg: e.Address}
+	}
+	report.Objects = []Explanation{{Address: e.Address, Action: NoAction, Reasons: []Reason{{Cause: InSync, Text: "Nothing to do: the plan leaves the output as it is."}}}}
+	return nil
+}

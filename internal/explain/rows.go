@@ -1,0 +1,197 @@
+package explain
+
+import (
+	"reflect"
+	"slices"
+
+	tfjson "github.com/hashicorp/terraform-json"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/secret"
+	"github.com/tfsurgeon/tfsurgeon/internal/tfrun"
+	"github.com/tfsurgeon/tfsurgeon/statefile"
+)
+
+// row is one place in an object, on every side.
+type row struct {
+	path          statefile.Path
+	values, shown [sides]any
+	unknown       any
+	forces        bool
+}
+
+func (r row) pending() bool { return anyLeaf(r.unknown, isTrue) }
+func (r row) drifted() bool { return !alike(r.values[recorded], r.values[actual]) }
+
+func (r row) changes() bool {
+	return r.pending() || !reflect.DeepEqual(r.values[actual], r.values[planned])
+}
+
+// leaves splits a row as far as it can be split. A secret stays whole, since its keys are secret too.
+func (r row) leaves() (rows []row) {
+	keys := keysIn(r.values[recorded], r.values[actual], r.values[planned], r.unknown)
+	if len(r.path) > 0 && (len(keys) == 0 || r.whole()) {
+		return []row{r}
+	}
+	for _, key := range keys {
+		inner := row{path: append(slices.Clip(r.path), key), unknown: child(r.unknown, key)}
+		for side := range sides {
+			inner.values[side], inner.shown[side] = child(r.values[side], key), child(r.shown[side], key)
+		}
+		rows = append(rows, inner.leaves()...)
+	}
+	return rows
+}
+
+// whole also keeps a list of plain values together, since one insertion shifts the rest.
+func (r row) whole() bool {
+	var shape reflect.Type
+	plainList := !r.pending()
+	for side, value := range r.values {
+		if value == nil {
+			continue
+		}
+		if r.shown[side] == secret.Mask || !isContainer(value) || shape != nil && shape != reflect.TypeOf(value) {
+			return true
+		}
+		list, isList := value.([]any)
+		shape, plainList = reflect.TypeOf(value), plainList && isList && !slices.ContainsFunc(list, isContainer)
+	}
+	return plainList || r.unknown == true
+}
+
+// overlaps reports whether one of two paths lies within the other.
+func overlaps(path statefile.Path, texts []string) bool {
+	return slices.ContainsFunc(texts, func(text string) bool {
+		other, err := statefile.ParsePath(text)
+		return err == nil && (path.HasPrefix(other) || other.HasPrefix(path))
+	})
+}
+
+// findings sorts an object's rows by why they differ.
+type findings struct {
+	shown                      []row
+	configured, reverted, kept []string // kept is drift that the plan accepts
+	following, forcing, noise  []string
+	keepable                   bool // some noise has a value now
+	trail                      trail
+}
+
+func (e *engine) compare(s *subject, shown [sides]any) (f findings) {
+	rows := row{values: s.values, shown: shown, unknown: s.unknown}.leaves()
+	if s.Kind == tfrun.KindUpdate || s.Kind == tfrun.KindReplace {
+		// Null for a zero value counts only in an update that has nothing else.
+		strict := s.Kind == tfrun.KindUpdate && !slices.ContainsFunc(rows, func(r row) bool { return !r.pending() && !alike(r.values[actual], r.values[planned]) })
+		for _, r := range rows {
+			e.sort(s, r, strict, &f)
+		}
+		if len(f.shown) == 0 { // as with a taint: show that the arguments agree
+			f.shown = slices.DeleteFunc(rows, func(r row) bool {
+				argument, _ := e.argument(s, r.path)
+				return argument == nil || r.changes()
+			})
+		}
+		return f
+	}
+	for _, r := range rows {
+		argument, _ := e.argument(s, r.path)
+		switch {
+		case s.drifted() && !s.gone():
+			if r.drifted() {
+				f.shown, f.kept = append(f.shown, r), append(f.kept, r.path.String())
+			}
+		case s.Kind == tfrun.KindSensitivityOnly:
+			if overlaps(r.path, s.Paths) {
+				f.shown = append(f.shown, r)
+			}
+		case r.pending():
+			if argument != nil && !e.isNoise(s, r, e.follow(s, r)) {
+				f.shown = append(f.shown, r)
+			}
+		case (argument != nil || r.path.String() == "id") && (r.values[planned] != nil || r.values[recorded] != nil):
+			f.shown = append(f.shown, r)
+		}
+	}
+	return f
+}
+
+func (e *engine) sort(s *subject, r row, strict bool, f *findings) {
+	path := r.path.String()
+	r.forces = r.changes() && overlaps(r.path, s.ReplacePaths)
+	drifted := s.values[recorded] != nil && r.drifted()
+	if !r.changes() || !r.pending() && !strict && !r.forces && alike(r.values[actual], r.values[planned]) {
+		if drifted {
+			f.shown, f.kept = append(f.shown, r), append(f.kept, path)
+		}
+		return
+	}
+	t := e.follow(s, r)
+	if r.pending() && !slices.Contains(s.ReplacePaths, path) && e.isNoise(s, r, t) {
+		f.noise, f.keepable = append(f.noise, path), f.keepable || r.values[actual] != nil
+		if r.forces = false; drifted {
+			f.shown, f.kept = append(f.shown, r), append(f.kept, path)
+		}
+		return
+	}
+	if f.shown = append(f.shown, r); r.forces {
+		f.forcing = append(f.forcing, path)
+	}
+	if drifted {
+		f.reverted = append(f.reverted, path)
+	}
+	switch {
+	case drifted && !r.pending() && alike(r.values[recorded], r.values[planned]):
+	case r.pending() || len(t.sources) > 0:
+		f.following = append(f.following, path)
+		f.trail.sources, f.trail.locals = append(f.trail.sources, t.sources...), append(f.trail.locals, t.locals...)
+	default:
+		f.configured = append(f.configured, path)
+	}
+}
+
+// isNoise reports an unknown value that is the provider's doing, not the configuration's.
+func (e *engine) isNoise(s *subject, r row, t trail) bool {
+	argument, exact := e.argument(s, r.path)
+	if exact && len(argument.References) > 0 && r.unknown == true {
+		return false
+	}
+	attribute, described := e.describe(s, r.path)
+	switch {
+	case described && (attribute == nil || !attribute.Computed):
+		return false
+	case described && !attribute.Optional:
+		return true
+	}
+	return len(t.sources) == 0
+}
+
+// describe returns the innermost attribute on path, or nil for a block.
+func (e *engine) describe(s *subject, path statefile.Path) (attribute *tfjson.SchemaAttribute, described bool) {
+	key := s.provider + " " + s.ref.Addr.Type
+	if e.Schema == nil || s.ref.Addr.Mode != statefile.Managed {
+		return nil, false
+	}
+	if _, asked := e.schemas[key]; !asked {
+		e.schemas[key] = e.Schema(s.provider, s.ref.Addr.Type)
+	}
+	if e.schemas[key] == nil || e.schemas[key].Block == nil {
+		return nil, false
+	}
+	block, keyed := e.schemas[key].Block, false
+	for _, step := range path {
+		name, isName := step.Text()
+		if !isName || keyed {
+			keyed = false
+			continue
+		}
+		if nested := block.NestedBlocks[name]; nested != nil && nested.Block != nil {
+			block, keyed = nested.Block, nested.NestingMode == tfjson.SchemaNestingModeMap
+			continue
+		}
+		if attribute = block.Attributes[name]; attribute == nil || attribute.AttributeNestedType == nil {
+			return attribute, attribute != nil
+		}
+		nested := attribute.AttributeNestedType
+		block, keyed = &tfjson.SchemaBlock{Attributes: nested.Attributes}, nested.NestingMode == tfjson.SchemaNestingModeMap
+	}
+	return attribute, true
+}

@@ -1,0 +1,128 @@
+package explain
+
+import (
+	"bytes"
+	"encoding/json"
+	"maps"
+	"reflect"
+	"slices"
+
+	"github.com/tfsurgeon/tfsurgeon/statefile"
+)
+
+func decode(raw json.RawMessage) (value any) {
+	decoder := json.NewDecoder(bytes.NewReader(raw))
+	decoder.UseNumber()
+	if decoder.Decode(&value) != nil {
+		return nil
+	}
+	return value
+}
+
+func encode(value any) json.RawMessage {
+	var buffer bytes.Buffer
+	encoder := json.NewEncoder(&buffer)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(value) // decoded JSON always encodes
+	return bytes.TrimSpace(buffer.Bytes())
+}
+
+// child returns that part of a value, or nil.
+func child(value any, key statefile.Key) any {
+	switch v := value.(type) {
+	case map[string]any:
+		if name, ok := key.Text(); ok {
+			return v[name]
+		}
+	case []any:
+		if i, ok := key.Int(); ok && i >= 0 && i < len(v) {
+			return v[i]
+		}
+	}
+	return nil
+}
+
+// keysIn lists the keys and indexes that any of values has.
+func keysIn(values ...any) (keys []statefile.Key) {
+	names, length := map[string]any{}, 0
+	for _, value := range values {
+		switch v := value.(type) {
+		case map[string]any:
+			maps.Copy(names, v)
+		case []any:
+			length = max(length, len(v))
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(names)) {
+		keys = append(keys, statefile.StringKey(name))
+	}
+	for i := range length {
+		keys = append(keys, statefile.IntKey(i))
+	}
+	return keys
+}
+
+func isContainer(value any) bool {
+	switch value.(type) {
+	case map[string]any, []any:
+		return true
+	}
+	return false
+}
+
+func anyLeaf(value any, matches func(any) bool) bool {
+	if !isContainer(value) {
+		return matches(value)
+	}
+	return slices.ContainsFunc(keysIn(value), func(key statefile.Key) bool { return anyLeaf(child(value, key), matches) })
+}
+
+func isTrue(value any) bool { return value == true }
+
+// alike is equality that overlooks null for a zero value, which providers swap freely.
+func alike(a, b any) bool {
+	switch {
+	case a == nil && b == nil:
+		return true
+	case a == nil:
+		return alike(b, a)
+	case b == nil:
+		return len(keysIn(a)) == 0 && (isContainer(a) || a == "" || a == false || a == json.Number("0"))
+	case reflect.TypeOf(a) != reflect.TypeOf(b):
+		return false
+	case !isContainer(a):
+		return a == b
+	}
+	return !slices.ContainsFunc(keysIn(a, b), func(key statefile.Key) bool { return !alike(child(a, key), child(b, key)) })
+}
+
+// rebuild copies a tree, passing each part through change, innermost first.
+func rebuild(value any, change func(any) any) any {
+	switch v := value.(type) {
+	case map[string]any:
+		copied := make(map[string]any, len(v))
+		for name, part := range v {
+			copied[name] = rebuild(part, change)
+		}
+		value = copied
+	case []any:
+		copied := make([]any, len(v))
+		for i, part := range v {
+			copied[i] = rebuild(part, change)
+		}
+		value = copied
+	}
+	return change(value)
+}
+
+// unwrap drops the {value, type} pair that a state, but not a plan, puts around a dynamic value.
+func unwrap(value any) any {
+	return rebuild(value, func(part any) any {
+		if pair, ok := part.(map[string]any); ok && len(pair) == 2 && pair["type"] != nil {
+			if inner, ok := pair["value"]; ok {
+				return inner
+			}
+		}
+		return part
+	})
+}
