@@ -41,6 +41,8 @@ type Object struct {
 	Values Values
 	// Excluded says why it must not be claimed, as in "workspace prod manages it".
 	Excluded string
+	// Hearsay means that only its ID is known, so that nothing but that ID can match it.
+	Hearsay bool
 }
 
 // Basis is a kind of evidence.

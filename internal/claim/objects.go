@@ -122,7 +122,7 @@ func (s *search) exclusion(f found) string {
 	if f.listed.CloudOwned != "" {
 		return "the cloud owns it: " + f.listed.CloudOwned
 	}
-	return ""
+	return s.Interrupted.predates(f.Object)
 }
 
 // unlisted says why p's object may be missing from the listing, or is "".

@@ -22,6 +22,8 @@ type planned struct {
 	guesses []string
 	// listable is false for a provider block inside a module, which no query reaches.
 	listable bool
+	// awaits are the blocks with creates that its unknown arguments refer to.
+	awaits []statefile.Addr
 }
 
 // parent is a managed object that an argument may point to.
@@ -91,6 +93,11 @@ func (r reading) describe(p *planned, change *tfjson.Change, schema *tfjson.Sche
 		waits := anyTrue(unknown[name]) && slices.ContainsFunc(r.sources(path, block, block.Expressions[name]), func(a statefile.Addr) bool { return r.creating[a] })
 		if waits && schema.NestedBlocks[name] == nil || awaited(schema, name, unknown[name]) {
 			p.Pending = append(p.Pending, name)
+			for _, source := range r.sources(path, block, block.Expressions[name]) {
+				if r.creating[source] {
+					p.awaits = append(p.awaits, source)
+				}
+			}
 		}
 	}
 	for name, value := range p.Values {

@@ -20,6 +20,8 @@ type Result struct {
 	Rounds int `json:"rounds"`
 	// Requests adopt the Matches, parents first.
 	Requests []adopt.Request `json:"-"`
+	// Twins has, by a match's address, the unmanaged objects that fit it too. Only Request.Interrupted asks for it.
+	Twins map[string][]Candidate `json:"-"`
 }
 
 // Candidate is an object as a person is shown it.
@@ -52,6 +54,8 @@ type Remainder struct {
 	Evidence   []Evidence  `json:"evidence,omitempty"`
 	// Refusal is adoption's own account, for Refused.
 	Refusal *adopt.Object `json:"-"`
+	// Unmade means that the search showed its object not to exist. Only Request.Interrupted asks for it.
+	Unmade bool `json:"-"`
 }
 
 // NeedsPerson reports whether a choice would settle it.

@@ -24,6 +24,8 @@ type Request struct {
 	Ask func(context.Context, Remainder) (int, error)
 	// Progress, if not nil, is told of each round and the number of matches that it adds.
 	Progress func(round, matches int)
+	// Interrupted, if not nil, says that an apply may have made some of the creates.
+	Interrupted *Interrupted
 }
 
 type search struct {
@@ -51,6 +53,8 @@ type search struct {
 	taken   map[string]string // addresses, by their objects' fingerprints
 	asked   map[string]bool
 	adopted int
+	// disproved holds the addresses whose logged ID adopted nothing.
+	disproved map[string]bool
 }
 
 // pair is a match that is being acted on.
@@ -65,6 +69,7 @@ func newSearch(runner *tfrun.Runner, request Request) *search {
 		Request: request, runner: runner, candidate: request.State, own: &discover.Managed{}, byAddress: map[string]*planned{},
 		labels: map[*Object]string{}, listedTypes: map[string]bool{}, providers: map[string]bool{}, gaps: map[Kind]string{},
 		probed: map[probeKey]string{}, paired: map[string]*pair{}, taken: map[string]string{}, asked: map[string]bool{},
+		disproved: map[string]bool{},
 	}
 }
 
@@ -86,7 +91,7 @@ func Run(ctx context.Context, runner *tfrun.Runner, request Request) (_ *Result,
 			return nil, err
 		}
 		if len(s.pairs) == before {
-			return s.result(rounds), nil
+			return s.audit(s.result(rounds)), nil
 		}
 		if s.Progress != nil {
 			s.Progress(rounds+1, len(s.pairs)-before)
@@ -125,10 +130,12 @@ func (s *search) look(ctx context.Context) (int, error) {
 	}
 	s.own.Add("", s.candidate)
 	s.reconsider()
+	s.dropHearsay()
 	s.exclude()
 	if err := s.list(ctx); err != nil {
 		return 0, err
 	}
+	s.applyLoggedIDs()
 	return len(s.pairs), s.probeAll(ctx)
 }
 

@@ -40,10 +40,13 @@ func newTable() *table {
 }
 
 func (t *table) addObject(o *Object) {
-	t.objects = append(t.objects, o)
-	if o.ID != "" {
-		t.byID[o.ID] = append(t.byID[o.ID], o)
+	for _, id := range o.ids() {
+		t.byID[id] = append(t.byID[id], o)
 	}
+	if o.Hearsay {
+		return
+	}
+	t.objects = append(t.objects, o)
 	t.addKey(o, o.Key)
 	for name, value := range o.Values {
 		t.reported[name] = t.reported[name] || value != nil

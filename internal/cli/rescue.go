@@ -1,0 +1,192 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tfsurgeon/tfsurgeon/adopt"
+	"github.com/tfsurgeon/tfsurgeon/internal/applylog"
+	"github.com/tfsurgeon/tfsurgeon/internal/backend/locate"
+	"github.com/tfsurgeon/tfsurgeon/internal/render"
+	"github.com/tfsurgeon/tfsurgeon/internal/rescue"
+	"github.com/tfsurgeon/tfsurgeon/internal/txn"
+	"github.com/tfsurgeon/tfsurgeon/internal/verify"
+	"github.com/tfsurgeon/tfsurgeon/statefile"
+)
+
+func init() { commands = append(commands, newRescueCommand) }
+
+// rescuer is one run of the rescue command.
+type rescuer struct {
+	f     *factory
+	flags *writeFlags
+
+	logFile, unlock, since string
+	also                   []string
+	untaint                bool
+	merge                  mergeOptions
+
+	request rescue.Request
+	errored *rescue.Errored
+	plan    *rescue.Plan
+	report  rescueReport
+}
+
+func newRescueCommand(f *factory) *cobra.Command {
+	r := &rescuer{f: f}
+	cmd := &cobra.Command{
+		Use:     "rescue",
+		GroupID: groupChange,
+		Short:   "Recover from an interrupted apply",
+		Long: `Find what an interrupted apply left: its lock, errored.tfstate, objects that it
+made and never recorded, tainted objects, and entries whose objects are gone.
+Show one recovery plan, write it as one transaction, and say whether applying
+again is safe.
+
+A lock is released only if its holder is provably dead, or --unlock names it.
+The exit code is 2 if something is left for a person to decide.`,
+		Example: `  tfsurgeon rescue --dry-run
+  tfsurgeon rescue --log apply.log --unlock 7c1f0a52-9d3e-4b8a-a1c4-52e0f6b7d913`,
+		Args: arguments(0, 0),
+		RunE: func(cmd *cobra.Command, _ []string) error { return r.run(cmd) },
+	}
+	r.flags = addWriteFlags(cmd)
+	flags := cmd.Flags()
+	flags.StringVar(&r.logFile, "log", "", "take IDs from the apply's output in `FILE`, plain or JSON")
+	flags.StringVar(&r.unlock, "unlock", "", "release the lock with this `ID`, whose holder you know to have ended")
+	flags.StringVar(&r.since, "since", "", "the apply began at `TIME` (RFC 3339); by default when its lock was taken")
+	flags.StringArrayVar(&r.also, "also", nil, "leave alone what the state at `LOCATION` manages; repeatable")
+	flags.BoolVar(&r.untaint, "untaint", false, "untaint the objects that match their configuration")
+	flags.BoolVar(&r.request.ForgetGone, "forget-gone", false, "forget the entries whose objects are gone")
+	flags.BoolVar(&r.merge.ignoreLineage, "ignore-lineage", false, "merge an errored.tfstate of another lineage")
+	r.merge.addFlags(cmd)
+	return cmd
+}
+
+func (r *rescuer) run(cmd *cobra.Command) error {
+	ctx := cmd.Context()
+	target, err := r.f.target(ctx)
+	if err != nil {
+		return err
+	}
+	// All that can be refused is read while the lock, and the time in it, are still there.
+	if err := r.readInputs(ctx, cmd, target); err != nil {
+		return unwritten(err)
+	}
+	if err := r.clearLock(ctx, target); err != nil {
+		return errors.Join(unwritten(err), r.f.result(r.report))
+	}
+	var w *write
+	err = r.f.writeTo(cmd, r.flags, []locate.Target{target}, func(ctx context.Context, begun *write) error {
+		w, begun.document = begun, &r.report
+		return r.propose(ctx, w)
+	})
+	if err != nil {
+		return err
+	}
+	r.report.SafeOnceWritten = r.plan.Safe()
+	settled := (w.record != nil || !w.Changed()) && !r.report.Locked
+	r.report.Safe = r.report.SafeOnceWritten && settled
+	r.report.conclude(w.screen(), w.style(), settled)
+	if err := w.setResult(); err != nil || !r.plan.NeedsPerson() && (!r.report.Locked || r.unlock != "") {
+		return err
+	}
+	return errFindings
+}
+
+func (r *rescuer) readInputs(ctx context.Context, cmd *cobra.Command, target locate.Target) (err error) {
+	f := r.f
+	if cmd.Flags().Changed("since") {
+		if r.request.Since, err = time.Parse(time.RFC3339, r.since); err != nil {
+			return usageErrorf("--since takes a time such as 2026-03-01T14:30:00Z")
+		}
+	}
+	if cmd.Flags().Changed("log") {
+		data, err := f.readInput(ctx, r.logFile)
+		if err == nil {
+			r.request.Log, err = applylog.Parse(data)
+		}
+		if err != nil {
+			return fmt.Errorf("--log: %w", err)
+		}
+	}
+	if target.RootDir != "" {
+		if r.errored, err = rescue.ReadErrored(target.RootDir); err != nil {
+			return err
+		} else if r.errored != nil {
+			f.protect(target, r.errored.State)
+		}
+	}
+	if r.request.Claim.Others, err = f.managedElsewhere(ctx, target, r.also); err != nil {
+		return fmt.Errorf("%w\nWithout that state, an object that it manages could be claimed here, and a later destroy would delete it", err)
+	}
+	r.request.Claim.Adopt = adopt.Options{ShowSensitive: f.flags.showSensitive}
+	if r.asks() {
+		r.request.Claim.Ask = f.askForMatch
+	}
+	r.request.Claim.Progress = func(round, matches int) {
+		f.progress.Stop()
+		fmt.Fprintf(f.errOut, "%s %s found\n", f.errStyle().Bold(fmt.Sprintf("Matching, round %d:", round)), render.Count(matches, "object"))
+	}
+	r.request.Untaint = func(ctx context.Context, t rescue.Tainted) (bool, error) {
+		if r.untaint || !r.asks() {
+			return r.untaint, nil
+		}
+		return f.confirm(ctx, render.Line(t.Address)+" is tainted, and matches its configuration. A provisioner may not have finished. Keep it rather than destroy it?")
+	}
+	return nil
+}
+
+func (r *rescuer) asks() bool { return !r.flags.yes && r.f.canAsk() }
+
+func (r *rescuer) propose(ctx context.Context, w *write) error {
+	side := w.Sides[0]
+	runner := r.f.runner(side.Target)
+	stored, err := w.state(side)
+	if err != nil {
+		return err
+	}
+	proposal, start := txn.Proposal{}, stored
+	if r.errored != nil {
+		if start, proposal.Exception, err = r.takeErrored(ctx, w, stored); err != nil {
+			return err
+		}
+		proposal.Files = r.errored.SetAside()
+	}
+	r.request.Claim.State = start
+	plan, err := rescue.Prepare(ctx, runner, r.request)
+	if err != nil {
+		return err
+	}
+	if plan.Adoption != nil {
+		proposal.State = plan.Adoption.State
+		if proposal.Parsed, err = statefile.Parse(proposal.State); err != nil {
+			return err
+		}
+		r.f.protect(side.Target, proposal.Parsed)
+		dir, err := filepath.Abs(runner.Root().Dir)
+		if err != nil {
+			return err
+		}
+		for _, file := range plan.Adoption.Files {
+			proposal.Files = append(proposal.Files, txn.File{Path: filepath.Join(dir, file.Path), Content: file.Content, Mode: file.Mode, Secret: file.Secret, Base: file.Base})
+		}
+		for _, o := range plan.Adoption.Objects {
+			w.intent.MustBeNoOp = append(w.intent.MustBeNoOp, o.Address)
+		}
+		qualifyVerdict(w, plan.Adoption.Objects)
+	} else if plan.State != stored {
+		if proposal.Parsed, err = rescue.WithSerial(plan.State, start.Serial()+1); err != nil {
+			return err
+		}
+	}
+	r.plan, w.intent.Policy = plan, verify.NoWorse
+	r.report.fill(r.f, plan)
+	r.report.print(w.screen(), w.style())
+	return side.Propose(proposal)
+}

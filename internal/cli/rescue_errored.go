@@ -1,0 +1,62 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/tfsurgeon/tfsurgeon/diff"
+	"github.com/tfsurgeon/tfsurgeon/internal/rescue"
+	"github.com/tfsurgeon/tfsurgeon/internal/tfrun"
+	"github.com/tfsurgeon/tfsurgeon/statefile"
+)
+
+// takeErrored joins errored.tfstate to the stored state. The result has the serial below the one to
+// write, and exception is the journal's reason if that is not the stored one.
+func (r *rescuer) takeErrored(ctx context.Context, w *write, stored *statefile.State) (joined *statefile.State, exception string, err error) {
+	side := w.Sides[0]
+	report := &erroredReport{Path: r.errored.Path, SetAsideAs: r.errored.AsidePath(), Action: "stored"}
+	r.report.Errored, joined = report, r.errored.State
+	serial := stored.Serial()
+	if side.Stored == nil {
+		exception = "errored.tfstate is the first state"
+		if ws := side.Target.Workspace; ws != "" && ws != "default" {
+			r.f.warn("nothing in errored.tfstate says which workspace it is from; it is taken for %s", ws)
+		}
+	} else if newer, err := r.errored.Supersedes(ctx, r.f.runner(side.Target), stored); err != nil {
+		return nil, "", err
+	} else if !newer {
+		if joined, err = r.mergeErrored(ctx, w); err != nil {
+			return nil, "", err
+		} else if joined == nil {
+			report.Action = "skipped"
+			return stored, "", nil
+		}
+		report.Action, exception, serial = "merged", "a merge with errored.tfstate ends above both serials", joined.Serial()-1
+	}
+	// What the failed apply recorded belongs in the state, even where the next one has to replace or destroy it.
+	recorded := map[string]bool{}
+	for _, change := range diff.Compare(stored, joined).Objects {
+		if change.After != nil {
+			recorded[change.After.Addr().String()] = true
+		}
+	}
+	w.intent.Expected = func(change tfrun.Change) bool { return recorded[change.Address] }
+	joined, err = rescue.WithSerial(joined, serial)
+	return joined, exception, err
+}
+
+// mergeErrored returns nil if the file adds nothing.
+func (r *rescuer) mergeErrored(ctx context.Context, w *write) (_ *statefile.State, err error) {
+	side, report := w.Sides[0], r.report.Errored
+	report.Action = "merged"
+	r.merge.twoWay = true // After an undo, history would take the file for an ancestor, and its objects for removed.
+	report.Merge, err = w.proposeMerge(ctx, side, namedState{name: "errored.tfstate", state: r.errored.State}, r.merge)
+	if errors.Is(err, diff.ErrLineage) {
+		return nil, codedError{errors.New("errored.tfstate has another lineage than the stored state. If it is from another workspace, choose that one; " +
+			"if both began as this state's first, add --ignore-lineage"), exitFindings}
+	} else if err != nil {
+		return nil, fmt.Errorf("merging errored.tfstate: %w", err)
+	}
+	return side.Candidate, nil
+}

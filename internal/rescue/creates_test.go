@@ -1,0 +1,67 @@
+package rescue
+
+import (
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	tfjson "github.com/hashicorp/terraform-json"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/applylog"
+	"github.com/tfsurgeon/tfsurgeon/internal/claim"
+	"github.com/tfsurgeon/tfsurgeon/internal/tfrun"
+	"github.com/tfsurgeon/tfsurgeon/statefile"
+)
+
+func logOf(t *testing.T, text string) *applylog.Log {
+	t.Helper()
+	log, err := applylog.Parse([]byte(text))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return log
+}
+
+func TestACreateMayExistUntilShownOtherwise(t *testing.T) {
+	t.Parallel()
+	plan := &tfrun.Plan{}
+	add := func(address, provider string, actions ...tfjson.Action) {
+		kind := tfrun.KindCreate
+		if len(actions) > 1 {
+			kind = tfrun.KindReplace
+		}
+		plan.Changes = append(plan.Changes, tfrun.Change{Address: address, Kind: kind, Resource: &tfjson.ResourceChange{
+			ProviderName: "registry.terraform.io/hashicorp/" + provider, Change: &tfjson.Change{Actions: actions},
+		}})
+	}
+	for _, address := range []string{"net.absent", "net.begun", "net.unseen", "net.overlooked"} {
+		add(address, "aws", tfjson.ActionCreate)
+	}
+	add("net.successor", "aws", tfjson.ActionCreate, tfjson.ActionDelete)
+	add("net.replaced", "aws", tfjson.ActionDelete, tfjson.ActionCreate)
+	add("random_id.a", "random", tfjson.ActionCreate)
+	claims := &claim.Result{Remaining: []claim.Remainder{{Address: "net.absent", Unmade: true}, {Address: "net.begun", Unmade: true}, {Address: "net.unseen"}}}
+	got := map[string]bool{}
+	for _, c := range remainingCreates(plan, claims, logOf(t, "net.begun: Creating...\n")) {
+		got[c.Address] = c.MayExist
+	}
+	want := map[string]bool{
+		"net.absent": false, "net.replaced": false, "random_id.a": false,
+		"net.begun": true, "net.unseen": true, "net.overlooked": true, "net.successor": true,
+	}
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestTheLogShowsADuplicateThatWasAlreadyMade(t *testing.T) {
+	t.Parallel()
+	state, err := statefile.Parse([]byte(`{"version":4,"serial":1,"lineage":"l","resources":[{"mode":"managed","type":"net","name":"a",
+		"provider":"provider[\"registry.terraform.io/hashicorp/aws\"]","instances":[{"attributes":{"id":"second"}}]}]}`))
+	if err != nil {
+		t.Fatal(err)
+	}
+	log := logOf(t, "net.a: Creating...\nnet.a: Creation complete after 1s [id=first]\nnet.a: Creating...\nnet.a: Creation complete after 1s [id=second]\n")
+	if got := duplicates(state, &claim.Result{}, log); len(got) != 1 || got[0].ID != "first" {
+		t.Errorf("got %v", got)
+	}
+}
