@@ -92,6 +92,9 @@ func surelyOne(a, b *statefile.Object) bool {
 	if a.Provider() != b.Provider() { // Another region or account can use the same ID.
 		return arn(a) != "" && arn(a) == arn(b)
 	}
+	if string(a.Attributes()) == string(b.Attributes()) { // The usual case, and far cheaper than the rest.
+		return true
+	}
 	return realID(a) != "" && realID(a) == realID(b) && !namedApart(a, b) || sameAttributes(a, b)
 }
 
