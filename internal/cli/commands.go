@@ -29,6 +29,8 @@ var commands = []func(*factory) *cobra.Command{
 	newDiscoverCommand,
 	newMigrateCommand,
 	newRunCommand,
+	newExplainCommand,
+	newMergeCommand,
 	newLockCommand,
 	newUnlockCommand,
 }

@@ -18,8 +18,6 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/tfrun"
 )
 
-func init() { commands = append(commands, newExplainCommand) }
-
 func newExplainCommand(f *factory) *cobra.Command {
 	var planFile string
 	cmd := &cobra.Command{

@@ -14,8 +14,6 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/txn"
 )
 
-func init() { commands = append(commands, newMergeCommand) }
-
 // mergeOptions adjust proposeMerge. The zero value looks for a base, and asks about conflicts on a terminal.
 type mergeOptions struct {
 	mergeAnswers
