@@ -28,6 +28,8 @@ type Create struct {
 	Sensitive map[string]bool
 	// ID is the object's ID, if something other than matching has told it. It outranks all else.
 	ID string
+	// Logged means that ID comes from an apply's log.
+	Logged bool
 }
 
 // Object is one that exists.

@@ -65,7 +65,7 @@ func (s *search) applyLoggedIDs() {
 		if id == "" || p.Sensitive["id"] || s.disproved[p.Address] {
 			continue
 		}
-		if p.ID = id; !known[key{p.Kind, id}] {
+		if p.ID, p.Logged = id, true; !known[key{p.Kind, id}] {
 			known[key{p.Kind, id}] = true
 			o := &Object{Kind: p.Kind, ID: id, Hearsay: true}
 			f := found{o, discover.Object{Type: o.Type, Provider: o.Provider, ID: id}, o.fingerprint()}

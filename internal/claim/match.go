@@ -129,7 +129,11 @@ func (c *class) evidence(create *Create, o *Object) (all []Evidence) {
 	}
 	switch c.basis {
 	case ByID:
-		add(ByID, "its ID is known")
+		if create.Logged {
+			add(ByID, "the apply's log gives its ID")
+		} else {
+			add(ByID, "its ID is known")
+		}
 	case ByName:
 		var parts []string
 		for _, name := range c.key {
