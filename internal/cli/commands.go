@@ -31,6 +31,7 @@ var commands = []func(*factory) *cobra.Command{
 	newRunCommand,
 	newExplainCommand,
 	newMergeCommand,
+	newRescueCommand,
 	newLockCommand,
 	newUnlockCommand,
 }

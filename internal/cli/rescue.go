@@ -19,8 +19,6 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
-func init() { commands = append(commands, newRescueCommand) }
-
 // rescuer is one run of the rescue command.
 type rescuer struct {
 	f     *factory
