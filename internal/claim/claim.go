@@ -28,6 +28,8 @@ type Create struct {
 	Sensitive map[string]bool
 	// ID is the object's ID, if something other than matching has told it. It outranks all else.
 	ID string
+	// Logged means that ID comes from an apply's log.
+	Logged bool
 }
 
 // Object is one that exists.
@@ -41,6 +43,8 @@ type Object struct {
 	Values Values
 	// Excluded says why it must not be claimed, as in "workspace prod manages it".
 	Excluded string
+	// Hearsay means that only its ID is known, so that nothing but that ID can match it.
+	Hearsay bool
 }
 
 // Basis is a kind of evidence.

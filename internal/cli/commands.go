@@ -29,6 +29,9 @@ var commands = []func(*factory) *cobra.Command{
 	newDiscoverCommand,
 	newMigrateCommand,
 	newRunCommand,
+	newExplainCommand,
+	newMergeCommand,
+	newRescueCommand,
 	newLockCommand,
 	newUnlockCommand,
 }
