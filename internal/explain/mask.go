@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/tfsurgeon/tfsurgeon/internal/infer"
 	"github.com/tfsurgeon/tfsurgeon/internal/secret"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
@@ -73,7 +74,7 @@ func markedPaths(path []storedStep, marks []any) (paths [][]storedStep) {
 	if len(path) > 0 && slices.ContainsFunc(marks, isTrue) {
 		return [][]storedStep{path}
 	}
-	for _, key := range keysIn(marks...) {
+	for _, key := range infer.Steps(marks...) {
 		step := storedStep{"get_attr", keyValue(key)}
 		if n, ok := key.Int(); ok {
 			step = storedStep{"index", map[string]any{"value": n, "type": "number"}}

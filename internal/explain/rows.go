@@ -6,6 +6,7 @@ import (
 
 	tfjson "github.com/hashicorp/terraform-json"
 
+	"github.com/tfsurgeon/tfsurgeon/internal/infer"
 	"github.com/tfsurgeon/tfsurgeon/internal/secret"
 	"github.com/tfsurgeon/tfsurgeon/internal/tfrun"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
@@ -28,7 +29,7 @@ func (r row) changes() bool {
 
 // leaves splits a row as far as it can be split. A secret stays whole, since its keys are secret too.
 func (r row) leaves() (rows []row) {
-	keys := keysIn(r.values[recorded], r.values[actual], r.values[planned], r.unknown)
+	keys := infer.Steps(r.values[recorded], r.values[actual], r.values[planned], r.unknown)
 	if len(r.path) > 0 && (len(keys) == 0 || r.whole()) {
 		return []row{r}
 	}

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 
+	"github.com/tfsurgeon/tfsurgeon/internal/infer"
 	"github.com/tfsurgeon/tfsurgeon/internal/tfrun"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
@@ -56,7 +57,7 @@ func (s *subject) isStill(o *statefile.Object) bool {
 	}
 	// Terraform drops the attributes that a provider no longer has.
 	was, is := s.values[recorded], decode(o.Attributes())
-	for _, key := range keysIn(was) {
+	for _, key := range infer.Steps(was) {
 		if !alike(rounded(unwrap(child(was, key))), rounded(unwrap(child(is, key)))) {
 			return false
 		}

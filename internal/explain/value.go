@@ -3,10 +3,10 @@ package explain
 import (
 	"bytes"
 	"encoding/json"
-	"maps"
 	"reflect"
 	"slices"
 
+	"github.com/tfsurgeon/tfsurgeon/internal/infer"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
@@ -42,26 +42,6 @@ func child(value any, key statefile.Key) any {
 	return nil
 }
 
-// keysIn lists the keys and indexes that any of values has.
-func keysIn(values ...any) (keys []statefile.Key) {
-	names, length := map[string]any{}, 0
-	for _, value := range values {
-		switch v := value.(type) {
-		case map[string]any:
-			maps.Copy(names, v)
-		case []any:
-			length = max(length, len(v))
-		}
-	}
-	for _, name := range slices.Sorted(maps.Keys(names)) {
-		keys = append(keys, statefile.StringKey(name))
-	}
-	for i := range length {
-		keys = append(keys, statefile.IntKey(i))
-	}
-	return keys
-}
-
 func isContainer(value any) bool {
 	switch value.(type) {
 	case map[string]any, []any:
@@ -74,7 +54,7 @@ func anyLeaf(value any, matches func(any) bool) bool {
 	if !isContainer(value) {
 		return matches(value)
 	}
-	return slices.ContainsFunc(keysIn(value), func(key statefile.Key) bool { return anyLeaf(child(value, key), matches) })
+	return slices.ContainsFunc(infer.Steps(value), func(key statefile.Key) bool { return anyLeaf(child(value, key), matches) })
 }
 
 func isTrue(value any) bool { return value == true }
@@ -87,13 +67,13 @@ func alike(a, b any) bool {
 	case a == nil:
 		return alike(b, a)
 	case b == nil:
-		return len(keysIn(a)) == 0 && (isContainer(a) || a == "" || a == false || a == json.Number("0"))
+		return len(infer.Steps(a)) == 0 && (isContainer(a) || a == "" || a == false || a == json.Number("0"))
 	case reflect.TypeOf(a) != reflect.TypeOf(b):
 		return false
 	case !isContainer(a):
 		return a == b
 	}
-	return !slices.ContainsFunc(keysIn(a, b), func(key statefile.Key) bool { return !alike(child(a, key), child(b, key)) })
+	return !slices.ContainsFunc(infer.Steps(a, b), func(key statefile.Key) bool { return !alike(child(a, key), child(b, key)) })
 }
 
 // rebuild copies a tree, passing each part through change, innermost first.

@@ -42,8 +42,8 @@ func child(tree any, step statefile.Key) any {
 	return nil
 }
 
-// steps lists the names, then the positions, that any of trees has.
-func steps(trees ...any) (all []statefile.Key) {
+// Steps lists the names, then the positions, that any of trees has.
+func Steps(trees ...any) (all []statefile.Key) {
 	names, length := map[string]any{}, 0
 	for _, tree := range trees {
 		switch tree := tree.(type) {
@@ -64,14 +64,14 @@ func steps(trees ...any) (all []statefile.Key) {
 
 // marked reports whether a tree of marks has any.
 func marked(marks any) bool {
-	return marks == true || slices.ContainsFunc(steps(marks), func(step statefile.Key) bool { return marked(child(marks, step)) })
+	return marks == true || slices.ContainsFunc(Steps(marks), func(step statefile.Key) bool { return marked(child(marks, step)) })
 }
 
 // blank reports a value that providers store for an argument that was left out.
 func blank(value any) bool {
 	switch value.(type) {
 	case map[string]any, []any:
-		return len(steps(value)) == 0
+		return len(Steps(value)) == 0
 	}
 	return value == nil || value == "" || value == false || value == json.Number("0")
 }
@@ -104,7 +104,7 @@ func (c comparer) gap(p place) []gap {
 }
 
 func (c comparer) gaps(p place) (gaps []gap) {
-	inner := steps(p.old, p.new, p.unknown)
+	inner := Steps(p.old, p.new, p.unknown)
 	switch {
 	case p.unknown == true:
 		return c.gap(p)
@@ -153,9 +153,9 @@ func (c comparer) asSet(p place) (gaps []gap, ok bool) {
 	if _, blocks := old[0].(map[string]any); !blocks && !marked(p.unknown) {
 		return nil, false
 	}
-	free := steps(old)
+	free := Steps(old)
 	for _, whollyUnknown := range []bool{false, true} { // Those fit anything, so they choose last.
-		for _, step := range steps(planned) {
+		for _, step := range Steps(planned) {
 			if (child(p.unknown, step) == true) != whollyUnknown {
 				continue
 			}
@@ -182,7 +182,7 @@ func (all ignores) facts(o *object) (facts []string, evidence int) {
 		switch value.(type) {
 		case nil:
 		case map[string]any, []any:
-			for _, step := range steps(value) {
+			for _, step := range Steps(value) {
 				walk(append(path, step), child(value, step))
 			}
 		default:

@@ -1,11 +1,6 @@
 package txn
 
-import (
-	"errors"
-	"math"
-
-	"github.com/tfsurgeon/tfsurgeon/statefile"
-)
+import "github.com/tfsurgeon/tfsurgeon/statefile"
 
 // Edit proposes what change makes of the stored state, with the serial raised by one. No edit proposes nothing.
 func (s *Side) Edit(change func(*statefile.Editor) error, files ...File) error {
@@ -22,10 +17,11 @@ func (s *Side) Edit(change func(*statefile.Editor) error, files ...File) error {
 	}
 	proposal := Proposal{Files: files}
 	if editor.Changed() {
-		if state.Serial() == math.MaxUint64 {
-			return errors.New("the serial is the highest that a state can hold, and cannot be raised")
+		serial, err := SerialAbove(state.Serial())
+		if err != nil {
+			return err
 		}
-		editor.SetSerial(state.Serial() + 1)
+		editor.SetSerial(serial)
 		if proposal.State, err = editor.Bytes(); err != nil {
 			return err
 		}
