@@ -71,6 +71,7 @@ func requireUpgradedPlan(t *testing.T, p *testenv.Project, want ...string) {
 	if diff := cmp.Diff(want, plannedAfterUpgrade(t, p)); diff != "" {
 		t.Errorf("the plan of %s (-want +got):\n%s", filepath.Base(p.Tool), diff)
 	}
+	p.MustRun("show", "-json") // trap 21
 }
 
 // Traps 1, 2, 4, 5, 7, 8, 12, 14, 15, 21 and 22.
@@ -103,8 +104,8 @@ func TestUpgradeLocalSets(t *testing.T) {
 				}
 				requireUpgradedPlan(t, p, set.plan...)
 				upgraded := p.Read(legacyStateName)
-				if strings.Contains(upgraded, "opentofu.org") {
-					t.Error("the state names OpenTofu's registry")
+				if strings.Contains(upgraded, "opentofu.org") != (tool == "tofu") {
+					t.Error("the state names the other tool's registry")
 				}
 				if tool == "tofu" {
 					return
@@ -128,7 +129,10 @@ func upgradeApplied(t *testing.T, old *testenv.Project, set string, env []string
 	t.Helper()
 	old.Init()
 	old.MustRun("apply", "-auto-approve", "-no-color")
-	state := old.Read(legacyStateName)
+	state, stored := old.Read(legacyStateName), map[string]string(nil)
+	if set == "aws-011" {
+		state, stored = withOlderAWSObjects(t, state), olderAWSValues
+	}
 	for _, tool := range []string{"terraform", "tofu"} {
 		p := legacyProject(t, tool, set+"/modern")
 		p.Env = append(p.Env, env...)
@@ -146,9 +150,12 @@ func upgradeApplied(t *testing.T, old *testenv.Project, set string, env []string
 			if strings.Contains(result.String(), "PRIVATE KEY") {
 				t.Error("a key was printed")
 			}
+			requireStored(t, p, stored)
 			state = p.Read(legacyStateName)
+			requireUpgradedPlan(t, p)
+		} else if changes := plannedAfterUpgrade(t, p); len(changes) > 0 {
+			t.Errorf("OpenTofu plans %v for what was upgraded with Terraform", changes)
 		}
-		requireUpgradedPlan(t, p)
 	}
 }
 
@@ -158,7 +165,7 @@ func TestUpgradeTLS(t *testing.T) {
 	upgradeApplied(t, legacyProject(t, "terraform-0.11.14", "tls-011/old"), "tls-011", nil, "private_key_pem held a digest", "subject.street_address is empty")
 }
 
-// Traps 9 and 18.
+// Traps 9 and 18 to 21.
 func TestUpgradeAWS(t *testing.T) {
 	t.Parallel()
 	for set, tool := range map[string]string{"aws-011": "terraform-0.11.14", "aws-012": "terraform-0.12.31"} {
@@ -226,7 +233,6 @@ func TestUpgradeTraps(t *testing.T) {
 			expect(t, result, c.code, c.says)
 			if c.code == 0 {
 				requireUpgradedPlan(t, p, c.plan...)
-				p.MustRun("show", "-json")
 			} else if p.Read(legacyStateName) != c.state {
 				t.Errorf("a refused upgrade wrote:\n%s", result)
 			}

@@ -33,7 +33,7 @@ In a root module, whose configuration must be up to date but need not be initial
 the result is planned and corrected. It is not written if the plan replaces or
 destroys anything that was not tainted or deposed.
 
-With --state FILE it is converted offline, and is not verified.`,
+With --state FILE or --verify=off nothing is planned, and it is not verified.`,
 		Example: `  tfsurgeon upgrade
   tfsurgeon upgrade --state old.tfstate --out new.tfstate --provider github=integrations/github`,
 		Args:              arguments(0, 0),
@@ -129,7 +129,7 @@ func (w *write) proposeUpgrade(ctx context.Context, old *statefile.State, opts u
 	if opts.Runner != nil {
 		w.verify = w.upgradeVerifier(opts.Runner)
 	} else {
-		w.notes = append(w.notes, "Plan before any apply: without a plan, new defaults and count = 1 are not corrected. `tfsurgeon upgrade` in the root module does that.")
+		w.notes = append(w.notes, "Plan before any apply: it may replace or destroy objects, since new defaults and count = 1 are not corrected without a plan. `tfsurgeon upgrade` in the root module, with verification on, corrects and checks that.")
 	}
 	return w.Sides[0].Propose(txn.Proposal{Parsed: result.State, Exception: exception})
 }

@@ -17,8 +17,6 @@ import (
 type objectFixes struct {
 	values map[string]fix // by attribute
 	futile map[string]bool
-	// migrated is the provider's own upgrade of an object whose stored form is too old to take the fixes.
-	migrated *statefile.Object
 }
 
 type fix struct {
@@ -28,7 +26,6 @@ type fix struct {
 
 // learn finds the differences that are not real, and reports whether the fixes changed.
 func (u *upgrader) learn(plan *tfrun.Plan) (changed bool) {
-	refreshed, _ := statefile.Parse(plan.Refreshed) // Without it, objects of an older schema stay as they are.
 	arguments := map[string]map[string]*tfjson.Expression{}
 	if plan.JSON.Config != nil {
 		collectArguments(plan.JSON.Config.RootModule, "", arguments)
@@ -43,14 +40,11 @@ func (u *upgrader) learn(plan *tfrun.Plan) (changed bool) {
 			continue
 		}
 		t, fixes := u.types[typeOf(o)], u.fixes[o.Ref()]
+		if o.SchemaVersion() != t.version && u.migrated[o.Ref()] == nil { // A fix is in today's form.
+			continue
+		}
 		if fixes == nil {
 			fixes = &objectFixes{values: map[string]fix{}, futile: map[string]bool{}}
-			if o.SchemaVersion() != t.version {
-				if refreshed == nil || refreshed.Object(o.Ref()) == nil {
-					continue
-				}
-				fixes.migrated = refreshed.Object(o.Ref())
-			}
 			u.fixes[o.Ref()] = fixes
 		}
 		planned := c.Resource.Change
@@ -105,15 +99,9 @@ func (u *upgrader) fixed() []statefile.Ref {
 }
 
 func (u *upgrader) applyFixes(e *statefile.Editor) error {
-	var errs []error
+	errs := []error{u.applyMigrations(e)}
 	for _, ref := range u.fixed() {
-		fixes := u.fixes[ref]
-		if fixes.migrated != nil {
-			for _, name := range []string{"schema_version", "attributes", "attributes_flat", "private"} {
-				errs = append(errs, setField(e, ref, name, jsonspan.Value(fixes.migrated.JSON()).Field(name)))
-			}
-		}
-		for name, fix := range fixes.values {
+		for name, fix := range u.fixes[ref].values {
 			errs = append(errs, e.SetAttribute(ref, statefile.Path{statefile.StringKey(name)}, json.RawMessage(fix.value)))
 		}
 	}
@@ -125,9 +113,6 @@ func (u *upgrader) fixNotes() (notes []statefile.UpgradeNote) {
 		var reasons []string
 		for _, fix := range u.fixes[ref].values {
 			reasons = append(reasons, fix.reasons...)
-		}
-		if u.fixes[ref].migrated != nil {
-			reasons = append(reasons, "Stored as the provider migrated and refreshed it, to take a correction")
 		}
 		slices.Sort(reasons)
 		for _, reason := range slices.Compact(reasons) {

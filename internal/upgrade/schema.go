@@ -33,7 +33,7 @@ type resourceType struct {
 }
 
 // fitSchemas types each object that is at its provider's schema version. An older one stays flat and
-// whole: the provider's migrations run only on that form, and may need any attribute.
+// whole for migrate: the provider's oldest migrations run only on that form, and may need any attribute.
 func (u *upgrader) fitSchemas(ctx context.Context, e *statefile.Editor) error {
 	var removed []string
 	for _, o := range u.state.Objects() {

@@ -34,10 +34,12 @@ const mostPlans = 25
 type upgrader struct {
 	Options
 	configs []*hcledit.Config
-	state   *statefile.State // without fixes, which a later plan may take back
+	state   *statefile.State // without migrations, or fixes, which a later plan may take back
 	notes   []statefile.UpgradeNote
 	types   map[typeKey]*resourceType
 	fixes   map[statefile.Ref]*objectFixes
+	// migrated holds the providers' own upgrades of older objects. It is nil until they are asked.
+	migrated map[statefile.Ref]*statefile.Object
 }
 
 // Run upgrades a state. It writes nothing.
@@ -68,6 +70,9 @@ func Run(ctx context.Context, old *statefile.State, opts Options) (*Result, erro
 	if opts.Runner == nil {
 		return &Result{u.state, u.notes}, nil
 	}
+	if err := u.edit(func(e *statefile.Editor) error { return u.followRegistry(ctx, e) }); err != nil {
+		return nil, err
+	}
 	if err := u.edit(func(e *statefile.Editor) error { return u.fitSchemas(ctx, e) }); err != nil {
 		return nil, err
 	}
@@ -75,6 +80,7 @@ func Run(ctx context.Context, old *statefile.State, opts Options) (*Result, erro
 	if err != nil {
 		return nil, err
 	}
+	u.noteMigrations()
 	return &Result{candidate, slices.Concat(u.notes, u.fixNotes())}, nil
 }
 
@@ -130,7 +136,10 @@ func (u *upgrader) converge(ctx context.Context, old *statefile.State) (*statefi
 			err = u.edit(func(e *statefile.Editor) error {
 				return errors.Join(u.settleIndexes(e, plan), u.retypeOutputs(e, plan))
 			})
-			learned = err == nil && u.learn(plan)
+			if err == nil {
+				learned, err = u.migrate(ctx, plan)
+			}
+			learned = err == nil && u.learn(plan) || learned
 		}
 		switch {
 		case err != nil:
