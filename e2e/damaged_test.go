@@ -37,6 +37,7 @@ var damages = map[string]damage{
 	"log-prefix": {cause: "log-lines"}, "trailing-comma": {cause: "trailing-comma"}, "trailing-nuls": {cause: "nul-bytes"},
 	"concatenated": {cause: "concatenated"}, "git-conflict": {cause: "git-conflict"}, "trunc-last-brace": {cause: "truncated"},
 	"garbage-tail": {cause: "garbage-tail", lacks: []string{num}},
+	"base64":       {cause: "inside base64"}, "quoted": {cause: "quoted JSON string"}, "missing-comma": {cause: "missing-comma"}, "comments": {cause: "no comments"},
 
 	"dangling-deps": {cause: "dangling-dependency"}, "dep-cycle": {cause: "dependency-cycle"},
 	"dep-cycle-orphans": {cause: "dependency-cycle", adds: []string{"terraform_data.x", "terraform_data.y"}},

@@ -97,6 +97,7 @@ func (r *repair) cureDigest(cmd *cobra.Command, flags *writeFlags, target locate
 	if err := stale.Repair(ctx, info, opts.LockTimeout, opts.Waiting); err != nil {
 		return true, err
 	}
+	r.done = append(r.done, "the digest is repaired")
 	fmt.Fprintln(f.screen(), render.Line(fmt.Sprintf("The digest is repaired. The row held %q.", stale.Recorded)))
 	return stale.Actual == "" && r.answers.restore == nil, f.result(r.report)
 }

@@ -38,7 +38,7 @@ Exits 2 if errors remain.`,
 	flags, r := addWriteFlags(cmd), &repair{f: f}
 	r.answers.addFlags(cmd)
 	cmd.Flags().BoolVar(&r.schemas, "schemas", false, "fetch the providers' schemas if they are not cached, which needs Terraform")
-	cmd.RunE = func(cmd *cobra.Command, _ []string) error { return r.run(cmd, flags) }
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error { return r.owningUp(r.run(cmd, flags)) }
 	return cmd
 }
 
@@ -48,6 +48,8 @@ type repair struct {
 	answers repairAnswers
 	report  repairDocument
 	schemas bool
+	// done is what was written ahead of the transaction, and stays whatever becomes of that.
+	done []string
 }
 
 func (r *repair) run(cmd *cobra.Command, flags *writeFlags) error {
@@ -63,7 +65,10 @@ func (r *repair) run(cmd *cobra.Command, flags *writeFlags) error {
 	if stop, err := r.cureDigest(cmd, flags, target); stop || err != nil {
 		return err
 	}
-	if r.report.Settled, err = f.settleUnfinished(cmd, flags, target); err != nil {
+	if r.report.Settled, err = f.settleUnfinished(cmd, flags, target); len(r.report.Settled) > 0 && !flags.dryRun {
+		r.done = append(r.done, "what was unfinished is settled")
+	}
+	if err != nil {
 		return err
 	}
 	if len(r.report.Settled) > 0 && flags.dryRun {
@@ -113,14 +118,17 @@ func (r *repair) propose(ctx context.Context, w *write, fileExists bool) error {
 	if err == nil {
 		f.protect(side.Target, cured)
 	}
+	outcome.NameValues(f.secrets(side.Target))
 	r.report.fill(outcome, err == nil && (len(outcome.Steps) == 0 || !anyError(doctor.Structure(cured))))
 	r.report.print(w.screen(), w.style())
 	if len(r.report.Cures) == 0 {
 		if r.report.hasErrors() {
-			fmt.Fprintln(w.screen(), nothingWritten)
+			fmt.Fprintln(w.screen(), r.truthful(nothingWritten))
 			return errFindings
 		}
-		if len(r.report.Remaining)+len(r.report.Settled) == 0 {
+		if len(r.done) > 0 {
+			fmt.Fprint(w.screen(), "In the state itself: ")
+		} else if len(r.report.Remaining) == 0 {
 			fmt.Fprintln(w.screen(), "No transaction is unfinished.")
 		}
 		return nil
@@ -130,8 +138,8 @@ func (r *repair) propose(ctx context.Context, w *write, fileExists bool) error {
 	} else {
 		serial = max(serial, f.highestSerial(ctx, side.Target, cured.Lineage()))
 		w.condensed = true
-		w.notes = append(w.notes, "What is stored cannot be compared, so every object counts as added. The backup keeps its bytes.")
 	}
+	w.notes = append(w.notes, repairNotes(side.Stored, stored)...)
 	return proposeCured(side, stored, cured, max(serial, cured.Serial()))
 }
 

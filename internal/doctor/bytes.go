@@ -1,6 +1,7 @@
 package doctor
 
 import (
+	"bytes"
 	"errors"
 	"slices"
 	"strings"
@@ -17,6 +18,9 @@ func init() {
 		salvage.LinePrefix:    "Lines carry a log's timestamps or colour codes.",
 		salvage.LogLines:      "Log lines, Markdown fences or other text lie around the JSON.",
 		salvage.TrailingComma: "A comma stands before a closing bracket.",
+		salvage.MissingComma:  "A comma is missing between two members or elements.",
+		salvage.Comment:       "The JSON has comments in it.",
+		salvage.Wrapped:       "The state was saved as base64, as one quoted string, or in an API's reply.",
 		salvage.GarbageTail:   "Part of another state lies outside the JSON.",
 		salvage.Concatenated:  "The file holds several states, one after another.",
 		salvage.GitConflict:   "The file holds git conflict markers.",
@@ -97,6 +101,9 @@ func (r Recovery) dilemma(reading *salvage.Reading) (Finding, []byte) {
 	if reading.Dilemma.Code == salvage.BrokenJSON && reading.Dilemma.Line > 1 {
 		finding.Cure = "If this is a slip of a hand edit, correct it in an editor, which loses nothing. " + finding.Cure
 	}
+	if reading.Dilemma.Code == salvage.Comment {
+		finding.Cure = "To keep what is commented out, take the comment marks away in an editor. Otherwise choose to drop it."
+	}
 	return finding, nil
 }
 
@@ -115,7 +122,13 @@ func (r Recovery) Repair(data []byte, decide Decide, extra ...Check) (_ *Outcome
 	if certain {
 		data = text
 	}
-	outcome, err := Repair(data, decide, slices.Concat([]Check{r.Check()}, extra)...)
+	check := ByteCheck(func(current []byte, problem *statefile.ParseError) ([]Finding, []byte) {
+		if !certain && bytes.Equal(current, data) { // a large file is salvaged once
+			return findings, text
+		}
+		return r.Check()(current, problem)
+	})
+	outcome, err := Repair(data, decide, slices.Concat([]Check{check}, extra)...)
 	if err == nil && (certain || len(outcome.Steps) > 0) {
 		outcome.Steps = append(cleaned, outcome.Steps...)
 	}

@@ -6,7 +6,7 @@ import (
 )
 
 func (w *walker) twoEntries(first, last *resource) {
-	f := w.report(DuplicateResource, Error, last.span, "the resource is listed twice")
+	f := w.report(DuplicateResource, Error, last.span, "the resource is listed twice, as a merge or a paste leaves it")
 	remove := jsonspan.Remove(w.text, last.span)
 	if jsonspan.Equal(w.of(first.span), w.of(last.span)) {
 		f.Explanation += ", and the entries are the same"
@@ -48,7 +48,7 @@ func (w *walker) checkKeys(res *resource, instances []instance) {
 	for _, in := range instances {
 		if in.deposed != "" && len(in.deposed) != deposedKeyLength {
 			r := w.reread(instanceShape, in.span)
-			f := w.report(BadDeposedKey, Error, w.place(r, "deposed"), "a deposed key must be a string of 8 characters")
+			f := w.report(BadDeposedKey, Error, w.place(r, "deposed"), "a deposed key must be a string of 8 characters, or Terraform refuses the whole state")
 			if kind := w.value(r, "deposed").Kind(); kind == stringKind || kind == numberKind {
 				f.safe("Give it a new key.", w.set(r, "deposed", jsonspan.Quote(w.newDeposedKey())))
 			}

@@ -62,6 +62,8 @@ type Fix struct {
 	Edit func(*statefile.Editor) error
 	// Drops names each stored object that the fix loses, or says what may be missing.
 	Drops []string
+
+	discard *discard
 }
 
 // Class tells how f gets cured.

@@ -140,6 +140,6 @@ func (w *walker) checkTerraformVersion(r *record) {
 	item := r.item("terraform_version")
 	value := w.of(item.Value)
 	if _, err := version.NewVersion(value.Str()); err != nil && !value.IsNull() && string(value) != `""` {
-		w.report(BadTerraformVersion, Error, item.Key, "terraform_version is not a version number").safe("Remove it; Terraform's next write sets it.", w.remove(item))
+		w.report(BadTerraformVersion, Error, item.Key, "terraform_version must look like 1.5.7, or Terraform refuses the whole state").safe("Remove it; Terraform's next write sets it.", w.remove(item))
 	}
 }

@@ -114,7 +114,7 @@ func (w *walker) checkStatus(item jsonspan.Item) {
 	if value.IsNull() || string(value) == `""` || string(value.Unquoted()) == "tainted" {
 		return
 	}
-	f := w.report(BadStatus, Error, item.Key, `status can only be "tainted"`)
+	f := w.report(BadStatus, Error, item.Key, `status must be "tainted" or absent, or Terraform refuses the whole state`)
 	if isSlip(value.Str(), "tainted") {
 		f.safe(`Spell it "tainted".`, setString(item.Value, "tainted"))
 	} else {
@@ -128,7 +128,7 @@ func (w *walker) checkPrivate(item jsonspan.Item) {
 	if _, err := base64.StdEncoding.AppendDecode(buffer[:0], value.Unquoted()); value.IsNull() || err == nil && value.Kind() == stringKind {
 		return
 	}
-	f := w.report(BadPrivate, Error, item.Key, "private must be base64")
+	f := w.report(BadPrivate, Error, item.Key, "private must be base64, or Terraform refuses the whole state")
 	data, err := base64.RawStdEncoding.DecodeString(strings.NewReplacer("-", "+", "_", "/", "=", "", " ", "").Replace(value.Str()))
 	if value.Kind() == objectKind {
 		data, err = jsonspan.Style{}.Format(value), nil

@@ -36,7 +36,7 @@ func (w *walker) legacyModule(seen map[string]*record) {
 	w.require(r, "resources")
 	module, valid := w.legacyPath(r)
 	if earlier := seen[string(module)]; valid && earlier != nil {
-		w.report(DuplicateModule, Error, r.span, "the module is listed twice").
+		w.report(DuplicateModule, Error, r.span, "the module is listed twice, as a merge or a paste leaves it").
 			safe("Join the two entries.", jsonspan.Remove(w.text, earlier.span), w.joinModules(earlier, r))
 	}
 	if valid {

@@ -97,7 +97,7 @@ func (w *walker) checkResults(item jsonspan.Item) {
 	var results []checkResult
 	clearAll := jsonspan.Replace(item.Value, []byte("null"))
 	if err := json.Unmarshal(w.of(item.Value), &results); err != nil || slices.ContainsFunc(results, checkResult.malformed) {
-		w.report(BadCheckResults, Error, item.Key, "check_results is malformed").safe("Clear it; the next apply runs the checks again.", clearAll)
+		w.report(BadCheckResults, Error, item.Key, "check_results can make Terraform refuse the whole state, though it only records how the last apply's checks went").safe("Clear it; the next apply runs the checks again.", clearAll)
 	} else if slices.ContainsFunc(results, func(c checkResult) bool { return !slices.Contains([]string{"resource", "output", "check"}, c.Kind) }) {
 		w.report(NewerCheckResults, Note, item.Key, `check_results has entries that Terraform 1.3 to 1.5.6 refuse with "unsupported checkable object kind"`).
 			choose("Nothing, unless such a version has to read this state.", option("clear", "clear check_results; the next apply runs the checks again", clearAll))

@@ -129,7 +129,7 @@ func (w *walker) checkInstanceProviders(res *resource, instances []instance) {
 		}
 	}
 	if foreign {
-		w.report(InstanceProviders, Note, res.span, "the resource has a provider for each instance, which only OpenTofu reads").
+		w.report(InstanceProviders, Note, res.span, "its provider block uses for_each, so go on using tofu for this state: Terraform has no such feature").
 			Cure = "Nothing, unless Terraform is to read this state: it would drop the resource."
 	}
 }

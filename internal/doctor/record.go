@@ -3,6 +3,7 @@ package doctor
 import (
 	"math/big"
 	"slices"
+	"sort"
 	"strconv"
 	"strings"
 
@@ -27,6 +28,7 @@ func (w *walker) value(r *record, name string) jsonspan.Value { return w.of(r.it
 type repeat struct {
 	field          field
 	earlier, later jsonspan.Item
+	place          place
 }
 
 // read fills r from the next value, an object. It calls enter for each field of the right kind, which may read the value.
@@ -57,7 +59,7 @@ func (w *walker) read(r *record, enter func(name string)) {
 			item.Value = w.opaque(f.role == content)
 		}
 		if !r.items[i].Key.IsZero() {
-			repeats = append(repeats, repeat{*f, r.items[i], item})
+			repeats = append(repeats, repeat{field: *f, earlier: r.items[i], later: item})
 		}
 		r.items[i] = item
 		if f.role != custom && f.role != naming && kind != jsonspan.Null {
@@ -134,8 +136,16 @@ func (w *walker) lacks(start int, f field) bool {
 // opaque passes over a value that has no shape, in which only a repeated key can be wrong.
 func (w *walker) opaque(isContent bool) jsonspan.Span {
 	span := w.duplicates.Skip(w.cursor)
+	var attributes []jsonspan.Item
+	if isContent && len(w.duplicates.Objects) > 0 && w.of(span).Kind() == objectKind {
+		attributes = slices.Collect(jsonspan.Items(w.text, span))
+	}
 	for _, object := range w.duplicates.Objects {
-		w.repeatedKeys(object, isContent && object == span)
+		var in place
+		if i := sort.Search(len(attributes), func(i int) bool { return attributes[i].Value.End >= object.End }); i < len(attributes) {
+			in = place{attribute: w.of(attributes[i].Key).Str(), within: w.of(attributes[i].Value)}
+		}
+		w.repeatedKeys(object, isContent && object == span, in)
 	}
 	w.duplicates.Objects = w.duplicates.Objects[:0]
 	return span

@@ -19,6 +19,8 @@ type Step struct {
 	Finding Finding  `json:"finding"`
 	Option  string   `json:"option,omitempty"` // "" for a safe cure
 	Drops   []string `json:"drops,omitempty"`
+
+	discard *discard
 }
 
 // Outcome is what a repair made of a file.
@@ -90,7 +92,7 @@ func (r *repairer) cures(findings []Finding, class Class) (cures []cure, err err
 			continue
 		}
 		if class == Safe {
-			cures = append(cures, cure{Step{Finding: f, Drops: f.Fix.Drops}, *f.Fix})
+			cures = append(cures, cure{Step{Finding: f, Drops: f.Fix.Drops, discard: f.Fix.discard}, *f.Fix})
 			continue
 		}
 		q := question{f.Code, f.Address, f.Explanation}
@@ -103,7 +105,7 @@ func (r *repairer) cures(findings []Finding, class Class) (cures []cure, err err
 		}
 		if i := slices.IndexFunc(f.Options, func(o Option) bool { return o.Name == answer }); i >= 0 {
 			fix := f.Options[i].Fix
-			if cures = append(cures, cure{Step{f, answer, fix.Drops}, fix}); fix.Rewrite != nil {
+			if cures = append(cures, cure{Step{f, answer, fix.Drops, fix.discard}, fix}); fix.Rewrite != nil {
 				break // The other questions may not arise in the new text.
 			}
 		} else if answer != "" {

@@ -18,21 +18,25 @@ const (
 
 // repeatedKeys reports the keys that a shapeless object has twice. Only the names of
 // attributes are given, since the keys of a map can be as secret as its values.
-func (w *walker) repeatedKeys(object jsonspan.Span, isAttributes bool) {
+func (w *walker) repeatedKeys(object jsonspan.Span, isAttributes bool, in place) {
 	seen := map[string]jsonspan.Item{}
 	for item := range jsonspan.Items(w.text, object) {
 		key := w.of(item.Key).Str()
 		if earlier, ok := seen[key]; ok {
 			what, role := "a key", plain
-			if name, _, nested := strings.Cut(key, "."); isAttributes && nested {
-				what = fmt.Sprintf("a key of the attribute %q", name)
-			} else if isAttributes {
+			name, _, nested := strings.Cut(key, ".")
+			if isAttributes {
+				in = place{attribute: name}
+			}
+			if isAttributes && !nested {
 				what = fmt.Sprintf("the attribute %q", key)
+			} else if in.attribute != "" {
+				what = fmt.Sprintf("a key of the attribute %q", in.attribute)
 			}
 			if isAttributes && key == "id" {
 				role = content
 			}
-			w.repeated(what, repeat{field{role: role}, earlier, item})
+			w.repeated(what, repeat{field{role: role}, earlier, item, in})
 		}
 		seen[key] = item
 	}
@@ -50,6 +54,7 @@ func (w *walker) repeatedFields(r *record, repeats []repeat) {
 		return
 	}
 	for _, p := range repeats {
+		p.place.public = p.field.role == naming || p.field.kind == numberKind || p.field.kind == boolKind
 		w.repeated(strconv.Quote(p.field.name), p)
 	}
 }
@@ -81,12 +86,13 @@ func (w *walker) repeated(what string, p repeat) {
 	f := w.report(DuplicateKey, Error, p.later.Key, "%s is given twice, with different values, and Terraform would not read both", what)
 	// With three or more, each pair claims its later item, so that one pass never judges by a value that it removes.
 	hold := jsonspan.Replace(p.later.Value, later)
+	dropsFirst, dropsLast := &discard{"first", w.of(p.later.Key), earlier, later, p.place}, &discard{"last", w.of(p.later.Key), later, earlier, p.place}
 	switch role := p.field.role; {
 	case p.field.name == "serial" && serialOf(earlier) > serialOf(later):
 		f.safe("Keep the higher.", keepLast, jsonspan.Replace(p.later.Value, earlier))
 	case p.field.name == "serial":
 		f.safe("Keep the higher.", keepLast, hold)
-	case later.IsNull() && role != plain:
+	case later.IsNull() && (role != plain || p.field.kind != anyKind): // null leaves a field of the format as it was
 		f.safe("Keep the one that is not null.", keepLast, jsonspan.Replace(p.later.Value, earlier))
 	case p.field.kind == earlier.Kind() && p.field.kind == later.Kind() && (role == collection || p.field.name == "sensitive_attributes"):
 		f.safe("Join the two.", keepLast, jsonspan.Absorb(w.text, p.later.Value, p.earlier.Value))
@@ -94,11 +100,13 @@ func (w *walker) repeated(what string, p repeat) {
 		f.safe("Keep it sensitive.", keepLast, jsonspan.Replace(p.later.Value, earlier))
 	case earlier.IsNull() || role != naming && role != content && role != collection:
 		f.safe("Keep the last, which is the one that Terraform reads.", keepLast, hold)
+		f.Fix.discard = dropsFirst
 	default:
 		first, last := option(KeepFirst, "keep the first", keepFirst, jsonspan.Replace(p.earlier.Value, earlier)), option(KeepLast, "keep the last, as Terraform does", keepLast, hold)
 		if role != naming {
 			first, last = first.dropping("the last value of "+what), last.dropping("the first value of "+what)
 		}
+		first.Fix.discard, last.Fix.discard = dropsLast, dropsFirst
 		f.choose("Choose the one to keep.", first, last)
 	}
 }

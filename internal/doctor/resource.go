@@ -104,7 +104,7 @@ func (w *walker) mode(r *record) statefile.Mode {
 			return mode
 		}
 	}
-	f := w.report(BadMode, Error, w.place(r, "mode"), `the mode is neither "managed" nor "data"`)
+	f := w.report(BadMode, Error, w.place(r, "mode"), `without a valid mode Terraform cannot tell a resource from a data source, and refuses the whole state`)
 	set := func(mode statefile.Mode) jsonspan.Patch { return w.set(r, "mode", jsonspan.Quote(string(mode))) }
 	for _, mode := range modes {
 		if isSlip(string(stored), string(mode)) {

@@ -2,6 +2,8 @@ package salvage_test
 
 import (
 	"bytes"
+	"strconv"
+	"strings"
 	"testing"
 	"unicode/utf8"
 
@@ -15,7 +17,8 @@ func FuzzRead(f *testing.F) {
 		f.Add([]byte(fixture(f, name)))
 	}
 	small := stateOf(1, "a=1 b=2")
-	for _, text := range []string{"", "\x18", small[:200], small + small[60:], "<<<<<<<\n" + small + "=======\n" + stateOf(2, "c=3") + ">>>>>>>\n"} {
+	for _, text := range []string{"", "\x18", small[:200], "{#\n" + strings.ReplaceAll(small[1:], ",\n", "/**/\n"), strconv.Quote(small), "eyJ2ZXJzaW9uIjo0fQ==",
+		small + small[60:], "<<<<<<<\n" + small + "=======\n" + stateOf(2, "c=3") + ">>>>>>>\n"} {
 		f.Add([]byte(text))
 	}
 	backup := salvage.Backup{Name: "backup", State: parse(f, []byte(small))}

@@ -2,7 +2,6 @@ package salvage
 
 import (
 	"bytes"
-	"errors"
 	"fmt"
 	"slices"
 
@@ -13,34 +12,35 @@ import (
 
 var (
 	// Attributes are stored sorted, so none has these fields in this order.
-	resourceStart = lazy.Regexp(`\{\s*(?:"module"\s*:\s*"(?:\\.|[^"\\\n])*"\s*,\s*)?"mode"\s*:\s*"(?:managed|data)"\s*,\s*"type"\s*:\s*"[\w-]+"\s*,\s*"name"`)
-	storedID      = lazy.Regexp(`"id"\s*:\s*("(?:\\.|[^"\\\n])+")`)
+	resourceStart = newPattern(`\{\s*(?:"module"\s*:\s*"(?:\\.|[^"\\\n])*"\s*,\s*)?"mode"\s*:\s*"(?:managed|data)"\s*,\s*"type"\s*:\s*"[\w-]+"\s*,\s*"name"`, "{", `"module"`, `"mode"`)
+	storedID      = newPattern(`"id"\s*:\s*"(?:\\.|[^"\\\n])+"`, `"id"`, ":")
 	storedObject  = lazy.Regexp(`"(?:attributes|attributes_flat|instances|primary)"\s*:`)
 )
 
 // mend makes the document of every whole object in broken text, before the damage and after it.
-func (d *document) mend(text []byte) error {
+func (d *document) mend(text []byte) (breaksAt int, err error) {
 	text = bytes.TrimRight(text, blank+"\x00")
 	w := newWalker(text)
 	whole := w.state()
-	if envelope().Match(text) && w.last == "" {
-		return &statefile.ParseError{Problem: statefile.Encrypted, Message: "the state is encrypted by OpenTofu, and damaged; only a whole encrypted copy can replace it"}
+	if w.last == "" && envelope().Match(text) {
+		return 0, &statefile.ParseError{Problem: statefile.Encrypted, Message: "the state is encrypted by OpenTofu, and damaged; only a whole encrypted copy can replace it"}
 	}
 	if d.text = w.closed(); d.text == nil {
 		d.text = []byte("{}")
 	}
-	if jsonspan.Validate(d.text) != nil {
-		return tooDeep(d.line)
+	if !jsonspan.Valid(d.text) {
+		return 0, tooDeep(d.line)
 	}
 	newline, _ := layout(text)
 	d.text = append(d.text, lineEnd(newline)...)
 
-	d.damage = &Fault{Code: Truncated, Line: d.line - 1 + lineAt(text, len(text)), Message: "the file is cut short: its JSON never ends"}
+	d.damage = &Fault{Code: Truncated, Line: d.line - 1 + lineAt(text, len(text)), Message: "the JSON never ends: a write or a copy was cut short, and Terraform reads none of what is left"}
 	d.gap = "every resource"
 	if w.last != "" {
 		d.gap = "part of " + w.last + ", and every resource after it"
 	}
-	if syntax, ok := errors.AsType[*jsonspan.SyntaxError](jsonspan.Validate(text)); ok && !syntax.Truncated {
+	if syntax := w.failure(); syntax != nil && !syntax.Truncated {
+		breaksAt = syntax.Offset
 		d.damage = &Fault{Code: BrokenJSON, Line: d.line - 1 + syntax.Line, Message: fmt.Sprintf("the JSON breaks at column %d: %s", syntax.Column, syntax.Reason)}
 		if syntax.Offset < len(text) && text[syntax.Offset] == 0 {
 			d.damage.Message = "NUL bytes have replaced part of the JSON, as a crash leaves them"
@@ -54,18 +54,21 @@ func (d *document) mend(text []byte) error {
 			d.gap += ", in or after " + w.last
 		}
 	}
-	return nil
+	return breaksAt, nil
 }
 
 // wholeResources finds version 4 resources in any text, each with those of its instances that are whole.
 func wholeResources(text []byte) (resources []jsonspan.Value) {
-	starts := resourceStart().FindAllIndex(text, -1)
+	var starts []int
+	for start := range resourceStart.matches(text) {
+		starts = append(starts, start)
+	}
 	for i, start := range starts {
 		end := len(text)
 		if i+1 < len(starts) {
-			end = starts[i+1][0]
+			end = starts[i+1]
 		}
-		w := newWalker(text[start[0]:end])
+		w := newWalker(text[start:end])
 		if w.resource() {
 			w.mark()
 		}
@@ -91,7 +94,7 @@ func (d *document) take(resources []jsonspan.Value) bool {
 		top = style.SetField(top, "version", jsonspan.Value("4"), order) // no other version has such resources
 	}
 	top = style.SetField(top, "resources", jsonspan.NewArray(append(all, resources...)...), order)
-	if jsonspan.Validate(top) != nil {
+	if !jsonspan.Valid(top) {
 		return false // nested too deeply
 	}
 	d.text, d.complete = slices.Concat(top, []byte("\n")), false
@@ -101,12 +104,13 @@ func (d *document) take(resources []jsonspan.Value) bool {
 // unmatchedIDs returns the IDs that are legible in remains, and nowhere in the kept text.
 func unmatchedIDs(remains, kept []byte) map[string]bool {
 	ids := map[string]bool{}
-	for _, match := range storedID().FindAllSubmatch(remains, -1) {
-		ids[string(match[1])] = true
+	quoted := func(member []byte) string { return string(bytes.TrimLeft(member[len(`"id"`):], blank+":")) }
+	for start, end := range storedID.matches(remains) {
+		ids[quoted(remains[start:end])] = true
 	}
 	if len(ids) > 0 {
-		for _, match := range storedID().FindAllSubmatch(kept, -1) {
-			delete(ids, string(match[1]))
+		for start, end := range storedID.matches(kept) {
+			delete(ids, quoted(kept[start:end]))
 		}
 	}
 	return ids

@@ -40,7 +40,7 @@ func blended(rebuilt []*document, originals []*statefile.State) bool {
 
 // reconcileSides offers git's own copies in place of sides that it has blended.
 func (r *Reading) reconcileSides(rebuilt []*document, remains []byte, line int) {
-	fault := Fault{Code: GitConflict, Line: line, Message: "the file holds git conflict markers"}
+	fault := Fault{Code: GitConflict, Line: line, Message: "two branches changed the state, and Terraform cannot read the unfinished merge"}
 	ancestor, originals := r.merge.states()
 	switch {
 	case originals == nil:

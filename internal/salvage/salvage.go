@@ -4,6 +4,7 @@ package salvage
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"strconv"
@@ -24,10 +25,13 @@ const (
 	LinePrefix    Code = "line-prefix"
 	LogLines      Code = "log-lines"
 	TrailingComma Code = "trailing-comma"
+	MissingComma  Code = "missing-comma"
+	Wrapped       Code = "wrapped"
 )
 
 // Damage that may leave a decision.
 const (
+	Comment      Code = "comment"
 	GarbageTail  Code = "garbage-tail"
 	Concatenated Code = "concatenated"
 	GitConflict  Code = "git-conflict"
@@ -77,7 +81,8 @@ type Reading struct {
 	Serial  uint64
 	Lineage string
 
-	merge Merge
+	merge  Merge
+	buried int // the line of a comment that holds an object, or 0
 }
 
 // Read examines stored bytes. It returns a *statefile.ParseError for input past a
@@ -87,6 +92,10 @@ func Read(data []byte) (*Reading, error) { return ReadMerged(data, nil) }
 // ReadMerged is Read for a file that git may be merging. merge, which may be nil, is called only for a conflict.
 func ReadMerged(data []byte, merge Merge) (*Reading, error) {
 	text, undone, streamErr := textenc.Decode(data)
+	inside := unwrap(text, bytes.HasPrefix(data, []byte(gzipMark)))
+	if inside != nil {
+		text, streamErr = inside.text, cmp.Or(streamErr, inside.err)
+	}
 	if errors.Is(streamErr, textenc.ErrTooLarge) {
 		return nil, &statefile.ParseError{Problem: statefile.TooLarge, Message: "the file is " + streamErr.Error()}
 	}
@@ -94,7 +103,10 @@ func ReadMerged(data []byte, merge Merge) (*Reading, error) {
 	if undone != "" {
 		r.note(Encoding, 0, "the file is stored as "+undone+", and Terraform reads only plain UTF-8", "store it as plain UTF-8")
 	}
-	if streamErr == nil && jsonspan.Validate(text) == nil {
+	if inside != nil {
+		r.note(Wrapped, 0, "the state lies inside "+inside.describe()+", and Terraform reads only the plain JSON", "take it out, and store it as it was")
+	}
+	if streamErr == nil && jsonspan.Valid(text) {
 		r.Text = r.asUTF8(text, 1)
 		return r, nil
 	}
@@ -105,6 +117,7 @@ func ReadMerged(data []byte, merge Merge) (*Reading, error) {
 	if err := r.read(text); err != nil {
 		return nil, err
 	}
+	r.askAboutBuried()
 	switch {
 	case spoiled:
 		r.distrust(Interrupted, "a tfsurgeon write was interrupted, so the file may be a mixture of the old state and the new")
@@ -137,7 +150,7 @@ func (r *Reading) read(text []byte) error {
 			d.name = strconv.Itoa(i + 1)
 			d.title = "document " + d.name
 		}
-		message := fmt.Sprintf("the file holds %d states, one after another", len(found.documents))
+		message := fmt.Sprintf("the file holds %d states, as appending with >> leaves them, and Terraform refuses all of it", len(found.documents))
 		r.reconcile(Fault{Code: Concatenated, Line: found.documents[1].line, Message: message}, found.documents, found.remains)
 	case found.documents[0].damage != nil:
 		r.readBroken(found.documents[0], found.remains)
@@ -156,7 +169,7 @@ func emptiness(text []byte) string {
 	case bytes.IndexByte(text, 0) >= 0:
 		return "the file is empty but for NUL bytes, as a crash or a full disk leaves it"
 	}
-	return "the file is empty but for white space"
+	return "the file is empty but for white space, so every record is gone and Terraform refuses it"
 }
 
 // readHeadless reads text in which no state begins.

@@ -235,17 +235,3 @@ func TestRefusals(t *testing.T) {
 		}
 	}
 }
-
-func BenchmarkCutOff(b *testing.B) {
-	for _, n := range []int{10_000, 100_000} {
-		text := []byte(head(1) + strings.Repeat(resources("a=1")+",", n))
-		b.Run(fmt.Sprint(n), func(b *testing.B) {
-			b.SetBytes(int64(len(text)))
-			for b.Loop() {
-				if _, err := salvage.Read(text); err != nil {
-					b.Fatal(err)
-				}
-			}
-		})
-	}
-}

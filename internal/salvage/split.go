@@ -2,7 +2,6 @@ package salvage
 
 import (
 	"bytes"
-	"errors"
 	"fmt"
 	"strconv"
 
@@ -35,9 +34,9 @@ type contents struct {
 const topField = `"(?i:version|terraform_version|serial|lineage|outputs|resources|modules|check_results)"\s*:`
 
 var (
-	opening = lazy.Regexp(`\{\s*` + topField)
+	opening = lazy.Regexp(`\{(?:\s|(?://|#).*\n|/\*(?s:.*?)\*/)*` + topField)
 	// header is strict enough to be looked for inside a broken document.
-	header     = lazy.Regexp(`\{\s*"version"\s*:\s*\d+\s*,\s*"(?:terraform_version|serial)"`)
+	header     = newPattern(`\{\s*"version"\s*:\s*\d+\s*,\s*"(?:terraform_version|serial)"`, "{", `"version"`)
 	jsonMember = lazy.Regexp(`"(?:id|attributes|attributes_flat|instances|primary|schema_version|check_results)"\s*:|\A\s*[\]},]+\s*\z|(?m)^\s*[\]}],?\s*\n\s*[\]}]`)
 	envelope   = lazy.Regexp(`"encrypted_data"\s*:|"meta"\s*:\s*\{\s*"key_provider\.`)
 )
@@ -55,7 +54,7 @@ func (r *Reading) split(text []byte) (*contents, error) {
 		if err != nil {
 			return nil, err
 		}
-		syntax, broken := errors.AsType[*jsonspan.SyntaxError](jsonspan.Validate(body))
+		broken := !jsonspan.Valid(body)
 		if from = end; !broken && !isState(body) {
 			continue
 		}
@@ -64,25 +63,32 @@ func (r *Reading) split(text []byte) (*contents, error) {
 		}
 		d := &document{text: body, line: lineAt(text, start)}
 		if broken {
-			if next := header().FindIndex(text[start+1:]); next != nil {
-				end = start + 1 + next[0]
-			} else {
-				end = len(text)
+			read := end
+			if end = start + 1 + header.index(text[start+1:]); end < read {
+				body, read, _, _ = scan(text[:end], start) // no deeper than the first time
 			}
-			var read int
-			body, read, _, _ = scan(text[:end], start) // no deeper than the first time
-			if err := d.mend(append(body[:len(body):len(body)], text[read:end]...)); err != nil {
-				return nil, err
+			if t := retouch(text[start:end]); t != nil && isState(t.body) {
+				r.noteSlips(t, d.line)
+				if body, read, commas, broken = t.body, end, nil, !t.whole; t.whole {
+					end = start + t.read
+				}
 			}
-			if from = end; d.damage.Code == BrokenJSON && !isState(d.text) && countObjects(d.text) == 0 {
-				from = min(end, start+max(syntax.Offset, 1))
-				continue
+			if from = end; broken {
+				breaksAt, err := d.mend(append(body[:len(body):len(body)], text[read:end]...))
+				if err != nil {
+					return nil, err
+				}
+				if d.damage.Code == BrokenJSON && !isState(d.text) && countObjects(d.text) == 0 {
+					from = min(end, start+max(breaksAt, 1))
+					continue
+				}
 			}
-		} else {
+		}
+		if !broken {
 			d.text = r.asUTF8(append(body[:len(body):len(body)], lineEnd(text[end:])...), d.line)
 		}
 		if len(commas) > 0 {
-			r.note(TrailingComma, lineAt(text, commas[0]), "a comma stands before a closing bracket", "remove it")
+			r.noteTrailingComma(lineAt(text, commas[0]))
 		}
 		r.noteOutside(text, outside, start, found)
 		r.noteHeader(d)
@@ -132,7 +138,7 @@ func (r *Reading) noteHeader(d *document) {
 func (r *Reading) noteOutside(text []byte, start, end int, found *contents) {
 	between := text[start:end]
 	if at := bytes.IndexByte(between, 0); at >= 0 {
-		r.note(NULBytes, lineAt(text, start+at), "NUL bytes lie outside the JSON, as a crash or a full disk leaves them", "remove them")
+		r.note(NULBytes, lineAt(text, start+at), "a crash or a full disk leaves NUL bytes like these, and Terraform stops at them with a syntax error", "remove them")
 	}
 	content := bytes.TrimLeft(between, blank+"\x00")
 	switch line := lineAt(text, end-len(content)); {
@@ -143,7 +149,7 @@ func (r *Reading) noteOutside(text []byte, start, end int, found *contents) {
 		}
 		found.remains = append(append(found.remains, content...), 0) // nothing joins across a NUL
 	default:
-		r.note(LogLines, line, "other text, such as log lines or Markdown fences, lies around the JSON", "remove it")
+		r.note(LogLines, line, "what starts here is no part of the state, as when a command's whole output is saved, and Terraform stops at it with a syntax error", "remove it")
 	}
 }
 

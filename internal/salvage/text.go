@@ -44,7 +44,7 @@ var (
 
 // withoutPrefixes removes colour codes, and what a log put before each line. Line numbers stay.
 func (r *Reading) withoutPrefixes(text []byte) []byte {
-	const message, cure = "lines carry a log's prefix or colour codes", "remove them"
+	const message, cure = "the state was copied from a log or a terminal, and Terraform stops at the first prefix with a syntax error", "remove them"
 	if at := colourCode().FindIndex(text); at != nil {
 		r.note(LinePrefix, lineAt(text, at[0]), message, cure)
 		text = colourCode().ReplaceAll(text, nil)

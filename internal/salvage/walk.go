@@ -3,6 +3,7 @@ package salvage
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"slices"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/jsonspan"
@@ -44,6 +45,28 @@ func (w *walker) closed() []byte {
 		return nil
 	}
 	return out
+}
+
+// failure says where the text stops being JSON, or is nil. All before the last mark is
+// sound, so a stub that opens the same containers stands in for it.
+func (w *walker) failure() *jsonspan.SyntaxError {
+	var stub []byte
+	for _, closer := range w.closers {
+		if closer == '}' {
+			stub = append(stub, `{"":`...)
+		} else {
+			stub = append(stub, '[')
+		}
+	}
+	if w.cut > 0 {
+		stub = append(stub, `""`...)
+	}
+	syntax, ok := errors.AsType[*jsonspan.SyntaxError](jsonspan.Validate(append(stub, w.text[w.cut:]...)))
+	if ok {
+		syntax.Offset += w.cut - len(stub)
+		syntax.Line, syntax.Column = jsonspan.Position(w.text, syntax.Offset)
+	}
+	return syntax
 }
 
 // layout reads the line end and indentation from the space before the first member.
