@@ -146,3 +146,15 @@ func TestUpgradeWithoutAPlanSaysSo(t *testing.T) {
 		t.Errorf("it planned:\n%s", result)
 	}
 }
+
+func TestScriptedUpgradeReplacesNothing(t *testing.T) {
+	t.Parallel()
+	old := version3("random_pet.a", `"id":"a","length":"1","separator":"-"`)
+	p := testenv.NewProject(t, "terraform", map[string]string{
+		"main.tf": `resource "random_pet" "a" {}`, legacyStateName: old, "up.hcl": migrationFile("state", "", "upgrade"),
+	})
+	expect(t, p.Surgeon("run", "up.hcl", "--yes", "--verify=no-worse"), 2, "random_pet.a")
+	if p.Read(legacyStateName) != old {
+		t.Error("a refused upgrade wrote")
+	}
+}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/tfsurgeon/tfsurgeon/internal/script"
 	"github.com/tfsurgeon/tfsurgeon/internal/tfrun"
+	"github.com/tfsurgeon/tfsurgeon/internal/upgrade"
 	"github.com/tfsurgeon/tfsurgeon/internal/verify"
 )
 
@@ -113,6 +114,9 @@ func (s *State) judge(ctx context.Context, g gate, policy verify.Policy) (j Judg
 	}
 	runner := s.run.Runner(s.Target)
 	request := verify.Request{Policy: policy, Expected: s.draft.Expects, AllowOutputChanges: g.script.AllowOutputChanges}
+	if s.upgraded && policy == verify.NoWorse {
+		request.MustBeNoOp = s.harmed(ctx, runner)
+	}
 	j.Verdict, err = s.Side.Verify(ctx, runner, request)
 	if err == nil {
 		j.force(g)
@@ -128,6 +132,18 @@ func (s *State) judge(ctx context.Context, g gate, policy verify.Policy) (j Judg
 		return j, inFile(g.script, fmt.Errorf("%s cannot be planned: %w", s.Dir, err))
 	}
 	return j, nil
+}
+
+// harmed lists what the candidate's plan would replace or destroy unasked. That a legacy state plans the same is no excuse.
+func (s *State) harmed(ctx context.Context, runner *tfrun.Runner) (addresses []string) {
+	plan, err := runner.Plan(ctx, tfrun.Input{State: s.Side.Candidate.Text(), Files: s.overlay()})
+	if err != nil {
+		return nil // The verification meets the same error.
+	}
+	for _, change := range upgrade.Harmful(s.Side.Candidate, plan) {
+		addresses = append(addresses, change.Address)
+	}
+	return addresses
 }
 
 // force lets a plan's changes pass, if the gate asks only that there be a plan.

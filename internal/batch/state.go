@@ -3,7 +3,6 @@ package batch
 import (
 	"context"
 	"errors"
-	"math"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/backend/locate"
 	"github.com/tfsurgeon/tfsurgeon/internal/op"
@@ -26,6 +25,7 @@ type State struct {
 	draft  *op.Draft
 	// rebased means that the draft no longer starts from the stored state.
 	rebased    bool
+	upgraded   bool
 	waiting    []script.Action // imports and adoptions, which share a plan
 	files      []txn.File
 	unverified []string
@@ -62,7 +62,7 @@ func (s *State) reset() (err error) {
 	}
 	s.run.Protect(s.Target, s.stored)
 	s.draft = &op.Draft{Secrets: s.run.Secrets(s.Target)}
-	s.rebased, s.waiting, s.files, s.unverified, s.receivers = false, nil, nil, nil, nil
+	s.rebased, s.upgraded, s.waiting, s.files, s.unverified, s.receivers = false, false, nil, nil, nil, nil
 	for i := range s.gates {
 		s.gates[i].then = nil
 	}
@@ -116,16 +116,18 @@ func (s *State) upgrade(ctx context.Context, u *script.Upgrade) error {
 		}
 		s.draft.Notes = append(s.draft.Notes, note.Text)
 	}
+	s.upgraded = true
 	return s.rebase(result.State)
 }
 
 func (s *State) propose() (err error) {
 	proposal := txn.Proposal{Files: s.files}
 	if editor := s.draft.Editor; s.rebased || editor.Changed() {
-		if s.stored.Serial() == math.MaxUint64 {
-			return errors.New("the serial is the highest that a state can hold, and cannot be raised")
+		serial, err := txn.SerialAbove(s.stored.Serial())
+		if err != nil {
+			return err
 		}
-		editor.SetSerial(s.stored.Serial() + 1)
+		editor.SetSerial(serial)
 		if proposal.State, err = editor.Bytes(); err != nil {
 			return err
 		}
