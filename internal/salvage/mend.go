@@ -118,14 +118,25 @@ func unmatchedIDs(remains, kept []byte) map[string]bool {
 
 // countObjects works on a state that statefile would refuse, too.
 func countObjects(text []byte) (count int) {
-	for resource := range root(text).Field("resources").Elements() {
-		for range resource.Field("instances").Elements() {
-			count++
+	c := jsonspan.NewCursor(text)
+	for list := range c.Members() {
+		name := string(list.Of(text).FieldName())
+		if name != "resources" && name != "modules" {
+			continue
 		}
-	}
-	for module := range root(text).Field("modules").Elements() {
-		for range module.Field("resources").Members() {
-			count++
+		for range c.Elements() {
+			for key := range c.Members() {
+				switch field := key.Of(text).FieldName(); {
+				case name == "resources" && string(field) == "instances":
+					for range c.Elements() {
+						count++
+					}
+				case name == "modules" && string(field) == "resources":
+					for range c.Members() {
+						count++
+					}
+				}
+			}
 		}
 	}
 	return count

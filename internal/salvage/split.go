@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"strconv"
+	"strings"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/jsonspan"
 	"github.com/tfsurgeon/tfsurgeon/internal/lazy"
@@ -127,11 +128,19 @@ func lineEnd(after []byte) string {
 }
 
 func (r *Reading) noteHeader(d *document) {
-	if serial, err := strconv.ParseUint(root(d.text).Field("serial").Scalar(), 10, 64); err == nil {
+	var serial, lineage jsonspan.Value
+	for name, value := range root(d.text).Members() { // one pass for both
+		if strings.EqualFold(name, "serial") {
+			serial = value
+		} else if strings.EqualFold(name, "lineage") {
+			lineage = value
+		}
+	}
+	if serial, err := strconv.ParseUint(serial.Scalar(), 10, 64); err == nil {
 		r.Serial = max(r.Serial, serial)
 	}
 	if r.Lineage == "" {
-		r.Lineage = root(d.text).Field("lineage").Str()
+		r.Lineage = lineage.Str()
 	}
 }
 

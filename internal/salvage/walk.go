@@ -2,7 +2,6 @@ package salvage
 
 import (
 	"bytes"
-	"encoding/json"
 	"errors"
 	"slices"
 
@@ -12,9 +11,9 @@ import (
 // walker reads JSON until it breaks, and remembers the last place where it could
 // be closed without leaving half an object. Its methods report whether it can go on.
 type walker struct {
-	text    []byte
-	decoder *json.Decoder
-	open    []byte // the closing bracket of each open container
+	text   []byte
+	offset int    // of the end of what was read last
+	open   []byte // the closing bracket of each open container
 
 	cut     int
 	closers []byte
@@ -23,20 +22,17 @@ type walker struct {
 	listClosed bool   // the list of resources or modules has ended
 }
 
-func newWalker(text []byte) *walker {
-	return &walker{text: text, decoder: json.NewDecoder(bytes.NewReader(text))}
-}
-
-func (w *walker) offset() int { return int(w.decoder.InputOffset()) }
+func newWalker(text []byte) *walker { return &walker{text: text} }
 
 func (w *walker) mark() bool {
-	w.cut, w.closers = w.offset(), append(w.closers[:0], w.open...)
+	w.cut, w.closers = w.offset, append(w.closers[:0], w.open...)
 	return true
 }
 
 // closed returns the text up to the last mark, closed in its own layout, or nil if there is no mark.
 func (w *walker) closed() []byte {
-	out := slices.Clone(w.text[:w.cut])
+	const room = 256 // for the closers, so that a large text is copied once
+	out := append(make([]byte, 0, w.cut+room), w.text[:w.cut]...)
 	newline, indent := layout(w.text)
 	for depth, closer := range slices.Backward(w.closers) {
 		out = append(append(append(out, newline...), bytes.Repeat(indent, depth)...), closer)
@@ -78,14 +74,34 @@ func layout(text []byte) (newline, indent []byte) {
 	return nil, nil
 }
 
+// peek returns the next byte that is not white space, or 0, and its offset.
+func (w *walker) peek() (b byte, at int) {
+	for at = w.offset; at < len(w.text); at++ {
+		if b = w.text[at]; b != ' ' && b != '\n' && b != '\r' && b != '\t' {
+			return b, at
+		}
+	}
+	return 0, at
+}
+
+// accept reads the next byte if it is the given one.
+func (w *walker) accept(want byte) bool {
+	b, at := w.peek()
+	if b == want {
+		w.offset = at + 1
+	}
+	return b == want
+}
+
 // value reads a whole value. A number is whole only once something ends it.
 func (w *walker) value() (jsonspan.Value, bool) {
-	var raw json.RawMessage
-	if w.decoder.Decode(&raw) != nil {
+	v, end := jsonspan.ValidPrefix(w.text[w.offset:])
+	if v == nil {
 		return nil, false
 	}
-	v, after := jsonspan.Value(raw), bytes.TrimLeft(w.text[w.offset():], blank)
-	return v, v.Kind() != jsonspan.Number || len(after) > 0 && bytes.IndexByte([]byte(",]}"), after[0]) >= 0
+	w.offset += end
+	after, _ := w.peek()
+	return v, v.Kind() != jsonspan.Number || isOneOf(after, ",]}")
 }
 
 func (w *walker) skip() bool {
@@ -94,27 +110,28 @@ func (w *walker) skip() bool {
 }
 
 // container calls item for each element, or each member with its key. Null counts as empty.
-func (w *walker) container(opener json.Delim, closer byte, item func(key string) bool) bool {
-	token, err := w.decoder.Token()
-	if err != nil || token != opener {
-		return err == nil && token == nil
+func (w *walker) container(opener, closer byte, item func(key string) bool) bool {
+	if !w.accept(opener) {
+		v, ok := w.value()
+		return ok && v.IsNull()
 	}
 	w.open = append(w.open, closer)
-	for w.decoder.More() {
-		var key string
+	for first := true; !w.accept(closer); first = false {
+		if !first && !w.accept(',') {
+			return false
+		}
+		var key jsonspan.Value
 		if opener == '{' {
-			if token, err = w.decoder.Token(); err != nil {
+			if key, _ = w.value(); key.Kind() != jsonspan.String || !w.accept(':') {
 				return false
 			}
-			key, _ = token.(string)
 		}
-		if !item(key) {
+		if !item(key.Str()) {
 			return false
 		}
 	}
 	w.open = w.open[:len(w.open)-1]
-	_, err = w.decoder.Token()
-	return err == nil
+	return true
 }
 
 func (w *walker) object(member func(key string) bool) bool { return w.container('{', '}', member) }
@@ -142,17 +159,27 @@ func (w *walker) state() bool {
 }
 
 func (w *walker) resource() bool {
-	fields := map[string]string{}
+	var module, mode, resourceType, name string
 	return w.object(func(key string) bool {
-		if key == "instances" && fields["mode"] != "" && fields["type"] != "" && fields["name"] != "" {
+		if key == "instances" && mode != "" && resourceType != "" && name != "" {
 			return w.array(w.skip)
 		}
 		v, ok := w.value()
-		if fields[key] = v.Str(); ok && key == "name" && fields["type"] != "" {
-			if w.last = fields["type"] + "." + fields["name"]; fields["mode"] == "data" {
+		switch key {
+		case "module":
+			module = v.Str()
+		case "mode":
+			mode = v.Str()
+		case "type":
+			resourceType = v.Str()
+		case "name":
+			name = v.Str()
+		}
+		if ok && key == "name" && resourceType != "" {
+			if w.last = resourceType + "." + name; mode == "data" {
 				w.last = "data." + w.last
 			}
-			if module := fields["module"]; module != "" {
+			if module != "" {
 				w.last = module + "." + w.last
 			}
 		}
