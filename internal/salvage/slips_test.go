@@ -61,6 +61,7 @@ func TestSlipsBesideOtherDamage(t *testing.T) {
 	t.Parallel()
 	abc := stateOf(1, "a=1 b=2 c=3")
 	b, noCommas := strings.TrimSpace(resources("b=2"))+",", strings.ReplaceAll(abc, ",\n", "\n")
+	cut, _, _ := strings.Cut(noCommas, `"id":"3"`)
 	for name, c := range map[string]struct {
 		text string
 		code salvage.Code
@@ -69,7 +70,7 @@ func TestSlipsBesideOtherDamage(t *testing.T) {
 		"object in a line comment":  {strings.Replace(abc, b, "// "+b, 1), salvage.Comment, "drop(a=1 c=3)"},
 		"object in a block comment": {strings.Replace(abc, b, "/*\n"+b+"\n*/", 1), salvage.Comment, "drop(a=1 c=3)"},
 		"and cut after the list":    {strings.Replace(abc[:len(abc)-2], b, "# "+b, 1), salvage.Truncated, "salvage(a=1 c=3)"},
-		"commas and a cut":          {noCommas[:strings.Index(noCommas, `"id":"3"`)], salvage.Truncated, "salvage(a=1 b=2)"},
+		"commas and a cut":          {cut, salvage.Truncated, "salvage(a=1 b=2)"},
 		"commas and another state":  {noCommas + stateOf(0, "a=1"), salvage.Concatenated, "! 1(a=1 b=2 c=3) 2(a=1)"},
 	} {
 		if d := read(t, c.text).Dilemma; d == nil {

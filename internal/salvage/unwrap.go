@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"encoding/base64"
 	"errors"
+	"slices"
 	"strings"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/jsonspan"
@@ -85,7 +86,7 @@ func unquote(text jsonspan.Value) []byte {
 		return nil
 	}
 	for end := len(text); end > max(0, len(text)-len(`\u0000`)); end-- {
-		if closed := append(text[:end:end], '"'); jsonspan.Valid(closed) {
+		if closed := slices.Concat(text[:end], []byte(`"`)); jsonspan.Valid(closed) {
 			return closed.Unquoted()
 		}
 	}
