@@ -107,7 +107,7 @@ func Merge(ours, theirs *statefile.State, opts MergeOptions) (*MergeResult, erro
 	editor.SetSerial(serial + 1)
 	data, err := editor.Bytes()
 	if err == nil {
-		m.result.State, err = statefile.Parse(data)
+		m.result.State, err = ours.Reparse(data)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("the two sides' changes do not fit together: %w", err)

@@ -21,6 +21,7 @@ type Object struct {
 
 	entry  *entry  // where it was read, perhaps in another state
 	origin *Object // what it was in the state being edited; nil if it was added
+	next   *Object // what follows it in the file
 
 	version, depth  uint8 // the format that text is in, and the depth it is laid out for
 	tainted, flat   bool

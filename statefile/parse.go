@@ -12,7 +12,13 @@ import (
 
 // Parse indexes a state, and keeps data, which must not change afterwards. A byte order mark,
 // UTF-16 and gzip are read. Anything that is not a state gives a *ParseError that says what it is.
-func Parse(data []byte) (*State, error) {
+func Parse(data []byte) (*State, error) { return parse(data, nil) }
+
+// Reparse is Parse for another version of s, and much faster where the two store the same objects.
+// The result keeps s in memory. A nil s is allowed.
+func (s *State) Reparse(data []byte) (*State, error) { return parse(data, s) }
+
+func parse(data []byte, relative *State) (*State, error) {
 	text, encoding, err := textenc.Decode(data)
 	if errors.Is(err, textenc.ErrTooLarge) {
 		return nil, &ParseError{Problem: TooLarge, Message: "the file is " + err.Error()}
@@ -24,6 +30,9 @@ func Parse(data []byte) (*State, error) {
 	}
 	state := &State{stored: data, text: text, encoding: encoding, style: jsonspan.StyleOf(text), fields: map[string]jsonspan.Span{}}
 	r := &reader{State: state, cursor: jsonspan.NewCursor(text), names: map[string]string{}, modulesByText: map[string]Module{}}
+	if relative != nil && !relative.legacy() {
+		r.relative, r.expected = relative, relative.first
+	}
 	r.readTop()
 	if err := r.cursor.Err(); err != nil {
 		return nil, syntaxProblem(text, err)
@@ -50,6 +59,9 @@ type reader struct {
 	modulesByText map[string]Module
 	spare         []Object
 	err           error // the first one
+
+	relative *State  // nil, or a state whose objects are likely to recur
+	expected *Object // the one of them that is likely to come next
 }
 
 // readTop walks the whole document. It reads version 4's resources on

@@ -180,8 +180,10 @@ func FuzzParse(f *testing.F) {
 	for _, name := range []string{"states/v1.tfstate", "states/tofu.tfstate", "legacy/deposed-011/terraform.tfstate", "damaged/dup-resource.tfstate", "damaged/gzip.tfstate"} {
 		f.Add(fixture(f, name))
 	}
+	relative := parse(f, fixture(f, "damaged/dup-resource.tfstate"))
 	f.Fuzz(func(t *testing.T, data []byte) {
 		state, err := statefile.Parse(data)
+		equal(t, reading(relative.Reparse(data)), reading(state, err))
 		if err != nil {
 			return
 		}

@@ -60,12 +60,31 @@ func (r *reader) readResource(e *entry) {
 			r.expect(jsonspan.Array, `"instances"`)
 			for start := range r.cursor.Elements() {
 				r.expect(jsonspan.Object, "an instance")
-				if err := r.newObject(e).readInstance(r.cursor, r.text); err != nil {
+				if err := r.readObject(e); err != nil {
 					r.fail(start, "%v", err)
 				}
 			}
 		}
 	}
+}
+
+// readObject copies the relative's object where the bytes are the same, and so need neither a walk nor validation.
+func (r *reader) readObject(e *entry) error {
+	o := r.newObject(e)
+	if known := r.expected; known != nil && r.cursor.SkipKnown(known.text) {
+		*o, r.expected = *known, known.next
+		o.entry, o.origin, o.next = e, o, nil
+		return nil
+	}
+	err := o.readInstance(r.cursor, r.text)
+	if r.relative != nil {
+		ref := Ref{Addr: e.addr, Deposed: o.ref.Deposed}
+		ref.Addr.Key = o.ref.Addr.Key
+		if earlier := r.relative.Object(ref); earlier != nil {
+			r.expected = earlier.next
+		}
+	}
+	return err
 }
 
 func (r *reader) readModuleAddr() Module {

@@ -34,6 +34,7 @@ type State struct {
 	entries []*entry                 // in file order
 	modules []*legacyModule          // versions 1 to 3
 	objects []*Object                // in list order
+	first   *Object                  // in file order
 
 	ambiguity error // why an edit could lose something
 
@@ -148,6 +149,9 @@ func (s *State) index() {
 	s.objects = make([]*Object, 0, count)
 	for _, e := range s.entries {
 		s.objects = append(s.objects, e.objects...)
+	}
+	for _, o := range slices.Backward(s.objects) {
+		o.next, s.first = s.first, o
 	}
 	sortObjects(s.objects)
 	for i := 1; i < len(s.objects) && s.ambiguity == nil; i++ {

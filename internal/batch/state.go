@@ -80,7 +80,7 @@ func (s *State) current() (*statefile.State, error) {
 	if err != nil {
 		return nil, err
 	}
-	return statefile.Parse(data)
+	return s.draft.Editor.Base().Reparse(data)
 }
 
 func (s *State) rebase(state *statefile.State) error {

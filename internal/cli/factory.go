@@ -33,6 +33,8 @@ type factory struct {
 	marked   secret.Marked
 	runners  map[place]*tfrun.Runner
 	document json.RawMessage
+	// firstRead speeds up reading the others, which are mostly versions of it.
+	firstRead *statefile.State
 }
 
 type place struct{ dir, workspace string }

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -69,10 +70,11 @@ func (f *factory) readState(ctx context.Context, target locate.Target) (*statefi
 	if err != nil {
 		return nil, err
 	}
-	state, err := statefile.Parse(data)
+	state, err := f.firstRead.Reparse(data)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", target.Store.Location(), err)
 	}
+	f.firstRead = cmp.Or(f.firstRead, state)
 	f.protect(target, state)
 	f.noticeEncoding(target, state)
 	return state, nil

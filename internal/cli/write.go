@@ -129,7 +129,7 @@ func (f *factory) txnOptions(cmd *cobra.Command, flags *writeFlags) (txn.Options
 	j, err := f.journal()
 	return txn.Options{
 		Journal: j, Command: f.commandLine(cmd), Version: f.version, LockTimeout: flags.lockTimeout,
-		DryRun: flags.dryRun || !flags.yes && !f.canAsk(), Locate: f.named(cmd.Context()),
+		DryRun: flags.dryRun || !flags.yes && !f.canAsk(), Locate: f.named(cmd.Context()), Relative: f.firstRead,
 		Waiting: func(locked *backend.LockedError) {
 			f.warn("waiting up to %s for the lock: %v", flags.lockTimeout, locked)
 		},

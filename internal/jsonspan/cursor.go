@@ -27,6 +27,7 @@ type Cursor struct {
 	doc        []byte
 	pos, depth int
 	tooDeepAt  int
+	known      []Span // objects that need no validation
 }
 
 // NewCursor returns a cursor before the document's value.
@@ -65,6 +66,17 @@ func (c *Cursor) Skip() Span {
 		}
 	}
 	return c.Since(start)
+}
+
+// SkipKnown passes over the next value if it is exactly object, which must be valid and have lain as deep.
+func (c *Cursor) SkipKnown(object Value) bool {
+	start := c.Offset()
+	if object.Kind() != Object || !bytes.HasPrefix(c.doc[start:], object) {
+		return false
+	}
+	c.pos += len(object)
+	c.known = append(c.known, c.Since(start))
+	return true
 }
 
 // Members yields the span of each quoted key of the next value, with the cursor before

@@ -32,7 +32,7 @@ func Validate(doc []byte) error {
 // Err validates the document, once the cursor has walked its value.
 func (c *Cursor) Err() error {
 	// gjson recurses without a limit, so the walk has to have bounded the depth.
-	if c.tooDeepAt == 0 && gjson.ValidBytes(c.doc) {
+	if c.tooDeepAt == 0 && gjson.ValidBytes(c.unknown()) {
 		return nil
 	}
 	failure := &SyntaxError{Offset: len(c.doc), Reason: "the JSON is not valid"}
@@ -49,6 +49,22 @@ func (c *Cursor) Err() error {
 	}
 	failure.Line, failure.Column = Position(c.doc, failure.Offset)
 	return failure
+}
+
+// unknown returns the document with its known objects emptied, if that saves more than the copy costs.
+func (c *Cursor) unknown() []byte {
+	size := len(c.doc)
+	for _, span := range c.known {
+		size -= span.End - span.Start - len("{}")
+	}
+	if size > len(c.doc)/2 {
+		return c.doc
+	}
+	rest, from := make([]byte, 0, size), 0
+	for _, span := range c.known {
+		rest, from = append(rest, c.doc[from:span.Start+1]...), span.End-1
+	}
+	return append(rest, c.doc[from:]...)
 }
 
 // endsEarly also recognises a cut inside a literal, which encoding/json blames on a space that it adds itself.

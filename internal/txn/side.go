@@ -75,7 +75,7 @@ func (s *Side) State() (*statefile.State, error) {
 	case s.Stored == nil:
 		s.state = statefile.New()
 	default:
-		if s.state, s.stateErr = statefile.Parse(s.Stored); s.stateErr != nil {
+		if s.state, s.stateErr = s.opts.Relative.Reparse(s.Stored); s.stateErr != nil {
 			s.stateErr = fmt.Errorf("%s: %w", s.location(), s.stateErr)
 		}
 	}
@@ -123,7 +123,7 @@ func (s *Side) admit(p Proposal) (*statefile.State, error) {
 	}
 	if candidate == nil || !bytes.Equal(candidate.Bytes(), data) {
 		var err error
-		if candidate, err = statefile.Parse(data); err != nil {
+		if candidate, err = s.state.Reparse(data); err != nil {
 			return nil, s.refuse(fmt.Errorf("it does not parse: %w", err))
 		}
 	}

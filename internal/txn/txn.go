@@ -13,6 +13,7 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/backend"
 	"github.com/tfsurgeon/tfsurgeon/internal/backend/locate"
 	"github.com/tfsurgeon/tfsurgeon/internal/journal"
+	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
 // Options apply to a whole transaction.
@@ -27,6 +28,8 @@ type Options struct {
 	DryRun      bool                       // take no lock, create nothing, refuse Commit
 	// Locate is what the user named, which Settle prefers to the journal's way to the same state.
 	Locate locate.Options
+	// Relative, unless nil, is a state that was read earlier. Whatever it shares with a stored one is not parsed again.
+	Relative *statefile.State
 }
 
 // Txn holds the locks of one or more states. It is not safe for concurrent use.

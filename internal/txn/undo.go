@@ -133,6 +133,9 @@ func (t *Txn) reverted(r *journal.Record, state journal.State, side *Side, undo 
 	if p.State, undo.whole[side], err = revert.State(before, after, current); err != nil {
 		return p, fmt.Errorf("%w\nThe state before it is in %s", err, t.Journal().Dir(r.ID))
 	}
+	if encoding := before.Encoding(); encoding != "" {
+		undo.Warnings = append(undo.Warnings, fmt.Sprintf("the state was stored as %s, and comes back as plain UTF-8. The exact bytes are in %s", encoding, t.Journal().Path(r, state.Before)))
+	}
 	if undo.former[side] = before.Text(); before.Lineage() != after.Lineage() {
 		p.Exception = "undo of a change of lineage"
 	}
