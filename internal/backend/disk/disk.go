@@ -18,7 +18,11 @@ func Create(path string, data []byte, mode fs.FileMode) error {
 		return err
 	}
 	_ = file.Chmod(mode) // undoes the umask; some file systems have no modes
-	if _, err = file.Write(data); err == nil {
+	n, err := writeDirect(file, data)
+	if err == nil {
+		_, err = file.Write(data[n:])
+	}
+	if err == nil {
 		err = file.Sync()
 	}
 	if err = errors.Join(err, file.Close()); err != nil {
