@@ -16,6 +16,7 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/explain"
 	"github.com/tfsurgeon/tfsurgeon/internal/textenc"
 	"github.com/tfsurgeon/tfsurgeon/internal/tfrun"
+	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
 func newExplainCommand(f *factory) *cobra.Command {
@@ -58,8 +59,9 @@ func runExplain(ctx context.Context, f *factory, address, planFile string) error
 		}
 		f.warn("no state is stored at %s", target.Store.Location())
 	}
-	if err := planToExplain(ctx, f, target, planFile, &request); err != nil {
-		return err
+	failure := planToExplain(ctx, f, target, planFile, &request)
+	if request.Plan == nil {
+		return failure
 	}
 	var stale string
 	if planFile != "" {
@@ -71,8 +73,8 @@ func runExplain(ctx context.Context, f *factory, address, planFile string) error
 		f.warn("the plan is stale: %s. What follows was true when it was made; without --plan, explain plans afresh.", stale)
 	}
 	report, err := explain.Explain(ctx, request)
-	if err = cmp.Or(err, ctx.Err()); err != nil {
-		return err
+	if err = cmp.Or(err, ctx.Err()); err != nil || failure != nil && !report.HasChanges() {
+		return cmp.Or(failure, err)
 	}
 	if f.flags.json {
 		err = f.result(struct {
@@ -83,6 +85,9 @@ func runExplain(ctx context.Context, f *factory, address, planFile string) error
 	} else {
 		err = report.Write(f.out, f.style())
 	}
+	if err == nil && failure != nil {
+		return fmt.Errorf("%w\nWhat was explained is as far as the plan got", failure)
+	}
 	if err == nil && (report.HasChanges() || stale != "") {
 		return errFindings
 	}
@@ -90,6 +95,7 @@ func runExplain(ctx context.Context, f *factory, address, planFile string) error
 }
 
 // planToExplain fills in the plan, and what depends on where it came from. JSON needs no binary.
+// A plan that fails midway, as on prevent_destroy, is filled in too, and its error returned.
 func planToExplain(ctx context.Context, f *factory, target locate.Target, file string, request *explain.Request) (err error) {
 	var data []byte
 	if file != "" {
@@ -109,12 +115,10 @@ func planToExplain(ctx context.Context, f *factory, target locate.Target, file s
 		}
 	case file != "":
 		request.Plan, err = runner.ShowSaved(ctx, data)
-	case request.State != nil:
-		request.Plan, err = runner.Plan(ctx, tfrun.Input{State: request.State.Text()})
 	default:
-		request.Plan, err = runner.Plan(ctx, tfrun.Input{})
+		request.Plan, err = planAsFarAsPossible(ctx, runner, request.State)
 	}
-	if err != nil {
+	if request.Plan == nil {
 		if file != "" {
 			err = fmt.Errorf("%s: %w\n--plan takes what 'terraform plan -out FILE' saved, with the same Terraform and providers, or what 'terraform show -json FILE' prints", file, err)
 		}
@@ -135,7 +139,19 @@ func planToExplain(ctx context.Context, f *factory, target locate.Target, file s
 		openTofu = binary.OpenTofu
 	}
 	request.Terraform, request.Flags = cureWords(f, target, openTofu)
-	return nil
+	return err
+}
+
+func planAsFarAsPossible(ctx context.Context, runner *tfrun.Runner, state *statefile.State) (*tfrun.Plan, error) {
+	var in tfrun.Input
+	if state != nil {
+		in.State = state.Text()
+	}
+	plan, err := runner.Plan(ctx, in)
+	if _, failed := errors.AsType[*tfrun.Error](err); failed && ctx.Err() == nil {
+		plan, _ = runner.Unfinished(ctx, in) // the first error is the one to tell
+	}
+	return plan, err
 }
 
 // cureWords lead the printed commands to the same state. They omit --var, whose values may be secrets.

@@ -5,7 +5,6 @@ package explain
 import (
 	"context"
 	"errors"
-	"slices"
 	"strings"
 
 	tfjson "github.com/hashicorp/terraform-json"
@@ -74,8 +73,10 @@ func Explain(ctx context.Context, request Request) (*Report, error) {
 			continue
 		}
 		if e.Address == "" && s.Kind == "" && !s.drifted() {
-			if s.planned && s.ref.Addr.Mode == statefile.Managed {
+			if managed := s.ref.Addr.Mode == statefile.Managed; managed && s.planned {
 				report.Unchanged++
+			} else if managed {
+				report.NotPlanned++
 			}
 			continue
 		}
@@ -106,37 +107,4 @@ func (e *engine) wanted() (map[*subject]bool, error) {
 		}
 	}
 	return wanted, err
-}
-
-const outputPrefix = "output."
-
-// outputs explains the changes that are to no object.
-func (e *engine) outputs() []Explanation {
-	found := []Explanation{}
-	for _, c := range e.Plan.Changes {
-		if c.Resource != nil || e.Address != "" && !match.Text(e.Address, c.Address) {
-			continue
-		}
-		reason := Reason{Cause: Other, Text: "Terraform reports: " + c.Reason + "."}
-		if c.Kind == tfrun.KindOutputOnly {
-			reason = Reason{Cause: Output, Text: "The output is new, removed, or has a new value. That alone changes no real object.", Cures: []Cure{e.apply("To record it")}}
-		} else if e.Address != "" {
-			continue
-		}
-		if e.Address == "" || strings.HasPrefix(e.Address, outputPrefix) {
-			found = append(found, Explanation{Address: c.Address, Action: c.Kind, Reasons: []Reason{reason}})
-		}
-	}
-	return found
-}
-
-func (e *engine) checkOutput(report *Report) error {
-	if len(report.Objects) > 0 {
-		return nil
-	}
-	if !slices.ContainsFunc(e.State.Outputs(), func(o statefile.Output) bool { return match.Text(e.Address, outputPrefix+o.Name) }) {
-		return &match.NoMatchError{Arg: e.Address}
-	}
-	report.Objects = []Explanation{{Address: e.Address, Action: NoAction, Reasons: []Reason{{Cause: InSync, Text: "Nothing to do: the plan leaves the output as it is."}}}}
-	return nil
 }

@@ -7,13 +7,14 @@ import (
 
 	tfjson "github.com/hashicorp/terraform-json"
 
+	"github.com/tfsurgeon/tfsurgeon/internal/infer"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
 // trail is where a changed value comes from.
 type trail struct {
 	sources []string // addresses
-	locals  []string // set if the sources were deduced, because a plan omits the expressions of locals
+	omitted []string // the locals or dynamic blocks on the way, if the sources were deduced
 }
 
 // call returns the block that calls a module. The root module gets one with no arguments.
@@ -93,14 +94,18 @@ func (e *engine) follow(s *subject, r row) trail {
 	t := &tracer{engine: e, from: s, row: r, exact: exact, seen: map[*tfjson.Expression]bool{}}
 	t.walk(s.ref.Addr.Module.Steps(), &tfjson.Expression{ExpressionData: argument}, e.block(s.ref.Addr).ForEachExpression)
 	if len(t.sources) > 0 {
-		t.locals = nil
-	} else if len(t.locals) > 0 && s.prior != nil {
-		t.exact = false
-		for _, dependency := range s.prior.DependsOn {
-			if addr, err := statefile.ParseAddr(dependency); err == nil {
-				t.consider(addr, nil)
-			}
-		}
+		t.omitted = nil
+	} else if len(t.omitted) > 0 {
+		return e.deduce(s, r, t.omitted...)
+	}
+	return t.trail
+}
+
+// deduce picks among an object's dependencies, for a value that comes by way of something that a plan omits.
+func (e *engine) deduce(s *subject, r row, omitted ...string) trail {
+	t := &tracer{engine: e, from: s, row: r, trail: trail{omitted: omitted}}
+	for _, addr := range s.dependencies() {
+		t.consider(addr, nil)
 	}
 	return t.trail
 }
@@ -136,7 +141,7 @@ func (t *tracer) resolve(module []statefile.ModuleStep, reference string, path s
 			t.walk(module, each, nil)
 		}
 	case "local":
-		t.locals = append(t.locals, "local."+name)
+		t.omitted = append(t.omitted, "local."+name)
 	case "var":
 		if call := t.call(module); len(module) > 0 {
 			t.walk(module[:len(module)-1], call.Expressions[name], call.ForEachExpression)
@@ -197,10 +202,10 @@ func (t *tracer) feeds(s *subject, path statefile.Path) bool {
 	source := row{values: s.values, unknown: s.unknown}
 	for _, key := range path {
 		if source.unknown != true {
-			source.unknown = child(source.unknown, key)
+			source.unknown = infer.Child(source.unknown, key)
 		}
 		for side, value := range source.values {
-			source.values[side] = child(value, key)
+			source.values[side] = infer.Child(value, key)
 		}
 	}
 	if t.row.pending() {

@@ -81,7 +81,7 @@ func markedPaths(path []storedStep, marks []any) (paths [][]storedStep) {
 		}
 		inner := make([]any, len(marks))
 		for i, mark := range marks {
-			inner[i] = child(mark, key)
+			inner[i] = infer.Child(mark, key)
 		}
 		paths = append(paths, markedPaths(append(slices.Clip(path), step), inner)...)
 	}

@@ -44,6 +44,8 @@ type Report struct {
 	Objects []Explanation `json:"objects"`
 	// Unchanged counts the managed objects left out for having nothing to explain.
 	Unchanged int `json:"unchanged"`
+	// NotPlanned counts those that the plan did not consider.
+	NotPlanned int `json:"not_planned,omitempty"`
 }
 
 // HasChanges reports whether the plan acts on anything that was explained.

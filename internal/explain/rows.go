@@ -34,9 +34,9 @@ func (r row) leaves() (rows []row) {
 		return []row{r}
 	}
 	for _, key := range keys {
-		inner := row{path: append(slices.Clip(r.path), key), unknown: child(r.unknown, key)}
+		inner := row{path: append(slices.Clip(r.path), key), unknown: infer.Child(r.unknown, key)}
 		for side := range sides {
-			inner.values[side], inner.shown[side] = child(r.values[side], key), child(r.shown[side], key)
+			inner.values[side], inner.shown[side] = infer.Child(r.values[side], key), infer.Child(r.shown[side], key)
 		}
 		rows = append(rows, inner.leaves()...)
 	}
@@ -133,6 +133,9 @@ func (e *engine) sort(s *subject, r row, strict bool, f *findings) {
 		}
 		return
 	}
+	if argument, _ := e.argument(s, r.path); argument == nil && r.pending() && len(r.path) > 1 {
+		t = e.deduce(s, r, "a dynamic block")
+	}
 	if f.shown = append(f.shown, r); r.forces {
 		f.forcing = append(f.forcing, path)
 	}
@@ -143,7 +146,7 @@ func (e *engine) sort(s *subject, r row, strict bool, f *findings) {
 	case drifted && !r.pending() && alike(r.values[recorded], r.values[planned]):
 	case r.pending() || len(t.sources) > 0:
 		f.following = append(f.following, path)
-		f.trail.sources, f.trail.locals = append(f.trail.sources, t.sources...), append(f.trail.locals, t.locals...)
+		f.trail.sources, f.trail.omitted = append(f.trail.sources, t.sources...), append(f.trail.omitted, t.omitted...)
 	default:
 		f.configured = append(f.configured, path)
 	}

@@ -58,7 +58,7 @@ func (s *subject) isStill(o *statefile.Object) bool {
 	// Terraform drops the attributes that a provider no longer has.
 	was, is := s.values[recorded], decode(o.Attributes())
 	for _, key := range infer.Steps(was) {
-		if !alike(rounded(unwrap(child(was, key))), rounded(unwrap(child(is, key)))) {
+		if !alike(rounded(unwrap(infer.Child(was, key))), rounded(unwrap(infer.Child(is, key)))) {
 			return false
 		}
 	}

@@ -45,6 +45,19 @@ func (s *subject) drifted() bool {
 	return s.refreshed && (s.gone() || !alike(s.values[recorded], s.values[actual]))
 }
 
+// dependencies are the blocks that the state says it depends on.
+func (s *subject) dependencies() (all []statefile.Addr) {
+	if s.prior == nil {
+		return nil
+	}
+	for _, dependency := range s.prior.DependsOn {
+		if addr, err := statefile.ParseAddr(dependency); err == nil {
+			all = append(all, addr)
+		}
+	}
+	return all
+}
+
 // gather joins what the plan's sections and the state say of each object.
 func (e *engine) gather() error {
 	e.byRef, e.byBlock = map[statefile.Ref]*subject{}, map[statefile.Addr][]*subject{}

@@ -19,11 +19,16 @@ func (r *Report) Write(w io.Writer, style render.Style) error {
 		x.write(out, style)
 	}
 	switch {
+	case len(r.Objects) == 0 && r.NotPlanned > 0:
+		fmt.Fprintln(out, "The plan lists no change.")
 	case len(r.Objects) == 0:
 		fmt.Fprintf(out, "Nothing to do: configuration, state and the real objects agree (%s).\n"+
 			"Each address is bound to one object, so applying again makes no second one. Name an address to see its binding.\n", render.Count(r.Unchanged, "object"))
 	case r.Unchanged > 0:
 		fmt.Fprintf(out, "\nNothing to do for %s.\n", render.Count(r.Unchanged, "other object"))
+	}
+	if r.NotPlanned > 0 {
+		fmt.Fprintf(out, "The plan does not consider %s, as when it fails midway, or is made with -target or -refresh-only.\n", render.Count(r.NotPlanned, "object"))
 	}
 	return out.Flush()
 }

@@ -27,21 +27,6 @@ func encode(value any) json.RawMessage {
 	return bytes.TrimSpace(buffer.Bytes())
 }
 
-// child returns that part of a value, or nil.
-func child(value any, key statefile.Key) any {
-	switch v := value.(type) {
-	case map[string]any:
-		if name, ok := key.Text(); ok {
-			return v[name]
-		}
-	case []any:
-		if i, ok := key.Int(); ok && i >= 0 && i < len(v) {
-			return v[i]
-		}
-	}
-	return nil
-}
-
 func isContainer(value any) bool {
 	switch value.(type) {
 	case map[string]any, []any:
@@ -54,7 +39,7 @@ func anyLeaf(value any, matches func(any) bool) bool {
 	if !isContainer(value) {
 		return matches(value)
 	}
-	return slices.ContainsFunc(infer.Steps(value), func(key statefile.Key) bool { return anyLeaf(child(value, key), matches) })
+	return slices.ContainsFunc(infer.Steps(value), func(key statefile.Key) bool { return anyLeaf(infer.Child(value, key), matches) })
 }
 
 func isTrue(value any) bool { return value == true }
@@ -73,7 +58,7 @@ func alike(a, b any) bool {
 	case !isContainer(a):
 		return a == b
 	}
-	return !slices.ContainsFunc(infer.Steps(a, b), func(key statefile.Key) bool { return !alike(child(a, key), child(b, key)) })
+	return !slices.ContainsFunc(infer.Steps(a, b), func(key statefile.Key) bool { return !alike(infer.Child(a, key), infer.Child(b, key)) })
 }
 
 // rebuild copies a tree, passing each part through change, innermost first.

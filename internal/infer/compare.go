@@ -24,18 +24,19 @@ func top(old, planned *object) place {
 func (p place) into(oldStep, step statefile.Key) place {
 	return place{
 		append(slices.Clip(p.path), step),
-		child(p.old, oldStep), child(p.new, step), child(p.unknown, step), child(p.oldMarks, oldStep), child(p.newMarks, step),
+		Child(p.old, oldStep), Child(p.new, step), Child(p.unknown, step), Child(p.oldMarks, oldStep), Child(p.newMarks, step),
 	}
 }
 
-func child(tree any, step statefile.Key) any {
+// Child returns one part of a decoded JSON value, or nil.
+func Child(tree any, step statefile.Key) any {
 	switch tree := tree.(type) {
 	case map[string]any:
 		if name, ok := step.Text(); ok {
 			return tree[name]
 		}
 	case []any:
-		if i, ok := step.Int(); ok && i < len(tree) {
+		if i, ok := step.Int(); ok && i >= 0 && i < len(tree) {
 			return tree[i]
 		}
 	}
@@ -64,7 +65,7 @@ func Steps(trees ...any) (all []statefile.Key) {
 
 // marked reports whether a tree of marks has any.
 func marked(marks any) bool {
-	return marks == true || slices.ContainsFunc(Steps(marks), func(step statefile.Key) bool { return marked(child(marks, step)) })
+	return marks == true || slices.ContainsFunc(Steps(marks), func(step statefile.Key) bool { return marked(Child(marks, step)) })
 }
 
 // blank reports a value that providers store for an argument that was left out.
@@ -137,8 +138,8 @@ func (c comparer) gaps(p place) (gaps []gap) {
 }
 
 func (p place) secret() bool {
-	name, _ := child(p.new, statefile.StringKey("name")).(string)
-	isSecretPair := child(p.new, statefile.StringKey("value")) != nil && secret.Name(name)
+	name, _ := Child(p.new, statefile.StringKey("name")).(string)
+	isSecretPair := Child(p.new, statefile.StringKey("value")) != nil && secret.Name(name)
 	return p.oldMarks == true || p.newMarks == true || isSecretPair
 }
 
@@ -156,7 +157,7 @@ func (c comparer) asSet(p place) (gaps []gap, ok bool) {
 	free := Steps(old)
 	for _, whollyUnknown := range []bool{false, true} { // Those fit anything, so they choose last.
 		for _, step := range Steps(planned) {
-			if (child(p.unknown, step) == true) != whollyUnknown {
+			if (Child(p.unknown, step) == true) != whollyUnknown {
 				continue
 			}
 			var found []gap
@@ -183,7 +184,7 @@ func (all ignores) facts(o *object) (facts []string, evidence int) {
 		case nil:
 		case map[string]any, []any:
 			for _, step := range Steps(value) {
-				walk(append(path, step), child(value, step))
+				walk(append(path, step), Child(value, step))
 			}
 		default:
 			if len(path) == 0 || all.cover(o.addr.Type, path) {
