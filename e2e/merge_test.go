@@ -141,7 +141,7 @@ func TestMergeAsGitDriver(t *testing.T) {
 	git(0, "checkout", "main")
 	commit("terraform.tfstate", forkedState(2, "a=1", "b=2", "d=4"))
 	commit("new.tfstate", forkedState(1, "y=2"))
-	expect(t, git(0, "merge", "--no-edit", "other"), 0, "serial 2 -> 6")
+	expect(t, git(0, "merge", "--no-edit", "other"), 0, "serial 2 -> 6", "only git can take the merge back")
 	expectListed(t, p.Surgeon("list"), "t.a t.c t.d")
 	expectListed(t, p.Surgeon("list", "--state", "new.tfstate"), "t.x t.y")
 	expectListed(t, git(0, "status", "--porcelain"), "")
@@ -150,7 +150,7 @@ func TestMergeAsGitDriver(t *testing.T) {
 	git(0, "checkout", "other")
 	commit("terraform.tfstate", forkedState(6, "a=1", "c=3", "d=5"))
 	git(0, "checkout", "main")
-	expect(t, git(1, "merge", "--no-edit", "other"), 1, "Conflict at t.d", "CONFLICT")
+	expect(t, git(1, "merge", "--no-edit", "other"), 1, "Conflict at t.d", "CONFLICT", "NONE of their changes", "git show :3:./FILE")
 	if p.Read("terraform.tfstate") != ours {
 		t.Error("a conflict changed our state")
 	}

@@ -128,8 +128,12 @@ func (f *factory) mergeForGit(cmd *cobra.Command, flags *writeFlags, opts mergeO
 	if err != nil {
 		return unwritten(err)
 	}
-	flags.yes, other.name = true, "the other branch"
-	return f.writeTo(cmd, flags, []locate.Target{target}, func(ctx context.Context, w *write) error { return opts.propose(ctx, w, other) })
+	flags.yes, opts.forGit, other.name = true, true, "the other branch"
+	return f.writeTo(cmd, flags, []locate.Target{target}, func(ctx context.Context, w *write) error {
+		err := opts.propose(ctx, w, other)
+		w.notes = append(w.notes, "This is a temporary file of git's, so only git can take the merge back. Run `tfsurgeon verify` afterwards.")
+		return err
+	})
 }
 
 // proposeMerge proposes the merge of other into a side, and adds what must be said of it to the notes.
@@ -162,8 +166,7 @@ func (w *write) proposeMerge(ctx context.Context, side *txn.Side, other namedSta
 	if result.State == nil {
 		fmt.Fprintln(w.screen(), render.Line(report.basis()))
 		open, err := report.printUnsettled(w.screen(), w.style())
-		unsettled := codedError{fmt.Errorf("%s to settle: add --keep ADDRESS=ours or --keep ADDRESS=theirs for each, or --ours or --theirs for all", render.Count(open, "conflict")), exitFindings}
-		return report, errors.Join(chooser.checkUsed(), err, unsettled)
+		return report, errors.Join(chooser.checkUsed(), err, opts.unsettled(open))
 	}
 	if err := chooser.checkUsed(); err != nil {
 		return report, err

@@ -19,12 +19,27 @@ import (
 type mergeAnswers struct {
 	ours, theirs bool
 	keep         []string
+	// forGit asks nothing: Ctrl-C at a question would end git too, which then leaves its copies of the state in the work tree.
+	forGit bool
 }
 
 func (a *mergeAnswers) addFlags(cmd *cobra.Command) {
 	cmd.Flags().StringArrayVar(&a.keep, "keep", nil, "settle one conflict with `ADDRESS=SIDE`, where SIDE is ours or theirs; repeatable")
 	cmd.Flags().BoolVar(&a.ours, "ours", false, "settle the remaining conflicts for the stored state")
 	cmd.Flags().BoolVar(&a.theirs, "theirs", false, "settle the remaining conflicts for the other state")
+}
+
+// unsettled says how to go on from conflicts that have no answer.
+func (a mergeAnswers) unsettled(count int) error {
+	how := "add --keep ADDRESS=ours or --keep ADDRESS=theirs for each, or --ours or --theirs for all"
+	if a.forGit {
+		how = `the file holds our state, with no conflict markers and NONE of their changes.
+Do not add it as it is. In its directory, with its name for FILE, run:
+  git show :1:./FILE > base.tfstate    # if both branches added it, skip this and --base
+  git show :3:./FILE > theirs.tfstate
+  tfsurgeon merge theirs.tfstate --base base.tfstate --state FILE`
+	}
+	return codedError{fmt.Errorf("%s to settle: %s", render.Count(count, "conflict"), how), exitFindings}
 }
 
 // mergeChooser answers from --keep, then --ours or --theirs, then the terminal.
@@ -34,11 +49,12 @@ type mergeChooser struct {
 	given    map[string]diff.Side
 	unused   map[string]bool
 	fallback diff.Side
+	mayAsk   bool
 	err      error
 }
 
 func (a mergeAnswers) chooser(f *factory, policy secret.Policy) (*mergeChooser, error) {
-	c := &mergeChooser{f: f, policy: policy, given: map[string]diff.Side{}, unused: map[string]bool{}}
+	c := &mergeChooser{f: f, policy: policy, mayAsk: !a.forGit && f.canAsk(), given: map[string]diff.Side{}, unused: map[string]bool{}}
 	switch {
 	case a.ours && a.theirs:
 		return nil, usageErrorf("--ours and --theirs exclude each other")
@@ -84,7 +100,7 @@ func (c *mergeChooser) choose(ctx context.Context, conflict diff.Conflict) (side
 		return ""
 	case side != "":
 		return side
-	case c.fallback != "" || !c.f.canAsk():
+	case c.fallback != "" || !c.mayAsk:
 		return c.fallback
 	}
 	side, c.err = c.ask(ctx, conflict)
@@ -105,6 +121,7 @@ func (c *mergeChooser) ask(ctx context.Context, conflict diff.Conflict) (diff.Si
 		if answer == "" || err != nil || conflict.Allows(diff.Side(answer)) {
 			return diff.Side(answer), err
 		}
+		fmt.Fprintln(c.f.errOut, "Type one of those words in full.")
 	}
 }
 
