@@ -89,8 +89,11 @@ print(json.dumps({
 type rescueResult struct {
 	Safe        bool
 	Transaction string
-	Errored     struct{ Action string }
-	Matches     []struct {
+	Errored     struct {
+		Action string
+		Merge  struct{ Base string }
+	}
+	Matches []struct {
 		Address  string
 		Evidence []struct{ Basis string }
 	}
@@ -161,7 +164,8 @@ func TestRescueKilledApply(t *testing.T) {
 	t.Parallel()
 	moto := testenv.StartMoto(t)
 	moto.Python(t, `boto3.client("s3").create_bucket(Bucket="states")`)
-	p := rescueProject(t, fmt.Sprintf(killedConfig, moto.URL), moto.Env()...)
+	config := fmt.Sprintf(killedConfig, moto.URL)
+	p := rescueProject(t, config, moto.Env()...)
 	killApplyMidway(t, p, moto)
 	census := func() (counts map[string]int) {
 		if err := json.Unmarshal([]byte(moto.Python(t, killedCensus)), &counts); err != nil {
@@ -182,10 +186,20 @@ func TestRescueKilledApply(t *testing.T) {
 	if diff := cmp.Diff(want, withLog.outcomes()); diff != "" || withLog.Safe || withLog.States[0].SerialAfter != 1 {
 		t.Errorf("with the log: %+v\n%s", withLog, diff)
 	}
-	expect(t, p.Run("plan", "-no-color"), 0, "aws_iam_role.late will be created", "2 to add, 0 to change, 0 to destroy")
+	// The queue was reported, and waiting for it again would cost each apply 25 seconds.
+	p.Write("main.tf", strings.NewReplacer("[aws_sqs_queue.jobs]", "[]", `name       = "jobs"`, "name = \"jobs\"\n  count = 0").Replace(config))
+	expect(t, p.Run("apply", "-auto-approve", "-no-color"), 0, "1 added, 0 changed, 0 destroyed")
+	wantCensus["aws_iam_role"]++ // late
+	if diff := cmp.Diff(wantCensus, census()); diff != "" {
+		t.Errorf("after the apply with the log:\n%s", diff)
+	}
 
-	p.MustSurgeon("undo", "--yes", "--verify=off")
-	without := rescued(t, p)
+	// Back to what the kill left.
+	moto.Python(t, `
+boto3.client("iam").delete_role(RoleName="late")
+boto3.client("s3").delete_object(Bucket="states", Key="app")`)
+	delete(want, "aws_sqs_queue.jobs")
+	without := rescued(t, p, "--verify=off") // The apply is the proof.
 	for address, basis := range want {
 		if basis == "id" {
 			want[address] = "unique-name"
@@ -197,8 +211,7 @@ func TestRescueKilledApply(t *testing.T) {
 		t.Errorf("without the log: %+v\n%s", without, diff)
 	}
 	p.MustRun("apply", "-auto-approve")
-	wantCensus["aws_iam_role"]++ // late
-	wantCensus["aws_eip"]++      // the duplicate that rescue warned of
+	wantCensus["aws_eip"]++ // the duplicate that rescue warned of
 	if diff := cmp.Diff(wantCensus, census()); diff != "" {
 		t.Error(diff)
 	}

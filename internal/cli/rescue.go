@@ -24,15 +24,17 @@ type rescuer struct {
 	f     *factory
 	flags *writeFlags
 
-	logFile, unlock, since string
-	also                   []string
-	untaint                bool
-	merge                  mergeOptions
+	logFile, unlock, since, base string
+	also                         []string
+	untaint                      bool
+	merge                        mergeOptions
 
 	request rescue.Request
 	errored *rescue.Errored
-	plan    *rescue.Plan
-	report  rescueReport
+	// underLock is what was stored while the apply's lock still stood, or nil.
+	underLock []byte
+	plan      *rescue.Plan
+	report    rescueReport
 }
 
 func newRescueCommand(f *factory) *cobra.Command {
@@ -62,6 +64,7 @@ The exit code is 2 if something is left for a person to decide.`,
 	flags.BoolVar(&r.untaint, "untaint", false, "untaint the objects that match their configuration")
 	flags.BoolVar(&r.request.ForgetGone, "forget-gone", false, "forget the entries whose objects are gone")
 	flags.BoolVar(&r.merge.ignoreLineage, "ignore-lineage", false, "merge an errored.tfstate of another lineage")
+	flags.StringVar(&r.base, "base", "", "merge errored.tfstate against the `STATE` that the apply began from")
 	r.merge.addFlags(cmd)
 	return cmd
 }
@@ -102,6 +105,18 @@ func (r *rescuer) readInputs(ctx context.Context, cmd *cobra.Command, target loc
 	if cmd.Flags().Changed("since") {
 		if r.request.Since, err = time.Parse(time.RFC3339, r.since); err != nil {
 			return usageErrorf("--since takes a time such as 2026-03-01T14:30:00Z")
+		} else if r.request.Since.After(time.Now()) {
+			return usageErrorf("--since is in the future; check its time zone")
+		}
+	}
+	if _, err := r.merge.chooser(f, f.secrets(target)); err != nil {
+		return err
+	}
+	if cmd.Flags().Changed("base") {
+		if r.merge.base, err = f.readNamed(ctx, r.base); err != nil {
+			return fmt.Errorf("--base: %w", err)
+		} else if r.merge.base.state == nil {
+			return errors.New("--base: there was no state before that transaction")
 		}
 	}
 	if cmd.Flags().Changed("log") {
@@ -119,6 +134,9 @@ func (r *rescuer) readInputs(ctx context.Context, cmd *cobra.Command, target loc
 		} else if r.errored != nil {
 			f.protect(target, r.errored.State)
 		}
+	}
+	if r.errored == nil && (r.base != "" || len(r.merge.keep) > 0 || r.merge.ours || r.merge.theirs) {
+		f.warn("there is no errored.tfstate here, so nothing is merged")
 	}
 	if r.request.Claim.Others, err = f.managedElsewhere(ctx, target, r.also); err != nil {
 		return fmt.Errorf("%w\nWithout that state, an object that it manages could be claimed here, and a later destroy would delete it", err)

@@ -23,10 +23,10 @@ func (r *rescuer) takeErrored(ctx context.Context, w *write, stored *statefile.S
 		if ws := side.Target.Workspace; ws != "" && ws != "default" {
 			r.f.warn("nothing in errored.tfstate says which workspace it is from; it is taken for %s", ws)
 		}
-	} else if newer, err := r.errored.Supersedes(ctx, r.f.runner(side.Target), stored); err != nil {
+	} else if base, superseded, err := r.fork(ctx, w, stored); err != nil {
 		return nil, "", err
-	} else if !newer {
-		if joined, err = r.mergeErrored(ctx, w); err != nil {
+	} else if !superseded {
+		if joined, err = r.mergeErrored(ctx, w, base); err != nil {
 			return nil, "", err
 		} else if joined == nil {
 			report.Action = "skipped"
@@ -46,17 +46,37 @@ func (r *rescuer) takeErrored(ctx context.Context, w *write, stored *statefile.S
 	return joined, exception, err
 }
 
+// fork returns the base for a merge, unless the file supersedes the stored state.
+func (r *rescuer) fork(ctx context.Context, w *write, stored *statefile.State) (base namedState, superseded bool, err error) {
+	base = r.erroredAncestor(ctx, w, stored)
+	if err := (mergeOptions{base: base}).checkBase(w.Sides[0], namedState{name: "errored.tfstate", state: r.errored.State}); err != nil {
+		return base, false, errors.New("--base is newer than the stored state or errored.tfstate, so they cannot both descend from it")
+	}
+	fork, err := r.errored.Fork(ctx, r.f.runner(w.Sides[0].Target), stored, base.state)
+	if base.state == nil && fork.Base != nil {
+		base.name = "only the objects that one side lacks and a refresh finds gone"
+	}
+	base.state = fork.Base
+	return base, fork.Superseded, err
+}
+
 // mergeErrored returns nil if the file adds nothing.
-func (r *rescuer) mergeErrored(ctx context.Context, w *write) (_ *statefile.State, err error) {
+func (r *rescuer) mergeErrored(ctx context.Context, w *write, base namedState) (_ *statefile.State, err error) {
 	side, report := w.Sides[0], r.report.Errored
 	report.Action = "merged"
-	r.merge.twoWay = true // After an undo, history would take the file for an ancestor, and its objects for removed.
+	r.merge.base, r.merge.twoWay = base, true // After an undo, its own search of history would take the file for an ancestor, and its objects for removed.
+	if r.f.canAsk() {
+		r.f.progress.Stop()
+		fmt.Fprintln(r.f.errOut, `Merging errored.tfstate ("theirs") into the stored state ("ours").`)
+	}
 	report.Merge, err = w.proposeMerge(ctx, side, namedState{name: "errored.tfstate", state: r.errored.State}, r.merge)
 	if errors.Is(err, diff.ErrLineage) {
 		return nil, codedError{errors.New("errored.tfstate has another lineage than the stored state. If it is from another workspace, choose that one; " +
 			"if both began as this state's first, add --ignore-lineage"), exitFindings}
+	} else if err != nil && report.Merge != nil && report.Merge.Base == "" {
+		return nil, fmt.Errorf("merging errored.tfstate (theirs) into the stored state (ours): %w\nConflicts may be fewer with --since, the time that the apply began, or --base, the state that it began from", err)
 	} else if err != nil {
-		return nil, fmt.Errorf("merging errored.tfstate: %w", err)
+		return nil, fmt.Errorf("merging errored.tfstate (theirs) into the stored state (ours): %w", err)
 	}
 	return side.Candidate, nil
 }

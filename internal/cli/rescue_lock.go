@@ -27,6 +27,9 @@ func (r *rescuer) clearLock(ctx context.Context, target locate.Target) error {
 	for _, lock := range found.locks {
 		if h := lock.Holder; h != nil && h.Operation == "OperationTypeApply" && r.request.Since.IsZero() {
 			r.request.Since, r.report.Since = h.Created, h.Created
+			if r.errored != nil && !lock.Leftover {
+				r.underLock, _ = target.Store.Read(ctx) // A failure only leaves the merge without this base.
+			}
 		}
 	}
 	if !found.held() {

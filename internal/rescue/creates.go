@@ -30,6 +30,12 @@ type Duplicate struct {
 // stateOnly are the providers whose objects exist nowhere but in the state.
 var stateOnly = []string{"builtin/terraform", "hashicorp/null", "hashicorp/random", "hashicorp/time", "hashicorp/tls"}
 
+// existsOnlyInState takes a provider as a plan or a state spells it.
+func existsOnlyInState(provider string) bool {
+	provider, _, _ = strings.Cut(provider, `"]`)
+	return slices.ContainsFunc(stateOnly, func(source string) bool { return strings.HasSuffix(provider, "/"+source) })
+}
+
 // remainingCreates goes by the final plan, so that a create which the search overlooked is not taken for safe.
 func remainingCreates(plan *tfrun.Plan, claims *claim.Result, log *applylog.Log) (creates []Create) {
 	searched := map[string]claim.Remainder{}
@@ -43,7 +49,7 @@ func remainingCreates(plan *tfrun.Plan, claims *claim.Result, log *applylog.Log)
 		c := Create{Address: change.Address}
 		r, wasSearched := searched[c.Address]
 		switch {
-		case slices.ContainsFunc(stateOnly, func(source string) bool { return strings.HasSuffix(change.Resource.ProviderName, "/"+source) }):
+		case existsOnlyInState(change.Resource.ProviderName):
 			c.Reason = "it exists only in the state; it gets new values, and its provisioners run again"
 		case change.Resource.Change.Actions.DestroyBeforeCreate():
 			c.Reason = "it replaces an object that has to be destroyed first, and is still there"
