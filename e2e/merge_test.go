@@ -3,6 +3,7 @@ package e2e
 import (
 	"fmt"
 	"os/exec"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -157,4 +158,27 @@ func TestMergeAsGitDriver(t *testing.T) {
 	p.Write("base", git(0, "show", ":1:terraform.tfstate").Stdout)
 	p.Write("theirs", git(0, "show", ":3:terraform.tfstate").Stdout)
 	expect(t, p.Surgeon("merge", "theirs", "--base", "base", "--state", "terraform.tfstate", "--keep", "t.d=theirs", "--yes"), 0, "t.d (ID 4)")
+}
+
+func TestMergeDriverThatFailsSaysHowToFinish(t *testing.T) {
+	t.Parallel()
+	p := testenv.NewProject(t, "terraform", map[string]string{
+		"base": "", "ours": forkedState(1, "a=1"), "theirs": forkedState(1, "a=2"), "stranger": strings.Replace(forkedState(1, "z=9"), `"one"`, `"two"`, 1),
+	})
+	expect(t, p.Surgeon("merge", "--git", "base", "ours", "stranger"), 1, "--ignore-lineage", "NONE of their changes")
+
+	if _, err := exec.LookPath("script"); err != nil || runtime.GOOS != "linux" {
+		t.Skip("a terminal needs util-linux's script")
+	}
+	onTerminal := func(args string) testenv.Result {
+		cmd := exec.CommandContext(t.Context(), "script", "-qec", `"$BINARY" merge `+args, "/dev/null")
+		cmd.Dir, cmd.Env = p.Dir, slices.Concat(p.Env, []string{"BINARY=" + testenv.Binary(t), "SHELL=/bin/sh"})
+		cmd.Stdin = strings.NewReader("t\ntheirs\n")
+		return testenv.Capture(t, cmd)
+	}
+	got := onTerminal("--git base ours theirs")
+	if expect(t, got, 2, "NONE of their changes"); strings.Contains(got.Stdout, "Keep which") {
+		t.Errorf("the driver asked a question:\n%s", got)
+	}
+	expect(t, onTerminal("theirs --state ours --yes"), 0, "Keep which", "in full", "No longer recorded: t.a (ID 1)")
 }

@@ -59,7 +59,10 @@ nothing counts as removed. Conflicts need an answer, which --yes does not give.`
 		case git && (hasBase || f.flags.state != ""):
 			return usageErrorf("--git takes its states as arguments, not from --base or --state")
 		case git:
-			return f.mergeForGit(cmd, flags, opts, args)
+			if err := f.mergeForGit(cmd, flags, opts, args); err != nil {
+				return fmt.Errorf("%w\n%s", err, finishGitMerge)
+			}
+			return nil
 		}
 		// Before the lock: either may be a pipe from a command that needs it.
 		other, err := f.readNamed(ctx, args[0])
@@ -106,6 +109,13 @@ func (opts mergeOptions) propose(ctx context.Context, w *write, other namedState
 	}
 	return err
 }
+
+// finishGitMerge follows any failure of the driver, since git then leaves a file that looks ready to add.
+const finishGitMerge = `The file holds our state, with no conflict markers and NONE of their changes.
+Do not add it as it is. In its directory, with its name for FILE, run:
+  git show :1:./FILE > base.tfstate    # if both branches added it, skip this and --base
+  git show :3:./FILE > theirs.tfstate
+  tfsurgeon merge theirs.tfstate --base base.tfstate --state FILE`
 
 // mergeForGit takes %O %A %B. Git gives an empty %O for a file that both branches added.
 func (f *factory) mergeForGit(cmd *cobra.Command, flags *writeFlags, opts mergeOptions, args []string) error {

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -31,15 +32,11 @@ func (a *mergeAnswers) addFlags(cmd *cobra.Command) {
 
 // unsettled says how to go on from conflicts that have no answer.
 func (a mergeAnswers) unsettled(count int) error {
-	how := "add --keep ADDRESS=ours or --keep ADDRESS=theirs for each, or --ours or --theirs for all"
-	if a.forGit {
-		how = `the file holds our state, with no conflict markers and NONE of their changes.
-Do not add it as it is. In its directory, with its name for FILE, run:
-  git show :1:./FILE > base.tfstate    # if both branches added it, skip this and --base
-  git show :3:./FILE > theirs.tfstate
-  tfsurgeon merge theirs.tfstate --base base.tfstate --state FILE`
+	text := render.Count(count, "conflict") + " to settle"
+	if !a.forGit {
+		text += ": add --keep ADDRESS=ours or --keep ADDRESS=theirs for each, or --ours or --theirs for all"
 	}
-	return codedError{fmt.Errorf("%s to settle: %s", render.Count(count, "conflict"), how), exitFindings}
+	return codedError{errors.New(text), exitFindings}
 }
 
 // mergeChooser answers from --keep, then --ours or --theirs, then the terminal.
