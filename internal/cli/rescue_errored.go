@@ -70,12 +70,13 @@ func (r *rescuer) mergeErrored(ctx context.Context, w *write, base namedState) (
 		fmt.Fprintln(r.f.errOut, `Merging errored.tfstate ("theirs") into the stored state ("ours").`)
 	}
 	report.Merge, err = w.proposeMerge(ctx, side, namedState{name: "errored.tfstate", state: r.errored.State}, r.merge)
-	if errors.Is(err, diff.ErrLineage) {
+	switch {
+	case errors.Is(err, diff.ErrLineage):
 		return nil, codedError{errors.New("errored.tfstate has another lineage than the stored state. If it is from another workspace, choose that one; " +
 			"if both began as this state's first, add --ignore-lineage"), exitFindings}
-	} else if err != nil && report.Merge != nil && report.Merge.Base == "" {
+	case err != nil && report.Merge != nil && report.Merge.Base == "":
 		return nil, fmt.Errorf("merging errored.tfstate (theirs) into the stored state (ours): %w\nConflicts may be fewer with --since, the time that the apply began, or --base, the state that it began from", err)
-	} else if err != nil {
+	case err != nil:
 		return nil, fmt.Errorf("merging errored.tfstate (theirs) into the stored state (ours): %w", err)
 	}
 	return side.Candidate, nil
