@@ -13,7 +13,7 @@ const modulePath = "github.com/tfsurgeon/tfsurgeon/"
 
 // layers is docs/architecture.md's table. A name covers the packages below it too.
 var layers = [][]string{
-	{"internal/jsonspan", "internal/textenc", "internal/lazy"},
+	{"internal/jsonspan", "internal/textenc", "internal/lazy", "internal/emulator"},
 	{"internal/flatmap", "internal/provider"},
 	{"statefile"},
 	{"diff", "internal/match", "internal/salvage", "internal/applylog"},
@@ -24,6 +24,8 @@ var layers = [][]string{
 	{"adopt", "internal/infer", "internal/discover", "internal/checkup", "internal/upgrade", "internal/migrate", "internal/script", "internal/watch"},
 	{"internal/claim", "internal/batch", "internal/explain"},
 	{"internal/rescue"},
+	{"internal/workbench"},
+	{"tui"},
 	{"internal/cli"},
 	{"cmd", "e2e", "fixtures", "internal/bench", "internal/testenv"},
 }

@@ -76,7 +76,7 @@ that fail are listed and left out, and the exit code is then 2.`,
 		if opts.MaxRounds < 1 {
 			return usageErrorf("--max-rounds must be at least 1")
 		}
-		opts.ShowSensitive = f.flags.showSensitive
+		opts.ShowSensitive = f.ShowSensitive
 		if source != nil {
 			return b.run(cmd, f, writing, source, opts, request.Provider)
 		}
@@ -99,12 +99,12 @@ func adoptOne(ctx context.Context, w *write, opts adopt.Options) error {
 }
 
 func prepareAdoption(ctx context.Context, w *write, opts adopt.Options) (*adopt.Proposal, error) {
-	state, err := w.state(w.Sides[0])
+	state, err := w.State(w.Sides[0])
 	if err != nil {
 		return nil, err
 	}
 	// The transaction verifies with the same Runner, which remembers the last plan.
-	return adopt.Prepare(tfrun.NewContext(ctx, w.f.runner(w.Sides[0].Target)), state, opts)
+	return adopt.Prepare(tfrun.NewContext(ctx, w.f.Runner(w.Sides[0].Target)), state, opts)
 }
 
 // proposeAdoption hands the transaction the objects that converged.
@@ -115,17 +115,17 @@ func proposeAdoption(w *write, proposal *adopt.Proposal, opts adopt.Options) err
 		return nil
 	}
 	// Adoption plans even a bare state, so the verdict costs nothing.
-	w.intent.Policy = verify.NoWorse
+	w.Intent.Policy = verify.NoWorse
 	if opts.Emit {
-		w.intent.Policy = verify.Off
+		w.Intent.Policy = verify.Off
 	}
 	for _, o := range objects {
-		w.intent.MustBeNoOp = append(w.intent.MustBeNoOp, o.Address)
+		w.Intent.MustBeNoOp = append(w.Intent.MustBeNoOp, o.Address)
 	}
 	if !opts.Emit {
 		qualifyVerdict(w, objects)
 	}
-	dir, err := filepath.Abs(w.f.runner(side.Target).Root().Dir)
+	dir, err := filepath.Abs(w.f.Runner(side.Target).Root().Dir)
 	if err != nil {
 		return err
 	}
@@ -138,8 +138,8 @@ func proposeAdoption(w *write, proposal *adopt.Proposal, opts adopt.Options) err
 
 // qualifyVerdict makes the write's verdict say what adoption itself did and did not show.
 func qualifyVerdict(w *write, objects []adopt.Object) {
-	check := w.verify
-	w.verify = func(ctx context.Context, side *txn.Side, runner *tfrun.Runner, request verify.Request) (*verify.Verdict, error) {
+	check := w.Verifier
+	w.Verifier = func(ctx context.Context, side *txn.Side, runner *tfrun.Runner, request verify.Request) (*verify.Verdict, error) {
 		verdict, err := check(ctx, side, runner, request)
 		if err != nil {
 			return nil, err

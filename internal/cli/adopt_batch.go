@@ -32,7 +32,7 @@ func (b *batch) run(cmd *cobra.Command, f *factory, flags *writeFlags, source *a
 	var transaction *write
 	err := f.write(cmd, flags, func(ctx context.Context, w *write) (err error) {
 		transaction = w
-		if opts.Requests, err = source.requests(tfrun.NewContext(ctx, f.runner(w.Sides[0].Target)), w, b); err != nil {
+		if opts.Requests, err = source.requests(tfrun.NewContext(ctx, f.Runner(w.Sides[0].Target)), w, b); err != nil {
 			return err
 		}
 		for i := range opts.Requests {
@@ -46,7 +46,7 @@ func (b *batch) run(cmd *cobra.Command, f *factory, flags *writeFlags, source *a
 		return fmt.Errorf("%w\n%s", err, b.advice)
 	case err != nil || result.Summary.Failed == 0:
 		return err
-	case transaction.record == nil:
+	case transaction.Record == nil:
 		return result.failure("cannot be adopted")
 	}
 	return result.failure("could not be adopted, and left no trace; the rest was written. Settle each cause and run this again")
@@ -75,11 +75,11 @@ func (b *batch) propose(ctx context.Context, w *write, opts adopt.Options) (resu
 	for _, file := range proposal.Files {
 		lines += bytes.Count(file.Content, []byte("\n")) - bytes.Count(file.Base, []byte("\n"))
 	}
-	if w.condensed = !b.verbose && (lines > mostShownLines || result.Summary.Converged > mostListedObjects); w.condensed {
-		w.notes = append(w.notes, "--verbose shows every object and every generated line.")
+	if w.Condensed = !b.verbose && (lines > mostShownLines || result.Summary.Converged > mostListedObjects); w.Condensed {
+		w.Notes = append(w.Notes, "--verbose shows every object and every generated line.")
 	}
 	if opts.Emit && result.Summary.Converged > 0 {
-		w.notes = append(w.notes, "The next apply imports "+render.Count(result.Summary.Converged, "object")+". Review its plan first.")
+		w.Notes = append(w.Notes, "The next apply imports "+render.Count(result.Summary.Converged, "object")+". Review its plan first.")
 	}
 	return result, proposeAdoption(w, proposal, opts)
 }
@@ -139,7 +139,7 @@ func (b *batch) result(f *factory, opts adopt.Options, objects []adopt.Object) *
 			entry.Outcome = outcomeManaged
 			r.Summary.Managed++
 		default:
-			entry.Outcome, entry.Error = outcomeFailed, f.scrub(o.Err.Error())
+			entry.Outcome, entry.Error = outcomeFailed, f.Scrub(o.Err.Error())
 			r.Summary.Failed++
 		}
 		r.Objects = append(r.Objects, entry)

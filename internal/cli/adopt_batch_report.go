@@ -87,9 +87,9 @@ func (r *batchResult) print(w *write, verbose bool) error {
 		}
 	}
 	for _, row := range warned.rows {
-		w.f.warn("%s: %s", render.Some(warned.addresses[row], 3), row[1])
+		w.f.Warnf("%s: %s", render.Some(warned.addresses[row], 3), row[1])
 	}
-	out, style := w.screen(), w.style()
+	out, style := w.Screen(), w.Style
 	errs := []error{adopted.print(out, style.Bold("To adopt:"))}
 	for i, section := range correctionSections {
 		errs = append(errs, sections[i].print(out, style.Bold(section.heading)))

@@ -24,7 +24,7 @@ func newInventorySource(f *factory, cmd *cobra.Command) adoptSource {
 			return err
 		},
 		requests: func(_ context.Context, w *write, b *batch) (requests []adopt.Request, _ error) {
-			if isConfiguration(f.inputPath(*path), f.root(w.Sides[0].Target).Dir) {
+			if isConfiguration(f.InputPath(*path), f.Root(w.Sides[0].Target).Dir) {
 				b.advice = fmt.Sprintf("The inventory is part of the root module, so one import block that fails stops every plan. "+
 					"To adopt the others and see each cause, move %s out of the root module and name it there.", *path)
 			}
@@ -60,7 +60,7 @@ func (f *factory) readInventory(ctx context.Context, path string) ([]inventory.R
 	}
 	rows, err := inventory.Read(path, data)
 	if err == nil && len(rows) == 0 {
-		f.warn("%s lists no objects", path)
+		f.Warnf("%s lists no objects", path)
 	}
 	return rows, err
 }

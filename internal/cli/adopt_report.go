@@ -26,18 +26,18 @@ func reportAdoption(w *write, objects []adopt.Object, emitted bool) error {
 	for _, o := range objects {
 		entry := adoptedDocument{Object: o}
 		for _, warning := range o.Warnings {
-			w.f.warn("%s: %s", o.Address, warning)
+			w.f.Warnf("%s: %s", o.Address, warning)
 		}
 		switch {
 		case o.Err != nil:
-			entry.Error = w.f.scrub(o.Err.Error())
-			errs = append(errs, adoptionError(o), printRefusal(w.screen(), w.style(), o))
+			entry.Error = w.f.Scrub(o.Err.Error())
+			errs = append(errs, adoptionError(o), printRefusal(w.Screen(), w.Style, o))
 		case emitted:
-			w.notes = append(w.notes, "The next apply imports "+o.Address+". Review its plan first.")
+			w.Notes = append(w.Notes, "The next apply imports "+o.Address+". Review its plan first.")
 		default:
-			errs = append(errs, printAdoption(w.screen(), w.style(), o))
+			errs = append(errs, printAdoption(w.Screen(), w.Style, o))
 			if !o.Verified {
-				w.notes = append(w.notes, o.Address+" stays unverified whatever the plan says: nothing showed that it exists.")
+				w.Notes = append(w.Notes, o.Address+" stays unverified whatever the plan says: nothing showed that it exists.")
 			}
 		}
 		document.Objects = append(document.Objects, entry)

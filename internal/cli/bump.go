@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/txn"
+	"github.com/tfsurgeon/tfsurgeon/internal/workbench"
 )
 
 func newBumpCommand(f *factory) *cobra.Command {
@@ -39,9 +40,9 @@ It is never lowered, and no other byte changes.`,
 		return f.write(cmd, flags, func(_ context.Context, w *write) error {
 			side := w.Sides[0]
 			if side.Stored == nil {
-				return errNoStateAt(side.Target)
+				return workbench.NoStateAt(side.Target)
 			}
-			state, err := w.state(side)
+			state, err := w.State(side)
 			switch {
 			case err != nil:
 			case cmd.Flags().Changed("to"):
@@ -50,9 +51,9 @@ It is never lowered, and no other byte changes.`,
 			default:
 				to, err = txn.SerialAbove(other.orEmpty().Serial())
 				to = max(to, state.Serial())
-				w.notes = append(w.notes, fmt.Sprintf("%s has serial %d.", other.name, other.orEmpty().Serial()))
+				w.Notes = append(w.Notes, fmt.Sprintf("%s has serial %d.", other.name, other.orEmpty().Serial()))
 				if other.state != nil && other.state.Lineage() != state.Lineage() {
-					w.notes = append(w.notes, "Its lineage differs, so Terraform does not compare the two serials.")
+					w.Notes = append(w.Notes, "Its lineage differs, so Terraform does not compare the two serials.")
 				}
 			}
 			if err != nil {

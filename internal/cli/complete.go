@@ -18,10 +18,10 @@ func (f *factory) completeAddresses(cmd *cobra.Command, _ []string, typed string
 
 // completeFromState offers the candidates that start with what was typed.
 func (f *factory) completeFromState(cmd *cobra.Command, typed string, candidates func(*statefile.State) []string) ([]string, cobra.ShellCompDirective) {
-	if f.flags.state == "-" {
+	if f.State == "-" {
 		return nil, cobra.ShellCompDirectiveNoFileComp
 	}
-	_, state, err := f.load(cmd.Context())
+	_, state, err := f.Load(cmd.Context())
 	if err != nil {
 		return nil, cobra.ShellCompDirectiveNoFileComp
 	}
@@ -39,7 +39,7 @@ func (f *factory) completeFromState(cmd *cobra.Command, typed string, candidates
 // completeWorkspaces offers the backend's workspaces.
 func (f *factory) completeWorkspaces(cmd *cobra.Command, _ []string, _ string) ([]string, cobra.ShellCompDirective) {
 	var names []string
-	if target, err := f.locate(cmd.Context(), locate.Options{State: f.flags.state}); err == nil && target.Workspaces != nil {
+	if target, err := f.Locate(cmd.Context(), locate.Options{State: f.State}); err == nil && target.Workspaces != nil {
 		names, _ = target.Workspaces.List(cmd.Context())
 	}
 	return names, cobra.ShellCompDirectiveNoFileComp

@@ -59,7 +59,7 @@ are shown, and do not count.`,
 }
 
 func (opts diffOptions) run(ctx context.Context, f *factory, args []string) error {
-	if args[0] == "-" && (len(args) > 1 && args[1] == "-" || len(args) == 1 && f.flags.state == "-") {
+	if args[0] == "-" && (len(args) > 1 && args[1] == "-" || len(args) == 1 && f.State == "-") {
 		return usageErrorf("standard input can hold only one of the two states")
 	}
 	before, err := f.readNamed(ctx, args[0])
@@ -68,7 +68,7 @@ func (opts diffOptions) run(ctx context.Context, f *factory, args []string) erro
 	}
 	var after namedState
 	if len(args) == 1 {
-		after, err = f.readLocated(ctx, locate.Options{State: f.flags.state, Workspace: f.flags.workspace})
+		after, err = f.readLocated(ctx, locate.Options{State: f.State, Workspace: f.Workspace})
 	} else {
 		after, err = f.readNamed(ctx, args[1])
 		opts.only = slices.Concat(opts.only, args[2:])
@@ -90,7 +90,7 @@ func (opts diffOptions) report(f *factory, style render.Style, before, after nam
 		return false, err
 	}
 	// A secret that either side's schemas know of is masked on both.
-	policy, one, other := f.secrets(after.target), f.secrets(after.target).Schema, f.secrets(before.target).Schema
+	policy, one, other := f.Secrets(after.target), f.Secrets(after.target).Schema, f.Secrets(before.target).Schema
 	policy.Schema = func(o *statefile.Object) *tfjson.Schema { return cmp.Or(one(o), other(o)) }
 
 	c := preview.NewComparison(preview.NewSource(before.name, before.state), preview.NewSource(after.name, after.state), preview.New(result, policy))

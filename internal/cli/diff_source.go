@@ -34,19 +34,19 @@ func (f *factory) readNamed(ctx context.Context, arg string) (namedState, error)
 		return namedState{}, usageErrorf("an empty argument names no state")
 	}
 	opts := locate.Options{State: arg}
-	info, err := os.Stat(f.inputPath(arg))
+	info, err := os.Stat(f.InputPath(arg))
 	workspace, isWorkspace := strings.CutPrefix(arg, "workspace:")
 	switch entry := historyEntry.FindStringSubmatch(arg); {
 	case err == nil:
 		if info.IsDir() {
-			opts.Workspace = f.flags.workspace
+			opts.Workspace = f.Workspace
 		}
 	case isWorkspace && workspace == "":
 		return namedState{}, usageErrorf("workspace: needs a name after it")
 	case isWorkspace:
-		opts = locate.Options{State: f.flags.state, Workspace: workspace}
+		opts = locate.Options{State: f.State, Workspace: workspace}
 	case strings.HasPrefix(arg, versionPrefix):
-		target, err := f.target(ctx)
+		target, err := f.Target(ctx)
 		if err != nil {
 			return namedState{}, err
 		}
@@ -59,17 +59,17 @@ func (f *factory) readNamed(ctx context.Context, arg string) (namedState, error)
 }
 
 func (f *factory) readLocated(ctx context.Context, opts locate.Options) (namedState, error) {
-	target, err := f.locate(ctx, opts)
+	target, err := f.Locate(ctx, opts)
 	if err != nil {
 		return namedState{}, err
 	}
-	state, err := f.readState(ctx, target)
-	return namedState{f.shortPath(target.Store.Location()), target, state}, err
+	state, err := f.ReadState(ctx, target)
+	return namedState{f.ShortPath(target.Store.Location()), target, state}, err
 }
 
 // readHistoryEntry reads a transaction's copy. position chooses among several states, from 1.
 func (f *factory) readHistoryEntry(ctx context.Context, id, moment, position string) (namedState, error) {
-	j, err := f.journal()
+	j, err := f.Journal()
 	if err != nil {
 		return namedState{}, err
 	}
@@ -103,6 +103,6 @@ func (f *factory) readHistoryEntry(ctx context.Context, id, moment, position str
 	if named.state, err = recordedState(ctx, f, j, r, recorded, stored); err != nil {
 		return named, fmt.Errorf("%s: %w", named.name, err)
 	}
-	f.protect(named.target, named.state)
+	f.Protect(named.target, named.state)
 	return named, nil
 }

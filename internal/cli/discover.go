@@ -52,11 +52,11 @@ list. Those that failed are named on standard error.`,
 	d := addDiscoveryFlags(cmd)
 	also := cmd.Flags().StringArray("also", nil, "leave out what the state at `LOCATION` manages; repeatable")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		target, err := f.target(cmd.Context())
+		target, err := f.Target(cmd.Context())
 		if err != nil {
 			return err
 		}
-		state, err := f.readState(cmd.Context(), target)
+		state, err := f.ReadState(cmd.Context(), target)
 		if err != nil && (!errors.Is(err, backend.ErrNoState) || target.RootDir == "") {
 			return err
 		}
@@ -78,7 +78,7 @@ func newDiscoverSource(f *factory, cmd *cobra.Command) adoptSource {
 	return adoptSource{
 		flag: "discover", options: []string{"also", "type", "tag", "include-cloud-owned", "list-timeout"},
 		requests: func(ctx context.Context, w *write, b *batch) ([]adopt.Request, error) {
-			state, err := w.state(w.Sides[0])
+			state, err := w.State(w.Sides[0])
 			if err != nil {
 				return nil, err
 			}
@@ -123,7 +123,7 @@ func (d *discovery) run(ctx context.Context, f *factory, target locate.Target, s
 		opts.Managed.Add(target.Store.Location(), state)
 		managed.Add(target.Store.Location(), state)
 	}
-	listing, err := discover.List(ctx, f.runner(target), opts)
+	listing, err := discover.List(ctx, f.Runner(target), opts)
 	if err != nil {
 		return nil, err
 	}

@@ -36,12 +36,12 @@ func newDiscovered(f *factory, listing *discover.Listing, filter discover.Filter
 	for _, o := range objects {
 		found := discoveredObject{Row: o.Row(), CloudOwned: o.CloudOwned}
 		if o.DisplayName != o.ID {
-			found.Description = f.scrub(o.DisplayName)
+			found.Description = f.Scrub(o.DisplayName)
 		}
 		d.Objects = append(d.Objects, found)
 	}
 	for _, gap := range listing.Unlisted {
-		gap.Reason = f.scrub(gap.Reason)
+		gap.Reason = f.Scrub(gap.Reason)
 		d.Unlisted = append(d.Unlisted, gap)
 	}
 	return d
@@ -61,7 +61,7 @@ func (d *discovered) writeInventory(w io.Writer) error {
 func (d *discovered) reportGaps(f *factory) {
 	const longestReason = 240 // --json has the whole of it
 	if len(d.Unsupported) > 0 {
-		f.warn("these providers can list nothing: %s", strings.Join(d.Unsupported, ", "))
+		f.Warnf("these providers can list nothing: %s", strings.Join(d.Unsupported, ", "))
 	}
 	if len(d.Unlisted) == 0 {
 		return
@@ -76,7 +76,7 @@ func (d *discovered) reportGaps(f *factory) {
 		}
 		text += "\n  " + gap.Type + ": " + gap.Reason
 	}
-	f.warn("%s", text)
+	f.Warnf("%s", text)
 }
 
 func (d *discovered) reportCounts(f *factory) {

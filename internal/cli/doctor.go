@@ -15,6 +15,7 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/checkup"
 	"github.com/tfsurgeon/tfsurgeon/internal/doctor"
 	"github.com/tfsurgeon/tfsurgeon/internal/salvage"
+	"github.com/tfsurgeon/tfsurgeon/internal/workbench"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
@@ -55,7 +56,7 @@ It exits 2 if there is an error or a warning. Notes do not count.`,
 }
 
 func (opts doctorOptions) run(ctx context.Context, f *factory) error {
-	target, err := f.target(ctx)
+	target, err := f.Target(ctx)
 	if err != nil {
 		return err
 	}
@@ -79,7 +80,7 @@ func (opts doctorOptions) run(ctx context.Context, f *factory) error {
 	if f.flags.json {
 		err = f.result(report)
 	} else {
-		err = doctorPrinter{style: f.style(), flags: setting.Flags, all: opts.all}.print(f.out, f.shortPath(report.State), report)
+		err = doctorPrinter{style: f.style(), flags: setting.Flags, all: opts.all}.print(f.out, f.ShortPath(report.State), report)
 	}
 	if err == nil && !report.Healthy {
 		return errFindings
@@ -90,15 +91,15 @@ func (opts doctorOptions) run(ctx context.Context, f *factory) error {
 func (opts doctorOptions) examine(ctx context.Context, f *factory, target locate.Target, setting checkup.Setting) ([]doctor.Finding, error) {
 	location := target.Store.Location()
 	var findings []doctor.Finding
-	if j, err := f.journal(); err == nil {
+	if j, err := f.Journal(); err == nil {
 		pending, _ := j.Pending() // every command warns of a journal that cannot be read
 		findings = setting.Transactions(pending, location)
 	}
-	files := checkup.Files{RootDir: target.RootDir, Secret: true, Short: f.shortPath}
+	files := checkup.Files{RootDir: target.RootDir, Secret: true, Short: f.ShortPath}
 	if _, isFile := target.Store.(*local.Store); isFile {
 		files.State = location
 	}
-	data, err := readBytes(ctx, target)
+	data, err := workbench.ReadBytes(ctx, target)
 	findings, data, err = pastStaleDigest(findings, data, err)
 	if _, statErr := os.Stat(files.State); errors.Is(err, backend.ErrNoState) && statErr == nil {
 		err = nil // Terraform takes zero bytes for no state, which is how a lost one goes unnoticed.
@@ -108,7 +109,7 @@ func (opts doctorOptions) examine(ctx context.Context, f *factory, target locate
 	case err == nil:
 		recovery := doctor.Recovery{Backups: func() []salvage.Backup { return f.backups(ctx, target) }, Merge: checkup.GitMerge(ctx, location)}
 		// First, so that an error from Terraform is scrubbed of this state's secrets.
-		protect := doctor.StateCheck(func(state *statefile.State) []doctor.Finding { f.protect(target, state); return nil })
+		protect := doctor.StateCheck(func(state *statefile.State) []doctor.Finding { f.Protect(target, state); return nil })
 		report = doctor.Examine(data, append([]doctor.Check{recovery.Check(), protect}, setting.Checks()...)...)
 	case len(findings) == 0 || !errors.Is(err, backend.ErrNoState):
 		return nil, err
@@ -128,7 +129,7 @@ func (opts doctorOptions) examine(ctx context.Context, f *factory, target locate
 func (f *factory) otherStates(ctx context.Context, target locate.Target, args []string) (others []checkup.Other, err error) {
 	seen := map[string]bool{target.Store.Location(): true}
 	for _, arg := range args {
-		if arg == "-" && f.flags.state == "-" {
+		if arg == "-" && f.State == "-" {
 			return nil, usageErrorf("standard input cannot hold two states")
 		}
 		named, err := f.readNamed(ctx, arg)

@@ -12,6 +12,7 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/op"
 	"github.com/tfsurgeon/tfsurgeon/internal/render"
 	"github.com/tfsurgeon/tfsurgeon/internal/txn"
+	"github.com/tfsurgeon/tfsurgeon/internal/workbench"
 )
 
 // editSession is one text, edited until it is written or given up.
@@ -61,12 +62,12 @@ func (s *editSession) propose(ctx context.Context, w *write) error {
 	s.last = w
 	side := w.Sides[0]
 	if side.Stored == nil {
-		return errNoStateAt(side.Target)
+		return workbench.NoStateAt(side.Target)
 	}
 	if s.file != nil && !bytes.Equal(side.Stored, s.stored) {
 		return fmt.Errorf("your text is from an earlier state: %w", backend.ErrChanged)
 	}
-	state, err := w.state(side)
+	state, err := w.State(side)
 	if err != nil {
 		return err
 	}
@@ -84,25 +85,25 @@ func (s *editSession) propose(ctx context.Context, w *write) error {
 	if err != nil || bytes.Equal(saved, s.file.original) {
 		return err
 	}
-	result, notes, err := s.rewrite.Result(state, saved, w.checkingPolicy(ctx, side))
+	result, notes, err := s.rewrite.Result(state, saved, w.CheckingPolicy(ctx, side))
 	if err != nil {
 		return err
 	}
-	w.notes = notes
-	w.watchRefresh()
+	w.Notes = notes
+	w.WatchRefresh()
 	return side.Propose(txn.Proposal{State: result})
 }
 
 // unsaved reports that the file holds work that the state does not.
 func (s *editSession) unsaved() bool {
-	return s.file != nil && s.last.record == nil && s.file.changed()
+	return s.file != nil && s.last.Record == nil && s.file.changed()
 }
 
 func (s *editSession) reopen(ctx context.Context, failure error) bool {
 	if !s.unsaved() || !s.f.canAsk() || ctx.Err() != nil || exitCode(failure) == exitRetry {
 		return false
 	}
-	s.f.warn("%s", s.f.describe(ctx, failure))
+	s.f.Warnf("%s", s.f.describe(ctx, failure))
 	again, _ := s.f.confirm(ctx, "Reopen your text?")
 	return again
 }

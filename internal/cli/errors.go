@@ -4,12 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/backend"
 	"github.com/tfsurgeon/tfsurgeon/internal/match"
 	"github.com/tfsurgeon/tfsurgeon/internal/verify"
-	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
 const (
@@ -68,15 +66,5 @@ func (f *factory) describe(ctx context.Context, err error) string {
 	if isWholly[*match.NoMatchError](err) || isWholly[*noAttributeError](err) {
 		return err.Error() // only names, so a large state need not be searched for secrets
 	}
-	if ctx.Err() != nil && errors.Is(err, context.Canceled) {
-		return f.scrub(interruption.Replace(err.Error()))
-	}
-	if unreadable, ok := errors.AsType[*statefile.ParseError](err); ok && curable[unreadable.Problem] && !strings.Contains(err.Error(), "repair") {
-		return f.scrub(err.Error()) + "\n`tfsurgeon doctor` says more about a damaged state, and `tfsurgeon repair` can often cure it."
-	}
-	return f.scrub(err.Error())
+	return f.Describe(ctx, err)
 }
-
-var curable = map[statefile.Problem]bool{statefile.Empty: true, statefile.Truncated: true, statefile.Damaged: true, statefile.Invalid: true}
-
-var interruption = strings.NewReplacer(context.Canceled.Error(), "interrupted")

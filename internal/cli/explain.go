@@ -48,16 +48,16 @@ the plan changes any of that or is stale, 0 if not, and 1 on an error.`,
 }
 
 func runExplain(ctx context.Context, f *factory, address, planFile string) error {
-	target, err := f.target(ctx)
+	target, err := f.Target(ctx)
 	if err != nil {
 		return err
 	}
-	request := explain.Request{Address: address, Secrets: f.secrets(target), Scrub: f.scrub}
-	if request.State, err = f.readState(ctx, target); err != nil {
+	request := explain.Request{Address: address, Secrets: f.Secrets(target), Scrub: f.Scrub}
+	if request.State, err = f.ReadState(ctx, target); err != nil {
 		if !errors.Is(err, backend.ErrNoState) || target.RootDir == "" {
 			return err
 		}
-		f.warn("no state is stored at %s", target.Store.Location())
+		f.Warnf("no state is stored at %s", target.Store.Location())
 	}
 	failure := planToExplain(ctx, f, target, planFile, &request)
 	if request.Plan == nil {
@@ -70,7 +70,7 @@ func runExplain(ctx context.Context, f *factory, address, planFile string) error
 		}
 	}
 	if stale != "" {
-		f.warn("the plan is stale: %s. What follows was true when it was made; without --plan, explain plans afresh.", stale)
+		f.Warnf("the plan is stale: %s. What follows was true when it was made; without --plan, explain plans afresh.", stale)
 	}
 	report, err := explain.Explain(ctx, request)
 	if err = cmp.Or(err, ctx.Err()); err != nil || failure != nil && !report.HasChanges() {
@@ -100,13 +100,13 @@ func planToExplain(ctx context.Context, f *factory, target locate.Target, file s
 	var data []byte
 	if file != "" {
 		if !filepath.IsAbs(file) {
-			file = filepath.Join(f.flags.dir, file)
+			file = filepath.Join(f.Dir, file)
 		}
 		if data, err = os.ReadFile(file); err != nil {
 			return fmt.Errorf("the plan cannot be read: %w", err)
 		}
 	}
-	runner, root := f.runner(target), f.root(target)
+	runner, root := f.Runner(target), f.Root(target)
 	isJSON := file != "" && !tfrun.IsSavedPlan(data)
 	switch {
 	case isJSON:
@@ -138,7 +138,7 @@ func planToExplain(ctx context.Context, f *factory, target locate.Target, file s
 		binary, _ := runner.Binary(ctx) // it has just run
 		openTofu = binary.OpenTofu
 	}
-	request.Terraform, request.Flags = cureWords(f, target, openTofu)
+	request.Terraform, request.Flags = f.CureWords(target, openTofu)
 	return err
 }
 
@@ -152,27 +152,4 @@ func planAsFarAsPossible(ctx context.Context, runner *tfrun.Runner, state *state
 		plan, _ = runner.Unfinished(ctx, in) // the first error is the one to tell
 	}
 	return plan, err
-}
-
-// cureWords lead the printed commands to the same state. They omit --var, whose values may be secrets.
-func cureWords(f *factory, target locate.Target, openTofu bool) (terraform, flags []string) {
-	terraform = []string{"terraform"}
-	if openTofu {
-		terraform = []string{"tofu"}
-	}
-	if f.flags.workspace != "" {
-		terraform = []string{"env", "TF_WORKSPACE=" + f.flags.workspace, terraform[0]}
-	}
-	if f.flags.dir != "" || f.flags.state != "" && target.RootDir != "" {
-		terraform = append(terraform, "-chdir="+f.root(target).Dir)
-	}
-	for _, flag := range [][2]string{{"-C", f.flags.dir}, {"--state", f.scrub(f.flags.state)}, {"--workspace", f.flags.workspace}} {
-		if flag[1] != "" {
-			flags = append(flags, flag[:]...)
-		}
-	}
-	for _, file := range f.flags.varFiles {
-		flags = append(flags, "--var-file", file)
-	}
-	return terraform, flags
 }

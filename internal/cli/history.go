@@ -32,7 +32,7 @@ listed too. Compare one with 'diff version:ID'; store it again with 'history res
 		Args:              arguments(0, 1),
 		ValidArgsFunction: f.completeTransactions,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			j, err := f.journal()
+			j, err := f.Journal()
 			if err != nil {
 				return err
 			}
@@ -45,7 +45,7 @@ listed too. Compare one with 'diff version:ID'; store it again with 'history res
 			var location string
 			var versions []backend.Version
 			if !all {
-				target, err := f.target(cmd.Context())
+				target, err := f.Target(cmd.Context())
 				if err != nil {
 					return err
 				}
@@ -58,7 +58,7 @@ listed too. Compare one with 'diff version:ID'; store it again with 'history res
 			if err != nil && len(records) == 0 {
 				return err
 			} else if err != nil {
-				f.warn("%v", err)
+				f.Warnf("%v", err)
 			}
 			shown := versions[:min(mostVersions, len(versions))]
 			if f.flags.json {
@@ -75,11 +75,11 @@ listed too. Compare one with 'diff version:ID'; store it again with 'history res
 
 // transactions returns the location of the state that the global flags name, and its records, newest first.
 func (f *factory) transactions(ctx context.Context) (string, []*journal.Record, error) {
-	target, err := f.target(ctx)
+	target, err := f.Target(ctx)
 	if err != nil {
 		return "", nil, err
 	}
-	j, err := f.journal()
+	j, err := f.Journal()
 	if err != nil {
 		return "", nil, err
 	}
@@ -157,7 +157,7 @@ no longer be undone. One that either rule keeps is kept.`,
 			if keep.Newest < 0 || keep.Age < 0 {
 				return usageErrorf("--keep and --keep-for cannot be negative")
 			}
-			j, err := f.journal()
+			j, err := f.Journal()
 			if err != nil {
 				return err
 			}

@@ -67,12 +67,12 @@ func showTransaction(ctx context.Context, f *factory, j *journal.Journal, id str
 		before, beforeErr := recordedState(ctx, f, j, r, state, state.Before)
 		after, afterErr := recordedState(ctx, f, j, r, state, state.After)
 		if beforeErr != nil || afterErr != nil {
-			f.warn("the change to %s cannot be shown: %v", state.Location, cmp.Or(beforeErr, afterErr))
+			f.Warnf("the change to %s cannot be shown: %v", state.Location, cmp.Or(beforeErr, afterErr))
 			continue
 		}
-		f.marked.Add(before)
-		f.marked.Add(after)
-		document.States[i].Changes = preview.New(diff.Compare(before, after), f.secrets(locate.Target{RootDir: state.RootDir}))
+		f.Mark(before)
+		f.Mark(after)
+		document.States[i].Changes = preview.New(diff.Compare(before, after), f.Secrets(locate.Target{RootDir: state.RootDir}))
 	}
 	if f.flags.json {
 		return f.result(document)
@@ -117,7 +117,7 @@ func recordedState(ctx context.Context, f *factory, j *journal.Journal, r *journ
 	if stored == nil {
 		return statefile.New(), nil
 	}
-	data, err := txn.LoadState(ctx, j, r, state, stored, f.flags.terraform)
+	data, err := txn.LoadState(ctx, j, r, state, stored, f.Terraform)
 	if err != nil {
 		return nil, err
 	}

@@ -33,7 +33,7 @@ func (f *factory) versions(ctx context.Context, target locate.Target) []backend.
 	}
 	versions, err := historian.Versions(ctx)
 	if err != nil {
-		f.warn("the store's own versions cannot be listed: %s", f.describe(ctx, err))
+		f.Warnf("the store's own versions cannot be listed: %s", f.describe(ctx, err))
 	}
 	return versions
 }
@@ -77,7 +77,7 @@ func (f *factory) readVersion(ctx context.Context, target locate.Target, name st
 	if err != nil {
 		return nil, fmt.Errorf("version %q: %w", id, err)
 	}
-	f.protect(target, state)
+	f.Protect(target, state)
 	return state, nil
 }
 
@@ -96,9 +96,9 @@ lists them. It also brings back a state that was deleted or damaged.`,
 	flags := addWriteFlags(cmd)
 	cmd.Flags().BoolVar(&push.IgnoreLineage, "ignore-lineage", false, "accept a version of another lineage")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		opts := f.named(cmd.Context())
+		opts := f.Named(cmd.Context())
 		opts.Create = true // Having a version proves that the location is no typo.
-		target, err := f.locate(cmd.Context(), opts)
+		target, err := f.Locate(cmd.Context(), opts)
 		if err != nil {
 			return unwritten(err)
 		}
@@ -107,14 +107,14 @@ lists them. It also brings back a state that was deleted or damaged.`,
 		}
 		return f.writeTo(cmd, flags, []locate.Target{target}, func(_ context.Context, w *write) error {
 			side := w.Sides[0]
-			if stored, err := w.state(side); err == nil && side.Stored != nil {
+			if stored, err := w.State(side); err == nil && side.Stored != nil {
 				push.ReplaceSerial = new(stored.Serial())
 			}
 			notes, err := side.ProposePush(push)
 			if is[*txn.PushRefusal](err) { // With the serial given, only the lineage can be objected to.
 				return fmt.Errorf("that version's lineage, %q, is not the stored state's. To restore it all the same, add --ignore-lineage", push.File.Lineage())
 			}
-			w.notes = append(w.notes, notes...)
+			w.Notes = append(w.Notes, notes...)
 			return err
 		})
 	}

@@ -32,7 +32,7 @@ result; repeat one to accept any of its values.`,
 		ValidArgsFunction: f.completeAddresses,
 		PreRunE:           func(*cobra.Command, []string) error { return filter.Validate() },
 		RunE: func(cmd *cobra.Command, patterns []string) error {
-			target, state, err := f.load(cmd.Context())
+			target, state, err := f.Load(cmd.Context())
 			if err != nil {
 				return err
 			}
@@ -46,7 +46,7 @@ result; repeat one to accept any of its values.`,
 			if !f.flags.json {
 				return printAddresses(f.out, objects)
 			}
-			policy, document := f.secrets(target), newObjectsDocument(state, len(objects))
+			policy, document := f.Secrets(target), newObjectsDocument(state, len(objects))
 			for i, o := range objects {
 				document.Objects[i] = newObjectDocument(o, policy.For(o))
 			}

@@ -13,6 +13,7 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/backend"
 	"github.com/tfsurgeon/tfsurgeon/internal/backend/locate"
 	"github.com/tfsurgeon/tfsurgeon/internal/render"
+	"github.com/tfsurgeon/tfsurgeon/internal/workbench"
 )
 
 func newLockCommand(f *factory) *cobra.Command {
@@ -51,7 +52,7 @@ type stateLocks struct {
 }
 
 func (f *factory) findLocks(ctx context.Context) (found stateLocks, err error) {
-	if found.target, err = f.target(ctx); err != nil {
+	if found.target, err = f.Target(ctx); err != nil {
 		return found, err
 	}
 	var ok bool
@@ -66,7 +67,7 @@ func (f *factory) findLocks(ctx context.Context) (found stateLocks, err error) {
 	// A mistyped URL is not locked either.
 	if err == nil && len(found.locks) == 0 && found.target.MustExist {
 		if _, err := found.target.Store.Read(ctx); errors.Is(err, backend.ErrNoState) {
-			f.warn("no state is stored at %s; check the URL's spelling", found.target.Store.Location())
+			f.Warnf("no state is stored at %s; check the URL's spelling", found.target.Store.Location())
 		}
 	}
 	return found, err
@@ -110,7 +111,7 @@ func newLockDocument(lock backend.HeldLock) lockDocument {
 }
 
 func (s stateLocks) document() locksDocument {
-	document := locksDocument{Location: s.target.Store.Location(), Locked: s.held(), Locks: []lockDocument{}, Caveats: caveats(s.target)}
+	document := locksDocument{Location: s.target.Store.Location(), Locked: s.held(), Locks: []lockDocument{}, Caveats: workbench.Caveats(s.target)}
 	for _, lock := range s.locks {
 		document.Locks = append(document.Locks, newLockDocument(lock))
 	}
@@ -122,11 +123,11 @@ func (s stateLocks) show(f *factory, out io.Writer) error {
 	if s.held() {
 		status = "is locked"
 	} else {
-		for _, caveat := range caveats(s.target) {
-			f.warn("%s", caveat)
+		for _, caveat := range workbench.Caveats(s.target) {
+			f.Warnf("%s", caveat)
 		}
 	}
-	fmt.Fprintf(out, "%s %s.\n", render.Line(f.shortPath(s.target.Store.Location())), status)
+	fmt.Fprintf(out, "%s %s.\n", render.Line(f.ShortPath(s.target.Store.Location())), status)
 	for _, lock := range s.locks {
 		fmt.Fprintln(out)
 		if err := showLock(out, newLockDocument(lock)); err != nil {

@@ -56,7 +56,7 @@ nothing counts as removed. Conflicts need an answer, which --yes does not give.`
 		switch {
 		case hasBase && opts.twoWay:
 			return usageErrorf("--base and --two-way exclude each other")
-		case git && (hasBase || f.flags.state != ""):
+		case git && (hasBase || f.State != ""):
 			return usageErrorf("--git takes its states as arguments, not from --base or --state")
 		case git:
 			if err := f.mergeForGit(cmd, flags, opts, args); err != nil {
@@ -120,7 +120,7 @@ Do not add it as it is. In its directory, with its name for FILE, run:
 // mergeForGit takes %O %A %B. Git gives an empty %O for a file that both branches added.
 func (f *factory) mergeForGit(cmd *cobra.Command, flags *writeFlags, opts mergeOptions, args []string) error {
 	ctx := cmd.Context()
-	info, err := os.Stat(f.inputPath(args[0]))
+	info, err := os.Stat(f.InputPath(args[0]))
 	if err != nil {
 		return unwritten(err)
 	}
@@ -134,14 +134,14 @@ func (f *factory) mergeForGit(cmd *cobra.Command, flags *writeFlags, opts mergeO
 	if err != nil {
 		return unwritten(err)
 	}
-	target, err := f.locate(ctx, locate.Options{State: args[1]})
+	target, err := f.Locate(ctx, locate.Options{State: args[1]})
 	if err != nil {
 		return unwritten(err)
 	}
 	flags.yes, opts.forGit, other.name = true, true, "the other branch"
 	return f.writeTo(cmd, flags, []locate.Target{target}, func(ctx context.Context, w *write) error {
 		err := opts.propose(ctx, w, other)
-		w.notes = append(w.notes, "This is a temporary file of git's, so only git can take the merge back. Run `tfsurgeon verify` afterwards.")
+		w.Notes = append(w.Notes, "This is a temporary file of git's, so only git can take the merge back. Run `tfsurgeon verify` afterwards.")
 		return err
 	})
 }
@@ -152,12 +152,12 @@ func (w *write) proposeMerge(ctx context.Context, side *txn.Side, other namedSta
 	if side.Stored == nil {
 		return nil, fmt.Errorf("there is no state at %s to merge into; `tfsurgeon push` stores a first one", side.Target.Store.Location())
 	}
-	ours, err := w.state(side)
+	ours, err := w.State(side)
 	if err != nil {
 		return nil, err
 	}
-	w.f.protect(side.Target, other.state)
-	chooser, err := opts.chooser(w.f, w.f.secrets(side.Target))
+	w.f.Protect(side.Target, other.state)
+	chooser, err := opts.chooser(w.f, w.f.Secrets(side.Target))
 	if err != nil {
 		return nil, err
 	}
@@ -174,16 +174,16 @@ func (w *write) proposeMerge(ctx context.Context, side *txn.Side, other namedSta
 	}
 	report := newMergeReport(base.name, result, chooser.policy)
 	if result.State == nil {
-		fmt.Fprintln(w.screen(), render.Line(report.basis()))
-		open, err := report.printUnsettled(w.screen(), w.style())
+		fmt.Fprintln(w.Screen(), render.Line(report.basis()))
+		open, err := report.printUnsettled(w.Screen(), w.Style)
 		return report, errors.Join(chooser.checkUsed(), err, opts.unsettled(open))
 	}
 	if err := chooser.checkUsed(); err != nil {
 		return report, err
 	}
-	w.notes = append(w.notes, report.notes()...)
+	w.Notes = append(w.Notes, report.notes()...)
 	if base.state == other.state {
-		w.notes = append(w.notes, "The state descends from it. To bring back what has been removed since, add --two-way.")
+		w.Notes = append(w.Notes, "The state descends from it. To bring back what has been removed since, add --two-way.")
 	}
 	if result.State == ours {
 		return report, nil

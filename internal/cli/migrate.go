@@ -54,7 +54,7 @@ func (c *migrateCommand) run(cmd *cobra.Command, args []string) error {
 	switch listed := cmd.Flags().Changed("from"); {
 	case listed && (len(args) > 0 || c.from == ""), !listed && len(args) != 2:
 		return usageErrorf("migrate takes a source and a destination, or --from FILE")
-	case f.flags.state != "":
+	case f.State != "":
 		return usageErrorf("migrate takes its source as an argument, not from --state")
 	case c.parallelism < 1:
 		return usageErrorf("--parallelism must be at least 1")
@@ -66,11 +66,11 @@ func (c *migrateCommand) run(cmd *cobra.Command, args []string) error {
 		return err
 	}
 	opts := migrate.Options{
-		Locate: locate.Options{Dir: f.flags.dir, Terraform: f.flags.terraform, Protect: f.protectCredential},
+		Locate: locate.Options{Dir: f.Dir, Terraform: f.Terraform, Protect: f.AddSecret},
 		Txn:    transactions, Overwrite: c.overwrite, WriteConfig: c.writeConfig, Policy: c.write.policy,
-		Root: f.root, Planning: f.protect,
+		Root: f.Root, Planning: f.Protect,
 	}
-	c.request.Workspace = f.flags.workspace
+	c.request.Workspace = f.Workspace
 	if c.from != "" {
 		return c.runList(cmd.Context(), opts)
 	}

@@ -91,10 +91,10 @@ func (f *factory) concurrently(opts migrate.Options) migrate.Options {
 	opts.Planning = func(target locate.Target, state *statefile.State) {
 		mu.Lock()
 		defer mu.Unlock()
-		f.protect(target, state)
+		f.Protect(target, state)
 	}
 	opts.Root = func(target locate.Target) tfrun.Root {
-		root := f.root(target)
+		root := f.Root(target)
 		root.Progress = nil
 		return root
 	}
@@ -137,12 +137,12 @@ func (f *factory) summariseBatch(batch *migrate.Batch) {
 		}
 		if m := row.Migration; m.ConfigTransaction != "" {
 			written++
-			fmt.Fprintf(out, "Wrote %s. To take that back: tfsurgeon undo %s\n", render.Line(f.shortPath(m.Config.Path)), m.ConfigTransaction)
+			fmt.Fprintf(out, "Wrote %s. To take that back: tfsurgeon undo %s\n", render.Line(f.ShortPath(m.Config.Path)), m.ConfigTransaction)
 		} else if m.Backend != nil {
 			toSwitch++
 		}
 		if m := row.Migration; m.Backend != nil && m.Backend.None() {
-			fmt.Fprintf(out, "%s must have no backend block. %s\n", render.Line(f.shortPath(m.RootDir())), forgetBackend)
+			fmt.Fprintf(out, "%s must have no backend block. %s\n", render.Line(f.ShortPath(m.RootDir())), forgetBackend)
 		}
 	}
 	fmt.Fprintf(out, "%s: %d migrated, %d already there, %d failed.\n", render.Count(len(batch.Rows), "row"), migrated, present, failed)

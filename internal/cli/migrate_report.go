@@ -27,12 +27,12 @@ func (r *migrationReport) screen() (io.Writer, render.Style) {
 }
 
 func (r *migrationReport) place(target locate.Target) string {
-	return render.Line(r.f.shortPath(target.Store.Location()))
+	return render.Line(r.f.ShortPath(target.Store.Location()))
 }
 
 func (r *migrationReport) warn() {
 	for _, warning := range r.m.Warnings[r.warned:] {
-		r.f.warn("%s", r.f.scrub(warning))
+		r.f.Warnf("%s", r.f.Scrub(warning))
 	}
 	r.warned = len(r.m.Warnings)
 }
@@ -53,9 +53,9 @@ func (r *migrationReport) intent() {
 		}
 	}
 	if r.m.Config != nil && r.m.Backend.None() {
-		fmt.Fprintln(out, style.Bold(render.Line(r.f.shortPath(r.m.Config.Path))+" loses its backend block."))
+		fmt.Fprintln(out, style.Bold(render.Line(r.f.ShortPath(r.m.Config.Path))+" loses its backend block."))
 	} else if r.m.Config != nil {
-		fmt.Fprintln(out, style.Bold(render.Line(r.f.shortPath(r.m.Config.Path))+" gets this backend block, in place of any that it has:"))
+		fmt.Fprintln(out, style.Bold(render.Line(r.f.ShortPath(r.m.Config.Path))+" gets this backend block, in place of any that it has:"))
 		r.block(out)
 	}
 }
@@ -124,7 +124,7 @@ func (r *migrationReport) nextSteps() {
 	}
 	switch {
 	case m.ConfigTransaction != "":
-		fmt.Fprintf(out, "Wrote %s. To take that back: tfsurgeon undo %s\n", render.Line(r.f.shortPath(m.Config.Path)), m.ConfigTransaction)
+		fmt.Fprintf(out, "Wrote %s. To take that back: tfsurgeon undo %s\n", render.Line(r.f.ShortPath(m.Config.Path)), m.ConfigTransaction)
 	case m.Backend.None():
 		fmt.Fprintln(out, "The root module must have no backend block now (--write-config removes it).")
 	default:

@@ -104,7 +104,7 @@ func (opts moveOptions) move(ctx context.Context, f *factory, args []string) (mo
 }
 
 func (opts moveOptions) propose(w *write, ops ...op.Op) error {
-	draft, err := w.apply(w.Sides[0], ops...)
+	draft, err := w.Apply(w.Sides[0], ops...)
 	if err != nil || !opts.emit.emit {
 		return err
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/op"
 	"github.com/tfsurgeon/tfsurgeon/internal/tfrun"
 	"github.com/tfsurgeon/tfsurgeon/internal/verify"
+	"github.com/tfsurgeon/tfsurgeon/internal/workbench"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
@@ -20,7 +21,7 @@ func (opts moveOptions) runInfer(cmd *cobra.Command, f *factory, flags *writeFla
 	if len(args) > 0 || opts.from != "" || opts.keyFrom != "" {
 		return usageErrorf("--infer finds the addresses itself, so it takes no SRC, DST, --from or --key-from")
 	}
-	request := infer.Request{ByName: opts.byName, Scrub: f.scrub}
+	request := infer.Request{ByName: opts.byName, Scrub: f.Scrub}
 	for _, text := range opts.ignores {
 		ignore, err := infer.ParseIgnore(text)
 		if err != nil {
@@ -34,13 +35,13 @@ func (opts moveOptions) runInfer(cmd *cobra.Command, f *factory, flags *writeFla
 			return err
 		}
 		if w.document = result; flags.policy != verify.Clean {
-			w.intent.Expected = result.Expects
+			w.Intent.Expected = result.Expects
 		}
-		printInference(w.screen(), w.style(), result)
+		printInference(w.Screen(), w.Style, result)
 		if !opts.emit.emit {
 			return nil
 		}
-		state, err := w.state(w.Sides[0])
+		state, err := w.State(w.Sides[0])
 		if err != nil {
 			return err
 		}
@@ -61,20 +62,20 @@ func (opts moveOptions) runInfer(cmd *cobra.Command, f *factory, flags *writeFla
 func (w *write) inferMoves(ctx context.Context, request infer.Request) (_ *infer.Result, err error) {
 	side := w.Sides[0]
 	if side.Stored == nil {
-		return nil, errNoStateAt(side.Target)
+		return nil, workbench.NoStateAt(side.Target)
 	}
-	if request.State, err = w.state(side); err != nil {
+	if request.State, err = w.State(side); err != nil {
 		return nil, err
 	}
-	runner := w.f.runner(side.Target)
+	runner := w.f.Runner(side.Target)
 	binary, err := runner.Binary(ctx)
 	if err != nil {
 		return nil, err
 	}
-	request.Secrets = w.f.secrets(side.Target)
+	request.Secrets = w.f.Secrets(side.Target)
 	request.Config, _ = hcledit.Load(runner.Root().Dir, binary.OpenTofu) // The plan says better what is wrong with it.
 	request.Plan = func(ctx context.Context, moves []statefile.Move) (*tfrun.Plan, error) {
-		if err := w.edit(side, func(editor *statefile.Editor) error { return editor.Move(moves...) }); err != nil {
+		if err := w.Edit(side, func(editor *statefile.Editor) error { return editor.Move(moves...) }); err != nil {
 			return nil, err
 		}
 		state := request.State

@@ -22,7 +22,7 @@ import (
 
 // runTransfer is mv from the state that the global flags name to another.
 func (opts moveOptions) runTransfer(cmd *cobra.Command, f *factory, flags *writeFlags, pairs []op.Pair) error {
-	source, err := f.target(cmd.Context())
+	source, err := f.Target(cmd.Context())
 	if err != nil {
 		return unwritten(err)
 	}
@@ -47,9 +47,9 @@ var newStateExtensions = []string{".tfstate", ".json"}
 
 // destination may be a new file or URL, but a root module's workspace must exist.
 func (opts moveOptions) destination(ctx context.Context, f *factory) (locate.Target, error) {
-	info, err := os.Stat(f.inputPath(opts.to))
+	info, err := os.Stat(f.InputPath(opts.to))
 	create := opts.to != "" && (err != nil || !info.IsDir())
-	target, resolveErr := f.locate(ctx, locate.Options{State: cmp.Or(opts.to, f.flags.state), Workspace: opts.toWorkspace, Create: create})
+	target, resolveErr := f.Locate(ctx, locate.Options{State: cmp.Or(opts.to, f.State), Workspace: opts.toWorkspace, Create: create})
 	if resolveErr == nil && err != nil && target.Type == "" && !slices.Contains(newStateExtensions, filepath.Ext(opts.to)) {
 		return target, fmt.Errorf("%s does not exist. Name a root module's directory or, to create a state file, a name that ends in .tfstate", opts.to)
 	}
@@ -58,7 +58,7 @@ func (opts moveOptions) destination(ctx context.Context, f *factory) (locate.Tar
 
 // resumeTransfer settles an interrupted transaction between the two states, and reports whether its change now stands.
 func (f *factory) resumeTransfer(cmd *cobra.Command, flags *writeFlags, source, destination locate.Target) (bool, error) {
-	j, err := f.journal()
+	j, err := f.Journal()
 	if err != nil {
 		return false, err
 	}
@@ -73,11 +73,11 @@ func (f *factory) resumeTransfer(cmd *cobra.Command, flags *writeFlags, source, 
 }
 
 func (w *write) transfer(source, destination *txn.Side, transfer op.Transfer) error {
-	if _, err := w.state(destination); err != nil {
+	if _, err := w.State(destination); err != nil {
 		return err
 	}
-	from, to := &op.Draft{Secrets: w.f.secrets(source.Target)}, &op.Draft{Secrets: w.f.secrets(destination.Target)}
-	err := w.edit(source, func(giving *statefile.Editor) error {
+	from, to := &op.Draft{Secrets: w.f.Secrets(source.Target)}, &op.Draft{Secrets: w.f.Secrets(destination.Target)}
+	err := w.Edit(source, func(giving *statefile.Editor) error {
 		return destination.Edit(func(taking *statefile.Editor) error {
 			from.Editor, to.Editor = giving, taking
 			return transfer.Apply(from, to)
@@ -86,10 +86,10 @@ func (w *write) transfer(source, destination *txn.Side, transfer op.Transfer) er
 	if err != nil {
 		return err
 	}
-	if w.notes = append(w.notes, from.Notes...); destination.Stored == nil && destination.Changed() {
-		w.notes = append(w.notes, fmt.Sprintf("There is no state at %s yet, so this creates one.", w.f.shortPath(destination.Target.Store.Location())))
+	if w.Notes = append(w.Notes, from.Notes...); destination.Stored == nil && destination.Changed() {
+		w.Notes = append(w.Notes, fmt.Sprintf("There is no state at %s yet, so this creates one.", w.f.ShortPath(destination.Target.Store.Location())))
 	}
-	w.verify = func(ctx context.Context, side *txn.Side, runner *tfrun.Runner, request verify.Request) (*verify.Verdict, error) {
+	w.Verifier = func(ctx context.Context, side *txn.Side, runner *tfrun.Runner, request verify.Request) (*verify.Verdict, error) {
 		if side == destination && side.Target.RootDir == "" {
 			return verify.NotVerified(), nil // The working directory's configuration is not this state's.
 		}

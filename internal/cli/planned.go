@@ -24,7 +24,7 @@ func newPlannedSource(f *factory, cmd *cobra.Command) adoptSource {
 				return usageErrorf("--planned imports into your own blocks, so it takes no --provider and no --mode skeleton")
 			}
 			// Each round adopts as the command's last step will.
-			opts = adopt.Options{Mode: adopt.Mode(cmd.Flag("mode").Value.String()), ShowSensitive: f.flags.showSensitive}
+			opts = adopt.Options{Mode: adopt.Mode(cmd.Flag("mode").Value.String()), ShowSensitive: f.ShowSensitive}
 			var errs [3]error
 			opts.MaxRounds, errs[0] = flags.GetInt("max-rounds")
 			opts.AllowDuplicate, errs[1] = flags.GetBool("allow-duplicate")
@@ -40,7 +40,7 @@ func newPlannedSource(f *factory, cmd *cobra.Command) adoptSource {
 func (w *write) claimPlanned(ctx context.Context, b *batch, opts adopt.Options) (_ []adopt.Request, err error) {
 	f, side := w.f, w.Sides[0]
 	request := claim.Request{Adopt: opts}
-	if request.State, err = w.state(side); err != nil {
+	if request.State, err = w.State(side); err != nil {
 		return nil, err
 	}
 	if request.Others, err = f.managedElsewhere(ctx, side.Target, b.also); err != nil {
@@ -53,13 +53,13 @@ func (w *write) claimPlanned(ctx context.Context, b *batch, opts adopt.Options) 
 		f.progress.Stop()
 		fmt.Fprintf(f.errOut, "%s %s found\n", f.errStyle().Bold(fmt.Sprintf("Matching, round %d:", round)), render.Count(matches, "object"))
 	}
-	result, err := claim.Run(ctx, f.runner(side.Target), request)
+	result, err := claim.Run(ctx, f.Runner(side.Target), request)
 	if err != nil {
 		return nil, err
 	}
 	f.progress.Stop()
 	report := f.plannedReport(result)
-	report.print(w.screen(), w.style())
+	report.print(w.Screen(), w.Style)
 	b.details = report
 	for _, r := range result.Remaining {
 		switch {

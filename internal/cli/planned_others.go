@@ -15,7 +15,7 @@ func (f *factory) managedElsewhere(ctx context.Context, own locate.Target, also 
 	others := otherStates{f: f, managed: &discover.Managed{}, read: map[string]bool{own.Store.Location(): true}}
 	home := own
 	if own.RootDir == "" { // A bare state is planned with this directory, whose own states are its siblings.
-		if home, err = f.locate(ctx, locate.Options{}); err != nil {
+		if home, err = f.Locate(ctx, locate.Options{}); err != nil {
 			return nil, fmt.Errorf("cannot find this root module's own states: %w", err)
 		}
 	}
@@ -26,7 +26,7 @@ func (f *factory) managedElsewhere(ctx context.Context, own locate.Target, also 
 		if location == "" {
 			return nil, errors.New("--also was given an empty location")
 		}
-		target, err := f.locate(ctx, locate.Options{State: location})
+		target, err := f.Locate(ctx, locate.Options{State: location})
 		if err != nil {
 			return nil, fmt.Errorf("--also: %w", err)
 		}
@@ -48,7 +48,7 @@ type otherStates struct {
 // add reads target's state and those of its other workspaces, and reports whether there was any.
 func (o otherStates) add(ctx context.Context, target locate.Target, suffix string) (found bool, err error) {
 	if target.Workspaces == nil {
-		return o.addOne(ctx, target, o.f.shortPath(target.Store.Location()))
+		return o.addOne(ctx, target, o.f.ShortPath(target.Store.Location()))
 	}
 	names, err := target.Workspaces.List(ctx)
 	if err != nil {
@@ -72,7 +72,7 @@ func (o otherStates) addOne(ctx context.Context, target locate.Target, label str
 	if o.read[target.Store.Location()] {
 		return true, nil
 	}
-	state, err := o.f.readState(ctx, target)
+	state, err := o.f.ReadState(ctx, target)
 	if errors.Is(err, backend.ErrNoState) {
 		return false, nil
 	} else if err != nil {

@@ -47,12 +47,12 @@ func (f *factory) settlingCommand(address string, c claim.Candidate) string {
 		return ""
 	}
 	words := []string{"tfsurgeon", "adopt"}
-	for _, flag := range [][2]string{{"-C", f.flags.dir}, {"--state", f.flags.state}, {"--workspace", f.flags.workspace}} {
+	for _, flag := range [][2]string{{"-C", f.Dir}, {"--state", f.State}, {"--workspace", f.Workspace}} {
 		if flag[1] != "" && flag != [2]string{"-C", "."} {
-			words = append(words, flag[0], f.scrub(flag[1]))
+			words = append(words, flag[0], f.Scrub(flag[1]))
 		}
 	}
-	for _, file := range f.flags.varFiles {
+	for _, file := range f.VarFiles {
 		words = append(words, "--var-file", file)
 	}
 	if c.ID[0] == '-' {
@@ -62,7 +62,7 @@ func (f *factory) settlingCommand(address string, c claim.Candidate) string {
 }
 
 func (f *factory) scrubRemainder(r claim.Remainder) claim.Remainder {
-	r.Reason, r.Evidence, r.Candidates = f.scrub(r.Reason), f.scrubEvidence(r.Evidence), slices.Clone(r.Candidates)
+	r.Reason, r.Evidence, r.Candidates = f.Scrub(r.Reason), f.scrubEvidence(r.Evidence), slices.Clone(r.Candidates)
 	for i, c := range r.Candidates {
 		r.Candidates[i] = f.scrubCandidate(c)
 	}
@@ -70,16 +70,16 @@ func (f *factory) scrubRemainder(r claim.Remainder) claim.Remainder {
 }
 
 func (f *factory) scrubCandidate(c claim.Candidate) claim.Candidate {
-	if f.scrub(c.Name()) != c.Name() {
+	if f.Scrub(c.Name()) != c.Name() {
 		c.ID, c.Identity = secret.Mask, nil
 	}
-	c.Label = f.scrub(c.Label)
+	c.Label = f.Scrub(c.Label)
 	return c
 }
 
 func (f *factory) scrubEvidence(evidence []claim.Evidence) (scrubbed []claim.Evidence) {
 	for _, e := range evidence {
-		scrubbed = append(scrubbed, claim.Evidence{Basis: e.Basis, Detail: f.scrub(e.Detail)})
+		scrubbed = append(scrubbed, claim.Evidence{Basis: e.Basis, Detail: f.Scrub(e.Detail)})
 	}
 	return scrubbed
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/render"
+	"github.com/tfsurgeon/tfsurgeon/internal/workbench"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
@@ -24,11 +25,11 @@ escaped. With --json the state is the document's "state" field.`,
 		Args:              arguments(0, 0),
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			target, err := f.target(cmd.Context())
+			target, err := f.Target(cmd.Context())
 			if err != nil {
 				return err
 			}
-			data, err := readBytes(cmd.Context(), target)
+			data, err := workbench.ReadBytes(cmd.Context(), target)
 			if err != nil {
 				return err
 			}
@@ -36,11 +37,11 @@ escaped. With --json the state is the document's "state" field.`,
 			state, err := statefile.Parse(data)
 			switch {
 			case err == nil:
-				f.noticeEncoding(target, state)
+				f.NoticeEncoding(target, state)
 			case f.flags.json:
 				return fmt.Errorf("%s: %w\nWithout --json, pull prints the bytes as they are", location, err)
 			default:
-				f.warn("%s: %v", location, err)
+				f.Warnf("%s: %v", location, err)
 			}
 			if f.flags.json {
 				return f.result(struct {

@@ -50,11 +50,11 @@ of what it would discard. So is one that Terraform would not load whole.`,
 		if push.File, err = statefile.Parse(data); err != nil {
 			return unwritten(fmt.Errorf("%s: %w", args[0], err))
 		}
-		target, err := f.locate(cmd.Context(), locate.Options{State: f.flags.state, Workspace: f.flags.workspace, Create: create})
+		target, err := f.Locate(cmd.Context(), locate.Options{State: f.State, Workspace: f.Workspace, Create: create})
 		if err != nil {
 			return unwritten(err)
 		}
-		f.protect(target, push.File)
+		f.Protect(target, push.File)
 		return f.writeTo(cmd, flags, []locate.Target{target}, func(_ context.Context, w *write) error { return w.proposePush(push) })
 	}
 	return cmd
@@ -62,14 +62,14 @@ of what it would discard. So is one that Terraform would not load whole.`,
 
 func (w *write) proposePush(push txn.Push) error {
 	side := w.Sides[0]
-	_, _ = w.state(side) // for its secrets; a push may replace a state that does not parse
+	_, _ = w.State(side) // for its secrets; a push may replace a state that does not parse
 	notes, err := side.ProposePush(push)
 	if refusal, ok := errors.AsType[*txn.PushRefusal](err); ok {
 		return w.refusePush(side, refusal)
 	}
-	w.notes = append(w.notes, notes...)
+	w.Notes = append(w.Notes, notes...)
 	if encoding := push.File.Encoding(); encoding != "" && side.Changed() {
-		w.notes = append(w.notes, "The file is "+encoding+", and is stored as plain UTF-8.")
+		w.Notes = append(w.Notes, "The file is "+encoding+", and is stored as plain UTF-8.")
 	}
 	return err
 }
@@ -83,16 +83,16 @@ func (w *write) refusePush(side *txn.Side, refusal *txn.PushRefusal) error {
 	advice := "What is stored does not parse, so what the push would discard is unknown. To push all the same"
 	if refusal.Difference != nil {
 		overrides = append(overrides, fmt.Sprintf("--replace-serial %d", *refusal.StoredSerial))
-		changes := preview.New(refusal.Difference, w.f.secrets(side.Target))
+		changes := preview.New(refusal.Difference, w.f.Secrets(side.Target))
 		w.document = struct {
 			StoredSerial uint64           `json:"stored_serial"`
 			WouldChange  *preview.Preview `json:"would_change"`
 		}{*refusal.StoredSerial, changes}
-		fmt.Fprintln(w.screen(), w.style().Bold("Pushing would discard each object marked -, and each stored value left of ->:"))
-		if err := changes.Text(w.screen(), w.style(), preview.Full); err != nil {
+		fmt.Fprintln(w.Screen(), w.Style.Bold("Pushing would discard each object marked -, and each stored value left of ->:"))
+		if err := changes.Text(w.Screen(), w.Style, preview.Full); err != nil {
 			return err
 		}
-		fmt.Fprintf(w.screen(), "%s: %s.\n", render.Line(w.f.shortPath(side.Target.Store.Location())), changes.Summary())
+		fmt.Fprintf(w.Screen(), "%s: %s.\n", render.Line(w.f.ShortPath(side.Target.Store.Location())), changes.Summary())
 		advice = "Pull again and repeat your edit. Or, if you mean every change that is listed"
 	}
 	err := fmt.Errorf("%w\n%s %s, add %s", refusal, nothingWritten, advice, strings.Join(overrides, " "))

@@ -23,7 +23,7 @@ import (
 )
 
 func (f *factory) recordReader() script.Reader {
-	return script.Reader{Dir: f.flags.dir, Env: os.Environ()}
+	return script.Reader{Dir: f.Dir, Env: os.Environ()}
 }
 
 // record appends the running command to a script, in place of its transaction.
@@ -32,7 +32,7 @@ func (f *factory) record(cmd *cobra.Command, flags *writeFlags, targets []locate
 	if err != nil {
 		return err
 	}
-	path := f.inputPath(flags.record)
+	path := f.InputPath(flags.record)
 	content, err := os.ReadFile(path)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
@@ -71,7 +71,7 @@ var errSecretRecorded = errors.New("this would put a secret into the script. " +
 
 // recordedSides names each root module from the working directory, where the script is to be run.
 func (f *factory) recordedSides(targets []locate.Target) (sides []script.Side, err error) {
-	here, err := filepath.Abs(f.flags.dir)
+	here, err := filepath.Abs(f.Dir)
 	if err != nil {
 		return nil, err
 	}
@@ -107,7 +107,7 @@ func (f *factory) inferredOperands(cmd *cobra.Command, flags writeFlags, targets
 		if err := propose(ctx, w); err != nil {
 			return err
 		}
-		state, err := w.state(w.Sides[0])
+		state, err := w.State(w.Sides[0])
 		if result, ok := w.document.(*infer.Result); ok && err == nil {
 			for _, move := range result.Relocations(state) {
 				operands = append(operands, move.From.String(), move.To.String())

@@ -25,12 +25,12 @@ func (f *factory) checkPending(ctx context.Context, path string) error {
 	var records *script.Records
 	if err == nil {
 		for _, secret := range settings.Secrets {
-			f.scrubber.Add(secret)
+			f.AddSecret(secret)
 		}
 		records, err = settings.History.Read(ctx)
 	}
 	if err != nil {
-		f.warn("cannot tell whether %s has been applied already: %s", path, f.scrub(err.Error()))
+		f.Warnf("cannot tell whether %s has been applied already: %s", path, f.Scrub(err.Error()))
 		return nil
 	}
 	absolute, err := filepath.Abs(path)
@@ -45,7 +45,7 @@ func (f *factory) checkPending(ctx context.Context, path string) error {
 func (f *factory) rehearse(ctx context.Context, s *script.Script, targets []locate.Target, strict bool) error {
 	var drafts []*op.Draft
 	for _, target := range targets {
-		state, err := f.readState(ctx, target)
+		state, err := f.ReadState(ctx, target)
 		if errors.Is(err, backend.ErrNoState) {
 			state, err = statefile.New(), nil
 		}
@@ -56,16 +56,16 @@ func (f *factory) rehearse(ctx context.Context, s *script.Script, targets []loca
 		if err != nil {
 			return err
 		}
-		drafts = append(drafts, &op.Draft{Editor: editor, Secrets: f.secrets(target)})
+		drafts = append(drafts, &op.Draft{Editor: editor, Secrets: f.Secrets(target)})
 	}
 	last := s.Actions[len(s.Actions)-1]
 	var failure error
 	for _, action := range s.Actions {
 		for _, value := range action.Secrets {
-			f.scrubber.Add(value)
+			f.AddSecret(value)
 		}
 		if action.Ops == nil && last.Ops != nil && strict {
-			f.warn("what %s on line %d makes is not known yet, so the new action is not checked", action.Verb, action.Line)
+			f.Warnf("what %s on line %d makes is not known yet, so the new action is not checked", action.Verb, action.Line)
 			strict = false
 		}
 		drafts[0].Notes = nil // Only the new action's are shown.
@@ -99,7 +99,7 @@ func rehearseAction(action script.Action, drafts []*op.Draft) error {
 // setsSecret ignores --show-sensitive, which is about the screen and not about a file that will be committed.
 func (f *factory) setsSecret(d *op.Draft, edit op.Op) bool {
 	if field, ok := edit.(op.SetField); ok {
-		return field.Path == "private" || f.scrubber.Text(field.Value.Text) != field.Value.Text
+		return field.Path == "private" || f.HoldsSecret(field.Value.Text)
 	}
 	set, ok := edit.(op.Set)
 	if !ok {
@@ -109,7 +109,7 @@ func (f *factory) setsSecret(d *op.Draft, edit op.Op) bool {
 	policy.Reveal = false
 	path, _ := statefile.ParsePath(set.Path)                                   // The script has been read.
 	found, _ := match.New(d.Editor.Select(statefile.Addr{})).Find(set.Address) // The rehearsal has reported that.
-	return f.scrubber.Text(set.Value.Text) != set.Value.Text || slices.ContainsFunc(found, func(m match.Match) bool {
+	return f.HoldsSecret(set.Value.Text) || slices.ContainsFunc(found, func(m match.Match) bool {
 		value, _ := m.Object.Attribute(path)
 		return policy.For(m.Object).Sensitive(m.Object.Resolve(path), value)
 	})

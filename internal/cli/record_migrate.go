@@ -31,13 +31,13 @@ func (f *factory) recordInstead(cmd *cobra.Command, flags *writeFlags) error {
 
 func (f *factory) recordMigration(cmd *cobra.Command, flags *writeFlags) error {
 	c := script.Copy{
-		Source: cmd.Flags().Arg(0), Destination: cmd.Flags().Arg(1), Workspace: f.flags.workspace, ToWorkspace: flagText(cmd, "to-workspace"),
+		Source: cmd.Flags().Arg(0), Destination: cmd.Flags().Arg(1), Workspace: f.Workspace, ToWorkspace: flagText(cmd, "to-workspace"),
 		AllWorkspaces: flagText(cmd, "all-workspaces") == "true", Overwrite: flagText(cmd, "overwrite") == "true", SkipPlan: flags.policy == verify.Off,
 	}
 	if holdsCredential(c.Source) || holdsCredential(c.Destination) {
 		return errors.New("a location holds a credential, which must not be in a script; give it in the backend's environment variable")
 	}
-	path := f.inputPath(flags.record)
+	path := f.InputPath(flags.record)
 	if content, err := os.ReadFile(path); len(content) > 0 {
 		return fmt.Errorf("%s exists, and a move between backends needs a file of its own", path)
 	} else if err != nil && !errors.Is(err, fs.ErrNotExist) {

@@ -16,6 +16,7 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/jsonspan"
 	"github.com/tfsurgeon/tfsurgeon/internal/salvage"
 	"github.com/tfsurgeon/tfsurgeon/internal/txn"
+	"github.com/tfsurgeon/tfsurgeon/internal/workbench"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
@@ -57,7 +58,7 @@ func (r *repair) run(cmd *cobra.Command, flags *writeFlags) error {
 	if err := r.answers.load(ctx, f); err != nil {
 		return unwritten(err)
 	}
-	target, err := f.target(ctx)
+	target, err := f.Target(ctx)
 	if err != nil {
 		return err
 	}
@@ -90,7 +91,7 @@ func (r *repair) run(cmd *cobra.Command, flags *writeFlags) error {
 
 func (r *repair) propose(ctx context.Context, w *write, fileExists bool) error {
 	f, side := r.f, w.Sides[0]
-	stored, err := w.state(side)
+	stored, err := w.State(side)
 	if err != nil || side.Stored == nil {
 		stored = nil
 	}
@@ -106,7 +107,7 @@ func (r *repair) propose(ctx context.Context, w *write, fileExists bool) error {
 		if len(r.report.Settled) > 0 {
 			return nil
 		}
-		return errNoStateAt(side.Target)
+		return workbench.NoStateAt(side.Target)
 	}
 	decide := func(finding doctor.Finding) (string, error) { return r.answers.decide(ctx, f, finding) }
 	outcome, serial, err := recovery.Repair(side.Stored, decide, f.doctorChecks(ctx, side.Target, r.schemas)...)
@@ -116,20 +117,20 @@ func (r *repair) propose(ctx context.Context, w *write, fileExists bool) error {
 	r.answers.warnUnused(f)
 	cured, err := statefile.Parse(outcome.Data)
 	if err == nil {
-		f.protect(side.Target, cured)
+		f.Protect(side.Target, cured)
 	}
-	outcome.NameValues(f.secrets(side.Target))
+	outcome.NameValues(f.Secrets(side.Target))
 	r.report.fill(outcome, err == nil && (len(outcome.Steps) == 0 || !anyError(doctor.Structure(cured))))
-	r.report.print(w.screen(), w.style())
+	r.report.print(w.Screen(), w.Style)
 	if len(r.report.Cures) == 0 {
 		if r.report.hasErrors() {
-			fmt.Fprintln(w.screen(), r.truthful(nothingWritten))
+			fmt.Fprintln(w.Screen(), r.truthful(nothingWritten))
 			return errFindings
 		}
 		if len(r.done) > 0 {
-			fmt.Fprint(w.screen(), "In the state itself: ")
+			fmt.Fprint(w.Screen(), "In the state itself: ")
 		} else if len(r.report.Remaining) == 0 {
-			fmt.Fprintln(w.screen(), "No transaction is unfinished.")
+			fmt.Fprintln(w.Screen(), "No transaction is unfinished.")
 		}
 		return nil
 	}
@@ -137,9 +138,9 @@ func (r *repair) propose(ctx context.Context, w *write, fileExists bool) error {
 		serial = max(serial, stored.Serial())
 	} else {
 		serial = max(serial, f.highestSerial(ctx, side.Target, cured.Lineage()))
-		w.condensed = true
+		w.Condensed = true
 	}
-	w.notes = append(w.notes, repairNotes(side.Stored, stored)...)
+	w.Notes = append(w.Notes, repairNotes(side.Stored, stored)...)
 	return proposeCured(side, stored, cured, max(serial, cured.Serial()))
 }
 

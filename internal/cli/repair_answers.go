@@ -119,7 +119,7 @@ func (a *repairAnswers) decide(ctx context.Context, f *factory, finding doctor.F
 
 func (a *repairAnswers) warnUnused(f *factory) {
 	for _, subject := range slices.Sorted(maps.Keys(a.unused)) {
-		f.warn("--choose %s answered nothing: no such choice came up", subject)
+		f.Warnf("--choose %s answered nothing: no such choice came up", subject)
 	}
 }
 

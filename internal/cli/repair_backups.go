@@ -38,9 +38,9 @@ func (f *factory) backups(ctx context.Context, target locate.Target) (found []sa
 			continue
 		}
 		if data, err := os.ReadFile(path); err != nil {
-			f.warn("a backup could not be read: %v", err)
+			f.Warnf("a backup could not be read: %v", err)
 		} else {
-			add(f.shortPath(path), data)
+			add(f.ShortPath(path), data)
 		}
 	}
 	return found
@@ -48,7 +48,7 @@ func (f *factory) backups(ctx context.Context, target locate.Target) (found []sa
 
 // offerJournalCopy offers the journal's copies, newest first, until one is taken.
 func (f *factory) offerJournalCopy(location string, take func(name string, data []byte) bool) {
-	j, err := f.journal()
+	j, err := f.Journal()
 	if err != nil {
 		return
 	}
@@ -89,7 +89,7 @@ func (f *factory) offerStoredVersion(ctx context.Context, target locate.Target, 
 		}
 	}
 	if err != nil {
-		f.warn("the store's own versions could not be read, and may be newer than any backup named here: %s", f.scrub(err.Error()))
+		f.Warnf("the store's own versions could not be read, and may be newer than any backup named here: %s", f.Scrub(err.Error()))
 	}
 }
 

@@ -71,7 +71,7 @@ The exit code is 2 if something is left for a person to decide.`,
 
 func (r *rescuer) run(cmd *cobra.Command) error {
 	ctx := cmd.Context()
-	target, err := r.f.target(ctx)
+	target, err := r.f.Target(ctx)
 	if err != nil {
 		return err
 	}
@@ -91,9 +91,9 @@ func (r *rescuer) run(cmd *cobra.Command) error {
 		return err
 	}
 	r.report.SafeOnceWritten = r.plan.Safe()
-	settled := (w.record != nil || !w.Changed()) && !r.report.Locked
+	settled := (w.Record != nil || !w.Changed()) && !r.report.Locked
 	r.report.Safe = r.report.SafeOnceWritten && settled
-	r.report.conclude(w.screen(), w.style(), settled)
+	r.report.conclude(w.Screen(), w.Style, settled)
 	if err := w.setResult(); err != nil || !r.plan.NeedsPerson() && (!r.report.Locked || r.unlock != "") {
 		return err
 	}
@@ -109,7 +109,7 @@ func (r *rescuer) readInputs(ctx context.Context, cmd *cobra.Command, target loc
 			return usageErrorf("--since is in the future; check its time zone")
 		}
 	}
-	if _, err := r.merge.chooser(f, f.secrets(target)); err != nil {
+	if _, err := r.merge.chooser(f, f.Secrets(target)); err != nil {
 		return err
 	}
 	if cmd.Flags().Changed("base") {
@@ -132,16 +132,16 @@ func (r *rescuer) readInputs(ctx context.Context, cmd *cobra.Command, target loc
 		if r.errored, err = rescue.ReadErrored(target.RootDir); err != nil {
 			return err
 		} else if r.errored != nil {
-			f.protect(target, r.errored.State)
+			f.Protect(target, r.errored.State)
 		}
 	}
 	if r.errored == nil && (r.base != "" || len(r.merge.keep) > 0 || r.merge.ours || r.merge.theirs) {
-		f.warn("there is no errored.tfstate here, so nothing is merged")
+		f.Warnf("there is no errored.tfstate here, so nothing is merged")
 	}
 	if r.request.Claim.Others, err = f.managedElsewhere(ctx, target, r.also); err != nil {
 		return fmt.Errorf("%w\nWithout that state, an object that it manages could be claimed here, and a later destroy would delete it", err)
 	}
-	r.request.Claim.Adopt = adopt.Options{ShowSensitive: f.flags.showSensitive}
+	r.request.Claim.Adopt = adopt.Options{ShowSensitive: f.ShowSensitive}
 	if r.asks() {
 		r.request.Claim.Ask = f.askForMatch
 	}
@@ -162,8 +162,8 @@ func (r *rescuer) asks() bool { return !r.flags.yes && r.f.canAsk() }
 
 func (r *rescuer) propose(ctx context.Context, w *write) error {
 	side := w.Sides[0]
-	runner := r.f.runner(side.Target)
-	stored, err := w.state(side)
+	runner := r.f.Runner(side.Target)
+	stored, err := w.State(side)
 	if err != nil {
 		return err
 	}
@@ -184,7 +184,7 @@ func (r *rescuer) propose(ctx context.Context, w *write) error {
 		if proposal.Parsed, err = statefile.Parse(proposal.State); err != nil {
 			return err
 		}
-		r.f.protect(side.Target, proposal.Parsed)
+		r.f.Protect(side.Target, proposal.Parsed)
 		dir, err := filepath.Abs(runner.Root().Dir)
 		if err != nil {
 			return err
@@ -193,7 +193,7 @@ func (r *rescuer) propose(ctx context.Context, w *write) error {
 			proposal.Files = append(proposal.Files, txn.File{Path: filepath.Join(dir, file.Path), Content: file.Content, Mode: file.Mode, Secret: file.Secret, Base: file.Base})
 		}
 		for _, o := range plan.Adoption.Objects {
-			w.intent.MustBeNoOp = append(w.intent.MustBeNoOp, o.Address)
+			w.Intent.MustBeNoOp = append(w.Intent.MustBeNoOp, o.Address)
 		}
 		qualifyVerdict(w, plan.Adoption.Objects)
 	} else if plan.State != stored {
@@ -201,8 +201,8 @@ func (r *rescuer) propose(ctx context.Context, w *write) error {
 			return err
 		}
 	}
-	r.plan, w.intent.Policy = plan, verify.NoWorse
+	r.plan, w.Intent.Policy = plan, verify.NoWorse
 	r.report.fill(r.f, plan)
-	r.report.print(w.screen(), w.style())
+	r.report.print(w.Screen(), w.Style)
 	return side.Propose(proposal)
 }

@@ -21,7 +21,7 @@ func (r *rescuer) takeErrored(ctx context.Context, w *write, stored *statefile.S
 	if side.Stored == nil {
 		exception = "errored.tfstate is the first state"
 		if ws := side.Target.Workspace; ws != "" && ws != "default" {
-			r.f.warn("nothing in errored.tfstate says which workspace it is from; it is taken for %s", ws)
+			r.f.Warnf("nothing in errored.tfstate says which workspace it is from; it is taken for %s", ws)
 		}
 	} else if base, superseded, err := r.fork(ctx, w, stored); err != nil {
 		return nil, "", err
@@ -41,7 +41,7 @@ func (r *rescuer) takeErrored(ctx context.Context, w *write, stored *statefile.S
 			recorded[change.After.Addr().String()] = true
 		}
 	}
-	w.intent.Expected = func(change tfrun.Change) bool { return recorded[change.Address] }
+	w.Intent.Expected = func(change tfrun.Change) bool { return recorded[change.Address] }
 	joined, err = rescue.WithSerial(joined, serial)
 	return joined, exception, err
 }
@@ -52,7 +52,7 @@ func (r *rescuer) fork(ctx context.Context, w *write, stored *statefile.State) (
 	if err := (mergeOptions{base: base}).checkBase(w.Sides[0], namedState{name: "errored.tfstate", state: r.errored.State}); err != nil {
 		return base, false, errors.New("--base is newer than the stored state or errored.tfstate, so they cannot both descend from it")
 	}
-	fork, err := r.errored.Fork(ctx, r.f.runner(w.Sides[0].Target), stored, base.state)
+	fork, err := r.errored.Fork(ctx, r.f.Runner(w.Sides[0].Target), stored, base.state)
 	if base.state == nil && fork.Base != nil {
 		base.name = "only the objects that one side lacks and a refresh finds gone"
 	}

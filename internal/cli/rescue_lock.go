@@ -16,7 +16,7 @@ import (
 func (r *rescuer) clearLock(ctx context.Context, target locate.Target) error {
 	r.report.Since = r.request.Since
 	if _, ok := target.Store.(backend.LockKeeper); !ok && r.unlock == "" {
-		r.f.warn("the locks of %s cannot be seen, so make sure that the apply has ended", target.Store.Location())
+		r.f.Warnf("the locks of %s cannot be seen, so make sure that the apply has ended", target.Store.Location())
 		return nil
 	}
 	found, err := r.f.findLocks(ctx)
@@ -34,7 +34,7 @@ func (r *rescuer) clearLock(ctx context.Context, target locate.Target) error {
 	}
 	if !found.held() {
 		if r.unlock != "" {
-			r.f.warn("the state is not locked, so --unlock has nothing to release")
+			r.f.Warnf("the state is not locked, so --unlock has nothing to release")
 		}
 		return nil
 	}
@@ -86,7 +86,7 @@ func (r *rescuer) orphaned(locks []backend.HeldLock, looksOnly bool) (ids []stri
 		case r.unlock != "":
 			return nil, fmt.Errorf("a lock has ID %q, not %q, so nothing was released", lock.ID, r.unlock)
 		case looksOnly:
-			r.f.warn("the lock's holder may still be at work. Once you know that it has ended, add %s", render.Command("--unlock", lock.ID))
+			r.f.Warnf("the lock's holder may still be at work. Once you know that it has ended, add %s", render.Command("--unlock", lock.ID))
 		default:
 			return nil, codedError{fmt.Errorf("nothing proves that the lock's holder has ended. Once you know that it has, add %s", render.Command("--unlock", lock.ID)), exitFindings}
 		}

@@ -53,16 +53,16 @@ func (r *rescueReport) fill(f *factory, plan *rescue.Plan) {
 		searched[left.Address] = left
 	}
 	for _, c := range plan.Creates {
-		c.Reason = f.scrub(c.Reason)
+		c.Reason = f.Scrub(c.Reason)
 		left := searched[c.Address]
 		r.Creates = append(r.Creates, remainingCreate{c, left.Cause, left.Candidates, left.Commands})
 	}
 	for _, g := range plan.Gone {
-		g.ID = f.scrub(g.ID)
+		g.ID = f.Scrub(g.ID)
 		r.Gone = append(r.Gone, g)
 	}
 	for _, d := range plan.Duplicates {
-		d.ID = f.scrub(d.ID)
+		d.ID = f.Scrub(d.ID)
 		r.Duplicates = append(r.Duplicates, d)
 	}
 }

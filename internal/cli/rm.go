@@ -63,7 +63,7 @@ func (r *removeRun) Apply(d *op.Draft) (err error) {
 }
 
 func (r *removeRun) propose(_ context.Context, w *write) error {
-	if _, err := w.apply(w.Sides[0], r); err != nil {
+	if _, err := w.Apply(w.Sides[0], r); err != nil {
 		return err
 	}
 	w.document = struct {

@@ -14,12 +14,8 @@ const (
 	groupChange = "change"
 )
 
-// globalFlags are those that every command takes.
-type globalFlags struct {
-	dir, state, workspace, terraform string
-	vars, varFiles                   []string
-	json, showSensitive, noColor     bool
-}
+// globalFlags are those that every command takes, beside the ones in workbench.Options.
+type globalFlags struct{ json, noColor bool }
 
 func newRootCommand(f *factory) *cobra.Command {
 	var showVersion bool
@@ -50,19 +46,19 @@ verification; 3 locked or changed meanwhile, so worth retrying.`,
 	root.Flags().BoolVar(&showVersion, "version", false, "print the version")
 
 	flags, g := root.PersistentFlags(), &f.flags
-	flags.StringVarP(&g.dir, "chdir", "C", "", "work in the root module in `DIR`")
-	flags.StringVar(&g.state, "state", "", "use the state at `LOCATION`: a file, a root module's directory, a URL, or - for standard input")
-	flags.StringVar(&g.workspace, "workspace", "", "use the workspace `NAME` (default: TF_WORKSPACE, then the directory's own)")
-	flags.StringVar(&g.terraform, "terraform", "", "plan with the Terraform or OpenTofu at `PATH`")
-	flags.StringArrayVar(&g.vars, "var", nil, "give every plan the variable `NAME=VALUE`; repeatable")
-	flags.StringArrayVar(&g.varFiles, "var-file", nil, "give every plan the variables in `FILE`; repeatable")
+	flags.StringVarP(&f.Dir, "chdir", "C", "", "work in the root module in `DIR`")
+	flags.StringVar(&f.State, "state", "", "use the state at `LOCATION`: a file, a root module's directory, a URL, or - for standard input")
+	flags.StringVar(&f.Workspace, "workspace", "", "use the workspace `NAME` (default: TF_WORKSPACE, then the directory's own)")
+	flags.StringVar(&f.Terraform, "terraform", "", "plan with the Terraform or OpenTofu at `PATH`")
+	flags.StringArrayVar(&f.Vars, "var", nil, "give every plan the variable `NAME=VALUE`; repeatable")
+	flags.StringArrayVar(&f.VarFiles, "var-file", nil, "give every plan the variables in `FILE`; repeatable")
 	flags.BoolVar(&g.json, "json", false, "print one JSON document")
-	flags.BoolVar(&g.showSensitive, "show-sensitive", false, "print sensitive values instead of masking them")
+	flags.BoolVar(&f.ShowSensitive, "show-sensitive", false, "print sensitive values instead of masking them")
 	flags.BoolVar(&g.noColor, "no-color", false, "print no colour")
 	flags.BoolP("help", "h", false, "show help")
 	_ = root.MarkPersistentFlagDirname("chdir")
 	_ = root.RegisterFlagCompletionFunc("workspace", f.completeWorkspaces)
-	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error { return checkGlobalFlags(cmd, g) }
+	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error { return checkGlobalFlags(cmd, f) }
 
 	root.AddGroup(&cobra.Group{ID: groupLook, Title: "Look:"}, &cobra.Group{ID: groupChange, Title: "Change:"})
 	for _, newCommand := range commands {
@@ -77,14 +73,14 @@ verification; 3 locked or changed meanwhile, so worth retrying.`,
 	return root
 }
 
-func checkGlobalFlags(cmd *cobra.Command, g *globalFlags) error {
+func checkGlobalFlags(cmd *cobra.Command, f *factory) error {
 	// An unset shell variable must not fall back on the default state.
 	for _, name := range []string{"chdir", "state", "workspace"} {
 		if flag := cmd.Flag(name); flag.Changed && flag.Value.String() == "" {
 			return usageErrorf("--%s was given an empty value", name)
 		}
 	}
-	for _, assignment := range g.vars {
+	for _, assignment := range f.Vars {
 		if name, _, ok := strings.Cut(assignment, "="); !ok || name == "" {
 			return usageErrorf("--var takes NAME=VALUE")
 		}
@@ -110,8 +106,8 @@ func arguments(least, most int) cobra.PositionalArgs {
 func printVersion(f *factory) error {
 	platform := runtime.GOOS + "/" + runtime.GOARCH
 	if f.flags.json {
-		return f.result(map[string]string{"version": f.version, "platform": platform})
+		return f.result(map[string]string{"version": f.Version, "platform": platform})
 	}
-	_, err := fmt.Fprintf(f.out, "tfsurgeon %s (%s)\n", f.version, platform)
+	_, err := fmt.Fprintf(f.out, "tfsurgeon %s (%s)\n", f.Version, platform)
 	return err
 }

@@ -37,7 +37,7 @@ func Main(version string) int {
 // Run runs one command line, and returns its exit code.
 func Run(ctx context.Context, version string, args []string, streams Streams) int {
 	f := newFactory(version, streams)
-	defer f.close()
+	defer f.Close()
 	root := newRootCommand(f)
 	root.SetIn(streams.In)
 	root.SetOut(f.out)

@@ -12,6 +12,7 @@ import (
 
 	"github.com/tfsurgeon/tfsurgeon/internal/backend"
 	"github.com/tfsurgeon/tfsurgeon/internal/verify"
+	"github.com/tfsurgeon/tfsurgeon/internal/workbench"
 )
 
 func TestRespell(t *testing.T) {
@@ -57,7 +58,7 @@ func TestInterruptEndsAWaitForStandardInput(t *testing.T) {
 		_, _ = writer.Write([]byte("{"))
 		cancel()
 	}()
-	if _, err := io.ReadAll(interruptible{ctx, in}); !errors.Is(err, context.Canceled) {
+	if _, err := io.ReadAll(workbench.Interruptible(ctx, in)); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
 	}
 }

@@ -69,7 +69,7 @@ TFMIGRATE_CONFIG and TFMIGRATE_EXEC_PATH are honoured. If a run is interrupted, 
 func (c *scriptCommand) execute(cmd *cobra.Command, args []string) (err error) {
 	f, ctx := c.f, cmd.Context()
 	switch {
-	case f.flags.state != "" || f.flags.workspace != "":
+	case f.State != "" || f.Workspace != "":
 		return usageErrorf("a script names its own states, so run takes no --state or --workspace")
 	case cmd.Flags().Changed("out"):
 		return usageErrorf("run saves no plan file, so it has no --out. --dry-run --json has the plan's changes; for a plan to apply, use `terraform plan -out` after the run")
@@ -81,12 +81,12 @@ func (c *scriptCommand) execute(cmd *cobra.Command, args []string) (err error) {
 		return usageErrorf("choose one of --status and --unlock-history")
 	}
 	if level := strings.ToUpper(os.Getenv("TFMIGRATE_LOG")); level == "DEBUG" || level == "TRACE" {
-		f.warn("TFMIGRATE_LOG has no effect: tfsurgeon has no log levels. --json has the details of a run")
+		f.Warnf("TFMIGRATE_LOG has no effect: tfsurgeon has no log levels. --json has the details of a run")
 	}
-	reader := script.Reader{Dir: f.flags.dir, Env: os.Environ()}
+	reader := script.Reader{Dir: f.Dir, Env: os.Environ()}
 	if c.settings, err = reader.Settings(c.config); err == nil {
 		for _, secret := range c.settings.Secrets {
-			f.scrubber.Add(secret)
+			f.AddSecret(secret)
 		}
 	}
 	switch {
@@ -106,13 +106,13 @@ func (c *scriptCommand) execute(cmd *cobra.Command, args []string) (err error) {
 	if err != nil {
 		return unwritten(err)
 	}
-	if command := os.Getenv("TFMIGRATE_EXEC_PATH"); command != "" && f.flags.terraform == "" && len(scripts) > 0 {
+	if command := os.Getenv("TFMIGRATE_EXEC_PATH"); command != "" && f.Terraform == "" && len(scripts) > 0 {
 		path, remove, err := tfrun.Launcher(command)
 		if err != nil {
 			return unwritten(fmt.Errorf("cannot use TFMIGRATE_EXEC_PATH: %w", err))
 		}
 		defer remove()
-		f.flags.terraform, c.txn.Locate.Terraform = path, path
+		f.Terraform, c.txn.Locate.Terraform = path, path
 	}
 	return c.runAll(ctx, scripts, len(args) > 0)
 }
@@ -135,11 +135,11 @@ func (c *scriptCommand) read(ctx context.Context, reader script.Reader, names []
 	for _, s := range scripts {
 		for _, action := range s.Actions {
 			for _, secret := range action.Secrets {
-				c.f.scrubber.Add(secret)
+				c.f.AddSecret(secret)
 			}
 		}
 		for _, warning := range s.Warnings {
-			c.f.warn("%s", warning)
+			c.f.Warnf("%s", warning)
 		}
 	}
 	return scripts, err
@@ -147,12 +147,12 @@ func (c *scriptCommand) read(ctx context.Context, reader script.Reader, names []
 
 func (c *scriptCommand) runAll(ctx context.Context, scripts []*script.Script, named bool) (err error) {
 	f := c.f
-	warn := func(text string) { f.warn("%s", f.scrub(text)) }
+	warn := func(text string) { f.Warnf("%s", f.Scrub(text)) }
 	c.run = scripted.New(scripted.Options{
-		Locate: f.locateOptions(ctx, locate.Options{}), BackendConfig: c.backendConfig,
+		Locate: f.LocateOptions(ctx, locate.Options{}), BackendConfig: c.backendConfig,
 		Policy: c.write.policy, DryRun: c.txn.DryRun, HasHistory: c.settings.History != nil,
 		Named: named, ReuseSource: c.reuseSource,
-		Runner: f.runner, Secrets: f.secrets, Protect: f.protect, Warn: warn,
+		Runner: f.Runner, Secrets: f.Secrets, Protect: f.Protect, Warn: warn,
 	})
 	if err := c.run.Check(scripts); err != nil {
 		return unwritten(err)
@@ -200,7 +200,7 @@ func (c *scriptCommand) runNext(ctx context.Context, scripts []*script.Script) e
 		return fmt.Errorf("the states are written, but the history is not: %w\nRepeat the command, which will only record them", err)
 	}
 	if history := c.settings.History; history != nil {
-		fmt.Fprintf(c.screen(), "Recorded %s in %s.\n", render.Count(len(scripts), "migration"), render.Line(c.f.shortPath(history.Location())))
+		fmt.Fprintf(c.screen(), "Recorded %s in %s.\n", render.Count(len(scripts), "migration"), render.Line(c.f.ShortPath(history.Location())))
 	}
 	return nil
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/script"
 	"github.com/tfsurgeon/tfsurgeon/internal/txn"
 	"github.com/tfsurgeon/tfsurgeon/internal/verify"
+	"github.com/tfsurgeon/tfsurgeon/internal/workbench"
 )
 
 // runGroup writes what the scripts make of their states, in one transaction.
@@ -29,7 +30,7 @@ func (c *scriptCommand) runGroup(ctx context.Context, scripts []*script.Script) 
 	}
 	defer func() { err = errors.Join(err, t.Close()) }()
 	for _, settled := range t.Settled {
-		c.f.warn("%s", settled)
+		c.f.Warnf("%s", settled)
 		// With no history, only the journal knows that this very command has done its work.
 		if r := settled.Record; c.settings.History == nil && r.Status == journal.Committed && r.Command == c.txn.Command {
 			c.committed(r)
@@ -81,7 +82,7 @@ func (c *scriptCommand) begin(ctx context.Context, g *scripted.Group) (*txn.Txn,
 		return nil, err
 	}
 	if t, err = txn.Begin(ctx, c.txn, g.Targets()...); err != nil {
-		c.f.warn("%s", settled)
+		c.f.Warnf("%s", settled)
 		return nil, err
 	}
 	t.Settled = append(t.Settled, settled)
@@ -120,7 +121,7 @@ func (c *scriptCommand) review(ctx context.Context, g *scripted.Group) (journal.
 			failures = append(failures, fmt.Errorf("%s: %w", entry.name(), err))
 		}
 	}
-	summary := summarize(verdicts)
+	summary := workbench.Summarize(verdicts)
 	if len(waivers) > 0 {
 		summary.Verified, summary.Summary = false, strings.Join(append([]string{summary.Summary}, slices.Compact(waivers)...), "; ")
 	}
@@ -136,29 +137,29 @@ func (c *scriptCommand) note(notes ...string) {
 
 func (c *scriptCommand) show(ctx context.Context, state *scripted.State) error {
 	side, hidden := state.Side, state.Hidden()
-	w := &write{f: c.f}
+	w := &workbench.Write{Bench: c.f.Bench, WriteOptions: workbench.WriteOptions{Style: render.StyleFor(c.screen(), c.f.flags.noColor)}}
 	if len(hidden) > 0 {
-		w.hidden = hidden[0]
+		w.Hidden = hidden[0]
 	}
 	entry := &scriptedState{Dir: state.Dir, Workspace: state.Workspace}
 	if side.Candidate != nil {
-		c.f.protect(side.Target, side.Candidate)
-		entry.SerialAfter, entry.header = new(side.Candidate.Serial()), headerChange(side)
+		c.f.Protect(side.Target, side.Candidate)
+		entry.SerialAfter, entry.header = new(side.Candidate.Serial()), workbench.HeaderChange(side)
 	}
-	entry.Location, entry.Changes, entry.Caveats = side.Target.Store.Location(), w.preview(side), caveats(side.Target)
+	entry.Location, entry.Changes, entry.Caveats = side.Target.Store.Location(), w.Preview(side), workbench.Caveats(side.Target)
 	if before, err := side.State(); err == nil && side.Stored != nil {
 		entry.SerialBefore = new(before.Serial())
 	}
 	// A preview masks only one attribute beyond what the state marks.
-	if len(hidden) > 1 && !c.f.flags.showSensitive {
+	if len(hidden) > 1 && !c.f.ShowSensitive {
 		for i := range entry.Changes.Objects {
 			entry.Changes.Objects[i].Attributes = nil
 		}
 	}
 	c.report.States = append(c.report.States, entry)
 	for _, file := range side.Files {
-		c.report.Files = append(c.report.Files, fileDocument{file.Path, fileAction(file)})
-		w.showFile(c.screen(), file)
+		c.report.Files = append(c.report.Files, fileDocument{file.Path, workbench.FileAction(file)})
+		w.ShowFile(c.screen(), file)
 	}
 	if err := entry.Changes.Text(c.screen(), c.style(), preview.Brief); err != nil {
 		return err
@@ -167,7 +168,7 @@ func (c *scriptCommand) show(ctx context.Context, state *scripted.State) error {
 		fmt.Fprintln(c.screen(), entry.summary(c.style()))
 	}
 	for _, caveat := range entry.Caveats {
-		c.f.warn("%s", caveat)
+		c.f.Warnf("%s", caveat)
 	}
 	c.note(state.Notes()...)
 	warning, err := side.CheckWorkspaces(ctx)
@@ -180,7 +181,7 @@ func (c *scriptCommand) show(ctx context.Context, state *scripted.State) error {
 // runBackend copies states as the migrate command does.
 func (c *scriptCommand) runBackend(ctx context.Context, scripts []*script.Script) (err error) {
 	f := c.f
-	m, err := c.run.Migration(ctx, scripts[0], migrate.Options{Locate: c.run.Locate, Txn: c.txn, Root: f.root, Planning: f.protect})
+	m, err := c.run.Migration(ctx, scripts[0], migrate.Options{Locate: c.run.Locate, Txn: c.txn, Root: f.Root, Planning: f.Protect})
 	if err != nil {
 		return unwritten(err)
 	}

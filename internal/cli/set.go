@@ -69,9 +69,9 @@ otherwise against what is stored. Put -- before a VALUE that starts with a dash.
 		}
 		return f.write(cmd, flags, func(ctx context.Context, w *write) error {
 			if path, err := statefile.ParsePath(place.Path); err == nil && opts.valueFile != "" {
-				w.hidden = path[:1]
+				w.Hidden = path[:1]
 			}
-			return w.applyValues(ctx, ops...)
+			return w.ApplyValues(ctx, ops...)
 		})
 	}
 	return cmd
@@ -122,7 +122,7 @@ func (opts setOptions) readSecret(ctx context.Context, f *factory) (string, erro
 	if text == "" { // More often a command that failed than an empty secret.
 		return "", usageErrorf("--value-file gave no text; to store an empty string, pass '' as VALUE")
 	}
-	f.scrubber.Add(text)
+	f.AddSecret(text)
 	return text, nil
 }
 

@@ -49,11 +49,11 @@ one value to a script.`,
 			return err
 		},
 		RunE: func(cmd *cobra.Command, args []string) error {
-			target, state, err := f.load(cmd.Context())
+			target, state, err := f.Load(cmd.Context())
 			if err != nil {
 				return err
 			}
-			policy := f.secrets(target)
+			policy := f.Secrets(target)
 			policy.Reveal = policy.Reveal || opts.raw
 			if strings.HasPrefix(args[0], outputPrefix) {
 				return showOutputs(f, state, policy, args[0], opts)

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"context"
 	"errors"
 	"io"
 	"os"
@@ -44,31 +43,4 @@ func (o *output) Fd() uintptr {
 		return file.Fd()
 	}
 	return ^uintptr(0)
-}
-
-// interruptible is a reader that gives up when its context ends, since a read
-// of standard input cannot itself be cancelled.
-type interruptible struct {
-	ctx context.Context
-	r   io.Reader
-}
-
-func (in interruptible) Read(p []byte) (int, error) {
-	if err := in.ctx.Err(); err != nil {
-		return 0, err
-	}
-	var n int
-	// An abandoned read must not write into the caller's buffer.
-	buffer, done := make([]byte, min(len(p), 64<<10)), make(chan error, 1)
-	go func() {
-		var err error
-		n, err = in.r.Read(buffer)
-		done <- err
-	}()
-	select {
-	case err := <-done:
-		return copy(p, buffer[:n]), err
-	case <-in.ctx.Done():
-		return 0, in.ctx.Err()
-	}
 }

@@ -7,7 +7,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/journal"
-	"github.com/tfsurgeon/tfsurgeon/internal/render"
 	"github.com/tfsurgeon/tfsurgeon/internal/txn"
 )
 
@@ -36,30 +35,17 @@ bytes again, which Terraform cannot use.`,
 		if err != nil {
 			return unwritten(err)
 		}
-		targets, err := txn.UndoTargets(record, f.named(cmd.Context()))
+		targets, err := txn.UndoTargets(record, f.Named(cmd.Context()))
 		if err != nil {
 			return unwritten(err)
 		}
-		return f.writeTo(cmd, flags, targets, func(_ context.Context, w *write) error {
-			for _, side := range w.Sides {
-				_, _ = w.state(side) // for its secrets; an earlier undo may have stored damaged bytes
-			}
-			fmt.Fprintf(w.screen(), "Undoing %s: %s\n", record.ID, render.Line(record.Command))
-			undo, err := w.ProposeUndo(record, *keepFiles)
-			if err == nil {
-				w.verify, w.reverts = undo.Verify, record.ID
-				for _, warning := range undo.Warnings {
-					w.notes = append(w.notes, "Warning: "+warning)
-				}
-			}
-			return err
-		})
+		return f.writeTo(cmd, flags, targets, func(_ context.Context, w *write) error { return w.Undo(record, *keepFiles) })
 	}
 	return cmd
 }
 
 func (f *factory) recordToUndo(ctx context.Context, args []string) (*journal.Record, error) {
-	j, err := f.journal()
+	j, err := f.Journal()
 	if err != nil {
 		return nil, err
 	}
@@ -77,8 +63,8 @@ func (f *factory) recordToUndo(ctx context.Context, args []string) (*journal.Rec
 	if err != nil {
 		return nil, err
 	}
-	if f.flags.state != "" || f.flags.workspace != "" || f.flags.dir != "" {
-		target, err := f.target(ctx)
+	if f.State != "" || f.Workspace != "" || f.Dir != "" {
+		target, err := f.Target(ctx)
 		if err != nil {
 			return nil, err
 		}

@@ -79,7 +79,7 @@ func (opts unlockOptions) run(ctx context.Context, f *factory, id string) (err e
 	document.Released, document.Locked = true, len(others) > 0
 	fmt.Fprintln(f.screen(), "\nReleased.")
 	if len(others) > 0 {
-		f.warn("another lock remains, with ID %s", otherIDs)
+		f.Warnf("another lock remains, with ID %s", otherIDs)
 	}
 	if holder := named[0].Holder; holder != nil && holder.Operation == "OperationTypeApply" {
 		fmt.Fprintf(f.screen(), "An apply that was cut short may have made objects that the state lacks. To check: %s\n", render.Command("tfsurgeon", "verify"))

@@ -38,7 +38,7 @@ that the provider's schema lacks. Sensitivity marks follow their values.`,
 		} else if sensitive {
 			unset = op.Unmark{Place: place}
 		}
-		return f.write(cmd, flags, func(ctx context.Context, w *write) error { return w.applyValues(ctx, unset) })
+		return f.write(cmd, flags, func(ctx context.Context, w *write) error { return w.ApplyValues(ctx, unset) })
 	}
 	return cmd
 }

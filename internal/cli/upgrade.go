@@ -12,6 +12,7 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/txn"
 	"github.com/tfsurgeon/tfsurgeon/internal/upgrade"
 	"github.com/tfsurgeon/tfsurgeon/internal/verify"
+	"github.com/tfsurgeon/tfsurgeon/internal/workbench"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
@@ -48,7 +49,7 @@ With --state FILE or --verify=off nothing is planned, and it is not verified.`,
 		if flags.out == "" && (flags.overwrite || cmd.Flags().Changed("out")) || flags.out == "-" {
 			return usageErrorf("--out needs the name of a file")
 		}
-		source, err := f.target(cmd.Context())
+		source, err := f.Target(cmd.Context())
 		if err != nil {
 			return err
 		}
@@ -61,9 +62,9 @@ With --state FILE or --verify=off nothing is planned, and it is not verified.`,
 		}
 		return f.writeTo(cmd, flags.writeFlags, []locate.Target{source}, func(ctx context.Context, w *write) error {
 			if w.Sides[0].Stored == nil {
-				return errNoStateAt(source)
+				return workbench.NoStateAt(source)
 			}
-			old, err := w.state(w.Sides[0])
+			old, err := w.State(w.Sides[0])
 			if err != nil {
 				return err
 			}
@@ -86,18 +87,18 @@ func (flags *upgradeFlags) options(f *factory, source locate.Target) (upgrade.Op
 		if flags.flat {
 			return opts, usageErrorf("--flat needs --verify=off here: a planned upgrade chooses the form of each object")
 		}
-		opts.Runner, opts.RootDir = f.runner(source), f.root(source).Dir
+		opts.Runner, opts.RootDir = f.Runner(source), f.Root(source).Dir
 	}
 	return opts, nil
 }
 
 // upgradeTo reads the source without a lock, and writes only the file.
 func (f *factory) upgradeTo(cmd *cobra.Command, flags *upgradeFlags, source locate.Target, opts upgrade.Options) error {
-	old, err := f.readState(cmd.Context(), source)
+	old, err := f.ReadState(cmd.Context(), source)
 	if err != nil {
 		return unwritten(err)
 	}
-	out, err := f.locate(cmd.Context(), locate.Options{State: flags.out, Create: true})
+	out, err := f.Locate(cmd.Context(), locate.Options{State: flags.out, Create: true})
 	switch {
 	case err != nil:
 		return unwritten(err)
@@ -122,14 +123,14 @@ func (w *write) proposeUpgrade(ctx context.Context, old *statefile.State, opts u
 	}
 	if result.State == old {
 		w.reportUpgrade(old, nil)
-		w.notes = append(w.notes, "The state is up to date.")
+		w.Notes = append(w.Notes, "The state is up to date.")
 		return nil
 	}
 	w.reportUpgrade(old, result.Notes)
 	if opts.Runner != nil {
-		w.verify = w.upgradeVerifier(opts.Runner)
+		w.Verifier = w.upgradeVerifier(opts.Runner)
 	} else {
-		w.notes = append(w.notes, "Plan before any apply: it may replace or destroy objects, since new defaults and count = 1 are not corrected without a plan. `tfsurgeon upgrade` in the root module, with verification on, corrects and checks that.")
+		w.Notes = append(w.Notes, "Plan before any apply: it may replace or destroy objects, since new defaults and count = 1 are not corrected without a plan. `tfsurgeon upgrade` in the root module, with verification on, corrects and checks that.")
 	}
 	return w.Sides[0].Propose(txn.Proposal{Parsed: result.State, Exception: exception})
 }

@@ -16,7 +16,7 @@ import (
 
 // reportUpgrade tells of the corrections in place of a difference, in which every object would appear.
 func (w *write) reportUpgrade(old *statefile.State, notes []statefile.UpgradeNote) {
-	w.condensed = true
+	w.Condensed = true
 	w.document = struct {
 		VersionBefore int                     `json:"version_before"`
 		Corrections   []statefile.UpgradeNote `json:"corrections"`
@@ -34,7 +34,7 @@ func (w *write) reportUpgrade(old *statefile.State, notes []statefile.UpgradeNot
 		if list := slices.Compact(subjects[text]); list[0] != "" {
 			text += ":\n  " + strings.Join(list, "\n  ")
 		}
-		w.notes = append(w.notes, text)
+		w.Notes = append(w.Notes, text)
 	}
 }
 
@@ -62,8 +62,8 @@ func (w *write) upgradeVerifier(runner *tfrun.Runner) func(context.Context, *txn
 			}
 		}
 		for _, advice := range upgrade.Advice(side.Candidate, harmful) {
-			w.notes = append(w.notes, advice)
-			fmt.Fprintln(w.screen(), render.Text(advice))
+			w.Notes = append(w.Notes, advice)
+			fmt.Fprintln(w.Screen(), render.Text(advice))
 		}
 		return verdict, nil
 	}

@@ -58,14 +58,14 @@ drift changes. --json then prints one line for each report.`,
 }
 
 func runVerify(ctx context.Context, f *factory, request verify.Request) error {
-	target, err := f.target(ctx)
+	target, err := f.Target(ctx)
 	if err != nil {
 		return err
 	}
 	if request.After.State, err = plannableState(ctx, f, target); err != nil {
 		return err
 	}
-	verdict, err := verify.Check(ctx, f.runner(target), request)
+	verdict, err := verify.Check(ctx, f.Runner(target), request)
 	if err != nil {
 		return err
 	}
@@ -84,7 +84,7 @@ func runVerify(ctx context.Context, f *factory, request verify.Request) error {
 	}
 	if err == nil && verdict.Err() != nil {
 		if why := watch.Writer(ctx, target.Store); why != "" {
-			f.warn("%s, so these changes may be those of an apply in progress", why)
+			f.Warnf("%s, so these changes may be those of an apply in progress", why)
 		}
 		return errFindings
 	}
@@ -93,10 +93,10 @@ func runVerify(ctx context.Context, f *factory, request verify.Request) error {
 
 // plannableState is nil for a root module that has no state yet.
 func plannableState(ctx context.Context, f *factory, target locate.Target) ([]byte, error) {
-	state, err := f.readState(ctx, target)
+	state, err := f.ReadState(ctx, target)
 	switch {
 	case errors.Is(err, backend.ErrNoState) && target.RootDir != "":
-		f.warn("no state is stored at %s, so the plan starts from nothing", target.Store.Location())
+		f.Warnf("no state is stored at %s, so the plan starts from nothing", target.Store.Location())
 		return nil, nil
 	case err != nil:
 		return nil, err

@@ -39,9 +39,9 @@ func (d *driftCheck) run(ctx context.Context, flags *pflag.FlagSet, args []strin
 		return usageErrorf("--watch takes an interval of at least 1s, such as 15m")
 	case d.timeout <= 0:
 		return usageErrorf("--timeout must be above zero")
-	case len(args) > 0 && d.f.flags.state != "":
+	case len(args) > 0 && d.f.State != "":
 		return usageErrorf("name either directories or --state, not both")
-	case d.f.flags.state == "-":
+	case d.f.State == "-":
 		return usageErrorf("--watch, --exec and --timeout read the state more than once, so it cannot be standard input")
 	}
 	if flags.Changed("exec") {
@@ -75,7 +75,7 @@ func (d *driftCheck) directories(args []string) (dirs []string, err error) {
 			return nil, usageErrorf("a directory was given as an empty value")
 		}
 		if !filepath.IsAbs(dir) {
-			dir = filepath.Join(d.f.flags.dir, dir)
+			dir = filepath.Join(d.f.Dir, dir)
 		}
 		if info, err := os.Stat(dir); err != nil {
 			return nil, err
@@ -132,19 +132,20 @@ func (d *driftCheck) once(ctx context.Context, dirs []string) error {
 func (d *driftCheck) check(ctx context.Context, dir string) watch.Result {
 	ctx, cancel := context.WithTimeout(ctx, d.timeout)
 	defer cancel()
-	f := newFactory(d.f.version, Streams{In: d.f.in, Out: io.Discard, Err: io.Discard})
+	f := newFactory(d.f.Version, Streams{In: d.f.in, Out: io.Discard, Err: io.Discard})
 	var warnings strings.Builder
-	f.flags, f.runners, f.errOut = d.f.flags, d.f.runners, &warnings
-	f.flags.dir = dir
+	f.flags, f.Options, f.errOut = d.f.flags, d.f.Options, &warnings
+	f.Borrow(d.f.Bench)
+	f.Dir = dir
 	if d.interval == 0 {
 		f.progress = d.f.progress
 	}
 
 	var result watch.Result
-	target, err := f.target(ctx)
+	target, err := f.Target(ctx)
 	if err == nil {
 		read := func() ([]byte, error) { return plannableState(ctx, f, target) }
-		result, err = watch.Check(ctx, target.Store, read, f.runner(target), d.request)
+		result, err = watch.Check(ctx, target.Store, read, f.Runner(target), d.request)
 	}
 	if err != nil {
 		result = watch.Result{Status: watch.Failed, Message: f.describe(ctx, err)}
@@ -188,7 +189,7 @@ func (d *driftCheck) notify(ctx context.Context, report watch.Report) (delivered
 	}
 	err := d.command.Run(ctx, d.format(report, render.Style{}), d.f.errOut)
 	if err != nil && ctx.Err() == nil {
-		d.f.warn("the report on %s was not delivered: %v", report.Dir, err)
+		d.f.Warnf("the report on %s was not delivered: %v", report.Dir, err)
 	}
 	return err == nil
 }

@@ -109,16 +109,23 @@ func (p *Progress) tick(interval time.Duration, stop chan struct{}) {
 }
 
 func (p *Progress) draw() {
-	line := fmt.Sprintf("%s [%s]", activities[p.latest.Phase], time.Since(p.started).Truncate(time.Second))
-	if p.latest.Count > 0 {
-		line += fmt.Sprintf(" %s: %s", Count(p.latest.Count, "object"), Line(p.latest.Address))
-	}
+	line := fmt.Sprintf("%s [%s]%s", activities[p.latest.Phase], time.Since(p.started).Truncate(time.Second), reached(p.latest))
 	if p.width == nil {
 		fmt.Fprintln(p.w, line)
 		return
 	}
 	// A line that wrapped could not be erased.
 	fmt.Fprint(p.w, eraseLine+clip(line, p.width()-1))
+}
+
+// Event says on one line what Terraform is busy with. It is "" at the end of a run.
+func Event(e tfrun.Event) string { return activities[e.Phase] + reached(e) }
+
+func reached(e tfrun.Event) string {
+	if e.Count == 0 {
+		return ""
+	}
+	return fmt.Sprintf(" %s: %s", Count(e.Count, "object"), Line(e.Address))
 }
 
 func clip(text string, width int) string {

@@ -70,9 +70,7 @@ func open(ctx context.Context, opts Options, targets []locate.Target) (*Txn, err
 		}
 		t.Sides = append(t.Sides, &Side{Target: target, opts: opts, interrupted: ctx.Done()})
 	}
-	// One order for everyone, so that two transactions never wait for each other.
-	ordered := slices.SortedFunc(slices.Values(t.Sides), func(a, b *Side) int { return strings.Compare(a.location(), b.location()) })
-	for _, side := range ordered {
+	for _, side := range t.lockOrder() {
 		if err := t.take(ctx, side); err != nil {
 			return nil, errors.Join(err, t.Close())
 		}
@@ -87,14 +85,25 @@ func (t *Txn) take(ctx context.Context, side *Side) error {
 	if t.opts.DryRun {
 		return side.read(ctx, side.Target.Store.Read)
 	}
+	if err := t.lock(ctx, side); err != nil {
+		return err
+	}
+	return side.read(ctx, side.session.Read)
+}
+
+func (t *Txn) lock(ctx context.Context, side *Side) error {
 	info := backend.NewLockInfo("tfsurgeon")
 	info.Info, info.Version = t.opts.Command, t.opts.Version
 	session, err := backend.Acquire(ctx, side.Target.Store, info, t.opts.LockTimeout, t.opts.Waiting)
-	if err != nil {
-		return err
+	if err == nil {
+		side.session = session
 	}
-	side.session = session
-	return side.read(ctx, session.Read)
+	return err
+}
+
+// lockOrder is one order for everyone, so that two transactions never wait for each other.
+func (t *Txn) lockOrder() []*Side {
+	return slices.SortedFunc(slices.Values(t.Sides), func(a, b *Side) int { return strings.Compare(a.location(), b.location()) })
 }
 
 func (t *Txn) side(location string) *Side {
@@ -114,11 +123,15 @@ const unlockTimeout = time.Minute
 
 // Close releases the locks. Repeating it does nothing.
 func (t *Txn) Close() error {
+	t.ended = true
+	return unlock(t.Sides)
+}
+
+func unlock(sides []*Side) error {
 	ctx, cancel := context.WithTimeout(context.Background(), unlockTimeout)
 	defer cancel()
-	t.ended = true
 	var errs []error
-	for _, side := range t.Sides {
+	for _, side := range sides {
 		if side.session == nil {
 			continue
 		}

@@ -1,4 +1,4 @@
-package cli
+package workbench
 
 import (
 	"cmp"
@@ -19,27 +19,27 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
-// applyValues proposes ops that change stored values.
-func (w *write) applyValues(ctx context.Context, ops ...op.Op) error {
+// ApplyValues proposes ops that change stored values.
+func (w *Write) ApplyValues(ctx context.Context, ops ...op.Op) error {
 	side := w.Sides[0]
-	draft := &op.Draft{Secrets: w.checkingPolicy(ctx, side)}
-	err := w.edit(side, func(editor *statefile.Editor) error {
+	draft := &op.Draft{Secrets: w.CheckingPolicy(ctx, side)}
+	err := w.Edit(side, func(editor *statefile.Editor) error {
 		draft.Editor = editor
 		return draft.Apply(ops...)
 	})
-	w.notes = append(w.notes, draft.Notes...)
+	w.Notes, w.Intent.Expected = append(w.Notes, draft.Notes...), draft.Expects
 	w.noteUnmarkedSecret(side)
-	w.watchRefresh()
+	w.WatchRefresh()
 	return cmp.Or(ctx.Err(), err)
 }
 
-// checkingPolicy knows the cached schemas, and fetches the others if a plan will run anyway.
-func (w *write) checkingPolicy(ctx context.Context, side *txn.Side) secret.Policy {
-	policy := w.f.secrets(side.Target)
-	if cmp.Or(w.flags.policy, side.DefaultPolicy()) == verify.Off {
+// CheckingPolicy knows the cached schemas, and fetches the others if a plan will run anyway.
+func (w *Write) CheckingPolicy(ctx context.Context, side *txn.Side) secret.Policy {
+	policy := w.Bench.Secrets(side.Target)
+	if cmp.Or(w.Policy, side.DefaultPolicy()) == verify.Off {
 		return policy
 	}
-	runner := w.f.runner(side.Target)
+	runner := w.Bench.Runner(side.Target)
 	policy.Schema = secret.Schemas(func(mode statefile.Mode, source, name string) *tfjson.Schema {
 		fetch := runner.Schema
 		if mode == statefile.Data {
@@ -52,29 +52,33 @@ func (w *write) checkingPolicy(ctx context.Context, side *txn.Side) secret.Polic
 }
 
 // noteUnmarkedSecret says so if only this command knows that the value is a secret.
-func (w *write) noteUnmarkedSecret(side *txn.Side) {
-	if w.hidden == nil {
+func (w *Write) noteUnmarkedSecret(side *txn.Side) {
+	if w.Hidden == nil {
 		return
 	}
-	policy := w.f.secrets(side.Target)
+	policy := w.Bench.Secrets(side.Target)
 	policy.Reveal = false
 	for _, change := range side.Difference().Objects {
 		masker := policy.For(change.After)
 		if slices.ContainsFunc(change.Attributes, func(v diff.ValueChange) bool { return v.After != nil && !masker.Sensitive(v.Path, v.After) }) {
-			w.notes = append(w.notes, "Nothing in the state marks this value sensitive, so show, history and undo will print it. In a version 4 state, --sensitive marks it.")
+			w.Notes = append(w.Notes, "Nothing in the state marks this value sensitive, so show, history and undo will print it. In a version 4 state, --sensitive marks it.")
 			return
 		}
 	}
 }
 
-// watchRefresh notes each edited value that the verification's refresh does not keep.
-func (w *write) watchRefresh() {
-	w.verify = func(ctx context.Context, side *txn.Side, runner *tfrun.Runner, request verify.Request) (*verify.Verdict, error) {
+// WatchRefresh notes each edited value that the verification's refresh does not keep.
+func (w *Write) WatchRefresh() {
+	w.Verifier = func(ctx context.Context, side *txn.Side, runner *tfrun.Runner, request verify.Request) (*verify.Verdict, error) {
+		planned := request.Planned
 		request.Planned = func(plan *tfrun.Plan) {
+			if planned != nil {
+				planned(plan)
+			}
 			if lost := overwritten(side.Difference(), plan.Refreshed); len(lost) > 0 {
 				note := fmt.Sprintf("The next refresh overwrites %s with what the provider reads.", render.Some(lost, 5))
-				w.notes = append(w.notes, note)
-				fmt.Fprintln(w.screen(), render.Text(note))
+				w.Notes = append(w.Notes, note)
+				fmt.Fprintln(w.Screen(), render.Text(note))
 			}
 		}
 		return side.Verify(ctx, runner, request)

@@ -1,0 +1,23 @@
+package workbench
+
+import (
+	"context"
+	"errors"
+	"strings"
+
+	"github.com/tfsurgeon/tfsurgeon/statefile"
+)
+
+// Describe is an error's message, without secrets.
+func (b *Bench) Describe(ctx context.Context, err error) string {
+	text := err.Error()
+	if ctx.Err() != nil && errors.Is(err, context.Canceled) {
+		return b.Scrub(strings.ReplaceAll(text, context.Canceled.Error(), "interrupted"))
+	}
+	if unreadable, ok := errors.AsType[*statefile.ParseError](err); ok && curable[unreadable.Problem] && !strings.Contains(text, "repair") {
+		return b.Scrub(text) + "\n`tfsurgeon doctor` says more about a damaged state, and `tfsurgeon repair` can often cure it."
+	}
+	return b.Scrub(text)
+}
+
+var curable = map[statefile.Problem]bool{statefile.Empty: true, statefile.Truncated: true, statefile.Damaged: true, statefile.Invalid: true}

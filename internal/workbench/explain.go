@@ -1,0 +1,54 @@
+package workbench
+
+import (
+	"context"
+
+	tfjson "github.com/hashicorp/terraform-json"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/backend/locate"
+	"github.com/tfsurgeon/tfsurgeon/internal/explain"
+	"github.com/tfsurgeon/tfsurgeon/internal/tfrun"
+	"github.com/tfsurgeon/tfsurgeon/internal/txn"
+)
+
+// CureWords lead the printed commands to the same state. They omit --var, whose values may be secrets.
+func (b *Bench) CureWords(target locate.Target, openTofu bool) (terraform, flags []string) {
+	terraform = []string{"terraform"}
+	if openTofu {
+		terraform = []string{"tofu"}
+	}
+	if b.Workspace != "" {
+		terraform = []string{"env", "TF_WORKSPACE=" + b.Workspace, terraform[0]}
+	}
+	if b.Dir != "" || b.State != "" && target.RootDir != "" {
+		terraform = append(terraform, "-chdir="+b.Root(target).Dir)
+	}
+	for _, flag := range [][2]string{{"-C", b.Dir}, {"--state", b.Scrub(b.State)}, {"--workspace", b.Workspace}} {
+		if flag[1] != "" {
+			flags = append(flags, flag[:]...)
+		}
+	}
+	for _, file := range b.VarFiles {
+		flags = append(flags, "--var-file", file)
+	}
+	return terraform, flags
+}
+
+// Explain says why a plan of a side's proposal does what it does.
+func (w *Write) Explain(ctx context.Context, side *txn.Side, plan *tfrun.Plan) (*explain.Report, error) {
+	b, runner := w.Bench, w.Bench.Runner(side.Target)
+	request := explain.Request{Plan: plan, State: side.Candidate, Secrets: b.Secrets(side.Target), Scrub: b.Scrub}
+	if request.State == nil {
+		request.State, _ = side.State() // It has been planned, so it parses.
+	}
+	request.Schema = func(source, resourceType string) *tfjson.Schema {
+		schema, _ := runner.Schema(ctx, source, resourceType) // Without one, noise is told from the configuration alone.
+		return schema
+	}
+	binary, err := runner.Binary(ctx)
+	if err != nil {
+		return nil, err
+	}
+	request.Terraform, request.Flags = b.CureWords(side.Target, binary.OpenTofu)
+	return explain.Explain(ctx, request)
+}

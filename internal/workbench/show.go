@@ -1,0 +1,106 @@
+package workbench
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"strings"
+
+	textdiff "github.com/rogpeppe/go-internal/diff"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/preview"
+	"github.com/tfsurgeon/tfsurgeon/internal/render"
+	"github.com/tfsurgeon/tfsurgeon/internal/txn"
+)
+
+// Preview is the change to a side, masked.
+func (w *Write) Preview(side *txn.Side) *preview.Preview {
+	policy := w.Bench.Secrets(side.Target)
+	policy.Hidden = w.Hidden
+	return preview.New(side.Difference(), policy)
+}
+
+// Show prints the change to a side and its files.
+func (w *Write) Show(side *txn.Side) error {
+	out, style := w.Screen(), w.Style
+	if out == io.Discard {
+		return nil
+	}
+	for _, file := range side.Files {
+		w.ShowFile(out, file)
+	}
+	if side.Candidate == nil {
+		return nil
+	}
+	changes := w.Preview(side)
+	if !w.Condensed {
+		if err := changes.Text(out, style, preview.Brief); err != nil {
+			return err
+		}
+	}
+	fmt.Fprintf(out, "%s %s; %s.\n", style.Bold(render.Line(w.Bench.ShortPath(side.Target.Store.Location()))+":"), changes.Summary(), render.Line(HeaderChange(side)))
+	return nil
+}
+
+// HeaderChange says what a proposal does to serial, format version, lineage and encoding.
+func HeaderChange(side *txn.Side) string {
+	after := side.Candidate
+	before, err := side.State()
+	if err != nil || side.Stored == nil {
+		return fmt.Sprintf("serial %d", after.Serial())
+	}
+	text := fmt.Sprintf("serial %d -> %d", before.Serial(), after.Serial())
+	if before.Version() != after.Version() {
+		text += fmt.Sprintf("; format version %d -> %d", before.Version(), after.Version())
+	}
+	if before.Lineage() != after.Lineage() {
+		text += fmt.Sprintf("; lineage %q -> %q", before.Lineage(), after.Lineage())
+	}
+	if before.Encoding() != "" && after.Encoding() == "" {
+		text += fmt.Sprintf("; was %s, becomes plain UTF-8", before.Encoding())
+	}
+	return text
+}
+
+// FileAction is "create", "update" or "delete".
+func FileAction(file txn.FileChange) string {
+	switch {
+	case file.Before == nil:
+		return "create"
+	case file.Content == nil:
+		return "delete"
+	}
+	return "update"
+}
+
+// ShowFile prints only the lines that change: the user's own may hold secrets that we cannot know.
+func (w *Write) ShowFile(out io.Writer, file txn.FileChange) {
+	style := w.Style
+	heading := style.Bold(fmt.Sprintf("%s (%s):", render.Line(w.Bench.ShortPath(file.Path)), FileAction(file)))
+	if added, appended := bytes.CutPrefix(file.Content, file.Before); w.Condensed && appended {
+		fmt.Fprintln(out, heading, render.Count(bytes.Count(added, []byte("\n")), "new line"))
+		return
+	}
+	fmt.Fprintln(out, heading)
+	if file.Secret && !w.Bench.ShowSensitive {
+		fmt.Fprintln(out, "  (sensitive content)")
+		return
+	}
+	_, hunks, _ := strings.Cut(string(textdiff.Diff("", file.Before, "", file.Content)), "\n@@")
+	for line := range strings.Lines(hunks) {
+		text := "  " + strings.TrimRight(line[:1]+" "+render.Text(w.Bench.Scrub(strings.TrimRight(line[1:], "\r\n"))), " ")
+		switch line[0] {
+		case '+':
+			fmt.Fprintln(out, style.Green(text))
+		case '-':
+			fmt.Fprintln(out, style.Red(text))
+		}
+	}
+}
+
+// PrintNotes prints the Notes.
+func (w *Write) PrintNotes() {
+	for _, note := range w.Notes {
+		fmt.Fprintln(w.Screen(), render.Text(note))
+	}
+}
