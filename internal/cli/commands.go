@@ -34,4 +34,5 @@ var commands = []func(*factory) *cobra.Command{
 	newRescueCommand,
 	newLockCommand,
 	newUnlockCommand,
+	newTUICommand,
 }

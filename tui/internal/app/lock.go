@@ -1,0 +1,79 @@
+package app
+
+import (
+	"context"
+	"time"
+
+	tea "charm.land/bubbletea/v2"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/backend"
+	"github.com/tfsurgeon/tfsurgeon/internal/backend/locate"
+	"github.com/tfsurgeon/tfsurgeon/internal/render"
+	"github.com/tfsurgeon/tfsurgeon/statefile"
+	"github.com/tfsurgeon/tfsurgeon/tui/internal/ui"
+)
+
+const (
+	lockInterval = 5 * time.Second
+	lockUnknown  = "lock unknown"
+)
+
+// lockWatch keeps the header's word on who holds the lock.
+type lockWatch struct {
+	text string
+	base *statefile.State // tells when the state has been read again
+	// round outdates the answers and timers of earlier polls.
+	round int
+}
+
+func (l *lockWatch) follow(host *ui.Host) {
+	if host.Stage().Base != l.base {
+		l.poll(host)
+	}
+}
+
+func (l *lockWatch) poll(host *ui.Host) {
+	s := host.Stage()
+	if l.round++; s.Base != l.base {
+		l.base, l.text = s.Base, lockUnknown
+	}
+	round, target := l.round, s.Target
+	host.Start("", func(ctx context.Context, _ *ui.Job) (func(), error) {
+		text := describeLock(ctx, target)
+		return func() {
+			if round != l.round {
+				return
+			}
+			l.text = text
+			host.Run(tea.Tick(lockInterval, func(time.Time) tea.Msg {
+				return ui.Call(func() {
+					if round == l.round {
+						l.poll(host)
+					}
+				})
+			}))
+		}, nil
+	})
+}
+
+func describeLock(ctx context.Context, target locate.Target) string {
+	keeper, ok := target.Store.(backend.LockKeeper)
+	if !ok || target.Type == "http" { // That protocol can only find a lock by trying to take it.
+		return lockUnknown
+	}
+	locks, err := keeper.Locks(ctx)
+	if err != nil {
+		return lockUnknown
+	}
+	for _, lock := range locks {
+		if lock.Leftover {
+			continue
+		}
+		text := "LOCKED"
+		if lock.Holder != nil && lock.Holder.Who != "" {
+			text += " by " + render.Line(lock.Holder.Who)
+		}
+		return ui.Red.Render(text)
+	}
+	return "unlocked"
+}

@@ -1,0 +1,121 @@
+package app
+
+import (
+	"fmt"
+	"strings"
+
+	"charm.land/bubbles/v2/key"
+	"charm.land/bubbles/v2/spinner"
+	tea "charm.land/bubbletea/v2"
+	"github.com/charmbracelet/x/ansi"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/render"
+	"github.com/tfsurgeon/tfsurgeon/tui/internal/ui"
+)
+
+const leastWidth, leastHeight = 40, 10
+
+func (m *model) View() tea.View {
+	view := tea.View{AltScreen: true, MouseMode: tea.MouseModeCellMotion}
+	switch {
+	case m.width == 0:
+	case m.width < leastWidth || m.height < leastHeight:
+		view.Content = strings.Join(ui.Wrap(fmt.Sprintf("The terminal must have at least %d columns and %d rows.", leastWidth, leastHeight), m.width), "\n")
+	default:
+		lines := append([]string{m.header()}, m.body(m.host.Screens(), m.height-3)...)
+		view.Content = strings.Join(append(lines, ui.Fit(m.status(), m.width), m.footer()), "\n")
+	}
+	return view
+}
+
+// body draws the topmost screen in exactly height lines. A dialog leaves the rest to the screen below it.
+func (m *model) body(screens []ui.Screen, height int) (lines []string) {
+	screen, below := screens[len(screens)-1], screens[:len(screens)-1]
+	_, isDialog := screen.(ui.Dialog)
+	if isDialog || len(below) > 0 {
+		lines = append(lines, ui.Rule(screen.Title(), m.width))
+	}
+	top := len(lines)
+	for line := range strings.SplitSeq(screen.View(m.width, height-top), "\n") {
+		if len(lines) < height {
+			lines = append(lines, ansi.Truncate(line, m.width, "…"))
+		}
+	}
+	const leastBehind = 4
+	rest := make([]string, height-len(lines))
+	if !isDialog {
+		m.top = 1 + top
+		return append(lines, rest...)
+	}
+	if len(rest) >= leastBehind {
+		rest = m.body(below, len(rest))
+	}
+	m.top = 1 + len(rest) + top
+	return append(rest, lines...)
+}
+
+// header gives up the start of the location before anything else.
+func (m *model) header() string {
+	s := m.host.Stage()
+	var facts []string
+	if s.Target.Workspace != "" {
+		facts = append(facts, "workspace "+render.Line(s.Target.Workspace))
+	}
+	switch {
+	case s.Damage != nil:
+		facts = append(facts, ui.Red.Bold(true).Render("DAMAGED"))
+	case s.Stored == nil:
+		facts = append(facts, ui.Yellow.Render("no state"))
+	case s.Base.Version() < 4:
+		facts = append(facts, fmt.Sprintf("serial %d", s.Base.Serial()), fmt.Sprintf("format %d", s.Base.Version()))
+	default:
+		facts = append(facts, fmt.Sprintf("serial %d", s.Base.Serial()))
+	}
+	facts = append(facts, m.lock.text)
+	if m.host.ReadOnly {
+		facts = append(facts, "read-only")
+	}
+	if conflicts := s.Conflicts(); conflicts > 0 {
+		facts = append(facts, ui.Red.Bold(true).Render(render.Count(conflicts, "conflict")))
+	} else if len(s.Steps) > 0 {
+		facts = append(facts, ui.Yellow.Bold(true).Render(fmt.Sprintf("%d staged", len(s.Steps))))
+	}
+	const leastLocation = 12
+	separator := ui.Dim.Render(" · ")
+	right, location := separator+strings.Join(facts, separator), render.Line(s.Bench.ShortPath(s.Target.Store.Location()))
+	if excess := ansi.StringWidth(location) - max(m.width-ansi.StringWidth(right), leastLocation); excess > 0 {
+		location = ansi.TruncateLeft(location, excess+1, "…")
+	}
+	return ui.Fit(ui.Bold.Render(location)+right, m.width)
+}
+
+func (m *model) status() string {
+	status, job := m.host.Status(), m.shownJob()
+	switch {
+	case status.Failed:
+		return ui.Red.Render("! " + render.Line(status.Text))
+	case status.Text != "":
+		return render.Line(status.Text)
+	case job == nil:
+		return ""
+	}
+	frames := spinner.MiniDot.Frames
+	return ui.Cyan.Render(frames[m.frame%len(frames)]) + " " + job.Label + "… " + ui.Dim.Render(job.Detail)
+}
+
+// footer shows as many of the screen's keys as fit before those for help and quitting.
+func (m *model) footer() string {
+	spell := func(binding key.Binding) string {
+		return ui.Bold.Render(binding.Help().Key) + " " + ui.Dim.Render(binding.Help().Desc) + "  "
+	}
+	var line, always string
+	if _, inDialog := m.screen().(ui.Dialog); !inDialog && !m.typing() {
+		always = strings.TrimSuffix(spell(help)+spell(quit), "  ")
+	}
+	for _, binding := range m.screen().Keys() {
+		if longer := line + spell(binding); binding.Enabled() && ansi.StringWidth(longer+always) <= m.width {
+			line = longer
+		}
+	}
+	return line + always
+}

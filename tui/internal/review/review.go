@@ -1,0 +1,265 @@
+// Package review is the way of every write from the TUI: show the change, verify it, ask, and only then lock and commit.
+package review
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"charm.land/bubbles/v2/key"
+	tea "charm.land/bubbletea/v2"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/backend"
+	"github.com/tfsurgeon/tfsurgeon/internal/backend/locate"
+	"github.com/tfsurgeon/tfsurgeon/internal/render"
+	"github.com/tfsurgeon/tfsurgeon/internal/verify"
+	"github.com/tfsurgeon/tfsurgeon/internal/workbench"
+	"github.com/tfsurgeon/tfsurgeon/tui/internal/stage"
+	"github.com/tfsurgeon/tfsurgeon/tui/internal/ui"
+)
+
+// Request is a write to review. Its functions run in a Job.
+type Request struct {
+	Title string
+	// Command follows "tfsurgeon tui:" in the journal and the lock. It must hold no secret.
+	Command string
+	// Targets, unless nil, finds the states to write in place of the open one.
+	Targets func(context.Context, *workbench.Bench) ([]locate.Target, error)
+	// Propose is called again for each new try. What it prints to w.Screen() shows at once.
+	Propose func(ctx context.Context, job *ui.Job, s *stage.Stage, w *workbench.Write) error
+	// Staged means that the write carries out the Stage's steps. Any other has them replayed afterwards.
+	Staged bool
+	// Changed, unless nil, is called in place of another try when the state has changed meanwhile.
+	// For a Staged write that is only if there are conflicts.
+	Changed func()
+	// Actions are further keys. They get no Selection.
+	Actions []ui.Action
+}
+
+type phase int
+
+const (
+	failed phase = iota
+	working
+	unchanged
+	shown
+	refused
+	allowed
+)
+
+type screen struct {
+	host    *ui.Host
+	request Request
+	policy  verify.Policy
+	try     *try
+	job     *ui.Job
+	phase   phase
+	pager   ui.Pager
+	width   int
+	closed  bool
+}
+
+// Open shows the change that request proposes. The result is for Host.Close.
+func Open(host *ui.Host, request Request) ui.Screen {
+	s := &screen{host: host, request: request, width: 80}
+	host.Open(s)
+	s.prepare(nil)
+	return s
+}
+
+var (
+	verifyKey = ui.Key("verify", "v")
+	commitKey = ui.Key("commit", "c")
+	retryKey  = ui.Key("try again", "r")
+	policyKey = ui.Key("policy", "p")
+)
+
+func (s *screen) Title() string {
+	if s.policy != "" {
+		return s.request.Title + " (verify: " + string(s.policy) + ")"
+	}
+	return s.request.Title
+}
+
+func (s *screen) Keys() []key.Binding {
+	keys := map[phase][]key.Binding{
+		shown: {verifyKey, commitKey, policyKey}, refused: {retryKey, policyKey}, allowed: {commitKey, retryKey, policyKey}, failed: {retryKey, policyKey},
+	}[s.phase]
+	if s.phase == working {
+		return []key.Binding{ui.Cancel}
+	}
+	for _, action := range s.request.Actions {
+		keys = append(keys, action.Binding)
+	}
+	return append(keys, ui.Back)
+}
+
+func (s *screen) Unsaved() string {
+	if s.request.Staged || s.phase == failed || s.phase == unchanged {
+		return ""
+	}
+	return "the change under review"
+}
+
+func (s *screen) View(width, height int) string {
+	s.width = width
+	s.pager.SetText(s.try.story.String())
+	return s.pager.View(width, height)
+}
+
+func (s *screen) Update(msg tea.Msg) tea.Cmd {
+	switch {
+	case s.pager.Update(msg):
+	case s.phase == working:
+		if ui.Pressed(msg, ui.Cancel) {
+			s.job.Cancel()
+		}
+	case ui.Pressed(msg, ui.Back):
+		s.host.Close(s)
+	case ui.Pressed(msg, verifyKey) && s.phase == shown:
+		s.verify(nil)
+	case ui.Pressed(msg, verifyKey, retryKey): // The configuration may have been edited, so nothing is kept.
+		s.prepare(func() { s.verify(nil) })
+	case ui.Pressed(msg, commitKey):
+		s.commit()
+	case ui.Pressed(msg, policyKey):
+		s.choosePolicy()
+	default:
+		if i := slices.IndexFunc(s.request.Actions, func(a ui.Action) bool { return ui.Pressed(msg, a.Binding) }); i >= 0 {
+			s.request.Actions[i].Run(ui.Selection{})
+		}
+	}
+	return nil
+}
+
+func (s *screen) Close() {
+	s.closed = true
+	s.job.Cancel()
+	s.discard()
+}
+
+func (s *screen) discard() {
+	if ended := s.try; ended != nil {
+		s.host.Start("", func(context.Context, *ui.Job) (func(), error) { ended.close(); return nil, nil })
+	}
+}
+
+// run does one step of the try. A failure becomes part of its story, and then gets the step's outcome.
+func (s *screen) run(label string, step func(context.Context) (phase, error), then func(error)) {
+	t, from := s.try, len(s.try.story.String())
+	s.phase = working
+	s.job = s.host.Start(label, func(ctx context.Context, job *ui.Job) (func(), error) {
+		reached, err := t.run(ctx, job, step)
+		return func() {
+			if s.closed {
+				return
+			}
+			s.phase = reached
+			s.pager.SetText(t.story.String())
+			if from > 0 || err != nil {
+				s.pager.ScrollTo(t.story.lastMark(), s.width)
+			}
+			if errors.Is(err, backend.ErrChanged) && !mayHaveWritten(err) {
+				s.follow()
+			} else {
+				then(err)
+			}
+		}, nil
+	})
+}
+
+func (s *screen) prepare(then func()) {
+	s.discard()
+	t := newTry(s.host.Stage(), s.request, s.policy)
+	s.try, s.pager = t, ui.Pager{}
+	s.run("Preparing", t.prepare, func(error) {
+		if s.phase == shown && then != nil {
+			then()
+		}
+	})
+}
+
+func (s *screen) verify(then func()) {
+	s.run("Verifying", s.try.verify, func(error) {
+		if s.phase == allowed && then != nil {
+			then()
+		}
+	})
+}
+
+func (s *screen) commit() {
+	switch {
+	case s.host.ReadOnly:
+		s.host.Refuse("Nothing is written under --read-only.")
+	case s.phase == shown:
+		s.verify(s.commit)
+	case s.phase == refused:
+		s.host.Refuse("The verification failed. Cure it and press r, or choose a policy with p.")
+	case s.phase == allowed:
+		s.host.Confirm("Write this?", s.try.question(), s.store)
+	}
+}
+
+func (s *screen) store() {
+	t, host := s.try, s.host
+	s.run("Writing", func(ctx context.Context) (phase, error) { return t.store(ctx, host) }, func(err error) {
+		if err != nil && !mayHaveWritten(err) {
+			return
+		}
+		if t.write.Record != nil && s.request.Staged {
+			host.SetStage(host.Stage().Spent())
+		}
+		if err == nil {
+			host.Home()
+		}
+		host.Restage("Reading", func(ctx context.Context, old *stage.Stage) (*stage.Stage, error) { return old.Reload(ctx) }, func() {
+			if err == nil {
+				host.Notify(fmt.Sprintf("Written as transaction %s. H shows it, and can undo it.", t.write.Record.ID))
+			}
+		})
+	})
+	s.job.Blocks = true
+}
+
+// follow reads a state that someone else has written, and starts over.
+func (s *screen) follow() {
+	s.host.Restage("Reading", func(ctx context.Context, old *stage.Stage) (*stage.Stage, error) { return old.Reload(ctx) }, func() {
+		now := s.host.Stage()
+		text := fmt.Sprintf("Not written: the state changed meanwhile, and has serial %d.", now.Base.Serial())
+		switch {
+		case s.closed:
+			return
+		case s.request.Staged && now.Conflicts() > 0:
+			text = fmt.Sprintf("Not written: the state changed meanwhile, with %s.", render.Count(now.Conflicts(), "conflict"))
+			fallthrough
+		case !s.request.Staged && s.request.Changed != nil:
+			if s.host.Close(s); s.request.Changed != nil {
+				s.request.Changed()
+			}
+		default:
+			s.prepare(nil)
+			text += " Review again."
+		}
+		s.host.Refuse(text)
+	})
+}
+
+func (s *screen) choosePolicy() {
+	policies := []verify.Policy{verify.NoWorse, verify.Clean, verify.Off}
+	s.host.Choose("Verification", "", []string{
+		"no-worse  the plan may add nothing to the plan before",
+		"clean     the plan must change nothing",
+		"off       write without a plan: not verified",
+	}, func(i int) {
+		if i < 0 {
+			return
+		}
+		if s.policy = policies[i]; s.phase < shown {
+			s.prepare(nil)
+			return
+		}
+		s.try.write.Policy = s.policy
+		s.verify(nil)
+	})
+}

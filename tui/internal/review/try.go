@@ -1,0 +1,217 @@
+package review
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+	"sync"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/backend"
+	"github.com/tfsurgeon/tfsurgeon/internal/backend/locate"
+	"github.com/tfsurgeon/tfsurgeon/internal/journal"
+	"github.com/tfsurgeon/tfsurgeon/internal/render"
+	"github.com/tfsurgeon/tfsurgeon/internal/tfrun"
+	"github.com/tfsurgeon/tfsurgeon/internal/txn"
+	"github.com/tfsurgeon/tfsurgeon/internal/verify"
+	"github.com/tfsurgeon/tfsurgeon/internal/workbench"
+	"github.com/tfsurgeon/tfsurgeon/tui/internal/stage"
+	"github.com/tfsurgeon/tfsurgeon/tui/internal/ui"
+)
+
+// try is one transaction, from its proposal to its commit, with a scratch copy of its own.
+type try struct {
+	stage   *stage.Stage
+	request Request
+	policy  verify.Policy
+	story   story
+
+	mu     sync.Mutex // held by the job that works on the rest
+	job    *ui.Job
+	bench  *workbench.Bench
+	write  *workbench.Write
+	closed bool
+}
+
+func newTry(s *stage.Stage, request Request, policy verify.Policy) *try {
+	t := &try{stage: s, request: request, policy: policy}
+	t.bench = s.Bench.Fork(workbench.Listener{
+		Progress: func(e tfrun.Event) { t.job.Say(render.Event(e)) },
+		Warning:  func(text string) { fmt.Fprintln(&t.story, ui.Yellow.Render("Warning:"), render.Text(text)) },
+	})
+	return t
+}
+
+func (t *try) run(ctx context.Context, job *ui.Job, step func(context.Context) (phase, error)) (phase, error) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.job = job; t.closed {
+		return failed, context.Canceled
+	}
+	t.story.mark()
+	reached, err := step(ctx)
+	switch {
+	case err == nil:
+	case ctx.Err() != nil && !mayHaveWritten(err):
+		fmt.Fprintln(&t.story, ui.Yellow.Render("Cancelled."), "Nothing was written.")
+	default:
+		t.story.mark()
+		fmt.Fprintln(&t.story, ui.Red.Render("Error:"), render.Text(t.bench.Describe(ctx, err)))
+	}
+	return reached, err
+}
+
+func (t *try) close() {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.closed = true; t.write != nil {
+		_ = t.write.Close() // Only store takes a lock, and it reports its own failure to unlock.
+	}
+	t.bench.Close()
+}
+
+func (t *try) prepare(ctx context.Context) (_ phase, err error) {
+	targets := []locate.Target{t.stage.Target}
+	if t.request.Targets != nil {
+		if targets, err = t.request.Targets(ctx, t.bench); err != nil {
+			return failed, err
+		}
+	}
+	if t.write, err = t.bench.Begin(ctx, workbench.WriteOptions{
+		Command: "tfsurgeon tui: " + t.request.Command, DryRun: true, Policy: t.policy,
+		Screen: func() io.Writer { return &t.story }, Style: ui.Colours,
+	}, targets...); err != nil {
+		return failed, err
+	}
+	if err := t.request.Propose(ctx, t.job, t.stage, t.write); err != nil {
+		return failed, err
+	}
+	if !t.write.Changed() {
+		t.write.PrintNotes()
+		fmt.Fprintln(&t.story, "Nothing to change.")
+		return unchanged, nil
+	}
+	if err := t.write.Present(ctx); err != nil {
+		return failed, err
+	}
+	return shown, nil
+}
+
+// verify follows the verdict with the cause of each change that the plan makes.
+func (t *try) verify(ctx context.Context) (phase, error) {
+	var plans []*tfrun.Plan
+	t.write.Intent.Planned = func(plan *tfrun.Plan) { plans = append(plans, plan) }
+	if err := t.write.Verify(ctx); ctx.Err() != nil {
+		return shown, ctx.Err()
+	} else if err != nil {
+		return failed, fmt.Errorf("the change could not be verified (the policy off, under p, skips the plan): %w", err)
+	}
+	if len(plans) == len(t.write.Sides) {
+		for i, side := range t.write.Sides {
+			t.explain(ctx, side, plans[i])
+		}
+	}
+	if t.write.Objection() != nil {
+		return refused, nil //nolint:nilerr // The verdict is in the story.
+	}
+	return allowed, nil
+}
+
+func (t *try) explain(ctx context.Context, side *txn.Side, plan *tfrun.Plan) {
+	if len(plan.Changes) == 0 {
+		return
+	}
+	report, err := t.write.Explain(ctx, side, plan)
+	if err == nil {
+		fmt.Fprintln(&t.story)
+		err = report.Write(&t.story, ui.Colours)
+	}
+	if err != nil {
+		t.bench.Warnf("the plan could not be explained: %s", t.bench.Describe(ctx, err))
+	}
+}
+
+// question is asked between jobs, once every side has its verdict.
+func (t *try) question() string {
+	var lines []string
+	for _, side := range t.write.Sides {
+		verdict := t.write.Verdicts[side]
+		standing := ui.Green.Render("Verified by " + render.Line(verdict.Tool) + ".")
+		if verdict.Outcome != verify.Passed || len(verdict.Unverified) > 0 {
+			standing = ui.Yellow.Bold(true).Render("NOT verified.")
+		}
+		what := "the state stays as it is"
+		if side.Candidate != nil {
+			what = workbench.HeaderChange(side)
+		}
+		if len(side.Files) > 0 {
+			what += "; " + render.Count(len(side.Files), "file")
+		}
+		lines = append(lines, fmt.Sprintf("%s: %s. %s", render.Line(t.bench.ShortPath(side.Target.Store.Location())), render.Line(what), standing))
+	}
+	return strings.Join(lines, "\n")
+}
+
+func (t *try) store(ctx context.Context, host *ui.Host) (phase, error) {
+	if err := t.write.Lock(ctx); errors.As(err, new(*backend.LockedError)) {
+		return allowed, err // It may be tried again as it is.
+	} else if err != nil {
+		return failed, err
+	}
+	for _, settled := range t.write.Settled {
+		t.bench.Warnf("%s", settled)
+	}
+	err := t.write.Store(ctx)
+	if t.write.Record != nil && t.request.Staged {
+		host.Committed(t.write.Record.ID, t.stage)
+	} else if t.write.Record != nil {
+		host.Committed(t.write.Record.ID, nil)
+	}
+	if unlockErr := t.write.Close(); unlockErr != nil && err == nil {
+		return failed, &txn.CommitError{Err: unlockErr, Record: t.write.Record, Outcome: "the change was written; `tfsurgeon lock` shows what is left of the lock"}
+	} else if err != nil {
+		return failed, errors.Join(err, unlockErr)
+	}
+	return unchanged, nil
+}
+
+func mayHaveWritten(err error) bool {
+	failure, ok := errors.AsType[*txn.CommitError](err)
+	return ok && failure.Record != nil && failure.Record.Status != journal.Aborted
+}
+
+// story is all that a try has printed. The screen reads it while a job writes.
+type story struct {
+	mu     sync.Mutex
+	text   strings.Builder
+	marked int
+}
+
+func (s *story) Write(p []byte) (int, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.text.Write(p)
+}
+
+func (s *story) String() string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.text.String()
+}
+
+// mark starts a paragraph that the screen will scroll to.
+func (s *story) mark() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.text.Len() > s.marked {
+		s.text.WriteByte('\n')
+		s.marked = s.text.Len()
+	}
+}
+
+func (s *story) lastMark() int {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.marked
+}

@@ -1,0 +1,88 @@
+package stage
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"slices"
+
+	"github.com/tfsurgeon/tfsurgeon/diff"
+	"github.com/tfsurgeon/tfsurgeon/internal/jsonspan"
+	"github.com/tfsurgeon/tfsurgeon/internal/render"
+	"github.com/tfsurgeon/tfsurgeon/statefile"
+)
+
+// footprint is a digest of each object and output that a step changed, as it was before. The
+// objects themselves would keep every intermediate state in memory.
+type footprint map[string][sha256.Size]byte
+
+func footprintOf(changes *diff.Result) footprint {
+	found := footprint{}
+	for _, change := range changes.Objects {
+		followsMove := change.Kind == diff.Changed && len(change.Attributes) == 0 &&
+			!slices.ContainsFunc(change.Fields, func(v diff.ValueChange) bool { return v.Path.String() != "dependencies" })
+		if o := change.Before; o != nil && !followsMove {
+			found[o.Ref().String()] = digest(o)
+		}
+	}
+	for _, change := range changes.Outputs {
+		if change.Before != nil {
+			found["output."+change.Name] = sha256.Sum256(jsonspan.Sorted(jsonspan.Value(change.Before.Value)))
+		}
+	}
+	return found
+}
+
+func digest(o *statefile.Object) [sha256.Size]byte {
+	return sha256.Sum256(fmt.Appendf(nil, "%t %q %s", o.Tainted(), o.Provider(), jsonspan.Sorted(jsonspan.Value(o.Attributes()))))
+}
+
+// conflictWith says how what a step meets now differs from what it met when it was staged.
+func (then footprint) conflictWith(now footprint) string {
+	var changed, gone, joined []string
+	for name, sum := range then {
+		if current, ok := now[name]; !ok {
+			gone = append(gone, name)
+		} else if current != sum {
+			changed = append(changed, name)
+		}
+	}
+	for name := range now {
+		if _, ok := then[name]; !ok {
+			joined = append(joined, name)
+		}
+	}
+	some := func(names []string) string {
+		slices.Sort(names)
+		return render.Some(names, 3)
+	}
+	switch {
+	case len(changed) > 0:
+		return some(changed) + " changed after this was staged"
+	case len(joined) > 0:
+		return "it would now also change " + some(joined)
+	case len(gone) > 0:
+		return "it no longer changes " + some(gone)
+	}
+	return ""
+}
+
+// replay applies steps to Base one by one, and sets aside each that fails or meets other objects than it did.
+func (s *Stage) replay(steps []Step) *Stage {
+	steps, working := slices.Clone(steps), s.Base
+	for i := range steps {
+		step := &steps[i]
+		next, err := s.apply(working, step.Ops)
+		if err != nil {
+			step.Conflict = s.Bench.Scrub(err.Error())
+			continue
+		}
+		met := footprintOf(diff.Compare(working, next))
+		if step.met == nil {
+			step.met = met
+		}
+		if step.Conflict = step.met.conflictWith(met); step.Conflict == "" {
+			working = next
+		}
+	}
+	return s.with(steps, working)
+}

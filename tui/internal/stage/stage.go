@@ -1,0 +1,179 @@
+// Package stage holds a state as it was read, and the edits that wait to be committed to it. It knows nothing of terminals.
+package stage
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/tfsurgeon/tfsurgeon/diff"
+	"github.com/tfsurgeon/tfsurgeon/internal/backend"
+	"github.com/tfsurgeon/tfsurgeon/internal/backend/locate"
+	"github.com/tfsurgeon/tfsurgeon/internal/doctor"
+	"github.com/tfsurgeon/tfsurgeon/internal/op"
+	"github.com/tfsurgeon/tfsurgeon/internal/secret"
+	"github.com/tfsurgeon/tfsurgeon/internal/workbench"
+	"github.com/tfsurgeon/tfsurgeon/statefile"
+)
+
+// Stage never changes: each method returns another, and can take a second on a large state.
+type Stage struct {
+	// Bench knows Base's secrets. Fork it for any work that plans.
+	Bench   *workbench.Bench
+	Target  locate.Target
+	Secrets secret.Policy
+
+	// Stored is what was read, or nil if there is no state yet.
+	Stored []byte
+	// Base is never nil. If Damage is set, it is as much as could be made of Stored.
+	Base   *statefile.State
+	Damage error
+
+	// Working is Base after the Steps that have no Conflict, and Changes leads from one to the other.
+	Steps   []Step
+	Working *statefile.State
+	Changes *diff.Result
+
+	origin       *workbench.Bench // has read nothing, so its forks keep no earlier state in memory
+	past, future [][]Step
+}
+
+// Step is one edit as the user made it.
+type Step struct {
+	// Label says what it does, with no secret and no control character.
+	Label string
+	Ops   []op.Op
+	// Conflict, unless it is "", says why the step is set aside since the state changed.
+	Conflict string
+
+	// met is what the step found in the objects that it changed.
+	met footprint
+}
+
+// Open reads a state without a lock. Damage is no error.
+func Open(ctx context.Context, origin *workbench.Bench, target locate.Target) (*Stage, error) {
+	stored, damage, err := read(ctx, target)
+	if err != nil {
+		return nil, err
+	}
+	return newStage(origin, target, stored, damage), nil
+}
+
+// read also returns bytes that the backend distrusts, as damage.
+func read(ctx context.Context, target locate.Target) (stored []byte, damage, err error) {
+	stored, err = target.Store.Read(ctx)
+	if distrusted, ok := errors.AsType[interface {
+		error
+		Object() []byte
+	}](err); ok {
+		return distrusted.Object(), err, nil
+	}
+	switch {
+	case !errors.Is(err, backend.ErrNoState):
+		return stored, nil, err
+	case target.MustExist:
+		return nil, nil, workbench.NoStateAt(target)
+	}
+	return nil, nil, nil
+}
+
+func newStage(origin *workbench.Bench, target locate.Target, stored []byte, damage error) *Stage {
+	s := &Stage{Bench: origin.Fork(workbench.Listener{}), Target: target, Stored: stored, Damage: damage, Changes: &diff.Result{}, origin: origin}
+	if stored != nil {
+		var err error
+		if s.Base, err = s.Bench.Parse(stored); err != nil {
+			s.Base, s.Damage = doctor.Examine(stored).State, errors.Join(damage, err)
+		}
+	}
+	if s.Base == nil {
+		s.Base = statefile.New()
+	}
+	s.Bench.Protect(target, s.Base)
+	s.Working, s.Secrets = s.Base, s.Bench.Secrets(target)
+	return s
+}
+
+// Switch opens another workspace of the same backend, and leaves the Steps behind.
+func (s *Stage) Switch(ctx context.Context, workspace string) (*Stage, error) {
+	origin := s.origin.Fork(workbench.Listener{})
+	origin.Workspace = workspace
+	target, err := origin.Target(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return Open(ctx, origin, target)
+}
+
+// Spent returns s without its Steps, once they are committed, so that they cannot be replayed. Reload it next.
+func (s *Stage) Spent() *Stage {
+	spent := *s
+	spent.Steps, spent.Changes, spent.past, spent.future = nil, &diff.Result{}, nil, nil
+	return &spent
+}
+
+// Reload reads the state again, and replays the Steps on it. It returns s itself if nothing has changed.
+func (s *Stage) Reload(ctx context.Context) (*Stage, error) {
+	stored, damage, err := read(ctx, s.Target)
+	if err != nil {
+		return nil, err
+	}
+	if bytes.Equal(stored, s.Stored) && damage == nil && s.Damage == nil && (len(s.Steps) > 0 || s.Working == s.Base) {
+		return s, nil
+	}
+	return newStage(s.origin, s.Target, stored, damage).replay(s.Steps), nil
+}
+
+// Draft starts edits of Working that leave no trace, as for a preview.
+func (s *Stage) Draft() (*op.Draft, error) { return s.draftOf(s.Working) }
+
+// DraftOfBase is Draft without the Steps.
+func (s *Stage) DraftOfBase() (*op.Draft, error) { return s.draftOf(s.Base) }
+
+func (s *Stage) draftOf(state *statefile.State) (*op.Draft, error) {
+	if s.Damage != nil {
+		return nil, fmt.Errorf("the state must be repaired before it is edited: %w", s.Damage)
+	}
+	editor, err := state.Edit()
+	return &op.Draft{Editor: editor, Secrets: s.Secrets}, err
+}
+
+// Ops are those of all the Steps that have no Conflict.
+func (s *Stage) Ops() (ops []op.Op) {
+	for _, step := range s.Steps {
+		if step.Conflict == "" {
+			ops = append(ops, step.Ops...)
+		}
+	}
+	return ops
+}
+
+// Conflicts counts the Steps that are set aside.
+func (s *Stage) Conflicts() int {
+	return len(slices.DeleteFunc(slices.Clone(s.Steps), func(step Step) bool { return step.Conflict == "" }))
+}
+
+// Propose proposes the Steps, in a Write on Target. It fails with backend.ErrChanged unless that read what s did.
+func (s *Stage) Propose(ctx context.Context, w *workbench.Write) error {
+	switch {
+	case !bytes.Equal(w.Sides[0].Stored, s.Stored):
+		return backend.ErrChanged
+	case s.Conflicts() > 0:
+		return errors.New("a staged edit is in conflict with a later write; keep it or drop it first")
+	}
+	ops := s.Ops()
+	if slices.ContainsFunc(ops, changesValue) {
+		return w.ApplyValues(ctx, ops...)
+	}
+	_, err := w.Apply(w.Sides[0], ops...)
+	return err
+}
+
+func changesValue(edit op.Op) bool {
+	switch edit.(type) {
+	case op.Set, op.Unset:
+		return true
+	}
+	return false
+}

@@ -1,0 +1,71 @@
+package ui
+
+import (
+	"strings"
+
+	"charm.land/lipgloss/v2"
+	"github.com/charmbracelet/x/ansi"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/render"
+)
+
+// The styles use only the terminal's own palette, which its theme has fitted to a light or dark
+// background. Colour never carries a meaning alone, since NO_COLOR removes it.
+var (
+	Bold    = lipgloss.NewStyle().Bold(true)
+	Dim     = lipgloss.NewStyle().Faint(true)
+	Reverse = lipgloss.NewStyle().Reverse(true)
+	Red     = lipgloss.NewStyle().Foreground(lipgloss.Red)
+	Green   = lipgloss.NewStyle().Foreground(lipgloss.Green)
+	Yellow  = lipgloss.NewStyle().Foreground(lipgloss.Yellow)
+	Blue    = lipgloss.NewStyle().Foreground(lipgloss.Blue)
+	Magenta = lipgloss.NewStyle().Foreground(lipgloss.Magenta)
+	Cyan    = lipgloss.NewStyle().Foreground(lipgloss.Cyan)
+)
+
+// Colours is the style for text that the command line prints too.
+var Colours = render.Style{Colour: true}
+
+// Fit cuts or pads one line to exactly width cells.
+func Fit(line string, width int) string {
+	line = ansi.Truncate(line, max(width, 0), "…")
+	return line + strings.Repeat(" ", max(width-ansi.StringWidth(line), 0))
+}
+
+// Row is Fit for a row of a list, which under the cursor is one reversed bar.
+func Row(line string, width int, current bool) string {
+	if current {
+		return Reverse.Render(Fit(ansi.Strip(line), width))
+	}
+	return Fit(line, width)
+}
+
+// Rule is a horizontal line with a title in it, which may be "".
+func Rule(title string, width int) string {
+	if title != "" {
+		title = Dim.Render("─ ") + Bold.Render(ansi.Truncate(title, max(width-4, 0), "…")) + " "
+	}
+	return title + Dim.Render(strings.Repeat("─", max(width-ansi.StringWidth(title), 0)))
+}
+
+// Wrap breaks styled text into lines of at most width cells. What continues a line is indented below it.
+func Wrap(text string, width int) (lines []string) {
+	for line := range strings.Lines(strings.ReplaceAll(text, "\t", "    ")) {
+		if line = strings.TrimSuffix(line, "\n"); len(line) <= width || ansi.StringWidth(line) <= width {
+			lines = append(lines, line)
+			continue
+		}
+		plain := ansi.Strip(line)
+		indent := len(plain) - len(strings.TrimLeft(plain, " "))
+		if indent > 0 {
+			indent = min(indent+2, width/2)
+		}
+		for i, part := range strings.Split(lipgloss.Wrap(line, max(width-indent, 1), ""), "\n") {
+			if i > 0 {
+				part = strings.Repeat(" ", indent) + part
+			}
+			lines = append(lines, part)
+		}
+	}
+	return lines
+}

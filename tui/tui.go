@@ -1,0 +1,100 @@
+// Package tui browses a state in a terminal, and stages edits until they are verified and committed.
+package tui
+
+import (
+	"context"
+	"errors"
+	"io"
+	"os"
+
+	tea "charm.land/bubbletea/v2"
+	"github.com/charmbracelet/colorprofile"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/render"
+	"github.com/tfsurgeon/tfsurgeon/internal/workbench"
+	"github.com/tfsurgeon/tfsurgeon/tui/internal/app"
+	"github.com/tfsurgeon/tfsurgeon/tui/internal/stage"
+)
+
+// Options say which state to open. The zero value opens that of the current directory.
+type Options struct {
+	Dir       string   // the root module
+	State     string   // a file, a root module's directory, a URL, or "-" for Input
+	Workspace string   // "" is TF_WORKSPACE, then the directory's own
+	Terraform string   // the binary; "" finds Terraform or OpenTofu
+	Vars      []string // NAME=VALUE
+	VarFiles  []string
+
+	ReadOnly, ShowSensitive, NoColor bool
+	// Version is the calling program's, for whoever meets its lock.
+	Version string
+
+	// Input and Output must be a terminal. They default to standard input and output.
+	Input  io.Reader
+	Output io.Writer
+}
+
+// Result is what a run left behind.
+type Result struct {
+	// Transactions are the IDs of those committed, oldest first.
+	Transactions []string
+	// Discarded counts the staged edits that were not committed.
+	Discarded int
+}
+
+// ErrNoTerminal refuses to start without a terminal to draw on and read keys from.
+var ErrNoTerminal = errors.New("the TUI needs a terminal")
+
+// Run returns when the user quits or ctx ends, with the terminal restored and no lock held.
+// The Result is valid even with an error, whose text holds no secret.
+func Run(ctx context.Context, opts Options) (Result, error) {
+	if opts.Input == nil {
+		opts.Input = os.Stdin
+	}
+	if opts.Output == nil {
+		opts.Output = os.Stdout
+	}
+	keys := opts.Input
+	if opts.State == "-" && render.IsTerminal(opts.Output) {
+		if terminal, _, err := tea.OpenTTY(); err == nil {
+			defer terminal.Close()
+			keys = terminal
+		}
+	}
+	if !render.IsTerminal(keys) || !render.IsTerminal(opts.Output) || os.Getenv("TERM") == "dumb" {
+		return Result{}, ErrNoTerminal
+	}
+	opened, warnings, err := open(ctx, opts)
+	if err != nil {
+		return Result{}, err
+	}
+	program := []tea.ProgramOption{tea.WithInput(keys), tea.WithOutput(opts.Output)}
+	if opts.NoColor || os.Getenv("NO_COLOR") != "" {
+		program = append(program, tea.WithColorProfile(colorprofile.ASCII))
+	}
+	outcome, err := app.Run(ctx, opened, app.Options{ReadOnly: opts.ReadOnly || opts.State == "-", Warnings: warnings, Program: program})
+	return Result(outcome), err
+}
+
+func open(ctx context.Context, opts Options) (opened *stage.Stage, warnings []string, err error) {
+	bench := workbench.New(workbench.Options{
+		Dir: opts.Dir, State: opts.State, Workspace: opts.Workspace, Terraform: opts.Terraform, Vars: opts.Vars, VarFiles: opts.VarFiles,
+		ShowSensitive: opts.ShowSensitive, Version: opts.Version, Stdin: opts.Input,
+	}, workbench.Listener{})
+	target, err := bench.Target(ctx)
+	if err == nil {
+		opened, err = stage.Open(ctx, bench, target)
+	}
+	if err != nil {
+		return nil, nil, scrubbed{err, bench.Describe(ctx, err)}
+	}
+	return opened, target.Warnings, nil
+}
+
+type scrubbed struct {
+	cause error
+	text  string
+}
+
+func (e scrubbed) Error() string { return e.text }
+func (e scrubbed) Unwrap() error { return e.cause }
