@@ -140,9 +140,8 @@ func (f *factory) mergeForGit(cmd *cobra.Command, flags *writeFlags, opts mergeO
 	}
 	flags.yes, opts.forGit, other.name = true, true, "the other branch"
 	return f.writeTo(cmd, flags, []locate.Target{target}, func(ctx context.Context, w *write) error {
-		err := opts.propose(ctx, w, other)
-		w.Notes = append(w.Notes, "This is a temporary file of git's, so only git can take the merge back. Run `tfsurgeon verify` afterwards.")
-		return err
+		w.wayBack = "This is a temporary file of git's, so only git can take the merge back. Run `tfsurgeon verify` afterwards."
+		return opts.propose(ctx, w, other)
 	})
 }
 

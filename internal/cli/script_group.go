@@ -62,7 +62,7 @@ func (c *scriptCommand) runGroup(ctx context.Context, scripts []*script.Script) 
 
 func (c *scriptCommand) committed(r *journal.Record) {
 	c.report.Written, c.report.Transactions = true, append(c.report.Transactions, r.ID)
-	fmt.Fprintf(c.screen(), "%s To take it back: tfsurgeon undo %s\n", c.style().Green("Written."), r.ID)
+	printWritten(c.screen(), c.style(), r.ID)
 }
 
 // begin locks the states. It first repairs what an interrupted run left in the journal.

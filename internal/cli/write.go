@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -41,6 +42,8 @@ type write struct {
 	flags *writeFlags
 	// document is a struct whose fields join the JSON result.
 	document any
+	// wayBack says how to take back a write that undo cannot.
+	wayBack string
 }
 
 // proposer makes a command's proposals. It prints to w.Screen(), so that --json stays one document.
@@ -93,8 +96,16 @@ func (f *factory) writeTo(cmd *cobra.Command, flags *writeFlags, targets []locat
 	if err := w.Store(ctx); err != nil {
 		return err
 	}
-	fmt.Fprintf(w.Screen(), "%s To take it back: tfsurgeon undo %s\n", w.Style.Green("Written."), w.Record.ID)
+	if w.wayBack != "" {
+		fmt.Fprintln(w.Screen(), w.Style.Green("Written."), w.wayBack)
+	} else {
+		printWritten(w.Screen(), w.Style, w.Record.ID)
+	}
 	return nil
+}
+
+func printWritten(out io.Writer, style render.Style, transaction string) {
+	fmt.Fprintf(out, "%s To take it back: tfsurgeon undo %s\n", style.Green("Written."), transaction)
 }
 
 func (w *write) review(ctx context.Context) error {
