@@ -2,21 +2,13 @@ package cli
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"os"
-	"slices"
 
 	"github.com/spf13/cobra"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/backend"
-	"github.com/tfsurgeon/tfsurgeon/internal/backend/local"
 	"github.com/tfsurgeon/tfsurgeon/internal/backend/locate"
 	"github.com/tfsurgeon/tfsurgeon/internal/checkup"
-	"github.com/tfsurgeon/tfsurgeon/internal/doctor"
-	"github.com/tfsurgeon/tfsurgeon/internal/salvage"
 	"github.com/tfsurgeon/tfsurgeon/internal/workbench"
-	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
 type doctorOptions struct {
@@ -63,15 +55,13 @@ func (opts doctorOptions) run(ctx context.Context, f *factory) error {
 	if opts.schemas && target.RootDir == "" {
 		return usageErrorf("--schemas needs a root module, and --state names a bare state")
 	}
-	setting := f.checkupSetting(ctx, target, opts.schemas)
+	setting := f.CheckupSetting(ctx, target, opts.schemas)
 	setting.NeedSchemas = opts.schemas
 	if setting.Others, err = f.otherStates(ctx, target, opts.also); err != nil {
 		return err
 	}
-	findings, err := opts.examine(ctx, f, target, setting)
-	if err == nil {
-		err = ctx.Err() // an interrupted check finds nothing
-	}
+	data, err := workbench.ReadBytes(ctx, target)
+	findings, err := f.Examine(ctx, target, workbench.Examination{Setting: setting, Data: data, ReadErr: err, NoNotes: opts.noNotes})
 	if err != nil {
 		return err
 	}
@@ -86,43 +76,6 @@ func (opts doctorOptions) run(ctx context.Context, f *factory) error {
 		return errFindings
 	}
 	return err
-}
-
-func (opts doctorOptions) examine(ctx context.Context, f *factory, target locate.Target, setting checkup.Setting) ([]doctor.Finding, error) {
-	location := target.Store.Location()
-	var findings []doctor.Finding
-	if j, err := f.Journal(); err == nil {
-		pending, _ := j.Pending() // every command warns of a journal that cannot be read
-		findings = setting.Transactions(pending, location)
-	}
-	files := checkup.Files{RootDir: target.RootDir, Secret: true, Short: f.ShortPath}
-	if _, isFile := target.Store.(*local.Store); isFile {
-		files.State = location
-	}
-	data, err := workbench.ReadBytes(ctx, target)
-	findings, data, err = pastStaleDigest(findings, data, err)
-	if _, statErr := os.Stat(files.State); errors.Is(err, backend.ErrNoState) && statErr == nil {
-		err = nil // Terraform takes zero bytes for no state, which is how a lost one goes unnoticed.
-	}
-	report := &doctor.Report{}
-	switch {
-	case err == nil:
-		recovery := doctor.Recovery{Backups: func() []salvage.Backup { return f.backups(ctx, target) }, Merge: checkup.GitMerge(ctx, location)}
-		// First, so that an error from Terraform is scrubbed of this state's secrets.
-		protect := doctor.StateCheck(func(state *statefile.State) []doctor.Finding { f.Protect(target, state); return nil })
-		report = doctor.Examine(data, append([]doctor.Check{recovery.Check(), protect}, setting.Checks()...)...)
-	case len(findings) == 0 || !errors.Is(err, backend.ErrNoState):
-		return nil, err
-	}
-	findings = append(findings, report.Findings...)
-	if opts.noNotes {
-		return slices.DeleteFunc(findings, func(f doctor.Finding) bool { return f.Severity == doctor.Note }), nil
-	}
-	if report.State != nil {
-		secrets := setting.SecretNotes(report.State)
-		findings, files.Secret = append(findings, secrets...), len(secrets) > 0
-	}
-	return append(findings, setting.FileNotes(ctx, files)...), nil
 }
 
 // otherStates reads each state once, and not target's own, which a shell's pattern may well include.

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"bufio"
-	"cmp"
 	"fmt"
 	"io"
 	"slices"
@@ -10,6 +9,7 @@ import (
 
 	"github.com/tfsurgeon/tfsurgeon/internal/doctor"
 	"github.com/tfsurgeon/tfsurgeon/internal/render"
+	"github.com/tfsurgeon/tfsurgeon/internal/workbench"
 )
 
 type doctorReport struct {
@@ -24,23 +24,17 @@ type doctorFinding struct {
 	Repair doctor.Class `json:"repair"`
 }
 
-var severityOrder = []doctor.Severity{doctor.Error, doctor.Warning, doctor.Note}
-
 // newDoctorReport puts the worst findings first, and those of one code together.
 func newDoctorReport(location string, findings []doctor.Finding) doctorReport {
 	r := doctorReport{
 		State: location, Healthy: doctor.Healthy(findings), Findings: make([]doctorFinding, len(findings)),
 		Counts: map[doctor.Severity]int{doctor.Error: 0, doctor.Warning: 0, doctor.Note: 0},
 	}
-	first := map[doctor.Code]int{}
+	workbench.SortFindings(findings)
 	for i, finding := range findings {
 		r.Findings[i] = doctorFinding{finding, finding.Class()}
 		r.Counts[finding.Severity]++
-		first[finding.Code] = cmp.Or(first[finding.Code], i+1)
 	}
-	slices.SortStableFunc(r.Findings, func(a, b doctorFinding) int {
-		return cmp.Or(slices.Index(severityOrder, a.Severity)-slices.Index(severityOrder, b.Severity), first[a.Code]-first[b.Code])
-	})
 	return r
 }
 

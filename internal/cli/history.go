@@ -12,6 +12,7 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/journal"
 	"github.com/tfsurgeon/tfsurgeon/internal/render"
 	"github.com/tfsurgeon/tfsurgeon/internal/txn"
+	"github.com/tfsurgeon/tfsurgeon/internal/workbench"
 )
 
 func newHistoryCommand(f *factory) *cobra.Command {
@@ -126,22 +127,11 @@ func listTransactions(f *factory, records []*journal.Record, withLocation bool) 
 		}
 		table.PaintedRow(paint, cells...)
 	}
-	row(f.style().Bold, "STATE", "ID", "TIME", "SERIAL", "STATUS", "VERIFIED", "COMMAND")
+	row(f.style().Bold, "STATE", workbench.RecordColumns()...)
 	for _, r := range records {
-		state, status := r.States[0], string(r.Status)
-		if undone[r.ID] != "" {
-			status = "undone"
-		}
-		row(nil, state.Location, r.ID, r.Time.Local().Format(time.DateTime), fmt.Sprintf("%d -> %d", state.SerialBefore, state.SerialAfter), status, verifiedBy(r), r.Command)
+		row(nil, r.States[0].Location, workbench.RecordCells(r, r.States[0], undone[r.ID])...)
 	}
 	return table.Write(f.out)
-}
-
-func verifiedBy(r *journal.Record) string {
-	if r.Verification.Verified {
-		return r.Verification.Mode
-	}
-	return "no"
 }
 
 func newPruneCommand(f *factory) *cobra.Command {

@@ -1,17 +1,14 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"time"
 
-	"github.com/tfsurgeon/tfsurgeon/diff"
-	"github.com/tfsurgeon/tfsurgeon/internal/backend/locate"
 	"github.com/tfsurgeon/tfsurgeon/internal/journal"
 	"github.com/tfsurgeon/tfsurgeon/internal/preview"
-	"github.com/tfsurgeon/tfsurgeon/internal/render"
 	"github.com/tfsurgeon/tfsurgeon/internal/txn"
+	"github.com/tfsurgeon/tfsurgeon/internal/workbench"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
@@ -64,41 +61,14 @@ func showTransaction(ctx context.Context, f *factory, j *journal.Journal, id str
 	records, _ := j.List(r.States[0].Location) // An unreadable neighbour must not hide this one.
 	document := newTransactionDocument(j, r, txn.UndoneBy(records)[r.ID])
 	for i, state := range r.States {
-		before, beforeErr := recordedState(ctx, f, j, r, state, state.Before)
-		after, afterErr := recordedState(ctx, f, j, r, state, state.After)
-		if beforeErr != nil || afterErr != nil {
-			f.Warnf("the change to %s cannot be shown: %v", state.Location, cmp.Or(beforeErr, afterErr))
-			continue
+		if document.States[i].Changes, err = f.RecordedChange(ctx, j, r, state); err != nil {
+			f.Warnf("%v", err)
 		}
-		f.Mark(before)
-		f.Mark(after)
-		document.States[i].Changes = preview.New(diff.Compare(before, after), f.Secrets(locate.Target{RootDir: state.RootDir}))
 	}
 	if f.flags.json {
 		return f.result(document)
 	}
-	var table render.Table
-	row := func(name, value string) {
-		if value != "" {
-			table.Row(name+":", value)
-		}
-	}
-	row("Transaction", r.ID)
-	row("Command", r.Command)
-	row("By", r.User+" at "+r.Time.Local().Format(time.RFC3339))
-	row("Status", string(r.Status))
-	row("Verified", verifiedBy(r))
-	row("Undoes", r.Reverts)
-	row("Undone by", document.UndoneBy)
-	row("Note", r.Note)
-	for _, path := range document.Files {
-		row("File", path)
-	}
-	for _, state := range document.States {
-		row("State", fmt.Sprintf("%s, serial %d -> %d", state.Location, state.SerialBefore, state.SerialAfter))
-		row("Backup", state.Backup)
-	}
-	if err := table.Write(f.out); err != nil {
+	if err := workbench.PrintRecord(f.out, j, r, document.UndoneBy); err != nil {
 		return err
 	}
 	for _, state := range document.States {
@@ -112,14 +82,6 @@ func showTransaction(ctx context.Context, f *factory, j *journal.Journal, id str
 	return nil
 }
 
-// recordedState parses one of a transaction's copies. No copy is an empty state.
 func recordedState(ctx context.Context, f *factory, j *journal.Journal, r *journal.Record, state journal.State, stored *journal.Copy) (*statefile.State, error) {
-	if stored == nil {
-		return statefile.New(), nil
-	}
-	data, err := txn.LoadState(ctx, j, r, state, stored, f.Terraform)
-	if err != nil {
-		return nil, err
-	}
-	return statefile.Parse(data)
+	return f.RecordedState(ctx, j, r, state, stored)
 }

@@ -13,10 +13,11 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/backend/locate"
 	"github.com/tfsurgeon/tfsurgeon/internal/render"
 	"github.com/tfsurgeon/tfsurgeon/internal/txn"
+	"github.com/tfsurgeon/tfsurgeon/internal/workbench"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
-const versionPrefix = "version:"
+const versionPrefix = workbench.VersionPrefix
 
 type versionDocument struct {
 	ID      string    `json:"id"`

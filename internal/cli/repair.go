@@ -4,20 +4,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
 	"os"
-	"sync"
 
 	"github.com/spf13/cobra"
 
+	"github.com/tfsurgeon/tfsurgeon/internal/backend"
 	"github.com/tfsurgeon/tfsurgeon/internal/backend/locate"
-	"github.com/tfsurgeon/tfsurgeon/internal/checkup"
 	"github.com/tfsurgeon/tfsurgeon/internal/doctor"
-	"github.com/tfsurgeon/tfsurgeon/internal/jsonspan"
-	"github.com/tfsurgeon/tfsurgeon/internal/salvage"
-	"github.com/tfsurgeon/tfsurgeon/internal/txn"
 	"github.com/tfsurgeon/tfsurgeon/internal/workbench"
-	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
 func newRepairCommand(f *factory) *cobra.Command {
@@ -62,7 +56,7 @@ func (r *repair) run(cmd *cobra.Command, flags *writeFlags) error {
 	if err != nil {
 		return err
 	}
-	r.report = repairDocument{Cures: []doctor.Step{}, Remaining: []doctor.Finding{}}
+	r.report = repairDocument{RepairReport: workbench.RepairReport{Cures: []doctor.Step{}, Remaining: []doctor.Finding{}}}
 	if stop, err := r.cureDigest(cmd, flags, target); stop || err != nil {
 		return err
 	}
@@ -82,7 +76,7 @@ func (r *repair) run(cmd *cobra.Command, flags *writeFlags) error {
 		w.document = &r.report
 		return r.propose(ctx, w, exists)
 	})
-	if err == nil && r.report.hasErrors() {
+	if err == nil && r.report.HasErrors() {
 		fmt.Fprintln(f.screen(), "Errors remain; see above.")
 		return errFindings
 	}
@@ -90,80 +84,33 @@ func (r *repair) run(cmd *cobra.Command, flags *writeFlags) error {
 }
 
 func (r *repair) propose(ctx context.Context, w *write, fileExists bool) error {
-	f, side := r.f, w.Sides[0]
-	stored, err := w.State(side)
-	if err != nil || side.Stored == nil {
-		stored = nil
-	}
-	recovery := doctor.Recovery{Overruled: r.answers.overrules, Backups: sync.OnceValue(func() []salvage.Backup { return f.backups(ctx, side.Target) })}
-	recovery.Merge = checkup.GitMerge(ctx, side.Target.Store.Location())
 	if r.answers.restore != nil {
-		if err := r.answers.checkRestore(side.Stored); err != nil {
+		if err := r.answers.checkRestore(w.Sides[0].Stored); err != nil {
 			return err
 		}
-		recovery.Backups = func() []salvage.Backup { return []salvage.Backup{*r.answers.restore} }
 	}
-	if side.Stored == nil && !fileExists && len(recovery.Backups()) == 0 {
-		if len(r.report.Settled) > 0 {
-			return nil
-		}
-		return workbench.NoStateAt(side.Target)
-	}
-	decide := func(finding doctor.Finding) (string, error) { return r.answers.decide(ctx, f, finding) }
-	outcome, serial, err := recovery.Repair(side.Stored, decide, f.doctorChecks(ctx, side.Target, r.schemas)...)
-	if err != nil {
-		return err
-	}
-	r.answers.warnUnused(f)
-	cured, err := statefile.Parse(outcome.Data)
-	if err == nil {
-		f.Protect(side.Target, cured)
-	}
-	outcome.NameValues(f.Secrets(side.Target))
-	r.report.fill(outcome, err == nil && (len(outcome.Steps) == 0 || !anyError(doctor.Structure(cured))))
-	r.report.print(w.Screen(), w.Style)
-	if len(r.report.Cures) == 0 {
-		if r.report.hasErrors() {
-			fmt.Fprintln(w.Screen(), r.truthful(nothingWritten))
-			return errFindings
-		}
-		if len(r.done) > 0 {
-			fmt.Fprint(w.Screen(), "In the state itself: ")
-		} else if len(r.report.Remaining) == 0 {
-			fmt.Fprintln(w.Screen(), "No transaction is unfinished.")
-		}
+	cures, err := w.FindCures(ctx, workbench.RepairOptions{
+		Decide:    func(finding doctor.Finding) (string, error) { return r.answers.decide(ctx, r.f, finding) },
+		Overruled: r.answers.overrules, Restore: r.answers.restore, FetchSchemas: r.schemas, FileExists: fileExists,
+	})
+	if errors.Is(err, backend.ErrNoState) && len(r.report.Settled) > 0 {
 		return nil
-	}
-	if stored != nil {
-		serial = max(serial, stored.Serial())
-	} else {
-		serial = max(serial, f.highestSerial(ctx, side.Target, cured.Lineage()))
-		w.Condensed = true
-	}
-	w.Notes = append(w.Notes, repairNotes(side.Stored, stored)...)
-	return proposeCured(side, stored, cured, max(serial, cured.Serial()))
-}
-
-// proposeCured proposes a state with a serial above the highest that was seen.
-func proposeCured(side *txn.Side, stored, cured *statefile.State, highest uint64) error {
-	serial, err := txn.SerialAbove(highest)
-	if err != nil {
+	} else if err != nil {
 		return err
 	}
-	if cured.Version() < 4 && serial > math.MaxInt64 {
-		return errors.New("the serial is the highest that this format version can hold, and cannot be raised")
-	}
-	// An Editor would refuse some states that Terraform loads.
-	text := cured.Text()
-	root := jsonspan.NewCursor(text).Skip()
-	order := []string{"version", "terraform_version", "serial", "lineage", "outputs", "resources", "modules"}
-	stamped := jsonspan.StyleOf(text).SetField(root.Of(text), "serial", fmt.Append(nil, serial), order)
-	proposal := txn.Proposal{State: jsonspan.Splice(text, jsonspan.Patch{Span: root, Text: jsonspan.Rope{stamped}})}
+	r.answers.warnUnused(r.f)
+	r.report.RepairReport = cures.RepairReport
+	r.report.Print(w.Screen(), w.Style, chooseFlag)
 	switch {
-	case stored == nil:
-		proposal.Exception = "repair of a state that does not parse"
-	case stored.Lineage() != cured.Lineage() || stored.Serial() != highest:
-		proposal.Exception = "repair of the serial or lineage"
+	case len(r.report.Cures) > 0:
+		return w.ProposeCures(ctx, cures)
+	case r.report.HasErrors():
+		fmt.Fprintln(w.Screen(), r.truthful(nothingWritten))
+		return errFindings
+	case len(r.done) > 0:
+		fmt.Fprint(w.Screen(), "In the state itself: ")
+	case len(r.report.Remaining) == 0:
+		fmt.Fprintln(w.Screen(), "No transaction is unfinished.")
 	}
-	return side.Propose(proposal)
+	return nil
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/doctor"
 	"github.com/tfsurgeon/tfsurgeon/internal/render"
 	"github.com/tfsurgeon/tfsurgeon/internal/salvage"
+	"github.com/tfsurgeon/tfsurgeon/internal/workbench"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
@@ -105,7 +106,7 @@ func (a *repairAnswers) decide(ctx context.Context, f *factory, finding doctor.F
 		return "", nil
 	}
 	f.progress.Stop()
-	printRepairFinding(f.errOut, f.errStyle(), finding, func(option string) string { return option })
+	workbench.PrintFinding(f.errOut, f.errStyle(), finding, workbench.OptionName)
 	for {
 		answer, err := f.ask(ctx, render.Line(fmt.Sprintf("Which one? [%s; Enter leaves it]", strings.Join(names, ", "))))
 		if answer == "" || err != nil {

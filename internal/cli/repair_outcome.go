@@ -3,8 +3,6 @@ package cli
 import (
 	"errors"
 	"strings"
-
-	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
 // truthful corrects a message that denies any write, once a step ahead of the transaction has made one.
@@ -35,18 +33,3 @@ type rewordedError struct {
 func (e rewordedError) Error() string { return e.message }
 
 func (e rewordedError) Unwrap() error { return e.cause }
-
-// repairNotes says what the preview cannot show, and where an undo would not give back the same bytes.
-func repairNotes(data []byte, stored *statefile.State) []string {
-	switch {
-	case len(data) == 0:
-		return []string{"An undo has to raise the serial, so it would leave a state with no objects, not an empty file. " +
-			"`tfsurgeon history ID` will list no backup, since there are no bytes to keep."}
-	case stored == nil:
-		return []string{"What is stored cannot be compared, so every object counts as added. The backup keeps its bytes."}
-	case stored.Encoding() != "":
-		return []string{"An undo has to raise the serial, so it would store plain UTF-8, not " + stored.Encoding() + ". " +
-			"`tfsurgeon history ID` names the backup with the exact original bytes."}
-	}
-	return nil
-}

@@ -8,6 +8,7 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/backend/locate"
 	"github.com/tfsurgeon/tfsurgeon/internal/render"
 	"github.com/tfsurgeon/tfsurgeon/internal/txn"
+	"github.com/tfsurgeon/tfsurgeon/internal/workbench"
 )
 
 type settledDocument struct {
@@ -23,31 +24,14 @@ func (f *factory) settleUnfinished(cmd *cobra.Command, flags *writeFlags, target
 	if err != nil {
 		return nil, err
 	}
-	pending, err := opts.Journal.Pending()
-	if err != nil {
-		return nil, err
-	}
-	for _, record := range pending {
-		if !record.Touches(target.Store.Location()) || record.Running {
-			continue
+	err = workbench.SettleUnfinished(ctx, opts, target, func(forecast txn.Settlement) (bool, error) {
+		fmt.Fprintln(f.screen(), render.Line(forecast.String()))
+		return f.approve(ctx, flags)
+	}, func(s txn.Settlement, approved bool) {
+		if approved {
+			fmt.Fprintln(f.screen(), render.Line(s.String()))
 		}
-		opts.DryRun = true
-		settlement, err := txn.Settle(ctx, opts, record, true)
-		if err != nil {
-			return settled, err
-		}
-		fmt.Fprintln(f.screen(), render.Line(settlement.String()))
-		proceed, err := f.approve(ctx, flags)
-		if proceed {
-			opts.DryRun = false
-			if settlement, err = txn.Settle(ctx, opts, record, true); err == nil {
-				fmt.Fprintln(f.screen(), render.Line(settlement.String()))
-			}
-		}
-		if err != nil {
-			return settled, err
-		}
-		settled = append(settled, settledDocument{record.ID, string(settlement.Record.Status), settlement.Outcome})
-	}
-	return settled, nil
+		settled = append(settled, settledDocument{s.Record.ID, string(s.Record.Status), s.Outcome})
+	})
+	return settled, err
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/tfsurgeon/tfsurgeon/internal/journal"
 	"github.com/tfsurgeon/tfsurgeon/internal/txn"
+	"github.com/tfsurgeon/tfsurgeon/internal/workbench"
 )
 
 func newUndoCommand(f *factory) *cobra.Command {
@@ -73,11 +74,8 @@ func (f *factory) recordToUndo(ctx context.Context, args []string) (*journal.Rec
 		}
 	}
 	records, err := j.List(record.States[0].Location)
-	switch undoer := txn.UndoneBy(records)[record.ID]; {
-	case undoer != "":
-		return nil, fmt.Errorf("transaction %s has been undone already, by %s", record.ID, undoer)
-	case record.Status != journal.Committed && record.Status != journal.Superseded:
-		return nil, fmt.Errorf("transaction %s is %s, so there is nothing to undo", record.ID, record.Status)
+	if err := workbench.CheckUndoable(record, txn.UndoneBy(records)[record.ID]); err != nil {
+		return nil, err
 	}
 	return record, err
 }

@@ -40,6 +40,8 @@ type Recovery struct {
 	Backups func() []salvage.Backup
 	// Overruled reports that someone wants to pick an option even where one loses nothing.
 	Overruled func(Code) bool
+	// Declined, unless nil, reports that a safe cure is to be left out. One of this stage holds back every other cure.
+	Declined func(Finding) bool
 	// Merge may be nil.
 	Merge salvage.Merge
 }
@@ -118,7 +120,7 @@ func (r Recovery) Repair(data []byte, decide Decide, extra ...Check) (_ *Outcome
 		}
 	}
 	// One new text cures all of them, and must come before any cure that compares keys.
-	certain := len(findings) > 0 && len(cleaned) == len(findings)
+	certain := len(findings) > 0 && len(cleaned) == len(findings) && !declinesAny(r.Declined, findings)
 	if certain {
 		data = text
 	}
@@ -128,7 +130,7 @@ func (r Recovery) Repair(data []byte, decide Decide, extra ...Check) (_ *Outcome
 		}
 		return r.Check()(current, problem)
 	})
-	outcome, err := Repair(data, decide, slices.Concat([]Check{check}, extra)...)
+	outcome, err := repairExcept(r.Declined, data, decide, slices.Concat([]Check{check}, extra))
 	if err == nil && (certain || len(outcome.Steps) > 0) {
 		outcome.Steps = append(cleaned, outcome.Steps...)
 	}

@@ -37,8 +37,12 @@ type Outcome struct {
 // Repair applies every safe cure and every choice that decide settles, in passes, until none
 // is left. A nil decide leaves all choices open. Nothing is stored.
 func Repair(data []byte, decide Decide, extra ...Check) (*Outcome, error) {
+	return repairExcept(nil, data, decide, extra)
+}
+
+func repairExcept(declined func(Finding) bool, data []byte, decide Decide, extra []Check) (*Outcome, error) {
 	const mostPasses = 200
-	r := &repairer{decide: decide, answers: map[question]string{}, Outcome: Outcome{Data: data}}
+	r := &repairer{decide: decide, declined: declined, answers: map[question]string{}, Outcome: Outcome{Data: data}}
 	for range mostPasses {
 		r.Remaining = Examine(r.Data, extra...)
 		if changed, err := r.pass(); err != nil {
@@ -52,8 +56,9 @@ func Repair(data []byte, decide Decide, extra ...Check) (*Outcome, error) {
 
 type repairer struct {
 	Outcome
-	decide  Decide
-	answers map[question]string
+	decide   Decide
+	declined func(Finding) bool // may be nil
+	answers  map[question]string
 }
 
 // question identifies a choice from pass to pass, while its line moves.
@@ -70,6 +75,9 @@ type cure struct {
 // pass applies the cures of the first stage that has any. Safe ones go first, since they can make a choice needless.
 func (r *repairer) pass() (changed bool, err error) {
 	for _, s := range r.Remaining.stages {
+		if s.blocks && declinesAny(r.declined, s.findings) {
+			break // One new text cures all of these, so none can be left out alone.
+		}
 		for _, class := range []Class{Safe, Choice} {
 			cures, err := r.cures(s.findings, class)
 			if err != nil {
@@ -86,9 +94,13 @@ func (r *repairer) pass() (changed bool, err error) {
 	return false, nil
 }
 
+func declinesAny(declined func(Finding) bool, findings []Finding) bool {
+	return declined != nil && slices.ContainsFunc(findings, func(f Finding) bool { return f.Class() == Safe && declined(f) })
+}
+
 func (r *repairer) cures(findings []Finding, class Class) (cures []cure, err error) {
 	for _, f := range findings {
-		if f.Class() != class {
+		if f.Class() != class || class == Safe && r.declined != nil && r.declined(f) {
 			continue
 		}
 		if class == Safe {

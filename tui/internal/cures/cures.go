@@ -1,18 +1,88 @@
+// Package cures is the doctor's screen, and the findings that mark the tree.
 package cures
 
 import (
+	"context"
+	"errors"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/backend"
+	"github.com/tfsurgeon/tfsurgeon/internal/backend/s3"
 	"github.com/tfsurgeon/tfsurgeon/internal/doctor"
+	"github.com/tfsurgeon/tfsurgeon/internal/workbench"
+	"github.com/tfsurgeon/tfsurgeon/statefile"
+	"github.com/tfsurgeon/tfsurgeon/tui/internal/stage"
 	"github.com/tfsurgeon/tfsurgeon/tui/internal/ui"
 )
 
 // Doctor examines the open state, for the tree's marks and for its own screen.
-type Doctor struct{ host *ui.Host }
+type Doctor struct {
+	host *ui.Host
+
+	base     *statefile.State // what the rest is about
+	job      *ui.Job          // nil once findings are known
+	findings []doctor.Finding
+	done     func([]doctor.Finding)
+}
 
 // New returns a Doctor that has examined nothing yet.
-func New(host *ui.Host) *Doctor { return &Doctor{host} }
+func New(host *ui.Host) *Doctor { return &Doctor{host: host} }
 
 // Action opens the screen.
 func (d *Doctor) Action() ui.Action { return ui.Action{Run: func(ui.Selection) {}} }
 
-// Examine calls done with the findings on the Stage's Base, on the program's goroutine, once they are known.
-func (d *Doctor) Examine(done func([]doctor.Finding)) {}
+// Examine calls done with the errors and warnings on the Stage's Base, worst first and without their
+// fixes. That is on the program's goroutine: at once if they are known, and again if they change.
+// A later call takes the place of this one.
+func (d *Doctor) Examine(done func([]doctor.Finding)) {
+	if d.done = done; d.base != d.host.Stage().Base {
+		d.refresh()
+	} else if d.job == nil {
+		done(d.findings)
+	}
+}
+
+func (d *Doctor) refresh() {
+	if d.job != nil {
+		d.job.Cancel()
+	}
+	s := d.host.Stage()
+	d.base, d.findings = s.Base, nil
+	d.job = d.host.Start("", func(ctx context.Context, job *ui.Job) (func(), error) {
+		findings, err := examine(ctx, s, s.Bench, workbench.Examination{NoNotes: true, NoBackups: true})
+		for i := range findings {
+			findings[i].Fix, findings[i].Options = nil, nil // They can hold copies of the whole state.
+		}
+		return func() {
+			if d.job != job {
+				return
+			}
+			if d.job, d.findings = nil, findings; d.done != nil {
+				d.done(findings)
+			}
+		}, err
+	})
+}
+
+// examine looks at what the Stage has read, and runs no Terraform. No state at all is no finding.
+func examine(ctx context.Context, s *stage.Stage, bench *workbench.Bench, e workbench.Examination) ([]doctor.Finding, error) {
+	e.Setting, e.Data = bench.CheckupSetting(ctx, s.Target, false), s.Stored
+	switch stale := staleDigest(s); {
+	case stale != nil:
+		e.ReadErr = stale
+	case s.Stored == nil:
+		e.ReadErr = backend.ErrNoState
+	case s.Damage == nil:
+		e.Parsed = s.Base
+	}
+	findings, err := bench.Examine(ctx, s.Target, e)
+	if errors.Is(err, backend.ErrNoState) {
+		return nil, nil
+	}
+	workbench.SortFindings(findings)
+	return findings, err
+}
+
+func staleDigest(s *stage.Stage) *s3.StaleDigestError {
+	stale, _ := errors.AsType[*s3.StaleDigestError](s.Damage)
+	return stale
+}

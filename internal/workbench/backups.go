@@ -1,4 +1,4 @@
-package cli
+package workbench
 
 import (
 	"context"
@@ -15,15 +15,18 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
+// VersionPrefix starts the name of one of a store's own versions.
+const VersionPrefix = "version:"
+
 // backups finds the readable copies of a state, with those that are surely its own first.
 // It keeps only the highest serial of each lineage.
-func (f *factory) backups(ctx context.Context, target locate.Target) (found []salvage.Backup) {
+func (b *Bench) backups(ctx context.Context, target locate.Target) (found []salvage.Backup) {
 	add := func(name string, data []byte) bool {
 		state, err := statefile.Parse(data)
 		if err != nil {
 			return false
 		}
-		switch i := slices.IndexFunc(found, func(b salvage.Backup) bool { return b.State.Lineage() == state.Lineage() }); {
+		switch i := slices.IndexFunc(found, func(other salvage.Backup) bool { return other.State.Lineage() == state.Lineage() }); {
 		case i < 0:
 			found = append(found, salvage.Backup{Name: name, State: state})
 		case state.Serial() > found[i].State.Serial():
@@ -31,24 +34,24 @@ func (f *factory) backups(ctx context.Context, target locate.Target) (found []sa
 		}
 		return true
 	}
-	f.offerJournalCopy(target.Store.Location(), add)
-	f.offerStoredVersion(ctx, target, add)
+	b.offerJournalCopy(target.Store.Location(), add)
+	b.offerStoredVersion(ctx, target, add)
 	for _, path := range backupFiles(target) {
 		if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || info.Size() > textenc.MaxSize {
 			continue
 		}
 		if data, err := os.ReadFile(path); err != nil {
-			f.Warnf("a backup could not be read: %v", err)
+			b.Warnf("a backup could not be read: %v", err)
 		} else {
-			add(f.ShortPath(path), data)
+			add(b.ShortPath(path), data)
 		}
 	}
 	return found
 }
 
 // offerJournalCopy offers the journal's copies, newest first, until one is taken.
-func (f *factory) offerJournalCopy(location string, take func(name string, data []byte) bool) {
-	j, err := f.Journal()
+func (b *Bench) offerJournalCopy(location string, take func(name string, data []byte) bool) {
+	j, err := b.Journal()
 	if err != nil {
 		return
 	}
@@ -72,7 +75,7 @@ func (f *factory) offerJournalCopy(location string, take func(name string, data 
 }
 
 // offerStoredVersion offers the store's own earlier versions, newest first, until one is taken.
-func (f *factory) offerStoredVersion(ctx context.Context, target locate.Target, take func(name string, data []byte) bool) {
+func (b *Bench) offerStoredVersion(ctx context.Context, target locate.Target, take func(name string, data []byte) bool) {
 	const mostTried = 10
 	historian, ok := target.Store.(backend.Historian)
 	if !ok {
@@ -84,12 +87,12 @@ func (f *factory) offerStoredVersion(ctx context.Context, target locate.Target, 
 			continue
 		}
 		var data []byte
-		if data, err = historian.ReadVersion(ctx, version.ID); err != nil || take("version:"+version.ID, data) {
+		if data, err = historian.ReadVersion(ctx, version.ID); err != nil || take(VersionPrefix+version.ID, data) {
 			break
 		}
 	}
 	if err != nil {
-		f.Warnf("the store's own versions could not be read, and may be newer than any backup named here: %s", f.Scrub(err.Error()))
+		b.Warnf("the store's own versions could not be read, and may be newer than any backup named here: %s", b.Scrub(err.Error()))
 	}
 }
 
@@ -119,8 +122,8 @@ func backupFiles(target locate.Target) (paths []string) {
 }
 
 // highestSerial is the highest that a backup or the journal knows of a lineage.
-func (f *factory) highestSerial(ctx context.Context, target locate.Target, lineage string) (highest uint64) {
-	for _, backup := range f.backups(ctx, target) {
+func (b *Bench) highestSerial(ctx context.Context, target locate.Target, lineage string) (highest uint64) {
+	for _, backup := range b.backups(ctx, target) {
 		if backup.State.Lineage() == lineage {
 			highest = backup.State.Serial()
 		}

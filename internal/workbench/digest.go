@@ -1,0 +1,58 @@
+package workbench
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/backend"
+	"github.com/tfsurgeon/tfsurgeon/internal/backend/s3"
+	"github.com/tfsurgeon/tfsurgeon/internal/checkup"
+	"github.com/tfsurgeon/tfsurgeon/internal/doctor"
+	"github.com/tfsurgeon/tfsurgeon/internal/render"
+	"github.com/tfsurgeon/tfsurgeon/internal/txn"
+)
+
+// DigestFinding says how an S3 state's digest row can be cured.
+func DigestFinding(stale *s3.StaleDigestError) doctor.Finding {
+	finding := doctor.Finding{Code: checkup.StaleDigest, Severity: doctor.Error, Explanation: stale.Mismatch() + "."}
+	restore := render.Command("tfsurgeon", "history", "restore", VersionPrefix+stale.Version)
+	// The row is all that keeps Terraform from a state that was rolled back or replaced, so --yes must not change it.
+	if stale.Actual != "" && stale.Version != "" && !stale.Superseded {
+		finding.Cure = fmt.Sprintf("The row matches the bucket's %s%s, and the object is no later state of it: it is older, damaged or another state. "+
+			"To put that version back, accept the object and then run `%s`.", VersionPrefix, stale.Version, restore)
+		finding.Options = []doctor.Option{{Name: "accept-object", Description: "Set the row to the object's MD5. Terraform then uses the object as it is."}}
+		return finding
+	}
+	if stale.Actual != "" {
+		finding.Cure = "If the object is the right state, set the row to " + stale.Actual + ". The object stays as it is."
+		finding.Fix = &doctor.Fix{}
+		return finding
+	}
+	// The row is the only sign that there was a state, so --yes must not remove it.
+	finding.Cure = "Put the object back, from the bucket's versions or a backup, or delete the row if the state is meant to be gone."
+	if stale.Version != "" {
+		finding.Cure = fmt.Sprintf("The bucket still has the state. To put it back, delete the row and then run `%s`.", restore)
+	}
+	finding.Options = []doctor.Option{{Name: "delete-row", Description: "Delete the row. Terraform then sees no state, and plans to create everything."}}
+	return finding
+}
+
+// pastStaleDigest turns a read that failed on its digest into a finding, and gives the object to examine.
+func pastStaleDigest(findings []doctor.Finding, data []byte, err error) ([]doctor.Finding, []byte, error) {
+	stale, ok := errors.AsType[*s3.StaleDigestError](err)
+	switch {
+	case !ok:
+		return findings, data, err
+	case stale.Actual == "":
+		return append(findings, DigestFinding(stale)), nil, backend.ErrNoState
+	}
+	return append(findings, DigestFinding(stale)), stale.Object(), nil
+}
+
+// RepairDigest makes the row agree with the object, under the state's lock.
+func RepairDigest(ctx context.Context, stale *s3.StaleDigestError, opts txn.Options) error {
+	info := backend.NewLockInfo("tfsurgeon")
+	info.Info, info.Version = opts.Command, opts.Version
+	return stale.Repair(ctx, info, opts.LockTimeout, opts.Waiting)
+}

@@ -1,0 +1,120 @@
+package workbench
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"os"
+	"slices"
+	"sync"
+
+	tfjson "github.com/hashicorp/terraform-json"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/backend"
+	"github.com/tfsurgeon/tfsurgeon/internal/backend/local"
+	"github.com/tfsurgeon/tfsurgeon/internal/backend/locate"
+	"github.com/tfsurgeon/tfsurgeon/internal/checkup"
+	"github.com/tfsurgeon/tfsurgeon/internal/doctor"
+	"github.com/tfsurgeon/tfsurgeon/internal/salvage"
+	"github.com/tfsurgeon/tfsurgeon/internal/tfrun"
+	"github.com/tfsurgeon/tfsurgeon/statefile"
+)
+
+// CheckupSetting is what is known around target's state. With fetchSchemas its checks may run Terraform.
+func (b *Bench) CheckupSetting(ctx context.Context, target locate.Target, fetchSchemas bool) checkup.Setting {
+	return checkup.Setting{
+		Flags: b.SelectingFlags(target), Secrets: b.Secrets(target), RootDir: target.RootDir,
+		Schema: func(source, resourceType string) (*tfjson.Schema, error) {
+			if !fetchSchemas {
+				return tfrun.CachedSchema(b.Root(target), source, resourceType)
+			}
+			schema, err := b.Runner(target).Schema(ctx, source, resourceType)
+			if err != nil && !errors.As(err, new(*tfrun.TypeNotFoundError)) {
+				err = errors.New(b.Scrub(err.Error()))
+			}
+			return schema, err
+		},
+	}
+}
+
+// Examination is a state as it was read, and how far to look.
+type Examination struct {
+	Setting checkup.Setting
+	// Data and ReadErr are what ReadBytes gave.
+	Data    []byte
+	ReadErr error
+	// Parsed, unless nil, is Data as a state that is already protected. It saves parsing again.
+	Parsed *statefile.State
+
+	NoNotes bool
+	// NoBackups leaves the options that restore a copy out of the findings.
+	NoBackups bool
+	// Restorable takes a missing state for an empty one if it has a backup, as a repair does.
+	Restorable bool
+}
+
+// Examine finds what is wrong with a state, however damaged. It writes nothing and takes no lock.
+func (b *Bench) Examine(ctx context.Context, target locate.Target, e Examination) ([]doctor.Finding, error) {
+	location := target.Store.Location()
+	var findings []doctor.Finding
+	if j, err := b.Journal(); err == nil {
+		pending, _ := j.Pending() // every command warns of a journal that cannot be read
+		findings = e.Setting.Transactions(pending, location)
+	}
+	files := checkup.Files{RootDir: target.RootDir, Secret: true, Short: b.ShortPath}
+	if _, isFile := target.Store.(*local.Store); isFile {
+		files.State = location
+	}
+	recovery := doctor.Recovery{Merge: checkup.GitMerge(ctx, location)}
+	if !e.NoBackups {
+		recovery.Backups = sync.OnceValue(func() []salvage.Backup { return b.backups(ctx, target) })
+	}
+	findings, data, err := pastStaleDigest(findings, e.Data, e.ReadErr)
+	if errors.Is(err, backend.ErrNoState) {
+		// Terraform takes zero bytes for no state, which is how a lost one goes unnoticed.
+		if _, statErr := os.Stat(files.State); statErr == nil || e.Restorable && !e.NoBackups && len(recovery.Backups()) > 0 {
+			err = nil
+		}
+	}
+	report := &doctor.Report{}
+	switch {
+	case err == nil && e.Parsed != nil && e.Parsed.Encoding() == "":
+		report = examineParsed(e.Parsed, e.Setting)
+	case err == nil:
+		// First, so that an error from Terraform is scrubbed of this state's secrets.
+		protect := doctor.StateCheck(func(state *statefile.State) []doctor.Finding { b.Protect(target, state); return nil })
+		report = doctor.Examine(data, append([]doctor.Check{recovery.Check(), protect}, e.Setting.Checks()...)...)
+	case len(findings) == 0 || !errors.Is(err, backend.ErrNoState):
+		return nil, err
+	}
+	findings = append(findings, report.Findings...)
+	if e.NoNotes {
+		return slices.DeleteFunc(findings, func(f doctor.Finding) bool { return f.Severity == doctor.Note }), ctx.Err()
+	}
+	if report.State != nil {
+		secrets := e.Setting.SecretNotes(report.State)
+		findings, files.Secret = append(findings, secrets...), len(secrets) > 0
+	}
+	return append(findings, e.Setting.FileNotes(ctx, files)...), ctx.Err() // an interrupted check finds nothing
+}
+
+func examineParsed(state *statefile.State, setting checkup.Setting) *doctor.Report {
+	report := &doctor.Report{State: state, Findings: doctor.Structure(state)}
+	for _, check := range setting.Checks() {
+		if check, ok := check.(doctor.StateCheck); ok {
+			report.Findings = append(report.Findings, check(state)...)
+		}
+	}
+	return report
+}
+
+// SortFindings puts the worst first, and those of one code together.
+func SortFindings(findings []doctor.Finding) {
+	severities, first := []doctor.Severity{doctor.Error, doctor.Warning, doctor.Note}, map[doctor.Code]int{}
+	for i, finding := range findings {
+		first[finding.Code] = cmp.Or(first[finding.Code], i+1)
+	}
+	slices.SortStableFunc(findings, func(a, b doctor.Finding) int {
+		return cmp.Or(slices.Index(severities, a.Severity)-slices.Index(severities, b.Severity), first[a.Code]-first[b.Code])
+	})
+}
