@@ -2,15 +2,10 @@ package cli
 
 import (
 	"context"
-	"path/filepath"
-	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/tfsurgeon/tfsurgeon/adopt"
-	"github.com/tfsurgeon/tfsurgeon/internal/tfrun"
-	"github.com/tfsurgeon/tfsurgeon/internal/txn"
-	"github.com/tfsurgeon/tfsurgeon/internal/verify"
 )
 
 func newAdoptCommand(f *factory) *cobra.Command {
@@ -88,70 +83,12 @@ that fail are listed and left out, and the exit code is then 2.`,
 }
 
 func adoptOne(ctx context.Context, w *write, opts adopt.Options) error {
-	proposal, err := prepareAdoption(ctx, w, opts)
+	proposal, err := w.PrepareAdoption(ctx, opts)
 	if err != nil {
 		return err
 	}
 	if err := reportAdoption(w, proposal.Objects, opts.Emit); err != nil {
 		return err
 	}
-	return proposeAdoption(w, proposal, opts)
-}
-
-func prepareAdoption(ctx context.Context, w *write, opts adopt.Options) (*adopt.Proposal, error) {
-	state, err := w.State(w.Sides[0])
-	if err != nil {
-		return nil, err
-	}
-	// The transaction verifies with the same Runner, which remembers the last plan.
-	return adopt.Prepare(tfrun.NewContext(ctx, w.f.Runner(w.Sides[0].Target)), state, opts)
-}
-
-// proposeAdoption hands the transaction the objects that converged.
-func proposeAdoption(w *write, proposal *adopt.Proposal, opts adopt.Options) error {
-	side := w.Sides[0]
-	objects := slices.DeleteFunc(slices.Clone(proposal.Objects), func(o adopt.Object) bool { return o.Err != nil })
-	if len(objects) == 0 {
-		return nil
-	}
-	// Adoption plans even a bare state, so the verdict costs nothing.
-	w.Intent.Policy = verify.NoWorse
-	if opts.Emit {
-		w.Intent.Policy = verify.Off
-	}
-	for _, o := range objects {
-		w.Intent.MustBeNoOp = append(w.Intent.MustBeNoOp, o.Address)
-	}
-	if !opts.Emit {
-		qualifyVerdict(w, objects)
-	}
-	dir, err := filepath.Abs(w.f.Runner(side.Target).Root().Dir)
-	if err != nil {
-		return err
-	}
-	files := make([]txn.File, len(proposal.Files))
-	for i, file := range proposal.Files {
-		files[i] = txn.File{Path: filepath.Join(dir, file.Path), Content: file.Content, Mode: file.Mode, Secret: file.Secret, Base: file.Base}
-	}
-	return side.Propose(txn.Proposal{State: proposal.State, Files: files})
-}
-
-// qualifyVerdict makes the write's verdict say what adoption itself did and did not show.
-func qualifyVerdict(w *write, objects []adopt.Object) {
-	check := w.Verifier
-	w.Verifier = func(ctx context.Context, side *txn.Side, runner *tfrun.Runner, request verify.Request) (*verify.Verdict, error) {
-		verdict, err := check(ctx, side, runner, request)
-		if err != nil {
-			return nil, err
-		}
-		for _, o := range objects {
-			if !o.Verified {
-				verdict.Unverified = append(verdict.Unverified, o.Address)
-			}
-			if verdict.Outcome == verify.Skipped {
-				verdict.PlannedAlone = append(verdict.PlannedAlone, o.Address)
-			}
-		}
-		return verdict, nil
-	}
+	return w.ProposeAdoption(proposal, opts)
 }

@@ -33,7 +33,7 @@ func newInventorySource(f *factory, cmd *cobra.Command) adoptSource {
 				if request.Address == "" {
 					request.Type = row.Type
 				}
-				requests, b.origins = append(requests, request), append(b.origins, row.Origin)
+				requests, b.Origins = append(requests, request), append(b.Origins, row.Origin)
 			}
 			return requests, nil
 		},

@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tfsurgeon/tfsurgeon/adopt"
+	"github.com/tfsurgeon/tfsurgeon/internal/workbench"
 )
 
 // adoptSources make the ways to name many objects. Each adds its own flags to the adopt command.
@@ -25,18 +26,14 @@ type adoptSource struct {
 
 // batch is what the adopt command and the selected source tell each other.
 type batch struct {
+	workbench.Batch
+
 	// also holds the --also locations. A source that uses them lists "also" among its options.
 	also            []string
 	strict, verbose bool
 
-	// origins, if the source sets it, says where each request came from.
-	origins []string
-	// refused are objects that the source found and cannot request, each with an Err. They count as failures.
-	refused []adopt.Object
 	// advice follows an error of Terraform's that ends the whole batch.
 	advice string
-	// details joins the JSON result as "source".
-	details any
 }
 
 // selectSource returns the source that the flags choose, or nil for ADDR ID.

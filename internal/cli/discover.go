@@ -3,9 +3,8 @@ package cli
 import (
 	"context"
 	"errors"
-	"fmt"
+	"io"
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -13,22 +12,20 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/backend"
 	"github.com/tfsurgeon/tfsurgeon/internal/backend/locate"
 	"github.com/tfsurgeon/tfsurgeon/internal/discover"
+	"github.com/tfsurgeon/tfsurgeon/internal/inventory"
+	"github.com/tfsurgeon/tfsurgeon/internal/workbench"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
 // discovery holds the flags that discover and adopt --discover share.
-type discovery struct {
-	types, tags []string
-	cloudOwned  bool
-	timeout     time.Duration
-}
+type discovery struct{ workbench.Discovery }
 
 func addDiscoveryFlags(cmd *cobra.Command) *discovery {
 	d, flags := &discovery{}, cmd.Flags()
-	flags.StringSliceVar(&d.types, "type", nil, "discover only resources of `TYPE`, with * as a wildcard; repeatable")
-	flags.StringArrayVar(&d.tags, "tag", nil, "discover only objects with the tag `KEY[=VALUE]`; repeat to require several")
-	flags.BoolVar(&d.cloudOwned, "include-cloud-owned", false, "also discover defaults, parts of other objects, and what the cloud manages")
-	flags.DurationVar(&d.timeout, "list-timeout", discover.DefaultTimeout, "give up on the open lists when none has answered for `DURATION`")
+	flags.StringSliceVar(&d.Types, "type", nil, "discover only resources of `TYPE`, with * as a wildcard; repeatable")
+	flags.StringArrayVar(&d.Tags, "tag", nil, "discover only objects with the tag `KEY[=VALUE]`; repeat to require several")
+	flags.BoolVar(&d.CloudOwned, "include-cloud-owned", false, "also discover defaults, parts of other objects, and what the cloud manages")
+	flags.DurationVar(&d.Timeout, "list-timeout", discover.DefaultTimeout, "give up on the open lists when none has answered for `DURATION`")
 	return d
 }
 
@@ -67,7 +64,7 @@ list. Those that failed are named on standard error.`,
 		if f.flags.json {
 			return f.result(found)
 		}
-		return found.writeInventory(f.out)
+		return writeInventory(f.out, found)
 	}
 	return cmd
 }
@@ -86,21 +83,17 @@ func newDiscoverSource(f *factory, cmd *cobra.Command) adoptSource {
 			if err != nil {
 				return nil, err
 			}
-			b.details = found
-			requests := make([]adopt.Request, len(found.Objects))
-			for i, o := range found.Objects {
-				requests[i] = adopt.Request{Type: o.Type, ID: o.ID, Identity: o.Identity, Provider: o.Provider}
-			}
-			return requests, nil
+			b.Details = found
+			return found.Requests(), nil
 		},
 	}
 }
 
 func (d *discovery) check() error {
-	if d.timeout <= 0 {
+	if d.Timeout <= 0 {
 		return usageErrorf("--list-timeout must be longer than zero")
 	}
-	for _, tag := range d.tags {
+	for _, tag := range d.Tags {
 		if key, _, _ := strings.Cut(tag, "="); key == "" {
 			return usageErrorf("--tag takes KEY or KEY=VALUE")
 		}
@@ -109,32 +102,26 @@ func (d *discovery) check() error {
 }
 
 // run lists, subtracts, and reports on standard error. The state may be nil.
-func (d *discovery) run(ctx context.Context, f *factory, target locate.Target, state *statefile.State, also []string) (*discovered, error) {
+func (d *discovery) run(ctx context.Context, f *factory, target locate.Target, state *statefile.State, also []string) (*workbench.Discovered, error) {
 	if err := d.check(); err != nil {
 		return nil, err
 	}
-	managed, err := f.managedElsewhere(ctx, target, also)
+	found, err := f.Discover(ctx, target, state, also, d.Discovery)
 	if err != nil {
 		return nil, err
 	}
-	opts := discover.Options{Types: d.types, Managed: &discover.Managed{}, Timeout: d.timeout}
-	if state != nil && len(state.Objects()) > 0 {
-		opts.State = state.Text()
-		opts.Managed.Add(target.Store.Location(), state)
-		managed.Add(target.Store.Location(), state)
-	}
-	listing, err := discover.List(ctx, f.Runner(target), opts)
-	if err != nil {
-		return nil, err
-	}
-	found := newDiscovered(f, listing, discover.Filter{Managed: managed, Tags: d.tags, CloudOwned: d.cloudOwned})
-	found.reportGaps(f)
-	if len(listing.Listed) == 0 && len(listing.Objects) == 0 {
-		if len(listing.Unlisted) > 0 {
-			return nil, fmt.Errorf("no type could be listed; %s: %s", found.Unlisted[0].Type, found.Unlisted[0].Reason)
-		}
-		return nil, errors.New("no provider of this root module can list objects\nAdd or upgrade one (hashicorp/aws has lists from version 6), or write an inventory for adopt --from")
-	}
-	found.reportCounts(f)
+	f.progress.Stop()
+	found.PrintCounts(f.errOut)
 	return found, nil
+}
+
+func writeInventory(w io.Writer, d *workbench.Discovered) error {
+	rows, notes := make([]inventory.Row, len(d.Objects)), make([]string, len(d.Objects))
+	for i, o := range d.Objects {
+		rows[i], notes[i] = o.Row, o.Description
+		if o.CloudOwned != "" {
+			notes[i] = strings.TrimSpace(o.Description + " (" + o.CloudOwned + ")")
+		}
+	}
+	return inventory.Write(w, rows, inventory.Column{Name: "description", Values: notes})
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/adopt"
 	"github.com/tfsurgeon/tfsurgeon/internal/claim"
 	"github.com/tfsurgeon/tfsurgeon/internal/render"
+	"github.com/tfsurgeon/tfsurgeon/internal/workbench"
 )
 
 func newPlannedSource(f *factory, cmd *cobra.Command) adoptSource {
@@ -32,56 +33,36 @@ func newPlannedSource(f *factory, cmd *cobra.Command) adoptSource {
 			return errors.Join(errs[:]...)
 		},
 		requests: func(ctx context.Context, w *write, b *batch) ([]adopt.Request, error) {
-			return w.claimPlanned(ctx, b, opts)
+			request := claim.Request{Adopt: opts, Progress: f.showMatching}
+			if !w.flags.yes && f.canAsk() {
+				request.Ask = f.askForMatch
+			}
+			result, err := w.ClaimPlanned(ctx, request, b.also)
+			if err != nil {
+				return nil, err
+			}
+			f.progress.Stop()
+			b.Batch = w.ReportClaims(result)
+			return result.Requests, nil
 		},
 	}
 }
 
-func (w *write) claimPlanned(ctx context.Context, b *batch, opts adopt.Options) (_ []adopt.Request, err error) {
-	f, side := w.f, w.Sides[0]
-	request := claim.Request{Adopt: opts}
-	if request.State, err = w.State(side); err != nil {
-		return nil, err
-	}
-	if request.Others, err = f.managedElsewhere(ctx, side.Target, b.also); err != nil {
-		return nil, fmt.Errorf("%w\nWithout that state, an object that it manages could be claimed here, and a later destroy would delete it", err)
-	}
-	if !w.flags.yes && f.canAsk() {
-		request.Ask = f.askForMatch
-	}
-	request.Progress = func(round, matches int) {
-		f.progress.Stop()
-		fmt.Fprintf(f.errOut, "%s %s found\n", f.errStyle().Bold(fmt.Sprintf("Matching, round %d:", round)), render.Count(matches, "object"))
-	}
-	result, err := claim.Run(ctx, f.Runner(side.Target), request)
-	if err != nil {
-		return nil, err
-	}
+func (f *factory) showMatching(round, matches int) {
 	f.progress.Stop()
-	report := f.plannedReport(result)
-	report.print(w.Screen(), w.Style)
-	b.details = report
-	for _, r := range result.Remaining {
-		switch {
-		case r.Refusal != nil:
-			b.refused = append(b.refused, *r.Refusal)
-		case r.NeedsPerson():
-			b.refused = append(b.refused, adopt.Object{Address: r.Address, Err: errors.New("a person has to say which object it is, if any")})
-		}
-	}
-	return result.Requests, nil
+	fmt.Fprintln(f.errOut, workbench.DescribeMatching(f.errStyle(), round, matches))
 }
 
 // askForMatch takes anything but a candidate's number for "none of them".
 func (f *factory) askForMatch(ctx context.Context, r claim.Remainder) (int, error) {
 	f.progress.Stop()
-	r = f.scrubRemainder(r)
+	r = f.ScrubRemainder(r)
 	fmt.Fprintf(f.errOut, "\n%s: %s.\n", f.errStyle().Bold(render.Line(r.Address)), render.Line(r.Reason))
-	printEvidence(f.errOut, r.Evidence)
+	workbench.PrintEvidence(f.errOut, r.Evidence)
 	for i, c := range r.Candidates {
-		fmt.Fprintf(f.errOut, "  %d) %s\n", i+1, describeCandidate(c))
+		fmt.Fprintf(f.errOut, "  %d) %s\n", i+1, workbench.DescribeCandidate(c))
 	}
-	printUnshown(f.errOut, r)
+	workbench.PrintUnshown(f.errOut, r)
 	answer, err := f.ask(ctx, "Which one is it? Destroying this address will delete that object. [number, or Enter for none]")
 	if n, notNumber := strconv.Atoi(answer); err == nil && notNumber == nil && n >= 1 && n <= len(r.Candidates) {
 		return n - 1, nil

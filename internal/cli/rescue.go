@@ -138,17 +138,14 @@ func (r *rescuer) readInputs(ctx context.Context, cmd *cobra.Command, target loc
 	if r.errored == nil && (r.base != "" || len(r.merge.keep) > 0 || r.merge.ours || r.merge.theirs) {
 		f.Warnf("there is no errored.tfstate here, so nothing is merged")
 	}
-	if r.request.Claim.Others, err = f.managedElsewhere(ctx, target, r.also); err != nil {
-		return fmt.Errorf("%w\nWithout that state, an object that it manages could be claimed here, and a later destroy would delete it", err)
+	if r.request.Claim.Others, err = f.Unclaimable(ctx, target, r.also); err != nil {
+		return err
 	}
 	r.request.Claim.Adopt = adopt.Options{ShowSensitive: f.ShowSensitive}
 	if r.asks() {
 		r.request.Claim.Ask = f.askForMatch
 	}
-	r.request.Claim.Progress = func(round, matches int) {
-		f.progress.Stop()
-		fmt.Fprintf(f.errOut, "%s %s found\n", f.errStyle().Bold(fmt.Sprintf("Matching, round %d:", round)), render.Count(matches, "object"))
-	}
+	r.request.Claim.Progress = f.showMatching
 	r.request.Untaint = func(ctx context.Context, t rescue.Tainted) (bool, error) {
 		if r.untaint || !r.asks() {
 			return r.untaint, nil
@@ -195,7 +192,7 @@ func (r *rescuer) propose(ctx context.Context, w *write) error {
 		for _, o := range plan.Adoption.Objects {
 			w.Intent.MustBeNoOp = append(w.Intent.MustBeNoOp, o.Address)
 		}
-		qualifyVerdict(w, plan.Adoption.Objects)
+		w.QualifyVerdict(plan.Adoption.Objects)
 	} else if plan.State != stored {
 		if proposal.Parsed, err = rescue.WithSerial(plan.State, start.Serial()+1); err != nil {
 			return err

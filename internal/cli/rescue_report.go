@@ -11,6 +11,7 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/claim"
 	"github.com/tfsurgeon/tfsurgeon/internal/render"
 	"github.com/tfsurgeon/tfsurgeon/internal/rescue"
+	"github.com/tfsurgeon/tfsurgeon/internal/workbench"
 )
 
 // rescueReport is a recovery without secrets, and its JSON.
@@ -46,9 +47,9 @@ type remainingCreate struct {
 }
 
 func (r *rescueReport) fill(f *factory, plan *rescue.Plan) {
-	planned := f.plannedReport(plan.Claims)
+	planned := f.PlannedReport(plan.Claims)
 	r.Matches, r.Tainted = planned.Matches, plan.Tainted
-	searched := map[string]plannedRemainder{}
+	searched := map[string]workbench.PlannedRemainder{}
 	for _, left := range planned.Remaining {
 		searched[left.Address] = left
 	}
@@ -89,7 +90,7 @@ func (r *rescueReport) print(out io.Writer, style render.Style) {
 		fmt.Fprintf(out, "%s will be %s, and set aside as %s.\n\n", style.Bold("errored.tfstate"), e.Action, filepath.Base(e.SetAsideAs))
 	}
 	printRescueSection(out, style.Bold("Found, and to be recorded:"), r.Matches, func(m claim.Pair) []string {
-		lines := []string{m.Address + " is " + describeCandidate(m.Candidate)}
+		lines := []string{m.Address + " is " + workbench.DescribeCandidate(m.Candidate)}
 		for _, e := range m.Evidence {
 			lines = append(lines, fmt.Sprintf("%-12s %s", e.Basis, e.Detail))
 		}
@@ -134,7 +135,7 @@ func (r *rescueReport) conclude(out io.Writer, style render.Style, settled bool)
 		lines := []string{c.Address + ": " + c.Reason + "."}
 		for i, command := range c.Commands {
 			if command == "" {
-				command = describeCandidate(c.Candidates[i])
+				command = workbench.DescribeCandidate(c.Candidates[i])
 			}
 			lines = append(lines, command)
 		}

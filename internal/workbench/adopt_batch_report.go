@@ -1,4 +1,4 @@
-package cli
+package workbench
 
 import (
 	"cmp"
@@ -11,6 +11,12 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/adopt"
 	"github.com/tfsurgeon/tfsurgeon/internal/render"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
+)
+
+// What a batch shows in full unless it is verbose.
+const (
+	MostListedObjects = 100
+	mostSharingACause = 25
 )
 
 // correctionSections go from what needs no thought to what needs action. The first takes any other kind.
@@ -57,9 +63,9 @@ func (t *tally) print(out io.Writer, heading string) error {
 	return err
 }
 
-// print tells of every object or, in a large batch, counts by type those that fared alike.
-func (r *batchResult) print(w *write, verbose bool) error {
-	each := verbose || r.Summary.Converged <= mostListedObjects
+// Print tells of every object or, in a large batch, counts by type those that fared alike.
+func (r *BatchResult) Print(w *Write, verbose bool) error {
+	each := verbose || r.Summary.Converged <= MostListedObjects
 	var adopted, warned tally
 	sections := make([]tally, len(correctionSections))
 	for _, o := range r.Objects {
@@ -87,7 +93,7 @@ func (r *batchResult) print(w *write, verbose bool) error {
 		}
 	}
 	for _, row := range warned.rows {
-		w.f.Warnf("%s: %s", render.Some(warned.addresses[row], 3), row[1])
+		w.Bench.Warnf("%s: %s", render.Some(warned.addresses[row], 3), row[1])
 	}
 	out, style := w.Screen(), w.Style
 	errs := []error{adopted.print(out, style.Bold("To adopt:"))}
@@ -101,7 +107,7 @@ func (r *batchResult) print(w *write, verbose bool) error {
 	return errors.Join(errs...)
 }
 
-func (r *batchResult) standing(o adopt.Object, group string) [3]string {
+func (r *BatchResult) standing(o adopt.Object, group string) [3]string {
 	switch {
 	case r.emitted:
 		return [3]string{group, "import block", "not planned"}
@@ -111,7 +117,7 @@ func (r *batchResult) standing(o adopt.Object, group string) [3]string {
 	return [3]string{group, o.Method, "verified"}
 }
 
-func (r *batchResult) printFailures(out io.Writer, style render.Style, all bool) error {
+func (r *BatchResult) printFailures(out io.Writer, style render.Style, all bool) error {
 	if r.Summary.Failed == 0 {
 		return nil
 	}
@@ -126,7 +132,7 @@ func (r *batchResult) printFailures(out io.Writer, style render.Style, all bool)
 			subject += " (" + o.Origin + ")"
 		}
 		var help strings.Builder
-		if err := printRefusal(&help, render.Style{}, o.Object); err != nil {
+		if err := PrintRefusal(&help, render.Style{}, o.Object); err != nil {
 			return err
 		}
 		causes.add(render.Line(subject), [3]string{strings.TrimSpace(o.Error), help.String()})
@@ -142,7 +148,7 @@ func (r *batchResult) printFailures(out io.Writer, style render.Style, all bool)
 	return err
 }
 
-func (r *batchResult) headline() string {
+func (r *BatchResult) headline() string {
 	var parts []string
 	for i, n := range []int{r.Summary.Converged, r.Summary.Managed, r.Summary.Failed} {
 		if n > 0 {

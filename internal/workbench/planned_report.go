@@ -1,4 +1,4 @@
-package cli
+package workbench
 
 import (
 	"fmt"
@@ -10,30 +10,32 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/secret"
 )
 
-// plannedReport is a claim.Result without secrets, and its JSON.
-type plannedReport struct {
+// PlannedReport is a claim.Result without secrets, and its JSON.
+type PlannedReport struct {
 	Matches   []claim.Pair       `json:"matches"`
-	Remaining []plannedRemainder `json:"remaining"`
+	Remaining []PlannedRemainder `json:"remaining"`
 	Rounds    int                `json:"rounds"`
 }
 
-type plannedRemainder struct {
+// PlannedRemainder is a create that an apply would still make.
+type PlannedRemainder struct {
 	claim.Remainder
 	// Commands has, for each candidate, the command that would settle on it, or "".
 	Commands []string `json:"commands,omitempty"`
 }
 
-func (f *factory) plannedReport(result *claim.Result) *plannedReport {
-	report := &plannedReport{Matches: []claim.Pair{}, Remaining: []plannedRemainder{}, Rounds: result.Rounds}
+// PlannedReport removes a result's secrets, and adds the commands that settle its ties.
+func (b *Bench) PlannedReport(result *claim.Result) *PlannedReport {
+	report := &PlannedReport{Matches: []claim.Pair{}, Remaining: []PlannedRemainder{}, Rounds: result.Rounds}
 	for _, pair := range result.Matches {
-		pair.Candidate, pair.Evidence = f.scrubCandidate(pair.Candidate), f.scrubEvidence(pair.Evidence)
+		pair.Candidate, pair.Evidence = b.scrubCandidate(pair.Candidate), b.scrubEvidence(pair.Evidence)
 		report.Matches = append(report.Matches, pair)
 	}
 	for _, r := range result.Remaining {
-		entry := plannedRemainder{Remainder: f.scrubRemainder(r)}
+		entry := PlannedRemainder{Remainder: b.ScrubRemainder(r)}
 		for _, c := range entry.Candidates {
 			if r.NeedsPerson() {
-				entry.Commands = append(entry.Commands, f.settlingCommand(r.Address, c))
+				entry.Commands = append(entry.Commands, b.settlingCommand(r.Address, c))
 			}
 		}
 		report.Remaining = append(report.Remaining, entry)
@@ -42,17 +44,17 @@ func (f *factory) plannedReport(result *claim.Result) *plannedReport {
 }
 
 // settlingCommand repeats the flags that chose the state, or it would adopt into another one.
-func (f *factory) settlingCommand(address string, c claim.Candidate) string {
+func (b *Bench) settlingCommand(address string, c claim.Candidate) string {
 	if c.ID == "" || c.ID == secret.Mask {
 		return ""
 	}
 	words := []string{"tfsurgeon", "adopt"}
-	for _, flag := range [][2]string{{"-C", f.Dir}, {"--state", f.State}, {"--workspace", f.Workspace}} {
+	for _, flag := range [][2]string{{"-C", b.Dir}, {"--state", b.State}, {"--workspace", b.Workspace}} {
 		if flag[1] != "" && flag != [2]string{"-C", "."} {
-			words = append(words, flag[0], f.Scrub(flag[1]))
+			words = append(words, flag[0], b.Scrub(flag[1]))
 		}
 	}
-	for _, file := range f.VarFiles {
+	for _, file := range b.VarFiles {
 		words = append(words, "--var-file", file)
 	}
 	if c.ID[0] == '-' {
@@ -61,38 +63,39 @@ func (f *factory) settlingCommand(address string, c claim.Candidate) string {
 	return render.Command(append(words, address, c.ID)...)
 }
 
-func (f *factory) scrubRemainder(r claim.Remainder) claim.Remainder {
-	r.Reason, r.Evidence, r.Candidates = f.Scrub(r.Reason), f.scrubEvidence(r.Evidence), slices.Clone(r.Candidates)
+// ScrubRemainder returns r without secrets.
+func (b *Bench) ScrubRemainder(r claim.Remainder) claim.Remainder {
+	r.Reason, r.Evidence, r.Candidates = b.Scrub(r.Reason), b.scrubEvidence(r.Evidence), slices.Clone(r.Candidates)
 	for i, c := range r.Candidates {
-		r.Candidates[i] = f.scrubCandidate(c)
+		r.Candidates[i] = b.scrubCandidate(c)
 	}
 	return r
 }
 
-func (f *factory) scrubCandidate(c claim.Candidate) claim.Candidate {
-	if f.Scrub(c.Name()) != c.Name() {
+func (b *Bench) scrubCandidate(c claim.Candidate) claim.Candidate {
+	if b.Scrub(c.Name()) != c.Name() {
 		c.ID, c.Identity = secret.Mask, nil
 	}
-	c.Label = f.Scrub(c.Label)
+	c.Label = b.Scrub(c.Label)
 	return c
 }
 
-func (f *factory) scrubEvidence(evidence []claim.Evidence) (scrubbed []claim.Evidence) {
+func (b *Bench) scrubEvidence(evidence []claim.Evidence) (scrubbed []claim.Evidence) {
 	for _, e := range evidence {
-		scrubbed = append(scrubbed, claim.Evidence{Basis: e.Basis, Detail: f.Scrub(e.Detail)})
+		scrubbed = append(scrubbed, claim.Evidence{Basis: e.Basis, Detail: b.Scrub(e.Detail)})
 	}
 	return scrubbed
 }
 
-func (r *plannedReport) print(out io.Writer, style render.Style) {
+func (r *PlannedReport) print(out io.Writer, style render.Style) {
 	if len(r.Matches)+len(r.Remaining) == 0 {
 		fmt.Fprintln(out, "The plan creates nothing.")
 	}
 	if len(r.Matches) > 0 {
 		fmt.Fprintln(out, style.Bold("Matched:"))
 		for _, pair := range r.Matches {
-			fmt.Fprintf(out, "  %s is %s\n", style.Bold(render.Line(pair.Address)), describeCandidate(pair.Candidate))
-			printEvidence(out, pair.Evidence)
+			fmt.Fprintf(out, "  %s is %s\n", style.Bold(render.Line(pair.Address)), DescribeCandidate(pair.Candidate))
+			PrintEvidence(out, pair.Evidence)
 		}
 		fmt.Fprintln(out)
 	}
@@ -102,10 +105,10 @@ func (r *plannedReport) print(out io.Writer, style render.Style) {
 	fmt.Fprintln(out, style.Bold("An apply would still create:"))
 	for _, left := range r.Remaining {
 		fmt.Fprintf(out, "  %s: %s.\n", style.Bold(render.Line(left.Address)), render.Line(left.Reason))
-		printEvidence(out, left.Evidence)
+		PrintEvidence(out, left.Evidence)
 		for i, command := range left.Commands {
 			if c := left.Candidates[i]; command == "" {
-				fmt.Fprintf(out, "    %s\n", describeCandidate(c))
+				fmt.Fprintf(out, "    %s\n", DescribeCandidate(c))
 			} else if c.Label != "" {
 				fmt.Fprintf(out, "    %s  # %s\n", command, render.Line(c.Label))
 			} else {
@@ -113,25 +116,28 @@ func (r *plannedReport) print(out io.Writer, style render.Style) {
 			}
 		}
 		if left.NeedsPerson() {
-			printUnshown(out, left.Remainder)
+			PrintUnshown(out, left.Remainder)
 		}
 	}
 	fmt.Fprintln(out)
 }
 
-func printEvidence(out io.Writer, evidence []claim.Evidence) {
+// PrintEvidence prints one indented line for each reason.
+func PrintEvidence(out io.Writer, evidence []claim.Evidence) {
 	for _, e := range evidence {
 		fmt.Fprintf(out, "    %-12s %s\n", e.Basis, render.Line(e.Detail))
 	}
 }
 
-func printUnshown(out io.Writer, r claim.Remainder) {
+// PrintUnshown counts the candidates that r leaves out, if any.
+func PrintUnshown(out io.Writer, r claim.Remainder) {
 	if more := r.Total - len(r.Candidates); more > 0 {
 		fmt.Fprintf(out, "    and %d more, which tfsurgeon discover lists\n", more)
 	}
 }
 
-func describeCandidate(c claim.Candidate) string {
+// DescribeCandidate names a candidate on one line.
+func DescribeCandidate(c claim.Candidate) string {
 	if c.Label == "" {
 		return render.Line(c.Name())
 	}

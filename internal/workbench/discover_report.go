@@ -1,4 +1,4 @@
-package cli
+package workbench
 
 import (
 	"fmt"
@@ -12,56 +12,46 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/render"
 )
 
-// discovered is a discovery's result. It holds no attribute of any object.
-type discovered struct {
-	Objects     []discoveredObject  `json:"objects"`
+// Discovered is a discovery's result. It holds no attribute of any object.
+type Discovered struct {
+	Objects     []DiscoveredObject  `json:"objects"`
 	LeftOut     discover.LeftOut    `json:"left_out"`
 	Listed      []string            `json:"listed_types"`
 	Unlisted    []discover.Unlisted `json:"unlisted"`
 	Unsupported []string            `json:"providers_without_lists"`
 }
 
-type discoveredObject struct {
+// DiscoveredObject is one that no state manages.
+type DiscoveredObject struct {
 	inventory.Row
 	Description string `json:"description,omitempty"`
 	CloudOwned  string `json:"cloud_owned,omitempty"`
 }
 
-func newDiscovered(f *factory, listing *discover.Listing, filter discover.Filter) *discovered {
+func newDiscovered(b *Bench, listing *discover.Listing, filter discover.Filter) *Discovered {
 	objects, left := listing.Select(filter)
-	d := &discovered{
-		Objects: []discoveredObject{}, LeftOut: left, Unlisted: []discover.Unlisted{},
+	d := &Discovered{
+		Objects: []DiscoveredObject{}, LeftOut: left, Unlisted: []discover.Unlisted{},
 		Listed: append([]string{}, listing.Listed...), Unsupported: append([]string{}, listing.Unsupported...),
 	}
 	for _, o := range objects {
-		found := discoveredObject{Row: o.Row(), CloudOwned: o.CloudOwned}
+		found := DiscoveredObject{Row: o.Row(), CloudOwned: o.CloudOwned}
 		if o.DisplayName != o.ID {
-			found.Description = f.Scrub(o.DisplayName)
+			found.Description = b.Scrub(o.DisplayName)
 		}
 		d.Objects = append(d.Objects, found)
 	}
 	for _, gap := range listing.Unlisted {
-		gap.Reason = f.Scrub(gap.Reason)
+		gap.Reason = b.Scrub(gap.Reason)
 		d.Unlisted = append(d.Unlisted, gap)
 	}
 	return d
 }
 
-func (d *discovered) writeInventory(w io.Writer) error {
-	rows, notes := make([]inventory.Row, len(d.Objects)), make([]string, len(d.Objects))
-	for i, o := range d.Objects {
-		rows[i], notes[i] = o.Row, o.Description
-		if o.CloudOwned != "" {
-			notes[i] = strings.TrimSpace(o.Description + " (" + o.CloudOwned + ")")
-		}
-	}
-	return inventory.Write(w, rows, inventory.Column{Name: "description", Values: notes})
-}
-
-func (d *discovered) reportGaps(f *factory) {
+func (d *Discovered) reportGaps(b *Bench) {
 	const longestReason = 240 // --json has the whole of it
 	if len(d.Unsupported) > 0 {
-		f.Warnf("these providers can list nothing: %s", strings.Join(d.Unsupported, ", "))
+		b.Warnf("these providers can list nothing: %s", strings.Join(d.Unsupported, ", "))
 	}
 	if len(d.Unlisted) == 0 {
 		return
@@ -76,16 +66,16 @@ func (d *discovered) reportGaps(f *factory) {
 		}
 		text += "\n  " + gap.Type + ": " + gap.Reason
 	}
-	f.Warnf("%s", text)
+	b.Warnf("%s", text)
 }
 
-func (d *discovered) reportCounts(f *factory) {
-	f.progress.Stop()
-	fmt.Fprintf(f.errOut, "Found %s among the %s that could be listed.\n",
+// PrintCounts says how much was found, and what was left out.
+func (d *Discovered) PrintCounts(out io.Writer) {
+	fmt.Fprintf(out, "Found %s among the %s that could be listed.\n",
 		render.Count(len(d.Objects), "unmanaged object"), render.Count(len(d.Listed), "type"))
 	leftOut := func(n int, why string) {
 		if n > 0 {
-			fmt.Fprintf(f.errOut, "  left out %d: %s\n", n, why)
+			fmt.Fprintf(out, "  left out %d: %s\n", n, why)
 		}
 	}
 	leftOut(d.LeftOut.Managed, "already managed")

@@ -1,4 +1,4 @@
-package cli
+package workbench
 
 import (
 	"context"
@@ -11,11 +11,11 @@ import (
 )
 
 // managedElsewhere reads what own's sibling workspaces manage, and every workspace of each location in also.
-func (f *factory) managedElsewhere(ctx context.Context, own locate.Target, also []string) (_ *discover.Managed, err error) {
-	others := otherStates{f: f, managed: &discover.Managed{}, read: map[string]bool{own.Store.Location(): true}}
+func (b *Bench) managedElsewhere(ctx context.Context, own locate.Target, also []string) (_ *discover.Managed, err error) {
+	others := otherStates{bench: b, managed: &discover.Managed{}, read: map[string]bool{own.Store.Location(): true}}
 	home := own
 	if own.RootDir == "" { // A bare state is planned with this directory, whose own states are its siblings.
-		if home, err = f.Locate(ctx, locate.Options{}); err != nil {
+		if home, err = b.Locate(ctx, locate.Options{}); err != nil {
 			return nil, fmt.Errorf("cannot find this root module's own states: %w", err)
 		}
 	}
@@ -26,7 +26,7 @@ func (f *factory) managedElsewhere(ctx context.Context, own locate.Target, also 
 		if location == "" {
 			return nil, errors.New("--also was given an empty location")
 		}
-		target, err := f.Locate(ctx, locate.Options{State: location})
+		target, err := b.Locate(ctx, locate.Options{State: location})
 		if err != nil {
 			return nil, fmt.Errorf("--also: %w", err)
 		}
@@ -40,7 +40,7 @@ func (f *factory) managedElsewhere(ctx context.Context, own locate.Target, also 
 }
 
 type otherStates struct {
-	f       *factory
+	bench   *Bench
 	managed *discover.Managed
 	read    map[string]bool // by location
 }
@@ -48,7 +48,7 @@ type otherStates struct {
 // add reads target's state and those of its other workspaces, and reports whether there was any.
 func (o otherStates) add(ctx context.Context, target locate.Target, suffix string) (found bool, err error) {
 	if target.Workspaces == nil {
-		return o.addOne(ctx, target, o.f.ShortPath(target.Store.Location()))
+		return o.addOne(ctx, target, o.bench.ShortPath(target.Store.Location()))
 	}
 	names, err := target.Workspaces.List(ctx)
 	if err != nil {
@@ -72,7 +72,7 @@ func (o otherStates) addOne(ctx context.Context, target locate.Target, label str
 	if o.read[target.Store.Location()] {
 		return true, nil
 	}
-	state, err := o.f.ReadState(ctx, target)
+	state, err := o.bench.ReadState(ctx, target)
 	if errors.Is(err, backend.ErrNoState) {
 		return false, nil
 	} else if err != nil {
