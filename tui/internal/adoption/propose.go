@@ -1,0 +1,87 @@
+package adoption
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/tfsurgeon/tfsurgeon/adopt"
+	"github.com/tfsurgeon/tfsurgeon/internal/claim"
+	"github.com/tfsurgeon/tfsurgeon/internal/render"
+	"github.com/tfsurgeon/tfsurgeon/internal/workbench"
+	"github.com/tfsurgeon/tfsurgeon/tui/internal/review"
+	"github.com/tfsurgeon/tfsurgeon/tui/internal/stage"
+	"github.com/tfsurgeon/tfsurgeon/tui/internal/ui"
+)
+
+func reviewRequests(host *ui.Host, command string, requests []adopt.Request) {
+	review.Open(host, review.Request{
+		Title: "Adopt " + render.Count(len(requests), "object"), Command: command,
+		Propose: func(ctx context.Context, _ *ui.Job, s *stage.Stage, w *workbench.Write) error {
+			return propose(ctx, s, w, workbench.Batch{}, requests)
+		},
+	})
+}
+
+func reviewPlanned(host *ui.Host) {
+	review.Open(host, review.Request{
+		Title: "Adopt the plan's creates", Command: "adopt --planned",
+		Propose: func(ctx context.Context, job *ui.Job, s *stage.Stage, w *workbench.Write) error {
+			result, err := w.ClaimPlanned(ctx, claim.Request{
+				Adopt: adopt.Options{ShowSensitive: w.Bench.ShowSensitive},
+				Ask: func(ctx context.Context, r claim.Remainder) (int, error) {
+					return askForMatch(ctx, job, w.Bench.ScrubRemainder(r))
+				},
+				Progress: func(round, matches int) {
+					fmt.Fprintln(w.Screen(), workbench.DescribeMatching(w.Style, round, matches))
+				},
+			}, nil)
+			if err != nil {
+				return err
+			}
+			return propose(ctx, s, w, w.ReportClaims(result), result.Requests)
+		},
+	})
+}
+
+// askForMatch puts "none" under the cursor, so that Enter by habit claims nothing.
+func askForMatch(ctx context.Context, job *ui.Job, r claim.Remainder) (int, error) {
+	var text strings.Builder
+	fmt.Fprintf(&text, "%s: %s.\n", ui.Bold.Render(render.Line(r.Address)), render.Line(r.Reason))
+	workbench.PrintEvidence(&text, r.Evidence)
+	workbench.PrintUnshown(&text, r)
+	text.WriteString(ui.Yellow.Render("Destroying this address will delete the object that you choose."))
+	choices := []string{"none of them"}
+	for _, c := range r.Candidates {
+		choices = append(choices, workbench.DescribeCandidate(c))
+	}
+	i, err := job.Ask(ctx, "Which object is it?", text.String(), choices)
+	return max(i-1, -1), err
+}
+
+// propose tells of each round as it starts, and then of each object.
+func propose(ctx context.Context, s *stage.Stage, w *workbench.Write, batch workbench.Batch, requests []adopt.Request) error {
+	opts := adopt.Options{
+		Requests: requests, ShowSensitive: w.Bench.ShowSensitive,
+		Progress: func(r adopt.Round) { fmt.Fprintln(w.Screen(), workbench.DescribeRound(w.Style, r)) },
+	}
+	result, proposal, err := w.PrepareBatch(ctx, batch, opts)
+	if err != nil {
+		return err
+	}
+	if len(requests) > 0 {
+		fmt.Fprintln(w.Screen())
+	}
+	if err := result.Print(w, true); err != nil {
+		return err
+	}
+	if failed := result.Summary.Failed; failed > 0 && result.Summary.Converged == 0 {
+		return result.Failure("cannot be adopted. Nothing was written.")
+	} else if failed > 0 {
+		w.Notes = append(w.Notes, "Left out, for the causes above: "+render.Count(failed, "object")+".")
+	}
+	if note := stagedNote(s); note != "" {
+		w.Notes = append(w.Notes, note)
+	}
+	return w.ProposeAdoption(proposal, opts)
+}
