@@ -28,7 +28,9 @@ type Doctor struct {
 func New(host *ui.Host) *Doctor { return &Doctor{host: host} }
 
 // Action opens the screen.
-func (d *Doctor) Action() ui.Action { return ui.Action{Run: func(ui.Selection) {}} }
+func (d *Doctor) Action() ui.Action {
+	return ui.Action{Binding: ui.Key("doctor", "D"), Run: func(ui.Selection) { open(d) }}
+}
 
 // Examine calls done with the errors and warnings on the Stage's Base, worst first and without their
 // fixes. That is on the program's goroutine: at once if they are known, and again if they change.

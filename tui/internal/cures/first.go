@@ -1,0 +1,90 @@
+package cures
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/doctor"
+	"github.com/tfsurgeon/tfsurgeon/internal/render"
+	"github.com/tfsurgeon/tfsurgeon/internal/txn"
+	"github.com/tfsurgeon/tfsurgeon/internal/workbench"
+	"github.com/tfsurgeon/tfsurgeon/tui/internal/ui"
+)
+
+// These cures are no transactions, so they have a question in place of a review.
+
+const writtenAtOnce = "This is written at once, with no plan."
+
+func (s *screen) cureDigest(f doctor.Finding) {
+	stale, text := staleDigest(s.examined), new(strings.Builder)
+	workbench.RepairReport{Cures: []doctor.Step{{Finding: f, Option: s.picks.answers[subjectOf(f)]}}}.Print(text, ui.Colours, workbench.OptionName)
+	s.host.Confirm("Repair the digest?", text.String()+writtenAtOnce, func() {
+		s.write("Repairing the digest", func(ctx context.Context, opts txn.Options) (string, error) {
+			if err := workbench.RepairDigest(ctx, stale, opts); err != nil {
+				return "", err
+			}
+			return render.Line(fmt.Sprintf("The digest is repaired. The row held %q.", stale.Recorded)), nil
+		})
+	})
+}
+
+func (s *screen) settle() {
+	current := s.examined
+	s.host.Block("Reading the journal", func(ctx context.Context, _ *ui.Job) (func(), error) {
+		opts, err := current.Bench.TxnOptions(ctx, repairOptions)
+		if err != nil {
+			return nil, err
+		}
+		var forecasts []string
+		err = workbench.SettleUnfinished(ctx, opts, current.Target,
+			func(txn.Settlement) (bool, error) { return false, nil },
+			func(forecast txn.Settlement, _ bool) { forecasts = append(forecasts, forecast.String()) })
+		if err != nil {
+			return nil, err
+		}
+		return func() { s.confirmSettling(forecasts) }, nil
+	})
+}
+
+func (s *screen) confirmSettling(forecasts []string) {
+	if len(forecasts) == 0 {
+		s.reload(func() { s.host.Notify("No transaction is unfinished any more.") })
+		return
+	}
+	target := s.examined.Target
+	approve := func(forecast txn.Settlement) (bool, error) {
+		if !slices.Contains(forecasts, forecast.String()) {
+			return false, errors.New("transaction " + forecast.Record.ID + " was not settled, since that would no longer go as shown; look again")
+		}
+		return true, nil
+	}
+	s.host.Confirm("Settle this?", render.Text(strings.Join(append(slices.Clone(forecasts), writtenAtOnce), "\n")), func() {
+		s.write("Settling", func(ctx context.Context, opts txn.Options) (string, error) {
+			var outcomes []string
+			err := workbench.SettleUnfinished(ctx, opts, target, approve, func(settled txn.Settlement, _ bool) { outcomes = append(outcomes, settled.String()) })
+			return render.Text(strings.Join(outcomes, "\n")), err
+		})
+	})
+}
+
+var repairOptions = workbench.WriteOptions{Command: "tfsurgeon tui: repair"}
+
+// write examines the state again even after an error, since part of the work may have been done.
+func (s *screen) write(label string, work func(context.Context, txn.Options) (outcome string, err error)) {
+	bench := s.examined.Bench
+	s.host.Block(label, func(ctx context.Context, _ *ui.Job) (func(), error) {
+		opts, err := bench.TxnOptions(ctx, repairOptions)
+		if err != nil {
+			return nil, err
+		}
+		outcome, err := work(ctx, opts)
+		return func() {
+			if s.reload(func() {}); outcome != "" {
+				s.host.Tell("Done", outcome)
+			}
+		}, err
+	})
+}

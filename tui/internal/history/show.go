@@ -1,0 +1,109 @@
+package history
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+
+	"charm.land/bubbles/v2/key"
+	tea "charm.land/bubbletea/v2"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/journal"
+	"github.com/tfsurgeon/tfsurgeon/internal/preview"
+	"github.com/tfsurgeon/tfsurgeon/internal/render"
+	"github.com/tfsurgeon/tfsurgeon/internal/txn"
+	"github.com/tfsurgeon/tfsurgeon/internal/workbench"
+	"github.com/tfsurgeon/tfsurgeon/tui/internal/ui"
+)
+
+// transaction is the screen of one entry.
+type transaction struct {
+	entry
+	host  *ui.Host
+	job   *ui.Job
+	pager ui.Pager
+}
+
+func show(host *ui.Host, e entry) {
+	t, current := &transaction{entry: e, host: host}, host.Stage()
+	host.Open(t)
+	t.job = host.Start("Comparing", func(ctx context.Context, job *ui.Job) (func(), error) {
+		bench := current.Bench.Fork(job.Listener())
+		defer bench.Close()
+		bench.Protect(current.Target, current.Base)
+		text, err := e.describe(ctx, bench)
+		return func() { t.pager.SetText(text) }, err
+	})
+}
+
+// describe puts the change first, since that is what one comes for.
+func (e entry) describe(ctx context.Context, bench *workbench.Bench) (string, error) {
+	j, err := bench.Journal()
+	if err != nil {
+		return "", err
+	}
+	var out strings.Builder
+	warn := func(err error) {
+		fmt.Fprintln(&out, ui.Yellow.Render("Warning:"), render.Text(bench.Describe(ctx, err)))
+	}
+	for _, state := range e.States {
+		changes, err := bench.RecordedChange(ctx, j, e.Record, state)
+		if err != nil {
+			warn(err)
+			continue
+		}
+		fmt.Fprintf(&out, "%s %s.\n", ui.Bold.Render(render.Line(bench.ShortPath(state.Location))+":"), changes.Summary())
+		if !changes.Empty() {
+			if err := changes.Text(&out, ui.Colours, preview.Full); err != nil {
+				return "", err
+			}
+		}
+	}
+	for _, file := range e.Files {
+		if err := showFile(&out, bench, j, e.Record, file); err != nil {
+			warn(err)
+		}
+	}
+	text := abridge(out.String(), e.ID)
+	out.Reset()
+	err = workbench.PrintRecord(&out, j, e.Record, e.undoneBy)
+	return text + "\n" + out.String(), err
+}
+
+func showFile(out io.Writer, bench *workbench.Bench, j *journal.Journal, r *journal.Record, file journal.File) error {
+	before, beforeErr := j.Load(r, file.Before)
+	after, afterErr := j.Load(r, file.After)
+	if err := errors.Join(beforeErr, afterErr); err != nil {
+		return fmt.Errorf("the change to %s cannot be shown: %w", file.Path, err)
+	}
+	w := workbench.Write{Bench: bench, WriteOptions: workbench.WriteOptions{Style: ui.Colours}}
+	w.ShowFile(out, txn.FileChange{File: txn.File{Path: file.Path, Content: after, Secret: file.Secret}, Before: before})
+	return nil
+}
+
+// abridge keeps the pager, which wraps on the program's goroutine, quick.
+func abridge(text, id string) string {
+	const longest = 512 << 10
+	if len(text) <= longest {
+		return text
+	}
+	return text[:strings.LastIndexByte(text[:longest], '\n')+1] + ui.Yellow.Render("The rest is too long to show. `tfsurgeon history "+id+"` prints it.") + "\n"
+}
+
+func (t *transaction) Title() string                 { return "Transaction " + render.Line(t.ID) }
+func (t *transaction) Keys() []key.Binding           { return append(t.undoKeys(t.host), ui.Back) }
+func (t *transaction) View(width, height int) string { return t.pager.View(width, height) }
+func (t *transaction) Close()                        { t.job.Cancel() }
+
+var backKey = ui.Key("back", "esc", "h", "left")
+
+func (t *transaction) Update(msg tea.Msg) tea.Cmd {
+	if ui.Pressed(msg, backKey) {
+		t.host.Close(t)
+	} else if !t.pager.Update(msg) {
+		t.undoOn(t.host, msg)
+	}
+	return nil
+}
