@@ -1,13 +1,12 @@
+// Package browse is the TUI's home screen: the tree of a state, the details of what is under the cursor, and the search.
 package browse
 
 import (
-	"strings"
-
-	"charm.land/bubbles/v2/key"
-	tea "charm.land/bubbletea/v2"
+	"context"
+	"slices"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/doctor"
-	"github.com/tfsurgeon/tfsurgeon/internal/render"
+	"github.com/tfsurgeon/tfsurgeon/tui/internal/stage"
 	"github.com/tfsurgeon/tfsurgeon/tui/internal/ui"
 )
 
@@ -24,32 +23,145 @@ type Examiner interface {
 }
 
 type screen struct {
-	host   *ui.Host
-	opts   Options
+	host *ui.Host
+	opts Options
+
+	stage *stage.Stage
+	tree  *tree
+	rows  []*node
+	// cursor is in the rows or, during a search, in its hits.
 	cursor ui.Cursor
+	search *search
+	marks  []string // what marked last returned, or nil
+	jumps  []jump
+
+	findings     []doctor.Finding
+	examinations int // outdates the findings of an earlier state
+	notes        notes
+
+	detail   detail
+	inDetail bool
+	loading  *ui.Job
+	onLoaded func()
+
+	listArea, detailArea area
+}
+
+// jump is where a dependency was followed from.
+type jump struct {
+	from place
+	item string
 }
 
 // New returns the screen.
-func New(host *ui.Host, opts Options) ui.Screen { return &screen{host: host, opts: opts} }
-
-func (s *screen) Title() string       { return "Browse" }
-func (s *screen) Keys() []key.Binding { return nil }
-
-func (s *screen) Update(msg tea.Msg) tea.Cmd {
-	objects := s.host.Stage().Working.Objects()
-	var selection ui.Selection
-	if s.cursor.Update(msg, len(objects)); len(objects) > 0 {
-		selection = ui.Selection{Addresses: []string{objects[s.cursor.Index].Addr().String()}, Object: objects[s.cursor.Index]}
-	}
-	for _, action := range append(s.opts.Edits, s.opts.Screens...) {
-		if ui.Pressed(msg, action.Binding) {
-			action.Run(selection)
-		}
-	}
-	return nil
+func New(host *ui.Host, opts Options) ui.Screen {
+	s := &screen{host: host, opts: opts, detail: detail{folds: map[string]bool{}}}
+	s.StageChanged()
+	return s
 }
 
-func (s *screen) View(width, height int) string {
-	objects := s.host.Stage().Working.Objects()
-	return strings.Join(s.cursor.Lines(len(objects), width, height, func(i int) string { return render.Line(objects[i].Ref().String()) }), "\n")
+func (s *screen) Title() string { return "Browse" }
+
+func (s *screen) count() int {
+	if s.search != nil {
+		return s.search.count()
+	}
+	return len(s.rows)
+}
+
+func (s *screen) at(i int) *node {
+	if s.search != nil {
+		return s.search.at(i).node
+	}
+	return s.rows[i]
+}
+
+// current is nil in an empty list.
+func (s *screen) current() *node {
+	if s.cursor.Index >= s.count() {
+		return nil
+	}
+	return s.at(s.cursor.Index)
+}
+
+// show puts the tree's cursor on n, and unfolds what hides it.
+func (s *screen) show(n *node) {
+	for at := n.parent; at != nil; at = at.parent {
+		at.open = true
+	}
+	s.rows = s.tree.rows(s.rows[:0])
+	s.cursor.Index = slices.Index(s.rows, n)
+}
+
+func (s *screen) fold(n *node, open bool) {
+	n.open = open
+	s.show(n)
+}
+
+// foldAll unfolds everything if nothing is left to fold.
+func (s *screen) foldAll(n *node) {
+	open := len(s.rows) == len(s.tree.root.children)
+	for s.tree.setOpen(open); !open && n.parent != s.tree.root; {
+		n = n.parent
+	}
+	s.show(n)
+}
+
+func (s *screen) jumpTo(target *node) {
+	s.jumps = append(s.jumps, jump{s.current().place(), s.detail.key()})
+	s.dropSearch()
+	s.show(target)
+}
+
+func (s *screen) jumpBack() {
+	for len(s.jumps) > 0 {
+		last := s.jumps[len(s.jumps)-1]
+		s.jumps = s.jumps[:len(s.jumps)-1]
+		if n := s.tree.find(last.from); n != nil {
+			s.dropSearch()
+			s.show(n)
+			s.inDetail, s.detail.wanted, s.detail.stale = true, last.item, true
+			return
+		}
+	}
+}
+
+// settle has the detail pane catch up with the cursor. Masking can be slow, so a job does it, one at a time.
+func (s *screen) settle() {
+	n, d := s.current(), &s.detail
+	if n != d.node {
+		d.clear(n)
+	}
+	if n == nil {
+		s.inDetail, s.onLoaded = false, nil
+		return
+	}
+	if it := d.current(); d.revealed != nil && (!s.inDetail || it != d.revealed) {
+		d.reveal(nil)
+	}
+	if s.loading == nil && d.stale {
+		s.load(n)
+	}
+	switch {
+	case s.loading != nil:
+		s.loading.Blocks = s.inDetail || s.onLoaded != nil
+	case s.onLoaded != nil:
+		run := s.onLoaded
+		s.onLoaded = nil
+		run()
+	}
+}
+
+func (s *screen) load(n *node) {
+	s.detail.stale = false
+	about := subject{node: n, tree: s.tree, secrets: s.stage.Secrets, change: s.notes.changes[n], findings: s.notes.findings[n]}
+	s.loading = s.host.Start("", func(context.Context, *ui.Job) (func(), error) {
+		items := about.describe()
+		return func() {
+			if s.loading = nil; s.detail.node == n && !s.detail.stale {
+				s.detail.fill(items, s.matchedKey())
+			}
+			s.settle()
+		}, nil
+	})
 }

@@ -1,0 +1,89 @@
+package browse
+
+import (
+	"slices"
+
+	"github.com/tfsurgeon/tfsurgeon/tui/internal/ui"
+)
+
+func (n *node) mark(marked bool) {
+	if marked == n.marked {
+		return
+	}
+	step := int32(-1)
+	if n.marked = marked; marked {
+		step = 1
+	}
+	for at := n.parent; at != nil; at = at.parent {
+		at.markedWithin += step
+	}
+}
+
+func (n *node) inMarked() bool { return n.parent != nil && (n.parent.marked || n.parent.inMarked()) }
+
+func (s *screen) toggleMark(n *node) {
+	switch {
+	case n.deposed(): // Its address would stand for the current object.
+		s.host.Refuse("A deposed object cannot be marked. Edit it with the cursor on it.")
+	case n.inMarked():
+		s.host.Refuse("It is part of a marked module or resource. Unmark that first.")
+	default:
+		n.mark(!n.marked)
+		s.marks = nil
+		s.cursor.Index = min(s.cursor.Index+1, s.count()-1)
+	}
+}
+
+// markAll marks what shows, or unmarks it if all of it is marked. It leaves out a parent whose
+// children show, so that one of them can be unmarked.
+func (s *screen) markAll() {
+	var nodes []*node
+	for i := range s.count() {
+		if n := s.at(i); !n.deposed() && (len(n.children) == 0 || s.search == nil && !n.open) {
+			nodes = append(nodes, n)
+		}
+	}
+	marked := slices.ContainsFunc(nodes, func(n *node) bool { return !n.marked })
+	for _, n := range nodes {
+		n.mark(marked)
+	}
+	s.marks = nil
+}
+
+func (s *screen) unmarkAll() {
+	s.tree.root.walk(func(n *node) bool {
+		n.mark(false)
+		return n.markedWithin > 0
+	})
+	s.marks = nil
+}
+
+// marked returns the marked addresses that no other contains.
+func (s *screen) marked() []string {
+	if s.marks == nil && s.tree.root.markedWithin > 0 {
+		s.tree.root.walk(func(n *node) bool {
+			if n.marked {
+				s.marks = append(s.marks, n.address())
+			}
+			return !n.marked && n.markedWithin > 0
+		})
+	}
+	return slices.Clip(s.marks)
+}
+
+func (s *screen) selection() ui.Selection {
+	selection, n := ui.Selection{Addresses: s.marked()}, s.current()
+	if n == nil || n.deposed() && len(selection.Addresses) > 0 {
+		return selection
+	}
+	if len(selection.Addresses) == 0 {
+		selection.Addresses = []string{n.address()}
+	}
+	if n.kind == objectNode {
+		selection.Object = n.object
+		if it := s.detail.current(); s.inDetail && it != nil {
+			selection.Path = slices.Clone(it.path)
+		}
+	}
+	return selection
+}

@@ -1,0 +1,236 @@
+package browse
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"time"
+
+	"charm.land/bubbles/v2/textinput"
+	tea "charm.land/bubbletea/v2"
+	"github.com/charmbracelet/x/ansi"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/render"
+	"github.com/tfsurgeon/tfsurgeon/tui/internal/ui"
+)
+
+// search is a list of hits in the place of the tree.
+type search struct {
+	input  textinput.Model
+	typing bool
+	origin *node // where the tree's cursor was
+
+	query query // that the hits are of
+	// close holds the addresses and then the values that contain the words, and loose the scattered addresses.
+	close, loose []hit
+	job          *ui.Job // nil once all are found
+	answered     bool    // the hits are of what has been typed
+	onDone       func()
+}
+
+func (f *search) count() int { return len(f.close) + len(f.loose) }
+
+func (f *search) at(i int) hit {
+	if i < len(f.close) {
+		return f.close[i]
+	}
+	return f.loose[i-len(f.close)]
+}
+
+// Typing implements ui.Typist.
+func (s *screen) Typing() bool { return s.search != nil && s.search.typing }
+
+func (s *screen) startSearch() {
+	if s.tree.size == 0 {
+		return
+	}
+	origin := s.current()
+	s.dropSearch()
+	s.search, s.inDetail, s.cursor.Index = &search{input: ui.NewInput("/", ""), typing: true, origin: origin}, false, 0
+	s.search.input.Placeholder = "an address or a value"
+	s.find()
+}
+
+func (s *screen) dropSearch() {
+	if s.search != nil && s.search.job != nil {
+		s.search.job.Cancel()
+	}
+	s.search = nil
+}
+
+// leaveSearch returns to the tree: at the hit if the query was accepted, and otherwise where the search began.
+func (s *screen) leaveSearch() {
+	if s.search == nil {
+		return
+	}
+	n := s.current()
+	if n == nil || s.search.typing {
+		n = s.search.origin
+	}
+	if s.dropSearch(); n != nil {
+		s.show(n)
+	}
+}
+
+var amongHits = ui.Key("move", "up", "down", "ctrl+p", "ctrl+n", "pgup", "pgdown")
+
+func (s *screen) typeQuery(msg tea.Msg) (cmd tea.Cmd) {
+	switch f, before := s.search, s.search.input.Value(); {
+	case ui.Pressed(msg, ui.Cancel), ui.Pressed(msg, jumpBackKey) && before == "":
+		s.leaveSearch()
+	case ui.Pressed(msg, enter, otherPane):
+		// The next key must not act on the hits of an earlier query.
+		if f.typing = false; f.job != nil {
+			f.job.Blocks = !f.answered || f.count() == 0 || len(f.close) == 0 && s.cursor.Index == 0
+		}
+	case ui.Pressed(msg, amongHits):
+		s.cursor.Update(msg, f.count())
+	default:
+		if f.input, cmd = f.input.Update(msg); f.input.Value() != before {
+			s.find()
+		}
+	}
+	return cmd
+}
+
+// afterSearch runs once every hit is known.
+func (s *screen) afterSearch(run func()) {
+	if f := s.search; f != nil && f.job != nil {
+		f.onDone, f.job.Blocks, f.job.Label = run, true, "Searching"
+		return
+	}
+	run()
+}
+
+// find matches the addresses, and then sends the values that match as it comes to them.
+func (s *screen) find() {
+	f, names := s.search, s.tree.names
+	if f.job != nil {
+		f.job.Cancel()
+	}
+	q := parseQuery(f.input.Value())
+	matcher := valueMatcher{query: q, secrets: s.stage.Secrets}
+	f.answered = false
+	f.job = s.host.Start("", func(ctx context.Context, job *ui.Job) (func(), error) {
+		ifCurrent := func(change func()) func() {
+			return func() {
+				if s.search == f && f.job == job {
+					change()
+					s.settle()
+				}
+			}
+		}
+		exact, loose := q.addresses(names())
+		job.Post(ifCurrent(func() {
+			f.query, f.close, f.loose, f.answered, s.cursor.Index = q, exact, loose, true, 0
+			s.addHits(nil)
+		}))
+		const interval = 100 * time.Millisecond
+		var batch []hit
+		var sent time.Time
+		for _, entry := range names() {
+			if ctx.Err() != nil {
+				return ifCurrent(func() { f.job, f.onDone = nil, nil }), nil
+			}
+			if value := matcher.match(entry); value != nil {
+				batch = append(batch, hit{entry.node, value})
+			}
+			if found := batch; found != nil && time.Since(sent) > interval {
+				job.Post(ifCurrent(func() { s.addHits(found) }))
+				batch, sent = nil, time.Now()
+			}
+		}
+		return ifCurrent(func() {
+			s.addHits(batch)
+			if f.job = nil; f.onDone != nil {
+				f.onDone()
+			}
+		}), nil
+	})
+}
+
+// addHits keeps the cursor on its hit, once the user has chosen one.
+func (s *screen) addHits(hits []hit) {
+	f, current := s.search, s.current()
+	chosen := current != nil && s.cursor.Index >= len(f.close) && (s.cursor.Index > 0 || !f.typing && !f.job.Blocks)
+	f.close = append(f.close, hits...)
+	if len(hits) > 0 && len(f.loose) > 0 {
+		found, loose := map[*node]bool{}, f.loose[:0]
+		for _, h := range hits {
+			found[h.node] = true
+		}
+		for _, h := range f.loose {
+			if !found[h.node] {
+				loose = append(loose, h)
+			}
+		}
+		f.loose = loose
+	}
+	for i := 0; chosen && i < f.count(); i++ {
+		if f.at(i).node == current {
+			s.cursor.Index = i
+			break
+		}
+	}
+	f.job.Blocks = f.job.Blocks && (len(f.close) == 0 || f.onDone != nil)
+}
+
+// matchedKey is that of the attribute that the hit under the cursor was found in, or "".
+func (s *screen) matchedKey() string {
+	if s.search == nil || s.current() == nil || s.search.at(s.cursor.Index).value == nil {
+		return ""
+	}
+	return pathKey(s.search.at(s.cursor.Index).value.path)
+}
+
+func (f *search) title() string {
+	if f.job != nil {
+		return fmt.Sprintf("%d so far…", f.count())
+	}
+	return fmt.Sprintf("%d found", f.count())
+}
+
+func (f *search) prompt(width int) string {
+	if !f.typing {
+		return ui.Fit(ui.Dim.Render("/"+render.Line(f.input.Value())), width)
+	}
+	ui.FitInput(&f.input, width)
+	return ui.Fit(f.input.View(), width)
+}
+
+func (f *search) row(h hit, width int) string {
+	name, tail := render.Line(h.node.name()), (h.node.own | h.node.within).String()
+	room := width - 3 - ansi.StringWidth(tail)
+	if h.value == nil {
+		name = f.query.highlight(cutMiddle(name, room))
+	} else {
+		value := f.query.highlight(render.Line(h.value.text))
+		if len(h.value.path) > 0 {
+			value = ui.Dim.Render(cutMiddle(render.Line(h.value.path.String()), room/4)+" = ") + value
+		}
+		name = f.query.highlight(cutMiddle(name, max(room*2/5, room-2-ansi.StringWidth(value)))) + "  " + value
+	}
+	return gutter(h.node) + " " + ui.Fit(name, room) + " " + tail
+}
+
+// highlight marks the words in plain text.
+func (q query) highlight(text string) string {
+	lowered := strings.ToLower(text)
+	if len(lowered) != len(text) {
+		return text
+	}
+	var out strings.Builder
+	for {
+		start, end := len(text), len(text)
+		for _, word := range q {
+			if i := strings.Index(lowered, word); i >= 0 && i < start {
+				start, end = i, i+len(word)
+			}
+		}
+		if out.WriteString(text[:start]); start == end {
+			return out.String()
+		}
+		out.WriteString(ui.Yellow.Bold(true).Render(text[start:end]))
+		text, lowered = text[end:], lowered[end:]
+	}
+}

@@ -1,0 +1,210 @@
+package browse
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/charmbracelet/x/ansi"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/render"
+	"github.com/tfsurgeon/tfsurgeon/statefile"
+	"github.com/tfsurgeon/tfsurgeon/tui/internal/ui"
+)
+
+const markedSign, partlySign = "●", "○"
+
+func (s *screen) View(width, height int) string {
+	if s.tree.size == 0 {
+		s.listArea, s.detailArea = area{}, area{}
+		return strings.Join(append([]string{ui.Rule("", width)}, ui.Wrap(s.emptyText(), width)...), "\n")
+	}
+	lines := s.banner(width)
+	s.arrange(area{0, len(lines), width, max(height-len(lines), 2)})
+	list, details := s.listPane(s.listArea), s.detailPane(s.detailArea)
+	if s.detailArea.x == 0 {
+		return strings.Join(append(append(lines, list...), details...), "\n")
+	}
+	for i := range list {
+		border := "│"
+		if i == 0 {
+			border = "┬"
+		}
+		lines = append(lines, list[i]+ui.Dim.Render(border)+details[i])
+	}
+	return strings.Join(lines, "\n")
+}
+
+// arrange gives a search the whole width of a small terminal, since its rows hold a value too.
+func (s *screen) arrange(all area) {
+	const leastForTwo, leastForSearch, widestTree = 70, 140, 70
+	s.listArea, s.detailArea = all, all
+	beside := func(width int) {
+		s.listArea.width, s.detailArea.x, s.detailArea.width = width, width+1, all.width-width-1
+	}
+	switch {
+	case s.search != nil && all.width >= leastForSearch:
+		beside(all.width * 3 / 5)
+	case s.search != nil && all.height >= 14:
+		s.listArea.height = all.height / 2
+		s.detailArea.y, s.detailArea.height = all.y+all.height/2, all.height-all.height/2
+	case s.search == nil && all.width >= leastForTwo:
+		beside(min(all.width*9/20, widestTree))
+	case s.inDetail:
+		s.listArea = area{}
+	default:
+		s.detailArea = area{}
+	}
+}
+
+func (s *screen) emptyText() string {
+	switch {
+	case s.stage.Damage != nil:
+		return "\n" + ui.Red.Render("The state is damaged, and no object in it can be read.") + "\n\n" + render.Text(s.stage.Damage.Error()) +
+			"\n\nPress D for the doctor's findings and cures."
+	case len(s.stage.Steps) > 0:
+		return "\nThe staged edits leave nothing in the state.\n\nPress u to undo the last, or c to review them."
+	}
+	text := "\nThe state is empty."
+	if s.stage.Stored == nil {
+		text = "\nThere is no state here yet."
+	}
+	if !s.host.ReadOnly {
+		text += "\n\nPress A to adopt objects that exist already."
+	}
+	return text
+}
+
+func (s *screen) banner(width int) []string {
+	var counts []string
+	if s.notes.errors > 0 {
+		counts = append(counts, ui.Red.Render(render.Count(s.notes.errors, "error")))
+	}
+	if s.notes.warnings > 0 {
+		counts = append(counts, ui.Yellow.Render(render.Count(s.notes.warnings, "warning")))
+	}
+	switch {
+	case s.stage.Damage != nil:
+		return []string{ui.Fit(ui.Red.Render("The state is damaged; this is what can be read. Press D for the doctor."), width)}
+	case counts != nil:
+		return []string{ui.Fit("The doctor found "+strings.Join(counts, " and ")+". Press D.", width)}
+	}
+	return nil
+}
+
+func padded(lines []string, a area) []string {
+	for len(lines) < a.height {
+		lines = append(lines, ui.Fit("", a.width))
+	}
+	return lines[:a.height]
+}
+
+func (s *screen) listPane(a area) []string {
+	if a.height == 0 {
+		return nil
+	}
+	title := render.Count(int(s.tree.root.objects), "object")
+	if s.search != nil {
+		title = s.search.title()
+	}
+	if marked := len(s.marked()); marked > 0 {
+		title += fmt.Sprintf(", %d marked", marked)
+	}
+	lines := []string{ui.Rule(title, a.width)}
+	if s.search != nil {
+		lines = append(lines, s.search.prompt(a.width))
+	}
+	s.cursor.Top = a.y + len(lines)
+	for i, end := s.cursor.Window(s.count(), a.height-len(lines)); i < end; i++ {
+		var row string
+		if s.search != nil {
+			row = s.search.row(s.search.at(i), a.width)
+		} else {
+			row = treeRow(s.rows[i], a.width)
+		}
+		if i == s.cursor.Index && s.inDetail {
+			row = ui.Bold.Render("›" + ansi.TruncateLeft(ansi.Strip(row), 1, ""))
+		}
+		lines = append(lines, ui.Row(row, a.width, i == s.cursor.Index && !s.inDetail))
+	}
+	return padded(lines, a)
+}
+
+func (s *screen) detailPane(a area) []string {
+	if a.height == 0 {
+		return nil
+	}
+	lines := []string{ui.Rule("", a.width)}
+	if n := s.detail.node; n != nil {
+		const mostLines = 4
+		parts := strings.Split(ansi.Hardwrap(render.Line(n.name()), a.width-4, true), "\n")
+		lines[0] = ui.Rule(parts[0], a.width)
+		for _, part := range parts[1:min(len(parts), mostLines)] {
+			lines = append(lines, ui.Fit("  "+ui.Bold.Render(part), a.width))
+		}
+	}
+	s.detail.cursor.Top = a.y + len(lines)
+	return padded(append(lines, s.detail.view(a.width, a.height-len(lines), s.inDetail)...), a)
+}
+
+func indentOf(n *node) int {
+	if n.parent.parent == nil {
+		return 0
+	}
+	return indentOf(n.parent) + 2
+}
+
+func arrow(foldable, open bool) string {
+	switch {
+	case !foldable:
+		return "  "
+	case open:
+		return "▾ "
+	}
+	return "▸ "
+}
+
+func gutter(n *node) string {
+	switch {
+	case n.marked:
+		return ui.Yellow.Render(markedSign)
+	case n.markedWithin > 0 || n.inMarked():
+		return ui.Yellow.Render(partlySign)
+	}
+	return " "
+}
+
+func treeRow(n *node, width int) string {
+	lead := gutter(n) + strings.Repeat(" ", min(indentOf(n), width/2)) + arrow(len(n.children) > 0, n.open)
+	tail := n.own.String()
+	if len(n.children) > 0 && !n.open {
+		tail = strings.TrimPrefix((n.own|n.within).String()+" ", " ") + ui.Dim.Render(fmt.Sprint(n.objects))
+	}
+	if tail != "" {
+		tail = " " + tail
+	}
+	room := width - ansi.StringWidth(lead+tail)
+	label := cutMiddle(render.Line(n.label()), room)
+	switch {
+	case n.kind == moduleNode:
+		label = ui.Blue.Render(label)
+	case n.kind == outputNode:
+		label = ui.Cyan.Render(label)
+	case n.object.Addr().Mode == statefile.Data:
+		label = ui.Dim.Render(label)
+	}
+	return lead + ui.Fit(label, room) + tail
+}
+
+// cutMiddle keeps more of the end of an address, which is where neighbours differ.
+func cutMiddle(text string, width int) string {
+	excess := ansi.StringWidth(text) - width
+	if excess <= 0 {
+		return text
+	}
+	head := ansi.Truncate(text, max(width/3, 0), "")
+	tail := ansi.TruncateLeft(text[len(head):], excess+1, "")
+	if ansi.StringWidth(head+tail) >= width { // The cut fell within a wide character.
+		tail = ansi.TruncateLeft(text[len(head):], excess+2, "")
+	}
+	return head + "…" + tail
+}
