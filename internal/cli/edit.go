@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os/exec"
 
 	"github.com/spf13/cobra"
 
@@ -20,7 +21,7 @@ type editSession struct {
 	f       *factory
 	rewrite op.Rewrite
 
-	file   *editFile
+	file   *workbench.EditFile
 	stored []byte // the state that the text was taken from
 	last   *write
 }
@@ -76,13 +77,13 @@ func (s *editSession) propose(ctx context.Context, w *write) error {
 		if err != nil {
 			return err
 		}
-		if s.file, err = newEditFile(text); err != nil {
+		if s.file, err = workbench.NewEditFile(text); err != nil {
 			return err
 		}
 		s.stored = side.Stored
 	}
-	saved, err := s.file.edit(ctx, s.f)
-	if err != nil || bytes.Equal(saved, s.file.original) {
+	saved, err := s.file.Edit(ctx, s.runEditor)
+	if err != nil || saved == nil {
 		return err
 	}
 	result, notes, err := s.rewrite.Result(state, saved, w.CheckingPolicy(ctx, side))
@@ -94,9 +95,18 @@ func (s *editSession) propose(ctx context.Context, w *write) error {
 	return side.Propose(txn.Proposal{State: result})
 }
 
+func (s *editSession) runEditor(editor *exec.Cmd) error {
+	s.f.progress.Stop()
+	editor.Stdin, editor.Stdout, editor.Stderr = s.f.in, s.f.out.w, s.f.errOut
+	if s.f.flags.json {
+		editor.Stdout = s.f.errOut
+	}
+	return editor.Run()
+}
+
 // unsaved reports that the file holds work that the state does not.
 func (s *editSession) unsaved() bool {
-	return s.file != nil && s.last.Record == nil && s.file.changed()
+	return s.file != nil && s.last.Record == nil && s.file.Changed()
 }
 
 func (s *editSession) reopen(ctx context.Context, failure error) bool {
@@ -113,9 +123,9 @@ func (s *editSession) finish(err error) error {
 	case s.file == nil:
 		return err
 	case !s.unsaved(), err == nil && !s.last.Changed():
-		return errors.Join(err, s.file.remove())
+		return errors.Join(err, s.file.Remove())
 	}
 	// The path stays out of the error, where a secret that it happens to contain would be masked.
-	fmt.Fprintf(s.f.errOut, "Your text is kept in %s. It may hold secrets; delete it when you are done.\n", render.Line(s.file.path))
+	fmt.Fprintf(s.f.errOut, "Your text is kept in %s. It may hold secrets; delete it when you are done.\n", render.Line(s.file.Path))
 	return err
 }

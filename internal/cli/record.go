@@ -6,20 +6,15 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"path/filepath"
-	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/backend/disk"
 	"github.com/tfsurgeon/tfsurgeon/internal/backend/locate"
 	"github.com/tfsurgeon/tfsurgeon/internal/infer"
 	"github.com/tfsurgeon/tfsurgeon/internal/op"
 	"github.com/tfsurgeon/tfsurgeon/internal/render"
 	"github.com/tfsurgeon/tfsurgeon/internal/script"
 	"github.com/tfsurgeon/tfsurgeon/internal/verify"
-	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
 func (f *factory) recordReader() script.Reader {
@@ -28,7 +23,7 @@ func (f *factory) recordReader() script.Reader {
 
 // record appends the running command to a script, in place of its transaction.
 func (f *factory) record(cmd *cobra.Command, flags *writeFlags, targets []locate.Target, propose proposer) error {
-	sides, err := f.recordedSides(targets)
+	sides, err := f.ScriptSides(targets)
 	if err != nil {
 		return err
 	}
@@ -52,7 +47,7 @@ func (f *factory) record(cmd *cobra.Command, flags *writeFlags, targets []locate
 			return err
 		}
 	}
-	content, recorded, err := f.recordReader().Append(path, content, sides, actionWords(cmd.Name(), actionFlags(cmd), operands))
+	content, recorded, err := f.recordReader().Append(path, content, sides, script.ActionWords(cmd.Name(), actionFlags(cmd), operands))
 	if err != nil {
 		return err
 	}
@@ -68,25 +63,6 @@ func (f *factory) record(cmd *cobra.Command, flags *writeFlags, targets []locate
 
 var errSecretRecorded = errors.New("this would put a secret into the script. " +
 	"Record set with --value-file FILE, or write the action by hand, with set's --value-env NAME or with ${env.NAME}")
-
-// recordedSides names each root module from the working directory, where the script is to be run.
-func (f *factory) recordedSides(targets []locate.Target) (sides []script.Side, err error) {
-	here, err := filepath.Abs(f.Dir)
-	if err != nil {
-		return nil, err
-	}
-	for _, target := range targets {
-		if target.RootDir == "" {
-			return nil, fmt.Errorf("a script names a state by its root module, and %s was not reached through one; give the directory", target.Store.Location())
-		}
-		dir, err := filepath.Rel(disk.RealPath(here), disk.RealPath(target.RootDir))
-		if err != nil {
-			return nil, err
-		}
-		sides = append(sides, script.Side{Dir: filepath.ToSlash(dir), Workspace: target.Workspace})
-	}
-	return sides, nil
-}
 
 func (f *factory) listedOperands(ctx context.Context, file string) (operands []string, err error) {
 	data, err := f.readInput(ctx, file)
@@ -116,35 +92,6 @@ func (f *factory) inferredOperands(cmd *cobra.Command, flags writeFlags, targets
 		return err
 	})
 	return operands, err
-}
-
-// actionWords uses tfmigrate's own verb wherever that means the same, so that the script runs there too.
-func actionWords(command string, flags, operands []string) []string {
-	var addrs []statefile.Addr
-	for _, operand := range operands {
-		if addr, err := statefile.ParseAddr(operand); err == nil && !strings.ContainsAny(operand, "*$") && !strings.HasPrefix(operand, "output.") {
-			addrs = append(addrs, addr)
-		}
-	}
-	literal := len(flags) == 0 && len(addrs) == len(operands)
-	switch {
-	case command == "mv" && (!literal || len(addrs) != 2 || addrs[0].IsModule() != addrs[1].IsModule()):
-		command = "move"
-	case command == "rm" && !literal:
-		command = "forget"
-	case command == "replace-provider":
-		isSource := func(word string) bool {
-			return strings.Contains(word, "/") && !strings.ContainsAny(word[strings.LastIndex(word, "/"):], ".[]")
-		}
-		if len(operands) > 2 || !isSource(operands[0]) || !isSource(operands[1]) {
-			command = "rebind"
-		}
-		return slices.Concat([]string{command}, operands)
-	}
-	if slices.ContainsFunc(operands, func(word string) bool { return strings.HasPrefix(word, "-") }) {
-		return slices.Concat([]string{command}, flags, []string{"--"}, operands)
-	}
-	return slices.Concat([]string{command}, operands, flags)
 }
 
 func (f *factory) saveRecording(flags *writeFlags, path string, content []byte, action string) error {

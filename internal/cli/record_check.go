@@ -9,7 +9,6 @@ import (
 
 	"github.com/tfsurgeon/tfsurgeon/internal/backend"
 	"github.com/tfsurgeon/tfsurgeon/internal/backend/locate"
-	"github.com/tfsurgeon/tfsurgeon/internal/match"
 	"github.com/tfsurgeon/tfsurgeon/internal/op"
 	"github.com/tfsurgeon/tfsurgeon/internal/render"
 	"github.com/tfsurgeon/tfsurgeon/internal/script"
@@ -73,7 +72,7 @@ func (f *factory) rehearse(ctx context.Context, s *script.Script, targets []loca
 			failure = action.Wrap(err)
 		}
 	}
-	if len(last.Secrets) == 0 && slices.ContainsFunc(last.Ops, func(edit op.Op) bool { return f.setsSecret(drafts[0], edit) }) {
+	if len(last.Secrets) == 0 && slices.ContainsFunc(last.Ops, func(edit op.Op) bool { return f.SetsSecret(drafts[0], edit) }) {
 		return errSecretRecorded
 	}
 	if failure != nil && strict {
@@ -94,23 +93,4 @@ func rehearseAction(action script.Action, drafts []*op.Draft) error {
 		err = op.Transfer{Pairs: groups[i]}.Apply(drafts[0], drafts[1])
 	}
 	return err
-}
-
-// setsSecret ignores --show-sensitive, which is about the screen and not about a file that will be committed.
-func (f *factory) setsSecret(d *op.Draft, edit op.Op) bool {
-	if field, ok := edit.(op.SetField); ok {
-		return field.Path == "private" || f.HoldsSecret(field.Value.Text)
-	}
-	set, ok := edit.(op.Set)
-	if !ok {
-		return false
-	}
-	policy := d.Secrets
-	policy.Reveal = false
-	path, _ := statefile.ParsePath(set.Path)                                   // The script has been read.
-	found, _ := match.New(d.Editor.Select(statefile.Addr{})).Find(set.Address) // The rehearsal has reported that.
-	return f.HoldsSecret(set.Value.Text) || slices.ContainsFunc(found, func(m match.Match) bool {
-		value, _ := m.Object.Attribute(path)
-		return policy.For(m.Object).Sensitive(m.Object.Resolve(path), value)
-	})
 }

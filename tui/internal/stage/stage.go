@@ -45,6 +45,8 @@ type Step struct {
 	// Label says what it does, with no secret and no control character.
 	Label string
 	Ops   []op.Op
+	// Secret, unless it is "", is a value in Ops that must show nowhere.
+	Secret string
 	// Conflict, unless it is "", says why the step is set aside since the state changed.
 	Conflict string
 
@@ -152,28 +154,4 @@ func (s *Stage) Ops() (ops []op.Op) {
 // Conflicts counts the Steps that are set aside.
 func (s *Stage) Conflicts() int {
 	return len(slices.DeleteFunc(slices.Clone(s.Steps), func(step Step) bool { return step.Conflict == "" }))
-}
-
-// Propose proposes the Steps, in a Write on Target. It fails with backend.ErrChanged unless that read what s did.
-func (s *Stage) Propose(ctx context.Context, w *workbench.Write) error {
-	switch {
-	case !bytes.Equal(w.Sides[0].Stored, s.Stored):
-		return backend.ErrChanged
-	case s.Conflicts() > 0:
-		return errors.New("a staged edit is in conflict with a later write; keep it or drop it first")
-	}
-	ops := s.Ops()
-	if slices.ContainsFunc(ops, changesValue) {
-		return w.ApplyValues(ctx, ops...)
-	}
-	_, err := w.Apply(w.Sides[0], ops...)
-	return err
-}
-
-func changesValue(edit op.Op) bool {
-	switch edit.(type) {
-	case op.Set, op.Unset:
-		return true
-	}
-	return false
 }

@@ -14,6 +14,7 @@ var ErrNoEffect = errors.New("that changes nothing")
 
 // Add stages one more step.
 func (s *Stage) Add(step Step) (*Stage, error) {
+	step.conceal(s.Bench)
 	working, err := s.apply(s.Working, step.Ops)
 	if err != nil {
 		return nil, err

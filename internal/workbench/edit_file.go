@@ -1,4 +1,4 @@
-package cli
+package workbench
 
 import (
 	"bytes"
@@ -18,13 +18,14 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/journal"
 )
 
-// editFile is the text in the user's editor, alone in a private folder that takes its swap files too.
-type editFile struct {
-	path     string
+// EditFile is the text in the user's editor, alone in a private folder that takes its swap files too.
+type EditFile struct {
+	Path     string
 	original []byte
 }
 
-func newEditFile(text []byte) (*editFile, error) {
+// NewEditFile stores text in one. The caller must Remove it, or tell the user where it is.
+func NewEditFile(text []byte) (*EditFile, error) {
 	home, err := journal.Home()
 	if err != nil {
 		return nil, err
@@ -37,9 +38,9 @@ func newEditFile(text []byte) (*editFile, error) {
 	if err != nil {
 		return nil, err
 	}
-	file := &editFile{path: filepath.Join(dir, "state.json"), original: text}
-	if err := os.WriteFile(file.path, text, 0o600); err != nil {
-		return nil, errors.Join(err, file.remove())
+	file := &EditFile{Path: filepath.Join(dir, "state.json"), original: text}
+	if err := os.WriteFile(file.Path, text, 0o600); err != nil {
+		return nil, errors.Join(err, file.Remove())
 	}
 	return file, nil
 }
@@ -57,31 +58,32 @@ func editorCommand() ([]string, error) {
 	return words, nil
 }
 
-// edit runs the editor, and returns what it saved.
-func (e *editFile) edit(ctx context.Context, f *factory) ([]byte, error) {
+// Edit has run give the editor its streams and run it, and returns what was saved: nil for the original text.
+func (e *EditFile) Edit(ctx context.Context, run func(*exec.Cmd) error) ([]byte, error) {
 	words, err := editorCommand()
 	if err != nil {
 		return nil, err
 	}
-	f.progress.Stop()
-	editor := exec.CommandContext(ctx, words[0], append(words[1:], e.path)...)
-	editor.Stdin, editor.Stdout, editor.Stderr = f.in, f.out.w, f.errOut
-	if f.flags.json {
-		editor.Stdout = f.errOut
-	}
+	editor := exec.CommandContext(ctx, words[0], append(words[1:], e.Path)...)
 	// Given time, an editor restores the terminal and saves a recovery file.
 	editor.Cancel, editor.WaitDelay = func() error { return editor.Process.Signal(syscall.SIGTERM) }, 5*time.Second
-	err = editor.Run()
-	_ = os.Chmod(e.path, 0o600) // An editor may save by replacing the file.
+	err = run(editor)
+	_ = os.Chmod(e.Path, 0o600) // An editor may save by replacing the file.
 	if err != nil {
 		return nil, fmt.Errorf("the editor %s ($VISUAL or $EDITOR) failed: %w", words[0], cmp.Or(ctx.Err(), err))
 	}
-	return os.ReadFile(e.path)
+	saved, err := os.ReadFile(e.Path)
+	if err != nil || bytes.Equal(saved, e.original) {
+		return nil, err
+	}
+	return saved, nil
 }
 
-func (e *editFile) changed() bool {
-	text, err := os.ReadFile(e.path)
+// Changed reports whether the file holds work of the user's.
+func (e *EditFile) Changed() bool {
+	text, err := os.ReadFile(e.Path)
 	return !errors.Is(err, fs.ErrNotExist) && !bytes.Equal(text, e.original)
 }
 
-func (e *editFile) remove() error { return os.RemoveAll(filepath.Dir(e.path)) }
+// Remove deletes the file and its folder.
+func (e *EditFile) Remove() error { return os.RemoveAll(filepath.Dir(e.Path)) }

@@ -1,0 +1,96 @@
+package workbench
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/backend/disk"
+	"github.com/tfsurgeon/tfsurgeon/internal/backend/locate"
+	"github.com/tfsurgeon/tfsurgeon/internal/match"
+	"github.com/tfsurgeon/tfsurgeon/internal/op"
+	"github.com/tfsurgeon/tfsurgeon/internal/script"
+	"github.com/tfsurgeon/tfsurgeon/statefile"
+)
+
+// ScriptSides names each root module from the working directory, where the script is to be run.
+func (b *Bench) ScriptSides(targets []locate.Target) (sides []script.Side, err error) {
+	here, err := filepath.Abs(b.Dir)
+	if err != nil {
+		return nil, err
+	}
+	for _, target := range targets {
+		if target.RootDir == "" {
+			return nil, fmt.Errorf("a script names a state by its root module, and %s was not reached through one; give the directory", target.Store.Location())
+		}
+		dir, err := filepath.Rel(disk.RealPath(here), disk.RealPath(target.RootDir))
+		if err != nil {
+			return nil, err
+		}
+		sides = append(sides, script.Side{Dir: filepath.ToSlash(dir), Workspace: target.Workspace})
+	}
+	return sides, nil
+}
+
+// SetsSecret ignores --show-sensitive, which is about the screen and not about a file that will be committed.
+func (b *Bench) SetsSecret(d *op.Draft, edit op.Op) bool {
+	if field, ok := edit.(op.SetField); ok {
+		return field.Path == "private" || b.HoldsSecret(field.Value.Text)
+	}
+	set, ok := edit.(op.Set)
+	if !ok {
+		return false
+	}
+	policy := d.Secrets
+	policy.Reveal = false
+	path, _ := statefile.ParsePath(set.Path)                                   // The script has been read.
+	found, _ := match.New(d.Editor.Select(statefile.Addr{})).Find(set.Address) // The rehearsal has reported that.
+	return b.HoldsSecret(set.Value.Text) || slices.ContainsFunc(found, func(m match.Match) bool {
+		value, _ := m.Object.Attribute(path)
+		return policy.For(m.Object).Sensitive(m.Object.Resolve(path), value)
+	})
+}
+
+// Conceal masks a value that the user gave as a secret wherever it is stored, and keeps it out of errors.
+func (b *Bench) Conceal(value string) {
+	b.AddSecret(value)
+	b.marked.AddValue(value)
+}
+
+// SecretInput is a variable that a script reads in place of a secret.
+type SecretInput struct {
+	Variable string
+	Place    op.Place
+}
+
+// SaveScript writes a new script that makes ops, which it tries on d. It replaces no file.
+func (b *Bench) SaveScript(path string, target locate.Target, d *op.Draft, ops []op.Op) (inputs []SecretInput, err error) {
+	sides, err := b.ScriptSides([]locate.Target{target})
+	if err != nil {
+		return nil, err
+	}
+	if _, err := os.Lstat(path); err == nil {
+		return nil, fmt.Errorf("%s exists; name a new file", path)
+	}
+	var content []byte
+	reader := script.Reader{Dir: b.Dir}
+	for _, edit := range ops {
+		words := script.OpWords(edit, "")
+		if words == nil {
+			return nil, errors.New("a script has no action for one of the edits")
+		}
+		longer, read, err := reader.Append(path, content, sides, words)
+		if set, ok := edit.(op.Set); ok && set.Value.Text != "" && (b.SetsSecret(d, set) || err == nil && len(read.Actions[len(read.Actions)-1].Secrets) > 0) {
+			input := SecretInput{fmt.Sprintf("TFSURGEON_SECRET_%d", len(inputs)+1), set.Place}
+			inputs, reader.Env = append(inputs, input), append(reader.Env, input.Variable+"="+set.Value.Text)
+			longer, _, err = reader.Append(path, content, sides, script.OpWords(set, input.Variable))
+		}
+		if err := errors.Join(err, d.Apply(edit)); err != nil {
+			return nil, err
+		}
+		content = longer
+	}
+	return inputs, script.Save(path, content)
+}

@@ -1,0 +1,116 @@
+package stage
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/backend"
+	"github.com/tfsurgeon/tfsurgeon/internal/hcledit"
+	"github.com/tfsurgeon/tfsurgeon/internal/op"
+	"github.com/tfsurgeon/tfsurgeon/internal/script"
+	"github.com/tfsurgeon/tfsurgeon/internal/workbench"
+)
+
+var errConflict = errors.New("a staged edit is in conflict; keep it or drop it first")
+
+func (step Step) conceal(bench *workbench.Bench) {
+	if step.Secret != "" {
+		bench.Conceal(step.Secret)
+	}
+}
+
+// fits fails with backend.ErrChanged unless w read what s did.
+func (s *Stage) fits(w *workbench.Write) error {
+	switch {
+	case !bytes.Equal(w.Sides[0].Stored, s.Stored):
+		return backend.ErrChanged
+	case s.Conflicts() > 0:
+		return errConflict
+	}
+	return nil
+}
+
+// Propose proposes the Steps, in a Write on Target. It fails with backend.ErrChanged unless that read what s did.
+func (s *Stage) Propose(ctx context.Context, w *workbench.Write) error {
+	if err := s.fits(w); err != nil {
+		return err
+	}
+	for _, step := range s.Steps {
+		step.conceal(w.Bench)
+	}
+	ops := s.Ops()
+	if slices.ContainsFunc(ops, changesValue) {
+		return w.ApplyValues(ctx, ops...)
+	}
+	_, err := w.Apply(w.Sides[0], ops...)
+	return err
+}
+
+func changesValue(edit op.Op) bool {
+	switch edit.(type) {
+	case op.Set, op.Unset, op.Patch:
+		return true
+	}
+	return false
+}
+
+// statedBy names the first step that some other form of the edits has no way to state.
+func (s *Stage) statedBy(form string, states func(op.Op) bool) error {
+	if s.Conflicts() > 0 {
+		return errConflict
+	}
+	for _, step := range s.Steps {
+		if slices.ContainsFunc(step.Ops, func(edit op.Op) bool { return !states(edit) }) {
+			return fmt.Errorf("%s cannot state this edit: %s. Drop it, or commit instead", form, step.Label)
+		}
+	}
+	return nil
+}
+
+// Blocks states the Steps as moved and removed blocks. The Draft has their notes and their purpose.
+func (s *Stage) Blocks() ([]hcledit.Block, *op.Draft, error) {
+	if err := s.statedBy("moved and removed blocks", op.HasBlocks); err != nil {
+		return nil, nil, err
+	}
+	draft, err := s.DraftOfBase()
+	if err != nil {
+		return nil, nil, err
+	}
+	blocks, err := draft.Blocks(s.Ops()...)
+	if err != nil { // The ops advise the command line.
+		return nil, nil, errors.New(strings.ReplaceAll(err.Error(), "leave out --emit", "commit instead"))
+	}
+	return blocks, draft, nil
+}
+
+// ProposeBlocks is Propose for Blocks, which it appends to a file of the root module.
+func (s *Stage) ProposeBlocks(w *workbench.Write, name string) error {
+	if err := s.fits(w); err != nil {
+		return err
+	}
+	blocks, draft, err := s.Blocks()
+	if err != nil {
+		return err
+	}
+	if _, err := w.State(w.Sides[0]); err != nil {
+		return err
+	}
+	w.Notes, w.Intent.Expected = append(w.Notes, draft.Notes...), draft.Expects
+	return w.Emit(w.Sides[0], name, blocks)
+}
+
+// SaveScript writes the Steps to a new script, which reads each secret from a variable.
+func (s *Stage) SaveScript(path string) ([]workbench.SecretInput, error) {
+	if err := s.statedBy("a script", func(edit op.Op) bool { return script.OpWords(edit, "") != nil }); err != nil {
+		return nil, err
+	}
+	draft, err := s.DraftOfBase()
+	if err != nil {
+		return nil, err
+	}
+	return s.Bench.SaveScript(s.Bench.InputPath(path), s.Target, draft, s.Ops())
+}
