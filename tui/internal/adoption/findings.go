@@ -121,13 +121,14 @@ func (f *findings) matching(filter string) []*object {
 	})
 }
 
-func (f *findings) requests() (ticked []adopt.Request) {
+// requests gives each ticked object its ID as its origin, since one that fails may have no address to be known by.
+func (f *findings) requests() (ticked []adopt.Request, batch workbench.Batch) {
 	for _, o := range f.objects {
 		if o.ticked {
-			ticked = append(ticked, o.request)
+			ticked, batch.Origins = append(ticked, o.request), append(batch.Origins, o.id)
 		}
 	}
-	return ticked
+	return ticked, batch
 }
 
 // tickAll ticks the objects, or unticks them if all are ticked.

@@ -68,12 +68,12 @@ func TestCheckRefusesBadAndTakenAddresses(t *testing.T) {
 func TestTickAllTakesOnlyWhatTheFilterShows(t *testing.T) {
 	f := found("web-Prod", "web-test", "db-prod")
 	tickAll(f.matching("PROD web"))
-	if got := f.requests(); len(got) != 1 || got[0].ID != "web-Prod" {
+	if got, batch := f.requests(); len(got) != 1 || got[0].ID != "web-Prod" || batch.Origins[0] != "web-Prod" {
 		t.Errorf("ticked %v", got)
 	}
 	for _, want := range []int{3, 0} {
-		if tickAll(f.objects); len(f.requests()) != want {
-			t.Errorf("ticked %v, want %d", f.requests(), want)
+		if tickAll(f.objects); countTicked(f.objects) != want {
+			t.Errorf("ticked %d, want %d", countTicked(f.objects), want)
 		}
 	}
 }
@@ -89,7 +89,8 @@ func TestListShowsIDsAsMaskedTextAndAdoptsThemAsTheyAre(t *testing.T) {
 		}
 	}
 	tickAll(l.objects)
-	for i, request := range l.requests() {
+	requests, _ := l.requests()
+	for i, request := range requests {
 		if request.ID != ids[i] {
 			t.Errorf("asks for %q, want %q", request.ID, ids[i])
 		}

@@ -109,10 +109,10 @@ func (l *list) refilter() {
 }
 
 func (l *list) goOn() {
-	if requests := l.requests(); len(requests) == 0 {
+	if requests, batch := l.requests(); len(requests) == 0 {
 		l.host.Refuse("Nothing is ticked. Space ticks one object, and * all that show.")
 	} else {
-		reviewRequests(l.host, "adopt "+render.Count(len(requests), "discovered object"), requests)
+		reviewRequests(l.host, "adopt "+render.Count(len(requests), "discovered object"), batch, requests)
 	}
 }
 

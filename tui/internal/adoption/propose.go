@@ -14,11 +14,11 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/tui/internal/ui"
 )
 
-func reviewRequests(host *ui.Host, command string, requests []adopt.Request) {
+func reviewRequests(host *ui.Host, command string, batch workbench.Batch, requests []adopt.Request) {
 	review.Open(host, review.Request{
 		Title: "Adopt " + render.Count(len(requests), "object"), Command: command,
 		Propose: func(ctx context.Context, _ *ui.Job, s *stage.Stage, w *workbench.Write) error {
-			return propose(ctx, s, w, workbench.Batch{}, requests)
+			return propose(ctx, s, w, batch, requests)
 		},
 	})
 }

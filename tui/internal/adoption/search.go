@@ -87,8 +87,8 @@ type scrubbed string
 func (e scrubbed) Error() string { return string(e) }
 
 func (s *search) follow(e tfrun.Event) {
-	s.job.Detail = render.Event(e)
 	if e.Phase != tfrun.PhaseList || e.Count == 0 {
+		s.job.Detail = render.Event(e)
 		return
 	}
 	if s.count++; !slices.Contains(s.seen, e.Address) {
