@@ -109,7 +109,8 @@ func (s *screen) describe(f doctor.Finding) string {
 }
 
 func optionLine(option doctor.Option) string {
-	return strings.TrimSpace(ui.Bold.Render(render.Line(option.Name)+":") + " " + render.Line(option.Description) + " " + drops(option.Description, option.Fix.Drops))
+	description := strings.TrimSuffix(render.Line(option.Description), ".") + ". "
+	return strings.TrimSpace(ui.Bold.Render(render.Line(option.Name)+":") + " " + description + drops(option.Description, option.Fix.Drops))
 }
 
 // drops names what a cure loses, unless its description has.
