@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/hcledit"
@@ -85,7 +86,7 @@ func ofKind(addresses []string, source string) []string {
 	})
 }
 
-// commonPattern puts a star where addresses differ.
+// commonPattern puts a star for the words in which addresses differ.
 func commonPattern(addresses []string) string {
 	prefix := commonPrefix(addresses)
 	suffix := addresses[0][len(prefix):]
@@ -95,7 +96,9 @@ func commonPattern(addresses []string) string {
 			suffix = suffix[size:]
 		}
 	}
-	if strings.HasSuffix(prefix, `["`) { // Inside a key, one star stands for itself.
+	inWord := func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
+	prefix, suffix = strings.TrimRightFunc(prefix, inWord), strings.TrimLeftFunc(suffix, inWord)
+	if _, err := statefile.ParseAddr(prefix + "*" + suffix); err == nil { // Inside a key, one star stands for itself.
 		return prefix + "**" + suffix
 	}
 	return prefix + "*" + suffix
