@@ -32,7 +32,7 @@ func run(sizes string, runs, objects int, only string) error {
 		return err
 	}
 	for size := range strings.SplitSeq(sizes, ",") {
-		if !slices.ContainsFunc(cases, func(c benchCase) bool { return filter.MatchString(c.name) }) {
+		if !anyCase(filter) && !filter.MatchString("tui") {
 			break
 		}
 		instances, err := strconv.Atoi(size)
@@ -43,7 +43,13 @@ func run(sizes string, runs, objects int, only string) error {
 		if err != nil {
 			return err
 		}
-		if err := errors.Join(bench.report(filter, runs), os.RemoveAll(bench.dir)); err != nil {
+		if anyCase(filter) {
+			err = bench.report(filter, runs)
+		}
+		if err == nil && filter.MatchString("tui") {
+			err = bench.reportTUI(runs)
+		}
+		if err := errors.Join(err, os.RemoveAll(bench.dir)); err != nil {
 			return err
 		}
 	}
@@ -51,6 +57,10 @@ func run(sizes string, runs, objects int, only string) error {
 		return benchAdoption(objects)
 	}
 	return nil
+}
+
+func anyCase(filter *regexp.Regexp) bool {
+	return slices.ContainsFunc(cases, func(c benchCase) bool { return filter.MatchString(c.name) })
 }
 
 func (w *workbench) report(filter *regexp.Regexp, runs int) error {

@@ -158,8 +158,10 @@ func providerName(o *statefile.Object) string {
 		return o.Provider()
 	}
 	name := address.Name
-	if !address.IsLegacy() {
-		name = strings.TrimPrefix(address.Source(), "registry.terraform.io/")
+	if address.Host == "registry.terraform.io" || address.Host == "terraform.io" {
+		name = address.Namespace + "/" + name
+	} else if !address.IsLegacy() {
+		name = address.Source()
 	}
 	if address.Alias != "" {
 		name += ", alias " + address.Alias

@@ -172,6 +172,11 @@ func (s *screen) addHits(hits []hit) {
 			break
 		}
 	}
+	if f.typing && s.detail.node == s.current() {
+		if it := s.detail.find(s.matchedKey()); it != nil {
+			s.detail.moveTo(it)
+		}
+	}
 	f.job.Blocks = f.job.Blocks && (len(f.close) == 0 || f.onDone != nil)
 }
 

@@ -75,7 +75,11 @@ func (n *node) name() string {
 
 // label is what the name adds to its parent's.
 func (n *node) label() string {
-	return strings.TrimPrefix(strings.TrimPrefix(n.name(), n.parent.address()), ".")
+	label := strings.TrimPrefix(strings.TrimPrefix(n.address(), n.parent.address()), ".")
+	if n.deposed() {
+		return label + " deposed " + n.object.Ref().Deposed
+	}
+	return cmp.Or(label, "(no key)")
 }
 
 // walk visits what lies within n in the order of the rows, and goes into a node if visit returns true.

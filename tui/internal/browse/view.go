@@ -18,7 +18,10 @@ func (s *screen) View(width, height int) string {
 		s.listArea, s.detailArea = area{}, area{}
 		return strings.Join(append([]string{ui.Rule("", width)}, ui.Wrap(s.emptyText(), width)...), "\n")
 	}
-	lines := s.banner(width)
+	var lines []string
+	if s.stage.Damage != nil {
+		lines = append(lines, ui.Red.Render("The state is damaged; this is what can be read. Press D for the doctor."))
+	}
 	s.arrange(area{0, len(lines), width, max(height-len(lines), 2)})
 	list, details := s.listPane(s.listArea), s.detailPane(s.detailArea)
 	if s.detailArea.x == 0 {
@@ -74,21 +77,22 @@ func (s *screen) emptyText() string {
 	return text
 }
 
-func (s *screen) banner(width int) []string {
-	var counts []string
-	if s.notes.errors > 0 {
-		counts = append(counts, ui.Red.Render(render.Count(s.notes.errors, "error")))
+// title counts the findings too, since some belong to no row.
+func (s *screen) title() string {
+	title := render.Count(int(s.tree.root.objects), "object")
+	if s.search != nil {
+		title = s.search.title()
 	}
-	if s.notes.warnings > 0 {
-		counts = append(counts, ui.Yellow.Render(render.Count(s.notes.warnings, "warning")))
+	switch marked := len(s.marked()); {
+	case marked > 0:
+		return fmt.Sprintf("%s, %d marked", title, marked)
+	case s.search != nil:
+	case s.notes.errors > 0:
+		return title + ", " + ui.Red.Render(render.Count(s.notes.errors, "error")+" (D)")
+	case s.notes.warnings > 0:
+		return title + ", " + ui.Yellow.Render(render.Count(s.notes.warnings, "warning")+" (D)")
 	}
-	switch {
-	case s.stage.Damage != nil:
-		return []string{ui.Fit(ui.Red.Render("The state is damaged; this is what can be read. Press D for the doctor."), width)}
-	case counts != nil:
-		return []string{ui.Fit("The doctor found "+strings.Join(counts, " and ")+". Press D.", width)}
-	}
-	return nil
+	return title
 }
 
 func padded(lines []string, a area) []string {
@@ -102,14 +106,7 @@ func (s *screen) listPane(a area) []string {
 	if a.height == 0 {
 		return nil
 	}
-	title := render.Count(int(s.tree.root.objects), "object")
-	if s.search != nil {
-		title = s.search.title()
-	}
-	if marked := len(s.marked()); marked > 0 {
-		title += fmt.Sprintf(", %d marked", marked)
-	}
-	lines := []string{ui.Rule(title, a.width)}
+	lines := []string{ui.Rule(s.title(), a.width)}
 	if s.search != nil {
 		lines = append(lines, s.search.prompt(a.width))
 	}
