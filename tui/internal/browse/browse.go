@@ -45,6 +45,7 @@ type screen struct {
 	onLoaded func()
 
 	listArea, detailArea area
+	restoreCollector     func()
 }
 
 // jump is where a dependency was followed from.

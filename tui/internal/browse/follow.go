@@ -44,6 +44,7 @@ func (s *screen) examine() {
 	s.examinations++
 	round := s.examinations
 	ask := func() {
+		s.collectSooner()
 		s.opts.Findings.Examine(func(findings []doctor.Finding) {
 			if round == s.examinations {
 				s.findings, s.notes = findings, s.tree.annotate(s.stage.Changes, findings)

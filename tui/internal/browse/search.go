@@ -3,6 +3,7 @@ package browse
 import (
 	"context"
 	"fmt"
+	"runtime"
 	"strings"
 	"time"
 
@@ -128,7 +129,10 @@ func (s *screen) find() {
 		const interval = 100 * time.Millisecond
 		var batch []hit
 		var sent time.Time
-		for _, entry := range names() {
+		for i, entry := range names() {
+			if i%16 == 0 {
+				runtime.Gosched() // Keys go first where cores are few.
+			}
 			if ctx.Err() != nil {
 				return ifCurrent(func() { f.job, f.onDone = nil, nil }), nil
 			}
