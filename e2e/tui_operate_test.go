@@ -217,3 +217,16 @@ func TestTUIReadOnlyStagesNothing(t *testing.T) {
 	}
 	sameState(t, p, before)
 }
+
+func TestTUIVerifiesTheConfigurationAsItIsNow(t *testing.T) {
+	p := refactored(t, inputBlocks("web=old"), inputBlocks("web=old"))
+	term := p.TUI()
+	searchFor(term, "web")
+	term.Press(emulator.Tab, "G", "e")
+	term.See("Set triggers_replace of", "> null")
+	term.Press(emulator.CtrlU, emulator.Tab, "v2", emulator.Enter, "c")
+	term.See("v verify")
+	p.Write("main.tf", "resource \"terraform_data\" \"web\" {\n  input = \"old\"\n  triggers_replace = \"v2\"\n}\n")
+	verifyAndWrite(term)
+	plansNothing(p)
+}

@@ -37,3 +37,13 @@ func LiteralAt(o *statefile.Object, path statefile.Path) Literal {
 	}
 	return Literal{Text: line.String(), Reading: AsJSON}
 }
+
+// InStoredType reports whether path leads into the type that a dynamic value is stored with. Set would take it for a key of the value.
+func InStoredType(o *statefile.Object, path statefile.Path) bool {
+	for i := 1; i < len(path); i++ {
+		if owner, _ := o.Attribute(path[:i]); looksDynamic(o, path[:i], jsonspan.Value(owner)) {
+			return path[i] == typeStep
+		}
+	}
+	return false
+}

@@ -17,6 +17,11 @@ func TestLiteralAtIsPrintableAndSetsTheSameValue(t *testing.T) {
 		t.Fatal(err)
 	}
 	o := state.Objects()[0]
+	for text, want := range map[string]bool{"input.type": true, "input.value": false, "input.value.type": false, "list.type": false} {
+		if path, _ := statefile.ParsePath(text); InStoredType(o, path) != want {
+			t.Errorf("InStoredType(%s) is not %t", text, want)
+		}
+	}
 	for name := range jsonspan.Value(o.Attributes()).Members() {
 		literal := LiteralAt(o, statefile.Path{statefile.StringKey(name)})
 		editor, _ := state.Edit()

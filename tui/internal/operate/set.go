@@ -30,6 +30,10 @@ type valueForm struct {
 }
 
 func (o *operator) set(sel ui.Selection) {
+	if op.InStoredType(sel.Object, sel.Path) {
+		o.host.Refuse("The type follows the value, so edit that.")
+		return
+	}
 	s, f := o.host.Stage(), &valueForm{operator: o, object: sel.Object, path: sel.Path}
 	o.host.Block("Reading", func(context.Context, *ui.Job) (func(), error) {
 		if _, err := s.Draft(); err != nil {
@@ -40,7 +44,7 @@ func (o *operator) set(sel ui.Selection) {
 		masker, present := policy.For(f.object), op.LiteralAt(f.object, f.path)
 		raw, _ := f.object.Attribute(f.path)
 		// An empty value is not masked, so another one has to stand in for what will be typed.
-		marked := masker.Sensitive(f.path, jsonText("a new value"))
+		marked := masker.Sensitive(f.path, []byte(`"a new value"`))
 		f.secret, f.reading = marked || masker.Sensitive(f.path, raw), present.Reading
 		if f.input = ui.NewInput("> ", present.Text); f.secret {
 			f.input = ui.NewInput("> ", "")
@@ -52,8 +56,6 @@ func (o *operator) set(sel ui.Selection) {
 		return func() { o.host.Open(f) }, nil
 	})
 }
-
-func jsonText(text string) []byte { return jsonspan.Quote(text) }
 
 var readingKey = ui.Key("text/JSON", "tab")
 

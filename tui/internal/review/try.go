@@ -100,6 +100,9 @@ func (t *try) prepare(ctx context.Context) (_ phase, err error) {
 
 // verify follows the verdict with the cause of each change that the plan makes.
 func (t *try) verify(ctx context.Context) (phase, error) {
+	if t.request.Staged {
+		t.bench.Close() // The configuration is often edited while the review is open, so no earlier copy of it will do.
+	}
 	var plans []*tfrun.Plan
 	t.write.Intent.Planned = func(plan *tfrun.Plan) { plans = append(plans, plan) }
 	if err := t.write.Verify(ctx); ctx.Err() != nil {
@@ -112,7 +115,9 @@ func (t *try) verify(ctx context.Context) (phase, error) {
 			t.explain(ctx, side, plans[i])
 		}
 	}
-	if t.write.Objection() != nil {
+	if ctx.Err() != nil {
+		return shown, ctx.Err()
+	} else if t.write.Objection() != nil {
 		return refused, nil //nolint:nilerr // The verdict is in the story.
 	}
 	return allowed, nil
@@ -127,7 +132,7 @@ func (t *try) explain(ctx context.Context, side *txn.Side, plan *tfrun.Plan) {
 		fmt.Fprintln(&t.story)
 		err = report.Write(&t.story, ui.Colours)
 	}
-	if err != nil {
+	if err != nil && ctx.Err() == nil {
 		t.bench.Warnf("the plan could not be explained: %s", t.bench.Describe(ctx, err))
 	}
 }

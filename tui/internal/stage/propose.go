@@ -62,6 +62,8 @@ func changesValue(edit op.Op) bool {
 func (s *Stage) statedBy(form string, states func(op.Op) bool) error {
 	if s.Conflicts() > 0 {
 		return errConflict
+	} else if len(s.Steps) == 0 {
+		return errors.New("nothing is staged")
 	}
 	for _, step := range s.Steps {
 		if slices.ContainsFunc(step.Ops, func(edit op.Op) bool { return !states(edit) }) {
