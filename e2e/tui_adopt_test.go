@@ -37,13 +37,12 @@ func TestTUIAdoptsTickedObjectsIntoANewState(t *testing.T) {
 	t.Parallel()
 	moto := testenv.StartMoto(t)
 	moto.Python(t, `for name in ("api", "batch", "web"): boto3.client("logs").create_log_group(logGroupName=name)`)
-	p := newAdoptee(t, "terraform", map[string]string{"main.tf": `provider "aws" { max_retries = 1 }`}, moto.Env()...)
+	p := newAdoptee(t, "terraform", map[string]string{"main.tf": `provider "aws" {}`}, moto.Env()...)
 	term := p.TUI()
-	// moto does not implement the list of aws_glue_catalog.
-	term.Press("A", emulator.Enter, "aws_cloudwatch_log_group aws_glue_catalog", emulator.Enter)
+	term.Press("A", emulator.Enter, "aws_cloudwatch_log_group aws_absent", emulator.Enter)
 	term.See("3 unmanaged objects, 0 ticked", "Incomplete: 1 type not listed")
 	term.Press("i")
-	term.See("aws_glue_catalog: ")
+	term.See("aws_absent: ")
 	term.Press(emulator.Esc, emulator.Enter)
 	term.See("Nothing is ticked")
 
@@ -142,4 +141,27 @@ func TestTUIAdoptionWritesNothingWhenCancelledOrReadOnly(t *testing.T) {
 			t.Errorf("%s was written", name)
 		}
 	}
+}
+
+func TestTUIAdoptionLeavesStagedEditsStaged(t *testing.T) {
+	t.Parallel()
+	p := newAdoptee(t, "terraform", map[string]string{"main.tf": adopteeProviders + `resource "terraform_data" "old" {}`})
+	p.MustRun("apply", "-auto-approve")
+	term := p.TUI()
+	term.Press("t")
+	term.See("1 staged")
+	term.Press("A")
+	term.See("Not part of this adoption, and kept for later: 1 staged edit.")
+	term.Press("G", emulator.Enter, "terraform_data.old", emulator.Enter)
+	term.See("already in the stored state")
+	term.Press(emulator.CtrlU, "random_id.a", emulator.Enter, "AAAA", emulator.Enter)
+	term.See("c commit")
+	term.Press("c")
+	term.See("Write this?")
+	term.Press("y")
+	term.See("Written as transaction", "1 staged")
+	if n := len(p.state().Objects()); n != 2 {
+		t.Errorf("the state holds %d objects", n)
+	}
+	p.MustRun("plan", "-detailed-exitcode") // A stored taint would replace the object.
 }
