@@ -112,7 +112,7 @@ func (s *session) await(what string, check func(screen string) bool) {
 	if s.err != nil {
 		return
 	}
-	if err := s.terminal.Await(2*time.Minute, check); err != nil {
+	if err := s.terminal.Await(time.Minute, check); err != nil {
 		s.err = fmt.Errorf("waiting for %s: %w:\n%s", what, err, s.terminal.Screen())
 	}
 }
@@ -132,8 +132,11 @@ func (s *session) browseModules() {
 	s.keystrokes = s.press(stroke{"j", "─ module.m01 "}, stroke{"l", "aws_iam_role.r00001"}, stroke{"j", "─ module.m01.aws_iam_role.r00001"},
 		stroke{"z", "▸ module.m02"}, stroke{"G", "─ module.m49 "}, stroke{"z", "▾ module.m49"}, stroke{"G", `["k3"] `}, stroke{"*", " marked"},
 		stroke{emulator.Esc, " objects ─"}, stroke{"g", "─ module.m00 "}, stroke{"/", "an address or a value"})
-	s.searches = s.press(stroke{"m07", "─ module.m07 "}, stroke{" role", "─ module.m07.aws_iam_role.r00007"}, stroke{" 57", "─ module.m07.aws_iam_role.r00057"},
-		stroke{emulator.CtrlU, "─ module.m00 "}, stroke{"m9ssm", "─ module.m09.aws_ssm"})
+	s.search("m0", stroke{"7", "─ module.m07 "})
+	s.search("m07 role 0", stroke{"5", "─ module.m07.aws_iam_role.r00057"})
+	s.search("m", stroke{emulator.Backspace, "an address or a value"})
+	s.search("m9", stroke{"s", "─ module.m09.aws_"})
+	s.search("m9ssm", stroke{"#", "─ 0 "})
 	s.searchValues("us-east")
 }
 
@@ -141,8 +144,18 @@ func (s *session) browseInstances(count int) {
 	last := fmt.Sprintf("─ terraform_data.many[%d]", count-1)
 	s.keystrokes = s.press(stroke{"l", "▾ terraform_data.many"}, stroke{"j", "─ terraform_data.many[0]"}, stroke{"G", last}, stroke{"*", " marked"},
 		stroke{"h", "─ terraform_data.many "}, stroke{"h", "▸ terraform_data.many"}, stroke{"/", "an address or a value"})
-	s.searches = s.press(stroke{"[4", "─ terraform_data.many[4]"}, stroke{"2", "─ terraform_data.many[42]"}, stroke{emulator.CtrlU + "tdm77]", "─ terraform_data.many[77]"})
+	s.search("[4", stroke{"2", "─ terraform_data.many[42]"})
+	s.search("tdm7", stroke{"7", "─ terraform_data.many[77]"})
 	s.searchValues("us-east")
+}
+
+// search times the last key of a query, while the search of the keys before it may still run.
+func (s *session) search(before string, last stroke) {
+	s.terminal.Press(emulator.CtrlU + before)
+	s.await("the query", func(screen string) bool {
+		return strings.Contains(strings.ReplaceAll(screen, "\n", " "), "/"+before+" ") && !strings.Contains(screen, last.shows)
+	})
+	s.searches = append(s.searches, s.press(last)...)
 }
 
 // searchValues looks for what every object holds, so that each is masked, and moves through the hits meanwhile.

@@ -16,7 +16,10 @@ func (s *screen) point(msg tea.MouseMsg) {
 	case s.listArea.holds(at):
 		before, focused := s.current(), !s.inDetail
 		s.inDetail = s.inDetail && !clicked
-		if !s.cursor.Update(msg, s.count()) || !clicked || s.search != nil {
+		if !s.cursor.Update(msg, s.count()) || !clicked {
+			return
+		} else if s.search != nil {
+			s.acceptQuery()
 			return
 		}
 		n := s.current()
@@ -26,8 +29,8 @@ func (s *screen) point(msg tea.MouseMsg) {
 	case s.detailArea.holds(at):
 		d := &s.detail
 		before, focused := d.cursor.Index, s.inDetail
-		if s.inDetail = true; s.search != nil {
-			s.search.typing = false
+		if s.inDetail = true; s.Typing() {
+			s.acceptQuery()
 		}
 		if !d.cursor.Update(msg, len(d.lines)) || !clicked || d.current() == nil {
 			return

@@ -26,6 +26,7 @@ type search struct {
 	close, loose []hit
 	job          *ui.Job // nil once all are found
 	answered     bool    // the hits are of what has been typed
+	stopped      bool    // before all were found
 	onDone       func()
 }
 
@@ -80,10 +81,7 @@ func (s *screen) typeQuery(msg tea.Msg) (cmd tea.Cmd) {
 	case ui.Pressed(msg, ui.Cancel), ui.Pressed(msg, jumpBackKey) && before == "":
 		s.leaveSearch()
 	case ui.Pressed(msg, enter, otherPane):
-		// The next key must not act on the hits of an earlier query.
-		if f.typing = false; f.job != nil {
-			f.job.Blocks = !f.answered || f.count() == 0 || len(f.close) == 0 && s.cursor.Index == 0
-		}
+		s.acceptQuery()
 	case ui.Pressed(msg, amongHits):
 		s.cursor.Update(msg, f.count())
 	default:
@@ -92,6 +90,14 @@ func (s *screen) typeQuery(msg tea.Msg) (cmd tea.Cmd) {
 		}
 	}
 	return cmd
+}
+
+// acceptQuery holds back the next key until the best hit is known, so that it cannot act on another.
+func (s *screen) acceptQuery() {
+	f := s.search
+	if f.typing = false; f.job != nil {
+		f.job.Blocks = !f.answered || len(f.close) == 0 && s.cursor.Index == 0
+	}
 }
 
 // afterSearch runs once every hit is known.
@@ -111,7 +117,7 @@ func (s *screen) find() {
 	}
 	q := parseQuery(f.input.Value())
 	matcher := valueMatcher{query: q, secrets: s.stage.Secrets}
-	f.answered = false
+	f.answered, f.stopped = false, false
 	f.job = s.host.Start("", func(ctx context.Context, job *ui.Job) (func(), error) {
 		ifCurrent := func(change func()) func() {
 			return func() {
@@ -121,7 +127,12 @@ func (s *screen) find() {
 				}
 			}
 		}
-		exact, loose := q.addresses(names())
+		stop := ifCurrent(func() { f.job, f.onDone, f.stopped = nil, nil, true })
+		all := names()
+		if err := ctx.Err(); err != nil { // Another key has come already.
+			return stop, err
+		}
+		exact, loose := q.addresses(all)
 		job.Post(ifCurrent(func() {
 			f.query, f.close, f.loose, f.answered, s.cursor.Index = q, exact, loose, true, 0
 			s.addHits(nil)
@@ -129,12 +140,12 @@ func (s *screen) find() {
 		const interval = 100 * time.Millisecond
 		var batch []hit
 		var sent time.Time
-		for i, entry := range names() {
+		for i, entry := range all {
 			if i%16 == 0 {
 				runtime.Gosched() // Keys go first where cores are few.
 			}
 			if ctx.Err() != nil {
-				return ifCurrent(func() { f.job, f.onDone = nil, nil }), nil
+				return stop, ctx.Err()
 			}
 			if value := matcher.match(entry); value != nil {
 				batch = append(batch, hit{entry.node, value})
@@ -195,6 +206,8 @@ func (s *screen) matchedKey() string {
 func (f *search) title() string {
 	if f.job != nil {
 		return fmt.Sprintf("%d so far…", f.count())
+	} else if f.stopped {
+		return fmt.Sprintf("stopped at %d", f.count())
 	}
 	return fmt.Sprintf("%d found", f.count())
 }

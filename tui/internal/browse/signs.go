@@ -85,11 +85,8 @@ func (t *tree) annotate(changes *diff.Result, findings []doctor.Finding) notes {
 			found.changes[n] = &changes.Objects[i]
 		}
 		if change.Kind == diff.Moved {
-			moved[change.Before.Ref()] = change.After.Ref()
 			moved[statefile.Ref{Addr: change.Before.Addr().Resource()}] = statefile.Ref{Addr: change.After.Addr().Resource()}
-			if change.Before.Addr().Key.IsZero() {
-				moved[change.Before.Ref()] = change.After.Ref()
-			}
+			moved[change.Before.Ref()] = change.After.Ref()
 		}
 	}
 	for _, change := range changes.Outputs {
@@ -107,7 +104,8 @@ func (t *tree) annotate(changes *diff.Result, findings []doctor.Finding) notes {
 			continue
 		}
 		p := parsePlace(finding.Address)
-		if to, ok := moved[p.ref]; ok && (!p.ref.Addr.Key.IsZero() || t.find(p) == nil || t.find(p).kind == objectNode) {
+		// A resource keeps its own findings while some of its instances stay.
+		if to, ok := moved[p.ref]; ok && (t.find(p) == nil || t.find(p).kind == objectNode) {
 			p.ref = to
 		}
 		if n := t.find(p); n != nil {

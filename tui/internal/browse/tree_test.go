@@ -16,9 +16,9 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/tui/internal/ui"
 )
 
-func resource(module, name string, instances ...string) string {
-	return fmt.Sprintf(`{"module":%q,"mode":"managed","type":"t","name":%q,"provider":"provider[\"registry.terraform.io/x/t\"]","instances":[%s]}`,
-		module, name, strings.Join(instances, ","))
+func resource(module string, instances ...string) string {
+	return fmt.Sprintf(`{"module":%q,"mode":"managed","type":"t","name":"a","provider":"provider[\"registry.terraform.io/x/t\"]","instances":[%s]}`,
+		module, strings.Join(instances, ","))
 }
 
 func stateOf(t *testing.T, resources ...string) *statefile.State {
@@ -33,9 +33,9 @@ func stateOf(t *testing.T, resources ...string) *statefile.State {
 func sample(t *testing.T) *statefile.State {
 	t.Helper()
 	return stateOf(t,
-		resource("module.z", "a", `{"attributes":{"id":"1"}}`),
-		resource(`module.k["x"].module.deep`, "a", `{"index_key":0,"attributes":{"id":"2"}}`, `{"index_key":1,"attributes":{"id":"3"}}`),
-		resource("", "a", `{"attributes":{"id":"4"}}`, `{"deposed":"0000000a","attributes":{"id":"5"}}`))
+		resource("module.z", `{"attributes":{"id":"1"}}`),
+		resource(`module.k["x"].module.deep`, `{"index_key":0,"attributes":{"id":"2"}}`, `{"index_key":1,"attributes":{"id":"3"}}`),
+		resource("", `{"attributes":{"id":"4"}}`, `{"deposed":"0000000a","attributes":{"id":"5"}}`))
 }
 
 func TestTreeOrdersAndFindsEveryRow(t *testing.T) {
@@ -111,7 +111,7 @@ func TestSelectionHoldsNoAddressTwiceAndNoDeposedObject(t *testing.T) {
 
 func TestValuesMatchOnlyWhatShows(t *testing.T) {
 	t.Parallel()
-	tree := newTree(stateOf(t, resource("", "a", `{"attributes":{"id":"1","note":"\u003cCaf\u00e9\u003e A_B","password":"sensitive-swordfish",`+
+	tree := newTree(stateOf(t, resource("", `{"attributes":{"id":"1","note":"\u003cCaf\u00e9\u003e A_B","password":"sensitive-swordfish",`+
 		`"env":`+string(jsonspan.Quote(`[{"name":"DB_PASSWORD", "value":"tuna\",\"value"}, {"name":"HOST", "value":"db.internal"}]`))+
 		`,"vault":{"innerkey":"mackerel"}},"sensitive_attributes":[[{"type":"get_attr","value":"vault"}]]}`)))
 	for text, want := range map[string]string{
