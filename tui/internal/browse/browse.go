@@ -45,7 +45,7 @@ type screen struct {
 	onLoaded func()
 
 	listArea, detailArea area
-	restoreCollector     func()
+	untune               []func()
 }
 
 // jump is where a dependency was followed from.
@@ -145,7 +145,7 @@ func (s *screen) settle() {
 	}
 	switch {
 	case s.loading != nil:
-		s.loading.Blocks = s.inDetail || s.onLoaded != nil
+		s.loading.Blocks = s.onLoaded != nil
 	case s.onLoaded != nil:
 		run := s.onLoaded
 		s.onLoaded = nil

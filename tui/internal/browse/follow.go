@@ -22,6 +22,7 @@ func (s *screen) StageChanged() {
 	s.stage = now
 	if before == nil || before.Base != now.Base {
 		s.findings = nil
+		s.tuneRuntime()
 		s.examine()
 	}
 	switch {
@@ -44,7 +45,6 @@ func (s *screen) examine() {
 	s.examinations++
 	round := s.examinations
 	ask := func() {
-		s.collectSooner()
 		s.opts.Findings.Examine(func(findings []doctor.Finding) {
 			if round == s.examinations {
 				s.findings, s.notes = findings, s.tree.annotate(s.stage.Changes, findings)

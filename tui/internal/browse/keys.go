@@ -49,6 +49,8 @@ func (s *screen) Update(msg tea.Msg) (cmd tea.Cmd) {
 		s.chooseWorkspace()
 	case ui.Pressed(msg, reloadKey):
 		s.reload()
+	case s.inDetail && s.loading != nil && !ui.Pressed(msg, otherPane):
+		s.onLoaded = func() { s.host.Run(s.Update(msg)) }
 	case s.act(msg) || n == nil:
 	case ui.Pressed(msg, otherPane):
 		s.inDetail = !s.inDetail
@@ -179,8 +181,8 @@ func (s *screen) Keys() (keys []key.Binding) {
 		when(len(s.jumps) > 0, jumpBackKey)
 		when(it.shown != nil, copyValue)
 		take("e")
-		keys = append(keys, saying(otherPane, "tree"))
 	}
+	when(s.inDetail, saying(otherPane, "tree"))
 	take("c", "u")
 	when(!s.inDetail && s.search != nil, saying(ui.Back, "tree"), markAllKey)
 	when(!s.inDetail && s.search == nil && len(s.marked()) > 0, saying(ui.Back, "unmark"))

@@ -37,7 +37,7 @@ func (s *screen) toggleMark(n *node) {
 // markAll marks what shows, or unmarks it if all of it is marked. It leaves out a parent whose
 // children show, so that one of them can be unmarked.
 func (s *screen) markAll() {
-	var nodes []*node
+	nodes := make([]*node, 0, s.count())
 	for i := range s.count() {
 		if n := s.at(i); !n.deposed() && (len(n.children) == 0 || s.search == nil && !n.open) {
 			nodes = append(nodes, n)
@@ -61,6 +61,7 @@ func (s *screen) unmarkAll() {
 // marked returns the marked addresses that no other contains.
 func (s *screen) marked() []string {
 	if s.marks == nil && s.tree.root.markedWithin > 0 {
+		s.marks = make([]string, 0, s.tree.root.markedWithin)
 		s.tree.root.walk(func(n *node) bool {
 			if n.marked {
 				s.marks = append(s.marks, n.address())

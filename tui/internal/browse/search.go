@@ -3,7 +3,6 @@ package browse
 import (
 	"context"
 	"fmt"
-	"runtime"
 	"strings"
 	"time"
 
@@ -140,10 +139,7 @@ func (s *screen) find() {
 		const interval = 100 * time.Millisecond
 		var batch []hit
 		var sent time.Time
-		for i, entry := range all {
-			if i%16 == 0 {
-				runtime.Gosched() // Keys go first where cores are few.
-			}
+		for _, entry := range all {
 			if ctx.Err() != nil {
 				return stop, ctx.Err()
 			}

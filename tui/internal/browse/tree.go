@@ -57,7 +57,10 @@ func (n *node) place() place {
 
 // address is what a command takes, which for a deposed object is its instance's.
 func (n *node) address() string {
-	if n.kind == outputNode {
+	switch n.kind {
+	case objectNode:
+		return n.object.Addr().String()
+	case outputNode:
 		return outputPrefix + n.output.Name
 	}
 	return n.place().ref.Addr.String()
