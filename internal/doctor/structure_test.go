@@ -344,6 +344,7 @@ func FuzzStructure(f *testing.F) {
 		b := faults[(i*7+3)%len(faults)]
 		f.Add([]byte(strings.Replace(string(a.text()), b.old, b.damaged, 1)), uint8(i))
 	}
+	f.Add([]byte(`{"resources":[{"provider":"provider[\"`+"\xa8"+`/a/b\"]"}]}`), uint8(0))
 	f.Fuzz(func(t *testing.T, text []byte, pick uint8) {
 		if jsonspan.Validate(text) != nil {
 			return

@@ -4,8 +4,10 @@ package provider
 import (
 	"fmt"
 	"strings"
+	"unicode/utf8"
 
 	tfaddr "github.com/hashicorp/terraform-registry-address"
+	svchost "github.com/hashicorp/terraform-svchost"
 	"github.com/tfsurgeon/tfsurgeon/internal/lazy"
 )
 
@@ -55,12 +57,16 @@ func Parse(text string) (Address, error) {
 		a.Host, a.Namespace, a.Name = OpenTofuRegistry, LegacyNamespace, rest
 		return a, nil
 	}
+	// The library would turn such a host into another.
+	if !utf8.ValidString(a.Name) {
+		return Address{}, fmt.Errorf("%q is not a provider: it is not UTF-8", text)
+	}
 	source, err := tfaddr.ParseProviderSource(a.Name)
 	if err != nil {
 		return Address{}, fmt.Errorf("%q is not a provider: %w", text, err)
 	}
 	if !a.Bare || strings.Count(a.Name, "/") > 1 {
-		a.Host = source.Hostname.ForDisplay()
+		a.Host = svchost.ForDisplay(source.Hostname.String())
 	}
 	a.Namespace, a.Name = source.Namespace, source.Type
 	return a, nil
