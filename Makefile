@@ -3,7 +3,7 @@ PKGS ?= ./...
 TESTFLAGS ?=
 BENCHFLAGS ?=
 
-.PHONY: build tools test lint vet demo bench clean
+.PHONY: build tools test lint vet demo bench picture clean
 
 build:
 	CGO_ENABLED=0 go build -trimpath -ldflags '-X main.version=$(VERSION)' -o bin/tfsurgeon ./cmd/tfsurgeon
@@ -31,6 +31,10 @@ demo: build
 bench: build
 	scripts/install-tools.sh bench
 	go run ./internal/bench $(BENCHFLAGS)
+
+picture: build
+	go run ./internal/picture >bin/tui.svg
+	mv bin/tui.svg docs/tui.svg
 
 # Keeps .tools/, which is slow to fetch again.
 clean:

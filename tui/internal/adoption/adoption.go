@@ -14,7 +14,7 @@ import (
 
 // Action offers the ways in. It stays under --read-only, since all but the commit only looks.
 func Action(host *ui.Host) ui.Action {
-	return ui.Action{Binding: ui.Key("adopt", "A"), Run: func(ui.Selection) { offer(host) }}
+	return ui.Action{Binding: ui.Key("adopt", "A"), Meaning: "adopt objects that exist already", Run: func(ui.Selection) { offer(host) }}
 }
 
 func offer(host *ui.Host) {

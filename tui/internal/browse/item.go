@@ -79,6 +79,11 @@ func newValue(label string, path statefile.Path, stored, shown jsonspan.Value) *
 			add(nameLabel(member.Key), statefile.StringKey(member.Key), originals[member.Key], member.Value)
 		}
 		it.text = "{" + strconv.Itoa(len(it.children)) + "}"
+		// A value of no fixed type is stored beside its type, which few want to read.
+		if pair := it.children; len(pair) == 2 && pair[0].label == "type" && pair[1].label == "value" && pair[0].shown.Kind() == jsonspan.Array {
+			pair[0], pair[1] = pair[1], pair[0]
+			pair[1].folded = true
+		}
 	case jsonspan.Array:
 		originals := slices.Collect(stored.Elements())
 		for i, element := range slices.Collect(shown.Elements()) {

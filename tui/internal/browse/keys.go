@@ -1,6 +1,7 @@
 package browse
 
 import (
+	"cmp"
 	"slices"
 
 	"charm.land/bubbles/v2/key"
@@ -215,7 +216,7 @@ func (s *screen) Help() []ui.Section {
 	}{{"Edit", s.opts.Edits}, {"Screens", s.opts.Screens}} {
 		section := ui.Section{Title: group.title}
 		for _, action := range s.offered(group.actions) {
-			section.Keys = append(section.Keys, action.Binding)
+			section.Keys = append(section.Keys, saying(action.Binding, cmp.Or(action.Meaning, action.Help().Desc)))
 		}
 		if section.Keys != nil {
 			sections = append(sections, section)

@@ -29,7 +29,7 @@ func New(host *ui.Host) *Doctor { return &Doctor{host: host} }
 
 // Action opens the screen.
 func (d *Doctor) Action() ui.Action {
-	return ui.Action{Binding: ui.Key("doctor", "D"), Run: func(ui.Selection) { open(d) }}
+	return ui.Action{Binding: ui.Key("doctor", "D"), Meaning: "doctor: see what is wrong, and choose cures", Run: func(ui.Selection) { open(d) }}
 }
 
 // Examine calls done with the errors and warnings on the Stage's Base, worst first and without their

@@ -18,7 +18,7 @@ import (
 
 // Action opens the screen.
 func Action(host *ui.Host) ui.Action {
-	return ui.Action{Binding: ui.Key("history", "H"), Run: func(ui.Selection) {
+	return ui.Action{Binding: ui.Key("history", "H"), Meaning: "history: see past writes, and undo one", Run: func(ui.Selection) {
 		s := &screen{host: host}
 		host.Open(s)
 		s.load()

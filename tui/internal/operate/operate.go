@@ -51,9 +51,15 @@ const (
 	nothingToUndo = "Nothing to undo here. H undoes what has been written."
 )
 
+var meanings = map[string]string{
+	"c": "review, verify and commit what is staged", "e": "change the attribute under the cursor", "m": "move or rename, also by a pattern",
+	"d": "forget; the real object stays", "s": "list the staged edits, to drop or save them", "u": "take back the last staged edit",
+	"ctrl+r": "stage it again", "t": "taint or untaint", "p": "bind to another provider", "E": "edit the attribute or object in $EDITOR",
+}
+
 // action says why not, where the key does not apply.
 func (o *operator) action(binding key.Binding, applies func(ui.Selection) bool, otherwise string, run func(ui.Selection)) ui.Action {
-	return ui.Action{Binding: binding, Writes: true, Applies: applies, Run: func(sel ui.Selection) {
+	return ui.Action{Binding: binding, Meaning: meanings[binding.Help().Key], Writes: true, Applies: applies, Run: func(sel ui.Selection) {
 		switch {
 		case o.host.ReadOnly:
 			o.host.Refuse("Nothing is edited under --read-only.")

@@ -62,6 +62,8 @@ type Selection struct {
 // Action is a key that one screen offers on behalf of another package.
 type Action struct {
 	key.Binding
+	// Meaning, unless it is "", stands in the help for the footer's word.
+	Meaning string
 	// Writes hides the action under --read-only.
 	Writes bool
 	// Applies, unless nil, says whether the key is worth a place in the footer.

@@ -60,7 +60,7 @@ func Wrap(text string, width int) (lines []string) {
 		if indent > 0 {
 			indent = min(indent+2, width/2)
 		}
-		for i, part := range strings.Split(lipgloss.Wrap(line, max(width-indent, 1), ""), "\n") {
+		for i, part := range strings.Split(wrapAtSpaces(line, max(width-indent, 1)), "\n") {
 			if i > 0 {
 				part = strings.Repeat(" ", indent) + part
 			}
@@ -68,4 +68,13 @@ func Wrap(text string, width int) (lines []string) {
 		}
 	}
 	return lines
+}
+
+// wrapAtSpaces keeps flags and IDs whole, where the library would break them at a hyphen.
+func wrapAtSpaces(line string, width int) string {
+	const unbreakable = "\u2011"
+	if strings.Contains(line, unbreakable) {
+		return lipgloss.Wrap(line, width, "")
+	}
+	return strings.ReplaceAll(lipgloss.Wrap(strings.ReplaceAll(line, "-", unbreakable), width, ""), unbreakable, "-")
 }
