@@ -2,8 +2,9 @@ VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
 PKGS ?= ./...
 TESTFLAGS ?=
 BENCHFLAGS ?=
+FUZZTIME ?= 10m
 
-.PHONY: build tools test lint vet demo bench picture clean
+.PHONY: build tools test lint vet demo bench torture fuzz picture clean
 
 build:
 	CGO_ENABLED=0 go build -trimpath -ldflags '-X main.version=$(VERSION)' -o bin/tfsurgeon ./cmd/tfsurgeon
@@ -31,6 +32,13 @@ demo: build
 bench: build
 	scripts/install-tools.sh bench
 	go run ./internal/bench $(BENCHFLAGS)
+
+torture: build
+	scripts/install-tools.sh test
+	scripts/torture.sh
+
+fuzz:
+	scripts/fuzz.sh $(FUZZTIME)
 
 picture: build
 	go run ./internal/picture >bin/tui.svg
