@@ -1,6 +1,9 @@
 package secret
 
-import "sync"
+import (
+	"strings"
+	"sync"
+)
 
 // memoLimit bounds a memo, since map keys can all differ.
 const memoLimit = 1 << 14
@@ -22,7 +25,7 @@ func memo(test func(string) bool) func(string) bool {
 		if len(answers) >= memoLimit {
 			clear(answers)
 		}
-		answers[text] = answer
+		answers[strings.Clone(text)] = answer // text may be part of something large
 		return answer
 	}
 }

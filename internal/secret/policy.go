@@ -8,6 +8,7 @@ import (
 
 	tfjson "github.com/hashicorp/terraform-json"
 
+	"github.com/tfsurgeon/tfsurgeon/internal/jsonspan"
 	"github.com/tfsurgeon/tfsurgeon/internal/provider"
 	"github.com/tfsurgeon/tfsurgeon/internal/tfrun"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
@@ -86,7 +87,7 @@ func (p Policy) For(o *statefile.Object) *Masker {
 	if len(p.Hidden) > 0 {
 		m.top.marks = append(m.top.marks, p.Hidden)
 	}
-	if attributes, ok := decode(o.Attributes()); ok {
+	if attributes, ok := decodeSuspects(m.top, o.Attributes()); ok {
 		m.learn(m.top, attributes)
 	}
 	return m
@@ -140,8 +141,7 @@ func (m *Masker) mask(path statefile.Path, raw json.RawMessage) (json.RawMessage
 	if m.reveal || len(raw) == 0 {
 		return raw, false
 	}
-	value, ok := decode(raw)
-	if !ok {
+	if !jsonspan.Valid(raw) {
 		return encode(Mask), true
 	}
 	if m.object != nil && len(path) > 0 {
@@ -153,19 +153,25 @@ func (m *Masker) mask(path statefile.Path, raw json.RawMessage) (json.RawMessage
 	}
 	// The path alone misses what a sibling gives away, as in a name and value pair.
 	at.named = at.named || slices.ContainsFunc(m.hidden, path.HasPrefix)
-	w := walker{copied: m.copied, found: func(statefile.Path, any) {}}
+	if !newScreen(raw, m.copied).suspect(at) {
+		return raw, false
+	}
+	value := read(jsonspan.NewCursor(raw), raw)
+	w := walker{copied: m.copied, found: ignoreFound}
 	if masked, changed := w.walk(at, slices.Clip(path), value); changed {
 		return encode(masked), true
 	}
 	return raw, false
 }
 
+func ignoreFound(statefile.Path, any) {}
+
 const usualDepth = 6
 
 func (m *Masker) learn(at position, value any) {
 	m.secrets = map[string]bool{}
 	walker{
-		copied: func(string) bool { return false },
+		copied: neverCopied,
 		found: func(path statefile.Path, secret any) {
 			m.hidden = append(m.hidden, slices.Clone(path))
 			if !blank(secret) {

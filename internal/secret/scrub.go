@@ -57,8 +57,10 @@ func (s *Scrubber) add(value string) {
 		s.secrets = map[string]bool{}
 	}
 	s.secrets[value], s.secrets[url.QueryEscape(value)] = true, true
-	for _, quoted := range []string{strconv.Quote(value), string(encode(value))} {
-		s.secrets[quoted[1:len(quoted)-1]] = true
+	if strings.ContainsFunc(value, mayBeEscaped) {
+		for _, quoted := range []string{strconv.Quote(value), string(encode(value))} {
+			s.secrets[quoted[1:len(quoted)-1]] = true
+		}
 	}
 	// Diagnostics indent each line of a value.
 	for line := range strings.Lines(value) {
@@ -67,6 +69,8 @@ func (s *Scrubber) add(value string) {
 		}
 	}
 }
+
+func mayBeEscaped(r rune) bool { return r < ' ' || r > '~' || r == '"' || r == '\\' }
 
 func (s *Scrubber) read() {
 	take := func(m *Masker) {

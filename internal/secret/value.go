@@ -3,8 +3,10 @@ package secret
 import (
 	"encoding/json"
 	"regexp"
+	"slices"
 	"strings"
 
+	"github.com/tfsurgeon/tfsurgeon/internal/jsonspan"
 	"github.com/tfsurgeon/tfsurgeon/internal/lazy"
 )
 
@@ -18,7 +20,7 @@ var evidentSecrets = []func() *regexp.Regexp{
 // evident reports text that holds a secret whatever it is called.
 func evident(text string) bool {
 	// Most values fail these tests, which cost far less than the expressions.
-	if !strings.ContainsAny(text, "=@") && !strings.Contains(text, "PRIVATE KEY") && !mayHoldToken(text) {
+	if !strings.Contains(text, "=") && !strings.Contains(text, "@") && !strings.Contains(text, "PRIVATE KEY") && !mayHoldToken(text) {
 		return false
 	}
 	for _, pattern := range evidentSecrets {
@@ -49,9 +51,15 @@ func blank(value any) bool {
 	return true
 }
 
+var nameFields = []string{"name", "key", "Name", "Key"}
+
+func isNameField(key string) bool { return slices.Contains(nameFields, key) }
+
+func isValueField(key string) bool { return key == "value" || key == "Value" }
+
 // namesSecret reports an object such as {name = "DB_PASSWORD", value = "…"}.
 func namesSecret(object map[string]any) bool {
-	for _, field := range []string{"name", "key", "Name", "Key"} {
+	for _, field := range nameFields {
 		if name, ok := object[field].(string); ok && Name(name) {
 			return true
 		}
@@ -61,10 +69,19 @@ func namesSecret(object map[string]any) bool {
 
 // embedded decodes a string that holds a JSON document, as container_definitions does.
 func embedded(text string) (any, bool) {
-	if text = strings.TrimSpace(text); text == "" || text[0] != '{' && text[0] != '[' {
+	document := documentIn(text)
+	if document == nil || !jsonspan.Valid(document) {
 		return nil, false
 	}
-	return decode([]byte(text))
+	return read(jsonspan.NewCursor(document), document), true
+}
+
+// documentIn returns nil unless text starts like an object or an array.
+func documentIn(text string) []byte {
+	if text = strings.TrimSpace(text); text == "" || text[0] != '{' && text[0] != '[' {
+		return nil
+	}
+	return []byte(text)
 }
 
 // eachLeaf visits the text of every string and number in value.

@@ -46,14 +46,14 @@ func (w walker) walk(at position, path statefile.Path, value any) (result any, c
 }
 
 func (w walker) walkObject(at position, path statefile.Path, object map[string]any) (changed bool) {
-	pair := namesSecret(object)
+	pair := (object["value"] != nil || object["Value"] != nil) && namesSecret(object)
 	for key, item := range object {
 		if key == "type" && isDynamic(object) && isTypeConstraint(item) {
 			continue
 		}
 		step := statefile.StringKey(key)
 		inside := at.into(step)
-		inside.named = inside.named || pair && (key == "value" || key == "Value")
+		inside.named = inside.named || isValueField(key) && pair
 		if masked, hid := w.walk(inside, append(path, step), item); hid {
 			object[key], changed = masked, true
 		}
