@@ -63,7 +63,7 @@ func TestPackagesImportOnlyFromRowsAbove(t *testing.T) {
 			if otherRow, other := layerOf(own); ours && other != name && otherRow >= row {
 				t.Errorf("%s imports %s, which is not in a row above it", pkg, own)
 			}
-			if slices.Contains([]string{"github.com/tidwall/gjson", "github.com/tidwall/sjson"}, imported) && pkg != "internal/jsonspan" {
+			if slices.Contains([]string{"github.com/tidwall/gjson", "github.com/tidwall/sjson"}, imported) && pkg != "internal/jsonspan" && pkg != "internal/bench" { // bench measures gjson itself
 				t.Errorf("%s imports %s, whose silent failures only jsonspan guards against", pkg, imported)
 			}
 		}

@@ -15,39 +15,54 @@ const (
 	newRole = "module.m07.aws_iam_role.renamed"
 )
 
+var (
+	listCase   = benchCase{name: "list", command: []string{"tfsurgeon", "list"}}
+	listFloor  = benchCase{name: "list floor", command: []string{"bench", "-floor", "0"}}
+	mvFloor    = benchCase{name: "mv floor", command: []string{"bench", "-floor", filesOfMv}}
+	doctorCase = benchCase{name: "doctor", command: []string{"tfsurgeon", "doctor", "--state", "terraform.tfstate"}}
+
+	runScript    = []string{"tfsurgeon", "run", "moves.hcl", "--yes"}
+	diffOriginal = []string{"tfsurgeon", "diff", "../original", "terraform.tfstate"}
+)
+
+var manyResources = suite{"Many resources", generateModules, cases, targets}
+
 var cases = []benchCase{
 	{name: "start-up", command: []string{"tfsurgeon", "version"}},
-	{name: "list", command: []string{"tfsurgeon", "list"}},
+	listCase, listFloor,
+	{name: "list --json", command: []string{"tfsurgeon", "list", "--json"}},
 	{name: "terraform state list", command: []string{"terraform", "state", "list"}},
 	{name: "tofu state list", command: []string{"tofu", "state", "list"}},
 	{name: "jq list", command: []string{"jq", "-r", `.resources[] | "\(.module).\(.type).\(.name)[\(.instances[].index_key)]"`, "terraform.tfstate"}},
 
 	{name: "mv", command: surgery("mv", role, newRole)},
-	{name: "mv, 1,000 pairs", command: surgery("mv", "--from", "moves.txt"), prepare: writeMoves},
-	{name: "run, 1,000 moves", command: []string{"tfsurgeon", "run", "moves.hcl", "--yes"}, prepare: writeScript},
+	mvFloor,
+	{name: "mv --from", command: surgery("mv", "--from", "moves.txt"), prepare: writeMoves},
+	{name: "run", command: runScript, prepare: writeScript},
 	{name: "terraform state mv", command: []string{"terraform", "state", "mv", role, newRole}},
 	{name: "tofu state mv", command: []string{"tofu", "state", "mv", role, newRole}},
 	{name: "jq mv", command: []string{"jq", `(.resources[] | select(.type == "aws_iam_role" and .name == "r00057")).name = "renamed"`, "terraform.tfstate"}},
 
-	{name: "diff", command: []string{"tfsurgeon", "diff", "../original", "terraform.tfstate"}, prepare: moveThousand, exitCode: 2},
+	{name: "diff", command: diffOriginal, prepare: moveMany, exitCode: 2},
 	{name: "merge", command: surgery("merge", "theirs.tfstate", "--base", "../original"), prepare: forkState},
 
-	{name: "doctor", command: []string{"tfsurgeon", "doctor", "--state", "terraform.tfstate"}},
-	{name: "upgrade, a tenth", command: surgery("upgrade"), prepare: legacyState(10)},
-	{name: "upgrade", command: surgery("upgrade"), prepare: legacyState(1)},
+	doctorCase,
+	{name: "upgrade", command: surgery("upgrade"), prepare: writeLegacyState},
 }
 
 var targets = []target{
-	{"list", "terraform state list", 1.0 / 4},
+	{"list", "terraform state list", 1.0 / 8},
+	{"list", "list floor", 2},
 	{"list", "", 2},
-	{"mv", "terraform state mv", 1.0 / 10},
+	{"mv", "terraform state mv", 1.0 / 20},
+	{"mv", "mv floor", 2},
 	{"mv", "", 3},
-	{"mv, 1,000 pairs", "mv", 2},
-	{"run, 1,000 moves", "terraform state mv", 1.0 / 4},
+	{"mv --from", "mv", 2},
+	{"run", "terraform state mv", 1.0 / 4},
 	{"diff", "list", 3},
 	{"merge", "list", 4},
 	{"doctor", "list", 3},
-	{"upgrade", "upgrade, a tenth", 15}, // linear growth gives 10, and quadratic 100
+	linear("list"), linear("mv"), linear("run"), linear("diff"), linear("doctor"), linear("upgrade"),
 }
 
 // surgery is a write with its backup and fsync, and no plan, since the generated state has no configuration.
@@ -55,10 +70,10 @@ func surgery(args ...string) []string {
 	return append(append([]string{"tfsurgeon"}, args...), "--state", "terraform.tfstate", "--yes")
 }
 
-// thousandMoves renames 1,000 resources, of each of the four types in turn. Half of them have dependants.
-func thousandMoves() string {
+// manyMoves renames 1,000 resources, or fewer in a small state, of each of the four types in turn. Half of them have dependants.
+func (w *workbench) manyMoves() string {
 	var moves strings.Builder
-	for i := range 1000 {
+	for i := range min(1000, w.instances/10) {
 		group := i / 4
 		prefix := fmt.Sprintf("module.m%02d.%s.", group%50, []string{"aws_security_group", "aws_iam_role", "aws_instance", "aws_ssm_parameter"}[i%4])
 		fmt.Fprintf(&moves, "%sr%05d %smoved%05d\n", prefix, group, prefix, group)
@@ -66,50 +81,43 @@ func thousandMoves() string {
 	return moves.String()
 }
 
-func writeMoves(_ *workbench, dir string) error {
-	return os.WriteFile(filepath.Join(dir, "moves.txt"), []byte(thousandMoves()), 0o600)
+func writeMoves(w *workbench, dir string) error {
+	return os.WriteFile(filepath.Join(dir, "moves.txt"), []byte(w.manyMoves()), 0o600)
 }
 
 // writeScript states the same moves as a migration, in which each follows the one before.
-func writeScript(_ *workbench, dir string) error {
-	var actions strings.Builder
-	for pair := range strings.Lines(thousandMoves()) {
-		fmt.Fprintf(&actions, "    %q,\n", "mv "+strings.TrimSpace(pair))
-	}
-	text := fmt.Sprintf("migration \"state\" \"moves\" {\n  skip_plan = true\n  actions = [\n%s  ]\n}\n", &actions)
-	return os.WriteFile(filepath.Join(dir, "moves.hcl"), []byte(text), 0o600)
+func writeScript(w *workbench, dir string) error {
+	return os.WriteFile(filepath.Join(dir, "moves.hcl"), migration(w.manyMoves()), 0o600)
 }
 
-func moveThousand(w *workbench, dir string) error {
+func migration(pairs string) []byte {
+	var actions strings.Builder
+	for pair := range strings.Lines(pairs) {
+		fmt.Fprintf(&actions, "    %q,\n", "mv "+strings.TrimSpace(pair))
+	}
+	return fmt.Appendf(nil, "migration \"state\" \"moves\" {\n  skip_plan = true\n  actions = [\n%s  ]\n}\n", &actions)
+}
+
+func moveMany(w *workbench, dir string) error {
 	if err := writeMoves(w, dir); err != nil {
 		return err
 	}
-	command := surgery("mv", "--from", "moves.txt")
-	if output, err := w.command(dir, command[0], command[1:]...).CombinedOutput(); err != nil {
-		return fmt.Errorf("%w: %s", err, output)
-	}
-	return nil
+	return w.run(dir, surgery("mv", "--from", "moves.txt"))
 }
 
-// forkState leaves 1,000 moves in theirs.tfstate, and one other in terraform.tfstate.
+// forkState leaves many moves in theirs.tfstate, and one other in terraform.tfstate.
 func forkState(w *workbench, dir string) error {
-	if err := moveThousand(w, dir); err != nil {
+	if err := moveMany(w, dir); err != nil {
 		return err
 	}
 	state := filepath.Join(dir, "terraform.tfstate")
 	if err := os.Rename(state, filepath.Join(dir, "theirs.tfstate")); err != nil {
 		return err
 	}
-	original, err := os.ReadFile(filepath.Join(dir, "..", "original"))
-	if err != nil {
+	if err := w.copyOriginal(state); err != nil {
 		return err
 	}
-	if err := os.WriteFile(state, original, 0o600); err != nil {
-		return err
-	}
-	command := surgery("mv", "module.m01.aws_iam_role.r00251", "module.m01.aws_iam_role.renamed")
-	if output, err := w.command(dir, command[0], command[1:]...).CombinedOutput(); err != nil {
-		return fmt.Errorf("%w: %s", err, output)
-	}
-	return nil
+	group := w.instances/10 - 1
+	last := fmt.Sprintf("module.m%02d.aws_iam_role.", group%50)
+	return w.run(dir, surgery("mv", fmt.Sprintf("%sr%05d", last, group), last+"renamed"))
 }

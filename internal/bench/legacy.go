@@ -11,32 +11,30 @@ import (
 	"path/filepath"
 )
 
-// legacyState replaces the state with one of version 3 that has the workbench's instances divided by share.
+// writeLegacyState replaces the state with one of version 3 that has the workbench's instances.
 // The number of modules is fixed, so that work which is quadratic within a module shows.
-func legacyState(share int) func(*workbench, string) error {
+func writeLegacyState(w *workbench, dir string) error {
 	const modules = 10
-	return func(w *workbench, dir string) error {
-		file, err := os.Create(filepath.Join(dir, "terraform.tfstate"))
-		if err != nil {
-			return err
-		}
-		// It streams, since a child's peak memory starts from its parent's. Flush reports a failed write.
-		out := bufio.NewWriter(file)
-		fmt.Fprint(out, `{"version":3,"terraform_version":"0.11.14","serial":1,"lineage":"00000000-0000-4000-8000-000000000001",`,
-			`"modules":[{"path":["root"],"outputs":{},"resources":{}}`)
-		for m := range modules {
-			fmt.Fprintf(out, `,{"path":["root","m%d"],"outputs":{},"resources":{`, m)
-			for i := range w.instances / share / modules {
-				if i > 0 {
-					fmt.Fprint(out, ",")
-				}
-				fmt.Fprintf(out, "\n\"aws_instance.r%05d.%d\":%s", i/5, i%5, legacyInstance(fmt.Sprintf("i-%02d%015x", m, i), i/5))
-			}
-			fmt.Fprint(out, "}}")
-		}
-		fmt.Fprintln(out, "]}")
-		return errors.Join(out.Flush(), file.Sync(), file.Close())
+	file, err := os.Create(filepath.Join(dir, "terraform.tfstate"))
+	if err != nil {
+		return err
 	}
+	// It streams, since a child's peak memory starts from its parent's. Flush reports a failed write.
+	out := bufio.NewWriter(file)
+	fmt.Fprint(out, `{"version":3,"terraform_version":"0.11.14","serial":1,"lineage":"00000000-0000-4000-8000-000000000001",`,
+		`"modules":[{"path":["root"],"outputs":{},"resources":{}}`)
+	for m := range modules {
+		fmt.Fprintf(out, `,{"path":["root","m%d"],"outputs":{},"resources":{`, m)
+		for i := range w.instances / modules {
+			if i > 0 {
+				fmt.Fprint(out, ",")
+			}
+			fmt.Fprintf(out, "\n\"aws_instance.r%05d.%d\":%s", i/5, i%5, legacyInstance(fmt.Sprintf("i-%02d%015x", m, i), i/5))
+		}
+		fmt.Fprint(out, "}}")
+	}
+	fmt.Fprintln(out, "]}")
+	return errors.Join(out.Flush(), file.Sync(), file.Close())
 }
 
 // legacyInstance has a map, a set and a nested block, and depends on the group before its own.

@@ -5,6 +5,7 @@ package main
 import (
 	"bytes"
 	"cmp"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -45,35 +46,38 @@ func newEmptyWorkbench() (*workbench, error) {
 	return &workbench{dir: dir, root: root}, err
 }
 
-func newWorkbench(instances int) (*workbench, error) {
-	w, err := newEmptyWorkbench()
+func (w *workbench) original() string { return filepath.Join(w.dir, "original") }
+
+func generateModules(w *workbench, path string) error {
+	file, err := os.Create(path)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	w.instances = instances
-	original, err := os.Create(filepath.Join(w.dir, "original"))
-	if err != nil {
-		return nil, err
+	generate := w.command(w.dir, "python", filepath.Join(w.root, "fixtures", "genstate.py"), strconv.Itoa(w.instances))
+	generate.Stdout, generate.Stderr = file, os.Stderr
+	return errors.Join(generate.Run(), file.Close())
+}
+
+// run runs a command that is not measured.
+func (w *workbench) run(dir string, command []string) error {
+	if output, err := w.command(dir, command[0], command[1:]...).CombinedOutput(); err != nil {
+		return fmt.Errorf("%w: %s", err, output)
 	}
-	defer original.Close()
-	generate := w.command(w.dir, "python", filepath.Join(w.root, "fixtures", "genstate.py"), strconv.Itoa(instances))
-	generate.Stdout, generate.Stderr = original, os.Stderr
-	if err := generate.Run(); err != nil {
-		return nil, fmt.Errorf("generating the state: %w", err)
-	}
-	size, err := original.Seek(0, io.SeekEnd)
-	w.megabytes = float64(size) / 1e6
-	return w, err
+	return nil
 }
 
 func (w *workbench) command(dir, program string, args ...string) *exec.Cmd {
 	path := filepath.Join(w.root, ".tools", "bin", program)
-	if program == "tfsurgeon" {
-		path = filepath.Join(w.root, "bin", program)
+	switch program {
+	case "tfsurgeon":
+		path = cmp.Or(os.Getenv("BENCH_BINARY"), filepath.Join(w.root, "bin", program))
+	case "bench":
+		path, _ = os.Executable() // without one, the command fails to start
 	}
 	cmd := exec.Command(path, args...)
 	cmd.Dir = dir
-	cmd.Env = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + dir, "TFSURGEON_HOME=" + filepath.Join(dir, "home"), "CHECKPOINT_DISABLE=1"}
+	cmd.Env = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + dir, "TFSURGEON_HOME=" + filepath.Join(dir, "home"), "CHECKPOINT_DISABLE=1",
+		"AWS_ACCESS_KEY_ID=testing", "AWS_SECRET_ACCESS_KEY=testing", "AWS_EC2_METADATA_DISABLED=true"}
 	cmd.Env = append(cmd.Env, w.env...)
 	return cmd
 }
@@ -130,7 +134,7 @@ func (w *workbench) measureOnce(c benchCase) (m measurement, err error) {
 
 // copyOriginal streams, since a child's peak memory starts from its parent's.
 func (w *workbench) copyOriginal(path string) error {
-	from, err := os.Open(filepath.Join(w.dir, "original"))
+	from, err := os.Open(w.original())
 	if err != nil {
 		return err
 	}

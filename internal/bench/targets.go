@@ -11,15 +11,32 @@ type target struct {
 	factor        float64
 }
 
-const memoryAllowance = 50 // MB
+const (
+	memoryAllowance = 50 // MB
+	// judgedFrom is the size for which limits are stated. Below it, start-up and fixed costs weigh too much.
+	judgedFrom = 100000
+	// smaller, as a target's against, is the same case at the size before.
+	smaller = "the size before"
+)
 
-func (t target) report(results map[string]measurement, fileMegabytes float64) {
-	own, measured := results[t.name]
-	other, compared := results[t.against]
+// linear limits the growth of the CPU time per instance. Quadratic work gives 10 for ten times the size.
+func linear(name string) target { return target{name, smaller, 1.5} }
+
+// report judges the last of columns.
+func (t target) report(columns []column) {
+	last := columns[len(columns)-1]
+	own, measured := last.results[t.name]
+	other, compared := last.results[t.against]
 	switch {
-	case measured && t.against == "":
-		printTarget(t.name+": peak MB", "%.0f", own.megabytes, t.factor*fileMegabytes+memoryAllowance)
-	case measured && compared:
+	case !measured:
+	case t.against == smaller && len(columns) > 1:
+		before := columns[len(columns)-2]
+		growth := own.cpu / before.results[t.name].cpu * float64(before.instances) / float64(last.instances)
+		printTarget(fmt.Sprintf("%s: CPU per instance, %d ÷ %d", t.name, last.instances, before.instances), "%.2f", growth, t.factor)
+	case last.instances < judgedFrom:
+	case t.against == "":
+		printTarget(t.name+": peak MB", "%.0f", own.megabytes, t.factor*last.megabytes+memoryAllowance)
+	case compared:
 		printTarget(t.name+" ÷ "+t.against+": CPU", "%.3f", own.cpu/other.cpu, t.factor)
 	}
 }
