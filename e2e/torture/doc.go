@@ -1,0 +1,2 @@
+// Package torture injects faults into the real binary. See docs/faults.md.
+package torture
