@@ -1,7 +1,6 @@
 package secret
 
 import (
-	"encoding/json"
 	"math/rand/v2"
 	"reflect"
 	"slices"
@@ -47,7 +46,7 @@ func TestScreeningChangesNoResult(t *testing.T) {
 			t.Fatalf("%s: learnt %v at %v, want %v at %v", attributes, got.secrets, got.hidden, want.secrets, want.hidden)
 		}
 		whole, _ = decode(o.Attributes())
-		wantText := json.RawMessage(o.Attributes())
+		wantText := o.Attributes()
 		if masked, changed := (walker{copied: want.copied, found: ignoreFound}).walk(want.top, nil, whole); changed {
 			wantText = encode(masked)
 		}
