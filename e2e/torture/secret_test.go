@@ -50,7 +50,7 @@ func TestNoCommandLeaksASecret(t *testing.T) {
 			if !covered {
 				t.Fatal("add this command to secretArguments")
 			}
-			cutShort := secretState[:strings.Index(secretState, "-named")]
+			cutShort, _, _ := strings.Cut(secretState, "-named")
 			for _, stored := range []string{secretState, cutShort} {
 				searchForSecrets(t, stored, strings.Fields(name+" "+arguments))
 				searchForSecrets(t, stored, strings.Fields(name+" "+arguments+" --json"))
