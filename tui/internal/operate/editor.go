@@ -92,6 +92,7 @@ func (r *rewriting) refused(reason string) {
 
 // runInTerminal has the program lend its terminal to the editor, and waits for that to end.
 func (r *rewriting) runInTerminal(ctx context.Context, job *ui.Job, editor *exec.Cmd) error {
+	defer workbench.LeaveInterrupts(ctx)()
 	loan, done := &terminalLoan{editor: editor}, make(chan error, 1)
 	job.Post(func() { r.host.Run(tea.Exec(loan, func(err error) tea.Msg { done <- err; return nil })) })
 	select {
