@@ -87,6 +87,9 @@ func (s *screen) Keys() []key.Binding {
 	if s.phase == working {
 		return []key.Binding{ui.Cancel}
 	}
+	if s.host.ReadOnly {
+		keys = slices.DeleteFunc(keys, func(b key.Binding) bool { return b.Help() == commitKey.Help() })
+	}
 	for _, action := range s.request.Actions {
 		keys = append(keys, action.Binding)
 	}
