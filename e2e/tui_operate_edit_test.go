@@ -88,7 +88,8 @@ sed "s/$from/$to/" "$1" > "$1.new" && mv "$1.new" "$1"`)
 		t.Errorf("%v: %v", info, err)
 	}
 	term.Press("e")
-	term.See("editor is waiting")
+	// The first run's words are still on the screen, before the second has the terminal.
+	term.Until("the second run", func(screen string) bool { return strings.Count(screen, "editor is waiting") == 2 })
 	term.Press(emulator.Enter)
 	term.See("Staged: edit t.web")
 	if left := files(); len(left) > 0 {
