@@ -2,6 +2,7 @@ package secret
 
 import (
 	"sync"
+	"sync/atomic"
 
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
@@ -12,6 +13,9 @@ type Marked struct {
 	mu     sync.Mutex
 	unread []*statefile.State
 	values map[string]bool
+	// short holds the values given to AddValue that are too short to count if a state marks them.
+	short    map[string]bool
+	anyShort atomic.Bool
 }
 
 // Add adds a state, which is not read until there is something to mask.
@@ -22,11 +26,14 @@ func (m *Marked) Add(state *statefile.State) {
 }
 
 func (m *Marked) has(text string) bool {
-	if m == nil || len(text) < distinctive {
+	if m == nil || len(text) < distinctive && !m.anyShort.Load() {
 		return false
 	}
 	m.mu.Lock()
 	defer m.mu.Unlock()
+	if len(text) < distinctive {
+		return m.short[text]
+	}
 	if m.values == nil {
 		m.values = map[string]bool{}
 	}

@@ -38,6 +38,7 @@ type Stage struct {
 
 	origin       *workbench.Bench // has read nothing, so its forks keep no earlier state in memory
 	past, future [][]Step
+	written      []string // the Secrets of committed Steps, which the state itself may not give away
 }
 
 // Step is one edit as the user made it.
@@ -111,6 +112,11 @@ func (s *Stage) Switch(ctx context.Context, workspace string) (*Stage, error) {
 // Spent returns s without its Steps, once they are committed, so that they cannot be replayed. Reload it next.
 func (s *Stage) Spent() *Stage {
 	spent := *s
+	for _, step := range s.Steps {
+		if step.Secret != "" {
+			spent.written = append(slices.Clip(spent.written), step.Secret)
+		}
+	}
 	spent.Steps, spent.Changes, spent.past, spent.future = nil, &diff.Result{}, nil, nil
 	return &spent
 }
@@ -124,7 +130,12 @@ func (s *Stage) Reload(ctx context.Context) (*Stage, error) {
 	if bytes.Equal(stored, s.Stored) && damage == nil && s.Damage == nil && (len(s.Steps) > 0 || s.Working == s.Base) {
 		return s, nil
 	}
-	return newStage(s.origin, s.Target, stored, damage).replay(s.Steps), nil
+	next := newStage(s.origin, s.Target, stored, damage)
+	next.written = s.written
+	for _, value := range s.written {
+		next.Bench.Conceal(value)
+	}
+	return next.replay(s.Steps), nil
 }
 
 // Draft starts edits of Working that leave no trace, as for a preview.
