@@ -1,13 +1,17 @@
-VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
+VERSION ?= $(shell scripts/version.sh)
 PKGS ?= ./...
 TESTFLAGS ?=
 BENCHFLAGS ?=
 FUZZTIME ?= 10m
 
-.PHONY: build tools test lint vet demo bench torture fuzz picture clean
+# With the binary's own settings, tests and checks reuse its compiled packages.
+export CGO_ENABLED ?= 0
+export GOFLAGS := $(shell go env GOFLAGS) -trimpath
+
+.PHONY: build tools test lint vet demo bench torture fuzz docs dist dist-check picture clean
 
 build:
-	CGO_ENABLED=0 go build -trimpath -ldflags '-X main.version=$(VERSION)' -o bin/tfsurgeon ./cmd/tfsurgeon
+	CGO_ENABLED=0 go build -ldflags '-X main.version=$(VERSION)' -o bin/tfsurgeon ./cmd/tfsurgeon
 
 tools:
 	scripts/install-tools.sh
@@ -39,6 +43,18 @@ torture: build
 
 fuzz:
 	scripts/fuzz.sh $(FUZZTIME)
+
+docs:
+	go run ./internal/manual -reference docs/commands.md -man bin/man -version '$(VERSION)'
+
+# --snapshot needs no tag and no remote, and publishes nothing.
+dist: build
+	scripts/install-tools.sh dist
+	VERSION='$(VERSION)' .tools/bin/goreleaser release --snapshot --clean --timeout 2h
+
+dist-check:
+	scripts/install-tools.sh dist
+	scripts/dist-check.sh
 
 picture: build
 	go run ./internal/picture >bin/tui.svg

@@ -27,7 +27,7 @@ var layers = [][]string{
 	{"internal/workbench"},
 	{"tui"},
 	{"internal/cli"},
-	{"cmd", "e2e", "fixtures", "internal/bench", "internal/picture", "internal/testenv"},
+	{"cmd", "e2e", "fixtures", "internal/bench", "internal/manual", "internal/picture", "internal/testenv"},
 }
 
 func layerOf(pkg string) (row int, name string) {

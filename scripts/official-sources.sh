@@ -76,6 +76,13 @@ fetch_etcd() {
 	tar -xzf "$3/$archive" -C "$3/bin" --strip-components=1
 }
 
+fetch_goreleaser() {
+	local archive
+	archive=goreleaser_$(uname -s)_${arch/amd64/x86_64}.tar.gz
+	download_verified "https://github.com/goreleaser/goreleaser/releases/download/v$2" "$archive" checksums.txt "$3"
+	tar -xzf "$3/$archive" -C "$3/bin" goreleaser
+}
+
 # Its makers publish the server for Linux only, with a bare sum beside it.
 fetch_kubernetes() {
 	local url=https://dl.k8s.io/v$2/bin/$os/$arch/kube-apiserver program=$3/bin/kube-apiserver

@@ -3,11 +3,27 @@ package main
 
 import (
 	"os"
+	"runtime/debug"
+	"strings"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/cli"
 )
 
-// version is set by the build.
-var version = "dev"
+// version is set by make build and make dist.
+var version string
 
-func main() { os.Exit(cli.Main(version)) }
+func main() {
+	build, _ := debug.ReadBuildInfo()
+	os.Exit(cli.Main(chooseVersion(version, build)))
+}
+
+// chooseVersion falls back on the tag or commit that the go command recorded.
+func chooseVersion(linked string, build *debug.BuildInfo) string {
+	switch {
+	case linked != "":
+		return linked
+	case build != nil && strings.HasPrefix(build.Main.Version, "v"):
+		return build.Main.Version[1:]
+	}
+	return "dev"
+}

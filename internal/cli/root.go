@@ -2,6 +2,7 @@ package cli
 
 import (
 	"fmt"
+	"io"
 	"runtime"
 	"strings"
 
@@ -16,6 +17,13 @@ const (
 
 // globalFlags are those that every command takes, beside the ones in workbench.Options.
 type globalFlags struct{ json, noColor bool }
+
+// Tree returns the commands, for reading their names, flags and help.
+func Tree() *cobra.Command {
+	root := newRootCommand(newFactory("", Streams{Out: io.Discard, Err: io.Discard}))
+	root.InitDefaultCompletionCmd()
+	return root
+}
 
 func newRootCommand(f *factory) *cobra.Command {
 	var showVersion bool
