@@ -14,7 +14,7 @@ const modulePath = "github.com/tfsurgeon/tfsurgeon/"
 // layers is docs/architecture.md's table. A name covers the packages below it too.
 var layers = [][]string{
 	{"internal/jsonspan", "internal/textenc", "internal/lazy", "internal/emulator"},
-	{"internal/flatmap", "internal/provider"},
+	{"internal/flatmap", "internal/provider", "internal/tfschema"},
 	{"statefile"},
 	{"diff", "internal/match", "internal/salvage", "internal/applylog"},
 	{"internal/tfrun", "internal/hcledit", "internal/doctor"},

@@ -64,8 +64,7 @@ func (c *schemaCheck) run(state *statefile.State) (findings []doctor.Finding) {
 		case version > t.schema.Version:
 			findings = append(findings, c.tooNew(o, t.schema.Version))
 		case version == t.schema.Version && !o.IsFlat():
-			block := t.schema.Block
-			if paths := strangers(nil, jsonspan.Value(o.Attributes()), block.Attributes, block.NestedBlocks); len(paths) > 0 {
+			if paths := strangers(nil, jsonspan.Value(o.Attributes()), t.schema.Block); len(paths) > 0 {
 				findings = append(findings, c.unknownAttributes(o.Ref(), paths))
 			}
 		}

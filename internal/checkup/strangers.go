@@ -6,30 +6,25 @@ import (
 	tfjson "github.com/hashicorp/terraform-json"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/jsonspan"
+	"github.com/tfsurgeon/tfsurgeon/internal/tfschema"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
 // strangers finds the members of an object, and of its nested blocks and attributes, that a schema lacks.
-func strangers(at statefile.Path, object jsonspan.Value, attributes map[string]*tfjson.SchemaAttribute, blocks map[string]*tfjson.SchemaBlockType) (paths []statefile.Path) {
+func strangers(at statefile.Path, object jsonspan.Value, block *tfjson.SchemaBlock) (paths []statefile.Path) {
 	for name, value := range object.Members() {
-		attribute, block := attributes[name], blocks[name]
-		if attribute != nil && attribute.AttributeNestedType == nil {
+		field := tfschema.Lookup(block, name)
+		if field.Exists() && field.Body == nil {
 			continue
 		}
 		path := append(slices.Clip(at), statefile.StringKey(name))
-		switch {
-		case attribute != nil:
-			nested := attribute.AttributeNestedType
-			eachNested(path, value, nested.NestingMode, func(path statefile.Path, item jsonspan.Value) {
-				paths = append(paths, strangers(path, item, nested.Attributes, nil)...)
-			})
-		case block == nil:
+		if !field.Exists() {
 			paths = append(paths, path)
-		case block.Block != nil:
-			eachNested(path, value, block.NestingMode, func(path statefile.Path, item jsonspan.Value) {
-				paths = append(paths, strangers(path, item, block.Block.Attributes, block.Block.NestedBlocks)...)
-			})
+			continue
 		}
+		eachNested(path, value, field.Nesting, func(path statefile.Path, item jsonspan.Value) {
+			paths = append(paths, strangers(path, item, field.Body)...)
+		})
 	}
 	return paths
 }

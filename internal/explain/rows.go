@@ -1,6 +1,7 @@
 package explain
 
 import (
+	"cmp"
 	"reflect"
 	"slices"
 
@@ -9,6 +10,7 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/infer"
 	"github.com/tfsurgeon/tfsurgeon/internal/secret"
 	"github.com/tfsurgeon/tfsurgeon/internal/tfrun"
+	"github.com/tfsurgeon/tfsurgeon/internal/tfschema"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
@@ -180,22 +182,17 @@ func (e *engine) describe(s *subject, path statefile.Path) (attribute *tfjson.Sc
 	if e.schemas[key] == nil || e.schemas[key].Block == nil {
 		return nil, false
 	}
-	block, keyed := e.schemas[key].Block, false
+	at := tfschema.Top(e.schemas[key])
 	for _, step := range path {
 		name, isName := step.Text()
-		if !isName || keyed {
-			keyed = false
+		if !isName {
 			continue
 		}
-		if nested := block.NestedBlocks[name]; nested != nil && nested.Block != nil {
-			block, keyed = nested.Block, nested.NestingMode == tfjson.SchemaNestingModeMap
-			continue
+		next, field := at.Into(name)
+		if !at.AtKey() && field.Body == nil {
+			return field.Attribute, field.Exists()
 		}
-		if attribute = block.Attributes[name]; attribute == nil || attribute.AttributeNestedType == nil {
-			return attribute, attribute != nil
-		}
-		nested := attribute.AttributeNestedType
-		block, keyed = &tfjson.SchemaBlock{Attributes: nested.Attributes}, nested.NestingMode == tfjson.SchemaNestingModeMap
+		at, attribute = next, cmp.Or(field.Attribute, attribute)
 	}
 	return attribute, true
 }

@@ -6,12 +6,12 @@ import (
 	"slices"
 	"strings"
 
-	tfjson "github.com/hashicorp/terraform-json"
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/jsonspan"
 	"github.com/tfsurgeon/tfsurgeon/internal/match"
 	"github.com/tfsurgeon/tfsurgeon/internal/secret"
+	"github.com/tfsurgeon/tfsurgeon/internal/tfschema"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
@@ -24,42 +24,7 @@ func storedType(policy secret.Policy, o *statefile.Object) cty.Type {
 	if schema == nil || schema.Version != o.SchemaVersion() {
 		return cty.NilType
 	}
-	return impliedType(schema.Block)
-}
-
-// impliedType is the type by which Terraform decodes a block.
-func impliedType(block *tfjson.SchemaBlock) cty.Type {
-	if block == nil {
-		return cty.EmptyObject
-	}
-	types := map[string]cty.Type{}
-	for name, attribute := range block.Attributes {
-		types[name] = attribute.AttributeType
-		if nested := attribute.AttributeNestedType; nested != nil {
-			types[name] = nestedType(impliedType(&tfjson.SchemaBlock{Attributes: nested.Attributes}), nested.NestingMode)
-		}
-	}
-	for name, nested := range block.NestedBlocks {
-		// Blocks that hold a dynamic value may differ in type, which no collection allows.
-		t := nestedType(impliedType(nested.Block), nested.NestingMode)
-		if t.IsCollectionType() && t.HasDynamicTypes() {
-			t = cty.DynamicPseudoType
-		}
-		types[name] = t
-	}
-	return cty.Object(types)
-}
-
-func nestedType(object cty.Type, mode tfjson.SchemaNestingMode) cty.Type {
-	switch mode {
-	case tfjson.SchemaNestingModeList:
-		return cty.List(object)
-	case tfjson.SchemaNestingModeSet:
-		return cty.Set(object)
-	case tfjson.SchemaNestingModeMap:
-		return cty.Map(object)
-	}
-	return object
+	return tfschema.Type(schema.Block)
 }
 
 // kindOfType is the JSON that stores a type, or Absent if that is not fixed.

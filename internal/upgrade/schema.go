@@ -9,13 +9,13 @@ import (
 	"slices"
 	"strings"
 
-	tfjson "github.com/hashicorp/terraform-json"
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/flatmap"
 	"github.com/tfsurgeon/tfsurgeon/internal/jsonspan"
 	"github.com/tfsurgeon/tfsurgeon/internal/provider"
 	"github.com/tfsurgeon/tfsurgeon/internal/tfrun"
+	"github.com/tfsurgeon/tfsurgeon/internal/tfschema"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
@@ -70,7 +70,7 @@ func (u *upgrader) resourceType(ctx context.Context, key typeKey) (*resourceType
 	} else if err != nil {
 		return nil, err
 	} else {
-		u.types[key] = &resourceType{schema.Version, blockType(schema.Block)}
+		u.types[key] = &resourceType{schema.Version, tfschema.Type(schema.Block)}
 	}
 	return u.types[key], nil
 }
@@ -156,37 +156,4 @@ func (t *resourceType) shapeAt(names []string) flatmap.Shape {
 		return flatmap.Map
 	}
 	return flatmap.Unknown
-}
-
-func blockType(block *tfjson.SchemaBlock) cty.Type {
-	if block == nil {
-		return cty.EmptyObject
-	}
-	types := attributeTypes(block.Attributes)
-	for name, nested := range block.NestedBlocks {
-		types[name] = nest(nested.NestingMode, blockType(nested.Block))
-	}
-	return cty.Object(types)
-}
-
-func attributeTypes(attributes map[string]*tfjson.SchemaAttribute) map[string]cty.Type {
-	types := map[string]cty.Type{}
-	for name, attribute := range attributes {
-		if types[name] = attribute.AttributeType; attribute.AttributeNestedType != nil {
-			types[name] = nest(attribute.AttributeNestedType.NestingMode, cty.Object(attributeTypes(attribute.AttributeNestedType.Attributes)))
-		}
-	}
-	return types
-}
-
-func nest(mode tfjson.SchemaNestingMode, element cty.Type) cty.Type {
-	switch mode {
-	case tfjson.SchemaNestingModeList:
-		return cty.List(element)
-	case tfjson.SchemaNestingModeSet:
-		return cty.Set(element)
-	case tfjson.SchemaNestingModeMap:
-		return cty.Map(element)
-	}
-	return element
 }
