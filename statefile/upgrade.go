@@ -6,13 +6,13 @@ import (
 	"fmt"
 	"maps"
 	"math"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/jsonspan"
+	"github.com/tfsurgeon/tfsurgeon/internal/lazy"
 )
 
 // UpgradeOptions supply what a legacy state does not record. The zero value is usable.
@@ -45,7 +45,7 @@ func Upgrade(state *State, opts UpgradeOptions) (*State, []UpgradeNote, error) {
 		return state, nil, nil
 	case state.ambiguity != nil:
 		return nil, nil, fmt.Errorf("the state cannot be upgraded until `tfsurgeon repair` has settled this: %w", state.ambiguity)
-	case state.terraformVersion != "" && !versionText.MatchString(state.terraformVersion):
+	case state.terraformVersion != "" && !versionText().MatchString(state.terraformVersion):
 		return nil, nil, fmt.Errorf("the terraform_version, %q, is not a version, which Terraform refuses; correct it first, with `tfsurgeon repair`", state.terraformVersion)
 	case state.serial == math.MaxUint64:
 		return nil, nil, errors.New("the serial is the highest that a state can hold, and cannot be raised")
@@ -62,7 +62,7 @@ func Upgrade(state *State, opts UpgradeOptions) (*State, []UpgradeNote, error) {
 	return upgraded, u.notes, err
 }
 
-var versionText = regexp.MustCompile(`^v?\d+(\.\d+)*[-+~.0-9A-Za-z]*$`)
+var versionText = lazy.Regexp(`^v?\d+(\.\d+)*[-+~.0-9A-Za-z]*$`)
 
 type upgrader struct {
 	*State

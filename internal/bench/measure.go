@@ -125,11 +125,16 @@ func (w *workbench) measureOnce(c benchCase) (m measurement, err error) {
 		return m, fmt.Errorf("exit code %d (%w): %s", cmd.ProcessState.ExitCode(), err, stderr.Bytes())
 	}
 	m.wall, m.cpu = time.Since(start).Seconds(), (cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()).Seconds()
-	m.megabytes = float64(cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss) / 1e6
-	if runtime.GOOS != "darwin" { // which alone counts bytes
-		m.megabytes *= 1024
-	}
+	m.megabytes = peakMegabytes(cmd.ProcessState)
 	return m, nil
+}
+
+func peakMegabytes(process *os.ProcessState) float64 {
+	peak := float64(process.SysUsage().(*syscall.Rusage).Maxrss) / 1e6
+	if runtime.GOOS == "darwin" { // which alone counts bytes
+		return peak
+	}
+	return peak * 1024
 }
 
 // copyOriginal streams, since a child's peak memory starts from its parent's.

@@ -3,16 +3,12 @@
 package main
 
 import (
-	"bufio"
 	"cmp"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
-	"syscall"
 	"time"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/emulator"
@@ -101,10 +97,7 @@ func (w *workbench) runSession(state string, use func(*session)) (s *session, er
 	if _, err := s.terminal.Wait(time.Minute); s.err != nil || err != nil {
 		return nil, cmp.Or(s.err, err)
 	}
-	s.megabytes = float64(s.terminal.Cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss) / 1e6
-	if runtime.GOOS != "darwin" { // which alone counts bytes
-		s.megabytes *= 1024
-	}
+	s.megabytes = peakMegabytes(s.terminal.Cmd.ProcessState)
 	return s, nil
 }
 
@@ -165,22 +158,4 @@ func (s *session) searchValues(text string) {
 	s.keystrokes = append(s.keystrokes, s.press(stroke{emulator.Enter, "esc tree"}, stroke{emulator.Tab, "tab tree"}, stroke{emulator.Tab, "esc tree"})...)
 	s.await("the search to end", func(screen string) bool { return strings.Contains(screen, " found") })
 	s.scan = time.Since(start)
-}
-
-func writeOneResource(path string, instances int) error {
-	file, err := os.Create(path)
-	if err != nil {
-		return err
-	}
-	out := bufio.NewWriter(file)
-	fmt.Fprint(out, `{"version":4,"terraform_version":"1.15.5","serial":1,"lineage":"00000000-0000-4000-8000-000000000001","outputs":{},"resources":[`+
-		`{"mode":"managed","type":"terraform_data","name":"many","provider":"provider[\"terraform.io/builtin/terraform\"]","instances":[`)
-	for i := range instances {
-		if i > 0 {
-			fmt.Fprint(out, ",")
-		}
-		fmt.Fprintf(out, "\n"+`{"index_key":%d,"schema_version":0,"attributes":{"arn":"arn:aws:x:us-east-1:%[1]d","id":"id-%[1]d","note":%q}}`, i, strings.Repeat("text ", 340))
-	}
-	fmt.Fprint(out, "]}]}\n")
-	return errors.Join(out.Flush(), file.Close())
 }

@@ -3,8 +3,12 @@
 package main
 
 import (
+	"bufio"
+	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 )
 
 const many = "terraform_data.many"
@@ -29,4 +33,22 @@ var oneResource = suite{
 	targets: []target{
 		linear("list"), linear("mv, one key"), linear("mv, the resource"), linear("run"), linear("diff"), linear("doctor"),
 	},
+}
+
+func writeOneResource(path string, instances int) error {
+	file, err := os.Create(path)
+	if err != nil {
+		return err
+	}
+	out := bufio.NewWriter(file)
+	fmt.Fprint(out, `{"version":4,"terraform_version":"1.15.5","serial":1,"lineage":"00000000-0000-4000-8000-000000000001","outputs":{},"resources":[`+
+		`{"mode":"managed","type":"terraform_data","name":"many","provider":"provider[\"terraform.io/builtin/terraform\"]","instances":[`)
+	for i := range instances {
+		if i > 0 {
+			fmt.Fprint(out, ",")
+		}
+		fmt.Fprintf(out, "\n"+`{"index_key":%d,"schema_version":0,"attributes":{"arn":"arn:aws:x:us-east-1:%[1]d","id":"id-%[1]d","note":%q}}`, i, strings.Repeat("text ", 340))
+	}
+	fmt.Fprint(out, "]}]}\n")
+	return errors.Join(out.Flush(), file.Close())
 }

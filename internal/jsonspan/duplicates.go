@@ -43,3 +43,28 @@ func (d *Duplicates) Skip(c *Cursor) Span {
 	}
 	return Span{start, c.pos}
 }
+
+// DuplicateKey finds the first key of a valid document that its object has had already.
+func DuplicateKey(doc []byte) (key Span, found bool) {
+	c := NewCursor(doc)
+	var walk func()
+	walk = func() {
+		if c.Kind() == Array {
+			for range c.Elements() {
+				walk()
+			}
+			return
+		}
+		seen := map[string]bool{}
+		for span := range c.Members() {
+			name := span.Of(doc).Str()
+			if seen[name] && !found {
+				key, found = span, true
+			}
+			seen[name] = true
+			walk()
+		}
+	}
+	walk()
+	return key, found
+}

@@ -26,7 +26,7 @@ func (s Style) SetField(object Value, name string, value Value, order []string) 
 	if i := slices.Index(order, name); i >= 0 {
 		later = order[i+1:]
 	}
-	return s.setMember(object, name, value, func(stored string) bool { return sameField(stored, name) },
+	return s.setMember(object, name, value, func(stored string) bool { return strings.EqualFold(stored, name) },
 		func(keys []string) int {
 			return firstOr(keys, func(stored string) bool { return slices.Contains(later, strings.ToLower(stored)) })
 		})

@@ -29,6 +29,22 @@ func Validate(doc []byte) error {
 	return c.Err()
 }
 
+// Valid is Validate without the second, slower pass that locates an error.
+func Valid(doc []byte) bool {
+	value, end := ValidPrefix(doc)
+	return value != nil && spaceEnd(doc, end) == len(doc)
+}
+
+// ValidPrefix returns the value that text starts with and where it ends, or nil if that is not valid.
+func ValidPrefix(text []byte) (value Value, end int) {
+	c := Cursor{doc: text}
+	span := c.Skip()
+	if value = span.Of(text); c.tooDeepAt > 0 || !gjson.ValidBytes(value) {
+		return nil, 0
+	}
+	return value, span.End
+}
+
 // Err validates the document, once the cursor has walked its value.
 func (c *Cursor) Err() error {
 	// gjson recurses without a limit, so the walk has to have bounded the depth.

@@ -222,5 +222,3 @@ func NewObject(members ...Member) Value {
 	}
 	return append(object, '}')
 }
-
-func sameField(a, b string) bool { return strings.EqualFold(a, b) }

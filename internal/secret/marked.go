@@ -25,6 +25,30 @@ func (m *Marked) Add(state *statefile.State) {
 	m.unread = append(m.unread, state)
 }
 
+// AddValue adds text, and each string in it if it is JSON, as though a state marked it, but however short it is.
+func (m *Marked) AddValue(text string) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.values == nil {
+		m.values = map[string]bool{}
+	}
+	if m.short == nil {
+		m.short = map[string]bool{}
+	}
+	add := func(leaf string) {
+		if len(leaf) >= distinctive {
+			m.values[leaf] = true
+		} else if !blank(leaf) {
+			m.short[leaf] = true
+			m.anyShort.Store(true)
+		}
+	}
+	add(text)
+	if value, ok := decode([]byte(text)); ok {
+		eachLeaf(value, add)
+	}
+}
+
 func (m *Marked) has(text string) bool {
 	if m == nil || len(text) < distinctive && !m.anyShort.Load() {
 		return false

@@ -46,7 +46,7 @@ func (s screen) suspect(at position) (found bool) {
 		if document := documentIn(text); document != nil && jsonspan.Valid(document) {
 			found = newScreen(document, s.copied).suspect(position{})
 		}
-		found = found || evident(text) || s.copied(text)
+		found = found || Evident(text) || s.copied(text)
 	case jsonspan.Number:
 		span := s.cursor.Skip()
 		found = s.copied(s.source[span.Start:span.End])

@@ -17,8 +17,8 @@ var evidentSecrets = []func() *regexp.Regexp{
 	lazy.Regexp(`\b(?:gh[pousr]_[A-Za-z0-9]{30}|github_pat_\w{30}|glpat-[\w-]{20}|xox[abpr]-[\w-]{20})`),
 }
 
-// evident reports text that holds a secret whatever it is called.
-func evident(text string) bool {
+// Evident reports text that holds a secret whatever it is called, such as a private key or a URL with a password.
+func Evident(text string) bool {
 	// Most values fail these tests, which cost far less than the expressions.
 	if !strings.Contains(text, "=") && !strings.Contains(text, "@") && !strings.Contains(text, "PRIVATE KEY") && !mayHoldToken(text) {
 		return false

@@ -29,7 +29,7 @@ func (w walker) walk(at position, path statefile.Path, value any) (result any, c
 				return string(encode(masked)), true
 			}
 		}
-		if evident(v) || w.copied(v) {
+		if Evident(v) || w.copied(v) {
 			return w.hide(path, value)
 		}
 	case []any:
