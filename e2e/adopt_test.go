@@ -79,8 +79,8 @@ func (p adoptee) writesNothing(code int, words string, args ...string) testenv.R
 }
 
 type adoptedObject struct {
-	Address, Method, Error, Suggested string
-	Verified                          bool
+	Address, Method, Reason, Suggested string
+	Verified                           bool
 }
 
 func (p adoptee) object(result testenv.Result) adoptedObject {
@@ -115,7 +115,7 @@ func TestAdoptByImportAndBySkeleton(t *testing.T) {
 			}, moto.Env()...)
 			adopt := func(address, id, method string, serial uint64) {
 				t.Helper()
-				if o := p.object(p.MustSurgeon("adopt", address, id, "--yes", "--json")); o.Error != "" || !o.Verified || o.Method != method {
+				if o := p.object(p.MustSurgeon("adopt", address, id, "--yes", "--json")); o.Reason != "" || !o.Verified || o.Method != method {
 					t.Errorf("got %+v", o)
 				}
 				if state := p.state(); state.Serial() != serial || state.Lineage() != "one" {
@@ -179,7 +179,7 @@ resource "null_resource" "n" {}
 	p.writesNothing(1, "at least 1", "random_id.b", "BBBB", "--yes", "--max-rounds=0")
 	p.writesNothing(2, "--allow-unverified", "null_resource.n", "1", "--yes")
 	p.writesNothing(2, "byte_length = 6", "random_id.b", "BBBBBBBB", "--yes")
-	if o := p.object(p.writesNothing(2, "", "random_id.b", "BBBBBBBB", "--yes", "--json")); o.Error == "" || o.Suggested != "byte_length = 6\n" {
+	if o := p.object(p.writesNothing(2, "", "random_id.b", "BBBBBBBB", "--yes", "--json")); o.Reason == "" || o.Suggested != "byte_length = 6\n" {
 		t.Errorf("got %+v", o)
 	}
 	p.writesNothing(0, "Dry run", "random_id.b", "AAAA", "--allow-duplicate", "--dry-run")

@@ -22,11 +22,11 @@ func newAdoptCommand(f *factory) *cobra.Command {
 for a type with no importer, by a skeleton entry that is then refreshed. With no
 resource block for ADDR, one is generated. Your own blocks are never rewritten.
 
-Nothing is written until a real plan shows no change for the object. The exit
-code is 2 if it disagrees with its block, or could not be shown to exist.
+Nothing is written until a real plan shows no change for the object. It exits
+2 if the object disagrees with its block, or could not be shown to exist.
 
 --from, --discover and --planned adopt many objects in one transaction. Those
-that fail are listed and left out, and the exit code is then 2.`,
+that fail are listed and left out, and it then exits 2.`,
 		Example: `  tfsurgeon adopt aws_iam_role.app app
   tfsurgeon adopt 'module.net["eu"].aws_subnet.private[1]' subnet-0a1b2c3d
   tfsurgeon adopt aws_iam_policy_attachment.read read --dry-run
@@ -55,12 +55,12 @@ that fail are listed and left out, and the exit code is then 2.`,
 	flags.BoolVar(&opts.AllowUnverified, "allow-unverified", false, "accept a skeleton whose object could not be shown to exist")
 	flags.BoolVar(&opts.AllowDuplicate, "allow-duplicate", false, "accept an object that looks like one already in the state")
 	flags.IntVar(&opts.MaxRounds, "max-rounds", adopt.DefaultMaxRounds, "spend at most `N` plans on corrections")
-	flags.StringVar(&opts.File, "out", "", "add new blocks to `NAME.tf` (default adopted.tf, or imports.tf with --emit)")
-	flags.BoolVar(&opts.Emit, "emit", false, "write import blocks, and leave the state alone")
+	flags.StringVar(&opts.File, "out", "", "add new blocks to the root module's `FILE` (default adopted.tf, or imports.tf with --emit)")
+	flags.BoolVar(&opts.Emit, "emit", false, "write import blocks for review, and leave the state alone")
 	flags.BoolVar(&opts.UnsetVariables, "unset-variables", false, "write no file with the values of the variables that stand for secrets")
 	flags.BoolVar(&b.strict, "strict", false, "adopt every object or none")
 	flags.BoolVar(&b.verbose, "verbose", false, "show every object and every generated line, however many")
-	flags.StringArrayVar(&b.also, "also", nil, "leave alone what the state at `LOCATION` manages; repeatable")
+	addAlsoFlag(cmd, &b.also)
 	for _, newSource := range adoptSources {
 		sources = append(sources, newSource(f, cmd))
 	}

@@ -16,7 +16,7 @@ import (
 
 func newInventorySource(f *factory, cmd *cobra.Command) adoptSource {
 	var rows []inventory.Row
-	path := cmd.Flags().String("from", "", "adopt the objects listed in `FILE`: CSV, TSV, JSON or import blocks; - is standard input")
+	path := cmd.Flags().String("from", "", "adopt the objects that `FILE` lists, as CSV, TSV, JSON or import blocks; - is standard input")
 	return adoptSource{
 		flag: "from",
 		prepare: func(ctx context.Context) (err error) {
@@ -48,9 +48,6 @@ func isConfiguration(path, dir string) bool {
 }
 
 func (f *factory) readInventory(ctx context.Context, path string) ([]inventory.Row, error) {
-	if path == "" {
-		return nil, usageErrorf("--from was given an empty value")
-	}
 	data, err := f.readInput(ctx, path)
 	if err != nil {
 		return nil, fmt.Errorf("the inventory cannot be read: %w", err)

@@ -38,24 +38,20 @@ type batch struct {
 
 // selectSource returns the source that the flags choose, or nil for ADDR ID.
 func selectSource(cmd *cobra.Command, sources []adoptSource) (selected *adoptSource, err error) {
-	given := func(name string) bool {
-		flag := cmd.Flag(name)
-		return flag.Changed && (flag.Value.Type() != "bool" || flag.Value.String() == "true")
-	}
 	owners, allowed := map[string][]string{}, map[string]bool{}
 	for i, source := range sources {
-		if given(source.flag) && selected != nil {
-			return nil, usageErrorf("--%s and --%s cannot be combined", selected.flag, source.flag)
-		} else if given(source.flag) {
+		if given(cmd, source.flag) && selected != nil {
+			return nil, usageErrorf("--%s and --%s exclude each other", selected.flag, source.flag)
+		} else if given(cmd, source.flag) {
 			selected = &sources[i]
 		}
 		for _, option := range source.options {
-			owners[option], allowed[option] = append(owners[option], "--"+source.flag), allowed[option] || given(source.flag)
+			owners[option], allowed[option] = append(owners[option], "--"+source.flag), allowed[option] || given(cmd, source.flag)
 		}
 	}
 	for _, source := range sources {
 		for _, option := range source.options {
-			if given(option) && !allowed[option] {
+			if given(cmd, option) && !allowed[option] {
 				return nil, usageErrorf("--%s needs %s", option, strings.Join(owners[option], " or "))
 			}
 		}

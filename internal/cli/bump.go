@@ -28,11 +28,11 @@ It is never lowered, and no other byte changes.`,
 	flags := addWriteFlags(cmd)
 	cmd.Flags().Uint64Var(&to, "to", 0, "raise the serial to `N`")
 	cmd.Flags().StringVar(&above, "above", "", "raise the serial above that of `STATE`, named as for diff")
-	cmd.MarkFlagsMutuallyExclusive("to", "above")
+	exclusive(cmd, "to", "above")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) (err error) {
 		// Before the lock: closing another descriptor of a local state would release it.
 		var other namedState
-		if cmd.Flags().Changed("above") {
+		if above != "" {
 			if other, err = f.readNamed(cmd.Context(), above); err != nil {
 				return unwritten(err)
 			}

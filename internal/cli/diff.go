@@ -41,19 +41,16 @@ are shown, and do not count.`,
   git config diff.tfstate.command 'tfsurgeon diff --git --'`,
 		Args: arguments(1, -1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			switch {
-			case opts.markdown && f.flags.json:
-				return usageErrorf("choose either --markdown or --json")
-			case opts.git:
+			if opts.git {
 				return opts.runForGit(f, args)
 			}
 			return opts.run(cmd.Context(), f, args)
 		},
 	}
 	cmd.Flags().StringArrayVar(&opts.only, "only", nil, "compare only what `PATTERN` matches in either state; repeatable")
-	cmd.Flags().BoolVar(&opts.markdown, "markdown", false, "print a comment for a pull request")
+	addMarkdownFlag(cmd, &opts.markdown)
 	cmd.Flags().BoolVar(&opts.git, "git", false, "take the arguments that git gives a diff driver, and exit 0")
-	cmd.MarkFlagsMutuallyExclusive("git", "only")
+	exclusive(cmd, "git", "only")
 	_ = cmd.RegisterFlagCompletionFunc("only", f.completeAddresses)
 	return cmd
 }

@@ -40,7 +40,9 @@ func (opts diffOptions) runForGit(f *factory, args []string) error {
 
 func (f *factory) notCompared(reason error) error {
 	if f.flags.json {
-		return f.result(map[string]string{"not_compared": reason.Error()})
+		return f.result(struct {
+			NotCompared string `json:"not_compared"`
+		}{reason.Error()})
 	}
 	_, err := fmt.Fprintf(f.out, "Not compared: %s\n", render.Line(reason.Error()))
 	return err

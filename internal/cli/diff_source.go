@@ -4,11 +4,11 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"regexp"
 	"strconv"
 	"strings"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/backend/locate"
+	"github.com/tfsurgeon/tfsurgeon/internal/lazy"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
@@ -26,7 +26,7 @@ func (n namedState) orEmpty() *statefile.State {
 	return n.state
 }
 
-var historyEntry = regexp.MustCompile(`^([\w-]+):(before|after)(?::(\d+))?$`)
+var historyEntry = lazy.Regexp(`^([\w-]+):(before|after)(?::(\d+))?$`)
 
 // readNamed reads a location, workspace:NAME, version:ID, ID:before or ID:after. A file of that name comes first.
 func (f *factory) readNamed(ctx context.Context, arg string) (namedState, error) {
@@ -36,7 +36,7 @@ func (f *factory) readNamed(ctx context.Context, arg string) (namedState, error)
 	opts := locate.Options{State: arg}
 	info, err := os.Stat(f.InputPath(arg))
 	workspace, isWorkspace := strings.CutPrefix(arg, "workspace:")
-	switch entry := historyEntry.FindStringSubmatch(arg); {
+	switch entry := historyEntry().FindStringSubmatch(arg); {
 	case err == nil:
 		if info.IsDir() {
 			opts.Workspace = f.Workspace
@@ -100,7 +100,7 @@ func (f *factory) readHistoryEntry(ctx context.Context, id, moment, position str
 	if stored == nil {
 		return named, nil
 	}
-	if named.state, err = recordedState(ctx, f, j, r, recorded, stored); err != nil {
+	if named.state, err = f.RecordedState(ctx, j, r, recorded, stored); err != nil {
 		return named, fmt.Errorf("%s: %w", named.name, err)
 	}
 	f.Protect(named.target, named.state)

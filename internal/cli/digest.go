@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"strings"
@@ -35,7 +34,6 @@ func (r *repair) cureDigest(cmd *cobra.Command, flags *writeFlags, target locate
 	if err != nil {
 		return true, err
 	}
-	r.report.Settled = []settledDocument{}
 	step := doctor.Step{Finding: workbench.DigestFinding(stale)}
 	if step.Finding.Class() == doctor.Choice {
 		if step.Option, err = r.answers.decide(ctx, f, step.Finding); err != nil {
@@ -45,15 +43,12 @@ func (r *repair) cureDigest(cmd *cobra.Command, flags *writeFlags, target locate
 			r.report.Remaining = append(r.report.Remaining, step.Finding)
 			r.report.Print(f.screen(), f.style(), chooseFlag)
 			fmt.Fprintln(f.screen(), nothingWritten)
-			return true, cmp.Or(f.result(r.report), errFindings)
+			return true, errFindings
 		}
 	}
 	workbench.RepairReport{Cures: []doctor.Step{step}}.Print(f.screen(), f.style(), chooseFlag)
 	r.report.Digest = &step
 	if proceed, err := f.approve(ctx, flags); !proceed {
-		if err == nil {
-			err = f.result(r.report)
-		}
 		return true, err
 	}
 	if err := workbench.RepairDigest(ctx, stale, opts); err != nil {
@@ -61,5 +56,5 @@ func (r *repair) cureDigest(cmd *cobra.Command, flags *writeFlags, target locate
 	}
 	r.done = append(r.done, "the digest is repaired")
 	fmt.Fprintln(f.screen(), render.Line(fmt.Sprintf("The digest is repaired. The row held %q.", stale.Recorded)))
-	return stale.Actual == "" && r.answers.restore == nil, f.result(r.report)
+	return stale.Actual == "" && r.answers.restore == nil, nil
 }

@@ -22,11 +22,15 @@ type discovery struct{ workbench.Discovery }
 
 func addDiscoveryFlags(cmd *cobra.Command) *discovery {
 	d, flags := &discovery{}, cmd.Flags()
-	flags.StringSliceVar(&d.Types, "type", nil, "discover only resources of `TYPE`, with * as a wildcard; repeatable")
+	flags.StringSliceVar(&d.Types, "type", nil, "discover only resources of this `TYPE`, in which * stands for any text; repeatable")
 	flags.StringArrayVar(&d.Tags, "tag", nil, "discover only objects with the tag `KEY[=VALUE]`; repeat to require several")
 	flags.BoolVar(&d.CloudOwned, "include-cloud-owned", false, "also discover defaults, parts of other objects, and what the cloud manages")
 	flags.DurationVar(&d.Timeout, "list-timeout", discover.DefaultTimeout, "give up on the open lists when none has answered for `DURATION`")
 	return d
+}
+
+func addAlsoFlag(cmd *cobra.Command, locations *[]string) {
+	cmd.Flags().StringArrayVar(locations, "also", nil, "leave alone what the state at `LOCATION` manages; repeatable")
 }
 
 func newDiscoverCommand(f *factory) *cobra.Command {
@@ -47,7 +51,8 @@ list. Those that failed are named on standard error.`,
 		ValidArgsFunction: cobra.NoFileCompletions,
 	}
 	d := addDiscoveryFlags(cmd)
-	also := cmd.Flags().StringArray("also", nil, "leave out what the state at `LOCATION` manages; repeatable")
+	var also []string
+	addAlsoFlag(cmd, &also)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		target, err := f.Target(cmd.Context())
 		if err != nil {
@@ -57,7 +62,7 @@ list. Those that failed are named on standard error.`,
 		if err != nil && (!errors.Is(err, backend.ErrNoState) || target.RootDir == "") {
 			return err
 		}
-		found, err := d.run(cmd.Context(), f, target, state, *also)
+		found, err := d.run(cmd.Context(), f, target, state, also)
 		if err != nil {
 			return err
 		}
@@ -91,7 +96,7 @@ func newDiscoverSource(f *factory, cmd *cobra.Command) adoptSource {
 
 func (d *discovery) check() error {
 	if d.Timeout <= 0 {
-		return usageErrorf("--list-timeout must be longer than zero")
+		return usageErrorf("--list-timeout must be above zero")
 	}
 	for _, tag := range d.Tags {
 		if key, _, _ := strings.Cut(tag, "="); key == "" {

@@ -12,8 +12,8 @@ import (
 )
 
 type doctorOptions struct {
-	also                  []string
-	schemas, all, noNotes bool
+	also                      []string
+	schemas, verbose, noNotes bool
 }
 
 func newDoctorCommand(f *factory) *cobra.Command {
@@ -40,11 +40,15 @@ It exits 2 if there is an error or a warning. Notes do not count.`,
 		},
 	}
 	flags := cmd.Flags()
-	flags.StringArrayVar(&opts.also, "also", nil, "look for objects and lineages shared with the state at each `LOCATION`")
-	flags.BoolVar(&opts.schemas, "schemas", false, "run Terraform for the provider schemas that are not cached")
-	flags.BoolVar(&opts.all, "all", false, "print every finding and note in full")
+	flags.StringArrayVar(&opts.also, "also", nil, "look for objects and lineages shared with the state at `LOCATION`; repeatable")
+	addSchemasFlag(cmd, &opts.schemas)
+	flags.BoolVar(&opts.verbose, "verbose", false, "show every finding and note in full, however many")
 	flags.BoolVar(&opts.noNotes, "no-notes", false, "look for errors and warnings only")
 	return cmd
+}
+
+func addSchemasFlag(cmd *cobra.Command, fetch *bool) {
+	cmd.Flags().BoolVar(fetch, "schemas", false, "run Terraform for the provider schemas that are not cached")
 }
 
 func (opts doctorOptions) run(ctx context.Context, f *factory) error {
@@ -70,7 +74,7 @@ func (opts doctorOptions) run(ctx context.Context, f *factory) error {
 	if f.flags.json {
 		err = f.result(report)
 	} else {
-		err = doctorPrinter{style: f.style(), flags: setting.Flags, all: opts.all}.print(f.out, f.ShortPath(report.State), report)
+		err = doctorPrinter{style: f.style(), flags: setting.Flags, verbose: opts.verbose}.print(f.out, f.ShortPath(report.Location), report)
 	}
 	if err == nil && !report.Healthy {
 		return errFindings

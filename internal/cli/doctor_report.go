@@ -13,7 +13,7 @@ import (
 )
 
 type doctorReport struct {
-	State    string                  `json:"state"`
+	Location string                  `json:"location"`
 	Healthy  bool                    `json:"healthy"`
 	Counts   map[doctor.Severity]int `json:"counts"`
 	Findings []doctorFinding         `json:"findings"`
@@ -27,7 +27,7 @@ type doctorFinding struct {
 // newDoctorReport puts the worst findings first, and those of one code together.
 func newDoctorReport(location string, findings []doctor.Finding) doctorReport {
 	r := doctorReport{
-		State: location, Healthy: doctor.Healthy(findings), Findings: make([]doctorFinding, len(findings)),
+		Location: location, Healthy: doctor.Healthy(findings), Findings: make([]doctorFinding, len(findings)),
 		Counts: map[doctor.Severity]int{doctor.Error: 0, doctor.Warning: 0, doctor.Note: 0},
 	}
 	workbench.SortFindings(findings)
@@ -49,13 +49,13 @@ func (r doctorReport) groups() (groups [][]doctorFinding) {
 	return groups
 }
 
-// shownOfAKind is how many findings of one code are printed without --all.
+// shownOfAKind is how many findings of one code are printed without --verbose.
 const shownOfAKind = 5
 
 type doctorPrinter struct {
-	style render.Style
-	flags []string // that select the state
-	all   bool
+	style   render.Style
+	flags   []string // that select the state
+	verbose bool
 }
 
 // print leaves write errors to Flush.
@@ -63,7 +63,7 @@ func (p doctorPrinter) print(w io.Writer, name string, r doctorReport) error {
 	out := bufio.NewWriter(w)
 	var brief [][]doctorFinding
 	for _, group := range r.groups() {
-		if group[0].Severity == doctor.Note && !p.all {
+		if group[0].Severity == doctor.Note && !p.verbose {
 			brief = append(brief, group)
 		} else {
 			p.printGroup(out, group)
@@ -74,7 +74,7 @@ func (p doctorPrinter) print(w io.Writer, name string, r doctorReport) error {
 		fmt.Fprintln(out, p.style.Dim(render.Line(briefNote(group))))
 	}
 	if len(brief) > 0 {
-		fmt.Fprintln(out, p.style.Dim("--all explains the notes, and --no-notes leaves them out."))
+		fmt.Fprintln(out, p.style.Dim("--verbose explains the notes, and --no-notes leaves them out."))
 	}
 	return out.Flush()
 }
@@ -88,7 +88,7 @@ func (p doctorPrinter) printGroup(out io.Writer, group []doctorFinding) {
 	}
 	fmt.Fprintf(out, "%s: %s\n", heading, code.Meaning())
 	shown := group
-	if !p.all {
+	if !p.verbose {
 		shown = group[:min(len(group), shownOfAKind)]
 	}
 	for i, finding := range shown {
@@ -97,15 +97,11 @@ func (p doctorPrinter) printGroup(out io.Writer, group []doctorFinding) {
 			fmt.Fprintf(out, "    Cure: %s\n", render.Line(finding.Cure))
 		}
 		for _, option := range finding.Options {
-			subject := string(code)
-			if finding.Address != "" {
-				subject += "@" + finding.Address
-			}
-			fmt.Fprintf(out, "    %s\n      %s\n", p.repair("--choose", subject+"="+option.Name), render.Line(option.Description))
+			fmt.Fprintf(out, "    %s\n      %s\n", p.repair("--choose", choice(finding.Finding, option.Name)), render.Line(option.Description))
 		}
 	}
 	if hidden := len(group) - len(shown); hidden > 0 {
-		fmt.Fprintf(out, "  and %d more, which --all and --json list\n", hidden)
+		fmt.Fprintf(out, "  and %d more, which --verbose and --json list\n", hidden)
 	}
 	fmt.Fprintln(out)
 }

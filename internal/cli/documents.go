@@ -3,22 +3,18 @@ package cli
 import (
 	"encoding/json"
 
+	"github.com/tfsurgeon/tfsurgeon/internal/backend/locate"
 	"github.com/tfsurgeon/tfsurgeon/internal/match"
+	"github.com/tfsurgeon/tfsurgeon/internal/preview"
 	"github.com/tfsurgeon/tfsurgeon/internal/secret"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
 // objectsDocument is the JSON of list and show.
 type objectsDocument struct {
-	State   stateDocument    `json:"state"`
-	Objects []objectDocument `json:"objects"`
-}
-
-type stateDocument struct {
-	Version          int    `json:"version"`
-	Serial           uint64 `json:"serial"`
-	Lineage          string `json:"lineage"`
-	TerraformVersion string `json:"terraform_version,omitempty"`
+	Location string           `json:"location"`
+	State    *preview.Header  `json:"state"`
+	Objects  []objectDocument `json:"objects"`
 }
 
 type objectDocument struct {
@@ -33,15 +29,18 @@ type objectDocument struct {
 	ID       string           `json:"id"`
 	Status   string           `json:"status"`
 
-	// Only show has these.
-	SchemaVersion *uint64         `json:"schema_version,omitempty"`
-	Dependencies  []string        `json:"dependencies,omitempty"`
+	*objectContent // only show has it
+}
+
+type objectContent struct {
+	SchemaVersion uint64          `json:"schema_version"`
+	Dependencies  []string        `json:"dependencies"`
 	Attributes    json.RawMessage `json:"attributes,omitempty"`
 }
 
-func newObjectsDocument(state *statefile.State, size int) objectsDocument {
+func newObjectsDocument(target locate.Target, state *statefile.State, size int) objectsDocument {
 	return objectsDocument{
-		State:   stateDocument{state.Version(), state.Serial(), state.Lineage(), state.TerraformVersion()},
+		Location: target.Store.Location(), State: preview.NewHeader(state),
 		Objects: make([]objectDocument, size),
 	}
 }

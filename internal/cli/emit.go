@@ -19,7 +19,8 @@ type emitFlags struct {
 func addEmitFlags(cmd *cobra.Command, blockType string) *emitFlags {
 	e := &emitFlags{}
 	cmd.Flags().BoolVar(&e.emit, "emit", false, "write "+blockType+" blocks for review, and leave the state alone")
-	cmd.Flags().StringVar(&e.out, "out", blockType+".tf", "the root module's `FILE` that --emit appends to")
+	cmd.Flags().StringVar(&e.out, "out", blockType+".tf", "with --emit, add new blocks to the root module's `FILE`")
+	needs(cmd, "emit", "out")
 	return e
 }
 

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 
 	tfjson "github.com/hashicorp/terraform-json"
 	"github.com/spf13/cobra"
@@ -29,21 +28,18 @@ func newExplainCommand(f *factory) *cobra.Command {
 of each change, with the command that would cure it. Nothing is locked or written.
 
 ADDR is an instance, a resource, a module, a pattern as in 'list', or output.NAME.
-Without it, all that changes or has drifted is explained. The exit code is 2 if
-the plan changes any of that or is stale, 0 if not, and 1 on an error.`,
+Without it, all that changes or has drifted is explained. It exits 2 if the
+plan changes any of that, or is stale.`,
 		Example: `  tfsurgeon explain
   tfsurgeon explain 'aws_instance.web["a"]'
   tfsurgeon explain --plan tfplan --json`,
 		Args:              arguments(0, 1),
 		ValidArgsFunction: f.completeAddresses,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if cmd.Flags().Changed("plan") && planFile == "" {
-				return usageErrorf("--plan needs the name of a file")
-			}
 			return runExplain(cmd.Context(), f, cmp.Or(args...), planFile)
 		},
 	}
-	cmd.Flags().StringVar(&planFile, "plan", "", "explain this saved plan, or its JSON, in `FILE`, instead of planning")
+	cmd.Flags().StringVar(&planFile, "plan", "", "explain the saved plan in `FILE`, or its JSON, instead of planning")
 	return cmd
 }
 
@@ -99,9 +95,7 @@ func runExplain(ctx context.Context, f *factory, address, planFile string) error
 func planToExplain(ctx context.Context, f *factory, target locate.Target, file string, request *explain.Request) (err error) {
 	var data []byte
 	if file != "" {
-		if !filepath.IsAbs(file) {
-			file = filepath.Join(f.Dir, file)
-		}
+		file = f.InputPath(file)
 		if data, err = os.ReadFile(file); err != nil {
 			return fmt.Errorf("the plan cannot be read: %w", err)
 		}

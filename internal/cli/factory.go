@@ -1,10 +1,8 @@
 package cli
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
 
@@ -47,20 +45,3 @@ func (f *factory) errStyle() render.Style { return render.StyleFor(f.errOut, f.f
 
 // stdin is standard input, whose reads end with ctx.
 func (f *factory) stdin(ctx context.Context) io.Reader { return workbench.Interruptible(ctx, f.in) }
-
-// result sets the object that --json prints when the command ends, beside
-// format_version and any error. It replaces an earlier one, and masks nothing.
-func (f *factory) result(document any) (err error) {
-	if f.document, err = encode(document); err == nil && f.document[0] != '{' {
-		f.document, err = nil, errors.New("a command's JSON result must be an object")
-	}
-	return err
-}
-
-func encode(document any) (json.RawMessage, error) {
-	var buffer bytes.Buffer
-	encoder := json.NewEncoder(&buffer)
-	encoder.SetEscapeHTML(false)
-	err := encoder.Encode(document)
-	return bytes.TrimSpace(buffer.Bytes()), err
-}

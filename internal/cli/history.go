@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -100,11 +99,11 @@ func (f *factory) completeTransactions(cmd *cobra.Command, args []string, _ stri
 
 type historyDocument struct {
 	Transactions []transactionDocument `json:"transactions"`
-	Versions     []versionDocument     `json:"versions,omitempty"`
+	Versions     []versionDocument     `json:"versions"`
 }
 
 func newHistoryDocument(j *journal.Journal, records []*journal.Record, versions []backend.Version) historyDocument {
-	undone, document := txn.UndoneBy(records), historyDocument{Transactions: []transactionDocument{}}
+	undone, document := txn.UndoneBy(records), historyDocument{}
 	for _, r := range records {
 		document.Transactions = append(document.Transactions, newTransactionDocument(j, r, undone[r.ID]))
 	}
@@ -132,39 +131,4 @@ func listTransactions(f *factory, records []*journal.Record, withLocation bool) 
 		row(nil, r.States[0].Location, workbench.RecordCells(r, r.States[0], undone[r.ID])...)
 	}
 	return table.Write(f.out)
-}
-
-func newPruneCommand(f *factory) *cobra.Command {
-	var keep journal.Retention
-	var yes bool
-	cmd := &cobra.Command{
-		Use:   "prune",
-		Short: "Delete old transactions and their backups",
-		Long: `Delete finished transactions, on all states, with their backups. They can then
-no longer be undone. One that either rule keeps is kept.`,
-		Args: arguments(0, 0),
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			if keep.Newest < 0 || keep.Age < 0 {
-				return usageErrorf("--keep and --keep-for cannot be negative")
-			}
-			j, err := f.Journal()
-			if err != nil {
-				return err
-			}
-			fmt.Fprintf(f.screen(), "This keeps each state's newest %s and all from the last %s, and deletes the other backups.\n", render.Count(keep.Newest, "transaction"), keep.Age)
-			if proceed, err := f.approve(cmd.Context(), &writeFlags{yes: yes}); !proceed {
-				return err
-			}
-			pruned, err := j.Prune(keep)
-			fmt.Fprintf(f.screen(), "Deleted %s.\n", render.Count(len(pruned), "transaction"))
-			if err != nil {
-				return err
-			}
-			return f.result(map[string]int{"deleted": len(pruned)})
-		},
-	}
-	cmd.Flags().IntVar(&keep.Newest, "keep", 20, "keep each state's newest `N` transactions")
-	cmd.Flags().DurationVar(&keep.Age, "keep-for", 30*24*time.Hour, "keep all transactions younger than `DURATION`")
-	cmd.Flags().BoolVarP(&yes, "yes", "y", false, "delete without asking")
-	return cmd
 }

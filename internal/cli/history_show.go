@@ -9,7 +9,6 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/preview"
 	"github.com/tfsurgeon/tfsurgeon/internal/txn"
 	"github.com/tfsurgeon/tfsurgeon/internal/workbench"
-	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
 // transactionDocument is a record as --json prints it, apart from the journal's own format.
@@ -20,17 +19,17 @@ type transactionDocument struct {
 	Command  string             `json:"command"`
 	Status   journal.Status     `json:"status"`
 	Verified bool               `json:"verified"`
-	Reverts  string             `json:"reverts,omitempty"`
+	Undoes   string             `json:"undoes,omitempty"`
 	UndoneBy string             `json:"undone_by,omitempty"`
 	Note     string             `json:"note,omitempty"`
 	States   []recordedDocument `json:"states"`
-	Files    []string           `json:"files,omitempty"`
+	Files    []fileDocument     `json:"files"`
 }
 
 type recordedDocument struct {
 	Location     string           `json:"location"`
-	SerialBefore uint64           `json:"serial_before"`
-	SerialAfter  uint64           `json:"serial_after"`
+	SerialBefore *uint64          `json:"serial_before,omitempty"`
+	SerialAfter  *uint64          `json:"serial_after,omitempty"`
 	Backup       string           `json:"backup,omitempty"`
 	Changes      *preview.Preview `json:"changes,omitempty"`
 }
@@ -38,19 +37,32 @@ type recordedDocument struct {
 func newTransactionDocument(j *journal.Journal, r *journal.Record, undoneBy string) transactionDocument {
 	document := transactionDocument{
 		ID: r.ID, Time: r.Time, User: r.User, Command: r.Command, Status: r.Status,
-		Verified: r.Verification.Verified, Reverts: r.Reverts, UndoneBy: undoneBy, Note: r.Note,
+		Verified: r.Verification.Verified, Undoes: r.Reverts, UndoneBy: undoneBy, Note: r.Note,
 	}
 	for _, state := range r.States {
-		entry := recordedDocument{Location: state.Location, SerialBefore: state.SerialBefore, SerialAfter: state.SerialAfter}
+		entry := recordedDocument{Location: state.Location}
 		if state.Before != nil {
-			entry.Backup = j.Path(r, state.Before)
+			entry.SerialBefore, entry.Backup = &state.SerialBefore, j.Path(r, state.Before)
+		}
+		if state.After != nil {
+			entry.SerialAfter = &state.SerialAfter
 		}
 		document.States = append(document.States, entry)
 	}
 	for _, file := range r.Files {
-		document.Files = append(document.Files, file.Path)
+		document.Files = append(document.Files, fileDocument{file.Path, recordedAction(file)})
 	}
 	return document
+}
+
+func recordedAction(file journal.File) string {
+	switch {
+	case file.Before == nil:
+		return "create"
+	case file.After == nil:
+		return "delete"
+	}
+	return "update"
 }
 
 func showTransaction(ctx context.Context, f *factory, j *journal.Journal, id string) error {
@@ -80,8 +92,4 @@ func showTransaction(ctx context.Context, f *factory, j *journal.Journal, id str
 		}
 	}
 	return nil
-}
-
-func recordedState(ctx context.Context, f *factory, j *journal.Journal, r *journal.Record, state journal.State, stored *journal.Copy) (*statefile.State, error) {
-	return f.RecordedState(ctx, j, r, state, stored)
 }

@@ -22,7 +22,7 @@ const versionPrefix = workbench.VersionPrefix
 type versionDocument struct {
 	ID      string    `json:"id"`
 	Time    time.Time `json:"time"`
-	Size    int64     `json:"size"`
+	Size    int64     `json:"bytes"`
 	Current bool      `json:"current"`
 }
 
@@ -64,15 +64,15 @@ func listVersions(f *factory, versions []backend.Version, total int) error {
 func (f *factory) readVersion(ctx context.Context, target locate.Target, name string) (*statefile.State, error) {
 	id := strings.TrimPrefix(name, versionPrefix)
 	if id == "" { // A store would take that for its current version.
-		return nil, usageErrorf("a version needs its ID, as 'tfsurgeon history' lists it")
+		return nil, usageErrorf("a version needs its ID, as `tfsurgeon history` lists it")
 	}
 	historian, ok := target.Store.(backend.Historian)
 	if !ok {
-		return nil, fmt.Errorf("%s has no versions of its own to read; 'tfsurgeon history' lists the journal's transactions, which 'undo' takes back", target.Store.Location())
+		return nil, fmt.Errorf("%s has no versions of its own to read; `tfsurgeon history` lists the journal's transactions, which `tfsurgeon undo` takes back", target.Store.Location())
 	}
 	data, err := historian.ReadVersion(ctx, id)
 	if err != nil {
-		return nil, fmt.Errorf("cannot read version %q ('tfsurgeon history' lists them): %w", id, err)
+		return nil, fmt.Errorf("cannot read version %q (`tfsurgeon history` lists them): %w", id, err)
 	}
 	state, err := statefile.Parse(data)
 	if err != nil {

@@ -46,7 +46,7 @@ result; repeat one to accept any of its values.`,
 			if !f.flags.json {
 				return printAddresses(f.out, objects)
 			}
-			policy, document := f.Secrets(target), newObjectsDocument(state, len(objects))
+			policy, document := f.Secrets(target), newObjectsDocument(target, state, len(objects))
 			for i, o := range objects {
 				document.Objects[i] = newObjectDocument(o, policy.For(o))
 			}
@@ -54,11 +54,11 @@ result; repeat one to accept any of its values.`,
 		},
 	}
 	flags := cmd.Flags()
-	flags.StringSliceVar(&filter.Types, "type", nil, "only resources of this `TYPE`, in which * stands for any text")
-	flags.StringArrayVar(&filter.Providers, "provider", nil, "only objects of this `PROVIDER`, such as aws, aws.west or hashicorp/aws")
-	flags.StringArrayVar(&filter.IDs, "id", nil, "only objects with this `ID`")
-	flags.StringSliceVar(&filter.Statuses, "status", nil, "only objects with this `STATUS`: ready, tainted or deposed")
-	flags.StringSliceVar(&filter.Modes, "mode", nil, "only objects of this `MODE`: managed or data")
+	flags.StringSliceVar(&filter.Types, "type", nil, "list only resources of this `TYPE`, in which * stands for any text; repeatable")
+	flags.StringArrayVar(&filter.Providers, "provider", nil, "list only objects of this `PROVIDER`, such as aws, aws.west or hashicorp/aws; repeatable")
+	flags.StringArrayVar(&filter.IDs, "id", nil, "list only objects with this `ID`; repeatable")
+	flags.StringSliceVar(&filter.Statuses, "status", nil, "list only objects with this `STATUS`: ready, tainted or deposed; repeatable")
+	flags.StringSliceVar(&filter.Modes, "mode", nil, "list only objects of this `MODE`: managed or data; repeatable")
 	_ = cmd.RegisterFlagCompletionFunc("status", cobra.FixedCompletions([]string{match.Ready, match.Tainted, match.Deposed}, cobra.ShellCompDirectiveNoFileComp))
 	_ = cmd.RegisterFlagCompletionFunc("type", func(cmd *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
 		return f.completeFromState(cmd, typed, func(state *statefile.State) []string {

@@ -81,7 +81,7 @@ type locksDocument struct {
 	Location string         `json:"location"`
 	Locked   bool           `json:"locked"`
 	Locks    []lockDocument `json:"locks"`
-	Caveats  []string       `json:"caveats,omitempty"`
+	Caveats  []string       `json:"caveats"`
 }
 
 type lockDocument struct {
@@ -111,7 +111,7 @@ func newLockDocument(lock backend.HeldLock) lockDocument {
 }
 
 func (s stateLocks) document() locksDocument {
-	document := locksDocument{Location: s.target.Store.Location(), Locked: s.held(), Locks: []lockDocument{}, Caveats: workbench.Caveats(s.target)}
+	document := locksDocument{Location: s.target.Store.Location(), Locked: s.held(), Caveats: workbench.Caveats(s.target)}
 	for _, lock := range s.locks {
 		document.Locks = append(document.Locks, newLockDocument(lock))
 	}

@@ -34,7 +34,8 @@ It and --base name a state as diff does.
 
 With a base, which is a state that both descend from, each side's additions,
 changes, moves and removals are kept. Without one the merge is a union, in which
-nothing counts as removed. Conflicts need an answer, which --yes does not give.`,
+nothing counts as removed. Conflicts need an answer, which --yes does not give.
+It exits 2 if one is left unsettled.`,
 		Example: `  tfsurgeon merge errored.tfstate
   tfsurgeon merge theirs.tfstate --base before.tfstate --keep aws_instance.web=theirs
   git config merge.tfstate.driver 'tfsurgeon merge --git %O %A %B'`,
@@ -47,15 +48,14 @@ nothing counts as removed. Conflicts need an answer, which --yes does not give.`
 	}
 	flags := addWriteFlags(cmd)
 	opts.addFlags(cmd)
-	cmd.Flags().StringVar(&base, "base", "", "the `STATE` that both sides descend from (default: one that history proves)")
+	cmd.Flags().StringVar(&base, "base", "", "merge against the `STATE` that both sides descend from, instead of one that history proves")
 	cmd.Flags().BoolVar(&opts.twoWay, "two-way", false, "use no base, so that nothing counts as removed")
 	cmd.Flags().BoolVar(&opts.ignoreLineage, "ignore-lineage", false, "accept a state of another lineage")
 	cmd.Flags().BoolVar(&git, "git", false, "act as git's merge driver: take BASE OURS THEIRS, and write OURS without asking")
+	exclusive(cmd, "base", "two-way")
 	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
 		ctx, hasBase := cmd.Context(), cmd.Flags().Changed("base")
 		switch {
-		case hasBase && opts.twoWay:
-			return usageErrorf("--base and --two-way exclude each other")
 		case git && (hasBase || f.State != ""):
 			return usageErrorf("--git takes its states as arguments, not from --base or --state")
 		case git:

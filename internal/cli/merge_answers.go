@@ -25,16 +25,17 @@ type mergeAnswers struct {
 }
 
 func (a *mergeAnswers) addFlags(cmd *cobra.Command) {
-	cmd.Flags().StringArrayVar(&a.keep, "keep", nil, "settle one conflict with `ADDRESS=SIDE`, where SIDE is ours or theirs; repeatable")
+	cmd.Flags().StringArrayVar(&a.keep, "keep", nil, "settle one conflict with `ADDR=SIDE`, where SIDE is ours or theirs; repeatable")
 	cmd.Flags().BoolVar(&a.ours, "ours", false, "settle the remaining conflicts for the stored state")
 	cmd.Flags().BoolVar(&a.theirs, "theirs", false, "settle the remaining conflicts for the other state")
+	exclusive(cmd, "ours", "theirs")
 }
 
 // unsettled says how to go on from conflicts that have no answer.
 func (a mergeAnswers) unsettled(count int) error {
 	text := render.Count(count, "conflict") + " to settle"
 	if !a.forGit {
-		text += ": add --keep ADDRESS=ours or --keep ADDRESS=theirs for each, or --ours or --theirs for all"
+		text += ": add --keep ADDR=ours or --keep ADDR=theirs for each, or --ours or --theirs for all"
 	}
 	return codedError{errors.New(text), exitFindings}
 }
@@ -53,8 +54,6 @@ type mergeChooser struct {
 func (a mergeAnswers) chooser(f *factory, policy secret.Policy) (*mergeChooser, error) {
 	c := &mergeChooser{f: f, policy: policy, mayAsk: !a.forGit && f.canAsk(), given: map[string]diff.Side{}, unused: map[string]bool{}}
 	switch {
-	case a.ours && a.theirs:
-		return nil, usageErrorf("--ours and --theirs exclude each other")
 	case a.ours:
 		c.fallback = diff.Ours
 	case a.theirs:
@@ -64,7 +63,7 @@ func (a mergeAnswers) chooser(f *factory, policy secret.Policy) (*mergeChooser, 
 		at := strings.LastIndexByte(text, '=')
 		side := diff.Side(text[at+1:])
 		if at < 1 || side != diff.Ours && side != diff.Theirs && side != diff.Both {
-			return nil, usageErrorf("--keep takes ADDRESS=ours or ADDRESS=theirs, not %q", text)
+			return nil, usageErrorf("--keep takes ADDR=ours or ADDR=theirs, not %q", text)
 		}
 		address := text[:at]
 		if addr, err := statefile.ParseAddr(address); err == nil {

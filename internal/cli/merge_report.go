@@ -25,30 +25,33 @@ type mergeConflict struct {
 	Ours    *mergeObject      `json:"ours,omitempty"`
 	Theirs  *mergeObject      `json:"theirs,omitempty"`
 	Kept    diff.Side         `json:"kept,omitempty"`
-	// Difference leads from ours to theirs.
-	Difference *preview.Preview `json:"difference"`
+	// Changes lead from ours to theirs.
+	Changes *preview.Preview `json:"changes"`
 
 	mayKeepBoth bool
 }
 
 type mergeObject struct {
 	Address string `json:"address"`
+	Deposed string `json:"deposed,omitempty"`
 	ID      string `json:"id,omitempty"`
+
+	label string
 }
 
 func newMergeObject(o *statefile.Object, policy secret.Policy) *mergeObject {
 	if o == nil {
 		return nil
 	}
-	return &mergeObject{o.Ref().String(), policy.For(o).ID()}
+	return &mergeObject{o.Addr().String(), o.Ref().Deposed, policy.For(o).ID(), o.Ref().String()}
 }
 
 func (o *mergeObject) String() string {
-	return fmt.Sprintf("%s (ID %s)", o.Address, cmp.Or(o.ID, "not recorded"))
+	return fmt.Sprintf("%s (ID %s)", o.label, cmp.Or(o.ID, "not recorded"))
 }
 
 func newMergeReport(base string, result *diff.MergeResult, policy secret.Policy) *mergeReport {
-	r := &mergeReport{Base: base, Conflicts: []mergeConflict{}, Dropped: []*mergeObject{}}
+	r := &mergeReport{Base: base}
 	for _, c := range result.Conflicts {
 		r.Conflicts = append(r.Conflicts, newMergeConflict(c, policy))
 	}
@@ -75,7 +78,7 @@ func newMergeConflict(c diff.Conflict, policy secret.Policy) mergeConflict {
 		difference.Objects = []diff.ObjectChange{{Kind: kind, Before: c.Ours, After: c.Theirs, Attributes: c.Attributes, Fields: c.Fields}}
 	}
 	return mergeConflict{
-		Address: conflictAddresses(c)[0], Kind: c.Kind, Kept: c.Kept, Difference: preview.New(&difference, policy),
+		Address: conflictAddresses(c)[0], Kind: c.Kind, Kept: c.Kept, Changes: preview.New(&difference, policy),
 		Ours: newMergeObject(c.Ours, policy), Theirs: newMergeObject(c.Theirs, policy), mayKeepBoth: c.Allows(diff.Both),
 	}
 }
@@ -94,7 +97,7 @@ func (c mergeConflict) reason() string {
 
 func (c mergeConflict) print(out io.Writer, style render.Style) error {
 	fmt.Fprintf(out, "%s %s. From ours to theirs:\n", style.Bold(render.Line("Conflict at "+c.Address+":")), render.Line(c.reason()))
-	err := c.Difference.Text(out, style, preview.Full)
+	err := c.Changes.Text(out, style, preview.Full)
 	if c.Kind == diff.ConflictObjects {
 		fmt.Fprintln(out, "  The one that is not kept will be managed by nothing.")
 	} else if c.mayKeepBoth {

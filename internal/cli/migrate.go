@@ -21,7 +21,7 @@ type migrateCommand struct {
 
 func newMigrateCommand(f *factory) *cobra.Command {
 	cmd := &cobra.Command{
-		Use:     "migrate SRC DST",
+		Use:     "migrate {SRC DST | --from FILE}",
 		GroupID: groupChange,
 		Short:   "Copy a state to another backend, bytes and lineage included",
 		Long: `Copy a state from SRC to DST under both locks, and read it back. Each is a file,
@@ -51,15 +51,15 @@ block is printed or, with --write-config, written.`,
 
 func (c *migrateCommand) run(cmd *cobra.Command, args []string) error {
 	f := c.f
-	switch listed := cmd.Flags().Changed("from"); {
-	case listed && (len(args) > 0 || c.from == ""), !listed && len(args) != 2:
+	switch {
+	case c.from != "" && len(args) > 0, c.from == "" && len(args) != 2:
 		return usageErrorf("migrate takes a source and a destination, or --from FILE")
 	case f.State != "":
 		return usageErrorf("migrate takes its source as an argument, not from --state")
 	case c.parallelism < 1:
 		return usageErrorf("--parallelism must be at least 1")
-	case cmd.Flags().Changed("to-workspace") && c.request.ToWorkspace == "":
-		return usageErrorf("--to-workspace was given an empty value")
+	case c.write.record != "":
+		return unwritten(c.record(args[0], args[1]))
 	}
 	transactions, err := f.txnOptions(cmd, c.write)
 	if err != nil {
@@ -87,9 +87,7 @@ func (c *migrateCommand) runOne(cmd *cobra.Command, opts migrate.Options) (err e
 	report := &migrationReport{f: f, m: m}
 	defer func() {
 		report.warn()
-		if f.flags.json {
-			err = errors.Join(err, f.result(migrationDocumentOf(m)))
-		}
+		err = errors.Join(err, f.result(migrationDocumentOf(m)))
 	}()
 	err = m.Check(ctx)
 	if report.intent(); err != nil {

@@ -165,7 +165,7 @@ type migrationDocument struct {
 	Written  bool                `json:"written"`
 	States   []migratedDocument  `json:"states"`
 	Backend  *newBackendDocument `json:"backend,omitempty"`
-	Warnings []string            `json:"warnings,omitempty"`
+	Warnings []string            `json:"warnings"`
 }
 
 type migratedDocument struct {
@@ -179,19 +179,18 @@ type migratedDocument struct {
 	Occupant    *migrate.Content `json:"occupant,omitempty"`
 	Transaction string           `json:"transaction,omitempty"`
 	Backup      string           `json:"backup,omitempty"`
-	Before      *verify.Verdict  `json:"plan_before,omitempty"`
-	After       *verify.Verdict  `json:"plan_after,omitempty"`
+	Before      *verify.Verdict  `json:"verification_before,omitempty"`
+	After       *verify.Verdict  `json:"verification_after,omitempty"`
 }
 
 type newBackendDocument struct {
 	Block       string   `json:"block"`
-	Omitted     []string `json:"omitted,omitempty"`
+	Omitted     []string `json:"omitted"`
 	File        string   `json:"file,omitempty"`
 	Transaction string   `json:"transaction,omitempty"`
 }
 
-func migrationDocumentOf(m *migrate.Migration) migrationDocument {
-	document := migrationDocument{States: []migratedDocument{}}
+func migrationDocumentOf(m *migrate.Migration) (document migrationDocument) {
 	if m == nil {
 		return document
 	}

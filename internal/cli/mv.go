@@ -47,18 +47,17 @@ the rest did not match. It exits 2 if a type is still both destroyed and created
 	}
 	flags := addWriteFlags(cmd)
 	opts.emit = addEmitFlags(cmd, "moved")
-	cmd.Flags().StringVar(&opts.from, "from", "", "read pairs of SRC and DST from `FILE`, or from standard input for -")
+	cmd.Flags().StringVar(&opts.from, "from", "", "move each pair of SRC and DST that `FILE` lists; - is standard input")
 	cmd.Flags().StringVar(&opts.keyFrom, "key-from", "", "key each instance by its attribute at `PATH`")
 	cmd.Flags().StringVar(&opts.to, "to", "", "move to the state at `LOCATION`: a root module's directory, a file or a URL")
 	cmd.Flags().StringVar(&opts.toWorkspace, "to-workspace", "", "move to the workspace `NAME`, of --to or of this root module")
 	cmd.Flags().BoolVar(&opts.infer, "infer", false, "find the moves by pairing the plan's destroys with its creates")
-	cmd.Flags().StringArrayVar(&opts.ignores, "ignore", nil, "with --infer, let the attribute `TYPE.PATH` differ (repeatable)")
+	cmd.Flags().StringArrayVar(&opts.ignores, "ignore", nil, "with --infer, let the attribute `TYPE.PATH` differ; repeatable")
 	cmd.Flags().BoolVar(&opts.byName, "by-name", false, "with --infer, settle a tie where name and keys agree")
+	needs(cmd, "infer", "ignore", "by-name")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		crossing := cmd.Flags().Changed("to") || cmd.Flags().Changed("to-workspace")
+		crossing := opts.to != "" || opts.toWorkspace != ""
 		switch {
-		case crossing && opts.to+opts.toWorkspace == "", cmd.Flags().Changed("to") && opts.to == "":
-			return usageErrorf("--to or --to-workspace is empty")
 		case crossing && (opts.infer || opts.emit.emit):
 			return usageErrorf("--infer and --emit work within one state, so they take no --to or --to-workspace")
 		case opts.to == "-":
@@ -80,8 +79,6 @@ the rest did not match. It exits 2 if a type is still both destroyed and created
 
 func (opts moveOptions) move(ctx context.Context, f *factory, args []string) (move op.Move, err error) {
 	switch {
-	case opts.byName || len(opts.ignores) > 0:
-		return move, usageErrorf("--ignore and --by-name need --infer")
 	case opts.from == "" && len(args) == 2:
 		move.Pairs = []op.Pair{{From: args[0], To: args[1]}}
 	case opts.from == "" || len(args) > 0:

@@ -95,5 +95,5 @@ func adviseOnLostProvider(err error) error {
 		return err
 	}
 	return fmt.Errorf("the state cannot be planned, because it names a provider block that is gone. "+
-		"Bind its objects to the block that took over, with tfsurgeon replace-provider FROM TO --verify=off, and infer again: %w", err)
+		"Bind its objects to the block that took over, with `tfsurgeon replace-provider FROM TO --verify=off`, and infer again: %w", err)
 }

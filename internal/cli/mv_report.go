@@ -41,7 +41,7 @@ func printInference(out io.Writer, style render.Style, result *infer.Result) {
 		fmt.Fprintln(out, "To accept a difference, pass --ignore TYPE.PATH.")
 	}
 	if slices.Contains(causes, infer.Tie) || slices.Contains(causes, infer.NoEvidence) {
-		fmt.Fprintln(out, "To settle a tie, use tfsurgeon mv SRC DST, or pass --by-name if names and keys were kept.")
+		fmt.Fprintln(out, "To settle a tie, use `tfsurgeon mv SRC DST`, or pass --by-name if names and keys were kept.")
 	}
 }
 

@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -67,6 +68,9 @@ func (f *factory) resumeTransfer(cmd *cobra.Command, flags *writeFlags, source, 
 		return r.Touches(source.Store.Location()) && r.Touches(destination.Store.Location())
 	}) {
 		return false, unwritten(err)
+	}
+	if flags.record != "" {
+		return false, unwritten(errors.New("an interrupted transaction must be settled before this is recorded; run `tfsurgeon repair`"))
 	}
 	settled, err := f.settleUnfinished(cmd, flags, source)
 	return slices.ContainsFunc(settled, func(s settledDocument) bool { return s.Status == string(journal.Committed) }), err

@@ -187,7 +187,7 @@ func TestTransferRefusesBadDestinations(t *testing.T) {
 		"--to example.com":                 "example.com does not exist",
 		"--to-workspace absent":            "drop --to-workspace",
 		"--to infar":                       "infar does not exist",
-		"--to=":                            "is empty",
+		"--to=":                            "empty value",
 		"--to -":                           "can be written",
 		"--to new.tfstate --emit":          "within one state",
 		"--to to.tfstate --to-workspace w": "no workspaces",

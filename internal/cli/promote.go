@@ -17,7 +17,7 @@ func newPromoteCommand(f *factory) *cobra.Command {
 		ValidArgsFunction: f.completeAddresses,
 	}
 	flags := addWriteFlags(cmd)
-	key := cmd.Flags().String("deposed", "", "the deposed object's `KEY`")
+	key := cmd.Flags().String("deposed", "", "promote the deposed object with this `KEY`")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		return f.runOps(cmd, flags, op.Promote{Address: args[0], Deposed: *key})
 	}

@@ -38,7 +38,7 @@ func (f *factory) record(cmd *cobra.Command, flags *writeFlags, targets []locate
 		}
 	}
 	operands := cmd.Flags().Args()
-	if flagText(cmd, "infer") == "true" {
+	if given(cmd, "infer") {
 		if operands, err = f.inferredOperands(cmd, *flags, targets, propose); err != nil || len(operands) == 0 {
 			return err
 		}
@@ -103,13 +103,9 @@ func (f *factory) saveRecording(flags *writeFlags, path string, content []byte, 
 		verb = "Recorded"
 	}
 	fmt.Fprintf(f.screen(), "%s in %s: %s\nNo state was written.\n", verb, render.Line(path), render.Line(action))
-	if !f.flags.json {
-		return nil
-	}
-	return f.result(struct {
-		Written  bool   `json:"written"`
+	return f.result(writeDocument{}, struct {
 		Recorded bool   `json:"recorded"`
 		Script   string `json:"script"`
 		Action   string `json:"action"`
-	}{false, !flags.dryRun, path, action})
+	}{!flags.dryRun, path, action})
 }

@@ -40,8 +40,6 @@ func addRecordFlag(cmd *cobra.Command, w *writeFlags) {
 			return nil
 		case !can:
 			return usageErrorf("%s cannot be recorded, since a script has no such action", name)
-		case w.record == "":
-			return usageErrorf("--record was given an empty value")
 		}
 		accepted := slices.Concat(own, recordedOtherwise[name], []string{"record", "dry-run", "yes", "lock-timeout", "verify"})
 		cmd.Flags().Visit(func(flag *pflag.Flag) {
@@ -66,7 +64,7 @@ func actionFlags(cmd *cobra.Command) (words []string) {
 			for _, value := range list.GetSlice() {
 				words = append(words, "--"+name+"="+value)
 			}
-		case !flag.Changed, flag.Value.Type() == "bool" && flag.Value.String() == "false":
+		case !given(cmd, name):
 		case flag.Value.Type() == "bool":
 			words = append(words, "--"+name)
 		default:

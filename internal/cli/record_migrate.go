@@ -8,33 +8,19 @@ import (
 	"os"
 	"strings"
 
-	"github.com/spf13/cobra"
-
 	"github.com/tfsurgeon/tfsurgeon/internal/script"
 	"github.com/tfsurgeon/tfsurgeon/internal/secret"
 	"github.com/tfsurgeon/tfsurgeon/internal/verify"
 )
 
-// errRecorded ends a command early, with exit 0 and no message.
-var errRecorded = codedError{errFindings, exitOK}
-
-// recordInstead stops a command that starts its own transactions. It never returns nil.
-func (f *factory) recordInstead(cmd *cobra.Command, flags *writeFlags) error {
-	if cmd.Name() != "migrate" {
-		return unwritten(errors.New("an interrupted transaction must be settled before this is recorded; run tfsurgeon repair"))
+// record puts the migration in a script of its own, in place of running it.
+func (c *migrateCommand) record(source, destination string) error {
+	f, flags := c.f, c.write
+	move := script.Copy{
+		Source: source, Destination: destination, Workspace: f.Workspace, ToWorkspace: c.request.ToWorkspace,
+		AllWorkspaces: c.request.AllWorkspaces, Overwrite: c.overwrite, SkipPlan: flags.policy == verify.Off,
 	}
-	if err := f.recordMigration(cmd, flags); err != nil {
-		return unwritten(err)
-	}
-	return errRecorded
-}
-
-func (f *factory) recordMigration(cmd *cobra.Command, flags *writeFlags) error {
-	c := script.Copy{
-		Source: cmd.Flags().Arg(0), Destination: cmd.Flags().Arg(1), Workspace: f.Workspace, ToWorkspace: flagText(cmd, "to-workspace"),
-		AllWorkspaces: flagText(cmd, "all-workspaces") == "true", Overwrite: flagText(cmd, "overwrite") == "true", SkipPlan: flags.policy == verify.Off,
-	}
-	if holdsCredential(c.Source) || holdsCredential(c.Destination) {
+	if holdsCredential(source) || holdsCredential(destination) {
 		return errors.New("a location holds a credential, which must not be in a script; give it in the backend's environment variable")
 	}
 	path := f.InputPath(flags.record)
@@ -43,11 +29,11 @@ func (f *factory) recordMigration(cmd *cobra.Command, flags *writeFlags) error {
 	} else if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
-	content, err := f.recordReader().NewCopy(path, c)
+	content, err := f.recordReader().NewCopy(path, move)
 	if err != nil {
 		return err
 	}
-	return f.saveRecording(flags, path, content, "migrate "+c.Source+" "+c.Destination)
+	return f.saveRecording(flags, path, content, "migrate "+source+" "+destination)
 }
 
 func holdsCredential(location string) bool {

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -23,7 +24,7 @@ func newRepairCommand(f *factory) *cobra.Command {
 transaction. --yes takes every cure that loses no stored object. One that might
 needs an answer on a terminal, or --restore, --salvage or --choose.
 
-Exits 2 if errors remain.`,
+It exits 2 if errors remain.`,
 		Example: `  tfsurgeon repair --dry-run
   tfsurgeon repair --yes
   tfsurgeon repair --restore terraform.tfstate.backup
@@ -32,7 +33,7 @@ Exits 2 if errors remain.`,
 	}
 	flags, r := addWriteFlags(cmd), &repair{f: f}
 	r.answers.addFlags(cmd)
-	cmd.Flags().BoolVar(&r.schemas, "schemas", false, "fetch the providers' schemas if they are not cached, which needs Terraform")
+	addSchemasFlag(cmd, &r.schemas)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error { return r.owningUp(r.run(cmd, flags)) }
 	return cmd
 }
@@ -56,24 +57,21 @@ func (r *repair) run(cmd *cobra.Command, flags *writeFlags) error {
 	if err != nil {
 		return err
 	}
-	r.report = repairDocument{RepairReport: workbench.RepairReport{Cures: []doctor.Step{}, Remaining: []doctor.Finding{}}}
 	if stop, err := r.cureDigest(cmd, flags, target); stop || err != nil {
-		return err
+		return cmp.Or(r.setResult(), err)
 	}
 	if r.report.Settled, err = f.settleUnfinished(cmd, flags, target); len(r.report.Settled) > 0 && !flags.dryRun {
 		r.done = append(r.done, "what was unfinished is settled")
 	}
-	if err != nil {
+	// What there is to cure shows only once that is settled.
+	if err := cmp.Or(err, r.setResult()); err != nil || len(r.report.Settled) > 0 && flags.dryRun {
 		return err
-	}
-	if len(r.report.Settled) > 0 && flags.dryRun {
-		return f.result(r.report) // what there is to cure shows only once it is settled
 	}
 	// A root module reads zero bytes as no state, and the lock creates the file, so look first.
 	_, err = os.Stat(target.Store.Location())
 	exists := err == nil
 	err = f.writeTo(cmd, flags, []locate.Target{target}, func(ctx context.Context, w *write) error {
-		w.document = &r.report
+		w.document, w.wroteAhead = &r.report, len(r.done) > 0
 		return r.propose(ctx, w, exists)
 	})
 	if err == nil && r.report.HasErrors() {

@@ -29,9 +29,9 @@ type repairAnswers struct {
 }
 
 func (a *repairAnswers) addFlags(cmd *cobra.Command) {
-	cmd.Flags().StringVar(&a.restorePath, "restore", "", "replace a damaged or empty state with the copy in `FILE`")
+	cmd.Flags().StringVar(&a.restorePath, "restore", "", "replace a damaged or empty state with the copy in `FILE`; - is standard input")
 	cmd.Flags().BoolVar(&a.salvage, "salvage", false, "keep the whole objects of a cut-off or broken state, and give up the rest")
-	cmd.Flags().StringArrayVar(&a.choose, "choose", nil, "answer a choice with `CODE=OPTION`, or one of them with CODE@ADDRESS=OPTION")
+	cmd.Flags().StringArrayVar(&a.choose, "choose", nil, "answer a choice with `CODE=OPTION`, or one of them with CODE@ADDR=OPTION; repeatable")
 }
 
 // load checks the flags, and reads the file before the lock is taken: it may be a pipe from a command that needs it.

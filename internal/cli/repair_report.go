@@ -12,11 +12,20 @@ type repairDocument struct {
 	Digest *doctor.Step `json:"digest,omitempty"`
 }
 
-// chooseFlag is the flag that picks an option.
-func chooseFlag(finding doctor.Finding, option string) string {
+// choice is the value of --choose that picks an option.
+func choice(finding doctor.Finding, option string) string {
 	subject := string(finding.Code)
 	if finding.Address != "" {
 		subject += "@" + finding.Address
 	}
-	return render.Command("--choose", subject+"="+option)
+	return subject + "=" + option
+}
+
+func chooseFlag(finding doctor.Finding, option string) string {
+	return render.Command("--choose", choice(finding, option))
+}
+
+// setResult is for a repair that ends, or may, before its transaction.
+func (r *repair) setResult() error {
+	return r.f.result(writeDocument{Written: len(r.done) > 0}, r.report)
 }

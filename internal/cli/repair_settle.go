@@ -18,8 +18,8 @@ type settledDocument struct {
 }
 
 // settleUnfinished says how each unfinished transaction on the state would be settled, asks, and settles it.
-func (f *factory) settleUnfinished(cmd *cobra.Command, flags *writeFlags, target locate.Target) ([]settledDocument, error) {
-	ctx, settled := cmd.Context(), []settledDocument{}
+func (f *factory) settleUnfinished(cmd *cobra.Command, flags *writeFlags, target locate.Target) (settled []settledDocument, _ error) {
+	ctx := cmd.Context()
 	opts, err := f.txnOptions(cmd, flags)
 	if err != nil {
 		return nil, err

@@ -49,7 +49,7 @@ Show one recovery plan, write it as one transaction, and say whether applying
 again is safe.
 
 A lock is released only if its holder is provably dead, or --unlock names it.
-The exit code is 2 if something is left for a person to decide.`,
+It exits 2 if something is left for a person to decide.`,
 		Example: `  tfsurgeon rescue --dry-run
   tfsurgeon rescue --log apply.log --unlock 7c1f0a52-9d3e-4b8a-a1c4-52e0f6b7d913`,
 		Args: arguments(0, 0),
@@ -57,13 +57,13 @@ The exit code is 2 if something is left for a person to decide.`,
 	}
 	r.flags = addWriteFlags(cmd)
 	flags := cmd.Flags()
-	flags.StringVar(&r.logFile, "log", "", "take IDs from the apply's output in `FILE`, plain or JSON")
+	flags.StringVar(&r.logFile, "log", "", "take IDs from the apply's output in `FILE`, plain or JSON; - is standard input")
 	flags.StringVar(&r.unlock, "unlock", "", "release the lock with this `ID`, whose holder you know to have ended")
-	flags.StringVar(&r.since, "since", "", "the apply began at `TIME` (RFC 3339); by default when its lock was taken")
-	flags.StringArrayVar(&r.also, "also", nil, "leave alone what the state at `LOCATION` manages; repeatable")
+	flags.StringVar(&r.since, "since", "", "take the apply to have begun at `TIME`, in RFC 3339, and not when its lock was taken")
+	addAlsoFlag(cmd, &r.also)
 	flags.BoolVar(&r.untaint, "untaint", false, "untaint the objects that match their configuration")
 	flags.BoolVar(&r.request.ForgetGone, "forget-gone", false, "forget the entries whose objects are gone")
-	flags.BoolVar(&r.merge.ignoreLineage, "ignore-lineage", false, "merge an errored.tfstate of another lineage")
+	flags.BoolVar(&r.merge.ignoreLineage, "ignore-lineage", false, "accept an errored.tfstate of another lineage")
 	flags.StringVar(&r.base, "base", "", "merge errored.tfstate against the `STATE` that the apply began from")
 	r.merge.addFlags(cmd)
 	return cmd
@@ -76,11 +76,11 @@ func (r *rescuer) run(cmd *cobra.Command) error {
 		return err
 	}
 	// All that can be refused is read while the lock, and the time in it, are still there.
-	if err := r.readInputs(ctx, cmd, target); err != nil {
+	if err := r.readInputs(ctx, target); err != nil {
 		return unwritten(err)
 	}
 	if err := r.clearLock(ctx, target); err != nil {
-		return errors.Join(unwritten(err), r.f.result(r.report))
+		return errors.Join(unwritten(err), r.f.result(writeDocument{}, r.report))
 	}
 	var w *write
 	err = r.f.writeTo(cmd, r.flags, []locate.Target{target}, func(ctx context.Context, begun *write) error {
@@ -100,9 +100,9 @@ func (r *rescuer) run(cmd *cobra.Command) error {
 	return errFindings
 }
 
-func (r *rescuer) readInputs(ctx context.Context, cmd *cobra.Command, target locate.Target) (err error) {
+func (r *rescuer) readInputs(ctx context.Context, target locate.Target) (err error) {
 	f := r.f
-	if cmd.Flags().Changed("since") {
+	if r.since != "" {
 		if r.request.Since, err = time.Parse(time.RFC3339, r.since); err != nil {
 			return usageErrorf("--since takes a time such as 2026-03-01T14:30:00Z")
 		} else if r.request.Since.After(time.Now()) {
@@ -112,14 +112,14 @@ func (r *rescuer) readInputs(ctx context.Context, cmd *cobra.Command, target loc
 	if _, err := r.merge.chooser(f, f.Secrets(target)); err != nil {
 		return err
 	}
-	if cmd.Flags().Changed("base") {
+	if r.base != "" {
 		if r.merge.base, err = f.readNamed(ctx, r.base); err != nil {
 			return fmt.Errorf("--base: %w", err)
 		} else if r.merge.base.state == nil {
 			return errors.New("--base: there was no state before that transaction")
 		}
 	}
-	if cmd.Flags().Changed("log") {
+	if r.logFile != "" {
 		data, err := f.readInput(ctx, r.logFile)
 		if err == nil {
 			r.request.Log, err = applylog.Parse(data)

@@ -57,11 +57,11 @@ func (r *rescuer) clearLock(ctx context.Context, target locate.Target) error {
 	}
 	for _, id := range ids {
 		if err := found.keeper.Release(ctx, id); errors.Is(err, backend.ErrNoSuchLock) {
-			return codedError{fmt.Errorf("%w any longer. See 'tfsurgeon lock'", err), exitRetry}
+			return codedError{fmt.Errorf("%w any longer. See `tfsurgeon lock`", err), exitRetry}
 		} else if err != nil {
 			return fmt.Errorf("cannot release the lock: %w", err)
 		}
-		r.report.Released = append(r.report.Released, id)
+		r.report.Released = true
 	}
 	r.report.Locked = false
 	fmt.Fprintln(out, "The lock is released.")

@@ -20,15 +20,15 @@ type rescueReport struct {
 	Safe            bool               `json:"safe"`
 	SafeOnceWritten bool               `json:"safe_once_written"`
 	Locked          bool               `json:"locked"`
-	Locks           []lockDocument     `json:"locks,omitempty"`
-	Released        []string           `json:"released,omitempty"`
+	Locks           []lockDocument     `json:"locks"`
+	Released        bool               `json:"released"`
 	Since           time.Time          `json:"since,omitzero"`
 	Errored         *erroredReport     `json:"errored,omitempty"`
-	Matches         []claim.Pair       `json:"matches,omitempty"`
-	Tainted         []rescue.Tainted   `json:"tainted,omitempty"`
-	Gone            []rescue.Gone      `json:"gone,omitempty"`
-	Duplicates      []rescue.Duplicate `json:"duplicates,omitempty"`
-	Creates         []remainingCreate  `json:"creates,omitempty"`
+	Matches         []claim.Pair       `json:"matches"`
+	Tainted         []rescue.Tainted   `json:"tainted"`
+	Gone            []rescue.Gone      `json:"gone"`
+	Duplicates      []rescue.Duplicate `json:"duplicates"`
+	Creates         []remainingCreate  `json:"creates"`
 }
 
 type erroredReport struct {

@@ -40,11 +40,8 @@ so their IDs are listed. Delete their blocks from the configuration first.`,
 	run.emit = addEmitFlags(cmd, "removed")
 	cmd.Flags().StringVar(&run.remove.Deposed, "deposed", "", "forget only the deposed object with this `KEY`")
 	cmd.Flags().BoolVar(&run.remove.AllDeposed, "all-deposed", false, "forget only deposed objects")
+	exclusive(cmd, "deposed", "all-deposed")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		// An unset shell variable must not turn into the removal of the live object.
-		if cmd.Flags().Changed("deposed") && (run.remove.Deposed == "" || run.remove.AllDeposed) {
-			return usageErrorf("--deposed needs a key, and cannot go with --all-deposed")
-		}
 		run.remove.Addresses = args
 		return run.explain(f.write(cmd, flags, run.propose))
 	}

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"io"
 	"runtime"
-	"strings"
 
 	"github.com/spf13/cobra"
 )
@@ -56,7 +55,7 @@ verification; 3 locked or changed meanwhile, so worth retrying.`,
 	flags, g := root.PersistentFlags(), &f.flags
 	flags.StringVarP(&f.Dir, "chdir", "C", "", "work in the root module in `DIR`")
 	flags.StringVar(&f.State, "state", "", "use the state at `LOCATION`: a file, a root module's directory, a URL, or - for standard input")
-	flags.StringVar(&f.Workspace, "workspace", "", "use the workspace `NAME` (default: TF_WORKSPACE, then the directory's own)")
+	flags.StringVar(&f.Workspace, "workspace", "", "use the workspace `NAME` (default TF_WORKSPACE, then the directory's own)")
 	flags.StringVar(&f.Terraform, "terraform", "", "plan with the Terraform or OpenTofu at `PATH`")
 	flags.StringArrayVar(&f.Vars, "var", nil, "give every plan the variable `NAME=VALUE`; repeatable")
 	flags.StringArrayVar(&f.VarFiles, "var-file", nil, "give every plan the variables in `FILE`; repeatable")
@@ -66,55 +65,29 @@ verification; 3 locked or changed meanwhile, so worth retrying.`,
 	flags.BoolP("help", "h", false, "show help")
 	_ = root.MarkPersistentFlagDirname("chdir")
 	_ = root.RegisterFlagCompletionFunc("workspace", f.completeWorkspaces)
-	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error { return checkGlobalFlags(cmd, f) }
+	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error { return checkFlags(cmd, f) }
 
 	root.AddGroup(&cobra.Group{ID: groupLook, Title: "Look:"}, &cobra.Group{ID: groupChange, Title: "Change:"})
 	for _, newCommand := range commands {
 		root.AddCommand(newCommand(f))
 	}
 	root.AddCommand(&cobra.Command{
-		Use:   "version",
-		Short: "Print the version",
-		Args:  arguments(0, 0),
-		RunE:  func(*cobra.Command, []string) error { return printVersion(f) },
+		Use:     "version",
+		Short:   "Print the version",
+		Example: "  tfsurgeon version --json",
+		Args:    arguments(0, 0),
+		RunE:    func(*cobra.Command, []string) error { return printVersion(f) },
 	})
 	return root
-}
-
-func checkGlobalFlags(cmd *cobra.Command, f *factory) error {
-	// An unset shell variable must not fall back on the default state.
-	for _, name := range []string{"chdir", "state", "workspace"} {
-		if flag := cmd.Flag(name); flag.Changed && flag.Value.String() == "" {
-			return usageErrorf("--%s was given an empty value", name)
-		}
-	}
-	for _, assignment := range f.Vars {
-		if name, _, ok := strings.Cut(assignment, "="); !ok || name == "" {
-			return usageErrorf("--var takes NAME=VALUE")
-		}
-	}
-	return nil
-}
-
-// arguments accepts from least to most arguments; a negative most has no limit.
-func arguments(least, most int) cobra.PositionalArgs {
-	return func(cmd *cobra.Command, args []string) error {
-		switch {
-		case len(args) < least:
-			return usageErrorf("%s needs more arguments", cmd.Name())
-		case most == 0 && len(args) > 0:
-			return usageErrorf("%s takes no arguments; name a state with --state or -C", cmd.Name())
-		case most >= 0 && len(args) > most:
-			return usageErrorf("%s was given too many arguments", cmd.Name())
-		}
-		return nil
-	}
 }
 
 func printVersion(f *factory) error {
 	platform := runtime.GOOS + "/" + runtime.GOARCH
 	if f.flags.json {
-		return f.result(map[string]string{"version": f.Version, "platform": platform})
+		return f.result(struct {
+			Version  string `json:"version"`
+			Platform string `json:"platform"`
+		}{f.Version, platform})
 	}
 	_, err := fmt.Fprintf(f.out, "tfsurgeon %s (%s)\n", f.Version, platform)
 	return err

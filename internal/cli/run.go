@@ -7,7 +7,6 @@ package cli
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -20,9 +19,6 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/render"
 	"github.com/tfsurgeon/tfsurgeon/internal/workbench"
 )
-
-// formatVersion is that of every JSON document. Its minor part rises when fields are added.
-const formatVersion = "1.0"
 
 // Main runs the process's own command line, and returns its exit code.
 func Main(version string) int {
@@ -95,21 +91,4 @@ func (f *factory) finish(ctx context.Context, cmd *cobra.Command, err error, sta
 		return exitError
 	}
 	return code
-}
-
-type errorDocument struct {
-	Message  string `json:"message"`
-	ExitCode int    `json:"exit_code"`
-}
-
-// envelope adds format_version, and any error, to a command's JSON object.
-func envelope(result json.RawMessage, failure *errorDocument) json.RawMessage {
-	head, _ := encode(struct {
-		FormatVersion string         `json:"format_version"`
-		Error         *errorDocument `json:"error,omitempty"`
-	}{formatVersion, failure}) // strings and numbers always encode
-	if len(result) <= len("{}") {
-		return head
-	}
-	return slices.Concat(head[:len(head)-1], []byte(","), result[1:])
 }

@@ -52,16 +52,17 @@ TFMIGRATE_CONFIG and TFMIGRATE_EXEC_PATH are honoured. If a run is interrupted, 
   tfsurgeon run --status unapplied`,
 	}
 	c, flags := &scriptCommand{f: f, write: addWriteFlags(cmd)}, cmd.Flags()
-	flags.Lookup("verify").Usage = "replace every file's gate: clean (the default), no-worse or off"
-	flags.StringVar(&c.config, "config", "", "read the settings in `FILE` (default: TFMIGRATE_CONFIG, then .tfmigrate.hcl)")
+	flags.Lookup("verify").Usage = "judge every file's plan by `POLICY`: clean (the default), no-worse or off"
+	flags.StringVar(&c.config, "config", "", "read the settings in `FILE` (default TFMIGRATE_CONFIG, then .tfmigrate.hcl)")
 	flags.StringArrayVar(&c.backendConfig, "backend-config", nil, "initialise each directory with this `KEY=VALUE` or file; repeatable")
 	flags.StringVar(&c.status, "status", "", "list the migrations, `all|unapplied`, and run none")
 	flags.Lookup("status").NoOptDefVal = "all"
-	flags.BoolVar(&c.markdown, "markdown", false, "print a report for a pull request")
-	flags.StringVar(&c.unlock, "unlock-history", "", "remove the history's lock with this `ID`, which a dead job left")
+	addMarkdownFlag(cmd, &c.markdown)
+	flags.StringVar(&c.unlock, "unlock-history", "", "release the history's lock with this `ID`, which a dead job left")
 	flags.BoolVar(&c.reuseSource, "reuse-source", false, "go back to using a state that a backend migration copied elsewhere")
 	flags.String("out", "", "tfmigrate's, which is refused with a reason")
 	flags.Lookup("out").Hidden = true
+	exclusive(cmd, "status", "unlock-history")
 	cmd.RunE = c.execute
 	return cmd
 }
@@ -73,12 +74,6 @@ func (c *scriptCommand) execute(cmd *cobra.Command, args []string) (err error) {
 		return usageErrorf("a script names its own states, so run takes no --state or --workspace")
 	case cmd.Flags().Changed("out"):
 		return usageErrorf("run saves no plan file, so it has no --out. --dry-run --json has the plan's changes; for a plan to apply, use `terraform plan -out` after the run")
-	case c.markdown && f.flags.json:
-		return usageErrorf("choose one of --markdown and --json")
-	case cmd.Flags().Changed("config") && c.config == "":
-		return usageErrorf("--config was given an empty value")
-	case cmd.Flags().Changed("status") && cmd.Flags().Changed("unlock-history"):
-		return usageErrorf("choose one of --status and --unlock-history")
 	}
 	if level := strings.ToUpper(os.Getenv("TFMIGRATE_LOG")); level == "DEBUG" || level == "TRACE" {
 		f.Warnf("TFMIGRATE_LOG has no effect: tfsurgeon has no log levels. --json has the details of a run")

@@ -35,14 +35,16 @@ func (c *scriptCommand) list(ctx context.Context, args []string) error {
 		Applied   bool      `json:"applied"`
 		AppliedAt time.Time `json:"applied_at,omitzero"`
 	}
-	entries := []entry{}
+	var entries []entry
 	for _, name := range names {
 		if record, applied := records.Applied(name); !applied || c.status == "all" {
 			entries = append(entries, entry{name, applied, record.AppliedAt})
 		}
 	}
 	if c.f.flags.json {
-		return c.f.result(map[string][]entry{"migrations": entries})
+		return c.f.result(struct {
+			Migrations []entry `json:"migrations"`
+		}{entries})
 	}
 	for _, e := range entries {
 		fmt.Fprintln(c.f.out, render.Line(e.File))
@@ -50,20 +52,26 @@ func (c *scriptCommand) list(ctx context.Context, args []string) error {
 	return nil
 }
 
-func (c *scriptCommand) unlockHistory(ctx context.Context, args []string) error {
+func (c *scriptCommand) unlockHistory(ctx context.Context, args []string) (err error) {
 	switch {
-	case c.unlock == "" || len(args) > 0:
+	case len(args) > 0:
 		return usageErrorf("--unlock-history takes the lock's ID, and no file")
 	case c.settings.History == nil:
 		return errNoHistory
 	}
-	fmt.Fprintln(c.f.screen(), "Remove the history's lock only if the job that holds it is dead: two jobs could otherwise apply one file.")
-	if proceed, err := c.f.approve(ctx, c.write); !proceed {
+	document := struct {
+		Location string `json:"location"`
+		Released bool   `json:"released"`
+	}{Location: c.settings.History.Location()}
+	defer func() { err = errors.Join(err, c.f.result(document)) }()
+	fmt.Fprintln(c.f.screen(), "Release the history's lock only if the job that holds it is dead: two jobs could otherwise apply one file.")
+	if proceed, err := c.f.approveDeed(ctx, c.write, releaseLock); !proceed {
 		return err
 	}
 	if err := c.settings.History.Release(ctx, c.unlock); err != nil {
 		return err
 	}
+	document.Released = true
 	fmt.Fprintf(c.f.screen(), "Unlocked %s.\n", render.Line(c.settings.History.Location()))
 	return nil
 }

@@ -17,12 +17,12 @@ import (
 // scriptReport is the JSON of a run, from which its Markdown is made too.
 type scriptReport struct {
 	Written      bool                `json:"written"`
-	Transactions []string            `json:"transactions,omitempty"`
+	Transactions []string            `json:"transactions"`
 	Migrations   []*scriptedFile     `json:"migrations"`
 	States       []*scriptedState    `json:"states"`
-	Copies       []migrationDocument `json:"backend_migrations,omitempty"`
-	Files        []fileDocument      `json:"files,omitempty"`
-	Notes        []string            `json:"notes,omitempty"`
+	Copies       []migrationDocument `json:"backend_migrations"`
+	Files        []fileDocument      `json:"files"`
+	Notes        []string            `json:"notes"`
 }
 
 type scriptedFile struct {
@@ -36,8 +36,7 @@ type scriptedState struct {
 	Dir       string `json:"dir"`
 	Workspace string `json:"workspace"`
 	sideDocument
-	Verified bool   `json:"verified"`
-	Waiver   string `json:"waiver,omitempty"`
+	Waiver string `json:"waiver,omitempty"`
 
 	header string
 }
@@ -114,7 +113,6 @@ func (c *scriptCommand) style() render.Style { return render.StyleFor(c.screen()
 func (c *scriptCommand) printReport(ctx context.Context, failure error) error {
 	r := c.report
 	if c.f.flags.json {
-		r.Migrations, r.States = append([]*scriptedFile{}, r.Migrations...), append([]*scriptedState{}, r.States...)
 		return c.f.result(r)
 	} else if !c.markdown || is[*usageError](failure) {
 		return nil

@@ -13,6 +13,8 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
+const fieldUsage = "look for PATH in schema_version, identity, private, dependencies or create_before_destroy"
+
 type setOptions struct {
 	deposed, valueFile            string
 	field, sensitive, add         bool
@@ -46,15 +48,15 @@ otherwise against what is stored. Put -- before a VALUE that starts with a dash.
 	}
 	flags, own := addWriteFlags(cmd), cmd.Flags()
 	own.StringVar(&opts.deposed, "deposed", "", "change the deposed object with this `KEY`")
-	own.StringVar(&opts.valueFile, "value-file", "", "read a secret VALUE from `FILE`, or from standard input for -")
-	own.BoolVar(&opts.keepNewline, "keep-newline", false, "keep the line ending of a one-line --value-file")
+	own.StringVar(&opts.valueFile, "value-file", "", "read a secret VALUE from `FILE`; - is standard input")
+	own.BoolVar(&opts.keepNewline, "keep-newline", false, "with --value-file, keep the line ending of a single line")
 	own.BoolVar(&opts.asString, "as-string", false, "take VALUE as a string")
 	own.BoolVar(&opts.asJSON, "as-json", false, "take VALUE as JSON")
 	own.BoolVar(&opts.add, "add", false, "allow an attribute that is not known")
-	own.BoolVar(&opts.field, "field", false, "PATH is in schema_version, identity, private, dependencies or create_before_destroy")
+	own.BoolVar(&opts.field, "field", false, fieldUsage)
 	own.BoolVar(&opts.sensitive, "sensitive", false, "mark PATH sensitive")
-	cmd.MarkFlagsMutuallyExclusive("as-string", "as-json")
-	cmd.MarkFlagsMutuallyExclusive("field", "sensitive")
+	exclusive(cmd, "as-string", "as-json")
+	exclusive(cmd, "field", "sensitive")
 	cmd.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		if is[*pflag.NotExistError](err) || is[*pflag.InvalidSyntaxError](err) { // It may be a secret.
 			return usageErrorf("an argument that starts with a dash is not a flag of set; if it is VALUE, put it last, after --")

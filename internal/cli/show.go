@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/tfsurgeon/tfsurgeon/internal/backend/locate"
 	"github.com/tfsurgeon/tfsurgeon/internal/match"
 	"github.com/tfsurgeon/tfsurgeon/internal/render"
 	"github.com/tfsurgeon/tfsurgeon/internal/secret"
@@ -40,7 +41,7 @@ one value to a script.`,
 		PreRunE: func(_ *cobra.Command, args []string) (err error) {
 			switch {
 			case opts.raw && f.flags.json:
-				return usageErrorf("--raw and --json cannot be used together; for JSON with secrets, use --json --show-sensitive")
+				return usageErrorf("--raw and --json exclude each other; for JSON with secrets, use --json --show-sensitive")
 			case len(args) == 2:
 				opts.path, err = statefile.ParsePath(args[1])
 			case opts.raw && !strings.HasPrefix(args[0], outputPrefix):
@@ -68,7 +69,7 @@ one value to a script.`,
 			case opts.path != nil:
 				return showAttributes(f, objects, policy, args[0], opts)
 			}
-			return showObjects(f, state, objects, policy)
+			return showObjects(f, target, state, objects, policy)
 		},
 	}
 	cmd.Flags().BoolVar(&opts.raw, "raw", false, "print the one value at PATH bare and unmasked, with no final newline")
@@ -89,13 +90,13 @@ func deposedAs(objects []*statefile.Object, key string) ([]*statefile.Object, er
 	return found, nil
 }
 
-func showObjects(f *factory, state *statefile.State, objects []*statefile.Object, policy secret.Policy) error {
+func showObjects(f *factory, target locate.Target, state *statefile.State, objects []*statefile.Object, policy secret.Policy) error {
 	if f.flags.json {
-		document := newObjectsDocument(state, len(objects))
+		document := newObjectsDocument(target, state, len(objects))
 		for i, o := range objects {
 			masker, entry := policy.For(o), &document.Objects[i]
 			*entry = newObjectDocument(o, masker)
-			entry.SchemaVersion, entry.Dependencies, entry.Attributes = new(o.SchemaVersion()), o.Dependencies(), masker.Attributes()
+			entry.objectContent = &objectContent{o.SchemaVersion(), o.Dependencies(), masker.Attributes()}
 		}
 		return f.result(document)
 	}

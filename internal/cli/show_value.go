@@ -132,7 +132,9 @@ func outputAddresses(state *statefile.State) []string {
 func printValues(f *factory, values []shownValue, raw, labelled bool) error {
 	switch {
 	case f.flags.json:
-		return f.result(map[string][]shownValue{"values": values})
+		return f.result(struct {
+			Values []shownValue `json:"values"`
+		}{values})
 	case raw && len(values) > 1:
 		return fmt.Errorf("--raw prints one value, and there are %d; name one, such as %s", len(values), render.Quote(values[0].Address))
 	case raw:

@@ -26,6 +26,6 @@ func (f *factory) noticeUnfinished() {
 				text += "\n  backup: " + j.Path(record, state.Before)
 			}
 		}
-		f.Warnf("%s\n  Run 'tfsurgeon repair' on that state to settle it.", text)
+		f.Warnf("%s\n  Run `tfsurgeon repair` on that state to settle it.", text)
 	}
 }

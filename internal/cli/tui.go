@@ -42,9 +42,10 @@ them, and no lock is held before that. Press ? for the keys.`,
 			fmt.Fprintf(f.screen(), "Discarded %s.\n", render.Count(result.Discarded, "staged edit"))
 		}
 		return errors.Join(err, f.result(struct {
+			Written      bool     `json:"written"`
 			Transactions []string `json:"transactions"`
 			Discarded    int      `json:"discarded"`
-		}{append([]string{}, result.Transactions...), result.Discarded}))
+		}{len(result.Transactions) > 0, result.Transactions, result.Discarded}))
 	}
 	return cmd
 }

@@ -13,7 +13,10 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/render"
 )
 
-type unlockOptions struct{ yes, force, dryRun bool }
+type unlockOptions struct {
+	writeFlags // only yes and dryRun
+	force      bool
+}
 
 func newUnlockCommand(f *factory) *cobra.Command {
 	var opts unlockOptions
@@ -24,8 +27,8 @@ func newUnlockCommand(f *factory) *cobra.Command {
 		Long: `Release the lock with this ID, and no other. 'tfsurgeon lock' shows the ID, and
 gives one to a lock whose info is unreadable.
 
-It asks first. It refuses if the holder is known to be alive, unless forced:
-a holder that is still at work can overwrite what others write meanwhile.`,
+It asks first. It refuses, and exits 3, if the holder is known to be alive, unless
+forced: a holder that is still at work can overwrite what others write meanwhile.`,
 		Example: "  tfsurgeon unlock 7c1f0a52-9d3e-4b8a-a1c4-52e0f6b7d913",
 		Args:    arguments(1, 1),
 		RunE:    func(cmd *cobra.Command, args []string) error { return opts.run(cmd.Context(), f, args[0]) },
@@ -62,22 +65,23 @@ func (opts unlockOptions) run(ctx context.Context, f *factory, id string) (err e
 	case len(found.locks) == 0:
 		return fmt.Errorf("%s is not locked, so nothing was released", location)
 	case len(named) == 0:
-		return fmt.Errorf("the lock on %s has ID %s, not %q, so nothing was released. See 'tfsurgeon lock'", location, otherIDs, id)
+		return fmt.Errorf("the lock on %s has ID %s, not %q, so nothing was released. See `tfsurgeon lock`", location, otherIDs, id)
 	}
 	found.locks = named
 	if err := found.show(f, f.screen()); err != nil {
 		return err
 	}
+	fmt.Fprintln(f.screen())
 	if proceed, err := opts.approve(ctx, f, named); !proceed {
 		return err
 	}
 	if err := found.keeper.Release(ctx, id); errors.Is(err, backend.ErrNoSuchLock) {
-		return codedError{fmt.Errorf("%w any longer, so nothing was released. See 'tfsurgeon lock'", backend.ErrNoSuchLock), exitRetry}
+		return codedError{fmt.Errorf("%w any longer, so nothing was released. See `tfsurgeon lock`", backend.ErrNoSuchLock), exitRetry}
 	} else if err != nil {
 		return fmt.Errorf("cannot release the lock: %w", err)
 	}
 	document.Released, document.Locked = true, len(others) > 0
-	fmt.Fprintln(f.screen(), "\nReleased.")
+	fmt.Fprintln(f.screen(), "Released.")
 	if len(others) > 0 {
 		f.Warnf("another lock remains, with ID %s", otherIDs)
 	}
@@ -89,24 +93,14 @@ func (opts unlockOptions) run(ctx context.Context, f *factory, id string) (err e
 
 func (opts unlockOptions) approve(ctx context.Context, f *factory, locks []backend.HeldLock) (bool, error) {
 	alive := slices.ContainsFunc(locks, func(lock backend.HeldLock) bool { return lock.Liveness == backend.Alive })
-	switch {
-	case alive && !opts.force:
+	if alive && !opts.force {
 		return false, codedError{errors.New("the holder is alive, so nothing was released. Wait for it or stop it; --force tries to take the lock from it"), exitRetry}
-	case opts.dryRun:
-		fmt.Fprintln(f.screen(), "\nDry run. Nothing was released.")
-		return false, nil
-	case opts.yes:
-		return true, nil
-	case !f.canAsk():
-		return false, errors.New("there is no terminal to ask, so nothing was released; pass --yes to release this lock")
 	}
-	question := "Release this lock?"
+	release := releaseLock
 	if locks[0].Liveness != backend.Dead {
-		question = "A holder that is still at work can overwrite later writes. " + question
+		release.question = "A holder that is still at work can overwrite later writes. " + release.question
 	}
-	yes, err := f.confirm(ctx, question)
-	if !yes && err == nil {
-		err = errors.New("not confirmed, so nothing was released")
-	}
-	return yes, err
+	return f.approveDeed(ctx, &opts.writeFlags, release)
 }
+
+var releaseLock = deed{"Release this lock?", "release this lock", "released"}

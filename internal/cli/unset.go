@@ -26,10 +26,10 @@ that the provider's schema lacks. Sensitivity marks follow their values.`,
 	}
 	flags, own := addWriteFlags(cmd), cmd.Flags()
 	own.StringVar(&deposed, "deposed", "", "change the deposed object with this `KEY`")
-	own.BoolVar(&field, "field", false, "PATH is in schema_version, identity, private, dependencies or create_before_destroy")
+	own.BoolVar(&field, "field", false, fieldUsage)
 	own.BoolVar(&sensitive, "sensitive", false, "remove the sensitivity marks of PATH, and keep its value")
 	own.BoolVar(&remove, "remove", false, "take an attribute out instead of making it null")
-	cmd.MarkFlagsMutuallyExclusive("field", "sensitive", "remove")
+	exclusive(cmd, "field", "sensitive", "remove")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		place := op.Place{Address: args[0], Deposed: deposed, Path: args[1]}
 		var unset op.Op = op.Unset{Place: place, Remove: remove}

@@ -42,11 +42,12 @@ With --state FILE or --verify=off nothing is planned, and it is not verified.`,
 	}
 	flags := &upgradeFlags{writeFlags: addWriteFlags(cmd)}
 	cmd.Flags().StringVar(&flags.out, "out", "", "write the result to `FILE`, and leave the state as it is")
-	cmd.Flags().BoolVar(&flags.overwrite, "overwrite", false, "let --out replace a file that exists")
+	cmd.Flags().BoolVar(&flags.overwrite, "overwrite", false, "with --out, back up and replace a file that exists")
 	cmd.Flags().BoolVar(&flags.flat, "flat", false, "when nothing is planned, keep attributes flat so that providers run their oldest migrations")
-	cmd.Flags().StringArrayVar(&flags.providers, "provider", nil, "give a provider's source as `NAME=SOURCE` (default hashicorp/NAME)")
+	cmd.Flags().StringArrayVar(&flags.providers, "provider", nil, "give a provider's source as `NAME=SOURCE` (default hashicorp/NAME); repeatable")
+	needs(cmd, "out", "overwrite")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		if flags.out == "" && (flags.overwrite || cmd.Flags().Changed("out")) || flags.out == "-" {
+		if flags.out == "-" {
 			return usageErrorf("--out needs the name of a file")
 		}
 		source, err := f.Target(cmd.Context())

@@ -20,7 +20,7 @@ func (w *write) reportUpgrade(old *statefile.State, notes []statefile.UpgradeNot
 	w.document = struct {
 		VersionBefore int                     `json:"version_before"`
 		Corrections   []statefile.UpgradeNote `json:"corrections"`
-	}{old.Version(), append([]statefile.UpgradeNote{}, notes...)}
+	}{old.Version(), notes}
 
 	var texts []string
 	subjects := map[string][]string{}

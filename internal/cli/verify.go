@@ -25,7 +25,7 @@ func newVerifyCommand(f *factory) *cobra.Command {
 the changes by kind. Nothing is locked or written, and no values are shown.
 
 With --state FILE, that file is planned against the working directory's
-configuration. The exit code is 0 with no changes, 2 with some, and 1 on an error.
+configuration. It exits 2 if the plan has changes.
 
 With --watch, each directory is checked until Ctrl-C, and reported only when its
 drift changes. --json then prints one line for each report.`,
@@ -75,10 +75,11 @@ func runVerify(ctx context.Context, f *factory, request verify.Request) error {
 			counts[finding.Kind]++
 		}
 		err = f.result(struct {
+			Location string `json:"location"`
 			*verify.Verdict
 			Clean  bool               `json:"clean"`
 			Counts map[tfrun.Kind]int `json:"counts"`
-		}{verdict, len(verdict.Findings) == 0, counts})
+		}{target.Store.Location(), verdict, len(verdict.Findings) == 0, counts})
 	} else {
 		err = render.Plan(f.out, f.style(), verdict)
 	}

@@ -74,9 +74,7 @@ func (d *driftCheck) directories(args []string) (dirs []string, err error) {
 		if dir == "" {
 			return nil, usageErrorf("a directory was given as an empty value")
 		}
-		if !filepath.IsAbs(dir) {
-			dir = filepath.Join(d.f.Dir, dir)
-		}
+		dir = d.f.InputPath(dir)
 		if info, err := os.Stat(dir); err != nil {
 			return nil, err
 		} else if !info.IsDir() {
@@ -118,7 +116,9 @@ func (d *driftCheck) once(ctx context.Context, dirs []string) error {
 		}
 	}
 	if d.json {
-		if err := d.f.result(map[string][]watch.Report{"directories": reports}); err != nil {
+		if err := d.f.result(struct {
+			Directories []watch.Report `json:"directories"`
+		}{reports}); err != nil {
 			return err
 		}
 	}

@@ -29,7 +29,7 @@ func addWriteFlags(cmd *cobra.Command) *writeFlags {
 	flags.BoolVar(&w.dryRun, "dry-run", false, "show and verify the change, and write nothing")
 	flags.BoolVarP(&w.yes, "yes", "y", false, "write without asking")
 	flags.DurationVar(&w.lockTimeout, "lock-timeout", 0, "wait up to `DURATION` for the state's lock")
-	flags.Var(&w.policy, "verify", "plan before writing: clean, no-worse (the default in a root module) or off")
+	flags.Var(&w.policy, "verify", "judge a plan before writing, by `POLICY`: clean, no-worse (the default in a root module) or off")
 	_ = cmd.RegisterFlagCompletionFunc("verify", cobra.FixedCompletions([]string{"clean", "no-worse", "off"}, cobra.ShellCompDirectiveNoFileComp))
 	addRecordFlag(cmd, w)
 	return w
@@ -44,6 +44,8 @@ type write struct {
 	document any
 	// wayBack says how to take back a write that undo cannot.
 	wayBack string
+	// wroteAhead says that the command has changed something before this transaction.
+	wroteAhead bool
 }
 
 // proposer makes a command's proposals. It prints to w.Screen(), so that --json stays one document.
@@ -119,9 +121,6 @@ func (w *write) review(ctx context.Context) error {
 }
 
 func (f *factory) writeOptions(cmd *cobra.Command, flags *writeFlags) (workbench.WriteOptions, error) {
-	if flags.record != "" { // No transaction may start.
-		return workbench.WriteOptions{}, f.recordInstead(cmd, flags)
-	}
 	if flags.lockTimeout < 0 {
 		return workbench.WriteOptions{}, usageErrorf("--lock-timeout cannot be negative")
 	}

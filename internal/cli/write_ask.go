@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -37,22 +38,30 @@ func (f *factory) confirm(ctx context.Context, question string) (bool, error) {
 	return answer == "y" || answer == "yes", err
 }
 
-// approve settles "write this?". Only a dry run is told no without an error.
+// deed words the last question before something is changed.
+type deed struct{ question, infinitive, participle string }
+
+// approve settles "write this?".
 func (f *factory) approve(ctx context.Context, flags *writeFlags) (bool, error) {
+	return f.approveDeed(ctx, flags, deed{"Write this?", "write this", "written"})
+}
+
+// approveDeed tells only a dry run no without an error.
+func (f *factory) approveDeed(ctx context.Context, flags *writeFlags, d deed) (bool, error) {
 	switch {
 	case flags.dryRun:
-		fmt.Fprintln(f.screen(), "Dry run. "+nothingWritten)
+		fmt.Fprintf(f.screen(), "Dry run. Nothing was %s.\n", d.participle)
 		return false, nil
 	case flags.yes:
 		return true, nil
 	case !f.canAsk():
-		return false, errors.New("there is no terminal to ask, so nothing was written; pass --yes to write this")
+		return false, fmt.Errorf("there is no terminal to ask, so nothing was %s; pass --yes to %s", d.participle, d.infinitive)
 	}
-	yes, err := f.confirm(ctx, "Write this?")
-	if !yes && err == nil {
-		err = errors.New("not confirmed")
+	yes, err := f.confirm(ctx, d.question)
+	if yes && err == nil {
+		return true, nil
 	}
-	return yes, unwritten(err)
+	return false, fmt.Errorf("%w, so nothing was %s", cmp.Or(err, errors.New("not confirmed")), d.participle)
 }
 
 // unwritten makes sure that an error from before the commit says so.

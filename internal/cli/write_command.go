@@ -30,11 +30,7 @@ func (f *factory) commandLine(cmd *cobra.Command) string {
 		words = append(words[:mostWords], omitted)
 	}
 	cmd.Flags().Visit(func(flag *pflag.Flag) {
-		values := []string{flag.Value.String()}
-		if list, ok := flag.Value.(pflag.SliceValue); ok {
-			values = list.GetSlice()
-		}
-		for _, value := range values {
+		for _, value := range flagValues(flag) {
 			value = withoutCredentials(value)
 			if name, _, assigns := strings.Cut(value, "="); assigns {
 				value = name + "=" + omitted

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"io"
-	"slices"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/preview"
 	"github.com/tfsurgeon/tfsurgeon/internal/verify"
@@ -28,7 +27,7 @@ type writeDocument struct {
 	Transaction string         `json:"transaction,omitempty"`
 	States      []sideDocument `json:"states"`
 	Files       []fileDocument `json:"files"`
-	Notes       []string       `json:"notes,omitempty"`
+	Notes       []string       `json:"notes"`
 }
 
 type sideDocument struct {
@@ -36,8 +35,9 @@ type sideDocument struct {
 	SerialBefore *uint64          `json:"serial_before,omitempty"`
 	SerialAfter  *uint64          `json:"serial_after,omitempty"`
 	Changes      *preview.Preview `json:"changes"`
+	Verified     bool             `json:"verified"`
 	Verification *verify.Verdict  `json:"verification,omitempty"`
-	Caveats      []string         `json:"caveats,omitempty"`
+	Caveats      []string         `json:"caveats"`
 }
 
 type fileDocument struct {
@@ -49,12 +49,13 @@ func (w *write) setResult() error {
 	if !w.f.flags.json {
 		return nil
 	}
-	document := writeDocument{Written: w.Record != nil, Files: []fileDocument{}, Notes: w.Notes}
+	document := writeDocument{Written: w.Record != nil || w.wroteAhead, Notes: w.Notes}
 	if w.Record != nil {
 		document.Transaction = w.Record.ID
 	}
 	for _, side := range w.Sides {
 		entry := sideDocument{Location: side.Target.Store.Location(), Changes: w.Preview(side), Verification: w.Verdicts[side], Caveats: workbench.Caveats(side.Target)}
+		entry.Verified = entry.Verification != nil && workbench.Summarize([]*verify.Verdict{entry.Verification}).Verified
 		if before, err := side.State(); err == nil && side.Stored != nil {
 			entry.SerialBefore = new(before.Serial())
 		}
@@ -66,16 +67,5 @@ func (w *write) setResult() error {
 			document.Files = append(document.Files, fileDocument{file.Path, workbench.FileAction(file)})
 		}
 	}
-	common, err := encode(document)
-	if err != nil {
-		return err
-	}
-	own, err := encode(w.document)
-	if err != nil {
-		return err
-	}
-	if w.document != nil && len(own) > len("{}") {
-		common = slices.Concat(common[:len(common)-1], []byte(","), own[1:])
-	}
-	return w.f.result(common)
+	return w.f.result(document, w.document)
 }

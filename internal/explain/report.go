@@ -58,7 +58,7 @@ type Explanation struct {
 	Address    string      `json:"address"`
 	Deposed    string      `json:"deposed,omitempty"`
 	ID         string      `json:"id,omitempty"`
-	Action     tfrun.Kind  `json:"action"`
+	Action     tfrun.Kind  `json:"kind"`
 	Reasons    []Reason    `json:"reasons"`
 	Attributes []Attribute `json:"attributes,omitempty"`
 	// Noise names the computed values that turn unknown only because the object changes.

@@ -215,7 +215,7 @@ func TestReasonsMaskSecrets(t *testing.T) {
 		change(tfrun.KindCreate, "", `t.z {"n":2,"v":"!hidden4","password":"hidden5","env":[{"name":"API_TOKEN","value":"hidden6"}]}`),
 	})
 	got := string(must(json.Marshal(result)))
-	if strings.Contains(got, "hidden") || !strings.Contains(got, `{"path":"n","old":1,"new":2}`) || len(result.Unmatched[0].Reasons[0].Differences) != 4 {
+	if strings.Contains(got, "hidden") || !strings.Contains(got, `{"path":"n","before":1,"after":2}`) || len(result.Unmatched[0].Reasons[0].Differences) != 4 {
 		t.Errorf("got %s", got)
 	}
 }

@@ -42,8 +42,8 @@ type Match struct {
 // Difference is one attribute's stored and planned value. New is absent if it is unknown until apply.
 type Difference struct {
 	Path string          `json:"path"`
-	Old  json.RawMessage `json:"old"`
-	New  json.RawMessage `json:"new,omitempty"`
+	Old  json.RawMessage `json:"before"`
+	New  json.RawMessage `json:"after,omitempty"`
 }
 
 // Remainder is what is left of one resource type.

@@ -21,7 +21,7 @@ type Comparison struct {
 type Source struct {
 	Name string `json:"name"`
 	// Header is nil where there is no state, as before a file was added.
-	Header *Header `json:"state"`
+	Header *Header `json:"state,omitempty"`
 }
 
 // Header is what a state says of itself.
@@ -37,7 +37,12 @@ func NewSource(name string, state *statefile.State) Source {
 	if state == nil {
 		return Source{Name: name}
 	}
-	return Source{name, &Header{state.Version(), state.Serial(), state.Lineage(), state.TerraformVersion()}}
+	return Source{name, NewHeader(state)}
+}
+
+// NewHeader reads a state's header.
+func NewHeader(state *statefile.State) *Header {
+	return &Header{state.Version(), state.Serial(), state.Lineage(), state.TerraformVersion()}
 }
 
 // NewComparison counts the lineage as a difference, and nothing else in the headers.

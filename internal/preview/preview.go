@@ -34,18 +34,24 @@ type Object struct {
 	Fields     []Value `json:"fields,omitempty"`
 }
 
-// Value is one differing value. Before or After is left out where it is absent.
+// Value is one differing value.
 type Value struct {
-	Path      string          `json:"path"`
-	Before    json.RawMessage `json:"before,omitempty"`
-	After     json.RawMessage `json:"after,omitempty"`
-	Sensitive bool            `json:"sensitive,omitempty"`
+	Path string `json:"path"`
+	Change
 }
 
-// Output is one output's difference. Its Path is its address.
+// Change is a value on both sides, with Before or After left out where it is absent.
+type Change struct {
+	Before json.RawMessage `json:"before,omitempty"`
+	After  json.RawMessage `json:"after,omitempty"`
+	Masked bool            `json:"masked,omitempty"`
+}
+
+// Output is one output's difference.
 type Output struct {
-	Action diff.Kind `json:"action"`
-	Value
+	Action  diff.Kind `json:"action"`
+	Address string    `json:"address"`
+	Change
 }
 
 var masked = json.RawMessage(jsonspan.Quote(secret.Mask))
@@ -65,8 +71,7 @@ func New(result *diff.Result, policy secret.Policy) *Preview {
 		if change.After != nil {
 			maskers, value.After = append(maskers, policy.ForOutput(*change.After)), change.After.Value
 		}
-		p.Outputs[i] = Output{change.Kind, mask(value, maskers)}
-		p.Outputs[i].Path = "output." + change.Name
+		p.Outputs[i] = Output{change.Kind, "output." + change.Name, mask(value, maskers).Change}
 	}
 	return p
 }
@@ -89,12 +94,12 @@ func newObject(change diff.ObjectChange, policy secret.Policy) Object {
 		o.Attributes = append(o.Attributes, mask(value, maskers))
 	}
 	for _, value := range change.Fields {
-		field := Value{Path: value.Path.String(), Before: value.Before, After: value.After}
+		field := unmasked(value)
 		switch {
 		case field.Path == "sensitive_attributes":
 			field.Before, field.After = markedPaths(change.Before), markedPaths(change.After)
 		case field.Path == "private" && !policy.Reveal: // Only the provider knows what it holds.
-			field.Before, field.After, field.Sensitive = maskedIfPresent(value.Before), maskedIfPresent(value.After), true
+			field.Before, field.After, field.Masked = maskedIfPresent(value.Before), maskedIfPresent(value.After), true
 		case holdsData(value):
 			field = mask(value, maskers)
 		}
@@ -108,12 +113,16 @@ func holdsData(field diff.ValueChange) bool {
 	return !slices.Contains([]string{"provider", "status", "schema_version", "dependencies", "sensitive_attributes"}, field.Path.String())
 }
 
+func unmasked(change diff.ValueChange) Value {
+	return Value{change.Path.String(), Change{Before: change.Before, After: change.After}}
+}
+
 func mask(change diff.ValueChange, maskers []*secret.Masker) Value {
-	v := Value{Path: change.Path.String(), Before: change.Before, After: change.After}
+	v := unmasked(change)
 	for _, masker := range maskers {
 		v.Before, v.After = masker.Value(change.Path, v.Before), masker.Value(change.Path, v.After)
 	}
-	v.Sensitive = string(v.Before) != string(change.Before) || string(v.After) != string(change.After)
+	v.Masked = string(v.Before) != string(change.Before) || string(v.After) != string(change.After)
 	return v
 }
 

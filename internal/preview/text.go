@@ -48,7 +48,7 @@ func (p *Preview) Text(w io.Writer, style render.Style, detail Detail) error {
 		}
 	}
 	for _, output := range p.Outputs {
-		head, details := output.lines()
+		head, details := Value{output.Address, output.Change}.lines()
 		fmt.Fprintln(out, paints[output.Action](symbols[output.Action]+" "+head))
 		printDetails(out, style, "    ", details)
 	}
@@ -90,7 +90,7 @@ func (v Value) lines() (head string, details []string) {
 		return v.Path + ": " + listChange(jsonspan.Value(v.Before).Strings(), jsonspan.Value(v.After).Strings()), nil
 	}
 	summary, details := describe(v.Before, v.After)
-	if v.Sensitive && len(details) > 0 {
+	if v.Masked && len(details) > 0 {
 		details = append(details, "(its sensitive parts are not compared here)")
 	}
 	return render.Line(v.Path) + ": " + summary, details

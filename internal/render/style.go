@@ -3,11 +3,12 @@ package render
 import (
 	"io"
 	"os"
-	"regexp"
 	"unicode"
 
 	"golang.org/x/term"
 	"golang.org/x/text/width"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/lazy"
 )
 
 // Style colours text. The zero Style leaves it plain. It does not escape: pass
@@ -51,12 +52,12 @@ func (s Style) paint(code, text string) string {
 	return "\x1b[" + code + "m" + text + "\x1b[0m"
 }
 
-var painted = regexp.MustCompile("\x1b\\[[0-9]+m")
+var painted = lazy.Regexp("\x1b\\[[0-9]+m")
 
 // columns is how wide text is on a terminal.
 func columns(text string) int {
 	total := 0
-	for _, r := range painted.ReplaceAllString(text, "") {
+	for _, r := range painted().ReplaceAllString(text, "") {
 		total += runeColumns(r)
 	}
 	return total

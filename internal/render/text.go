@@ -4,11 +4,12 @@ package render
 
 import (
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/lazy"
 )
 
 // Line escapes all that a terminal would act on, line breaks and tabs included.
@@ -48,12 +49,12 @@ func escape(text, keep string) string {
 	return out.String()
 }
 
-var plainWord = regexp.MustCompile(`^[\w@%+:,./-][\w@%+=:,./-]*$`)
+var plainWord = lazy.Regexp(`^[\w@%+:,./-][\w@%+=:,./-]*$`)
 
 // Quote makes text one word for a POSIX shell. Text with control characters
 // takes the $'…' form, which bash, zsh and ksh read.
 func Quote(text string) string {
-	if plainWord.MatchString(text) {
+	if plainWord().MatchString(text) {
 		return text
 	}
 	if Line(text) == text {

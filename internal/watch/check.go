@@ -29,7 +29,7 @@ const (
 type Result struct {
 	Status  Status          `json:"status"`
 	Message string          `json:"message,omitempty"` // why it is Busy or Failed
-	Verdict *verify.Verdict `json:"plan,omitempty"`
+	Verdict *verify.Verdict `json:"verification,omitempty"`
 
 	digests digests
 }

@@ -22,7 +22,7 @@ type Batch struct {
 // Adopted is one object's fate as JSON, without secrets.
 type Adopted struct {
 	adopt.Object
-	Error string `json:"error,omitempty"`
+	Error string `json:"reason,omitempty"`
 }
 
 // PrepareBatch is PrepareAdoption for any number of requests, with an account of each.
@@ -50,7 +50,7 @@ type BatchResult struct {
 		Converged int `json:"converged"`
 		Managed   int `json:"already_managed"`
 		Failed    int `json:"failed"`
-	} `json:"summary"`
+	} `json:"counts"`
 	Objects []batchObject `json:"objects"`
 	Source  any           `json:"source,omitempty"`
 

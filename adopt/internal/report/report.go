@@ -43,7 +43,7 @@ type Difference struct {
 	Path       string `json:"path"`
 	Actual     string `json:"actual"`
 	Configured string `json:"configured"`
-	Replaces   bool   `json:"replaces"`
+	Replaces   bool   `json:"forces_replacement"`
 }
 
 // The causes of failure that a caller may want to tell apart.

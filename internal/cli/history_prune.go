@@ -1,0 +1,54 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/journal"
+	"github.com/tfsurgeon/tfsurgeon/internal/render"
+)
+
+type pruneDocument struct {
+	Deleted int `json:"deleted"`
+}
+
+func newPruneCommand(f *factory) *cobra.Command {
+	var keep journal.Retention
+	var flags writeFlags
+	cmd := &cobra.Command{
+		Use:   "prune",
+		Short: "Delete old transactions and their backups",
+		Long: `Delete finished transactions, on all states, with their backups. They can then
+no longer be undone. One that either rule keeps is kept.`,
+		Example: `  tfsurgeon history prune
+  tfsurgeon history prune --keep 5 --keep-for 168h --yes`,
+		Args: arguments(0, 0),
+		RunE: func(cmd *cobra.Command, _ []string) error { return f.prune(cmd.Context(), keep, &flags) },
+	}
+	cmd.Flags().IntVar(&keep.Newest, "keep", 20, "keep each state's newest `N` transactions")
+	cmd.Flags().DurationVar(&keep.Age, "keep-for", 30*24*time.Hour, "keep all transactions younger than `DURATION`")
+	cmd.Flags().BoolVar(&flags.dryRun, "dry-run", false, "show the rules, and delete nothing")
+	cmd.Flags().BoolVarP(&flags.yes, "yes", "y", false, "delete without asking")
+	return cmd
+}
+
+func (f *factory) prune(ctx context.Context, keep journal.Retention, flags *writeFlags) error {
+	if keep.Newest < 0 || keep.Age < 0 {
+		return usageErrorf("--keep and --keep-for cannot be negative")
+	}
+	j, err := f.Journal()
+	if err != nil {
+		return err
+	}
+	fmt.Fprintf(f.screen(), "This keeps each state's newest %s and all from the last %s, and deletes the other backups.\n", render.Count(keep.Newest, "transaction"), keep.Age)
+	if proceed, err := f.approveDeed(ctx, flags, deed{"Delete them?", "delete them", "deleted"}); !proceed {
+		return errors.Join(err, f.result(pruneDocument{}))
+	}
+	pruned, err := j.Prune(keep)
+	fmt.Fprintf(f.screen(), "Deleted %s.\n", render.Count(len(pruned), "transaction"))
+	return errors.Join(err, f.result(pruneDocument{len(pruned)}))
+}
