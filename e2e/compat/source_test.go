@@ -1,0 +1,42 @@
+package compat
+
+import (
+	"errors"
+	"sync"
+	"testing"
+
+	"golang.org/x/tools/go/packages"
+)
+
+const modulePath = "github.com/tfsurgeon/tfsurgeon/"
+
+var (
+	publicPackages = []string{"statefile", "diff", "adopt", "tui"}
+	// commandPackages are those in which a value can be put into a JSON document as an `any`.
+	commandPackages = []string{"internal/cli", "internal/workbench"}
+)
+
+var loadSource = sync.OnceValues(func() (map[string]*packages.Package, error) {
+	var paths []string
+	for _, name := range append(publicPackages, commandPackages...) {
+		paths = append(paths, modulePath+name)
+	}
+	mode := packages.NeedName | packages.NeedImports | packages.NeedTypes | packages.NeedSyntax | packages.NeedTypesInfo
+	loaded, err := packages.Load(&packages.Config{Mode: mode}, paths...)
+	byPath := map[string]*packages.Package{}
+	for _, pkg := range loaded {
+		byPath[pkg.PkgPath] = pkg
+		for _, problem := range pkg.Errors {
+			err = errors.Join(err, problem)
+		}
+	}
+	return byPath, err
+})
+
+// source returns one of the packages above, with its syntax and types.
+func source(t *testing.T, name string) *packages.Package {
+	t.Helper()
+	loaded, err := loadSource()
+	must(t, err)
+	return loaded[modulePath+name]
+}
