@@ -176,7 +176,7 @@ func TestCheckResultsOfANewerKindAreKeptUntilCleared(t *testing.T) {
 	}
 	p := fieldProject(t, state(1, "a"))
 	p.MustSurgeon("mv", "terraform_data.a", "terraform_data.b", "--yes")
-	expect(t, p.Surgeon("doctor", "--all"), 0, "newer-check-results", "=clear")
+	expect(t, p.Surgeon("doctor", "--verbose"), 0, "newer-check-results", "=clear")
 	p.MustSurgeon("repair", "--yes")
 	fieldHolds(t, p.Read(fieldFile), state(2, "b"))
 
