@@ -25,43 +25,44 @@ func (e *Editor) writeResources(fields map[string]jsonspan.Rope) error {
 	written := map[Addr]bool{}
 	for i, stored := range e.base.entries {
 		spans[i] = stored.span
-		text := stored.text
+		piece := jsonspan.Piece{Text: stored.text}
 		if objects, edited := e.touched[stored.addr]; edited {
 			// Terraform merges two entries with one address, so an edit does too.
 			if len(objects) == 0 || written[stored.addr] {
 				continue
 			}
 			var err error
-			if text, err = e.resourceText(stored.addr, stored); err != nil {
+			if piece, err = e.resourcePiece(stored.addr, stored); err != nil {
 				return err
 			}
 			written[stored.addr] = true
 		} else if provider, rebound := e.emptyProviders[stored]; rebound {
-			text = style.SetField(text, "provider", quoteUnlessEmpty(provider), resourceOrder)
+			piece.Text = style.SetField(stored.text, "provider", quoteUnlessEmpty(provider), resourceOrder)
 		}
-		kept = append(kept, sortable[*Addr]{jsonspan.Piece{Text: text, Origin: i}, &stored.addr})
+		piece.Origin = i
+		kept = append(kept, sortable[*Addr]{piece, &stored.addr})
 	}
 	var fresh []sortable[*Addr]
 	for addr, objects := range e.touched {
 		if len(objects) > 0 && !written[addr] {
-			text, err := e.resourceText(addr, nil)
+			piece, err := e.resourcePiece(addr, nil)
 			if err != nil {
 				return err
 			}
-			fresh = append(fresh, added(text, &addr))
+			fresh = append(fresh, sortable[*Addr]{piece, &addr})
 		}
 	}
 	fields["resources"] = e.base.listOf("resources", spans).Rebuild(interleave(kept, fresh, compareStored), style.At(resourceDepth-1))
 	return nil
 }
 
-// resourceText writes the entry of an edited resource. It starts from the entry at that address
+// resourcePiece writes the entry of an edited resource. It starts from the entry at that address
 // if any object stayed there, and otherwise from the one that its first object came from.
-func (e *Editor) resourceText(addr Addr, stored *entry) (jsonspan.Value, error) {
+func (e *Editor) resourcePiece(addr Addr, stored *entry) (jsonspan.Piece, error) {
 	objects := e.touched[addr].sorted()
 	provider, err := sharedProvider(objects)
 	if err != nil {
-		return nil, err
+		return jsonspan.Piece{}, err
 	}
 	style := e.base.style.At(resourceDepth)
 	template, foreign := objects[0].entry, objects[0].origin == nil
@@ -99,7 +100,8 @@ func (e *Editor) resourceText(addr Addr, stored *entry) (jsonspan.Value, error) 
 		}
 	}
 	slices.SortFunc(kept, func(a, b sortable[*Ref]) int { return cmp.Compare(a.Origin, b.Origin) })
-	return style.SetField(text, "instances", instances.Rebuild(interleave(kept, fresh, compareRefs), style.In()).Join(), resourceOrder), nil
+	list, at := instances.Rebuild(interleave(kept, fresh, compareRefs), style.In()), text.FieldSpan("instances")
+	return jsonspan.Piece{Text: text[:at.Start], More: append(list, text[at.End:]), Origin: jsonspan.New}, nil
 }
 
 // sharedProvider returns the provider to store for objects that share an entry: none if each has its own.

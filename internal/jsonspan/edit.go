@@ -55,7 +55,7 @@ func (s Style) setMember(object Value, key string, value Value, matches func(str
 			return Splice(object, Patch{list.ValueSpan(i), Rope{value}})
 		}
 	}
-	return list.Rebuild(slices.Insert(pieces, place(list.keys), Piece{s.Member(key, value), New}), s).Join()
+	return list.Rebuild(slices.Insert(pieces, place(list.keys), Piece{Text: s.Member(key, value), Origin: New}), s).Join()
 }
 
 // SetIndex sets an element. An index past the end appends.
@@ -71,7 +71,7 @@ func (s Style) SetIndex(array Value, i int, value Value) Value {
 	case exists:
 		pieces[i].Text = value
 	case value != nil:
-		pieces = append(pieces, Piece{value, New})
+		pieces = append(pieces, Piece{Text: value, Origin: New})
 	}
 	return list.Rebuild(pieces, s).Join()
 }

@@ -80,6 +80,8 @@ func (l List) ValueSpan(i int) Span { return Span{l.values[i], l.Items[i].End} }
 // Piece is an item of a rebuilt container.
 type Piece struct {
 	Text []byte
+	// More continues Text, so that a large item need not be joined first.
+	More Rope
 	// Origin is the index of the item whose place it takes, or New.
 	Origin int
 }
@@ -88,11 +90,11 @@ type Piece struct {
 const New = -1
 
 // Piece returns item i unchanged.
-func (l List) Piece(i int) Piece { return Piece{l.Items[i].Of(l.Doc), i} }
+func (l List) Piece(i int) Piece { return Piece{Text: l.Items[i].Of(l.Doc), Origin: i} }
 
 // WithValue returns item i, of a list that Split cut, with its key and another value.
 func (l List) WithValue(i int, value Value) Piece {
-	return Piece{slices.Concat(l.Doc[l.Items[i].Start:l.values[i]], value), i}
+	return Piece{Text: slices.Concat(l.Doc[l.Items[i].Start:l.values[i]], value), Origin: i}
 }
 
 // Pieces returns all the items unchanged.
@@ -131,7 +133,7 @@ func (l List) Rebuild(pieces []Piece, style Style) Rope {
 		default:
 			rope = append(rope, separator)
 		}
-		rope = append(rope, piece.Text)
+		rope = append(append(rope, piece.Text), piece.More...)
 	}
 	return append(rope, tail, closer)
 }

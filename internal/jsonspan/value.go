@@ -141,22 +141,32 @@ func (v Value) Strings() []string {
 
 // Key returns the last member with exactly this key.
 func (v Value) Key(key string) Value {
-	return v.member(func(quoted Value) bool { return string(quoted.Unquoted()) == key })
+	return v.at(v.member(func(quoted Value) bool { return string(quoted.Unquoted()) == key }))
 }
 
 // Field returns the last member with this lower-case name, in any letter case.
-func (v Value) Field(name string) Value {
+func (v Value) Field(name string) Value { return v.at(v.FieldSpan(name)) }
+
+// FieldSpan returns where Field's result lies.
+func (v Value) FieldSpan(name string) Span {
 	return v.member(func(quoted Value) bool { return string(quoted.FieldName()) == name })
 }
 
-func (v Value) member(matches func(quoted Value) bool) (found Value) {
+func (v Value) member(matches func(quoted Value) bool) (found Span) {
 	c := Cursor{doc: v}
 	for key := range c.Members() {
 		if matches(key.Of(v)) {
-			found = c.Value()
+			found = c.Skip()
 		}
 	}
 	return found
+}
+
+func (v Value) at(span Span) Value {
+	if span.IsZero() {
+		return nil
+	}
+	return span.Of(v)
 }
 
 // Index returns an array's element.
