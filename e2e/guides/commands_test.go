@@ -71,8 +71,8 @@ func (c helpCache) check(t *testing.T, arguments string) error {
 }
 
 // codeLines returns a page's code: fenced, indented or in a span. Of a transcript, it leaves out the output.
-func codeLines(t *testing.T, name string) (code []string) {
-	for _, b := range readPage(t, name) {
+func codeLines(page []block) (code []string) {
+	for _, b := range page {
 		text := strings.ReplaceAll(strings.Join(b.lines, "\n"), "\\\n", " ")
 		for line := range strings.SplitSeq(text, "\n") {
 			if b.language == "console" && !strings.HasPrefix(line, "$ ") {
@@ -101,7 +101,7 @@ func TestPagesNameRealCommandsAndFlags(t *testing.T) {
 	}
 	checked := 0
 	for _, name := range pages(t) {
-		for _, line := range codeLines(t, name) {
+		for _, line := range codeLines(readPage(t, name)) {
 			for _, match := range invocation.FindAllStringSubmatch(line, -1) {
 				checked++
 				if err := help.check(t, match[1]); err != nil {

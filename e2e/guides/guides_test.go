@@ -14,8 +14,8 @@ import (
 // starts sets up what each guide's first paragraph describes.
 var starts = map[string]func(*reader){
 	"adopt.md":    func(*reader) {},
-	"ci.md":       renamedBlock,
-	"migrate.md":  emptyServer,
+	"ci.md":       renamedBlockAndBucket,
+	"migrate.md":  occupiedKey,
 	"refactor.md": twoBlocks,
 	"repair.md":   damagedState,
 	"rescue.md":   failedApply,
@@ -47,16 +47,18 @@ resource "terraform_data" "db" { input = "postgres" }
 resource "terraform_data" "web" { input = "nginx" }
 `
 
+const cache = `resource "terraform_data" "cache" { input = "redis" }`
+
 func (r *reader) apply(config string) {
 	r.Write("main.tf", config)
 	r.Init()
 	r.MustRun("apply", "-auto-approve")
 }
 
-func (r *reader) startServer() *testenv.HTTPState {
-	server := testenv.StartHTTPState(r.t)
-	r.actual["https://states.example.com"] = server.URL
-	return server
+func (r *reader) startBucket() {
+	moto := testenv.StartMoto(r.t)
+	moto.Python(r.t, `boto3.client("s3").create_bucket(Bucket="acme-states")`)
+	r.Env = append(r.Env, moto.Env()...)
 }
 
 func twoBlocks(r *reader) { r.apply(dbAndWeb) }
@@ -66,23 +68,33 @@ func renamedBlock(r *reader) {
 	r.Write("main.tf", strings.Replace(dbAndWeb, `"web"`, `"frontend"`, 1))
 }
 
-func emptyServer(r *reader) {
+func renamedBlockAndBucket(r *reader) {
+	renamedBlock(r)
+	r.startBucket()
+}
+
+func occupiedKey(r *reader) {
 	twoBlocks(r)
-	r.startServer()
+	r.startBucket()
+	r.Write("../other.tfstate", `{"version": 4, "terraform_version": "1.5.7", "serial": 12, "lineage": "other",
+		"outputs": {"vpc": {"value": "vpc-1", "type": "string"}}, "resources": []}`)
+	r.MustSurgeon("migrate", "../other.tfstate", "s3://acme-states/prod.tfstate?region=us-east-1&use_lockfile=true", "--yes")
 }
 
 func damagedState(r *reader) {
 	twoBlocks(r)
+	r.Write("main.tf", dbAndWeb+cache)
+	r.MustRun("apply", "-auto-approve")
 	state := r.Read("terraform.tfstate")
-	r.Write("terraform.tfstate.backup", state)
 	r.Write("terraform.tfstate", state[:strings.Index(state, "nginx")])
 }
 
 func failedApply(r *reader) {
-	server := r.startServer()
+	server := testenv.StartHTTPState(r.t)
+	r.actual["https://states.example.com"] = server.URL
 	r.Write("backend.tf", "terraform {\n"+server.Block("/app")+"\n}\n")
 	twoBlocks(r)
-	r.Write("main.tf", dbAndWeb+`resource "terraform_data" "cache" { input = "redis" }`)
+	r.Write("main.tf", dbAndWeb+cache)
 	for _, method := range []string{http.MethodPost, "UNLOCK"} {
 		server.Inject(testenv.HTTPFault{Method: method, Times: -1, Status: http.StatusForbidden})
 	}
@@ -96,6 +108,7 @@ func legacyState(r *reader) {
 	old := testenv.NewProject(r.t, "terraform-0.11.14", map[string]string{"main.tf": `
 resource "random_pet" "name" { count = 1 }
 resource "random_id" "tag" { byte_length = 4 }
+resource "null_resource" "setup" {}
 `})
 	old.Init()
 	old.MustRun("apply", "-auto-approve")

@@ -20,17 +20,22 @@ type block struct {
 // readPage takes a path from the repository's root.
 func readPage(t *testing.T, name string) []block {
 	t.Helper()
+	blocks := splitBlocks(readFile(t, name))
+	if blocks[len(blocks)-1].fenced {
+		t.Fatalf("%s ends inside a fenced block", name)
+	}
+	return blocks
+}
+
+func splitBlocks(page string) []block {
 	blocks := []block{{}}
-	for line := range strings.SplitSeq(readFile(t, name), "\n") {
+	for line := range strings.SplitSeq(page, "\n") {
 		last := &blocks[len(blocks)-1]
 		if language, fence := strings.CutPrefix(strings.TrimSpace(line), "```"); fence {
 			blocks = append(blocks, block{fenced: !last.fenced, language: language})
 		} else {
 			last.lines = append(last.lines, line)
 		}
-	}
-	if blocks[len(blocks)-1].fenced {
-		t.Fatalf("%s ends inside a fenced block", name)
 	}
 	return blocks
 }

@@ -27,27 +27,34 @@ var (
 //     The lines below it must be printed in that order, perhaps among others; "..." stands for any text.
 //   - A lock's or a transaction's ID matches any such ID, and stands for that one from then on.
 //   - A table headed "Press" gives keys for the TUI, and what its screen then shows.
+//
+// A command anywhere else on the page must be one of those that were run, or the start of one.
 type reader struct {
 	*testenv.Project
 	t      *testing.T
 	actual map[string]string // what the guide's example IDs and URLs stand for
+	ran    []string          // command lines, as the guide spells them
 }
 
 func (r *reader) follow(name string) {
 	r.Env = append(r.Env,
 		"PATH="+filepath.Dir(testenv.Binary(r.t))+string(os.PathListSeparator)+testenv.Getenv(r.Env, "PATH"),
 		"TF_CLI_ARGS=-no-color")
-	for _, b := range readPage(r.t, name) {
+	page := readPage(r.t, name)
+	for _, b := range page {
 		switch {
 		case !b.fenced:
 			r.pressKeys(b.lines)
 		case b.language == "console":
 			r.runTranscript(b.lines)
-		case fileHeading.MatchString(b.lines[0]):
+		case len(b.lines) > 0 && fileHeading.MatchString(b.lines[0]):
 			r.Write(strings.TrimPrefix(b.lines[0], "# "), r.resolve(strings.Join(b.lines[1:], "\n"))+"\n")
 		default:
 			r.t.Fatalf("this block is neither a transcript nor a file, so nothing tests it: %q", b.lines)
 		}
+	}
+	for _, command := range notRun(page, r.ran, helpCache{}.usage(r.t, "").commands) {
+		r.t.Errorf("the guide shows %q, which nothing runs", command)
 	}
 }
 
@@ -71,6 +78,7 @@ func (r *reader) runTranscript(lines []string) {
 				i++
 			}
 		}
+		r.ran = append(r.ran, step[0])
 		r.run(r.resolve(step[0]), step[1:], code)
 	}
 }
@@ -122,6 +130,7 @@ func (r *reader) pressKeys(prose []string) {
 		if !strings.HasPrefix(rows[0], "| Press |") {
 			continue
 		}
+		r.ran = append(r.ran, "tfsurgeon tui")
 		terminal := r.TUI()
 		for _, row := range rows[2:] {
 			cells := strings.Split(row, "|")
