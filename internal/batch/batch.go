@@ -87,6 +87,9 @@ func (r *Run) Check(scripts []*script.Script) error {
 	if len(errs) > 0 {
 		return errors.Join(errs...)
 	}
+	if r.DryRun && len(r.BackendConfig) > 0 && len(scripts) > 0 {
+		r.Warn("--backend-config initialises each directory that has a backend block, even in a dry run. Terraform goes on using those settings there")
+	}
 	// Later states may only come to exist through a backend migration.
 	_, err := r.Group(Next(scripts))
 	return err

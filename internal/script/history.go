@@ -48,21 +48,17 @@ func (h *History) Lock(ctx context.Context, info backend.LockInfo, timeout time.
 
 // wayOut says how to release a lock that can outlive its holder.
 func (h *History) wayOut(ctx context.Context) string {
-	locks, _ := h.Locks(ctx) // It is only advice.
+	keeper, ok := h.store.(backend.LockKeeper)
+	if !ok {
+		return ""
+	}
+	locks, _ := keeper.Locks(ctx) // It is only advice.
 	for _, lock := range locks {
 		if lock.Liveness != backend.Alive && !lock.Leftover {
 			return "\nIf that run is dead, release the history's lock with: " + render.Command("tfsurgeon", "run", "--unlock-history", lock.ID)
 		}
 	}
 	return ""
-}
-
-// Locks shows who holds the lock.
-func (h *History) Locks(ctx context.Context) ([]backend.HeldLock, error) {
-	if keeper, ok := h.store.(backend.LockKeeper); ok {
-		return keeper.Locks(ctx)
-	}
-	return nil, nil
 }
 
 // Release removes a dead job's lock, or returns backend.ErrNoSuchLock.

@@ -35,18 +35,18 @@ func TestFindingSettings(t *testing.T) {
 		"flag.json":      `{"tfmigrate":{"migration_dir":"f","history":{"storage":{"local":{"path":"h"}}}}}`,
 	}
 	for _, c := range []struct {
-		r              Reader
-		flag, dir      string
-		cloud, history bool
+		r         Reader
+		flag, dir string
+		history   bool
 	}{
 		{r: project(t, nil)},
-		{r: project(t, files), cloud: true},
+		{r: project(t, files)},
 		{r: project(t, files, "TFMIGRATE_CONFIG=env.hcl", "D=e"), dir: "e"},
 		{r: project(t, files, "TFMIGRATE_CONFIG=env.hcl"), flag: "flag.json", dir: "f", history: true},
 	} {
 		s, err := c.r.Settings(c.flag)
 		must(t, err)
-		if s.MigrationDir != filepath.Join(c.r.Dir, c.dir) || s.TerraformCloud != c.cloud || (s.History != nil) != c.history {
+		if s.MigrationDir != filepath.Join(c.r.Dir, c.dir) || (s.History != nil) != c.history {
 			t.Errorf("%+v: got %+v", c, s)
 		}
 	}

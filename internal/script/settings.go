@@ -18,10 +18,9 @@ import (
 
 // Settings is a settings file, or the defaults.
 type Settings struct {
-	File           string // "" if there is none
-	MigrationDir   string // with the Reader's Dir joined
-	TerraformCloud bool
-	History        *History // nil without a history block
+	File         string   // "" if there is none
+	MigrationDir string   // with the Reader's Dir joined
+	History      *History // nil without a history block
 	// Secrets are the credentials in the file, to keep out of all output.
 	Secrets []string
 }
@@ -47,7 +46,7 @@ func (r Reader) Settings(config string) (*Settings, error) {
 	}
 	var body struct {
 		MigrationDir string `hcl:"migration_dir,optional"`
-		Cloud        bool   `hcl:"is_backend_terraform_cloud,optional"`
+		Cloud        bool   `hcl:"is_backend_terraform_cloud,optional"` // tfmigrate needs it; a scratch copy does not
 		History      *struct {
 			Storage struct {
 				Type  string    `hcl:"type,label"`
@@ -57,7 +56,7 @@ func (r Reader) Settings(config string) (*Settings, error) {
 		} `hcl:"history,block"`
 	}
 	d.check(gohcl.DecodeBody(block.Body, d.context, &body))
-	s := &Settings{File: file, MigrationDir: within(r.Dir, cmp.Or(body.MigrationDir, ".")), TerraformCloud: body.Cloud}
+	s := &Settings{File: file, MigrationDir: within(r.Dir, cmp.Or(body.MigrationDir, "."))}
 	if h := body.History; h != nil && h.Storage.Body != nil {
 		store, err := d.storage(h.Storage.Type, h.Storage.Body, s)
 		if err != nil {

@@ -2,13 +2,14 @@ package script
 
 import (
 	"errors"
-	"regexp"
 	"strings"
 
 	"github.com/mattn/go-shellwords"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/lazy"
 )
 
-// Split splits text into words as an action is. It suits TFMIGRATE_EXEC_PATH too.
+// Split splits text into words as an action is.
 func Split(text string) ([]string, error) {
 	parser := &shellwords.Parser{}
 	words, err := parser.Parse(withoutLetterEscapes(text))
@@ -41,13 +42,13 @@ func withoutLetterEscapes(text string) string {
 	return out.String()
 }
 
-var plainWord = regexp.MustCompile(`^[\w.\-/:=@,+*\[\]]+$`)
+var plainWord = lazy.Regexp(`^[\w.\-/:=@,+*\[\]]+$`)
 
 // join is the reverse of Split.
 func join(words []string) string {
 	quoted := make([]string, len(words))
 	for i, word := range words {
-		if quoted[i] = word; !plainWord.MatchString(word) {
+		if quoted[i] = word; !plainWord().MatchString(word) {
 			quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
 		}
 	}

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -16,6 +15,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclwrite"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/hcledit"
+	"github.com/tfsurgeon/tfsurgeon/internal/lazy"
 )
 
 var byteOrderMark = []byte("\uFEFF")
@@ -41,7 +41,7 @@ func (r Reader) Append(file string, content []byte, sides []Side, words []string
 	if diags.HasErrors() {
 		return nil, nil, &Error{File: file, Line: list.Range().Start.Line, Err: errors.New("actions must be a list in brackets to be added to")}
 	}
-	result := d.splice(list.Range(), elements, quote(file, escapeRuns.ReplaceAllStringFunc(join(words), separate)))
+	result := d.splice(list.Range(), elements, quote(file, escapeRuns().ReplaceAllStringFunc(join(words), separate)))
 	if bytes.HasPrefix(content, byteOrderMark) {
 		result = slices.Concat(byteOrderMark, result)
 	}
@@ -53,7 +53,7 @@ func (r Reader) Append(file string, content []byte, sides []Side, words []string
 }
 
 // escapeRuns are the texts that HCL cannot escape, such as $${. They are always inside single quotes.
-var escapeRuns = regexp.MustCompile(`[$%]{2,}\{?`)
+var escapeRuns = lazy.Regexp(`[$%]{2,}\{?`)
 
 func separate(run string) string {
 	signs := strings.TrimSuffix(run, "{")

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/tfsurgeon/tfsurgeon/internal/lazy"
 	"github.com/tfsurgeon/tfsurgeon/internal/op"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
@@ -17,7 +18,7 @@ type wildcardMove struct {
 }
 
 // reference is what regexp.Expand replaces.
-var reference = regexp.MustCompile(`\$\$|\$\{([\pL\p{Nd}_]+)\}|\$([\pL\p{Nd}_]+)`)
+var reference = lazy.Regexp(`\$\$|\$\{([\pL\p{Nd}_]+)\}|\$([\pL\p{Nd}_]+)`)
 
 func newWildcardMove(pattern, template string) (wildcardMove, error) {
 	literals := strings.Split(pattern, "*")
@@ -28,7 +29,7 @@ func newWildcardMove(pattern, template string) (wildcardMove, error) {
 	if err != nil {
 		return wildcardMove{}, err
 	}
-	for _, found := range reference.FindAllStringSubmatch(template, -1) {
+	for _, found := range reference().FindAllStringSubmatch(template, -1) {
 		name := found[1] + found[2]
 		switch n, err := strconv.Atoi(name); {
 		case name == "":
