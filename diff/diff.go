@@ -1,4 +1,4 @@
-// Package diff compares states by object and attribute, whatever their layout and format version.
+// Package diff compares and merges states by object and attribute, whatever their layout.
 // Its results hold stored values, secrets included.
 package diff
 
@@ -60,8 +60,8 @@ type OutputChange struct {
 	Before, After *statefile.Output // nil where the output is absent
 }
 
-// Compare returns what changed from one state to another. An object has moved if another
-// address holds the same attributes or, failing that, is the only one with its type and ID.
+// Compare returns what changed from one state to another, of any format version. An object has
+// moved if another address holds the same attributes or, failing that, is the only one with its type and ID.
 func Compare(before, after *statefile.State) *Result {
 	legacy := before.Version() < 4 || after.Version() < 4
 	c := comparison{legacy: legacy, mixed: legacy && before.Version() != after.Version()}

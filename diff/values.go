@@ -153,6 +153,7 @@ func lookUp(sorted []jsonspan.Member, key string) jsonspan.Value {
 }
 
 // Values returns where two JSON documents differ, whatever their layout and key order.
+// It suits the two sides of an OutputChange.
 func Values(before, after json.RawMessage) ([]ValueChange, error) {
 	a, err := jsonspan.Parse(before)
 	if err != nil {
