@@ -44,17 +44,6 @@ type Session interface {
 	Unlock(ctx context.Context) error
 }
 
-// Workspaces is a backend that keeps a state for each workspace.
-type Workspaces interface {
-	// List names the workspaces that exist, sorted, including DefaultWorkspace.
-	List(ctx context.Context) ([]string, error)
-	// Store returns a workspace's store without creating anything.
-	Store(workspace string) (Store, error)
-}
-
-// DefaultWorkspace is the workspace that always exists.
-const DefaultWorkspace = "default"
-
 // Comparer is a Session that can check its content without holding a copy in memory.
 type Comparer interface {
 	Holds(ctx context.Context, data []byte) (bool, error)

@@ -1,7 +1,6 @@
 package backend
 
 import (
-	"errors"
 	"fmt"
 	"net/url"
 	"strings"
@@ -30,13 +29,3 @@ type UnimplementedError struct {
 func (e *UnimplementedError) Error() string {
 	return fmt.Sprintf("tfsurgeon does not implement the %s backend's %s", e.Type, strings.Join(e.Keys, ", "))
 }
-
-// Causes that a store wraps its failures in, so that none is mistaken for another, or for an empty state.
-var (
-	ErrDenied      = errors.New("access was denied")
-	ErrNoContainer = errors.New("the place that should hold the state does not exist") // a bucket, table or database
-	ErrTimeout     = errors.New("the server did not answer in time")
-	ErrUnreachable = errors.New("the server cannot be reached")
-	// ErrLockingUnstated refuses to overwrite through a bare URL, which cannot tell how the team locks.
-	ErrLockingUnstated = errors.New("the URL does not say how this state is locked")
-)

@@ -98,9 +98,8 @@ func Acquire(ctx context.Context, store Store, info LockInfo, timeout time.Durat
 			waiting(locked)
 		}
 		// Jitter keeps several waiters from retrying in step.
-		select {
-		case <-ctx.Done():
-		case <-time.After(min(delay/2+rand.N(delay/2), left)):
+		if err := Pause(ctx, min(delay/2+rand.N(delay/2), left)); err != nil {
+			return nil, err
 		}
 	}
 }

@@ -9,8 +9,8 @@ import (
 	"strings"
 )
 
-// secretKey also catches a misspelt key, and those of backends that have no driver.
-var secretKey = regexp.MustCompile(`(?i)(password|passwd|passphrase|token|secret|secret_?key|access_?key|private_?key|signature)$`)
+// secretKey also catches a misspelt key, those of backends that have no driver, and the parameters of a signed URL.
+var secretKey = regexp.MustCompile(`(?i)(password|passwd|passphrase|token|secret|secret_?key|access_?key|private_?key|signature|credential)$|^(sig|auth|authorization|api[_-]?key)$`)
 
 // IsSecret reports whether key holds a credential: it is one of a Driver's Secrets, is below one, or is named like one.
 func IsSecret(secrets []string, key string) bool {
@@ -36,7 +36,7 @@ func (s *Settings) Secrets(keys []string) (found []string) {
 				found = append(found, password)
 			}
 			for name, values := range u.Query() {
-				if isSecretParameter(name) {
+				if IsSecret(nil, name) {
 					found = append(found, values...)
 				}
 			}
@@ -45,16 +45,10 @@ func (s *Settings) Secrets(keys []string) (found []string) {
 	return found
 }
 
-var secretParameter = regexp.MustCompile(`(?i)^(sig|auth|authorization|api[_-]?key)$|credential$`)
-
-func isSecretParameter(name string) bool {
-	return IsSecret(nil, name) || secretParameter.MatchString(name)
-}
-
 // PublicURL returns u without its user, or any parameter that is named like a credential.
 func PublicURL(u *url.URL) *url.URL {
 	public, query := *u, u.Query()
-	maps.DeleteFunc(query, func(name string, _ []string) bool { return isSecretParameter(name) })
+	maps.DeleteFunc(query, func(name string, _ []string) bool { return IsSecret(nil, name) })
 	public.User, public.RawQuery = nil, query.Encode()
 	return &public
 }

@@ -121,10 +121,9 @@ func findLocal(dir string, opts locate.Options) (e end, err error) {
 	if dir, err = filepath.Abs(dir); err != nil {
 		return e, err
 	}
-	if name := opts.Workspace; url.PathEscape(name) != name || name == "." || name == ".." {
-		return e, fmt.Errorf("%q is not a valid workspace name", name)
+	if e.workspace = cmp.Or(opts.Workspace, backend.DefaultWorkspace); !backend.IsWorkspaceName(e.workspace) {
+		return e, fmt.Errorf("%q is not a valid workspace name", e.workspace)
 	}
-	e.workspace = cmp.Or(opts.Workspace, backend.DefaultWorkspace)
 	e.Workspaces = local.Workspaces{Path: filepath.Join(dir, local.DefaultPath), Dir: filepath.Join(dir, local.DefaultWorkspaceDir)}
 	e.Store, err = e.Workspaces.Store(e.workspace)
 	return e, err

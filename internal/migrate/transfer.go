@@ -96,7 +96,7 @@ func (m *Migration) judge(step *Step, c *txn.Copy) {
 }
 
 func changedError(target locate.Target) error {
-	return fmt.Errorf("%s: %w", target.Store.Location(), backend.ErrChanged)
+	return backend.Changed(target.Store.Location())
 }
 
 // transfer copies one state, if both sides are still as Check found them.

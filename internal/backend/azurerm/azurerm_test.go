@@ -26,12 +26,7 @@ import (
 
 const testKey = "team a/app.tfstate"
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
+var must = backendtest.Must
 
 // site is a container on the emulator.
 type site struct {

@@ -8,7 +8,6 @@ import (
 	"net/http"
 	"net/url"
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/Azure/azure-sdk-for-go/sdk/storage/azblob/container"
@@ -28,7 +27,6 @@ var Driver = backend.Driver{
 	Open:    func(s *backend.Settings) (backend.Workspaces, error) { return open(s, rest.NewClient) },
 	Secrets: []string{
 		"access_key", "sas_token", "client_secret", "client_certificate", "client_certificate_password", "oidc_token", "oidc_request_token",
-		"sig", // of a SAS token that was put in a URL unescaped
 	},
 }
 
@@ -73,14 +71,13 @@ func (w *states) List(ctx context.Context) ([]string, error) {
 	if err != nil {
 		return nil, fmt.Errorf("listing the workspaces of %s: %w", w.location(w.key), err)
 	}
-	names := []string{backend.DefaultWorkspace}
+	var names []string
 	for _, item := range blobs {
 		if name := strings.TrimPrefix(*item.Name, prefix); name != "" && !strings.Contains(name, "/") {
 			names = append(names, name)
 		}
 	}
-	slices.Sort(names)
-	return slices.Compact(names), nil
+	return backend.WithDefault(names), nil
 }
 
 func (w *states) Store(workspace string) (backend.Store, error) {

@@ -18,7 +18,6 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/backend"
-	"github.com/tfsurgeon/tfsurgeon/internal/backend/rest"
 )
 
 const (
@@ -68,7 +67,7 @@ func (s *store) onLease(ctx context.Context, id string, request func(*lease.Blob
 }
 
 func (s *store) Lock(ctx context.Context, info backend.LockInfo) (backend.Session, error) {
-	lingering, stop := rest.Linger(ctx)
+	lingering, stop := backend.Linger(ctx)
 	defer stop()
 	held := &session{store: s, leaseID: info.ID}
 	unsure, err := s.acquire(lingering, info.ID)
@@ -81,7 +80,7 @@ func (s *store) Lock(ctx context.Context, info backend.LockInfo) (backend.Sessio
 	}
 	if err == nil {
 		if err = s.describe(lingering, held, info); err == nil {
-			return rest.Keep(ctx, held)
+			return backend.Keep(ctx, held)
 		}
 	} else if !unsure {
 		return nil, fmt.Errorf("locking %s: %w", s.location, err)

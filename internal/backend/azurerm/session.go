@@ -12,7 +12,6 @@ import (
 	"github.com/Azure/azure-sdk-for-go/sdk/storage/azblob/blockblob"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/backend"
-	"github.com/tfsurgeon/tfsurgeon/internal/backend/rest"
 )
 
 type session struct {
@@ -34,9 +33,9 @@ func (s *session) Read(ctx context.Context) ([]byte, error) {
 
 func (s *session) Write(ctx context.Context, data []byte) error {
 	if s.leaseID == "" {
-		return s.errLockLost()
+		return backend.LockLost(s.store.location)
 	} else if s.seen.etag == "" {
-		return backend.ErrChanged
+		return backend.Changed(s.store.location)
 	}
 	if err := s.snapshot(ctx); err != nil {
 		return s.failure(err)
@@ -77,7 +76,7 @@ func (s *session) snapshot(ctx context.Context) error {
 
 // settle finds out what became of a write whose answer was lost.
 func (s *session) settle(ctx context.Context, data []byte, cause error) error {
-	ctx, cancel := rest.Detach(ctx)
+	ctx, cancel := backend.Detach(ctx)
 	defer cancel()
 	found, err := s.store.download(ctx, "")
 	switch {
@@ -87,7 +86,7 @@ func (s *session) settle(ctx context.Context, data []byte, cause error) error {
 		s.seen = found
 		return nil
 	case !bytes.Equal(found.data, s.seen.data):
-		return rest.Unsettled(s.store.location)
+		return backend.Unsettled(s.store.location)
 	}
 	return s.failure(cause)
 }
@@ -95,25 +94,21 @@ func (s *session) settle(ctx context.Context, data []byte, cause error) error {
 func (s *session) failure(err error) error {
 	switch {
 	case hasCode(err, bloberror.ConditionNotMet):
-		return backend.ErrChanged
+		return backend.Changed(s.store.location)
 	case notOurLease(err):
-		return s.errLockLost()
+		return backend.LockLost(s.store.location)
 	}
 	return fmt.Errorf("writing %s: %w", s.store.location, err)
-}
-
-func (s *session) errLockLost() error {
-	return fmt.Errorf("%s was not written: its lock is no longer held", s.store.location)
 }
 
 func (s *session) Unlock(ctx context.Context) error {
 	if s.leaseID == "" {
 		return nil
 	}
-	ctx, cancel := rest.Detach(ctx)
+	ctx, cancel := backend.Detach(ctx)
 	defer cancel()
 	if err := s.store.release(ctx, s.leaseID); err != nil {
-		return fmt.Errorf("releasing lock %q of %s: %w", s.leaseID, s.store.location, err)
+		return backend.StillLocked(fmt.Errorf("unlocking %s: %w", s.store.location, err), s.leaseID)
 	}
 	s.leaseID = ""
 	return nil

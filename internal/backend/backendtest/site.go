@@ -45,7 +45,7 @@ func (s *site) says(text, want string) {
 
 func (s *site) decode(document string, into any) {
 	s.t.Helper()
-	must(s.t, json.Unmarshal([]byte(document), into))
+	Must(s.t, json.Unmarshal([]byte(document), into))
 }
 
 type header struct {
@@ -76,7 +76,7 @@ func (s *site) start(cmd *exec.Cmd) (wait func()) {
 	s.t.Helper()
 	var printed strings.Builder
 	cmd.Stdout, cmd.Stderr = &printed, &printed
-	must(s.t, cmd.Start())
+	Must(s.t, cmd.Start())
 	return func() {
 		s.t.Helper()
 		if err := cmd.Wait(); err != nil {
@@ -90,11 +90,11 @@ func (s *site) holdWithTerraform() (kill func()) {
 	s.t.Helper()
 	apply := s.p.Command("apply", "-no-color", "-input=true", "-replace=terraform_data.old", "-lock-timeout=1m")
 	_, err := apply.StdinPipe()
-	must(s.t, err)
+	Must(s.t, err)
 	pipe, err := apply.StdoutPipe()
-	must(s.t, err)
+	Must(s.t, err)
 	apply.Stderr = apply.Stdout
-	must(s.t, apply.Start())
+	Must(s.t, apply.Start())
 	var printed strings.Builder
 	for output := bufio.NewReader(io.TeeReader(pipe, &printed)); !strings.Contains(printed.String(), "Enter a value"); {
 		if _, err := output.ReadByte(); err != nil {
@@ -102,7 +102,7 @@ func (s *site) holdWithTerraform() (kill func()) {
 		}
 	}
 	return func() {
-		must(s.t, apply.Process.Kill())
+		Must(s.t, apply.Process.Kill())
 		_ = apply.Wait()
 	}
 }
@@ -112,7 +112,7 @@ func (s *site) holdWithEditor() (release func()) {
 	s.t.Helper()
 	dir := s.t.TempDir()
 	editor, marker := filepath.Join(dir, "editor"), filepath.Join(dir, "editing")
-	must(s.t, os.WriteFile(editor+".sh", []byte(`: > "$MARKER"; while [ -e "$MARKER" ]; do sleep 0.1; done`), 0o600))
+	Must(s.t, os.WriteFile(editor+".sh", []byte(`: > "$MARKER"; while [ -e "$MARKER" ]; do sleep 0.1; done`), 0o600))
 	edit := s.p.SurgeonCommand("edit", "--yes", "--verify=off", "--lock-timeout=1m")
 	edit.Env = append(edit.Env, "MARKER="+marker, "VISUAL=", "EDITOR=sh '"+editor+".sh'")
 	wait := s.start(edit)
@@ -126,14 +126,14 @@ func (s *site) holdWithEditor() (release func()) {
 		}
 	}
 	return func() {
-		must(s.t, os.Remove(marker))
+		Must(s.t, os.Remove(marker))
 		wait()
 	}
 }
 
 func (s *site) urlHoldsCredentials() bool {
 	u, err := url.Parse(s.URL)
-	must(s.t, err)
+	Must(s.t, err)
 	for key, values := range u.Query() {
 		if backend.IsSecret(nil, key) || slices.Contains(s.Secrets, values[0]) {
 			return true
@@ -153,7 +153,7 @@ func (s *site) holdsNoSecret(place, text string) {
 }
 
 func (s *site) journalHoldsNoSecret() {
-	must(s.t, filepath.WalkDir(testenv.Getenv(s.p.Env, "TFSURGEON_HOME"), func(path string, entry fs.DirEntry, err error) error {
+	Must(s.t, filepath.WalkDir(testenv.Getenv(s.p.Env, "TFSURGEON_HOME"), func(path string, entry fs.DirEntry, err error) error {
 		if err != nil || !entry.Type().IsRegular() {
 			return err
 		}

@@ -51,15 +51,16 @@ func State(serial, padding int) []byte {
 func Lock(t *testing.T, store backend.Store) backend.Session {
 	t.Helper()
 	session, err := store.Lock(t.Context(), backend.NewLockInfo("test"))
-	must(t, err)
+	Must(t, err)
 	t.Cleanup(func() { _ = session.Unlock(context.Background()) })
 	if _, err := session.Read(t.Context()); !errors.Is(err, backend.ErrNoState) {
-		must(t, err)
+		Must(t, err)
 	}
 	return session
 }
 
-func must(t *testing.T, err error) {
+// Must ends the test on an error.
+func Must(t *testing.T, err error) {
 	t.Helper()
 	if err != nil {
 		t.Fatal(err)
@@ -80,7 +81,7 @@ func testNoState(t *testing.T, s Subject) {
 	if _, err := session.Read(t.Context()); !errors.Is(err, backend.ErrNoState) {
 		t.Fatalf("read under the lock: %v", err)
 	}
-	must(t, session.Unlock(t.Context()))
+	Must(t, session.Unlock(t.Context()))
 	wantStored(t, s, nil)
 }
 
@@ -89,7 +90,7 @@ func testRoundTrip(t *testing.T, s Subject) {
 	session := Lock(t, s.Open())
 	for serial, padding := range []int{10, 1 << 20, 1 << 20, 0} {
 		data := State(serial, padding)
-		must(t, session.Write(t.Context(), data))
+		Must(t, session.Write(t.Context(), data))
 		wantStored(t, s, data)
 		for _, other := range [][]byte{State(9, padding), data[:len(data)-1], append(bytes.Clone(data), '\n'), nil, data} {
 			if same, err := backend.Holds(t.Context(), session, other); err != nil || same != bytes.Equal(other, data) {
@@ -105,7 +106,7 @@ func testRoundTrip(t *testing.T, s Subject) {
 func testExclusion(t *testing.T, s Subject) {
 	info := backend.NewLockInfo("first")
 	session, err := s.Open().Lock(t.Context(), info)
-	must(t, err)
+	Must(t, err)
 	for range 2 { // a refused attempt must leave the lock as it is
 		_, err = s.Open().Lock(t.Context(), backend.NewLockInfo("second"))
 		var locked *backend.LockedError
@@ -113,7 +114,7 @@ func testExclusion(t *testing.T, s Subject) {
 			t.Fatalf("second lock: %v", err)
 		}
 	}
-	must(t, session.Unlock(t.Context()))
+	Must(t, session.Unlock(t.Context()))
 	Lock(t, s.Open())
 }
 
@@ -130,10 +131,10 @@ func testWaiting(t *testing.T, s Subject) {
 		t.Fatalf("after cancelling: %v", err)
 	}
 	session, err := backend.Acquire(t.Context(), s.Open(), backend.NewLockInfo("patient"), time.Minute, func(*backend.LockedError) {
-		must(t, holder.Write(t.Context(), State(1, 0)))
-		must(t, holder.Unlock(t.Context()))
+		Must(t, holder.Write(t.Context(), State(1, 0)))
+		Must(t, holder.Unlock(t.Context()))
 	})
-	must(t, err)
+	Must(t, err)
 	defer session.Unlock(t.Context()) //nolint:errcheck // the subject ends with the test
 	if got, err := session.Read(t.Context()); !bytes.Equal(got, State(1, 0)) {
 		t.Fatalf("the waiter read %q, %v", got, err)
@@ -151,7 +152,7 @@ func testCreatedMeanwhile(t *testing.T, s Subject) {
 	if err := session.Write(t.Context(), State(3, 0)); !errors.Is(err, backend.ErrChanged) {
 		t.Fatalf("write: %v", err)
 	}
-	must(t, session.Unlock(t.Context()))
+	Must(t, session.Unlock(t.Context()))
 	wantStored(t, s, State(2, 0))
 }
 
@@ -159,9 +160,9 @@ func testUnlock(t *testing.T, s Subject) {
 	first := Lock(t, s.Open())
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	must(t, first.Unlock(ctx))
+	Must(t, first.Unlock(ctx))
 	Lock(t, s.Open())
-	must(t, first.Unlock(t.Context()))
+	Must(t, first.Unlock(t.Context()))
 	if _, err := s.Open().Lock(t.Context(), backend.NewLockInfo("third")); err == nil {
 		t.Error("unlocking twice released the next holder's lock")
 	}

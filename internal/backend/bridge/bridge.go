@@ -40,7 +40,7 @@ func (m *Module) List(ctx context.Context) ([]string, error) {
 	if err != nil && !strings.Contains(err.Error(), "workspaces not supported") {
 		return nil, err
 	}
-	return slices.Compact(slices.Sorted(slices.Values(append(names, backend.DefaultWorkspace)))), nil
+	return backend.WithDefault(names), nil
 }
 
 // Store implements backend.Workspaces.

@@ -36,7 +36,7 @@ func (s *store) explain(err error) error {
 			return &backend.LockedError{Location: s.location, Holder: holder}
 		}
 	case outdated.MatchString(output):
-		return fmt.Errorf("%s: %w", s.location, backend.ErrChanged)
+		return backend.Changed(s.location)
 	}
 	return fmt.Errorf("%s: %w", s.location, err)
 }

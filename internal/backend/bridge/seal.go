@@ -25,7 +25,7 @@ func (s *session) Seal(ctx context.Context, data []byte) ([]byte, error) {
 		}
 		if tfrun.IsEncrypted(stored) && json.Unmarshal(stored, &header) == nil {
 			if header.Serial != s.last.Serial() || header.Lineage != s.last.Lineage() {
-				return nil, fmt.Errorf("%s: %w", s.location, backend.ErrChanged)
+				return nil, backend.Changed(s.location)
 			}
 			return stored, nil
 		}

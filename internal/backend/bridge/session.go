@@ -101,7 +101,7 @@ func (s *session) Write(ctx context.Context, data []byte) error {
 	if now, err := s.pullIfAny(ctx); err != nil {
 		return err
 	} else if !identical(now, s.last) {
-		return fmt.Errorf("%s: %w", s.location, backend.ErrChanged)
+		return backend.Changed(s.location)
 	}
 	if err := s.remote.Push(ctx, pushed, false); err != nil {
 		return s.explain(err)

@@ -2,7 +2,6 @@ package consul
 
 import (
 	"context"
-	"crypto/tls"
 	"errors"
 	"fmt"
 	"io"
@@ -15,6 +14,7 @@ import (
 	"github.com/hashicorp/consul/api"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/backend"
+	"github.com/tfsurgeon/tfsurgeon/internal/backend/rest"
 )
 
 const (
@@ -76,10 +76,8 @@ func (a *agent) retry(ctx context.Context, request func(*api.Client) error) erro
 		if attempt == attempts || !errors.Is(err, backend.ErrUnreachable) {
 			return err
 		}
-		select {
-		case <-ctx.Done():
-			return ctx.Err()
-		case <-time.After(firstPause << (attempt - 1)):
+		if err := backend.Pause(ctx, firstPause<<(attempt-1)); err != nil {
+			return err
 		}
 	}
 }
@@ -148,7 +146,7 @@ func (a *agent) explain(err error) error {
 	case status.Code == http.StatusGatewayTimeout, errors.As(err, &network) && network.Timeout():
 		cause = backend.ErrTimeout
 	case status.Code >= 500, status.Code == http.StatusTooManyRequests, errors.Is(err, io.ErrUnexpectedEOF),
-		status.Code == 0 && network != nil && !errors.As(err, new(*tls.CertificateVerificationError)):
+		status.Code == 0 && network != nil && !rest.Untrusted(err):
 		cause = backend.ErrUnreachable
 	default:
 		cause = errors.New("the request failed")

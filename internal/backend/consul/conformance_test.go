@@ -22,12 +22,7 @@ func open(t *testing.T, url string) backend.Store {
 	return resolve(t, url).Store
 }
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
+var must = backendtest.Must
 
 func TestConformance(t *testing.T) {
 	t.Parallel()

@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"net/url"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/hashicorp/consul/api"
@@ -108,14 +107,13 @@ func (w *workspaces) List(ctx context.Context) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	names := []string{backend.DefaultWorkspace}
+	var names []string
 	for _, key := range keys {
 		if name := strings.TrimPrefix(key, prefix); name != "" && !strings.Contains(name, "/") {
 			names = append(names, name)
 		}
 	}
-	slices.Sort(names)
-	return slices.Compact(names), nil
+	return backend.WithDefault(names), nil
 }
 
 func (w *workspaces) Store(workspace string) (backend.Store, error) {

@@ -74,12 +74,7 @@ func (s *store) acquire(ctx context.Context, sessionID string, info backend.Lock
 
 // renew keeps a session alive. It need not report failure, as every write checks the lock.
 func (s *store) renew(ctx context.Context, sessionID string) {
-	for {
-		select {
-		case <-ctx.Done():
-			return
-		case <-time.After(sessionTTL / 3):
-		}
+	for backend.Pause(ctx, sessionTTL/3) == nil {
 		limited, cancel := context.WithTimeout(ctx, sessionTTL/3)
 		_ = s.agent.retry(limited, func(client *api.Client) error {
 			_, _, err := client.Session().Renew(sessionID, writing(limited))

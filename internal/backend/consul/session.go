@@ -33,7 +33,7 @@ func (s *session) Read(ctx context.Context) ([]byte, error) {
 // Write stores any chunks under new keys. One transaction then switches to them and removes the old ones.
 func (s *session) Write(ctx context.Context, data []byte) error {
 	if s.unlocked {
-		return s.errLockLost()
+		return backend.LockLost(s.store.Location())
 	}
 	hash := hashOf(data)
 	if hash == s.last.hash { // Its chunks would overwrite the live ones, perhaps in another encoding.
@@ -100,15 +100,11 @@ func (s *session) check(ctx context.Context) error {
 func (s *session) explain(err error) error {
 	switch {
 	case failedAt(err, api.KVCheckSession):
-		return s.errLockLost()
+		return backend.LockLost(s.store.Location())
 	case failedAt(err, api.KVCAS), failedAt(err, api.KVCheckIndex), failedAt(err, api.KVCheckNotExists):
-		return backend.ErrChanged
+		return backend.Changed(s.store.Location())
 	}
 	return err
-}
-
-func (s *session) errLockLost() error {
-	return fmt.Errorf("the lock on %s is no longer held; nothing was written. Run the command again", s.store.Location())
 }
 
 // putChunks returns the chunks' manifest.

@@ -9,7 +9,6 @@ import (
 	"net/http"
 	"net/url"
 	"path"
-	"slices"
 	"strings"
 	"sync"
 
@@ -110,14 +109,13 @@ func (b *bucket) List(ctx context.Context) ([]string, error) {
 	if err != nil {
 		return nil, fmt.Errorf("listing gs://%s/%s: %w", b.name, b.prefix, err)
 	}
-	names := []string{backend.DefaultWorkspace}
+	var names []string
 	for _, o := range objects {
 		if name, ok := strings.CutSuffix(strings.TrimPrefix(o.Name, b.prefix), stateSuffix); ok && name != "" {
 			names = append(names, name)
 		}
 	}
-	slices.Sort(names)
-	return slices.Compact(names), nil
+	return backend.WithDefault(names), nil
 }
 
 func (b *bucket) Store(workspace string) (backend.Store, error) {

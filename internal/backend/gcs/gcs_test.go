@@ -18,12 +18,7 @@ import (
 
 const testToken = "ya29.not-for-output"
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
+var must = backendtest.Must
 
 // site is a bucket on the emulator, which is the only host that its clients reach.
 type site struct {

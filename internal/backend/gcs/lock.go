@@ -29,25 +29,25 @@ func (s *store) Lock(ctx context.Context, info backend.LockInfo) (backend.Sessio
 	if err != nil {
 		return nil, err
 	}
-	lingering, stop := rest.Linger(ctx)
+	lingering, stop := backend.Linger(ctx)
 	defer stop()
 	created, unsure, err := s.bucket.upload(lingering, upload{name: s.lock, data: body, replaces: absent})
 	held := rest.Status(err) == http.StatusPreconditionFailed
 	if err == nil {
-		return rest.Keep(ctx, &session{store: s, held: created})
+		return backend.Keep(ctx, &session{store: s, held: created})
 	} else if !held && !unsure {
 		return nil, fmt.Errorf("locking %s: %w", s.location, err)
 	}
 
 	// The object that is there may be ours, from an attempt whose answer was lost.
-	detached, cancel := rest.Detach(ctx)
+	detached, cancel := backend.Detach(ctx)
 	defer cancel()
 	stored, found, readErr := s.readLock(detached)
 	switch {
 	case readErr != nil && unsure:
 		return nil, fmt.Errorf("locking %s: %w. The lock may have been taken: look with `tfsurgeon lock`", s.location, readErr)
 	case unsure && bytes.Equal(stored, body):
-		return rest.Keep(ctx, &session{store: s, held: found})
+		return backend.Keep(ctx, &session{store: s, held: found})
 	case found != absent:
 		return nil, lockedError{&backend.LockedError{Location: s.location, Holder: backend.ParseLockInfo(stored)}, found}
 	case held:

@@ -33,7 +33,7 @@ func (s *session) Read(ctx context.Context) ([]byte, error) {
 func (s *session) Write(ctx context.Context, data []byte) error {
 	u, err := s.prepare(ctx, data)
 	if err != nil {
-		return fmt.Errorf("%s was not written: %w", s.store.location, err)
+		return err
 	}
 	created, unsure, err := s.store.bucket.upload(ctx, u)
 	refused := rest.Status(err) == http.StatusPreconditionFailed
@@ -42,7 +42,7 @@ func (s *session) Write(ctx context.Context, data []byte) error {
 		s.seen = created
 		return nil
 	case unsure:
-		detached, cancel := rest.Detach(ctx)
+		detached, cancel := backend.Detach(ctx)
 		defer cancel()
 		stored, found, readErr := s.store.fetch(detached, absent)
 		switch {
@@ -52,10 +52,10 @@ func (s *session) Write(ctx context.Context, data []byte) error {
 			s.seen = found
 			return nil
 		case refused:
-			return rest.Unsettled(s.store.location)
+			return backend.Unsettled(s.store.location)
 		}
 	case refused:
-		return backend.ErrChanged
+		return backend.Changed(s.store.location)
 	}
 	return fmt.Errorf("writing %s: %w", s.store.location, err)
 }
@@ -65,10 +65,10 @@ func (s *session) prepare(ctx context.Context, data []byte) (u upload, err error
 	// The server does not enforce the lock, and someone may have forced it open during a long plan.
 	_, lock, err := s.store.readLock(ctx)
 	if err != nil {
-		return u, err
+		return u, fmt.Errorf("reading the lock of %s: %w", s.store.location, err)
 	}
 	if lock == absent || lock != s.held {
-		return u, errors.New("its lock is no longer held")
+		return u, backend.LockLost(s.store.location)
 	}
 	u = upload{name: s.store.state, data: data, replaces: s.seen, kmsKey: b.kmsKey}
 	if u.header, err = b.keyHeaders(); err != nil {
@@ -96,10 +96,10 @@ func (s *session) Unlock(ctx context.Context) error {
 	if s.held == absent {
 		return nil
 	}
-	ctx, cancel := rest.Detach(ctx)
+	ctx, cancel := backend.Detach(ctx)
 	defer cancel()
 	if err := s.store.Release(ctx, s.held.String()); err != nil && !errors.Is(err, backend.ErrNoSuchLock) {
-		return err
+		return backend.StillLocked(err, s.held.String())
 	}
 	s.held = absent
 	return nil

@@ -17,6 +17,7 @@ import (
 	"time"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/backend"
+	"github.com/tfsurgeon/tfsurgeon/internal/backend/rest"
 )
 
 type client struct {
@@ -127,19 +128,17 @@ func broken(ctx context.Context, name string, err error) error {
 		err = quoting.Err // The URL may hold credentials.
 	}
 	operation, isNetwork := errors.AsType[*net.OpError](err)
-	_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
 	switch cause := context.Cause(ctx); {
 	case errors.Is(cause, backend.ErrTimeout), errors.Is(cause, context.DeadlineExceeded):
 		return &failure{error: fmt.Errorf("%s: %w", name, backend.ErrTimeout), transient: true, unsure: true}
 	case cause != nil:
 		return &failure{error: fmt.Errorf("%s: %w", name, ctx.Err()), unsure: true}
-	case untrusted:
+	case rest.Untrusted(err):
 		return fmt.Errorf("%s: %w; give its authority as client_ca_certificate_pem", name, err)
 	case isNetwork && operation.Op == "remote error": // a TLS alert
 		return fmt.Errorf("%s: %w (%w); check client_certificate_pem", name, backend.ErrDenied, err)
 	}
-	neverSent := isNetwork && (operation.Op == "dial" || operation.Op == "proxyconnect")
-	return &failure{error: fmt.Errorf("%s: %w (%w)", name, backend.ErrUnreachable, err), transient: true, unsure: !neverSent}
+	return &failure{error: fmt.Errorf("%s: %w (%w)", name, backend.ErrUnreachable, err), transient: true, unsure: !rest.NeverSent(err)}
 }
 
 // refusal explains an unwanted status. It leaves out the body, which may echo a state or a credential.
@@ -171,10 +170,8 @@ func (c *client) retry(ctx context.Context, retries int, attempt func() error) e
 		if !ok || !f.transient || retries <= 0 {
 			return err
 		}
-		select {
-		case <-ctx.Done():
-			return fmt.Errorf("%w, after %w", ctx.Err(), err)
-		case <-time.After(min(max(wait, f.retryAfter), c.waitMax)):
+		if ended := backend.Pause(ctx, min(max(wait, f.retryAfter), c.waitMax)); ended != nil {
+			return fmt.Errorf("%w, after %w", ended, err)
 		}
 	}
 }

@@ -25,12 +25,7 @@ type (
 	fault = testenv.HTTPFault
 )
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
+var must = backendtest.Must
 
 func openStore(t *testing.T, bare bool, values keys) *store {
 	t.Helper()

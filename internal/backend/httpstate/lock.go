@@ -6,14 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"time"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/backend"
-)
-
-const (
-	lockGrace    = 5 * time.Second // for the answer to a lock request, once interrupted
-	releaseLimit = time.Minute
 )
 
 func (s *store) Lock(ctx context.Context, info backend.LockInfo) (backend.Session, error) {
@@ -35,10 +29,8 @@ func (s *store) take(ctx context.Context, info backend.LockInfo) (held *backend.
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	// A request that is dropped on Ctrl-C could be granted all the same.
-	patient, cancel := context.WithCancel(context.WithoutCancel(ctx))
-	defer cancel()
-	defer context.AfterFunc(ctx, func() { time.AfterFunc(lockGrace, cancel) })()
+	patient, stop := backend.Linger(ctx)
+	defer stop()
 
 	var mayHold bool
 	attempt := func() error {
@@ -87,7 +79,7 @@ func (s *store) ask(ctx context.Context, info backend.LockInfo) (*backend.HeldLo
 
 // giveUp releases our own lock, even if ctx is cancelled.
 func (s *store) giveUp(ctx context.Context, info backend.LockInfo) error {
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), releaseLimit)
+	ctx, cancel := backend.Detach(ctx)
 	defer cancel()
 	var mayBeFree bool
 	err := s.retry(ctx, max(s.retries, 1), func() error {
@@ -104,7 +96,7 @@ func (s *store) giveUp(ctx context.Context, info backend.LockInfo) error {
 		return err
 	})
 	if err != nil {
-		return fmt.Errorf("%w. If the lock is still held, `tfsurgeon unlock %s` releases it", err, info.ID)
+		return backend.StillLocked(err, info.ID)
 	}
 	return nil
 }

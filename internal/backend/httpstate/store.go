@@ -80,7 +80,7 @@ func (s *session) Read(ctx context.Context) ([]byte, error) {
 // Write reads before each attempt, as the protocol has no conditional write. That also makes repeating one safe.
 func (s *session) Write(ctx context.Context, data []byte) error {
 	if s.ended {
-		return errors.New("the lock has been released")
+		return backend.LockLost(s.store.Location())
 	}
 	if s.store.lockingUnstated && len(s.last) > 0 {
 		return fmt.Errorf("%w: %s", backend.ErrLockingUnstated, stateTheLocking)
@@ -98,9 +98,9 @@ func (s *session) Write(ctx context.Context, data []byte) error {
 			mayHaveLanded = mayHaveLanded || unsure(err)
 			return err
 		case mayHaveLanded:
-			return fmt.Errorf("the answer to a write was lost, and %s now holds neither the old state nor the new", s.store.Location())
+			return backend.Unsettled(s.store.Location())
 		}
-		return fmt.Errorf("%s: %w", s.store.Location(), backend.ErrChanged)
+		return backend.Changed(s.store.Location())
 	})
 	if err == nil {
 		s.last = data

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"net/url"
 	"os"
 	"path/filepath"
 	"slices"
@@ -99,7 +98,7 @@ func chooseWorkspace(dir string, opts Options) (name, source string, err error) 
 }
 
 func validWorkspace(name, source string) error {
-	if url.PathEscape(name) != name || name == "." || name == ".." {
+	if !backend.IsWorkspaceName(name) {
 		return fmt.Errorf("%q, from %s, is not a valid workspace name", name, source)
 	}
 	return nil

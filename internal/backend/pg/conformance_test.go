@@ -36,12 +36,7 @@ func open(t *testing.T, url string) backend.Store {
 	return target.Store
 }
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
+var must = backendtest.Must
 
 func testConformance(t *testing.T, server *testenv.Postgres) {
 	backendtest.Run(t, func(t *testing.T) backendtest.Subject {

@@ -58,18 +58,9 @@ func (t *table) retry(ctx context.Context, limit time.Duration, try func(context
 		if attempt == attempts || !errors.Is(err, backend.ErrUnreachable) {
 			return err
 		}
-		if err := pause(ctx, firstPause<<(attempt-1)); err != nil {
+		if err := backend.Pause(ctx, firstPause<<(attempt-1)); err != nil {
 			return err
 		}
-	}
-}
-
-func pause(ctx context.Context, length time.Duration) error {
-	select {
-	case <-ctx.Done():
-		return ctx.Err()
-	case <-time.After(length):
-		return nil
 	}
 }
 

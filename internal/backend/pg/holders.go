@@ -99,7 +99,7 @@ func (s *store) Release(ctx context.Context, id string) error {
 			if _, err := conn.Exec(ctx, "SELECT pg_terminate_backend($1::int)", holders[i].pid); err != nil {
 				return err
 			}
-			if err := pause(ctx, 20*time.Millisecond); err != nil {
+			if err := backend.Pause(ctx, 20*time.Millisecond); err != nil {
 				return err
 			}
 		}

@@ -59,7 +59,7 @@ func (s *session) Write(ctx context.Context, data []byte) error {
 			"Run `tfsurgeon doctor` on the state that was to be stored", s.store.Location())
 	}
 	if s.conn.IsClosed() {
-		return fmt.Errorf("the lock on %s ended with its connection; nothing was written. Run the command again", s.store.Location())
+		return backend.LockLost(s.store.Location())
 	}
 	ctx, cancel := context.WithTimeout(ctx, transferLimit)
 	defer cancel()
@@ -88,7 +88,7 @@ func (s *session) replace(ctx context.Context, data []byte) error {
 	}
 	result, err := s.conn.Exec(ctx, statement, args...)
 	if err == nil && result.RowsAffected() == 0 {
-		return backend.ErrChanged
+		return backend.Changed(s.store.Location())
 	}
 	return err
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/jackc/pgx/v5"
 
@@ -20,9 +19,7 @@ func (t *table) List(ctx context.Context) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	names = append(names, backend.DefaultWorkspace)
-	slices.Sort(names)
-	return slices.Compact(names), nil
+	return backend.WithDefault(names), nil
 }
 
 // allowAbsent drops an error that only says that a write has yet to create the row or its table.

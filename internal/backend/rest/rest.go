@@ -1,4 +1,4 @@
-// Package rest is what the stores that speak to a cloud's REST API share: time limits, retries, and the causes of failure.
+// Package rest is what the stores that speak HTTP share: time limits, retries, and the causes of failure.
 package rest
 
 import (
@@ -21,8 +21,6 @@ const (
 	firstDelay    = 200 * time.Millisecond
 	answerLimit   = 30 * time.Second
 	transferLimit = 15 * time.Minute
-	grace         = 5 * time.Second
-	cleanUpLimit  = 45 * time.Second
 )
 
 // NewClient returns a client that never waits for ever.
@@ -34,27 +32,6 @@ func NewClient() *http.Client {
 		ResponseHeaderTimeout: answerLimit,
 		IdleConnTimeout:       time.Minute,
 	}}
-}
-
-// Detach returns a context for cleaning up, which has to happen after Ctrl-C too.
-func Detach(ctx context.Context) (context.Context, context.CancelFunc) {
-	return context.WithTimeout(context.WithoutCancel(ctx), cleanUpLimit)
-}
-
-// Linger returns a context that ends a little after ctx. A request for a lock needs one:
-// cut off at once, it could reach the server after the check that it had not.
-func Linger(ctx context.Context) (context.Context, context.CancelFunc) {
-	lingering, cancel := context.WithCancel(context.WithoutCancel(ctx))
-	stop := context.AfterFunc(ctx, func() { time.AfterFunc(grace, cancel) })
-	return lingering, func() { stop(); cancel() }
-}
-
-// Keep returns a session that was just taken, unless ctx ended meanwhile, in which case it unlocks.
-func Keep(ctx context.Context, session backend.Session) (backend.Session, error) {
-	if err := ctx.Err(); err != nil {
-		return nil, errors.Join(err, session.Unlock(ctx))
-	}
-	return session, nil
 }
 
 // StatusError is an answer that is not a success.
@@ -122,16 +99,14 @@ func Retry(ctx context.Context, request func() error) (unsure bool, err error) {
 			return unsure, err
 		}
 		delay := firstDelay << attempt
-		select {
-		case <-ctx.Done():
-			return unsure, Classify(ctx.Err())
-		case <-time.After(delay/4 + rand.N(delay/4)):
+		if err := backend.Pause(ctx, delay/4+rand.N(delay/4)); err != nil {
+			return unsure, Classify(err)
 		}
 	}
 }
 
 func transient(err error) bool {
-	if _, untrusted := errors.AsType[*tls.CertificateVerificationError](err); untrusted {
+	if Untrusted(err) {
 		return false
 	}
 	status := Status(err)
@@ -139,8 +114,14 @@ func transient(err error) bool {
 		errors.Is(err, backend.ErrTimeout) || errors.Is(err, backend.ErrUnreachable)
 }
 
-// Unsettled describes a write that may have been stored, although other bytes are there now.
-// It is not backend.ErrChanged, which promises that nothing was written.
-func Unsettled(location string) error {
-	return fmt.Errorf("the answer to a write of %s was lost, and someone else has written there too. Look at the state before trying again", location)
+// NeverSent reports whether a request failed before any of it could reach the server.
+func NeverSent(err error) bool {
+	operation, ok := errors.AsType[*net.OpError](err)
+	return ok && (operation.Op == "dial" || operation.Op == "proxyconnect") || Untrusted(err)
+}
+
+// Untrusted reports whether the server's certificate was refused.
+func Untrusted(err error) bool {
+	_, ok := errors.AsType[*tls.CertificateVerificationError](err)
+	return ok
 }

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"net/url"
 	"os"
-	"path/filepath"
 	"strings"
 	"time"
 
@@ -16,6 +15,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/feature/ec2/imds"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/backend"
+	"github.com/tfsurgeon/tfsurgeon/internal/backend/rest"
 )
 
 // access is how the services are reached, and as whom.
@@ -126,16 +126,7 @@ func filePaths(s *backend.Settings, key, fallback string) (paths []string) {
 
 // filePath expands variables and a leading "~", as Terraform does for these settings.
 func filePath(s *backend.Settings, name string) string {
-	name = os.ExpandEnv(name)
-	if rest, ok := strings.CutPrefix(name, "~/"); ok {
-		if home, err := os.UserHomeDir(); err == nil {
-			return filepath.Join(home, rest)
-		}
-	}
-	if name == "" || filepath.IsAbs(name) {
-		return name
-	}
-	return filepath.Join(s.Dir, name)
+	return rest.FilePath(s.Dir, os.ExpandEnv(name))
 }
 
 func readDuration(s *backend.Settings, key string) (time.Duration, error) {

@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"net/url"
 	"path"
-	"slices"
 	"strings"
 	"sync"
 
@@ -71,7 +70,7 @@ func (b *bucket) Store(workspace string) (backend.Store, error) {
 	if workspace == backend.DefaultWorkspace {
 		return &store{bucket: b, object: b.key}, nil
 	}
-	if workspace == "" || workspace == "." || workspace == ".." || url.PathEscape(workspace) != workspace {
+	if !backend.IsWorkspaceName(workspace) {
 		return nil, fmt.Errorf("%q is not a valid workspace name", workspace)
 	}
 	return &store{bucket: b, object: path.Join(b.workspacePrefix, workspace, b.key)}, nil
@@ -87,7 +86,7 @@ func (b *bucket) List(ctx context.Context) ([]string, error) {
 	if prefix != "" {
 		prefix += "/"
 	}
-	names := []string{backend.DefaultWorkspace}
+	var names []string
 	pages := s3.NewListObjectsV2Paginator(c.s3, &s3.ListObjectsV2Input{Bucket: &b.name, Prefix: &prefix})
 	for pages.HasMorePages() {
 		page, err := pages.NextPage(ctx)
@@ -101,6 +100,5 @@ func (b *bucket) List(ctx context.Context) ([]string, error) {
 			}
 		}
 	}
-	slices.Sort(names)
-	return slices.Compact(names), nil
+	return backend.WithDefault(names), nil
 }

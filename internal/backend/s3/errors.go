@@ -2,7 +2,6 @@ package s3
 
 import (
 	"context"
-	"crypto/tls"
 	"errors"
 	"fmt"
 	"io"
@@ -58,8 +57,6 @@ func is[T error](err error) bool {
 	return ok
 }
 
-func untrusted(err error) bool { return is[*tls.CertificateVerificationError](err) }
-
 func timedOut(err error) bool {
 	network, ok := errors.AsType[net.Error](err)
 	return ok && network.Timeout() || errors.Is(err, context.DeadlineExceeded)
@@ -109,11 +106,4 @@ func backoff(attempt int) time.Duration {
 	return half + rand.N(half)
 }
 
-func pause(ctx context.Context, attempt int) error {
-	select {
-	case <-ctx.Done():
-		return ctx.Err()
-	case <-time.After(backoff(attempt)):
-		return nil
-	}
-}
+func pause(ctx context.Context, attempt int) error { return backend.Pause(ctx, backoff(attempt)) }

@@ -117,7 +117,7 @@ func testRaces(t *testing.T, c *cloud) {
 	// ErrChanged would say that ours was never stored.
 	s := c.site(t)
 	s.inject(once("PUT state", func(w http.ResponseWriter, c call) bool { c.forward(); s.put(three); return cut(w, c) }))
-	wantError(t, backendtest.Lock(t, s.open(bothLocks)).Write(t.Context(), two), nil, "neither the old state nor ours")
+	wantError(t, backendtest.Lock(t, s.open(bothLocks)).Write(t.Context(), two), nil, "someone else has written")
 
 	s = c.site(t)
 	s.put(one)

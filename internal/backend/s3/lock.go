@@ -6,15 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"time"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/backend"
-)
-
-const (
-	// lockGrace lets a lock request finish after Ctrl-C. An abandoned one could land after we had looked for it.
-	lockGrace     = 5 * time.Second
-	unlockTimeout = time.Minute
 )
 
 func (s *store) Lock(ctx context.Context, info backend.LockInfo) (backend.Session, error) {
@@ -27,14 +20,13 @@ func (s *store) Lock(ctx context.Context, info backend.LockInfo) (backend.Sessio
 	if err != nil {
 		return nil, err
 	}
-	graceful, cancel := context.WithCancel(context.WithoutCancel(ctx))
-	defer cancel()
-	defer context.AfterFunc(ctx, func() { time.AfterFunc(lockGrace, cancel) })()
+	lingering, stop := backend.Linger(ctx)
+	defer stop()
 
 	session := &session{store: s, clients: c, id: info.ID}
 	for _, l := range s.lockers(c) {
 		var w witness
-		err := s.take(graceful, l, info.ID, body, &w)
+		err := s.take(lingering, l, info.ID, body, &w)
 		if w.mayHaveLanded {
 			session.held = append(session.held, l)
 		}

@@ -2,7 +2,6 @@ package s3
 
 import (
 	"context"
-	"crypto/sha256"
 	"fmt"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
@@ -33,8 +32,7 @@ func newFoundLock(info []byte, place string, remove func(context.Context) error)
 	if holder := backend.ParseLockInfo(info); holder != nil {
 		return &foundLock{holder.ID, holder, remove}
 	}
-	sum := sha256.Sum256(append([]byte(place+"\x00"), info...))
-	return &foundLock{fmt.Sprintf("unreadable-%x", sum[:6]), nil, remove}
+	return &foundLock{backend.UnreadableLockID(append([]byte(place+"\x00"), info...)), nil, remove}
 }
 
 // lockers lists those in use, in the order that Terraform takes them.

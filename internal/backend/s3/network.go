@@ -3,7 +3,6 @@ package s3
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"net"
 	"net/http"
@@ -18,6 +17,7 @@ import (
 	"golang.org/x/net/http/httpproxy"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/backend"
+	"github.com/tfsurgeon/tfsurgeon/internal/backend/rest"
 )
 
 // network is the way to the servers.
@@ -100,9 +100,7 @@ func (w *witness) onDynamoDB(o *dynamodb.Options) { w.client, o.HTTPClient = o.H
 func (w *witness) Do(request *http.Request) (*http.Response, error) {
 	response, err := w.client.Do(request)
 	if err != nil {
-		op, ok := errors.AsType[*net.OpError](err)
-		neverSent := ok && (op.Op == "dial" || op.Op == "proxyconnect") || untrusted(err)
-		w.mayHaveLanded = w.mayHaveLanded || !neverSent
+		w.mayHaveLanded = w.mayHaveLanded || !rest.NeverSent(err)
 	} else if code := response.StatusCode; code < 300 || code >= 500 && code != http.StatusNotImplemented {
 		w.mayHaveLanded = true
 	}

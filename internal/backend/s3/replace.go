@@ -8,6 +8,8 @@ import (
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/s3"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/backend"
 )
 
 // replace stores data in place of the session's base, and returns the new ETag.
@@ -40,9 +42,9 @@ func (s *session) replace(ctx context.Context, data []byte, w *witness) (*string
 		case w.mayHaveLanded && now.exists && bytes.Equal(now.data, data):
 			return now.etag, nil
 		case !s.isBase(now) && w.mayHaveLanded:
-			return nil, fmt.Errorf("the answer to a write was lost, and %s now holds neither the old state nor ours", s.Location())
+			return nil, backend.Unsettled(s.Location())
 		case !s.isBase(now):
-			return nil, s.changed()
+			return nil, backend.Changed(s.Location())
 		case !refused || attempt == tries:
 			return nil, writeErr
 		}
@@ -91,7 +93,7 @@ func (s *session) compare(ctx context.Context) error {
 		return err
 	}
 	if !s.isBase(now) {
-		return s.changed()
+		return backend.Changed(s.Location())
 	}
 	s.base.object = now
 	return nil

@@ -44,7 +44,7 @@ func (s *session) Write(ctx context.Context, data []byte) error {
 	row, old := s.digestRow(s.clients), s.base.digest
 	if old != "" {
 		if err := row.deleteHolding(ctx, text(old)); conditionFailed(err) {
-			return s.changed()
+			return backend.Changed(s.Location())
 		} else if err != nil {
 			return failure("update "+row.String(), err)
 		}
@@ -73,7 +73,7 @@ func (s *session) Write(ctx context.Context, data []byte) error {
 func (s *session) checkWritable(ctx context.Context) error {
 	switch {
 	case s.ended:
-		return errors.New("the lock has been released")
+		return backend.LockLost(s.Location())
 	case s.base == nil:
 		return errors.New("a state must be read before it is written")
 	case s.lockingUnstated && s.base.exists && !s.created:
@@ -85,20 +85,18 @@ func (s *session) checkWritable(ctx context.Context) error {
 			return failure("read "+l.String(), err)
 		}
 		if found == nil || found.id != s.id {
-			return fmt.Errorf("our lock was broken: someone removed %s", l)
+			return fmt.Errorf("%w: someone removed %s", backend.LockLost(s.Location()), l)
 		}
 	}
 	return nil
 }
 
-func (s *session) changed() error { return fmt.Errorf("%s: %w", s.Location(), backend.ErrChanged) }
-
 func (s *session) Unlock(ctx context.Context) error {
 	s.ended = true
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), unlockTimeout)
+	ctx, cancel := backend.Detach(ctx)
 	defer cancel()
 	if _, err := releaseAll(ctx, s.held, s.id); err != nil {
-		return fmt.Errorf("%w. The lock may still be held; `tfsurgeon unlock %s` releases it", err, s.id)
+		return backend.StillLocked(err, s.id)
 	}
 	s.held = nil
 	return nil

@@ -17,6 +17,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/s3"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/backend"
+	"github.com/tfsurgeon/tfsurgeon/internal/backend/backendtest"
 	"github.com/tfsurgeon/tfsurgeon/internal/testenv"
 )
 
@@ -235,12 +236,7 @@ func (s *site) wantLocks(count int) []backend.HeldLock {
 	return held
 }
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
+var must = backendtest.Must
 
 // wantError checks that err is the given cause and no other, and what it says.
 func wantError(t *testing.T, err, cause error, says string) {

@@ -148,7 +148,7 @@ func testBrokenLock(t *testing.T, c *cloud) {
 	first := backendtest.Lock(t, s.open(bothLocks))
 	must(t, s.open(bothLocks).Release(t.Context(), s.wantLocks(2)[0].ID))
 	backendtest.Lock(t, s.open(bothLocks))
-	wantError(t, first.Write(t.Context(), one), nil, "our lock was broken")
+	wantError(t, first.Write(t.Context(), one), nil, "no longer held")
 	must(t, first.Unlock(t.Context()))
 	s.wantLocks(2)
 	s.wantStored(nil, "")
