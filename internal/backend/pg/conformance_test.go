@@ -67,6 +67,7 @@ func TestWithServer(t *testing.T) {
 		"replaced row": testReplacedRow,
 		"released":     testReleased,
 		"lost answer":  testLostAnswer,
+		"silent lock":  testLockGoesSilent,
 		"causes":       testCauses,
 	} {
 		t.Run(name, func(t *testing.T) {

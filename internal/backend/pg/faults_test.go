@@ -4,6 +4,7 @@ package pg_test
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -149,6 +150,38 @@ func testLostAnswer(t *testing.T, server *testenv.Postgres) {
 		t.Fatalf("read back: %q, %v", got, err)
 	}
 	must(t, session.Unlock(t.Context()))
+	backendtest.Lock(t, open(t, d.url()))
+}
+
+// The network goes silent once the server has granted a lock, so the server never learns that we gave up.
+func testLockGoesSilent(t *testing.T, server *testenv.Postgres) {
+	d, address := seeded(t, server), fmt.Sprintf("127.0.0.1:%d", server.Port)
+	ctx, giveUp := context.WithCancel(t.Context())
+	defer giveUp()
+	proxy := listen(t, func(client net.Conn) {
+		upstream, err := net.Dial("tcp", address)
+		if err != nil {
+			return
+		}
+		defer upstream.Close()
+		go func() { _, _ = io.Copy(client, upstream) }()
+		for request, granted := make([]byte, 1<<16), false; ; {
+			n, err := client.Read(request)
+			if err != nil {
+				return
+			}
+			if granted {
+				giveUp()
+				<-t.Context().Done()
+				return
+			}
+			granted = bytes.Contains(request[:n], []byte("pg_try_advisory_lock"))
+			_, _ = upstream.Write(request[:n])
+		}
+	})
+	if _, err := open(t, strings.Replace(d.url(), address, proxy, 1)).Lock(ctx, backend.NewLockInfo("abandoned")); !errors.Is(err, context.Canceled) {
+		t.Fatalf("lock: %v", err)
+	}
 	backendtest.Lock(t, open(t, d.url()))
 }
 

@@ -48,32 +48,39 @@ func try(ctx context.Context, conn *pgx.Conn, function string, keys ...int64) er
 }
 
 func (s *store) Lock(ctx context.Context, info backend.LockInfo) (backend.Session, error) {
-	held := &session{store: s, id: info.ID}
-	err := s.retry(ctx, queryLimit, func(ctx context.Context) (err error) {
-		if held.conn, err = s.connect(ctx, applicationName(info)); err != nil {
+	var held *session
+	err := s.retry(ctx, queryLimit, func(ctx context.Context) error {
+		// The server may not have noticed that an earlier attempt's connection was cut, and its locks would refuse this one.
+		if held != nil {
+			if err := held.end(ctx); err != nil {
+				return err
+			}
+		}
+		conn, err := s.connect(ctx, applicationName(info))
+		if err != nil {
 			return err
 		}
+		held = &session{store: s, id: info.ID, conn: conn}
 		if err = held.acquire(ctx); err == nil {
 			return nil
 		}
-		defer hangUp(held.conn)
-		if held.release(ctx) != nil {
-			// The server may not have noticed a cut connection, whose locks would refuse our next attempt.
-			_ = s.Release(ctx, info.ID)
-		}
-		if !errors.Is(err, errHeld) {
+		defer hangUp(conn)
+		if held.ended = held.release(ctx) == nil; !errors.Is(err, errHeld) {
 			return err
 		}
 		locked := &backend.LockedError{Location: s.Location()}
-		if holders, _ := s.holders(ctx, held.conn); len(holders) > 0 { // It is locked whether or not they can be seen.
+		if holders, _ := s.holders(ctx, conn); len(holders) > 0 { // It is locked whether or not they can be seen.
 			locked.Holder = &holders[0].info
 		}
 		return locked
 	})
-	if err != nil {
+	switch {
+	case err == nil:
+		return held, nil
+	case held == nil:
 		return nil, err
 	}
-	return held, nil
+	return nil, errors.Join(err, held.Unlock(ctx))
 }
 
 func (s *session) acquire(ctx context.Context) (err error) {

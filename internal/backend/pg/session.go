@@ -102,7 +102,7 @@ func (s *session) Unlock(ctx context.Context) error {
 	s.ended = s.release(ctx) == nil
 	hangUp(s.conn)
 	if err := s.end(ctx); err != nil {
-		return fmt.Errorf("the lock stays until PostgreSQL notices that its connection is gone: %w", err)
+		return fmt.Errorf("%w. The lock may stay until PostgreSQL notices that its connection is gone; `tfsurgeon unlock %s --force` releases it", err, s.id)
 	}
 	return nil
 }
