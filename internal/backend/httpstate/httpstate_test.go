@@ -148,6 +148,20 @@ func TestALockThatWasTakenAwayStopsTheWrite(t *testing.T) {
 	}
 }
 
+// A *LockedError would promise that nothing was written.
+func TestARefusedRepeatDoesNotDisownASlowWrite(t *testing.T) {
+	server, s := started(t)
+	session := backendtest.Lock(t, s)
+	server.Inject(fault{Method: "POST", Status: http.StatusGatewayTimeout})
+	server.Inject(fault{Method: "POST", Before: func() {
+		server.SetState("/s", updated)
+		server.SetLockInfo("/s", []byte(`{"ID":"next"}`))
+	}})
+	if err := session.Write(t.Context(), updated); err == nil || errors.As(err, new(*backend.LockedError)) {
+		t.Errorf("write: %v", err)
+	}
+}
+
 func TestMisleadingAnswers(t *testing.T) {
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if r.URL.Path == "/moved" {

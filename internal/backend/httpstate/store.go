@@ -94,7 +94,9 @@ func (s *session) Write(ctx context.Context, data []byte) error {
 		case mayHaveLanded && bytes.Equal(stored, data):
 			return nil
 		case bytes.Equal(stored, s.last):
-			err = s.post(ctx, data)
+			if err = s.post(ctx, data); mayHaveLanded && errors.As(err, new(*backend.LockedError)) {
+				return backend.Unsettled(s.store.Location())
+			}
 			mayHaveLanded = mayHaveLanded || unsure(err)
 			return err
 		case mayHaveLanded:
