@@ -71,6 +71,12 @@ func TestAURLIsKeptWithoutItsCredentials(t *testing.T) {
 	}
 }
 
+func TestASignedAddressLosesItsSignature(t *testing.T) {
+	if got := locate.Redact("https://h.invalid/s?api_key=secret1&project=7&sig=secret2&X-Amz-Credential=secret3"); got != "https://h.invalid/s?project=7" {
+		t.Error(got)
+	}
+}
+
 func TestARemoteBlockEditedSinceInit(t *testing.T) {
 	server := testenv.StartHTTPState(t)
 	for _, tool := range []string{"terraform", "terraform-1.5.7", "tofu"} {

@@ -104,7 +104,7 @@ func release(ctx context.Context, l locker, id string) (matched bool, err error)
 	return true, failure("delete "+l.String(), err)
 }
 
-// visibleLockers adds the lock file where a URL names no locking, since looking needs no setting.
+// visibleLockers adds the lock file where a URL does not mention it, since looking needs no setting.
 func (s *store) visibleLockers(ctx context.Context) ([]locker, error) {
 	c, err := s.connect(ctx)
 	switch {
@@ -112,6 +112,8 @@ func (s *store) visibleLockers(ctx context.Context) ([]locker, error) {
 		return nil, err
 	case s.lockingUnstated:
 		return []locker{lockFile{s, c}}, nil
+	case s.fileUnstated:
+		return append([]locker{possibleLockFile{lockFile{s, c}}}, s.lockers(c)...), nil
 	}
 	return s.lockers(c), nil
 }

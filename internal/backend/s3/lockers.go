@@ -80,6 +80,17 @@ func (l lockFile) find(ctx context.Context) (*foundLock, error) {
 	}), nil
 }
 
+// possibleLockFile is one that the team may not use, and so may have no right to read.
+type possibleLockFile struct{ lockFile }
+
+func (l possibleLockFile) find(ctx context.Context) (*foundLock, error) {
+	found, err := l.lockFile.find(ctx)
+	if errorCode(err) == "AccessDenied" {
+		return nil, nil
+	}
+	return found, err
+}
+
 type lockRow struct{ row }
 
 func (l lockRow) kind() string { return "DynamoDB row" }

@@ -16,8 +16,8 @@ type layout struct {
 	name, key, workspacePrefix string
 	lockFile                   bool
 	table                      string
-	// lockingUnstated is true of a URL that does not say how the team locks.
-	lockingUnstated bool
+	// fileUnstated is true of a URL without use_lockfile, and lockingUnstated if it names no table either.
+	fileUnstated, lockingUnstated bool
 }
 
 func readLayout(s *backend.Settings) (layout, error) {
@@ -28,7 +28,8 @@ func readLayout(s *backend.Settings) (layout, error) {
 	if s.Has("workspace_key_prefix") { // an empty one counts
 		l.workspacePrefix = s.Text("workspace_key_prefix")
 	}
-	l.lockingUnstated = s.Bare && l.table == "" && s.Text("use_lockfile") == ""
+	l.fileUnstated = s.Bare && s.Text("use_lockfile") == ""
+	l.lockingUnstated = l.fileUnstated && l.table == ""
 	switch {
 	case l.name == "" || l.key == "":
 		return l, errors.New("the s3 backend needs a bucket and a key")

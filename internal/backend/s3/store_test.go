@@ -31,7 +31,7 @@ func TestAgainstMoto(t *testing.T) {
 	}
 	for name, test := range map[string]func(*testing.T, *cloud){
 		"bare URL": testBareURL, "workspaces": testWorkspaces, "versions": testVersions,
-		"stale digest": testStaleDigest, "foreign locks": testForeignLocks, "broken lock": testBrokenLock,
+		"stale digest": testStaleDigest, "foreign locks": testForeignLocks, "broken lock": testBrokenLock, "unmentioned lock file": testUnmentionedLockFile,
 		"causes": testCauses, "lost answers": testLostAnswers, "outage": testOutage, "interrupted lock": testInterruptedLock,
 		"races": testRaces, "no conditional writes": testNoConditionalWrites, "cut download": testCutDownload,
 		"uploads": testUploads, "credentials": testCredentials, "network": testNetwork,
@@ -141,6 +141,20 @@ func testForeignLocks(t *testing.T, c *cloud) {
 		must(t, opened.Release(t.Context(), lock.ID))
 		s.wantLocks(1 - i)
 	}
+}
+
+func testUnmentionedLockFile(t *testing.T, c *cloud) {
+	s := c.site(t)
+	backendtest.Lock(t, s.open(bothLocks))
+	tableOnly := s.open("dynamodb_table=locks")
+	s.inject(once("GET lock", refuse(403, "AccessDenied")))
+	for _, want := range []int{1, 2} {
+		if held, err := tableOnly.Locks(t.Context()); len(held) != want {
+			t.Fatalf("locks: %+v, %v; want %d", held, err, want)
+		}
+	}
+	must(t, tableOnly.Release(t.Context(), s.wantLocks(2)[0].ID))
+	s.wantLocks(0)
 }
 
 func testBrokenLock(t *testing.T, c *cloud) {
