@@ -203,3 +203,17 @@ func TestLimitOnOneCheck(t *testing.T) {
 	server.Inject(testenv.HTTPFault{Hang: true, Times: -1})
 	trial{"", "verify --timeout 50ms --state " + server.StateURL("/app"), 1, "50ms"}.run(t)
 }
+
+func TestLimitOnAMergesBase(t *testing.T) {
+	t.Parallel()
+	p := testenv.NewProject(t, "terraform", map[string]string{"ours": emptyState, "theirs": emptyState})
+	for range limit(t, "Earlier states searched for a merge's base")[0] - 1 {
+		p.MustSurgeon("bump", "--state", "ours", "--yes")
+	}
+	for _, want := range []string{"Three-way merge", "Two-way merge"} {
+		p.MustSurgeon("bump", "--state", "ours", "--yes")
+		if result := p.MustSurgeon("merge", "theirs", "--state", "ours", "--dry-run"); !strings.Contains(result.Stdout+result.Stderr, want) {
+			t.Errorf("want %q, got %s", want, result)
+		}
+	}
+}
