@@ -87,6 +87,10 @@ func (r reader) visit(node ast.Node) bool {
 				r.flows = append(r.flows, flow{to: r.variable(left), concrete: results.At(i).Type()})
 			}
 		}
+	case *ast.RangeStmt:
+		if node.Value != nil {
+			r.note(r.variable(node.Value), node.X)
+		}
 	case *ast.ValueSpec:
 		for i, value := range node.Values {
 			r.note(r.variable(node.Names[i]), value)
@@ -123,8 +127,12 @@ func (r reader) visitCall(call *ast.CallExpr) {
 		return
 	}
 	encoders := []string{"(*encoding/json.Encoder).Encode", "encoding/json.Marshal", "encoding/json.MarshalIndent", modulePath + "internal/render.JSON"}
-	for i, arg := range call.Args[:min(len(call.Args), callee.Signature().Params().Len())] {
-		parameter := callee.Signature().Params().At(i)
+	for i, arg := range call.Args {
+		parameters := callee.Signature().Params()
+		if parameters.Len() == 0 { // a method called through its type
+			break
+		}
+		parameter := parameters.At(min(i, parameters.Len()-1))
 		if r.prints && isAny(parameter) && slices.Contains(encoders, callee.FullName()) {
 			parameter = encoded
 		}
@@ -182,11 +190,16 @@ func (r reader) variable(e ast.Expr) *types.Var {
 	return nil
 }
 
+// isAny is true of a list of any too, which stands for all its elements.
 func isAny(v *types.Var) bool {
 	if v == nil {
 		return false
 	}
-	methods, ok := v.Type().Underlying().(*types.Interface)
+	t := v.Type().Underlying()
+	if list, ok := t.(*types.Slice); ok {
+		t = list.Elem().Underlying()
+	}
+	methods, ok := t.(*types.Interface)
 	return ok && methods.Empty()
 }
 
@@ -210,10 +223,13 @@ func (p *program) reach(start *declaration) (found flows) {
 	return found
 }
 
-// into returns the types of the values that can end up in v.
-func (f flows) into(v *types.Var) (held []types.Type) {
+// into returns the types of the values that can end up in v, and the variables on the way that nothing is seen to fill.
+func (f flows) into(v *types.Var) (held []types.Type, unfilled []*types.Var) {
 	sources := []*types.Var{v}
 	for i := 0; i < len(sources); i++ {
+		if !slices.ContainsFunc(f, func(step flow) bool { return step.to == sources[i] }) {
+			unfilled = append(unfilled, sources[i])
+		}
 		for _, step := range f {
 			switch {
 			case step.to != sources[i]:
@@ -224,5 +240,5 @@ func (f flows) into(v *types.Var) (held []types.Type) {
 			}
 		}
 	}
-	return held
+	return held, unfilled
 }

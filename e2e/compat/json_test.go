@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"go/constant"
 	"go/types"
-	"maps"
 	"reflect"
 	"slices"
 	"strings"
@@ -49,7 +48,8 @@ func documents(t *testing.T) map[string]*shape {
 	shapes, listed := map[string]*shape{}, map[types.Type]bool{}
 	for command, start := range starts {
 		s := &shape{t: t, flows: p.reach(start)}
-		for _, document := range s.flows.into(encoded) {
+		held, _ := s.flows.into(encoded)
+		for _, document := range held {
 			listed[document] = true
 			if !isRaw(document) { // Its parts were encoded before.
 				s.addMembers("", document, false)
@@ -58,10 +58,14 @@ func documents(t *testing.T) map[string]*shape {
 		shapes[command] = s
 	}
 	var all flows
-	for d := range maps.Values(p.declarations) {
+	for _, d := range p.declarations {
 		all = append(all, d.flows...)
 	}
-	for _, document := range all.into(encoded) {
+	held, unfilled := all.into(encoded)
+	for _, v := range unfilled {
+		t.Errorf("%s is encoded, but nothing is seen to fill it; teach flow_test.go how it gets its value", v)
+	}
+	for _, document := range held {
 		if !listed[document] {
 			t.Errorf("a %s is encoded, but no command is seen to lead there; refer to its function by name", document)
 		}
@@ -168,7 +172,7 @@ func (s *shape) addField(path string, v *types.Var, tag string, optional bool) {
 		return
 	}
 	path, optional = path+"."+cmp.Or(name, v.Name()), optional || strings.Contains(options, "omit")
-	held := s.flows.into(v)
+	held, _ := s.flows.into(v)
 	if slices.Contains(strings.Split(options, ","), "string") {
 		held = []types.Type{types.Typ[types.String]}
 	} else if len(held) == 0 {

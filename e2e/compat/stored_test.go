@@ -52,7 +52,9 @@ func (s site) exits(code int, command string) testenv.Result {
 
 func (s site) decode(command string, document any) {
 	s.t.Helper()
-	must(s.t, json.Unmarshal([]byte(s.exits(0, command+" --json").Stdout), document))
+	if err := json.Unmarshal([]byte(s.exits(0, command+" --json").Stdout), document); err != nil {
+		s.t.Fatalf("this is a compatibility break: tfsurgeon %s: %v", command, err)
+	}
 }
 
 func (s site) expect(what string, got, want any) {
@@ -93,11 +95,11 @@ func (s site) holds(location string, objects ...string) {
 }
 
 type transaction struct {
-	ID, User, Command, Status, Reverts string
-	UndoneBy                           string `json:"undone_by"`
-	Verified                           bool
-	Files                              []string
-	States                             []struct {
+	ID, User, Command, Status, Undoes string
+	UndoneBy                          string `json:"undone_by"`
+	Verified                          bool
+	Files                             []struct{ Path, Action string }
+	States                            []struct {
 		Location string
 		Before   int `json:"serial_before"`
 		After    int `json:"serial_after"`
@@ -127,7 +129,9 @@ func (s site) hasHistory(summaries ...string) []transaction {
 				summary += " " + change.Action + " " + change.Address
 			}
 		}
-		summary = strings.Join(append([]string{summary}, shown.Files...), "; ")
+		for _, file := range shown.Files {
+			summary += "; " + file.Action + " " + file.Path
+		}
 		got = append(got, strings.NewReplacer(s.dir+"/", "", "terraform_data.", "").Replace(summary))
 	}
 	if s.expect("the history", got, summaries); len(got) != len(summaries) {
@@ -147,7 +151,7 @@ func TestStoredEditsAreListedComparedAndUndone(t *testing.T) {
 			"committed mv; app 1>2 moved renamed",
 		)
 		undo, rm, mv := history[0], history[1], history[3]
-		s.expect("the undo's links", []string{undo.Reverts, rm.UndoneBy}, []string{rm.ID, undo.ID})
+		s.expect("the undo's links", []string{undo.Undoes, rm.UndoneBy}, []string{rm.ID, undo.ID})
 		s.exits(2, fmt.Sprintf("-C app diff %s:before %[1]s:after", mv.ID))
 		s.exits(0, fmt.Sprintf("-C app diff %s:before %s:after", rm.ID, undo.ID))
 
@@ -170,8 +174,8 @@ func TestAStoredMoveBetweenStatesIsUndone(t *testing.T) {
 func TestStoredGeneratedFilesAreUndone(t *testing.T) {
 	inEverySet(t, "generated", func(s site) {
 		s.hasHistory(
-			"committed adopt, verified; app 2>3 added second; app/adopted.tf",
-			"committed adopt, verified; app 1>2 added first; app/adopted.tf",
+			"committed adopt, verified; app 2>3 added second; update app/adopted.tf",
+			"committed adopt, verified; app 1>2 added first; create app/adopted.tf",
 		)
 		s.exits(0, "-C app undo"+unplanned)
 		s.expect("adopted.tf", s.text("app/adopted.tf"), configuration("first"))
