@@ -306,6 +306,16 @@ func TestAllowingOutputChangesAllowsNoResourceChange(t *testing.T) {
 	expect(t, p.Surgeon("run", "move.hcl", "--yes"), 0, "Verified", "output.old", "output.new")
 }
 
+func TestASkeletonThatWouldBeReplacedIsNotCommitted(t *testing.T) {
+	t.Parallel()
+	p, _, id := appliedFixtureCluster(t)
+	emptied := fieldState(1, "l")
+	p.Write(fieldFile, emptied)
+	p.Write("main.tf", strings.Replace(p.Read("main.tf"), `= "main"`, `= "other"`, 1))
+	expect(t, p.Surgeon("adopt", "fixture_cluster.main", id, "--mode=skeleton", "--yes"), 2, "replace", `name = "main"`)
+	fieldHolds(t, p.Read(fieldFile), emptied)
+}
+
 func TestObjectsAppendedAtTheWrongAddressesAreCaughtAndPaired(t *testing.T) {
 	t.Parallel()
 	stored := fieldState(1, "l", "first")
