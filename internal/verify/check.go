@@ -58,6 +58,10 @@ func Check(ctx context.Context, runner *tfrun.Runner, req Request) (*Verdict, er
 
 	if req.Policy == NoWorse && slices.ContainsFunc(verdict.Findings, isAdded) {
 		before, err := runner.Plan(ctx, req.Before)
+		if refused(ctx, err) && slices.ContainsFunc(verdict.Findings, passesAlone) {
+			// A passing fault, such as a throttled API, must not excuse them.
+			before, err = runner.Plan(ctx, req.Before)
+		}
 		switch {
 		case err == nil:
 			compare(verdict.Findings, changesOf(before, req.Before), req.Moved)
@@ -122,7 +126,7 @@ func (req Request) judgeAlone(findings []Finding) {
 	for i, f := range findings {
 		switch {
 		case !isAdded(f):
-		case f.Kind == tfrun.KindCreate || f.Kind == tfrun.KindUpdate:
+		case passesAlone(f):
 			findings[i].Standing = Allowed
 		case req.Doomed != nil && req.Doomed(storedAddress(f.Change), f.Deposed):
 			findings[i].Standing = Existing
@@ -130,6 +134,11 @@ func (req Request) judgeAlone(findings []Finding) {
 			findings[i].Standing = Pending
 		}
 	}
+}
+
+// passesAlone reports a change that is allowed only because the state before cannot be planned.
+func passesAlone(f Finding) bool {
+	return isAdded(f) && (f.Kind == tfrun.KindCreate || f.Kind == tfrun.KindUpdate)
 }
 
 func isAdded(f Finding) bool { return f.Standing == Added }

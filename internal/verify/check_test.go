@@ -2,6 +2,9 @@ package verify
 
 import (
 	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -105,5 +108,34 @@ func TestCheckWithTerraform(t *testing.T) {
 				t.Errorf("got %+v after %d plans, want %s after %d", verdict, runner.Plans(), c.want, c.plans)
 			}
 		})
+	}
+}
+
+func TestAPassingFaultInThePlanBeforeExcusesNothing(t *testing.T) {
+	p := testenv.NewProject(t, "terraform", map[string]string{"main.tf": `resource "terraform_data" "a" {}`})
+	p.Init()
+	p.MustRun("apply", "-auto-approve")
+	before := p.Read("terraform.tfstate")
+	p.MustRun("state", "rm", "terraform_data.a")
+	testenv.Setenv(t, p.Env)
+
+	dir := t.TempDir()
+	failsOnce := fmt.Sprintf(`#!/bin/sh
+if [ "$1" = plan ] && echo >>%[1]q && [ $(wc -l <%[1]q) = 2 ]; then
+  echo 'Error: Throttling' >&2
+  exit 1
+fi
+exec %[2]q "$@"
+`, filepath.Join(dir, "plans"), p.Tool)
+	if err := os.WriteFile(filepath.Join(dir, "terraform"), []byte(failsOnce), 0o700); err != nil {
+		t.Fatal(err)
+	}
+	runner := tfrun.New(tfrun.Root{Dir: p.Dir, Binary: filepath.Join(dir, "terraform")})
+	defer runner.Close()
+	verdict, err := Check(t.Context(), runner, Request{
+		Policy: NoWorse, Before: tfrun.Input{State: []byte(before)}, After: tfrun.Input{State: []byte(p.Read("terraform.tfstate"))},
+	})
+	if err != nil || verdict.Outcome != Failed || verdict.BeforeUnplannable || runner.Plans() != 3 {
+		t.Errorf("got %+v, %v after %d plans; want the added create to fail it", verdict, err, runner.Plans())
 	}
 }
