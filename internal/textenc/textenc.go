@@ -3,10 +3,13 @@ package textenc
 
 import (
 	"bytes"
+	"cmp"
 	"compress/gzip"
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
+	"os"
 	"strings"
 	"unicode/utf8"
 
@@ -26,6 +29,44 @@ const (
 // ErrTooLarge is the cause of a refusal under one of the limits.
 var ErrTooLarge = errors.New("too large")
 
+// CheckSize lets a reader refuse what Decode would, before it has read it.
+func CheckSize(size int64) error {
+	if size > MaxSize {
+		return fmt.Errorf("%w: the limit is 2 GiB", ErrTooLarge)
+	}
+	return nil
+}
+
+// ReadAll is io.ReadAll up to MaxSize. It allocates once for a regular file.
+func ReadAll(r io.Reader) ([]byte, error) {
+	var expected int64
+	if file, ok := r.(fs.File); ok {
+		if info, err := file.Stat(); err == nil && info.Mode().IsRegular() {
+			expected = info.Size()
+		}
+	}
+	if err := CheckSize(expected); err != nil {
+		return nil, err
+	}
+	buffer := bytes.NewBuffer(make([]byte, 0, expected+bytes.MinRead))
+	size, err := buffer.ReadFrom(io.LimitReader(r, MaxSize+1))
+	return buffer.Bytes(), cmp.Or(err, CheckSize(size))
+}
+
+// ReadFile is os.ReadFile up to MaxSize.
+func ReadFile(path string) ([]byte, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	data, err := ReadAll(file)
+	if errors.Is(err, ErrTooLarge) {
+		return nil, fmt.Errorf("%s is %w", path, err)
+	}
+	return data, err
+}
+
 type wideEncoding struct {
 	name  string
 	mark  string
@@ -44,8 +85,8 @@ var wideEncodings = []wideEncoding{
 // it undid; for plain input that is "" and the text is data itself. Line endings stay.
 // When a gzip stream is damaged, the text is what could be read of it.
 func Decode(data []byte) (text []byte, undone string, err error) {
-	if len(data) > MaxSize {
-		return nil, "", fmt.Errorf("%w: the limit is 2 GiB", ErrTooLarge)
+	if err := CheckSize(int64(len(data))); err != nil {
+		return nil, "", err
 	}
 	var layers []string
 	if bytes.HasPrefix(data, []byte{0x1f, 0x8b}) {

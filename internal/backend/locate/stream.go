@@ -1,16 +1,14 @@
 package locate
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
-	"os"
 	"sync"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/backend"
+	"github.com/tfsurgeon/tfsurgeon/internal/textenc"
 )
 
 // stream is a state that can be read only once, so its bytes are kept.
@@ -24,25 +22,17 @@ func stdinStore(stdin io.Reader) backend.Store {
 		if stdin == nil {
 			return nil, errors.New("standard input is not available here; name a file instead")
 		}
-		return readStream(stdin)
+		data, err := textenc.ReadAll(stdin)
+		if errors.Is(err, textenc.ErrTooLarge) {
+			return nil, fmt.Errorf("standard input is %w", err)
+		}
+		return data, err
 	})}
 }
 
 // pipeStore reads what a shell's <(command) names.
 func pipeStore(path string) backend.Store {
-	return stream{path, path, sync.OnceValues(func() ([]byte, error) { return os.ReadFile(path) })}
-}
-
-// readStream allocates once where the stream is a redirected file.
-func readStream(r io.Reader) ([]byte, error) {
-	if file, ok := r.(fs.File); ok {
-		if info, err := file.Stat(); err == nil && info.Mode().IsRegular() {
-			buffer := bytes.NewBuffer(make([]byte, 0, info.Size()+bytes.MinRead))
-			_, err := buffer.ReadFrom(r)
-			return buffer.Bytes(), err
-		}
-	}
-	return io.ReadAll(r)
+	return stream{path, path, sync.OnceValues(func() ([]byte, error) { return textenc.ReadFile(path) })}
 }
 
 func (s stream) Location() string { return s.location }
