@@ -11,7 +11,7 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/txn"
 )
 
-// CureWords lead the printed commands to the same state. They omit --var, whose values may be secrets.
+// CureWords lead the printed commands to the same state.
 func (b *Bench) CureWords(target locate.Target, openTofu bool) (terraform, flags []string) {
 	terraform = []string{"terraform"}
 	if openTofu {
@@ -23,15 +23,7 @@ func (b *Bench) CureWords(target locate.Target, openTofu bool) (terraform, flags
 	if b.Dir != "" || b.State != "" && target.RootDir != "" {
 		terraform = append(terraform, "-chdir="+b.Root(target).Dir)
 	}
-	for _, flag := range [][2]string{{"-C", b.Dir}, {"--state", b.Scrub(b.State)}, {"--workspace", b.Workspace}} {
-		if flag[1] != "" {
-			flags = append(flags, flag[:]...)
-		}
-	}
-	for _, file := range b.VarFiles {
-		flags = append(flags, "--var-file", file)
-	}
-	return terraform, flags
+	return terraform, b.planningFlags()
 }
 
 // Explain says why a plan of a side's proposal does what it does.

@@ -48,15 +48,11 @@ func (b *Bench) settlingCommand(address string, c claim.Candidate) string {
 	if c.ID == "" || c.ID == secret.Mask {
 		return ""
 	}
-	words := []string{"tfsurgeon", "adopt"}
-	for _, flag := range [][2]string{{"-C", b.Dir}, {"--state", b.State}, {"--workspace", b.Workspace}} {
-		if flag[1] != "" && flag != [2]string{"-C", "."} {
-			words = append(words, flag[0], b.Scrub(flag[1]))
-		}
+	flags := b.planningFlags()
+	if b.Dir == "." {
+		flags = flags[2:]
 	}
-	for _, file := range b.VarFiles {
-		words = append(words, "--var-file", file)
-	}
+	words := append([]string{"tfsurgeon", "adopt"}, flags...)
 	if c.ID[0] == '-' {
 		words = append(words, "--")
 	}

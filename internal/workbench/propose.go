@@ -13,13 +13,18 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/journal"
 	"github.com/tfsurgeon/tfsurgeon/internal/op"
 	"github.com/tfsurgeon/tfsurgeon/internal/render"
+	"github.com/tfsurgeon/tfsurgeon/internal/secret"
 	"github.com/tfsurgeon/tfsurgeon/internal/txn"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
 // Apply proposes the result of ops, and takes their notes and their purpose.
 func (w *Write) Apply(side *txn.Side, ops ...op.Op) (*op.Draft, error) {
-	draft := &op.Draft{Secrets: w.Bench.Secrets(side.Target)}
+	return w.apply(side, w.Bench.Secrets(side.Target), ops)
+}
+
+func (w *Write) apply(side *txn.Side, policy secret.Policy, ops []op.Op) (*op.Draft, error) {
+	draft := &op.Draft{Secrets: policy}
 	err := w.Edit(side, func(editor *statefile.Editor) error {
 		draft.Editor = editor
 		return draft.Apply(ops...)

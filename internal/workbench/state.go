@@ -86,13 +86,26 @@ func (b *Bench) NoticeEncoding(target locate.Target, state *statefile.State) {
 }
 
 // SelectingFlags repeats the flags that chose target, for a command that the user is to paste.
-func (b *Bench) SelectingFlags(target locate.Target) (words []string) {
+func (b *Bench) SelectingFlags(target locate.Target) []string {
 	state := b.State
 	if state == "-" {
 		state = "FILE" // standard input cannot be written
 	} else if strings.Contains(state, "://") {
 		state = target.Store.Location() // without any password
 	}
+	return b.selectingFlags(state)
+}
+
+// planningFlags are those that chose the state, and --var-file. They omit --var, whose values may be secrets.
+func (b *Bench) planningFlags() []string {
+	words := b.selectingFlags(b.Scrub(b.State))
+	for _, file := range b.VarFiles {
+		words = append(words, "--var-file", file)
+	}
+	return words
+}
+
+func (b *Bench) selectingFlags(state string) (words []string) {
 	for _, flag := range [][2]string{{"-C", b.Dir}, {"--state", state}, {"--workspace", b.Workspace}} {
 		if flag[1] != "" {
 			words = append(words, flag[:]...)

@@ -22,12 +22,7 @@ import (
 // ApplyValues proposes ops that change stored values.
 func (w *Write) ApplyValues(ctx context.Context, ops ...op.Op) error {
 	side := w.Sides[0]
-	draft := &op.Draft{Secrets: w.CheckingPolicy(ctx, side)}
-	err := w.Edit(side, func(editor *statefile.Editor) error {
-		draft.Editor = editor
-		return draft.Apply(ops...)
-	})
-	w.Notes, w.Intent.Expected = append(w.Notes, draft.Notes...), draft.Expects
+	_, err := w.apply(side, w.CheckingPolicy(ctx, side), ops)
 	w.noteUnmarkedSecret(side)
 	w.WatchRefresh()
 	return cmp.Or(ctx.Err(), err)
