@@ -71,7 +71,7 @@ func TestTUIBrowseSearchesAddressesAndValuesButNoSecret(t *testing.T) {
 	terminal.See("1 found", "tags.Team = Platform")
 	for _, query := range []string{"hunter2", "sensitive", "swordfish"} {
 		terminal.Press(emulator.CtrlU, query)
-		terminal.See("/"+query, "─ 0 found")
+		terminal.See("/"+query, "─ 0 found", "Masked values are not searched")
 	}
 	terminal.Press(emulator.CtrlU, "db.int")
 	terminal.See("1 found", "output.endpoint  db.internal")

@@ -34,7 +34,7 @@ func stageTaint(term *testenv.Terminal) {
 }
 
 func TestTUIRestoresTheTerminalAfterASignal(t *testing.T) {
-	for _, signal := range endingSignals {
+	for _, signal := range append([]syscall.Signal{syscall.SIGQUIT}, endingSignals...) {
 		t.Run(signal.String(), func(t *testing.T) {
 			p := bareStateProject(t)
 			term := p.TUI("--state", "bare.tfstate")
@@ -127,6 +127,38 @@ func TestTUIOutlivesCtrlCInTheEditor(t *testing.T) {
 	}
 }
 
+func TestTUINamesTheEditorsFileAfterASignal(t *testing.T) {
+	for name, file := range map[string]string{"saved": `"$1"`, "recovery file": `"$1.save"`} {
+		t.Run(name, func(t *testing.T) {
+			p := bareStateProject(t)
+			p.Write("editor.sh", `echo "my work" >>`+file+`; echo "editor is waiting"; read -r _`)
+			p.Env = append(p.Env, "VISUAL=", "EDITOR=sh editor.sh")
+			term := p.TUI("--state", "bare.tfstate")
+			searchFor(term, "t.web")
+			term.Press("E")
+			term.See("editor is waiting")
+			signalTUI(t, term, syscall.SIGTERM)
+			term.Exit(1)
+			kept := editorFiles(p)
+			if len(kept) == 0 || !strings.Contains(fileText(t, kept[len(kept)-1]), "my work") {
+				t.Fatalf("kept: %v", kept)
+			}
+			if !strings.Contains(term.Output(), "Your text is kept in "+kept[0]) {
+				t.Errorf("%s was not named:\n%s", kept[0], term.Screen())
+			}
+		})
+	}
+}
+
+func TestTUIHeaderKeepsTheCountOfStagedEdits(t *testing.T) {
+	t.Parallel()
+	const workspace = "production-eu-west-1-payments-and-billing"
+	p := testenv.NewProject(t, "terraform", map[string]string{"main.tf": "", "terraform.tfstate.d/" + workspace + "/terraform.tfstate": stateToOperateOn})
+	term := p.TUI("--workspace", workspace)
+	stageTaint(term)
+	term.See("production-eu", "serial 1 · unlocked · 1 staged")
+}
+
 func TestTUIRefusesAVerificationOfAnEarlierConfiguration(t *testing.T) {
 	p := refactored(t, inputBlocks("web=1"), inputBlocks("app=1"))
 	before, term := p.Read("terraform.tfstate"), p.TUI()
@@ -137,7 +169,7 @@ func TestTUIRefusesAVerificationOfAnEarlierConfiguration(t *testing.T) {
 	term.See("Write this?", "Verified by")
 	p.Write("main.tf", inputBlocks("other=1"))
 	term.Press("y")
-	term.See("Not written", "v verify", "1 staged")
+	term.See("Not written", "main.tf", "v verify", "1 staged")
 	term.Press("c")
 	term.See("Verification failed")
 	sameState(t, p, before)

@@ -65,6 +65,34 @@ func TestTUIStagesEachKindOfEdit(t *testing.T) {
 	}
 }
 
+func editorFiles(p *testenv.Project) []string {
+	found, _ := filepath.Glob(filepath.Join(testenv.Getenv(p.Env, "TFSURGEON_HOME"), "edits", "*", "*"))
+	return found
+}
+
+func TestTUIEditsOneAttributeInTheEditor(t *testing.T) {
+	p := bareStateProject(t)
+	p.Write("editor.sh", `echo "after $(cat "$1")" >>"$1"`)
+	p.Env = append(p.Env, "VISUAL=", "EDITOR=sh editor.sh")
+	term := p.TUI("--state", "bare.tfstate")
+	searchFor(term, "t.web")
+	term.Press(emulator.Tab, "G", "E")
+	term.See("Staged: set note of t.web")
+	writeUnverified(term)
+	if want := strings.NewReplacer("first", `first\nafter first`, `"serial":1`, `"serial":2`).Replace(stateToOperateOn); p.Read("bare.tfstate") != want {
+		t.Error(p.Read("bare.tfstate"))
+	}
+}
+
+func TestTUIDatesAFindingThatAStagedEditMayCure(t *testing.T) {
+	p := bareStateProject(t)
+	p.MustSurgeon("taint", "t.web", "--state", "bare.tfstate", "--yes")
+	term := p.TUI("--state", "bare.tfstate")
+	searchFor(term, "t.web")
+	term.Press("t")
+	term.See("Staged: untaint t.web", "Before the staged edits")
+}
+
 func TestTUIKeepsRefusedTextFromTheEditor(t *testing.T) {
 	p := bareStateProject(t)
 	// The first run spoils the text, and the second mends it.
@@ -72,17 +100,13 @@ func TestTUIKeepsRefusedTextFromTheEditor(t *testing.T) {
 echo "editor is waiting"; read -r _
 sed "s/$from/$to/" "$1" > "$1.new" && mv "$1.new" "$1"`)
 	p.Env = append(p.Env, "VISUAL=", "EDITOR=sh editor.sh")
-	files := func() []string {
-		found, _ := filepath.Glob(filepath.Join(testenv.Getenv(p.Env, "TFSURGEON_HOME"), "edits", "*", "*"))
-		return found
-	}
 	term := p.TUI("--state", "bare.tfstate")
 	searchFor(term, "t.web")
 	term.Press("E")
 	term.See("editor is waiting")
 	term.Press(emulator.Enter)
 	term.See("Not staged", "the text is not JSON", "It is kept")
-	if kept := files(); len(kept) != 1 || !strings.Contains(fileText(t, kept[0]), "second") {
+	if kept := editorFiles(p); len(kept) != 1 || !strings.Contains(fileText(t, kept[0]), "second") {
 		t.Fatalf("kept: %v", kept)
 	} else if info, err := os.Stat(kept[0]); err != nil || info.Mode().Perm() != 0o600 {
 		t.Errorf("%v: %v", info, err)
@@ -92,7 +116,7 @@ sed "s/$from/$to/" "$1" > "$1.new" && mv "$1.new" "$1"`)
 	term.Until("the second run", func(screen string) bool { return strings.Count(screen, "editor is waiting") == 2 })
 	term.Press(emulator.Enter)
 	term.See("Staged: edit t.web")
-	if left := files(); len(left) > 0 {
+	if left := editorFiles(p); len(left) > 0 {
 		t.Errorf("left behind: %v", left)
 	}
 	writeUnverified(term)

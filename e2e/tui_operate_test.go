@@ -198,6 +198,9 @@ func TestTUIRetriesACommitThatALockRefused(t *testing.T) {
 	apply.See("Enter a value")
 	term.Press("y")
 	term.See("Error:", "OperationTypeApply", "c commit")
+	if strings.Contains(term.Screen(), "--lock-timeout") {
+		t.Errorf("the advice is a flag that the TUI does not have:\n%s", term.Screen())
+	}
 	sameState(t, p, before)
 	apply.Press("no", emulator.Enter)
 	apply.Exit(1)

@@ -4,6 +4,7 @@ package tui
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"os"
 
@@ -73,7 +74,10 @@ func Run(ctx context.Context, opts Options) (Result, error) {
 		program = append(program, tea.WithColorProfile(colorprofile.ASCII))
 	}
 	outcome, err := app.Run(ctx, opened, app.Options{ReadOnly: opts.ReadOnly || opts.State == "-", Warnings: warnings, Program: program})
-	return Result(outcome), err
+	for _, path := range outcome.Kept {
+		fmt.Fprintf(opts.Output, "Your text is kept in %s. It may hold secrets; delete it when you are done.\n", render.Line(path))
+	}
+	return Result{Transactions: outcome.Transactions, Discarded: outcome.Discarded}, err
 }
 
 func open(ctx context.Context, opts Options) (opened *stage.Stage, warnings []string, err error) {

@@ -45,9 +45,10 @@ type Bench struct {
 	scrubber secret.Scrubber
 	marked   secret.Marked
 
-	mu      sync.Mutex
-	given   []string // secrets that no state holds
-	runners map[place]*tfrun.Runner
+	mu        sync.Mutex
+	given     []string // secrets that no state holds
+	concealed []string // secrets that no state gives away
+	runners   map[place]*tfrun.Runner
 	// relative speeds up reading other states, which are mostly versions of it.
 	relative *statefile.State
 }
@@ -59,7 +60,7 @@ func New(opts Options, listener Listener) *Bench {
 	return &Bench{Options: opts, listener: listener, runners: map[place]*tfrun.Runner{}}
 }
 
-// Fork returns a Bench with b's options and credentials, and none of its plans.
+// Fork returns a Bench with b's options, credentials and concealed values, and none of its plans.
 func (b *Bench) Fork(listener Listener) *Bench {
 	b.mu.Lock()
 	defer b.mu.Unlock()
@@ -67,6 +68,9 @@ func (b *Bench) Fork(listener Listener) *Bench {
 	fork.relative = b.relative
 	for _, value := range b.given {
 		fork.AddSecret(value)
+	}
+	for _, value := range b.concealed {
+		fork.Conceal(value)
 	}
 	return fork
 }
@@ -179,4 +183,13 @@ func (b *Bench) ShortPath(path string) string {
 		}
 	}
 	return path
+}
+
+// ShortPaths is ShortPath for each path in a message.
+func (b *Bench) ShortPaths(text string) string {
+	dir, err := os.Getwd()
+	if err != nil {
+		return text
+	}
+	return strings.ReplaceAll(" "+text, " "+dir+string(filepath.Separator), " ")[1:]
 }

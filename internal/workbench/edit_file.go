@@ -24,8 +24,10 @@ type EditFile struct {
 	original []byte
 }
 
-// NewEditFile stores text in one. The caller must Remove it, or tell the user where it is.
-func NewEditFile(text []byte) (*EditFile, error) {
+// NewEditFile stores a state's text in one. The caller must Remove it, or tell the user where it is.
+func NewEditFile(text []byte) (*EditFile, error) { return newEditFile("state.json", text) }
+
+func newEditFile(name string, text []byte) (*EditFile, error) {
 	home, err := journal.Home()
 	if err != nil {
 		return nil, err
@@ -38,7 +40,7 @@ func NewEditFile(text []byte) (*EditFile, error) {
 	if err != nil {
 		return nil, err
 	}
-	file := &EditFile{Path: filepath.Join(dir, "state.json"), original: text}
+	file := &EditFile{Path: filepath.Join(dir, name), original: text}
 	if err := os.WriteFile(file.Path, text, 0o600); err != nil {
 		return nil, errors.Join(err, file.Remove())
 	}
@@ -79,8 +81,11 @@ func (e *EditFile) Edit(ctx context.Context, run func(*exec.Cmd) error) ([]byte,
 	return saved, nil
 }
 
-// Changed reports whether the file holds work of the user's.
+// Changed reports whether the file holds work of the user's, or an interrupted editor has left a recovery file beside it.
 func (e *EditFile) Changed() bool {
+	if entries, _ := os.ReadDir(filepath.Dir(e.Path)); len(entries) > 1 {
+		return true
+	}
 	text, err := os.ReadFile(e.Path)
 	return !errors.Is(err, fs.ErrNotExist) && !bytes.Equal(text, e.original)
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/tfsurgeon/tfsurgeon/internal/backend/disk"
 	"github.com/tfsurgeon/tfsurgeon/internal/backend/locate"
+	"github.com/tfsurgeon/tfsurgeon/internal/jsonspan"
 	"github.com/tfsurgeon/tfsurgeon/internal/match"
 	"github.com/tfsurgeon/tfsurgeon/internal/op"
 	"github.com/tfsurgeon/tfsurgeon/internal/script"
@@ -47,16 +48,15 @@ func (b *Bench) SetsSecret(d *op.Draft, edit op.Op) bool {
 	policy.Reveal = false
 	path, _ := statefile.ParsePath(set.Path)                                   // The script has been read.
 	found, _ := match.New(d.Editor.Select(statefile.Addr{})).Find(set.Address) // The rehearsal has reported that.
+	given := []byte(set.Value.Text)                                            // The present value is not masked if it is empty.
+	if set.Value.Reading == op.AsString || !jsonspan.Valid(given) {
+		given = jsonspan.Quote(set.Value.Text)
+	}
 	return b.HoldsSecret(set.Value.Text) || slices.ContainsFunc(found, func(m match.Match) bool {
-		value, _ := m.Object.Attribute(path)
-		return policy.For(m.Object).Sensitive(m.Object.Resolve(path), value)
+		present, _ := m.Object.Attribute(path)
+		masker, at := policy.For(m.Object), m.Object.Resolve(path)
+		return masker.Sensitive(at, present) || masker.Sensitive(at, given)
 	})
-}
-
-// Conceal masks a value that the user gave as a secret wherever it is stored, and keeps it out of errors.
-func (b *Bench) Conceal(value string) {
-	b.AddSecret(value)
-	b.marked.AddValue(value)
 }
 
 // SecretInput is a variable that a script reads in place of a secret.

@@ -12,12 +12,12 @@ import (
 
 type heedFromKey struct{}
 
-// UntilSignal returns a context that ends on SIGINT, SIGTERM or SIGHUP. After that, the first two end the process at once.
+// UntilSignal returns a context that ends on SIGINT, SIGTERM, SIGQUIT or SIGHUP. After that, all but the last end the process at once.
 func UntilSignal(parent context.Context) (context.Context, context.CancelFunc) {
 	heedFrom := new(atomic.Int64) // when SIGINT counts again, in Unix nanoseconds
 	ctx, cancel := context.WithCancel(context.WithValue(parent, heedFromKey{}, heedFrom))
 	signals := make(chan os.Signal, 8)
-	signal.Notify(signals, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	signal.Notify(signals, os.Interrupt, syscall.SIGTERM, syscall.SIGQUIT, syscall.SIGHUP)
 	// A terminal that closes can send two, from the shell and from the kernel, and neither is a demand for haste.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGHUP)
 	go func() {

@@ -27,6 +27,7 @@ type Options struct {
 type Outcome struct {
 	Transactions []string
 	Discarded    int
+	Kept         []string // files with text from the editor
 }
 
 // Run shows a Stage until the user quits or ctx ends.
@@ -41,7 +42,7 @@ func Run(ctx context.Context, opened *stage.Stage, opts Options) (Outcome, error
 	}
 	_, err := program.Run()
 	transactions, discarded := m.host.Shutdown()
-	return Outcome{transactions, discarded}, cmp.Or(m.crash, ctx.Err(), err)
+	return Outcome{transactions, discarded, m.host.KeptFiles()}, cmp.Or(m.crash, ctx.Err(), err)
 }
 
 type model struct {

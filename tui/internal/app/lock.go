@@ -20,8 +20,8 @@ const (
 
 // lockWatch keeps the header's word on who holds the lock.
 type lockWatch struct {
-	text string
-	base *statefile.State // tells when the state has been read again
+	text, holder string
+	base         *statefile.State // tells when the state has been read again
 	// round outdates the answers and timers of earlier polls.
 	round int
 }
@@ -35,16 +35,16 @@ func (l *lockWatch) follow(host *ui.Host) {
 func (l *lockWatch) poll(host *ui.Host) {
 	s := host.Stage()
 	if l.round++; s.Base != l.base {
-		l.base, l.text = s.Base, lockUnknown
+		l.base, l.text, l.holder = s.Base, lockUnknown, ""
 	}
 	round, target := l.round, s.Target
 	host.Start("", func(ctx context.Context, _ *ui.Job) (func(), error) {
-		text := describeLock(ctx, target)
+		text, holder := describeLock(ctx, target)
 		return func() {
 			if round != l.round {
 				return
 			}
-			l.text = text
+			l.text, l.holder = text, holder
 			host.Run(tea.Tick(lockInterval, func(time.Time) tea.Msg {
 				return ui.Call(func() {
 					if round == l.round {
@@ -56,24 +56,23 @@ func (l *lockWatch) poll(host *ui.Host) {
 	})
 }
 
-func describeLock(ctx context.Context, target locate.Target) string {
+func describeLock(ctx context.Context, target locate.Target) (text, holder string) {
 	keeper, ok := target.Store.(backend.LockKeeper)
 	if !ok || target.Type == "http" { // That protocol can only find a lock by trying to take it.
-		return lockUnknown
+		return lockUnknown, ""
 	}
 	locks, err := keeper.Locks(ctx)
 	if err != nil {
-		return lockUnknown
+		return lockUnknown, ""
 	}
 	for _, lock := range locks {
 		if lock.Leftover {
 			continue
 		}
-		text := "LOCKED"
-		if lock.Holder != nil && lock.Holder.Who != "" {
-			text += " by " + render.Line(lock.Holder.Who)
+		if lock.Holder != nil {
+			holder = render.Line(lock.Holder.Who)
 		}
-		return ui.Red.Render(text)
+		return ui.Red.Render("LOCKED"), holder
 	}
-	return "unlocked"
+	return "unlocked", ""
 }

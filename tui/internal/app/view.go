@@ -54,12 +54,28 @@ func (m *model) body(screens []ui.Screen, height int) (lines []string) {
 	return append(rest, lines...)
 }
 
-// header gives up the start of the location before anything else.
+// header gives up the start of the location first, and then the words that say least.
 func (m *model) header() string {
+	const leastLocation = 12
+	s := m.host.Stage()
+	right, location := m.facts(false), render.Line(s.Bench.ShortPath(s.Target.Store.Location()))
+	if ansi.StringWidth(right)+leastLocation > m.width {
+		right = m.facts(true)
+	}
+	if excess := ansi.StringWidth(location) - max(m.width-ansi.StringWidth(right), leastLocation); excess > 0 {
+		location = ansi.TruncateLeft(location, excess+1, "…")
+	}
+	return ui.Fit(ui.Bold.Render(location)+right, m.width)
+}
+
+// facts follow the location.
+func (m *model) facts(brief bool) string {
 	s := m.host.Stage()
 	var facts []string
-	if s.Target.Workspace != "" {
-		facts = append(facts, "workspace "+render.Line(s.Target.Workspace))
+	if workspace := render.Line(s.Target.Workspace); workspace != "" && brief {
+		facts = append(facts, ansi.Truncate(workspace, m.width/4, "…"))
+	} else if workspace != "" {
+		facts = append(facts, "workspace "+workspace)
 	}
 	switch {
 	case s.Damage != nil:
@@ -71,7 +87,11 @@ func (m *model) header() string {
 	default:
 		facts = append(facts, fmt.Sprintf("serial %d", s.Base.Serial()))
 	}
-	facts = append(facts, m.lock.text)
+	if m.lock.holder != "" && !brief {
+		facts = append(facts, m.lock.text+ui.Red.Render(" by "+m.lock.holder))
+	} else {
+		facts = append(facts, m.lock.text)
+	}
 	if m.host.ReadOnly {
 		facts = append(facts, "read-only")
 	}
@@ -80,13 +100,8 @@ func (m *model) header() string {
 	} else if len(s.Steps) > 0 {
 		facts = append(facts, ui.Yellow.Bold(true).Render(fmt.Sprintf("%d staged", len(s.Steps))))
 	}
-	const leastLocation = 12
 	separator := ui.Dim.Render(" · ")
-	right, location := separator+strings.Join(facts, separator), render.Line(s.Bench.ShortPath(s.Target.Store.Location()))
-	if excess := ansi.StringWidth(location) - max(m.width-ansi.StringWidth(right), leastLocation); excess > 0 {
-		location = ansi.TruncateLeft(location, excess+1, "…")
-	}
-	return ui.Fit(ui.Bold.Render(location)+right, m.width)
+	return separator + strings.Join(facts, separator)
 }
 
 func (m *model) status() string {

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"charm.land/lipgloss/v2"
+	tfaddr "github.com/hashicorp/terraform-registry-address"
 
 	"github.com/tfsurgeon/tfsurgeon/diff"
 	"github.com/tfsurgeon/tfsurgeon/internal/doctor"
@@ -53,7 +54,11 @@ func (s subject) describe() (items []*item) {
 		if finding.Severity == doctor.Error {
 			style = &ui.Red
 		}
-		facts = append(facts, fact(string(finding.Severity), finding.Explanation, style))
+		text := finding.Explanation
+		if s.change != nil { // The edit may have cured it.
+			text = "Before the staged edits: " + text
+		}
+		facts = append(facts, fact(string(finding.Severity), text, style))
 	}
 	return slices.DeleteFunc(append(facts, sections...), func(it *item) bool { return it == nil })
 }
@@ -158,7 +163,7 @@ func providerName(o *statefile.Object) string {
 		return o.Provider()
 	}
 	name := address.Name
-	if address.Host == "registry.terraform.io" || address.Host == "terraform.io" {
+	if address.Host == provider.TerraformRegistry || address.Host == string(tfaddr.BuiltInProviderHost) {
 		name = address.Namespace + "/" + name
 	} else if !address.IsLegacy() {
 		name = address.Source()

@@ -110,6 +110,9 @@ func (s *screen) listPane(a area) []string {
 	if s.search != nil {
 		lines = append(lines, s.search.prompt(a.width))
 	}
+	if s.search != nil && s.search.job == nil && s.count() == 0 {
+		lines = append(lines, ui.Fit(ui.Dim.Render("  No match. Masked values are not searched."), a.width))
+	}
 	s.cursor.Top = a.y + len(lines)
 	for i, end := s.cursor.Window(s.count(), a.height-len(lines)); i < end; i++ {
 		var row string

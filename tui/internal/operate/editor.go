@@ -13,78 +13,100 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/op"
 	"github.com/tfsurgeon/tfsurgeon/internal/render"
 	"github.com/tfsurgeon/tfsurgeon/internal/workbench"
-	"github.com/tfsurgeon/tfsurgeon/statefile"
 	"github.com/tfsurgeon/tfsurgeon/tui/internal/stage"
 	"github.com/tfsurgeon/tfsurgeon/tui/internal/ui"
 )
 
-// rewriting is one object's text, edited until it is staged or given up.
+// rewriting is the text of one attribute or object, edited until it is staged or given up.
 type rewriting struct {
 	*operator
-	ref    statefile.Ref
-	source *statefile.State // what the text was taken from
-	file   *workbench.EditFile
+	file *workbench.EditFile
+	step func(saved []byte) (_ stage.Step, notes []string, _ error)
 }
 
 func (o *operator) rewrite(sel ui.Selection) {
-	(&rewriting{operator: o, ref: sel.Object.Ref(), source: o.host.Stage().Working}).edit()
-}
-
-func (r *rewriting) edit() {
-	s := r.host.Stage()
-	r.host.Block("Editing", func(ctx context.Context, job *ui.Job) (func(), error) {
-		if err := r.createFile(s); err != nil {
+	if o.refuseStoredType(sel) {
+		return
+	}
+	s, r := o.host.Stage(), &rewriting{operator: o}
+	o.host.Block("Editing", func(ctx context.Context, job *ui.Job) (func(), error) {
+		if _, err := s.Draft(); err != nil {
 			return nil, err
 		}
-		saved, err := r.file.Edit(ctx, func(editor *exec.Cmd) error { return r.runInTerminal(ctx, job, editor) })
-		then := func() { r.host.Notify("Nothing was changed.") }
-		if err == nil && saved != nil {
-			then, err = r.stageText(s, saved)
+		open := r.openObject
+		if len(sel.Path) > 0 {
+			open = r.openValue
 		}
-		switch {
-		case err == nil:
-			return then, r.file.Remove()
-		case !r.file.Changed():
-			return nil, errors.Join(err, r.file.Remove())
+		if err := open(s, sel); err != nil {
+			return nil, err
 		}
-		reason := s.Bench.Describe(ctx, err)
-		return func() { r.refused(reason) }, nil
+		return r.edit(ctx, job, s)
 	})
 }
 
-func (r *rewriting) createFile(s *stage.Stage) error {
-	if _, err := s.Draft(); err != nil || r.file != nil {
-		return err
+func (r *rewriting) openObject(s *stage.Stage, sel ui.Selection) error {
+	ref := sel.Object.Ref()
+	r.step = func(saved []byte) (stage.Step, []string, error) {
+		patch, notes, err := op.NewPatch(s.Working, ref, saved, s.Secrets)
+		return newStep("edit "+ref.String(), patch), notes, err
 	}
-	text, err := op.Rewrite{Address: r.ref.Addr.String(), Deposed: r.ref.Deposed}.Original(r.source)
+	text, err := op.Rewrite{Address: ref.Addr.String(), Deposed: ref.Deposed}.Original(s.Working)
 	if err == nil {
 		r.file, err = workbench.NewEditFile(text)
 	}
 	return err
 }
 
+func (r *rewriting) openValue(_ *stage.Stage, sel ui.Selection) error {
+	file, err := workbench.NewValueFile(sel.Object, sel.Path)
+	r.file, r.step = file.EditFile, func(saved []byte) (stage.Step, []string, error) {
+		return setStep(sel.Object.Ref(), sel.Path, file.Literal(saved)), nil, nil
+	}
+	return err
+}
+
+func (r *rewriting) edit(ctx context.Context, job *ui.Job, s *stage.Stage) (func(), error) {
+	saved, err := r.file.Edit(ctx, func(editor *exec.Cmd) error { return r.runInTerminal(ctx, job, editor) })
+	then := r.unchanged
+	if err == nil && saved != nil {
+		then, err = r.stageText(s, saved)
+	}
+	switch {
+	case err == nil:
+		return then, r.file.Remove()
+	case !r.file.Changed():
+		return nil, errors.Join(err, r.file.Remove())
+	}
+	r.host.Kept(r.file.Path) // After a signal, no dialog is left to say so.
+	reason := s.Bench.Describe(ctx, err)
+	return func() { r.refused(s, reason) }, nil
+}
+
+func (r *rewriting) unchanged() { r.host.Notify("Nothing was changed.") }
+
 func (r *rewriting) stageText(s *stage.Stage, saved []byte) (then func(), err error) {
-	patch, notes, err := op.NewPatch(r.source, r.ref, saved, s.Secrets)
+	step, notes, err := r.step(saved)
 	if err != nil {
 		return nil, err
 	}
-	step := newStep("edit "+r.ref.String(), patch)
 	next, err := s.Add(step)
 	if errors.Is(err, stage.ErrNoEffect) {
-		return func() { r.host.Notify("Nothing was changed.") }, nil
+		return r.unchanged, nil
 	}
 	return func() {
 		r.host.SetStage(next)
-		if r.staged(step, ""); len(notes) > 0 {
+		if r.staged(""); len(notes) > 0 {
 			r.host.Tell("Note", render.Text(strings.Join(notes, "\n")))
 		}
 	}, err
 }
 
 // refused leaves the file where it is, unless the user says otherwise.
-func (r *rewriting) refused(reason string) {
+func (r *rewriting) refused(s *stage.Stage, reason string) {
 	r.host.Offer("Not staged", problem(reason)+"\nYour text may hold secrets. It is kept, until you discard it, in\n"+render.Line(r.file.Path),
-		ui.Answer{Binding: ui.Key("edit again", "e", "E"), Run: r.edit},
+		ui.Answer{Binding: ui.Key("edit again", "e", "E"), Run: func() {
+			r.host.Block("Editing", func(ctx context.Context, job *ui.Job) (func(), error) { return r.edit(ctx, job, s) })
+		}},
 		ui.Answer{Binding: ui.Key("discard", "d"), Run: func() {
 			r.host.Block("Discarding", func(context.Context, *ui.Job) (func(), error) { return nil, r.file.Remove() })
 		}})

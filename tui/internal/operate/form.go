@@ -145,7 +145,7 @@ func (o *operator) addFrom(dialog ui.Screen, step stage.Step, remark string, ref
 		return func() {
 			o.host.Close(dialog)
 			o.host.SetStage(next)
-			o.staged(step, remark)
+			o.staged(remark)
 		}, nil
 	})
 }

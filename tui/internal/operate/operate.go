@@ -34,7 +34,7 @@ func Actions(host *ui.Host) []ui.Action {
 	return []ui.Action{
 		o.action(reviewKey, staged, nothingStaged, func(ui.Selection) { o.review() }),
 		o.action(ui.Key("edit", "e"), func(sel ui.Selection) bool { return sel.Object != nil && len(sel.Path) > 0 },
-			"Put the cursor on an attribute first: tab leads there.", o.set),
+			"Put the cursor on a line under Attributes first. tab switches panes.", o.set),
 		o.action(ui.Key("move", "m"), objects, needsObjects, o.move),
 		o.action(ui.Key("forget", "d"), anything, "Nothing is selected.", o.forget),
 		o.action(ui.Key("staged", "s"), staged, nothingStaged, func(ui.Selection) { o.openList() }),
@@ -54,7 +54,7 @@ const (
 var meanings = map[string]string{
 	"c": "review, verify and commit what is staged", "e": "change the attribute under the cursor", "m": "move or rename, also by a pattern",
 	"d": "forget; the real object stays", "s": "list the staged edits, to drop or save them", "u": "take back the last staged edit",
-	"ctrl+r": "stage it again", "t": "taint or untaint", "p": "bind to another provider", "E": "edit the attribute or object in $EDITOR",
+	"ctrl+r": "stage it again", "t": "taint or untaint", "p": "bind to another provider", "E": "open the attribute, or else the object, in $EDITOR",
 }
 
 // action says why not, where the key does not apply.
@@ -77,10 +77,18 @@ func newStep(label string, edit op.Op) stage.Step {
 
 // add stages a step that needs no form. The remark comes first, since a long label is cut.
 func (o *operator) add(step stage.Step, remark string) {
-	o.host.Restage("Staging", func(_ context.Context, s *stage.Stage) (*stage.Stage, error) { return s.Add(step) }, func() { o.staged(step, remark) })
+	o.host.Restage("Staging", func(_ context.Context, s *stage.Stage) (*stage.Stage, error) { return s.Add(step) }, func() { o.staged(remark) })
 }
 
-func (o *operator) staged(step stage.Step, remark string) {
+const unmarkedRemark = "not marked sensitive, so other commands may print it"
+
+// staged tells of the step that was added last.
+func (o *operator) staged(remark string) {
+	steps := o.host.Stage().Steps
+	step := steps[len(steps)-1]
+	if step.Unmarked {
+		remark = unmarkedRemark
+	}
 	if remark != "" {
 		remark = " (" + remark + ")"
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/op"
 	"github.com/tfsurgeon/tfsurgeon/internal/render"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
+	"github.com/tfsurgeon/tfsurgeon/tui/internal/stage"
 	"github.com/tfsurgeon/tfsurgeon/tui/internal/ui"
 )
 
@@ -29,9 +30,24 @@ type valueForm struct {
 	problem  string
 }
 
-func (o *operator) set(sel ui.Selection) {
-	if op.InStoredType(sel.Object, sel.Path) {
+func (o *operator) refuseStoredType(sel ui.Selection) bool {
+	refused := op.InStoredType(sel.Object, sel.Path)
+	if refused {
 		o.host.Refuse("The type follows the value, so edit that.")
+	}
+	return refused
+}
+
+func placeName(ref statefile.Ref, path statefile.Path) string {
+	return path.String() + " of " + ref.String()
+}
+
+func setStep(ref statefile.Ref, path statefile.Path, value op.Literal) stage.Step {
+	return newStep("set "+placeName(ref, path), op.Set{Place: op.Place{Address: ref.Addr.String(), Deposed: ref.Deposed, Path: path.String()}, Value: value})
+}
+
+func (o *operator) set(sel ui.Selection) {
+	if o.refuseStoredType(sel) {
 		return
 	}
 	s, f := o.host.Stage(), &valueForm{operator: o, object: sel.Object, path: sel.Path}
@@ -62,8 +78,7 @@ var readingKey = ui.Key("text/JSON", "tab")
 func (f *valueForm) IsDialog()    {}
 func (f *valueForm) Typing() bool { return true }
 
-func (f *valueForm) Title() string { return render.Line("Set " + f.place()) }
-func (f *valueForm) place() string { return f.path.String() + " of " + f.object.Ref().String() }
+func (f *valueForm) Title() string { return render.Line("Set " + placeName(f.object.Ref(), f.path)) }
 
 func (f *valueForm) Keys() []key.Binding {
 	return []key.Binding{stageKey, readingKey, clearKey, ui.Cancel}
@@ -75,7 +90,7 @@ func (f *valueForm) Update(msg tea.Msg) (cmd tea.Cmd) {
 		// The line would turn each break and tab into a space, unseen in a secret.
 		paste.Content = strings.TrimRight(paste.Content, "\r\n")
 		if msg = paste; f.reading == op.AsString && strings.ContainsFunc(paste.Content, unicode.IsControl) {
-			f.problem = problem("not pasted: one line cannot hold that text. E opens the object in your editor")
+			f.problem = problem("not pasted: one line cannot hold that text. E opens the value in your editor")
 			return nil
 		}
 	}
@@ -93,20 +108,17 @@ func (f *valueForm) Update(msg tea.Msg) (cmd tea.Cmd) {
 }
 
 func (f *valueForm) submit() {
-	ref, text, remark := f.object.Ref(), f.input.Value(), ""
+	text, remark := f.input.Value(), ""
 	if f.secret && text == "" {
 		f.problem = problem(`type the new secret. To empty it, give "" as JSON`)
 		return
 	}
-	step := newStep("set "+f.place(), op.Set{
-		Place: op.Place{Address: ref.Addr.String(), Deposed: ref.Deposed, Path: f.path.String()},
-		Value: op.Literal{Text: text, Reading: f.reading},
-	})
+	step := setStep(f.object.Ref(), f.path, op.Literal{Text: text, Reading: f.reading})
 	if f.secret {
 		step.Secret = text
 	}
 	if f.unmarked {
-		remark = "not marked sensitive, so other commands may print it"
+		remark = unmarkedRemark
 	}
 	f.addFrom(f, step, remark, func(text string) { f.problem = text })
 }

@@ -48,13 +48,13 @@ func (s *screen) store() {
 	s.job.Blocks = true
 }
 
-// follow reads a state that someone else has written, and starts over.
-func (s *screen) follow() {
+// follow reads a state that someone else has written, and starts over. The cause names what changed.
+func (s *screen) follow(cause string) {
 	s.host.Restage("Reading", func(ctx context.Context, old *stage.Stage) (*stage.Stage, error) { return old.Reload(ctx) }, func() {
 		now := s.host.Stage()
-		text := fmt.Sprintf("Not written: the state changed meanwhile, and has serial %d.", now.Base.Serial())
+		text, preface := fmt.Sprintf("Not written: the state changed meanwhile, and has serial %d.", now.Base.Serial()), ""
 		if now == s.try.stage {
-			text = "Not written: a file or another state changed meanwhile."
+			text, preface = "Not written: a file or another state changed meanwhile.", cause
 		}
 		switch {
 		case s.closed:
@@ -66,8 +66,11 @@ func (s *screen) follow() {
 			if s.host.Close(s); s.request.Changed != nil {
 				s.request.Changed()
 			}
+			if preface != "" {
+				s.host.Tell("Not written", render.Text(preface))
+			}
 		default:
-			s.prepare(nil)
+			s.prepareAfter(preface, nil)
 			text += " Review again."
 		}
 		s.host.Refuse(text)

@@ -152,6 +152,10 @@ func (s *screen) run(label string, step func(context.Context) (phase, error), th
 	s.phase = working
 	s.job = s.host.Start(label, func(ctx context.Context, job *ui.Job) (func(), error) {
 		reached, err := t.run(ctx, job, step)
+		var changed string
+		if errors.Is(err, backend.ErrChanged) && !mayHaveWritten(err) {
+			changed = t.bench.ShortPaths(t.bench.Describe(ctx, err))
+		}
 		return func() {
 			if s.closed {
 				return
@@ -161,8 +165,8 @@ func (s *screen) run(label string, step func(context.Context) (phase, error), th
 			if from > 0 || err != nil {
 				s.pager.ScrollTo(t.story.lastMark(), s.width)
 			}
-			if errors.Is(err, backend.ErrChanged) && !mayHaveWritten(err) {
-				s.follow()
+			if changed != "" {
+				s.follow(changed)
 			} else {
 				then(err)
 			}
@@ -170,10 +174,12 @@ func (s *screen) run(label string, step func(context.Context) (phase, error), th
 	})
 }
 
-func (s *screen) prepare(then func()) {
+func (s *screen) prepare(then func()) { s.prepareAfter("", then) }
+
+func (s *screen) prepareAfter(preface string, then func()) {
 	s.discard()
 	t := newTry(s.host.Stage(), s.request, s.policy)
-	s.try, s.pager = t, ui.Pager{}
+	s.try, s.pager, t.preface = t, ui.Pager{}, preface
 	s.run("Preparing", t.prepare, func(error) {
 		if s.phase == shown && then != nil {
 			then()

@@ -2,12 +2,22 @@ package review
 
 import (
 	"slices"
+	"strings"
 	"testing"
 
 	"charm.land/bubbles/v2/key"
 
+	"github.com/tfsurgeon/tfsurgeon/internal/tfrun"
+	"github.com/tfsurgeon/tfsurgeon/internal/verify"
 	"github.com/tfsurgeon/tfsurgeon/tui/internal/ui"
 )
+
+func TestTheQuestionSaysWhatAPassingPlanDestroys(t *testing.T) {
+	destroy := verify.Finding{Change: tfrun.Change{Kind: tfrun.KindDestroy}, Standing: verify.Expected}
+	if got := standing(&verify.Verdict{Outcome: verify.Passed, Tool: "Terraform", Findings: []verify.Finding{destroy}}); !strings.Contains(got, "plans 1 to destroy") {
+		t.Error(got)
+	}
+}
 
 func TestCommitIsOfferedUnlessReadOnly(t *testing.T) {
 	for _, reached := range []phase{shown, allowed} {

@@ -26,6 +26,8 @@ type try struct {
 	request Request
 	policy  verify.Policy
 	story   story
+	// preface says why the try before this one was not written.
+	preface string
 
 	mu     sync.Mutex // held by the job that works on the rest
 	job    *ui.Job
@@ -57,7 +59,7 @@ func (t *try) run(ctx context.Context, job *ui.Job, step func(context.Context) (
 		fmt.Fprintln(&t.story, ui.Yellow.Render("Cancelled."), "Nothing was written.")
 	default:
 		t.story.mark()
-		fmt.Fprintln(&t.story, ui.Red.Render("Error:"), render.Text(t.bench.Describe(ctx, err)))
+		fmt.Fprintln(&t.story, ui.Red.Render("Error:"), render.Text(ui.Describe(ctx, t.bench, err)))
 	}
 	return reached, err
 }
@@ -72,6 +74,9 @@ func (t *try) close() {
 }
 
 func (t *try) prepare(ctx context.Context) (_ phase, err error) {
+	if t.preface != "" {
+		fmt.Fprintf(&t.story, "%s %s\n\n", ui.Yellow.Render("Stopped:"), render.Text(t.preface))
+	}
 	targets := []locate.Target{t.stage.Target}
 	if t.request.Targets != nil {
 		if targets, err = t.request.Targets(ctx, t.bench); err != nil {
@@ -141,11 +146,6 @@ func (t *try) explain(ctx context.Context, side *txn.Side, plan *tfrun.Plan) {
 func (t *try) question() string {
 	var lines []string
 	for _, side := range t.write.Sides {
-		verdict := t.write.Verdicts[side]
-		standing := ui.Green.Render("Verified by " + render.Line(verdict.Tool) + ".")
-		if verdict.Outcome != verify.Passed || len(verdict.Unverified) > 0 {
-			standing = ui.Yellow.Bold(true).Render("NOT verified.")
-		}
 		what := "the state stays as it is"
 		if side.Candidate != nil {
 			what = workbench.HeaderChange(side)
@@ -153,9 +153,23 @@ func (t *try) question() string {
 		if len(side.Files) > 0 {
 			what += "; " + render.Count(len(side.Files), "file")
 		}
-		lines = append(lines, fmt.Sprintf("%s: %s. %s", render.Line(t.bench.ShortPath(side.Target.Store.Location())), render.Line(what), standing))
+		lines = append(lines, fmt.Sprintf("%s: %s. %s", render.Line(t.bench.ShortPath(side.Target.Store.Location())), render.Line(what), standing(t.write.Verdicts[side])))
 	}
 	return strings.Join(lines, "\n")
+}
+
+// standing repeats what the plan does, since one that passes may still destroy, and may have scrolled out of sight.
+func standing(verdict *verify.Verdict) string {
+	if verdict.Outcome != verify.Passed || len(verdict.Unverified) > 0 {
+		return ui.Yellow.Bold(true).Render("NOT verified.")
+	}
+	style, changes := ui.Green, make([]tfrun.Change, len(verdict.Findings))
+	for i, finding := range verdict.Findings {
+		if changes[i] = finding.Change; finding.Kind == tfrun.KindDestroy || finding.Kind == tfrun.KindReplace {
+			style = ui.Yellow
+		}
+	}
+	return style.Render(fmt.Sprintf("Verified by %s, which plans %s.", render.Line(verdict.Tool), render.Summary(changes)))
 }
 
 func (t *try) store(ctx context.Context, host *ui.Host) (phase, error) {

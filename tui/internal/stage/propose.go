@@ -17,12 +17,6 @@ import (
 
 var errConflict = errors.New("a staged edit is in conflict; keep it or drop it first")
 
-func (step Step) conceal(bench *workbench.Bench) {
-	if step.Secret != "" {
-		bench.Conceal(step.Secret)
-	}
-}
-
 // fits fails with backend.ErrChanged unless w read what s did.
 func (s *Stage) fits(w *workbench.Write) error {
 	switch {
@@ -34,13 +28,10 @@ func (s *Stage) fits(w *workbench.Write) error {
 	return nil
 }
 
-// Propose proposes the Steps, in a Write on Target. It fails with backend.ErrChanged unless that read what s did.
+// Propose proposes the Steps, in a Write on Target by a fork of Bench. It fails with backend.ErrChanged unless that read what s did.
 func (s *Stage) Propose(ctx context.Context, w *workbench.Write) error {
 	if err := s.fits(w); err != nil {
 		return err
-	}
-	for _, step := range s.Steps {
-		step.conceal(w.Bench)
 	}
 	ops := s.Ops()
 	if slices.ContainsFunc(ops, changesValue) {

@@ -71,7 +71,6 @@ func (s *Stage) replay(steps []Step) *Stage {
 	steps, working := slices.Clone(steps), s.Base
 	for i := range steps {
 		step := &steps[i]
-		step.conceal(s.Bench)
 		next, err := s.apply(working, step.Ops)
 		if err != nil {
 			step.Conflict = s.Bench.Scrub(err.Error())

@@ -38,7 +38,6 @@ type Stage struct {
 
 	origin       *workbench.Bench // has read nothing, so its forks keep no earlier state in memory
 	past, future [][]Step
-	written      []string // the Secrets of committed Steps, which the state itself may not give away
 }
 
 // Step is one edit as the user made it.
@@ -48,6 +47,8 @@ type Step struct {
 	Ops   []op.Op
 	// Secret, unless it is "", is a value in Ops that must show nowhere.
 	Secret string
+	// Unmarked is set by Add if the step leaves a secret that only this run knows to mask.
+	Unmarked bool
 	// Conflict, unless it is "", says why the step is set aside since the state changed.
 	Conflict string
 
@@ -112,11 +113,6 @@ func (s *Stage) Switch(ctx context.Context, workspace string) (*Stage, error) {
 // Spent returns s without its Steps, once they are committed, so that they cannot be replayed. Reload it next.
 func (s *Stage) Spent() *Stage {
 	spent := *s
-	for _, step := range s.Steps {
-		if step.Secret != "" {
-			spent.written = append(slices.Clip(spent.written), step.Secret)
-		}
-	}
 	spent.Steps, spent.Changes, spent.past, spent.future = nil, &diff.Result{}, nil, nil
 	return &spent
 }
@@ -130,12 +126,7 @@ func (s *Stage) Reload(ctx context.Context) (*Stage, error) {
 	if bytes.Equal(stored, s.Stored) && damage == nil && s.Damage == nil && (len(s.Steps) > 0 || s.Working == s.Base) {
 		return s, nil
 	}
-	next := newStage(s.origin, s.Target, stored, damage)
-	next.written = s.written
-	for _, value := range s.written {
-		next.Bench.Conceal(value)
-	}
-	return next.replay(s.Steps), nil
+	return newStage(s.origin, s.Target, stored, damage).replay(s.Steps), nil
 }
 
 // Draft starts edits of Working that leave no trace, as for a preview.

@@ -199,6 +199,36 @@ func TestSavedScriptMakesTheSameStateWithoutSecrets(t *testing.T) {
 	}
 }
 
+func TestASecretStaysConcealedInAnotherWorkspace(t *testing.T) {
+	s := must(staged(t).Add(Step{Ops: []op.Op{set("t.a", "note", "typed-unseen")}, Secret: "typed-unseen"}))
+	if next := must(s.Switch(t.Context(), "default")); strings.Contains(string(next.Secrets.For(s.Working.Objects()[0]).Attributes()), "unseen") {
+		t.Error("the secret is forgotten")
+	}
+}
+
+func TestSavedScriptHoldsLinesAndNoSecretThatFillsAnEmptyMark(t *testing.T) {
+	s := staged(t)
+	marked := strings.Replace(string(s.Stored), `"attributes":{"id":"id-a","note":"1"`, `"sensitive_attributes":[[{"type":"get_attr","value":"note"}]],"attributes":{"id":"id-a","note":""`, 1)
+	if err := os.WriteFile(s.Bench.InputPath("terraform.tfstate"), []byte(marked), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	s = must(must(s.Reload(t.Context())).Add(Step{Ops: []op.Op{set("t.a", "note", "edited-unseen"), set("t.b", "note", "two\nlines\n")}}))
+	inputs := must(s.SaveScript("m.hcl"))
+	text := must(os.ReadFile(s.Bench.InputPath("m.hcl")))
+	if len(inputs) != 1 || strings.Contains(string(text), "unseen") {
+		t.Fatalf("%v\n%s", inputs, text)
+	}
+	draft, reader := must(s.DraftOfBase()), script.Reader{Env: []string{inputs[0].Variable + "=edited-unseen"}}
+	for _, action := range must(reader.Parse("m.hcl", text)).Actions {
+		if err := draft.Apply(action.Ops...); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if got := must(draft.Editor.Bytes()); string(got) != string(s.Working.Bytes()) {
+		t.Errorf("the script makes\n%s\nnot\n%s", got, s.Working.Bytes())
+	}
+}
+
 func TestBlocks(t *testing.T) {
 	for _, c := range []struct {
 		edits []op.Op

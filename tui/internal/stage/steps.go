@@ -6,6 +6,7 @@ import (
 
 	"github.com/tfsurgeon/tfsurgeon/diff"
 	"github.com/tfsurgeon/tfsurgeon/internal/op"
+	"github.com/tfsurgeon/tfsurgeon/internal/workbench"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
@@ -14,15 +15,28 @@ var ErrNoEffect = errors.New("that changes nothing")
 
 // Add stages one more step.
 func (s *Stage) Add(step Step) (*Stage, error) {
-	step.conceal(s.Bench)
+	if step.Secret != "" {
+		s.conceal(step.Secret)
+	}
 	working, err := s.apply(s.Working, step.Ops)
 	if err != nil {
 		return nil, err
 	} else if working == s.Working {
 		return nil, ErrNoEffect
 	}
-	step.met = footprintOf(diff.Compare(s.Working, working))
+	changes := diff.Compare(s.Working, working)
+	step.met = footprintOf(changes)
+	for _, value := range workbench.Exposed(s.Secrets, changes) {
+		s.conceal(value)
+		step.Unmarked = true
+	}
 	return s.with(append(slices.Clip(s.Steps), step), working).following(s), nil
+}
+
+// conceal lasts for the run, through commits, reloads and workspaces, since the state itself may not give the secret away.
+func (s *Stage) conceal(value string) {
+	s.Bench.Conceal(value)
+	s.origin.Conceal(value)
 }
 
 // Drop takes out one step. Later ones that rested on it come into conflict.

@@ -2,6 +2,7 @@ package ui
 
 import (
 	"context"
+	"os"
 	"slices"
 	"sync"
 
@@ -27,6 +28,7 @@ type Host struct {
 	mu        sync.Mutex
 	committed []string
 	spent     *stage.Stage // the last whose steps were committed
+	kept      []string
 }
 
 // Status is the line above the footer.
@@ -124,6 +126,23 @@ func (h *Host) Committed(id string, spent *stage.Stage) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	h.committed, h.spent = append(h.committed, id), spent
+}
+
+// Kept notes a file that holds the user's text. A Job may call it.
+func (h *Host) Kept(path string) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if !slices.Contains(h.kept, path) {
+		h.kept = append(h.kept, path)
+	}
+}
+
+// KeptFiles returns, after Shutdown, those that are still there.
+func (h *Host) KeptFiles() []string {
+	return slices.DeleteFunc(h.kept, func(path string) bool {
+		_, err := os.Stat(path)
+		return err != nil
+	})
 }
 
 // Shutdown closes every screen and waits for the jobs, so that a write that has begun ends and unlocks.

@@ -55,7 +55,7 @@ func (h *Host) Start(label string, work Work) *Job {
 		then, err := work(ctx, job)
 		var failure string
 		if err != nil && label != "" && !errors.Is(err, context.Canceled) {
-			failure = bench.Describe(ctx, err)
+			failure = Describe(ctx, bench, err)
 		}
 		job.Post(func() {
 			h.jobs = slices.DeleteFunc(slices.Clone(h.jobs), func(other *Job) bool { return other == job })
@@ -68,6 +68,11 @@ func (h *Host) Start(label string, work Work) *Job {
 		})
 	})
 	return job
+}
+
+// Describe is Bench.Describe without the advice to use a flag that the TUI does not have.
+func Describe(ctx context.Context, bench *workbench.Bench, err error) string {
+	return strings.ReplaceAll(bench.Describe(ctx, err), ", or wait for it with --lock-timeout", "")
 }
 
 // Fail shows an error that holds no secret: on the status line if it is short, and otherwise in a dialog.
