@@ -16,6 +16,13 @@ func (f *factory) completeAddresses(cmd *cobra.Command, _ []string, typed string
 	return f.completeFromState(cmd, typed, addresses)
 }
 
+func (f *factory) completeFirstAddress(cmd *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
+	if len(args) > 0 {
+		return nil, cobra.ShellCompDirectiveNoFileComp
+	}
+	return f.completeAddresses(cmd, args, typed)
+}
+
 // completeFromState offers the candidates that start with what was typed.
 func (f *factory) completeFromState(cmd *cobra.Command, typed string, candidates func(*statefile.State) []string) ([]string, cobra.ShellCompDirective) {
 	if f.State == "-" {

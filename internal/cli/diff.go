@@ -16,8 +16,8 @@ import (
 )
 
 type diffOptions struct {
-	only          []string
-	markdown, git bool
+	only []string
+	git  bool
 }
 
 func newDiffCommand(f *factory) *cobra.Command {
@@ -48,7 +48,7 @@ are shown, and do not count.`,
 		},
 	}
 	cmd.Flags().StringArrayVar(&opts.only, "only", nil, "compare only what `PATTERN` matches in either state; repeatable")
-	addMarkdownFlag(cmd, &opts.markdown)
+	addMarkdownFlag(cmd, f)
 	cmd.Flags().BoolVar(&opts.git, "git", false, "take the arguments that git gives a diff driver, and exit 0")
 	exclusive(cmd, "git", "only")
 	_ = cmd.RegisterFlagCompletionFunc("only", f.completeAddresses)
@@ -94,7 +94,7 @@ func (opts diffOptions) report(f *factory, style render.Style, before, after nam
 	switch {
 	case f.flags.json:
 		return c.Different, f.result(c)
-	case opts.markdown:
+	case f.flags.markdown:
 		return c.Different, c.Markdown(f.out)
 	}
 	return c.Different, c.Text(f.out, style)

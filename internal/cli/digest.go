@@ -41,12 +41,12 @@ func (r *repair) cureDigest(cmd *cobra.Command, flags *writeFlags, target locate
 		}
 		if step.Option == "" {
 			r.report.Remaining = append(r.report.Remaining, step.Finding)
-			r.report.Print(f.screen(), f.style(), chooseFlag)
+			r.report.Print(f.screen(), f.screenStyle(), chooseFlag)
 			fmt.Fprintln(f.screen(), nothingWritten)
 			return true, errFindings
 		}
 	}
-	workbench.RepairReport{Cures: []doctor.Step{step}}.Print(f.screen(), f.style(), chooseFlag)
+	workbench.RepairReport{Cures: []doctor.Step{step}}.Print(f.screen(), f.screenStyle(), chooseFlag)
 	r.report.Digest = &step
 	if proceed, err := f.approve(ctx, flags); !proceed {
 		return true, err

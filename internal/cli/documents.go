@@ -2,6 +2,8 @@ package cli
 
 import (
 	"encoding/json"
+	"runtime"
+	"sync"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/backend/locate"
 	"github.com/tfsurgeon/tfsurgeon/internal/match"
@@ -38,11 +40,28 @@ type objectContent struct {
 	Attributes    json.RawMessage `json:"attributes,omitempty"`
 }
 
-func newObjectsDocument(target locate.Target, state *statefile.State, size int) objectsDocument {
-	return objectsDocument{
-		Location: target.Store.Location(), State: preview.NewHeader(state),
-		Objects: make([]objectDocument, size),
+// newObjectsDocument uses every core. Even an ID may be a copy of a secret, as a random_string's
+// is, so each object is searched, and that is most of the time that a large state takes.
+func newObjectsDocument(target locate.Target, state *statefile.State, objects []*statefile.Object, policy secret.Policy,
+	describe func(*statefile.Object, *secret.Masker) objectDocument) objectsDocument {
+	entries := make([]objectDocument, len(objects))
+	var workers sync.WaitGroup
+	share := len(objects)/runtime.GOMAXPROCS(0) + 1
+	for start := 0; start < len(objects); start += share {
+		workers.Go(func() {
+			for i := start; i < min(start+share, len(objects)); i++ {
+				entries[i] = describe(objects[i], policy.For(objects[i]))
+			}
+		})
 	}
+	workers.Wait()
+	return objectsDocument{target.Store.Location(), preview.NewHeader(state), entries}
+}
+
+func newShownDocument(o *statefile.Object, masker *secret.Masker) objectDocument {
+	document := newObjectDocument(o, masker)
+	document.objectContent = &objectContent{o.SchemaVersion(), o.Dependencies(), masker.Attributes()}
+	return document
 }
 
 func newObjectDocument(o *statefile.Object, masker *secret.Masker) objectDocument {

@@ -4,10 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/backend"
 	"github.com/tfsurgeon/tfsurgeon/internal/match"
 	"github.com/tfsurgeon/tfsurgeon/internal/verify"
+	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
 const (
@@ -19,6 +21,20 @@ const (
 
 // errFindings ends a command that has already shown what it found: exit 2, and no message.
 var errFindings = errors.New("there are findings")
+
+// besideFindings is what was joined to errFindings, such as a lock that could not be released.
+func besideFindings(err error) error {
+	if !errors.Is(err, errFindings) {
+		return err
+	}
+	var others []error
+	if joined, ok := err.(interface{ Unwrap() []error }); ok {
+		for _, part := range joined.Unwrap() {
+			others = append(others, besideFindings(part))
+		}
+	}
+	return errors.Join(others...)
+}
 
 // usageError is a mistake in the command line. Its report points to the help.
 type usageError struct{ message string }
@@ -66,5 +82,10 @@ func (f *factory) describe(ctx context.Context, err error) string {
 	if isWholly[*match.NoMatchError](err) || isWholly[*noAttributeError](err) {
 		return err.Error() // only names, so a large state need not be searched for secrets
 	}
-	return f.Describe(ctx, err)
+	text := f.Describe(ctx, err)
+	// The other files that are no state are named for what they are.
+	if other, ok := errors.AsType[*statefile.ParseError](err); ok && other.Problem == statefile.NotState && strings.Contains(other.Message, "JSON is ") {
+		text += "\nIf it wraps a state, as a quoted string or an API's reply can, `tfsurgeon doctor` finds that, and `tfsurgeon repair` takes it out."
+	}
+	return text
 }

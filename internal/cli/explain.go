@@ -107,8 +107,13 @@ func planToExplain(ctx context.Context, f *factory, target locate.Target, file s
 		if data, _, err = textenc.Decode(data); err == nil {
 			request.Plan, err = tfrun.ParsePlan(data)
 		}
+		if err == nil && erroredJSON(data) {
+			err = errPlanErrored
+		}
 	case file != "":
-		request.Plan, err = runner.ShowSaved(ctx, data)
+		if request.Plan, err = runner.ShowSaved(ctx, data); err == nil && erroredSaved(data) {
+			err = errPlanErrored
+		}
 	default:
 		request.Plan, err = planAsFarAsPossible(ctx, runner, request.State)
 	}

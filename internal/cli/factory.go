@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"context"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -42,6 +41,3 @@ func (f *factory) printWarning(text string) {
 
 func (f *factory) style() render.Style    { return render.StyleFor(f.out, f.flags.noColor) }
 func (f *factory) errStyle() render.Style { return render.StyleFor(f.errOut, f.flags.noColor) }
-
-// stdin is standard input, whose reads end with ctx.
-func (f *factory) stdin(ctx context.Context) io.Reader { return workbench.Interruptible(ctx, f.in) }

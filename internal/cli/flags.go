@@ -102,7 +102,7 @@ func arguments(least, most int) cobra.PositionalArgs {
 }
 
 // addMarkdownFlag is for a command whose result can be a comment on a pull request.
-func addMarkdownFlag(cmd *cobra.Command, markdown *bool) {
-	cmd.Flags().BoolVar(markdown, "markdown", false, "print a comment for a pull request")
+func addMarkdownFlag(cmd *cobra.Command, f *factory) {
+	cmd.Flags().BoolVar(&f.flags.markdown, "markdown", false, "print a comment for a pull request")
 	annotate(cmd.Flag("markdown"), excludesKey, "json")
 }

@@ -64,7 +64,7 @@ listed too. Compare one with 'diff version:ID'; store it again with 'history res
 			if f.flags.json {
 				return f.result(newHistoryDocument(j, records, shown))
 			}
-			return errors.Join(listTransactions(f, records, all), listVersions(f, shown, len(versions)))
+			return errors.Join(listTransactions(f, records, location), listVersions(f, shown, len(versions)))
 		},
 	}
 	cmd.Flags().BoolVar(&all, "all", false, "list the transactions on every state")
@@ -113,7 +113,8 @@ func newHistoryDocument(j *journal.Journal, records []*journal.Record, versions 
 	return document
 }
 
-func listTransactions(f *factory, records []*journal.Record, withLocation bool) error {
+// listTransactions gives the serials of the state at only or, if that is "", a row for each state of each transaction.
+func listTransactions(f *factory, records []*journal.Record, only string) error {
 	undone := txn.UndoneBy(records)
 	if len(records) == 0 {
 		_, err := fmt.Fprintln(f.errOut, "The journal has no transactions here.")
@@ -121,14 +122,18 @@ func listTransactions(f *factory, records []*journal.Record, withLocation bool) 
 	}
 	var table render.Table
 	row := func(paint func(string) string, location string, cells ...string) {
-		if withLocation {
+		if only == "" {
 			cells = append(cells, location)
 		}
 		table.PaintedRow(paint, cells...)
 	}
 	row(f.style().Bold, "STATE", workbench.RecordColumns()...)
 	for _, r := range records {
-		row(nil, r.States[0].Location, workbench.RecordCells(r, r.States[0], undone[r.ID])...)
+		for _, state := range r.States {
+			if only == "" || state.Location == only {
+				row(nil, state.Location, workbench.RecordCells(r, state, undone[r.ID])...)
+			}
+		}
 	}
 	return table.Write(f.out)
 }

@@ -12,6 +12,8 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/render"
 )
 
+const day = 24 * time.Hour
+
 type pruneDocument struct {
 	Deleted int `json:"deleted"`
 }
@@ -30,10 +32,17 @@ no longer be undone. One that either rule keeps is kept.`,
 		RunE: func(cmd *cobra.Command, _ []string) error { return f.prune(cmd.Context(), keep, &flags) },
 	}
 	cmd.Flags().IntVar(&keep.Newest, "keep", 20, "keep each state's newest `N` transactions")
-	cmd.Flags().DurationVar(&keep.Age, "keep-for", 30*24*time.Hour, "keep all transactions younger than `DURATION`")
+	cmd.Flags().DurationVar(&keep.Age, "keep-for", 30*day, "keep all transactions younger than `DURATION`")
 	cmd.Flags().BoolVar(&flags.dryRun, "dry-run", false, "show the rules, and delete nothing")
 	cmd.Flags().BoolVarP(&flags.yes, "yes", "y", false, "delete without asking")
 	return cmd
+}
+
+func period(d time.Duration) string {
+	if d > 0 && d%day == 0 {
+		return render.Count(int(d/day), "day")
+	}
+	return d.String()
 }
 
 func (f *factory) prune(ctx context.Context, keep journal.Retention, flags *writeFlags) error {
@@ -44,7 +53,7 @@ func (f *factory) prune(ctx context.Context, keep journal.Retention, flags *writ
 	if err != nil {
 		return err
 	}
-	fmt.Fprintf(f.screen(), "This keeps each state's newest %s and all from the last %s, and deletes the other backups.\n", render.Count(keep.Newest, "transaction"), keep.Age)
+	fmt.Fprintf(f.screen(), "This keeps each state's newest %s and all from the last %s, and deletes the other backups.\n", render.Count(keep.Newest, "transaction"), period(keep.Age))
 	if proceed, err := f.approveDeed(ctx, flags, deed{"Delete them?", "delete them", "deleted"}); !proceed {
 		return errors.Join(err, f.result(pruneDocument{}))
 	}

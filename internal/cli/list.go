@@ -46,11 +46,7 @@ result; repeat one to accept any of its values.`,
 			if !f.flags.json {
 				return printAddresses(f.out, objects)
 			}
-			policy, document := f.Secrets(target), newObjectsDocument(target, state, len(objects))
-			for i, o := range objects {
-				document.Objects[i] = newObjectDocument(o, policy.For(o))
-			}
-			return f.result(document)
+			return f.result(newObjectsDocument(target, state, objects, f.Secrets(target), newObjectDocument))
 		},
 	}
 	flags := cmd.Flags()

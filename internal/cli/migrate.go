@@ -103,7 +103,7 @@ func (c *migrateCommand) runOne(cmd *cobra.Command, opts migrate.Options) (err e
 		err = m.Run(ctx)
 	}
 	if report.outcome(); err == nil {
-		report.nextSteps()
+		report.nextSteps(ctx)
 	}
 	return err
 }

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 	"sync"
@@ -60,7 +59,7 @@ func (c *migrateCommand) runList(ctx context.Context, opts migrate.Options) (err
 	for _, report := range sound {
 		report.outcome()
 	}
-	f.summariseBatch(batch)
+	f.summariseBatch(ctx, batch)
 	return f.batchError(ctx, batch)
 }
 
@@ -110,7 +109,7 @@ func (f *factory) progressBar(activity string) func(done, total int, row *migrat
 		if row.Err != nil {
 			failed, result = failed+1, "failed"
 		}
-		if !render.IsTerminal(f.errOut) || os.Getenv("TERM") == "dumb" {
+		if !render.Redrawable(f.errOut) {
 			fmt.Fprintf(f.errOut, "%s %d/%d: %s %s\n", activity, done, total, render.Line(row.Request.Origin), result)
 			return
 		}
@@ -122,9 +121,10 @@ func (f *factory) progressBar(activity string) func(done, total int, row *migrat
 	}
 }
 
-func (f *factory) summariseBatch(batch *migrate.Batch) {
+func (f *factory) summariseBatch(ctx context.Context, batch *migrate.Batch) {
 	out := f.screen()
-	var migrated, present, failed, written, toSwitch int
+	var migrated, present, failed, toSwitch int
+	var initCommands []string
 	for _, row := range batch.Rows {
 		switch m := row.Migration; {
 		case row.Err != nil:
@@ -135,14 +135,21 @@ func (f *factory) summariseBatch(batch *migrate.Batch) {
 		default:
 			present++
 		}
-		if m := row.Migration; m.ConfigTransaction != "" {
-			written++
+		m := row.Migration
+		if m.Backend == nil {
+			continue
+		}
+		initCommand := f.initCommand(ctx, m)
+		if !slices.Contains(initCommands, initCommand) {
+			initCommands = append(initCommands, initCommand)
+		}
+		if m.ConfigTransaction != "" {
 			fmt.Fprintf(out, "Wrote %s. To take that back: tfsurgeon undo %s\n", render.Line(f.ShortPath(m.Config.Path)), m.ConfigTransaction)
-		} else if m.Backend != nil {
+		} else {
 			toSwitch++
 		}
-		if m := row.Migration; m.Backend != nil && m.Backend.None() {
-			fmt.Fprintf(out, "%s must have no backend block. %s\n", render.Line(f.ShortPath(m.RootDir())), forgetBackend)
+		if m.Backend.None() {
+			fmt.Fprintf(out, "%s must have no backend block. %s\n", render.Line(f.ShortPath(m.RootDir())), forgetBackend(initCommand))
 		}
 	}
 	fmt.Fprintf(out, "%s: %d migrated, %d already there, %d failed.\n", render.Count(len(batch.Rows), "row"), migrated, present, failed)
@@ -152,8 +159,8 @@ func (f *factory) summariseBatch(batch *migrate.Batch) {
 	if toSwitch > 0 {
 		fmt.Fprintln(out, "The root modules need new backend blocks: --write-config writes them, and --json prints them.")
 	}
-	if written+toSwitch > 0 {
-		fmt.Fprintln(out, "Then move each local source out of its root module, and run `terraform init -reconfigure` there.")
+	if len(initCommands) > 0 {
+		fmt.Fprintf(out, "Then move each local source out of its root module, and run %s there.\n", strings.Join(initCommands, " or "))
 	}
 }
 
@@ -174,29 +181,4 @@ func (f *factory) batchError(ctx context.Context, batch *migrate.Batch) error {
 		codes[0] = exitError
 	}
 	return codedError{fmt.Errorf("%d of %s failed; the same command tries them again:\n%s", len(lines), render.Count(len(batch.Rows), "row"), strings.Join(lines, "\n")), codes[0]}
-}
-
-type batchDocument struct {
-	Written bool               `json:"written"`
-	Failed  int                `json:"failed"`
-	Rows    []batchRowDocument `json:"rows"`
-}
-
-type batchRowDocument struct {
-	Origin string         `json:"origin"`
-	Error  *errorDocument `json:"error,omitempty"`
-	migrationDocument
-}
-
-func (f *factory) batchDocument(ctx context.Context, batch *migrate.Batch) (document batchDocument) {
-	for _, row := range batch.Rows {
-		entry := batchRowDocument{Origin: row.Request.Origin, migrationDocument: migrationDocumentOf(row.Migration)}
-		if row.Err != nil {
-			document.Failed++
-			entry.Error = &errorDocument{Message: f.describe(ctx, row.Err), ExitCode: exitCode(row.Err)}
-		}
-		document.Written = document.Written || entry.Written
-		document.Rows = append(document.Rows, entry)
-	}
-	return document
 }

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"fmt"
 	"io"
 	"os"
@@ -11,6 +12,7 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/backend/locate"
 	"github.com/tfsurgeon/tfsurgeon/internal/migrate"
 	"github.com/tfsurgeon/tfsurgeon/internal/render"
+	"github.com/tfsurgeon/tfsurgeon/internal/tfrun"
 	"github.com/tfsurgeon/tfsurgeon/internal/verify"
 )
 
@@ -19,11 +21,6 @@ type migrationReport struct {
 	f      *factory
 	m      *migrate.Migration
 	warned int
-}
-
-func (r *migrationReport) screen() (io.Writer, render.Style) {
-	out := r.f.screen()
-	return out, render.StyleFor(out, r.f.flags.noColor)
 }
 
 func (r *migrationReport) place(target locate.Target) string {
@@ -40,7 +37,7 @@ func (r *migrationReport) warn() {
 // intent shows what the check found.
 func (r *migrationReport) intent() {
 	r.warn()
-	out, style := r.screen()
+	out, style := r.f.screen(), r.f.screenStyle()
 	for _, step := range r.m.Steps {
 		if step.Action == "" {
 			continue
@@ -85,7 +82,7 @@ func (r *migrationReport) block(out io.Writer) {
 // outcome shows what a run wrote, however far it came.
 func (r *migrationReport) outcome() {
 	r.warn()
-	out, style := r.screen()
+	out, style := r.f.screen(), r.f.screenStyle()
 	for _, step := range r.m.Steps {
 		if step.Transaction == "" {
 			continue
@@ -108,8 +105,8 @@ func (r *migrationReport) outcome() {
 }
 
 // nextSteps ends a migration that is complete.
-func (r *migrationReport) nextSteps() {
-	out, style := r.screen()
+func (r *migrationReport) nextSteps(ctx context.Context) {
+	out, style := r.f.screen(), r.f.screenStyle()
 	m := r.m
 	if m.InPlace {
 		fmt.Fprintln(out, "Nothing to do: the root module keeps its state at the destination already.")
@@ -132,7 +129,7 @@ func (r *migrationReport) nextSteps() {
 		r.block(out)
 	}
 	if m.Backend.None() {
-		fmt.Fprintln(out, forgetBackend)
+		fmt.Fprintln(out, forgetBackend(r.f.initCommand(ctx, m)))
 		return
 	}
 	if len(m.Backend.Omitted) > 0 {
@@ -141,11 +138,22 @@ func (r *migrationReport) nextSteps() {
 	if stale := staleLocalStates(m); len(stale) > 0 {
 		fmt.Fprintf(out, "Move %s out of the root module, or init will offer to migrate from there itself.\n", strings.Join(stale, " and "))
 	}
-	fmt.Fprintln(out, "Then run `terraform init -reconfigure` (not -migrate-state) in every checkout.")
+	fmt.Fprintf(out, "Then run %s (not -migrate-state) in every checkout.\n", r.f.initCommand(ctx, m))
 }
 
-// With no block left, even init -reconfigure keeps its record of the old one.
-const forgetBackend = "Then delete .terraform/terraform.tfstate, which is init's record of the old backend, and run `terraform init -reconfigure`."
+// initCommand is in the words of the tool that the source's root module is planned with.
+func (f *factory) initCommand(ctx context.Context, m *migrate.Migration) string {
+	binary, err := f.Runner(locate.Target{RootDir: m.RootDir()}).Binary(ctx)
+	if binary.OpenTofu || err != nil && tfrun.BelongsToOpenTofu(m.RootDir()) {
+		return "`tofu init -reconfigure`"
+	}
+	return "`terraform init -reconfigure`"
+}
+
+// forgetBackend is for a module with no block left, where even init -reconfigure keeps its record of the old one.
+func forgetBackend(initCommand string) string {
+	return "Then delete .terraform/terraform.tfstate, which is init's record of the old backend, and run " + initCommand + "."
+}
 
 // staleLocalStates names the sources that lie where init looks for a state to migrate.
 func staleLocalStates(m *migrate.Migration) (names []string) {
@@ -159,58 +167,4 @@ func staleLocalStates(m *migrate.Migration) (names []string) {
 		}
 	}
 	return names
-}
-
-type migrationDocument struct {
-	Written  bool                `json:"written"`
-	States   []migratedDocument  `json:"states"`
-	Backend  *newBackendDocument `json:"backend,omitempty"`
-	Warnings []string            `json:"warnings"`
-}
-
-type migratedDocument struct {
-	Workspace   string           `json:"workspace,omitempty"`
-	Source      string           `json:"source"`
-	Destination string           `json:"destination"`
-	Action      migrate.Action   `json:"action,omitempty"`
-	Done        bool             `json:"done"`
-	Comparison  string           `json:"comparison"`
-	State       migrate.Content  `json:"state,omitzero"`
-	Occupant    *migrate.Content `json:"occupant,omitempty"`
-	Transaction string           `json:"transaction,omitempty"`
-	Backup      string           `json:"backup,omitempty"`
-	Before      *verify.Verdict  `json:"verification_before,omitempty"`
-	After       *verify.Verdict  `json:"verification_after,omitempty"`
-}
-
-type newBackendDocument struct {
-	Block       string   `json:"block"`
-	Omitted     []string `json:"omitted"`
-	File        string   `json:"file,omitempty"`
-	Transaction string   `json:"transaction,omitempty"`
-}
-
-func migrationDocumentOf(m *migrate.Migration) (document migrationDocument) {
-	if m == nil {
-		return document
-	}
-	document.Written, document.Warnings = m.ConfigTransaction != "", m.Warnings
-	for _, step := range m.Steps {
-		comparison := "bytes"
-		if step.ByObjects() {
-			comparison = "objects"
-		}
-		document.Written = document.Written || step.Transaction != ""
-		document.States = append(document.States, migratedDocument{
-			step.Workspace, step.Source.Store.Location(), step.Destination.Store.Location(), step.Action, step.Done, comparison,
-			step.State, step.Occupant, step.Transaction, step.Backup, step.Before, step.After,
-		})
-	}
-	if m.Backend != nil {
-		document.Backend = &newBackendDocument{Block: m.Backend.String(), Omitted: m.Backend.Omitted, Transaction: m.ConfigTransaction}
-		if m.Config != nil {
-			document.Backend.File = m.Config.Path
-		}
-	}
-	return document
 }

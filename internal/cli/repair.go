@@ -55,7 +55,7 @@ func (r *repair) run(cmd *cobra.Command, flags *writeFlags) error {
 	}
 	target, err := f.Target(ctx)
 	if err != nil {
-		return err
+		return unwritten(err)
 	}
 	if stop, err := r.cureDigest(cmd, flags, target); stop || err != nil {
 		return cmp.Or(r.setResult(), err)

@@ -73,7 +73,7 @@ func (r *rescuer) run(cmd *cobra.Command) error {
 	ctx := cmd.Context()
 	target, err := r.f.Target(ctx)
 	if err != nil {
-		return err
+		return unwritten(err)
 	}
 	// All that can be refused is read while the lock, and the time in it, are still there.
 	if err := r.readInputs(ctx, target); err != nil {

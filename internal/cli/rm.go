@@ -2,8 +2,6 @@ package cli
 
 import (
 	"context"
-	"errors"
-	"fmt"
 
 	"github.com/spf13/cobra"
 
@@ -43,7 +41,7 @@ so their IDs are listed. Delete their blocks from the configuration first.`,
 	exclusive(cmd, "deposed", "all-deposed")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		run.remove.Addresses = args
-		return run.explain(f.write(cmd, flags, run.propose))
+		return f.write(cmd, flags, run.propose)
 	}
 	return cmd
 }
@@ -63,6 +61,7 @@ func (r *removeRun) propose(_ context.Context, w *write) error {
 	if _, err := w.Apply(w.Sides[0], r); err != nil {
 		return err
 	}
+	w.advise = r.advise
 	w.document = struct {
 		Unmanaged []op.Unmanaged `json:"unmanaged"`
 	}{r.removal.Unmanaged}
@@ -72,28 +71,24 @@ func (r *removeRun) propose(_ context.Context, w *write) error {
 	return nil
 }
 
-// explain adds the usual cause to a failed verification: the configuration still has what is removed.
-func (r *removeRun) explain(err error) error {
-	failed, ok := errors.AsType[*verify.FailedError](err)
-	if !ok {
-		return err
-	}
-	if r.emit.emit && failed.Verdict.AfterUnplannable {
-		return fmt.Errorf("%w\nA removed block needs Terraform 1.7 or OpenTofu 1.10, and what it names must first be deleted from the configuration", err)
+// advise names the usual cause of a failed verification: the configuration still has what is removed.
+func (r *removeRun) advise(verdict *verify.Verdict) string {
+	if r.emit.emit && verdict.AfterUnplannable {
+		return "A removed block needs Terraform 1.7 or OpenTofu 1.10, and what it names must first be deleted from the configuration."
 	}
 	removed := map[string]bool{}
 	for _, u := range r.removal.Unmanaged {
 		removed[u.Address] = true
 	}
 	var declared []string
-	for _, finding := range failed.Verdict.Objections() {
+	for _, finding := range verdict.Objections() {
 		if finding.Kind == tfrun.KindCreate && removed[finding.Address] {
 			declared = append(declared, finding.Address)
 		}
 	}
 	if len(declared) == 0 {
-		return err
+		return ""
 	}
-	return fmt.Errorf("%w\nStill in the configuration, so Terraform would create it again: %s.\n"+
-		"Delete the block, or the key from its count or for_each, and try again. If you mean to create or adopt it anew, pass --verify=off", err, render.Some(declared, 5))
+	return "Still in the configuration, so Terraform would create it again: " + render.Some(declared, 5) + ".\n" +
+		"Delete the block, or the key from its count or for_each, and try again. If you mean to create or adopt it anew, pass --verify=off."
 }

@@ -15,7 +15,10 @@ const (
 )
 
 // globalFlags are those that every command takes, beside the ones in workbench.Options.
-type globalFlags struct{ json, noColor bool }
+type globalFlags struct {
+	json, noColor bool
+	markdown      bool // only where a command adds it
+}
 
 // Tree returns the commands, for reading their names, flags and help.
 func Tree() *cobra.Command {

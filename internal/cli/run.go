@@ -7,7 +7,6 @@ package cli
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"os/signal"
@@ -73,7 +72,8 @@ func onStart(cmd *cobra.Command, hook func()) {
 // finish reports how the command ended.
 func (f *factory) finish(ctx context.Context, cmd *cobra.Command, err error, started bool) int {
 	code, failure := exitCode(err), (*errorDocument)(nil)
-	if err != nil && !errors.Is(err, errFindings) {
+	if err = besideFindings(err); err != nil {
+		code = exitCode(err)
 		failure = &errorDocument{Message: f.describe(ctx, err), ExitCode: code}
 		fmt.Fprintf(f.errOut, "%s %s\n", f.errStyle().Red("Error:"), render.Text(failure.Message))
 		if is[*usageError](err) {

@@ -24,7 +24,7 @@ type scriptCommand struct {
 	write                  *writeFlags
 	config, status, unlock string
 	backendConfig          []string
-	markdown, reuseSource  bool
+	reuseSource            bool
 
 	settings *script.Settings
 	txn      txn.Options
@@ -57,7 +57,7 @@ TFMIGRATE_CONFIG and TFMIGRATE_EXEC_PATH are honoured. If a run is interrupted, 
 	flags.StringArrayVar(&c.backendConfig, "backend-config", nil, "initialise each directory with this `KEY=VALUE` or file; repeatable")
 	flags.StringVar(&c.status, "status", "", "list the migrations, `all|unapplied`, and run none")
 	flags.Lookup("status").NoOptDefVal = "all"
-	addMarkdownFlag(cmd, &c.markdown)
+	addMarkdownFlag(cmd, f)
 	flags.StringVar(&c.unlock, "unlock-history", "", "release the history's lock with this `ID`, which a dead job left")
 	flags.BoolVar(&c.reuseSource, "reuse-source", false, "go back to using a state that a backend migration copied elsewhere")
 	flags.String("out", "", "tfmigrate's, which is refused with a reason")
@@ -163,7 +163,7 @@ func (c *scriptCommand) runAll(ctx context.Context, scripts []*script.Script, na
 		}
 	}
 	if c.report.expect(scripts); len(scripts) == 0 {
-		fmt.Fprintln(c.screen(), "No migration is pending.")
+		fmt.Fprintln(c.f.screen(), "No migration is pending.")
 		return nil
 	}
 	for len(scripts) > 0 {
@@ -174,14 +174,14 @@ func (c *scriptCommand) runAll(ctx context.Context, scripts []*script.Script, na
 		scripts = scripts[len(next):]
 	}
 	if c.write.dryRun {
-		fmt.Fprintln(c.screen(), "Dry run. "+nothingWritten)
+		fmt.Fprintln(c.f.screen(), "Dry run. "+nothingWritten)
 	}
 	return nil
 }
 
 func (c *scriptCommand) runNext(ctx context.Context, scripts []*script.Script) error {
 	for _, s := range scripts {
-		fmt.Fprintf(c.screen(), "%s (%s %s)\n", c.style().Bold(render.Line(s.Key)), s.Type, render.Line(s.Name))
+		fmt.Fprintf(c.f.screen(), "%s (%s %s)\n", c.f.screenStyle().Bold(render.Line(s.Key)), s.Type, render.Line(s.Name))
 	}
 	run := c.runGroup
 	if scripts[0].Type == script.Backend {
@@ -195,7 +195,7 @@ func (c *scriptCommand) runNext(ctx context.Context, scripts []*script.Script) e
 		return fmt.Errorf("the states are written, but the history is not: %w\nRepeat the command, which will only record them", err)
 	}
 	if history := c.settings.History; history != nil {
-		fmt.Fprintf(c.screen(), "Recorded %s in %s.\n", render.Count(len(scripts), "migration"), render.Line(c.f.ShortPath(history.Location())))
+		fmt.Fprintf(c.f.screen(), "Recorded %s in %s.\n", render.Count(len(scripts), "migration"), render.Line(c.f.ShortPath(history.Location())))
 	}
 	return nil
 }

@@ -45,7 +45,7 @@ func (c *scriptCommand) runGroup(ctx context.Context, scripts []*script.Script) 
 		return unwritten(err)
 	}
 	if !t.Changed() {
-		fmt.Fprintln(c.screen(), "No state has to change.")
+		fmt.Fprintln(c.f.screen(), "No state has to change.")
 	}
 	if c.write.dryRun || !t.Changed() && c.settings.History == nil {
 		return nil
@@ -62,7 +62,8 @@ func (c *scriptCommand) runGroup(ctx context.Context, scripts []*script.Script) 
 
 func (c *scriptCommand) committed(r *journal.Record) {
 	c.report.Written, c.report.Transactions = true, append(c.report.Transactions, r.ID)
-	printWritten(c.screen(), c.style(), r.ID)
+	c.report.unverified = c.report.unverified || !r.Verification.Verified
+	printWritten(c.f.screen(), c.f.screenStyle(), r.ID)
 }
 
 // begin locks the states. It first repairs what an interrupted run left in the journal.
@@ -114,7 +115,7 @@ func (c *scriptCommand) review(ctx context.Context, g *scripted.Group) (journal.
 		if verdicts = append(verdicts, j.Verdict); j.Waiver != "" {
 			waivers = append(waivers, j.Waiver)
 		}
-		if err := entry.verdict(c.screen(), c.style()); err != nil {
+		if err := entry.verdict(c.f.screen(), c.f.screenStyle()); err != nil {
 			return journal.Verification{}, err
 		}
 		if err := j.Err(); err != nil {
@@ -131,13 +132,13 @@ func (c *scriptCommand) review(ctx context.Context, g *scripted.Group) (journal.
 func (c *scriptCommand) note(notes ...string) {
 	for _, note := range notes {
 		c.report.Notes = append(c.report.Notes, note)
-		fmt.Fprintln(c.screen(), render.Text(note))
+		fmt.Fprintln(c.f.screen(), render.Text(note))
 	}
 }
 
 func (c *scriptCommand) show(ctx context.Context, state *scripted.State) error {
 	side, hidden := state.Side, state.Hidden()
-	w := &workbench.Write{Bench: c.f.Bench, WriteOptions: workbench.WriteOptions{Style: render.StyleFor(c.screen(), c.f.flags.noColor)}}
+	w := &workbench.Write{Bench: c.f.Bench, WriteOptions: workbench.WriteOptions{Style: c.f.screenStyle()}}
 	if len(hidden) > 0 {
 		w.Hidden = hidden[0]
 	}
@@ -159,13 +160,13 @@ func (c *scriptCommand) show(ctx context.Context, state *scripted.State) error {
 	c.report.States = append(c.report.States, entry)
 	for _, file := range side.Files {
 		c.report.Files = append(c.report.Files, fileDocument{file.Path, workbench.FileAction(file)})
-		w.ShowFile(c.screen(), file)
+		w.ShowFile(c.f.screen(), file)
 	}
-	if err := entry.Changes.Text(c.screen(), c.style(), preview.Brief); err != nil {
+	if err := entry.Changes.Text(c.f.screen(), c.f.screenStyle(), preview.Brief); err != nil {
 		return err
 	}
 	if side.Candidate != nil {
-		fmt.Fprintln(c.screen(), entry.summary(c.style()))
+		fmt.Fprintln(c.f.screen(), entry.summary(c.f.screenStyle(), c.f.ShortPath(entry.Location)))
 	}
 	for _, caveat := range entry.Caveats {
 		c.f.Warnf("%s", caveat)
@@ -191,7 +192,7 @@ func (c *scriptCommand) runBackend(ctx context.Context, scripts []*script.Script
 		c.report.copied(migrationDocumentOf(m))
 	}()
 	err = m.Check(ctx)
-	if c.aside(report.intent); err != nil {
+	if report.intent(); err != nil {
 		return unwritten(&script.Error{File: scripts[0].File, Err: err})
 	}
 	if !c.write.dryRun {
@@ -199,10 +200,10 @@ func (c *scriptCommand) runBackend(ctx context.Context, scripts []*script.Script
 			return err
 		}
 		err = m.Run(ctx)
-		if c.aside(report.outcome); err != nil {
+		if report.outcome(); err != nil {
 			return &script.Error{File: scripts[0].File, Err: err}
 		}
-		c.aside(report.nextSteps)
+		report.nextSteps(ctx)
 	}
 	return c.run.Follow(ctx, scripts[0], m)
 }

@@ -23,6 +23,9 @@ type scriptReport struct {
 	Copies       []migrationDocument `json:"backend_migrations"`
 	Files        []fileDocument      `json:"files"`
 	Notes        []string            `json:"notes"`
+
+	// unverified covers a transaction that an earlier, interrupted run began, whose plans are not in States.
+	unverified bool
 }
 
 type scriptedFile struct {
@@ -52,8 +55,8 @@ func (s *scriptedState) name() string {
 	return render.Line(name)
 }
 
-func (s *scriptedState) summary(style render.Style) string {
-	return fmt.Sprintf("%s %s; %s.", style.Bold(s.name()+" ("+render.Line(s.Location)+"):"), s.Changes.Summary(), render.Line(s.header))
+func (s *scriptedState) summary(style render.Style, location string) string {
+	return fmt.Sprintf("%s %s; %s.", style.Bold(s.name()+" ("+render.Line(location)+"):"), s.Changes.Summary(), render.Line(s.header))
 }
 
 func (s *scriptedState) verdict(w io.Writer, style render.Style) error {
@@ -95,26 +98,11 @@ func (r *scriptReport) explain(err error) error {
 	return fmt.Errorf("%w\nThat concerns only the later files. These stay applied: %s", err, strings.Join(applied, ", "))
 }
 
-// screen is where the story goes. Under --markdown that is only a terminal's standard error.
-func (c *scriptCommand) screen() (w io.Writer) {
-	c.aside(func() { w = c.f.screen() })
-	return w
-}
-
-// aside calls what prints to the factory's screen, keeping it out of a Markdown report as out of a JSON one.
-func (c *scriptCommand) aside(tell func()) {
-	defer func(was bool) { c.f.flags.json = was }(c.f.flags.json)
-	c.f.flags.json = c.f.flags.json || c.markdown
-	tell()
-}
-
-func (c *scriptCommand) style() render.Style { return render.StyleFor(c.screen(), c.f.flags.noColor) }
-
 func (c *scriptCommand) printReport(ctx context.Context, failure error) error {
 	r := c.report
 	if c.f.flags.json {
 		return c.f.result(r)
-	} else if !c.markdown || is[*usageError](failure) {
+	} else if !c.f.flags.markdown || is[*usageError](failure) {
 		return nil
 	}
 	var outcome strings.Builder
@@ -125,20 +113,22 @@ func (c *scriptCommand) printReport(ctx context.Context, failure error) error {
 	var changes strings.Builder
 	for _, s := range r.States {
 		if s.header != "" {
-			fmt.Fprintln(&changes, s.summary(render.Style{}))
+			fmt.Fprintln(&changes, s.summary(render.Style{}, render.RelativePaths(s.Location)))
 			_ = s.Changes.Text(&changes, render.Style{}, preview.Brief) // A Builder never fails.
 		}
 	}
 	c.f.progress.Stop()
+	const advice = "`tfsurgeon run --json` has everything."
 	// Together under the 65,536 characters that GitHub allows a comment.
-	_, err := fmt.Fprintf(c.f.out, "**State migrations:** %s\n%s%s", r.headline(failure != nil), fenced("text", outcome.String(), 20000), fenced("diff", changes.String(), 38000))
+	_, err := fmt.Fprintf(c.f.out, "**State migrations:** %s\n%s%s", r.headline(failure != nil),
+		render.CodeBlock("text", render.RelativePaths(outcome.String()), 20000, advice), render.CodeBlock("diff", changes.String(), 38000, advice))
 	return err
 }
 
 func (r *scriptReport) headline(failed bool) string {
 	files := render.Count(len(r.Migrations), "file")
 	proof := "verified by plan"
-	if slices.ContainsFunc(r.States, func(s *scriptedState) bool { return !s.Verified }) ||
+	if r.unverified || slices.ContainsFunc(r.States, func(s *scriptedState) bool { return !s.Verified }) ||
 		slices.ContainsFunc(r.Copies, func(d migrationDocument) bool {
 			return slices.ContainsFunc(d.States, func(s migratedDocument) bool { return s.Before == nil || s.Before.Outcome != verify.Passed })
 		}) {
@@ -182,21 +172,4 @@ func (r *scriptReport) outcome(w io.Writer) {
 	for _, id := range r.Transactions {
 		fmt.Fprintln(w, "To take it back: tfsurgeon undo", id)
 	}
-}
-
-// fenced puts whole lines, up to limit bytes, in a code block, where markup and mentions do nothing.
-func fenced(language, text string, limit int) string {
-	if text == "" {
-		return ""
-	}
-	footer := ""
-	if len(text) > limit {
-		kept := text[:strings.LastIndexByte(text[:limit], '\n')+1]
-		text, footer = kept, fmt.Sprintf("\nCut short by %s.\n", render.Count(strings.Count(text[len(kept):], "\n"), "line"))
-	}
-	fence := "```"
-	for strings.Contains(text, fence) {
-		fence += "`"
-	}
-	return "\n" + fence + language + "\n" + text + fence + "\n" + footer
 }

@@ -127,10 +127,3 @@ func (opts setOptions) readSecret(ctx context.Context, f *factory) (string, erro
 	f.AddSecret(text)
 	return text, nil
 }
-
-func (f *factory) completeFirstAddress(cmd *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
-	if len(args) > 0 {
-		return nil, cobra.ShellCompDirectiveNoFileComp
-	}
-	return f.completeAddresses(cmd, args, typed)
-}

@@ -92,13 +92,7 @@ func deposedAs(objects []*statefile.Object, key string) ([]*statefile.Object, er
 
 func showObjects(f *factory, target locate.Target, state *statefile.State, objects []*statefile.Object, policy secret.Policy) error {
 	if f.flags.json {
-		document := newObjectsDocument(target, state, len(objects))
-		for i, o := range objects {
-			masker, entry := policy.For(o), &document.Objects[i]
-			*entry = newObjectDocument(o, masker)
-			entry.objectContent = &objectContent{o.SchemaVersion(), o.Dependencies(), masker.Attributes()}
-		}
-		return f.result(document)
+		return f.result(newObjectsDocument(target, state, objects, policy, newShownDocument))
 	}
 	out, style := bufio.NewWriter(f.out), f.style()
 	for i, o := range objects {

@@ -1,10 +1,14 @@
 package cli
 
 import (
+	"context"
 	"errors"
+	"fmt"
 	"io"
 	"os"
 	"syscall"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/workbench"
 )
 
 // Streams are a run's standard streams.
@@ -43,4 +47,22 @@ func (o *output) Fd() uintptr {
 		return file.Fd()
 	}
 	return ^uintptr(0)
+}
+
+// stdin is standard input, whose reads end with ctx.
+func (f *factory) stdin(ctx context.Context) io.Reader { return workbench.Interruptible(ctx, f.in) }
+
+// readInput reads a file named on the command line, or standard input for "-".
+func (f *factory) readInput(ctx context.Context, path string) ([]byte, error) {
+	if path != "-" {
+		return os.ReadFile(f.InputPath(path))
+	}
+	if f.State == "-" {
+		return nil, usageErrorf("standard input cannot hold both the state and another input")
+	}
+	data, err := io.ReadAll(f.stdin(ctx))
+	if err != nil {
+		return nil, fmt.Errorf("reading standard input: %w", err)
+	}
+	return data, nil
 }

@@ -36,7 +36,7 @@ them, and no lock is held before that. Press ? for the keys.`,
 			return fmt.Errorf("%w. In a script or a pipe, use list, show, mv and the other commands", err)
 		}
 		for _, id := range result.Transactions {
-			printWritten(f.screen(), f.style(), id)
+			printWritten(f.screen(), f.screenStyle(), id)
 		}
 		if result.Discarded > 0 {
 			fmt.Fprintf(f.screen(), "Discarded %s.\n", render.Count(result.Discarded, "staged edit"))

@@ -58,7 +58,7 @@ func (f *factory) recordToUndo(ctx context.Context, args []string) (*journal.Rec
 		if record := txn.NextToUndo(records); record != nil {
 			return record, nil
 		}
-		return nil, fmt.Errorf("the journal has nothing to undo on %s", location)
+		return nil, fmt.Errorf("the journal has nothing to undo on %s. It knows only what tfsurgeon wrote from this machine; `tfsurgeon history --all` lists that", location)
 	}
 	record, err := j.Find(args[0])
 	if err != nil {

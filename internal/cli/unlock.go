@@ -86,7 +86,8 @@ func (opts unlockOptions) run(ctx context.Context, f *factory, id string) (err e
 		f.Warnf("another lock remains, with ID %s", otherIDs)
 	}
 	if holder := named[0].Holder; holder != nil && holder.Operation == "OperationTypeApply" {
-		fmt.Fprintf(f.screen(), "An apply that was cut short may have made objects that the state lacks. To check: %s\n", render.Command("tfsurgeon", "verify"))
+		fmt.Fprintf(f.screen(), "An apply that was cut short may have made objects that the state lacks. To find them: %s\n",
+			render.Command(append([]string{"tfsurgeon", "rescue"}, f.SelectingFlags(found.target)...)...))
 	}
 	return nil
 }

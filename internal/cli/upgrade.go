@@ -52,7 +52,7 @@ With --state FILE or --verify=off nothing is planned, and it is not verified.`,
 		}
 		source, err := f.Target(cmd.Context())
 		if err != nil {
-			return err
+			return unwritten(err)
 		}
 		opts, err := flags.options(f, source)
 		if err != nil {

@@ -1,10 +1,8 @@
 package cli
 
 import (
-	"bytes"
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -167,10 +165,7 @@ func (d *driftCheck) format(report watch.Report, style render.Style) string {
 		return report.Text(style)
 	}
 	document, _ := encode(report) // strings, lists and a time always encode
-	var inert, line bytes.Buffer
-	_ = render.JSON(&inert, envelope(document, nil))
-	_ = json.Compact(&line, inert.Bytes())
-	return strings.TrimSpace(line.String()) + "\n"
+	return render.JSONLine(envelope(document, nil))
 }
 
 var errNoReader = errors.New("nothing reads the reports")

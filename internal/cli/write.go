@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/backend/locate"
+	"github.com/tfsurgeon/tfsurgeon/internal/op"
 	"github.com/tfsurgeon/tfsurgeon/internal/render"
 	"github.com/tfsurgeon/tfsurgeon/internal/txn"
 	"github.com/tfsurgeon/tfsurgeon/internal/verify"
@@ -44,6 +46,8 @@ type write struct {
 	document any
 	// wayBack says how to take back a write that undo cannot.
 	wayBack string
+	// advise may replace, with anything but "", the usual advice on a failed verification.
+	advise func(*verify.Verdict) string
 	// wroteAhead says that the command has changed something before this transaction.
 	wroteAhead bool
 }
@@ -55,9 +59,17 @@ type proposer func(ctx context.Context, w *write) error
 func (f *factory) write(cmd *cobra.Command, flags *writeFlags, propose proposer) error {
 	target, err := f.Target(cmd.Context())
 	if err != nil {
-		return err
+		return unwritten(err)
 	}
 	return f.writeTo(cmd, flags, []locate.Target{target}, propose)
+}
+
+// runOps is the whole of a command that only applies ops.
+func (f *factory) runOps(cmd *cobra.Command, flags *writeFlags, ops ...op.Op) error {
+	return f.write(cmd, flags, func(_ context.Context, w *write) error {
+		_, err := w.Apply(w.Sides[0], ops...)
+		return err
+	})
 }
 
 // writeTo runs a transaction on states that are written in the order given: lock,
@@ -90,7 +102,7 @@ func (f *factory) writeTo(cmd *cobra.Command, flags *writeFlags, targets []locat
 		return nil
 	}
 	if err := w.review(ctx); err != nil {
-		return unwritten(err)
+		return w.advised(unwritten(err))
 	}
 	if proceed, err := f.approve(ctx, flags); !proceed {
 		return err
@@ -120,13 +132,26 @@ func (w *write) review(ctx context.Context) error {
 	return w.Objection()
 }
 
+// advised says how to go on from a failed verification.
+func (w *write) advised(err error) error {
+	failed, ok := errors.AsType[*verify.FailedError](err)
+	if !ok {
+		return err
+	}
+	var advice string
+	if w.advise != nil {
+		advice = w.advise(failed.Verdict)
+	}
+	return fmt.Errorf("%w\n%s", err, cmp.Or(advice, "Correct the command or the configuration, and try again. If you mean that plan, --verify=off writes without one."))
+}
+
 func (f *factory) writeOptions(cmd *cobra.Command, flags *writeFlags) (workbench.WriteOptions, error) {
 	if flags.lockTimeout < 0 {
 		return workbench.WriteOptions{}, usageErrorf("--lock-timeout cannot be negative")
 	}
 	return workbench.WriteOptions{
 		Command: f.commandLine(cmd), DryRun: flags.dryRun || !flags.yes && !f.canAsk(), LockTimeout: flags.lockTimeout,
-		Policy: flags.policy, Screen: f.screen, Style: render.StyleFor(f.screen(), f.flags.noColor),
+		Policy: flags.policy, Screen: f.screen, Style: f.screenStyle(),
 	}, nil
 }
 

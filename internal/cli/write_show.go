@@ -4,14 +4,15 @@ import (
 	"io"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/preview"
+	"github.com/tfsurgeon/tfsurgeon/internal/render"
 	"github.com/tfsurgeon/tfsurgeon/internal/verify"
 	"github.com/tfsurgeon/tfsurgeon/internal/workbench"
 )
 
-// screen is where a write tells its story: standard output or, under --json, a terminal's standard error.
+// screen is where a write tells its story: standard output or, under --json and --markdown, a terminal's standard error.
 func (f *factory) screen() io.Writer {
 	switch {
-	case !f.flags.json:
+	case !f.flags.json && !f.flags.markdown:
 		f.progress.Stop()
 		return f.out
 	case f.canAsk():
@@ -20,6 +21,8 @@ func (f *factory) screen() io.Writer {
 	}
 	return io.Discard
 }
+
+func (f *factory) screenStyle() render.Style { return render.StyleFor(f.screen(), f.flags.noColor) }
 
 // writeDocument is the JSON of every write.
 type writeDocument struct {

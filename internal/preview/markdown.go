@@ -8,44 +8,17 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/render"
 )
 
-const (
-	markdownBody = 58000 // bytes; GitHub refuses a comment of more than 65,536 characters
-	markdownLine = 400   // characters
-)
+const markdownBody = 58000 // bytes; GitHub refuses a comment of more than 65,536 characters
 
 // Markdown prints a comment for a pull request, of under 60,000 bytes. All text from
-// the states lies in one code block, where markup, HTML and mentions do nothing.
+// the states lies in one code block.
 func (c *Comparison) Markdown(w io.Writer) error {
-	var text, body strings.Builder
-	if err := c.body(&text, render.Style{}); err != nil {
+	relative := *c
+	relative.Before.Name, relative.After.Name = render.RelativePaths(c.Before.Name), render.RelativePaths(c.After.Name)
+	var text strings.Builder
+	if err := relative.body(&text, render.Style{}); err != nil {
 		return err
 	}
-	leftOut := 0
-	for line := range strings.Lines(text.String()) {
-		if line = clip(strings.TrimSuffix(line, "\n")); leftOut > 0 || body.Len()+len(line) >= markdownBody {
-			leftOut++
-		} else {
-			body.WriteString(line + "\n")
-		}
-	}
-	fence := "```"
-	for strings.Contains(body.String(), fence) {
-		fence += "`"
-	}
-	footer := ""
-	if leftOut > 0 {
-		footer = fmt.Sprintf("\nCut short by %s. Run `tfsurgeon diff` to see everything.\n", render.Count(leftOut, "line"))
-	}
-	_, err := fmt.Fprintf(w, "**State diff:** %s\n\n%sdiff\n%s%s\n%s", c.summary(), fence, body.String(), fence, footer)
+	_, err := fmt.Fprintf(w, "**State diff:** %s\n%s", c.summary(), render.CodeBlock("diff", text.String(), markdownBody, "Run `tfsurgeon diff` to see everything."))
 	return err
-}
-
-func clip(line string) string {
-	count := 0
-	for i := range line {
-		if count++; count > markdownLine {
-			return line[:i] + " (cut short)"
-		}
-	}
-	return line
 }

@@ -6,16 +6,16 @@ import (
 	"io"
 )
 
-// JSON writes one indented document. It also escapes the controls that JSON
+// JSON writes one document, indented. It also escapes the controls that JSON
 // allows in a string but a terminal would act on.
-func JSON(w io.Writer, document any) error {
+func JSON(w io.Writer, document json.RawMessage) error {
 	var buffer bytes.Buffer
-	encoder := json.NewEncoder(&buffer)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
-	if err := encoder.Encode(document); err != nil {
+	if err := json.Indent(&buffer, []byte(JSONLine(document)), "", "  "); err != nil {
 		return err
 	}
-	_, err := io.WriteString(w, escape(buffer.String(), "\n"))
+	_, err := buffer.WriteTo(w)
 	return err
 }
+
+// JSONLine is JSON for a compact document that is to stay on one line.
+func JSONLine(document json.RawMessage) string { return Line(string(document)) + "\n" }

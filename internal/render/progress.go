@@ -44,7 +44,7 @@ type Progress struct {
 // NewProgress writes to w, normally standard error.
 func NewProgress(w io.Writer) *Progress {
 	p := &Progress{w: w}
-	if f, ok := w.(descriptor); ok && redrawable(w) {
+	if f, ok := w.(descriptor); ok && Redrawable(w) {
 		p.width = func() int {
 			if width, _, err := term.GetSize(int(f.Fd())); err == nil && width > 0 {
 				return width

@@ -19,7 +19,8 @@ func TestTextSurvivesQuotingAndIsInert(t *testing.T) {
 	for _, text := range awkward {
 		var document strings.Builder
 		var decoded string
-		if err := JSON(&document, text); err != nil || json.Unmarshal([]byte(document.String()), &decoded) != nil || decoded != text {
+		encoded, _ := json.Marshal(text)
+		if err := JSON(&document, encoded); err != nil || json.Unmarshal([]byte(document.String()), &decoded) != nil || decoded != text {
 			t.Errorf("JSON changed %q to %q", text, decoded)
 		}
 		expression, diags := hclsyntax.ParseExpression([]byte(String(text)), "", hcl.InitialPos)

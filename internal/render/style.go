@@ -17,7 +17,7 @@ type Style struct{ Colour bool }
 
 // StyleFor colours only a terminal, and not with NO_COLOR, TERM=dumb or noColour.
 func StyleFor(w io.Writer, noColour bool) Style {
-	return Style{!noColour && os.Getenv("NO_COLOR") == "" && redrawable(w)}
+	return Style{!noColour && os.Getenv("NO_COLOR") == "" && Redrawable(w)}
 }
 
 type descriptor interface{ Fd() uintptr }
@@ -28,7 +28,8 @@ func IsTerminal(stream any) bool {
 	return ok && term.IsTerminal(int(f.Fd()))
 }
 
-func redrawable(w io.Writer) bool { return IsTerminal(w) && os.Getenv("TERM") != "dumb" }
+// Redrawable reports whether a stream is a terminal on which a line can be drawn again.
+func Redrawable(w io.Writer) bool { return IsTerminal(w) && os.Getenv("TERM") != "dumb" }
 
 // Bold is for headings.
 func (s Style) Bold(text string) string { return s.paint("1", text) }

@@ -1,0 +1,43 @@
+package cli
+
+import (
+	"archive/zip"
+	"bytes"
+	"encoding/json"
+	"errors"
+	"io/fs"
+
+	"google.golang.org/protobuf/encoding/protowire"
+)
+
+var errPlanErrored = errors.New("that plan failed before it was finished, and cannot be applied. It does not record why; without --plan, explain plans afresh and shows the error")
+
+// erroredJSON reads the field of a plan that terraform-json leaves out.
+func erroredJSON(plan []byte) bool {
+	var document struct {
+		Errored bool `json:"errored"`
+	}
+	return json.Unmarshal(plan, &document) == nil && document.Errored
+}
+
+// erroredField is the number of "errored" in the planfile.proto of both Terraform and OpenTofu.
+const erroredField = 20
+
+// erroredSaved is erroredJSON for a saved plan. It is false if the layout, which is not documented, is another.
+func erroredSaved(plan []byte) bool {
+	archive, err := zip.NewReader(bytes.NewReader(plan), int64(len(plan)))
+	if err != nil {
+		return false
+	}
+	message, _ := fs.ReadFile(archive, "tfplan")
+	for len(message) > 0 {
+		number, kind, size := protowire.ConsumeField(message)
+		if size < 0 {
+			return false
+		} else if number == erroredField && kind == protowire.VarintType {
+			return message[size-1] != 0
+		}
+		message = message[size:]
+	}
+	return false
+}

@@ -1,0 +1,87 @@
+package cli
+
+import (
+	"context"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/migrate"
+	"github.com/tfsurgeon/tfsurgeon/internal/verify"
+)
+
+type migrationDocument struct {
+	Written  bool                `json:"written"`
+	States   []migratedDocument  `json:"states"`
+	Backend  *newBackendDocument `json:"backend,omitempty"`
+	Warnings []string            `json:"warnings"`
+}
+
+type migratedDocument struct {
+	Workspace   string           `json:"workspace,omitempty"`
+	Source      string           `json:"source"`
+	Destination string           `json:"destination"`
+	Action      migrate.Action   `json:"action,omitempty"`
+	Done        bool             `json:"done"`
+	Comparison  string           `json:"comparison"`
+	State       migrate.Content  `json:"state,omitzero"`
+	Occupant    *migrate.Content `json:"occupant,omitempty"`
+	Transaction string           `json:"transaction,omitempty"`
+	Backup      string           `json:"backup,omitempty"`
+	Before      *verify.Verdict  `json:"verification_before,omitempty"`
+	After       *verify.Verdict  `json:"verification_after,omitempty"`
+}
+
+type newBackendDocument struct {
+	Block       string   `json:"block"`
+	Omitted     []string `json:"omitted"`
+	File        string   `json:"file,omitempty"`
+	Transaction string   `json:"transaction,omitempty"`
+}
+
+func migrationDocumentOf(m *migrate.Migration) (document migrationDocument) {
+	if m == nil {
+		return document
+	}
+	document.Written, document.Warnings = m.ConfigTransaction != "", m.Warnings
+	for _, step := range m.Steps {
+		comparison := "bytes"
+		if step.ByObjects() {
+			comparison = "objects"
+		}
+		document.Written = document.Written || step.Transaction != ""
+		document.States = append(document.States, migratedDocument{
+			step.Workspace, step.Source.Store.Location(), step.Destination.Store.Location(), step.Action, step.Done, comparison,
+			step.State, step.Occupant, step.Transaction, step.Backup, step.Before, step.After,
+		})
+	}
+	if m.Backend != nil {
+		document.Backend = &newBackendDocument{Block: m.Backend.String(), Omitted: m.Backend.Omitted, Transaction: m.ConfigTransaction}
+		if m.Config != nil {
+			document.Backend.File = m.Config.Path
+		}
+	}
+	return document
+}
+
+type batchDocument struct {
+	Written bool               `json:"written"`
+	Failed  int                `json:"failed"`
+	Rows    []batchRowDocument `json:"rows"`
+}
+
+type batchRowDocument struct {
+	Origin string         `json:"origin"`
+	Error  *errorDocument `json:"error,omitempty"`
+	migrationDocument
+}
+
+func (f *factory) batchDocument(ctx context.Context, batch *migrate.Batch) (document batchDocument) {
+	for _, row := range batch.Rows {
+		entry := batchRowDocument{Origin: row.Request.Origin, migrationDocument: migrationDocumentOf(row.Migration)}
+		if row.Err != nil {
+			document.Failed++
+			entry.Error = &errorDocument{Message: f.describe(ctx, row.Err), ExitCode: exitCode(row.Err)}
+		}
+		document.Written = document.Written || entry.Written
+		document.Rows = append(document.Rows, entry)
+	}
+	return document
+}
