@@ -26,6 +26,9 @@ func commands(root *cobra.Command) []*cobra.Command {
 // nameOf is a command as it is typed after the program's name, or that name for the root.
 func nameOf(cmd *cobra.Command) string { return strings.TrimPrefix(cmd.CommandPath(), "tfsurgeon ") }
 
+// mostArguments is above every fixed limit, so a command that takes this many has none.
+const mostArguments = 4
+
 func TestCommandsAndFlags(t *testing.T) {
 	t.Parallel()
 	var l list
@@ -36,6 +39,11 @@ func TestCommandsAndFlags(t *testing.T) {
 		l.addf("%s: command", name)
 		for _, alias := range cmd.Aliases {
 			l.addf("%s: alias %s", name, alias)
+		}
+		for count := range mostArguments + 1 {
+			if cmd.Args != nil && cmd.Args(cmd, slices.Repeat([]string{"word"}, count)) == nil {
+				l.addf("%s: argument count %d", name, count)
+			}
 		}
 		add := func(flag *pflag.Flag) {
 			l.addf("%s: --%s %s, default %q", name, flag.Name, flag.Value.Type(), flag.DefValue)

@@ -19,19 +19,39 @@ func TestJSONFields(t *testing.T) {
 	t.Parallel()
 	var l list
 	for command, s := range documents(t) {
-		for _, f := range s.fields {
-			line := command + ": " + f.path + " " + f.kind
-			if f.optional {
-				l.addf("%s, optional", line)
-			} else {
-				l.lines, l.implied = append(l.lines, line), append(l.implied, line+", optional")
-			}
-		}
-		for _, value := range s.values {
-			l.addf("%s: %s", command, value)
-		}
+		l.addShape(command, s)
 	}
 	l.check(t, "json.txt")
+}
+
+// The fixtures show that stored data is understood. This covers the fields that none of them has.
+func TestStoredFields(t *testing.T) {
+	t.Parallel()
+	var l list
+	for _, stored := range []struct{ what, pkg, name string }{
+		{"journal record", "internal/journal", "Record"},
+		{"history record", "internal/script", "Record"},
+		{"history's note of a run", "internal/batch", "Intent"},
+	} {
+		s := &shape{t: t}
+		s.addMembers("", source(t, stored.pkg).Types.Scope().Lookup(stored.name).Type(), false)
+		l.addShape(stored.what, s)
+	}
+	l.check(t, "stored.txt")
+}
+
+func (l *list) addShape(name string, s *shape) {
+	for _, f := range s.fields {
+		line := name + ": " + f.path + " " + f.kind
+		if f.optional {
+			l.addf("%s, optional", line)
+		} else {
+			l.lines, l.implied = append(l.lines, line), append(l.implied, line+", optional")
+		}
+	}
+	for _, value := range s.values {
+		l.addf("%s: %s", name, value)
+	}
 }
 
 // documents returns, by command, the fields that its JSON can have.

@@ -2,6 +2,7 @@ package compat
 
 import (
 	"errors"
+	"slices"
 	"sync"
 	"testing"
 
@@ -14,11 +15,12 @@ var (
 	publicPackages = []string{"statefile", "diff", "adopt", "tui"}
 	// commandPackages are those in which a value can be put into a JSON document as an `any`.
 	commandPackages = []string{"internal/cli", "internal/workbench"}
+	storingPackages = []string{"internal/journal", "internal/script", "internal/batch"}
 )
 
 var loadSource = sync.OnceValues(func() (map[string]*packages.Package, error) {
 	var paths []string
-	for _, name := range append(publicPackages, commandPackages...) {
+	for _, name := range slices.Concat(publicPackages, commandPackages, storingPackages) {
 		paths = append(paths, modulePath+name)
 	}
 	mode := packages.NeedName | packages.NeedImports | packages.NeedTypes | packages.NeedSyntax | packages.NeedTypesInfo
