@@ -14,6 +14,9 @@ import (
 // NotChecked keeps a check that could not run from passing in silence.
 var NotChecked = doctor.Register("not-checked", "A check was skipped, for want of a schema or a readable configuration.")
 
+// StaleDigest is a fault of the store, not of the state, so the commands look for it themselves.
+var StaleDigest = doctor.Register("stale-digest", "The digest in DynamoDB does not match the object in S3, so Terraform refuses to read it.")
+
 // Setting is what is known around a state. With the zero Setting the state is judged alone.
 type Setting struct {
 	// Flags select the state in the commands that cures print.

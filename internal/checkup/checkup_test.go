@@ -134,7 +134,7 @@ module "remote" { source = "acme/remote/aws" }`,
 	}
 
 	state := stateOf(t, "1", resource("aws_vpc.orphan", aws+".old", `{}`), resource("module.m.aws_vpc.a", aws+".old", `{}`))
-	outcome, err := doctor.Repair(state.Bytes(), nil, s.Checks()...)
+	outcome, _, err := doctor.Recovery{}.Repair(state.Bytes(), nil, s.Checks()...)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -164,14 +164,14 @@ func TestSchemas(t *testing.T) {
 		resource("aws_level.a", aws, `{"named":{"k":{"port":1,"x":1}},"old":1,"rule":[{"port":1},{"port":2,"y":1}],"tags":{"any":"1"}}`),
 		resource("aws_removed.a", aws, `{}`), resource("z_a.a", other, `{}`), resource("z_b.a", other, `{}`))
 	checks := s.Checks()
-	untouched, err := doctor.Repair(state.Bytes(), nil, checks...)
+	untouched, _, err := doctor.Recovery{}.Repair(state.Bytes(), nil, checks...)
 	if err != nil || len(untouched.Steps) > 0 {
 		t.Fatalf("cured without consent: %v, %v", untouched, err)
 	}
 	wantFindings(t, untouched.Remaining.Findings,
 		"error schema-too-new aws_ahead.a", "warning unknown-attribute aws_level.a", "error unknown-type aws_removed.a", "note not-checked")
 
-	outcome, err := doctor.Repair(state.Bytes(), func(f doctor.Finding) (string, error) { return f.Options[0].Name, nil }, checks...)
+	outcome, _, err := doctor.Recovery{}.Repair(state.Bytes(), func(f doctor.Finding) (string, error) { return f.Options[0].Name, nil }, checks...)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -92,12 +92,3 @@ func worldReadable(path string) bool {
 	info, err := os.Stat(path)
 	return err == nil && runtime.GOOS != "windows" && info.Mode().Perm()&0o004 != 0 // Windows has no such bit
 }
-
-// trackedByGit returns those of names that git tracks in dir: none with no git, or no repository.
-func trackedByGit(ctx context.Context, dir string, names []string) []string {
-	if len(names) == 0 {
-		return nil
-	}
-	output := git(ctx, dir, append([]string{"ls-files", "-z", "--"}, names...)...)
-	return strings.Split(string(output), "\x00")
-}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"os/exec"
 	"path/filepath"
+	"strings"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/salvage"
 )
@@ -17,6 +18,15 @@ func GitMerge(ctx context.Context, location string) salvage.Merge {
 		return git(ctx, filepath.Dir(location), "cat-file", "blob", ":"+number+":./"+filepath.Base(location))
 	}
 	return func() (ancestor, ours, theirs []byte) { return stage("1"), stage("2"), stage("3") }
+}
+
+// trackedByGit returns those of names that git tracks in dir: none with no git, or no repository.
+func trackedByGit(ctx context.Context, dir string, names []string) []string {
+	if len(names) == 0 {
+		return nil
+	}
+	output := git(ctx, dir, append([]string{"ls-files", "-z", "--"}, names...)...)
+	return strings.Split(string(output), "\x00")
 }
 
 // git returns a command's output: none with no git, or no repository.

@@ -31,7 +31,6 @@ func init() {
 	} {
 		Register(string(code), meaning)
 	}
-	builtin = append(builtin, Recovery{}.Check())
 }
 
 // Recovery is the bytes stage, with what lies outside the file. The zero Recovery always runs.
@@ -59,6 +58,9 @@ func (r Recovery) examine(data []byte) (findings []Finding, text []byte, serial 
 	reading, err := salvage.ReadMerged(data, r.Merge)
 	if problem, ok := errors.AsType[*statefile.ParseError](err); ok {
 		return []Finding{unreadable(problem)}, nil, 0
+	}
+	if reading.Dilemma == nil && len(reading.Cleaned) == 1 && reading.Cleaned[0].Code == salvage.NotUTF8 && hasUTF8Characters(data) {
+		return nil, nil, 0 // The structure stage asks what the bytes are.
 	}
 	text = reading.Text
 	var last []Finding
@@ -109,8 +111,8 @@ func (r Recovery) dilemma(reading *salvage.Reading) (Finding, []byte) {
 	return finding, nil
 }
 
-// Repair is the package's Repair with this stage first. It also returns the highest
-// serial of the copies that it met, whether or not they were kept.
+// Repair applies every safe cure, and every choice that decide settles; a nil decide leaves all open.
+// Nothing is stored. It also returns the highest serial of the copies that it met, whether or not they were kept.
 func (r Recovery) Repair(data []byte, decide Decide, extra ...Check) (_ *Outcome, serial uint64, err error) {
 	findings, text, serial := r.examine(data)
 	var cleaned []Step
@@ -130,7 +132,7 @@ func (r Recovery) Repair(data []byte, decide Decide, extra ...Check) (_ *Outcome
 		}
 		return r.Check()(current, problem)
 	})
-	outcome, err := repairExcept(r.Declined, data, decide, slices.Concat([]Check{check}, extra))
+	outcome, err := repair(r.Declined, data, decide, slices.Concat([]Check{check}, extra))
 	if err == nil && (certain || len(outcome.Steps) > 0) {
 		outcome.Steps = append(cleaned, outcome.Steps...)
 	}

@@ -34,3 +34,27 @@ func TestNoCutIsHealthyOrLosesObjectsUnasked(t *testing.T) {
 		}
 	}
 }
+
+func TestRepairKeepsBytesThatWindows1252Lacks(t *testing.T) {
+	text := `{"version":4,"serial":1,"lineage":"l","outputs":{"o":{"value":"` + "\xe9 \x81 \x8d" + `","type":"string"}},"resources":[]}`
+	outcome, _, err := doctor.Recovery{}.Repair([]byte(text), nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got := string(outcome.Remaining.State.Outputs()[0].Value); got != "\"é \u0081 \u008d\"" {
+		t.Errorf("the value became %q", got)
+	}
+}
+
+func TestKeysThatDifferInStrayBytesOutlastTheChoice(t *testing.T) {
+	text := `{"version":4,"serial":1,"lineage":"l","resources":[{"mode":"managed","type":"t","name":"a","provider":"provider[\"a.io/b/t\"]",` +
+		"\"instances\":[{\"attributes\":{\"id\":\"é\",\"tags\":{\"\xe9\":\"1\",\"\xe8\":\"2\"}}}]}]}"
+	open, _, err := doctor.Recovery{}.Repair([]byte(text), nil)
+	if err != nil || string(open.Data) != text {
+		t.Fatalf("with no answer: %+v, %v", open, err)
+	}
+	cured, _, err := doctor.Recovery{}.Repair([]byte(text), func(doctor.Finding) (string, error) { return "windows-1252", nil })
+	if err != nil || !bytes.Contains(cured.Data, []byte(`{"é":"1","è":"2"}`)) {
+		t.Errorf("with an answer: %+v, %v", cured, err)
+	}
+}

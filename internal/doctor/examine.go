@@ -20,7 +20,7 @@ type Check interface{ isCheck() }
 // ByteCheck looks at a file that is not plain JSON; problem is what statefile.Parse said of it,
 // and nil if only the encoding is unusual. Besides its findings it returns the text that the later
 // stages should look at: its best reading of data, or nil for none. The first check with findings
-// is the only one heard, so extra ones go before the built-in ones.
+// is the only one heard, so extra ones go before the zero Recovery.
 type ByteCheck func(data []byte, problem *statefile.ParseError) (findings []Finding, text []byte)
 
 // StateCheck looks at a state that parses. Offsets and patches refer to its Text.
@@ -28,9 +28,6 @@ type StateCheck func(*statefile.State) []Finding
 
 func (ByteCheck) isCheck()  {}
 func (StateCheck) isCheck() {}
-
-// builtin holds the checks that always run. A file adds its own from init.
-var builtin []Check
 
 // Report is the outcome of an examination.
 type Report struct {
@@ -53,7 +50,7 @@ type stage struct {
 
 // Examine reports all that is wrong with data, which can be anything.
 func Examine(data []byte, extra ...Check) *Report {
-	r, checks := &Report{}, slices.Concat(extra, builtin)
+	r, checks := &Report{}, append(slices.Clip(extra), Recovery{}.Check())
 	text, problem := data, r.parse(data)
 	if !r.isPlainJSON(data, problem) {
 		if text = r.examineBytes(data, problem, checks); text == nil {

@@ -34,13 +34,8 @@ type Outcome struct {
 	Remaining *Report
 }
 
-// Repair applies every safe cure and every choice that decide settles, in passes, until none
-// is left. A nil decide leaves all choices open. Nothing is stored.
-func Repair(data []byte, decide Decide, extra ...Check) (*Outcome, error) {
-	return repairExcept(nil, data, decide, extra)
-}
-
-func repairExcept(declined func(Finding) bool, data []byte, decide Decide, extra []Check) (*Outcome, error) {
+// repair applies the cures in passes, until none is left.
+func repair(declined func(Finding) bool, data []byte, decide Decide, extra []Check) (*Outcome, error) {
 	const mostPasses = 200
 	r := &repairer{decide: decide, declined: declined, answers: map[question]string{}, Outcome: Outcome{Data: data}}
 	for range mostPasses {
@@ -78,8 +73,12 @@ func (r *repairer) pass() (changed bool, err error) {
 		if s.blocks && declinesAny(r.declined, s.findings) {
 			break // One new text cures all of these, so none can be left out alone.
 		}
+		findings := s.findings
+		if i := slices.IndexFunc(findings, func(f Finding) bool { return f.Code == NotUTF8 }); i >= 0 && !s.blocks {
+			findings, s.blocks = findings[i:i+1], true // Until it is cured, different keys can read as one.
+		}
 		for _, class := range []Class{Safe, Choice} {
-			cures, err := r.cures(s.findings, class)
+			cures, err := r.cures(findings, class)
 			if err != nil {
 				return false, err
 			}

@@ -137,7 +137,7 @@ func (f fault) text() []byte { return []byte(strings.Replace(f.state, f.old, f.d
 func (f fault) cure(t *testing.T, text []byte) *doctor.Outcome {
 	t.Helper()
 	asked := false
-	outcome, err := doctor.Repair(text, func(doctor.Finding) (string, error) { asked = true; return f.answer, nil })
+	outcome, _, err := doctor.Recovery{}.Repair(text, func(doctor.Finding) (string, error) { asked = true; return f.answer, nil })
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -200,7 +200,7 @@ func TestNoTwoFaultsTogetherLoseAnObject(t *testing.T) {
 			if a.state != b.state || jsonspan.Validate(text) != nil {
 				continue
 			}
-			outcome, err := doctor.Repair(text, keepBoth)
+			outcome, _, err := doctor.Recovery{}.Repair(text, keepBoth)
 			if err != nil {
 				t.Errorf("%v: %s", err, text)
 			} else if outcome.Remaining.State == nil && doctor.Healthy(outcome.Remaining.Findings) ||
@@ -217,7 +217,7 @@ func TestAnEntryForEachInstanceIsJoined(t *testing.T) {
 	for i := range entries {
 		entries[i] = strings.Replace(resourceA, `{"schema`, fmt.Sprintf(`{"index_key":%d,"schema`, i), 1)
 	}
-	outcome, err := doctor.Repair([]byte(strings.Replace(soundState, resourceA, strings.Join(entries, ","), 1)), nil)
+	outcome, _, err := doctor.Recovery{}.Repair([]byte(strings.Replace(soundState, resourceA, strings.Join(entries, ","), 1)), nil)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -280,7 +280,7 @@ func TestEverythingIsReportedAtOnce(t *testing.T) {
 func TestCopiesOfOneObjectAreNotDeposed(t *testing.T) {
 	t.Parallel()
 	text := strings.Replace(soundState, instanceA, instanceA+`,{"attributes":{"id":"id-a","input":null}}`, 1)
-	outcome, err := doctor.Repair([]byte(text), nil)
+	outcome, _, err := doctor.Recovery{}.Repair([]byte(text), nil)
 	if err != nil || string(outcome.Data) != text {
 		t.Fatalf("an open choice changed the state: %v", err)
 	}
@@ -321,7 +321,7 @@ func TestPublicStatesKeepTheirObjects(t *testing.T) {
 		for _, f := range doctor.Structure(state) {
 			t.Logf("%s: %s %s %s", path, f.Severity, f.Code, f)
 		}
-		outcome, err := doctor.Repair(data, nil)
+		outcome, _, err := doctor.Recovery{}.Repair(data, nil)
 		if err != nil {
 			return fmt.Errorf("%s: %w", path, err)
 		}
@@ -349,7 +349,7 @@ func FuzzStructure(f *testing.F) {
 		if jsonspan.Validate(text) != nil {
 			return
 		}
-		outcome, err := doctor.Repair(text, func(f doctor.Finding) (string, error) { return f.Options[int(pick)%len(f.Options)].Name, nil })
+		outcome, _, err := doctor.Recovery{}.Repair(text, func(f doctor.Finding) (string, error) { return f.Options[int(pick)%len(f.Options)].Name, nil })
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -13,6 +13,14 @@ const blank = " \t\r\n"
 
 func lineAt(text []byte, offset int) int { return bytes.Count(text[:offset], []byte("\n")) + 1 }
 
+// Windows1252 decodes a byte. The five that the code page lacks keep their numbers, as in Windows, so that no two become alike.
+func Windows1252(b byte) rune {
+	if char := charmap.Windows1252.DecodeByte(b); char != utf8.RuneError {
+		return char
+	}
+	return rune(b)
+}
+
 // asUTF8 reads stray bytes as Windows-1252. Terraform would make each one U+FFFD, for good.
 func (r *Reading) asUTF8(text []byte, firstLine int) []byte {
 	if utf8.Valid(text) {
@@ -22,9 +30,7 @@ func (r *Reading) asUTF8(text []byte, firstLine int) []byte {
 	for i := 0; i < len(text); {
 		char, size := utf8.DecodeRune(text[i:])
 		if char == utf8.RuneError && size == 1 {
-			if char = charmap.Windows1252.DecodeByte(text[i]); char == utf8.RuneError {
-				char = rune(text[i]) // undefined there, so keep the byte's number
-			}
+			char = Windows1252(text[i])
 			if first < 0 {
 				first = i
 			}
