@@ -71,7 +71,7 @@ func keyValue(key statefile.Key) any {
 }
 
 func markedPaths(path []storedStep, marks []any) (paths [][]storedStep) {
-	if len(path) > 0 && slices.ContainsFunc(marks, isTrue) {
+	if len(path) > 0 && slices.Contains(marks, true) {
 		return [][]storedStep{path}
 	}
 	for _, key := range infer.Steps(marks...) {

@@ -8,6 +8,7 @@ import (
 
 	tfjson "github.com/hashicorp/terraform-json"
 
+	"github.com/tfsurgeon/tfsurgeon/internal/infer"
 	"github.com/tfsurgeon/tfsurgeon/internal/match"
 	"github.com/tfsurgeon/tfsurgeon/internal/secret"
 	"github.com/tfsurgeon/tfsurgeon/internal/tfrun"
@@ -36,7 +37,7 @@ func (e *engine) outputs() []Explanation {
 func (e *engine) output(c tfrun.Change) Explanation {
 	name := strings.TrimPrefix(c.Address, outputPrefix)
 	change := e.Plan.JSON.OutputChanges[name]
-	value := Attribute{Path: "value", Unknown: anyLeaf(change.AfterUnknown, isTrue)}
+	value := Attribute{Path: "value", Unknown: infer.Marked(change.AfterUnknown)}
 	before, after := e.outputValues(name, change)
 	if !change.Actions.Create() {
 		value.State = before
@@ -63,7 +64,7 @@ func (e *engine) output(c tfrun.Change) Explanation {
 
 // outputValues masks both values if either side calls the output sensitive.
 func (e *engine) outputValues(name string, change *tfjson.Change) (before, after json.RawMessage) {
-	sensitive := anyLeaf(change.BeforeSensitive, isTrue) || anyLeaf(change.AfterSensitive, isTrue) ||
+	sensitive := infer.Marked(change.BeforeSensitive) || infer.Marked(change.AfterSensitive) ||
 		change.BeforeSensitive == nil && change.AfterSensitive == nil || // before 0.15 a plan does not say
 		slices.ContainsFunc(e.State.Outputs(), func(o statefile.Output) bool { return o.Name == name && o.Sensitive })
 	values := []json.RawMessage{encode(change.Before), encode(change.After)}

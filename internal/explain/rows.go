@@ -22,7 +22,7 @@ type row struct {
 	forces        bool
 }
 
-func (r row) pending() bool { return anyLeaf(r.unknown, isTrue) }
+func (r row) pending() bool { return infer.Marked(r.unknown) }
 func (r row) drifted() bool { return !alike(r.values[recorded], r.values[actual]) }
 
 func (r row) changes() bool {

@@ -42,8 +42,6 @@ func anyLeaf(value any, matches func(any) bool) bool {
 	return slices.ContainsFunc(infer.Steps(value), func(key statefile.Key) bool { return anyLeaf(infer.Child(value, key), matches) })
 }
 
-func isTrue(value any) bool { return value == true }
-
 // alike is equality that overlooks null for a zero value, which providers swap freely.
 func alike(a, b any) bool {
 	switch {
@@ -52,7 +50,7 @@ func alike(a, b any) bool {
 	case a == nil:
 		return alike(b, a)
 	case b == nil:
-		return len(infer.Steps(a)) == 0 && (isContainer(a) || a == "" || a == false || a == json.Number("0"))
+		return infer.Blank(a)
 	case reflect.TypeOf(a) != reflect.TypeOf(b):
 		return false
 	case !isContainer(a):

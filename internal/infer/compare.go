@@ -1,9 +1,7 @@
 package infer
 
 import (
-	"encoding/json"
 	"fmt"
-	"maps"
 	"reflect"
 	"slices"
 
@@ -26,55 +24,6 @@ func (p place) into(oldStep, step statefile.Key) place {
 		append(slices.Clip(p.path), step),
 		Child(p.old, oldStep), Child(p.new, step), Child(p.unknown, step), Child(p.oldMarks, oldStep), Child(p.newMarks, step),
 	}
-}
-
-// Child returns one part of a decoded JSON value, or nil.
-func Child(tree any, step statefile.Key) any {
-	switch tree := tree.(type) {
-	case map[string]any:
-		if name, ok := step.Text(); ok {
-			return tree[name]
-		}
-	case []any:
-		if i, ok := step.Int(); ok && i >= 0 && i < len(tree) {
-			return tree[i]
-		}
-	}
-	return nil
-}
-
-// Steps lists the names, then the positions, that any of trees has.
-func Steps(trees ...any) (all []statefile.Key) {
-	names, length := map[string]any{}, 0
-	for _, tree := range trees {
-		switch tree := tree.(type) {
-		case map[string]any:
-			maps.Copy(names, tree)
-		case []any:
-			length = max(length, len(tree))
-		}
-	}
-	for _, name := range slices.Sorted(maps.Keys(names)) {
-		all = append(all, statefile.StringKey(name))
-	}
-	for i := range length {
-		all = append(all, statefile.IntKey(i))
-	}
-	return all
-}
-
-// marked reports whether a tree of marks has any.
-func marked(marks any) bool {
-	return marks == true || slices.ContainsFunc(Steps(marks), func(step statefile.Key) bool { return marked(Child(marks, step)) })
-}
-
-// blank reports a value that providers store for an argument that was left out.
-func blank(value any) bool {
-	switch value.(type) {
-	case map[string]any, []any:
-		return len(Steps(value)) == 0
-	}
-	return value == nil || value == "" || value == false || value == json.Number("0")
 }
 
 // A gap is a place where the two objects do not plainly agree.
@@ -109,7 +58,7 @@ func (c comparer) gaps(p place) (gaps []gap) {
 	switch {
 	case p.unknown == true:
 		return c.gap(p)
-	case p.old == nil && blank(p.new), p.new == nil && blank(p.old):
+	case p.old == nil && Blank(p.new), p.new == nil && Blank(p.old):
 		return nil
 	case len(inner) == 0 && reflect.DeepEqual(p.old, p.new):
 		return nil
@@ -151,7 +100,7 @@ func (c comparer) asSet(p place) (gaps []gap, ok bool) {
 	if len(old) != len(planned) || len(old) < 2 {
 		return nil, false
 	}
-	if _, blocks := old[0].(map[string]any); !blocks && !marked(p.unknown) {
+	if _, blocks := old[0].(map[string]any); !blocks && !Marked(p.unknown) {
 		return nil, false
 	}
 	free := Steps(old)
@@ -190,7 +139,7 @@ func (all ignores) facts(o *object) (facts []string, evidence int) {
 			if len(path) == 0 || all.cover(o.addr.Type, path) {
 				return
 			}
-			if !blank(value) {
+			if !Blank(value) {
 				facts = append(facts, fmt.Sprint(namesOf(path), "=", value))
 			}
 			if name, _ := path[0].Text(); value != "" && (o.arguments == nil || o.arguments[name]) {

@@ -2,12 +2,12 @@ package infer
 
 import (
 	"cmp"
-	"regexp"
 	"strings"
 
 	tfjson "github.com/hashicorp/terraform-json"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/hcledit"
+	"github.com/tfsurgeon/tfsurgeon/internal/provider"
 	"github.com/tfsurgeon/tfsurgeon/internal/tfrun"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
@@ -80,14 +80,13 @@ func blocksOf(config *tfjson.Config) map[statefile.Addr]map[string]bool {
 	return blocks
 }
 
-var providerAddress = regexp.MustCompile(`^((?:module\.[^.]+\.)*)provider(?:\["[^"]+"\]|\.[^.]+)(?:\.([^.\[]+))?`)
-
-func storedProvider(source, address string) string {
-	parts := providerAddress.FindStringSubmatch(address)
-	if parts == nil {
+// storedProvider is "" for an address that does not say in which module its block is.
+func storedProvider(source, stored string) string {
+	address, err := provider.Parse(stored)
+	if err != nil || address.Bare {
 		return ""
 	}
-	return providerName(source, parts[2], statefile.Module(strings.TrimSuffix(parts[1], ".")))
+	return providerName(source, address.Alias, statefile.Module(address.Module))
 }
 
 func (s *search) configuredProvider(source string, addr statefile.Addr) string {
@@ -102,15 +101,15 @@ func (s *search) configuredProvider(source string, addr statefile.Addr) string {
 	if err != nil || module.Resources[addr.Type+"."+addr.Name] == nil {
 		return ""
 	}
-	provider, err := module.Provider(cmp.Or(module.Resources[addr.Type+"."+addr.Name].Provider, hcledit.DefaultProvider(addr.Type)))
+	block, err := module.Provider(cmp.Or(module.Resources[addr.Type+"."+addr.Name].Provider, hcledit.DefaultProvider(addr.Type)))
 	if err != nil {
 		return ""
 	}
 	var home statefile.Module
-	for _, name := range provider.Module {
+	for _, name := range block.Module {
 		home = home.Child(name, statefile.Key{})
 	}
-	return providerName(source, provider.Ref.Alias, home)
+	return providerName(source, block.Ref.Alias, home)
 }
 
 // providerName leaves out the registry's host, which differs between Terraform and OpenTofu.
