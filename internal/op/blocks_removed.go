@@ -62,9 +62,8 @@ func (r Removal) Blocks(d *Draft) ([]hcledit.Block, error) {
 
 // widestNamed returns the outermost module around addr, or else its resource, that is among named.
 func widestNamed(addr statefile.Addr, named map[statefile.Addr]bool) (statefile.Addr, bool) {
-	var module statefile.Addr
-	for _, step := range addr.Module.Steps() {
-		if module.Module = module.Module.Child(step.Name, statefile.Key{}); named[module] {
+	for _, call := range callsAround(addr) {
+		if module := (statefile.Addr{Module: call}); named[module] {
 			return module, true
 		}
 	}

@@ -2,7 +2,6 @@ package op
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"os"
 	"slices"
@@ -46,41 +45,20 @@ func movableState(t *testing.T, addresses string, attributes ...string) *statefi
 		resources = append(resources, fmt.Sprintf(`{"module":%q,"mode":%q,"type":%q,"name":%q,"provider":"provider[\"a.io/b/t\"]","instances":[%s]}`,
 			r.Module, r.Mode, r.Type, r.Name, strings.Join(instances[r], ",")))
 	}
-	return parseMovable(t, []byte(`{"version":4,"serial":1,"lineage":"l","resources":[`+strings.Join(resources, ",")+`]}`))
-}
-
-func parseMovable(t *testing.T, data []byte) *statefile.State {
-	t.Helper()
-	state, err := statefile.Parse(data)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return state
+	return parseState(t, `{"version":4,"serial":1,"lineage":"l","resources":[`+strings.Join(resources, ",")+`]}`)
 }
 
 // applyMoves takes sources and destinations in turn, and returns the state as it would be stored.
 func applyMoves(t *testing.T, state *statefile.State, words string) (*statefile.State, *Draft, error) {
 	t.Helper()
-	editor, err := state.Edit()
-	if err != nil {
-		t.Fatal(err)
-	}
-	var move Move
-	for ends := range slices.Chunk(strings.Fields(words), 2) {
-		move.Pairs = append(move.Pairs, Pair{From: ends[0], To: ends[1]})
-	}
-	draft := &Draft{Editor: editor}
-	if err := draft.Apply(move); err != nil {
-		if editor.Changed() {
+	draft := draftOf(t, state)
+	if err := draft.Apply(Move{pairsOf(words)}); err != nil {
+		if draft.Editor.Changed() {
 			t.Error("a failed batch left edits behind")
 		}
 		return nil, draft, err
 	}
-	data, err := editor.Bytes()
-	if err != nil {
-		t.Fatal(err)
-	}
-	return parseMovable(t, data), draft, nil
+	return stateOf(t, draft), draft, nil
 }
 
 func addressesByID(state *statefile.State) string {
@@ -202,7 +180,7 @@ func TestMoveInLegacyStates(t *testing.T) {
 		t.Fatal(err)
 	}
 	for version := 1; version <= 3; version++ {
-		state := parseMovable(t, []byte(strings.Replace(string(data), `"version": 1`, fmt.Sprint(`"version": `, version), 1)))
+		state := parseState(t, strings.Replace(string(data), `"version": 1`, fmt.Sprint(`"version": `, version), 1))
 		got, _, err := applyMoves(t, state, `aws_instance.web module.app.aws_instance.www aws_security_group.web aws_security_group.front`)
 		if err != nil {
 			t.Fatal(err)
@@ -220,7 +198,7 @@ func TestMoveInLegacyStates(t *testing.T) {
 func TestMoveRewritesDependencies(t *testing.T) {
 	t.Parallel()
 	text := strings.Replace(string(movableState(t, `t.a t.b`).Bytes()), `{"id":"1"}`, `{"id":"1"},"dependencies":["t.a"]`, 1)
-	got, _, err := applyMoves(t, parseMovable(t, json.RawMessage(text)), `t.a module.m[0].t.z`)
+	got, _, err := applyMoves(t, parseState(t, text), `t.a module.m[0].t.z`)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -251,5 +229,30 @@ func TestMovedBlocks(t *testing.T) {
 				t.Errorf("got %q and %v, want %q", got, err, c.want)
 			}
 		})
+	}
+}
+
+func TestMoveReadsKeysAsTerraformStoresThem(t *testing.T) {
+	t.Parallel()
+	for words, want := range map[string]string{
+		"t.a[\"e\u0301\"] t.b[\"a\u0300\"]": `t.b["à"]`,
+		`t.a[“é”] t.b[“x”]`:                 `t.b["x"]`,
+		`t.a['é'] t.b['0']`:                 `t.b["0"]`,
+		`t.a["é"] t.b["[“x”]"]`:             `t.b["[“x”]"]`,
+		`t.a["é"] t.b["'x'"]`:               `t.b["'x'"]`,
+	} {
+		if moved, _, err := applyMoves(t, movableState(t, `t.a["é"]`), words); err != nil {
+			t.Errorf("%s: %v", words, err)
+		} else if got := addressesByID(moved); got != want {
+			t.Errorf("%s gives %s, not %s", words, got, want)
+		}
+	}
+}
+
+func TestAStarInCurlyQuotesIsNoWildcard(t *testing.T) {
+	t.Parallel()
+	err := draftOf(t, movableState(t, `t.a["www.example.com"]`)).Apply(Remove{Addresses: []string{`t.a[“*.example.com”]`}})
+	if err == nil || !strings.Contains(err.Error(), "write ** instead") {
+		t.Errorf("got %v", err)
 	}
 }

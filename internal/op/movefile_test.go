@@ -27,6 +27,13 @@ func TestParseMovesReadsFilesAsSaved(t *testing.T) {
 		"title alone":           "New layout\n" + plain,
 		"title with file":       "Exported from moves.xlsx on Monday\nfrom,to\n" + plain,
 		"Markdown":              "| to | from |\n|---|---|\n| t.b | t.a |\n| t.c[\"é, x;y\"] | t.c[0] |\n",
+		"notes with addresses":  "from,to,note\nt.a,t.b,see main.tf\nt.c[0],t.c[\"é, x;y\"],like t.a\n",
+		"code spans":            "| `t.a` | `t.b` |\nt.c[0] t.c[\"é, x;y\"]\n",
+		"fenced":                "```csv\n" + plain + "```\n",
+		"arrows":                "t.a->t.b\nt.c[0]→t.c[\"é, x;y\"]\n",
+		"fat arrows":            "t.a => t.b\nt.c[0]=>t.c[\"é, x;y\"]\n",
+		"continued and escaped": "terraform init\nterraform state mv \\\n  t.a \\\n  t.b\n# no more \\\nterraform state mv t.c[0] t.c[\\\"é, x;y\\\"]\n",
+		"PowerShell":            "terraform state mv 't.a' 't.b'\nterraform state mv 't.c[0]' 't.c[\\\"é, x;y\\\"]'\n",
 		"shell script":          "#!/bin/sh\nset -e\nterraform state mv t.a t.b\ntofu state mv 't.c[0]' \"t.c[\\\"é, x;y\\\"]\"\n",
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -46,12 +53,17 @@ func TestParseMovesReadsFilesAsSaved(t *testing.T) {
 func TestParseMovesNamesBadLines(t *testing.T) {
 	t.Parallel()
 	for text, want := range map[string]string{
-		"":                           "holds no moves",
-		"from,to\n":                  "holds no moves",
-		"t.a\nt.b t.c\n":             "f:1: ",
-		"t.a t.b\nt.c t.d t.e\n":     "f:2: ",
-		"t.a t.b note\nt.c t.d\n":    "f:1: ",
-		"t.a t.b\nt.c t.c[\"\xe9\"]": "f:2: this line is not UTF-8",
+		"":                                 "holds no moves",
+		"from,to,note\nt.a,,see main.tf\n": "f:2: the source's column",
+		"terraform workspace select prod\nt.a t.b\n":   "f:1: this command is not a move",
+		"cd ../prod\nt.a t.b\n":                        "f:1: this command is not a move",
+		"terraform import -var a=b t.x i-1\nt.a t.b\n": "f:1: this command is not a move",
+		"t.a t.b > log\n":                              "f:1: ",
+		"from,to\n":                                    "holds no moves",
+		"t.a\nt.b t.c\n":                               "f:1: ",
+		"t.a t.b\nt.c t.d t.e\n":                       "f:2: ",
+		"t.a t.b note\nt.c t.d\n":                      "f:1: ",
+		"t.a t.b\nt.c t.c[\"\xe9\"]":                   "f:2: this line is not UTF-8",
 	} {
 		if _, err := ParseMoves("f", []byte(text)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %v, want %q", text, err, want)

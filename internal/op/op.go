@@ -3,6 +3,7 @@ package op
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/match"
@@ -59,6 +60,12 @@ func (d *Draft) note(format string, args ...any) {
 	d.Notes = append(d.Notes, fmt.Sprintf(format, args...))
 }
 
+func (d *Draft) noteOnce(format string, args ...any) {
+	if note := fmt.Sprintf(format, args...); !slices.Contains(d.Notes, note) {
+		d.Notes = append(d.Notes, note)
+	}
+}
+
 // lookUp returns what arg selects. An op must look everything up before it edits.
 func (d *Draft) lookUp(arg string) ([]match.Match, error) {
 	// A plain address needs no pass over a large state.
@@ -72,7 +79,11 @@ func (d *Draft) lookUp(arg string) ([]match.Match, error) {
 			return found, nil
 		}
 	}
-	return d.all().Find(arg)
+	found, err := d.all().Find(arg)
+	if respelled := respellKeys(arg); err != nil && respelled != arg {
+		return d.all().Find(respelled)
+	}
+	return found, err
 }
 
 func (d *Draft) all() *match.Index {
@@ -86,7 +97,7 @@ func (d *Draft) all() *match.Index {
 // it stands, as in "*.example.com", and must not turn into a wildcard once that key is gone.
 func (d *Draft) find(arg string) ([]match.Match, error) {
 	found, err := d.lookUp(arg)
-	if err == nil && found[0].Captures != nil && isAddress(arg) && !strings.Contains(arg, "**") {
+	if err == nil && found[0].Captures != nil && isAddress(respellKeys(arg)) && !strings.Contains(arg, "**") {
 		return nil, fmt.Errorf("%s is %w; for a wildcard inside a key, write ** instead of *", arg, statefile.ErrNotFound)
 	}
 	return found, err
@@ -115,4 +126,19 @@ func (d *Draft) findAll(args []string) ([]*statefile.Object, error) {
 func isAddress(text string) bool {
 	_, err := statefile.ParseAddr(text)
 	return err == nil
+}
+
+// identity is what two records of one real object share.
+type identity struct{ provider, resourceType, id string }
+
+func identify(o *statefile.Object) identity { return identity{o.Provider(), o.Addr().Type, o.ID()} }
+
+// callsAround returns the modules that addr lies in, without keys, outermost first.
+func callsAround(addr statefile.Addr) (calls []statefile.Module) {
+	var module statefile.Module
+	for _, step := range addr.Module.Steps() {
+		module = module.Child(step.Name, statefile.Key{})
+		calls = append(calls, module)
+	}
+	return calls
 }

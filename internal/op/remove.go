@@ -3,10 +3,10 @@ package op
 import (
 	"errors"
 	"fmt"
-	"path"
 	"slices"
 	"strings"
 
+	"github.com/tfsurgeon/tfsurgeon/internal/match"
 	"github.com/tfsurgeon/tfsurgeon/internal/render"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
@@ -110,7 +110,7 @@ func (r *Removal) addOutputs(d *Draft, arg string) error {
 	var others []string
 	outputs := d.Editor.Base().Outputs()
 	for _, output := range outputs {
-		if fits, _ := path.Match(arg, outputPrefix+output.Name); !fits { // A bad pattern fits nothing.
+		if !match.Text(arg, outputPrefix+output.Name) {
 			others = append(others, output.Name)
 		} else if !slices.Contains(r.Outputs, output.Name) {
 			r.Outputs = append(r.Outputs, output.Name)
@@ -126,8 +126,6 @@ func (r *Removal) addOutputs(d *Draft, arg string) error {
 }
 
 func (d *Draft) unmanaged(removed []*statefile.Object, chosen map[statefile.Ref]bool) []Unmanaged {
-	type identity struct{ provider, resourceType, id string }
-	identify := func(o *statefile.Object) identity { return identity{o.Provider(), o.Addr().Type, o.ID()} }
 	types, staying := map[string]bool{}, map[identity]string{}
 	for _, o := range removed {
 		types[o.Addr().Type] = true

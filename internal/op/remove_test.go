@@ -1,11 +1,10 @@
-package op_test
+package op
 
 import (
 	"fmt"
 	"strings"
 	"testing"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/op"
 	"github.com/tfsurgeon/tfsurgeon/internal/tfrun"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
@@ -22,42 +21,29 @@ const removable = `{"version":4,"serial":1,"lineage":"l","outputs":{"a":{"value"
 {"module":"module.m[0]","mode":"managed","type":"t","name":"x","provider":"provider.t","instances":[{"attributes":{"id":"x0"}}]},
 {"module":"module.m[1]","mode":"managed","type":"t","name":"x","provider":"provider.t","instances":[{"attributes":{"id":"x1"}}]}]}`
 
-func removableDraft(t *testing.T) *op.Draft {
-	t.Helper()
-	state, err := statefile.Parse([]byte(removable))
-	if err != nil {
-		t.Fatal(err)
-	}
-	editor, err := state.Edit()
-	if err != nil {
-		t.Fatal(err)
-	}
-	return &op.Draft{Editor: editor}
-}
-
 func TestRemovingAndMarking(t *testing.T) {
 	list := strings.Fields
 	// The IDs that are left, with ! for tainted and ~ for deposed, and then the notes; or the error.
-	for want, edit := range map[string]op.Op{
-		"d a0 a1 a1 hunter22 x0 x1 |":              op.Remove{Addresses: list("t.*"), AllDeposed: true},
-		"d a0 a1 older!~ a1 hunter22 x0 x1 |":      op.Remove{Addresses: list("t.a[0]"), Deposed: "00000001"},
-		"d a1 hunter22 |":                          op.Remove{Addresses: list("t.a t.a[0] module.* output.* output.a")},
-		"(sensitive)  (t.c)":                       op.Remove{Addresses: list("t.c")},
-		"a1  (t.b; t.a[1] has the same ID":         op.Remove{Addresses: list("t.b")},
-		"2 objects have the deposed key":           op.Remove{Addresses: list("t.a"), Deposed: "00000001"},
-		"t.b has no deposed objects":               op.Remove{Addresses: list("t.b"), AllDeposed: true},
-		"whose outputs are a, b":                   op.Remove{Addresses: list("t.b output.c")},
-		"d a0 old~ older! a1~ a1 hunter22 x0 x1 |": op.Promote{Address: "t.a[1]", Deposed: "00000001"},
-		"name one instance":                        op.Promote{Address: "t.a", Deposed: "00000001"},
-		"choose a deposed object":                  op.Promote{Address: "t.a[0]"},
-		"d a0! old~ a1! older!~ a1! hunter22! x0!": op.Taint{Addresses: list("*")},
-		"only data sources or deposed":             op.Taint{Addresses: list("t.b data.t.d")},
-		"d a0 old~ a1 older!~ a1":                  op.Untaint{Addresses: list("t.a")},
-		"name all of t.a":                          op.ReplaceProvider{From: "t", To: "t.west", Addresses: list("t.a[0]")},
-		"its provider becomes provider.t.west":     op.ReplaceProvider{From: "t", To: "t.west", Addresses: list("t.none")},
-		"in use: provider.t":                       op.ReplaceProvider{From: "acme/t", To: "other/t"},
+	for want, edit := range map[string]Op{
+		"d a0 a1 a1 hunter22 x0 x1 |":              Remove{Addresses: list("t.*"), AllDeposed: true},
+		"d a0 a1 older!~ a1 hunter22 x0 x1 |":      Remove{Addresses: list("t.a[0]"), Deposed: "00000001"},
+		"d a1 hunter22 |":                          Remove{Addresses: list("t.a t.a[0] module.* output.* output.a")},
+		"(sensitive)  (t.c)":                       Remove{Addresses: list("t.c")},
+		"a1  (t.b; t.a[1] has the same ID":         Remove{Addresses: list("t.b")},
+		"2 objects have the deposed key":           Remove{Addresses: list("t.a"), Deposed: "00000001"},
+		"t.b has no deposed objects":               Remove{Addresses: list("t.b"), AllDeposed: true},
+		"whose outputs are a, b":                   Remove{Addresses: list("t.b output.c")},
+		"d a0 old~ older! a1~ a1 hunter22 x0 x1 |": Promote{Address: "t.a[1]", Deposed: "00000001"},
+		"name one instance":                        Promote{Address: "t.a", Deposed: "00000001"},
+		"choose a deposed object":                  Promote{Address: "t.a[0]"},
+		"d a0! old~ a1! older!~ a1! hunter22! x0!": Taint{Addresses: list("*")},
+		"only data sources or deposed":             Taint{Addresses: list("t.b data.t.d")},
+		"d a0 old~ a1 older!~ a1":                  Untaint{Addresses: list("t.a")},
+		"name all of t.a":                          ReplaceProvider{From: "t", To: "t.west", Addresses: list("t.a[0]")},
+		"its provider becomes provider.t.west":     ReplaceProvider{From: "t", To: "t.west", Addresses: list("t.none")},
+		"in use: provider.t":                       ReplaceProvider{From: "acme/t", To: "other/t"},
 	} {
-		d := removableDraft(t)
+		d := draftOf(t, parseState(t, removable))
 		var got strings.Builder
 		if err := d.Apply(edit); err != nil {
 			got.WriteString(err.Error())
@@ -85,8 +71,8 @@ func TestRemovedBlocksNeverWiden(t *testing.T) {
 		"data.t.d":                 "cannot name a data source",
 		"t.b output.a":             "cannot name an output",
 	} {
-		d := removableDraft(t)
-		removal, err := op.Remove{Addresses: strings.Fields(args)}.Resolve(d)
+		d := draftOf(t, parseState(t, removable))
+		removal, err := Remove{Addresses: strings.Fields(args)}.Resolve(d)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -102,8 +88,8 @@ func TestRemovedBlocksNeverWiden(t *testing.T) {
 }
 
 func TestTaintExpectsOnlyWhatFollowsFromIt(t *testing.T) {
-	d := removableDraft(t)
-	if err := d.Apply(op.Taint{Addresses: []string{"t.a[0]"}}); err != nil {
+	d := draftOf(t, parseState(t, removable))
+	if err := d.Apply(Taint{Addresses: []string{"t.a[0]"}}); err != nil {
 		t.Fatal(err)
 	}
 	for change, want := range map[string]bool{

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/jsonspan"
@@ -151,9 +150,6 @@ func withNextSerial(state *statefile.State) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	if state.Serial() == math.MaxUint64 {
-		return nil, errors.New("the serial is the highest that a state can hold, and cannot be raised")
-	}
-	editor.SetSerial(state.Serial() + 1)
+	editor.SetSerial(state.Serial() + 1) // The transaction refuses an overflow.
 	return editor.Bytes()
 }

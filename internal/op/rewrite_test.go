@@ -1,4 +1,4 @@
-package op_test
+package op
 
 import (
 	"os"
@@ -8,7 +8,6 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/op"
 	"github.com/tfsurgeon/tfsurgeon/internal/secret"
 	"github.com/tfsurgeon/tfsurgeon/internal/testenv"
 )
@@ -25,13 +24,13 @@ func TestRewriteChangesOnlyWhatWasEdited(t *testing.T) {
 	}
 	utf16 := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder()
 	for _, text := range texts {
-		state := valuesState(t, text)
+		state := parseState(t, text)
 		editor, _ := state.Edit()
 		editor.SetSerial(state.Serial() + 1)
 		raised, _ := editor.Bytes()
 		o := state.Objects()[0]
 		rename := strings.NewReplacer(`"id": "`+o.ID()+`"`, `"id": "é"`, `"id":"`+o.ID()+`"`, `"id":"é"`)
-		for rewrite, want := range map[op.Rewrite]string{
+		for rewrite, want := range map[Rewrite]string{
 			{}: rename.Replace(string(raised)),
 			{Address: o.Addr().String(), Deposed: o.Ref().Deposed}: strings.Replace(string(raised), string(o.JSON()), rename.Replace(string(o.JSON())), 1),
 		} {
@@ -76,7 +75,7 @@ func TestRewriteRefusesWhatTerraformWouldRefuseOrDrop(t *testing.T) {
 		{flatValues, `"c"`, `3`, "must be a string"},
 	} {
 		saved := strings.Replace(c.text, c.old, c.edited, 1)
-		_, _, err := op.Rewrite{}.Result(valuesState(t, c.text), []byte(saved), secret.Policy{Schema: valuesSchemaOf(t)})
+		_, _, err := Rewrite{}.Result(parseState(t, c.text), []byte(saved), secret.Policy{Schema: valuesSchemaOf(t)})
 		if err == nil || !strings.Contains(err.Error(), c.err) {
 			t.Errorf("%s: error %v, want %q", c.edited, err, c.err)
 		}
@@ -86,7 +85,7 @@ func TestRewriteRefusesWhatTerraformWouldRefuseOrDrop(t *testing.T) {
 func TestRewriteOwnsTheHeaderAndAllowsOldFaults(t *testing.T) {
 	t.Parallel()
 	edit := strings.NewReplacer(`"serial":1`, `"serial":9`, `"lineage":"l",`, ``, `"name":"a"`, `"name":"b"`, `"a","b","c"`, `"c","new","a"`)
-	got, notes, err := op.Rewrite{}.Result(valuesState(t, typedValues), []byte(edit.Replace(typedValues)), secret.Policy{Schema: valuesSchemaOf(t)})
+	got, notes, err := Rewrite{}.Result(parseState(t, typedValues), []byte(edit.Replace(typedValues)), secret.Policy{Schema: valuesSchemaOf(t)})
 	want := strings.NewReplacer(`"serial":1`, `"serial":2`, `"name":"a"`, `"name":"b"`, `"a","b","c"`, `"c","new","a"`).Replace(typedValues)
 	if string(got) != want || len(notes) != 2 {
 		t.Errorf("error %v, notes %q\n got %s\nwant %s", err, notes, got, want)

@@ -61,22 +61,13 @@ func (p Place) objects(d *Draft) ([]*statefile.Object, error) {
 	return withDeposedKey(objects, p.Address, p.Deposed)
 }
 
-func withDeposedKey(objects []*statefile.Object, address, key string) (chosen []*statefile.Object, err error) {
-	var others []string
-	for _, o := range objects {
-		if o.Ref().Deposed == key {
-			chosen = append(chosen, o)
-		} else if o.Ref().Deposed != "" {
-			others = append(others, o.Ref().Deposed)
-		}
+// withDeposedKey picks the objects with a deposed key, or with "" the current ones.
+func withDeposedKey(objects []*statefile.Object, address, key string) ([]*statefile.Object, error) {
+	chosen := slices.DeleteFunc(slices.Clone(objects), func(o *statefile.Object) bool { return o.Ref().Deposed != key })
+	if len(chosen) == 0 {
+		return nil, errNoSuchDeposed(address, key, objects)
 	}
-	switch {
-	case len(chosen) > 0:
-		return chosen, nil
-	case len(others) == 0:
-		return nil, fmt.Errorf("%s has no deposed object", address)
-	}
-	return nil, fmt.Errorf("%s has no such object; --deposed takes one of %q", address, others)
+	return chosen, nil
 }
 
 // each edits every selected object, and reports all that fail.
@@ -214,10 +205,4 @@ func (u Unset) Apply(d *Draft) error {
 		}
 		return errors.Join(d.Editor.UnsetAttribute(ref, s.path), d.dropMarks(s, true))
 	})
-}
-
-func (d *Draft) noteOnce(format string, args ...any) {
-	if note := fmt.Sprintf(format, args...); !slices.Contains(d.Notes, note) {
-		d.Notes = append(d.Notes, note)
-	}
 }

@@ -1,4 +1,4 @@
-package op_test
+package op
 
 import (
 	"encoding/json"
@@ -7,7 +7,6 @@ import (
 
 	tfjson "github.com/hashicorp/terraform-json"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/op"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
@@ -25,15 +24,6 @@ const (
 		`"id":"i","rule.#":"2","rule.77.port":"1","rule.88.port":"2","tags.%":"1","tags.a.b":"c"},"meta":{"schema_version":"1"}}}}}]}`
 )
 
-func valuesState(t *testing.T, text string) *statefile.State {
-	t.Helper()
-	state, err := statefile.Parse([]byte(text))
-	if err != nil {
-		t.Fatal(err)
-	}
-	return state
-}
-
 func valuesSchemaOf(t *testing.T) func(*statefile.Object) *tfjson.Schema {
 	t.Helper()
 	var schema tfjson.Schema
@@ -45,15 +35,15 @@ func valuesSchemaOf(t *testing.T) func(*statefile.Object) *tfjson.Schema {
 
 func TestValueOps(t *testing.T) {
 	t.Parallel()
-	at := func(path string) op.Place { return op.Place{Address: "t_x.a", Path: path} }
-	set := func(path, text string) op.Set { return op.Set{Place: at(path), Value: op.Literal{Text: text}} }
-	field := func(path, text string) op.Op { return op.SetField{Place: at(path), Value: op.Literal{Text: text}} }
-	unset := func(path string) op.Op { return op.Unset{Place: at(path)} }
+	at := func(path string) Place { return Place{Address: "t_x.a", Path: path} }
+	set := func(path, text string) Set { return Set{Place: at(path), Value: Literal{Text: text}} }
+	field := func(path, text string) Op { return SetField{Place: at(path), Value: Literal{Text: text}} }
+	unset := func(path string) Op { return Unset{Place: at(path)} }
 	const keyMark = `[{"type":"get_attr","value":"keys"},{"type":"index","value":{"value":1,"type":"number"}}]`
 	const both, withSchema, without, flat = "schema bare", "schema", "bare", "flat"
 	for _, c := range []struct {
 		name, modes string
-		op          op.Op
+		op          Op
 		edits       []string // pairs of old and new text: all else must stay
 		err         string
 	}{
@@ -70,12 +60,12 @@ func TestValueOps(t *testing.T) {
 		{"gap", both, set("keys[7]", "x"), nil, "next free position is 3"},
 		{"through a scalar", both, set("id.x", "x"), nil, "id is a string"},
 		{"typo", both, set("rule[0].prt", "1"), nil, "nearest: port"},
-		{"add", both, op.Set{Place: at("zz"), Value: op.Literal{Text: "x"}, Add: true}, []string{`["z"]`, `["z"],"zz":"x"`}, ""},
-		{"deposed", both, op.Set{Place: op.Place{Address: "t_x.*", Deposed: "00000001", Path: "id"}, Value: op.Literal{Text: "x"}}, []string{`"old"`, `"x"`}, ""},
-		{"wrong deposed key", both, op.Unset{Place: op.Place{Address: "t_x.a", Deposed: "2", Path: "id"}}, nil, "00000001"},
-		{"dynamic changes type", both, op.Set{Place: at("any.n"), Value: op.Literal{Text: "1", Reading: op.AsString}}, []string{`"n":1`, `"n":"1"`, `"n":"number"`, `"n":"string"`}, ""},
+		{"add", both, Set{Place: at("zz"), Value: Literal{Text: "x"}, Add: true}, []string{`["z"]`, `["z"],"zz":"x"`}, ""},
+		{"deposed", both, Set{Place: Place{Address: "t_x.*", Deposed: "00000001", Path: "id"}, Value: Literal{Text: "x"}}, []string{`"old"`, `"x"`}, ""},
+		{"wrong deposed key", both, Unset{Place: Place{Address: "t_x.a", Deposed: "2", Path: "id"}}, nil, "00000001"},
+		{"dynamic changes type", both, Set{Place: at("any.n"), Value: Literal{Text: "1", Reading: AsString}}, []string{`"n":1`, `"n":"1"`, `"n":"number"`, `"n":"string"`}, ""},
 		{"dynamic by stored path", both, set("any.value.l[0].k", "2"), []string{`{"k":"a"}`, `{"k":"2"}`}, ""},
-		{"dynamic list keeps one type", both, op.Set{Place: at("any.l[0].z"), Value: op.Literal{Text: "x"}, Add: true}, nil, "one type"},
+		{"dynamic list keeps one type", both, Set{Place: at("any.l[0].z"), Value: Literal{Text: "x"}, Add: true}, nil, "one type"},
 		{"dynamic tuple shrinks", both, unset("any.t[0]"), []string{`["a",2]`, `[2]`, `["string","number"]`, `["number"]`}, ""},
 		{"dynamic object shrinks", both, unset("any.n"), []string{`"n":1,`, ``, `"n":"number",`, ``}, ""},
 		{"unset nulls", both, unset("rule[0].port"), []string{`"port":1`, `"port":null`}, ""},
@@ -85,11 +75,11 @@ func TestValueOps(t *testing.T) {
 		{"mark follows", both, unset("keys[0]"), []string{`"a","b"`, `"b"`, `"value":1,`, `"value":0,`}, ""},
 		{"mark goes", both, unset("keys[1]"), []string{`"b",`, ``, keyMark, ``}, ""},
 		{"mark stays", both, unset("keys[2]"), []string{`,"c"`, ``}, ""},
-		{"unmark", both, op.Unmark{Place: at("keys")}, []string{keyMark, ``}, ""},
-		{"mark a key", both, op.Mark{Place: at("tags.a.b")}, []string{keyMark, keyMark + `,[{"type":"get_attr","value":"tags"},{"type":"index","value":{"value":"a.b","type":"string"}}]`}, ""},
-		{"mark in a set", withSchema, op.Mark{Place: at("zones[0]")}, []string{keyMark, keyMark + `,[{"type":"get_attr","value":"zones"}]`}, ""},
+		{"unmark", both, Unmark{Place: at("keys")}, []string{keyMark, ``}, ""},
+		{"mark a key", both, Mark{Place: at("tags.a.b")}, []string{keyMark, keyMark + `,[{"type":"get_attr","value":"tags"},{"type":"index","value":{"value":"a.b","type":"string"}}]`}, ""},
+		{"mark in a set", withSchema, Mark{Place: at("zones[0]")}, []string{keyMark, keyMark + `,[{"type":"get_attr","value":"zones"}]`}, ""},
 		{"identity member", both, field("identity.name", "7"), []string{`"name":"n"`, `"name":"7"`}, ""},
-		{"identity goes", both, op.UnsetField{Place: at("identity")}, []string{`,"identity":{"name":"n"}`, ``}, ""},
+		{"identity goes", both, UnsetField{Place: at("identity")}, []string{`,"identity":{"name":"n"}`, ``}, ""},
 		{"negative version", both, field("schema_version", "-1"), nil, "whole number"},
 		{"private", both, field("private", "!"), nil, "base64"},
 		{"keyed dependency", both, field("dependencies", `["t_x.b[0]"]`), nil, "no keys"},
@@ -100,18 +90,18 @@ func TestValueOps(t *testing.T) {
 		{"flat element", flat, unset("rule[0]"), []string{`"rule.#":"2","rule.77.port":"1"`, `"rule.#":"1"`}, ""},
 		{"flat version", flat, field("schema_version", "0"), []string{`"schema_version":"1"`, `"schema_version":"0"`}, ""},
 		{"flat id", flat, unset("id"), nil, "counts as gone"},
-		{"flat mark", flat, op.Mark{Place: at("id")}, nil, "no sensitivity marks"},
+		{"flat mark", flat, Mark{Place: at("id")}, nil, "no sensitivity marks"},
 	} {
 		for mode := range strings.FieldsSeq(c.modes) {
 			t.Run(c.name+"/"+mode, func(t *testing.T) {
-				text, draft := typedValues, &op.Draft{}
+				text, draft := typedValues, &Draft{}
 				switch mode {
 				case flat:
 					text = flatValues
 				case withSchema:
 					draft.Secrets.Schema = valuesSchemaOf(t)
 				}
-				draft.Editor, _ = valuesState(t, text).Edit()
+				draft.Editor, _ = parseState(t, text).Edit()
 				if err := draft.Apply(c.op); err != nil || c.err != "" {
 					if err == nil || c.err == "" || !strings.Contains(err.Error(), c.err) {
 						t.Fatalf("error %v, want %q", err, c.err)

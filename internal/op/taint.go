@@ -93,9 +93,7 @@ func (d *Draft) dependantsOf(instances map[statefile.Addr]bool) map[statefile.Ad
 	for i := 0; i < len(queue); i++ {
 		reach(queue[i].String())
 		// Old states record a dependency on a whole module.
-		var module statefile.Module
-		for _, step := range queue[i].Module.Steps() {
-			module = module.Child(step.Name, statefile.Key{})
+		for _, module := range callsAround(queue[i]) {
 			reach(string(module))
 		}
 	}

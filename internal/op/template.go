@@ -2,12 +2,12 @@ package op
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/jsonspan"
+	"github.com/tfsurgeon/tfsurgeon/internal/lazy"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
@@ -23,14 +23,14 @@ type part struct {
 }
 
 // The first three alternatives are not placeholders: HCL's escape for ${, and two of a pattern's.
-var placeholder = regexp.MustCompile(`\$\$\{|\\\\|\\\*|\*+|\$(\d+)|\$\{(\d+)\}|\$\{\.([^}]*)\}`)
+var placeholder = lazy.Regexp(`\$\$\{|\\\\|\\\*|\*+|\$(\d+)|\$\{(\d+)\}|\$\{\.([^}]*)\}`)
 
 // KeyFrom returns a destination that keys each instance by one of its attributes.
 func KeyFrom(destination, path string) string { return destination + `["${.` + path + `}"]` }
 
 func parseTemplate(text string) (t template, err error) {
-	done := 0
-	for _, at := range placeholder.FindAllStringSubmatchIndex(text, -1) {
+	text, done := respellKeys(text), 0
+	for _, at := range placeholder().FindAllStringSubmatchIndex(text, -1) {
 		p := part{text: text[at[0]:at[1]]}
 		switch {
 		case p.text == `\*`:
@@ -86,7 +86,7 @@ func (t template) address(d *Draft, o *statefile.Object, captures []string) (sta
 	return parseDestination(out.String())
 }
 
-var bareKey = regexp.MustCompile(`\[([^\]"]*[^\]"\d][^\]"]*)\]`)
+var bareKey = lazy.Regexp(`\[([^\]"]*[^\]"\d][^\]"]*)\]`)
 
 // parseDestination puts back the quotes that a shell took from a key that cannot be a number.
 func parseDestination(text string) (statefile.Addr, error) {
@@ -95,7 +95,7 @@ func parseDestination(text string) (statefile.Addr, error) {
 	}
 	addr, err := statefile.ParseAddr(text)
 	if err != nil && !strings.ContainsAny(text, `"$*\`) {
-		if quoted, retryErr := statefile.ParseAddr(bareKey.ReplaceAllString(text, `["$1"]`)); retryErr == nil {
+		if quoted, retryErr := statefile.ParseAddr(bareKey().ReplaceAllString(text, `["$1"]`)); retryErr == nil {
 			return quoted, nil
 		}
 	}

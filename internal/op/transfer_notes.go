@@ -20,9 +20,7 @@ func (d *Draft) noteCutDependencies(source *statefile.State, moves []statefile.M
 	moving, ends := leaving(moves), map[end]bool{}
 	for _, o := range source.Objects() {
 		ends[end{o.Addr().Config().String(), moving[o.Ref()]}] = true
-		var module statefile.Module // Old states depend on whole modules.
-		for _, step := range o.Addr().Module.Steps() {
-			module = module.Child(step.Name, statefile.Key{})
+		for _, module := range callsAround(o.Addr()) { // Old states depend on whole modules.
 			ends[end{string(module), moving[o.Ref()]}] = true
 		}
 	}
@@ -46,8 +44,6 @@ func (d *Draft) noteCutDependencies(source *statefile.State, moves []statefile.M
 
 // noteArrivals says what the added objects may run into in the destination.
 func (d *Draft) noteArrivals(to *Draft, added []statefile.Move) {
-	type identity struct{ provider, resourceType, id string }
-	identify := func(o *statefile.Object) identity { return identity{o.Provider(), o.Addr().Type, o.ID()} }
 	arrived, residents, modules := map[statefile.Ref]bool{}, map[identity]statefile.Ref{}, map[statefile.Module]bool{}
 	for _, move := range added {
 		arrived[move.To] = true

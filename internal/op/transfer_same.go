@@ -2,11 +2,11 @@ package op
 
 import (
 	"errors"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/tfsurgeon/tfsurgeon/diff"
+	"github.com/tfsurgeon/tfsurgeon/internal/lazy"
 	"github.com/tfsurgeon/tfsurgeon/internal/match"
 	"github.com/tfsurgeon/tfsurgeon/internal/render"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
@@ -18,7 +18,7 @@ var (
 	// scopeNames are attributes that say where an ID is valid.
 	scopeNames = []string{"account_id", "owner_id", "project", "region", "location", "zone", "subscription_id", "tenant_id", "namespace"}
 	// globalID matches a UUID, an ARN and an Azure resource ID.
-	globalID = regexp.MustCompile(`^(?i:[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$|arn:|/subscriptions/)`)
+	globalID = lazy.Regexp(`^(?i:[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$|arn:|/subscriptions/)`)
 )
 
 // whyNotSame returns "" if two records of one type stand for the same real object. A refresh or an apply may have
@@ -46,7 +46,7 @@ func whyNotSame(a, b *statefile.Object) string {
 	elsewhere := slices.ContainsFunc(differing, func(name string) bool {
 		return (slices.Contains(globalNames, name) || slices.Contains(scopeNames, name)) && hasText(a, name) && hasText(b, name)
 	})
-	unique := globalID.MatchString(a.ID()) || slices.ContainsFunc(globalNames, func(name string) bool { return hasText(a, name) && hasText(b, name) })
+	unique := globalID().MatchString(a.ID()) || slices.ContainsFunc(globalNames, func(name string) bool { return hasText(a, name) && hasText(b, name) })
 	if len(differing) == 0 || unique && !elsewhere {
 		return ""
 	}
@@ -62,11 +62,11 @@ func isMissing(err error) bool {
 	return errors.Is(err, statefile.ErrNotFound) || errors.As(err, new(*match.NoMatchError))
 }
 
-var capturesRun = regexp.MustCompile(`(\$\{[^}]*\}|\$[0-9]+|\*)+`)
+var capturesRun = lazy.Regexp(`(\$\{[^}]*\}|\$[0-9]+|\*)+`)
 
 // arrived reports whether d holds something where the pair would have put it.
 func (p Pair) arrived(d *Draft) bool {
-	where := capturesRun.ReplaceAllString(p.To, "*")
+	where := capturesRun().ReplaceAllString(p.To, "*")
 	if target, err := statefile.ParseAddr(where); where == RootModule || err == nil && target.IsModule() {
 		// A resource that moves to a module keeps its name.
 		name := p.From

@@ -2,38 +2,13 @@ package op
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 	"testing"
 
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
-func transferDraft(t *testing.T, state *statefile.State) *Draft {
-	t.Helper()
-	editor, err := state.Edit()
-	if err != nil {
-		t.Fatal(err)
-	}
-	return &Draft{Editor: editor}
-}
-
-// transferOf takes sources and destinations in turn.
-func transferOf(words string) (transfer Transfer) {
-	for ends := range slices.Chunk(strings.Fields(words), 2) {
-		transfer.Pairs = append(transfer.Pairs, Pair{From: ends[0], To: ends[1]})
-	}
-	return transfer
-}
-
-func transferred(t *testing.T, d *Draft) *statefile.State {
-	t.Helper()
-	state, err := edited(d.Editor)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return state
-}
+func transferOf(words string) Transfer { return Transfer{Pairs: pairsOf(words)} }
 
 func TestTransferPlacesObjectsAndCanBeRepeated(t *testing.T) {
 	for _, test := range []struct{ source, pairs, stays, goes string }{
@@ -52,17 +27,17 @@ func TestTransferPlacesObjectsAndCanBeRepeated(t *testing.T) {
 			transfer.Resume = true
 			// From the start, after the destination's write, and after both.
 			for round := range 3 {
-				from, to := transferDraft(t, source), transferDraft(t, destination)
+				from, to := draftOf(t, source), draftOf(t, destination)
 				if err := transfer.Apply(from, to); err != nil {
 					t.Fatal(round, err)
 				}
 				if to.Editor.Changed() != (round == 0) || from.Editor.Changed() != (round < 2) {
 					t.Errorf("round %d changed the wrong states", round)
 				}
-				if destination = transferred(t, to); round > 0 {
-					source = transferred(t, from)
+				if destination = stateOf(t, to); round > 0 {
+					source = stateOf(t, from)
 				}
-				if stays, goes := addressesByID(transferred(t, from)), addressesByID(destination); stays != test.stays || goes != test.goes {
+				if stays, goes := addressesByID(stateOf(t, from)), addressesByID(destination); stays != test.stays || goes != test.goes {
 					t.Fatalf("round %d left %q and %q", round, stays, goes)
 				}
 			}
@@ -85,7 +60,7 @@ func TestTransferRefusals(t *testing.T) {
 	} {
 		transfer := transferOf(test.pairs)
 		transfer.Resume = test.resume
-		err := transfer.Apply(transferDraft(t, movableState(t, "t.a t.b")), transferDraft(t, movableState(t, "t.w t.x")))
+		err := transfer.Apply(draftOf(t, movableState(t, "t.a t.b")), draftOf(t, movableState(t, "t.w t.x")))
 		if err == nil || !strings.Contains(err.Error(), test.want) {
 			t.Errorf("%s: got %v, want %q", test.pairs, err, test.want)
 		}
@@ -99,7 +74,7 @@ func transferEntry(module, name, provider, attributes, dependencies string) stri
 
 func transferState(t *testing.T, entries ...string) *Draft {
 	t.Helper()
-	return transferDraft(t, parseMovable(t, []byte(`{"version":4,"serial":1,"lineage":"l","resources":[`+strings.Join(entries, ",")+`]}`)))
+	return draftOf(t, parseState(t, `{"version":4,"serial":1,"lineage":"l","resources":[`+strings.Join(entries, ",")+`]}`))
 }
 
 const transferProvider = `provider["a.io/b/t"]`
@@ -154,7 +129,7 @@ func TestTransferDependenciesAndNotes(t *testing.T) {
 	if err := transferOf("module.m . t.a t.new").Apply(from, to); err != nil {
 		t.Fatal(err)
 	}
-	got := transferDependencies(transferred(t, from)) + " | " + transferDependencies(transferred(t, to))
+	got := transferDependencies(stateOf(t, from)) + " | " + transferDependencies(stateOf(t, to))
 	if want := "t.base [] t.top [t.base] | t.b [t.new] t.new [] t.twin []"; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
@@ -171,17 +146,17 @@ func TestTransferDependenciesAndNotes(t *testing.T) {
 
 func TestTransferOfLegacyStates(t *testing.T) {
 	legacy := func(resources string) *Draft {
-		return transferDraft(t, parseMovable(t, []byte(`{"version":3,"serial":1,"lineage":"l","modules":[{"path":["root"],"resources":{`+resources+`}}]}`)))
+		return draftOf(t, parseState(t, `{"version":3,"serial":1,"lineage":"l","modules":[{"path":["root"],"resources":{`+resources+`}}]}`))
 	}
 	const resources = `"t.a":{"type":"t","primary":{"id":"1"}},"t.b":{"type":"t","depends_on":["t.a","t.c"],"primary":{"id":"2"}},"t.c":{"type":"t","primary":{"id":"3"}}`
 	from, to := legacy(resources), legacy("")
 	if err := transferOf("t.a t.x t.b t.y").Apply(from, to); err != nil {
 		t.Fatal(err)
 	}
-	if got := transferDependencies(transferred(t, to)); got != "t.x [] t.y [t.x]" {
+	if got := transferDependencies(stateOf(t, to)); got != "t.x [] t.y [t.x]" {
 		t.Error(got)
 	}
-	for _, ends := range [][2]*Draft{{legacy(resources), transferState(t)}, {transferDraft(t, movableState(t, "t.a")), legacy("")}} {
+	for _, ends := range [][2]*Draft{{legacy(resources), transferState(t)}, {draftOf(t, movableState(t, "t.a")), legacy("")}} {
 		if err := transferOf("t.a t.a").Apply(ends[0], ends[1]); !strings.Contains(fmt.Sprint(err), "tfsurgeon upgrade") {
 			t.Errorf("mixing formats: %v", err)
 		}
