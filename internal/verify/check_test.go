@@ -53,6 +53,16 @@ func TestCompare(t *testing.T) {
 	}
 }
 
+func TestATaintedObjectMayFollowItsRenamedBlock(t *testing.T) {
+	before := []tfrun.Change{change(tfrun.KindDestroy, "t.a"), change(tfrun.KindCreate, "t.b")}
+	for reason, want := range map[string]Standing{"replace_because_tainted": Existing, "replace_because_cannot_update": Added} {
+		findings := []Finding{{Change: tfrun.Change{Kind: tfrun.KindReplace, Address: "t.b", Reason: reason}, Standing: Added}}
+		if compare(findings, before, map[string]string{"t.a": "t.b"}); findings[0].Standing != want {
+			t.Errorf("%s: got %s, want %s", reason, findings[0].Standing, want)
+		}
+	}
+}
+
 func TestCheckWithTerraform(t *testing.T) {
 	const block = "resource \"terraform_data\" \"b\" {}\n"
 	config := func(input, rest string) string {

@@ -46,7 +46,12 @@ func compare(findings []Finding, before []tfrun.Change, moved map[string]string)
 		if !wasMoved {
 			origin = address
 		}
-		if was, ok := planned[object{origin, f.Deposed}]; ok {
+		switch was, ok := planned[object{origin, f.Deposed}]; {
+		case !ok:
+		case f.Reason == "replace_because_tainted" && was.Kind == tfrun.KindDestroy && creates[f.Address]:
+			// The same destroy and create as before, and no sign of a wrong block.
+			findings[i].Standing = Existing
+		default:
 			findings[i].Standing = relative(f.Change, was, origin != address)
 		}
 	}
