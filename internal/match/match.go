@@ -45,6 +45,14 @@ func New(objects []*statefile.Object) *Index {
 // removed; then as a pattern, anchored at both ends, in which * stands for any
 // text and \* for a star. If nothing is selected the error is a *NoMatchError.
 func (x *Index) Find(arg string) ([]Match, error) {
+	found, err := x.findAsSpelled(arg)
+	if respelled := RespellKeys(arg); err != nil && respelled != arg {
+		return x.findAsSpelled(respelled)
+	}
+	return found, err
+}
+
+func (x *Index) findAsSpelled(arg string) ([]Match, error) {
 	literal := unescapeStars(arg)
 	addr, parseErr := statefile.ParseAddr(literal)
 	if parseErr == nil {

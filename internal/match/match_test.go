@@ -39,6 +39,7 @@ func TestFind(t *testing.T) {
 		`t.a[vm]`:           `t.a["vm"]|`,
 		`t.a['vm']`:         `t.a["vm"]|`,
 		`t.a[7]`:            `t.a["7"]|`,
+		`t.a[“vm”]`:         `t.a["vm"]|`,
 		`t.a["*.x"]`:        `t.a["*.x"]|`,
 		`t.a["\*.x"]`:       `t.a["*.x"]|`,
 		`t.a["w*.*"]`:       `t.a["www.x"]|<ww,x>`,

@@ -110,7 +110,7 @@ func (p Pair) sources(d *Draft, to template) ([]match.Match, error) {
 	case p.From == RootModule:
 		return d.lookUp("*")
 	case to.numbered() && strings.Contains(p.From, "*"):
-		return d.all().FindPattern(respellKeys(p.From))
+		return d.all().FindPattern(match.RespellKeys(p.From))
 	}
 	return d.find(p.From)
 }

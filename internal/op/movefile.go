@@ -11,6 +11,11 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/textenc"
 )
 
+const (
+	quotedKey = `\["(?:[^"\\]|\\.)*"\]`
+	curlyKey  = `\[[“”„‘’][^"\]]*[“”‘’]\]`
+)
+
 var (
 	// A word is a spreadsheet's quoted cell, a shell's quoted word, or a bare address whose keys may hold anything.
 	moveWord = lazy.Regexp(`"(?:[^"\\]|""|\\.)*"|'[^']*'|(?:` + quotedKey + `|` + curlyKey + `|\[\\".*?\\"\]|[^\s\p{Z},;|"'>→` + "`" + `])+>?|>`)

@@ -79,11 +79,7 @@ func (d *Draft) lookUp(arg string) ([]match.Match, error) {
 			return found, nil
 		}
 	}
-	found, err := d.all().Find(arg)
-	if respelled := respellKeys(arg); err != nil && respelled != arg {
-		return d.all().Find(respelled)
-	}
-	return found, err
+	return d.all().Find(arg)
 }
 
 func (d *Draft) all() *match.Index {
@@ -97,7 +93,7 @@ func (d *Draft) all() *match.Index {
 // it stands, as in "*.example.com", and must not turn into a wildcard once that key is gone.
 func (d *Draft) find(arg string) ([]match.Match, error) {
 	found, err := d.lookUp(arg)
-	if err == nil && found[0].Captures != nil && isAddress(respellKeys(arg)) && !strings.Contains(arg, "**") {
+	if err == nil && found[0].Captures != nil && isAddress(match.RespellKeys(arg)) && !strings.Contains(arg, "**") {
 		return nil, fmt.Errorf("%s is %w; for a wildcard inside a key, write ** instead of *", arg, statefile.ErrNotFound)
 	}
 	return found, err

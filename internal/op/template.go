@@ -8,6 +8,7 @@ import (
 
 	"github.com/tfsurgeon/tfsurgeon/internal/jsonspan"
 	"github.com/tfsurgeon/tfsurgeon/internal/lazy"
+	"github.com/tfsurgeon/tfsurgeon/internal/match"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
@@ -29,7 +30,7 @@ var placeholder = lazy.Regexp(`\$\$\{|\\\\|\\\*|\*+|\$(\d+)|\$\{(\d+)\}|\$\{\.([
 func KeyFrom(destination, path string) string { return destination + `["${.` + path + `}"]` }
 
 func parseTemplate(text string) (t template, err error) {
-	text, done := respellKeys(text), 0
+	text, done := match.RespellKeys(text), 0
 	for _, at := range placeholder().FindAllStringSubmatchIndex(text, -1) {
 		p := part{text: text[at[0]:at[1]]}
 		switch {

@@ -1,4 +1,4 @@
-package op
+package match
 
 import (
 	"strings"
@@ -8,16 +8,11 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/lazy"
 )
 
-const (
-	quotedKey = `\["(?:[^"\\]|\\.)*"\]`
-	curlyKey  = `\[[“”„‘’][^"\]]*[“”‘’]\]`
-)
+var anyKey = lazy.Regexp(`\["(?:[^"\\]|\\.)*"\]|\[[^"\]]*\]`)
 
-var anyKey = lazy.Regexp(quotedKey + `|\[[^"\]]*\]`)
-
-// respellKeys undoes what word processors and macOS make of the keys in an address: other
+// RespellKeys undoes what word processors and macOS make of the keys in an address: other
 // quotes, and accents apart from their letters. Terraform composes those in every key.
-func respellKeys(address string) string {
+func RespellKeys(address string) string {
 	if !strings.ContainsFunc(address, func(r rune) bool { return r == '\'' || r > '~' }) {
 		return address
 	}
