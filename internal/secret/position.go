@@ -6,26 +6,20 @@ import (
 
 	tfjson "github.com/hashicorp/terraform-json"
 
+	"github.com/tfsurgeon/tfsurgeon/internal/tfschema"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
 // position is what the state's marks, the schema and the names on the way say
 // about one place in an object.
 type position struct {
-	marks []statefile.Path // what is left of each marked path
-	shape shape
+	marks  []statefile.Path // what is left of each marked path
+	schema tfschema.Cursor
 	// payload is set at the top of a type that exists to hold a secret.
 	payload bool
 
 	declared bool // by a mark or the schema
 	named    bool
-}
-
-// shape is the part of a schema that describes a position.
-type shape struct {
-	attributes map[string]*tfjson.SchemaAttribute
-	blocks     map[string]*tfjson.SchemaBlockType
-	keyed      bool // a map's key comes before the names
 }
 
 var (
@@ -40,11 +34,7 @@ var isPayloadType = memo(func(name string) bool {
 })
 
 func top(o *statefile.Object, schema *tfjson.Schema) position {
-	p := position{marks: o.SensitivePaths(), payload: isPayloadType(o.Addr().Type)}
-	if schema != nil && schema.Block != nil {
-		p.shape = shape{attributes: schema.Block.Attributes, blocks: schema.Block.NestedBlocks}
-	}
-	return p
+	return position{marks: o.SensitivePaths(), schema: tfschema.Top(schema), payload: isPayloadType(o.Addr().Type)}
 }
 
 func (p position) into(step statefile.Key) position {
@@ -64,32 +54,14 @@ func (p position) into(step statefile.Key) position {
 		}
 	}
 	if !isName {
-		next.shape = p.shape
+		next.schema = p.schema
 		return next
 	}
-	var sensitive bool
-	next.shape, sensitive = p.shape.into(name)
-	next.declared = next.declared || sensitive
+	var field tfschema.Field
+	next.schema, field = p.schema.Into(name)
+	next.declared = next.declared || field.Attribute != nil && field.Attribute.Sensitive
 	next.named = next.named || p.payload && payloadNames[name] || Name(name)
 	return next
-}
-
-func (s shape) into(name string) (next shape, sensitive bool) {
-	if s.keyed {
-		s.keyed = false
-		return s, false
-	}
-	if block := s.blocks[name]; block != nil && block.Block != nil {
-		return shape{block.Block.Attributes, block.Block.NestedBlocks, block.NestingMode == tfjson.SchemaNestingModeMap}, false
-	}
-	attribute := s.attributes[name]
-	if attribute == nil {
-		return shape{}, false
-	}
-	if nested := attribute.AttributeNestedType; nested != nil {
-		next = shape{attributes: nested.Attributes, keyed: nested.NestingMode == tfjson.SchemaNestingModeMap}
-	}
-	return next, attribute.Sensitive
 }
 
 func (p position) hides(value any) bool {
