@@ -97,11 +97,7 @@ func (s *search) probeBatch(ctx context.Context, batch []probe) error {
 		blocks, in.Targets = append(blocks, hcledit.ImportBlock(p.Address, p.id, "")), append(in.Targets, p.Address)
 	}
 	in.Files[probeFile] = hcledit.Render(blocks...)
-	imported, err := s.imports(ctx, in)
-	if err != nil && strings.Contains(err.Error(), "excluded by targeting") {
-		in.Targets = nil
-		imported, err = s.imports(ctx, in)
-	}
+	imported, err := tfrun.Narrowed(ctx, in, s.imports)
 	failure, failed := errors.AsType[*tfrun.Error](err)
 	if err != nil && (!failed || failure.Command != "plan") {
 		return err

@@ -103,7 +103,11 @@ func Run(ctx context.Context, runner *tfrun.Runner, request Request) (_ *Result,
 }
 
 func (s *search) input() tfrun.Input {
-	in := tfrun.Input{State: s.candidate.Text(), Files: map[string][]byte{}}
+	in := tfrun.Input{Files: map[string][]byte{}}
+	// A state that is yet to be stored is planned as none, which is how the transaction asks for that plan again.
+	if s.candidate.Serial() > 0 || len(s.candidate.Objects())+len(s.candidate.Outputs()) > 0 {
+		in.State = s.candidate.Text()
+	}
 	for _, file := range s.files {
 		in.Files[file.Path] = file.Content
 	}

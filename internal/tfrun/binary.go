@@ -77,9 +77,7 @@ func (r *Runner) identify(ctx context.Context) (Binary, error) {
 	cmd := exec.CommandContext(ctx, path, "version")
 	cmd.Dir = dir // version managers choose by directory
 	cmd.WaitDelay = stopGrace
-	for name, value := range childEnv() {
-		cmd.Env = append(cmd.Env, name+"="+value)
-	}
+	cmd.Env = childEnviron()
 	out, err := cmd.CombinedOutput()
 	if ctx.Err() != nil {
 		return Binary{}, ctx.Err()
@@ -109,7 +107,7 @@ func findBinary(root Root) (string, error) {
 		return "", &MissingBinaryError{Path: named, Origin: origin, Err: err}
 	}
 	names := []string{"terraform", "tofu"}
-	if belongsToTofu(root.Dir) {
+	if BelongsToOpenTofu(root.Dir) {
 		names = []string{"tofu", "terraform"}
 	}
 	for _, name := range names {
@@ -120,8 +118,8 @@ func findBinary(root Root) (string, error) {
 	return "", &MissingBinaryError{Err: exec.ErrNotFound}
 }
 
-// belongsToTofu looks for the traces that init leaves, strongest first.
-func belongsToTofu(dir string) bool {
+// BelongsToOpenTofu reports whether a root module is OpenTofu's, by the traces that init leaves, strongest first.
+func BelongsToOpenTofu(dir string) bool {
 	lock, _ := os.ReadFile(filepath.Join(dir, lockFile))
 	for _, tool := range []string{"tofu", "terraform"} {
 		if bytes.Contains(lock, []byte(`"`+tool+` init"`)) {

@@ -9,31 +9,6 @@ import (
 	"github.com/hashicorp/terraform-exec/tfexec"
 )
 
-// Refresh returns in's state, refreshed. It takes that from a plan where it can,
-// and otherwise runs `terraform refresh` in the scratch copy.
-func (r *Runner) Refresh(ctx context.Context, in Input) ([]byte, error) {
-	binary, err := r.Binary(ctx)
-	if err != nil {
-		return nil, err
-	}
-	if !binary.Legacy() {
-		plan, err := r.Plan(ctx, in)
-		if err != nil {
-			return nil, err
-		}
-		if plan.Refreshed != nil {
-			return plan.Refreshed, nil
-		}
-	}
-	opts := []tfexec.RefreshCmdOption{tfexec.Lock(false), tfexec.Backup("-")}
-	for _, target := range in.Targets {
-		opts = append(opts, tfexec.Target(target))
-	}
-	return r.rewrite(ctx, in, Event{Phase: PhaseRefresh}, func(tf *tfexec.Terraform) error {
-		return tf.Refresh(ctx, opts...)
-	})
-}
-
 // Import runs `terraform import` in the scratch copy and returns the new state.
 func (r *Runner) Import(ctx context.Context, in Input, addr, id string) ([]byte, error) {
 	state, err := r.rewrite(ctx, in, Event{Phase: PhaseImport, Address: addr, Count: 1}, func(tf *tfexec.Terraform) error {

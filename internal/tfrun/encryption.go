@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
@@ -65,13 +66,7 @@ func Decrypt(ctx context.Context, root Root, envelope []byte) (state []byte, err
 }
 
 func withKeys(ctx context.Context, root Root, envelope []byte, do func(*scratch, []string) error) error {
-	var env []string
-	for name, value := range childEnv() {
-		if !strings.HasPrefix(name, "TF_LOG") {
-			env = append(env, name+"="+value)
-		}
-	}
-	env = append(env, "TF_INPUT=0")
+	env := slices.DeleteFunc(childEnviron(), func(entry string) bool { return strings.HasPrefix(entry, "TF_LOG") })
 	r := New(root)
 	r.mu.Lock()
 	err := r.with(ctx, Input{State: envelope}, true, func(s *scratch) error { return do(s, env) })

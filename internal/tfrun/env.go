@@ -67,6 +67,15 @@ func childEnv() map[string]string {
 	return tfexec.CleanEnv(env)
 }
 
+// childEnviron is childEnv for a command that runs without terraform-exec.
+func childEnviron() []string {
+	var env []string
+	for name, value := range childEnv() {
+		env = append(env, name+"="+value)
+	}
+	return append(env, "TF_IN_AUTOMATION=1", "TF_INPUT=0")
+}
+
 // extraArgs is the part of TF_CLI_ARGS* that cannot falsify a plan.
 type extraArgs struct {
 	vars        []varSource

@@ -47,43 +47,39 @@ func (r *Runner) Plan(ctx context.Context, in Input) (*Plan, error) {
 	}
 	var plan *Plan
 	err := r.with(ctx, in, true, func(s *scratch) (err error) {
-		if plan, err = s.plan(ctx, in, true); !needsInit(err) {
-			r.plans.Add(1)
+		if plan, err = r.plan(ctx, s, in); err != nil || plan.ExitCodeOnly {
+			return err
 		}
-		return err
+		return s.show(ctx, plan)
 	})
 	if err != nil {
 		return nil, err
 	}
+	plan.reconcile()
 	r.planned[key] = plan
 	return plan, nil
 }
 
-// Salvage plans in only for the state that refresh and imports leave. Terraform saves a
-// plan that fails too, so an *Error can come with the objects that were read all the same.
-// The state is nil if there is no saved plan, or it does not give the state up.
-func (r *Runner) Salvage(ctx context.Context, in Input) (state []byte, err error) {
+// Unfinished returns as much of a plan as Terraform saves even if it fails, such as the replacement that
+// prevent_destroy refused. Such a plan proves nothing. Old versions save none, which is an error.
+func (r *Runner) Unfinished(ctx context.Context, in Input) (*Plan, error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	err = r.with(ctx, in, true, func(s *scratch) error {
-		plan, err := s.plan(ctx, in, false)
-		if !needsInit(err) {
-			r.plans.Add(1)
+	var plan *Plan
+	err := r.with(ctx, in, true, func(s *scratch) (failure error) {
+		if plan, failure = r.plan(ctx, s, in); needsInit(failure) {
+			return failure
 		}
-		if plan != nil {
-			state = plan.Refreshed
+		if err := s.show(ctx, plan); err != nil {
+			return errors.Join(failure, err)
 		}
-		return err
+		return nil
 	})
-	return state, err
-}
-
-// Forget drops the remembered plans and the scratch copy, so that the next run
-// sees the configuration and the infrastructure as they are now.
-func (r *Runner) Forget() error {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	return r.discard()
+	if err != nil {
+		return nil, err
+	}
+	plan.HasChanges = len(plan.Changes) > 0
+	return plan, nil
 }
 
 func (in Input) hash() [sha256.Size]byte {
@@ -95,53 +91,53 @@ func (in Input) hash() [sha256.Size]byte {
 	return [sha256.Size]byte(h.Sum(nil))
 }
 
-// plan without show gives only Refreshed, and that even with an error.
-func (s *scratch) plan(ctx context.Context, in Input, show bool) (*Plan, error) {
-	if in.GenerateConfig && !s.binary.AtLeast("1.5.0") {
-		return nil, &UnsupportedError{Binary: s.binary, What: "generate configuration"}
-	}
-	saved, generated := filepath.Join(s.base, "plan"), filepath.Join(s.dir, GeneratedFile)
-	defer func() { _, _ = os.Remove(saved), os.Remove(generated) }()
-	if err := writeFile(saved, nil); err != nil { // Terraform keeps the mode
-		return nil, err
-	}
+// plan saves a plan, and returns what can be told without show. It does so even with
+// an error, since Terraform saves as much of a failing plan as it has made.
+func (r *Runner) plan(ctx context.Context, s *scratch, in Input, more ...tfexec.PlanOption) (*Plan, error) {
 	plan := &Plan{ExitCodeOnly: s.binary.Legacy()}
+	if in.GenerateConfig && !s.binary.AtLeast("1.5.0") {
+		return plan, &UnsupportedError{Binary: s.binary, What: "generate configuration"}
+	}
+	generated := filepath.Join(s.dir, GeneratedFile)
+	defer func() { _ = os.Remove(generated) }()
+	if err := writeFile(s.planPath(), nil); err != nil { // Terraform keeps the mode
+		return plan, err
+	}
 	s.progress(Event{Phase: PhasePlan})
+	opts := append(s.planOptions(in), more...)
 	out, err := s.run(ctx, "plan", func(out *output) (err error) {
 		if s.binary.AtLeast("0.15.3") {
-			plan.HasChanges, err = s.tf.PlanJSON(ctx, out, s.planOptions(in, saved)...)
+			plan.HasChanges, err = s.tf.PlanJSON(ctx, out, opts...)
 		} else {
 			s.tf.SetStdout(out)
-			plan.HasChanges, err = s.tf.Plan(ctx, s.planOptions(in, saved)...)
+			plan.HasChanges, err = s.tf.Plan(ctx, opts...)
 		}
 		return err
 	})
+	if !needsInit(err) {
+		r.plans.Add(1)
+	}
+	plan.Refreshed = refreshedState(s.planPath())
 	plan.Generated, _ = os.ReadFile(generated)
 	if failure, ok := errors.AsType[*Error](err); ok {
 		failure.Generated = plan.Generated
 	}
-	if !show {
-		return &Plan{Refreshed: refreshedState(saved)}, err
-	}
 	if err != nil {
-		return nil, err
+		return plan, err
 	}
 	plan.Warnings = slices.DeleteFunc(out.diagnostics, func(d Diagnostic) bool { return d.Severity != SeverityWarning })
 	if plan.ExitCodeOnly {
 		plan.Changes = parseLegacyPlan(out.text.String())
-	} else if err := s.readSavedPlan(ctx, saved, plan); err != nil {
-		return nil, err
 	}
-	plan.reconcile()
 	return plan, nil
 }
 
-func (s *scratch) planOptions(in Input, saved string) []tfexec.PlanOption {
+func (s *scratch) planOptions(in Input) []tfexec.PlanOption {
 	parallelism := s.extra.parallelism
 	if in.OneAtATime {
 		parallelism = 1
 	}
-	opts := []tfexec.PlanOption{tfexec.Out(saved), tfexec.Refresh(true), tfexec.Lock(false), tfexec.Parallelism(parallelism)}
+	opts := []tfexec.PlanOption{tfexec.Out(s.planPath()), tfexec.Refresh(true), tfexec.Lock(false), tfexec.Parallelism(parallelism)}
 	for _, target := range in.Targets {
 		opts = append(opts, tfexec.Target(target))
 	}
@@ -151,9 +147,13 @@ func (s *scratch) planOptions(in Input, saved string) []tfexec.PlanOption {
 	return opts
 }
 
-func (s *scratch) readSavedPlan(ctx context.Context, saved string, plan *Plan) error {
+// show fills in plan from the saved one.
+func (s *scratch) show(ctx context.Context, plan *Plan) error {
+	if s.binary.Legacy() {
+		return &UnsupportedError{Binary: s.binary, What: "show a plan as JSON"}
+	}
 	_, err := s.run(ctx, "show", func(*output) (err error) {
-		plan.JSON, err = s.tf.ShowPlanFile(ctx, saved, tfexec.JSONNumber(true))
+		plan.JSON, err = s.tf.ShowPlanFile(ctx, s.planPath(), tfexec.JSONNumber(true))
 		return err
 	})
 	if err != nil {
@@ -167,7 +167,6 @@ func (s *scratch) readSavedPlan(ctx context.Context, saved string, plan *Plan) e
 	for _, action := range plan.JSON.ActionInvocations {
 		plan.Changes = append(plan.Changes, Change{Address: action.Address, Kind: KindOther, Reason: "invokes an action"})
 	}
-	plan.Refreshed = refreshedState(saved)
 	return nil
 }
 

@@ -14,9 +14,6 @@ import (
 	tfjson "github.com/hashicorp/terraform-json"
 )
 
-// PhaseList is a query's phase.
-const PhaseList Phase = "list"
-
 // QueryFile is what diagnostics call the list blocks of a query.
 const QueryFile = scratchPrefix + "lists.tfquery.hcl"
 
@@ -98,10 +95,7 @@ func (s *scratch) query(ctx context.Context, patience time.Duration) (*QueryResu
 	var stderr bytes.Buffer
 	cmd := exec.CommandContext(running, s.binary.Path, "query", "-no-color", "-json")
 	cmd.Dir, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = s.dir, out, &stderr, stopGrace
-	for name, value := range childEnv() {
-		cmd.Env = append(cmd.Env, name+"="+value)
-	}
-	cmd.Env = append(cmd.Env, "TF_IN_AUTOMATION=1", "TF_INPUT=0")
+	cmd.Env = childEnviron()
 	killWithProviders(cmd)
 	switch err := cmd.Run(); {
 	case ctx.Err() != nil:

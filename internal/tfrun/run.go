@@ -25,6 +25,7 @@ func (r *Runner) with(ctx context.Context, in Input, withVars bool, do func(*scr
 	staged, err := s.stage(in, withVars)
 	defer func() {
 		s.progress(Event{Phase: PhaseDone})
+		_ = os.Remove(s.planPath()) // Close removes one that stays
 		if undoErr := staged.undo(); undoErr != nil {
 			r.scratch = nil // leftovers would falsify the next run
 			err = errors.Join(err, undoErr, s.remove())

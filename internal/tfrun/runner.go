@@ -34,6 +34,7 @@ const (
 	PhaseImport   Phase = "import"
 	PhaseValidate Phase = "validate"
 	PhaseSchema   Phase = "schema"
+	PhaseList     Phase = "list"
 	PhaseDone     Phase = "done"
 )
 
@@ -70,12 +71,14 @@ type Runner struct {
 	closed  bool
 	binary  *Binary
 	scratch *scratch
-	planned map[[sha256.Size]byte]*Plan
+	// What successful runs gave, by their Inputs.
+	planned  map[[sha256.Size]byte]*Plan
+	salvaged map[[sha256.Size]byte][]byte
 }
 
 // New returns a Runner. It reads nothing and starts nothing.
 func New(root Root) *Runner {
-	return &Runner{root: root, planned: map[[sha256.Size]byte]*Plan{}}
+	return &Runner{root: root, planned: map[[sha256.Size]byte]*Plan{}, salvaged: map[[sha256.Size]byte][]byte{}}
 }
 
 // Root returns what the Runner was made with.
@@ -92,10 +95,23 @@ func (r *Runner) Close() error {
 	return r.discard()
 }
 
+// Forget drops the remembered plans and the scratch copy, so that the next run
+// sees the configuration and the infrastructure as they are now.
+func (r *Runner) Forget() error {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.discard()
+}
+
+func (r *Runner) forgetPlans() {
+	clear(r.planned)
+	clear(r.salvaged)
+}
+
 func (r *Runner) discard() error {
 	s := r.scratch
 	r.scratch = nil
-	clear(r.planned)
+	r.forgetPlans()
 	if s == nil {
 		return nil
 	}

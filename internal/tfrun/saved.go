@@ -5,8 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
 
 	tfjson "github.com/hashicorp/terraform-json"
@@ -21,15 +19,11 @@ func (r *Runner) ShowSaved(ctx context.Context, data []byte) (*Plan, error) {
 	defer r.mu.Unlock()
 	plan := &Plan{}
 	err := r.with(ctx, Input{}, false, func(s *scratch) error {
-		if s.binary.Legacy() {
-			return &UnsupportedError{Binary: s.binary, What: "show a plan as JSON"}
-		}
-		saved := filepath.Join(s.base, "plan")
-		defer func() { _ = os.Remove(saved) }()
-		if err := writeFile(saved, data); err != nil {
+		if err := writeFile(s.planPath(), data); err != nil {
 			return err
 		}
-		return s.readSavedPlan(ctx, saved, plan)
+		plan.Refreshed = refreshedState(s.planPath())
+		return s.show(ctx, plan)
 	})
 	if err != nil {
 		return nil, err

@@ -69,8 +69,12 @@ func cachedSchema(root Root, key schemaKey, anyTool bool) (*tfjson.Schema, error
 	return readSchema(file, key)
 }
 
+func isBuiltin(source string) bool {
+	return source == builtinProvider || source == path.Base(builtinProvider)
+}
+
 func providerFor(installed []Provider, source string) (Provider, bool) {
-	if source == builtinProvider || source == path.Base(builtinProvider) {
+	if isBuiltin(source) {
 		return Provider{Source: builtinProvider}, true
 	}
 	return findProvider(installed, source)
@@ -80,51 +84,59 @@ func (r *Runner) schema(ctx context.Context, key schemaKey) (*tfjson.Schema, err
 	if schema, err := cachedSchema(r.root, key, false); !errors.Is(err, ErrNotCached) {
 		return schema, err
 	}
+	return throughCache(ctx, r, key.source, func(file string) (*tfjson.Schema, error) { return readSchema(file, key) })
+}
+
+// ListSchemas returns the schemas of a provider's list blocks, by resource type.
+func (r *Runner) ListSchemas(ctx context.Context, providerSource string) (map[string]*tfjson.Schema, error) {
+	if err := r.CanQuery(ctx); err != nil || isBuiltin(providerSource) {
+		return nil, err
+	}
+	return throughCache(ctx, r, providerSource, readLists)
+}
+
+// throughCache reads from the provider's cache file, which it fills first if read gives ErrNotCached.
+func throughCache[T any](ctx context.Context, r *Runner, source string, read func(file string) (T, error)) (none T, err error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	s, err := r.open(ctx)
 	if err != nil {
-		return nil, err
+		return none, err
 	}
 	if s.binary.Legacy() {
-		return nil, &UnsupportedError{Binary: s.binary, What: "report provider schemas"}
+		return none, &UnsupportedError{Binary: s.binary, What: "report provider schemas"}
 	}
-	provider, installed := providerFor(s.providers(), key.source)
+	provider, installed := providerFor(s.providers(), source)
 	if !installed {
 		if err := r.installOnce(ctx, s); err != nil {
-			return nil, err
+			return none, err
 		}
-		provider, installed = providerFor(s.providers(), key.source)
+		provider, installed = providerFor(s.providers(), source)
 	}
 	// A provider that is not installed may still be a development override,
 	// which has no identity to cache it by.
 	homes := []string{s.base}
 	if !installed {
-		provider = Provider{Source: key.source}
+		provider = Provider{Source: source}
 	} else if r.root.Home != "" {
 		homes = []string{r.root.Home, s.base}
 	}
-	return r.schemaThrough(ctx, homes, provider, installed, key)
-}
-
-// schemaThrough reads from the first of homes that has, or can take, the schema.
-func (r *Runner) schemaThrough(ctx context.Context, homes []string, provider Provider, installed bool, key schemaKey) (*tfjson.Schema, error) {
 	for _, home := range homes {
-		if schema, err := readSchema(cacheFile(home, provider, r.binary.Path), key); !errors.Is(err, ErrNotCached) {
-			return schema, err
+		if entry, err := read(cacheFile(home, provider, s.binary.Path)); !errors.Is(err, ErrNotCached) {
+			return entry, err
 		}
 	}
 	whole, err := r.fetchSchema(ctx, provider, installed)
 	if err != nil {
-		return nil, err
+		return none, err
 	}
 	for _, home := range homes {
-		file := cacheFile(home, provider, r.binary.Path)
+		file := cacheFile(home, provider, s.binary.Path)
 		if err = writeSchemas(file, whole); err == nil {
-			return readSchema(file, key)
+			return read(file)
 		}
 	}
-	return nil, fmt.Errorf("cannot store the schema of %s: %w", provider.Source, err)
+	return none, fmt.Errorf("cannot store the schema of %s: %w", provider.Source, err)
 }
 
 func (r *Runner) fetchSchema(ctx context.Context, provider Provider, alone bool) (*tfjson.ProviderSchema, error) {

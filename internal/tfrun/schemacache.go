@@ -30,6 +30,9 @@ type schemaKey struct {
 	name   string
 }
 
+// listsEntry holds the schemas of all the provider's list blocks.
+const listsEntry = "lists"
+
 func indexKey(mode tfjson.ResourceMode, name string) string { return string(mode) + "." + name }
 
 // cacheFile depends on the tool too, since each version reports other details.
@@ -62,32 +65,49 @@ func siblingCacheFile(file string) string {
 	return ""
 }
 
-// readSchema treats a damaged file as a missing one.
 func readSchema(file string, key schemaKey) (*tfjson.Schema, error) {
+	schema, found, err := readEntry[*tfjson.Schema](file, indexKey(key.mode, key.name))
+	if err == nil && !found {
+		err = &TypeNotFoundError{Source: key.source, Type: key.name, Mode: key.mode}
+	}
+	return schema, err
+}
+
+func readLists(file string) (map[string]*tfjson.Schema, error) {
+	lists, found, err := readEntry[map[string]*tfjson.Schema](file, listsEntry)
+	if !found {
+		err = ErrNotCached
+	}
+	return lists, err
+}
+
+// readEntry treats a damaged file as a missing one.
+func readEntry[T any](file, name string) (entry T, found bool, err error) {
 	f, err := os.Open(file)
 	if err != nil {
-		return nil, ErrNotCached
+		return entry, false, ErrNotCached
 	}
 	defer func() { _ = f.Close() }()
 	var index map[string]span
 	header, err := bufio.NewReader(f).ReadBytes('\n')
 	if err != nil || json.Unmarshal(header, &index) != nil {
-		return nil, ErrNotCached
+		return entry, false, ErrNotCached
 	}
-	at, ok := index[indexKey(key.mode, key.name)]
-	if !ok {
-		return nil, &TypeNotFoundError{Source: key.source, Type: key.name, Mode: key.mode}
+	at, found := index[name]
+	if found && json.NewDecoder(io.NewSectionReader(f, int64(len(header))+at.Offset, at.Length)).Decode(&entry) != nil {
+		var none T
+		return none, false, ErrNotCached
 	}
-	var schema tfjson.Schema
-	if json.NewDecoder(io.NewSectionReader(f, int64(len(header))+at.Offset, at.Length)).Decode(&schema) != nil {
-		return nil, ErrNotCached
-	}
-	return &schema, nil
+	return entry, found, nil
 }
 
 func writeSchemas(file string, provider *tfjson.ProviderSchema) error {
 	index := map[string]span{}
 	var body bytes.Buffer
+	if err := json.NewEncoder(&body).Encode(provider.ListResourceSchemas); err != nil {
+		return err
+	}
+	index[listsEntry] = span{0, int64(body.Len())}
 	for mode, schemas := range map[tfjson.ResourceMode]map[string]*tfjson.Schema{
 		tfjson.ManagedResourceMode: provider.ResourceSchemas,
 		tfjson.DataResourceMode:    provider.DataSourceSchemas,

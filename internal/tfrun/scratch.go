@@ -141,6 +141,8 @@ func (s *scratch) connect(ctx context.Context) (err error) {
 
 func (s *scratch) logPath() string { return filepath.Join(s.base, "core.log") }
 
+func (s *scratch) planPath() string { return filepath.Join(s.base, "plan") }
+
 func (s *scratch) dataPath(elem ...string) string {
 	return filepath.Join(s.dir, defaultDataDir, filepath.Join(elem...))
 }

@@ -25,7 +25,7 @@ func (s *scratch) stage(in Input, withVars bool) (*staging, error) {
 	if err != nil {
 		return st, err
 	}
-	encrypted := hasField(in.State, "encryption_version")
+	encrypted := IsEncrypted(in.State)
 	for _, name := range slices.Sorted(maps.Keys(files)) {
 		data := files[name]
 		if data != nil && isConfigFile(name) {

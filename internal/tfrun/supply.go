@@ -26,6 +26,6 @@ func (r *Runner) Supply(tfvars []byte) error {
 		s.vars = slices.Insert(s.vars, 0, varSource{file: suppliedFile})
 	}
 	s.varFiles[suppliedFile] = tfvars
-	clear(r.planned)
+	r.forgetPlans()
 	return nil
 }

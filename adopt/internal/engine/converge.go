@@ -19,17 +19,11 @@ func (b *batch) converge(ctx context.Context, result *Result) error {
 		o.draft = generate.New(o.schema, o.values())
 		o.doubtful = true
 	}
-	if err := b.validate(ctx); err != nil {
-		return err
-	}
 	if err := b.dropDefaults(ctx); err != nil {
 		return err
 	}
 	for round := 1; ; round++ {
-		if err := b.validate(ctx); err != nil {
-			return err
-		}
-		set, err := b.draftedFiles()
+		set, err := b.filesToPlan(ctx)
 		if err != nil || len(b.active()) == 0 {
 			return err
 		}
@@ -56,12 +50,29 @@ func (b *batch) converge(ctx context.Context, result *Result) error {
 	}
 }
 
+// filesToPlan renders the blocks for the next plan. A plan starts by validating, and reads nothing if that
+// fails. So validate is worth a run of its own only where the wording hides a value from it.
+func (b *batch) filesToPlan(ctx context.Context) (*files.Set, error) {
+	set, err := b.draftedFiles(ctx)
+	hidden := b.where(func(o *object) bool { return o.doubtful && o.wording.hidesValues() })
+	// A plan that a lone block fails keeps no other object waiting.
+	if err == nil && len(hidden) > 0 && len(b.active()) > 1 {
+		if err = b.validate(ctx); err == nil {
+			set, err = b.draftedFiles(ctx)
+		}
+	}
+	for _, o := range b.objects {
+		o.doubtful = false
+	}
+	return set, err
+}
+
 // draftedFiles renders the blocks as they stand.
-func (b *batch) draftedFiles() (*files.Set, error) {
+func (b *batch) draftedFiles(ctx context.Context) (*files.Set, error) {
 	for _, o := range b.where((*object).generated) {
 		o.fail(o.keepSecretsAtRoot())
 	}
-	return b.generatedFiles()
+	return b.generatedFiles(ctx)
 }
 
 func overlayOf(set *files.Set) map[string][]byte {

@@ -25,15 +25,18 @@ type probe struct {
 // probes are keyed by their files in the scratch copy.
 type probes map[string]*probe
 
-// dropDefaults leaves out of valid drafts the arguments that repeat the provider's defaults. No schema
+// dropDefaults leaves out of the drafts the arguments that repeat the provider's defaults. No schema
 // lists those, but a plan to create an object without the argument shows them. That plan reads none of
 // our objects, and is worth its time only for a large batch. Where it fails, the arguments stay.
 func (b *batch) dropDefaults(ctx context.Context) error {
 	objects := b.where((*object).generated)
-	if len(objects) <= oneFileHolds {
+	if len(objects) <= oneFileHolds || len(probesFor(objects)) == 0 {
 		return nil
 	}
-	all := probesFor(objects)
+	if err := b.validate(ctx); err != nil {
+		return err
+	}
+	all := probesFor(b.where((*object).generated))
 	if len(all) == 0 {
 		return nil
 	}
@@ -47,11 +50,11 @@ func (b *batch) dropDefaults(ctx context.Context) error {
 	if err != nil || len(all) == 0 {
 		return ctx.Err()
 	}
-	plan, err := b.runner.PlanPartly(ctx, all.input(b.base.Text()))
+	plan, err := b.runner.Unfinished(ctx, all.input(b.base.Text()))
 	if err != nil {
 		return ctx.Err()
 	}
-	changes := changesOf(&tfrun.Plan{JSON: plan})
+	changes := changesOf(plan)
 	for _, file := range slices.Sorted(maps.Keys(all)) {
 		if p := all[file]; changes[p.address] != nil {
 			for _, o := range p.users {

@@ -79,9 +79,6 @@ func (b *batch) importInput(objects []*object) tfrun.Input {
 			in.Files[o.scratchName()+".tf"] = b.importBlock(o, at, provider)
 		}
 	}
-	if len(in.Targets) > mostTargets {
-		in.Targets = nil
-	}
 	return in
 }
 
@@ -94,7 +91,7 @@ func (b *batch) importByBlocks(ctx context.Context, objects []*object, oneAtATim
 	b.announce("import", func(o *object) bool { return o.entry != nil })
 	in := b.importInput(objects)
 	in.OneAtATime = oneAtATime
-	state, err := b.salvage(ctx, in)
+	state, err := tfrun.Narrowed(ctx, in, b.runner.Salvage)
 	failure, failed := errors.AsType[*tfrun.Error](err)
 	if err != nil && (!failed || failure.Command == "init") || !failed && state == nil {
 		return err

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"cmp"
+	"context"
 	"slices"
 
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/files"
@@ -44,9 +45,9 @@ func (b *batch) arrange(objects []*object) (variables string) {
 }
 
 // generatedFiles renders the drafts of the objects still in play.
-func (b *batch) generatedFiles() (*files.Set, error) {
+func (b *batch) generatedFiles(ctx context.Context) (*files.Set, error) {
 	b.shareSecrets()
-	objects, scopes := b.where((*object).generated), b.scopes()
+	objects, scopes := b.where((*object).generated), b.scopes(ctx)
 	scopeOf := func(o *object) *scope {
 		if o.handBack != "" {
 			return nil

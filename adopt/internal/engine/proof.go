@@ -63,7 +63,7 @@ func (b *batch) refreshTrials(ctx context.Context, objects []*object, trials map
 	for _, m := range all {
 		in.Targets = append(in.Targets, m.addr.String())
 	}
-	if b.binary.Legacy() || len(in.Targets) > mostTargets {
+	if b.binary.Legacy() {
 		in.Targets = nil // The targets of 0.11 do not reach an object without a block.
 	}
 	if in.State, err = b.stateWith(append(b.configuredEntries(), all...)); err != nil {

@@ -18,16 +18,11 @@ import (
 
 // validate repairs the generated blocks without reading any object. What it leaves is for the plans to report.
 func (b *batch) validate(ctx context.Context) error {
-	doubtful := b.where(func(o *object) bool { return o.doubtful })
-	for _, o := range doubtful {
+	for _, o := range b.objects {
 		o.doubtful = false
 	}
-	// A lone block is mostly valid, and a plan that it fails keeps no other object waiting.
-	if len(doubtful) == 0 || len(b.active()) == 1 {
-		return nil
-	}
 	for range b.MaxRounds {
-		set, err := b.literalFiles()
+		set, err := b.literalFiles(ctx)
 		if err != nil || len(b.active()) == 0 {
 			return err
 		}
@@ -55,12 +50,12 @@ func (b *batch) validate(ctx context.Context) error {
 
 // literalFiles renders the blocks without references. Validation would skip the
 // values behind those, and every block that refers to one with an error.
-func (b *batch) literalFiles() (*files.Set, error) {
+func (b *batch) literalFiles(ctx context.Context) (*files.Set, error) {
 	linked := b.where(func(o *object) bool { return o.generated() && !o.wording.onlyLiterals })
 	for _, o := range linked {
 		o.wording.onlyLiterals = true
 	}
-	set, err := b.draftedFiles()
+	set, err := b.draftedFiles(ctx)
 	for _, o := range linked {
 		o.wording.onlyLiterals = false
 	}

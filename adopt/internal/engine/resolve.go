@@ -161,13 +161,13 @@ type typeSchema struct {
 	err     error
 }
 
-func (b *batch) schemaOf(ctx context.Context, o *object) typeSchema {
-	key := ownerScope{o.addr.Type, o.provider.Source}
+func (b *batch) schemaOf(ctx context.Context, source, resourceType string) typeSchema {
+	key := ownerScope{resourceType, source}
 	known, fetched := b.schemas[key]
 	if fetched {
 		return known
 	}
-	resource, err := b.runner.Schema(ctx, o.provider.Source, o.addr.Type)
+	resource, err := b.runner.Schema(ctx, source, resourceType)
 	if known.err = err; err == nil {
 		known.node, known.version = schema.Resource(resource), resource.Version
 	}
@@ -180,7 +180,7 @@ func (b *batch) schemaOf(ctx context.Context, o *object) typeSchema {
 
 // describe fetches the schema and reads the --set values by it.
 func (b *batch) describe(ctx context.Context, o *object) error {
-	known := b.schemaOf(ctx, o)
+	known := b.schemaOf(ctx, o.provider.Source, o.addr.Type)
 	if known.err != nil {
 		return known.err
 	}

@@ -14,38 +14,20 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/tfrun"
 )
 
-// mostTargets keeps a command line within the limit of every system. A longer list gives way to a whole plan.
-const mostTargets = 200
-
-func refusesTargets(in tfrun.Input, err error) bool {
-	return err != nil && len(in.Targets) > 0 && strings.Contains(err.Error(), "excluded by targeting")
-}
-
-func (b *batch) salvage(ctx context.Context, in tfrun.Input) ([]byte, error) {
-	state, err := b.runner.Salvage(ctx, in)
-	if refusesTargets(in, err) {
-		in.Targets = nil
-		return b.runner.Salvage(ctx, in)
-	}
-	return state, err
-}
-
-// plan is Runner.Plan with a way round the two refusals that only hide what we came to see.
 func (b *batch) plan(ctx context.Context, in tfrun.Input) (*tfrun.Plan, error) {
-	plan, err := b.runner.Plan(ctx, in)
-	failure, failed := errors.AsType[*tfrun.Error](err)
-	if !failed {
-		return plan, err
+	return unhindered(ctx, b, in, b.runner.Plan)
+}
+
+// unhindered calls run with a way round the two refusals that only hide what we came to see.
+func unhindered[T any](ctx context.Context, b *batch, in tfrun.Input, run func(context.Context, tfrun.Input) (T, error)) (T, error) {
+	result, err := tfrun.Narrowed(ctx, in, run)
+	if failure, failed := errors.AsType[*tfrun.Error](err); failed {
+		if lifted := b.liftProtection(in.Files, failure); len(lifted) > len(in.Files) {
+			in.Files = lifted
+			return unhindered(ctx, b, in, run)
+		}
 	}
-	if refusesTargets(in, err) {
-		in.Targets = nil
-		return b.plan(ctx, in)
-	}
-	if lifted := b.liftProtection(in.Files, failure); len(lifted) > len(in.Files) {
-		in.Files = lifted
-		return b.plan(ctx, in)
-	}
-	return nil, err
+	return result, err
 }
 
 // liftProtection overrides prevent_destroy where it hides why a plan would replace
@@ -68,26 +50,19 @@ func (b *batch) liftProtection(overlay map[string][]byte, failure *tfrun.Error) 
 
 // refresh reads the objects of in's state again.
 func (b *batch) refresh(ctx context.Context, in tfrun.Input) (*snapshot, error) {
-	if b.binary.Legacy() {
-		return b.refreshedBy(ctx, nil, in)
-	}
-	plan, err := b.plan(ctx, in)
-	if err != nil {
-		return nil, err
-	}
-	return b.refreshedBy(ctx, plan, in)
-}
-
-// refreshedBy takes the refreshed state from a plan of in, or from a run of its own if the plan withholds it.
-func (b *batch) refreshedBy(ctx context.Context, plan *tfrun.Plan, in tfrun.Input) (*snapshot, error) {
-	if plan != nil && plan.Refreshed != nil {
-		return readSnapshot(plan.Refreshed)
-	}
-	refreshed, err := b.runner.Refresh(ctx, in)
+	refreshed, err := unhindered(ctx, b, in, b.runner.Refresh)
 	if err != nil {
 		return nil, err
 	}
 	return readSnapshot(refreshed)
+}
+
+// refreshedBy takes the refreshed state from a plan of in, or from a run of its own if the plan withholds it.
+func (b *batch) refreshedBy(ctx context.Context, plan *tfrun.Plan, in tfrun.Input) (*snapshot, error) {
+	if plan.Refreshed == nil {
+		return b.refresh(ctx, in)
+	}
+	return readSnapshot(plan.Refreshed)
 }
 
 // scratchName is a resource or file name that only the scratch copy sees.

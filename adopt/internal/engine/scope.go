@@ -23,7 +23,7 @@ type scope struct {
 }
 
 // scopes gives the scope of each module instance in which a block is written.
-func (b *batch) scopes() map[statefile.Module]*scope {
+func (b *batch) scopes(ctx context.Context) map[statefile.Module]*scope {
 	scopes := map[statefile.Module]*scope{}
 	for _, o := range b.where(func(o *object) bool { return o.generated() && o.handBack == "" }) {
 		if scopes[o.at.Module] == nil {
@@ -38,7 +38,9 @@ func (b *batch) scopes() map[statefile.Module]*scope {
 			in.addMember(o)
 		}
 	}
-	schemaOf := b.managedSchemas()
+	schemaOf := func(module *hcledit.Module, addr statefile.Addr) *schema.Node {
+		return b.managedSchema(ctx, module, addr)
+	}
 	for _, stored := range b.base.Objects() {
 		if in := scopes[stored.Addr().Module]; in != nil {
 			in.addManaged(stored, schemaOf)
@@ -76,30 +78,17 @@ func (in *scope) addManaged(stored *statefile.Object, schemaOf func(*hcledit.Mod
 	in.targets = append(in.targets, &refer.Object{Addr: addr, Provider: withoutRegistry(e.Provider), Schema: node, Values: values, Secret: hidden.holds})
 }
 
-// managedSchemas returns a function that gives the schema of a managed resource, or nil.
-func (b *batch) managedSchemas() func(*hcledit.Module, statefile.Addr) *schema.Node {
-	type key struct{ source, resourceType string }
-	known := map[key]*schema.Node{}
-	return func(module *hcledit.Module, addr statefile.Addr) *schema.Node {
-		ref := module.Resources[resourceKey(addr)].Provider
-		if ref.Name == "" {
-			ref = hcledit.DefaultProvider(addr.Type)
-		}
-		provider, err := module.Provider(ref)
-		if err != nil {
-			return nil
-		}
-		k := key{provider.Source, addr.Type}
-		if _, asked := known[k]; !asked {
-			// Describing the batch has as a rule cached every provider's schema, so there is nothing to cancel.
-			if resource, err := b.runner.Schema(context.Background(), k.source, k.resourceType); err == nil {
-				known[k] = schema.Resource(resource)
-			} else {
-				known[k] = nil
-			}
-		}
-		return known[k]
+// managedSchema is nil where it cannot be had, which only costs references to the resource.
+func (b *batch) managedSchema(ctx context.Context, module *hcledit.Module, addr statefile.Addr) *schema.Node {
+	ref := module.Resources[resourceKey(addr)].Provider
+	if ref.Name == "" {
+		ref = hcledit.DefaultProvider(addr.Type)
 	}
+	provider, err := module.Provider(ref)
+	if err != nil {
+		return nil
+	}
+	return b.schemaOf(ctx, provider.Source, addr.Type).node
 }
 
 // claimRequired links the object's required arguments, so that where a cycle must be broken it is elsewhere.

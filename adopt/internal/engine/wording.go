@@ -68,6 +68,12 @@ func (o *object) substitute(in *scope) generate.Substitute {
 	}
 }
 
+// hidesValues reports whether the last rendering has a reference, whose value validation
+// skips, or nested blocks in place of a list, whose errors point elsewhere than the list's.
+func (w *wording) hidesValues() bool {
+	return len(w.asBlocks) > 0 || slices.ContainsFunc(w.expressions, func(e expression) bool { return e.generated || e.written })
+}
+
 func (o *object) ignores(path value.Path) bool {
 	return slices.ContainsFunc(o.draft.Ignored(), func(n generate.Note) bool { return path.Within(n.Path) })
 }

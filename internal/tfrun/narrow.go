@@ -1,0 +1,21 @@
+package tfrun
+
+import (
+	"context"
+	"strings"
+)
+
+// mostTargets keeps a command line within the limit of every system.
+const mostTargets = 200
+
+// Narrowed calls run with targets that only save time. It does without them
+// where they are too many, or Terraform refuses them for leaving out a moved object.
+func Narrowed[T any](ctx context.Context, in Input, run func(context.Context, Input) (T, error)) (T, error) {
+	if n := len(in.Targets); n > 0 && n <= mostTargets {
+		if result, err := run(ctx, in); err == nil || !strings.Contains(err.Error(), "excluded by targeting") {
+			return result, err
+		}
+	}
+	in.Targets = nil
+	return run(ctx, in)
+}
