@@ -39,22 +39,18 @@ type Creation struct {
 	Ref
 	Status    Status
 	Destroyed bool // later in the log
-	Line      int  // where it reached its status, from 1
 }
 
-// Destroy is a destruction that completed.
-type Destroy struct {
+// destroy is a destruction that is under way.
+type destroy struct {
 	Ref
-	Addr    statefile.Addr
-	Deposed bool // known only from plain output
-	Line    int
+	deposed bool // known only from plain output
 }
 
 // Log is what one or more applies did.
 type Log struct {
 	// Creations has each address's attempts, oldest first.
 	Creations map[statefile.Addr][]Creation
-	Destroys  []Destroy
 }
 
 // Latest returns the last attempt to create addr.
@@ -72,9 +68,8 @@ func Parse(data []byte) (*Log, error) {
 	if err != nil {
 		return nil, fmt.Errorf("the log cannot be read: %w", err)
 	}
-	p := parser{log: Log{Creations: map[statefile.Addr][]Creation{}}, destroying: map[statefile.Addr][]Destroy{}}
+	p := parser{log: Log{Creations: map[statefile.Addr][]Creation{}}, destroying: map[statefile.Addr][]destroy{}}
 	for line := range strings.Lines(string(text)) {
-		p.line++
 		for part := range strings.SplitSeq(withoutEscapes(line), "\r") {
 			if part = strings.TrimSpace(part); !p.readJSON(part) {
 				p.readPlain(part)
@@ -89,16 +84,15 @@ func Parse(data []byte) (*Log, error) {
 
 type parser struct {
 	log        Log
-	line       int
 	sawApply   bool
 	inError    bool // the last diagnostic was an error, not a warning
-	destroying map[statefile.Addr][]Destroy
+	destroying map[statefile.Addr][]destroy
 }
 
 func (p *parser) startCreation(addr statefile.Addr) {
 	// Terraform starts an object's creation after its old destroys ended, or before new ones begin.
 	delete(p.destroying, addr)
-	p.log.Creations[addr] = append(p.log.Creations[addr], Creation{Status: Started, Line: p.line})
+	p.log.Creations[addr] = append(p.log.Creations[addr], Creation{Status: Started})
 }
 
 // ensureCreating covers a log whose beginning was cut off.
@@ -116,27 +110,25 @@ func (p *parser) creating(addr statefile.Addr) bool {
 func (p *parser) endCreation(addr statefile.Addr, status Status, ref Ref) {
 	p.ensureCreating(addr)
 	attempts := p.log.Creations[addr]
-	attempts[len(attempts)-1] = Creation{Ref: ref, Status: status, Line: p.line}
+	attempts[len(attempts)-1] = Creation{Ref: ref, Status: status}
 }
 
-func (p *parser) startDestroy(d Destroy) {
-	if !slices.Contains(p.destroying[d.Addr], d) {
-		p.destroying[d.Addr] = append(p.destroying[d.Addr], d)
+func (p *parser) startDestroy(addr statefile.Addr, d destroy) {
+	if !slices.Contains(p.destroying[addr], d) {
+		p.destroying[addr] = append(p.destroying[addr], d)
 	}
 }
 
-// endDestroy names the object only if one destroy was under way at addr, since the last line has no ID.
+// endDestroy knows the object only if one destroy was under way at addr, since the last line has no ID.
 func (p *parser) endDestroy(addr statefile.Addr) {
-	done := Destroy{Addr: addr}
-	if pending := p.destroying[addr]; len(pending) == 1 {
-		done = pending[0]
-		delete(p.destroying, addr)
+	pending := p.destroying[addr]
+	if len(pending) != 1 {
+		return
 	}
-	done.Line = p.line
-	p.log.Destroys = append(p.log.Destroys, done)
+	delete(p.destroying, addr)
 	attempts := p.log.Creations[addr]
 	for i := range attempts {
-		if done.Ref != (Ref{}) && attempts[i].Ref == done.Ref {
+		if gone := pending[0].Ref; gone != (Ref{}) && attempts[i].Ref == gone {
 			attempts[i].Destroyed = true
 		}
 	}

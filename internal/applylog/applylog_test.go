@@ -25,9 +25,6 @@ func summary(log *Log) (lines []string) {
 		}
 	}
 	slices.Sort(lines)
-	for _, d := range log.Destroys {
-		lines = append(lines, fmt.Sprintf("destroy %s %s", d.Addr, d.ID))
-	}
 	return lines
 }
 
@@ -61,12 +58,12 @@ func TestParse(t *testing.T) {
 			[]string{"a.b #0 failed =", "a.c #0 started ="}},
 		"two applies": {done + "a.b: Creating...\n", []string{one[0], "a.b #1 started ="}},
 		"destroyed": {done + "a.b: Destroying... [id=one]\na.b: Destruction complete after 0s\na.c: Destroying... [id=c]",
-			[]string{one[0] + " destroyed", "destroy a.b one"}},
+			[]string{one[0] + " destroyed"}},
 		"deposed": {done + "a.b (deposed object 1a2b): Destroying... [id=old]\na.b: Destruction complete after 0s",
-			[]string{one[0], "destroy a.b old"}},
+			[]string{one[0]}},
 		"JSON": {"12:00 " + hook("start", "create", "a.b", "") + hook("complete", "create", "a.b", "one") + hook("errored", "create", `a.c["k"]`, "") +
-			hook("start", "delete", "a.d", "d") + hook("complete", "delete", "a.d", "") + hook("complete", "read", "data.a.e", "e") + hook("start", "create", "a.f", "")[:60],
-			[]string{one[0], `a.c["k"] #0 failed =`, "destroy a.d d"}},
+			hook("start", "delete", "a.b", "one") + hook("complete", "delete", "a.b", "") + hook("complete", "read", "data.a.e", "e") + hook("start", "create", "a.f", "")[:60],
+			[]string{one[0] + " destroyed", `a.c["k"] #0 failed =`}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			log, err := Parse([]byte(test.log))

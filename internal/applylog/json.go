@@ -49,7 +49,7 @@ func (p *parser) readJSON(line string) bool {
 	case "create apply_errored":
 		p.endCreation(addr, Failed, ref)
 	case "delete apply_start":
-		p.startDestroy(Destroy{Addr: addr, Ref: ref})
+		p.startDestroy(addr, destroy{Ref: ref})
 	case "delete apply_complete":
 		p.endDestroy(addr)
 	}

@@ -63,7 +63,7 @@ func (p *parser) readStep(line string) bool {
 		case "Creation complete":
 			p.endCreation(addr, Completed, ref)
 		case "Destroying...":
-			p.startDestroy(Destroy{Addr: addr, Ref: ref, Deposed: m[2] >= 0})
+			p.startDestroy(addr, destroy{ref, m[2] >= 0})
 		case "Destruction complete":
 			p.endDestroy(addr)
 		}

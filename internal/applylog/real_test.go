@@ -50,7 +50,6 @@ output "ids" { value = "${terraform_data.a["k [1]"].id} ${terraform_data.later.i
 					"terraform_data.later #0 completed id=" + ids[1] + " destroyed",
 					"terraform_data.later #1 completed id=" + ids[3],
 				}
-				log.Destroys = nil // their order varies
 				if diff := cmp.Diff(want, summary(log)); diff != "" {
 					t.Errorf("%s\n%s", diff, text)
 				}

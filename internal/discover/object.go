@@ -38,8 +38,8 @@ func (o Object) Row() inventory.Row {
 	return row
 }
 
-// HasTag reports whether the object has a tag or label, given as KEY or KEY=VALUE.
-func (o Object) HasTag(tag string) bool {
+// hasTag reports whether the object has a tag or label, given as KEY or KEY=VALUE.
+func (o Object) hasTag(tag string) bool {
 	key, want, valued := strings.Cut(tag, "=")
 	values := fieldsOf(o.Values)
 	return slices.ContainsFunc([]string{"tags_all", "tags", "effective_labels", "labels"}, func(name string) bool {

@@ -1,7 +1,6 @@
 package discover
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
@@ -62,12 +61,12 @@ type subject struct {
 
 // matches tests an attribute's text or, if it is a block, its JSON.
 func matches(attribute, pattern string) func(subject) bool {
-	expression := regexp.MustCompile(pattern)
+	expression := lazy.Regexp(pattern)
 	return func(s subject) bool {
 		if text := s.values.text(attribute); text != "" {
-			return expression.MatchString(text)
+			return expression().MatchString(text)
 		}
-		return expression.Match(s.values[attribute])
+		return expression().Match(s.values[attribute])
 	}
 }
 

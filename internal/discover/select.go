@@ -25,7 +25,7 @@ func (l *Listing) Select(filter Filter) (kept []Object, left LeftOut) {
 		switch _, managed := filter.Managed.Find(o); {
 		case managed:
 			left.Managed++
-		case slices.ContainsFunc(filter.Tags, func(tag string) bool { return !o.HasTag(tag) }):
+		case slices.ContainsFunc(filter.Tags, func(tag string) bool { return !o.hasTag(tag) }):
 			left.ByTag++
 		case o.CloudOwned != "" && !filter.CloudOwned:
 			left.CloudOwned[o.CloudOwned]++

@@ -1,5 +1,5 @@
 // Package hcledit reads the outline of a Terraform configuration and generates
-// new blocks. It never reformats a user's file: new text is only appended.
+// new blocks. It never reformats a user's file: new text is appended, or spliced in by range.
 package hcledit
 
 import (

@@ -2,6 +2,7 @@ package hcledit
 
 import (
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -30,20 +31,22 @@ type Module struct {
 	path      []string
 }
 
+// Calls lists the names of the module's module blocks.
+func (m *Module) Calls() []string { return slices.Sorted(maps.Keys(m.calls)) }
+
+// HasCall reports whether the module has a module block of this name.
+func (m *Module) HasCall(name string) bool { return m.calls[name] != nil }
+
 // Resource is the outline of a resource block.
 type Resource struct {
 	File           string // absolute
 	Line           int
 	Count, ForEach bool
 	Provider       ProviderRef // zero without a provider argument
-	arguments      []string
 }
 
 // JSON reports whether the block is written in Terraform's JSON syntax.
 func (r *Resource) JSON() bool { return strings.HasSuffix(r.File, ".json") }
-
-// Sets reports whether the block has the named argument.
-func (r *Resource) Sets(name string) bool { return slices.Contains(r.arguments, name) }
 
 // Import is an import block whose target is a constant address.
 type Import struct {
@@ -172,10 +175,7 @@ func (m *Module) readResource(block *hcl.Block, args hcl.Attributes) {
 		r = &Resource{File: block.DefRange.Filename, Line: block.DefRange.Start.Line}
 		m.Resources[key] = r
 	}
-	for name := range args {
-		r.arguments = append(r.arguments, name)
-	}
-	r.Count, r.ForEach = r.Sets("count"), r.Sets("for_each")
+	r.Count, r.ForEach = r.Count || args["count"] != nil, r.ForEach || args["for_each"] != nil
 	if provider := args["provider"]; provider != nil {
 		r.Provider = providerRef(provider.Expr)
 	}

@@ -125,3 +125,41 @@ func providerRef(expr hcl.Expression) ProviderRef {
 	name, alias, _ := strings.Cut(text, ".")
 	return ProviderRef{Name: name, Alias: alias, Keyed: keyed}
 }
+
+// ProviderRefs lists the provider configurations that the module can use: its
+// provider blocks, and the empty default of each provider that has no block.
+func (m *Module) ProviderRefs() []ProviderRef {
+	refs := slices.Collect(maps.Keys(m.providers))
+	names := slices.Collect(maps.Keys(m.sources))
+	for address, r := range m.Resources {
+		if r.Provider == (ProviderRef{}) {
+			names = append(names, DefaultProvider(address).Name)
+		}
+	}
+	for _, name := range names {
+		if !slices.ContainsFunc(refs, func(r ProviderRef) bool { return r.Name == name }) {
+			refs = append(refs, ProviderRef{Name: name})
+		}
+	}
+	slices.SortFunc(refs, func(a, b ProviderRef) int { return strings.Compare(a.String(), b.String()) })
+	return refs
+}
+
+// ProviderSources lists the sources of the provider configurations with this alias that the
+// module declares or is passed by name. Those that it merely inherits do not count.
+func (m *Module) ProviderSources(alias string) (sources []string) {
+	add := func(ref ProviderRef) {
+		if ref.Alias == alias {
+			sources = append(sources, m.source(ref.Name))
+		}
+	}
+	for ref := range m.providers {
+		add(ref)
+	}
+	if m.call != nil {
+		for ref := range m.call.providers {
+			add(ref)
+		}
+	}
+	return sources
+}

@@ -14,10 +14,13 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
+// groupedNumber matches a number as a spreadsheet formats it.
+const groupedNumber = `^\d{1,3}(,\d{3}){2,}(\.0+)?$|^\d{6,}[.,]0+$`
+
 var (
 	// A spreadsheet shows a long number in this form, and saves what it shows.
 	rounded     = lazy.Regexp(`^\d([.,]\d+)?[eE]\+\d+$`)
-	grouped     = lazy.Regexp(`^\d{1,3}(,\d{3}){2,}(\.0+)?$|^\d{6,}[.,]0+$`)
+	grouped     = lazy.Regexp(groupedNumber)
 	cellError   = lazy.Regexp(`^#(NAME\?|REF!|VALUE!|N/A|NUM!|DIV/0!|#+)$`)
 	textFormula = lazy.Regexp(`^="([^"]*)"$`)
 	tableRule   = lazy.Regexp(`^[-:|+= ]+$`)
@@ -67,6 +70,18 @@ func (l *list) readTable(text []byte) error {
 		}
 	}
 	return nil
+}
+
+// Cells splits one line of a table as people save them, and trims each cell. A table's rule has none.
+func Cells(line string, separator rune) ([]string, error) {
+	if tableRule().MatchString(line) {
+		return nil, nil
+	}
+	cells, err := split(line, separator)
+	for i, cell := range cells {
+		cells[i] = trim(cell)
+	}
+	return cells, err
 }
 
 // split reads one record. It allows a bare quote only in a cell that does not start with one.

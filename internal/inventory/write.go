@@ -52,7 +52,7 @@ func Write(w io.Writer, rows []Row, extra ...Column) error {
 
 var (
 	// fragile is a cell that would be taken for a formula, a comment or a guarded cell, or rewritten as a number.
-	fragile = lazy.Regexp(`^[-=+@#']|^0\d+$|^\d{12,}$|^[\d.,]+[eE][-+]?\d+$|` + grouped().String())
+	fragile = lazy.Regexp(`^[-=+@#']|^0\d+$|^\d{12,}$|^[\d.,]+[eE][-+]?\d+$|` + groupedNumber)
 	// splitFormula starts a formula where a spreadsheet splits cells at semicolons.
 	splitFormula = lazy.Regexp(`;[\s"]*[-=+@]`)
 )

@@ -21,16 +21,16 @@ var textPlaceholders = []any{"PLACEHOLDER", "placeholder", "UExBQ0VIT0xERVI=", "
 
 // hintedPlaceholders go first when a complaint names their form.
 var hintedPlaceholders = []struct {
-	hint *regexp.Regexp
+	hint func() *regexp.Regexp
 	text string
 }{
-	{regexp.MustCompile(`\bARN\b`), "arn:aws:iam::000000000000:role/PLACEHOLDER"},
-	{regexp.MustCompile(`\bCIDR\b`), "192.0.2.0/24"},
-	{regexp.MustCompile(`\bJSON\b`), "{}"},
-	{regexp.MustCompile(`(?i)\bbase-?64\b`), "UExBQ0VIT0xERVI="},
-	{regexp.MustCompile(`(?i)\burl\b`), "https://placeholder.invalid/"},
-	{regexp.MustCompile(`\bUUID\b`), "00000000-0000-0000-0000-000000000000"},
-	{regexp.MustCompile(`\bRFC ?3339\b`), "2000-01-01T00:00:00Z"},
+	{lazy.Regexp(`\bARN\b`), "arn:aws:iam::000000000000:role/PLACEHOLDER"},
+	{lazy.Regexp(`\bCIDR\b`), "192.0.2.0/24"},
+	{lazy.Regexp(`\bJSON\b`), "{}"},
+	{lazy.Regexp(`(?i)\bbase-?64\b`), "UExBQ0VIT0xERVI="},
+	{lazy.Regexp(`(?i)\burl\b`), "https://placeholder.invalid/"},
+	{lazy.Regexp(`\bUUID\b`), "00000000-0000-0000-0000-000000000000"},
+	{lazy.Regexp(`\bRFC ?3339\b`), "2000-01-01T00:00:00Z"},
 }
 
 var (
@@ -137,7 +137,7 @@ func madeUp(node *schema.Node, attempt int, complaint string) any {
 			return m[1] + "placeholder"
 		}
 		for _, hinted := range hintedPlaceholders {
-			if attempt <= 1 && hinted.hint.MatchString(complaint) {
+			if attempt <= 1 && hinted.hint().MatchString(complaint) {
 				return hinted.text
 			}
 		}

@@ -48,7 +48,7 @@ func Given(resourceType string, values value.Object, hidden func(value.Path, any
 	paths = append(paths, root.Key("identifier"), root.Key("display_name"), root.Key("metadata").Index(0).Key("name"))
 	for _, path := range paths {
 		if text, _ := value.Get(values, path).(string); Identifier(text) != "" && !hidden(path, text) {
-			return Shorten(Identifier(text))
+			return shorten(Identifier(text))
 		}
 	}
 	return ""
@@ -61,17 +61,17 @@ var (
 	// What tells objects apart, but tells a reader nothing.
 	serial = lazy.Regexp(`(?i)(^|[/:|,])([0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}|[0-9a-f]{16,})\b`)
 	// The parts of a compound ID, at two depths.
-	idParts = []*regexp.Regexp{regexp.MustCompile(`[^|,]+`), regexp.MustCompile(`[^|,/:_]+`)}
+	idParts = []func() *regexp.Regexp{lazy.Regexp(`[^|,]+`), lazy.Regexp(`[^|,/:_]+`)}
 )
 
 // FromID makes a name of the telling part of an ID, or "". Where the ID is
 // built from others, they give way to the names that known has for them.
 func FromID(id string, known map[string]string) string {
 	for _, part := range idParts {
-		id = part.ReplaceAllStringFunc(id, func(text string) string { return cmp.Or(known[text], text) })
+		id = part().ReplaceAllStringFunc(id, func(text string) string { return cmp.Or(known[text], text) })
 	}
 	id = serial().ReplaceAllString(arnHead().ReplaceAllString(id, ""), "")
-	return Shorten(Identifier(locator().ReplaceAllString(id, "$1")))
+	return shorten(Identifier(locator().ReplaceAllString(id, "$1")))
 }
 
 // FromKind names an object of which nothing better is known, as in key_669914b2. The ID may be empty.
@@ -79,8 +79,8 @@ func FromKind(resourceType, id string) string {
 	return Identifier(resourceType[strings.LastIndex(resourceType, "_")+1:] + "_" + id[:min(len(id), 8)])
 }
 
-// Shorten cuts a long name, between words if it can.
-func Shorten(name string) string {
+// shorten cuts a long name, between words if it can.
+func shorten(name string) string {
 	if len(name) <= longestName {
 		return name
 	}

@@ -25,7 +25,7 @@ func (n *Node) Differences(change *tfjson.Change) []Difference {
 	n.compare(nil, change.Before, change.After, func(d Difference) {
 		d.Unknown = slices.ContainsFunc(unknown, d.Path.Within)
 		d.Replaces = slices.ContainsFunc(replacing, d.Path.Overlaps)
-		computed := n.Along(d.Path, func(at *Node) bool { return at.Computed })
+		computed := n.along(d.Path, func(at *Node) bool { return at.Computed })
 		if !d.Replaces && (d.Unknown && computed || !n.SettableAt(d.Path) || n.Mirrors(d.Path[0].Key)) {
 			effects = append(effects, d)
 		} else {

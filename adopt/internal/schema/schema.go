@@ -3,12 +3,11 @@
 package schema
 
 import (
-	"regexp"
-
 	tfjson "github.com/hashicorp/terraform-json"
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/value"
+	"github.com/tfsurgeon/tfsurgeon/internal/lazy"
 )
 
 // Kind is the type of a Node.
@@ -41,7 +40,7 @@ type Node struct {
 	Inherited bool
 }
 
-var fromProviderBlock = regexp.MustCompile(`(?i)provider.configuration|the provider \w+ is used`)
+var fromProviderBlock = lazy.Regexp(`(?i)provider.configuration|the provider \w+ is used`)
 
 // Resource describes a resource type.
 func Resource(resource *tfjson.Schema) *Node {
@@ -77,7 +76,7 @@ func fromAttributes(attrs map[string]*tfjson.SchemaAttribute) *Node {
 			field = fromType(attr.AttributeType)
 		}
 		field.Required, field.Optional, field.Computed = attr.Required, attr.Optional, attr.Computed
-		field.Inherited = attr.Computed && fromProviderBlock.MatchString(attr.Description)
+		field.Inherited = attr.Computed && fromProviderBlock().MatchString(attr.Description)
 		field.Sensitive, field.WriteOnly, field.Deprecated = attr.Sensitive, attr.WriteOnly, attr.Deprecated
 		node.Fields[name] = field
 	}
@@ -147,8 +146,8 @@ func (n *Node) At(p value.Path) *Node {
 	return n
 }
 
-// Along reports whether test holds for a node on the way to p, that at p included.
-func (n *Node) Along(p value.Path, test func(*Node) bool) bool {
+// along reports whether test holds for a node on the way to p, that at p included.
+func (n *Node) along(p value.Path, test func(*Node) bool) bool {
 	for _, step := range p {
 		if n = n.Child(step); n == nil {
 			return false
@@ -162,12 +161,12 @@ func (n *Node) Along(p value.Path, test func(*Node) bool) bool {
 
 // SettableAt reports whether configuration may set the value at p.
 func (n *Node) SettableAt(p value.Path) bool {
-	return n.At(p) != nil && !n.Along(p, func(at *Node) bool { return !at.Settable() })
+	return n.At(p) != nil && !n.along(p, func(at *Node) bool { return !at.Settable() })
 }
 
 // SensitiveAt reports whether the schema marks p, or something around it, sensitive.
 func (n *Node) SensitiveAt(p value.Path) bool {
-	return n.Along(p, func(at *Node) bool { return at.Sensitive })
+	return n.along(p, func(at *Node) bool { return at.Sensitive })
 }
 
 // Addressable cuts p short at the first set, whose items have no position of their own.

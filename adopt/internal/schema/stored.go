@@ -106,7 +106,7 @@ func (n *Node) Parse(text string) (any, error) {
 	if n.Kind == String || n.Kind == Dynamic && !json.Valid([]byte(text)) {
 		return text, nil
 	}
-	if v, err := value.Decode([]byte(text)); err == nil && json.Valid([]byte(text)) && n.accepts(v) {
+	if v, err := value.Decode([]byte(text)); err == nil && n.accepts(v) {
 		return v, nil
 	}
 	return nil, fmt.Errorf("the value must be %s", map[Kind]string{

@@ -5,6 +5,7 @@ package value
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"maps"
 	"math/big"
 	"slices"
@@ -13,13 +14,18 @@ import (
 // Object is the root of a tree, or an object or map within one.
 type Object = map[string]any
 
-// Decode reads JSON and keeps numbers exact.
+// Decode reads one JSON value, with nothing after it, and keeps numbers exact.
 func Decode(data []byte) (any, error) {
 	decoder := json.NewDecoder(bytes.NewReader(data))
 	decoder.UseNumber()
 	var v any
-	err := decoder.Decode(&v)
-	return v, err
+	if err := decoder.Decode(&v); err != nil {
+		return nil, err
+	}
+	if len(bytes.TrimSpace(data[decoder.InputOffset():])) > 0 {
+		return nil, errors.New("there is more text after the JSON value")
+	}
+	return v, nil
 }
 
 // Keys lists an object's keys in order.
