@@ -270,6 +270,7 @@ func TestEmitThenAdopt(t *testing.T) {
 	}
 	m.refuse(emit, request("random_password.p", "hunter22"), nil, "must not enter")
 	lacks(t, shown(m.refuse(emit, request("random_bytes.c", "c2VjcmV0c2VjcmV0OTk5"), nil, "must not enter")), "c2VjcmV0")
+	lacks(t, shown(m.refuse(emit, adopt.Request{Type: "random_password", ID: "hunter22"}, nil, "must not enter")), "hunter22")
 	m.refuse(defaults, request("random_id.a", "BBBB"), nil, "another ID")
 	m.adopt(defaults, request("random_id.a", "${x},AAAA"))
 }

@@ -5,6 +5,8 @@ import (
 	"bytes"
 	"compress/gzip"
 	"encoding/base64"
+	"encoding/json"
+	"errors"
 	"io"
 	"strings"
 	"unicode/utf8"
@@ -22,10 +24,20 @@ func In(text string) bool {
 	if secret.Evident(text) {
 		return true
 	}
-	if document, err := value.Decode([]byte(text)); err == nil && strings.ContainsAny(text, "{[") {
-		return inDocument(document)
+	if !strings.ContainsAny(text, "{[") {
+		return inSettings(text) || In(Decoded(text))
 	}
-	return inSettings(text) || In(Decoded(text))
+	// A text may be several documents, or only begin like one, as YAML with a quoted key does.
+	decoder := json.NewDecoder(strings.NewReader(text))
+	decoder.UseNumber()
+	for {
+		var document any
+		if err := decoder.Decode(&document); err != nil {
+			return !errors.Is(err, io.EOF) && inSettings(text)
+		} else if inDocument(document) {
+			return true
+		}
+	}
 }
 
 func inDocument(document any) (found bool) {

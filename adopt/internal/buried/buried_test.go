@@ -21,6 +21,7 @@ func TestFindsSecretsThatNoSchemaMarks(t *testing.T) {
 		`{"api_token":"hunter2"}`, `[{"name":"DB_PASSWORD","value":"hunter2"}]`,
 		`[{"ParameterKey":"DbPassword","ParameterValue":"hunter2"}]`,
 		`{"Input":"{\"password\":\"hunter2\"}"}`,
+		"\"hosts\": [a, b]\npassword: hunter2\n", "[1]\npassword = hunter2\n", `{"a":1}` + "\n" + `{"api_token":"hunter2"}`,
 	} {
 		if !In(text) {
 			t.Errorf("missed the secret in %q", text)

@@ -23,11 +23,15 @@ func Emit(ctx context.Context, runner *tfrun.Runner, base *statefile.State, sett
 	if b.config, err = hcledit.Load(b.dir, true); err != nil {
 		return nil, err
 	}
+	// An ID that may be a secret must be refused before a name is made of it.
+	for _, o := range b.active() {
+		o.fail(b.checkEmittable(ctx, o))
+	}
 	b.chooseNames()
 	result, set := &Result{}, &files.Set{Dir: b.dir}
 	for _, o := range b.objects {
 		if o.report.Err == nil {
-			o.fail(b.emit(ctx, o, set))
+			o.fail(b.emit(o, set))
 		}
 		result.Objects = append(result.Objects, o.finalReport())
 	}
@@ -35,16 +39,17 @@ func Emit(ctx context.Context, runner *tfrun.Runner, base *statefile.State, sett
 	return result, nil
 }
 
-func (b *batch) emit(ctx context.Context, o *object, set *files.Set) error {
+func (b *batch) checkEmittable(ctx context.Context, o *object) error {
 	if b.Mode == ModeSkeleton || o.Like != "" || len(o.Set) > 0 {
 		return errors.New("an import block cannot express a skeleton, --set or --like; leave out --emit")
 	}
 	if err := b.locate(o); err != nil {
 		return err
 	}
-	if err := b.refuseSecretID(ctx, o); err != nil {
-		return err
-	}
+	return b.refuseSecretID(ctx, o)
+}
+
+func (b *batch) emit(o *object, set *files.Set) error {
 	provider := ""
 	if o.generated() {
 		o.report.Warnings = append(o.report.Warnings, "there is no resource block for it yet; write one, or plan with -generate-config-out")
