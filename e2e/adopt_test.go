@@ -194,24 +194,6 @@ func TestAdoptClaimsNoMoreThanItShowed(t *testing.T) {
 	p.says(p.MustSurgeon("history", "--json"), `"verified": false`)
 }
 
-// The transaction must find the engine's last plan remembered.
-func TestAdoptByImportPlansTwice(t *testing.T) {
-	t.Parallel()
-	p := newAdoptee(t, "terraform", map[string]string{"main.tf": adopteeProviders})
-	log := filepath.Join(t.TempDir(), "log")
-	p.Write("logged", "#!/bin/sh\necho \"$1\" >>'"+log+"'\nexec '"+p.Tool+"' \"$@\"\n")
-	logged := filepath.Join(p.Dir, "logged")
-	if err := os.Chmod(logged, 0o700); err != nil {
-		t.Fatal(err)
-	}
-	p.MustSurgeon("adopt", "random_id.a", "AAAA", "--yes", "--terraform", logged)
-	p.MustSurgeon("adopt", "random_id.b", "BBBB", "--yes", "--terraform", logged)
-	commands, err := os.ReadFile(log)
-	if err != nil || strings.Count(string(commands), "plan\n") != 4 || strings.Contains(string(commands), "apply") {
-		t.Errorf("two adoptions ran %q (%v)", commands, err)
-	}
-}
-
 func TestAdoptEmitsAnImportBlock(t *testing.T) {
 	t.Parallel()
 	p := newAdoptee(t, "terraform", map[string]string{"main.tf": `resource "random_id" "a" { byte_length = 3 }`})

@@ -91,7 +91,7 @@ func (s *search) probeBatch(ctx context.Context, batch []probe) error {
 	if len(batch) == 0 {
 		return nil
 	}
-	in := s.input()
+	in := Input(s.candidate, s.files)
 	var blocks []hcledit.Block
 	for _, p := range batch {
 		blocks, in.Targets = append(blocks, hcledit.ImportBlock(p.Address, p.id, "")), append(in.Targets, p.Address)

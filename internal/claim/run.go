@@ -102,13 +102,14 @@ func Run(ctx context.Context, runner *tfrun.Runner, request Request) (_ *Result,
 	}
 }
 
-func (s *search) input() tfrun.Input {
+// Input is state with files as they are planned. A state that is yet to be stored is given as none,
+// as a transaction gives it, so that the two share a plan.
+func Input(state *statefile.State, files []adopt.File) tfrun.Input {
 	in := tfrun.Input{Files: map[string][]byte{}}
-	// A state that is yet to be stored is planned as none, which is how the transaction asks for that plan again.
-	if s.candidate.Serial() > 0 || len(s.candidate.Objects())+len(s.candidate.Outputs()) > 0 {
-		in.State = s.candidate.Text()
+	if state.Serial() > 0 || len(state.Objects()) > 0 || len(state.Outputs()) > 0 {
+		in.State = state.Text()
 	}
-	for _, file := range s.files {
+	for _, file := range files {
 		in.Files[file.Path] = file.Content
 	}
 	return in
@@ -116,7 +117,7 @@ func (s *search) input() tfrun.Input {
 
 // look plans the candidate, finds objects for its creates, and returns the number of pairs that stand.
 func (s *search) look(ctx context.Context) (int, error) {
-	plan, err := s.runner.Plan(ctx, s.input())
+	plan, err := s.runner.Plan(ctx, Input(s.candidate, s.files))
 	if err != nil {
 		return 0, err
 	}

@@ -48,7 +48,7 @@ func Prepare(ctx context.Context, runner *tfrun.Runner, request Request) (*Plan,
 	if err := p.judgeTainted(ctx, runner, request.Untaint); err != nil {
 		return nil, err
 	}
-	plan, err := runner.Plan(ctx, tfrun.Input{State: p.State.Text()})
+	plan, err := runner.Plan(ctx, claim.Input(p.State, nil))
 	if err != nil {
 		return nil, err
 	}
@@ -89,11 +89,11 @@ func (p *Plan) adopt(ctx context.Context, runner *tfrun.Runner, opts adopt.Optio
 			return nil, fmt.Errorf("%s was matched, and then could not be adopted: %w", o.Address, o.Err)
 		}
 	}
-	in := tfrun.Input{State: p.Adoption.State, Files: map[string][]byte{}}
-	for _, file := range p.Adoption.Files {
-		in.Files[file.Path] = file.Content
+	adopted, err := statefile.Parse(p.Adoption.State)
+	if err != nil {
+		return nil, err
 	}
-	return runner.Plan(ctx, in)
+	return runner.Plan(ctx, claim.Input(adopted, p.Adoption.Files))
 }
 
 // Safe reports whether, once the plan is written, an apply would neither make an object twice nor destroy a tainted one.

@@ -39,6 +39,13 @@ func TestSchema(t *testing.T) {
 		_, err = r.Schema(t.Context(), builtinProvider, "terraform_data")
 		must(t, err)
 
+		if tool == "terraform" { // The run that gave a resource's schema gave those of the lists too.
+			lists := root
+			lists.Progress = func(e Event) { t.Errorf("list schemas took a run: %v", e) }
+			_, err = p.runner(lists).ListSchemas(t.Context(), "hashicorp/null")
+			must(t, err)
+		}
+
 		t.Setenv("PATH", "")
 		schema, err := CachedSchema(root, "hashicorp/null", "null_resource")
 		must(t, err)
