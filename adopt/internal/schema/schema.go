@@ -8,6 +8,7 @@ import (
 
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/value"
 	"github.com/tfsurgeon/tfsurgeon/internal/lazy"
+	"github.com/tfsurgeon/tfsurgeon/internal/tfschema"
 )
 
 // Kind is the type of a Node.
@@ -53,31 +54,22 @@ func Resource(resource *tfjson.Schema) *Node {
 }
 
 func fromBlock(block *tfjson.SchemaBlock) *Node {
-	if block == nil {
-		block = &tfjson.SchemaBlock{}
-	}
-	node := fromAttributes(block.Attributes)
-	for name, nested := range block.NestedBlocks {
-		field := nest(fromBlock(nested.Block), nested.NestingMode)
-		field.Block, field.Required, field.Optional = true, nested.MinItems > 0, nested.MinItems == 0
-		field.Deprecated = nested.Block != nil && nested.Block.Deprecated
-		node.Fields[name] = field
-	}
-	return node
-}
-
-func fromAttributes(attrs map[string]*tfjson.SchemaAttribute) *Node {
 	node := &Node{Kind: Object, Fields: map[string]*Node{}}
-	for name, attr := range attrs {
+	for name, declared := range tfschema.Fields(block) {
 		var field *Node
-		if nested := attr.AttributeNestedType; nested != nil {
-			field = nest(fromAttributes(nested.Attributes), nested.NestingMode)
+		if declared.Body != nil {
+			field = nest(fromBlock(declared.Body), declared.Nesting)
 		} else {
-			field = fromType(attr.AttributeType)
+			field = fromType(declared.Type())
 		}
-		field.Required, field.Optional, field.Computed = attr.Required, attr.Optional, attr.Computed
-		field.Inherited = attr.Computed && fromProviderBlock().MatchString(attr.Description)
-		field.Sensitive, field.WriteOnly, field.Deprecated = attr.Sensitive, attr.WriteOnly, attr.Deprecated
+		if attr := declared.Attribute; attr != nil {
+			field.Required, field.Optional, field.Computed = attr.Required, attr.Optional, attr.Computed
+			field.Inherited = attr.Computed && fromProviderBlock().MatchString(attr.Description)
+			field.Sensitive, field.WriteOnly, field.Deprecated = attr.Sensitive, attr.WriteOnly, attr.Deprecated
+		} else {
+			required := block.NestedBlocks[name].MinItems > 0
+			field.Block, field.Required, field.Optional, field.Deprecated = true, required, !required, declared.Body.Deprecated
+		}
 		node.Fields[name] = field
 	}
 	return node
