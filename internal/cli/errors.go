@@ -28,7 +28,7 @@ func besideFindings(err error) error {
 		return err
 	}
 	var others []error
-	if joined, ok := err.(interface{ Unwrap() []error }); ok {
+	if joined, ok := err.(interface{ Unwrap() []error }); ok { //nolint:errorlint // only the outermost error is taken apart
 		for _, part := range joined.Unwrap() {
 			others = append(others, besideFindings(part))
 		}

@@ -1,3 +1,5 @@
+//go:build unix
+
 package cli
 
 import (
@@ -9,6 +11,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tfsurgeon/tfsurgeon/internal/backend/fault"
 	"github.com/tfsurgeon/tfsurgeon/internal/journal"
 )
 
@@ -76,4 +79,24 @@ func TestMigrateNamesTheUsersOwnTool(t *testing.T) {
 	s.expect("migrate new b.tfstate --verify=off --yes", exitOK, "`tofu init -reconfigure`")
 	s.write("list.csv", "source,destination\nnew,b.tfstate\n")
 	s.expect("migrate --from list.csv --verify=off --yes", exitOK, "`tofu init -reconfigure`")
+}
+
+func TestRepairCountsASettledTransactionAsWritten(t *testing.T) {
+	s := newSplitSite(t, "resident")
+	var crashed map[string][]byte
+	s.run(fault.With(t.Context(), func(string) error {
+		if crashed == nil && s.ids("to.tfstate") == tornState {
+			crashed = image(t, s.dir)
+		}
+		return nil
+	}), splitCommand)
+	if crashed == nil {
+		t.Fatal("the destination was never half written")
+	}
+	restore(t, s.dir, crashed)
+	for _, step := range [][2]string{{"--dry-run", "false"}, {"--yes", "true"}, {"--yes", "false"}} {
+		if code, output := s.run(t.Context(), "repair --json --state to.tfstate "+step[0]); code != exitOK || !strings.Contains(output, `"written": `+step[1]) {
+			t.Errorf("%s: exit code %d, want written to be %s in\n%s", step[0], code, step[1], output)
+		}
+	}
 }
