@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Discovers and adopts objects made by hand in a local AWS emulator. Run it with `make demo`.
+# Discovers and adopts unmanaged objects in a local AWS emulator. Run it with `make demo`.
 set -euo pipefail
 
 root=$(cd "$(dirname "$0")/.." && pwd)
@@ -48,7 +48,7 @@ cd "$work/project"
 step "Start moto, a local AWS emulator"
 start_moto
 
-step "Create objects by hand"
+step "Create objects outside Terraform"
 python -I by_hand.py
 
 step "Discover what no state manages"
