@@ -5,14 +5,15 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"os"
-	"regexp"
 	"strconv"
 	"strings"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/lazy"
 )
 
 // A host name proves nothing, as containers and CI runners share them. So our own locks end
 // their Info with a stamp: the process ID, its start time, and the process table that has both.
-var stampPattern = regexp.MustCompile(` ?\[process ([1-9]\d{0,8})/(\d+)/([0-9a-f]+)\]$`)
+var stampPattern = lazy.Regexp(` ?\[process ([1-9]\d{0,8})/(\d+)/([0-9a-f]+)\]$`)
 
 // processStamp is "" where the system cannot identify a process.
 func processStamp() string {
@@ -25,7 +26,7 @@ func processStamp() string {
 }
 
 // WithoutStamp returns a lock's Info as people need it.
-func WithoutStamp(info string) string { return stampPattern.ReplaceAllString(info, "") }
+func WithoutStamp(info string) string { return stampPattern().ReplaceAllString(info, "") }
 
 // Judge adds to a lock what this machine can prove of a holder that its store knows nothing about.
 func Judge(lock HeldLock) HeldLock {
@@ -36,7 +37,7 @@ func Judge(lock HeldLock) HeldLock {
 	if lock.Holder == nil {
 		return lock
 	}
-	stamp := stampPattern.FindStringSubmatch(lock.Holder.Info)
+	stamp := stampPattern().FindStringSubmatch(lock.Holder.Info)
 	if stamp == nil || stamp[3] != processTable() {
 		if host, err := os.Hostname(); err == nil && strings.HasSuffix(lock.Holder.Who, "@"+host) {
 			lock.Evidence += "; its host has this one's name, but it names no process that can be checked here"

@@ -4,17 +4,18 @@ import (
 	"encoding/json"
 	"maps"
 	"net/url"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/lazy"
 )
 
 // secretKey also catches a misspelt key, those of backends that have no driver, and the parameters of a signed URL.
-var secretKey = regexp.MustCompile(`(?i)(password|passwd|passphrase|token|secret|secret_?key|access_?key|private_?key|signature|credential)$|^(sig|auth|authorization|api[_-]?key)$`)
+var secretKey = lazy.Regexp(`(?i)(password|passwd|passphrase|token|secret|secret_?key|access_?key|private_?key|signature|credential)$|^(sig|auth|authorization|api[_-]?key)$`)
 
 // IsSecret reports whether key holds a credential: it is one of a Driver's Secrets, is below one, or is named like one.
 func IsSecret(secrets []string, key string) bool {
-	return secretKey.MatchString(key) ||
+	return secretKey().MatchString(key) ||
 		slices.ContainsFunc(secrets, func(secret string) bool { return key == secret || strings.HasPrefix(key, secret+".") })
 }
 

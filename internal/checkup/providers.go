@@ -96,9 +96,6 @@ func bindingOf(config *hcledit.Config, resource statefile.Addr, stored provider.
 	}
 	b.declared = true
 	ref := module.Resources[resource.Type+"."+resource.Name].Provider
-	if ref.Name == "" {
-		ref = hcledit.DefaultProvider(resource.Type)
-	}
 	if named, err := module.Provider(ref); err == nil && isStored(named.Source) && !named.Ref.Keyed && stored.Key == "" {
 		b.to = provider.Address{Host: stored.Host, Namespace: stored.Namespace, Name: stored.Name, Alias: named.Ref.Alias}
 		if len(named.Module) > 0 {

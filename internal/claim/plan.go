@@ -8,7 +8,6 @@ import (
 
 	tfjson "github.com/hashicorp/terraform-json"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/hcledit"
 	"github.com/tfsurgeon/tfsurgeon/internal/secret"
 	"github.com/tfsurgeon/tfsurgeon/internal/tfrun"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
@@ -151,7 +150,7 @@ func (s *search) providerOf(addr statefile.Addr) (name string, atRoot bool) {
 	if err != nil || module.Resources[addr.Type+"."+addr.Name] == nil {
 		return "that of " + addr.Config().String(), false
 	}
-	ref := cmp.Or(module.Resources[addr.Type+"."+addr.Name].Provider, hcledit.DefaultProvider(addr.Type))
+	ref := module.Resources[addr.Type+"."+addr.Name].Provider
 	provider, err := module.Provider(ref)
 	if err != nil || ref.Keyed || provider.Ref.Keyed {
 		return "that of " + addr.String(), false

@@ -8,6 +8,7 @@ import (
 
 	"github.com/tfsurgeon/tfsurgeon/internal/backend/locate"
 	"github.com/tfsurgeon/tfsurgeon/internal/render"
+	"github.com/tfsurgeon/tfsurgeon/internal/textenc"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
@@ -53,7 +54,7 @@ func (f *factory) readGitVersion(prefix, path, file string) (namedState, error) 
 	if file == "/dev/null" { // git's spelling on every platform
 		return named, nil
 	}
-	data, err := os.ReadFile(file)
+	data, err := textenc.ReadFile(file)
 	if err == nil && len(data) > 0 {
 		named.state, err = statefile.Parse(data)
 	}

@@ -107,13 +107,8 @@ func planToExplain(ctx context.Context, f *factory, target locate.Target, file s
 		if data, _, err = textenc.Decode(data); err == nil {
 			request.Plan, err = tfrun.ParsePlan(data)
 		}
-		if err == nil && erroredJSON(data) {
-			err = errPlanErrored
-		}
 	case file != "":
-		if request.Plan, err = runner.ShowSaved(ctx, data); err == nil && erroredSaved(data) {
-			err = errPlanErrored
-		}
+		request.Plan, err = runner.ShowSaved(ctx, data)
 	default:
 		request.Plan, err = planAsFarAsPossible(ctx, runner, request.State)
 	}
@@ -122,6 +117,9 @@ func planToExplain(ctx context.Context, f *factory, target locate.Target, file s
 			err = fmt.Errorf("%s: %w\n--plan takes what 'terraform plan -out FILE' saved, with the same Terraform and providers, or what 'terraform show -json FILE' prints", file, err)
 		}
 		return err
+	}
+	if request.Plan.Errored {
+		err = errors.New("that plan failed before it was finished, and cannot be applied. It does not record why; without --plan, explain plans afresh and shows the error")
 	}
 	// Without a schema, noise is told from the configuration alone.
 	request.Schema = func(source, resourceType string) (schema *tfjson.Schema) {

@@ -8,6 +8,7 @@ import (
 	"os"
 	"syscall"
 
+	"github.com/tfsurgeon/tfsurgeon/internal/textenc"
 	"github.com/tfsurgeon/tfsurgeon/internal/workbench"
 )
 
@@ -55,12 +56,12 @@ func (f *factory) stdin(ctx context.Context) io.Reader { return workbench.Interr
 // readInput reads a file named on the command line, or standard input for "-".
 func (f *factory) readInput(ctx context.Context, path string) ([]byte, error) {
 	if path != "-" {
-		return os.ReadFile(f.InputPath(path))
+		return textenc.ReadFile(f.InputPath(path))
 	}
 	if f.State == "-" {
 		return nil, usageErrorf("standard input cannot hold both the state and another input")
 	}
-	data, err := io.ReadAll(f.stdin(ctx))
+	data, err := textenc.ReadAll(f.stdin(ctx))
 	if err != nil {
 		return nil, fmt.Errorf("reading standard input: %w", err)
 	}

@@ -9,9 +9,9 @@ import (
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
-	"github.com/hashicorp/hcl/v2/hclsyntax"
-	hcljson "github.com/hashicorp/hcl/v2/json"
 	"github.com/zclconf/go-cty/cty"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/tffile"
 )
 
 // Module is the outline of one module's files.
@@ -42,7 +42,7 @@ type Resource struct {
 	File           string // absolute
 	Line           int
 	Count, ForEach bool
-	Provider       ProviderRef // zero without a provider argument
+	Provider       ProviderRef // its provider argument, or the type's default
 }
 
 // JSON reports whether the block is written in Terraform's JSON syntax.
@@ -95,28 +95,11 @@ func loadModule(dir string, openTofu bool) (*Module, error) {
 
 // configFiles lists a module's files in the order Terraform merges them: override files last.
 func configFiles(dir string, openTofu bool) ([]string, error) {
-	entries, err := os.ReadDir(dir)
+	names, err := tffile.List(dir)
 	if err != nil {
 		return nil, fmt.Errorf("reading the configuration: %w", err)
 	}
-	var primary, overrides []string
-	for _, entry := range entries {
-		name := entry.Name()
-		plain := strings.TrimSuffix(name, ".json")
-		ext := filepath.Ext(plain)
-		stem := strings.TrimSuffix(plain, ext)
-		hidden := openTofu && ext == ".tf" && slices.ContainsFunc(entries, func(e os.DirEntry) bool {
-			return e.Name() == stem+".tofu"+name[len(plain):]
-		})
-		switch {
-		case entry.IsDir(), strings.HasPrefix(name, "."), hidden, ext != ".tf" && (!openTofu || ext != ".tofu"):
-		case stem == "override" || strings.HasSuffix(stem, "_override"):
-			overrides = append(overrides, name)
-		default:
-			primary = append(primary, name)
-		}
-	}
-	return append(primary, overrides...), nil
+	return tffile.LoadOrder(names, openTofu), nil
 }
 
 func (m *Module) readFile(path string) error {
@@ -124,13 +107,7 @@ func (m *Module) readFile(path string) error {
 	if err != nil {
 		return err
 	}
-	var file *hcl.File
-	var diags hcl.Diagnostics
-	if strings.HasSuffix(path, ".json") {
-		file, diags = hcljson.Parse(src, path)
-	} else {
-		file, diags = hclsyntax.ParseConfig(src, path, hcl.InitialPos)
-	}
+	file, diags := tffile.Parse(path, src)
 	if diags.HasErrors() {
 		return diags
 	}
@@ -172,7 +149,7 @@ func (m *Module) readResource(block *hcl.Block, args hcl.Attributes) {
 	key := block.Labels[0] + "." + block.Labels[1]
 	r := m.Resources[key]
 	if r == nil {
-		r = &Resource{File: block.DefRange.Filename, Line: block.DefRange.Start.Line}
+		r = &Resource{File: block.DefRange.Filename, Line: block.DefRange.Start.Line, Provider: DefaultProvider(block.Labels[0])}
 		m.Resources[key] = r
 	}
 	r.Count, r.ForEach = r.Count || args["count"] != nil, r.ForEach || args["for_each"] != nil

@@ -131,9 +131,9 @@ func providerRef(expr hcl.Expression) ProviderRef {
 func (m *Module) ProviderRefs() []ProviderRef {
 	refs := slices.Collect(maps.Keys(m.providers))
 	names := slices.Collect(maps.Keys(m.sources))
-	for address, r := range m.Resources {
-		if r.Provider == (ProviderRef{}) {
-			names = append(names, DefaultProvider(address).Name)
+	for _, r := range m.Resources {
+		if r.Provider.Alias == "" && r.Provider.Name != "" {
+			names = append(names, r.Provider.Name)
 		}
 	}
 	for _, name := range names {

@@ -6,7 +6,6 @@ import (
 
 	tfjson "github.com/hashicorp/terraform-json"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/hcledit"
 	"github.com/tfsurgeon/tfsurgeon/internal/provider"
 	"github.com/tfsurgeon/tfsurgeon/internal/tfrun"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
@@ -101,7 +100,7 @@ func (s *search) configuredProvider(source string, addr statefile.Addr) string {
 	if err != nil || module.Resources[addr.Type+"."+addr.Name] == nil {
 		return ""
 	}
-	block, err := module.Provider(cmp.Or(module.Resources[addr.Type+"."+addr.Name].Provider, hcledit.DefaultProvider(addr.Type)))
+	block, err := module.Provider(module.Resources[addr.Type+"."+addr.Name].Provider)
 	if err != nil {
 		return ""
 	}

@@ -37,7 +37,7 @@ func Read(name string, data []byte) ([]Row, error) {
 	case err != nil:
 		return nil, fmt.Errorf("%s: %w", name, err)
 	case len(text) > MaxSize:
-		return nil, fmt.Errorf("%s is larger than %d MB; split it", name, MaxSize>>20)
+		return nil, fmt.Errorf("%s is larger than %d MiB; split it", name, MaxSize>>20)
 	case bytes.HasPrefix(text, []byte("PK\x03\x04")) || bytes.HasPrefix(text, []byte("\xd0\xcf\x11\xe0")):
 		return nil, fmt.Errorf("%s is a workbook or an archive; save the sheet as CSV", name)
 	case bytes.IndexByte(text, 0) >= 0:

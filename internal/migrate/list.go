@@ -38,7 +38,7 @@ func ReadList(name string, data []byte) ([]Request, error) {
 	case err != nil:
 		return nil, fmt.Errorf("%s: %w", name, err)
 	case len(text) > maxListSize:
-		return nil, fmt.Errorf("%s is larger than %d MB; split it", name, maxListSize>>20)
+		return nil, fmt.Errorf("%s is larger than %d MiB; split it", name, maxListSize>>20)
 	case bytes.IndexByte(text, 0) >= 0 || !utf8.Valid(text):
 		return nil, fmt.Errorf("%s is not UTF-8 text; save it as CSV in UTF-8", name)
 	}

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"time"
 
+	"github.com/tfsurgeon/tfsurgeon/internal/textenc"
 	"github.com/tfsurgeon/tfsurgeon/internal/txn"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
@@ -24,7 +25,7 @@ type Errored struct {
 // ReadErrored returns nil if the root module in dir has no errored.tfstate.
 func ReadErrored(dir string) (*Errored, error) {
 	path := filepath.Join(dir, "errored.tfstate")
-	data, err := os.ReadFile(path)
+	data, err := textenc.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	} else if err != nil {

@@ -13,6 +13,7 @@ import (
 	"github.com/hashicorp/go-version"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/lazy"
+	"github.com/tfsurgeon/tfsurgeon/internal/tffile"
 )
 
 // Binary is the Terraform or OpenTofu in use.
@@ -137,7 +138,7 @@ func BelongsToOpenTofu(dir string) bool {
 	}
 	entries, _ := os.ReadDir(filepath.Clean(dir))
 	for _, e := range entries {
-		if isTofuFile(e.Name()) {
+		if tffile.IsTofu(e.Name()) {
 			return true
 		}
 	}

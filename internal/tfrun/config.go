@@ -10,25 +10,10 @@ import (
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
-	"github.com/hashicorp/hcl/v2/hclsyntax"
-	hcljson "github.com/hashicorp/hcl/v2/json"
 	"github.com/zclconf/go-cty/cty"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/tffile"
 )
-
-func syntaxExt(name string) string { return filepath.Ext(strings.TrimSuffix(name, ".json")) }
-
-func isTofuFile(name string) bool { return syntaxExt(name) == ".tofu" }
-
-func isVarFile(name string) bool { return syntaxExt(name) == ".tfvars" }
-
-func isConfigFile(name string) bool {
-	return (syntaxExt(name) == ".tf" || isTofuFile(name)) && !strings.HasPrefix(name, ".") && filepath.Base(name) == name
-}
-
-func isOverrideFile(name string) bool {
-	stem := strings.TrimSuffix(strings.TrimSuffix(name, ".json"), syntaxExt(name))
-	return stem == "override" || strings.HasSuffix(stem, "_override")
-}
 
 // readModule returns a directory's configuration files and terraform.tfvars.
 func readModule(dir string) (map[string][]byte, error) {
@@ -39,7 +24,7 @@ func readModule(dir string) (map[string][]byte, error) {
 	files := map[string][]byte{}
 	for _, e := range entries {
 		name := e.Name()
-		if e.IsDir() || !isConfigFile(name) && strings.TrimSuffix(name, ".json") != "terraform.tfvars" {
+		if e.IsDir() || !tffile.IsConfig(name) && strings.TrimSuffix(name, ".json") != "terraform.tfvars" {
 			continue
 		}
 		if files[name], err = os.ReadFile(filepath.Join(dir, name)); err != nil {
@@ -51,13 +36,7 @@ func readModule(dir string) (map[string][]byte, error) {
 
 // parseBody returns as much of a file as parses; Terraform reports the rest.
 func parseBody(name string, src []byte) (body hcl.Body, ok bool) {
-	var file *hcl.File
-	var diags hcl.Diagnostics
-	if strings.HasSuffix(name, ".json") {
-		file, diags = hcljson.Parse(src, name)
-	} else {
-		file, diags = hclsyntax.ParseConfig(src, name, hcl.InitialPos)
-	}
+	file, diags := tffile.Parse(name, src)
 	return file.Body, !diags.HasErrors()
 }
 
@@ -108,26 +87,9 @@ func (o *outline) declare(block *hcl.Block, legacy bool) {
 	o.variables[block.Labels[0]] = v
 }
 
-// loadOrder names the files that the tool reads, overrides last.
+// loadOrder names the files that the tool reads. A nil file is one that an Input deletes.
 func loadOrder(files map[string][]byte, tofu bool) []string {
-	var primary, overrides []string
-	for _, name := range slices.Sorted(maps.Keys(files)) {
-		switch {
-		case files[name] == nil || !isConfigFile(name):
-		case isTofuFile(name) && !tofu:
-		case tofu && !isTofuFile(name) && files[tofuTwin(name)] != nil:
-		case isOverrideFile(name):
-			overrides = append(overrides, name)
-		default:
-			primary = append(primary, name)
-		}
-	}
-	return append(primary, overrides...)
-}
-
-func tofuTwin(name string) string {
-	i := strings.LastIndex(name, ".tf")
-	return name[:i] + ".tofu" + name[i+len(".tf"):]
+	return tffile.LoadOrder(slices.DeleteFunc(slices.Collect(maps.Keys(files)), func(name string) bool { return files[name] == nil }), tofu)
 }
 
 func argument(block *hcl.Block, name string) hcl.Expression {

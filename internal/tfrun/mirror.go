@@ -7,6 +7,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/tffile"
 )
 
 // What one scratch copy may copy. Anything beyond is linked.
@@ -145,7 +147,7 @@ func (m *mirror) copyWithinBudget(path string) error {
 	}
 	m.bytes += info.Size()
 	mode := info.Mode().Perm() // scripts must run, and an archive's hash covers modes
-	if isConfigFile(name) || isVarFile(name) {
+	if tffile.IsConfig(name) || tffile.IsVars(name) {
 		mode = 0o600
 	}
 	return copyFile(path, m.at(path), mode)

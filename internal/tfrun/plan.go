@@ -34,6 +34,8 @@ type Plan struct {
 	ExitCodeOnly bool
 	// HasChanges is whether Changes has any, and whether -detailed-exitcode gave 2.
 	HasChanges bool
+	// Errored is whether a plan that was saved had failed before it was finished.
+	Errored bool
 }
 
 // Plan plans in, with refresh. A successful result is remembered, so the same

@@ -28,7 +28,7 @@ func (r *Runner) ShowSaved(ctx context.Context, data []byte) (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	plan.HasChanges = len(plan.Changes) > 0
+	plan.HasChanges, plan.Errored = len(plan.Changes) > 0, erroredSaved(data)
 	return plan, nil
 }
 
@@ -56,6 +56,6 @@ func ParsePlan(text []byte) (*Plan, error) {
 		Changes: append(classifyAll(document.ResourceChanges, noScratch), outputChanges(document.OutputChanges, noScratch)...),
 		Drift:   classifyAll(document.ResourceDrift, noScratch),
 	}
-	plan.HasChanges = len(plan.Changes) > 0
+	plan.HasChanges, plan.Errored = len(plan.Changes) > 0, erroredJSON(text)
 	return plan, nil
 }

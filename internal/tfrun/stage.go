@@ -10,6 +10,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/tffile"
 )
 
 // staging is one Input laid over the scratch copy.
@@ -28,7 +30,7 @@ func (s *scratch) stage(in Input, withVars bool) (*staging, error) {
 	encrypted := IsEncrypted(in.State)
 	for _, name := range slices.Sorted(maps.Keys(files)) {
 		data := files[name]
-		if data != nil && isConfigFile(name) {
+		if data != nil && tffile.IsConfig(name) {
 			data = detach(name, data, encrypted)
 		}
 		if err := st.overlay(name, data); err != nil {

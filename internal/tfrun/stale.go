@@ -5,6 +5,8 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/tffile"
 )
 
 type stamp struct{ size, modified int64 }
@@ -13,7 +15,7 @@ type stamp struct{ size, modified int64 }
 func (m *mirror) configStamps(dir string) map[string]stamp {
 	stamps := map[string]stamp{}
 	for _, e := range m.entries(dir) {
-		if isConfigFile(e.Name()) || isVarFile(e.Name()) {
+		if tffile.IsConfig(e.Name()) || tffile.IsVars(e.Name()) {
 			path := filepath.Join(dir, e.Name())
 			if info, err := os.Stat(path); err == nil {
 				stamps[path] = stamp{info.Size(), info.ModTime().UnixNano()}

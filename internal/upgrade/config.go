@@ -1,7 +1,6 @@
 package upgrade
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -70,7 +69,7 @@ func (u *upgrader) configuredProvider(addr statefile.Addr, stored string) string
 		module = u.configs[0].Root
 	}
 	if block != nil {
-		ref = cmp.Or(block.Provider, hcledit.DefaultProvider(addr.Type))
+		ref = block.Provider
 	}
 	found, err := module.Provider(ref)
 	// The default is no statement of the configuration's, so a given source wins over it.

@@ -93,10 +93,7 @@ func (b *batch) locate(o *object) (err error) {
 	o.block, o.ref = o.module.Resources[resourceKey(o.addr)], hcledit.DefaultProvider(o.addr.Type)
 	o.report.File = b.relative(filepath.Join(o.module.Dir, b.File))
 	if o.block != nil {
-		o.report.File = b.relative(o.block.File)
-		if o.block.Provider.Name != "" {
-			o.ref = o.block.Provider
-		}
+		o.report.File, o.ref = b.relative(o.block.File), o.block.Provider
 		if err := checkKey(o.addr, o.block); err != nil {
 			return err
 		}

@@ -80,11 +80,7 @@ func (in *scope) addManaged(stored *statefile.Object, schemaOf func(*hcledit.Mod
 
 // managedSchema is nil where it cannot be had, which only costs references to the resource.
 func (b *batch) managedSchema(ctx context.Context, module *hcledit.Module, addr statefile.Addr) *schema.Node {
-	ref := module.Resources[resourceKey(addr)].Provider
-	if ref.Name == "" {
-		ref = hcledit.DefaultProvider(addr.Type)
-	}
-	provider, err := module.Provider(ref)
+	provider, err := module.Provider(module.Resources[resourceKey(addr)].Provider)
 	if err != nil {
 		return nil
 	}

@@ -7,13 +7,13 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
-	"regexp"
 	"strings"
 
 	"github.com/Azure/azure-sdk-for-go/sdk/storage/azblob/container"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/backend"
 	"github.com/tfsurgeon/tfsurgeon/internal/backend/rest"
+	"github.com/tfsurgeon/tfsurgeon/internal/lazy"
 )
 
 // workspaceMark comes between the key and a workspace's name.
@@ -43,7 +43,7 @@ func fromURL(u *url.URL) (*backend.Settings, error) {
 }
 
 // The account's name becomes part of a host name, so it must not be able to name another host.
-var accountName = regexp.MustCompile(`^[a-z0-9]+$`)
+var accountName = lazy.Regexp(`^[a-z0-9]+$`)
 
 // states is a configured backend.
 type states struct {
@@ -59,7 +59,7 @@ func open(s *backend.Settings, newClient func() *http.Client) (backend.Workspace
 		return nil, err
 	}
 	w := &states{account: a, key: s.Text("key"), takeSnapshots: s.Bool("snapshot", false, "ARM_SNAPSHOT")}
-	if a.container == "" || w.key == "" || !accountName.MatchString(a.name) {
+	if a.container == "" || w.key == "" || !accountName().MatchString(a.name) {
 		return nil, errors.New("the azurerm backend needs container_name, key, and a storage_account_name of letters and digits only")
 	}
 	return w, nil

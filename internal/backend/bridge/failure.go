@@ -3,19 +3,19 @@ package bridge
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"strings"
 	"time"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/backend"
+	"github.com/tfsurgeon/tfsurgeon/internal/lazy"
 	"github.com/tfsurgeon/tfsurgeon/internal/tfrun"
 )
 
 var (
-	lockField = regexp.MustCompile(`(?m)^ +(ID|Path|Operation|Who|Version|Created|Info): *(.*)$`)
+	lockField = lazy.Regexp(`(?m)^ +(ID|Path|Operation|Who|Version|Created|Info): *(.*)$`)
 	// Terraform words every failure to lock alike, denied access included. Only these mean that someone holds it.
-	heldLock = regexp.MustCompile(`(?i)already\s+locked|resource\s+temporarily\s+unavailable|ConditionalCheckFailed|OTSConditionCheckFail|PreconditionFailed|TagDuplicate`)
-	outdated = regexp.MustCompile(`cannot\s+(import\s+state\s+with|overwrite\s+existing\s+state\s+with)\s+(serial|lineage)`)
+	heldLock = lazy.Regexp(`(?i)already\s+locked|resource\s+temporarily\s+unavailable|ConditionalCheckFailed|OTSConditionCheckFail|PreconditionFailed|TagDuplicate`)
+	outdated = lazy.Regexp(`cannot\s+(import\s+state\s+with|overwrite\s+existing\s+state\s+with)\s+(serial|lineage)`)
 )
 
 // explain turns Terraform's refusals into the errors that every backend gives.
@@ -32,10 +32,10 @@ func (s *store) explain(err error) error {
 		if holder != nil && holder.Who == backend.Who() && strings.Contains(holder.Operation, "state-push") && strings.Contains(strings.ToLower(output), "workspace") {
 			holder = nil
 		}
-		if holder != nil || heldLock.MatchString(output) {
+		if holder != nil || heldLock().MatchString(output) {
 			return &backend.LockedError{Location: s.location, Holder: holder}
 		}
-	case outdated.MatchString(output):
+	case outdated().MatchString(output):
 		return backend.Changed(s.location)
 	}
 	return fmt.Errorf("%s: %w", s.location, err)
@@ -44,7 +44,7 @@ func (s *store) explain(err error) error {
 func lockHolder(output string) *backend.LockInfo {
 	_, info, _ := strings.Cut(output, "Lock Info:")
 	fields := map[string]string{}
-	for _, m := range lockField.FindAllStringSubmatch(info, -1) {
+	for _, m := range lockField().FindAllStringSubmatch(info, -1) {
 		fields[m[1]] = strings.TrimSpace(m[2])
 	}
 	if fields["ID"] == "" {

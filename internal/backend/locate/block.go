@@ -5,16 +5,16 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
-	hcljson "github.com/hashicorp/hcl/v2/json"
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/lazy"
+	"github.com/tfsurgeon/tfsurgeon/internal/tffile"
 )
 
 // block is a root module's backend, cloud or state_store block.
@@ -36,46 +36,30 @@ type configuration struct {
 	terraform, tofu *block
 }
 
-var (
-	configName    = regexp.MustCompile(`^([^.].*)\.(tf|tofu)(\.json)?$`)
-	mentionsBlock = regexp.MustCompile(`(?m)(^|\{)\s*((backend|state_store)\s+"?\w+"?|cloud)\s*\{|"(backend|cloud|state_store)"\s*:\s*[{\[]`)
-)
+var mentionsBlock = lazy.Regexp(`(?m)(^|\{)\s*((backend|state_store)\s+"?\w+"?|cloud)\s*\{|"(backend|cloud|state_store)"\s*:\s*[{\[]`)
 
 func readConfig(dir string) (configuration, error) {
-	entries, err := os.ReadDir(dir)
+	names, err := tffile.List(dir)
 	if err != nil {
 		return configuration{}, err
 	}
-	var primary, overrides []string
-	for _, entry := range entries {
-		switch match := configName.FindStringSubmatch(entry.Name()); {
-		case match == nil || entry.IsDir():
-		case match[1] == "override" || strings.HasSuffix(match[1], "_override"):
-			overrides = append(overrides, entry.Name())
-		default:
-			primary = append(primary, entry.Name())
-		}
-	}
-	names := slices.Concat(primary, overrides)
-	config := configuration{files: len(names)}
-	for i, name := range names {
+	blocks := map[string]*block{}
+	for _, name := range names {
 		src, err := os.ReadFile(filepath.Join(dir, name))
 		if err != nil {
-			return config, err
+			return configuration{}, err
 		}
-		found := findBlock(name, src)
-		if found == nil {
-			continue
-		}
-		match := configName.FindStringSubmatch(name)
-		if match[2] == "tf" {
-			config.terraform = supersede(config.terraform, found, i >= len(primary))
-		}
-		if match[2] == "tofu" || !slices.Contains(names, match[1]+".tofu"+match[3]) {
-			config.tofu = supersede(config.tofu, found, i >= len(primary))
-		}
+		blocks[name] = findBlock(name, src)
 	}
-	return config, nil
+	seenBy := func(openTofu bool) (seen *block) {
+		for _, name := range tffile.LoadOrder(names, openTofu) {
+			if found := blocks[name]; found != nil {
+				seen = supersede(seen, found, tffile.IsOverride(name))
+			}
+		}
+		return seen
+	}
+	return configuration{files: len(names), terraform: seenBy(false), tofu: seenBy(true)}, nil
 }
 
 // supersede lets a block in an override file replace the earlier one, as a whole.
@@ -104,13 +88,7 @@ func findBlock(name string, src []byte) *block {
 	if !bytes.Contains(text, []byte("terraform")) {
 		return nil
 	}
-	var file *hcl.File
-	var diags hcl.Diagnostics
-	if strings.HasSuffix(name, ".json") {
-		file, diags = hcljson.Parse(src, name)
-	} else {
-		file, diags = hclsyntax.ParseConfig(src, name, hcl.InitialPos)
-	}
+	file, diags := tffile.Parse(name, src)
 	content, _, _ := file.Body.PartialContent(fileSchema)
 	var found *block
 	for _, terraform := range content.Blocks {
@@ -122,7 +100,7 @@ func findBlock(name string, src []byte) *block {
 			}
 		}
 	}
-	if found == nil && diags.HasErrors() && mentionsBlock.Match(text) {
+	if found == nil && diags.HasErrors() && mentionsBlock().Match(text) {
 		return &block{file: name, doubt: name + " does not parse, and seems to configure a backend"}
 	}
 	return found

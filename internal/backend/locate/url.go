@@ -6,22 +6,22 @@ import (
 	"fmt"
 	"maps"
 	"net/url"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/backend"
+	"github.com/tfsurgeon/tfsurgeon/internal/lazy"
 )
 
-var urlScheme = regexp.MustCompile(`^([A-Za-z][A-Za-z0-9+.-]+)://`)
+var urlScheme = lazy.Regexp(`^([A-Za-z][A-Za-z0-9+.-]+)://`)
 
-func isURL(location string) bool { return urlScheme.MatchString(location) }
+func isURL(location string) bool { return urlScheme().MatchString(location) }
 
-var nearlyURL = regexp.MustCompile(`^\s*([A-Za-z][A-Za-z0-9]+)(:|;/|//)`)
+var nearlyURL = lazy.Regexp(`^\s*([A-Za-z][A-Za-z0-9]+)(:|;/|//)`)
 
 // mistypedURL recognises s3:/bucket and the like, which would otherwise be created as a local file.
 func mistypedURL(location string) bool {
-	match := nearlyURL.FindStringSubmatch(location)
+	match := nearlyURL().FindStringSubmatch(location)
 	if match == nil {
 		return false
 	}
@@ -37,7 +37,7 @@ func driverOfScheme(scheme string) (backend.Driver, bool) {
 
 // openURL never quotes the URL in an error, as it may hold credentials.
 func openURL(dir string, opts Options) (Target, error) {
-	scheme := strings.ToLower(urlScheme.FindStringSubmatch(opts.State)[1])
+	scheme := strings.ToLower(urlScheme().FindStringSubmatch(opts.State)[1])
 	driver, ok := driverOfScheme(scheme)
 	if !ok {
 		return Target{}, fmt.Errorf("%s:// locations are %w; name the root module's directory instead. %s", scheme, ErrUnsupported, pullAdvice)
@@ -103,7 +103,7 @@ func urlSettings(driver backend.Driver, opts Options) (*backend.Settings, error)
 
 // Redact returns a location without its password and secret settings. What is not a URL stays as it is.
 func Redact(location string) string {
-	prefix := urlScheme.FindStringSubmatch(location)
+	prefix := urlScheme().FindStringSubmatch(location)
 	if prefix == nil {
 		return location
 	}

@@ -1,16 +1,13 @@
-package cli
+package tfrun
 
 import (
 	"archive/zip"
 	"bytes"
 	"encoding/json"
-	"errors"
 	"io/fs"
 
 	"google.golang.org/protobuf/encoding/protowire"
 )
-
-var errPlanErrored = errors.New("that plan failed before it was finished, and cannot be applied. It does not record why; without --plan, explain plans afresh and shows the error")
 
 // erroredJSON reads the field of a plan that terraform-json leaves out.
 func erroredJSON(plan []byte) bool {
