@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tfsurgeon/tfsurgeon/internal/backend"
 	"github.com/tfsurgeon/tfsurgeon/internal/backend/locate"
 	"github.com/tfsurgeon/tfsurgeon/internal/journal"
 )
@@ -35,6 +36,15 @@ type UnfinishedError struct {
 func (e *UnfinishedError) Error() string {
 	return fmt.Sprintf("transaction %s is unfinished: %s. Run `tfsurgeon repair` to settle it from the copies in %s", e.Record.ID, e.Reason, e.Dir)
 }
+
+// runningError counts as backend.ErrChanged, since trying again can succeed.
+type runningError struct{ record *journal.Record }
+
+func (e runningError) Error() string {
+	return fmt.Sprintf("another tfsurgeon is writing this state, in transaction %s; %s. Try again when it has finished", e.record.ID, nothingWritten)
+}
+
+func (e runningError) Is(target error) bool { return target == backend.ErrChanged }
 
 // Settle locks the states of an unfinished transaction, and closes it according
 // to what they hold. If that takes a write, it returns an *UnfinishedError unless
@@ -86,6 +96,9 @@ func (t *Txn) settlePending(ctx context.Context) error {
 }
 
 func (t *Txn) settle(ctx context.Context, r *journal.Record, repair bool) (Settlement, error) {
+	if r.Running { // Only where no lock keeps writers apart. Taking its files back now would split its change.
+		return Settlement{}, runningError{r}
+	}
 	j := t.opts.Journal
 	found, err := t.takeSurvey(r, func(location string) ([]byte, error) {
 		side := t.side(location)
