@@ -11,25 +11,25 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/testenv"
 )
 
-// The kernel cuts the backup short, so no backend may be written.
-func TestNoRoomForTheJournal(t *testing.T) {
-	t.Parallel()
-	for _, kind := range []string{"local", "pg"} {
-		t.Run(kind, func(t *testing.T) {
-			t.Parallel()
-			s := newSite(t, kind)
-			for _, blocks := range []int{1, 16} {
-				limited := exec.Command("sh", append([]string{"-c", `ulimit -f "$0" && exec "$@"`, strconv.Itoa(blocks)}, s.write().Args...)...)
-				limited.Env, limited.Dir = s.env, s.dir
-				result := testenv.Capture(t, limited)
-				if result.Code != 1 || !strings.Contains(result.Stderr, "file too large; nothing was written") || s.holds() != "old" {
-					t.Fatalf("with %d blocks: %s", blocks, result)
-				}
-			}
-			s.must(s.write())
-			if s.holds() != "new" {
-				t.Error("the write fails even when there is room")
-			}
-		})
+// The kernel cuts the lock info or the backup short, so no backend may be written.
+func limitFileSizeFromTheStart(t *testing.T, on server) {
+	s := newSite(t, on)
+	for _, blocks := range []int{0, 16} {
+		write := s.write()
+		limited := exec.Command("sh", append([]string{"-c", `ulimit -f "$0" && exec "$@"`, strconv.Itoa(blocks)}, write.Args...)...)
+		limited.Env, limited.Dir = write.Env, write.Dir
+		result := testenv.Capture(t, limited)
+		if s.judge("a size limit", result) != "not written" || !strings.Contains(result.Stderr, "file too large") {
+			t.Fatalf("with %d blocks: %s", blocks, brief(result))
+		}
+	}
+	s.advance()
+}
+
+// advance shows that a write works once the fault is over.
+func (s *site) advance() {
+	s.Helper()
+	if s.judge("no fault", s.must(s.write())) != "written" {
+		s.FailNow()
 	}
 }

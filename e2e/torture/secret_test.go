@@ -4,94 +4,158 @@ package torture
 
 import (
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
+	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
+	"github.com/spf13/cobra"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/cli"
 	"github.com/tfsurgeon/tfsurgeon/internal/testenv"
 )
 
+// planted starts every secret.
 const planted = "PLANTED"
 
-const secretState = `{"version":4,"terraform_version":"1.5.7","serial":1,"lineage":"torture",
-"outputs":{"o":{"value":"PLANTED-output","type":"string","sensitive":true}},
-"resources":[{"mode":"managed","type":"db_user","name":"a","provider":"provider[\"example.com/x/db\"]",
-"instances":[{"schema_version":0,"attributes":{"id":"1","note":"PLANTED-marked","password":"PLANTED-named"},
-"sensitive_attributes":[[{"type":"get_attr","value":"note"}]]}]}]}
-`
+// probe is one command that must keep the secrets.
+type probe struct {
+	line string
+	code int
+	// says shows that the command did its work. A usage error exits 1 too, and prints no secret either.
+	says string
+	// with names the scene's variations to apply first.
+	with string
+	// after is a command that must succeed first.
+	after string
+}
 
-// secretArguments holds what each command is run with, before --state.
-var secretArguments = map[string]string{
-	"adopt": "db_user.b 2 --yes", "bump": "--yes", "doctor": "", "edit": "db_user.a --yes", "explain": "db_user.a",
-	"history": "", "list": "", "lock": "", "merge": "other.tfstate --yes", "mv": "db_user.a db_user.b --yes",
-	"promote": "db_user.a --yes", "push": "other.tfstate --yes", "repair": "--yes", "rescue": "--yes",
-	"replace-provider": "example.com/x/db example.com/y/db --yes", "rm": "db_user.a --yes", "run": "--yes",
-	"set": "db_user.a password new --yes", "show": "db_user.a", "taint": "db_user.a --yes", "undo": "--yes",
-	"unlock": "1 --yes", "unset": "db_user.a note --yes", "untaint": "db_user.a --yes", "upgrade": "--yes", "verify": "",
-	"diff": "seed.tfstate other.tfstate", "migrate": "seed.tfstate copy.tfstate --yes",
+// scene is a project that each probe finds as new.
+type scene struct {
+	*site
+	temp       string
+	files      map[string]string
+	variations map[string]map[string]string
+}
+
+func newScene(t *testing.T) *scene {
+	s := &scene{site: newSite(t, server{kind: "local"}), temp: t.TempDir()}
+	editor := filepath.Join(t.TempDir(), "editor")
+	check(t, os.WriteFile(editor, []byte(`text=$(sed s/PLANTED-/PLANTED-edited-/ "$1") && printf '%s\n' "$text" >"$1"`), 0o600))
+	s.project.Env = append(s.project.Env, "TMPDIR="+s.temp, "VISUAL=sh "+editor)
+	return s
+}
+
+func (s *scene) reset(with string) {
+	entries, err := os.ReadDir(s.project.Dir)
+	check(s, err)
+	for _, entry := range entries {
+		if !strings.HasPrefix(entry.Name(), ".terraform") {
+			check(s, os.RemoveAll(filepath.Join(s.project.Dir, entry.Name())))
+		}
+	}
+	s.clearJournal()
+	check(s, os.RemoveAll(filepath.Join(s.home, "edits")))
+	files := maps.Clone(s.files)
+	for name := range strings.FieldsSeq(with) {
+		if s.variations[name] == nil {
+			s.Fatalf("there is no variation %q", name)
+		}
+		maps.Copy(files, s.variations[name])
+	}
+	for name, text := range files {
+		s.put(name, text)
+	}
+}
+
+// search runs a probe, and looks for secrets in all that it prints and leaves.
+func (s *scene) search(p probe) {
+	s.Run(strings.TrimSpace(p.line+" "+p.with), func(t *testing.T) {
+		defer func(outer *testing.T) { s.T = outer }(s.T)
+		s.T = t
+		s.examine(p)
+	})
+}
+
+// inBothFormats repeats each probe with --json.
+func inBothFormats(probes []probe) (both []probe) {
+	for _, p := range probes {
+		asJSON := p
+		asJSON.line += " --json"
+		both = append(both, p, asJSON)
+	}
+	return both
+}
+
+func (s *scene) examine(p probe) {
+	s.reset(p.with)
+	if p.after != "" {
+		s.must(s.command(strings.Fields(p.after)...))
+	}
+	args := strings.Fields(p.line)
+	result := testenv.Capture(s, s.command(args...))
+	output := result.Stdout + result.Stderr
+	switch {
+	case strings.Contains(output, planted):
+		s.Errorf("%v with %q prints a secret: %s", args, p.with, result)
+	case result.Code != p.code || p.code == 1 && p.says == "" || !strings.Contains(output, p.says):
+		s.Errorf("%v with %q: want exit %d and %q, got %s", args, p.with, p.code, p.says, result)
+	}
+	s.searchFiles(args, s.temp, nil)
+	s.searchFiles(args, s.project.Dir, projectKeepers)
+	s.searchFiles(args, s.home, journalKeepers)
+}
+
+// The files whose purpose is to hold secrets.
+var (
+	projectKeepers = regexp.MustCompile(`\.tfstate$|\.secrets\.auto\.tfvars$|/typed\.txt$`)
+	journalKeepers = regexp.MustCompile(`/journal/\w+/(state-\d+\.(before|after)\.tfstate|file-\d+\.(before|after))$|/edits/[\d-]+/state\.json$`)
+)
+
+func (s *scene) searchFiles(args []string, root string, keepers *regexp.Regexp) {
+	s.Helper()
+	err := filepath.Walk(root, func(path string, info fs.FileInfo, err error) error {
+		if err != nil {
+			return err
+		}
+		if info.IsDir() && root == s.home && info.Mode().Perm() != 0o700 {
+			s.Errorf("%v made %s with mode %s", args, path, info.Mode())
+		}
+		if !info.Mode().IsRegular() || keepers != nil && keepers.MatchString(path) && info.Mode().Perm() == 0o600 {
+			return nil
+		}
+		data, err := os.ReadFile(path)
+		if strings.Contains(path+string(data), planted) {
+			s.Errorf("%v left a secret in %s (%s)", args, path, info.Mode())
+		}
+		return err
+	})
+	if !os.IsNotExist(err) {
+		check(s, err)
+	}
 }
 
 var notSearched = map[string]string{
-	"pull": "prints the stored bytes on purpose", "tui": "needs a terminal", "discover": "needs a cloud account",
+	"pull": "prints the stored bytes on purpose", "tui": "has e2e/tui_secret_test.go",
 	"help": "reads no state", "completion": "reads no state", "version": "reads no state",
 }
 
-func TestNoCommandLeaksASecret(t *testing.T) {
+func TestEveryCommandIsSearchedForSecrets(t *testing.T) {
 	t.Parallel()
-	s := newSite(t, "local")
-	for line := range strings.Lines(s.must(s.command("__complete", "")).Stdout) {
-		name, _, isCommand := strings.Cut(line, "\t")
-		if !isCommand || notSearched[name] != "" {
-			continue
-		}
-		t.Run(name, func(t *testing.T) {
-			arguments, covered := secretArguments[name]
-			if !covered {
-				t.Fatal("add this command to secretArguments")
-			}
-			cutShort, _, _ := strings.Cut(secretState, "-named")
-			for _, stored := range []string{secretState, cutShort} {
-				searchForSecrets(t, stored, strings.Fields(name+" "+arguments))
-				searchForSecrets(t, stored, strings.Fields(name+" "+arguments+" --json"))
-			}
-		})
+	root, covered := cli.Tree(), map[*cobra.Command]bool{}
+	for _, p := range slices.Concat(moduleProbes, cloudProbes) {
+		command, _, err := root.Find(strings.Fields(p.line))
+		check(t, err)
+		covered[command] = covered[command] || p.code != 1 // failing is not enough
 	}
-}
-
-func searchForSecrets(t *testing.T, stored string, args []string) {
-	s, temp := newSite(t, "local"), t.TempDir()
-	s.env = append(s.env, "TMPDIR="+temp, "VISUAL=true", "EDITOR=true")
-	other := strings.NewReplacer(planted, planted+"2", `"serial":1`, `"serial":2`).Replace(secretState)
-	for name, text := range map[string]string{"seed.tfstate": stored, "other.tfstate": other} {
-		if err := os.WriteFile(filepath.Join(s.dir, name), []byte(text), 0o600); err != nil {
-			t.Fatal(err)
-		}
-	}
-	cmd := s.onState(args...)
-	if args[0] == "diff" || args[0] == "migrate" {
-		cmd = s.command(args...)
-	}
-	result := testenv.Capture(t, cmd)
-	if output := result.Stdout + result.Stderr; strings.Contains(output, planted) || strings.Contains(output, "unknown flag") {
-		t.Errorf("%v: %s", args, result)
-	}
-	for _, root := range []string{s.dir, s.home, temp} {
-		err := filepath.Walk(root, func(path string, info fs.FileInfo, err error) error {
-			if err != nil || info.IsDir() {
-				return err
+	for commands := root.Commands(); len(commands) > 0; commands = commands[1:] {
+		if command := commands[0]; notSearched[command.Name()] == "" {
+			if commands = slices.Concat(commands, command.Commands()); !covered[command] {
+				t.Errorf("add `%s` to moduleProbes", command.CommandPath())
 			}
-			if root != temp && filepath.Ext(path) == ".tfstate" && info.Mode().Perm() == 0o600 {
-				return nil // a state or its backup
-			}
-			data, err := os.ReadFile(path)
-			if strings.Contains(string(data), planted) {
-				t.Errorf("%v left a secret in %s (%s)", args, path, info.Mode())
-			}
-			return err
-		})
-		if err != nil && !os.IsNotExist(err) {
-			t.Fatal(err)
 		}
 	}
 }

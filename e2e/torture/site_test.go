@@ -12,13 +12,22 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tfsurgeon/tfsurgeon/internal/backend"
 	"github.com/tfsurgeon/tfsurgeon/internal/testenv"
 )
 
-// state returns the bytes expected at a serial. Each write renames the first resource after the serial,
-// and the name's length alternates so that the file both grows and shrinks.
+func check(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+const objects = 200
+
+// state returns the bytes expected at a serial. Each write renames the first resource after the serial.
 func state(serial int) string {
-	resources := make([]string, 200)
+	resources := make([]string, objects)
 	for i := range resources {
 		name := fmt.Sprintf("r%03d", i)
 		if i == 0 {
@@ -31,45 +40,53 @@ func state(serial int) string {
 	return text.String() + "\n"
 }
 
-func nameAt(serial int) string { return fmt.Sprint("a", serial, strings.Repeat("x", serial%2*40)) }
+// nameAt alternates in length, so that the state grows and shrinks by more than a block of the disk.
+func nameAt(serial int) string { return fmt.Sprint("a", serial, strings.Repeat("x", serial%2*4200)) }
 
 // site is one state on one backend, and a user with one journal.
 type site struct {
 	*testing.T
-	env            []string
-	dir, home      string
+	project        *testenv.Project
+	home           string
 	kind, location string
+	block          string // the backend block that leads to location
 	serial         int
+	// prepare, if set, adjusts each tfsurgeon command before it starts.
+	prepare func(*exec.Cmd)
 }
 
-func newSite(t *testing.T, kind string) *site {
-	s := &site{T: t, env: testenv.Env(t), dir: t.TempDir(), kind: kind, serial: 1}
-	s.home = testenv.Getenv(s.env, "TFSURGEON_HOME")
-	file := filepath.Join(s.dir, "seed.tfstate")
-	if err := os.WriteFile(file, []byte(state(1)), 0o600); err != nil {
-		t.Fatal(err)
-	}
-	switch kind {
-	case "local":
-		s.location = file
+func newSite(t *testing.T, on server) *site {
+	s := &site{T: t, project: testenv.NewProject(t, "terraform", nil), kind: on.kind, serial: 1}
+	s.home = testenv.Getenv(s.project.Env, "TFSURGEON_HOME")
+	if on.kind == "local" {
+		s.location = s.put("terraform.tfstate", state(1))
 		return s
-	case "s3":
-		moto := testenv.StartMoto(t)
-		moto.Python(t, `boto3.client("s3").create_bucket(Bucket="states")`)
-		s.env = append(s.env, moto.Env()...)
-		s.location = "s3://states/app.tfstate?region=us-east-1&use_lockfile=true&use_path_style=true"
-	case "pg":
-		server := testenv.StartPostgres(t)
-		s.env = append(s.env, server.Env()...)
-		s.location = fmt.Sprintf("pg://127.0.0.1:%d/postgres", server.Port)
 	}
-	s.must(s.command("migrate", file, s.location, "--yes"))
+	place := on.newPlace(t)
+	s.location, s.block, s.project.Env = place.url, place.block, append(s.project.Env, place.env...)
+	s.must(s.command("migrate", s.put("seed.tfstate", state(1)), s.location, "--yes"))
+	s.clearJournal()
 	return s
 }
 
+// put writes a private file in the project, and returns its path.
+func (s *site) put(name, text string) string {
+	path := filepath.Join(s.project.Dir, name)
+	check(s, os.WriteFile(path, []byte(text), 0o600))
+	return path
+}
+
+// initialise makes the project the state's root module.
+func (s *site) initialise(configuration string) {
+	s.project.Write("main.tf", fmt.Sprintf("terraform {\n  %s\n}\n%s", s.block, configuration))
+	s.project.Init()
+}
+
 func (s *site) command(args ...string) *exec.Cmd {
-	cmd := exec.Command(testenv.Binary(s), args...)
-	cmd.Env, cmd.Dir = s.env, s.dir
+	cmd := s.project.SurgeonCommand(args...)
+	if s.prepare != nil {
+		s.prepare(cmd)
+	}
 	return cmd
 }
 
@@ -81,37 +98,73 @@ func (s *site) must(cmd *exec.Cmd) testenv.Result {
 	s.Helper()
 	result := testenv.Capture(s, cmd)
 	if result.Code != 0 {
-		s.Fatalf("%v: %s", cmd.Args[1:], result)
+		s.Fatalf("%.80q: %s", cmd.Args[1:], brief(result))
 	}
 	return result
 }
 
+func brief(result testenv.Result) string {
+	return strings.ReplaceAll(result.String(), strings.Repeat("x", 100), "")
+}
+
+// patience covers the moment that PostgreSQL takes to free the lock of a connection that has gone.
+const patience = "--lock-timeout=5m"
+
 // write is the command that turns state(s.serial) into state(s.serial+1).
 func (s *site) write() *exec.Cmd {
-	return s.onState("mv", "terraform_data."+nameAt(s.serial), "terraform_data."+nameAt(s.serial+1), "--yes", "--lock-timeout=10s")
+	return s.onState("mv", "terraform_data."+nameAt(s.serial), "terraform_data."+nameAt(s.serial+1), "--yes", patience)
 }
+
+func (s *site) stored() string {
+	s.Helper()
+	if s.kind != "local" {
+		return s.must(s.onState("pull")).Stdout
+	}
+	data, err := os.ReadFile(s.location)
+	check(s, err)
+	return string(data)
+}
+
+func spoiled(stored string) bool { return stored != "" && stored[0] == backend.SpoiledByte }
 
 // holds names what is stored, and fails unless the promise allows it.
 func (s *site) holds() string {
 	s.Helper()
-	var stored string
-	if s.kind != "local" {
-		stored = s.must(s.onState("pull")).Stdout
-	} else if data, err := os.ReadFile(s.location); err != nil {
-		s.Fatal(err)
-	} else {
-		stored = string(data)
-	}
+	stored := s.stored()
 	switch {
 	case stored == state(s.serial):
 		return "old"
 	case stored == state(s.serial+1):
 		return "new"
-	case s.kind == "local" && strings.HasPrefix(stored, "\x18"):
+	case s.kind == "local" && spoiled(stored):
 		return "unparsable"
 	}
 	s.Fatalf("neither old, new nor plainly unparsable: %.400q", stored)
 	return ""
+}
+
+// names maps the ID of each object in a state to its resource's name.
+func (s *site) names(stored string) map[string]string {
+	s.Helper()
+	var parsed struct {
+		Resources []struct {
+			Name      string
+			Instances []struct{ Attributes struct{ ID string } }
+		}
+	}
+	if err := json.Unmarshal([]byte(stored), &parsed); err != nil {
+		s.Fatalf("%v: %.400q", err, stored)
+	}
+	names := map[string]string{}
+	for _, resource := range parsed.Resources {
+		for _, instance := range resource.Instances {
+			if other, twice := names[instance.Attributes.ID]; twice {
+				s.Fatalf("%s and %s are one object", other, resource.Name)
+			}
+			names[instance.Attributes.ID] = resource.Name
+		}
+	}
+	return names
 }
 
 // records returns the journal's folders.
@@ -138,24 +191,6 @@ func (s *site) status() string {
 
 func (s *site) clearJournal() {
 	for _, name := range []string{"journal", "pending"} {
-		if err := os.RemoveAll(filepath.Join(s.home, name)); err != nil {
-			s.Fatal(err)
-		}
+		check(s, os.RemoveAll(filepath.Join(s.home, name)))
 	}
-}
-
-// releaseLocks does as a user would, and reports whether a lock was left.
-func (s *site) releaseLocks() bool {
-	if s.kind == "pg" { // the server frees it
-		return false
-	}
-	var found struct{ Locks []struct{ ID string } }
-	result := testenv.Capture(s, s.onState("lock", "--json"))
-	if err := json.Unmarshal([]byte(result.Stdout), &found); err != nil {
-		s.Fatalf("lock: %s", result)
-	}
-	for _, lock := range found.Locks {
-		s.must(s.onState("unlock", lock.ID, "--yes"))
-	}
-	return len(found.Locks) > 0
 }
