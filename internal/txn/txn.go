@@ -72,10 +72,18 @@ func open(ctx context.Context, opts Options, targets []locate.Target) (*Txn, err
 	}
 	for _, side := range t.lockOrder() {
 		if err := t.take(ctx, side); err != nil {
-			return nil, errors.Join(err, t.Close())
+			return nil, errors.Join(unwritten(err), t.Close())
 		}
 	}
 	return t, nil
+}
+
+// unwritten adds to a backend's failure to lock or read what few of them can know.
+func unwritten(err error) error {
+	if strings.Contains(strings.ToLower(err.Error()), nothingWritten) {
+		return err
+	}
+	return fmt.Errorf("%w; %s", err, nothingWritten)
 }
 
 func (t *Txn) take(ctx context.Context, side *Side) error {
