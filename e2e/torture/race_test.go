@@ -51,7 +51,9 @@ func raceTerraform(t *testing.T, on server) {
 		var theirs *running
 		result := r.strike(r.ourEdit(), at, func() {
 			theirs = r.start(r.theirEdit())
-			theirs.await("Acquiring state lock")
+			if !theirs.await("Acquiring state lock") && !spoiled(r.stored()) {
+				t.Errorf("Terraform did not wait at step %v:\n%s", at, &theirs.output)
+			}
 		})
 		if result.Code != 0 {
 			t.Fatal(result)
@@ -185,9 +187,9 @@ func (r *running) await(text string) (found bool) {
 	return found
 }
 
-// gaveUp matches the two ways in which Terraform stops before it has done anything, in spite of -lock-timeout.
-// It reads a local state before it has the lock, and it does not try again for an s3 lock that has just gone.
-var gaveUp = regexp.MustCompile(`Unsupported state file format|(?s)Error acquiring the state lock.*NoSuchKey`)
+// gaveUp matches a Terraform that stopped before it did anything, in spite of -lock-timeout. It reads a local
+// state before it has the lock, and it waits for no lock whose info is not yet there or has just gone.
+var gaveUp = regexp.MustCompile(`Unsupported state file format|Error acquiring the state lock`)
 
 func (r *race) finish(command *running) {
 	r.Helper()

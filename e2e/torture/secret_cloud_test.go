@@ -39,7 +39,7 @@ var cloudProbes = []probe{
 	{line: "discover --type aws_ssm_parameter", says: "/app/login"},
 	{line: "discover --type aws_ssm_parameter --json", says: "/app/login"},
 	{line: "adopt --discover --type aws_ssm_parameter --yes", says: "Written"},
-	{line: "adopt aws_ssm_parameter.login /app/absent --yes --var login=PLANTED-flag", with: "mismatched", code: 1, says: "/app/absent"},
+	{line: "adopt aws_ssm_parameter.login /app/absent --yes --var login=PLANTED-flag", with: "mismatched", code: 1, says: "no such object"},
 	{line: "adopt aws_ssm_parameter.login /app/login --yes --var login=PLANTED-flag", with: "mismatched", code: 2},
 }
 
