@@ -85,8 +85,8 @@ func damagedState(r *reader) {
 	twoBlocks(r)
 	r.Write("main.tf", dbAndWeb+cache)
 	r.MustRun("apply", "-auto-approve")
-	state := r.Read("terraform.tfstate")
-	r.Write("terraform.tfstate", state[:strings.Index(state, "nginx")])
+	start, _, _ := strings.Cut(r.Read("terraform.tfstate"), "nginx")
+	r.Write("terraform.tfstate", start)
 }
 
 func failedApply(r *reader) {

@@ -21,11 +21,17 @@ import (
 
 // Keys that are no plain text, for Press.
 const (
-	Enter, Tab, Backspace = "\r", "\t", "\x7f"
-	// Esc is in the unambiguous form, since a bare one followed by a key reads as Alt.
-	Esc                   = "\x1b[27u"
-	Up, Down, Right, Left = "\x1b[A", "\x1b[B", "\x1b[C", "\x1b[D"
-	CtrlC, CtrlR, CtrlU   = "\x03", "\x12", "\x15"
+	Enter     = "\r"
+	Tab       = "\t"
+	Backspace = "\x7f"
+	Esc       = "\x1b[27u" // the unambiguous form, since a bare one followed by a key reads as Alt
+	Up        = "\x1b[A"
+	Down      = "\x1b[B"
+	Right     = "\x1b[C"
+	Left      = "\x1b[D"
+	CtrlC     = "\x03"
+	CtrlR     = "\x12"
+	CtrlU     = "\x15"
 )
 
 // Terminal is a running program and its screen.
