@@ -7,13 +7,14 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
+	"os"
+	"path/filepath"
 	"regexp"
 	"strconv"
 	"strings"
 	"testing"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/testenv"
-	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
 const (
@@ -173,12 +174,17 @@ func TestLimitsAreThoseOfThePage(t *testing.T) {
 	}
 }
 
-// The program would read all of such a file first. Memory that is never touched costs nothing.
 func TestLimitOnAStatesSize(t *testing.T) {
 	t.Parallel()
 	gibibytes := limit(t, "A state")[0]
-	if _, err := statefile.Parse(make([]byte, gibibytes<<30)); !strings.Contains(fmt.Sprint(err), fmt.Sprintf("the limit is %d GiB", gibibytes)) {
-		t.Errorf("got %v", err)
+	p := testenv.NewProject(t, "terraform", map[string]string{"huge": "{", "small": emptyState})
+	if err := os.Truncate(filepath.Join(p.Dir, "huge"), int64(gibibytes)<<30); err != nil { // sparse, so it costs nothing
+		t.Fatal(err)
+	}
+	for _, command := range []string{"list --state huge", "bump --yes --state huge", "push huge --yes --state small", "diff small huge"} {
+		if result := p.Surgeon(strings.Fields(command)...); result.Code != 1 || !strings.Contains(result.Stderr, fmt.Sprintf("the limit is %d GiB", gibibytes)) {
+			t.Errorf("%s: got %s", command, result)
+		}
 	}
 }
 

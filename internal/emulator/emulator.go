@@ -25,10 +25,7 @@ const (
 	Tab       = "\t"
 	Backspace = "\x7f"
 	Esc       = "\x1b[27u" // the unambiguous form, since a bare one followed by a key reads as Alt
-	Up        = "\x1b[A"
 	Down      = "\x1b[B"
-	Right     = "\x1b[C"
-	Left      = "\x1b[D"
 	CtrlC     = "\x03"
 	CtrlR     = "\x12"
 	CtrlU     = "\x15"

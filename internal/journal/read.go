@@ -8,9 +8,10 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/lazy"
 )
 
 // List returns the transactions that touched location, or all for "", newest first.
@@ -50,7 +51,7 @@ func (j *Journal) recorded(id string) bool {
 	return !errors.Is(err, fs.ErrNotExist)
 }
 
-var idPattern = regexp.MustCompile(`^[0-9a-f]{12}$`)
+var idPattern = lazy.Regexp(`^[0-9a-f]{12}$`)
 
 func idsIn(dir string) ([]string, error) {
 	entries, err := os.ReadDir(dir)
@@ -59,7 +60,7 @@ func idsIn(dir string) ([]string, error) {
 	}
 	var ids []string
 	for _, entry := range entries {
-		if idPattern.MatchString(entry.Name()) {
+		if idPattern().MatchString(entry.Name()) {
 			ids = append(ids, entry.Name())
 		}
 	}

@@ -1,6 +1,7 @@
 package render
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"strings"
@@ -121,7 +122,7 @@ func headline(style Style, v *verify.Verdict) string {
 		}
 		return style.Yellow(fmt.Sprintf("The plan is %s (%s plans %s), but unverified: nothing showed that %s exists.", standing, tool, plan, Line(Some(v.Unverified, 5))))
 	case v.Outcome == verify.Skipped:
-		return style.Yellow("This change is not verified: no plan was run.")
+		return style.Yellow("This change is not verified: " + cmp.Or(v.WhySkipped, "no plan was run") + ".")
 	case v.AfterUnplannable:
 		return style.Red(fmt.Sprintf("Verification failed: %s cannot plan the changed state.", tool))
 	case v.Outcome == verify.Failed:

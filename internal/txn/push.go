@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"regexp"
 	"strconv"
 
 	"github.com/tfsurgeon/tfsurgeon/diff"
 	"github.com/tfsurgeon/tfsurgeon/internal/jsonspan"
+	"github.com/tfsurgeon/tfsurgeon/internal/lazy"
 	"github.com/tfsurgeon/tfsurgeon/internal/textenc"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
@@ -162,23 +162,23 @@ func (p Push) overNothing(remains []byte, cause error) (proposal Proposal, note 
 }
 
 var (
-	endOfHeader    = regexp.MustCompile(`"(?:outputs|resources|modules)"`)
-	legibleSerial  = regexp.MustCompile(`"serial"\s*:\s*"?(\d+)`)
-	legibleLineage = regexp.MustCompile(`"lineage"\s*:\s*"([\w-]+)"`)
+	endOfHeader    = lazy.Regexp(`"(?:outputs|resources|modules)"`)
+	legibleSerial  = lazy.Regexp(`"serial"\s*:\s*"?(\d+)`)
+	legibleLineage = lazy.Regexp(`"lineage"\s*:\s*"([\w-]+)"`)
 )
 
 // legibleHeader reads what it can from the start of a damaged state. A git conflict has two serials.
 func legibleHeader(remains []byte) (serial *uint64, lineage string) {
 	text, _, _ := textenc.Decode(remains) // gives what could be read
-	if end := endOfHeader.FindIndex(text); end != nil {
+	if end := endOfHeader().FindIndex(text); end != nil {
 		text = text[:end[0]]
 	}
-	for _, m := range legibleSerial.FindAllSubmatch(text, -1) {
+	for _, m := range legibleSerial().FindAllSubmatch(text, -1) {
 		if n, err := strconv.ParseUint(string(m[1]), 10, 64); err == nil && (serial == nil || n > *serial) {
 			serial = &n
 		}
 	}
-	if m := legibleLineage.FindSubmatch(text); m != nil {
+	if m := legibleLineage().FindSubmatch(text); m != nil {
 		lineage = string(m[1])
 	}
 	return serial, lineage

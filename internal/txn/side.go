@@ -153,6 +153,8 @@ func (s *Side) entry() journal.State {
 	entry := journal.State{Location: s.location(), URL: s.Target.URL, RootDir: s.Target.RootDir, Workspace: s.Target.Workspace}
 	if before, err := s.State(); err == nil && s.Stored != nil {
 		entry.Lineage, entry.SerialBefore, entry.SerialAfter = before.Lineage(), before.Serial(), before.Serial()
+	} else if serial, _ := legibleHeader(s.content()); serial != nil {
+		entry.SerialBefore = *serial
 	}
 	if after := s.Candidate; after != nil {
 		if after.Lineage() != entry.Lineage {

@@ -185,8 +185,10 @@ func (u *Undo) Verify(ctx context.Context, side *Side, runner *tfrun.Runner, req
 	if err != nil || verdict.Err() == nil {
 		return verdict, err
 	}
-	if verdict.AfterUnplannable && u.whole[side] { // It returns to a state that could not be planned then either.
-		return verify.NotVerified(), nil
+	if verdict.AfterUnplannable && u.whole[side] {
+		skipped := verify.NotVerified()
+		skipped.WhySkipped = "it returns to an earlier state, which cannot be planned"
+		return skipped, nil
 	}
 	files, err := side.overlay(runner.Root().Dir)
 	if err != nil {

@@ -56,6 +56,8 @@ type Verdict struct {
 	Unverified []string `json:"unverified,omitempty"`
 	// PlannedAlone lists objects that the command itself planned although the policy is Off.
 	PlannedAlone []string `json:"planned_alone,omitempty"`
+	// WhySkipped is set where a plan was tried all the same.
+	WhySkipped string `json:"-"`
 
 	planErr error // why, with AfterUnplannable; it may quote secrets
 }

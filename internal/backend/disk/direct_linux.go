@@ -11,7 +11,7 @@ import (
 // Filling the cache with a backup that is flushed at once, and seldom read, costs more than the write.
 func writeDirect(file *os.File, data []byte) (int, error) {
 	const smallest, block = 4 << 20, 4096
-	if len(data) < smallest || setFlags(file, unix.O_DIRECT) != nil {
+	if direct := len(data) >= smallest && setFlags(file, unix.O_DIRECT) == nil; !direct {
 		return 0, nil
 	}
 	n, err := file.Write(data[:len(data)/block*block])

@@ -12,6 +12,7 @@ import (
 
 	"github.com/tfsurgeon/tfsurgeon/internal/backend"
 	"github.com/tfsurgeon/tfsurgeon/internal/backend/disk"
+	"github.com/tfsurgeon/tfsurgeon/internal/textenc"
 )
 
 // Store is a state file.
@@ -118,6 +119,9 @@ func readAll(file *os.File) ([]byte, error) {
 	info, err := file.Stat()
 	if err != nil {
 		return nil, err
+	}
+	if err := textenc.CheckSize(info.Size()); err != nil {
+		return nil, fmt.Errorf("%s is %w", file.Name(), err)
 	}
 	data := make([]byte, info.Size())
 	n, err := file.ReadAt(data, 0)
