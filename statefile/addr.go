@@ -143,15 +143,9 @@ func compareAddrs(a, b *Addr) int {
 // String returns the address as Terraform prints it.
 func (a Addr) String() string {
 	var buffer [128]byte
-	text, _ := a.AppendText(buffer[:0])
-	return string(text)
-}
-
-// AppendText appends what String returns. It never fails.
-func (a Addr) AppendText(out []byte) ([]byte, error) {
-	out = append(out, a.Module...)
+	out := append(buffer[:0], a.Module...)
 	if a.IsModule() {
-		return out, nil
+		return string(out)
 	}
 	if a.Module != "" {
 		out = append(out, '.')
@@ -159,7 +153,7 @@ func (a Addr) AppendText(out []byte) ([]byte, error) {
 	if a.Mode == Data {
 		out = append(out, "data."...)
 	}
-	return a.Key.appendTo(append(append(append(out, a.Type...), '.'), a.Name...)), nil
+	return string(a.Key.appendTo(append(append(append(out, a.Type...), '.'), a.Name...)))
 }
 
 // Ref names one stored object: an instance's current one, or a deposed one by its key.

@@ -44,7 +44,7 @@ all that are pending. They make one candidate for each state, which is planned o
 and must plan no change unless the file sets force. All states are then written in
 one transaction.
 
-A directory whose backend was never initialised is initialised first.
+A directory whose backend was never initialised is initialised first, even in a dry run.
 TFMIGRATE_CONFIG and TFMIGRATE_EXEC_PATH are honoured. If a run is interrupted, repeat it.`,
 		Example: `  tfsurgeon run --dry-run --markdown > comment.md
   tfsurgeon run --yes --backend-config bucket=acme-states
