@@ -41,6 +41,7 @@ func TestCompare(t *testing.T) {
 		"moved to a wrong block": {change(destroy, "t.a"), change(replace, "t.b"), aToB, Added},
 		"deposed moves along":    {deposed("t.a", "1"), deposed("t.b", "1"), aToB, Existing},
 		"current, not deposed":   {deposed("t.a", "1"), change(destroy, "t.a"), nil, Added},
+		"moved block to nowhere": {change(destroy, "t.a"), tfrun.Change{Kind: destroy, Address: "t.b", PreviousAddress: "t.a"}, nil, Added},
 		"moved block made real": {
 			tfrun.Change{Kind: update, Address: "t.b", PreviousAddress: "t.a", Paths: []string{"x"}},
 			change(update, "t.b", "x"), aToB, Existing,

@@ -52,12 +52,12 @@ func compare(findings []Finding, before []tfrun.Change, moved map[string]string)
 			// The same destroy and create as before, and no sign of a wrong block.
 			findings[i].Standing = Existing
 		default:
-			findings[i].Standing = relative(f.Change, was, origin != address)
+			findings[i].Standing = relative(f.Change, was, origin != address || f.Address != was.Address)
 		}
 	}
 }
 
-// relative compares two changes to one object.
+// relative compares two changes to one object, which may have been moved in the state or by a new block.
 func relative(now, was tfrun.Change, moved bool) Standing {
 	switch {
 	case now.Kind == tfrun.KindDestroy && moved && now.Deposed == "":
