@@ -1,6 +1,7 @@
 package diff
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"math"
@@ -72,7 +73,8 @@ type MergeResult struct {
 // ErrLineage is the cause of a refusal to merge unrelated states, for errors.Is.
 var ErrLineage = errors.New("the lineages differ")
 
-// Merge joins two states by object. The result has the layout of ours, and a serial above both.
+// Merge joins two states by object. The result has the layout of ours, and a serial above both
+// unless they are the same text.
 func Merge(ours, theirs *statefile.State, opts MergeOptions) (*MergeResult, error) {
 	if err := checkMergeable(ours, theirs, opts); err != nil {
 		return nil, err
@@ -96,7 +98,7 @@ func Merge(ours, theirs *statefile.State, opts MergeOptions) (*MergeResult, erro
 	if err := m.apply(editor); err != nil {
 		return nil, err
 	}
-	if !editor.Changed() && ours.Serial() > theirs.Serial() {
+	if !editor.Changed() && (ours.Serial() > theirs.Serial() || bytes.Equal(ours.Text(), theirs.Text())) {
 		m.result.State = ours
 		return &m.result, nil
 	}

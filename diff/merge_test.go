@@ -1,6 +1,7 @@
 package diff_test
 
 import (
+	"bytes"
 	"errors"
 	"flag"
 	"fmt"
@@ -220,7 +221,11 @@ func checkRandomMerge(t *rapid.T) {
 			t.Fatalf("%s was dropped with no conflict: %s + %s", id, spell(ours), spell(theirs))
 		}
 	}
-	if serial := result.State.Serial(); serial <= theirs.Serial() || serial <= ours.Serial() && result.State != ours {
+	if bytes.Equal(ours.Text(), theirs.Text()) {
+		if result.State != ours {
+			t.Fatal("a state's own copy changed it")
+		}
+	} else if serial := result.State.Serial(); serial <= theirs.Serial() || serial <= ours.Serial() && result.State != ours {
 		t.Fatalf("serial %d", serial)
 	}
 	if opts.Base != nil {
