@@ -9,13 +9,11 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"path/filepath"
 	"slices"
 
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/engine"
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/files"
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/report"
-	"github.com/tfsurgeon/tfsurgeon/internal/tffile"
 	"github.com/tfsurgeon/tfsurgeon/internal/tfrun"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
@@ -181,8 +179,6 @@ func (opts Options) settings() (engine.Settings, error) {
 		return s, fmt.Errorf("there is no mode %q; choose auto, import or skeleton", s.Mode)
 	case s.MaxRounds < 1:
 		return s, errors.New("the number of rounds must be at least 1")
-	case !tffile.IsConfig(s.File) || filepath.Ext(s.File) != ".tf" || tffile.IsOverride(s.File):
-		return s, fmt.Errorf("new blocks cannot go to %q; give a plain file name that ends in .tf and is not an override file", s.File)
 	}
 	return s, nil
 }

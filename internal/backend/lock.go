@@ -56,13 +56,19 @@ type LockedError struct {
 	Waited   time.Duration // zero after a single attempt
 }
 
-func (e *LockedError) Error() string {
+// Held says who holds what, without the advice that Error adds.
+func (e *LockedError) Held() string {
 	text := e.Location + " is locked"
 	if h := e.Holder; h != nil {
 		text += fmt.Sprintf(" by %q for %q since %s (lock ID %q)", h.Who, h.Operation, h.Created.UTC().Format(time.RFC3339), h.ID)
 	} else {
 		text += " by an unknown holder (its lock info is missing or unreadable)"
 	}
+	return text
+}
+
+func (e *LockedError) Error() string {
+	text := e.Held()
 	if e.Waited > 0 {
 		return fmt.Sprintf("%s, still after %s; nothing was written. Try again when the holder has finished", text, e.Waited)
 	}

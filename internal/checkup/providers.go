@@ -2,7 +2,6 @@ package checkup
 
 import (
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 
@@ -10,6 +9,7 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/hcledit"
 	"github.com/tfsurgeon/tfsurgeon/internal/provider"
 	"github.com/tfsurgeon/tfsurgeon/internal/render"
+	"github.com/tfsurgeon/tfsurgeon/internal/tffile"
 	"github.com/tfsurgeon/tfsurgeon/internal/tfrun"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
@@ -172,9 +172,6 @@ func providersNotChecked(stored string, cause error) doctor.Finding {
 
 // hasConfiguration tells a root module from a folder that only holds a state.
 func hasConfiguration(dir string) bool {
-	entries, _ := os.ReadDir(dir) // what cannot be listed cannot be checked against
-	return slices.ContainsFunc(entries, func(e os.DirEntry) bool {
-		name := strings.TrimSuffix(e.Name(), ".json")
-		return strings.HasSuffix(name, ".tf") || strings.HasSuffix(name, ".tofu")
-	})
+	names, _ := tffile.List(dir) // what cannot be listed cannot be checked against
+	return len(names) > 0
 }

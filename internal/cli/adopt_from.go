@@ -5,13 +5,12 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/tfsurgeon/tfsurgeon/adopt"
 	"github.com/tfsurgeon/tfsurgeon/internal/inventory"
+	"github.com/tfsurgeon/tfsurgeon/internal/tffile"
 )
 
 func newInventorySource(f *factory, cmd *cobra.Command) adoptSource {
@@ -44,7 +43,7 @@ func newInventorySource(f *factory, cmd *cobra.Command) adoptSource {
 func isConfiguration(path, dir string) bool {
 	parent, _ := os.Stat(filepath.Dir(path))
 	module, _ := os.Stat(dir)
-	return os.SameFile(parent, module) && slices.Contains([]string{".tf", ".tofu"}, filepath.Ext(strings.TrimSuffix(path, ".json")))
+	return os.SameFile(parent, module) && tffile.IsConfig(filepath.Base(path))
 }
 
 func (f *factory) readInventory(ctx context.Context, path string) ([]inventory.Row, error) {
@@ -52,9 +51,7 @@ func (f *factory) readInventory(ctx context.Context, path string) ([]inventory.R
 	if err != nil {
 		return nil, fmt.Errorf("the inventory cannot be read: %w", err)
 	}
-	if path == "-" {
-		path = "stdin"
-	}
+	path = inputName(path)
 	rows, err := inventory.Read(path, data)
 	if err == nil && len(rows) == 0 {
 		f.Warnf("%s lists no objects", path)

@@ -72,7 +72,7 @@ the rest did not match. It exits 2 if a type is still both destroyed and created
 		if crossing {
 			return opts.runTransfer(cmd, f, flags, move.Pairs)
 		}
-		return f.write(cmd, flags, func(_ context.Context, w *write) error { return opts.propose(w, move) })
+		return f.write(cmd, flags, func(ctx context.Context, w *write) error { return opts.propose(ctx, w, move) })
 	}
 	return cmd
 }
@@ -88,7 +88,7 @@ func (opts moveOptions) move(ctx context.Context, f *factory, args []string) (mo
 		if err != nil {
 			return move, err
 		}
-		if move.Pairs, err = op.ParseMoves(opts.from, data); err != nil {
+		if move.Pairs, err = op.ParseMoves(inputName(opts.from), data); err != nil {
 			return move, err
 		}
 	}
@@ -100,7 +100,7 @@ func (opts moveOptions) move(ctx context.Context, f *factory, args []string) (mo
 	return move, nil
 }
 
-func (opts moveOptions) propose(w *write, ops ...op.Op) error {
+func (opts moveOptions) propose(ctx context.Context, w *write, ops ...op.Op) error {
 	draft, err := w.Apply(w.Sides[0], ops...)
 	if err != nil || !opts.emit.emit {
 		return err
@@ -109,5 +109,5 @@ func (opts moveOptions) propose(w *write, ops ...op.Op) error {
 	if err != nil {
 		return err
 	}
-	return w.emit(w.Sides[0], opts.emit, blocks)
+	return w.Emit(ctx, w.Sides[0], opts.emit.out, blocks)
 }

@@ -49,7 +49,7 @@ func (opts moveOptions) runInfer(cmd *cobra.Command, f *factory, flags *writeFla
 		if err != nil {
 			return err
 		}
-		return w.emit(w.Sides[0], opts.emit, blocks)
+		return w.Emit(ctx, w.Sides[0], opts.emit.out, blocks)
 	})
 	if err == nil && len(result.Unmatched) > 0 {
 		return errFindings

@@ -57,7 +57,7 @@ func (r *removeRun) Apply(d *op.Draft) (err error) {
 	return r.removal.Apply(d)
 }
 
-func (r *removeRun) propose(_ context.Context, w *write) error {
+func (r *removeRun) propose(ctx context.Context, w *write) error {
 	if _, err := w.Apply(w.Sides[0], r); err != nil {
 		return err
 	}
@@ -66,7 +66,7 @@ func (r *removeRun) propose(_ context.Context, w *write) error {
 		Unmanaged []op.Unmanaged `json:"unmanaged"`
 	}{r.removal.Unmanaged}
 	if r.emit.emit {
-		return w.emit(w.Sides[0], r.emit, r.blocks)
+		return w.Emit(ctx, w.Sides[0], r.emit.out, r.blocks)
 	}
 	return nil
 }

@@ -53,6 +53,14 @@ func (o *output) Fd() uintptr {
 // stdin is standard input, whose reads end with ctx.
 func (f *factory) stdin(ctx context.Context) io.Reader { return workbench.Interruptible(ctx, f.in) }
 
+// inputName is what messages call the file that readInput was given.
+func inputName(path string) string {
+	if path == "-" {
+		return "stdin"
+	}
+	return path
+}
+
 // readInput reads a file named on the command line, or standard input for "-".
 func (f *factory) readInput(ctx context.Context, path string) ([]byte, error) {
 	if path != "-" {

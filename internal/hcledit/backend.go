@@ -12,6 +12,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/lazy"
+	"github.com/tfsurgeon/tfsurgeon/internal/tffile"
 )
 
 // FileEdit is a file's new content, and the content that it was made from.
@@ -24,25 +25,20 @@ const backendFile = "backend.tf"
 
 var (
 	backendBlockTypes = []string{"backend", "cloud", "state_store"}
-	configFileName    = lazy.Regexp(`^[^.].*\.(tf|tofu)(\.json)?$`)
 	jsonBackend       = lazy.Regexp(`(?s)"terraform"\s*:.*"(backend|cloud|state_store)"\s*:\s*[{\[]`)
 )
 
 // SetBackend puts block in place of the backend block of the root module in dir, and
 // keeps every other byte. A module that has none gets it in backend.tf. The zero Block removes it.
 func SetBackend(dir string, block Block) (FileEdit, error) {
-	entries, err := os.ReadDir(dir)
+	names, err := tffile.List(dir)
 	if err != nil {
 		return FileEdit{}, err
 	}
 	fresh := FileEdit{Path: filepath.Join(dir, backendFile), Before: []byte{}}
 	var edits []FileEdit
 	var places []string
-	for _, entry := range entries {
-		name := entry.Name()
-		if entry.IsDir() || !configFileName().MatchString(name) {
-			continue
-		}
+	for _, name := range names {
 		path := filepath.Join(dir, name)
 		src, err := os.ReadFile(path)
 		if err != nil {

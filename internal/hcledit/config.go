@@ -11,6 +11,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/tffile"
 )
 
 // Config is a root module. The modules it calls are read on demand.
@@ -147,4 +149,9 @@ func realPath(path string) string {
 		return resolved
 	}
 	return path
+}
+
+// Destination is the file of m that takes new blocks meant for name.
+func (c *Config) Destination(m *Module, name string) string {
+	return tffile.Destination(m.Dir, name, c.openTofu)
 }

@@ -41,6 +41,7 @@ func (m *Module) HasCall(name string) bool { return m.calls[name] != nil }
 type Resource struct {
 	File           string // absolute
 	Line           int
+	Overrides      []string // the names of the override files that change it
 	Count, ForEach bool
 	Provider       ProviderRef // its provider argument, or the type's default
 }
@@ -151,6 +152,8 @@ func (m *Module) readResource(block *hcl.Block, args hcl.Attributes) {
 	if r == nil {
 		r = &Resource{File: block.DefRange.Filename, Line: block.DefRange.Start.Line, Provider: DefaultProvider(block.Labels[0])}
 		m.Resources[key] = r
+	} else if name := filepath.Base(block.DefRange.Filename); tffile.IsOverride(name) {
+		r.Overrides = append(r.Overrides, name)
 	}
 	r.Count, r.ForEach = r.Count || args["count"] != nil, r.ForEach || args["for_each"] != nil
 	if provider := args["provider"]; provider != nil {

@@ -2,11 +2,12 @@ package hcledit
 
 import (
 	"fmt"
+	"os"
 	"path/filepath"
-	"strings"
 
 	"github.com/hashicorp/hcl/v2"
-	"github.com/hashicorp/hcl/v2/hclparse"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/tffile"
 )
 
 // Move is a moved block. Its addresses are relative to its module.
@@ -18,13 +19,13 @@ func (c *Config) Moves(m *Module) (moves []Move, err error) {
 	if err != nil {
 		return nil, err
 	}
-	parser := hclparse.NewParser()
 	for _, name := range names {
-		parse := parser.ParseHCLFile
-		if strings.HasSuffix(name, ".json") {
-			parse = parser.ParseJSONFile
+		path := filepath.Join(m.Dir, name)
+		src, err := os.ReadFile(path)
+		if err != nil {
+			return nil, fmt.Errorf("reading the configuration: %w", err)
 		}
-		file, diags := parse(filepath.Join(m.Dir, name))
+		file, diags := tffile.Parse(path, src)
 		if diags.HasErrors() {
 			return nil, fmt.Errorf("reading the configuration: %w", diags)
 		}

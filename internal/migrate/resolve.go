@@ -14,6 +14,7 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/backend"
 	"github.com/tfsurgeon/tfsurgeon/internal/backend/local"
 	"github.com/tfsurgeon/tfsurgeon/internal/backend/locate"
+	"github.com/tfsurgeon/tfsurgeon/internal/tffile"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
@@ -113,7 +114,7 @@ func localDirectory(workingDir, location string) (dir string, ok bool) {
 	}
 	entries, err := os.ReadDir(dir)
 	return dir, explicit || err == nil && !slices.ContainsFunc(entries, func(entry os.DirEntry) bool {
-		return slices.Contains([]string{".tf", ".tofu", ".terraform"}, filepath.Ext(strings.TrimSuffix(entry.Name(), ".json")))
+		return tffile.IsConfig(entry.Name()) || entry.Name() == ".terraform"
 	})
 }
 

@@ -119,6 +119,14 @@ func findBinary(root Root) (string, error) {
 	return "", &MissingBinaryError{Err: exec.ErrNotFound}
 }
 
+// IsOpenTofu reports which tool plans the root module or, with none installed, which one it belongs to.
+func (r *Runner) IsOpenTofu(ctx context.Context) bool {
+	if binary, err := r.Binary(ctx); err == nil {
+		return binary.OpenTofu
+	}
+	return BelongsToOpenTofu(r.root.Dir)
+}
+
 // BelongsToOpenTofu reports whether a root module is OpenTofu's, by the traces that init leaves, strongest first.
 func BelongsToOpenTofu(dir string) bool {
 	lock, _ := os.ReadFile(filepath.Join(dir, lockFile))

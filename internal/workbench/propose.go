@@ -3,6 +3,7 @@ package workbench
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -14,6 +15,7 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/op"
 	"github.com/tfsurgeon/tfsurgeon/internal/render"
 	"github.com/tfsurgeon/tfsurgeon/internal/secret"
+	"github.com/tfsurgeon/tfsurgeon/internal/tffile"
 	"github.com/tfsurgeon/tfsurgeon/internal/txn"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
@@ -53,16 +55,14 @@ func (w *Write) Edit(side *txn.Side, change func(*statefile.Editor) error) error
 	return side.Edit(change)
 }
 
-// ErrBlocksFile refuses the name that Emit was given.
-var ErrBlocksFile = errors.New("blocks need a plain file name that ends in .tf")
-
 // Emit proposes to append blocks to a file of the root module, in place of any change to the state.
 // A block that the file holds already is left out.
-func (w *Write) Emit(side *txn.Side, name string, blocks []hcledit.Block) error {
-	if filepath.Base(name) != name || filepath.Ext(name) != ".tf" && filepath.Ext(name) != ".tofu" {
-		return ErrBlocksFile
+func (w *Write) Emit(ctx context.Context, side *txn.Side, name string, blocks []hcledit.Block) error {
+	dir, openTofu := cmp.Or(side.Target.RootDir, w.Bench.Dir), w.Bench.Runner(side.Target).IsOpenTofu(ctx)
+	if err := tffile.CheckDestination(dir, name, openTofu); err != nil {
+		return err
 	}
-	path, err := filepath.Abs(filepath.Join(cmp.Or(side.Target.RootDir, w.Bench.Dir), name))
+	path, err := filepath.Abs(filepath.Join(dir, tffile.Destination(dir, name, openTofu)))
 	if err != nil {
 		return err
 	}

@@ -65,7 +65,7 @@ func (b *Bench) TxnOptions(ctx context.Context, opts WriteOptions) (txn.Options,
 		Journal: j, Command: opts.Command, Version: b.Version, LockTimeout: opts.LockTimeout,
 		DryRun: opts.DryRun, Locate: b.Named(ctx), Relative: b.firstRead(),
 		Waiting: func(locked *backend.LockedError) {
-			b.Warnf("waiting up to %s for the lock: %v", opts.LockTimeout, locked)
+			b.Warnf("waiting up to %s for the lock: %s", opts.LockTimeout, locked.Held())
 		},
 	}, err
 }

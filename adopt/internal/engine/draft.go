@@ -46,9 +46,9 @@ func (o *object) handBackBecause(reason string) error {
 // draftFile is the path of the named file in the module where the object is planned.
 func (b *batch) draftFile(o *object, name string) string {
 	if o.handBack != "" {
-		return name
+		return b.config.Destination(b.config.Root, name)
 	}
-	return b.relative(filepath.Join(o.module.Dir, name))
+	return b.relative(filepath.Join(o.module.Dir, b.config.Destination(o.module, name)))
 }
 
 // providerArgument is what a block at addr must say to get the object's provider, or "" for nothing.

@@ -7,7 +7,6 @@ import (
 
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/files"
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/schema"
-	"github.com/tfsurgeon/tfsurgeon/internal/hcledit"
 	"github.com/tfsurgeon/tfsurgeon/internal/tfrun"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
@@ -19,8 +18,7 @@ func Emit(ctx context.Context, runner *tfrun.Runner, base *statefile.State, sett
 	}
 	b := &batch{Settings: settings, runner: runner, dir: runner.Root().Dir, base: base}
 	b.accept(requests, false)
-	var err error
-	if b.config, err = hcledit.Load(b.dir, true); err != nil {
+	if err := b.loadConfig(runner.IsOpenTofu(ctx)); err != nil {
 		return nil, err
 	}
 	// An ID that may be a secret must be refused before a name is made of it.
@@ -57,14 +55,14 @@ func (b *batch) emit(o *object, set *files.Set) error {
 			provider = o.providerArgument(o.addr)
 		}
 	}
-	block := b.importBlock(o, o.addr, provider)
-	o.report.Method, o.report.ID, o.report.File, o.report.Block = ModeImport, o.ID, b.File, string(block)
+	file, block := b.config.Destination(b.config.Root, b.File), b.importBlock(o, o.addr, provider)
+	o.report.Method, o.report.ID, o.report.File, o.report.Block = ModeImport, o.ID, file, string(block)
 	o.report.Proof = "nothing was planned"
 	if o.hasImport {
 		o.report.Block = ""
 		return nil
 	}
-	return set.Append(b.File, block)
+	return set.Append(file, block)
 }
 
 // refuseSecretID keeps an ID out of a .tf file unless the schema clears it.

@@ -102,7 +102,7 @@ func (b *batch) run(ctx context.Context, result *Result) (err error) {
 	case b.binary.Legacy():
 		return fmt.Errorf("%s cannot read a state of format version 4: name a later version with --terraform", b.binary)
 	}
-	if b.config, err = hcledit.Load(b.dir, b.binary.OpenTofu); err != nil {
+	if err := b.loadConfig(b.binary.OpenTofu); err != nil {
 		return err
 	}
 	for _, step := range []func(context.Context) error{b.resolveAll, b.importAll, b.recognise, b.buildSkeletons} {

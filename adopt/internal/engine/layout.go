@@ -8,10 +8,20 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/files"
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/naming"
 	"github.com/tfsurgeon/tfsurgeon/internal/hcledit"
+	"github.com/tfsurgeon/tfsurgeon/internal/tffile"
 )
 
 // oneFileHolds is the most blocks that read better together than by service.
 const oneFileHolds = 10
+
+// loadConfig reads the configuration as the tool does, and checks that it would read new blocks too.
+func (b *batch) loadConfig(openTofu bool) (err error) {
+	if err := tffile.CheckDestination(b.dir, b.File, openTofu); err != nil {
+		return err
+	}
+	b.config, err = hcledit.Load(b.dir, openTofu)
+	return err
+}
 
 // fileOf is the file that holds the object's generated block, relative to the root module.
 func (b *batch) fileOf(o *object) string {
@@ -26,7 +36,7 @@ func (b *batch) arrange(objects []*object) (variables string) {
 		for i, o := range objects {
 			members[i] = naming.Member{Type: o.addr.Type, Values: o.entry.Attributes()}
 		}
-		groups, variables = naming.Groups(members, oneFileHolds), files.OfGroup("variables")
+		groups, variables = naming.Groups(members, oneFileHolds), b.config.Destination(b.config.Root, files.OfGroup("variables"))
 	}
 	firstOfType := map[string]int{}
 	for i, o := range slices.Backward(objects) {

@@ -91,7 +91,7 @@ func (b *batch) locate(o *object) (err error) {
 		return err
 	}
 	o.block, o.ref = o.module.Resources[resourceKey(o.addr)], hcledit.DefaultProvider(o.addr.Type)
-	o.report.File = b.relative(filepath.Join(o.module.Dir, b.File))
+	o.report.File = b.relative(filepath.Join(o.module.Dir, b.config.Destination(o.module, b.File)))
 	if o.block != nil {
 		o.report.File, o.ref = b.relative(o.block.File), o.block.Provider
 		if err := checkKey(o.addr, o.block); err != nil {

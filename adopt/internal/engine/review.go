@@ -52,7 +52,11 @@ func (b *batch) review(o *object, planned *tfjson.ResourceChange, refreshed *sna
 	case o.generated():
 		o.differs("no block that could be generated agrees with it")
 	default:
-		o.differs(fmt.Sprintf("it disagrees with its block in %s line %d; change one or the other, and run this again", o.report.File, o.block.Line))
+		place := fmt.Sprintf("%s line %d", o.report.File, o.block.Line)
+		if len(o.block.Overrides) > 0 {
+			place += ", as overridden in " + strings.Join(o.block.Overrides, " and ")
+		}
+		o.differs("it disagrees with its block in " + place + "; change one or the other, and run this again")
 	}
 	return false
 }

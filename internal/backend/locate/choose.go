@@ -26,8 +26,11 @@ func chooseBackend(dir string, config configuration, rec *record) (choice, error
 		return choice{backendType: rec.Type, config: rec.Config}, nil
 	}
 	chosen, err := initialised(dir, config.tofu, rec)
-	if err != nil && config.terraform != config.tofu {
-		return initialised(dir, config.terraform, rec)
+	if config.terraform != config.tofu && (err != nil || len(chosen.warnings) > 0) {
+		// The record may be Terraform's, which ignores .tofu files.
+		if other, otherErr := initialised(dir, config.terraform, rec); err != nil || otherErr == nil && len(other.warnings) == 0 {
+			return other, otherErr
+		}
 	}
 	return chosen, err
 }

@@ -108,8 +108,8 @@ func (o *operator) saveBlocks() {
 func (o *operator) reviewBlocks(name string) {
 	review.Open(o.host, review.Request{
 		Title: "Review blocks", Command: "blocks in " + render.Line(name) + " to " + command(o.host.Stage().Steps),
-		Propose: func(_ context.Context, _ *ui.Job, s *stage.Stage, w *workbench.Write) error {
-			err := s.ProposeBlocks(w, name)
+		Propose: func(ctx context.Context, _ *ui.Job, s *stage.Stage, w *workbench.Write) error {
+			err := s.ProposeBlocks(ctx, w, name)
 			w.Notes = append(w.Notes, "The next apply carries these out, so the edits that stay staged need no commit.")
 			return err
 		},

@@ -81,7 +81,7 @@ func (s *Stage) Blocks() ([]hcledit.Block, *op.Draft, error) {
 }
 
 // ProposeBlocks is Propose for Blocks, which it appends to a file of the root module.
-func (s *Stage) ProposeBlocks(w *workbench.Write, name string) error {
+func (s *Stage) ProposeBlocks(ctx context.Context, w *workbench.Write, name string) error {
 	if err := s.fits(w); err != nil {
 		return err
 	}
@@ -93,7 +93,7 @@ func (s *Stage) ProposeBlocks(w *workbench.Write, name string) error {
 		return err
 	}
 	w.Notes, w.Intent.Expected = append(w.Notes, draft.Notes...), draft.Expects
-	return w.Emit(w.Sides[0], name, blocks)
+	return w.Emit(ctx, w.Sides[0], name, blocks)
 }
 
 // SaveScript writes the Steps to a new script, which reads each secret from a variable.
