@@ -8,7 +8,7 @@ FUZZTIME ?= 10m
 export CGO_ENABLED ?= 0
 export GOFLAGS := $(shell go env GOFLAGS) -trimpath
 
-.PHONY: build tools test lint vet demo bench torture fuzz docs dist dist-check picture clean
+.PHONY: build tools test test-tools lint vet demo bench torture fuzz docs dist dist-check picture clean
 
 build:
 	CGO_ENABLED=0 go build -ldflags '-X main.version=$(VERSION)' -o bin/tfsurgeon ./cmd/tfsurgeon
@@ -16,11 +16,14 @@ build:
 tools:
 	scripts/install-tools.sh
 
-# -count=1, because Go's test cache cannot see a change to the binary or the tools.
-test: build
-	scripts/install-tools.sh test
+# -count=1, because Go's test cache cannot see a change to the binary or the tools. make vet does the vetting.
+test:
+	$(MAKE) --no-print-directory -j2 build test-tools
 	TFSURGEON_REQUIRE_TOOLS=1 TFSURGEON_TEST_BINARY="$(CURDIR)/bin/tfsurgeon" \
-		go test -count=1 -timeout 40m $(TESTFLAGS) $(PKGS)
+		go test -count=1 -vet=off -timeout 40m $(TESTFLAGS) $(PKGS)
+
+test-tools:
+	scripts/install-tools.sh test
 
 lint:
 	scripts/install-tools.sh lint
@@ -37,8 +40,7 @@ bench: build
 	scripts/install-tools.sh bench
 	go run ./internal/bench $(BENCHFLAGS)
 
-torture: build
-	scripts/install-tools.sh test
+torture: build test-tools
 	scripts/torture.sh
 
 fuzz:

@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"bytes"
+	"crypto/rand"
 	"encoding/json"
 	"fmt"
 	"net"
@@ -106,11 +107,14 @@ type migrationServers struct {
 // urls name a state in s3, pg and consul, behind c.
 func (s migrationServers) urls(t *testing.T, c *cutter) func(name string) []string {
 	s3, pg, consul := c.before(t, strings.TrimPrefix(s.moto.URL, "http://")), c.before(t, fmt.Sprintf("127.0.0.1:%d", s.postgres.Port)), c.before(t, s.consul.Address)
+	// Creating a workspace locks its whole database, and Terraform does not wait for that.
+	database := "db_" + strings.ToLower(rand.Text())
+	s.postgres.SQL(t, "postgres", "CREATE DATABASE "+database)
 	return func(name string) []string {
 		return []string{
 			"s3://states/" + name + "?region=us-east-1&use_lockfile=true&use_path_style=true&skip_credentials_validation=true" +
 				"&skip_requesting_account_id=true&skip_metadata_api_check=true&endpoints.s3=http://" + s3,
-			"pg://postgres:hunter2secret@" + pg + "/postgres?sslmode=disable&schema_name=" + name,
+			"pg://postgres:hunter2secret@" + pg + "/" + database + "?sslmode=disable&schema_name=" + name,
 			"consul://" + consul + "/" + name + "?scheme=http",
 		}
 	}

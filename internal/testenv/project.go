@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -58,7 +59,20 @@ func (p *Project) Init(args ...string) Result {
 		minor, _, _ := strings.Cut(version, ".")
 		initArgs = append(initArgs, "-plugin-dir="+LegacyProviders(p.t, "0."+minor))
 	}
-	return p.MustRun(append(initArgs, args...)...)
+	result := p.MustRun(append(initArgs, args...)...)
+	p.dropAWSHashes()
+	return result
+}
+
+var awsHashes = regexp.MustCompile(`(provider "[^"]+/aws" \{[^}]*?)  hashes = \[[^\]]*\]\n`)
+
+// dropAWSHashes spares every later run from hashing 1.3 GB, which is a quarter of its time.
+func (p *Project) dropAWSHashes() {
+	p.t.Helper()
+	const lockFile = ".terraform.lock.hcl"
+	if exists(filepath.Join(p.Dir, lockFile)) {
+		p.Write(lockFile, awsHashes.ReplaceAllString(p.Read(lockFile), "$1"))
+	}
 }
 
 // Command returns an unstarted Terraform command. If started, it is killed when the test ends.

@@ -10,7 +10,10 @@ import (
 
 func TestTheDefaultFileIsKeptWhenAskedFor(t *testing.T) {
 	for _, split := range []bool{true, false} {
-		b := &batch{Settings: Settings{File: files.Default, SplitFiles: split}}
+		b := &batch{Settings: Settings{File: files.Default, SplitFiles: split}, dir: t.TempDir()}
+		if err := b.loadConfig(false); err != nil {
+			t.Fatal(err)
+		}
 		for range oneFileHolds + 1 {
 			b.objects = append(b.objects, &object{addr: rootAddr("cloud_queue", "q"), entry: entry.New("", 0, value.Object{}), handBack: "no module"})
 		}
