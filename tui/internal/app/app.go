@@ -33,7 +33,7 @@ type Outcome struct {
 // Run shows a Stage until the user quits or ctx ends.
 func Run(ctx context.Context, opened *stage.Stage, opts Options) (Outcome, error) {
 	m := &model{}
-	program := tea.NewProgram(m, append(opts.Program, tea.WithContext(ctx), tea.WithoutSignalHandler())...)
+	program := tea.NewProgram(m, append(opts.Program, tea.WithContext(ctx), tea.WithFPS(120), tea.WithoutSignalHandler())...)
 	m.host = ui.NewHost(ctx, opened, program.Send)
 	m.host.ReadOnly = opts.ReadOnly
 	m.host.Open(newHome(m.host))

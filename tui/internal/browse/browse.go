@@ -32,7 +32,7 @@ type screen struct {
 	// cursor is in the rows or, during a search, in its hits.
 	cursor ui.Cursor
 	search *search
-	marks  []string // what marked last returned, or nil
+	marks  []*node // what marked last returned, or nil
 	jumps  []jump
 
 	findings     []doctor.Finding

@@ -92,7 +92,7 @@ func (s subject) object(o *statefile.Object) (facts, sections []*item) {
 		facts = append(facts, it)
 	}
 	switch {
-	case s.node.deposed():
+	case s.node.deposed:
 		facts = append(facts, fact("status", "deposed: the next apply destroys it", &ui.Magenta))
 	case o.Tainted():
 		facts = append(facts, fact("status", "tainted: the next apply replaces it", &ui.Magenta))

@@ -152,7 +152,7 @@ func (s *screen) Keys() (keys []key.Binding) {
 			keys = append(keys, bindings...)
 		}
 	}
-	selection, n, it := s.selection(), s.current(), s.detail.current()
+	selection, n, it := s.sample(), s.current(), s.detail.current()
 	applying := func(actions []ui.Action) (bindings []key.Binding) {
 		for _, action := range s.offered(actions) {
 			if action.Applies == nil || action.Applies(selection) {

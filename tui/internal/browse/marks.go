@@ -23,7 +23,7 @@ func (n *node) inMarked() bool { return n.parent != nil && (n.parent.marked || n
 
 func (s *screen) toggleMark(n *node) {
 	switch {
-	case n.deposed(): // Its address would stand for the current object.
+	case n.deposed: // Its address would stand for the current object.
 		s.host.Refuse("A deposed object cannot be marked. Edit it with the cursor on it.")
 	case n.inMarked():
 		s.host.Refuse("It is part of a marked module or resource. Unmark that first.")
@@ -39,7 +39,7 @@ func (s *screen) toggleMark(n *node) {
 func (s *screen) markAll() {
 	nodes := make([]*node, 0, s.count())
 	for i := range s.count() {
-		if n := s.at(i); !n.deposed() && (len(n.children) == 0 || s.search == nil && !n.open) {
+		if n := s.at(i); !n.deposed && (len(n.children) == 0 || s.search == nil && !n.open) {
 			nodes = append(nodes, n)
 		}
 	}
@@ -58,23 +58,37 @@ func (s *screen) unmarkAll() {
 	s.marks = nil
 }
 
-// marked returns the marked addresses that no other contains.
-func (s *screen) marked() []string {
+// marked returns the marked nodes that no other contains.
+func (s *screen) marked() []*node {
 	if s.marks == nil && s.tree.root.markedWithin > 0 {
-		s.marks = make([]string, 0, s.tree.root.markedWithin)
+		s.marks = make([]*node, 0, s.tree.root.markedWithin)
 		s.tree.root.walk(func(n *node) bool {
 			if n.marked {
-				s.marks = append(s.marks, n.address())
+				s.marks = append(s.marks, n)
 			}
 			return !n.marked && n.markedWithin > 0
 		})
 	}
-	return slices.Clip(s.marks)
+	return s.marks
 }
 
-func (s *screen) selection() ui.Selection {
-	selection, n := ui.Selection{Addresses: s.marked()}, s.current()
-	if n == nil || n.deposed() && len(selection.Addresses) > 0 {
+func (s *screen) selection() ui.Selection { return s.selectionOf(s.marked()) }
+
+// sample is enough of the selection to tell which keys apply, without spelling 100,000 addresses.
+func (s *screen) sample() ui.Selection {
+	marked := s.marked()
+	if len(marked) > 2 {
+		marked = []*node{marked[0], marked[len(marked)-1]} // outputs come last
+	}
+	return s.selectionOf(marked)
+}
+
+func (s *screen) selectionOf(marked []*node) (selection ui.Selection) {
+	for _, n := range marked {
+		selection.Addresses = append(selection.Addresses, n.address())
+	}
+	n := s.current()
+	if n == nil || n.deposed && len(selection.Addresses) > 0 {
 		return selection
 	}
 	if len(selection.Addresses) == 0 {

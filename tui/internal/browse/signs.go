@@ -72,7 +72,7 @@ func (t *tree) annotate(changes *diff.Result, findings []doctor.Finding) notes {
 		if n.kind == objectNode && n.object.Tainted() {
 			n.sign(isTainted)
 		}
-		if n.deposed() {
+		if n.deposed {
 			n.sign(isDeposed)
 		}
 		return true

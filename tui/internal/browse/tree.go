@@ -29,6 +29,7 @@ type node struct {
 	module   statefile.Module
 	objects  int32
 	kind     kind
+	deposed  bool
 
 	// Jobs read only the fields above. These belong to the program's goroutine.
 	open, marked bool
@@ -66,11 +67,9 @@ func (n *node) address() string {
 	return n.place().ref.Addr.String()
 }
 
-func (n *node) deposed() bool { return n.kind == objectNode && n.object.Ref().Deposed != "" }
-
 // name is the address, and tells a deposed object from the current one.
 func (n *node) name() string {
-	if n.deposed() {
+	if n.deposed {
 		return n.object.Ref().String()
 	}
 	return n.address()
@@ -79,7 +78,7 @@ func (n *node) name() string {
 // label is what the name adds to its parent's.
 func (n *node) label() string {
 	label := strings.TrimPrefix(strings.TrimPrefix(n.address(), n.parent.address()), ".")
-	if n.deposed() {
+	if n.deposed {
 		return label + " deposed " + n.object.Ref().Deposed
 	}
 	return cmp.Or(label, "(no key)")
@@ -134,6 +133,7 @@ func newTree(state *statefile.State) *tree {
 	t.root.walk(func(*node) bool { t.size++; return true })
 	t.graph = sync.OnceValue(func() *graph { return newGraph(t) })
 	t.names = sync.OnceValue(func() []named { return namesOf(t) })
+	go t.names() // so that the first search need not wait
 	return t
 }
 
@@ -144,7 +144,7 @@ func (t *tree) addResource(objects []*statefile.Object) {
 	}
 	nodes := make([]node, len(objects))
 	for i, o := range objects {
-		nodes[i].object = o
+		nodes[i].object, nodes[i].deposed = o, o.Ref().Deposed != ""
 		parent.add(&nodes[i])
 	}
 	for ; parent != nil; parent = parent.parent {
@@ -219,6 +219,7 @@ func (t *tree) find(p place) *node {
 
 // rows appends the nodes that no fold hides.
 func (t *tree) rows(rows []*node) []*node {
+	rows = slices.Grow(rows, t.size) // Growing by steps would make unfolding wait on the collector.
 	t.root.walk(func(n *node) bool {
 		rows = append(rows, n)
 		return n.open

@@ -66,7 +66,7 @@ type Action struct {
 	Meaning string
 	// Writes hides the action under --read-only.
 	Writes bool
-	// Applies, unless nil, says whether the key is worth a place in the footer.
+	// Applies, unless nil, says whether the key is worth a place in the footer. It is given only the first and the last address.
 	Applies func(Selection) bool
 	Run     func(Selection)
 }
