@@ -86,7 +86,7 @@ func flagSynonyms(t *testing.T, root *cobra.Command) map[string][]string {
 // takesOneDash has the command line parsed, and stops at the help. A refusal of the value counts, as it names the flag.
 func takesOneDash(t *testing.T, cmd *cobra.Command, spelling string, flag *pflag.Flag) bool {
 	var stderr strings.Builder
-	args := append(strings.Fields(cmd.CommandPath())[1:], "-"+spelling+"=1", "--help")
+	args := slices.Concat(strings.Fields(cmd.CommandPath())[1:], []string{"-" + spelling + "=1", "--help"})
 	return cli.Run(t.Context(), "", args, cli.Streams{Out: io.Discard, Err: &stderr}) == 0 ||
 		strings.Contains(stderr.String(), "invalid argument") && strings.Contains(stderr.String(), "--"+flag.Name+`"`)
 }
