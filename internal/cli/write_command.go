@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 
@@ -14,6 +15,9 @@ import (
 const valueArgument = "value-argument"
 
 const omitted = "..."
+
+// decisionFlags assign no secret, and whoever reads the history needs to see what was decided.
+var decisionFlags = []string{"choose", "keep", "provider"}
 
 // commandLine spells the running command for the journal and the lock. It is made before
 // anything is known about the state, so it leaves out whatever could be a secret.
@@ -32,7 +36,7 @@ func (f *factory) commandLine(cmd *cobra.Command) string {
 	cmd.Flags().Visit(func(flag *pflag.Flag) {
 		for _, value := range flagValues(flag) {
 			value = withoutCredentials(value)
-			if name, _, assigns := strings.Cut(value, "="); assigns {
+			if name, _, assigns := strings.Cut(value, "="); assigns && !slices.Contains(decisionFlags, flag.Name) {
 				value = name + "=" + omitted
 			}
 			if flag.NoOptDefVal == value && value != "" {
