@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/tfsurgeon/tfsurgeon/internal/identity"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
@@ -45,10 +46,10 @@ type Conflict struct {
 }
 
 // Allows reports whether side settles the conflict. Both does so only for records at two
-// addresses that have no ID or differ in attributes or provider, since not every type's IDs are unique.
+// addresses that have no ID of their own or differ in attributes or provider, since not every type's IDs are unique.
 func (c Conflict) Allows(side Side) bool {
 	return side == Ours || side == Theirs ||
-		side == Both && c.Kind == ConflictAddresses && (len(c.Attributes) > 0 || c.Ours.Provider() != c.Theirs.Provider() || realID(c.Ours) == "")
+		side == Both && c.Kind == ConflictAddresses && (len(c.Attributes) > 0 || c.Ours.Provider() != c.Theirs.Provider() || identity.Unique(c.Ours) == "")
 }
 
 // MergeOptions adjust a merge. The zero value is a two-way merge that settles no conflict.

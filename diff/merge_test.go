@@ -235,3 +235,17 @@ func checkRandomMerge(t *rapid.T) {
 		}
 	}
 }
+
+func TestEqualValuesThatAreDrawnApartCanBothBeKept(t *testing.T) {
+	drawn := func(words string) *statefile.State {
+		state, err := statefile.Parse(bytes.ReplaceAll(fork(t, 1, words).Bytes(), []byte(`"type":"t"`), []byte(`"type":"random_integer"`)))
+		if err != nil {
+			t.Fatal(err)
+		}
+		return state
+	}
+	result, err := diff.Merge(drawn("a=2"), drawn("b=2"), diff.MergeOptions{Choose: func(diff.Conflict) diff.Side { return diff.Both }})
+	if err != nil || result.State == nil || spell(result.State) != "a=2 b=2" {
+		t.Errorf("%+v, %v", result, err)
+	}
+}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/tfsurgeon/tfsurgeon/internal/identity"
 	"github.com/tfsurgeon/tfsurgeon/internal/jsonspan"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
@@ -84,8 +85,8 @@ func match(before []*statefile.Object, from *statefile.State, after []*statefile
 
 // mayBeOne reports whether two records can be taken for one real object's.
 func mayBeOne(a, b *statefile.Object) bool {
-	return surelyOne(a, b) || a.Ref() == b.Ref() && realID(a) == realID(b) && !namedApart(a, b) ||
-		realID(a) != "" && sameAttributes(a, b)
+	return surelyOne(a, b) || a.Ref() == b.Ref() && identity.ID(a) == identity.ID(b) && !namedApart(a, b) ||
+		identity.ID(a) != "" && sameAttributes(a, b)
 }
 
 func surelyOne(a, b *statefile.Object) bool {
@@ -95,7 +96,7 @@ func surelyOne(a, b *statefile.Object) bool {
 	if string(a.Attributes()) == string(b.Attributes()) { // The usual case, and far cheaper than the rest.
 		return true
 	}
-	return realID(a) != "" && realID(a) == realID(b) && !namedApart(a, b) || sameAttributes(a, b)
+	return identity.ID(a) != "" && identity.ID(a) == identity.ID(b) && !namedApart(a, b) || sameAttributes(a, b)
 }
 
 func sameAttributes(a, b *statefile.Object) bool {
@@ -106,15 +107,7 @@ func sameAttributes(a, b *statefile.Object) bool {
 func namedApart(a, b *statefile.Object) bool {
 	x, y := jsonspan.Value(a.JSON()).Field("identity"), jsonspan.Value(b.JSON()).Field("identity")
 	return arn(a) != "" && arn(b) != "" && arn(a) != arn(b) ||
-		realID(a) == "" && !isEmpty(x) && !isEmpty(y) && x != nil && y != nil && !jsonspan.Equal(x, y)
+		identity.ID(a) == "" && !isEmpty(x) && !isEmpty(y) && x != nil && y != nil && !jsonspan.Equal(x, y)
 }
 
 func arn(o *statefile.Object) string { return jsonspan.Value(o.Attributes()).Key("arn").Scalar() }
-
-// realID is "" for the placeholders that some types give all their objects, as random_password does.
-func realID(o *statefile.Object) string {
-	if id := o.ID(); !slices.Contains([]string{"none", "-", "static", "placeholder", "id-attribute-not-set"}, id) {
-		return id
-	}
-	return ""
-}

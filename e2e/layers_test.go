@@ -16,6 +16,7 @@ var layers = [][]string{
 	{"internal/jsonspan", "internal/textenc", "internal/lazy", "internal/tffile", "internal/emulator"},
 	{"internal/flatmap", "internal/provider", "internal/tfschema"},
 	{"statefile"},
+	{"internal/identity"},
 	{"diff", "internal/match", "internal/salvage", "internal/applylog"},
 	{"internal/tfrun", "internal/hcledit"},
 	{"internal/backend", "internal/secret", "internal/verify", "internal/revert", "internal/inventory"},

@@ -12,10 +12,6 @@ import (
 )
 
 var (
-	// placeholderIDs are what providers store when they have no ID to give.
-	placeholderIDs = []string{"", "none", "-", "static", "id", "placeholder", "null", "unknown"}
-	// derivedIDs start the names of types that stand for no real object, and whose IDs often coincide.
-	derivedIDs = []string{"time_", "random_integer", "random_shuffle", "random_password", "tls_cert_request", "template_", "archive_", "cloudinit_"}
 	// globalNames identify an object across accounts and regions.
 	globalNames = []string{"arn", "self_link"}
 	// scopeNames, and names with scopeEndings, say where an ID is unique: an S3 object's ID is only its key.
@@ -25,18 +21,6 @@ var (
 	}
 	scopeEndings = []string{"_id", "_arn", "_name"}
 )
-
-// identifier returns the ID of a managed object, or "" if it has none that tells it from others.
-func identifier(o *statefile.Object) string {
-	addr := o.Addr()
-	if addr.Mode != statefile.Managed || slices.ContainsFunc(derivedIDs, func(prefix string) bool { return strings.HasPrefix(addr.Type, prefix) }) {
-		return ""
-	}
-	if id := o.ID(); !slices.Contains(placeholderIDs, id) {
-		return id
-	}
-	return ""
-}
 
 // scope returns the attributes that qualify an object's ID.
 func scope(o *statefile.Object) map[string]string {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/doctor"
+	"github.com/tfsurgeon/tfsurgeon/internal/identity"
 	"github.com/tfsurgeon/tfsurgeon/internal/render"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
@@ -58,7 +59,7 @@ func (s Setting) owners(own *statefile.State) (findings []doctor.Finding) {
 	}
 	type name struct{ resourceType, id string }
 	for _, namesakes := range repeated(records, func(i int) name {
-		if id := identifier(records[i].Object); id != "" {
+		if id := identity.Unique(records[i].Object); id != "" {
 			return name{records[i].Addr().Type, id}
 		}
 		return name{}

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/tfsurgeon/tfsurgeon/internal/identity"
 	"github.com/tfsurgeon/tfsurgeon/internal/tfrun"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
@@ -53,18 +54,18 @@ func (e *Errored) Fork(ctx context.Context, runner *tfrun.Runner, stored, ancest
 	return Fork{Base: base}, nil
 }
 
-// identity follows an object through moves.
-type identity struct{ resourceType, id, address string }
+// realObject follows an object through moves.
+type realObject struct{ resourceType, mark, address string }
 
-func identify(o *statefile.Object) identity {
-	if o.ID() == "" {
-		return identity{address: o.Addr().String()}
+func identify(o *statefile.Object) realObject {
+	if mark := identity.Mark(o); mark != "" {
+		return realObject{resourceType: o.Addr().Type, mark: mark}
 	}
-	return identity{resourceType: o.Addr().Type, id: o.ID()}
+	return realObject{address: o.Addr().String()}
 }
 
-func identities(state *statefile.State) map[identity]bool {
-	all := map[identity]bool{}
+func identities(state *statefile.State) map[realObject]bool {
+	all := map[realObject]bool{}
 	for _, o := range state.Objects() {
 		if o.Addr().Mode == statefile.Managed {
 			all[identify(o)] = true
@@ -86,7 +87,7 @@ func moved(state, other *statefile.State) bool {
 	held := identities(other)
 	return slices.ContainsFunc(state.Objects(), func(o *statefile.Object) bool {
 		return o.Addr().Mode == statefile.Managed && held[identify(o)] &&
-			!slices.ContainsFunc(other.Select(o.Addr()), func(kept *statefile.Object) bool { return kept.ID() == o.ID() })
+			!slices.ContainsFunc(other.Select(o.Addr()), func(kept *statefile.Object) bool { return identify(kept) == identify(o) })
 	})
 }
 
@@ -140,7 +141,7 @@ func (s sightings) correct(ancestor, stored *statefile.State, ours, theirs []*st
 	if ancestor == nil && len(gone) == 0 {
 		return nil, nil
 	}
-	unwanted := map[identity]bool{}
+	unwanted := map[realObject]bool{}
 	for _, o := range ours {
 		unwanted[identify(o)] = refreshable(o) || !s.doomed[o] // A write with -lock=false can pass for an ancestor.
 	}

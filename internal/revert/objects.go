@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/tfsurgeon/tfsurgeon/diff"
+	"github.com/tfsurgeon/tfsurgeon/internal/identity"
 	"github.com/tfsurgeon/tfsurgeon/internal/jsonspan"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
@@ -34,7 +35,7 @@ func (r *reverter) objects(changes []diff.ObjectChange) {
 		}
 		ref := change.After.Ref()
 		now := r.editor.Object(ref)
-		switch same := now != nil && now.ID() == change.After.ID(); {
+		switch same := now != nil && identity.Mark(now) == identity.Mark(change.After); {
 		case !same && onlyDependencies(change):
 		case now == nil:
 			r.note(fmt.Errorf("%s is no longer in the state", ref))
@@ -64,18 +65,18 @@ func (r *reverter) restore(objects []*statefile.Object) {
 	if len(objects) == 0 {
 		return
 	}
-	type identity struct{ provider, resourceType, id string }
-	identify := func(o *statefile.Object) identity { return identity{o.Provider(), o.Addr().Type, o.ID()} }
-	owners := map[identity]*statefile.Object{}
+	type realObject struct{ provider, resourceType, mark string }
+	identify := func(o *statefile.Object) realObject { return realObject{o.Provider(), o.Addr().Type, identity.Mark(o)} }
+	owners := map[realObject]*statefile.Object{}
 	for _, o := range r.editor.Select(statefile.Addr{}) {
-		if o.Addr().Mode == statefile.Managed && o.ID() != "" && r.isNew(o) {
+		if o.Addr().Mode == statefile.Managed && identity.Mark(o) != "" && r.isNew(o) {
 			owners[identify(o)] = o
 		}
 	}
 	for _, o := range objects {
 		now, owner := r.editor.Object(o.Ref()), owners[identify(o)]
 		switch {
-		case now != nil && (o.Addr().Mode == statefile.Data || now.ID() != "" && identify(now) == identify(o)):
+		case now != nil && (o.Addr().Mode == statefile.Data || identify(now) == identify(o) && (identity.Mark(now) != "" || jsonspan.Equal(jsonspan.Value(now.Attributes()), jsonspan.Value(o.Attributes())))):
 		case owner != nil && o.Addr().Mode == statefile.Managed:
 			r.note(fmt.Errorf("the object that was %s is now managed as %s", o.Ref(), owner.Ref()))
 		default:
@@ -87,7 +88,7 @@ func (r *reverter) restore(objects []*statefile.Object) {
 // isNew reports whether an object came after the change. One that was there all along may share an ID by right.
 func (r *reverter) isNew(o *statefile.Object) bool {
 	for _, state := range r.past {
-		if old := state.Object(o.Ref()); old != nil && old.ID() == o.ID() {
+		if old := state.Object(o.Ref()); old != nil && identity.Mark(old) == identity.Mark(o) {
 			return false
 		}
 	}

@@ -107,3 +107,20 @@ func TestKeepsLaterWritesToOtherObjects(t *testing.T) {
 		}
 	})
 }
+
+func TestAPasswordMadeAgainIsAnotherObject(t *testing.T) {
+	add := func(result string) edit {
+		made := must(statefile.Parse(fmt.Appendf(nil, `{"version":4,"serial":1,"lineage":"l","resources":[{"mode":"managed","type":"random_password",
+			"name":"made","provider":"provider.random","instances":[{"attributes":{"id":"none","result":%q}}]}]}`, result))).Objects()[0]
+		return func(e *statefile.Editor) error { return e.Add(made.Ref(), made) }
+	}
+	without := load(t, "damaged/clean.tfstate")
+	with := write(without, add("old"))
+	forgotten := write(with, remove("random_password.made"))
+	again := write(forgotten, add("new"))
+	for undone, change := range map[string][2]*statefile.State{"addition": {without, with}, "removal": {with, forgotten}} {
+		if _, _, err := revert.State(change[0], change[1], again); !errors.Is(err, revert.ErrMovedOn) {
+			t.Errorf("the %s: got %v", undone, err)
+		}
+	}
+}

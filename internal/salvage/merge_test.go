@@ -67,3 +67,15 @@ func TestADroppedOutputValueIsNamed(t *testing.T) {
 		t.Error(summary)
 	}
 }
+
+func TestPasswordsAreToldApartByValue(t *testing.T) {
+	passwords := strings.NewReplacer(`"type":"t"`, `"type":"random_password"`, `"v":`, `"result":`).Replace
+	cut := read(t, passwords(head(6)+strings.TrimSpace(resources("a=none=x"))+`,{"mode"`))
+	cut.Offer(salvage.Backup{Name: "copy", State: parse(t, []byte(passwords(stateOf(5, "z=none=y"))))})
+	if last := cut.Dilemma.Options[len(cut.Dilemma.Options)-1]; last.Name != salvage.Combine || len(parse(t, last.Text).Objects()) != 2 {
+		t.Errorf("two passwords cannot be combined: %s", last.Summary)
+	}
+	if read(t, passwords(stateOf(5, "a=none=x")+stateOf(6, "a=none=y"))).Dilemma.Lossless {
+		t.Error("a password is dropped unasked")
+	}
+}

@@ -138,10 +138,10 @@ func (d *document) alone(all []*document) Option {
 	return Option{d.name, summary, d.text}
 }
 
-// missing lists the objects of from that to lacks, or holds under another ID.
+// missing lists the objects of from that to lacks, or holds as another object.
 func missing(from, to *statefile.State) (refs []string) {
 	for _, o := range from.Objects() {
-		if kept := to.Object(o.Ref()); kept == nil || kept.ID() != o.ID() {
+		if !holds(to.Object(o.Ref()), o) {
 			refs = append(refs, o.Ref().String())
 		}
 	}

@@ -45,7 +45,7 @@ func withoutOutdated(side, other, ancestor *statefile.State) (_ *statefile.State
 			if editor.Remove(was.Ref()) != nil {
 				return nil, nil
 			}
-			if there == nil || there.ID() != was.ID() {
+			if !holds(there, was) {
 				removed = append(removed, was.Ref().String())
 			}
 		case there == nil:

@@ -3,6 +3,7 @@ package salvage
 import (
 	"fmt"
 
+	"github.com/tfsurgeon/tfsurgeon/internal/identity"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
@@ -15,9 +16,16 @@ type union struct {
 	outputs []string
 }
 
-type identity struct{ resourceType, provider, id string }
+type realObject struct{ resourceType, provider, mark string }
 
-func identityOf(o *statefile.Object) identity { return identity{o.Addr().Type, o.Provider(), o.ID()} }
+func realObjectOf(o *statefile.Object) realObject {
+	return realObject{o.Addr().Type, o.Provider(), identity.Mark(o)}
+}
+
+// holds reports whether kept, which may be nil, can be a record of the same object as o.
+func holds(kept, o *statefile.Object) bool {
+	return kept != nil && identity.Mark(kept) == identity.Mark(o)
+}
 
 // join adds the others' objects and outputs to base. It returns nil if they cannot share a file.
 func join(base *document, others []*document, inSequence bool) *union {
@@ -37,18 +45,18 @@ func join(base *document, others []*document, inSequence bool) *union {
 			return nil // it stores something twice, and a copy would go unseen
 		}
 		// An object that was moved would be managed twice, and the next plan would destroy it.
-		elsewhere := map[identity]bool{}
+		elsewhere := map[realObject]bool{}
 		for _, o := range editor.Select(statefile.Addr{}) {
-			if there := other.state.Object(o.Ref()); o.ID() != "" && (there == nil || there.ID() != o.ID()) {
-				elsewhere[identityOf(o)] = true
+			if identity.Mark(o) != "" && !holds(other.state.Object(o.Ref()), o) {
+				elsewhere[realObjectOf(o)] = true
 			}
 		}
 		for _, o := range other.state.Objects() {
 			switch kept, name := editor.Object(o.Ref()), o.Ref().String(); {
 			case same(o, kept):
-			case kept != nil && inSequence && base.serial() > other.serial() && o.ID() != "" && kept.ID() == o.ID():
+			case inSequence && base.serial() > other.serial() && identity.Mark(o) != "" && holds(kept, o):
 				u.older = append(u.older, name)
-			case kept != nil, o.Addr().Mode == statefile.Managed && elsewhere[identityOf(o)]:
+			case kept != nil, o.Addr().Mode == statefile.Managed && elsewhere[realObjectOf(o)]:
 				u.dropped = append(u.dropped, name+" of "+other.title)
 			case editor.Add(o.Ref(), o) != nil:
 				return nil

@@ -1,0 +1,55 @@
+// Package identity says what a stored ID is worth. Some types give all their objects one ID,
+// so equal IDs alone must never be taken for one object.
+package identity
+
+import (
+	"crypto/sha256"
+	"slices"
+	"strings"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/jsonspan"
+	"github.com/tfsurgeon/tfsurgeon/statefile"
+)
+
+var (
+	// placeholders are what providers store when they have no ID to give.
+	placeholders = []string{"none", "-", "static", "id", "placeholder", "null", "unknown", "id-attribute-not-set"}
+	// derived start the names of types that stand for no real object, and whose IDs often coincide.
+	derived = []string{"time_", "random_integer", "random_shuffle", "random_password", "tls_cert_request", "template_", "archive_", "cloudinit_"}
+)
+
+// ID returns an object's ID, or "" for a placeholder.
+func ID(o *statefile.Object) string {
+	if id := o.ID(); !slices.Contains(placeholders, id) {
+		return id
+	}
+	return ""
+}
+
+// Unique returns the ID of a managed object, or "" if it has none that tells it from others of its type.
+func Unique(o *statefile.Object) string {
+	addr := o.Addr()
+	if addr.Mode != statefile.Managed || slices.ContainsFunc(derived, func(prefix string) bool { return strings.HasPrefix(addr.Type, prefix) }) {
+		return ""
+	}
+	return ID(o)
+}
+
+// Mark tells an object from the one that replaces it, and is "" if nothing does. It is only for comparing.
+// A random value with no ID, such as a password, is known by that value: the state is its only copy.
+func Mark(o *statefile.Object) string {
+	if id := ID(o); id != "" || !strings.HasPrefix(o.Addr().Type, "random_") {
+		return id
+	}
+	for _, name := range []string{"result", "base64"} {
+		if value := jsonspan.Value(o.Attributes()).Key(name); value != nil && !value.IsNull() {
+			text := []byte(value.Scalar()) // Writers escape a string differently.
+			for element := range value.Elements() {
+				text = append(append(text, element.Scalar()...), 0)
+			}
+			sum := sha256.Sum256(text)
+			return string(sum[:])
+		}
+	}
+	return ""
+}
