@@ -75,6 +75,7 @@ func (r *rescuer) run(cmd *cobra.Command) error {
 	if err != nil {
 		return unwritten(err)
 	}
+	r.report.flags = r.f.SelectingFlags(target)
 	// All that can be refused is read while the lock, and the time in it, are still there.
 	if err := r.readInputs(ctx, target); err != nil {
 		return unwritten(err)

@@ -17,18 +17,22 @@ import (
 // rescueReport is a recovery without secrets, and its JSON.
 type rescueReport struct {
 	// Safe is true of the state as it is stored now, and SafeOnceWritten of the proposed one.
-	Safe            bool               `json:"safe"`
-	SafeOnceWritten bool               `json:"safe_once_written"`
-	Locked          bool               `json:"locked"`
-	Locks           []lockDocument     `json:"locks"`
-	Released        bool               `json:"released"`
-	Since           time.Time          `json:"since,omitzero"`
-	Errored         *erroredReport     `json:"errored,omitempty"`
-	Matches         []claim.Pair       `json:"matches"`
-	Tainted         []rescue.Tainted   `json:"tainted"`
-	Gone            []rescue.Gone      `json:"gone"`
-	Duplicates      []rescue.Duplicate `json:"duplicates"`
-	Creates         []remainingCreate  `json:"creates"`
+	Safe            bool                `json:"safe"`
+	SafeOnceWritten bool                `json:"safe_once_written"`
+	Locked          bool                `json:"locked"`
+	Locks           []lockDocument      `json:"locks"`
+	Released        bool                `json:"released"`
+	Since           time.Time           `json:"since,omitzero"`
+	Errored         *erroredReport      `json:"errored,omitempty"`
+	Matches         []claim.Pair        `json:"matches"`
+	Tainted         []rescue.Tainted    `json:"tainted"`
+	Unfinished      []rescue.Unfinished `json:"unfinished"`
+	Gone            []rescue.Gone       `json:"gone"`
+	Duplicates      []rescue.Duplicate  `json:"duplicates"`
+	Creates         []remainingCreate   `json:"creates"`
+
+	// flags end each printed command, so that it finds the same state.
+	flags []string
 }
 
 type erroredReport struct {
@@ -48,7 +52,7 @@ type remainingCreate struct {
 
 func (r *rescueReport) fill(f *factory, plan *rescue.Plan) {
 	planned := f.PlannedReport(plan.Claims)
-	r.Matches, r.Tainted = planned.Matches, plan.Tainted
+	r.Matches, r.Tainted, r.Unfinished = planned.Matches, plan.Tainted, plan.Unfinished
 	searched := map[string]workbench.PlannedRemainder{}
 	for _, left := range planned.Remaining {
 		searched[left.Address] = left
@@ -66,6 +70,10 @@ func (r *rescueReport) fill(f *factory, plan *rescue.Plan) {
 		d.ID = f.Scrub(d.ID)
 		r.Duplicates = append(r.Duplicates, d)
 	}
+}
+
+func (r *rescueReport) command(words ...string) string {
+	return render.Command(slices.Concat([]string{"tfsurgeon"}, words, r.flags)...)
 }
 
 // printRescueSection prints nothing for no items. describe gives an item's line, and any that go below it.
@@ -105,7 +113,7 @@ func (r *rescueReport) print(out io.Writer, style render.Style) {
 		}
 		return []string{
 			t.Address + " differs from its configuration in " + render.Some(t.Differing, 5) + ".",
-			"To keep it all the same: " + render.Command("tfsurgeon", "untaint", t.Address),
+			"To keep it all the same: " + r.command("untaint", t.Address),
 		}
 	})
 	printRescueSection(out, style.Bold("In the state, and not found:"), r.Gone, func(g rescue.Gone) []string {
@@ -122,6 +130,9 @@ func (r *rescueReport) conclude(out io.Writer, style render.Style, settled bool)
 	fmt.Fprintln(out)
 	printRescueSection(out, style.Bold("Perhaps made twice; check each, and delete it yourself if so:"), r.Duplicates, func(d rescue.Duplicate) []string {
 		return []string{fmt.Sprintf("%s, for %s: %s.", d.ID, d.Address, d.Reason)}
+	})
+	printRescueSection(out, style.Bold("Recorded as sound, though a provisioner may not have finished; check each:"), r.Unfinished, func(u rescue.Unfinished) []string {
+		return []string{u.Address + ": " + u.Reason + ".", "To have it made again: " + r.command("taint", u.Address)}
 	})
 	var certain, doubtful []remainingCreate
 	for _, c := range r.Creates {
@@ -149,6 +160,9 @@ func (r *rescueReport) conclude(out io.Writer, style render.Style, settled bool)
 	}
 	if tainted := slices.DeleteFunc(slices.Clone(r.Tainted), func(t rescue.Tainted) bool { return t.Untainted }); len(tainted) > 0 {
 		risks = append(risks, "it would destroy "+render.Count(len(tainted), "tainted object"))
+	}
+	if successors := slices.DeleteFunc(slices.Clone(r.Unfinished), func(u rescue.Unfinished) bool { return !u.Replaces }); len(successors) > 0 {
+		risks = append(risks, "it would destroy what "+render.Count(len(successors), "unchecked object")+" replaced")
 	}
 	switch {
 	case !r.SafeOnceWritten:

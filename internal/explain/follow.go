@@ -17,36 +17,9 @@ type trail struct {
 	omitted []string // the locals or dynamic blocks on the way, if the sources were deduced
 }
 
-// call returns the block that calls a module. The root module gets one with no arguments.
-func (e *engine) call(steps []statefile.ModuleStep) *tfjson.ModuleCall {
-	call := &tfjson.ModuleCall{}
-	if config := e.Plan.JSON.Config; config != nil {
-		call.Module = config.RootModule
-	}
-	for _, step := range steps {
-		if call != nil && call.Module != nil {
-			call = call.Module.ModuleCalls[step.Name]
-		}
-	}
-	if call == nil || call.Module == nil {
-		return &tfjson.ModuleCall{Module: &tfjson.ConfigModule{}}
-	}
-	return call
-}
-
-// block returns addr's block, or nil.
-func (e *engine) block(addr statefile.Addr) *tfjson.ConfigResource {
-	for _, block := range e.call(addr.Module.Steps()).Module.Resources {
-		if block != nil && block.Name == addr.Name && block.Type == addr.Type && string(block.Mode) == string(addr.Mode) {
-			return block
-		}
-	}
-	return nil
-}
-
 // argument returns the expression that sets path, and whether it sets nothing else.
 func (e *engine) argument(s *subject, path statefile.Path) (argument *tfjson.ExpressionData, exact bool) {
-	block := e.block(s.ref.Addr)
+	block := e.Plan.Block(s.ref.Addr)
 	if block == nil {
 		return nil, false
 	}
@@ -92,7 +65,7 @@ func (e *engine) follow(s *subject, r row) trail {
 		return trail{}
 	}
 	t := &tracer{engine: e, from: s, row: r, exact: exact, seen: map[*tfjson.Expression]bool{}}
-	t.walk(s.ref.Addr.Module.Steps(), &tfjson.Expression{ExpressionData: argument}, e.block(s.ref.Addr).ForEachExpression)
+	t.walk(s.ref.Addr.Module.Steps(), &tfjson.Expression{ExpressionData: argument}, e.Plan.Block(s.ref.Addr).ForEachExpression)
 	if len(t.sources) > 0 {
 		t.omitted = nil
 	} else if len(t.omitted) > 0 {
@@ -143,7 +116,7 @@ func (t *tracer) resolve(module []statefile.ModuleStep, reference string, path s
 	case "local":
 		t.omitted = append(t.omitted, "local."+name)
 	case "var":
-		if call := t.call(module); len(module) > 0 {
+		if call := t.Plan.Call(module); len(module) > 0 {
 			t.walk(module[:len(module)-1], call.Expressions[name], call.ForEachExpression)
 		}
 	case "module":
@@ -152,7 +125,7 @@ func (t *tracer) resolve(module []statefile.ModuleStep, reference string, path s
 			call.Key, rest = rest[0], rest[1:]
 		}
 		inner := append(slices.Clip(module), call)
-		for output, block := range t.call(inner).Module.Outputs {
+		for output, block := range t.Plan.Call(inner).Module.Outputs {
 			if block != nil && (len(rest) == 0 || rest[0] == statefile.StringKey(output)) {
 				t.walk(inner, block.Expression, nil)
 			}

@@ -121,7 +121,7 @@ func (e *engine) destroyed(s *subject) Reason {
 	case tfjson.ActionReasonDeleteBecauseNoMoveTarget:
 		text = "A moved block sends it to an address that the configuration does not have."
 	case tfjson.ActionReasonNone:
-		if e.block(s.ref.Addr) != nil {
+		if e.Plan.Block(s.ref.Addr) != nil {
 			return reason(Requested, "Its block is still there, and the plan gives no reason, as when it is made with -destroy.", e.terraform("To compare with an ordinary plan", "plan"))
 		}
 	}

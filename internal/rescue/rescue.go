@@ -37,6 +37,7 @@ type Plan struct {
 	Adoption   *adopt.Proposal
 	Claims     *claim.Result
 	Tainted    []Tainted
+	Unfinished []Unfinished
 	Gone       []Gone
 	Duplicates []Duplicate
 	Creates    []Create
@@ -75,6 +76,7 @@ func Prepare(ctx context.Context, runner *tfrun.Runner, request Request) (*Plan,
 		}
 	}
 	p.Creates = remainingCreates(plan, p.Claims, request.Log)
+	p.Unfinished = unfinished(p.State, plan, request.Log, p.Tainted)
 	return p, nil
 }
 
@@ -96,14 +98,16 @@ func (p *Plan) adopt(ctx context.Context, runner *tfrun.Runner, opts adopt.Optio
 	return runner.Plan(ctx, claim.Input(adopted, p.Adoption.Files))
 }
 
-// Safe reports whether, once the plan is written, an apply would neither make an object twice nor destroy a tainted one.
+// Safe reports whether, once the plan is written, an apply would neither make an object twice, nor destroy
+// one that is tainted or whose successor may be unfinished.
 func (p *Plan) Safe() bool {
 	return !slices.ContainsFunc(p.Creates, func(c Create) bool { return c.MayExist }) &&
+		!slices.ContainsFunc(p.Unfinished, func(u Unfinished) bool { return u.Replaces }) &&
 		!slices.ContainsFunc(p.Tainted, func(t Tainted) bool { return !t.Untainted })
 }
 
 // NeedsPerson reports whether anything is left to decide.
-func (p *Plan) NeedsPerson() bool { return !p.Safe() || len(p.Duplicates) > 0 }
+func (p *Plan) NeedsPerson() bool { return !p.Safe() || len(p.Duplicates)+len(p.Unfinished) > 0 }
 
 // WithSerial returns state under another serial.
 func WithSerial(state *statefile.State, serial uint64) (*statefile.State, error) {

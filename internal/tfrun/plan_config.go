@@ -1,0 +1,34 @@
+package tfrun
+
+import (
+	tfjson "github.com/hashicorp/terraform-json"
+
+	"github.com/tfsurgeon/tfsurgeon/statefile"
+)
+
+// Call returns the block that calls a module. The root module, and one that is not configured, get one with no arguments.
+func (p *Plan) Call(steps []statefile.ModuleStep) *tfjson.ModuleCall {
+	call := &tfjson.ModuleCall{}
+	if p.JSON != nil && p.JSON.Config != nil {
+		call.Module = p.JSON.Config.RootModule
+	}
+	for _, step := range steps {
+		if call != nil && call.Module != nil {
+			call = call.Module.ModuleCalls[step.Name]
+		}
+	}
+	if call == nil || call.Module == nil {
+		return &tfjson.ModuleCall{Module: &tfjson.ConfigModule{}}
+	}
+	return call
+}
+
+// Block returns addr's block, or nil.
+func (p *Plan) Block(addr statefile.Addr) *tfjson.ConfigResource {
+	for _, block := range p.Call(addr.Module.Steps()).Module.Resources {
+		if block != nil && block.Name == addr.Name && block.Type == addr.Type && string(block.Mode) == string(addr.Mode) {
+			return block
+		}
+	}
+	return nil
+}
