@@ -26,7 +26,7 @@ type rescuer struct {
 
 	logFile, unlock, since, base string
 	also                         []string
-	untaint                      bool
+	untaint, fromNothing         bool
 	merge                        mergeOptions
 
 	request rescue.Request
@@ -63,6 +63,7 @@ It exits 2 if something is left for a person to decide.`,
 	addAlsoFlag(cmd, &r.also)
 	flags.BoolVar(&r.untaint, "untaint", false, "untaint the objects that match their configuration")
 	flags.BoolVar(&r.request.ForgetGone, "forget-gone", false, "forget the entries whose objects are gone")
+	flags.BoolVar(&r.fromNothing, "from-nothing", false, "go on with no stored state, although a backup has objects")
 	flags.BoolVar(&r.merge.ignoreLineage, "ignore-lineage", false, "accept an errored.tfstate of another lineage")
 	flags.StringVar(&r.base, "base", "", "merge errored.tfstate against the `STATE` that the apply began from")
 	r.merge.addFlags(cmd)
@@ -163,6 +164,9 @@ func (r *rescuer) propose(ctx context.Context, w *write) error {
 	runner := r.f.Runner(side.Target)
 	stored, err := w.State(side)
 	if err != nil {
+		return err
+	}
+	if err := r.checkNotLost(ctx, side); err != nil {
 		return err
 	}
 	proposal, start := txn.Proposal{}, stored

@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"github.com/tfsurgeon/tfsurgeon/diff"
+	"github.com/tfsurgeon/tfsurgeon/internal/render"
 	"github.com/tfsurgeon/tfsurgeon/internal/rescue"
 	"github.com/tfsurgeon/tfsurgeon/internal/tfrun"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
@@ -17,9 +18,13 @@ func (r *rescuer) takeErrored(ctx context.Context, w *write, stored *statefile.S
 	side := w.Sides[0]
 	report := &erroredReport{Path: r.errored.Path, SetAsideAs: r.errored.AsidePath(), Action: "stored"}
 	r.report.Errored, joined = report, r.errored.State
+	if joined.Version() < 4 && stored.Version() >= 4 && side.Stored != nil {
+		return nil, "", fmt.Errorf("errored.tfstate has format version %d, and the stored state has %d. Convert it first: %s",
+			joined.Version(), stored.Version(), render.Command("tfsurgeon", "upgrade", "--state", r.errored.Path))
+	}
 	serial := stored.Serial()
 	if side.Stored == nil {
-		exception = "errored.tfstate is the first state"
+		exception, serial = "errored.tfstate is the first state", joined.Serial() // An older copy must not pass for a newer one.
 		if ws := side.Target.Workspace; ws != "" && ws != "default" {
 			r.f.Warnf("nothing in errored.tfstate says which workspace it is from; it is taken for %s", ws)
 		}

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"time"
 
+	"github.com/tfsurgeon/tfsurgeon/internal/render"
 	"github.com/tfsurgeon/tfsurgeon/internal/textenc"
 	"github.com/tfsurgeon/tfsurgeon/internal/txn"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
@@ -33,7 +34,8 @@ func ReadErrored(dir string) (*Errored, error) {
 	}
 	state, err := statefile.Parse(data)
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w\nIt may be the only record of some objects. Repair it, or move it away to rescue without it", path, err)
+		return nil, fmt.Errorf("%s: %w\nIt may be the only record of some objects. Move it away to rescue without it, or cure it: %s",
+			path, err, render.Command("tfsurgeon", "repair", "--state", path))
 	}
 	info, err := os.Stat(path)
 	if err != nil {

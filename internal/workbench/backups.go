@@ -18,9 +18,9 @@ import (
 // VersionPrefix starts the name of one of a store's own versions.
 const VersionPrefix = "version:"
 
-// backups finds the readable copies of a state, with those that are surely its own first.
+// Backups finds the readable copies of a state, with those that are surely its own first.
 // It keeps only the highest serial of each lineage.
-func (b *Bench) backups(ctx context.Context, target locate.Target) (found []salvage.Backup) {
+func (b *Bench) Backups(ctx context.Context, target locate.Target) (found []salvage.Backup) {
 	add := func(name string, data []byte) bool {
 		state, err := statefile.Parse(data)
 		if err != nil {
@@ -123,7 +123,7 @@ func backupFiles(target locate.Target) (paths []string) {
 
 // highestSerial is the highest that a backup or the journal knows of a lineage.
 func (b *Bench) highestSerial(ctx context.Context, target locate.Target, lineage string) (highest uint64) {
-	for _, backup := range b.backups(ctx, target) {
+	for _, backup := range b.Backups(ctx, target) {
 		if backup.State.Lineage() == lineage {
 			highest = backup.State.Serial()
 		}

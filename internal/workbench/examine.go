@@ -67,7 +67,7 @@ func (b *Bench) Examine(ctx context.Context, target locate.Target, e Examination
 	}
 	recovery := doctor.Recovery{Merge: checkup.GitMerge(ctx, location)}
 	if !e.NoBackups {
-		recovery.Backups = sync.OnceValue(func() []salvage.Backup { return b.backups(ctx, target) })
+		recovery.Backups = sync.OnceValue(func() []salvage.Backup { return b.Backups(ctx, target) })
 	}
 	findings, data, err := pastStaleDigest(findings, e.Data, e.ReadErr)
 	if errors.Is(err, backend.ErrNoState) {

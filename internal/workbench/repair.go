@@ -49,7 +49,7 @@ func (w *Write) FindCures(ctx context.Context, opts RepairOptions) (*Repair, err
 			if opts.Restore != nil {
 				return []salvage.Backup{*opts.Restore}
 			}
-			return b.backups(ctx, side.Target)
+			return b.Backups(ctx, side.Target)
 		}),
 	}
 	if side.Stored == nil && !opts.FileExists && len(recovery.Backups()) == 0 {
