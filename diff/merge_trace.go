@@ -90,7 +90,7 @@ func mayBeOne(a, b *statefile.Object) bool {
 }
 
 func surelyOne(a, b *statefile.Object) bool {
-	if a.Provider() != b.Provider() { // Another region or account can use the same ID.
+	if a.Provider() != b.Provider() && identity.Provider(a) != identity.Provider(b) { // Another region or account can use the same ID.
 		return arn(a) != "" && arn(a) == arn(b)
 	}
 	if string(a.Attributes()) == string(b.Attributes()) { // The usual case, and far cheaper than the rest.

@@ -71,6 +71,12 @@ func TestMergeConflicts(t *testing.T) {
 	expect(t, merge("theirs", "--ours", "--theirs"), 1, "exclude each other")
 	expect(t, merge("theirs", "--base", "theirs"), 1, "cannot descend")
 	expect(t, merge("stranger"), 1, "--ignore-lineage")
+	p.Write("tofu", strings.ReplaceAll(ours, "registry.terraform.io", "registry.opentofu.org"))
+	expect(t, merge("tofu"), 2, "Conflict at t.a: the two sides hold different values")
+	p.Write("aliased", strings.ReplaceAll(ours, `\"]"`, `\"].west"`))
+	expect(t, merge("aliased", "--theirs", "--dry-run"), 0, "The result has that ID at t.a")
+	p.Write("namesake", strings.Replace(forkedState(4, "c=i-2"), "hunter2", "another", 1))
+	expect(t, merge("namesake", "--ours", "--dry-run"), 0, "--keep t.b=both")
 	if p.Read("ours") != ours {
 		t.Fatal("a refused merge wrote the state")
 	}

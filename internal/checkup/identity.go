@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/jsonspan"
-	"github.com/tfsurgeon/tfsurgeon/internal/provider"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
@@ -55,15 +54,6 @@ func sameObjects(records []record) (sets [][]record, global bool) {
 		}
 		return string(key)
 	}), global
-}
-
-// configuration names an object's provider configuration, whichever tool and version spelled it.
-func configuration(o *statefile.Object) string {
-	address, err := provider.Stored(o.Provider(), o.Addr().Type)
-	if err != nil {
-		return o.Provider()
-	}
-	return strings.Join([]string{address.Module, address.Name, address.Alias, address.Key}, " ")
 }
 
 // repeated returns, in order, the sets of two or more records that share a key. The zero key joins no set.

@@ -78,7 +78,7 @@ func (s Setting) owners(own *statefile.State) (findings []doctor.Finding) {
 func (s Setting) judge(states []Other, set []record, global bool) (findings []doctor.Finding) {
 	first := map[string]record{}
 	for _, r := range set {
-		key := configuration(r.Object)
+		key := identity.Provider(r.Object)
 		earlier, seen := first[key]
 		if !seen {
 			first[key] = r

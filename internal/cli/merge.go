@@ -115,7 +115,8 @@ const finishGitMerge = `The file holds our state, with no conflict markers and N
 Do not add it as it is. In its directory, with its name for FILE, run:
   git show :1:./FILE > base.tfstate    # if both branches added it, skip this and --base
   git show :3:./FILE > theirs.tfstate
-  tfsurgeon merge theirs.tfstate --base base.tfstate --state FILE`
+  tfsurgeon merge theirs.tfstate --base base.tfstate --state FILE
+In a cherry-pick or a revert, the last step is: tfsurgeon merge --git base.tfstate FILE theirs.tfstate`
 
 // mergeForGit takes %O %A %B. Git gives an empty %O for a file that both branches added.
 func (f *factory) mergeForGit(cmd *cobra.Command, flags *writeFlags, opts mergeOptions, args []string) error {

@@ -6,6 +6,7 @@ import (
 	"io"
 
 	"github.com/tfsurgeon/tfsurgeon/diff"
+	"github.com/tfsurgeon/tfsurgeon/internal/identity"
 	"github.com/tfsurgeon/tfsurgeon/internal/preview"
 	"github.com/tfsurgeon/tfsurgeon/internal/render"
 	"github.com/tfsurgeon/tfsurgeon/internal/secret"
@@ -35,6 +36,8 @@ type mergeObject struct {
 	Address string `json:"address"`
 	Deposed string `json:"deposed,omitempty"`
 	ID      string `json:"id,omitempty"`
+	// Namesake, for a dropped object, is a kept one of its type and ID. They may be one object.
+	Namesake string `json:"namesake,omitempty"`
 
 	label string
 }
@@ -43,7 +46,7 @@ func newMergeObject(o *statefile.Object, policy secret.Policy) *mergeObject {
 	if o == nil {
 		return nil
 	}
-	return &mergeObject{o.Addr().String(), o.Ref().Deposed, policy.For(o).ID(), o.Ref().String()}
+	return &mergeObject{Address: o.Addr().String(), Deposed: o.Ref().Deposed, ID: policy.For(o).ID(), label: o.Ref().String()}
 }
 
 func (o *mergeObject) String() string {
@@ -55,10 +58,35 @@ func newMergeReport(base string, result *diff.MergeResult, policy secret.Policy)
 	for _, c := range result.Conflicts {
 		r.Conflicts = append(r.Conflicts, newMergeConflict(c, policy))
 	}
+	namesakes := namesakesIn(result.State, result.Dropped)
 	for _, o := range result.Dropped {
-		r.Dropped = append(r.Dropped, newMergeObject(o, policy))
+		dropped := newMergeObject(o, policy)
+		dropped.Namesake = namesakes[o]
+		r.Dropped = append(r.Dropped, dropped)
 	}
 	return r
+}
+
+// namesakesIn gives, for each of objects, an address in state with the same type and ID.
+func namesakesIn(state *statefile.State, objects []*statefile.Object) map[*statefile.Object]string {
+	if state == nil || len(objects) == 0 {
+		return nil
+	}
+	type name struct{ resourceType, id string }
+	wanted, found := map[name][]*statefile.Object{}, map[*statefile.Object]string{}
+	for _, o := range objects {
+		if key := (name{o.Addr().Type, identity.Unique(o)}); key.id != "" {
+			wanted[key] = append(wanted[key], o)
+		}
+	}
+	for _, kept := range state.Objects() {
+		key := name{kept.Addr().Type, identity.Unique(kept)}
+		for _, o := range wanted[key] {
+			found[o] = kept.Ref().String()
+		}
+		delete(wanted, key)
+	}
+	return found
 }
 
 func newMergeConflict(c diff.Conflict, policy secret.Policy) mergeConflict {
@@ -127,9 +155,15 @@ func (r *mergeReport) notes() []string {
 	notes := []string{render.Line(r.basis())}
 	for _, c := range r.Conflicts {
 		notes = append(notes, render.Line(fmt.Sprintf("Kept %s at %s: %s.", c.Kept, c.Address, c.reason())))
+		if c.mayKeepBoth && c.Kept != diff.Both {
+			notes = append(notes, render.Line("  If they are two objects that only share an ID, the other is no longer recorded. To keep it: "+render.Command("--keep", c.Address+"=both")))
+		}
 	}
 	for _, o := range r.Dropped {
 		notes = append(notes, render.Line("No longer recorded: "+o.String()))
+		if o.Namesake != "" {
+			notes = append(notes, render.Line("  The result has that ID at "+o.Namesake+". If that is the same object, it is still managed: do not delete it."))
+		}
 	}
 	if len(r.Dropped) > 0 {
 		notes = append(notes, "If such an object still exists, nothing manages it: delete it, or bring it back with `tfsurgeon adopt`.")

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/jsonspan"
+	"github.com/tfsurgeon/tfsurgeon/internal/provider"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
@@ -33,6 +34,15 @@ func Unique(o *statefile.Object) string {
 		return ""
 	}
 	return ID(o)
+}
+
+// Provider names the provider configuration in which an object's ID applies, whichever tool and version spelled it.
+func Provider(o *statefile.Object) string {
+	address, err := provider.Stored(o.Provider(), o.Addr().Type)
+	if err != nil {
+		return o.Provider()
+	}
+	return strings.Join([]string{address.Module, address.Name, address.Alias, address.Key}, " ")
 }
 
 // Mark tells an object from the one that replaces it, and is "" if nothing does. It is only for comparing.

@@ -66,7 +66,9 @@ func (r *reverter) restore(objects []*statefile.Object) {
 		return
 	}
 	type realObject struct{ provider, resourceType, mark string }
-	identify := func(o *statefile.Object) realObject { return realObject{o.Provider(), o.Addr().Type, identity.Mark(o)} }
+	identify := func(o *statefile.Object) realObject {
+		return realObject{identity.Provider(o), o.Addr().Type, identity.Mark(o)}
+	}
 	owners := map[realObject]*statefile.Object{}
 	for _, o := range r.editor.Select(statefile.Addr{}) {
 		if o.Addr().Mode == statefile.Managed && identity.Mark(o) != "" && r.isNew(o) {

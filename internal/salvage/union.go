@@ -19,7 +19,7 @@ type union struct {
 type realObject struct{ resourceType, provider, mark string }
 
 func realObjectOf(o *statefile.Object) realObject {
-	return realObject{o.Addr().Type, o.Provider(), identity.Mark(o)}
+	return realObject{o.Addr().Type, identity.Provider(o), identity.Mark(o)}
 }
 
 // holds reports whether kept, which may be nil, can be a record of the same object as o.
