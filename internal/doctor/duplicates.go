@@ -1,6 +1,7 @@
 package doctor
 
 import (
+	"github.com/tfsurgeon/tfsurgeon/internal/identity"
 	"github.com/tfsurgeon/tfsurgeon/internal/jsonspan"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
@@ -98,5 +99,5 @@ func (w *walker) twoInstances(res *resource, first, last instance) {
 	if !w.graph.nodes[res.node].data {
 		keepBoth = append(keepBoth, w.set(w.reread(instanceShape, first.span), "deposed", jsonspan.Quote(w.newDeposedKey())))
 	}
-	w.twoCopies(w.ref(res, last), jsonspan.Item{Value: first.span}, jsonspan.Item{Value: last.span}, id(first) != "" && id(first) == id(last), keepBoth)
+	w.twoCopies(w.ref(res, last), jsonspan.Item{Value: first.span}, jsonspan.Item{Value: last.span}, identity.Same(id(first), id(last)), keepBoth)
 }

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/tfsurgeon/tfsurgeon/internal/identity"
 	"github.com/tfsurgeon/tfsurgeon/internal/jsonspan"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
@@ -83,7 +84,7 @@ func (w *walker) checkAttributes(r *record) {
 	switch hasTyped, hasFlat := !w.of(typed.Value).IsNull(), !w.of(flat.Value).IsNull(); {
 	case hasTyped && hasFlat:
 		f := w.report(LeftoverMarker, Warning, flat.Key, "Terraform would drop attributes_flat, since there are attributes too")
-		if id := w.of(flat.Value).Key("id").Scalar(); id == w.of(typed.Value).Key("id").Scalar() && id != "" || len(w.of(flat.Value).SortedMembers()) == 0 {
+		if identity.Same(w.of(flat.Value).Key("id").Scalar(), w.of(typed.Value).Key("id").Scalar()) || len(w.of(flat.Value).SortedMembers()) == 0 {
 			f.safe("Remove attributes_flat.", w.remove(flat))
 		} else {
 			f.choose("They may describe different objects; choose the one to keep.",

@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/tfsurgeon/tfsurgeon/internal/identity"
 	"github.com/tfsurgeon/tfsurgeon/internal/jsonspan"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
@@ -180,7 +181,7 @@ func (w *walker) checkLegacyEntries(module statefile.Module, entries []legacyEnt
 		w.label(w.findings[e.firstFinding:e.endFinding], e.addr.String())
 		if earlier, ok := seen[e.addr]; ok {
 			id := func(item jsonspan.Item) string { return w.of(item.Value).Field("primary").Field("id").Str() }
-			w.twoCopies(e.addr.String(), earlier, e.item, id(earlier) != "" && id(earlier) == id(e.item), w.deposeLegacy(e.addr, earlier, e.item))
+			w.twoCopies(e.addr.String(), earlier, e.item, identity.Same(id(earlier), id(e.item)), w.deposeLegacy(e.addr, earlier, e.item))
 		}
 		seen[e.addr] = e.item
 	}

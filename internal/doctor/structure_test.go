@@ -63,6 +63,7 @@ func structureFaults() []fault {
 		{v4, resourceA, resourceA + "," + strings.Replace(resourceA, "id-a", "id-new", 1), doctor.DuplicateInstance, doctor.KeepBoth, `"deposed"`},
 		{v4, instanceA, instanceA + "," + instanceA, doctor.DuplicateInstance, "", ""},
 		{v4, instanceA, instanceA + "," + otherA + "," + strings.Replace(otherA, "new", "third", 1), doctor.DuplicateInstance, doctor.KeepBoth, `"deposed"`},
+		{v4, instanceA, `{"attributes":{"id":"none","result":"x"}},{"attributes":{"id":"none","result":"y"}}`, doctor.DuplicateInstance, doctor.KeepBoth, `"deposed"`},
 		{v4, instanceA, otherA + "," + instanceA, doctor.DuplicateInstance, doctor.KeepLast, ""},
 		{v4, `"resources"`, `"resourcse"`, doctor.MisspeltField, "", ""},
 		{v4, `"instances"`, `"instance"`, doctor.MisspeltField, "", ""},

@@ -19,6 +19,9 @@ var (
 	derived = []string{"time_", "random_integer", "random_shuffle", "random_password", "tls_cert_request", "template_", "archive_", "cloudinit_"}
 )
 
+// Same reports whether two IDs are equal, and not for want of one.
+func Same(a, b string) bool { return a == b && a != "" && !slices.Contains(placeholders, a) }
+
 // ID returns an object's ID, or "" for a placeholder.
 func ID(o *statefile.Object) string {
 	if id := o.ID(); !slices.Contains(placeholders, id) {

@@ -13,6 +13,7 @@ import (
 var (
 	// Attributes are stored sorted, so none has these fields in this order.
 	resourceStart = newPattern(`\{\s*(?:"module"\s*:\s*"(?:\\.|[^"\\\n])*"\s*,\s*)?"mode"\s*:\s*"(?:managed|data)"\s*,\s*"type"\s*:\s*"[\w-]+"\s*,\s*"name"`, "{", `"module"`, `"mode"`)
+	storedResult  = newPattern(`"result"\s*:\s*"(?:\\.|[^"\\\n])+"`, `"result"`, ":")
 	storedID      = newPattern(`"id"\s*:\s*"(?:\\.|[^"\\\n])+"`, `"id"`, ":")
 	storedObject  = lazy.Regexp(`"(?:attributes|attributes_flat|instances|primary)"\s*:`)
 )
@@ -102,18 +103,23 @@ func (d *document) take(resources []jsonspan.Value) bool {
 }
 
 // unmatchedIDs returns the IDs that are legible in remains, and nowhere in the kept text.
+// A password has a placeholder for an ID, so its result counts as one.
 func unmatchedIDs(remains, kept []byte) map[string]bool {
 	ids := map[string]bool{}
-	quoted := func(member []byte) string { return string(bytes.TrimLeft(member[len(`"id"`):], blank+":")) }
-	for start, end := range storedID.matches(remains) {
-		ids[quoted(remains[start:end])] = true
-	}
+	eachID(remains, func(id string) { ids[id] = true })
 	if len(ids) > 0 {
-		for start, end := range storedID.matches(kept) {
-			delete(ids, quoted(kept[start:end]))
-		}
+		eachID(kept, func(id string) { delete(ids, id) })
 	}
 	return ids
+}
+
+func eachID(text []byte, visit func(quoted string)) {
+	for _, p := range []pattern{storedID, storedResult} {
+		for start, end := range p.matches(text) {
+			_, value, _ := bytes.Cut(text[start:end], []byte(":"))
+			visit(string(bytes.TrimLeft(value, blank)))
+		}
+	}
 }
 
 // countObjects works on a state that statefile would refuse, too.

@@ -78,4 +78,10 @@ func TestPasswordsAreToldApartByValue(t *testing.T) {
 	if read(t, passwords(stateOf(5, "a=none=x")+stateOf(6, "a=none=y"))).Dilemma.Lossless {
 		t.Error("a password is dropped unasked")
 	}
+	for result, lossless := range map[string]bool{"x": true, "y": false} {
+		tail := `"attributes":{"id":"none","result":"` + result + `"}}]}` + "\n]}\n"
+		if d := read(t, passwords(stateOf(5, "a=none=x"))+tail).Dilemma; d.Lossless != lossless {
+			t.Errorf("a tail with %s: %s", result, d.Options[0].Summary)
+		}
+	}
 }
