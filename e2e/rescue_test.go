@@ -199,7 +199,7 @@ func TestRescueKilledApply(t *testing.T) {
 boto3.client("iam").delete_role(RoleName="late")
 boto3.client("s3").delete_object(Bucket="states", Key="app")`)
 	delete(want, "aws_sqs_queue.jobs")
-	without := rescued(t, p, "--verify=off") // The apply is the proof.
+	without := rescued(t, p, "--verify=off", "--from-nothing") // The journal holds the first rescue. The apply is the proof.
 	for address, basis := range want {
 		if basis == "id" {
 			want[address] = "unique-name"
