@@ -24,6 +24,9 @@ func TestEmitRefusesBlocksThatWouldNotSaveTheObject(t *testing.T) {
 	for _, name := range []string{".moved.tf", "moved.tofu", "moved.tf.json", "moved_override.tf", "sub/moved.tf"} {
 		expect(t, p.Surgeon("mv", "terraform_data.a", "terraform_data.c", "--emit", "--out", name, "--yes", "--verify=off"), 1, "new blocks cannot go to")
 	}
+	p.Write("earlier.tf", "moved {\n from = terraform_data.a\n to = terraform_data.b\n}")
+	expect(t, p.Surgeon("rm", "terraform_data.a", "--emit", "--yes"), 2, "do not save every object")
+	p.Write("earlier.tf", "")
 	if plan := p.MustRun("plan", "-no-color").Stdout; !strings.Contains(plan, "terraform_data.a will be destroyed") {
 		t.Errorf("a refused block was written:\n%s", plan)
 	}

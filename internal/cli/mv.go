@@ -109,5 +109,5 @@ func (opts moveOptions) propose(ctx context.Context, w *write, ops ...op.Op) err
 	if err != nil {
 		return err
 	}
-	return w.Emit(ctx, w.Sides[0], opts.emit.out, blocks)
+	return w.Emit(ctx, w.Sides[0], opts.emit.out, draft, blocks)
 }

@@ -45,11 +45,12 @@ func (opts moveOptions) runInfer(cmd *cobra.Command, f *factory, flags *writeFla
 		if err != nil {
 			return err
 		}
-		blocks, err := (&op.Draft{Relocations: result.Relocations(state)}).MovedBlocks()
+		draft := &op.Draft{Relocations: result.Relocations(state)}
+		blocks, err := draft.MovedBlocks()
 		if err != nil {
 			return err
 		}
-		return w.Emit(ctx, w.Sides[0], opts.emit.out, blocks)
+		return w.Emit(ctx, w.Sides[0], opts.emit.out, draft, blocks)
 	})
 	if err == nil && len(result.Unmatched) > 0 {
 		return errFindings

@@ -58,7 +58,8 @@ func (r *removeRun) Apply(d *op.Draft) (err error) {
 }
 
 func (r *removeRun) propose(ctx context.Context, w *write) error {
-	if _, err := w.Apply(w.Sides[0], r); err != nil {
+	draft, err := w.Apply(w.Sides[0], r)
+	if err != nil {
 		return err
 	}
 	w.advise = r.advise
@@ -66,7 +67,7 @@ func (r *removeRun) propose(ctx context.Context, w *write) error {
 		Unmanaged []op.Unmanaged `json:"unmanaged"`
 	}{r.removal.Unmanaged}
 	if r.emit.emit {
-		return w.Emit(ctx, w.Sides[0], r.emit.out, r.blocks)
+		return w.Emit(ctx, w.Sides[0], r.emit.out, draft, r.blocks)
 	}
 	return nil
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -141,6 +142,9 @@ func (w *write) advised(err error) error {
 	var advice string
 	if w.advise != nil {
 		advice = w.advise(failed.Verdict)
+	}
+	if averts := w.Intent.Averts; averts != nil && slices.ContainsFunc(failed.Verdict.Objections(), func(f verify.Finding) bool { return averts(f.Change) }) {
+		advice = "The blocks do not save every object that they name, so do not apply. Check their addresses, and the moved and removed blocks that the configuration has already."
 	}
 	return fmt.Errorf("%w\n%s", err, cmp.Or(advice, "Correct the command or the configuration, and try again. If you mean that plan, --verify=off writes without one."))
 }

@@ -2,34 +2,70 @@ package op
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/hcledit"
+	"github.com/tfsurgeon/tfsurgeon/internal/tfrun"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
 // MovedBlocks states the draft's moves as configuration. Terraform follows such blocks
 // from one to the next, so a move to an address that another one leaves cannot be stated.
 func (d *Draft) MovedBlocks() ([]hcledit.Block, error) {
-	sources := map[statefile.Addr]bool{}
+	sources, origins := routes{}, routes{}
 	for _, r := range d.Relocations {
-		sources[r.From] = true
+		sources[r.From], origins[r.To] = r.To, r.From
 	}
 	if addr, ok := d.refilled(); ok {
 		return nil, shiftError(addr)
 	}
 	var blocks []hcledit.Block
 	for _, r := range d.Relocations {
-		if sources[r.To] {
+		if _, leaves := sources[r.To]; leaves {
 			return nil, shiftError(r.To)
 		}
 		if r.From.Mode == statefile.Data {
-			continue // It is read again.
+			d.noteOnce("Data sources need no moved block: they are read again.")
+			continue
 		}
 		blocks = append(blocks, hcledit.Block{Type: "moved", Attrs: []hcledit.Attr{
 			{Name: "from", Value: hcledit.Expr(r.From.String())}, {Name: "to", Value: hcledit.Expr(r.To.String())},
 		}})
 	}
+	// An earlier block may lead to the source, so a move is known by either end.
+	d.expect(func(c tfrun.Change) bool {
+		return c.Kind == tfrun.KindMove && (sources.takes(c.PreviousAddress) || origins.takes(c.Address))
+	})
+	d.avert(func(c tfrun.Change) bool {
+		lost := (c.Kind == tfrun.KindDestroy || c.Kind == tfrun.KindForget) && c.Deposed == ""
+		return lost && (sources.takes(c.Address) || sources.takes(c.PreviousAddress))
+	})
 	return blocks, nil
+}
+
+// routes maps one end of each relocation to the other.
+type routes map[statefile.Addr]statefile.Addr
+
+// takes reports whether a route starts at the instance at address.
+func (all routes) takes(address string) bool {
+	addr, err := statefile.ParseAddr(address)
+	return err == nil && slices.ContainsFunc(scopesAround(addr), func(from statefile.Addr) bool {
+		to, stated := all[from]
+		_, _, moves := place(addr, from, to)
+		return stated && moves
+	})
+}
+
+// scopesAround returns every address by which a block can name the instance at addr.
+func scopesAround(addr statefile.Addr) []statefile.Addr {
+	scopes := []statefile.Addr{addr, addr.Resource()}
+	var module statefile.Module
+	for _, step := range addr.Module.Steps() {
+		call := module.Child(step.Name, statefile.Key{})
+		module = module.Child(step.Name, step.Key)
+		scopes = append(scopes, statefile.Addr{Module: call}, statefile.Addr{Module: module})
+	}
+	return scopes
 }
 
 // refilled finds an instance that one move leaves and another takes, however wide the two are.

@@ -54,9 +54,9 @@ func (r Removal) Blocks(d *Draft) ([]hcledit.Block, error) {
 		d.note("Data sources need no removed block: deleting their data blocks is enough.")
 	}
 	r.noteUnmanaged(d, "Nothing is destroyed. After the next apply these still exist, and are unmanaged:")
-	d.expect(func(c tfrun.Change) bool {
-		return c.Kind == tfrun.KindForget && (forgotten[c.Address] || forgotten[c.PreviousAddress])
-	})
+	concerns := func(c tfrun.Change) bool { return forgotten[c.Address] || forgotten[c.PreviousAddress] }
+	d.expect(func(c tfrun.Change) bool { return c.Kind == tfrun.KindForget && concerns(c) })
+	d.avert(func(c tfrun.Change) bool { return c.Kind != tfrun.KindForget && concerns(c) })
 	return blocks, nil
 }
 

@@ -30,6 +30,7 @@ type Draft struct {
 	Notes []string
 
 	expected []func(tfrun.Change) bool
+	averted  []func(tfrun.Change) bool
 	index    *match.Index // of all objects, for the length of one op
 }
 
@@ -45,16 +46,18 @@ func (d *Draft) Apply(ops ...Op) error {
 }
 
 // Expects reports whether a planned change is the stated purpose of an op.
-func (d *Draft) Expects(change tfrun.Change) bool {
-	for _, expected := range d.expected {
-		if expected(change) {
-			return true
-		}
-	}
-	return false
+func (d *Draft) Expects(change tfrun.Change) bool { return anyHolds(d.expected, change) }
+
+// Averts reports whether a planned change shows that one of the draft's blocks has not done its work.
+func (d *Draft) Averts(change tfrun.Change) bool { return anyHolds(d.averted, change) }
+
+func anyHolds(tests []func(tfrun.Change) bool, change tfrun.Change) bool {
+	return slices.ContainsFunc(tests, func(test func(tfrun.Change) bool) bool { return test(change) })
 }
 
 func (d *Draft) expect(test func(tfrun.Change) bool) { d.expected = append(d.expected, test) }
+
+func (d *Draft) avert(test func(tfrun.Change) bool) { d.averted = append(d.averted, test) }
 
 func (d *Draft) note(format string, args ...any) {
 	d.Notes = append(d.Notes, fmt.Sprintf(format, args...))

@@ -16,6 +16,8 @@ type Request struct {
 	Moved map[string]string
 	// Expected accepts the changes that are the command's stated purpose.
 	Expected func(tfrun.Change) bool
+	// Averts reports the changes that the command is meant to prevent. They fail even if Before has them.
+	Averts func(tfrun.Change) bool
 	// Doomed reports an object of After that was already tainted or deposed.
 	// It matters only if Before cannot be planned.
 	Doomed func(address, deposed string) bool
@@ -109,7 +111,7 @@ func (req Request) findings(changes []tfrun.Change) []Finding {
 // standing is what can be said without the plan before.
 func (req Request) standing(c tfrun.Change, mustBeNoOp bool) Standing {
 	switch {
-	case mustBeNoOp && adverse(c.Kind):
+	case mustBeNoOp && adverse(c.Kind), req.Averts != nil && req.Averts(c):
 		return Pending
 	case req.Expected != nil && req.Expected(c):
 		return Expected

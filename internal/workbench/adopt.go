@@ -35,6 +35,9 @@ func (w *Write) ProposeAdoption(proposal *adopt.Proposal, opts adopt.Options) er
 	w.Intent.Policy = verify.NoWorse
 	if opts.Emit {
 		w.Intent.Policy = verify.Off
+		w.Intent.Expected = func(c tfrun.Change) bool {
+			return c.Kind == tfrun.KindImport && slices.Contains(w.Intent.MustBeNoOp, c.Address)
+		}
 	}
 	for _, o := range objects {
 		w.Intent.MustBeNoOp = append(w.Intent.MustBeNoOp, o.Address)

@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/hcledit"
 	"github.com/tfsurgeon/tfsurgeon/internal/journal"
@@ -16,6 +17,7 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/render"
 	"github.com/tfsurgeon/tfsurgeon/internal/secret"
 	"github.com/tfsurgeon/tfsurgeon/internal/tffile"
+	"github.com/tfsurgeon/tfsurgeon/internal/tfrun"
 	"github.com/tfsurgeon/tfsurgeon/internal/txn"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
@@ -56,8 +58,17 @@ func (w *Write) Edit(side *txn.Side, change func(*statefile.Editor) error) error
 }
 
 // Emit proposes to append blocks to a file of the root module, in place of any change to the state.
-// A block that the file holds already is left out.
-func (w *Write) Emit(ctx context.Context, side *txn.Side, name string, blocks []hcledit.Block) error {
+// A block that the file holds already is left out. The draft that made the blocks gives their notes and their purpose.
+func (w *Write) Emit(ctx context.Context, side *txn.Side, name string, draft *op.Draft, blocks []hcledit.Block) error {
+	for _, note := range draft.Notes {
+		if !slices.Contains(w.Notes, note) {
+			w.Notes = append(w.Notes, note)
+		}
+	}
+	if expected := w.Intent.Expected; len(blocks) > 0 {
+		w.Intent.Expected = func(c tfrun.Change) bool { return draft.Expects(c) || expected != nil && expected(c) }
+		w.Intent.Averts = draft.Averts
+	}
 	dir, openTofu := cmp.Or(side.Target.RootDir, w.Bench.Dir), w.Bench.Runner(side.Target).IsOpenTofu(ctx)
 	if err := tffile.CheckDestination(dir, name, openTofu); err != nil {
 		return err

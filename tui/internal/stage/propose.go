@@ -92,8 +92,7 @@ func (s *Stage) ProposeBlocks(ctx context.Context, w *workbench.Write, name stri
 	if _, err := w.State(w.Sides[0]); err != nil {
 		return err
 	}
-	w.Notes, w.Intent.Expected = append(w.Notes, draft.Notes...), draft.Expects
-	return w.Emit(ctx, w.Sides[0], name, blocks)
+	return w.Emit(ctx, w.Sides[0], name, draft, blocks)
 }
 
 // SaveScript writes the Steps to a new script, which reads each secret from a variable.
