@@ -12,15 +12,15 @@ import (
 // MovedBlocks states the draft's moves as configuration. Terraform follows such blocks
 // from one to the next, so a move to an address that another one leaves cannot be stated.
 func (d *Draft) MovedBlocks() ([]hcledit.Block, error) {
-	sources, origins := routes{}, routes{}
-	for _, r := range d.Relocations {
+	relocations, sources, origins := d.narrowed(), routes{}, routes{}
+	for _, r := range relocations {
 		sources[r.From], origins[r.To] = r.To, r.From
 	}
 	if addr, ok := d.refilled(); ok {
 		return nil, shiftError(addr)
 	}
 	var blocks []hcledit.Block
-	for _, r := range d.Relocations {
+	for _, r := range relocations {
 		if _, leaves := sources[r.To]; leaves {
 			return nil, shiftError(r.To)
 		}

@@ -217,6 +217,13 @@ func TestMovedBlocks(t *testing.T) {
 		{"shift through a wider move", `t.a module.m.t.a`, `t.a module.m.t.a module.m module.z`, ""},
 		{"shift into a narrower move", `t.a[0] t.b[0]`, `t.a t.b t.b[0] t.c`, ""},
 		{"gaining a key", `t.a`, `t.a t.a[0]`, `moved { from = t.a to = t.a[0] }`},
+		{"module gaining a key", `module.m.t.a`, `module.m module.m[0]`, `moved { from = module.m to = module.m[0] }`},
+		{"joining a resource", `t.a[0] t.a[0]~00000001 t.b[1]`, `t.a t.b`, `moved { from = t.a[0] to = t.b[0] }`},
+		{"two into one", `t.a[0] t.b[1]`, `t.a t.c t.b t.c`, `moved { from = t.a[0] to = t.c[0] } moved { from = t.b[1] to = t.c[1] }`},
+		{"joining a module", `module.m.t.a[0] module.m.t.a[1] module.n.data.t.b`, `module.m module.n`, `moved { from = module.m.t.a to = module.n.t.a }`},
+		{"joining both", `module.m.t.a[0] module.n.t.a[1]`, `module.m module.n`, `moved { from = module.m.t.a[0] to = module.n.t.a[0] }`},
+		{"beside a module's instance", `module.m[0].t.a module.n[1].t.a`, `module.m module.n`, `moved { from = module.m to = module.n }`},
+		{"module into itself", `module.m.t.a`, `module.m module.m.module.x`, `moved { from = module.m.t.a to = module.m.module.x.t.a }`},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			t.Parallel()
