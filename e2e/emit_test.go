@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -26,7 +27,11 @@ func TestEmitRefusesBlocksThatWouldNotSaveTheObject(t *testing.T) {
 	}
 	p.Write("earlier.tf", "moved {\n from = terraform_data.a\n to = terraform_data.b\n}")
 	expect(t, p.Surgeon("rm", "terraform_data.a", "--emit", "--yes"), 2, "do not save every object")
+	expect(t, p.Surgeon("mv", "terraform_data.a", "terraform_data.b", "--emit", "--yes"), 2, "has already", "do not save every object")
+	p.Write("earlier.tf", "/* open")
+	expect(t, p.Surgeon("mv", "terraform_data.a", "terraform_data.c", "--emit", "--out", "earlier.tf", "--yes", "--verify=off"), 1, "reading the configuration")
 	p.Write("earlier.tf", "")
+	expect(t, p.Surgeon("-C", t.TempDir(), "--state", filepath.Join(p.Dir, "terraform.tfstate"), "rm", "terraform_data.a", "--emit", "--yes"), 1, "has no configuration")
 	if plan := p.MustRun("plan", "-no-color").Stdout; !strings.Contains(plan, "terraform_data.a will be destroyed") {
 		t.Errorf("a refused block was written:\n%s", plan)
 	}

@@ -98,9 +98,7 @@ func (f *factory) writeTo(cmd *cobra.Command, flags *writeFlags, targets []locat
 		return unwritten(err)
 	}
 	if !w.Changed() {
-		w.PrintNotes()
-		fmt.Fprintln(w.Screen(), "Nothing to change.")
-		return nil
+		return w.advised(unwritten(w.LeaveUnchanged(ctx)))
 	}
 	if err := w.review(ctx); err != nil {
 		return w.advised(unwritten(err))

@@ -4,8 +4,11 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/tffile"
 )
@@ -15,9 +18,77 @@ type Move struct{ From, To string }
 
 // Moves reads a module's moved blocks.
 func (c *Config) Moves(m *Module) (moves []Move, err error) {
+	blocks, err := c.blocks(m, "moved")
+	for _, block := range blocks {
+		args := arguments(block.Body)
+		if move := (Move{addressIn(args["from"]), addressIn(args["to"])}); move.From != "" && move.To != "" {
+			moves = append(moves, move)
+		}
+	}
+	return moves, err
+}
+
+// Missing returns those of the moved and removed blocks that the root module lacks, in whatever file or spelling.
+// It refuses a removed block whose address has one that may destroy, since the order of files would decide between them.
+func (c *Config) Missing(wanted []Block) (missing []Block, err error) {
+	present, err := c.blocks(c.Root, "moved", "removed")
+	if err != nil {
+		return nil, err
+	}
+	stated, destroying := map[Move]bool{}, map[Move]hcl.Range{}
+	for _, block := range present {
+		args := arguments(block.Body)
+		ends := Move{addressIn(args["from"]), addressIn(args["to"])} // A removed block has no To.
+		if stated[ends] = true; block.Type == "removed" && !spares(block) {
+			destroying[ends] = block.DefRange
+		}
+	}
+	for _, block := range wanted {
+		ends := Move{block.address("from"), block.address("to")}
+		if at, found := destroying[ends]; found {
+			return nil, fmt.Errorf("%s line %d has a removed block for %s already, without destroy = false; set that in its lifecycle, or delete it",
+				filepath.Base(at.Filename), at.Start.Line, ends.From)
+		}
+		if !stated[ends] {
+			missing = append(missing, block)
+		}
+	}
+	return missing, nil
+}
+
+// spares reports whether a removed block says destroy = false.
+func spares(removed *hcl.Block) bool {
+	content, _, _ := removed.Body.PartialContent(&hcl.BodySchema{Blocks: []hcl.BlockHeaderSchema{{Type: "lifecycle"}}})
+	return slices.ContainsFunc(content.Blocks, func(lifecycle *hcl.Block) bool {
+		destroy := arguments(lifecycle.Body)["destroy"]
+		if destroy == nil {
+			return false
+		}
+		v, _ := destroy.Expr.Value(nil)
+		return v.RawEquals(cty.False) || v.RawEquals(cty.StringVal("false"))
+	})
+}
+
+// address spells the address in one of the block's arguments as addressIn does.
+func (b Block) address(name string) string {
+	for _, attr := range b.Attrs {
+		if attr.Name == name {
+			traversal, _ := hclsyntax.ParseTraversalAbs([]byte(valueText(attr.Value)), "", hcl.InitialPos)
+			return traversalText(traversal)
+		}
+	}
+	return ""
+}
+
+// blocks reads a module's blocks of some types that have no labels.
+func (c *Config) blocks(m *Module, types ...string) (blocks hcl.Blocks, err error) {
 	names, err := configFiles(m.Dir, c.openTofu)
 	if err != nil {
 		return nil, err
+	}
+	schema := &hcl.BodySchema{}
+	for _, blockType := range types {
+		schema.Blocks = append(schema.Blocks, hcl.BlockHeaderSchema{Type: blockType})
 	}
 	for _, name := range names {
 		path := filepath.Join(m.Dir, name)
@@ -29,15 +100,10 @@ func (c *Config) Moves(m *Module) (moves []Move, err error) {
 		if diags.HasErrors() {
 			return nil, fmt.Errorf("reading the configuration: %w", diags)
 		}
-		content, _, _ := file.Body.PartialContent(&hcl.BodySchema{Blocks: []hcl.BlockHeaderSchema{{Type: "moved"}}})
-		for _, block := range content.Blocks {
-			args := arguments(block.Body)
-			if move := (Move{addressIn(args["from"]), addressIn(args["to"])}); move.From != "" && move.To != "" {
-				moves = append(moves, move)
-			}
-		}
+		content, _, _ := file.Body.PartialContent(schema)
+		blocks = append(blocks, content.Blocks...)
 	}
-	return moves, nil
+	return blocks, nil
 }
 
 func addressIn(attr *hcl.Attribute) string {

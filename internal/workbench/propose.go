@@ -1,23 +1,12 @@
 package workbench
 
 import (
-	"bytes"
-	"cmp"
-	"context"
-	"errors"
 	"fmt"
-	"io/fs"
-	"os"
-	"path/filepath"
-	"slices"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/hcledit"
 	"github.com/tfsurgeon/tfsurgeon/internal/journal"
 	"github.com/tfsurgeon/tfsurgeon/internal/op"
 	"github.com/tfsurgeon/tfsurgeon/internal/render"
 	"github.com/tfsurgeon/tfsurgeon/internal/secret"
-	"github.com/tfsurgeon/tfsurgeon/internal/tffile"
-	"github.com/tfsurgeon/tfsurgeon/internal/tfrun"
 	"github.com/tfsurgeon/tfsurgeon/internal/txn"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
@@ -55,44 +44,6 @@ func (w *Write) Edit(side *txn.Side, change func(*statefile.Editor) error) error
 		return err
 	}
 	return side.Edit(change)
-}
-
-// Emit proposes to append blocks to a file of the root module, in place of any change to the state.
-// A block that the file holds already is left out. The draft that made the blocks gives their notes and their purpose.
-func (w *Write) Emit(ctx context.Context, side *txn.Side, name string, draft *op.Draft, blocks []hcledit.Block) error {
-	for _, note := range draft.Notes {
-		if !slices.Contains(w.Notes, note) {
-			w.Notes = append(w.Notes, note)
-		}
-	}
-	if expected := w.Intent.Expected; len(blocks) > 0 {
-		w.Intent.Expected = func(c tfrun.Change) bool { return draft.Expects(c) || expected != nil && expected(c) }
-		w.Intent.Averts = draft.Averts
-	}
-	dir, openTofu := cmp.Or(side.Target.RootDir, w.Bench.Dir), w.Bench.Runner(side.Target).IsOpenTofu(ctx)
-	if err := tffile.CheckDestination(dir, name, openTofu); err != nil {
-		return err
-	}
-	path, err := filepath.Abs(filepath.Join(dir, tffile.Destination(dir, name, openTofu)))
-	if err != nil {
-		return err
-	}
-	content, err := os.ReadFile(path)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
-	existing := bytes.ReplaceAll(content, []byte("\r\n"), []byte("\n"))
-	var fresh []hcledit.Block
-	for _, block := range blocks {
-		if len(existing) == 0 || !bytes.Contains(existing, hcledit.Render(block)) {
-			fresh = append(fresh, block)
-		}
-	}
-	var proposal txn.Proposal
-	if len(fresh) > 0 {
-		proposal.Files = []txn.File{{Path: path, Content: hcledit.Append(content, hcledit.Render(fresh...)), Base: append([]byte{}, content...)}}
-	}
-	return side.Propose(proposal)
 }
 
 // Undo proposes to take back a transaction, in a Write that was begun on its txn.UndoTargets.

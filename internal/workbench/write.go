@@ -132,6 +132,21 @@ func (w *Write) Verify(ctx context.Context) error {
 	return nil
 }
 
+// LeaveUnchanged ends a Write that has nothing to store. Blocks that were there already must still do their work.
+func (w *Write) LeaveUnchanged(ctx context.Context) error {
+	w.PrintNotes()
+	if w.Intent.Averts != nil {
+		if err := w.Verify(ctx); err != nil {
+			return fmt.Errorf("the blocks could not be verified: %w", err)
+		}
+		if err := w.Objection(); err != nil {
+			return err
+		}
+	}
+	fmt.Fprintln(w.Screen(), "Nothing to change.")
+	return nil
+}
+
 // Objection is nil once every side has a verdict that allows the write.
 func (w *Write) Objection() error {
 	var objections []error

@@ -93,8 +93,9 @@ func (t *try) prepare(ctx context.Context) (_ phase, err error) {
 		return failed, err
 	}
 	if !t.write.Changed() {
-		t.write.PrintNotes()
-		fmt.Fprintln(&t.story, "Nothing to change.")
+		if err := t.write.LeaveUnchanged(ctx); err != nil {
+			return failed, err
+		}
 		return unchanged, nil
 	}
 	if err := t.write.Present(ctx); err != nil {

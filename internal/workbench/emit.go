@@ -1,0 +1,69 @@
+package workbench
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/hcledit"
+	"github.com/tfsurgeon/tfsurgeon/internal/op"
+	"github.com/tfsurgeon/tfsurgeon/internal/render"
+	"github.com/tfsurgeon/tfsurgeon/internal/tffile"
+	"github.com/tfsurgeon/tfsurgeon/internal/tfrun"
+	"github.com/tfsurgeon/tfsurgeon/internal/txn"
+)
+
+// Emit proposes to append blocks to a file of the root module, in place of any change to the state.
+// A block that the module holds already is left out. The draft that made the blocks gives their notes and their purpose.
+func (w *Write) Emit(ctx context.Context, side *txn.Side, name string, draft *op.Draft, blocks []hcledit.Block) error {
+	dir, err := filepath.Abs(cmp.Or(side.Target.RootDir, w.Bench.Dir))
+	if err != nil {
+		return err
+	}
+	if names, err := tffile.List(dir); err == nil && len(names) == 0 && side.Target.RootDir == "" {
+		return fmt.Errorf("blocks go into a root module, and %s has no configuration; name the state's root module with -C", dir)
+	}
+	openTofu := w.Bench.Runner(side.Target).IsOpenTofu(ctx)
+	if err := tffile.CheckDestination(dir, name, openTofu); err != nil {
+		return err
+	}
+	path := filepath.Join(dir, tffile.Destination(dir, name, openTofu))
+	content, err := os.ReadFile(path)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	config, err := hcledit.Load(dir, openTofu)
+	if err != nil {
+		return err
+	}
+	fresh, err := config.Missing(blocks)
+	if err != nil {
+		return err
+	}
+	w.takePurpose(draft, blocks)
+	if present := len(blocks) - len(fresh); present > 0 {
+		w.Notes = append(w.Notes, "Left out "+render.Count(present, "block")+" that the configuration has already.")
+	}
+	var proposal txn.Proposal
+	if len(fresh) > 0 {
+		proposal.Files = []txn.File{{Path: path, Content: hcledit.Append(content, hcledit.Render(fresh...)), Base: append([]byte{}, content...)}}
+	}
+	return side.Propose(proposal)
+}
+
+func (w *Write) takePurpose(draft *op.Draft, blocks []hcledit.Block) {
+	for _, note := range draft.Notes {
+		if !slices.Contains(w.Notes, note) {
+			w.Notes = append(w.Notes, note)
+		}
+	}
+	if expected := w.Intent.Expected; len(blocks) > 0 {
+		w.Intent.Expected = func(c tfrun.Change) bool { return draft.Expects(c) || expected != nil && expected(c) }
+		w.Intent.Averts = draft.Averts
+	}
+}
