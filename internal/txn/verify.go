@@ -10,6 +10,7 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/diff"
 	"github.com/tfsurgeon/tfsurgeon/internal/backend/disk"
 	"github.com/tfsurgeon/tfsurgeon/internal/journal"
+	"github.com/tfsurgeon/tfsurgeon/internal/tffile"
 	"github.com/tfsurgeon/tfsurgeon/internal/tfrun"
 	"github.com/tfsurgeon/tfsurgeon/internal/verify"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
@@ -75,18 +76,23 @@ func (s *Side) doomed(address, deposed string) bool {
 	return o != nil && (o.Tainted() || deposed != "")
 }
 
-// overlay gives the proposed files that lie in the root module, by relative path.
+// overlay gives the proposed files that lie in the root module, by relative path. A file
+// is also given under each of the module's links to it, since the scratch copy holds those as copies.
 func (s *Side) overlay(rootDir string) (map[string][]byte, error) {
 	root, err := filepath.Abs(rootDir)
 	if err != nil {
 		return nil, err
 	}
+	names, _ := tffile.List(root) // The plan reports a folder that cannot be read.
 	files := map[string][]byte{}
 	for _, file := range s.Files {
+		readAs := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return disk.RealPath(filepath.Join(root, name)) != file.Path })
 		relative, err := filepath.Rel(disk.RealPath(root), file.Path)
 		if err == nil && filepath.IsLocal(relative) {
-			files[relative] = file.Content
-		} else if strings.Contains(filepath.Base(file.Path), ".tf") {
+			for _, name := range append(readAs, relative) {
+				files[name] = file.Content
+			}
+		} else if len(readAs) > 0 || strings.Contains(filepath.Base(file.Path), ".tf") {
 			return nil, fmt.Errorf("%s lies outside the root module, so the change cannot be verified; nothing was written", file.Path)
 		}
 	}
