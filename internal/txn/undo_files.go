@@ -25,11 +25,21 @@ func (t *Txn) restoredFile(r *journal.Record, file journal.File) (File, error) {
 	case onlyAppended && current == nil: // The user has deleted it.
 		restored.Content = nil
 	case onlyAppended && len(appended) > 0 && bytes.Count(current, appended) == 1:
-		restored.Content, restored.Mode = bytes.Replace(current, appended, nil, 1), 0
+		restored.Content, restored.Mode = cutOut(current, appended), 0
 	default:
 		return File{}, fmt.Errorf("cannot undo %s: %s has been edited since; nothing was written. Pass --keep-files to undo the state alone", r.ID, file.Path)
 	}
 	return restored, nil
+}
+
+// cutOut removes text. If that had ended the line before it, the ending stays, or what follows would join a comment there.
+func cutOut(content, text []byte) []byte {
+	head, tail, _ := bytes.Cut(content, text)
+	var ending []byte
+	if len(head) > 0 && len(tail) > 0 && !bytes.HasSuffix(head, []byte("\n")) {
+		ending = text[:len(text)-len(bytes.TrimPrefix(bytes.TrimPrefix(text, []byte("\r")), []byte("\n")))]
+	}
+	return append(append(append([]byte{}, head...), ending...), tail...)
 }
 
 // sideHolding returns the side whose root module is nearest above path, or else the first.
