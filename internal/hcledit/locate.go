@@ -70,13 +70,37 @@ func spans(r hcl.Range, line int) bool { return r.Start.Line <= line && line <= 
 
 // Resources lists the file's resource blocks, as TYPE.NAME.
 func (l Locator) Resources() (names []string) {
-	if l.body == nil {
-		return nil
-	}
-	for _, block := range l.body.Blocks {
+	for _, block := range l.blocks() {
 		if block.Type == "resource" && len(block.Labels) == 2 {
 			names = append(names, block.Labels[0]+"."+block.Labels[1])
 		}
 	}
 	return names
+}
+
+// Moves lists the file's moved blocks, and its removed blocks that destroy nothing as moves with no To.
+func (l Locator) Moves() (moves []Move) {
+	for _, block := range l.blocks() {
+		if block.Type == "moved" || block.Type == "removed" && spares(block.AsHCLBlock()) {
+			moves = append(moves, endsOf(block.AsHCLBlock()))
+		}
+	}
+	return moves
+}
+
+// Imports counts the file's import blocks.
+func (l Locator) Imports() (count int) {
+	for _, block := range l.blocks() {
+		if block.Type == "import" {
+			count++
+		}
+	}
+	return count
+}
+
+func (l Locator) blocks() hclsyntax.Blocks {
+	if l.body == nil {
+		return nil
+	}
+	return l.body.Blocks
 }

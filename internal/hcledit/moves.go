@@ -20,8 +20,7 @@ type Move struct{ From, To string }
 func (c *Config) Moves(m *Module) (moves []Move, err error) {
 	blocks, err := c.blocks(m, "moved")
 	for _, block := range blocks {
-		args := arguments(block.Body)
-		if move := (Move{addressIn(args["from"]), addressIn(args["to"])}); move.From != "" && move.To != "" {
+		if move := endsOf(block); move.From != "" && move.To != "" {
 			moves = append(moves, move)
 		}
 	}
@@ -37,8 +36,7 @@ func (c *Config) Missing(wanted []Block) (missing []Block, err error) {
 	}
 	stated, destroying := map[Move]bool{}, map[Move]hcl.Range{}
 	for _, block := range present {
-		args := arguments(block.Body)
-		ends := Move{addressIn(args["from"]), addressIn(args["to"])} // A removed block has no To.
+		ends := endsOf(block)
 		if stated[ends] = true; block.Type == "removed" && !spares(block) {
 			destroying[ends] = block.DefRange
 		}
@@ -54,6 +52,12 @@ func (c *Config) Missing(wanted []Block) (missing []Block, err error) {
 		}
 	}
 	return missing, nil
+}
+
+// endsOf reads a moved block, or a removed one, which has no To.
+func endsOf(block *hcl.Block) Move {
+	args := arguments(block.Body)
+	return Move{addressIn(args["from"]), addressIn(args["to"])}
 }
 
 // spares reports whether a removed block says destroy = false.
