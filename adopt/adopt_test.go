@@ -424,3 +424,31 @@ resource "null_resource" "relayed" { triggers = { v = terraform_data.u.output } 
 	contains(t, strings.Join(m.prepare(defaults, request("terraform_data.d", "1")).Objects[0].Warnings, " "),
 		"did not fill in output", "update terraform_data.u (input", "--set can fill")
 }
+
+func TestEmitGivesNoObjectASecondAddress(t *testing.T) {
+	if ranInParallel(t) {
+		return
+	}
+	stored := `[{"mode":"managed","type":"terraform_data","name":"old","provider":"provider[\"terraform.io/builtin/terraform\"]","instances":[{"attributes":{"id":"kept"}}]}]`
+	m := newModule(t, "terraform", map[string]string{
+		"terraform.tfstate": strings.Replace(emptyState, "[]", stored, 1),
+		"main.tf":           "moved {\n from = terraform_data.old\n to = terraform_data.new\n}\nimport {\n to = terraform_data.due\n id = \"pending\"\n}",
+	})
+	emit := adopt.Options{Emit: true}
+	proposal := m.prepare(emit,
+		request("terraform_data.a", "kept"), request("terraform_data.b", "pending"), request("terraform_data.new", "other"),
+		request("terraform_data.c", "fresh"), request("terraform_data.d", "fresh"),
+		adopt.Request{Type: "terraform_data", ID: "kept"}, adopt.Request{Type: "terraform_data", ID: "pending"})
+	for i, want := range []string{
+		"same object is at terraform_data.old", "same object to terraform_data.due", "a moved block brings terraform_data.old",
+		"terraform_data.c <nil>", "requested earlier, as terraform_data.c",
+		"terraform_data.old already managed", "terraform_data.due <nil>",
+	} {
+		if o := proposal.Objects[i]; !strings.Contains(fmt.Sprint(o.Address, " ", o.Err), want) {
+			t.Errorf("got %s: %v, want %q", o.Address, o.Err, want)
+		}
+	}
+	if len(proposal.Files) != 1 || strings.Count(string(proposal.Files[0].Content), "import {") != 1 {
+		t.Errorf("want one block, got %+v", proposal.Files)
+	}
+}

@@ -51,9 +51,10 @@ func (r *Resource) JSON() bool { return strings.HasSuffix(r.File, ".json") }
 
 // Import is an import block whose target is a constant address.
 type Import struct {
-	To   string
-	ID   string // "" unless it is a constant
-	File string
+	To       string
+	ID       string // "" unless it is a constant
+	File     string
+	Provider string // "" unless it names one
 }
 
 type moduleCall struct {
@@ -138,7 +139,7 @@ func (m *Module) readBlock(block *hcl.Block) {
 	case "import":
 		if to := args["to"]; to != nil {
 			if traversal, diags := hcl.AbsTraversalForExpr(to.Expr); !diags.HasErrors() {
-				m.Imports = append(m.Imports, Import{traversalText(traversal), constant(args["id"]), block.DefRange.Filename})
+				m.Imports = append(m.Imports, Import{traversalText(traversal), constant(args["id"]), block.DefRange.Filename, addressIn(args["provider"])})
 			} else {
 				m.ComputedImports = true
 			}

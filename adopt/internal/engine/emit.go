@@ -4,9 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/files"
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/schema"
+	"github.com/tfsurgeon/tfsurgeon/internal/hcledit"
 	"github.com/tfsurgeon/tfsurgeon/internal/tfrun"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
@@ -25,6 +27,10 @@ func Emit(ctx context.Context, runner *tfrun.Runner, base *statefile.State, sett
 	for _, o := range b.active() {
 		o.fail(b.checkEmittable(ctx, o))
 	}
+	if err := b.refuseMoveTargets(); err != nil {
+		return nil, err
+	}
+	b.refuseClaimed()
 	b.chooseNames()
 	result, set := &Result{}, &files.Set{Dir: b.dir}
 	for _, o := range b.objects {
@@ -58,6 +64,9 @@ func (b *batch) emit(o *object, set *files.Set) error {
 	file, block := b.config.Destination(b.config.Root, b.File), b.importBlock(o, o.addr, provider)
 	o.report.Method, o.report.ID, o.report.File, o.report.Block = ModeImport, o.ID, file, string(block)
 	o.report.Proof = "nothing was planned"
+	if b.config.Root.ComputedImports || slices.ContainsFunc(b.imports[o.addr], func(block hcledit.Import) bool { return block.ID == "" && o.ID != "" }) {
+		o.report.Warnings = append(o.report.Warnings, "an import block with a computed address or ID may bring another object here; check the ID in the plan")
+	}
 	if o.hasImport {
 		o.report.Block = ""
 		return nil

@@ -220,8 +220,13 @@ func (b *batch) providerAddress(p hcledit.Provider) string {
 	if !b.binary.AtLeast("0.13.0") {
 		return modulePrefix(p.Module) + "provider." + p.Ref.String()
 	}
+	return sourceAddress(p, b.binary.OpenTofu)
+}
+
+// sourceAddress spells a provider configuration by its source, as states have since Terraform 0.13.
+func sourceAddress(p hcledit.Provider, openTofu bool) string {
 	source := p.Source
-	if bare := strings.Count(source, "/") < 2; bare && b.binary.OpenTofu {
+	if bare := strings.Count(source, "/") < 2; bare && openTofu {
 		source = "registry.opentofu.org/" + source
 	} else if bare {
 		source = "registry.terraform.io/" + source
