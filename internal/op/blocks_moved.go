@@ -32,6 +32,9 @@ func (d *Draft) MovedBlocks() ([]hcledit.Block, error) {
 			{Name: "from", Value: hcledit.Expr(r.From.String())}, {Name: "to", Value: hcledit.Expr(r.To.String())},
 		}})
 	}
+	for _, r := range d.Relocations { // Parts leave out an object that a later move took elsewhere.
+		sources[r.From] = r.To
+	}
 	// An earlier block may lead to the source, so a move is known by either end.
 	d.expect(func(c tfrun.Change) bool {
 		return c.Kind == tfrun.KindMove && (sources.takes(c.PreviousAddress) || origins.takes(c.Address))

@@ -32,3 +32,12 @@ func TestBlocksAreJudgedByWhatBecomesOfTheirObjects(t *testing.T) {
 		}
 	}
 }
+
+func TestAnObjectThatSplitBlocksMissIsStillWatched(t *testing.T) {
+	t.Parallel()
+	d := draftOf(t, movableState(t, `module.m.t.a module.m.t.b module.n.t.c`))
+	_, err := d.Blocks(Move{pairsOf(`module.m module.n`)}, Move{pairsOf(`module.n.t.a t.z`)})
+	if err == nil && !d.Averts(tfrun.Change{Kind: tfrun.KindDestroy, Address: "module.m.t.a"}) {
+		t.Error("its destruction would pass")
+	}
+}
