@@ -101,5 +101,9 @@ func (s *Side) readWorkspace(ctx context.Context, name string) (*statefile.State
 }
 
 func without[T comparable](list, unwanted []T) []T {
-	return slices.DeleteFunc(slices.Clone(list), func(item T) bool { return slices.Contains(unwanted, item) })
+	drop := make(map[T]bool, len(unwanted))
+	for _, item := range unwanted {
+		drop[item] = true
+	}
+	return slices.DeleteFunc(slices.Clone(list), func(item T) bool { return drop[item] })
 }
