@@ -73,7 +73,7 @@ func (s *screen) replant(before *stage.Stage) {
 		}
 		if next := f.follow(n); next != nil {
 			next.open = n.open && len(next.children) > 0
-			next.mark(n.marked && keepMarks && !next.deposed)
+			next.mark(n.marked && keepMarks && next.markable())
 		}
 		return true
 	})

@@ -21,10 +21,20 @@ func (n *node) mark(marked bool) {
 
 func (n *node) inMarked() bool { return n.parent != nil && (n.parent.marked || n.parent.inMarked()) }
 
+// keyless reports whether n is an instance without a key beside some with one, so that its address names them all.
+func (n *node) keyless() bool {
+	return n.kind == objectNode && n.parent.kind == resourceNode && n.object.Addr().Key.IsZero()
+}
+
+// markable is false if n's address would stand for other objects too.
+func (n *node) markable() bool { return !n.deposed && !n.keyless() }
+
 func (s *screen) toggleMark(n *node) {
 	switch {
-	case n.deposed: // Its address would stand for the current object.
+	case n.deposed:
 		s.host.Refuse("A deposed object cannot be marked. Edit it with the cursor on it.")
+	case n.keyless():
+		s.host.Refuse(ui.Keyless)
 	case n.inMarked():
 		s.host.Refuse("It is part of a marked module or resource. Unmark that first.")
 	default:
@@ -39,7 +49,7 @@ func (s *screen) toggleMark(n *node) {
 func (s *screen) markAll() {
 	nodes := make([]*node, 0, s.count())
 	for i := range s.count() {
-		if n := s.at(i); !n.deposed && (len(n.children) == 0 || s.search == nil && !n.open) {
+		if n := s.at(i); n.markable() && (len(n.children) == 0 || s.search == nil && !n.open) {
 			nodes = append(nodes, n)
 		}
 	}
@@ -88,10 +98,10 @@ func (s *screen) selectionOf(marked []*node) (selection ui.Selection) {
 		selection.Addresses = append(selection.Addresses, n.address())
 	}
 	n := s.current()
-	if n == nil || n.deposed && len(selection.Addresses) > 0 {
+	if selection.Marked = len(marked) > 0; n == nil || n.deposed && selection.Marked {
 		return selection
 	}
-	if len(selection.Addresses) == 0 {
+	if !selection.Marked {
 		selection.Addresses = []string{n.address()}
 	}
 	if n.kind == objectNode {

@@ -109,6 +109,18 @@ func TestSelectionHoldsNoAddressTwiceAndNoDeposedObject(t *testing.T) {
 	}
 }
 
+func TestAKeylessInstanceAmongKeyedOnesIsNeverMarked(t *testing.T) {
+	t.Parallel()
+	s, _ := stagedScreen(t, stateOf(t, resource("", `{"attributes":{"id":"1"}}`, `{"index_key":1,"attributes":{"id":"2"}}`)))
+	if s.toggleMark(s.rows[1]); len(s.marked()) > 0 {
+		t.Error("its mark would select the whole resource")
+	}
+	s.markAll()
+	if got, want := s.selection().Addresses, []string{"t.a[1]", "output.o"}; !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
 func TestValuesMatchOnlyWhatShows(t *testing.T) {
 	t.Parallel()
 	tree := newTree(stateOf(t, resource("", `{"attributes":{"id":"1","note":"\u003cCaf\u00e9\u003e A_B","password":"sensitive-swordfish",`+

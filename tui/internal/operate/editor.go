@@ -25,7 +25,7 @@ type rewriting struct {
 }
 
 func (o *operator) rewrite(sel ui.Selection) {
-	if o.refuseStoredType(sel) {
+	if o.refuseKeyless(sel) || o.refuseStoredType(sel) {
 		return
 	}
 	s, r := o.host.Stage(), &rewriting{operator: o}

@@ -4,8 +4,12 @@ import (
 	"slices"
 	"testing"
 
+	tea "charm.land/bubbletea/v2"
+
 	"github.com/tfsurgeon/tfsurgeon/internal/op"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
+	"github.com/tfsurgeon/tfsurgeon/tui/internal/stage"
+	"github.com/tfsurgeon/tfsurgeon/tui/internal/ui"
 )
 
 func sample(t *testing.T, addresses ...string) *statefile.State {
@@ -38,6 +42,20 @@ func TestMarksBecomeAPatternOnlyIfItSelectsNothingElse(t *testing.T) {
 		editor, _ := state.Edit()
 		if got := (mover{marked}).source(state, &op.Draft{Editor: editor}); got != want {
 			t.Errorf("%v: %q, want %q", marked, got, want)
+		}
+	}
+}
+
+func TestNoEditOfAKeylessInstanceReachesItsSiblings(t *testing.T) {
+	state := sample(t, "t.a", "t.a[1]")
+	sel := ui.Selection{Addresses: []string{"t.a"}, Object: state.Objects()[0], Path: statefile.Path{statefile.StringKey("id")}}
+	host := ui.NewHost(t.Context(), &stage.Stage{Base: state, Working: state}, func(tea.Msg) {})
+	for _, action := range Actions(host) {
+		if key := action.Help().Key; slices.Contains([]string{"d", "t", "e", "E"}, key) {
+			host.Notify("")
+			if action.Run(sel); host.Status().Text != ui.Keyless || len(host.Jobs()) > 0 {
+				t.Fatalf("%s was not refused", key)
+			}
 		}
 	}
 }

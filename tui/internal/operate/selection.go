@@ -45,7 +45,23 @@ func onDeposed(sel ui.Selection) bool {
 	return sel.Object != nil && sel.Object.Ref().Deposed != "" && slices.Equal(sel.Addresses, []string{sel.Object.Addr().String()})
 }
 
+// refuseKeyless stops an edit of the one object under the cursor, if its address would reach others.
+func (o *operator) refuseKeyless(sel ui.Selection) bool {
+	if sel.Object == nil || sel.Object.Ref().Deposed != "" {
+		return false
+	}
+	addr := sel.Object.Addr()
+	refused := slices.ContainsFunc(o.host.Stage().Working.Select(addr), func(other *statefile.Object) bool { return other.Addr() != addr })
+	if refused {
+		o.host.Refuse(ui.Keyless)
+	}
+	return refused
+}
+
 func (o *operator) forget(sel ui.Selection) {
+	if !sel.Marked && o.refuseKeyless(sel) {
+		return
+	}
 	remove := op.Remove{Addresses: outermost(sel.Addresses)}
 	label, objects := "forget "+some(remove.Addresses), objectsAt(o.host.Stage().Working, sel.Addresses)
 	if onDeposed(sel) {
@@ -64,6 +80,9 @@ func (o *operator) forget(sel ui.Selection) {
 
 // taint untaints only if all that can be tainted is.
 func (o *operator) taint(sel ui.Selection) {
+	if !sel.Marked && o.refuseKeyless(sel) {
+		return
+	}
 	var addresses []string
 	allTainted := true
 	for _, address := range outermost(sel.Addresses) {

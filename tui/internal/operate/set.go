@@ -47,7 +47,7 @@ func setStep(ref statefile.Ref, path statefile.Path, value op.Literal) stage.Ste
 }
 
 func (o *operator) set(sel ui.Selection) {
-	if o.refuseStoredType(sel) {
+	if o.refuseKeyless(sel) || o.refuseStoredType(sel) {
 		return
 	}
 	s, f := o.host.Stage(), &valueForm{operator: o, object: sel.Object, path: sel.Path}

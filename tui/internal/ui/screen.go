@@ -53,11 +53,16 @@ type Section struct {
 type Selection struct {
 	// Addresses are the marked modules, resources, instances or outputs, or else the one under the cursor.
 	Addresses []string
+	// Marked means that the Addresses are those of marks.
+	Marked bool
 	// Object is the one under the cursor, if that is on an object. It may be deposed.
 	Object *statefile.Object
 	// Path is the attribute under the cursor, if the detail pane has the focus.
 	Path statefile.Path
 }
+
+// Keyless refuses to select an instance without a key, beside some with one.
+const Keyless = "Its address names the keyed instances too. Give it a key with m first."
 
 // Action is a key that one screen offers on behalf of another package.
 type Action struct {
