@@ -2,6 +2,7 @@ package browse
 
 import (
 	"slices"
+	"sync"
 	"time"
 
 	tea "charm.land/bubbletea/v2"
@@ -67,13 +68,21 @@ func (s *screen) replant(before *stage.Stage) {
 	f := newFollower(before, s.stage, s.tree)
 	// An edit uses up the marks, so that the next cannot act on them by surprise.
 	keepMarks := len(s.stage.Steps) <= len(before.Steps)
+	// Comparing is slow on a large state, and only marks and a lost cursor need it.
+	written := sync.OnceValue(func() []diff.ObjectChange {
+		if before.Base == s.stage.Base {
+			return nil
+		}
+		return diff.Compare(old.state, s.tree.state).Objects
+	})
+	touched := sync.OnceValue(func() map[*node]bool { return touchedBy(written(), old, s.tree) })
 	old.root.walk(func(n *node) bool {
 		if len(n.children) == 0 && !n.marked {
 			return false
 		}
 		if next := f.follow(n); next != nil {
 			next.open = n.open && len(next.children) > 0
-			next.mark(n.marked && keepMarks && next.markable())
+			next.mark(n.marked && keepMarks && next.markable() && !touched()[n] && !touched()[next])
 		}
 		return true
 	})
@@ -84,8 +93,8 @@ func (s *screen) replant(before *stage.Stage) {
 	}
 	var next *node
 	if current != nil {
-		if next = f.follow(current); next == nil && before.Base != s.stage.Base {
-			next = s.tree.sameObject(current)
+		if next = f.follow(current); next == nil && current.kind == objectNode {
+			next = s.tree.movedTo(current.object, written())
 		}
 	}
 	if next == nil {
@@ -147,15 +156,31 @@ func (f follower) follow(n *node) *node {
 	return nil
 }
 
-// sameObject finds an object that someone else's write has moved.
-func (t *tree) sameObject(n *node) *node {
-	if n.kind != objectNode || n.object.ID() == "" {
-		return nil
-	}
-	objects, id := t.state.Objects(), n.object.ID()
-	i := slices.IndexFunc(objects, func(o *statefile.Object) bool { return o.Addr().Type == n.object.Addr().Type && o.ID() == id })
+// movedTo finds an object that a write has moved, or returns nil.
+func (t *tree) movedTo(o *statefile.Object, written []diff.ObjectChange) *node {
+	i := slices.IndexFunc(written, func(change diff.ObjectChange) bool { return change.Kind == diff.Moved && change.Before == o })
 	if i < 0 {
 		return nil
 	}
-	return t.find(place{ref: objects[i].Ref()})
+	return t.find(place{ref: written[i].After.Ref()})
+}
+
+// touchedBy returns the nodes of both trees that may no longer stand for the objects that the user saw in them.
+func touchedBy(written []diff.ObjectChange, old, next *tree) map[*node]bool {
+	touched := map[*node]bool{}
+	touch := func(t *tree, o *statefile.Object) {
+		if o == nil {
+			return
+		}
+		for n := t.nearest(place{ref: o.Ref()}); n != nil && !touched[n]; n = n.parent {
+			touched[n] = true
+		}
+	}
+	for _, change := range written {
+		if change.Kind != diff.Changed || len(change.Attributes) > 0 {
+			touch(old, change.Before)
+			touch(next, change.After)
+		}
+	}
+	return touched
 }

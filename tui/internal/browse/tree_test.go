@@ -94,6 +94,23 @@ func TestCursorFoldsAndFindingsFollowAMoveAndItsUndo(t *testing.T) {
 	}
 }
 
+func password(name, result string) string {
+	return strings.Replace(resource("", `{"attributes":{"id":"none","result":"`+result+`"}}`), `"name":"a"`, `"name":"`+name+`"`, 1)
+}
+
+func TestAnotherWriteLeavesNoMarkOrCursorOnAnotherObject(t *testing.T) {
+	t.Parallel()
+	s, _ := stagedScreen(t, stateOf(t, password("a", "1"), password("b", "2"), password("c", "3"), password("d", "4")))
+	s.toggleMark(s.rows[0])
+	s.toggleMark(s.rows[1])
+	s.cursor.Index = 3
+	written := stateOf(t, password("a", "1"), password("b", "3"), password("e", "4"))
+	s.host.SetStage(&stage.Stage{Base: written, Working: written, Changes: &diff.Result{}})
+	if got := s.selection().Addresses; !slices.Equal(got, []string{"t.a"}) || s.current().name() != "t.e" {
+		t.Errorf("%q are marked, and the cursor is on %s", got, s.current().name())
+	}
+}
+
 func TestSelectionHoldsNoAddressTwiceAndNoDeposedObject(t *testing.T) {
 	t.Parallel()
 	s, _ := stagedScreen(t, sample(t))
