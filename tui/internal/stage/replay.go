@@ -17,8 +17,9 @@ type footprint map[string][sha256.Size]byte
 
 func footprintOf(changes *diff.Result) footprint {
 	found := footprint{}
+	relocates := slices.ContainsFunc(changes.Objects, func(change diff.ObjectChange) bool { return change.Kind != diff.Changed })
 	for _, change := range changes.Objects {
-		followsMove := change.Kind == diff.Changed && len(change.Attributes) == 0 &&
+		followsMove := relocates && change.Kind == diff.Changed && len(change.Attributes) == 0 &&
 			!slices.ContainsFunc(change.Fields, func(v diff.ValueChange) bool { return v.Path.String() != "dependencies" })
 		if o := change.Before; o != nil && !followsMove {
 			found[o.Ref().String()] = digest(o)
@@ -78,9 +79,12 @@ func (s *Stage) replay(steps []Step) *Stage {
 		}
 		met := footprintOf(diff.Compare(working, next))
 		if step.met == nil {
-			step.met = met
+			step.met, step.lineage = met, s.Base.Lineage()
 		}
-		if step.Conflict = step.met.conflictWith(met); step.Conflict == "" {
+		// A state that had no lineage gets one from its repair.
+		if step.lineage != "" && step.lineage != s.Base.Lineage() {
+			step.Conflict = "another state has taken this one's place: the lineage differs"
+		} else if step.Conflict = step.met.conflictWith(met); step.Conflict == "" {
 			working = next
 		}
 	}

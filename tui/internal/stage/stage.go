@@ -54,6 +54,8 @@ type Step struct {
 
 	// met is what the step found in the objects that it changed.
 	met footprint
+	// lineage is that of the state that it was staged or kept on.
+	lineage string
 }
 
 // Open reads a state without a lock. Damage is no error.

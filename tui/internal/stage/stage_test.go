@@ -159,6 +159,26 @@ func TestConflicts(t *testing.T) {
 	}
 }
 
+func TestAnotherLineageIsAConflict(t *testing.T) {
+	s := staged(t, forget("t.a"))
+	if err := os.WriteFile(s.Bench.InputPath("terraform.tfstate"), []byte(strings.Replace(string(s.Stored), `"lineage":"l"`, `"lineage":"m"`, 1)), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	if s = must(s.Reload(t.Context())); !strings.Contains(s.Steps[0].Conflict, "lineage") {
+		t.Fatalf("%+v", s.Steps)
+	}
+	holds(t, must(s.Keep(0)), "b=2")
+}
+
+func TestAnEditOfDependenciesAloneMeetsItsObject(t *testing.T) {
+	s := staged(t)
+	o := s.Working.Objects()[0]
+	patch, _, err := op.NewPatch(s.Working, o.Ref(), []byte(strings.Replace(string(o.JSON()), "{", `{"dependencies":["t.b"],`, 1)), s.Secrets)
+	if s = afterWrite(t, must(s.Add(Step{Ops: []op.Op{must(patch, err)}})), "a=5", "b=2"); s.Conflicts() != 1 {
+		t.Errorf("%+v", s.Steps)
+	}
+}
+
 func TestAKeptPatchLeavesTheOtherWritersAttribute(t *testing.T) {
 	s := staged(t)
 	o := s.Working.Objects()[0]

@@ -25,7 +25,7 @@ func (s *Stage) Add(step Step) (*Stage, error) {
 		return nil, ErrNoEffect
 	}
 	changes := diff.Compare(s.Working, working)
-	step.met = footprintOf(changes)
+	step.met, step.lineage = footprintOf(changes), s.Base.Lineage()
 	for _, value := range workbench.Exposed(s.Secrets, changes) {
 		s.conceal(value)
 		step.Unmarked = true
