@@ -10,6 +10,7 @@ import (
 	"time"
 
 	tea "charm.land/bubbletea/v2"
+	"github.com/charmbracelet/colorprofile"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/render"
 	"github.com/tfsurgeon/tfsurgeon/tui/internal/stage"
@@ -48,7 +49,8 @@ func Run(ctx context.Context, opened *stage.Stage, opts Options) (Outcome, error
 type model struct {
 	host          *ui.Host
 	width, height int
-	top           int // the line on which the topmost screen starts
+	top           int  // the line on which the topmost screen starts
+	light         bool // the background
 	lock          lockWatch
 	// typedAhead holds the keys that came while a job blocked.
 	typedAhead []tea.Msg
@@ -75,6 +77,12 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	switch msg := msg.(type) {
 	case tea.WindowSizeMsg:
 		m.width, m.height = msg.Width, msg.Height
+	case tea.ColorProfileMsg:
+		if msg.Profile >= colorprofile.ANSI256 { // Nothing waits for the answer, which some terminals never give.
+			m.host.Run(tea.RequestBackgroundColor)
+		}
+	case tea.BackgroundColorMsg:
+		m.light = !msg.IsDark()
 	case ui.Call:
 		msg()
 	case ui.Crash:

@@ -16,6 +16,7 @@ import (
 const (
 	lockInterval = 5 * time.Second
 	lockUnknown  = "lock unknown"
+	lockFree     = "unlocked"
 )
 
 // lockWatch keeps the header's word on who holds the lock.
@@ -74,5 +75,5 @@ func describeLock(ctx context.Context, target locate.Target) (text, holder strin
 		}
 		return ui.Red.Render("LOCKED"), holder
 	}
-	return "unlocked", ""
+	return lockFree, ""
 }

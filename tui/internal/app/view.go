@@ -25,6 +25,9 @@ func (m *model) View() tea.View {
 		lines := append([]string{m.header()}, m.body(m.host.Screens(), m.height-3)...)
 		view.Content = strings.Join(append(lines, ui.Fit(m.status(), m.width), m.footer()), "\n")
 	}
+	if m.light {
+		view.Content = onLight(view.Content)
+	}
 	return view
 }
 
@@ -58,19 +61,28 @@ func (m *model) body(screens []ui.Screen, height int) (lines []string) {
 func (m *model) header() string {
 	const leastLocation = 12
 	s := m.host.Stage()
-	right, location := m.facts(false), render.Line(s.Bench.ShortPath(s.Target.Store.Location()))
-	if ansi.StringWidth(right)+leastLocation > m.width {
-		right = m.facts(true)
+	right, location := m.facts(inFull), render.Line(s.Bench.ShortPath(s.Target.Store.Location()))
+	for level := shortened; level <= essential && ansi.StringWidth(right)+leastLocation > m.width; level++ {
+		right = m.facts(level)
 	}
-	if excess := ansi.StringWidth(location) - max(m.width-ansi.StringWidth(right), leastLocation); excess > 0 {
-		location = ansi.TruncateLeft(location, excess+1, "…")
+	line := ui.Bold.Render(location) + right
+	if excess := ansi.StringWidth(line) - m.width; excess > 0 {
+		line = ansi.TruncateLeft(line, excess+1, "…")
 	}
-	return ui.Fit(ui.Bold.Render(location)+right, m.width)
+	return ui.Fit(line, m.width)
 }
 
+type brevity int
+
+const (
+	inFull brevity = iota
+	shortened
+	essential // only the workspace, and what warns
+)
+
 // facts follow the location.
-func (m *model) facts(brief bool) string {
-	s := m.host.Stage()
+func (m *model) facts(level brevity) string {
+	s, brief := m.host.Stage(), level > inFull
 	var facts []string
 	if workspace := render.Line(s.Target.Workspace); workspace != "" && brief {
 		facts = append(facts, ansi.Truncate(workspace, m.width/4, "…"))
@@ -82,6 +94,7 @@ func (m *model) facts(brief bool) string {
 		facts = append(facts, ui.Red.Bold(true).Render("DAMAGED"))
 	case s.Stored == nil:
 		facts = append(facts, ui.Yellow.Render("no state"))
+	case level == essential:
 	case s.Base.Version() < 4:
 		facts = append(facts, fmt.Sprintf("serial %d", s.Base.Serial()), fmt.Sprintf("format %d", s.Base.Version()))
 	default:
@@ -89,7 +102,7 @@ func (m *model) facts(brief bool) string {
 	}
 	if m.lock.holder != "" && !brief {
 		facts = append(facts, m.lock.text+ui.Red.Render(" by "+m.lock.holder))
-	} else {
+	} else if level < essential || m.lock.text != lockFree && m.lock.text != lockUnknown {
 		facts = append(facts, m.lock.text)
 	}
 	if m.host.ReadOnly {
@@ -101,7 +114,7 @@ func (m *model) facts(brief bool) string {
 		facts = append(facts, ui.Yellow.Bold(true).Render(fmt.Sprintf("%d staged", len(s.Steps))))
 	}
 	separator := ui.Dim.Render(" · ")
-	return separator + strings.Join(facts, separator)
+	return strings.Join(append([]string{""}, facts...), separator)
 }
 
 func (m *model) status() string {

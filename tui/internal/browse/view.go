@@ -64,14 +64,16 @@ func (s *screen) emptyText() string {
 	case s.stage.Damage != nil:
 		return "\n" + ui.Red.Render("The state is damaged, and no object in it can be read.") + "\n\n" + render.Text(s.stage.Bench.Scrub(s.stage.Damage.Error())) +
 			"\n\nPress D for the doctor's findings and cures."
-	case len(s.stage.Steps) > 0:
+	case len(s.stage.Steps) > s.stage.Conflicts():
 		return "\nThe staged edits leave nothing in the state.\n\nPress u to undo the last, or c to review them."
 	}
 	text := "\nThe state is empty."
 	if s.stage.Stored == nil {
 		text = "\nThere is no state here yet."
 	}
-	if !s.host.ReadOnly {
+	if s.stage.Conflicts() > 0 {
+		text += "\n\nPress s for the staged edits, which are set aside, or r to read the state again."
+	} else if !s.host.ReadOnly {
 		text += "\n\nPress A to adopt objects that exist already."
 	}
 	return text

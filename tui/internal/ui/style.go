@@ -9,7 +9,7 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/render"
 )
 
-// The styles use only the terminal's own palette, which its theme has fitted to a light or dark
+// The styles use only the terminal's own palette, whose pale colours the frame darkens on a light
 // background. Colour never carries a meaning alone, since NO_COLOR removes it.
 var (
 	Bold    = lipgloss.NewStyle().Bold(true)
