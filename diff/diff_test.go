@@ -69,6 +69,9 @@ func TestCompare(t *testing.T) {
 		"a shared ID proves no move": {
 			v4(`a={"attributes":{"id":"-","n":1}}`, `b={"attributes":{"id":"-","n":2}}`), v4(`c={"attributes":{"id":"-","n":3}}`), []string{"removed t.a", "removed t.b", "added t.c"},
 		},
+		"a placeholder ID proves no move": {
+			v4(`a={"attributes":{"id":"none","result":"x"}}`), v4(`b={"attributes":{"id":"none","result":"y"}}`), []string{"removed t.a", "added t.b"},
+		},
 		"one insertion is one change": {v4(`a={"attributes":{"l":[1,2,3]}}`), v4(`a={"attributes":{"l":[1,9,2,3]}}`), []string{"changed t.a; l[1]:  > 9"}},
 		"across formats": {
 			legacy, strings.Replace(v4(`a={"schema_version":2,"attributes":{"id":"1","n":9,"on":true,"s":["x","y"],"m":null,"new":[]},"private":"e30="}`),

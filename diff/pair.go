@@ -3,6 +3,7 @@ package diff
 import (
 	"crypto/sha256"
 
+	"github.com/tfsurgeon/tfsurgeon/internal/identity"
 	"github.com/tfsurgeon/tfsurgeon/internal/jsonspan"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
@@ -42,6 +43,8 @@ func (c *candidate) digest() string {
 	return c.content
 }
 
+func (c *candidate) mark() string { return identity.Mark(c.Object) }
+
 // pair decides which objects are the same one, from the strongest evidence to the weakest.
 func pair(before, after []*statefile.Object, compact bool) []ObjectChange {
 	inPlace := func(c *candidate, tag string) evidence { return evidence{ref: c.Ref(), tag: tag} }
@@ -55,8 +58,8 @@ func pair(before, after []*statefile.Object, compact bool) []ObjectChange {
 	}{
 		{inPlace, (*candidate).digest, false},
 		{anywhere, (*candidate).digest, false},
-		{inPlace, (*candidate).ID, false},
-		{anywhere, (*candidate).ID, true},
+		{inPlace, (*candidate).mark, false},
+		{anywhere, (*candidate).mark, true},
 		{inPlace, func(*candidate) string { return "any" }, false},
 	}
 	gone, come := candidates(before, compact), candidates(after, compact)

@@ -3,11 +3,9 @@
 package identity
 
 import (
-	"crypto/sha256"
 	"slices"
 	"strings"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/jsonspan"
 	"github.com/tfsurgeon/tfsurgeon/internal/provider"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
@@ -54,15 +52,5 @@ func Mark(o *statefile.Object) string {
 	if id := ID(o); id != "" || !strings.HasPrefix(o.Addr().Type, "random_") {
 		return id
 	}
-	for _, name := range []string{"result", "base64"} {
-		if value := jsonspan.Value(o.Attributes()).Key(name); value != nil && !value.IsNull() {
-			text := []byte(value.Scalar()) // Writers escape a string differently.
-			for element := range value.Elements() {
-				text = append(append(text, element.Scalar()...), 0)
-			}
-			sum := sha256.Sum256(text)
-			return string(sum[:])
-		}
-	}
-	return ""
+	return value(o)
 }

@@ -127,11 +127,6 @@ func isAddress(text string) bool {
 	return err == nil
 }
 
-// identity is what two records of one real object share.
-type identity struct{ provider, resourceType, id string }
-
-func identify(o *statefile.Object) identity { return identity{o.Provider(), o.Addr().Type, o.ID()} }
-
 // callsAround returns the modules that addr lies in, without keys, outermost first.
 func callsAround(addr statefile.Addr) (calls []statefile.Module) {
 	var module statefile.Module

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tfsurgeon/tfsurgeon/internal/identity"
 	"github.com/tfsurgeon/tfsurgeon/internal/match"
 	"github.com/tfsurgeon/tfsurgeon/internal/render"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
@@ -30,17 +31,20 @@ type Removal struct {
 	// Unmanaged describes those of Objects that are not data sources.
 	Unmanaged []Unmanaged
 
-	scopes      []statefile.Addr // what the arguments named
+	scopes      []statefile.Addr    // what the arguments named
+	lost        []*statefile.Object // generated values that nothing else holds
 	onlyDeposed bool
 }
 
-// Unmanaged is a real object that a state no longer records.
+// Unmanaged is an object that a state no longer records.
 type Unmanaged struct {
 	Address string `json:"address"`
 	Deposed string `json:"deposed,omitempty"`
 	ID      string `json:"id,omitempty"` // masked if it is a secret
 	// SameIDAs is an object that stays, with the same type, provider and ID.
 	SameIDAs string `json:"same_id_as,omitempty"`
+	// Generated means a value, such as a password, with no real object behind it.
+	Generated bool `json:"generated,omitempty"`
 }
 
 // Apply implements Op.
@@ -73,7 +77,7 @@ func (r Remove) Resolve(d *Draft) (Removal, error) {
 	if err := all.err(); err != nil {
 		return Removal{}, err
 	}
-	removal.Unmanaged = d.unmanaged(removal.Objects, chosen)
+	removal.describe(d, chosen)
 	return removal, nil
 }
 
@@ -125,23 +129,30 @@ func (r *Removal) addOutputs(d *Draft, arg string) error {
 	return nil
 }
 
-func (d *Draft) unmanaged(removed []*statefile.Object, chosen map[statefile.Ref]bool) []Unmanaged {
-	types, staying := map[string]bool{}, map[identity]string{}
-	for _, o := range removed {
+// describe says what becomes of the managed objects among those chosen.
+func (r *Removal) describe(d *Draft, chosen map[statefile.Ref]bool) {
+	types := map[string]bool{}
+	for _, o := range r.Objects {
 		types[o.Addr().Type] = true
 	}
+	var staying []*statefile.Object
 	for _, o := range d.Editor.Select(statefile.Addr{}) {
-		if types[o.Addr().Type] && o.Addr().Mode == statefile.Managed && !chosen[o.Ref()] && o.ID() != "" {
-			staying[identify(o)] = o.Ref().String()
+		if types[o.Addr().Type] && !chosen[o.Ref()] {
+			staying = append(staying, o)
 		}
 	}
-	list := []Unmanaged{}
-	for _, o := range removed {
-		if o.Addr().Mode == statefile.Managed {
-			list = append(list, Unmanaged{o.Addr().String(), o.Ref().Deposed, d.Secrets.For(o).ID(), staying[identify(o)]})
+	r.Unmanaged, r.lost = []Unmanaged{}, identity.Lost(r.Objects, staying)
+	namesakes := twins(r.Objects, staying)
+	for _, o := range r.Objects {
+		if o.Addr().Mode != statefile.Managed {
+			continue
 		}
+		u := Unmanaged{Address: o.Addr().String(), Deposed: o.Ref().Deposed, ID: d.Secrets.For(o).ID(), Generated: identity.Generated(o)}
+		if twin := namesakes[o]; twin != nil {
+			u.SameIDAs = twin.Ref().String()
+		}
+		r.Unmanaged = append(r.Unmanaged, u)
 	}
-	return list
 }
 
 // Apply forgets what was looked up in d.
@@ -158,11 +169,11 @@ func (r Removal) Apply(d *Draft) error {
 }
 
 func (r Removal) noteUnmanaged(d *Draft, heading string) {
-	if len(r.Unmanaged) == 0 {
-		return
-	}
 	lines := []string{heading}
 	for _, u := range r.Unmanaged {
+		if u.Generated {
+			continue
+		}
 		id, where := u.ID, u.Address
 		if id == "" {
 			id = "(no ID)"
@@ -175,5 +186,8 @@ func (r Removal) noteUnmanaged(d *Draft, heading string) {
 		}
 		lines = append(lines, render.Line("  "+id+"  ("+where+")"))
 	}
-	d.note("%s", strings.Join(lines, "\n"))
+	if len(lines) > 1 {
+		d.note("%s", strings.Join(lines, "\n"))
+	}
+	d.Notes = append(d.Notes, lostValues(r.lost)...)
 }

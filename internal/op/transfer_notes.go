@@ -44,27 +44,28 @@ func (d *Draft) noteCutDependencies(source *statefile.State, moves []statefile.M
 
 // noteArrivals says what the added objects may run into in the destination.
 func (d *Draft) noteArrivals(to *Draft, added []statefile.Move) {
-	arrived, residents, modules := map[statefile.Ref]bool{}, map[identity]statefile.Ref{}, map[statefile.Module]bool{}
+	arrived, modules, bindings := map[statefile.Ref]bool{}, map[statefile.Module]bool{}, map[string]bool{}
 	for _, move := range added {
 		arrived[move.To] = true
 	}
+	var arrivals, residents []*statefile.Object
 	for _, o := range to.Editor.Select(statefile.Addr{}) {
 		modules[o.Addr().Module.Config()] = true
-		if !arrived[o.Ref()] && o.Addr().Mode == statefile.Managed && o.ID() != "" {
-			residents[identify(o)] = o.Ref()
+		if arrived[o.Ref()] {
+			arrivals, bindings[o.Provider()] = append(arrivals, o), true
+		} else {
+			residents = append(residents, o)
 		}
 	}
-	var twins []string
-	bindings := map[string]bool{}
-	for _, move := range added {
-		o := to.Editor.Object(move.To)
-		bindings[o.Provider()] = true
-		if twin, ok := residents[identify(o)]; ok && o.Addr().Mode == statefile.Managed {
-			twins = append(twins, fmt.Sprintf("%s and %s", move.To, twin))
+	var shared []string
+	namesakes := twins(arrivals, residents)
+	for _, o := range arrivals {
+		if twin := namesakes[o]; twin != nil {
+			shared = append(shared, fmt.Sprintf("%s and %s", o.Ref(), twin.Ref()))
 		}
 	}
-	if len(twins) > 0 {
-		d.note("These share an ID in the destination, which may now manage one object twice: %s.", render.Some(twins, mostListed))
+	if len(shared) > 0 {
+		d.note("These share an ID in the destination, which may now manage one object twice: %s.", render.Some(shared, mostListed))
 	}
 	occupied := slices.Collect(maps.Keys(modules))
 	for _, stored := range slices.Sorted(maps.Keys(bindings)) {

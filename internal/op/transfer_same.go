@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/tfsurgeon/tfsurgeon/diff"
+	"github.com/tfsurgeon/tfsurgeon/internal/identity"
 	"github.com/tfsurgeon/tfsurgeon/internal/lazy"
 	"github.com/tfsurgeon/tfsurgeon/internal/match"
 	"github.com/tfsurgeon/tfsurgeon/internal/render"
@@ -30,6 +31,8 @@ func whyNotSame(a, b *statefile.Object) string {
 		return "" // It is read again by every plan.
 	case a.ID() != b.ID():
 		return "that is another object, with another ID"
+	case identity.Mark(a) != identity.Mark(b):
+		return "that is another generated value, and each state has the only copy of its own"
 	case a.Provider() != b.Provider():
 		return "the two have different providers" + advice
 	}

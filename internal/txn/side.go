@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/tfsurgeon/tfsurgeon/diff"
 	"github.com/tfsurgeon/tfsurgeon/internal/backend"
 	"github.com/tfsurgeon/tfsurgeon/internal/backend/locate"
 	"github.com/tfsurgeon/tfsurgeon/internal/journal"
@@ -29,6 +30,8 @@ type Side struct {
 	rewriter    backend.Rewriter // the session, if it is one
 	state       *statefile.State
 	stateErr    error
+	compared    [2]*statefile.State // what difference is of
+	difference  *diff.Result
 	exception   string
 	damaged     []byte        // proposed in place of a Candidate, by an undo
 	planner     *tfrun.Runner // the one that verified the proposal

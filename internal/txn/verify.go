@@ -17,6 +17,7 @@ import (
 )
 
 // Difference compares the stored state with the candidate. One that does not parse counts as empty.
+// Callers share the result, and must not modify it.
 func (s *Side) Difference() *diff.Result {
 	if s.Candidate == nil {
 		return &diff.Result{}
@@ -25,7 +26,10 @@ func (s *Side) Difference() *diff.Result {
 	if err != nil {
 		before = statefile.New()
 	}
-	return diff.Compare(before, s.Candidate)
+	if states := [2]*statefile.State{before, s.Candidate}; s.compared != states {
+		s.compared, s.difference = states, diff.Compare(before, s.Candidate)
+	}
+	return s.difference
 }
 
 // DefaultPolicy is how a change to this state is verified unless the user says otherwise.

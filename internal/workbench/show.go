@@ -2,15 +2,19 @@ package workbench
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	textdiff "github.com/rogpeppe/go-internal/diff"
 
+	"github.com/tfsurgeon/tfsurgeon/internal/op"
 	"github.com/tfsurgeon/tfsurgeon/internal/preview"
 	"github.com/tfsurgeon/tfsurgeon/internal/render"
 	"github.com/tfsurgeon/tfsurgeon/internal/txn"
+	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
 // Preview is the change to a side, masked.
@@ -94,6 +98,24 @@ func (w *Write) ShowFile(out io.Writer, file txn.FileChange) {
 			fmt.Fprintln(out, style.Green(text))
 		case '-':
 			fmt.Fprintln(out, style.Red(text))
+		}
+	}
+}
+
+// noteWarnings adds what must be said of any change, unless its proposer has said it.
+func (w *Write) noteWarnings(side *txn.Side) {
+	if side.Candidate == nil {
+		return
+	}
+	var elsewhere []*statefile.State
+	for _, other := range w.Sides {
+		if stored, err := other.State(); other != side && err == nil {
+			elsewhere = append(elsewhere, cmp.Or(other.Candidate, stored))
+		}
+	}
+	for _, warning := range op.Warnings(side.Difference(), side.Candidate, elsewhere...) {
+		if !slices.Contains(w.Notes, warning) {
+			w.Notes = append(w.Notes, warning)
 		}
 	}
 }

@@ -98,6 +98,7 @@ func (w *Write) Present(ctx context.Context) error {
 		if err := w.Show(side); err != nil {
 			return err
 		}
+		w.noteWarnings(side)
 		for _, caveat := range Caveats(side.Target) {
 			w.Bench.Warnf("%s", caveat)
 		}

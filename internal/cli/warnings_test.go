@@ -1,0 +1,61 @@
+//go:build unix
+
+package cli
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+// storePasswords writes a state from NAME=VALUE pairs.
+func (s splitSite) storePasswords(file, pairs string) {
+	var resources []string
+	for pair := range strings.FieldsSeq(pairs) {
+		name, value, _ := strings.Cut(pair, "=")
+		resources = append(resources, fmt.Sprintf(`{"mode":"managed","type":"random_password","name":%q,"provider":"provider[\"a.io/b/random\"]",
+			"instances":[{"attributes":{"id":"none","length":9,"result":%q}}]}`, name, value))
+	}
+	s.storeResources(file, resources...)
+}
+
+func (s splitSite) storeResources(file string, resources ...string) {
+	text := `{"version":4,"serial":1,"lineage":"l","resources":[` + strings.Join(resources, ",") + `]}`
+	if err := os.WriteFile(filepath.Join(s.dir, file), []byte(text), 0o600); err != nil {
+		s.Fatal(err)
+	}
+}
+
+func TestAWriteThatDropsAGeneratedValueSaysSo(t *testing.T) {
+	s := newSplitSite(t, "")
+	s.storePasswords("ours.tfstate", "a=first b=second c=second")
+	s.storePasswords("theirs.tfstate", "a=third b=second")
+	for line, lost := range map[string]bool{
+		"rm random_password.a":                                       true,
+		"rm random_password.b":                                       false,
+		"push theirs.tfstate --replace-serial 1":                     true,
+		"merge theirs.tfstate --theirs":                              true,
+		"unset random_password.a result":                             true,
+		"set random_password.a length 10":                            false,
+		"mv random_password.a random_password.z":                     false,
+		"mv random_password.a random_password.z --to theirs.tfstate": false,
+	} {
+		code, output := s.run(t.Context(), line+" --state ours.tfstate --dry-run")
+		told := strings.Count(output, "only copy")
+		if code != exitOK || lost != (told == 1) || told > 1 || lost != strings.Contains(output, "drops them: random_password.a.\n") {
+			t.Errorf("%s: exit code %d, want a loss to be told: %t\n%s", line, code, lost, output)
+		}
+		for _, wrong := range []string{"These still exist", "same ID", "share an ID", "first"} {
+			if strings.Contains(output, wrong) {
+				t.Errorf("%s: %q in\n%s", line, wrong, output)
+			}
+		}
+	}
+	// Advice to finish with rm would lose the source's password.
+	code, output := s.run(t.Context(), "mv random_password.a random_password.a --state ours.tfstate --to theirs.tfstate --yes")
+	if code != exitError || !strings.Contains(output, "another generated value") {
+		t.Errorf("exit code %d\n%s", code, output)
+	}
+}
