@@ -59,3 +59,15 @@ func TestAWriteThatDropsAGeneratedValueSaysSo(t *testing.T) {
 		t.Errorf("exit code %d\n%s", code, output)
 	}
 }
+
+func TestAWriteThatMixesKeysSaysSoOnce(t *testing.T) {
+	s := newSplitSite(t, "")
+	const resource = `{"mode":"managed","type":"t","name":"a","provider":"provider[\"a.io/b/t\"]","instances":[%s]}`
+	s.storeResources("count.tfstate", fmt.Sprintf(resource, `{"index_key":0,"attributes":{"id":"0"}},{"index_key":1,"attributes":{"id":"1"}}`))
+	s.storeResources("each.tfstate", fmt.Sprintf(resource, `{"index_key":"x","attributes":{"id":"x"}}`))
+	for _, line := range []string{"merge each.tfstate", `mv t.a[0] t.a["y"]`, "mv t.a[0] t.a[0] --to each.tfstate"} {
+		if code, output := s.run(t.Context(), line+" --state count.tfstate --dry-run"); code != exitOK || strings.Count(output, "t.a now has keys of more than one kind") != 1 {
+			t.Errorf("%s: exit code %d\n%s", line, code, output)
+		}
+	}
+}

@@ -176,20 +176,9 @@ func rebase(module, from, to statefile.Module) (statefile.Module, bool) {
 }
 
 func (d *Draft) noteMixedKeys(moves []statefile.Move) {
-	kindOf := func(key statefile.Key) [2]bool {
-		_, number := key.Int()
-		return [2]bool{key.IsZero(), number}
+	arrivals := make([]statefile.Addr, len(moves))
+	for i, move := range moves {
+		arrivals[i] = move.To.Addr
 	}
-	checked := map[statefile.Addr]bool{}
-	for _, move := range moves {
-		resource := move.To.Addr.Resource()
-		if checked[resource] {
-			continue
-		}
-		checked[resource] = true
-		// Keys are ordered by kind, so the ends tell.
-		if objects := d.Editor.Select(resource); kindOf(objects[0].Addr().Key) != kindOf(objects[len(objects)-1].Addr().Key) {
-			d.note("%s now has keys of more than one kind. Terraform will destroy the instances whose keys its block does not declare.", resource)
-		}
-	}
+	d.Notes = append(d.Notes, mixedKeys(arrivals, d.Editor.Select)...)
 }

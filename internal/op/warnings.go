@@ -13,7 +13,11 @@ import (
 // the ops' own, so that repeats can be left out. Elsewhere are the transaction's other states, as it leaves them.
 func Warnings(changes *diff.Result, after *statefile.State, elsewhere ...*statefile.State) (notes []string) {
 	var dropped []*statefile.Object
+	var arrivals []statefile.Addr
 	for _, change := range changes.Objects {
+		if change.Kind == diff.Added || change.Kind == diff.Moved {
+			arrivals = append(arrivals, change.After.Addr())
+		}
 		if change.Kind == diff.Removed || len(change.Attributes) > 0 {
 			dropped = append(dropped, change.Before)
 		}
@@ -25,7 +29,7 @@ func Warnings(changes *diff.Result, after *statefile.State, elsewhere ...*statef
 		}
 		notes = lostValues(identity.Lost(dropped, kept...))
 	}
-	return notes
+	return append(notes, mixedKeys(arrivals, after.Select)...)
 }
 
 // lostValues warns of what verification cannot: a plan is just as clean with another password, or with none.
@@ -40,4 +44,25 @@ func lostValues(lost []*statefile.Object) []string {
 	slices.Sort(names)
 	return []string{"The state is the only copy of these generated values, and this change drops them: " + render.Line(render.Some(names, mostListed)) +
 		".\nNo plan shows whether they are still in use, so save any that are. Afterwards only an earlier version of the state has them."}
+}
+
+// mixedKeys warns of each resource that arrivals leave with both count's and for_each's keys, or with keys and none.
+func mixedKeys(arrivals []statefile.Addr, objectsOf func(statefile.Addr) []*statefile.Object) (notes []string) {
+	kindOf := func(o *statefile.Object) [2]bool {
+		_, number := o.Addr().Key.Int()
+		return [2]bool{o.Addr().Key.IsZero(), number}
+	}
+	checked := map[statefile.Addr]bool{}
+	for _, addr := range arrivals {
+		resource := addr.Resource()
+		if checked[resource] {
+			continue
+		}
+		checked[resource] = true
+		// Keys are ordered by kind, so the ends tell.
+		if objects := objectsOf(resource); kindOf(objects[0]) != kindOf(objects[len(objects)-1]) {
+			notes = append(notes, resource.String()+" now has keys of more than one kind. Terraform will destroy the instances whose keys its block does not declare.")
+		}
+	}
+	return notes
 }
