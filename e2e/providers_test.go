@@ -85,3 +85,16 @@ func TestRemovingAndRebindingWithTerraform011(t *testing.T) {
 		t.Errorf("want the root module's provider:\n%s", state)
 	}
 }
+
+func TestAProviderThatOnlyTheScratchCopyHasNeedsAnInit(t *testing.T) {
+	t.Parallel()
+	p := testenv.NewProject(t, "terraform", map[string]string{"main.tf": `resource "null_resource" "r" {}`})
+	p.Init()
+	p.MustRun("apply", "-auto-approve")
+	expect(t, p.Surgeon("replace-provider", "null", "registry.opentofu.org/hashicorp/null", "--yes"), 0,
+		"run `terraform init` before your own plan: the root module has not installed registry.opentofu.org/hashicorp/null.")
+	expect(t, p.Run("plan"), 1, "Missing required provider")
+	if undone := p.MustSurgeon("undo", "--yes"); strings.Contains(undone.Stdout, "terraform init") {
+		t.Errorf("the way back needs no init:\n%s", undone)
+	}
+}

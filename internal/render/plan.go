@@ -59,7 +59,7 @@ func Plan(w io.Writer, style Style, v *verify.Verdict) error {
 	if len(v.Findings) == 0 {
 		summary = style.Green(fmt.Sprintf("No changes. %s has nothing to do.", Line(v.Tool)))
 	}
-	_, err := io.WriteString(w, summary+"\n"+targets(v))
+	_, err := io.WriteString(w, summary+"\n"+targets(v)+needsInit(style, v))
 	return err
 }
 
@@ -68,6 +68,17 @@ func targets(v *verify.Verdict) string {
 		return ""
 	}
 	return "Only these were planned: " + Line(Some(v.Targets, 5)) + "\n"
+}
+
+func needsInit(style Style, v *verify.Verdict) string {
+	if len(v.NeedsInit) == 0 {
+		return ""
+	}
+	tool := "terraform"
+	if v.OpenTofu {
+		tool = "tofu"
+	}
+	return style.Yellow(fmt.Sprintf("With this state, run `%s init` before your own plan: the root module has not installed %s.", tool, Line(Some(v.NeedsInit, 5)))) + "\n"
 }
 
 // Verdict prints what a verification found, and what that means for the write.
@@ -91,7 +102,7 @@ func Verdict(w io.Writer, style Style, v *verify.Verdict) error {
 		}
 		table.PaintedRow(paint, label(f.Kind), subject(f.Change), standings[f.Standing], details(f))
 	}
-	if _, err := io.WriteString(w, headline(style, v)+"\n"+targets(v)); err != nil {
+	if _, err := io.WriteString(w, headline(style, v)+"\n"+targets(v)+needsInit(style, v)); err != nil {
 		return err
 	}
 	err := table.Write(w)

@@ -34,6 +34,8 @@ type Plan struct {
 	ExitCodeOnly bool
 	// HasChanges is whether Changes has any, and whether -detailed-exitcode gave 2.
 	HasChanges bool
+	// Uninstalled are the providers that the plan needed and only the scratch copy has.
+	Uninstalled []string
 	// Errored is whether a plan that was saved had failed before it was finished.
 	Errored bool
 }
@@ -49,10 +51,13 @@ func (r *Runner) Plan(ctx context.Context, in Input) (*Plan, error) {
 	}
 	var plan *Plan
 	err := r.with(ctx, in, true, func(s *scratch) (err error) {
-		if plan, err = r.plan(ctx, s, in); err != nil || plan.ExitCodeOnly {
-			return err
+		if plan, err = r.plan(ctx, s, in); err == nil && !plan.ExitCodeOnly {
+			err = s.show(ctx, plan)
 		}
-		return s.show(ctx, plan)
+		if err == nil {
+			plan.Uninstalled = s.uninstalled(in, plan)
+		}
+		return err
 	})
 	if err != nil {
 		return nil, err

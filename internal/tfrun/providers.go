@@ -1,6 +1,7 @@
 package tfrun
 
 import (
+	"bytes"
 	"context"
 	"io/fs"
 	"os"
@@ -11,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
+	tfjson "github.com/hashicorp/terraform-json"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/lazy"
 )
@@ -65,6 +67,22 @@ func (r *Runner) installOnce(ctx context.Context, s *scratch) error {
 }
 
 func (s *scratch) providers() []Provider { return installedProviders(s.dir, s.dataPath()) }
+
+// uninstalled lists the providers of a plan that the user's own directory lacks.
+// The copy may hold others, which the plan of another state installed.
+func (s *scratch) uninstalled(in Input, plan *Plan) (sources []string) {
+	if !s.initialised {
+		return nil
+	}
+	theirs := installedProviders(s.userDir, dataDir(s.userDir))
+	for _, p := range s.providers() {
+		planned := plan.JSON != nil && slices.ContainsFunc(plan.JSON.ResourceChanges, func(c *tfjson.ResourceChange) bool { return c.ProviderName == p.Source })
+		if (planned || bytes.Contains(in.State, []byte(p.Source))) && !slices.ContainsFunc(theirs, func(other Provider) bool { return other.Source == p.Source }) {
+			sources = append(sources, p.Source)
+		}
+	}
+	return slices.Compact(sources)
+}
 
 // installedProviders leaves out the versions that an upgrade left behind.
 func installedProviders(dir, data string) []Provider {

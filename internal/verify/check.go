@@ -54,6 +54,7 @@ func Check(ctx context.Context, runner *tfrun.Runner, req Request) (*Verdict, er
 		return verdict, nil
 	}
 	verdict.Findings = req.findings(changesOf(after, req.After))
+	verdict.NeedsInit, verdict.OpenTofu = after.Uninstalled, binary.OpenTofu
 	if req.Planned != nil {
 		req.Planned(after)
 	}

@@ -56,6 +56,10 @@ type Verdict struct {
 	Unverified []string `json:"unverified,omitempty"`
 	// PlannedAlone lists objects that the command itself planned although the policy is Off.
 	PlannedAlone []string `json:"planned_alone,omitempty"`
+	// NeedsInit lists providers that the candidate needs and the user's directory lacks.
+	NeedsInit []string `json:"needs_init,omitempty"`
+	// OpenTofu says whose init that is.
+	OpenTofu bool `json:"-"`
 	// WhySkipped is set where a plan was tried all the same.
 	WhySkipped string `json:"-"`
 
