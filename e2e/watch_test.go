@@ -89,6 +89,9 @@ func TestWatchFollowsRealDrift(t *testing.T) {
 	if err := json.Unmarshal([]byte(both.Stdout), &document); err != nil || fmt.Sprint(document.Directories) != "[{broken error} {. drift}]" {
 		t.Errorf("got %v, %v", document, err)
 	}
+
+	p.Write("terraform.tfstate", "")
+	expect(t, p.Surgeon("verify", "."), 1, ".: error", "no state is stored", "do not apply")
 }
 
 func TestVerifyDoesNotTakeAnApplyForDrift(t *testing.T) {

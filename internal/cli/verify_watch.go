@@ -142,7 +142,13 @@ func (d *driftCheck) check(ctx context.Context, dir string) watch.Result {
 	var result watch.Result
 	target, err := f.Target(ctx)
 	if err == nil {
-		read := func() ([]byte, error) { return plannableState(ctx, f, target) }
+		read := func() ([]byte, error) {
+			state, err := f.ReadState(ctx, target)
+			if err != nil {
+				return nil, err
+			}
+			return state.Text(), nil
+		}
 		result, err = watch.Check(ctx, target.Store, read, f.Runner(target), d.request)
 	}
 	if err != nil {

@@ -28,10 +28,11 @@ const (
 // Result is one check. It holds no values from the state.
 type Result struct {
 	Status  Status          `json:"status"`
-	Message string          `json:"message,omitempty"` // why it is Busy or Failed
+	Message string          `json:"message,omitempty"` // why it is Busy or Failed, or that the state is empty
 	Verdict *verify.Verdict `json:"verification,omitempty"`
 
 	digests digests
+	noState bool
 }
 
 // Check plans the state that read returns from store, and takes no lock.
@@ -40,7 +41,13 @@ func Check(ctx context.Context, store backend.Store, read func() ([]byte, error)
 	if why := Writer(ctx, store); why != "" {
 		return Result{Status: Busy, Message: why}, nil
 	}
-	if req.After.State, err = read(); err != nil {
+	req.After.State, err = read()
+	if errors.Is(err, backend.ErrNoState) {
+		// A plan from nothing would pass the loss of the state off as drift, which an apply seems to cure.
+		return Result{Status: Failed, noState: true, Message: fmt.Sprintf("no state is stored at %s. "+
+			"If there was one, do not apply: `tfsurgeon repair` looks for a backup", store.Location())}, nil
+	}
+	if err != nil {
 		return Result{}, err
 	}
 	var plan *tfrun.Plan
@@ -64,7 +71,11 @@ func Check(ctx context.Context, store backend.Store, read func() ([]byte, error)
 	if !sameVersion(now, req.After.State) {
 		return Result{Status: Busy, Message: "the state changed during the plan"}, nil
 	}
-	return Result{Status: Drift, Verdict: verdict, digests: digest(verdict.Objections(), plan)}, nil
+	result = Result{Status: Drift, Verdict: verdict, digests: digest(verdict.Objections(), plan)}
+	if state, err := statefile.Parse(now); err == nil && len(state.Objects()) == 0 {
+		result.Message = "the state holds no objects, so the plan starts from nothing"
+	}
+	return result, nil
 }
 
 // sameVersion looks past the bytes, which `state pull` need not print the same way twice.

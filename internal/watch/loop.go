@@ -48,6 +48,7 @@ type watched struct {
 	reported    Status
 	digests     digests // of the last plan
 	planned     bool
+	noState     bool
 	retry       time.Duration
 	busySince   time.Time
 	undelivered *Report
@@ -129,9 +130,10 @@ func (w *watched) observe(result Result, now time.Time) (report Report, news boo
 		news = news || len(report.Added)+len(report.Changed)+len(report.Resolved) > 0
 		w.digests, w.planned = result.digests, true
 	case Failed:
+		news = news || result.noState && !w.noState // It must not hide behind an earlier outage.
 	}
 	if news {
-		w.reported = result.Status
+		w.reported, w.noState = result.Status, result.noState
 	}
 	return report, news
 }

@@ -28,7 +28,7 @@ func (c *fakeClock) After(d time.Duration) <-chan time.Time {
 }
 
 // play gives each directory its results in turn, and stops when one runs out.
-// A digit is drift with that value.
+// A digit is drift with that value, and n is no state.
 func play(t *testing.T, interval time.Duration, refusals int, scripts ...string) (printed, notified []string) {
 	t.Helper()
 	ctx, cancel := context.WithCancel(t.Context())
@@ -49,6 +49,9 @@ func play(t *testing.T, interval time.Duration, refusals int, scripts ...string)
 			*script = (*script)[1:]
 			if status, ok := map[byte]Status{'c': Clean, 'b': Busy, 'f': Failed}[step]; ok {
 				return Result{Status: status}
+			}
+			if step == 'n' {
+				return Result{Status: Failed, noState: true}
 			}
 			return Result{Status: Drift, digests: digests{"x": {step}}}
 		},
@@ -74,7 +77,8 @@ func TestLoopReportsOnlyNews(t *testing.T) {
 		// 0.5 + 1 + 2 + 4 + 8 + 15 + 15 minutes, and then from the start again.
 		"backoff": {time.Minute, []string{"1fffffff1f1"},
 			[]string{"0s a drift [] [] []", "1m0s a error [] [] []", "46m30s a drift [] [] []", "47m30s a error [] [] []", "48m0s a drift [] [] []"}},
-		"an apply": {time.Minute, []string{"cbbc"}, []string{"0s a clean [] [] []"}},
+		"a state lost in an outage": {time.Minute, []string{"fnnfn"}, []string{"0s a error [] [] []", "30s a error [] [] []"}},
+		"an apply":                  {time.Minute, []string{"cbbc"}, []string{"0s a clean [] [] []"}},
 		"a stale lock": {30 * time.Minute, []string{"cbbbbc"},
 			[]string{"0s a clean [] [] []", "1h30m0s a busy [] [] []", "2h30m0s a clean [] [] []"}},
 		"another's outage": {time.Minute, []string{"ffffffff", "ccc1"},
