@@ -8,6 +8,8 @@ import (
 	"strings"
 	"testing"
 
+	tfjson "github.com/hashicorp/terraform-json"
+
 	"github.com/tfsurgeon/tfsurgeon/internal/testenv"
 	"github.com/tfsurgeon/tfsurgeon/internal/tfrun"
 )
@@ -21,6 +23,10 @@ func TestCompare(t *testing.T) {
 	aToB := map[string]string{"t.a": "t.b"}
 	deposed := func(address, key string) tfrun.Change {
 		return tfrun.Change{Kind: destroy, Address: address, Deposed: key}
+	}
+	withID := func(c tfrun.Change, id string) tfrun.Change {
+		c.Resource = &tfjson.ResourceChange{Change: &tfjson.Change{Before: map[string]any{"id": id}}}
+		return c
 	}
 	for name, c := range map[string]struct {
 		was, now tfrun.Change
@@ -40,6 +46,9 @@ func TestCompare(t *testing.T) {
 		"moved to nowhere":       {change(destroy, "t.a"), change(destroy, "t.b"), aToB, Added},
 		"moved to a wrong block": {change(destroy, "t.a"), change(replace, "t.b"), aToB, Added},
 		"deposed moves along":    {deposed("t.a", "1"), deposed("t.b", "1"), aToB, Existing},
+		"same destroy":           {withID(change(destroy, "t.a"), "1"), withID(change(destroy, "t.a"), "1"), nil, Existing},
+		"another's destroy":      {withID(change(destroy, "t.a"), "1"), withID(change(destroy, "t.a"), "2"), nil, Added},
+		"another is deposed":     {withID(deposed("t.a", "1"), "1"), withID(deposed("t.a", "1"), "2"), nil, Allowed},
 		"current, not deposed":   {deposed("t.a", "1"), change(destroy, "t.a"), nil, Added},
 		"moved block to nowhere": {change(destroy, "t.a"), tfrun.Change{Kind: destroy, Address: "t.b", PreviousAddress: "t.a"}, nil, Added},
 		"moved block made real": {

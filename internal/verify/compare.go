@@ -63,6 +63,11 @@ func relative(now, was tfrun.Change, moved bool) Standing {
 	case now.Kind == tfrun.KindDestroy && moved && now.Deposed == "":
 		// A move to an address that the configuration lacks is most likely a typo.
 		return Added
+	case now.Kind == tfrun.KindDestroy && was.Kind == tfrun.KindDestroy && storedID(now) != storedID(was):
+		if now.Deposed != "" {
+			return Allowed // It was deposed in the other's place, as by promote.
+		}
+		return Added
 	case now.Kind == tfrun.KindUpdate && (was.Kind == tfrun.KindUpdate || was.Kind == tfrun.KindReplace):
 		if covers(was.Paths, now.Paths) {
 			return Existing
@@ -76,6 +81,16 @@ func relative(now, was tfrun.Change, moved bool) Standing {
 		return Added
 	}
 	return Worse
+}
+
+// storedID is the ID of the object that a change starts from, or "".
+func storedID(c tfrun.Change) string {
+	if c.Resource == nil || c.Resource.Change == nil {
+		return ""
+	}
+	values, _ := c.Resource.Change.Before.(map[string]any)
+	id, _ := values["id"].(string)
+	return id
 }
 
 // covers reports whether every path is one of outer, or lies inside one.
