@@ -31,6 +31,7 @@ func TestAttributes(t *testing.T) {
 		{"t", `{"a":"Server=db;Password=p"}`, "", `{"a":"(sensitive)"}`},
 		{"t", `{"a":"[{\"name\":\"DB_PASS\",\"value\":\"p\"}]"}`, "", `{"a":"[{\"name\":\"DB_PASS\",\"value\":\"(sensitive)\"}]"}`},
 		{"random_password", `{"id":"abc","length":3,"result":"abc"}`, "", `{"id":"(sensitive)","length":3,"result":"(sensitive)"}`},
+		{"random_bytes", `{"base64":"q80=","hex":"abcd","length":2}`, "", `{"base64":"(sensitive)","hex":"(sensitive)","length":2}`},
 		{"random_string", `{"id":"abc","result":"abc"}`, "", `{"id":"abc","result":"abc"}`},
 	} {
 		o := stateWith(t, c.resourceType, c.attributes, c.marks).Objects()[0]

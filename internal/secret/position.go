@@ -24,9 +24,9 @@ type position struct {
 
 var (
 	// Old states mark nothing, and these names are innocent elsewhere.
-	payloadNames     = set("result", "value", "data", "binary_data", "data_json", "content", "content_base64", "payload")
+	payloadNames     = set("result", "value", "data", "binary_data", "data_json", "content", "content_base64", "payload", "base64", "hex")
 	payloadTypeWords = set("password", "secret", "secrets", "sensitive")
-	payloadTypes     = set("aws_ssm_parameter", "tfe_variable", "gitlab_project_variable", "gitlab_group_variable")
+	payloadTypes     = set("random_bytes", "aws_ssm_parameter", "tfe_variable", "gitlab_project_variable", "gitlab_group_variable")
 )
 
 var isPayloadType = memo(func(name string) bool {
