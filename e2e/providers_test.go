@@ -92,7 +92,8 @@ func TestAProviderThatOnlyTheScratchCopyHasNeedsAnInit(t *testing.T) {
 	p.Init()
 	p.MustRun("apply", "-auto-approve")
 	expect(t, p.Surgeon("replace-provider", "null", "registry.opentofu.org/hashicorp/null", "--yes"), 0,
-		"run `terraform init` before your own plan: the root module has not installed registry.opentofu.org/hashicorp/null.")
+		"run `terraform init` before your own plan: the root module has not installed registry.opentofu.org/hashicorp/null.",
+		"The configuration gives another provider to null_resource.r.")
 	expect(t, p.Run("plan"), 1, "Missing required provider")
 	if undone := p.MustSurgeon("undo", "--yes"); strings.Contains(undone.Stdout, "terraform init") {
 		t.Errorf("the way back needs no init:\n%s", undone)

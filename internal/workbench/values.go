@@ -5,10 +5,12 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	tfjson "github.com/hashicorp/terraform-json"
 
 	"github.com/tfsurgeon/tfsurgeon/diff"
+	"github.com/tfsurgeon/tfsurgeon/internal/identity"
 	"github.com/tfsurgeon/tfsurgeon/internal/jsonspan"
 	"github.com/tfsurgeon/tfsurgeon/internal/op"
 	"github.com/tfsurgeon/tfsurgeon/internal/render"
@@ -62,7 +64,7 @@ func (w *Write) noteUnmarkedSecret(side *txn.Side) {
 	}
 }
 
-// WatchRefresh notes each edited value that the verification's refresh does not keep.
+// WatchRefresh notes each edited value or provider that the verification's refresh does not keep.
 func (w *Write) WatchRefresh() {
 	w.Verifier = func(ctx context.Context, side *txn.Side, runner *tfrun.Runner, request verify.Request) (*verify.Verdict, error) {
 		planned := request.Planned
@@ -70,21 +72,44 @@ func (w *Write) WatchRefresh() {
 			if planned != nil {
 				planned(plan)
 			}
-			if lost := overwritten(side.Difference(), plan.Refreshed); len(lost) > 0 {
-				note := fmt.Sprintf("The next refresh overwrites %s with what the provider reads.", render.Some(lost, 5))
-				w.Notes = append(w.Notes, note)
-				fmt.Fprintln(w.Screen(), render.Text(note))
+			refreshed, err := statefile.Parse(plan.Refreshed)
+			if err != nil {
+				return
 			}
+			note := func(format string, names []string) {
+				if len(names) > 0 {
+					text := fmt.Sprintf(format, render.Some(names, 5))
+					w.Notes = append(w.Notes, text)
+					fmt.Fprintln(w.Screen(), render.Text(text))
+				}
+			}
+			note("The next refresh overwrites %s with what the provider reads.", overwritten(side.Difference(), refreshed))
+			note("The configuration gives another provider to %s. So the plan did not try the new one, and the next apply stores the configuration's again.",
+				rebound(side.Difference(), refreshed))
 		}
 		return side.Verify(ctx, runner, request)
 	}
 }
 
-func overwritten(edits *diff.Result, refreshedState []byte) (lost []string) {
-	refreshed, err := statefile.Parse(refreshedState)
-	if err != nil {
-		return nil
+// rebound lists the resources whose new provider a plan passed over: Terraform uses the stored one only where there is no block.
+func rebound(edits *diff.Result, refreshed *statefile.State) (resources []string) {
+	for _, change := range edits.Objects {
+		if change.Before == nil || change.After == nil || change.Before.Provider() == change.After.Provider() {
+			continue
+		}
+		o := refreshed.Object(change.Ref())
+		if o == nil || o.Provider() == change.After.Provider() {
+			continue
+		}
+		// A newer Terraform respells a provider that has no source.
+		if strings.Contains(change.After.Provider(), "provider[") || identity.Provider(o) != identity.Provider(change.After) {
+			resources = append(resources, o.Addr().Resource().String())
+		}
 	}
+	return slices.Compact(resources)
+}
+
+func overwritten(edits *diff.Result, refreshed *statefile.State) (lost []string) {
 	for _, change := range edits.Objects {
 		o := refreshed.Object(change.Ref())
 		if o == nil || change.After == nil {
