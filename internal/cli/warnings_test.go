@@ -71,3 +71,16 @@ func TestAWriteThatMixesKeysSaysSoOnce(t *testing.T) {
 		}
 	}
 }
+
+func TestARefusedUndoNamesTheFileThatHoldsTheOldValue(t *testing.T) {
+	s := newSplitSite(t, "")
+	s.storePasswords("ours.tfstate", "a=first")
+	s.mustRun("rm random_password.a --state ours.tfstate --yes")
+	s.storePasswords("ours.tfstate", "a=second")
+	_, refusal := s.run(t.Context(), "undo --state ours.tfstate --yes")
+	_, rest, _ := strings.Cut(refusal, "The state before it is in ")
+	backup, _, _ := strings.Cut(rest, ". ")
+	if _, got := s.run(t.Context(), "show random_password.a result --raw --state "+backup); got != "first" {
+		t.Errorf("got %q after\n%s", got, refusal)
+	}
+}

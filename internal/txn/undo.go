@@ -131,7 +131,11 @@ func (t *Txn) reverted(r *journal.Record, state journal.State, side *Side, undo 
 		return Proposal{damaged: beforeBytes, Exception: "undo to a state that does not parse"}, nil
 	}
 	if p.State, undo.whole[side], err = revert.State(before, after, current); err != nil {
-		return p, fmt.Errorf("%w\nThe state before it is in %s", err, t.Journal().Dir(r.ID))
+		if beforeBytes == nil {
+			return p, err
+		}
+		return p, fmt.Errorf("%w\nThe state before it is in %s. Compare it with `tfsurgeon diff`, or read a value from it with `tfsurgeon show --state`",
+			err, t.Journal().Path(r, state.Before))
 	}
 	if encoding := before.Encoding(); encoding != "" {
 		undo.Warnings = append(undo.Warnings, fmt.Sprintf("the state was stored as %s, and comes back as plain UTF-8. The exact bytes are in %s", encoding, t.Journal().Path(r, state.Before)))
