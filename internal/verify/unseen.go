@@ -8,10 +8,11 @@ import (
 )
 
 // reasonUnread is the Reason of a forget that Terraform does not announce.
-const reasonUnread = "the tool skips this record, and its next write drops it"
+const reasonUnread = "the next write drops this record: its object was not found, or its provider cannot be read"
 
 // changesOf returns a plan's changes, and a forget for each stored object that the plan never
-// mentions. Terraform skips a resource whose provider it cannot parse, and reports "No changes".
+// mentions. Terraform skips a resource whose provider it cannot parse, or that has no block and
+// that refresh does not find, and reports "No changes".
 func changesOf(plan *tfrun.Plan, in tfrun.Input) []tfrun.Change {
 	if plan.JSON == nil || len(in.Targets) > 0 {
 		return plan.Changes
