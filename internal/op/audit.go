@@ -41,6 +41,34 @@ func auditEdit(before, after *statefile.State, policy secret.Policy) (notes []st
 	return notes, all.err()
 }
 
+// withoutNewCycles refuses an edit that closes a cycle of dependencies, which no plan shows until one destroys.
+func (d *Draft) withoutNewCycles(edit func(*Draft) error) error {
+	before, err := d.cycles()
+	if err != nil {
+		return err
+	}
+	if err := edit(d); err != nil {
+		return err
+	}
+	after, err := d.cycles()
+	if added := addedFaults(before, after); len(added) > 0 && len(after) > len(before) {
+		return fmt.Errorf("%s: %s", added[0].Address, added[0].Explanation)
+	}
+	return err
+}
+
+func (d *Draft) cycles() ([]doctor.Finding, error) {
+	data, err := d.Editor.Bytes()
+	if err != nil {
+		return nil, err
+	}
+	state, err := statefile.Parse(data)
+	if err != nil {
+		return nil, err
+	}
+	return slices.DeleteFunc(doctor.StrictStructure(state), func(f doctor.Finding) bool { return f.Code != doctor.DependencyCycle }), nil
+}
+
 // addedFaults leaves out notes, and the faults that were there before, wherever they have moved: an edit need not cure them.
 func addedFaults(before, after []doctor.Finding) (added []doctor.Finding) {
 	type fault struct{ address, explanation string }

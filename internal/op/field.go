@@ -70,6 +70,13 @@ func (f fieldSlot) kind() jsonspan.Kind {
 
 // Apply implements Op.
 func (set SetField) Apply(d *Draft) error {
+	if path, err := statefile.ParsePath(set.Path); err == nil && stepText(path[0]) == "dependencies" {
+		return d.withoutNewCycles(set.put)
+	}
+	return set.put(d)
+}
+
+func (set SetField) put(d *Draft) error {
 	return set.each(d, func(o *statefile.Object, path statefile.Path) error {
 		f, err := d.findField(o, path)
 		if err != nil {
