@@ -36,6 +36,7 @@ func TestGuides(t *testing.T) {
 				t.Fatal("the guide has no starting point")
 			}
 			r := &reader{Project: testenv.NewProject(t, "terraform", nil), t: t, actual: map[string]string{}}
+			r.Env = append(r.Env, "TF_DISABLE_PLUGIN_TLS=") // as a reader runs it
 			start(r)
 			r.follow(name)
 		})

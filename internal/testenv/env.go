@@ -42,7 +42,8 @@ func Env(t testing.TB) []string {
 		"TFSURGEON_HOME="+filepath.Join(dir, "home"),
 		"TF_CLI_CONFIG_FILE="+cliConfig,
 		"CHECKPOINT_DISABLE=1",
-		"GOGC=400", // a fifth less CPU for each command that loads the aws provider
+		"GOGC=400",                // a fifth less CPU for each command that loads the aws provider
+		"TF_DISABLE_PLUGIN_TLS=1", // Terraform's switch for tests: half the CPU of a plan with a small provider
 		"AWS_ACCESS_KEY_ID=testing",
 		"AWS_SECRET_ACCESS_KEY=testing",
 		"AWS_REGION=us-east-1",

@@ -62,3 +62,14 @@ exit 1`)
 	equal(t, true, failure.Crashed && strings.HasSuffix(failure.Stack, "goroutine 1 [running]:"))
 	equal(t, true, strings.HasSuffix(failure.Error(), "panic: index out of range"))
 }
+
+func TestPluginTLSIsOffOnlyIfTheEnvironmentSaysSo(t *testing.T) {
+	p := newProject(t, "terraform", files{"main.tf": ""})
+	tool := p.faultyTool(`echo "switch=[$TF_DISABLE_PLUGIN_TLS]" >&2; exit 1`)
+	for _, value := range []string{"", "1"} {
+		t.Setenv("TF_DISABLE_PLUGIN_TLS", value)
+		if _, err := p.runner(Root{Binary: tool}).Plan(t.Context(), Input{}); err == nil || !strings.Contains(err.Error(), "switch=["+value+"]") {
+			t.Errorf("with %q: %v", value, err)
+		}
+	}
+}

@@ -126,7 +126,9 @@ func (s *scratch) connect(ctx context.Context) (err error) {
 	if s.tf, err = tfexec.NewTerraform(s.dir, s.binary.Path); err != nil {
 		return err
 	}
-	if err := s.tf.SetEnv(childEnv()); err != nil {
+	// terraform-exec drops this variable, unless it is told to set it.
+	pluginTLS := s.tf.SetDisablePluginTLS(os.Getenv("TF_DISABLE_PLUGIN_TLS") != "")
+	if err := errors.Join(pluginTLS, s.tf.SetEnv(childEnv())); err != nil {
 		return err
 	}
 	_ = s.tf.SetWaitDelay(stopGrace) // refused on Windows, which kills at once
