@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	tfjson "github.com/hashicorp/terraform-json"
+	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/doctor"
 	"github.com/tfsurgeon/tfsurgeon/internal/tfrun"
@@ -144,9 +145,9 @@ module "remote" { source = "acme/remote/aws" }`,
 }
 
 func TestSchemas(t *testing.T) {
-	port := map[string]*tfjson.SchemaAttribute{"port": {}}
+	port := map[string]*tfjson.SchemaAttribute{"port": {AttributeType: cty.Number}}
 	block := &tfjson.SchemaBlock{
-		Attributes:   map[string]*tfjson.SchemaAttribute{"tags": {}, "named": {AttributeNestedType: &tfjson.SchemaNestedAttributeType{NestingMode: tfjson.SchemaNestingModeMap, Attributes: port}}},
+		Attributes:   map[string]*tfjson.SchemaAttribute{"tags": {AttributeType: cty.Map(cty.String)}, "named": {AttributeNestedType: &tfjson.SchemaNestedAttributeType{NestingMode: tfjson.SchemaNestingModeMap, Attributes: port}}},
 		NestedBlocks: map[string]*tfjson.SchemaBlockType{"rule": {NestingMode: tfjson.SchemaNestingModeSet, Block: &tfjson.SchemaBlock{Attributes: port}}},
 	}
 	asked := map[string]int{}
@@ -193,5 +194,14 @@ func TestALargeStateIsSampledAndSaysSo(t *testing.T) {
 	wantFindings(t, findings, "note holds-secrets t_common.password", "note holds-secrets t_rare.token")
 	if !strings.Contains(findings[0].Explanation, "1000 of the 1000 objects sampled from 2000") || strings.Contains(findings[1].Explanation, "sampled") {
 		t.Errorf("got %v", findings)
+	}
+}
+
+func TestAProviderThatIsNotInstalledMayBeMisspelt(t *testing.T) {
+	check := newSchemaCheck(Setting{Schema: func(_, _ string) (*tfjson.Schema, error) { return nil, &tfrun.ProviderNotFoundError{} }})
+	findings := check.run(stateOf(t, "1", resource("aws_a.a", aws, `{}`)))
+	wantFindings(t, findings, "note not-checked")
+	if !strings.Contains(findings[0].Cure, "replace-provider registry.terraform.io/hashicorp/aws") {
+		t.Error(findings[0].Cure)
 	}
 }

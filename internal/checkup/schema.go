@@ -8,12 +8,14 @@ import (
 	"strconv"
 
 	tfjson "github.com/hashicorp/terraform-json"
+	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/doctor"
 	"github.com/tfsurgeon/tfsurgeon/internal/jsonspan"
 	"github.com/tfsurgeon/tfsurgeon/internal/provider"
 	"github.com/tfsurgeon/tfsurgeon/internal/render"
 	"github.com/tfsurgeon/tfsurgeon/internal/tfrun"
+	"github.com/tfsurgeon/tfsurgeon/internal/tfschema"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
@@ -29,9 +31,10 @@ type SchemaSource func(source, resourceType string) (*tfjson.Schema, error)
 
 type typeKey struct{ provider, name string }
 
-// typeSchema has neither field set for a type that cannot be checked.
+// typeSchema has no field set for a type that cannot be checked.
 type typeSchema struct {
 	schema  *tfjson.Schema
+	shape   cty.Type
 	unknown bool
 }
 
@@ -40,10 +43,11 @@ type schemaCheck struct {
 	Setting
 	types    map[typeKey]typeSchema
 	failures map[string]error // by provider source
+	decoder  decoder
 }
 
 func newSchemaCheck(s Setting) *schemaCheck {
-	return &schemaCheck{Setting: s, types: map[typeKey]typeSchema{}, failures: map[string]error{}}
+	return &schemaCheck{Setting: s, types: map[typeKey]typeSchema{}, failures: map[string]error{}, decoder: decoder{map[string]cty.Type{}}}
 }
 
 func (c *schemaCheck) run(state *statefile.State) (findings []doctor.Finding) {
@@ -67,6 +71,9 @@ func (c *schemaCheck) run(state *statefile.State) (findings []doctor.Finding) {
 			if paths := strangers(nil, jsonspan.Value(o.Attributes()), t.schema.Block); len(paths) > 0 {
 				findings = append(findings, c.unknownAttributes(o.Ref(), paths))
 			}
+			if names := c.decoder.misfits(jsonspan.Value(o.Attributes()), t.shape); len(names) > 0 {
+				findings = append(findings, c.wrongValues(o.Ref(), names))
+			}
 		}
 	}
 	return append(findings, c.notChecked()...)
@@ -82,6 +89,9 @@ func (c *schemaCheck) lookUp(key typeKey) typeSchema {
 		t.schema, err = c.Schema(address.Source(), key.name)
 		if _, t.unknown = errors.AsType[*tfrun.TypeNotFoundError](err); err != nil && !t.unknown {
 			c.failures[address.Source()] = err
+		}
+		if t.schema != nil {
+			t.shape = tfschema.Type(t.schema.Block)
 		}
 	}
 	c.types[key] = t
@@ -99,6 +109,9 @@ func (c *schemaCheck) notChecked() (findings []doctor.Finding) {
 			Code: NotChecked, Severity: doctor.Note,
 			Explanation: fmt.Sprintf("The schema of %s could not be read: %v", source, c.failures[source]),
 			Cure:        "Run init, or name the binary with --terraform.",
+		}
+		if _, absent := errors.AsType[*tfrun.ProviderNotFoundError](c.failures[source]); absent {
+			finding.Cure = "Run init, or if the state names the wrong provider: " + c.command("replace-provider", source, "SOURCE")
 		}
 		if c.NeedSchemas {
 			finding.Severity = doctor.Warning
@@ -135,6 +148,14 @@ func (c *schemaCheck) tooNew(o *statefile.Object, installed uint64) doctor.Findi
 				return e.SetField(o.Ref(), statefile.Path{statefile.StringKey("schema_version")}, []byte(version))
 			}},
 		}},
+	}
+}
+
+func (c *schemaCheck) wrongValues(ref statefile.Ref, names []string) doctor.Finding {
+	return doctor.Finding{
+		Code: doctor.WrongKind, Severity: doctor.Error, Address: ref.String(),
+		Explanation: fmt.Sprintf("What is stored in %s does not fit the installed provider's schema, so Terraform cannot decode the object.", render.Some(names, listed)),
+		Cure:        "Install the provider version that wrote it, or correct the value: " + c.command("edit", ref.Addr.String()),
 	}
 }
 
