@@ -219,6 +219,17 @@ func TestUpgradeTraps(t *testing.T) {
 		{"13 missing file", "resource \"local_file\" \"a\" {\n filename = \"f\"\n content = \"x\"\n}",
 			version3("local_file.a", `"id":"1","filename":"f","content":"x"`), 0, "local_file.a", []string{"create local_file.a"}},
 		{"14 count removed", plain, version3("null_resource.a.0", `"id":"1"`), 0, "null_resource.a[0] -> null_resource.a", nil},
+		{"14 and 16 behind moved blocks", `resource "null_resource" "b" { for_each = { k = 1 } }
+			moved {
+			  from = null_resource.a[0]
+			  to   = null_resource.b["k"]
+			}
+			module "new" { source = "./m" }
+			moved {
+			  from = module.old
+			  to   = module.new
+			}`, version3("null_resource.a", `"id":"1"`, "old/null_resource.a.0", `"id":"2","triggers.%":"0"`), 0, "null_resource.a -> null_resource.a[0]",
+			[]string{"move module.new.null_resource.a", `move null_resource.b["k"]`}},
 		{"16 empty map", `resource "null_resource" "a" { triggers = {} }`, version3("null_resource.a", `"id":"1"`), 0, "triggers is empty", nil},
 		{"16 reverse", plain, version3("null_resource.a", `"id":"1","triggers.%":"0"`), 0, "triggers is empty", nil},
 		{"a configured value is no default", `resource "random_pet" "a" { prefix = "new" }`, version3("random_pet.a", pet), 2, "differs from its configuration", nil},

@@ -35,8 +35,9 @@ func (u *upgrader) learn(plan *tfrun.Plan) (changed bool) {
 		if err != nil || c.Kind != tfrun.KindUpdate && c.Kind != tfrun.KindReplace {
 			continue
 		}
-		o := u.state.Object(statefile.Ref{Addr: addr})
-		if o == nil || o.Tainted() || u.types[typeOf(o)] == nil {
+		stored, _ := storedAddr(c)
+		o := u.state.Object(statefile.Ref{Addr: stored})
+		if o == nil || stored.Type != addr.Type || o.Tainted() || u.types[typeOf(o)] == nil {
 			continue
 		}
 		t, fixes := u.types[typeOf(o)], u.fixes[o.Ref()]

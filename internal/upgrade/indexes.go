@@ -1,10 +1,14 @@
 package upgrade
 
 import (
+	"cmp"
+
 	"github.com/tfsurgeon/tfsurgeon/internal/jsonspan"
 	"github.com/tfsurgeon/tfsurgeon/internal/tfrun"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
+
+const gaveIndex = "Gave the index that the configuration's count calls for"
 
 // twin is a.b[0] for a.b, and the reverse. Old states spell count = 1 like no count.
 func twin(addr statefile.Addr) (statefile.Addr, bool) {
@@ -30,7 +34,7 @@ func (u *upgrader) settleIndexes(e *statefile.Editor, plan *tfrun.Plan) error {
 		own, others := statefile.Ref{Addr: addr, Deposed: c.Deposed}, statefile.Ref{Addr: other, Deposed: c.Deposed}
 		switch {
 		case c.PreviousAddress == other.String() && e.Object(others) != nil:
-			u.note(change{other, addr}, "Gave the index that the configuration's count calls for")
+			u.note(change{other, addr}, gaveIndex)
 			err = e.Move(statefile.Move{From: others, To: own})
 		case c.Kind == tfrun.KindDestroy && !destroyed[other.String()] && sameObject(e.Object(own), e.Object(others)):
 			u.note(own, "Dropped a second record of one object, which an apply would have destroyed")
@@ -41,6 +45,45 @@ func (u *upgrader) settleIndexes(e *statefile.Editor, plan *tfrun.Plan) error {
 		}
 	}
 	return nil
+}
+
+// tryTwins covers what settleIndexes cannot see: Terraform adds or removes no index on the way through a
+// moved block. An object that the first plan would destroy is put at its twin, and put back
+// if the next plan destroys it there too. It reports whether it moved any, which outdates the plan.
+func (u *upgrader) tryTwins(e *statefile.Editor, plan *tfrun.Plan) (moved bool, err error) {
+	destroyed, created := map[statefile.Addr]bool{}, map[string]bool{}
+	for _, c := range plan.Changes {
+		if addr, err := storedAddr(c); err == nil && c.Deposed == "" {
+			destroyed[addr] = destroyed[addr] || c.Kind == tfrun.KindDestroy
+			created[addr.Type] = created[addr.Type] || c.Kind == tfrun.KindCreate
+		}
+	}
+	stored := map[statefile.Addr]bool{}
+	for _, o := range u.state.Objects() {
+		stored[o.Addr()] = true
+	}
+	first, tried := u.onTrial == nil, u.onTrial
+	u.onTrial = map[statefile.Addr]bool{}
+	var moves []statefile.Move
+	for _, o := range u.state.Objects() {
+		addr := o.Addr()
+		other, hasTwin := twin(addr)
+		move := statefile.Move{From: o.Ref(), To: statefile.Ref{Addr: other, Deposed: o.Ref().Deposed}}
+		switch {
+		case tried[addr] && destroyed[addr]:
+			moves = append(moves, move)
+		case tried[addr]:
+			u.note(change{other, addr}, gaveIndex)
+		case first && hasTwin && destroyed[addr] && created[addr.Type] && !stored[other]:
+			moves, u.onTrial[other] = append(moves, move), true
+		}
+	}
+	return len(moves) > 0, e.Move(moves...)
+}
+
+// storedAddr is where the state has the object of a change, before any moved block.
+func storedAddr(c tfrun.Change) (statefile.Addr, error) {
+	return statefile.ParseAddr(cmp.Or(c.PreviousAddress, c.Address))
 }
 
 // sameObject needs more than equal IDs: some types give every object the same one.

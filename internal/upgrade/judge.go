@@ -1,7 +1,6 @@
 package upgrade
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -17,7 +16,7 @@ func Harmful(state *statefile.State, plan *tfrun.Plan) []tfrun.Change {
 		if c.Kind != tfrun.KindReplace && c.Kind != tfrun.KindDestroy || c.Deposed != "" {
 			return true
 		}
-		addr, _ := statefile.ParseAddr(cmp.Or(c.PreviousAddress, c.Address))
+		addr, _ := storedAddr(c)
 		o := state.Object(statefile.Ref{Addr: addr})
 		return o != nil && o.Tainted()
 	})
@@ -27,7 +26,7 @@ func Harmful(state *statefile.State, plan *tfrun.Plan) []tfrun.Change {
 func Advice(state *statefile.State, harmful []tfrun.Change) []string {
 	var advice []string
 	for _, c := range harmful {
-		addr, _ := statefile.ParseAddr(c.Address)
+		addr, _ := storedAddr(c)
 		text := "An object is destroyed when the configuration lacks it: restore its block, or use `tfsurgeon mv --verify=off` or `tfsurgeon rm --verify=off`, and upgrade again."
 		if other, ok := twin(addr); c.Kind == tfrun.KindReplace {
 			text = "An object is replaced when it differs from its configuration: make the configuration match, or correct the state with `tfsurgeon set --verify=off`, and upgrade again."

@@ -40,6 +40,8 @@ type upgrader struct {
 	fixes   map[statefile.Ref]*objectFixes
 	// migrated holds the providers' own upgrades of older objects. It is nil until they are asked.
 	migrated map[statefile.Ref]*statefile.Object
+	// onTrial holds the addresses that tryTwins gave, until the next plan. It is nil before the first.
+	onTrial map[statefile.Addr]bool
 }
 
 // Run upgrades a state. It writes nothing.
@@ -133,13 +135,7 @@ func (u *upgrader) converge(ctx context.Context, old *statefile.State) (*statefi
 		case planErr != nil:
 			err = u.edit(func(e *statefile.Editor) error { return u.expandRefused(e, planErr) })
 		default:
-			err = u.edit(func(e *statefile.Editor) error {
-				return errors.Join(u.settleIndexes(e, plan), u.retypeOutputs(e, plan))
-			})
-			if err == nil {
-				learned, err = u.migrate(ctx, plan)
-			}
-			learned = err == nil && u.learn(plan) || learned
+			learned, err = u.correct(ctx, plan)
 		}
 		switch {
 		case err != nil:
@@ -151,4 +147,22 @@ func (u *upgrader) converge(ctx context.Context, old *statefile.State) (*statefi
 			return candidate, nil
 		}
 	}
+}
+
+// correct acts on a plan. It may change u.state, and reports whether the migrations or fixes changed.
+func (u *upgrader) correct(ctx context.Context, plan *tfrun.Plan) (learned bool, err error) {
+	outdated := false
+	err = u.edit(func(e *statefile.Editor) (err error) {
+		if outdated, err = u.tryTwins(e, plan); outdated || err != nil {
+			return err
+		}
+		return errors.Join(u.settleIndexes(e, plan), u.retypeOutputs(e, plan))
+	})
+	if outdated || err != nil {
+		return false, err
+	}
+	if learned, err = u.migrate(ctx, plan); err != nil {
+		return false, err
+	}
+	return u.learn(plan) || learned, nil
 }

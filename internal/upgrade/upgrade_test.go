@@ -87,3 +87,17 @@ func TestAFixThatRefreshOverwritesIsTakenBack(t *testing.T) {
 		}
 	}
 }
+
+func TestAnIndexThatSavesNothingIsTakenBack(t *testing.T) {
+	t.Parallel()
+	u := &upgrader{state: flatState(t, `{"id":"1"}`)}
+	for round, want := range []string{"x_a.b[0]", "x_a.b", "x_a.b"} {
+		plan := &tfrun.Plan{Changes: []tfrun.Change{
+			{Address: u.state.Objects()[0].Addr().String(), Kind: tfrun.KindDestroy}, {Address: "x_a.c", Kind: tfrun.KindCreate},
+		}}
+		err := u.edit(func(e *statefile.Editor) error { _, err := u.tryTwins(e, plan); return err })
+		if got := u.state.Objects()[0].Addr().String(); got != want || err != nil || len(u.notes) > 0 {
+			t.Errorf("round %d: at %s, with notes %v and error %v", round+1, got, u.notes, err)
+		}
+	}
+}
