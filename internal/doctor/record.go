@@ -93,8 +93,8 @@ func (w *walker) oddField(s *shape, recordStart int, key jsonspan.Span) int {
 			safe("Rename it to "+strconv.Quote(name)+".", setString(key, name))
 		return i
 	}
-	if holdsObject(jsonspan.Value(w.text[w.cursor.Offset():]), strayDepth) {
-		w.report(StrayObjects, Warning, key, "the unknown field %q holds objects, which Terraform does not see and drops at its next write", spelt).
+	if value := jsonspan.Value(w.text[w.cursor.Offset():]); isObjectData(spelt, value) || holdsObject(value, strayDepth) {
+		w.report(StrayObjects, Error, key, "the unknown field %q holds objects, which Terraform does not see and drops at its next write", spelt).
 			Cure = "Move them to their place by hand, or remove the field if they are to be forgotten."
 	} else if w.strict {
 		w.report(UnknownField, Warning, key, "Terraform would drop the unknown field %q", spelt).Cure = "Remove it."
@@ -105,6 +105,11 @@ func (w *walker) oddField(s *shape, recordStart int, key jsonspan.Span) int {
 // strayDepth reaches from a list of resources to an instance.
 const strayDepth = 4
 
+// isObjectData reports the field in which a record keeps an object's data.
+func isObjectData(name string, value jsonspan.Value) bool {
+	return (name == "attributes" || name == "attributes_flat" || name == "primary") && value.Kind() == objectKind
+}
+
 // holdsObject reports a value that is, or contains, the record of an object in any format version.
 func holdsObject(value jsonspan.Value, depth int) bool {
 	if depth < 0 {
@@ -113,7 +118,7 @@ func holdsObject(value jsonspan.Value, depth int) bool {
 	switch value.Kind() {
 	case objectKind:
 		for name, member := range value.Members() {
-			if slices.Contains([]string{"attributes", "attributes_flat", "primary"}, name) && member.Kind() == objectKind || holdsObject(member, depth-1) {
+			if isObjectData(name, member) || holdsObject(member, depth-1) {
 				return true
 			}
 		}

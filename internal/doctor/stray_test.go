@@ -14,11 +14,12 @@ func TestObjectsInAnUnknownFieldAreReported(t *testing.T) {
 	}{
 		{soundState, `"check_results"`, `"resource":[` + resourceA + `]`, true},
 		{soundState, `"instances"`, `"old": ` + instanceA, true},
+		{soundState, `"instances"`, `"attributes":{"id":"x"}`, true},
 		{soundLegacy, `"outputs"`, `"parked":{` + legacyA + `}`, true},
 		{soundState, `"outputs"`, `"future":{"attributes":["a"],"id":"x"}`, false},
 	} {
 		findings := doctor.Examine([]byte(strings.Replace(c.state, c.before, c.field+","+c.before, 1))).Findings
-		if c.stray && (len(findings) != 1 || findings[0].Code != doctor.StrayObjects) || !c.stray && len(findings) > 0 {
+		if c.stray && (len(findings) != 1 || findings[0].Code != doctor.StrayObjects || findings[0].Severity != doctor.Error) || !c.stray && len(findings) > 0 {
 			t.Errorf("%s: %v", c.field, findings)
 		}
 	}
