@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/tfsurgeon/tfsurgeon/internal/flatmap"
 	"github.com/tfsurgeon/tfsurgeon/internal/jsonspan"
 )
 
@@ -40,10 +41,10 @@ func (w *walker) checkFlatmap(object jsonspan.Span) {
 		}
 	}
 	keys := slices.Sorted(maps.Keys(items))
-	previous := ""
+	previous, values := "", w.falseSizes(keys, items)
 	for _, key := range keys {
 		name, _, nested := strings.Cut(key, ".")
-		if isSizeKey(key) {
+		if isSizeKey(key) && !values[key] {
 			w.checkSize(name, key, items[key], measure(keys, key[:len(key)-1]))
 		} else if nested && name != previous && items[name+".#"].Key.IsZero() && items[name+".%"].Key.IsZero() {
 			w.missingSize(name, items[key], measure(keys, name+"."))
@@ -52,6 +53,40 @@ func (w *walker) checkFlatmap(object jsonspan.Span) {
 			previous = name
 		}
 	}
+}
+
+// falseSizes returns the keys of each map that holds values under names such as "cpu.%". None needs a check.
+func (w *walker) falseSizes(sortedKeys []string, items map[string]jsonspan.Item) map[string]bool {
+	found := map[string]bool{}
+	for _, key := range sortedKeys {
+		if !strings.HasSuffix(key, ".%") || found[key] {
+			continue
+		}
+		prefix := key[:len(key)-1]
+		keys := under(sortedKeys, prefix)
+		entries := func(yield func(key, value string) bool) {
+			for _, key := range keys {
+				if !yield(key[len(prefix):], w.of(items[key].Value).Scalar()) {
+					return
+				}
+			}
+		}
+		if flatmap.HasFalseSizes(w.of(items[key].Value).Scalar(), entries) {
+			for _, key := range keys {
+				found[key] = true
+			}
+		}
+	}
+	return found
+}
+
+func under(sortedKeys []string, prefix string) []string {
+	first, _ := slices.BinarySearch(sortedKeys, prefix)
+	end := first
+	for end < len(sortedKeys) && strings.HasPrefix(sortedKeys[end], prefix) {
+		end++
+	}
+	return sortedKeys[first:end]
 }
 
 func isSizeKey(key string) bool { return strings.HasSuffix(key, ".#") || strings.HasSuffix(key, ".%") }
@@ -68,12 +103,8 @@ type extent struct {
 func measure(sortedKeys []string, prefix string) extent {
 	const mostGaps = 100 // More than that, and the numbers are the hashes of a set.
 	e, elements, last := extent{numbered: true}, map[string]bool{}, -1
-	first, _ := slices.BinarySearch(sortedKeys, prefix)
-	for _, key := range sortedKeys[first:] {
-		rest, inside := strings.CutPrefix(key, prefix)
-		if !inside {
-			break
-		}
+	for _, key := range under(sortedKeys, prefix) {
+		rest := key[len(prefix):]
 		if rest == "#" || rest == "%" {
 			continue
 		}

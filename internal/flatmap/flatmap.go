@@ -4,6 +4,7 @@ package flatmap
 
 import (
 	"cmp"
+	"iter"
 	"maps"
 	"slices"
 	"strconv"
@@ -78,6 +79,11 @@ func group(pairs []pair, split func(string) (head, rest string, nested bool), de
 
 func collection(key string, pairs []pair, depth int) *Node {
 	n := &Node{key: key}
+	if size := slices.IndexFunc(pairs, func(p pair) bool { return p.key == "%" }); size >= 0 && HasFalseSizes(pairs[size].value, all(pairs)) {
+		n.kind, n.sizeKey, n.text = mapping, "%", pairs[size].value
+		n.children = group(slices.Delete(pairs, size, size+1), wholeKey, depth)
+		return n
+	}
 	for _, sizeKey := range []string{"%", "#"} {
 		if i := slices.IndexFunc(pairs, func(p pair) bool { return p.key == sizeKey }); i >= 0 {
 			if n.sizeKey == "" {
@@ -101,6 +107,32 @@ func collection(key string, pairs []pair, depth int) *Node {
 	}
 	return n
 }
+
+// HasFalseSizes reports a map of strings with keys such as "cpu.%", which only look like the sizes of
+// nested collections. It shows in the map's own size, which then counts every one of its entries.
+// The keys lack the map's prefix.
+func HasFalseSizes(size string, entries iter.Seq2[string, string]) bool {
+	count, found := 0, false
+	for key, value := range entries {
+		if key != "%" {
+			// An empty collection is one entry too, so a 0 is taken for a size.
+			count, found = count+1, found || value != "0" && (key == "#" || strings.HasSuffix(key, ".#") || strings.HasSuffix(key, ".%"))
+		}
+	}
+	return found && size == strconv.Itoa(count)
+}
+
+func all(pairs []pair) iter.Seq2[string, string] {
+	return func(yield func(key, value string) bool) {
+		for _, p := range pairs {
+			if !yield(p.key, p.value) {
+				return
+			}
+		}
+	}
+}
+
+func wholeKey(key string) (head, rest string, nested bool) { return key, "", false }
 
 // mapKeySplitter keeps a map's keys whole, dots included, unless a size key shows a nested collection.
 func mapKeySplitter(pairs []pair) func(string) (string, string, bool) {

@@ -14,6 +14,7 @@ func FuzzParse(f *testing.F) {
 		`{"id":"a","rule.#":"2","rule.0.port":"80","rule.1.port":"443"}`,
 		`{"set.#":"1","set.~1234.name":"x","empty.#":"0"}`,
 		`{"tags.%":"2","tags.kubernetes.io/cluster":"x","tags.a":"b"}`,
+		`{"m.%":"2","m.#":"x","m.cpu.%":"80"}`,
 		`{"old.#":"1","old.key":"v"}`,
 		`{"huge.#":"999999999999","huge.7":"x","wrong.#":"-1"}`,
 		`{"a":"leaf","a.#":"1","a.0":"x","":"","..":"y"}`,

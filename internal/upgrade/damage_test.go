@@ -1,9 +1,11 @@
 package upgrade
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
+	"github.com/tfsurgeon/tfsurgeon/internal/jsonspan"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
@@ -29,6 +31,26 @@ func TestNothingIsLeftOutUnsaid(t *testing.T) {
 			t.Errorf("%s: %v", c.damaged, err)
 		case err == nil && !strings.Contains(result.Notes[len(result.Notes)-1].Text, c.note):
 			t.Errorf("%s: %v", c.damaged, result.Notes)
+		}
+	}
+}
+
+func TestMapKeysThatLookLikeSizesAreKept(t *testing.T) {
+	t.Parallel()
+	for flat, want := range map[string]string{
+		`"m.%":"2","m.#":"x","m.a":"1"`:                    `{"m":{"#":"x","a":"1"}}`,
+		`"m.%":"2","m.build.#":"42","m.build.name":"x"`:    `{"m":{"build.#":"42","build.name":"x"}}`,
+		`"l.#":"1","l.0.m.%":"1","l.0.m.cpu.%":"80"`:       `{"l":[{"m":{"cpu.%":"80"}}]}`,
+		`"m.%":"2","m.a.#":"1","m.a.0":"x","m.none.#":"0"`: `{"m":{"a":["x"],"none":[]}}`,
+		`"m.%":"1","m.none.#":"0"`:                         `{"m":{"none":[]}}`,
+	} {
+		// A note would mean that doctor finds a wrong size, and so that repair overwrites the value.
+		result, err := Run(t.Context(), flatState(t, "{"+flat+"}"), Options{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := result.State.Objects()[0].Attributes(); !jsonspan.Equal(jsonspan.Value(got), jsonspan.Value(want)) || strings.Contains(fmt.Sprint(result.Notes), "size") {
+			t.Errorf("%s gives %s, with notes %v", flat, got, result.Notes)
 		}
 	}
 }
