@@ -135,7 +135,7 @@ func TestUpgradeWithoutAPlanSaysSo(t *testing.T) {
 	p := testenv.NewProject(t, "terraform", map[string]string{"main.tf": `resource "random_pet" "a" {}`, legacyStateName: old})
 	// The plan replaces the object, and no way of asking for a plan gets past that.
 	for _, flags := range [][]string{{"--verify=no-worse"}, {"--out", "new.tfstate"}, {"--state", legacyStateName, "--verify=no-worse"}} {
-		expect(t, p.Surgeon(append([]string{"upgrade", "--yes"}, flags...)...), 2, "differs from its configuration")
+		expect(t, p.Surgeon(append([]string{"upgrade", "--yes"}, flags...)...), 2, "differs from its configuration", "tfsurgeon taint", "more may be replaced")
 	}
 	if p.Read(legacyStateName) != old {
 		t.Fatal("a refused upgrade wrote")

@@ -130,6 +130,10 @@ func (w *write) proposeUpgrade(ctx context.Context, old *statefile.State, opts u
 	w.reportUpgrade(old, result.Notes)
 	if opts.Runner != nil {
 		w.Verifier = w.upgradeVerifier(opts.Runner)
+		w.advise = func(*verify.Verdict) string {
+			return "Correct the configuration or the old state, and try again. --verify=off does not write the state that was planned: " +
+				"it leaves out the corrections that need a plan, so more may be replaced."
+		}
 	} else {
 		w.Notes = append(w.Notes, "Plan before any apply: it may replace or destroy objects, since new defaults and count = 1 are not corrected without a plan. `tfsurgeon upgrade` in the root module, with verification on, corrects and checks that.")
 	}

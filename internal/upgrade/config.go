@@ -3,6 +3,8 @@ package upgrade
 import (
 	"context"
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -26,7 +28,7 @@ func (u *upgrader) readConfig(ctx context.Context) error {
 		}
 		scratch, err := u.Runner.Install(ctx)
 		if err != nil {
-			return fmt.Errorf("%w\n%s", err, modernise)
+			return fmt.Errorf("%w\n%s", err, installAdvice(u.RootDir))
 		}
 		dirs, openTofu = append(dirs, scratch), binary.OpenTofu
 	}
@@ -38,6 +40,15 @@ func (u *upgrader) readConfig(ctx context.Context) error {
 		u.configs = append(u.configs, config)
 	}
 	return nil
+}
+
+// installAdvice names the record of an old `init -plugin-dir`, which hides every current provider.
+func installAdvice(rootDir string) string {
+	record := filepath.Join(rootDir, ".terraform", "plugin_path")
+	if _, err := os.Stat(record); err != nil {
+		return modernise
+	}
+	return fmt.Sprintf("If a provider was not found: %s limits the search to the -plugin-dir of an earlier init; delete it, and upgrade again\nOtherwise: %s", record, modernise)
 }
 
 // module returns nil for one that the configuration does not have.

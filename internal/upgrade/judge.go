@@ -29,7 +29,8 @@ func Advice(state *statefile.State, harmful []tfrun.Change) []string {
 		addr, _ := storedAddr(c)
 		text := "An object is destroyed when the configuration lacks it: restore its block, or use `tfsurgeon mv --verify=off` or `tfsurgeon rm --verify=off`, and upgrade again."
 		if other, ok := twin(addr); c.Kind == tfrun.KindReplace {
-			text = "An object is replaced when it differs from its configuration: make the configuration match, or correct the state with `tfsurgeon set --verify=off`, and upgrade again."
+			text = "An object is replaced when it differs from its configuration: make the configuration match, or correct the state with `tfsurgeon set --verify=off`, and upgrade again. " +
+				"If it is meant to be replaced, `tfsurgeon taint --verify=off` says so."
 		} else if ok && state.Object(statefile.Ref{Addr: other}) != nil {
 			text = fmt.Sprintf("%s and %s are different records: move or forget one with `tfsurgeon mv --verify=off` or `tfsurgeon rm --verify=off`, and upgrade again.", addr, other)
 		}

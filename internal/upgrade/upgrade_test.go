@@ -2,7 +2,10 @@ package upgrade
 
 import (
 	"fmt"
+	"os"
+	"strings"
 	"testing"
+	"testing/fstest"
 
 	tfjson "github.com/hashicorp/terraform-json"
 	"github.com/zclconf/go-cty/cty"
@@ -99,5 +102,17 @@ func TestAnIndexThatSavesNothingIsTakenBack(t *testing.T) {
 		if got := u.state.Objects()[0].Addr().String(); got != want || err != nil || len(u.notes) > 0 {
 			t.Errorf("round %d: at %s, with notes %v and error %v", round+1, got, u.notes, err)
 		}
+	}
+}
+
+func TestAnOldPluginDirectoryIsNamedAsACause(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	without := installAdvice(dir)
+	if err := os.CopyFS(dir, fstest.MapFS{".terraform/plugin_path": {}}); err != nil {
+		t.Fatal(err)
+	}
+	if with := installAdvice(dir); !strings.Contains(with, "plugin_path") || strings.Contains(without, "plugin_path") {
+		t.Errorf("with the record: %s\nwithout: %s", with, without)
 	}
 }
