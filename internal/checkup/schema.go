@@ -68,10 +68,14 @@ func (c *schemaCheck) run(state *statefile.State) (findings []doctor.Finding) {
 		case version > t.schema.Version:
 			findings = append(findings, c.tooNew(o, t.schema.Version))
 		case version == t.schema.Version && !o.IsFlat():
-			if paths := strangers(nil, jsonspan.Value(o.Attributes()), t.schema.Block); len(paths) > 0 {
+			attributes := jsonspan.Value(o.Attributes())
+			if c.decoder.fits(attributes, t.shape, true) {
+				continue // One pass clears nearly every object.
+			}
+			if paths := strangers(nil, attributes, t.schema.Block); len(paths) > 0 {
 				findings = append(findings, c.unknownAttributes(o.Ref(), paths))
 			}
-			if names := c.decoder.misfits(jsonspan.Value(o.Attributes()), t.shape); len(names) > 0 {
+			if names := c.decoder.misfits(attributes, t.shape); len(names) > 0 {
 				findings = append(findings, c.wrongValues(o.Ref(), names))
 			}
 		}
