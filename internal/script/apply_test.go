@@ -98,3 +98,15 @@ func TestPairsMergeAWholeState(t *testing.T) {
 		t.Errorf("got %v, %v", got, err)
 	}
 }
+
+func TestASpelledMoveDoesWhatTheOpDoes(t *testing.T) {
+	for state, want := range map[string]string{"t.a[0] t.a[1]": "mv t.a t.b", "t.a t.a[1]": "move t.a t.b"} {
+		d := draftOf(t, state)
+		text := join(OpWords(op.Move{Pairs: []op.Pair{{From: "t.a", To: "t.b"}}}, d.Editor, ""))
+		action, err := parseAction(text)
+		must(t, err)
+		if err := d.Apply(action.Ops...); err != nil || text != want {
+			t.Errorf("%s: got %q, %v", state, text, err)
+		}
+	}
+}

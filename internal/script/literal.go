@@ -48,15 +48,20 @@ func newLiteralMove(from, to string) (m literalMove, err error) {
 	return m, err
 }
 
-func (m literalMove) pair(source *statefile.Editor) (op.Pair, error) {
+// ambiguous reports a move of which Terraform would take only the keyless instance, and op.Move all.
+func (m literalMove) ambiguous(source *statefile.Editor) bool {
 	objects := source.Select(m.from)
-	if len(objects) == 0 {
+	keyed := func(o *statefile.Object) bool { return strings.HasPrefix(o.Addr().String(), m.from.String()+"[") }
+	return !strings.HasSuffix(m.to.String(), "]") && slices.ContainsFunc(objects, keyed) &&
+		slices.ContainsFunc(objects, func(o *statefile.Object) bool { return !keyed(o) })
+}
+
+func (m literalMove) pair(source *statefile.Editor) (op.Pair, error) {
+	if len(source.Select(m.from)) == 0 {
 		return op.Pair{}, missing(source, m.from)
 	}
-	keyed := func(o *statefile.Object) bool { return strings.HasPrefix(o.Addr().String(), m.from.String()+"[") }
-	toInstance := strings.HasSuffix(m.to.String(), "]")
-	if !toInstance && len(objects) > 1 && slices.ContainsFunc(objects, keyed) && slices.ContainsFunc(objects, func(o *statefile.Object) bool { return !keyed(o) }) {
-		return op.Pair{}, fmt.Errorf("%s has instances both with and without a key, so it could mean one or all; move those with a key first", m.from)
+	if m.ambiguous(source) {
+		return op.Pair{}, fmt.Errorf("%s has instances both with and without a key, so it could mean one or all; move those with a key first, or write the action as move, which takes all", m.from)
 	}
 	pair := op.Pair{From: m.from.String(), To: m.to.String()}
 	if strings.Contains(pair.To, "$") { // A star in one key and $1 in the other would make a pattern.

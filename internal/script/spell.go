@@ -37,8 +37,9 @@ func ActionWords(command string, flags, operands []string) []string {
 	return slices.Concat([]string{command}, operands, flags)
 }
 
-// OpWords spells an op as an action, or returns nil. A Set takes its value from variable, unless that is "".
-func OpWords(edit op.Op, variable string) []string {
+// OpWords spells an op on source as an action, or returns nil. A Set takes its value from variable, unless that is "".
+// Source may be nil if it only matters whether there is an action.
+func OpWords(edit op.Op, source *statefile.Editor, variable string) []string {
 	flag := func(set bool, word string) []string {
 		if set {
 			return []string{word}
@@ -51,7 +52,13 @@ func OpWords(edit op.Op, variable string) []string {
 		for _, pair := range edit.Pairs {
 			operands = append(operands, pair.From, pair.To)
 		}
-		return ActionWords("mv", nil, operands)
+		words := ActionWords("mv", nil, operands)
+		if words[0] == "mv" && source != nil {
+			if move, err := newLiteralMove(operands[0], operands[1]); err != nil || move.ambiguous(source) {
+				words[0] = "move"
+			}
+		}
+		return words
 	case op.Remove:
 		return ActionWords("rm", append(flag(edit.Deposed != "", "--deposed="+edit.Deposed), flag(edit.AllDeposed, "--all-deposed")...), edit.Addresses)
 	case op.Taint:

@@ -77,7 +77,7 @@ func (b *Bench) SaveScript(path string, target locate.Target, d *op.Draft, ops [
 	var content []byte
 	reader := script.Reader{Dir: b.Dir}
 	for _, edit := range ops {
-		words := script.OpWords(edit, "")
+		words := script.OpWords(edit, d.Editor, "")
 		if words == nil {
 			return nil, errors.New("a script has no action for one of the edits")
 		}
@@ -85,7 +85,7 @@ func (b *Bench) SaveScript(path string, target locate.Target, d *op.Draft, ops [
 		if set, ok := edit.(op.Set); ok && set.Value.Text != "" && (b.SetsSecret(d, set) || err == nil && len(read.Actions[len(read.Actions)-1].Secrets) > 0) {
 			input := SecretInput{fmt.Sprintf("TFSURGEON_SECRET_%d", len(inputs)+1), set.Place}
 			inputs, reader.Env = append(inputs, input), append(reader.Env, input.Variable+"="+set.Value.Text)
-			longer, _, err = reader.Append(path, content, sides, script.OpWords(set, input.Variable))
+			longer, _, err = reader.Append(path, content, sides, script.OpWords(set, d.Editor, input.Variable))
 		}
 		if err := errors.Join(err, d.Apply(edit)); err != nil {
 			return nil, err

@@ -97,7 +97,7 @@ func (s *Stage) ProposeBlocks(ctx context.Context, w *workbench.Write, name stri
 
 // SaveScript writes the Steps to a new script, which reads each secret from a variable.
 func (s *Stage) SaveScript(path string) ([]workbench.SecretInput, error) {
-	if err := s.statedBy("a script", func(edit op.Op) bool { return script.OpWords(edit, "") != nil }); err != nil {
+	if err := s.statedBy("a script", func(edit op.Op) bool { return script.OpWords(edit, nil, "") != nil }); err != nil {
 		return nil, err
 	}
 	draft, err := s.DraftOfBase()
