@@ -2,7 +2,6 @@ package op
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/hcledit"
 	"github.com/tfsurgeon/tfsurgeon/internal/tfrun"
@@ -52,11 +51,23 @@ type routes map[statefile.Addr]statefile.Addr
 // takes reports whether a route starts at the instance at address.
 func (all routes) takes(address string) bool {
 	addr, err := statefile.ParseAddr(address)
-	return err == nil && slices.ContainsFunc(scopesAround(addr), func(from statefile.Addr) bool {
-		to, stated := all[from]
-		_, _, moves := place(addr, from, to)
-		return stated && moves
-	})
+	if err != nil {
+		return false
+	}
+	_, taken := all.follow(addr)
+	return taken
+}
+
+// follow returns where a route takes the instance at addr, or else addr and false.
+func (all routes) follow(addr statefile.Addr) (statefile.Addr, bool) {
+	for _, from := range scopesAround(addr) {
+		if to, stated := all[from]; stated {
+			if moved, _, moves := place(addr, from, to); moves {
+				return moved, true
+			}
+		}
+	}
+	return addr, false
 }
 
 // scopesAround returns every address by which a block can name the instance at addr.

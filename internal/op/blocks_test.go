@@ -1,9 +1,11 @@
 package op
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
+	"github.com/tfsurgeon/tfsurgeon/internal/hcledit"
 	"github.com/tfsurgeon/tfsurgeon/internal/tfrun"
 )
 
@@ -39,5 +41,28 @@ func TestAnObjectThatSplitBlocksMissIsStillWatched(t *testing.T) {
 	_, err := d.Blocks(Move{pairsOf(`module.m module.n`)}, Move{pairsOf(`module.n.t.a t.z`)})
 	if err == nil && !d.Averts(tfrun.Change{Kind: tfrun.KindDestroy, Address: "module.m.t.a"}) {
 		t.Error("its destruction would pass")
+	}
+}
+
+func TestBlocksJoinARenameToTheOneBefore(t *testing.T) {
+	t.Parallel()
+	for _, c := range []struct{ state, moves, want string }{
+		{`t.a[0]`, `t.a t.x, t.x t.y, t.y t.z`, `moved { from = t.a to = t.z } <nil>`},
+		{`module.m.t.a`, `module.m module.x, module.x module.y`, `moved { from = module.m to = module.y } <nil>`},
+		{`t.a t.b`, `t.a t.x, t.b t.c, t.x t.a`, `moved { from = t.b to = t.c } <nil>`},
+		{`t.a`, `t.a t.x, t.x t.a`, `the moves leave everything where it was`},
+		{`t.a t.b`, `t.a t.x, t.b t.a, t.x t.b`, `moved blocks cannot swap`},
+		{`t.a t.b`, `t.a t.b t.b t.c`, `moved blocks cannot swap`},
+		{`t.a[0] t.x[1]`, `t.a t.x, t.x t.y`, `moved blocks cannot swap`},    // t.x[1] goes too
+		{`t.a t.a[1]`, `t.a t.x[0], t.x[0] t.y`, `moved blocks cannot swap`}, // t.a[1] stays
+	} {
+		var ops []Op
+		for words := range strings.SplitSeq(c.moves, ",") {
+			ops = append(ops, Move{pairsOf(words)})
+		}
+		blocks, err := draftOf(t, movableState(t, c.state)).Blocks(ops...)
+		if got := strings.Join(strings.Fields(fmt.Sprint(string(hcledit.Render(blocks...)), err)), " "); !strings.HasPrefix(got, c.want) {
+			t.Errorf("%s: got %q, want %q", c.moves, got, c.want)
+		}
 	}
 }
