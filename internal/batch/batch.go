@@ -149,7 +149,8 @@ func (r *Run) target(side script.Side) (locate.Target, error) {
 
 // inScriptTerms drops advice about flags that run does not take.
 func inScriptTerms(err error) error {
-	return Reworded(err, ", from --workspace,", "", "name a root module with -C, or a state with --state", "check the directory that the file names")
+	return Reworded(err, ", from --workspace,", "", ", or name the state with --state", "",
+		"name a root module with -C, or a state with --state", "check the directory that the file names")
 }
 
 type imaginedStore struct {

@@ -27,7 +27,9 @@ func (g *Group) cross(ctx context.Context, s *script.Script) (errs []error) {
 			}
 		}
 	}
-	pairs, problems := pairsOf(s, &op.Draft{Editor: from.draft.Editor.Clone(), Secrets: from.draft.Secrets})
+	left := &op.Draft{Editor: from.draft.Editor.Clone(), Secrets: from.draft.Secrets}
+	pairs, problems := pairsOf(s, left)
+	from.draft.Notes = append(from.draft.Notes, left.Notes...)
 	if errs = append(errs, problems...); len(pairs) == 0 {
 		return errs
 	}
@@ -50,6 +52,9 @@ func (g *Group) cross(ctx context.Context, s *script.Script) (errs []error) {
 func pairsOf(s *script.Script, left *op.Draft) (pairs []op.Pair, errs []error) {
 	for _, action := range s.Actions {
 		groups, err := action.Pairs(left.Editor)
+		if err == nil && len(groups) == 0 {
+			left.Notes = append(left.Notes, fmt.Sprintf("Nothing matches %s, so it moved nothing.", action.Text))
+		}
 		for _, pair := range slices.Concat(groups...) {
 			pair.Origin = ""
 			if problem := left.Apply(departure(pair)); problem != nil {

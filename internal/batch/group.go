@@ -1,14 +1,17 @@
 package batch
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"slices"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/backend/locate"
+	"github.com/tfsurgeon/tfsurgeon/internal/op"
 	"github.com/tfsurgeon/tfsurgeon/internal/script"
 	"github.com/tfsurgeon/tfsurgeon/internal/txn"
+	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
 // Group is scripts that are written together or not at all.
@@ -87,11 +90,17 @@ func (g *Group) Propose(ctx context.Context, t *txn.Txn, interrupted *Intent) er
 	}
 	err := g.apply(ctx, g.Scripts)
 	if err != nil && ctx.Err() == nil && g.run.HasHistory {
-		if done := g.alreadyDone(); done > 0 && g.apply(ctx, g.Scripts[done:]) == nil {
+		switch done, traceless := g.alreadyDone(); {
+		case done == 0 || g.apply(ctx, g.Scripts[done:]) != nil:
+		case traceless != nil:
+			err = errors.Join(err, errTraceless(traceless))
+		default:
 			err = g.presumeDone(g.Scripts[:done], err)
 		}
 	}
-	if err != nil {
+	if i := slices.IndexFunc(g.States, func(state *State) bool { return state.overtaken }); err != nil && i >= 0 && ctx.Err() == nil {
+		return g.States[i].afterInterruption(interrupted, err)
+	} else if err != nil {
 		return err
 	}
 	halfway := slices.ContainsFunc(g.States, func(state *State) bool { return state.written })
@@ -99,10 +108,14 @@ func (g *Group) Propose(ctx context.Context, t *txn.Txn, interrupted *Intent) er
 		if err := state.propose(); err != nil {
 			return err
 		}
+		if err := state.checkNotRepeated(interrupted); err != nil {
+			return err
+		}
 		// The configuration may have moved on since, and must not keep a move half done.
 		state.judged = halfway && state.approved(interrupted)
 	}
 	for _, state := range g.States {
+		g.noteWarnings(state)
 		for _, receiver := range state.receivers {
 			if err := t.Gives(state.Side, receiver.Side); err != nil {
 				return g.blameCrossing(err, state, receiver)
@@ -110,6 +123,24 @@ func (g *Group) Propose(ctx context.Context, t *txn.Txn, interrupted *Intent) er
 		}
 	}
 	return nil
+}
+
+// noteWarnings adds what must be said of any change, unless an action has said it.
+func (g *Group) noteWarnings(state *State) {
+	if state.Side.Candidate == nil {
+		return
+	}
+	var elsewhere []*statefile.State
+	for _, other := range g.States {
+		if other != state {
+			elsewhere = append(elsewhere, cmp.Or(other.Side.Candidate, other.stored))
+		}
+	}
+	for _, warning := range op.Warnings(state.Side.Difference(), state.Side.Candidate, elsewhere...) {
+		if !slices.Contains(state.draft.Notes, warning) {
+			state.draft.Notes = append(state.draft.Notes, warning)
+		}
+	}
 }
 
 // blameCrossing names the first script that moves objects from one state to another.

@@ -55,13 +55,26 @@ func (l *Ledger) Due(settings *script.Settings, scripts []*script.Script, named 
 		} else if record, applied := l.applied(s.Key); !applied {
 			due = append(due, s)
 		} else if named {
-			err = errors.Join(err, inFile(s, fmt.Errorf("it was already applied, at %s", record.AppliedAt.Format(time.RFC3339))))
+			err = errors.Join(err, inFile(s, fmt.Errorf("it was already applied, at %s; to run it again, give it a new name", record.AppliedAt.Format(time.RFC3339))))
 		}
 	}
 	if err != nil || len(due) == 0 || l.records == nil || l.records.Intent() == nil {
 		return due, err
 	}
 	return due, l.findInterrupted(settings, due, warn)
+}
+
+// Renamed has a note for each script that seems to have been applied under another name.
+func (l *Ledger) Renamed(scripts []*script.Script) (notes []string) {
+	if l.records == nil {
+		return nil
+	}
+	for _, s := range scripts {
+		if former := l.records.FormerName(s); former != "" {
+			notes = append(notes, fmt.Sprintf("%s looks like %s, which has been applied, under a new name. If so, this applies it again; to prevent that, restore its name.", s.Key, former))
+		}
+	}
+	return notes
 }
 
 func (l *Ledger) applied(name string) (script.Record, bool) {

@@ -10,6 +10,8 @@ import (
 	"slices"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/backend"
+	"github.com/tfsurgeon/tfsurgeon/internal/identity"
+	"github.com/tfsurgeon/tfsurgeon/internal/jsonspan"
 	"github.com/tfsurgeon/tfsurgeon/internal/op"
 	"github.com/tfsurgeon/tfsurgeon/internal/render"
 	"github.com/tfsurgeon/tfsurgeon/internal/script"
@@ -30,6 +32,8 @@ type Intent struct {
 type Digests struct {
 	Before string `json:"before_sha256"`
 	After  string `json:"after_sha256"`
+	// Subjects identifies the objects that the write changes, and outlasts a write to others.
+	Subjects string `json:"subjects_sha256,omitempty"`
 }
 
 func digest(data []byte) string {
@@ -60,7 +64,7 @@ func (g *Group) Intent() *Intent {
 		if state.written {
 			intent.States[state.name()] = Digests{After: digest(state.Side.Stored)}
 		} else if candidate := state.Side.Candidate; candidate != nil {
-			intent.States[state.name()] = Digests{digest(state.Side.Stored), digest(candidate.Bytes())}
+			intent.States[state.name()] = Digests{digest(state.Side.Stored), digest(candidate.Bytes()), state.subjects()}
 		}
 	}
 	return intent
@@ -104,7 +108,7 @@ func (g *Group) resume(intent *Intent) (complete bool) {
 			g.Notes = append(g.Notes, fmt.Sprintf("An interrupted run has written %s already.", state.Target.Store.Location()))
 		default:
 			g.Notes = append(g.Notes, fmt.Sprintf("An interrupted run may have written %s, so its plan must be clean.", state.Target.Store.Location()))
-			state.doubted = true
+			state.doubted, state.overtaken = true, true
 		}
 	}
 	if complete = written > 0 && written == len(intent.States); complete {
@@ -140,32 +144,48 @@ func (g *Group) presumeDone(done []*script.Script, failure error) error {
 
 // alreadyDone counts the leading scripts whose work the stored states show, as
 // they do after tfmigrate, which keeps no intent, has been interrupted.
-func (g *Group) alreadyDone() int {
-	for count := len(g.Scripts); count > 0; count-- {
-		if g.reset() == nil && g.reversible(g.Scripts[:count]) {
-			return count
+// Traceless, unless nil, is one of them that only swaps objects, and so may just as well not have run.
+func (g *Group) alreadyDone() (count int, traceless *script.Script) {
+	for count = len(g.Scripts); count > 0 && g.reset() == nil; count-- {
+		if done, traceless := g.reversible(g.Scripts[:count]); done {
+			return count, traceless
 		}
 	}
-	return 0
+	return 0, nil
 }
 
 // reversible takes actions back on the drafts, last first. What is merely absent proves
 // nothing, as a typo is absent too, so each script must have left something in place.
-func (g *Group) reversible(scripts []*script.Script) bool {
+func (g *Group) reversible(scripts []*script.Script) (done bool, traceless *script.Script) {
 	for _, s := range slices.Backward(scripts) {
-		shown := false
+		state := g.sides[s][0]
+		shown, refs := false, state.refs()
 		for _, action := range slices.Backward(s.Actions) {
 			present, possible := reverse(g.sides[s], action)
 			if !possible {
-				return false
+				return false, nil
 			}
 			shown = shown || present
 		}
 		if !shown {
-			return false
+			return false, nil
+		}
+		if !state.written && slices.Equal(refs, state.refs()) {
+			traceless = s
 		}
 	}
-	return true
+	return true, traceless
+}
+
+// importedBy reports whether id gives this object. A generated value is imported by itself, and stored with no ID.
+func importedBy(o *statefile.Object, id string) bool {
+	if stored := identity.ID(o); stored != "" || !identity.Generated(o) {
+		return identity.Same(stored, id)
+	}
+	return slices.ContainsFunc([]string{"result", "base64"}, func(name string) bool {
+		value := jsonspan.Value(o.Attributes()).Key(name)
+		return value != nil && value.Scalar() == id
+	})
 }
 
 func reverse(sides []*State, action script.Action) (present, possible bool) {
@@ -177,7 +197,7 @@ func reverse(sides []*State, action script.Action) (present, possible bool) {
 		addr, err := statefile.ParseAddr(request.Address)
 		ref := statefile.Ref{Addr: addr}
 		o := from.Editor.Object(ref)
-		return true, err == nil && o != nil && o.ID() == request.ID && from.Editor.Remove(ref) == nil
+		return true, err == nil && o != nil && importedBy(o, request.ID) && from.Editor.Remove(ref) == nil
 	case action.Verb == "mv" && len(named) == 2:
 		back := []op.Pair{{From: named[1].String(), To: named[0].String()}}
 		if from == to {

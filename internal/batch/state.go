@@ -33,6 +33,7 @@ type State struct {
 	written    bool // an interrupted run has stored all that the scripts make of it
 	judged     bool // that run planned this very candidate
 	due        bool // an interrupted run had yet to write it
+	overtaken  bool // it holds neither what that run read nor what it meant to write
 	doubted    bool // it may or may not hold the scripts' work, so only a clean plan will do
 }
 

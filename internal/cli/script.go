@@ -166,6 +166,7 @@ func (c *scriptCommand) runAll(ctx context.Context, scripts []*script.Script, na
 		fmt.Fprintln(c.f.screen(), "No migration is pending.")
 		return nil
 	}
+	c.note(c.ledger.Renamed(scripts)...)
 	for len(scripts) > 0 {
 		next := c.ledger.Next(ctx, c.run, scripts)
 		if err := c.runNext(ctx, next); err != nil {

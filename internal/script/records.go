@@ -5,7 +5,10 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io/fs"
 	"maps"
+	"os"
+	"slices"
 	"strings"
 	"time"
 
@@ -73,6 +76,18 @@ func parseRecords(data []byte, dir string) (*Records, error) {
 func (r *Records) Applied(name string) (Record, bool) {
 	record, found := r.applied[keyOf(r.dir, name)]
 	return record, found
+}
+
+// FormerName returns a recorded file that is gone and held a migration of the same type and name as s, or "".
+func (r *Records) FormerName(s *Script) string {
+	for _, file := range slices.Sorted(maps.Keys(r.applied)) {
+		if record := r.applied[file]; record.Type == string(s.Type) && record.Name == s.Name {
+			if _, err := os.Stat(within(r.dir, file)); errors.Is(err, fs.ErrNotExist) {
+				return file
+			}
+		}
+	}
+	return ""
 }
 
 // add leaves an earlier record of the file as it is.
