@@ -148,6 +148,9 @@ func (f *factory) summariseBatch(ctx context.Context, batch *migrate.Batch) {
 		} else {
 			toSwitch++
 		}
+		if m.Objection != "" {
+			fmt.Fprintf(out, "Do not switch the backend of %s yet: %s.\n", render.Line(f.ShortPath(m.RootDir())), render.Line(f.Scrub(m.Objection)))
+		}
 		if m.Backend.None() {
 			fmt.Fprintf(out, "%s must have no backend block. %s\n", render.Line(f.ShortPath(m.RootDir())), forgetBackend(initCommand))
 		}

@@ -119,6 +119,9 @@ func (r *migrationReport) nextSteps(ctx context.Context) {
 	if m.Backend == nil {
 		return
 	}
+	if m.Objection != "" {
+		fmt.Fprintln(out, style.Yellow("Do not switch the backend yet: "+render.Line(r.f.Scrub(m.Objection))+". The steps below come after that."))
+	}
 	switch {
 	case m.ConfigTransaction != "":
 		fmt.Fprintf(out, "Wrote %s. To take that back: tfsurgeon undo %s\n", render.Line(r.f.ShortPath(m.Config.Path)), m.ConfigTransaction)

@@ -35,7 +35,7 @@ func (m *Migration) prepareConfig(ctx context.Context) error {
 	case objection != "":
 		m.warn("do not switch the backend yet: " + objection)
 	}
-	m.Backend = backendOf(m.destination.Target, m.source.RootDir)
+	m.Backend, m.Objection = backendOf(m.destination.Target, m.source.RootDir), objection
 	if !m.opts.WriteConfig {
 		return nil
 	}
@@ -65,18 +65,22 @@ func (m *Migration) objectionToSwitching(ctx context.Context) (string, error) {
 	} else if err != nil {
 		return "", fmt.Errorf("cannot tell which other workspaces share the backend block: %w", err)
 	}
-	names = slices.DeleteFunc(names, func(name string) bool {
-		if slices.ContainsFunc(m.Steps, func(s *Step) bool { return s.Workspace == name }) {
-			return true
+	var behind []string
+	for _, name := range names {
+		if slices.ContainsFunc(m.Steps, func(s *Step) bool { return s.Workspace == name && s.Action != NoState }) {
+			continue
 		}
-		store, err := m.source.Workspaces.Store(name)
-		if err == nil {
-			_, err = store.Read(ctx)
+		now, err := m.source.content(ctx, name)
+		then, _ := m.destination.content(ctx, name) // What cannot be read is no copy, and is not known to be in the way.
+		switch {
+		case err != nil || now.Size > 0 && now != then:
+			behind = append(behind, name)
+		case now.Size == 0 && !then.blank():
+			return fmt.Sprintf("workspace %s has no state, and would take over what the destination holds for it (%s); choose another destination, or move that state away", name, then.withExample()), nil
 		}
-		return errors.Is(err, backend.ErrNoState)
-	})
-	if len(names) > 0 {
-		return fmt.Sprintf("other workspaces share the backend block, and this does not copy their states (%s); use --all-workspaces", strings.Join(names, ", ")), nil
+	}
+	if len(behind) > 0 {
+		return fmt.Sprintf("other workspaces share the backend block, and this does not copy their states (%s); use --all-workspaces", strings.Join(behind, ", ")), nil
 	}
 	return "", nil
 }

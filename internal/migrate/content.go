@@ -63,6 +63,16 @@ func (c Content) String() string {
 	return fmt.Sprintf("%s, %s, serial %d, lineage %q", render.Count(c.Objects, "object"), render.Count(c.Outputs, "output"), c.Serial, c.Lineage)
 }
 
+// blank reports that there is no state, or one with nothing in it.
+func (c Content) blank() bool { return c.Problem == "" && c.Objects+c.Outputs == 0 }
+
+func (c Content) withExample() string {
+	if c.example == "" {
+		return c.String()
+	}
+	return fmt.Sprintf("%s, with %s", c, c.example)
+}
+
 // unchanged compares two readings of one store. Terraform does not always print a state the same way.
 func (c Content) unchanged(now Content, store backend.Store) bool {
 	if bridged(store) {

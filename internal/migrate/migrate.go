@@ -78,12 +78,15 @@ type Migration struct {
 	Warnings []string
 	// Backend is the block that leads the source's root module to the copies. It is nil if there is no such module or block.
 	Backend *Backend
+	// Objection, unless it is "", says which workspace would not find its state behind that block.
+	Objection string
 	// Config is the edit that WriteConfig makes, and ConfigTransaction is set once it has been made.
 	Config            *hcledit.FileEdit
 	ConfigTransaction string
 
 	opts                Options
 	source, destination end
+	allWorkspaces       bool
 }
 
 // Check examines and plans every step, and writes nothing. Unless it is a dry run, it tries each lock too.

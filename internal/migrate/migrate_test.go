@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"strings"
@@ -15,6 +17,7 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/backend/locate"
 	"github.com/tfsurgeon/tfsurgeon/internal/journal"
 	"github.com/tfsurgeon/tfsurgeon/internal/txn"
+	"github.com/tfsurgeon/tfsurgeon/internal/verify"
 )
 
 func emptyState(lineage string, serial int) string {
@@ -162,6 +165,8 @@ func TestABlockThatWasChangedTooEarlyIsNoMigration(t *testing.T) {
 	wantError(t, s.migrate(t.Context(), r, nil), "Name the old backend")
 	s.write("new", state("ours", 1))
 	wantError(t, s.migrate(t.Context(), r, nil), "")
+	s.write("main.tf", "terraform {\n  backend \"http\" {}\n}\n")
+	wantError(t, s.migrate(t.Context(), r, nil), "put the old one back")
 }
 
 // A crash is a copy of the disk, taken at one step.
@@ -250,4 +255,47 @@ func TestCiphertextIsNotReplacedInTheClear(t *testing.T) {
 	s.opts.Overwrite = true
 	wantError(t, s.migrate(t.Context(), Request{Source: "plain.tfstate", Destination: "sealed.tfstate"}, nil), "in the clear")
 	s.holds("sealed.tfstate", sealed)
+}
+
+func TestTheBlockIsWrittenOnlyIfEveryWorkspaceFindsItsOwnState(t *testing.T) {
+	t.Parallel()
+	const x, y = "terraform.tfstate.d/x/terraform.tfstate", "terraform.tfstate.d/y/terraform.tfstate"
+	s := newSite(t, map[string]string{"a/main.tf": "", "a/" + x: state("x", 1), "a/" + y: state("y", 1), "b/terraform.tfstate": state("theirs", 1)})
+	s.opts.Policy, s.opts.WriteConfig = verify.Off, true
+	one := Request{Source: "a", Destination: "local:b", Workspace: "x"}
+	for _, r := range []Request{one, {Source: "a", Destination: "local:b", AllWorkspaces: true}} {
+		wantError(t, s.migrate(t.Context(), r, nil), "workspace default has no state, and would take over")
+	}
+	s.write("b/terraform.tfstate", emptyState("placeholder", 1))
+	s.write("b/"+y, state("y", 0))
+	wantError(t, s.migrate(t.Context(), one, nil), "does not copy their states (y)")
+	s.write("b/"+y, state("y", 1))
+	wantError(t, s.migrate(t.Context(), one, nil), "")
+}
+
+func TestAWorkspaceThatIsMadeMeanwhileIsNoticed(t *testing.T) {
+	t.Parallel()
+	const late = "/terraform.tfstate.d/late/terraform.tfstate"
+	s := newSite(t, map[string]string{"a/terraform.tfstate": state("d", 1)})
+	all := Request{Source: "a", Destination: "local:b", AllWorkspaces: true}
+	if err := s.migrate(t.Context(), all, func() { s.write("a"+late, state("l", 1)) }); !errors.Is(err, backend.ErrChanged) {
+		t.Errorf("got %v", err)
+	}
+	wantError(t, s.migrate(t.Context(), all, nil), "")
+	s.holds("b"+late, state("l", 1))
+}
+
+func TestOneStateUnderTwoNamesIsNotJustLocked(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, map[string]string{"a": state("ours", 1)})
+	wantError(t, os.Link(s.path("a"), s.path("b")), "")
+	wantError(t, s.migrate(t.Context(), oneFile, nil), "one place under two names")
+
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, state("ours", 1)) }))
+	defer server.Close()
+	m, err := Resolve(t.Context(), s.opts, Request{Source: server.URL + "/a", Destination: server.URL + "/alias"})
+	wantError(t, err, "")
+	if wantError(t, m.Check(t.Context()), ""); !strings.Contains(fmt.Sprint(m.Warnings), "another name for the source") {
+		t.Errorf("got %q", m.Warnings)
+	}
 }

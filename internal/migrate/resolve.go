@@ -33,10 +33,14 @@ func Resolve(ctx context.Context, opts Options, r Request) (*Migration, error) {
 	if r.Source == "" || r.Destination == "" || r.Source == "-" || r.Destination == "-" {
 		return nil, errors.New("the source and the destination must each be a file, a directory or a URL; store standard input with `tfsurgeon push -`")
 	}
-	m := &Migration{opts: opts}
+	m := &Migration{opts: opts, allWorkspaces: r.AllWorkspaces}
 	m.opts.Locate.Context = ctx
 	var err error
-	if m.source, err = m.find(r.Source, r.Workspace, false); err != nil {
+	m.source, err = m.find(r.Source, r.Workspace, false)
+	if undecided, ok := errors.AsType[*locate.UndecidedError](err); ok { // A plain init would start a migration of its own.
+		return nil, fmt.Errorf("the source: %s.\nIf its backend block has been changed already, put the old one back, or name the old backend as the source: "+
+			"a URL, a file, or local:DIR. That also tells whether an earlier migration is complete. Otherwise run `terraform init`", undecided.Problem)
+	} else if err != nil {
 		return nil, fmt.Errorf("the source: %w", err)
 	}
 	if m.destination, err = m.find(r.Destination, r.ToWorkspace, true); err != nil {
@@ -135,6 +139,19 @@ func (e end) list(ctx context.Context) ([]string, error) {
 		return []string{e.workspace}, nil
 	}
 	return e.Workspaces.List(ctx)
+}
+
+// content describes one of the end's workspaces, and takes no lock. A file counts as the default workspace.
+func (e end) content(ctx context.Context, workspace string) (_ Content, err error) {
+	if e.Workspaces != nil {
+		if e.Store, err = e.Workspaces.Store(workspace); err != nil {
+			return Content{}, err
+		}
+	} else if workspace != backend.DefaultWorkspace {
+		return Content{}, nil
+	}
+	found, err := read(ctx, e.Target)
+	return found.content, err
 }
 
 // hasWorkspaces is false of a file, and of a backend that keeps a single state.

@@ -1,6 +1,7 @@
 package migrate
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -15,7 +16,9 @@ import (
 // locked calls do with both sides locked and read.
 func (m *Migration) locked(ctx context.Context, step *Step, do func(*txn.Copy) error) error {
 	c, err := txn.OpenCopy(ctx, m.opts.Txn, step.Source, step.Destination)
-	if err != nil {
+	if errors.As(err, new(*backend.LockedError)) && step.alike(ctx) {
+		return fmt.Errorf("%w\nBoth sides hold the same bytes. If they are one place under two names, that lock was this command's own, and there is nothing to migrate", err)
+	} else if err != nil {
 		return err
 	}
 	err = do(c)
@@ -23,6 +26,20 @@ func (m *Migration) locked(ctx context.Context, step *Step, do func(*txn.Copy) e
 		m.warn(settled.String())
 	}
 	return errors.Join(err, c.Close())
+}
+
+// alike reports two sides that may be one state, reached by two host names or through a hard link.
+func (s *Step) alike(ctx context.Context) bool {
+	if !s.oneKind() {
+		return false
+	}
+	source, sourceErr := read(ctx, s.Source)
+	destination, destinationErr := read(ctx, s.Destination)
+	return sourceErr == nil && destinationErr == nil && source.data != nil && source.content == destination.content
+}
+
+func (s *Step) oneKind() bool {
+	return cmp.Or(s.Source.Type, "local") == cmp.Or(s.Destination.Type, "local")
 }
 
 func (m *Migration) warn(warnings ...string) {
@@ -49,6 +66,10 @@ func (m *Migration) examine(ctx context.Context, step *Step) error {
 		}
 		if m.judge(step, c); step.Action == Overwrite && step.Occupant.Problem == statefile.Encrypted && step.State.Problem == "" {
 			return fmt.Errorf("%s is encrypted, and this would replace it with a state in the clear; give its root module as the destination", step.Destination.Store.Location())
+		}
+		// Two locks on one file would have clashed, but a remote state may have none.
+		if step.Action == Present && step.oneKind() && cmp.Or(step.Source.Type, "local") != "local" {
+			m.warn("if no earlier migration made the copy, the destination may be another name for the source. Make sure that it is not before you delete the source")
 		}
 		if step.Action == Copy || step.Action == Overwrite {
 			return c.Propose() // to learn now whether the destination can take it
@@ -178,7 +199,7 @@ func read(ctx context.Context, target locate.Target) (reading, error) {
 	return reading{data, state, describe(data, state, err)}, nil
 }
 
-// confirmSources catches an apply that reached a source after its lock was released.
+// confirmSources catches an apply that reached a source after its lock was released, or that made a new workspace.
 func (m *Migration) confirmSources(ctx context.Context) error {
 	for _, step := range m.Steps {
 		if now, err := read(ctx, step.Source); err != nil {
@@ -186,6 +207,23 @@ func (m *Migration) confirmSources(ctx context.Context) error {
 		} else if !step.State.unchanged(now.content, step.Source.Store) {
 			step.Done = false
 			return fmt.Errorf("%w, so its copy is out of date; replacing that takes --overwrite", changedError(step.Source))
+		}
+	}
+	if !m.allWorkspaces || m.InPlace {
+		return nil
+	}
+	names, err := m.source.list(ctx)
+	if err != nil {
+		return fmt.Errorf("cannot list the source's workspaces again: %w", err)
+	}
+	for _, name := range names {
+		if slices.ContainsFunc(m.Steps, func(s *Step) bool { return s.Workspace == name }) {
+			continue
+		}
+		if now, err := m.source.content(ctx, name); err != nil {
+			return err
+		} else if now.Size > 0 {
+			return fmt.Errorf("the source's workspace %s is new, and has not been copied: %w", name, backend.ErrChanged)
 		}
 	}
 	return nil

@@ -108,6 +108,13 @@ func occupied(path string) bool {
 	return err == nil && info.Size() > 0
 }
 
+// UndecidedError is for a root module whose configuration and last init do not lead to one backend.
+type UndecidedError struct{ Problem string }
+
+func (e *UndecidedError) Error() string {
+	return e.Problem + ". Run `terraform init`, or name the state with --state"
+}
+
 func undecided(dir, reason string) error {
-	return fmt.Errorf("cannot tell which state belongs to %s: %s. Run `terraform init`, or name the state with --state", dir, reason)
+	return &UndecidedError{fmt.Sprintf("cannot tell which state belongs to %s: %s", dir, reason)}
 }
