@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tfsurgeon/tfsurgeon/internal/identity"
 	"github.com/tfsurgeon/tfsurgeon/internal/textenc"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
@@ -138,7 +139,7 @@ func newRef(key, value string) Ref {
 	// Terraform shortens to 80 characters, with dots after the 39th.
 	runes := []rune(value)
 	switch {
-	case value == "" || value == "<sensitive>":
+	case !identity.Same(value, value), value == "<sensitive>": // Importing a random_password's "none" would make that the password.
 		return Ref{}
 	case len(runes) == 80 && string(runes[39:42]) == "...", strings.Contains(value, "***"), strings.Contains(value, "[MASKED]"):
 		return Ref{IDKey: key, Truncated: value}

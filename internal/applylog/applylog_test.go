@@ -46,6 +46,7 @@ func TestParse(t *testing.T) {
 		"prefixes":      {"\x1b_bk;t=1\x0712:00:01.5 STDOUT [envs/eu.prod] tofu: a.b: Creation complete after 0s [id=one]", one},
 		"0.11":          {"a.b: Creation complete after 0s (ID: one)", one},
 		"name":          {"a.b: Creation complete after 0s [name=n]", []string{"a.b #0 completed name=n"}},
+		"placeholder":   {"a.b: Creation complete after 0s [id=none]", []string{"a.b #0 completed ="}},
 		"cut line":      {"a.b: Creation complete after 0s [id=on", []string{"a.b #0 completed ="}},
 		"cut beginning": {"a.b: Still creating... [10s elapsed]\na.b: Still creating... [20s elapsed]", []string{"a.b #0 started ="}},
 		"brackets": {`[ci] module.m["x y.z"].a.b["k] c.d: Creating..."]: Creation complete after 0s [id=l[0] [x]]`,
