@@ -102,6 +102,7 @@ func TestNeverHidesARealDifference(t *testing.T) {
 		t.Errorf("got %+v", o)
 	}
 	contains(t, m.refuse(defaults, request("random_id.j", "${old},AAAA"), adopt.ErrDiffers, "j.tf.json").Suggested, `"prefix": "$${old}"`)
+	m.refuse(defaults, request("random_id.j", "AAAA"), adopt.ErrDiffers, "PREFIX,ID")
 	m.refuse(adopt.Options{MaxRounds: 1}, request("random_password.slow", "Abcdef12"), adopt.ErrDiffers, "--max-rounds")
 }
 

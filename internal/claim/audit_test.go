@@ -79,3 +79,10 @@ func TestOnlyAFullSearchShowsACreateUnmade(t *testing.T) {
 		}
 	}
 }
+
+func TestALoggedRandomIDKeepsItsPrefix(t *testing.T) {
+	t.Parallel()
+	s := interruptedSearch(Interrupted{IDs: map[string]string{"random_id.a": "AAAA"}},
+		[]*Create{{Kind: Kind{Type: "random_id"}, Address: "random_id.a", Values: Values{"prefix": "app-"}}})
+	chooses(t, s, adopt.Request{Address: "random_id.a", ID: "app-,AAAA"})
+}

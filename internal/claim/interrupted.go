@@ -65,6 +65,9 @@ func (s *search) applyLoggedIDs() {
 		if id == "" || p.Sensitive["id"] || s.disproved[p.Address] {
 			continue
 		}
+		if prefix, _ := p.Values["prefix"].(string); p.Type == "random_id" && prefix != "" {
+			id = prefix + "," + id // Its results begin with the prefix only if the import ID does.
+		}
 		if p.ID, p.Logged = id, true; !known[key{p.Kind, id}] {
 			known[key{p.Kind, id}] = true
 			o := &Object{Kind: p.Kind, ID: id, Hearsay: true}

@@ -49,6 +49,8 @@ func (b *batch) review(o *object, planned *tfjson.ResourceChange, refreshed *sna
 	case corrected:
 	case len(o.differences) == 0:
 		o.differs("the plan gives no attribute as the cause " + string(planned.ActionReason))
+	case slices.ContainsFunc(o.differences, o.lacksPrefix):
+		o.differs("its block has a prefix, which is part of its results; give the ID as PREFIX,ID")
 	case o.generated():
 		o.differs("no block that could be generated agrees with it")
 	default:
@@ -159,6 +161,9 @@ func (o *object) mayBeUnread(d schema.Difference) bool {
 	if o.draft != nil && slices.ContainsFunc(o.draft.Placeholders(), d.Path.Overlaps) {
 		return false
 	}
+	if o.lacksPrefix(d) {
+		return false
+	}
 	node := o.schema.At(d.Path)
 	if value.Empty(d.Before) {
 		// An empty number or flag that is required was worked out from the ID.
@@ -168,6 +173,12 @@ func (o *object) mayBeUnread(d schema.Difference) bool {
 	fromID := node.Kind != schema.Bool && strings.Contains(o.ID, fmt.Sprint(d.Before))
 	inMap := o.schema.At(d.Path[:len(d.Path)-1]).Kind == schema.Map
 	return !o.generated() && o.report.Method == ModeImport && scalar && node.Optional && !fromID && !inMap && !o.secrets.holds(d.Path, d.Before)
+}
+
+// lacksPrefix reports a random_id that was imported without its prefix. Storing the argument
+// would give a clean plan, and leave the prefix out of hex and every other result.
+func (o *object) lacksPrefix(d schema.Difference) bool {
+	return o.addr.Type == "random_id" && d.Path.String() == "prefix" && value.Empty(d.Before)
 }
 
 func (o *object) writeState(path value.Path, v any, reason string) {
