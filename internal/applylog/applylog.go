@@ -40,6 +40,8 @@ type Creation struct {
 	Ref
 	Status    Status
 	Destroyed bool // later in the log
+	// Stored means that its apply ran to the end, so that some state recorded it.
+	Stored bool
 }
 
 // destroy is a destruction that is under way.
@@ -88,6 +90,13 @@ type parser struct {
 	sawApply   bool
 	inError    bool // the last diagnostic was an error, not a warning
 	destroying map[statefile.Addr][]destroy
+	unstored   []attempt // the completed creations that no apply's end has counted, oldest first
+}
+
+// attempt is a place in Log.Creations.
+type attempt struct {
+	addr  statefile.Addr
+	index int
 }
 
 func (p *parser) startCreation(addr statefile.Addr) {
@@ -112,6 +121,19 @@ func (p *parser) endCreation(addr statefile.Addr, status Status, ref Ref) {
 	p.ensureCreating(addr)
 	attempts := p.log.Creations[addr]
 	attempts[len(attempts)-1] = Creation{Ref: ref, Status: status}
+	if status == Completed {
+		p.unstored = append(p.unstored, attempt{addr, len(attempts) - 1})
+	}
+}
+
+// endApply goes by the count of objects added, because a killed apply may come before with nothing to mark its end.
+func (p *parser) endApply(added int) {
+	p.sawApply = true
+	first := len(p.unstored) - min(max(added, 0), len(p.unstored))
+	for _, a := range p.unstored[first:] {
+		p.log.Creations[a.addr][a.index].Stored = true
+	}
+	p.unstored = p.unstored[:first]
 }
 
 func (p *parser) startDestroy(addr statefile.Addr, d destroy) {

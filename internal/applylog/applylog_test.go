@@ -18,6 +18,9 @@ func summary(log *Log) (lines []string) {
 			if c.Truncated != "" {
 				line += " truncated"
 			}
+			if c.Stored {
+				line += " stored"
+			}
 			if c.Destroyed {
 				line += " destroyed"
 			}
@@ -57,7 +60,10 @@ func TestParse(t *testing.T) {
 		"provisioner": {"a.b: Creating...\na.b (local-exec): c.d: Creating...", []string{"a.b #0 started ="}},
 		"error": {"a.b: Creating...\na.c: Creating...\n│ Warning: w\n│   with a.c,\n│ Error: e\n│   with a.b,\n",
 			[]string{"a.b #0 failed =", "a.c #0 started ="}},
-		"two applies": {done + "a.b: Creating...\n", []string{one[0], "a.b #1 started ="}},
+		"finished after a kill": {done + "a.c: Creation complete after 0s [id=two]\nApply complete! Resources: 3 imported, 1 added, 0 changed.",
+			[]string{one[0], "a.c #0 completed id=two stored"}},
+		"a provisioner's apply": {done + "a.c (local-exec): Apply complete! Resources: 1 added", one},
+		"two applies":           {done + "a.b: Creating...\n", []string{one[0], "a.b #1 started ="}},
 		"destroyed": {done + "a.b: Destroying... [id=one]\na.b: Destruction complete after 0s\na.c: Destroying... [id=c]",
 			[]string{one[0] + " destroyed"}},
 		"deposed": {done + "a.b (deposed object 1a2b): Destroying... [id=old]\na.b: Destruction complete after 0s",

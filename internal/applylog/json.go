@@ -18,6 +18,7 @@ type message struct {
 	} `json:"hook"`
 	Changes struct {
 		Operation string `json:"operation"`
+		Add       int    `json:"add"`
 	} `json:"changes"`
 }
 
@@ -34,7 +35,9 @@ func (p *parser) readJSON(line string) bool {
 	}
 	addr, ok := managed(m.Hook.Resource.Addr)
 	if !ok || !strings.HasPrefix(m.Type, "apply_") {
-		p.sawApply = p.sawApply || m.Changes.Operation == "apply"
+		if m.Changes.Operation == "apply" {
+			p.endApply(m.Changes.Add)
+		}
 		return true
 	}
 	p.sawApply = true

@@ -1,6 +1,7 @@
 package applylog
 
 import (
+	"strconv"
 	"strings"
 	"unicode"
 
@@ -14,6 +15,7 @@ var (
 	identifier = lazy.Regexp(`^(?: after \S+)? (?:\[([\w.]+)=(.*)\]|\(ID: (.*)\))$`)
 	diagnostic = lazy.Regexp(`(?:^|\s)(Error|Warning): `)
 	subject    = lazy.Regexp(`\bwith (\S.*),$`)
+	added      = lazy.Regexp(`(\d+) added`)
 	openKey    = lazy.Regexp(`\["(?:[^"\\]|\\.)*$`)
 )
 
@@ -38,7 +40,13 @@ func (p *parser) readPlain(line string) {
 			p.endCreation(addr, Failed, Ref{})
 		}
 	}
-	p.sawApply = p.sawApply || strings.Contains(line, "Apply complete!")
+	if before, counts, ended := strings.Cut(line, "Apply complete!"); ended && !fromProvisioner(before) {
+		count := len(p.unstored) // if the line was cut short
+		if m := added().FindStringSubmatch(counts); m != nil {
+			count, _ = strconv.Atoi(m[1]) // One that is too large becomes the largest.
+		}
+		p.endApply(count)
+	}
 }
 
 func (p *parser) readStep(line string) bool {
@@ -82,9 +90,11 @@ func addressEnding(text string) (statefile.Addr, bool) {
 			continue
 		}
 		if addr, ok := managed(text[i:]); ok {
-			// What a provisioner prints may be another configuration's apply.
-			return addr, !strings.Contains(text[:i], "-exec): ")
+			return addr, !fromProvisioner(text[:i])
 		}
 	}
 	return statefile.Addr{}, false
 }
+
+// fromProvisioner goes by the start of a line. What a provisioner prints may be another configuration's apply.
+func fromProvisioner(start string) bool { return strings.Contains(start, "-exec): ") }

@@ -44,10 +44,10 @@ output "ids" { value = "${terraform_data.a["k [1]"].id} ${terraform_data.later.i
 					t.Fatal(err, ids)
 				}
 				want := []string{
-					`terraform_data.a["k [1]"] #0 completed id=` + ids[0] + " destroyed",
+					`terraform_data.a["k [1]"] #0 completed id=` + ids[0] + " stored destroyed",
 					`terraform_data.a["k [1]"] #1 completed id=` + ids[2],
 					"terraform_data.fails[0] #0 failed =",
-					"terraform_data.later #0 completed id=" + ids[1] + " destroyed",
+					"terraform_data.later #0 completed id=" + ids[1] + " stored destroyed",
 					"terraform_data.later #1 completed id=" + ids[3],
 				}
 				if diff := cmp.Diff(want, summary(log)); diff != "" {

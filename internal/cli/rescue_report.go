@@ -29,6 +29,7 @@ type rescueReport struct {
 	Unfinished      []rescue.Unfinished `json:"unfinished"`
 	Gone            []rescue.Gone       `json:"gone"`
 	Duplicates      []rescue.Duplicate  `json:"duplicates"`
+	Unplanned       []rescue.Stray      `json:"unplanned"`
 	Creates         []remainingCreate   `json:"creates"`
 
 	// flags end each printed command, so that it finds the same state.
@@ -69,6 +70,10 @@ func (r *rescueReport) fill(f *factory, plan *rescue.Plan) {
 	for _, d := range plan.Duplicates {
 		d.ID = f.Scrub(d.ID)
 		r.Duplicates = append(r.Duplicates, d)
+	}
+	for _, u := range plan.Unplanned {
+		u.ID = f.Scrub(u.ID)
+		r.Unplanned = append(r.Unplanned, u)
 	}
 }
 
@@ -128,9 +133,11 @@ func (r *rescueReport) print(out io.Writer, style render.Style) {
 // conclude says what is left, and whether to apply. settled means that the stored state is the proposed one.
 func (r *rescueReport) conclude(out io.Writer, style render.Style, settled bool) {
 	fmt.Fprintln(out)
-	printRescueSection(out, style.Bold("Perhaps made twice; check each, and delete it yourself if so:"), r.Duplicates, func(d rescue.Duplicate) []string {
-		return []string{fmt.Sprintf("%s, for %s: %s.", d.ID, d.Address, d.Reason)}
-	})
+	stray := func(s rescue.Stray) []string {
+		return []string{fmt.Sprintf("%s, for %s: %s.", s.ID, s.Address, s.Reason)}
+	}
+	printRescueSection(out, style.Bold("Perhaps made twice; check each, and delete it yourself if so:"), r.Duplicates, stray)
+	printRescueSection(out, style.Bold("Left unrecorded; check that the code, variables and workspace are the apply's:"), r.Unplanned, stray)
 	printRescueSection(out, style.Bold("Recorded as sound, though a provisioner may not have finished; check each:"), r.Unfinished, func(u rescue.Unfinished) []string {
 		return []string{u.Address + ": " + u.Reason + ".", "To have it made again: " + r.command("taint", u.Address)}
 	})
@@ -157,6 +164,9 @@ func (r *rescueReport) conclude(out io.Writer, style render.Style, settled bool)
 	var risks []string
 	if len(doubtful) > 0 {
 		risks = append(risks, "it could make "+render.Count(len(doubtful), "duplicate"))
+	}
+	if len(r.Unplanned) > 0 {
+		risks = append(risks, "it would overlook "+render.Count(len(r.Unplanned), "object")+" in the log")
 	}
 	if tainted := slices.DeleteFunc(slices.Clone(r.Tainted), func(t rescue.Tainted) bool { return t.Untainted }); len(tainted) > 0 {
 		risks = append(risks, "it would destroy "+render.Count(len(tainted), "tainted object"))

@@ -2,7 +2,6 @@ package rescue
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 	"strings"
 
@@ -18,13 +17,6 @@ type Create struct {
 	// MayExist is false only if something showed that making it makes no duplicate.
 	MayExist bool   `json:"may_exist"`
 	Reason   string `json:"reason"`
-}
-
-// Duplicate is an object that seems to have been made for an address that has another.
-type Duplicate struct {
-	Address string `json:"address"`
-	ID      string `json:"id"`
-	Reason  string `json:"reason"`
 }
 
 // stateOnly are the providers whose objects exist nowhere but in the state.
@@ -75,67 +67,22 @@ func (c *Create) hear(log *applylog.Log) {
 	if log == nil || err != nil {
 		return
 	}
-	switch last, logged := log.Latest(addr); {
-	case !logged && c.MayExist:
+	attempts := log.Creations[addr]
+	if len(attempts) == 0 && c.MayExist {
 		c.Reason += "; the log does not show it starting, but a log can lose its last lines"
-	case !logged, last.Destroyed:
-	case last.Status == applylog.Failed:
-		c.Reason += "; the log says that its creation failed"
-	case last.Status == applylog.Started:
-		c.MayExist, c.Reason = true, c.Reason+"; the log says that its creation began, so it may yet appear"
-	default:
-		c.MayExist, c.Reason = true, c.Reason+"; the log says that it was created as "+cmp.Or(last.ID, last.Truncated, "an object with no ID")
 	}
-}
-
-func standing(c applylog.Creation) bool {
-	return c.Status == applylog.Completed && !c.Destroyed && c.ID != ""
-}
-
-func loggedIDs(log *applylog.Log) map[string]string {
-	ids := map[string]string{}
-	if log == nil {
-		return ids
-	}
-	for addr := range log.Creations {
-		// Without an id Terraform prints a name or a tag, which need not be unique.
-		if last, _ := log.Latest(addr); standing(last) && last.IDKey == "id" {
-			ids[addr.String()] = last.ID
+	for i, made := range attempts {
+		name, isLast := cmp.Or(made.ID, made.Truncated, "an object with no ID"), i == len(attempts)-1
+		switch {
+		case made.Destroyed:
+		case made.Stored:
+			c.Reason += "; an apply in the log created it as " + name + " and ran to its end, so another state may manage that"
+		case made.Status == applylog.Completed:
+			c.MayExist, c.Reason = true, c.Reason+"; the log says that it was created as "+name
+		case isLast && made.Status == applylog.Failed:
+			c.Reason += "; the log says that its creation failed"
+		case isLast:
+			c.MayExist, c.Reason = true, c.Reason+"; the log says that its creation began, so it may yet appear"
 		}
 	}
-	return ids
-}
-
-func duplicates(state *statefile.State, claims *claim.Result, log *applylog.Log) (all []Duplicate) {
-	type object struct{ resourceType, id string }
-	accounted, matched := map[object]bool{}, map[statefile.Addr]bool{}
-	for _, o := range state.Objects() {
-		accounted[object{o.Addr().Type, o.ID()}] = true
-	}
-	for _, match := range claims.Matches {
-		addr, _ := statefile.ParseAddr(match.Address) // It was printed from one.
-		matched[addr] = true
-		for _, twin := range claims.Twins[match.Address] {
-			accounted[object{addr.Type, twin.ID}] = true
-			all = append(all, Duplicate{match.Address, twin.Name(), "it fits this address too, and no state that was read manages it"})
-		}
-		accounted[object{addr.Type, match.ID}] = true
-	}
-	if log == nil {
-		return all
-	}
-	for _, addr := range slices.SortedFunc(maps.Keys(log.Creations), statefile.Addr.Compare) {
-		attempts := log.Creations[addr]
-		if matched[addr] {
-			attempts = attempts[:len(attempts)-1] // The last is the match, whose import ID may be spelt otherwise.
-		} else if state.Object(statefile.Ref{Addr: addr}) == nil {
-			continue
-		}
-		for _, c := range attempts {
-			if standing(c) && c.IDKey == "id" && !accounted[object{addr.Type, c.ID}] {
-				all = append(all, Duplicate{addr.String(), c.ID, "the log says that it was created for this address, which has another object"})
-			}
-		}
-	}
-	return all
 }

@@ -9,7 +9,6 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/applylog"
 	"github.com/tfsurgeon/tfsurgeon/internal/claim"
 	"github.com/tfsurgeon/tfsurgeon/internal/tfrun"
-	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
 func logOf(t *testing.T, text string) *applylog.Log {
@@ -50,18 +49,5 @@ func TestACreateMayExistUntilShownOtherwise(t *testing.T) {
 	}
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Error(diff)
-	}
-}
-
-func TestTheLogShowsADuplicateThatWasAlreadyMade(t *testing.T) {
-	t.Parallel()
-	state, err := statefile.Parse([]byte(`{"version":4,"serial":1,"lineage":"l","resources":[{"mode":"managed","type":"net","name":"a",
-		"provider":"provider[\"registry.terraform.io/hashicorp/aws\"]","instances":[{"attributes":{"id":"second"}}]}]}`))
-	if err != nil {
-		t.Fatal(err)
-	}
-	log := logOf(t, "net.a: Creating...\nnet.a: Creation complete after 1s [id=first]\nnet.a: Creating...\nnet.a: Creation complete after 1s [id=second]\n")
-	if got := duplicates(state, &claim.Result{}, log); len(got) != 1 || got[0].ID != "first" {
-		t.Errorf("got %v", got)
 	}
 }

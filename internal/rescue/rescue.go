@@ -39,8 +39,12 @@ type Plan struct {
 	Tainted    []Tainted
 	Unfinished []Unfinished
 	Gone       []Gone
-	Duplicates []Duplicate
 	Creates    []Create
+	Duplicates []Duplicate
+	// Unplanned were made for an address that the plan lacks, as it does under other variables than the apply's.
+	Unplanned []Stray
+
+	adopted *statefile.State // Adoption's
 }
 
 // Prepare plans the state, and searches for the objects of its creates.
@@ -63,7 +67,6 @@ func Prepare(ctx context.Context, runner *tfrun.Runner, request Request) (*Plan,
 	if p.Claims, err = claim.Run(ctx, runner, search); err != nil {
 		return nil, err
 	}
-	p.Duplicates = duplicates(p.State, p.Claims, request.Log)
 	for i, gone := range p.Gone {
 		p.Gone[i].Forgotten = request.ForgetGone || slices.ContainsFunc(p.Claims.Matches, func(m claim.Pair) bool { return m.Address == gone.Address })
 	}
@@ -76,6 +79,7 @@ func Prepare(ctx context.Context, runner *tfrun.Runner, request Request) (*Plan,
 		}
 	}
 	p.Creates = remainingCreates(plan, p.Claims, request.Log)
+	p.findStrays(search.State, search.Others, request.Log)
 	p.Unfinished = unfinished(p.State, plan, request.Log, p.Tainted)
 	return p, nil
 }
@@ -91,17 +95,16 @@ func (p *Plan) adopt(ctx context.Context, runner *tfrun.Runner, opts adopt.Optio
 			return nil, fmt.Errorf("%s was matched, and then could not be adopted: %w", o.Address, o.Err)
 		}
 	}
-	adopted, err := statefile.Parse(p.Adoption.State)
-	if err != nil {
+	if p.adopted, err = statefile.Parse(p.Adoption.State); err != nil {
 		return nil, err
 	}
-	return runner.Plan(ctx, claim.Input(adopted, p.Adoption.Files))
+	return runner.Plan(ctx, claim.Input(p.adopted, p.Adoption.Files))
 }
 
 // Safe reports whether, once the plan is written, an apply would neither make an object twice, nor destroy
 // one that is tainted or whose successor may be unfinished.
 func (p *Plan) Safe() bool {
-	return !slices.ContainsFunc(p.Creates, func(c Create) bool { return c.MayExist }) &&
+	return len(p.Unplanned) == 0 && !slices.ContainsFunc(p.Creates, func(c Create) bool { return c.MayExist }) &&
 		!slices.ContainsFunc(p.Unfinished, func(u Unfinished) bool { return u.Replaces }) &&
 		!slices.ContainsFunc(p.Tainted, func(t Tainted) bool { return !t.Untainted })
 }
