@@ -24,6 +24,8 @@ type Gone struct {
 	Forgotten bool   `json:"forgotten"`
 
 	ref statefile.Ref
+	// planned is where moved blocks take it, and so where its successor is looked for.
+	planned string
 }
 
 // judgeTainted plans with no object tainted, since a replacement hides whether anything differs.
@@ -82,12 +84,13 @@ func goneEntries(state *statefile.State, plan *tfrun.Plan) (gone []Gone) {
 		movedAway[change.PreviousAddress] = true
 	}
 	add := func(change tfrun.Change) {
-		addr, err := statefile.ParseAddr(change.Address)
-		if err != nil || change.Deposed != "" || seen[change.Address] || movedAway[change.Address] {
+		stored := cmp.Or(change.PreviousAddress, change.Address)
+		addr, err := statefile.ParseAddr(stored)
+		if err != nil || change.Deposed != "" || seen[stored] || change.PreviousAddress == "" && movedAway[stored] {
 			return
 		}
 		if o := state.Object(statefile.Ref{Addr: addr}); o != nil {
-			gone, seen[change.Address] = append(gone, Gone{Address: change.Address, ID: o.ID(), ref: o.Ref()}), true
+			gone, seen[stored] = append(gone, Gone{Address: stored, ID: o.ID(), ref: o.Ref(), planned: change.Address}), true
 		}
 	}
 	for _, change := range plan.Changes {

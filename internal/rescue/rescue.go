@@ -68,7 +68,7 @@ func Prepare(ctx context.Context, runner *tfrun.Runner, request Request) (*Plan,
 		return nil, err
 	}
 	for i, gone := range p.Gone {
-		p.Gone[i].Forgotten = request.ForgetGone || slices.ContainsFunc(p.Claims.Matches, func(m claim.Pair) bool { return m.Address == gone.Address })
+		p.Gone[i].Forgotten = request.ForgetGone || slices.ContainsFunc(p.Claims.Matches, func(m claim.Pair) bool { return m.Address == gone.planned })
 	}
 	if p.State, err = forget(p.State, slices.DeleteFunc(slices.Clone(p.Gone), func(g Gone) bool { return !g.Forgotten })); err != nil {
 		return nil, err
