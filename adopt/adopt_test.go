@@ -434,16 +434,19 @@ func TestEmitGivesNoObjectASecondAddress(t *testing.T) {
 	m := newModule(t, "terraform", map[string]string{
 		"terraform.tfstate": strings.Replace(emptyState, "[]", stored, 1),
 		"main.tf":           "moved {\n from = terraform_data.old\n to = terraform_data.new\n}\nimport {\n to = terraform_data.due\n id = \"pending\"\n}",
+		"later.tf":          "moved {\n from = terraform_data.new\n to = terraform_data.newest\n}\nremoved {\n from = terraform_data.dropped\n}",
 	})
 	emit := adopt.Options{Emit: true}
 	proposal := m.prepare(emit,
 		request("terraform_data.a", "kept"), request("terraform_data.b", "pending"), request("terraform_data.new", "other"),
 		request("terraform_data.c", "fresh"), request("terraform_data.d", "fresh"),
-		adopt.Request{Type: "terraform_data", ID: "kept"}, adopt.Request{Type: "terraform_data", ID: "pending"})
+		adopt.Request{Type: "terraform_data", ID: "kept"}, adopt.Request{Type: "terraform_data", ID: "pending"},
+		request("terraform_data.newest[0]", "chained"), request("terraform_data.dropped", "back"))
 	for i, want := range []string{
-		"same object is at terraform_data.old", "same object to terraform_data.due", "a moved block brings terraform_data.old",
+		"same object is at terraform_data.old", "same object to terraform_data.due", "takes this address to terraform_data.newest",
 		"terraform_data.c <nil>", "requested earlier, as terraform_data.c",
 		"terraform_data.old already managed", "terraform_data.due <nil>",
+		"a moved block brings terraform_data.old", "a removed block names",
 	} {
 		if o := proposal.Objects[i]; !strings.Contains(fmt.Sprint(o.Address, " ", o.Err), want) {
 			t.Errorf("got %s: %v, want %q", o.Address, o.Err, want)
@@ -452,4 +455,6 @@ func TestEmitGivesNoObjectASecondAddress(t *testing.T) {
 	if len(proposal.Files) != 1 || strings.Count(string(proposal.Files[0].Content), "import {") != 1 {
 		t.Errorf("want one block, got %+v", proposal.Files)
 	}
+	// A plan would skip the import, and show the moved object as the adopted one.
+	m.refuse(adopt.Options{AllowDuplicate: true}, request("terraform_data.newest", "other"), adopt.ErrManaged, "a moved block brings")
 }

@@ -25,7 +25,6 @@ type binding struct {
 
 func (s Setting) providers(state *statefile.State) (findings []doctor.Finding) {
 	var config *hcledit.Config
-	var moves *mover
 	var order []binding
 	bound, settled := map[binding][]statefile.Addr{}, map[string]bool{}
 	var previous statefile.Addr
@@ -45,12 +44,11 @@ func (s Setting) providers(state *statefile.State) (findings []doctor.Finding) {
 			if config, err = hcledit.Load(s.RootDir, tfrun.BelongsToOpenTofu(s.RootDir)); err != nil {
 				return []doctor.Finding{providersNotChecked(o.Provider(), err)}
 			}
-			moves = &mover{config, map[*hcledit.Module][]hcledit.Move{}}
 		}
 		b, gone, err := bindingOf(config, resource, stored)
 		rehomed := false
 		if gone {
-			rehomed, err = moves.rehomed(o.Addr())
+			rehomed, err = isRehomed(config, o.Addr())
 		}
 		if err != nil {
 			findings = append(findings, providersNotChecked(o.Provider(), err))
@@ -82,11 +80,11 @@ func bindingOf(config *hcledit.Config, resource statefile.Addr, stored provider.
 		}
 	}
 	isStored := func(source string) bool { return sameSource(source, stored) }
-	holder, err := moduleAt(config, place.Module)
+	holder, err := config.ModuleAt(place.Module)
 	if err != nil || holder != nil && slices.ContainsFunc(holder.ProviderSources(stored.Alias), isStored) {
 		return b, false, err
 	}
-	module, err := moduleAt(config, resource.Module)
+	module, err := config.ModuleAt(resource.Module)
 	if err != nil {
 		return b, false, err
 	}
@@ -105,20 +103,14 @@ func bindingOf(config *hcledit.Config, resource statefile.Addr, stored provider.
 	return b, true, nil
 }
 
-// moduleAt returns nil for a module that is no longer called.
-func moduleAt(config *hcledit.Config, address statefile.Module) (module *hcledit.Module, err error) {
-	module = config.Root
-	var path []string
-	for _, step := range address.Steps() {
-		if !module.HasCall(step.Name) {
-			return nil, nil
-		}
-		path = append(path, step.Name)
-		if module, err = config.Module(path); err != nil {
-			return nil, err
-		}
+// isRehomed reports an object that moved blocks take to a resource block, whose provider plans then use.
+func isRehomed(config *hcledit.Config, addr statefile.Addr) (bool, error) {
+	to, err := config.Destined(addr)
+	if err != nil || to == addr {
+		return false, err
 	}
-	return module, nil
+	module, err := config.ModuleAt(to.Module)
+	return module != nil && module.Resources[to.Type+"."+to.Name] != nil, err
 }
 
 // sameSource ignores the host, which a configuration leaves to the tool.

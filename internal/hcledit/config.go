@@ -13,12 +13,14 @@ import (
 	"strings"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/tffile"
+	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
 // Config is a root module. The modules it calls are read on demand.
 type Config struct {
 	Root     *Module
 	openTofu bool
+	moves    map[*Module][]Move
 }
 
 // Load reads the root module in dir. With openTofu it also reads .tofu files,
@@ -32,7 +34,7 @@ func Load(dir string, openTofu bool) (*Config, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Config{Root: root, openTofu: openTofu}, nil
+	return &Config{Root: root, openTofu: openTofu, moves: map[*Module][]Move{}}, nil
 }
 
 // Module returns the module reached from the root through the named calls.
@@ -49,6 +51,22 @@ func (c *Config) Module(path []string) (*Module, error) {
 		m = call.module
 	}
 	return m, nil
+}
+
+// ModuleAt returns nil for a module that is no longer called.
+func (c *Config) ModuleAt(address statefile.Module) (module *Module, err error) {
+	module = c.Root
+	var path []string
+	for _, step := range address.Steps() {
+		if !module.HasCall(step.Name) {
+			return nil, nil
+		}
+		path = append(path, step.Name)
+		if module, err = c.Module(path); err != nil {
+			return nil, err
+		}
+	}
+	return module, nil
 }
 
 func (c *Config) loadCall(parent *Module, call *moduleCall, path []string) error {

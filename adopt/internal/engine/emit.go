@@ -27,7 +27,7 @@ func Emit(ctx context.Context, runner *tfrun.Runner, base *statefile.State, sett
 	for _, o := range b.active() {
 		o.fail(b.checkEmittable(ctx, o))
 	}
-	if err := b.refuseMoveTargets(); err != nil {
+	if err := b.refuseRefactored(); err != nil {
 		return nil, err
 	}
 	b.refuseClaimed()

@@ -3,7 +3,6 @@ package engine
 import (
 	"encoding/json"
 	"fmt"
-	"strings"
 
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/entry"
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/report"
@@ -103,22 +102,4 @@ func (b *batch) importedClaims() map[claim]statefile.Addr {
 		}
 	}
 	return claims
-}
-
-// refuseMoveTargets fails each object whose address a moved block of the root module is about to fill. Terraform would skip its import.
-func (b *batch) refuseMoveTargets() error {
-	moves, err := b.config.Moves(b.config.Root)
-	for _, o := range b.where(func(o *object) bool { return !o.unnamed }) {
-		address := o.addr.String()
-		for _, move := range moves {
-			rest, within := strings.CutPrefix(address, move.To)
-			if !within || rest != "" && rest[0] != '.' && rest[0] != '[' {
-				continue
-			}
-			if from, err := statefile.ParseAddr(move.From + rest); err == nil && isManaged(b.base, from) {
-				o.fail(fmt.Errorf("%w: a moved block brings %s to this address; choose another", report.ErrManaged, from))
-			}
-		}
-	}
-	return err
 }

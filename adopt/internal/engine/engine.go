@@ -105,6 +105,9 @@ func (b *batch) run(ctx context.Context, result *Result) (err error) {
 	if err := b.loadConfig(b.binary.OpenTofu); err != nil {
 		return err
 	}
+	if err := b.refuseRefactored(); err != nil {
+		return err
+	}
 	for _, step := range []func(context.Context) error{b.resolveAll, b.importAll, b.recognise, b.buildSkeletons} {
 		if err := step(ctx); err != nil {
 			return err

@@ -55,13 +55,18 @@ func find(state *statefile.State, addr statefile.Addr) *statefile.Object {
 	if stored := state.Object(statefile.Ref{Addr: addr}); stored != nil {
 		return stored
 	}
+	return state.Object(statefile.Ref{Addr: impliedBy(addr)})
+}
+
+// impliedBy is the address that Terraform takes for the same instance once count is added or dropped.
+func impliedBy(addr statefile.Addr) statefile.Addr {
 	switch addr.Key {
 	case statefile.Key{}:
 		addr.Key = statefile.IntKey(0)
 	case statefile.IntKey(0):
 		addr = addr.Resource()
 	}
-	return state.Object(statefile.Ref{Addr: addr})
+	return addr
 }
 
 func isManaged(state *statefile.State, addr statefile.Addr) bool { return find(state, addr) != nil }
