@@ -458,3 +458,17 @@ func TestEmitGivesNoObjectASecondAddress(t *testing.T) {
 	// A plan would skip the import, and show the moved object as the adopted one.
 	m.refuse(adopt.Options{AllowDuplicate: true}, request("terraform_data.newest", "other"), adopt.ErrManaged, "a moved block brings")
 }
+
+func TestRefusesWhatAnImportBlockIsAboutToClaim(t *testing.T) {
+	if ranInParallel(t) {
+		return
+	}
+	m := newModule(t, "terraform", map[string]string{"main.tf": `
+resource "terraform_data" "a" {}
+resource "terraform_data" "due" {}
+import {
+  to = terraform_data.due
+  id = "one"
+}`})
+	m.refuse(defaults, request("terraform_data.a", "one"), adopt.ErrManaged, "same object to terraform_data.due")
+}

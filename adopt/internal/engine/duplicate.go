@@ -69,14 +69,14 @@ func (list *owners) of(o *object, own *tfjson.Change) string {
 	return ""
 }
 
-// refuseDuplicates fails each object that another address manages through the same provider configuration.
+// refuseDuplicates fails each object that another address manages, or is about to import, through the same provider configuration.
 func (b *batch) refuseDuplicates(changes map[string]*tfjson.ResourceChange) {
 	if b.AllowDuplicate {
 		return
 	}
-	managed, adopted := map[ownerScope]*owners{}, map[ownerScope]*owners{}
+	managed, imported, adopted := map[ownerScope]*owners{}, map[ownerScope]*owners{}, map[ownerScope]*owners{}
 	for _, o := range b.active() {
-		managed[o.scope()], adopted[o.scope()] = &owners{}, &owners{}
+		managed[o.scope()], imported[o.scope()], adopted[o.scope()] = &owners{}, &owners{}, &owners{}
 	}
 	for _, address := range value.Keys(changes) {
 		c := changes[address]
@@ -88,6 +88,14 @@ func (b *batch) refuseDuplicates(changes map[string]*tfjson.ResourceChange) {
 			if list := managed[ownerScope{c.Type, withoutRegistry(stored.Provider())}]; list != nil {
 				list.add(owner{address, c.Change})
 			}
+		} else if c.Change.Importing != nil {
+			other := &object{addr: addr}
+			if b.locate(other) != nil {
+				continue
+			}
+			if list := imported[ownerScope{c.Type, withoutRegistry(b.providerAddress(other.provider))}]; list != nil {
+				list.add(owner{address, c.Change})
+			}
 		}
 	}
 	for _, o := range b.active() {
@@ -95,12 +103,14 @@ func (b *batch) refuseDuplicates(changes map[string]*tfjson.ResourceChange) {
 		if own == nil || own.Change.Before == nil {
 			continue
 		}
-		before := managed[o.scope()].of(o, own.Change)
+		before, due := managed[o.scope()].of(o, own.Change), imported[o.scope()].of(o, own.Change)
 		switch address := cmp.Or(before, adopted[o.scope()].of(o, own.Change)); {
 		case before != "" && o.unnamed:
 			o.adoptedBefore(before)
 		case address != "":
 			o.fail(errDuplicate(address))
+		case due != "":
+			o.fail(errImported(due))
 		default:
 			adopted[o.scope()].add(owner{o.addr.String(), own.Change})
 		}
@@ -114,6 +124,10 @@ func (o *object) idCounts(own *tfjson.Change) bool {
 
 func errDuplicate(address string) error {
 	return fmt.Errorf("%w: the same object is at %s, and destroying either address would delete it; use `tfsurgeon mv`, or --allow-duplicate if they are two objects", report.ErrManaged, address)
+}
+
+func errImported(address string) error {
+	return fmt.Errorf("%w: an import block brings the same object to %s; delete that, or pass --allow-duplicate if they are two objects", report.ErrManaged, address)
 }
 
 // sameObject compares two readings from one refresh. An ID alone does not settle

@@ -55,7 +55,7 @@ func (b *batch) refuseClaimed() {
 				o.addr, o.at, o.report.Address, o.unnamed = target, target, target.String(), false
 				o.fail(b.locate(o))
 			case isImported && target != o.addr:
-				o.fail(fmt.Errorf("%w: an import block brings the same object to %s; delete that, or pass --allow-duplicate if they are two objects", report.ErrManaged, target))
+				o.fail(errImported(target.String()))
 			}
 			if o.report.Err == nil {
 				requested[c] = o
