@@ -32,6 +32,7 @@ func TestEmitRefusesBlocksThatWouldNotSaveTheObject(t *testing.T) {
 	expect(t, p.Surgeon("mv", "terraform_data.a", "terraform_data.c", "--emit", "--out", "earlier.tf", "--yes", "--verify=off"), 1, "reading the configuration")
 	p.Write("earlier.tf", "")
 	expect(t, p.Surgeon("-C", t.TempDir(), "--state", filepath.Join(p.Dir, "terraform.tfstate"), "rm", "terraform_data.a", "--emit", "--yes"), 1, "has no configuration")
+	expect(t, p.Surgeon("-C", t.TempDir(), "--state", filepath.Join(p.Dir, "terraform.tfstate"), "adopt", "terraform_data.b", "b", "--emit", "--yes"), 1, "has no configuration")
 	if plan := p.MustRun("plan", "-no-color").Stdout; !strings.Contains(plan, "terraform_data.a will be destroyed") {
 		t.Errorf("a refused block was written:\n%s", plan)
 	}

@@ -17,6 +17,9 @@ import (
 // PrepareAdoption works out how to adopt objects into the first side, which may have no state yet.
 func (w *Write) PrepareAdoption(ctx context.Context, opts adopt.Options) (*adopt.Proposal, error) {
 	state, err := w.State(w.Sides[0])
+	if err == nil && opts.Emit {
+		err = w.needConfiguration(w.Sides[0])
+	}
 	if err != nil {
 		return nil, err
 	}

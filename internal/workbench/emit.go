@@ -25,8 +25,8 @@ func (w *Write) Emit(ctx context.Context, side *txn.Side, name string, draft *op
 	if err != nil {
 		return err
 	}
-	if names, err := tffile.List(dir); err == nil && len(names) == 0 && side.Target.RootDir == "" {
-		return fmt.Errorf("blocks go into a root module, and %s has no configuration; name the state's root module with -C", dir)
+	if err := w.needConfiguration(side); err != nil {
+		return err
 	}
 	openTofu := w.Bench.Runner(side.Target).IsOpenTofu(ctx)
 	if err := tffile.CheckDestination(dir, name, openTofu); err != nil {
@@ -54,6 +54,18 @@ func (w *Write) Emit(ctx context.Context, side *txn.Side, name string, draft *op
 		proposal.Files = []txn.File{{Path: path, Content: hcledit.Append(content, hcledit.Render(fresh...)), Base: append([]byte{}, content...)}}
 	}
 	return side.Propose(proposal)
+}
+
+// needConfiguration keeps the blocks for a bare state out of a folder that is no root module.
+func (w *Write) needConfiguration(side *txn.Side) error {
+	dir, err := filepath.Abs(w.Bench.Dir)
+	if err != nil || side.Target.RootDir != "" {
+		return err
+	}
+	if names, err := tffile.List(dir); err == nil && len(names) == 0 {
+		return fmt.Errorf("blocks go into a root module, and %s has no configuration; name the state's root module with -C", dir)
+	}
+	return nil
 }
 
 func (w *Write) takePurpose(draft *op.Draft, blocks []hcledit.Block) {
