@@ -3,9 +3,12 @@ package cli
 import (
 	"fmt"
 	"io"
+	"path/filepath"
 	"runtime"
 
 	"github.com/spf13/cobra"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/tffile"
 )
 
 // A command's GroupID.
@@ -68,7 +71,10 @@ verification; 3 locked or changed meanwhile, so worth retrying.`,
 	flags.BoolP("help", "h", false, "show help")
 	_ = root.MarkPersistentFlagDirname("chdir")
 	_ = root.RegisterFlagCompletionFunc("workspace", f.completeWorkspaces)
-	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error { return checkFlags(cmd, f) }
+	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error {
+		f.Dir = withoutLinks(f.Dir)
+		return checkFlags(cmd, f)
+	}
 
 	root.AddGroup(&cobra.Group{ID: groupLook, Title: "Look:"}, &cobra.Group{ID: groupChange, Title: "Change:"})
 	for _, newCommand := range commands {
@@ -82,6 +88,15 @@ verification; 3 locked or changed meanwhile, so worth retrying.`,
 		RunE:    func(*cobra.Command, []string) error { return printVersion(f) },
 	})
 	return root
+}
+
+// withoutLinks keeps the user's name for a directory, unless a ".." joined to that would lead astray.
+func withoutLinks(dir string) string {
+	named, _ := filepath.Abs(dir)
+	if actual, err := tffile.WorkingDir(dir); dir != "" && err == nil && actual != named {
+		return actual
+	}
+	return dir
 }
 
 func printVersion(f *factory) error {

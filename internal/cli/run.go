@@ -16,6 +16,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/render"
+	"github.com/tfsurgeon/tfsurgeon/internal/tffile"
 	"github.com/tfsurgeon/tfsurgeon/internal/workbench"
 )
 
@@ -25,6 +26,10 @@ func Main(version string) int {
 	defer stop()
 	// A closed pipe must not end it in the middle of a transaction.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	// The shell's name for the current directory may lead through a link, and filepath.Abs would take ".." from that.
+	if dir, err := tffile.WorkingDir("."); err == nil {
+		_ = os.Setenv("PWD", dir)
+	}
 	return Run(ctx, version, os.Args[1:], Streams{In: os.Stdin, Out: os.Stdout, Err: os.Stderr})
 }
 

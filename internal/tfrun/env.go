@@ -11,6 +11,8 @@ import (
 
 	"github.com/hashicorp/terraform-exec/tfexec"
 	"github.com/mattn/go-shellwords"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/tffile"
 )
 
 const (
@@ -22,7 +24,7 @@ const (
 )
 
 func (root Root) realDir() (string, error) {
-	dir, err := filepath.Abs(root.Dir)
+	dir, err := tffile.WorkingDir(root.Dir)
 	if err == nil {
 		dir, err = filepath.EvalSymlinks(dir)
 	}
@@ -43,14 +45,7 @@ func (root Root) workspace() (string, error) {
 
 // dataDir is the user's data directory, which is only ever read.
 func dataDir(dir string) string {
-	return relativeTo(dir, cmp.Or(os.Getenv("TF_DATA_DIR"), defaultDataDir))
-}
-
-func relativeTo(dir, path string) string {
-	if filepath.IsAbs(path) {
-		return filepath.Clean(path)
-	}
-	return filepath.Join(dir, path)
+	return tffile.Within(dir, filepath.Clean(cmp.Or(os.Getenv("TF_DATA_DIR"), defaultDataDir)))
 }
 
 // childEnv is our environment without what would steer Terraform. Variables

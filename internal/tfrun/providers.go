@@ -15,6 +15,7 @@ import (
 	tfjson "github.com/hashicorp/terraform-json"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/lazy"
+	"github.com/tfsurgeon/tfsurgeon/internal/tffile"
 )
 
 const (
@@ -95,7 +96,7 @@ func installedProviders(dir, data string) []Provider {
 	}
 	found = packagesIn(filepath.Join(data, "plugins"))
 	for _, plugins := range append(pluginDirs(data), filepath.Join(data, "plugins", platform)) {
-		found = append(found, flatPluginsIn(relativeTo(dir, plugins))...)
+		found = append(found, flatPluginsIn(tffile.Within(dir, plugins))...)
 	}
 	return found
 }

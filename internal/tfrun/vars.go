@@ -9,6 +9,8 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	ctyjson "github.com/zclconf/go-cty/cty/json"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/tffile"
 )
 
 // Variables travel as *.auto.tfvars files whose names sort in Terraform's order
@@ -69,7 +71,7 @@ func (s *scratch) readVarFile(source varSource) ([]byte, error) {
 	if data, ok := s.varFiles[source.file]; ok {
 		return data, nil
 	}
-	data, err := os.ReadFile(relativeTo(s.userDir, source.file))
+	data, err := os.ReadFile(tffile.Within(s.userDir, source.file))
 	if err != nil {
 		return nil, fmt.Errorf("cannot read the variables file named by %s: %w", source.origin, err)
 	}

@@ -5,17 +5,17 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
-	"path/filepath"
 	"strings"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/backend"
+	"github.com/tfsurgeon/tfsurgeon/internal/tffile"
 	"github.com/tfsurgeon/tfsurgeon/internal/tfrun"
 )
 
 // Initialise runs init in the root module in opts.Dir if Resolve needs that: when its backend is
 // remote and was never set up, or when backendConfig (KEY=VALUE or a file) completes its block.
 func Initialise(opts Options, backendConfig []string) error {
-	dir, err := filepath.Abs(opts.Dir)
+	dir, err := tffile.WorkingDir(opts.Dir)
 	if err != nil {
 		return err
 	}

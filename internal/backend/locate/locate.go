@@ -14,6 +14,7 @@ import (
 
 	"github.com/tfsurgeon/tfsurgeon/internal/backend"
 	"github.com/tfsurgeon/tfsurgeon/internal/backend/local"
+	"github.com/tfsurgeon/tfsurgeon/internal/tffile"
 )
 
 // Options are the user's choices. TF_WORKSPACE and TF_DATA_DIR come from the environment.
@@ -52,7 +53,7 @@ func (o Options) protect(secrets ...string) {
 // Target is a state, and the root module that it belongs to.
 type Target struct {
 	Store     backend.Store
-	RootDir   string // absolute; "" for a bare state
+	RootDir   string // absolute, without links; "" for a bare state
 	Workspace string // "" for a bare state
 	// Workspaces reaches the backend's other states. It is nil for a file.
 	Workspaces backend.Workspaces
@@ -69,7 +70,7 @@ type Target struct {
 
 // Resolve finds the state that opts name. It creates nothing.
 func Resolve(opts Options) (Target, error) {
-	dir, err := filepath.Abs(opts.Dir)
+	dir, err := tffile.WorkingDir(opts.Dir)
 	if err != nil {
 		return Target{}, err
 	}
@@ -84,7 +85,7 @@ func Resolve(opts Options) (Target, error) {
 	if opts.State == "-" {
 		return bare(stdinStore(opts.Stdin), opts)
 	}
-	path := within(dir, opts.State)
+	path := tffile.Within(dir, opts.State)
 	info, err := os.Stat(path)
 	switch {
 	case err != nil && mistypedURL(opts.State): // Not quoted, as it may hold credentials.
@@ -96,6 +97,9 @@ func Resolve(opts Options) (Target, error) {
 	case err != nil:
 		return Target{}, err
 	case info.IsDir():
+		if path, err = tffile.WorkingDir(path); err != nil {
+			return Target{}, err
+		}
 		return resolveModule(path, opts)
 	case !info.Mode().IsRegular():
 		return bare(pipeStore(path), opts)
@@ -112,12 +116,8 @@ func bare(store backend.Store, opts Options) (Target, error) {
 	return Target{Store: store}, nil
 }
 
-func within(dir, path string) string {
-	if filepath.IsAbs(path) {
-		return filepath.Clean(path)
-	}
-	return filepath.Join(dir, path)
-}
+// within is for the folders whose names Terraform cleans before it uses them.
+func within(dir, folder string) string { return tffile.Within(dir, filepath.Clean(folder)) }
 
 func dataDir(dir string) string { return within(dir, cmp.Or(os.Getenv("TF_DATA_DIR"), ".terraform")) }
 

@@ -152,3 +152,28 @@ func TestAgainstRealInit(t *testing.T) {
 		})
 	}
 }
+
+// The system takes ".." from where a link leads, so another state may lie beside the link.
+func TestARootModuleReachedThroughALink(t *testing.T) {
+	t.Setenv("TF_WORKSPACE", "")
+	t.Setenv("TF_DATA_DIR", "")
+	top, _ := filepath.EvalSymlinks(t.TempDir())
+	root, link, want := filepath.Join(top, "envs", "prod"), filepath.Join(top, "link"), filepath.Join(top, "envs", "s.tfstate")
+	if err := errors.Join(
+		os.MkdirAll(root, 0o700), os.Symlink(root, link),
+		os.WriteFile(filepath.Join(root, "main.tf"), []byte(block("local", `path = "../s.tfstate"`)), 0o600),
+		os.WriteFile(want, []byte("{}"), 0o600), os.WriteFile(filepath.Join(top, "s.tfstate"), []byte("{}"), 0o600),
+	); err != nil {
+		t.Fatal(err)
+	}
+	t.Chdir(link)
+	for _, opts := range []locate.Options{
+		{}, {Dir: link}, {Dir: "../prod"}, {State: "../s.tfstate"}, {Dir: top, State: "link"}, {Dir: top, State: "link/../s.tfstate"},
+	} {
+		if target, err := locate.Resolve(opts); err != nil {
+			t.Errorf("%+v: %v", opts, err)
+		} else if got := target.Store.Location(); got != want {
+			t.Errorf("%+v: got %s, want %s", opts, got, want)
+		}
+	}
+}

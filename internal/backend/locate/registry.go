@@ -15,6 +15,7 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/backend/local"
 	"github.com/tfsurgeon/tfsurgeon/internal/backend/pg"
 	"github.com/tfsurgeon/tfsurgeon/internal/backend/s3"
+	"github.com/tfsurgeon/tfsurgeon/internal/tffile"
 )
 
 // ErrUnsupported means that a state is kept in a backend that cannot be reached.
@@ -48,7 +49,7 @@ const localType = "local"
 
 func localPaths(dir string, config settings) local.Workspaces {
 	return local.Workspaces{
-		Path: within(dir, cmp.Or(config.text("path"), local.DefaultPath)),
+		Path: tffile.Within(dir, cmp.Or(config.text("path"), local.DefaultPath)),
 		Dir:  within(dir, cmp.Or(config.text("workspace_dir"), local.DefaultWorkspaceDir)),
 	}
 }

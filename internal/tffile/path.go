@@ -1,0 +1,49 @@
+package tffile
+
+import (
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+)
+
+// Within returns the file that Terraform, working in dir, opens for path. Unlike
+// filepath.Join, it takes a ".." after a symbolic link from where the link leads.
+func Within(dir, path string) string {
+	if filepath.IsAbs(path) {
+		dir = ""
+	}
+	if runtime.GOOS == "windows" { // which drops ".." before it looks at links
+		return filepath.Join(dir, path)
+	}
+	if filepath.IsAbs(path) {
+		dir = "/"
+	}
+	for part := range strings.SplitSeq(path, "/") {
+		if part == ".." {
+			dir = followed(dir)
+		}
+		dir = filepath.Join(dir, part)
+	}
+	return dir
+}
+
+// WorkingDir returns dir as an absolute path without links, so that any relative path can be joined to it.
+func WorkingDir(dir string) (string, error) {
+	if runtime.GOOS == "windows" {
+		return filepath.Abs(dir)
+	}
+	if filepath.IsAbs(dir) {
+		return followed(Within("", dir)), nil
+	}
+	current, err := os.Getwd()
+	return followed(Within(current, dir)), err
+}
+
+// followed leaves a path that does not exist for its user to report.
+func followed(path string) string {
+	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		return resolved
+	}
+	return path
+}
