@@ -73,6 +73,33 @@ func TestATaintedObjectMayFollowItsRenamedBlock(t *testing.T) {
 	}
 }
 
+func TestAChangeThatTheScratchCopyCausesHidesNoOther(t *testing.T) {
+	replace := func(address, stored, planned string) tfrun.Change {
+		return tfrun.Change{
+			Kind: tfrun.KindReplace, Address: address, ScratchPath: strings.HasPrefix(planned, "/scratch"),
+			Resource: &tfjson.ResourceChange{Change: &tfjson.Change{Before: stored, After: planned}},
+		}
+	}
+	before := []tfrun.Change{replace("t.a", "/a", "/scratch/a"), replace("t.follower", "1", "unknown")}
+	for name, c := range map[string]struct {
+		now   tfrun.Change
+		moved map[string]string
+		want  Outcome
+	}{
+		"untouched":          {before[0], nil, Passed},
+		"untouched follower": {before[1], nil, Passed},
+		"moved":              {replace("t.b", "/a", "/scratch/b"), map[string]string{"t.a": "t.b"}, Unproven},
+		"moved follower":     {replace("t.b", "1", "unknown"), map[string]string{"t.follower": "t.b"}, Unproven},
+		"edited":             {replace("t.a", "/x", "/scratch/a"), nil, Unproven},
+		"its input edited":   {replace("t.a", "/a", "/scratch/x"), nil, Unproven},
+	} {
+		verdict := Verdict{Findings: []Finding{{Change: c.now, Standing: Added}}}
+		if compare(verdict.Findings, before, c.moved); outcome(verdict.Objections()) != c.want {
+			t.Errorf("%s: got %+v, want %s", name, verdict.Findings, c.want)
+		}
+	}
+}
+
 func TestCheckWithTerraform(t *testing.T) {
 	const block = "resource \"terraform_data\" \"b\" {}\n"
 	config := func(input, rest string) string {

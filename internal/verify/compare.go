@@ -1,6 +1,7 @@
 package verify
 
 import (
+	"reflect"
 	"slices"
 	"strings"
 
@@ -31,6 +32,7 @@ func compare(findings []Finding, before []tfrun.Change, moved map[string]string)
 			planned[object{storedAddress(c), c.Deposed}] = c
 		}
 	}
+	distorted := slices.ContainsFunc(before, scratchMade)
 	for i, f := range findings {
 		if !isAdded(f) {
 			continue
@@ -53,6 +55,10 @@ func compare(findings []Finding, before []tfrun.Change, moved map[string]string)
 			findings[i].Standing = Existing
 		default:
 			findings[i].Standing = relative(f.Change, was, origin != address || f.Address != was.Address)
+			// The user's own plan before may lack this change, and those that follow from it.
+			if distorted && findings[i].Standing == Existing && byValues(f.Kind) && !identical(f.Change, was) {
+				findings[i].Standing, findings[i].Unproven = Pending, true
+			}
 		}
 	}
 }
@@ -81,6 +87,21 @@ func relative(now, was tfrun.Change, moved bool) Standing {
 		return Added
 	}
 	return Worse
+}
+
+// byValues reports the kinds of change that an object's values decide.
+func byValues(kind tfrun.Kind) bool { return kind == tfrun.KindUpdate || kind == tfrun.KindReplace }
+
+// scratchMade reports a change that the scratch copy's location may have caused.
+func scratchMade(c tfrun.Change) bool { return c.ScratchPath && byValues(c.Kind) }
+
+// identical reports two changes of the same values into the same values, under one block.
+func identical(a, b tfrun.Change) bool {
+	if a.Address != b.Address || a.Resource == nil || b.Resource == nil {
+		return false
+	}
+	x, y := a.Resource.Change, b.Resource.Change
+	return reflect.DeepEqual([]any{x.Before, x.After, x.AfterUnknown}, []any{y.Before, y.After, y.AfterUnknown})
 }
 
 // storedID is the ID of the object that a change starts from, or "".
