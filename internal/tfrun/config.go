@@ -15,7 +15,7 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/tffile"
 )
 
-// readModule returns a directory's configuration files and terraform.tfvars.
+// readModule returns a directory's configuration files, and the variables files that load themselves.
 func readModule(dir string) (map[string][]byte, error) {
 	entries, err := os.ReadDir(dir)
 	if err != nil {
@@ -24,7 +24,7 @@ func readModule(dir string) (map[string][]byte, error) {
 	files := map[string][]byte{}
 	for _, e := range entries {
 		name := e.Name()
-		if e.IsDir() || !tffile.IsConfig(name) && strings.TrimSuffix(name, ".json") != "terraform.tfvars" {
+		if e.IsDir() || !tffile.IsConfig(name) && !loadsItself(name) {
 			continue
 		}
 		if files[name], err = os.ReadFile(filepath.Join(dir, name)); err != nil {

@@ -95,7 +95,7 @@ func fromJSON(d tfjson.Diagnostic) Diagnostic {
 func (s *scratch) localise(diags []Diagnostic) {
 	pairs := []string{s.dir, s.userDir, s.mirror.base, ""}
 	for name, alias := range s.aliases {
-		pairs = append(pairs, name, alias)
+		pairs = append(pairs, filepath.Join(s.base, name), alias, name, alias)
 	}
 	names := strings.NewReplacer(pairs...)
 	for i := range diags {

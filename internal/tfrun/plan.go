@@ -111,15 +111,19 @@ func (r *Runner) plan(ctx context.Context, s *scratch, in Input, more ...tfexec.
 		return plan, err
 	}
 	s.progress(Event{Phase: PhasePlan})
-	opts := append(s.planOptions(in), more...)
-	out, err := s.run(ctx, "plan", func(out *output) (err error) {
+	out, err := s.run(ctx, "plan", func(out *output) error {
+		vars, putBack, err := s.passVarFiles()
+		if err != nil {
+			return errors.Join(err, putBack())
+		}
+		opts := slices.Concat(s.planOptions(in), vars, more)
 		if s.binary.AtLeast("0.15.3") {
 			plan.HasChanges, err = s.tf.PlanJSON(ctx, out, opts...)
 		} else {
 			s.tf.SetStdout(out)
 			plan.HasChanges, err = s.tf.Plan(ctx, opts...)
 		}
-		return err
+		return errors.Join(err, putBack())
 	})
 	if !needsInit(err) {
 		r.plans.Add(1)

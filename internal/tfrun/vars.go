@@ -2,12 +2,17 @@ package tfrun
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
+	"maps"
 	"os"
+	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/hashicorp/terraform-exec/tfexec"
 	ctyjson "github.com/zclconf/go-cty/cty/json"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/tffile"
@@ -16,7 +21,7 @@ import (
 // Variables travel as *.auto.tfvars files whose names sort in Terraform's order
 // of precedence. terraform-exec passes no TF_VAR_* beside a chosen environment,
 // nor any variable to init and show, where OpenTofu needs them. Files also keep
-// secrets out of the process list.
+// secrets out of the process list. For a plan they leave the module: see passVarFiles.
 const (
 	firstVarFile = "!" + scratchPrefix + "env.auto.tfvars.json"
 	lastVarFiles = "}}" + scratchPrefix + "%04d.auto.tfvars" // sorts after letters; 0.11 would expand a "~"
@@ -66,6 +71,29 @@ func (s *scratch) addVarFiles(files map[string][]byte, declared map[string]varia
 	return nil
 }
 
+// passVarFiles moves our variables files out of the root module, where fileset and archives
+// would take them in, and names them as arguments, which outrank any name of the user's.
+// The caller must call putBack, even on error.
+func (s *scratch) passVarFiles() (opts []tfexec.PlanOption, putBack func() error, err error) {
+	var moved []string
+	putBack = func() (err error) {
+		for _, name := range moved {
+			err = errors.Join(err, os.Rename(filepath.Join(s.base, name), filepath.Join(s.dir, name)))
+		}
+		return err
+	}
+	for _, name := range slices.Sorted(maps.Keys(s.aliases)) {
+		if !exists(filepath.Join(s.dir, name)) {
+			continue
+		}
+		if err := os.Rename(filepath.Join(s.dir, name), filepath.Join(s.base, name)); err != nil {
+			return nil, putBack, err
+		}
+		moved, opts = append(moved, name), append(opts, tfexec.VarFile(filepath.Join(s.base, name)))
+	}
+	return opts, putBack, nil
+}
+
 // readVarFile reads a file only once, since it may be a pipe.
 func (s *scratch) readVarFile(source varSource) ([]byte, error) {
 	if data, ok := s.varFiles[source.file]; ok {
@@ -95,12 +123,21 @@ func (s *scratch) assignmentFile(source varSource, declared map[string]variable)
 	return json.Marshal(map[string]json.RawMessage{name: value})
 }
 
-// envVars encodes TF_VAR_*, leaving out what terraform.tfvars sets: that file
-// outranks the environment, yet is loaded before any *.auto.tfvars.
+// loadsItself reports a variables file of the root module that Terraform reads unasked.
+func loadsItself(name string) bool {
+	plain := strings.TrimSuffix(name, ".json")
+	return plain == "terraform.tfvars" || strings.HasSuffix(plain, ".auto.tfvars") && filepath.Base(name) == name
+}
+
+// envVars encodes TF_VAR_*, leaving out what the module's own variables files
+// set: they outrank the environment, yet are loaded before ours.
 func envVars(declared map[string]variable, files map[string][]byte) ([]byte, error) {
 	outranked := map[string]bool{}
-	for _, file := range []string{"terraform.tfvars", "terraform.tfvars.json"} {
-		body, _ := parseBody(file, files[file])
+	for file, src := range files {
+		if !loadsItself(file) {
+			continue
+		}
+		body, _ := parseBody(file, src)
 		attrs, _ := body.JustAttributes()
 		for name := range attrs {
 			outranked[name] = true

@@ -22,11 +22,12 @@ variable "flag" { type = map(number) }
 resource "terraform_data" "a" {
   input = [var.text, var.number, var.any, var.overridden, var.json, var.tfvars, var.auto, var.args, var.file, var.flag]
 }
-resource "terraform_data" "b" {}`,
+resource "terraform_data" "b" { input = fileset(path.module, "*.json") }`,
 			"override.tf":      `variable "overridden" { type = list(string) }`,
 			"j.tf.json":        `{"variable": {"json": {"type": "set(string)"}}}`,
 			"terraform.tfvars": `tfvars = "tfvars"`,
 			"a.auto.tfvars":    "auto = \"auto\"\nargs = \"auto\"",
+			"été.auto.tfvars":  `file = "auto"`,
 			"vars/prod":        "file = \"file\"\nflag = {}",
 			"vars/args.json":   `{"args": "args", "file": "args"}`,
 		})
