@@ -4,59 +4,72 @@ import (
 	"bytes"
 	"slices"
 
+	"github.com/tfsurgeon/tfsurgeon/diff"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
 // Merge gives the files that git was merging, each nil if git does not have it.
 type Merge func() (ancestor, ours, theirs []byte)
 
-// states returns no sides unless both are states. The ancestor may be nil even then.
-func (m Merge) states() (ancestor *statefile.State, sides []*statefile.State) {
+// fork returns nil unless both sides are states.
+func (m Merge) fork() *fork {
 	if m == nil {
-		return nil, nil
+		return nil
 	}
-	common, ours, theirs := m()
-	for _, data := range [][]byte{ours, theirs} {
-		state, err := statefile.Parse(data)
-		if err != nil {
-			return nil, nil
-		}
-		sides = append(sides, state)
+	ancestor, ours, theirs := m()
+	f := &fork{}
+	f.ancestor, _ = statefile.Parse(ancestor)
+	f.ours, _ = statefile.Parse(ours)
+	if f.theirs, _ = statefile.Parse(theirs); f.ours == nil || f.theirs == nil {
+		return nil
 	}
-	ancestor, _ = statefile.Parse(common)
-	return ancestor, sides
+	return f
 }
 
-// blended reports a side, as rebuilt from the markers, with a record that neither original has.
-// Git merges by lines, so outside the markers one resource can get the ID or attributes of another.
-func blended(rebuilt []*document, originals []*statefile.State) bool {
-	return len(rebuilt) != len(originals) || slices.ContainsFunc(rebuilt, func(d *document) bool {
-		state, err := statefile.Parse(d.text)
-		return err != nil || d.damage != nil || slices.ContainsFunc(state.Objects(), func(o *statefile.Object) bool {
-			return !slices.ContainsFunc(originals, func(original *statefile.State) bool { return same(o, original.Object(o.Ref())) })
-		})
-	})
-}
-
-// reconcileSides offers git's own copies in place of sides that it has blended.
+// reconcileSides trusts the sides that were rebuilt from the markers only where git's own copies bear them out.
+// Git merges by lines, so outside the markers a record can be mixed with another, doubled or lost.
 func (r *Reading) reconcileSides(rebuilt []*document, remains []byte, line int) {
 	fault := Fault{Code: GitConflict, Line: line, Message: "two branches changed the state, and Terraform cannot read the unfinished merge"}
-	ancestor, originals := r.merge.states()
-	switch {
-	case originals == nil:
-		fault.Message += "; git may have mixed lines of one side into the other, and its index has no copies to check them against"
+	f := r.merge.fork()
+	if f == nil {
+		fault.Message += "; git may have mixed lines of one side into the other, and has no copies to check them against"
 		r.reconcile(fault, rebuilt, remains)
-	case len(bytes.TrimSpace(remains)) > 0 || blended(rebuilt, originals):
-		fault.Message += ", and records that neither branch had; the options use the two copies in git's index, without any edit made since the merge"
+		return
+	}
+	merged, at := f.merge(), 1 // the first option is taken unasked
+	r.reconcile(fault, rebuilt, remains)
+	if len(bytes.TrimSpace(remains)) > 0 || !r.Dilemma.Lossless || !f.bearsOut(r.Dilemma.Options[0].Text, merged) {
+		fault.Message += "; the options use git's copies of the two branches, without any edit made since the merge"
 		r.reconcile(fault, []*document{
-			{name: "ours", title: "our side", line: 1, text: originals[0].Text()},
-			{name: "theirs", title: "their side", line: 1, text: originals[1].Text()},
+			{name: "ours", title: "our side", line: 1, text: f.ours.Text()},
+			{name: "theirs", title: "their side", line: 1, text: f.theirs.Text()},
 		}, nil)
-		r.Dilemma.Lossless = false
-	default:
-		r.reconcile(fault, rebuilt, remains)
+		r.Dilemma.Lossless, at = false, 0
 	}
-	if ancestor != nil {
-		r.offerMerge(ancestor, originals[0], originals[1])
+	if f.ancestor != nil && merged != nil && merged.State != nil {
+		r.Dilemma.Options = slices.Insert(r.Dilemma.Options, at, f.option(merged))
 	}
+}
+
+// option is that of taking each branch's changes since their ancestor.
+func (f *fork) option(merged *diff.MergeResult) Option {
+	var byUs, byThem, outputs []string
+	for _, o := range merged.Dropped {
+		if f.ours.Object(o.Ref()) == o {
+			byThem = append(byThem, o.Ref().String())
+		} else {
+			byUs = append(byUs, o.Ref().String())
+		}
+	}
+	for _, c := range merged.Conflicts { // only outputs are settled
+		if c.Kept == diff.Ours && c.TheirOutput != nil {
+			outputs = append(outputs, "output."+c.TheirOutput.Name+" of their side")
+		} else if c.Kept == diff.Theirs && c.OurOutput != nil {
+			outputs = append(outputs, "output."+c.OurOutput.Name+" of our side")
+		}
+	}
+	summary := "take what each side added, changed, moved or removed since they parted" +
+		clause("drop what our side removed or replaced, which is", byUs) + clause("drop what their side removed or replaced, which is", byThem) +
+		clause("drop the differing value of", outputs)
+	return Option{"merge", summary, merged.State.Text()}
 }

@@ -31,8 +31,10 @@ func TestSidesAreCheckedAgainstGitsCopies(t *testing.T) {
 func TestMergeTakesEachSidesChanges(t *testing.T) {
 	ancestor := stateOf(1, "a=1 b=2 c=3")
 	for _, c := range []struct{ ours, theirs, want, named string }{
-		{"a=1=x b=2 d=4", "a=1 b=2=y c=3 e=5", "merge(a=1=x b=2=y d=4 e=5)", "our side removed or moved, which is t.c"},
-		{"a=1 b=2 c=3 d=4", "a=1 b=2 z=3", "merge(a=1 b=2 d=4 z=3)", "their side removed or moved, which is t.c"},
+		{"a=1=x b=2 d=4", "a=1 b=2=y c=3 e=5", "merge(a=1=x b=2=y d=4 e=5)", "our side removed or replaced, which is t.c"},
+		{"a=1 b=2 c=3 d=4", "a=1 b=2 z=3", "merge(a=1 b=2 d=4 z=3)", "moved or removed"},
+		{"a=1 b=2 c=3=x", "a=1 b=2 z=3", "merge(a=1 b=2 z=3=x)", "moved or removed"},
+		{"a=1 b=2 c=4", "a=1 b=2 z=3", "", ""},
 		{"a=1=x b=2 c=3", "a=1=y b=2 c=3", "", ""},
 		{"a=1=x b=2 c=3", "b=2 c=3 d=4", "", ""},
 		{"a=1 b=2 y=3", "a=1 b=2 z=3", "", ""},
@@ -45,6 +47,26 @@ func TestMergeTakesEachSidesChanges(t *testing.T) {
 		got, first := offered(t, reading.Dilemma), reading.Dilemma.Options[0]
 		if strings.Contains(got, "merge") != (c.want != "") || !strings.HasPrefix(got, c.want) || !strings.Contains(first.Summary, c.named) {
 			t.Errorf("%s and %s give %s: %s", c.ours, c.theirs, got, first.Summary)
+		}
+	}
+}
+
+func TestOnlyWhatAMergeByObjectGivesIsTakenUnasked(t *testing.T) {
+	for _, c := range []struct{ name, ours, theirs, rebuiltOurs, rebuiltTheirs, want string }{
+		{"two additions", "a=1 b=2 c=3", "a=1 b=2 d=4", "a=1 b=2 c=3", "a=1 b=2 d=4", "! union(a=1 b=2 c=3 d=4)"},
+		{"a removal that git took", "b=2 c=3", "a=1 b=2 d=4", "b=2 c=3", "b=2 d=4", "! union(b=2 c=3 d=4)"},
+		{"a removal inside the markers", "b=2", "a=1 b=2 d=4", "b=2", "a=1 b=2 d=4", "merge(b=2 d=4)"},
+		{"two moves that git took", "b=2 m=1", "b=2 z=1", "b=2 m=1 z=1", "b=2 m=1 z=1", "ours(b=2 m=1) theirs(b=2 z=1)"},
+		{"an object that git lost", "a=1 b=2 c=3", "a=1 b=2 d=4", "a=1 c=3", "a=1 d=4", "merge(a=1 b=2 c=3 d=4)"},
+	} {
+		reading, err := salvage.ReadMerged([]byte(conflict(stateOf(3, c.rebuiltOurs), stateOf(2, c.rebuiltTheirs))), func() (_, _, _ []byte) {
+			return []byte(stateOf(1, "a=1 b=2")), []byte(stateOf(3, c.ours)), []byte(stateOf(2, c.theirs))
+		})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := offered(t, reading.Dilemma); !strings.HasPrefix(got, c.want) {
+			t.Errorf("%s: got %s, want %s", c.name, got, c.want)
 		}
 	}
 }
