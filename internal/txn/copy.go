@@ -3,6 +3,7 @@ package txn
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/backend/locate"
@@ -66,4 +67,18 @@ func (c *Copy) Propose() error {
 func (c *Copy) ReadBack(ctx context.Context) ([]byte, error) {
 	err := c.Destination.read(ctx, c.Destination.session.Read)
 	return c.Destination.Stored, err
+}
+
+// checkUndoOfCopy guards a copy that may be the state in use by now. Its undo always passes verification.
+func (t *Txn) checkUndoOfCopy(r *journal.Record, undo *Undo) error {
+	if len(r.States) != 2 || r.States[1].Exception != copyException {
+		return nil
+	}
+	source, copied := r.States[0].Location, r.States[1].Location
+	if side := t.side(source); side != nil && len(side.Stored) == 0 {
+		return fmt.Errorf("cannot undo %s, and nothing was written: it copied %s, which is gone, so %s has the only record of those objects. "+
+			"To go back, migrate the other way", r.ID, source, copied)
+	}
+	undo.Warnings = append(undo.Warnings, fmt.Sprintf("this takes the copy out of %s. If a root module has been switched to it, migrate the other way instead", copied))
+	return nil
 }

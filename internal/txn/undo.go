@@ -65,6 +65,9 @@ type Undo struct {
 // ProposeUndo proposes to take back r, in a transaction that was begun on its UndoTargets.
 func (t *Txn) ProposeUndo(r *journal.Record, keepFiles bool) (*Undo, error) {
 	undo := &Undo{former: map[*Side][]byte{}, whole: map[*Side]bool{}}
+	if err := t.checkUndoOfCopy(r, undo); err != nil {
+		return nil, err
+	}
 	files := map[*Side][]File{}
 	for _, file := range r.Files {
 		if keepFiles {
