@@ -57,9 +57,14 @@ func planFiles(rootDir string, files []File) ([]FileChange, error) {
 		if change.Mode = cmp.Or(file.Mode.Perm(), change.ModeBefore, newMode); file.Content == nil {
 			change.Mode = 0
 		}
-		if !sameContent(change.Before, file.Content) || change.Mode != change.ModeBefore {
-			changes = append(changes, change)
+		if sameContent(change.Before, file.Content) && change.Mode == change.ModeBefore {
+			continue
 		}
+		// A rename would replace it all the same.
+		if change.Before != nil && change.ModeBefore&0o222 == 0 {
+			return nil, fmt.Errorf("%s is read-only; nothing was written. Make it writable, and run the command again", file.Path)
+		}
+		changes = append(changes, change)
 	}
 	return changes, nil
 }
@@ -94,7 +99,12 @@ func putFile(path string, content []byte, mode fs.FileMode) error {
 	if _, err := disk.MakeDirs(filepath.Dir(path), 0o755); err != nil {
 		return err
 	}
-	return disk.Replace(path, content, mode)
+	replaced, statErr := os.Stat(path)
+	err := disk.Replace(path, content, mode)
+	if err == nil && statErr == nil {
+		keepOwner(path, replaced)
+	}
+	return err
 }
 
 func (c FileChange) checkUnchanged() error {
