@@ -29,8 +29,8 @@ func must[T any](value T, err error) T {
 
 func ref(text string) statefile.Ref { return statefile.Ref{Addr: must(statefile.ParseAddr(text))} }
 
-func load(t *testing.T, name string) *statefile.State {
-	return must(statefile.Parse(must(os.ReadFile(testenv.Fixture(t, name)))))
+func loadClean(t *testing.T) *statefile.State {
+	return must(statefile.Parse(must(os.ReadFile(testenv.Fixture(t, "damaged/clean.tfstate")))))
 }
 
 func write(state *statefile.State, edits ...edit) *statefile.State {
@@ -55,7 +55,7 @@ func set(addr, path, value string) edit {
 }
 
 func TestRestoresTheTextUnderAHigherSerial(t *testing.T) {
-	before := load(t, "damaged/clean.tfstate")
+	before := loadClean(t)
 	after := write(before, remove("random_pet.name"))
 	current := write(after) // as undoing a later change leaves it
 	want := strings.Replace(string(before.Bytes()), fmt.Sprint(`"serial": `, before.Serial()), fmt.Sprint(`"serial": `, before.Serial()+3), 1)
@@ -65,7 +65,7 @@ func TestRestoresTheTextUnderAHigherSerial(t *testing.T) {
 }
 
 func TestRefusesWhatWasChangedAgain(t *testing.T) {
-	before := load(t, "damaged/clean.tfstate")
+	before := loadClean(t)
 	again := func(e *statefile.Editor) error {
 		return e.Add(ref("random_pet.again"), before.Object(ref("random_pet.name")))
 	}
@@ -84,7 +84,7 @@ func TestRefusesWhatWasChangedAgain(t *testing.T) {
 }
 
 func TestKeepsLaterWritesToOtherObjects(t *testing.T) {
-	before := load(t, "damaged/clean.tfstate")
+	before := loadClean(t)
 	theirs := set("terraform_data.spare", "input", `"theirs"`)
 	want := write(before, theirs)
 	rapid.Check(t, func(t *rapid.T) {
@@ -114,7 +114,7 @@ func TestAPasswordMadeAgainIsAnotherObject(t *testing.T) {
 			"name":"made","provider":"provider.random","instances":[{"attributes":{"id":"none","result":%q}}]}]}`, result))).Objects()[0]
 		return func(e *statefile.Editor) error { return e.Add(made.Ref(), made) }
 	}
-	without := load(t, "damaged/clean.tfstate")
+	without := loadClean(t)
 	with := write(without, add("old"))
 	forgotten := write(with, remove("random_password.made"))
 	again := write(forgotten, add("new"))
