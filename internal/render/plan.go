@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/tfrun"
@@ -102,7 +103,7 @@ func Verdict(w io.Writer, style Style, v *verify.Verdict) error {
 		}
 		table.PaintedRow(paint, label(f.Kind), subject(f.Change), standings[f.Standing], details(f))
 	}
-	if _, err := io.WriteString(w, headline(style, v)+"\n"+targets(v)+needsInit(style, v)); err != nil {
+	if _, err := io.WriteString(w, headline(style, v)+"\n"+uncompared(style, v)+targets(v)+needsInit(style, v)); err != nil {
 		return err
 	}
 	err := table.Write(w)
@@ -110,6 +111,17 @@ func Verdict(w io.Writer, style Style, v *verify.Verdict) error {
 		_, err = fmt.Fprintf(w, "  and %d more that were planned before\n", existing-mostExisting)
 	}
 	return err
+}
+
+// uncompared warns of the creates and updates that pass for want of a plan before.
+func uncompared(style Style, v *verify.Verdict) string {
+	excused := func(f verify.Finding) bool {
+		return f.Standing == verify.Allowed && (f.Kind == tfrun.KindCreate || f.Kind == tfrun.KindUpdate)
+	}
+	if !v.BeforeUnplannable || !slices.ContainsFunc(v.Findings, excused) {
+		return ""
+	}
+	return style.Yellow("With no plan to compare, this change may be the cause of each allowed create and update.") + "\n"
 }
 
 var standings = map[verify.Standing]string{

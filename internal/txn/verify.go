@@ -67,7 +67,7 @@ func (s *Side) Verify(ctx context.Context, runner *tfrun.Runner, request verify.
 			request.Moved[change.Before.Addr().String()] = change.After.Addr().String()
 		}
 	}
-	request.Doomed, request.Vacated, s.planner = s.doomed, s.vacated, runner
+	request.Doomed, request.Caused, s.planner = s.doomed, causedBy(s.Difference()), runner
 	return verify.Check(ctx, runner, request)
 }
 
@@ -78,16 +78,6 @@ func (s *Side) doomed(address, deposed string) bool {
 	}
 	o := s.Candidate.Object(statefile.Ref{Addr: addr, Deposed: deposed})
 	return o != nil && (o.Tainted() || deposed != "")
-}
-
-func (s *Side) vacated(address string) bool {
-	addr, err := statefile.ParseAddr(address)
-	before, stateErr := s.State()
-	if err != nil || stateErr != nil || s.Candidate == nil {
-		return false
-	}
-	ref := statefile.Ref{Addr: addr}
-	return before.Object(ref) != nil && s.Candidate.Object(ref) == nil
 }
 
 // overlay gives the proposed files that lie in the root module, by relative path. A file

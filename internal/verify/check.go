@@ -21,10 +21,10 @@ type Request struct {
 	// Doomed reports an object of After that was already tainted or deposed.
 	// It matters only if Before cannot be planned.
 	Doomed func(address, deposed string) bool
-	// Vacated reports an address where Before has an object and After has none. The create that
-	// follows is the change's own doing, even if Before cannot be planned.
-	Vacated func(address string) bool
-	// Salvage lets such a create pass, for a repair that has to drop a record.
+	// Caused reports a create or update that the edit itself accounts for. It fails even if
+	// Before cannot be planned, which an outage can bring about as well as a broken state.
+	Caused func(tfrun.Change) bool
+	// Salvage lets such a change pass, for a repair that has to drop or rewrite a record.
 	Salvage bool
 	// MustBeNoOp lists instances whose attributes the plan must leave alone.
 	MustBeNoOp []string
@@ -134,7 +134,7 @@ func (req Request) judgeAlone(findings []Finding) {
 	for i, f := range findings {
 		switch {
 		case !isAdded(f):
-		case f.Kind == tfrun.KindCreate && !req.Salvage && req.Vacated != nil && req.Vacated(f.Address):
+		case passesAlone(f) && !req.Salvage && req.Caused != nil && req.Caused(f.Change):
 		case passesAlone(f):
 			findings[i].Standing = Allowed
 		case req.Doomed != nil && req.Doomed(storedAddress(f.Change), f.Deposed):

@@ -35,6 +35,7 @@ func TestCompare(t *testing.T) {
 	}{
 		"same create":            {change(create, "t.a"), change(create, "t.a"), nil, Existing},
 		"other create":           {change(create, "t.a"), change(create, "t.b"), aToB, Added},
+		"moved and not found":    {change(destroy, "t.a"), change(create, "t.b"), aToB, Worse},
 		"fewer attributes":       {change(update, "t.a", "x", "tags"), change(update, "t.a", "tags.Name"), nil, Existing},
 		"more attributes":        {change(update, "t.a", "tags"), change(update, "t.a", "tags", "tags_all"), nil, Worse},
 		"update to replace":      {change(update, "t.a", "x"), change(replace, "t.a", "x"), nil, Worse},

@@ -38,7 +38,11 @@ func compare(findings []Finding, before []tfrun.Change, moved map[string]string)
 			continue
 		}
 		if f.Kind == tfrun.KindCreate {
-			if creates[f.Address] {
+			// If an object was moved here that the plan before still found, the next apply loses it.
+			origin, wasMoved := origins[f.Address]
+			if _, found := planned[object{origin, ""}]; wasMoved && found {
+				findings[i].Standing = Worse
+			} else if creates[f.Address] {
 				findings[i].Standing = Existing
 			}
 			continue
