@@ -63,6 +63,9 @@ func Explain(ctx context.Context, request Request) (*Report, error) {
 	if strings.HasPrefix(e.Address, outputPrefix) {
 		return report, e.checkOutput(report)
 	}
+	if e.Address == "" {
+		report.FailedChecks = e.Plan.FailedChecks()
+	}
 	wanted, err := e.wanted()
 	if err != nil {
 		return nil, err

@@ -30,6 +30,7 @@ func (r *Report) Write(w io.Writer, style render.Style) error {
 	if r.NotPlanned > 0 {
 		fmt.Fprintf(out, "The plan does not consider %s, as when it fails midway, or is made with -target or -refresh-only.\n", render.Count(r.NotPlanned, "object"))
 	}
+	fmt.Fprint(out, render.FailedChecks(style, r.FailedChecks))
 	return out.Flush()
 }
 

@@ -60,7 +60,7 @@ func Plan(w io.Writer, style Style, v *verify.Verdict) error {
 	if len(v.Findings) == 0 {
 		summary = style.Green(fmt.Sprintf("No changes. %s has nothing to do.", Line(v.Tool)))
 	}
-	_, err := io.WriteString(w, summary+"\n"+targets(v)+needsInit(style, v))
+	_, err := io.WriteString(w, summary+"\n"+targets(v)+FailedChecks(style, v.FailedChecks)+needsInit(style, v))
 	return err
 }
 
@@ -69,6 +69,14 @@ func targets(v *verify.Verdict) string {
 		return ""
 	}
 	return "Only these were planned: " + Line(Some(v.Targets, 5)) + "\n"
+}
+
+// FailedChecks is a line that names the check blocks that fail in a plan, or "".
+func FailedChecks(style Style, addresses []string) string {
+	if len(addresses) == 0 {
+		return ""
+	}
+	return style.Yellow("Failing in this plan, though only as a warning: "+Line(Some(addresses, 5))+".") + "\n"
 }
 
 func needsInit(style Style, v *verify.Verdict) string {
@@ -103,7 +111,7 @@ func Verdict(w io.Writer, style Style, v *verify.Verdict) error {
 		}
 		table.PaintedRow(paint, label(f.Kind), subject(f.Change), standings[f.Standing], details(f))
 	}
-	if _, err := io.WriteString(w, headline(style, v)+"\n"+uncompared(style, v)+targets(v)+needsInit(style, v)); err != nil {
+	if _, err := io.WriteString(w, headline(style, v)+"\n"+uncompared(style, v)+targets(v)+FailedChecks(style, v.FailedChecks)+needsInit(style, v)); err != nil {
 		return err
 	}
 	err := table.Write(w)

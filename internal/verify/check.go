@@ -60,6 +60,7 @@ func Check(ctx context.Context, runner *tfrun.Runner, req Request) (*Verdict, er
 	}
 	verdict.Findings = req.findings(changesOf(after, req.After))
 	verdict.NeedsInit, verdict.OpenTofu = after.Uninstalled, binary.OpenTofu
+	verdict.FailedChecks = after.FailedChecks()
 	if req.Planned != nil {
 		req.Planned(after)
 	}

@@ -56,6 +56,8 @@ type Verdict struct {
 	Unverified []string `json:"unverified,omitempty"`
 	// PlannedAlone lists objects that the command itself planned although the policy is Off.
 	PlannedAlone []string `json:"planned_alone,omitempty"`
+	// FailedChecks lists the check blocks that fail in the candidate's plan. They do not affect the outcome.
+	FailedChecks []string `json:"failed_checks,omitempty"`
 	// NeedsInit lists providers that the candidate needs and the user's directory lacks.
 	NeedsInit []string `json:"needs_init,omitempty"`
 	// OpenTofu says whose init that is.
