@@ -135,7 +135,7 @@ func planToExplain(ctx context.Context, f *factory, target locate.Target, file s
 		binary, _ := runner.Binary(ctx) // it has just run
 		openTofu = binary.OpenTofu
 	}
-	request.Terraform, request.Flags = f.CureWords(target, openTofu)
+	request.Invocation = f.Invocation(target, openTofu)
 	return err
 }
 

@@ -26,10 +26,7 @@ type Request struct {
 	Scrub func(string) string
 	// Schema tells computed attributes from arguments. It may be nil, or give nil.
 	Schema func(providerSource, resourceType string) *tfjson.Schema
-	// Terraform is the words that start Terraform in a cure; the default is "terraform".
-	Terraform []string
-	// Flags end each tfsurgeon command, so that it finds the same state.
-	Flags []string
+	Invocation
 }
 
 type engine struct {
@@ -38,6 +35,7 @@ type engine struct {
 	byRef     map[statefile.Ref]*subject
 	byBlock   map[statefile.Addr][]*subject // the current objects whose values change
 	snapshots [sides]*statefile.State
+	keyed     map[statefile.Addr]bool
 	schemas   map[string]*tfjson.Schema
 }
 
@@ -49,7 +47,7 @@ func Explain(ctx context.Context, request Request) (*Report, error) {
 	if request.State == nil {
 		request.State = statefile.New()
 	}
-	e := &engine{Request: request, schemas: map[string]*tfjson.Schema{}}
+	e := &engine{Request: request, keyed: keyedResources(request.State), schemas: map[string]*tfjson.Schema{}}
 	if err := e.gather(); err != nil {
 		return nil, err
 	}
@@ -61,6 +59,7 @@ func Explain(ctx context.Context, request Request) (*Report, error) {
 	}
 	report := &Report{Objects: e.outputs()}
 	if strings.HasPrefix(e.Address, outputPrefix) {
+		report.Cautions = e.cautions(report.Objects)
 		return report, e.checkOutput(report)
 	}
 	if e.Address == "" {
@@ -86,6 +85,7 @@ func Explain(ctx context.Context, request Request) (*Report, error) {
 		objects = append(objects, e.explain(s))
 	}
 	report.Objects = append(objects, report.Objects...)
+	report.Cautions = e.cautions(report.Objects)
 	return report, nil
 }
 

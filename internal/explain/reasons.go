@@ -40,20 +40,6 @@ func (e *engine) explain(s *subject) Explanation {
 	return x
 }
 
-func (e *engine) terraform(when string, words ...string) Cure {
-	start := e.Terraform
-	if len(start) == 0 {
-		start = []string{"terraform"}
-	}
-	return Cure{when, render.Command(slices.Concat(start, words)...)}
-}
-
-func (e *engine) apply(when string) Cure { return e.terraform(when, "apply") }
-
-func (e *engine) surgeon(when string, words ...string) Cure {
-	return Cure{when, render.Command(slices.Concat([]string{"tfsurgeon"}, words, e.Flags)...)}
-}
-
 func reason(cause Cause, text string, cures ...Cure) Reason {
 	return Reason{Cause: cause, Text: text, Cures: cures}
 }
@@ -68,11 +54,11 @@ func (e *engine) differences(s *subject, f findings) (reasons []Reason) {
 	}
 	if len(f.reverted) > 0 {
 		reasons = append(reasons, reason(Drift, "The real object was changed outside Terraform, at "+some(f.reverted)+". The plan overwrites that.",
-			e.apply("To overwrite it"), e.terraform("To keep it, put the real value in the configuration, then", "apply", "-refresh-only")))
+			e.apply("To overwrite it"), e.record("To keep it, put the real value in the configuration, then")))
 	}
 	if len(f.kept) > 0 {
 		reasons = append(reasons, reason(Drift, "The real object differs from the state at "+some(f.kept)+". The plan does not set that back.",
-			e.terraform("To record it", "apply", "-refresh-only")))
+			e.record("To record it")))
 	}
 	if len(f.following) > 0 {
 		reasons = append(reasons, e.follows(f))

@@ -46,6 +46,8 @@ type Report struct {
 	Unchanged int `json:"unchanged"`
 	// NotPlanned counts those that the plan did not consider.
 	NotPlanned int `json:"not_planned,omitempty"`
+	// Cautions say what the cures would do besides.
+	Cautions []string `json:"cautions,omitempty"`
 	// FailedChecks lists the check blocks that fail. It is empty if an address was asked for.
 	FailedChecks []string `json:"failed_checks,omitempty"`
 }

@@ -82,7 +82,7 @@ type findings struct {
 func (e *engine) compare(s *subject, shown [sides]any) (f findings) {
 	rows := row{values: s.values, shown: shown, unknown: s.unknown}.leaves()
 	if s.Kind == tfrun.KindUpdate || s.Kind == tfrun.KindReplace {
-		// Null for a zero value counts only in an update that has nothing else.
+		// Null for a zero value counts only in an update: in an argument that is set, or if there is nothing else.
 		strict := s.Kind == tfrun.KindUpdate && !slices.ContainsFunc(rows, func(r row) bool { return !r.pending() && !alike(r.values[actual], r.values[planned]) })
 		for _, r := range rows {
 			e.sort(s, r, strict, &f)
@@ -121,6 +121,8 @@ func (e *engine) sort(s *subject, r row, strict bool, f *findings) {
 	path := r.path.String()
 	r.forces = r.changes() && overlaps(r.path, s.ReplacePaths)
 	drifted := s.values[recorded] != nil && r.drifted()
+	argument, _ := e.argument(s, r.path)
+	strict = strict || s.Kind == tfrun.KindUpdate && argument != nil
 	if !r.changes() || !r.pending() && !strict && !r.forces && alike(r.values[actual], r.values[planned]) {
 		if drifted {
 			f.shown, f.kept = append(f.shown, r), append(f.kept, path)
@@ -135,7 +137,7 @@ func (e *engine) sort(s *subject, r row, strict bool, f *findings) {
 		}
 		return
 	}
-	if argument, _ := e.argument(s, r.path); argument == nil && r.pending() && len(r.path) > 1 {
+	if argument == nil && r.pending() && len(r.path) > 1 {
 		t = e.deduce(s, r, "a dynamic block")
 	}
 	if f.shown = append(f.shown, r); r.forces {

@@ -7,6 +7,7 @@ import (
 	tfjson "github.com/hashicorp/terraform-json"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/tfrun"
+	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
 // standing gives the causes that concern an object as a whole.
@@ -28,8 +29,7 @@ func (e *engine) standing(s *subject, f findings) (reasons []Reason) {
 	}
 	switch why := tfjson.ActionReason(s.Reason); {
 	case s.ref.Deposed != "" && s.planned:
-		return append(reasons, reason(Deposed, "A create_before_destroy replacement set this old object aside, and did not get to destroy it.",
-			e.apply("To finish the replacement"), e.surgeon("To forget it and leave the real object alone", "rm", stored, "--deposed", s.ref.Deposed)))
+		return append(reasons, e.deposed(s))
 	case s.gone():
 		return append(reasons, e.deleted(s))
 	case s.renamed != nil:
@@ -72,6 +72,18 @@ func (e *engine) imported(s *subject) Reason {
 	}
 }
 
+func (e *engine) deposed(s *subject) Reason {
+	stored := s.storedAt.Addr.String()
+	r := reason(Deposed, "A create_before_destroy replacement set this old object aside, and did not get to destroy it.")
+	current := e.byRef[statefile.Ref{Addr: s.ref.Addr}]
+	if current != nil && !s.gone() && (current.Kind == tfrun.KindCreate || current.Kind == tfrun.KindReplace && current.prior != nil && current.prior.Tainted) {
+		r.Text += " Its successor is tainted or missing, so this may be the only one that works."
+		r.Cures = []Cure{e.surgeon("To go back to it", "promote", stored, "--deposed", s.ref.Deposed)}
+	}
+	r.Cures = append(r.Cures, e.apply("To finish the replacement"), e.surgeon("To forget it and leave the real object alone", "rm", stored, "--deposed", s.ref.Deposed))
+	return r
+}
+
 func (e *engine) tainted(s *subject, f findings) Reason {
 	text := "It is marked tainted, by a create that failed midway or by hand, so Terraform replaces it."
 	if len(f.configured)+len(f.following)+len(f.reverted) > 0 {
@@ -100,10 +112,10 @@ func (e *engine) triggered(s *subject) Reason {
 func (e *engine) deleted(s *subject) Reason {
 	r := reason(Deleted, "The state has it, but the provider no longer finds it: it was deleted outside Terraform, or the provider looks in another account or region.")
 	if s.Kind != tfrun.KindCreate {
-		r.Cures = []Cure{e.terraform("To drop it from the state", "apply", "-refresh-only")}
+		r.Cures = []Cure{e.record("To drop it from the state")}
 		return r
 	}
-	r.Cures = []Cure{e.apply("To create it again"), e.surgeon("If it should stay gone, remove it from the configuration, then", "rm", s.storedAt.Addr.String())}
+	r.Cures = append([]Cure{e.apply("To create it again")}, e.forget("If it should stay gone, remove it from the configuration, then", s)...)
 	return r
 }
 
@@ -125,8 +137,8 @@ func (e *engine) destroyed(s *subject) Reason {
 			return reason(Requested, "Its block is still there, and the plan gives no reason, as when it is made with -destroy.", e.terraform("To compare with an ordinary plan", "plan"))
 		}
 	}
-	return e.orRenamed(s, "creates", reason(Removed, text,
-		e.apply("To destroy it"), e.surgeon("To keep the real object, unmanaged", "rm", s.storedAt.Addr.String())))
+	cures := append([]Cure{e.apply("To destroy it")}, e.forget("To keep the real object, unmanaged", s)...)
+	return e.orRenamed(s, "creates", reason(Removed, text, cures...))
 }
 
 func (e *engine) orRenamed(s *subject, verb string, r Reason) Reason {

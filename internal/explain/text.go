@@ -31,16 +31,25 @@ func (r *Report) Write(w io.Writer, style render.Style) error {
 		fmt.Fprintf(out, "The plan does not consider %s, as when it fails midway, or is made with -target or -refresh-only.\n", render.Count(r.NotPlanned, "object"))
 	}
 	fmt.Fprint(out, render.FailedChecks(style, r.FailedChecks))
+	if len(r.Cautions) > 0 {
+		fmt.Fprintln(out)
+	}
+	for _, caution := range r.Cautions {
+		fmt.Fprintln(out, style.Yellow(render.Line(caution)))
+	}
 	return out.Flush()
+}
+
+func heading(address, deposed string) string {
+	if deposed == "" {
+		return address
+	}
+	return address + " (deposed " + deposed + ")"
 }
 
 // write leaves errors to out's Flush.
 func (x Explanation) write(out *bufio.Writer, style render.Style) {
-	heading := x.Address
-	if x.Deposed != "" {
-		heading += " (deposed " + x.Deposed + ")"
-	}
-	fmt.Fprintf(out, "%s: %s\n", style.Bold(render.Line(heading)), x.Action)
+	fmt.Fprintf(out, "%s: %s\n", style.Bold(render.Line(heading(x.Address, x.Deposed))), x.Action)
 	if len(x.Attributes) > 0 {
 		table := render.Table{Indent: "  "}
 		table.PaintedRow(style.Dim, "ATTRIBUTE", "CONFIGURATION", "STATE", "REAL", "")

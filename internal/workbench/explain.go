@@ -11,9 +11,9 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/txn"
 )
 
-// CureWords lead the printed commands to the same state.
-func (b *Bench) CureWords(target locate.Target, openTofu bool) (terraform, flags []string) {
-	terraform = []string{"terraform"}
+// Invocation leads the printed commands to the same state.
+func (b *Bench) Invocation(target locate.Target, openTofu bool) explain.Invocation {
+	terraform := []string{"terraform"}
 	if openTofu {
 		terraform = []string{"tofu"}
 	}
@@ -23,7 +23,10 @@ func (b *Bench) CureWords(target locate.Target, openTofu bool) (terraform, flags
 	if b.Dir != "" || b.State != "" && target.RootDir != "" {
 		terraform = append(terraform, "-chdir="+b.Root(target).Dir)
 	}
-	return terraform, b.planningFlags()
+	return explain.Invocation{
+		Terraform: terraform, VarFiles: b.VarFiles, Flags: b.planningFlags(),
+		HasVars: len(b.Vars) > 0, ForeignState: b.State != "" && target.RootDir == "",
+	}
 }
 
 // Explain says why a plan of a side's proposal does what it does.
@@ -41,6 +44,6 @@ func (w *Write) Explain(ctx context.Context, side *txn.Side, plan *tfrun.Plan) (
 	if err != nil {
 		return nil, err
 	}
-	request.Terraform, request.Flags = b.CureWords(side.Target, binary.OpenTofu)
+	request.Invocation = b.Invocation(side.Target, binary.OpenTofu)
 	return explain.Explain(ctx, request)
 }
