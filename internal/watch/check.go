@@ -41,6 +41,14 @@ func Check(ctx context.Context, store backend.Store, read func() ([]byte, error)
 	if why := Writer(ctx, store); why != "" {
 		return Result{Status: Busy, Message: why}, nil
 	}
+	defer func() {
+		// An apply that has begun since can empty a local state for a moment, or fail the plan.
+		if err != nil || result.Status == Failed {
+			if why := Writer(ctx, store); why != "" {
+				result, err = Result{Status: Busy, Message: why}, nil
+			}
+		}
+	}()
 	req.After.State, err = read()
 	if errors.Is(err, backend.ErrNoState) {
 		// A plan from nothing would pass the loss of the state off as drift, which an apply seems to cure.

@@ -24,7 +24,7 @@ func digest(findings []verify.Finding, plan *tfrun.Plan) digests {
 		hash := sha256.New()
 		encoder := json.NewEncoder(hash) // decoded JSON always encodes
 		_ = encoder.Encode(f.Change)
-		if values := valuesOf(f.Change, plan); values != nil && f.Kind != tfrun.KindDestroy && f.Kind != tfrun.KindForget {
+		if values := valuesOf(f.Change, plan); values != nil && setsValues(f.Kind) {
 			differences(values.Before, values.After, values.AfterUnknown, func(before, after any) {
 				_ = encoder.Encode(before)
 				if !f.ScratchPath { // each round has another scratch copy
@@ -39,6 +39,11 @@ func digest(findings []verify.Finding, plan *tfrun.Plan) digests {
 		all[name] = [sha256.Size]byte(hash.Sum(nil))
 	}
 	return all
+}
+
+// setsValues is false for a read too: a check's data source is in every plan, with whatever it has just fetched.
+func setsValues(kind tfrun.Kind) bool {
+	return kind != tfrun.KindDestroy && kind != tfrun.KindForget && kind != tfrun.KindRead
 }
 
 func valuesOf(change tfrun.Change, plan *tfrun.Plan) *tfjson.Change {

@@ -122,6 +122,16 @@ func TestDigestSeesOnlyValuesThatThePlanSets(t *testing.T) {
 	}
 }
 
+func TestWhatADataSourceFetchesIsNotNews(t *testing.T) {
+	of := func(date string) digests {
+		read := &tfjson.ResourceChange{Change: &tfjson.Change{After: map[string]any{"date": date}}}
+		return digest([]verify.Finding{{Change: tfrun.Change{Address: "data.a.b", Kind: tfrun.KindRead, Resource: read}}}, nil)
+	}
+	if !maps.Equal(of("monday"), of("tuesday")) {
+		t.Error("the digests differ")
+	}
+}
+
 func TestCommandRunsWithoutAShell(t *testing.T) {
 	for _, line := range []string{"", "cat | cat", "cat > out", "cat 'open", "./absent"} {
 		if _, err := ParseCommand(line); err == nil {
