@@ -68,6 +68,7 @@ func runExplain(ctx context.Context, f *factory, address, planFile string) error
 	if stale != "" {
 		f.Warnf("the plan is stale: %s. What follows was true when it was made; without --plan, explain plans afresh.", stale)
 	}
+	request.Current = stale == "" && failure == nil
 	report, err := explain.Explain(ctx, request)
 	if err = cmp.Or(err, ctx.Err()); err != nil || failure != nil && !report.HasChanges() {
 		return cmp.Or(failure, err)

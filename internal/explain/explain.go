@@ -19,6 +19,8 @@ import (
 type Request struct {
 	Plan  *tfrun.Plan
 	State *statefile.State // nil if there is none yet
+	// Current means that Plan was made from State and did not fail, so that what it omits is telling.
+	Current bool
 	// Address is an address or a pattern. "" is all that changes or has drifted.
 	Address string
 	Secrets secret.Policy

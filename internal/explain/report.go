@@ -33,6 +33,7 @@ const (
 	Provider      Cause = "provider"
 	Output        Cause = "output"
 	NotPlanned    Cause = "not-planned"
+	Skipped       Cause = "skipped"
 	Other         Cause = "other"
 )
 

@@ -28,6 +28,9 @@ func (e *engine) standing(s *subject, f findings) (reasons []Reason) {
 		reasons = append(reasons, e.imported(s))
 	}
 	switch why := tfjson.ActionReason(s.Reason); {
+	case s.skipped:
+		return append(reasons, reason(Skipped, "The state has it, and the plan never mentions it: Terraform cannot read its provider, or did not find the object. Its next write drops the record.",
+			e.surgeon("To look for damage first", "doctor")))
 	case s.ref.Deposed != "" && s.planned:
 		return append(reasons, e.deposed(s))
 	case s.gone():

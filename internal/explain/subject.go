@@ -33,6 +33,7 @@ type subject struct {
 	prior         *tfjson.StateResource
 	planned       bool // the plan considered it
 	refreshed     bool // the refresh changed it
+	skipped       bool // only the state has it
 
 	renamed *infer.Match
 	// lookalikes are the creates that a destroy could not be paired with, or the reverse.
@@ -98,6 +99,7 @@ func (e *engine) gather() error {
 			e.byRef[statefile.Ref{Addr: addr, Deposed: c.Deposed}].Change = c
 		}
 	}
+	e.gatherSkipped()
 	e.subjects = slices.SortedFunc(maps.Values(e.byRef), func(a, b *subject) int { return a.ref.Compare(b.ref) })
 	for _, s := range e.subjects {
 		e.recallUnreportedDrift(s)
@@ -106,6 +108,22 @@ func (e *engine) gather() error {
 		}
 	}
 	return nil
+}
+
+// gatherSkipped adds the stored objects that Terraform passes over without a word.
+func (e *engine) gatherSkipped() {
+	if !e.Current || e.Plan.JSON.FormatVersion == "0.1" { // such a plan does not list what the refresh lost
+		return
+	}
+	mentioned := map[statefile.Ref]bool{}
+	for _, s := range e.byRef {
+		mentioned[s.ref], mentioned[s.storedAt] = true, true
+	}
+	for _, o := range e.State.Objects() {
+		if ref := o.Ref(); ref.Addr.Mode == statefile.Managed && ref.Deposed == "" && !mentioned[ref] {
+			e.byRef[ref] = &subject{Change: tfrun.Change{Kind: tfrun.KindForget}, ref: ref, storedAt: ref, skipped: true}
+		}
+	}
 }
 
 // recallUnreportedDrift reads the state where the plan is too old to have resource_drift.
