@@ -17,6 +17,7 @@ func (t *Txn) Gives(from, to *Side) error {
 	if !slices.Contains(from.receivers, to) {
 		from.receivers = append(from.receivers, to)
 	}
+	to.receives = true
 	return t.checkStaysEncrypted()
 }
 

@@ -36,6 +36,7 @@ type Side struct {
 	damaged     []byte        // proposed in place of a Candidate, by an undo
 	planner     *tfrun.Runner // the one that verified the proposal
 	receivers   []*Side       // those that it gives objects to
+	receives    bool          // another gives objects to it
 }
 
 // Proposal is what a side should hold after Commit.

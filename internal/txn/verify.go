@@ -61,8 +61,11 @@ func (s *Side) Verify(ctx context.Context, runner *tfrun.Runner, request verify.
 	if request.After.Files, err = s.overlay(runner.Root().Dir); err != nil {
 		return nil, err
 	}
-	request.Moved = map[string]string{}
+	request.Moved, request.Received = map[string]string{}, map[string]bool{}
 	for _, change := range s.Difference().Objects {
+		if s.receives && change.Kind == diff.Added && change.After.Addr().Mode == statefile.Managed && change.Ref().Deposed == "" {
+			request.Received[change.After.Addr().String()] = true
+		}
 		if change.Kind == diff.Moved && change.Before.Addr() != change.After.Addr() {
 			request.Moved[change.Before.Addr().String()] = change.After.Addr().String()
 		}

@@ -14,6 +14,8 @@ type Request struct {
 	Before, After tfrun.Input
 	// Moved maps an instance's address in Before to its address in After.
 	Moved map[string]string
+	// Received holds the addresses in After of objects that another state gives up.
+	Received map[string]bool
 	// Expected accepts the changes that are the command's stated purpose.
 	Expected func(tfrun.Change) bool
 	// Averts reports the changes that the command is meant to prevent. They fail even if Before has them.
@@ -58,7 +60,7 @@ func Check(ctx context.Context, runner *tfrun.Runner, req Request) (*Verdict, er
 		verdict.Outcome, verdict.AfterUnplannable, verdict.planErr = Failed, true, err
 		return verdict, nil
 	}
-	verdict.Findings = req.findings(changesOf(after, req.After))
+	verdict.Findings = append(req.findings(changesOf(after, req.After)), lostInTransit(after, req.Received)...)
 	verdict.NeedsInit, verdict.OpenTofu = after.Uninstalled, binary.OpenTofu
 	verdict.FailedChecks = after.FailedChecks()
 	if req.Planned != nil {

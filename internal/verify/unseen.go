@@ -37,3 +37,23 @@ func changesOf(plan *tfrun.Plan, in tfrun.Input) []tfrun.Change {
 	}
 	return changes
 }
+
+// reasonInTransit is the Reason of a forget that would leave an object in neither state.
+const reasonInTransit = "this root module does not find the object: check its provider's account and region"
+
+// lostInTransit objects to each received object that the refresh does not find. The plan alone
+// would pass: it has the same create as before the object came, or no change at all.
+func lostInTransit(plan *tfrun.Plan, received map[string]bool) (findings []Finding) {
+	lost := map[string]bool{}
+	note := func(changes []tfrun.Change, kind tfrun.Kind) {
+		for _, c := range changes {
+			if address := storedAddress(c); c.Kind == kind && c.Deposed == "" && received[address] && !lost[address] {
+				lost[address] = true
+				findings = append(findings, Finding{Change: tfrun.Change{Address: address, Kind: tfrun.KindForget, Reason: reasonInTransit}, Standing: Pending})
+			}
+		}
+	}
+	note(plan.Drift, tfrun.KindDestroy)
+	note(plan.Changes, tfrun.KindCreate) // old versions report no drift
+	return findings
+}
