@@ -23,6 +23,12 @@ type evidence struct {
 	resourceType, tag string
 }
 
+// group is the objects that share some evidence: those that came and are still unpaired, and how many went.
+type group struct {
+	come []*candidate
+	gone int
+}
+
 func candidates(objects []*statefile.Object, compact bool) []*candidate {
 	list := make([]*candidate, len(objects))
 	for i, o := range objects {
@@ -63,35 +69,40 @@ func pair(before, after []*statefile.Object, compact bool) []ObjectChange {
 		{inPlace, func(*candidate) string { return "any" }, false},
 	}
 	gone, come := candidates(before, compact), candidates(after, compact)
-	var changes []ObjectChange
+	changes := make([]ObjectChange, 0, min(len(gone), len(come)))
 	for _, rule := range rules {
 		if len(gone) == 0 || len(come) == 0 {
 			break
 		}
-		group := func(list []*candidate) map[evidence][]*candidate {
-			groups := make(map[evidence][]*candidate, len(list))
-			for _, c := range list {
-				if tag := rule.tag(c); tag != "" {
-					key := rule.place(c, tag)
-					groups[key] = append(groups[key], c)
+		// gone is walked in order, which leaves little to sort afterwards.
+		groups, groupOf := make(map[evidence]*group, len(come)), make([]*group, len(gone))
+		for _, c := range come {
+			if tag := rule.tag(c); tag != "" {
+				key := rule.place(c, tag)
+				g := groups[key]
+				if g == nil {
+					g = &group{}
+					groups[key] = g
 				}
+				g.come = append(g.come, c)
 			}
-			return groups
 		}
-		arrivals := group(come)
-		for key, olds := range group(gone) {
-			news := arrivals[key]
-			if rule.unique && (len(olds) > 1 || len(news) > 1) {
+		for i, c := range gone {
+			if groupOf[i] = groups[rule.place(c, rule.tag(c))]; groupOf[i] != nil {
+				groupOf[i].gone++
+			}
+		}
+		for i, g := range groupOf {
+			if g == nil || len(g.come) == 0 || rule.unique && (g.gone > 1 || len(g.come) > 1) {
 				continue
 			}
-			for i := range min(len(olds), len(news)) {
-				olds[i].paired, news[i].paired = true, true
-				change := ObjectChange{Kind: Changed, Before: olds[i].Object, After: news[i].Object}
-				if olds[i].Ref() != news[i].Ref() {
-					change.Kind = Moved
-				}
-				changes = append(changes, change)
+			was, is := gone[i], g.come[0]
+			was.paired, is.paired, g.come = true, true, g.come[1:]
+			change := ObjectChange{Kind: Changed, Before: was.Object, After: is.Object}
+			if was.Ref() != is.Ref() {
+				change.Kind = Moved
 			}
+			changes = append(changes, change)
 		}
 		gone, come = unpaired(gone), unpaired(come)
 	}
