@@ -72,6 +72,17 @@ func TestDoctorAgreesWithTerraform(t *testing.T) {
 	p.MustSurgeon("repair", "--yes", "--choose", "schema-too-new=lower")
 	p.MustRun("plan", "-detailed-exitcode")
 
+	damage(`"identity_schema_version": 0`, `"identity_schema_version": 2, "identity": {"id": "x"}`)
+	expect(t, p.Run("plan"), 1, "newer provider version")
+	expect(t, p.Surgeon("doctor"), 2, "error schema-too-new", "identity schema version is 2")
+	p.MustSurgeon("repair", "--yes", "--choose", "schema-too-new=lower")
+	p.MustRun("plan", "-detailed-exitcode")
+
+	damage(`"resources": [`, `"resources": [{"mode": "data", "type": "tls_public_key", "name": "k",
+		"provider": "provider[\"registry.terraform.io/hashicorp/tls\"]", "instances": [{"attributes": {}}]},`)
+	expect(t, p.Run("plan"), 1, "Missing required provider")
+	expect(t, p.Surgeon("doctor", "--schemas"), 2, "warning not-checked", "replace-provider registry.terraform.io/hashicorp/tls")
+
 	damage(`"random_pet"`, `"random_rock"`)
 	expect(t, p.Run("plan"), 1, "random_rock")
 	expect(t, p.Surgeon("doctor"), 2, "error unknown-type")

@@ -25,8 +25,9 @@ type Setting struct {
 	Others  []Other
 	// RootDir is the state's root module, or "".
 	RootDir string
-	// Schema is used only in a root module, and may be nil.
-	Schema SchemaSource
+	// Schema and Identities are used only in a root module, and may be nil.
+	Schema     SchemaSource
+	Identities IdentitySource
 	// NeedSchemas makes a schema that cannot be had a warning instead of a note.
 	NeedSchemas bool
 }

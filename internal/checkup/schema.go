@@ -33,6 +33,7 @@ type typeKey struct{ provider, name string }
 
 // typeSchema has no field set for a type that cannot be checked.
 type typeSchema struct {
+	source  string
 	schema  *tfjson.Schema
 	shape   cty.Type
 	unknown bool
@@ -44,25 +45,36 @@ type schemaCheck struct {
 	types    map[typeKey]typeSchema
 	failures map[string]error // by provider source
 	decoder  decoder
+
+	identities       map[string]tfrun.Identities // by provider source
+	identityFailures map[string]error            // these stop no other check
 }
 
 func newSchemaCheck(s Setting) *schemaCheck {
-	return &schemaCheck{Setting: s, types: map[typeKey]typeSchema{}, failures: map[string]error{}, decoder: decoder{map[string]cty.Type{}}}
+	return &schemaCheck{
+		Setting: s, types: map[typeKey]typeSchema{}, failures: map[string]error{}, decoder: decoder{map[string]cty.Type{}},
+		identities: map[string]tfrun.Identities{}, identityFailures: map[string]error{},
+	}
 }
 
 func (c *schemaCheck) run(state *statefile.State) (findings []doctor.Finding) {
 	var reported statefile.Addr
 	for _, o := range state.Objects() {
+		key := typeKey{o.Provider(), o.Addr().Type}
 		if o.Addr().Mode != statefile.Managed {
-			continue // data sources are read afresh
+			if c.NeedSchemas {
+				c.lookUp(key) // A data source is read afresh, but no plan starts without its provider.
+			}
+			continue
 		}
-		t := c.lookUp(typeKey{o.Provider(), o.Addr().Type})
+		t := c.lookUp(key)
 		if resource := o.Addr().Resource(); t.unknown && resource != reported {
 			findings, reported = append(findings, c.unknownType(resource)), resource
 		}
 		if t.schema == nil || t.schema.Block == nil {
 			continue
 		}
+		findings = append(findings, c.identity(o, t.source)...)
 		// The provider itself converts an object of an older version, or a flat one.
 		switch version := o.SchemaVersion(); {
 		case version > t.schema.Version:
@@ -80,7 +92,7 @@ func (c *schemaCheck) run(state *statefile.State) (findings []doctor.Finding) {
 			}
 		}
 	}
-	return append(findings, c.notChecked()...)
+	return slices.Concat(findings, c.notChecked("Types and attributes", c.failures), c.notChecked("Identities", c.identityFailures))
 }
 
 func (c *schemaCheck) lookUp(key typeKey) typeSchema {
@@ -90,7 +102,8 @@ func (c *schemaCheck) lookUp(key typeKey) typeSchema {
 	}
 	// Other checks report a provider address that is damaged or old.
 	if address, err := provider.Parse(key.provider); err == nil && !address.IsLegacy() && c.failures[address.Source()] == nil {
-		t.schema, err = c.Schema(address.Source(), key.name)
+		t.source = address.Source()
+		t.schema, err = c.Schema(t.source, key.name)
 		if _, t.unknown = errors.AsType[*tfrun.TypeNotFoundError](err); err != nil && !t.unknown {
 			c.failures[address.Source()] = err
 		}
@@ -102,19 +115,19 @@ func (c *schemaCheck) lookUp(key typeKey) typeSchema {
 	return t
 }
 
-func (c *schemaCheck) notChecked() (findings []doctor.Finding) {
+func (c *schemaCheck) notChecked(what string, failures map[string]error) (findings []doctor.Finding) {
 	var uncached []string
-	for _, source := range slices.Sorted(maps.Keys(c.failures)) {
-		if errors.Is(c.failures[source], tfrun.ErrNotCached) {
+	for _, source := range slices.Sorted(maps.Keys(failures)) {
+		if errors.Is(failures[source], tfrun.ErrNotCached) {
 			uncached = append(uncached, source)
 			continue
 		}
 		finding := doctor.Finding{
 			Code: NotChecked, Severity: doctor.Note,
-			Explanation: fmt.Sprintf("The schema of %s could not be read: %v", source, c.failures[source]),
+			Explanation: fmt.Sprintf("The schema of %s could not be read: %v", source, failures[source]),
 			Cure:        "Run init, or name the binary with --terraform.",
 		}
-		if _, absent := errors.AsType[*tfrun.ProviderNotFoundError](c.failures[source]); absent {
+		if _, absent := errors.AsType[*tfrun.ProviderNotFoundError](failures[source]); absent {
 			finding.Cure = "Run init, or if the state names the wrong provider: " + c.command("replace-provider", source, "SOURCE")
 		}
 		if c.NeedSchemas {
@@ -125,7 +138,7 @@ func (c *schemaCheck) notChecked() (findings []doctor.Finding) {
 	if len(uncached) > 0 {
 		findings = append(findings, doctor.Finding{
 			Code: NotChecked, Severity: doctor.Note,
-			Explanation: "Types and attributes were not checked, since no schema is cached for " + render.Some(uncached, listed) + ".",
+			Explanation: what + " were not checked, since no schema is cached for " + render.Some(uncached, listed) + ".",
 			Cure:        "Fetch them: " + c.command("doctor", "--schemas"),
 		})
 	}

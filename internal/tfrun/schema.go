@@ -132,7 +132,7 @@ func throughCache[T any](ctx context.Context, r *Runner, source string, read fun
 	}
 	for _, home := range homes {
 		file := cacheFile(home, provider, s.binary.Path)
-		if err = writeSchemas(file, whole); err == nil {
+		if err = writeSchemas(file, whole, s.binary); err == nil {
 			return read(file)
 		}
 	}

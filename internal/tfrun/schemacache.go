@@ -33,6 +33,9 @@ type schemaKey struct {
 // listsEntry holds the schemas of all the provider's list blocks.
 const listsEntry = "lists"
 
+// identitiesEntry holds the schemas of all the provider's identities, or null if the tool ignores identities.
+const identitiesEntry = "identities"
+
 func indexKey(mode tfjson.ResourceMode, name string) string { return string(mode) + "." + name }
 
 // cacheFile depends on the tool too, since each version reports other details.
@@ -74,11 +77,20 @@ func readSchema(file string, key schemaKey) (*tfjson.Schema, error) {
 }
 
 func readLists(file string) (map[string]*tfjson.Schema, error) {
-	lists, found, err := readEntry[map[string]*tfjson.Schema](file, listsEntry)
+	return readRequired[map[string]*tfjson.Schema](file, listsEntry)
+}
+
+func readIdentities(file string) (Identities, error) {
+	return readRequired[Identities](file, identitiesEntry)
+}
+
+// readRequired treats a file that an earlier release wrote without the entry as a missing one.
+func readRequired[T any](file, name string) (T, error) {
+	entry, found, err := readEntry[T](file, name)
 	if !found {
 		err = ErrNotCached
 	}
-	return lists, err
+	return entry, err
 }
 
 // readEntry treats a damaged file as a missing one.
@@ -101,24 +113,24 @@ func readEntry[T any](file, name string) (entry T, found bool, err error) {
 	return entry, found, nil
 }
 
-func writeSchemas(file string, provider *tfjson.ProviderSchema) error {
+func writeSchemas(file string, provider *tfjson.ProviderSchema, tool Binary) error {
 	index := map[string]span{}
 	var body bytes.Buffer
-	if err := json.NewEncoder(&body).Encode(provider.ListResourceSchemas); err != nil {
-		return err
-	}
-	index[listsEntry] = span{0, int64(body.Len())}
+	entries := map[string]any{listsEntry: provider.ListResourceSchemas, identitiesEntry: identitiesOf(provider, tool)}
 	for mode, schemas := range map[tfjson.ResourceMode]map[string]*tfjson.Schema{
 		tfjson.ManagedResourceMode: provider.ResourceSchemas,
 		tfjson.DataResourceMode:    provider.DataSourceSchemas,
 	} {
 		for name, schema := range schemas {
-			start := body.Len()
-			if err := json.NewEncoder(&body).Encode(schema); err != nil {
-				return err
-			}
-			index[indexKey(mode, name)] = span{int64(start), int64(body.Len() - start)}
+			entries[indexKey(mode, name)] = schema
 		}
+	}
+	for name, entry := range entries {
+		start := body.Len()
+		if err := json.NewEncoder(&body).Encode(entry); err != nil {
+			return err
+		}
+		index[name] = span{int64(start), int64(body.Len() - start)}
 	}
 	if err := os.MkdirAll(filepath.Dir(file), 0o700); err != nil {
 		return err

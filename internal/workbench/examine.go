@@ -29,12 +29,24 @@ func (b *Bench) CheckupSetting(ctx context.Context, target locate.Target, fetchS
 				return tfrun.CachedSchema(b.Root(target), source, resourceType)
 			}
 			schema, err := b.Runner(target).Schema(ctx, source, resourceType)
-			if err != nil && !errors.As(err, new(*tfrun.TypeNotFoundError)) {
-				err = errors.New(b.Scrub(err.Error()))
+			return schema, b.scrubSchemaError(err)
+		},
+		Identities: func(source string) (tfrun.Identities, error) {
+			if !fetchSchemas {
+				return tfrun.CachedIdentities(b.Root(target), source)
 			}
-			return schema, err
+			identities, err := b.Runner(target).Identities(ctx, source)
+			return identities, b.scrubSchemaError(err)
 		},
 	}
+}
+
+// scrubSchemaError keeps the errors that the checks tell apart, which quote nothing from Terraform.
+func (b *Bench) scrubSchemaError(err error) error {
+	if err == nil || errors.As(err, new(*tfrun.TypeNotFoundError)) || errors.As(err, new(*tfrun.ProviderNotFoundError)) {
+		return err
+	}
+	return errors.New(b.Scrub(err.Error()))
 }
 
 // Examination is a state as it was read, and how far to look.
