@@ -48,7 +48,7 @@ func (s Setting) Checks() []doctor.Check {
 	if s.RootDir == "" || !hasConfiguration(s.RootDir) {
 		return checks
 	}
-	checks = append(checks, doctor.StateCheck(s.providers))
+	checks = append(checks, doctor.StateCheck(s.providers), doctor.StateCheck(s.registries))
 	if s.Schema != nil {
 		checks = append(checks, doctor.StateCheck(newSchemaCheck(s).run))
 	}

@@ -139,6 +139,18 @@ func findProvider(installed []Provider, source string) (Provider, bool) {
 	return installed[i], true
 }
 
+// OtherRegistry returns the source under which dir has a provider installed, if that differs from
+// stored in its public registry alone and the tool does not make up for it. Otherwise it returns "".
+func OtherRegistry(dir, stored string) string {
+	p, found := findProvider(installedProviders(dir, dataDir(dir)), stored)
+	// OpenTofu takes Terraform's registry in a state for its own.
+	converted := strings.HasPrefix(p.Source, tofuRegistry+"/") && BelongsToOpenTofu(dir)
+	if !found || converted || strings.EqualFold(p.Source, stored) || !strings.Contains(p.Source, "/") {
+		return ""
+	}
+	return p.Source
+}
+
 // sameProvider compares sources without the public registries' hosts. A bare
 // type, as Terraform 0.12 names providers, matches in any namespace.
 func sameProvider(a, b string) bool {
