@@ -33,6 +33,7 @@ It exits 2 if errors remain.`,
 	}
 	flags, r := addWriteFlags(cmd), &repair{f: f}
 	r.answers.addFlags(cmd)
+	_ = cmd.RegisterFlagCompletionFunc("choose", f.completeChoices)
 	addSchemasFlag(cmd, &r.schemas)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error { return r.owningUp(r.run(cmd, flags)) }
 	return cmd

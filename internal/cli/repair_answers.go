@@ -124,6 +124,37 @@ func (a *repairAnswers) warnUnused(f *factory) {
 	}
 }
 
+// completeChoices offers the answers to the state's own findings. Those for one address wait until an @ is typed.
+func (f *factory) completeChoices(cmd *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
+	if f.State == "-" {
+		return nil, cobra.ShellCompDirectiveNoFileComp
+	}
+	ctx := cmd.Context()
+	target, err := f.Target(ctx)
+	if err != nil {
+		return nil, cobra.ShellCompDirectiveNoFileComp
+	}
+	data, err := workbench.ReadBytes(ctx, target)
+	findings, _ := f.Examine(ctx, target, workbench.Examination{
+		Setting: f.CheckupSetting(ctx, target, false), Data: data, ReadErr: err, NoNotes: true, Restorable: true, AllOptions: true,
+	})
+	typed = strings.TrimPrefix(typed, "'")
+	var offers []string
+	for _, finding := range findings {
+		subject := string(finding.Code)
+		if strings.Contains(typed, "@") && finding.Address != "" {
+			subject += "@" + finding.Address
+		}
+		for _, name := range optionNames(finding) {
+			if offer := subject + "=" + name; strings.HasPrefix(offer, typed) {
+				offers = append(offers, render.Line(offer))
+			}
+		}
+	}
+	slices.Sort(offers)
+	return slices.Compact(offers), cobra.ShellCompDirectiveNoFileComp
+}
+
 func optionNames(finding doctor.Finding) (names []string) {
 	for _, option := range finding.Options {
 		names = append(names, option.Name)

@@ -63,6 +63,8 @@ type Examination struct {
 	NoBackups bool
 	// Restorable takes a missing state for an empty one if it has a backup, as a repair does.
 	Restorable bool
+	// AllOptions gives the options of damage to the bytes even where one loses nothing.
+	AllOptions bool
 }
 
 // Examine finds what is wrong with a state, however damaged. It writes nothing and takes no lock.
@@ -77,7 +79,7 @@ func (b *Bench) Examine(ctx context.Context, target locate.Target, e Examination
 	if _, isFile := target.Store.(*local.Store); isFile {
 		files.State = location
 	}
-	recovery := doctor.Recovery{Merge: checkup.GitMerge(ctx, location)}
+	recovery := doctor.Recovery{Merge: checkup.GitMerge(ctx, location), Overruled: func(doctor.Code) bool { return e.AllOptions }}
 	if !e.NoBackups {
 		recovery.Backups = sync.OnceValue(func() []salvage.Backup { return b.Backups(ctx, target) })
 	}
