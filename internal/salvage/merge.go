@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/tfsurgeon/tfsurgeon/diff"
+	"github.com/tfsurgeon/tfsurgeon/internal/identity"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
@@ -34,6 +35,10 @@ func (r *Reading) reconcileSides(rebuilt []*document, remains []byte, line int) 
 	if f == nil {
 		fault.Message += "; git may have mixed lines of one side into the other, and has no copies to check them against"
 		r.reconcile(fault, rebuilt, remains)
+		if twice := doubled(rebuilt); len(twice) > 0 {
+			r.Dilemma.Message += "; one ID is at more than one of " + some(twice) + ", so prefer a merge of the two branches' own files"
+			r.Dilemma.Lossless = false
+		}
 		return
 	}
 	merged, at := f.merge(), 1 // the first option is taken unasked
@@ -49,6 +54,31 @@ func (r *Reading) reconcileSides(rebuilt []*document, remains []byte, line int) 
 	if f.ancestor != nil && merged != nil && merged.State != nil {
 		r.Dilemma.Options = slices.Insert(r.Dilemma.Options, at, f.option(merged))
 	}
+}
+
+// doubled lists the addresses at which one side has an ID more than once. A merge by lines leaves
+// that when both branches moved an object, or when one record's ID slid under another's name.
+func doubled(sides []*document) (refs []string) {
+	for _, d := range sides {
+		if d.state == nil {
+			continue
+		}
+		first := map[realObject]statefile.Ref{}
+		for _, o := range d.state.Objects() {
+			key := realObjectOf(o)
+			mayCoincide := identity.ID(o) != "" && identity.Unique(o) == ""
+			if o.Addr().Mode != statefile.Managed || key.mark == "" || mayCoincide {
+				continue
+			}
+			if earlier, seen := first[key]; seen {
+				refs = append(refs, earlier.String(), o.Ref().String())
+			} else {
+				first[key] = o.Ref()
+			}
+		}
+	}
+	slices.Sort(refs)
+	return slices.Compact(refs)
 }
 
 // option is that of taking each branch's changes since their ancestor.

@@ -71,6 +71,15 @@ func TestOnlyWhatAMergeByObjectGivesIsTakenUnasked(t *testing.T) {
 	}
 }
 
+func TestWithoutGitsCopiesADoubledIDIsNotTakenUnasked(t *testing.T) {
+	for objects, lossless := range map[string]bool{"m=1 z=1": false, "m=1 z=2": true, "m=none z=none": true} {
+		d := read(t, conflict(stateOf(3, objects), stateOf(2, objects))).Dilemma
+		if d.Lossless != lossless || strings.Contains(d.Message, "t.m, t.z") == lossless {
+			t.Errorf("%s: lossless is %t: %s", objects, d.Lossless, d.Message)
+		}
+	}
+}
+
 func TestABackupIsComparedWithEverySide(t *testing.T) {
 	reading := read(t, conflict(stateOf(6, "a=1"), stateOf(5, "a=2 b=3")))
 	reading.Offer(salvage.Backup{Name: "copy", State: parse(t, []byte(stateOf(4, "a=1 c=4")))})
