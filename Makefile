@@ -4,9 +4,9 @@ TESTFLAGS ?=
 BENCHFLAGS ?=
 FUZZTIME ?= 10m
 
-# With the binary's own settings, tests and checks reuse its compiled packages.
+# With the binary's own settings, tests and checks reuse its compiled packages. Debuggers compile their own.
 export CGO_ENABLED ?= 0
-export GOFLAGS := $(shell go env GOFLAGS) -trimpath
+export GOFLAGS := $(shell go env GOFLAGS) -trimpath -gcflags=all=-dwarf=false
 
 .PHONY: build tools test test-tools lint vet demo bench torture fuzz docs dist dist-check picture clean
 

@@ -93,14 +93,17 @@ fetch_kubernetes() {
 
 # Go checks modules against its checksum database, and pip and npm check their index's hashes.
 
-# go_install PACKAGE@VERSION PREFIX
+# go_install PACKAGE@VERSION PREFIX [FLAG...]
 go_install() {
-	(cd "$scripts/.." && GOTOOLCHAIN=$(go env GOVERSION) CGO_ENABLED=0 GOBIN=$2/bin go install "$1")
+	(cd "$scripts/.." && GOTOOLCHAIN=$(go env GOVERSION) CGO_ENABLED=0 GOBIN=$2/bin go install "${@:3}" "$1")
 }
 
 fetch_golangci() { go_install "github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$2" "$3"; }
 
-fetch_fsouza() { go_install "github.com/fsouza/$1@v$2" "$3"; }
+# Unoptimised, it compiles in half the time. The standard library is the Makefile's, and so compiled only once.
+fetch_fsouza() {
+	go_install "github.com/fsouza/$1@v$2" "$3" -gcflags='all=-N -l -dwarf=false' -gcflags=std=-dwarf=false -ldflags=-s
+}
 
 fetch_npm() {
 	PATH=$tools/bin:$PATH npm install --global --prefix "$3" --ignore-scripts --no-audit --no-fund --no-update-notifier --loglevel=error "$1@$2" >&2

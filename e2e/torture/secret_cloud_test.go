@@ -4,6 +4,8 @@ package torture
 
 import (
 	"fmt"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -52,6 +54,7 @@ func TestSecretsOfACloud(t *testing.T) {
 	s.files = map[string]string{"main.tf": `provider "aws" { max_retries = 1 }`}
 	s.variations = map[string]map[string]string{"mismatched": {"login.tf": mismatchedConfig}}
 	s.reset("")
+	check(t, os.MkdirAll(filepath.Join(s.home, "schemas"), 0o700)) // its own, so that it is searched too
 	s.project.Init()
 	for _, p := range cloudProbes {
 		p.line, p.says = strings.Replace(p.line, "FIRST", first, 1), strings.Replace(p.says, "FIRST", first, 1)

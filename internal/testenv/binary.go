@@ -24,13 +24,17 @@ func Binary(t testing.TB) string {
 	return path
 }
 
-var buildBinary = sync.OnceValues(func() (string, error) {
+// processPath names something that a process's tests share. It lies beside the test program, so that `go test` removes both.
+func processPath(name string) (string, error) {
 	self, err := os.Executable()
+	return filepath.Join(self+".d", name), err
+}
+
+var buildBinary = sync.OnceValues(func() (string, error) {
+	path, err := processPath("tfsurgeon")
 	if err != nil {
 		return "", err
 	}
-	// Beside the test program, so that `go test` removes both.
-	path := filepath.Join(self+".d", "tfsurgeon")
 	cmd := exec.Command("go", "build", "-buildvcs=false", "-o", path, "./cmd/tfsurgeon")
 	cmd.Dir = root
 	cmd.Env = startEnv

@@ -6,7 +6,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -60,19 +59,8 @@ func (p *Project) Init(args ...string) Result {
 		initArgs = append(initArgs, "-plugin-dir="+LegacyProviders(p.t, "0."+minor))
 	}
 	result := p.MustRun(append(initArgs, args...)...)
-	p.dropAWSHashes()
+	p.economiseOnAWS()
 	return result
-}
-
-var awsHashes = regexp.MustCompile(`(provider "[^"]+/aws" \{[^}]*?)  hashes = \[[^\]]*\]\n`)
-
-// dropAWSHashes spares every later run from hashing 1.3 GB, which is a quarter of its time.
-func (p *Project) dropAWSHashes() {
-	p.t.Helper()
-	const lockFile = ".terraform.lock.hcl"
-	if exists(filepath.Join(p.Dir, lockFile)) {
-		p.Write(lockFile, awsHashes.ReplaceAllString(p.Read(lockFile), "$1"))
-	}
 }
 
 // Command returns an unstarted Terraform command. If started, it is killed when the test ends.
