@@ -13,7 +13,14 @@ const serverStartLimit = 2 * time.Minute
 
 // watchdog becomes the server, leaving a child that stops it once standard
 // input closes. The kernel closes that pipe however the test process ends.
-const watchdog = `exec 3<&0; (read -r _ <&3; kill $$ 2>/dev/null) & exec "$@" </dev/null 3<&-`
+// It insists, because Consul has been seen to catch a SIGTERM and run on.
+const watchdog = `exec 3<&0
+(
+	read -r _ <&3
+	for _ in 1 2 3 4 5; do kill $$ || exit; sleep 1; done
+	kill -9 $$
+) 2>/dev/null &
+exec "$@" </dev/null 3<&-`
 
 // Server is a background process that ends with the test, even if the test
 // process panics, times out or is killed.

@@ -99,6 +99,17 @@ func TestUserSettingsAreHidden(t *testing.T) {
 	mustSucceed(t, rerun(t, env...))
 }
 
+func TestServerThatIgnoresItsSignalIsKilled(t *testing.T) {
+	survived := filepath.Join(t.TempDir(), "survived")
+	t.Run("its life", func(t *testing.T) {
+		script := `trap '' TERM; echo up; for _ in $(seq 60); do sleep 1; done; touch "$0"`
+		StartServer(t, Env(t), "sh", "-c", script, survived).WaitFor("up")
+	})
+	if exists(survived) {
+		t.Fatal("the server ran to its own end")
+	}
+}
+
 func TestServerDiesWithAKilledTestProcess(t *testing.T) {
 	// The server holds a pipe open, so the end of that pipe is the end of the server.
 	if fifo := os.Getenv("FIFO"); os.Getenv(childVar) != "" {
