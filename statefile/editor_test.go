@@ -124,6 +124,15 @@ func TestFlatmapEditsKeepSizesAndHashes(t *testing.T) {
 		`{"id":"i-9","attributes":{"id":"i-9","tags.#":"1","tags.Name":"web"}`)
 }
 
+func TestLeftoverSizeGoesOnlyWithItsMap(t *testing.T) {
+	e := editor(t, []byte(`{"version":3,"modules":[{"path":["root"],"resources":{"t.n":{"type":"t",
+		"primary":{"id":"x","attributes":{"id":"x","m.#":"1","m.%":"1","m.k":"v"}}}}}]}`))
+	must(t, e.SetAttribute(ref("t.n"), path("m.k"), []byte(`"w"`)))
+	contains(t, result(t, e), `"attributes":{"id":"x","m.#":"1","m.%":"1","m.k":"w"}`)
+	must(t, e.UnsetAttribute(ref("t.n"), path("m")))
+	contains(t, result(t, e), `"attributes":{"id":"x"}`)
+}
+
 func TestTypedEditsTakeKeysAsText(t *testing.T) {
 	web := ref("aws_instance.web[1]")
 	e := editor(t, fixture(t, "states/tofu.tfstate"))

@@ -22,6 +22,9 @@ func (n *Node) flatten(prefix string, flat map[string]string) {
 	if n.kind == leaf {
 		flat[key] = n.text
 	}
+	if n.oldSize != nil {
+		flat[key+".#"] = *n.oldSize
+	}
 	if n.sizeKey != "" {
 		flat[key+"."+n.sizeKey] = n.text
 	}

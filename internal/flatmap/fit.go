@@ -38,7 +38,7 @@ func (n *Node) fit(names []string, shapeAt func([]string) Shape) {
 		if n.sizeKey == "" {
 			n.text = strconv.Itoa(len(n.children))
 		}
-		n.sizeKey = "%"
+		n.sizeKey, n.oldSize = "%", nil
 	}
 	for _, child := range n.children {
 		switch {

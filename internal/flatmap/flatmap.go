@@ -30,9 +30,10 @@ const (
 // Node is a value of a flatmap, as far as its shape shows without a schema.
 type Node struct {
 	kind     kind
-	key      string // its part of the flat key: a name, a position or a hash
-	text     string // a leaf's value, or a collection's stored size
-	sizeKey  string // "#", "%", or "" for none
+	key      string  // its part of the flat key: a name, a position or a hash
+	text     string  // a leaf's value, or a collection's stored size
+	sizeKey  string  // "#", "%", or "" for none
+	oldSize  *string // a "#" left beside a map's "%"
 	children []*Node
 }
 
@@ -88,6 +89,8 @@ func collection(key string, pairs []pair, depth int) *Node {
 		if i := slices.IndexFunc(pairs, func(p pair) bool { return p.key == sizeKey }); i >= 0 {
 			if n.sizeKey == "" {
 				n.sizeKey, n.text = sizeKey, pairs[i].value
+			} else {
+				n.oldSize = new(pairs[i].value)
 			}
 			pairs = slices.Delete(pairs, i, i+1)
 		}
@@ -115,8 +118,8 @@ func HasFalseSizes(size string, entries iter.Seq2[string, string]) bool {
 	count, found := 0, false
 	for key, value := range entries {
 		if key != "%" {
-			// An empty collection is one entry too, so a 0 is taken for a size.
-			count, found = count+1, found || value != "0" && (key == "#" || strings.HasSuffix(key, ".#") || strings.HasSuffix(key, ".%"))
+			// An empty nested collection is one entry too, so its 0 is taken for a size.
+			count, found = count+1, found || key == "#" || value != "0" && (strings.HasSuffix(key, ".#") || strings.HasSuffix(key, ".%"))
 		}
 	}
 	return found && size == strconv.Itoa(count)

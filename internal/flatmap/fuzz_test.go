@@ -15,6 +15,7 @@ func FuzzParse(f *testing.F) {
 		`{"set.#":"1","set.~1234.name":"x","empty.#":"0"}`,
 		`{"tags.%":"2","tags.kubernetes.io/cluster":"x","tags.a":"b"}`,
 		`{"m.%":"2","m.#":"x","m.cpu.%":"80"}`,
+		`{"m.%":"1","m.#":"0","both.%":"0","both.#":""}`,
 		`{"old.#":"1","old.key":"v"}`,
 		`{"huge.#":"999999999999","huge.7":"x","wrong.#":"-1"}`,
 		`{"a":"leaf","a.#":"1","a.0":"x","":"","..":"y"}`,

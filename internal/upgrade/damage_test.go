@@ -42,6 +42,8 @@ func TestMapKeysThatLookLikeSizesAreKept(t *testing.T) {
 		`"m.%":"2","m.build.#":"42","m.build.name":"x"`:    `{"m":{"build.#":"42","build.name":"x"}}`,
 		`"l.#":"1","l.0.m.%":"1","l.0.m.cpu.%":"80"`:       `{"l":[{"m":{"cpu.%":"80"}}]}`,
 		`"m.%":"2","m.a.#":"1","m.a.0":"x","m.none.#":"0"`: `{"m":{"a":["x"],"none":[]}}`,
+		`"m.%":"2","m.#":"0","m.a":"1"`:                    `{"m":{"#":"0","a":"1"}}`,
+		`"m.%":"1","m.#":"1","m.a":"1"`:                    `{"m":{"a":"1"}}`,
 		`"m.%":"1","m.none.#":"0"`:                         `{"m":{"none":[]}}`,
 	} {
 		// A note would mean that doctor finds a wrong size, and so that repair overwrites the value.
