@@ -69,6 +69,7 @@ func (a access) load(ctx context.Context) (aws.Config, error) {
 	if err != nil {
 		return cfg, err
 	}
+	cfg.HTTPClient = plainBodies{cfg.HTTPClient} // only now, since a CA bundle needs the SDK's own client
 	cfg.Credentials = a.webIdentity.credentials(cfg)
 	cfg.Credentials = a.role.credentials(cfg)
 	return cfg, nil

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"io"
 	"net"
 	"net/http"
 	"net/url"
@@ -85,6 +86,17 @@ func (c impatientConn) Read(p []byte) (int, error) {
 func (c impatientConn) Write(p []byte) (int, error) {
 	_ = c.SetDeadline(time.Now().Add(c.patience))
 	return c.Conn.Write(p)
+}
+
+// plainBodies hides the WriteTo of the SDK's request bodies. The SDK closes a body once an answer begins,
+// and WriteTo then fails. If net/http has yet to check for the body's end, it hangs up on that answer.
+type plainBodies struct{ aws.HTTPClient }
+
+func (c plainBodies) Do(request *http.Request) (*http.Response, error) {
+	if request.Body != nil && request.Body != http.NoBody {
+		request.Body = struct{ io.ReadCloser }{request.Body}
+	}
+	return c.HTTPClient.Do(request)
 }
 
 // witness watches every attempt of a request. The SDK reports only the last,

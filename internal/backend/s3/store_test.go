@@ -34,7 +34,7 @@ func TestAgainstMoto(t *testing.T) {
 		"stale digest": testStaleDigest, "foreign locks": testForeignLocks, "broken lock": testBrokenLock, "unmentioned lock file": testUnmentionedLockFile,
 		"causes": testCauses, "lost answers": testLostAnswers, "outage": testOutage, "interrupted lock": testInterruptedLock,
 		"races": testRaces, "no conditional writes": testNoConditionalWrites, "cut download": testCutDownload,
-		"uploads": testUploads, "credentials": testCredentials, "network": testNetwork,
+		"uploads": testUploads, "credentials": testCredentials, "network": testNetwork, "overtaking answer": testAnswerThatOvertakesItsRequest,
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
