@@ -1,6 +1,9 @@
 package e2e
 
 import (
+	"fmt"
+	"net/http"
+	"net/http/httptest"
 	"strings"
 	"testing"
 
@@ -21,14 +24,15 @@ for i in range(101):
     logs.create_log_group(logGroupName=f"group-{i}", tags={"env": "prod" if i == 7 else "test"})
 `
 
+// max_retries cuts short what moto lacks, yet outlasts the connections that the provider drops on a busy machine.
 const discoveryProviders = `
 provider "aws" {
-  max_retries = 1
+  max_retries = 3
 }
 provider "aws" {
   alias       = "eu"
   region      = "eu-west-1"
-  max_retries = 1
+  max_retries = 3
 }
 `
 
@@ -61,9 +65,16 @@ func TestDiscoverListsWhatNoStateManagesAndAdoptsIt(t *testing.T) {
 		}
 	}
 
-	p.MustSurgeon("adopt", "--discover", "--type", "aws_cloudwatch_log_group", "--tag", "env=prod", "--yes")
-	if got := strings.TrimSpace(p.MustSurgeon("list").Stdout); got != "aws_cloudwatch_log_group.group_7" {
-		t.Errorf("the state holds %q", got)
+	// The region that answers has no log group, which says nothing of the one that does not.
+	down := httptest.NewServer(http.NotFoundHandler())
+	defer down.Close()
+	p.Write("down_override.tf", fmt.Sprintf("provider \"aws\" {\n  endpoints { logs = %q }\n}\n", down.URL))
+	expect(t, p.Surgeon("adopt", "--discover", "--type", "aws_cloudwatch_log_group", "--yes"), 1, "no type could be listed in full")
+	p.Write("down_override.tf", "")
+
+	adopted := p.MustSurgeon("adopt", "--discover", "--type", "aws_cloudwatch_log_group", "--tag", "env=prod", "--yes")
+	if got := strings.TrimSpace(p.Surgeon("list").Stdout); got != "aws_cloudwatch_log_group.group_7" {
+		t.Errorf("the state holds %q after\n%s", got, adopted)
 	}
 }
 

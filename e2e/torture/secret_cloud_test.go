@@ -51,7 +51,7 @@ func TestSecretsOfACloud(t *testing.T) {
 	s, moto := newScene(t), testenv.StartMoto(t)
 	first := moto.Python(t, fmt.Sprintf(secretAccount, bareState, laterBareState))
 	s.project.Env = append(s.project.Env, moto.Env()...)
-	s.files = map[string]string{"main.tf": `provider "aws" { max_retries = 1 }`}
+	s.files = map[string]string{"main.tf": `provider "aws" { max_retries = 3 }`}
 	s.variations = map[string]map[string]string{"mismatched": {"login.tf": mismatchedConfig}}
 	s.reset("")
 	check(t, os.MkdirAll(filepath.Join(s.home, "schemas"), 0o700)) // its own, so that it is searched too

@@ -51,10 +51,17 @@ type Unlisted struct {
 type Listing struct {
 	Objects  []Object
 	Unlisted []Unlisted
-	// Listed are the wanted types that were listed without an error.
+	// Listed are the wanted types that some provider configuration listed without an error.
 	Listed []string
 	// Unsupported are the provider configurations that can list nothing.
 	Unsupported []string
+}
+
+// Complete returns the Listed types that failed under no other provider configuration.
+func (l *Listing) Complete() []string {
+	return slices.DeleteFunc(append([]string{}, l.Listed...), func(name string) bool {
+		return slices.ContainsFunc(l.Unlisted, func(gap Unlisted) bool { return gap.Type == name })
+	})
 }
 
 // kind is a resource type under one provider configuration.

@@ -39,9 +39,9 @@ func (b *Bench) Discover(ctx context.Context, target locate.Target, state *state
 	}
 	found := newDiscovered(b, listing, discover.Filter{Managed: managed, Tags: d.Tags, CloudOwned: d.CloudOwned})
 	found.reportGaps(b)
-	if len(listing.Listed) == 0 && len(listing.Objects) == 0 {
+	if len(found.Listed) == 0 && len(listing.Objects) == 0 {
 		if len(listing.Unlisted) > 0 {
-			return nil, fmt.Errorf("no type could be listed; %s: %s", found.Unlisted[0].Type, found.Unlisted[0].Reason)
+			return nil, fmt.Errorf("no type could be listed in full; %s: %s", found.Unlisted[0].Type, found.Unlisted[0].Reason)
 		}
 		return nil, errors.New("no provider of this root module can list objects\nAdd or upgrade one (hashicorp/aws has lists from version 6), or write an inventory for adopt --from")
 	}

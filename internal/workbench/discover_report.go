@@ -32,7 +32,7 @@ func newDiscovered(b *Bench, listing *discover.Listing, filter discover.Filter) 
 	objects, left := listing.Select(filter)
 	d := &Discovered{
 		Objects: []DiscoveredObject{}, LeftOut: left, Unlisted: []discover.Unlisted{},
-		Listed: append([]string{}, listing.Listed...), Unsupported: append([]string{}, listing.Unsupported...),
+		Listed: listing.Complete(), Unsupported: append([]string{}, listing.Unsupported...),
 	}
 	for _, o := range objects {
 		found := DiscoveredObject{Row: o.Row(), CloudOwned: o.CloudOwned}
@@ -71,7 +71,7 @@ func (d *Discovered) reportGaps(b *Bench) {
 
 // PrintCounts says how much was found, and what was left out.
 func (d *Discovered) PrintCounts(out io.Writer) {
-	fmt.Fprintf(out, "Found %s among the %s that could be listed.\n",
+	fmt.Fprintf(out, "Found %s, with %s listed in full.\n",
 		render.Count(len(d.Objects), "unmanaged object"), render.Count(len(d.Listed), "type"))
 	leftOut := func(n int, why string) {
 		if n > 0 {
