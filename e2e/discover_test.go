@@ -72,6 +72,12 @@ func TestDiscoverListsWhatNoStateManagesAndAdoptsIt(t *testing.T) {
 	expect(t, p.Surgeon("adopt", "--discover", "--type", "aws_cloudwatch_log_group", "--yes"), 1, "no type could be listed in full")
 	p.Write("down_override.tf", "")
 
+	strict := p.Surgeon("adopt", "--discover", "--type", "aws_iam_role,aws_glue_catalog", "--strict", "--yes", "--json")
+	expect(t, strict, 2, "--strict takes all or none")
+	if !strings.Contains(strict.Stdout, `"type": "aws_glue_catalog"`) {
+		t.Errorf("the document does not name the list that failed:\n%s", strict)
+	}
+
 	adopted := p.MustSurgeon("adopt", "--discover", "--type", "aws_cloudwatch_log_group", "--tag", "env=prod", "--yes")
 	if got := strings.TrimSpace(p.Surgeon("list").Stdout); got != "aws_cloudwatch_log_group.group_7" {
 		t.Errorf("the state holds %q after\n%s", got, adopted)

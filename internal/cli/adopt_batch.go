@@ -55,6 +55,9 @@ func (b *batch) propose(ctx context.Context, w *write, opts adopt.Options) (*wor
 		return nil, err
 	}
 	w.document = result
+	if b.refusal != nil {
+		return nil, codedError{b.refusal, exitFindings}
+	}
 	if err := result.Print(w.Write, b.verbose); err != nil {
 		return nil, err
 	}

@@ -34,6 +34,8 @@ type batch struct {
 
 	// advice follows an error of Terraform's that ends the whole batch.
 	advice string
+	// refusal is why the source requests nothing. The batch fails with it, and still reports what was found.
+	refusal error
 }
 
 // selectSource returns the source that the flags choose, or nil for ADDR ID.

@@ -17,6 +17,9 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
+var errListsIncomplete = errors.New("some objects may not have been seen, and --strict takes all or none\n" +
+	"Run this again once those lists work, or choose the others with --type")
+
 // discovery holds the flags that discover and adopt --discover share.
 type discovery struct{ workbench.Discovery }
 
@@ -89,6 +92,10 @@ func newDiscoverSource(f *factory, cmd *cobra.Command) adoptSource {
 				return nil, err
 			}
 			b.Details = found
+			if b.strict && len(found.Unlisted) > 0 {
+				b.refusal = errListsIncomplete
+				return nil, nil
+			}
 			return found.Requests(), nil
 		},
 	}
