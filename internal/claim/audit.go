@@ -11,11 +11,11 @@ func (s *search) audit(result *Result) *Result {
 	if s.Interrupted == nil {
 		return result
 	}
-	strays := strays{all: map[Kind][]*Object{}, byText: map[strayKey]map[string][]*Object{}}
+	strays := strays{all: map[string][]*Object{}, byText: map[strayKey]map[string][]*Object{}}
 	var objects []*Object
 	for _, f := range s.objects {
 		if f.Excluded == "" && !f.Hearsay {
-			objects, strays.all[f.Kind] = append(objects, f.Object), append(strays.all[f.Kind], f.Object)
+			objects, strays.all[f.Type] = append(objects, f.Object), append(strays.all[f.Type], f.Object)
 		}
 	}
 	result.Twins = s.twins(objects)
@@ -32,8 +32,8 @@ func (s *search) audit(result *Result) *Result {
 		if !searched || s.unlisted(p) != "" || s.Interrupted.IDs[r.Address] != "" {
 			continue
 		}
-		if o := strays.halfMade(p.Create); o != nil {
-			r.Reason += "; " + s.candidateOf(p.Create, o).Name() + " may be it, half made"
+		if o := strays.possible(p.Type, p.steadyValues()); o != nil {
+			r.Reason += "; " + s.candidateOf(p.Create, o).Name() + " may be it, since no fixed value rules it out"
 		} else {
 			r.Unmade = true
 		}
@@ -83,30 +83,28 @@ func (s *search) markUnmadeChildren(remaining []Remainder) {
 	}
 }
 
-// strays are the objects that nothing accounts for.
+// strays are the objects that nothing accounts for. They are kept by type alone,
+// since a listing gives an object under only one of the provider blocks that see it.
 type strays struct {
-	all    map[Kind][]*Object
+	all    map[string][]*Object
 	byText map[strayKey]map[string][]*Object
 }
 
-type strayKey struct {
-	Kind
-	attribute string
-}
+type strayKey struct{ resourceType, attribute string }
 
-// halfMade returns an object that lacks some of create's settings and contradicts none of its
-// strings or tags. Providers often make an object first, and tag or configure it afterwards.
-func (s strays) halfMade(create *Create) *Object {
-	agreeing, lacking := s.all[create.Kind], []*Object(nil)
-	for _, name := range sortedKeys(create.Values) {
-		if text, _ := create.Values[name].(string); text != "" {
-			if index := s.index(strayKey{create.Kind, name}); len(index[spell(text)])+len(index[""]) < len(agreeing)+len(lacking) {
+// possible returns an object that contradicts none of the strings or tags in values. It may lack
+// some of them: providers often make an object first, and tag or configure it afterwards.
+func (s strays) possible(resourceType string, values Values) *Object {
+	agreeing, lacking := s.all[resourceType], []*Object(nil)
+	for _, name := range sortedKeys(values) {
+		if text, _ := values[name].(string); text != "" {
+			if index := s.index(strayKey{resourceType, name}); len(index[spell(text)])+len(index[""]) < len(agreeing)+len(lacking) {
 				agreeing, lacking = index[spell(text)], index[""]
 			}
 		}
 	}
 	for _, objects := range [][]*Object{agreeing, lacking} {
-		if i := slices.IndexFunc(objects, func(o *Object) bool { return !contradicts(create.Values, o.Values) }); i >= 0 {
+		if i := slices.IndexFunc(objects, func(o *Object) bool { return !contradicts(values, o.Values) }); i >= 0 {
 			return objects[i]
 		}
 	}
@@ -116,7 +114,7 @@ func (s strays) halfMade(create *Create) *Object {
 func (s strays) index(key strayKey) map[string][]*Object {
 	if s.byText[key] == nil {
 		s.byText[key] = map[string][]*Object{}
-		for _, o := range s.all[key.Kind] {
+		for _, o := range s.all[key.resourceType] {
 			text := spell(o.Values[key.attribute])
 			s.byText[key][text] = append(s.byText[key][text], o)
 		}

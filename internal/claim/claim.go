@@ -12,6 +12,8 @@ type Kind struct {
 	Type string
 	// Provider names the provider configuration, which may stand for another account or region.
 	Provider string
+	// Scope spells the region or the like that the block names itself, or is "".
+	Scope string
 }
 
 // Create is an object that a plan would make.

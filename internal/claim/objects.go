@@ -20,21 +20,41 @@ type found struct {
 	print string
 }
 
-// list finds the objects of the types that it has not been asked for yet.
+// list finds the objects of the kinds that it has not been asked for yet. One listing serves all the creates
+// that leave their place to a provider block, and each other place takes its own.
 func (s *search) list(ctx context.Context) error {
-	var types []string
+	var places []Kind
+	wanted := map[Kind]discover.Options{}
 	for _, p := range s.creates {
-		if p.listable && !s.listedTypes[p.Type] {
-			s.listedTypes[p.Type], types = true, append(types, p.Type)
+		kind := p.Kind
+		if kind.Scope == "" {
+			kind.Provider = ""
+		}
+		if !p.listable || s.listed[kind] {
+			continue
+		}
+		place := Kind{Provider: kind.Provider, Scope: kind.Scope}
+		if wanted[place].Types == nil {
+			places = append(places, place)
+		}
+		s.listed[kind] = true
+		wanted[place] = discover.Options{
+			Types: append(wanted[place].Types, p.Type), State: s.candidate.Text(), Managed: s.own, Provider: kind.Provider, Within: p.within,
 		}
 	}
-	if len(types) == 0 {
-		return nil
+	for _, place := range places {
+		if err := s.listScope(ctx, place.Scope, wanted[place]); err != nil {
+			return err
+		}
 	}
-	listing, err := discover.List(ctx, s.runner, discover.Options{Types: types, State: s.candidate.Text(), Managed: s.own})
+	return nil
+}
+
+func (s *search) listScope(ctx context.Context, scope string, opts discover.Options) error {
+	listing, err := discover.List(ctx, s.runner, opts)
 	if errors.Is(err, errors.ErrUnsupported) {
-		for _, name := range types {
-			s.gaps[Kind{Type: name}] = s.binary.String() + " cannot list objects"
+		for _, name := range opts.Types {
+			s.gaps[Kind{Type: name, Scope: scope}] = s.binary.String() + " cannot list objects"
 		}
 		return nil
 	} else if err != nil {
@@ -42,12 +62,12 @@ func (s *search) list(ctx context.Context) error {
 	}
 	for _, gap := range listing.Unlisted {
 		reason := "its type could not be listed: " + strings.TrimSuffix(gap.Reason, ".")
-		if s.gaps[Kind{gap.Type, gap.Provider}] = reason; !slices.Contains(listing.Listed, gap.Type) {
-			s.gaps[Kind{Type: gap.Type}] = reason
+		if s.gaps[Kind{gap.Type, gap.Provider, scope}] = reason; !slices.Contains(listing.Listed, gap.Type) {
+			s.gaps[Kind{Type: gap.Type, Scope: scope}] = reason
 		}
 	}
 	for _, listed := range listing.Objects {
-		o := &Object{Kind: Kind{listed.Type, listed.Provider}, ID: listed.ID}
+		o := &Object{Kind: Kind{listed.Type, listed.Provider, scope}, ID: listed.ID}
 		if len(listed.Identity) > 0 {
 			o.Identity, _ = json.Marshal(listed.Identity) // It was JSON a moment ago.
 		}
@@ -63,9 +83,6 @@ func (s *search) list(ctx context.Context) error {
 	s.exclude()
 	return nil
 }
-
-// scopes are the parts of an identity that say where an object is, and not which one it is.
-var scopes = []string{"account_id", "project", "subscription_id", "tenant_id", "region", "location", "zone"}
 
 // keyOf returns the attributes that make up o's identity, or nil if some part of it is no attribute.
 func keyOf(o *Object) (names []string) {
@@ -127,10 +144,14 @@ func (s *search) exclusion(f found) string {
 
 // unlisted says why p's object may be missing from the listing, or is "".
 func (s *search) unlisted(p *planned) string {
-	if !p.listable {
-		return cmp.Or(s.gaps[Kind{Type: p.Type}], "objects can be listed only through a provider block of the root module")
+	ofType := s.gaps[Kind{Type: p.Type, Scope: p.Scope}]
+	switch {
+	case !p.listable:
+		return cmp.Or(ofType, "objects can be listed only through a provider block of the root module")
+	case p.unplaced != "":
+		return "its " + p.unplaced + " is not known yet"
 	}
-	return cmp.Or(s.gaps[p.Kind], s.gaps[Kind{Type: p.Type}])
+	return cmp.Or(s.gaps[p.Kind], ofType)
 }
 
 // mayBeListedElsewhere allows for a global object, which a listing gives under only one of the provider blocks that see it.

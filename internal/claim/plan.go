@@ -23,6 +23,11 @@ type planned struct {
 	listable bool
 	// awaits are the blocks with creates that its unknown arguments refer to.
 	awaits []statefile.Addr
+	// within holds the arguments behind Scope, and unplaced names one that is not known yet.
+	within   map[string]string
+	unplaced string
+	// unsteady are the arguments whose values may differ from one plan to the next.
+	unsteady []string
 }
 
 // parent is a managed object that an argument may point to.
@@ -37,10 +42,11 @@ type reading struct {
 	config   *tfjson.Config
 	creating map[statefile.Addr]bool // by block
 	parents  map[string][]parent     // by ID or ARN
+	timed    bool                    // some value may depend on when it was planned
 }
 
 func (s *search) readCreates(ctx context.Context, plan *tfrun.Plan) (creates []*planned, err error) {
-	r := reading{plan.JSON.Config, map[statefile.Addr]bool{}, map[string][]parent{}}
+	r := reading{plan.JSON.Config, map[statefile.Addr]bool{}, map[string][]parent{}, usesPlanTime(s.config, nil)}
 	var changes []*tfjson.ResourceChange
 	for _, change := range plan.JSON.ResourceChanges {
 		addr, err := statefile.ParseAddr(change.Address)
@@ -62,6 +68,7 @@ func (s *search) readCreates(ctx context.Context, plan *tfrun.Plan) (creates []*
 		}
 		r.describe(p, changes[i].Change, schema.Block)
 		p.Provider, p.listable = s.providerOf(p.addr)
+		p.unsteady = r.unsteady(p.addr, s.config)
 	}
 	return creates, nil
 }
@@ -87,6 +94,7 @@ func (r reading) describe(p *planned, change *tfjson.Change, schema *tfjson.Sche
 	}
 	path, unknown := modulePath(p.addr), asMap(change.AfterUnknown)
 	block := r.resource(path, p.addr)
+	p.place(block, unknown)
 	for _, name := range sortedKeys(unknown) {
 		// A computed argument is also unknown when its expression is null, so the reference has to lead to a create.
 		waits := anyTrue(unknown[name]) && slices.ContainsFunc(r.sources(path, block, block.Expressions[name]), func(a statefile.Addr) bool { return r.creating[a] })

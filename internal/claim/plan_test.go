@@ -10,6 +10,26 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/tfrun"
 )
 
+func createsOf(t *testing.T, project *testenv.Project, state []byte) []*planned {
+	t.Helper()
+	testenv.Setenv(t, project.Env)
+	runner := tfrun.New(tfrun.Root{Dir: project.Dir, Binary: project.Tool})
+	defer func() { _ = runner.Close() }()
+	plan, err := runner.Plan(t.Context(), tfrun.Input{State: state})
+	if err != nil {
+		t.Fatal(err)
+	}
+	s := newSearch(runner, Request{})
+	if s.config, err = hcledit.Load(project.Dir, false); err != nil {
+		t.Fatal(err)
+	}
+	creates, err := s.readCreates(t.Context(), plan)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return creates
+}
+
 func TestReadingAPlanThroughModules(t *testing.T) {
 	project := testenv.NewProject(t, "terraform", map[string]string{
 		"main.tf": `
@@ -27,21 +47,7 @@ resource "terraform_data" "child" { input = var.parent }`,
 	})
 	project.Init()
 	project.MustRun("apply", "-auto-approve", "-target=terraform_data.old")
-	testenv.Setenv(t, project.Env)
-	runner := tfrun.New(tfrun.Root{Dir: project.Dir, Binary: project.Tool})
-	defer func() { _ = runner.Close() }()
-	plan, err := runner.Plan(t.Context(), tfrun.Input{State: []byte(project.Read("terraform.tfstate"))})
-	if err != nil {
-		t.Fatal(err)
-	}
-	s := newSearch(runner, Request{})
-	if s.config, err = hcledit.Load(project.Dir, false); err != nil {
-		t.Fatal(err)
-	}
-	creates, err := s.readCreates(t.Context(), plan)
-	if err != nil {
-		t.Fatal(err)
-	}
+	creates := createsOf(t, project, []byte(project.Read("terraform.tfstate")))
 	type read struct {
 		Pending   []string
 		Parent    string
@@ -58,5 +64,55 @@ resource "terraform_data" "child" { input = var.parent }`,
 		`module.m["new"].terraform_data.child`: {Pending: []string{"input"}},
 	}, got); diff != "" {
 		t.Error(diff)
+	}
+}
+
+func TestOnlyValuesThatEveryPlanGivesAreSteady(t *testing.T) {
+	const blocks = `
+variable "v" { default = "x" }
+module "m" { source = "./m" }
+data "terraform_remote_state" "d" {
+  backend = "local"
+  config  = { path = "${path.module}/other.tfstate" }
+}
+resource "terraform_data" "variable" { input = var.v }
+resource "terraform_data" "fetched" { input = data.terraform_remote_state.d.backend }
+resource "terraform_data" "constant" {
+  input = "x"
+  lifecycle { ignore_changes = all }
+}
+resource "terraform_data" "all" {
+  input = var.v
+  lifecycle { ignore_changes = all }
+}
+resource "terraform_data" "part" {
+  input = { a = var.v }
+  lifecycle { ignore_changes = [input["a"]] }
+}
+resource "terraform_data" "quoted" {
+  input = var.v
+  lifecycle { ignore_changes = ["input"] }
+}
+resource "terraform_data" "other" {
+  input = var.v
+  lifecycle { ignore_changes = ["triggers_replace"] }
+}`
+	for module, want := range map[string][]string{
+		``: {"constant", "other", "variable"},
+		`output "now" { value = plantimestamp() }`: {"constant"},
+	} {
+		project := testenv.NewProject(t, "terraform", map[string]string{
+			"main.tf": blocks, "m/main.tf": module, "other.tfstate": `{"version":4,"serial":1,"lineage":"l"}`,
+		})
+		project.Init()
+		var steady []string
+		for _, p := range createsOf(t, project, nil) {
+			if p.steadyValues()["input"] != nil {
+				steady = append(steady, p.addr.Name)
+			}
+		}
+		if diff := cmp.Diff(want, steady); diff != "" {
+			t.Errorf("with the module %q:\n%s", module, diff)
+		}
 	}
 }

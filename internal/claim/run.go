@@ -41,12 +41,12 @@ type search struct {
 	creates   []*planned // of the candidate's plan
 	byAddress map[string]*planned
 
-	objects     []found
-	labels      map[*Object]string
-	listedTypes map[string]bool
-	providers   map[string]bool
-	gaps        map[Kind]string     // why a listing is incomplete; no Provider stands for all
-	probed      map[probeKey]string // why a probe missed, or ""
+	objects   []found
+	labels    map[*Object]string
+	listed    map[Kind]bool // without a Scope, under every provider block
+	providers map[string]bool
+	gaps      map[Kind]string     // why a listing is incomplete; no Provider stands for all
+	probed    map[probeKey]string // why a probe missed, or ""
 
 	pairs   []*pair
 	paired  map[string]*pair  // by address
@@ -67,7 +67,7 @@ type pair struct {
 func newSearch(runner *tfrun.Runner, request Request) *search {
 	return &search{
 		Request: request, runner: runner, candidate: request.State, own: &discover.Managed{}, byAddress: map[string]*planned{},
-		labels: map[*Object]string{}, listedTypes: map[string]bool{}, providers: map[string]bool{}, gaps: map[Kind]string{},
+		labels: map[*Object]string{}, listed: map[Kind]bool{}, providers: map[string]bool{}, gaps: map[Kind]string{},
 		probed: map[probeKey]string{}, paired: map[string]*pair{}, taken: map[string]string{}, asked: map[string]bool{},
 		disproved: map[string]bool{},
 	}
@@ -173,7 +173,8 @@ func (s *search) requests() (requests []adopt.Request) {
 }
 
 func (o *Object) request(address string) adopt.Request {
-	if o.ID == "" {
+	// An ID alone is looked for in the provider block's own region.
+	if o.ID == "" || o.Scope != "" && o.Identity != nil {
 		return adopt.Request{Address: address, Identity: o.Identity}
 	}
 	return adopt.Request{Address: address, ID: o.ID}

@@ -33,6 +33,10 @@ type Options struct {
 	Managed *Managed
 	// Timeout is how long a run may stay silent before its open lists are given up.
 	Timeout time.Duration
+	// Provider, unless it is "", is the only provider configuration to ask.
+	Provider string
+	// Within holds arguments, such as a region, for every list that takes them.
+	Within map[string]string
 }
 
 func (o Options) wants(resourceType string) bool {
@@ -94,6 +98,9 @@ func List(ctx context.Context, runner *tfrun.Runner, opts Options) (*Listing, er
 	})
 	var unsupported []string
 	for _, ref := range config.Root.ProviderRefs() {
+		if opts.Provider != "" && opts.Provider != ref.String() {
+			continue
+		}
 		provider, err := config.Root.Provider(ref)
 		if err != nil {
 			return nil, err

@@ -32,8 +32,9 @@ func (w *walk) render(lists []list) (file []byte, starts []int) {
 	line := 1
 	for i, l := range lists {
 		block := fmt.Appendf(nil, "list %s \"l%d\" {\nprovider = %s\ninclude_resource = true\nlimit = %d\nconfig {\n", hcledit.Quote(l.name), i, l.provider, limit)
-		for _, name := range slices.Sorted(maps.Keys(l.arguments)) {
-			value := hcledit.Quote(l.arguments[name])
+		arguments := w.argumentsOf(l)
+		for _, name := range slices.Sorted(maps.Keys(arguments)) {
+			value := hcledit.Quote(arguments[name])
 			if w.schemas[l.kind].Block.Attributes[name].AttributeType.IsCollectionType() {
 				value = "[" + value + "]"
 			}
@@ -44,6 +45,18 @@ func (w *walk) render(lists []list) (file []byte, starts []int) {
 		line += bytes.Count(block, []byte("\n"))
 	}
 	return file, starts
+}
+
+// argumentsOf adds those of Within that l takes to its own.
+func (w *walk) argumentsOf(l list) map[string]string {
+	arguments := map[string]string{}
+	for name, value := range w.Within {
+		if block := w.schemas[l.kind].Block; block != nil && block.Attributes[name] != nil {
+			arguments[name] = value
+		}
+	}
+	maps.Copy(arguments, l.arguments)
+	return arguments
 }
 
 // run settles every list: with its objects, or with why it failed.

@@ -1,6 +1,7 @@
 package hcledit
 
 import (
+	"bytes"
 	"fmt"
 	"maps"
 	"os"
@@ -9,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/tffile"
@@ -22,6 +24,8 @@ type Module struct {
 	Imports   []Import
 	// ComputedImports means that an import block, left out of Imports, has a target that is no constant.
 	ComputedImports bool
+	// UsesPlanTime means that a file mentions plantimestamp, which gives each plan another known value.
+	UsesPlanTime bool
 
 	calls     map[string]*moduleCall
 	providers map[ProviderRef]bool // provider blocks; true unless the block is an empty proxy
@@ -44,7 +48,11 @@ type Resource struct {
 	Overrides      []string // the names of the override files that change it
 	Count, ForEach bool
 	Provider       ProviderRef // its provider argument, or the type's default
+	Ignored        []string    // the arguments that ignore_changes covers, even in part, or IgnoreAll
 }
+
+// IgnoreAll is the keyword by which ignore_changes covers every argument.
+const IgnoreAll = "all"
 
 // JSON reports whether the block is written in Terraform's JSON syntax.
 func (r *Resource) JSON() bool { return strings.HasSuffix(r.File, ".json") }
@@ -113,6 +121,7 @@ func (m *Module) readFile(path string) error {
 	if diags.HasErrors() {
 		return diags
 	}
+	m.UsesPlanTime = m.UsesPlanTime || bytes.Contains(src, []byte("plantimestamp"))
 	content, _, diags := file.Body.PartialContent(fileSchema)
 	if diags.HasErrors() {
 		return diags
@@ -160,6 +169,34 @@ func (m *Module) readResource(block *hcl.Block, args hcl.Attributes) {
 	if provider := args["provider"]; provider != nil {
 		r.Provider = providerRef(provider.Expr)
 	}
+	r.Ignored = append(r.Ignored, ignoredArguments(block.Body)...)
+}
+
+var lifecycleSchema = &hcl.BodySchema{Blocks: []hcl.BlockHeaderSchema{{Type: "lifecycle"}}}
+
+func ignoredArguments(resource hcl.Body) (names []string) {
+	content, _, _ := resource.PartialContent(lifecycleSchema)
+	for _, lifecycle := range content.Blocks {
+		ignore := arguments(lifecycle.Body)["ignore_changes"]
+		if ignore == nil {
+			continue
+		}
+		entries, diags := hcl.ExprList(ignore.Expr)
+		if diags.HasErrors() {
+			return []string{IgnoreAll}
+		}
+		for _, entry := range entries {
+			traversal, diags := hcl.AbsTraversalForExpr(entry)
+			if diags.HasErrors() { // Terraform still takes a path in quotes.
+				traversal, diags = hclsyntax.ParseTraversalAbs([]byte(constantString(entry)), "", hcl.InitialPos)
+			}
+			if diags.HasErrors() {
+				return []string{IgnoreAll}
+			}
+			names = append(names, traversal.RootName())
+		}
+	}
+	return names
 }
 
 func (m *Module) readCall(name string, args hcl.Attributes) {

@@ -1,0 +1,51 @@
+package claim
+
+import (
+	"maps"
+	"slices"
+
+	tfjson "github.com/hashicorp/terraform-json"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/hcledit"
+	"github.com/tfsurgeon/tfsurgeon/statefile"
+)
+
+// unsteady names the arguments of addr's block to which an earlier plan may have given other values.
+func (r reading) unsteady(addr statefile.Addr, config *hcledit.Config) (names []string) {
+	path := modulePath(addr)
+	block, ignored := r.resource(path, addr), []string(nil)
+	if module, err := config.Module(path); err == nil && module.Resources[addr.Type+"."+addr.Name] != nil {
+		ignored = module.Resources[addr.Type+"."+addr.Name].Ignored
+	}
+	for name, argument := range block.Expressions {
+		if isConstant(argument) {
+			continue
+		}
+		fetched := slices.ContainsFunc(r.sources(path, block, argument), func(source statefile.Addr) bool { return source.Type == "data" })
+		if r.timed || fetched || slices.Contains(ignored, name) || slices.Contains(ignored, hcledit.IgnoreAll) {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+func isConstant(e *tfjson.Expression) bool {
+	return e != nil && e.ExpressionData != nil && e.ConstantValue != nil && e.ConstantValue != tfjson.UnknownConstantValue
+}
+
+// usesPlanTime asks of every module from path down, since a value may travel anywhere from there.
+// One that cannot be read may use it.
+func usesPlanTime(config *hcledit.Config, path []string) bool {
+	module, err := config.Module(path)
+	return err != nil || module.UsesPlanTime ||
+		slices.ContainsFunc(module.Calls(), func(call string) bool { return usesPlanTime(config, slices.Concat(path, []string{call})) })
+}
+
+// steadyValues are those that the interrupted run planned too.
+func (p *planned) steadyValues() Values {
+	values := maps.Clone(p.Values)
+	for _, name := range p.unsteady {
+		delete(values, name)
+	}
+	return values
+}
