@@ -100,6 +100,7 @@ type rescueResult struct {
 	Creates []struct {
 		Address  string
 		MayExist bool `json:"may_exist"`
+		Commands []string
 	}
 	States []struct {
 		SerialAfter int `json:"serial_after"`

@@ -31,6 +31,8 @@ type Candidate struct {
 	// Label is what the provider calls it, if that is more than its ID.
 	Label    string `json:"label,omitempty"`
 	Excluded string `json:"excluded,omitempty"`
+	// Suffix follows ID in an import, to say where the object is.
+	Suffix string `json:"-"`
 }
 
 // Name is the ID, or else the identity.
@@ -93,7 +95,7 @@ func (s *search) result(rounds int) *Result {
 }
 
 func (s *search) candidateOf(create *Create, o *Object) Candidate {
-	c := Candidate{ID: o.ID, Excluded: o.Excluded}
+	c := Candidate{ID: o.ID, Excluded: o.Excluded, Suffix: o.importSuffix()}
 	if o.ID == "" {
 		c.Identity = o.Identity
 	}

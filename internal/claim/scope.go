@@ -2,6 +2,7 @@ package claim
 
 import (
 	"fmt"
+	"strings"
 
 	tfjson "github.com/hashicorp/terraform-json"
 )
@@ -24,4 +25,12 @@ func (p *planned) place(block *tfjson.ConfigResource, unknown Values) {
 			p.Scope += fmt.Sprintf("%s=%q", name, text)
 		}
 	}
+}
+
+// importSuffix is how the aws provider, from the version that can list, is told of a resource's own region.
+func (o *Object) importSuffix() string {
+	if region, _ := o.Values["region"].(string); region != "" && o.Scope != "" && o.Identity != nil && strings.HasPrefix(o.Type, "aws_") {
+		return "@" + region
+	}
+	return ""
 }

@@ -56,7 +56,7 @@ func (b *Bench) settlingCommand(address string, c claim.Candidate) string {
 	if c.ID[0] == '-' {
 		words = append(words, "--")
 	}
-	return render.Command(append(words, address, c.ID)...)
+	return render.Command(append(words, address, c.ID+c.Suffix)...)
 }
 
 // ScrubRemainder returns r without secrets.
