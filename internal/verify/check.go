@@ -60,6 +60,9 @@ func Check(ctx context.Context, runner *tfrun.Runner, req Request) (*Verdict, er
 		verdict.Outcome, verdict.AfterUnplannable, verdict.planErr = Failed, true, err
 		return verdict, nil
 	}
+	if err := checkTargets(after, req.After.Targets); err != nil {
+		return nil, err
+	}
 	verdict.Findings = append(req.findings(changesOf(after, req.After)), lostInTransit(after, req.Received)...)
 	verdict.NeedsInit, verdict.OpenTofu = after.Uninstalled, binary.OpenTofu
 	verdict.FailedChecks = after.FailedChecks()
