@@ -43,7 +43,7 @@ func (s Setting) FileNotes(ctx context.Context, files Files) (findings []doctor.
 			path := filepath.Join(dir, name)
 			if name == erroredFile && path != files.State {
 				note(ErroredState, path, "An apply could not save its state and left this file, which may record objects that the state lacks.",
-					"Before the next apply, push it or delete it. To see what it holds: "+s.command("diff", path))
+					"Keep it, and before the next apply run this in its root module: "+s.command("rescue"))
 			}
 			if slices.Contains(tracked, name) {
 				note(TrackedByGit, path, "Git tracks it, so every clone has all that it ever held.",
