@@ -33,7 +33,7 @@ no longer be undone. One that either rule keeps is kept.`,
 	}
 	cmd.Flags().IntVar(&keep.Newest, "keep", 20, "keep each state's newest `N` transactions")
 	cmd.Flags().DurationVar(&keep.Age, "keep-for", 30*day, "keep all transactions younger than `DURATION`")
-	cmd.Flags().BoolVar(&flags.dryRun, "dry-run", false, "show the rules, and delete nothing")
+	cmd.Flags().BoolVar(&flags.dryRun, "dry-run", false, "show the rules and the count, and delete nothing")
 	cmd.Flags().BoolVarP(&flags.yes, "yes", "y", false, "delete without asking")
 	return cmd
 }
@@ -53,7 +53,12 @@ func (f *factory) prune(ctx context.Context, keep journal.Retention, flags *writ
 	if err != nil {
 		return err
 	}
-	fmt.Fprintf(f.screen(), "This keeps each state's newest %s and all from the last %s, and deletes the other backups.\n", render.Count(keep.Newest, "transaction"), period(keep.Age))
+	expired, err := j.Expired(keep)
+	fmt.Fprintf(f.screen(), "This keeps each state's newest %s and all from the last %s, which leaves %d to delete.\n",
+		render.Count(keep.Newest, "transaction"), period(keep.Age), len(expired))
+	if len(expired) == 0 && !flags.yes { // With --yes, the copies that a crash left are still swept.
+		return errors.Join(err, f.result(pruneDocument{}))
+	}
 	if proceed, err := f.approveDeed(ctx, flags, deed{"Delete them?", "delete them", "deleted"}); !proceed {
 		return errors.Join(err, f.result(pruneDocument{}))
 	}

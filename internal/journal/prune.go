@@ -15,11 +15,9 @@ type Retention struct {
 // abandonedAfter is far longer than any Start takes.
 const abandonedAfter = 24 * time.Hour
 
-// Prune deletes transactions with their copies, so they can no longer be undone,
-// and returns them. It never deletes one that is pending, superseded or unreadable.
-func (j *Journal) Prune(keep Retention) ([]*Record, error) {
+// Expired returns the transactions that Prune would delete: never one that is pending, superseded or unreadable.
+func (j *Journal) Expired(keep Retention) (expired []*Record, err error) {
 	records, err := j.List("")
-	var removed []*Record
 	newer := map[string]int{}
 	for _, r := range records {
 		kept := r.Status != Committed && r.Status != Aborted || time.Since(r.Time) < keep.Age
@@ -29,9 +27,17 @@ func (j *Journal) Prune(keep Retention) ([]*Record, error) {
 				newer[state.Location]++
 			}
 		}
-		if kept {
-			continue
+		if !kept {
+			expired = append(expired, r)
 		}
+	}
+	return expired, err
+}
+
+// Prune deletes the Expired transactions with their copies, so they can no longer be undone, and returns them.
+func (j *Journal) Prune(keep Retention) (removed []*Record, err error) {
+	expired, err := j.Expired(keep)
+	for _, r := range expired {
 		if removeErr := j.remove(r.ID); removeErr != nil {
 			return removed, errors.Join(err, removeErr)
 		}
