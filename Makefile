@@ -8,13 +8,17 @@ FUZZTIME ?= 10m
 export CGO_ENABLED ?= 0
 export GOFLAGS := $(shell go env GOFLAGS) -trimpath -gcflags=all=-dwarf=false
 
-.PHONY: build tools test test-tools lint vet demo bench torture fuzz docs dist dist-check picture clean
+.PHONY: build tools quick test test-tools lint vet demo bench torture fuzz docs dist dist-check picture clean
 
 build:
 	CGO_ENABLED=0 go build -ldflags '-X main.version=$(VERSION)' -o bin/tfsurgeon ./cmd/tfsurgeon
 
 tools:
 	scripts/install-tools.sh
+
+# Every test that needs no external tool. Go repeats only those whose code has changed.
+quick:
+	go test -short -vet=off $(TESTFLAGS) $(PKGS)
 
 # -count=1, because Go's test cache cannot see a change to the binary or the tools. make vet does the vetting.
 test:

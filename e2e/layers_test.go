@@ -13,7 +13,7 @@ const modulePath = "github.com/tfsurgeon/tfsurgeon/"
 
 // layers is docs/architecture.md's table. A name covers the packages below it too.
 var layers = [][]string{
-	{"internal/jsonspan", "internal/textenc", "internal/lazy", "internal/tffile", "internal/emulator"},
+	{"internal/jsonspan", "internal/textenc", "internal/lazy", "internal/tffile", "internal/emulator", "internal/consent"},
 	{"internal/flatmap", "internal/provider", "internal/tfschema"},
 	{"statefile"},
 	{"internal/identity"},

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/backend"
+	"github.com/tfsurgeon/tfsurgeon/internal/consent"
 	"github.com/tfsurgeon/tfsurgeon/internal/match"
 	"github.com/tfsurgeon/tfsurgeon/internal/verify"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
@@ -69,7 +70,7 @@ func exitCode(err error) int {
 	switch {
 	case err == nil:
 		return exitOK
-	case errors.Is(err, errFindings), is[*verify.FailedError](err):
+	case errors.Is(err, errFindings), is[*verify.FailedError](err), is[*consent.RefusedError](err):
 		return exitFindings
 	case errors.Is(err, backend.ErrChanged), is[*backend.LockedError](err):
 		return exitRetry
@@ -86,6 +87,9 @@ func (f *factory) describe(ctx context.Context, err error) string {
 	// The other files that are no state are named for what they are.
 	if other, ok := errors.AsType[*statefile.ParseError](err); ok && other.Problem == statefile.NotState && strings.Contains(other.Message, "JSON is ") {
 		text += "\nIf it wraps a state, as a quoted string or an API's reply can, `tfsurgeon doctor` finds that, and `tfsurgeon repair` takes it out."
+	}
+	if refused, ok := errors.AsType[*consent.RefusedError](err); ok && !refused.Asked && len(refused.Choice.Flags) > 0 {
+		text += "\nIf you mean that, run:\n  " + f.repeatWith(refused.Choice.Flags...)
 	}
 	return text
 }

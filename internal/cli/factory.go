@@ -13,6 +13,7 @@ import (
 // factory gives commands what they share. It makes nothing until asked.
 type factory struct {
 	*workbench.Bench
+	args       []string // the command line, as typed
 	flags      globalFlags
 	completing bool // a shell is asking, so say nothing
 

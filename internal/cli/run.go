@@ -37,6 +37,7 @@ func Main(version string) int {
 func Run(ctx context.Context, version string, args []string, streams Streams) int {
 	f := newFactory(version, streams)
 	defer f.Close()
+	f.args = args
 	root := newRootCommand(f)
 	root.SetIn(streams.In)
 	root.SetOut(f.out)

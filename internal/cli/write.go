@@ -153,7 +153,7 @@ func (f *factory) writeOptions(cmd *cobra.Command, flags *writeFlags) (workbench
 	}
 	return workbench.WriteOptions{
 		Command: f.commandLine(cmd), DryRun: flags.dryRun || !flags.yes && !f.canAsk(), LockTimeout: flags.lockTimeout,
-		Policy: flags.policy, Screen: f.screen, Style: f.screenStyle(),
+		Policy: flags.policy, Screen: f.screen, Style: f.screenStyle(), Ask: f.asker(flags),
 	}, nil
 }
 

@@ -38,8 +38,8 @@ func Root(t testing.TB) string {
 	return root
 }
 
-// Tool returns the path of a program in .tools/bin. If it is missing the test
-// is skipped, or fails when TFSURGEON_REQUIRE_TOOLS=1.
+// Tool returns the path of a program in .tools/bin. The test is skipped under -short. If
+// the program is missing it is skipped too, or fails when TFSURGEON_REQUIRE_TOOLS=1.
 func Tool(t testing.TB, name string) string {
 	t.Helper()
 	return installed(t, "bin", name)
@@ -53,6 +53,9 @@ func LegacyProviders(t testing.TB, series string) string {
 
 func installed(t testing.TB, dir, name string) string {
 	t.Helper()
+	if testing.Short() {
+		t.Skipf("needs %s, and -short runs no external tool", name)
+	}
 	path := filepath.Join(toolsDir(t), dir, name)
 	if !exists(path) {
 		stop := t.Skipf

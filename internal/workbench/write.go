@@ -11,6 +11,7 @@ import (
 
 	"github.com/tfsurgeon/tfsurgeon/internal/backend"
 	"github.com/tfsurgeon/tfsurgeon/internal/backend/locate"
+	"github.com/tfsurgeon/tfsurgeon/internal/consent"
 	"github.com/tfsurgeon/tfsurgeon/internal/journal"
 	"github.com/tfsurgeon/tfsurgeon/internal/render"
 	"github.com/tfsurgeon/tfsurgeon/internal/tfrun"
@@ -33,6 +34,8 @@ type WriteOptions struct {
 	// Screen returns where the write tells its story, in Style.
 	Screen func() io.Writer
 	Style  render.Style
+	// Ask gets consent for what the question "write this?" does not cover.
+	Ask consent.Asker
 }
 
 // Write is one transaction: propose on its sides, then Present, Verify and Store. A proposer may set the fields below.
