@@ -12,7 +12,7 @@ type moveOptions struct {
 	from, keyFrom   string
 	to, toWorkspace string
 	infer, byName   bool
-	ignores         []string
+	ignores, reuse  []string
 	emit            *emitFlags
 }
 
@@ -54,7 +54,8 @@ the rest did not match. It exits 2 if a type is still both destroyed and created
 	cmd.Flags().BoolVar(&opts.infer, "infer", false, "find the moves by pairing the plan's destroys with its creates")
 	cmd.Flags().StringArrayVar(&opts.ignores, "ignore", nil, "with --infer, let the attribute `TYPE.PATH` differ; repeatable")
 	cmd.Flags().BoolVar(&opts.byName, "by-name", false, "with --infer, settle a tie where name and keys agree")
-	needs(cmd, "infer", "ignore", "by-name")
+	cmd.Flags().StringArrayVar(&opts.reuse, "reuse", nil, "with --infer, give the generated secret at `ADDR` to the new block with its settings; repeatable")
+	needs(cmd, "infer", "ignore", "by-name", "reuse")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		crossing := opts.to != "" || opts.toWorkspace != ""
 		switch {

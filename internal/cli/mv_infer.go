@@ -21,7 +21,14 @@ func (opts moveOptions) runInfer(cmd *cobra.Command, f *factory, flags *writeFla
 	if len(args) > 0 || opts.from != "" || opts.keyFrom != "" {
 		return usageErrorf("--infer finds the addresses itself, so it takes no SRC, DST, --from or --key-from")
 	}
-	request := infer.Request{ByName: opts.byName, Scrub: f.Scrub}
+	request := infer.Request{ByName: opts.byName, Ask: f.asker(flags), Scrub: f.Scrub}
+	for _, text := range opts.reuse {
+		addr, err := statefile.ParseAddr(text)
+		if err != nil {
+			return usageErrorf("--reuse: %v", err)
+		}
+		request.Reuse = append(request.Reuse, addr)
+	}
 	for _, text := range opts.ignores {
 		ignore, err := infer.ParseIgnore(text)
 		if err != nil {
@@ -38,6 +45,9 @@ func (opts moveOptions) runInfer(cmd *cobra.Command, f *factory, flags *writeFla
 			w.Intent.Expected = result.Expects
 		}
 		printInference(w.Screen(), w.Style, result)
+		if reuse := reuseFlags(result); len(reuse) > 0 {
+			fmt.Fprintf(w.Screen(), "If a secret is new, apply, and Terraform generates it. If it was renamed, run:\n  %s\n", f.repeatWith(reuse...))
+		}
 		if !opts.emit.emit {
 			return nil
 		}
@@ -56,6 +66,18 @@ func (opts moveOptions) runInfer(cmd *cobra.Command, f *factory, flags *writeFla
 		return errFindings
 	}
 	return err
+}
+
+// reuseFlags agree to each pair of secrets that was left for want of evidence.
+func reuseFlags(result *infer.Result) (flags []string) {
+	for _, left := range result.Unmatched {
+		for _, reason := range left.Reasons {
+			if reason.Cause == infer.Secret {
+				flags = append(flags, "--reuse", reason.From[0])
+			}
+		}
+	}
+	return flags
 }
 
 // inferMoves plans each candidate as the transaction's own proposal, so that

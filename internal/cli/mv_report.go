@@ -51,6 +51,8 @@ func describeMismatch(reason infer.Reason) string {
 		return "a tie; more than one pairing fits the known values"
 	case infer.NoEvidence:
 		return "a tie; the new block sets no known value to match by"
+	case infer.Secret:
+		return "not moved, because only the settings agree, and a move would give the old secret to the new block"
 	case infer.Contradicted:
 		return fmt.Sprintf("not moved, because the plan would then %s it", reason.Planned)
 	default:

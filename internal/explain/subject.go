@@ -171,7 +171,7 @@ func priorResources(plan *tfjson.Plan) (all []*tfjson.StateResource) {
 // pairRenames pairs as `mv --infer` does, but with no second plan: each move is taken to cancel its destroy and create.
 func (e *engine) pairRenames(ctx context.Context) error {
 	result, err := infer.Run(ctx, infer.Request{
-		State: e.State, Secrets: e.Secrets, Scrub: e.Scrub,
+		State: e.State, Secrets: e.Secrets, Scrub: e.Scrub, GuessSecrets: true,
 		Plan: func(_ context.Context, moves []statefile.Move) (*tfrun.Plan, error) {
 			settled := map[string]bool{}
 			for _, move := range moves {

@@ -63,6 +63,7 @@ const (
 	Tie          Cause = "tie"          // more than one pairing fits
 	NoEvidence   Cause = "no-evidence"  // the create's block sets no known value
 	Contradicted Cause = "contradicted" // the plan after the move disagreed
+	Secret       Cause = "secret"       // a generated secret, and only its settings agree
 )
 
 // Reason says why some destroys were not paired with some creates.

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/tfsurgeon/tfsurgeon/internal/consent"
 	"github.com/tfsurgeon/tfsurgeon/internal/hcledit"
 	"github.com/tfsurgeon/tfsurgeon/internal/secret"
 	"github.com/tfsurgeon/tfsurgeon/internal/tfrun"
@@ -20,8 +21,13 @@ type Request struct {
 	Config  *hcledit.Config
 	Ignores []Ignore
 	// ByName settles ties by name and keys, once values settle nothing more.
-	ByName  bool
-	Secrets secret.Policy
+	ByName bool
+	// Reuse names the generated secrets that the user says were renamed. Ask, which may be nil, is asked about the rest.
+	Reuse []statefile.Addr
+	Ask   consent.Asker
+	// GuessSecrets pairs those on their settings alone. It is for a caller that moves nothing.
+	GuessSecrets bool
+	Secrets      secret.Policy
 	// Scrub removes known secrets from text. It may be nil.
 	Scrub func(string) string
 }
@@ -31,15 +37,22 @@ type search struct {
 	matches        []Match
 	stored         map[statefile.Addr]statefile.Addr // by the address in the plan
 	refuted        map[pair]bool
+	vetted         map[pair]bool             // secrets that were shown, or said, to be renamed
 	contradictions map[statefile.Addr]Reason // by destination
 }
 
 // Run matches and plans in turn until nothing changes. It ends, because each round
-// adds a match or refutes one, and a refuted pair is never tried again.
+// adds a match, vets one or refutes one, and a refuted pair is never tried again.
 func Run(ctx context.Context, request Request) (*Result, error) {
-	s := &search{Request: request, stored: map[statefile.Addr]statefile.Addr{}, refuted: map[pair]bool{}, contradictions: map[statefile.Addr]Reason{}}
+	s := &search{
+		Request:        request,
+		stored:         map[statefile.Addr]statefile.Addr{},
+		refuted:        map[pair]bool{},
+		vetted:         map[pair]bool{},
+		contradictions: map[statefile.Addr]Reason{},
+	}
 	for {
-		plan, err := s.Plan(ctx, s.moves())
+		plan, err := s.Plan(ctx, s.movesOf(s.matches))
 		if err != nil {
 			return nil, err
 		}
@@ -57,6 +70,13 @@ func Run(ctx context.Context, request Request) (*Result, error) {
 		if dropped {
 			continue
 		}
+		stale, err := s.vetSecrets(ctx, plan)
+		if err != nil {
+			return nil, err
+		}
+		if stale {
+			continue
+		}
 		result := &Result{Matches: append([]Match{}, s.matches...), Unmatched: []Remainder{}, declared: map[statefile.Addr]bool{}, intended: intended}
 		slices.SortFunc(result.Matches, func(a, b Match) int { return a.from.Compare(b.from) })
 		for addr := range blocks {
@@ -69,9 +89,9 @@ func Run(ctx context.Context, request Request) (*Result, error) {
 	}
 }
 
-// moves takes each instance's deposed objects along.
-func (s *search) moves() (moves []statefile.Move) {
-	for _, m := range s.matches {
+// movesOf takes each instance's deposed objects along.
+func (s *search) movesOf(matches []Match) (moves []statefile.Move) {
+	for _, m := range matches {
 		for _, o := range s.State.Select(m.stored) {
 			if o.Addr() == m.stored {
 				moves = append(moves, statefile.Move{From: o.Ref(), To: statefile.Ref{Addr: m.to, Deposed: o.Ref().Deposed}})
