@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/tfsurgeon/tfsurgeon/diff"
 	"github.com/tfsurgeon/tfsurgeon/internal/jsonspan"
 	"github.com/tfsurgeon/tfsurgeon/internal/match"
 	"github.com/tfsurgeon/tfsurgeon/internal/secret"
@@ -77,8 +78,8 @@ func (r Rewrite) Result(state *statefile.State, saved []byte, policy secret.Poli
 	if err != nil {
 		return nil, nil, err
 	}
-	result, err = withNextSerial(candidate)
-	return result, append(notes, more...), err
+	result, derived, err := finishEdit(state, candidate, policy)
+	return result, slices.Concat(notes, more, derived), err
 }
 
 func readSaved(saved []byte) (jsonspan.Value, error) {
@@ -145,11 +146,22 @@ func keepHeader(stored, edited jsonspan.Value) (_ jsonspan.Value, notes []string
 	return edited, notes, nil
 }
 
-func withNextSerial(state *statefile.State) ([]byte, error) {
-	editor, err := state.Edit()
+// finishEdit makes derived attributes follow the edited ones, and raises the serial.
+func finishEdit(before, edited *statefile.State, policy secret.Policy) (result []byte, notes []string, err error) {
+	editor, err := edited.Edit()
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	editor.SetSerial(state.Serial() + 1) // The transaction refuses an overflow.
-	return editor.Bytes()
+	draft := &Draft{Editor: editor, Secrets: policy}
+	for _, change := range diff.Compare(before, edited).Objects {
+		if change.Kind != diff.Changed {
+			continue
+		}
+		if err := draft.followEdit(change.Before); err != nil {
+			return nil, nil, err
+		}
+	}
+	editor.SetSerial(edited.Serial() + 1) // The transaction refuses an overflow.
+	result, err = editor.Bytes()
+	return result, draft.Notes, err
 }

@@ -106,7 +106,7 @@ func (p Place) eachSlot(d *Draft, edit func(*slot) error) error {
 		if d.Editor.Base().Version() < 4 && o.ID() != "" && d.Editor.Object(o.Ref()).ID() == "" {
 			return errNoLegacyID
 		}
-		return nil
+		return d.followEdit(o)
 	})
 }
 

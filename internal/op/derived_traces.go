@@ -1,0 +1,76 @@
+package op
+
+import (
+	"crypto/md5"  //nolint:gosec // Only to recognise a provider's checksum.
+	"crypto/sha1" //nolint:gosec // The same.
+	"crypto/sha256"
+	"crypto/sha512"
+	"encoding/base64"
+	"encoding/hex"
+	"slices"
+	"strings"
+
+	"github.com/tfsurgeon/tfsurgeon/diff"
+	"github.com/tfsurgeon/tfsurgeon/internal/jsonspan"
+	"github.com/tfsurgeon/tfsurgeon/statefile"
+)
+
+// shortestContained keeps a short word that happens to occur in another attribute from counting as a copy.
+const shortestContained = 6
+
+// tracesOfOldValues returns what an attribute would hold if it were made from a string that the edit
+// replaced: that string, its base64, or one of its usual checksums. This works for any provider.
+func tracesOfOldValues(before, after *statefile.Object, edited []string) []string {
+	changes, _ := diff.Values(before.Attributes(), after.Attributes()) // Both were compared already.
+	var traces []string
+	for _, change := range changes {
+		name, _ := change.Path[0].Text()
+		old := jsonspan.Value(change.Before)
+		if !slices.Contains(edited, name) || old.Kind() != jsonspan.String || old.Str() == "" {
+			continue
+		}
+		data := []byte(old.Str())
+		traces = append(traces, old.Str(), base64.StdEncoding.EncodeToString(data))
+		traces = append(traces, checksums(data)...)
+		if decoded, err := base64.StdEncoding.DecodeString(old.Str()); err == nil {
+			traces = append(traces, checksums(decoded)...)
+		}
+	}
+	return traces
+}
+
+func checksums(data []byte) []string {
+	md5Sum := md5.Sum(data)   //nolint:gosec // See the import.
+	sha1Sum := sha1.Sum(data) //nolint:gosec // See the import.
+	sha256Sum := sha256.Sum256(data)
+	sha512Sum := sha512.Sum512(data)
+	var spellings []string
+	for _, sum := range [][]byte{md5Sum[:], sha1Sum[:], sha256Sum[:], sha512Sum[:]} {
+		spellings = append(spellings, hex.EncodeToString(sum), base64.StdEncoding.EncodeToString(sum))
+	}
+	return spellings
+}
+
+// holdsTrace reports whether any string in value is, or contains, one of traces.
+func holdsTrace(value jsonspan.Value, traces []string) bool {
+	switch value.Kind() {
+	case jsonspan.String:
+		text := value.Str()
+		return slices.ContainsFunc(traces, func(trace string) bool {
+			return text == trace || len(trace) >= shortestContained && strings.Contains(text, trace)
+		})
+	case jsonspan.Object:
+		for _, member := range value.Members() {
+			if holdsTrace(member, traces) {
+				return true
+			}
+		}
+	case jsonspan.Array:
+		for element := range value.Elements() {
+			if holdsTrace(element, traces) {
+				return true
+			}
+		}
+	}
+	return false
+}
