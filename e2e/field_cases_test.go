@@ -202,7 +202,7 @@ func TestAnotherLineageIsPushedOnlyOnRequestAndAfterABackup(t *testing.T) {
 	stored := fieldState(4, "production", "a")
 	p := fieldProject(t, stored)
 	p.Write("staging.json", fieldState(90, "staging", "b"))
-	push := []string{"push", "staging.json", "--yes", "--replace-serial=4"}
+	push := []string{"push", "staging.json", "--yes", "--replace-serial=4", "--discard=terraform_data.a"}
 	expect(t, p.Surgeon(push...), 1, "--ignore-lineage")
 	fieldHolds(t, p.Read(fieldFile), stored)
 

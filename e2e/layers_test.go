@@ -21,6 +21,7 @@ var layers = [][]string{
 	{"internal/tfrun", "internal/hcledit", "internal/salvage"},
 	{"internal/backend", "internal/secret", "internal/verify", "internal/revert", "internal/inventory"},
 	{"internal/journal", "internal/render", "internal/doctor"},
+	{"internal/loss"},
 	{"internal/txn", "internal/preview", "internal/op"},
 	{"adopt", "internal/infer", "internal/discover", "internal/checkup", "internal/upgrade", "internal/migrate", "internal/script", "internal/watch"},
 	{"internal/claim", "internal/batch", "internal/explain"},

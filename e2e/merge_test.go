@@ -46,7 +46,8 @@ func TestMergeOfTwoRealApplies(t *testing.T) {
 	apply(block("kept") + block("gone") + block("ours"))
 	p.Write("main.tf", theirs+block("ours"))
 
-	expect(t, p.Surgeon("merge", "theirs.tfstate", "--base", "base.tfstate", "--yes", "--verify=clean"), 0, "No longer recorded: terraform_data.gone", "Written.")
+	expect(t, p.Surgeon("merge", "theirs.tfstate", "--base", "base.tfstate", "--yes"), 2, "--discard terraform_data.gone")
+	expect(t, p.Surgeon("merge", "theirs.tfstate", "--base", "base.tfstate", "--yes", "--discard", "terraform_data.gone", "--verify=clean"), 0, "No longer recorded: terraform_data.gone", "Written.")
 	p.MustRun("plan", "-detailed-exitcode")
 	expect(t, p.Surgeon("merge", "theirs.tfstate", "--base", "base.tfstate", "--yes"), 0, "Nothing to change.")
 }
@@ -153,17 +154,16 @@ func TestMergeAsGitDriver(t *testing.T) {
 	expectListed(t, p.Surgeon("list", "--state", "new.tfstate"), "t.x t.y")
 	expectListed(t, git(0, "status", "--porcelain"), "")
 
-	ours := p.Read("terraform.tfstate")
 	git(0, "checkout", "other")
 	commit("terraform.tfstate", forkedState(6, "a=1", "c=3", "d=5"))
 	git(0, "checkout", "main")
-	expect(t, git(1, "merge", "--no-edit", "other"), 1, "Conflict at t.d", "CONFLICT", "NONE of their changes", "git show :3:./FILE")
-	if p.Read("terraform.tfstate") != ours {
-		t.Error("a conflict changed our state")
-	}
-	p.Write("base", git(0, "show", ":1:terraform.tfstate").Stdout)
-	p.Write("theirs", git(0, "show", ":3:terraform.tfstate").Stdout)
-	expect(t, p.Surgeon("merge", "theirs", "--base", "base", "--state", "terraform.tfstate", "--keep", "t.d=theirs", "--yes"), 0, "t.d (ID 4)")
+	expect(t, git(1, "merge", "--no-edit", "other"), 1, "Conflict at t.d", "CONFLICT", "tfsurgeon merge --git")
+	expect(t, p.Surgeon("list"), 1, "conflict markers")
+
+	// Committing the conflict by mistake loses neither side.
+	git(0, "commit", "-am", "merge")
+	expect(t, p.Surgeon("merge", "--git", "--state", "terraform.tfstate", "--keep", "t.d=theirs", "--yes"), 0, "t.d (ID 4)")
+	expectListed(t, p.Surgeon("list"), "t.a t.c t.d")
 }
 
 func TestMergeDriverThatFailsSaysHowToFinish(t *testing.T) {
@@ -171,7 +171,9 @@ func TestMergeDriverThatFailsSaysHowToFinish(t *testing.T) {
 	p := testenv.NewProject(t, "terraform", map[string]string{
 		"base": "", "ours": forkedState(1, "a=1"), "theirs": forkedState(1, "a=2"), "stranger": strings.Replace(forkedState(1, "z=9"), `"one"`, `"two"`, 1),
 	})
-	expect(t, p.Surgeon("merge", "--git", "base", "ours", "stranger"), 1, "--ignore-lineage", "NONE of their changes")
+	expect(t, p.Surgeon("merge", "--git", "base", "ours", "stranger"), 1, "--ignore-lineage", "conflict markers")
+	p.MustSurgeon("merge", "--git", "--state", "ours", "--ignore-lineage", "--yes")
+	expectListed(t, p.Surgeon("list", "--state", "ours"), "t.a t.z")
 
 	if _, err := exec.LookPath("script"); err != nil || runtime.GOOS != "linux" {
 		t.Skip("a terminal needs util-linux's script")
@@ -183,8 +185,26 @@ func TestMergeDriverThatFailsSaysHowToFinish(t *testing.T) {
 		return testenv.Capture(t, cmd)
 	}
 	got := onTerminal("--git base ours theirs")
-	if expect(t, got, 2, "NONE of their changes"); strings.Contains(got.Stdout, "Keep which") {
+	if expect(t, got, 2, "conflict markers"); strings.Contains(got.Stdout, "Keep which") {
 		t.Errorf("the driver asked a question:\n%s", got)
 	}
 	expect(t, onTerminal("theirs --state ours --yes"), 0, "Keep which", "in full", "No longer recorded: t.a (ID 1)")
+}
+
+func TestALossIsAskedAboutOnATerminal(t *testing.T) {
+	t.Parallel()
+	if _, err := exec.LookPath("script"); err != nil || runtime.GOOS != "linux" {
+		t.Skip("a terminal needs util-linux's script")
+	}
+	p := testenv.NewProject(t, "terraform", map[string]string{"ours": forkedState(1, "a=1", "b=2"), "edited": forkedState(2, "a=1")})
+	push := func(flags, answers string) testenv.Result {
+		cmd := exec.CommandContext(t.Context(), "script", "-qec", `"$BINARY" push edited --state ours `+flags, "/dev/null")
+		cmd.Dir = p.Dir
+		cmd.Env = slices.Concat(p.Env, []string{"BINARY=" + testenv.Binary(t), "SHELL=/bin/sh"})
+		cmd.Stdin = strings.NewReader(answers)
+		return testenv.Capture(t, cmd)
+	}
+	expect(t, push("--yes", ""), 2, "--discard t.b")
+	expect(t, push("", "n\n"), 2, "t.b: the object with ID 2 is forgotten", "Discard that?")
+	expect(t, push("", "y\ny\n"), 0, "Discard that?", "Write this?", "Written")
 }

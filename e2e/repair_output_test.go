@@ -12,9 +12,10 @@ func TestRepairNamesADroppedValue(t *testing.T) {
 	t.Parallel()
 	text := strings.NewReplacer(`"separator":`, `"separator": "+", "separator":`, `"result":`, `"result": "hush-hush", "result":`).Replace(damagedText(t, "clean.tfstate"))
 	p := testenv.NewProject(t, "terraform", map[string]string{"s": text})
-	expect(t, p.Surgeon("repair", "--state", "s", "--dry-run", "--show-sensitive"), 0, `Drops the first value, "result": "hush-hush"`, `Drops the first value, "separator": "+"`)
+	expect(t, p.Surgeon("repair", "--state", "s", "--yes"), 2, "--choose duplicate-key@random_password.db=keep-first", "Nothing was written")
+	expect(t, p.Surgeon("repair", "--state", "s", "--choose", "duplicate-key=keep-last", "--dry-run", "--show-sensitive"), 0, `Drops the first value, "result": "hush-hush"`, `Drops the first value, "separator": "+"`)
 	for _, flag := range []string{"--dry-run", "--json"} {
-		got := p.Surgeon("repair", "--state", "s", "--yes", flag)
+		got := p.Surgeon("repair", "--state", "s", "--choose", "duplicate-key=keep-last", "--yes", flag)
 		if expect(t, got, 0, `the first value, (sensitive)`, "separator", "+"); strings.Contains(got.Stdout+got.Stderr, "hush") {
 			t.Errorf("the secret is shown: %s", got)
 		}

@@ -15,7 +15,7 @@ func TestTUIHistoryMasksAndUndoes(t *testing.T) {
 	p.MustRun("apply", "-auto-approve")
 	p.Write("other.tfstate", strings.ReplaceAll(p.Read("terraform.tfstate"), secret, other))
 	p.MustSurgeon("bump", "--state", "other.tfstate", "--yes")
-	p.MustSurgeon("push", "other.tfstate", "--yes", "--verify=off")
+	p.MustSurgeon("push", "other.tfstate", "--yes", "--verify=off", "--discard=terraform_data.db")
 	expect(t, p.Run("plan", "-detailed-exitcode"), 2)
 	term := p.TUI()
 	term.Press("H")

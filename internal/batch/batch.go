@@ -169,6 +169,8 @@ func (r *Run) Migration(ctx context.Context, s *script.Script, opts migrate.Opti
 			}
 		}
 	}
+	opts.Discards = s.Copy.Discard
+	opts.InScript = true
 	if opts.Overwrite, opts.Policy = s.Copy.Overwrite, r.Policy; r.Policy == "" && s.Copy.SkipPlan {
 		opts.Policy = verify.Off
 	}

@@ -5,7 +5,10 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/spf13/cobra"
+
 	"github.com/tfsurgeon/tfsurgeon/internal/consent"
+	"github.com/tfsurgeon/tfsurgeon/internal/loss"
 	"github.com/tfsurgeon/tfsurgeon/internal/render"
 )
 
@@ -32,4 +35,9 @@ func (f *factory) repeatWith(flags ...string) string {
 		words[i] = f.Scrub(word)
 	}
 	return render.Command(words...)
+}
+
+// addDiscardFlag is for a command that puts another state in place of the stored one.
+func addDiscardFlag(cmd *cobra.Command, discards *loss.Discards) {
+	cmd.Flags().StringArrayVar((*[]string)(discards), "discard", nil, "agree to lose the stored object or secret at `ADDR`, an address or a pattern; repeatable")
 }

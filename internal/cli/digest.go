@@ -41,12 +41,12 @@ func (r *repair) cureDigest(cmd *cobra.Command, flags *writeFlags, target locate
 		}
 		if step.Option == "" {
 			r.report.Remaining = append(r.report.Remaining, step.Finding)
-			r.report.Print(f.screen(), f.screenStyle(), chooseFlag)
+			r.report.Print(f.screen(), f.screenStyle(), f.chooseCommand)
 			fmt.Fprintln(f.screen(), nothingWritten)
 			return true, errFindings
 		}
 	}
-	workbench.RepairReport{Cures: []doctor.Step{step}}.Print(f.screen(), f.screenStyle(), chooseFlag)
+	workbench.RepairReport{Cures: []doctor.Step{step}}.Print(f.screen(), f.screenStyle(), f.chooseCommand)
 	r.report.Digest = &step
 	if proceed, err := f.approve(ctx, flags); !proceed {
 		return true, err

@@ -11,6 +11,7 @@ import (
 
 	"github.com/tfsurgeon/tfsurgeon/internal/backend"
 	"github.com/tfsurgeon/tfsurgeon/internal/backend/locate"
+	"github.com/tfsurgeon/tfsurgeon/internal/loss"
 	"github.com/tfsurgeon/tfsurgeon/internal/render"
 	"github.com/tfsurgeon/tfsurgeon/internal/txn"
 	"github.com/tfsurgeon/tfsurgeon/internal/workbench"
@@ -84,18 +85,22 @@ func (f *factory) readVersion(ctx context.Context, target locate.Target, name st
 
 func newRestoreCommand(f *factory) *cobra.Command {
 	var push txn.Push
+	var discards loss.Discards
 	cmd := &cobra.Command{
 		Use:   "restore VERSION",
 		Short: "Store one of the store's own versions again",
 		Long: `Store an earlier version's content as a new write, under the stored lineage and
-the next serial. Objects that were added since are forgotten, and the preview
-lists them. It also brings back a state that was deleted or damaged.`,
+the next serial. It also brings back a state that was deleted or damaged.
+
+Losing an object or a secret that was stored since needs an answer at the
+terminal, or --discard.`,
 		Example: `  tfsurgeon diff version:1712345678901234
   tfsurgeon history restore version:1712345678901234`,
 		Args: arguments(1, 1),
 	}
 	flags := addWriteFlags(cmd)
 	cmd.Flags().BoolVar(&push.IgnoreLineage, "ignore-lineage", false, "accept a version of another lineage")
+	addDiscardFlag(cmd, &discards)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		opts := f.Named(cmd.Context())
 		opts.Create = true // Having a version proves that the location is no typo.
@@ -106,7 +111,7 @@ lists them. It also brings back a state that was deleted or damaged.`,
 		if push.File, err = f.readVersion(cmd.Context(), target, args[0]); err != nil {
 			return unwritten(err)
 		}
-		return f.writeTo(cmd, flags, []locate.Target{target}, func(_ context.Context, w *write) error {
+		return f.writeTo(cmd, flags, []locate.Target{target}, func(ctx context.Context, w *write) error {
 			side := w.Sides[0]
 			if stored, err := w.State(side); err == nil && side.Stored != nil {
 				push.ReplaceSerial = new(stored.Serial())
@@ -115,8 +120,11 @@ lists them. It also brings back a state that was deleted or damaged.`,
 			if is[*txn.PushRefusal](err) { // With the serial given, only the lineage can be objected to.
 				return fmt.Errorf("that version's lineage, %q, is not the stored state's. To restore it all the same, add --ignore-lineage", push.File.Lineage())
 			}
+			if err != nil {
+				return err
+			}
 			w.Notes = append(w.Notes, notes...)
-			return err
+			return w.ConsentToLose(ctx, "Restoring this version", discards.Unnamed(w.Losses(side, side.Candidate)))
 		})
 	}
 	return cmd

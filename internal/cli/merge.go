@@ -4,13 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 
 	"github.com/spf13/cobra"
 
 	"github.com/tfsurgeon/tfsurgeon/diff"
-	"github.com/tfsurgeon/tfsurgeon/internal/backend/locate"
+	"github.com/tfsurgeon/tfsurgeon/internal/loss"
 	"github.com/tfsurgeon/tfsurgeon/internal/render"
+	"github.com/tfsurgeon/tfsurgeon/internal/salvage"
 	"github.com/tfsurgeon/tfsurgeon/internal/txn"
 )
 
@@ -19,6 +19,9 @@ type mergeOptions struct {
 	mergeAnswers
 	base                  namedState // has no state unless the user gave one
 	twoWay, ignoreLineage bool
+	discards              loss.Discards
+	// keptByGit means that both sides are in git's history, so that the merge drops the only copy of nothing.
+	keptByGit bool
 }
 
 func newMergeCommand(f *factory) *cobra.Command {
@@ -26,7 +29,7 @@ func newMergeCommand(f *factory) *cobra.Command {
 	var base string
 	var git bool
 	cmd := &cobra.Command{
-		Use:     "merge OTHER",
+		Use:     "merge {OTHER | --git [BASE OURS THEIRS]}",
 		GroupID: groupChange,
 		Short:   "Join a forked state into this one",
 		Long: `Join OTHER ("theirs") into the state ("ours"), object by object. OTHER is only read.
@@ -35,11 +38,18 @@ It and --base name a state as diff does.
 With a base, which is a state that both descend from, each side's additions,
 changes, moves and removals are kept. Without one the merge is a union, in which
 nothing counts as removed. Conflicts need an answer, which --yes does not give.
-It exits 2 if one is left unsettled.`,
+It exits 2 if one is left unsettled. Overwriting a secret or a generated value
+needs an answer too, or --discard.
+
+With --git and three files it is git's merge driver, and leaves a conflict
+between markers. With --git alone it finishes such a merge.`,
 		Example: `  tfsurgeon merge errored.tfstate
   tfsurgeon merge theirs.tfstate --base before.tfstate --keep aws_instance.web=theirs
   git config merge.tfstate.driver 'tfsurgeon merge --git %O %A %B'`,
 		Args: func(cmd *cobra.Command, args []string) error {
+			if git && len(args) == 0 {
+				return nil
+			}
 			if git {
 				return arguments(3, 3)(cmd, args)
 			}
@@ -51,18 +61,18 @@ It exits 2 if one is left unsettled.`,
 	cmd.Flags().StringVar(&base, "base", "", "merge against the `STATE` that both sides descend from, instead of one that history proves")
 	cmd.Flags().BoolVar(&opts.twoWay, "two-way", false, "use no base, so that nothing counts as removed")
 	cmd.Flags().BoolVar(&opts.ignoreLineage, "ignore-lineage", false, "accept a state of another lineage")
-	cmd.Flags().BoolVar(&git, "git", false, "act as git's merge driver: take BASE OURS THEIRS, and write OURS without asking")
+	cmd.Flags().BoolVar(&git, "git", false, "act as git's merge driver, and write OURS without asking; with no files, finish the merge that it left")
+	addDiscardFlag(cmd, &opts.discards)
 	exclusive(cmd, "base", "two-way")
 	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
 		ctx, hasBase := cmd.Context(), cmd.Flags().Changed("base")
 		switch {
-		case git && (hasBase || f.State != ""):
+		case git && hasBase, git && len(args) > 0 && f.State != "":
 			return usageErrorf("--git takes its states as arguments, not from --base or --state")
+		case git && len(args) == 0:
+			return f.write(cmd, flags, opts.finishGitMerge)
 		case git:
-			if err := f.mergeForGit(cmd, flags, opts, args); err != nil {
-				return fmt.Errorf("%w\n%s", err, finishGitMerge)
-			}
-			return nil
+			return f.runGitDriver(cmd, flags, opts, args)
 		}
 		// Before the lock: either may be a pipe from a command that needs it.
 		other, err := f.readNamed(ctx, args[0])
@@ -87,8 +97,11 @@ It exits 2 if one is left unsettled.`,
 
 // checkBase refuses a base that is newer than a side, as when the arguments are swapped.
 func (opts mergeOptions) checkBase(side *txn.Side, other namedState) error {
+	if side.Stored == nil || salvage.Unmark(side.Stored) != nil {
+		return nil
+	}
 	ours, err := side.State()
-	if err != nil || side.Stored == nil {
+	if err != nil {
 		return err
 	}
 	for _, fork := range []namedState{{name: "the state", state: ours}, other} {
@@ -100,50 +113,18 @@ func (opts mergeOptions) checkBase(side *txn.Side, other namedState) error {
 }
 
 func (opts mergeOptions) propose(ctx context.Context, w *write, other namedState) error {
-	report, err := w.proposeMerge(ctx, w.Sides[0], other, opts)
+	side := w.Sides[0]
+	report, err := w.proposeMerge(ctx, side, other, opts)
 	if report != nil {
 		w.document = report
 	}
 	if errors.Is(err, diff.ErrLineage) {
 		return fmt.Errorf("%w\nThey may describe different infrastructure. To merge them all the same, add --ignore-lineage", err)
 	}
-	return err
-}
-
-// finishGitMerge follows any failure of the driver, since git then leaves a file that looks ready to add.
-const finishGitMerge = `The file holds our state, with no conflict markers and NONE of their changes.
-Do not add it as it is. In its directory, with its name for FILE, run:
-  git show :1:./FILE > base.tfstate    # if both branches added it, skip this and --base
-  git show :3:./FILE > theirs.tfstate
-  tfsurgeon merge theirs.tfstate --base base.tfstate --state FILE
-In a cherry-pick or a revert, the last step is: tfsurgeon merge --git base.tfstate FILE theirs.tfstate`
-
-// mergeForGit takes %O %A %B. Git gives an empty %O for a file that both branches added.
-func (f *factory) mergeForGit(cmd *cobra.Command, flags *writeFlags, opts mergeOptions, args []string) error {
-	ctx := cmd.Context()
-	info, err := os.Stat(f.InputPath(args[0]))
-	if err != nil {
-		return unwritten(err)
+	if err != nil || opts.keptByGit {
+		return err
 	}
-	if opts.twoWay = opts.twoWay || info.Size() == 0; !opts.twoWay {
-		if opts.base, err = f.readLocated(ctx, locate.Options{State: args[0]}); err != nil {
-			return unwritten(err)
-		}
-		opts.base.name = "git's common ancestor"
-	}
-	other, err := f.readLocated(ctx, locate.Options{State: args[2]})
-	if err != nil {
-		return unwritten(err)
-	}
-	target, err := f.Locate(ctx, locate.Options{State: args[1]})
-	if err != nil {
-		return unwritten(err)
-	}
-	flags.yes, opts.forGit, other.name = true, true, "the other branch"
-	return f.writeTo(cmd, flags, []locate.Target{target}, func(ctx context.Context, w *write) error {
-		w.wayBack = "This is a temporary file of git's, so only git can take the merge back. Run `tfsurgeon verify` afterwards."
-		return opts.propose(ctx, w, other)
-	})
+	return w.ConsentToLose(ctx, "This merge", opts.discards.Unnamed(report.unagreed))
 }
 
 // proposeMerge proposes the merge of other into a side, and adds what must be said of it to the notes.
@@ -152,7 +133,7 @@ func (w *write) proposeMerge(ctx context.Context, side *txn.Side, other namedSta
 	if side.Stored == nil {
 		return nil, fmt.Errorf("there is no state at %s to merge into; `tfsurgeon push` stores a first one", side.Target.Store.Location())
 	}
-	ours, err := w.State(side)
+	ours, conflicted, err := w.ourState(side, other)
 	if err != nil {
 		return nil, err
 	}
@@ -185,8 +166,13 @@ func (w *write) proposeMerge(ctx context.Context, side *txn.Side, other namedSta
 	if base.state == other.state {
 		w.Notes = append(w.Notes, "The state descends from it. To bring back what has been removed since, add --two-way.")
 	}
-	if result.State == ours {
+	if result.State == ours && !conflicted {
 		return report, nil
+	}
+	provenBase := opts.base.state == nil && base.state != nil
+	report.unagreed = chooser.unagreed(loss.Between(ours, result.State, chooser.policy), provenBase)
+	if conflicted {
+		w.Condensed = true // The marked file cannot be compared, so every object would count as added.
 	}
 	return report, side.Propose(txn.Proposal{Parsed: result.State, Exception: fmt.Sprintf("a merge with a state of serial %d ends above both", other.state.Serial())})
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tfsurgeon/tfsurgeon/diff"
+	"github.com/tfsurgeon/tfsurgeon/internal/loss"
 	"github.com/tfsurgeon/tfsurgeon/internal/render"
 	"github.com/tfsurgeon/tfsurgeon/internal/secret"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
@@ -49,10 +50,14 @@ type mergeChooser struct {
 	fallback diff.Side
 	mayAsk   bool
 	err      error
+	// named are our objects whose conflict got an answer of its own, and swept those that --ours or --theirs settled.
+	named, swept map[statefile.Ref]bool
 }
 
 func (a mergeAnswers) chooser(f *factory, policy secret.Policy) (*mergeChooser, error) {
 	c := &mergeChooser{f: f, policy: policy, mayAsk: !a.forGit && f.canAsk(), given: map[string]diff.Side{}, unused: map[string]bool{}}
+	c.named = map[statefile.Ref]bool{}
+	c.swept = map[statefile.Ref]bool{}
 	switch {
 	case a.ours:
 		c.fallback = diff.Ours
@@ -91,16 +96,32 @@ func (c *mergeChooser) choose(ctx context.Context, conflict diff.Conflict) (side
 		}
 		side = given
 	}
+	answered := c.named
 	switch {
 	case c.err != nil:
 		return ""
 	case side != "":
-		return side
 	case c.fallback != "" || !c.mayAsk:
-		return c.fallback
+		side = c.fallback
+		answered = c.swept
+	default:
+		side, c.err = c.ask(ctx, conflict)
 	}
-	side, c.err = c.ask(ctx, conflict)
+	if conflict.Ours != nil {
+		answered[conflict.Ours.Ref()] = true
+	}
 	return side
+}
+
+// unagreed leaves out the losses that were decided. --theirs, or the other side's own removal since a
+// proven base, decides about an object, which can be adopted again. It does not give up a secret.
+func (c *mergeChooser) unagreed(losses []loss.Loss, provenBase bool) []loss.Loss {
+	return slices.DeleteFunc(losses, func(l loss.Loss) bool {
+		if c.named[l.Ref] {
+			return true
+		}
+		return l.Kind == loss.Object && (provenBase || c.swept[l.Ref])
+	})
 }
 
 func (c *mergeChooser) ask(ctx context.Context, conflict diff.Conflict) (diff.Side, error) {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/tfsurgeon/tfsurgeon/diff"
 	"github.com/tfsurgeon/tfsurgeon/internal/identity"
+	"github.com/tfsurgeon/tfsurgeon/internal/loss"
 	"github.com/tfsurgeon/tfsurgeon/internal/preview"
 	"github.com/tfsurgeon/tfsurgeon/internal/render"
 	"github.com/tfsurgeon/tfsurgeon/internal/secret"
@@ -18,6 +19,9 @@ type mergeReport struct {
 	Base      string          `json:"base,omitempty"`
 	Conflicts []mergeConflict `json:"conflicts"`
 	Dropped   []*mergeObject  `json:"dropped"`
+
+	// unagreed is what the stored state loses, and no answer to a conflict has agreed to.
+	unagreed []loss.Loss
 }
 
 type mergeConflict struct {

@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/backend/locate"
+	"github.com/tfsurgeon/tfsurgeon/internal/loss"
 	"github.com/tfsurgeon/tfsurgeon/internal/migrate"
 )
 
@@ -15,6 +16,7 @@ type migrateCommand struct {
 	write                  *writeFlags
 	request                migrate.Request
 	overwrite, writeConfig bool
+	discards               loss.Discards
 	from                   string
 	parallelism            int
 }
@@ -28,8 +30,8 @@ func newMigrateCommand(f *factory) *cobra.Command {
 a root module's directory, a URL, or local:DIR for the local backend's files in DIR.
 
 The source is never changed. A destination that holds another state is refused,
-unless --overwrite is given. Repeating the command is safe, and finishes an
-interrupted one.
+unless --overwrite is given, with --discard for each object or secret there that
+the source lacks. Repeating the command finishes an interrupted one.
 
 From a root module, the state is planned before and after, and the new backend
 block is printed or, with --write-config, written.`,
@@ -45,6 +47,7 @@ block is printed or, with --write-config, written.`,
 	flags.BoolVar(&c.writeConfig, "write-config", false, "write the new backend block into the source's root module")
 	flags.StringVar(&c.from, "from", "", "migrate each source and destination that `FILE` lists; - is standard input")
 	flags.IntVar(&c.parallelism, "parallelism", 4, "with --from, migrate `N` states at once")
+	addDiscardFlag(cmd, &c.discards)
 	cmd.RunE = c.run
 	return cmd
 }
@@ -68,12 +71,13 @@ func (c *migrateCommand) run(cmd *cobra.Command, args []string) error {
 	opts := migrate.Options{
 		Locate: locate.Options{Dir: f.Dir, Terraform: f.Terraform, Protect: f.AddSecret},
 		Txn:    transactions, Overwrite: c.overwrite, WriteConfig: c.writeConfig, Policy: c.write.policy,
-		Root: f.Root, Planning: f.Protect,
+		Root: f.Root, Planning: f.Protect, Discards: c.discards,
 	}
 	c.request.Workspace = f.Workspace
 	if c.from != "" {
 		return c.runList(cmd.Context(), opts)
 	}
+	opts.Ask = f.asker(c.write) // The rows of a list run at once, so they cannot share the terminal.
 	c.request.Source, c.request.Destination = args[0], args[1]
 	return c.runOne(cmd, opts)
 }

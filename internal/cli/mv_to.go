@@ -38,9 +38,16 @@ func (opts moveOptions) runTransfer(cmd *cobra.Command, f *factory, flags *write
 	if err != nil {
 		return err
 	}
-	return f.writeTo(cmd, flags, []locate.Target{source, destination}, func(_ context.Context, w *write) error {
+	var leftOpen bool
+	err = f.writeTo(cmd, flags, []locate.Target{source, destination}, func(_ context.Context, w *write) error {
+		leftOpen = slices.ContainsFunc(w.Settled, func(s txn.Settlement) bool { return len(s.Doubled) > 0 })
 		return w.transfer(w.Sides[0], w.Sides[1], op.Transfer{Pairs: pairs, Resume: resumed})
 	})
+	if err == nil && leftOpen {
+		// This has finished the move that kept an earlier transaction open.
+		_, err = f.settleUnfinished(cmd, flags, source)
+	}
+	return err
 }
 
 // newStateExtensions tell a new state file from a mistyped directory, which may well be called example.com.

@@ -4,11 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
+	"strconv"
 
 	"github.com/spf13/cobra"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/backend/locate"
+	"github.com/tfsurgeon/tfsurgeon/internal/loss"
 	"github.com/tfsurgeon/tfsurgeon/internal/preview"
 	"github.com/tfsurgeon/tfsurgeon/internal/render"
 	"github.com/tfsurgeon/tfsurgeon/internal/txn"
@@ -19,6 +20,7 @@ func newPushCommand(f *factory) *cobra.Command {
 	var push txn.Push
 	var replaceSerial uint64
 	var create bool
+	var discards loss.Discards
 	cmd := &cobra.Command{
 		Use:     "push FILE",
 		GroupID: groupChange,
@@ -28,7 +30,10 @@ Its other bytes stay as they are, in plain UTF-8.
 
 Say which state you edited: give the serial that you pulled to --replace-serial,
 or raise the file's serial by exactly one. Any other file is refused, with a list
-of what it would discard. So is one that Terraform would not load whole.`,
+of what it would change. So is one that Terraform would not load whole.
+
+A file that lacks a stored object, or overwrites a secret or a generated value,
+may be older than its serial says. Agree at the terminal, or with --discard.`,
 		Example: `  tfsurgeon pull > edited.tfstate     # serial 41
   tfsurgeon push edited.tfstate --replace-serial 41
   tfsurgeon pull | jq '.serial += 1 | del(.outputs.old)' | tfsurgeon push - --yes`,
@@ -38,6 +43,7 @@ of what it would discard. So is one that Terraform would not load whole.`,
 	cmd.Flags().Uint64Var(&replaceSerial, "replace-serial", 0, "replace the stored state if its serial is `N`, whatever the file's own")
 	cmd.Flags().BoolVar(&push.IgnoreLineage, "ignore-lineage", false, "accept a file of another lineage, or of none; needs --replace-serial")
 	cmd.Flags().BoolVar(&create, "create", false, "create the file or workspace that --state or --workspace names")
+	addDiscardFlag(cmd, &discards)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if cmd.Flags().Changed("replace-serial") {
 			push.ReplaceSerial = &replaceSerial
@@ -55,47 +61,57 @@ of what it would discard. So is one that Terraform would not load whole.`,
 			return unwritten(err)
 		}
 		f.Protect(target, push.File)
-		return f.writeTo(cmd, flags, []locate.Target{target}, func(_ context.Context, w *write) error { return w.proposePush(push) })
+		return f.writeTo(cmd, flags, []locate.Target{target}, func(ctx context.Context, w *write) error {
+			return w.proposePush(ctx, push, discards)
+		})
 	}
 	return cmd
 }
 
-func (w *write) proposePush(push txn.Push) error {
+func (w *write) proposePush(ctx context.Context, push txn.Push, discards loss.Discards) error {
 	side := w.Sides[0]
-	_, _ = w.State(side) // for its secrets; a push may replace a state that does not parse
+	losses := discards.Unnamed(w.Losses(side, push.File))
 	notes, err := side.ProposePush(push)
 	if refusal, ok := errors.AsType[*txn.PushRefusal](err); ok {
-		return w.refusePush(side, refusal)
+		return w.refusePush(side, refusal, losses)
+	}
+	if err != nil {
+		return err
 	}
 	w.Notes = append(w.Notes, notes...)
 	if encoding := push.File.Encoding(); encoding != "" && side.Changed() {
 		w.Notes = append(w.Notes, "The file is "+encoding+", and is stored as plain UTF-8.")
 	}
-	return err
+	return w.ConsentToLose(ctx, "Pushing this file", losses)
 }
 
-// refusePush shows what an override would do to the stored state, and names the override.
-func (w *write) refusePush(side *txn.Side, refusal *txn.PushRefusal) error {
+// refusePush shows what an override would do to the stored state, and gives the command that overrides.
+func (w *write) refusePush(side *txn.Side, refusal *txn.PushRefusal, losses []loss.Loss) error {
 	var overrides []string
 	if refusal.OtherLineage {
 		overrides = append(overrides, "--ignore-lineage")
 	}
-	advice := "What is stored does not parse, so what the push would discard is unknown. To push all the same"
+	advice := "What is stored does not parse, so it cannot be compared whole. To push all the same"
 	if refusal.Difference != nil {
-		overrides = append(overrides, fmt.Sprintf("--replace-serial %d", *refusal.StoredSerial))
+		overrides = append(overrides, "--replace-serial", strconv.FormatUint(*refusal.StoredSerial, 10))
 		changes := preview.New(refusal.Difference, w.f.Secrets(side.Target))
 		w.document = struct {
 			StoredSerial uint64           `json:"stored_serial"`
 			WouldChange  *preview.Preview `json:"would_change"`
 		}{*refusal.StoredSerial, changes}
-		fmt.Fprintln(w.Screen(), w.Style.Bold("Pushing would discard each object marked -, and each stored value left of ->:"))
+		fmt.Fprintln(w.Screen(), w.Style.Bold("Pushing this file would make these changes. Any that you did not make takes back someone's work:"))
 		if err := changes.Text(w.Screen(), w.Style, preview.Full); err != nil {
 			return err
 		}
 		fmt.Fprintf(w.Screen(), "%s: %s.\n", render.Line(w.f.ShortPath(side.Target.Store.Location())), changes.Summary())
 		advice = "Pull again and repeat your edit. Or, if you mean every change that is listed"
 	}
-	err := fmt.Errorf("%w\n%s %s, add %s", refusal, nothingWritten, advice, strings.Join(overrides, " "))
+	reason := refusal.Error()
+	if len(losses) > 0 {
+		reason += "\n" + loss.Choice("Pushing this file", losses).Stake
+		overrides = append(overrides, loss.Flags(losses)...)
+	}
+	err := fmt.Errorf("%s\n%s %s, run:\n  %s", reason, nothingWritten, advice, w.f.repeatWith(overrides...))
 	if refusal.Outdated {
 		return codedError{err, exitRetry}
 	}

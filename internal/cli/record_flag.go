@@ -24,8 +24,8 @@ var recordable = map[string][]string{
 
 // recordedOtherwise are flags that shape a recording without appearing in an action.
 var recordedOtherwise = map[string][]string{
-	"mv":      {"from", "infer", "ignore", "by-name", "to", "to-workspace"},
-	"migrate": {"all-workspaces", "to-workspace", "overwrite"},
+	"mv":      {"from", "infer", "ignore", "by-name", "reuse", "to", "to-workspace"},
+	"migrate": {"all-workspaces", "to-workspace", "overwrite", "discard"},
 }
 
 // addRecordFlag gives every write command the flag, so that one which cannot be recorded can say so.

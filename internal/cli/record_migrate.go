@@ -18,7 +18,7 @@ func (c *migrateCommand) record(source, destination string) error {
 	f, flags := c.f, c.write
 	move := script.Copy{
 		Source: source, Destination: destination, Workspace: f.Workspace, ToWorkspace: c.request.ToWorkspace,
-		AllWorkspaces: c.request.AllWorkspaces, Overwrite: c.overwrite, SkipPlan: flags.policy == verify.Off,
+		AllWorkspaces: c.request.AllWorkspaces, Overwrite: c.overwrite, Discard: c.discards, SkipPlan: flags.policy == verify.Off,
 	}
 	if holdsCredential(source) || holdsCredential(destination) {
 		return errors.New("a location holds a credential, which must not be in a script; give it in the backend's environment variable")

@@ -6,12 +6,14 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/backend"
 	"github.com/tfsurgeon/tfsurgeon/internal/backend/locate"
 	"github.com/tfsurgeon/tfsurgeon/internal/doctor"
+	"github.com/tfsurgeon/tfsurgeon/internal/render"
 	"github.com/tfsurgeon/tfsurgeon/internal/workbench"
 )
 
@@ -21,10 +23,12 @@ func newRepairCommand(f *factory) *cobra.Command {
 		GroupID: groupChange,
 		Short:   "Cure a damaged state, and settle an interrupted transaction",
 		Long: `Settle this state's unfinished transactions, then apply doctor's cures in one
-transaction. --yes takes every cure that loses no stored object. One that might
-needs an answer on a terminal, or --restore, --salvage or --choose.
+transaction. --yes takes every cure that loses no stored object or value. One
+that might needs an answer on a terminal, or --restore, --salvage or --choose.
+Where that drops a generated value, or a backup lacks what the damaged file
+still holds, name it with --discard.
 
-It exits 2 if errors remain.`,
+It exits 2 if errors remain, or an interrupted move has left an object in two states.`,
 		Example: `  tfsurgeon repair --dry-run
   tfsurgeon repair --yes
   tfsurgeon repair --restore terraform.tfstate.backup
@@ -61,7 +65,13 @@ func (r *repair) run(cmd *cobra.Command, flags *writeFlags) error {
 	if stop, err := r.cureDigest(cmd, flags, target); stop || err != nil {
 		return cmp.Or(r.setResult(), err)
 	}
-	if r.report.Settled, err = f.settleUnfinished(cmd, flags, target); len(r.report.Settled) > 0 && !flags.dryRun {
+	r.report.Settled, err = f.settleUnfinished(cmd, flags, target)
+	open := slices.IndexFunc(r.report.Settled, func(s settledDocument) bool { return len(s.InBothStates) > 0 })
+	if open >= 0 {
+		fmt.Fprintln(f.screen(), render.Text(r.report.Settled[open].advice))
+		return cmp.Or(err, r.setResult(), errFindings)
+	}
+	if len(r.report.Settled) > 0 && !flags.dryRun {
 		r.done = append(r.done, "what was unfinished is settled")
 	}
 	// What there is to cure shows only once that is settled.
@@ -99,10 +109,13 @@ func (r *repair) propose(ctx context.Context, w *write, fileExists bool) error {
 	}
 	r.answers.warnUnused(r.f)
 	r.report.RepairReport = cures.RepairReport
-	r.report.Print(w.Screen(), w.Style, chooseFlag)
+	r.report.Print(w.Screen(), w.Style, r.f.chooseCommand)
 	switch {
 	case len(r.report.Cures) > 0:
-		return w.ProposeCures(ctx, cures)
+		if err := w.ProposeCures(ctx, cures); err != nil || r.answers.asked {
+			return err
+		}
+		return w.ConsentToLose(ctx, "This repair", r.answers.discards.Unnamed(w.UnchosenLosses(cures)))
 	case r.report.HasErrors():
 		fmt.Fprintln(w.Screen(), r.truthful(nothingWritten))
 		return errFindings

@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/doctor"
+	"github.com/tfsurgeon/tfsurgeon/internal/loss"
 	"github.com/tfsurgeon/tfsurgeon/internal/render"
 	"github.com/tfsurgeon/tfsurgeon/internal/salvage"
 	"github.com/tfsurgeon/tfsurgeon/internal/workbench"
@@ -22,16 +23,20 @@ type repairAnswers struct {
 	restorePath string
 	salvage     bool
 	choose      []string
+	discards    loss.Discards
 
 	restore *salvage.Backup
 	chosen  map[string]string // by CODE or CODE@ADDRESS
 	unused  map[string]bool
+	// asked means that a person chose what to keep of damaged bytes, after reading what each option drops.
+	asked bool
 }
 
 func (a *repairAnswers) addFlags(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&a.restorePath, "restore", "", "replace a damaged or empty state with the copy in `FILE`; - is standard input")
 	cmd.Flags().BoolVar(&a.salvage, "salvage", false, "keep the whole objects of a cut-off or broken state, and give up the rest")
 	cmd.Flags().StringArrayVar(&a.choose, "choose", nil, "answer a choice with `CODE=OPTION`, or one of them with CODE@ADDR=OPTION; repeatable")
+	addDiscardFlag(cmd, &a.discards)
 }
 
 // load checks the flags, and reads the file before the lock is taken: it may be a pipe from a command that needs it.
@@ -113,6 +118,7 @@ func (a *repairAnswers) decide(ctx context.Context, f *factory, finding doctor.F
 			return "", err
 		}
 		if i := slices.IndexFunc(names, func(name string) bool { return strings.EqualFold(name, answer) }); i >= 0 {
+			a.asked = a.asked || finding.Address == ""
 			return names[i], nil
 		}
 	}

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"github.com/tfsurgeon/tfsurgeon/internal/doctor"
-	"github.com/tfsurgeon/tfsurgeon/internal/render"
 	"github.com/tfsurgeon/tfsurgeon/internal/workbench"
 )
 
@@ -21,8 +20,9 @@ func choice(finding doctor.Finding, option string) string {
 	return subject + "=" + option
 }
 
-func chooseFlag(finding doctor.Finding, option string) string {
-	return render.Command("--choose", choice(finding, option))
+// chooseCommand is the running command with one more answer.
+func (f *factory) chooseCommand(finding doctor.Finding, option string) string {
+	return f.repeatWith("--choose", choice(finding, option))
 }
 
 // setResult is for a repair that ends, or may, before its transaction.

@@ -15,6 +15,10 @@ type settledDocument struct {
 	Transaction string `json:"transaction"`
 	Status      string `json:"status"`
 	Outcome     string `json:"outcome"`
+	// InBothStates are the objects, by their address in the source, that keep the transaction open.
+	InBothStates []string `json:"in_both_states,omitempty"`
+
+	advice string
 }
 
 // settleUnfinished says how each unfinished transaction on the state would be settled, asks, and settles it.
@@ -28,10 +32,14 @@ func (f *factory) settleUnfinished(cmd *cobra.Command, flags *writeFlags, target
 		fmt.Fprintln(f.screen(), render.Line(forecast.String()))
 		return f.approve(ctx, flags)
 	}, func(s txn.Settlement, approved bool) {
-		if approved {
+		if approved || len(s.Doubled) > 0 {
 			fmt.Fprintln(f.screen(), render.Line(s.String()))
 		}
-		settled = append(settled, settledDocument{s.Record.ID, string(s.Record.Status), s.Outcome})
+		document := settledDocument{Transaction: s.Record.ID, Status: string(s.Record.Status), Outcome: s.Outcome, advice: workbench.DoubledAdvice(s)}
+		for _, d := range s.Doubled {
+			document.InBothStates = append(document.InBothStates, d.Source.Ref.String())
+		}
+		settled = append(settled, document)
 	})
 	return settled, err
 }

@@ -17,7 +17,7 @@ const valueArgument = "value-argument"
 const omitted = "..."
 
 // decisionFlags assign no secret, and whoever reads the history needs to see what was decided.
-var decisionFlags = []string{"choose", "keep", "provider"}
+var decisionFlags = []string{"choose", "discard", "keep", "provider"}
 
 // commandLine spells the running command for the journal and the lock. It is made before
 // anything is known about the state, so it leaves out whatever could be a secret.

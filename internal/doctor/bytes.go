@@ -59,8 +59,15 @@ func (r Recovery) examine(data []byte) (findings []Finding, text []byte, serial 
 	if problem, ok := errors.AsType[*statefile.ParseError](err); ok {
 		return []Finding{unreadable(problem)}, nil, 0
 	}
-	if reading.Dilemma == nil && len(reading.Cleaned) == 1 && reading.Cleaned[0].Code == salvage.NotUTF8 && hasUTF8Characters(data) {
-		return nil, nil, 0 // The structure stage asks what the bytes are.
+	notUTF8 := slices.IndexFunc(reading.Cleaned, func(f salvage.Fault) bool { return f.Code == salvage.NotUTF8 })
+	if notUTF8 >= 0 && reading.Dilemma == nil && !looksWestern(data) {
+		if len(reading.Cleaned) == 1 {
+			return nil, nil, 0 // The structure stage asks what the bytes are.
+		}
+		finding := byteFinding(reading.Cleaned[notUTF8])
+		finding.choose("They may be damage, or another code page. Convert the file with iconv, or say what these bytes are.",
+			Option{Name: "windows-1252", Description: "Read them as Windows-1252, and cure the file's other damage too.", Fix: *becomes(reading.Text)})
+		return []Finding{finding}, nil, reading.Serial
 	}
 	text = reading.Text
 	var last []Finding

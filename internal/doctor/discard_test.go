@@ -13,6 +13,8 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/testenv"
 )
 
+func keepLast(doctor.Finding) (string, error) { return doctor.KeepLast, nil }
+
 func TestADroppedValueIsNamedUnlessSecret(t *testing.T) {
 	t.Parallel()
 	const id, masked = `"id":"id-a"}`, "the first value, (sensitive)"
@@ -37,7 +39,7 @@ func TestADroppedValueIsNamedUnlessSecret(t *testing.T) {
 		strings.Replace(soundState, `"o":`, `"o":{"value":"hush","type":"string","sensitive":true},"o":`, 1): masked,
 		strings.Replace(soundLegacy, `"l.0":`, `"l.0":"old","l.0":`, 1):                                      `the first value, "l.0": "old"`,
 	} {
-		outcome, _, err := doctor.Recovery{}.Repair([]byte(text), nil)
+		outcome, _, err := doctor.Recovery{}.Repair([]byte(text), keepLast)
 		if err != nil || len(outcome.Steps) != 1 {
 			t.Fatalf("%v, %+v: %s", err, outcome, text)
 		}
@@ -58,7 +60,7 @@ func TestTheValueThatIsKeptIsTheOneTerraformReads(t *testing.T) {
 		`"o":`, `"p":{"value":"old","type":"string"},"p":{"value":"old","value":"new","type":"string"},"o":`,
 		`"id":"id-b1"}`, `"id":"id-b1"},"identity_schema_version":3,"identity_schema_version":null`,
 	).Replace(soundState)
-	outcome, _, err := doctor.Recovery{}.Repair([]byte(text), nil)
+	outcome, _, err := doctor.Recovery{}.Repair([]byte(text), keepLast)
 	if err != nil || len(outcome.Remaining.Findings) > 0 || strings.Contains(string(outcome.Data), "old") {
 		t.Fatalf("%v: %s", err, outcome.Data)
 	}

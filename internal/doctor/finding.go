@@ -25,7 +25,7 @@ type Class string
 
 // The classes.
 const (
-	Safe   Class = "safe"   // its fix loses no stored object
+	Safe   Class = "safe"   // its fix loses no stored object or value
 	Choice Class = "choice" // someone has to pick one of its options
 	Manual Class = "manual" // there is only advice
 )

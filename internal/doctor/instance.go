@@ -7,7 +7,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/identity"
 	"github.com/tfsurgeon/tfsurgeon/internal/jsonspan"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
@@ -84,10 +83,10 @@ func (w *walker) checkAttributes(r *record) {
 	switch hasTyped, hasFlat := !w.of(typed.Value).IsNull(), !w.of(flat.Value).IsNull(); {
 	case hasTyped && hasFlat:
 		f := w.report(LeftoverMarker, Warning, flat.Key, "Terraform would drop attributes_flat, since there are attributes too")
-		if identity.Same(w.of(flat.Value).Key("id").Scalar(), w.of(typed.Value).Key("id").Scalar()) || len(w.of(flat.Value).SortedMembers()) == 0 {
+		if addsNothing(w.of(flat.Value), w.of(typed.Value)) {
 			f.safe("Remove attributes_flat.", w.remove(flat))
 		} else {
-			f.choose("They may describe different objects; choose the one to keep.",
+			f.choose("They hold different values; choose the one to keep.",
 				option("keep-typed", "keep attributes, as Terraform does", w.remove(flat)).dropping("attributes_flat"),
 				option("keep-flat", "keep attributes_flat", w.remove(typed)).dropping("attributes"))
 		}
@@ -99,6 +98,37 @@ func (w *walker) checkAttributes(r *record) {
 	case w.markers:
 		w.checkMarkers(typed.Value)
 	}
+}
+
+// addsNothing reports that typed holds each of a flatmap's values, in the same attribute.
+func addsNothing(flat, typed jsonspan.Value) bool {
+	for key, value := range flat.Members() {
+		name, _, _ := strings.Cut(key, ".")
+		if !isSizeKey(key) && value.Scalar() != "" && !holdsScalar(typed.Key(name), value.Scalar()) {
+			return false
+		}
+	}
+	return true
+}
+
+func holdsScalar(tree jsonspan.Value, scalar string) bool {
+	switch tree.Kind() {
+	case objectKind:
+		for _, member := range tree.Members() {
+			if holdsScalar(member, scalar) {
+				return true
+			}
+		}
+		return false
+	case arrayKind:
+		for element := range tree.Elements() {
+			if holdsScalar(element, scalar) {
+				return true
+			}
+		}
+		return false
+	}
+	return tree.Scalar() == scalar
 }
 
 func (w *walker) checkMarkers(container jsonspan.Span) {
@@ -137,7 +167,8 @@ func (w *walker) checkPrivate(item jsonspan.Item) {
 	if err == nil && jsonspan.Validate(data) == nil {
 		f.safe("Encode it again.", setString(item.Value, base64.StdEncoding.EncodeToString(data)))
 	} else {
-		f.safe("Remove it. It holds the provider's notes, such as timeouts, and no attribute.", w.remove(item))
+		f.choose("It holds the provider's own notes, such as timeouts, which no refresh may bring back. Correct it from a backup, or drop it.",
+			option("drop", "remove the private data", w.remove(item)).dropping("the private data"))
 	}
 }
 

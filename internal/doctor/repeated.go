@@ -98,7 +98,7 @@ func (w *walker) repeated(what string, p repeat) {
 		f.safe("Join the two.", keepLast, jsonspan.Absorb(w.text, p.later.Value, p.earlier.Value))
 	case p.field.name == "sensitive" && earlier.IsTrue():
 		f.safe("Keep it sensitive.", keepLast, jsonspan.Replace(p.later.Value, earlier))
-	case earlier.IsNull() || role != naming && role != content && role != collection:
+	case earlier.IsNull() || role == derived:
 		f.safe("Keep the last, which is the one that Terraform reads.", keepLast, hold)
 		f.Fix.discard = dropsFirst
 	default:
@@ -107,7 +107,7 @@ func (w *walker) repeated(what string, p repeat) {
 			first, last = first.dropping("the last value of "+what), last.dropping("the first value of "+what)
 		}
 		first.Fix.discard, last.Fix.discard = dropsLast, dropsFirst
-		f.choose("Choose the one to keep.", first, last)
+		f.choose("Choose the one to keep. With --dry-run, repair prints the value that an option drops.", first, last)
 	}
 }
 

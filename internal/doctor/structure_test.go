@@ -53,7 +53,7 @@ func structureFaults() []fault {
 		{v4, `"check_results"`, `"resources":[],"check_results"`, doctor.DuplicateKey, "", ""},
 		{v4, `"check_results"`, `"resources":null,"check_results"`, doctor.DuplicateKey, "", ""},
 		{v4, `"check_results"`, `"resources":[` + otherResource + `,` + resourceA + `],"check_results"`, doctor.DuplicateKey, "", "id-new"},
-		{v4, `"id":"id-a"`, `"id":"id-a","input":{"value":{"hunter2":1,"hunter\u0032":2},"type":["map","number"]}`, doctor.DuplicateKey, "", `{"hunter\u0032":2}`},
+		{v4, `"id":"id-a"`, `"id":"id-a","input":{"value":{"hunter2":1,"hunter\u0032":2},"type":["map","number"]}`, doctor.DuplicateKey, doctor.KeepLast, `{"hunter\u0032":2}`},
 		{v4, `"id":"id-a"`, `"id":"id-a","id":"hunter2"`, doctor.DuplicateKey, doctor.KeepFirst, ""},
 		{v4, `]},{"mode"`, `],"mode"`, doctor.DuplicateKey, doctor.KeepBoth, ""},
 		{v4, `]},{"index_key":1`, `],"index_key":1`, doctor.DuplicateKey, doctor.KeepBoth, ""},
@@ -108,7 +108,7 @@ func structureFaults() []fault {
 		inInstance(`"status":"hunter2"`, doctor.BadStatus, ""),
 		inInstance(`"status":"Tainted"`, doctor.BadStatus, `"tainted"`),
 		inInstance(`"deposed":"1"`, doctor.BadDeposedKey, `"00000001"`),
-		inInstance(`"private":"hunter2!"`, doctor.BadPrivate, ""),
+		{v4, `"attributes":{"id":"id-a"}`, `"attributes":{"id":"id-a"},"private":"hunter2!"`, doctor.BadPrivate, "drop", ""},
 		inInstance(`"private":"bnVsbA"`, doctor.BadPrivate, `"bnVsbA=="`),
 		inInstance(`"sensitive_attributes":"id"`, doctor.BadSensitivePath, `[[{"type":"get_attr","value":"id"}]]`),
 		inInstance(`"identity":{"a":null,"b":null}`, doctor.NullIdentity, ""),
@@ -174,7 +174,7 @@ func TestStructureFaultsAreFoundAndCured(t *testing.T) {
 			if got := string(outcome.Data); len(outcome.Remaining.Findings) > 0 || !strings.Contains(got, f.want) || f.want == "" && got != f.state {
 				t.Errorf("cured to %s\nleaving %v", got, outcome.Remaining.Findings)
 			}
-			if loses := f.answer == doctor.KeepFirst || f.answer == doctor.KeepLast; loses != (len(outcome.Dropped) > 0) {
+			if loses := f.answer == doctor.KeepFirst || f.answer == doctor.KeepLast || f.answer == "drop"; loses != (len(outcome.Dropped) > 0) {
 				t.Errorf("dropped %q", outcome.Dropped)
 			} else if before, after := objectIDs(f.text()), objectIDs(outcome.Data); !loses && !slices.Equal(before, after) {
 				t.Errorf("the ids %v became %v", before, after)

@@ -1,7 +1,6 @@
 package doctor
 
 import (
-	"bytes"
 	"unicode/utf8"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/jsonspan"
@@ -26,16 +25,34 @@ func (w *walker) checkUTF8() {
 		i += size
 	}
 	f := w.report(NotUTF8, Error, decoded[0].Span, "some characters are not UTF-8, and Terraform would replace them with U+FFFD")
-	if !hasUTF8Characters(w.text) {
+	if looksWestern(w.text) {
 		f.safe("Read them as Windows-1252, which includes Latin-1, and store them as UTF-8.", decoded...)
 		return
 	}
-	f.choose("Other text in the file is UTF-8, so say what these bytes are.",
+	f.choose("They may be damage, or another code page. Convert the file with iconv, or say what these bytes are.",
 		option("windows-1252", "read them as Windows-1252, which includes Latin-1", decoded...),
 		option("replace", "replace them, as Terraform would", replaced...))
 }
 
-// hasUTF8Characters reports text with a valid character beyond ASCII, beside which a stray byte may be damage instead of a code page.
-func hasUTF8Characters(text []byte) bool {
-	return bytes.Contains(text, []byte("\uFFFD")) || bytes.ContainsFunc(text, func(r rune) bool { return r >= utf8.RuneSelf && r != utf8.RuneError })
+// looksWestern reports text whose bytes beyond ASCII are the odd accented letter of Windows-1252. Beside valid
+// UTF-8 a stray byte may be damage, and whole words of such bytes are Cyrillic, Greek or an Asian script.
+func looksWestern(text []byte) bool {
+	const longestRun = 2
+	run := 0
+	for len(text) > 0 {
+		r, size := utf8.DecodeRune(text)
+		text = text[size:]
+		switch {
+		case size > 1:
+			return false
+		case r == utf8.RuneError:
+			run++
+		default:
+			run = 0
+		}
+		if run > longestRun {
+			return false
+		}
+	}
+	return true
 }

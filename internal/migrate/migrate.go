@@ -10,7 +10,9 @@ import (
 	"fmt"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/backend/locate"
+	"github.com/tfsurgeon/tfsurgeon/internal/consent"
 	"github.com/tfsurgeon/tfsurgeon/internal/hcledit"
+	"github.com/tfsurgeon/tfsurgeon/internal/loss"
 	"github.com/tfsurgeon/tfsurgeon/internal/tfrun"
 	"github.com/tfsurgeon/tfsurgeon/internal/txn"
 	"github.com/tfsurgeon/tfsurgeon/internal/verify"
@@ -32,8 +34,13 @@ type Options struct {
 	// Locate holds what finding any state takes. Its State, Workspace and Create are not used.
 	Locate locate.Options
 	// Txn is for every transaction. Under DryRun, Check takes no lock and Run must not be called.
-	Txn         txn.Options
-	Overwrite   bool // replace an occupied destination, which the journal backs up
+	Txn       txn.Options
+	Overwrite bool // replace an occupied destination, which the journal backs up
+	// Discards name what an occupied destination may lose. Ask, which may be nil, is asked about the rest.
+	Discards loss.Discards
+	Ask      consent.Asker
+	// InScript means that Discards come from a script, so that a refusal can offer no flag.
+	InScript    bool
 	WriteConfig bool // end by putting the new backend block into the source's root module
 	// Policy is that of the plans. "" is no-worse if either side is a root module, and else off.
 	Policy verify.Policy
@@ -68,6 +75,8 @@ type Step struct {
 	Done        bool
 	Transaction string // "" if this run wrote nothing
 	Backup      string // the path of the occupant's bytes
+
+	losses []loss.Loss // what the occupant has and the source lacks
 }
 
 // Migration is one source's move to one destination.
@@ -112,6 +121,9 @@ func (m *Migration) Check(ctx context.Context) error {
 	}
 	if len(occupied) > 0 {
 		return &OccupiedError{occupied}
+	}
+	if err := m.consentToLosses(ctx); err != nil {
+		return err
 	}
 	if err := m.prepareConfig(ctx); err != nil {
 		return err

@@ -71,6 +71,9 @@ func (m *Migration) examine(ctx context.Context, step *Step) error {
 		if step.Action == Present && step.oneKind() && cmp.Or(step.Source.Type, "local") != "local" {
 			m.warn("if no earlier migration made the copy, the destination may be another name for the source. Make sure that it is not before you delete the source")
 		}
+		if step.Action == Overwrite {
+			step.losses = occupantLosses(c)
+		}
 		if step.Action == Copy || step.Action == Overwrite {
 			return c.Propose() // to learn now whether the destination can take it
 		}

@@ -157,7 +157,7 @@ func deliver(parcel *statefile.State, moves []statefile.Move, from, to *Draft) (
 		} else if there := to.Editor.Object(move.To); there == nil {
 			all.add(to.Editor.Add(move.To, o))
 			added = append(added, move)
-		} else if doubt := whyNotSame(o, there); doubt != "" {
+		} else if doubt := whyNotSame(o, there, from.Secrets); doubt != "" {
 			all.add(fmt.Errorf("%s cannot become %s, which is %w that it would move to: %s", move.From, move.To, statefile.ErrOccupied, doubt))
 		} else {
 			present = append(present, move.To.String())

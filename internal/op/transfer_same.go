@@ -8,8 +8,10 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/diff"
 	"github.com/tfsurgeon/tfsurgeon/internal/identity"
 	"github.com/tfsurgeon/tfsurgeon/internal/lazy"
+	"github.com/tfsurgeon/tfsurgeon/internal/loss"
 	"github.com/tfsurgeon/tfsurgeon/internal/match"
 	"github.com/tfsurgeon/tfsurgeon/internal/render"
+	"github.com/tfsurgeon/tfsurgeon/internal/secret"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
@@ -24,7 +26,7 @@ var (
 
 // whyNotSame returns "" if two records of one type stand for the same real object. A refresh or an apply may have
 // changed one of them, but an equal ID alone proves nothing: a role named admin exists in every account.
-func whyNotSame(a, b *statefile.Object) string {
+func whyNotSame(a, b *statefile.Object, policy secret.Policy) string {
 	const advice = ". If they are one real object, finish with `tfsurgeon rm` on the source"
 	switch {
 	case a.Addr().Mode == statefile.Data:
@@ -39,6 +41,9 @@ func whyNotSame(a, b *statefile.Object) string {
 	changes, err := diff.Values(a.Attributes(), b.Attributes())
 	if err != nil {
 		return "their attributes cannot be compared" + advice
+	}
+	if secrets := loss.OverwrittenSecrets(a, changes, policy); len(secrets) > 0 {
+		return "the two differ in " + render.Some(secrets, mostListed) + ", and the source may have the only copy of that secret" + advice
 	}
 	var differing []string
 	for _, change := range changes {

@@ -61,7 +61,8 @@ func (r *Reading) offerUnions(ranked []*document, inSequence bool) {
 			if latest := ranked[0]; latest.serial() > d.serial() {
 				option.Summary += clause(fmt.Sprintf("%s (serial %d) lacks, perhaps on purpose,", latest.title, latest.serial()), absent(d.state, latest.state))
 			}
-			r.Dilemma.Options, r.Dilemma.Lossless = []Option{option}, true
+			r.Dilemma.Options = []Option{option}
+			r.Dilemma.Lossless = !u.overwrites
 			return
 		}
 	}
@@ -69,7 +70,8 @@ func (r *Reading) offerUnions(ranked []*document, inSequence bool) {
 		switch u := join(d, ranked, inSequence); {
 		case u == nil:
 		case len(u.dropped) == 0 && len(u.added) > 0:
-			r.Dilemma.Options, r.Dilemma.Lossless = []Option{{"union", u.summary(d), u.text}}, sound
+			r.Dilemma.Options = []Option{{"union", u.summary(d), u.text}}
+			r.Dilemma.Lossless = sound && !u.overwrites
 			return
 		case len(u.added) > 0:
 			r.Dilemma.Options = append(r.Dilemma.Options, Option{"union-" + d.name, u.summary(d), u.text})

@@ -66,7 +66,7 @@ type Option struct {
 type Dilemma struct {
 	Fault
 	Options []Option
-	// Lossless means that the first option loses no stored object.
+	// Lossless means that the first option loses no stored object or attribute.
 	Lossless bool
 }
 

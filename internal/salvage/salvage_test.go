@@ -136,7 +136,7 @@ func TestDilemmas(t *testing.T) {
 			"union-theirs(a=9 b=2 c=3) union-ours(a=1 b=2 c=3) ours(a=1 b=2) theirs(a=9 c=3)"},
 		"diff3 and CRLF": {strings.ReplaceAll(strings.Replace(conflict("a=1", "b=2"), "=======", "||||||| base\n"+resources("z=0")+"=======", 1), "\n", "\r\n"),
 			salvage.GitConflict, "! union(a=1 b=2) ours(a=1) theirs(b=2)"},
-		"later record":          {stateOf(2, "a=1=new") + stateOf(1, "a=1=old"), salvage.Concatenated, "! 1(a=1=new) 2(a=1=old)"},
+		"later record":          {stateOf(2, "a=1=new") + stateOf(1, "a=1=old"), salvage.Concatenated, "1(a=1=new) 2(a=1=old)"},
 		"replaced object":       {stateOf(1, "a=1") + stateOf(2, "a=2"), salvage.Concatenated, "1(a=1) 2(a=2)"},
 		"other lineage":         {stateOf(1, "a=1") + strings.Replace(stateOf(2, "b=2"), `"l"`, `"m"`, 1), salvage.Concatenated, "1(a=1) 2(b=2)"},
 		"cut, then whole":       {abc[:inB+5] + stateOf(2, "a=1 b=2"), salvage.Concatenated, "! 2(a=1 b=2) 1(a=1)"},

@@ -12,6 +12,8 @@ type union struct {
 	text []byte
 	// dropped collide with an object that is kept. older are earlier records of one.
 	added, dropped, older []string
+	// overwrites means that an earlier record has attributes that the later one does not.
+	overwrites bool
 	// outputs are those that another state gives a different value.
 	outputs []string
 }
@@ -56,6 +58,9 @@ func join(base *document, others []*document, inSequence bool) *union {
 			case same(o, kept):
 			case inSequence && base.serial() > other.serial() && identity.Mark(o) != "" && holds(kept, o):
 				u.older = append(u.older, name)
+				if o.Addr().Mode == statefile.Managed && !sameJSON(kept.Attributes(), o.Attributes()) {
+					u.overwrites = true
+				}
 			case kept != nil, o.Addr().Mode == statefile.Managed && elsewhere[realObjectOf(o)]:
 				u.dropped = append(u.dropped, name+" of "+other.title)
 			case editor.Add(o.Ref(), o) != nil:

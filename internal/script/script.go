@@ -49,8 +49,11 @@ type Side struct {
 type Copy struct {
 	Source, Destination string
 	// Workspace and ToWorkspace are "" unless the file names them.
-	Workspace, ToWorkspace             string
-	AllWorkspaces, Overwrite, SkipPlan bool
+	Workspace, ToWorkspace   string
+	AllWorkspaces, Overwrite bool
+	// Discard names what an overwritten destination may lose.
+	Discard  []string
+	SkipPlan bool
 }
 
 // Action is one entry of a script's list. Exactly one of Ops, Import, Adopt and Upgrade is set.

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -177,9 +178,16 @@ func (r Reader) NewCopy(file string, c Copy) ([]byte, error) {
 		{"workspace", quote(file, c.Workspace)}, {"to_workspace", quote(file, c.ToWorkspace)},
 		{"all_workspaces", fmt.Sprint(c.AllWorkspaces)}, {"overwrite", fmt.Sprint(c.Overwrite)}, {"skip_plan", fmt.Sprint(c.SkipPlan)},
 	}, func(a attribute) bool { return a.value == `""` || a.value == "false" })
+	if len(c.Discard) > 0 {
+		var addresses []string
+		for _, address := range c.Discard {
+			addresses = append(addresses, quote(file, address))
+		}
+		attributes = append(attributes, attribute{"discard", "[" + strings.Join(addresses, ", ") + "]"})
+	}
 	content := newFile(file, Backend, attributes)
 	script, err := r.Parse(file, content)
-	if err == nil && *script.Copy != c {
+	if err == nil && !reflect.DeepEqual(*script.Copy, c) {
 		err = &Error{File: file, Err: errors.New("the locations would not read back as they were given")}
 	}
 	return content, err

@@ -12,11 +12,12 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/journal"
 )
 
-// Settlement is an interrupted transaction that has been closed. The record's
-// Status says how it ended.
+// Settlement is what became of an interrupted transaction. The record's Status says how it ended.
 type Settlement struct {
 	Record  *journal.Record
 	Outcome string
+	// Doubled, unless empty, keeps the transaction open: only the user can say which state is to have these objects.
+	Doubled []Doubled
 }
 
 func (s Settlement) String() string {
@@ -68,7 +69,7 @@ func Settle(ctx context.Context, opts Options, r *journal.Record, repair bool) (
 	if r, err = opts.Journal.Find(r.ID); err != nil {
 		return Settlement{}, err
 	} else if r.Status != journal.Pending {
-		return Settlement{r, "it had been finished already"}, nil
+		return Settlement{Record: r, Outcome: "it had been finished already"}, nil
 	}
 	return t.settle(ctx, r, repair)
 }
@@ -83,10 +84,12 @@ func (t *Txn) settlePending(ctx context.Context) error {
 		if !slices.ContainsFunc(t.Sides, func(s *Side) bool { return r.Touches(s.location()) }) {
 			continue
 		}
-		if i := slices.IndexFunc(r.States, func(s journal.State) bool { return t.side(s.Location) == nil }); i >= 0 {
-			return &UnfinishedError{Record: r, Reason: "it also involves " + r.States[i].Location, Dir: j.Dir(r.ID)}
+		var settlement Settlement
+		if slices.ContainsFunc(r.States, func(s journal.State) bool { return t.side(s.Location) == nil }) {
+			settlement, err = t.settleFromOneSide(ctx, r)
+		} else {
+			settlement, err = t.settle(ctx, r, false)
 		}
-		settlement, err := t.settle(ctx, r, false)
 		if err != nil {
 			return err
 		}
@@ -100,26 +103,41 @@ func (t *Txn) settle(ctx context.Context, r *journal.Record, repair bool) (Settl
 		return Settlement{}, runningError{r}
 	}
 	j := t.opts.Journal
-	found, err := t.takeSurvey(r, func(location string) ([]byte, error) {
-		side := t.side(location)
-		if side == nil {
-			return nil, fmt.Errorf("%s has become a link to another file", location)
-		}
-		return side.content(), nil
-	})
+	found, err := t.surveyStored(r)
 	if err != nil {
 		return Settlement{}, fmt.Errorf("cannot settle transaction %s: %w", r.ID, err)
 	}
-	if found.needsRepair() && !repair {
+	// Beside a stranger's write, the only thing to repair is a torn state.
+	needsRepair := found.needsRepair()
+	if found.has(holdsForeign) {
+		needsRepair = found.has(holdsTorn)
+	}
+	if needsRepair && !repair {
 		return Settlement{}, &UnfinishedError{Record: r, Reason: found.String(), Dir: j.Dir(r.ID)}
 	}
+	doubled, err := t.doubled(r, found)
+	if err != nil {
+		return Settlement{}, fmt.Errorf("cannot settle transaction %s: %w", r.ID, err)
+	}
+	if len(doubled) > 0 && !found.has(holdsTorn) {
+		return Settlement{Record: r, Outcome: describeDoubled(found, doubled), Doubled: doubled}, nil
+	}
 	if t.opts.DryRun {
-		return Settlement{r, found.forecast()}, nil
+		return Settlement{Record: r, Outcome: found.forecast()}, nil
 	}
 	var repaired string
-	if found.needsRepair() {
+	if needsRepair {
 		if repaired, err = t.repair(context.WithoutCancel(ctx), r, found); err != nil {
 			return Settlement{}, fmt.Errorf("cannot repair transaction %s, which stays unfinished; its copies are in %s: %w", r.ID, j.Dir(r.ID), err)
+		}
+	}
+	if repaired != "" && found.has(holdsForeign) {
+		// A state that could not be read until now may share an object with the one that someone wrote.
+		if doubled, err = t.doubledAfterRepair(ctx, r, found); err != nil {
+			return Settlement{}, fmt.Errorf("cannot settle transaction %s: %w", r.ID, err)
+		}
+		if len(doubled) > 0 {
+			return Settlement{Record: r, Outcome: repaired + describeDoubled(found, doubled), Doubled: doubled}, nil
 		}
 	}
 	status, outcome, err := conclude(j, r, found)
@@ -132,7 +150,18 @@ func (t *Txn) settle(ctx context.Context, r *journal.Record, repair bool) (Settl
 	if err != nil {
 		return Settlement{}, fmt.Errorf("cannot close transaction %s (%s): %w", r.ID, outcome, err)
 	}
-	return Settlement{r, outcome}, nil
+	return Settlement{Record: r, Outcome: outcome}, nil
+}
+
+// surveyStored surveys the states as they were read.
+func (t *Txn) surveyStored(r *journal.Record) (survey, error) {
+	return t.takeSurvey(r, func(location string) ([]byte, error) {
+		side := t.side(location)
+		if side == nil {
+			return nil, fmt.Errorf("%s has become a link to another file", location)
+		}
+		return side.content(), nil
+	})
 }
 
 // forward reports whether repair completes the transaction rather than takes it

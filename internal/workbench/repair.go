@@ -5,11 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"sync"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/checkup"
 	"github.com/tfsurgeon/tfsurgeon/internal/doctor"
 	"github.com/tfsurgeon/tfsurgeon/internal/jsonspan"
+	"github.com/tfsurgeon/tfsurgeon/internal/loss"
 	"github.com/tfsurgeon/tfsurgeon/internal/salvage"
 	"github.com/tfsurgeon/tfsurgeon/internal/txn"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
@@ -83,6 +85,29 @@ func (w *Write) ProposeCures(ctx context.Context, r *Repair) error {
 	w.Intent.Salvage = true
 	w.Notes = append(w.Notes, repairNotes(side.Stored, r.stored)...)
 	return proposeCured(side, r.stored, r.cured, serial)
+}
+
+// UnchosenLosses returns what the proposed cures lose of a file that does not parse, beyond what their options
+// plainly say. Choosing one side of a conflict gives up the other's objects, but not the only copy of a value,
+// and choosing a backup says nothing of what was stored after it.
+func (w *Write) UnchosenLosses(r *Repair) []loss.Loss {
+	chosen := slices.IndexFunc(r.Cures, func(step doctor.Step) bool { return step.Option != "" })
+	if r.stored != nil || chosen < 0 {
+		return nil
+	}
+	side := w.Sides[0]
+	losses := w.Losses(side, side.Candidate)
+	return slices.DeleteFunc(losses, func(l loss.Loss) bool {
+		return slices.ContainsFunc(r.Cures, func(step doctor.Step) bool {
+			if step.Option == "" {
+				return false
+			}
+			if step.Finding.Address != "" {
+				return step.Finding.Address == l.Ref.String()
+			}
+			return l.Kind == loss.Object && step.Option != salvage.Restore
+		})
+	})
 }
 
 // proposeCured proposes a state with a serial above the highest that was seen.

@@ -38,12 +38,20 @@ func (s *screen) settle() {
 		if err != nil {
 			return nil, err
 		}
-		var forecasts []string
+		var forecasts, advice []string
 		err = workbench.SettleUnfinished(ctx, opts, current.Target,
 			func(txn.Settlement) (bool, error) { return false, nil },
-			func(forecast txn.Settlement, _ bool) { forecasts = append(forecasts, forecast.String()) })
+			func(forecast txn.Settlement, _ bool) {
+				forecasts = append(forecasts, forecast.String())
+				if len(forecast.Doubled) > 0 {
+					advice = append(advice, forecast.String(), workbench.DoubledAdvice(forecast))
+				}
+			})
 		if err != nil {
 			return nil, err
+		}
+		if len(advice) > 0 {
+			return func() { s.host.Tell("In two states", render.Text(strings.Join(advice, "\n"))) }, nil
 		}
 		return func() { s.confirmSettling(forecasts) }, nil
 	})
