@@ -46,8 +46,9 @@ func (b *batch) scopes(ctx context.Context) map[statefile.Module]*scope {
 			in.addManaged(stored, schemaOf)
 		}
 	}
+	resourceTypes := b.resourceTypes(ctx)
 	for _, in := range scopes {
-		in.index = refer.NewIndex(in.targets)
+		in.index = refer.NewIndex(in.targets, resourceTypes)
 	}
 	return scopes
 }

@@ -3,7 +3,6 @@
 package refer
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -44,16 +43,24 @@ const shortestUnique = 8
 // Index knows a module's objects by their identifiers, and the links made between them.
 type Index struct {
 	handles map[string][]handle
-	longest map[string]int // of the unique values, by their first bytes
+	longest map[string]int   // of the unique values, by their first bytes
+	types   map[string]kinds // by providerOf
 	edges   map[statefile.Addr]map[statefile.Addr]bool
 }
 
-// NewIndex indexes the objects of one module instance.
-func NewIndex(objects []*Object) *Index {
-	x := &Index{handles: map[string][]handle{}, longest: map[string]int{}, edges: map[statefile.Addr]map[statefile.Addr]bool{}}
+// NewIndex indexes the objects of one module instance. resourceTypes are all that their providers
+// have, so that an argument which names one type is not taken to name another.
+func NewIndex(objects []*Object, resourceTypes []string) *Index {
+	x := &Index{handles: map[string][]handle{}, longest: map[string]int{}, edges: map[statefile.Addr]map[statefile.Addr]bool{}, types: map[string]kinds{}}
+	byProvider := map[string][]string{}
+	for _, name := range resourceTypes {
+		byProvider[providerOf(name)] = append(byProvider[providerOf(name)], name)
+	}
+	for provider, names := range byProvider {
+		x.types[provider] = newKinds(names)
+	}
 	for _, o := range objects {
-		_, rest, _ := strings.Cut(o.Addr.Type, "_")
-		o.kind = wordsOf(cmp.Or(rest, o.Addr.Type))
+		o.kind = kindOfType(o.Addr.Type)
 		o.handles(func(text string, h handle) {
 			if x.handles[text] = append(x.handles[text], h); h.unique {
 				x.longest[text[:shortestUnique]] = max(x.longest[text[:shortestUnique]], len(text))
@@ -66,7 +73,7 @@ func NewIndex(objects []*Object) *Index {
 // Links finds what text refers to, in order. The text is at path in from, or under the keys inner
 // in the JSON document that is. A link that is not allowed, or would close a cycle with earlier ones, is left out.
 func (x *Index) Links(from *Object, path value.Path, inner []string, text string, allowed func(*Object) bool) []Link {
-	s := newSite(from, path, inner)
+	s := newSite(from, path, inner, x.types[providerOf(from.Addr.Type)])
 	var links []Link
 	if h, ok := x.whole(s, text); ok {
 		links = []Link{{0, len(text), h.owner, h.attribute}}

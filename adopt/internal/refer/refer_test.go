@@ -54,7 +54,7 @@ func TestLinks(t *testing.T) {
 		object("x_key_pair.a", "id=ops", "key_name?=ops"),
 		object("x_regional_setting.a", "id=us-east-1"),
 		object("x_token.a", "id=tok-0123456789abcdef"),
-	})
+	}, nil)
 	for _, c := range [][3]string{
 		{"net_id", "net-0a1b2c3d", `{x_net.a["eu"].id}`},
 		{"bucket", "web", "{x_store_bucket.a.bucket}"},
@@ -86,10 +86,52 @@ func TestNamesStayWithinTheirProviderAndRegion(t *testing.T) {
 	role := object("x_iam_role.a", "id=web", "name?=web", "region?=eu")
 	otherRegion, otherAccount := object("x_app.a", "region?=us"), object("x_app.b", "region?=eu")
 	otherAccount.Provider = "x.other"
-	x := refer.NewIndex([]*refer.Object{role, otherRegion, otherAccount})
+	x := refer.NewIndex([]*refer.Object{role, otherRegion, otherAccount}, nil)
 	for _, from := range []*refer.Object{otherRegion, otherAccount} {
 		if got := linked(x, from, "role", "web"); got != "web" {
 			t.Errorf("%s: got %s", from.Addr, got)
+		}
+	}
+}
+
+func TestAnEqualNameOfAnotherTypeIsNoReference(t *testing.T) {
+	types := []string{"aws_db_subnet_group", "aws_elasticache_subnet_group", "aws_s3_bucket", "aws_lightsail_bucket", "aws_kms_key"}
+	for _, c := range []struct {
+		from, argument, owner, attribute string
+		refers                           bool
+	}{
+		{"aws_launch_template", "iam_instance_profile.name", "aws_iam_instance_profile", "name", true},
+		{"aws_launch_template", "iam_instance_profile.name", "aws_iam_role", "name", false},
+		{"aws_autoscaling_group", "launch_template.name", "aws_launch_template", "name", true},
+		{"aws_dynamodb_table", "attribute.name", "aws_iam_role", "name", false},
+		{"aws_wafv2_web_acl", "rule.name", "aws_wafv2_rule", "name", false},
+		{"aws_db_instance", "db_subnet_group_name", "aws_db_subnet_group", "name", true},
+		{"aws_db_instance", "parameter_group_name", "aws_db_parameter_group", "name", true},
+		{"aws_db_instance", "parameter_group_name", "aws_db_subnet_group", "name", false},
+		{"aws_elasticache_cluster", "subnet_group_name", "aws_elasticache_subnet_group", "name", true},
+		{"aws_elasticache_cluster", "subnet_group_name", "aws_db_subnet_group", "name", false},
+		{"aws_s3_bucket_logging", "target_bucket", "aws_s3_bucket", "bucket", true},
+		{"aws_lb", "access_logs.bucket", "aws_s3_bucket", "bucket", true},
+		{"aws_lightsail_bucket_access_key", "bucket_name", "aws_s3_bucket", "bucket", false},
+		{"aws_ecs_service", "cluster", "aws_ecs_cluster", "name", true},
+		{"aws_rds_cluster", "cluster_identifier", "aws_rds_global_cluster", "name", false},
+		{"aws_instance", "key_name", "aws_key_pair", "key_name", true},
+		{"aws_api_gateway_base_path_mapping", "domain_name", "aws_api_gateway_domain_name", "domain_name", true},
+		{"aws_acm_certificate", "domain_name", "aws_api_gateway_domain_name", "domain_name", false},
+	} {
+		from := object(c.from + ".a")
+		path, node := value.Path{}, from.Schema
+		for step := range strings.SplitSeq(c.argument, ".") {
+			child := &schema.Node{Kind: schema.Object, Fields: map[string]*schema.Node{}, Optional: true}
+			node.Fields[step] = child
+			node = child
+			path = path.Key(step)
+		}
+		node.Kind = schema.String
+		x := refer.NewIndex([]*refer.Object{from, object(c.owner+".a", "id=app", c.attribute+"?=app")}, types)
+		links := x.Links(from, path, nil, "app", func(*refer.Object) bool { return true })
+		if refers := len(links) > 0; refers != c.refers {
+			t.Errorf("%s of %s refers to %s: got %v, want %v", c.argument, c.from, c.owner, refers, c.refers)
 		}
 	}
 }
@@ -99,7 +141,7 @@ func ring(size int) (made int) {
 	for i := range objects {
 		objects[i] = object(fmt.Sprintf("x_group.g%d", i), fmt.Sprintf("id=sg-%08x", i))
 	}
-	x := refer.NewIndex(objects)
+	x := refer.NewIndex(objects, nil)
 	for i, o := range objects {
 		made += strings.Count(linked(x, o, "peer", fmt.Sprintf("sg-%08x", (i+1)%size)), "{")
 	}

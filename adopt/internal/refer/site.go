@@ -15,10 +15,14 @@ type site struct {
 	name     string
 	kind     []string // what its name says that it holds
 	freeForm bool     // its name is a key of a map or a document, not the schema's
+	// inherited means that kind is the name of the block around it, as in launch_template { name = … }.
+	inherited bool
+	// types are the kinds of all the provider's resource types.
+	types kinds
 }
 
-func newSite(from *Object, path value.Path, inner []string) site {
-	s := site{from: from, path: path, freeForm: len(inner) > 0}
+func newSite(from *Object, path value.Path, inner []string, types kinds) site {
+	s := site{from: from, path: path, freeForm: len(inner) > 0, types: types}
 	var keys []string
 	for i, step := range path {
 		if node := from.Schema.At(path[:i]); !step.IsIndex {
@@ -33,7 +37,8 @@ func newSite(from *Object, path value.Path, inner []string) site {
 	case s.freeForm && (len(s.kind) == len(wordsOf(s.name)) || slices.ContainsFunc(keys, isLabels)):
 		s.kind = nil // Role = "web" describes; ROLE_NAME = "web" refers.
 	case len(s.kind) == 0 && len(keys) > 1 && !s.freeForm:
-		s.kind = kindOf(keys[len(keys)-2]) // launch_template { name = … }
+		s.kind = kindOf(keys[len(keys)-2])
+		s.inherited = true
 	}
 	return s
 }
@@ -51,20 +56,54 @@ var vagueKinds = []string{
 
 // agreement says how well the site's name fits the kind of the handle's owner. At 0 it does not.
 func (s site) agreement(h handle) int {
-	n := commonEnding(s.kind, h.owner.kind)
-	if n == 0 && len(s.kind) > 0 && h.attribute == s.name && h.owner.Addr.Type != s.from.Addr.Type { // key_name, of a key_pair
-		return 2
+	if len(s.kind) == 0 {
+		return 0
 	}
-	related := s.from.kind[0] == h.owner.kind[0]
+	owner := h.owner.kind
+	shared := commonEnding(s.kind, owner)
+	if shared == 0 {
+		if s.repeatsAttribute(h) {
+			return 2
+		}
+		return 0
+	}
+	sameService := s.from.kind[0] == owner[0]
+	qualified := len(s.kind) > shared
+	vague := shared == 1 && slices.Contains(vagueKinds, owner[len(owner)-1])
 	switch {
-	case n == 0:
-		return 0
-	case related:
-		return 2*n + 1
-	case n == 1 && (slices.Contains(vagueKinds, s.kind[len(s.kind)-1]) || len(h.owner.kind) > 2):
+	case qualified && len(owner) > shared+1:
+		return 0 // A parameter_group is no db_subnet_group.
+	case vague && (qualified || s.inherited || !sameService):
+		return 0 // A log_group is no iam_group, and a rule block's name is its own.
+	case shared == 1 && !sameService && len(owner) > 2:
 		return 0
 	}
-	return 2 * n
+	fit := s.fit(owner)
+	if slices.ContainsFunc(s.types.endingLike(s.kind), func(other []string) bool { return s.fit(other) > fit }) {
+		return 0 // The argument names another type, whose object merely has the same name.
+	}
+	return fit
+}
+
+// fit ranks a kind by the words that it shares with the site's name, and then by being of the site's own service.
+func (s site) fit(kind []string) int {
+	fit := 2 * commonEnding(s.kind, kind)
+	if s.from.kind[0] == kind[0] {
+		fit++
+	}
+	return fit
+}
+
+// repeatsAttribute reports a site that is called as the owner calls its own name, and after the owner: key_name, of a key_pair.
+func (s site) repeatsAttribute(h handle) bool {
+	if s.inherited || h.attribute != s.name || h.owner.Addr.Type == s.from.Addr.Type {
+		return false
+	}
+	words := h.owner.kind
+	if s.from.kind[0] == words[0] && slices.Contains(words, s.kind[len(s.kind)-1]) {
+		return true
+	}
+	return len(words) >= len(s.kind) && slices.Equal(words[:len(s.kind)], s.kind)
 }
 
 // mayName reports whether a value that people chose can mean the handle's owner here.
@@ -72,7 +111,7 @@ func (s site) agreement(h handle) int {
 func (s site) mayName(h handle) bool {
 	here, there := s.from.Values["region"], h.owner.Values["region"]
 	elsewhere := s.from.Provider != h.owner.Provider || !value.Empty(here) && !value.Empty(there) && !value.Equal(here, there)
-	ownName := len(s.path) == 1 && !s.freeForm && s.from.Addr.Type == h.owner.Addr.Type && s.from.names(s.name)
+	ownName := len(s.path) == 1 && !s.freeForm && s.from.names(s.name)
 	return len(s.kind) > 0 && !elsewhere && !ownName
 }
 
