@@ -16,6 +16,7 @@ document = lambda **s: json.dumps({"Version": "2012-10-17", "Statement": [{"Effe
 trust = document(Action="sts:AssumeRole", Principal={"Service": "ec2.amazonaws.com"})
 iam.create_role(RoleName="app", AssumeRolePolicyDocument=trust)
 iam.create_role(RoleName="theirs", AssumeRolePolicyDocument=trust)
+iam.create_role(RoleName="next-door", AssumeRolePolicyDocument=trust)
 iam.put_role_policy(RoleName="app", PolicyName="inline", PolicyDocument=document(Action="s3:GetObject", Resource="*"))
 ssm.put_parameter(Name="token", Value="hunter2-hunter2", Type="SecureString")
 boto3.client("ssm", region_name="eu-west-1").put_parameter(Name="token", Value="hunter2-hunter2", Type="SecureString")
@@ -45,21 +46,26 @@ func TestDiscoverListsWhatNoStateManagesAndAdoptsIt(t *testing.T) {
 		"own.tfquery.hcl": `list "aws_absent" "mine" { provider = aws }`,
 		"other.tfstate": `{"version":4,"serial":1,"lineage":"l","resources":[{"mode":"managed","type":"aws_iam_role","name":"r",
 			"provider":"provider[\"registry.terraform.io/hashicorp/aws\"]","instances":[{"attributes":{"id":"theirs"}}]}]}`,
+		"../.git/HEAD":   "",
+		"../iam/main.tf": `resource "aws_iam_role" "r" { name = "next-door" }`,
+		"../iam/terraform.tfstate": `{"version":4,"serial":1,"lineage":"iam","resources":[{"mode":"managed","type":"aws_iam_role","name":"r",
+			"provider":"provider[\"registry.terraform.io/hashicorp/aws\"]","instances":[{"attributes":{"id":"next-door"}}]}]}`,
 	})
 	p.Env = append(p.Env, moto.Env()...)
 	p.Init()
 
 	// moto does not implement the list of aws_glue_catalog.
-	found := p.MustSurgeon("discover", "--also", "other.tfstate", "--type", "aws_iam_role*,aws_ssm_parameter,aws_cloudwatch_log_group,aws_security_group,aws_glue_catalog")
+	found := p.Surgeon("discover", "--also", "other.tfstate", "--type", "aws_iam_role*,aws_ssm_parameter,aws_cloudwatch_log_group,aws_security_group,aws_glue_catalog")
+	expect(t, found, 2, "these lists failed: aws_glue_catalog", "types could not be searched", "Other states read: other.tfstate, ../iam")
 	for text, want := range map[string]int{
 		"aws_iam_role,": 1, "aws_iam_role_policy,": 1, "aws_cloudwatch_log_group,": 101, "aws_ssm_parameter,": 2, "aws.eu": 1,
-		"theirs": 0, "sg-": 0, "hunter2": 0,
+		"theirs": 0, "next-door": 0, "sg-": 0, "hunter2": 0,
 	} {
 		if got := strings.Count(found.Stdout, text); got != want {
 			t.Errorf("%q appears %d times, want %d\n%s", text, got, want, found)
 		}
 	}
-	for _, text := range []string{"aws_glue_catalog: ", "left out 1: already managed", "left out 2: made by the cloud"} {
+	for _, text := range []string{"aws_glue_catalog: ", "left out 2: already managed", "left out 2: made by the cloud"} {
 		if !strings.Contains(found.Stderr, text) {
 			t.Errorf("standard error lacks %q:\n%s", text, found.Stderr)
 		}
@@ -69,7 +75,7 @@ func TestDiscoverListsWhatNoStateManagesAndAdoptsIt(t *testing.T) {
 	down := httptest.NewServer(http.NotFoundHandler())
 	defer down.Close()
 	p.Write("down_override.tf", fmt.Sprintf("provider \"aws\" {\n  endpoints { logs = %q }\n}\n", down.URL))
-	expect(t, p.Surgeon("adopt", "--discover", "--type", "aws_cloudwatch_log_group", "--yes"), 1, "no type could be listed in full")
+	expect(t, p.Surgeon("adopt", "--discover", "--type", "aws_cloudwatch_log_group", "--yes"), 2, "no type could be listed in full")
 	p.Write("down_override.tf", "")
 
 	strict := p.Surgeon("adopt", "--discover", "--type", "aws_iam_role,aws_glue_catalog", "--strict", "--yes", "--json")
@@ -78,7 +84,14 @@ func TestDiscoverListsWhatNoStateManagesAndAdoptsIt(t *testing.T) {
 		t.Errorf("the document does not name the list that failed:\n%s", strict)
 	}
 
-	adopted := p.MustSurgeon("adopt", "--discover", "--type", "aws_cloudwatch_log_group", "--tag", "env=prod", "--yes")
+	// --yes does not answer for a state that cannot be read.
+	p.Write("../logs/main.tf", "terraform {\n  cloud {}\n}\nresource \"aws_cloudwatch_log_group\" \"g\" {}\n")
+	adoptProd := []string{"adopt", "--discover", "--type", "aws_cloudwatch_log_group", "--tag", "env=prod", "--yes"}
+	expect(t, p.Surgeon(adoptProd...), 2, "../logs: its cloud backend", "--yes --allow-unread ../logs")
+
+	// A failed list does not hold back the rest, and is not passed over either.
+	adopted := p.Surgeon(append(adoptProd, "--allow-unread", "../logs", "--type", "aws_glue_catalog")...)
+	expect(t, adopted, 2, "Written", "these lists failed: aws_glue_catalog")
 	if got := strings.TrimSpace(p.Surgeon("list").Stdout); got != "aws_cloudwatch_log_group.group_7" {
 		t.Errorf("the state holds %q after\n%s", got, adopted)
 	}

@@ -4,6 +4,7 @@ package applylog
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -54,6 +55,28 @@ type destroy struct {
 type Log struct {
 	// Creations has each address's attempts, oldest first.
 	Creations map[statefile.Addr][]Creation
+	// Planned has what the plans in the log meant to make, since the last apply that ran to its end.
+	Planned map[statefile.Addr]Intent
+	// WholePlan means that Planned lacks nothing that the last apply meant to make.
+	WholePlan bool
+}
+
+// Addresses lists, in order, those at which a creation was planned or attempted.
+func (l *Log) Addresses() []statefile.Addr {
+	all := slices.AppendSeq(slices.Collect(maps.Keys(l.Creations)), maps.Keys(l.Planned))
+	slices.SortFunc(all, statefile.Addr.Compare)
+	return slices.Compact(all)
+}
+
+// UnderWay reports whether some creation has begun and not ended.
+func (l *Log) UnderWay() bool {
+	for addr := range l.Creations {
+		last, _ := l.Latest(addr)
+		if last.Status == Started {
+			return true
+		}
+	}
+	return false
 }
 
 // Latest returns the last attempt to create addr.
@@ -71,7 +94,11 @@ func Parse(data []byte) (*Log, error) {
 	if err != nil {
 		return nil, fmt.Errorf("the log cannot be read: %w", err)
 	}
-	p := parser{log: Log{Creations: map[statefile.Addr][]Creation{}}, destroying: map[statefile.Addr][]destroy{}}
+	p := parser{
+		log:        Log{Creations: map[statefile.Addr][]Creation{}, Planned: map[statefile.Addr]Intent{}},
+		destroying: map[statefile.Addr][]destroy{},
+		planning:   map[statefile.Addr]Intent{},
+	}
 	for line := range strings.Lines(string(text)) {
 		for part := range strings.SplitSeq(withoutEscapes(line), "\r") {
 			if part = strings.TrimSpace(part); !p.readJSON(part) {
@@ -91,6 +118,8 @@ type parser struct {
 	inError    bool // the last diagnostic was an error, not a warning
 	destroying map[statefile.Addr][]destroy
 	unstored   []attempt // the completed creations that no apply's end has counted, oldest first
+	// planning is the plan that is being read, and lastPlan the last one that ended.
+	planning, lastPlan map[statefile.Addr]Intent
 }
 
 // attempt is a place in Log.Creations.
@@ -102,6 +131,9 @@ type attempt struct {
 func (p *parser) startCreation(addr statefile.Addr) {
 	// Terraform starts an object's creation after its old destroys ended, or before new ones begin.
 	delete(p.destroying, addr)
+	if p.lastPlan[addr] == "" {
+		p.log.WholePlan = false // This apply runs another plan.
+	}
 	p.log.Creations[addr] = append(p.log.Creations[addr], Creation{Status: Started})
 }
 
@@ -129,6 +161,9 @@ func (p *parser) endCreation(addr statefile.Addr, status Status, ref Ref) {
 // endApply goes by the count of objects added, because a killed apply may come before with nothing to mark its end.
 func (p *parser) endApply(added int) {
 	p.sawApply = true
+	p.log.WholePlan = false
+	clear(p.log.Planned)
+	clear(p.planning)
 	first := len(p.unstored) - min(max(added, 0), len(p.unstored))
 	for _, a := range p.unstored[first:] {
 		p.log.Creations[a.addr][a.index].Stored = true

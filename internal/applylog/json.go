@@ -16,6 +16,12 @@ type message struct {
 		IDKey   string `json:"id_key"`
 		IDValue string `json:"id_value"`
 	} `json:"hook"`
+	Change struct {
+		Resource struct {
+			Addr string `json:"addr"`
+		} `json:"resource"`
+		Action Intent `json:"action"`
+	} `json:"change"`
 	Changes struct {
 		Operation string `json:"operation"`
 		Add       int    `json:"add"`
@@ -32,6 +38,13 @@ func (p *parser) readJSON(line string) bool {
 	var m message
 	if start < 0 || json.NewDecoder(strings.NewReader(line[start:])).Decode(&m) != nil {
 		return true
+	}
+	makes := m.Change.Action == Create || m.Change.Action == Replace
+	if m.Type == "planned_change" && makes {
+		p.planCreation(m.Change.Resource.Addr, m.Change.Action)
+	}
+	if m.Changes.Operation == "plan" {
+		p.endPlan(m.Changes.Add)
 	}
 	addr, ok := managed(m.Hook.Resource.Addr)
 	if !ok || !strings.HasPrefix(m.Type, "apply_") {

@@ -30,7 +30,7 @@ func withoutEscapes(line string) string {
 }
 
 func (p *parser) readPlain(line string) {
-	if p.readStep(line) {
+	if p.readStep(line) || p.readPlainPlan(line) {
 		return
 	}
 	if m := diagnostic().FindStringSubmatch(line); m != nil {

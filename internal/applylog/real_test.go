@@ -53,6 +53,14 @@ output "ids" { value = "${terraform_data.a["k [1]"].id} ${terraform_data.later.i
 				if diff := cmp.Diff(want, summary(log)); diff != "" {
 					t.Errorf("%s\n%s", diff, text)
 				}
+				planned := map[string]Intent{}
+				for addr, intent := range log.Planned {
+					planned[addr.String()] = intent
+				}
+				wantPlanned := map[string]Intent{`terraform_data.a["k [1]"]`: Replace, "terraform_data.fails[0]": Create, "terraform_data.later": Replace}
+				if diff := cmp.Diff(wantPlanned, planned); diff != "" || !log.WholePlan {
+					t.Errorf("the plan of the apply that failed (whole: %v):\n%s\n%s", log.WholePlan, diff, text)
+				}
 			})
 		}
 	}

@@ -2,6 +2,7 @@ package claim
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
@@ -32,9 +33,21 @@ func (s *search) audit(result *Result) *Result {
 		if !searched || s.unlisted(p) != "" || s.Interrupted.IDs[r.Address] != "" {
 			continue
 		}
-		if o := strays.possible(p.Type, p.steadyValues()); o != nil {
+		o := strays.possible(p.Type, p.steadyValues())
+		if o != nil {
 			r.Reason += "; " + s.candidateOf(p.Create, o).Name() + " may be it, since no fixed value rules it out"
-		} else {
+			continue
+		}
+		certain, inputs := s.Interrupted.certainValues(p)
+		o = strays.possible(p.Type, certain)
+		// Under another value, the object could be in a region that was not listed.
+		movable := slices.ContainsFunc(sortedKeys(p.within), func(name string) bool { return certain[name] == nil })
+		switch {
+		case o != nil:
+			r.Reason += "; " + s.candidateOf(p.Create, o).Name() + " may be it, if the apply had another value for " + strings.Join(inputs, " or ")
+		case movable && len(inputs) > 0:
+			r.Reason += "; it may be elsewhere, if the apply had another value for " + strings.Join(inputs, " or ")
+		default:
 			r.Unmade = true
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/tfsurgeon/tfsurgeon/adopt"
+	"github.com/tfsurgeon/tfsurgeon/internal/hcledit"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
@@ -76,6 +77,23 @@ func TestOnlyAFullSearchShowsACreateUnmade(t *testing.T) {
 			if r.Unmade != test.unmade {
 				t.Errorf("%s: %+v", name, r)
 			}
+		}
+	}
+}
+
+func TestAValueFromAnUnknownVariableRulesNothingOut(t *testing.T) {
+	t.Parallel()
+	for argument, unmade := range map[string]bool{"cidr": false, "other": true} {
+		unknown := func(_ statefile.Addr, name string) []hcledit.Input {
+			if name == argument {
+				return []hcledit.Input{{Variable: "range"}}
+			}
+			return nil
+		}
+		s := interruptedSearch(Interrupted{UnknownInputs: unknown},
+			[]*Create{{Address: "net.a", Values: network("a", "")}}, &Object{ID: "1", Values: network("b", "")})
+		if r := s.audit(s.result(1)).Remaining[0]; r.Unmade != unmade {
+			t.Errorf("with a variable in %s: %+v", argument, r)
 		}
 	}
 }

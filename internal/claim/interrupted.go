@@ -5,6 +5,8 @@ import (
 	"time"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/discover"
+	"github.com/tfsurgeon/tfsurgeon/internal/hcledit"
+	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
 // clockSkew allows for the cloud's clock being behind that of the lock's holder.
@@ -22,6 +24,9 @@ type Interrupted struct {
 	IDs map[string]string
 	// Since is when it began, or zero.
 	Since time.Time
+	// UnknownInputs returns the variables and data sources behind an argument that may have been others in that apply.
+	// It may be nil.
+	UnknownInputs func(addr statefile.Addr, argument string) []hcledit.Input
 }
 
 // predates says why o is too old to be the run's, or is "".

@@ -40,6 +40,7 @@ func (s *search) list(ctx context.Context) error {
 		s.listed[kind] = true
 		wanted[place] = discover.Options{
 			Types: append(wanted[place].Types, p.Type), State: s.candidate.Text(), Managed: s.own, Provider: kind.Provider, Within: p.within,
+			Inferred: true,
 		}
 	}
 	for _, place := range places {
@@ -62,6 +63,7 @@ func (s *search) listScope(ctx context.Context, scope string, opts discover.Opti
 	}
 	for _, gap := range listing.Unlisted {
 		reason := "its type could not be listed: " + strings.TrimSuffix(gap.Reason, ".")
+		s.failed[Kind{gap.Type, gap.Provider, scope}] = gap.Failed
 		if s.gaps[Kind{gap.Type, gap.Provider, scope}] = reason; !slices.Contains(listing.Listed, gap.Type) {
 			s.gaps[Kind{Type: gap.Type, Scope: scope}] = reason
 		}

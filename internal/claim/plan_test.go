@@ -98,7 +98,7 @@ resource "terraform_data" "other" {
   lifecycle { ignore_changes = ["triggers_replace"] }
 }`
 	for module, want := range map[string][]string{
-		``: {"constant", "other", "variable"},
+		``: {"constant", "fetched", "other", "variable"},
 		`output "now" { value = plantimestamp() }`: {"constant"},
 	} {
 		project := testenv.NewProject(t, "terraform", map[string]string{

@@ -10,6 +10,7 @@ import (
 
 	"github.com/tfsurgeon/tfsurgeon/adopt"
 	"github.com/tfsurgeon/tfsurgeon/internal/secret"
+	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
 // Result says what became of every planned create. Only Requests can hold a secret.
@@ -22,6 +23,18 @@ type Result struct {
 	Requests []adopt.Request `json:"-"`
 	// Twins has, by a match's address, the unmanaged objects that fit it too. Only Request.Interrupted asks for it.
 	Twins map[string][]Candidate `json:"-"`
+}
+
+// InferredTypes are the types of the matches that no log vouches for, and so that another state's object could be taken for.
+func (r *Result) InferredTypes() []string {
+	var types []string
+	for _, match := range r.Matches {
+		addr, _ := statefile.ParseAddr(match.Address) // It was printed from one.
+		if !match.Logged && !slices.Contains(types, addr.Type) {
+			types = append(types, addr.Type)
+		}
+	}
+	return types
 }
 
 // Candidate is an object as a person is shown it.
@@ -43,6 +56,8 @@ type Pair struct {
 	Address string `json:"address"`
 	Candidate
 	Evidence []Evidence `json:"evidence"`
+	// Logged means that the apply's log says it made this object.
+	Logged bool `json:"-"`
 }
 
 // Remainder is a create that an apply would still make.
@@ -54,6 +69,8 @@ type Remainder struct {
 	Candidates []Candidate `json:"candidates,omitempty"`
 	Total      int         `json:"total_candidates,omitempty"`
 	Evidence   []Evidence  `json:"evidence,omitempty"`
+	// ListFailed means that its type has a list, and that the list failed.
+	ListFailed bool `json:"list_failed,omitempty"`
 	// Refusal is adoption's own account, for Refused.
 	Refusal *adopt.Object `json:"-"`
 	// Unmade means that the search showed its object not to exist. Only Request.Interrupted asks for it.
@@ -68,7 +85,7 @@ func (s *search) result(rounds int) *Result {
 	for _, p := range s.pairs {
 		candidate := s.candidateOf(p.Create, p.Objects[0])
 		if p.refusal == nil {
-			result.Matches = append(result.Matches, Pair{p.Create.Address, candidate, p.Evidence})
+			result.Matches = append(result.Matches, Pair{p.Create.Address, candidate, p.Evidence, p.Create.Logged})
 			continue
 		}
 		candidate.Excluded = ""
@@ -142,6 +159,7 @@ func (s *search) remainder(outcome Outcome) Remainder {
 		r.Reason = fmt.Sprintf("%s fits it, but %s", r.Candidates[0].Name(), r.Candidates[0].Excluded)
 	case gap != "":
 		r.Cause, r.Reason, r.Candidates, r.Total = Unseen, gap+"; "+s.probeAccount(p), nil, 0
+		r.ListFailed = s.failed[p.Kind]
 	case r.Total > 0:
 		r.Reason = fmt.Sprintf("no object fits it; the nearest, %s, differs in %s", r.Candidates[0].Name(), strings.Join(outcome.Differing, ", "))
 	default:

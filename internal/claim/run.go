@@ -46,6 +46,7 @@ type search struct {
 	listed    map[Kind]bool // without a Scope, under every provider block
 	providers map[string]bool
 	gaps      map[Kind]string     // why a listing is incomplete; no Provider stands for all
+	failed    map[Kind]bool       // the gaps that are failures of a list
 	probed    map[probeKey]string // why a probe missed, or ""
 
 	pairs   []*pair
@@ -69,7 +70,7 @@ func newSearch(runner *tfrun.Runner, request Request) *search {
 		Request: request, runner: runner, candidate: request.State, own: &discover.Managed{}, byAddress: map[string]*planned{},
 		labels: map[*Object]string{}, listed: map[Kind]bool{}, providers: map[string]bool{}, gaps: map[Kind]string{},
 		probed: map[probeKey]string{}, paired: map[string]*pair{}, taken: map[string]string{}, asked: map[string]bool{},
-		disproved: map[string]bool{},
+		disproved: map[string]bool{}, failed: map[Kind]bool{},
 	}
 }
 

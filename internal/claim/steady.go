@@ -10,7 +10,7 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
-// unsteady names the arguments of addr's block to which an earlier plan may have given other values.
+// unsteady names the arguments of addr's block to which an earlier plan may have given other values from the same inputs.
 func (r reading) unsteady(addr statefile.Addr, config *hcledit.Config) (names []string) {
 	path := modulePath(addr)
 	block, ignored := r.resource(path, addr), []string(nil)
@@ -21,8 +21,7 @@ func (r reading) unsteady(addr statefile.Addr, config *hcledit.Config) (names []
 		if isConstant(argument) {
 			continue
 		}
-		fetched := slices.ContainsFunc(r.sources(path, block, argument), func(source statefile.Addr) bool { return source.Type == "data" })
-		if r.timed || fetched || slices.Contains(ignored, name) || slices.Contains(ignored, hcledit.IgnoreAll) {
+		if r.timed || slices.Contains(ignored, name) || slices.Contains(ignored, hcledit.IgnoreAll) {
 			names = append(names, name)
 		}
 	}
@@ -41,11 +40,27 @@ func usesPlanTime(config *hcledit.Config, path []string) bool {
 		slices.ContainsFunc(module.Calls(), func(call string) bool { return usesPlanTime(config, slices.Concat(path, []string{call})) })
 }
 
-// steadyValues are those that the interrupted run planned too.
+// steadyValues are those that the interrupted run planned too, if its inputs were the same.
 func (p *planned) steadyValues() Values {
 	values := maps.Clone(p.Values)
 	for _, name := range p.unsteady {
 		delete(values, name)
 	}
 	return values
+}
+
+// certainValues are the steadyValues that draw on no unknown input. It names the inputs that it left out.
+func (run *Interrupted) certainValues(p *planned) (values Values, inputs []string) {
+	values = p.steadyValues()
+	if run.UnknownInputs == nil {
+		return values, nil
+	}
+	for name := range values {
+		for _, input := range run.UnknownInputs(p.addr, name) {
+			delete(values, name)
+			inputs = append(inputs, input.String())
+		}
+	}
+	slices.Sort(inputs)
+	return values, slices.Compact(inputs)
 }

@@ -60,7 +60,7 @@ that fail are listed and left out, and it then exits 2.`,
 	flags.BoolVar(&opts.UnsetVariables, "unset-variables", false, "write no file with the values of the variables that stand for secrets")
 	flags.BoolVar(&b.strict, "strict", false, "adopt every object or none")
 	flags.BoolVar(&b.verbose, "verbose", false, "show every object and every generated line, however many")
-	addAlsoFlag(cmd, &b.also)
+	addOtherStatesFlags(cmd, &b.others)
 	for _, newSource := range adoptSources {
 		sources = append(sources, newSource(f, cmd))
 	}

@@ -40,8 +40,10 @@ func (b *batch) run(cmd *cobra.Command, f *factory, flags *writeFlags, source *a
 	switch {
 	case b.advice != "" && is[*tfrun.Error](err):
 		return fmt.Errorf("%w\n%s", err, b.advice)
-	case err != nil || result.Summary.Failed == 0:
+	case err != nil:
 		return err
+	case result.Summary.Failed == 0:
+		return b.incomplete
 	case transaction.Record == nil:
 		return batchFailure(result, "cannot be adopted")
 	}

@@ -28,14 +28,16 @@ type adoptSource struct {
 type batch struct {
 	workbench.Batch
 
-	// also holds the --also locations. A source that uses them lists "also" among its options.
-	also            []string
+	// others holds --also and --allow-unread. A source that uses them lists them among its options.
+	others          workbench.OtherStates
 	strict, verbose bool
 
 	// advice follows an error of Terraform's that ends the whole batch.
 	advice string
 	// refusal is why the source requests nothing. The batch fails with it, and still reports what was found.
 	refusal error
+	// incomplete says that the source may have missed objects. The batch ends with it, after adopting the rest.
+	incomplete error
 }
 
 // selectSource returns the source that the flags choose, or nil for ADDR ID.

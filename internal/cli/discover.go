@@ -32,8 +32,10 @@ func addDiscoveryFlags(cmd *cobra.Command) *discovery {
 	return d
 }
 
-func addAlsoFlag(cmd *cobra.Command, locations *[]string) {
-	cmd.Flags().StringArrayVar(locations, "also", nil, "leave alone what the state at `LOCATION` manages; repeatable")
+func addOtherStatesFlags(cmd *cobra.Command, others *workbench.OtherStates) {
+	flags := cmd.Flags()
+	flags.StringArrayVar(&others.Also, "also", nil, "leave alone what the state at `LOCATION` manages; repeatable")
+	flags.StringArrayVar(&others.AllowUnread, "allow-unread", nil, "go on if a root module in or below `DIR` has a state that cannot be read; repeatable")
 }
 
 func newDiscoverCommand(f *factory) *cobra.Command {
@@ -41,12 +43,12 @@ func newDiscoverCommand(f *factory) *cobra.Command {
 		Use:     "discover",
 		GroupID: groupLook,
 		Short:   "List the objects that exist and that no given state manages",
-		Long: `List objects through this root module's providers, and print those that no
-workspace of it, and no --also state, manages. The result is an inventory to
-edit and pass to adopt --from. Nothing is locked or written.
+		Long: `List objects through this root module's providers, and print those that no root
+module of this repository, and no --also state, manages. The result is an
+inventory to edit and pass to adopt --from. Nothing is locked or written.
 
 This needs Terraform 1.14 or later, and finds only the types that a provider can
-list. Those that failed are named on standard error.`,
+list. It exits 2 if a list failed, or another root module's state is unreadable.`,
 		Example: `  tfsurgeon discover > inventory.csv
   tfsurgeon discover --type 'aws_iam_*' --also ../network
   tfsurgeon discover --tag env=prod --json`,
@@ -54,8 +56,8 @@ list. Those that failed are named on standard error.`,
 		ValidArgsFunction: cobra.NoFileCompletions,
 	}
 	d := addDiscoveryFlags(cmd)
-	var also []string
-	addAlsoFlag(cmd, &also)
+	var others workbench.OtherStates
+	addOtherStatesFlags(cmd, &others)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		target, err := f.Target(cmd.Context())
 		if err != nil {
@@ -65,14 +67,20 @@ list. Those that failed are named on standard error.`,
 		if err != nil && (!errors.Is(err, backend.ErrNoState) || target.RootDir == "") {
 			return err
 		}
-		found, err := d.run(cmd.Context(), f, target, state, also)
+		others.Ask = f.asker(&writeFlags{})
+		found, err := d.run(cmd.Context(), f, target, state, others)
 		if err != nil {
 			return err
 		}
 		if f.flags.json {
-			return f.result(found)
+			err = f.result(found)
+		} else {
+			err = writeInventory(f.out, found)
 		}
-		return writeInventory(f.out, found)
+		if err != nil {
+			return err
+		}
+		return found.Incomplete()
 	}
 	return cmd
 }
@@ -81,17 +89,19 @@ func newDiscoverSource(f *factory, cmd *cobra.Command) adoptSource {
 	cmd.Flags().Bool("discover", false, "adopt what the discover command finds")
 	d := addDiscoveryFlags(cmd)
 	return adoptSource{
-		flag: "discover", options: []string{"also", "type", "tag", "include-cloud-owned", "list-timeout"},
+		flag: "discover", options: []string{"also", "allow-unread", "type", "tag", "include-cloud-owned", "list-timeout"},
 		requests: func(ctx context.Context, w *write, b *batch) ([]adopt.Request, error) {
 			state, err := w.State(w.Sides[0])
 			if err != nil {
 				return nil, err
 			}
-			found, err := d.run(ctx, f, w.Sides[0].Target, state, b.also)
+			b.others.Ask = w.Ask
+			found, err := d.run(ctx, f, w.Sides[0].Target, state, b.others)
 			if err != nil {
 				return nil, err
 			}
 			b.Details = found
+			b.incomplete = found.Incomplete()
 			if b.strict && len(found.Unlisted) > 0 {
 				b.refusal = errListsIncomplete
 				return nil, nil
@@ -114,11 +124,11 @@ func (d *discovery) check() error {
 }
 
 // run lists, subtracts, and reports on standard error. The state may be nil.
-func (d *discovery) run(ctx context.Context, f *factory, target locate.Target, state *statefile.State, also []string) (*workbench.Discovered, error) {
+func (d *discovery) run(ctx context.Context, f *factory, target locate.Target, state *statefile.State, others workbench.OtherStates) (*workbench.Discovered, error) {
 	if err := d.check(); err != nil {
 		return nil, err
 	}
-	found, err := f.Discover(ctx, target, state, also, d.Discovery)
+	found, err := f.Discover(ctx, target, state, others, d.Discovery)
 	if err != nil {
 		return nil, err
 	}

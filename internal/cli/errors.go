@@ -10,6 +10,7 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/consent"
 	"github.com/tfsurgeon/tfsurgeon/internal/match"
 	"github.com/tfsurgeon/tfsurgeon/internal/verify"
+	"github.com/tfsurgeon/tfsurgeon/internal/workbench"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
@@ -71,6 +72,8 @@ func exitCode(err error) int {
 	case err == nil:
 		return exitOK
 	case errors.Is(err, errFindings), is[*verify.FailedError](err), is[*consent.RefusedError](err):
+		return exitFindings
+	case is[*workbench.FailedListsError](err):
 		return exitFindings
 	case errors.Is(err, backend.ErrChanged), is[*backend.LockedError](err):
 		return exitRetry

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"sync"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -12,10 +13,12 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/adopt"
 	"github.com/tfsurgeon/tfsurgeon/internal/applylog"
 	"github.com/tfsurgeon/tfsurgeon/internal/backend/locate"
+	"github.com/tfsurgeon/tfsurgeon/internal/consent"
 	"github.com/tfsurgeon/tfsurgeon/internal/render"
 	"github.com/tfsurgeon/tfsurgeon/internal/rescue"
 	"github.com/tfsurgeon/tfsurgeon/internal/txn"
 	"github.com/tfsurgeon/tfsurgeon/internal/verify"
+	"github.com/tfsurgeon/tfsurgeon/internal/workbench"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
@@ -25,16 +28,19 @@ type rescuer struct {
 	flags *writeFlags
 
 	logFile, unlock, since, base string
-	also                         []string
+	otherStates                  workbench.OtherStates
 	untaint, fromNothing         bool
 	merge                        mergeOptions
 
 	request rescue.Request
 	errored *rescue.Errored
+	others  *workbench.Others
 	// underLock is what was stored while the apply's lock still stood, or nil.
 	underLock []byte
-	plan      *rescue.Plan
-	report    rescueReport
+	// applyLocked means that an apply's lock was found on this state, and leftLockFile that it was a local one.
+	applyLocked, leftLockFile bool
+	plan                      *rescue.Plan
+	report                    rescueReport
 }
 
 func newRescueCommand(f *factory) *cobra.Command {
@@ -49,7 +55,7 @@ Show one recovery plan, write it as one transaction, and say whether applying
 again is safe.
 
 A lock is released only if its holder is provably dead, or --unlock names it.
-It exits 2 if something is left for a person to decide.`,
+It says "safe" only with evidence. Otherwise it lists what to check, and exits 2.`,
 		Example: `  tfsurgeon rescue --dry-run
   tfsurgeon rescue --log apply.log --unlock 7c1f0a52-9d3e-4b8a-a1c4-52e0f6b7d913`,
 		Args: arguments(0, 0),
@@ -60,7 +66,8 @@ It exits 2 if something is left for a person to decide.`,
 	flags.StringVar(&r.logFile, "log", "", "take IDs from the apply's output in `FILE`, plain or JSON; - is standard input")
 	flags.StringVar(&r.unlock, "unlock", "", "release the lock with this `ID`, whose holder you know to have ended")
 	flags.StringVar(&r.since, "since", "", "take the apply to have begun at `TIME`, in RFC 3339, and not when its lock was taken")
-	addAlsoFlag(cmd, &r.also)
+	addOtherStatesFlags(cmd, &r.otherStates)
+	flags.StringArrayVar(&r.request.Checked, "checked", nil, "take your word that the doubt listed under `NAME` is settled; repeatable")
 	flags.BoolVar(&r.untaint, "untaint", false, "untaint the objects that match their configuration")
 	flags.BoolVar(&r.request.ForgetGone, "forget-gone", false, "forget the entries whose objects are gone")
 	flags.BoolVar(&r.fromNothing, "from-nothing", false, "go on with no stored state, although a backup has objects")
@@ -96,10 +103,15 @@ func (r *rescuer) run(cmd *cobra.Command) error {
 	settled := (w.Record != nil || !w.Changed()) && !r.report.Locked
 	r.report.Safe = r.report.SafeOnceWritten && settled
 	r.report.conclude(w.Screen(), w.Style, settled)
-	if err := w.setResult(); err != nil || !r.plan.NeedsPerson() && (!r.report.Locked || r.unlock != "") {
+	err = w.setResult()
+	if err != nil {
 		return err
 	}
-	return errFindings
+	staysLocked := r.report.Locked && r.unlock == ""
+	if !r.plan.Safe() || staysLocked {
+		return errFindings
+	}
+	return nil
 }
 
 func (r *rescuer) readInputs(ctx context.Context, target locate.Target) (err error) {
@@ -140,9 +152,13 @@ func (r *rescuer) readInputs(ctx context.Context, target locate.Target) (err err
 	if r.errored == nil && (r.base != "" || len(r.merge.keep) > 0 || r.merge.ours || r.merge.theirs) {
 		f.Warnf("there is no errored.tfstate here, so nothing is merged")
 	}
-	if r.request.Claim.Others, err = f.Unclaimable(ctx, target, r.also); err != nil {
+	r.otherStates.Ask = f.asker(r.flags)
+	r.others, err = f.ReadOthers(ctx, target, r.otherStates)
+	if err != nil {
 		return err
 	}
+	r.request.Claim.Others = r.others.Managed
+	r.report.Others = r.others
 	r.request.Claim.Adopt = adopt.Options{ShowSensitive: f.ShowSensitive}
 	if r.asks() {
 		r.request.Claim.Ask = f.askForMatch
@@ -155,6 +171,15 @@ func (r *rescuer) readInputs(ctx context.Context, target locate.Target) (err err
 		return f.confirm(ctx, render.Line(t.Address)+" is tainted, and matches its configuration. A provisioner may not have finished. Keep it rather than destroy it?")
 	}
 	return nil
+}
+
+// keepingSince adds the apply's time to the command that a refusal prints, since the lock that held it is gone.
+func (r *rescuer) keepingSince(err error) error {
+	refused, ok := errors.AsType[*consent.RefusedError](err)
+	if ok && r.since == "" && !r.request.Since.IsZero() {
+		refused.Choice.Flags = append(refused.Choice.Flags, "--since", r.request.Since.UTC().Format(time.RFC3339))
+	}
+	return err
 }
 
 func (r *rescuer) asks() bool { return !r.flags.yes && r.f.canAsk() }
@@ -177,6 +202,8 @@ func (r *rescuer) propose(ctx context.Context, w *write) error {
 		proposal.Files = r.errored.SetAside()
 	}
 	r.request.Claim.State = start
+	r.request.Stored = stored
+	r.request.Before = sync.OnceValue(func() *statefile.State { return r.stateBeforeApply(ctx, w, stored) })
 	plan, err := rescue.Prepare(ctx, runner, r.request)
 	if err != nil {
 		return err
@@ -206,5 +233,12 @@ func (r *rescuer) propose(ctx context.Context, w *write) error {
 	r.plan, w.Intent.Policy = plan, verify.NoWorse
 	r.report.fill(r.f, plan)
 	r.report.print(w.Screen(), w.Style)
+	if len(plan.Claims.InferredTypes()) > 0 {
+		r.others.Print(w.Screen())
+	}
+	err = r.others.Permit(ctx, plan.Claims.InferredTypes())
+	if err != nil {
+		return r.keepingSince(err)
+	}
 	return side.Propose(proposal)
 }

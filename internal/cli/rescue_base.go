@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"os"
 	"slices"
 	"time"
 
@@ -27,7 +28,33 @@ func (r *rescuer) erroredAncestor(ctx context.Context, w *write, stored *statefi
 	if began.IsZero() || began.After(r.errored.Written) {
 		return namedState{}
 	}
-	past := slices.DeleteFunc(r.pastStates(ctx, w), func(p pastState) bool { return p.time.After(began) })
+	past := r.pastStates(ctx, w)
+	if r.underLock != nil {
+		past = append(past, pastState{"the state under the apply's lock", began, func() ([]byte, error) { return r.underLock, nil }})
+	}
+	return newestBy(began, past, func(state *statefile.State) bool {
+		return state.Lineage() == stored.Lineage() && state.Serial() <= stored.Serial() && state.Serial() < r.errored.State.Serial()
+	})
+}
+
+// stateBeforeApply returns a state that holds nothing which the interrupted apply made, or nil.
+func (r *rescuer) stateBeforeApply(ctx context.Context, w *write, stored *statefile.State) *statefile.State {
+	began := r.request.Since
+	if began.IsZero() {
+		return nil
+	}
+	past := r.pastStates(ctx, w)
+	if r.leftLockFile {
+		// Terraform backs a local state up once, before its first write. A later run would have removed the lock file.
+		backup := w.Sides[0].Target.Store.Location() + ".backup"
+		past = append(past, pastState{backup, began, func() ([]byte, error) { return os.ReadFile(backup) }})
+	}
+	return newestBy(began, past, func(state *statefile.State) bool { return state.Lineage() == stored.Lineage() }).state
+}
+
+// newestBy returns the last state that was stored by the deadline and fits, or no state.
+func newestBy(deadline time.Time, past []pastState, fits func(*statefile.State) bool) namedState {
+	past = slices.DeleteFunc(past, func(p pastState) bool { return p.time.After(deadline) })
 	slices.SortStableFunc(past, func(a, b pastState) int { return b.time.Compare(a.time) })
 	for _, p := range past[:min(len(past), ancestryDepth)] {
 		data, err := p.load()
@@ -35,7 +62,7 @@ func (r *rescuer) erroredAncestor(ctx context.Context, w *write, stored *statefi
 			continue
 		}
 		state, err := statefile.Parse(data)
-		if err == nil && state.Lineage() == stored.Lineage() && state.Serial() <= stored.Serial() && state.Serial() < r.errored.State.Serial() {
+		if err == nil && fits(state) {
 			return namedState{name: p.name, state: state}
 		}
 	}
@@ -43,9 +70,6 @@ func (r *rescuer) erroredAncestor(ctx context.Context, w *write, stored *statefi
 }
 
 func (r *rescuer) pastStates(ctx context.Context, w *write) (past []pastState) {
-	if r.underLock != nil {
-		past = append(past, pastState{"the state under the apply's lock", r.request.Since, func() ([]byte, error) { return r.underLock, nil }})
-	}
 	target := w.Sides[0].Target
 	if historian, ok := target.Store.(backend.Historian); ok {
 		for _, v := range r.f.versions(ctx, target) {

@@ -6,11 +6,36 @@ import (
 	"fmt"
 
 	"github.com/tfsurgeon/tfsurgeon/diff"
+	"github.com/tfsurgeon/tfsurgeon/internal/backend"
+	"github.com/tfsurgeon/tfsurgeon/internal/backend/locate"
 	"github.com/tfsurgeon/tfsurgeon/internal/render"
 	"github.com/tfsurgeon/tfsurgeon/internal/rescue"
 	"github.com/tfsurgeon/tfsurgeon/internal/tfrun"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
+
+// checkErroredOwner refuses an errored.tfstate that is, or may be, another state's.
+func (r *rescuer) checkErroredOwner(ctx context.Context, target locate.Target) error {
+	if r.errored == nil {
+		return nil
+	}
+	stored, err := r.f.ReadState(ctx, target)
+	if err != nil && !errors.Is(err, backend.ErrNoState) {
+		return err
+	}
+	destination := rescue.Destination{Workspace: target.Workspace, State: stored, Confirmed: r.f.Workspace != "" || r.applyLocked}
+	choice, err := r.errored.CheckOwner(destination, r.others.States)
+	foreign, isForeign := errors.AsType[*rescue.ForeignError](err)
+	switch {
+	case isForeign && foreign.Owner.SameModule:
+		return codedError{fmt.Errorf("%w\nRescue that workspace:\n  %s", err, r.f.repeatWith("--workspace", foreign.Owner.Workspace)), exitFindings}
+	case isForeign:
+		return codedError{fmt.Errorf("%w\nMove the file to that root module, and run rescue there", err), exitFindings}
+	case choice != nil:
+		return r.f.asker(r.flags).Get(ctx, *choice)
+	}
+	return err
+}
 
 // takeErrored joins errored.tfstate to the stored state. The result has the serial below the one to
 // write, and exception is the journal's reason if that is not the stored one.
@@ -25,9 +50,6 @@ func (r *rescuer) takeErrored(ctx context.Context, w *write, stored *statefile.S
 	serial := stored.Serial()
 	if side.Stored == nil {
 		exception, serial = "errored.tfstate is the first state", joined.Serial() // An older copy must not pass for a newer one.
-		if ws := side.Target.Workspace; ws != "" && ws != "default" {
-			r.f.Warnf("nothing in errored.tfstate says which workspace it is from; it is taken for %s", ws)
-		}
 	} else if base, superseded, err := r.fork(ctx, w, stored); err != nil {
 		return nil, "", err
 	} else if !superseded {
@@ -39,6 +61,8 @@ func (r *rescuer) takeErrored(ctx context.Context, w *write, stored *statefile.S
 		}
 		report.Action, exception, serial = "merged", "a merge with errored.tfstate ends above both serials", joined.Serial()-1
 	}
+	// After a merge, or under a later lock, some other apply may be the interrupted one.
+	r.request.Ended = report.Action == "stored" && !r.request.Since.After(r.errored.Written)
 	// What the failed apply recorded belongs in the state, even where the next one has to replace or destroy it.
 	recorded := map[string]bool{}
 	for _, change := range diff.Compare(stored, joined).Objects {
@@ -57,7 +81,7 @@ func (r *rescuer) fork(ctx context.Context, w *write, stored *statefile.State) (
 	if err := (mergeOptions{base: base}).checkBase(w.Sides[0], namedState{name: "errored.tfstate", state: r.errored.State}); err != nil {
 		return base, false, errors.New("--base is newer than the stored state or errored.tfstate, so they cannot both descend from it")
 	}
-	fork, err := r.errored.Fork(ctx, r.f.Runner(w.Sides[0].Target), stored, base.state)
+	fork, err := r.errored.Fork(ctx, r.f.Runner(w.Sides[0].Target), stored, base.state, r.f.Secrets(w.Sides[0].Target))
 	if base.state == nil && fork.Base != nil {
 		base.name = "only the objects that one side lacks and a refresh finds gone"
 	}

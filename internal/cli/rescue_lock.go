@@ -16,8 +16,8 @@ import (
 func (r *rescuer) clearLock(ctx context.Context, target locate.Target) error {
 	r.report.Since = r.request.Since
 	if _, ok := target.Store.(backend.LockKeeper); !ok && r.unlock == "" {
-		r.f.Warnf("the locks of %s cannot be seen, so make sure that the apply has ended", target.Store.Location())
-		return nil
+		r.request.LocksUnseen = true
+		return r.checkErroredOwner(ctx, target)
 	}
 	found, err := r.f.findLocks(ctx)
 	if err != nil {
@@ -25,12 +25,21 @@ func (r *rescuer) clearLock(ctx context.Context, target locate.Target) error {
 	}
 	r.report.Locks, r.report.Locked = found.document().Locks, found.held()
 	for _, lock := range found.locks {
+		if lock.Holder != nil && lock.Holder.Operation == "OperationTypeApply" {
+			r.applyLocked = true
+			r.leftLockFile = lock.Leftover
+		}
 		if h := lock.Holder; h != nil && h.Operation == "OperationTypeApply" && r.request.Since.IsZero() {
 			r.request.Since, r.report.Since = h.Created, h.Created
 			if r.errored != nil && !lock.Leftover {
 				r.underLock, _ = target.Store.Read(ctx) // A failure only leaves the merge without this base.
 			}
 		}
+	}
+	// A refusal must leave the lock, which is all that keeps the next apply out.
+	err = r.checkErroredOwner(ctx, target)
+	if err != nil {
+		return err
 	}
 	if !found.held() {
 		if r.unlock != "" {

@@ -5,7 +5,6 @@ import (
 	"io"
 	"path/filepath"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/claim"
@@ -31,6 +30,9 @@ type rescueReport struct {
 	Duplicates      []rescue.Duplicate  `json:"duplicates"`
 	Unplanned       []rescue.Stray      `json:"unplanned"`
 	Creates         []remainingCreate   `json:"creates"`
+	Doubts          []rescue.Doubt      `json:"doubts"`
+	Checked         []rescue.Doubt      `json:"checked"`
+	Others          *workbench.Others   `json:"other_states,omitempty"`
 
 	// flags end each printed command, so that it finds the same state.
 	flags []string
@@ -75,6 +77,19 @@ func (r *rescueReport) fill(f *factory, plan *rescue.Plan) {
 		u.ID = f.Scrub(u.ID)
 		r.Unplanned = append(r.Unplanned, u)
 	}
+	r.Doubts = scrubDoubts(f, plan.Doubts)
+	r.Checked = scrubDoubts(f, plan.Checked)
+}
+
+func scrubDoubts(f *factory, doubts []rescue.Doubt) (scrubbed []rescue.Doubt) {
+	for _, d := range doubts {
+		if d.Kind == rescue.MadeTwice {
+			d.Subject = f.Scrub(d.Subject)
+		}
+		d.Reason = f.Scrub(d.Reason)
+		scrubbed = append(scrubbed, d)
+	}
+	return scrubbed
 }
 
 func (r *rescueReport) command(words ...string) string {
@@ -133,53 +148,41 @@ func (r *rescueReport) print(out io.Writer, style render.Style) {
 // conclude says what is left, and whether to apply. settled means that the stored state is the proposed one.
 func (r *rescueReport) conclude(out io.Writer, style render.Style, settled bool) {
 	fmt.Fprintln(out)
-	stray := func(s rescue.Stray) []string {
-		return []string{fmt.Sprintf("%s, for %s: %s.", s.ID, s.Address, s.Reason)}
-	}
-	printRescueSection(out, style.Bold("Perhaps made twice; check each, and delete it yourself if so:"), r.Duplicates, stray)
-	printRescueSection(out, style.Bold("Left unrecorded; check that the code, variables and workspace are the apply's:"), r.Unplanned, stray)
-	printRescueSection(out, style.Bold("Recorded as sound, though a provisioner may not have finished; check each:"), r.Unfinished, func(u rescue.Unfinished) []string {
-		return []string{u.Address + ": " + u.Reason + ".", "To have it made again: " + r.command("taint", u.Address)}
+	certain := slices.DeleteFunc(slices.Clone(r.Creates), func(c remainingCreate) bool { return c.MayExist })
+	printRescueSection(out, style.Bold("An apply would create:"), certain, func(c remainingCreate) []string {
+		return []string{c.Address + ": " + c.Reason + "."}
 	})
-	var certain, doubtful []remainingCreate
-	for _, c := range r.Creates {
-		if c.MayExist {
-			doubtful = append(doubtful, c)
-		} else {
-			certain = append(certain, c)
-		}
+	printRescueSection(out, style.Bold("Checked by you:"), r.Checked, func(d rescue.Doubt) []string {
+		return []string{d.Subject + ": " + d.Reason + "."}
+	})
+	printRescueSection(out, style.Bold("Check before you apply:"), r.Doubts, r.describeDoubt)
+	switch {
+	case !r.SafeOnceWritten:
+		fmt.Fprintf(out, "Once you have settled one, run rescue again with its name, as in %s\n", render.Command("--checked", r.Doubts[0].Subject))
+		fmt.Fprintf(out, "%s: %s to check.\n", style.Red("Applying again is not known to be safe"), render.Count(len(r.Doubts), "thing"))
+	case settled:
+		fmt.Fprintf(out, "%s: if this is the code that the apply ran, it would make nothing twice. Review its plan as usual.\n", style.Green("Applying again is safe"))
+	default:
+		fmt.Fprintln(out, style.Yellow("Do not apply yet."), "Once this is written, and the state is unlocked, applying again will be safe.")
 	}
-	describe := func(c remainingCreate) []string {
-		lines := []string{c.Address + ": " + c.Reason + "."}
+}
+
+// describeDoubt adds the commands that would settle a doubt.
+func (r *rescueReport) describeDoubt(d rescue.Doubt) []string {
+	lines := []string{d.Subject + ": " + d.Reason + ".", d.Check}
+	if d.Kind == rescue.ProvisionerCutOff {
+		return append(lines, r.command("taint", d.Subject))
+	}
+	for _, c := range r.Creates {
+		if d.Kind != rescue.MayExist || c.Address != d.Subject {
+			continue
+		}
 		for i, command := range c.Commands {
 			if command == "" {
 				command = workbench.DescribeCandidate(c.Candidates[i])
 			}
 			lines = append(lines, command)
 		}
-		return lines
 	}
-	printRescueSection(out, style.Bold("An apply would create:"), certain, describe)
-	printRescueSection(out, style.Bold("An apply would create these, which may exist already:"), doubtful, describe)
-	var risks []string
-	if len(doubtful) > 0 {
-		risks = append(risks, "it could make "+render.Count(len(doubtful), "duplicate"))
-	}
-	if len(r.Unplanned) > 0 {
-		risks = append(risks, "it would overlook "+render.Count(len(r.Unplanned), "object")+" in the log")
-	}
-	if tainted := slices.DeleteFunc(slices.Clone(r.Tainted), func(t rescue.Tainted) bool { return t.Untainted }); len(tainted) > 0 {
-		risks = append(risks, "it would destroy "+render.Count(len(tainted), "tainted object"))
-	}
-	if successors := slices.DeleteFunc(slices.Clone(r.Unfinished), func(u rescue.Unfinished) bool { return !u.Replaces }); len(successors) > 0 {
-		risks = append(risks, "it would destroy what "+render.Count(len(successors), "unchecked object")+" replaced")
-	}
-	switch {
-	case !r.SafeOnceWritten:
-		fmt.Fprintf(out, "%s: %s.\n", style.Red("Applying again is not known to be safe"), strings.Join(risks, ", and "))
-	case settled:
-		fmt.Fprintf(out, "%s: it would make nothing twice. Review its plan as usual.\n", style.Green("Applying again is safe"))
-	default:
-		fmt.Fprintln(out, style.Yellow("Do not apply yet."), "Once this is written, and the state is unlocked, applying again will be safe.")
-	}
+	return lines
 }

@@ -37,7 +37,12 @@ type Options struct {
 	Provider string
 	// Within holds arguments, such as a region, for every list that takes them.
 	Within map[string]string
+	// Inferred means that Types come from a plan, so the user did not ask for a type that has no list.
+	Inferred bool
 }
+
+// names reports whether the user gave this very text.
+func (o Options) names(text string) bool { return !o.Inferred && slices.Contains(o.Types, text) }
 
 func (o Options) wants(resourceType string) bool {
 	return len(o.Types) == 0 || slices.ContainsFunc(o.Types, func(p string) bool { return match.Text(p, resourceType) })
@@ -48,6 +53,8 @@ type Unlisted struct {
 	Type     string `json:"type"`
 	Provider string `json:"provider,omitempty"`
 	Reason   string `json:"reason"`
+	// Failed is false of a type that no list can reach, and that the user did not name.
+	Failed bool `json:"failed"`
 }
 
 // Listing is what was found. Objects has no duplicates, and includes those that
@@ -59,6 +66,8 @@ type Listing struct {
 	Listed []string
 	// Unsupported are the provider configurations that can list nothing.
 	Unsupported []string
+	// Types are the wanted resource types of the root module's providers, whether they can be listed or not.
+	Types []string
 }
 
 // Complete returns the Listed types that failed under no other provider configuration.
@@ -66,6 +75,18 @@ func (l *Listing) Complete() []string {
 	return slices.DeleteFunc(append([]string{}, l.Listed...), func(name string) bool {
 		return slices.ContainsFunc(l.Unlisted, func(gap Unlisted) bool { return gap.Type == name })
 	})
+}
+
+// Unsearched counts the Types that were not listed in full.
+func (l *Listing) Unsearched() int {
+	complete := l.Complete()
+	count := 0
+	for _, name := range l.Types {
+		if !slices.Contains(complete, name) {
+			count++
+		}
+	}
+	return count
 }
 
 // kind is a resource type under one provider configuration.
@@ -77,6 +98,8 @@ type walk struct {
 	schemas  map[kind]*tfjson.Schema
 	objects  map[kind][]Object
 	failures map[kind]string
+	// skipped holds the failures that are no fault: no list can reach them.
+	skipped  map[kind]bool
 	asked    map[string]bool
 	answered bool // some list has started, so the configuration itself is sound
 	runs     int
@@ -96,7 +119,7 @@ func List(ctx context.Context, runner *tfrun.Runner, opts Options) (*Listing, er
 	w := newWalk(opts, func(lists []byte) (*tfrun.QueryResult, error) {
 		return runner.Query(ctx, opts.State, lists, opts.Timeout)
 	})
-	var unsupported []string
+	var unsupported, types []string
 	for _, ref := range config.Root.ProviderRefs() {
 		if opts.Provider != "" && opts.Provider != ref.String() {
 			continue
@@ -109,6 +132,11 @@ func List(ctx context.Context, runner *tfrun.Runner, opts Options) (*Listing, er
 		if err != nil {
 			return nil, err
 		}
+		all, err := runner.ResourceTypes(ctx, provider.Source)
+		if err != nil {
+			return nil, err
+		}
+		types = append(types, slices.DeleteFunc(all, func(name string) bool { return !opts.wants(name) })...)
 		if len(schemas) == 0 {
 			unsupported = append(unsupported, ref.String())
 		}
@@ -121,13 +149,15 @@ func List(ctx context.Context, runner *tfrun.Runner, opts Options) (*Listing, er
 	}
 	listing := w.listing()
 	listing.Unsupported = unsupported
+	slices.Sort(types)
+	listing.Types = slices.Compact(types)
 	return listing, nil
 }
 
 func newWalk(opts Options, query func([]byte) (*tfrun.QueryResult, error)) *walk {
 	return &walk{
 		Options: opts, query: query,
-		schemas: map[kind]*tfjson.Schema{}, objects: map[kind][]Object{}, failures: map[kind]string{}, asked: map[string]bool{},
+		schemas: map[kind]*tfjson.Schema{}, objects: map[kind][]Object{}, failures: map[kind]string{}, skipped: map[kind]bool{}, asked: map[string]bool{},
 	}
 }
 
@@ -150,7 +180,7 @@ func (w *walk) walk() error {
 	}
 	for range maxDepth { // a gap passes down a generation each time
 		for _, k := range needed {
-			w.fail(k, w.parentGap(k))
+			w.noteParentGap(k)
 		}
 	}
 	return nil
@@ -162,7 +192,7 @@ func (w *walk) needed() (kinds []kind) {
 		switch {
 		case !w.wants(k.name):
 		case slices.Contains(contents, k.name) && !slices.Contains(w.Types, k.name):
-			w.fail(k, "it is data, and is listed only when --type names it in full")
+			w.skip(k, "it is data, and is listed only when --type names it in full")
 		default:
 			kinds = append(kinds, k)
 		}
@@ -190,6 +220,14 @@ func (w *walk) fail(k kind, reason string) {
 	}
 }
 
+// skip records a kind that no list can reach.
+func (w *walk) skip(k kind, reason string) {
+	if w.failures[k] == "" {
+		w.failures[k] = reason
+		w.skipped[k] = true
+	}
+}
+
 func (w *walk) listing() *Listing {
 	w.doubtEmptyLists()
 	listing, owners, seen := &Listing{}, w.owners(), map[string]bool{}
@@ -199,7 +237,8 @@ func (w *walk) listing() *Listing {
 			continue
 		}
 		if reason := w.failures[k]; reason != "" {
-			listing.Unlisted = append(listing.Unlisted, Unlisted{k.name, k.provider, reason})
+			failed := !w.skipped[k] || w.names(k.name)
+			listing.Unlisted = append(listing.Unlisted, Unlisted{k.name, k.provider, reason, failed})
 		} else if !slices.Contains(listing.Listed, k.name) {
 			listing.Listed = append(listing.Listed, k.name)
 		}
@@ -214,7 +253,7 @@ func (w *walk) listing() *Listing {
 	}
 	for _, pattern := range w.Types {
 		if !slices.ContainsFunc(kinds, func(k kind) bool { return match.Text(pattern, k.name) }) {
-			listing.Unlisted = append(listing.Unlisted, Unlisted{pattern, hcledit.DefaultProvider(pattern).Name, "no provider of this root module can list it"})
+			listing.Unlisted = append(listing.Unlisted, Unlisted{pattern, hcledit.DefaultProvider(pattern).Name, "no provider of this root module can list it", w.names(pattern)})
 		}
 	}
 	return listing

@@ -77,7 +77,7 @@ func TestAFailingListCostsOnlyItsTypeAndItsChildren(t *testing.T) {
 			if diff := cmp.Diff([]string{"x_app()", "x_lb()", listener, "x_lb_listener_rule(listener_id = " + listener + ")"}, ids); diff != "" {
 				t.Error(diff)
 			}
-			want := regexp.MustCompile(`^\[\{x_broken x [^}]*` + reason + `[^}]*\} \{x_broken_part x its parent[^}]*\} \{x_odd x [^}]*namespace\}\]$`)
+			want := regexp.MustCompile(`^\[\{x_broken x [^}]*` + reason + `[^}]* true\} \{x_broken_part x its parent[^}]* true\} \{x_odd x [^}]*namespace false\}\]$`)
 			if got := fmt.Sprint(listing.Unlisted); !want.MatchString(got) {
 				t.Errorf("unlisted: %s", got)
 			}

@@ -105,16 +105,21 @@ func (w *walk) valuesOf(k kind) (all []fields) {
 	return all
 }
 
-// parentGap says why some of k's parents may not have been seen, or is "".
-func (w *walk) parentGap(k kind) string {
-	required, parents := w.required(k), w.parents(k)
+// noteParentGap records why some of k's parents may not have been seen, if that is so.
+func (w *walk) noteParentGap(k kind) {
+	required := w.required(k)
+	parents := w.parents(k)
 	if len(required) > 0 && len(parents) == 0 {
-		return "it needs an argument that no listed or managed object gives: " + strings.Join(required, ", ")
+		w.skip(k, "it needs an argument that no listed or managed object gives: "+strings.Join(required, ", "))
 	}
 	for _, name := range slices.Sorted(maps.Values(parents)) {
-		if parent := (kind{k.provider, name}); w.schemas[parent] == nil || w.failures[parent] != "" {
-			return "its parent type could not be listed in full: " + name
+		parent := kind{k.provider, name}
+		reason := "its parent type could not be listed in full: " + name
+		switch {
+		case w.schemas[parent] == nil, w.skipped[parent]:
+			w.skip(k, reason)
+		case w.failures[parent] != "":
+			w.fail(k, reason)
 		}
 	}
-	return ""
 }

@@ -42,7 +42,7 @@ func remainingCreates(plan *tfrun.Plan, claims *claim.Result, log *applylog.Log)
 		r, wasSearched := searched[c.Address]
 		switch {
 		case existsOnlyInState(change.Resource.ProviderName):
-			c.Reason = "it exists only in the state; it gets new values, and its provisioners run again"
+			c.Reason = "it exists only in the state; it gets new values"
 		case change.Resource.Change.Actions.DestroyBeforeCreate():
 			c.Reason = "it replaces an object that has to be destroyed first, and is still there"
 		case change.Kind == tfrun.KindReplace:

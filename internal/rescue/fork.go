@@ -6,7 +6,9 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/tfsurgeon/tfsurgeon/diff"
 	"github.com/tfsurgeon/tfsurgeon/internal/identity"
+	"github.com/tfsurgeon/tfsurgeon/internal/secret"
 	"github.com/tfsurgeon/tfsurgeon/internal/tfrun"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
@@ -23,11 +25,14 @@ type Fork struct {
 // Fork compares the file with stored. ancestor is a state that both descend from, or nil.
 // A refresh has the last word on an object that only one side has: a stored one that it finds is
 // never taken for removed, and one that it finds gone was removed by the other side.
-func (e *Errored) Fork(ctx context.Context, runner *tfrun.Runner, stored, ancestor *statefile.State) (Fork, error) {
+func (e *Errored) Fork(ctx context.Context, runner *tfrun.Runner, stored, ancestor *statefile.State, secrets secret.Policy) (Fork, error) {
 	if e.State.Lineage() != stored.Lineage() {
 		return Fork{Base: ancestor}, nil
 	}
 	ahead := e.State.Serial() > stored.Serial() && (ancestor == nil || ancestor.Serial() == stored.Serial())
+	if ancestor == nil && changesSecret(stored, e.State, secrets) {
+		ahead = false // The stored value may be the newer one, and no refresh would bring it back.
+	}
 	ours, theirs := lacking(stored, e.State), lacking(e.State, stored)
 	if ahead && len(ours) == 0 && !moved(stored, e.State) {
 		return Fork{Superseded: true}, nil
@@ -52,6 +57,27 @@ func (e *Errored) Fork(ctx context.Context, runner *tfrun.Runner, stored, ancest
 		return Fork{ahead, base}, nil
 	}
 	return Fork{Base: base}, nil
+}
+
+// changesSecret reports whether other has another value for a secret of an object that both states hold.
+func changesSecret(state, other *statefile.State, secrets secret.Policy) bool {
+	secrets.Reveal = false
+	for _, change := range diff.Compare(state, other).Objects {
+		if change.Before == nil || change.After == nil || change.Before.Addr().Mode != statefile.Managed {
+			continue
+		}
+		if identify(change.Before) != identify(change.After) {
+			continue
+		}
+		masker := secrets.For(change.Before)
+		for _, attribute := range change.Attributes {
+			isSet := !slices.Contains([]string{"", "null", `""`}, string(attribute.Before))
+			if isSet && masker.Sensitive(attribute.Path, attribute.Before) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // realObject follows an object through moves.

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"testing"
 
+	"github.com/tfsurgeon/tfsurgeon/internal/secret"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
@@ -25,8 +26,30 @@ func TestAHigherSerialDoesNotOverwriteAnotherPassword(t *testing.T) {
 	}
 	errored := &Errored{State: password(7, "old")}
 	for stored, want := range map[string]bool{"old": true, "rotated": false} {
-		if fork, err := errored.Fork(t.Context(), nil, password(6, stored), nil); err != nil || fork.Superseded != want {
+		if fork, err := errored.Fork(t.Context(), nil, password(6, stored), nil, secret.Policy{}); err != nil || fork.Superseded != want {
 			t.Errorf("%s: %+v, %v", stored, fork, err)
+		}
+	}
+}
+
+func TestAHigherSerialOverwritesASecretOnlyIfNobodyElseWrote(t *testing.T) {
+	t.Parallel()
+	database := func(serial int, size, password string) *statefile.State {
+		return stateOf(t, serial, "db", fmt.Sprintf(`{"attributes":{"id":"db-1","size":%q,"password":%q}}`, size, password))
+	}
+	errored := &Errored{State: database(7, "large", "from-the-apply")}
+	rotated := database(6, "large", "from-a-colleague")
+	for name, c := range map[string]struct {
+		stored, ancestor *statefile.State
+		superseded       bool
+	}{
+		"another secret":                   {rotated, nil, false},
+		"a secret that the apply replaced": {rotated, rotated, true},
+		"no secret":                        {database(6, "small", "from-the-apply"), nil, true},
+	} {
+		fork, err := errored.Fork(t.Context(), nil, c.stored, c.ancestor, secret.Policy{})
+		if err != nil || fork.Superseded != c.superseded {
+			t.Errorf("%s: %+v, %v", name, fork, err)
 		}
 	}
 }

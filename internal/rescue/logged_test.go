@@ -56,8 +56,8 @@ func TestStraysInALog(t *testing.T) {
 			}
 			return text
 		}
-		if ids(p.Duplicates) != test.duplicates || ids(p.Unplanned) != test.unplanned || p.Safe() != (test.unplanned == "") {
-			t.Errorf("%s: duplicates %v, unplanned %v, safe %v", name, p.Duplicates, p.Unplanned, p.Safe())
+		if ids(p.Duplicates) != test.duplicates || ids(p.Unplanned) != test.unplanned {
+			t.Errorf("%s: duplicates %v, unplanned %v", name, p.Duplicates, p.Unplanned)
 		}
 	}
 }

@@ -2,14 +2,14 @@
 package rescue
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
-	"time"
 
 	"github.com/tfsurgeon/tfsurgeon/adopt"
-	"github.com/tfsurgeon/tfsurgeon/internal/applylog"
 	"github.com/tfsurgeon/tfsurgeon/internal/claim"
+	"github.com/tfsurgeon/tfsurgeon/internal/hcledit"
 	"github.com/tfsurgeon/tfsurgeon/internal/tfrun"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
@@ -19,10 +19,7 @@ type Request struct {
 	// Claim.State is the stored state with errored.tfstate taken in, and with the serial below
 	// the one to write.
 	Claim claim.Request
-	// Log is the apply's, or nil.
-	Log *applylog.Log
-	// Since is when the apply began, or zero.
-	Since time.Time
+	Evidence
 	// Untaint is asked about each tainted object that matches its configuration.
 	Untaint func(context.Context, Tainted) (bool, error)
 	// ForgetGone drops the entries whose objects are gone, even if nothing takes their place.
@@ -43,6 +40,8 @@ type Plan struct {
 	Duplicates []Duplicate
 	// Unplanned were made for an address that the plan lacks, as it does under other variables than the apply's.
 	Unplanned []Stray
+	// Doubts stand between the recovery and the word "safe". Checked are those that the user has looked into.
+	Doubts, Checked []Doubt
 
 	adopted *statefile.State // Adoption's
 }
@@ -58,9 +57,18 @@ func Prepare(ctx context.Context, runner *tfrun.Runner, request Request) (*Plan,
 		return nil, err
 	}
 	p.Gone = goneEntries(p.State, plan)
+	config, err := hcledit.Load(runner.Root().Dir, runner.IsOpenTofu(ctx))
+	if err != nil {
+		return nil, err
+	}
+	q := &inquiry{Evidence: request.Evidence, recovery: p, inputs: newKnownInputs(runner.Root(), p.State, plan)}
+	q.blocks, err = config.ResourceBlocks()
+	if err != nil {
+		return nil, err
+	}
 	// An interrupted replacement leaves the old entry, and its successor has to be looked for.
 	search := request.Claim
-	search.Interrupted = &claim.Interrupted{IDs: loggedIDs(request.Log), Since: request.Since}
+	search.Interrupted = &claim.Interrupted{IDs: loggedIDs(request.Log), Since: request.Since, UnknownInputs: q.unknownInputsOf}
 	if search.State, err = forget(p.State, p.Gone); err != nil {
 		return nil, err
 	}
@@ -80,7 +88,10 @@ func Prepare(ctx context.Context, runner *tfrun.Runner, request Request) (*Plan,
 	}
 	p.Creates = remainingCreates(plan, p.Claims, request.Log)
 	p.findStrays(search.State, search.Others, request.Log)
-	p.Unfinished = unfinished(p.State, plan, request.Log, p.Tainted)
+	q.state = cmp.Or(p.adopted, p.State)
+	q.plan = plan
+	p.Unfinished = q.unfinished()
+	p.Doubts, p.Checked = q.judge()
 	return p, nil
 }
 
@@ -101,16 +112,8 @@ func (p *Plan) adopt(ctx context.Context, runner *tfrun.Runner, opts adopt.Optio
 	return runner.Plan(ctx, claim.Input(p.adopted, p.Adoption.Files))
 }
 
-// Safe reports whether, once the plan is written, an apply would neither make an object twice, nor destroy
-// one that is tainted or whose successor may be unfinished.
-func (p *Plan) Safe() bool {
-	return len(p.Unplanned) == 0 && !slices.ContainsFunc(p.Creates, func(c Create) bool { return c.MayExist }) &&
-		!slices.ContainsFunc(p.Unfinished, func(u Unfinished) bool { return u.Replaces }) &&
-		!slices.ContainsFunc(p.Tainted, func(t Tainted) bool { return !t.Untainted })
-}
-
-// NeedsPerson reports whether anything is left to decide.
-func (p *Plan) NeedsPerson() bool { return !p.Safe() || len(p.Duplicates)+len(p.Unfinished) > 0 }
+// Safe reports whether, once the plan is written, nothing speaks against applying again.
+func (p *Plan) Safe() bool { return len(p.Doubts) == 0 }
 
 // WithSerial returns state under another serial.
 func WithSerial(state *statefile.State, serial uint64) (*statefile.State, error) {

@@ -4,11 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/tfsurgeon/tfsurgeon/adopt"
 	"github.com/tfsurgeon/tfsurgeon/internal/backend/locate"
 	"github.com/tfsurgeon/tfsurgeon/internal/discover"
+	"github.com/tfsurgeon/tfsurgeon/internal/render"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
@@ -20,10 +22,10 @@ type Discovery struct {
 	Timeout     time.Duration
 }
 
-// Discover lists the objects that neither state, which may be nil, nor its sibling workspaces, nor the states in also manage.
+// Discover lists the objects that neither state, which may be nil, nor any other state manages.
 // It warns of what could not be listed.
-func (b *Bench) Discover(ctx context.Context, target locate.Target, state *statefile.State, also []string, d Discovery) (*Discovered, error) {
-	managed, err := b.managedElsewhere(ctx, target, also)
+func (b *Bench) Discover(ctx context.Context, target locate.Target, state *statefile.State, choices OtherStates, d Discovery) (*Discovered, error) {
+	others, err := b.ReadOthers(ctx, target, choices)
 	if err != nil {
 		return nil, err
 	}
@@ -31,21 +33,58 @@ func (b *Bench) Discover(ctx context.Context, target locate.Target, state *state
 	if state != nil && len(state.Objects()) > 0 {
 		opts.State = state.Text()
 		opts.Managed.Add(target.Store.Location(), state)
-		managed.Add(target.Store.Location(), state)
+		others.Managed.Add(target.Store.Location(), state)
 	}
 	listing, err := discover.List(ctx, b.Runner(target), opts)
 	if err != nil {
 		return nil, err
 	}
-	found := newDiscovered(b, listing, discover.Filter{Managed: managed, Tags: d.Tags, CloudOwned: d.CloudOwned})
+	found := newDiscovered(b, listing, discover.Filter{Managed: others.Managed, Tags: d.Tags, CloudOwned: d.CloudOwned})
+	found.Others = others
 	found.reportGaps(b)
 	if len(found.Listed) == 0 && len(listing.Objects) == 0 {
-		if len(listing.Unlisted) > 0 {
-			return nil, fmt.Errorf("no type could be listed in full; %s: %s", found.Unlisted[0].Type, found.Unlisted[0].Reason)
+		if len(found.Unlisted) > 0 {
+			return nil, &FailedListsError{Lists: found.Unlisted, All: true}
 		}
 		return nil, errors.New("no provider of this root module can list objects\nAdd or upgrade one (hashicorp/aws has lists from version 6), or write an inventory for adopt --from")
 	}
+	var types []string
+	for _, o := range found.Objects {
+		types = append(types, o.Type)
+	}
+	err = others.Permit(ctx, slices.Compact(types))
+	if err != nil {
+		return nil, err
+	}
 	return found, nil
+}
+
+// FailedListsError says that objects may have been missed.
+type FailedListsError struct {
+	Lists []discover.Unlisted
+	// All means that no list worked.
+	All bool
+}
+
+func (e *FailedListsError) Error() string {
+	if e.All {
+		return fmt.Sprintf("no type could be listed in full; %s: %s", e.Lists[0].Type, e.Lists[0].Reason)
+	}
+	var types []string
+	for _, list := range e.Lists {
+		types = append(types, list.Type)
+	}
+	return fmt.Sprintf("objects may have been missed, because these lists failed: %s\nRun this again once they work, or leave them out with --type",
+		render.Some(slices.Compact(types), 10))
+}
+
+// Incomplete returns a *FailedListsError if a list failed.
+func (d *Discovered) Incomplete() error {
+	failed := slices.DeleteFunc(slices.Clone(d.Unlisted), func(list discover.Unlisted) bool { return !list.Failed })
+	if len(failed) == 0 {
+		return nil
+	}
+	return &FailedListsError{Lists: failed}
 }
 
 // Requests adopt the Objects, in their order, and leave their names to adoption.

@@ -19,6 +19,9 @@ type Discovered struct {
 	Listed      []string            `json:"listed_types"`
 	Unlisted    []discover.Unlisted `json:"unlisted"`
 	Unsupported []string            `json:"providers_without_lists"`
+	// Unsearched counts the types that were not listed in full, most of them because they have no list.
+	Unsearched int     `json:"unsearched_types"`
+	Others     *Others `json:"other_states"`
 }
 
 // DiscoveredObject is one that no state manages.
@@ -32,7 +35,7 @@ func newDiscovered(b *Bench, listing *discover.Listing, filter discover.Filter) 
 	objects, left := listing.Select(filter)
 	d := &Discovered{
 		Objects: []DiscoveredObject{}, LeftOut: left, Unlisted: []discover.Unlisted{},
-		Listed: listing.Complete(), Unsupported: append([]string{}, listing.Unsupported...),
+		Listed: listing.Complete(), Unsupported: append([]string{}, listing.Unsupported...), Unsearched: listing.Unsearched(),
 	}
 	for _, o := range objects {
 		found := DiscoveredObject{Row: o.Row(), CloudOwned: o.CloudOwned}
@@ -49,7 +52,6 @@ func newDiscovered(b *Bench, listing *discover.Listing, filter discover.Filter) 
 }
 
 func (d *Discovered) reportGaps(b *Bench) {
-	const longestReason = 240 // --json has the whole of it
 	if len(d.Unsupported) > 0 {
 		b.Warnf("these providers can list nothing: %s", strings.Join(d.Unsupported, ", "))
 	}
@@ -61,18 +63,15 @@ func (d *Discovered) reportGaps(b *Bench) {
 		if strings.Contains(gap.Provider, ".") {
 			gap.Type += " (" + gap.Provider + ")"
 		}
-		if runes := []rune(gap.Reason); len(runes) > longestReason {
-			gap.Reason = string(runes[:longestReason]) + "..."
-		}
-		text += "\n  " + gap.Type + ": " + gap.Reason
+		text += "\n  " + gap.Type + ": " + shorten(gap.Reason)
 	}
 	b.Warnf("%s", text)
 }
 
 // PrintCounts says how much was found, and what was left out.
 func (d *Discovered) PrintCounts(out io.Writer) {
-	fmt.Fprintf(out, "Found %s, with %s listed in full.\n",
-		render.Count(len(d.Objects), "unmanaged object"), render.Count(len(d.Listed), "type"))
+	fmt.Fprintf(out, "Found %s, with %s listed in full. %s could not be searched.\n",
+		render.Count(len(d.Objects), "unmanaged object"), render.Count(len(d.Listed), "type"), render.Count(d.Unsearched, "type"))
 	leftOut := func(n int, why string) {
 		if n > 0 {
 			fmt.Fprintf(out, "  left out %d: %s\n", n, why)
@@ -82,5 +81,8 @@ func (d *Discovered) PrintCounts(out io.Writer) {
 	leftOut(d.LeftOut.ByTag, "not matched by --tag")
 	for _, reason := range slices.Sorted(maps.Keys(d.LeftOut.CloudOwned)) {
 		leftOut(d.LeftOut.CloudOwned[reason], reason+" (see --include-cloud-owned)")
+	}
+	if d.Others != nil {
+		d.Others.Print(out)
 	}
 }

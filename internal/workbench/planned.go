@@ -6,31 +6,30 @@ import (
 	"fmt"
 
 	"github.com/tfsurgeon/tfsurgeon/adopt"
-	"github.com/tfsurgeon/tfsurgeon/internal/backend/locate"
 	"github.com/tfsurgeon/tfsurgeon/internal/claim"
-	"github.com/tfsurgeon/tfsurgeon/internal/discover"
 	"github.com/tfsurgeon/tfsurgeon/internal/render"
 )
 
 // ClaimPlanned finds the objects of the first side's planned creates. It fills in the request's State and Others.
-func (w *Write) ClaimPlanned(ctx context.Context, request claim.Request, also []string) (_ *claim.Result, err error) {
+func (w *Write) ClaimPlanned(ctx context.Context, request claim.Request, choices OtherStates) (_ *claim.Result, err error) {
 	side := w.Sides[0]
-	if request.State, err = w.State(side); err != nil {
-		return nil, err
-	}
-	if request.Others, err = w.Bench.Unclaimable(ctx, side.Target, also); err != nil {
-		return nil, err
-	}
-	return claim.Run(ctx, w.Bench.Runner(side.Target), request)
-}
-
-// Unclaimable reads what own's sibling workspaces and the states in also manage.
-func (b *Bench) Unclaimable(ctx context.Context, own locate.Target, also []string) (*discover.Managed, error) {
-	others, err := b.managedElsewhere(ctx, own, also)
+	request.State, err = w.State(side)
 	if err != nil {
-		return nil, fmt.Errorf("%w\nWithout that state, an object that it manages could be claimed here, and a later destroy would delete it", err)
+		return nil, err
 	}
-	return others, nil
+	others, err := w.Bench.ReadOthers(ctx, side.Target, choices)
+	if err != nil {
+		return nil, err
+	}
+	request.Others = others.Managed
+	result, err := claim.Run(ctx, w.Bench.Runner(side.Target), request)
+	if err != nil {
+		return nil, err
+	}
+	if len(result.Matches) > 0 {
+		others.Print(w.Screen())
+	}
+	return result, others.Permit(ctx, result.InferredTypes())
 }
 
 // ReportClaims prints what was matched and what was not, and returns the Batch of the result's Requests.
@@ -44,6 +43,8 @@ func (w *Write) ReportClaims(result *claim.Result) Batch {
 			batch.Refused = append(batch.Refused, *r.Refusal)
 		case r.NeedsPerson():
 			batch.Refused = append(batch.Refused, adopt.Object{Address: r.Address, Err: errors.New("a person has to say which object it is, if any")})
+		case r.ListFailed:
+			batch.Refused = append(batch.Refused, adopt.Object{Address: r.Address, Err: errors.New("it may exist, and the list of its type failed")})
 		}
 	}
 	return batch

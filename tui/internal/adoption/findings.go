@@ -64,8 +64,7 @@ func newFindings(d *workbench.Discovered, warnings string, root *hcledit.Module,
 	var account strings.Builder
 	d.PrintCounts(&account)
 	account.WriteString(warnings)
-	account.WriteString("Only this root module's workspaces were read: another may manage what is listed.\n" +
-		"`tfsurgeon adopt --discover` takes --also, --tag and --include-cloud-owned.")
+	account.WriteString("`tfsurgeon adopt --discover` takes --also, --tag and --include-cloud-owned.")
 	f.omissions, f.account = strings.Join(omissions, ", "), account.String()
 	return f
 }

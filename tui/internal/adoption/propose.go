@@ -35,7 +35,7 @@ func reviewPlanned(host *ui.Host) {
 				Progress: func(round, matches int) {
 					fmt.Fprintln(w.Screen(), workbench.DescribeMatching(w.Style, round, matches))
 				},
-			}, nil)
+			}, workbench.OtherStates{Ask: askAboutUnread(job)})
 			if err != nil {
 				return err
 			}

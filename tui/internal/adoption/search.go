@@ -70,7 +70,7 @@ func (s *search) run(ctx context.Context, job *ui.Job, opened *stage.Stage) (*fi
 	})
 	defer bench.Close()
 	bench.Protect(opened.Target, opened.Base)
-	discovered, err := bench.Discover(ctx, opened.Target, opened.Base, nil, workbench.Discovery{Types: s.types})
+	discovered, err := bench.Discover(ctx, opened.Target, opened.Base, workbench.OtherStates{Ask: askAboutUnread(job)}, workbench.Discovery{Types: s.types})
 	if err != nil {
 		return nil, scrubbed(bench.Describe(ctx, err))
 	}

@@ -1,0 +1,105 @@
+package discover
+
+import (
+	"context"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/hcledit"
+	"github.com/tfsurgeon/tfsurgeon/internal/tffile"
+)
+
+// Folder is a directory of a repository that may be a root module.
+type Folder struct {
+	Dir string // absolute, without links
+	// Called means that a module block names it, so it is a child module unless it has a state.
+	Called bool
+	// Terragrunt means that Terragrunt decides where its state is.
+	Terragrunt bool
+	// ConfiguresProvider is true of nearly every root module, and of few child modules.
+	ConfiguresProvider bool
+}
+
+// RepositoryOf returns the top of the repository that holds dir, or "" if there is none.
+func RepositoryOf(dir string) string {
+	for {
+		for _, marker := range []string{".git", ".hg", ".jj", ".svn"} {
+			if exists(filepath.Join(dir, marker)) {
+				return dir
+			}
+		}
+		parent := filepath.Dir(dir)
+		if parent == dir {
+			return ""
+		}
+		dir = parent
+	}
+}
+
+// downloadFolders hold other people's code, or copies of the repository's own.
+var downloadFolders = []string{".git", ".hg", ".jj", ".svn", ".terraform", ".terragrunt-cache", ".external_modules", "node_modules"}
+
+const terragruntFile = "terragrunt.hcl"
+
+// Folders lists the directories at or below top that hold a configuration or a Terragrunt unit.
+func Folders(ctx context.Context, top string) ([]Folder, error) {
+	var folders []Folder
+	called := map[string]bool{}
+	err := filepath.WalkDir(top, func(path string, entry fs.DirEntry, err error) error {
+		switch {
+		case ctx.Err() != nil:
+			return ctx.Err()
+		case err != nil:
+			return fs.SkipDir // A checkout's own folders are readable. This is something like a container's volume.
+		case !entry.IsDir():
+			return nil
+		case path != top && isDownloaded(path):
+			return fs.SkipDir
+		}
+		configFiles, _ := tffile.List(path) // The walk meets the same error next.
+		folder := Folder{Dir: path, Terragrunt: exists(filepath.Join(path, terragruntFile))}
+		if len(configFiles) > 0 {
+			// One that does not parse still has its state read.
+			config, err := hcledit.Load(path, true)
+			if err == nil {
+				folder.ConfiguresProvider = config.Root.HasProviderBlock()
+				for _, dir := range config.Root.LocalModules() {
+					called[dir] = true
+				}
+			}
+		}
+		if len(configFiles) > 0 || folder.Terragrunt {
+			folders = append(folders, folder)
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	for i, folder := range folders {
+		folders[i].Called = called[folder.Dir]
+		// A terragrunt.hcl above other units is the one that they include.
+		folders[i].Terragrunt = folder.Terragrunt && !slices.ContainsFunc(folders, func(other Folder) bool {
+			return other.Terragrunt && other.Dir != folder.Dir && IsWithin(folder.Dir, other.Dir)
+		})
+	}
+	return folders, nil
+}
+
+// isDownloaded also knows a data directory by its content, since TF_DATA_DIR gives it any name.
+func isDownloaded(dir string) bool {
+	return slices.Contains(downloadFolders, filepath.Base(dir)) || exists(filepath.Join(dir, "modules", "modules.json"))
+}
+
+// IsWithin reports whether path is dir or lies below it.
+func IsWithin(dir, path string) bool {
+	relative, err := filepath.Rel(dir, path)
+	return err == nil && filepath.IsLocal(relative)
+}
+
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
+}
