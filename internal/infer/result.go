@@ -37,6 +37,7 @@ type Match struct {
 
 	pair
 	stored statefile.Addr // differs from the pair's source if a moved block leads there
+	round  int            // of the search, so that a match can rest on those of earlier rounds
 }
 
 // Difference is one attribute's stored and planned value. New is absent if it is unknown until apply.

@@ -35,6 +35,7 @@ type Request struct {
 type search struct {
 	Request
 	matches        []Match
+	round          int
 	stored         map[statefile.Addr]statefile.Addr // by the address in the plan
 	refuted        map[pair]bool
 	vetted         map[pair]bool             // secrets that were shown, or said, to be renamed
@@ -51,7 +52,7 @@ func Run(ctx context.Context, request Request) (*Result, error) {
 		vetted:         map[pair]bool{},
 		contradictions: map[statefile.Addr]Reason{},
 	}
-	for {
+	for ; ; s.round++ {
 		plan, err := s.Plan(ctx, s.movesOf(s.matches))
 		if err != nil {
 			return nil, err
@@ -105,7 +106,7 @@ func (s *search) add(tables []*table, find func(*table) []pair, evidence Evidenc
 	for _, t := range tables {
 		for _, p := range find(t) {
 			if !s.refuted[p] {
-				m := Match{From: p.from.String(), To: p.to.String(), Evidence: evidence, pair: p, stored: s.stored[p.from]}
+				m := Match{From: p.from.String(), To: p.to.String(), Evidence: evidence, pair: p, stored: s.stored[p.from], round: s.round}
 				m.Tainted = s.State.Object(statefile.Ref{Addr: m.stored}).Tainted()
 				s.matches, added = append(s.matches, m), true
 			}

@@ -88,7 +88,7 @@ func (s *search) keepsItsName(m Match) bool {
 	}
 	return slices.ContainsFunc(s.matches, func(other Match) bool {
 		sameWay := other.from.Module == m.from.Module && other.to.Module == m.to.Module
-		return sameWay && !identity.Generated(s.State.Object(statefile.Ref{Addr: other.stored}))
+		return sameWay && other.round <= m.round && !identity.Generated(s.State.Object(statefile.Ref{Addr: other.stored}))
 	})
 }
 
@@ -104,15 +104,19 @@ func (s *search) stillUsed(ctx context.Context, m Match, withMove *tfrun.Plan) (
 	if err != nil {
 		return false, err
 	}
-	changesAnyway := map[string]bool{}
+	// What was matched after the secret may have been matched by it, and so proves nothing.
+	noWitness := map[string]bool{}
+	for _, other := range s.matches {
+		noWitness[other.To] = other.round > m.round
+	}
 	for _, change := range withMove.Changes {
 		if change.Kind != tfrun.KindSensitivityOnly && change.Kind != tfrun.KindMove {
-			changesAnyway[change.Address] = true
+			noWitness[change.Address] = true
 		}
 	}
 	for _, change := range withoutMove.Changes {
 		rewritten := slices.Contains([]tfrun.Kind{tfrun.KindUpdate, tfrun.KindReplace, tfrun.KindOutputOnly}, change.Kind)
-		if rewritten && !changesAnyway[change.Address] {
+		if rewritten && !noWitness[change.Address] {
 			return true, nil
 		}
 	}
