@@ -152,7 +152,11 @@ db.put_item(TableName="locks", Item={"LockID": {"S": "states/k-md5"}, "Digest": 
 	p := testenv.NewProject(t, "terraform", nil)
 	p.Env = append(p.Env, moto.Env()...)
 	state := []string{"--state", "s3://states/k?dynamodb_table=locks&use_path_style=true"}
-	term := openDoctor(p, state, "stale-digest", "DAMAGED")
+	term := openDoctor(p, state, "stale-digest", "DAMAGED", "1 open choice")
+	term.Press("\r")
+	term.See("Leave it open", "accept-object")
+	term.Press("G", "\r")
+	term.SeeNo("1 open choice")
 	term.Press("c")
 	term.See("Repair the digest?")
 	term.Press("y")

@@ -13,6 +13,8 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/txn"
 )
 
+var acceptObject = doctor.Option{Name: "accept-object", Description: "Set the row to the object's MD5. Terraform then uses the object as it is."}
+
 // DigestFinding says how an S3 state's digest row can be cured.
 func DigestFinding(stale *s3.StaleDigestError) doctor.Finding {
 	finding := doctor.Finding{Code: checkup.StaleDigest, Severity: doctor.Error, Explanation: stale.Mismatch() + "."}
@@ -21,12 +23,17 @@ func DigestFinding(stale *s3.StaleDigestError) doctor.Finding {
 	if stale.Actual != "" && stale.Version != "" && !stale.Superseded {
 		finding.Cure = fmt.Sprintf("The row matches the bucket's %s%s, and the object is no later state of it: it is older, damaged or another state. "+
 			"To put that version back, accept the object and then run `%s`.", VersionPrefix, stale.Version, restore)
-		finding.Options = []doctor.Option{{Name: "accept-object", Description: "Set the row to the object's MD5. Terraform then uses the object as it is."}}
+		finding.Options = []doctor.Option{acceptObject}
+		return finding
+	}
+	if stale.Actual != "" && stale.Superseded {
+		finding.Cure = "The object is a later state than the one that the row matches. Set the row to " + stale.Actual + "."
+		finding.Fix = &doctor.Fix{}
 		return finding
 	}
 	if stale.Actual != "" {
-		finding.Cure = "If the object is the right state, set the row to " + stale.Actual + ". The object stays as it is."
-		finding.Fix = &doctor.Fix{}
+		finding.Cure = "No version in the bucket matches the row, so nothing shows whether the object is the latest state. Check that it has your last apply."
+		finding.Options = []doctor.Option{acceptObject}
 		return finding
 	}
 	// The row is the only sign that there was a state, so --yes must not remove it.
