@@ -285,6 +285,9 @@ func TestAStoresOwnVersions(t *testing.T) {
 	if got := run("", "pull").Stdout; got != strings.Replace(state, `"serial":1`, `"serial":3`, 1) {
 		t.Errorf("restored %s", got)
 	}
+	emptied := "version:" + history.Versions[0].ID
+	expect(t, run("", "history", "restore", emptied, "--yes"), 2, "a_b.c: the object with ID 1 is forgotten", "--discard a_b.c")
+	expect(t, run("", "history", "restore", emptied, "--discard", "a_b.c", "--dry-run"), 0, "- a_b.c")
 	expect(t, run("", "undo", "--yes"), 0)
 	expect(t, run("", "diff", first), 2, "a_b.c")
 

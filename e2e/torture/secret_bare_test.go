@@ -35,11 +35,12 @@ var bareCodes = []struct {
 	{"promote db_user.a --deposed 0000000a --yes", 0, 1},
 	{"replace-provider example.com/x/db example.com/y/db --yes", 0, 1},
 	{"bump --yes", 0, 1},
-	{"push other.tfstate --yes", 0, 0},
+	{"push other.tfstate --yes", 2, 0},
+	{"push other.tfstate --yes --discard db_user.a", 0, 0},
 	{"upgrade --yes", 0, 1},
 	{"repair --yes", 0, 2},
 	{"merge other.tfstate --yes", 2, 1},
-	{"merge other.tfstate --theirs --yes", 0, 1},
+	{"merge other.tfstate --theirs --yes --discard db_user.a", 0, 1},
 	{"migrate a.tfstate copy.tfstate --yes", 0, 1},
 }
 

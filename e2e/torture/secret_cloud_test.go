@@ -37,7 +37,7 @@ resource "aws_ssm_parameter" "login" {
 var cloudProbes = []probe{
 	{line: "history" + onVersionedState, says: "FIRST"},
 	{line: "diff version:FIRST" + onVersionedState, code: 2},
-	{line: "history restore version:FIRST --yes" + onVersionedState, says: "Written"},
+	{line: "history restore version:FIRST --yes --discard *" + onVersionedState, says: "Written"},
 	{line: "discover --type aws_ssm_parameter", says: "/app/login"},
 	{line: "discover --type aws_ssm_parameter --json", says: "/app/login"},
 	{line: "adopt --discover --type aws_ssm_parameter --yes", says: "Written"},
