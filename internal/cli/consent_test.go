@@ -29,9 +29,9 @@ func (s splitSite) put(file, text string) {
 	}
 }
 
-func (s splitSite) text(file string) string {
+func (s splitSite) ours() string {
 	s.Helper()
-	data, err := os.ReadFile(filepath.Join(s.dir, file))
+	data, err := os.ReadFile(filepath.Join(s.dir, "ours"))
 	if err != nil {
 		s.Fatal(err)
 	}
@@ -102,11 +102,11 @@ func TestYesLosesNothingThatIsNotNamed(t *testing.T) {
 				s.exits(exitOK, line+" --dry-run", "--discard "+other.lost)
 				s.exits(exitFindings, line+" --discard t.unrelated")
 				refusal := s.exits(exitFindings, line, other.lost+": ", "--discard "+other.lost+"\n")
-				if s.text("ours") != stored || strings.Contains(refusal, "hush") {
+				if s.ours() != stored || strings.Contains(refusal, "hush") {
 					t.Fatalf("the refusal wrote the state, or shows a secret:\n%s", refusal)
 				}
 				s.exits(exitOK, s.offered(refusal))
-				if s.text("ours") == stored {
+				if s.ours() == stored {
 					t.Error("the command that was offered wrote nothing")
 				}
 			})
@@ -174,14 +174,14 @@ func TestRepairDoesNotChooseBetweenTwoValues(t *testing.T) {
 			s := newSplitSite(t, "")
 			s.put("ours", stored)
 			_, refusal := s.run(t.Context(), "repair --state ours --yes")
-			if s.text("ours") != stored || strings.Contains(refusal, "hush") {
+			if s.ours() != stored || strings.Contains(refusal, "hush") {
 				t.Fatalf("--yes chose, or a secret is shown:\n%s", refusal)
 			}
 			code, output := s.run(t.Context(), s.offered(refusal))
-			if code == exitFindings && strings.Contains(output, "--discard") {
-				code, output = s.run(t.Context(), s.offered(output[strings.Index(output, "If you mean"):]))
+			if _, discard, refused := strings.Cut(output, "If you mean that"); refused {
+				code, output = s.run(t.Context(), s.offered(discard))
 			}
-			if code != exitOK || s.text("ours") == stored {
+			if code != exitOK || s.ours() == stored {
 				t.Errorf("exit code %d\n%s", code, output)
 			}
 		})
@@ -200,13 +200,13 @@ func TestAGitConflictKeepsBothSides(t *testing.T) {
 		s.put("ours", stateOf(2, `t.a {"id":"a","n":1}`, `t.ours {"id":"ours"}`))
 		s.put("theirs", stateOf(3, `t.a {"id":"a","n":2}`, `t.theirs {"id":"theirs"}`))
 		s.exits(exitFindings, driver, "conflict markers", "tfsurgeon merge --git\n")
-		marked := s.text("ours")
+		marked := s.ours()
 		s.exits(exitError, "list --state ours", "conflict markers")
 		s.exits(exitFindings, "doctor --state ours", "git-conflict")
 		s.exits(exitError, "merge base --state ours --yes", "Finish that first")
 		s.exits(exitFindings, finish, "Conflict at t.a")
-		if s.text("ours") != marked {
-			t.Fatalf("%s changed the marked file:\n%s", finish, s.text("ours"))
+		if s.ours() != marked {
+			t.Fatalf("%s changed the marked file:\n%s", finish, s.ours())
 		}
 		s.exits(exitOK, finish+" --keep t.a=theirs")
 		if got := s.ids("ours"); got != "a ours theirs" {
@@ -244,7 +244,8 @@ func TestAHalfFinishedMoveStaysOpenUntilEachObjectIsInOneState(t *testing.T) {
 			if c.after == "" {
 				s.mustRun(splitCommand)
 			} else {
-				s.mustRun(s.offered(advice[strings.Index(advice, c.after):]) + " --yes")
+				_, commands, _ := strings.Cut(advice, c.after)
+				s.mustRun(s.offered(commands) + " --yes")
 				s.exits(exitOK, repair, "superseded")
 			}
 			s.exits(exitOK, repair, "No transaction is unfinished")

@@ -12,8 +12,8 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
-// followEdit keeps an object at one with itself after an edit: it recomputes the attributes that derive from the
-// edited ones, and names those that it cannot. No plan would show them, since a provider computes them only once.
+// followEdit recomputes the attributes that derive from the edited ones, and names those that it cannot.
+// No plan would show them, since a provider computes them only once.
 func (d *Draft) followEdit(before *statefile.Object) error {
 	ref := before.Ref()
 	edited := changedAttributes(before, d.Editor.Object(ref))

@@ -27,8 +27,9 @@ var formulas = map[string]formula{
 	"random_bytes":    byteSpellings,
 }
 
-// forms lists, for a type, the attributes that all stand for one generated value. Some have no formula here.
+// forms lists, for a type, the attributes that all stand for one value. Some have no formula here.
 var forms = map[string][]string{
+	"terraform_data":  {"input", "output"},
 	"random_password": {"result", "bcrypt_hash"},
 	"random_id":       {"id", "b64", "b64_url", "b64_std", "hex", "dec"},
 	"random_bytes":    {"base64", "hex"},
