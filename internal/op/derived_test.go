@@ -30,7 +30,7 @@ func TestAnEditNamesWhatItLeavesStale(t *testing.T) {
 		stale                    string
 	}{
 		"part of another": {"t", `{"name":"billing","arn":"arn:t:billing","size":"large"}`, set("t.a", "name"), "arn"},
-		"a copied number": {"terraform_data", `{"input":2,"output":2}`, Set{Place: Place{Address: "terraform_data.a", Path: "input"}, Value: Literal{Text: "5"}}, "output"},
+		"a copied number": {"terraform_data", `{"input":{"value":2,"type":"number"},"output":{"value":2,"type":"number"}}`, Set{Place: Place{Address: "terraform_data.a", Path: "input"}, Value: Literal{Text: "5"}}, "output"},
 		"a short word":    {"t", `{"name":"a","size":"large"}`, set("t.a", "name"), ""},
 		"a public key":    {"tls_private_key", `{"private_key_pem":"x","public_key_pem":"y","algorithm":"RSA"}`, set("tls_private_key.a", "private_key_pem"), "public_key_pem"},
 		"a new hash":      {"random_password", `{"result":"x","bcrypt_hash":"y"}`, set("random_password.a", "bcrypt_hash"), ""},
