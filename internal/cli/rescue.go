@@ -74,6 +74,7 @@ It says "safe" only with evidence. Otherwise it lists what to check, and exits 2
 	flags.BoolVar(&r.merge.ignoreLineage, "ignore-lineage", false, "accept an errored.tfstate of another lineage")
 	flags.StringVar(&r.base, "base", "", "merge errored.tfstate against the `STATE` that the apply began from")
 	r.merge.addFlags(cmd)
+	addDiscardFlag(cmd, &r.merge.discards)
 	return cmd
 }
 

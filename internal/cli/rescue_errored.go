@@ -8,6 +8,7 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/diff"
 	"github.com/tfsurgeon/tfsurgeon/internal/backend"
 	"github.com/tfsurgeon/tfsurgeon/internal/backend/locate"
+	"github.com/tfsurgeon/tfsurgeon/internal/loss"
 	"github.com/tfsurgeon/tfsurgeon/internal/render"
 	"github.com/tfsurgeon/tfsurgeon/internal/rescue"
 	"github.com/tfsurgeon/tfsurgeon/internal/tfrun"
@@ -61,6 +62,10 @@ func (r *rescuer) takeErrored(ctx context.Context, w *write, stored *statefile.S
 		}
 		report.Action, exception, serial = "merged", "a merge with errored.tfstate ends above both serials", joined.Serial()-1
 	}
+	err = r.consentToLoseSecrets(ctx, w, joined)
+	if err != nil {
+		return nil, "", r.keepingSince(err)
+	}
 	// After a merge, or under a later lock, some other apply may be the interrupted one.
 	r.request.Ended = report.Action == "stored" && !r.request.Since.After(r.errored.Written)
 	// What the failed apply recorded belongs in the state, even where the next one has to replace or destroy it.
@@ -73,6 +78,17 @@ func (r *rescuer) takeErrored(ctx context.Context, w *write, stored *statefile.S
 	w.Intent.Expected = func(change tfrun.Change) bool { return recorded[change.Address] }
 	joined, err = rescue.WithSerial(joined, serial)
 	return joined, exception, err
+}
+
+// consentToLoseSecrets asks unless the backend's own history shows that the apply replaced them, and nobody wrote since.
+func (r *rescuer) consentToLoseSecrets(ctx context.Context, w *write, joined *statefile.State) error {
+	var losses []loss.Loss
+	if merge := r.report.Errored.Merge; merge != nil {
+		losses = merge.unagreed
+	} else if r.base != "" {
+		losses = w.Losses(w.Sides[0], joined)
+	}
+	return w.ConsentToLose(ctx, "Taking in errored.tfstate", r.merge.discards.Unnamed(rescue.SecretsAmong(losses)))
 }
 
 // fork returns the base for a merge, unless the file supersedes the stored state.

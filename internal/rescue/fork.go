@@ -6,8 +6,8 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/tfsurgeon/tfsurgeon/diff"
 	"github.com/tfsurgeon/tfsurgeon/internal/identity"
+	"github.com/tfsurgeon/tfsurgeon/internal/loss"
 	"github.com/tfsurgeon/tfsurgeon/internal/secret"
 	"github.com/tfsurgeon/tfsurgeon/internal/tfrun"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
@@ -30,7 +30,7 @@ func (e *Errored) Fork(ctx context.Context, runner *tfrun.Runner, stored, ancest
 		return Fork{Base: ancestor}, nil
 	}
 	ahead := e.State.Serial() > stored.Serial() && (ancestor == nil || ancestor.Serial() == stored.Serial())
-	if ancestor == nil && changesSecret(stored, e.State, secrets) {
+	if ancestor == nil && len(SecretsAmong(loss.Between(stored, e.State, secrets))) > 0 {
 		ahead = false // The stored value may be the newer one, and no refresh would bring it back.
 	}
 	ours, theirs := lacking(stored, e.State), lacking(e.State, stored)
@@ -59,25 +59,9 @@ func (e *Errored) Fork(ctx context.Context, runner *tfrun.Runner, stored, ancest
 	return Fork{Base: base}, nil
 }
 
-// changesSecret reports whether other has another value for a secret of an object that both states hold.
-func changesSecret(state, other *statefile.State, secrets secret.Policy) bool {
-	secrets.Reveal = false
-	for _, change := range diff.Compare(state, other).Objects {
-		if change.Before == nil || change.After == nil || change.Before.Addr().Mode != statefile.Managed {
-			continue
-		}
-		if identify(change.Before) != identify(change.After) {
-			continue
-		}
-		masker := secrets.For(change.Before)
-		for _, attribute := range change.Attributes {
-			isSet := !slices.Contains([]string{"", "null", `""`}, string(attribute.Before))
-			if isSet && masker.Sensitive(attribute.Path, attribute.Before) {
-				return true
-			}
-		}
-	}
-	return false
+// SecretsAmong returns the losses that are values, and not records of objects. Fork lets an object go only on evidence of its own.
+func SecretsAmong(losses []loss.Loss) []loss.Loss {
+	return slices.DeleteFunc(slices.Clone(losses), func(l loss.Loss) bool { return l.Kind == loss.Object })
 }
 
 // realObject follows an object through moves.
