@@ -90,3 +90,16 @@ func TestARefusedMatchIsTriedAgainOnceMoreIsKnown(t *testing.T) {
 	s.exclude()
 	chooses(t, s, parent, child)
 }
+
+func TestAFailedListIsToldFromATypeWithoutOne(t *testing.T) {
+	t.Parallel()
+	failed, unlistable := Kind{Type: "queue"}, Kind{Type: "attachment"}
+	s := searchOf([]*Create{{Kind: unlistable, Address: "attachment.a"}, {Kind: failed, Address: "queue.a"}})
+	s.gaps[unlistable] = "no list"
+	s.gaps[failed] = "access denied"
+	s.failed[failed] = true
+	remaining := s.result(0).Remaining
+	if remaining[0].ListFailed || !remaining[1].ListFailed {
+		t.Errorf("%+v", remaining)
+	}
+}

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/hcledit"
+	"github.com/tfsurgeon/tfsurgeon/internal/lazy"
 	"github.com/tfsurgeon/tfsurgeon/internal/tffile"
 )
 
@@ -80,12 +81,25 @@ func Folders(ctx context.Context, top string) ([]Folder, error) {
 	}
 	for i, folder := range folders {
 		folders[i].Called = called[folder.Dir]
-		// A terragrunt.hcl above other units is the one that they include.
-		folders[i].Terragrunt = folder.Terragrunt && !slices.ContainsFunc(folders, func(other Folder) bool {
-			return other.Terragrunt && other.Dir != folder.Dir && IsWithin(folder.Dir, other.Dir)
-		})
+		if folder.Terragrunt && isOnlyIncluded(folder.Dir, folders) {
+			folders[i].Terragrunt = false
+		}
 	}
 	return folders, nil
+}
+
+var unitSetting = lazy.Regexp(`(?m)^\s*(include\b|source\s*=)`)
+
+// isOnlyIncluded reports a terragrunt.hcl that holds the settings of the units below it, and has no module of its own.
+func isOnlyIncluded(dir string, folders []Folder) bool {
+	configFiles, _ := tffile.List(dir)
+	src, err := os.ReadFile(filepath.Join(dir, terragruntFile))
+	if err != nil || len(configFiles) > 0 || unitSetting().Match(src) {
+		return false
+	}
+	return slices.ContainsFunc(folders, func(other Folder) bool {
+		return other.Terragrunt && other.Dir != dir && IsWithin(dir, other.Dir)
+	})
 }
 
 // isDownloaded also knows a data directory by its content, since TF_DATA_DIR gives it any name.

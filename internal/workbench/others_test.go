@@ -73,7 +73,8 @@ func TestOtherRootModulesOfTheRepository(t *testing.T) {
 		"closed/partial/main.tf":                           partial + role,
 		"closed/stranger/main.tf":                          block(stranger, "/example") + role,
 		"closed/terragrunt.hcl":                            "",
-		"closed/unit/terragrunt.hcl":                       "",
+		"closed/unit/terragrunt.hcl":                       `include "root" {}`,
+		"closed/unit/inner/terragrunt.hcl":                 "",
 		"dns/main.tf":                                      "terraform {\n  cloud {}\n}\nresource \"cloudflare_record\" \"r\" {}\n",
 	} {
 		path := filepath.Join(top, name)
@@ -118,7 +119,7 @@ func TestOtherRootModulesOfTheRepository(t *testing.T) {
 	}
 	wantFlags := []string{
 		"--allow-unread", "../closed/damaged", "--allow-unread", "../closed/partial",
-		"--allow-unread", "../closed/stranger", "--allow-unread", "../closed/unit",
+		"--allow-unread", "../closed/stranger", "--allow-unread", "../closed/unit", "--allow-unread", "../closed/unit/inner",
 	}
 	if diff := cmp.Diff(wantFlags, refused.Choice.Flags); diff != "" {
 		t.Errorf("%s\n%s", diff, refused)
