@@ -48,6 +48,8 @@ type Request struct {
 	Like string
 	// Set holds PATH=VALUE pairs to write into the entry before it is refreshed.
 	Set []string
+	// AllowUnread is Options.AllowUnread for this object alone.
+	AllowUnread []string
 }
 
 // Options says what to adopt, and in which root module.
@@ -64,12 +66,17 @@ type Options struct {
 	// File is the name of the file that gets all new blocks. Without it they go to adopted.tf,
 	// or to a file for each service if they are many, or to imports.tf with Emit.
 	File string
-	// Emit proposes import blocks and no state. It runs no plan, and needs the provider's schema.
+	// Emit proposes import blocks and no state. It plans only to read the objects, and does not compare them with their blocks.
 	Emit bool
-	// AllowUnverified accepts a skeleton whose object could not be shown to exist.
+	// AllowUnverified accepts an object that could not be shown to exist.
 	AllowUnverified bool
 	// AllowDuplicate accepts an object that looks like one already in the state.
 	AllowDuplicate bool
+	// AllowUnread accepts content or a secret that nobody read from the object: stored as the user's block
+	// has it, or missing from a generated one. Each item is PATH, ADDRESS.PATH or "*".
+	AllowUnread []string
+	// ConfirmUnread, if not nil, is asked about each object with such a value that AllowUnread does not name.
+	ConfirmUnread func(ctx context.Context, address, risk string) (accept bool, err error)
 	// UnsetVariables leaves the variables that stand for secrets without a file that holds their values.
 	UnsetVariables bool
 	// Progress, if not nil, is told of each round.
@@ -120,8 +127,10 @@ var (
 	ErrDiffers = report.ErrDiffers
 	// ErrDependents means that an attribute left null would force the replacement of another object.
 	ErrDependents = report.ErrDependents
-	// ErrUnverified means that nothing showed a skeleton's object to exist.
+	// ErrUnverified means that nothing showed the object to exist.
 	ErrUnverified = report.ErrUnverified
+	// ErrUnread means that adoption would go by a value that nobody read. The Object's Unread names it.
+	ErrUnread = report.ErrUnread
 	// ErrNeedsBlock means that there is no resource block, and none can safely be written.
 	ErrNeedsBlock = report.ErrNeedsBlock
 )
@@ -170,6 +179,7 @@ func (opts Options) settings() (engine.Settings, error) {
 		MaxRounds:      cmp.Or(opts.MaxRounds, DefaultMaxRounds),
 		UnsetVariables: opts.UnsetVariables, Progress: opts.Progress,
 		AllowUnverified: opts.AllowUnverified, AllowDuplicate: opts.AllowDuplicate, ShowSensitive: opts.ShowSensitive,
+		AllowUnread: opts.AllowUnread, ConfirmUnread: opts.ConfirmUnread,
 	}
 	if opts.Emit {
 		s.File = cmp.Or(opts.File, "imports.tf")

@@ -158,11 +158,16 @@ resource "local_file" "f" {
 resource "null_resource" "n" { triggers = { file = local_file.f.id } }`})
 		m.Write("terraform.tfvars", fmt.Sprintf("dir = %q\n", m.Dir))
 		m.refuse(defaults, request("local_file.f", sum("other")), adopt.ErrNotFound, "")
+		if tool == "terraform" {
+			m.Write("wrong_override.tf", `resource "local_file" "f" { content = "goodbye" }`)
+			m.refuse(defaults, request("local_file.f", sum("hello")), adopt.ErrDiffers, "not what the object holds")
+			m.Write("wrong_override.tf", "")
+		}
 		proposal := m.prepare(defaults, request("local_file.f", sum("hello")))
 		if o := proposal.Objects[0]; o.Err != nil || o.Method != "skeleton" || !o.Verified || m.plans > 5 {
 			t.Fatalf("%d plans gave %+v", m.plans, o)
 		}
-		contains(t, shown(proposal.Objects[0]), "not that every argument matches", `"kind":"unchecked","path":"content"`)
+		contains(t, shown(proposal.Objects[0]), "not that every argument matches", `"kind":"unchecked","path":"file_permission"`, "it matches the checksum")
 		lacks(t, shown(proposal.Objects[0]), `"path":"filename"`)
 		m.store(proposal)
 		skeleton := adopt.Options{Mode: adopt.ModeSkeleton}

@@ -185,13 +185,17 @@ func TestAdoptsTheSampleAccount(t *testing.T) {
 
 func TestAdoptsTheSampleAccountWithOpenTofu(t *testing.T) {
 	t.Parallel()
-	newBrownfield(t, "tofu", "brownfield.py").adoptAll(50)
+	a := newBrownfield(t, "tofu", "brownfield.py")
+	a.adoptAll(50)
+	a.wantSafeToEdit(a.describeAWS(a.moto, a.inventory), brownfieldEdits)
 }
 
 func TestAdoptsAnAccountOfOtherTypes(t *testing.T) {
 	t.Parallel()
-	text := newBrownfield(t, "terraform", "serverless.py").adoptAll(5)
+	a := newBrownfield(t, "terraform", "serverless.py")
+	text := a.adoptAll(5)
 	if !regexp.MustCompile(`filename += "PLACEHOLDER"`).MatchString(text) || !strings.Contains(text, "ignore_changes = [filename]") {
 		t.Errorf("the function's code has no ignored placeholder:\n%s", text)
 	}
+	a.wantSafeToEdit(a.describeAWS(a.moto, a.inventory), serverlessEdits)
 }

@@ -3,6 +3,7 @@
 package e2e_test
 
 import (
+	"encoding/json"
 	"strings"
 	"testing"
 
@@ -106,6 +107,44 @@ resource "postgresql_user_mapping" "app" {
 }
 `
 
+var postgresEdits = []harmlessEdit{
+	{"postgresql_role.app", `connection_limit = 21`, "rolconnlimit"},
+	{"postgresql_database.shop", `connection_limit = 51`, "datconnlimit"},
+	{address: "postgresql_schema.billing", argument: `drop_cascade = true`},
+	{address: "postgresql_extension.pg_trgm", argument: `drop_cascade = true`},
+	{"postgresql_function.increment", `strict = true`, "proisstrict"},
+	{"postgresql_publication.invoices", `publish_via_partition_root_param = true`, "pubviaroot"},
+	{address: "postgresql_physical_replication_slot.standby"},
+	// These have blocks of the user's own.
+	{address: "postgresql_grant.usage"},
+	{address: "postgresql_grant_role.app"},
+	{address: "postgresql_default_privileges.tables"},
+	{address: "postgresql_server.remote"},
+	{address: "postgresql_user_mapping.app"},
+}
+
+func describePostgres(t *testing.T, pg *testenv.Postgres) describer {
+	return func() map[string]any {
+		objects := map[string]any{}
+		for address, rows := range map[string]string{
+			"postgresql_role.app":             "pg_authid r LEFT JOIN pg_db_role_setting s ON s.setrole = r.oid WHERE rolname = 'app'",
+			"postgresql_database.shop":        "pg_database WHERE datname = 'shop'",
+			"postgresql_schema.billing":       "pg_namespace WHERE nspname = 'billing'",
+			"postgresql_extension.pg_trgm":    "pg_extension WHERE extname = 'pg_trgm'",
+			"postgresql_function.increment":   "pg_proc WHERE proname = 'increment'",
+			"postgresql_publication.invoices": "pg_publication JOIN pg_publication_tables USING (pubname)",
+		} {
+			var row map[string]any
+			text := pg.SQL(t, "shop", "SELECT row_to_json(found) FROM (SELECT * FROM "+rows+") found")
+			if err := json.Unmarshal([]byte(text), &row); err != nil {
+				t.Fatalf("%s: %v in %s", address, err, text)
+			}
+			objects[address] = row
+		}
+		return objects
+	}
+}
+
 func TestAdoptPostgreSQL(t *testing.T) {
 	t.Parallel()
 	for _, tool := range []string{"terraform", "tofu"} {
@@ -140,6 +179,7 @@ func TestAdoptPostgreSQL(t *testing.T) {
 				}
 			}
 			p.writesNothing(0, "15 already managed", "--from", "inventory.csv", "--yes")
+			p.wantSafeToEdit(describePostgres(t, pg), postgresEdits)
 		})
 	}
 }

@@ -48,7 +48,7 @@ func (s *State) waitsFor(action script.Action) bool {
 
 func requestOf(action script.Action) adopt.Request {
 	if a := action.Adopt; a != nil {
-		return adopt.Request{Address: a.Address, ID: a.ID, Provider: a.Provider, Like: a.Like, Set: a.Set}
+		return adopt.Request{Address: a.Address, ID: a.ID, Provider: a.Provider, Like: a.Like, Set: a.Set, AllowUnread: a.AllowUnread}
 	}
 	return adopt.Request{Address: action.Import.Address, ID: action.Import.ID}
 }
@@ -140,7 +140,7 @@ func (s *State) settle(ctx context.Context, action script.Action, o adopt.Object
 	switch imported := action.Import != nil; {
 	case imported && (o.Block != "" || errors.Is(o.Err, adopt.ErrNeedsBlock)):
 		return errors.New("the configuration has no block for this address; write one, or use the adopt action, which generates it")
-	case imported && (errors.Is(o.Err, adopt.ErrDiffers) || errors.Is(o.Err, adopt.ErrDependents)):
+	case imported && (errors.Is(o.Err, adopt.ErrDiffers) || errors.Is(o.Err, adopt.ErrDependents) || errors.Is(o.Err, adopt.ErrUnread)):
 		return s.importAsItIs(ctx, action.Import) // Whether that will do is for the gate to say.
 	case o.Err == nil && !o.Verified:
 		s.unverified = append(s.unverified, o.Address)

@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tfsurgeon/tfsurgeon/adopt"
+	"github.com/tfsurgeon/tfsurgeon/internal/workbench"
 )
 
 func newAdoptCommand(f *factory) *cobra.Command {
@@ -23,7 +24,8 @@ for a type with no importer, by a skeleton entry that is then refreshed. With no
 resource block for ADDR, one is generated. Your own blocks are never rewritten.
 
 Nothing is written until a real plan shows no change for the object. It exits
-2 if the object disagrees with its block, or could not be shown to exist.
+2 if the object disagrees with its block, could not be shown to exist, or has
+content or a secret that could not be read.
 
 --from, --discover and --planned adopt many objects in one transaction. Those
 that fail are listed and left out, and it then exits 2.`,
@@ -52,7 +54,8 @@ that fail are listed and left out, and it then exits 2.`,
 	flags.StringVar(&request.Provider, "provider", "", "give a generated block the provider configuration `NAME[.ALIAS]`")
 	flags.StringArrayVar(&request.Set, "set", nil, "write `PATH=VALUE` into the entry before it is refreshed; repeatable")
 	flags.StringVar(&request.Like, "like", "", "shape a skeleton on the managed object at `ADDR`")
-	flags.BoolVar(&opts.AllowUnverified, "allow-unverified", false, "accept a skeleton whose object could not be shown to exist")
+	flags.BoolVar(&opts.AllowUnverified, "allow-unverified", false, "accept an object that could not be shown to exist")
+	addAllowUnreadFlag(cmd, &opts.AllowUnread)
 	flags.BoolVar(&opts.AllowDuplicate, "allow-duplicate", false, "accept an object that looks like one already in the state")
 	flags.IntVar(&opts.MaxRounds, "max-rounds", adopt.DefaultMaxRounds, "spend at most `N` plans on corrections")
 	flags.StringVar(&opts.File, "out", "", "add new blocks to the root module's `FILE` (default adopted.tf, or imports.tf with --emit)")
@@ -82,7 +85,12 @@ that fail are listed and left out, and it then exits 2.`,
 	return cmd
 }
 
+func addAllowUnreadFlag(cmd *cobra.Command, paths *[]string) {
+	cmd.Flags().StringArrayVar(paths, "allow-unread-value", nil, "accept that the content or secret at `[ADDR.]PATH` could not be read from the object; repeatable, * for any")
+}
+
 func adoptOne(ctx context.Context, w *write, opts adopt.Options) error {
+	opts.ConfirmUnread = workbench.AskAboutUnread(w.Ask)
 	proposal, err := w.PrepareAdoption(ctx, opts)
 	if err != nil {
 		return err

@@ -52,6 +52,7 @@ func (b *batch) run(cmd *cobra.Command, f *factory, flags *writeFlags, source *a
 
 func (b *batch) propose(ctx context.Context, w *write, opts adopt.Options) (*workbench.BatchResult, error) {
 	opts.Progress = w.f.showRound
+	opts.ConfirmUnread = workbench.AskAboutUnread(w.Ask)
 	result, proposal, err := w.PrepareBatch(ctx, b.Batch, opts)
 	if err != nil {
 		return nil, err
@@ -88,5 +89,9 @@ func (f *factory) showRound(r adopt.Round) {
 }
 
 func batchFailure(r *workbench.BatchResult, ending string) error {
-	return codedError{r.Failure(ending), exitFindings}
+	objects := make([]adopt.Object, len(r.Objects))
+	for i, o := range r.Objects {
+		objects[i] = o.Object
+	}
+	return codedError{offerUnread(r.Failure(ending), objects), exitFindings}
 }

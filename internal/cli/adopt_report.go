@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/tfsurgeon/tfsurgeon/adopt"
+	"github.com/tfsurgeon/tfsurgeon/internal/consent"
 	"github.com/tfsurgeon/tfsurgeon/internal/workbench"
 )
 
@@ -36,14 +37,25 @@ func reportAdoption(w *write, objects []adopt.Object, emitted bool) error {
 		document.Objects = append(document.Objects, entry)
 	}
 	w.document = document
-	return errors.Join(errs...)
+	return offerUnread(errors.Join(errs...), objects)
 }
 
 // adoptionError is an object's failure, with the exit code for its cause.
 func adoptionError(o adopt.Object) error {
 	err := fmt.Errorf("cannot adopt %s: %w", o.Address, o.Err)
-	if errors.Is(err, adopt.ErrDiffers) || errors.Is(err, adopt.ErrDependents) || errors.Is(err, adopt.ErrUnverified) || errors.Is(err, adopt.ErrNeedsBlock) {
-		return codedError{err, exitFindings}
+	for _, finding := range []error{adopt.ErrDiffers, adopt.ErrDependents, adopt.ErrUnverified, adopt.ErrUnread, adopt.ErrNeedsBlock} {
+		if errors.Is(err, finding) {
+			return codedError{err, exitFindings}
+		}
 	}
 	return err
+}
+
+// offerUnread turns a failure into a refusal of consent if unread values caused it, so that the command which accepts them is shown.
+func offerUnread(failure error, objects []adopt.Object) error {
+	flags := workbench.UnreadFlags(objects)
+	if failure == nil || len(flags) == 0 {
+		return failure
+	}
+	return &consent.RefusedError{Choice: consent.Choice{Stake: failure.Error(), Flags: flags}}
 }

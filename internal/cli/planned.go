@@ -26,6 +26,7 @@ func newPlannedSource(f *factory, cmd *cobra.Command) adoptSource {
 			}
 			// Each round adopts as the command's last step will.
 			opts = adopt.Options{Mode: adopt.Mode(cmd.Flag("mode").Value.String()), ShowSensitive: f.ShowSensitive}
+			opts.AllowUnread = []string{"*"} // The search writes nothing, and the last step asks.
 			var errs [3]error
 			opts.MaxRounds, errs[0] = flags.GetInt("max-rounds")
 			opts.AllowDuplicate, errs[1] = flags.GetBool("allow-duplicate")

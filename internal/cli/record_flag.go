@@ -17,7 +17,7 @@ var recordable = map[string][]string{
 	"untaint":          nil,
 	"promote":          {"deposed"},
 	"replace-provider": nil,
-	"adopt":            {"mode", "provider", "set", "like", "allow-unverified", "allow-duplicate", "max-rounds", "out", "unset-variables"},
+	"adopt":            {"mode", "provider", "set", "like", "allow-unverified", "allow-unread-value", "allow-duplicate", "max-rounds", "out", "unset-variables"},
 	"upgrade":          {"flat", "provider"},
 	"migrate":          nil,
 }

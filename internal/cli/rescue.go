@@ -29,6 +29,7 @@ type rescuer struct {
 
 	logFile, unlock, since, base string
 	otherStates                  workbench.OtherStates
+	allowUnread                  []string
 	untaint, fromNothing         bool
 	merge                        mergeOptions
 
@@ -73,6 +74,7 @@ It says "safe" only with evidence. Otherwise it lists what to check, and exits 2
 	flags.BoolVar(&r.fromNothing, "from-nothing", false, "go on with no stored state, although a backup has objects")
 	flags.BoolVar(&r.merge.ignoreLineage, "ignore-lineage", false, "accept an errored.tfstate of another lineage")
 	flags.StringVar(&r.base, "base", "", "merge errored.tfstate against the `STATE` that the apply began from")
+	addAllowUnreadFlag(cmd, &r.allowUnread)
 	r.merge.addFlags(cmd)
 	addDiscardFlag(cmd, &r.merge.discards)
 	return cmd
@@ -160,7 +162,7 @@ func (r *rescuer) readInputs(ctx context.Context, target locate.Target) (err err
 	}
 	r.request.Claim.Others = r.others.Managed
 	r.report.Others = r.others
-	r.request.Claim.Adopt = adopt.Options{ShowSensitive: f.ShowSensitive}
+	r.request.Claim.Adopt = adopt.Options{ShowSensitive: f.ShowSensitive, AllowUnread: r.allowUnread, ConfirmUnread: workbench.AskAboutUnread(f.asker(r.flags))}
 	if r.asks() {
 		r.request.Claim.Ask = f.askForMatch
 	}

@@ -214,6 +214,7 @@ func (r *reading) adopt() error {
 	f.StringArrayVar(&a.Set, "set", nil, "")
 	f.IntVar(&a.MaxRounds, "max-rounds", 0, "")
 	f.BoolVar(&a.AllowUnverified, "allow-unverified", false, "")
+	f.StringArrayVar(&a.AllowUnread, "allow-unread-value", nil, "")
 	f.BoolVar(&a.AllowDuplicate, "allow-duplicate", false, "")
 	f.BoolVar(&a.UnsetVariables, "unset-variables", false, "")
 	words, err := r.operands(2, 2)

@@ -82,7 +82,7 @@ type Import struct{ Address, ID string }
 type Adopt struct {
 	Address, ID                                     string
 	Mode, Provider, Like, Out                       string
-	Set                                             []string
+	Set, AllowUnread                                []string
 	MaxRounds                                       int
 	AllowUnverified, AllowDuplicate, UnsetVariables bool
 }

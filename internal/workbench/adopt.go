@@ -79,7 +79,7 @@ func (w *Write) QualifyVerdict(objects []adopt.Object) {
 	}
 }
 
-var roundSteps = map[string]string{"import": "Importing", "skeleton": "Building skeletons", "validate": "Validating", "correct": "Correcting"}
+var roundSteps = map[string]string{"import": "Importing", "skeleton": "Building skeletons", "read": "Reading what the import left out", "validate": "Validating", "correct": "Correcting"}
 
 // DescribeRound says on one line how far an adoption has come.
 func DescribeRound(style render.Style, r adopt.Round) string {

@@ -15,6 +15,9 @@ import (
 // converge plans the whole candidate and corrects it, until a plan needs no
 // correction. That last plan is of exactly what the result holds.
 func (b *batch) converge(ctx context.Context, result *Result) error {
+	if err := b.fillInUnread(ctx); err != nil {
+		return err
+	}
 	for _, o := range b.where((*object).generated) {
 		o.draft = generate.New(o.schema, o.values())
 		o.doubtful = true
@@ -104,6 +107,9 @@ func (b *batch) round(ctx context.Context, in tfrun.Input, set *files.Set) ([]*o
 	}
 	objects, changes := b.active(), changesOf(plan)
 	b.refuseDuplicates(changes)
+	if err := b.readKubernetesObjects(ctx, changes); err != nil {
+		return nil, err
+	}
 	causes := upstreamOf(plan.JSON, indexOf(objects))
 	unsettled := slices.DeleteFunc(objects, func(o *object) bool {
 		o.waiting = false
@@ -112,6 +118,10 @@ func (b *batch) round(ctx context.Context, in tfrun.Input, set *files.Set) ([]*o
 	})
 	if len(unsettled) > 0 {
 		return unsettled, nil
+	}
+	unsettled, err = b.checkUnread(ctx, in, plan)
+	if err != nil || len(unsettled) > 0 {
+		return unsettled, err
 	}
 	return b.checkDependents(plan), nil
 }

@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"path/filepath"
-	"strings"
 
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/files"
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/naming"
@@ -129,14 +128,6 @@ func (o *object) reportDraft() {
 	}
 	for _, path := range o.draft.Placeholders() {
 		o.correct("placeholder", path, "set the real value before the object is ever created again")
-	}
-	for _, path := range o.draft.Masked() {
-		o.report.Warnings = append(o.report.Warnings, fmt.Sprintf(
-			"%s was read as a mask, which the next update of this object may send: put in the real value and remove its ignore_changes first", path))
-	}
-	if names := o.draft.UnreadContent(); len(names) > 0 {
-		o.report.Warnings = append(o.report.Warnings, fmt.Sprintf(
-			"the provider read no %s, so the block has none: add the real content before you change this object, or the update may empty it", strings.Join(names, " or ")))
 	}
 	for _, v := range o.variables {
 		reason := fmt.Sprintf("a secret, so it is var.%s, whose value is in %s", v.name, files.Secrets)

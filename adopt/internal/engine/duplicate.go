@@ -32,10 +32,11 @@ func (o *object) scope() ownerScope {
 // owners are those of one scope. The zero value has none.
 type owners struct {
 	all   []owner
-	byKey map[string][]owner // by ID and by identity
+	byKey map[string][]owner // by ID, identity and handle
 }
 
-func ownerKeys(change *tfjson.Change) (keys []string) {
+func (o *object) ownerKeys(change *tfjson.Change) []string {
+	keys := o.spellingKeys(change)
 	for _, v := range []any{value.Get(change.Before, value.Path{}.Key("id")), change.BeforeIdentity} {
 		if text, err := json.Marshal(v); err == nil && !value.Empty(v) {
 			keys = append(keys, string(text))
@@ -44,12 +45,13 @@ func ownerKeys(change *tfjson.Change) (keys []string) {
 	return keys
 }
 
-func (list *owners) add(one owner) {
+// add files an owner, whose object has the type of like.
+func (list *owners) add(like *object, one owner) {
 	if list.byKey == nil {
 		list.byKey = map[string][]owner{}
 	}
 	list.all = append(list.all, one)
-	for _, key := range ownerKeys(one.change) {
+	for _, key := range like.ownerKeys(one.change) {
 		list.byKey[key] = append(list.byKey[key], one)
 	}
 }
@@ -59,12 +61,24 @@ func (list *owners) of(o *object, own *tfjson.Change) string {
 	candidates := list.all
 	if o.idCounts(own) {
 		candidates = nil
-		for _, key := range ownerKeys(own) {
+		for _, key := range o.ownerKeys(own) {
 			candidates = append(candidates, list.byKey[key]...)
 		}
 	}
 	if i := slices.IndexFunc(candidates, func(other owner) bool { return o.sameObject(own, other.change) }); i >= 0 {
 		return candidates[i].address
+	}
+	return ""
+}
+
+// lookAlike is an address that may manage the object under another spelling of its ID, or "".
+func (list *owners) lookAlike(o *object, own *tfjson.Change) string {
+	for _, key := range o.spellingKeys(own) {
+		for _, other := range list.byKey[key] {
+			if o.looksTheSame(own, other.change) {
+				return other.address
+			}
+		}
 	}
 	return ""
 }
@@ -75,7 +89,9 @@ func (b *batch) refuseDuplicates(changes map[string]*tfjson.ResourceChange) {
 		return
 	}
 	managed, imported, adopted := map[ownerScope]*owners{}, map[ownerScope]*owners{}, map[ownerScope]*owners{}
+	ofType := map[string]*object{}
 	for _, o := range b.active() {
+		ofType[o.at.Type] = o
 		managed[o.scope()], imported[o.scope()], adopted[o.scope()] = &owners{}, &owners{}, &owners{}
 	}
 	for _, address := range value.Keys(changes) {
@@ -86,7 +102,7 @@ func (b *batch) refuseDuplicates(changes map[string]*tfjson.ResourceChange) {
 		}
 		if stored := find(b.base, addr); stored != nil {
 			if list := managed[ownerScope{c.Type, withoutRegistry(stored.Provider())}]; list != nil {
-				list.add(owner{address, c.Change})
+				list.add(ofType[c.Type], owner{address, c.Change})
 			}
 		} else if c.Change.Importing != nil {
 			other := &object{addr: addr}
@@ -94,7 +110,7 @@ func (b *batch) refuseDuplicates(changes map[string]*tfjson.ResourceChange) {
 				continue
 			}
 			if list := imported[ownerScope{c.Type, withoutRegistry(b.providerAddress(other.provider))}]; list != nil {
-				list.add(owner{address, c.Change})
+				list.add(ofType[c.Type], owner{address, c.Change})
 			}
 		}
 	}
@@ -104,6 +120,7 @@ func (b *batch) refuseDuplicates(changes map[string]*tfjson.ResourceChange) {
 			continue
 		}
 		before, due := managed[o.scope()].of(o, own.Change), imported[o.scope()].of(o, own.Change)
+		alike := cmp.Or(managed[o.scope()].lookAlike(o, own.Change), imported[o.scope()].lookAlike(o, own.Change), adopted[o.scope()].lookAlike(o, own.Change))
 		switch address := cmp.Or(before, adopted[o.scope()].of(o, own.Change)); {
 		case before != "" && o.unnamed:
 			o.adoptedBefore(before)
@@ -111,8 +128,10 @@ func (b *batch) refuseDuplicates(changes map[string]*tfjson.ResourceChange) {
 			o.fail(errDuplicate(address))
 		case due != "":
 			o.fail(errImported(due))
+		case alike != "":
+			o.fail(errLookAlike(alike))
 		default:
-			adopted[o.scope()].add(owner{o.addr.String(), own.Change})
+			adopted[o.scope()].add(o, owner{o.addr.String(), own.Change})
 		}
 	}
 }
@@ -133,6 +152,9 @@ func errImported(address string) error {
 // sameObject compares two readings from one refresh. An ID alone does not settle
 // it: some types give every object the same one, and some accept any.
 func (o *object) sameObject(own, other *tfjson.Change) bool {
+	if idOf(own) != idOf(other) && o.sameUnderOtherID(own, other) {
+		return true
+	}
 	if !value.Empty(own.BeforeIdentity) && !value.Empty(other.BeforeIdentity) {
 		return value.Equal(own.BeforeIdentity, other.BeforeIdentity)
 	}

@@ -13,7 +13,8 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
-// Emit describes the requests as import blocks, without planning.
+// Emit describes the requests as import blocks. It first imports the objects in the scratch
+// copy, to show that they exist and that no other address has them.
 func Emit(ctx context.Context, runner *tfrun.Runner, base *statefile.State, settings Settings, requests []Request) (*Result, error) {
 	if base.Version() < 4 {
 		return nil, fmt.Errorf("import blocks need Terraform 1.5 or later, and the state has format version %d; upgrade it first", base.Version())
@@ -32,6 +33,9 @@ func Emit(ctx context.Context, runner *tfrun.Runner, base *statefile.State, sett
 	}
 	b.refuseClaimed()
 	b.chooseNames()
+	if err := b.readBeforeEmitting(ctx); err != nil {
+		return nil, b.scrubbed(err)
+	}
 	result, set := &Result{}, &files.Set{Dir: b.dir}
 	for _, o := range b.objects {
 		if o.report.Err == nil {
@@ -63,7 +67,6 @@ func (b *batch) emit(o *object, set *files.Set) error {
 	}
 	file, block := b.config.Destination(b.config.Root, b.File), b.importBlock(o, o.addr, provider)
 	o.report.Method, o.report.ID, o.report.File, o.report.Block = ModeImport, o.ID, file, string(block)
-	o.report.Proof = "nothing was planned"
 	if b.config.Root.ComputedImports || slices.ContainsFunc(b.imports[o.addr], func(block hcledit.Import) bool { return block.ID == "" && o.ID != "" }) {
 		o.report.Warnings = append(o.report.Warnings, "an import block with a computed address or ID may bring another object here; check the ID in the plan")
 	}

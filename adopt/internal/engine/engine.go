@@ -28,7 +28,7 @@ type Request struct {
 	Address, Type, ID string
 	Identity          json.RawMessage
 	Provider, Like    string
-	Set               []string
+	Set, AllowUnread  []string
 }
 
 // Settings apply to a whole batch.
@@ -40,6 +40,8 @@ type Settings struct {
 	MaxRounds                       int
 	AllowUnverified, AllowDuplicate bool
 	ShowSensitive                   bool
+	AllowUnread                     []string
+	ConfirmUnread                   func(ctx context.Context, address, risk string) (bool, error)
 }
 
 // Result is a batch's outcome. State is nil if no object was adopted.
@@ -57,6 +59,7 @@ type batch struct {
 	base    *statefile.State
 	config  *hcledit.Config // nil with Terraform 0.11
 	objects []*object
+	twins   []*object // requests for made-up objects, which test the importers
 
 	schemas map[ownerScope]typeSchema
 	imports map[statefile.Addr][]hcledit.Import // the user's import blocks
@@ -70,16 +73,21 @@ func Run(ctx context.Context, runner *tfrun.Runner, base *statefile.State, setti
 	result := &Result{}
 	if len(b.active()) > 0 {
 		if err := b.run(ctx, result); err != nil {
-			for _, o := range b.objects {
-				err = o.secrets.scrubError(err)
-			}
-			return nil, err
+			return nil, b.scrubbed(err)
 		}
 	}
 	for _, o := range b.objects {
 		result.Objects = append(result.Objects, o.finalReport())
 	}
 	return result, nil
+}
+
+// scrubbed hides the secrets of every object in an error.
+func (b *batch) scrubbed(err error) error {
+	for _, o := range b.objects {
+		err = o.secrets.scrubError(err)
+	}
+	return err
 }
 
 func (b *batch) run(ctx context.Context, result *Result) (err error) {
@@ -108,7 +116,7 @@ func (b *batch) run(ctx context.Context, result *Result) (err error) {
 	if err := b.refuseRefactored(); err != nil {
 		return err
 	}
-	for _, step := range []func(context.Context) error{b.resolveAll, b.importAll, b.recognise, b.buildSkeletons} {
+	for _, step := range []func(context.Context) error{b.resolveAll, b.importAll, b.recognise, b.proveImports, b.buildSkeletons} {
 		if err := step(ctx); err != nil {
 			return err
 		}

@@ -28,7 +28,7 @@ func (b *batch) importAll(ctx context.Context) error {
 		_, possible := b.importTarget(o)
 		return wanted(o) && possible
 	})
-	if err := b.importByBlocks(ctx, byBlock, false); err != nil {
+	if err := b.importByBlocks(ctx, append(byBlock, b.twinsByBlock(byBlock, twinsPerType)...), false); err != nil {
 		return err
 	}
 	for _, o := range b.where(func(o *object) bool { return wanted(o) && o.report.Method == "" && o.occupant == nil }) {
@@ -45,6 +45,8 @@ func (b *batch) importTarget(o *object) (at statefile.Addr, possible bool) {
 	switch {
 	case !b.binary.AtLeast("1.5.0"):
 		return at, false
+	case o.twinOf != nil:
+		return o.at, true
 	case b.config.Root.ComputedImports && !o.hasImport:
 		// One of those may name the object, and an address takes only one import block.
 	case o.occupant == nil && !o.generated():
@@ -52,9 +54,13 @@ func (b *batch) importTarget(o *object) (at statefile.Addr, possible bool) {
 	case o.occupant == nil && o.hasImport:
 		return o.at, o.at == rootAddr(o.addr.Type, o.addr.Name)
 	}
+	return rootAddr(o.addr.Type, o.scratchName()), b.providerAtRoot(o)
+}
+
+// providerAtRoot reports whether a block in the root module can name the object's provider configuration.
+func (b *batch) providerAtRoot(o *object) bool {
 	atRoot, err := b.config.Root.Provider(o.provider.Ref)
-	reachable := err == nil && len(o.provider.Module) == 0 && !o.provider.Ref.Keyed && withoutRegistry(atRoot.Source) == withoutRegistry(o.provider.Source)
-	return rootAddr(o.addr.Type, o.scratchName()), reachable
+	return err == nil && len(o.provider.Module) == 0 && !o.provider.Ref.Keyed && withoutRegistry(atRoot.Source) == withoutRegistry(o.provider.Source)
 }
 
 // importBlock imports the object by its identity if that can be done, or has to be.
@@ -107,6 +113,8 @@ func (b *batch) importByBlocks(ctx context.Context, objects []*object, oneAtATim
 		return nil
 	}
 	untried, rest := b.answerImportErrors(failure, missing)
+	// A twin waits for its object, so that it does not repeat that one's failure or panic.
+	untried = slices.DeleteFunc(untried, func(t *object) bool { return t.twinOf != nil && t.twinOf.asImported == nil })
 	suspect := indexOf(objects).namedBy(tfrun.Diagnostic{Address: failure.CrashedAt()})
 	switch {
 	case len(untried) == 0:
@@ -215,15 +223,12 @@ func (o *object) imported(from *snapshot, at statefile.Addr) error {
 		return errNoInstance
 	}
 	o.take(e)
-	o.provedByImport()
+	o.report.Method = ModeImport
+	o.asImported = o.values()
 	for _, a := range o.assignments {
 		o.writeState(a.path, a.value, "given with --set")
 	}
 	return nil
-}
-
-func (o *object) provedByImport() {
-	o.report.Method, o.report.Verified, o.report.Proof = ModeImport, true, "the provider imported it"
 }
 
 // readIdentity checks the request's identity, if it has one.

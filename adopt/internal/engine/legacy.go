@@ -48,6 +48,16 @@ func (b *batch) runLegacy(ctx context.Context, result *Result) error {
 		for _, o := range b.active() {
 			settled = b.reviewLegacy(o, plan) && settled
 		}
+		for _, o := range b.where(func(o *object) bool {
+			return settled && o.report.Method == ModeSkeleton && !o.unreadChecked && !o.stateOnly()
+		}) {
+			o.unreadChecked = true
+			o.unreadValues = o.flatPayloads()
+			if err := b.getConsent(ctx, o); err != nil {
+				return err
+			}
+			settled = settled && o.report.Err == nil
+		}
 		if settled {
 			result.State = state
 			return nil
@@ -99,6 +109,7 @@ func (b *batch) importLegacy(ctx context.Context, o *object) error {
 	if err != nil {
 		return err
 	}
+	o.asImported = flatReading(imported, o.at)
 	if len(o.Set) > 0 {
 		if state, err = o.withGiven(imported); err != nil {
 			o.fail(err)
@@ -109,7 +120,7 @@ func (b *batch) importLegacy(ctx context.Context, o *object) error {
 		}
 	}
 	if o.fail(o.takeFlat(imported)); o.report.Err == nil {
-		o.provedByImport()
+		o.report.Method = ModeImport
 		for _, key := range value.Keys(o.legacy.given) {
 			if text, scalar := o.legacy.given[key].(string); !scalar || o.legacy.flat.Primary.Attributes[key] == text {
 				o.correct("state", flatPath(key), "given with --set")
@@ -117,8 +128,54 @@ func (b *batch) importLegacy(ctx context.Context, o *object) error {
 				o.warnOfUndone(flatPath(key))
 			}
 		}
+		return b.proveLegacyImport(ctx, o)
 	}
 	return nil
+}
+
+// proveLegacyImport is proveImports for one object under Terraform 0.11.
+func (b *batch) proveLegacyImport(ctx context.Context, o *object) error {
+	var t *object
+	if b.needsOwnTwin(o) {
+		t = b.newTwin(o)
+	}
+	if t != nil {
+		state, err := b.stateWith(nil)
+		if err != nil {
+			return err
+		}
+		state, err = b.runner.Import(ctx, tfrun.Input{State: state}, t.at.String(), t.ID)
+		failure, failed := errors.AsType[*tfrun.Error](err)
+		switch {
+		case failed:
+			b.importFailed(t, failure.Errors())
+		case err != nil:
+			return err
+		default:
+			imported, err := readSnapshot(state)
+			if err != nil {
+				return err
+			}
+			t.asImported = flatReading(imported, t.at)
+		}
+	}
+	b.judgeImport(o)
+	return nil
+}
+
+// flatReading gives an object's attributes by flatmap key, less those that spell an empty value.
+func flatReading(from *snapshot, at statefile.Addr) value.Object {
+	values := value.Object{}
+	stored := find(from.State, at)
+	if stored == nil {
+		return values
+	}
+	for key, text := range entry.FlatAttributes(stored) {
+		if text != "0" && text != "false" {
+			values[key] = text
+		}
+	}
+	return values
 }
 
 // withGiven returns the imported state with the --set values in it.

@@ -39,6 +39,9 @@ type object struct {
 	identity value.Object      // nil unless the request has one
 	occupant *statefile.Object // what the state has at addr, until that is known to be this object or another
 
+	twinOf     *object      // set if this is a made-up request that tests that object's importer
+	asImported value.Object // what the import gave, before any correction; nil for a skeleton
+
 	legacy    *legacy // only with Terraform 0.11
 	entry     *entry.Entry
 	locatedBy []string // the attributes whose twins the provider could not find
@@ -46,6 +49,15 @@ type object struct {
 	wording   wording
 	variables []variable
 	secrets   secrets
+
+	assumed       []value.Path // where the entry holds a value that refresh was not seen to read
+	unreadValues  []unreadValue
+	unreadChecked bool
+	hasNoContent  bool // a data source showed that its content is empty
+
+	askedAPI bool         // for a Kubernetes object as the API has it
+	inAPI    value.Object // the answer, or nil
+	zeros    []zero       // those that its generated block repeats
 
 	observed    value.Object // as the last plan read it
 	written     []stateEdit  // waiting to see whether refresh keeps them

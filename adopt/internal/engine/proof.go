@@ -123,13 +123,13 @@ func (b *batch) judge(o *object, t *trial) error {
 		return nil
 	}
 	if o.report.Verified = len(o.locatedBy) > 0; !o.report.Verified {
-		o.report.Proof = "the provider did not tell it from corrupted twins, so a clean plan does not show that it exists"
+		o.report.Proof = "cannot confirm that it exists: the provider did not report a made-up one as missing"
 		if b.AllowUnverified {
 			return nil
 		}
-		return fmt.Errorf("%w: %s; check it yourself, then pass --allow-unverified", report.ErrUnverified, o.report.Proof)
+		return errUnverified(o.report.Proof)
 	}
-	o.report.Proof = "refresh found it, and did not find a twin with a wrong " + strings.Join(o.locatedBy, " or ") +
+	o.report.Proof = "refresh found it, and found nothing under a made-up " + strings.Join(o.locatedBy, " or ") +
 		"; that shows that it exists, not that every argument matches"
 	if !slices.Contains(o.locatedBy, "id") {
 		o.report.Warnings = append(o.report.Warnings, "nothing showed that the provider checks the ID, which is stored as given")

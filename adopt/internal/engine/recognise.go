@@ -89,7 +89,7 @@ func (b *batch) storedOwners(o *object) *owners {
 
 func (list *owners) addStored(like *object, stored *statefile.Object) {
 	if e, err := entry.Of(stored); err == nil && !stored.IsFlat() {
-		list.add(owner{stored.Addr().String(), like.reading(e)})
+		list.add(like, owner{stored.Addr().String(), like.reading(e)})
 	}
 }
 

@@ -49,6 +49,8 @@ func (b *batch) review(o *object, planned *tfjson.ResourceChange, refreshed *sna
 	case corrected:
 	case len(o.differences) == 0:
 		o.differs("the plan gives no attribute as the cause " + string(planned.ActionReason))
+	case len(o.unsetFields()) > 0:
+		o.fail(errUnset(o.unsetFields()))
 	case slices.ContainsFunc(o.differences, o.lacksPrefix):
 		o.differs("its block has a prefix, which is part of its results; give the ID as PREFIX,ID")
 	case o.generated():
@@ -76,6 +78,7 @@ func (o *object) observe(change *tfjson.Change) (undone bool) {
 		if read := value.Get(o.observed, edit.path); !o.schema.At(edit.path).Same(read, edit.new) {
 			o.store(edit.path, read)
 			o.retract("state", edit.path)
+			o.unassume(edit.path)
 			undone = true
 			if slices.ContainsFunc(o.assignments, func(a assignment) bool { return slices.Equal(a.path, edit.path) }) {
 				o.warnOfUndone(edit.path)
@@ -84,6 +87,10 @@ func (o *object) observe(change *tfjson.Change) (undone bool) {
 	}
 	o.written, o.matched, o.differences = nil, nil, nil
 	return undone
+}
+
+func (o *object) unassume(path value.Path) {
+	o.assumed = slices.DeleteFunc(o.assumed, func(assumed value.Path) bool { return slices.Equal(assumed, path) })
 }
 
 func (o *object) warnOfUndone(path value.Path) {
@@ -130,6 +137,9 @@ func (b *batch) correctDifferences(o *object, change *tfjson.Change, causes upst
 
 // remedy tries configuration, then the state, and last ignore_changes. A user's block gets only the state.
 func (o *object) remedy(d schema.Difference) bool {
+	if o.remedyZeros(d) {
+		return true
+	}
 	if o.generated() && o.draft.Match(d.Path) {
 		o.matched, o.doubtful = append(o.matched, d.Path), true
 		o.correct("configuration", d.Path, "set to the object's value, which differs from the provider's default")
@@ -137,6 +147,9 @@ func (o *object) remedy(d schema.Difference) bool {
 	}
 	if o.mayBeUnread(d) {
 		o.writeState(d.Path, d.After, "refresh does not read it, so the state takes the planned value unchecked")
+		if !o.generated() {
+			o.assumed = append(o.assumed, d.Path)
+		}
 		return true
 	}
 	if !o.generated() {
@@ -194,6 +207,7 @@ func (o *object) revertWritten() bool {
 	for _, edit := range slices.Backward(edits) {
 		o.store(edit.path, edit.old)
 		o.retract("state", edit.path)
+		o.unassume(edit.path)
 	}
 	o.written = nil
 	return len(edits) > 0

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/entry"
+	"github.com/tfsurgeon/tfsurgeon/adopt/internal/payload"
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/report"
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/schema"
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/twin"
@@ -105,13 +106,24 @@ func (b *batch) skeleton(o *object, values value.Object) (*trial, error) {
 		return member{o.at, entry.New(o.providerAddr, o.schemaVersion, o.schema.ToState(values))}
 	}
 	t := &trial{skeleton: build(values), given: values}
-	for _, corrupted := range twin.Of(values, o.identifying(values)) {
+	for _, corrupted := range o.twinsOf(values) {
 		clone := value.Clone(values)
 		clone[corrupted.Name] = corrupted.Value
 		o.secrets.learn(clone)
 		t.add(o, corrupted, build(clone))
 	}
 	return t, nil
+}
+
+// twinsOf corrupts the attributes that may identify the object, and then the payloads, to see whether refresh reads them.
+func (o *object) twinsOf(values value.Object) []twin.Twin {
+	names := o.identifying(values)
+	twins := twin.Of(values, names)
+	payloads := slices.DeleteFunc(names, func(name string) bool {
+		hasTwin := slices.ContainsFunc(twins, func(t twin.Twin) bool { return t.Name == name })
+		return hasTwin || !payload.Is(value.Path{}.Key(name), values[name], o.secrets.holds)
+	})
+	return append(twins, twin.Of(values, payloads)...)
 }
 
 // identifying lists the attributes that the provider might look the object up by, likeliest first.
@@ -183,6 +195,7 @@ func (o *object) nameUnchecked(t *trial) error {
 			continue
 		}
 		if !value.Empty(values[name]) && field.Same(values[name], t.given[name]) {
+			o.assumed = append(o.assumed, value.Path{}.Key(name))
 			o.correct("unchecked", value.Path{}.Key(name), "stored as given; nothing showed that the provider compares it with the object")
 		}
 	}

@@ -11,10 +11,10 @@ import (
 func TestNamesContentThatWasNotRead(t *testing.T) {
 	text := &schema.Node{Kind: schema.String, Optional: true}
 	node := &schema.Node{Kind: schema.Object, Fields: map[string]*schema.Node{"content": text, "content_base64": text, "content_type": text}}
-	if got := New(node, value.Object{"content_type": "text/plain"}).UnreadContent(); !slices.Equal(got, []string{"content", "content_base64"}) {
+	if got := UnreadContent(node, value.Object{"content_type": "text/plain"}); !slices.Equal(got, []string{"content", "content_base64"}) {
 		t.Errorf("with no content, got %q", got)
 	}
-	if got := New(node, value.Object{"content_base64": "aGk="}).UnreadContent(); got != nil {
+	if got := UnreadContent(node, value.Object{"content_base64": "aGk="}); got != nil {
 		t.Errorf("with content, got %q", got)
 	}
 }

@@ -26,6 +26,8 @@ type Object struct {
 	// Suggested holds the lines that would make the user's block agree with the object.
 	Suggested string   `json:"suggested,omitempty"`
 	Warnings  []string `json:"warnings,omitempty"`
+	// Unread lists the arguments whose real values nobody read: those that were accepted or, with ErrUnread, those that were not.
+	Unread []string `json:"unread,omitempty"`
 	// Err is nil if the object is in the proposal.
 	Err error `json:"-"`
 }
@@ -53,6 +55,7 @@ var (
 	ErrDiffers    = errors.New("a plan would still change the object")
 	ErrDependents = errors.New("it would replace what depends on it")
 	ErrUnverified = errors.New("unverified")
+	ErrUnread     = errors.New("a value could not be read")
 	ErrNeedsBlock = errors.New("the resource block has to be added by hand")
 
 	// ErrAdopted is the kind of ErrManaged in which the state is already as the request asks.
@@ -61,7 +64,7 @@ var (
 
 // Round is how far a batch has come.
 type Round struct {
-	// Step is "import", "skeleton", "validate" or "correct".
+	// Step is "import", "skeleton", "read", "validate" or "correct".
 	Step   string `json:"step"`
 	Number int    `json:"number"` // from 1, within the step
 	// The batch's objects, by how they stand when the round starts.

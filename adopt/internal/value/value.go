@@ -9,6 +9,7 @@ import (
 	"maps"
 	"math/big"
 	"slices"
+	"strconv"
 )
 
 // Object is the root of a tree, or an object or map within one.
@@ -117,4 +118,17 @@ func Size(v any) int {
 	list, _ := v.([]any)
 	object, _ := v.(Object)
 	return len(list) + len(object)
+}
+
+// Text spells a string, a number or a flag. It is "" for anything else.
+func Text(leaf any) string {
+	switch leaf := leaf.(type) {
+	case string:
+		return leaf
+	case json.Number:
+		return leaf.String()
+	case bool:
+		return strconv.FormatBool(leaf)
+	}
+	return ""
 }

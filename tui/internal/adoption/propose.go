@@ -17,8 +17,8 @@ import (
 func reviewRequests(host *ui.Host, command string, batch workbench.Batch, requests []adopt.Request) {
 	review.Open(host, review.Request{
 		Title: "Adopt " + render.Count(len(requests), "object"), Command: command,
-		Propose: func(ctx context.Context, _ *ui.Job, s *stage.Stage, w *workbench.Write) error {
-			return propose(ctx, s, w, batch, requests)
+		Propose: func(ctx context.Context, job *ui.Job, s *stage.Stage, w *workbench.Write) error {
+			return propose(ctx, job, s, w, batch, requests)
 		},
 	})
 }
@@ -28,7 +28,8 @@ func reviewPlanned(host *ui.Host) {
 		Title: "Adopt the plan's creates", Command: "adopt --planned",
 		Propose: func(ctx context.Context, job *ui.Job, s *stage.Stage, w *workbench.Write) error {
 			result, err := w.ClaimPlanned(ctx, claim.Request{
-				Adopt: adopt.Options{ShowSensitive: w.Bench.ShowSensitive},
+				// The search writes nothing, and propose asks about what was not read.
+				Adopt: adopt.Options{ShowSensitive: w.Bench.ShowSensitive, AllowUnread: []string{"*"}},
 				Ask: func(ctx context.Context, r claim.Remainder) (int, error) {
 					return askForMatch(ctx, job, w.Bench.ScrubRemainder(r))
 				},
@@ -39,7 +40,7 @@ func reviewPlanned(host *ui.Host) {
 			if err != nil {
 				return err
 			}
-			return propose(ctx, s, w, w.ReportClaims(result), result.Requests)
+			return propose(ctx, job, s, w, w.ReportClaims(result), result.Requests)
 		},
 	})
 }
@@ -60,10 +61,15 @@ func askForMatch(ctx context.Context, job *ui.Job, r claim.Remainder) (int, erro
 }
 
 // propose tells of each round as it starts, and then of each object.
-func propose(ctx context.Context, s *stage.Stage, w *workbench.Write, batch workbench.Batch, requests []adopt.Request) error {
+func propose(ctx context.Context, job *ui.Job, s *stage.Stage, w *workbench.Write, batch workbench.Batch, requests []adopt.Request) error {
 	opts := adopt.Options{
 		Requests: requests, ShowSensitive: w.Bench.ShowSensitive,
 		Progress: func(r adopt.Round) { fmt.Fprintln(w.Screen(), workbench.DescribeRound(w.Style, r)) },
+		ConfirmUnread: func(ctx context.Context, address, risk string) (bool, error) {
+			text := ui.Bold.Render(render.Line(address)) + ": " + render.Line(risk) + "."
+			i, err := job.Ask(ctx, "Adopt it all the same?", text, []string{"no, leave it out", "yes, adopt it"})
+			return i == 1, err
+		},
 	}
 	result, proposal, err := w.PrepareBatch(ctx, batch, opts)
 	if err != nil {

@@ -1,0 +1,71 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/tfsurgeon/tfsurgeon/adopt/internal/generate"
+)
+
+// readBeforeEmitting imports the objects in the scratch copy, and fails those that an import block must not bring in.
+func (b *batch) readBeforeEmitting(ctx context.Context) (err error) {
+	for _, o := range b.where((*object).stateOnly) {
+		o.report.Method = ModeImport
+		b.judgeImport(o)
+	}
+	remote := b.where(func(o *object) bool { return !o.stateOnly() })
+	if len(remote) == 0 {
+		return nil
+	}
+	b.binary, err = b.runner.Binary(ctx)
+	if err != nil {
+		return err
+	}
+	for _, o := range remote {
+		o.fail(b.describe(ctx, o))
+	}
+	for _, step := range []func(context.Context) error{b.importAll, b.recognise, b.proveImports} {
+		if err := step(ctx); err != nil {
+			return err
+		}
+	}
+	for _, o := range b.where(func(o *object) bool { return o.report.Method == ModeSkeleton }) {
+		o.fail(fmt.Errorf("%s cannot be imported; leave out --emit to adopt it by a skeleton", o.addr.Type))
+	}
+	imported := b.where(func(o *object) bool { return o.entry != nil })
+	if !b.AllowDuplicate {
+		b.refuseStoredDuplicates(imported)
+	}
+	for _, o := range imported {
+		unread := generate.UnreadContent(o.schema, o.asImported)
+		if o.generated() && len(unread) > 0 {
+			o.report.Warnings = append(o.report.Warnings, fmt.Sprintf(
+				"-generate-config-out leaves out its %s, and an update would then empty it; without --emit, adopt writes a complete block", strings.Join(unread, " or ")))
+		}
+	}
+	return nil
+}
+
+// refuseStoredDuplicates is refuseDuplicates by what the state holds, where no plan has read it.
+func (b *batch) refuseStoredDuplicates(objects []*object) {
+	known := map[ownerScope]*owners{}
+	for _, o := range objects {
+		if known[o.scope()] == nil {
+			known[o.scope()] = b.storedOwners(o)
+		}
+		list := known[o.scope()]
+		own := o.reading(o.entry)
+		holder := list.holding(o)
+		alike := list.lookAlike(o, own)
+		switch {
+		case holder != "":
+			o.fail(errDuplicate(holder))
+		case alike != "":
+			o.fail(errLookAlike(alike))
+		default:
+			list.add(o, owner{cmp.Or(o.Address, "an earlier request for "+o.Type), own})
+		}
+	}
+}

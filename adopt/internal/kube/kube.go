@@ -1,0 +1,99 @@
+// Package kube tells a field that is unset on a Kubernetes object from one that is 0 or false. The API gives
+// the two different meanings, but the provider's resources read both as zero, and send that back with an update.
+package kube
+
+import (
+	"strings"
+
+	"github.com/tfsurgeon/tfsurgeon/adopt/internal/value"
+	"github.com/tfsurgeon/tfsurgeon/internal/hcledit"
+)
+
+// DataSource reads any object as the API has it.
+const DataSource = "kubernetes_resource"
+
+type kind struct{ apiVersion, name string }
+
+// kinds has those whose resources give a number or a flag a default other than zero.
+var kinds = map[string]kind{
+	"cron_job":                {"batch/v1", "CronJob"},
+	"csi_driver":              {"storage.k8s.io/v1", "CSIDriver"},
+	"daemon_set":              {"apps/v1", "DaemonSet"},
+	"daemonset":               {"apps/v1", "DaemonSet"},
+	"default_service_account": {"v1", "ServiceAccount"},
+	"deployment":              {"apps/v1", "Deployment"},
+	"job":                     {"batch/v1", "Job"},
+	"persistent_volume":       {"v1", "PersistentVolume"},
+	"pod":                     {"v1", "Pod"},
+	"replication_controller":  {"v1", "ReplicationController"},
+	"service":                 {"v1", "Service"},
+	"service_account":         {"v1", "ServiceAccount"},
+	"stateful_set":            {"apps/v1", "StatefulSet"},
+	"storage_class":           {"storage.k8s.io/v1", "StorageClass"},
+}
+
+// Owns reports whether the resource type stands for a Kubernetes object.
+func Owns(resourceType string) bool { return strings.HasPrefix(resourceType, "kubernetes_") }
+
+// Block fills in the header of a data block so that it reads the object. It fails for a type of unknown kind.
+func Block(header hcledit.Block, resourceType string, object value.Object) (block hcledit.Block, ok bool) {
+	k, known := kinds[strings.TrimSuffix(strings.TrimPrefix(resourceType, "kubernetes_"), "_v1")]
+	if !known {
+		return block, false
+	}
+	metadata := hcledit.Block{Type: "metadata"}
+	for _, name := range []string{"name", "namespace"} {
+		text := value.Text(value.Get(object, value.Path{}.Key("metadata").Index(0).Key(name)))
+		if text != "" {
+			metadata.Attrs = append(metadata.Attrs, hcledit.Attr{Name: name, Value: text})
+		}
+	}
+	block = header
+	block.Attrs = []hcledit.Attr{{Name: "api_version", Value: k.apiVersion}, {Name: "kind", Value: k.name}}
+	block.Blocks = []hcledit.Block{metadata}
+	return block, true
+}
+
+// Field finds the resource's path in what the data source read. The value is nil if the field is unset.
+func Field(read value.Object, path value.Path) (v any, known bool) {
+	v = value.Get(read, value.Path{}.Key("object").Key("value"))
+	if v == nil {
+		return nil, false
+	}
+	for _, step := range path {
+		switch parent := v.(type) {
+		case nil:
+			return nil, true
+		case []any:
+			if !step.IsIndex || step.Index >= len(parent) {
+				return nil, false
+			}
+			v = parent[step.Index]
+		case value.Object:
+			// The resource wraps each single object in a list.
+			if step.IsIndex {
+				continue
+			}
+			v, known = member(parent, step.Key)
+			if !known {
+				return nil, false
+			}
+		default:
+			return nil, false
+		}
+	}
+	return v, true
+}
+
+// member matches init_container to initContainers. The data source lists unset fields too, as null.
+func member(object value.Object, argument string) (v any, found bool) {
+	joined := strings.ReplaceAll(argument, "_", "")
+	for _, ending := range []string{"", "s", "es"} {
+		for key, v := range object {
+			if strings.EqualFold(key, joined+ending) {
+				return v, true
+			}
+		}
+	}
+	return nil, false
+}
