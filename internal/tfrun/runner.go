@@ -74,6 +74,7 @@ type Runner struct {
 	// What successful runs gave, by their Inputs.
 	planned  map[[sha256.Size]byte]*Plan
 	salvaged map[[sha256.Size]byte][]byte
+	failed   map[[sha256.Size]byte]expectedFailure
 }
 
 // New returns a Runner. It reads nothing and starts nothing.
@@ -106,6 +107,7 @@ func (r *Runner) Forget() error {
 func (r *Runner) forgetPlans() {
 	clear(r.planned)
 	clear(r.salvaged)
+	clear(r.failed)
 }
 
 func (r *Runner) discard() error {

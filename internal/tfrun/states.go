@@ -19,6 +19,9 @@ func (r *Runner) Salvage(ctx context.Context, in Input) ([]byte, error) {
 	if state, known := r.salvaged[key]; known {
 		return state, nil
 	}
+	if expected, known := r.failed[key]; known {
+		return expected.state, expected.failure
+	}
 	state, err := r.plannedState(ctx, in)
 	if err == nil {
 		r.salvaged[key] = state

@@ -97,12 +97,20 @@ func (b *batch) importByBlocks(ctx context.Context, objects []*object, oneAtATim
 	b.announce("import", func(o *object) bool { return o.entry != nil })
 	in := b.importInput(objects)
 	in.OneAtATime = oneAtATime
-	state, err := tfrun.Narrowed(ctx, in, b.runner.Salvage)
+	state, err := tfrun.Narrowed(ctx, in, func(ctx context.Context, narrowed tfrun.Input) ([]byte, error) {
+		in = narrowed
+		return b.runner.Salvage(ctx, narrowed)
+	})
 	failure, failed := errors.AsType[*tfrun.Error](err)
 	if err != nil && (!failed || failure.Command == "init") || !failed && state == nil {
 		return err
 	}
 	missing, err := b.takeImported(state, objects)
+	onlyTwinsMissing := !slices.ContainsFunc(missing, func(o *object) bool { return o.twinOf == nil })
+	if failed && !failure.Crashed && onlyTwinsMissing {
+		// A search prepares the same adoption again before it writes.
+		b.runner.RememberFailure(in, state, failure)
+	}
 	switch {
 	case err != nil || len(missing) == 0:
 		return err
