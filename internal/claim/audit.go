@@ -2,8 +2,8 @@ package claim
 
 import (
 	"slices"
-	"strings"
 
+	"github.com/tfsurgeon/tfsurgeon/internal/hcledit"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
@@ -20,6 +20,7 @@ func (s *search) audit(result *Result) *Result {
 		}
 	}
 	result.Twins = s.twins(objects)
+	result.Assumed = s.assumedInputs(strays)
 	// An old object that fits is not this run's, but may be an earlier one's.
 	old := map[string]bool{}
 	for _, outcome := range s.match() {
@@ -44,15 +45,32 @@ func (s *search) audit(result *Result) *Result {
 		movable := slices.ContainsFunc(sortedKeys(p.within), func(name string) bool { return certain[name] == nil })
 		switch {
 		case o != nil:
-			r.Reason += "; " + s.candidateOf(p.Create, o).Name() + " may be it, if the apply had another value for " + strings.Join(inputs, " or ")
+			r.Reason += "; " + s.candidateOf(p.Create, o).Name() + " may be it, if the apply had another value for " + anyOf(inputs)
 		case movable && len(inputs) > 0:
-			r.Reason += "; it may be elsewhere, if the apply had another value for " + strings.Join(inputs, " or ")
+			r.Reason += "; it may be elsewhere, if the apply had another value for " + anyOf(inputs)
 		default:
 			r.Unmade = true
 		}
 	}
 	s.markUnmadeChildren(result.Remaining)
 	return result
+}
+
+// assumedInputs finds the matches that are the only candidates only under this run's variables.
+func (s *search) assumedInputs(strays strays) map[string][]hcledit.Input {
+	assumed := map[string][]hcledit.Input{}
+	for _, match := range s.pairs {
+		p := match.planned
+		if match.refusal != nil || p.Logged {
+			continue
+		}
+		certain, inputs := s.Interrupted.certainValues(p)
+		hasRival := s.unlisted(p) != "" || strays.possible(p.Type, certain) != nil
+		if len(inputs) > 0 && hasRival {
+			assumed[p.Address] = inputs
+		}
+	}
+	return assumed
 }
 
 // twins matches the adopted creates once more, against what is left.

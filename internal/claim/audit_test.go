@@ -98,6 +98,25 @@ func TestAValueFromAnUnknownVariableRulesNothingOut(t *testing.T) {
 	}
 }
 
+func TestAMatchByAnUnknownVariableIsAssumedIfAnotherObjectCouldBeIt(t *testing.T) {
+	t.Parallel()
+	unknown := func(_ statefile.Addr, name string) []hcledit.Input {
+		if name == "tags" {
+			return []hcledit.Input{{Variable: "stage"}}
+		}
+		return nil
+	}
+	for otherRange, want := range map[string]int{"a": 1, "b": 0} {
+		s := interruptedSearch(Interrupted{UnknownInputs: unknown}, []*Create{{Address: "net.a", Values: network("a", "prod")}},
+			&Object{ID: "1", Values: network("a", "prod")}, &Object{ID: "2", Values: network(otherRange, "staging")})
+		chooses(t, s, adopt.Request{Address: "net.a", ID: "1"})
+		s.exclude()
+		if got := s.audit(s.result(1)).Assumed["net.a"]; len(got) != want {
+			t.Errorf("beside a network in range %s, the match assumes %v", otherRange, got)
+		}
+	}
+}
+
 func TestALoggedRandomIDKeepsItsPrefix(t *testing.T) {
 	t.Parallel()
 	s := interruptedSearch(Interrupted{IDs: map[string]string{"random_id.a": "AAAA"}},

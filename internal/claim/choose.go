@@ -61,7 +61,7 @@ func (s *search) choose(ctx context.Context) error {
 }
 
 func (s *search) accept(outcome Outcome) {
-	p := &pair{Outcome: outcome}
+	p := &pair{Outcome: outcome, planned: s.byAddress[outcome.Create.Address]}
 	s.pairs, s.paired[p.Create.Address] = append(s.pairs, p), p
 	s.taken[p.Objects[0].fingerprint()] = p.Create.Address
 }

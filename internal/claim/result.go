@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/tfsurgeon/tfsurgeon/adopt"
+	"github.com/tfsurgeon/tfsurgeon/internal/hcledit"
 	"github.com/tfsurgeon/tfsurgeon/internal/secret"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
@@ -23,6 +24,9 @@ type Result struct {
 	Requests []adopt.Request `json:"-"`
 	// Twins has, by a match's address, the unmanaged objects that fit it too. Only Request.Interrupted asks for it.
 	Twins map[string][]Candidate `json:"-"`
+	// Assumed has, by a match's address, the unknown inputs under which the apply could have made another object than the match.
+	// Only Request.Interrupted asks for it.
+	Assumed map[string][]hcledit.Input `json:"-"`
 }
 
 // InferredTypes are the types of the matches that no log vouches for, and so that another state's object could be taken for.

@@ -61,6 +61,8 @@ type search struct {
 // pair is a match that is being acted on.
 type pair struct {
 	Outcome
+	// planned is its create, which later plans no longer have.
+	planned *planned
 	// refusal is set if it could not be adopted.
 	refusal *adopt.Object
 }

@@ -3,6 +3,7 @@ package claim
 import (
 	"maps"
 	"slices"
+	"strings"
 
 	tfjson "github.com/hashicorp/terraform-json"
 
@@ -49,8 +50,8 @@ func (p *planned) steadyValues() Values {
 	return values
 }
 
-// certainValues are the steadyValues that draw on no unknown input. It names the inputs that it left out.
-func (run *Interrupted) certainValues(p *planned) (values Values, inputs []string) {
+// certainValues are the steadyValues that draw on no unknown input. It returns the inputs that it left out.
+func (run *Interrupted) certainValues(p *planned) (values Values, inputs []hcledit.Input) {
 	values = p.steadyValues()
 	if run.UnknownInputs == nil {
 		return values, nil
@@ -58,9 +59,17 @@ func (run *Interrupted) certainValues(p *planned) (values Values, inputs []strin
 	for name := range values {
 		for _, input := range run.UnknownInputs(p.addr, name) {
 			delete(values, name)
-			inputs = append(inputs, input.String())
+			inputs = append(inputs, input)
 		}
 	}
-	slices.Sort(inputs)
+	slices.SortFunc(inputs, func(a, b hcledit.Input) int { return strings.Compare(a.String(), b.String()) })
 	return values, slices.Compact(inputs)
+}
+
+func anyOf(inputs []hcledit.Input) string {
+	var names []string
+	for _, input := range inputs {
+		names = append(names, input.String())
+	}
+	return strings.Join(names, " or ")
 }

@@ -82,11 +82,35 @@ func (q *inquiry) unknownInputsOf(addr statefile.Addr, argument string) []hcledi
 
 // unknownInputs finds the inputs under which the apply could have made objects that this plan knows nothing of.
 func (q *inquiry) unknownInputs() (doubts []Doubt) {
+	decides := q.inputsBehindInstances()
+	for _, address := range slices.Sorted(maps.Keys(q.recovery.Claims.Assumed)) {
+		for _, input := range q.recovery.Claims.Assumed[address] {
+			if !slices.Contains(decides[input], address) {
+				decides[input] = append(decides[input], address)
+			}
+		}
+	}
+	for input, addresses := range decides {
+		objects := "it decides which objects are made for " + render.Some(addresses, 3)
+		doubt := Doubt{UnknownInput, input.String(), objects + ", and nothing shows which value this variable had in the apply",
+			"Give the apply's value with --var or --var-file, or its output from the plan on with --log."}
+		if input.Variable == "" {
+			doubt.Reason = objects + ", and this data source may have read otherwise in the apply"
+			doubt.Check = "Check that what it reads has not changed since, or give the apply's output from the plan on with --log."
+		}
+		doubts = append(doubts, doubt)
+	}
+	slices.SortFunc(doubts, func(a, b Doubt) int { return strings.Compare(a.Subject, b.Subject) })
+	return doubts
+}
+
+// inputsBehindInstances returns, for each unknown input, the blocks whose number of objects it decides.
+func (q *inquiry) inputsBehindInstances() map[hcledit.Input][]string {
+	decides := map[hcledit.Input][]string{}
 	logHasPlan := q.Log != nil && q.Log.WholePlan
 	if q.recordedAll() || logHasPlan {
-		return nil
+		return decides
 	}
-	decides := map[hcledit.Input][]string{}
 	for _, addr := range slices.SortedFunc(maps.Keys(q.blocks), statefile.Addr.Compare) {
 		block := q.blocks[addr]
 		if leavesNoTrace(block) {
@@ -103,18 +127,7 @@ func (q *inquiry) unknownInputs() (doubts []Doubt) {
 			}
 		}
 	}
-	for input, addresses := range decides {
-		objects := "it decides which objects are made for " + render.Some(addresses, 3)
-		doubt := Doubt{UnknownInput, input.String(), objects + ", and nothing shows which value this variable had in the apply",
-			"Give the apply's value with --var or --var-file, or its output from the plan on with --log."}
-		if input.Variable == "" {
-			doubt.Reason = objects + ", and this data source may have read otherwise in the apply"
-			doubt.Check = "Check that what it reads has not changed since, or give the apply's output from the plan on with --log."
-		}
-		doubts = append(doubts, doubt)
-	}
-	slices.SortFunc(doubts, func(a, b Doubt) int { return strings.Compare(a.Subject, b.Subject) })
-	return doubts
+	return decides
 }
 
 // leavesNoTrace reports a block whose objects, if never recorded, have left nothing behind.
