@@ -35,7 +35,7 @@ func (e *engine) explain(s *subject) Explanation {
 		x.Notes = append(x.Notes, "Where an update leaves such values as they are, the provider could keep them in the plan with the UseStateForUnknown plan modifier.")
 	}
 	if s.ScratchPath {
-		x.Notes = append(x.Notes, "A planned value holds the scratch copy's path, through abspath or path.cwd, so your own plan may not have this change.")
+		x.Notes = append(x.Notes, "A planned value holds the scratch copy's path, so your own plan may not have this change.")
 	}
 	return x
 }

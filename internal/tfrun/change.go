@@ -1,6 +1,7 @@
 package tfrun
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
@@ -38,18 +39,26 @@ type Change struct {
 	// `rule[0].port` or `tags["a.b"]`. They stop at a sensitive value.
 	Paths        []string `json:"paths,omitempty"`
 	ReplacePaths []string `json:"replace_paths,omitempty"`
-	// ScratchPath means that a planned value holds the scratch copy's location,
-	// through abspath or path.cwd, so the user's own plan may not have this change.
+	// ScratchPath means that a planned value holds the scratch copy's location, as an external
+	// program's working directory does, so the user's own plan may not have this change.
 	ScratchPath bool `json:"scratch_path,omitempty"`
 	// Resource holds values, secrets included. It is nil for an output, for
 	// KindOther, and with Terraform 0.11.
 	Resource *tfjson.ResourceChange `json:"-"`
+	// Values are those of the resource or the output, secrets included. With Terraform 0.11 they are flat text.
+	Values *tfjson.Change `json:"-"`
 }
+
+// StoredAddress is where the state has the object, before any moved block.
+func (c Change) StoredAddress() string { return cmp.Or(c.PreviousAddress, c.Address) }
+
+// ephemeralMode is that of a resource which OpenTofu's plan lists as opened. Nothing of it is stored or changed.
+const ephemeralMode tfjson.ResourceMode = "ephemeral"
 
 func classifyAll(resources []*tfjson.ResourceChange, scratchPath string) []Change {
 	var changes []Change
 	for _, rc := range resources {
-		if rc.Change == nil {
+		if rc.Change == nil || rc.Mode == ephemeralMode {
 			continue
 		}
 		if c := classify(rc); c.Kind != "" {
@@ -62,7 +71,7 @@ func classifyAll(resources []*tfjson.ResourceChange, scratchPath string) []Chang
 
 // classify leaves Kind empty for a no-op.
 func classify(rc *tfjson.ResourceChange) Change {
-	c := Change{Address: rc.Address, Deposed: rc.DeposedKey, Importing: rc.Change.Importing != nil, Reason: string(rc.ActionReason), Resource: rc}
+	c := Change{Address: rc.Address, Deposed: rc.DeposedKey, Importing: rc.Change.Importing != nil, Reason: string(rc.ActionReason), Resource: rc, Values: rc.Change}
 	if rc.PreviousAddress != rc.Address {
 		c.PreviousAddress = rc.PreviousAddress
 	}
@@ -108,7 +117,7 @@ func outputChanges(outputs map[string]*tfjson.Change, scratchPath string) []Chan
 	for _, name := range slices.Sorted(maps.Keys(outputs)) {
 		if c := outputs[name]; !c.Actions.NoOp() {
 			changes = append(changes, Change{
-				Address: "output." + name, Kind: KindOutputOnly,
+				Address: "output." + name, Kind: KindOutputOnly, Values: c,
 				Reason: string(kindOf(c.Actions)), ScratchPath: mentions(c.After, scratchPath),
 			})
 		}

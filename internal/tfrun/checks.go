@@ -8,19 +8,23 @@ import (
 
 // FailedChecks names the check blocks that fail, of which Terraform only warns.
 // Their messages are left out, since they may quote values.
-func (p *Plan) FailedChecks() (addresses []string) {
+func (p *Plan) FailedChecks() []string {
+	return p.checksWith(tfjson.CheckStatusFail, tfjson.CheckStatusError)
+}
+
+// PassedChecks names those that pass. Any other has to wait for the apply.
+func (p *Plan) PassedChecks() []string { return p.checksWith(tfjson.CheckStatusPass) }
+
+func (p *Plan) checksWith(statuses ...tfjson.CheckStatus) (addresses []string) {
 	if p.JSON == nil {
 		return nil
-	}
-	failed := func(status tfjson.CheckStatus) bool {
-		return status == tfjson.CheckStatusFail || status == tfjson.CheckStatusError
 	}
 	for _, check := range p.JSON.Checks {
 		if check.Address.Kind != tfjson.CheckKindCheckBlock {
 			continue // any other condition fails the plan
 		}
 		for _, instance := range check.Instances {
-			if failed(instance.Status) {
+			if slices.Contains(statuses, instance.Status) {
 				addresses = append(addresses, instance.Address.ToDisplay)
 			}
 		}

@@ -1,9 +1,11 @@
 package tfrun
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -11,6 +13,8 @@ import (
 
 	"github.com/hashicorp/terraform-exec/tfexec"
 	"golang.org/x/mod/sumdb/dirhash"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/tffile"
 )
 
 // borrowDataDir gives the copy all that the user's init left, except the backend
@@ -138,6 +142,27 @@ func (s *scratch) initWith(ctx context.Context, pluginDirs []string) error {
 	for _, dir := range pluginDirs {
 		opts = append(opts, tfexec.PluginDir(dir))
 	}
-	_, err := s.run(ctx, "init", func(*output) error { return s.tf.Init(ctx, opts...) })
-	return err
+	if _, err := s.run(ctx, "init", func(*output) error { return s.tf.Init(ctx, opts...) }); err != nil {
+		return err
+	}
+	return s.rewriteDownloads()
+}
+
+// rewriteDownloads treats the modules that init has fetched like those that were copied.
+func (s *scratch) rewriteDownloads() error {
+	modules := s.dataPath("modules")
+	if !exists(modules) {
+		return nil
+	}
+	return filepath.WalkDir(modules, func(path string, entry fs.DirEntry, err error) error {
+		if err != nil || !entry.Type().IsRegular() || !tffile.IsConfig(entry.Name()) {
+			return err
+		}
+		src, err := os.ReadFile(path)
+		// A file that has been rewritten names the copy.
+		if err != nil || bytes.Contains(src, []byte(filepath.Base(s.base))) {
+			return err
+		}
+		return writeFile(path, s.mirror.rewrite(entry.Name(), src))
+	})
 }

@@ -28,6 +28,7 @@ func parseLegacyPlan(text string) []Change {
 			continue
 		}
 		c := &changes[len(changes)-1]
+		c.addLegacyValue(m[1], line[len(m[0])-1:])
 		if c.Kind != KindUpdate && c.Kind != KindReplace || legacyUnchanged(line[len(m[0])-1:]) {
 			continue
 		}
@@ -53,6 +54,23 @@ func legacyChanges(symbol, address, notes string) []Change {
 		return []Change{deposed}
 	}
 	return []Change{deposed, c}
+}
+
+// addLegacyValue keeps `"a" => "b"`, or a create's `"b"`, as it is printed.
+func (c *Change) addLegacyValue(path, printed string) {
+	if c.Values == nil {
+		c.Values = &tfjson.Change{Before: map[string]any{}, After: map[string]any{}, AfterUnknown: map[string]any{}}
+	}
+	after := strings.TrimSuffix(printed, " (forces new resource)")
+	if before, rest, both := strings.Cut(after, " => "); both {
+		c.Values.Before.(map[string]any)[path] = before
+		after = rest
+	}
+	if after == "<computed>" {
+		c.Values.AfterUnknown.(map[string]any)[path] = true
+	} else {
+		c.Values.After.(map[string]any)[path] = after
+	}
 }
 
 // legacyUnchanged spots `"a" => "a"`: a replacement lists every attribute.

@@ -24,6 +24,8 @@ type mirror struct {
 	base       string
 	hidden     map[string]bool // never shown; empty if opened
 	withStates bool            // copy state files, for terraform_remote_state
+	// rewrite gives a configuration file as the copy must have it.
+	rewrite func(name string, src []byte) []byte
 
 	opened, copied map[string]bool
 	stamps         map[string]map[string]stamp // of each copied directory
@@ -31,7 +33,10 @@ type mirror struct {
 }
 
 func newMirror(base string) *mirror {
-	return &mirror{base: base, hidden: map[string]bool{}, opened: map[string]bool{}, copied: map[string]bool{}, stamps: map[string]map[string]stamp{}}
+	return &mirror{
+		base: base, hidden: map[string]bool{}, rewrite: func(_ string, src []byte) []byte { return src },
+		opened: map[string]bool{}, copied: map[string]bool{}, stamps: map[string]map[string]stamp{},
+	}
 }
 
 // at maps one of the user's absolute paths into the mirror.
@@ -142,15 +147,51 @@ func (m *mirror) copyTree(top string) error {
 func (m *mirror) copyWithinBudget(path string) error {
 	name := filepath.Base(path)
 	info, err := os.Stat(path)
-	if err != nil || !info.Mode().IsRegular() || isStateName(name) || m.bytes+info.Size() > maxCopiedBytes {
+	if err != nil || !info.Mode().IsRegular() || isStateName(name) {
 		return nil //nolint:nilerr // what cannot be copied stays a link
+	}
+	if tffile.IsConfig(name) {
+		return m.copyConfig(path)
+	}
+	if m.bytes+info.Size() > maxCopiedBytes {
+		return nil
 	}
 	m.bytes += info.Size()
 	mode := info.Mode().Perm() // scripts must run, and an archive's hash covers modes
-	if tffile.IsConfig(name) || tffile.IsVars(name) {
+	if tffile.IsVars(name) {
 		mode = 0o600
 	}
 	return copyFile(path, m.at(path), mode)
+}
+
+func (m *mirror) copyConfig(path string) error {
+	src, err := os.ReadFile(path)
+	if err != nil {
+		return nil //nolint:nilerr // Terraform will complain if it needs the file
+	}
+	return writeFile(m.at(path), m.rewrite(filepath.Base(path), src))
+}
+
+// own replaces the link to one of the user's files with a copy, which may then be written.
+func (m *mirror) own(path string) error {
+	if err := m.open(filepath.Dir(path)); err != nil {
+		return err
+	}
+	shown, err := os.Lstat(m.at(path))
+	if err != nil || shown.Mode().Type() != fs.ModeSymlink {
+		return nil //nolint:nilerr // There is no link.
+	}
+	original, statErr := os.Stat(path)
+	if statErr == nil && original.IsDir() {
+		return m.open(path)
+	}
+	if err := os.Remove(m.at(path)); err != nil {
+		return err
+	}
+	if statErr != nil || !original.Mode().IsRegular() {
+		return nil //nolint:nilerr // There is nothing to copy.
+	}
+	return copyFile(path, m.at(path), original.Mode().Perm())
 }
 
 // copyFile leaves dst as it is when src cannot be opened.

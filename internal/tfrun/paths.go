@@ -82,8 +82,14 @@ func (p position) secret() bool { return p.wasSensitive == true || p.isSensitive
 
 func changedPaths(c *tfjson.Change) []string { return top(c).changed("") }
 
+func (p position) hasUnknown() bool {
+	return anyLeaf(p.unknown, func(leaf any) bool { return leaf == true })
+}
+
+func (p position) changes() bool { return p.hasUnknown() || !reflect.DeepEqual(p.before, p.after) }
+
 func (p position) changed(path string) []string {
-	if !anyLeaf(p.unknown, func(leaf any) bool { return leaf == true }) && reflect.DeepEqual(p.before, p.after) {
+	if !p.changes() {
 		return nil
 	}
 	var paths []string

@@ -91,7 +91,7 @@ func (r *Runner) Unfinished(ctx context.Context, in Input) (*Plan, error) {
 
 func (in Input) hash() [sha256.Size]byte {
 	h := sha256.New()
-	_, _ = fmt.Fprintf(h, "%t %t %q %x", in.GenerateConfig, in.OneAtATime, in.Targets, sha256.Sum256(in.State))
+	_, _ = fmt.Fprintf(h, "%t %t %t %q %x", in.GenerateConfig, in.OneAtATime, in.Again, in.Targets, sha256.Sum256(in.State))
 	for _, name := range slices.Sorted(maps.Keys(in.Files)) {
 		_, _ = fmt.Fprintf(h, "%q %t %x", name, in.Files[name] == nil, sha256.Sum256(in.Files[name]))
 	}

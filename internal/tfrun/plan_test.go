@@ -34,7 +34,7 @@ output "o" { value = 1 }`})
 		plan := wantPlan(t, r, Input{State: state, Files: overlay("main.tf", `
 resource "terraform_data" "update" { input = { "a.b" = 5, same = 2, big = 9007199254740992, secret = sensitive({ key = 2 }) } }
 resource "terraform_data" "replace" { triggers_replace = 2 }
-resource "terraform_data" "create" { input = abspath(path.root) }
+resource "terraform_data" "create" {}
 resource "terraform_data" "new" {}
 resource "terraform_data" "import" {}
 resource "terraform_data" "mark" { input = sensitive("x") }
@@ -61,8 +61,6 @@ removed {
 		equal(t, []string{"triggers_replace"}, changeOf(t, plan, "terraform_data.replace").ReplacePaths)
 		equal(t, "delete_because_no_resource_config", changeOf(t, plan, "terraform_data.destroy").Reason)
 		equal(t, "terraform_data.old", changeOf(t, plan, "terraform_data.new").PreviousAddress)
-		equal(t, true, changeOf(t, plan, "terraform_data.create").ScratchPath)
-		equal(t, false, update.ScratchPath)
 		equal(t, true, bytes.Contains(plan.Refreshed, []byte("the-id")))
 		equal(t, true, slices.Contains(events, Event{PhaseImport, "terraform_data.import", 1}))
 

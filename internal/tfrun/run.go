@@ -2,6 +2,7 @@ package tfrun
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -15,8 +16,8 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/lazy"
 )
 
-// with stages in, calls do, and unstages. It runs init only when do fails for
-// want of one, and then calls do again. The caller holds r.mu.
+// with stages in, calls do, and unstages. It runs init only when do fails for want of one. It calls do
+// again after that, or after a data source wrote to a new place. The caller holds r.mu.
 func (r *Runner) with(ctx context.Context, in Input, withVars bool, do func(*scratch) error) (err error) {
 	s, err := r.open(ctx)
 	if err != nil {
@@ -34,10 +35,19 @@ func (r *Runner) with(ctx context.Context, in Input, withVars bool, do func(*scr
 	if err != nil {
 		return err
 	}
-	if err := do(s); !needsInit(err) {
-		return err
+	err = do(s)
+	if needsInit(err) {
+		if err := s.install(ctx); err != nil {
+			return err
+		}
+		err = do(s)
 	}
-	if err := s.install(ctx); err != nil {
+	repeat, clearErr := s.clearDiverted()
+	if clearErr != nil || !repeat || ctx.Err() != nil {
+		return cmp.Or(err, clearErr)
+	}
+	// An import has written the state by now.
+	if err := staged.putState(in.State); err != nil {
 		return err
 	}
 	return do(s)

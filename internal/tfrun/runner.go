@@ -56,6 +56,8 @@ type Input struct {
 	GenerateConfig bool
 	// OneAtATime plans without parallelism, so that a provider's panic can be traced to one object.
 	OneAtATime bool
+	// Again asks for a second plan of the same input, to see which values differ from run to run.
+	Again bool
 }
 
 // ErrClosed is returned by a Runner after Close.

@@ -28,6 +28,7 @@ type scratch struct {
 	progress  func(Event)
 	tf        *tfexec.Terraform
 	mirror    *mirror
+	outputs   outputFiles
 
 	config       map[string][]byte // the root module as first read
 	configBroken bool
@@ -85,6 +86,12 @@ func (s *scratch) read(root Root) (err error) {
 func (s *scratch) populate() error {
 	s.mirror = newMirror(filepath.Join(s.base, "fs"))
 	s.dir = s.mirror.at(s.userDir)
+	s.outputs = outputFiles{dir: filepath.ToSlash(filepath.Join(s.base, "outputs"))}
+	if !s.binary.Legacy() { // Terraform 0.11 has another language.
+		drive := filepath.VolumeName(s.userDir)
+		mirrorRoot := filepath.ToSlash(s.mirror.at(drive + string(filepath.Separator)))
+		s.mirror.rewrite = pathRewriter{mirrorRoot: mirrorRoot, realRoot: filepath.ToSlash(drive), outputs: s.outputs}.rewrite
+	}
 	s.mirror.hidden[dataDir(s.userDir)] = true
 	// Terraform writes to these, so the copy has its own.
 	for _, name := range []string{defaultDataDir, lockFile, stateFile, stateFile + ".backup", workspacesDir, "crash.log"} {

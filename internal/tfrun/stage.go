@@ -31,11 +31,14 @@ func (s *scratch) stage(in Input, withVars bool) (*staging, error) {
 	for _, name := range slices.Sorted(maps.Keys(files)) {
 		data := files[name]
 		if data != nil && tffile.IsConfig(name) {
-			data = detach(name, data, encrypted)
+			data = s.mirror.rewrite(name, detach(name, data, encrypted))
 		}
 		if err := st.overlay(name, data); err != nil {
 			return st, fmt.Errorf("cannot put %s in the scratch copy: %w", name, err)
 		}
+	}
+	if err := s.prepareOutputs(in.State); err != nil {
+		return st, fmt.Errorf("cannot make room for a data source's file in the scratch copy: %w", err)
 	}
 	if err := st.putState(in.State); err != nil {
 		return st, fmt.Errorf("cannot put the state in the scratch copy: %w", err)
