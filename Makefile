@@ -8,7 +8,7 @@ FUZZTIME ?= 10m
 export CGO_ENABLED ?= 0
 export GOFLAGS := $(shell go env GOFLAGS) -trimpath -gcflags=all=-dwarf=false
 
-.PHONY: build tools quick test test-tools lint vet demo bench torture fuzz docs dist dist-check picture clean
+.PHONY: build tools quick test test-tools lint vet demo bench torture verdicts fuzz docs dist dist-check picture clean
 
 build:
 	CGO_ENABLED=0 go build -ldflags '-X main.version=$(VERSION)' -o bin/tfsurgeon ./cmd/tfsurgeon
@@ -24,7 +24,7 @@ quick:
 test:
 	$(MAKE) --no-print-directory -j2 build test-tools
 	TFSURGEON_REQUIRE_TOOLS=1 TFSURGEON_TEST_BINARY="$(CURDIR)/bin/tfsurgeon" \
-		go test -count=1 -vet=off -timeout 40m $(TESTFLAGS) $(PKGS)
+		go test -count=1 -vet=off -timeout 40m $(TESTFLAGS) $(PKGS) $(TESTARGS)
 
 test-tools:
 	scripts/install-tools.sh test
@@ -46,6 +46,9 @@ bench: build
 
 torture: build test-tools
 	scripts/torture.sh
+
+verdicts:
+	$(MAKE) --no-print-directory test PKGS=./tui/internal/stage/differential TESTFLAGS=-v TESTARGS='-modules 52'
 
 fuzz:
 	scripts/fuzz.sh $(FUZZTIME)

@@ -190,7 +190,7 @@ func TestAdoptClaimsNoMoreThanItShowed(t *testing.T) {
 	p := newAdoptee(t, "terraform", map[string]string{"main.tf": `resource "null_resource" "n" {}`})
 	args := []string{"null_resource.n", "1", "--mode=skeleton", "--allow-unverified"}
 	p.writesNothing(0, "the rest of that plan was not judged", append(args, "--verify=off", "--dry-run")...)
-	p.says(p.MustSurgeon(append([]string{"adopt", "--yes"}, args...)...), "The plan is clean", "but unverified")
+	p.says(p.MustSurgeon(append([]string{"adopt", "--yes"}, args...)...), "Not verified", "nothing showed that")
 	p.says(p.MustSurgeon("history", "--json"), `"verified": false`)
 }
 

@@ -112,7 +112,7 @@ func bridgeMeetsTheLock(t *testing.T, p *testenv.Project) {
 	if err := apply.Wait(); err != nil {
 		t.Fatal(err)
 	}
-	expect(t, got, 3, "is locked by", "OperationTypeApply", "nothing was written")
+	expect(t, got, 3, "is locked by", "OperationTypeApply", "Nothing was written")
 	bridgeLists(t, p, "terraform_data.old")
 }
 
@@ -134,11 +134,11 @@ func TestBridgeToKubernetes(t *testing.T) {
 		"race": func(t *testing.T, p *testenv.Project) {
 			// An apply after our last comparison is caught by the serial.
 			p.Write("theirs.tf", `resource "terraform_data" "theirs" {}`)
-			expect(t, bridgeAround(t, p, "state push", "real apply -auto-approve", ":", bridgeMove...), 3, "nothing was written")
+			expect(t, bridgeAround(t, p, "state push", "real apply -auto-approve", ":", bridgeMove...), 3, "Nothing was written")
 			bridgeLists(t, p, "terraform_data.old", "terraform_data.theirs")
 			// A destroy is caught only by that comparison.
 			got := bridgeAround(t, p, "plan", "real destroy -auto-approve", ":", "taint", "terraform_data.old", "--yes")
-			expect(t, got, 3, "nothing was written")
+			expect(t, got, 3, "Nothing was written")
 			bridgeLists(t, p)
 		},
 		"interrupt": func(t *testing.T, p *testenv.Project) {
@@ -235,7 +235,7 @@ func TestBridgeKeepsStateEncrypted(t *testing.T) {
 
 		stored := p.Read("terraform.tfstate")
 		p.Env = append(p.Env, "TF_ENCRYPTION="+bridgeKeys+"method \"unencrypted\" \"u\" {}\nstate {\n method = method.unencrypted.u\n fallback { method = method.aes_gcm.m }\n}\n")
-		expect(t, p.Surgeon(bridgeMove...), 1, "in the clear", "nothing was written")
+		expect(t, p.Surgeon(bridgeMove...), 1, "in the clear", "Nothing was written")
 		p.Env = append(p.Env, "TF_ENCRYPTION=")
 		expect(t, p.Surgeon(bridgeMove...), 1, "encrypted")
 		if p.Read("terraform.tfstate") != stored {

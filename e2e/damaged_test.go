@@ -144,8 +144,9 @@ func TestRepairInARootModule(t *testing.T) {
 	p.MustRun("plan", "-detailed-exitcode")
 	repaired := serialIn(t, p.Read(state))
 
-	undo := p.Surgeon("undo", "--yes")
-	expect(t, undo, 0, "they are damaged", "not verified")
+	expect(t, p.Surgeon("undo", "--yes"), 2, "tfsurgeon undo --yes --allow-unverified")
+	undo := p.Surgeon("undo", "--yes", "--allow-unverified")
+	expect(t, undo, 0, "they are damaged", "Not verified")
 	if p.Read(state) != cut {
 		t.Fatal("the undo did not restore the exact bytes")
 	}

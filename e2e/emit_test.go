@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -21,7 +22,7 @@ func renamedBlock(t *testing.T, tool string) *testenv.Project {
 func TestEmitRefusesBlocksThatWouldNotSaveTheObject(t *testing.T) {
 	t.Parallel()
 	p := renamedBlock(t, "terraform")
-	expect(t, p.Surgeon("mv", "terraform_data.a", "terraform_data.typo", "--emit", "--yes"), 2, "Verification failed")
+	expect(t, p.Surgeon("mv", "terraform_data.a", "terraform_data.typo", "--emit", "--yes"), 2, "Failed")
 	for _, name := range []string{".moved.tf", "moved.tofu", "moved.tf.json", "moved_override.tf", "sub/moved.tf"} {
 		expect(t, p.Surgeon("mv", "terraform_data.a", "terraform_data.c", "--emit", "--out", name, "--yes", "--verify=off"), 1, "new blocks cannot go to")
 	}
@@ -31,8 +32,12 @@ func TestEmitRefusesBlocksThatWouldNotSaveTheObject(t *testing.T) {
 	p.Write("earlier.tf", "/* open")
 	expect(t, p.Surgeon("mv", "terraform_data.a", "terraform_data.c", "--emit", "--out", "earlier.tf", "--yes", "--verify=off"), 1, "reading the configuration")
 	p.Write("earlier.tf", "")
-	expect(t, p.Surgeon("-C", t.TempDir(), "--state", filepath.Join(p.Dir, "terraform.tfstate"), "rm", "terraform_data.a", "--emit", "--yes"), 1, "has no configuration")
-	expect(t, p.Surgeon("-C", t.TempDir(), "--state", filepath.Join(p.Dir, "terraform.tfstate"), "adopt", "terraform_data.b", "b", "--emit", "--yes"), 1, "has no configuration")
+	bare := t.TempDir()
+	if err := os.WriteFile(filepath.Join(bare, "copy.tfstate"), []byte(p.Read("terraform.tfstate")), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	expect(t, p.Surgeon("-C", bare, "--state", "copy.tfstate", "rm", "terraform_data.a", "--emit", "--yes"), 1, "has no configuration")
+	expect(t, p.Surgeon("-C", bare, "--state", "copy.tfstate", "adopt", "terraform_data.b", "b", "--emit", "--yes"), 1, "has no configuration")
 	if plan := p.MustRun("plan", "-no-color").Stdout; !strings.Contains(plan, "terraform_data.a will be destroyed") {
 		t.Errorf("a refused block was written:\n%s", plan)
 	}
@@ -49,8 +54,9 @@ func TestNewBlocksGoWhereOpenTofuReadsThem(t *testing.T) {
 	expect(t, surgeon("mv", "terraform_data.a", "terraform_data.c", "--emit"), 0, "moved.tofu")
 	expect(t, p.Run("apply", "-auto-approve", "-no-color"), 0, "0 added, 0 changed, 0 destroyed")
 
-	p.Write("main.tf", `resource "terraform_data" "e" {}`)
+	p.Write("main.tf", "")
 	expect(t, surgeon("rm", "terraform_data.c", "--emit"), 0, "removed.tofu")
+	p.Write("main.tf", `resource "terraform_data" "e" {}`)
 	expect(t, surgeon("adopt", "terraform_data.d", "one"), 0, "adopted.tofu")
 	expect(t, surgeon("adopt", "terraform_data.e", "two", "--emit"), 0, "imports.tofu")
 	expect(t, p.Run("plan", "-no-color"), 0, "1 to import, 0 to add, 0 to change, 0 to destroy")

@@ -17,6 +17,7 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/journal"
 	"github.com/tfsurgeon/tfsurgeon/internal/testenv"
 	"github.com/tfsurgeon/tfsurgeon/internal/txn"
+	"github.com/tfsurgeon/tfsurgeon/internal/verify"
 )
 
 const lockTestConfig = `resource "terraform_data" "theirs" {}` + "\n"
@@ -94,6 +95,7 @@ func TestWaitingApplyKeepsItsChangeAndOurs(t *testing.T) {
 		edited := strings.Replace(string(state.Bytes()), `"old"`, `"ours"`, 1)
 		edited = regexp.MustCompile(`"serial": ?\d+`).ReplaceAllString(edited, fmt.Sprintf(`"serial": %d`, state.Serial()+1))
 		proposeErr := tx.Sides[0].Propose(txn.Proposal{State: []byte(edited)})
+		tx.Sides[0].Verdict = verify.Skipped()
 		if _, err := tx.Commit(t.Context(), txn.CommitOptions{}); errors.Join(proposeErr, err, tx.Close()) != nil {
 			t.Fatal(proposeErr, err)
 		}

@@ -29,7 +29,9 @@ func TestSetChangesOneNestedAttributeOfAFrameworkResource(t *testing.T) {
 	object := fileText(t, filepath.Join(folder, id+".json"))
 	want := strings.NewReplacer(`"10.0.0.2"`, `"10.0.0.9"`).Replace(p.Read("terraform.tfstate"))
 
-	p.MustSurgeon("set", "fixture_cluster.main", `nodes["b.1"].ip`, "10.0.0.9", "--yes")
+	set := []string{"set", "fixture_cluster.main", `nodes["b.1"].ip`, "10.0.0.9", "--yes"}
+	expect(t, p.Surgeon(set...), 2, "the next refresh overwrites nodes")
+	p.MustSurgeon(append(set, "--allow-unverified")...)
 
 	_, got, _ := strings.Cut(p.Read("terraform.tfstate"), `"lineage"`)
 	if _, want, _ = strings.Cut(want, `"lineage"`); got != want {

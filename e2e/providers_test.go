@@ -72,7 +72,7 @@ func TestRemovingAndRebindingWithTerraform011(t *testing.T) {
 	p.MustSurgeon("promote", "null_resource.swap", "--deposed", "00000001", "--yes")
 	expect(t, p.Surgeon("rm", "null_resource.swap", "--all-deposed", "--yes"), 0, "5176795351582028483  (null_resource.swap, deposed")
 	expect(t, p.Surgeon("rm", "module.worker", "--yes"), 2, "Still in the configuration")
-	expect(t, p.Surgeon("taint", "module.worker", "--yes"), 0, "Verified")
+	expect(t, p.Surgeon("taint", "module.worker", "--yes"), 0, "Expected")
 	expect(t, p.Run("plan", "-no-color"), 0, "random_pet.name (tainted)")
 	p.MustSurgeon("untaint", "module.worker", "--yes")
 
@@ -91,9 +91,9 @@ func TestAProviderThatOnlyTheScratchCopyHasNeedsAnInit(t *testing.T) {
 	p := testenv.NewProject(t, "terraform", map[string]string{"main.tf": `resource "null_resource" "r" {}`})
 	p.Init()
 	p.MustRun("apply", "-auto-approve")
-	expect(t, p.Surgeon("replace-provider", "null", "registry.opentofu.org/hashicorp/null", "--yes"), 0,
+	expect(t, p.Surgeon("replace-provider", "null", "registry.opentofu.org/hashicorp/null", "--yes", "--allow-unverified"), 0,
 		"run `terraform init` before your own plan: the root module has not installed registry.opentofu.org/hashicorp/null.",
-		"The configuration gives another provider to null_resource.r.")
+		"the configuration gives another provider to null_resource.r")
 	expect(t, p.Run("plan"), 1, "Missing required provider")
 	if undone := p.MustSurgeon("undo", "--yes"); strings.Contains(undone.Stdout, "terraform init") {
 		t.Errorf("the way back needs no init:\n%s", undone)

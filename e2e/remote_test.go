@@ -105,7 +105,7 @@ func TestRemoteLockIsReleasedOnEveryError(t *testing.T) {
 		}
 	}
 	s.Inject(testenv.HTTPFault{Method: "GET", Skip: 1, Before: func() { s.SetState("/s", backendtest.State(7, 0)) }})
-	expect(t, s.run("bump", "--yes"), 3, "nothing was written")
+	expect(t, s.run("bump", "--yes"), 3, "Nothing was written")
 	s.holds(7)
 }
 
@@ -124,7 +124,7 @@ func TestRemoteWriteWhoseAnswerWasLost(t *testing.T) {
 	expect(t, s.run("bump", "--yes"), 0, "Written")
 	s.holds(2)
 	s.Inject(testenv.HTTPFault{Method: "POST", Cut: true})
-	expect(t, s.run("bump", "--yes"), 1, "nothing was written")
+	expect(t, s.run("bump", "--yes"), 1, "Nothing was written")
 	s.holds(2)
 
 	s.Inject(testenv.HTTPFault{Method: "POST", Act: true, Cut: true, Before: func() { s.Inject(testenv.HTTPFault{Method: "GET", Status: 503, Times: -1}) }})
@@ -176,7 +176,7 @@ func TestBareURLOverwritesOnlyWithItsLockingStated(t *testing.T) {
 	s := newHTTPSite(t)
 	s.url = s.URL + "/s"
 	expect(t, s.run("pull"), 0, `"serial":1`)
-	expect(t, s.run("bump", "--yes"), 1, "lock=false", "nothing was written")
+	expect(t, s.run("bump", "--yes"), 1, "lock=false", "Nothing was written")
 	expect(t, s.run("lock"), 1, "lock_address")
 	s.holds(1)
 	s.url += "?lock=false"

@@ -128,7 +128,7 @@ func TestRunPlansPendingFilesOnce(t *testing.T) {
 	p.Write("migrations/1.hcl", migrationFile("state", "", "mv @a @b"))
 	p.Write("migrations/2.hcl", migrationFile("state", "", "mv @b @c", "rm @gone"))
 
-	expect(t, p.Surgeon("run", "--dry-run", "--markdown"), 0, "**State migrations:** 2 files to apply, verified by plan", "```diff")
+	expect(t, p.Surgeon("run", "--dry-run", "--markdown"), 0, "**State migrations:** 2 files to apply. Verified.", "```diff")
 	if plans := count("plan"); plans != 1 {
 		t.Errorf("%d plans, want 1", plans)
 	}
@@ -171,10 +171,10 @@ func TestRunGates(t *testing.T) {
 		"a change fails":            {dataBlocks("b", "x", "new"), []string{file("", "mv @a @b")}, 2, "not allowed"},
 		"an output fails":           {dataBlocks("b", "x") + output, []string{file("", "mv @a @b")}, 2, "output-only"},
 		"outputs allowed":           {dataBlocks("b", "x") + output, []string{file("allow_output_changes = true", "mv @a @b")}, 0, "Verified"},
-		"force":                     {dataBlocks("b", "x", "new"), []string{file("force = true", "mv @a @b")}, 0, "not verified: 0.hcl sets force"},
+		"force":                     {dataBlocks("b", "x", "new"), []string{file("force = true", "mv @a @b")}, 0, "but 0.hcl sets force"},
 		"force needs a plan":        {"output \"o\" { value = var.none }", []string{file("force = true", "mv @a @b")}, 1, "cannot be planned"},
 		"skip_plan":                 {"output \"o\" { value = var.none }", []string{file("skip_plan = true", "mv @a @b")}, 0, "no plan was run"},
-		"taint is intended":         {dataBlocks("a", "x"), []string{file("", "taint @a")}, 0, "intended"},
+		"taint is intended":         {dataBlocks("a", "x"), []string{file("", "taint @a")}, 0, "Expected"},
 		"no match is still planned": {dataBlocks("a"), []string{file("", "xmv none.* other.$1")}, 2, "destroy"},
 		"force excuses its own":     {dataBlocks("b", "x"), []string{file("", "mv @a @b"), file("force = true", "rm @x")}, 0, "1.hcl sets force"},
 		"force excuses no other":    {dataBlocks("b", "x"), []string{file("", "mv @a @typo"), file("force = true", "rm @x")}, 2, "terraform_data.typo"},

@@ -18,7 +18,7 @@ func commitAdoption(t *testing.T, p adoptee, term *testenv.Terminal, want map[st
 	t.Helper()
 	term.See("c commit")
 	term.Press("c")
-	term.See("Write this?", "Verified by")
+	term.See("Write this?", "Verified")
 	term.Press("y")
 	term.See("Written as transaction")
 	term.Press("q")

@@ -46,7 +46,7 @@ func TestTUIDoctorAsksAChoice(t *testing.T) {
 	term.Press("\r", "G", "\r")
 	term.SeeNo("1 open choice")
 	term.Press("c")
-	commitReviewed(term, "NOT verified")
+	commitReviewed(term, "Not verified")
 	term.SeeNo("DAMAGED")
 	expect(t, p.Run("state", "list", "-state=s.tfstate"), 0, "random_pet.name")
 }
@@ -62,7 +62,7 @@ func TestTUIDoctorAsksALaterChoiceOnTheWay(t *testing.T) {
 	term.Press("\r", "j", "\r", "c")
 	term.See("Choose: duplicate-instance")
 	term.Press("j", "\r")
-	commitReviewed(term, "NOT verified")
+	commitReviewed(term, "Not verified")
 	expect(t, p.Run("state", "list", "-state=s.tfstate"), 0, "random_id.n[0]")
 }
 
@@ -75,7 +75,7 @@ func TestTUIDoctorLeavesAnUntickedCure(t *testing.T) {
 	term.Press("j", " ")
 	term.See("1 cure ticked", "[ ] note     dangling-dependency")
 	term.Press("c")
-	commitReviewed(term, "NOT verified")
+	commitReviewed(term, "Not verified")
 	if got := p.Read("s.tfstate"); serialIn(t, got) != 2 || !strings.Contains(got, "terraform_data.lost") {
 		t.Errorf("want only the serial cured in:\n%s", got)
 	}
@@ -90,7 +90,7 @@ func TestTUIDoctorRestoresAnEmptyFile(t *testing.T) {
 	p.Write("terraform.tfstate", "")
 	term := openDoctor(p, nil, "[?] error", "terraform.tfstate.backup")
 	term.Press("\r", "j", "\r", "c")
-	commitReviewed(term, "Verified by")
+	commitReviewed(term, "Verified")
 	term.See("kept")
 	p.MustRun("plan", "-detailed-exitcode")
 }
@@ -104,7 +104,7 @@ func TestTUIDoctorCuresConflictMarkersUnlessTheFileChanges(t *testing.T) {
 	term.Press("c")
 	term.See("changed meanwhile", "git-conflict", "[x] error")
 	term.Press("c")
-	commitReviewed(term, "NOT verified")
+	commitReviewed(term, "Not verified")
 	expect(t, p.Run("state", "list", "-state=s.tfstate"), 0, spare)
 }
 

@@ -166,12 +166,12 @@ func TestTUIRefusesAVerificationOfAnEarlierConfiguration(t *testing.T) {
 	term.Press("c")
 	term.See("v verify")
 	term.Press("c")
-	term.See("Write this?", "Verified by")
+	term.See("Write this?", "Verified")
 	p.Write("main.tf", inputBlocks("other=1"))
 	term.Press("y")
 	term.See("Not written", "main.tf", "v verify", "1 staged")
 	term.Press("c")
-	term.See("Verification failed")
+	term.See("Failed")
 	sameState(t, p, before)
 }
 

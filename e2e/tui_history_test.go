@@ -23,7 +23,7 @@ func TestTUIHistoryMasksAndUndoes(t *testing.T) {
 	term.Press("\r")
 	term.See("─ Transaction", "input", "(sensitive")
 	term.Press("u")
-	commitReviewed(term, "Verified by")
+	commitReviewed(term, "Verified")
 	p.MustRun("plan", "-detailed-exitcode")
 
 	term.Press("H")

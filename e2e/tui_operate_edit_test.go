@@ -24,7 +24,7 @@ func writeUnverified(term *testenv.Terminal) {
 	term.Press("c")
 	term.See("v verify")
 	term.Press("c")
-	term.See("Write this?", "NOT verified")
+	term.See("Write this?", "Not verified")
 	term.Press("y")
 	term.See("Written as transaction")
 }

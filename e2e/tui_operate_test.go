@@ -39,7 +39,7 @@ func stageRename(term *testenv.Terminal, from, to string) {
 func verifyAndWrite(term *testenv.Terminal) {
 	term.See("v verify")
 	term.Press("c")
-	term.See("Write this?", "Verified by")
+	term.See("Write this?", "Verified")
 	term.Press("y")
 	term.See("Written as transaction")
 }
@@ -73,7 +73,7 @@ func TestTUIRenamesVerifiesCommitsAndIsUndone(t *testing.T) {
 	term.Press("v")
 	term.See("r try again")
 	term.Press("c")
-	term.See("Write this?", "Verified by")
+	term.See("Write this?", "Verified")
 	term.Press("y")
 	term.See("Written as transaction")
 	term.Press("q")
@@ -111,7 +111,7 @@ func TestTUIWritesNothingAfterAFailedVerification(t *testing.T) {
 	term.See("r try again", "terraform_data.typo", "destroy")
 	term.Press("c", "y")
 	term.Press("c")
-	term.See("The verification failed")
+	term.See("The verdict forbids the write")
 	term.Press("q")
 	term.See("Quit?", "This discards 1 staged edit")
 	term.Press("n")

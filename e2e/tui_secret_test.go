@@ -25,6 +25,10 @@ func TestTUIMasksWhatReplacesACopyOfASecret(t *testing.T) {
 			searchFor(term, "t.web")
 			term.See("text = ")
 			term.Press(c.keys)
+			if c.keys == "E" {
+				term.See("seems to be made from the old text")
+				term.Press(emulator.Esc)
+			}
 			term.See("1 staged", "text = ", "not marked sensitive")
 			writeUnverified(term)
 			term.See("serial 2", "text = ")

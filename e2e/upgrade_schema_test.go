@@ -141,7 +141,7 @@ func TestUpgradeWithoutAPlanSaysSo(t *testing.T) {
 		t.Fatal("a refused upgrade wrote")
 	}
 	result := p.Surgeon("upgrade", "--yes", "--verify=off", "--terraform", "none")
-	expect(t, result, 0, "not verified", "may replace or destroy")
+	expect(t, result, 0, "Not verified", "may replace or destroy")
 	if strings.Contains(result.String(), "Planning") {
 		t.Errorf("it planned:\n%s", result)
 	}

@@ -304,7 +304,7 @@ func TestUpgradeOfflineThenInTheRootModule(t *testing.T) {
 	expect(t, offline("--out", "taken"), 1, "--overwrite")
 	expect(t, offline("--provider", "randum=a/b"), 1, `no provider named "randum"`)
 	expect(t, offline("--provider", "random=nonsense"), 1, "not a provider source")
-	expect(t, offline("--out", legacyStateName), 0, "hashicorp/random, the default")
+	expect(t, offline("--out", legacyStateName, "--verify=off"), 0, "hashicorp/random, the default")
 	if p.Read("taken") != "mine" || p.Read("old.tfstate") != old {
 		t.Error("another file was written")
 	}
@@ -312,7 +312,7 @@ func TestUpgradeOfflineThenInTheRootModule(t *testing.T) {
 	if !strings.Contains(p.Read("taken"), "registry.terraform.io/acme/null") {
 		t.Error("--provider was not used")
 	}
-	expect(t, p.Surgeon("upgrade", "--yes", "--state", legacyStateName), 0, "up to date")
+	expect(t, p.Surgeon("upgrade", "--yes", "--state", legacyStateName, "--verify=off"), 0, "up to date")
 
 	expect(t, p.Surgeon("upgrade", "--yes"), 0, "file_permission")
 	p.MustSurgeon("untaint", "null_resource.broken[1]", "--yes", "--verify=off")

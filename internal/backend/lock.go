@@ -70,9 +70,9 @@ func (e *LockedError) Held() string {
 func (e *LockedError) Error() string {
 	text := e.Held()
 	if e.Waited > 0 {
-		return fmt.Sprintf("%s, still after %s; nothing was written. Try again when the holder has finished", text, e.Waited)
+		return fmt.Sprintf("%s, still after %s. Try again when the holder has finished", text, e.Waited)
 	}
-	return text + "; nothing was written. Try again, or wait for it with --lock-timeout. If its holder has died, see `tfsurgeon lock`"
+	return text + ". Try again, or wait for it with --lock-timeout. If its holder has died, see `tfsurgeon lock`"
 }
 
 const (

@@ -13,7 +13,6 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/backend/locate"
 	"github.com/tfsurgeon/tfsurgeon/internal/migrate"
 	"github.com/tfsurgeon/tfsurgeon/internal/script"
-	"github.com/tfsurgeon/tfsurgeon/internal/secret"
 	"github.com/tfsurgeon/tfsurgeon/internal/tfrun"
 	"github.com/tfsurgeon/tfsurgeon/internal/verify"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
@@ -34,8 +33,7 @@ type Options struct {
 	// ReuseSource accepts a state that an earlier run's backend migration left behind.
 	ReuseSource bool
 
-	Runner  func(locate.Target) *tfrun.Runner
-	Secrets func(locate.Target) secret.Policy
+	Runner func(locate.Target) *tfrun.Runner
 	// Protect is given each state, to keep its secrets out of errors.
 	Protect func(locate.Target, *statefile.State)
 	Warn    func(text string)

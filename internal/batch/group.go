@@ -1,7 +1,6 @@
 package batch
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,8 +9,8 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/backend/locate"
 	"github.com/tfsurgeon/tfsurgeon/internal/op"
 	"github.com/tfsurgeon/tfsurgeon/internal/script"
+	"github.com/tfsurgeon/tfsurgeon/internal/secret"
 	"github.com/tfsurgeon/tfsurgeon/internal/txn"
-	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
 // Group is scripts that are written together or not at all.
@@ -74,17 +73,36 @@ func (g *Group) Targets() []locate.Target {
 	return targets
 }
 
-// Propose applies the scripts and proposes the results. Interrupted is what an
-// earlier run of the same scripts set out to write, or nil.
-func (g *Group) Propose(ctx context.Context, t *txn.Txn, interrupted *Intent) error {
+// Proposer is what a Group needs of the write that it is part of.
+type Proposer interface {
+	// PolicyFor is what ops need to know of a side's secrets and schemas.
+	PolicyFor(ctx context.Context, side *txn.Side, ops []op.Op) secret.Policy
+}
+
+// Propose applies the scripts, and gives each side of t its proposal, purpose and gates.
+// Interrupted is what an earlier run of the same scripts set out to write, or nil.
+func (g *Group) Propose(ctx context.Context, t *txn.Txn, proposer Proposer, interrupted *Intent) error {
+	for i, state := range g.States {
+		state.Side = t.Sides[i]
+		// The gates change only if the scripts turn out to have run before.
+		state.Side.Gates, _ = state.demands()
+		state.secrets = proposer.PolicyFor(ctx, state.Side, state.ops())
+	}
+	if !g.resume(interrupted) {
+		if err := g.propose(ctx, t, interrupted); err != nil {
+			return err
+		}
+	}
 	for _, state := range g.States {
-		state.Side = t.Sides[slices.IndexFunc(t.Sides, func(side *txn.Side) bool {
-			return side.Target.Store.Location() == state.Target.Store.Location()
-		})]
+		var err error
+		if state.Side.Gates, err = state.demands(); err != nil {
+			return err
+		}
 	}
-	if g.resume(interrupted) {
-		return nil
-	}
+	return nil
+}
+
+func (g *Group) propose(ctx context.Context, t *txn.Txn, interrupted *Intent) error {
 	if err := g.checkSources(); err != nil {
 		return err
 	}
@@ -115,7 +133,6 @@ func (g *Group) Propose(ctx context.Context, t *txn.Txn, interrupted *Intent) er
 		state.judged = halfway && state.approved(interrupted)
 	}
 	for _, state := range g.States {
-		g.noteWarnings(state)
 		for _, receiver := range state.receivers {
 			if err := t.Gives(state.Side, receiver.Side); err != nil {
 				return g.blameCrossing(err, state, receiver)
@@ -123,24 +140,6 @@ func (g *Group) Propose(ctx context.Context, t *txn.Txn, interrupted *Intent) er
 		}
 	}
 	return nil
-}
-
-// noteWarnings adds what must be said of any change, unless an action has said it.
-func (g *Group) noteWarnings(state *State) {
-	if state.Side.Candidate == nil {
-		return
-	}
-	var elsewhere []*statefile.State
-	for _, other := range g.States {
-		if other != state {
-			elsewhere = append(elsewhere, cmp.Or(other.Side.Candidate, other.stored))
-		}
-	}
-	for _, warning := range op.Warnings(state.Side.Difference(), state.Side.Candidate, elsewhere...) {
-		if !slices.Contains(state.draft.Notes, warning) {
-			state.draft.Notes = append(state.draft.Notes, warning)
-		}
-	}
 }
 
 // blameCrossing names the first script that moves objects from one state to another.

@@ -142,8 +142,15 @@ func (s *State) settle(ctx context.Context, action script.Action, o adopt.Object
 		return errors.New("the configuration has no block for this address; write one, or use the adopt action, which generates it")
 	case imported && (errors.Is(o.Err, adopt.ErrDiffers) || errors.Is(o.Err, adopt.ErrDependents) || errors.Is(o.Err, adopt.ErrUnread)):
 		return s.importAsItIs(ctx, action.Import) // Whether that will do is for the gate to say.
-	case o.Err == nil && !o.Verified:
-		s.unverified = append(s.unverified, o.Address)
+	case o.Err == nil:
+		purpose := &s.Side.Purpose
+		if !o.Verified {
+			purpose.Unconfirmed = append(purpose.Unconfirmed, o.Address)
+		}
+		if !imported {
+			purpose.AllowUnconfirmed = purpose.AllowUnconfirmed || action.Adopt.AllowUnverified
+			purpose.AllowDuplicate = purpose.AllowDuplicate || action.Adopt.AllowDuplicate
+		}
 	}
 	return o.Err
 }

@@ -133,10 +133,10 @@ func (l *Ledger) Interrupted(scripts []*script.Script) *Intent {
 	return nil
 }
 
-// Commit stores the group's intent in the history, and then writes its states.
-func (l *Ledger) Commit(ctx context.Context, g *Group, t *txn.Txn, opts txn.CommitOptions) (*journal.Record, error) {
+// Commit stores the group's intent in the history, and then has store write its states.
+func (l *Ledger) Commit(ctx context.Context, g *Group, store func(context.Context) error) error {
 	if l.locked == nil {
-		return t.Commit(ctx, opts)
+		return store(ctx)
 	}
 	earlier := l.locked.Records.Intent()
 	intent, err := json.Marshal(g.Intent())
@@ -144,13 +144,13 @@ func (l *Ledger) Commit(ctx context.Context, g *Group, t *txn.Txn, opts txn.Comm
 		err = l.locked.SetIntent(ctx, intent)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("%w; no state was written", err)
+		return err
 	}
-	record, err := t.Commit(ctx, opts)
+	err = store(ctx)
 	if failure, ok := errors.AsType[*txn.CommitError](err); ok && (failure.Record == nil || failure.Record.Status == journal.Aborted) {
 		err = errors.Join(err, l.locked.SetIntent(context.WithoutCancel(ctx), earlier))
 	}
-	return record, err
+	return err
 }
 
 // Record enters the scripts as applied, and removes their intent.

@@ -7,6 +7,7 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/backend/locate"
 	"github.com/tfsurgeon/tfsurgeon/internal/op"
 	"github.com/tfsurgeon/tfsurgeon/internal/script"
+	"github.com/tfsurgeon/tfsurgeon/internal/secret"
 	"github.com/tfsurgeon/tfsurgeon/internal/txn"
 	"github.com/tfsurgeon/tfsurgeon/internal/upgrade"
 	"github.com/tfsurgeon/tfsurgeon/internal/verify"
@@ -19,22 +20,21 @@ type State struct {
 	Target         locate.Target
 	Side           *txn.Side // set by Propose
 
-	run    *Run
-	gates  []gate
-	stored *statefile.State
-	draft  *op.Draft
+	run     *Run
+	gates   []gate
+	secrets secret.Policy
+	stored  *statefile.State
+	draft   *op.Draft
 	// rebased means that the draft no longer starts from the stored state.
-	rebased    bool
-	upgraded   bool
-	waiting    []script.Action // imports and adoptions, which share a plan
-	files      []txn.File
-	unverified []string
-	receivers  []*State
-	written    bool // an interrupted run has stored all that the scripts make of it
-	judged     bool // that run planned this very candidate
-	due        bool // an interrupted run had yet to write it
-	overtaken  bool // it holds neither what that run read nor what it meant to write
-	doubted    bool // it may or may not hold the scripts' work, so only a clean plan will do
+	rebased   bool
+	waiting   []script.Action // imports and adoptions, which share a plan
+	files     []txn.File
+	receivers []*State
+	written   bool // an interrupted run has stored all that the scripts make of it
+	judged    bool // that run planned this very candidate
+	due       bool // an interrupted run had yet to write it
+	overtaken bool // it holds neither what that run read nor what it meant to write
+	doubted   bool // it may or may not hold the scripts' work, so only a clean plan will do
 }
 
 // Hidden lists the attributes that a preview must mask.
@@ -47,6 +47,16 @@ func (s *State) Hidden() (paths []statefile.Path) {
 		}
 	}
 	return paths
+}
+
+// ops are those of all the state's scripts.
+func (s *State) ops() (ops []op.Op) {
+	for _, g := range s.gates {
+		for _, action := range g.script.Actions {
+			ops = append(ops, action.Ops...)
+		}
+	}
+	return ops
 }
 
 // Notes tell what the preview does not.
@@ -62,8 +72,12 @@ func (s *State) reset() (err error) {
 		return err
 	}
 	s.run.Protect(s.Target, s.stored)
-	s.draft = &op.Draft{Secrets: s.run.Secrets(s.Target)}
-	s.rebased, s.upgraded, s.waiting, s.files, s.unverified, s.receivers = false, false, nil, nil, nil, nil
+	s.draft = &op.Draft{Secrets: s.secrets}
+	s.Side.Purpose = verify.Purpose{Expects: s.draft.Expects}
+	s.rebased = false
+	s.waiting = nil
+	s.files = nil
+	s.receivers = nil
 	for i := range s.gates {
 		s.gates[i].then = nil
 	}
@@ -117,7 +131,7 @@ func (s *State) upgrade(ctx context.Context, u *script.Upgrade) error {
 		}
 		s.draft.Notes = append(s.draft.Notes, note.Text)
 	}
-	s.upgraded = true
+	s.Side.Purpose.Upgrades = true
 	return s.rebase(result.State)
 }
 

@@ -54,7 +54,6 @@ that fail are listed and left out, and it then exits 2.`,
 	flags.StringVar(&request.Provider, "provider", "", "give a generated block the provider configuration `NAME[.ALIAS]`")
 	flags.StringArrayVar(&request.Set, "set", nil, "write `PATH=VALUE` into the entry before it is refreshed; repeatable")
 	flags.StringVar(&request.Like, "like", "", "shape a skeleton on the managed object at `ADDR`")
-	flags.BoolVar(&opts.AllowUnverified, "allow-unverified", false, "accept an object that could not be shown to exist")
 	addAllowUnreadFlag(cmd, &opts.AllowUnread)
 	flags.BoolVar(&opts.AllowDuplicate, "allow-duplicate", false, "accept an object that looks like one already in the state")
 	flags.IntVar(&opts.MaxRounds, "max-rounds", adopt.DefaultMaxRounds, "spend at most `N` plans on corrections")
@@ -75,6 +74,7 @@ that fail are listed and left out, and it then exits 2.`,
 			return usageErrorf("--max-rounds must be at least 1")
 		}
 		opts.ShowSensitive = f.ShowSensitive
+		opts.AllowUnverified = writing.allowUnverified
 		if source != nil {
 			return b.run(cmd, f, writing, source, opts, request.Provider)
 		}

@@ -21,7 +21,7 @@ const mostShownLines = 80
 func (b *batch) run(cmd *cobra.Command, f *factory, flags *writeFlags, source *adoptSource, opts adopt.Options, provider string) error {
 	if source.prepare != nil {
 		if err := source.prepare(cmd.Context()); err != nil {
-			return unwritten(err)
+			return err
 		}
 	}
 	var result *workbench.BatchResult

@@ -34,7 +34,7 @@ It is never lowered, and no other byte changes.`,
 		var other namedState
 		if above != "" {
 			if other, err = f.readNamed(cmd.Context(), above); err != nil {
-				return unwritten(err)
+				return err
 			}
 		}
 		return f.write(cmd, flags, func(_ context.Context, w *write) error {

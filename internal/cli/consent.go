@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -8,8 +9,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/consent"
+	"github.com/tfsurgeon/tfsurgeon/internal/hcledit"
+	"github.com/tfsurgeon/tfsurgeon/internal/lazy"
 	"github.com/tfsurgeon/tfsurgeon/internal/loss"
 	"github.com/tfsurgeon/tfsurgeon/internal/render"
+	"github.com/tfsurgeon/tfsurgeon/internal/secret"
 )
 
 // asker puts choices to the terminal. Under --yes nobody is taken to be watching it.
@@ -31,11 +35,23 @@ func (f *factory) repeatWith(flags ...string) string {
 		end = len(f.args)
 	}
 	words := slices.Concat([]string{"tfsurgeon"}, f.args[:end], flags, f.args[end:])
+	var sensitive []string
+	if config, err := hcledit.Load(cmp.Or(f.Dir, "."), true); err == nil {
+		sensitive = config.Root.SensitiveVariables
+	}
 	for i, word := range words {
 		words[i] = f.Scrub(word)
+		if assignment := assignedName().FindStringSubmatch(word); assignment != nil && !f.ShowSensitive {
+			if name := assignment[1]; secret.Name(name) || slices.Contains(sensitive, name) {
+				words[i] = assignment[0] + secret.Mask
+			}
+		}
 	}
 	return render.Command(words...)
 }
+
+// assignedName finds the NAME of NAME=VALUE, as --var and --backend-config take it, with or without the flag.
+var assignedName = lazy.Regexp(`^(?:-[\w-]+=)?(\w[\w-]*)=`)
 
 // addDiscardFlag is for a command that puts another state in place of the stored one.
 func addDiscardFlag(cmd *cobra.Command, discards *loss.Discards) {

@@ -30,7 +30,7 @@ func TestHelpIsAlike(t *testing.T) {
 			t.Errorf("%s has no example", path)
 		}
 		if cmd.GroupID == groupChange && cmd.Name() != "tui" && cmd.Name() != "unlock" {
-			for _, name := range []string{"dry-run", "yes", "lock-timeout", "verify"} {
+			for _, name := range []string{"dry-run", "yes", "lock-timeout", "verify", "allow-unverified"} {
 				if cmd.Flag(name) == nil {
 					t.Errorf("%s writes, and has no --%s", path, name)
 				}

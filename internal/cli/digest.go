@@ -28,7 +28,7 @@ func (r *repair) cureDigest(cmd *cobra.Command, flags *writeFlags, target locate
 		if errors.Is(err, backend.ErrNoState) {
 			return false, nil
 		}
-		return err != nil, unwritten(err)
+		return err != nil, err
 	}
 	opts, err := f.txnOptions(cmd, flags)
 	if err != nil {
@@ -37,12 +37,12 @@ func (r *repair) cureDigest(cmd *cobra.Command, flags *writeFlags, target locate
 	step := doctor.Step{Finding: workbench.DigestFinding(stale)}
 	if step.Finding.Class() == doctor.Choice {
 		if step.Option, err = r.answers.decide(ctx, f, step.Finding); err != nil {
-			return true, unwritten(err)
+			return true, err
 		}
 		if step.Option == "" {
 			r.report.Remaining = append(r.report.Remaining, step.Finding)
 			r.report.Print(f.screen(), f.screenStyle(), f.chooseCommand)
-			fmt.Fprintln(f.screen(), nothingWritten)
+			fmt.Fprintln(f.screen(), f.WhatWasWritten())
 			return true, errFindings
 		}
 	}
@@ -54,7 +54,6 @@ func (r *repair) cureDigest(cmd *cobra.Command, flags *writeFlags, target locate
 	if err := workbench.RepairDigest(ctx, stale, opts); err != nil {
 		return true, err
 	}
-	r.done = append(r.done, "the digest is repaired")
 	fmt.Fprintln(f.screen(), render.Line(fmt.Sprintf("The digest is repaired. The row held %q.", stale.Recorded)))
 	return stale.Actual == "" && r.answers.restore == nil, nil
 }

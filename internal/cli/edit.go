@@ -91,7 +91,6 @@ func (s *editSession) propose(ctx context.Context, w *write) error {
 		return err
 	}
 	w.Notes = notes
-	w.WatchRefresh()
 	return side.Propose(txn.Proposal{State: result})
 }
 

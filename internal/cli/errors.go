@@ -53,6 +53,14 @@ type codedError struct {
 
 func (e codedError) Unwrap() error { return e.error }
 
+// advisedError adds what to do next, which ends the report of the error.
+type advisedError struct {
+	error
+	advice string
+}
+
+func (e advisedError) Unwrap() error { return e.error }
+
 func is[T error](err error) bool {
 	_, ok := errors.AsType[T](err)
 	return ok
@@ -68,10 +76,12 @@ func exitCode(err error) int {
 	if coded, ok := errors.AsType[codedError](err); ok {
 		return coded.code
 	}
+	// A plan that could not be made at all is an error like any other.
+	refusal, refused := errors.AsType[*verify.RefusedError](err)
 	switch {
 	case err == nil:
 		return exitOK
-	case errors.Is(err, errFindings), is[*verify.FailedError](err), is[*consent.RefusedError](err):
+	case errors.Is(err, errFindings), refused && refusal.Unwrap() == nil, is[*consent.RefusedError](err):
 		return exitFindings
 	case is[*workbench.FailedListsError](err):
 		return exitFindings
@@ -90,6 +100,18 @@ func (f *factory) describe(ctx context.Context, err error) string {
 	// The other files that are no state are named for what they are.
 	if other, ok := errors.AsType[*statefile.ParseError](err); ok && other.Problem == statefile.NotState && strings.Contains(other.Message, "JSON is ") {
 		text += "\nIf it wraps a state, as a quoted string or an API's reply can, `tfsurgeon doctor` finds that, and `tfsurgeon repair` takes it out."
+	}
+	return text
+}
+
+// report is all that is said of an error that ends the command: what happened, what was written, and what to do.
+func (f *factory) report(ctx context.Context, err error) string {
+	text := f.describe(ctx, err)
+	if written := f.WhatWasWritten(); f.writes && written != "" && !is[*usageError](err) {
+		text += "\n" + written
+	}
+	if advised, ok := errors.AsType[advisedError](err); ok {
+		text += "\n" + f.Scrub(advised.advice)
 	}
 	if refused, ok := errors.AsType[*consent.RefusedError](err); ok && !refused.Asked && len(refused.Choice.Flags) > 0 {
 		text += "\nIf you mean that, run:\n  " + f.repeatWith(refused.Choice.Flags...)

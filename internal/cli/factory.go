@@ -15,6 +15,7 @@ type factory struct {
 	*workbench.Bench
 	args       []string // the command line, as typed
 	flags      globalFlags
+	writes     bool // the command has the write flags
 	completing bool // a shell is asking, so say nothing
 
 	in       io.Reader

@@ -59,7 +59,7 @@ func (f *factory) prune(ctx context.Context, keep journal.Retention, flags *writ
 	if len(expired) == 0 && !flags.yes { // With --yes, the copies that a crash left are still swept.
 		return errors.Join(err, f.result(pruneDocument{}))
 	}
-	if proceed, err := f.approveDeed(ctx, flags, deed{"Delete them?", "delete them", "deleted"}); !proceed {
+	if proceed, err := f.approveBy(ctx, flags, lastQuestion{"Delete them?", "delete them", "deleted"}); !proceed {
 		return errors.Join(err, f.result(pruneDocument{}))
 	}
 	pruned, err := j.Prune(keep)

@@ -14,6 +14,7 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/loss"
 	"github.com/tfsurgeon/tfsurgeon/internal/render"
 	"github.com/tfsurgeon/tfsurgeon/internal/txn"
+	"github.com/tfsurgeon/tfsurgeon/internal/verify"
 	"github.com/tfsurgeon/tfsurgeon/internal/workbench"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
@@ -106,16 +107,17 @@ terminal, or --discard.`,
 		opts.Create = true // Having a version proves that the location is no typo.
 		target, err := f.Locate(cmd.Context(), opts)
 		if err != nil {
-			return unwritten(err)
+			return err
 		}
 		if push.File, err = f.readVersion(cmd.Context(), target, args[0]); err != nil {
-			return unwritten(err)
+			return err
 		}
 		return f.writeTo(cmd, flags, []locate.Target{target}, func(ctx context.Context, w *write) error {
 			side := w.Sides[0]
 			if stored, err := w.State(side); err == nil && side.Stored != nil {
 				push.ReplaceSerial = new(stored.Serial())
 			}
+			side.Purpose.Restores = &verify.Restore{Whole: true}
 			notes, err := side.ProposePush(push)
 			if is[*txn.PushRefusal](err) { // With the serial given, only the lineage can be objected to.
 				return fmt.Errorf("that version's lineage, %q, is not the stored state's. To restore it all the same, add --ignore-lineage", push.File.Lineage())

@@ -83,7 +83,7 @@ between markers. With --git alone it finishes such a merge.`,
 			err = errors.New("there was no state before that transaction")
 		}
 		if err != nil {
-			return unwritten(err)
+			return err
 		}
 		return f.write(cmd, flags, func(ctx context.Context, w *write) error {
 			if err := opts.checkBase(w.Sides[0], other); err != nil {
@@ -174,5 +174,6 @@ func (w *write) proposeMerge(ctx context.Context, side *txn.Side, other namedSta
 	if conflicted {
 		w.Condensed = true // The marked file cannot be compared, so every object would count as added.
 	}
+	side.Purpose.Recorded = true
 	return report, side.Propose(txn.Proposal{Parsed: result.State, Exception: fmt.Sprintf("a merge with a state of serial %d ends above both", other.state.Serial())})
 }

@@ -37,23 +37,23 @@ func (f *factory) mergeForGit(cmd *cobra.Command, flags *writeFlags, opts mergeO
 	ctx := cmd.Context()
 	info, err := os.Stat(f.InputPath(args[0]))
 	if err != nil {
-		return unwritten(err)
+		return err
 	}
 	opts.twoWay = opts.twoWay || info.Size() == 0
 	if !opts.twoWay {
 		if opts.base, err = f.readLocated(ctx, locate.Options{State: args[0]}); err != nil {
-			return unwritten(err)
+			return err
 		}
 		opts.base.name = gitBaseName
 	}
 	other, err := f.readLocated(ctx, locate.Options{State: args[2]})
 	if err != nil {
-		return unwritten(err)
+		return err
 	}
 	other.name = gitTheirsName
 	target, err := f.Locate(ctx, locate.Options{State: args[1]})
 	if err != nil {
-		return unwritten(err)
+		return err
 	}
 	flags.yes = true
 	opts.forGit = true

@@ -8,6 +8,7 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/backend/locate"
 	"github.com/tfsurgeon/tfsurgeon/internal/loss"
 	"github.com/tfsurgeon/tfsurgeon/internal/migrate"
+	"github.com/tfsurgeon/tfsurgeon/internal/verify"
 )
 
 // migrateCommand is migrate's flags.
@@ -62,7 +63,7 @@ func (c *migrateCommand) run(cmd *cobra.Command, args []string) error {
 	case c.parallelism < 1:
 		return usageErrorf("--parallelism must be at least 1")
 	case c.write.record != "":
-		return unwritten(c.record(args[0], args[1]))
+		return c.record(args[0], args[1])
 	}
 	transactions, err := f.txnOptions(cmd, c.write)
 	if err != nil {
@@ -72,6 +73,7 @@ func (c *migrateCommand) run(cmd *cobra.Command, args []string) error {
 		Locate: locate.Options{Dir: f.Dir, Terraform: f.Terraform, Protect: f.AddSecret},
 		Txn:    transactions, Overwrite: c.overwrite, WriteConfig: c.writeConfig, Policy: c.write.policy,
 		Root: f.Root, Planning: f.Protect, Discards: c.discards,
+		AllowUnverified: c.write.allowUnverified, AllowOutputChanges: c.write.allowOutputChanges,
 	}
 	c.request.Workspace = f.Workspace
 	if c.from != "" {
@@ -82,11 +84,19 @@ func (c *migrateCommand) run(cmd *cobra.Command, args []string) error {
 	return c.runOne(cmd, opts)
 }
 
+// advisedOnCopy says how to go on from a verdict that forbids a migration.
+func (f *factory) advisedOnCopy(err error) error {
+	if refusal, ok := errors.AsType[*verify.RefusedError](err); ok {
+		return advisedError{err, f.adviceOn(refusal.Verdict, locate.Target{})}
+	}
+	return err
+}
+
 func (c *migrateCommand) runOne(cmd *cobra.Command, opts migrate.Options) (err error) {
 	f, ctx := c.f, cmd.Context()
 	m, err := migrate.Resolve(ctx, opts, c.request)
 	if err != nil {
-		return unwritten(err)
+		return err
 	}
 	report := &migrationReport{f: f, m: m}
 	defer func() {
@@ -95,7 +105,7 @@ func (c *migrateCommand) runOne(cmd *cobra.Command, opts migrate.Options) (err e
 	}()
 	err = m.Check(ctx)
 	if report.intent(); err != nil {
-		return unwritten(err)
+		return f.advisedOnCopy(err)
 	}
 	if m.Changes() {
 		if proceed, err := f.approve(ctx, c.write); !proceed {

@@ -9,6 +9,7 @@ import (
 
 type migrationDocument struct {
 	Written  bool                `json:"written"`
+	Verdict  verify.Level        `json:"verdict,omitempty"`
 	States   []migratedDocument  `json:"states"`
 	Backend  *newBackendDocument `json:"backend,omitempty"`
 	Warnings []string            `json:"warnings"`
@@ -41,6 +42,7 @@ func migrationDocumentOf(m *migrate.Migration) (document migrationDocument) {
 		return document
 	}
 	document.Written, document.Warnings = m.ConfigTransaction != "", m.Warnings
+	document.Verdict = m.Level()
 	for _, step := range m.Steps {
 		comparison := "bytes"
 		if step.ByObjects() {

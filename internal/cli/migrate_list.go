@@ -22,7 +22,7 @@ func (c *migrateCommand) runList(ctx context.Context, opts migrate.Options) (err
 	f := c.f
 	batch, err := c.readList(ctx)
 	if err != nil {
-		return unwritten(err)
+		return err
 	}
 	opts = f.concurrently(opts)
 	defer func() {
@@ -32,7 +32,7 @@ func (c *migrateCommand) runList(ctx context.Context, opts migrate.Options) (err
 	}()
 	batch.Progress = f.progressBar("Checking")
 	if err := batch.Check(ctx, opts); err != nil {
-		return unwritten(err)
+		return err
 	}
 	var sound []*migrationReport
 	for _, row := range batch.Rows {

@@ -13,7 +13,6 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/migrate"
 	"github.com/tfsurgeon/tfsurgeon/internal/render"
 	"github.com/tfsurgeon/tfsurgeon/internal/tfrun"
-	"github.com/tfsurgeon/tfsurgeon/internal/verify"
 )
 
 // migrationReport tells one migration's story.
@@ -44,7 +43,7 @@ func (r *migrationReport) intent() {
 		}
 		fmt.Fprintln(out, style.Bold(r.place(step.Source)+" -> "+r.place(step.Destination)))
 		fmt.Fprintln(out, " ", render.Line(stepIntent(step)))
-		if step.Action != migrate.NoState && step.Before != nil && step.Before.Outcome != verify.Skipped {
+		if step.Action != migrate.NoState && step.Before != nil {
 			fmt.Fprint(out, "  Before: ")
 			_ = render.Verdict(out, style, step.Before) // f.out keeps the error
 		}
@@ -97,7 +96,7 @@ func (r *migrationReport) outcome() {
 		if step.Backup != "" {
 			fmt.Fprintln(out, "  What it held is kept in", render.Line(step.Backup))
 		}
-		if step.After != nil {
+		if step.After != nil && step.After.Plan != nil {
 			fmt.Fprint(out, "  After: ")
 			_ = render.Verdict(out, style, step.After) // f.out keeps the error
 		}

@@ -68,7 +68,7 @@ the rest did not match. It exits 2 if a type is still both destroyed and created
 		}
 		move, err := opts.move(cmd.Context(), f, args)
 		if err != nil {
-			return unwritten(err)
+			return err
 		}
 		if crossing {
 			return opts.runTransfer(cmd, f, flags, move.Pairs)
@@ -102,7 +102,7 @@ func (opts moveOptions) move(ctx context.Context, f *factory, args []string) (mo
 }
 
 func (opts moveOptions) propose(ctx context.Context, w *write, ops ...op.Op) error {
-	draft, err := w.Apply(w.Sides[0], ops...)
+	draft, err := w.Apply(ctx, w.Sides[0], ops...)
 	if err != nil || !opts.emit.emit {
 		return err
 	}

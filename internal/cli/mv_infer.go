@@ -42,7 +42,7 @@ func (opts moveOptions) runInfer(cmd *cobra.Command, f *factory, flags *writeFla
 			return err
 		}
 		if w.document = result; flags.policy != verify.Clean {
-			w.Intent.Expected = result.Expects
+			w.Sides[0].Purpose.Expects = result.Expects
 		}
 		printInference(w.Screen(), w.Style, result)
 		if reuse := reuseFlags(result); len(reuse) > 0 {

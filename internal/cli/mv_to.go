@@ -15,9 +15,7 @@ import (
 	scripted "github.com/tfsurgeon/tfsurgeon/internal/batch"
 	"github.com/tfsurgeon/tfsurgeon/internal/journal"
 	"github.com/tfsurgeon/tfsurgeon/internal/op"
-	"github.com/tfsurgeon/tfsurgeon/internal/tfrun"
 	"github.com/tfsurgeon/tfsurgeon/internal/txn"
-	"github.com/tfsurgeon/tfsurgeon/internal/verify"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
@@ -25,11 +23,11 @@ import (
 func (opts moveOptions) runTransfer(cmd *cobra.Command, f *factory, flags *writeFlags, pairs []op.Pair) error {
 	source, err := f.Target(cmd.Context())
 	if err != nil {
-		return unwritten(err)
+		return err
 	}
 	destination, err := opts.destination(cmd.Context(), f)
 	if err != nil {
-		return unwritten(fmt.Errorf("the destination: %w", err))
+		return fmt.Errorf("the destination: %w", err)
 	}
 	if source.Store.Location() == destination.Store.Location() {
 		return usageErrorf("the destination is the source, %s; to move within one state, leave out --to and --to-workspace", source.Store.Location())
@@ -74,10 +72,10 @@ func (f *factory) resumeTransfer(cmd *cobra.Command, flags *writeFlags, source, 
 	if err != nil || !slices.ContainsFunc(pending, func(r *journal.Record) bool {
 		return r.Touches(source.Store.Location()) && r.Touches(destination.Store.Location())
 	}) {
-		return false, unwritten(err)
+		return false, err
 	}
 	if flags.record != "" {
-		return false, unwritten(errors.New("an interrupted transaction must be settled before this is recorded; run `tfsurgeon repair`"))
+		return false, errors.New("an interrupted transaction must be settled before this is recorded; run `tfsurgeon repair`")
 	}
 	settled, err := f.settleUnfinished(cmd, flags, source)
 	return slices.ContainsFunc(settled, func(s settledDocument) bool { return s.Status == string(journal.Committed) }), err
@@ -99,12 +97,6 @@ func (w *write) transfer(source, destination *txn.Side, transfer op.Transfer) er
 	}
 	if w.Notes = append(w.Notes, from.Notes...); destination.Stored == nil && destination.Changed() {
 		w.Notes = append(w.Notes, fmt.Sprintf("There is no state at %s yet, so this creates one.", w.f.ShortPath(destination.Target.Store.Location())))
-	}
-	w.Verifier = func(ctx context.Context, side *txn.Side, runner *tfrun.Runner, request verify.Request) (*verify.Verdict, error) {
-		if side == destination && side.Target.RootDir == "" {
-			return verify.NotVerified(), nil // The working directory's configuration is not this state's.
-		}
-		return side.Verify(ctx, runner, request)
 	}
 	return w.Gives(source, destination)
 }

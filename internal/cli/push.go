@@ -51,14 +51,14 @@ may be older than its serial says. Agree at the terminal, or with --discard.`,
 		// Before the lock: FILE may be a pipe from a command that needs it.
 		data, err := f.readInput(cmd.Context(), args[0])
 		if err != nil {
-			return unwritten(err)
+			return err
 		}
 		if push.File, err = statefile.Parse(data); err != nil {
-			return unwritten(fmt.Errorf("%s: %w", args[0], err))
+			return fmt.Errorf("%s: %w", args[0], err)
 		}
 		target, err := f.Locate(cmd.Context(), locate.Options{State: f.State, Workspace: f.Workspace, Create: create})
 		if err != nil {
-			return unwritten(err)
+			return err
 		}
 		f.Protect(target, push.File)
 		return f.writeTo(cmd, flags, []locate.Target{target}, func(ctx context.Context, w *write) error {
@@ -111,7 +111,7 @@ func (w *write) refusePush(side *txn.Side, refusal *txn.PushRefusal, losses []lo
 		reason += "\n" + loss.Choice("Pushing this file", losses).Stake
 		overrides = append(overrides, loss.Flags(losses)...)
 	}
-	err := fmt.Errorf("%s\n%s %s, run:\n  %s", reason, nothingWritten, advice, w.f.repeatWith(overrides...))
+	err := advisedError{errors.New(reason), advice + ", run:\n  " + w.f.repeatWith(overrides...)}
 	if refusal.Outdated {
 		return codedError{err, exitRetry}
 	}

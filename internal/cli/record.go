@@ -14,6 +14,7 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/op"
 	"github.com/tfsurgeon/tfsurgeon/internal/render"
 	"github.com/tfsurgeon/tfsurgeon/internal/script"
+	"github.com/tfsurgeon/tfsurgeon/internal/txn"
 	"github.com/tfsurgeon/tfsurgeon/internal/verify"
 )
 
@@ -100,6 +101,7 @@ func (f *factory) saveRecording(flags *writeFlags, path string, content []byte, 
 		if err := script.Save(path, content); err != nil {
 			return err
 		}
+		f.Written.Add(txn.Something)
 		verb = "Recorded"
 	}
 	fmt.Fprintf(f.screen(), "%s in %s: %s\nNo state was written.\n", verb, render.Line(path), render.Line(action))

@@ -14,6 +14,7 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/backend/locate"
 	"github.com/tfsurgeon/tfsurgeon/internal/doctor"
 	"github.com/tfsurgeon/tfsurgeon/internal/render"
+	"github.com/tfsurgeon/tfsurgeon/internal/txn"
 	"github.com/tfsurgeon/tfsurgeon/internal/workbench"
 )
 
@@ -39,7 +40,7 @@ It exits 2 if errors remain, or an interrupted move has left an object in two st
 	r.answers.addFlags(cmd)
 	_ = cmd.RegisterFlagCompletionFunc("choose", f.completeChoices)
 	addSchemasFlag(cmd, &r.schemas)
-	cmd.RunE = func(cmd *cobra.Command, _ []string) error { return r.owningUp(r.run(cmd, flags)) }
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error { return r.run(cmd, flags) }
 	return cmd
 }
 
@@ -49,18 +50,16 @@ type repair struct {
 	answers repairAnswers
 	report  repairDocument
 	schemas bool
-	// done is what was written ahead of the transaction, and stays whatever becomes of that.
-	done []string
 }
 
 func (r *repair) run(cmd *cobra.Command, flags *writeFlags) error {
 	f, ctx := r.f, cmd.Context()
 	if err := r.answers.load(ctx, f); err != nil {
-		return unwritten(err)
+		return err
 	}
 	target, err := f.Target(ctx)
 	if err != nil {
-		return unwritten(err)
+		return err
 	}
 	if stop, err := r.cureDigest(cmd, flags, target); stop || err != nil {
 		return cmp.Or(r.setResult(), err)
@@ -71,9 +70,6 @@ func (r *repair) run(cmd *cobra.Command, flags *writeFlags) error {
 		fmt.Fprintln(f.screen(), render.Text(r.report.Settled[open].advice))
 		return cmp.Or(err, r.setResult(), errFindings)
 	}
-	if len(r.report.Settled) > 0 && !flags.dryRun {
-		r.done = append(r.done, "what was unfinished is settled")
-	}
 	// What there is to cure shows only once that is settled.
 	if err := cmp.Or(err, r.setResult()); err != nil || len(r.report.Settled) > 0 && flags.dryRun {
 		return err
@@ -82,7 +78,8 @@ func (r *repair) run(cmd *cobra.Command, flags *writeFlags) error {
 	_, err = os.Stat(target.Store.Location())
 	exists := err == nil
 	err = f.writeTo(cmd, flags, []locate.Target{target}, func(ctx context.Context, w *write) error {
-		w.document, w.wroteAhead = &r.report, len(r.done) > 0
+		w.document = &r.report
+		w.wroteAhead = r.wroteAhead()
 		return r.propose(ctx, w, exists)
 	})
 	if err == nil && r.report.HasErrors() {
@@ -91,6 +88,9 @@ func (r *repair) run(cmd *cobra.Command, flags *writeFlags) error {
 	}
 	return err
 }
+
+// wroteAhead reports a cure that came before the transaction, and stays whatever becomes of that.
+func (r *repair) wroteAhead() bool { return r.f.Written.Extent() != txn.Nothing }
 
 func (r *repair) propose(ctx context.Context, w *write, fileExists bool) error {
 	if r.answers.restore != nil {
@@ -117,9 +117,9 @@ func (r *repair) propose(ctx context.Context, w *write, fileExists bool) error {
 		}
 		return w.ConsentToLose(ctx, "This repair", r.answers.discards.Unnamed(w.UnchosenLosses(cures)))
 	case r.report.HasErrors():
-		fmt.Fprintln(w.Screen(), r.truthful(nothingWritten))
+		fmt.Fprintln(w.Screen(), r.f.WhatWasWritten())
 		return errFindings
-	case len(r.done) > 0:
+	case r.wroteAhead():
 		fmt.Fprint(w.Screen(), "In the state itself: ")
 	case len(r.report.Remaining) == 0:
 		fmt.Fprintln(w.Screen(), "No transaction is unfinished.")

@@ -27,5 +27,5 @@ func (f *factory) chooseCommand(finding doctor.Finding, option string) string {
 
 // setResult is for a repair that ends, or may, before its transaction.
 func (r *repair) setResult() error {
-	return r.f.result(writeDocument{Written: len(r.done) > 0}, r.report)
+	return r.f.result(writeDocument{Written: r.wroteAhead()}, r.report)
 }

@@ -1,8 +1,6 @@
 package cli
 
 import (
-	"context"
-
 	"github.com/spf13/cobra"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/op"
@@ -34,11 +32,7 @@ a module, both name one configuration, and "aws" is the root module's default on
 	}
 	flags := addWriteFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		return f.write(cmd, flags, func(_ context.Context, w *write) error {
-			w.WatchRefresh()
-			_, err := w.Apply(w.Sides[0], op.ReplaceProvider{From: args[0], To: args[1], Addresses: args[2:]})
-			return err
-		})
+		return f.runOps(cmd, flags, op.ReplaceProvider{From: args[0], To: args[1], Addresses: args[2:]})
 	}
 	return cmd
 }

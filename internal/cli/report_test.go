@@ -65,7 +65,7 @@ func TestARunThatOnlyFinishesAnUnplannedOneIsNotVerified(t *testing.T) {
 	c := &scriptCommand{f: newFactory("", Streams{Out: io.Discard, Err: io.Discard})}
 	c.report.Migrations = []*scriptedFile{{Applied: true}}
 	c.committed(&journal.Record{ID: "x"})
-	if got := c.report.headline(false); got != "1 file applied, not all verified." {
+	if got := c.report.headline(false); got != "1 file applied. Not verified." {
 		t.Errorf("got %q", got)
 	}
 }

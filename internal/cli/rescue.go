@@ -17,7 +17,6 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/render"
 	"github.com/tfsurgeon/tfsurgeon/internal/rescue"
 	"github.com/tfsurgeon/tfsurgeon/internal/txn"
-	"github.com/tfsurgeon/tfsurgeon/internal/verify"
 	"github.com/tfsurgeon/tfsurgeon/internal/workbench"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
@@ -84,15 +83,15 @@ func (r *rescuer) run(cmd *cobra.Command) error {
 	ctx := cmd.Context()
 	target, err := r.f.Target(ctx)
 	if err != nil {
-		return unwritten(err)
+		return err
 	}
 	r.report.flags = r.f.SelectingFlags(target)
 	// All that can be refused is read while the lock, and the time in it, are still there.
 	if err := r.readInputs(ctx, target); err != nil {
-		return unwritten(err)
+		return err
 	}
 	if err := r.clearLock(ctx, target); err != nil {
-		return errors.Join(unwritten(err), r.f.result(writeDocument{}, r.report))
+		return errors.Join(err, r.f.result(writeDocument{}, r.report))
 	}
 	var w *write
 	err = r.f.writeTo(cmd, r.flags, []locate.Target{target}, func(ctx context.Context, begun *write) error {
@@ -224,16 +223,14 @@ func (r *rescuer) propose(ctx context.Context, w *write) error {
 		for _, file := range plan.Adoption.Files {
 			proposal.Files = append(proposal.Files, txn.File{Path: filepath.Join(dir, file.Path), Content: file.Content, Mode: file.Mode, Secret: file.Secret, Base: file.Base})
 		}
-		for _, o := range plan.Adoption.Objects {
-			w.Intent.MustBeNoOp = append(w.Intent.MustBeNoOp, o.Address)
-		}
-		w.QualifyVerdict(plan.Adoption.Objects)
+		workbench.Adopting(side, plan.Adoption.Objects, adopt.Options{AllowUnverified: w.AllowUnverified})
 	} else if plan.State != stored {
 		if proposal.Parsed, err = rescue.WithSerial(plan.State, start.Serial()+1); err != nil {
 			return err
 		}
 	}
-	r.plan, w.Intent.Policy = plan, verify.NoWorse
+	r.plan = plan
+	side.Module = &side.Target
 	r.report.fill(r.f, plan)
 	r.report.print(w.Screen(), w.Style)
 	if len(plan.Claims.InferredTypes()) > 0 {

@@ -75,7 +75,8 @@ func (r *rescuer) takeErrored(ctx context.Context, w *write, stored *statefile.S
 			recorded[change.After.Addr().String()] = true
 		}
 	}
-	w.Intent.Expected = func(change tfrun.Change) bool { return recorded[change.Address] }
+	side.Purpose.Recorded = true
+	side.Purpose.Expects = func(change tfrun.Change) bool { return recorded[change.Address] }
 	joined, err = rescue.WithSerial(joined, serial)
 	return joined, exception, err
 }

@@ -58,7 +58,7 @@ func (r *removeRun) Apply(d *op.Draft) (err error) {
 }
 
 func (r *removeRun) propose(ctx context.Context, w *write) error {
-	draft, err := w.Apply(w.Sides[0], r)
+	draft, err := w.Apply(ctx, w.Sides[0], r)
 	if err != nil {
 		return err
 	}

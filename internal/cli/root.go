@@ -34,8 +34,8 @@ func newRootCommand(f *factory) *cobra.Command {
 	var showVersion bool
 	root := &cobra.Command{
 		Use:   "tfsurgeon",
-		Short: "Inspect and safely change Terraform and OpenTofu state",
-		Long: `Inspect and safely change Terraform and OpenTofu state.
+		Short: "Inspect and change Terraform and OpenTofu state",
+		Long: `Inspect and change Terraform and OpenTofu state.
 
 tfsurgeon works on the state of the root module in the current directory, or on
 the one that --state names. It never changes infrastructure.

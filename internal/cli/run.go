@@ -47,7 +47,10 @@ func Run(ctx context.Context, version string, args []string, streams Streams) in
 	root.SetArgs(append([]string{}, args...)) // cobra takes nil for os.Args
 	f.completing = len(args) > 0 && isCompletionRequest(args[0])
 	started := false
-	onStart(root, func() { started = true })
+	onStart(root, func(cmd *cobra.Command) {
+		started = true
+		f.writes = cmd.Flags().Lookup("verify") != nil
+	})
 
 	cmd, err := root.ExecuteContextC(ctx)
 	f.progress.Stop()
@@ -63,10 +66,10 @@ func Run(ctx context.Context, version string, args []string, streams Streams) in
 }
 
 // onStart has every command call hook once its command line has been accepted.
-func onStart(cmd *cobra.Command, hook func()) {
+func onStart(cmd *cobra.Command, hook func(*cobra.Command)) {
 	if run := cmd.RunE; run != nil {
 		cmd.RunE = func(cmd *cobra.Command, args []string) error {
-			hook()
+			hook(cmd)
 			return run(cmd, args)
 		}
 	}
@@ -80,7 +83,7 @@ func (f *factory) finish(ctx context.Context, cmd *cobra.Command, err error, sta
 	code, failure := exitCode(err), (*errorDocument)(nil)
 	if err = besideFindings(err); err != nil {
 		code = exitCode(err)
-		failure = &errorDocument{Message: f.describe(ctx, err), ExitCode: code}
+		failure = &errorDocument{Message: f.report(ctx, err), ExitCode: code}
 		fmt.Fprintf(f.errOut, "%s %s\n", f.errStyle().Red("Error:"), render.Text(failure.Message))
 		if is[*usageError](err) {
 			if cmd.HasParent() {

@@ -39,7 +39,7 @@ func TestRespell(t *testing.T) {
 }
 
 func TestExitCodes(t *testing.T) {
-	failed := (&verify.Verdict{Outcome: verify.Failed}).Err()
+	failed := (&verify.Verdict{Level: verify.Failed, Outcome: verify.OutcomeFailed}).Err()
 	for err, want := range map[error]int{
 		io.EOF: 1, usageErrorf("x"): 1, errFindings: 2, failed: 2, codedError{io.EOF, exitFindings}: 2,
 		backend.ErrChanged: 3, &backend.LockedError{}: 3,

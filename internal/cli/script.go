@@ -16,6 +16,7 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/script"
 	"github.com/tfsurgeon/tfsurgeon/internal/tfrun"
 	"github.com/tfsurgeon/tfsurgeon/internal/txn"
+	"github.com/tfsurgeon/tfsurgeon/internal/workbench"
 )
 
 // scriptCommand is one `run`.
@@ -27,6 +28,7 @@ type scriptCommand struct {
 	reuseSource            bool
 
 	settings *script.Settings
+	options  workbench.WriteOptions
 	txn      txn.Options
 	run      *scripted.Run
 	ledger   scripted.Ledger
@@ -92,19 +94,22 @@ func (c *scriptCommand) execute(cmd *cobra.Command, args []string) (err error) {
 	}
 	defer func() { err = errors.Join(err, c.printReport(ctx, err)) }()
 	if err != nil {
-		return unwritten(err)
+		return err
 	}
-	if c.txn, err = f.txnOptions(cmd, c.write); err != nil {
+	if c.options, err = f.writeOptions(cmd, c.write); err != nil {
+		return err
+	}
+	if c.txn, err = f.TxnOptions(ctx, c.options); err != nil {
 		return err
 	}
 	scripts, err := c.read(ctx, reader, args)
 	if err != nil {
-		return unwritten(err)
+		return err
 	}
 	if command := os.Getenv("TFMIGRATE_EXEC_PATH"); command != "" && f.Terraform == "" && len(scripts) > 0 {
 		path, remove, err := tfrun.Launcher(command)
 		if err != nil {
-			return unwritten(fmt.Errorf("cannot use TFMIGRATE_EXEC_PATH: %w", err))
+			return fmt.Errorf("cannot use TFMIGRATE_EXEC_PATH: %w", err)
 		}
 		defer remove()
 		f.Terraform, c.txn.Locate.Terraform = path, path
@@ -147,19 +152,19 @@ func (c *scriptCommand) runAll(ctx context.Context, scripts []*script.Script, na
 		Locate: f.LocateOptions(ctx, locate.Options{}), BackendConfig: c.backendConfig,
 		Policy: c.write.policy, DryRun: c.txn.DryRun, HasHistory: c.settings.History != nil,
 		Named: named, ReuseSource: c.reuseSource,
-		Runner: f.Runner, Secrets: f.Secrets, Protect: f.Protect, Warn: warn,
+		Runner: f.Runner, Protect: f.Protect, Warn: warn,
 	})
 	if err := c.run.Check(scripts); err != nil {
-		return unwritten(err)
+		return err
 	}
 	if len(scripts) > 0 {
 		if c.ledger, err = scripted.OpenLedger(ctx, c.settings.History, c.txn); err != nil {
-			return unwritten(err)
+			return err
 		}
 		defer func() { err = errors.Join(err, c.ledger.Close(ctx)) }()
 		c.run.Recall(&c.ledger)
 		if scripts, err = c.ledger.Due(c.settings, scripts, named, warn); err != nil {
-			return unwritten(err)
+			return err
 		}
 	}
 	if c.report.expect(scripts); len(scripts) == 0 {
@@ -175,7 +180,7 @@ func (c *scriptCommand) runAll(ctx context.Context, scripts []*script.Script, na
 		scripts = scripts[len(next):]
 	}
 	if c.write.dryRun {
-		fmt.Fprintln(c.f.screen(), "Dry run. "+nothingWritten)
+		fmt.Fprintln(c.f.screen(), "Dry run.", c.f.WhatWasWritten())
 	}
 	return nil
 }

@@ -65,7 +65,7 @@ func (c *scriptCommand) unlockHistory(ctx context.Context, args []string) (err e
 	}{Location: c.settings.History.Location()}
 	defer func() { err = errors.Join(err, c.f.result(document)) }()
 	fmt.Fprintln(c.f.screen(), "Release the history's lock only if the job that holds it is dead: two jobs could otherwise apply one file.")
-	if proceed, err := c.f.approveDeed(ctx, c.write, releaseLock); !proceed {
+	if proceed, err := c.f.approveBy(ctx, c.write, releaseLock); !proceed {
 		return err
 	}
 	if err := c.settings.History.Release(ctx, c.unlock); err != nil {

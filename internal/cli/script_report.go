@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -8,15 +9,18 @@ import (
 	"strings"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/backend"
+	scripted "github.com/tfsurgeon/tfsurgeon/internal/batch"
 	"github.com/tfsurgeon/tfsurgeon/internal/preview"
 	"github.com/tfsurgeon/tfsurgeon/internal/render"
 	"github.com/tfsurgeon/tfsurgeon/internal/script"
 	"github.com/tfsurgeon/tfsurgeon/internal/verify"
+	"github.com/tfsurgeon/tfsurgeon/internal/workbench"
 )
 
 // scriptReport is the JSON of a run, from which its Markdown is made too.
 type scriptReport struct {
 	Written      bool                `json:"written"`
+	Verdict      verify.Level        `json:"verdict,omitempty"`
 	Transactions []string            `json:"transactions"`
 	Migrations   []*scriptedFile     `json:"migrations"`
 	States       []*scriptedState    `json:"states"`
@@ -24,8 +28,8 @@ type scriptReport struct {
 	Files        []fileDocument      `json:"files"`
 	Notes        []string            `json:"notes"`
 
-	// unverified covers a transaction that an earlier, interrupted run began, whose plans are not in States.
-	unverified bool
+	// recovered covers a transaction that an earlier, interrupted run began, whose plans are not in States.
+	recovered []verify.Level
 }
 
 type scriptedFile struct {
@@ -44,28 +48,47 @@ type scriptedState struct {
 	header string
 }
 
-func (s *scriptedState) name() string {
-	name := s.Dir
+// stateName is how a script's state is called in its output.
+func stateName(dir, workspace string) string {
+	name := dir
 	if name == "." {
 		name = "This directory"
 	}
-	if s.Workspace != backend.DefaultWorkspace {
-		name += ", workspace " + s.Workspace
+	if workspace != backend.DefaultWorkspace {
+		name += ", workspace " + workspace
 	}
-	return render.Line(name)
+	return name
 }
 
-func (s *scriptedState) summary(style render.Style, location string) string {
-	return fmt.Sprintf("%s %s; %s.", style.Bold(s.name()+" ("+render.Line(location)+"):"), s.Changes.Summary(), render.Line(s.header))
+func (s *scriptedState) name() string { return render.Line(stateName(s.Dir, s.Workspace)) }
+
+// reviewed adds a group's states, however far their review came.
+func (r *scriptReport) reviewed(w *write, g *scripted.Group) {
+	for _, state := range g.States {
+		side := state.Side
+		entry := &scriptedState{Dir: state.Dir, Workspace: state.Workspace, sideDocument: w.sideDocument(side)}
+		if side.Candidate != nil {
+			entry.header = workbench.HeaderChange(side)
+		}
+		if side.Verdict != nil {
+			entry.Waiver = side.Verdict.Waiver()
+		}
+		r.States = append(r.States, entry)
+		r.Files = append(r.Files, fileDocuments(side)...)
+	}
+	r.Notes = append(r.Notes, w.Notes...)
 }
 
-func (s *scriptedState) verdict(w io.Writer, style render.Style) error {
-	fmt.Fprintf(w, "%s: ", s.name())
-	if s.Waiver == "" || s.Verification.Outcome != verify.Passed {
-		return render.Verdict(w, style, s.Verification)
+// levels are the verdicts on all that the run has reviewed.
+func (r *scriptReport) levels() (levels []verify.Level) {
+	levels = slices.Clone(r.recovered)
+	for _, s := range r.States {
+		levels = append(levels, cmp.Or(s.Verdict, verify.NotVerified))
 	}
-	fmt.Fprintln(w, style.Yellow("Accepted, but not verified: "+render.Line(s.Waiver)+"."))
-	return render.Plan(w, style, s.Verification)
+	for _, copied := range r.Copies {
+		levels = append(levels, cmp.Or(copied.Verdict, verify.NotVerified))
+	}
+	return levels
 }
 
 func (r *scriptReport) expect(scripts []*script.Script) {
@@ -84,7 +107,7 @@ func (r *scriptReport) copied(document migrationDocument) {
 	r.Copies, r.Written = append(r.Copies, document), r.Written || document.Written
 }
 
-// explain keeps "nothing was written" from being taken for the whole run, when a backend migration has split it.
+// explain says which files stay applied, when a backend migration has split the run.
 func (r *scriptReport) explain(err error) error {
 	var applied []string
 	for _, m := range r.Migrations {
@@ -100,6 +123,9 @@ func (r *scriptReport) explain(err error) error {
 
 func (c *scriptCommand) printReport(ctx context.Context, failure error) error {
 	r := c.report
+	if levels := r.levels(); len(levels) > 0 {
+		r.Verdict = verify.Worst(levels...)
+	}
 	if c.f.flags.json {
 		return c.f.result(r)
 	} else if !c.f.flags.markdown || is[*usageError](failure) {
@@ -107,13 +133,13 @@ func (c *scriptCommand) printReport(ctx context.Context, failure error) error {
 	}
 	var outcome strings.Builder
 	if failure != nil {
-		fmt.Fprintln(&outcome, "Error:", render.Text(c.f.describe(ctx, failure)))
+		fmt.Fprintln(&outcome, "Error:", render.Text(c.f.report(ctx, failure)))
 	}
 	r.outcome(&outcome)
 	var changes strings.Builder
 	for _, s := range r.States {
 		if s.header != "" {
-			fmt.Fprintln(&changes, s.summary(render.Style{}, render.RelativePaths(s.Location)))
+			fmt.Fprintf(&changes, "%s (%s): %s; %s.\n", s.name(), render.Line(render.RelativePaths(s.Location)), s.Changes.Summary(), render.Line(s.header))
 			_ = s.Changes.Text(&changes, render.Style{}, preview.Brief) // A Builder never fails.
 		}
 	}
@@ -127,22 +153,16 @@ func (c *scriptCommand) printReport(ctx context.Context, failure error) error {
 
 func (r *scriptReport) headline(failed bool) string {
 	files := render.Count(len(r.Migrations), "file")
-	proof := "verified by plan"
-	if r.unverified || slices.ContainsFunc(r.States, func(s *scriptedState) bool { return !s.Verified }) ||
-		slices.ContainsFunc(r.Copies, func(d migrationDocument) bool {
-			return slices.ContainsFunc(d.States, func(s migratedDocument) bool { return s.Before == nil || s.Before.Outcome != verify.Passed })
-		}) {
-		proof = "not all verified"
-	}
+	proof := render.Level(verify.Worst(r.levels()...))
 	switch {
 	case failed:
 		return "failed."
 	case len(r.Migrations) == 0:
 		return "none is pending."
 	case r.Migrations[0].Applied:
-		return files + " applied, " + proof + "."
+		return files + " applied. " + proof + "."
 	}
-	return files + " to apply, " + proof + ". " + nothingWritten
+	return files + " to apply. " + proof + ". Nothing was written."
 }
 
 func (r *scriptReport) outcome(w io.Writer) {
@@ -155,7 +175,8 @@ func (r *scriptReport) outcome(w io.Writer) {
 	}
 	for _, s := range r.States {
 		if s.Verification != nil {
-			_ = s.verdict(w, render.Style{}) // The caller's Builder never fails.
+			fmt.Fprintf(w, "%s: ", s.name())
+			_ = render.Verdict(w, render.Style{}, s.Verification) // The caller's Builder never fails.
 		}
 	}
 	for _, copied := range r.Copies {

@@ -67,13 +67,14 @@ otherwise against what is stored. Put -- before a VALUE that starts with a dash.
 		place := op.Place{Address: args[0], Deposed: opts.deposed, Path: args[1]}
 		ops, err := opts.ops(cmd.Context(), f, place, args[2:])
 		if err != nil {
-			return unwritten(err)
+			return err
 		}
 		return f.write(cmd, flags, func(ctx context.Context, w *write) error {
 			if path, err := statefile.ParsePath(place.Path); err == nil && opts.valueFile != "" {
-				w.Hidden = path[:1]
+				w.Hidden = append(w.Hidden, path[:1])
 			}
-			return w.ApplyValues(ctx, ops...)
+			_, err := w.Apply(ctx, w.Sides[0], ops...)
+			return err
 		})
 	}
 	return cmd

@@ -34,11 +34,11 @@ bytes again, which Terraform cannot use.`,
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		record, err := f.recordToUndo(cmd.Context(), args)
 		if err != nil {
-			return unwritten(err)
+			return err
 		}
 		targets, err := txn.UndoTargets(record, f.Named(cmd.Context()))
 		if err != nil {
-			return unwritten(err)
+			return err
 		}
 		return f.writeTo(cmd, flags, targets, func(_ context.Context, w *write) error { return w.Undo(record, *keepFiles) })
 	}

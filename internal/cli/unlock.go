@@ -99,9 +99,9 @@ func (opts unlockOptions) approve(ctx context.Context, f *factory, locks []backe
 	}
 	release := releaseLock
 	if locks[0].Liveness != backend.Dead {
-		release.question = "A holder that is still at work can overwrite later writes. " + release.question
+		release.text = "A holder that is still at work can overwrite later writes. " + release.text
 	}
-	return f.approveDeed(ctx, &opts.writeFlags, release)
+	return f.approveBy(ctx, &opts.writeFlags, release)
 }
 
-var releaseLock = deed{"Release this lock?", "release this lock", "released"}
+var releaseLock = lastQuestion{"Release this lock?", "release this lock", "released"}

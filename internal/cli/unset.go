@@ -1,8 +1,6 @@
 package cli
 
 import (
-	"context"
-
 	"github.com/spf13/cobra"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/op"
@@ -38,7 +36,7 @@ that the provider's schema lacks. Sensitivity marks follow their values.`,
 		} else if sensitive {
 			unset = op.Unmark{Place: place}
 		}
-		return f.write(cmd, flags, func(ctx context.Context, w *write) error { return w.ApplyValues(ctx, unset) })
+		return f.runOps(cmd, flags, unset)
 	}
 	return cmd
 }

@@ -34,7 +34,7 @@ In a root module, whose configuration must be up to date but need not be initial
 the result is planned and corrected. It is not written if the plan replaces or
 destroys anything that was not tainted or deposed.
 
-With --state FILE or --verify=off nothing is planned, and it is not verified.`,
+With --verify=off, or a state that no root module owns, nothing is planned.`,
 		Example: `  tfsurgeon upgrade
   tfsurgeon upgrade --state old.tfstate --out new.tfstate --provider github=integrations/github`,
 		Args:              arguments(0, 0),
@@ -52,14 +52,15 @@ With --state FILE or --verify=off nothing is planned, and it is not verified.`,
 		}
 		source, err := f.Target(cmd.Context())
 		if err != nil {
-			return unwritten(err)
-		}
-		opts, err := flags.options(f, source)
-		if err != nil {
 			return err
 		}
 		if flags.out != "" {
-			return f.upgradeTo(cmd, flags, source, opts)
+			return f.upgradeTo(cmd, flags, source)
+		}
+		source = f.WithOwner(cmd.Context(), source)
+		opts, err := flags.options(f, source)
+		if err != nil {
+			return err
 		}
 		return f.writeTo(cmd, flags.writeFlags, []locate.Target{source}, func(ctx context.Context, w *write) error {
 			if w.Sides[0].Stored == nil {
@@ -69,7 +70,7 @@ With --state FILE or --verify=off nothing is planned, and it is not verified.`,
 			if err != nil {
 				return err
 			}
-			return w.proposeUpgrade(ctx, old, opts, "")
+			return w.proposeUpgrade(ctx, source, old, opts, "")
 		})
 	}
 	return cmd
@@ -94,30 +95,39 @@ func (flags *upgradeFlags) options(f *factory, source locate.Target) (upgrade.Op
 }
 
 // upgradeTo reads the source without a lock, and writes only the file.
-func (f *factory) upgradeTo(cmd *cobra.Command, flags *upgradeFlags, source locate.Target, opts upgrade.Options) error {
+func (f *factory) upgradeTo(cmd *cobra.Command, flags *upgradeFlags, source locate.Target) error {
 	old, err := f.ReadState(cmd.Context(), source)
 	if err != nil {
-		return unwritten(err)
+		return err
 	}
 	out, err := f.Locate(cmd.Context(), locate.Options{State: flags.out, Create: true})
 	switch {
 	case err != nil:
-		return unwritten(err)
+		return err
 	case out.Workspaces != nil:
 		return usageErrorf("--out needs the name of a file, and %s is a directory", flags.out)
 	case out.Store.Location() == source.Store.Location():
 		return usageErrorf("--out names the state itself; leave it out to upgrade in place")
 	}
+	// The result is planned where it will live or, if no root module owns it, with the one that was named.
+	module := f.WithOwner(cmd.Context(), out)
+	if module.RootDir == "" {
+		module = source
+	}
+	opts, err := flags.options(f, module)
+	if err != nil {
+		return err
+	}
 	return f.writeTo(cmd, flags.writeFlags, []locate.Target{out}, func(ctx context.Context, w *write) error {
 		if w.Sides[0].Stored != nil && !flags.overwrite {
 			return fmt.Errorf("%s exists; choose another name, or add --overwrite", flags.out)
 		}
-		return w.proposeUpgrade(ctx, old, opts, "upgraded from "+source.Store.Location())
+		return w.proposeUpgrade(ctx, module, old, opts, "upgraded from "+source.Store.Location())
 	})
 }
 
 // proposeUpgrade takes an exception when the result goes to another state than old.
-func (w *write) proposeUpgrade(ctx context.Context, old *statefile.State, opts upgrade.Options, exception string) error {
+func (w *write) proposeUpgrade(ctx context.Context, module locate.Target, old *statefile.State, opts upgrade.Options, exception string) error {
 	result, err := upgrade.Run(ctx, old, opts)
 	if err != nil {
 		return err
@@ -128,14 +138,20 @@ func (w *write) proposeUpgrade(ctx context.Context, old *statefile.State, opts u
 		return nil
 	}
 	w.reportUpgrade(old, result.Notes)
+	side := w.Sides[0]
+	side.Purpose.Upgrades = true
 	if opts.Runner != nil {
-		w.Verifier = w.upgradeVerifier(opts.Runner)
-		w.advise = func(*verify.Verdict) string {
-			return "Correct the configuration or the old state, and try again. --verify=off does not write the state that was planned: " +
-				"it leaves out the corrections that need a plan, so more may be replaced."
+		side.Module = &module
+		w.advise = func(verdict *verify.Verdict) string {
+			var advice []string
+			if verdict.Plan != nil {
+				advice = upgrade.Advice(side.Candidate, verdict.Objections())
+			}
+			return strings.Join(append(advice, "Correct the configuration or the old state, and try again. --verify=off does not write the state that was planned: "+
+				"it leaves out the corrections that need a plan, so more may be replaced."), "\n")
 		}
 	} else {
 		w.Notes = append(w.Notes, "Plan before any apply: it may replace or destroy objects, since new defaults and count = 1 are not corrected without a plan. `tfsurgeon upgrade` in the root module, with verification on, corrects and checks that.")
 	}
-	return w.Sides[0].Propose(txn.Proposal{Parsed: result.State, Exception: exception})
+	return side.Propose(txn.Proposal{Parsed: result.State, Exception: exception})
 }

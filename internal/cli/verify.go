@@ -16,7 +16,7 @@ import (
 )
 
 func newVerifyCommand(f *factory) *cobra.Command {
-	d := &driftCheck{f: f, request: verify.Request{Policy: verify.Clean}}
+	d := &driftCheck{f: f}
 	cmd := &cobra.Command{
 		Use:     "verify [DIR...]",
 		GroupID: groupLook,
@@ -41,7 +41,7 @@ drift changes. --json then prints one line for each report.`,
 			if flags := cmd.Flags(); len(args) > 0 || flags.Changed("watch") || flags.Changed("exec") || flags.Changed("timeout") {
 				return d.run(cmd.Context(), flags, args)
 			}
-			err := runVerify(cmd.Context(), f, d.request)
+			err := runVerify(cmd.Context(), f, d.scope)
 			if exitCode(err) == exitRetry {
 				return codedError{err, exitError} // schedulers rely on 0, 1 or 2
 			}
@@ -51,21 +51,23 @@ drift changes. --json then prints one line for each report.`,
 	cmd.Flags().DurationVar(&d.interval, "watch", 0, "check again every `INTERVAL`, such as 15m, and report when the drift changes")
 	cmd.Flags().StringVar(&d.exec, "exec", "", "run `COMMAND`, without a shell, with each report on its standard input")
 	cmd.Flags().DurationVar(&d.timeout, "timeout", time.Hour, "with directories, --watch or --exec, give up one check after `DURATION`")
-	cmd.Flags().StringArrayVar(&d.request.After.Targets, "target", nil, "plan only `ADDR` and what it depends on; repeatable")
-	cmd.Flags().BoolVar(&d.request.AllowOutputChanges, "allow-output-changes", false, "exit 0 if only outputs change")
+	cmd.Flags().StringArrayVar(&d.scope.Targets, "target", nil, "plan only `ADDR` and what it depends on; repeatable")
+	cmd.Flags().BoolVar(&d.scope.AllowOutputChanges, "allow-output-changes", false, "exit 0 if only outputs change")
 	_ = cmd.RegisterFlagCompletionFunc("target", f.completeAddresses)
 	return cmd
 }
 
-func runVerify(ctx context.Context, f *factory, request verify.Request) error {
+func runVerify(ctx context.Context, f *factory, scope verify.Scope) error {
 	target, err := f.Target(ctx)
 	if err != nil {
 		return err
 	}
-	if request.After.State, err = plannableState(ctx, f, target); err != nil {
+	target = f.WithOwner(ctx, target)
+	state, err := plannableState(ctx, f, target)
+	if err != nil {
 		return err
 	}
-	verdict, err := verify.Check(ctx, f.Runner(target), request)
+	verdict, err := verify.Inspect(ctx, f.Runner(target), state, scope)
 	if err != nil {
 		return err
 	}

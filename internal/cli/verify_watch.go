@@ -22,7 +22,7 @@ import (
 // driftCheck is verify over several directories, repeatedly, or with a command to tell.
 type driftCheck struct {
 	f                 *factory
-	request           verify.Request
+	scope             verify.Scope
 	interval, timeout time.Duration
 	exec              string
 
@@ -121,7 +121,7 @@ func (d *driftCheck) once(ctx context.Context, dirs []string) error {
 		}
 	}
 	if len(unchecked) > 0 {
-		return fmt.Errorf("%s could not be checked; nothing was written", render.Some(unchecked, 10))
+		return fmt.Errorf("%s could not be checked", render.Some(unchecked, 10))
 	}
 	return cmp.Or(undelivered, drift)
 }
@@ -149,7 +149,7 @@ func (d *driftCheck) check(ctx context.Context, dir string) watch.Result {
 			}
 			return state.Text(), nil
 		}
-		result, err = watch.Check(ctx, target.Store, read, f.Runner(target), d.request)
+		result, err = watch.Check(ctx, target.Store, read, f.Runner(target), d.scope)
 	}
 	if err != nil {
 		result = watch.Result{Status: watch.Failed, Message: f.describe(ctx, err)}

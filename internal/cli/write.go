@@ -25,6 +25,8 @@ type writeFlags struct {
 	lockTimeout time.Duration
 	policy      verify.Policy // "" leaves it to the command and the state
 	record      string        // a script that takes the change instead of the state
+
+	allowUnverified, allowOutputChanges bool
 }
 
 func addWriteFlags(cmd *cobra.Command) *writeFlags {
@@ -33,6 +35,8 @@ func addWriteFlags(cmd *cobra.Command) *writeFlags {
 	flags.BoolVarP(&w.yes, "yes", "y", false, "write without asking")
 	flags.DurationVar(&w.lockTimeout, "lock-timeout", 0, "wait up to `DURATION` for the state's lock")
 	flags.Var(&w.policy, "verify", "judge a plan before writing, by `POLICY`: clean, no-worse (the default in a root module) or off")
+	flags.BoolVar(&w.allowUnverified, "allow-unverified", false, "write even if no plan can tell whether the change is right")
+	flags.BoolVar(&w.allowOutputChanges, "allow-output-changes", false, "write even if an output then takes another value")
 	_ = cmd.RegisterFlagCompletionFunc("verify", cobra.FixedCompletions([]string{"clean", "no-worse", "off"}, cobra.ShellCompDirectiveNoFileComp))
 	addRecordFlag(cmd, w)
 	return w
@@ -60,15 +64,15 @@ type proposer func(ctx context.Context, w *write) error
 func (f *factory) write(cmd *cobra.Command, flags *writeFlags, propose proposer) error {
 	target, err := f.Target(cmd.Context())
 	if err != nil {
-		return unwritten(err)
+		return err
 	}
 	return f.writeTo(cmd, flags, []locate.Target{target}, propose)
 }
 
 // runOps is the whole of a command that only applies ops.
 func (f *factory) runOps(cmd *cobra.Command, flags *writeFlags, ops ...op.Op) error {
-	return f.write(cmd, flags, func(_ context.Context, w *write) error {
-		_, err := w.Apply(w.Sides[0], ops...)
+	return f.write(cmd, flags, func(ctx context.Context, w *write) error {
+		_, err := w.Apply(ctx, w.Sides[0], ops...)
 		return err
 	})
 }
@@ -77,31 +81,31 @@ func (f *factory) runOps(cmd *cobra.Command, flags *writeFlags, ops ...op.Op) er
 // propose, show, verify, ask, commit. With no way to ask, it stops before the question.
 func (f *factory) writeTo(cmd *cobra.Command, flags *writeFlags, targets []locate.Target, propose proposer) (err error) {
 	if flags.record != "" {
-		return unwritten(f.record(cmd, flags, targets, propose))
+		return f.record(cmd, flags, targets, propose)
 	}
 	ctx := cmd.Context()
 	opts, err := f.writeOptions(cmd, flags)
 	if err != nil {
 		return err
 	}
-	w := &write{f: f, flags: flags}
-	if w.Write, err = f.Begin(ctx, opts, targets...); err != nil {
+	w, err := f.begin(ctx, flags, opts, targets)
+	if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, w.Close(), w.setResult()) }()
 	for _, side := range w.Sides {
 		if side.Stored == nil && side.Target.MustExist {
-			return unwritten(workbench.NoStateAt(side.Target))
+			return workbench.NoStateAt(side.Target)
 		}
 	}
 	if err := propose(ctx, w); err != nil {
-		return unwritten(err)
+		return err
 	}
 	if !w.Changed() {
-		return w.advised(unwritten(w.LeaveUnchanged(ctx)))
+		return w.advised(w.LeaveUnchanged(ctx))
 	}
 	if err := w.review(ctx); err != nil {
-		return w.advised(unwritten(err))
+		return w.advised(err)
 	}
 	if proceed, err := f.approve(ctx, flags); !proceed {
 		return err
@@ -115,6 +119,14 @@ func (f *factory) writeTo(cmd *cobra.Command, flags *writeFlags, targets []locat
 		printWritten(w.Screen(), w.Style, w.Record.ID)
 	}
 	return nil
+}
+
+func (f *factory) begin(ctx context.Context, flags *writeFlags, opts workbench.WriteOptions, targets []locate.Target) (*write, error) {
+	begun, err := f.Begin(ctx, opts, targets...)
+	if err != nil {
+		return nil, err
+	}
+	return &write{Write: begun, f: f, flags: flags}, nil
 }
 
 func printWritten(out io.Writer, style render.Style, transaction string) {
@@ -131,20 +143,42 @@ func (w *write) review(ctx context.Context) error {
 	return w.Objection()
 }
 
-// advised says how to go on from a failed verification.
+// advised says how to go on from a verdict that forbids the write.
 func (w *write) advised(err error) error {
-	failed, ok := errors.AsType[*verify.FailedError](err)
-	if !ok {
+	if !is[*verify.RefusedError](err) {
 		return err
 	}
-	var advice string
-	if w.advise != nil {
-		advice = w.advise(failed.Verdict)
+	var worst *txn.Side
+	for _, side := range w.Sides {
+		if side.Verdict.Err() != nil && (worst == nil || worst.Verdict.Level != verify.Failed) {
+			worst = side
+		}
 	}
-	if averts := w.Intent.Averts; averts != nil && slices.ContainsFunc(failed.Verdict.Objections(), func(f verify.Finding) bool { return averts(f.Change) }) {
+	var advice string
+	if w.advise != nil && worst.Verdict.Level == verify.Failed {
+		advice = w.advise(worst.Verdict)
+	}
+	if averts := worst.Purpose.Averts; averts != nil && slices.ContainsFunc(worst.Verdict.Objections(), func(f verify.Finding) bool { return averts(f.Change) }) {
 		advice = "The blocks do not save every object that they name, so do not apply. Check their addresses, and the moved and removed blocks that the configuration has already."
 	}
-	return fmt.Errorf("%w\n%s", err, cmp.Or(advice, "Correct the command or the configuration, and try again. If you mean that plan, --verify=off writes without one."))
+	return advisedError{err, cmp.Or(advice, w.f.adviceOn(worst.Verdict, worst.Target))}
+}
+
+// adviceOn gives the narrowest way past a verdict.
+func (f *factory) adviceOn(verdict *verify.Verdict, target locate.Target) string {
+	switch {
+	case verdict.Level == verify.NotVerified:
+		return "To write it all the same, run:\n  " + f.repeatWith("--allow-unverified")
+	case verdict.OnlyOutputsObject():
+		return "If the outputs are meant to change, run:\n  " + f.repeatWith("--allow-output-changes")
+	}
+	for _, finding := range verdict.Objections() {
+		if finding.Duplicates != "" {
+			move := slices.Concat([]string{"tfsurgeon", "mv"}, f.SelectingFlags(target), []string{finding.Duplicates, finding.Address})
+			return "If its block was renamed, move the object instead:\n  " + render.Command(move...) + "\nIf you mean to have a second one, --verify=off writes without a plan."
+		}
+	}
+	return "Correct the command or the configuration, and try again. If you mean that plan, --verify=off writes without one."
 }
 
 func (f *factory) writeOptions(cmd *cobra.Command, flags *writeFlags) (workbench.WriteOptions, error) {
@@ -153,7 +187,8 @@ func (f *factory) writeOptions(cmd *cobra.Command, flags *writeFlags) (workbench
 	}
 	return workbench.WriteOptions{
 		Command: f.commandLine(cmd), DryRun: flags.dryRun || !flags.yes && !f.canAsk(), LockTimeout: flags.lockTimeout,
-		Policy: flags.policy, Screen: f.screen, Style: f.screenStyle(), Ask: f.asker(flags),
+		Policy: flags.policy, AllowUnverified: flags.allowUnverified, AllowOutputChanges: flags.allowOutputChanges,
+		Screen: f.screen, Style: f.screenStyle(), Ask: f.asker(flags),
 	}, nil
 }
 

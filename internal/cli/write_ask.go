@@ -11,8 +11,6 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/render"
 )
 
-const nothingWritten = "Nothing was written."
-
 // canAsk reports whether a person is there to answer.
 func (f *factory) canAsk() bool { return render.IsTerminal(f.in) && render.IsTerminal(f.errOut) }
 
@@ -38,36 +36,34 @@ func (f *factory) confirm(ctx context.Context, question string) (bool, error) {
 	return answer == "y" || answer == "yes", err
 }
 
-// deed words the last question before something is changed.
-type deed struct{ question, infinitive, participle string }
+// lastQuestion is asked before something is changed. Its verb is given as "write this" and "written".
+type lastQuestion struct{ text, infinitive, participle string }
+
+var writeThis = lastQuestion{"Write this?", "write this", "written"}
 
 // approve settles "write this?".
 func (f *factory) approve(ctx context.Context, flags *writeFlags) (bool, error) {
-	return f.approveDeed(ctx, flags, deed{"Write this?", "write this", "written"})
+	return f.approveBy(ctx, flags, writeThis)
 }
 
-// approveDeed tells only a dry run no without an error.
-func (f *factory) approveDeed(ctx context.Context, flags *writeFlags, d deed) (bool, error) {
+// approveBy tells only a dry run no without an error.
+func (f *factory) approveBy(ctx context.Context, flags *writeFlags, question lastQuestion) (bool, error) {
+	consequence := ", so nothing was " + question.participle
+	if question == writeThis {
+		consequence = "" // Every failed write ends by saying what was written.
+	}
 	switch {
 	case flags.dryRun:
-		fmt.Fprintf(f.screen(), "Dry run. Nothing was %s.\n", d.participle)
+		fmt.Fprintf(f.screen(), "Dry run. Nothing was %s.\n", question.participle)
 		return false, nil
 	case flags.yes:
 		return true, nil
 	case !f.canAsk():
-		return false, fmt.Errorf("there is no terminal to ask, so nothing was %s; pass --yes to %s", d.participle, d.infinitive)
+		return false, fmt.Errorf("there is no terminal to ask%s; pass --yes to %s", consequence, question.infinitive)
 	}
-	yes, err := f.confirm(ctx, d.question)
+	yes, err := f.confirm(ctx, question.text)
 	if yes && err == nil {
 		return true, nil
 	}
-	return false, fmt.Errorf("%w, so nothing was %s", cmp.Or(err, errors.New("not confirmed")), d.participle)
-}
-
-// unwritten makes sure that an error from before the commit says so.
-func unwritten(err error) error {
-	if err == nil || errors.Is(err, errFindings) || is[*usageError](err) || strings.Contains(strings.ToLower(err.Error()), "nothing was written") {
-		return err
-	}
-	return fmt.Errorf("%w\n%s", err, nothingWritten)
+	return false, fmt.Errorf("%w%s", cmp.Or(err, errors.New("not confirmed")), consequence)
 }

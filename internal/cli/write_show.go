@@ -5,6 +5,7 @@ import (
 
 	"github.com/tfsurgeon/tfsurgeon/internal/preview"
 	"github.com/tfsurgeon/tfsurgeon/internal/render"
+	"github.com/tfsurgeon/tfsurgeon/internal/txn"
 	"github.com/tfsurgeon/tfsurgeon/internal/verify"
 	"github.com/tfsurgeon/tfsurgeon/internal/workbench"
 )
@@ -27,6 +28,7 @@ func (f *factory) screenStyle() render.Style { return render.StyleFor(f.screen()
 // writeDocument is the JSON of every write.
 type writeDocument struct {
 	Written     bool           `json:"written"`
+	Verdict     verify.Level   `json:"verdict,omitempty"`
 	Transaction string         `json:"transaction,omitempty"`
 	States      []sideDocument `json:"states"`
 	Files       []fileDocument `json:"files"`
@@ -38,6 +40,7 @@ type sideDocument struct {
 	SerialBefore *uint64          `json:"serial_before,omitempty"`
 	SerialAfter  *uint64          `json:"serial_after,omitempty"`
 	Changes      *preview.Preview `json:"changes"`
+	Verdict      verify.Level     `json:"verdict,omitempty"`
 	Verified     bool             `json:"verified"`
 	Verification *verify.Verdict  `json:"verification,omitempty"`
 	Caveats      []string         `json:"caveats"`
@@ -56,19 +59,38 @@ func (w *write) setResult() error {
 	if w.Record != nil {
 		document.Transaction = w.Record.ID
 	}
+	var levels []verify.Level
 	for _, side := range w.Sides {
-		entry := sideDocument{Location: side.Target.Store.Location(), Changes: w.Preview(side), Verification: w.Verdicts[side], Caveats: workbench.Caveats(side.Target)}
-		entry.Verified = entry.Verification != nil && workbench.Summarize([]*verify.Verdict{entry.Verification}).Verified
-		if before, err := side.State(); err == nil && side.Stored != nil {
-			entry.SerialBefore = new(before.Serial())
-		}
-		if side.Candidate != nil {
-			entry.SerialAfter = new(side.Candidate.Serial())
-		}
-		document.States = append(document.States, entry)
-		for _, file := range side.Files {
-			document.Files = append(document.Files, fileDocument{file.Path, workbench.FileAction(file)})
+		document.States = append(document.States, w.sideDocument(side))
+		document.Files = append(document.Files, fileDocuments(side)...)
+		if side.Verdict != nil {
+			levels = append(levels, side.Verdict.Level)
 		}
 	}
+	if len(levels) == len(w.Sides) {
+		document.Verdict = verify.Worst(levels...)
+	}
 	return w.f.result(document, w.document)
+}
+
+func (w *write) sideDocument(side *txn.Side) sideDocument {
+	entry := sideDocument{Location: side.Target.Store.Location(), Changes: w.Preview(side), Verification: side.Verdict, Caveats: workbench.Caveats(side.Target)}
+	if side.Verdict != nil {
+		entry.Verdict = side.Verdict.Level
+		entry.Verified = entry.Verdict == verify.Verified
+	}
+	if before, err := side.State(); err == nil && side.Stored != nil {
+		entry.SerialBefore = new(before.Serial())
+	}
+	if side.Candidate != nil {
+		entry.SerialAfter = new(side.Candidate.Serial())
+	}
+	return entry
+}
+
+func fileDocuments(side *txn.Side) (files []fileDocument) {
+	for _, file := range side.Files {
+		files = append(files, fileDocument{file.Path, workbench.FileAction(file)})
+	}
+	return files
 }

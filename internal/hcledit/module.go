@@ -21,7 +21,9 @@ type Module struct {
 	Dir       string               // absolute
 	Resources map[string]*Resource // managed resources, by TYPE.NAME
 	Variables map[string]bool
-	Imports   []Import
+	// SensitiveVariables are those whose block says so.
+	SensitiveVariables []string
+	Imports            []Import
 	// ComputedImports means that an import block, left out of Imports, has a target that is no constant.
 	ComputedImports bool
 	// UsesPlanTime means that a file mentions plantimestamp, which gives each plan another known value.
@@ -143,6 +145,9 @@ func (m *Module) readBlock(block *hcl.Block) {
 		m.readProvider(block, args)
 	case "variable":
 		m.Variables[block.Labels[0]] = true
+		if args["sensitive"] != nil || args["ephemeral"] != nil {
+			m.SensitiveVariables = append(m.SensitiveVariables, block.Labels[0])
+		}
 	case "terraform":
 		m.readRequirements(block)
 	case "import":

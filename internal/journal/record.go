@@ -47,8 +47,10 @@ type Record struct {
 // Verification is what a plan proved before the write.
 type Verification struct {
 	Mode     string `json:"mode"`     // clean, no-worse or off
-	Verified bool   `json:"verified"` // a plan ran and passed
-	Summary  string `json:"summary,omitempty"`
+	Verified bool   `json:"verified"` // the verdict is Verified
+	// Verdict is the worst of the states' verdicts. A record may lack it.
+	Verdict string `json:"verdict,omitempty"`
+	Summary string `json:"summary,omitempty"`
 }
 
 // State is one state's part in a transaction.

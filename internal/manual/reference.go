@@ -27,7 +27,7 @@ func reference(root *cobra.Command) string {
 func writeOptions(root *cobra.Command) []option {
 	rm, _, _ := root.Find([]string{"rm"})
 	return slices.DeleteFunc(ownOptions(rm), func(o option) bool {
-		return !slices.Contains([]string{"dry-run", "yes", "lock-timeout", "verify", "record"}, o.name)
+		return !slices.Contains([]string{"dry-run", "yes", "lock-timeout", "verify", "allow-unverified", "allow-output-changes", "record"}, o.name)
 	})
 }
 

@@ -90,11 +90,17 @@ func (m *Migration) writeConfig(ctx context.Context) (err error) {
 	if m.Config == nil {
 		return nil
 	}
-	var verdicts []*verify.Verdict
+	// The new block leads to the copies, so their verdicts are its own.
 	var source *Step
+	var verdict verify.Verdict
 	for _, step := range m.Steps {
-		if step.Done {
-			verdicts, source = append(verdicts, step.After), cmp.Or(source, step)
+		switch {
+		case !step.Done:
+		case source == nil:
+			source = step
+			verdict = *step.After
+		default:
+			verdict.Include(step.Workspace, step.After)
 		}
 	}
 	t, err := txn.Begin(ctx, m.opts.Txn, source.Source)
@@ -107,7 +113,8 @@ func (m *Migration) writeConfig(ctx context.Context) (err error) {
 	if err := t.Sides[0].Propose(txn.Proposal{Files: []txn.File{file}}); err != nil {
 		return err
 	}
-	record, err := t.Commit(ctx, txn.CommitOptions{Verification: txn.Summarize(verdicts...)})
+	t.Sides[0].Verdict = &verdict
+	record, err := t.Commit(ctx, txn.CommitOptions{})
 	if err == nil {
 		m.ConfigTransaction = record.ID
 	}

@@ -131,7 +131,7 @@ func (e *OccupiedError) Error() string {
 	for _, step := range e.Steps {
 		lines = append(lines, fmt.Sprintf("  %s holds %s", step.Destination.Store.Location(), step.Occupancy()))
 	}
-	return strings.Join(append(lines, "Nothing was written. Compare them with `tfsurgeon diff`. To back up what is there and replace it, add --overwrite"), "\n")
+	return strings.Join(append(lines, "Compare them with `tfsurgeon diff`. To back up what is there and replace it, add --overwrite"), "\n")
 }
 
 // Occupancy says what the destination held, and how that relates to the source.

@@ -44,6 +44,8 @@ type Options struct {
 	WriteConfig bool // end by putting the new backend block into the source's root module
 	// Policy is that of the plans. "" is no-worse if either side is a root module, and else off.
 	Policy verify.Policy
+	// AllowUnverified and AllowOutputChanges are the user's word, as the flags of those names give it.
+	AllowUnverified, AllowOutputChanges bool
 	// Root describes a target's root module. It is needed unless nothing is planned.
 	Root func(locate.Target) tfrun.Root
 	// Planning, unless nil, is given each state before it is planned, to keep its secrets out of errors.
@@ -76,7 +78,8 @@ type Step struct {
 	Transaction string // "" if this run wrote nothing
 	Backup      string // the path of the occupant's bytes
 
-	losses []loss.Loss // what the occupant has and the source lacks
+	losses   []loss.Loss // what the occupant has and the source lacks
+	contexts contexts
 }
 
 // Migration is one source's move to one destination.

@@ -6,29 +6,75 @@ import (
 	"fmt"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/backend/locate"
+	"github.com/tfsurgeon/tfsurgeon/internal/hcledit"
 	"github.com/tfsurgeon/tfsurgeon/internal/tfrun"
 	"github.com/tfsurgeon/tfsurgeon/internal/verify"
 )
 
-// module is the side whose configuration is planned.
-func (s *Step) module() locate.Target {
-	if s.Source.RootDir == "" && s.Destination.RootDir != "" {
-		return s.Destination
+// contexts are the root modules and workspaces in which a step's state is planned.
+type contexts struct {
+	// now is where it lives, and then is where its copy will.
+	now, then locate.Target
+	// arrives means that only the destination has a root module, whose present plan is the one to hold to.
+	arrives bool
+}
+
+func (m *Migration) contextsOf(step *Step) contexts {
+	source := locate.WithOwner(step.Source, m.opts.Locate)
+	destination := locate.WithOwner(step.Destination, m.opts.Locate)
+	switch {
+	case source.RootDir == "":
+		return contexts{now: destination, then: destination, arrives: destination.RootDir != ""}
+	case declaresResources(destination.RootDir):
+		return contexts{now: source, then: destination}
 	}
-	return s.Source
+	renamed := source
+	renamed.Workspace = cmp.Or(step.ToWorkspace, source.Workspace)
+	return contexts{now: source, then: renamed}
+}
+
+// declaresResources tells a root module that will use the copy from one that only names a backend.
+func declaresResources(dir string) bool {
+	if dir == "" {
+		return false
+	}
+	config, err := hcledit.Load(dir, tfrun.BelongsToOpenTofu(dir))
+	return err != nil || len(config.Root.Resources)+len(config.Root.Calls()) > 0
 }
 
 func (m *Migration) policy(step *Step) verify.Policy {
-	if step.module().RootDir == "" {
+	if step.contexts.now.RootDir == "" {
 		return cmp.Or(m.opts.Policy, verify.Off)
 	}
 	return cmp.Or(m.opts.Policy, verify.NoWorse)
 }
 
-// planBefore plans the source. A module that is the destination is held to the plan that it has now.
+// Level is the verdict on the whole migration, or "" if a state has none.
+func (m *Migration) Level() verify.Level {
+	var levels []verify.Level
+	for _, step := range m.Steps {
+		if step.Action == NoState {
+			continue
+		}
+		if step.Before == nil {
+			return ""
+		}
+		levels = append(levels, step.Before.Level, cmp.Or(step.After, step.Before).Level)
+	}
+	if len(levels) == 0 {
+		return ""
+	}
+	return verify.Worst(levels...)
+}
+
+// planBefore plans the source's state where its copy will live.
 func (m *Migration) planBefore(ctx context.Context, step *Step) error {
-	if step.Action == NoState || m.policy(step) == verify.Off {
-		step.Before = verify.NotVerified()
+	step.Before = verify.Skipped()
+	if step.Action == NoState || m.opts.Policy == verify.Off {
+		return nil
+	}
+	step.contexts = m.contextsOf(step)
+	if m.policy(step) == verify.Off {
 		return nil
 	}
 	source, err := checkedSource(ctx, step)
@@ -36,7 +82,7 @@ func (m *Migration) planBefore(ctx context.Context, step *Step) error {
 		return err
 	}
 	current := source
-	if step.Source.RootDir == "" && step.Destination.RootDir != "" {
+	if step.contexts.arrives {
 		if current, err = read(ctx, step.Destination); err != nil {
 			return err
 		}
@@ -49,7 +95,7 @@ func (m *Migration) planBefore(ctx context.Context, step *Step) error {
 
 // planAfter plans what the destination gives back.
 func (m *Migration) planAfter(ctx context.Context, step *Step) error {
-	if step.Before.Outcome == verify.Skipped || step.Action == Present && !step.ByObjects() {
+	if step.Before.Plan == nil || step.Action == Present && !step.ByObjects() {
 		step.After = step.Before // These very bytes have just been planned.
 		return nil
 	}
@@ -79,20 +125,42 @@ func checkedSource(ctx context.Context, step *Step) (reading, error) {
 	return source, err
 }
 
-// plan uses a scratch copy of its own, so that no result is remembered and few copies exist at once.
+// plan uses scratch copies of its own, so that no result is remembered and few copies exist at once.
 func (m *Migration) plan(ctx context.Context, step *Step, before, after reading) (*verify.Verdict, error) {
-	module := step.module()
+	now, then := step.contexts.now, step.contexts.then
 	if after.state != nil && m.opts.Planning != nil {
-		m.opts.Planning(module, after.state)
+		m.opts.Planning(then, after.state)
 	}
+	request := verify.Request{
+		Policy: m.policy(step), AllowOutputChanges: m.opts.AllowOutputChanges,
+		Before: tfrun.Input{State: before.data}, After: tfrun.Input{State: after.data},
+		// A copy has whatever its source has.
+		Purpose: verify.Purpose{Recorded: true, AllowDuplicate: true},
+	}
+	runner := m.runner(then)
+	defer m.close(runner)
+	if now.RootDir != then.RootDir || now.Workspace != then.Workspace {
+		request.BeforeRunner = m.runner(now)
+		defer m.close(request.BeforeRunner)
+	}
+	verdict, err := verify.Check(ctx, runner, request)
+	verdict, err = verify.OrUnplanned(ctx, request.Policy, verdict, err)
+	if err == nil && m.opts.AllowUnverified {
+		verdict.AllowUnverified()
+	}
+	return verdict, err
+}
+
+func (m *Migration) runner(module locate.Target) *tfrun.Runner {
 	root := m.opts.Root(module)
 	if encrypted := encrypting(module); encrypted != nil {
 		root.Binary = encrypted.Root.Binary // Terraform may be installed too, and cannot read this module.
 	}
-	runner := tfrun.New(root)
-	verdict, err := verify.Check(ctx, runner, verify.Request{Policy: m.policy(step), Before: tfrun.Input{State: before.data}, After: tfrun.Input{State: after.data}})
-	if closeErr := runner.Close(); closeErr != nil {
-		m.warn(fmt.Sprintf("the scratch copy could not be removed: %v", closeErr))
+	return tfrun.New(root)
+}
+
+func (m *Migration) close(runner *tfrun.Runner) {
+	if err := runner.Close(); err != nil {
+		m.warn(fmt.Sprintf("the scratch copy could not be removed: %v", err))
 	}
-	return verdict, err
 }

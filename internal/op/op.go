@@ -18,6 +18,15 @@ type Op interface {
 	Apply(*Draft) error
 }
 
+// ChangesValue reports an op that is checked against the provider's schema.
+func ChangesValue(edit Op) bool {
+	switch edit.(type) {
+	case Set, Unset, Patch, SetField, UnsetField, Mark, Unmark:
+		return true
+	}
+	return false
+}
+
 // Draft is a state with the ops so far applied, and what they have to report.
 type Draft struct {
 	Editor *statefile.Editor

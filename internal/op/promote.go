@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/render"
+	"github.com/tfsurgeon/tfsurgeon/internal/tfrun"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
@@ -44,6 +45,14 @@ func (p Promote) Apply(d *Draft) error {
 	if promoted.Tainted() {
 		d.note("The promoted object is tainted, so the next apply replaces it. To keep it, then run: %s", render.Command("tfsurgeon", "untaint", current.Addr.String()))
 	}
+	d.expect(func(c tfrun.Change) bool {
+		if c.Kind == tfrun.KindOutputOnly {
+			return true // A state does not record what these depend on.
+		}
+		demoted := c.Kind == tfrun.KindDestroy && c.Deposed == p.Deposed
+		tainted := c.Kind == tfrun.KindReplace && promoted.Tainted()
+		return c.StoredAddress() == current.Addr.String() && (demoted || tainted)
+	})
 	return d.Editor.Move(moves...)
 }
 

@@ -9,6 +9,7 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/identity"
 	"github.com/tfsurgeon/tfsurgeon/internal/match"
 	"github.com/tfsurgeon/tfsurgeon/internal/render"
+	"github.com/tfsurgeon/tfsurgeon/internal/tfrun"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
@@ -163,6 +164,8 @@ func (r Removal) Apply(d *Draft) error {
 	}
 	for _, name := range r.Outputs {
 		all.add(d.Editor.RemoveOutput(name))
+		// While its block is there, the next apply stores it again.
+		d.expect(func(c tfrun.Change) bool { return c.Kind == tfrun.KindOutputOnly && c.Address == outputPrefix+name })
 	}
 	r.noteUnmanaged(d, "Nothing is destroyed. These still exist, and will be unmanaged:")
 	return all.err()

@@ -1,10 +1,8 @@
 package render
 
 import (
-	"cmp"
 	"fmt"
 	"io"
-	"slices"
 	"strings"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/tfrun"
@@ -90,84 +88,6 @@ func needsInit(style Style, v *verify.Verdict) string {
 	return style.Yellow(fmt.Sprintf("With this state, run `%s init` before your own plan: the root module has not installed %s.", tool, Line(Some(v.NeedsInit, 5)))) + "\n"
 }
 
-// Verdict prints what a verification found, and what that means for the write.
-// A nil verdict is "not verified".
-func Verdict(w io.Writer, style Style, v *verify.Verdict) error {
-	if v == nil {
-		v = verify.NotVerified()
-	}
-	// Changes that were there anyway must not bury the objections.
-	const mostExisting = 20
-	table, existing := Table{Indent: "  "}, 0
-	for _, f := range v.Findings {
-		if f.Standing == verify.Existing {
-			if existing++; existing > mostExisting {
-				continue
-			}
-		}
-		paint := style.Dim
-		if f.Standing.Against() {
-			paint = style.Red
-		}
-		table.PaintedRow(paint, label(f.Kind), subject(f.Change), standings[f.Standing], details(f))
-	}
-	if _, err := io.WriteString(w, headline(style, v)+"\n"+uncompared(style, v)+targets(v)+FailedChecks(style, v.FailedChecks)+needsInit(style, v)); err != nil {
-		return err
-	}
-	err := table.Write(w)
-	if err == nil && existing > mostExisting {
-		_, err = fmt.Fprintf(w, "  and %d more that were planned before\n", existing-mostExisting)
-	}
-	return err
-}
-
-// uncompared warns of the creates and updates that pass for want of a plan before.
-func uncompared(style Style, v *verify.Verdict) string {
-	excused := func(f verify.Finding) bool {
-		return f.Standing == verify.Allowed && (f.Kind == tfrun.KindCreate || f.Kind == tfrun.KindUpdate)
-	}
-	if !v.BeforeUnplannable || !slices.ContainsFunc(v.Findings, excused) {
-		return ""
-	}
-	return style.Yellow("With no plan to compare, this change may be the cause of each allowed create and update.") + "\n"
-}
-
-var standings = map[verify.Standing]string{
-	verify.Pending:  "not allowed",
-	verify.Added:    "new",
-	verify.Worse:    "worse than before",
-	verify.Existing: "as before",
-	verify.Expected: "intended",
-	verify.Allowed:  "allowed",
-}
-
-func headline(style Style, v *verify.Verdict) string {
-	tool, plan := Line(v.Tool), summarise(v.Findings)
-	switch {
-	case v.Outcome == verify.Skipped && len(v.PlannedAlone) > 0:
-		return style.Yellow(fmt.Sprintf("This change is not verified: a plan leaves %s alone, but the rest of that plan was not judged.", Line(Some(v.PlannedAlone, 5))))
-	case v.Outcome == verify.Passed && len(v.Unverified) > 0:
-		standing := "clean"
-		if len(v.Findings) > 0 {
-			standing = "no worse"
-		}
-		return style.Yellow(fmt.Sprintf("The plan is %s (%s plans %s), but unverified: nothing showed that %s exists.", standing, tool, plan, Line(Some(v.Unverified, 5))))
-	case v.Outcome == verify.Skipped:
-		return style.Yellow("This change is not verified: " + cmp.Or(v.WhySkipped, "no plan was run") + ".")
-	case v.AfterUnplannable:
-		return style.Red(fmt.Sprintf("Verification failed: %s cannot plan the changed state.", tool))
-	case v.Outcome == verify.Failed:
-		return style.Red(fmt.Sprintf("Verification failed (%s): %s plans %s.", v.Policy, tool, plan))
-	case v.Outcome == verify.Unproven:
-		return style.Yellow(fmt.Sprintf("This change is unverified: %s plans %s, perhaps only in the scratch copy.", tool, plan))
-	case len(v.Findings) == 0:
-		return style.Green(fmt.Sprintf("Verified: %s plans no changes.", tool))
-	case v.BeforeUnplannable:
-		return style.Green(fmt.Sprintf("Verified: %s could not plan the state before, and now plans %s.", tool, plan))
-	}
-	return style.Green(fmt.Sprintf("Verified (%s): %s plans %s.", v.Policy, tool, plan))
-}
-
 func summarise(findings []verify.Finding) string {
 	changes := make([]tfrun.Change, len(findings))
 	for i, f := range findings {
@@ -214,6 +134,12 @@ func details(f verify.Finding) string {
 		notes = append(notes, "imported first")
 	}
 	switch {
+	case f.Duplicates != "":
+		notes = append(notes, "a second "+f.Duplicates)
+	case len(f.OtherValues) > 0 && f.Kind == tfrun.KindOutputOnly:
+		notes = append(notes, "another value")
+	case len(f.OtherValues) > 0:
+		notes = append(notes, "another value for "+Some(f.OtherValues, mostPaths))
 	case len(f.ReplacePaths) > 0:
 		notes = append(notes, "forced by "+Some(f.ReplacePaths, mostPaths))
 	case f.Kind != tfrun.KindReplace && len(f.Paths) > 0:

@@ -81,14 +81,14 @@ func TestProgress(t *testing.T) {
 func TestOnlyAPassIsCalledVerified(t *testing.T) {
 	added := []verify.Finding{{Change: tfrun.Change{Address: "a.b", Kind: tfrun.KindDestroy}, Standing: verify.Added}}
 	for want, verdict := range map[string]*verify.Verdict{
-		"not verified":         verify.NotVerified(),
-		"Verified: T plans no": {Outcome: verify.Passed, Tool: "T"},
-		"unverified":           {Outcome: verify.Unproven, Findings: added},
-		"- destroy  a.b  new":  {Outcome: verify.Failed, Findings: added},
+		"Not verified: no plan": verify.Skipped(),
+		"Verified: T plans no":  {Level: verify.Verified, Tool: "T"},
+		"Expected: T plans 1":   {Level: verify.Expected, Tool: "T", Findings: added},
+		"- destroy  a.b  new":   {Level: verify.Failed, Findings: added},
 	} {
 		var got strings.Builder
 		err := Verdict(&got, Style{}, verdict)
-		if err != nil || !strings.Contains(got.String(), want) || strings.Contains(got.String(), "Verified") != (verdict.Outcome == verify.Passed) {
+		if err != nil || !strings.Contains(got.String(), want) || strings.Contains(got.String(), "Verified") != (verdict.Level == verify.Verified) {
 			t.Errorf("got %q, %v; want %q", got.String(), err, want)
 		}
 	}

@@ -21,8 +21,8 @@ type Policy struct {
 	Reveal bool // mask nothing
 	// Schema returns an object's schema, or nil. It may be nil itself.
 	Schema func(*statefile.Object) *tfjson.Schema
-	// Hidden, if not empty, counts as marked in every object.
-	Hidden statefile.Path
+	// Hidden count as marked in every object.
+	Hidden []statefile.Path
 	// Marked, if not nil, holds the secrets of other objects.
 	Marked *Marked
 }
@@ -84,9 +84,7 @@ func (p Policy) For(o *statefile.Object) *Masker {
 		schema = p.Schema(o)
 	}
 	m.top = top(o, schema)
-	if len(p.Hidden) > 0 {
-		m.top.marks = append(m.top.marks, p.Hidden)
-	}
+	m.top.marks = append(m.top.marks, p.Hidden...)
 	if attributes, ok := decodeSuspects(m.top, o.Attributes()); ok {
 		m.learn(m.top, attributes)
 	}

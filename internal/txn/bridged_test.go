@@ -12,6 +12,7 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/journal"
 	"github.com/tfsurgeon/tfsurgeon/internal/testenv"
 	"github.com/tfsurgeon/tfsurgeon/internal/txn"
+	"github.com/tfsurgeon/tfsurgeon/internal/verify"
 )
 
 func TestEncryptedObjectsNeverReachAPlainState(t *testing.T) {
@@ -42,6 +43,7 @@ resource "terraform_data" "a" {}
 		t.Fatal(err)
 	}
 	proposeErr := tx.Sides[0].Propose(txn.Proposal{State: tx.Sides[1].Stored, Exception: "a copy"})
+	tx.Sides[0].Verdict = verify.Skipped()
 	_, commitErr := tx.Commit(t.Context(), txn.CommitOptions{})
 	if err := errors.Join(proposeErr, tx.Close()); err != nil {
 		t.Fatal(err)

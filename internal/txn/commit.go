@@ -13,36 +13,32 @@ import (
 
 // CommitOptions are facts for the journal.
 type CommitOptions struct {
-	Verification journal.Verification
-	Reverts      string // the ID of the transaction that this one undoes
+	Reverts string // the ID of the transaction that this one undoes
 }
 
 // CommitError is a commit that did not end cleanly.
 type CommitError struct {
 	Err error
+	// Written is Nothing or Something.
+	Written Extent
 	// Record is nil if the commit failed before writing began. Otherwise its
 	// Status says how things stand.
 	Record *journal.Record
-	// Outcome says what was written, and what to do next.
+	// Outcome, unless it is "", says what was written, and what to do next.
 	Outcome string
 }
 
 func (e *CommitError) Error() string {
-	if e.Outcome == nothingWritten && errors.As(e.Err, new(*backend.LockedError)) {
-		return e.Err.Error() // which says so itself
+	if e.Outcome == "" {
+		return e.Err.Error()
 	}
 	return e.Err.Error() + "; " + e.Outcome
 }
 
 func (e *CommitError) Unwrap() error { return e.Err }
 
-const (
-	nothingWritten = "nothing was written"
-	noStateWritten = "no state was written"
-)
-
-// Commit writes the proposals: the journal first, then files, then each state. It
-// returns a nil record if nothing is changed, and on failure a *CommitError. Once
+// Commit writes the proposals, if their verdicts allow it: the journal first, then files, then each state.
+// It returns a nil record if nothing is changed, and on failure a *CommitError. Once
 // writing has begun, cancelling ctx has no effect. The locks are held until Close.
 func (t *Txn) Commit(ctx context.Context, opts CommitOptions) (*journal.Record, error) {
 	if t.opts.DryRun || t.ended {
@@ -51,19 +47,29 @@ func (t *Txn) Commit(ctx context.Context, opts CommitOptions) (*journal.Record, 
 	if !t.Changed() {
 		return nil, nil
 	}
+	record, failure := t.commit(ctx, opts)
+	if failure != nil {
+		t.opts.Tally.Add(failure.Written)
+		return nil, failure
+	}
+	t.opts.Tally.Add(Something)
+	return record, nil
+}
+
+func (t *Txn) commit(ctx context.Context, opts CommitOptions) (*journal.Record, *CommitError) {
+	if err := t.Objection(); err != nil {
+		return nil, &CommitError{Err: err}
+	}
 	t.ended = true
 	if err := t.checkReady(ctx); err != nil {
-		return nil, &CommitError{Err: err, Outcome: nothingWritten}
+		return nil, &CommitError{Err: err}
 	}
 	r := t.record(opts)
 	if err := t.seal(ctx, r); err != nil {
-		return nil, &CommitError{Err: err, Outcome: nothingWritten}
+		return nil, &CommitError{Err: err}
 	}
 	if err := t.opts.Journal.Start(ctx, r); err != nil {
-		return nil, &CommitError{
-			Err:     fmt.Errorf("cannot keep a backup: %w", err),
-			Outcome: nothingWritten + ". Make room there, or point TFSURGEON_HOME elsewhere",
-		}
+		return nil, &CommitError{Err: fmt.Errorf("cannot keep a backup: %w. Make room there, or point TFSURGEON_HOME elsewhere", err)}
 	}
 	defer r.Release()
 
@@ -82,7 +88,7 @@ func (t *Txn) Commit(ctx context.Context, opts CommitOptions) (*journal.Record, 
 	}
 	if err := t.opts.Journal.Finish(ctx, r, journal.Committed, noteEncrypted(t.opts.Journal, r, t.writeOrder())); err != nil {
 		return nil, &CommitError{
-			Err: fmt.Errorf("cannot finish the journal's record: %w", err), Record: r,
+			Err: fmt.Errorf("cannot finish the journal's record: %w", err), Written: Something, Record: r,
 			Outcome: fmt.Sprintf("the whole change was written and read back, so do not repeat it. `tfsurgeon repair` closes transaction %s", r.ID),
 		}
 	}
@@ -130,7 +136,7 @@ func (t *Txn) checkReady(ctx context.Context) error {
 }
 
 func (t *Txn) record(opts CommitOptions) *journal.Record {
-	r := &journal.Record{User: backend.Who(), Command: t.opts.Command, Verification: opts.Verification, Reverts: opts.Reverts}
+	r := &journal.Record{User: backend.Who(), Command: t.opts.Command, Verification: t.verification(), Reverts: opts.Reverts}
 	for _, side := range t.writeOrder() {
 		r.States = append(r.States, side.entry())
 	}
@@ -176,9 +182,9 @@ func (s *Side) store(ctx context.Context, data []byte) (refused bool, err error)
 
 // salvage learns from the stored bytes how far a failed commit came, and closes
 // its record where that is safe.
-func (t *Txn) salvage(ctx context.Context, r *journal.Record, cause error, untouched bool) (*journal.Record, error) {
+func (t *Txn) salvage(ctx context.Context, r *journal.Record, cause error, untouched bool) (*journal.Record, *CommitError) {
 	j := t.opts.Journal
-	failure := &CommitError{Err: cause, Record: r}
+	failure := &CommitError{Err: cause, Written: Something, Record: r}
 	var found survey
 	if !untouched {
 		var err error
@@ -191,16 +197,22 @@ func (t *Txn) salvage(ctx context.Context, r *journal.Record, cause error, untou
 		failure.Outcome = (&UnfinishedError{Record: r, Reason: found.String(), Dir: j.Dir(r.ID)}).Error()
 		return nil, failure
 	}
-	status, outcome, err := conclude(j, r, found)
+	ending, err := conclude(j, r, found)
+	failure.Outcome = ending.String()
 	if err == nil {
-		err = j.Finish(ctx, r, status, cause.Error()+"; "+outcome)
+		err = j.Finish(ctx, r, ending.status, cause.Error()+"; "+failure.Outcome)
 	}
-	if err != nil {
-		outcome += fmt.Sprintf(", but transaction %s is still open (%v). Run `tfsurgeon repair`", r.ID, err)
-	} else if status == journal.Committed {
+	switch {
+	case err != nil:
+		failure.Outcome += fmt.Sprintf(", but transaction %s is still open (%v). Run `tfsurgeon repair`", r.ID, err)
+	case ending.status == journal.Committed:
 		return r, nil // only the answer was lost
+	case ending.status == journal.Aborted && len(ending.kept) == 0:
+		failure.Written = Nothing
+		if len(ending.restored) == 0 {
+			failure.Outcome = ""
+		}
 	}
-	failure.Outcome = outcome
 	return nil, failure
 }
 

@@ -12,6 +12,7 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/backend/backendtest"
 	"github.com/tfsurgeon/tfsurgeon/internal/journal"
 	"github.com/tfsurgeon/tfsurgeon/internal/txn"
+	"github.com/tfsurgeon/tfsurgeon/internal/verify"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
@@ -19,7 +20,7 @@ func TestCommitWritesAndRecords(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)
 	tx := s.propose("a")
-	_, err := tx.Commit(t.Context(), txn.CommitOptions{Reverts: "abc", Verification: journal.Verification{Mode: "clean"}})
+	_, err := tx.Commit(t.Context(), txn.CommitOptions{Reverts: "abc"})
 	s.must(errors.Join(err, tx.Close()))
 	s.want(newState, newFiles)
 	if info, _ := os.Stat(s.path("new.tf")); info.Mode() != 0o600 {
@@ -27,13 +28,30 @@ func TestCommitWritesAndRecords(t *testing.T) {
 	}
 	r := s.wantStatuses(journal.Committed)[0]
 	entry := r.States[0]
-	if r.Command != "tfsurgeon test" || r.Reverts != "abc" || r.Verification.Mode != "clean" || len(r.Files) != 3 ||
+	if r.Command != "tfsurgeon test" || r.Reverts != "abc" || r.Verification.Verdict != "not-verified" || len(r.Files) != 3 ||
 		entry.Lineage != "l" || entry.SerialBefore != 1 || entry.SerialAfter != 2 || entry.RootDir != s.dir {
 		t.Errorf("record: %+v", r)
 	}
 	if backup, err := tx.Journal().Load(r, entry.Before); string(backup) != oldState {
 		t.Errorf("backup: %q, %v", backup, err)
 	}
+}
+
+func TestNothingCommitsWithoutAVerdictThatAllowsIt(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	tx := s.propose("a")
+	side := tx.Sides[0]
+
+	s.must(side.Propose(txn.Proposal{State: []byte(newState)}))
+	_, err := tx.Commit(t.Context(), txn.CommitOptions{})
+	s.wantError(err, "has no verdict")
+
+	side.Verdict = verify.Unplanned(verify.Doubt{Cause: verify.Unplannable})
+	_, err = tx.Commit(t.Context(), txn.CommitOptions{})
+	s.wantError(err, "not verified")
+	s.must(tx.Close())
+	s.want(oldState, oldFiles)
 }
 
 func TestProposeKeepsSerialAndLineage(t *testing.T) {
@@ -140,24 +158,26 @@ func TestCancelling(t *testing.T) {
 			s.must(err)
 			s.want(newState, newFiles)
 		} else {
-			s.wantError(err, "context canceled; nothing was written")
+			s.wantUnwritten(err, context.Canceled)
 			s.want(oldState, oldFiles)
 		}
 	}
 }
 
+func (s site) wantUnwritten(err, cause error) {
+	s.Helper()
+	failure, ok := errors.AsType[*txn.CommitError](err)
+	if !ok || failure.Written != txn.Nothing || !errors.Is(err, cause) {
+		s.Errorf("got %#v, want %v and nothing written", err, cause)
+	}
+}
+
 func TestFullDiskAtEachStep(t *testing.T) {
 	t.Parallel()
-	for step, words := range map[string]string{
-		"journal.copies": "nothing was written", "journal.marker": "nothing was written", "journal.record": "nothing was written",
-		"txn.file": "nothing was written", "txn.write": "no state was written; put back as before",
-		"local.grow": "no state was written", "local.unspoil": "no state was written",
-	} {
+	for _, step := range []string{"journal.copies", "journal.marker", "journal.record", "txn.file", "txn.write", "local.grow", "local.unspoil"} {
 		s := newSite(t)
 		_, err := s.commit(s.fullAt(step), s.propose("a"))
-		if s.wantError(err, words); !errors.Is(err, syscall.ENOSPC) {
-			t.Errorf("%s: the cause is lost: %v", step, err)
-		}
+		s.wantUnwritten(err, syscall.ENOSPC)
 		s.want(oldState, oldFiles)
 		if pending, _ := s.options().Journal.Pending(); len(pending) > 0 {
 			t.Errorf("%s: left pending", step)
@@ -257,6 +277,7 @@ func BenchmarkCommit(b *testing.B) {
 			b.Fatal(err)
 		}
 		proposeErr := tx.Sides[0].Propose(txn.Proposal{Parsed: next})
+		tx.Sides[0].Verdict = verify.Skipped()
 		if _, err := tx.Commit(b.Context(), txn.CommitOptions{}); errors.Join(proposeErr, err, tx.Close()) != nil {
 			b.Fatal(proposeErr, err)
 		}

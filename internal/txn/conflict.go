@@ -22,6 +22,7 @@ func MarkConflict(ctx context.Context, opts Options, target locate.Target, base,
 	if earlier := salvage.Unmark(side.Stored); earlier != nil && bytes.Equal(bytes.TrimSpace(earlier.Theirs), bytes.TrimSpace(theirs)) {
 		return nil // An earlier try at this merge has marked it.
 	}
+	opts.Tally.Add(Something)
 	_, err = side.store(context.WithoutCancel(ctx), conflict.Bytes())
 	return err
 }

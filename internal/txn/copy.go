@@ -76,7 +76,7 @@ func (t *Txn) checkUndoOfCopy(r *journal.Record, undo *Undo) error {
 	}
 	source, copied := r.States[0].Location, r.States[1].Location
 	if side := t.side(source); side != nil && len(side.Stored) == 0 {
-		return fmt.Errorf("cannot undo %s, and nothing was written: it copied %s, which is gone, so %s has the only record of those objects. "+
+		return fmt.Errorf("cannot undo %s: it copied %s, which is gone, so %s has the only record of those objects. "+
 			"To go back, migrate the other way", r.ID, source, copied)
 	}
 	undo.Warnings = append(undo.Warnings, fmt.Sprintf("this takes the copy out of %s. If a root module has been switched to it, migrate the other way instead", copied))

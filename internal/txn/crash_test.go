@@ -134,9 +134,9 @@ func TestFileSizeLimit(t *testing.T) {
 		return
 	}
 	t.Parallel()
-	for step, words := range map[string]string{"journal.copies": "nothing was written", "txn.write": "no state was written", "local.grow": "no state was written"} {
+	for step, words := range map[string]string{"journal.copies": ". Make room there", "txn.write": "; no state was written", "local.grow": "; no state was written"} {
 		s := newSite(t)
-		if output, _ := s.child("CHILD_STEP=" + step); !strings.Contains(output, "file too large; "+words) {
+		if output, _ := s.child("CHILD_STEP=" + step); !strings.Contains(output, "file too large"+words) {
 			t.Errorf("%s: %s", step, output)
 		}
 		s.want(oldState, oldFiles)

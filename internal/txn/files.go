@@ -45,10 +45,10 @@ func planFiles(rootDir string, files []File) ([]FileChange, error) {
 		file.Path = disk.RealPath(path)
 		change := FileChange{File: file}
 		if change.Before, change.ModeBefore, err = readFile(file.Path); err != nil {
-			return nil, fmt.Errorf("%w; nothing was written", err)
+			return nil, err
 		}
 		if file.Base != nil && !bytes.Equal(file.Base, change.Before) {
-			return nil, fmt.Errorf("%w; nothing was written. Run the command again", fileChangedError(file.Path))
+			return nil, fmt.Errorf("%w. Run the command again", fileChangedError(file.Path))
 		}
 		newMode := fs.FileMode(0o644)
 		if file.Secret {
@@ -62,7 +62,7 @@ func planFiles(rootDir string, files []File) ([]FileChange, error) {
 		}
 		// A rename would replace it all the same.
 		if change.Before != nil && change.ModeBefore&0o222 == 0 {
-			return nil, fmt.Errorf("%s is read-only; nothing was written. Make it writable, and run the command again", file.Path)
+			return nil, fmt.Errorf("%s is read-only. Make it writable, and run the command again", file.Path)
 		}
 		changes = append(changes, change)
 	}

@@ -7,6 +7,7 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/backend"
 	"github.com/tfsurgeon/tfsurgeon/internal/journal"
 	"github.com/tfsurgeon/tfsurgeon/internal/txn"
+	"github.com/tfsurgeon/tfsurgeon/internal/verify"
 )
 
 func (s site) proposeUnlocked() *txn.Txn {
@@ -15,6 +16,7 @@ func (s site) proposeUnlocked() *txn.Txn {
 	tx, err := txn.Begin(s.Context(), opts, s.targets("a")...)
 	s.must(err)
 	s.must(tx.Sides[0].Propose(txn.Proposal{State: []byte(newState)}))
+	tx.Sides[0].Verdict = verify.Skipped()
 	return tx
 }
 

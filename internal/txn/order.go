@@ -11,13 +11,13 @@ import (
 func (t *Txn) Gives(from, to *Side) error {
 	if from == to || to.feeds(from) {
 		return fmt.Errorf("objects would move from %s to %s and also, directly or through other states, the other way. "+
-			"A crash could then lose some whichever state is written first, so %s. Make the moves of one direction first, and the rest in a second run",
-			from.location(), to.location(), nothingWritten)
+			"A crash could then lose some whichever state is written first, so make the moves of one direction first, and the rest in a second run",
+			from.location(), to.location())
 	}
 	if !slices.Contains(from.receivers, to) {
 		from.receivers = append(from.receivers, to)
 	}
-	to.receives = true
+	to.Purpose.Receives = true
 	return t.checkStaysEncrypted()
 }
 

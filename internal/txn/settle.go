@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/backend"
 	"github.com/tfsurgeon/tfsurgeon/internal/backend/locate"
@@ -42,7 +41,7 @@ func (e *UnfinishedError) Error() string {
 type runningError struct{ record *journal.Record }
 
 func (e runningError) Error() string {
-	return fmt.Sprintf("another tfsurgeon is writing this state, in transaction %s; %s. Try again when it has finished", e.record.ID, nothingWritten)
+	return fmt.Sprintf("another tfsurgeon is writing this state, in transaction %s. Try again when it has finished", e.record.ID)
 }
 
 func (e runningError) Is(target error) bool { return target == backend.ErrChanged }
@@ -78,7 +77,7 @@ func (t *Txn) settlePending(ctx context.Context) error {
 	j := t.opts.Journal
 	pending, err := j.Pending()
 	if err != nil {
-		return fmt.Errorf("an unfinished transaction may concern this state, so %s: %w", nothingWritten, err)
+		return fmt.Errorf("an unfinished transaction may concern this state: %w", err)
 	}
 	for _, r := range pending {
 		if !slices.ContainsFunc(t.Sides, func(s *Side) bool { return r.Touches(s.location()) }) {
@@ -127,6 +126,7 @@ func (t *Txn) settle(ctx context.Context, r *journal.Record, repair bool) (Settl
 	}
 	var repaired string
 	if needsRepair {
+		t.opts.Tally.Add(OnlyEarlierWork)
 		if repaired, err = t.repair(context.WithoutCancel(ctx), r, found); err != nil {
 			return Settlement{}, fmt.Errorf("cannot repair transaction %s, which stays unfinished; its copies are in %s: %w", r.ID, j.Dir(r.ID), err)
 		}
@@ -140,12 +140,15 @@ func (t *Txn) settle(ctx context.Context, r *journal.Record, repair bool) (Settl
 			return Settlement{Record: r, Outcome: repaired + describeDoubled(found, doubled), Doubled: doubled}, nil
 		}
 	}
-	status, outcome, err := conclude(j, r, found)
-	if repaired != "" && status == journal.Aborted {
-		outcome = "none of its change remains" + strings.TrimPrefix(strings.TrimPrefix(outcome, nothingWritten), noStateWritten)
+	ending, err := conclude(j, r, found)
+	outcome := ending.String()
+	if repaired != "" && ending.status == journal.Aborted {
+		outcome = "none of its change remains" + ending.files()
 	}
-	if outcome = repaired + outcome; err == nil {
-		err = j.Finish(ctx, r, status, "interrupted; "+outcome)
+	outcome = repaired + outcome
+	if err == nil {
+		t.opts.Tally.Add(OnlyEarlierWork)
+		err = j.Finish(ctx, r, ending.status, "interrupted; "+outcome)
 	}
 	if err != nil {
 		return Settlement{}, fmt.Errorf("cannot close transaction %s (%s): %w", r.ID, outcome, err)

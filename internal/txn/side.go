@@ -11,10 +11,11 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/backend/locate"
 	"github.com/tfsurgeon/tfsurgeon/internal/journal"
 	"github.com/tfsurgeon/tfsurgeon/internal/tfrun"
+	"github.com/tfsurgeon/tfsurgeon/internal/verify"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
-// Side is one state in a transaction. Its fields are for reading only.
+// Side is one state in a transaction.
 type Side struct {
 	Target locate.Target
 	// Stored is the bytes that were read, or nil if there is no state yet.
@@ -23,6 +24,15 @@ type Side struct {
 	Candidate *statefile.State
 	// Files are the proposed changes to other files, without those that change nothing.
 	Files []FileChange
+
+	// Purpose is what the proposal was asked to do. A proposer sets it, and may set Module and Gates.
+	Purpose verify.Purpose
+	// Module, unless nil, is the root module to plan with, although the state may be none of its own.
+	Module *locate.Target
+	// Gates, if there are any, take the place of the policy.
+	Gates []Gate
+	// Verdict is that on the present proposal, or nil. Commit needs one.
+	Verdict *verify.Verdict
 
 	opts        Options
 	interrupted <-chan struct{}
@@ -36,7 +46,6 @@ type Side struct {
 	damaged     []byte        // proposed in place of a Candidate, by an undo
 	planner     *tfrun.Runner // the one that verified the proposal
 	receivers   []*Side       // those that it gives objects to
-	receives    bool          // another gives objects to it
 }
 
 // Proposal is what a side should hold after Commit.
@@ -101,6 +110,7 @@ func (s *Side) proposed() []byte {
 // that it is given. After an error nothing is proposed.
 func (s *Side) Propose(p Proposal) error {
 	s.Candidate, s.Files, s.exception, s.damaged = nil, nil, "", nil
+	s.Verdict = nil
 	candidate, err := s.admit(p)
 	if err == nil {
 		candidate, err = s.asStored(candidate)
@@ -149,7 +159,7 @@ func (s *Side) admit(p Proposal) (*statefile.State, error) {
 }
 
 func (s *Side) refuse(reason error) error {
-	return fmt.Errorf("refusing the new state for %s: %w; nothing was written", s.location(), reason)
+	return fmt.Errorf("refusing the new state for %s: %w", s.location(), reason)
 }
 
 // entry describes the side for the journal.

@@ -16,6 +16,7 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/backend/locate"
 	"github.com/tfsurgeon/tfsurgeon/internal/journal"
 	"github.com/tfsurgeon/tfsurgeon/internal/txn"
+	"github.com/tfsurgeon/tfsurgeon/internal/verify"
 )
 
 // site is a folder with two states and two files, and a journal in its home subfolder.
@@ -125,6 +126,7 @@ func (s site) propose(names ...string) *txn.Txn {
 			p.Exception = "copied"
 		}
 		s.must(side.Propose(p))
+		side.Verdict = verify.Skipped()
 		files = nil
 	}
 	return tx

@@ -1,6 +1,7 @@
 package txn
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -95,26 +96,39 @@ func (s survey) String() string {
 	return strings.Join(parts, ", ")
 }
 
-// conclude decides how a transaction that needs no repair has ended, and puts its
-// files back if no state was written.
-func conclude(j *journal.Journal, r *journal.Record, found survey) (status journal.Status, outcome string, err error) {
+// ending is how a transaction that needs no repair has ended.
+type ending struct {
+	status journal.Status
+	// why is set unless it was aborted.
+	why string
+	// The files of an aborted one were restored, or kept because someone else had edited them.
+	restored, kept []string
+}
+
+func (e ending) String() string {
+	return cmp.Or(e.why, "no state was written"+e.files())
+}
+
+// files says, as the end of a sentence, what became of the files.
+func (e ending) files() (text string) {
+	if len(e.restored) > 0 {
+		text += "; put back as before: " + strings.Join(e.restored, ", ")
+	}
+	if len(e.kept) > 0 {
+		text += "; edited by someone else, so left alone: " + strings.Join(e.kept, ", ")
+	}
+	return text
+}
+
+// conclude decides that, and puts the transaction's files back if no state was written.
+func conclude(j *journal.Journal, r *journal.Record, found survey) (ending, error) {
 	switch {
 	case found.has(holdsForeign):
-		return journal.Superseded, fmt.Sprintf("%s, so whether this change took effect is unknown, and all was left as it is. Compare it with the copies in %s",
-			found, j.Dir(r.ID)), nil
+		why := fmt.Sprintf("%s, so whether this change took effect is unknown, and all was left as it is. Compare it with the copies in %s", found, j.Dir(r.ID))
+		return ending{status: journal.Superseded, why: why}, nil
 	case found.has(holdsNew):
-		return journal.Committed, "the whole change was written", nil
+		return ending{status: journal.Committed, why: "the whole change was written"}, nil
 	}
 	restored, kept, err := rollBackFiles(j, r)
-	outcome = nothingWritten
-	if len(restored)+len(kept) > 0 || err != nil {
-		outcome = noStateWritten
-	}
-	if len(restored) > 0 {
-		outcome += "; put back as before: " + strings.Join(restored, ", ")
-	}
-	if len(kept) > 0 {
-		outcome += "; edited by someone else, so left alone: " + strings.Join(kept, ", ")
-	}
-	return journal.Aborted, outcome, err
+	return ending{status: journal.Aborted, restored: restored, kept: kept}, err
 }

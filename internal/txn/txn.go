@@ -26,6 +26,8 @@ type Options struct {
 	LockTimeout time.Duration
 	Waiting     func(*backend.LockedError) // if set, told when a wait for a lock begins
 	DryRun      bool                       // take no lock, create nothing, refuse Commit
+	// Tally, unless nil, is told of each write.
+	Tally *Tally
 	// Locate is what the user named, which Settle prefers to the journal's way to the same state.
 	Locate locate.Options
 	// Relative, unless nil, is a state that was read earlier. Whatever it shares with a stored one is not parsed again.
@@ -66,24 +68,16 @@ func open(ctx context.Context, opts Options, targets []locate.Target) (*Txn, err
 	t := &Txn{opts: opts}
 	for _, target := range targets {
 		if location := target.Store.Location(); t.side(location) != nil {
-			return nil, fmt.Errorf("%s is named twice, but the states must differ; nothing was written", location)
+			return nil, fmt.Errorf("%s is named twice, but the states must differ", location)
 		}
 		t.Sides = append(t.Sides, &Side{Target: target, opts: opts, interrupted: ctx.Done()})
 	}
 	for _, side := range t.lockOrder() {
 		if err := t.take(ctx, side); err != nil {
-			return nil, errors.Join(unwritten(err), t.Close())
+			return nil, errors.Join(err, t.Close())
 		}
 	}
 	return t, nil
-}
-
-// unwritten adds to a backend's failure to lock or read what few of them can know.
-func unwritten(err error) error {
-	if strings.Contains(strings.ToLower(err.Error()), nothingWritten) {
-		return err
-	}
-	return fmt.Errorf("%w; %s", err, nothingWritten)
 }
 
 func (t *Txn) take(ctx context.Context, side *Side) error {

@@ -2,8 +2,6 @@ package txn
 
 import (
 	"bytes"
-	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -11,7 +9,6 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/backend/locate"
 	"github.com/tfsurgeon/tfsurgeon/internal/journal"
 	"github.com/tfsurgeon/tfsurgeon/internal/revert"
-	"github.com/tfsurgeon/tfsurgeon/internal/tfrun"
 	"github.com/tfsurgeon/tfsurgeon/internal/verify"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
@@ -54,17 +51,13 @@ func UndoTargets(r *journal.Record, opts locate.Options) ([]locate.Target, error
 
 // Undo is a proposal that takes back one transaction.
 type Undo struct {
-	// former holds each side's state as it was before that transaction, or nil for none.
-	former map[*Side][]byte
-	// whole marks the sides that return to exactly that.
-	whole map[*Side]bool
 	// Warnings must be shown before the question.
 	Warnings []string
 }
 
 // ProposeUndo proposes to take back r, in a transaction that was begun on its UndoTargets.
 func (t *Txn) ProposeUndo(r *journal.Record, keepFiles bool) (*Undo, error) {
-	undo := &Undo{former: map[*Side][]byte{}, whole: map[*Side]bool{}}
+	undo := &Undo{}
 	if err := t.checkUndoOfCopy(r, undo); err != nil {
 		return nil, err
 	}
@@ -83,11 +76,11 @@ func (t *Txn) ProposeUndo(r *journal.Record, keepFiles bool) (*Undo, error) {
 	for _, state := range r.States {
 		side := t.side(state.Location)
 		if side == nil {
-			return nil, fmt.Errorf("%s has become a link to another file; nothing was written", state.Location)
+			return nil, fmt.Errorf("%s has become a link to another file", state.Location)
 		}
 		proposal, err := t.reverted(r, state, side, undo)
 		if err != nil {
-			return nil, fmt.Errorf("cannot undo %s, and nothing was written: %w", r.ID, err)
+			return nil, fmt.Errorf("cannot undo %s: %w", r.ID, err)
 		}
 		proposal.Files = files[side]
 		if err := side.Propose(proposal); err != nil {
@@ -98,8 +91,10 @@ func (t *Txn) ProposeUndo(r *journal.Record, keepFiles bool) (*Undo, error) {
 }
 
 func (t *Txn) reverted(r *journal.Record, state journal.State, side *Side, undo *Undo) (p Proposal, err error) {
+	restore := &verify.Restore{}
+	side.Purpose = verify.Purpose{Restores: restore}
 	if state.After == nil {
-		undo.whole[side], undo.former[side] = true, side.content()
+		restore.Whole = true
 		return p, nil
 	}
 	beforeBytes, beforeErr := t.load(r, state, state.Before)
@@ -112,7 +107,7 @@ func (t *Txn) reverted(r *journal.Record, state journal.State, side *Side, undo 
 		if beforeBytes == nil || !bytes.Equal(afterBytes, side.Stored) {
 			return p, currentErr
 		}
-		return undo.leaveDamage(side, beforeBytes)
+		return leaveDamage(restore, beforeBytes)
 	}
 	after := current
 	if !side.same(afterBytes, side.Stored) {
@@ -133,7 +128,7 @@ func (t *Txn) reverted(r *journal.Record, state journal.State, side *Side, undo 
 			"Terraform cannot use them, and the serial is not raised. Undoing this undo by its ID brings back the readable state.", state.Location, err))
 		return Proposal{damaged: beforeBytes, Exception: "undo to a state that does not parse"}, nil
 	}
-	if p.State, undo.whole[side], err = revert.State(before, after, current); err != nil {
+	if p.State, restore.Whole, err = revert.State(before, after, current); err != nil {
 		if beforeBytes == nil {
 			return p, err
 		}
@@ -143,20 +138,22 @@ func (t *Txn) reverted(r *journal.Record, state journal.State, side *Side, undo 
 	if encoding := before.Encoding(); encoding != "" {
 		undo.Warnings = append(undo.Warnings, fmt.Sprintf("the state was stored as %s, and comes back as plain UTF-8. The exact bytes are in %s", encoding, t.Journal().Path(r, state.Before)))
 	}
-	if undo.former[side] = before.Text(); before.Lineage() != after.Lineage() {
+	restore.State = before.Text()
+	if before.Lineage() != after.Lineage() {
 		p.Exception = "undo of a change of lineage"
 	}
 	return p, nil
 }
 
 // leaveDamage takes back an undo that stored damaged bytes.
-func (u *Undo) leaveDamage(side *Side, backup []byte) (p Proposal, err error) {
+func leaveDamage(restore *verify.Restore, backup []byte) (p Proposal, err error) {
 	before, err := statefile.Parse(backup)
 	if err != nil {
 		return p, err
 	}
-	p.Exception, u.former[side] = "undo over a state that does not parse", before.Text()
-	p.State, u.whole[side], err = revert.State(before, before, before) // raises the serial
+	p.Exception = "undo over a state that does not parse"
+	restore.State = before.Text()
+	p.State, restore.Whole, err = revert.State(before, before, before) // raises the serial
 	return p, err
 }
 
@@ -175,52 +172,4 @@ func formerState(backup []byte, after *statefile.State) (*statefile.State, error
 		return nil, err
 	}
 	return statefile.Parse(empty)
-}
-
-// Verify is Side.Verify, where a change that the state before the undone transaction plans too is no objection.
-func (u *Undo) Verify(ctx context.Context, side *Side, runner *tfrun.Runner, request verify.Request) (*verify.Verdict, error) {
-	if side.damaged != nil {
-		if request.Policy == verify.Clean {
-			return nil, errors.New("a state that does not parse cannot be planned")
-		}
-		return verify.NotVerified(), nil
-	}
-	if cmp.Or(request.Policy, side.DefaultPolicy()) != verify.NoWorse {
-		return side.Verify(ctx, runner, request)
-	}
-	verdict, err := side.Verify(ctx, runner, request)
-	if err != nil || verdict.Err() == nil {
-		return verdict, err
-	}
-	if verdict.AfterUnplannable && u.whole[side] {
-		skipped := verify.NotVerified()
-		skipped.WhySkipped = "it returns to an earlier state, which cannot be planned"
-		return skipped, nil
-	}
-	files, err := side.overlay(runner.Root().Dir)
-	if err != nil {
-		return nil, err
-	}
-	former := tfrun.Input{State: u.former[side], Files: files}
-	if u.whole[side] && side.Candidate != nil {
-		former.State = side.Candidate.Text() // The same but for its serial, and planned already.
-	}
-	plan, err := runner.Plan(ctx, former)
-	if err != nil {
-		return verdict, ctx.Err()
-	}
-	type key struct {
-		address, deposed string
-		kind             tfrun.Kind
-	}
-	objected, returning := map[key]bool{}, map[key]bool{}
-	for _, c := range verdict.Objections() {
-		objected[key{c.Address, c.Deposed, c.Kind}] = true
-	}
-	for _, c := range plan.Changes {
-		k := key{c.Address, c.Deposed, c.Kind}
-		returning[k] = objected[k]
-	}
-	request.Expected = func(c tfrun.Change) bool { return returning[key{c.Address, c.Deposed, c.Kind}] }
-	return side.Verify(ctx, runner, request)
 }

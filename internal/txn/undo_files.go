@@ -16,7 +16,7 @@ func (t *Txn) restoredFile(r *journal.Record, file journal.File) (File, error) {
 	after, afterErr := t.Journal().Load(r, file.After)
 	current, _, currentErr := readFile(file.Path)
 	if err := errors.Join(beforeErr, afterErr, currentErr); err != nil {
-		return File{}, fmt.Errorf("%w; nothing was written", err)
+		return File{}, err
 	}
 	restored := File{Path: file.Path, Content: before, Mode: file.ModeBefore, Secret: file.Secret, Base: append([]byte{}, current...)}
 	appended, onlyAppended := bytes.CutPrefix(after, before)
@@ -27,7 +27,7 @@ func (t *Txn) restoredFile(r *journal.Record, file journal.File) (File, error) {
 	case onlyAppended && len(appended) > 0 && bytes.Count(current, appended) == 1:
 		restored.Content, restored.Mode = cutOut(current, appended), 0
 	default:
-		return File{}, fmt.Errorf("cannot undo %s: %s has been edited since; nothing was written. Pass --keep-files to undo the state alone", r.ID, file.Path)
+		return File{}, fmt.Errorf("cannot undo %s: %s has been edited since. Pass --keep-files to undo the state alone", r.ID, file.Path)
 	}
 	return restored, nil
 }

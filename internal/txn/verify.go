@@ -2,6 +2,7 @@ package txn
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -9,7 +10,9 @@ import (
 
 	"github.com/tfsurgeon/tfsurgeon/diff"
 	"github.com/tfsurgeon/tfsurgeon/internal/backend/disk"
+	"github.com/tfsurgeon/tfsurgeon/internal/backend/locate"
 	"github.com/tfsurgeon/tfsurgeon/internal/journal"
+	"github.com/tfsurgeon/tfsurgeon/internal/render"
 	"github.com/tfsurgeon/tfsurgeon/internal/tffile"
 	"github.com/tfsurgeon/tfsurgeon/internal/tfrun"
 	"github.com/tfsurgeon/tfsurgeon/internal/verify"
@@ -32,23 +35,94 @@ func (s *Side) Difference() *diff.Result {
 	return s.difference
 }
 
-// DefaultPolicy is how a change to this state is verified unless the user says otherwise.
-func (s *Side) DefaultPolicy() verify.Policy {
-	if s.Target.RootDir == "" {
-		return verify.Off
-	}
-	return verify.NoWorse
+// Judging says how to verify a transaction's proposals.
+type Judging struct {
+	// Policy is the user's own choice; "" leaves it to the side.
+	Policy verify.Policy
+	// AllowUnverified and AllowOutputChanges are the user's word, as the flags of those names give it.
+	AllowUnverified, AllowOutputChanges bool
+	// Runner plans a target's root module, in its workspace. It may be nil if nothing is planned.
+	Runner func(locate.Target) *tfrun.Runner
+	// Protect, unless nil, is given each other workspace's state, to keep its secrets out of errors.
+	Protect func(locate.Target, *statefile.State)
 }
 
-// Verify plans the proposal. The request gives the policy and the command's intent; its
-// inputs, its moves and its doomed objects are filled in here.
-func (s *Side) Verify(ctx context.Context, runner *tfrun.Runner, request verify.Request) (*verify.Verdict, error) {
-	if request.Policy == "" {
-		request.Policy = s.DefaultPolicy()
+// Gate is what a script asks of a side's plan.
+type Gate struct {
+	Policy             verify.Policy
+	AllowOutputChanges bool
+	// Force, unless it is "", is why any plan that can be made will do.
+	Force string
+	// Then, unless nil, is the state as the script left it. That is judged if the candidate fails,
+	// so that later scripts waive their own changes and no other's. ThenWaiver says so.
+	Then       *tfrun.Input
+	ThenWaiver string
+}
+
+// Plans reports whether the proposal will be planned, given the user's choice of policy or "".
+func (s *Side) Plans(chosen verify.Policy) bool {
+	return slices.ContainsFunc(s.gates(chosen), func(gate Gate) bool { return gate.Policy != verify.Off })
+}
+
+func (s *Side) gates(chosen verify.Policy) []Gate {
+	if len(s.Gates) > 0 {
+		return s.Gates
 	}
-	if request.Policy == verify.Off {
-		return verify.NotVerified(), nil
+	return []Gate{{Policy: s.policy(chosen)}}
+}
+
+func (s *Side) policy(chosen verify.Policy) verify.Policy {
+	// An object that comes from another state is none of the working directory's business.
+	if s.module().RootDir == "" && s.Purpose.Receives {
+		return verify.Off
 	}
+	if chosen != "" {
+		return chosen
+	}
+	if s.module().RootDir != "" || s.Module != nil || len(s.Files) > 0 {
+		return verify.NoWorse
+	}
+	return verify.Off
+}
+
+func (s *Side) module() locate.Target {
+	if s.Module != nil {
+		return *s.Module
+	}
+	return s.Target
+}
+
+// Verify judges the proposal, and keeps the verdict for Commit. An error means that none was reached.
+func (s *Side) Verify(ctx context.Context, how Judging) error {
+	s.Verdict = nil
+	var verdict *verify.Verdict
+	for _, gate := range s.gates(how.Policy) {
+		judged, err := s.pass(ctx, how, gate)
+		verdict, err = verify.OrUnplanned(ctx, gate.Policy, judged, err)
+		if err != nil {
+			return err
+		}
+		if how.AllowUnverified {
+			verdict.AllowUnverified()
+		}
+		if verdict.Err() != nil {
+			break
+		}
+	}
+	s.Verdict = verdict
+	return nil
+}
+
+// pass judges the proposal by one gate.
+func (s *Side) pass(ctx context.Context, how Judging, gate Gate) (*verify.Verdict, error) {
+	request := verify.Request{Policy: gate.Policy, Purpose: s.Purpose, AllowOutputChanges: gate.AllowOutputChanges || how.AllowOutputChanges}
+	if gate.Policy == verify.Off {
+		return verify.Check(ctx, nil, request)
+	}
+	if s.damaged != nil {
+		return verify.Unplanned(verify.Doubt{Cause: verify.Unplannable, Detail: "it stores bytes that do not parse, and so cannot be planned"}), nil
+	}
+	s.planner = how.Runner(s.module())
 	request.Before.State = s.content()
 	if before, err := s.State(); err == nil && s.content() != nil {
 		request.Before.State = before.Text()
@@ -57,30 +131,43 @@ func (s *Side) Verify(ctx context.Context, runner *tfrun.Runner, request verify.
 	if s.Candidate != nil {
 		request.After.State = s.Candidate.Text()
 	}
-	var err error
-	if request.After.Files, err = s.overlay(runner.Root().Dir); err != nil {
+	files, err := s.overlay(s.planner.Root().Dir)
+	if err != nil {
 		return nil, err
 	}
-	request.Moved, request.Received = map[string]string{}, map[string]bool{}
-	for _, change := range s.Difference().Objects {
-		if s.receives && change.Kind == diff.Added && change.After.Addr().Mode == statefile.Managed && change.Ref().Deposed == "" {
-			request.Received[change.After.Addr().String()] = true
-		}
-		if change.Kind == diff.Moved && change.Before.Addr() != change.After.Addr() {
-			request.Moved[change.Before.Addr().String()] = change.After.Addr().String()
-		}
+	request.After.Files = files
+
+	verdict, err := verify.Check(ctx, s.planner, request)
+	if err == nil && verdict.Level != verify.Failed && changesConfiguration(files) {
+		err = s.verifyWorkspaces(ctx, how, request, verdict)
 	}
-	request.Doomed, request.Caused, s.planner = s.doomed, causedBy(s.Difference()), runner
-	return verify.Check(ctx, runner, request)
+	if err == nil && gate.Force != "" {
+		verdict.Waive(gate.Force)
+	}
+	rejected := errors.As(err, new(*tfrun.Error)) || (err == nil && verdict.Err() != nil)
+	if gate.Then == nil || !rejected {
+		return verdict, err
+	}
+
+	request.After = *gate.Then
+	verdict, err = verify.Check(ctx, s.planner, request)
+	if err != nil {
+		return nil, err
+	}
+	if gate.Force != "" {
+		verdict.Waive(gate.Force)
+	}
+	verdict.Qualify(verify.Waiver(gate.ThenWaiver))
+	return verdict, nil
 }
 
-func (s *Side) doomed(address, deposed string) bool {
-	addr, err := statefile.ParseAddr(address)
-	if err != nil || s.Candidate == nil {
-		return false
+func changesConfiguration(files map[string][]byte) bool {
+	for path := range files {
+		if name := filepath.Base(path); tffile.IsConfig(name) || tffile.IsVars(name) {
+			return true
+		}
 	}
-	o := s.Candidate.Object(statefile.Ref{Addr: addr, Deposed: deposed})
-	return o != nil && (o.Tainted() || deposed != "")
+	return false
 }
 
 // overlay gives the proposed files that lie in the root module, by relative path. A file
@@ -100,23 +187,49 @@ func (s *Side) overlay(rootDir string) (map[string][]byte, error) {
 				files[name] = file.Content
 			}
 		} else if len(readAs) > 0 || strings.Contains(filepath.Base(file.Path), ".tf") {
-			return nil, fmt.Errorf("%s lies outside the root module, so the change cannot be verified; nothing was written", file.Path)
+			return nil, fmt.Errorf("%s lies outside the root module, so the change cannot be verified", file.Path)
 		}
 	}
 	return files, nil
 }
 
-// Summarize reduces the verdicts on a transaction's states to what the journal keeps.
-func Summarize(verdicts ...*verify.Verdict) journal.Verification {
-	summary := journal.Verification{Mode: string(verify.Off), Verified: len(verdicts) > 0}
+// Objection is nil once every side that changes has a verdict, and no verdict forbids the write.
+func (t *Txn) Objection() error {
+	var objections []error
+	for _, side := range t.Sides {
+		if side.Verdict != nil {
+			objections = append(objections, side.Verdict.Err())
+		} else if side.Changed() {
+			objections = append(objections, fmt.Errorf("the change to %s has no verdict", side.location()))
+		}
+	}
+	return errors.Join(objections...)
+}
+
+// verification is what the journal keeps of the verdicts.
+func (t *Txn) verification() journal.Verification {
+	summary := journal.Verification{Mode: string(verify.Off)}
+	var levels []verify.Level
 	var lines []string
-	for _, verdict := range verdicts {
-		summary.Verified = summary.Verified && verdict.Outcome == verify.Passed
-		if verdict.Outcome != verify.Skipped {
+	for _, side := range t.Sides {
+		verdict := side.Verdict
+		if verdict == nil {
+			continue
+		}
+		levels = append(levels, verdict.Level)
+		if verdict.Tool != "" {
 			summary.Mode = string(verdict.Policy)
 			lines = append(lines, fmt.Sprintf("%s planned %d changes", verdict.Tool, len(verdict.Findings)))
 		}
+		for _, doubt := range verdict.Doubts {
+			if doubt.Cause != verify.NoPlan {
+				lines = append(lines, "not verified: "+render.Doubt(doubt))
+			}
+		}
 	}
+	level := verify.Worst(levels...)
+	summary.Verdict = string(level)
+	summary.Verified = level == verify.Verified
 	summary.Summary = strings.Join(slices.Compact(lines), "; ")
 	return summary
 }

@@ -10,7 +10,6 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/testenv"
 	"github.com/tfsurgeon/tfsurgeon/internal/tfrun"
 	"github.com/tfsurgeon/tfsurgeon/internal/txn"
-	"github.com/tfsurgeon/tfsurgeon/internal/verify"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
@@ -36,8 +35,8 @@ func TestConfigurationEditedAfterThePlanStopsTheCommit(t *testing.T) {
 	}))
 	runner := tfrun.New(tfrun.Root{Dir: p.Dir, Binary: p.Tool})
 	defer runner.Close()
-	verdict, err := tx.Sides[0].Verify(t.Context(), runner, verify.Request{})
-	check(errors.Join(err, verdict.Err()))
+	check(tx.Sides[0].Verify(t.Context(), txn.Judging{Runner: func(locate.Target) *tfrun.Runner { return runner }}))
+	check(tx.Objection())
 
 	p.Write("more.tf", `resource "terraform_data" "b" {}`)
 	if _, err := tx.Commit(t.Context(), txn.CommitOptions{}); !errors.Is(err, backend.ErrChanged) {

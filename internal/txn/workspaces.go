@@ -9,53 +9,134 @@ import (
 	"strings"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/backend"
+	"github.com/tfsurgeon/tfsurgeon/internal/backend/locate"
 	"github.com/tfsurgeon/tfsurgeon/internal/hcledit"
 	"github.com/tfsurgeon/tfsurgeon/internal/render"
+	"github.com/tfsurgeon/tfsurgeon/internal/tfrun"
+	"github.com/tfsurgeon/tfsurgeon/internal/verify"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
-// CheckWorkspaces looks at what the proposed files mean for the root module's workspaces, which share them
-// although only one is planned. It refuses to delete a resource block that another needs, and warns of the rest.
+// sibling is another workspace of a side's root module. Either its state or the error of reading it is set.
+type sibling struct {
+	target locate.Target
+	state  *statefile.State
+	err    error
+}
+
+// siblings reads the other workspaces that manage something.
+func (s *Side) siblings(ctx context.Context) ([]sibling, error) {
+	own := s.module()
+	if own.Workspaces == nil || own.RootDir == "" {
+		return nil, nil
+	}
+	names, err := own.Workspaces.List(ctx)
+	if err != nil {
+		return nil, fmt.Errorf("cannot tell which other workspaces share this configuration: %w", err)
+	}
+	var found []sibling
+	for _, name := range without(names, []string{own.Workspace}) {
+		other := sibling{target: own}
+		other.target.Workspace = name
+		other.state, other.err = readWorkspace(ctx, own.Workspaces, name)
+		unused := errors.Is(other.err, backend.ErrNoState) || other.err == nil && len(other.state.Objects()) == 0
+		if !unused {
+			found = append(found, other)
+		}
+	}
+	return found, nil
+}
+
+// verifyWorkspaces plans the proposed files in every other workspace that shares them, and adds those verdicts to own.
+func (s *Side) verifyWorkspaces(ctx context.Context, how Judging, request verify.Request, own *verify.Verdict) error {
+	siblings, err := s.siblings(ctx)
+	if err != nil {
+		return err
+	}
+	for _, other := range siblings {
+		verdict, err := s.verifyWorkspace(ctx, how, request, other)
+		if ctx.Err() != nil {
+			return ctx.Err()
+		}
+		if err != nil {
+			verdict = verify.Unplanned(verify.Doubt{Cause: verify.Unplannable, Detail: "it shares the configuration, and cannot be planned", Err: err})
+		}
+		own.Include(other.target.Workspace, verdict)
+	}
+	return nil
+}
+
+func (s *Side) verifyWorkspace(ctx context.Context, how Judging, own verify.Request, other sibling) (*verify.Verdict, error) {
+	if other.err != nil {
+		return nil, other.err
+	}
+	if how.Protect != nil {
+		how.Protect(other.target, other.state)
+	}
+	// Its own pending changes are no concern of this write, whatever the policy.
+	request := verify.Request{
+		Policy:             verify.NoWorse,
+		Before:             tfrun.Input{State: other.state.Text()},
+		After:              tfrun.Input{State: other.state.Text(), Files: own.After.Files},
+		Purpose:            own.Purpose.Elsewhere(),
+		AllowOutputChanges: own.AllowOutputChanges,
+	}
+	runner := how.Runner(other.target)
+	verdict, err := verify.Check(ctx, runner, request)
+	if err := errors.Join(err, runner.Forget()); err != nil {
+		return nil, err
+	}
+	if root := runner.Root(); len(root.Vars)+len(root.VarFiles) > 0 {
+		verdict.Qualify(verify.Doubt{Cause: verify.OtherVariables, Subjects: []string{s.module().Workspace}})
+	}
+	return verdict, nil
+}
+
+// CheckWorkspaces says what the proposed files mean for the root module's workspaces, as far as their states tell
+// with no plan. It refuses to delete a resource block that another needs, and warns of the rest.
 func (s *Side) CheckWorkspaces(ctx context.Context) (warning string, err error) {
 	var deleted, added []string
-	var unsaid []hcledit.Move
+	var deletedMoves []hcledit.Move
 	imports := 0
 	for _, file := range s.Files {
-		before, after := hcledit.NewLocator(file.Before), hcledit.NewLocator(file.Content)
-		deleted, added = append(deleted, without(before.Resources(), after.Resources())...), append(added, without(after.Resources(), before.Resources())...)
-		unsaid, imports = append(unsaid, without(before.Moves(), after.Moves())...), imports+max(after.Imports()-before.Imports(), 0)
+		before := hcledit.NewLocator(file.Before)
+		after := hcledit.NewLocator(file.Content)
+		deleted = append(deleted, without(before.Resources(), after.Resources())...)
+		added = append(added, without(after.Resources(), before.Resources())...)
+		deletedMoves = append(deletedMoves, without(before.Moves(), after.Moves())...)
+		imports += max(after.Imports()-before.Imports(), 0)
 	}
-	if len(deleted)+len(added)+len(unsaid)+imports == 0 {
+	if len(deleted)+len(added)+len(deletedMoves)+imports == 0 {
 		return "", nil
 	}
-	var warnings, names, others []string
+	var warnings, others []string
 	warnOfUnapplied := func(workspace string, state *statefile.State) {
-		if waiting := awaiting(state, unsaid); len(waiting) > 0 {
+		if waiting := awaiting(state, deletedMoves); len(waiting) > 0 {
 			warnings = append(warnings, fmt.Sprintf("Warning: %s has not applied the deleted blocks, and without them an apply may destroy %s.", workspace, render.Some(waiting, 5)))
 		}
 	}
 	if own, err := s.State(); err == nil {
 		warnOfUnapplied("this state", cmp.Or(s.Candidate, own))
 	}
-	if s.Target.Workspaces != nil {
-		if names, err = s.Target.Workspaces.List(ctx); err != nil {
-			return "", fmt.Errorf("cannot tell which other workspaces share this configuration: %w", err)
-		}
+	siblings, err := s.siblings(ctx)
+	if err != nil {
+		return "", err
 	}
-	for _, name := range without(names, []string{s.Target.Workspace}) {
-		state, err := s.readWorkspace(ctx, name)
-		if errors.Is(err, backend.ErrNoState) {
-			continue
-		} else if err != nil {
-			return "", fmt.Errorf("workspace %s shares this configuration, and cannot be read: %w", name, err)
-		}
+	for _, other := range siblings {
+		name := other.target.Workspace
 		others = append(others, name)
-		for _, o := range state.Objects() {
+		if other.err != nil && len(deleted)+len(deletedMoves) > 0 {
+			return "", fmt.Errorf("workspace %s shares this configuration, and cannot be read: %w", name, other.err)
+		}
+		if other.err != nil {
+			continue
+		}
+		for _, o := range other.state.Objects() {
 			if addr := o.Addr(); addr.Mode == statefile.Managed && slices.Contains(deleted, addr.Type+"."+addr.Name) {
 				return "", fmt.Errorf("workspace %s manages %s, and would destroy it without its block. Undo that first, or pass --keep-files", name, addr)
 			}
 		}
-		warnOfUnapplied("workspace "+name, state)
+		warnOfUnapplied("workspace "+name, other.state)
 	}
 	if len(added) > 0 && len(others) > 0 {
 		warnings = append(warnings, fmt.Sprintf("Other workspaces share the new blocks, and will plan to create their objects: %s.", strings.Join(others, ", ")))
@@ -88,8 +169,8 @@ func awaiting(state *statefile.State, blocks []hcledit.Move) (addresses []string
 	return addresses
 }
 
-func (s *Side) readWorkspace(ctx context.Context, name string) (*statefile.State, error) {
-	store, err := s.Target.Workspaces.Store(name)
+func readWorkspace(ctx context.Context, workspaces backend.Workspaces, name string) (*statefile.State, error) {
+	store, err := workspaces.Store(name)
 	if err != nil {
 		return nil, err
 	}

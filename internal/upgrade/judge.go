@@ -7,25 +7,18 @@ import (
 	"strings"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/tfrun"
+	"github.com/tfsurgeon/tfsurgeon/internal/verify"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
-// Harmful returns the changes that replace or destroy an object that is neither tainted nor deposed.
-func Harmful(state *statefile.State, plan *tfrun.Plan) []tfrun.Change {
-	return slices.DeleteFunc(slices.Clone(plan.Changes), func(c tfrun.Change) bool {
-		if c.Kind != tfrun.KindReplace && c.Kind != tfrun.KindDestroy || c.Deposed != "" {
-			return true
-		}
-		addr, _ := storedAddr(c)
-		o := state.Object(statefile.Ref{Addr: addr})
-		return o != nil && o.Tainted()
-	})
-}
-
-// Advice says what to do about harmful changes, one sentence for each kind of cause.
-func Advice(state *statefile.State, harmful []tfrun.Change) []string {
+// Advice says what to do about the replacements and destroys among objections, one sentence for each kind of cause.
+func Advice(state *statefile.State, objections []verify.Finding) []string {
 	var advice []string
-	for _, c := range harmful {
+	for _, finding := range objections {
+		c := finding.Change
+		if c.Kind != tfrun.KindReplace && c.Kind != tfrun.KindDestroy {
+			continue
+		}
 		addr, _ := storedAddr(c)
 		text := "An object is destroyed when the configuration lacks it: restore its block, or use `tfsurgeon mv --verify=off` or `tfsurgeon rm --verify=off`, and upgrade again."
 		if other, ok := twin(addr); c.Kind == tfrun.KindReplace {

@@ -8,98 +8,9 @@ import (
 	"strings"
 	"testing"
 
-	tfjson "github.com/hashicorp/terraform-json"
-
 	"github.com/tfsurgeon/tfsurgeon/internal/testenv"
 	"github.com/tfsurgeon/tfsurgeon/internal/tfrun"
 )
-
-func change(kind tfrun.Kind, address string, paths ...string) tfrun.Change {
-	return tfrun.Change{Kind: kind, Address: address, Paths: paths}
-}
-
-func TestCompare(t *testing.T) {
-	const create, update, replace, destroy = tfrun.KindCreate, tfrun.KindUpdate, tfrun.KindReplace, tfrun.KindDestroy
-	aToB := map[string]string{"t.a": "t.b"}
-	deposed := func(address, key string) tfrun.Change {
-		return tfrun.Change{Kind: destroy, Address: address, Deposed: key}
-	}
-	withID := func(c tfrun.Change, id string) tfrun.Change {
-		c.Resource = &tfjson.ResourceChange{Change: &tfjson.Change{Before: map[string]any{"id": id}}}
-		return c
-	}
-	for name, c := range map[string]struct {
-		was, now tfrun.Change
-		moved    map[string]string
-		want     Standing
-	}{
-		"same create":            {change(create, "t.a"), change(create, "t.a"), nil, Existing},
-		"other create":           {change(create, "t.a"), change(create, "t.b"), aToB, Added},
-		"moved and not found":    {change(destroy, "t.a"), change(create, "t.b"), aToB, Worse},
-		"fewer attributes":       {change(update, "t.a", "x", "tags"), change(update, "t.a", "tags.Name"), nil, Existing},
-		"more attributes":        {change(update, "t.a", "tags"), change(update, "t.a", "tags", "tags_all"), nil, Worse},
-		"update to replace":      {change(update, "t.a", "x"), change(replace, "t.a", "x"), nil, Worse},
-		"replace to update":      {change(replace, "t.a", "x", "id"), change(update, "t.a", "x"), nil, Existing},
-		"replace to create":      {change(replace, "t.a"), change(create, "t.a"), nil, Added},
-		"forget to destroy":      {change(tfrun.KindForget, "t.a"), change(destroy, "t.a"), nil, Worse},
-		"update moves along":     {change(update, "t.a", "x"), change(update, "t.b", "x"), aToB, Existing},
-		"another object's":       {change(update, "t.b", "x"), change(update, "t.b", "x"), aToB, Added},
-		"moved to nowhere":       {change(destroy, "t.a"), change(destroy, "t.b"), aToB, Added},
-		"moved to a wrong block": {change(destroy, "t.a"), change(replace, "t.b"), aToB, Added},
-		"deposed moves along":    {deposed("t.a", "1"), deposed("t.b", "1"), aToB, Existing},
-		"same destroy":           {withID(change(destroy, "t.a"), "1"), withID(change(destroy, "t.a"), "1"), nil, Existing},
-		"another's destroy":      {withID(change(destroy, "t.a"), "1"), withID(change(destroy, "t.a"), "2"), nil, Added},
-		"another is deposed":     {withID(deposed("t.a", "1"), "1"), withID(deposed("t.a", "1"), "2"), nil, Allowed},
-		"current, not deposed":   {deposed("t.a", "1"), change(destroy, "t.a"), nil, Added},
-		"moved block to nowhere": {change(destroy, "t.a"), tfrun.Change{Kind: destroy, Address: "t.b", PreviousAddress: "t.a"}, nil, Added},
-		"moved block made real": {
-			tfrun.Change{Kind: update, Address: "t.b", PreviousAddress: "t.a", Paths: []string{"x"}},
-			change(update, "t.b", "x"), aToB, Existing,
-		},
-	} {
-		findings := []Finding{{Change: c.now, Standing: Added}}
-		if compare(findings, []tfrun.Change{c.was}, c.moved); findings[0].Standing != c.want {
-			t.Errorf("%s: got %s, want %s", name, findings[0].Standing, c.want)
-		}
-	}
-}
-
-func TestATaintedObjectMayFollowItsRenamedBlock(t *testing.T) {
-	before := []tfrun.Change{change(tfrun.KindDestroy, "t.a"), change(tfrun.KindCreate, "t.b")}
-	for reason, want := range map[string]Standing{"replace_because_tainted": Existing, "replace_because_cannot_update": Added} {
-		findings := []Finding{{Change: tfrun.Change{Kind: tfrun.KindReplace, Address: "t.b", Reason: reason}, Standing: Added}}
-		if compare(findings, before, map[string]string{"t.a": "t.b"}); findings[0].Standing != want {
-			t.Errorf("%s: got %s, want %s", reason, findings[0].Standing, want)
-		}
-	}
-}
-
-func TestAChangeThatTheScratchCopyCausesHidesNoOther(t *testing.T) {
-	replace := func(address, stored, planned string) tfrun.Change {
-		return tfrun.Change{
-			Kind: tfrun.KindReplace, Address: address, ScratchPath: strings.HasPrefix(planned, "/scratch"),
-			Resource: &tfjson.ResourceChange{Change: &tfjson.Change{Before: stored, After: planned}},
-		}
-	}
-	before := []tfrun.Change{replace("t.a", "/a", "/scratch/a"), replace("t.follower", "1", "unknown")}
-	for name, c := range map[string]struct {
-		now   tfrun.Change
-		moved map[string]string
-		want  Outcome
-	}{
-		"untouched":          {before[0], nil, Passed},
-		"untouched follower": {before[1], nil, Passed},
-		"moved":              {replace("t.b", "/a", "/scratch/b"), map[string]string{"t.a": "t.b"}, Unproven},
-		"moved follower":     {replace("t.b", "1", "unknown"), map[string]string{"t.follower": "t.b"}, Unproven},
-		"edited":             {replace("t.a", "/x", "/scratch/a"), nil, Unproven},
-		"its input edited":   {replace("t.a", "/a", "/scratch/x"), nil, Unproven},
-	} {
-		verdict := Verdict{Findings: []Finding{{Change: c.now, Standing: Added}}}
-		if compare(verdict.Findings, before, c.moved); outcome(verdict.Objections()) != c.want {
-			t.Errorf("%s: got %+v, want %s", name, verdict.Findings, c.want)
-		}
-	}
-}
 
 func TestCheckWithTerraform(t *testing.T) {
 	const block = "resource \"terraform_data\" \"b\" {}\n"
@@ -121,22 +32,25 @@ func TestCheckWithTerraform(t *testing.T) {
 	same, drifted, output := config("1", block), config("2", block), config("1", block+`output "o" { value = 1 }`)
 	for name, c := range map[string]struct {
 		Request
-		want  Outcome
+		want  Level
 		plans int
 	}{
-		"off":                {Request{Policy: Off}, Skipped, 0},
-		"clean needs one":    {Request{Policy: NoWorse, Before: with(tainted, same), After: with(good, same)}, Passed, 1},
+		"off":                {Request{Policy: Off}, NotVerified, 0},
+		"clean needs one":    {Request{Policy: NoWorse, Before: with(tainted, same), After: with(good, same)}, Verified, 1},
 		"worse":              {Request{Policy: NoWorse, Before: with(good, same), After: with(tainted, same)}, Failed, 2},
-		"no worse":           {Request{Policy: NoWorse, Before: with(tainted, drifted), After: with(good, drifted)}, Passed, 2},
+		"no worse":           {Request{Policy: NoWorse, Before: with(tainted, drifted), After: with(good, drifted)}, Verified, 2},
 		"not clean":          {Request{Policy: Clean, Before: with(tainted, drifted), After: with(good, drifted)}, Failed, 1},
-		"must be a no-op":    {Request{Policy: NoWorse, Before: with(good, drifted), After: with(good, drifted), MustBeNoOp: []string{"terraform_data.a"}}, Failed, 1},
-		"intended":           {Request{Policy: Clean, After: with(tainted, same), Expected: func(c tfrun.Change) bool { return c.Kind == tfrun.KindReplace }}, Passed, 1},
+		"adopted and drifts": {Request{Policy: NoWorse, Before: with(good, drifted), After: with(good, drifted), Purpose: Purpose{Adopted: []string{"terraform_data.a"}}}, Failed, 1},
+		"asked for":          {Request{Policy: Clean, After: with(tainted, same), Purpose: Purpose{Expects: func(c tfrun.Change) bool { return c.Kind == tfrun.KindReplace }}}, Expected, 1},
 		"output":             {Request{Policy: Clean, After: with(good, output)}, Failed, 1},
-		"output allowed":     {Request{Policy: Clean, After: with(good, output), AllowOutputChanges: true}, Passed, 1},
-		"scratch path":       {Request{Policy: Clean, After: with(good, config("abspath(path.module)", block))}, Unproven, 1},
+		"output as before":   {Request{Policy: Clean, Before: with(tainted, output), After: with(good, output), AllowOutputChanges: true}, Verified, 2},
+		"output allowed":     {Request{Policy: NoWorse, Before: with(good, same), After: with(good, output), AllowOutputChanges: true}, Expected, 2},
 		"broken by the edit": {Request{Policy: NoWorse, Before: with(good, same), After: with(broken, same)}, Failed, 2},
-		"repair replaces":    {Request{Policy: NoWorse, Before: with(broken, same), After: with(tainted, same)}, Failed, 2},
-		"repair of tainted":  {Request{Policy: NoWorse, Before: with(broken, same), After: with(tainted, same), Doomed: func(address, _ string) bool { return address == "terraform_data.b" }}, Passed, 2},
+		"repair, then clean": {Request{Policy: NoWorse, Before: with(broken, same), After: with(good, same)}, Verified, 1},
+		"nothing to compare": {Request{Policy: NoWorse, Before: with(broken, drifted), After: with(good, drifted)}, NotVerified, 3},
+		"repair, drifted":    {Request{Policy: NoWorse, Before: with(broken, drifted), After: with(good, drifted), Purpose: Purpose{Repairs: true}}, Expected, 3},
+		"repair destroys":    {Request{Policy: NoWorse, Before: with(broken, config("1", "")), After: with(good, config("1", "")), Purpose: Purpose{Repairs: true}}, Failed, 2},
+		"repair of tainted":  {Request{Policy: NoWorse, Before: with(broken, same), After: with(tainted, same)}, Expected, 2},
 		"nothing plans":      {Request{Policy: NoWorse, Before: with(good, "?"), After: with(tainted, "?")}, "", 2},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -152,7 +66,8 @@ func TestCheckWithTerraform(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			if verdict.Outcome != c.want || runner.Plans() != c.plans || (verdict.Err() == nil) != (c.want == Passed || c.want == Skipped) {
+			writable := c.want == Verified || c.want == Expected || c.Policy == Off
+			if verdict.Level != c.want || runner.Plans() != c.plans || (verdict.Err() == nil) != writable {
 				t.Errorf("got %+v after %d plans, want %s after %d", verdict, runner.Plans(), c.want, c.plans)
 			}
 		})
@@ -183,7 +98,7 @@ exec %[2]q "$@"
 	verdict, err := Check(t.Context(), runner, Request{
 		Policy: NoWorse, Before: tfrun.Input{State: []byte(before)}, After: tfrun.Input{State: []byte(p.Read("terraform.tfstate"))},
 	})
-	if err != nil || verdict.Outcome != Failed || verdict.BeforeUnplannable || runner.Plans() != 3 {
+	if err != nil || verdict.Level != Failed || verdict.BeforeUnplannable || runner.Plans() != 3 {
 		t.Errorf("got %+v, %v after %d plans; want the added create to fail it", verdict, err, runner.Plans())
 	}
 }

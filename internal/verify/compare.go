@@ -5,84 +5,150 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tfsurgeon/tfsurgeon/diff"
 	"github.com/tfsurgeon/tfsurgeon/internal/tfrun"
+	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
-type object struct{ address, deposed string }
+// planIndex finds a plan's changes.
+type planIndex struct {
+	plan *tfrun.Plan
+	// stored has the changes to objects of the state. The others, such as creates and outputs, are by address.
+	stored   map[statefile.Ref]tfrun.Change
+	unstored map[string]tfrun.Change
+	// creates and destroys are by type.
+	creates, destroys map[string][]tfrun.Change
+	// distorted means that a change may come from the scratch copy's location, and others may follow from it.
+	distorted bool
+}
 
-// storedAddress is where the state has the object, before any moved block.
-func storedAddress(c tfrun.Change) string {
-	if c.PreviousAddress != "" {
-		return c.PreviousAddress
+func newPlanIndex(plan *tfrun.Plan, changes []tfrun.Change) *planIndex {
+	index := &planIndex{
+		plan: plan, stored: map[statefile.Ref]tfrun.Change{}, unstored: map[string]tfrun.Change{},
+		creates: map[string][]tfrun.Change{}, destroys: map[string][]tfrun.Change{},
 	}
-	return c.Address
+	for _, c := range changes {
+		ref := refOf(c)
+		if isStored(c) {
+			index.stored[ref] = c
+		} else {
+			index.unstored[c.Address] = c
+		}
+		switch {
+		case c.Values == nil, c.Deposed != "":
+		case c.Kind == tfrun.KindCreate:
+			index.creates[ref.Addr.Type] = append(index.creates[ref.Addr.Type], c)
+		case c.Kind == tfrun.KindDestroy:
+			index.destroys[ref.Addr.Type] = append(index.destroys[ref.Addr.Type], c)
+		}
+		index.distorted = index.distorted || c.ScratchPath && byValues(c.Kind)
+	}
+	return index
+}
+
+// isStored reports a change that starts from an object of the state.
+func isStored(c tfrun.Change) bool {
+	return c.Kind != tfrun.KindCreate && !c.Importing && refOf(c) != statefile.Ref{}
+}
+
+// counterpart is this plan's change to the object that c is about, which was at origin.
+func (p *planIndex) counterpart(c tfrun.Change, origin statefile.Ref) (tfrun.Change, bool) {
+	if isStored(c) {
+		found, ok := p.stored[origin]
+		return found, ok
+	}
+	found, ok := p.unstored[c.Address]
+	return found, ok && found.Importing == c.Importing
+}
+
+// valuesFor is the change whose values c is held to. An object that was to be destroyed gets those of its new block.
+func (p *planIndex) valuesFor(c tfrun.Change, origin statefile.Ref) tfrun.Change {
+	found, _ := p.counterpart(c, origin)
+	if found.Kind == tfrun.KindDestroy {
+		return p.unstored[c.Address]
+	}
+	return found
+}
+
+// moves reports whether this plan, which may be nil, moves c's object to the same address.
+func (p *planIndex) moves(c tfrun.Change) bool {
+	return p != nil && p.stored[refOf(c)].Address == c.Address
 }
 
 // compare settles the Added findings by what the plan before did to the same object.
-func compare(findings []Finding, before []tfrun.Change, moved map[string]string) {
-	origins := make(map[string]string, len(moved))
-	for from, to := range moved {
-		origins[to] = from
-	}
-	creates, planned := map[string]bool{}, map[object]tfrun.Change{}
-	for _, c := range before {
-		if c.Kind == tfrun.KindCreate {
-			creates[c.Address] = true
-		} else if adverse(c.Kind) {
-			planned[object{storedAddress(c), c.Deposed}] = c
-		}
-	}
-	distorted := slices.ContainsFunc(before, scratchMade)
-	for i, f := range findings {
+func (j *judge) compare() {
+	for i, f := range j.verdict.Findings {
 		if !isAdded(f) {
 			continue
 		}
-		if f.Kind == tfrun.KindCreate {
-			// If an object was moved here that the plan before still found, the next apply loses it.
-			origin, wasMoved := origins[f.Address]
-			if _, found := planned[object{origin, ""}]; wasMoved && found {
-				findings[i].Standing = Worse
-			} else if creates[f.Address] {
-				findings[i].Standing = Existing
-			}
-			continue
-		}
-		address := storedAddress(f.Change)
-		origin, wasMoved := origins[address]
-		if !wasMoved {
-			origin = address
-		}
-		switch was, ok := planned[object{origin, f.Deposed}]; {
-		case !ok:
-		case f.Reason == "replace_because_tainted" && was.Kind == tfrun.KindDestroy && creates[f.Address]:
+		ref := refOf(f.Change)
+		origin := j.edit.origin(ref)
+		was, planned := j.before.counterpart(f.Change, origin)
+		switch {
+		case f.Kind == tfrun.KindCreate && j.lostByMove(ref):
+			f.Standing = Worse
+		case f.Kind == tfrun.KindMove, f.Kind == tfrun.KindSensitivityOnly, f.Kind == tfrun.KindImport:
+			f = j.compareHarmless(f, planned)
+		case !planned:
+		case f.Reason == "replace_because_tainted" && was.Kind == tfrun.KindDestroy && j.before.unstored[f.Address].Kind == tfrun.KindCreate:
 			// The same destroy and create as before, and no sign of a wrong block.
-			findings[i].Standing = Existing
+			f.Standing = Existing
+		case f.Kind == tfrun.KindUpdate && was.Kind == tfrun.KindDestroy && j.fitsBlockBest(was, f.Address):
+			// The block was edited as well as renamed, and the write makes an update of a destroy and a create.
+			f.Standing = Intended
+			f = j.compareValues(f, j.before.valuesFor(f.Change, origin))
 		default:
-			findings[i].Standing = relative(f.Change, was, origin != address || f.Address != was.Address)
-			// The user's own plan before may lack this change, and those that follow from it.
-			if distorted && findings[i].Standing == Existing && byValues(f.Kind) && !identical(f.Change, was) {
-				findings[i].Standing, findings[i].Unproven = Pending, true
+			f.Standing = relative(f.Change, was, origin != ref || f.Address != was.Address)
+			if f.Standing == Existing {
+				f = j.compareValues(f, was)
 			}
 		}
+		j.verdict.Findings[i] = f
 	}
+}
+
+// lostByMove reports an object that was moved here, and that the refresh found before but does not now.
+func (j *judge) lostByMove(ref statefile.Ref) bool {
+	origin := j.edit.origin(ref)
+	_, found := j.before.stored[origin]
+	return origin != ref && found
+}
+
+// compareHarmless judges a change that touches no infrastructure. Planned says that the plan before had one for the object.
+func (j *judge) compareHarmless(f Finding, planned bool) Finding {
+	ref := refOf(f.Change)
+	switch {
+	case planned:
+		f.Standing = Existing
+	case f.Kind == tfrun.KindImport:
+		// Any other new import brings an object that some address has already.
+		if j.edit.left[ref].Kind == diff.Removed {
+			f.Standing = Intended
+			f.Warning = true
+		}
+	case f.Kind == tfrun.KindSensitivityOnly && j.edit.arrived[ref].Kind != diff.Added:
+		f.Standing = Intended
+	case f.Kind == tfrun.KindMove && j.edit.origin(ref).Addr.String() == f.Address && !j.Purpose.recorded():
+		f.Standing = Allowed
+		j.doubt(MovedBack, f.Address)
+	default:
+		f.Standing = Allowed
+	}
+	return f
 }
 
 // relative compares two changes to one object, which may have been moved in the state or by a new block.
 func relative(now, was tfrun.Change, moved bool) Standing {
 	switch {
+	case !adverse(was.Kind) && adverse(now.Kind):
+		return Added
 	case now.Kind == tfrun.KindDestroy && moved && now.Deposed == "":
 		// A move to an address that the configuration lacks is most likely a typo.
 		return Added
-	case now.Kind == tfrun.KindDestroy && was.Kind == tfrun.KindDestroy && storedID(now) != storedID(was):
-		if now.Deposed != "" {
-			return Allowed // It was deposed in the other's place, as by promote.
-		}
-		return Added
-	case now.Kind == tfrun.KindUpdate && (was.Kind == tfrun.KindUpdate || was.Kind == tfrun.KindReplace):
-		if covers(was.Paths, now.Paths) {
-			return Existing
-		}
-		return Worse
+	case destroys(now.Kind) && storedID(now) != storedID(was):
+		return Added // It destroys another object.
+	case now.Kind == tfrun.KindUpdate && was.Kind == tfrun.KindReplace:
+		return Existing
 	case now.Kind == was.Kind && !covers(was.ReplacePaths, now.ReplacePaths):
 		return Worse // It would be replaced even with the first cause cured.
 	case now.Kind == was.Kind:
@@ -93,18 +159,45 @@ func relative(now, was tfrun.Change, moved bool) Standing {
 	return Worse
 }
 
+// compareValues holds a change that the plan before had too to the same values.
+func (j *judge) compareValues(f Finding, was tfrun.Change) Finding {
+	if !byValues(f.Kind) && f.Kind != tfrun.KindCreate && f.Kind != tfrun.KindOutputOnly {
+		return f
+	}
+	ref := refOf(f.Change)
+	var overwritten []string
+	for _, value := range j.verdict.Plan.Against(j.before.plan).Values(f.Change, was) {
+		switch {
+		case !value.Agreed, value.WasUnknown && j.crosses(value):
+			f.OtherValues = append(f.OtherValues, value.Path)
+		case value.OtherStart && len(j.edit.arrived[ref].Attributes) > 0 && !j.Purpose.recorded():
+			overwritten = append(overwritten, value.Path+" of "+f.Address)
+		}
+	}
+	if len(f.OtherValues) > 0 {
+		f.Standing = Worse
+		return f
+	}
+	for _, subject := range overwritten {
+		j.doubt(Applied, subject)
+	}
+	// The user's own plan before may lack this change, and those that follow from it.
+	if j.before.distorted && byValues(f.Kind) && (j.edit.concerns(ref) || !identical(f.Change, was)) {
+		f.Unproven = true
+		j.doubt(ScratchPath, f.Address)
+	}
+	return f
+}
+
 // byValues reports the kinds of change that an object's values decide.
 func byValues(kind tfrun.Kind) bool { return kind == tfrun.KindUpdate || kind == tfrun.KindReplace }
 
-// scratchMade reports a change that the scratch copy's location may have caused.
-func scratchMade(c tfrun.Change) bool { return c.ScratchPath && byValues(c.Kind) }
-
 // identical reports two changes of the same values into the same values, under one block.
 func identical(a, b tfrun.Change) bool {
-	if a.Address != b.Address || a.Resource == nil || b.Resource == nil {
+	if a.Address != b.Address || a.Values == nil || b.Values == nil {
 		return false
 	}
-	x, y := a.Resource.Change, b.Resource.Change
+	x, y := a.Values, b.Values
 	return reflect.DeepEqual([]any{x.Before, x.After, x.AfterUnknown}, []any{y.Before, y.After, y.AfterUnknown})
 }
 

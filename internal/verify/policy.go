@@ -1,4 +1,4 @@
-// Package verify judges a candidate state by what Terraform plans for it.
+// Package verify judges a write by the difference between two states, and by what Terraform plans for each.
 package verify
 
 import "fmt"

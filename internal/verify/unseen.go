@@ -13,12 +13,8 @@ const reasonUnread = "the next write drops this record: its object was not found
 // changesOf returns a plan's changes, and a forget for each stored object that the plan never
 // mentions. Terraform skips a resource whose provider it cannot parse, or that has no block and
 // that refresh does not find, and reports "No changes".
-func changesOf(plan *tfrun.Plan, in tfrun.Input) []tfrun.Change {
-	if plan.JSON == nil || len(in.Targets) > 0 {
-		return plan.Changes
-	}
-	state, err := statefile.Parse(in.State)
-	if err != nil {
+func changesOf(plan *tfrun.Plan, state *statefile.State) []tfrun.Change {
+	if plan.JSON == nil {
 		return plan.Changes
 	}
 	seen := map[statefile.Addr]bool{}
@@ -31,29 +27,9 @@ func changesOf(plan *tfrun.Plan, in tfrun.Input) []tfrun.Change {
 	}
 	changes := slices.Clip(plan.Changes)
 	for _, o := range state.Objects() {
-		if addr := o.Addr(); addr.Mode == statefile.Managed && o.Ref().Deposed == "" && !seen[addr] {
+		if addr := o.Addr(); isCurrent(o) && !seen[addr] {
 			changes = append(changes, tfrun.Change{Address: addr.String(), Kind: tfrun.KindForget, Reason: reasonUnread})
 		}
 	}
 	return changes
-}
-
-// reasonInTransit is the Reason of a forget that would leave an object in neither state.
-const reasonInTransit = "this root module does not find the object: check its provider's account and region"
-
-// lostInTransit objects to each received object that the refresh does not find. The plan alone
-// would pass: it has the same create as before the object came, or no change at all.
-func lostInTransit(plan *tfrun.Plan, received map[string]bool) (findings []Finding) {
-	lost := map[string]bool{}
-	note := func(changes []tfrun.Change, kind tfrun.Kind) {
-		for _, c := range changes {
-			if address := storedAddress(c); c.Kind == kind && c.Deposed == "" && received[address] && !lost[address] {
-				lost[address] = true
-				findings = append(findings, Finding{Change: tfrun.Change{Address: address, Kind: tfrun.KindForget, Reason: reasonInTransit}, Standing: Pending})
-			}
-		}
-	}
-	note(plan.Drift, tfrun.KindDestroy)
-	note(plan.Changes, tfrun.KindCreate) // old versions report no drift
-	return findings
 }

@@ -2,52 +2,62 @@ package verify
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/tfrun"
 )
 
-// Outcome is a verdict in one word.
+// Level is one of the four verdicts that a write can end in.
+type Level string
+
+// The levels.
+const (
+	// Verified means that real plans show that the write adds nothing to the user's next runs.
+	Verified Level = "verified"
+	// Expected means that the next apply will change something, and that is what was asked for.
+	Expected Level = "expected"
+	// NotVerified means that no plan was made, or none could tell.
+	NotVerified Level = "not-verified"
+	// Failed means that the write makes a plan worse.
+	Failed Level = "failed"
+)
+
+// Worst returns the level that speaks for all of levels.
+func Worst(levels ...Level) Level {
+	for _, level := range []Level{Failed, NotVerified, Expected} {
+		if slices.Contains(levels, level) {
+			return level
+		}
+	}
+	return Verified
+}
+
+// Outcome is what the plan alone showed.
 type Outcome string
 
 // The outcomes.
 const (
-	Passed   Outcome = "passed"
-	Failed   Outcome = "failed"
-	Unproven Outcome = "unproven" // every objection may be an effect of the scratch copy
-	Skipped  Outcome = "skipped"  // the policy is Off
+	OutcomePassed   Outcome = "passed"
+	OutcomeFailed   Outcome = "failed"
+	OutcomeUnproven Outcome = "unproven" // it cannot tell
+	OutcomeSkipped  Outcome = "skipped"  // there was none
 )
-
-// Standing says how one planned change counts.
-type Standing string
-
-// The standings. The first three count against the candidate.
-const (
-	Pending  Standing = "pending"  // the policy allows no such change
-	Added    Standing = "added"    // the plan before did not have it
-	Worse    Standing = "worse"    // the plan before had a lesser change to the object
-	Existing Standing = "existing" // the plan before had it too
-	Expected Standing = "expected" // it is the command's purpose
-	Allowed  Standing = "allowed"  // the policy lets it pass
-)
-
-// Against reports whether a change of this standing fails the verification.
-func (s Standing) Against() bool { return s == Pending || s == Added || s == Worse }
-
-// Finding is one change of the candidate's plan.
-type Finding struct {
-	tfrun.Change
-	Standing Standing `json:"standing"`
-	// Unproven means that the change may come only from the scratch copy's location.
-	Unproven bool `json:"unproven,omitempty"`
-}
 
 // Verdict is the result of a verification. Its JSON holds no values from the state.
 type Verdict struct {
-	Policy   Policy    `json:"policy"`
-	Outcome  Outcome   `json:"outcome"`
-	Tool     string    `json:"tool,omitempty"` // such as "Terraform 1.15.5"
-	Targets  []string  `json:"targets,omitempty"`
-	Findings []Finding `json:"changes"`
+	// Level is "" for a state that was only inspected.
+	Level   Level   `json:"verdict,omitempty"`
+	Policy  Policy  `json:"policy"`
+	Outcome Outcome `json:"outcome"`
+	Tool    string  `json:"tool,omitempty"` // such as "Terraform 1.15.5"
+	// Workspace is set on the verdicts in Workspaces.
+	Workspace string    `json:"workspace,omitempty"`
+	Targets   []string  `json:"targets,omitempty"`
+	Findings  []Finding `json:"changes"`
+	Faults    []Fault   `json:"faults,omitempty"`
+	Doubts    []Doubt   `json:"doubts,omitempty"`
+	// Workspaces are the others that share configuration which the write changes.
+	Workspaces []*Verdict `json:"workspaces,omitempty"`
 	// BeforeUnplannable means that there was no plan before to compare with.
 	BeforeUnplannable bool `json:"before_unplannable,omitempty"`
 	// AfterUnplannable means that the state before plans and the candidate does not.
@@ -56,20 +66,121 @@ type Verdict struct {
 	Unverified []string `json:"unverified,omitempty"`
 	// PlannedAlone lists objects that the command itself planned although the policy is Off.
 	PlannedAlone []string `json:"planned_alone,omitempty"`
-	// FailedChecks lists the check blocks that fail in the candidate's plan. They do not affect the outcome.
+	// FailedChecks lists the check blocks that fail in the candidate's plan, whether or not they did before.
 	FailedChecks []string `json:"failed_checks,omitempty"`
 	// NeedsInit lists providers that the candidate needs and the user's directory lacks.
 	NeedsInit []string `json:"needs_init,omitempty"`
 	// OpenTofu says whose init that is.
 	OpenTofu bool `json:"-"`
-	// WhySkipped is set where a plan was tried all the same.
-	WhySkipped string `json:"-"`
+	// Plan is the candidate's, or nil. It holds secrets.
+	Plan *tfrun.Plan `json:"-"`
 
 	planErr error // why, with AfterUnplannable; it may quote secrets
 }
 
-// NotVerified is the verdict under the Off policy.
-func NotVerified() *Verdict { return &Verdict{Policy: Off, Outcome: Skipped, Findings: []Finding{}} }
+// Unplanned is the verdict on a write for which no plan was made.
+func Unplanned(doubt Doubt) *Verdict {
+	v := &Verdict{Policy: Off, Findings: []Finding{}, Doubts: []Doubt{doubt}}
+	v.conclude()
+	return v
+}
+
+// Skipped is the verdict under the Off policy.
+func Skipped() *Verdict { return Unplanned(Doubt{Cause: NoPlan, accepted: true}) }
+
+// conclude is the one place where a write's verdict is decided.
+func (v *Verdict) conclude() {
+	own := Verified
+	switch {
+	case v.objects():
+		own = Failed
+	case len(v.Doubts) > 0:
+		own = NotVerified
+	case len(v.Faults) > 0, slices.ContainsFunc(v.Findings, Finding.alters):
+		own = Expected
+	}
+	levels := []Level{own}
+	for _, other := range v.Workspaces {
+		levels = append(levels, other.Level)
+	}
+	v.Level = Worst(levels...)
+	switch {
+	case v.Level == Failed:
+		v.Outcome = OutcomeFailed
+	case v.Tool == "":
+		v.Outcome = OutcomeSkipped
+	case !v.accepted():
+		v.Outcome = OutcomeUnproven
+	default:
+		v.Outcome = OutcomePassed
+	}
+}
+
+// objects reports whether anything in this workspace counts against the candidate.
+func (v *Verdict) objects() bool {
+	return v.planErr != nil || len(v.Objections()) > 0 || slices.ContainsFunc(v.Faults, func(f Fault) bool { return !f.Intended })
+}
+
+// accepted reports whether the user has agreed to write in spite of every doubt.
+func (v *Verdict) accepted() bool {
+	return !slices.ContainsFunc(v.Doubts, func(d Doubt) bool { return !d.accepted }) &&
+		!slices.ContainsFunc(v.Workspaces, func(other *Verdict) bool { return !other.accepted() })
+}
+
+// AllowUnverified lets the write go ahead although no plan could tell. Its level stays.
+func (v *Verdict) AllowUnverified() {
+	for i := range v.Doubts {
+		v.Doubts[i].accepted = true
+	}
+	for _, other := range v.Workspaces {
+		other.AllowUnverified()
+	}
+	v.conclude()
+}
+
+// Waive lets a plan's objections pass, for a reason that the user gave. A plan that cannot be made stays a failure.
+func (v *Verdict) Waive(reason string) {
+	if v.Err() == nil || v.planErr != nil {
+		return
+	}
+	for i, finding := range v.Findings {
+		if finding.Standing.Against() {
+			v.Findings[i].Standing = Allowed
+		}
+	}
+	for i := range v.Faults {
+		v.Faults[i].Intended = true
+	}
+	for _, other := range v.Workspaces {
+		other.Waive(reason)
+	}
+	v.Qualify(Waiver(reason))
+	v.AllowUnverified()
+}
+
+// Waiver is the user's reason for letting a plan pass, or "".
+func (v *Verdict) Waiver() (reason string) {
+	for _, doubt := range v.Doubts {
+		if doubt.Cause == Waived {
+			reason = doubt.Detail
+		}
+	}
+	return reason
+}
+
+// Qualify adds a doubt.
+func (v *Verdict) Qualify(doubt Doubt) {
+	v.Doubts = append(v.Doubts, doubt)
+	v.conclude()
+}
+
+// Include adds the verdict on another workspace.
+func (v *Verdict) Include(workspace string, other *Verdict) {
+	named := *other
+	named.Workspace = workspace
+	v.Workspaces = append(v.Workspaces, &named)
+	v.conclude()
+}
 
 // Objections returns the findings that count against the candidate.
 func (v *Verdict) Objections() []Finding {
@@ -82,28 +193,71 @@ func (v *Verdict) Objections() []Finding {
 	return against
 }
 
-// Err is nil if the candidate may be written, and otherwise a *FailedError.
-func (v *Verdict) Err() error {
-	if v.Outcome == Passed || v.Outcome == Skipped {
-		return nil
-	}
-	return &FailedError{v}
+// OnlyOutputsObject reports a failure that Request.AllowOutputChanges would lift.
+func (v *Verdict) OnlyOutputsObject() bool {
+	rest := *v
+	rest.Findings = slices.DeleteFunc(v.Objections(), func(f Finding) bool { return f.Kind == tfrun.KindOutputOnly })
+	othersFail := slices.ContainsFunc(v.Workspaces, func(other *Verdict) bool { return other.Level == Failed && !other.OnlyOutputsObject() })
+	return v.Level == Failed && !rest.objects() && !othersFail
 }
 
-// FailedError is a verdict that forbids the write.
-type FailedError struct{ Verdict *Verdict }
+// Err is nil if the candidate may be written, and otherwise a *RefusedError.
+func (v *Verdict) Err() error {
+	if v.Outcome == OutcomeFailed || v.Outcome == OutcomeUnproven || !v.accepted() {
+		return &RefusedError{v}
+	}
+	return nil
+}
 
-func (e *FailedError) Error() string {
-	v := e.Verdict
-	count := fmt.Sprintf("%d changes", len(v.Objections()))
-	if len(v.Objections()) == 1 {
-		count = "1 change"
+// RefusedError is a verdict that forbids the write.
+type RefusedError struct{ Verdict *Verdict }
+
+func (e *RefusedError) Error() string {
+	if e.Verdict.Level != NotVerified {
+		return "verification failed: " + e.Verdict.whyFailed()
 	}
-	switch {
-	case v.AfterUnplannable:
-		return fmt.Sprintf("verification failed: the state plans as it is, but not after this change\n%v", v.planErr)
-	case v.Outcome == Unproven:
-		return fmt.Sprintf("unverified: the plan has %s that may come only from planning in a scratch copy (abspath or path.cwd)", count)
+	if cause := e.Unwrap(); cause != nil {
+		return "the change could not be verified: " + cause.Error()
 	}
-	return fmt.Sprintf("verification failed: the plan has %s that --verify=%s does not allow", count, v.Policy)
+	text := "this change is not verified"
+	for _, other := range e.Verdict.Workspaces {
+		if cause := other.whyUnplannable(); cause != nil {
+			text += fmt.Sprintf("\nWorkspace %s cannot be planned: %v", other.Workspace, cause)
+		}
+	}
+	return text
+}
+
+// Unwrap is why no plan could be made at all, or nil.
+func (e *RefusedError) Unwrap() error { return e.Verdict.whyUnplannable() }
+
+func (v *Verdict) whyUnplannable() error {
+	for _, doubt := range v.Doubts {
+		if doubt.Err != nil {
+			return doubt.Err
+		}
+	}
+	return nil
+}
+
+func (v *Verdict) whyFailed() string {
+	switch objections := len(v.Objections()); {
+	case v.planErr != nil:
+		return fmt.Sprintf("the state plans as it is, but not after this change\n%v", v.planErr)
+	case objections == 1:
+		return fmt.Sprintf("the plan has 1 change that --verify=%s does not allow", v.Policy)
+	case objections > 1:
+		return fmt.Sprintf("the plan has %d changes that --verify=%s does not allow", objections, v.Policy)
+	}
+	for _, fault := range v.Faults {
+		if !fault.Intended {
+			return fault.String()
+		}
+	}
+	for _, other := range v.Workspaces {
+		if other.Level == Failed {
+			return "in workspace " + other.Workspace + ", " + other.whyFailed()
+		}
+	}
+	return ""
 }

@@ -37,7 +37,7 @@ type Result struct {
 
 // Check plans the state that read returns from store, and takes no lock.
 // The caller must scrub an error of secrets.
-func Check(ctx context.Context, store backend.Store, read func() ([]byte, error), runner *tfrun.Runner, req verify.Request) (result Result, err error) {
+func Check(ctx context.Context, store backend.Store, read func() ([]byte, error), runner *tfrun.Runner, scope verify.Scope) (result Result, err error) {
 	if why := Writer(ctx, store); why != "" {
 		return Result{Status: Busy, Message: why}, nil
 	}
@@ -49,7 +49,7 @@ func Check(ctx context.Context, store backend.Store, read func() ([]byte, error)
 			}
 		}
 	}()
-	req.After.State, err = read()
+	planned, err := read()
 	if errors.Is(err, backend.ErrNoState) {
 		// A plan from nothing would pass the loss of the state off as drift, which an apply seems to cure.
 		return Result{Status: Failed, noState: true, Message: fmt.Sprintf("no state is stored at %s. "+
@@ -58,9 +58,7 @@ func Check(ctx context.Context, store backend.Store, read func() ([]byte, error)
 	if err != nil {
 		return Result{}, err
 	}
-	var plan *tfrun.Plan
-	req.Planned = func(p *tfrun.Plan) { plan = p }
-	verdict, err := verify.Check(ctx, runner, req)
+	verdict, err := verify.Inspect(ctx, runner, planned, scope)
 	if err = errors.Join(err, runner.Forget()); err != nil {
 		return Result{}, err
 	}
@@ -76,10 +74,10 @@ func Check(ctx context.Context, store backend.Store, read func() ([]byte, error)
 	if err != nil {
 		return Result{}, err
 	}
-	if !sameVersion(now, req.After.State) {
+	if !sameVersion(now, planned) {
 		return Result{Status: Busy, Message: "the state changed during the plan"}, nil
 	}
-	result = Result{Status: Drift, Verdict: verdict, digests: digest(verdict.Objections(), plan)}
+	result = Result{Status: Drift, Verdict: verdict, digests: digest(verdict.Objections())}
 	if state, err := statefile.Parse(now); err == nil && len(state.Objects()) == 0 {
 		result.Message = "the state holds no objects, so the plan starts from nothing"
 	}

@@ -26,7 +26,7 @@ func TestAFailureDuringAnApplyIsNoOutage(t *testing.T) {
 			store.locks = make([]backend.HeldLock, 1)
 			return nil, failure
 		}
-		if result, err := Check(t.Context(), store, read, nil, verify.Request{}); err != nil || result.Status != Busy {
+		if result, err := Check(t.Context(), store, read, nil, verify.Scope{}); err != nil || result.Status != Busy {
 			t.Errorf("%v: got %+v, %v", failure, result, err)
 		}
 	}

@@ -6,9 +6,6 @@ import (
 	"maps"
 	"reflect"
 	"slices"
-	"strings"
-
-	tfjson "github.com/hashicorp/terraform-json"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/tfrun"
 	"github.com/tfsurgeon/tfsurgeon/internal/verify"
@@ -18,13 +15,13 @@ import (
 // never shown, since a short secret can be guessed from its hash.
 type digests map[string][sha256.Size]byte
 
-func digest(findings []verify.Finding, plan *tfrun.Plan) digests {
+func digest(findings []verify.Finding) digests {
 	all := make(digests, len(findings))
 	for _, f := range findings {
 		hash := sha256.New()
 		encoder := json.NewEncoder(hash) // decoded JSON always encodes
 		_ = encoder.Encode(f.Change)
-		if values := valuesOf(f.Change, plan); values != nil && setsValues(f.Kind) {
+		if values := f.Values; values != nil && setsValues(f.Kind) {
 			differences(values.Before, values.After, values.AfterUnknown, func(before, after any) {
 				_ = encoder.Encode(before)
 				if !f.ScratchPath { // each round has another scratch copy
@@ -44,16 +41,6 @@ func digest(findings []verify.Finding, plan *tfrun.Plan) digests {
 // setsValues is false for a read too: a check's data source is in every plan, with whatever it has just fetched.
 func setsValues(kind tfrun.Kind) bool {
 	return kind != tfrun.KindDestroy && kind != tfrun.KindForget && kind != tfrun.KindRead
-}
-
-func valuesOf(change tfrun.Change, plan *tfrun.Plan) *tfjson.Change {
-	if change.Resource != nil {
-		return change.Resource.Change
-	}
-	if name, ok := strings.CutPrefix(change.Address, "output."); ok && plan != nil && plan.JSON != nil {
-		return plan.JSON.OutputChanges[name]
-	}
-	return nil
 }
 
 // differences visits the values that a change sets. It leaves out the rest, so

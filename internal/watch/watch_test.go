@@ -108,8 +108,8 @@ func TestDigestSeesOnlyValuesThatThePlanSets(t *testing.T) {
 		if err := json.Unmarshal([]byte(text), &values); err != nil {
 			t.Fatal(err)
 		}
-		change := tfrun.Change{Address: "a.b", Kind: tfrun.KindUpdate, ScratchPath: scratch, Resource: &tfjson.ResourceChange{Change: &values}}
-		return digest([]verify.Finding{{Change: change}}, nil)
+		change := tfrun.Change{Address: "a.b", Kind: tfrun.KindUpdate, ScratchPath: scratch, Values: &values}
+		return digest([]verify.Finding{{Change: change}})
 	}
 	for _, test := range []struct {
 		value         string
@@ -124,8 +124,8 @@ func TestDigestSeesOnlyValuesThatThePlanSets(t *testing.T) {
 
 func TestWhatADataSourceFetchesIsNotNews(t *testing.T) {
 	of := func(date string) digests {
-		read := &tfjson.ResourceChange{Change: &tfjson.Change{After: map[string]any{"date": date}}}
-		return digest([]verify.Finding{{Change: tfrun.Change{Address: "data.a.b", Kind: tfrun.KindRead, Resource: read}}}, nil)
+		read := &tfjson.Change{After: map[string]any{"date": date}}
+		return digest([]verify.Finding{{Change: tfrun.Change{Address: "data.a.b", Kind: tfrun.KindRead, Values: read}}})
 	}
 	if !maps.Equal(of("monday"), of("tuesday")) {
 		t.Error("the digests differ")

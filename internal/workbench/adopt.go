@@ -11,7 +11,6 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/render"
 	"github.com/tfsurgeon/tfsurgeon/internal/tfrun"
 	"github.com/tfsurgeon/tfsurgeon/internal/txn"
-	"github.com/tfsurgeon/tfsurgeon/internal/verify"
 )
 
 // PrepareAdoption works out how to adopt objects into the first side, which may have no state yet.
@@ -34,20 +33,7 @@ func (w *Write) ProposeAdoption(proposal *adopt.Proposal, opts adopt.Options) er
 	if len(objects) == 0 {
 		return nil
 	}
-	// Adoption plans even a bare state, so the verdict costs nothing.
-	w.Intent.Policy = verify.NoWorse
-	if opts.Emit {
-		w.Intent.Policy = verify.Off
-		w.Intent.Expected = func(c tfrun.Change) bool {
-			return c.Kind == tfrun.KindImport && slices.Contains(w.Intent.MustBeNoOp, c.Address)
-		}
-	}
-	for _, o := range objects {
-		w.Intent.MustBeNoOp = append(w.Intent.MustBeNoOp, o.Address)
-	}
-	if !opts.Emit {
-		w.QualifyVerdict(objects)
-	}
+	Adopting(side, objects, opts)
 	dir, err := filepath.Abs(w.Bench.Runner(side.Target).Root().Dir)
 	if err != nil {
 		return err
@@ -59,23 +45,16 @@ func (w *Write) ProposeAdoption(proposal *adopt.Proposal, opts adopt.Options) er
 	return side.Propose(txn.Proposal{State: proposal.State, Files: files})
 }
 
-// QualifyVerdict makes the write's verdict say what adoption itself did and did not show.
-func (w *Write) QualifyVerdict(objects []adopt.Object) {
-	check := w.Verifier
-	w.Verifier = func(ctx context.Context, side *txn.Side, runner *tfrun.Runner, request verify.Request) (*verify.Verdict, error) {
-		verdict, err := check(ctx, side, runner, request)
-		if err != nil {
-			return nil, err
+// Adopting tells a side's verification what adoption did and did not show of the objects that converged.
+func Adopting(side *txn.Side, objects []adopt.Object, opts adopt.Options) {
+	side.Module = &side.Target // Adoption plans even a bare state, so the verdict costs nothing.
+	side.Purpose.AllowUnconfirmed = opts.AllowUnverified
+	side.Purpose.AllowDuplicate = opts.AllowDuplicate
+	for _, o := range objects {
+		side.Purpose.Adopted = append(side.Purpose.Adopted, o.Address)
+		if !o.Verified && !opts.Emit {
+			side.Purpose.Unconfirmed = append(side.Purpose.Unconfirmed, o.Address)
 		}
-		for _, o := range objects {
-			if !o.Verified {
-				verdict.Unverified = append(verdict.Unverified, o.Address)
-			}
-			if verdict.Outcome == verify.Skipped {
-				verdict.PlannedAlone = append(verdict.PlannedAlone, o.Address)
-			}
-		}
-		return verdict, nil
 	}
 }
 

@@ -16,6 +16,7 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/journal"
 	"github.com/tfsurgeon/tfsurgeon/internal/secret"
 	"github.com/tfsurgeon/tfsurgeon/internal/tfrun"
+	"github.com/tfsurgeon/tfsurgeon/internal/txn"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
@@ -40,6 +41,9 @@ type Listener struct {
 // It is safe for concurrent use while its Options stay as they are.
 type Bench struct {
 	Options
+	// Written is how much its transactions have written.
+	Written txn.Tally
+
 	listener Listener
 
 	scrubber secret.Scrubber

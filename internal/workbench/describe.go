@@ -5,6 +5,7 @@ import (
 	"errors"
 	"strings"
 
+	"github.com/tfsurgeon/tfsurgeon/internal/txn"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
@@ -18,6 +19,18 @@ func (b *Bench) Describe(ctx context.Context, err error) string {
 		return b.Scrub(text) + "\n`tfsurgeon doctor` says more about a damaged state, and `tfsurgeon repair` can often cure it."
 	}
 	return b.Scrub(text)
+}
+
+// WhatWasWritten is the sentence that ends the report of a failed write. It is "" where
+// something was written, since the error or the output then says what.
+func (b *Bench) WhatWasWritten() string {
+	switch b.Written.Extent() {
+	case txn.Nothing:
+		return "Nothing was written."
+	case txn.OnlyEarlierWork:
+		return "What an earlier write had left undone is put right. Nothing else was written."
+	}
+	return ""
 }
 
 var curable = map[statefile.Problem]bool{statefile.Empty: true, statefile.Truncated: true, statefile.Damaged: true, statefile.Invalid: true}

@@ -61,5 +61,9 @@ func pastStaleDigest(findings []doctor.Finding, data []byte, err error) ([]docto
 func RepairDigest(ctx context.Context, stale *s3.StaleDigestError, opts txn.Options) error {
 	info := backend.NewLockInfo("tfsurgeon")
 	info.Info, info.Version = opts.Command, opts.Version
-	return stale.Repair(ctx, info, opts.LockTimeout, opts.Waiting)
+	if err := stale.Repair(ctx, info, opts.LockTimeout, opts.Waiting); err != nil {
+		return err
+	}
+	opts.Tally.Add(txn.OnlyEarlierWork)
+	return nil
 }

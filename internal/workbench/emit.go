@@ -45,7 +45,7 @@ func (w *Write) Emit(ctx context.Context, side *txn.Side, name string, draft *op
 	if err != nil {
 		return err
 	}
-	w.takePurpose(draft, blocks)
+	w.takePurpose(side, draft, blocks)
 	if present := len(blocks) - len(fresh); present > 0 {
 		w.Notes = append(w.Notes, "Left out "+render.Count(present, "block")+" that the configuration has already.")
 	}
@@ -68,14 +68,14 @@ func (w *Write) needConfiguration(side *txn.Side) error {
 	return nil
 }
 
-func (w *Write) takePurpose(draft *op.Draft, blocks []hcledit.Block) {
+func (w *Write) takePurpose(side *txn.Side, draft *op.Draft, blocks []hcledit.Block) {
 	for _, note := range draft.Notes {
 		if !slices.Contains(w.Notes, note) {
 			w.Notes = append(w.Notes, note)
 		}
 	}
-	if expected := w.Intent.Expected; len(blocks) > 0 {
-		w.Intent.Expected = func(c tfrun.Change) bool { return draft.Expects(c) || expected != nil && expected(c) }
-		w.Intent.Averts = draft.Averts
+	if expected := side.Purpose.Expects; len(blocks) > 0 {
+		side.Purpose.Expects = func(c tfrun.Change) bool { return draft.Expects(c) || expected != nil && expected(c) }
+		side.Purpose.Averts = draft.Averts
 	}
 }

@@ -1,7 +1,10 @@
 package workbench
 
 import (
+	"cmp"
+	"context"
 	"fmt"
+	"slices"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/journal"
 	"github.com/tfsurgeon/tfsurgeon/internal/op"
@@ -12,18 +15,24 @@ import (
 )
 
 // Apply proposes the result of ops, and takes their notes and their purpose.
-func (w *Write) Apply(side *txn.Side, ops ...op.Op) (*op.Draft, error) {
-	return w.apply(side, w.Bench.Secrets(side.Target), ops)
-}
-
-func (w *Write) apply(side *txn.Side, policy secret.Policy, ops []op.Op) (*op.Draft, error) {
-	draft := &op.Draft{Secrets: policy}
+func (w *Write) Apply(ctx context.Context, side *txn.Side, ops ...op.Op) (*op.Draft, error) {
+	draft := &op.Draft{Secrets: w.PolicyFor(ctx, side, ops)}
 	err := w.Edit(side, func(editor *statefile.Editor) error {
 		draft.Editor = editor
 		return draft.Apply(ops...)
 	})
-	w.Notes, w.Intent.Expected = append(w.Notes, draft.Notes...), draft.Expects
-	return draft, err
+	w.Notes = append(w.Notes, draft.Notes...)
+	w.noteUnmarkedSecret(side)
+	side.Purpose.Expects = draft.Expects
+	return draft, cmp.Or(ctx.Err(), err)
+}
+
+// PolicyFor is what ops need to know of a side's secrets and schemas.
+func (w *Write) PolicyFor(ctx context.Context, side *txn.Side, ops []op.Op) secret.Policy {
+	if slices.ContainsFunc(ops, op.ChangesValue) {
+		return w.CheckingPolicy(ctx, side)
+	}
+	return w.Bench.Secrets(side.Target)
 }
 
 // State returns a side's stored state, or a fresh one, and keeps its secrets out of errors.
@@ -56,7 +65,7 @@ func (w *Write) Undo(record *journal.Record, keepFiles bool) error {
 	if err != nil {
 		return err
 	}
-	w.Verifier, w.Reverts = undo.Verify, record.ID
+	w.Reverts = record.ID
 	for _, warning := range undo.Warnings {
 		w.Notes = append(w.Notes, "Warning: "+warning)
 	}

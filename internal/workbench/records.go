@@ -13,12 +13,13 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/preview"
 	"github.com/tfsurgeon/tfsurgeon/internal/render"
 	"github.com/tfsurgeon/tfsurgeon/internal/txn"
+	"github.com/tfsurgeon/tfsurgeon/internal/verify"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
 // RecordColumns are the headings of RecordCells.
 func RecordColumns() []string {
-	return []string{"ID", "TIME", "SERIAL", "STATUS", "VERIFIED", "COMMAND"}
+	return []string{"ID", "TIME", "SERIAL", "STATUS", "VERDICT", "COMMAND"}
 }
 
 // RecordCells describe a transaction's part in one of its states, as a row. They are not escaped.
@@ -27,14 +28,15 @@ func RecordCells(r *journal.Record, state journal.State, undoneBy string) []stri
 	if undoneBy != "" {
 		status = "undone"
 	}
-	return []string{r.ID, r.Time.Local().Format(time.DateTime), fmt.Sprintf("%d -> %d", state.SerialBefore, state.SerialAfter), status, verifiedBy(r), r.Command}
+	return []string{r.ID, r.Time.Local().Format(time.DateTime), fmt.Sprintf("%d -> %d", state.SerialBefore, state.SerialAfter), status, render.Level(RecordedLevel(r)), r.Command}
 }
 
-func verifiedBy(r *journal.Record) string {
+// RecordedLevel is a transaction's verdict.
+func RecordedLevel(r *journal.Record) verify.Level {
 	if r.Verification.Verified {
-		return r.Verification.Mode
+		return verify.Verified
 	}
-	return "no"
+	return cmp.Or(verify.Level(r.Verification.Verdict), verify.NotVerified)
 }
 
 // PrintRecord prints what the journal knows of a transaction, and where its backups are.
@@ -49,7 +51,7 @@ func PrintRecord(out io.Writer, j *journal.Journal, r *journal.Record, undoneBy 
 	row("Command", r.Command)
 	row("By", r.User+" at "+r.Time.Local().Format(time.RFC3339))
 	row("Status", string(r.Status))
-	row("Verified", verifiedBy(r))
+	row("Verdict", render.Level(RecordedLevel(r)))
 	row("Undoes", r.Reverts)
 	row("Undone by", undoneBy)
 	row("Note", r.Note)

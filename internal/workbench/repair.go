@@ -82,7 +82,7 @@ func (w *Write) ProposeCures(ctx context.Context, r *Repair) error {
 		serial = max(serial, w.Bench.highestSerial(ctx, side.Target, r.cured.Lineage()))
 		w.Condensed = true
 	}
-	w.Intent.Salvage = true
+	side.Purpose.Repairs = true
 	w.Notes = append(w.Notes, repairNotes(side.Stored, r.stored)...)
 	return proposeCured(side, r.stored, r.cured, serial)
 }

@@ -42,7 +42,11 @@ func (w *Write) Show(side *txn.Side) error {
 			return err
 		}
 	}
-	fmt.Fprintf(out, "%s %s; %s.\n", style.Bold(render.Line(w.Bench.ShortPath(side.Target.Store.Location()))+":"), changes.Summary(), render.Line(HeaderChange(side)))
+	place := w.Bench.ShortPath(side.Target.Store.Location())
+	if name := w.Names[side]; name != "" {
+		place = name + " (" + place + ")"
+	}
+	fmt.Fprintf(out, "%s %s; %s.\n", style.Bold(render.Line(place)+":"), changes.Summary(), render.Line(HeaderChange(side)))
 	return nil
 }
 

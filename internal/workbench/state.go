@@ -38,6 +38,11 @@ func (b *Bench) Locate(ctx context.Context, opts locate.Options) (locate.Target,
 	return target, err
 }
 
+// WithOwner adds the root module at hand, if any, whose own state the target is.
+func (b *Bench) WithOwner(ctx context.Context, target locate.Target) locate.Target {
+	return locate.WithOwner(target, b.LocateOptions(ctx, locate.Options{}))
+}
+
 // Load finds and reads the state that the Options name.
 func (b *Bench) Load(ctx context.Context) (locate.Target, *statefile.State, error) {
 	target, err := b.Target(ctx)

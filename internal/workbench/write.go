@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"strings"
 	"time"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/backend"
@@ -14,14 +13,10 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/consent"
 	"github.com/tfsurgeon/tfsurgeon/internal/journal"
 	"github.com/tfsurgeon/tfsurgeon/internal/render"
-	"github.com/tfsurgeon/tfsurgeon/internal/tfrun"
 	"github.com/tfsurgeon/tfsurgeon/internal/txn"
 	"github.com/tfsurgeon/tfsurgeon/internal/verify"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
-
-// Verifier checks one side of a Write.
-type Verifier func(context.Context, *txn.Side, *tfrun.Runner, verify.Request) (*verify.Verdict, error)
 
 // WriteOptions apply to one Write.
 type WriteOptions struct {
@@ -31,6 +26,8 @@ type WriteOptions struct {
 	LockTimeout time.Duration
 	// Policy is the user's own choice; "" leaves it to the command and the state.
 	Policy verify.Policy
+	// AllowUnverified and AllowOutputChanges are the user's word, as the flags of those names give it.
+	AllowUnverified, AllowOutputChanges bool
 	// Screen returns where the write tells its story, in Style.
 	Screen func() io.Writer
 	Style  render.Style
@@ -44,19 +41,16 @@ type Write struct {
 	WriteOptions
 	Bench *Bench
 
-	// Intent is what the write means to do to the plan. Policy overrides its policy.
-	Intent verify.Request
-	// Verifier replaces Side.Verify.
-	Verifier Verifier
+	// Names, if they are set, stand for the sides in place of their locations.
+	Names map[*txn.Side]string
 	// Notes follow the change on the screen.
 	Notes   []string
 	Reverts string
-	// Hidden is an attribute that the preview masks, whatever the state says of it.
-	Hidden statefile.Path
+	// Hidden are attributes that the preview masks, whatever the state says of them.
+	Hidden []statefile.Path
 	// Condensed counts a file's new lines and the state's changes, which the proposer has told of itself.
 	Condensed bool
 
-	Verdicts map[*txn.Side]*verify.Verdict
 	// Record is set once the write has happened.
 	Record *journal.Record
 }
@@ -66,7 +60,7 @@ func (b *Bench) TxnOptions(ctx context.Context, opts WriteOptions) (txn.Options,
 	j, err := b.Journal()
 	return txn.Options{
 		Journal: j, Command: opts.Command, Version: b.Version, LockTimeout: opts.LockTimeout,
-		DryRun: opts.DryRun, Locate: b.Named(ctx), Relative: b.firstRead(),
+		DryRun: opts.DryRun, Tally: &b.Written, Locate: b.Named(ctx), Relative: b.firstRead(),
 		Waiting: func(locked *backend.LockedError) {
 			b.Warnf("waiting up to %s for the lock: %s", opts.LockTimeout, locked.Held())
 		},
@@ -79,11 +73,12 @@ func (b *Bench) Begin(ctx context.Context, opts WriteOptions, targets ...locate.
 	if err != nil {
 		return nil, err
 	}
-	w := &Write{WriteOptions: opts, Bench: b, Verdicts: map[*txn.Side]*verify.Verdict{}}
-	w.Verifier = func(ctx context.Context, side *txn.Side, runner *tfrun.Runner, request verify.Request) (*verify.Verdict, error) {
-		return side.Verify(ctx, runner, request)
+	owned := make([]locate.Target, len(targets))
+	for i, target := range targets {
+		owned[i] = b.WithOwner(ctx, target)
 	}
-	if w.Txn, err = txn.Begin(ctx, txnOptions, targets...); err != nil {
+	w := &Write{WriteOptions: opts, Bench: b}
+	if w.Txn, err = txn.Begin(ctx, txnOptions, owned...); err != nil {
 		return nil, err
 	}
 	for _, settled := range w.Settled {
@@ -115,31 +110,48 @@ func (w *Write) Present(ctx context.Context) error {
 	return nil
 }
 
-// Verify plans each side, and prints and keeps its verdict. An error means that one was not reached; see Objection.
+// Verify judges each side, and prints its verdict. An error means that one was not reached; see Objection.
 func (w *Write) Verify(ctx context.Context) error {
-	request := w.Intent
-	request.Policy = cmp.Or(w.Policy, request.Policy)
-	clear(w.Verdicts)
+	how := txn.Judging{
+		Policy: w.Policy, AllowUnverified: w.AllowUnverified, AllowOutputChanges: w.AllowOutputChanges,
+		Runner: w.Bench.Runner, Protect: w.Bench.Protect,
+	}
 	for _, side := range w.Sides {
-		verdict, err := w.Verifier(ctx, side, w.Bench.Runner(side.Target), request)
-		if err != nil {
-			return err
+		side.Verdict = nil
+	}
+	for _, side := range w.Sides {
+		if err := side.Verify(ctx, how); err != nil {
+			return w.about(side, err)
 		}
-		w.Verdicts[side] = verdict
-		if len(w.Sides) > 1 {
-			fmt.Fprintf(w.Screen(), "%s: ", render.Line(w.Bench.ShortPath(side.Target.Store.Location())))
+		if name := w.Name(side); name != "" {
+			fmt.Fprintf(w.Screen(), "%s: ", name)
 		}
-		if err := render.Verdict(w.Screen(), w.Style, verdict); err != nil {
+		if err := render.Verdict(w.Screen(), w.Style, side.Verdict); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
+// Name tells a side from the others, for a terminal. It is "" for a command's only side.
+func (w *Write) Name(side *txn.Side) string {
+	if w.Names == nil && len(w.Sides) == 1 {
+		return ""
+	}
+	return render.Line(cmp.Or(w.Names[side], w.Bench.ShortPath(side.Target.Store.Location())))
+}
+
+func (w *Write) about(side *txn.Side, err error) error {
+	if name := w.Name(side); name != "" && err != nil {
+		return fmt.Errorf("%s: %w", name, err)
+	}
+	return err
+}
+
 // LeaveUnchanged ends a Write that has nothing to store. Blocks that were there already must still do their work.
 func (w *Write) LeaveUnchanged(ctx context.Context) error {
 	w.PrintNotes()
-	if w.Intent.Averts != nil {
+	if w.Sides[0].Purpose.Averts != nil {
 		if err := w.Verify(ctx); err != nil {
 			return fmt.Errorf("the blocks could not be verified: %w", err)
 		}
@@ -151,28 +163,20 @@ func (w *Write) LeaveUnchanged(ctx context.Context) error {
 	return nil
 }
 
-// Objection is nil once every side has a verdict that allows the write.
+// Objection is nil unless a verdict forbids the write.
 func (w *Write) Objection() error {
 	var objections []error
 	for _, side := range w.Sides {
-		if w.Verdicts[side] == nil {
-			return errors.New("the change has not been verified")
+		if side.Verdict != nil {
+			objections = append(objections, w.about(side, side.Verdict.Err()))
 		}
-		objections = append(objections, w.Verdicts[side].Err())
 	}
 	return errors.Join(objections...)
 }
 
-// Store commits the proposals, unless there is an Objection.
+// Store commits the proposals, if every side that changes has a verdict that allows it.
 func (w *Write) Store(ctx context.Context) (err error) {
-	if err := w.Objection(); err != nil {
-		return err
-	}
-	var verdicts []*verify.Verdict
-	for _, side := range w.Sides {
-		verdicts = append(verdicts, w.Verdicts[side])
-	}
-	w.Record, err = w.Commit(ctx, txn.CommitOptions{Verification: Summarize(verdicts), Reverts: w.Reverts})
+	w.Record, err = w.Commit(ctx, txn.CommitOptions{Reverts: w.Reverts})
 	return err
 }
 
@@ -182,20 +186,4 @@ func Caveats(target locate.Target) []string {
 		return store.Caveats()
 	}
 	return nil
-}
-
-// Summarize adds to the journal's summary what a command knows beyond the plan.
-func Summarize(verdicts []*verify.Verdict) journal.Verification {
-	summary := txn.Summarize(verdicts...)
-	note := func(text string) { summary.Summary = strings.TrimPrefix(summary.Summary+"; "+text, "; ") }
-	for _, verdict := range verdicts {
-		if len(verdict.PlannedAlone) > 0 {
-			note("a plan left " + render.Some(verdict.PlannedAlone, 5) + " alone, and the rest was not judged")
-		}
-		if len(verdict.Unverified) > 0 {
-			summary.Verified = false
-			note("unverified: nothing showed that " + render.Some(verdict.Unverified, 5) + " exists")
-		}
-	}
-	return summary
 }

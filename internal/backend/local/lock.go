@@ -24,7 +24,7 @@ func (s *Store) Lock(_ context.Context, info backend.LockInfo) (backend.Session,
 	}
 	session := &session{store: s, lockID: info.ID}
 	if err := session.open(); err != nil {
-		return nil, fmt.Errorf("cannot open the state for writing, so nothing was written: %w", err)
+		return nil, fmt.Errorf("cannot open the state for writing: %w", err)
 	}
 	err := lockFile(session.file)
 	if err == nil {
@@ -36,12 +36,12 @@ func (s *Store) Lock(_ context.Context, info backend.LockInfo) (backend.Session,
 		if err == nil || isLockConflict(err) {
 			return nil, s.lockedError()
 		}
-		return nil, fmt.Errorf("cannot lock %s, so nothing was written: %w", s.path, err)
+		return nil, fmt.Errorf("cannot lock %s: %w", s.path, err)
 	}
 	held.files[session.file] = session.identity
 	if err := s.writeInfo(info); err != nil {
 		_ = session.release()
-		return nil, fmt.Errorf("cannot write the lock info, so nothing was written: %w", err)
+		return nil, fmt.Errorf("cannot write the lock info: %w", err)
 	}
 	return session, nil
 }

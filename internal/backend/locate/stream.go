@@ -52,5 +52,5 @@ func (s stream) Read(ctx context.Context) ([]byte, error) {
 }
 
 func (s stream) Lock(context.Context, backend.LockInfo) (backend.Session, error) {
-	return nil, fmt.Errorf("%w, as it comes from %s; nothing was written. Save it to a file and name that with --state", backend.ErrReadOnly, s.name)
+	return nil, fmt.Errorf("%w, as it comes from %s. Save it to a file and name that with --state", backend.ErrReadOnly, s.name)
 }

@@ -59,7 +59,7 @@ func testTextOnly(t *testing.T, server *testenv.Postgres) {
 	d := seeded(t, server)
 	session := backendtest.Lock(t, open(t, d.url()))
 	for _, data := range []string{"{\x00}", "{\"\xff\"}"} {
-		if err := session.Write(t.Context(), []byte(data)); err == nil || !strings.Contains(err.Error(), "nothing was written") {
+		if err := session.Write(t.Context(), []byte(data)); err == nil || !strings.Contains(err.Error(), "cannot hold a NUL") {
 			t.Errorf("writing %q: %v", data, err)
 		}
 	}

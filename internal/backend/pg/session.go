@@ -55,7 +55,7 @@ func (s *session) end(ctx context.Context) error {
 
 func (s *session) Write(ctx context.Context, data []byte) error {
 	if bytes.IndexByte(data, 0) >= 0 || !utf8.Valid(data) {
-		return fmt.Errorf("%s keeps state as text, which cannot hold a NUL byte or invalid UTF-8; nothing was written. "+
+		return fmt.Errorf("%s keeps state as text, which cannot hold a NUL byte or invalid UTF-8. "+
 			"Run `tfsurgeon doctor` on the state that was to be stored", s.store.Location())
 	}
 	if s.conn.IsClosed() {

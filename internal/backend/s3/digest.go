@@ -61,7 +61,7 @@ func (e *StaleDigestError) Repair(ctx context.Context, info backend.LockInfo, ti
 		return err
 	}
 	if found.digest != e.Recorded || digestOf(found.data) != e.Actual {
-		return fmt.Errorf("%s: %w; nothing was written", e.Location, backend.ErrChanged)
+		return fmt.Errorf("%s: %w", e.Location, backend.ErrChanged)
 	}
 	row := s.digestRow(c)
 	if e.Actual == "" {

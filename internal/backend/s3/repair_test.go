@@ -18,8 +18,8 @@ func TestRepairOwnsUpToTheDigest(t *testing.T) {
 		says   string
 	}{
 		"a sound state":  {strings.Replace(sound, "1", "2", 1), nil, 0, "In the state itself: Nothing to change."},
-		"no cure for it": {sound[:20], nil, 2, "The digest is repaired; nothing else was written."},
-		"a later error":  {sound[:20], []string{"--choose", "truncated=ours", "--restore", "other"}, 1, "The digest is repaired; nothing else was written."},
+		"no cure for it": {sound[:20], nil, 2, "Nothing else was written."},
+		"a later error":  {sound[:20], []string{"--choose", "truncated=ours", "--restore", "other"}, 1, "Nothing else was written."},
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := c.site(t)

@@ -116,7 +116,7 @@ func testStaleDigest(t *testing.T, c *cloud) {
 		must(t, session.Unlock(t.Context()))
 
 		s.putObject(s.key, three)
-		wantError(t, repair(), backend.ErrChanged, "nothing was written")
+		wantError(t, repair(), backend.ErrChanged, "changed")
 		s.putObject(s.key, data)
 		must(t, repair())
 		s.wantStored(data, digestOf(data))

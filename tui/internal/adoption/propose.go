@@ -82,7 +82,7 @@ func propose(ctx context.Context, job *ui.Job, s *stage.Stage, w *workbench.Writ
 		return err
 	}
 	if failed := result.Summary.Failed; failed > 0 && result.Summary.Converged == 0 {
-		return result.Failure("cannot be adopted. Nothing was written.")
+		return result.Failure("cannot be adopted")
 	} else if failed > 0 {
 		w.Notes = append(w.Notes, "Left out, for the causes above: "+render.Count(failed, "object")+".")
 	}

@@ -15,7 +15,7 @@ func (s *screen) commit() {
 	case s.phase == shown:
 		s.verify(s.commit)
 	case s.phase == refused:
-		s.host.Refuse("The verification failed. Cure it and press r, or choose a policy with p.")
+		s.host.Refuse("The verdict forbids the write. Cure it and press r, or choose a policy with p.")
 	case s.phase == allowed:
 		s.host.Confirm("Write this?", s.try.question(), s.store)
 	}
@@ -24,7 +24,7 @@ func (s *screen) commit() {
 func (s *screen) store() {
 	t, host := s.try, s.host
 	s.run("Writing", func(ctx context.Context) (phase, error) { return t.store(ctx, host) }, func(err error) {
-		if err != nil && !mayHaveWritten(err) {
+		if err != nil && !t.mayHaveWritten() {
 			return
 		}
 		if t.write.Record != nil && s.request.Staged {

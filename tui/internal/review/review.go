@@ -11,7 +11,6 @@ import (
 
 	"github.com/tfsurgeon/tfsurgeon/internal/backend"
 	"github.com/tfsurgeon/tfsurgeon/internal/backend/locate"
-	"github.com/tfsurgeon/tfsurgeon/internal/verify"
 	"github.com/tfsurgeon/tfsurgeon/internal/workbench"
 	"github.com/tfsurgeon/tfsurgeon/tui/internal/stage"
 	"github.com/tfsurgeon/tfsurgeon/tui/internal/ui"
@@ -49,7 +48,7 @@ const (
 type screen struct {
 	host    *ui.Host
 	request Request
-	policy  verify.Policy
+	judging judging
 	try     *try
 	job     *ui.Job
 	phase   phase
@@ -74,8 +73,8 @@ var (
 )
 
 func (s *screen) Title() string {
-	if s.policy != "" {
-		return s.request.Title + " (verify: " + string(s.policy) + ")"
+	if s.judging.name != "" {
+		return s.request.Title + " (verify: " + s.judging.name + ")"
 	}
 	return s.request.Title
 }
@@ -153,7 +152,7 @@ func (s *screen) run(label string, step func(context.Context) (phase, error), th
 	s.job = s.host.Start(label, func(ctx context.Context, job *ui.Job) (func(), error) {
 		reached, err := t.run(ctx, job, step)
 		var changed string
-		if errors.Is(err, backend.ErrChanged) && !mayHaveWritten(err) {
+		if errors.Is(err, backend.ErrChanged) && !t.mayHaveWritten() {
 			changed = t.bench.ShortPaths(t.bench.Describe(ctx, err))
 		}
 		return func() {
@@ -178,7 +177,7 @@ func (s *screen) prepare(then func()) { s.prepareAfter("", then) }
 
 func (s *screen) prepareAfter(preface string, then func()) {
 	s.discard()
-	t := newTry(s.host.Stage(), s.request, s.policy)
+	t := newTry(s.host.Stage(), s.request, s.judging)
 	s.try, s.pager, t.preface = t, ui.Pager{}, preface
 	s.run("Preparing", t.prepare, func(error) {
 		if s.phase == shown && then != nil {
@@ -193,24 +192,5 @@ func (s *screen) verify(then func()) {
 		if screens := s.host.Screens(); s.phase == allowed && then != nil && screens[len(screens)-1] == ui.Screen(s) {
 			then()
 		}
-	})
-}
-
-func (s *screen) choosePolicy() {
-	policies := []verify.Policy{verify.NoWorse, verify.Clean, verify.Off}
-	s.host.Choose("Verification", "", []string{
-		"no-worse  the plan may add nothing to the plan before",
-		"clean     the plan must change nothing",
-		"off       write without a plan: not verified",
-	}, func(i int) {
-		if i < 0 {
-			return
-		}
-		if s.policy = policies[i]; s.phase < shown {
-			s.prepare(nil)
-			return
-		}
-		s.try.write.Policy = s.policy
-		s.verify(nil)
 	})
 }

@@ -13,8 +13,9 @@ import (
 )
 
 func TestTheQuestionSaysWhatAPassingPlanDestroys(t *testing.T) {
-	destroy := verify.Finding{Change: tfrun.Change{Kind: tfrun.KindDestroy}, Standing: verify.Expected}
-	if got := standing(&verify.Verdict{Outcome: verify.Passed, Tool: "Terraform", Findings: []verify.Finding{destroy}}); !strings.Contains(got, "plans 1 to destroy") {
+	destroy := verify.Finding{Change: tfrun.Change{Kind: tfrun.KindDestroy, Address: "a.b"}, Standing: verify.Intended, Warning: true}
+	got := standing(&verify.Verdict{Level: verify.Expected, Tool: "Terraform", Findings: []verify.Finding{destroy}})
+	if !strings.Contains(got, "Expected: Terraform plans 1 to destroy") || !strings.Contains(got, "the next apply destroys a.b") {
 		t.Error(got)
 	}
 }

@@ -10,7 +10,6 @@ import (
 
 	"github.com/tfsurgeon/tfsurgeon/internal/backend"
 	"github.com/tfsurgeon/tfsurgeon/internal/backend/locate"
-	"github.com/tfsurgeon/tfsurgeon/internal/journal"
 	"github.com/tfsurgeon/tfsurgeon/internal/render"
 	"github.com/tfsurgeon/tfsurgeon/internal/tfrun"
 	"github.com/tfsurgeon/tfsurgeon/internal/txn"
@@ -24,7 +23,7 @@ import (
 type try struct {
 	stage   *stage.Stage
 	request Request
-	policy  verify.Policy
+	judging judging
 	story   story
 	// preface says why the try before this one was not written.
 	preface string
@@ -36,8 +35,8 @@ type try struct {
 	closed bool
 }
 
-func newTry(s *stage.Stage, request Request, policy verify.Policy) *try {
-	t := &try{stage: s, request: request, policy: policy}
+func newTry(s *stage.Stage, request Request, how judging) *try {
+	t := &try{stage: s, request: request, judging: how}
 	t.bench = s.Bench.Fork(workbench.Listener{
 		Progress: func(e tfrun.Event) { t.job.Say(render.Event(e)) },
 		Warning:  func(text string) { fmt.Fprintln(&t.story, ui.Yellow.Render("Warning:"), render.Text(text)) },
@@ -55,11 +54,12 @@ func (t *try) run(ctx context.Context, job *ui.Job, step func(context.Context) (
 	reached, err := step(ctx)
 	switch {
 	case err == nil:
-	case ctx.Err() != nil && !mayHaveWritten(err):
-		fmt.Fprintln(&t.story, ui.Yellow.Render("Cancelled."), "Nothing was written.")
+	case ctx.Err() != nil && !t.mayHaveWritten():
+		fmt.Fprintln(&t.story, ui.Yellow.Render("Cancelled."), t.bench.WhatWasWritten())
 	default:
 		t.story.mark()
 		fmt.Fprintln(&t.story, ui.Red.Render("Error:"), render.Text(ui.Describe(ctx, t.bench, err)))
+		fmt.Fprintln(&t.story, t.bench.WhatWasWritten())
 	}
 	return reached, err
 }
@@ -84,11 +84,12 @@ func (t *try) prepare(ctx context.Context) (_ phase, err error) {
 		}
 	}
 	if t.write, err = t.bench.Begin(ctx, workbench.WriteOptions{
-		Command: "tfsurgeon tui: " + t.request.Command, DryRun: true, Policy: t.policy,
+		Command: "tfsurgeon tui: " + t.request.Command, DryRun: true,
 		Screen: func() io.Writer { return &t.story }, Style: ui.Colours,
 	}, targets...); err != nil {
 		return failed, err
 	}
+	t.judging.applyTo(t.write)
 	if err := t.request.Propose(ctx, t.job, t.stage, t.write); err != nil {
 		return failed, err
 	}
@@ -109,22 +110,24 @@ func (t *try) verify(ctx context.Context) (phase, error) {
 	if t.request.Staged {
 		t.bench.Close() // The configuration is often edited while the review is open, so no earlier copy of it will do.
 	}
-	var plans []*tfrun.Plan
-	t.write.Intent.Planned = func(plan *tfrun.Plan) { plans = append(plans, plan) }
 	if err := t.write.Verify(ctx); ctx.Err() != nil {
 		return shown, ctx.Err()
 	} else if err != nil {
 		return failed, fmt.Errorf("the change could not be verified (the policy off, under p, skips the plan): %w", err)
 	}
-	if len(plans) == len(t.write.Sides) {
-		for i, side := range t.write.Sides {
-			t.explain(ctx, side, plans[i])
+	for _, side := range t.write.Sides {
+		if plan := side.Verdict.Plan; plan != nil {
+			t.explain(ctx, side, plan)
 		}
 	}
 	if ctx.Err() != nil {
 		return shown, ctx.Err()
-	} else if t.write.Objection() != nil {
-		return refused, nil //nolint:nilerr // The verdict is in the story.
+	}
+	if err := t.write.Objection(); errors.As(err, new(*tfrun.Error)) || errors.As(err, new(*tfrun.MissingBinaryError)) {
+		return refused, err
+	} else if err != nil {
+		fmt.Fprintln(&t.story, ui.Red.Render("Refused:"), render.Text(ui.Describe(ctx, t.bench, err)))
+		return refused, nil
 	}
 	return allowed, nil
 }
@@ -154,23 +157,15 @@ func (t *try) question() string {
 		if len(side.Files) > 0 {
 			what += "; " + render.Count(len(side.Files), "file")
 		}
-		lines = append(lines, fmt.Sprintf("%s: %s. %s", render.Line(t.bench.ShortPath(side.Target.Store.Location())), render.Line(what), standing(t.write.Verdicts[side])))
+		lines = append(lines, fmt.Sprintf("%s: %s. %s", render.Line(t.bench.ShortPath(side.Target.Store.Location())), render.Line(what), standing(side.Verdict)))
 	}
 	return strings.Join(lines, "\n")
 }
 
-// standing repeats what the plan does, since one that passes may still destroy, and may have scrolled out of sight.
+// standing repeats the verdict, which may have scrolled out of sight.
 func standing(verdict *verify.Verdict) string {
-	if verdict.Outcome != verify.Passed || len(verdict.Unverified) > 0 {
-		return ui.Yellow.Bold(true).Render("NOT verified.")
-	}
-	style, changes := ui.Green, make([]tfrun.Change, len(verdict.Findings))
-	for i, finding := range verdict.Findings {
-		if changes[i] = finding.Change; finding.Kind == tfrun.KindDestroy || finding.Kind == tfrun.KindReplace {
-			style = ui.Yellow
-		}
-	}
-	return style.Render(fmt.Sprintf("Verified by %s, which plans %s.", render.Line(verdict.Tool), render.Summary(changes)))
+	text := render.Headline(ui.Colours, verdict) + "\n" + render.Warning(ui.Colours, verdict)
+	return strings.TrimSuffix(text, "\n")
 }
 
 func (t *try) store(ctx context.Context, host *ui.Host) (phase, error) {
@@ -189,17 +184,14 @@ func (t *try) store(ctx context.Context, host *ui.Host) (phase, error) {
 		host.Committed(t.write.Record.ID, nil)
 	}
 	if unlockErr := t.write.Close(); unlockErr != nil && err == nil {
-		return failed, &txn.CommitError{Err: unlockErr, Record: t.write.Record, Outcome: "the change was written; `tfsurgeon lock` shows what is left of the lock"}
+		return failed, fmt.Errorf("%w; the change was written, and `tfsurgeon lock` shows what is left of the lock", unlockErr)
 	} else if err != nil {
 		return failed, errors.Join(err, unlockErr)
 	}
 	return unchanged, nil
 }
 
-func mayHaveWritten(err error) bool {
-	failure, ok := errors.AsType[*txn.CommitError](err)
-	return ok && failure.Record != nil && failure.Record.Status != journal.Aborted
-}
+func (t *try) mayHaveWritten() bool { return t.bench.Written.Extent() == txn.Something }
 
 // story is all that a try has printed. The screen reads it while a job writes.
 type story struct {

@@ -33,20 +33,8 @@ func (s *Stage) Propose(ctx context.Context, w *workbench.Write) error {
 	if err := s.fits(w); err != nil {
 		return err
 	}
-	ops := s.Ops()
-	if slices.ContainsFunc(ops, changesValue) {
-		return w.ApplyValues(ctx, ops...)
-	}
-	_, err := w.Apply(w.Sides[0], ops...)
+	_, err := w.Apply(ctx, w.Sides[0], s.Ops()...)
 	return err
-}
-
-func changesValue(edit op.Op) bool {
-	switch edit.(type) {
-	case op.Set, op.Unset, op.Patch:
-		return true
-	}
-	return false
 }
 
 // statedBy names the first step that some other form of the edits has no way to state.

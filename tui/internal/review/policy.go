@@ -1,0 +1,48 @@
+package review
+
+import (
+	"fmt"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/verify"
+	"github.com/tfsurgeon/tfsurgeon/internal/workbench"
+)
+
+// judging is a choice of what the command line says with --verify and its --allow flags. The zero value is the default.
+type judging struct {
+	name, meaning                       string
+	policy                              verify.Policy
+	allowUnverified, allowOutputChanges bool
+}
+
+var judgings = []judging{
+	{name: "no-worse", meaning: "the plan may add nothing to the plan before", policy: verify.NoWorse},
+	{name: "clean", meaning: "the plan must change nothing", policy: verify.Clean},
+	{name: "off", meaning: "write without a plan", policy: verify.Off},
+	{name: "outputs", meaning: "no-worse, but outputs may change", policy: verify.NoWorse, allowOutputChanges: true},
+	{name: "unverified", meaning: "no-worse, but write if no plan can tell", policy: verify.NoWorse, allowUnverified: true},
+}
+
+func (j judging) applyTo(w *workbench.Write) {
+	w.Policy = j.policy
+	w.AllowUnverified = j.allowUnverified
+	w.AllowOutputChanges = j.allowOutputChanges
+}
+
+func (s *screen) choosePolicy() {
+	lines := make([]string, len(judgings))
+	for i, j := range judgings {
+		lines[i] = fmt.Sprintf("%-11s %s", j.name, j.meaning)
+	}
+	s.host.Choose("Verification", "", lines, func(i int) {
+		if i < 0 {
+			return
+		}
+		s.judging = judgings[i]
+		if s.phase < shown {
+			s.prepare(nil)
+			return
+		}
+		s.judging.applyTo(s.try.write)
+		s.verify(nil)
+	})
+}
