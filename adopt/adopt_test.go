@@ -439,6 +439,7 @@ func TestEmitGivesNoObjectASecondAddress(t *testing.T) {
 	m := newModule(t, "terraform", map[string]string{
 		"terraform.tfstate": strings.Replace(emptyState, "[]", stored, 1),
 		"main.tf":           "moved {\n from = terraform_data.old\n to = terraform_data.new\n}\nimport {\n to = terraform_data.due\n id = \"pending\"\n}",
+		"blocks.tf":         "resource \"terraform_data\" \"c\" {}\nresource \"terraform_data\" \"due\" {}",
 		"later.tf":          "moved {\n from = terraform_data.new\n to = terraform_data.newest\n}\nremoved {\n from = terraform_data.dropped\n}",
 	})
 	emit := adopt.Options{Emit: true}

@@ -117,7 +117,8 @@ func TestAdoptFromCondensesALargeBatch(t *testing.T) {
 func TestAdoptFromEmitsImportBlocks(t *testing.T) {
 	t.Parallel()
 	p := newBatchAdoptee(t, "terraform", map[string]string{"list.tsv": "address\tid\nrandom_integer.a\t5,1,9\nrandom_integer.b\t7,1,9\n"})
-	p.MustSurgeon("adopt", "--from", "list.tsv", "--emit", "--yes")
+	p.says(p.MustSurgeon("adopt", "--from", "list.tsv", "--emit", "--yes"), "Verified")
+	p.says(p.MustRun("plan", "-no-color"), "2 to import, 0 to add, 0 to change, 0 to destroy")
 	if blocks := p.Read("imports.tf"); strings.Count(blocks, "import {") != 2 || p.Read("terraform.tfstate") != stateAtSeven {
 		t.Errorf("the state changed, or the blocks are:\n%s", blocks)
 	}

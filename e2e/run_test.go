@@ -172,7 +172,7 @@ func TestRunGates(t *testing.T) {
 		"an output fails":           {dataBlocks("b", "x") + output, []string{file("", "mv @a @b")}, 2, "output-only"},
 		"outputs allowed":           {dataBlocks("b", "x") + output, []string{file("allow_output_changes = true", "mv @a @b")}, 0, "Verified"},
 		"force":                     {dataBlocks("b", "x", "new"), []string{file("force = true", "mv @a @b")}, 0, "but 0.hcl sets force"},
-		"force needs a plan":        {"output \"o\" { value = var.none }", []string{file("force = true", "mv @a @b")}, 1, "cannot be planned"},
+		"force needs a plan":        {"output \"o\" { value = var.none }", []string{file("force = true", "mv @a @b")}, 1, "no plan could be made"},
 		"skip_plan":                 {"output \"o\" { value = var.none }", []string{file("skip_plan = true", "mv @a @b")}, 0, "no plan was run"},
 		"taint is intended":         {dataBlocks("a", "x"), []string{file("", "taint @a")}, 0, "Expected"},
 		"no match is still planned": {dataBlocks("a"), []string{file("", "xmv none.* other.$1")}, 2, "destroy"},

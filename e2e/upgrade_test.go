@@ -114,7 +114,7 @@ func TestUpgradeLocalSets(t *testing.T) {
 				if p.Read(legacyStateName) != upgraded {
 					t.Error("a second upgrade wrote")
 				}
-				p.MustSurgeon("undo", "--yes")
+				p.MustSurgeon("undo", "--yes", "--allow-unverified")
 				serial := regexp.MustCompile(`"serial": \d+`)
 				if diff := cmp.Diff(serial.ReplaceAllString(old, ""), serial.ReplaceAllString(p.Read(legacyStateName), "")); diff != "" {
 					t.Errorf("after undo (-want +got):\n%s", diff)

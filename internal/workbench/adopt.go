@@ -52,7 +52,7 @@ func Adopting(side *txn.Side, objects []adopt.Object, opts adopt.Options) {
 	side.Purpose.AllowDuplicate = opts.AllowDuplicate
 	for _, o := range objects {
 		side.Purpose.Adopted = append(side.Purpose.Adopted, o.Address)
-		if !o.Verified && !opts.Emit {
+		if !o.Verified {
 			side.Purpose.Unconfirmed = append(side.Purpose.Unconfirmed, o.Address)
 		}
 	}

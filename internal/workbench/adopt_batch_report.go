@@ -109,10 +109,10 @@ func (r *BatchResult) Print(w *Write, verbose bool) error {
 
 func (r *BatchResult) standing(o adopt.Object, group string) [3]string {
 	switch {
-	case r.emitted:
-		return [3]string{group, "import block", "not planned"}
 	case !o.Verified:
 		return [3]string{o.Address, o.Method, "UNVERIFIED: " + o.Proof}
+	case r.emitted:
+		return [3]string{group, "import block", "verified"}
 	}
 	return [3]string{group, o.Method, "verified"}
 }

@@ -13,7 +13,7 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
-// Emit describes the requests as import blocks. It first imports the objects in the scratch
+// Emit describes the requests as import blocks, with the resource blocks that those need. It first imports the objects in the scratch
 // copy, to show that they exist and that no other address has them.
 func Emit(ctx context.Context, runner *tfrun.Runner, base *statefile.State, settings Settings, requests []Request) (*Result, error) {
 	if base.Version() < 4 {
@@ -37,6 +37,9 @@ func Emit(ctx context.Context, runner *tfrun.Runner, base *statefile.State, sett
 		return nil, b.scrubbed(err)
 	}
 	result, set := &Result{}, &files.Set{Dir: b.dir}
+	if err := b.generateMissingBlocks(ctx, set); err != nil {
+		return nil, err
+	}
 	for _, o := range b.objects {
 		if o.report.Err == nil {
 			o.fail(b.emit(o, set))
@@ -58,14 +61,7 @@ func (b *batch) checkEmittable(ctx context.Context, o *object) error {
 }
 
 func (b *batch) emit(o *object, set *files.Set) error {
-	provider := ""
-	if o.generated() {
-		o.report.Warnings = append(o.report.Warnings, "there is no resource block for it yet; write one, or plan with -generate-config-out")
-		if len(moduleNames(o.addr)) == 0 {
-			provider = o.providerArgument(o.addr)
-		}
-	}
-	file, block := b.config.Destination(b.config.Root, b.File), b.importBlock(o, o.addr, provider)
+	file, block := b.config.Destination(b.config.Root, b.File), b.importBlock(o, o.addr, "")
 	o.report.Method, o.report.ID, o.report.File, o.report.Block = ModeImport, o.ID, file, string(block)
 	if b.config.Root.ComputedImports || slices.ContainsFunc(b.imports[o.addr], func(block hcledit.Import) bool { return block.ID == "" && o.ID != "" }) {
 		o.report.Warnings = append(o.report.Warnings, "an import block with a computed address or ID may bring another object here; check the ID in the plan")

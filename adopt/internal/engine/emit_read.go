@@ -4,9 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"strings"
-
-	"github.com/tfsurgeon/tfsurgeon/adopt/internal/generate"
 )
 
 // readBeforeEmitting imports the objects in the scratch copy, and fails those that an import block must not bring in.
@@ -37,13 +34,6 @@ func (b *batch) readBeforeEmitting(ctx context.Context) (err error) {
 	imported := b.where(func(o *object) bool { return o.entry != nil })
 	if !b.AllowDuplicate {
 		b.refuseStoredDuplicates(imported)
-	}
-	for _, o := range imported {
-		unread := generate.UnreadContent(o.schema, o.asImported)
-		if o.generated() && len(unread) > 0 {
-			o.report.Warnings = append(o.report.Warnings, fmt.Sprintf(
-				"-generate-config-out leaves out its %s, and an update would then empty it; without --emit, adopt writes a complete block", strings.Join(unread, " or ")))
-		}
 	}
 	return nil
 }

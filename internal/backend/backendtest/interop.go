@@ -74,7 +74,7 @@ func (s *site) terraformReadsOurWrite() {
 
 	// Given only an ID, undo has to reopen a URL's state from the journal and the environment.
 	var written struct{ Transaction string }
-	s.decode(s.surgeon(0, "rm", "terraform_data.old", "--state", s.URL, "--yes", "--json").Stdout, &written)
+	s.decode(s.surgeon(0, "-C", s.t.TempDir(), "rm", "terraform_data.old", "--state", s.URL, "--yes", "--json").Stdout, &written)
 	undo := []string{"undo", written.Transaction, "--yes"}
 	if s.urlHoldsCredentials() {
 		undo = append(undo, "--state", s.URL)
