@@ -117,6 +117,9 @@ func (o *object) takeContent(result lookup.Result) {
 		o.secrets.mark([]value.Path{value.Path{}.Key(name)})
 		o.takeLookedUp(name, text)
 	}
+	if o.schema.Fields["acl"] != nil && value.Empty(o.values()["acl"]) {
+		o.report.Warnings = append(o.report.Warnings, "the provider cannot read its acl, and an update uploads it as private; if its bucket uses ACLs, add acl to the block")
+	}
 }
 
 func (o *object) takeLookedUp(name, text string) {
