@@ -142,7 +142,7 @@ var brownfieldEdits = []harmlessEdit{
 	{"aws_kms_key.app", `description = "edited"`, "Description"},
 	{"aws_lb.web", `idle_timeout = 90`, "idle_timeout"},
 	{"aws_lb_listener.http", `port = 8081`, "Port"},
-	{"aws_lb_target_group.web", `deregistration_delay = 30`, "deregistration_delay"},
+	{"aws_lb_target_group.web", `deregistration_delay = 30`, "deregistration_delay|target_group_health"}, // moto lacks the latter until it is set
 	{"aws_route53_record.mail", `ttl = 60`, "TTL"},
 	{"aws_route53_zone.main", `comment = "edited"`, "Comment"},
 	{"aws_route_table.public", retag, "Tags"},
