@@ -166,13 +166,13 @@ var brownfieldEdits = []harmlessEdit{
 var serverlessEdits = []harmlessEdit{
 	{"aws_apigatewayv2_api.shop", `description = "edited"`, "Description"},
 	{"aws_apigatewayv2_route.checkout", `operation_name = "edited"`, "OperationName"},
-	{"aws_cloudwatch_event_bus.shop", `description = "edited"`, "Description"},
+	{address: "aws_cloudwatch_event_bus.shop"}, // moto cannot update it
 	{"aws_cloudwatch_event_rule.paid", `description = "edited"`, "Description"},
 	{"aws_cloudwatch_event_target.checkout", `input_path = "$.detail"`, "InputPath"},
 	{"aws_cognito_user_group.staff", `description = "edited"`, "Description"},
 	{"aws_cognito_user_pool.customers", `sms_authentication_message = "Code: {####}"`, "SmsAuthenticationMessage"},
 	{"aws_db_instance.ledger", `copy_tags_to_snapshot = true`, "CopyTagsToSnapshot"},
-	{"aws_db_subnet_group.ledger", `description = "edited"`, "Description"},
+	{address: "aws_db_subnet_group.ledger"}, // moto loses it in an update
 	{"aws_ebs_volume.scratch", retag, "Tags"},
 	{"aws_ecs_cluster.workers", retag, "tags"},
 	{"aws_ecs_task_definition.mailer", retag, "tags"},

@@ -27,6 +27,15 @@ func TestAdoptShowsThatAnImportedObjectExists(t *testing.T) {
 		t.Errorf("called verified: %+v", o)
 	}
 
+	p.Write("typo.tf", "resource \"vault_policy\" \"typo\" {\n  name   = \"nonesuch\"\n  policy = \"\"\n}\n")
+	p.Write("import.hcl", "migration \"state\" \"typo\" {\n  actions = [\"import vault_policy.typo nonesuch\"]\n}\n")
+	scripted := p.Surgeon("run", "import.hcl", "--yes")
+	p.says(scripted, "--allow-unverified")
+	if _, written := p.files()["terraform.tfstate"]; written || scripted.Code != 2 {
+		t.Errorf("a script imported it: %s", scripted)
+	}
+	p.Write("typo.tf", "")
+
 	// The real one comes after the two that get a twin.
 	p.Write("policies.csv", "type,name,id\nvault_policy,a,absent\nvault_policy,b,missing\nvault_policy,real,real\n")
 	result := p.Surgeon("adopt", "--from", "policies.csv", "--yes")
@@ -48,6 +57,11 @@ func TestAdoptKnowsAnObjectUnderAnotherSpelling(t *testing.T) {
 	p.writesNothing(1, "the same object is at vault_mount.a", "vault_mount.b", "kv/", "--yes")
 	p.writesNothing(1, "the same object is at vault_mount.a", "vault_mount.b", "kv/", "--emit", "--yes")
 	p.writesNothing(1, "an ID that differs only in spelling", "vault_policy.b", "REAL", "--yes")
+
+	vault.Do(t, "POST", "sys/mounts/other", `{"type": "kv"}`)
+	p.Write("other.tf", "resource \"vault_mount\" \"other\" {\n  path = \"other\"\n  type = \"kv\"\n}\n")
+	p.MustSurgeon("adopt", "vault_mount.other", "other", "--emit", "--yes")
+	p.says(p.MustRun("plan", "-no-color"), "1 to import, 0 to add, 0 to change")
 }
 
 const vaultLogin = `

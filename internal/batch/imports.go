@@ -64,7 +64,7 @@ func mannerOf(action script.Action) manner {
 	if a := action.Adopt; a != nil {
 		return manner{a.Mode, a.Out, a.MaxRounds, a.AllowUnverified, a.AllowDuplicate, a.UnsetVariables}
 	}
-	return manner{mode: string(adopt.ModeImport), allowDuplicate: true} // as `terraform import` is
+	return manner{mode: string(adopt.ModeImport), allowDuplicate: true, allowUnverified: true} // as `terraform import` is; the verdict then decides
 }
 
 func (s *State) adoptWaiting(ctx context.Context) error {
@@ -141,6 +141,9 @@ func (s *State) settle(ctx context.Context, action script.Action, o adopt.Object
 	case imported && (o.Block != "" || errors.Is(o.Err, adopt.ErrNeedsBlock)):
 		return errors.New("the configuration has no block for this address; write one, or use the adopt action, which generates it")
 	case imported && (errors.Is(o.Err, adopt.ErrDiffers) || errors.Is(o.Err, adopt.ErrDependents) || errors.Is(o.Err, adopt.ErrUnread)):
+		if !o.Verified {
+			s.Side.Purpose.Unconfirmed = append(s.Side.Purpose.Unconfirmed, o.Address)
+		}
 		return s.importAsItIs(ctx, action.Import) // Whether that will do is for the gate to say.
 	case o.Err == nil:
 		purpose := &s.Side.Purpose

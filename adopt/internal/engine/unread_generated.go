@@ -90,7 +90,7 @@ func (o *object) unreadContent() []string {
 	return generate.UnreadContent(o.schema, o.values())
 }
 
-// sendOnlyChangedSecrets are the providers whose updates are tested to leave alone a password that the block does not set.
+// sendOnlyChangedSecrets are the providers whose updates are known to leave alone a password that the block does not set.
 var sendOnlyChangedSecrets = []string{"aws", "postgresql"}
 
 func (o *object) unreadSecrets() []string {

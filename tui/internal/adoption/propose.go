@@ -63,7 +63,7 @@ func askForMatch(ctx context.Context, job *ui.Job, r claim.Remainder) (int, erro
 // propose tells of each round as it starts, and then of each object.
 func propose(ctx context.Context, job *ui.Job, s *stage.Stage, w *workbench.Write, batch workbench.Batch, requests []adopt.Request) error {
 	opts := adopt.Options{
-		Requests: requests, ShowSensitive: w.Bench.ShowSensitive,
+		Requests: requests, ShowSensitive: w.Bench.ShowSensitive, AllowUnverified: w.AllowUnverified,
 		Progress: func(r adopt.Round) { fmt.Fprintln(w.Screen(), workbench.DescribeRound(w.Style, r)) },
 		ConfirmUnread: func(ctx context.Context, address, risk string) (bool, error) {
 			text := ui.Bold.Render(render.Line(address)) + ": " + render.Line(risk) + "."
