@@ -39,7 +39,7 @@ func TestRepairsGeneratedBlocks(t *testing.T) {
 	proposal := m.adopt(defaults, requests...)
 	generated := m.Read("adopted.tf")
 	t.Logf("%d plans:\n%s", m.plans, generated)
-	contains(t, generated, `cidr_block = "10.0.1.0/24"`, `comment = ""`, "value = var.a_value", "ignore_changes = [public_key]")
+	contains(t, generated, `cidr_block = "10.0.1.0/24"`, `comment = ""`, "value = var.a_value", `public_key = "ssh-rsa `)
 	lacks(t, generated, "hunter2", "tags_all", "parameter/db/pass", "region ", "availability_zone_id", "recovery_window_in_days")
 	for _, o := range proposal.Objects {
 		lacks(t, shown(o), "hunter2")

@@ -23,8 +23,8 @@ type harmlessEdit struct {
 // describer returns what each object's own API says of it, by address.
 type describer func() map[string]any
 
-// bookkeeping matches the fields that an API changes with every write.
-var bookkeeping = regexp.MustCompile(`(?i)(LastModified\w*|LastChangedDate|UpdateDate|CreateTime|RevisionId|\.Version|VersionNumber|resourceVersion|\.generation|managedFields.*)$`)
+// bookkeeping matches the fields that an API changes by itself, or with every write.
+var bookkeeping = regexp.MustCompile(`(?i)(LastModified\w*|LastChangedDate|LatestRestorableTime|Timestamp|UpdateDate|CreateTime|RevisionId|\.Version|VersionNumber|resourceVersion|\.generation|managedFields.*)$`)
 
 // wantSafeToEdit makes all the edits in one apply, and wants no object to change in any other way.
 func (p adoptee) wantSafeToEdit(describe describer, edits []harmlessEdit) {
@@ -166,11 +166,11 @@ var brownfieldEdits = []harmlessEdit{
 var serverlessEdits = []harmlessEdit{
 	{"aws_apigatewayv2_api.shop", `description = "edited"`, "Description"},
 	{"aws_apigatewayv2_route.checkout", `operation_name = "edited"`, "OperationName"},
-	{address: "aws_cloudwatch_event_bus.shop"}, // moto cannot update it
-	{"aws_cloudwatch_event_rule.paid", `description = "edited"`, "Description"},
+	{address: "aws_cloudwatch_event_bus.shop"},                                               // moto cannot update it
+	{"aws_cloudwatch_event_rule.paid", `description = "edited"`, "Description|EventPattern"}, // the pattern loses a space
 	{"aws_cloudwatch_event_target.checkout", `input_path = "$.detail"`, "InputPath"},
 	{"aws_cognito_user_group.staff", `description = "edited"`, "Description"},
-	{"aws_cognito_user_pool.customers", `sms_authentication_message = "Code: {####}"`, "SmsAuthenticationMessage"},
+	{"aws_cognito_user_pool.customers", `sms_authentication_message = "Code: {####}"`, "SmsAuthenticationMessage|AdminCreateUserConfig|PasswordHistorySize"}, // moto restores no defaults
 	{"aws_db_instance.ledger", `copy_tags_to_snapshot = true`, "CopyTagsToSnapshot"},
 	{address: "aws_db_subnet_group.ledger"}, // moto loses it in an update
 	{"aws_ebs_volume.scratch", retag, "Tags"},

@@ -51,7 +51,8 @@ func (b *batch) checkUnread(ctx context.Context, in tfrun.Input, plan *tfrun.Pla
 
 // getConsent fails the object unless the settings or a person accept each of its unread values.
 func (b *batch) getConsent(ctx context.Context, o *object) error {
-	if o.report.Err != nil || len(o.unreadValues) == 0 {
+	inPlay := o.report.Err == nil
+	if !inPlay || len(o.unreadValues) == 0 {
 		return nil
 	}
 	allowed := slices.Concat(b.AllowUnread, o.AllowUnread)

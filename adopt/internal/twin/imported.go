@@ -52,8 +52,8 @@ func ID(id string) string {
 	return id[:from] + corrupt(id[from:to]) + id[to:]
 }
 
-func unlessSame(madeUp, real string) string {
-	if madeUp == real {
+func unlessSame(madeUp, id string) string {
+	if madeUp == id {
 		return ""
 	}
 	return madeUp
