@@ -10,6 +10,7 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/backend"
 	"github.com/tfsurgeon/tfsurgeon/internal/backend/locate"
 	"github.com/tfsurgeon/tfsurgeon/internal/render"
+	"github.com/tfsurgeon/tfsurgeon/internal/tffile"
 	"github.com/tfsurgeon/tfsurgeon/internal/tfrun"
 	"github.com/tfsurgeon/tfsurgeon/internal/verify"
 	"github.com/tfsurgeon/tfsurgeon/internal/watch"
@@ -62,7 +63,11 @@ func runVerify(ctx context.Context, f *factory, scope verify.Scope) error {
 	if err != nil {
 		return err
 	}
-	target = f.WithOwner(ctx, target)
+	// The working directory's own state is planned under its workspace's name, however it is named.
+	owned := f.WithOwner(ctx, target)
+	if here, err := tffile.WorkingDir(f.Dir); err == nil && owned.RootDir == here {
+		target = owned
+	}
 	state, err := plannableState(ctx, f, target)
 	if err != nil {
 		return err

@@ -110,6 +110,8 @@ func Doubt(doubt verify.Doubt) string {
 		return "a value holds the scratch copy's path, which may hide a change to " + subjects
 	case verify.Unstable:
 		return "a value of " + subjects + " differs in every plan, which may hide a change to it"
+	case verify.RemoteVariables:
+		return "it used the default of " + subjects + ", which the remote workspace may set otherwise"
 	case verify.OtherVariables:
 		return "it was planned with the variables that were given for " + subjects
 	}

@@ -1,6 +1,9 @@
 package tfrun
 
 import (
+	"fmt"
+	"slices"
+
 	tfjson "github.com/hashicorp/terraform-json"
 
 	"github.com/tfsurgeon/tfsurgeon/statefile"
@@ -21,6 +24,19 @@ func (p *Plan) Call(steps []statefile.ModuleStep) *tfjson.ModuleCall {
 		return &tfjson.ModuleCall{Module: &tfjson.ConfigModule{}}
 	}
 	return call
+}
+
+// DefaultedVariables names the root module's variables that have their default value in this plan.
+func (p *Plan) DefaultedVariables() (names []string) {
+	for name, declared := range p.Call(nil).Module.Variables {
+		given := p.JSON.Variables[name]
+		// The two are decoded differently, so only their text compares.
+		if given == nil || fmt.Sprint(given.Value) == fmt.Sprint(declared.Default) {
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names)
+	return names
 }
 
 // Block returns addr's block, or nil.

@@ -141,6 +141,11 @@ func (s *Side) pass(ctx context.Context, how Judging, gate Gate) (*verify.Verdic
 	if err == nil && verdict.Level != verify.Failed && changesConfiguration(files) {
 		err = s.verifyWorkspaces(ctx, how, request, verdict)
 	}
+	if err == nil && verdict.Plan != nil && keepsVariables(s.module()) {
+		if names := verdict.Plan.DefaultedVariables(); len(names) > 0 {
+			verdict.Qualify(verify.Doubt{Cause: verify.RemoteVariables, Subjects: names})
+		}
+	}
 	if err == nil && gate.Force != "" {
 		verdict.Waive(gate.Force)
 	}
@@ -159,6 +164,11 @@ func (s *Side) pass(ctx context.Context, how Judging, gate Gate) (*verify.Verdic
 	}
 	verdict.Qualify(verify.Waiver(gate.ThenWaiver))
 	return verdict, nil
+}
+
+// keepsVariables reports a backend whose runs get variables that no local plan sees.
+func keepsVariables(module locate.Target) bool {
+	return module.Type == "cloud" || module.Type == "remote"
 }
 
 func changesConfiguration(files map[string][]byte) bool {

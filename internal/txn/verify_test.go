@@ -10,6 +10,7 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/testenv"
 	"github.com/tfsurgeon/tfsurgeon/internal/tfrun"
 	"github.com/tfsurgeon/tfsurgeon/internal/txn"
+	"github.com/tfsurgeon/tfsurgeon/internal/verify"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
@@ -44,5 +45,29 @@ func TestConfigurationEditedAfterThePlanStopsTheCommit(t *testing.T) {
 	}
 	if p.Read("terraform.tfstate") != stored {
 		t.Error("the state was written")
+	}
+}
+
+func TestADefaultThatARemoteWorkspaceMayOverrideIsNotVerified(t *testing.T) {
+	p := testenv.NewProject(t, "terraform", map[string]string{"main.tf": `variable "size" { default = 1 }`})
+	testenv.Setenv(t, p.Env)
+	for size, want := range map[string]verify.Level{"1": verify.NotVerified, "2": verify.Verified} {
+		target, err := locate.Resolve(locate.Options{Dir: p.Dir})
+		if err != nil {
+			t.Fatal(err)
+		}
+		target.Type = "cloud"
+		tx, err := txn.Begin(t.Context(), txn.Options{DryRun: true}, target)
+		if err != nil {
+			t.Fatal(err)
+		}
+		runner := tfrun.New(tfrun.Root{Dir: p.Dir, Binary: p.Tool, Vars: []string{"size=" + size}})
+		err = tx.Sides[0].Verify(t.Context(), txn.Judging{Runner: func(locate.Target) *tfrun.Runner { return runner }})
+		if err := errors.Join(err, runner.Close(), tx.Close()); err != nil {
+			t.Fatal(err)
+		}
+		if got := tx.Sides[0].Verdict.Level; got != want {
+			t.Errorf("size %s: got %s, want %s", size, got, want)
+		}
 	}
 }

@@ -71,20 +71,21 @@ type Cause string
 
 // The causes.
 const (
-	NoPlan         Cause = "no-plan"
-	Unplannable    Cause = "unplannable"
-	NoPlanBefore   Cause = "no-plan-before"
-	Unconfirmed    Cause = "existence-unconfirmed"
-	NotFound       Cause = "not-found"
-	Refreshed      Cause = "overwritten-by-refresh"
-	Applied        Cause = "overwritten-by-apply"
-	OtherProvider  Cause = "other-provider"
-	MovedBack      Cause = "moved-back"
-	MayDuplicate   Cause = "may-duplicate"
-	ScratchPath    Cause = "scratch-path"
-	Unstable       Cause = "unstable-value"
-	OtherVariables Cause = "other-variables"
-	Waived         Cause = "waived"
+	NoPlan          Cause = "no-plan"
+	Unplannable     Cause = "unplannable"
+	NoPlanBefore    Cause = "no-plan-before"
+	Unconfirmed     Cause = "existence-unconfirmed"
+	NotFound        Cause = "not-found"
+	Refreshed       Cause = "overwritten-by-refresh"
+	Applied         Cause = "overwritten-by-apply"
+	OtherProvider   Cause = "other-provider"
+	MovedBack       Cause = "moved-back"
+	MayDuplicate    Cause = "may-duplicate"
+	ScratchPath     Cause = "scratch-path"
+	Unstable        Cause = "unstable-value"
+	OtherVariables  Cause = "other-variables"
+	RemoteVariables Cause = "remote-variables"
+	Waived          Cause = "waived"
 )
 
 // Doubt is a reason for Not verified.
