@@ -150,12 +150,12 @@ func (w *write) advised(err error) error {
 	}
 	var worst *txn.Side
 	for _, side := range w.Sides {
-		if side.Verdict.Err() != nil && (worst == nil || worst.Verdict.Level != verify.Failed) {
+		if side.Verdict.Err() != nil && (worst == nil || !worst.Verdict.Failed()) {
 			worst = side
 		}
 	}
 	var advice string
-	if w.advise != nil && worst.Verdict.Level == verify.Failed {
+	if w.advise != nil && worst.Verdict.Failed() {
 		advice = w.advise(worst.Verdict)
 	}
 	if averts := worst.Purpose.Averts; averts != nil && slices.ContainsFunc(worst.Verdict.Objections(), func(f verify.Finding) bool { return averts(f.Change) }) {
@@ -171,6 +171,9 @@ func (f *factory) adviceOn(verdict *verify.Verdict, target locate.Target) string
 		return "To write it all the same, run:\n  " + f.repeatWith("--allow-unverified")
 	case verdict.OnlyOutputsObject():
 		return "If the outputs are meant to change, run:\n  " + f.repeatWith("--allow-output-changes")
+	}
+	if len(verdict.Objections()) == 0 && slices.ContainsFunc(verdict.Workspaces, (*verify.Verdict).Failed) {
+		return "Every workspace shares the configuration. Write blocks that suit them all yourself, and then change each workspace's state without --emit."
 	}
 	for _, finding := range verdict.Objections() {
 		if finding.Duplicates != "" {

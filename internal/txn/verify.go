@@ -138,7 +138,7 @@ func (s *Side) pass(ctx context.Context, how Judging, gate Gate) (*verify.Verdic
 	request.After.Files = files
 
 	verdict, err := verify.Check(ctx, s.planner, request)
-	if err == nil && verdict.Level != verify.Failed && changesConfiguration(files) {
+	if err == nil && !verdict.Failed() && changesConfiguration(files) {
 		err = s.verifyWorkspaces(ctx, how, request, verdict)
 	}
 	if err == nil && verdict.Plan != nil && keepsVariables(s.module()) {

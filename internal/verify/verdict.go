@@ -182,6 +182,9 @@ func (v *Verdict) Include(workspace string, other *Verdict) {
 	v.conclude()
 }
 
+// Failed reports whether the write makes a plan worse.
+func (v *Verdict) Failed() bool { return v.Level == Failed }
+
 // Objections returns the findings that count against the candidate.
 func (v *Verdict) Objections() []Finding {
 	var against []Finding
@@ -197,8 +200,8 @@ func (v *Verdict) Objections() []Finding {
 func (v *Verdict) OnlyOutputsObject() bool {
 	rest := *v
 	rest.Findings = slices.DeleteFunc(v.Objections(), func(f Finding) bool { return f.Kind == tfrun.KindOutputOnly })
-	othersFail := slices.ContainsFunc(v.Workspaces, func(other *Verdict) bool { return other.Level == Failed && !other.OnlyOutputsObject() })
-	return v.Level == Failed && !rest.objects() && !othersFail
+	othersFail := slices.ContainsFunc(v.Workspaces, func(other *Verdict) bool { return other.Failed() && !other.OnlyOutputsObject() })
+	return v.Failed() && !rest.objects() && !othersFail
 }
 
 // Err is nil if the candidate may be written, and otherwise a *RefusedError.
@@ -255,7 +258,7 @@ func (v *Verdict) whyFailed() string {
 		}
 	}
 	for _, other := range v.Workspaces {
-		if other.Level == Failed {
+		if other.Failed() {
 			return "in workspace " + other.Workspace + ", " + other.whyFailed()
 		}
 	}
