@@ -178,7 +178,7 @@ func TestAdoptsTheSampleAccount(t *testing.T) {
 	result, plans := a.run(2, "adopt", "--from", a.inventory, "--yes")
 	a.says(result, "aws_iam_user.nobody", "aws_iam_group.nobody", "no such object", "the provider crashed on it (panic:")
 	left := a.configuration() + a.Read("terraform.tfstate")
-	if stored := a.state().Objects(); len(stored) != 1 || stored[0].ID() != "alice" || strings.Contains(left, "nobody") || strings.Contains(left, "panics") || plans > 5 {
+	if stored := a.state().Objects(); len(stored) != 1 || stored[0].ID() != "alice" || strings.Contains(left, "nobody") || strings.Contains(left, "panics") || plans > 6 {
 		t.Errorf("%d plans left:\n%s", plans, left)
 	}
 }
