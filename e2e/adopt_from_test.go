@@ -63,7 +63,7 @@ func TestAdoptFromKeepsWhatConverged(t *testing.T) {
 	if result.Code != 2 {
 		t.Fatal(result)
 	}
-	p.says(result, "Importing, round 1", "random_integer.port import verified", "random_integer.wrong (estate.csv:5):", "2 to adopt, 1 failed", "the rest was written")
+	p.says(result, "Importing, round 1", "random_integer.port import exists", "random_integer.wrong (estate.csv:5):", "2 to adopt, 1 failed", "the rest was written")
 	p.holds(8, "random_integer.port", "random_integer.shard")
 	for name, content := range p.files() {
 		if name != "estate.csv" && strings.Contains(content, "wrong") {
@@ -108,7 +108,7 @@ func TestAdoptFromCondensesALargeBatch(t *testing.T) {
 	cmd := p.SurgeonCommand("adopt", "--from", "-", "--yes")
 	cmd.Stdin = strings.NewReader(lines.String())
 	result := testenv.Capture(t, cmd)
-	p.says(result, "random_integer (101) import verified", "new lines", "Written.")
+	p.says(result, "random_integer (101) import exists", "new lines", "Written.")
 	if result.Code != 0 || strings.Count(result.Stdout, "\n") > 25 || len(p.state().Objects()) != 101 {
 		t.Error(result)
 	}

@@ -157,12 +157,12 @@ func TestAdoptPostgreSQL(t *testing.T) {
 			before := pg.SQL(t, "postgres", passwords)
 
 			result := p.MustSurgeon("adopt", "--from", "inventory.csv", "--yes", "--verbose")
-			p.says(result, "postgresql_role.ops_team import verified", "postgresql_grant.usage skeleton verified", "roles = [postgresql_role.readers.name]")
+			p.says(result, "postgresql_role.ops_team import exists", "postgresql_grant.usage skeleton exists", "roles = [postgresql_role.readers.name]")
 			p.Write("foreign.tf", postgresForeignServer)
 			p.Write("foreign.csv", "address,id\npostgresql_server.remote,remote\npostgresql_user_mapping.app,app.remote\n")
 			// No twin corrupts an argument named like a host, so nothing can show that the server exists.
 			foreign := p.MustSurgeon("adopt", "--from", "foreign.csv", "--mode", "skeleton", "--allow-unverified", "--yes")
-			p.says(foreign, "postgresql_server.remote skeleton UNVERIFIED", "postgresql_user_mapping.app skeleton verified")
+			p.says(foreign, "postgresql_server.remote skeleton UNCONFIRMED", "postgresql_user_mapping.app skeleton exists")
 			p.MustRun("plan", "-detailed-exitcode")
 			p.MustRun("fmt", "-check")
 			if got, want := len(p.state().Objects()), 17; got != want {

@@ -87,10 +87,10 @@ func TestDiscoverListsWhatNoStateManagesAndAdoptsIt(t *testing.T) {
 	// --yes does not answer for a state that cannot be read.
 	p.Write("../logs/main.tf", "terraform {\n  cloud {}\n}\nresource \"aws_cloudwatch_log_group\" \"g\" {}\n")
 	adoptProd := []string{"adopt", "--discover", "--type", "aws_cloudwatch_log_group", "--tag", "env=prod", "--yes"}
-	expect(t, p.Surgeon(adoptProd...), 2, "../logs: its cloud backend", "--yes --allow-unread ../logs")
+	expect(t, p.Surgeon(adoptProd...), 2, "../logs: its cloud backend", "--yes --allow-unread-state ../logs")
 
 	// A failed list does not hold back the rest, and is not passed over either.
-	adopted := p.Surgeon(append(adoptProd, "--allow-unread", "../logs", "--type", "aws_glue_catalog")...)
+	adopted := p.Surgeon(append(adoptProd, "--allow-unread-state", "../logs", "--type", "aws_glue_catalog")...)
 	expect(t, adopted, 2, "Written", "these lists failed: aws_glue_catalog")
 	if got := strings.TrimSpace(p.Surgeon("list").Stdout); got != "aws_cloudwatch_log_group.group_7" {
 		t.Errorf("the state holds %q after\n%s", got, adopted)

@@ -28,7 +28,7 @@ type adoptSource struct {
 type batch struct {
 	workbench.Batch
 
-	// others holds --also and --allow-unread. A source that uses them lists them among its options.
+	// others holds --also and --allow-unread-state. A source that uses them lists them among its options.
 	others          workbench.OtherStates
 	strict, verbose bool
 

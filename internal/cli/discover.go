@@ -35,7 +35,7 @@ func addDiscoveryFlags(cmd *cobra.Command) *discovery {
 func addOtherStatesFlags(cmd *cobra.Command, others *workbench.OtherStates) {
 	flags := cmd.Flags()
 	flags.StringArrayVar(&others.Also, "also", nil, "leave alone what the state at `LOCATION` manages; repeatable")
-	flags.StringArrayVar(&others.AllowUnread, "allow-unread", nil, "go on if a root module in or below `DIR` has a state that cannot be read; repeatable")
+	flags.StringArrayVar(&others.AllowUnread, "allow-unread-state", nil, "go on if a root module in or below `DIR` has a state that cannot be read; repeatable")
 }
 
 func newDiscoverCommand(f *factory) *cobra.Command {
@@ -89,7 +89,7 @@ func newDiscoverSource(f *factory, cmd *cobra.Command) adoptSource {
 	cmd.Flags().Bool("discover", false, "adopt what the discover command finds")
 	d := addDiscoveryFlags(cmd)
 	return adoptSource{
-		flag: "discover", options: []string{"also", "allow-unread", "type", "tag", "include-cloud-owned", "list-timeout"},
+		flag: "discover", options: []string{"also", "allow-unread-state", "type", "tag", "include-cloud-owned", "list-timeout"},
 		requests: func(ctx context.Context, w *write, b *batch) ([]adopt.Request, error) {
 			state, err := w.State(w.Sides[0])
 			if err != nil {

@@ -19,7 +19,7 @@ func newPlannedSource(f *factory, cmd *cobra.Command) adoptSource {
 	flags.Bool("planned", false, "find the objects that a plan would create, and adopt those that exist")
 	var opts adopt.Options
 	return adoptSource{
-		flag: "planned", options: []string{"also", "allow-unread"},
+		flag: "planned", options: []string{"also", "allow-unread-state"},
 		prepare: func(context.Context) error {
 			if flags.Changed("provider") || cmd.Flag("mode").Value.String() == string(adopt.ModeSkeleton) {
 				return usageErrorf("--planned imports into your own blocks, so it takes no --provider and no --mode skeleton")

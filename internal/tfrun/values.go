@@ -17,8 +17,8 @@ type Value struct {
 	InList bool
 	// Agreed means that the other plan sets the same value, or one that is not known yet.
 	Agreed bool
-	// WasUnknown means the latter.
-	WasUnknown bool
+	// BecameKnown means that the other plan leaves open some of what this one decides.
+	BecameKnown bool
 	// OtherStart means that the other plan starts from another value than From.
 	OtherStart bool
 }
@@ -74,13 +74,13 @@ func (w *valueWalk) visit(now, other position, path string, inList bool) {
 	// A value becomes unknown only through another change, which is judged by itself.
 	becameUnknown := now.unknown == true && (w.everything || other.changes())
 	w.found = append(w.found, Value{
-		Path:       path,
-		From:       now.before,
-		To:         now.after,
-		InList:     inList,
-		Agreed:     becameUnknown || now.unknown != true && w.fits(now, other),
-		WasUnknown: other.unknown == true,
-		OtherStart: !w.fits(position{after: now.before}, position{after: other.before}),
+		Path:        path,
+		From:        now.before,
+		To:          now.after,
+		InList:      inList,
+		Agreed:      becameUnknown || now.unknown != true && w.fits(now, other),
+		BecameKnown: other.hasUnknown() && !now.hasUnknown(),
+		OtherStart:  !w.fits(position{after: now.before}, position{after: other.before}),
 	})
 }
 

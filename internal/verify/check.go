@@ -278,7 +278,7 @@ func (j *judge) warn() {
 		case destroys(f.Kind):
 			// A moved block of the write's own concerns its object too.
 			movedByBlock := f.PreviousAddress != "" && len(j.After.Files) > 0 && !j.before.moves(f.Change)
-			f.Warning = concerned || movedByBlock || f.Standing == Intended
+			f.Warning = f.Warning || concerned || movedByBlock || f.Standing == Intended
 		case f.Kind == tfrun.KindCreate:
 			f.Warning = concerned || f.Duplicates != ""
 		}

@@ -167,8 +167,12 @@ func (j *judge) compareValues(f Finding, was tfrun.Change) Finding {
 	ref := refOf(f.Change)
 	var overwritten []string
 	for _, value := range j.verdict.Plan.Against(j.before.plan).Values(f.Change, was) {
+		// The plan before replaced it for want of this value. Now the value that the write brings replaces it.
+		if value.BecameKnown && covers(f.ReplacePaths, []string{value.Path}) {
+			f.Warning = true
+		}
 		switch {
-		case !value.Agreed, value.WasUnknown && j.crosses(value):
+		case !value.Agreed, value.BecameKnown && j.crosses(value):
 			f.OtherValues = append(f.OtherValues, value.Path)
 		case value.OtherStart && len(j.edit.arrived[ref].Attributes) > 0 && !j.Purpose.recorded():
 			overwritten = append(overwritten, value.Path+" of "+f.Address)

@@ -60,6 +60,9 @@ func TestAPlanIsComparedByObjectAndByValue(t *testing.T) {
 		set(&c)
 		return c
 	}
+	forcedBy := func(path string, c tfrun.Change) tfrun.Change {
+		return with(c, func(c *tfrun.Change) { c.ReplacePaths = []string{path} })
+	}
 	grows := func(address, size string) tfrun.Change {
 		return planned(update, address, `{"size":1}`, `{"size":`+size+`}`)
 	}
@@ -91,8 +94,11 @@ func TestAPlanIsComparedByObjectAndByValue(t *testing.T) {
 		"update to replace":   {untouched, plan{planned(update, "t.z")}, plan{planned(replace, "t.z")}, Failed},
 		"replace to update":   {untouched, plan{planned(replace, "t.z", `{"size":1}`, `{"size":2}`)}, plan{grows("t.z", "2")}, Verified},
 		"forget to destroy":   {untouched, plan{planned(tfrun.KindForget, "t.z")}, plan{planned(destroy, "t.z")}, Failed},
-		"update moves along":  {renamed, plan{grows("t.a", "2")}, plan{grows("t.b", "2")}, Verified},
-		"swap":                {stateOf("a Z 1", "z A 1"), plan{grows("t.a", "2"), grows("t.z", "3")}, plan{grows("t.a", "2"), grows("t.z", "3")}, Failed},
+		"dependant is still replaced": {
+			renamed, plan{forcedBy("x", planned(replace, "t.z", `{"x":"1"}`, `{}`, `{"x":true}`))}, plan{forcedBy("x", planned(replace, "t.z", `{"x":"1"}`, `{"x":"2"}`))}, Expected,
+		},
+		"update moves along": {renamed, plan{grows("t.a", "2")}, plan{grows("t.b", "2")}, Verified},
+		"swap":               {stateOf("a Z 1", "z A 1"), plan{grows("t.a", "2"), grows("t.z", "3")}, plan{grows("t.a", "2"), grows("t.z", "3")}, Failed},
 		"renamed and edited": {
 			renamed, plan{planned(destroy, "t.a", `{"name":"db","size":1}`), planned(create, "t.b", `null`, `{"name":"db","size":2}`)}, plan{grows("t.b", "2")}, Expected,
 		},

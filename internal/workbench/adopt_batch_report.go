@@ -110,11 +110,11 @@ func (r *BatchResult) Print(w *Write, verbose bool) error {
 func (r *BatchResult) standing(o adopt.Object, group string) [3]string {
 	switch {
 	case !o.Verified:
-		return [3]string{o.Address, o.Method, "UNVERIFIED: " + o.Proof}
+		return [3]string{o.Address, o.Method, "UNCONFIRMED: " + o.Proof}
 	case r.emitted:
-		return [3]string{group, "import block", "verified"}
+		return [3]string{group, "import block", "exists"}
 	}
-	return [3]string{group, o.Method, "verified"}
+	return [3]string{group, o.Method, "exists"}
 }
 
 func (r *BatchResult) printFailures(out io.Writer, style render.Style, all bool) error {

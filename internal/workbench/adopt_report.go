@@ -12,9 +12,9 @@ import (
 
 // PrintAdoption says how an object was found, and what was corrected on the way.
 func PrintAdoption(w io.Writer, style render.Style, o adopt.Object) error {
-	standing := style.Green("verified")
+	standing := style.Green("exists")
 	if !o.Verified {
-		standing = style.Yellow("unverified")
+		standing = style.Yellow("unconfirmed")
 	}
 	fmt.Fprintf(w, "%s, by %s, %s: %s.\n", style.Bold(render.Line(o.Address)), o.Method, standing, render.Line(o.Proof))
 	return printCorrections(w, o)

@@ -51,11 +51,11 @@ func (o *Others) Permit(ctx context.Context, types []string) error {
 	}
 	for _, module := range open[:min(len(open), mostNamedModules)] {
 		choice.Stake += fmt.Sprintf("  %s: %s\n", render.Line(module.Dir), shorten(module.Reason))
-		choice.Flags = append(choice.Flags, "--allow-unread", module.Dir)
+		choice.Flags = append(choice.Flags, "--allow-unread-state", module.Dir)
 	}
 	if len(open) > mostNamedModules {
 		choice.Stake += fmt.Sprintf("  and %d more\n", len(open)-mostNamedModules)
-		choice.Flags = []string{"--allow-unread", o.searched()}
+		choice.Flags = []string{"--allow-unread-state", o.searched()}
 	}
 	choice.Stake += "An object found here may be theirs, and one that two states manage can be destroyed from either.\n" +
 		"Run `terraform init` there, or name the folder with --also to have Terraform read it. Go on without it only if it manages none of these objects."

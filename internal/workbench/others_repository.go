@@ -49,7 +49,7 @@ func (b *Bench) readRepository(ctx context.Context, others *Others, home locate.
 	for _, dir := range others.choices.AllowUnread {
 		resolved, err := tffile.WorkingDir(b.InputPath(dir))
 		if err != nil {
-			return fmt.Errorf("--allow-unread: %w", err)
+			return fmt.Errorf("--allow-unread-state: %w", err)
 		}
 		allowed = append(allowed, resolved)
 	}

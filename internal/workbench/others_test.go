@@ -118,8 +118,8 @@ func TestOtherRootModulesOfTheRepository(t *testing.T) {
 		t.Fatalf("roles may be claimed, although these were not read: %+v", others.Unread)
 	}
 	wantFlags := []string{
-		"--allow-unread", "../closed/damaged", "--allow-unread", "../closed/partial",
-		"--allow-unread", "../closed/stranger", "--allow-unread", "../closed/unit", "--allow-unread", "../closed/unit/inner",
+		"--allow-unread-state", "../closed/damaged", "--allow-unread-state", "../closed/partial",
+		"--allow-unread-state", "../closed/stranger", "--allow-unread-state", "../closed/unit", "--allow-unread-state", "../closed/unit/inner",
 	}
 	if diff := cmp.Diff(wantFlags, refused.Choice.Flags); diff != "" {
 		t.Errorf("%s\n%s", diff, refused)
