@@ -28,6 +28,11 @@ func (s *Settings) Secrets(keys []string) (found []string) {
 			texts[key] = text
 		}
 	}
+	for name, value := range s.Env {
+		if value != "" && IsSecret(nil, name) {
+			found = append(found, value)
+		}
+	}
 	for key, text := range texts {
 		if text != "" && IsSecret(keys, key) {
 			found = append(found, text)

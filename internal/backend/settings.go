@@ -18,6 +18,8 @@ type Settings struct {
 	Dir string
 	// Bare is true of a URL's settings, where one that is absent may only have been forgotten.
 	Bare bool
+	// Env overrides the process's environment for this backend alone. An empty value unsets a variable.
+	Env map[string]string
 
 	values   map[string]json.RawMessage
 	read     map[string]bool
@@ -73,11 +75,30 @@ func (s *Settings) Text(key string, variables ...string) string {
 	if strings.HasPrefix(text, `"`) {
 		_ = json.Unmarshal(s.values[key], &text) // It was read as JSON.
 	}
-	for i := 0; text == "" && i < len(variables); i++ {
-		text = os.Getenv(variables[i])
+	if text == "" && len(variables) > 0 {
+		text = s.Getenv(variables...)
 		s.fromEnv[key] = text
 	}
 	return text
+}
+
+// Getenv returns the first of the environment variables that is not empty, as this backend sees them.
+func (s *Settings) Getenv(names ...string) string {
+	for _, name := range names {
+		value, overridden := s.Env[name]
+		if !overridden {
+			value = os.Getenv(name)
+		}
+		if value != "" {
+			return value
+		}
+	}
+	return ""
+}
+
+// Overrides reports whether Env changes any of the variables. A library that reads them itself must then be told.
+func (s *Settings) Overrides(names ...string) bool {
+	return slices.ContainsFunc(names, func(name string) bool { return s.Getenv(name) != os.Getenv(name) })
 }
 
 // Bool is Text for a switch. A bad value is reported by Err.

@@ -10,7 +10,6 @@ import (
 	"maps"
 	"net/http"
 	"net/url"
-	"os"
 	"strings"
 	"time"
 
@@ -81,9 +80,9 @@ func newIdentity(s *backend.Settings) identity {
 	}
 	if s.Bool("use_aks_workload_identity", false, "ARM_USE_AKS_WORKLOAD_IDENTITY") {
 		id.useOIDC = true
-		id.tenant = cmp.Or(id.tenant, os.Getenv("AZURE_TENANT_ID"))
-		id.clientID.text = cmp.Or(id.clientID.text, os.Getenv("AZURE_CLIENT_ID"))
-		id.oidcToken.path = cmp.Or(id.oidcToken.path, os.Getenv("AZURE_FEDERATED_TOKEN_FILE"))
+		id.tenant = cmp.Or(id.tenant, s.Getenv("AZURE_TENANT_ID"))
+		id.clientID.text = cmp.Or(id.clientID.text, s.Getenv("AZURE_CLIENT_ID"))
+		id.oidcToken.path = cmp.Or(id.oidcToken.path, s.Getenv("AZURE_FEDERATED_TOKEN_FILE"))
 	}
 	return id
 }

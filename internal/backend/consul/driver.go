@@ -66,7 +66,7 @@ func open(s *backend.Settings) (backend.Workspaces, error) {
 
 // configure lays the settings over what Consul's client takes from the CONSUL_* variables.
 func configure(s *backend.Settings) *api.Config {
-	config := api.DefaultConfig()
+	config := configFromEnvironment(s)
 	config.Address = cmp.Or(s.Text("address"), config.Address)
 	config.Scheme = cmp.Or(s.Text("scheme"), config.Scheme)
 	if rest, secure := strings.CutPrefix(config.Address, "https://"); secure && !strings.Contains(strings.TrimRight(rest, "/"), "/") {

@@ -27,7 +27,7 @@ var Driver = backend.Driver{
 	Type:    "gcs",
 	Schemes: []string{"gs", "gcs"},
 	FromURL: fromURL,
-	Open:    func(s *backend.Settings) (backend.Workspaces, error) { return open(s, rest.NewClient) },
+	Open:    func(s *backend.Settings) (backend.Workspaces, error) { return open(s, rest.Clients(s)) },
 	Secrets: []string{"credentials", "access_token", "encryption_key"},
 }
 

@@ -26,6 +26,8 @@ const (
 	platformScope = "https://www.googleapis.com/auth/cloud-platform"
 	accountsPath  = "projects/-/serviceAccounts/"
 	keySize       = 32
+
+	defaultCredentials = "GOOGLE_APPLICATION_CREDENTIALS"
 )
 
 // login finds tokens in Terraform's order: access_token, credentials, application default credentials.
@@ -40,13 +42,17 @@ type login struct {
 }
 
 func newLogin(s *backend.Settings) *login {
-	return &login{
+	l := &login{
 		dir:         s.Dir,
 		accessToken: strings.TrimSpace(s.Text("access_token", "GOOGLE_OAUTH_ACCESS_TOKEN")),
 		credentials: s.Text("credentials", "GOOGLE_BACKEND_CREDENTIALS", "GOOGLE_CREDENTIALS"),
 		impersonate: s.Text("impersonate_service_account", "GOOGLE_BACKEND_IMPERSONATE_SERVICE_ACCOUNT", "GOOGLE_IMPERSONATE_SERVICE_ACCOUNT"),
 		delegates:   s.List("impersonate_service_account_delegates"),
 	}
+	if l.credentials == "" && s.Overrides(defaultCredentials) { // Google's library sees only the process's own.
+		l.credentials = s.Getenv(defaultCredentials)
+	}
+	return l
 }
 
 // token returns a token that is still valid, and gives up when ctx does.

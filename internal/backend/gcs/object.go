@@ -13,7 +13,7 @@ import (
 // credentials, or at emulatorHost with none. The backend's variables, such as its encryption key, do not apply.
 func Object(bucketName, name, emulatorHost string) (backend.Store, error) {
 	b := &bucket{
-		name: bucketName, client: sync.OnceValue(rest.NewClient), login: &login{},
+		name: bucketName, client: sync.OnceValue(rest.Clients(backend.NewSettings(nil))), login: &login{},
 		keyHeaders: func() (http.Header, error) { return nil, nil },
 	}
 	if emulatorHost != "" {

@@ -16,6 +16,8 @@ import (
 	"sync"
 	"time"
 
+	"golang.org/x/net/http/httpproxy"
+
 	"github.com/tfsurgeon/tfsurgeon/internal/backend"
 	"github.com/tfsurgeon/tfsurgeon/internal/backend/rest"
 )
@@ -24,6 +26,7 @@ type client struct {
 	username, password string
 	headers            map[string]string
 	tls                *tls.Config
+	proxies            httpproxy.Config
 	retries            int
 	waitMin, waitMax   time.Duration
 	patience           time.Duration // how long a transfer may make no progress
@@ -99,7 +102,7 @@ func (c *client) send(ctx context.Context, to endpoint, body []byte) (*answer, e
 func (c *client) build() {
 	const mostRedirects = 10
 	c.http = &http.Client{
-		Transport: &http.Transport{Proxy: http.ProxyFromEnvironment, TLSClientConfig: c.tls, ForceAttemptHTTP2: true, IdleConnTimeout: 30 * time.Second},
+		Transport: &http.Transport{Proxy: rest.Through(c.proxies), TLSClientConfig: c.tls, ForceAttemptHTTP2: true, IdleConnTimeout: 30 * time.Second},
 		// A lock or a write that is redirected to a GET would be answered with 200, and have done nothing.
 		CheckRedirect: func(next *http.Request, via []*http.Request) error {
 			if next.Method != via[0].Method || len(via) >= mostRedirects {

@@ -10,11 +10,11 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
-	"os"
 	"strings"
 	"time"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/backend"
+	"github.com/tfsurgeon/tfsurgeon/internal/backend/rest"
 )
 
 // Driver is the http backend.
@@ -46,7 +46,7 @@ func open(s *backend.Settings) (backend.Workspaces, error) {
 	c := &client{
 		username: text("username"), password: text("password"), headers: s.Map("headers"),
 		retries: s.Int("retry_max", 2, variable("retry_max")), waitMin: seconds("retry_wait_min", 1), waitMax: seconds("retry_wait_max", 30),
-		patience: time.Minute,
+		patience: time.Minute, proxies: rest.Proxies(s),
 	}
 	state := &store{client: c}
 	var errs [4]error
@@ -55,7 +55,7 @@ func open(s *backend.Settings) (backend.Workspaces, error) {
 		return nil, cmp.Or(errs[0], errors.New("address is not set, nor is TF_HTTP_ADDRESS"))
 	}
 	lockAddress := text
-	if s.Bare && !sameState(os.Getenv(variable("address")), state.update.url) {
+	if s.Bare && !sameState(s.Getenv(variable("address")), state.update.url) {
 		lockAddress = func(key string) string { return s.Text(key) } // The environment's lock is another state's.
 	}
 	state.lock, errs[1] = newEndpoint("lock_address", lockAddress("lock_address"), cmp.Or(text("lock_method"), "LOCK"))

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
-	"os"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -73,22 +72,23 @@ func parameters(connStr string) url.Values {
 	return values
 }
 
-// parseConnStr reads a connection string as Terraform's driver, lib/pq, would in dir.
-func parseConnStr(connStr, dir string) (*pgx.ConnConfig, error) {
-	if connStr == "" && os.Getenv("PGHOST")+os.Getenv("PGDATABASE")+os.Getenv("PGSERVICE") == "" {
+// parseConnStr reads a connection string as Terraform's driver, lib/pq, would in the settings' directory and environment.
+func parseConnStr(connStr string, s *backend.Settings) (*pgx.ConnConfig, error) {
+	if connStr == "" && s.Getenv("PGHOST", "PGDATABASE", "PGSERVICE") == "" {
 		return nil, errors.New("no PostgreSQL server is named: give conn_str, or set PG_CONN_STR or PGHOST")
 	}
+	connStr = withOverrides(connStr, s)
 	given := parameters(connStr)
 	if given.Has("sslinline") {
 		return nil, &backend.UnimplementedError{Type: "pg", Keys: []string{"sslinline"}}
 	}
 	// pgx alone would fall back to an unencrypted connection.
-	if given.Get("sslmode")+os.Getenv("PGSSLMODE")+given.Get("service")+os.Getenv("PGSERVICE") == "" {
+	if given.Get("sslmode")+given.Get("service")+s.Getenv("PGSSLMODE", "PGSERVICE") == "" {
 		connStr = with(connStr, "sslmode", "require")
 	}
 	for _, key := range []string{"sslcert", "sslkey", "sslrootcert", "passfile"} {
 		if path := given.Get(key); path != "" && path != "system" && !filepath.IsAbs(path) {
-			connStr = with(connStr, key, filepath.Join(dir, path))
+			connStr = with(connStr, key, filepath.Join(s.Dir, path))
 		}
 	}
 	config, err := pgx.ParseConfig(connStr)

@@ -66,7 +66,7 @@ func open(s *backend.Settings) (backend.Workspaces, error) {
 		return nil, err
 	}
 	var err error
-	if t.config, err = parseConnStr(s.Text("conn_str", "PG_CONN_STR"), s.Dir); err != nil {
+	if t.config, err = parseConnStr(s.Text("conn_str", "PG_CONN_STR"), s); err != nil {
 		return nil, err
 	}
 	return t, nil

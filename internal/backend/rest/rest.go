@@ -23,15 +23,17 @@ const (
 	transferLimit = 15 * time.Minute
 )
 
-// NewClient returns a client that never waits for ever.
-func NewClient() *http.Client {
-	return &http.Client{Timeout: transferLimit, Transport: &http.Transport{
-		Proxy:                 http.ProxyFromEnvironment,
-		DialContext:           (&net.Dialer{Timeout: answerLimit}).DialContext,
-		TLSHandshakeTimeout:   answerLimit,
-		ResponseHeaderTimeout: answerLimit,
-		IdleConnTimeout:       time.Minute,
-	}}
+// Clients returns a maker of clients that use the backend's proxies and never wait for ever.
+func Clients(s *backend.Settings) func() *http.Client {
+	return func() *http.Client {
+		return &http.Client{Timeout: transferLimit, Transport: &http.Transport{
+			Proxy:                 Through(Proxies(s)),
+			DialContext:           (&net.Dialer{Timeout: answerLimit}).DialContext,
+			TLSHandshakeTimeout:   answerLimit,
+			ResponseHeaderTimeout: answerLimit,
+			IdleConnTimeout:       time.Minute,
+		}}
+	}
 }
 
 // StatusError is an answer that is not a success.

@@ -11,7 +11,6 @@ import (
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/config"
-	"github.com/aws/aws-sdk-go-v2/credentials"
 	"github.com/aws/aws-sdk-go-v2/feature/ec2/imds"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/backend"
@@ -55,9 +54,9 @@ func (a *access) readEndpoints(s *backend.Settings) error {
 // readEndpoint returns one spelling for each endpoint, since that of S3 is part of a location.
 func readEndpoint(s *backend.Settings, service, olderSetting string) (string, error) {
 	name := strings.ToUpper(service)
-	text := cmp.Or(s.Text("endpoints."+service), olderSetting, os.Getenv("AWS_ENDPOINT_URL_"+name), os.Getenv("AWS_"+name+"_ENDPOINT"))
-	if text == "" && !strings.EqualFold(os.Getenv("AWS_IGNORE_CONFIGURED_ENDPOINT_URLS"), "true") {
-		text = os.Getenv("AWS_ENDPOINT_URL")
+	text := cmp.Or(s.Text("endpoints."+service), olderSetting, s.Getenv("AWS_ENDPOINT_URL_"+name), s.Getenv("AWS_"+name+"_ENDPOINT"))
+	if text == "" && !strings.EqualFold(s.Getenv("AWS_IGNORE_CONFIGURED_ENDPOINT_URLS"), "true") {
+		text = s.Getenv("AWS_ENDPOINT_URL")
 	}
 	if text == "" {
 		return "", nil
@@ -73,29 +72,28 @@ func readEndpoint(s *backend.Settings, service, olderSetting string) (string, er
 	return u.Scheme + "://" + host + strings.TrimRight(u.EscapedPath(), "/"), nil
 }
 
-// readOptions takes the settings that the SDK's own loader understands. It reads their variables itself.
+// readOptions takes the settings that the SDK's own loader understands. It reads the process's variables itself, but not s.Env.
 func (a *access) readOptions(s *backend.Settings) error {
 	when := func(given bool, option config.LoadOptionsFunc) {
 		if given {
 			a.options = append(a.options, option)
 		}
 	}
-	when(true, config.WithRegion(s.Text("region")))
-	when(true, config.WithSharedConfigProfile(s.Text("profile")))
+	when(true, config.WithRegion(s.Text("region", "AWS_REGION", "AWS_DEFAULT_REGION")))
 	when(true, config.WithEC2IMDSEndpoint(s.Text("ec2_metadata_service_endpoint", "AWS_EC2_METADATA_SERVICE_ENDPOINT", "AWS_METADATA_URL")))
-	when(s.Bool("skip_metadata_api_check", false), config.WithEC2IMDSClientEnableState(imds.ClientDisabled))
-	when(s.Bool("use_fips_endpoint", false), config.WithUseFIPSEndpoint(aws.FIPSEndpointStateEnabled))
-	when(s.Bool("use_dualstack_endpoint", false), config.WithUseDualStackEndpoint(aws.DualStackEndpointStateEnabled))
-	files := filePaths(s, "shared_config_files", os.Getenv("AWS_SHARED_CONFIG_FILE"))
+	when(s.Bool("skip_metadata_api_check", false) || strings.EqualFold(s.Getenv("AWS_EC2_METADATA_DISABLED"), "true"), config.WithEC2IMDSClientEnableState(imds.ClientDisabled))
+	when(s.Bool("use_fips_endpoint", false, "AWS_USE_FIPS_ENDPOINT"), config.WithUseFIPSEndpoint(aws.FIPSEndpointStateEnabled))
+	when(s.Bool("use_dualstack_endpoint", false, "AWS_USE_DUALSTACK_ENDPOINT"), config.WithUseDualStackEndpoint(aws.DualStackEndpointStateEnabled))
+	files := filePaths(s, "shared_config_files", s.Getenv("AWS_SHARED_CONFIG_FILE", "AWS_CONFIG_FILE"))
 	when(files != nil, config.WithSharedConfigFiles(files))
-	files = filePaths(s, "shared_credentials_files", s.Text("shared_credentials_file"))
+	files = filePaths(s, "shared_credentials_files", s.Text("shared_credentials_file", "AWS_SHARED_CREDENTIALS_FILE"))
 	when(files != nil, config.WithSharedCredentialsFiles(files))
 
-	id, secret := s.Text("access_key"), s.Text("secret_key")
-	when(id != "", config.WithCredentialsProvider(credentials.NewStaticCredentialsProvider(id, secret, s.Text("token"))))
-	if (id == "") != (secret == "") {
-		return errors.New("access_key and secret_key must be given together")
+	identity, err := readIdentity(s)
+	if err != nil {
+		return err
 	}
+	a.options = append(a.options, identity...)
 	switch strings.ToLower(s.Text("ec2_metadata_service_endpoint_mode")) {
 	case "":
 	case "ipv4":
@@ -126,7 +124,7 @@ func filePaths(s *backend.Settings, key, fallback string) (paths []string) {
 
 // filePath expands variables and a leading "~", as Terraform does for these settings.
 func filePath(s *backend.Settings, name string) string {
-	return rest.FilePath(s.Dir, os.ExpandEnv(name))
+	return rest.FilePath(s.Dir, os.Expand(name, func(variable string) string { return s.Getenv(variable) }))
 }
 
 func readDuration(s *backend.Settings, key string) (time.Duration, error) {

@@ -32,8 +32,8 @@ type network struct {
 
 func (n *network) read(s *backend.Settings) error {
 	n.patience, n.insecure = 20*time.Second, s.Bool("insecure", false)
-	n.caBundle = filePath(s, s.Text("custom_ca_bundle"))
-	n.proxies = *httpproxy.FromEnvironment()
+	n.caBundle = filePath(s, s.Text("custom_ca_bundle", "AWS_CA_BUNDLE"))
+	n.proxies = rest.Proxies(s)
 	for key, value := range map[string]*string{"http_proxy": &n.proxies.HTTPProxy, "https_proxy": &n.proxies.HTTPSProxy, "no_proxy": &n.proxies.NoProxy} {
 		if !s.Has(key) {
 			continue
@@ -58,9 +58,9 @@ func isProxy(address string) bool {
 }
 
 func (n network) client() *awshttp.BuildableClient {
-	proxy, dialer := n.proxies.ProxyFunc(), net.Dialer{Timeout: n.patience}
+	dialer := net.Dialer{Timeout: n.patience}
 	return awshttp.NewBuildableClient().WithTransportOptions(func(t *http.Transport) {
-		t.Proxy = func(r *http.Request) (*url.URL, error) { return proxy(r.URL) }
+		t.Proxy = rest.Through(n.proxies)
 		t.TLSClientConfig.InsecureSkipVerify = n.insecure
 		t.DialContext = func(ctx context.Context, network, address string) (net.Conn, error) {
 			conn, err := dialer.DialContext(ctx, network, address)

@@ -3,7 +3,6 @@ package s3
 import (
 	"cmp"
 	"errors"
-	"os"
 	"strings"
 	"time"
 
@@ -51,7 +50,7 @@ func (r *role) readAssumed(s *backend.Settings) (err error) {
 
 func (r *role) readWebIdentity(s *backend.Settings) (err error) {
 	const prefix = "assume_role_with_web_identity."
-	given := false
+	given := overridesWebIdentity(s)
 	for key := range s.Values() {
 		given = given || strings.HasPrefix(key, prefix)
 	}
@@ -62,7 +61,7 @@ func (r *role) readWebIdentity(s *backend.Settings) (err error) {
 	r.readPolicies(s, prefix)
 	token, file := s.Text(prefix+"web_identity_token"), s.Text(prefix+"web_identity_token_file")
 	if token == "" && file == "" {
-		token, file = os.Getenv("AWS_WEB_IDENTITY_TOKEN"), os.Getenv("AWS_WEB_IDENTITY_TOKEN_FILE")
+		token, file = s.Getenv("AWS_WEB_IDENTITY_TOKEN"), s.Getenv("AWS_WEB_IDENTITY_TOKEN_FILE")
 	}
 	if r.arn == "" || cmp.Or(token, file) == "" {
 		return errors.New("assume_role_with_web_identity needs role_arn, and web_identity_token or web_identity_token_file")
