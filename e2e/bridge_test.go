@@ -126,6 +126,19 @@ func bridgeSettlesACrash(t *testing.T, p *testenv.Project) {
 	bridgeLists(t, p, "terraform_data.old")
 }
 
+func bridgeUndoesARecordThatNamesItsDirectory(t *testing.T, p *testenv.Project) {
+	id := transactionIn(t, p.MustSurgeon(bridgeMove...))
+	path := filepath.Join(testenv.Getenv(p.Env, "TFSURGEON_HOME"), "journal", id, "record.json")
+	dir, _ := filepath.EvalSymlinks(p.Dir)
+	record := regexp.MustCompile(`"bridge://[^"]*"`).ReplaceAllString(fileText(t, path), `"bridge://kubernetes`+dir+`?secret_suffix=former"`)
+	if err := os.WriteFile(path, []byte(record), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	expect(t, p.Surgeon("history"), 0, id)
+	p.MustSurgeon("undo", "--yes", "--verify=off")
+	bridgeLists(t, p, "terraform_data.old")
+}
+
 func TestBridgeToKubernetes(t *testing.T) {
 	t.Parallel()
 	kubeconfig := testenv.StartKubernetes(t)
@@ -147,6 +160,13 @@ func TestBridgeToKubernetes(t *testing.T) {
 			p.Write("main.tf", bridgeResource("new"))
 			p.MustRun("plan", "-detailed-exitcode")
 		},
+		"twice": func(t *testing.T, p *testenv.Project) {
+			other := testenv.NewProject(t, "terraform", map[string]string{"backend.tf": p.Read("backend.tf")})
+			other.Init()
+			expect(t, p.Surgeon(append(slices.Clone(bridgeMove), "--to", other.Dir)...), 1, "the destination is the source")
+			bridgeLists(t, p, "terraform_data.old")
+		},
+		"former": bridgeUndoesARecordThatNamesItsDirectory,
 		"workspaces": func(t *testing.T, p *testenv.Project) {
 			p.MustRun("workspace", "new", "staging")
 			p.MustRun("apply", "-auto-approve")

@@ -270,9 +270,7 @@ func TestMigrateWritesConfigurationThatCanBeUndone(t *testing.T) {
 	}
 }
 
-func TestMigrateKeepsEncryptedStateEncrypted(t *testing.T) {
-	t.Parallel()
-	const encryption = `terraform {
+const stateEncryption = `terraform {
   encryption {
     key_provider "pbkdf2" "k" {
       passphrase = "a passphrase for a test"
@@ -283,7 +281,10 @@ func TestMigrateKeepsEncryptedStateEncrypted(t *testing.T) {
   }
 }
 `
-	files := map[string]string{"main.tf": migratedModule + encryption}
+
+func TestMigrateKeepsEncryptedStateEncrypted(t *testing.T) {
+	t.Parallel()
+	files := map[string]string{"main.tf": migratedModule + stateEncryption}
 	p, other := testenv.NewProject(t, "tofu", files), testenv.NewProject(t, "tofu", files)
 	p.Init()
 	other.Init()

@@ -3,6 +3,7 @@
 package batch
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -20,7 +21,8 @@ import (
 
 // Options apply to a whole run.
 type Options struct {
-	// Locate holds what finding any state takes. A script's directories start from its Dir.
+	// Locate holds what finding any state takes. A script's directories start from its Dir,
+	// and its StandIns must not be nil.
 	Locate        locate.Options
 	BackendConfig []string
 	// Policy, unless it is "", replaces the scripts' own gates.
@@ -85,9 +87,6 @@ func (r *Run) Check(scripts []*script.Script) error {
 	if len(errs) > 0 {
 		return errors.Join(errs...)
 	}
-	if r.DryRun && len(r.BackendConfig) > 0 && len(scripts) > 0 {
-		r.Warn("--backend-config initialises each directory that has a backend block, even in a dry run. Terraform goes on using those settings there")
-	}
 	// Later states may only come to exist through a backend migration.
 	_, err := r.Group(Next(scripts))
 	return err
@@ -108,11 +107,12 @@ func (r *Run) dir(path string) string {
 	return path
 }
 
-func (r *Run) initialise(dir string) error {
+func (r *Run) initialise(dir, workspace string) error {
 	if _, tried := r.initialised[dir]; !tried {
 		opts := r.Locate
 		opts.Dir = dir
-		r.initialised[dir] = locate.Initialise(opts, r.BackendConfig)
+		opts.Workspace = workspace
+		r.initialised[dir] = locate.Initialise(opts, r.BackendConfig, r.DryRun)
 	}
 	return r.initialised[dir]
 }
@@ -121,7 +121,7 @@ func (r *Run) target(side script.Side) (locate.Target, error) {
 	at := place{r.dir(side.Dir), side.Workspace}
 	target, known := r.found[at]
 	if !known {
-		err := r.initialise(at.dir)
+		err := r.initialise(at.dir, at.workspace)
 		if err != nil {
 			return target, err
 		}
@@ -129,6 +129,9 @@ func (r *Run) target(side script.Side) (locate.Target, error) {
 		opts.Dir, opts.State, opts.Workspace = at.dir, "", at.workspace
 		if target, err = locate.Resolve(opts); err != nil {
 			return target, inScriptTerms(err)
+		}
+		if target.Stale != nil {
+			return target, inScriptTerms(target.Stale)
 		}
 		for _, warning := range target.Warnings {
 			r.Warn(warning)
@@ -160,9 +163,12 @@ func (s imaginedStore) Read(context.Context) ([]byte, error) { return s.data, ni
 
 // Migration resolves a backend script. The options' Overwrite and Policy come from the script.
 func (r *Run) Migration(ctx context.Context, s *script.Script, opts migrate.Options) (*migrate.Migration, error) {
-	for _, end := range []string{s.Copy.Source, s.Copy.Destination} {
-		if info, err := os.Stat(r.dir(end)); err == nil && info.IsDir() {
-			if err := r.initialise(r.dir(end)); err != nil {
+	for _, end := range []place{
+		{r.dir(s.Copy.Source), s.Copy.Workspace},
+		{r.dir(s.Copy.Destination), cmp.Or(s.Copy.ToWorkspace, s.Copy.Workspace)},
+	} {
+		if info, err := os.Stat(end.dir); err == nil && info.IsDir() {
+			if err := r.initialise(end.dir, end.workspace); err != nil {
 				return nil, inFile(s, err)
 			}
 		}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -34,7 +35,11 @@ func (f *factory) repeatWith(flags ...string) string {
 	if end < 0 {
 		end = len(f.args)
 	}
-	words := slices.Concat([]string{"tfsurgeon"}, f.args[:end], flags, f.args[end:])
+	given := f.args[:end]
+	if slices.Contains(flags, "--workspace") {
+		given = withoutFlag(given, "workspace")
+	}
+	words := slices.Concat([]string{"tfsurgeon"}, given, flags, f.args[end:])
 	var sensitive []string
 	if config, err := hcledit.Load(cmp.Or(f.Dir, "."), true); err == nil {
 		sensitive = config.Root.SensitiveVariables
@@ -48,6 +53,19 @@ func (f *factory) repeatWith(flags ...string) string {
 		}
 	}
 	return render.Command(words...)
+}
+
+// withoutFlag drops a flag that takes a value, in each of its spellings, so that it can be given another.
+func withoutFlag(args []string, name string) (kept []string) {
+	for i := 0; i < len(args); i++ {
+		flag, _, inline := strings.Cut(args[i], "=")
+		if flag != "-"+name && flag != "--"+name {
+			kept = append(kept, args[i])
+		} else if !inline {
+			i++
+		}
+	}
+	return kept
 }
 
 // assignedName finds the NAME of NAME=VALUE, as --var and --backend-config take it, with or without the flag.

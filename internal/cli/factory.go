@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"sync"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/render"
 	"github.com/tfsurgeon/tfsurgeon/internal/tfrun"
@@ -14,6 +15,7 @@ import (
 type factory struct {
 	*workbench.Bench
 	args       []string // the command line, as typed
+	respelled  []string // and as cobra is given it
 	flags      globalFlags
 	writes     bool // the command has the write flags
 	completing bool // a shell is asking, so say nothing
@@ -24,6 +26,7 @@ type factory struct {
 	progress *render.Progress
 
 	document json.RawMessage
+	warned   sync.Map // each warning that has been printed
 }
 
 func newFactory(version string, streams Streams) *factory {
@@ -35,7 +38,8 @@ func newFactory(version string, streams Streams) *factory {
 }
 
 func (f *factory) printWarning(text string) {
-	if !f.completing {
+	_, repeated := f.warned.LoadOrStore(text, true)
+	if !f.completing && !repeated {
 		f.progress.Stop()
 		fmt.Fprintf(f.errOut, "%s %s\n", f.errStyle().Yellow("Warning:"), render.Text(text))
 	}

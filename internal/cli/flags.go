@@ -45,6 +45,9 @@ func given(cmd *cobra.Command, name string) bool {
 
 // checkFlags applies the rules that are the same for every command.
 func checkFlags(cmd *cobra.Command, f *factory) (err error) {
+	if !f.completing {
+		err = checkRepeats(cmd, f.respelled)
+	}
 	cmd.Flags().Visit(func(flag *pflag.Flag) {
 		if err == nil && given(cmd, flag.Name) {
 			err = checkFlag(cmd, flag)

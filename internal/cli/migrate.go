@@ -70,7 +70,7 @@ func (c *migrateCommand) run(cmd *cobra.Command, args []string) error {
 		return err
 	}
 	opts := migrate.Options{
-		Locate: locate.Options{Dir: f.Dir, Terraform: f.Terraform, Protect: f.AddSecret},
+		Locate: f.LocateOptions(cmd.Context(), locate.Options{}),
 		Txn:    transactions, Overwrite: c.overwrite, WriteConfig: c.writeConfig, Policy: c.write.policy,
 		Root: f.Root, Planning: f.Protect, Discards: c.discards,
 		AllowUnverified: c.write.allowUnverified, AllowOutputChanges: c.write.allowOutputChanges,

@@ -97,7 +97,10 @@ func TestRecordRefuses(t *testing.T) {
 		`migrate . s3://b/k?secret_key=hunter2`: "credential",
 	} {
 		command, rest, _ := strings.Cut(line, " ")
-		if code, output, script := run(command + " --record m.hcl --yes " + rest); code != 1 || script != "" || !strings.Contains(output, want) || strings.Contains(output, "hunter2") {
+		if !strings.Contains(rest, "--record") {
+			command += " --record m.hcl"
+		}
+		if code, output, script := run(command + " --yes " + rest); code != 1 || script != "" || !strings.Contains(output, want) || strings.Contains(output, "hunter2") {
 			t.Errorf("%s: exit %d\n%s\n%s", line, code, output, script)
 		}
 	}

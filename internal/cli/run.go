@@ -44,6 +44,7 @@ func Run(ctx context.Context, version string, args []string, streams Streams) in
 	root.SetErr(streams.Err)
 
 	args, flags := respell(root, args)
+	f.respelled = args
 	root.SetArgs(append([]string{}, args...)) // cobra takes nil for os.Args
 	f.completing = len(args) > 0 && isCompletionRequest(args[0])
 	started := false

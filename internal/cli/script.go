@@ -46,7 +46,8 @@ all that are pending. They make one candidate for each state, which is planned o
 and must plan no change unless the file sets force. All states are then written in
 one transaction.
 
-A directory whose backend was never initialised is initialised first, even in a dry run.
+A directory whose backend was never initialised is initialised first. A dry run and
+--backend-config initialise a temporary copy, and leave the directory as it was.
 TFMIGRATE_CONFIG and TFMIGRATE_EXEC_PATH are honoured. If a run is interrupted, repeat it.`,
 		Example: `  tfsurgeon run --dry-run --markdown > comment.md
   tfsurgeon run --yes --backend-config bucket=acme-states
@@ -56,7 +57,7 @@ TFMIGRATE_CONFIG and TFMIGRATE_EXEC_PATH are honoured. If a run is interrupted, 
 	c, flags := &scriptCommand{f: f, write: addWriteFlags(cmd)}, cmd.Flags()
 	flags.Lookup("verify").Usage = "judge every file's plan by `POLICY`: clean (the default), no-worse or off"
 	flags.StringVar(&c.config, "config", "", "read the settings in `FILE` (default TFMIGRATE_CONFIG, then .tfmigrate.hcl)")
-	flags.StringArrayVar(&c.backendConfig, "backend-config", nil, "initialise each directory with this `KEY=VALUE` or file; repeatable")
+	flags.StringArrayVar(&c.backendConfig, "backend-config", nil, "complete each backend block with this `KEY=VALUE` or file, for this run alone; repeatable")
 	flags.StringVar(&c.status, "status", "", "list the migrations, `all|unapplied`, and run none")
 	flags.Lookup("status").NoOptDefVal = "all"
 	addMarkdownFlag(cmd, f)
@@ -148,8 +149,11 @@ func (c *scriptCommand) read(ctx context.Context, reader script.Reader, names []
 func (c *scriptCommand) runAll(ctx context.Context, scripts []*script.Script, named bool) (err error) {
 	f := c.f
 	warn := func(text string) { f.Warnf("%s", f.Scrub(text)) }
+	standIns := locate.StandIns{}
+	defer func() { err = errors.Join(err, standIns.Close()) }()
+	c.txn.Locate.StandIns = standIns
 	c.run = scripted.New(scripted.Options{
-		Locate: f.LocateOptions(ctx, locate.Options{}), BackendConfig: c.backendConfig,
+		Locate: f.LocateOptions(ctx, locate.Options{StandIns: standIns}), BackendConfig: c.backendConfig,
 		Policy: c.write.policy, DryRun: c.txn.DryRun, HasHistory: c.settings.History != nil,
 		Named: named, ReuseSource: c.reuseSource,
 		Runner: f.Runner, Protect: f.Protect, Warn: warn,

@@ -190,6 +190,7 @@ func (d *driftCheck) notify(ctx context.Context, report watch.Report) (delivered
 	}
 	err := d.command.Run(ctx, d.format(report, render.Style{}), d.f.errOut)
 	if err != nil && ctx.Err() == nil {
+		d.f.warned.Clear() // Each round's failure is news.
 		d.f.Warnf("the report on %s was not delivered: %v", report.Dir, err)
 	}
 	return err == nil

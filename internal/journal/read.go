@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tfsurgeon/tfsurgeon/internal/backend/locate"
 	"github.com/tfsurgeon/tfsurgeon/internal/lazy"
 )
 
@@ -114,6 +115,9 @@ func (j *Journal) decode(id string) (*Record, error) {
 	}
 	if err != nil {
 		return nil, fmt.Errorf("%s is damaged (%w); the copies beside it may still be good. Move its folder out of the journal", path, err)
+	}
+	for i, s := range r.States {
+		r.States[i].Location = locate.CurrentLocation(locate.Place{Location: s.Location, RootDir: s.RootDir, Workspace: s.Workspace})
 	}
 	return &r, nil
 }

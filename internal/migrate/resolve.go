@@ -37,16 +37,15 @@ func Resolve(ctx context.Context, opts Options, r Request) (*Migration, error) {
 	m.opts.Locate.Context = ctx
 	var err error
 	m.source, err = m.find(r.Source, r.Workspace, false)
-	if undecided, ok := errors.AsType[*locate.UndecidedError](err); ok { // A plain init would start a migration of its own.
-		return nil, fmt.Errorf("the source: %s.\nIf its backend block has been changed already, put the old one back, or name the old backend as the source: "+
-			"a URL, a file, or local:DIR. That also tells whether an earlier migration is complete. Otherwise run `terraform init`", undecided.Problem)
+	if undecided, ok := errors.AsType[*locate.UndecidedError](err); ok {
+		return nil, undecidedSource(undecided.Problem)
 	} else if err != nil {
 		return nil, fmt.Errorf("the source: %w", err)
 	}
 	if m.destination, err = m.find(r.Destination, r.ToWorkspace, true); err != nil {
 		return nil, fmt.Errorf("the destination: %w", err)
 	}
-	m.Warnings = slices.Concat(m.source.Warnings, m.destination.Warnings)
+	m.warn(slices.Concat(m.source.Warnings, m.destination.Warnings)...)
 	m.destination.named = m.destination.named || r.ToWorkspace != ""
 	names := []string{m.source.workspace}
 	if r.AllWorkspaces {
@@ -73,6 +72,12 @@ func Resolve(ctx context.Context, opts Options, r Request) (*Migration, error) {
 		m.Steps = nil
 	}
 	return m, nil
+}
+
+// undecidedSource does not lead with init, which would start a migration of its own.
+func undecidedSource(problem string) error {
+	return fmt.Errorf("the source: %s.\nIf its backend block has been changed already, put the old one back, or name the old backend as the source: "+
+		"a URL, a file, or local:DIR. That also tells whether an earlier migration is complete. Otherwise run `terraform init`", problem)
 }
 
 // confirmInPlace tells a finished migration from a backend block that was changed too early.

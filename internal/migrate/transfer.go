@@ -74,11 +74,29 @@ func (m *Migration) examine(ctx context.Context, step *Step) error {
 		if step.Action == Overwrite {
 			step.losses = occupantLosses(c)
 		}
+		if err := step.checkInit(); err != nil {
+			return err
+		}
 		if step.Action == Copy || step.Action == Overwrite {
 			return c.Propose() // to learn now whether the destination can take it
 		}
 		return nil
 	})
+}
+
+// checkInit refuses a side whose backend block has changed since init, unless the copy has
+// been made: then the change may be the very switch to the destination.
+func (s *Step) checkInit() error {
+	if s.Action == Present {
+		s.Source.Stale = nil
+	}
+	if stale := s.Source.Stale; stale != nil && s.Action != NoState {
+		return undecidedSource(stale.Problem)
+	}
+	if stale := s.Destination.Stale; stale != nil {
+		return fmt.Errorf("the destination: %s. Run `init -reconfigure` in %s, or name the backend by its URL", stale.Problem, stale.Dir)
+	}
+	return nil
 }
 
 // usable refuses a source whose copy would be of no use to Terraform.

@@ -35,7 +35,11 @@ func (root Root) realDir() (string, error) {
 }
 
 func (root Root) workspace() (string, error) {
-	selected, _ := os.ReadFile(filepath.Join(dataDir(root.Dir), "environment"))
+	data := dataDir(root.Dir)
+	if root.StandIn != nil {
+		data = root.StandIn.DataDir()
+	}
+	selected, _ := os.ReadFile(filepath.Join(data, "environment"))
 	name := cmp.Or(root.Workspace, os.Getenv("TF_WORKSPACE"), strings.TrimSpace(string(selected)), defaultWorkspace)
 	if url.PathEscape(name) != name || !filepath.IsLocal(name) || name == "." {
 		return "", fmt.Errorf("%q is not a valid workspace name", name)

@@ -21,6 +21,8 @@ type pathRewriter struct {
 	// mirrorRoot is the copy's name for realRoot, which is "" or a drive.
 	mirrorRoot, realRoot string
 	outputs              outputFiles
+	// keepsBackend is true of a copy with a backend block, in which OpenTofu allows these functions.
+	keepsBackend bool
 }
 
 // hashFunctions are those with which a module reads a file that one of its data sources wrote.
@@ -52,7 +54,8 @@ func (r pathRewriter) rewrite(name string, src []byte) []byte {
 	var wrappings []wrapping
 	for _, block := range file.Body.(*hclsyntax.Body).Blocks {
 		// These blocks are evaluated before any function exists.
-		if block.Type != "terraform" && block.Type != "variable" {
+		early := block.Type == "terraform" && !r.keepsBackend
+		if !early && block.Type != "variable" {
 			wrappings = slices.Concat(wrappings, r.guardOutputs(block), r.wrapPaths(block))
 		}
 	}

@@ -76,12 +76,12 @@ func (r *Remote) run(ctx context.Context, stdin []byte, args ...string) ([]byte,
 	if err != nil {
 		return nil, err
 	}
-	env := remoteEnv()
+	dir, env := r.place()
 	// HCP Terraform rejects a TF_WORKSPACE of "default", so it is set only to change the choice.
-	if selected, _ := (Root{Dir: r.root.Dir}).workspace(); r.root.Workspace != "" && r.root.Workspace != selected {
+	if selected, _ := (Root{Dir: r.root.Dir, StandIn: r.root.StandIn}).workspace(); r.root.Workspace != "" && r.root.Workspace != selected {
 		env = append(env, "TF_WORKSPACE="+r.root.Workspace)
 	}
-	return runState(ctx, binary, r.root.Dir, env, stdin, args...)
+	return runState(ctx, binary, dir, env, stdin, args...)
 }
 
 // remoteEnv leaves out extra arguments, which could turn locking off or -force on, and logs, which could hold the state.

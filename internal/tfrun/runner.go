@@ -18,6 +18,8 @@ type Root struct {
 	Vars      []string // NAME=VALUE; these win over VarFiles
 	VarFiles  []string // relative to Dir, as with terraform -chdir
 	Home      string   // tfsurgeon's private folder; "" keeps schemas only until Close
+	// StandIn, unless nil, is where a Remote reaches the backend. A Runner ignores it.
+	StandIn *StandIn
 	// Progress is called from one goroutine at a time, and must not call the Runner.
 	Progress func(Event)
 }

@@ -164,7 +164,7 @@ func (s *Side) refuse(reason error) error {
 
 // entry describes the side for the journal.
 func (s *Side) entry() journal.State {
-	entry := journal.State{Location: s.location(), URL: s.Target.URL, RootDir: s.Target.RootDir, Workspace: s.Target.Workspace}
+	entry := journal.State{Location: s.location(), URL: s.Target.PublicURL(), RootDir: s.Target.RootDir, Workspace: s.Target.Workspace}
 	if before, err := s.State(); err == nil && s.Stored != nil {
 		entry.Lineage, entry.SerialBefore, entry.SerialAfter = before.Lineage(), before.Serial(), before.Serial()
 	} else if serial, _ := legibleHeader(s.content()); serial != nil {

@@ -49,6 +49,11 @@ type Txn struct {
 // unfinished on them. It returns an *UnfinishedError for one that needs repair.
 // The caller must Close the result.
 func Begin(ctx context.Context, opts Options, targets ...locate.Target) (*Txn, error) {
+	for _, target := range targets {
+		if target.Stale != nil {
+			return nil, target.Stale
+		}
+	}
 	t, err := open(ctx, opts, targets)
 	if err != nil {
 		return nil, err

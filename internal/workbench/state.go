@@ -26,6 +26,8 @@ func (b *Bench) Named(ctx context.Context) locate.Options {
 func (b *Bench) LocateOptions(ctx context.Context, opts locate.Options) locate.Options {
 	opts.Dir, opts.Stdin = b.Dir, Interruptible(ctx, b.Stdin)
 	opts.Context, opts.Terraform, opts.Protect = ctx, b.Terraform, b.AddSecret
+	opts.Vars = b.Vars
+	opts.VarFiles = b.VarFiles
 	return opts
 }
 

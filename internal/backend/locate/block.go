@@ -25,6 +25,8 @@ type block struct {
 	hash        string   // as init would record it
 	// constants are the arguments of a remote backend.
 	constants map[string]cty.Value
+	// computed means that an argument needs a variable, a local or a function.
+	computed bool
 	// doubt says why the block is not fully known, or is "".
 	doubt string
 }
@@ -97,6 +99,7 @@ func findBlock(name string, src []byte) *block {
 			found = supersede(found, readBlock(name, b), false)
 			if damaged(b, diags) {
 				found.doubt = name + " has a syntax error in its backend block"
+				found.computed = false
 			}
 		}
 	}
@@ -119,7 +122,7 @@ func readBlock(file string, source *hcl.Block) *block {
 		b.backendType = source.Labels[0]
 	}
 	if b.backendType != localType {
-		b.constants = constants(source.Body)
+		b.constants, b.computed = arguments(source.Body)
 		return b
 	}
 	content, _, _ := source.Body.PartialContent(localSchema)
@@ -134,6 +137,7 @@ func readBlock(file string, source *hcl.Block) *block {
 		value, err := convert.Convert(value, cty.String)
 		if diags.HasErrors() || err != nil || !value.IsKnown() {
 			b.doubt = "the backend's " + key.Name + " in " + file + " is not a constant"
+			b.computed = true
 		} else if !value.IsNull() {
 			values[key.Name] = value
 			b.config[key.Name], _ = json.Marshal(value.AsString())

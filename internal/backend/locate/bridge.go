@@ -3,8 +3,6 @@ package locate
 import (
 	"errors"
 	"fmt"
-	"net/url"
-	"path/filepath"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/backend"
 	"github.com/tfsurgeon/tfsurgeon/internal/backend/bridge"
@@ -14,15 +12,18 @@ import (
 // openBridge reaches an initialised root module's state through Terraform. The cause is
 // ErrUnsupported or an *UnimplementedError. The workspace is not yet known to exist.
 func openBridge(dir, backendType, workspace string, opts Options, cause error) (Target, error) {
-	rec, err := readRecord(dataDir(dir))
+	rec, err := opts.record(dir)
 	if err != nil {
 		return Target{}, err
 	} else if rec == nil {
 		return Target{}, undecided(dir, fmt.Sprintf("its %q backend is not initialised", backendType))
 	}
 	module := &bridge.Module{
-		Root: tfrun.Root{Dir: dir, Binary: opts.Terraform}, Reason: cause.Error(),
+		Root: opts.root(dir), Reason: cause.Error(),
 		Location: func(workspace string) string { return bridgedLocation(dir, rec, workspace) },
+	}
+	if leavesWorkspaceOpen(backendType, backend.NewSettings(rec.Config)) && workspace != backend.DefaultWorkspace {
+		module.Root.Workspace = workspace // Even listing the workspaces may need one.
 	}
 	if errors.Is(cause, ErrUnsupported) {
 		module.Reason = fmt.Sprintf("tfsurgeon has no driver for the %s backend", backendType)
@@ -44,7 +45,7 @@ func rerouteEncrypted(dir string, target Target, opts Options) (Target, error) {
 	if !tfrun.EncryptsState(dir) {
 		return target, nil
 	}
-	root := tfrun.Root{Dir: dir, Binary: opts.Terraform}.PreferOpenTofu()
+	root := opts.root(dir).PreferOpenTofu()
 	if isTerraform(root, opts) {
 		return target, nil // It ignores TF_ENCRYPTION and .tofu files. An encrypted state is refused when read.
 	}
@@ -60,21 +61,4 @@ func rerouteEncrypted(dir string, target Target, opts Options) (Target, error) {
 func isTerraform(root tfrun.Root, opts Options) bool {
 	binary, err := tfrun.NewRemote(root).Binary(opts.context())
 	return err == nil && !binary.OpenTofu
-}
-
-// placeSettings tell apart the states that one directory can be initialised for. None is a credential.
-var placeSettings = []string{"bucket", "container_name", "prefix", "key", "path", "schema_name", "namespace", "secret_suffix", "organization", "workspaces.name"}
-
-// bridgedLocation includes the directory, without which the state cannot be reached.
-func bridgedLocation(dir string, rec *record, workspace string) string {
-	s, query := backend.NewSettings(rec.Config), url.Values{}
-	for _, key := range placeSettings {
-		if value := s.Text(key); value != "" {
-			query.Set(key, value)
-		}
-	}
-	if workspace != backend.DefaultWorkspace {
-		query.Set("workspace", workspace)
-	}
-	return (&url.URL{Scheme: "bridge", Host: rec.Type, Path: filepath.ToSlash(dir), RawQuery: query.Encode()}).String()
 }

@@ -3,6 +3,8 @@ package locate
 import (
 	"fmt"
 	"os"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/tfrun"
 )
 
 // choice is the backend that holds a root module's state.
@@ -10,6 +12,10 @@ type choice struct {
 	backendType string
 	config      settings
 	warnings    []string
+	// stale says why the block is not known to be as init saw it, or is "".
+	stale string
+	// computedIn is the file of a block that only OpenTofu can compare with the record, or "".
+	computedIn string
 }
 
 // chooseBackend weighs the backend block against what init recorded. Where they
@@ -26,7 +32,8 @@ func chooseBackend(dir string, config configuration, rec *record) (choice, error
 		return choice{backendType: rec.Type, config: rec.Config}, nil
 	}
 	chosen, err := initialised(dir, config.tofu, rec)
-	if config.terraform != config.tofu && (err != nil || len(chosen.warnings) > 0) {
+	notTofus := chosen.computedIn != "" && !tfrun.BelongsToOpenTofu(dir)
+	if config.terraform != config.tofu && (err != nil || len(chosen.warnings) > 0 || notTofus) {
 		// The record may be Terraform's, which ignores .tofu files.
 		if other, otherErr := initialised(dir, config.terraform, rec); err != nil || otherErr == nil && len(other.warnings) == 0 {
 			return other, otherErr
@@ -71,11 +78,13 @@ func uninitialised(dir string, b *block) (choice, error) {
 func initialised(dir string, b *block, rec *record) (choice, error) {
 	recorded, written := choice{backendType: rec.Type, config: rec.Config}, b.choice()
 	switch {
+	case b != nil && b.computed && b.backendType == rec.Type:
+		recorded.computedIn = b.file
 	case b != nil && b.doubt != "" && (b.backendType == "" || b.backendType == rec.Type):
-		recorded.warnings = []string{fmt.Sprintf("%s; using %s, as the last init did", b.doubt, describe(dir, recorded))}
+		recorded.stale = b.doubt
 	case b != nil && b.backendType == rec.Type && rec.Type != localType:
 		if keys := editedKeys(b, rec); len(keys) > 0 {
-			recorded.warnings = []string{fmt.Sprintf("%s differs from the last init in %s; using the state that init set up. If you have edited the block, run `terraform init` first", b.file, listed(keys))}
+			recorded.stale = fmt.Sprintf("the backend block in %s differs from the last init in %s", b.file, listed(keys))
 		}
 	case describe(dir, written) == describe(dir, recorded):
 	case b != nil && b.backendType == rec.Type && b.hash == rec.Hash.String():
@@ -83,6 +92,9 @@ func initialised(dir string, b *block, rec *record) (choice, error) {
 	default:
 		return recorded, undecided(dir, fmt.Sprintf("the configuration now says %s, but the last init set up %s",
 			describe(dir, written), describe(dir, recorded)))
+	}
+	if recorded.stale != "" {
+		recorded.warnings = []string{readingOnly(recorded.stale)}
 	}
 	return recorded, nil
 }

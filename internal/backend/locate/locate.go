@@ -26,6 +26,10 @@ type Options struct {
 	Create    bool      // an explicit destination: the file or workspace need not exist
 	// Terraform is the binary that --terraform names, for the bridge.
 	Terraform string
+	// Vars and VarFiles are those of the plans. An OpenTofu backend block may refer to them.
+	Vars, VarFiles []string
+	// StandIns are filled by Initialise, and take the place of those root modules' own init.
+	StandIns StandIns
 	// Context ends any request that finding the state takes. It may be nil.
 	Context context.Context
 	// Protect, unless nil, is given each credential as soon as it is seen.
@@ -59,6 +63,8 @@ type Target struct {
 	Workspaces backend.Workspaces
 	// Warnings are doubts about the choice, which the user must be shown.
 	Warnings []string
+	// Stale, unless nil, forbids a write: the backend block may no longer lead to this state.
+	Stale *StaleInitError
 	// Type is the backend's, as a block names it. It and Settings are empty for a file.
 	Type     string
 	Settings *backend.Settings

@@ -77,7 +77,7 @@ func TestResolve(t *testing.T) {
 		"error hides the block":  {files: files{"main.tf": "resource \"a\" \"b\" {\n" + custom}, want: "main.tf does not parse"},
 		"error in the block":     {files: files{"main.tf": block("local", `path "x`)}, want: "error: cannot tell"},
 		"variable path":          {files: files{"main.tofu": block("local", "path = var.p")}, want: "is not a constant"},
-		"variable, initialised":  {files: files{"main.tofu": block("local", "path = var.p"), rec: record("local", `"path":"v"`)}, want: "./v . default the backend's path"},
+		"variable, initialised":  {files: files{"main.tofu": block("local", "path = var.p"), rec: record("local", `"path":"v"`)}, want: "the backend block in main.tofu"},
 		"tofu twin":              {files: files{"main.tf": custom, "main.tofu": block("local", "")}, want: "see different backends"},
 		"tofu twin, initialised": {files: files{"main.tf": custom, "main.tofu": "", rec: record("local", `"path":"s/x.tfstate"`)}, want: "./s/x.tfstate . default;"},
 		"block removed":          {files: files{"main.tf": "", rec: record("s3", `"secret_key":"hunter2"`)}, want: `the last init set up the "s3" backend`},

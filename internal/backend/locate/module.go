@@ -19,7 +19,7 @@ func resolveModule(dir string, opts Options) (Target, error) {
 	if err != nil {
 		return Target{}, err
 	}
-	record, err := readRecord(dataDir(dir))
+	record, err := opts.record(dir)
 	if err != nil {
 		return Target{}, err
 	}
@@ -34,7 +34,7 @@ func resolveModule(dir string, opts Options) (Target, error) {
 	if err != nil {
 		return Target{}, err
 	}
-	target.Warnings = append(chosen.warnings, target.Warnings...)
+	target.noteDoubts(dir, chosen, record, opts)
 	if config.files > 0 {
 		return target, nil
 	}

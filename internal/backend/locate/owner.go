@@ -62,7 +62,7 @@ func workspacesOfKind(dir, backendType string, opts Options) backend.Workspaces 
 	if err != nil || config.files == 0 {
 		return nil
 	}
-	record, err := readRecord(dataDir(dir))
+	record, err := opts.record(dir)
 	if err != nil {
 		return nil
 	}

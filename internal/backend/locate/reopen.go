@@ -3,8 +3,12 @@ package locate
 import (
 	"cmp"
 	"fmt"
+	"net/url"
 	"path/filepath"
+	"slices"
+	"strings"
 
+	"github.com/tfsurgeon/tfsurgeon/internal/backend"
 	"github.com/tfsurgeon/tfsurgeon/internal/backend/local"
 )
 
@@ -12,6 +16,32 @@ import (
 type Place struct {
 	Location, URL, RootDir, Workspace string
 }
+
+// PublicURL reaches a remote state without its root module, whose backend may be another by then.
+// It has the locking and the other settings that the location lacks, and no credentials. It is "" if there is none.
+func (t Target) PublicURL() string {
+	driver, native := Driver(t.Type)
+	if t.URL != "" || !native {
+		return t.URL
+	}
+	u, err := url.Parse(t.Store.Location())
+	if err != nil || u.Scheme == bridgeScheme {
+		return ""
+	}
+	query := u.Query()
+	s := backend.NewSettings(t.Settings.Values())
+	for key := range s.Values() {
+		inLocation := query.Has(key) || slices.Contains(locationSettings, key)
+		if !inLocation && !backend.IsSecret(driver.Secrets, key) {
+			query.Set(key, strings.Join(s.List(key), ","))
+		}
+	}
+	u.RawQuery = query.Encode()
+	return Redact(u.String())
+}
+
+// locationSettings are spelled by a location's host and path.
+var locationSettings = []string{"address", "bucket", "container_name", "key", "path", "prefix", "storage_account_name"}
 
 // Reopen returns the state at a place, with the root module and workspace that it had then,
 // wherever that module's backend points now. If the state that opts name is the same remote
@@ -50,6 +80,7 @@ func Reopen(place Place, opts Options) (Target, error) {
 		if target, err = way(); err != nil {
 			continue
 		}
+		target.Stale = nil // The place decides, whatever the backend block says now.
 		if target.RootDir == "" {
 			target.RootDir, target.Workspace = place.RootDir, place.Workspace
 		}

@@ -91,7 +91,7 @@ func TestARemoteBlockEditedSinceInit(t *testing.T) {
 				t.Errorf("with -backend-config: %s", got)
 			}
 			p.Write("main.tf", config("/edited"))
-			if got := outcome(p.Dir, locate.Options{}); !strings.Contains(got, "/flag . default main.tf differs from the last init in address;") {
+			if got := outcome(p.Dir, locate.Options{}); !strings.Contains(got, "/flag . default the backend block in main.tf differs from the last init in address;") {
 				t.Errorf("after an edit: %s", got)
 			}
 		})
