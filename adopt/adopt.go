@@ -166,8 +166,16 @@ func Prepare(ctx context.Context, state *statefile.State, opts Options) (_ *Prop
 	if err != nil {
 		return nil, err
 	}
+	layout, err := runner.Layout(ctx)
+	if err != nil {
+		return nil, err
+	}
+	placed, err := files.AtOrigin(layout, result.Files)
+	if err != nil {
+		return nil, err
+	}
 	proposal := &Proposal{State: result.State, Objects: result.Objects}
-	for _, file := range result.Files {
+	for _, file := range placed {
 		proposal.Files = append(proposal.Files, File(file))
 	}
 	return proposal, nil

@@ -14,12 +14,12 @@ const modulePath = "github.com/tfsurgeon/tfsurgeon/"
 // layers is docs/architecture.md's table. A name covers the packages below it too.
 var layers = [][]string{
 	{"internal/jsonspan", "internal/textenc", "internal/lazy", "internal/tffile", "internal/emulator", "internal/consent"},
-	{"internal/flatmap", "internal/provider", "internal/tfschema"},
+	{"internal/terragrunt", "internal/flatmap", "internal/provider", "internal/tfschema"},
 	{"statefile"},
 	{"internal/identity"},
 	{"diff", "internal/match", "internal/applylog"},
 	{"internal/tfrun", "internal/hcledit", "internal/salvage"},
-	{"internal/backend", "internal/secret", "internal/verify", "internal/revert", "internal/inventory"},
+	{"internal/repository", "internal/backend", "internal/secret", "internal/verify", "internal/revert", "internal/inventory"},
 	{"internal/journal", "internal/render", "internal/doctor"},
 	{"internal/loss"},
 	{"internal/txn", "internal/preview", "internal/op"},

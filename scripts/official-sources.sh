@@ -40,6 +40,12 @@ fetch_opentofu() {
 	unzip_release "https://github.com/opentofu/opentofu/releases/download/v$2" "tofu_$2" "${os}_$arch" "$3"
 }
 
+fetch_terragrunt() {
+	local file=terragrunt_${os}_$arch
+	download_verified "https://github.com/gruntwork-io/terragrunt/releases/download/v$2" "$file" SHA256SUMS "$3"
+	install -m 755 "$3/$file" "$3/bin/terragrunt"
+}
+
 fetch_cyrilgdn() {
 	unzip_release "https://github.com/cyrilgdn/$1/releases/download/v$2" "$1_$2" "${os}_$arch" "$3"
 }

@@ -140,6 +140,7 @@ func (r *Run) target(side script.Side) (locate.Target, error) {
 	}
 	if copied, ok := r.moved[target.Store.Location()]; ok {
 		copied.RootDir, copied.Workspace = target.RootDir, target.Workspace
+		copied.Unit = target.Unit
 		target = copied
 	}
 	if data, ok := r.imagined[target.Store.Location()]; ok {

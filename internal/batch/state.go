@@ -114,7 +114,7 @@ func (s *State) upgrade(ctx context.Context, u *script.Upgrade) error {
 	if err != nil {
 		return err
 	}
-	opts := upgrade.Options{Sources: u.Sources, KeepFlat: u.Flat, RootDir: s.Target.RootDir}
+	opts := upgrade.Options{Sources: u.Sources, KeepFlat: u.Flat, RootDir: s.Target.ModuleDir()}
 	if len(s.checkpoints()) > 0 && s.run.Policy != verify.Off {
 		if u.Flat {
 			return errors.New("a flat upgrade needs skip_plan: a planned one chooses the form of each object")

@@ -125,7 +125,11 @@ func (s *search) look(ctx context.Context) (int, error) {
 		return 0, err
 	}
 	if s.config == nil { // After the plan, which says better what is wrong with it.
-		if s.config, err = hcledit.Load(s.runner.Root().Dir, s.binary.OpenTofu); err != nil {
+		dir, err := s.runner.ConfigDir(ctx)
+		if err != nil {
+			return 0, err
+		}
+		if s.config, err = hcledit.Load(dir, s.binary.OpenTofu); err != nil {
 			return 0, err
 		}
 	}

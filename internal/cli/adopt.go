@@ -57,6 +57,7 @@ that fail are listed and left out, and it then exits 2.`,
 	addAllowUnreadFlag(cmd, &opts.AllowUnread)
 	flags.BoolVar(&opts.AllowDuplicate, "allow-duplicate", false, "accept an object that looks like one already in the state")
 	flags.IntVar(&opts.MaxRounds, "max-rounds", adopt.DefaultMaxRounds, "spend at most `N` plans on corrections")
+	addInUnitFlag(cmd, f)
 	flags.StringVar(&opts.File, "out", "", "add new blocks to the root module's `FILE` (default adopted.tf, or imports.tf with --emit)")
 	flags.BoolVar(&opts.Emit, "emit", false, "write import blocks for review, and leave the state alone")
 	flags.BoolVar(&opts.UnsetVariables, "unset-variables", false, "write no file with the values of the variables that stand for secrets")

@@ -10,10 +10,15 @@ type emitFlags struct {
 	out  string
 }
 
-func addEmitFlags(cmd *cobra.Command, blockType string) *emitFlags {
+func addEmitFlags(cmd *cobra.Command, f *factory, blockType string) *emitFlags {
 	e := &emitFlags{}
 	cmd.Flags().BoolVar(&e.emit, "emit", false, "write "+blockType+" blocks for review, and leave the state alone")
 	cmd.Flags().StringVar(&e.out, "out", blockType+".tf", "with --emit, add new blocks to the root module's `FILE`")
-	needs(cmd, "emit", "out")
+	addInUnitFlag(cmd, f)
+	needs(cmd, "emit", "out", "in-unit")
 	return e
+}
+
+func addInUnitFlag(cmd *cobra.Command, f *factory) {
+	cmd.Flags().BoolVar(&f.InUnit, "in-unit", false, "in a Terragrunt unit, add new blocks beside terragrunt.hcl, and not to the unit's source")
 }

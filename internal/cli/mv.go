@@ -46,7 +46,7 @@ the rest did not match. It exits 2 if a type is still both destroyed and created
 		ValidArgsFunction: f.completeAddresses,
 	}
 	flags := addWriteFlags(cmd)
-	opts.emit = addEmitFlags(cmd, "moved")
+	opts.emit = addEmitFlags(cmd, f, "moved")
 	cmd.Flags().StringVar(&opts.from, "from", "", "move each pair of SRC and DST that `FILE` lists; - is standard input")
 	cmd.Flags().StringVar(&opts.keyFrom, "key-from", "", "key each instance by its attribute at `PATH`")
 	cmd.Flags().StringVar(&opts.to, "to", "", "move to the state at `LOCATION`: a root module's directory, a file or a URL")

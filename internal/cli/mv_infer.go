@@ -96,7 +96,11 @@ func (w *write) inferMoves(ctx context.Context, request infer.Request) (_ *infer
 		return nil, err
 	}
 	request.Secrets = w.f.Secrets(side.Target)
-	request.Config, _ = hcledit.Load(runner.Root().Dir, binary.OpenTofu) // The plan says better what is wrong with it.
+	dir, err := runner.ConfigDir(ctx)
+	if err != nil {
+		return nil, err
+	}
+	request.Config, _ = hcledit.Load(dir, binary.OpenTofu) // The plan says better what is wrong with it.
 	request.Plan = func(ctx context.Context, moves []statefile.Move) (*tfrun.Plan, error) {
 		if err := w.Edit(side, func(editor *statefile.Editor) error { return editor.Move(moves...) }); err != nil {
 			return nil, err

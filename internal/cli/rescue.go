@@ -74,6 +74,7 @@ It says "safe" only with evidence. Otherwise it lists what to check, and exits 2
 	flags.BoolVar(&r.merge.ignoreLineage, "ignore-lineage", false, "accept an errored.tfstate of another lineage")
 	flags.StringVar(&r.base, "base", "", "merge errored.tfstate against the `STATE` that the apply began from")
 	addAllowUnreadFlag(cmd, &r.allowUnread)
+	addInUnitFlag(cmd, f)
 	r.merge.addFlags(cmd)
 	addDiscardFlag(cmd, &r.merge.discards)
 	return cmd
@@ -145,7 +146,7 @@ func (r *rescuer) readInputs(ctx context.Context, target locate.Target) (err err
 		}
 	}
 	if target.RootDir != "" {
-		if r.errored, err = rescue.ReadErrored(target.RootDir); err != nil {
+		if r.errored, err = rescue.FindErrored(ctx, target); err != nil {
 			return err
 		} else if r.errored != nil {
 			f.Protect(target, r.errored.State)

@@ -35,7 +35,7 @@ so their IDs are listed. Delete their blocks from the configuration first.`,
 		ValidArgsFunction: f.completeAddresses,
 	}
 	flags := addWriteFlags(cmd)
-	run.emit = addEmitFlags(cmd, "removed")
+	run.emit = addEmitFlags(cmd, f, "removed")
 	cmd.Flags().StringVar(&run.remove.Deposed, "deposed", "", "forget only the deposed object with this `KEY`")
 	cmd.Flags().BoolVar(&run.remove.AllDeposed, "all-deposed", false, "forget only deposed objects")
 	exclusive(cmd, "deposed", "all-deposed")

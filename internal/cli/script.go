@@ -63,6 +63,7 @@ TFMIGRATE_CONFIG and TFMIGRATE_EXEC_PATH are honoured. If a run is interrupted, 
 	addMarkdownFlag(cmd, f)
 	flags.StringVar(&c.unlock, "unlock-history", "", "release the history's lock with this `ID`, which a dead job left")
 	flags.BoolVar(&c.reuseSource, "reuse-source", false, "go back to using a state that a backend migration copied elsewhere")
+	addInUnitFlag(cmd, f)
 	flags.String("out", "", "tfmigrate's, which is refused with a reason")
 	flags.Lookup("out").Hidden = true
 	exclusive(cmd, "status", "unlock-history")

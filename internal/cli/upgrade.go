@@ -57,7 +57,7 @@ With --verify=off, or a state that no root module owns, nothing is planned.`,
 		if flags.out != "" {
 			return f.upgradeTo(cmd, flags, source)
 		}
-		source = f.WithOwner(cmd.Context(), source)
+		source = flags.withOwner(cmd.Context(), f, source)
 		opts, err := flags.options(f, source)
 		if err != nil {
 			return err
@@ -77,7 +77,7 @@ With --verify=off, or a state that no root module owns, nothing is planned.`,
 }
 
 func (flags *upgradeFlags) options(f *factory, source locate.Target) (upgrade.Options, error) {
-	opts := upgrade.Options{Sources: map[string]string{}, KeepFlat: flags.flat, RootDir: source.RootDir}
+	opts := upgrade.Options{Sources: map[string]string{}, KeepFlat: flags.flat, RootDir: source.ModuleDir()}
 	for _, assignment := range flags.providers {
 		name, value, _ := strings.Cut(assignment, "=")
 		if name == "" || value == "" || cmp.Or(opts.Sources[name], value) != value {
@@ -89,9 +89,17 @@ func (flags *upgradeFlags) options(f *factory, source locate.Target) (upgrade.Op
 		if flags.flat {
 			return opts, usageErrorf("--flat needs --verify=off here: a planned upgrade chooses the form of each object")
 		}
-		opts.Runner, opts.RootDir = f.Runner(source), f.Root(source).Dir
+		opts.Runner, opts.RootDir = f.Runner(source), cmp.Or(source.ModuleDir(), f.Root(source).Dir)
 	}
 	return opts, nil
+}
+
+// withOwner leaves a file alone under --verify=off, so that a configuration for Terraform 0.11 beside it is not read.
+func (flags *upgradeFlags) withOwner(ctx context.Context, f *factory, target locate.Target) locate.Target {
+	if flags.policy == verify.Off {
+		return target
+	}
+	return f.WithOwner(ctx, target)
 }
 
 // upgradeTo reads the source without a lock, and writes only the file.
@@ -110,7 +118,7 @@ func (f *factory) upgradeTo(cmd *cobra.Command, flags *upgradeFlags, source loca
 		return usageErrorf("--out names the state itself; leave it out to upgrade in place")
 	}
 	// The result is planned where it will live or, if no root module owns it, with the one that was named.
-	module := f.WithOwner(cmd.Context(), out)
+	module := flags.withOwner(cmd.Context(), f, out)
 	if module.RootDir == "" {
 		module = source
 	}

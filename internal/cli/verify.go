@@ -86,12 +86,12 @@ func runVerify(ctx context.Context, f *factory, scope verify.Scope) error {
 			*verify.Verdict
 			Clean  bool               `json:"clean"`
 			Counts map[tfrun.Kind]int `json:"counts"`
-		}{target.Store.Location(), verdict, len(verdict.Findings) == 0, counts})
+		}{target.Store.Location(), verdict, len(verdict.Findings)+len(verdict.Doubts) == 0, counts})
 	} else {
 		err = render.Plan(f.out, f.style(), verdict)
 	}
 	if err == nil && verdict.Err() != nil {
-		if why := watch.Writer(ctx, target.Store); why != "" {
+		if why := watch.Writer(ctx, target.Store); why != "" && len(verdict.Findings) > 0 {
 			f.Warnf("%s, so these changes may be those of an apply in progress", why)
 		}
 		return errFindings

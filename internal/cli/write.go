@@ -172,6 +172,10 @@ func (f *factory) adviceOn(verdict *verify.Verdict, target locate.Target) string
 	case verdict.OnlyOutputsObject():
 		return "If the outputs are meant to change, run:\n  " + f.repeatWith("--allow-output-changes")
 	}
+	failsInUnit := func(other *verify.Verdict) bool { return other.Failed() && other.Unit != "" }
+	if len(verdict.Objections()) == 0 && slices.ContainsFunc(verdict.Workspaces, failsInUnit) {
+		return "Other units share this module. To keep the new blocks to this unit, run:\n  " + f.repeatWith("--in-unit")
+	}
 	if len(verdict.Objections()) == 0 && slices.ContainsFunc(verdict.Workspaces, (*verify.Verdict).Failed) {
 		return "Every workspace shares the configuration. Write blocks that suit them all yourself, and then change each workspace's state without --emit."
 	}

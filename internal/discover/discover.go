@@ -111,7 +111,11 @@ func List(ctx context.Context, runner *tfrun.Runner, opts Options) (*Listing, er
 	if err := runner.CanQuery(ctx); err != nil {
 		return nil, err
 	}
-	config, err := hcledit.Load(runner.Root().Dir, false)
+	dir, err := runner.ConfigDir(ctx)
+	if err != nil {
+		return nil, err
+	}
+	config, err := hcledit.Load(dir, false)
 	if err != nil {
 		return nil, err
 	}

@@ -100,7 +100,7 @@ func (m *Migration) writeConfig(ctx context.Context) (err error) {
 			source = step
 			verdict = *step.After
 		default:
-			verdict.Include(step.Workspace, step.After)
+			verdict.Include(verify.Place{Workspace: step.Workspace}, step.After)
 		}
 	}
 	t, err := txn.Begin(ctx, m.opts.Txn, source.Source)

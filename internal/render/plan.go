@@ -58,6 +58,9 @@ func Plan(w io.Writer, style Style, v *verify.Verdict) error {
 	if len(v.Findings) == 0 {
 		summary = style.Green(fmt.Sprintf("No changes. %s has nothing to do.", Line(v.Tool)))
 	}
+	for _, doubt := range v.Doubts {
+		summary += "\n" + style.Yellow("This plan proves nothing: "+Line(Doubt(doubt))+".")
+	}
 	_, err := io.WriteString(w, summary+"\n"+targets(v)+FailedChecks(style, v.FailedChecks)+needsInit(style, v))
 	return err
 }

@@ -28,7 +28,7 @@ func Verdict(w io.Writer, style Style, v *verify.Verdict) error {
 		return err
 	}
 	for _, other := range v.Workspaces {
-		fmt.Fprintf(w, "In workspace %s, %s.\n", Line(other.Workspace), Line(whatPlansShow(other)))
+		fmt.Fprintf(w, "In %s, %s.\n", Line(other.Name()), Line(whatPlansShow(other)))
 		if err := findings(w, style, other); err != nil {
 			return err
 		}
@@ -49,11 +49,11 @@ func Headline(style Style, v *verify.Verdict) string {
 	var deciding []string
 	for _, other := range v.Workspaces {
 		if other.Level == v.Level && v.Level != verify.Verified {
-			deciding = append(deciding, other.Workspace)
+			deciding = append(deciding, other.Name())
 		}
 	}
 	if len(deciding) > 0 {
-		name += " in workspace " + Some(deciding, mostNamed)
+		name += " in " + Some(deciding, mostNamed)
 		text = "here " + text
 	} else if len(v.Findings) > 0 && (v.Level == verify.Verified || v.Level == verify.Failed) {
 		name += " (" + string(v.Policy) + ")"
@@ -112,6 +112,8 @@ func Doubt(doubt verify.Doubt) string {
 		return "a value of " + subjects + " differs in every plan, which may hide a change to it"
 	case verify.RemoteVariables:
 		return "it used the default of " + subjects + ", which the remote workspace may set otherwise"
+	case verify.MockOutputs:
+		return "it used the mock outputs of dependency " + subjects + ". Apply that unit first"
 	case verify.OtherVariables:
 		return "it was planned with the variables that were given for " + subjects
 	}

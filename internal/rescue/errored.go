@@ -1,6 +1,7 @@
 package rescue
 
 import (
+	"context"
 	"crypto/sha256"
 	"errors"
 	"fmt"
@@ -9,6 +10,7 @@ import (
 	"path/filepath"
 	"time"
 
+	"github.com/tfsurgeon/tfsurgeon/internal/backend/locate"
 	"github.com/tfsurgeon/tfsurgeon/internal/render"
 	"github.com/tfsurgeon/tfsurgeon/internal/textenc"
 	"github.com/tfsurgeon/tfsurgeon/internal/txn"
@@ -21,10 +23,29 @@ type Errored struct {
 	State *statefile.State
 	// Written is no earlier than the end of that apply.
 	Written time.Time
+
+	asideIn string
 }
 
-// ReadErrored returns nil if the root module in dir has no errored.tfstate.
-func ReadErrored(dir string) (*Errored, error) {
+// FindErrored returns nil if the target's root module has no errored.tfstate. Under Terragrunt that is left in the working copy.
+func FindErrored(ctx context.Context, target locate.Target) (*Errored, error) {
+	errored, err := readErrored(target.RootDir)
+	if errored == nil && err == nil && target.Unit != nil {
+		workDir, err := target.WorkDir(ctx)
+		if err != nil {
+			return nil, err
+		}
+		if errored, err = readErrored(workDir); err != nil {
+			return nil, err
+		}
+	}
+	if errored != nil {
+		errored.asideIn = target.RootDir
+	}
+	return errored, err
+}
+
+func readErrored(dir string) (*Errored, error) {
 	path := filepath.Join(dir, "errored.tfstate")
 	data, err := textenc.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) {
@@ -41,13 +62,13 @@ func ReadErrored(dir string) (*Errored, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Errored{path, state, info.ModTime()}, nil
+	return &Errored{Path: path, State: state, Written: info.ModTime()}, nil
 }
 
 // AsidePath is named after the content, so that it overwrites no earlier one, and ends as ignore files expect.
 func (e *Errored) AsidePath() string {
 	sum := sha256.Sum256(e.State.Bytes())
-	return filepath.Join(filepath.Dir(e.Path), fmt.Sprintf("errored.rescued-%x.tfstate", sum[:6]))
+	return filepath.Join(e.asideIn, fmt.Sprintf("errored.rescued-%x.tfstate", sum[:6]))
 }
 
 // SetAside renames the file, as part of a transaction.

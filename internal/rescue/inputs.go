@@ -100,6 +100,10 @@ func (q *inquiry) unknownInputs() (doubts []Doubt) {
 		}
 		doubts = append(doubts, doubt)
 	}
+	for _, name := range q.plan.Mocked {
+		doubts = append(doubts, Doubt{UnknownInput, "dependency." + name, "the plan used its mock outputs, where the apply had real ones",
+			"Check why that unit has no outputs now."})
+	}
 	slices.SortFunc(doubts, func(a, b Doubt) int { return strings.Compare(a.Subject, b.Subject) })
 	return doubts
 }

@@ -57,7 +57,11 @@ func Prepare(ctx context.Context, runner *tfrun.Runner, request Request) (*Plan,
 		return nil, err
 	}
 	p.Gone = goneEntries(p.State, plan)
-	config, err := hcledit.Load(runner.Root().Dir, runner.IsOpenTofu(ctx))
+	dir, err := runner.ConfigDir(ctx)
+	if err != nil {
+		return nil, err
+	}
+	config, err := hcledit.Load(dir, runner.IsOpenTofu(ctx))
 	if err != nil {
 		return nil, err
 	}

@@ -42,6 +42,8 @@ func Env(t testing.TB) []string {
 		"TFSURGEON_HOME="+filepath.Join(dir, "home"),
 		"TF_CLI_CONFIG_FILE="+cliConfig,
 		"CHECKPOINT_DISABLE=1",
+		"TG_NO_AUTO_PROVIDER_CACHE_DIR=true", // which all tests would share
+		"TG_NO_COLOR=true",
 		"GOGC=400",                // a fifth less CPU for each command that loads the aws provider
 		"TF_DISABLE_PLUGIN_TLS=1", // Terraform's switch for tests: half the CPU of a plan with a small provider
 		"AWS_ACCESS_KEY_ID=testing",
@@ -64,7 +66,7 @@ func isUserSetting(name string) bool {
 		return false
 	}
 	name = strings.ToUpper(name)
-	prefixes := []string{"TF_", "TFE_", "TOFU_", "TERRAFORM_", "TFSURGEON_", "AWS_", "ARM_", "AZURE_", "GOOGLE_", "CONSUL_", "PG", "MOTO_"}
+	prefixes := []string{"TF_", "TFE_", "TOFU_", "TG_", "TERRAGRUNT_", "TERRAFORM_", "TFSURGEON_", "AWS_", "ARM_", "AZURE_", "GOOGLE_", "CONSUL_", "PG", "MOTO_"}
 	return strings.HasSuffix(name, "_PROXY") ||
 		slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(name, prefix) })
 }

@@ -47,3 +47,9 @@ func followed(path string) string {
 	}
 	return path
 }
+
+// IsWithin reports whether path is dir or lies below it.
+func IsWithin(dir, path string) bool {
+	relative, err := filepath.Rel(dir, path)
+	return err == nil && filepath.IsLocal(relative)
+}

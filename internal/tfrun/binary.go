@@ -13,6 +13,7 @@ import (
 	"github.com/hashicorp/go-version"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/lazy"
+	"github.com/tfsurgeon/tfsurgeon/internal/terragrunt"
 	"github.com/tfsurgeon/tfsurgeon/internal/tffile"
 )
 
@@ -66,19 +67,23 @@ func (r *Runner) identify(ctx context.Context) (Binary, error) {
 	if r.binary != nil {
 		return *r.binary, nil
 	}
-	path, err := findBinary(r.root)
+	root, err := r.withUnit(ctx)
 	if err != nil {
 		return Binary{}, err
 	}
-	dir, err := r.root.realDir()
+	path, err := findBinary(root)
+	if err != nil {
+		return Binary{}, err
+	}
+	at, err := plainSite(root)
 	if err != nil {
 		return Binary{}, err
 	}
 	// terraform-exec cannot tell the two tools apart: only the text form names them.
 	cmd := exec.CommandContext(ctx, path, "version")
-	cmd.Dir = dir // version managers choose by directory
+	cmd.Dir = at.dir // version managers choose by directory
 	cmd.WaitDelay = stopGrace
-	cmd.Env = childEnviron()
+	cmd.Env = at.childEnviron()
 	out, err := cmd.CombinedOutput()
 	if ctx.Err() != nil {
 		return Binary{}, ctx.Err()
@@ -96,14 +101,10 @@ func (r *Runner) identify(ctx context.Context) (Binary, error) {
 }
 
 func findBinary(root Root) (string, error) {
-	if named := cmp.Or(root.Binary, os.Getenv("TFSURGEON_TERRAFORM")); named != "" {
+	if named, origin := namedBinary(root); named != "" {
 		path, err := exec.LookPath(named)
 		if err == nil {
 			return filepath.Abs(path)
-		}
-		origin := "TFSURGEON_TERRAFORM"
-		if root.Binary != "" {
-			origin = "--terraform"
 		}
 		return "", &MissingBinaryError{Path: named, Origin: origin, Err: err}
 	}
@@ -117,6 +118,22 @@ func findBinary(root Root) (string, error) {
 		}
 	}
 	return "", &MissingBinaryError{Err: exec.ErrNotFound}
+}
+
+// namedBinary returns the tool that was chosen for root, or "", and what chose it.
+func namedBinary(root Root) (named, origin string) {
+	named = cmp.Or(root.Binary, os.Getenv("TFSURGEON_TERRAFORM"))
+	switch {
+	case named == "" && root.Unit == nil:
+		return "", ""
+	case named == "", terragrunt.IsProgram(named) && root.Unit != nil:
+		return root.Unit.Tool(), "Terragrunt"
+	case terragrunt.IsProgram(named): // It has nothing to add in a plain root module.
+		return os.Getenv("TG_TF_PATH"), "TG_TF_PATH"
+	case root.Binary != "":
+		return named, "--terraform"
+	}
+	return named, "TFSURGEON_TERRAFORM"
 }
 
 // IsOpenTofu reports which tool plans the root module or, with none installed, which one it belongs to.

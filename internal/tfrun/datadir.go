@@ -20,12 +20,12 @@ import (
 // borrowDataDir gives the copy all that the user's init left, except the backend
 // record, so that it rarely needs an init of its own.
 func (s *scratch) borrowDataDir() error {
-	user := dataDir(s.userDir)
+	user := s.site.dataDir()
 	if err := s.mirror.open(filepath.Join(s.userDir, defaultDataDir)); err != nil {
 		return err
 	}
 	// The manifest is kept as it is, since path.module comes from it.
-	if modules := filepath.Join(user, "modules"); exists(modules) && !filepath.IsAbs(os.Getenv("TF_DATA_DIR")) {
+	if modules := filepath.Join(user, "modules"); exists(modules) && !filepath.IsAbs(s.site.env["TF_DATA_DIR"]) {
 		if err := s.mirror.copyTree(modules); err != nil {
 			return err
 		}
@@ -124,7 +124,7 @@ func (s *scratch) install(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	user := dataDir(s.userDir)
+	user := s.site.dataDir()
 	dirs := slices.Concat(s.extra.pluginDirs, pluginDirs(user))
 	if dropped { // the user's own packages may still do, and need no download
 		if s.initWith(ctx, append([]string{filepath.Join(user, "providers")}, dirs...)) == nil {

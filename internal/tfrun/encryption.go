@@ -20,6 +20,11 @@ func EncryptsState(dir string) bool {
 		return true
 	}
 	files, _ := readModule(dir)
+	return Encrypts(files)
+}
+
+// Encrypts reports whether a root module's files tell OpenTofu how to encrypt the state.
+func Encrypts(files map[string][]byte) bool {
 	for _, name := range loadOrder(files, true) {
 		if src := files[name]; bytes.Contains(src, []byte("encryption")) && !bytes.Equal(detach(name, src, true), detach(name, src, false)) {
 			return true
@@ -66,10 +71,11 @@ func Decrypt(ctx context.Context, root Root, envelope []byte) (state []byte, err
 }
 
 func withKeys(ctx context.Context, root Root, envelope []byte, do func(*scratch, []string) error) error {
-	env := slices.DeleteFunc(childEnviron(), func(entry string) bool { return strings.HasPrefix(entry, "TF_LOG") })
 	r := New(root)
 	r.mu.Lock()
-	err := r.with(ctx, Input{State: envelope}, true, func(s *scratch) error { return do(s, env) })
+	err := r.with(ctx, Input{State: envelope}, true, func(s *scratch) error {
+		return do(s, slices.DeleteFunc(s.site.childEnviron(), func(entry string) bool { return strings.HasPrefix(entry, "TF_LOG") }))
+	})
 	r.mu.Unlock()
 	return errors.Join(err, r.Close())
 }

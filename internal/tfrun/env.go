@@ -2,7 +2,9 @@ package tfrun
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
+	"maps"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -34,13 +36,10 @@ func (root Root) realDir() (string, error) {
 	return dir, nil
 }
 
-func (root Root) workspace() (string, error) {
-	data := dataDir(root.Dir)
-	if root.StandIn != nil {
-		data = root.StandIn.DataDir()
-	}
-	selected, _ := os.ReadFile(filepath.Join(data, "environment"))
-	name := cmp.Or(root.Workspace, os.Getenv("TF_WORKSPACE"), strings.TrimSpace(string(selected)), defaultWorkspace)
+// workspace returns the one that is named, or else the one that is selected.
+func (at *site) workspace(named string) (string, error) {
+	selected, _ := os.ReadFile(filepath.Join(at.dataDir(), "environment"))
+	name := cmp.Or(named, at.env["TF_WORKSPACE"], strings.TrimSpace(string(selected)), defaultWorkspace)
 	if url.PathEscape(name) != name || !filepath.IsLocal(name) || name == "." {
 		return "", fmt.Errorf("%q is not a valid workspace name", name)
 	}
@@ -48,56 +47,55 @@ func (root Root) workspace() (string, error) {
 }
 
 // dataDir is the user's data directory, which is only ever read.
-func dataDir(dir string) string {
-	return tffile.Within(dir, filepath.Clean(cmp.Or(os.Getenv("TF_DATA_DIR"), defaultDataDir)))
+func (at *site) dataDir() string { return dataDirNamed(at.dir, at.env["TF_DATA_DIR"]) }
+
+func dataDir(dir string) string { return dataDirNamed(dir, os.Getenv("TF_DATA_DIR")) }
+
+func dataDirNamed(dir, name string) string {
+	return tffile.Within(dir, filepath.Clean(cmp.Or(name, defaultDataDir)))
 }
 
-// childEnv is our environment without what would steer Terraform. Variables
+// childEnv is the environment without what would steer Terraform. Variables
 // and the harmless extra arguments reach it by other means.
-func childEnv() map[string]string {
-	env := map[string]string{}
-	for _, entry := range os.Environ() {
-		if name, value, _ := strings.Cut(entry, "="); name != "" {
-			env[name] = value
-		}
-	}
+func (at *site) childEnv() map[string]string {
+	env := maps.Clone(at.env)
 	delete(env, "TF_DATA_DIR")
 	env["CHECKPOINT_DISABLE"] = "1"
 	return tfexec.CleanEnv(env)
 }
 
 // childEnviron is childEnv for a command that runs without terraform-exec.
-func childEnviron() []string {
-	var env []string
-	for name, value := range childEnv() {
-		env = append(env, name+"="+value)
-	}
-	return append(env, "TF_IN_AUTOMATION=1", "TF_INPUT=0")
+func (at *site) childEnviron() []string {
+	return append(environOf(at.childEnv()), "TF_IN_AUTOMATION=1", "TF_INPUT=0")
 }
 
-// extraArgs is the part of TF_CLI_ARGS* that cannot falsify a plan.
+// extraArgs is the part of TF_CLI_ARGS*, and of Terragrunt's extra_arguments, that cannot falsify a plan.
 type extraArgs struct {
 	vars        []varSource
 	parallelism int
 	pluginDirs  []string
 }
 
-func readExtraArgs() (extraArgs, error) {
+func (at *site) extraArgs() (extraArgs, error) {
 	extra := extraArgs{parallelism: 10}
 	// Terraform puts a command's own arguments before the general ones.
 	for _, name := range []string{"TF_CLI_ARGS_plan", "TF_CLI_ARGS_init", "TF_CLI_ARGS"} {
-		words, err := shellwords.Parse(os.Getenv(name))
+		words, err := splitArguments(name, at.env[name])
 		if err != nil {
-			return extra, fmt.Errorf("cannot split %s into arguments: %w", name, err)
+			return extra, err
 		}
-		if err := extra.add(name, words); err != nil {
+		if err := extra.add(name, words, name == "TF_CLI_ARGS_init"); err != nil {
 			return extra, err
 		}
 	}
-	return extra, nil
+	if at.unit == nil {
+		return extra, nil
+	}
+	const origin = "Terragrunt's extra_arguments"
+	return extra, errors.Join(extra.add(origin, at.unit.InitArguments(), true), extra.add(origin, at.args, false))
 }
 
-func (x *extraArgs) add(origin string, words []string) error {
+func (x *extraArgs) add(origin string, words []string, forInit bool) error {
 	for i, word := range words {
 		if !strings.HasPrefix(word, "-") {
 			continue
@@ -109,7 +107,7 @@ func (x *extraArgs) add(origin string, words []string) error {
 		switch {
 		case flag == "plugin-dir":
 			x.pluginDirs = append(x.pluginDirs, value)
-		case origin == "TF_CLI_ARGS_init": // its variables would not reach the user's plan either
+		case forInit: // its variables would not reach the user's plan either
 		case flag == "var":
 			x.vars = append(x.vars, varSource{origin: origin, assignment: value})
 		case flag == "var-file":
@@ -123,4 +121,17 @@ func (x *extraArgs) add(origin string, words []string) error {
 		}
 	}
 	return nil
+}
+
+// InitArguments are those that an environment gives to init.
+func InitArguments(getenv func(name string) string) ([]string, error) {
+	return splitArguments("TF_CLI_ARGS_init", getenv("TF_CLI_ARGS_init"))
+}
+
+func splitArguments(variable, value string) ([]string, error) {
+	words, err := shellwords.Parse(value)
+	if err != nil {
+		return nil, fmt.Errorf("cannot split %s into arguments: %w", variable, err)
+	}
+	return words, nil
 }

@@ -7,12 +7,15 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 
 	"github.com/mattn/go-shellwords"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/terragrunt"
 )
 
-// Launcher turns a command of one or more words, such as `terragrunt run --`, into
+// Launcher turns a command of one or more words, such as `direnv exec . terraform`, into
 // a path for Root.Binary. Call remove when nothing more will be run.
 func Launcher(command string) (path string, remove func(), err error) {
 	if runtime.GOOS == "windows" {
@@ -23,6 +26,12 @@ func Launcher(command string) (path string, remove func(), err error) {
 		return "", nil, fmt.Errorf("cannot split it into words: %w", err)
 	} else if len(words) == 0 {
 		return "", nil, errors.New("it names no program")
+	}
+	// Terragrunt is asked about a unit in words of our own, and never runs in a scratch copy.
+	name := "launch"
+	if at := slices.IndexFunc(words, terragrunt.IsProgram); at >= 0 {
+		name = "terragrunt"
+		words = words[:at+1]
 	}
 	if words[0], err = exec.LookPath(words[0]); err == nil {
 		words[0], err = filepath.Abs(words[0])
@@ -36,8 +45,8 @@ func Launcher(command string) (path string, remove func(), err error) {
 		return "", nil, err
 	}
 	remove = func() { _ = os.RemoveAll(dir) }
-	name, text := launcherScript(words)
-	if path, err = filepath.Abs(filepath.Join(dir, name)); err == nil {
+	suffix, text := launcherScript(words)
+	if path, err = filepath.Abs(filepath.Join(dir, name+suffix)); err == nil {
 		err = os.WriteFile(path, []byte(text), 0o700)
 	}
 	if err != nil {
@@ -47,15 +56,15 @@ func Launcher(command string) (path string, remove func(), err error) {
 	return path, remove, nil
 }
 
-func launcherScript(words []string) (name, text string) {
+func launcherScript(words []string) (suffix, text string) {
 	if runtime.GOOS == "windows" {
 		for _, word := range words {
 			text += `"` + strings.NewReplacer(`"`, `""`, "%", "%%").Replace(word) + `" `
 		}
-		return "launch.cmd", "@" + text + "%*\r\n"
+		return ".cmd", "@" + text + "%*\r\n"
 	}
 	for _, word := range words {
 		text += "'" + strings.ReplaceAll(word, "'", `'\''`) + "' "
 	}
-	return "launch", "#!/bin/sh\nexec " + text + "\"$@\"\n"
+	return "", "#!/bin/sh\nexec " + text + "\"$@\"\n"
 }

@@ -72,10 +72,10 @@ func (s *scratch) providers() []Provider { return installedProviders(s.dir, s.da
 // uninstalled lists the providers of a plan that the user's own directory lacks.
 // The copy may hold others, which the plan of another state installed.
 func (s *scratch) uninstalled(in Input, plan *Plan) (sources []string) {
-	if !s.initialised {
+	if !s.initialised || s.site.unit != nil { // Terragrunt runs init by itself.
 		return nil
 	}
-	theirs := installedProviders(s.userDir, dataDir(s.userDir))
+	theirs := installedProviders(s.userDir, s.site.dataDir())
 	for _, p := range s.providers() {
 		planned := plan.JSON != nil && slices.ContainsFunc(plan.JSON.ResourceChanges, func(c *tfjson.ResourceChange) bool { return c.ProviderName == p.Source })
 		if (planned || bytes.Contains(in.State, []byte(p.Source))) && !slices.ContainsFunc(theirs, func(other Provider) bool { return other.Source == p.Source }) {

@@ -60,8 +60,12 @@ func (r *Runner) Query(ctx context.Context, state, lists []byte, patience time.D
 	if err := r.CanQuery(ctx); err != nil {
 		return nil, err
 	}
+	dir, err := r.ConfigDir(ctx)
+	if err != nil {
+		return nil, err
+	}
 	files := map[string][]byte{}
-	entries, _ := os.ReadDir(r.root.Dir) // making the scratch copy reports an unreadable one
+	entries, _ := os.ReadDir(dir) // making the scratch copy reports an unreadable one
 	for _, e := range entries {
 		if strings.HasSuffix(e.Name(), ".tfquery.hcl") || strings.HasSuffix(e.Name(), ".tfquery.json") {
 			files[e.Name()] = nil
@@ -95,7 +99,7 @@ func (s *scratch) query(ctx context.Context, patience time.Duration) (*QueryResu
 	var stderr bytes.Buffer
 	cmd := exec.CommandContext(running, s.binary.Path, "query", "-no-color", "-json")
 	cmd.Dir, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = s.dir, out, &stderr, stopGrace
-	cmd.Env = childEnviron()
+	cmd.Env = s.site.childEnviron()
 	killWithProviders(cmd)
 	switch err := cmd.Run(); {
 	case ctx.Err() != nil:

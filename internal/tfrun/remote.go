@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"os/exec"
 	"strings"
 	"time"
@@ -76,18 +75,22 @@ func (r *Remote) run(ctx context.Context, stdin []byte, args ...string) ([]byte,
 	if err != nil {
 		return nil, err
 	}
-	dir, env := r.place()
+	at, err := r.runner.stateSite(ctx)
+	if err != nil {
+		return nil, err
+	}
+	env := remoteEnv(at.environ())
 	// HCP Terraform rejects a TF_WORKSPACE of "default", so it is set only to change the choice.
-	if selected, _ := (Root{Dir: r.root.Dir, StandIn: r.root.StandIn}).workspace(); r.root.Workspace != "" && r.root.Workspace != selected {
+	if selected, _ := at.workspace(""); r.root.Workspace != "" && r.root.Workspace != selected {
 		env = append(env, "TF_WORKSPACE="+r.root.Workspace)
 	}
-	return runState(ctx, binary, dir, env, stdin, args...)
+	return runState(ctx, binary, at.dir, env, stdin, args...)
 }
 
 // remoteEnv leaves out extra arguments, which could turn locking off or -force on, and logs, which could hold the state.
-func remoteEnv() []string {
+func remoteEnv(environ []string) []string {
 	var env []string
-	for _, entry := range os.Environ() {
+	for _, entry := range environ {
 		if !strings.HasPrefix(entry, "TF_CLI_ARGS") && !strings.HasPrefix(entry, "TF_LOG") {
 			env = append(env, entry)
 		}

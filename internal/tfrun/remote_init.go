@@ -40,14 +40,18 @@ func (r *Remote) Init(ctx context.Context, opts InitOptions) error {
 	if standIn != nil {
 		args = append(args, "-plugin-dir="+standIn.noProviders())
 	}
-	dir, env := r.place()
+	at, err := r.runner.stateSite(ctx)
+	if err != nil {
+		return err
+	}
+	env := remoteEnv(at.environ())
 	// To a cloud block an empty TF_WORKSPACE is still a name, so the variable must be absent.
 	env = slices.DeleteFunc(env, func(entry string) bool { return strings.HasPrefix(entry, "TF_WORKSPACE=") })
 	if opts.Workspace != "" {
 		env = append(env, "TF_WORKSPACE="+opts.Workspace)
 	}
 	env = append(env, "TF_CLI_ARGS_init="+os.Getenv("TF_CLI_ARGS_init"))
-	_, err = runState(ctx, binary, dir, env, nil, args...)
+	_, err = runState(ctx, binary, at.dir, env, nil, args...)
 	failure, failed := errors.AsType[*RemoteError](err)
 	if !failed {
 		return err
@@ -63,12 +67,4 @@ func (r *Remote) Init(ctx context.Context, opts InitOptions) error {
 func hasBackendRecord(dataDir string) bool {
 	record, _ := os.ReadFile(filepath.Join(dataDir, stateFile))
 	return hasField(record, "backend")
-}
-
-// place is where a command reaches the backend, and its environment there.
-func (r *Remote) place() (dir string, env []string) {
-	if standIn := r.root.StandIn; standIn != nil {
-		return standIn.Dir, append(remoteEnv(), "TF_DATA_DIR="+standIn.DataDir())
-	}
-	return r.root.Dir, remoteEnv()
 }

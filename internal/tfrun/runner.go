@@ -8,6 +8,8 @@ import (
 	"errors"
 	"sync"
 	"sync/atomic"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/terragrunt"
 )
 
 // Root says which root module to run, and how.
@@ -20,6 +22,10 @@ type Root struct {
 	Home      string   // tfsurgeon's private folder; "" keeps schemas only until Close
 	// StandIn, unless nil, is where a Remote reaches the backend. A Runner ignores it.
 	StandIn *StandIn
+	// Unit is the Terragrunt unit in Dir, if the caller has asked for it already.
+	Unit *terragrunt.Unit
+	// InUnit puts a unit's new files beside its terragrunt.hcl, and not into its source.
+	InUnit bool
 	// Progress is called from one goroutine at a time, and must not call the Runner.
 	Progress func(Event)
 }
@@ -51,7 +57,7 @@ type Event struct {
 type Input struct {
 	// State is the candidate; nil plans from nothing.
 	State []byte
-	// Files overlay the configuration, by path relative to the root module.
+	// Files overlay the configuration, by path relative to Root.Dir.
 	// A nil value hides a file.
 	Files          map[string][]byte
 	Targets        []string
@@ -74,6 +80,8 @@ type Runner struct {
 	mu      sync.Mutex
 	closed  bool
 	binary  *Binary
+	unit    *terragrunt.Unit
+	site    *site
 	scratch *scratch
 	// What successful runs gave, by their Inputs.
 	planned  map[[sha256.Size]byte]*Plan
@@ -117,6 +125,7 @@ func (r *Runner) forgetPlans() {
 func (r *Runner) discard() error {
 	s := r.scratch
 	r.scratch = nil
+	r.site = nil
 	r.forgetPlans()
 	if s == nil {
 		return nil
@@ -136,7 +145,11 @@ func (r *Runner) open(ctx context.Context) (*scratch, error) {
 	if err != nil {
 		return nil, err
 	}
-	r.scratch, err = newScratch(ctx, r.root, binary)
+	at, err := r.prepare(ctx)
+	if err != nil {
+		return nil, err
+	}
+	r.scratch, err = newScratch(ctx, r.root, at, binary)
 	return r.scratch, err
 }
 

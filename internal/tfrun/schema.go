@@ -57,7 +57,8 @@ func CachedDataSchema(root Root, providerSource, dataType string) (*tfjson.Schem
 
 // cachedSchema with anyTool settles for what another Terraform reported.
 func cachedSchema(root Root, key schemaKey, anyTool bool) (*tfjson.Schema, error) {
-	provider, ok := providerFor(installedProviders(root.Dir, dataDir(root.Dir)), key.source)
+	dir := root.InitialisedDir()
+	provider, ok := providerFor(installedProviders(dir, dataDir(dir)), key.source)
 	if !ok || root.Home == "" {
 		return nil, ErrNotCached
 	}

@@ -4,16 +4,19 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 	"time"
 
 	"github.com/hashicorp/terraform-exec/tfexec"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/tffile"
 )
 
 const (
-	scratchPrefix = "tfsurgeon-scratch-"
+	scratchPrefix = tffile.ScratchPrefix
 	// stopGrace is how long an interrupted Terraform has to stop its providers.
 	stopGrace = 3 * time.Second
 )
@@ -22,7 +25,8 @@ const (
 type scratch struct {
 	base      string // holds everything; removed by Close
 	dir       string // the root module's copy
-	userDir   string
+	site      *site
+	userDir   string // the site's
 	workspace string
 	binary    Binary
 	progress  func(Event)
@@ -36,23 +40,22 @@ type scratch struct {
 	vars         []varSource
 	varFiles     map[string][]byte
 	aliases      map[string]string // our variables files, by the names the user knows
+	// unitStamps take the place of the mirror's for a Terragrunt unit, whose working copy the user does not edit.
+	unitStamps map[string]map[string]stamp
 
 	initialised bool
 	borrowed    []Provider // linked from the user's data directory, hashes unchecked
 }
 
-func newScratch(ctx context.Context, root Root, binary Binary) (*scratch, error) {
-	s := &scratch{binary: binary, progress: root.Progress, varFiles: map[string][]byte{}, aliases: map[string]string{}}
+func newScratch(ctx context.Context, root Root, at *site, binary Binary) (*scratch, error) {
+	s := &scratch{site: at, userDir: at.dir, binary: binary, progress: root.Progress, varFiles: map[string][]byte{}, aliases: map[string]string{}}
 	if s.progress == nil {
 		s.progress = func(Event) {}
 	}
 	if err := s.read(root); err != nil {
 		return nil, err
 	}
-	base, err := os.MkdirTemp("", scratchPrefix)
-	if err == nil {
-		base, err = filepath.Abs(base)
-	}
+	base, err := tffile.MakeScratch()
 	if err != nil {
 		return nil, fmt.Errorf("cannot make a scratch copy: %w", err)
 	}
@@ -67,19 +70,17 @@ func newScratch(ctx context.Context, root Root, binary Binary) (*scratch, error)
 }
 
 func (s *scratch) read(root Root) (err error) {
-	if s.userDir, err = root.realDir(); err != nil {
+	if s.workspace, err = s.site.workspace(root.Workspace); err != nil {
 		return err
 	}
-	if s.workspace, err = root.workspace(); err != nil {
+	if s.extra, err = s.site.extraArgs(); err != nil {
 		return err
 	}
-	if s.extra, err = readExtraArgs(); err != nil {
-		return err
-	}
-	s.vars = slices.Concat(s.extra.vars, root.varSources())
+	s.vars = slices.Concat(s.extra.vars, root.varSources(s.site))
 	if s.config, err = readModule(s.userDir); err != nil {
 		return fmt.Errorf("cannot read the root module: %w", err)
 	}
+	maps.Copy(s.config, s.site.files)
 	return nil
 }
 
@@ -92,15 +93,19 @@ func (s *scratch) populate() error {
 		mirrorRoot := filepath.ToSlash(s.mirror.at(drive + string(filepath.Separator)))
 		s.mirror.rewrite = pathRewriter{mirrorRoot: mirrorRoot, realRoot: filepath.ToSlash(drive), outputs: s.outputs}.rewrite
 	}
-	s.mirror.hidden[dataDir(s.userDir)] = true
+	s.mirror.hidden[s.site.dataDir()] = true
 	// Terraform writes to these, so the copy has its own.
 	for _, name := range []string{defaultDataDir, lockFile, stateFile, stateFile + ".backup", workspacesDir, "crash.log"} {
+		s.mirror.hidden[filepath.Join(s.userDir, name)] = true
+	}
+	for _, name := range s.site.hidden {
 		s.mirror.hidden[filepath.Join(s.userDir, name)] = true
 	}
 	s.mirror.hidden[s.userDir] = false // TF_DATA_DIR=. must not hide the module
 	if err := s.copyModules(outlineOf(s.config, s.binary)); err != nil {
 		return err
 	}
+	s.watchUnit()
 	return s.borrowDataDir()
 }
 
@@ -134,8 +139,8 @@ func (s *scratch) connect(ctx context.Context) (err error) {
 		return err
 	}
 	// terraform-exec drops this variable, unless it is told to set it.
-	pluginTLS := s.tf.SetDisablePluginTLS(os.Getenv("TF_DISABLE_PLUGIN_TLS") != "")
-	if err := errors.Join(pluginTLS, s.tf.SetEnv(childEnv())); err != nil {
+	pluginTLS := s.tf.SetDisablePluginTLS(s.site.env["TF_DISABLE_PLUGIN_TLS"] != "")
+	if err := errors.Join(pluginTLS, s.tf.SetEnv(s.site.childEnv())); err != nil {
 		return err
 	}
 	_ = s.tf.SetWaitDelay(stopGrace) // refused on Windows, which kills at once

@@ -43,7 +43,7 @@ func (s *scratch) stage(in Input, withVars bool) (*staging, error) {
 	if err := st.putState(in.State); err != nil {
 		return st, fmt.Errorf("cannot put the state in the scratch copy: %w", err)
 	}
-	env := childEnv()
+	env := s.site.childEnv()
 	if config := env["TF_ENCRYPTION"]; config != "" {
 		env["TF_ENCRYPTION"] = detachEncryption(config, encrypted)
 	}
@@ -54,7 +54,7 @@ func (s *scratch) stage(in Input, withVars bool) (*staging, error) {
 func (s *scratch) filesFor(in Input, withVars bool) (map[string][]byte, error) {
 	files := maps.Clone(s.config)
 	for name, data := range in.Files {
-		path := filepath.Join(s.userDir, name)
+		path := filepath.Join(s.userDir, s.site.nameOf(name))
 		rel, err := filepath.Rel(s.userDir, path)
 		if err != nil || filepath.IsAbs(name) || rel == "." {
 			return nil, fmt.Errorf("%q is not a file's path relative to the root module", name)

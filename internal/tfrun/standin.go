@@ -126,7 +126,7 @@ func BackendIsAsInitialised(ctx context.Context, root Root, hash string) (same b
 	if err := writeFile(filepath.Join(s.DataDir(), stateFile), record); err != nil {
 		return false, err
 	}
-	env := append(remoteEnv(), "TF_DATA_DIR="+s.DataDir(), "TF_ENCRYPTION=", "TF_WORKSPACE="+root.Workspace)
+	env := append(remoteEnv(os.Environ()), "TF_DATA_DIR="+s.DataDir(), "TF_ENCRYPTION=", "TF_WORKSPACE="+root.Workspace)
 	_, err = runState(ctx, binary, s.Dir, env, nil, append([]string{"workspace", "list"}, variables...)...)
 	if err != nil && strings.Contains(err.Error(), "Backend initialization required") {
 		return false, nil
@@ -136,11 +136,15 @@ func BackendIsAsInitialised(ctx context.Context, root Root, hash string) (same b
 
 // varArguments are the variables that a plan would get, for a command that runs outside a Runner.
 func (root Root) varArguments() (arguments []string, err error) {
-	extra, err := readExtraArgs()
+	at, err := plainSite(root)
 	if err != nil {
 		return nil, err
 	}
-	for _, source := range slices.Concat(extra.vars, root.varSources()) {
+	extra, err := at.extraArgs()
+	if err != nil {
+		return nil, err
+	}
+	for _, source := range slices.Concat(extra.vars, root.varSources(at)) {
 		if source.file == "" {
 			arguments = append(arguments, "-var="+source.assignment)
 			continue

@@ -34,9 +34,12 @@ type varSource struct {
 	file       string
 }
 
-func (root Root) varSources() []varSource {
+func (root Root) varSources(at *site) []varSource {
 	var sources []varSource
 	for _, file := range root.VarFiles {
+		if at.unit != nil {
+			file = tffile.Within(at.unit.Dir, file)
+		}
 		sources = append(sources, varSource{origin: "--var-file", file: file})
 	}
 	for _, assignment := range root.Vars {
@@ -47,7 +50,7 @@ func (root Root) varSources() []varSource {
 
 // addVarFiles adds every variable to files, the root module's files for a run.
 func (s *scratch) addVarFiles(files map[string][]byte, declared map[string]variable) error {
-	env, err := envVars(declared, files)
+	env, err := envVars(s.site.env, declared, files)
 	if err != nil {
 		return err
 	}
@@ -131,7 +134,7 @@ func loadsItself(name string) bool {
 
 // envVars encodes TF_VAR_*, leaving out what the module's own variables files
 // set: they outrank the environment, yet are loaded before ours.
-func envVars(declared map[string]variable, files map[string][]byte) ([]byte, error) {
+func envVars(env map[string]string, declared map[string]variable, files map[string][]byte) ([]byte, error) {
 	outranked := map[string]bool{}
 	for file, src := range files {
 		if !loadsItself(file) {
@@ -145,7 +148,7 @@ func envVars(declared map[string]variable, files map[string][]byte) ([]byte, err
 	}
 	values := map[string]json.RawMessage{}
 	for name, v := range declared {
-		raw, ok := os.LookupEnv("TF_VAR_" + name)
+		raw, ok := env["TF_VAR_"+name]
 		if !ok || outranked[name] {
 			continue
 		}

@@ -12,6 +12,8 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/backend"
 	"github.com/tfsurgeon/tfsurgeon/internal/backend/disk"
 	"github.com/tfsurgeon/tfsurgeon/internal/journal"
+	"github.com/tfsurgeon/tfsurgeon/internal/terragrunt"
+	"github.com/tfsurgeon/tfsurgeon/internal/tffile"
 )
 
 // File is the whole new content of a file that changes along with a state.
@@ -43,6 +45,9 @@ func planFiles(rootDir string, files []File) ([]FileChange, error) {
 			return nil, err
 		}
 		file.Path = disk.RealPath(path)
+		if name := filepath.Base(file.Path); tffile.IsConfig(name) && terragrunt.InCache(file.Path) {
+			return nil, fmt.Errorf("%s is in Terragrunt's cache, where a change would not last", file.Path)
+		}
 		change := FileChange{File: file}
 		if change.Before, change.ModeBefore, err = readFile(file.Path); err != nil {
 			return nil, err

@@ -7,6 +7,9 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/backend/disk"
+	"github.com/tfsurgeon/tfsurgeon/internal/tfrun"
 )
 
 func TestAPlanSeesAFileThroughItsLink(t *testing.T) {
@@ -26,7 +29,7 @@ func TestAPlanSeesAFileThroughItsLink(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		files, err := (&Side{Files: changes}).overlay(root)
+		files, err := (&Side{Files: changes}).overlay(tfrun.Layout{Dir: disk.RealPath(root)})
 		if got := fmt.Sprintf("%s %v", files, err); !strings.Contains(got, want) {
 			t.Errorf("%s: got %s, want %s", target, got, want)
 		}

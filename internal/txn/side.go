@@ -34,18 +34,19 @@ type Side struct {
 	// Verdict is that on the present proposal, or nil. Commit needs one.
 	Verdict *verify.Verdict
 
-	opts        Options
-	interrupted <-chan struct{}
-	session     backend.Session
-	rewriter    backend.Rewriter // the session, if it is one
-	state       *statefile.State
-	stateErr    error
-	compared    [2]*statefile.State // what difference is of
-	difference  *diff.Result
-	exception   string
-	damaged     []byte        // proposed in place of a Candidate, by an undo
-	planner     *tfrun.Runner // the one that verified the proposal
-	receivers   []*Side       // those that it gives objects to
+	opts         Options
+	interrupted  <-chan struct{}
+	session      backend.Session
+	rewriter     backend.Rewriter // the session, if it is one
+	state        *statefile.State
+	stateErr     error
+	compared     [2]*statefile.State // what difference is of
+	difference   *diff.Result
+	exception    string
+	damaged      []byte        // proposed in place of a Candidate, by an undo
+	planner      *tfrun.Runner // the one that verified the proposal
+	siblingsRead *[]sibling    // nil until they are needed
+	receivers    []*Side       // those that it gives objects to
 }
 
 // Proposal is what a side should hold after Commit.
@@ -111,6 +112,7 @@ func (s *Side) proposed() []byte {
 func (s *Side) Propose(p Proposal) error {
 	s.Candidate, s.Files, s.exception, s.damaged = nil, nil, "", nil
 	s.Verdict = nil
+	s.siblingsRead = nil
 	candidate, err := s.admit(p)
 	if err == nil {
 		candidate, err = s.asStored(candidate)

@@ -2,12 +2,14 @@ package txn
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"path/filepath"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/backend/disk"
 	"github.com/tfsurgeon/tfsurgeon/internal/journal"
+	"github.com/tfsurgeon/tfsurgeon/internal/tffile"
 )
 
 // restoredFile takes a transaction's change out of a file. Text that it appended is cut out even from a file that has changed since.
@@ -46,6 +48,9 @@ func cutOut(content, text []byte) []byte {
 func (t *Txn) sideHolding(path string) *Side {
 	nearest, distance := t.Sides[0], len(path)
 	for _, side := range t.Sides {
+		if unit := side.Target.Unit; unit != nil && tffile.IsWithin(cmp.Or(unit.ModuleDir(), unit.Dir), path) {
+			return side
+		}
 		relative, err := filepath.Rel(disk.RealPath(side.Target.RootDir), path)
 		if err == nil && side.Target.RootDir != "" && filepath.IsLocal(relative) && len(relative) < distance {
 			nearest, distance = side, len(relative)

@@ -13,6 +13,7 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/backend/locate"
 	"github.com/tfsurgeon/tfsurgeon/internal/journal"
 	"github.com/tfsurgeon/tfsurgeon/internal/render"
+	"github.com/tfsurgeon/tfsurgeon/internal/terragrunt"
 	"github.com/tfsurgeon/tfsurgeon/internal/tffile"
 	"github.com/tfsurgeon/tfsurgeon/internal/tfrun"
 	"github.com/tfsurgeon/tfsurgeon/internal/verify"
@@ -131,7 +132,11 @@ func (s *Side) pass(ctx context.Context, how Judging, gate Gate) (*verify.Verdic
 	if s.Candidate != nil {
 		request.After.State = s.Candidate.Text()
 	}
-	files, err := s.overlay(s.planner.Root().Dir)
+	layout, err := s.planner.Layout(ctx)
+	if err != nil {
+		return nil, err
+	}
+	files, err := s.overlay(layout)
 	if err != nil {
 		return nil, err
 	}
@@ -182,11 +187,11 @@ func changesConfiguration(files map[string][]byte) bool {
 
 // overlay gives the proposed files that lie in the root module, by relative path. A file
 // is also given under each of the module's links to it, since the scratch copy holds those as copies.
-func (s *Side) overlay(rootDir string) (map[string][]byte, error) {
-	root, err := filepath.Abs(rootDir)
-	if err != nil {
-		return nil, err
+func (s *Side) overlay(layout tfrun.Layout) (map[string][]byte, error) {
+	if layout.Unit != nil {
+		return s.overlayOfUnit(layout.Unit), nil
 	}
+	root := layout.Dir
 	names, _ := tffile.List(root) // The plan reports a folder that cannot be read.
 	files := map[string][]byte{}
 	for _, file := range s.Files {
@@ -201,6 +206,23 @@ func (s *Side) overlay(rootDir string) (map[string][]byte, error) {
 		}
 	}
 	return files, nil
+}
+
+// overlayOfUnit gives the proposed files that Terragrunt copies into a unit's root module.
+func (s *Side) overlayOfUnit(unit *terragrunt.Unit) map[string][]byte {
+	files := map[string][]byte{}
+	for _, file := range s.Files {
+		if !unit.Reads(file.Path) {
+			continue
+		}
+		// Adoption has planned it by its name in the module, and that plan is remembered.
+		name, _ := unit.NameOf(file.Path)
+		if !filepath.IsLocal(name) {
+			name, _ = filepath.Rel(unit.Dir, file.Path) // Both are absolute.
+		}
+		files[name] = file.Content
+	}
+	return files
 }
 
 // Objection is nil once every side that changes has a verdict, and no verdict forbids the write.

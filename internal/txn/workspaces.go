@@ -8,8 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/backend"
-	"github.com/tfsurgeon/tfsurgeon/internal/backend/locate"
 	"github.com/tfsurgeon/tfsurgeon/internal/hcledit"
 	"github.com/tfsurgeon/tfsurgeon/internal/render"
 	"github.com/tfsurgeon/tfsurgeon/internal/tfrun"
@@ -17,37 +15,7 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
-// sibling is another workspace of a side's root module. Either its state or the error of reading it is set.
-type sibling struct {
-	target locate.Target
-	state  *statefile.State
-	err    error
-}
-
-// siblings reads the other workspaces that manage something.
-func (s *Side) siblings(ctx context.Context) ([]sibling, error) {
-	own := s.module()
-	if own.Workspaces == nil || own.RootDir == "" {
-		return nil, nil
-	}
-	names, err := own.Workspaces.List(ctx)
-	if err != nil {
-		return nil, fmt.Errorf("cannot tell which other workspaces share this configuration: %w", err)
-	}
-	var found []sibling
-	for _, name := range without(names, []string{own.Workspace}) {
-		other := sibling{target: own}
-		other.target.Workspace = name
-		other.state, other.err = readWorkspace(ctx, own.Workspaces, name)
-		unused := errors.Is(other.err, backend.ErrNoState) || other.err == nil && len(other.state.Objects()) == 0
-		if !unused {
-			found = append(found, other)
-		}
-	}
-	return found, nil
-}
-
-// verifyWorkspaces plans the proposed files in every other workspace that shares them, and adds those verdicts to own.
+// verifyWorkspaces plans the proposed files in every other workspace and unit that shares them, and adds those verdicts to own.
 func (s *Side) verifyWorkspaces(ctx context.Context, how Judging, request verify.Request, own *verify.Verdict) error {
 	siblings, err := s.siblings(ctx)
 	if err != nil {
@@ -61,7 +29,7 @@ func (s *Side) verifyWorkspaces(ctx context.Context, how Judging, request verify
 		if err != nil {
 			verdict = verify.Unplanned(verify.Doubt{Cause: verify.Unplannable, Detail: "it shares the configuration, and cannot be planned", Err: err})
 		}
-		own.Include(other.target.Workspace, verdict)
+		own.Include(other.place, verdict)
 	}
 	return nil
 }
@@ -73,11 +41,15 @@ func (s *Side) verifyWorkspace(ctx context.Context, how Judging, own verify.Requ
 	if how.Protect != nil {
 		how.Protect(other.target, other.state)
 	}
+	files := own.After.Files
+	if other.place.Unit != "" {
+		files = s.overlayOfUnit(other.target.Unit)
+	}
 	// Its own pending changes are no concern of this write, whatever the policy.
 	request := verify.Request{
 		Policy:             verify.NoWorse,
 		Before:             tfrun.Input{State: other.state.Text()},
-		After:              tfrun.Input{State: other.state.Text(), Files: own.After.Files},
+		After:              tfrun.Input{State: other.state.Text(), Files: files},
 		Purpose:            own.Purpose.Elsewhere(),
 		AllowOutputChanges: own.AllowOutputChanges,
 	}
@@ -123,26 +95,26 @@ func (s *Side) CheckWorkspaces(ctx context.Context) (warning string, err error) 
 		return "", err
 	}
 	for _, other := range siblings {
-		name := other.target.Workspace
+		name := other.place.Name()
 		others = append(others, name)
 		if other.err != nil && len(deleted)+len(deletedMoves) > 0 {
-			return "", fmt.Errorf("workspace %s shares this configuration, and cannot be read: %w", name, other.err)
+			return "", fmt.Errorf("%s shares this configuration, and cannot be read: %w", name, other.err)
 		}
 		if other.err != nil {
 			continue
 		}
 		for _, o := range other.state.Objects() {
 			if addr := o.Addr(); addr.Mode == statefile.Managed && slices.Contains(deleted, addr.Type+"."+addr.Name) {
-				return "", fmt.Errorf("workspace %s manages %s, and would destroy it without its block. Undo that first, or pass --keep-files", name, addr)
+				return "", fmt.Errorf("%s manages %s, and would destroy it without its block. Undo that first, or pass --keep-files", name, addr)
 			}
 		}
-		warnOfUnapplied("workspace "+name, other.state)
+		warnOfUnapplied(name, other.state)
 	}
 	if len(added) > 0 && len(others) > 0 {
-		warnings = append(warnings, fmt.Sprintf("Other workspaces share the new blocks, and will plan to create their objects: %s.", strings.Join(others, ", ")))
+		warnings = append(warnings, fmt.Sprintf("Other states share the new blocks, and will plan to create their objects: %s.", strings.Join(others, ", ")))
 	}
 	if imports > 0 && len(others) > 0 {
-		warnings = append(warnings, fmt.Sprintf("Warning: other workspaces share the import blocks, and will import the very same objects: %s.", strings.Join(others, ", ")))
+		warnings = append(warnings, fmt.Sprintf("Warning: other states share the import blocks, and will import the very same objects: %s.", strings.Join(others, ", ")))
 	}
 	return strings.Join(warnings, "\n"), nil
 }
@@ -167,18 +139,6 @@ func awaiting(state *statefile.State, blocks []hcledit.Move) (addresses []string
 		}
 	}
 	return addresses
-}
-
-func readWorkspace(ctx context.Context, workspaces backend.Workspaces, name string) (*statefile.State, error) {
-	store, err := workspaces.Store(name)
-	if err != nil {
-		return nil, err
-	}
-	data, err := store.Read(ctx)
-	if err != nil {
-		return nil, err
-	}
-	return statefile.Parse(data)
 }
 
 func without[T comparable](list, unwanted []T) []T {

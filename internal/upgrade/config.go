@@ -13,7 +13,7 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
-const modernise = "upgrade reads the configuration that the new Terraform will run, so bring that up to date first, or convert the state alone with --state FILE"
+const modernise = "upgrade reads the configuration that the new Terraform will run, so bring that up to date first, or convert the state alone with --state FILE --verify=off"
 
 // readConfig also reads the scratch copy, which has the modules that the user's directory may lack.
 func (u *upgrader) readConfig(ctx context.Context) error {

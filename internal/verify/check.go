@@ -112,6 +112,9 @@ func (v *Verdict) describe(plan *tfrun.Plan, changes []tfrun.Change) {
 	v.Plan = plan
 	v.NeedsInit = plan.Uninstalled
 	v.FailedChecks = plan.FailedChecks()
+	if len(plan.Mocked) > 0 {
+		v.Doubts = append(v.Doubts, Doubt{Cause: MockOutputs, Subjects: plan.Mocked})
+	}
 	for _, c := range changes {
 		// Whether an object is created or destroyed does not depend on its values.
 		unproven := c.ScratchPath && c.Kind != tfrun.KindCreate && c.Kind != tfrun.KindDestroy

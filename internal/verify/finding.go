@@ -85,6 +85,7 @@ const (
 	Unstable        Cause = "unstable-value"
 	OtherVariables  Cause = "other-variables"
 	RemoteVariables Cause = "remote-variables"
+	MockOutputs     Cause = "mock-outputs"
 	Waived          Cause = "waived"
 )
 

@@ -39,7 +39,7 @@ func Inspect(ctx context.Context, runner *tfrun.Runner, state []byte, scope Scop
 		}
 	}
 	switch objections := v.Objections(); {
-	case len(objections) == 0:
+	case len(objections)+len(v.Doubts) == 0:
 		v.Outcome = OutcomePassed
 	case slices.ContainsFunc(objections, func(f Finding) bool { return !f.Unproven }):
 		v.Outcome = OutcomeFailed

@@ -43,6 +43,24 @@ const (
 	OutcomeSkipped  Outcome = "skipped"  // there was none
 )
 
+// Place names another state that shares a configuration.
+type Place struct {
+	// Unit is the path to another Terragrunt unit, or "" for the same root module.
+	Unit      string `json:"unit,omitempty"`
+	Workspace string `json:"workspace,omitempty"`
+}
+
+// Name is the place in a sentence.
+func (p Place) Name() string {
+	switch {
+	case p.Unit == "":
+		return "workspace " + p.Workspace
+	case p.Workspace == "" || p.Workspace == "default":
+		return "unit " + p.Unit
+	}
+	return "workspace " + p.Workspace + " of unit " + p.Unit
+}
+
 // Verdict is the result of a verification. Its JSON holds no values from the state.
 type Verdict struct {
 	// Level is "" for a state that was only inspected.
@@ -50,12 +68,12 @@ type Verdict struct {
 	Policy  Policy  `json:"policy"`
 	Outcome Outcome `json:"outcome"`
 	Tool    string  `json:"tool,omitempty"` // such as "Terraform 1.15.5"
-	// Workspace is set on the verdicts in Workspaces.
-	Workspace string    `json:"workspace,omitempty"`
-	Targets   []string  `json:"targets,omitempty"`
-	Findings  []Finding `json:"changes"`
-	Faults    []Fault   `json:"faults,omitempty"`
-	Doubts    []Doubt   `json:"doubts,omitempty"`
+	// Place is set on the verdicts in Workspaces.
+	Place
+	Targets  []string  `json:"targets,omitempty"`
+	Findings []Finding `json:"changes"`
+	Faults   []Fault   `json:"faults,omitempty"`
+	Doubts   []Doubt   `json:"doubts,omitempty"`
 	// Workspaces are the others that share configuration which the write changes.
 	Workspaces []*Verdict `json:"workspaces,omitempty"`
 	// BeforeUnplannable means that there was no plan before to compare with.
@@ -175,9 +193,9 @@ func (v *Verdict) Qualify(doubt Doubt) {
 }
 
 // Include adds the verdict on another workspace.
-func (v *Verdict) Include(workspace string, other *Verdict) {
+func (v *Verdict) Include(place Place, other *Verdict) {
 	named := *other
-	named.Workspace = workspace
+	named.Place = place
 	v.Workspaces = append(v.Workspaces, &named)
 	v.conclude()
 }
@@ -225,7 +243,7 @@ func (e *RefusedError) Error() string {
 	text := "this change is not verified"
 	for _, other := range e.Verdict.Workspaces {
 		if cause := other.whyUnplannable(); cause != nil {
-			text += fmt.Sprintf("\nWorkspace %s cannot be planned: %v", other.Workspace, cause)
+			text += fmt.Sprintf("\nNo plan can be made for %s: %v", other.Name(), cause)
 		}
 	}
 	return text
@@ -259,7 +277,7 @@ func (v *Verdict) whyFailed() string {
 	}
 	for _, other := range v.Workspaces {
 		if other.Failed() {
-			return "in workspace " + other.Workspace + ", " + other.whyFailed()
+			return "in " + other.Name() + ", " + other.whyFailed()
 		}
 	}
 	return ""

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/backend"
+	"github.com/tfsurgeon/tfsurgeon/internal/render"
 	"github.com/tfsurgeon/tfsurgeon/internal/tfrun"
 	"github.com/tfsurgeon/tfsurgeon/internal/verify"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
@@ -61,6 +62,9 @@ func Check(ctx context.Context, store backend.Store, read func() ([]byte, error)
 	verdict, err := verify.Inspect(ctx, runner, planned, scope)
 	if err = errors.Join(err, runner.Forget()); err != nil {
 		return Result{}, err
+	}
+	if len(verdict.Doubts) > 0 {
+		return Result{}, errors.New("the plan proves nothing: " + render.Doubt(verdict.Doubts[0]))
 	}
 	if verdict.Err() == nil {
 		return Result{Status: Clean, Verdict: verdict}, nil

@@ -107,7 +107,7 @@ func backupFiles(target locate.Target) (paths []string) {
 			}
 		}
 	}
-	dir := target.RootDir
+	dir := target.InitialisedDir()
 	if location := target.Store.Location(); filepath.IsAbs(location) {
 		if list(filepath.Dir(location), filepath.Base(location)); dir == "" {
 			dir = filepath.Dir(location)

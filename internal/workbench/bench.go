@@ -26,6 +26,8 @@ type Options struct {
 	Vars, VarFiles                   []string
 	ShowSensitive                    bool
 	Version                          string // of tfsurgeon
+	// InUnit keeps new blocks beside a unit's terragrunt.hcl, and out of its source.
+	InUnit bool
 	// Stdin is read for the state "-".
 	Stdin io.Reader
 }
@@ -116,6 +118,7 @@ func (b *Bench) Root(target locate.Target) tfrun.Root {
 	return tfrun.Root{
 		Dir: cmp.Or(target.RootDir, b.Dir, "."), Workspace: target.Workspace, Binary: b.Terraform,
 		Vars: b.Vars, VarFiles: b.VarFiles, Home: home, Progress: b.listener.Progress,
+		Unit: target.Unit, InUnit: b.InUnit,
 	}
 }
 

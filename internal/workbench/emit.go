@@ -1,7 +1,6 @@
 package workbench
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -13,6 +12,7 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/hcledit"
 	"github.com/tfsurgeon/tfsurgeon/internal/op"
 	"github.com/tfsurgeon/tfsurgeon/internal/render"
+	"github.com/tfsurgeon/tfsurgeon/internal/terragrunt"
 	"github.com/tfsurgeon/tfsurgeon/internal/tffile"
 	"github.com/tfsurgeon/tfsurgeon/internal/tfrun"
 	"github.com/tfsurgeon/tfsurgeon/internal/txn"
@@ -21,20 +21,16 @@ import (
 // Emit proposes to append blocks to a file of the root module, in place of any change to the state.
 // A block that the module holds already is left out. The draft that made the blocks gives their notes and their purpose.
 func (w *Write) Emit(ctx context.Context, side *txn.Side, name string, draft *op.Draft, blocks []hcledit.Block) error {
-	dir, err := filepath.Abs(cmp.Or(side.Target.RootDir, w.Bench.Dir))
-	if err != nil {
-		return err
-	}
 	if err := w.needConfiguration(side); err != nil {
 		return err
 	}
-	openTofu := w.Bench.Runner(side.Target).IsOpenTofu(ctx)
-	if err := tffile.CheckDestination(dir, name, openTofu); err != nil {
+	layout, err := w.Bench.Runner(side.Target).Layout(ctx)
+	if err != nil {
 		return err
 	}
-	path := filepath.Join(dir, tffile.Destination(dir, name, openTofu))
-	content, err := os.ReadFile(path)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+	dir := layout.Dir
+	openTofu := w.Bench.Runner(side.Target).IsOpenTofu(ctx)
+	if err := tffile.CheckDestination(dir, name, openTofu); err != nil {
 		return err
 	}
 	config, err := hcledit.Load(dir, openTofu)
@@ -49,11 +45,20 @@ func (w *Write) Emit(ctx context.Context, side *txn.Side, name string, draft *op
 	if present := len(blocks) - len(fresh); present > 0 {
 		w.Notes = append(w.Notes, "Left out "+render.Count(present, "block")+" that the configuration has already.")
 	}
-	var proposal txn.Proposal
-	if len(fresh) > 0 {
-		proposal.Files = []txn.File{{Path: path, Content: hcledit.Append(content, hcledit.Render(fresh...)), Base: append([]byte{}, content...)}}
+	if len(fresh) == 0 {
+		return side.Propose(txn.Proposal{})
 	}
-	return side.Propose(proposal)
+	text := hcledit.Render(fresh...)
+	path, err := layout.Origin(tffile.Destination(dir, name, openTofu))
+	if err != nil {
+		return terragrunt.WithText(err, text)
+	}
+	content, err := os.ReadFile(path)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	file := txn.File{Path: path, Content: hcledit.Append(content, text), Base: append([]byte{}, content...)}
+	return side.Propose(txn.Proposal{Files: []txn.File{file}})
 }
 
 // needConfiguration keeps the blocks for a bare state out of a folder that is no root module.

@@ -22,8 +22,12 @@ import (
 
 // CheckupSetting is what is known around target's state. With fetchSchemas its checks may run Terraform.
 func (b *Bench) CheckupSetting(ctx context.Context, target locate.Target, fetchSchemas bool) checkup.Setting {
+	configDir, err := target.WorkDir(ctx)
+	if err != nil {
+		b.Warnf("the state is not checked against the configuration: %s", b.Scrub(err.Error()))
+	}
 	return checkup.Setting{
-		Flags: b.SelectingFlags(target), Secrets: b.Secrets(target), RootDir: target.RootDir,
+		Flags: b.SelectingFlags(target), Secrets: b.Secrets(target), RootDir: configDir,
 		Schema: func(source, resourceType string) (*tfjson.Schema, error) {
 			if !fetchSchemas {
 				return tfrun.CachedSchema(b.Root(target), source, resourceType)
@@ -75,7 +79,7 @@ func (b *Bench) Examine(ctx context.Context, target locate.Target, e Examination
 		pending, _ := j.Pending() // every command warns of a journal that cannot be read
 		findings = e.Setting.Transactions(pending, location)
 	}
-	files := checkup.Files{RootDir: target.RootDir, Secret: true, Short: b.ShortPath}
+	files := checkup.Files{RootDir: target.InitialisedDir(), Secret: true, Short: b.ShortPath}
 	if _, isFile := target.Store.(*local.Store); isFile {
 		files.State = location
 	}

@@ -17,11 +17,17 @@ func (b *Bench) Invocation(target locate.Target, openTofu bool) explain.Invocati
 	if openTofu {
 		terraform = []string{"tofu"}
 	}
-	if b.Workspace != "" {
-		terraform = []string{"env", "TF_WORKSPACE=" + b.Workspace, terraform[0]}
-	}
-	if b.Dir != "" || b.State != "" && target.RootDir != "" {
+	elsewhere := b.Dir != "" || (b.State != "" && target.RootDir != "")
+	switch {
+	case target.Unit != nil && elsewhere:
+		terraform = []string{"terragrunt", "run", "--working-dir", target.RootDir, "--"}
+	case target.Unit != nil:
+		terraform = []string{"terragrunt", "run", "--"}
+	case elsewhere:
 		terraform = append(terraform, "-chdir="+b.Root(target).Dir)
+	}
+	if b.Workspace != "" {
+		terraform = append([]string{"env", "TF_WORKSPACE=" + b.Workspace}, terraform...)
 	}
 	return explain.Invocation{
 		Terraform: terraform, VarFiles: b.VarFiles, Flags: b.planningFlags(),

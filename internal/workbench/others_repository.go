@@ -12,8 +12,8 @@ import (
 	"time"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/backend/locate"
-	"github.com/tfsurgeon/tfsurgeon/internal/discover"
 	"github.com/tfsurgeon/tfsurgeon/internal/hcledit"
+	"github.com/tfsurgeon/tfsurgeon/internal/repository"
 	"github.com/tfsurgeon/tfsurgeon/internal/tffile"
 )
 
@@ -29,6 +29,8 @@ type moduleStates struct {
 	workspaces []workspaceState
 	problems   []error
 	remote     bool
+	// source is the module's folder, for a Terragrunt unit.
+	source string
 }
 
 // readRepository adds the states of the root modules around home, except those in named, which were read already.
@@ -54,15 +56,15 @@ func (b *Bench) readRepository(ctx context.Context, others *Others, home locate.
 		allowed = append(allowed, resolved)
 	}
 
-	top := discover.RepositoryOf(home.RootDir)
+	top := repository.Top(home.RootDir)
 	if top != "" {
 		others.Repository = nameOf(top)
 	}
-	folders, err := discover.Folders(ctx, cmp.Or(top, home.RootDir))
+	folders, err := repository.Folders(ctx, cmp.Or(top, home.RootDir))
 	if err != nil {
 		return err
 	}
-	folders = slices.DeleteFunc(folders, func(folder discover.Folder) bool { return named[folder.Dir] })
+	folders = slices.DeleteFunc(folders, func(folder repository.Folder) bool { return named[folder.Dir] })
 
 	results := make([]moduleStates, len(folders))
 	slots := make(chan struct{}, parallelModules)
@@ -87,12 +89,14 @@ func (b *Bench) readRepository(ctx context.Context, others *Others, home locate.
 			others.add(workspace)
 		}
 		isOwn := folder.Dir == home.RootDir
+		isSource := slices.ContainsFunc(results, func(unit moduleStates) bool { return unit.source == folder.Dir })
 		switch {
+		case isSource && !folder.Terragrunt: // Its backend block is completed by each unit.
 		case len(result.problems) > 0:
 			others.Unread = append(others.Unread, UnreadModule{
 				Dir:      nameOf(folder.Dir),
 				Reason:   b.Scrub(strings.Join(strings.Fields(errors.Join(result.problems...).Error()), " ")),
-				Allowed:  slices.ContainsFunc(allowed, func(dir string) bool { return discover.IsWithin(dir, folder.Dir) }),
+				Allowed:  slices.ContainsFunc(allowed, func(dir string) bool { return tffile.IsWithin(dir, folder.Dir) }),
 				prefixes: typePrefixes(folder),
 			})
 		case folder.ConfiguresProvider && !folder.Called && !isOwn && !hasState && !result.remote:
@@ -102,13 +106,15 @@ func (b *Bench) readRepository(ctx context.Context, others *Others, home locate.
 	return nil
 }
 
-// readFolder reads every state of one folder. It takes no lock and runs nothing there.
-func (b *Bench) readFolder(ctx context.Context, folder discover.Folder, name string, home locate.Target, ownLocations map[string]bool) moduleStates {
+// readFolder reads every state of one folder. It takes no lock and runs no Terraform there.
+func (b *Bench) readFolder(ctx context.Context, folder repository.Folder, name string, home locate.Target, ownLocations map[string]bool) moduleStates {
 	ctx, cancel := context.WithTimeout(ctx, moduleTimeout)
 	defer cancel()
 	var result moduleStates
 	isOwn := folder.Dir == home.RootDir
-	found := false
+	if folder.Terragrunt {
+		return b.readUnit(ctx, folder.Dir, name, home)
+	}
 	for _, other := range locate.OtherBackends(folder.Dir, home, b.LocateOptions(ctx, locate.Options{})) {
 		if isOwn && other.File == "" {
 			continue // Only its other backend files lead to states that have not been read.
@@ -130,7 +136,6 @@ func (b *Bench) readFolder(ctx context.Context, folder discover.Folder, name str
 		if err == nil && other.Presumed && !hasState {
 			err = errors.New("its backend is not initialised, and its backend block alone leads to no state")
 		}
-		found = found || hasState
 		result.workspaces = append(result.workspaces, workspaces...)
 
 		// Terraform ignores the backend block of a child module.
@@ -139,15 +144,27 @@ func (b *Bench) readFolder(ctx context.Context, folder discover.Folder, name str
 			result.problems = append(result.problems, err)
 		}
 	}
-	isOwnUnit := discover.IsWithin(folder.Dir, home.RootDir)
-	if folder.Terragrunt && !found && !isOwnUnit {
-		result.problems = []error{errors.New("only Terragrunt knows where its state is")}
+	return result
+}
+
+// readUnit has Terragrunt say where a unit's states are.
+func (b *Bench) readUnit(ctx context.Context, dir, name string, home locate.Target) moduleStates {
+	if home.Unit != nil && dir == home.RootDir {
+		return moduleStates{source: home.Unit.ModuleDir()}
+	}
+	target, err := locate.Resolve(b.LocateOptions(ctx, locate.Options{State: dir}))
+	if err != nil {
+		return moduleStates{problems: []error{err}}
+	}
+	result := moduleStates{remote: true, source: target.Unit.ModuleDir()}
+	if result.workspaces, err = b.readWorkspaces(ctx, target, name, ""); err != nil {
+		result.problems = []error{err}
 	}
 	return result
 }
 
 // typePrefixes returns nil if the folder could manage objects of any provider.
-func typePrefixes(folder discover.Folder) []string {
+func typePrefixes(folder repository.Folder) []string {
 	config, err := hcledit.Load(folder.Dir, true)
 	if err != nil || folder.Terragrunt {
 		return nil

@@ -19,7 +19,10 @@ func Emit(ctx context.Context, runner *tfrun.Runner, base *statefile.State, sett
 	if base.Version() < 4 {
 		return nil, fmt.Errorf("import blocks need Terraform 1.5 or later, and the state has format version %d; upgrade it first", base.Version())
 	}
-	b := &batch{Settings: settings, runner: runner, dir: runner.Root().Dir, base: base}
+	b, err := newBatch(ctx, runner, base, settings)
+	if err != nil {
+		return nil, err
+	}
 	b.accept(requests, false)
 	if err := b.loadConfig(runner.IsOpenTofu(ctx)); err != nil {
 		return nil, err
@@ -36,7 +39,7 @@ func Emit(ctx context.Context, runner *tfrun.Runner, base *statefile.State, sett
 	if err := b.readBeforeEmitting(ctx); err != nil {
 		return nil, b.scrubbed(err)
 	}
-	result, set := &Result{}, &files.Set{Dir: b.dir}
+	result, set := &Result{}, &files.Set{Layout: b.layout}
 	if err := b.generateMissingBlocks(ctx, set); err != nil {
 		return nil, err
 	}

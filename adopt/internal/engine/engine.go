@@ -53,7 +53,7 @@ type Result struct {
 
 type batch struct {
 	Settings
-	dir     string
+	layout  tfrun.Layout
 	runner  *tfrun.Runner
 	binary  tfrun.Binary
 	base    *statefile.State
@@ -66,9 +66,17 @@ type batch struct {
 	rounds  map[string]int                      // by step
 }
 
+func newBatch(ctx context.Context, runner *tfrun.Runner, base *statefile.State, settings Settings) (*batch, error) {
+	layout, err := runner.Layout(ctx)
+	return &batch{Settings: settings, runner: runner, layout: layout, base: base}, err
+}
+
 // Run writes nothing. Its error is one that no single object accounts for.
 func Run(ctx context.Context, runner *tfrun.Runner, base *statefile.State, settings Settings, requests []Request) (*Result, error) {
-	b := &batch{Settings: settings, runner: runner, dir: runner.Root().Dir, base: base}
+	b, err := newBatch(ctx, runner, base, settings)
+	if err != nil {
+		return nil, err
+	}
 	b.accept(requests, b.Mode != ModeSkeleton)
 	result := &Result{}
 	if len(b.active()) > 0 {

@@ -16,10 +16,10 @@ const oneFileHolds = 10
 
 // loadConfig reads the configuration as the tool does, and checks that it would read new blocks too.
 func (b *batch) loadConfig(openTofu bool) (err error) {
-	if err := tffile.CheckDestination(b.dir, b.File, openTofu); err != nil {
+	if err := tffile.CheckDestination(b.layout.Dir, b.File, openTofu); err != nil {
 		return err
 	}
-	b.config, err = hcledit.Load(b.dir, openTofu)
+	b.config, err = hcledit.Load(b.layout.Dir, openTofu)
 	return err
 }
 
@@ -83,7 +83,7 @@ func (b *batch) generatedFiles(ctx context.Context) (*files.Set, error) {
 			values.Attrs = append(values.Attrs, hcledit.Attr{Name: v.name, Value: v.value})
 		}
 	}
-	set := &files.Set{Dir: b.dir}
+	set := &files.Set{Layout: b.layout}
 	if err := text.AppendTo(set); err != nil || len(values.Attrs) == 0 {
 		return set, err
 	}

@@ -6,11 +6,12 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/entry"
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/files"
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/value"
+	"github.com/tfsurgeon/tfsurgeon/internal/tfrun"
 )
 
 func TestTheDefaultFileIsKeptWhenAskedFor(t *testing.T) {
 	for _, split := range []bool{true, false} {
-		b := &batch{Settings: Settings{File: files.Default, SplitFiles: split}, dir: t.TempDir()}
+		b := &batch{Settings: Settings{File: files.Default, SplitFiles: split}, layout: tfrun.Layout{Dir: t.TempDir()}}
 		if err := b.loadConfig(false); err != nil {
 			t.Fatal(err)
 		}

@@ -69,7 +69,7 @@ func (b *batch) locateLegacy(o *object) error {
 	if _, keyed := o.addr.Key.Text(); keyed {
 		return fmt.Errorf("%s has no for_each, so an address cannot have a string key", b.binary)
 	}
-	block, err := hcledit.FindLegacyResource(b.dir, moduleNames(o.addr), o.addr.Type, o.addr.Name)
+	block, err := hcledit.FindLegacyResource(b.layout.Dir, moduleNames(o.addr), o.addr.Type, o.addr.Name)
 	if err != nil {
 		return err
 	} else if block == nil {

@@ -144,8 +144,7 @@ func (b *batch) checkImports(o *object) error {
 }
 
 func (b *batch) relative(path string) string {
-	root, _ := filepath.Abs(b.dir) // On failure, Rel fails too.
-	if rel, err := filepath.Rel(root, path); err == nil {
+	if rel, err := filepath.Rel(b.layout.Dir, path); err == nil {
 		return rel
 	}
 	return path

@@ -104,7 +104,7 @@ func (b *batch) contentAt(o *object, path value.Path) (content []byte, known boo
 		return content, err == nil
 	}
 	if !filepath.IsAbs(text) {
-		text = filepath.Join(b.dir, text)
+		text = filepath.Join(b.layout.Dir, text)
 	}
 	info, err := os.Stat(text)
 	if err != nil || !info.Mode().IsRegular() {

@@ -12,6 +12,9 @@ import (
 	"strings"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/hcledit"
+	"github.com/tfsurgeon/tfsurgeon/internal/terragrunt"
+	"github.com/tfsurgeon/tfsurgeon/internal/tffile"
+	"github.com/tfsurgeon/tfsurgeon/internal/tfrun"
 )
 
 // Secrets is the file that holds the values of generated sensitive variables.
@@ -29,10 +32,37 @@ type File struct {
 	Base []byte
 }
 
-// Set is the files that differ from those under Dir.
+// Set is the files that differ from those of a root module.
 type Set struct {
-	Dir   string
-	Files []File
+	Layout tfrun.Layout
+	Files  []File
+}
+
+// AtOrigin returns the files with the paths of the user's own, relative to a Terragrunt unit. Those of a plain root module are the same.
+func AtOrigin(layout tfrun.Layout, files []File) ([]File, error) {
+	if layout.Unit == nil {
+		return files, nil
+	}
+	placed := slices.Clone(files)
+	for i, file := range files {
+		path, err := layout.Origin(file.Path)
+		if err != nil {
+			return nil, terragrunt.WithText(err, addedText(files))
+		}
+		if placed[i].Path, err = filepath.Rel(layout.Unit.Dir, path); err != nil {
+			return nil, err
+		}
+	}
+	return placed, nil
+}
+
+func addedText(files []File) (text []byte) {
+	for _, file := range files {
+		if tffile.IsConfig(filepath.Base(file.Path)) {
+			text = hcledit.Append(text, bytes.TrimPrefix(file.Content, file.Base))
+		}
+	}
+	return text
 }
 
 // Append adds text to the end of a file.
@@ -86,7 +116,10 @@ func (s *Set) read(path string) (File, error) {
 		return s.Files[i], nil
 	}
 	file := File{Path: filepath.Clean(path), Mode: 0o644, Base: []byte{}}
-	full := filepath.Join(s.Dir, path)
+	full, err := s.Layout.Origin(file.Path)
+	if err != nil { // AtOrigin reports that, once the text is known.
+		full = filepath.Join(s.Layout.Dir, path)
+	}
 	info, err := os.Stat(full)
 	if errors.Is(err, fs.ErrNotExist) {
 		return file, nil

@@ -3,6 +3,7 @@ package locate
 import (
 	"bytes"
 	"encoding/json"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -27,6 +28,8 @@ type block struct {
 	constants map[string]cty.Value
 	// computed means that an argument needs a variable, a local or a function.
 	computed bool
+	// variable names the arguments that are no constants.
+	variable []string
 	// doubt says why the block is not fully known, or is "".
 	doubt string
 }
@@ -45,12 +48,19 @@ func readConfig(dir string) (configuration, error) {
 	if err != nil {
 		return configuration{}, err
 	}
-	blocks := map[string]*block{}
+	files := map[string][]byte{}
 	for _, name := range names {
-		src, err := os.ReadFile(filepath.Join(dir, name))
-		if err != nil {
+		if files[name], err = os.ReadFile(filepath.Join(dir, name)); err != nil {
 			return configuration{}, err
 		}
+	}
+	return configOf(files), nil
+}
+
+func configOf(files map[string][]byte) configuration {
+	names := slices.Collect(maps.Keys(files))
+	blocks := map[string]*block{}
+	for name, src := range files {
 		blocks[name] = findBlock(name, src)
 	}
 	seenBy := func(openTofu bool) (seen *block) {
@@ -61,7 +71,7 @@ func readConfig(dir string) (configuration, error) {
 		}
 		return seen
 	}
-	return configuration{files: len(names), terraform: seenBy(false), tofu: seenBy(true)}, nil
+	return configuration{files: len(names), terraform: seenBy(false), tofu: seenBy(true)}
 }
 
 // supersede lets a block in an override file replace the earlier one, as a whole.
@@ -123,6 +133,7 @@ func readBlock(file string, source *hcl.Block) *block {
 	}
 	if b.backendType != localType {
 		b.constants, b.computed = arguments(source.Body)
+		b.variable = variableArguments(source.Body)
 		return b
 	}
 	content, _, _ := source.Body.PartialContent(localSchema)
@@ -145,4 +156,14 @@ func readBlock(file string, source *hcl.Block) *block {
 	}
 	b.hash = strconv.Itoa(cty.TupleVal([]cty.Value{cty.StringVal(localType), cty.ObjectVal(values)}).Hash())
 	return b
+}
+
+func variableArguments(body hcl.Body) (names []string) {
+	attributes, _ := body.JustAttributes() // Nested blocks are complained of, and skipped.
+	for _, name := range slices.Sorted(maps.Keys(attributes)) {
+		if len(attributes[name].Expr.Variables()) > 0 {
+			names = append(names, name)
+		}
+	}
+	return names
 }

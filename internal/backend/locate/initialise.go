@@ -11,6 +11,7 @@ import (
 
 	"github.com/tfsurgeon/tfsurgeon/internal/backend"
 	"github.com/tfsurgeon/tfsurgeon/internal/jsonspan"
+	"github.com/tfsurgeon/tfsurgeon/internal/terragrunt"
 	"github.com/tfsurgeon/tfsurgeon/internal/tffile"
 	"github.com/tfsurgeon/tfsurgeon/internal/tfrun"
 )
@@ -46,6 +47,13 @@ func (o Options) root(dir string) tfrun.Root {
 func Initialise(opts Options, backendConfig []string, dryRun bool) error {
 	dir, err := tffile.WorkingDir(opts.Dir)
 	if err != nil {
+		return err
+	}
+	unitDir, err := terragrunt.Find(dir)
+	if unitDir != "" && len(backendConfig) > 0 {
+		return fmt.Errorf("%s is a Terragrunt unit, whose backend is set by its remote_state; drop --backend-config", unitDir)
+	}
+	if unitDir != "" || err != nil {
 		return err
 	}
 	config, err := readConfig(dir)

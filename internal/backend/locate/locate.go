@@ -14,6 +14,7 @@ import (
 
 	"github.com/tfsurgeon/tfsurgeon/internal/backend"
 	"github.com/tfsurgeon/tfsurgeon/internal/backend/local"
+	"github.com/tfsurgeon/tfsurgeon/internal/terragrunt"
 	"github.com/tfsurgeon/tfsurgeon/internal/tffile"
 )
 
@@ -59,6 +60,8 @@ type Target struct {
 	Store     backend.Store
 	RootDir   string // absolute, without links; "" for a bare state
 	Workspace string // "" for a bare state
+	// Unit is set if RootDir is a Terragrunt unit.
+	Unit *terragrunt.Unit
 	// Workspaces reaches the backend's other states. It is nil for a file.
 	Workspaces backend.Workspaces
 	// Warnings are doubts about the choice, which the user must be shown.
@@ -96,6 +99,8 @@ func Resolve(opts Options) (Target, error) {
 	switch {
 	case err != nil && mistypedURL(opts.State): // Not quoted, as it may hold credentials.
 		return Target{}, errors.New("that location looks like a URL, but does not begin with SCHEME://. If it is a file's name, begin it with ./")
+	case errors.Is(err, fs.ErrNotExist) && (terragrunt.InCache(path) || terragrunt.InStack(path)):
+		return Target{}, fmt.Errorf("%s does not exist, and Terragrunt deletes what is put there. Name a unit's own directory; a stack's units are made by `terragrunt stack generate`", path)
 	case errors.Is(err, fs.ErrNotExist) && (!opts.Create || os.IsPathSeparator(opts.State[len(opts.State)-1])):
 		return Target{}, fmt.Errorf("%s does not exist%s", path, statesIn(filepath.Dir(path)))
 	case errors.Is(err, fs.ErrNotExist):

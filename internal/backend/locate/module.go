@@ -11,10 +11,18 @@ import (
 	"strings"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/backend"
+	"github.com/tfsurgeon/tfsurgeon/internal/terragrunt"
 )
 
 // resolveModule finds a directory's state through its backend and workspace.
 func resolveModule(dir string, opts Options) (Target, error) {
+	unitDir, err := terragrunt.Find(dir)
+	if err != nil {
+		return Target{}, err
+	}
+	if unitDir != "" {
+		return resolveUnit(unitDir, opts)
+	}
 	config, err := readConfig(dir)
 	if err != nil {
 		return Target{}, err
@@ -47,14 +55,19 @@ func resolveModule(dir string, opts Options) (Target, error) {
 	return target, nil
 }
 
-// openModule reaches a module's state natively if it can, and else through the bridge.
 func openModule(dir string, chosen choice, opts Options) (Target, error) {
 	workspace, source, err := chooseWorkspace(dir, opts)
 	if err != nil {
 		return Target{}, err
 	}
+	return openWorkspace(dir, chosen, workspace, source, opts)
+}
+
+// openWorkspace reaches a module's state natively if it can, and else through the bridge. source is what named the workspace.
+func openWorkspace(dir string, chosen choice, workspace, source string, opts Options) (_ Target, err error) {
 	target := Target{RootDir: dir, Workspace: workspace, Type: chosen.backendType, Settings: backend.NewSettings(chosen.config)}
 	target.Settings.Dir = dir
+	target.Settings.Env = chosen.env
 	if driver, native := Driver(target.Type); native {
 		target.Workspaces, err = open(driver, target.Settings, opts)
 	} else if target.Type == localType {

@@ -10,7 +10,6 @@ import (
 	"slices"
 
 	"github.com/zclconf/go-cty/cty"
-	ctyjson "github.com/zclconf/go-cty/cty/json"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/backend"
 	"github.com/tfsurgeon/tfsurgeon/internal/lazy"
@@ -133,10 +132,7 @@ func openBlock(dir string, b *block, file string, own Target, opts Options) Othe
 		}
 		maps.Copy(values, constants(parsed.Body))
 	}
-	config := settings{}
-	for name, value := range values {
-		config[name], _ = ctyjson.SimpleJSONValue{Value: value}.MarshalJSON() // A constant always marshals.
-	}
+	config := marshalled(values)
 	if namesAnotherServer(b.backendType, config, own) {
 		return OtherBackend{File: file, Err: fmt.Errorf("its %s backend is not initialised, and is on a server that this root module does not use", b.backendType)}
 	}

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/backend"
+	"github.com/tfsurgeon/tfsurgeon/internal/terragrunt"
 	"github.com/tfsurgeon/tfsurgeon/internal/tffile"
 )
 
@@ -17,7 +18,8 @@ func WithOwner(target Target, opts Options) Target {
 		return target
 	}
 	for _, dir := range possibleOwners(target, opts) {
-		workspaces := workspacesOfKind(dir, cmp.Or(target.Type, localType), opts)
+		owner := ownerOfKind(dir, cmp.Or(target.Type, localType), opts)
+		workspaces := owner.Workspaces
 		if workspaces == nil {
 			continue
 		}
@@ -26,7 +28,8 @@ func WithOwner(target Target, opts Options) Target {
 			if err != nil || !sameLocation(store.Location(), target.Store.Location()) {
 				continue
 			}
-			target.RootDir = dir
+			target.RootDir = owner.RootDir
+			target.Unit = owner.Unit
 			target.Workspace = name
 			target.Workspaces = workspaces
 			return target
@@ -53,6 +56,22 @@ func possibleOwners(target Target, opts Options) (dirs []string) {
 		}
 	}
 	return dirs
+}
+
+// ownerOfKind has no Workspaces unless dir is a root module or a unit whose backend is of the given type.
+func ownerOfKind(dir, backendType string, opts Options) Target {
+	unitDir, err := terragrunt.Find(dir)
+	if err != nil {
+		return Target{}
+	}
+	if unitDir == "" {
+		return Target{RootDir: dir, Workspaces: workspacesOfKind(dir, backendType, opts)}
+	}
+	unit, err := resolveUnit(unitDir, opts)
+	if err != nil || unit.Type != backendType {
+		return Target{}
+	}
+	return unit
 }
 
 // workspacesOfKind opens dir's backend only if that is of the given type, so that no other is contacted.

@@ -10,6 +10,7 @@ import (
 
 	"github.com/tfsurgeon/tfsurgeon/internal/backend"
 	"github.com/tfsurgeon/tfsurgeon/internal/backend/local"
+	"github.com/tfsurgeon/tfsurgeon/internal/terragrunt"
 )
 
 // Place is what the journal keeps of a Target.
@@ -60,7 +61,12 @@ func Reopen(place Place, opts Options) (Target, error) {
 	}
 	given := func() (Target, error) { return resolve(opts.Dir, opts.State, opts.Workspace) }
 	// The root module knows more than a location does, such as its other workspaces.
-	module := func() (Target, error) { return resolve(place.RootDir, "", place.Workspace) }
+	var unit *terragrunt.Unit
+	module := func() (Target, error) {
+		target, err := resolve(place.RootDir, "", place.Workspace)
+		unit = target.Unit
+		return target, err
+	}
 
 	var ways []func() (Target, error)
 	if remote && (opts.State != "" || place.RootDir == "") {
@@ -83,6 +89,7 @@ func Reopen(place Place, opts Options) (Target, error) {
 		target.Stale = nil // The place decides, whatever the backend block says now.
 		if target.RootDir == "" {
 			target.RootDir, target.Workspace = place.RootDir, place.Workspace
+			target.Unit = unit
 		}
 		return target, nil
 	}

@@ -7,9 +7,17 @@ import (
 )
 
 // StaleInitError refuses a write in a root module whose backend block is not known to be as init recorded it.
-type StaleInitError struct{ Dir, Problem string }
+type StaleInitError struct {
+	Dir, Problem string
+	// Unit means that Dir is a Terragrunt unit.
+	Unit bool
+}
 
 func (e *StaleInitError) Error() string {
+	if e.Unit {
+		return fmt.Sprintf("cannot tell which state belongs to %s: %s.\n"+
+			"Put its remote_state back, or run `terragrunt init -reconfigure` to use the state that it names now, or name the state with --state", e.Dir, e.Problem)
+	}
 	return fmt.Sprintf("cannot tell which state belongs to %s: %s.\n"+
 		"Put the backend block or its variables back, or run `init -reconfigure` to use the state that they name now, or name the state with --state", e.Dir, e.Problem)
 }

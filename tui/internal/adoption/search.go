@@ -74,7 +74,11 @@ func (s *search) run(ctx context.Context, job *ui.Job, opened *stage.Stage) (*fi
 	if err != nil {
 		return nil, scrubbed(bench.Describe(ctx, err))
 	}
-	config, err := hcledit.Load(bench.Root(opened.Target).Dir, false)
+	dir, err := bench.Runner(opened.Target).ConfigDir(ctx)
+	if err != nil {
+		return nil, err
+	}
+	config, err := hcledit.Load(dir, false)
 	if err != nil {
 		return nil, err
 	}

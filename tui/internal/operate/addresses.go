@@ -38,7 +38,7 @@ func configuration(s *stage.Stage) *hcledit.Config {
 	if s.Target.RootDir == "" {
 		return nil
 	}
-	config, err := hcledit.Load(s.Target.RootDir, true)
+	config, err := hcledit.Load(s.Target.ModuleDir(), true)
 	if err != nil {
 		return nil
 	}

@@ -1,4 +1,5 @@
-package discover
+// Package repository finds the root modules and Terragrunt units of a checkout.
+package repository
 
 import (
 	"context"
@@ -6,9 +7,11 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/hcledit"
 	"github.com/tfsurgeon/tfsurgeon/internal/lazy"
+	"github.com/tfsurgeon/tfsurgeon/internal/terragrunt"
 	"github.com/tfsurgeon/tfsurgeon/internal/tffile"
 )
 
@@ -19,12 +22,16 @@ type Folder struct {
 	Called bool
 	// Terragrunt means that Terragrunt decides where its state is.
 	Terragrunt bool
+	// Stack means that Terragrunt generates units from it.
+	Stack bool
+	// Calls are the folders of the local modules that it calls.
+	Calls []string
 	// ConfiguresProvider is true of nearly every root module, and of few child modules.
 	ConfiguresProvider bool
 }
 
-// RepositoryOf returns the top of the repository that holds dir, or "" if there is none.
-func RepositoryOf(dir string) string {
+// Top returns the top of the repository that holds dir, or "" if there is none.
+func Top(dir string) string {
 	for {
 		for _, marker := range []string{".git", ".hg", ".jj", ".svn"} {
 			if exists(filepath.Join(dir, marker)) {
@@ -42,8 +49,6 @@ func RepositoryOf(dir string) string {
 // downloadFolders hold other people's code, or copies of the repository's own.
 var downloadFolders = []string{".git", ".hg", ".jj", ".svn", ".terraform", ".terragrunt-cache", ".external_modules", "node_modules"}
 
-const terragruntFile = "terragrunt.hcl"
-
 // Folders lists the directories at or below top that hold a configuration or a Terragrunt unit.
 func Folders(ctx context.Context, top string) ([]Folder, error) {
 	var folders []Folder
@@ -56,22 +61,23 @@ func Folders(ctx context.Context, top string) ([]Folder, error) {
 			return fs.SkipDir // A checkout's own folders are readable. This is something like a container's volume.
 		case !entry.IsDir():
 			return nil
-		case path != top && isDownloaded(path):
+		case path != top && (isDownloaded(path) || terragrunt.IsCopy(path)):
 			return fs.SkipDir
 		}
 		configFiles, _ := tffile.List(path) // The walk meets the same error next.
-		folder := Folder{Dir: path, Terragrunt: exists(filepath.Join(path, terragruntFile))}
+		folder := Folder{Dir: path, Terragrunt: terragrunt.ConfigOf(path) != "", Stack: terragrunt.IsStack(path)}
 		if len(configFiles) > 0 {
 			// One that does not parse still has its state read.
 			config, err := hcledit.Load(path, true)
 			if err == nil {
 				folder.ConfiguresProvider = config.Root.HasProviderBlock()
-				for _, dir := range config.Root.LocalModules() {
+				folder.Calls = config.Root.LocalModules()
+				for _, dir := range folder.Calls {
 					called[dir] = true
 				}
 			}
 		}
-		if len(configFiles) > 0 || folder.Terragrunt {
+		if len(configFiles) > 0 || folder.Terragrunt || folder.Stack {
 			folders = append(folders, folder)
 		}
 		return nil
@@ -93,24 +99,19 @@ var unitSetting = lazy.Regexp(`(?m)^\s*(include\b|source\s*=)`)
 // isOnlyIncluded reports a terragrunt.hcl that holds the settings of the units below it, and has no module of its own.
 func isOnlyIncluded(dir string, folders []Folder) bool {
 	configFiles, _ := tffile.List(dir)
-	src, err := os.ReadFile(filepath.Join(dir, terragruntFile))
+	src, err := os.ReadFile(terragrunt.ConfigOf(dir))
 	if err != nil || len(configFiles) > 0 || unitSetting().Match(src) {
 		return false
 	}
 	return slices.ContainsFunc(folders, func(other Folder) bool {
-		return other.Terragrunt && other.Dir != dir && IsWithin(dir, other.Dir)
+		return other.Terragrunt && other.Dir != dir && tffile.IsWithin(dir, other.Dir)
 	})
 }
 
 // isDownloaded also knows a data directory by its content, since TF_DATA_DIR gives it any name.
 func isDownloaded(dir string) bool {
-	return slices.Contains(downloadFolders, filepath.Base(dir)) || exists(filepath.Join(dir, "modules", "modules.json"))
-}
-
-// IsWithin reports whether path is dir or lies below it.
-func IsWithin(dir, path string) bool {
-	relative, err := filepath.Rel(dir, path)
-	return err == nil && filepath.IsLocal(relative)
+	name := filepath.Base(dir)
+	return slices.Contains(downloadFolders, name) || strings.HasPrefix(name, tffile.ScratchPrefix) || exists(filepath.Join(dir, "modules", "modules.json"))
 }
 
 func exists(path string) bool {
