@@ -14,7 +14,7 @@ const modulePath = "github.com/tfsurgeon/tfsurgeon/"
 // layers is docs/architecture.md's table. A name covers the packages below it too.
 var layers = [][]string{
 	{"internal/jsonspan", "internal/textenc", "internal/lazy", "internal/tffile", "internal/emulator", "internal/consent"},
-	{"internal/terragrunt", "internal/flatmap", "internal/provider", "internal/tfschema"},
+	{"internal/terragrunt", "internal/flatmap", "internal/provider", "internal/tfschema", "internal/shell"},
 	{"statefile"},
 	{"internal/identity"},
 	{"diff", "internal/match", "internal/applylog"},

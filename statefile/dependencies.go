@@ -9,6 +9,7 @@ import (
 
 // followDependencies rewrites the dependency records of all objects, in one pass.
 func (e *Editor) followDependencies(moves relocations) {
+	e.followInstanceDependencies(moves)
 	if len(moves.resources) == 0 {
 		return
 	}
@@ -119,6 +120,52 @@ func (e *Editor) breakCycles(merged []Addr) {
 	}
 }
 
+// followInstanceDependencies rewrites OpenTofu's depends_on, which names instances, and so follows a change of key too.
+func (e *Editor) followInstanceDependencies(moves relocations) {
+	if len(moves.instances) == 0 {
+		return
+	}
+	var rewritten []*Object
+	e.each(func(o *Object) {
+		if o.localDependencies == nil || o.origin == nil || !o.entry.absoluteDependsOn {
+			return
+		}
+		stored := o.localDependencies.Strings()
+		var list []string
+		for _, text := range stored {
+			addr, _ := ParseAddr(text) // What does not parse has not moved.
+			to, moved := moves.instances[addr]
+			switch {
+			case !moved:
+				list = append(list, text)
+			case to != (Addr{}) && to != o.ref.Addr:
+				list = append(list, to.String())
+			}
+		}
+		if slices.Equal(list, stored) {
+			return
+		}
+		var value jsonspan.Value
+		if len(list) > 0 {
+			slices.Sort(list)
+			value = e.styleOf(o).In().Format(jsonspan.NewStrings(slices.Compact(list)))
+		}
+		rewritten = append(rewritten, e.withField(o, "depends_on", value))
+	})
+	for _, o := range rewritten {
+		e.put(o)
+	}
+}
+
+// parseDependsOn reads an element of the object's depends_on as a Config address.
+func (o *Object) parseDependsOn(text string) (Addr, bool) {
+	if !o.entry.absoluteDependsOn {
+		return parseLocalDependency(o.entry.addr.Module, text)
+	}
+	addr, err := ParseAddr(text)
+	return addr.Config(), err == nil
+}
+
 // parseLocalDependency reads an element of depends_on, such as "a.b.*" or "module.m", as a Config address.
 func parseLocalDependency(module Module, text string) (Addr, bool) {
 	text, _, _ = strings.Cut(text, "[")
@@ -140,7 +187,7 @@ func parseLocalDependency(module Module, text string) (Addr, bool) {
 // followLocalDependencies rewrites depends_on, which can name only a module's own resources and the modules it calls.
 func (e *Editor) followLocalDependencies(o *Object, moves relocations) *Object {
 	stored := o.localDependencies.Strings()
-	if len(stored) == 0 {
+	if len(stored) == 0 || o.entry.absoluteDependsOn {
 		return o
 	}
 	var list []string

@@ -39,6 +39,27 @@ func TestDependenciesGoWithTheLastObject(t *testing.T) {
 	equal(t, strings.Contains(string(state.Object(ref("aws_instance.web[1]")).JSON()), "dependencies"), false)
 }
 
+func TestOpenTofusDependsOnFollowsInstances(t *testing.T) {
+	const provider = `"mode":"managed","type":"t","provider":"provider[\"registry.opentofu.org/a/t\"]"`
+	state := parse(t, []byte(`{"version":4,"terraform_version":"1.13.0","serial":1,"lineage":"l","resources":[
+		{`+provider+`,"name":"a","instances":[{"index_key":0,"attributes":{}},{"index_key":1,"attributes":{}}]},
+		{`+provider+`,"module":"module.m","name":"b","instances":[{"attributes":{}}]},
+		{`+provider+`,"module":"module.m","name":"c","instances":[{"attributes":{},"depends_on":["module.m.t.b","t.a[0]","t.a[1]"]}]}]}`))
+	equal(t, state.Object(ref("module.m.t.c")).Dependencies(), []string{"module.m.t.b", "t.a"})
+	for want, pairs := range map[string][]string{
+		`["module.m.t.b","t.a[0]","t.a[2]"]`: {"t.a[1]", "t.a[2]"},
+		`["module.m.t.d","t.a[0]","t.a[1]"]`: {"module.m.t.b", "module.m.t.d"},
+		`["module.m.t.b","t.a[0]","t.a[1]"]`: {"module.m.t.c", "t.c"},
+	} {
+		e := editor(t, state.Bytes())
+		must(t, e.Move(moves(pairs...)...))
+		contains(t, result(t, e), `"depends_on":`+want)
+	}
+	e := editor(t, state.Bytes())
+	must(t, e.Remove(ref("t.a[0]")))
+	contains(t, result(t, e), `"depends_on":["module.m.t.b","t.a[1]"]`)
+}
+
 func TestGatheringResourcesMakesNoCycle(t *testing.T) {
 	resource := func(name, dependencies string) string {
 		return `{"mode":"managed","type":"t","name":"` + name + `","each":"map","provider":"p","instances":[{"index_key":"k","dependencies":[` + dependencies + `]}]}`

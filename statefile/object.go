@@ -17,7 +17,7 @@ type Object struct {
 	text              jsonspan.Value
 	attributes        jsonspan.Value
 	dependencies      jsonspan.Value
-	localDependencies jsonspan.Value // depends_on: relative to the module of origin
+	localDependencies jsonspan.Value // depends_on: relative to the module of origin, unless the entry says otherwise
 
 	entry  *entry  // where it was read, perhaps in another state
 	origin *Object // what it was in the state being edited; nil if it was added
@@ -147,7 +147,7 @@ func readSensitivePath(steps jsonspan.Value) (path Path) {
 func (o *Object) Dependencies() []string {
 	list := o.dependencies.Strings()
 	for _, text := range o.localDependencies.Strings() {
-		if addr, ok := parseLocalDependency(o.entry.addr.Module, text); ok && !slices.Contains(list, addr.String()) {
+		if addr, ok := o.parseDependsOn(text); ok && !slices.Contains(list, addr.String()) {
 			list = append(list, addr.String())
 		}
 	}

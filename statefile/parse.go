@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"strconv"
+	"strings"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/jsonspan"
 	"github.com/tfsurgeon/tfsurgeon/internal/textenc"
@@ -47,8 +48,19 @@ func parse(data []byte, relative *State) (*State, error) {
 	if r.err != nil {
 		return nil, r.err
 	}
+	r.settleDependsOn()
 	state.index()
 	return state, nil
+}
+
+// settleDependsOn goes by the provider's address, which 0.12 spelt otherwise, since a state that tfsurgeon started claims that version.
+func (r *reader) settleDependsOn() {
+	if r.legacy() || strings.HasPrefix(r.terraformVersion, "0.13.") {
+		return
+	}
+	for _, e := range r.entries {
+		e.absoluteDependsOn = strings.Contains(e.provider, "provider[")
+	}
 }
 
 // reader holds what is needed only while a State is being read.

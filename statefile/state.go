@@ -49,6 +49,8 @@ type entry struct {
 	provider string
 	objects  []*Object // in file order
 	module   *legacyModule
+	// absoluteDependsOn is true where depends_on lists instances in full, as OpenTofu's does. Up to 0.13 it is relative to the module.
+	absoluteDependsOn bool
 }
 
 // moduleRun is the objects of one module instance.

@@ -3,6 +3,8 @@ package backend
 import (
 	"errors"
 	"fmt"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/shell"
 )
 
 // Causes that a store wraps its failures in, so that none is mistaken for another, or for an empty state.
@@ -31,5 +33,18 @@ func LockLost(location string) error {
 
 // StillLocked adds the cure to a failure to release our own lock.
 func StillLocked(err error, id string) error {
-	return fmt.Errorf("%w. The lock may still be held; `tfsurgeon unlock %s` releases it", err, id)
+	return &StillLockedError{Err: err, ID: id, Command: []string{"tfsurgeon", "unlock", id}}
 }
+
+// StillLockedError is a failure to release our own lock. Whoever knows how the state was named completes the Command.
+type StillLockedError struct {
+	Err     error
+	ID      string
+	Command []string
+}
+
+func (e *StillLockedError) Error() string {
+	return fmt.Sprintf("%v. The lock may still be held; `%s` releases it", e.Err, shell.Command(e.Command...))
+}
+
+func (e *StillLockedError) Unwrap() error { return e.Err }

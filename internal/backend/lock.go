@@ -1,6 +1,7 @@
 package backend
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -23,6 +24,11 @@ type LockInfo struct {
 	Version   string
 	Created   time.Time
 	Path      string // filled in by the store
+}
+
+// MayBeApply is also true where the server does not record the operation.
+func (info *LockInfo) MayBeApply() bool {
+	return info != nil && (info.Operation == "OperationTypeApply" || info.Operation == "")
 }
 
 // NewLockInfo describes this process. Everyone who meets the lock sees the operation.
@@ -54,13 +60,18 @@ type LockedError struct {
 	Location string
 	Holder   *LockInfo     // nil if the lock info is missing or unreadable
 	Waited   time.Duration // zero after a single attempt
+	Cure     string        // how to release it, where `tfsurgeon lock` cannot tell
 }
 
 // Held says who holds what, without the advice that Error adds.
 func (e *LockedError) Held() string {
 	text := e.Location + " is locked"
 	if h := e.Holder; h != nil {
-		text += fmt.Sprintf(" by %q for %q since %s (lock ID %q)", h.Who, h.Operation, h.Created.UTC().Format(time.RFC3339), h.ID)
+		text += fmt.Sprintf(" by %q", h.Who)
+		if h.Operation != "" {
+			text += fmt.Sprintf(" for %q", h.Operation)
+		}
+		text += fmt.Sprintf(" since %s (lock ID %q)", h.Created.UTC().Format(time.RFC3339), h.ID)
 	} else {
 		text += " by an unknown holder (its lock info is missing or unreadable)"
 	}
@@ -72,7 +83,7 @@ func (e *LockedError) Error() string {
 	if e.Waited > 0 {
 		return fmt.Sprintf("%s, still after %s. Try again when the holder has finished", text, e.Waited)
 	}
-	return text + ". Try again, or wait for it with --lock-timeout. If its holder has died, see `tfsurgeon lock`"
+	return text + ". Try again, or wait for it with --lock-timeout. " + cmp.Or(e.Cure, "If its holder has died, see `tfsurgeon lock`")
 }
 
 const (

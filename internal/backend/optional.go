@@ -53,6 +53,17 @@ type Historian interface {
 	ReadVersion(ctx context.Context, id string) ([]byte, error)
 }
 
+// Admitter is a Store that cannot keep every state, and can tell before it is asked to write.
+type Admitter interface {
+	Admit(stored, next []byte) error
+}
+
+// Registrar is a Store whose server makes a lasting entry for any name that is locked.
+type Registrar interface {
+	// Unregistered reports that there is no entry yet, and so neither a state nor a lock.
+	Unregistered(ctx context.Context) bool
+}
+
 // Caveated is a Store that keeps less than the usual promises, such as one with no lock.
 type Caveated interface {
 	// Caveats are shown with every write.

@@ -20,8 +20,11 @@ type Settings struct {
 	Bare bool
 	// Env overrides the process's environment for this backend alone. An empty value unsets a variable.
 	Env map[string]string
+	// FindTool identifies the root module's Terraform or OpenTofu. It is nil where there is no module, as for a URL.
+	FindTool func() (Tool, error)
 
 	values   map[string]json.RawMessage
+	null     map[string]bool
 	read     map[string]bool
 	fromEnv  map[string]string
 	problems []error
@@ -29,7 +32,7 @@ type Settings struct {
 
 // NewSettings takes a block's arguments. Nested ones get dotted keys, such as "endpoints.s3". Nulls are dropped.
 func NewSettings(config map[string]json.RawMessage) *Settings {
-	s := &Settings{values: map[string]json.RawMessage{}, read: map[string]bool{}, fromEnv: map[string]string{}}
+	s := &Settings{values: map[string]json.RawMessage{}, null: map[string]bool{}, read: map[string]bool{}, fromEnv: map[string]string{}}
 	s.add("", config)
 	return s
 }
@@ -39,7 +42,9 @@ func (s *Settings) add(prefix string, config map[string]json.RawMessage) {
 		var nested map[string]json.RawMessage
 		var blocks []map[string]json.RawMessage
 		switch {
-		case json.Unmarshal(value, &nested) == nil: // null too
+		case string(value) == "null":
+			s.null[prefix+key] = true
+		case json.Unmarshal(value, &nested) == nil:
 			s.add(prefix+key+".", nested)
 		case json.Unmarshal(value, &blocks) == nil && len(blocks) <= 1:
 			for _, block := range blocks {
@@ -64,6 +69,17 @@ func (s *Settings) Take(key string) string {
 
 // Has reports whether a setting is given, and does not count as reading it.
 func (s *Settings) Has(key string) bool { return s.values[key] != nil }
+
+// Names reports whether every key is there, if only as a null or a block. init records all that its tool knows.
+func (s *Settings) Names(keys ...string) bool {
+	named := slices.AppendSeq(slices.Collect(maps.Keys(s.values)), maps.Keys(s.null))
+	for _, key := range keys {
+		if !slices.ContainsFunc(named, func(name string) bool { return strings.HasPrefix(name+".", key+".") }) {
+			return false
+		}
+	}
+	return true
+}
 
 // Values returns every setting, by dotted key.
 func (s *Settings) Values() map[string]json.RawMessage { return maps.Clone(s.values) }

@@ -2,6 +2,8 @@ package backend
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"net/url"
 	"slices"
 )
@@ -20,6 +22,23 @@ const DefaultWorkspace = "default"
 // WithDefault turns the names that a store found into the answer of List.
 func WithDefault(names []string) []string {
 	return slices.Compact(slices.Sorted(slices.Values(append(names, DefaultWorkspace))))
+}
+
+// ListOrFind is List. A role that may not list can still use a workspace whose state it reads, so it is given that one.
+func ListOrFind(ctx context.Context, workspaces Workspaces, name string) ([]string, error) {
+	names, err := workspaces.List(ctx)
+	if !errors.Is(err, ErrDenied) {
+		return names, err
+	}
+	store, storeErr := workspaces.Store(name)
+	if storeErr != nil {
+		return nil, storeErr
+	}
+	_, readErr := store.Read(ctx)
+	if errors.Is(readErr, ErrDenied) || errors.Is(readErr, ErrNoState) {
+		return nil, fmt.Errorf("%w\nNor can workspace %q be read: %s", err, name, readErr.Error())
+	}
+	return WithDefault([]string{name}), nil // Any other failure comes again at the next read.
 }
 
 // IsWorkspaceName reports whether Terraform accepts a name, and it cannot lead out of a folder.

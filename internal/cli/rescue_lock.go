@@ -29,7 +29,7 @@ func (r *rescuer) clearLock(ctx context.Context, target locate.Target) error {
 			r.applyLocked = true
 			r.leftLockFile = lock.Leftover
 		}
-		if h := lock.Holder; h != nil && h.Operation == "OperationTypeApply" && r.request.Since.IsZero() {
+		if h := lock.Holder; h.MayBeApply() && r.request.Since.IsZero() {
 			r.request.Since, r.report.Since = h.Created, h.Created
 			if r.errored != nil && !lock.Leftover {
 				r.underLock, _ = target.Store.Read(ctx) // A failure only leaves the merge without this base.

@@ -85,7 +85,7 @@ func (opts unlockOptions) run(ctx context.Context, f *factory, id string) (err e
 	if len(others) > 0 {
 		f.Warnf("another lock remains, with ID %s", otherIDs)
 	}
-	if holder := named[0].Holder; holder != nil && holder.Operation == "OperationTypeApply" {
+	if named[0].Holder.MayBeApply() {
 		fmt.Fprintf(f.screen(), "An apply that was cut short may have made objects that the state lacks. To find them: %s\n",
 			render.Command(append([]string{"tfsurgeon", "rescue"}, f.SelectingFlags(found.target)...)...))
 	}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/tfsurgeon/tfsurgeon/internal/backend"
 	"github.com/tfsurgeon/tfsurgeon/internal/backend/locate"
 	"github.com/tfsurgeon/tfsurgeon/internal/op"
 	"github.com/tfsurgeon/tfsurgeon/internal/render"
@@ -87,6 +88,12 @@ func (f *factory) writeTo(cmd *cobra.Command, flags *writeFlags, targets []locat
 	opts, err := f.writeOptions(cmd, flags)
 	if err != nil {
 		return err
+	}
+	for _, target := range targets {
+		registrar, ok := target.Store.(backend.Registrar)
+		if ok && target.MustExist && registrar.Unregistered(ctx) {
+			return workbench.NoStateAt(target)
+		}
 	}
 	w, err := f.begin(ctx, flags, opts, targets)
 	if err != nil {

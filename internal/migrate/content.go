@@ -9,6 +9,7 @@ import (
 
 	"github.com/tfsurgeon/tfsurgeon/diff"
 	"github.com/tfsurgeon/tfsurgeon/internal/backend"
+	"github.com/tfsurgeon/tfsurgeon/internal/backend/bridge"
 	"github.com/tfsurgeon/tfsurgeon/internal/render"
 	"github.com/tfsurgeon/tfsurgeon/internal/txn"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
@@ -94,7 +95,11 @@ func (s *Step) arrived(c *txn.Copy) bool {
 	}
 	source, sourceErr := c.Source.State()
 	copied, copiedErr := c.Destination.State()
-	return sourceErr == nil && copiedErr == nil && source.Lineage() == copied.Lineage() && diff.Compare(source, copied).Empty()
+	if sourceErr != nil || copiedErr != nil {
+		return false
+	}
+	sameLineage := source.Lineage() == copied.Lineage() || bridge.ChoosesLineage(s.Destination.Store)
+	return sameLineage && diff.Compare(source, copied).Empty()
 }
 
 // free reports that replacing the destination can lose nothing.

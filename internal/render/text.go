@@ -6,10 +6,9 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
-	"unicode"
 	"unicode/utf8"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/lazy"
+	"github.com/tfsurgeon/tfsurgeon/internal/shell"
 )
 
 // Line escapes all that a terminal would act on, line breaks and tabs included.
@@ -19,22 +18,14 @@ func Line(text string) string { return escape(text, "") }
 // Text is Line that keeps line breaks and tabs.
 func Text(text string) string { return escape(strings.ReplaceAll(text, "\r\n", "\n"), "\n\t") }
 
-// active reports controls, bidirectional overrides and line separators.
-func active(r rune) bool {
-	if r < utf8.RuneSelf {
-		return r < ' ' || r == 0x7f
-	}
-	return unicode.In(r, unicode.Cc, unicode.Bidi_Control, unicode.Zl, unicode.Zp)
-}
-
 func escape(text, keep string) string {
-	if utf8.ValidString(text) && !strings.ContainsFunc(text, active) {
+	if utf8.ValidString(text) && !strings.ContainsFunc(text, shell.Active) {
 		return text
 	}
 	var out strings.Builder
 	for _, r := range text {
 		switch {
-		case !active(r) || strings.ContainsRune(keep, r):
+		case !shell.Active(r) || strings.ContainsRune(keep, r):
 			out.WriteRune(r)
 		case r == '\n':
 			out.WriteString(`\n`)
@@ -49,36 +40,11 @@ func escape(text, keep string) string {
 	return out.String()
 }
 
-var plainWord = lazy.Regexp(`^[\w@%+:,./-][\w@%+=:,./-]*$`)
-
-// Quote makes text one word for a POSIX shell. Text with control characters
-// takes the $'…' form, which bash, zsh and ksh read.
-func Quote(text string) string {
-	if plainWord().MatchString(text) {
-		return text
-	}
-	if Line(text) == text {
-		return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
-	}
-	var out strings.Builder
-	for _, b := range []byte(text) {
-		if b < ' ' || b > '~' || b == '\'' || b == '\\' || b == '!' {
-			fmt.Fprintf(&out, `\%03o`, b)
-		} else {
-			out.WriteByte(b)
-		}
-	}
-	return "$'" + out.String() + "'"
-}
+// Quote makes text one word for a POSIX shell.
+func Quote(text string) string { return shell.Quote(text) }
 
 // Command is a command line that can be pasted into a shell.
-func Command(words ...string) string {
-	quoted := make([]string, len(words))
-	for i, word := range words {
-		quoted[i] = Quote(word)
-	}
-	return strings.Join(quoted, " ")
-}
+func Command(words ...string) string { return shell.Command(words...) }
 
 // Count gives "1 object" or "2 objects", for a regular noun.
 func Count(n int, noun string) string {

@@ -120,8 +120,12 @@ func (l *LockedHistory) add(ctx context.Context, at time.Time, scripts []*Script
 
 // Unlock releases the lock, even if ctx is cancelled.
 func (l *LockedHistory) Unlock(ctx context.Context) error {
-	if err := l.session.Unlock(ctx); err != nil {
-		return fmt.Errorf("unlocking the history: %w\nThe next run says how to release it", err)
+	err := l.session.Unlock(ctx)
+	if stuck, ok := errors.AsType[*backend.StillLockedError](err); ok {
+		stuck.Command = []string{"tfsurgeon", "run", "--unlock-history", stuck.ID}
+	}
+	if err != nil {
+		return fmt.Errorf("unlocking the history: %w", err)
 	}
 	return nil
 }

@@ -73,16 +73,12 @@ func (d *document) s3Storage(body hcl.Body, s *Settings) (backend.Store, error) 
 	for key, value := range map[string]string{
 		"bucket": block.Bucket, "key": block.Key, "region": block.Region, "endpoint": block.Endpoint,
 		"access_key": block.AccessKey, "secret_key": block.SecretKey, "profile": block.Profile, "role_arn": block.RoleARN,
-		"kms_key_id": block.KMSKey, "encrypt": strconv.FormatBool(block.KMSKey != ""), "use_lockfile": "true",
+		"kms_key_id": block.KMSKey, "encrypt": strconv.FormatBool(block.KMSKey != ""),
 		"skip_metadata_api_check": strconv.FormatBool(block.SkipMetadata), "force_path_style": strconv.FormatBool(block.PathStyle),
 	} {
 		settings.Set(key, value)
 	}
-	bucket, err := s3.Driver.Open(settings)
-	if err = errors.Join(err, settings.Err("s3")); err != nil {
-		return nil, err
-	}
-	return bucket.Store(backend.DefaultWorkspace)
+	return s3.Object(settings)
 }
 
 // historyFile is a local history. Its lock is on a file beside it, so that it can be replaced atomically:

@@ -31,6 +31,13 @@ func (r *Remote) Binary(ctx context.Context) (Binary, error) { return r.runner.B
 type RemoteError struct {
 	Tool, Command string
 	Output        string // standard error, without colour or frames
+	// Done means that the command did its work, and failed only to release its lock.
+	Done bool
+}
+
+// KeptLock reports whether the command failed to release its lock.
+func (e *RemoteError) KeptLock() bool {
+	return strings.Contains(e.Output, "Error releasing the state lock")
 }
 
 func (e *RemoteError) Error() string {
@@ -45,6 +52,9 @@ func (e *RemoteError) Error() string {
 		if len(lines) > 0 {
 			text = strings.Join(lines, "\n")
 		}
+	}
+	if e.Done {
+		return fmt.Sprintf("%s %s succeeded, and then: %s", e.Tool, e.Command, text)
 	}
 	return fmt.Sprintf("%s %s failed: %s", e.Tool, e.Command, text)
 }
@@ -66,7 +76,9 @@ func (r *Remote) Pull(ctx context.Context) ([]byte, error) { return r.run(ctx, n
 
 // Push stores a state under the backend's lock, for which it does not wait. The state goes through a pipe, never a file.
 func (r *Remote) Push(ctx context.Context, state []byte, force bool) error {
-	_, err := r.run(ctx, state, "state", "push", "-lock=true", "-lock-timeout=0s", fmt.Sprintf("-force=%t", force), "-")
+	args := []string{"state", "push", "-lock=true", "-lock-timeout=0s", fmt.Sprintf("-force=%t", force)}
+	args = append(args, extraPushArgs()...)
+	_, err := r.run(ctx, state, append(args, "-")...)
 	return err
 }
 
@@ -109,14 +121,16 @@ func runState(ctx context.Context, binary Binary, dir string, env []string, stdi
 	}
 	interruptOnce(cmd)
 	err := cmd.Run()
-	command := strings.Join(args[:2], " ")
+	failure := &RemoteError{Tool: binary.Name, Command: strings.Join(args[:2], " "), Output: strings.TrimSpace(stripColour(stderr.String()))}
 	switch {
+	case err == nil && failure.KeptLock(): // `state push` exits 0 all the same.
+		failure.Done = true
 	case err == nil:
 		return stdout.Bytes(), nil
 	case ctx.Err() != nil:
-		return nil, fmt.Errorf("%s %s: %w", binary.Name, command, ctx.Err())
+		return nil, fmt.Errorf("%s %s: %w", binary.Name, failure.Command, ctx.Err())
 	case !errors.As(err, new(*exec.ExitError)) || stderr.Len() == 0:
-		stderr.WriteString(err.Error())
+		failure.Output = strings.TrimSpace(failure.Output + "\n" + err.Error())
 	}
-	return nil, &RemoteError{binary.Name, command, strings.TrimSpace(stripColour(stderr.String()))}
+	return nil, failure
 }

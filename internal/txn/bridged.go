@@ -23,13 +23,25 @@ func (s *Side) same(kept, stored []byte) bool {
 // asStored gives a candidate the serial that will really be stored.
 func (s *Side) asStored(candidate *statefile.State) (*statefile.State, error) {
 	if s.rewriter == nil || candidate == nil {
-		return candidate, nil
+		return candidate, s.checkStorable(candidate)
 	}
 	data, err := s.rewriter.Expect(candidate.Bytes())
 	if err != nil {
 		return nil, s.refuse(err)
 	}
 	return statefile.Parse(data)
+}
+
+// checkStorable lets a store refuse a candidate before anyone is asked about it.
+func (s *Side) checkStorable(candidate *statefile.State) error {
+	admitter, ok := s.Target.Store.(backend.Admitter)
+	if !ok || candidate == nil {
+		return nil
+	}
+	if err := admitter.Admit(s.Stored, candidate.Bytes()); err != nil {
+		return s.refuse(err)
+	}
+	return nil
 }
 
 // takeBridged reads a side whose session holds nothing, so that a dry run foresees what a write would store.

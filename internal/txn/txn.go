@@ -143,6 +143,9 @@ func unlock(sides []*Side) error {
 			continue
 		}
 		if err := side.session.Unlock(ctx); err != nil {
+			if stuck, ok := errors.AsType[*backend.StillLockedError](err); ok {
+				stuck.Command = append(stuck.Command, side.Target.Flags()...)
+			}
 			errs = append(errs, fmt.Errorf("cannot unlock %s: %w", side.location(), err))
 		}
 		side.session = nil

@@ -72,7 +72,16 @@ func (a *account) connect(ctx context.Context) (*container.Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	endpoint := "https://" + a.name + ".blob." + env.storageSuffix
+	var credential azcore.TokenCredential
+	if !a.hasKeyOrToken() || a.lookUpEndpoint {
+		if credential, err = a.identity.credential(env, a.http(), a.metadataHost != ""); err != nil {
+			return nil, err
+		}
+	}
+	endpoint, err := a.findEndpoint(ctx, env, credential)
+	if err != nil {
+		return nil, err
+	}
 	if a.accessKey != "" {
 		return a.withKey(endpoint, a.accessKey)
 	}
@@ -82,19 +91,6 @@ func (a *account) connect(ctx context.Context) (*container.Client, error) {
 			return nil, errors.New("sas_token is not a SAS token. In a URL, percent-encode the whole of it")
 		}
 		return container.NewClientWithNoCredential(a.containerURL(endpoint)+"?"+query.Encode(), a.options())
-	}
-	credential, err := a.identity.credential(env, a.http(), a.metadataHost != "")
-	if err != nil {
-		return nil, err
-	}
-	if a.lookUpEndpoint {
-		var found struct {
-			Properties struct{ PrimaryEndpoints struct{ Blob string } }
-		}
-		if err := manage(ctx, a, env, credential, http.MethodGet, "", &found); err != nil {
-			return nil, fmt.Errorf("looking up the endpoint of storage account %q: %w", a.name, err)
-		}
-		endpoint = cmp.Or(strings.TrimRight(found.Properties.PrimaryEndpoints.Blob, "/"), endpoint)
 	}
 	if a.useEntra {
 		return container.NewClient(a.containerURL(endpoint), credential, a.options())
@@ -111,6 +107,29 @@ func (a *account) connect(ctx context.Context) (*container.Client, error) {
 		}
 	}
 	return nil, fmt.Errorf("%w: storage account %q has no key with full permissions", backend.ErrDenied, a.name)
+}
+
+func (a *account) hasKeyOrToken() bool { return a.accessKey != "" || a.sasToken != "" }
+
+// findEndpoint asks Resource Manager when told to, and whenever the key is to be fetched from it, as Terraform does.
+// An account in a DNS zone is not where its name suggests.
+func (a *account) findEndpoint(ctx context.Context, env environment, credential azcore.TokenCredential) (string, error) {
+	usual := "https://" + a.name + ".blob." + env.storageSuffix
+	fetchesKey := !a.hasKeyOrToken() && !a.useEntra
+	if !a.lookUpEndpoint && !fetchesKey {
+		return usual, nil
+	}
+	var found struct {
+		Properties struct{ PrimaryEndpoints struct{ Blob string } }
+	}
+	err := manage(ctx, a, env, credential, http.MethodGet, "", &found)
+	switch {
+	case rest.Status(err) == http.StatusForbidden && !a.lookUpEndpoint:
+		return usual, nil // OpenTofu does not ask, so its role may only list keys.
+	case err != nil:
+		return "", fmt.Errorf("looking up the endpoint of storage account %q: %w", a.name, err)
+	}
+	return cmp.Or(strings.TrimRight(found.Properties.PrimaryEndpoints.Blob, "/"), usual), nil
 }
 
 func (a *account) containerURL(endpoint string) string {

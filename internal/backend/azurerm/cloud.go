@@ -14,14 +14,19 @@ import (
 // environment is where one Azure cloud's services are.
 type environment struct {
 	login, resourceManager, storageSuffix string
+	// audience is that of an OIDC token for this cloud.
+	audience string
 }
 
-const publicCloud = "public"
+const (
+	publicCloud    = "public"
+	publicAudience = "api://AzureADTokenExchange"
+)
 
 var environments = map[string]environment{
-	publicCloud:    {"https://login.microsoftonline.com", "https://management.azure.com", "core.windows.net"},
-	"usgovernment": {"https://login.microsoftonline.us", "https://management.usgovcloudapi.net", "core.usgovcloudapi.net"},
-	"china":        {"https://login.chinacloudapi.cn", "https://management.chinacloudapi.cn", "core.chinacloudapi.cn"},
+	publicCloud:    {"https://login.microsoftonline.com", "https://management.azure.com", "core.windows.net", publicAudience},
+	"usgovernment": {"https://login.microsoftonline.us", "https://management.usgovcloudapi.net", "core.usgovcloudapi.net", publicAudience + "USGov"},
+	"china":        {"https://login.chinacloudapi.cn", "https://management.chinacloudapi.cn", "core.chinacloudapi.cn", publicAudience + "China"},
 }
 
 var environmentAliases = map[string]string{"": publicCloud, "global": publicCloud, "usgovernmentl4": "usgovernment"}
@@ -42,7 +47,7 @@ func (a *account) findEnvironment(ctx context.Context) (environment, error) {
 	if described.Suffixes.Storage == "" {
 		return environment{}, fmt.Errorf("metadata_host %q names no storage suffix", a.metadataHost)
 	}
-	return environment{described.Authentication.LoginEndpoint, strings.TrimRight(described.ResourceManager, "/"), described.Suffixes.Storage}, nil
+	return environment{described.Authentication.LoginEndpoint, strings.TrimRight(described.ResourceManager, "/"), described.Suffixes.Storage, publicAudience}, nil
 }
 
 func bearer(token string) http.Header { return http.Header{"Authorization": {"Bearer " + token}} }

@@ -27,6 +27,7 @@ var Driver = backend.Driver{
 	Open:    func(s *backend.Settings) (backend.Workspaces, error) { return open(s, rest.Clients(s)) },
 	Secrets: []string{
 		"access_key", "sas_token", "client_secret", "client_certificate", "client_certificate_password", "oidc_token", "oidc_request_token",
+		"customer_provided_key",
 	},
 }
 
@@ -54,6 +55,12 @@ type states struct {
 
 func open(s *backend.Settings, newClient func() *http.Client) (backend.Workspaces, error) {
 	s.Ignore("timeout_seconds")
+	// The second name is spelt as OpenTofu spells it.
+	for variable, key := range map[string]string{"ARM_CUSTOMER_PROVIDED_KEY": "customer_provided_key", "ARM_ENCYRPTION_SCOPE": "encryption_scope"} {
+		if s.OpenTofuVariable(variable, key, "1.12.0") != "" {
+			return nil, &backend.UnimplementedError{Type: "azurerm", Keys: []string{variable}}
+		}
+	}
 	a, err := newAccount(s, newClient)
 	if err != nil {
 		return nil, err

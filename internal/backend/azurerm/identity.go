@@ -52,18 +52,21 @@ func (f filed) read() (string, error) {
 
 // identity is how to sign in to Entra ID.
 type identity struct {
-	dir, tenant                                       string
+	dir, tenant, subscription                         string
 	clientID, secret, oidcToken                       filed
 	certificate, certificatePath, certificatePassword string
 	oidcURL, oidcBearer, serviceConnection            string
 	msiEndpoint                                       string
 	useOIDC, useMSI, useCLI                           bool
+	// ownAudience is true where an OIDC token is asked for with the cloud's own audience, and not the public one.
+	ownAudience bool
 }
 
 func newIdentity(s *backend.Settings) identity {
 	id := identity{
 		dir:                 s.Dir,
 		tenant:              armText(s, "tenant_id"),
+		subscription:        armText(s, "subscription_id"),
 		clientID:            newFiled(s, "client_id"),
 		secret:              newFiled(s, "client_secret"),
 		oidcToken:           newFiled(s, "oidc_token"),
@@ -78,6 +81,12 @@ func newIdentity(s *backend.Settings) identity {
 		useMSI:              s.Bool("use_msi", false, "ARM_USE_MSI"),
 		useCLI:              s.Bool("use_cli", true, "ARM_USE_CLI"),
 	}
+	id.serviceConnection = cmp.Or(id.serviceConnection, s.Text("ado_service_connection_id"))
+	if id.useOIDC && followsOpenTofu(s) {
+		id.serviceConnection = cmp.Or(id.serviceConnection, s.Getenv("AZURESUBSCRIPTION_SERVICE_CONNECTION_ID"))
+		id.oidcToken.path = cmp.Or(id.oidcToken.path, s.Getenv("AZURE_FEDERATED_TOKEN_FILE"))
+		id.ownAudience = true
+	}
 	if s.Bool("use_aks_workload_identity", false, "ARM_USE_AKS_WORKLOAD_IDENTITY") {
 		id.useOIDC = true
 		id.tenant = cmp.Or(id.tenant, s.Getenv("AZURE_TENANT_ID"))
@@ -87,8 +96,17 @@ func newIdentity(s *backend.Settings) identity {
 	return id
 }
 
+// followsOpenTofu reports whether OIDC works as it has since OpenTofu 1.12, whose records name ado_service_connection_id.
+func followsOpenTofu(s *backend.Settings) bool {
+	if s.Names("ado_service_connection_id") {
+		return true
+	}
+	tool, err := s.Tool()
+	return err == nil && tool.OpenTofu && tool.AtLeast("1.12.0")
+}
+
 func (id identity) credential(env environment, client *http.Client, privateCloud bool) (azcore.TokenCredential, error) {
-	chosen, err := id.choose(azcore.ClientOptions{Transport: client, Cloud: cloud.Configuration{ActiveDirectoryAuthorityHost: env.login}}, client, privateCloud)
+	chosen, err := id.choose(env, client, privateCloud)
 	if err != nil {
 		return nil, fmt.Errorf("signing in to Azure: %w", err)
 	}
@@ -99,7 +117,8 @@ func (id identity) credential(env environment, client *http.Client, privateCloud
 }
 
 // choose follows Terraform's order: certificate, secret, OIDC, managed identity, CLI.
-func (id identity) choose(options azcore.ClientOptions, client *http.Client, privateCloud bool) (azcore.TokenCredential, error) {
+func (id identity) choose(env environment, client *http.Client, privateCloud bool) (azcore.TokenCredential, error) {
+	options := azcore.ClientOptions{Transport: client, Cloud: cloud.Configuration{ActiveDirectoryAuthorityHost: env.login}}
 	clientID, err := id.clientID.read()
 	if err != nil {
 		return nil, err
@@ -125,7 +144,7 @@ func (id identity) choose(options azcore.ClientOptions, client *http.Client, pri
 		return azidentity.NewClientSecretCredential(id.tenant, clientID, secret,
 			&azidentity.ClientSecretCredentialOptions{ClientOptions: options, DisableInstanceDiscovery: privateCloud})
 	case application && id.useOIDC && (id.oidcToken.given() || id.oidcURL != "" && id.oidcBearer != ""):
-		assertion := func(ctx context.Context) (string, error) { return id.assertion(ctx, client) }
+		assertion := func(ctx context.Context) (string, error) { return id.assertion(ctx, env, client) }
 		return azidentity.NewClientAssertionCredential(id.tenant, clientID, assertion,
 			&azidentity.ClientAssertionCredentialOptions{ClientOptions: options, DisableInstanceDiscovery: privateCloud})
 	case id.useMSI && id.msiEndpoint != "":
@@ -137,7 +156,11 @@ func (id identity) choose(options azcore.ClientOptions, client *http.Client, pri
 		}
 		return azidentity.NewManagedIdentityCredential(managed)
 	case id.useCLI:
-		return azidentity.NewAzureCLICredential(&azidentity.AzureCLICredentialOptions{TenantID: id.tenant})
+		cli := &azidentity.AzureCLICredentialOptions{TenantID: id.tenant}
+		if id.tenant == "" { // The subscription then chooses the tenant. az refuses to be given both.
+			cli.Subscription = id.subscription
+		}
+		return azidentity.NewAzureCLICredential(cli)
 	}
 	return nil, fmt.Errorf("%w: no way to sign in is configured. Set ARM_ACCESS_KEY, or the variables that Terraform is given", backend.ErrDenied)
 }
@@ -154,11 +177,14 @@ func (id identity) certificateBundle() ([]byte, error) {
 }
 
 // assertion returns an OIDC token: the one given, or a new one from Azure Pipelines or GitHub Actions.
-func (id identity) assertion(ctx context.Context, client *http.Client) (string, error) {
+func (id identity) assertion(ctx context.Context, env environment, client *http.Client) (string, error) {
 	if id.oidcToken.given() {
 		return id.oidcToken.read()
 	}
-	method, query := http.MethodGet, url.Values{"audience": {"api://AzureADTokenExchange"}}
+	method, query := http.MethodGet, url.Values{"audience": {publicAudience}}
+	if id.ownAudience {
+		query.Set("audience", env.audience)
+	}
 	header := bearer(id.oidcBearer)
 	if id.serviceConnection != "" {
 		method, query = http.MethodPost, url.Values{"api-version": {"7.1"}, "serviceConnectionId": {id.serviceConnection}}

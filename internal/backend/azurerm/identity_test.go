@@ -23,6 +23,7 @@ import (
 const fakeCLI = `#!/bin/sh
 case "$*" in
 "account show"*) echo sub ;;
+*--subscription*) echo '{"accessToken":"cli-sub","expires_on":4102444800}' ;;
 *) echo '{"accessToken":"cli","expires_on":4102444800}' ;;
 esac
 `
@@ -61,8 +62,11 @@ func fakeCloud(server *testenv.Azurite, presented *string) {
 	})
 	handle("GET /identity", func(r *http.Request) string { return token("managed-" + r.FormValue("client_id")) })
 	const account = "/subscriptions/sub/resourceGroups/group/providers/Microsoft.Storage/storageAccounts/" + testenv.AzuriteAccount
-	handle("GET "+account, func(*http.Request) string {
-		return `{"properties":{"primaryEndpoints":{"blob":"https://zone.azurite.test/"}}}`
+	handle("GET "+account, func(r *http.Request) string {
+		if bearerOf(r) == "zoned" {
+			return `{"properties":{"primaryEndpoints":{"blob":"https://zone.azurite.test/"}}}`
+		}
+		return `{"properties":{"primaryEndpoints":{"blob":"https://` + testenv.AzuriteHost + `/"}}}`
 	})
 	handle("POST "+account+"/listKeys", func(r *http.Request) string {
 		*presented = "key for " + bearerOf(r)
@@ -90,6 +94,13 @@ func TestSignIn(t *testing.T) {
 			presented = token + " at " + r.URL.Host
 			return resttest.Answer(r, http.StatusOK, "{}")
 		}
+		if r.URL.Host == "zone.azurite.test" {
+			presented = "key at " + r.URL.Host
+			return resttest.Answer(r, http.StatusOK, "{}")
+		}
+		if r.Header.Get("Authorization") == "Bearer lister" && r.Method == http.MethodGet {
+			return resttest.Answer(r, http.StatusForbidden, "{}")
+		}
 		return next.RoundTrip(r)
 	}
 	dir, cloud := t.TempDir(), "https://"+s.server.MetadataHost
@@ -107,7 +118,11 @@ func TestSignIn(t *testing.T) {
 
 		"key for gh1api://AzureADTokenExchange": {"ARM_USE_OIDC=true", "ACTIONS_ID_TOKEN_REQUEST_URL=" + cloud + "/github?job=1", "ACTIONS_ID_TOKEN_REQUEST_TOKEN=gh"},
 		"filed at " + testenv.AzuriteHost:       {"ARM_USE_AZUREAD=true", "ARM_CLIENT_SECRET_FILE_PATH=" + dir + "/proof"},
-		"cli at zone.azurite.test":              {"ARM_USE_AZUREAD=true", "ARM_USE_DNS_ZONE_ENDPOINT=true"},
+		"zoned at zone.azurite.test":            {"ARM_USE_AZUREAD=true", "ARM_USE_DNS_ZONE_ENDPOINT=true", "ARM_CLIENT_SECRET=zoned"},
+		"key at zone.azurite.test":              {"ARM_CLIENT_SECRET=zoned"},
+		"key at zone.azurite.test, given":       {"ARM_CLIENT_SECRET=zoned", "ARM_USE_DNS_ZONE_ENDPOINT=true", "ARM_ACCESS_KEY=" + s.server.Key},
+		"key for lister":                        {"ARM_CLIENT_SECRET=lister"},
+		"key for cli-sub":                       {"ARM_TENANT_ID="},
 
 		backend.ErrDenied.Error():      {"ARM_CLIENT_SECRET=expired-secret"},
 		backend.ErrNoContainer.Error(): {"ARM_SUBSCRIPTION_ID=other"},
@@ -118,9 +133,55 @@ func TestSignIn(t *testing.T) {
 			testenv.Setenv(t, append([]string{"PATH=" + dir, "ARM_TENANT_ID=tenant", "ARM_CLIENT_ID=app", "ARM_SUBSCRIPTION_ID=sub"}, env...))
 			presented = ""
 			_, err := s.store(storage, "access_key", "", "resource_group_name", "group").Read(t.Context())
-			if err == nil && presented != want || err != nil && (!strings.Contains(err.Error(), want) || errors.Is(err, backend.ErrNoState) || strings.Contains(err.Error(), "expired-secret")) {
+			if err == nil && presented != strings.TrimSuffix(want, ", given") || err != nil && (!strings.Contains(err.Error(), want) || errors.Is(err, backend.ErrNoState) || strings.Contains(err.Error(), "expired-secret")) {
 				t.Errorf("presented %q, %v", presented, err)
 			}
 		})
+	}
+}
+
+var (
+	terraform = backend.Tool{Version: "1.15.5"}
+	tofu      = backend.Tool{Version: "1.12.6", OpenTofu: true}
+)
+
+const oidcBlock = `{"storage_account_name":"a","container_name":"c","key":"k","use_oidc":true,"oidc_request_url":"https://ci.test/"}`
+
+func TestOIDCFollowsTheTool(t *testing.T) {
+	testenv.Setenv(t, nil)
+	file := filepath.Join(t.TempDir(), "token")
+	must(t, os.WriteFile(file, []byte("filed"), 0o600))
+	echo := resttest.Filter(func(r *http.Request, _ http.RoundTripper) (*http.Response, error) {
+		return resttest.Answer(r, http.StatusOK, `{"value":"`+r.FormValue("audience")+r.FormValue("serviceConnectionId")+`"}`)
+	})
+	for _, test := range []struct {
+		tool                  backend.Tool
+		variable, value, want string
+	}{
+		{tofu, "AZURE_FEDERATED_TOKEN_FILE", file, "filed"},
+		{tofu, "AZURESUBSCRIPTION_SERVICE_CONNECTION_ID", "7", "7"},
+		{tofu, "UNRELATED", "", "api://AzureADTokenExchangeUSGov"},
+		{terraform, "AZURE_FEDERATED_TOKEN_FILE", file, "api://AzureADTokenExchange"},
+	} {
+		s := backendtest.BlockSettings(t, oidcBlock, test.tool)
+		s.Env = map[string]string{test.variable: test.value}
+		got, err := newIdentity(s).assertion(t.Context(), environments["usgovernment"], echo.Client(nil))
+		if got != test.want {
+			t.Errorf("%+v: got %q, %v", test, got, err)
+		}
+	}
+}
+
+func TestEncryptionFromVariablesIsLeftToOpenTofu(t *testing.T) {
+	testenv.Setenv(t, nil)
+	for _, variable := range []string{"ARM_CUSTOMER_PROVIDED_KEY", "ARM_ENCYRPTION_SCOPE"} {
+		for _, tool := range []backend.Tool{terraform, tofu} {
+			s := backendtest.BlockSettings(t, oidcBlock, tool)
+			s.Env = map[string]string{variable: "given"}
+			_, err := backendtest.Location(Driver, s)
+			if errors.As(err, new(*backend.UnimplementedError)) != tool.OpenTofu || err != nil && !tool.OpenTofu {
+				t.Errorf("%s under %+v: %v", variable, tool, err)
+			}
+		}
 	}
 }

@@ -23,6 +23,9 @@ type Module struct {
 	Reason string
 	// Encrypted is true if OpenTofu is told how to encrypt the state.
 	Encrypted bool
+	// Type and Settings are the backend's. They may be empty where there is a Native.
+	Type     string
+	Settings *backend.Settings
 	// Local is true of the local backend.
 	Local bool
 	// Native, unless nil, lists the workspaces, names them and reads their stored bytes.
@@ -39,6 +42,9 @@ func (m *Module) List(ctx context.Context) ([]string, error) {
 	names, err := tfrun.NewRemote(m.Root).Workspaces(ctx)
 	if err != nil && !strings.Contains(err.Error(), "workspaces not supported") {
 		return nil, err
+	}
+	if m.hosted() {
+		return slices.Sorted(slices.Values(names)), nil
 	}
 	return backend.WithDefault(names), nil
 }
@@ -80,8 +86,12 @@ type storeWithLocks struct {
 func (s *store) Location() string { return s.location }
 
 func (s *store) Caveats() []string {
-	return []string{fmt.Sprintf("This state is written with `state push`, because %s. The guarantees are weaker: the lock is held only "+
+	caveats := []string{fmt.Sprintf("This state is written with `state push`, because %s. The guarantees are weaker: the lock is held only "+
 		"during the push, the file is rewritten without any unknown fields, and the push adds its own step to the serial.", s.module.Reason)}
+	if s.choosesLineage() {
+		caveats = append(caveats, "The first state that is pushed to a cloud workspace gets a new lineage.")
+	}
+	return caveats
 }
 
 func (s *store) Read(ctx context.Context) ([]byte, error) {
@@ -100,7 +110,7 @@ func (s *store) Lock(ctx context.Context, _ backend.LockInfo) (backend.Session, 
 func (s *store) pull(ctx context.Context) (*statefile.State, error) {
 	// Pulling a workspace would create it.
 	if s.root.Workspace != backend.DefaultWorkspace && !s.listed.Load() {
-		names, err := s.module.List(ctx)
+		names, err := s.workspaces(ctx)
 		if err != nil {
 			return nil, err
 		}
@@ -124,6 +134,13 @@ func (s *store) pull(ctx context.Context) (*statefile.State, error) {
 		return nil, backend.ErrNoState
 	}
 	return state, nil
+}
+
+func (s *store) workspaces(ctx context.Context) ([]string, error) {
+	if s.module.Native != nil {
+		return backend.ListOrFind(ctx, s.module.Native, s.root.Workspace)
+	}
+	return s.module.List(ctx)
 }
 
 // pullIfAny returns nil where no state is stored.

@@ -8,10 +8,14 @@ import (
 )
 
 // Same implements backend.Rewriter.
-func (*session) Same(a, b []byte) bool {
+func (s *session) Same(a, b []byte) bool {
 	x, errX := statefile.Parse(a)
 	y, errY := statefile.Parse(b)
-	return errX == nil && errY == nil && x.Lineage() == y.Lineage() && sameContent(x, y)
+	if errX != nil || errY != nil {
+		return false
+	}
+	sameLineage := x.Lineage() == y.Lineage() || s.choosesLineage()
+	return sameLineage && sameContent(x, y)
 }
 
 // keptFields are those that every Terraform stores as given. It drops or reorders others.

@@ -25,7 +25,8 @@ func (s *store) explain(err error) error {
 		return err
 	}
 	switch output := failure.Output; {
-	case strings.Contains(output, "Error releasing the state lock"):
+	case failure.KeptLock():
+		return fmt.Errorf("%w\nThe lock may still be held. %s", err, s.unlockCure(lockHolder(output)))
 	case strings.Contains(output, "acquiring the state lock") || strings.Contains(output, "failed to lock"):
 		holder := lockHolder(output)
 		// These backends print the caller's own details in place of the holder's.
@@ -33,12 +34,32 @@ func (s *store) explain(err error) error {
 			holder = nil
 		}
 		if holder != nil || heldLock().MatchString(output) {
-			return &backend.LockedError{Location: s.location, Holder: holder}
+			return &backend.LockedError{Location: s.location, Holder: holder, Cure: s.lockedCure(holder)}
 		}
 	case outdated().MatchString(output):
 		return backend.Changed(s.location)
 	}
-	return fmt.Errorf("%s: %w", s.location, err)
+	return s.explainHosted(fmt.Errorf("%s: %w", s.location, err), failure.Output)
+}
+
+// lockedCure is "" where `tfsurgeon lock` can see the lock, or where the lock goes with its holder.
+func (s *store) lockedCure(holder *backend.LockInfo) string {
+	if s.native != nil {
+		return ""
+	}
+	return "Its holder may have died. " + s.unlockCure(holder)
+}
+
+// unlockCure names the command that releases a lock. The holder may be nil.
+func (s *store) unlockCure(holder *backend.LockInfo) string {
+	id := s.hostedLockID()
+	if id == "" && holder != nil {
+		id = holder.ID
+	}
+	if id == "" {
+		return fmt.Sprintf("A refusal of `%s` shows the lock's ID, which force-unlock takes", s.remote.CommandLine("plan"))
+	}
+	return "Once nobody is at work on the state, release it with: " + s.remote.CommandLine("force-unlock", id)
 }
 
 func lockHolder(output string) *backend.LockInfo {

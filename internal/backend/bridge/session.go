@@ -7,6 +7,7 @@ import (
 
 	"github.com/tfsurgeon/tfsurgeon/diff"
 	"github.com/tfsurgeon/tfsurgeon/internal/backend"
+	"github.com/tfsurgeon/tfsurgeon/internal/tfrun"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
@@ -17,6 +18,8 @@ type session struct {
 	last *statefile.State // as last pulled; nil for no state
 	// mayStore is true once it is known that a push would not undo the encryption.
 	mayStore bool
+	// stuck is the failure of a push to release its lock.
+	stuck error
 }
 
 func (s *session) Read(ctx context.Context) ([]byte, error) {
@@ -39,7 +42,12 @@ func (s *session) Holds(ctx context.Context, data []byte) (bool, error) {
 	return s.Same(state.Bytes(), data), nil
 }
 
-func (s *session) Unlock(context.Context) error { return nil }
+// Unlock reports, once, a lock that Terraform could not release.
+func (s *session) Unlock(context.Context) error {
+	err := s.stuck
+	s.stuck = nil
+	return err
+}
 
 // stepFor is what pushing state adds to the serial that it is given.
 func (s *session) stepFor(state *statefile.State) uint64 {
@@ -103,13 +111,13 @@ func (s *session) Write(ctx context.Context, data []byte) error {
 	} else if !identical(now, s.last) {
 		return backend.Changed(s.location)
 	}
-	if err := s.remote.Push(ctx, pushed, false); err != nil {
-		return s.explain(err)
+	if err := s.push(ctx, pushed, false); err != nil {
+		return err
 	}
 	stored, err := s.pushedState(ctx)
-	if err == nil && s.last == nil && stored != nil && stored.Lineage() != state.Lineage() && stored.Serial() <= 1 && sameContent(stored, state) {
+	if err == nil && s.last == nil && !s.choosesLineage() && stored != nil && stored.Lineage() != state.Lineage() && stored.Serial() <= 1 && sameContent(stored, state) {
 		// A first push gets a new lineage. This state is the one that we have just created.
-		if err = s.remote.Push(ctx, pushed, true); err == nil {
+		if err = s.push(ctx, pushed, true); err == nil {
 			stored, err = s.pushedState(ctx)
 		}
 	}
@@ -120,6 +128,17 @@ func (s *session) Write(ctx context.Context, data []byte) error {
 		s.last = stored
 	}
 	return nil
+}
+
+// push keeps a failure to unlock for Unlock, since the state is stored all the same.
+func (s *session) push(ctx context.Context, state []byte, force bool) error {
+	err := s.explain(s.remote.Push(ctx, state, force))
+	failure, ok := errors.AsType[*tfrun.RemoteError](err)
+	if ok && failure.Done {
+		s.stuck = err
+		return nil
+	}
+	return err
 }
 
 func (s *session) pushedState(ctx context.Context) (*statefile.State, error) {

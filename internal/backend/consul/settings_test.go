@@ -4,6 +4,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tfsurgeon/tfsurgeon/internal/backend"
+	"github.com/tfsurgeon/tfsurgeon/internal/backend/backendtest"
+	"github.com/tfsurgeon/tfsurgeon/internal/backend/consul"
 	"github.com/tfsurgeon/tfsurgeon/internal/backend/locate"
 	"github.com/tfsurgeon/tfsurgeon/internal/testenv"
 )
@@ -27,6 +30,15 @@ func TestLocation(t *testing.T) {
 				}
 			}
 		})
+	}
+}
+
+func TestOwnEnvironment(t *testing.T) {
+	testenv.Setenv(t, []string{"CONSUL_HTTP_ADDR=process.test:1"})
+	s := backendtest.BlockSettings(t, `{"path":"a"}`, backend.Tool{})
+	s.Env = map[string]string{"CONSUL_HTTP_ADDR": "unit.test:2", "CONSUL_HTTP_SSL": "true"}
+	if got, err := backendtest.Location(consul.Driver, s); got != "consul://unit.test:2/a?scheme=https" {
+		t.Error(got, err)
 	}
 }
 

@@ -68,6 +68,7 @@ func (b *bucket) send(ctx context.Context, c call) (answer response, unsure bool
 			return err
 		}
 		token.SetAuthHeader(request)
+		bill(request, b.login.storageProject())
 		sent = true
 		answer, err = exchange(b.client(), request)
 		return err

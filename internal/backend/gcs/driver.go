@@ -81,9 +81,25 @@ func open(s *backend.Settings, newClient func() *http.Client) (backend.Workspace
 	if key != "" && b.kmsKey != "" {
 		return nil, errors.New("the gcs backend takes encryption_key or kms_encryption_key, not both")
 	}
-	var err error
-	b.endpoint, err = parseEndpoint(s.Text("storage_custom_endpoint", "GOOGLE_BACKEND_STORAGE_CUSTOM_ENDPOINT", "GOOGLE_STORAGE_CUSTOM_ENDPOINT"))
-	return b, err
+	const universeVariable = "GOOGLE_BACKEND_UNIVERSE_DOMAIN"
+	universe := s.OpenTofuVariable(universeVariable, "universe_domain", "1.12.0")
+	if universe != "" && universe != "googleapis.com" {
+		return nil, &backend.UnimplementedError{Type: "gcs", Keys: []string{universeVariable}}
+	}
+	custom := s.Text("storage_custom_endpoint", "GOOGLE_BACKEND_STORAGE_CUSTOM_ENDPOINT", "GOOGLE_STORAGE_CUSTOM_ENDPOINT")
+	return b, b.setEndpoint(custom, s.Getenv("STORAGE_EMULATOR_HOST"))
+}
+
+// setEndpoint follows Google's client, which signs in to nothing once an emulator is named.
+func (b *bucket) setEndpoint(custom, emulatorHost string) (err error) {
+	if emulatorHost != "" {
+		b.login = &login{accessToken: "emulator"}
+		if !strings.Contains(emulatorHost, "://") {
+			emulatorHost = "http://" + emulatorHost
+		}
+	}
+	b.endpoint, err = parseEndpoint(cmp.Or(custom, emulatorHost))
+	return err
 }
 
 // cleanPrefix reads "/a//b" and "./a/b" as "a/b/", as Terraform does.

@@ -2,6 +2,7 @@ package gcs
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/base64"
@@ -28,6 +29,7 @@ const (
 	keySize       = 32
 
 	defaultCredentials = "GOOGLE_APPLICATION_CREDENTIALS"
+	projectVariable    = "GOOGLE_CLOUD_QUOTA_PROJECT"
 )
 
 // login finds tokens in Terraform's order: access_token, credentials, application default credentials.
@@ -35,6 +37,8 @@ type login struct {
 	dir, accessToken, credentials string
 	impersonate                   string
 	delegates                     []string
+	// project is billed for requests. Else it is ownProject, which the credentials name once they are found.
+	project, ownProject string
 
 	once   sync.Once
 	source oauth2.TokenSource
@@ -48,6 +52,7 @@ func newLogin(s *backend.Settings) *login {
 		credentials: s.Text("credentials", "GOOGLE_BACKEND_CREDENTIALS", "GOOGLE_CREDENTIALS"),
 		impersonate: s.Text("impersonate_service_account", "GOOGLE_BACKEND_IMPERSONATE_SERVICE_ACCOUNT", "GOOGLE_IMPERSONATE_SERVICE_ACCOUNT"),
 		delegates:   s.List("impersonate_service_account_delegates"),
+		project:     s.Getenv(projectVariable),
 	}
 	if l.credentials == "" && s.Overrides(defaultCredentials) { // Google's library sees only the process's own.
 		l.credentials = s.Getenv(defaultCredentials)
@@ -110,11 +115,11 @@ func (l *login) ownIdentity(ctx context.Context) (oauth2.TokenSource, error) {
 		return oauth2.StaticTokenSource(&oauth2.Token{AccessToken: l.accessToken}), nil
 	}
 	if l.credentials == "" {
-		source, err := google.DefaultTokenSource(ctx, platformScope)
+		found, err := google.FindDefaultCredentials(ctx, platformScope)
 		if err != nil {
 			return nil, fmt.Errorf("%w: %w. Run `gcloud auth application-default login`, or set GOOGLE_CREDENTIALS", backend.ErrDenied, err)
 		}
-		return source, nil
+		return l.use(found), nil
 	}
 	content := []byte(l.credentials)
 	if !json.Valid(content) {
@@ -131,7 +136,31 @@ func (l *login) ownIdentity(ctx context.Context) (oauth2.TokenSource, error) {
 	if err != nil {
 		return nil, fmt.Errorf("reading credentials: %w", err)
 	}
-	return found.TokenSource, nil
+	return l.use(found), nil
+}
+
+func (l *login) use(found *google.Credentials) oauth2.TokenSource {
+	var file struct {
+		Project string `json:"quota_project_id"`
+	}
+	_ = json.Unmarshal(found.JSON, &file) // A VM's own account has no file.
+	l.ownProject = file.Project
+	return found.TokenSource
+}
+
+// storageProject is known once there is a token. The caller's own project does not pass to an impersonated account.
+func (l *login) storageProject() string {
+	if l.impersonate != "" {
+		return l.project
+	}
+	return cmp.Or(l.project, l.ownProject)
+}
+
+// bill names the project that pays for a request, which a requester-pays bucket needs.
+func bill(request *http.Request, project string) {
+	if project != "" {
+		request.Header.Set("X-Goog-User-Project", project)
+	}
 }
 
 // impersonation trades the caller's token for a service account's.
@@ -158,6 +187,7 @@ func (i impersonation) Token() (*oauth2.Token, error) {
 	}
 	request.Header.Set("Content-Type", "application/json")
 	own.SetAuthHeader(request)
+	bill(request, cmp.Or(i.login.project, i.login.ownProject))
 	var granted struct {
 		AccessToken string
 		ExpireTime  time.Time

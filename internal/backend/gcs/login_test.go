@@ -15,6 +15,7 @@ import (
 	"testing"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/backend"
+	"github.com/tfsurgeon/tfsurgeon/internal/backend/backendtest"
 	"github.com/tfsurgeon/tfsurgeon/internal/backend/rest/resttest"
 	"github.com/tfsurgeon/tfsurgeon/internal/testenv"
 )
@@ -77,5 +78,42 @@ func TestLogin(t *testing.T) {
 				t.Errorf("got %v, want %q", err, c.want)
 			}
 		})
+	}
+}
+
+func TestBilledProject(t *testing.T) {
+	server := testenv.StartGCS(t)
+	person := `{"type":"authorized_user","client_id":"c","client_secret":"s","refresh_token":"valid","quota_project_id":"own","token_uri":"http://` + server.Host + `/token"}`
+	for variable, want := range map[string]string{"": "own", "named": "named"} {
+		testenv.Setenv(t, []string{"GOOGLE_CLOUD_QUOTA_PROJECT=" + variable, "GCE_METADATA_HOST=" + server.Host})
+		var got string
+		note := func(r *http.Request, next http.RoundTripper) (*http.Response, error) {
+			got = r.Header.Get("X-Goog-User-Project")
+			return fakeGoogle(new(string))(r, next)
+		}
+		_, err := newSite(t, server).store(note, "access_token", "", "credentials", person).Read(t.Context())
+		if !errors.Is(err, backend.ErrNoState) || got != want {
+			t.Errorf("billed %q, %v; want %q", got, err, want)
+		}
+	}
+}
+
+func TestVariablesThatChooseTheServer(t *testing.T) {
+	testenv.Setenv(t, nil)
+	tofu := backend.Tool{Version: "1.12.6", OpenTofu: true}
+	for _, test := range []struct {
+		tool                  backend.Tool
+		variable, value, want string
+	}{
+		{tofu, "STORAGE_EMULATOR_HOST", "127.0.0.1:9", "gs://b?storage_custom_endpoint=http%3A%2F%2F127.0.0.1%3A9%2Fstorage%2Fv1%2F"},
+		{backend.Tool{Version: "1.15.5"}, "GOOGLE_BACKEND_UNIVERSE_DOMAIN", "sovereign.test", "gs://b"},
+		{tofu, "GOOGLE_BACKEND_UNIVERSE_DOMAIN", "sovereign.test", ""},
+	} {
+		s := backendtest.BlockSettings(t, `{"bucket":"b"}`, test.tool)
+		s.Env = map[string]string{test.variable: test.value}
+		got, err := backendtest.Location(Driver, s)
+		if got != test.want || got == "" && !errors.As(err, new(*backend.UnimplementedError)) {
+			t.Errorf("%+v: got %q, %v", test, got, err)
+		}
 	}
 }

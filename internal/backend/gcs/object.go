@@ -2,7 +2,6 @@ package gcs
 
 import (
 	"net/http"
-	"strings"
 	"sync"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/backend"
@@ -12,17 +11,11 @@ import (
 // Object opens one object that is not a state, as Google's own client would: with application default
 // credentials, or at emulatorHost with none. The backend's variables, such as its encryption key, do not apply.
 func Object(bucketName, name, emulatorHost string) (backend.Store, error) {
+	none := backend.NewSettings(nil)
 	b := &bucket{
-		name: bucketName, client: sync.OnceValue(rest.Clients(backend.NewSettings(nil))), login: &login{},
+		name: bucketName, client: sync.OnceValue(rest.Clients(none)), login: &login{project: none.Getenv(projectVariable)},
 		keyHeaders: func() (http.Header, error) { return nil, nil },
 	}
-	if emulatorHost != "" {
-		b.login.accessToken = "emulator"
-		if !strings.Contains(emulatorHost, "://") {
-			emulatorHost = "http://" + emulatorHost
-		}
-	}
-	var err error
-	b.endpoint, err = parseEndpoint(emulatorHost)
+	err := b.setEndpoint("", emulatorHost)
 	return &store{bucket: b, location: "gs://" + bucketName + "/" + name, state: name, lock: name + lockSuffix}, err
 }

@@ -65,7 +65,7 @@ func (s *store) ask(ctx context.Context, info backend.LockInfo) (*backend.HeldLo
 		return nil, a.refusal()
 	}
 	held := &backend.HeldLock{
-		ID: backend.UnreadableLockID(a.body), Kind: "the server's lock", Holder: backend.ParseLockInfo(a.body),
+		ID: backend.UnreadableLockID(a.body), Kind: "the server's lock", Holder: s.holder(a.body),
 		Liveness: backend.Unknown, Evidence: "the server does not say whether its holder still runs",
 	}
 	if held.Holder != nil {
@@ -120,7 +120,7 @@ func (s *store) release(ctx context.Context, holder *backend.LockInfo) (err erro
 func (s *store) Locks(ctx context.Context) ([]backend.HeldLock, error) {
 	if s.lockingUnstated {
 		return nil, fmt.Errorf("%w: %s", backend.ErrLockingUnstated, stateTheLocking)
-	} else if s.lock.url == nil {
+	} else if s.lock.url == nil || s.Unregistered(ctx) {
 		return nil, nil
 	}
 	info := backend.NewLockInfo("tfsurgeon lock")

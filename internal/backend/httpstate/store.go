@@ -85,6 +85,9 @@ func (s *session) Write(ctx context.Context, data []byte) error {
 	if s.store.lockingUnstated && len(s.last) > 0 {
 		return fmt.Errorf("%w: %s", backend.ErrLockingUnstated, stateTheLocking)
 	}
+	if err := s.store.Admit(s.last, data); err != nil {
+		return err
+	}
 	var mayHaveLanded bool
 	err := s.store.retry(ctx, s.store.retries, func() error {
 		stored, err := s.store.get(ctx)
@@ -125,7 +128,7 @@ func (s *session) post(ctx context.Context, data []byte) error {
 	case http.StatusOK, http.StatusCreated, http.StatusNoContent:
 		return nil
 	case http.StatusConflict, http.StatusLocked:
-		if holder := backend.ParseLockInfo(a.body); holder != nil || a.status == http.StatusLocked {
+		if holder := s.store.holder(a.body); holder != nil || a.status == http.StatusLocked {
 			return &backend.LockedError{Location: s.store.Location(), Holder: holder}
 		}
 	}

@@ -20,6 +20,7 @@ func openBridge(dir, backendType, workspace string, opts Options, cause error) (
 	}
 	module := &bridge.Module{
 		Root: opts.root(dir), Reason: cause.Error(),
+		Type: backendType, Settings: backend.NewSettings(rec.Config),
 		Location: func(workspace string) string { return bridgedLocation(dir, rec, workspace) },
 	}
 	if leavesWorkspaceOpen(backendType, backend.NewSettings(rec.Config)) && workspace != backend.DefaultWorkspace {

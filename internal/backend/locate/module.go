@@ -122,7 +122,7 @@ func workspaceExists(name, source, owner string, opts Options, workspaces backen
 	if name == backend.DefaultWorkspace || opts.Create {
 		return nil
 	}
-	names, err := workspaces.List(opts.context())
+	names, err := backend.ListOrFind(opts.context(), workspaces, name)
 	if err == nil && !slices.Contains(names, name) {
 		err = fmt.Errorf("workspace %q, from %s, does not exist; %s has: %s", name, source, owner, listed(names))
 	}

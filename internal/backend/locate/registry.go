@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/backend"
 	"github.com/tfsurgeon/tfsurgeon/internal/backend/azurerm"
@@ -16,6 +17,7 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/backend/pg"
 	"github.com/tfsurgeon/tfsurgeon/internal/backend/s3"
 	"github.com/tfsurgeon/tfsurgeon/internal/tffile"
+	"github.com/tfsurgeon/tfsurgeon/internal/tfrun"
 )
 
 // ErrUnsupported means that a state is kept in a backend that cannot be reached.
@@ -62,6 +64,12 @@ func errUnsupportedType(backendType string) error {
 
 // open gives a driver its settings, and refuses those that it leaves unread.
 func open(driver backend.Driver, s *backend.Settings, opts Options) (backend.Workspaces, error) {
+	if !s.Bare && s.FindTool == nil {
+		s.FindTool = sync.OnceValues(func() (backend.Tool, error) {
+			binary, err := tfrun.New(opts.root(s.Dir)).Binary(opts.context())
+			return backend.Tool{Name: binary.Name, Version: binary.Version, OpenTofu: binary.OpenTofu}, err
+		})
+	}
 	workspaces, err := driver.Open(s)
 	opts.protect(s.Secrets(driver.Secrets)...)
 	if err != nil {

@@ -82,6 +82,10 @@ func parseConnStr(connStr string, s *backend.Settings) (*pgx.ConnConfig, error) 
 	if given.Has("sslinline") {
 		return nil, &backend.UnimplementedError{Type: "pg", Keys: []string{"sslinline"}}
 	}
+	// pgx alone would look for a Unix socket, which may be another server's.
+	if allParameters(connStr).Get("host")+given.Get("service")+s.Getenv("PGHOST", "PGSERVICE") == "" {
+		connStr = with(connStr, "host", "localhost")
+	}
 	// pgx alone would fall back to an unencrypted connection.
 	if given.Get("sslmode")+given.Get("service")+s.Getenv("PGSSLMODE", "PGSERVICE") == "" {
 		connStr = with(connStr, "sslmode", "require")

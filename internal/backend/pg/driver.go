@@ -53,8 +53,8 @@ func fromURL(u *url.URL) (*backend.Settings, error) {
 func open(s *backend.Settings) (backend.Workspaces, error) {
 	t := &table{
 		schema:     cmp.Or(s.Text("schema_name", "PG_SCHEMA_NAME"), defaultSchema),
-		name:       cmp.Or(s.Text("table_name", "PG_TABLE_NAME"), defaultTable),
-		index:      cmp.Or(s.Text("index_name", "PG_INDEX_NAME"), "states_by_name"),
+		name:       cmp.Or(tableSetting(s, "table_name", "PG_TABLE_NAME"), defaultTable),
+		index:      cmp.Or(tableSetting(s, "index_name", "PG_INDEX_NAME"), "states_by_name"),
 		skipSchema: s.Bool("skip_schema_creation", false, "PG_SKIP_SCHEMA_CREATION"),
 		skipTable:  s.Bool("skip_table_creation", false, "PG_SKIP_TABLE_CREATION"),
 		skipIndex:  s.Bool("skip_index_creation", false, "PG_SKIP_INDEX_CREATION"),
@@ -70,6 +70,14 @@ func open(s *backend.Settings) (backend.Workspaces, error) {
 		return nil, err
 	}
 	return t, nil
+}
+
+// tableSetting reads a name that only OpenTofu lets the user choose.
+func tableSetting(s *backend.Settings, key, variable string) string {
+	if name := s.Text(key); name != "" {
+		return name
+	}
+	return s.OpenTofuVariable(variable, key, "1.10.0")
 }
 
 func (t *table) Store(workspace string) (backend.Store, error) {

@@ -29,8 +29,12 @@ func withOverrides(connStr string, s *backend.Settings) string {
 // allParameters includes those that a URL gives before its query.
 func allParameters(connStr string) url.Values {
 	given := parameters(connStr)
+	if !isURL(connStr) {
+		return given
+	}
 	u, err := url.Parse(connStr)
-	if !isURL(connStr) || err != nil {
+	if err != nil { // It lists several hosts, or pgx will report it.
+		given.Set("host", "several")
 		return given
 	}
 	password, _ := u.User.Password()
@@ -40,7 +44,7 @@ func allParameters(connStr string) url.Values {
 	}
 	for key, part := range parts {
 		if part != "" {
-			given.Add(key, part)
+			given.Set(key, part)
 		}
 	}
 	return given

@@ -102,7 +102,8 @@ func (s *session) Unlock(ctx context.Context) error {
 	s.ended = s.release(ctx) == nil
 	hangUp(s.conn)
 	if err := s.end(ctx); err != nil {
-		return fmt.Errorf("%w. The lock may stay until PostgreSQL notices that its connection is gone; `tfsurgeon unlock %s --force` releases it", err, s.id)
+		// It stays until PostgreSQL notices that the connection is gone, and so its holder counts as alive.
+		return &backend.StillLockedError{Err: err, ID: s.id, Command: []string{"tfsurgeon", "unlock", s.id, "--force"}}
 	}
 	return nil
 }

@@ -6,7 +6,9 @@ import (
 	"testing"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/backend"
+	"github.com/tfsurgeon/tfsurgeon/internal/backend/backendtest"
 	"github.com/tfsurgeon/tfsurgeon/internal/backend/locate"
+	"github.com/tfsurgeon/tfsurgeon/internal/backend/pg"
 	"github.com/tfsurgeon/tfsurgeon/internal/testenv"
 )
 
@@ -22,6 +24,8 @@ func TestLocation(t *testing.T) {
 		{url: "pg://", env: []string{"PG_CONN_STR=postgres://db.test/app", "PG_SCHEMA_NAME=s"}, want: plain + "?schema_name=s"},
 		{url: "pg://", env: []string{"PGHOST=db.test", "PGDATABASE=app"}, want: plain},
 		{url: "pg://db.test/app", env: []string{"PG_CONN_STR=postgres://other.test/x"}, want: plain},
+		{url: "pg:///app", want: "pg://localhost:5432/app"},
+		{url: "pg://", env: []string{"PG_CONN_STR=dbname=app", "PG_TABLE_NAME=t"}, want: "pg://localhost:5432/app?table_name=t"},
 		{url: "pg://[::1]:6/a%20b?table_name=t&workspace=w", want: "pg://[::1]:6/a%20b?table_name=t&workspace=w"},
 		{url: "pg:///app?host=/run/my+db", want: "pg:///app?host=%2Frun%2Fmy+db&port=5432"},
 	} {
@@ -37,6 +41,23 @@ func TestLocation(t *testing.T) {
 				}
 			}
 		})
+	}
+}
+
+func TestVariablesAreThoseThatTheToolReads(t *testing.T) {
+	testenv.Setenv(t, []string{"PG_TABLE_NAME=custom", "PGHOST=process.test", "PGPORT=1"})
+	for tool, want := range map[backend.Tool]string{
+		{Version: "1.15.5"}:                 "pg://unit.test:6/app",
+		{Version: "1.9.0", OpenTofu: true}:  "pg://unit.test:6/app",
+		{Version: "1.11.5", OpenTofu: true}: "pg://unit.test:6/app?table_name=custom",
+		{}:                                  "not known which one",
+	} {
+		s := backendtest.BlockSettings(t, `{"conn_str":"postgres:///app"}`, tool)
+		s.Env = map[string]string{"PGHOST": "unit.test", "PGPORT": "6", "PGDATABASE": "other"}
+		got, err := backendtest.Location(pg.Driver, s)
+		if got != want && (err == nil || !strings.Contains(err.Error(), want)) {
+			t.Errorf("under %+v: %s, %v; want %s", tool, got, err, want)
+		}
 	}
 }
 

@@ -21,6 +21,7 @@ import (
 type access struct {
 	options                            []func(*config.LoadOptions) error
 	endpoints                          struct{ s3, dynamodb, sts, sso string }
+	ignoresEndpointURLs                bool // as the first SDK does with AWS_ENDPOINT_URL and its kin
 	stsRegion                          string
 	pathStyle                          bool
 	maxRetries                         int
@@ -43,21 +44,28 @@ func readAccess(s *backend.Settings) (access, error) {
 }
 
 func (a *access) readEndpoints(s *backend.Settings) error {
+	if s.Getenv("AWS_ENDPOINT_URL", "AWS_ENDPOINT_URL_S3", "AWS_ENDPOINT_URL_DYNAMODB", "AWS_ENDPOINT_URL_STS") != "" {
+		a.ignoresEndpointURLs, _ = usesFirstSDK(s) // In doubt, the endpoint that the user set is the safer one.
+	}
 	var errs [4]error
-	a.endpoints.s3, errs[0] = readEndpoint(s, "s3", s.Text("endpoint"))
-	a.endpoints.dynamodb, errs[1] = readEndpoint(s, "dynamodb", s.Text("dynamodb_endpoint"))
-	a.endpoints.sts, errs[2] = readEndpoint(s, "sts", s.Text("sts_endpoint"))
-	a.endpoints.sso, errs[3] = readEndpoint(s, "sso", "")
+	a.endpoints.s3, errs[0] = a.readEndpoint(s, "s3", s.Text("endpoint"))
+	a.endpoints.dynamodb, errs[1] = a.readEndpoint(s, "dynamodb", s.Text("dynamodb_endpoint"))
+	a.endpoints.sts, errs[2] = a.readEndpoint(s, "sts", s.Text("sts_endpoint"))
+	a.endpoints.sso, errs[3] = a.readEndpoint(s, "sso", "")
 	return errors.Join(errs[:]...)
 }
 
 // readEndpoint returns one spelling for each endpoint, since that of S3 is part of a location.
-func readEndpoint(s *backend.Settings, service, olderSetting string) (string, error) {
+func (a *access) readEndpoint(s *backend.Settings, service, olderSetting string) (string, error) {
 	name := strings.ToUpper(service)
-	text := cmp.Or(s.Text("endpoints."+service), olderSetting, s.Getenv("AWS_ENDPOINT_URL_"+name), s.Getenv("AWS_"+name+"_ENDPOINT"))
-	if text == "" && !strings.EqualFold(s.Getenv("AWS_IGNORE_CONFIGURED_ENDPOINT_URLS"), "true") {
-		text = s.Getenv("AWS_ENDPOINT_URL")
+	variables := []string{"AWS_ENDPOINT_URL_" + name, "AWS_" + name + "_ENDPOINT", "AWS_ENDPOINT_URL"}
+	switch {
+	case a.ignoresEndpointURLs:
+		variables = variables[1:2]
+	case strings.EqualFold(s.Getenv("AWS_IGNORE_CONFIGURED_ENDPOINT_URLS"), "true"):
+		variables = variables[:2]
 	}
+	text := cmp.Or(s.Text("endpoints."+service), olderSetting, s.Getenv(variables...))
 	if text == "" {
 		return "", nil
 	}

@@ -79,14 +79,24 @@ func (a access) load(ctx context.Context) (aws.Config, error) {
 func (a access) configureService(_ string, options any) {
 	switch o := options.(type) {
 	case *s3.Options:
-		o.BaseEndpoint, o.UsePathStyle = cmp.Or(optional(a.endpoints.s3), o.BaseEndpoint), a.pathStyle
+		o.BaseEndpoint = a.endpoint(a.endpoints.s3, o.BaseEndpoint)
+		o.UsePathStyle = a.pathStyle
 	case *dynamodb.Options:
-		o.BaseEndpoint = cmp.Or(optional(a.endpoints.dynamodb), o.BaseEndpoint)
+		o.BaseEndpoint = a.endpoint(a.endpoints.dynamodb, o.BaseEndpoint)
 	case *sts.Options:
-		o.BaseEndpoint, o.Region = cmp.Or(optional(a.endpoints.sts), o.BaseEndpoint), cmp.Or(a.stsRegion, o.Region)
+		o.BaseEndpoint = a.endpoint(a.endpoints.sts, o.BaseEndpoint)
+		o.Region = cmp.Or(a.stsRegion, o.Region)
 	case *sso.Options:
-		o.BaseEndpoint = cmp.Or(optional(a.endpoints.sso), o.BaseEndpoint)
+		o.BaseEndpoint = a.endpoint(a.endpoints.sso, o.BaseEndpoint)
 	}
+}
+
+// endpoint chooses between ours and what the SDK found by itself, in a profile or the process's variables.
+func (a access) endpoint(ours string, found *string) *string {
+	if ours != "" || a.ignoresEndpointURLs {
+		return optional(ours)
+	}
+	return found
 }
 
 func (a access) retryer() aws.Retryer {

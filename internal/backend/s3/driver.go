@@ -51,12 +51,22 @@ type bucket struct {
 	layout
 	uploads uploadSettings
 	access  access
+	// lockAnyway lets a lock file be made without a condition, where the store has none.
+	lockAnyway bool
 
 	mu      sync.Mutex
 	clients *clients
 }
 
 func open(s *backend.Settings) (backend.Workspaces, error) {
+	b, err := openBucket(s)
+	if err != nil {
+		return nil, err
+	}
+	return b, nil
+}
+
+func openBucket(s *backend.Settings) (*bucket, error) {
 	layout, layoutErr := readLayout(s)
 	uploads, uploadErr := readUploadSettings(s)
 	access, accessErr := readAccess(s)
@@ -66,14 +76,29 @@ func open(s *backend.Settings) (backend.Workspaces, error) {
 	return &bucket{layout: layout, uploads: uploads, access: access}, nil
 }
 
+// Object opens one object that is not a state. Terraform never locks it, so it asks no more of a compatible store than
+// plain reads and writes.
+func Object(s *backend.Settings) (backend.Store, error) {
+	s.Set("use_lockfile", "true")
+	b, err := openBucket(s)
+	err = errors.Join(err, s.Err(Driver.Type))
+	if err != nil {
+		return nil, err
+	}
+	b.lockAnyway = true
+	b.uploads.skipChecksum = b.compatible()
+	return b.Store(backend.DefaultWorkspace)
+}
+
 func (b *bucket) Store(workspace string) (backend.Store, error) {
 	if workspace == backend.DefaultWorkspace {
-		return &store{bucket: b, object: b.key}, nil
+		return &store{bucket: b, object: b.defaultObject.key, lockName: b.key, twin: b.defaultObject.twin}, nil
 	}
 	if !backend.IsWorkspaceName(workspace) {
 		return nil, fmt.Errorf("%q is not a valid workspace name", workspace)
 	}
-	return &store{bucket: b, object: path.Join(b.workspacePrefix, workspace, b.key)}, nil
+	object := path.Join(b.workspacePrefix, workspace, b.key)
+	return &store{bucket: b, object: object, lockName: object}, nil
 }
 
 // List fails where Terraform would settle for the default workspace, since a caller may take it for all there is.
@@ -95,7 +120,7 @@ func (b *bucket) List(ctx context.Context) ([]string, error) {
 		}
 		for _, object := range page.Contents {
 			name, key, _ := strings.Cut(strings.TrimPrefix(aws.ToString(object.Key), prefix), "/")
-			if name != "" && key == b.key {
+			if name != "" && key == path.Clean(b.key) {
 				names = append(names, name)
 			}
 		}

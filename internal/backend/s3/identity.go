@@ -19,8 +19,11 @@ func readIdentity(s *backend.Settings) ([]func(*config.LoadOptions) error, error
 		return nil, errors.New("access_key and secret_key must be given together")
 	}
 	profile := s.Text("profile")
+	if profile != "" && !keys.HasKeys() && environmentKeys(s).HasKeys() && keysOutrankProfile(s) {
+		profile = ""
+	}
 	if !keys.HasKeys() && profile == "" {
-		keys = environmentKeys(s)
+		keys = *environmentKeys(s)
 	}
 	// The loader passes over the process's own keys and profile only when it is given a profile.
 	keysUnset := !keys.HasKeys() && s.Overrides("AWS_ACCESS_KEY_ID", "AWS_ACCESS_KEY") && !overridesWebIdentity(s)
@@ -34,8 +37,8 @@ func readIdentity(s *backend.Settings) ([]func(*config.LoadOptions) error, error
 	return options, nil
 }
 
-func environmentKeys(s *backend.Settings) aws.Credentials {
-	return aws.Credentials{
+func environmentKeys(s *backend.Settings) *aws.Credentials {
+	return &aws.Credentials{
 		AccessKeyID:     s.Getenv("AWS_ACCESS_KEY_ID", "AWS_ACCESS_KEY"),
 		SecretAccessKey: s.Getenv("AWS_SECRET_ACCESS_KEY", "AWS_SECRET_KEY"),
 		SessionToken:    s.Getenv("AWS_SESSION_TOKEN"),

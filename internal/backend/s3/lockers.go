@@ -1,11 +1,15 @@
 package s3
 
 import (
+	"bytes"
 	"context"
 	"fmt"
+	"net/http"
+	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/s3"
+	"github.com/aws/smithy-go"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/backend"
 )
@@ -59,6 +63,34 @@ func (l lockFile) create(ctx context.Context, info []byte, w *witness) error {
 	in := l.store.upload(l.key(), info, l.store.uploads.lockTags)
 	in.IfNoneMatch = new("*")
 	_, err := l.clients.s3.PutObject(ctx, in, w.onS3)
+	if l.store.lockAnyway && conditionUnsupported(err) {
+		return l.createUnconditionally(ctx, info, w)
+	}
+	return err
+}
+
+// settleTime lets the write of a rival, who also found the lock free, land before the file is read back.
+const settleTime = time.Second
+
+func (l lockFile) createUnconditionally(ctx context.Context, info []byte, w *witness) error {
+	if err := l.checkFreeOr(ctx, nil); err != nil {
+		return err
+	}
+	if _, err := l.clients.s3.PutObject(ctx, l.store.upload(l.key(), info, nil), w.onS3); err != nil {
+		return err
+	}
+	if err := backend.Pause(ctx, settleTime); err != nil {
+		return err
+	}
+	return l.checkFreeOr(ctx, info)
+}
+
+// checkFreeOr fails as a condition would if the file exists, unless it holds info.
+func (l lockFile) checkFreeOr(ctx context.Context, info []byte) error {
+	file, err := l.store.get(ctx, l.clients, l.key(), nil)
+	if err == nil && file.exists && !bytes.Equal(file.data, info) {
+		return &smithy.GenericAPIError{Code: "ConditionalRequestConflict", Message: "the lock is someone else's"}
+	}
 	return err
 }
 
@@ -72,12 +104,20 @@ func (l lockFile) find(ctx context.Context) (*foundLock, error) {
 		once := func(o *s3.Options) { o.Retryer = aws.NopRetryer{} }
 		in := s3.DeleteObjectInput{Bucket: &l.store.name, Key: new(l.key()), IfMatch: file.etag}
 		_, err := l.clients.s3.DeleteObject(ctx, &in, once)
-		if conditionUnsupported(err) {
+		// Some stores fail every If-Match on a delete, even with the ETag that they gave.
+		mayBeFalse := l.store.compatible() && statusOf(err) == http.StatusPreconditionFailed
+		falselyRefused := mayBeFalse && l.holds(ctx, file.data)
+		if conditionUnsupported(err) || falselyRefused {
 			in.IfMatch = nil
 			_, err = l.clients.s3.DeleteObject(ctx, &in, once)
 		}
 		return err
 	}), nil
+}
+
+func (l lockFile) holds(ctx context.Context, info []byte) bool {
+	file, err := l.store.get(ctx, l.clients, l.key(), nil)
+	return err == nil && file.exists && bytes.Equal(file.data, info)
 }
 
 // possibleLockFile is one that the team may not use, and so may have no right to read.

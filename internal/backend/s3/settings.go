@@ -14,6 +14,7 @@ import (
 // layout is where states and locks are kept.
 type layout struct {
 	name, key, workspacePrefix string
+	defaultObject              defaultObject
 	lockFile                   bool
 	table                      string
 	// fileUnstated is true of a URL without use_lockfile, and lockingUnstated if it names no table either.
@@ -38,7 +39,9 @@ func readLayout(s *backend.Settings) (layout, error) {
 	case strings.Trim(l.workspacePrefix, "/") != l.workspacePrefix:
 		return l, errors.New(`workspace_key_prefix must not start or end with "/"`)
 	}
-	return l, nil
+	var err error
+	l.defaultObject, err = readDefaultObject(s, l.key)
+	return l, err
 }
 
 // uploadSettings are repeated with every upload, or the object would lose them.

@@ -20,6 +20,9 @@ import (
 type store struct {
 	*bucket
 	object string
+	// lockName is the key as the block spells it, which names the rows even where the object's key is cleaned.
+	lockName string
+	twin     string // see defaultObject
 	// unconditional is set once the server has refused a conditional write.
 	unconditional atomic.Bool
 }
@@ -34,11 +37,11 @@ func (s *store) Location() string {
 }
 
 // path is Terraform's name for the state in lock info and in the table.
-func (s *store) path() string { return s.name + "/" + s.object }
+func (s *store) path() string { return s.name + "/" + s.lockName }
 
 // compatible reports whether the server may be something other than Amazon's.
-func (s *store) compatible() bool {
-	endpoint := s.access.endpoints.s3
+func (b *bucket) compatible() bool {
+	endpoint := b.access.endpoints.s3
 	return endpoint != "" && !strings.HasSuffix(endpoint, ".amazonaws.com") && !strings.HasSuffix(endpoint, ".amazonaws.com.cn")
 }
 
@@ -105,8 +108,21 @@ func (s *store) getState(ctx context.Context, c *clients) (object, error) {
 		return found, fmt.Errorf("%w. Without s3:ListBucket, S3 gives this answer for a missing object too", failure("read "+s.Location(), err))
 	case err != nil:
 		return found, failure("read "+s.Location(), err)
+	case !found.exists && s.twin != "":
+		return found, s.checkNoTwin(ctx, c)
 	}
 	return found, nil
+}
+
+// checkNoTwin keeps a second state from starting beside one that another version of Terraform keeps.
+func (s *store) checkNoTwin(ctx context.Context, c *clients) error {
+	twin := &store{bucket: s.bucket, object: s.twin}
+	found, _ := s.get(ctx, c, twin.object, nil) // A role need not be able to read what its own Terraform never does.
+	if len(found.data) == 0 {
+		return nil
+	}
+	return fmt.Errorf("%s does not exist, but %s does, which is how %s read the key %q. Name the version that this state is used with by --terraform, or the object by --state",
+		s.Location(), twin.Location(), s.defaultObject.twinOwner, s.key)
 }
 
 // state is what Terraform would make of a snapshot.

@@ -34,6 +34,8 @@ func TestAgainstMoto(t *testing.T) {
 		"stale digest": testStaleDigest, "foreign locks": testForeignLocks, "broken lock": testBrokenLock, "unmentioned lock file": testUnmentionedLockFile,
 		"causes": testCauses, "lost answers": testLostAnswers, "outage": testOutage, "interrupted lock": testInterruptedLock,
 		"races": testRaces, "no conditional writes": testNoConditionalWrites, "cut download": testCutDownload,
+		"falsely refused unlock": testFalselyRefusedUnlock, "plain object": testObjectOnAPlainStore, "no right to list": testNoRightToList,
+		"own environment": testOwnEnvironment, "keys or profile": testKeysOrProfile,
 		"uploads": testUploads, "credentials": testCredentials, "network": testNetwork, "overtaking answer": testAnswerThatOvertakesItsRequest,
 	} {
 		t.Run(name, func(t *testing.T) {
