@@ -19,6 +19,7 @@ var starts = map[string]func(*reader){
 	"refactor.md": twoBlocks,
 	"repair.md":   damagedState,
 	"rescue.md":   failedApply,
+	"terragrunt.md": threeUnits,
 	"tui.md":      renamedBlock,
 	"upgrade.md":  legacyState,
 }
@@ -114,4 +115,22 @@ resource "null_resource" "setup" {}
 	old.Init()
 	old.MustRun("apply", "-auto-approve")
 	r.Write("terraform.tfstate", old.Read("terraform.tfstate"))
+}
+
+func threeUnits(r *reader) {
+	r.Write("live/root.hcl", `remote_state {
+  backend  = "local"
+  generate = { path = "backend.tf", if_exists = "overwrite_terragrunt" }
+  config   = { path = "${get_parent_terragrunt_dir()}/${path_relative_to_include()}.tfstate" }
+}`)
+	for unit, module := range map[string]string{"net": "net", "dev": "app", "prod": "app"} {
+		r.Write("live/"+unit+"/terragrunt.hcl", `include "root" { path = find_in_parent_folders("root.hcl") }
+terraform { source = "../../modules//`+module+`" }`)
+	}
+	r.Write("modules/net/main.tf", `resource "terraform_data" "vpc" {}`)
+	r.Write("modules/net/dns.tf", `resource "terraform_data" "dns" {}`)
+	r.Write("modules/app/main.tf", `resource "random_id" "app" { byte_length = 4 }`)
+	terragrunt := *r.Project
+	terragrunt.Tool = testenv.Tool(r.t, "terragrunt")
+	terragrunt.MustRun("run", "--all", "--non-interactive", "--working-dir", "live", "--", "apply")
 }

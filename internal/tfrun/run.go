@@ -53,7 +53,7 @@ func (r *Runner) with(ctx context.Context, in Input, withVars bool, do func(*scr
 	return do(s)
 }
 
-var initAdvice = lazy.Regexp(`(terraform|tofu)\s+(init|get)\b|unavailable\s+provider|Plugin reinitialization required|error satisfying plugin requirements|Inconsistent dependency lock file`)
+var initAdvice = lazy.Regexp(`(terraform|tofu)\s+(init|get)\b|unavailable\s+provider|Plugin reinitialization required|error satisfying plugin requirements|Inconsistent dependency lock file|Required plugins are not installed`)
 
 func needsInit(err error) bool {
 	var failure *Error
