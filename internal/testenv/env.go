@@ -22,6 +22,14 @@ var refusingProxy = sync.OnceValue(func() string {
 	})).URL
 })
 
+// A test that forgets Setenv must still not ask the machine's metadata service for credentials.
+func init() {
+	err := os.Setenv("AWS_EC2_METADATA_DISABLED", "true")
+	if err != nil {
+		panic(err)
+	}
+}
+
 // Env returns a complete environment for a child process: providers come from
 // the local mirror only, AWS keys are dummies, TFSURGEON_HOME is new and empty,
 // and the user's own settings are gone. Append to it to override a variable.

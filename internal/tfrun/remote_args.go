@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/shell"
+	"github.com/tfsurgeon/tfsurgeon/internal/terragrunt"
 )
 
 // extraPushArgs lets through the one extra argument that weakens none of our checks.
@@ -21,6 +22,18 @@ func extraPushArgs() []string {
 
 // CommandLine is a command for the user to paste, anywhere, to run in this directory and workspace.
 func (r *Remote) CommandLine(args ...string) string {
+	line := shell.Command(append(r.invocation(), args...)...)
+	if r.root.Workspace == "" {
+		return line
+	}
+	return "TF_WORKSPACE=" + shell.Quote(r.root.Workspace) + " " + line
+}
+
+func (r *Remote) invocation() []string {
+	unit, _ := terragrunt.Find(r.root.Dir) // Commands have run there, so it is a unit or a plain root module.
+	if unit != "" {
+		return []string{"terragrunt", "run", "--working-dir", unit, "--"}
+	}
 	program, err := findBinary(r.root)
 	if err != nil {
 		program = "terraform"
@@ -29,9 +42,5 @@ func (r *Remote) CommandLine(args ...string) string {
 	if onPath == program {
 		program = filepath.Base(program)
 	}
-	line := shell.Command(append([]string{program, "-chdir=" + r.root.Dir}, args...)...)
-	if r.root.Workspace == "" {
-		return line
-	}
-	return "TF_WORKSPACE=" + shell.Quote(r.root.Workspace) + " " + line
+	return []string{program, "-chdir=" + r.root.Dir}
 }

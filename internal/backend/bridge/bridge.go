@@ -23,9 +23,8 @@ type Module struct {
 	Reason string
 	// Encrypted is true if OpenTofu is told how to encrypt the state.
 	Encrypted bool
-	// Type and Settings are the backend's. They may be empty where there is a Native.
-	Type     string
-	Settings *backend.Settings
+	// Hosted is nil unless the backend is cloud or remote.
+	Hosted *Hosted
 	// Local is true of the local backend.
 	Local bool
 	// Native, unless nil, lists the workspaces, names them and reads their stored bytes.
@@ -43,7 +42,7 @@ func (m *Module) List(ctx context.Context) ([]string, error) {
 	if err != nil && !strings.Contains(err.Error(), "workspaces not supported") {
 		return nil, err
 	}
-	if m.hosted() {
+	if m.Hosted != nil { // It need not have a default workspace.
 		return slices.Sorted(slices.Values(names)), nil
 	}
 	return backend.WithDefault(names), nil

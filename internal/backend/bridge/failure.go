@@ -52,11 +52,13 @@ func (s *store) lockedCure(holder *backend.LockInfo) string {
 
 // unlockCure names the command that releases a lock. The holder may be nil.
 func (s *store) unlockCure(holder *backend.LockInfo) string {
-	id := s.hostedLockID()
-	if id == "" && holder != nil {
+	var id string
+	switch {
+	case s.module.Hosted != nil:
+		id = s.module.Hosted.LockID(s.root.Workspace)
+	case holder != nil:
 		id = holder.ID
-	}
-	if id == "" {
+	default:
 		return fmt.Sprintf("A refusal of `%s` shows the lock's ID, which force-unlock takes", s.remote.CommandLine("plan"))
 	}
 	return "Once nobody is at work on the state, release it with: " + s.remote.CommandLine("force-unlock", id)

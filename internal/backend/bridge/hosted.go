@@ -7,26 +7,16 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/backend"
 )
 
-// This file has what differs for HCP Terraform and Terraform Enterprise.
-
-// hosted reports whether the backend is cloud or remote. Neither need have a default workspace.
-func (m *Module) hosted() bool { return m.Type == "cloud" || m.Type == "remote" }
-
-// hostedLockID is what force-unlock takes there, whoever holds the lock. It is "" for other backends.
-func (s *store) hostedLockID() string {
-	if !s.module.hosted() {
-		return ""
-	}
-	settings := s.module.Settings
-	name := settings.Text("workspaces.name")
-	if name == "" {
-		name = settings.Text("workspaces.prefix") + s.root.Workspace
-	}
-	return settings.Text("organization", "TF_CLOUD_ORGANIZATION") + "/" + name
+// Hosted is what differs for HCP Terraform and Terraform Enterprise.
+type Hosted struct {
+	// Cloud is false of the remote backend.
+	Cloud bool
+	// LockID is what force-unlock takes for a workspace.
+	LockID func(workspace string) string
 }
 
 // choosesLineage reports whether a first state gets a lineage that no push can change: cloud never sends -force on.
-func (s *store) choosesLineage() bool { return s.module.Type == "cloud" }
+func (s *store) choosesLineage() bool { return s.module.Hosted != nil && s.module.Hosted.Cloud }
 
 // ChoosesLineage reports whether a copy in a store has a lineage of its own.
 func ChoosesLineage(candidate backend.Store) bool {

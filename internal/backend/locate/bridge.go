@@ -20,8 +20,10 @@ func openBridge(dir, backendType, workspace string, opts Options, cause error) (
 	}
 	module := &bridge.Module{
 		Root: opts.root(dir), Reason: cause.Error(),
-		Type: backendType, Settings: backend.NewSettings(rec.Config),
-		Location: func(workspace string) string { return bridgedLocation(dir, rec, workspace) },
+		Location: func(workspace string) string { return bridgedLocation(dir, rec, workspace, opts) },
+	}
+	if isHCP(backendType) {
+		module.Hosted = &bridge.Hosted{Cloud: backendType == cloudType, LockID: func(workspace string) string { return hcpLockID(rec, workspace) }}
 	}
 	if leavesWorkspaceOpen(backendType, backend.NewSettings(rec.Config)) && workspace != backend.DefaultWorkspace {
 		module.Root.Workspace = workspace // Even listing the workspaces may need one.

@@ -21,9 +21,10 @@ const (
 func isHCP(backendType string) bool { return backendType == cloudType || backendType == remoteType }
 
 // bridgedLocation names a state by what says where it is, so that it has one name whichever directory reaches it.
-func bridgedLocation(dir string, rec *record, workspace string) string {
+func bridgedLocation(dir string, rec *record, workspace string, opts Options) string {
 	s := backend.NewSettings(rec.Config)
 	s.Dir = dir
+	s.FindTool = opts.toolFinder(dir)
 	if location := nativeLocation(rec.Type, s, workspace); location != "" {
 		return location
 	}
@@ -79,6 +80,12 @@ func hcpPlace(backendType string, s *backend.Settings, workspace string) map[str
 		"organization": organization,
 		"name":         cmp.Or(s.Text("workspaces.name"), s.Text("workspaces.prefix")+workspace),
 	}
+}
+
+// hcpLockID is what force-unlock takes there, whoever holds the lock.
+func hcpLockID(rec *record, workspace string) string {
+	place := hcpPlace(rec.Type, backend.NewSettings(rec.Config), workspace)
+	return place["organization"] + "/" + place["name"]
 }
 
 func kubernetesPlace(s *backend.Settings) map[string]string {
@@ -147,5 +154,5 @@ func CurrentLocation(place Place) string {
 	if err != nil || rec == nil || directoryLocation(place.RootDir, rec, workspace) != place.Location {
 		return place.Location
 	}
-	return bridgedLocation(place.RootDir, rec, workspace)
+	return bridgedLocation(place.RootDir, rec, workspace, Options{})
 }

@@ -38,6 +38,8 @@ type Options struct {
 
 	// asInitialised takes the backend that init recorded, even if the block now names another.
 	asInitialised bool
+	// unit, unless nil, is the Terragrunt unit whose state is being found.
+	unit *terragrunt.Unit
 }
 
 func (o Options) context() context.Context {

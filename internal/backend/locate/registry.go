@@ -64,11 +64,8 @@ func errUnsupportedType(backendType string) error {
 
 // open gives a driver its settings, and refuses those that it leaves unread.
 func open(driver backend.Driver, s *backend.Settings, opts Options) (backend.Workspaces, error) {
-	if !s.Bare && s.FindTool == nil {
-		s.FindTool = sync.OnceValues(func() (backend.Tool, error) {
-			binary, err := tfrun.New(opts.root(s.Dir)).Binary(opts.context())
-			return backend.Tool{Name: binary.Name, Version: binary.Version, OpenTofu: binary.OpenTofu}, err
-		})
+	if !s.Bare {
+		s.FindTool = opts.toolFinder(s.Dir)
 	}
 	workspaces, err := driver.Open(s)
 	opts.protect(s.Secrets(driver.Secrets)...)
@@ -76,4 +73,17 @@ func open(driver backend.Driver, s *backend.Settings, opts Options) (backend.Wor
 		return nil, err
 	}
 	return workspaces, s.Err(driver.Type)
+}
+
+// toolFinder identifies, at most once, the Terraform or OpenTofu that runs in dir.
+func (o Options) toolFinder(dir string) func() (backend.Tool, error) {
+	root := o.root(dir)
+	if o.unit != nil { // dir may be a working copy that does not exist yet.
+		root.Dir = o.unit.Dir
+		root.Unit = o.unit
+	}
+	return sync.OnceValues(func() (backend.Tool, error) {
+		binary, err := tfrun.New(root).Binary(o.context())
+		return backend.Tool{Name: binary.Name, Version: binary.Version, OpenTofu: binary.OpenTofu}, err
+	})
 }

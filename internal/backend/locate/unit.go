@@ -35,6 +35,7 @@ func resolveUnit(dir string, opts Options) (Target, error) {
 
 // OfUnit finds the state of a unit that Terragrunt has been asked about.
 func OfUnit(unit *terragrunt.Unit, opts Options) (Target, error) {
+	opts.unit = unit
 	f := &unitFinder{unit: unit, opts: opts}
 	chosen, err := f.backend()
 	if err != nil {

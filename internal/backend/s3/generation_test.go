@@ -153,3 +153,26 @@ resource "terraform_data" "a" {}
 		})
 	}
 }
+
+func TestAUnitsKeyFollowsTheToolThatTerragruntRuns(t *testing.T) {
+	testenv.Setenv(t, testenv.Env(t))
+	testenv.Tool(t, "terragrunt")
+	s := startCloud(t).site(t)
+	s.putObject("terraform.tfstate", backendtest.State(15, 0))
+	s.putObject("./terraform.tfstate", backendtest.State(16, 0))
+	for tool, serial := range map[string]int{"terraform-1.5.7": 15, "tofu": 16} {
+		p := testenv.NewProject(t, tool, map[string]string{"main.tf": "", "terragrunt.hcl": fmt.Sprintf(`terraform_binary = %q
+remote_state {
+  backend  = "s3"
+  generate = { path = "backend.tf", if_exists = "overwrite" }
+  config = {
+    bucket = "states", key = "${path_relative_to_include()}/terraform.tfstate"
+    region = "us-east-1", endpoint = %q, force_path_style = true
+  }
+}`, tool, s.url)})
+		p.Env = append(p.Env, "TFSURGEON_TERRAFORM=")
+		if got := p.MustSurgeon("pull").Stdout; got != string(backendtest.State(serial, 0)) {
+			t.Errorf("under %s: %s", tool, got)
+		}
+	}
+}
