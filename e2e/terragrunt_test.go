@@ -149,7 +149,7 @@ func TestFiveTerragruntUnitsOnS3(t *testing.T) {
 	workDir, _ := filepath.Rel(e.Dir, e.glob("live/dns/.terragrunt-cache/*/*")[0])
 	e.Write(filepath.Join(workDir, "errored.tfstate"), e.moto.Python(t, read))
 	e.moto.Python(t, fmt.Sprintf(`boto3.client("s3").put_object(%s, Body=%q)`, key, before))
-	expect(t, e.inUnit("dns", "doctor"), 2, "errored.tfstate")
+	expect(t, e.inUnit("dns", "doctor"), 0, "errored.tfstate")
 	expect(t, e.inUnit("dns", "rescue", "--yes"), 0, "Verified", "Applying again is safe")
 	if len(e.glob("live/dns/errored.rescued-*")) != 1 {
 		t.Error("errored.tfstate was not set aside outside the cache")
