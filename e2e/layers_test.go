@@ -13,7 +13,8 @@ const modulePath = "github.com/tfsurgeon/tfsurgeon/"
 
 // layers is docs/architecture.md's table. A name covers the packages below it too.
 var layers = [][]string{
-	{"internal/jsonspan", "internal/textenc", "internal/lazy", "internal/tffile", "internal/emulator", "internal/consent"},
+	{"internal/textenc", "internal/lazy"},
+	{"internal/jsonspan", "internal/table", "internal/tffile", "internal/emulator", "internal/consent"},
 	{"internal/terragrunt", "internal/flatmap", "internal/provider", "internal/tfschema", "internal/shell"},
 	{"statefile"},
 	{"internal/identity"},

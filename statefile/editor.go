@@ -218,7 +218,7 @@ func (e *Editor) checkDestination(o *Object, to Ref) error {
 	return nil
 }
 
-// SetSerial sets the serial, which no other edit changes.
+// SetSerial sets the serial, which no other edit changes. Bytes refuses one that the format cannot hold.
 func (e *Editor) SetSerial(serial uint64) { e.header["serial"] = fmt.Append(nil, serial) }
 
 // SetLineage sets the lineage.

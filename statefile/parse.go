@@ -11,8 +11,8 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/textenc"
 )
 
-// Parse indexes a state, and keeps data, which must not change afterwards. A byte order mark,
-// UTF-16 and gzip are read. Anything that is not a state gives a *ParseError that says what it is.
+// Parse indexes a state, and keeps data, which must not change afterwards. Gzip and a byte order mark,
+// of UTF-8 or UTF-16, are read. Anything that is not a state gives a *ParseError that says what it is.
 func Parse(data []byte) (*State, error) { return parse(data, nil) }
 
 // Reparse is Parse for another version of s, and much faster where the two store the same objects.
@@ -20,9 +20,11 @@ func Parse(data []byte) (*State, error) { return parse(data, nil) }
 func (s *State) Reparse(data []byte) (*State, error) { return parse(data, s) }
 
 func parse(data []byte, relative *State) (*State, error) {
-	text, encoding, err := textenc.Decode(data)
+	text, encoding, err := textenc.MaxState.Decode(data)
 	if errors.Is(err, textenc.ErrTooLarge) {
 		return nil, &ParseError{Problem: TooLarge, Message: "the file is " + err.Error()}
+	} else if errors.Is(err, textenc.ErrUnknownEncoding) {
+		return nil, &ParseError{Problem: Unsupported, Message: err.Error()}
 	} else if err != nil {
 		return nil, &ParseError{Problem: Damaged, Message: err.Error()}
 	}

@@ -72,8 +72,8 @@ func TestEncodingsGiveTheSameState(t *testing.T) {
 		data     []byte
 	}{
 		{"UTF-8 with a byte order mark", append([]byte("\xef\xbb\xbf"), clean...)}, {"gzip", gzipped(clean)},
-		{"UTF-16LE", wide(unicode.LittleEndian, unicode.UseBOM)}, {"UTF-16BE", wide(unicode.BigEndian, unicode.IgnoreBOM)},
-		{"gzip, UTF-16LE", gzipped(wide(unicode.LittleEndian, unicode.IgnoreBOM))},
+		{"UTF-16LE", wide(unicode.LittleEndian, unicode.UseBOM)}, {"UTF-16BE", wide(unicode.BigEndian, unicode.UseBOM)},
+		{"gzip, UTF-16LE", gzipped(wide(unicode.LittleEndian, unicode.UseBOM))},
 	} {
 		state := parse(t, c.data)
 		equal(t, state.Encoding(), c.encoding)
@@ -94,6 +94,8 @@ func TestNamesWhatIsNotAState(t *testing.T) {
 		{"", statefile.Empty, "empty"}, {" \r\n", statefile.Empty, "white space"}, {"\x00\x00\x00\x00\x00", statefile.Empty, "NUL"},
 		{"{\n  \"version\": 4,\n  \"lineage\": tr", statefile.Truncated, "line 3, column 16: the file is cut short"},
 		{"{\"version\": 4,\n}", statefile.Damaged, "line 2, column 1"},
+		{"{\x00\"\x00v\x00e\x00", statefile.Unsupported, "UTF-16 with no byte order mark"},
+		{"\xff\xfe{\x00\x00\xd8}\x00", statefile.Damaged, "half a character"},
 		{"{\n<<<<<<< HEAD\n", statefile.Damaged, "conflict"},
 		{"\x18\n \"version\": 4}", statefile.Interrupted, "repair"},
 		{"tfstate\x01\x00", statefile.Unsupported, "0.6.16"},

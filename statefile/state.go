@@ -72,6 +72,25 @@ func New() *State {
 	return state
 }
 
+// NewLike is New in a format that can take the objects of model: version 3 for a state from before Terraform 0.12.
+func NewLike(model *State) *State {
+	if !model.legacy() {
+		return New()
+	}
+	return NewLegacy(uuid.NewString())
+}
+
+// NewLegacy returns an empty state of version 3, which Terraform 0.11 reads.
+func NewLegacy(lineage string) *State {
+	text := fmt.Appendf(nil, `{"version":3,"serial":0,"lineage":%s,"modules":[{"path":["root"],"outputs":{},"resources":{},"depends_on":[]}]}`,
+		jsonspan.Quote(lineage))
+	state, err := Parse(append(jsonspan.Indented("    ").Format(text), '\n'))
+	if err != nil {
+		panic(err)
+	}
+	return state
+}
+
 // Bytes returns what Parse was given.
 func (s *State) Bytes() []byte { return s.stored }
 

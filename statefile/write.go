@@ -3,6 +3,7 @@ package statefile
 import (
 	"maps"
 	"slices"
+	"strconv"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/jsonspan"
 )
@@ -14,6 +15,12 @@ var topOrder = []string{"version", "terraform_version", "serial", "lineage", "re
 func (e *Editor) Bytes() ([]byte, error) {
 	if !e.Changed() {
 		return e.base.stored, nil
+	}
+	if serial, isSet := e.header["serial"]; isSet {
+		number, _ := strconv.ParseUint(string(serial), 10, 64) // SetSerial wrote it.
+		if err := e.base.CheckSerial(number); err != nil {
+			return nil, err
+		}
 	}
 	final := e.Clone()
 	moves := final.relocations()

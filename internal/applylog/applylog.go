@@ -90,7 +90,7 @@ func (l *Log) Latest(addr statefile.Addr) (Creation, bool) {
 
 // Parse reads plain or -json output, and skips every other line.
 func Parse(data []byte) (*Log, error) {
-	text, _, err := textenc.Decode(data)
+	text, _, err := textenc.MaxState.Decode(data)
 	if err != nil {
 		return nil, fmt.Errorf("the log cannot be read: %w", err)
 	}

@@ -203,6 +203,14 @@ func (g *Group) apply(ctx context.Context, scripts []*script.Script) error {
 }
 
 func (g *Group) reset() error {
+	for _, s := range g.Scripts {
+		if s.Type != script.MultiState {
+			continue
+		}
+		if err := g.sides[s][1].Side.StartLike(g.sides[s][0].Side); err != nil {
+			return err
+		}
+	}
 	for _, state := range g.States {
 		if err := state.reset(); err != nil {
 			return err

@@ -10,6 +10,7 @@ import (
 
 	"github.com/tfsurgeon/tfsurgeon/adopt"
 	"github.com/tfsurgeon/tfsurgeon/internal/inventory"
+	"github.com/tfsurgeon/tfsurgeon/internal/textenc"
 	"github.com/tfsurgeon/tfsurgeon/internal/tffile"
 )
 
@@ -47,7 +48,7 @@ func isConfiguration(path, dir string) bool {
 }
 
 func (f *factory) readInventory(ctx context.Context, path string) ([]inventory.Row, error) {
-	data, err := f.readInput(ctx, path)
+	data, err := f.readInput(ctx, path, textenc.MaxText)
 	if err != nil {
 		return nil, fmt.Errorf("the inventory cannot be read: %w", err)
 	}

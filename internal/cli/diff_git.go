@@ -54,7 +54,7 @@ func (f *factory) readGitVersion(prefix, path, file string) (namedState, error) 
 	if file == "/dev/null" { // git's spelling on every platform
 		return named, nil
 	}
-	data, err := textenc.ReadFile(file)
+	data, err := textenc.MaxState.ReadFile(file)
 	if err == nil && len(data) > 0 {
 		named.state, err = statefile.Parse(data)
 	}

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 
 	tfjson "github.com/hashicorp/terraform-json"
 	"github.com/spf13/cobra"
@@ -97,7 +96,7 @@ func planToExplain(ctx context.Context, f *factory, target locate.Target, file s
 	var data []byte
 	if file != "" {
 		file = f.InputPath(file)
-		if data, err = os.ReadFile(file); err != nil {
+		if data, err = textenc.MaxState.ReadFile(file); err != nil {
 			return fmt.Errorf("the plan cannot be read: %w", err)
 		}
 	}
@@ -105,7 +104,7 @@ func planToExplain(ctx context.Context, f *factory, target locate.Target, file s
 	isJSON := file != "" && !tfrun.IsSavedPlan(data)
 	switch {
 	case isJSON:
-		if data, _, err = textenc.Decode(data); err == nil {
+		if data, err = textenc.MaxState.Text(data); err == nil {
 			request.Plan, err = tfrun.ParsePlan(data)
 		}
 	case file != "":

@@ -11,6 +11,7 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/diff"
 	"github.com/tfsurgeon/tfsurgeon/internal/backend/locate"
 	"github.com/tfsurgeon/tfsurgeon/internal/salvage"
+	"github.com/tfsurgeon/tfsurgeon/internal/textenc"
 	"github.com/tfsurgeon/tfsurgeon/internal/txn"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
@@ -65,11 +66,11 @@ func (f *factory) mergeForGit(cmd *cobra.Command, flags *writeFlags, opts mergeO
 }
 
 func (f *factory) markConflict(cmd *cobra.Command, flags *writeFlags, args []string) error {
-	base, err := os.ReadFile(f.InputPath(args[0]))
+	base, err := textenc.MaxState.ReadFile(f.InputPath(args[0]))
 	if err != nil {
 		return err
 	}
-	theirs, err := os.ReadFile(f.InputPath(args[2]))
+	theirs, err := textenc.MaxState.ReadFile(f.InputPath(args[2]))
 	if err != nil {
 		return err
 	}

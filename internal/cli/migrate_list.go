@@ -13,6 +13,7 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/backend/locate"
 	"github.com/tfsurgeon/tfsurgeon/internal/migrate"
 	"github.com/tfsurgeon/tfsurgeon/internal/render"
+	"github.com/tfsurgeon/tfsurgeon/internal/textenc"
 	"github.com/tfsurgeon/tfsurgeon/internal/tfrun"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
@@ -64,7 +65,7 @@ func (c *migrateCommand) runList(ctx context.Context, opts migrate.Options) (err
 }
 
 func (c *migrateCommand) readList(ctx context.Context) (*migrate.Batch, error) {
-	data, err := c.f.readInput(ctx, c.from)
+	data, err := c.f.readInput(ctx, c.from, textenc.MaxText)
 	if err != nil {
 		return nil, err
 	}

@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/op"
+	"github.com/tfsurgeon/tfsurgeon/internal/textenc"
 )
 
 type moveOptions struct {
@@ -85,7 +86,7 @@ func (opts moveOptions) move(ctx context.Context, f *factory, args []string) (mo
 	case opts.from == "" || len(args) > 0:
 		return move, usageErrorf("mv takes SRC and DST, --from FILE or --infer")
 	default:
-		data, err := f.readInput(ctx, opts.from)
+		data, err := f.readInput(ctx, opts.from, textenc.MaxText)
 		if err != nil {
 			return move, err
 		}

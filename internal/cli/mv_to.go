@@ -82,6 +82,9 @@ func (f *factory) resumeTransfer(cmd *cobra.Command, flags *writeFlags, source, 
 }
 
 func (w *write) transfer(source, destination *txn.Side, transfer op.Transfer) error {
+	if err := destination.StartLike(source); err != nil {
+		return err
+	}
 	if _, err := w.State(destination); err != nil {
 		return err
 	}

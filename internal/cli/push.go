@@ -12,6 +12,7 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/loss"
 	"github.com/tfsurgeon/tfsurgeon/internal/preview"
 	"github.com/tfsurgeon/tfsurgeon/internal/render"
+	"github.com/tfsurgeon/tfsurgeon/internal/textenc"
 	"github.com/tfsurgeon/tfsurgeon/internal/txn"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
@@ -49,7 +50,7 @@ may be older than its serial says. Agree at the terminal, or with --discard.`,
 			push.ReplaceSerial = &replaceSerial
 		}
 		// Before the lock: FILE may be a pipe from a command that needs it.
-		data, err := f.readInput(cmd.Context(), args[0])
+		data, err := f.readInput(cmd.Context(), args[0], textenc.MaxState)
 		if err != nil {
 			return err
 		}

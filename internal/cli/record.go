@@ -14,6 +14,7 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/op"
 	"github.com/tfsurgeon/tfsurgeon/internal/render"
 	"github.com/tfsurgeon/tfsurgeon/internal/script"
+	"github.com/tfsurgeon/tfsurgeon/internal/textenc"
 	"github.com/tfsurgeon/tfsurgeon/internal/txn"
 	"github.com/tfsurgeon/tfsurgeon/internal/verify"
 )
@@ -29,7 +30,7 @@ func (f *factory) record(cmd *cobra.Command, flags *writeFlags, targets []locate
 		return err
 	}
 	path := f.InputPath(flags.record)
-	content, err := os.ReadFile(path)
+	content, err := textenc.MaxScript.ReadFile(path)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
@@ -66,7 +67,7 @@ var errSecretRecorded = errors.New("this would put a secret into the script. " +
 	"Record set with --value-file FILE, or write the action by hand, with set's --value-env NAME or with ${env.NAME}")
 
 func (f *factory) listedOperands(ctx context.Context, file string) (operands []string, err error) {
-	data, err := f.readInput(ctx, file)
+	data, err := f.readInput(ctx, file, textenc.MaxText)
 	if err != nil {
 		return nil, err
 	}

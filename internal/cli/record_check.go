@@ -47,6 +47,9 @@ func (f *factory) rehearse(ctx context.Context, s *script.Script, targets []loca
 		state, err := f.ReadState(ctx, target)
 		if errors.Is(err, backend.ErrNoState) {
 			state, err = statefile.New(), nil
+			if len(drafts) > 0 {
+				state = statefile.NewLike(drafts[0].Editor.Base())
+			}
 		}
 		if err != nil {
 			return err

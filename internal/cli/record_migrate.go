@@ -5,11 +5,11 @@ import (
 	"fmt"
 	"io/fs"
 	"net/url"
-	"os"
 	"strings"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/script"
 	"github.com/tfsurgeon/tfsurgeon/internal/secret"
+	"github.com/tfsurgeon/tfsurgeon/internal/textenc"
 	"github.com/tfsurgeon/tfsurgeon/internal/verify"
 )
 
@@ -24,7 +24,7 @@ func (c *migrateCommand) record(source, destination string) error {
 		return errors.New("a location holds a credential, which must not be in a script; give it in the backend's environment variable")
 	}
 	path := f.InputPath(flags.record)
-	if content, err := os.ReadFile(path); len(content) > 0 {
+	if content, err := textenc.MaxScript.ReadFile(path); len(content) > 0 {
 		return fmt.Errorf("%s exists, and a move between backends needs a file of its own", path)
 	} else if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err

@@ -14,6 +14,7 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/loss"
 	"github.com/tfsurgeon/tfsurgeon/internal/render"
 	"github.com/tfsurgeon/tfsurgeon/internal/salvage"
+	"github.com/tfsurgeon/tfsurgeon/internal/textenc"
 	"github.com/tfsurgeon/tfsurgeon/internal/workbench"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
@@ -62,7 +63,7 @@ func (a *repairAnswers) load(ctx context.Context, f *factory) error {
 	if a.salvage {
 		return usageErrorf("--restore and --salvage exclude each other; to keep the objects of both, add --choose CODE=combine to --restore")
 	}
-	data, err := f.readInput(ctx, a.restorePath)
+	data, err := f.readInput(ctx, a.restorePath, textenc.MaxState)
 	if err != nil {
 		return err
 	}

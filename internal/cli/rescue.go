@@ -16,6 +16,7 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/consent"
 	"github.com/tfsurgeon/tfsurgeon/internal/render"
 	"github.com/tfsurgeon/tfsurgeon/internal/rescue"
+	"github.com/tfsurgeon/tfsurgeon/internal/textenc"
 	"github.com/tfsurgeon/tfsurgeon/internal/txn"
 	"github.com/tfsurgeon/tfsurgeon/internal/workbench"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
@@ -137,7 +138,7 @@ func (r *rescuer) readInputs(ctx context.Context, target locate.Target) (err err
 		}
 	}
 	if r.logFile != "" {
-		data, err := f.readInput(ctx, r.logFile)
+		data, err := f.readInput(ctx, r.logFile, textenc.MaxState)
 		if err == nil {
 			r.request.Log, err = applylog.Parse(data)
 		}
@@ -226,7 +227,11 @@ func (r *rescuer) propose(ctx context.Context, w *write) error {
 		}
 		workbench.Adopting(side, plan.Adoption.Objects, adopt.Options{AllowUnverified: w.AllowUnverified})
 	} else if plan.State != stored {
-		if proposal.Parsed, err = rescue.WithSerial(plan.State, start.Serial()+1); err != nil {
+		serial, err := start.NextSerial()
+		if err != nil {
+			return err
+		}
+		if proposal.Parsed, err = rescue.WithSerial(plan.State, serial); err != nil {
 			return err
 		}
 	}

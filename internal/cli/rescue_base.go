@@ -2,12 +2,12 @@ package cli
 
 import (
 	"context"
-	"os"
 	"slices"
 	"time"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/backend"
 	"github.com/tfsurgeon/tfsurgeon/internal/journal"
+	"github.com/tfsurgeon/tfsurgeon/internal/textenc"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
@@ -47,7 +47,7 @@ func (r *rescuer) stateBeforeApply(ctx context.Context, w *write, stored *statef
 	if r.leftLockFile {
 		// Terraform backs a local state up once, before its first write. A later run would have removed the lock file.
 		backup := w.Sides[0].Target.Store.Location() + ".backup"
-		past = append(past, pastState{backup, began, func() ([]byte, error) { return os.ReadFile(backup) }})
+		past = append(past, pastState{backup, began, func() ([]byte, error) { return textenc.MaxState.ReadFile(backup) }})
 	}
 	return newestBy(began, past, func(state *statefile.State) bool { return state.Lineage() == stored.Lineage() }).state
 }

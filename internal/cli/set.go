@@ -111,11 +111,11 @@ func (opts setOptions) ops(ctx context.Context, f *factory, place op.Place, give
 
 // readSecret drops the line ending that echo or an editor adds to one line. Longer text, such as a PEM key, keeps its own.
 func (opts setOptions) readSecret(ctx context.Context, f *factory) (string, error) {
-	data, err := f.readInput(ctx, opts.valueFile)
+	data, err := f.readInput(ctx, opts.valueFile, textenc.MaxText)
 	if err != nil {
 		return "", err
 	}
-	if data, _, err = textenc.Decode(data); err != nil {
+	if data, err = textenc.MaxText.Text(data); err != nil {
 		return "", fmt.Errorf("--value-file: %w", err)
 	}
 	text := string(data)

@@ -62,14 +62,15 @@ func inputName(path string) string {
 }
 
 // readInput reads a file named on the command line, or standard input for "-".
-func (f *factory) readInput(ctx context.Context, path string) ([]byte, error) {
+func (f *factory) readInput(ctx context.Context, path string, limit textenc.Limit) ([]byte, error) {
 	if path != "-" {
-		return textenc.ReadFile(f.InputPath(path))
+		return limit.ReadFile(f.InputPath(path))
 	}
 	if f.State == "-" {
 		return nil, usageErrorf("standard input cannot hold both the state and another input")
 	}
-	data, err := textenc.ReadAll(f.stdin(ctx))
+	stdin := f.stdin(ctx)
+	data, err := limit.ReadSized(stdin, textenc.SizeOf(stdin))
 	if err != nil {
 		return nil, fmt.Errorf("reading standard input: %w", err)
 	}

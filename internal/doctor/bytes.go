@@ -12,7 +12,7 @@ import (
 
 func init() {
 	for code, meaning := range map[salvage.Code]string{
-		salvage.Encoding:      "The file has a byte order mark, or is UTF-16, UTF-32 or gzip.",
+		salvage.Encoding:      "The file has a byte order mark, or is UTF-16 or gzip.",
 		salvage.NotUTF8:       "Some characters are in a legacy code page.",
 		salvage.NULBytes:      "NUL bytes lie before or after the JSON.",
 		salvage.LinePrefix:    "Lines carry a log's timestamps or colour codes.",

@@ -121,7 +121,7 @@ func (r *Report) examineBytes(data []byte, problem *statefile.ParseError, checks
 }
 
 func decoded(data []byte) []byte {
-	if text, _, err := textenc.Decode(data); err == nil {
+	if text, _, err := textenc.MaxState.Decode(data); err == nil {
 		return text
 	}
 	return data

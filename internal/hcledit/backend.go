@@ -3,7 +3,6 @@ package hcledit
 import (
 	"bytes"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -40,7 +39,7 @@ func SetBackend(dir string, block Block) (FileEdit, error) {
 	var places []string
 	for _, name := range names {
 		path := filepath.Join(dir, name)
-		src, err := os.ReadFile(path)
+		src, err := tffile.Read(path)
 		if err != nil {
 			return FileEdit{}, err
 		}
@@ -76,10 +75,10 @@ func backendRanges(name string, src []byte) (ranges []hcl.Range, err error) {
 		}
 		return nil, nil
 	}
-	file, diags := hclsyntax.ParseConfig(src, name, hcl.InitialPos)
+	file, diags := tffile.ParseNative(name, src)
 	body, ok := file.Body.(*hclsyntax.Body)
 	if !ok || diags.HasErrors() {
-		return nil, fmt.Errorf("%s does not parse", name)
+		return nil, fmt.Errorf("%s does not parse: %w", name, diags)
 	}
 	for _, outer := range body.Blocks {
 		for _, inner := range outer.Body.Blocks {

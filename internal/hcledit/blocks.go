@@ -3,7 +3,6 @@ package hcledit
 import (
 	"fmt"
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
 
@@ -73,7 +72,7 @@ func (c *Config) readScope(s *moduleScope, path []string, all map[statefile.Addr
 	s.blocks = map[string]*blockReferences{}
 	s.children = map[string]*moduleScope{}
 	for _, name := range names {
-		src, err := os.ReadFile(filepath.Join(module.Dir, name))
+		src, err := tffile.Read(filepath.Join(module.Dir, name))
 		if err != nil {
 			return err
 		}

@@ -1,6 +1,7 @@
 package hcledit
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -11,6 +12,8 @@ import (
 	hcl1 "github.com/hashicorp/hcl"
 	"github.com/hashicorp/hcl/hcl/ast"
 	"github.com/hashicorp/hcl/hcl/token"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/tffile"
 )
 
 // LegacyResource is a resource block in the language of Terraform 0.11 and older.
@@ -54,17 +57,29 @@ func FindLegacyResource(dir string, modulePath []string, resourceType, name stri
 	return resource, err
 }
 
+// parseLegacy tells JSON by its first character, as HCL 1 does.
+func parseLegacy(name string, src []byte) (*ast.File, error) {
+	check := tffile.CheckNative
+	if bytes.HasPrefix(bytes.TrimSpace(src), []byte("{")) {
+		check = tffile.CheckJSON
+	}
+	if diags := check(name, src); diags.HasErrors() {
+		return nil, diags
+	}
+	return hcl1.ParseBytes(src)
+}
+
 func findLegacyBlock(dir string, keys ...string) (args map[string]any, file string, err error) {
 	names, err := configFiles(dir, false)
 	if err != nil {
 		return nil, "", err
 	}
 	for _, name := range names {
-		src, err := os.ReadFile(filepath.Join(dir, name))
+		src, err := tffile.Read(filepath.Join(dir, name))
 		if err != nil {
 			return nil, "", err
 		}
-		parsed, err := hcl1.ParseBytes(src)
+		parsed, err := parseLegacy(name, src)
 		if err != nil {
 			return nil, "", fmt.Errorf("reading %s: %w", name, err)
 		}

@@ -3,6 +3,8 @@ package hcledit
 import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/tffile"
 )
 
 // Place is where a line falls within a resource block.
@@ -24,7 +26,7 @@ type Locator struct{ body *hclsyntax.Body }
 
 // NewLocator parses src. A file that does not parse has no places.
 func NewLocator(src []byte) Locator {
-	file, _ := hclsyntax.ParseConfig(src, "", hcl.InitialPos)
+	file, _ := tffile.ParseNative("", src)
 	body, _ := file.Body.(*hclsyntax.Body)
 	return Locator{body}
 }

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"fmt"
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -115,7 +114,7 @@ func configFiles(dir string, openTofu bool) ([]string, error) {
 }
 
 func (m *Module) readFile(path string) error {
-	src, err := os.ReadFile(path)
+	src, err := tffile.Read(path)
 	if err != nil {
 		return err
 	}

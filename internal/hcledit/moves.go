@@ -2,7 +2,6 @@ package hcledit
 
 import (
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 
@@ -96,7 +95,7 @@ func (c *Config) blocks(m *Module, types ...string) (blocks hcl.Blocks, err erro
 	}
 	for _, name := range names {
 		path := filepath.Join(m.Dir, name)
-		src, err := os.ReadFile(path)
+		src, err := tffile.Read(path)
 		if err != nil {
 			return nil, fmt.Errorf("reading the configuration: %w", err)
 		}

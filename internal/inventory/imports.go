@@ -16,6 +16,7 @@ import (
 	ctyjson "github.com/zclconf/go-cty/cty/json"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/hcledit"
+	"github.com/tfsurgeon/tfsurgeon/internal/tffile"
 )
 
 // functions are those that Terraform takes unchanged from go-cty.
@@ -29,7 +30,7 @@ var functions = map[string]function.Function{
 }
 
 func (l *list) readImports(text []byte) error {
-	file, diags := hclsyntax.ParseConfig(text, l.name, hcl.InitialPos)
+	file, diags := tffile.ParseNative(l.name, text)
 	if diags.HasErrors() {
 		for _, d := range diags {
 			l.problem(d.Subject.Start.Line, errors.New(d.Summary))

@@ -32,7 +32,7 @@ var (
 // Read reads a table, JSON or import blocks, whichever the content is. The error lists the bad rows, and
 // never holds an ID, which may be a secret. A row that repeats another is dropped.
 func Read(name string, data []byte) ([]Row, error) {
-	text, _, err := textenc.Decode(data)
+	text, _, err := textenc.MaxState.Decode(data)
 	switch {
 	case err != nil:
 		return nil, fmt.Errorf("%s: %w", name, err)

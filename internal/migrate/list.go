@@ -33,7 +33,7 @@ type columns struct {
 // ReadList reads a source and a destination from each line, as people save them. Its errors never quote
 // a line, which may hold credentials.
 func ReadList(name string, data []byte) ([]Request, error) {
-	text, _, err := textenc.Decode(data)
+	text, _, err := textenc.MaxState.Decode(data)
 	switch {
 	case err != nil:
 		return nil, fmt.Errorf("%s: %w", name, err)

@@ -37,7 +37,7 @@ func NamesDestination(heading string) bool { return destinationWords().MatchStri
 // ParseMoves reads one move a line: a source and a destination, apart by spaces, a tab, a comma, a semicolon
 // or an arrow. It skips blank lines, comments, titles and a header above the moves, and a leading `terraform state mv`.
 func ParseMoves(name string, data []byte) ([]Pair, error) {
-	text, _, err := textenc.Decode(data)
+	text, _, err := textenc.MaxState.Decode(data)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}

@@ -83,7 +83,7 @@ func (r Rewrite) Result(state *statefile.State, saved []byte, policy secret.Poli
 }
 
 func readSaved(saved []byte) (jsonspan.Value, error) {
-	text, _, err := textenc.Decode(saved)
+	text, _, err := textenc.MaxState.Decode(saved)
 	if err != nil {
 		return nil, err
 	}
@@ -161,7 +161,11 @@ func finishEdit(before, edited *statefile.State, policy secret.Policy) (result [
 			return nil, nil, err
 		}
 	}
-	editor.SetSerial(edited.Serial() + 1) // The transaction refuses an overflow.
+	serial, err := edited.NextSerial()
+	if err != nil {
+		return nil, nil, err
+	}
+	editor.SetSerial(serial)
 	result, err = editor.Bytes()
 	return result, draft.Notes, err
 }

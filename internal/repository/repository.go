@@ -99,7 +99,7 @@ var unitSetting = lazy.Regexp(`(?m)^\s*(include\b|source\s*=)`)
 // isOnlyIncluded reports a terragrunt.hcl that holds the settings of the units below it, and has no module of its own.
 func isOnlyIncluded(dir string, folders []Folder) bool {
 	configFiles, _ := tffile.List(dir)
-	src, err := os.ReadFile(terragrunt.ConfigOf(dir))
+	src, err := tffile.Read(terragrunt.ConfigOf(dir))
 	if err != nil || len(configFiles) > 0 || unitSetting().Match(src) {
 		return false
 	}

@@ -47,7 +47,7 @@ func FindErrored(ctx context.Context, target locate.Target) (*Errored, error) {
 
 func readErrored(dir string) (*Errored, error) {
 	path := filepath.Join(dir, "errored.tfstate")
-	data, err := textenc.ReadFile(path)
+	data, err := textenc.MaxState.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	} else if err != nil {

@@ -38,7 +38,7 @@ func newKnownInputs(root tfrun.Root, stored *statefile.State, plan *tfrun.Plan) 
 		if err != nil || !info.Mode().IsRegular() {
 			continue // The plan has emptied a pipe.
 		}
-		src, _ := os.ReadFile(path) // The plan has read it.
+		src, _ := tffile.Read(path) // The plan has read it.
 		file, _ := tffile.Parse(name, src)
 		attributes, _ := file.Body.JustAttributes()
 		for variable := range attributes {

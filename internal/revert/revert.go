@@ -23,7 +23,11 @@ func State(before, after, current *statefile.State) (data []byte, whole bool, er
 	case current.Lineage() != after.Lineage():
 		return nil, false, fmt.Errorf("%w: it has another lineage now", ErrMovedOn)
 	case sameButForSerial(after, current), !sameVersion && diff.Compare(after, current).Empty():
-		return withSerial(before, current.Serial()+1), true, nil
+		serial, err := current.NextSerial()
+		if err != nil {
+			return nil, false, err
+		}
+		return withSerial(before, serial), true, nil
 	case !sameVersion:
 		return nil, false, fmt.Errorf("%w, and its format version changed on the way", ErrMovedOn)
 	}
@@ -46,7 +50,11 @@ func ownObjects(before, after, current *statefile.State) ([]byte, error) {
 	if !editor.Changed() {
 		return current.Bytes(), nil
 	}
-	editor.SetSerial(current.Serial() + 1)
+	serial, err := current.NextSerial()
+	if err != nil {
+		return nil, err
+	}
+	editor.SetSerial(serial)
 	return editor.Bytes()
 }
 

@@ -33,7 +33,7 @@ func (m Marked) Bytes() []byte {
 
 // asLines returns a state as UTF-8 that a marker can follow.
 func asLines(data []byte) []byte {
-	text, _, err := textenc.Decode(data)
+	text, _, err := textenc.MaxState.Decode(data)
 	if err != nil {
 		text = data
 	}

@@ -91,13 +91,16 @@ func Read(data []byte) (*Reading, error) { return ReadMerged(data, nil) }
 
 // ReadMerged is Read for a file that git may be merging. merge, which may be nil, is called only for a conflict.
 func ReadMerged(data []byte, merge Merge) (*Reading, error) {
-	text, undone, streamErr := textenc.Decode(data)
+	text, undone, streamErr := textenc.MaxState.Decode(data)
 	inside := unwrap(text, bytes.HasPrefix(data, []byte(gzipMark)))
 	if inside != nil {
 		text, streamErr = inside.text, cmp.Or(streamErr, inside.err)
 	}
 	if errors.Is(streamErr, textenc.ErrTooLarge) {
 		return nil, &statefile.ParseError{Problem: statefile.TooLarge, Message: "the file is " + streamErr.Error()}
+	}
+	if errors.Is(streamErr, textenc.ErrUnknownEncoding) {
+		return nil, &statefile.ParseError{Problem: statefile.Unsupported, Message: streamErr.Error()}
 	}
 	r := &Reading{merge: merge}
 	if undone != "" {

@@ -33,7 +33,7 @@ func unwrap(text []byte, gunzipped bool) *unwrapped {
 		if len(inner) == 0 || gunzipped && isGzip {
 			return nil
 		}
-		inner, undone, streamErr := textenc.Decode(inner)
+		inner, undone, streamErr := textenc.MaxState.Decode(inner)
 		if errors.Is(streamErr, textenc.ErrTooLarge) {
 			return &unwrapped{err: streamErr}
 		}

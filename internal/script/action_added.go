@@ -191,9 +191,9 @@ func (r *reading) outsideValue(variable, file string, keepNewline bool) (string,
 	if file == "-" {
 		return "", errors.New("a script cannot read a value from standard input; use --value-env NAME")
 	}
-	data, err := readFile(within(r.Dir, file))
+	data, err := readFile(within(r.Dir, file), textenc.MaxText)
 	if err == nil {
-		data, _, err = textenc.Decode(data)
+		data, err = textenc.MaxText.Text(data)
 	}
 	text := string(data)
 	if line, ended := strings.CutSuffix(text, "\n"); ended && !keepNewline && !strings.Contains(line, "\n") {

@@ -3,22 +3,18 @@ package script
 import (
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
-	hcljson "github.com/hashicorp/hcl/v2/json"
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/textenc"
+	"github.com/tfsurgeon/tfsurgeon/internal/tffile"
 )
-
-const maxFileSize = 16 << 20
 
 // Reader reads files. Relative paths start from Dir ("" is the working directory), and Env is as os.Environ gives it.
 type Reader struct {
@@ -42,27 +38,13 @@ func within(dir, path string) string {
 	return filepath.Join(dir, path)
 }
 
-// readFile reads no more than it takes to tell that a file is too large.
-func readFile(path string) ([]byte, error) {
-	file, err := os.Open(path)
-	var data []byte
-	if err == nil {
-		defer file.Close()
-		data, err = io.ReadAll(io.LimitReader(file, maxFileSize+1))
-	}
+func readFile(path string, limit textenc.Limit) ([]byte, error) {
+	data, err := limit.ReadFile(path)
 	if cause, ok := errors.AsType[*fs.PathError](err); ok {
-		err = cause.Err
+		return nil, &Error{File: path, Err: cause.Err}
 	}
-	if err == nil && len(data) > maxFileSize {
-		err = errTooLarge
-	}
-	if err != nil {
-		return nil, &Error{File: path, Err: err}
-	}
-	return data, nil
+	return data, err
 }
-
-var errTooLarge = fmt.Errorf("the file is larger than %d MiB", maxFileSize>>20)
 
 // document is a migration or settings file being read, and the problems found in it so far.
 type document struct {
@@ -78,22 +60,14 @@ type document struct {
 func (r Reader) open(file string, data []byte) (*document, error) {
 	d := &document{Reader: r, file: file, isJSON: isJSON(file)}
 	var err error
-	if d.text, _, err = textenc.Decode(data); err == nil && len(d.text) > maxFileSize {
-		err = errTooLarge
-	}
+	d.text, _, err = textenc.MaxScript.Decode(data)
 	if !d.isJSON && filepath.Ext(file) != ".hcl" {
 		err = errors.New("the name must end in .hcl or .json")
 	}
 	if err != nil {
 		return nil, &Error{File: file, Err: err}
 	}
-	var parsed *hcl.File
-	var diags hcl.Diagnostics
-	if d.isJSON {
-		parsed, diags = hcljson.Parse(d.text, file)
-	} else {
-		parsed, diags = hclsyntax.ParseConfig(d.text, file, hcl.InitialPos)
-	}
+	parsed, diags := tffile.Parse(file, d.text)
 	if !d.check(diags) {
 		return nil, d.err()
 	}

@@ -14,6 +14,8 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/backend"
+	"github.com/tfsurgeon/tfsurgeon/internal/textenc"
+	"github.com/tfsurgeon/tfsurgeon/internal/tffile"
 )
 
 // Scripts reads the named files, relative ones from the migration directory, and reports the problems of all at once.
@@ -22,7 +24,7 @@ func (r Reader) Scripts(s *Settings, names ...string) ([]*Script, error) {
 	var errs []error
 	for _, name := range names {
 		path, key := within(s.MigrationDir, name), keyOf(s.MigrationDir, name)
-		data, err := readFile(path)
+		data, err := readFile(path, textenc.MaxScript)
 		var script *Script
 		if errors.Is(err, fs.ErrNotExist) {
 			err = fmt.Errorf("%w%s", err, r.missingHint(s, name))
@@ -208,7 +210,7 @@ func (d *document) interpolatesNumber(expr hcl.Expression) (found bool) {
 		if raw.Type() != cty.String {
 			return false
 		}
-		native, _ = hclsyntax.ParseTemplate([]byte(raw.AsString()), d.file, hcl.InitialPos)
+		native, _ = tffile.ParseTemplate(d.file, []byte(raw.AsString()))
 	}
 	_ = hclsyntax.VisitAll(native, func(node hclsyntax.Node) hcl.Diagnostics {
 		if template, ok := node.(*hclsyntax.TemplateExpr); ok {

@@ -13,6 +13,7 @@ import (
 
 	"github.com/tfsurgeon/tfsurgeon/internal/hcledit"
 	"github.com/tfsurgeon/tfsurgeon/internal/op"
+	"github.com/tfsurgeon/tfsurgeon/internal/textenc"
 )
 
 var reader = Reader{Env: []string{"STAGE=prod", "VALUE=it's | hunter2", "EMPTY="}}
@@ -121,7 +122,7 @@ func TestBadFiles(t *testing.T) {
 		{"x.tfmigrate.hcl", "from {\nbackend \"local\" {}\n}", "Terraform's own"},
 		{"m.hcl", "tfmigrate {}", "this is a settings file"},
 		{"m.json", `{"version":1,"records":{}}`, "this is a history file"},
-		{"m.hcl", strings.Repeat(" ", maxFileSize+1), "larger than 16 MiB"},
+		{"m.hcl", strings.Repeat(" ", int(textenc.MaxScript)+1), "the limit is 16 MiB"},
 	} {
 		_, err := reader.Parse(c[0], []byte(c[1]))
 		wantError(t, c[2], err, c[2])

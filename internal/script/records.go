@@ -42,7 +42,7 @@ func parseRecords(data []byte, dir string) (*Records, error) {
 	if len(data) == 0 {
 		return r, nil
 	}
-	text, _, err := textenc.Decode(data)
+	text, err := textenc.MaxState.Text(data)
 	if err != nil {
 		return nil, err
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/hashicorp/hcl/v2/gohcl"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/backend/disk"
+	"github.com/tfsurgeon/tfsurgeon/internal/textenc"
 )
 
 // Settings is a settings file, or the defaults.
@@ -30,7 +31,7 @@ func (r Reader) Settings(config string) (*Settings, error) {
 	fromEnv := r.getenv("TFMIGRATE_CONFIG")
 	named := cmp.Or(config, fromEnv)
 	file := within(r.Dir, cmp.Or(named, ".tfmigrate.hcl"))
-	data, err := readFile(file)
+	data, err := readFile(file, textenc.MaxScript)
 	if errors.Is(err, fs.ErrNotExist) && named == "" {
 		return &Settings{MigrationDir: within(r.Dir, ".")}, nil
 	} else if err != nil {

@@ -18,6 +18,7 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/backend/gcs"
 	"github.com/tfsurgeon/tfsurgeon/internal/backend/local"
 	"github.com/tfsurgeon/tfsurgeon/internal/backend/s3"
+	"github.com/tfsurgeon/tfsurgeon/internal/textenc"
 )
 
 // storage opens a history's store, and makes no request. Problems with attributes are left in d.
@@ -91,7 +92,7 @@ type historyFile struct {
 func (f historyFile) Location() string { return f.path }
 
 func (f historyFile) Read(context.Context) ([]byte, error) {
-	data, err := os.ReadFile(f.path)
+	data, err := textenc.MaxState.ReadFile(f.path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, backend.ErrNoState
 	}

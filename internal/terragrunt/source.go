@@ -123,7 +123,7 @@ func (u *Unit) Files(moduleDir string) (map[string][]byte, error) {
 	for _, dir := range []string{moduleDir, u.Dir} {
 		names, _ := tffile.List(dir) // Terragrunt reports a source that is missing.
 		for _, name := range names {
-			src, err := os.ReadFile(filepath.Join(dir, name))
+			src, err := tffile.Read(filepath.Join(dir, name))
 			if err != nil {
 				return nil, err
 			}

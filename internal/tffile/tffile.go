@@ -6,10 +6,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-
-	"github.com/hashicorp/hcl/v2"
-	"github.com/hashicorp/hcl/v2/hclsyntax"
-	hcljson "github.com/hashicorp/hcl/v2/json"
 )
 
 // split cuts a name such as main.tf.json into main, .tf and .json.
@@ -66,12 +62,4 @@ func LoadOrder(names []string, openTofu bool) []string {
 		}
 	}
 	return append(primary, overrides...)
-}
-
-// Parse reads src in the syntax that name gives. With errors, the file holds as much as parsed.
-func Parse(name string, src []byte) (*hcl.File, hcl.Diagnostics) {
-	if strings.HasSuffix(name, ".json") {
-		return hcljson.Parse(src, name)
-	}
-	return hclsyntax.ParseConfig(src, name, hcl.InitialPos)
 }

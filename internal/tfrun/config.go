@@ -27,7 +27,7 @@ func readModule(dir string) (map[string][]byte, error) {
 		if e.IsDir() || !tffile.IsConfig(name) && !loadsItself(name) {
 			continue
 		}
-		if files[name], err = os.ReadFile(filepath.Join(dir, name)); err != nil {
+		if files[name], err = tffile.Read(filepath.Join(dir, name)); err != nil {
 			return nil, err
 		}
 	}

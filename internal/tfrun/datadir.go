@@ -158,10 +158,13 @@ func (s *scratch) rewriteDownloads() error {
 		if err != nil || !entry.Type().IsRegular() || !tffile.IsConfig(entry.Name()) {
 			return err
 		}
-		src, err := os.ReadFile(path)
+		src, err := tffile.Read(path)
 		// A file that has been rewritten names the copy.
 		if err != nil || bytes.Contains(src, []byte(filepath.Base(s.base))) {
 			return err
+		}
+		if diags := tffile.Check(path, src); diags.HasErrors() {
+			return diags
 		}
 		return writeFile(path, s.mirror.rewrite(entry.Name(), src))
 	})

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/tfsurgeon/tfsurgeon/internal/textenc"
 	"github.com/tfsurgeon/tfsurgeon/internal/tffile"
 )
 
@@ -165,9 +166,16 @@ func (m *mirror) copyWithinBudget(path string) error {
 }
 
 func (m *mirror) copyConfig(path string) error {
-	src, err := os.ReadFile(path)
+	src, err := tffile.Read(path)
+	if errors.Is(err, textenc.ErrTooLarge) {
+		return err
+	}
 	if err != nil {
 		return nil //nolint:nilerr // Terraform will complain if it needs the file
+	}
+	// Terraform might plan a file that cannot be parsed here, and so has not been made safe to plan.
+	if diags := tffile.Check(path, src); diags.HasErrors() {
+		return diags
 	}
 	return writeFile(m.at(path), m.rewrite(filepath.Base(path), src))
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/lazy"
+	"github.com/tfsurgeon/tfsurgeon/internal/tffile"
 )
 
 // pathRewriter edits the scratch copy's configuration, so that a plan there is the one that the user would get:
@@ -47,7 +48,7 @@ func (r pathRewriter) rewrite(name string, src []byte) []byte {
 	if strings.HasSuffix(name, ".json") {
 		return r.rewriteJSON(name, src)
 	}
-	file, diags := hclsyntax.ParseConfig(src, name, hcl.InitialPos)
+	file, diags := tffile.ParseNative(name, src)
 	if diags.HasErrors() {
 		return src
 	}
@@ -191,7 +192,7 @@ func (r pathRewriter) rewriteJSON(name string, src []byte) []byte {
 }
 
 func (r pathRewriter) rewriteTemplate(text string, isOutput bool) string {
-	template, diags := hclsyntax.ParseTemplate([]byte(text), "", hcl.InitialPos)
+	template, diags := tffile.ParseTemplate("", []byte(text))
 	if diags.HasErrors() {
 		return text
 	}

@@ -75,7 +75,7 @@ func (s *StandIn) populate(userDir string, omitted []string) error {
 		outputs: outputFiles{dir: filepath.ToSlash(filepath.Join(s.base, "outputs"))}, keepsBackend: true,
 	}
 	for _, name := range names {
-		src, err := os.ReadFile(filepath.Join(userDir, name))
+		src, err := tffile.Read(filepath.Join(userDir, name))
 		if err != nil {
 			return err
 		}

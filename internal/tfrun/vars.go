@@ -10,8 +10,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/hashicorp/hcl/v2"
-	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/hashicorp/terraform-exec/tfexec"
 	ctyjson "github.com/zclconf/go-cty/cty/json"
 
@@ -102,7 +100,7 @@ func (s *scratch) readVarFile(source varSource) ([]byte, error) {
 	if data, ok := s.varFiles[source.file]; ok {
 		return data, nil
 	}
-	data, err := os.ReadFile(tffile.Within(s.userDir, source.file))
+	data, err := tffile.Read(tffile.Within(s.userDir, source.file))
 	if err != nil {
 		return nil, fmt.Errorf("cannot read the variables file named by %s: %w", source.origin, err)
 	}
@@ -169,7 +167,7 @@ func (v variable) encode(raw string) (json.RawMessage, error) {
 	if !v.structured {
 		return json.Marshal(raw)
 	}
-	expr, diags := hclsyntax.ParseExpression([]byte(raw), "", hcl.InitialPos)
+	expr, diags := tffile.ParseExpression("", []byte(raw))
 	if !diags.HasErrors() {
 		value, valueDiags := expr.Value(nil)
 		if diags = valueDiags; !diags.HasErrors() {

@@ -24,7 +24,7 @@ func (s *Side) ProposeSerial(serial uint64) error {
 		return err
 	case serial < state.Serial():
 		return fmt.Errorf("the serial is %d, and cannot be lowered to %d: older copies would pass for newer", state.Serial(), serial)
-	case serial == math.MaxUint64 && serial-1 != state.Serial():
+	case isHighest(state, serial) && serial-state.Serial() > 1:
 		return fmt.Errorf("%d is the highest serial there is: no write, and no undo, could follow it", serial)
 	case serial == state.Serial():
 		return s.Propose(Proposal{})
@@ -39,11 +39,15 @@ func (s *Side) ProposeSerial(serial uint64) error {
 	return s.Propose(p)
 }
 
+func isHighest(state *statefile.State, serial uint64) bool {
+	if state.CheckSerial(serial) != nil {
+		return false
+	}
+	return serial == math.MaxUint64 || state.CheckSerial(serial+1) != nil
+}
+
 // stamped returns a state as plain UTF-8, with a serial and a lineage and no other change.
 func stamped(state *statefile.State, serial uint64, lineage string) ([]byte, error) {
-	if state.Version() < 4 && serial > math.MaxInt64 {
-		return nil, fmt.Errorf("the highest serial that a version %d state can hold is %d", state.Version(), int64(math.MaxInt64))
-	}
 	editor, err := state.Edit()
 	if err != nil {
 		return nil, err

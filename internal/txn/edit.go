@@ -17,7 +17,7 @@ func (s *Side) Edit(change func(*statefile.Editor) error, files ...File) error {
 	}
 	proposal := Proposal{Files: files}
 	if editor.Changed() {
-		serial, err := SerialAbove(state.Serial())
+		serial, err := state.NextSerial()
 		if err != nil {
 			return err
 		}

@@ -169,7 +169,7 @@ var (
 
 // legibleHeader reads what it can from the start of a damaged state. A git conflict has two serials.
 func legibleHeader(remains []byte) (serial *uint64, lineage string) {
-	text, _, _ := textenc.Decode(remains) // gives what could be read
+	text, _, _ := textenc.MaxState.Decode(remains) // gives what could be read
 	if end := endOfHeader().FindIndex(text); end != nil {
 		text = text[:end[0]]
 	}

@@ -96,6 +96,23 @@ func (s *Side) State() (*statefile.State, error) {
 	return s.state, s.stateErr
 }
 
+// StartLike gives a side that stores no state yet the format of source's, so that it can take its objects.
+func (s *Side) StartLike(source *Side) error {
+	if s.Stored != nil || source.Stored == nil {
+		return nil
+	}
+	model, err := source.State()
+	if err != nil {
+		return err
+	}
+	fresh := statefile.NewLike(model)
+	// A state of the right format stays, so that its lineage does.
+	if s.state == nil || s.state.Version() != fresh.Version() {
+		s.state = fresh
+	}
+	return nil
+}
+
 // Changed reports whether the proposal changes the state or a file.
 func (s *Side) Changed() bool { return s.proposed() != nil || len(s.Files) > 0 }
 
@@ -142,6 +159,9 @@ func (s *Side) admit(p Proposal) (*statefile.State, error) {
 		if candidate, err = s.state.Reparse(data); err != nil {
 			return nil, s.refuse(fmt.Errorf("it does not parse: %w", err))
 		}
+	}
+	if err := candidate.CheckSerial(candidate.Serial()); err != nil {
+		return nil, s.refuse(err)
 	}
 	if p.Exception != "" {
 		return candidate, nil

@@ -162,7 +162,7 @@ func formerState(backup []byte, after *statefile.State) (*statefile.State, error
 	if backup != nil {
 		return statefile.Parse(backup)
 	}
-	editor, err := statefile.New().Edit()
+	editor, err := statefile.NewLike(after).Edit()
 	if err != nil {
 		return nil, err
 	}

@@ -37,10 +37,10 @@ func (b *Bench) Backups(ctx context.Context, target locate.Target) (found []salv
 	b.offerJournalCopy(target.Store.Location(), add)
 	b.offerStoredVersion(ctx, target, add)
 	for _, path := range backupFiles(target) {
-		if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || info.Size() > textenc.MaxSize {
+		if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
 			continue
 		}
-		if data, err := os.ReadFile(path); err != nil {
+		if data, err := textenc.MaxState.ReadFile(path); err != nil {
 			b.Warnf("a backup could not be read: %v", err)
 		} else {
 			add(b.ShortPath(path), data)

@@ -16,6 +16,7 @@ import (
 	"github.com/mattn/go-shellwords"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/journal"
+	"github.com/tfsurgeon/tfsurgeon/internal/textenc"
 )
 
 // EditFile is the text in the user's editor, alone in a private folder that takes its swap files too.
@@ -74,7 +75,7 @@ func (e *EditFile) Edit(ctx context.Context, run func(*exec.Cmd) error) ([]byte,
 	if err != nil {
 		return nil, fmt.Errorf("the editor %s ($VISUAL or $EDITOR) failed: %w", words[0], cmp.Or(ctx.Err(), err))
 	}
-	saved, err := os.ReadFile(e.Path)
+	saved, err := textenc.MaxState.ReadFile(e.Path)
 	if err != nil || bytes.Equal(saved, e.original) {
 		return nil, err
 	}
@@ -86,7 +87,7 @@ func (e *EditFile) Changed() bool {
 	if entries, _ := os.ReadDir(filepath.Dir(e.Path)); len(entries) > 1 {
 		return true
 	}
-	text, err := os.ReadFile(e.Path)
+	text, err := textenc.MaxState.ReadFile(e.Path)
 	return !errors.Is(err, fs.ErrNotExist) && !bytes.Equal(text, e.original)
 }
 

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 
@@ -53,7 +52,7 @@ func (w *Write) Emit(ctx context.Context, side *txn.Side, name string, draft *op
 	if err != nil {
 		return terragrunt.WithText(err, text)
 	}
-	content, err := os.ReadFile(path)
+	content, err := tffile.Read(path)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}

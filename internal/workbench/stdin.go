@@ -2,7 +2,9 @@ package workbench
 
 import (
 	"context"
+	"errors"
 	"io"
+	"io/fs"
 )
 
 // Interruptible returns a reader that gives up when ctx ends, since a read of standard input cannot itself be cancelled.
@@ -11,6 +13,14 @@ func Interruptible(ctx context.Context, r io.Reader) io.Reader { return interrup
 type interruptible struct {
 	ctx context.Context
 	r   io.Reader
+}
+
+// Stat lets a file that is too large be refused unread.
+func (in interruptible) Stat() (fs.FileInfo, error) {
+	if file, isFile := in.r.(fs.File); isFile {
+		return file.Stat()
+	}
+	return nil, errors.ErrUnsupported
 }
 
 func (in interruptible) Read(p []byte) (int, error) {

@@ -103,9 +103,7 @@ func (b *batch) run(ctx context.Context, result *Result) (err error) {
 		return err
 	}
 	if b.binary.Legacy() && b.base.Version() == 4 && b.base.Serial() == 0 && len(b.base.Objects()) == 0 {
-		if b.base, err = firstLegacyState(b.base.Lineage()); err != nil {
-			return err
-		}
+		b.base = statefile.NewLegacy(b.base.Lineage()) // the root module's first state
 	}
 	switch legacyState := b.base.Version() < 4; {
 	case legacyState && b.binary.Legacy():

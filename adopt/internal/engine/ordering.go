@@ -10,6 +10,7 @@ import (
 
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/schema"
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/value"
+	"github.com/tfsurgeon/tfsurgeon/internal/tffile"
 )
 
 // predictDependencies fills in what Terraform will record for the generated blocks.
@@ -42,7 +43,7 @@ func (b *batch) predictDependencies() {
 
 // resourcesNamed lists the first two steps of each reference in a piece of configuration.
 func resourcesNamed(text, prefix string) (names []string) {
-	file, _ := hclsyntax.ParseConfig([]byte(text), "", hcl.InitialPos)
+	file, _ := tffile.ParseNative("", []byte(text))
 	body, ok := file.Body.(*hclsyntax.Body)
 	if !ok {
 		return nil

@@ -4,7 +4,6 @@ import (
 	"fmt"
 
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/entry"
-	"github.com/tfsurgeon/tfsurgeon/internal/jsonspan"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
@@ -39,14 +38,12 @@ func (b *batch) stateWith(added []member) ([]byte, error) {
 			return nil, err
 		}
 	}
-	editor.SetSerial(b.base.Serial() + 1)
+	serial, err := b.base.NextSerial()
+	if err != nil {
+		return nil, err
+	}
+	editor.SetSerial(serial)
 	return editor.Bytes()
-}
-
-// firstLegacyState stands in for a root module's first state, in the version that Terraform 0.11 reads.
-func firstLegacyState(lineage string) (*statefile.State, error) {
-	text := fmt.Appendf(nil, `{"version":3,"serial":0,"lineage":%s,"modules":[{"path":["root"],"outputs":{},"resources":{},"depends_on":[]}]}`, jsonspan.Quote(lineage))
-	return statefile.Parse(append(jsonspan.Indented("    ").Format(text), '\n'))
 }
 
 // find returns the current object at addr, or nil. Terraform moves an object

@@ -127,7 +127,7 @@ func (s *Set) read(path string) (File, error) {
 		return file, err
 	}
 	file.Mode = info.Mode().Perm()
-	if file.Content, err = os.ReadFile(full); err == nil && bytes.ContainsRune(file.Content, 0) {
+	if file.Content, err = tffile.Read(full); err == nil && bytes.ContainsRune(file.Content, 0) {
 		err = fmt.Errorf("cannot add to %s: it is not UTF-8 text (UTF-16, perhaps); save it as UTF-8", path)
 	}
 	file.Base = append(file.Base, file.Content...)

@@ -3,17 +3,19 @@ package azurerm
 import (
 	"context"
 	"fmt"
-	"io"
+	"net/http"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore"
+	"github.com/Azure/azure-sdk-for-go/sdk/azcore/policy"
 	"github.com/Azure/azure-sdk-for-go/sdk/storage/azblob/bloberror"
 	"github.com/Azure/azure-sdk-for-go/sdk/storage/azblob/blockblob"
 	"github.com/Azure/azure-sdk-for-go/sdk/storage/azblob/container"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/backend"
+	"github.com/tfsurgeon/tfsurgeon/internal/backend/rest"
 )
 
 // A version's ID is one of these and Azure's own ID, since both kinds are timestamps.
@@ -61,13 +63,17 @@ func (s *store) download(ctx context.Context, version string) (found content, er
 		if err != nil {
 			return err
 		}
-		answer, err := client.DownloadStream(ctx, nil)
+		header := http.Header{}
+		rest.AcceptGzip(header)
+		var response *http.Response
+		compressible := policy.WithHTTPHeader(ctx, header)
+		answer, err := client.DownloadStream(policy.WithCaptureResponse(compressible, &response), nil)
 		if err != nil {
 			return err
 		}
 		defer answer.Body.Close()
 		found = content{etag: value(answer.ETag), metadata: newMetadata(answer.Metadata)}
-		found.data, err = io.ReadAll(answer.Body)
+		found.data, err = rest.ReadBody(response, answer.Body)
 		return err
 	})
 	if hasCode(err, bloberror.BlobNotFound) {

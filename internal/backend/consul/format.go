@@ -89,10 +89,17 @@ func (s *store) decode(ctx context.Context, value []byte) (data []byte, found re
 			return nil, found, fmt.Errorf("%w: its chunk %q is missing", errDamaged, key)
 		}
 		data = append(data, chunk.Value...)
+		if err := textenc.MaxState.Check(int64(len(data))); err != nil {
+			return nil, found, fmt.Errorf("%s is %w", s.Location(), err)
+		}
 	}
 	found = revision{hash: m.Hash, gzipped: len(data) > 0 && data[0] == gzipMark}
 	if found.gzipped {
-		if data, err = uncompress(data); err != nil {
+		data, err = textenc.MaxState.Gunzip(data)
+		if errors.Is(err, textenc.ErrTooLarge) {
+			return nil, found, fmt.Errorf("%s is %w", s.Location(), err)
+		}
+		if err != nil {
 			return nil, found, fmt.Errorf("%w: it cannot be uncompressed: %w", errDamaged, err)
 		}
 	}
@@ -111,12 +118,4 @@ func compress(data []byte) []byte {
 	_, _ = writer.Write(data) // Writing to memory cannot fail.
 	_ = writer.Close()
 	return packed.Bytes()
-}
-
-func uncompress(packed []byte) ([]byte, error) {
-	reader, err := gzip.NewReader(bytes.NewReader(packed))
-	if err != nil {
-		return nil, err
-	}
-	return textenc.ReadAll(reader)
 }

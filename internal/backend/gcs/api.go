@@ -94,12 +94,13 @@ func (c call) request(ctx context.Context) (*http.Request, error) {
 }
 
 func exchange(client *http.Client, request *http.Request) (response, error) {
+	rest.AcceptGzip(request.Header)
 	answer, err := client.Do(request)
 	if err != nil {
 		return response{}, rest.Classify(err)
 	}
 	defer answer.Body.Close()
-	body, err := io.ReadAll(answer.Body)
+	body, err := rest.ReadBody(answer, answer.Body)
 	if err != nil {
 		return response{}, rest.Classify(err)
 	}

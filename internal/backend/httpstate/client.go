@@ -20,6 +20,7 @@ import (
 
 	"github.com/tfsurgeon/tfsurgeon/internal/backend"
 	"github.com/tfsurgeon/tfsurgeon/internal/backend/rest"
+	"github.com/tfsurgeon/tfsurgeon/internal/textenc"
 )
 
 type client struct {
@@ -83,13 +84,17 @@ func (c *client) send(ctx context.Context, to endpoint, body []byte) (*answer, e
 		request.Body, request.ContentLength = watched(bytes.NewReader(body)), int64(len(body))
 		request.GetBody = func() (io.ReadCloser, error) { return watched(bytes.NewReader(body)), nil }
 	}
+	rest.AcceptGzip(request.Header)
 	c.once.Do(c.build)
 	response, err := c.http.Do(request)
 	if err != nil {
 		return nil, broken(ctx, name, err)
 	}
 	defer response.Body.Close()
-	data, err := io.ReadAll(watched(response.Body))
+	data, err := rest.ReadBody(response, watched(response.Body))
+	if errors.Is(err, textenc.ErrTooLarge) {
+		return nil, fmt.Errorf("%s: %w", name, err)
+	}
 	if err != nil {
 		return nil, broken(ctx, name, err)
 	}

@@ -120,7 +120,7 @@ func readAll(file *os.File) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := textenc.CheckSize(info.Size()); err != nil {
+	if err := textenc.MaxState.Check(info.Size()); err != nil {
 		return nil, fmt.Errorf("%s is %w", file.Name(), err)
 	}
 	data := make([]byte, info.Size())

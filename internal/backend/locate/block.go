@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/json"
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -50,7 +49,7 @@ func readConfig(dir string) (configuration, error) {
 	}
 	files := map[string][]byte{}
 	for _, name := range names {
-		if files[name], err = os.ReadFile(filepath.Join(dir, name)); err != nil {
+		if files[name], err = tffile.Read(filepath.Join(dir, name)); err != nil {
 			return configuration{}, err
 		}
 	}

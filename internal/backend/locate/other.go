@@ -122,7 +122,7 @@ func openBlock(dir string, b *block, file string, own Target, opts Options) Othe
 	values := map[string]cty.Value{}
 	maps.Copy(values, b.constants)
 	if file != "" {
-		src, err := os.ReadFile(filepath.Join(dir, file))
+		src, err := tffile.Read(filepath.Join(dir, file))
 		if err != nil {
 			return OtherBackend{File: file, Err: err}
 		}

@@ -5,8 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"path/filepath"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/textenc"
 )
 
 // record is the backend that init last set up.
@@ -19,7 +20,7 @@ type record struct {
 // readRecord returns nil if init has recorded no backend.
 func readRecord(dataDir string) (*record, error) {
 	path := filepath.Join(dataDir, "terraform.tfstate")
-	data, err := os.ReadFile(path)
+	data, err := textenc.MaxState.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) || err == nil && len(data) == 0 {
 		return nil, nil
 	}

@@ -22,7 +22,7 @@ func stdinStore(stdin io.Reader) backend.Store {
 		if stdin == nil {
 			return nil, errors.New("standard input is not available here; name a file instead")
 		}
-		data, err := textenc.ReadAll(stdin)
+		data, err := textenc.MaxState.ReadSized(stdin, textenc.SizeOf(stdin))
 		if errors.Is(err, textenc.ErrTooLarge) {
 			return nil, fmt.Errorf("standard input is %w", err)
 		}
@@ -32,7 +32,7 @@ func stdinStore(stdin io.Reader) backend.Store {
 
 // pipeStore reads what a shell's <(command) names.
 func pipeStore(path string) backend.Store {
-	return stream{path, path, sync.OnceValues(func() ([]byte, error) { return textenc.ReadFile(path) })}
+	return stream{path, path, sync.OnceValues(func() ([]byte, error) { return textenc.MaxState.ReadFile(path) })}
 }
 
 func (s stream) Location() string { return s.location }

@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
-	"os"
 	"path/filepath"
 	"strings"
 
@@ -115,7 +114,7 @@ func (f *unitFinder) backendFile(name string) (settings, error) {
 			return nil, err
 		}
 	}
-	src, err := os.ReadFile(tffile.Within(f.workDir(), name))
+	src, err := tffile.Read(tffile.Within(f.workDir(), name))
 	if err != nil {
 		return nil, f.undecided(fmt.Sprintf("%v. Mend its -backend-config", err))
 	}

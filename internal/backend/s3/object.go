@@ -5,11 +5,15 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/base64"
+	"errors"
+	"fmt"
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/s3"
 	"github.com/aws/aws-sdk-go-v2/service/s3/types"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/textenc"
 )
 
 // object is what one request found at a key.
@@ -40,12 +44,13 @@ func (b *bucket) get(ctx context.Context, c *clients, key string, version *strin
 		} else if err != nil {
 			return object{}, err
 		}
-		var body bytes.Buffer
-		body.Grow(int(min(max(aws.ToInt64(out.ContentLength), 0), 1<<30)) + bytes.MinRead)
-		_, err = body.ReadFrom(out.Body)
+		body, err := textenc.MaxState.ReadSized(out.Body, aws.ToInt64(out.ContentLength))
 		out.Body.Close()
 		if err == nil {
-			return object{true, body.Bytes(), out.ETag, aws.ToTime(out.LastModified), out.ServerSideEncryption, out.SSEKMSKeyId}, nil
+			return object{true, body, out.ETag, aws.ToTime(out.LastModified), out.ServerSideEncryption, out.SSEKMSKeyId}, nil
+		}
+		if errors.Is(err, textenc.ErrTooLarge) {
+			return object{}, fmt.Errorf("the object is %w", err)
 		}
 		// The SDK's own retries end where the body begins.
 		if attempt >= b.access.maxRetries || pause(ctx, attempt) != nil {
