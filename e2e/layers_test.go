@@ -24,7 +24,7 @@ var layers = [][]string{
 	{"internal/journal", "internal/render", "internal/doctor"},
 	{"internal/loss"},
 	{"internal/txn", "internal/preview", "internal/op"},
-	{"adopt", "internal/infer", "internal/discover", "internal/checkup", "internal/upgrade", "internal/migrate", "internal/script", "internal/watch"},
+	{"adopt", "internal/movelist", "internal/infer", "internal/discover", "internal/checkup", "internal/upgrade", "internal/migrate", "internal/script", "internal/watch"},
 	{"internal/claim", "internal/batch", "internal/explain"},
 	{"internal/rescue"},
 	{"internal/workbench"},

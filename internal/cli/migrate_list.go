@@ -69,7 +69,7 @@ func (c *migrateCommand) readList(ctx context.Context) (*migrate.Batch, error) {
 	if err != nil {
 		return nil, err
 	}
-	requests, err := migrate.ReadList(c.from, data)
+	requests, err := migrate.ReadList(inputName(c.from), data)
 	batch := &migrate.Batch{Parallelism: c.parallelism}
 	for _, r := range requests {
 		r.Workspace, r.ToWorkspace = cmp.Or(r.Workspace, c.request.Workspace), cmp.Or(r.ToWorkspace, c.request.ToWorkspace)

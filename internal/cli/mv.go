@@ -5,6 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/tfsurgeon/tfsurgeon/internal/movelist"
 	"github.com/tfsurgeon/tfsurgeon/internal/op"
 	"github.com/tfsurgeon/tfsurgeon/internal/textenc"
 )
@@ -90,7 +91,7 @@ func (opts moveOptions) move(ctx context.Context, f *factory, args []string) (mo
 		if err != nil {
 			return move, err
 		}
-		if move.Pairs, err = op.ParseMoves(inputName(opts.from), data); err != nil {
+		if move.Pairs, err = movelist.Read(inputName(opts.from), data); err != nil {
 			return move, err
 		}
 	}

@@ -11,7 +11,7 @@ import (
 
 	"github.com/tfsurgeon/tfsurgeon/internal/backend/locate"
 	"github.com/tfsurgeon/tfsurgeon/internal/infer"
-	"github.com/tfsurgeon/tfsurgeon/internal/op"
+	"github.com/tfsurgeon/tfsurgeon/internal/movelist"
 	"github.com/tfsurgeon/tfsurgeon/internal/render"
 	"github.com/tfsurgeon/tfsurgeon/internal/script"
 	"github.com/tfsurgeon/tfsurgeon/internal/textenc"
@@ -71,7 +71,7 @@ func (f *factory) listedOperands(ctx context.Context, file string) (operands []s
 	if err != nil {
 		return nil, err
 	}
-	pairs, err := op.ParseMoves(file, data)
+	pairs, err := movelist.Read(inputName(file), data)
 	for _, pair := range pairs {
 		operands = append(operands, pair.From, pair.To)
 	}

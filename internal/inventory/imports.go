@@ -30,10 +30,10 @@ var functions = map[string]function.Function{
 }
 
 func (l *list) readImports(text []byte) error {
-	file, diags := tffile.ParseNative(l.name, text)
+	file, diags := tffile.ParseNative(l.Name, text)
 	if diags.HasErrors() {
 		for _, d := range diags {
-			l.problem(d.Subject.Start.Line, errors.New(d.Summary))
+			l.Problem(d.Subject.Start.Line, errors.New(d.Summary))
 		}
 		return nil
 	}
@@ -45,11 +45,11 @@ func (l *list) readImports(text []byte) error {
 		}
 		found = true
 		if err := l.readImport(block, scope); err != nil {
-			l.problem(block.TypeRange.Start.Line, err)
+			l.Problem(block.TypeRange.Start.Line, err)
 		}
 	}
 	if !found {
-		return fmt.Errorf("%s holds no import blocks", l.name)
+		return fmt.Errorf("%s holds no import blocks", l.Name)
 	}
 	return nil
 }

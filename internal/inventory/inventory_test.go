@@ -11,7 +11,7 @@ import (
 	"unicode"
 
 	"github.com/google/go-cmp/cmp"
-	"golang.org/x/text/encoding/unicode/utf32"
+	textunicode "golang.org/x/text/encoding/unicode"
 	"pgregory.net/rapid"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/inventory"
@@ -37,7 +37,7 @@ func summary(t *testing.T, name, text string) string {
 }
 
 func TestReadsFilesAsPeopleSaveThem(t *testing.T) {
-	wide, _ := utf32.UTF32(utf32.LittleEndian, utf32.UseBOM).NewEncoder().String("address\tid\r\na_b.c\té\r\n")
+	wide, _ := textunicode.UTF16(textunicode.BigEndian, textunicode.UseBOM).NewEncoder().String("address\tid\r\na_b.c\té\r\n")
 	for text, want := range map[string]string{
 		"address,id\na_b.c,1": "f:2 a_b.c=1",
 		wide:                  "f:2 a_b.c=é",
@@ -78,7 +78,7 @@ func TestReportsEveryBadRow(t *testing.T) {
 	for text, want := range map[string][]string{
 		"":                             {"f is empty"},
 		"a_b.c,1\n":                    {"f has no header"},
-		"a_b.c,1\naddress,id\n":        {"f:1: this looks like an object"},
+		"a_b.c,1\naddress,id\n":        {"f:1: this looks like a row"},
 		"PK\x03\x04":                   {"save the sheet as CSV"},
 		"id,address,ID\n":              {`f:1: "id" and "ID" name the same column`},
 		"address,id\na_b.c,\"1\na_b.d": {"f:2: a quoted cell"},

@@ -2,7 +2,6 @@ package inventory
 
 import (
 	"bytes"
-	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -40,7 +39,7 @@ type member struct {
 // readJSON reads any number of documents, each a row, an array of rows, or an object that holds such an array.
 func (l *list) readJSON(text []byte) error {
 	if !utf8.Valid(text) {
-		return fmt.Errorf("%s is not UTF-8; save it as UTF-8", l.name)
+		return fmt.Errorf("%s is not UTF-8; save it as UTF-8", l.Name)
 	}
 	j, decoder := &jsonFile{list: l, text: text, line: 1}, json.NewDecoder(bytes.NewReader(text))
 	for {
@@ -54,7 +53,7 @@ func (l *list) readJSON(text []byte) error {
 			if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
 				offset = int(syntax.Offset)
 			}
-			l.problem(j.lineAt(offset), fmt.Errorf("this is not valid JSON: %w", err))
+			l.Problem(j.lineAt(offset), fmt.Errorf("this is not valid JSON: %w", err))
 			return nil
 		}
 		j.document(member{value: document, offset: int(decoder.InputOffset()) - len(document)})
@@ -73,11 +72,11 @@ func (j *jsonFile) document(document member) {
 	holder := slices.IndexFunc(inner, func(m member) bool { return slices.Contains(listKeys, m.key) && m.value[0] == '[' })
 	switch {
 	case has("format_version") && has("error") && holder < 0:
-		j.problem(j.lineAt(document.offset), errors.New("the command that printed this failed; run it again"))
+		j.Problem(j.lineAt(document.offset), errors.New("the command that printed this failed; run it again"))
 	case holder < 0:
 		j.row(document)
 	case inner[holder].key == "import" && bytes.Contains(inner[holder].value, []byte("${")):
-		j.problem(j.lineAt(inner[holder].offset), errors.New("expressions in JSON import blocks cannot be evaluated; give literal values, or use the native syntax"))
+		j.Problem(j.lineAt(inner[holder].offset), errors.New("expressions in JSON import blocks cannot be evaluated; give literal values, or use the native syntax"))
 	default:
 		j.document(inner[holder])
 	}
@@ -112,28 +111,40 @@ func (j *jsonFile) row(item member) {
 	for _, m := range inner {
 		keys = append(keys, m.key)
 	}
-	layout, err := newLayout(keys)
-	if !layout.complete() {
+	layout, err := format.Layout(keys)
+	if layout == nil {
 		err = errors.New(`an object needs "address" or "type", and "id" or "identity"`)
 	}
-	row := layout.row(func(f field, position int) string {
-		var text string
-		switch raw := inner[position].value; {
-		case json.Unmarshal(raw, &text) == nil: // null too
-			return text
-		case f == identity:
-			var compact bytes.Buffer
-			err = cmp.Or(err, json.Compact(&compact, raw))
-			return compact.String()
-		case f == id && strings.Trim(string(raw), "0123456789") == "":
-			return string(raw)
-		}
-		err = cmp.Or(err, fmt.Errorf("%q must be a string", keys[position]))
-		return ""
-	})
 	if err != nil {
-		j.problem(line, err)
+		j.Problem(line, err)
 		return
 	}
-	j.add(line, row)
+	values := make([]string, len(layout))
+	for column, position := range layout {
+		if position < 0 {
+			continue
+		}
+		values[column], err = inner[position].text(column)
+		if err != nil {
+			j.Problem(line, err)
+			return
+		}
+	}
+	j.add(line, rowOf(values))
+}
+
+// text returns a member's value as a table would hold it in that column.
+func (m member) text(column int) (string, error) {
+	var text string
+	switch {
+	case json.Unmarshal(m.value, &text) == nil: // null too
+		return text, nil
+	case column == identity:
+		var compact bytes.Buffer
+		err := json.Compact(&compact, m.value)
+		return compact.String(), err
+	case column == id && strings.Trim(string(m.value), "0123456789") == "":
+		return string(m.value), nil
+	}
+	return "", fmt.Errorf("%q must be a string", m.key)
 }

@@ -12,17 +12,12 @@ import (
 
 	"github.com/tfsurgeon/tfsurgeon/internal/hcledit"
 	"github.com/tfsurgeon/tfsurgeon/internal/lazy"
-	"github.com/tfsurgeon/tfsurgeon/internal/textenc"
+	"github.com/tfsurgeon/tfsurgeon/internal/table"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
-// Limits on an inventory.
-const (
-	MaxSize = 64 << 20
-	MaxRows = 100_000
-)
-
-const mostProblems = 50
+// MaxRows is the most objects that an inventory may list.
+const MaxRows = 100_000
 
 var (
 	startsJSON  = lazy.Regexp(`^\s*(\{\s*["}]|\[\s*[{\]])`)
@@ -32,60 +27,39 @@ var (
 // Read reads a table, JSON or import blocks, whichever the content is. The error lists the bad rows, and
 // never holds an ID, which may be a secret. A row that repeats another is dropped.
 func Read(name string, data []byte) ([]Row, error) {
-	text, _, err := textenc.MaxState.Decode(data)
+	file, err := table.Open(name, data)
+	if err != nil {
+		return nil, err
+	}
+	l := &list{File: file, taken: map[string]int{}}
+	extension := strings.ToLower(filepath.Ext(name))
+	isNamedJSON := extension == ".json" && table.Trim(l.Text) != ""
+	isNamedTable := extension == ".csv" || extension == ".tsv"
 	switch {
-	case err != nil:
-		return nil, fmt.Errorf("%s: %w", name, err)
-	case len(text) > MaxSize:
-		return nil, fmt.Errorf("%s is larger than %d MiB; split it", name, MaxSize>>20)
-	case bytes.HasPrefix(text, []byte("PK\x03\x04")) || bytes.HasPrefix(text, []byte("\xd0\xcf\x11\xe0")):
-		return nil, fmt.Errorf("%s is a workbook or an archive; save the sheet as CSV", name)
-	case bytes.IndexByte(text, 0) >= 0:
-		return nil, fmt.Errorf("%s is not text, or is UTF-16 with no byte order mark; save it as UTF-8", name)
-	}
-	text = bytes.ReplaceAll(bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n")), []byte("\r"), []byte("\n"))
-	l := &list{name: name, taken: map[string]int{}}
-	switch extension := strings.ToLower(filepath.Ext(name)); {
-	case startsJSON().Match(text) || extension == ".json" && len(bytes.TrimSpace(text)) > 0:
-		err = l.readJSON(text)
-	case importBlock().Match(text) || extension == ".tf" || extension == ".tofu":
-		err = l.readImports(text)
+	case startsJSON().MatchString(l.Text) || isNamedJSON:
+		err = l.readJSON([]byte(l.Text))
+	case extension == ".tf" || extension == ".tofu", !isNamedTable && importBlock().MatchString(l.Text):
+		err = l.readImports([]byte(l.Text))
 	default:
-		err = l.readTable(text)
-	}
-	if err == nil {
-		err = l.err()
+		err = l.readTable()
 	}
 	if err != nil {
+		return nil, err
+	}
+	if len(l.rows) > MaxRows {
+		return nil, fmt.Errorf("%s lists more than %d objects; split it", name, MaxRows)
+	}
+	if err := l.Err(); err != nil {
 		return nil, err
 	}
 	return l.rows, nil
 }
 
-// list gathers a file's rows and what is wrong with them.
+// list gathers a file's rows.
 type list struct {
-	name     string
-	rows     []Row
-	taken    map[string]int // an address, or an unnamed object, to its row
-	problems []string
-}
-
-func (l *list) origin(line int) string { return fmt.Sprintf("%s:%d", l.name, line) }
-
-func (l *list) problem(line int, err error) {
-	l.problems = append(l.problems, l.origin(line)+": "+err.Error())
-}
-
-func (l *list) err() error {
-	switch n := len(l.problems); {
-	case len(l.rows) > MaxRows:
-		return fmt.Errorf("%s lists more than %d objects; split it", l.name, MaxRows)
-	case n > mostProblems:
-		return fmt.Errorf("%s\nand %d more", strings.Join(l.problems[:mostProblems], "\n"), n-mostProblems)
-	case n > 0:
-		return errors.New(strings.Join(l.problems, "\n"))
-	}
-	return nil
+	*table.File
+	rows  []Row
+	taken map[string]int // an address, or an unnamed object, to its row
 }
 
 func (l *list) add(line int, row Row) {
@@ -94,15 +68,16 @@ func (l *list) add(line int, row Row) {
 	}
 	key, err := row.check()
 	if err != nil {
-		l.problem(line, err)
+		l.Problem(line, err)
 		return
 	}
 	i, taken := l.taken[key]
 	if !taken {
-		row.Origin, l.taken[key] = l.origin(line), len(l.rows)
+		row.Origin = l.Origin(line)
+		l.taken[key] = len(l.rows)
 		l.rows = append(l.rows, row)
 	} else if first := l.rows[i]; first.ID != row.ID || first.Provider != row.Provider || !sameJSON(first.Identity, row.Identity) {
-		l.problem(line, fmt.Errorf("%s is given to another object at %s; rename one", key, first.Origin))
+		l.Problem(line, fmt.Errorf("%s is given to another object at %s; rename one", key, first.Origin))
 	}
 }
 

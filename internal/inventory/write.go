@@ -9,6 +9,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/lazy"
+	"github.com/tfsurgeon/tfsurgeon/internal/table"
 )
 
 // Column is a descriptive column, which Read ignores. It has a value for each row.
@@ -60,7 +61,7 @@ var (
 // guard puts a spreadsheet's mark of plain text before a cell that needs it.
 func guard(cell string) string {
 	switch {
-	case cell != trim(cell) || !utf8.ValidString(cell) || splitFormula().MatchString(cell) ||
+	case cell != table.Trim(cell) || !utf8.ValidString(cell) || splitFormula().MatchString(cell) ||
 		strings.ContainsFunc(cell, func(r rune) bool { return !strconv.IsPrint(r) || r == utf8.RuneError }):
 		return "'" + strings.ReplaceAll(strconv.Quote(cell), ";", `\x3b`)
 	case fragile().MatchString(cell):
@@ -69,21 +70,16 @@ func guard(cell string) string {
 	return cell
 }
 
-// unguard undoes guard, and reports whether there was anything to undo.
-func unguard(cell string) (string, bool) {
+// unguard undoes guard.
+func unguard(cell string) string {
 	rest, marked := strings.CutPrefix(cell, "'")
 	if marked && fragile().MatchString(rest) {
-		return rest, true
+		return rest
 	}
 	if marked && strings.HasPrefix(rest, `"`) {
 		if text, err := strconv.Unquote(rest); err == nil {
-			return text, true
+			return text
 		}
 	}
-	return cell, false
-}
-
-// trim also drops the invisible characters that come with text copied from a web page.
-func trim(cell string) string {
-	return strings.TrimSpace(strings.Trim(strings.TrimSpace(cell), "\u200b\u200e\u200f\ufeff"))
+	return cell
 }

@@ -236,7 +236,7 @@ func TestReadList(t *testing.T) {
 		"prod,rescued\n./a,b":                                           "prod>rescued./a>b",
 		"States, Q3\nfrom,to\na,b":                                      "a>b",
 		"from,to\n":                                                     "list holds no migrations",
-		"PK\x03\x04\x00":                                                "list is not UTF-8",
+		"PK\x03\x04\x00":                                                "list is a workbook",
 	} {
 		requests, err := ReadList("list", []byte(text))
 		var got strings.Builder

@@ -1,4 +1,4 @@
-// Package shell writes commands that can be pasted.
+// Package shell writes commands that can be pasted, and reads the commands of a script.
 package shell
 
 import (
