@@ -8,6 +8,7 @@ import (
 	"strconv"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/jsonspan"
+	"github.com/tfsurgeon/tfsurgeon/internal/tombstone"
 )
 
 // Problem is why bytes could not be read as a state. More may be added.
@@ -25,6 +26,7 @@ const (
 	NotState      Problem = "not-state"   // some other file
 	BackendRecord Problem = "backend-record"
 	TooLarge      Problem = "too-large"
+	Retired       Problem = "retired" // what `migrate --retire-source` leaves in a state's place
 )
 
 // ParseError says why bytes are not a readable state. It quotes no attribute values.
@@ -92,6 +94,11 @@ func (r *reader) identifyByFields() error {
 	has := func(name string) bool { return !r.field(name).IsNull() }
 	notState := func(message string) error { return &ParseError{Problem: NotState, Message: message} }
 	version := r.field("version")
+	if has(tombstone.Field) {
+		if stone := tombstone.Read(r.text); stone != nil {
+			return &ParseError{Problem: Retired, Message: stone.String()}
+		}
+	}
 	switch kind := r.root.Of(r.text).Kind(); {
 	case kind != jsonspan.Object:
 		return notState(fmt.Sprintf("the JSON is %s, not a state", kind))

@@ -64,6 +64,12 @@ type Registrar interface {
 	Unregistered(ctx context.Context) bool
 }
 
+// KMSEncrypted is a Store that can tell which KMS key its state is stored under.
+type KMSEncrypted interface {
+	// KMSKey is "" if there is no state, or it has no such key.
+	KMSKey(ctx context.Context) (string, error)
+}
+
 // Caveated is a Store that keeps less than the usual promises, such as one with no lock.
 type Caveated interface {
 	// Caveats are shown with every write.

@@ -162,6 +162,9 @@ type imaginedStore struct {
 
 func (s imaginedStore) Read(context.Context) ([]byte, error) { return s.data, nil }
 
+// Foreseen implements txn.Foreseen.
+func (imaginedStore) Foreseen() {}
+
 // Migration resolves a backend script. The options' Overwrite and Policy come from the script.
 func (r *Run) Migration(ctx context.Context, s *script.Script, opts migrate.Options) (*migrate.Migration, error) {
 	for _, end := range []place{
@@ -175,6 +178,8 @@ func (r *Run) Migration(ctx context.Context, s *script.Script, opts migrate.Opti
 		}
 	}
 	opts.Discards = s.Copy.Discard
+	opts.DropProtections = s.Copy.DropProtections
+	opts.RetireSource = s.Copy.RetireSource
 	opts.InScript = true
 	if opts.Overwrite, opts.Policy = s.Copy.Overwrite, r.Policy; r.Policy == "" && s.Copy.SkipPlan {
 		opts.Policy = verify.Off
@@ -192,6 +197,10 @@ func (r *Run) Migration(ctx context.Context, s *script.Script, opts migrate.Opti
 		return nil, inFile(s, err)
 	}
 	for _, step := range m.Steps {
+		onlyRetires := s.Copy.RetireSource && r.abandoned[r.portable(step.Source)].To == r.portable(step.Destination)
+		if onlyRetires {
+			continue
+		}
 		if err := r.checkInUse(s, step.Source); err != nil {
 			return nil, err
 		}
@@ -214,7 +223,7 @@ func (r *Run) Follow(ctx context.Context, s *script.Script, m *migrate.Migration
 		r.moved[from] = step.Destination
 		delete(r.moved, to)
 		r.relocate(s, script.Relocation{From: r.portable(step.Source), To: r.portable(step.Destination)})
-		if !r.DryRun {
+		if !r.DryRun || step.CopiedEarlier() {
 			continue
 		}
 		if r.imagined[to] = r.imagined[from]; r.imagined[to] == nil {

@@ -18,6 +18,8 @@ type migrateCommand struct {
 	request                migrate.Request
 	overwrite, writeConfig bool
 	discards               loss.Discards
+	dropProtections        []string
+	retireSource           bool
 	from                   string
 	parallelism            int
 }
@@ -30,14 +32,21 @@ func newMigrateCommand(f *factory) *cobra.Command {
 		Long: `Copy a state from SRC to DST under both locks, and read it back. Each is a file,
 a root module's directory, a URL, or local:DIR for the local backend's files in DIR.
 
-The source is never changed. A destination that holds another state is refused,
-unless --overwrite is given, with --discard for each object or secret there that
-the source lacks. Repeating the command finishes an interrupted one.
+A destination that holds another state is refused, unless --overwrite is given,
+with --discard for each object or secret there that the source lacks. Repeating the
+command finishes an interrupted one.
+
+The source's locking, encryption, keys and ACL carry over, unless DST sets them.
+Going without one that DST cannot have takes --drop-protection.
+
+The source stays as it is, and tfsurgeon on this machine refuses to write to it.
+--retire-source, then or later, makes every tool refuse it, on every machine.
 
 From a root module, the state is planned before and after, and the new backend
 block is printed or, with --write-config, written.`,
 		Example: `  tfsurgeon migrate . 's3://states/app.tfstate?region=eu-west-1&use_lockfile=true' --all-workspaces --write-config
   tfsurgeon migrate envs/prod local:rescued --all-workspaces
+  tfsurgeon migrate 's3://old/app.tfstate?use_lockfile=true' . --retire-source
   tfsurgeon migrate --from moves.csv --dry-run`,
 		Args: arguments(0, 2),
 	}
@@ -48,6 +57,8 @@ block is printed or, with --write-config, written.`,
 	flags.BoolVar(&c.writeConfig, "write-config", false, "write the new backend block into the source's root module")
 	flags.StringVar(&c.from, "from", "", "migrate each source and destination that `FILE` lists; - is standard input")
 	flags.IntVar(&c.parallelism, "parallelism", 4, "with --from, migrate `N` states at once")
+	flags.StringArrayVar(&c.dropProtections, "drop-protection", nil, "agree that the destination lacks the source's setting `NAME`, such as kms_key_id; repeatable")
+	flags.BoolVar(&c.retireSource, "retire-source", false, "back up the source, and put in its place a notice that no tool loads")
 	addDiscardFlag(cmd, &c.discards)
 	cmd.RunE = c.run
 	return cmd
@@ -73,6 +84,7 @@ func (c *migrateCommand) run(cmd *cobra.Command, args []string) error {
 		Locate: f.LocateOptions(cmd.Context(), locate.Options{}),
 		Txn:    transactions, Overwrite: c.overwrite, WriteConfig: c.writeConfig, Policy: c.write.policy,
 		Root: f.Root, Planning: f.Protect, Discards: c.discards,
+		DropProtections: c.dropProtections, RetireSource: c.retireSource,
 		AllowUnverified: c.write.allowUnverified, AllowOutputChanges: c.write.allowOutputChanges,
 	}
 	c.request.Workspace = f.Workspace

@@ -12,6 +12,8 @@ type migrationDocument struct {
 	Verdict  verify.Level        `json:"verdict,omitempty"`
 	States   []migratedDocument  `json:"states"`
 	Backend  *newBackendDocument `json:"backend,omitempty"`
+	Carried  []string            `json:"carried"`
+	Dropped  []migrate.Dropped   `json:"dropped"`
 	Warnings []string            `json:"warnings"`
 }
 
@@ -26,6 +28,7 @@ type migratedDocument struct {
 	Occupant    *migrate.Content `json:"occupant,omitempty"`
 	Transaction string           `json:"transaction,omitempty"`
 	Backup      string           `json:"backup,omitempty"`
+	Retirement  string           `json:"retirement,omitempty"`
 	Before      *verify.Verdict  `json:"verification_before,omitempty"`
 	After       *verify.Verdict  `json:"verification_after,omitempty"`
 }
@@ -43,21 +46,25 @@ func migrationDocumentOf(m *migrate.Migration) (document migrationDocument) {
 	}
 	document.Written, document.Warnings = m.ConfigTransaction != "", m.Warnings
 	document.Verdict = m.Level()
+	document.Carried = m.Carried
+	document.Dropped = m.Dropped
 	for _, step := range m.Steps {
 		comparison := "bytes"
 		if step.ByObjects() {
 			comparison = "objects"
 		}
-		document.Written = document.Written || step.Transaction != ""
+		document.Written = document.Written || step.Transaction != "" || step.Retirement != ""
 		document.States = append(document.States, migratedDocument{
 			step.Workspace, step.Source.Store.Location(), step.Destination.Store.Location(), step.Action, step.Done, comparison,
-			step.State, step.Occupant, step.Transaction, step.Backup, step.Before, step.After,
+			step.State, step.Occupant, step.Transaction, step.Backup, step.Retirement, step.Before, step.After,
 		})
 	}
 	if m.Backend != nil {
 		document.Backend = &newBackendDocument{Block: m.Backend.String(), Omitted: m.Backend.Omitted, Transaction: m.ConfigTransaction}
 		if m.Config != nil {
 			document.Backend.File = m.Config.Path
+		} else if m.Origin != nil {
+			document.Backend.File = m.Origin.File
 		}
 	}
 	return document

@@ -11,6 +11,7 @@ import (
 
 	"github.com/tfsurgeon/tfsurgeon/internal/backend"
 	"github.com/tfsurgeon/tfsurgeon/internal/backend/locate"
+	"github.com/tfsurgeon/tfsurgeon/internal/consent"
 	"github.com/tfsurgeon/tfsurgeon/internal/migrate"
 	"github.com/tfsurgeon/tfsurgeon/internal/render"
 	"github.com/tfsurgeon/tfsurgeon/internal/textenc"
@@ -126,6 +127,7 @@ func (f *factory) summariseBatch(ctx context.Context, batch *migrate.Batch) {
 	out := f.screen()
 	var migrated, present, failed, toSwitch int
 	var initCommands []string
+	sourcesLeft := false
 	for _, row := range batch.Rows {
 		switch m := row.Migration; {
 		case row.Err != nil:
@@ -137,6 +139,7 @@ func (f *factory) summariseBatch(ctx context.Context, batch *migrate.Batch) {
 			present++
 		}
 		m := row.Migration
+		sourcesLeft = sourcesLeft || leavesSource(m)
 		if m.Backend == nil {
 			continue
 		}
@@ -146,6 +149,9 @@ func (f *factory) summariseBatch(ctx context.Context, batch *migrate.Batch) {
 		}
 		if m.ConfigTransaction != "" {
 			fmt.Fprintf(out, "Wrote %s. To take that back: tfsurgeon undo %s\n", render.Line(f.ShortPath(m.Config.Path)), m.ConfigTransaction)
+		} else if m.Origin != nil {
+			fmt.Fprintf(out, "%s: %s\n", render.Line(f.ShortPath(m.RootDir())), f.placeInUnit(m))
+			(&migrationReport{f: f, m: m}).block(out)
 		} else {
 			toSwitch++
 		}
@@ -157,8 +163,8 @@ func (f *factory) summariseBatch(ctx context.Context, batch *migrate.Batch) {
 		}
 	}
 	fmt.Fprintf(out, "%s: %d migrated, %d already there, %d failed.\n", render.Count(len(batch.Rows), "row"), migrated, present, failed)
-	if migrated+present > 0 {
-		fmt.Fprintln(out, "The sources are still there. Except in the rows that failed, they must not be used any more.")
+	if sourcesLeft {
+		fmt.Fprintln(out, "The sources are still there. Except in the rows that failed, they must not be used any more. --retire-source makes Terraform refuse them.")
 	}
 	if toSwitch > 0 {
 		fmt.Fprintln(out, "The root modules need new backend blocks: --write-config writes them, and --json prints them.")
@@ -172,10 +178,14 @@ func (f *factory) summariseBatch(ctx context.Context, batch *migrate.Batch) {
 func (f *factory) batchError(ctx context.Context, batch *migrate.Batch) error {
 	var lines []string
 	var codes []int
+	var flags []string
 	for _, row := range batch.Rows {
 		if row.Err != nil {
 			lines = append(lines, row.Request.Origin+": "+strings.ReplaceAll(f.describe(ctx, row.Err), "\n", "\n  "))
 			codes = append(codes, exitCode(row.Err))
+		}
+		if refused, ok := errors.AsType[*consent.RefusedError](row.Err); ok {
+			flags = withFlags(flags, refused.Choice.Flags)
 		}
 	}
 	if len(lines) == 0 {
@@ -184,5 +194,19 @@ func (f *factory) batchError(ctx context.Context, batch *migrate.Batch) error {
 	if len(slices.Compact(codes)) > 1 {
 		codes[0] = exitError
 	}
-	return codedError{fmt.Errorf("%d of %s failed; the same command tries them again:\n%s", len(lines), render.Count(len(batch.Rows), "row"), strings.Join(lines, "\n")), codes[0]}
+	err := fmt.Errorf("%d of %s failed; the same command tries them again:\n%s", len(lines), render.Count(len(batch.Rows), "row"), strings.Join(lines, "\n"))
+	if len(flags) > 0 {
+		err = advisedError{err, "If you mean that, run:\n  " + f.repeatWith(flags...)}
+	}
+	return codedError{err, codes[0]}
+}
+
+// withFlags adds those that are not there yet. Each is a switch by itself, or a name and its value.
+func withFlags(flags, more []string) []string {
+	for flag := range slices.Chunk(more, 2) {
+		if !slices.Contains(flags, flag[len(flag)-1]) {
+			flags = append(flags, flag...)
+		}
+	}
+	return flags
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/backend/locate"
 	"github.com/tfsurgeon/tfsurgeon/internal/migrate"
 	"github.com/tfsurgeon/tfsurgeon/internal/render"
+	"github.com/tfsurgeon/tfsurgeon/internal/terragrunt"
 	"github.com/tfsurgeon/tfsurgeon/internal/tfrun"
 )
 
@@ -43,16 +44,36 @@ func (r *migrationReport) intent() {
 		}
 		fmt.Fprintln(out, style.Bold(r.place(step.Source)+" -> "+r.place(step.Destination)))
 		fmt.Fprintln(out, " ", render.Line(stepIntent(step)))
+		if r.m.Retires(step) {
+			fmt.Fprintln(out, "  Back up and RETIRE the source: Terraform and OpenTofu will refuse to load it.")
+		}
 		if step.Action != migrate.NoState && step.Before != nil {
 			fmt.Fprint(out, "  Before: ")
 			_ = render.Verdict(out, style, step.Before) // f.out keeps the error
 		}
 	}
+	r.protections(out)
 	if r.m.Config != nil && r.m.Backend.None() {
 		fmt.Fprintln(out, style.Bold(render.Line(r.f.ShortPath(r.m.Config.Path))+" loses its backend block."))
 	} else if r.m.Config != nil {
 		fmt.Fprintln(out, style.Bold(render.Line(r.f.ShortPath(r.m.Config.Path))+" gets this backend block, in place of any that it has:"))
 		r.block(out)
+	}
+}
+
+func (r *migrationReport) protections(out io.Writer) {
+	if !slices.ContainsFunc(r.m.Steps, func(step *migrate.Step) bool { return step.Action != "" && !step.CopiedEarlier() }) {
+		return
+	}
+	if len(r.m.Carried) > 0 {
+		fmt.Fprintf(out, "To be protected as the source is, the destination gets %s.\n", render.Line(strings.Join(r.m.Carried, ", ")))
+	}
+	var dropped []string
+	for _, protection := range r.m.Dropped {
+		dropped = append(dropped, protection.Name)
+	}
+	if len(dropped) > 0 {
+		fmt.Fprintln(out, r.f.screenStyle().Yellow("The destination lacks the source's "+strings.Join(dropped, ", ")+"."))
 	}
 }
 
@@ -62,6 +83,10 @@ func stepIntent(step *migrate.Step) string {
 		return "Skip: this workspace has no state."
 	case migrate.Present:
 		return fmt.Sprintf("Already there: %s.", step.State)
+	case migrate.Ahead:
+		return fmt.Sprintf("Copied earlier, and in use there: %s.", step.Occupant)
+	case migrate.Retired:
+		return "Copied earlier, and the source is retired."
 	case migrate.Overwrite:
 		return fmt.Sprintf("Copy %s, and back up and REPLACE %s.", step.State, step.Occupancy())
 	case migrate.Refuse:
@@ -101,6 +126,11 @@ func (r *migrationReport) outcome() {
 			_ = render.Verdict(out, style, step.After) // f.out keeps the error
 		}
 	}
+	for _, step := range r.m.Steps {
+		if step.Retirement != "" {
+			fmt.Fprintf(out, "%s %s. To take that back: tfsurgeon undo %s\n", style.Green("Retired"), r.place(step.Source), step.Retirement)
+		}
+	}
 }
 
 // nextSteps ends a migration that is complete.
@@ -114,7 +144,10 @@ func (r *migrationReport) nextSteps(ctx context.Context) {
 	if !m.Changes() {
 		fmt.Fprintln(out, "Nothing to do: the destination holds the source's state.")
 	}
-	fmt.Fprintln(out, style.Yellow("The source is still there, and must not be used any more: an apply to it would fork the state."))
+	if leavesSource(m) {
+		fmt.Fprintln(out, style.Yellow("The source is still there, and must not be used any more: an apply to it would fork the state."))
+		fmt.Fprintln(out, retireAdvice)
+	}
 	if m.Backend == nil {
 		return
 	}
@@ -126,6 +159,9 @@ func (r *migrationReport) nextSteps(ctx context.Context) {
 		fmt.Fprintf(out, "Wrote %s. To take that back: tfsurgeon undo %s\n", render.Line(r.f.ShortPath(m.Config.Path)), m.ConfigTransaction)
 	case m.Backend.None():
 		fmt.Fprintln(out, "The root module must have no backend block now (--write-config removes it).")
+	case m.Origin != nil:
+		fmt.Fprintln(out, r.f.placeInUnit(m))
+		r.block(out)
 	default:
 		fmt.Fprintln(out, "The root module needs this backend block, in place of any that it has (--write-config writes it):")
 		r.block(out)
@@ -138,13 +174,57 @@ func (r *migrationReport) nextSteps(ctx context.Context) {
 		fmt.Fprintf(out, "Credentials are left out of %s; supply them through the environment or -backend-config.\n", render.Line(strings.Join(m.Backend.Omitted, ", ")))
 	}
 	if stale := staleLocalStates(m); len(stale) > 0 {
-		fmt.Fprintf(out, "Move %s out of the root module, or init will offer to migrate from there itself.\n", strings.Join(stale, " and "))
+		fmt.Fprintf(out, "Move %s out of the root module, or init will try to migrate from there itself.\n", strings.Join(stale, " and "))
 	}
 	fmt.Fprintf(out, "Then run %s (not -migrate-state) in every checkout.\n", r.f.initCommand(ctx, m))
 }
 
+const retireAdvice = "To make Terraform refuse it, on every machine, repeat this command with --retire-source, also after the switch."
+
+// leavesSource reports a state that a plain apply could still fork.
+func leavesSource(m *migrate.Migration) bool {
+	return slices.ContainsFunc(m.Steps, func(step *migrate.Step) bool {
+		return step.Action != migrate.NoState && step.Action != migrate.Retired && !m.Retires(step)
+	})
+}
+
+// placeInUnit introduces a Terragrunt unit's new block.
+func (f *factory) placeInUnit(m *migrate.Migration) string {
+	origin := m.Origin
+	old := "its backend block"
+	switch {
+	case m.Backend.IsRemoteState():
+		old = "the present one"
+	case origin.Block == migrate.RemoteState:
+		old = "remote_state, as the contents of a generate block,"
+	case origin.Block != "":
+		old = "the backend block in the contents of " + origin.Block
+	}
+	where := ""
+	if origin.File != "" {
+		where = " in " + f.ShortPath(origin.File)
+	}
+	text := fmt.Sprintf("The unit needs the block below, in place of %s%s.", old, where)
+	own := terragrunt.ConfigOf(m.RootDir())
+	switch {
+	case terragrunt.InStack(own):
+		text += " A stack generates the unit, so make the change in the source that the stack names."
+	case origin.Shared && m.Backend.IsRemoteState():
+		text += fmt.Sprintf("\nOther units may include that file, and each needs a state of its own. To switch this unit alone, put the block in %s, where it takes precedence.", f.ShortPath(own))
+	case origin.Shared:
+		text += "\nOther units may read that too, and each needs a state of its own."
+	}
+	if origin.Arguments {
+		text += "\nAlso drop each -backend-config of its extra_arguments that names the old backend."
+	}
+	return render.Text(text)
+}
+
 // initCommand is in the words of the tool that the source's root module is planned with.
 func (f *factory) initCommand(ctx context.Context, m *migrate.Migration) string {
+	if m.Origin != nil {
+		return "`terragrunt init -reconfigure`"
+	}
 	binary, err := f.Runner(locate.Target{RootDir: m.RootDir()}).Binary(ctx)
 	if binary.OpenTofu || err != nil && tfrun.BelongsToOpenTofu(m.RootDir()) {
 		return "`tofu init -reconfigure`"

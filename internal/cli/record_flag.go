@@ -25,7 +25,7 @@ var recordable = map[string][]string{
 // recordedOtherwise are flags that shape a recording without appearing in an action.
 var recordedOtherwise = map[string][]string{
 	"mv":      {"from", "infer", "ignore", "by-name", "reuse", "to", "to-workspace"},
-	"migrate": {"all-workspaces", "to-workspace", "overwrite", "discard"},
+	"migrate": {"all-workspaces", "to-workspace", "overwrite", "discard", "drop-protection", "retire-source"},
 }
 
 // addRecordFlag gives every write command the flag, so that one which cannot be recorded can say so.
@@ -41,7 +41,7 @@ func addRecordFlag(cmd *cobra.Command, w *writeFlags) {
 		case !can:
 			return usageErrorf("%s cannot be recorded, since a script has no such action", name)
 		}
-		accepted := slices.Concat(own, recordedOtherwise[name], []string{"record", "dry-run", "yes", "lock-timeout", "verify"})
+		accepted := slices.Concat(own, recordedOtherwise[name], []string{"record", "dry-run", "yes", "lock-timeout", "verify", "reuse-source"})
 		cmd.Flags().Visit(func(flag *pflag.Flag) {
 			switch {
 			case cmd.Root().PersistentFlags().Lookup(flag.Name) != nil:

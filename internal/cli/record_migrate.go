@@ -7,6 +7,7 @@ import (
 	"net/url"
 	"strings"
 
+	"github.com/tfsurgeon/tfsurgeon/internal/migrate"
 	"github.com/tfsurgeon/tfsurgeon/internal/script"
 	"github.com/tfsurgeon/tfsurgeon/internal/secret"
 	"github.com/tfsurgeon/tfsurgeon/internal/textenc"
@@ -19,6 +20,10 @@ func (c *migrateCommand) record(source, destination string) error {
 	move := script.Copy{
 		Source: source, Destination: destination, Workspace: f.Workspace, ToWorkspace: c.request.ToWorkspace,
 		AllWorkspaces: c.request.AllWorkspaces, Overwrite: c.overwrite, Discard: c.discards, SkipPlan: flags.policy == verify.Off,
+		DropProtections: c.dropProtections, RetireSource: c.retireSource,
+	}
+	if err := migrate.CheckProtectionNames(c.dropProtections); err != nil {
+		return err
 	}
 	if holdsCredential(source) || holdsCredential(destination) {
 		return errors.New("a location holds a credential, which must not be in a script; give it in the backend's environment variable")

@@ -25,7 +25,6 @@ type scriptCommand struct {
 	write                  *writeFlags
 	config, status, unlock string
 	backendConfig          []string
-	reuseSource            bool
 
 	settings *script.Settings
 	options  workbench.WriteOptions
@@ -62,7 +61,6 @@ TFMIGRATE_CONFIG and TFMIGRATE_EXEC_PATH are honoured. If a run is interrupted, 
 	flags.Lookup("status").NoOptDefVal = "all"
 	addMarkdownFlag(cmd, f)
 	flags.StringVar(&c.unlock, "unlock-history", "", "release the history's lock with this `ID`, which a dead job left")
-	flags.BoolVar(&c.reuseSource, "reuse-source", false, "go back to using a state that a backend migration copied elsewhere")
 	addInUnitFlag(cmd, f)
 	flags.String("out", "", "tfmigrate's, which is refused with a reason")
 	flags.Lookup("out").Hidden = true
@@ -156,7 +154,7 @@ func (c *scriptCommand) runAll(ctx context.Context, scripts []*script.Script, na
 	c.run = scripted.New(scripted.Options{
 		Locate: f.LocateOptions(ctx, locate.Options{StandIns: standIns}), BackendConfig: c.backendConfig,
 		Policy: c.write.policy, DryRun: c.txn.DryRun, HasHistory: c.settings.History != nil,
-		Named: named, ReuseSource: c.reuseSource,
+		Named: named, ReuseSource: c.write.reuseSource,
 		Runner: f.Runner, Protect: f.Protect, Warn: warn,
 	})
 	if err := c.run.Check(scripts); err != nil {

@@ -28,6 +28,7 @@ type writeFlags struct {
 	record      string        // a script that takes the change instead of the state
 
 	allowUnverified, allowOutputChanges bool
+	reuseSource                         bool
 }
 
 func addWriteFlags(cmd *cobra.Command) *writeFlags {
@@ -38,6 +39,7 @@ func addWriteFlags(cmd *cobra.Command) *writeFlags {
 	flags.Var(&w.policy, "verify", "judge a plan before writing, by `POLICY`: clean, no-worse (the default in a root module) or off")
 	flags.BoolVar(&w.allowUnverified, "allow-unverified", false, "write even if no plan can tell whether the change is right")
 	flags.BoolVar(&w.allowOutputChanges, "allow-output-changes", false, "write even if an output then takes another value")
+	flags.BoolVar(&w.reuseSource, "reuse-source", false, "go back to using a state that a backend migration copied elsewhere")
 	_ = cmd.RegisterFlagCompletionFunc("verify", cobra.FixedCompletions([]string{"clean", "no-worse", "off"}, cobra.ShellCompDirectiveNoFileComp))
 	addRecordFlag(cmd, w)
 	return w
@@ -202,7 +204,7 @@ func (f *factory) writeOptions(cmd *cobra.Command, flags *writeFlags) (workbench
 	return workbench.WriteOptions{
 		Command: f.commandLine(cmd), DryRun: flags.dryRun || !flags.yes && !f.canAsk(), LockTimeout: flags.lockTimeout,
 		Policy: flags.policy, AllowUnverified: flags.allowUnverified, AllowOutputChanges: flags.allowOutputChanges,
-		Screen: f.screen, Style: f.screenStyle(), Ask: f.asker(flags),
+		Screen: f.screen, Style: f.screenStyle(), Ask: f.asker(flags), ReuseSource: flags.reuseSource,
 	}, nil
 }
 

@@ -8,11 +8,15 @@ import (
 
 	"github.com/tfsurgeon/tfsurgeon/internal/jsonspan"
 	"github.com/tfsurgeon/tfsurgeon/internal/textenc"
+	"github.com/tfsurgeon/tfsurgeon/internal/tombstone"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
 // Unreadable is the finding for a file that no check has a better word for.
 var Unreadable = Register("unreadable", "The file cannot be read as a state, and no automatic cure is known.")
+
+// Retired is the finding for what a migration left in a state's place.
+var Retired = Register("retired", "A migration retired this state, so that no tool uses it by mistake.")
 
 // Check is a ByteCheck or a StateCheck.
 type Check interface{ isCheck() }
@@ -52,6 +56,11 @@ type stage struct {
 func Examine(data []byte, extra ...Check) *Report {
 	r, checks := &Report{}, append(slices.Clip(extra), Recovery{}.Check())
 	text, problem := data, r.parse(data)
+	if problem != nil && problem.Problem == statefile.Retired {
+		finding := Finding{Code: Retired, Severity: Error, Explanation: sentence(problem.Message), Cure: tombstone.Advice}
+		r.add(stage{text: data, findings: []Finding{finding}})
+		return r
+	}
 	if !r.isPlainJSON(data, problem) {
 		if text = r.examineBytes(data, problem, checks); text == nil {
 			return r

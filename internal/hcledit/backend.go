@@ -68,6 +68,15 @@ func SetBackend(dir string, block Block) (FileEdit, error) {
 	return FileEdit{}, fmt.Errorf("a backend is configured more than once (%s)", strings.Join(places, ", "))
 }
 
+// HasBackend reports whether a configuration file has a backend block, or one that stands for it.
+func HasBackend(name string, src []byte) bool {
+	if strings.HasSuffix(name, ".json") {
+		return jsonBackend().Match(src)
+	}
+	ranges, _ := backendRanges(name, src) // A file that does not parse has none that counts.
+	return len(ranges) > 0
+}
+
 func backendRanges(name string, src []byte) (ranges []hcl.Range, err error) {
 	if strings.HasSuffix(name, ".json") {
 		if jsonBackend().Match(src) {

@@ -5,6 +5,8 @@ import (
 	"os"
 	"slices"
 	"time"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/backend/locate"
 )
 
 // FormatVersion is the version of record.json that this package writes, and the newest that it reads.
@@ -68,6 +70,11 @@ type State struct {
 	Exception string `json:"exception,omitempty"`
 	Before    *Copy  `json:"before,omitempty"` // nil if no state was stored, or none was written
 	After     *Copy  `json:"after,omitempty"`  // nil if this state was not written
+}
+
+// Place is the way back to the state.
+func (s State) Place() locate.Place {
+	return locate.Place{Location: s.Location, URL: s.URL, RootDir: s.RootDir, Workspace: s.Workspace}
 }
 
 // File is a change to a file other than a state.

@@ -1,7 +1,6 @@
 package migrate
 
 import (
-	"bytes"
 	"encoding/json"
 	"maps"
 	"path/filepath"
@@ -28,10 +27,16 @@ type Backend struct {
 // empty local block, init would offer to migrate those onto themselves.
 func (b *Backend) None() bool { return b.block.Type == "" }
 
-// String is the block inside a terraform block, or "".
+// IsRemoteState reports a block for one of Terragrunt's files.
+func (b *Backend) IsRemoteState() bool { return b.block.Type == RemoteState }
+
+// String is a remote_state block, a terraform block with the backend's inside, or "".
 func (b *Backend) String() string {
 	if b.None() {
 		return ""
+	}
+	if b.IsRemoteState() {
+		return string(hcledit.Render(b.block))
 	}
 	return string(hcledit.Render(hcledit.Block{Type: "terraform", Blocks: []hcledit.Block{b.block}}))
 }
@@ -47,6 +52,19 @@ var (
 	nestedBlocks = map[string]string{"cloud": "workspaces", "remote": "workspaces", "kubernetes": "exec", "cos": "assume_role", "oss": "assume_role"}
 )
 
+// backendFor returns the block that leads the source's root module to the destination.
+func backendFor(source, destination locate.Target) *Backend {
+	if source.Unit == nil {
+		return backendOf(destination, source.RootDir)
+	}
+	b := backendOf(destination, "") // A relative path would start in Terragrunt's cache.
+	if old := source.Unit.RemoteState(); old != nil && b.block.Type == "backend" {
+		b.block = asRemoteState(b.block, old)
+	}
+	return b
+}
+
+// backendOf spells local paths from rootDir, or in full if that is "".
 func backendOf(destination locate.Target, rootDir string) *Backend {
 	if destination.Type == "" || destination.Type == "local" {
 		return localBackend(destination, rootDir)
@@ -56,7 +74,14 @@ func backendOf(destination locate.Target, rootDir string) *Backend {
 		b.block = hcledit.Block{Type: "cloud"}
 	}
 	arguments, values := map[string]any{}, destination.Settings.Values()
+	// In a URL a key is enough, but Terraform uses one only along with encrypt.
+	if destination.Type == "s3" && protectionsOf(destination).have(ownKey) {
+		values["encrypt"] = json.RawMessage("true")
+	}
 	for _, key := range slices.Sorted(maps.Keys(values)) {
+		if string(values[key]) == `""` && isProtective(destination.Type, key) {
+			continue // It only kept the source's from being carried.
+		}
 		value, whole := publicValue(destination.Type, key, values[key])
 		if !whole {
 			b.Omitted = append(b.Omitted, key)
@@ -75,9 +100,7 @@ func backendOf(destination locate.Target, rootDir string) *Backend {
 
 // publicValue returns what may be written of a setting, or nil, and whether that is all of it.
 func publicValue(backendType, key string, raw json.RawMessage) (value any, whole bool) {
-	decoder := json.NewDecoder(bytes.NewReader(raw))
-	decoder.UseNumber()
-	_ = decoder.Decode(&value) // It was read as JSON.
+	value = decoded(raw)
 	text, isText := value.(string)
 	driver, native := locate.Driver(backendType)
 	switch {
@@ -141,7 +164,9 @@ func localBackend(destination locate.Target, rootDir string) *Backend {
 	}
 	arguments := map[string]any{}
 	set := func(key, path, fallback string) {
-		if relative, err := filepath.Rel(disk.RealPath(rootDir), disk.RealPath(path)); err == nil && path != "" && strings.Count(relative, "..") <= 1 {
+		relative, err := filepath.Rel(disk.RealPath(rootDir), disk.RealPath(path))
+		nearby := err == nil && rootDir != "" && path != "" && strings.Count(relative, "..") <= 1
+		if nearby {
 			path = filepath.ToSlash(relative)
 		}
 		if path != "" && path != fallback {

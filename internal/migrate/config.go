@@ -18,8 +18,25 @@ import (
 // RootDir is the source's root module, or "".
 func (m *Migration) RootDir() string { return m.source.RootDir }
 
+// findOrigin learns what configures a unit's backend, and refuses to write where that is not the unit's own file.
+func (m *Migration) findOrigin(ctx context.Context) (err error) {
+	if m.source.Unit == nil || m.switched {
+		return nil
+	}
+	if m.Origin, err = originOf(ctx, m.source.Unit, m.source.ModuleDir()); err != nil {
+		return err
+	}
+	if objection := m.Origin.objectionToWriting(); objection != "" && m.opts.WriteConfig {
+		return fmt.Errorf("--write-config is refused: %s. Drop the flag, and the new block is printed with the place where it belongs", objection)
+	}
+	return nil
+}
+
 // prepareConfig works out the new backend block and, if asked, the edit that writes it.
 func (m *Migration) prepareConfig(ctx context.Context) error {
+	if m.switched {
+		return nil
+	}
 	if m.source.RootDir == "" {
 		if m.opts.WriteConfig {
 			return errors.New("--write-config needs a root module's directory as the source")
@@ -35,7 +52,8 @@ func (m *Migration) prepareConfig(ctx context.Context) error {
 	case objection != "":
 		m.warn("do not switch the backend yet: " + objection)
 	}
-	m.Backend, m.Objection = backendOf(m.destination.Target, m.source.RootDir), objection
+	m.Backend = backendFor(m.source.Target, m.destination.Target)
+	m.Objection = objection
 	if !m.opts.WriteConfig {
 		return nil
 	}
@@ -73,6 +91,7 @@ func (m *Migration) objectionToSwitching(ctx context.Context) (string, error) {
 		now, err := m.source.content(ctx, name)
 		then, _ := m.destination.content(ctx, name) // What cannot be read is no copy, and is not known to be in the way.
 		switch {
+		case now.movedTo != "" && then.usable():
 		case err != nil || now.Size > 0 && now != then:
 			behind = append(behind, name)
 		case now.Size == 0 && !then.blank():
@@ -110,7 +129,7 @@ func (m *Migration) writeConfig(ctx context.Context) (err error) {
 	defer func() { err = errors.Join(err, t.Close()) }()
 	// The old block may hold credentials, which an undo would otherwise print.
 	file := txn.File{Path: m.Config.Path, Content: m.Config.After, Base: m.Config.Before, Secret: len(m.Config.Before) > 0}
-	if err := t.Sides[0].Propose(txn.Proposal{Files: []txn.File{file}}); err != nil {
+	if err := t.Sides[0].Propose(txn.Proposal{Files: []txn.File{file}, Migrating: true}); err != nil {
 		return err
 	}
 	t.Sides[0].Verdict = &verdict

@@ -11,6 +11,7 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/backend"
 	"github.com/tfsurgeon/tfsurgeon/internal/backend/bridge"
 	"github.com/tfsurgeon/tfsurgeon/internal/render"
+	"github.com/tfsurgeon/tfsurgeon/internal/tombstone"
 	"github.com/tfsurgeon/tfsurgeon/internal/txn"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
@@ -26,7 +27,9 @@ type Content struct {
 	Problem statefile.Problem `json:"problem,omitempty"`
 
 	sum     [sha256.Size]byte
-	example string // an address, which tells whose state it is
+	header  txn.Header // known of ciphertext too
+	movedTo string     // set for a tombstone
+	example string     // an address, which tells whose state it is
 }
 
 func describe(data []byte, state *statefile.State, err error) Content {
@@ -39,8 +42,13 @@ func describe(data []byte, state *statefile.State, err error) Content {
 		if problem, ok := errors.AsType[*statefile.ParseError](err); ok {
 			c.Problem = problem.Problem
 		}
+		c.header = txn.HeaderOf(data)
+		if stone := tombstone.Read(data); stone != nil {
+			c.movedTo = stone.MovedTo
+		}
 		return c
 	}
+	c.header = txn.Header{Lineage: state.Lineage(), Serial: state.Serial()}
 	objects := state.Objects()
 	c.Lineage, c.Serial, c.Objects, c.Outputs = state.Lineage(), state.Serial(), len(objects), len(state.Outputs())
 	if len(objects) > 0 {
@@ -57,6 +65,9 @@ func contentOf(side *txn.Side) Content {
 func (c Content) String() string {
 	if c.Problem == statefile.Encrypted {
 		return fmt.Sprintf("an encrypted state (%s of ciphertext)", render.Count(c.Size, "byte"))
+	}
+	if c.Problem == statefile.Retired {
+		return "the tombstone of a state that has moved to " + c.movedTo
 	}
 	if c.Problem != "" {
 		return fmt.Sprintf("%s that cannot be read as a state (%s)", render.Count(c.Size, "byte"), c.Problem)
@@ -80,6 +91,14 @@ func (c Content) unchanged(now Content, store backend.Store) bool {
 		c.sum, c.Size = now.sum, now.Size
 	}
 	return c == now
+}
+
+// sameVersion compares a reading of a store with one of its bytes, which are ciphertext where OpenTofu read it for us.
+func (c Content) sameVersion(stored Content, store backend.Store) bool {
+	if bridged(store) {
+		return c.header == stored.header
+	}
+	return c == stored
 }
 
 // ByObjects reports that the step goes through Terraform, so that objects are compared and not bytes.
@@ -108,6 +127,8 @@ func free(c *txn.Copy) bool {
 	switch {
 	case found.Size == 0:
 		return true
+	case found.Problem == statefile.Retired:
+		return found.movedTo == c.Source.Target.Store.Location() // The state is coming back.
 	case found.Problem != "":
 		return tornCopy(c.Destination.Stored, c.Source.Stored)
 	}

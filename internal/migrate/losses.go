@@ -3,9 +3,11 @@ package migrate
 import (
 	"context"
 	"fmt"
-	"strconv"
+	"slices"
 	"strings"
 
+	"github.com/tfsurgeon/tfsurgeon/internal/consent"
+	"github.com/tfsurgeon/tfsurgeon/internal/hcledit"
 	"github.com/tfsurgeon/tfsurgeon/internal/loss"
 	"github.com/tfsurgeon/tfsurgeon/internal/render"
 	"github.com/tfsurgeon/tfsurgeon/internal/secret"
@@ -13,46 +15,109 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
-// occupantLosses returns what the destination has and the source lacks.
-func occupantLosses(c *txn.Copy) []loss.Loss {
-	source, err := c.Source.State()
+// lossesOf returns what one side has and the one that is kept lacks.
+func lossesOf(replaced, kept *txn.Side) []loss.Loss {
+	result, err := kept.State()
 	if err != nil {
-		source = statefile.New() // Ciphertext cannot be shown to hold anything.
+		result = statefile.New() // Ciphertext cannot be shown to hold anything.
 	}
-	occupant, err := c.Destination.State()
+	stored, err := replaced.State()
 	if err != nil {
-		return loss.FromDamaged(c.Destination.Stored, source, secret.Policy{})
+		return loss.FromDamaged(replaced.Stored, result, secret.Policy{})
 	}
-	return loss.Between(occupant, source, secret.Policy{})
+	return loss.Between(stored, result, secret.Policy{})
 }
 
-// consentToLosses asks about each destination that would lose something which the user has not named.
+// question is a choice, and how a script answers it: by adding values to the list of that name.
+type question struct {
+	consent.Choice
+	attribute string
+	values    []string
+}
+
+// consentToLosses asks about each object and each protection that would be lost, and that the user has not named.
 func (m *Migration) consentToLosses(ctx context.Context) error {
+	questions := slices.Concat(m.questionsOnObjects(), m.questionOnProtections())
+	if len(questions) == 0 {
+		return nil
+	}
+	if m.opts.Ask != nil && !m.opts.Txn.DryRun {
+		for _, q := range questions {
+			if err := m.opts.Ask.Get(ctx, q.Choice); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+	// With nobody to ask, one refusal names all that is needed.
+	var stakes, flags []string
+	for _, q := range questions {
+		stakes = append(stakes, q.Stake)
+		flags = append(flags, q.Flags...)
+	}
+	stake := strings.Join(stakes, "\n")
+	switch {
+	case m.opts.Txn.DryRun && m.opts.InScript:
+		m.warn(stake + "\nTo write it, add: " + scriptAnswer(questions))
+	case m.opts.Txn.DryRun:
+		m.warn(stake + "\nTo write it, add: " + render.Command(flags...))
+	case m.opts.InScript:
+		return &consent.RefusedError{Choice: consent.Choice{Stake: stake + "\nIf you mean that, add to the script: " + scriptAnswer(questions)}}
+	default:
+		return &consent.RefusedError{Choice: consent.Choice{Stake: stake, Flags: flags}}
+	}
+	return nil
+}
+
+func scriptAnswer(questions []question) string {
+	var attributes, lines []string
+	quoted := map[string][]string{}
+	for _, q := range questions {
+		attributes = append(attributes, q.attribute)
+		for _, value := range q.values {
+			if text := hcledit.Quote(value); !slices.Contains(quoted[q.attribute], text) {
+				quoted[q.attribute] = append(quoted[q.attribute], text)
+			}
+		}
+	}
+	for _, attribute := range slices.Compact(attributes) {
+		lines = append(lines, fmt.Sprintf("%s = [%s]", attribute, strings.Join(quoted[attribute], ", ")))
+	}
+	return strings.Join(lines, "\n")
+}
+
+func (m *Migration) questionsOnObjects() (questions []question) {
 	for _, step := range m.Steps {
 		losses := m.opts.Discards.Unnamed(step.losses)
 		if len(losses) == 0 {
 			continue
 		}
-		choice := loss.Choice("Overwriting "+step.Destination.Store.Location(), losses)
-		answer := render.Command(choice.Flags...)
-		if m.opts.InScript {
-			var quoted []string
-			for _, address := range loss.Addresses(losses) {
-				quoted = append(quoted, strconv.Quote(address))
-			}
-			answer = fmt.Sprintf("discard = [%s]", strings.Join(quoted, ", "))
-			choice.Flags = nil
+		action := "Overwriting " + step.Destination.Store.Location()
+		if step.Action == Ahead {
+			action = "Retiring " + step.Source.Store.Location()
 		}
-		if m.opts.Txn.DryRun {
-			m.warn(choice.Stake + "\nTo write it, add: " + answer)
-			continue
-		}
-		if m.opts.InScript {
-			choice.Stake += "\nIf you mean that, add to the script: " + answer
-		}
-		if err := m.opts.Ask.Get(ctx, choice); err != nil {
-			return err
+		questions = append(questions, question{loss.Choice(action, losses), "discard", loss.Addresses(losses)})
+	}
+	return questions
+}
+
+// questionOnProtections is for a run that copies a state, or leads a root module to one.
+func (m *Migration) questionOnProtections() []question {
+	if !m.Copies() && !m.opts.WriteConfig {
+		return nil
+	}
+	q := question{attribute: "drop_protections"}
+	q.Stake = m.destination.Store.Location() + " would lack what protects the source:"
+	q.Question = "Go without?"
+	for _, dropped := range m.Dropped {
+		if !slices.Contains(m.opts.DropProtections, dropped.Name) {
+			q.Stake += fmt.Sprintf("\n  %s: %s.", dropped.Name, dropped.Reason)
+			q.Flags = append(q.Flags, "--drop-protection", dropped.Name)
+			q.values = append(q.values, dropped.Name)
 		}
 	}
-	return nil
+	if len(q.values) == 0 {
+		return nil
+	}
+	return []question{q}
 }

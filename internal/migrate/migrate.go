@@ -8,10 +8,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/backend/locate"
 	"github.com/tfsurgeon/tfsurgeon/internal/consent"
 	"github.com/tfsurgeon/tfsurgeon/internal/hcledit"
+	"github.com/tfsurgeon/tfsurgeon/internal/journal"
 	"github.com/tfsurgeon/tfsurgeon/internal/loss"
 	"github.com/tfsurgeon/tfsurgeon/internal/tfrun"
 	"github.com/tfsurgeon/tfsurgeon/internal/txn"
@@ -39,7 +41,11 @@ type Options struct {
 	// Discards name what an occupied destination may lose. Ask, which may be nil, is asked about the rest.
 	Discards loss.Discards
 	Ask      consent.Asker
-	// InScript means that Discards come from a script, so that a refusal can offer no flag.
+	// DropProtections name those of the source's that the destination may lack.
+	DropProtections []string
+	// RetireSource ends by putting a tombstone in each source's place.
+	RetireSource bool
+	// InScript means that consent comes from a script, so that a refusal can offer no flag.
 	InScript    bool
 	WriteConfig bool // end by putting the new backend block into the source's root module
 	// Policy is that of the plans. "" is no-worse if either side is a root module, and else off.
@@ -62,6 +68,8 @@ const (
 	Refuse    Action = "refuse"    // it is occupied
 	Present   Action = "present"   // it holds the source's state already
 	NoState   Action = "no-state"  // the source's workspace has no state
+	Ahead     Action = "ahead"     // it has gone on from a copy of the source, which is only to be retired
+	Retired   Action = "retired"   // the source has been retired in its favour already
 )
 
 // Step is one state's part in a migration.
@@ -77,8 +85,10 @@ type Step struct {
 	Done        bool
 	Transaction string // "" if this run wrote nothing
 	Backup      string // the path of the occupant's bytes
+	Retirement  string // the transaction that retired the source
 
-	losses   []loss.Loss // what the occupant has and the source lacks
+	losses   []loss.Loss   // what the state that gives way has, and the other lacks
+	earlier  *journal.Move // the one that left the source behind, or nil
 	contexts contexts
 }
 
@@ -88,6 +98,12 @@ type Migration struct {
 	// InPlace means that the source is a root module whose backend is the destination already. It has no steps.
 	InPlace  bool
 	Warnings []string
+	// Carried names the settings that the destination was given, because the source has them or their like.
+	Carried []string
+	// Dropped are the source's protections that it could not be given.
+	Dropped []Dropped
+	// Origin is set if the source is a Terragrunt unit.
+	Origin *Origin
 	// Backend is the block that leads the source's root module to the copies. It is nil if there is no such module or block.
 	Backend *Backend
 	// Objection, unless it is "", says which workspace would not find its state behind that block.
@@ -99,6 +115,8 @@ type Migration struct {
 	opts                Options
 	source, destination end
 	allWorkspaces       bool
+	// switched means that the root module uses the copies already, and the steps' sources are where its states were.
+	switched bool
 }
 
 // Check examines and plans every step, and writes nothing. Unless it is a dry run, it tries each lock too.
@@ -106,10 +124,16 @@ func (m *Migration) Check(ctx context.Context) error {
 	if m.InPlace {
 		return nil
 	}
+	if err := m.findOrigin(ctx); err != nil {
+		return err
+	}
 	var occupied []*Step
 	states := 0
 	for _, step := range m.Steps {
 		if err := m.examine(ctx, step); err != nil {
+			return m.about(step, err)
+		}
+		if err := m.checkSourceInUse(ctx, step); err != nil {
 			return m.about(step, err)
 		}
 		if step.Action == Refuse {
@@ -125,10 +149,10 @@ func (m *Migration) Check(ctx context.Context) error {
 	if len(occupied) > 0 {
 		return &OccupiedError{occupied}
 	}
-	if err := m.consentToLosses(ctx); err != nil {
+	if err := m.prepareConfig(ctx); err != nil {
 		return err
 	}
-	if err := m.prepareConfig(ctx); err != nil {
+	if err := m.consentToLosses(ctx); err != nil {
 		return err
 	}
 	for _, step := range m.Steps {
@@ -141,15 +165,18 @@ func (m *Migration) Check(ctx context.Context) error {
 
 // Changes reports whether Run has anything to write.
 func (m *Migration) Changes() bool {
-	for _, step := range m.Steps {
-		if step.Action == Copy || step.Action == Overwrite {
-			return true
-		}
-	}
-	return m.Config != nil
+	return m.Copies() || m.Config != nil || slices.ContainsFunc(m.Steps, m.Retires)
 }
 
-// Run copies what Check found, reads it back and plans it, and then writes any configuration.
+// Copies reports whether Run has any state to copy.
+func (m *Migration) Copies() bool {
+	return slices.ContainsFunc(m.Steps, func(step *Step) bool { return step.Action == Copy || step.Action == Overwrite })
+}
+
+// CopiedEarlier reports a step whose destination is in use, and need not equal its source any more.
+func (s *Step) CopiedEarlier() bool { return s.Action == Ahead || s.Action == Retired }
+
+// Run copies what Check found, reads it back and plans it, and then writes any configuration and retires the sources.
 func (m *Migration) Run(ctx context.Context) error {
 	if m.opts.Txn.DryRun {
 		return errors.New("cannot run a dry run")
@@ -171,6 +198,17 @@ func (m *Migration) Run(ctx context.Context) error {
 	if err := m.writeConfig(ctx); err != nil {
 		return m.stopped(err)
 	}
+	if err := m.recordMoves(); err != nil {
+		return fmt.Errorf("%w\nEvery state is copied. The same command carries on from here", err)
+	}
+	for _, step := range m.Steps {
+		if !m.Retires(step) {
+			continue
+		}
+		if err := m.retire(ctx, step); err != nil {
+			return fmt.Errorf("%w\nEvery state is copied, but not every source is retired. To retire the rest, repeat the migration with the old backend as its source", m.about(step, err))
+		}
+	}
 	return nil
 }
 
@@ -182,6 +220,9 @@ func (m *Migration) about(step *Step, err error) error {
 }
 
 func (m *Migration) stopped(err error) error {
+	if slices.ContainsFunc(m.Steps, (*Step).CopiedEarlier) {
+		return fmt.Errorf("%w\nThe same command carries on from here", err)
+	}
 	done, states := 0, 0
 	for _, step := range m.Steps {
 		if step.Done {

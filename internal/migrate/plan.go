@@ -25,7 +25,9 @@ func (m *Migration) contextsOf(step *Step) contexts {
 	switch {
 	case source.RootDir == "":
 		return contexts{now: destination, then: destination, arrives: destination.RootDir != ""}
-	case declaresResources(destination.RootDir):
+	case m.switched:
+		return contexts{now: destination, then: destination}
+	case willUseCopy(destination):
 		return contexts{now: source, then: destination}
 	}
 	renamed := source
@@ -33,7 +35,15 @@ func (m *Migration) contextsOf(step *Step) contexts {
 	return contexts{now: source, then: renamed}
 }
 
-// declaresResources tells a root module that will use the copy from one that only names a backend.
+// willUseCopy tells a root module that has resources from one that only names a backend.
+func willUseCopy(destination locate.Target) bool {
+	if unit := destination.Unit; unit != nil {
+		downloaded := unit.ModuleDir() == ""
+		return downloaded || declaresResources(unit.ModuleDir()) || declaresResources(unit.Dir)
+	}
+	return declaresResources(destination.RootDir)
+}
+
 func declaresResources(dir string) bool {
 	if dir == "" {
 		return false
@@ -82,12 +92,22 @@ func (m *Migration) planBefore(ctx context.Context, step *Step) error {
 		return err
 	}
 	current := source
-	if step.contexts.arrives {
+	next := source
+	if step.CopiedEarlier() {
+		if next, err = read(ctx, step.Destination); err != nil {
+			return err
+		}
+		// Only a new block changes which state the next plan reads.
+		if m.Config == nil || step.Action == Retired {
+			current = next
+			step.contexts.now = step.contexts.then
+		}
+	} else if step.contexts.arrives {
 		if current, err = read(ctx, step.Destination); err != nil {
 			return err
 		}
 	}
-	if step.Before, err = m.plan(ctx, step, current, source); err != nil {
+	if step.Before, err = m.plan(ctx, step, current, next); err != nil {
 		return fmt.Errorf("the source could not be planned (--verify=off skips the plans): %w", err)
 	}
 	return step.Before.Err()
@@ -95,7 +115,7 @@ func (m *Migration) planBefore(ctx context.Context, step *Step) error {
 
 // planAfter plans what the destination gives back.
 func (m *Migration) planAfter(ctx context.Context, step *Step) error {
-	if step.Before.Plan == nil || step.Action == Present && !step.ByObjects() {
+	if step.Before.Plan == nil || step.CopiedEarlier() || step.Action == Present && !step.ByObjects() {
 		step.After = step.Before // These very bytes have just been planned.
 		return nil
 	}

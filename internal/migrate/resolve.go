@@ -14,6 +14,7 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/backend"
 	"github.com/tfsurgeon/tfsurgeon/internal/backend/local"
 	"github.com/tfsurgeon/tfsurgeon/internal/backend/locate"
+	"github.com/tfsurgeon/tfsurgeon/internal/terragrunt"
 	"github.com/tfsurgeon/tfsurgeon/internal/tffile"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
@@ -33,6 +34,9 @@ func Resolve(ctx context.Context, opts Options, r Request) (*Migration, error) {
 	if r.Source == "" || r.Destination == "" || r.Source == "-" || r.Destination == "-" {
 		return nil, errors.New("the source and the destination must each be a file, a directory or a URL; store standard input with `tfsurgeon push -`")
 	}
+	if err := CheckProtectionNames(opts.DropProtections); err != nil {
+		return nil, err
+	}
 	m := &Migration{opts: opts, allWorkspaces: r.AllWorkspaces}
 	m.opts.Locate.Context = ctx
 	var err error
@@ -45,6 +49,9 @@ func Resolve(ctx context.Context, opts Options, r Request) (*Migration, error) {
 	if m.destination, err = m.find(r.Destination, r.ToWorkspace, true); err != nil {
 		return nil, fmt.Errorf("the destination: %w", err)
 	}
+	if location := m.destination.Store.Location(); terragrunt.InCache(location) {
+		return nil, fmt.Errorf("the destination: %s is in Terragrunt's cache, where it is lost when that is deleted", location)
+	}
 	m.warn(slices.Concat(m.source.Warnings, m.destination.Warnings)...)
 	m.destination.named = m.destination.named || r.ToWorkspace != ""
 	names := []string{m.source.workspace}
@@ -55,6 +62,9 @@ func Resolve(ctx context.Context, opts Options, r Request) (*Migration, error) {
 		if names, err = m.source.list(ctx); err != nil {
 			return nil, fmt.Errorf("cannot list the source's workspaces: %w", err)
 		}
+	}
+	if err := m.carryProtections(ctx, r, names); err != nil {
+		return nil, err
 	}
 	if err := m.pair(ctx, names); err != nil {
 		return nil, err
@@ -68,6 +78,11 @@ func Resolve(ctx context.Context, opts Options, r Request) (*Migration, error) {
 	if m.InPlace {
 		if err := m.confirmInPlace(ctx); err != nil {
 			return nil, err
+		}
+		m.Carried = nil
+		m.Dropped = nil
+		if opts.RetireSource {
+			return m, m.findFormerSources()
 		}
 		m.Steps = nil
 	}
@@ -112,7 +127,7 @@ func (m *Migration) find(location, workspace string, create bool) (end, error) {
 	return e, nil
 }
 
-// localDirectory recognises local:DIR, and a directory that Terraform knows nothing of.
+// localDirectory recognises local:DIR, and a directory that neither Terraform nor Terragrunt knows.
 func localDirectory(workingDir, location string) (dir string, ok bool) {
 	dir, explicit := strings.CutPrefix(location, localPrefix)
 	if explicit {
@@ -121,8 +136,14 @@ func localDirectory(workingDir, location string) (dir string, ok bool) {
 	if !filepath.IsAbs(dir) {
 		dir = filepath.Join(workingDir, dir)
 	}
+	if explicit {
+		return dir, true
+	}
+	if terragrunt.ConfigOf(dir) != "" || terragrunt.IsStack(dir) {
+		return dir, false
+	}
 	entries, err := os.ReadDir(dir)
-	return dir, explicit || err == nil && !slices.ContainsFunc(entries, func(entry os.DirEntry) bool {
+	return dir, err == nil && !slices.ContainsFunc(entries, func(entry os.DirEntry) bool {
 		return tffile.IsConfig(entry.Name()) || entry.Name() == ".terraform"
 	})
 }

@@ -19,7 +19,7 @@ func (m *Migration) locked(ctx context.Context, step *Step, do func(*txn.Copy) e
 	if errors.As(err, new(*backend.LockedError)) && step.alike(ctx) {
 		return fmt.Errorf("%w\nBoth sides hold the same bytes. If they are one place under two names, that lock was this command's own, and there is nothing to migrate", err)
 	} else if err != nil {
-		return err
+		return m.aboutCarried(err)
 	}
 	err = do(c)
 	for _, settled := range c.Settled {
@@ -58,7 +58,15 @@ func (m *Migration) examine(ctx context.Context, step *Step) error {
 		}
 	}
 	return m.locked(ctx, step, func(c *txn.Copy) error {
-		if err := usable(c.Source, step); err != nil {
+		if contentOf(c.Source).Problem == statefile.Retired {
+			m.judge(step, c)
+			return checkRetiredSource(c)
+		}
+		err := usable(c.Source, step)
+		if err != nil {
+			return err
+		}
+		if step.earlier, err = m.earlierMove(c.Source); err != nil {
 			return err
 		}
 		if contentOf(c.Source).Problem == statefile.Encrypted && step.Destination.RootDir != "" && step.Destination.RootDir != step.Source.RootDir {
@@ -68,11 +76,23 @@ func (m *Migration) examine(ctx context.Context, step *Step) error {
 			return fmt.Errorf("%s is encrypted, and this would replace it with a state in the clear; give its root module as the destination", step.Destination.Store.Location())
 		}
 		// Two locks on one file would have clashed, but a remote state may have none.
-		if step.Action == Present && step.oneKind() && cmp.Or(step.Source.Type, "local") != "local" {
+		if step.Action == Present && !step.copiedAsItIs() && step.oneKind() && cmp.Or(step.Source.Type, "local") != "local" {
 			m.warn("if no earlier migration made the copy, the destination may be another name for the source. Make sure that it is not before you delete the source")
 		}
 		if step.Action == Overwrite {
-			step.losses = occupantLosses(c)
+			step.losses = lossesOf(c.Destination, c.Source)
+		}
+		if step.Action == Ahead && !step.copiedAsItIs() {
+			step.losses = lossesOf(c.Source, c.Destination)
+		}
+		if m.Retires(step) {
+			if err := step.checkRetirable(); err != nil {
+				return err
+			}
+		}
+		if m.switched && slices.Contains([]Action{Copy, Overwrite, Refuse}, step.Action) {
+			return fmt.Errorf("%s is in use, and does not hold what was copied from %s. Compare them with `tfsurgeon diff`",
+				step.Destination.Store.Location(), step.Source.Store.Location())
 		}
 		if err := step.checkInit(); err != nil {
 			return err
@@ -87,7 +107,7 @@ func (m *Migration) examine(ctx context.Context, step *Step) error {
 // checkInit refuses a side whose backend block has changed since init, unless the copy has
 // been made: then the change may be the very switch to the destination.
 func (s *Step) checkInit() error {
-	if s.Action == Present {
+	if s.Action == Present || s.CopiedEarlier() {
 		s.Source.Stale = nil
 	}
 	if stale := s.Source.Stale; stale != nil && s.Action != NoState {
@@ -126,8 +146,12 @@ func (m *Migration) judge(step *Step, c *txn.Copy) {
 	switch {
 	case step.State.Size == 0:
 		step.Action = NoState
+	case step.State.Problem == statefile.Retired:
+		step.Action = Retired
 	case step.arrived(c):
 		step.Action = Present
+	case m.opts.RetireSource && m.isAhead(step):
+		step.Action = Ahead
 	case free(c):
 		step.Action = Copy
 	case m.opts.Overwrite:
@@ -144,6 +168,10 @@ func changedError(target locate.Target) error {
 // transfer copies one state, if both sides are still as Check found them.
 func (m *Migration) transfer(ctx context.Context, step *Step) error {
 	if step.Action == NoState {
+		return nil
+	}
+	if step.CopiedEarlier() {
+		step.Done = true
 		return nil
 	}
 	if step.Action == "" || step.Action == Refuse {
@@ -172,7 +200,7 @@ func (m *Migration) transfer(ctx context.Context, step *Step) error {
 		if step.Done = step.arrived(c); step.Done {
 			return nil
 		}
-		return write(ctx, step, c)
+		return m.aboutCarried(write(ctx, step, c))
 	})
 }
 
@@ -231,7 +259,7 @@ func (m *Migration) confirmSources(ctx context.Context) error {
 			return fmt.Errorf("%w, so its copy is out of date; replacing that takes --overwrite", changedError(step.Source))
 		}
 	}
-	if !m.allWorkspaces || m.InPlace {
+	if !m.allWorkspaces || m.InPlace || m.switched {
 		return nil
 	}
 	names, err := m.source.list(ctx)

@@ -27,7 +27,7 @@ func State(before, after, current *statefile.State) (data []byte, whole bool, er
 		if err != nil {
 			return nil, false, err
 		}
-		return withSerial(before, serial), true, nil
+		return WithSerial(before, serial), true, nil
 	case !sameVersion:
 		return nil, false, fmt.Errorf("%w, and its format version changed on the way", ErrMovedOn)
 	}
@@ -59,11 +59,11 @@ func ownObjects(before, after, current *statefile.State) ([]byte, error) {
 }
 
 func sameButForSerial(a, b *statefile.State) bool {
-	return bytes.Equal(a.Text(), b.Text()) || a.Serial() != b.Serial() && bytes.Equal(withSerial(a, b.Serial()), b.Text())
+	return bytes.Equal(a.Text(), b.Text()) || a.Serial() != b.Serial() && bytes.Equal(WithSerial(a, b.Serial()), b.Text())
 }
 
-// withSerial needs no Editor, which would refuse the state that a repair started from.
-func withSerial(state *statefile.State, serial uint64) []byte {
+// WithSerial returns the state's text with another serial. It needs no Editor, which would refuse the state that a repair started from.
+func WithSerial(state *statefile.State, serial uint64) []byte {
 	text := state.Text()
 	root := jsonspan.NewCursor(text).Skip()
 	edited := jsonspan.StyleOf(text).SetField(root.Of(text), "serial", fmt.Append(nil, serial), nil)

@@ -150,14 +150,16 @@ func (r Reader) sameState(a, b Side) bool {
 
 func (d *document) backend(block *hcl.Block, s *Script) {
 	var body struct {
-		Source        string   `hcl:"source"`
-		Destination   string   `hcl:"destination"`
-		Workspace     string   `hcl:"workspace,optional"`
-		ToWorkspace   string   `hcl:"to_workspace,optional"`
-		AllWorkspaces bool     `hcl:"all_workspaces,optional"`
-		Overwrite     bool     `hcl:"overwrite,optional"`
-		Discard       []string `hcl:"discard,optional"`
-		SkipPlan      bool     `hcl:"skip_plan,optional"`
+		Source          string   `hcl:"source"`
+		Destination     string   `hcl:"destination"`
+		Workspace       string   `hcl:"workspace,optional"`
+		ToWorkspace     string   `hcl:"to_workspace,optional"`
+		AllWorkspaces   bool     `hcl:"all_workspaces,optional"`
+		Overwrite       bool     `hcl:"overwrite,optional"`
+		Discard         []string `hcl:"discard,optional"`
+		DropProtections []string `hcl:"drop_protections,optional"`
+		RetireSource    bool     `hcl:"retire_source,optional"`
+		SkipPlan        bool     `hcl:"skip_plan,optional"`
 	}
 	switch whole, line := d.check(gohcl.DecodeBody(block.Body, d.context, &body)), block.DefRange.Start.Line; {
 	case whole && (body.Source == "" || body.Destination == ""):

@@ -52,8 +52,11 @@ type Copy struct {
 	Workspace, ToWorkspace   string
 	AllWorkspaces, Overwrite bool
 	// Discard names what an overwritten destination may lose.
-	Discard  []string
-	SkipPlan bool
+	Discard []string
+	// DropProtections names those of the source's that the destination may lack.
+	DropProtections []string
+	RetireSource    bool
+	SkipPlan        bool
 }
 
 // Action is one entry of a script's list. Exactly one of Ops, Import, Adopt and Upgrade is set.

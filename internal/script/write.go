@@ -171,20 +171,22 @@ func newFile(file string, kind Type, attributes []attribute) []byte {
 	return hclwrite.Format(fmt.Appendf(nil, "migration %q %s {\n%s\n}\n", kind, hcledit.Quote(name), strings.Join(lines, "\n")))
 }
 
+func quoteList(file string, texts []string) string {
+	var quoted []string
+	for _, text := range texts {
+		quoted = append(quoted, quote(file, text))
+	}
+	return "[" + strings.Join(quoted, ", ") + "]"
+}
+
 // NewCopy returns a backend migration.
 func (r Reader) NewCopy(file string, c Copy) ([]byte, error) {
 	attributes := slices.DeleteFunc([]attribute{
 		{"source", quote(file, c.Source)}, {"destination", quote(file, c.Destination)},
 		{"workspace", quote(file, c.Workspace)}, {"to_workspace", quote(file, c.ToWorkspace)},
 		{"all_workspaces", fmt.Sprint(c.AllWorkspaces)}, {"overwrite", fmt.Sprint(c.Overwrite)}, {"skip_plan", fmt.Sprint(c.SkipPlan)},
-	}, func(a attribute) bool { return a.value == `""` || a.value == "false" })
-	if len(c.Discard) > 0 {
-		var addresses []string
-		for _, address := range c.Discard {
-			addresses = append(addresses, quote(file, address))
-		}
-		attributes = append(attributes, attribute{"discard", "[" + strings.Join(addresses, ", ") + "]"})
-	}
+		{"discard", quoteList(file, c.Discard)}, {"drop_protections", quoteList(file, c.DropProtections)}, {"retire_source", fmt.Sprint(c.RetireSource)},
+	}, func(a attribute) bool { return a.value == `""` || a.value == "false" || a.value == "[]" })
 	content := newFile(file, Backend, attributes)
 	script, err := r.Parse(file, content)
 	if err == nil && !reflect.DeepEqual(*script.Copy, c) {

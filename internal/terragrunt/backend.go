@@ -3,6 +3,7 @@ package terragrunt
 import (
 	"encoding/json"
 	"maps"
+	"path/filepath"
 	"slices"
 )
 
@@ -12,6 +13,9 @@ type RemoteState struct {
 	Config     map[string]json.RawMessage
 	Generate   *generatedFile
 	Encryption map[string]json.RawMessage
+
+	DisableInit                   bool `json:"disable_init"`
+	DisableDependencyOptimization bool `json:"disable_dependency_optimization"`
 }
 
 // ownSettings are those with which Terragrunt sets a bucket up. It passes none of them to the backend.
@@ -42,6 +46,23 @@ func (r *RemoteState) Settings() map[string]json.RawMessage {
 		settings["dynamodb_table"] = table
 	}
 	return settings
+}
+
+// OwnSettings are the arguments that Terragrunt keeps to itself.
+func (r *RemoteState) OwnSettings() map[string]json.RawMessage {
+	own := maps.Clone(r.Config)
+	maps.DeleteFunc(own, func(key string, _ json.RawMessage) bool { return !slices.Contains(ownSettings[r.Backend], key) })
+	return own
+}
+
+// GeneratorOf returns the label of the generate block that writes the file of that name, or "".
+func (u *Unit) GeneratorOf(name string) string {
+	for label, file := range u.config.Generate {
+		if !file.Disable && filepath.Clean(file.Path) == name {
+			return label
+		}
+	}
+	return ""
 }
 
 // generated lists the files that Terragrunt writes into the working copy, the backend's among them.

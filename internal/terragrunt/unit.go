@@ -66,20 +66,22 @@ func Load(ctx context.Context, dir, named string) (*Unit, error) {
 	return p.load(ctx, dir)
 }
 
-func (p program) load(ctx context.Context, dir string) (*Unit, error) {
-	args := []string{"--json"}
+func (p program) render(ctx context.Context, dir string, flags ...string) outcome {
+	args := append([]string{"--json"}, flags...)
 	if p.tool != "" {
 		args = append(args, "--tf-path="+p.tool)
 	}
-	result := p.run(ctx, dir, environ(), "render", args...)
+	return p.run(ctx, dir, environ(), "render", args...)
+}
+
+func (p program) load(ctx context.Context, dir string) (*Unit, error) {
+	result := p.render(ctx, dir)
 	// For an expression that fails, render logs an error, puts an empty string in its place, and succeeds.
 	if result.err != nil || len(result.errors) > 0 {
 		return nil, result.failure(dir)
 	}
 	u := &Unit{Dir: dir, program: p, unapplied: result.withoutOutputs()}
-	// What run_cmd prints comes first.
-	printed := strings.TrimSpace(string(result.stdout))
-	document := printed[strings.LastIndexByte(printed, '\n')+1:]
+	document := result.lastLine()
 	if start := strings.LastIndex(document, `{"dependencies":`); start > 0 {
 		document = document[start:]
 	}
@@ -121,6 +123,11 @@ func (u *Unit) InitArguments() (args []string) {
 		args = append(args, block.Arguments...)
 	}
 	return args
+}
+
+// GivesBackendConfig reports whether init is given settings that override the backend block's.
+func (u *Unit) GivesBackendConfig() bool {
+	return slices.ContainsFunc(u.InitArguments(), func(arg string) bool { return strings.HasPrefix(strings.TrimLeft(arg, "-"), "backend-config") })
 }
 
 func (u *Unit) extraArgumentsOf(command string) (blocks []extraArguments) {

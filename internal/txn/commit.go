@@ -92,6 +92,12 @@ func (t *Txn) commit(ctx context.Context, opts CommitOptions) (*journal.Record, 
 			Outcome: fmt.Sprintf("the whole change was written and read back, so do not repeat it. `tfsurgeon repair` closes transaction %s", r.ID),
 		}
 	}
+	if err := t.updateMoves(r); err != nil {
+		return nil, &CommitError{
+			Err: fmt.Errorf("cannot record which state is in use: %w", err), Written: Something, Record: r,
+			Outcome: "the whole change was written and read back, so do not repeat it",
+		}
+	}
 	return r, nil
 }
 
@@ -106,6 +112,9 @@ func (t *Txn) files() []FileChange {
 // checkReady finds what would fail a commit halfway, before it starts.
 func (t *Txn) checkReady(ctx context.Context) error {
 	for _, side := range t.Sides {
+		if err := side.checkInUse(); err != nil { // A migration may have run since the proposal, if no lock was held.
+			return err
+		}
 		if side.planner == nil {
 			continue
 		}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/tfsurgeon/tfsurgeon/internal/backend/locate"
 	"github.com/tfsurgeon/tfsurgeon/internal/journal"
+	"github.com/tfsurgeon/tfsurgeon/internal/tombstone"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
@@ -56,11 +57,11 @@ func (c *Copy) isEarlierTry(r *journal.Record) bool {
 func (c *Copy) Propose() error {
 	state, err := c.Source.State()
 	if problem, ok := errors.AsType[*statefile.ParseError](err); ok && problem.Problem == statefile.Encrypted {
-		return c.Destination.Propose(Proposal{damaged: c.Source.Stored, Exception: copyException})
+		return c.Destination.Propose(Proposal{damaged: c.Source.Stored, Exception: copyException, Migrating: true})
 	} else if err != nil {
 		return err
 	}
-	return c.Destination.Propose(Proposal{State: c.Source.Stored, Parsed: state, Exception: copyException})
+	return c.Destination.Propose(Proposal{State: c.Source.Stored, Parsed: state, Exception: copyException, Migrating: true})
 }
 
 // ReadBack reads the destination again, under its lock, and makes that its Stored bytes.
@@ -69,13 +70,22 @@ func (c *Copy) ReadBack(ctx context.Context) ([]byte, error) {
 	return c.Destination.Stored, err
 }
 
+func isCopy(r *journal.Record) bool {
+	return len(r.States) == 2 && r.States[1].Exception == copyException
+}
+
 // checkUndoOfCopy guards a copy that may be the state in use by now. Its undo always passes verification.
 func (t *Txn) checkUndoOfCopy(r *journal.Record, undo *Undo) error {
-	if len(r.States) != 2 || r.States[1].Exception != copyException {
+	if !isCopy(r) {
 		return nil
 	}
 	source, copied := r.States[0].Location, r.States[1].Location
-	if side := t.side(source); side != nil && len(side.Stored) == 0 {
+	side := t.side(source)
+	if side != nil && tombstone.Read(side.Stored) != nil {
+		return fmt.Errorf("cannot undo %s: it copied %s, which has been retired, so %s has the only record of those objects. "+
+			"Undo the retirement first, or migrate the other way", r.ID, source, copied)
+	}
+	if side != nil && len(side.Stored) == 0 {
 		return fmt.Errorf("cannot undo %s: it copied %s, which is gone, so %s has the only record of those objects. "+
 			"To go back, migrate the other way", r.ID, source, copied)
 	}

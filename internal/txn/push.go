@@ -131,7 +131,7 @@ func otherLineage(ours, theirs string) string {
 func (p Push) overNothing(remains []byte, cause error) (proposal Proposal, note string, err error) {
 	if problem, ok := errors.AsType[*statefile.ParseError](cause); ok {
 		switch problem.Problem {
-		case statefile.Encrypted, statefile.Unsupported, statefile.BackendRecord, statefile.TooLarge:
+		case statefile.Encrypted, statefile.Retired, statefile.Unsupported, statefile.BackendRecord, statefile.TooLarge:
 			return proposal, "", fmt.Errorf("what is stored is not damaged, so it is not replaced unread: %w", cause)
 		default:
 		}

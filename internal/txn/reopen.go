@@ -6,5 +6,9 @@ import (
 )
 
 func reopen(s journal.State, opts locate.Options) (locate.Target, error) {
-	return locate.Reopen(locate.Place{Location: s.Location, URL: s.URL, RootDir: s.RootDir, Workspace: s.Workspace}, opts)
+	target, err := locate.Reopen(s.Place(), opts)
+	if err == nil && (s.Exception == retireException || s.Exception == reinstateException) {
+		return target.Native() // OpenTofu can neither pull a tombstone nor push over one.
+	}
+	return target, err
 }

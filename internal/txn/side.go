@@ -43,7 +43,8 @@ type Side struct {
 	compared     [2]*statefile.State // what difference is of
 	difference   *diff.Result
 	exception    string
-	damaged      []byte        // proposed in place of a Candidate, by an undo
+	migrating    bool
+	damaged      []byte        // proposed in place of a Candidate
 	planner      *tfrun.Runner // the one that verified the proposal
 	siblingsRead *[]sibling    // nil until they are needed
 	receivers    []*Side       // those that it gives objects to
@@ -60,7 +61,10 @@ type Proposal struct {
 	// one. It also allows replacing a state that does not parse. The journal keeps it.
 	Exception string
 
-	// damaged stands in for State. Only an undo may store bytes that do not parse.
+	// Migrating marks a step of a migration, or its undo. Nothing else may touch a state that one left behind.
+	Migrating bool
+
+	// damaged stands in for State. Only an undo, a copy of ciphertext and a retirement store bytes that do not parse.
 	damaged []byte
 }
 
@@ -127,9 +131,7 @@ func (s *Side) proposed() []byte {
 // Propose replaces any earlier proposal, and writes nothing. It keeps the slices
 // that it is given. After an error nothing is proposed.
 func (s *Side) Propose(p Proposal) error {
-	s.Candidate, s.Files, s.exception, s.damaged = nil, nil, "", nil
-	s.Verdict = nil
-	s.siblingsRead = nil
+	s.withdraw()
 	candidate, err := s.admit(p)
 	if err == nil {
 		candidate, err = s.asStored(candidate)
@@ -143,7 +145,21 @@ func (s *Side) Propose(p Proposal) error {
 	}
 	s.Candidate, s.Files, s.exception = candidate, files, p.Exception
 	s.damaged = p.damaged
+	s.migrating = p.Migrating
+	if err := s.checkInUse(); err != nil {
+		s.withdraw()
+		return err
+	}
 	return nil
+}
+
+func (s *Side) withdraw() {
+	s.Candidate = nil
+	s.Files = nil
+	s.exception = ""
+	s.damaged = nil
+	s.Verdict = nil
+	s.siblingsRead = nil
 }
 
 func (s *Side) admit(p Proposal) (*statefile.State, error) {
@@ -197,6 +213,9 @@ func (s *Side) entry() journal.State {
 			entry.LineageBefore, entry.Lineage = entry.Lineage, after.Lineage()
 		}
 		entry.SerialAfter = after.Serial()
+	}
+	if s.exception == retireException {
+		entry.SerialAfter = HeaderOf(s.damaged).Serial
 	}
 	if data := s.proposed(); data != nil {
 		entry.Exception, entry.Before, entry.After = s.exception, journal.NewCopy(s.content()), journal.NewCopy(data)

@@ -26,6 +26,8 @@ type Options struct {
 	LockTimeout time.Duration
 	Waiting     func(*backend.LockedError) // if set, told when a wait for a lock begins
 	DryRun      bool                       // take no lock, create nothing, refuse Commit
+	// ReuseSource allows a write to a state that a migration left behind, and takes that state into use again.
+	ReuseSource bool
 	// Tally, unless nil, is told of each write.
 	Tally *Tally
 	// Locate is what the user named, which Settle prefers to the journal's way to the same state.

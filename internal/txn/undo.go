@@ -61,6 +61,9 @@ func (t *Txn) ProposeUndo(r *journal.Record, keepFiles bool) (*Undo, error) {
 	if err := t.checkUndoOfCopy(r, undo); err != nil {
 		return nil, err
 	}
+	if err := checkUndoOfReinstatement(r); err != nil {
+		return nil, fmt.Errorf("cannot undo %s: %w", r.ID, err)
+	}
 	files := map[*Side][]File{}
 	for _, file := range r.Files {
 		if keepFiles {
@@ -83,6 +86,9 @@ func (t *Txn) ProposeUndo(r *journal.Record, keepFiles bool) (*Undo, error) {
 			return nil, fmt.Errorf("cannot undo %s: %w", r.ID, err)
 		}
 		proposal.Files = files[side]
+		if state.After == nil {
+			proposal.Migrating = true // The files may be a migration's backend block.
+		}
 		if err := side.Propose(proposal); err != nil {
 			return nil, err
 		}
@@ -102,6 +108,10 @@ func (t *Txn) reverted(r *journal.Record, state journal.State, side *Side, undo 
 	current, currentErr := side.State()
 	if err := errors.Join(beforeErr, afterErr); err != nil {
 		return p, err
+	}
+	if state.Exception == retireException {
+		restore.Whole = true
+		return side.reinstated(beforeBytes, afterBytes)
 	}
 	if currentErr != nil {
 		if beforeBytes == nil || !bytes.Equal(afterBytes, side.Stored) {

@@ -120,7 +120,8 @@ func (s *Side) pass(ctx context.Context, how Judging, gate Gate) (*verify.Verdic
 	if gate.Policy == verify.Off {
 		return verify.Check(ctx, nil, request)
 	}
-	if s.damaged != nil {
+	// The ciphertext that a retirement replaced is still one that its root module can read.
+	if s.damaged != nil && s.exception != reinstateException {
 		return verify.Unplanned(verify.Doubt{Cause: verify.Unplannable, Detail: "it stores bytes that do not parse, and so cannot be planned"}), nil
 	}
 	s.planner = how.Runner(s.module())
@@ -131,6 +132,8 @@ func (s *Side) pass(ctx context.Context, how Judging, gate Gate) (*verify.Verdic
 	request.After.State = request.Before.State
 	if s.Candidate != nil {
 		request.After.State = s.Candidate.Text()
+	} else if s.damaged != nil {
+		request.After.State = s.damaged
 	}
 	layout, err := s.planner.Layout(ctx)
 	if err != nil {

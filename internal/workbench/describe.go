@@ -5,6 +5,7 @@ import (
 	"errors"
 	"strings"
 
+	"github.com/tfsurgeon/tfsurgeon/internal/tombstone"
 	"github.com/tfsurgeon/tfsurgeon/internal/txn"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
@@ -15,7 +16,11 @@ func (b *Bench) Describe(ctx context.Context, err error) string {
 	if ctx.Err() != nil && errors.Is(err, context.Canceled) {
 		return b.Scrub(strings.ReplaceAll(text, context.Canceled.Error(), "interrupted"))
 	}
-	if unreadable, ok := errors.AsType[*statefile.ParseError](err); ok && curable[unreadable.Problem] && !strings.Contains(text, "repair") {
+	unreadable, ok := errors.AsType[*statefile.ParseError](err)
+	if ok && unreadable.Problem == statefile.Retired {
+		return b.Scrub(text) + "\n" + tombstone.Advice
+	}
+	if ok && curable[unreadable.Problem] && !strings.Contains(text, "repair") {
 		return b.Scrub(text) + "\n`tfsurgeon doctor` says more about a damaged state, and `tfsurgeon repair` can often cure it."
 	}
 	return b.Scrub(text)

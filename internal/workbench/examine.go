@@ -17,6 +17,8 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/doctor"
 	"github.com/tfsurgeon/tfsurgeon/internal/salvage"
 	"github.com/tfsurgeon/tfsurgeon/internal/tfrun"
+	"github.com/tfsurgeon/tfsurgeon/internal/tombstone"
+	"github.com/tfsurgeon/tfsurgeon/internal/txn"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
@@ -78,6 +80,13 @@ func (b *Bench) Examine(ctx context.Context, target locate.Target, e Examination
 	if j, err := b.Journal(); err == nil {
 		pending, _ := j.Pending() // every command warns of a journal that cannot be read
 		findings = e.Setting.Transactions(pending, location)
+		move, err := txn.Abandoned(j, location, e.Data)
+		if err != nil {
+			return nil, err
+		}
+		if move != nil && tombstone.Read(e.Data) == nil {
+			findings = append(findings, checkup.Migrated(move, txn.HeaderOf(e.Data).Serial))
+		}
 	}
 	files := checkup.Files{RootDir: target.InitialisedDir(), Secret: true, Short: b.ShortPath}
 	if _, isFile := target.Store.(*local.Store); isFile {

@@ -28,6 +28,8 @@ type WriteOptions struct {
 	Policy verify.Policy
 	// AllowUnverified and AllowOutputChanges are the user's word, as the flags of those names give it.
 	AllowUnverified, AllowOutputChanges bool
+	// ReuseSource takes a state that a migration left behind into use again.
+	ReuseSource bool
 	// Screen returns where the write tells its story, in Style.
 	Screen func() io.Writer
 	Style  render.Style
@@ -61,6 +63,7 @@ func (b *Bench) TxnOptions(ctx context.Context, opts WriteOptions) (txn.Options,
 	return txn.Options{
 		Journal: j, Command: opts.Command, Version: b.Version, LockTimeout: opts.LockTimeout,
 		DryRun: opts.DryRun, Tally: &b.Written, Locate: b.Named(ctx), Relative: b.firstRead(),
+		ReuseSource: opts.ReuseSource,
 		Waiting: func(locked *backend.LockedError) {
 			b.Warnf("waiting up to %s for the lock: %s", opts.LockTimeout, locked.Held())
 		},

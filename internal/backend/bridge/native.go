@@ -8,6 +8,8 @@ import (
 
 	"github.com/tfsurgeon/tfsurgeon/internal/backend"
 	"github.com/tfsurgeon/tfsurgeon/internal/tfrun"
+	"github.com/tfsurgeon/tfsurgeon/internal/tombstone"
+	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
 // explainPull asks the driver, if there is one, why a pull failed. Its errors are those that doctor can cure.
@@ -20,6 +22,9 @@ func (s *store) explainPull(ctx context.Context, failure error) error {
 	case errors.Is(err, backend.ErrNoState):
 	case err != nil:
 		return errors.Join(failure, err)
+	case tombstone.Read(stored) != nil:
+		_, retired := statefile.Parse(stored)
+		return fmt.Errorf("%s: %w", s.location, retired)
 	case !json.Valid(stored):
 		return fmt.Errorf("%w\nWhat is stored is damaged, and `state push` cannot replace it. To put back an encrypted copy, from the journal or "+
 			"the store's versions: tfsurgeon migrate COPY LOCATION --overwrite, where LOCATION is the state's URL or file", failure)

@@ -6,8 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"net/url"
-	"strings"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/backend"
 	"github.com/tfsurgeon/tfsurgeon/internal/backend/rest"
@@ -76,20 +74,9 @@ func (s *session) prepare(ctx context.Context, data []byte) (u upload, err error
 	}
 	// Reading needs no KMS key, so nothing else would notice that a URL left it out.
 	if b.bare && u.kmsKey == "" && u.header == nil {
-		u.kmsKey, err = s.presentKMSKey(ctx)
+		u.kmsKey, err = s.store.KMSKey(ctx)
 	}
 	return u, err
-}
-
-func (s *session) presentKMSKey(ctx context.Context) (string, error) {
-	objects, err := s.store.bucket.list(ctx, url.Values{"prefix": {s.store.state}})
-	for _, o := range objects {
-		if o.Name == s.store.state {
-			key, _, _ := strings.Cut(o.KMSKeyName, "/cryptoKeyVersions/")
-			return key, nil
-		}
-	}
-	return "", err
 }
 
 func (s *session) Unlock(ctx context.Context) error {

@@ -7,6 +7,7 @@ import (
 	"net/url"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/backend"
 )
@@ -38,6 +39,18 @@ func (s *store) fetch(ctx context.Context, wanted generation) ([]byte, generatio
 		return nil, absent, fmt.Errorf("reading %s: %w", s.location, err)
 	}
 	return data, found, nil
+}
+
+// KMSKey implements backend.KMSEncrypted.
+func (s *store) KMSKey(ctx context.Context) (string, error) {
+	objects, err := s.bucket.list(ctx, url.Values{"prefix": {s.state}})
+	for _, o := range objects {
+		if o.Name == s.state {
+			key, _, _ := strings.Cut(o.KMSKeyName, "/cryptoKeyVersions/")
+			return key, nil
+		}
+	}
+	return "", err
 }
 
 func (s *store) Versions(ctx context.Context) ([]backend.Version, error) {

@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
+	"net/url"
+	"strings"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/backend"
 	"github.com/tfsurgeon/tfsurgeon/internal/lazy"
@@ -15,6 +17,15 @@ import (
 var gitLabPath = lazy.Regexp(`/api/v4/projects/[^/]+/terraform/state/[^/]+/?$`)
 
 func (s *store) onGitLab() bool { return gitLabPath().MatchString(s.update.url.EscapedPath()) }
+
+// GitLabLocking returns the settings that lock the state at address, or nil if GitLab does not keep it.
+func GitLabLocking(address string) url.Values {
+	if !gitLabPath().MatchString(address) {
+		return nil
+	}
+	lock := strings.TrimSuffix(address, "/") + "/lock"
+	return url.Values{"lock_address": {lock}, "lock_method": {http.MethodPost}, "unlock_address": {lock}, "unlock_method": {http.MethodDelete}}
+}
 
 // Admit implements backend.Admitter. GitLab files a state under its serial, and serves the highest that it has.
 func (s *store) Admit(stored, next []byte) error {

@@ -61,6 +61,18 @@ func rerouteEncrypted(dir string, target Target, opts Options) (Target, error) {
 	return target, err
 }
 
+// Native returns the target as its driver reaches it, which for a state that OpenTofu encrypts is as ciphertext.
+// A target that has no driver is returned as it is.
+func (t Target) Native() (Target, error) {
+	module, ok := t.Workspaces.(*bridge.Module)
+	if !ok || module.Native == nil {
+		return t, nil
+	}
+	var err error
+	t.Store, err = module.Native.Store(t.Workspace)
+	return t, err
+}
+
 func isTerraform(root tfrun.Root, opts Options) bool {
 	binary, err := tfrun.NewRemote(root).Binary(opts.context())
 	return err == nil && !binary.OpenTofu

@@ -15,7 +15,23 @@ import (
 
 // Place is what the journal keeps of a Target.
 type Place struct {
-	Location, URL, RootDir, Workspace string
+	Location  string `json:"location"`
+	URL       string `json:"url,omitempty"`
+	RootDir   string `json:"root_dir,omitempty"`
+	Workspace string `json:"workspace,omitempty"`
+}
+
+// Place returns what Reopen needs to find the target again.
+func (t Target) Place() Place {
+	return Place{Location: t.Store.Location(), URL: t.PublicURL(), RootDir: t.RootDir, Workspace: t.Workspace}
+}
+
+// Address names the place on a command line.
+func (p Place) Address() string {
+	if p.URL == "" && strings.HasPrefix(p.Location, bridgeScheme+"://") {
+		return p.RootDir
+	}
+	return cmp.Or(p.URL, p.Location)
 }
 
 // PublicURL reaches a remote state without its root module, whose backend may be another by then.
@@ -36,6 +52,13 @@ func (t Target) PublicURL() string {
 		if !inLocation && !backend.IsSecret(driver.Secrets, key) {
 			query.Set(key, strings.Join(s.List(key), ","))
 		}
+	}
+	// A block that names no lock has none, whereas a URL must say so.
+	switch {
+	case t.Type == "s3" && !s.Has("use_lockfile") && s.Text("dynamodb_table") == "":
+		query.Set("use_lockfile", "false")
+	case t.Type == "http" && t.Settings.Text("lock_address", "TF_HTTP_LOCK_ADDRESS") == "":
+		query.Set("lock", "false")
 	}
 	u.RawQuery = query.Encode()
 	return Redact(u.String())

@@ -88,6 +88,16 @@ func (s *store) Read(ctx context.Context) ([]byte, error) {
 	}
 }
 
+// KMSKey implements backend.KMSEncrypted.
+func (s *store) KMSKey(ctx context.Context) (string, error) {
+	c, err := s.connect(ctx)
+	if err != nil {
+		return "", err
+	}
+	found, err := s.getState(ctx, c)
+	return aws.ToString(found.kmsKey), err
+}
+
 // snapshot is the object and its digest row.
 type snapshot struct {
 	object
