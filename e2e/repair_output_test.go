@@ -40,3 +40,14 @@ func TestRepairSaysWhatAnUndoGivesBack(t *testing.T) {
 		t.Errorf("after the undo: %s", after)
 	}
 }
+
+func TestRepairPrintsAChoiceWithTheConsentThatItNeeds(t *testing.T) {
+	t.Parallel()
+	clean := damagedText(t, "clean.tfstate")
+	other := regexp.MustCompile(`"result": "`).ReplaceAllString(clean, `"result": "other`)
+	p := testenv.NewProject(t, "terraform", map[string]string{"s": clean + other})
+	menu := p.Surgeon("repair", "--state", "s", "--yes")
+	expect(t, menu, 2, "--choose concatenated=2 --discard")
+	printed := regexp.MustCompile(`tfsurgeon (repair .*concatenated=2.*)`).FindStringSubmatch(menu.Stdout)
+	expect(t, p.Surgeon(strings.Fields(printed[1])...), 0, "Written")
+}

@@ -70,3 +70,23 @@ func TestRescueDoubtsAProvisionerUntilSomethingShowsItEnded(t *testing.T) {
 	checked := p.Surgeon("rescue", "--yes", "--log", "apply.log", "--checked", "terraform_data.server", "--checked", "terraform_data.later")
 	expect(t, checked, 0, "Applying again is safe")
 }
+
+func TestRescueDoubtsADestroyProvisionerThatWasCutOff(t *testing.T) {
+	t.Parallel()
+	p := rescueProject(t, `
+resource "terraform_data" "node" {
+  provisioner "local-exec" {
+    when    = destroy
+    command = "true"
+  }
+}
+`)
+	p.MustRun("apply", "-auto-approve")
+	state := p.Read("terraform.tfstate")
+	log := p.MustRun("destroy", "-auto-approve", "-no-color").Stdout
+	cutOff, _, _ := strings.Cut(log, "terraform_data.node: Destruction complete")
+	p.Write("terraform.tfstate", state)
+	p.Write("destroy.log", cutOff)
+	expect(t, p.Surgeon("rescue", "--yes", "--log", "destroy.log"), 2, "its destroy provisioner may have run", "not known to be safe")
+	expect(t, p.Surgeon("rescue", "--yes", "--log", "destroy.log", "--checked", "terraform_data.node"), 0, "is safe")
+}

@@ -57,6 +57,8 @@ type Log struct {
 	Creations map[statefile.Addr][]Creation
 	// Planned has what the plans in the log meant to make, since the last apply that ran to its end.
 	Planned map[statefile.Addr]Intent
+	// Destroying has the addresses at which a destruction began and did not end, in order.
+	Destroying []statefile.Addr
 	// WholePlan means that Planned lacks nothing that the last apply meant to make.
 	WholePlan bool
 }
@@ -109,6 +111,7 @@ func Parse(data []byte) (*Log, error) {
 	if !p.sawApply {
 		return nil, ErrNoApply
 	}
+	p.log.Destroying = slices.SortedFunc(maps.Keys(p.destroying), statefile.Addr.Compare)
 	return &p.log, nil
 }
 
@@ -164,6 +167,7 @@ func (p *parser) endApply(added int) {
 	p.log.WholePlan = false
 	clear(p.log.Planned)
 	clear(p.planning)
+	clear(p.destroying)
 	first := len(p.unstored) - min(max(added, 0), len(p.unstored))
 	for _, a := range p.unstored[first:] {
 		p.log.Creations[a.addr][a.index].Stored = true

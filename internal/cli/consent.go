@@ -15,6 +15,7 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/loss"
 	"github.com/tfsurgeon/tfsurgeon/internal/render"
 	"github.com/tfsurgeon/tfsurgeon/internal/secret"
+	"github.com/tfsurgeon/tfsurgeon/internal/shell"
 )
 
 // asker puts choices to the terminal. Under --yes nobody is taken to be watching it.
@@ -29,7 +30,7 @@ func (f *factory) asker(flags *writeFlags) consent.Asker {
 	}
 }
 
-// repeatWith spells the running command with more flags, ready to paste. Secrets in it are masked.
+// repeatWith spells the running command with more flags, ready to paste. Each secret in it becomes a shell variable.
 func (f *factory) repeatWith(flags ...string) string {
 	end := slices.Index(f.args, "--")
 	if end < 0 {
@@ -52,7 +53,36 @@ func (f *factory) repeatWith(flags ...string) string {
 			}
 		}
 	}
-	return render.Command(words...)
+	return commandWithoutMasks(words)
+}
+
+// commandWithoutMasks puts a variable in place of each mask. The shell refuses to run the command until it is set.
+func commandWithoutMasks(words []string) string {
+	masks := 0
+	quoted := make([]string, len(words))
+	for i, word := range words {
+		parts := strings.Split(word, secret.Mask)
+		for k, part := range parts {
+			if k > 0 {
+				masks++
+				quoted[i] += fmt.Sprintf(`"${SECRET_%d:?set it to the value that you gave}"`, masks)
+			}
+			if part != "" || len(parts) == 1 {
+				quoted[i] += shell.Quote(part)
+			}
+		}
+	}
+	return strings.Join(quoted, " ")
+}
+
+// refuseMask stops a mask that was copied from our output from being stored, or planned with, as a value.
+func refuseMask(args []string) error {
+	for _, arg := range args {
+		if arg == secret.Mask || arg == `"`+secret.Mask+`"` || strings.HasSuffix(arg, "="+secret.Mask) {
+			return fmt.Errorf("%s only stands for a secret that was hidden. Give the real value", secret.Mask)
+		}
+	}
+	return nil
 }
 
 // withoutFlag drops a flag that takes a value, in each of its spellings, so that it can be given another.

@@ -98,10 +98,11 @@ func (r *repair) propose(ctx context.Context, w *write, fileExists bool) error {
 			return err
 		}
 	}
-	cures, err := w.FindCures(ctx, workbench.RepairOptions{
+	opts := workbench.RepairOptions{
 		Decide:    func(finding doctor.Finding) (string, error) { return r.answers.decide(ctx, r.f, finding) },
 		Overruled: r.answers.overrules, Restore: r.answers.restore, FetchSchemas: r.schemas, FileExists: fileExists,
-	})
+	}
+	cures, err := w.FindCures(ctx, opts)
 	if errors.Is(err, backend.ErrNoState) && len(r.report.Settled) > 0 {
 		return nil
 	} else if err != nil {
@@ -109,7 +110,9 @@ func (r *repair) propose(ctx context.Context, w *write, fileExists bool) error {
 	}
 	r.answers.warnUnused(r.f)
 	r.report.RepairReport = cures.RepairReport
-	r.report.Print(w.Screen(), w.Style, r.f.chooseCommand)
+	r.report.Print(w.Screen(), w.Style, func(finding doctor.Finding, option string) string {
+		return r.optionCommand(ctx, w, opts, choice(finding, option))
+	})
 	switch {
 	case len(r.report.Cures) > 0:
 		if err := w.ProposeCures(ctx, cures); err != nil || r.answers.asked {

@@ -125,6 +125,16 @@ func (a *repairAnswers) decide(ctx context.Context, f *factory, finding doctor.F
 	}
 }
 
+// with returns a copy that has one more answer, spelled as for --choose.
+func (a *repairAnswers) with(chosen string) *repairAnswers {
+	split := strings.LastIndex(chosen, "=")
+	more := *a
+	more.unused = nil
+	more.chosen = map[string]string{chosen[:split]: chosen[split+1:]}
+	maps.Copy(more.chosen, a.chosen)
+	return &more
+}
+
 func (a *repairAnswers) warnUnused(f *factory) {
 	for _, subject := range slices.Sorted(maps.Keys(a.unused)) {
 		f.Warnf("--choose %s answered nothing: no such choice came up", subject)

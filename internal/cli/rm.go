@@ -2,6 +2,8 @@ package cli
 
 import (
 	"context"
+	"fmt"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -10,6 +12,7 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/render"
 	"github.com/tfsurgeon/tfsurgeon/internal/tfrun"
 	"github.com/tfsurgeon/tfsurgeon/internal/verify"
+	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
 // removeRun is one rm. As an op, it keeps what it looked up for the report.
@@ -90,6 +93,36 @@ func (r *removeRun) advise(verdict *verify.Verdict) string {
 	if len(declared) == 0 {
 		return ""
 	}
+	if actions := closeGap(verdict, declared); actions != nil {
+		return "If you took an element out of the middle of a list, the objects after it must move down in the same write.\n" +
+			"Stage these in the TUI, or make them the actions of one script for `tfsurgeon run`:\n  " + strings.Join(actions, "\n  ")
+	}
 	return "Still in the configuration, so Terraform would create it again: " + render.Some(declared, 5) + ".\n" +
 		"Delete the block, or the key from its count or for_each, and try again. If you mean to create or adopt it anew, pass --verify=off."
+}
+
+// closeGap lists the actions that forget one instance of a count and move the later ones down. It is nil unless the plan destroys a later one.
+func closeGap(verdict *verify.Verdict, forgotten []string) []string {
+	gap, err := statefile.ParseAddr(forgotten[0])
+	first, counted := gap.Key.Int()
+	if err != nil || !counted || len(forgotten) > 1 {
+		return nil
+	}
+	last := first
+	for _, finding := range verdict.Findings {
+		addr, _ := statefile.ParseAddr(finding.Address) // An output is no instance of the resource.
+		if finding.Kind == tfrun.KindDestroy && addr.Resource() == gap.Resource() {
+			index, _ := addr.Key.Int()
+			last = max(last, index)
+		}
+	}
+	if last == first {
+		return nil
+	}
+	instance := func(index int) string { return fmt.Sprintf("%s[%d]", gap.Resource(), index) }
+	actions := []string{render.Command("rm", gap.String())}
+	for index := first; index < last; index++ {
+		actions = append(actions, render.Command("mv", instance(index+1), instance(index)))
+	}
+	return actions
 }

@@ -48,9 +48,10 @@ func Run(ctx context.Context, version string, args []string, streams Streams) in
 	root.SetArgs(append([]string{}, args...)) // cobra takes nil for os.Args
 	f.completing = len(args) > 0 && isCompletionRequest(args[0])
 	started := false
-	onStart(root, func(cmd *cobra.Command) {
+	onStart(root, func(cmd *cobra.Command) error {
 		started = true
 		f.writes = cmd.Flags().Lookup("verify") != nil
+		return refuseMask(args)
 	})
 
 	cmd, err := root.ExecuteContextC(ctx)
@@ -67,10 +68,12 @@ func Run(ctx context.Context, version string, args []string, streams Streams) in
 }
 
 // onStart has every command call hook once its command line has been accepted.
-func onStart(cmd *cobra.Command, hook func(*cobra.Command)) {
+func onStart(cmd *cobra.Command, hook func(*cobra.Command) error) {
 	if run := cmd.RunE; run != nil {
 		cmd.RunE = func(cmd *cobra.Command, args []string) error {
-			hook(cmd)
+			if err := hook(cmd); err != nil {
+				return err
+			}
 			return run(cmd, args)
 		}
 	}

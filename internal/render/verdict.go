@@ -110,6 +110,12 @@ func Doubt(doubt verify.Doubt) string {
 		return "a value holds the scratch copy's path, which may hide a change to " + subjects
 	case verify.Unstable:
 		return "a value of " + subjects + " differs in every plan, which may hide a change to it"
+	case verify.UnknownValue:
+		return "a value of " + subjects + " is known only after apply, which may hide a change to it"
+	case verify.OtherAssertion:
+		return subjects + " fails with another message than before"
+	case verify.Pairing:
+		return subjects + " would get another value, and the plan cannot tell whether you edited it or an object went to the wrong block"
 	case verify.RemoteVariables:
 		return "it used the default of " + subjects + ", which the remote workspace may set otherwise"
 	case verify.MockOutputs:

@@ -93,6 +93,7 @@ func (q *inquiry) judge() (open, checked []Doubt) {
 		q.unknownInputs(),
 		q.unknownAccounts(),
 		q.cutOffProvisioners(),
+		q.cutOffDestroys(),
 		q.repeatedProvisioners(),
 		q.tainted(),
 		q.destroyedNewObjects(),

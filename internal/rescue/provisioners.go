@@ -113,6 +113,29 @@ func (q *inquiry) cutOffProvisioners() (doubts []Doubt) {
 	return doubts
 }
 
+// cutOffDestroys finds the objects that the log leaves half destroyed and that the plan keeps, as after a killed destroy.
+func (q *inquiry) cutOffDestroys() (doubts []Doubt) {
+	if q.Log == nil {
+		return nil
+	}
+	destroyed := map[string]bool{}
+	for _, change := range q.plan.Changes {
+		if destroyedBy(change, q.state) != nil {
+			destroyed[change.StoredAddress()] = true
+		}
+	}
+	for _, addr := range q.Log.Destroying {
+		isKept := q.state.Object(statefile.Ref{Addr: addr}) != nil && !destroyed[addr.String()]
+		if isKept && q.block(addr).DestroyProvisioner {
+			doubts = append(doubts, Doubt{
+				ProvisionerCutOff, addr.String(), "the log shows its destruction begin, so its destroy provisioner may have run, and an apply would keep it",
+				"Check what the provisioner has undone. To make the object anew, taint it.",
+			})
+		}
+	}
+	return doubts
+}
+
 // repeatedProvisioners finds those that the next apply would run, and the interrupted one may have run already.
 func (q *inquiry) repeatedProvisioners() (doubts []Doubt) {
 	if q.recordedAll() {

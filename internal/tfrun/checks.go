@@ -15,6 +15,24 @@ func (p *Plan) FailedChecks() []string {
 // PassedChecks names those that pass. Any other has to wait for the apply.
 func (p *Plan) PassedChecks() []string { return p.checksWith(tfjson.CheckStatusPass) }
 
+// Problems has the message of each assertion of a check that fails. They may quote secrets.
+func (p *Plan) Problems(address string) (messages []string) {
+	if p.JSON == nil {
+		return nil
+	}
+	for _, check := range p.JSON.Checks {
+		for _, instance := range check.Instances {
+			if instance.Address.ToDisplay != address {
+				continue
+			}
+			for _, problem := range instance.Problems {
+				messages = append(messages, problem.Message)
+			}
+		}
+	}
+	return messages
+}
+
 func (p *Plan) checksWith(statuses ...tfjson.CheckStatus) (addresses []string) {
 	if p.JSON == nil {
 		return nil

@@ -46,15 +46,17 @@ type variable struct {
 
 // outline is the little that a scratch copy must know about a module.
 type outline struct {
-	variables   map[string]variable
-	localCalls  []string
-	readsStates bool
-	broken      bool
+	variables     map[string]variable
+	localCalls    []string
+	importTargets []string
+	readsStates   bool
+	broken        bool
 }
 
 var outlineSchema = &hcl.BodySchema{Blocks: []hcl.BlockHeaderSchema{
 	{Type: "variable", LabelNames: []string{"name"}},
 	{Type: "module", LabelNames: []string{"name"}},
+	{Type: "import"},
 }}
 
 func outlineOf(files map[string][]byte, binary Binary) outline {
@@ -65,10 +67,17 @@ func outlineOf(files map[string][]byte, binary Binary) outline {
 		o.broken = o.broken || !ok
 		content, _, _ := body.PartialContent(outlineSchema)
 		for _, block := range content.Blocks {
-			if block.Type == "variable" {
+			switch block.Type {
+			case "variable":
 				o.declare(block, binary.Legacy())
-			} else if source := stringOf(argument(block, "source")); strings.HasPrefix(source, ".") {
-				o.localCalls = append(o.localCalls, source)
+			case "module":
+				if source := stringOf(argument(block, "source")); strings.HasPrefix(source, ".") {
+					o.localCalls = append(o.localCalls, source)
+				}
+			case "import":
+				if to := argument(block, "to"); to != nil {
+					o.importTargets = append(o.importTargets, string(to.Range().SliceBytes(files[name])))
+				}
 			}
 		}
 	}

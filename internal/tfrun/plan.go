@@ -36,6 +36,8 @@ type Plan struct {
 	HasChanges bool
 	// Uninstalled are the providers that the plan needed and only the scratch copy has.
 	Uninstalled []string
+	// ImportTargets has the text of each import block's "to", also of those that the plan skips.
+	ImportTargets []string
 	// Mocked names the Terragrunt dependencies whose mock outputs were planned with.
 	Mocked []string
 	// Errored is whether a plan that was saved had failed before it was finished.
@@ -58,6 +60,7 @@ func (r *Runner) Plan(ctx context.Context, in Input) (*Plan, error) {
 		}
 		if err == nil {
 			plan.Uninstalled = s.uninstalled(in, plan)
+			plan.ImportTargets = s.importTargets
 			plan.Mocked = s.site.mocked
 		}
 		return err

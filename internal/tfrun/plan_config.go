@@ -48,3 +48,36 @@ func (p *Plan) Block(addr statefile.Addr) *tfjson.ConfigResource {
 	}
 	return nil
 }
+
+// OutputReferences lists what the expression of a root module's output refers to.
+func (p *Plan) OutputReferences(name string) []string {
+	output := p.Call(nil).Module.Outputs[name]
+	if output == nil {
+		return nil
+	}
+	return referencesOf(output.Expression)
+}
+
+// ArgumentReferences lists what the argument that sets an attribute path of addr refers to.
+func (p *Plan) ArgumentReferences(addr statefile.Addr, path string) []string {
+	block := p.Block(addr)
+	steps, err := statefile.ParsePath(path)
+	if block == nil || err != nil || len(steps) == 0 {
+		return nil
+	}
+	argument, _ := steps[0].Text()
+	return referencesOf(block.Expressions[argument])
+}
+
+func referencesOf(expr *tfjson.Expression) []string {
+	if expr == nil || expr.ExpressionData == nil {
+		return nil
+	}
+	references := slices.Clone(expr.References)
+	for _, block := range expr.NestedBlocks {
+		for _, inner := range block {
+			references = append(references, referencesOf(inner)...)
+		}
+	}
+	return references
+}

@@ -34,12 +34,13 @@ type scratch struct {
 	mirror    *mirror
 	outputs   outputFiles
 
-	config       map[string][]byte // the root module as first read
-	configBroken bool
-	extra        extraArgs
-	vars         []varSource
-	varFiles     map[string][]byte
-	aliases      map[string]string // our variables files, by the names the user knows
+	config        map[string][]byte // the root module as first read
+	configBroken  bool
+	importTargets []string
+	extra         extraArgs
+	vars          []varSource
+	varFiles      map[string][]byte
+	aliases       map[string]string // our variables files, by the names the user knows
 	// unitStamps take the place of the mirror's for a Terragrunt unit, whose working copy the user does not edit.
 	unitStamps map[string]map[string]stamp
 

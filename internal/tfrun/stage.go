@@ -66,6 +66,7 @@ func (s *scratch) filesFor(in Input, withVars bool) (map[string][]byte, error) {
 	}
 	root := outlineOf(files, s.binary)
 	s.configBroken = root.broken
+	s.importTargets = root.importTargets
 	if err := s.copyModules(root); err != nil {
 		return nil, fmt.Errorf("cannot copy a local module: %w", err)
 	}

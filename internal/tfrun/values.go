@@ -13,8 +13,8 @@ import (
 type Value struct {
 	Path     string
 	From, To any
-	// InList means that the path leads through a list or a set, whose order may have changed.
-	InList bool
+	// Unknown means that this plan leaves some of it to the apply.
+	Unknown bool
 	// Agreed means that the other plan sets the same value, or one that is not known yet.
 	Agreed bool
 	// BecameKnown means that the other plan leaves open some of what this one decides.
@@ -43,7 +43,7 @@ func (c Comparison) Values(change, other Change) []Value {
 		return nil
 	}
 	w := valueWalk{Comparison: c, everything: change.Kind == KindCreate, isOutput: change.Kind == KindOutputOnly}
-	w.visit(top(change.Values), top(other.Values), "", false)
+	w.visit(top(change.Values), top(other.Values), "")
 	return w.found
 }
 
@@ -54,20 +54,19 @@ type valueWalk struct {
 	found      []Value
 }
 
-func (w *valueWalk) visit(now, other position, path string, inList bool) {
+func (w *valueWalk) visit(now, other position, path string) {
 	if !w.everything && !now.changes() {
 		return
 	}
 	// A resource's attributes have names that are no secret, even when all of it is marked.
 	isResource := path == "" && !w.isOutput
 	if now.unknown != true && (isResource || !now.secret()) && w.descends(now, other) {
-		_, isList := now.after.([]any)
 		for _, s := range stepsIn(now.before, now.after, now.unknown, other.after) {
 			inner := other.into(s)
 			if other.unknown == true {
 				inner.unknown = true
 			}
-			w.visit(now.into(s), inner, s.after(path), inList || isList)
+			w.visit(now.into(s), inner, s.after(path))
 		}
 		return
 	}
@@ -77,7 +76,7 @@ func (w *valueWalk) visit(now, other position, path string, inList bool) {
 		Path:        path,
 		From:        now.before,
 		To:          now.after,
-		InList:      inList,
+		Unknown:     now.hasUnknown(),
 		Agreed:      becameUnknown || now.unknown != true && w.fits(now, other),
 		BecameKnown: other.hasUnknown() && !now.hasUnknown(),
 		OtherStart:  !w.fits(position{after: now.before}, position{after: other.before}),

@@ -65,8 +65,8 @@ type judge struct {
 	refreshed *statefile.State
 	// before is nil until it is needed, and stays so if the state before cannot be planned.
 	before *planIndex
-	// holders is made on first use.
-	holders holders
+	// arrived is nil until it is needed.
+	arrived *arrivals
 	// pairs counts the objects that have been set beside a create.
 	pairs int
 }
@@ -177,7 +177,8 @@ func (j *judge) judgeByPurpose() {
 
 func (j *judge) needsPlanBefore() bool {
 	v := j.verdict
-	return slices.ContainsFunc(v.Findings, isAdded) || len(v.FailedChecks) > 0 || slices.ContainsFunc(v.Doubts, isRefreshed)
+	unsettled := slices.ContainsFunc(v.Findings, isAdded) || len(v.FailedChecks) > 0 || slices.ContainsFunc(v.Doubts, isRefreshed)
+	return unsettled || j.fillsImportTarget()
 }
 
 func (j *judge) judgeByPlanBefore(ctx context.Context) error {
@@ -192,6 +193,7 @@ func (j *judge) judgeByPlanBefore(ctx context.Context) error {
 		j.compare()
 		j.findDuplicates()
 		j.findFailingChecks()
+		j.findCancelledImports()
 		if err := j.excuseUnstable(ctx); err != nil {
 			return err
 		}

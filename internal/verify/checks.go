@@ -7,17 +7,29 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
-// findFailingChecks objects to each check block that fails now and did not before.
+// findFailingChecks objects to each check block that has an assertion which fails now and did not before.
 func (j *judge) findFailingChecks() {
 	failed := j.before.plan.FailedChecks()
 	passed := j.before.plan.PassedChecks()
 	usedToPass := j.checksThatUsedToPass()
 	for _, check := range j.verdict.FailedChecks {
 		// Where the plan before had to leave it to the apply, the last apply's result counts.
-		if slices.Contains(passed, check) || !slices.Contains(failed, check) && slices.Contains(usedToPass, check) {
+		failedBefore := slices.Contains(failed, check)
+		newlyFails := slices.Contains(passed, check) || (!failedBefore && slices.Contains(usedToPass, check))
+		problems := j.verdict.Plan.Problems(check)
+		problemsBefore := j.before.plan.Problems(check)
+		switch {
+		case newlyFails, failedBefore && len(problems) > len(problemsBefore):
 			j.verdict.Faults = append(j.verdict.Faults, Fault{Kind: FailingCheck, Address: check, Intended: j.Purpose.Upgrades})
+		case failedBefore && !j.Purpose.recorded() && len(j.arrivals().displaced) > 0 && hasOther(problems, problemsBefore):
+			// A message is all that tells one assertion from another, and it may quote the value that was changed.
+			j.doubt(OtherAssertion, check)
 		}
 	}
+}
+
+func hasOther(messages, known []string) bool {
+	return slices.ContainsFunc(messages, func(message string) bool { return !slices.Contains(known, message) })
 }
 
 // checksThatUsedToPass are the failing ones that no apply has recorded as failing.

@@ -166,14 +166,25 @@ func (j *judge) compareValues(f Finding, was tfrun.Change) Finding {
 	}
 	ref := refOf(f.Change)
 	var overwritten []string
+	var doubted Cause
 	for _, value := range j.verdict.Plan.Against(j.before.plan).Values(f.Change, was) {
 		// The plan before replaced it for want of this value. Now the value that the write brings replaces it.
 		if value.BecameKnown && covers(f.ReplacePaths, []string{value.Path}) {
 			f.Warning = true
 		}
+		why := byConfiguration
+		if value.BecameKnown {
+			why = j.causeOf(f, value)
+		}
 		switch {
-		case !value.Agreed, value.BecameKnown && j.crosses(value):
+		case !value.Agreed, why == byWrongPairing:
 			f.OtherValues = append(f.OtherValues, value.Path)
+		case why == byNewObject:
+			f.Standing = Intended
+		case why == byEither:
+			doubted = Pairing
+		case value.Unknown && j.hidesWrite(f, value):
+			doubted = UnknownValue
 		case value.OtherStart && len(j.edit.arrived[ref].Attributes) > 0 && !j.Purpose.recorded():
 			overwritten = append(overwritten, value.Path+" of "+f.Address)
 		}
@@ -181,6 +192,9 @@ func (j *judge) compareValues(f Finding, was tfrun.Change) Finding {
 	if len(f.OtherValues) > 0 {
 		f.Standing = Worse
 		return f
+	}
+	if doubted != "" {
+		j.doubt(doubted, f.Address)
 	}
 	for _, subject := range overwritten {
 		j.doubt(Applied, subject)

@@ -46,8 +46,9 @@ type FaultKind string
 
 // The kinds of fault.
 const (
-	FailingCheck FaultKind = "failing-check"
-	SharedID     FaultKind = "shared-id"
+	FailingCheck    FaultKind = "failing-check"
+	SharedID        FaultKind = "shared-id"
+	CancelledImport FaultKind = "cancelled-import"
 )
 
 // Fault is a harm that the write does and that no planned change shows.
@@ -60,10 +61,13 @@ type Fault struct {
 }
 
 func (f Fault) String() string {
-	if f.Kind == SharedID {
+	switch f.Kind {
+	case SharedID:
 		return f.Address + " and " + f.Other + " would have one ID, so destroying either would destroy both"
+	case CancelledImport:
+		return "an import block names another object for " + f.Address + ", and Terraform would now skip it"
 	}
-	return f.Address + " fails after this change, and did not before"
+	return f.Address + " has an assertion that fails after this change, and did not before"
 }
 
 // Cause says why no plan could tell.
@@ -83,6 +87,9 @@ const (
 	MayDuplicate    Cause = "may-duplicate"
 	ScratchPath     Cause = "scratch-path"
 	Unstable        Cause = "unstable-value"
+	UnknownValue    Cause = "unknown-value"
+	OtherAssertion  Cause = "other-assertion"
+	Pairing         Cause = "uncertain-pairing"
 	OtherVariables  Cause = "other-variables"
 	RemoteVariables Cause = "remote-variables"
 	MockOutputs     Cause = "mock-outputs"

@@ -23,7 +23,7 @@ type resemblance struct {
 func (j *judge) resemblance(create, existing tfrun.Change) resemblance {
 	same, different := tfrun.Likeness(create, existing)
 	r := resemblance{differences: len(different)}
-	if slices.Contains(different, "name") {
+	if slices.Contains(different, "name") || differInKubernetesName(create, existing) {
 		return r
 	}
 	sameName := slices.Contains(same, "name")
@@ -43,6 +43,21 @@ func (j *judge) resemblance(create, existing tfrun.Change) resemblance {
 	return r
 }
 
+func differInKubernetesName(create, existing tfrun.Change) bool {
+	nameIn := func(values any) string {
+		object, _ := values.(map[string]any)
+		blocks, _ := object["metadata"].([]any)
+		if len(blocks) != 1 {
+			return ""
+		}
+		metadata, _ := blocks[0].(map[string]any)
+		text, _ := metadata["name"].(string)
+		return text
+	}
+	planned := nameIn(create.Values.After)
+	return planned != "" && planned != nameIn(existing.Values.Before)
+}
+
 // mostPairs bounds the search among creates, which is quadratic. Past it, nothing more is taken as shown.
 const mostPairs = 1_000_000
 
@@ -58,27 +73,34 @@ func (j *judge) fitsBlockBest(destroyed tfrun.Change, address string) bool {
 	if create.Kind != tfrun.KindCreate || create.Values == nil || destroyed.Values == nil || destroyed.Deposed != "" {
 		return false
 	}
-	from, to := refOf(destroyed).Addr, refOf(create).Addr
-	creates, destroys := j.before.creates[to.Type], j.before.destroys[to.Type]
-	own := j.resemblance(create, destroyed)
-	if own.likeness == distinct || !j.affordsPairs(len(creates)+len(destroys)) {
-		return false
+	return j.resemblance(create, destroyed).likeness != distinct && !j.hasRival(destroyed, create)
+}
+
+// hasRival reports that another block is as close to the object as create's is, or another object to that block.
+func (j *judge) hasRival(destroyed, create tfrun.Change) bool {
+	from := refOf(destroyed).Addr
+	to := refOf(create).Addr
+	creates := j.before.creates[to.Type]
+	destroys := j.before.destroys[to.Type]
+	if create.Values == nil || destroyed.Values == nil || !j.affordsPairs(len(creates)+len(destroys)) {
+		return true
 	}
+	own := j.resemblance(create, destroyed)
 	// Instances of one block may be all alike. Then the key decides.
 	keepsKey := from.Key == to.Key
 	for _, other := range creates {
 		sibling := keepsKey && refOf(other).Addr.Resource() == to.Resource()
-		if other.Address != address && rivals(j.resemblance(other, destroyed), own, sibling) {
-			return false
+		if other.Address != create.Address && rivals(j.resemblance(other, destroyed), own, sibling) {
+			return true
 		}
 	}
 	for _, other := range destroys {
 		sibling := keepsKey && refOf(other).Addr.Resource() == from.Resource()
 		if other.Address != destroyed.Address && rivals(j.resemblance(create, other), own, sibling) {
-			return false
+			return true
 		}
 	}
-	return true
+	return false
 }
 
 func rivals(other, own resemblance, mayTie bool) bool {

@@ -96,7 +96,7 @@ func (w *Write) UnchosenLosses(r *Repair) []loss.Loss {
 		return nil
 	}
 	side := w.Sides[0]
-	losses := w.Losses(side, side.Candidate)
+	losses := w.Losses(side, r.cured)
 	return slices.DeleteFunc(losses, func(l loss.Loss) bool {
 		return slices.ContainsFunc(r.Cures, func(step doctor.Step) bool {
 			if step.Option == "" {
