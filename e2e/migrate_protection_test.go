@@ -138,6 +138,18 @@ print(o.get("ServerSideEncryption"), o.get("SSEKMSKeyId"))`, bucket, name)))
 	})
 }
 
+func TestMigrateGivesOldTerraformNoLockFile(t *testing.T) {
+	t.Parallel()
+	moto := testenv.StartMoto(t)
+	moto.Python(t, createLockTable+"\n"+`boto3.client("s3").create_bucket(Bucket="states")`)
+	p := testenv.NewProject(t, "terraform-1.5.7", map[string]string{"main.tf": migratedModule})
+	p.Env = append(p.Env, moto.Env()...)
+	p.MustRun("apply", "-auto-approve")
+	const destination = "s3://states/app?region=us-east-1&force_path_style=true"
+	expect(t, p.Surgeon("migrate", ".", destination, "--yes"), 2, "1.5.7 has no use_lockfile", "--drop-protection locking")
+	expect(t, p.Surgeon("migrate", ".", destination+"&dynamodb_table=locks", "--yes"), 0, `dynamodb_table   = "locks"`)
+}
+
 func TestRetiredSourceStopsEveryTool(t *testing.T) {
 	t.Parallel()
 	moto := testenv.StartMoto(t)

@@ -146,7 +146,7 @@ func (r *migrationReport) nextSteps(ctx context.Context) {
 	}
 	if leavesSource(m) {
 		fmt.Fprintln(out, style.Yellow("The source is still there, and must not be used any more: an apply to it would fork the state."))
-		fmt.Fprintln(out, retireAdvice)
+		fmt.Fprintln(out, "To make Terraform refuse it on every machine, repeat this command with --retire-source, before the switch or after its init.")
 	}
 	if m.Backend == nil {
 		return
@@ -178,8 +178,6 @@ func (r *migrationReport) nextSteps(ctx context.Context) {
 	}
 	fmt.Fprintf(out, "Then run %s (not -migrate-state) in every checkout.\n", r.f.initCommand(ctx, m))
 }
-
-const retireAdvice = "To make Terraform refuse it, on every machine, repeat this command with --retire-source, also after the switch."
 
 // leavesSource reports a state that a plain apply could still fork.
 func leavesSource(m *migrate.Migration) bool {

@@ -104,7 +104,8 @@ func (c *carrier) settled(p protection) bool {
 
 // mayGoUnasked reports a protection that cannot be carried, and whose loss leaves the state no worse off than the user said.
 func (c *carrier) mayGoUnasked(p protection) bool {
-	return p.name == "lock_tags" || p.purpose == locking && statesLocking(c.destination)
+	locksItsOwnWay := p.purpose == locking && statesLocking(c.destination)
+	return locksItsOwnWay || p.name == "lock_tags"
 }
 
 // carry returns the settings that give the destination a protection. Its error says why there are none, and what to do.
@@ -140,7 +141,11 @@ func (c *carrier) carryLock(ctx context.Context, p protection) (url.Values, erro
 	if p.name == "dynamodb_table" {
 		return c.carryTable(ctx, p)
 	}
-	if tool, found := c.sourceTool(ctx); p.name != "use_lockfile" && found && !tool.AtLeast("1.10.0") {
+	if p.name == "use_lockfile" {
+		return p.settings, nil
+	}
+	tool, found := c.sourceTool(ctx)
+	if found && !tool.AtLeast("1.10.0") {
 		return nil, fmt.Errorf("%s has no use_lockfile. Add dynamodb_table=NAME to the destination's URL", tool)
 	}
 	return url.Values{"use_lockfile": {"true"}}, nil

@@ -1,12 +1,16 @@
 package migrate
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
 	"strings"
 	"testing"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/backend"
+	"github.com/tfsurgeon/tfsurgeon/internal/consent"
+	"github.com/tfsurgeon/tfsurgeon/internal/testenv"
+	"github.com/tfsurgeon/tfsurgeon/internal/verify"
 )
 
 // withBackend returns the files of a root module that has been initialised for a backend.
@@ -86,5 +90,27 @@ func TestWhatIsCarried(t *testing.T) {
 				t.Error("the copy would be stored without the key")
 			}
 		})
+	}
+}
+
+func TestAnAnswerAtTheTerminalDropsAProtection(t *testing.T) {
+	t.Parallel()
+	server := testenv.StartHTTPState(t)
+	s := newSite(t, withBackend("app", "local", `{"path":"a"}`))
+	s.write("app/a", state("ours", 5))
+	s.opts.Policy = verify.Off
+	request := Request{Source: "app", Destination: server.URL + "/new"}
+	for _, answer := range []bool{false, true} {
+		s.opts.Ask = func(_ context.Context, choice consent.Choice) (bool, error) {
+			if !strings.Contains(choice.Stake, "locking: ") {
+				t.Errorf("asked about %q", choice.Stake)
+			}
+			return answer, nil
+		}
+		err := s.migrate(t.Context(), request, nil)
+		copied := len(server.State("/new")) > 0
+		if copied != answer || (err == nil) != answer {
+			t.Errorf("the answer %t gave %v, and copied is %t", answer, err, copied)
+		}
 	}
 }

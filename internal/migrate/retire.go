@@ -18,11 +18,6 @@ import (
 
 // This file is about the source once it has been copied: the journal's note of the move, and its retirement.
 
-// earlierMove returns the move that left a step's source behind, or nil.
-func (m *Migration) earlierMove(source *txn.Side) (*journal.Move, error) {
-	return txn.Abandoned(m.opts.Txn.Journal, source.Target.Store.Location(), source.Stored)
-}
-
 // checkSourceInUse refuses to copy a state that lives on in a third place, and has been written there.
 func (m *Migration) checkSourceInUse(ctx context.Context, step *Step) error {
 	move := step.earlier
@@ -59,7 +54,8 @@ func (m *Migration) isAhead(step *Step) bool {
 	source := step.State.header
 	related := found.header.Lineage == source.Lineage
 	if step.copiedAsItIs() {
-		return related && found.header.Serial >= source.Serial || bridge.ChoosesLineage(step.Destination.Store)
+		descends := related && found.header.Serial >= source.Serial
+		return descends || bridge.ChoosesLineage(step.Destination.Store)
 	}
 	// The two must be compared, since the source may have been written after it was copied.
 	readable := found.Problem == "" && step.State.Problem == ""
@@ -123,7 +119,8 @@ func (m *Migration) findFormerSources() error {
 // recordMoves has later writes to the sources refused.
 func (m *Migration) recordMoves() error {
 	for _, step := range m.Steps {
-		if !step.Done || step.Action == Retired || step.Transaction == "" && step.copiedAsItIs() {
+		recorded := step.Transaction == "" && step.copiedAsItIs()
+		if !step.Done || step.Action == Retired || recorded {
 			continue
 		}
 		err := m.opts.Txn.Journal.RecordMove(journal.Move{
@@ -159,7 +156,8 @@ func (m *Migration) retire(ctx context.Context, step *Step) (err error) {
 	if err != nil {
 		return err
 	}
-	if !kept.content.usable() || kept.content.blank() && !step.State.blank() && step.Action != Ahead {
+	emptied := kept.content.blank() && !step.State.blank() && step.Action != Ahead
+	if !kept.content.usable() || emptied {
 		return changedError(step.Destination)
 	}
 	if err := side.ProposeRetirement(step.Destination.Store.Location()); err != nil {

@@ -66,7 +66,8 @@ func (m *Migration) examine(ctx context.Context, step *Step) error {
 		if err != nil {
 			return err
 		}
-		if step.earlier, err = m.earlierMove(c.Source); err != nil {
+		step.earlier, err = txn.Abandoned(m.opts.Txn.Journal, step.Source.Store.Location(), c.Source.Stored)
+		if err != nil {
 			return err
 		}
 		if contentOf(c.Source).Problem == statefile.Encrypted && step.Destination.RootDir != "" && step.Destination.RootDir != step.Source.RootDir {
@@ -171,8 +172,11 @@ func (m *Migration) transfer(ctx context.Context, step *Step) error {
 		return nil
 	}
 	if step.CopiedEarlier() {
-		step.Done = true
-		return nil
+		return m.locked(ctx, step, func(c *txn.Copy) error {
+			_, err := c.Resume(ctx) // An interrupted retirement may have left its record open.
+			step.Done = err == nil
+			return err
+		})
 	}
 	if step.Action == "" || step.Action == Refuse {
 		return errors.New("the migration has not passed its check")
