@@ -1,7 +1,9 @@
 package e2e
 
 import (
+	"os"
 	"os/exec"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -69,6 +71,28 @@ func TestPackagesImportOnlyFromRowsAbove(t *testing.T) {
 			if slices.Contains([]string{"github.com/tidwall/gjson", "github.com/tidwall/sjson"}, imported) && pkg != "internal/jsonspan" && pkg != "internal/bench" { // bench measures gjson itself
 				t.Errorf("%s imports %s, whose silent failures only jsonspan guards against", pkg, imported)
 			}
+		}
+	}
+}
+
+func TestHCLIsParsedOnlyBehindTheCheckOfItsDepth(t *testing.T) {
+	t.Parallel()
+	list := exec.Command("go", "list", "-f", `{{range .GoFiles}}{{$.Dir}}/{{.}}{{"\n"}}{{end}}`, "./...")
+	list.Dir = testenv.Root(t)
+	result := testenv.Capture(t, list)
+	expect(t, result, 0, "internal/tffile/parse.go")
+	parser := regexp.MustCompile(`hcl(syntax|write)\.Parse(Config|Expression|Template)\(|hcl/v2/(json|hclparse|hclsimple)"`)
+	for line := range strings.Lines(result.Stdout) {
+		path := strings.TrimSpace(line)
+		if path == "" || strings.HasSuffix(path, "internal/tffile/parse.go") {
+			continue
+		}
+		src, err := os.ReadFile(path)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if found := parser.Find(src); found != nil {
+			t.Errorf("%s has %s, which can overflow the stack; use tffile", path, found)
 		}
 	}
 }

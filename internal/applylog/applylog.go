@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/identity"
 	"github.com/tfsurgeon/tfsurgeon/internal/textenc"
@@ -103,8 +104,9 @@ func Parse(data []byte) (*Log, error) {
 	}
 	for line := range strings.Lines(string(text)) {
 		for part := range strings.SplitSeq(withoutEscapes(line), "\r") {
-			if part = strings.TrimSpace(part); !p.readJSON(part) {
-				p.readPlain(part)
+			part = strings.TrimSpace(part)
+			if !p.readJSON(part) {
+				p.readPlain(withPlainSpaces(part))
 			}
 		}
 	}
@@ -113,6 +115,15 @@ func Parse(data []byte) (*Log, error) {
 	}
 	p.log.Destroying = slices.SortedFunc(maps.Keys(p.destroying), statefile.Addr.Compare)
 	return &p.log, nil
+}
+
+// withPlainSpaces mends a line that was copied from a web page, which has a no-break space for each of Terraform's own.
+func withPlainSpaces(line string) string {
+	const noBreakSpace = "\u00a0"
+	if strings.Contains(line, " ") && !strings.Contains(line, ":"+noBreakSpace) {
+		return line
+	}
+	return strings.ReplaceAll(line, noBreakSpace, " ")
 }
 
 type parser struct {
@@ -202,7 +213,8 @@ func newRef(key, value string) Ref {
 	switch {
 	case !identity.Same(value, value), value == "<sensitive>": // Importing a random_password's "none" would make that the password.
 		return Ref{}
-	case len(runes) == 80 && string(runes[39:42]) == "...", strings.Contains(value, "***"), strings.Contains(value, "[MASKED]"):
+	case len(runes) == 80 && string(runes[39:42]) == "...", strings.Contains(value, "***"), strings.Contains(value, "[MASKED]"),
+		!utf8.ValidString(value): // A console has written it in its own code page.
 		return Ref{IDKey: key, Truncated: value}
 	}
 	return Ref{ID: value, IDKey: key}

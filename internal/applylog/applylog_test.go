@@ -47,6 +47,8 @@ func TestParse(t *testing.T) {
 		"UTF-16":        {wide, one},
 		"colours":       {"2026-01-02T03:04:05.678Z \x1b[0m\x1b[1ma.b: Creation complete after 0s [id=one]\x1b[0m\n", one},
 		"prefixes":      {"\x1b_bk;t=1\x0712:00:01.5 STDOUT [envs/eu.prod] tofu: a.b: Creation complete after 0s [id=one]", one},
+		"web page":      {strings.ReplaceAll(done, " ", "\u00a0"), one},
+		"code page":     {"a.b: Creation complete after 0s [id=caf\xe9]", []string{"a.b #0 completed id= truncated"}},
 		"0.11":          {"a.b: Creation complete after 0s (ID: one)", one},
 		"name":          {"a.b: Creation complete after 0s [name=n]", []string{"a.b #0 completed name=n"}},
 		"placeholder":   {"a.b: Creation complete after 0s [id=none]", []string{"a.b #0 completed ="}},

@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 	"fmt"
-	"strings"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -109,18 +108,14 @@ func (opts setOptions) ops(ctx context.Context, f *factory, place op.Place, give
 	return ops, nil
 }
 
-// readSecret drops the line ending that echo or an editor adds to one line. Longer text, such as a PEM key, keeps its own.
 func (opts setOptions) readSecret(ctx context.Context, f *factory) (string, error) {
 	data, err := f.readInput(ctx, opts.valueFile, textenc.MaxText)
 	if err != nil {
 		return "", err
 	}
-	if data, err = textenc.MaxText.Text(data); err != nil {
+	text, err := textenc.Value(data, opts.keepNewline)
+	if err != nil {
 		return "", fmt.Errorf("--value-file: %w", err)
-	}
-	text := string(data)
-	if line, ended := strings.CutSuffix(text, "\n"); ended && !opts.keepNewline && !strings.Contains(line, "\n") {
-		text = strings.TrimSuffix(line, "\r")
 	}
 	if text == "" { // More often a command that failed than an empty secret.
 		return "", usageErrorf("--value-file gave no text; to store an empty string, pass '' as VALUE")

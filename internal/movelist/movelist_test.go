@@ -80,12 +80,13 @@ func TestNamesBadLines(t *testing.T) {
 		"terraform state mv t.a t.b[\\\"x y\\\"]\n":                      "f:1: a move takes a source and a destination",
 		"#!/bin/sh\n: <<END\nt.a t.b\nEND\n":                             "f:3: this line lies inside the command",
 		"terraform state mv t.a t.b[\xe9]\n":                             "f:1: ",
-		"t.a t.b > log\n":                                                "f:1: ",
-		"from,to\n":                                                      "holds no moves",
-		"t.a\nt.b t.c\n":                                                 "f:1: ",
-		"t.a t.b\nt.c t.d t.e\n":                                         "f:2: ",
-		"t.a t.b note\nt.c t.d\n":                                        "f:1: ",
-		"t.a t.b\nt.c t.c[\"\xe9\"]":                                     "f:2: this line is not UTF-8",
+		"terraform\u00a0state\u00a0mv\u00a0t.a\u00a0t.b\n":               "f:1: this line has no-break spaces",
+		"t.a t.b > log\n":            "f:1: ",
+		"from,to\n":                  "holds no moves",
+		"t.a\nt.b t.c\n":             "f:1: ",
+		"t.a t.b\nt.c t.d t.e\n":     "f:2: ",
+		"t.a t.b note\nt.c t.d\n":    "f:1: ",
+		"t.a t.b\nt.c t.c[\"\xe9\"]": "f:2: this line is not UTF-8",
 	} {
 		if _, err := Read("f", []byte(text)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %v, want %q", text, err, want)

@@ -14,7 +14,7 @@ import (
 
 var (
 	// commandLine is a line that moves, or that must not pass for a title because it may choose or change a state.
-	commandLine = lazy.Regexp(`(?m)^[^#/\n]*(?:/\w+)*\bstate\s+mv\b|^[ \t]*(?:\$ )?(?:(?:cd|pushd|export|source|mv)\s|[A-Z_][A-Z\d_]*=|` +
+	commandLine = lazy.Regexp(`(?m)^[^#/\n]*(?:/\w+)*\bstate[\s\x{a0}]+mv\b|^[ \t]*(?:\$ )?(?:(?:cd|pushd|export|source|mv)\s|[A-Z_][A-Z\d_]*=|` +
 		`\S*(?:terraform|tofu|terragrunt|tfsurgeon)(?:\.exe)?\s+(?:-|(?:state|mv|init|workspace|import|taint|untaint|apply|destroy)\b))`)
 	// pairLine starts with an address. A program's name, such as ./setup.sh or terraform.exe, is none.
 	pairLine = lazy.Regexp(`^[\s|"'` + "`" + `]*[\pL_*][\pL\d_*-]*\.[\pL_*]`)
@@ -111,6 +111,8 @@ func moveOf(command shell.Call, isLast bool) ([]string, error) {
 		return nil, command.Err
 	case name == "set":
 		return nil, nil
+	case strings.Contains(name, "\u00a0"):
+		return nil, errors.New("this line has no-break spaces, as text from a web page does; replace them with plain ones")
 	}
 	isTool := slices.Contains(tools, strings.TrimSuffix(path.Base(words[0]), ".exe"))
 	if isTool {

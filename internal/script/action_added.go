@@ -180,7 +180,7 @@ func isSecret(path statefile.Path, value string) bool {
 	})
 }
 
-// outsideValue reads a value that the script does not hold. As on the command line, a file of one line loses its line ending.
+// outsideValue reads a value that the script does not hold.
 func (r *reading) outsideValue(variable, file string, keepNewline bool) (string, error) {
 	if variable != "" {
 		if value := r.getenv(variable); value != "" {
@@ -192,13 +192,10 @@ func (r *reading) outsideValue(variable, file string, keepNewline bool) (string,
 		return "", errors.New("a script cannot read a value from standard input; use --value-env NAME")
 	}
 	data, err := readFile(within(r.Dir, file), textenc.MaxText)
-	if err == nil {
-		data, err = textenc.MaxText.Text(data)
+	if err != nil {
+		return "", err
 	}
-	text := string(data)
-	if line, ended := strings.CutSuffix(text, "\n"); ended && !keepNewline && !strings.Contains(line, "\n") {
-		text = strings.TrimSuffix(line, "\r")
-	}
+	text, err := textenc.Value(data, keepNewline)
 	if err == nil && text == "" {
 		err = errors.New("--value-file gave no text")
 	}

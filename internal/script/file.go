@@ -1,6 +1,7 @@
 package script
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -62,12 +63,16 @@ func (r Reader) open(file string, data []byte) (*document, error) {
 	var err error
 	d.text, _, err = textenc.MaxScript.Decode(data)
 	if !d.isJSON && filepath.Ext(file) != ".hcl" {
-		err = errors.New("the name must end in .hcl or .json")
+		err = errors.New("the name must end in .hcl or .json, in lower case")
 	}
 	if err != nil {
 		return nil, &Error{File: file, Err: err}
 	}
 	parsed, diags := tffile.Parse(file, d.text)
+	endsLinesInCR := bytes.ContainsRune(d.text, '\r') && !bytes.ContainsRune(d.text, '\n')
+	if diags.HasErrors() && endsLinesInCR && !d.isJSON {
+		return nil, &Error{File: file, Err: errors.New("its lines end in CR alone, which HCL does not allow; save it with LF or CRLF")}
+	}
 	if !d.check(diags) {
 		return nil, d.err()
 	}

@@ -122,6 +122,7 @@ func TestBadFiles(t *testing.T) {
 		{"x.tfmigrate.hcl", "from {\nbackend \"local\" {}\n}", "Terraform's own"},
 		{"m.hcl", "tfmigrate {}", "this is a settings file"},
 		{"m.json", `{"version":1,"records":{}}`, "this is a history file"},
+		{"m.hcl", "migration \"state\" \"a\" {\r}\r", "end in CR alone"},
 		{"m.hcl", strings.Repeat(" ", int(textenc.MaxScript)+1), "the limit is 16 MiB"},
 	} {
 		_, err := reader.Parse(c[0], []byte(c[1]))

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/lazy"
 )
 
 // readPair reads a source and a destination where no header says how they are separated.
@@ -41,14 +43,30 @@ func (f Format) splitLoosely(at cursor) (found record, used separator, err error
 		if isPadded && len(found.filled()) < 2 {
 			continue
 		}
-		// In `a.tfstate s3://b/k?ids=1,2` the comma is the URL's own.
-		before, _, isURL := strings.Cut(found.cells[0], "://")
-		if !isURL || !strings.Contains(before, " ") {
+		if !endsInsideValue(found.cells[0], text) {
 			break
 		}
 	}
 	found.size += len(at.text) - len(text)
 	return found, used, err
+}
+
+var (
+	anyKey     = lazy.Regexp(keyPattern)
+	opensQuote = lazy.Regexp(`[\s,;|>→]"`)
+)
+
+// endsInsideValue reports a first cell that has run on into the second value, and stopped at a separator that is that value's own:
+// the comma in `a.tfstate s3://b/k?ids=1,2`, or the semicolon in `a,"b;c"`.
+func endsInsideValue(cell, text string) bool {
+	if strings.HasPrefix(text, `"`) {
+		return false
+	}
+	before, _, isURL := strings.Cut(cell, "://")
+	if isURL && strings.Contains(before, " ") {
+		return true
+	}
+	return strings.Contains(cell, `"`) && opensQuote().MatchString(anyKey().ReplaceAllString(cell, ""))
 }
 
 // isTitle judges a line above the first pair. It allows a file's name among other words, as in "Exported from moves.xlsx on Monday".

@@ -73,9 +73,11 @@ func Trim(cell string) string {
 	})
 }
 
+// keyPattern is a quoted key in brackets: as it is typed, escaped for a shell, or after a word processor.
+const keyPattern = `\[(?:"(?:[^"\\\n]|\\.)*"|\\"[^"\n]*\\"|[“”„‘’][^"\[\]\n]*[“”‘’])\]`
+
 var (
-	// key is a quoted key in brackets: as it is typed, escaped for a shell, or after a word processor.
-	key        = lazy.Regexp(`^\[(?:"(?:[^"\\\n]|\\.)*"|\\"[^"\n]*\\"|[“”„‘’][^"\[\]\n]*[“”‘’])\]`)
+	key        = lazy.Regexp(`^` + keyPattern)
 	escapedKey = lazy.Regexp(`^\[\\"[^"\n]*\\"\]`)
 
 	errQuote = errors.New(`a quoted cell does not end where it should; write a quote inside one as ""`)

@@ -44,6 +44,7 @@ func TestRowsKeepTheirCellsAndLines(t *testing.T) {
 		"# new, old\nt.a,t.b\n":                                        "[{2 [t.a t.b]}]",
 		"#,to,from\n1,t.b,t.a\n# 2,t.d,t.c\n\"#3\",t.f,t.e\n":          "[{2 [t.a t.b]} {4 [t.e t.f]}]",
 		"from,to\n#t.x,t.y\nt.a,t.b\nFROM,TO\n,\n\"\",\"\"\n":          "[{3 [t.a t.b]}]",
+		"t.a,\"t.b;c\"\nt.d[\"e \"] \"t.f|g\th\"\n":                    "[{1 [t.a t.b;c]} {2 [t.d[\"e \"] t.f|g\th]}]",
 		"from;to;note\nt.a;t.b;caf\xe9\n":                              "[{2 [t.a t.b]}]",
 		"\tt.a t.b\t\n  t.c  ->  t.d\n| t.e | -> | t.f |\n":            "[{1 [t.a t.b]} {2 [t.c t.d]} {3 [t.e t.f]}]",
 		"from,to\n \"t.a\" , t.b[\"x,y\"]\u00a0,,\n":                   `[{2 [t.a t.b["x,y"]]}]`,

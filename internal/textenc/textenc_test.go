@@ -88,3 +88,14 @@ func TestTheLimitHoldsHoweverTheBytesArrive(t *testing.T) {
 		}
 	}
 }
+
+func TestValueDropsOnlyTheEndingOfOneLine(t *testing.T) {
+	for data, want := range map[string]string{"a \n": "a ", "\ufeffa\r\n": "a", "a\r": "a", "a\nb\n": "a\nb\n", "a\n\n": "a\n\n"} {
+		if got, err := textenc.Value([]byte(data), false); err != nil || got != want {
+			t.Errorf("%q: got %q and %v, want %q", data, got, err, want)
+		}
+	}
+	if got, _ := textenc.Value([]byte("a\n"), true); got != "a\n" {
+		t.Errorf("got %q with the newline kept", got)
+	}
+}

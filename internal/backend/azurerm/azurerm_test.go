@@ -2,6 +2,7 @@ package azurerm
 
 import (
 	"bytes"
+	"compress/gzip"
 	"errors"
 	"fmt"
 	"io"
@@ -13,6 +14,7 @@ import (
 	"time"
 
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore/streaming"
+	"github.com/Azure/azure-sdk-for-go/sdk/storage/azblob/blob"
 	"github.com/Azure/azure-sdk-for-go/sdk/storage/azblob/blockblob"
 	"github.com/Azure/azure-sdk-for-go/sdk/storage/azblob/container"
 	"github.com/Azure/azure-sdk-for-go/sdk/storage/azblob/sas"
@@ -22,6 +24,7 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/backend/backendtest"
 	"github.com/tfsurgeon/tfsurgeon/internal/backend/rest/resttest"
 	"github.com/tfsurgeon/tfsurgeon/internal/testenv"
+	"github.com/tfsurgeon/tfsurgeon/internal/textenc"
 )
 
 const testKey = "team a/app.tfstate"
@@ -95,6 +98,24 @@ func (s site) blobs() (names []string) {
 	return names
 }
 
+func testGzip(t *testing.T, s site) {
+	read := func(text []byte) ([]byte, error) {
+		var packed bytes.Buffer
+		writer := gzip.NewWriter(&packed)
+		_, err := writer.Write(text)
+		must(t, errors.Join(err, writer.Close()))
+		s.put(testKey, packed.Bytes(), &blockblob.UploadOptions{HTTPHeaders: &blob.HTTPHeaders{BlobContentEncoding: new("gzip")}})
+		return s.store(nil).Read(t.Context())
+	}
+	state := backendtest.State(1, 0)
+	if got, err := read(state); err != nil || !bytes.Equal(got, state) {
+		t.Errorf("got %.40q and %v", got, err)
+	}
+	if _, err := read(make([]byte, 65<<20)); !errors.Is(err, textenc.ErrTooLarge) {
+		t.Errorf("past the limit: %v", err)
+	}
+}
+
 func TestConformance(t *testing.T) {
 	t.Parallel()
 	server := testenv.StartAzurite(t)
@@ -126,6 +147,7 @@ func TestBlobs(t *testing.T) {
 		"bare lease":        testBareLease,
 		"snapshots":         testSnapshots,
 		"versions":          testVersions,
+		"gzip":              testGzip,
 		"SAS token":         testSASToken,
 	} {
 		t.Run(name, func(t *testing.T) {

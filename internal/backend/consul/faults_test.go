@@ -2,6 +2,7 @@ package consul_test
 
 import (
 	"bytes"
+	"compress/gzip"
 	"context"
 	"encoding/json"
 	"encoding/pem"
@@ -22,6 +23,7 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/backend"
 	"github.com/tfsurgeon/tfsurgeon/internal/backend/backendtest"
 	"github.com/tfsurgeon/tfsurgeon/internal/testenv"
+	"github.com/tfsurgeon/tfsurgeon/internal/textenc"
 )
 
 const large = 600 << 10 // two chunks
@@ -64,6 +66,7 @@ func TestWithServer(t *testing.T) {
 	for path, test := range map[string]func(*testing.T, *testenv.Consul, string){
 		"chunks": testChunks, "overtaken": testOvertaken, "damaged": testDamaged, "released": testReleased,
 		"lost-answer": testLostAnswer, "no-lock": testNoLock, "tls": testTLS, "renewal": testRenewal,
+		"swelling": testSwelling,
 	} {
 		t.Run(path, func(t *testing.T) {
 			t.Parallel()
@@ -84,6 +87,23 @@ func testChunks(t *testing.T, server *testenv.Consul, path string) {
 		if keys := chunkKeys(t, server, path); len(keys) != step.chunks {
 			t.Fatalf("after %+v: %q", step, keys)
 		}
+	}
+}
+
+func testSwelling(t *testing.T, server *testenv.Consul, path string) {
+	store := open(t, server.URL(path)+"?gzip=true")
+	spaces := bytes.Repeat([]byte(" "), 65<<20)
+	err := backendtest.Lock(t, store).Write(t.Context(), spaces)
+	if !errors.Is(err, textenc.ErrTooLarge) {
+		t.Errorf("a state that could not be read back was written: %v", err)
+	}
+	var packed bytes.Buffer
+	writer := gzip.NewWriter(&packed)
+	_, err = writer.Write(spaces)
+	must(t, errors.Join(err, writer.Close()))
+	server.Do(t, "PUT", "kv/"+path, packed.String())
+	if _, err := store.Read(t.Context()); !errors.Is(err, textenc.ErrTooLarge) {
+		t.Errorf("reading it: %v", err)
 	}
 }
 

@@ -11,6 +11,7 @@ import (
 	"github.com/hashicorp/consul/api"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/backend"
+	"github.com/tfsurgeon/tfsurgeon/internal/textenc"
 )
 
 // session is a held lock, or with lock = false only the right to try a conditional write.
@@ -42,6 +43,10 @@ func (s *session) Write(ctx context.Context, data []byte) error {
 	next, value := revision{gzipped: s.store.gzip || s.store.keepFormat && s.last.gzipped}, data
 	if next.gzipped {
 		value = compress(data)
+		// What is written must be within the limits on what is read.
+		if _, err := textenc.MaxState.Gunzip(value); err != nil {
+			return fmt.Errorf("the new state for %s is %w", s.store.Location(), err)
+		}
 	}
 	var err error
 	if len(value) > singleLimit {
