@@ -189,3 +189,49 @@ boto3.client("dynamodb", aws_access_key_id=keys["AccessKeyId"], aws_secret_acces
 		t.Errorf("a bucket was created: %s", buckets)
 	}
 }
+
+func TestAFreshUnitWhoseStateOnlyItsToolCanReach(t *testing.T) {
+	t.Parallel()
+	const encryption = `terraform {
+  encryption {
+    key_provider "pbkdf2" "k" { passphrase = "correct-horse-battery-staple" }
+    method "aes_gcm" "m" { keys = key_provider.pbkdf2.k }
+    state { method = method.aes_gcm.m }
+  }
+}
+`
+	for name, test := range map[string]struct{ tool, module, unit string }{
+		"encrypted": {"tofu", encryption, `remote_state {
+  backend  = "local"
+  generate = { path = "backend.tf", if_exists = "overwrite" }
+  config   = { path = "${get_terragrunt_dir()}/../app.tfstate" }
+}`},
+		"no driver": {"terraform", "terraform {\n  backend \"cos\" {}\n}\n", `remote_state {
+  backend = "cos"
+  config = {
+    region = "ap-test", bucket = "tfstate-1250000000", key = "app.tfstate"
+    endpoint = "http://cos-internal.ap-test.tencentcos.cn", secret_id = "testing", secret_key = "testing"
+  }
+}`},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			p := testenv.NewProject(t, "terragrunt", map[string]string{
+				"module/main.tf":          test.module + `resource "terraform_data" "a" {}`,
+				"live/app/terragrunt.hcl": test.unit + "\nterraform { source = \"../../module\" }\n",
+			})
+			scratch := t.TempDir()
+			p.Env = slices.Concat(p.Env, testenv.StartCOS(t), []string{"TG_TF_PATH=" + test.tool, "TFSURGEON_TERRAFORM=", "TMPDIR=" + scratch})
+			e := &estate{Project: p, t: t}
+			e.terragrunt("app", "apply", "-auto-approve")
+			e.deleteCaches()
+			e.Write("module/main.tf", test.module+`resource "terraform_data" "b" {}`)
+			expect(t, e.inUnit("app", "mv", "terraform_data.a", "terraform_data.b", "--yes"), 0, "Verified")
+			expect(t, e.inUnit("app", "undo", "--dry-run"), 0, "Expected")
+			if left, _ := filepath.Glob(filepath.Join(scratch, "*tfsurgeon*")); len(left) > 0 {
+				t.Errorf("left behind: %s", left)
+			}
+			e.terragrunt("app", "plan", "-detailed-exitcode")
+		})
+	}
+}

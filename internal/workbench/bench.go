@@ -55,6 +55,7 @@ type Bench struct {
 	given     []string // secrets that no state holds
 	concealed []string // secrets that no state gives away
 	runners   map[place]*tfrun.Runner
+	closers   []io.Closer
 	// relative speeds up reading other states, which are mostly versions of it.
 	relative *statefile.State
 }
@@ -94,6 +95,18 @@ func (b *Bench) Close() {
 		}
 		delete(b.runners, key)
 	}
+	for _, closer := range b.closers {
+		if err := closer.Close(); err != nil {
+			b.Warnf("%v", err)
+		}
+	}
+	b.closers = nil
+}
+
+func (b *Bench) closeLater(closer io.Closer) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.closers = append(b.closers, closer)
 }
 
 // Warnf gives the user a notice. Pass Terraform's text through Scrub first.

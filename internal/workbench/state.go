@@ -26,6 +26,7 @@ func (b *Bench) Named(ctx context.Context) locate.Options {
 func (b *Bench) LocateOptions(ctx context.Context, opts locate.Options) locate.Options {
 	opts.Dir, opts.Stdin = b.Dir, Interruptible(ctx, b.Stdin)
 	opts.Context, opts.Terraform, opts.Protect = ctx, b.Terraform, b.AddSecret
+	opts.CloseLater = b.closeLater
 	opts.Vars = b.Vars
 	opts.VarFiles = b.VarFiles
 	return opts

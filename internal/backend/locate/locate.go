@@ -31,6 +31,8 @@ type Options struct {
 	Vars, VarFiles []string
 	// StandIns are filled by Initialise, and take the place of those root modules' own init.
 	StandIns StandIns
+	// CloseLater, unless nil, takes what a Target needs for as long as it is used.
+	CloseLater func(io.Closer)
 	// Context ends any request that finding the state takes. It may be nil.
 	Context context.Context
 	// Protect, unless nil, is given each credential as soon as it is seen.

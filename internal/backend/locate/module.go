@@ -76,7 +76,7 @@ func openWorkspace(dir string, chosen choice, workspace, source string, opts Opt
 		opts.protect(target.Settings.Secrets(nil)...)
 		err = errUnsupportedType(target.Type)
 	}
-	if errors.Is(err, ErrUnsupported) || errors.As(err, new(*backend.UnimplementedError)) {
+	if lacksDriver(err) {
 		bridged, err := openBridge(dir, target.Type, workspace, opts, err)
 		bridged.RootDir, bridged.Workspace, bridged.Type, bridged.Settings = dir, workspace, target.Type, target.Settings
 		return bridged, err
@@ -127,4 +127,9 @@ func workspaceExists(name, source, owner string, opts Options, workspaces backen
 		err = fmt.Errorf("workspace %q, from %s, does not exist; %s has: %s", name, source, owner, listed(names))
 	}
 	return err
+}
+
+// lacksDriver reports a backend, or a setting of one, that only Terraform itself can use.
+func lacksDriver(err error) bool {
+	return errors.Is(err, ErrUnsupported) || errors.As(err, new(*backend.UnimplementedError))
 }

@@ -57,7 +57,12 @@ func OfUnit(unit *terragrunt.Unit, opts Options) (Target, error) {
 	if err := f.checkPlace(chosen, workspace); err != nil {
 		return Target{}, err
 	}
-	target, err := openWorkspace(f.workDir(), chosen, workspace, source, opts)
+	if f.goesThroughTerraform(chosen) {
+		if err := f.initialiseStandIn(chosen); err != nil {
+			return Target{}, err
+		}
+	}
+	target, err := openWorkspace(f.workDir(), chosen, workspace, source, f.opts)
 	if errors.As(err, new(*UndecidedError)) {
 		return Target{}, f.undecided(fmt.Sprintf("its %q backend is reached through Terraform, and is not initialised. Run `terragrunt init`", chosen.backendType))
 	}
@@ -151,21 +156,40 @@ func (f *unitFinder) getenv(name string) string {
 
 // needsWorkingCopy reports a state that is reached with credentials that Terragrunt fetches, or by running Terraform.
 func (f *unitFinder) needsWorkingCopy(chosen choice) bool {
-	if f.encrypts || f.getenv("TF_ENCRYPTION") != "" {
-		return true
-	}
 	if chosen.backendType == localType {
+		return f.mayEncrypt()
+	}
+	// A file that the backend names may be in the working copy alone.
+	return f.mayEncrypt() || f.unit.HasOwnCredentials() || f.tryDriver(chosen) != nil
+}
+
+func (f *unitFinder) mayEncrypt() bool { return f.encrypts || f.getenv("TF_ENCRYPTION") != "" }
+
+func (f *unitFinder) goesThroughTerraform(chosen choice) bool {
+	if f.run == nil {
 		return false
 	}
-	driver, native := Driver(chosen.backendType)
-	if !native || f.unit.HasOwnCredentials() {
+	if tfrun.EncryptsState(f.run.Dir) {
 		return true
 	}
-	probe := backend.NewSettings(chosen.config)
-	probe.Dir = f.unit.Dir
-	probe.Env = f.env()
-	_, err := open(driver, probe, f.opts)
-	return err != nil // A file that it names may be in the working copy alone.
+	return chosen.backendType != localType && lacksDriver(f.tryDriver(chosen))
+}
+
+// tryDriver says why no driver takes the backend's settings. It contacts nothing.
+func (f *unitFinder) tryDriver(chosen choice) error {
+	driver, native := Driver(chosen.backendType)
+	if !native {
+		return ErrUnsupported
+	}
+	_, err := open(driver, f.settings(chosen), f.opts)
+	return err
+}
+
+func (f *unitFinder) settings(chosen choice) *backend.Settings {
+	s := backend.NewSettings(chosen.config)
+	s.Dir = f.unit.Dir
+	s.Env = f.env()
+	return s
 }
 
 func (f *unitFinder) workspace() (name, source string, err error) {
