@@ -147,12 +147,13 @@ func (f *factory) summariseBatch(ctx context.Context, batch *migrate.Batch) {
 		if !slices.Contains(initCommands, initCommand) {
 			initCommands = append(initCommands, initCommand)
 		}
-		if m.ConfigTransaction != "" {
+		switch {
+		case m.ConfigTransaction != "":
 			fmt.Fprintf(out, "Wrote %s. To take that back: tfsurgeon undo %s\n", render.Line(f.ShortPath(m.Config.Path)), m.ConfigTransaction)
-		} else if m.Origin != nil {
+		case m.Origin != nil:
 			fmt.Fprintf(out, "%s: %s\n", render.Line(f.ShortPath(m.RootDir())), f.placeInUnit(m))
 			(&migrationReport{f: f, m: m}).block(out)
-		} else {
+		default:
 			toSwitch++
 		}
 		if m.Objection != "" {

@@ -40,7 +40,12 @@ bytes again, which Terraform cannot use.`,
 		if err != nil {
 			return err
 		}
-		return f.writeTo(cmd, flags, targets, func(_ context.Context, w *write) error { return w.Undo(record, *keepFiles) })
+		return f.writeTo(cmd, flags, targets, func(_ context.Context, w *write) error {
+			if txn.IsRetirement(record) {
+				w.wayBack = "To retire it again, repeat the migration with --retire-source."
+			}
+			return w.Undo(record, *keepFiles)
+		})
 	}
 	return cmd
 }

@@ -57,7 +57,7 @@ var protectiveSettings = map[string][]protectiveSetting{
 	},
 	"azurerm": {
 		{name: "customer_provided_key", purpose: ownKey, variables: []string{"ARM_CUSTOMER_PROVIDED_KEY"}},
-		{name: "encryption_scope", purpose: ownKey, variables: []string{"ARM_ENCYRPTION_SCOPE"}}, // as OpenTofu spells it
+		{name: "encryption_scope", purpose: ownKey, variables: []string{"ARM_ENCYRPTION_SCOPE"}}, //nolint:misspell // OpenTofu spells it so.
 		{name: "snapshot", purpose: snapshots, variables: []string{"ARM_SNAPSHOT"}},
 	},
 	"http": {{name: "lock_address", purpose: locking, variables: []string{"TF_HTTP_LOCK_ADDRESS"}}},

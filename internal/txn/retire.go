@@ -33,6 +33,9 @@ func (s *Side) ProposeRetirement(movedTo string) error {
 	return s.Propose(Proposal{damaged: data, Exception: retireException, Migrating: true})
 }
 
+// IsRetirement reports a transaction that retired a state.
+func IsRetirement(r *journal.Record) bool { return r.States[0].Exception == retireException }
+
 // reinstated takes back a retirement. It stores the very bytes, so that the source equals its copy again.
 func (s *Side) reinstated(before, stone []byte) (Proposal, error) {
 	if !bytes.Equal(s.Stored, stone) {
