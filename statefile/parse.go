@@ -21,11 +21,12 @@ func (s *State) Reparse(data []byte) (*State, error) { return parse(data, s) }
 
 func parse(data []byte, relative *State) (*State, error) {
 	text, encoding, err := textenc.MaxState.Decode(data)
-	if errors.Is(err, textenc.ErrTooLarge) {
+	switch {
+	case errors.Is(err, textenc.ErrTooLarge):
 		return nil, &ParseError{Problem: TooLarge, Message: "the file is " + err.Error()}
-	} else if errors.Is(err, textenc.ErrUnknownEncoding) {
+	case errors.Is(err, textenc.ErrUnknownEncoding):
 		return nil, &ParseError{Problem: Unsupported, Message: err.Error()}
-	} else if err != nil {
+	case err != nil:
 		return nil, &ParseError{Problem: Damaged, Message: err.Error()}
 	}
 	if err := identifyByStart(text); err != nil {

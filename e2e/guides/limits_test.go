@@ -63,16 +63,21 @@ func (c trial) run(t *testing.T) {
 
 // trials are built from the page's own figures, so a change to either the page or the program fails.
 var trials = map[string]func(figures []int) []trial{
-	"JSON nesting": func(n []int) []trial {
+	"Nesting in JSON or HCL": func(n []int) []trial {
 		nested := func(levels int) string {
 			return `{"x":` + strings.Repeat("[", levels-1) + strings.Repeat("]", levels-1) + "," + emptyState[1:]
 		}
+		imports := func(levels int) string {
+			return "import {\nid = " + strings.Repeat("(", levels-1) + "1" + strings.Repeat(")", levels-1) + "\n}\n"
+		}
 		return []trial{
+			{imports(n[0]), "adopt --from input --yes", 1, `has no "to"`},
+			{imports(n[0] + 1), "adopt --from input --yes", 1, fmt.Sprintf("limit of %d levels", n[0])},
 			{nested(n[0]), "list --state input", 0, ""},
 			{nested(n[0] + 1), "list --state input", 1, fmt.Sprintf("limit of %d levels", n[0])},
 		}
 	},
-	"What gzip expands to": func(n []int) []trial {
+	"What gzip expands to, in a file or from a backend": func(n []int) []trial {
 		var packed bytes.Buffer
 		writer := gzip.NewWriter(&packed)
 		_, _ = writer.Write(make([]byte, mebibyte)) // Writing to memory cannot fail.
@@ -102,20 +107,20 @@ var trials = map[string]func(figures []int) []trial{
 		}
 		return append(around(emptyState, n[1]), around(flatList(1), n[4])...)
 	},
-	"An inventory": func(n []int) []trial {
-		return []trial{
-			{strings.Repeat("\n", n[0]*mebibyte+1), "adopt --from input --yes", 1, fmt.Sprintf("larger than %d M", n[0])},
-			{"type,id\n" + numbered("a_b,id%d\n", n[1]+1), "adopt --from input --yes", 1, fmt.Sprintf("more than %d objects", n[1])},
-		}
+	"A [list](lists.md), a file of configuration or variables, or a `--value-file`": func(n []int) []trial {
+		text := strings.Repeat("\n", n[0]*mebibyte+1)
+		refusal := fmt.Sprintf("the limit is %d MiB", n[0])
+		return []trial{{text, "adopt --from input --yes", 1, refusal}, {text, "migrate --from input --yes", 1, refusal}}
 	},
-	"A list for `migrate --from`": func(n []int) []trial {
+	"Rows in a list": func(n []int) []trial {
 		return []trial{
-			{strings.Repeat("\n", n[0]*mebibyte+1), "migrate --from input --yes", 1, fmt.Sprintf("larger than %d M", n[0])},
-			{numbered("a%[1]d.tfstate,b%[1]d.tfstate\n", n[1]+1), "migrate --from input --yes", 1, fmt.Sprintf("more than %d rows", n[1])},
+			{"type,id\n" + numbered("a_b,id%d\n", n[0]+1), "adopt --from input --yes", 1, fmt.Sprintf("more than %d rows", n[0])},
+			{"from,to\n" + strings.Repeat("a.b,a.c\n", n[1]+1), "mv --from input --yes", 1, fmt.Sprintf("more than %d rows", n[1])},
+			{numbered("a%[1]d.tfstate,b%[1]d.tfstate\n", n[2]+1), "migrate --from input --yes", 1, fmt.Sprintf("more than %d rows", n[2])},
 		}
 	},
 	"A script, or its settings": func(n []int) []trial {
-		text, refusal := strings.Repeat("\n", n[0]*mebibyte+1), fmt.Sprintf("larger than %d MiB", n[0])
+		text, refusal := strings.Repeat("\n", n[0]*mebibyte+1), fmt.Sprintf("the limit is %d MiB", n[0])
 		return []trial{{text, "run input --yes", 1, refusal}, {text, "run --config input --yes", 1, refusal}}
 	},
 	"The interval of `verify --watch`": func(n []int) []trial {
@@ -133,11 +138,12 @@ var trials = map[string]func(figures []int) []trial{
 		const show = "show a_b.c list --raw --state input"
 		return []trial{{flatList(1 + n[0]), show, 0, `["v"` + strings.Repeat(",null", n[0]) + "]"}, {flatList(2 + n[0]), show, 0, `["v"]`}}
 	},
-	"Lines above an inventory's header": func(n []int) []trial {
+	"Lines above a list's header": func(n []int) []trial {
 		titled := func(lines int) string { return strings.Repeat("Title\n", lines) + "type,id\na_b,\n" }
 		return []trial{
 			{titled(n[0]), "adopt --from input --yes", 1, fmt.Sprintf("input:%d:", n[0]+2)},
 			{titled(n[0] + 1), "adopt --from input --yes", 1, "header"},
+			{strings.Repeat("Title\n", n[0]+1) + "to,from\na.b,a.c\n", "mv --from input --yes", 1, "move it up"},
 		}
 	},
 	"Rounds of correction in `adopt`":               defaultOf("adopt", "(default %d)"),
@@ -176,7 +182,7 @@ func TestLimitsAreThoseOfThePage(t *testing.T) {
 
 func TestLimitOnAStatesSize(t *testing.T) {
 	t.Parallel()
-	gibibytes := limit(t, "A state")[0]
+	gibibytes := limit(t, "A state, a plan or an apply's log")[0]
 	p := testenv.NewProject(t, "terraform", map[string]string{"huge": "{", "small": emptyState})
 	if err := os.Truncate(filepath.Join(p.Dir, "huge"), int64(gibibytes)<<30); err != nil { // sparse, so it costs nothing
 		t.Fatal(err)

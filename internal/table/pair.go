@@ -69,6 +69,15 @@ func endsInsideValue(cell, text string) bool {
 	return strings.Contains(cell, `"`) && opensQuote().MatchString(anyKey().ReplaceAllString(cell, ""))
 }
 
+// skipTitle refuses a header that lies too far down to have been found, since it may swap the columns.
+func (f Format) skipTitle(at cursor) (record, error) {
+	if found, _ := f.headerAt(at); found != nil {
+		return record{}, fmt.Errorf("this header has more than %d lines above it; move it up", mostTitleLines)
+	}
+	size, _ := f.examine(at)
+	return record{size: size}, nil
+}
+
 // isTitle judges a line above the first pair. It allows a file's name among other words, as in "Exported from moves.xlsx on Monday".
 func (f Format) isTitle(at cursor) bool {
 	found, used, err := f.splitLoosely(at)

@@ -53,7 +53,7 @@ func (f *File) Rows(format Format) ([]Row, error) {
 			found, err = format.readRow(at, header)
 		case format.startsComment(line):
 		case count == 0 && format.isTitle(at):
-			found.size, _ = format.examine(at)
+			found, err = format.skipTitle(at)
 		default:
 			found, err = format.readPair(at)
 		}
