@@ -13,15 +13,15 @@ import (
 
 // starts sets up what each guide's first paragraph describes.
 var starts = map[string]func(*reader){
-	"adopt.md":    func(*reader) {},
-	"ci.md":       renamedBlockAndBucket,
-	"migrate.md":  occupiedKey,
-	"refactor.md": twoBlocks,
-	"repair.md":   damagedState,
-	"rescue.md":   failedApply,
+	"adopt.md":      func(*reader) {},
+	"ci.md":         renamedBlockAndBucket,
+	"migrate.md":    occupiedKey,
+	"refactor.md":   twoBlocks,
+	"repair.md":     damagedState,
+	"rescue.md":     failedApply,
 	"terragrunt.md": threeUnits,
-	"tui.md":      renamedBlock,
-	"upgrade.md":  legacyState,
+	"tui.md":        renamedBlock,
+	"upgrade.md":    legacyState,
 }
 
 func TestGuides(t *testing.T) {

@@ -43,6 +43,11 @@ func TestACommandThatIsOnlyShownIsCaught(t *testing.T) {
 	}
 }
 
+var (
+	leadingDir  = regexp.MustCompile(`^-C \S+ `)
+	leadingFlag = regexp.MustCompile(`^--[\w-]*`)
+)
+
 func TestFlagsInAGuidesProseBelongToItsCommands(t *testing.T) {
 	t.Parallel()
 	help := helpCache{}
@@ -53,14 +58,14 @@ func TestFlagsInAGuidesProseBelongToItsCommands(t *testing.T) {
 		code, known := codeLines(readPage(t, name)), map[string]bool{}
 		for _, line := range code {
 			for _, match := range invocation.FindAllStringSubmatch(line, -1) {
-				command, _, _ := strings.Cut(match[1], " ")
+				command, _, _ := strings.Cut(leadingDir.ReplaceAllString(match[1], ""), " ")
 				for flag := range help.usage(t, command).takesValue {
 					known[flag] = true
 				}
 			}
 		}
 		for _, line := range code {
-			if flag, _, _ := strings.Cut(line, "="); strings.HasPrefix(flag, "--") && !known[flag] {
+			if flag := leadingFlag.FindString(line); flag != "" && !known[flag] {
 				t.Errorf("%s: none of its commands has the flag %s", name, flag)
 			}
 		}
