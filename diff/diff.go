@@ -37,6 +37,8 @@ type ObjectChange struct {
 	// Attributes and Fields are set when both are present. Fields are the rest of the record, under
 	// version 4's names: provider, status, schema_version, dependencies, private and so on.
 	Attributes, Fields []ValueChange
+
+	mixed bool // the two states differ in format
 }
 
 // Ref returns where the object is, or was if it has been removed.
@@ -70,6 +72,7 @@ func Compare(before, after *statefile.State) *Result {
 	for _, change := range pair(gone, come, jsonspan.StyleOf(before.Text()) != jsonspan.StyleOf(after.Text())) {
 		if change.Before != nil && change.After != nil {
 			change.Attributes, change.Fields = c.objects(change.Before, change.After)
+			change.mixed = c.mixed
 		}
 		if change.Kind != Changed || len(change.Attributes)+len(change.Fields) > 0 {
 			result.Objects = append(result.Objects, change)

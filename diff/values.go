@@ -11,7 +11,7 @@ import (
 )
 
 func (c comparison) objects(a, b *statefile.Object) (attributes, fields []ValueChange) {
-	attributes = values{loose: a.IsFlat() != b.IsFlat() || c.mixed}.compare(nil, nil, jsonspan.Value(a.Attributes()), jsonspan.Value(b.Attributes()))
+	attributes = plain(c.attributeValues(a, b).compare(nil, place{}, jsonspan.Value(a.Attributes()), jsonspan.Value(b.Attributes())))
 	if c.plainlySame(a, b) {
 		return attributes, nil
 	}
@@ -20,12 +20,16 @@ func (c comparison) objects(a, b *statefile.Object) (attributes, fields []ValueC
 		switch path, before, after := (statefile.Path{statefile.StringKey(name)}), lookUp(x, name), lookUp(y, name); {
 		case string(before) == string(after):
 		case before.Kind() == jsonspan.Object:
-			fields = values{}.compare(fields, path, before, after)
+			fields = append(fields, plain(values{}.compare(nil, place{path, path}, before, after))...)
 		case !jsonspan.Equal(before, after):
 			fields = append(fields, ValueChange{path, json.RawMessage(before), json.RawMessage(after)})
 		}
 	}
 	return attributes, fields
+}
+
+func (c comparison) attributeValues(a, b *statefile.Object) values {
+	return values{loose: a.IsFlat() != b.IsFlat() || c.mixed}
 }
 
 // Fields that the address, the attributes or one of Object's methods stand for.
@@ -71,67 +75,107 @@ func isEmpty(v jsonspan.Value) bool {
 type values struct {
 	// loose allows for what a flatmap cannot say: types, the order of a set, and empty as against null.
 	loose bool
+	// align pairs the elements of lists by content.
+	align bool
+}
+
+// place is where a value is on each side. The paths' memory is reused.
+type place struct{ before, after statefile.Path }
+
+func (p place) member(name string) place {
+	return place{append(p.before, statefile.StringKey(name)), append(p.after, statefile.StringKey(name))}
+}
+
+func (p place) element(at pairing) place {
+	if at.before == absent {
+		at.before = at.after
+	}
+	if at.after == absent {
+		at.after = at.before
+	}
+	return place{append(p.before, statefile.IntKey(at.before)), append(p.after, statefile.IntKey(at.after))}
+}
+
+func (p place) change(a, b jsonspan.Value) AlignedChange {
+	path := slices.Clone(p.after)
+	change := AlignedChange{ValueChange{path, json.RawMessage(a), json.RawMessage(b)}, path}
+	if !slices.Equal(p.before, p.after) {
+		change.PathBefore = slices.Clone(p.before)
+	}
+	return change
+}
+
+// plain is for changes that were found by position, and so have one path.
+func plain(aligned []AlignedChange) (changes []ValueChange) {
+	for _, change := range aligned {
+		changes = append(changes, change.ValueChange)
+	}
+	return changes
 }
 
 func (v values) equal(a, b jsonspan.Value) bool {
 	if !v.loose {
 		return jsonspan.Equal(a, b)
 	}
-	return len(v.compare(nil, nil, a, b)) == 0
+	return len(values{loose: true}.compare(nil, place{}, a, b)) == 0
 }
 
-func (v values) compare(changes []ValueChange, path statefile.Path, a, b jsonspan.Value) []ValueChange {
+func (v values) compare(changes []AlignedChange, at place, a, b jsonspan.Value) []AlignedChange {
 	switch {
 	case string(a) == string(b), jsonspan.SameTokens(a, b), v.loose && isEmpty(a) && isEmpty(b):
 	case a.Kind() == jsonspan.Object && b.Kind() == jsonspan.Object:
 		x, y := a.SortedMembers(), b.SortedMembers()
 		for _, name := range memberNames(x, y) {
-			changes = v.compare(changes, append(path, statefile.StringKey(name)), lookUp(x, name), lookUp(y, name))
+			changes = v.compare(changes, at.member(name), lookUp(x, name), lookUp(y, name))
 		}
 	case a.Kind() == jsonspan.Array && b.Kind() == jsonspan.Array:
-		changes = v.compareLists(changes, path, slices.Collect(a.Elements()), slices.Collect(b.Elements()))
+		changes = v.compareLists(changes, at, slices.Collect(a.Elements()), slices.Collect(b.Elements()))
 	case v.loose && a.Scalar() != "" && a.Scalar() == b.Scalar(), jsonspan.Equal(a, b):
 	default:
-		changes = append(changes, ValueChange{slices.Clone(path), json.RawMessage(a), json.RawMessage(b)})
+		changes = append(changes, at.change(a, b))
 	}
 	return changes
 }
 
-// compareLists sets aside the elements that both ends share, so that one insertion is one change.
-func (v values) compareLists(changes []ValueChange, path statefile.Path, a, b []jsonspan.Value) []ValueChange {
+func (v values) compareLists(changes []AlignedChange, at place, a, b []jsonspan.Value) []AlignedChange {
 	if v.loose && v.sameSet(a, b) {
 		return changes
 	}
-	start := 0
-	for len(a) != len(b) && start < min(len(a), len(b)) && v.equal(a[start], b[start]) {
-		start++
+	pair := v.byPosition
+	if v.align {
+		pair = v.byContent
 	}
-	for len(a) != len(b) && start < min(len(a), len(b)) && v.equal(a[len(a)-1], b[len(b)-1]) {
-		a, b = a[:len(a)-1], b[:len(b)-1]
-	}
-	at := func(list []jsonspan.Value, i int) jsonspan.Value {
-		if i < len(list) {
-			return list[i]
-		}
-		return nil
-	}
-	for i := start; i < max(len(a), len(b)); i++ {
-		changes = v.compare(changes, append(path, statefile.IntKey(i)), at(a, i), at(b, i))
+	for _, p := range pair(a, b) {
+		changes = v.compare(changes, at.element(p), elementAt(a, p.before), elementAt(b, p.after))
 	}
 	return changes
+}
+
+func elementAt(list []jsonspan.Value, i int) jsonspan.Value {
+	if i == absent {
+		return nil
+	}
+	return list[i]
 }
 
 func (v values) sameSet(a, b []jsonspan.Value) bool {
 	if len(a) != len(b) {
 		return false
 	}
-	rest := slices.Clone(b)
+	unmatched := map[uint64][]jsonspan.Value{}
+	for i, fingerprint := range v.fingerprints(b) {
+		unmatched[fingerprint] = append(unmatched[fingerprint], b[i])
+	}
 	for _, element := range a {
-		i := slices.IndexFunc(rest, func(other jsonspan.Value) bool { return v.equal(element, other) })
+		fingerprint := v.fingerprint(element)
+		alike := unmatched[fingerprint]
+		i := slices.IndexFunc(alike, func(other jsonspan.Value) bool { return v.equal(element, other) })
 		if i < 0 {
 			return false
 		}
-		rest = slices.Delete(rest, i, i+1)
+		// The match is nearly always the first, so it is those before it that move.
+		copy(alike[1:], alike[:i])
+		unmatched[fingerprint] = alike[1:]
 	}
 	return true
 }
@@ -155,6 +199,11 @@ func lookUp(sorted []jsonspan.Member, key string) jsonspan.Value {
 // Values returns where two JSON documents differ, whatever their layout and key order.
 // It suits the two sides of an OutputChange.
 func Values(before, after json.RawMessage) ([]ValueChange, error) {
+	changes, err := values{}.compareDocuments(before, after)
+	return plain(changes), err
+}
+
+func (v values) compareDocuments(before, after json.RawMessage) ([]AlignedChange, error) {
 	a, err := jsonspan.Parse(before)
 	if err != nil {
 		return nil, fmt.Errorf("the value before: %w", err)
@@ -163,5 +212,5 @@ func Values(before, after json.RawMessage) ([]ValueChange, error) {
 	if err != nil {
 		return nil, fmt.Errorf("the value after: %w", err)
 	}
-	return values{}.compare(nil, nil, a, b), nil
+	return v.compare(nil, place{}, a, b), nil
 }

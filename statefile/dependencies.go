@@ -193,7 +193,7 @@ func (e *Editor) followLocalDependencies(o *Object, moves relocations) *Object {
 	var list []string
 	for _, text := range stored {
 		target, ok := parseLocalDependency(o.entry.addr.Module, text)
-		targets := e.successorsOf(target, moves)
+		targets := e.successorsOf(target, o.ref.Addr.Module, moves)
 		if !ok || slices.Equal(targets, []Addr{target}) && o.entry.addr.Module == o.ref.Addr.Module {
 			list = append(list, text)
 			continue
@@ -220,14 +220,35 @@ func (e *Editor) followLocalDependencies(o *Object, moves relocations) *Object {
 	return &edited
 }
 
-// successorsOf returns the Config addresses that now stand for a resource or a module.
-func (e *Editor) successorsOf(target Addr, moves relocations) []Addr {
+// successorsOf returns the Config addresses that now stand for a resource or a module, as seen from the module home.
+func (e *Editor) successorsOf(target Addr, home Module, moves relocations) []Addr {
 	if targets, affected := moves.resources[target]; affected {
 		return targets
 	}
 	if !target.IsModule() || target.Module == "" {
 		return []Addr{target}
 	}
+	view := moduleView{target.Module, home}
+	targets, known := moves.modules[view]
+	if !known {
+		targets = onePerLocalName(home, e.successorsOfModule(target, moves))
+		moves.modules[view] = targets
+	}
+	return targets
+}
+
+// onePerLocalName keeps one of the targets that depends_on would spell alike.
+func onePerLocalName(home Module, targets []Addr) []Addr {
+	seen := map[string]bool{}
+	return slices.DeleteFunc(targets, func(target Addr) bool {
+		name, _ := localName(Addr{Module: home}, target)
+		repeated := seen[name]
+		seen[name] = true
+		return repeated
+	})
+}
+
+func (e *Editor) successorsOfModule(target Addr, moves relocations) []Addr {
 	var targets []Addr
 	affected := false
 	for _, o := range e.base.Select(target) {

@@ -4,8 +4,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"maps"
-	"slices"
 	"strings"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/flatmap"
@@ -170,17 +168,18 @@ func (e *Editor) withFlatmap(o *Object, change func(*flatmap.Node)) *Object {
 	change(tree)
 	after := tree.Flatten()
 
-	style, stored := e.styleOf(o).In(), o.attributes
+	changed := map[string]jsonspan.Value{}
 	for key := range before {
 		if _, kept := after[key]; !kept {
-			stored = style.SetKey(stored, key, nil)
+			changed[key] = nil
 		}
 	}
-	for _, key := range slices.Sorted(maps.Keys(after)) {
-		if old, had := before[key]; !had || old != after[key] {
-			stored = style.SetKey(stored, key, jsonspan.Quote(after[key]))
+	for key, value := range after {
+		if old, had := before[key]; !had || old != value {
+			changed[key] = jsonspan.Quote(value)
 		}
 	}
+	stored := e.styleOf(o).In().SetKeys(o.attributes, changed)
 	if o.version == 4 {
 		return e.withField(o, "attributes_flat", stored)
 	}
@@ -246,7 +245,7 @@ func (e *Editor) textWithField(o *Object, path Path, value jsonspan.Value) (json
 	}
 	name := strings.ToLower(path[0].name())
 	stored := o.text.Field(name)
-	rest, present := resolve(stored, path[1:])
+	rest, present := resolve(part{Value: stored}, path[1:])
 	if value == nil && present == nil {
 		return nil, fmt.Errorf("%s is %w", path, ErrNotFound)
 	}

@@ -1,29 +1,42 @@
 package statefile
 
 import (
+	"bytes"
 	"fmt"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/jsonspan"
 )
 
-func (e *Editor) currentOutputs() (jsonspan.Value, jsonspan.Style) {
-	style := e.base.style.At(1)
+func (e *Editor) outputsStyle() jsonspan.Style {
 	if e.base.legacy() {
-		style = style.At(moduleDepth + 1)
+		return e.base.style.At(moduleDepth + 1)
 	}
-	if e.outputs != nil {
-		return e.outputs, style
+	return e.base.style.At(1)
+}
+
+// editedOutputs returns the text of all the outputs.
+func (e *Editor) editedOutputs() jsonspan.Value {
+	return e.outputsStyle().SetKeys(e.base.storedOutputs(), e.outputs)
+}
+
+func (e *Editor) putOutput(name string, value jsonspan.Value) {
+	if bytes.Equal(value, e.storedOutputs()[name]) {
+		delete(e.outputs, name)
+	} else {
+		e.outputs[name] = value
 	}
-	return e.base.storedOutputs(), style
 }
 
 // RemoveOutput forgets an output of the root module.
 func (e *Editor) RemoveOutput(name string) error {
-	outputs, style := e.currentOutputs()
-	if outputs.Key(name) == nil {
+	current, edited := e.outputs[name]
+	if !edited {
+		current = e.storedOutputs()[name]
+	}
+	if current == nil {
 		return fmt.Errorf("output.%s is %w", name, ErrNotFound)
 	}
-	e.outputs = style.SetKey(outputs, name, nil)
+	e.putOutput(name, nil)
 	return nil
 }
 
@@ -51,7 +64,6 @@ func (e *Editor) SetOutput(output Output) error {
 		}
 		value = jsonspan.NewObject(member{Key: "value", Value: value}, member{Key: "type", Value: typ}, sensitive)
 	}
-	outputs, style := e.currentOutputs()
-	e.outputs = style.SetKey(outputs, output.Name, style.In().Format(value))
+	e.putOutput(output.Name, e.outputsStyle().In().Format(value))
 	return nil
 }

@@ -10,18 +10,9 @@ import (
 // called for every object, and for every resource that is stored with no objects.
 func (e *Editor) RebindProviders(rebind func(addr Addr, provider string) string) {
 	for _, o := range e.Select(Addr{}) {
-		provider := rebind(o.ref.Addr, o.provider)
-		if provider == o.provider {
-			continue
+		if provider := rebind(o.ref.Addr, o.provider); provider != o.provider {
+			e.put(e.withProvider(o, provider))
 		}
-		edited := *o
-		if o.version == 4 && namesProviderInstance(provider) {
-			edited = *e.withField(o, "provider", jsonspan.Quote(provider))
-		} else if o.ownProvider {
-			edited = *e.withField(o, "provider", nil)
-		}
-		edited.provider = provider
-		e.put(&edited)
 	}
 	for _, stored := range e.base.entries {
 		if len(stored.objects) > 0 {
@@ -37,6 +28,22 @@ func (e *Editor) RebindProviders(rebind func(addr Addr, provider string) string)
 			delete(e.emptyProviders, stored)
 		}
 	}
+}
+
+// SetProvider sets one object's provider address. All the objects of a resource must end up with the same.
+func (e *Editor) SetProvider(ref Ref, provider string) error {
+	return e.update(ref, func(o *Object) (*Object, error) { return e.withProvider(o, provider), nil })
+}
+
+func (e *Editor) withProvider(o *Object, provider string) *Object {
+	edited := *o
+	if o.version == 4 && namesProviderInstance(provider) {
+		edited = *e.withField(o, "provider", jsonspan.Quote(provider))
+	} else if o.ownProvider {
+		edited = *e.withField(o, "provider", nil)
+	}
+	edited.provider = provider
+	return &edited
 }
 
 // namesProviderInstance recognises OpenTofu's provider["SOURCE"].ALIAS[KEY], which only an instance can hold.

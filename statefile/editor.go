@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"sync"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/jsonspan"
 )
@@ -22,10 +23,17 @@ type Editor struct {
 	base *State
 	// touched holds all the objects of each resource that an edit has reached.
 	touched map[Addr]resourceObjects
+	// touchedIn lists those resources under each module that contains them.
+	touchedIn map[Module][]Addr
+	// deposedKeys has each key that an instance of theirs has had, perhaps twice.
+	deposedKeys map[Addr][]string
+	edited      []Ref
 	// emptyProviders rebinds entries that have no objects.
 	emptyProviders map[*entry]string
 	header         map[string]jsonspan.Value
-	outputs        jsonspan.Value // nil until they are edited
+	// outputs holds those that differ from storedOutputs, with nil for a removed one.
+	outputs       map[string]jsonspan.Value
+	storedOutputs func() map[string]jsonspan.Value
 }
 
 type resourceObjects map[slot]*Object
@@ -49,7 +57,16 @@ func (s *State) Edit() (*Editor, error) {
 	if s.ambiguity != nil {
 		return nil, fmt.Errorf("the state cannot be edited until `tfsurgeon repair` has settled this: %w", s.ambiguity)
 	}
-	return &Editor{base: s, touched: map[Addr]resourceObjects{}, emptyProviders: map[*entry]string{}, header: map[string]jsonspan.Value{}}, nil
+	return &Editor{
+		base:           s,
+		touched:        map[Addr]resourceObjects{},
+		touchedIn:      map[Module][]Addr{},
+		deposedKeys:    map[Addr][]string{},
+		emptyProviders: map[*entry]string{},
+		header:         map[string]jsonspan.Value{},
+		outputs:        map[string]jsonspan.Value{},
+		storedOutputs:  sync.OnceValue(func() map[string]jsonspan.Value { return maps.Collect(s.storedOutputs().Members()) }),
+	}, nil
 }
 
 // Base returns the state that the edits start from.
@@ -58,7 +75,13 @@ func (e *Editor) Base() *State { return e.base }
 // Clone returns an Editor with the same edits, which goes on independently.
 func (e *Editor) Clone() *Editor {
 	clone := *e
-	clone.touched, clone.emptyProviders, clone.header = maps.Clone(e.touched), maps.Clone(e.emptyProviders), maps.Clone(e.header)
+	clone.touchedIn = cloneLists(e.touchedIn)
+	clone.deposedKeys = cloneLists(e.deposedKeys)
+	clone.edited = slices.Clip(e.edited)
+	clone.emptyProviders = maps.Clone(e.emptyProviders)
+	clone.header = maps.Clone(e.header)
+	clone.outputs = maps.Clone(e.outputs)
+	clone.touched = maps.Clone(e.touched)
 	for addr, objects := range clone.touched {
 		clone.touched[addr] = maps.Clone(objects)
 	}
@@ -74,36 +97,6 @@ func (e *Editor) Object(ref Ref) *Object {
 	return e.base.Object(ref)
 }
 
-// Select returns the objects that addr contains after the edits so far, in order. The zero Addr selects all.
-func (e *Editor) Select(addr Addr) []*Object {
-	var found []*Object
-	if !addr.IsModule() {
-		objects, ok := e.touched[addr.Resource()]
-		if !ok {
-			return slices.Clone(e.base.Select(addr))
-		}
-		for at, o := range objects {
-			if addr.Key.IsZero() || at.key == addr.Key {
-				found = append(found, o)
-			}
-		}
-		sortObjects(found)
-		return found
-	}
-	for _, o := range e.base.Select(addr) {
-		if _, edited := e.touched[o.ref.Addr.Resource()]; !edited {
-			found = append(found, o)
-		}
-	}
-	for resource, objects := range e.touched {
-		if addr.Contains(resource) {
-			found = slices.AppendSeq(found, maps.Values(objects))
-		}
-	}
-	sortObjects(found)
-	return found
-}
-
 func (e *Editor) existing(ref Ref) (*Object, error) {
 	if o := e.Object(ref); o != nil {
 		return o, nil
@@ -111,26 +104,12 @@ func (e *Editor) existing(ref Ref) (*Object, error) {
 	return nil, fmt.Errorf("%s is %w", ref, ErrNotFound)
 }
 
-func (e *Editor) touch(addr Addr) resourceObjects {
-	objects, ok := e.touched[addr.Resource()]
-	if !ok {
-		objects = resourceObjects{}
-		for _, o := range e.base.Select(addr.Resource()) {
-			objects[slotOf(o.ref)] = o
-		}
-		e.touched[addr.Resource()] = objects
-	}
-	return objects
-}
-
-func (e *Editor) put(o *Object) { e.touch(o.ref.Addr)[slotOf(o.ref)] = o }
-
 // Remove forgets one object. Dependencies on a resource go with its last object.
 func (e *Editor) Remove(ref Ref) error {
 	if _, err := e.existing(ref); err != nil {
 		return err
 	}
-	delete(e.touch(ref.Addr), slotOf(ref))
+	e.drop(ref)
 	return nil
 }
 
@@ -188,7 +167,7 @@ func (e *Editor) Move(moves ...Move) error {
 		return err
 	}
 	for _, move := range moves {
-		delete(e.touch(move.From.Addr), slotOf(move.From))
+		e.drop(move.From)
 	}
 	for _, move := range moves {
 		e.put(e.relabel(leaving[move.From], move.To))
@@ -236,7 +215,7 @@ func (e *Editor) Changed() bool {
 			return true
 		}
 	}
-	return len(e.emptyProviders) > 0 || e.outputs != nil && !bytes.Equal(e.outputs, e.base.storedOutputs())
+	return len(e.emptyProviders) > 0 || len(e.outputs) > 0
 }
 
 func (e *Editor) resourceChanged(addr Addr) bool {

@@ -51,6 +51,19 @@ func (m Module) Contains(other Module) bool {
 	return ok && (m == "" || rest == "" || rest[0] == '.' || rest[0] == '[')
 }
 
+// containers returns every module that Contains m: the root, and each call and instance on the way.
+func (m Module) containers() []Module {
+	all := []Module{""}
+	for s := (scanner{rest: string(m)}); s.take("module."); s.take(".") {
+		s.name()
+		all = append(all, m[:len(m)-len(s.rest)])
+		if !s.key().IsZero() {
+			all = append(all, m[:len(m)-len(s.rest)])
+		}
+	}
+	return all
+}
+
 func (m Module) compare(other Module) int {
 	var bufferA, bufferB [4]ModuleStep
 	a, b := m.appendSteps(bufferA[:0]), other.appendSteps(bufferB[:0])

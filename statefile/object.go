@@ -72,7 +72,7 @@ func (o *Object) IsFlat() bool { return o.flat }
 func (o *Object) Attributes() json.RawMessage {
 	switch {
 	case o.flat:
-		return json.RawMessage(flatmap.Parse(o.flatAttributes()).JSON())
+		return json.RawMessage(o.outline().root.Value)
 	case o.attributes.Kind() != jsonspan.Object:
 		return json.RawMessage("{}")
 	}
@@ -101,18 +101,15 @@ func (o *Object) Resolve(path Path) Path {
 }
 
 func (o *Object) resolve(path Path) (Path, jsonspan.Value) {
-	if !o.flat {
-		return resolve(jsonspan.Value(o.Attributes()), path)
-	}
-	tree := flatmap.Parse(o.flatAttributes())
+	outline := o.outline()
 	path = slices.Clone(path)
-	for i, node := 0, tree; i < len(path) && node != nil; i++ {
+	for i, node := 0, outline.tree; i < len(path) && node != nil; i++ {
 		if position, isHash := node.PositionOfHash(path[i].name()); isHash {
 			path[i] = IntKey(position)
 		}
 		node = node.Child(path[i].name())
 	}
-	return resolve(tree.JSON(), path)
+	return resolve(outline.root, path)
 }
 
 // SensitivePaths returns the paths that the state marks sensitive. States from before Terraform 0.14 mark none.
@@ -146,9 +143,20 @@ func readSensitivePath(steps jsonspan.Value) (path Path) {
 // Those of a state from before Terraform 0.12.14 can include modules.
 func (o *Object) Dependencies() []string {
 	list := o.dependencies.Strings()
-	for _, text := range o.localDependencies.Strings() {
-		if addr, ok := o.parseDependsOn(text); ok && !slices.Contains(list, addr.String()) {
-			list = append(list, addr.String())
+	local := o.localDependencies.Strings()
+	if len(local) == 0 {
+		return list
+	}
+	listed := map[string]bool{}
+	for _, name := range list {
+		listed[name] = true
+	}
+	for _, text := range local {
+		addr, ok := o.parseDependsOn(text)
+		name := addr.String()
+		if ok && !listed[name] {
+			listed[name] = true
+			list = append(list, name)
 		}
 	}
 	return list

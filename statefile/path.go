@@ -73,49 +73,49 @@ func (k Key) position() (int, bool) {
 }
 
 // resolve spells path exactly as far as v has it, and returns the value there, if any.
-func resolve(v jsonspan.Value, path Path) (Path, jsonspan.Value) {
+func resolve(v part, path Path) (Path, jsonspan.Value) {
 	exact := make(Path, 0, len(path))
 	for len(path) > 0 {
 		step, used := path[0], 1
 		switch position, numeric := step.position(); {
 		case v.Kind() == jsonspan.Array && numeric:
-			step, v = IntKey(position), v.Index(position)
-		case isDynamic(v) && v.Key(step.name()) == nil && v.Key("value").Kind() >= jsonspan.Array:
-			step, used, v = StringKey("value"), 0, v.Key("value")
+			step, v = IntKey(position), v.element(position)
+		case isDynamic(v) && v.member(step.name()).Value == nil && v.member("value").Kind() >= jsonspan.Array:
+			step, used, v = StringKey("value"), 0, v.member("value")
 		case v.Kind() == jsonspan.Object:
-			step, used, v = member(v, path)
+			step, used, v = dottedMember(v, path)
 		default:
-			v = nil
+			v = part{}
 		}
 		exact, path = append(exact, step), path[used:]
 	}
-	return exact, v
+	return exact, v.Value
 }
 
 // isDynamic recognises the pair in which a value of no fixed type is stored. A path need not name its "value".
-func isDynamic(v jsonspan.Value) bool {
-	if v.Kind() != jsonspan.Object || v.Key("type").Kind() != jsonspan.Array {
+func isDynamic(v part) bool {
+	if v.Kind() != jsonspan.Object || v.member("type").Kind() != jsonspan.Array {
 		return false
 	}
-	switch v.Key("type").Index(0).Str() {
+	switch v.member("type").element(0).Str() {
 	case "object", "map", "list", "set", "tuple":
-		return v.Key("value") != nil && len(v.SortedMembers()) == 2
+		return v.member("value").Value != nil && v.countMembers() == 2
 	}
 	return false
 }
 
-// member finds the key that the first steps of path spell, joining them with dots if need be.
-func member(object jsonspan.Value, path Path) (key Key, used int, value jsonspan.Value) {
+// dottedMember finds the key that the first steps of path spell, joining them with dots if need be.
+func dottedMember(object part, path Path) (key Key, used int, value part) {
 	name := ""
 	for i, step := range path {
 		name += step.name()
 		// A scalar cannot be what a longer path goes through.
-		if value := object.Key(name); value != nil && (i == len(path)-1 || value.Kind() >= jsonspan.Array) {
+		if value := object.member(name); value.Value != nil && (i == len(path)-1 || value.Kind() >= jsonspan.Array) {
 			return StringKey(name), i + 1, value
 		}
 		name += "."
 	}
-	return StringKey(path[0].name()), 1, object.Key(path[0].name())
+	return StringKey(path[0].name()), 1, object.member(path[0].name())
 }
 
 // setPath sets or, with an absent value, deletes at an exact path. It makes missing

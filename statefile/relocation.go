@@ -11,7 +11,12 @@ type relocations struct {
 	resources map[Addr][]Addr
 	// merged holds the Config addresses that now gather objects from several.
 	merged []Addr
+	// modules remembers what stands for a module now, since many objects can depend on a large one.
+	modules map[moduleView][]Addr
 }
+
+// moduleView is a module, and the one whose depends_on names it.
+type moduleView struct{ named, home Module }
 
 // whereabouts maps each stored object of an edited resource to what it has become, or to nil.
 func (e *Editor) whereabouts() map[*Object]*Object {
@@ -32,7 +37,7 @@ func (e *Editor) whereabouts() map[*Object]*Object {
 }
 
 func (e *Editor) relocations() relocations {
-	r := relocations{instances: map[Addr]Addr{}, resources: map[Addr][]Addr{}}
+	r := relocations{instances: map[Addr]Addr{}, resources: map[Addr][]Addr{}, modules: map[moduleView][]Addr{}}
 	sources := map[Addr]map[Addr]bool{}
 	link := func(from, to Addr) {
 		if sources[to] == nil {

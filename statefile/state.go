@@ -11,6 +11,7 @@ import (
 	"sort"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/google/uuid"
 
@@ -51,6 +52,8 @@ type entry struct {
 	module   *legacyModule
 	// absoluteDependsOn is true where depends_on lists instances in full, as OpenTofu's does. Up to 0.13 it is relative to the module.
 	absoluteDependsOn bool
+
+	lastOutline atomic.Pointer[outline]
 }
 
 // moduleRun is the objects of one module instance.

@@ -39,8 +39,8 @@ func (e *Editor) Bytes() ([]byte, error) {
 		if checks := final.followChecks(moves); checks != nil {
 			fields["check_results"] = jsonspan.Rope{checks}
 		}
-		if e.outputs != nil {
-			fields["outputs"] = jsonspan.Rope{e.outputs}
+		if len(e.outputs) > 0 {
+			fields["outputs"] = jsonspan.Rope{e.editedOutputs()}
 		}
 	}
 	if err != nil {

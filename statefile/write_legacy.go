@@ -38,7 +38,7 @@ func (e *Editor) writeModules(fields map[string]jsonspan.Rope) error {
 	for stored := range e.emptyProviders {
 		reach(stored.addr.Module)
 	}
-	if e.outputs != nil {
+	if len(e.outputs) > 0 {
 		reach("")
 	}
 	if len(w.edited) == 0 {
@@ -133,8 +133,8 @@ func (w legacyWriter) moduleText(module *legacyModule, text jsonspan.Value) (jso
 	if len(list.Items)+len(fresh) > 0 {
 		text = style.SetField(text, "resources", list.Rebuild(interleave(kept, fresh, strings.Compare), style.In()).Join(), moduleOrder)
 	}
-	if module.path == "" && w.outputs != nil {
-		text = style.SetField(text, "outputs", w.outputs, moduleOrder)
+	if module.path == "" && len(w.outputs) > 0 {
+		text = style.SetField(text, "outputs", w.editedOutputs(), moduleOrder)
 	}
 	return text, nil
 }

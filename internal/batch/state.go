@@ -72,7 +72,7 @@ func (s *State) reset() (err error) {
 		return err
 	}
 	s.run.Protect(s.Target, s.stored)
-	s.draft = &op.Draft{Secrets: s.secrets}
+	s.draft = &op.Draft{Secrets: s.secrets, Stepwise: true}
 	s.Side.Purpose = verify.Purpose{Expects: s.draft.Expects}
 	s.rebased = false
 	s.waiting = nil

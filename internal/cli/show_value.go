@@ -79,9 +79,10 @@ func attributeNames(o *statefile.Object) []string {
 
 func showOutputs(f *factory, state *statefile.State, policy secret.Policy, arg string, opts showOptions) error {
 	var values []shownValue
+	wanted := match.Fitting(arg)
 	for _, output := range state.Outputs() {
 		address := outputPrefix + output.Name
-		if !match.Text(arg, address) {
+		if !wanted(address) {
 			continue
 		}
 		masker := policy.ForOutput(output)

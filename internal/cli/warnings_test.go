@@ -84,3 +84,22 @@ func TestARefusedUndoNamesTheFileThatHoldsTheOldValue(t *testing.T) {
 		t.Errorf("got %q after\n%s", got, refusal)
 	}
 }
+
+func TestAScriptIsWarnedOfMixedKeysOnlyIfItLeavesThem(t *testing.T) {
+	s := newSplitSite(t, "")
+	s.storeResources("terraform.tfstate", `{"mode":"managed","type":"t","name":"a","provider":"provider[\"a.io/b/t\"]",
+		"instances":[{"index_key":0,"attributes":{"id":"0"}},{"index_key":1,"attributes":{"id":"1"}}]}`)
+	for actions, want := range map[string]int{
+		`"mv t.a[0] 't.a[\"x\"]'"`:                           1,
+		`"mv t.a[0] 't.a[\"x\"]'", "mv t.a[1] 't.a[\"y\"]'"`: 0,
+	} {
+		script := "migration \"state\" \"keys\" {\n  skip_plan = true\n  actions = [" + actions + "]\n}\n"
+		if err := os.WriteFile(filepath.Join(s.dir, "keys.hcl"), []byte(script), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		code, output := s.run(t.Context(), "run keys.hcl --dry-run")
+		if code != exitOK || strings.Count(output, "t.a now has keys of more than one kind") != want {
+			t.Errorf("%s: exit code %d\n%s", actions, code, output)
+		}
+	}
+}

@@ -204,7 +204,7 @@ func (n *Node) JSON() jsonspan.Value {
 	return jsonspan.NewObject(members...)
 }
 
-// Child returns a member by name or an element by position, or nil.
+// Child returns a member by name or an element by position, or nil. The node must be as Parse made it, with its members in order.
 func (n *Node) Child(step string) *Node {
 	if i := n.find(step); i >= 0 {
 		return n.children[i]
@@ -214,7 +214,11 @@ func (n *Node) Child(step string) *Node {
 
 func (n *Node) find(step string) int {
 	if n.kind != list {
-		return slices.IndexFunc(n.children, func(child *Node) bool { return child.key == step })
+		i, found := slices.BinarySearchFunc(n.children, step, func(child *Node, key string) int { return strings.Compare(child.key, key) })
+		if !found {
+			return -1
+		}
+		return i
 	}
 	if i, err := strconv.Atoi(step); err == nil && i >= 0 && i < len(n.children) {
 		return i

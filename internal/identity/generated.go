@@ -32,15 +32,15 @@ func Lost(dropped []*statefile.Object, kept ...[]*statefile.Object) (lost []*sta
 	for _, objects := range kept {
 		for _, o := range objects {
 			if types[o.Addr().Type] && Generated(o) {
-				values[held{o.Addr().Type, value(o)}] = true
+				values[held{o.Addr().Type, Value(o)}] = true
 			}
 		}
 	}
-	return slices.DeleteFunc(lost, func(o *statefile.Object) bool { return values[held{o.Addr().Type, value(o)}] })
+	return slices.DeleteFunc(lost, func(o *statefile.Object) bool { return values[held{o.Addr().Type, Value(o)}] })
 }
 
-// value is a digest of what a generated object holds or, where that is only an ID, the ID.
-func value(o *statefile.Object) string {
+// Value is a digest of what a generated object holds or, where that is only an ID, the ID.
+func Value(o *statefile.Object) string {
 	attributes := jsonspan.Value(o.Attributes())
 	for _, name := range []string{"result", "base64", "cert_pem", "private_key_pem"} {
 		if value := attributes.Key(name); value != nil && !value.IsNull() {

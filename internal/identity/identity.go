@@ -52,5 +52,5 @@ func Mark(o *statefile.Object) string {
 	if id := ID(o); id != "" || !strings.HasPrefix(o.Addr().Type, "random_") {
 		return id
 	}
-	return value(o)
+	return Value(o)
 }

@@ -15,31 +15,60 @@ import (
 
 // SetKey sets a member by its exact key. A new one goes where sorted keys would have it.
 func (s Style) SetKey(object Value, key string, value Value) Value {
-	return s.setMember(object, key, value, func(stored string) bool { return stored == key },
-		func(keys []string) int { return firstOr(keys, func(stored string) bool { return stored > key }) })
+	return s.SetKeys(object, map[string]Value{key: value})
+}
+
+// SetKeys is SetKey for many members, in one pass.
+func (s Style) SetKeys(object Value, values map[string]Value) Value {
+	if len(values) == 0 {
+		return object
+	}
+	if object.Kind() != Object {
+		object = Value("{}")
+	}
+	list := Split(object)
+	// Of two equal keys, the last counts.
+	places := make(map[string]int, len(values))
+	for i, key := range list.keys {
+		if values[key] != nil {
+			places[key] = i
+		}
+	}
+	var fresh []string
+	for key, value := range values {
+		if _, stored := places[key]; value != nil && !stored {
+			fresh = append(fresh, key)
+		}
+	}
+	slices.Sort(fresh)
+
+	var pieces []Piece
+	add := func(key string) { pieces = append(pieces, Piece{Text: s.Member(key, values[key]), Origin: New}) }
+	for i, key := range list.keys {
+		value, edited := values[key]
+		// Every duplicate goes, or an earlier one would come back to life.
+		if edited && value == nil {
+			continue
+		}
+		for len(fresh) > 0 && fresh[0] < key {
+			add(fresh[0])
+			fresh = fresh[1:]
+		}
+		if edited && places[key] == i {
+			pieces = append(pieces, list.WithValue(i, value))
+		} else {
+			pieces = append(pieces, list.Piece(i))
+		}
+	}
+	for _, key := range fresh {
+		add(key)
+	}
+	return list.Rebuild(pieces, s).Join()
 }
 
 // SetField sets a member by its name in any letter case. A new one goes
 // before the first that order lists after it, and otherwise last.
 func (s Style) SetField(object Value, name string, value Value, order []string) Value {
-	var later []string
-	if i := slices.Index(order, name); i >= 0 {
-		later = order[i+1:]
-	}
-	return s.setMember(object, name, value, func(stored string) bool { return strings.EqualFold(stored, name) },
-		func(keys []string) int {
-			return firstOr(keys, func(stored string) bool { return slices.Contains(later, strings.ToLower(stored)) })
-		})
-}
-
-func firstOr(keys []string, test func(string) bool) int {
-	if i := slices.IndexFunc(keys, test); i >= 0 {
-		return i
-	}
-	return len(keys)
-}
-
-func (s Style) setMember(object Value, key string, value Value, matches func(string) bool, place func([]string) int) Value {
 	if object.Kind() != Object {
 		object = Value("{}")
 	}
@@ -47,15 +76,23 @@ func (s Style) setMember(object Value, key string, value Value, matches func(str
 	pieces := list.Pieces()
 	if value == nil {
 		// All of them, or an earlier duplicate would come back to life.
-		pieces = slices.DeleteFunc(pieces, func(p Piece) bool { return matches(list.keys[p.Origin]) })
+		pieces = slices.DeleteFunc(pieces, func(p Piece) bool { return strings.EqualFold(list.keys[p.Origin], name) })
 		return list.Rebuild(pieces, s).Join()
 	}
 	for i, stored := range slices.Backward(list.keys) {
-		if matches(stored) {
+		if strings.EqualFold(stored, name) {
 			return Splice(object, Patch{list.ValueSpan(i), Rope{value}})
 		}
 	}
-	return list.Rebuild(slices.Insert(pieces, place(list.keys), Piece{Text: s.Member(key, value), Origin: New}), s).Join()
+	var later []string
+	if i := slices.Index(order, name); i >= 0 {
+		later = order[i+1:]
+	}
+	place := slices.IndexFunc(list.keys, func(stored string) bool { return slices.Contains(later, strings.ToLower(stored)) })
+	if place < 0 {
+		place = len(pieces)
+	}
+	return list.Rebuild(slices.Insert(pieces, place, Piece{Text: s.Member(name, value), Origin: New}), s).Join()
 }
 
 // SetIndex sets an element. An index past the end appends.

@@ -17,24 +17,23 @@ const mostListed = 50
 // Discards are the addresses and patterns whose loss the user has agreed to.
 type Discards []string
 
-// Covers reports whether one of them names the instance, its resource or a module around it.
-func (all Discards) Covers(addr statefile.Addr) bool {
+// Unnamed returns the losses that the user has not agreed to. A discard names an instance, its resource or a module around it.
+func (all Discards) Unnamed(losses []Loss) []Loss {
+	losses = slices.Clone(losses)
 	for _, text := range all {
-		named, err := statefile.ParseAddr(text)
-		if err == nil && named.Contains(addr) {
-			return true
-		}
-		// A star in an address that parses is part of a key, as in "*.example.com".
-		if err != nil && match.Text(text, addr.String()) {
-			return true
-		}
+		covers := covering(text)
+		losses = slices.DeleteFunc(losses, func(l Loss) bool { return covers(l.Ref.Addr) })
 	}
-	return false
+	return losses
 }
 
-// Unnamed returns the losses that the user has not agreed to.
-func (all Discards) Unnamed(losses []Loss) []Loss {
-	return slices.DeleteFunc(slices.Clone(losses), func(l Loss) bool { return all.Covers(l.Ref.Addr) })
+func covering(discard string) func(statefile.Addr) bool {
+	// A star in an address that parses is part of a key, as in "*.example.com".
+	if named, err := statefile.ParseAddr(discard); err == nil {
+		return named.Contains
+	}
+	fits := match.Fitting(discard)
+	return func(addr statefile.Addr) bool { return fits(addr.String()) }
 }
 
 // Choice asks whether to go on with the losses. Action begins a sentence, as "Pushing this file" does.

@@ -61,6 +61,10 @@ func (f Filter) Apply(objects []*statefile.Object) []*statefile.Object {
 			types[i] = pattern.MatchString
 		}
 	}
+	ids := map[string]bool{}
+	for _, id := range f.IDs {
+		ids[id] = true
+	}
 	providers := map[[2]string]bool{}
 	fitsProvider := func(o *statefile.Object) bool {
 		key := [2]string{o.Provider(), o.Addr().Type}
@@ -76,7 +80,7 @@ func (f Filter) Apply(objects []*statefile.Object) []*statefile.Object {
 			len(f.Modes) > 0 && !slices.Contains(f.Modes, string(o.Addr().Mode)) ||
 			len(f.Statuses) > 0 && !slices.Contains(f.Statuses, Status(o)) ||
 			len(f.Providers) > 0 && !fitsProvider(o) ||
-			len(f.IDs) > 0 && !slices.Contains(f.IDs, o.ID())
+			len(f.IDs) > 0 && !ids[o.ID()]
 	})
 }
 

@@ -2,8 +2,8 @@
 package match
 
 import (
+	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -23,28 +23,29 @@ type Match struct {
 	position int
 }
 
-// Index answers arguments about a fixed list of objects. It is not safe for concurrent use.
-type Index struct {
-	objects   []*statefile.Object
-	addresses []string
-	lookUps   int
-	byScope   map[string][]int // built once scanning would cost more
-}
-
-// New indexes objects, whose order the results keep.
-func New(objects []*statefile.Object) *Index {
-	x := &Index{objects: objects, addresses: make([]string, len(objects))}
-	for i, o := range objects {
-		x.addresses[i] = o.Addr().String()
-	}
-	return x
-}
-
 // Find returns the objects, deposed ones included, that arg selects. It tries
 // arg as an address, as Terraform does; then as one whose quotes a shell has
 // removed; then as a pattern, anchored at both ends, in which * stands for any
 // text and \* for a star. If nothing is selected the error is a *NoMatchError.
 func (x *Index) Find(arg string) ([]Match, error) {
+	found, err := x.find(arg)
+	return found, x.withNearest(err)
+}
+
+// Matches is Find for an argument that may well select nothing. It spares the search for what was meant.
+func (x *Index) Matches(arg string) []Match {
+	found, _ := x.find(arg)
+	return found
+}
+
+func (x *Index) withNearest(err error) error {
+	if miss, ok := errors.AsType[*NoMatchError](err); ok {
+		miss.Nearest = x.nearest(miss.Arg)
+	}
+	return err
+}
+
+func (x *Index) find(arg string) ([]Match, error) {
 	found, err := x.findAsSpelled(arg)
 	if respelled := RespellKeys(arg); err != nil && respelled != arg {
 		return x.findAsSpelled(respelled)
@@ -68,24 +69,28 @@ func (x *Index) findAsSpelled(arg string) ([]Match, error) {
 			return nil, fmt.Errorf("%s could mean %s; put the address in single quotes, so that the shell keeps its double quotes", arg, strings.Join(fits, " or "))
 		}
 	}
-	if wildcard(arg) != nil {
-		return x.FindPattern(arg)
+	if len(literals(arg)) > 1 {
+		return x.findPattern(arg)
 	}
-	return nil, &NoMatchError{Arg: arg, Nearest: x.nearest(arg), Invalid: parseErr}
+	return nil, &NoMatchError{Arg: arg, Invalid: parseErr}
 }
 
 // FindPattern is Find for an argument whose stars are wildcards even if it is a stored address too.
 func (x *Index) FindPattern(arg string) ([]Match, error) {
-	pattern := wildcard(arg)
-	if pattern == nil {
+	if len(literals(arg)) == 1 {
 		return x.Find(arg)
 	}
-	found := x.matching(pattern, func(scope string) string { return scope })
+	found, err := x.findPattern(arg)
+	return found, x.withNearest(err)
+}
+
+func (x *Index) findPattern(arg string) ([]Match, error) {
+	found := x.matching(arg, func(scope string) string { return scope })
 	if len(found) == 0 && mayLackQuotes(arg) {
-		found = x.matching(pattern, unquote)
+		found = x.matching(arg, unquote)
 	}
 	if len(found) == 0 {
-		return nil, &NoMatchError{Arg: arg, Nearest: x.nearest(arg)}
+		return nil, &NoMatchError{Arg: arg}
 	}
 	return found, nil
 }
@@ -97,50 +102,41 @@ func mayLackQuotes(arg string) bool {
 // FindAll returns what any of args selects, once each and in the Index's order.
 // Every argument must select something.
 func (x *Index) FindAll(args []string) ([]*statefile.Object, error) {
-	selected := make([]bool, len(x.objects))
+	var all []Match
+	selected := map[*statefile.Object]bool{}
 	for _, arg := range args {
 		found, err := x.Find(arg)
 		if err != nil {
 			return nil, err
 		}
 		for _, m := range found {
-			selected[m.position] = true
+			if !selected[m.Object] {
+				selected[m.Object] = true
+				all = append(all, m)
+			}
 		}
 	}
+	slices.SortFunc(all, func(a, b Match) int { return x.compare(a.position, b.position) })
 	var objects []*statefile.Object
-	for i, o := range x.objects {
-		if selected[i] {
-			objects = append(objects, o)
-		}
+	for _, m := range all {
+		objects = append(objects, m.Object)
 	}
 	return objects, nil
 }
 
-func (x *Index) match(i int, scope string, captures []string) Match {
-	return Match{Object: x.objects[i], Scope: scope, Rest: x.addresses[i][len(scope):], Captures: captures, position: i}
+// collect adds a match, unless the object has gone.
+func (x *Index) collect(found []Match, i int, scope string, captures []string) []Match {
+	o := x.object(i)
+	if o == nil {
+		return found
+	}
+	return append(found, Match{Object: o, Scope: scope, Rest: x.addresses[i][len(scope):], Captures: captures, position: i})
 }
 
 // within returns the objects that have scope among theirs.
 func (x *Index) within(scope string) (found []Match) {
-	const scansPerIndex = 50
-	if x.lookUps++; x.lookUps <= scansPerIndex {
-		for i, address := range x.addresses {
-			if strings.HasPrefix(address, scope) && slices.Contains(scopeEnds(address, nil), len(scope)) {
-				found = append(found, x.match(i, scope, nil))
-			}
-		}
-		return found
-	}
-	if x.byScope == nil {
-		x.byScope = make(map[string][]int, len(x.addresses))
-		for i, address := range x.addresses {
-			for s := range scopes(address) {
-				x.byScope[s] = append(x.byScope[s], i)
-			}
-		}
-	}
-	for _, i := range x.byScope[scope] {
-		found = append(found, x.match(i, scope, nil))
+	for _, i := range x.inScope(scope) {
+		found = x.collect(found, i, scope, nil)
 	}
 	return found
 }
@@ -148,11 +144,11 @@ func (x *Index) within(scope string) (found []Match) {
 // fits returns the scopes that read as bare once their quotes are gone.
 func (x *Index) fits(bare string) (fits []string) {
 	head, _, _ := strings.Cut(bare, "[")
-	for _, address := range x.addresses {
-		if !strings.HasPrefix(address, head) {
+	for _, i := range x.holding(bare) {
+		if !strings.HasPrefix(x.addresses[i], head) || x.object(i) == nil {
 			continue
 		}
-		for scope := range scopes(address) {
+		for scope := range scopes(x.addresses[i]) {
 			if unquote(scope) == bare && !slices.Contains(fits, scope) {
 				fits = append(fits, scope)
 			}
@@ -161,11 +157,12 @@ func (x *Index) fits(bare string) (fits []string) {
 	return fits
 }
 
-func (x *Index) matching(pattern *regexp.Regexp, spell func(string) string) (found []Match) {
-	for i, address := range x.addresses {
-		for scope := range scopes(address) {
+func (x *Index) matching(arg string, spell func(string) string) (found []Match) {
+	pattern := wildcard(arg)
+	for _, i := range x.holding(slices.DeleteFunc(literals(arg), mayStandForOtherBytes)...) {
+		for scope := range scopes(x.addresses[i]) {
 			if groups := pattern.FindStringSubmatch(spell(scope)); groups != nil {
-				found = append(found, x.match(i, scope, groups[1:]))
+				found = x.collect(found, i, scope, groups[1:])
 				break
 			}
 		}

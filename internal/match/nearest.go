@@ -34,8 +34,11 @@ func (e *NoMatchError) Unwrap() error { return statefile.ErrNotFound }
 func (x *Index) nearest(arg string) []string {
 	var candidates []string
 	seen := map[string]bool{}
-	for _, address := range x.addresses {
-		for scope := range scopes(address) {
+	for _, i := range x.holding() {
+		if x.object(i) == nil {
+			continue
+		}
+		for scope := range scopes(x.addresses[i]) {
 			if seen[scope] {
 				break
 			}

@@ -4,16 +4,16 @@ import (
 	"iter"
 	"regexp"
 	"strings"
+	"unicode/utf8"
 )
 
-// wildcard compiles a pattern in which * stands for any text, and \* for a star.
-// It returns nil if there is no wildcard.
-func wildcard(pattern string) *regexp.Regexp {
-	var expression, literal strings.Builder
+// literals returns the text before, between and after the wildcards of a pattern, in which \* is a star.
+func literals(pattern string) (parts []string) {
+	var literal strings.Builder
 	for i := 0; i < len(pattern); i++ {
 		switch {
 		case pattern[i] == '*':
-			expression.WriteString(regexp.QuoteMeta(literal.String()) + "(.*)")
+			parts = append(parts, literal.String())
 			literal.Reset()
 		case strings.HasPrefix(pattern[i:], `\*`):
 			literal.WriteByte('*')
@@ -25,11 +25,23 @@ func wildcard(pattern string) *regexp.Regexp {
 			literal.WriteByte(pattern[i])
 		}
 	}
-	if expression.Len() == 0 {
+	return append(parts, literal.String())
+}
+
+// mayStandForOtherBytes reports a literal with U+FFFD or bytes that are not UTF-8, which an expression takes for equal.
+func mayStandForOtherBytes(literal string) bool { return strings.ContainsRune(literal, utf8.RuneError) }
+
+// wildcard compiles a pattern in which * stands for any text. It returns nil if there is no wildcard.
+func wildcard(pattern string) *regexp.Regexp {
+	parts := literals(pattern)
+	if len(parts) == 1 {
 		return nil
 	}
+	for i, literal := range parts {
+		parts[i] = regexp.QuoteMeta(literal)
+	}
 	// Quoted text always compiles, once it is valid UTF-8.
-	return regexp.MustCompile(strings.ToValidUTF8("(?s)^"+expression.String()+regexp.QuoteMeta(literal.String())+"$", "\ufffd"))
+	return regexp.MustCompile(strings.ToValidUTF8("(?s)^"+strings.Join(parts, "(.*)")+"$", "\ufffd"))
 }
 
 // unescapeStars turns \* into a star, and leaves a key's other escapes alone.
@@ -90,9 +102,13 @@ func keyEnd(address string, start int) int {
 }
 
 // Text reports whether all of text fits a pattern, which need hold no wildcard.
-func Text(pattern, text string) bool {
+func Text(pattern, text string) bool { return Fitting(pattern)(text) }
+
+// Fitting is Text for one pattern and many texts.
+func Fitting(pattern string) func(text string) bool {
 	if expression := wildcard(pattern); expression != nil {
-		return expression.MatchString(text)
+		return expression.MatchString
 	}
-	return unescapeStars(pattern) == text
+	literal := unescapeStars(pattern)
+	return func(text string) bool { return text == literal }
 }

@@ -52,7 +52,6 @@ func (d *Draft) Blocks(ops ...Op) ([]hcledit.Block, error) {
 	if remove.AllDeposed {
 		return Removal{onlyDeposed: true}.Blocks(d) // It refuses.
 	}
-	d.index = nil
 	before, beforeErr := remove.Resolve(unmoved)
 	after, afterErr := remove.Resolve(d)
 	if beforeErr != nil || afterErr != nil || !slices.EqualFunc(before.Objects, after.Objects, func(a, b *statefile.Object) bool { return a.Ref() == b.Ref() }) {

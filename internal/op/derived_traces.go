@@ -8,10 +8,10 @@ import (
 	"encoding/base64"
 	"encoding/hex"
 	"slices"
-	"strings"
 
 	"github.com/tfsurgeon/tfsurgeon/diff"
 	"github.com/tfsurgeon/tfsurgeon/internal/jsonspan"
+	"github.com/tfsurgeon/tfsurgeon/internal/sieve"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
@@ -53,24 +53,28 @@ func checksums(data []byte) []string {
 
 // holdsTrace reports whether any string in value is, or contains, one of traces.
 func holdsTrace(value jsonspan.Value, traces []string) bool {
-	switch value.Kind() {
-	case jsonspan.String:
-		text := value.Str()
-		return slices.ContainsFunc(traces, func(trace string) bool {
-			return text == trace || len(trace) >= shortestContained && strings.Contains(text, trace)
-		})
-	case jsonspan.Object:
-		for _, member := range value.Members() {
-			if holdsTrace(member, traces) {
-				return true
-			}
-		}
-	case jsonspan.Array:
-		for element := range value.Elements() {
-			if holdsTrace(element, traces) {
-				return true
-			}
+	if len(traces) == 0 {
+		return false
+	}
+	var texts sieve.Sieve
+	texts.Add(appendStrings(nil, value)...)
+	short := map[string]bool{}
+	for _, text := range texts.Texts() {
+		if len(text) < shortestContained {
+			short[text] = true
 		}
 	}
-	return false
+	return slices.ContainsFunc(traces, func(trace string) bool {
+		return short[trace] || len(trace) >= shortestContained && len(texts.Holding(trace)) > 0
+	})
+}
+
+func appendStrings(texts []string, value jsonspan.Value) []string {
+	if value.Kind() == jsonspan.String {
+		return append(texts, value.Str())
+	}
+	for item := range jsonspan.Items(value, jsonspan.Span{End: len(value)}) {
+		texts = appendStrings(texts, item.Value.Of(value))
+	}
+	return texts
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/doctor"
 	"github.com/tfsurgeon/tfsurgeon/internal/jsonspan"
@@ -130,20 +131,29 @@ func (d *Draft) putField(o *statefile.Object, f fieldSlot, value jsonspan.Value)
 	if note := schemaVersionNote(o, edited); note != "" {
 		d.noteOnce("%s", note)
 	}
-	for _, dependency := range edited.Dependencies() {
-		if !slices.Contains(o.Dependencies(), dependency) && !d.holdsResource(dependency) {
-			d.noteOnce("The dependency %s is not in the state.", dependency)
-		}
-	}
+	d.noteAbsentDependencies(o, edited)
 	return nil
 }
 
-func (d *Draft) holdsResource(config string) bool {
-	addr, _ := statefile.ParseAddr(config)
-	if len(d.Editor.Select(addr)) > 0 {
-		return true
+// noteAbsentDependencies names the dependencies that an edit adds, and that lead nowhere.
+func (d *Draft) noteAbsentDependencies(before, after *statefile.Object) {
+	known := map[string]bool{}
+	for _, dependency := range before.Dependencies() {
+		known[dependency] = true
 	}
-	return slices.ContainsFunc(d.Editor.Select(statefile.Addr{}), func(o *statefile.Object) bool { return o.Addr().Config() == addr })
+	resources := sync.OnceValue(func() map[statefile.Addr]bool {
+		configs := map[statefile.Addr]bool{}
+		for _, o := range d.Editor.Select(statefile.Addr{}) {
+			configs[o.Addr().Config()] = true
+		}
+		return configs
+	})
+	for _, dependency := range after.Dependencies() {
+		addr, _ := statefile.ParseAddr(dependency)
+		if !known[dependency] && len(d.Editor.Select(addr)) == 0 && !resources()[addr] {
+			d.noteOnce("The dependency %s is not in the state.", dependency)
+		}
+	}
 }
 
 func schemaVersionNote(before, after *statefile.Object) string {

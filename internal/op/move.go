@@ -2,7 +2,6 @@ package op
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/match"
@@ -41,8 +40,7 @@ func (m Move) Apply(d *Draft) error {
 	}
 	d.Relocations = append(d.Relocations, relocations...)
 	d.noteMixedKeys(moves)
-	d.followProviders(moves)
-	return nil
+	return d.followProviders(moves)
 }
 
 // Resolve says where each object would go, and changes nothing.
@@ -76,6 +74,8 @@ func (p Pair) resolve(d *Draft, yield func(*statefile.Object, statefile.Addr, Re
 		return err
 	}
 	placed := false
+	// possible holds the moves that are known to take at least one object.
+	possible := map[Relocation]bool{}
 	for _, m := range found {
 		from, captures := p.scopeOf(m, to)
 		target, err := to.address(d, m.Object, captures)
@@ -92,12 +92,15 @@ func (p Pair) resolve(d *Draft, yield func(*statefile.Object, statefile.Addr, Re
 		if ok {
 			placed = true
 			yield(m.Object, addr, relocation)
-		} else if !slices.ContainsFunc(d.Editor.Select(from), func(o *statefile.Object) bool { _, _, ok := place(o.Addr(), from, target); return ok }) {
-			if target == (statefile.Addr{}) {
-				return fmt.Errorf("%s has instances with keys, and only one can become the root module; name it", from)
-			}
-			return fmt.Errorf("%s has instances with keys, so it cannot become the one instance %s; name one of them, or leave out the key", from, target)
+			continue
 		}
+		if possible[Relocation{from, target}] {
+			continue
+		}
+		if err := checkTakesAny(d, from, target); err != nil {
+			return err
+		}
+		possible[Relocation{from, target}] = true
 	}
 	if !placed {
 		return fmt.Errorf("everything is in %s already", p.To)
@@ -105,12 +108,25 @@ func (p Pair) resolve(d *Draft, yield func(*statefile.Object, statefile.Addr, Re
 	return nil
 }
 
+// checkTakesAny refuses a move that would leave every instance alone.
+func checkTakesAny(d *Draft, from, target statefile.Addr) error {
+	for _, o := range d.Editor.Select(from) {
+		if _, _, ok := place(o.Addr(), from, target); ok {
+			return nil
+		}
+	}
+	if target == (statefile.Addr{}) {
+		return fmt.Errorf("%s has instances with keys, and only one can become the root module; name it", from)
+	}
+	return fmt.Errorf("%s has instances with keys, so it cannot become the one instance %s; name one of them, or leave out the key", from, target)
+}
+
 func (p Pair) sources(d *Draft, to template) ([]match.Match, error) {
 	switch {
 	case p.From == RootModule:
 		return d.lookUp("*")
 	case to.numbered() && strings.Contains(p.From, "*"):
-		return d.all().FindPattern(match.RespellKeys(p.From))
+		return d.catalog().addresses().FindPattern(match.RespellKeys(p.From))
 	}
 	return d.find(p.From)
 }
@@ -176,6 +192,9 @@ func rebase(module, from, to statefile.Module) (statefile.Module, bool) {
 }
 
 func (d *Draft) noteMixedKeys(moves []statefile.Move) {
+	if d.Stepwise {
+		return
+	}
 	arrivals := make([]statefile.Addr, len(moves))
 	for i, move := range moves {
 		arrivals[i] = move.To.Addr

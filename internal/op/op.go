@@ -32,6 +32,8 @@ type Draft struct {
 	Editor *statefile.Editor
 	// Secrets says what is sensitive. Its Schema, if not nil, is also what values are checked against.
 	Secrets secret.Policy
+	// Stepwise says that many ops add up to one change. What only the result can show is then left to Warnings.
+	Stepwise bool
 
 	// Relocations are the moves, each at the widest address that describes it.
 	Relocations []Relocation
@@ -40,13 +42,13 @@ type Draft struct {
 
 	expected []func(tfrun.Change) bool
 	averted  []func(tfrun.Change) bool
-	index    *match.Index // of all objects, for the length of one op
+	noted    map[string]bool
+	indexes  *catalog
 }
 
 // Apply applies ops in order, each to the result of the one before.
 func (d *Draft) Apply(ops ...Op) error {
 	for _, op := range ops {
-		d.index = nil
 		if err := op.Apply(d); err != nil {
 			return err
 		}
@@ -73,9 +75,15 @@ func (d *Draft) note(format string, args ...any) {
 }
 
 func (d *Draft) noteOnce(format string, args ...any) {
-	if note := fmt.Sprintf(format, args...); !slices.Contains(d.Notes, note) {
-		d.Notes = append(d.Notes, note)
+	note := fmt.Sprintf(format, args...)
+	if d.noted[note] {
+		return
 	}
+	if d.noted == nil {
+		d.noted = map[string]bool{}
+	}
+	d.noted[note] = true
+	d.Notes = append(d.Notes, note)
 }
 
 // lookUp returns what arg selects. An op must look everything up before it edits.
@@ -91,14 +99,7 @@ func (d *Draft) lookUp(arg string) ([]match.Match, error) {
 			return found, nil
 		}
 	}
-	return d.all().Find(arg)
-}
-
-func (d *Draft) all() *match.Index {
-	if d.index == nil {
-		d.index = match.New(d.Editor.Select(statefile.Addr{}))
-	}
-	return d.index
+	return d.catalog().addresses().Find(arg)
 }
 
 // find is lookUp for an op that changes what it finds. A star inside a key may be meant as

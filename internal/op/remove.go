@@ -3,11 +3,9 @@ package op
 import (
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/identity"
-	"github.com/tfsurgeon/tfsurgeon/internal/match"
 	"github.com/tfsurgeon/tfsurgeon/internal/render"
 	"github.com/tfsurgeon/tfsurgeon/internal/tfrun"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
@@ -32,9 +30,10 @@ type Removal struct {
 	// Unmanaged describes those of Objects that are not data sources.
 	Unmanaged []Unmanaged
 
-	scopes      []statefile.Addr    // what the arguments named
-	lost        []*statefile.Object // generated values that nothing else holds
-	onlyDeposed bool
+	scopes        []statefile.Addr    // what the arguments named
+	lost          []*statefile.Object // generated values that nothing else holds
+	chosenOutputs map[string]bool     // by address
+	onlyDeposed   bool
 }
 
 // Unmanaged is an object that a state no longer records.
@@ -59,7 +58,7 @@ func (r Remove) Apply(d *Draft) error {
 
 // Resolve says what would be forgotten, and changes nothing.
 func (r Remove) Resolve(d *Draft) (Removal, error) {
-	removal := Removal{onlyDeposed: r.Deposed != "" || r.AllDeposed}
+	removal := Removal{onlyDeposed: r.Deposed != "" || r.AllDeposed, chosenOutputs: map[string]bool{}}
 	var all problems
 	chosen := map[statefile.Ref]bool{}
 	for _, arg := range r.Addresses {
@@ -112,39 +111,32 @@ func (r *Removal) addOutputs(d *Draft, arg string) error {
 	if r.onlyDeposed {
 		return errors.New("an output has no deposed objects")
 	}
-	var others []string
-	outputs := d.Editor.Base().Outputs()
-	for _, output := range outputs {
-		if !match.Text(arg, outputPrefix+output.Name) {
-			others = append(others, output.Name)
-		} else if !slices.Contains(r.Outputs, output.Name) {
-			r.Outputs = append(r.Outputs, output.Name)
-		}
-	}
-	switch {
-	case len(outputs) == 0:
+	outputs := d.catalog().outputs()
+	if len(outputs.Names) == 0 {
 		return fmt.Errorf("%s is %w, which has no outputs", arg, statefile.ErrNotFound)
-	case len(others) == len(outputs):
-		return fmt.Errorf("%s is %w, whose outputs are %s", arg, statefile.ErrNotFound, render.Some(others, mostListed))
+	}
+	names := outputs.Find(arg)
+	if len(names) == 0 {
+		return fmt.Errorf("%s is %w, whose outputs are %s", arg, statefile.ErrNotFound, render.Some(outputs.Names, mostListed))
+	}
+	for _, name := range names {
+		if !r.chosenOutputs[outputPrefix+name] {
+			r.chosenOutputs[outputPrefix+name] = true
+			r.Outputs = append(r.Outputs, name)
+		}
 	}
 	return nil
 }
 
 // describe says what becomes of the managed objects among those chosen.
 func (r *Removal) describe(d *Draft, chosen map[statefile.Ref]bool) {
-	types := map[string]bool{}
+	r.Unmanaged = []Unmanaged{}
+	namesakes := d.catalog().ids.twins(r.Objects, chosen)
+	copies := d.catalog().values.twins(r.Objects, chosen)
 	for _, o := range r.Objects {
-		types[o.Addr().Type] = true
-	}
-	var staying []*statefile.Object
-	for _, o := range d.Editor.Select(statefile.Addr{}) {
-		if types[o.Addr().Type] && !chosen[o.Ref()] {
-			staying = append(staying, o)
+		if identity.Generated(o) && copies[o] == nil {
+			r.lost = append(r.lost, o)
 		}
-	}
-	r.Unmanaged, r.lost = []Unmanaged{}, identity.Lost(r.Objects, staying)
-	namesakes := twins(r.Objects, staying)
-	for _, o := range r.Objects {
 		if o.Addr().Mode != statefile.Managed {
 			continue
 		}
@@ -164,8 +156,10 @@ func (r Removal) Apply(d *Draft) error {
 	}
 	for _, name := range r.Outputs {
 		all.add(d.Editor.RemoveOutput(name))
-		// While its block is there, the next apply stores it again.
-		d.expect(func(c tfrun.Change) bool { return c.Kind == tfrun.KindOutputOnly && c.Address == outputPrefix+name })
+	}
+	if len(r.Outputs) > 0 {
+		// While its block is there, the next apply stores an output again.
+		d.expect(func(c tfrun.Change) bool { return c.Kind == tfrun.KindOutputOnly && r.chosenOutputs[c.Address] })
 	}
 	r.noteUnmanaged(d, "Nothing is destroyed. These still exist, and will be unmanaged:")
 	return all.err()

@@ -102,3 +102,23 @@ func TestTaintExpectsOnlyWhatFollowsFromIt(t *testing.T) {
 		}
 	}
 }
+
+func TestRemovalSeesEarlierOps(t *testing.T) {
+	d := draftOf(t, parseState(t, removable))
+	err := d.Apply(
+		Remove{Addresses: []string{"*.c"}},
+		Move{Pairs: pairsOf("t.b t.moved")},
+		Set{Place: Place{Address: "module.m[0].t.x", Path: "id"}, Value: Literal{Text: "a0"}},
+		Remove{Addresses: []string{"t.a"}},
+		Remove{Addresses: []string{"*.moved"}},
+	)
+	if err != nil {
+		t.Fatal(err)
+	}
+	notes := strings.Join(d.Notes, "\n")
+	for _, want := range []string{"a0  (t.a[0]; module.m[0].t.x has the same ID", "a1  (t.a[1]; t.moved has the same ID", "a1  (t.moved)"} {
+		if !strings.Contains(notes, want) {
+			t.Errorf("want %q in %q", want, notes)
+		}
+	}
+}

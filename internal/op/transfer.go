@@ -24,7 +24,6 @@ func (t Transfer) Apply(from, to *Draft) error {
 	if from.Editor == to.Editor {
 		return errors.New("a transfer needs two different states")
 	}
-	from.index, to.index = nil, nil
 	source, err := edited(from.Editor)
 	if err != nil {
 		return err
@@ -43,7 +42,6 @@ func (t Transfer) Apply(from, to *Draft) error {
 	}
 	from.noteCutDependencies(source, moves)
 	from.noteArrivals(to, added)
-	from.index, to.index = nil, nil
 	return nil
 }
 
@@ -83,7 +81,7 @@ func (t Transfer) resolve(source *statefile.State, from, to *Draft) ([]statefile
 		}
 		for _, move := range taken {
 			all.add(editor.Remove(move.From))
-			moves, left.index = append(moves, move), nil
+			moves = append(moves, move)
 		}
 		if all.add(err); all.full() {
 			break

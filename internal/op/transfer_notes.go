@@ -48,17 +48,17 @@ func (d *Draft) noteArrivals(to *Draft, added []statefile.Move) {
 	for _, move := range added {
 		arrived[move.To] = true
 	}
-	var arrivals, residents []*statefile.Object
+	var arrivals []*statefile.Object
 	for _, o := range to.Editor.Select(statefile.Addr{}) {
-		modules[o.Addr().Module.Config()] = true
+		for _, module := range callsAround(o.Addr()) {
+			modules[module] = true
+		}
 		if arrived[o.Ref()] {
 			arrivals, bindings[o.Provider()] = append(arrivals, o), true
-		} else {
-			residents = append(residents, o)
 		}
 	}
 	var shared []string
-	namesakes := twins(arrivals, residents)
+	namesakes := to.catalog().ids.twins(arrivals, arrived)
 	for _, o := range arrivals {
 		if twin := namesakes[o]; twin != nil {
 			shared = append(shared, fmt.Sprintf("%s and %s", o.Ref(), twin.Ref()))
@@ -67,10 +67,9 @@ func (d *Draft) noteArrivals(to *Draft, added []statefile.Move) {
 	if len(shared) > 0 {
 		d.note("These share an ID in the destination, which may now manage one object twice: %s.", render.Some(shared, mostListed))
 	}
-	occupied := slices.Collect(maps.Keys(modules))
 	for _, stored := range slices.Sorted(maps.Keys(bindings)) {
 		address, err := provider.Parse(stored)
-		if home := statefile.Module(address.Module); err == nil && home != "" && !slices.ContainsFunc(occupied, home.Contains) {
+		if home := statefile.Module(address.Module); err == nil && home != "" && !modules[home] {
 			d.note("Moved objects are bound to %s, but the destination has nothing in %s. Unless its configuration has that provider block, bind them to another with replace-provider.", stored, home)
 		}
 	}

@@ -53,7 +53,7 @@ func documentChanges(before, after []byte) (details []string, ok bool) {
 	if errA != nil || errB != nil || a.Kind() != b.Kind() || a.Kind() != jsonspan.Object && a.Kind() != jsonspan.Array {
 		return nil, false
 	}
-	changes, err := diff.Values(before, after)
+	changes, err := diff.AlignedValues(before, after)
 	for _, change := range changes {
 		summary, inner := describe(change.Before, change.After)
 		details = append(details, render.Line(change.Path.String())+": "+summary)

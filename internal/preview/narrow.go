@@ -16,26 +16,22 @@ func Narrow(result *diff.Result, before, after *statefile.State, patterns []stri
 	}
 	objects, outputs := map[*statefile.Object]bool{}, map[string]bool{}
 	indexes := []*match.Index{match.New(before.Objects()), match.New(after.Objects())}
-	allOutputs := slices.Concat(before.Outputs(), after.Outputs())
+	allOutputs := match.NewOutputs(slices.Concat(before.Outputs(), after.Outputs()))
 	for _, pattern := range patterns {
 		found := false
-		for _, output := range allOutputs {
-			if match.Text(pattern, "output."+output.Name) {
-				outputs[output.Name], found = true, true
-			}
+		for _, name := range allOutputs.Find(pattern) {
+			outputs[name] = true
+			found = true
 		}
-		var miss error
 		for _, index := range indexes {
-			matches, err := index.Find(pattern)
-			if err != nil {
-				miss = err
-			}
-			for _, m := range matches {
-				objects[m.Object], found = true, true
+			for _, m := range index.Matches(pattern) {
+				objects[m.Object] = true
+				found = true
 			}
 		}
 		if !found {
-			return nil, miss
+			_, err := indexes[1].Find(pattern)
+			return nil, err
 		}
 	}
 	return &diff.Result{

@@ -32,6 +32,9 @@ type Object struct {
 	ID         string  `json:"id,omitempty"`
 	Attributes []Value `json:"attributes,omitempty"`
 	Fields     []Value `json:"fields,omitempty"`
+
+	// aligned gives Attributes as text shows them, with list elements paired by content.
+	aligned func() []Value
 }
 
 // Value is one differing value.
@@ -63,15 +66,17 @@ func New(result *diff.Result, policy secret.Policy) *Preview {
 		p.Objects[i] = newObject(change, policy)
 	}
 	for i, change := range result.Outputs {
-		var maskers []*secret.Masker
+		var both maskers
 		var value diff.ValueChange
 		if change.Before != nil {
-			maskers, value.Before = append(maskers, policy.ForOutput(*change.Before)), change.Before.Value
+			both.before = policy.ForOutput(*change.Before)
+			value.Before = change.Before.Value
 		}
 		if change.After != nil {
-			maskers, value.After = append(maskers, policy.ForOutput(*change.After)), change.After.Value
+			both.after = policy.ForOutput(*change.After)
+			value.After = change.After.Value
 		}
-		p.Outputs[i] = Output{change.Kind, "output." + change.Name, mask(value, maskers).Change}
+		p.Outputs[i] = Output{change.Kind, "output." + change.Name, both.mask(value, nil).Change}
 	}
 	return p
 }
@@ -86,12 +91,15 @@ func newObject(change diff.ObjectChange, policy secret.Policy) Object {
 	case diff.Moved:
 		o.PreviousAddress, o.PreviousDeposed = change.Before.Addr().String(), change.Before.Ref().Deposed
 	}
-	var maskers []*secret.Masker
+	var both maskers
 	if len(change.Attributes) > 0 || slices.ContainsFunc(change.Fields, holdsData) {
-		maskers = []*secret.Masker{policy.For(change.Before), policy.For(change.After)}
+		both = maskers{policy.For(change.Before), policy.For(change.After)}
 	}
 	for _, value := range change.Attributes {
-		o.Attributes = append(o.Attributes, mask(value, maskers))
+		o.Attributes = append(o.Attributes, both.mask(value, value.Path))
+	}
+	if slices.ContainsFunc(change.Attributes, liesInList) {
+		o.aligned = func() []Value { return both.maskAligned(change.AlignedAttributes()) }
 	}
 	for _, value := range change.Fields {
 		field := unmasked(value)
@@ -101,7 +109,7 @@ func newObject(change diff.ObjectChange, policy secret.Policy) Object {
 		case field.Path == "private" && !policy.Reveal: // Only the provider knows what it holds.
 			field.Before, field.After, field.Masked = maskedIfPresent(value.Before), maskedIfPresent(value.After), true
 		case holdsData(value):
-			field = mask(value, maskers)
+			field = both.mask(value, value.Path)
 		}
 		o.Fields = append(o.Fields, field)
 	}
@@ -117,13 +125,45 @@ func unmasked(change diff.ValueChange) Value {
 	return Value{change.Path.String(), Change{Before: change.Before, After: change.After}}
 }
 
-func mask(change diff.ValueChange, maskers []*secret.Masker) Value {
+func liesInList(change diff.ValueChange) bool {
+	return slices.ContainsFunc(change.Path, func(step statefile.Key) bool {
+		_, isPosition := step.Int()
+		return isPosition
+	})
+}
+
+// maskers are those of an object or an output on each side. Either may be nil.
+type maskers struct{ before, after *secret.Masker }
+
+// mask has both sides judge both values, each at the path that the value has on that side.
+func (m maskers) mask(change diff.ValueChange, pathBefore statefile.Path) Value {
 	v := unmasked(change)
-	for _, masker := range maskers {
-		v.Before, v.After = masker.Value(change.Path, v.Before), masker.Value(change.Path, v.After)
+	apply := func(masker *secret.Masker, path statefile.Path) {
+		if masker != nil {
+			v.Before = masker.Value(path, v.Before)
+			v.After = masker.Value(path, v.After)
+		}
 	}
+	apply(m.before, pathBefore)
+	apply(m.after, change.Path)
 	v.Masked = string(v.Before) != string(change.Before) || string(v.After) != string(change.After)
 	return v
+}
+
+func (m maskers) maskAligned(changes []diff.AlignedChange) []Value {
+	values := make([]Value, len(changes))
+	for i, change := range changes {
+		values[i] = m.mask(change.ValueChange, change.PathBefore)
+	}
+	return values
+}
+
+// attributesAsText are the changed attributes that Text prints.
+func (o Object) attributesAsText() []Value {
+	if o.aligned == nil {
+		return o.Attributes
+	}
+	return o.aligned()
 }
 
 func maskedIfPresent(value json.RawMessage) json.RawMessage {

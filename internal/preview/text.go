@@ -37,7 +37,7 @@ func (p *Preview) Text(w io.Writer, style render.Style, detail Detail) error {
 			continue
 		}
 		fmt.Fprintln(out, paints[o.Action](symbols[o.Action]+" "+render.Line(o.headline())))
-		for _, value := range o.Attributes {
+		for _, value := range o.attributesAsText() {
 			value.print(out, style)
 		}
 		for _, value := range o.Fields {
@@ -104,16 +104,20 @@ func shown(value json.RawMessage) string {
 }
 
 func listChange(before, after []string) string {
-	var parts []string
-	for _, item := range before {
-		if !slices.Contains(after, item) {
-			parts = append(parts, "-"+item)
-		}
-	}
-	for _, item := range after {
-		if !slices.Contains(before, item) {
-			parts = append(parts, "+"+item)
-		}
-	}
+	parts := slices.Concat(onlyIn("-", before, after), onlyIn("+", after, before))
 	return render.Line(strings.Join(parts, " "))
+}
+
+// onlyIn returns the items of list that other lacks, each after the sign.
+func onlyIn(sign string, list, other []string) (parts []string) {
+	shared := make(map[string]bool, len(other))
+	for _, item := range other {
+		shared[item] = true
+	}
+	for _, item := range list {
+		if !shared[item] {
+			parts = append(parts, sign+item)
+		}
+	}
+	return parts
 }

@@ -1,6 +1,7 @@
 package workbench
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/tfsurgeon/tfsurgeon/diff"
@@ -38,8 +39,9 @@ func appendExposed(values []string, before, after jsonspan.Value) []string {
 	case before.Str() == secret.Mask:
 		return appendShown(values, after)
 	case before.Kind() == jsonspan.Object:
+		members := maps.Collect(after.Members())
 		for key, value := range before.Members() {
-			values = appendExposed(values, value, after.Key(key))
+			values = appendExposed(values, value, members[key])
 		}
 	case before.Kind() == jsonspan.Array:
 		was, is := slices.Collect(before.Elements()), slices.Collect(after.Elements())
