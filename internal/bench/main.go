@@ -56,7 +56,13 @@ func run(sizes string, runs, objects int, only string) error {
 		}
 	}
 	if filter.MatchString("adopt") {
-		return benchAdoption(objects)
+		if err := benchAdoption(objects); err != nil {
+			return err
+		}
 	}
-	return nil
+	// These come last. They are built in memory, and a child's peak memory starts from its parent's.
+	if err := besideLongStrings.report([]int{4}, filter, runs); err != nil {
+		return err
+	}
+	return reportShapes(filter, runs)
 }

@@ -31,8 +31,15 @@ type benchCase struct {
 	name    string
 	command []string
 	// prepare runs before each run, and is not measured.
-	prepare  func(w *workbench, dir string) error
+	prepare func(w *workbench, dir string) error
+	// lastArgument, if not nil, ends the command with what prepare has made.
+	lastArgument func(w *workbench, dir string) (string, error)
+	env          []string
+	// drive, if not nil, types into the command in a terminal.
+	drive    func(*session)
 	exitCode int
+	// mayFind accepts the exit code of differences and findings too.
+	mayFind bool
 }
 
 type measurement struct{ cpu, wall, megabytes float64 }
@@ -48,6 +55,16 @@ func newEmptyWorkbench() (*workbench, error) {
 
 func (w *workbench) original() string { return filepath.Join(w.dir, "original") }
 
+// weigh notes the original's size.
+func (w *workbench) weigh() error {
+	info, err := os.Stat(w.original())
+	if err != nil {
+		return err
+	}
+	w.megabytes = float64(info.Size()) / 1e6
+	return nil
+}
+
 func generateModules(w *workbench, path string) error {
 	file, err := os.Create(path)
 	if err != nil {
@@ -61,7 +78,7 @@ func generateModules(w *workbench, path string) error {
 // run runs a command that is not measured.
 func (w *workbench) run(dir string, command []string) error {
 	if output, err := w.command(dir, command[0], command[1:]...).CombinedOutput(); err != nil {
-		return fmt.Errorf("%w: %s", err, output)
+		return fmt.Errorf("%w: %.500s", err, output)
 	}
 	return nil
 }
@@ -111,22 +128,47 @@ func (w *workbench) measureOnce(c benchCase) (m measurement, err error) {
 			return m, err
 		}
 	}
-	// Results go to a file, as `jq … > new` needs and a pipe would blur.
-	stdout, err := os.Create(filepath.Join(dir, "stdout"))
+	cmd := w.command(dir, c.command[0], c.command[1:]...)
+	cmd.Env = append(cmd.Env, c.env...)
+	if c.lastArgument != nil {
+		argument, err := c.lastArgument(w, dir)
+		if err != nil {
+			return m, err
+		}
+		cmd.Args = append(cmd.Args, argument)
+	}
+	start := time.Now()
+	if c.drive != nil {
+		err = runInTerminal(cmd, c.drive)
+	} else {
+		err = c.runPlainly(cmd)
+	}
 	if err != nil {
 		return m, err
 	}
-	defer stdout.Close()
-	var stderr bytes.Buffer
-	cmd := w.command(dir, c.command[0], c.command[1:]...)
-	cmd.Stdout, cmd.Stderr = stdout, &stderr
-	start := time.Now()
-	if err := cmd.Run(); cmd.ProcessState.ExitCode() != c.exitCode {
-		return m, fmt.Errorf("exit code %d (%w): %s", cmd.ProcessState.ExitCode(), err, stderr.Bytes())
-	}
-	m.wall, m.cpu = time.Since(start).Seconds(), (cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()).Seconds()
+	m.wall = time.Since(start).Seconds()
+	m.cpu = (cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()).Seconds()
 	m.megabytes = peakMegabytes(cmd.ProcessState)
 	return m, nil
+}
+
+func (c benchCase) runPlainly(cmd *exec.Cmd) error {
+	// Results go to a file, as `jq … > new` needs and a pipe would blur.
+	stdout, err := os.Create(filepath.Join(cmd.Dir, "stdout"))
+	if err != nil {
+		return err
+	}
+	defer stdout.Close()
+	var stderr bytes.Buffer
+	cmd.Stdout = stdout
+	cmd.Stderr = &stderr
+	err = cmd.Run()
+	code := cmd.ProcessState.ExitCode()
+	found := c.mayFind && code == 2
+	if code != c.exitCode && !found {
+		return fmt.Errorf("exit code %d (%w): %.500s", code, err, stderr.Bytes())
+	}
+	return nil
 }
 
 func peakMegabytes(process *os.ProcessState) float64 {

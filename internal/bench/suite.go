@@ -78,10 +78,8 @@ func (s suite) withState(instances int, use func(*workbench) error) (err error) 
 	if err := s.generate(w, w.original()); err != nil {
 		return fmt.Errorf("generating the state: %w", err)
 	}
-	info, err := os.Stat(w.original())
-	if err != nil {
+	if err := w.weigh(); err != nil {
 		return err
 	}
-	w.megabytes = float64(info.Size()) / 1e6
 	return use(w)
 }

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -99,6 +100,23 @@ func (w *workbench) runSession(state string, use func(*session)) (s *session, er
 	}
 	s.megabytes = peakMegabytes(s.terminal.Cmd.ProcessState)
 	return s, nil
+}
+
+// runInTerminal drives the TUI, and then quits it.
+func runInTerminal(cmd *exec.Cmd, drive func(*session)) error {
+	terminal, err := emulator.Start(cmd, 80, 24)
+	if err != nil {
+		return err
+	}
+	defer terminal.Close()
+	s := &session{terminal: terminal}
+	drive(s)
+	if s.err != nil {
+		return s.err
+	}
+	terminal.Press("q")
+	_, err = terminal.Wait(time.Minute)
+	return err
 }
 
 func (s *session) await(what string, check func(screen string) bool) {
