@@ -12,7 +12,7 @@ const mostTitleLines = 99
 // header is the record that names the columns.
 type header struct {
 	record
-	separator separator
+	separator *separator
 	layout    Layout
 	// body is where the rows start.
 	body cursor
@@ -71,7 +71,7 @@ func (f *File) findHeader(format Format) (*header, error) {
 	return vague, nil
 }
 
-func (f Format) separators() []separator {
+func (f Format) separators() []*separator {
 	if f.Pairs {
 		return pairSeparators
 	}

@@ -31,10 +31,13 @@ func fields(count int) string {
 }
 
 // splitLoosely splits a record at the first kind of separator that it holds.
-func (f Format) splitLoosely(at cursor) (found record, used separator, err error) {
+func (f Format) splitLoosely(at cursor) (found record, used *separator, err error) {
 	// Indentation separates nothing.
 	text := strings.TrimLeftFunc(at.text, isPadding)
 	for _, used = range pairSeparators {
+		if !used.mayEndFirstCell(text) {
+			continue
+		}
 		found, err = splitter{used, f.Comments}.split(text)
 		if err != nil || len(found.cells) < 2 {
 			continue
@@ -49,6 +52,15 @@ func (f Format) splitLoosely(at cursor) (found record, used separator, err error
 	}
 	found.size += len(at.text) - len(text)
 	return found, used, err
+}
+
+// mayEndFirstCell saves splitting a line at what it does not hold. Only a quoted cell can end on a later line.
+func (s *separator) mayEndFirstCell(text string) bool {
+	if s == space || strings.HasPrefix(text, `"`) {
+		return true
+	}
+	line, _, _ := strings.Cut(text, "\n")
+	return slices.ContainsFunc(s.spellings, func(spelling string) bool { return strings.Contains(line, spelling) })
 }
 
 var (

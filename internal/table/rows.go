@@ -145,7 +145,7 @@ func (f Format) checkRow(cells []string, h *header) error {
 	}
 	width := len(h.cells)
 	if len(cells) > width && strings.Join(cells[width:], "") != "" {
-		return fmt.Errorf("the header has %d columns and this row has %d; put double quotes around a cell that holds %s", width, len(cells), h.separator)
+		return fmt.Errorf("the header has %d columns and this row has %d; put double quotes around a cell that holds %s", width, len(cells), h.separator.name)
 	}
 	if f.Pairs && slices.Contains(h.layout.pick(cells)[:2], "") {
 		return errors.New("a row needs both a source and a destination")

@@ -11,48 +11,34 @@ import (
 )
 
 // A separator is what stands between two cells.
-type separator string
-
-const (
-	tab       separator = "a tab"
-	semicolon separator = "a semicolon"
-	bar       separator = "a |"
-	comma     separator = "a comma"
-	arrow     separator = "an arrow"
-	gap       separator = "two spaces"
-	space     separator = "a space"
-)
+type separator struct {
+	name string
+	// spellings are what it starts with. The many kinds of space are not listed.
+	spellings []string
+}
 
 var (
-	// columnSeparators keep an empty cell in its place, so they can carry any number of columns.
-	columnSeparators = []separator{comma, semicolon, tab, bar}
-	// pairSeparators are in the order of trial: a URL may hold a comma, and a path a space.
-	pairSeparators = []separator{tab, semicolon, bar, arrow, comma, gap, space}
+	tab       = &separator{"a tab", []string{"\t"}}
+	semicolon = &separator{"a semicolon", []string{";"}}
+	bar       = &separator{"a |", []string{"|"}}
+	comma     = &separator{"a comma", []string{","}}
+	arrow     = &separator{"an arrow", []string{"->", "=>", "→"}}
+	gap       = &separator{"two spaces", []string{"  "}}
+	space     = &separator{"a space", nil}
 
-	arrows = []string{"->", "=>", "→"}
+	// columnSeparators keep an empty cell in its place, so they can carry any number of columns.
+	columnSeparators = []*separator{comma, semicolon, tab, bar}
+	// pairSeparators are in the order of trial: a URL may hold a comma, and a path a space.
+	pairSeparators = []*separator{tab, semicolon, bar, arrow, comma, gap, space}
 )
 
 // width returns the length of the separator that text starts with, or 0.
-func (s separator) width(text string) int {
-	switch s {
-	case tab:
-		return prefixWidth(text, "\t")
-	case semicolon:
-		return prefixWidth(text, ";")
-	case bar:
-		return prefixWidth(text, "|")
-	case comma:
-		return prefixWidth(text, ",")
-	case arrow:
-		return prefixWidth(text, arrows...)
-	case gap:
-		if !strings.HasPrefix(text, "  ") {
-			return 0
-		}
-		return space.width(text)
-	default:
+func (s *separator) width(text string) int {
+	width := prefixWidth(text, s.spellings...)
+	if s == space || (s == gap && width > 0) {
 		return len(text) - len(strings.TrimLeftFunc(text, isPadding))
 	}
+	return width
 }
 
 func prefixWidth(text string, prefixes ...string) int {
@@ -92,14 +78,14 @@ type record struct {
 
 func (r record) filled() []string {
 	return slices.DeleteFunc(slices.Clone(r.cells), func(cell string) bool {
-		return cell == "" || slices.Contains(arrows, cell)
+		return cell == "" || slices.Contains(arrow.spellings, cell)
 	})
 }
 
 // A splitter reads RFC 4180 records. Unlike encoding/csv, it keeps a typed key such as ["a,b"] in one
 // cell, takes separators of several characters, and allows a bare quote without allowing an unclosed cell.
 type splitter struct {
-	separator separator
+	separator *separator
 	// comments end a record where a space is before them.
 	comments []string
 }
@@ -171,7 +157,7 @@ func (s splitter) cell(text string) (cell, rest string, err error) {
 		return s.quotedCell(inside)
 	}
 	end := 0
-	for !s.endsCell(text[end:]) {
+	for isWordByte(text, end) || !s.endsCell(text[end:]) {
 		step := 1
 		if text[end] == '[' {
 			step = max(step, len(key().FindString(text[end:])))
@@ -179,6 +165,15 @@ func (s splitter) cell(text string) (cell, rest string, err error) {
 		end += step
 	}
 	return text[:end], text[end:], nil
+}
+
+// isWordByte spares most of a cell the search for separators.
+func isWordByte(text string, at int) bool {
+	if at == len(text) {
+		return false
+	}
+	b := text[at]
+	return ('a' <= b && b <= 'z') || ('0' <= b && b <= '9') || b == '_' || b == '.'
 }
 
 func (s splitter) quotedCell(text string) (cell, rest string, err error) {
