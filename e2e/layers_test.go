@@ -15,7 +15,7 @@ const modulePath = "github.com/tfsurgeon/tfsurgeon/"
 
 // layers is docs/architecture.md's table. A name covers the packages below it too.
 var layers = [][]string{
-	{"internal/textenc", "internal/lazy"},
+	{"internal/textenc", "internal/lazy", "internal/sieve"},
 	{"internal/jsonspan", "internal/table", "internal/tffile", "internal/emulator", "internal/consent", "internal/tombstone"},
 	{"internal/terragrunt", "internal/flatmap", "internal/provider", "internal/tfschema", "internal/shell"},
 	{"statefile"},

@@ -7,7 +7,7 @@ import (
 )
 
 // RebindProviders sets each provider address to what rebind returns for it. Rebind is
-// called for every object, and for every resource that is stored with no objects.
+// called for every object, and then for every resource that is stored with no objects.
 func (e *Editor) RebindProviders(rebind func(addr Addr, provider string) string) {
 	for _, o := range e.Select(Addr{}) {
 		if provider := rebind(o.ref.Addr, o.provider); provider != o.provider {

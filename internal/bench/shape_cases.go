@@ -20,6 +20,11 @@ const laterState = "../later"
 // shapeCases are the offline commands. Those called "many" name a tenth of the sample's instances or outputs,
 // so their arguments grow with the state.
 func shapeCases(s *sample) []benchCase {
+	if s.damaged {
+		repair := benchCase{name: "repair", command: surgery("repair"), mayFind: true}
+		doctor := benchCase{name: "doctor", command: reading("doctor"), mayFind: true}
+		return []benchCase{doctor, doctor.with("--json"), repair, repair.with("--json", "--dry-run")}
+	}
 	var cases []benchCase
 	for _, c := range readingCases(s) {
 		cases = append(cases, c, c.with("--json"))
@@ -84,6 +89,7 @@ func writingCases(s *sample) []benchCase {
 		{name: "set, all", command: surgery("set", "*", "note", "changed")},
 		{name: "unset, all", command: surgery("unset", "*", "note")},
 		{name: "replace-provider", command: surgery("replace-provider", "aws", "aws.west")},
+		{name: "replace-provider, many", command: append(surgery("replace-provider", "aws", "aws.west"), slices.Compact(each(some, wholeResource))...)},
 		{name: "bump", command: surgery("bump")},
 		{name: "edit", command: surgery("edit"), env: []string{"EDITOR=cp " + laterState}},
 		{name: "push", command: surgery("push", laterState, "--discard", "*")},
@@ -110,6 +116,8 @@ func scriptCases(s *sample) []benchCase {
 		text := fmt.Sprintf("migration \"state\" \"many\" {\n  skip_plan = true\n  actions = [\n%s  ]\n}\n", &actions)
 		return benchCase{name: "run, " + name, command: runScript, prepare: writeFile("moves.hcl", text)}
 	}
+	secrets := script("many set from the environment", "set '%s' note --value-env SECRET", some)
+	secrets.env = []string{"SECRET=correct-horse"}
 	quotedMoves := each(some, func(address string) string { return "'" + address + "' '" + renamed(address) + "'" })
 	return []benchCase{
 		script("many mv", "mv %s", quotedMoves),
@@ -118,6 +126,7 @@ func scriptCases(s *sample) []benchCase {
 		script("many forget", "forget '%s'", slices.Concat(each(some, pattern), tenth(s.outputNames))),
 		script("many taint", "taint '%s'", some),
 		script("many set", "set '%s' note changed", some),
+		secrets,
 	}
 }
 
@@ -140,6 +149,13 @@ func each(texts []string, change func(string) string) []string {
 func pattern(address string) string { return "*" + address[1:] }
 
 func withoutQuotes(address string) string { return strings.ReplaceAll(address, `"`, "") }
+
+func wholeResource(address string) string {
+	if !strings.HasSuffix(address, "]") {
+		return address
+	}
+	return address[:strings.LastIndex(address, "[")]
+}
 
 func renaming(address string) string { return address + " " + renamed(address) }
 
@@ -195,9 +211,9 @@ func oldestTransaction(w *workbench, dir string) (string, error) {
 	return history.Transactions[len(history.Transactions)-1].ID, nil
 }
 
-// editAll unfolds the tree, looks at an object, searches, stages an edit of everything and opens its review.
+// editAll unfolds the tree, looks at an object, searches, stages the removal of everything and opens its review.
 func (s *session) editAll() {
 	s.press(stroke{"", " objects "}, stroke{"zG/", "an address or a value"}, stroke{"note", " found"},
-		stroke{emulator.Esc, " objects ─"}, stroke{"*", " marked"}, stroke{"t", " staged"}, stroke{"c", "v verify"})
+		stroke{emulator.Esc, " objects ─"}, stroke{"*", " marked"}, stroke{"d", " staged"}, stroke{"c", "v verify"})
 	s.press(stroke{"v", "Not verified"}, stroke{emulator.Esc, " objects ─"}, stroke{"u", "Undone"})
 }

@@ -47,6 +47,8 @@ type sample struct {
 	// later makes the state's next version, in which the shape's bulk has changed.
 	later   bool
 	compact bool
+	// damaged means that it must be repaired before other commands take it.
+	damaged bool
 	random  *rand.Rand
 
 	resources []resource

@@ -32,6 +32,7 @@ var shapes = []shape{
 	{"list", 1000, wideList},
 	{"strings", 500, longStrings},
 	{"outputs", 2000, manyOutputs},
+	{"faults", 1000, manyFaults},
 	{"v3", 1000, legacyResources},
 	{"v3-modules", 1000, legacyModules},
 	{"v3-set", 1000, legacySet},
@@ -218,6 +219,17 @@ func manyOutputs(s *sample) {
 	for i := range s.size {
 		s.outputs[numbered(i)] = object{"value": s.changing(32), "type": "string", "sensitive": i%2 == 1}
 		s.outputNames = append(s.outputNames, "output."+numbered(i))
+	}
+}
+
+// manyFaults stores each resource twice, with a malformed, a dangling and a circular dependency.
+func manyFaults(s *sample) {
+	s.damaged = true
+	for i := range s.size / 2 {
+		partner := "aws_thing." + numbered(i^1)
+		faulty := s.instance(object{}, anchor+"[0]", "aws_gone."+numbered(i), partner)
+		s.add("", numbered(i), faulty)
+		s.add("", numbered(i), faulty)
 	}
 }
 

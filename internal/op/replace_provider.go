@@ -93,17 +93,19 @@ func (r ReplaceProvider) selected(d *Draft) ([]binding, error) {
 		return all, nil
 	}
 	chosen := map[statefile.Addr]bool{}
+	// Only an address can reach a resource with no objects. Such resources come last.
+	empty := all[len(d.Editor.Select(statefile.Addr{})):]
 	var others []string
 	for _, arg := range r.Addresses {
-		// Only an address can reach a resource with no objects.
 		scope, err := statefile.ParseAddr(arg)
 		fits := false
-		for _, b := range all {
+		for _, b := range empty {
 			if err == nil && scope.Contains(b.addr) {
-				chosen[b.addr], fits = true, true
+				chosen[b.addr] = true
+				fits = true
 			}
 		}
-		if !fits {
+		if !fits || len(d.Editor.Select(scope)) > 0 {
 			others = append(others, arg)
 		}
 	}
