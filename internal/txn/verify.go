@@ -106,7 +106,8 @@ func (s *Side) Verify(ctx context.Context, how Judging) error {
 		if how.AllowUnverified {
 			verdict.AllowUnverified()
 		}
-		if verdict.Err() != nil {
+		refused := verdict.Err() != nil
+		if refused {
 			break
 		}
 	}
