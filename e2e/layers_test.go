@@ -15,14 +15,14 @@ const modulePath = "github.com/tfsurgeon/tfsurgeon/"
 
 // layers is docs/architecture.md's table. A name covers the packages below it too.
 var layers = [][]string{
-	{"internal/textenc", "internal/lazy", "internal/sieve"},
-	{"internal/jsonspan", "internal/table", "internal/tffile", "internal/emulator", "internal/consent", "internal/tombstone"},
+	{"internal/textenc", "internal/lazy", "internal/sieve", "internal/owner"},
+	{"internal/jsonspan", "internal/table", "internal/tffile", "internal/emulator", "internal/consent", "internal/tombstone", "internal/scratchdir"},
 	{"internal/terragrunt", "internal/flatmap", "internal/provider", "internal/tfschema", "internal/shell"},
 	{"statefile"},
-	{"internal/identity"},
+	{"internal/identity", "internal/secret"},
 	{"diff", "internal/match", "internal/applylog"},
 	{"internal/tfrun", "internal/hcledit", "internal/salvage"},
-	{"internal/repository", "internal/backend", "internal/secret", "internal/verify", "internal/revert", "internal/inventory"},
+	{"internal/repository", "internal/backend", "internal/verify", "internal/revert", "internal/inventory"},
 	{"internal/journal", "internal/render", "internal/doctor"},
 	{"internal/loss"},
 	{"internal/txn", "internal/preview", "internal/op"},

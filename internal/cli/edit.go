@@ -35,7 +35,8 @@ func newEditCommand(f *factory) *cobra.Command {
 		Long: `Open the state's JSON, or one object's, in $VISUAL or $EDITOR, with the lock held.
 
 What you save is validated, shown and verified before it is written. Leave the serial
-and the lineage as they are. If your text is not written it is kept, and you are told where.`,
+and the lineage as they are. If your text is not written it is kept, and you are told where,
+unless the state is encrypted.`,
 		Example: `  tfsurgeon edit aws_instance.web
   EDITOR='code --wait' tfsurgeon edit`,
 		Args:              arguments(0, 1),
@@ -77,7 +78,7 @@ func (s *editSession) propose(ctx context.Context, w *write) error {
 		if err != nil {
 			return err
 		}
-		if s.file, err = workbench.NewEditFile(text); err != nil {
+		if s.file, err = workbench.NewEditFile(side.Target, text); err != nil {
 			return err
 		}
 		s.stored = side.Stored
@@ -123,6 +124,9 @@ func (s *editSession) finish(err error) error {
 		return err
 	case !s.unsaved(), err == nil && !s.last.Changed():
 		return errors.Join(err, s.file.Remove())
+	case s.file.Path == "":
+		fmt.Fprintln(s.f.errOut, "Your text is not kept, since the state is encrypted.")
+		return err
 	}
 	// The path stays out of the error, where a secret that it happens to contain would be masked.
 	fmt.Fprintf(s.f.errOut, "Your text is kept in %s. It may hold secrets; delete it when you are done.\n", render.Line(s.file.Path))

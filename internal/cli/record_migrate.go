@@ -7,6 +7,8 @@ import (
 	"net/url"
 	"strings"
 
+	"github.com/tfsurgeon/tfsurgeon/internal/backend"
+	"github.com/tfsurgeon/tfsurgeon/internal/backend/locate"
 	"github.com/tfsurgeon/tfsurgeon/internal/migrate"
 	"github.com/tfsurgeon/tfsurgeon/internal/script"
 	"github.com/tfsurgeon/tfsurgeon/internal/secret"
@@ -46,16 +48,14 @@ func holdsCredential(location string) bool {
 		return false
 	}
 	u, err := url.Parse(location)
-	if err != nil || secret.Evident(location) {
+	if err != nil || len(secret.InURL(u)) > 0 {
 		return true
 	}
-	for key, values := range u.Query() {
-		// Besides names like a secret's, these hold keys, signatures or whole connection strings.
-		named := secret.Name(key) || strings.HasSuffix(key, "_key") || strings.HasPrefix(key, "headers") || key == "sig" || key == "conn_str" || key == "http_auth"
-		if named || secret.Evident(strings.Join(values, " ")) {
+	driver, _ := locate.DriverOfScheme(u.Scheme)
+	for key := range u.Query() {
+		if backend.IsSecret(driver.Secrets, key) {
 			return true
 		}
 	}
-	_, hasPassword := u.User.Password()
-	return hasPassword
+	return false
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/render"
+	"github.com/tfsurgeon/tfsurgeon/internal/scratchdir"
 	"github.com/tfsurgeon/tfsurgeon/internal/tffile"
 	"github.com/tfsurgeon/tfsurgeon/internal/workbench"
 )
@@ -50,6 +51,9 @@ func Run(ctx context.Context, version string, args []string, streams Streams) in
 	started := false
 	onStart(root, func(cmd *cobra.Command) error {
 		started = true
+		if err := scratchdir.Sweep(); err != nil {
+			f.Warnf("the scratch copy of an interrupted command, which may hold secrets, could not be removed: %v", err)
+		}
 		f.writes = cmd.Flags().Lookup("verify") != nil
 		return refuseMask(args)
 	})

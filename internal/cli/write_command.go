@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/render"
+	"github.com/tfsurgeon/tfsurgeon/internal/secret"
 )
 
 // valueArgument is a command's annotation that gives the position of an argument that may be a secret.
@@ -49,12 +50,14 @@ func (f *factory) commandLine(cmd *cobra.Command) string {
 	return render.Command(words...)
 }
 
-// withoutCredentials drops a URL's user and query.
+// withoutCredentials drops a URL's user and query, and masks any secret that is evident in the rest.
 func withoutCredentials(word string) string {
 	scheme, rest, isURL := strings.Cut(word, "://")
 	if !isURL {
-		return word
+		return secret.Hide(word)
 	}
+	// A password that was pasted in unescaped may hold a question mark, so it goes first.
+	_, rest, _ = strings.Cut(secret.Hide("://"+rest), "://")
 	rest, _, _ = strings.Cut(rest, "?")
 	return scheme + "://" + rest[strings.LastIndexByte(rest, '@')+1:]
 }

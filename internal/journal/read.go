@@ -13,6 +13,7 @@ import (
 
 	"github.com/tfsurgeon/tfsurgeon/internal/backend/locate"
 	"github.com/tfsurgeon/tfsurgeon/internal/lazy"
+	"github.com/tfsurgeon/tfsurgeon/internal/owner"
 )
 
 // List returns the transactions that touched location, or all for "", newest first.
@@ -88,7 +89,7 @@ func (j *Journal) read(id string) (*Record, error) {
 	if err != nil || r.Status != Pending {
 		return r, err
 	}
-	if r.Running = claimed(j.markerPath(id)); r.Running {
+	if r.Running = owner.Claimed(j.markerPath(id)); r.Running {
 		return r, nil
 	}
 	return j.decode(id) // its writer may have finished just now

@@ -12,6 +12,7 @@ import (
 
 	"github.com/tfsurgeon/tfsurgeon/internal/backend/disk"
 	"github.com/tfsurgeon/tfsurgeon/internal/backend/fault"
+	"github.com/tfsurgeon/tfsurgeon/internal/owner"
 )
 
 // Start gives r an ID and makes it durable as pending: first its copies, then its
@@ -95,7 +96,7 @@ func (j *Journal) mark(r *Record) (err error) {
 	if r.marker, err = os.OpenFile(path, os.O_RDWR|os.O_CREATE|os.O_EXCL, fileMode); err != nil {
 		return err
 	}
-	claim(r.marker)
+	_ = owner.Claim(r.marker) // Without locks, a running transaction looks like an interrupted one.
 	return disk.SyncDir(filepath.Dir(path))
 }
 

@@ -11,6 +11,7 @@ import (
 
 	"github.com/tfsurgeon/tfsurgeon/internal/hcledit"
 	"github.com/tfsurgeon/tfsurgeon/internal/lazy"
+	"github.com/tfsurgeon/tfsurgeon/internal/scratchdir"
 	"github.com/tfsurgeon/tfsurgeon/internal/terragrunt"
 	"github.com/tfsurgeon/tfsurgeon/internal/tffile"
 )
@@ -111,7 +112,7 @@ func isOnlyIncluded(dir string, folders []Folder) bool {
 // isDownloaded also knows a data directory by its content, since TF_DATA_DIR gives it any name.
 func isDownloaded(dir string) bool {
 	name := filepath.Base(dir)
-	return slices.Contains(downloadFolders, name) || strings.HasPrefix(name, tffile.ScratchPrefix) || exists(filepath.Join(dir, "modules", "modules.json"))
+	return slices.Contains(downloadFolders, name) || strings.HasPrefix(name, scratchdir.Prefix) || exists(filepath.Join(dir, "modules", "modules.json"))
 }
 
 func exists(path string) bool {

@@ -1,76 +1,162 @@
 package secret
 
 import (
+	"strings"
 	"sync"
 	"sync/atomic"
 
+	"github.com/tfsurgeon/tfsurgeon/internal/jsonspan"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
-// Marked knows the values that some states mark sensitive, so that an unmarked copy in another
-// object is masked too. The zero Marked is ready, and is safe for concurrent use.
+// Marked knows the values that some states or their providers mark sensitive, so that an unmarked copy
+// in another object is masked too. The zero Marked is ready, and is safe for concurrent use.
 type Marked struct {
-	mu     sync.Mutex
-	unread []*statefile.State
-	values map[string]bool
-	// short holds the values given to AddValue that are too short to count if a state marks them.
-	short    map[string]bool
-	anyShort atomic.Bool
+	mu        sync.RWMutex
+	unread    []func()
+	anyUnread atomic.Bool
+	states    map[*statefile.State]bool
+	values    Values
 }
 
 // Add adds a state, which is not read until there is something to mask.
 func (m *Marked) Add(state *statefile.State) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	m.unread = append(m.unread, state)
+	m.later(func() { m.read(state) })
+}
+
+// AddFrom adds the values that source gives. It is not called until there is something to mask.
+func (m *Marked) AddFrom(source func() []string) {
+	m.later(func() {
+		for _, secret := range source() {
+			m.share(secret)
+		}
+	})
 }
 
 // AddValue adds text, and each string in it if it is JSON, as though a state marked it, but however short it is.
 func (m *Marked) AddValue(text string) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	if m.values == nil {
-		m.values = map[string]bool{}
-	}
-	if m.short == nil {
-		m.short = map[string]bool{}
-	}
-	add := func(leaf string) {
-		if len(leaf) >= distinctive {
-			m.values[leaf] = true
-		} else if !blank(leaf) {
-			m.short[leaf] = true
-			m.anyShort.Store(true)
+	add := func(secret string) {
+		if !tellsNothing(secret) {
+			m.values.add(secret, asWhole)
+			m.values.AddOwn(secret)
 		}
 	}
-	add(text)
-	if value, ok := decode([]byte(text)); ok {
-		eachLeaf(value, add)
+	m.later(func() {
+		add(text)
+		if jsonspan.Valid([]byte(text)) {
+			eachText([]byte(text), add)
+		}
+	})
+}
+
+func (m *Marked) later(add func()) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.unread = append(m.unread, add)
+	m.anyUnread.Store(true)
+}
+
+func (m *Marked) catchUp() {
+	if !m.anyUnread.Load() {
+		return
+	}
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	for _, add := range m.unread {
+		add()
+	}
+	m.unread = nil
+	m.anyUnread.Store(false)
+}
+
+func (m *Marked) read(state *statefile.State) {
+	if m.states[state] {
+		return
+	}
+	if m.states == nil {
+		m.states = map[*statefile.State]bool{}
+	}
+	m.states[state] = true
+	for _, o := range state.Objects() {
+		if at := top(o, nil); at.leadsToSecret() {
+			attributes := o.Attributes()
+			m.readDeclared(at, jsonspan.NewCursor(attributes), attributes)
+		}
+	}
+	for _, output := range state.Outputs() {
+		if output.Sensitive {
+			eachText(output.Value, m.share)
+		}
 	}
 }
 
-func (m *Marked) has(text string) bool {
-	if m == nil || len(text) < distinctive && !m.anyShort.Load() {
-		return false
-	}
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	if len(text) < distinctive {
-		return m.short[text]
-	}
-	if m.values == nil {
-		m.values = map[string]bool{}
-	}
-	for _, state := range m.unread {
-		for _, o := range state.Objects() {
-			for _, path := range o.SensitivePaths() {
-				raw, _ := o.Attribute(path)
-				if value, ok := decode(raw); ok {
-					eachLeaf(value, func(leaf string) { m.values[leaf] = true })
-				}
-			}
+// readDeclared follows only the paths that lead to a secret.
+func (m *Marked) readDeclared(at position, c *jsonspan.Cursor, doc []byte) {
+	switch {
+	case at.declared || at.presumed:
+		eachText(c.Value(), m.share)
+	case !at.leadsToSecret():
+		c.Skip()
+	case c.Kind() == jsonspan.Array:
+		i := 0
+		for range c.Elements() {
+			m.readDeclared(at.into(statefile.IntKey(i)), c, doc)
+			i++
+		}
+	default:
+		for key := range c.Members() {
+			m.readDeclared(at.into(statefile.StringKey(unquote(key.Of(doc)))), c, doc)
 		}
 	}
-	m.unread = nil
-	return m.values[text]
+}
+
+func (m *Marked) share(secret string) {
+	if m.values.reaches[secret] == anywhere {
+		return
+	}
+	m.values.AddShared(secret)
+	eachPart(secret, m.values.add)
+}
+
+// eachPart visits what may recur of a secret that is a document, a connection string or base64.
+// Much of a document is no secret, so only a part that looks like one is sought inside other text.
+func eachPart(secret string, visit func(part string, r reach)) {
+	if decoded := decodedText(secret); decoded != "" {
+		visit(decoded, sharedReach(decoded))
+		secret = decoded
+	}
+	if !strings.Contains(secret, ":") && !strings.Contains(secret, "=") && !strings.Contains(secret, " ") && !strings.HasPrefix(secret, "[") {
+		return
+	}
+	s := search{found: func(part string) { visit(part, sharedReach(part)) }}
+	s.text(secret)
+	if document := documentIn(secret); document != nil {
+		eachText(document, func(part string) {
+			if looksGenerated(part) {
+				visit(part, sharedReach(part))
+			} else if len(part) >= distinctive {
+				visit(part, min(sharedReach(part), asWhole))
+			}
+		})
+	}
+}
+
+func (m *Marked) isEmpty() bool {
+	if m == nil {
+		return true
+	}
+	m.catchUp()
+	m.mu.RLock()
+	defer m.mu.RUnlock()
+	return len(m.values.reaches) == 0
+}
+
+func (m *Marked) find(text string) []span {
+	if m == nil {
+		return nil
+	}
+	m.catchUp()
+	m.mu.RLock()
+	defer m.mu.RUnlock()
+	return m.values.find(text)
 }

@@ -8,24 +8,26 @@ import (
 // memoLimit bounds a memo, since map keys can all differ.
 const memoLimit = 1 << 14
 
-// memo remembers a test's answers: a state repeats the same few names in every object.
-func memo(test func(string) bool) func(string) bool {
-	var mu sync.RWMutex
-	answers := map[string]bool{}
-	return func(text string) bool {
-		mu.RLock()
-		answer, known := answers[text]
-		mu.RUnlock()
-		if known {
-			return answer
-		}
-		answer = test(text)
-		mu.Lock()
-		defer mu.Unlock()
-		if len(answers) >= memoLimit {
-			clear(answers)
-		}
-		answers[strings.Clone(text)] = answer // text may be part of something large
+// memo remembers a function's answers: a state repeats the same few names in every object.
+type memo[T any] struct {
+	mu      sync.RWMutex
+	answers map[string]T
+}
+
+func (m *memo[T]) get(text string, compute func(string) T) T {
+	m.mu.RLock()
+	answer, known := m.answers[text]
+	m.mu.RUnlock()
+	if known {
 		return answer
 	}
+	text = strings.Clone(text) // It may be part of something large.
+	answer = compute(text)
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.answers == nil || len(m.answers) >= memoLimit {
+		m.answers = map[string]T{}
+	}
+	m.answers[text] = answer
+	return answer
 }

@@ -1,4 +1,3 @@
-// Package secret decides which values of a state are sensitive, and hides them.
 package secret
 
 import (
@@ -7,63 +6,149 @@ import (
 	"unicode"
 )
 
-// Mask stands in for a sensitive value.
-const Mask = "(sensitive)"
+// naming is what a name says of the value that it is given.
+type naming uint8
+
+const (
+	innocent naming = iota
+	// descriptive names, such as "name" and "type", say which secret is meant and do not hold it.
+	descriptive
+	// keyLike names, such as STRIPE_KEY, hold a secret if the value is long and looks generated.
+	keyLike
+	// authLike names, such as REDIS_AUTH, hold a secret unless the value names a method.
+	authLike
+	secretive
+)
 
 var (
 	// A name that ends in one of these holds a secret: db_password, but not password_length.
 	secretEndings = []string{
 		"password", "passwords", "passwd", "passphrase", "passcode", "secret", "secrets", "token", "tokens",
-		"credential", "credentials", "apikey", "privatekey", "secretkey", "accesskey", "authkey",
-		"kubeconfig", "connectionstring",
+		"credential", "credentials", "apikey", "privatekey", "secretkey", "accesskey", "authkey", "accountkey",
+		"kubeconfig", "connectionstring", "requirepass", "masterauth", "storepass", "keypass", "bindpw", "rootpw",
 	}
-	secretWords = set("pass", "pwd", "psk", "dsn", "jwt", "sas", "plaintext", "authorization", "bcrypt", "pfx", "keytab")
-	// What makes a "key" a secret, unlike an object's key or a table's hash_key.
-	keyKinds = set("private", "secret", "access", "api", "app", "application", "auth", "shared", "preshared",
+	secretWords = []string{"pass", "pw", "pwd", "psk", "dsn", "jwt", "sas", "creds", "plaintext", "authorization", "bcrypt", "pfx", "keytab"}
+	// These make a "key" a secret, unlike an object's key or a table's hash_key.
+	secretKeyKinds = []string{
+		"private", "secret", "access", "api", "app", "application", "auth", "shared", "preshared",
 		"master", "primary", "secondary", "readonly", "license", "client", "encryption", "signing", "account",
-		"admin", "instrumentation", "integration", "routing", "subscription", "storage", "customer", "hmac", "unseal")
-	// Words that say how a value is written, not what it is: private_key_pem.
-	formats = set("pem", "raw", "base64", "b64", "hex", "json", "yaml", "value", "values", "string", "strings", "binary",
-		"data", "text", "content", "contents", "hash", "wo", "openssh", "pkcs8", "material", "encrypted", "map", "v4")
-	secretPhrases = [][]string{{"connection", "string"}, {"connection", "strings"}, {"conn", "str"}, {"kube", "config"},
-		{"kube", "admin", "config"}, {"key", "material"}, {"sas", "url"}, {"webhook", "url"}, {"sensitive", "content"}}
-	// Words that make the whole name harmless: public_key_token, has_secret.
-	harmlessStarts = set("has", "is", "use", "enable", "require", "allow", "manage", "generate")
-	harmlessNames  = set("http_tokens", "creation_token", "idempotency_token", "next_token", "get_password_data")
+		"admin", "instrumentation", "integration", "routing", "subscription", "storage", "customer", "hmac", "unseal",
+	}
+	publicKeyKinds = []string{
+		"public", "pub", "publishable", "site", "ssh", "host", "authorized", "kms", "crypto", "gpg", "pgp",
+		"s3", "object", "bucket", "source", "hash", "range", "partition", "sort", "row", "tag", "cache", "idempotency",
+	}
+	keyLikeWords = []string{"salt", "pepper", "seed", "signature", "sig", "cookie"}
+	// These say how a value is written, not what it is: private_key_pem.
+	formats = []string{
+		"pem", "raw", "base64", "b64", "hex", "json", "yaml", "value", "values", "string", "strings", "binary", "base",
+		"data", "text", "content", "contents", "hash", "wo", "openssh", "pkcs8", "material", "encrypted", "map", "v4",
+	}
+	secretPhrases = []string{
+		"connection string", "connection strings", "conn str", "kube config", "kube admin config",
+		"key material", "sas url", "webhook url", "sensitive content",
+	}
+	descriptiveWords = []string{
+		"name", "names", "namespace", "key", "id", "arn", "ref", "from", "path", "mode", "type", "kind", "format", "version",
+		"description", "length", "pattern", "user", "username", "region", "provider", "source", "header", "url", "uri",
+	}
+	// A name that starts with one of these holds a switch or a count: has_secret, max_tokens.
+	harmlessStarts = []string{"has", "is", "use", "no", "enable", "require", "allow", "manage", "generate", "max", "min", "num"}
+	harmlessNames  = []string{
+		"http tokens", "creation token", "idempotency token", "next token", "get password data", "proxy pass", "fastcgi pass", "nopasswd",
+	}
 )
 
-// Name reports whether an attribute, map key or output is named like a secret.
-func Name(attributeName string) bool { return knownName(attributeName) }
+// Name reports whether an attribute, map key, variable or output is named like a secret.
+func Name(name string) bool { return namingOf(name) == secretive }
 
-var knownName = memo(isSecretName)
+// Named reports whether a value is a secret by its name. An ARN is none, whatever it is called.
+func Named(name, value string) bool { return namingOf(name).hides(value) }
 
-func isSecretName(attributeName string) bool {
-	words := split(attributeName)
-	if len(words) == 0 || harmlessStarts[words[0]] || harmlessNames[attributeName] {
-		return false
-	}
-	for ; len(words) > 0; words = words[:len(words)-1] {
-		if endsInSecret(words) {
-			return true
-		}
-		if last := words[len(words)-1]; !formats[last] && strings.TrimFunc(last, unicode.IsDigit) != "" {
-			return false
-		}
+func (n naming) hides(value string) bool {
+	switch n {
+	case secretive:
+		return !isSwitch(value) && !isIdentifier(value) && !isTemplate(value)
+	case authLike:
+		return len(value) >= distinctive && !strings.ContainsAny(value, " \n") && !isWordy(value) && !isLocation(value) && !isTemplate(value)
+	case keyLike:
+		return len(value) >= 2*distinctive && !isLocation(value) && !strings.Contains(value, ".") && looksGenerated(value)
 	}
 	return false
 }
 
-func endsInSecret(words []string) bool {
-	n := len(words)
-	last := strings.TrimRightFunc(words[n-1], unicode.IsDigit)
-	if last == "key" || last == "keys" {
-		return n > 1 && keyKinds[words[n-2]]
+var namings memo[naming]
+
+func namingOf(name string) naming { return namings.get(name, judgeName) }
+
+func judgeName(name string) naming {
+	words := split(name)
+	if len(words) == 0 || slices.Contains(harmlessStarts, words[0]) || slices.Contains(harmlessNames, strings.Join(words, " ")) {
+		return innocent
 	}
-	return secretWords[last] ||
-		slices.ContainsFunc(secretEndings, func(ending string) bool { return strings.HasSuffix(last, ending) }) ||
-		slices.ContainsFunc(secretPhrases, func(phrase []string) bool {
-			return n >= len(phrase) && slices.Equal(words[n-len(phrase):], phrase)
-		})
+	for ; len(words) > 0; words = words[:len(words)-1] {
+		last := words[len(words)-1]
+		found := judgeEnding(words)
+		isSuffix := slices.Contains(formats, last) || strings.TrimFunc(last, unicode.IsDigit) == ""
+		if found != innocent || !isSuffix {
+			return found
+		}
+	}
+	return innocent
+}
+
+func judgeEnding(words []string) naming {
+	last := strings.TrimRightFunc(words[len(words)-1], unicode.IsDigit)
+	if len(words) > 1 && (last == "key" || last == "keys") {
+		return judgeKey(words[len(words)-2])
+	}
+	spaced := " " + strings.Join(words, " ")
+	endsInWord := slices.ContainsFunc(secretEndings, func(ending string) bool { return strings.HasSuffix(last, ending) })
+	endsInPhrase := slices.ContainsFunc(secretPhrases, func(phrase string) bool { return strings.HasSuffix(spaced, " "+phrase) })
+	switch {
+	case endsInWord, endsInPhrase, slices.Contains(secretWords, last):
+		return secretive
+	case last == "auth":
+		return authLike
+	case slices.Contains(keyLikeWords, last):
+		return keyLike
+	case slices.Contains(descriptiveWords, last):
+		return descriptive
+	}
+	return innocent
+}
+
+func judgeKey(kind string) naming {
+	switch {
+	case slices.Contains(secretKeyKinds, kind):
+		return secretive
+	case slices.Contains(publicKeyKinds, kind):
+		return descriptive
+	}
+	return keyLike
+}
+
+// isLabelField recognises the first half of a pair such as {name = "DB_PASSWORD", value = "…"},
+// or {ParameterKey = "DbPassword", ParameterValue = "…"}.
+func isLabelField(field string) bool {
+	return hasSuffixFold(field, "name") || hasSuffixFold(field, "key")
+}
+
+// isValueField recognises the second half.
+func isValueField(field string) bool { return hasSuffixFold(field, "value") }
+
+// labels reports whether two fields are the halves of one pair.
+func labels(labelField, valueField string) bool {
+	prefix := valueField[:len(valueField)-len("value")]
+	rest := labelField
+	if len(rest) > len(prefix) && strings.EqualFold(rest[:len(prefix)], prefix) {
+		rest = rest[len(prefix):]
+	}
+	return strings.EqualFold(rest, "name") || strings.EqualFold(rest, "key")
+}
+
+func hasSuffixFold(text, suffix string) bool {
+	return len(text) >= len(suffix) && strings.EqualFold(text[len(text)-len(suffix):], suffix)
 }
 
 // split gives the lower-case words of snake_case, kebab-case and camelCase names.
@@ -78,12 +163,4 @@ func split(name string) []string {
 		previous = r
 	}
 	return strings.FieldsFunc(spaced.String(), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
-}
-
-func set(words ...string) map[string]bool {
-	members := make(map[string]bool, len(words))
-	for _, word := range words {
-		members[word] = true
-	}
-	return members
 }

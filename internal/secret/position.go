@@ -2,76 +2,118 @@ package secret
 
 import (
 	"slices"
-	"strconv"
-
-	tfjson "github.com/hashicorp/terraform-json"
+	"strings"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/tfschema"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
-// position is what the state's marks, the schema and the names on the way say
-// about one place in an object.
+// position is what the state's marks, the schema and the names on the way say about one place in an object.
 type position struct {
-	marks  []statefile.Path // what is left of each marked path
+	marks  []*pathTree // what is left of the marked paths
+	tabled *pathTree
 	schema tfschema.Cursor
-	// payload is set at the top of a type that exists to hold a secret.
-	payload bool
+	// holdsPayload is set at the top of a type that exists to hold a secret.
+	holdsPayload bool
 
-	declared bool // by a mark or the schema
-	named    bool
+	name   string // the last on the way
+	naming naming
+	// belowSecret is set within a block or a map that is named like a secret.
+	belowSecret bool
+	// declared is set where a mark or the schema says so. Even an empty value is hidden there.
+	declared bool
+	// presumed is set where the type says so, or the value that the object has there is a secret.
+	presumed bool
 }
 
 var (
 	// Old states mark nothing, and these names are innocent elsewhere.
-	payloadNames     = set("result", "value", "data", "binary_data", "data_json", "content", "content_base64", "payload", "base64", "hex")
-	payloadTypeWords = set("password", "secret", "secrets", "sensitive")
-	payloadTypes     = set("random_bytes", "aws_ssm_parameter", "tfe_variable", "gitlab_project_variable", "gitlab_group_variable")
+	payloadNames     = []string{"result", "value", "data", "binary_data", "data_json", "content", "content_base64", "payload", "base64", "hex"}
+	payloadTypeWords = []string{"password", "secret", "secrets", "sensitive"}
+	payloadTypes     = []string{"tfe_variable", "gitlab_project_variable", "gitlab_group_variable"}
 )
 
-var isPayloadType = memo(func(name string) bool {
-	return payloadTypes[name] || slices.ContainsFunc(split(name), func(word string) bool { return payloadTypeWords[word] })
-})
+var knownPayloadTypes memo[bool]
 
-func top(o *statefile.Object, schema *tfjson.Schema) position {
-	return position{marks: o.SensitivePaths(), schema: tfschema.Top(schema), payload: isPayloadType(o.Addr().Type)}
+func isPayloadType(name string) bool {
+	return slices.Contains(payloadTypes, name) ||
+		slices.ContainsFunc(split(name), func(word string) bool { return slices.Contains(payloadTypeWords, word) })
+}
+
+// top is the position of an object's attributes, without its schema. The hidden paths count as marked.
+func top(o *statefile.Object, hidden []statefile.Path) position {
+	p := position{tabled: tabledPaths(o.Addr()), holdsPayload: knownPayloadTypes.get(o.Addr().Type, isPayloadType)}
+	if marks := newPathTree(o.SensitivePaths(), hidden); marks != nil {
+		p.marks = []*pathTree{marks}
+	}
+	return p
+}
+
+// leadsToSecret reports whether marks or the type say that something at or below p is a secret.
+func (p position) leadsToSecret() bool {
+	return p.declared || p.presumed || p.holdsPayload || len(p.marks) > 0 || p.tabled != nil
 }
 
 func (p position) into(step statefile.Key) position {
-	next := position{declared: p.declared, named: p.named}
-	name, isName := step.Text()
-	for _, mark := range p.marks {
-		if name == "value" {
-			// Marks do not count the {value, type} pair around a dynamic value.
-			next.marks = append(next.marks, mark)
-		}
-		switch {
-		case stepName(mark[0]) != stepName(step):
-		case len(mark) == 1:
-			next.declared = true
-		default:
-			next.marks = append(next.marks, mark[1:])
-		}
+	next := p
+	next.holdsPayload = false
+	next.marks = nil
+	if len(p.marks) > 0 {
+		next.followMarks(p.marks, stepName(step))
 	}
+	name, isName := step.Text()
 	if !isName {
-		next.schema = p.schema
 		return next
+	}
+
+	next.tabled = p.tabled.child(name)
+	if next.tabled == nil {
+		next.tabled = p.tabled.child(anyKey)
 	}
 	var field tfschema.Field
 	next.schema, field = p.schema.Into(name)
-	next.declared = next.declared || field.Attribute != nil && field.Attribute.Sensitive
-	next.named = next.named || p.payload && payloadNames[name] || Name(name)
+	sensitiveInSchema := field.Attribute != nil && field.Attribute.Sensitive
+	next.declared = next.declared || sensitiveInSchema || (next.tabled != nil && next.tabled.ends)
+	next.presumed = p.presumed || (p.holdsPayload && slices.Contains(payloadNames, name))
+
+	next.name = name
+	next.naming = namingOf(name)
+	next.belowSecret = p.belowSecret || p.naming == secretive
+	if name == "value" {
+		next.naming = p.naming // A value of no fixed type is stored in a {value, type} pair.
+	}
+	if next.naming >= keyLike && isConditionKey(p.name, name) {
+		next.naming = innocent
+	}
 	return next
 }
 
-func (p position) hides(value any) bool {
-	return p.declared && value != nil || p.named && !blank(value)
+func (p *position) followMarks(marks []*pathTree, name string) {
+	keep := func(mark *pathTree) {
+		if !slices.Contains(p.marks, mark) {
+			p.marks = append(p.marks, mark)
+		}
+	}
+	for _, mark := range marks {
+		if name == "value" {
+			keep(mark) // Marks do not count the {value, type} pair.
+		}
+		if child := mark.child(name); child != nil {
+			p.declared = p.declared || child.ends
+			keep(child)
+		}
+	}
 }
 
-func stepName(step statefile.Key) string {
-	if n, ok := step.Int(); ok {
-		return strconv.Itoa(n)
+// isConditionKey recognises a key in a policy's condition, which names a secret and does not hold one.
+func isConditionKey(operator, key string) bool {
+	return strings.Contains(key, ":") && hasAnyPrefix(operator, "String", "Arn", "Numeric", "Date", "Bool", "Null", "ForA")
+}
+
+// hidesByName judges a string or a number.
+func (p position) hidesByName(text string) bool {
+	if p.naming.hides(text) {
+		return true
 	}
-	name, _ := step.Text()
-	return name
+	return p.belowSecret && secretive.hides(text) && (p.naming != descriptive || !isWordy(text) && looksGenerated(text))
 }

@@ -1,77 +1,197 @@
 package secret
 
 import (
-	"encoding/json"
 	"slices"
+	"strings"
 
+	"github.com/tfsurgeon/tfsurgeon/internal/jsonspan"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
-// walker replaces the sensitive parts of a decoded value, in place.
+// walker passes once over valid JSON, and gathers the patches that hide its secrets.
 type walker struct {
-	copied func(text string) bool
-	// found must copy path to keep it: the walk reuses its memory, as it does that of the path it starts from.
-	found func(path statefile.Path, secret any)
+	search  *search
+	doc     []byte
+	cursor  *jsonspan.Cursor
+	path    statefile.Path
+	patches []patch
+	// hid, unless nil, is told the path of each value that is not empty and is hidden, as a whole or in part.
+	// The walk reuses the path's memory.
+	hid func(path statefile.Path, whole bool)
 }
 
-func (w walker) walk(at position, path statefile.Path, value any) (result any, changed bool) {
-	if at.hides(value) {
-		return w.hide(path, value)
-	}
-	switch v := value.(type) {
-	case json.Number:
-		if w.copied(v.String()) {
-			return w.hide(path, value)
-		}
-	case string:
-		if document, ok := embedded(v); ok {
-			if masked, changed := w.walk(position{}, path, document); changed {
-				return string(encode(masked)), true
-			}
-		}
-		if Evident(v) || w.copied(v) {
-			return w.hide(path, value)
-		}
-	case []any:
-		for i, item := range v {
-			step := statefile.IntKey(i)
-			if masked, hid := w.walk(at.into(step), append(path, step), item); hid {
-				v[i], changed = masked, true
-			}
-		}
-	case map[string]any:
-		changed = w.walkObject(at, path, v)
-	}
-	return value, changed
+func newWalker(s *search, doc []byte) *walker {
+	return &walker{search: s, doc: doc, cursor: jsonspan.NewCursor(doc)}
 }
 
-func (w walker) walkObject(at position, path statefile.Path, object map[string]any) (changed bool) {
-	pair := (object["value"] != nil || object["Value"] != nil) && namesSecret(object)
-	for key, item := range object {
-		if key == "type" && isDynamic(object) && isTypeConstraint(item) {
+// item is a member or an element that its siblings may give away.
+type item struct {
+	step statefile.Key
+	span jsonspan.Span
+}
+
+func (w *walker) value(at position) {
+	kind := w.cursor.Kind()
+	switch {
+	case kind == jsonspan.Null:
+		w.cursor.Skip()
+	case at.declared:
+		w.hide(w.cursor.Skip())
+	case at.presumed:
+		w.hideUnlessEmpty(w.cursor.Skip())
+	case kind == jsonspan.Object:
+		w.object(at)
+	case kind == jsonspan.Array:
+		w.array(at)
+	default:
+		w.scalar(at, w.cursor.Skip())
+	}
+}
+
+// descend walks the next value, and returns where it was.
+func (w *walker) descend(at position, step statefile.Key) item {
+	start := w.cursor.Offset()
+	w.path = append(w.path, step)
+	w.value(at.into(step))
+	w.path = w.path[:len(w.path)-1]
+	return item{step, w.cursor.Since(start)}
+}
+
+func (w *walker) scalar(at position, place jsonspan.Span) {
+	value := place.Of(w.doc)
+	text := scalarText(value)
+	if text == "" {
+		return
+	}
+	if at.hidesByName(text) {
+		w.hide(place)
+		return
+	}
+	masked := w.search.hide(text)
+	if masked == text {
+		return
+	}
+	if value.Kind() == jsonspan.Number {
+		masked = Mask
+	}
+	w.patches = append(w.patches, patch{span{place.Start, place.End}, quote(masked)})
+	if w.hid != nil {
+		w.hid(w.path, strings.TrimSpace(masked) == Mask)
+	}
+}
+
+func (w *walker) object(at position) {
+	var labelled, related []item
+	isManifest := false
+	for quoted := range w.cursor.Members() {
+		key := unquote(quoted.Of(w.doc))
+		if key == "type" && startsWithType(w.doc[w.cursor.Offset():]) && !at.into(statefile.StringKey(key)).declared {
 			continue
 		}
-		step := statefile.StringKey(key)
-		inside := at.into(step)
-		inside.named = inside.named || isValueField(key) && pair
-		if masked, hid := w.walk(inside, append(path, step), item); hid {
-			object[key], changed = masked, true
+		member := w.descend(at, statefile.StringKey(key))
+		switch {
+		case isLabelField(key):
+			labelled = append(labelled, member)
+		case isValueField(key), isManifestData(key):
+			related = append(related, member)
+		case key == "kind":
+			isManifest = member.span.Of(w.doc).Str() == "Secret"
 		}
 	}
-	return changed
-}
-
-// isTypeConstraint recognises a type such as ["object", {"password": "string"}], which holds no value.
-func isTypeConstraint(value any) bool {
-	parts, _ := value.([]any)
-	if len(parts) != 2 {
-		return false
+	// A pair has few fields. A map with many such keys is no pair, and would cost their product.
+	const mostFields = 16
+	for _, member := range related {
+		field, _ := member.step.Text()
+		isPayload := isManifest && isManifestData(field)
+		if isPayload || (isValueField(field) && len(labelled) <= mostFields && w.isLabelledSecret(field, member, labelled)) {
+			w.hideItem(member)
+		}
 	}
-	kind, _ := parts[0].(string)
-	return slices.Contains([]string{"object", "map", "list", "set", "tuple"}, kind)
 }
 
-func (w walker) hide(path statefile.Path, value any) (any, bool) {
-	w.found(path, value)
-	return Mask, true
+func (w *walker) isLabelledSecret(field string, value item, labelled []item) bool {
+	return slices.ContainsFunc(labelled, func(label item) bool {
+		labelField, _ := label.step.Text()
+		if !labels(labelField, field) {
+			return false
+		}
+		name := label.span.Of(w.doc).Str()
+		if len(name) > longestName {
+			return false
+		}
+		naming := namingOf(name)
+		if value.span.Of(w.doc).Kind() >= jsonspan.Array {
+			return naming == secretive
+		}
+		return naming.hides(scalarText(value.span.Of(w.doc)))
+	})
+}
+
+func (w *walker) array(at position) {
+	var words []item
+	hasFlag := false
+	i := 0
+	for range w.cursor.Elements() {
+		element := w.descend(at, statefile.IntKey(i))
+		i++
+		if value := element.span.Of(w.doc); value.Kind() == jsonspan.String {
+			words = append(words, element)
+			hasFlag = hasFlag || value[1] == '-'
+		}
+	}
+	if hasFlag {
+		w.arguments(words)
+	}
+}
+
+// arguments hides the items that a list of a command's words gives away, such as the one after "--password".
+func (w *walker) arguments(words []item) {
+	var line strings.Builder
+	ends := make([]int, len(words))
+	previous := ""
+	for i, word := range words {
+		text := unquote(word.span.Of(w.doc))
+		if flagNaming(previous).hides(text) && !strings.HasPrefix(text, "-") && !standsForSecret(text) {
+			w.hideItem(word)
+		}
+		previous = text
+		if strings.ContainsAny(text, " \n") {
+			text = "-" // A script was searched on its own.
+		}
+		line.WriteString(text + " ")
+		ends[i] = line.Len()
+	}
+	for _, p := range phrases {
+		for _, secret := range p.appendSpans(nil, line.String()) {
+			i, _ := slices.BinarySearch(ends, secret.start+1)
+			w.search.report(secret.of(line.String()))
+			w.hideItem(words[i])
+		}
+	}
+}
+
+func (w *walker) hideItem(it item) {
+	w.path = append(w.path, it.step)
+	w.hideUnlessEmpty(it.span)
+	w.path = w.path[:len(w.path)-1]
+}
+
+func (w *walker) hideUnlessEmpty(place jsonspan.Span) {
+	if !isEmpty(place.Of(w.doc)) {
+		w.hide(place)
+	}
+}
+
+func (w *walker) hide(place jsonspan.Span) {
+	value := place.Of(w.doc)
+	if string(value) == quotedMask {
+		return
+	}
+	w.patches = append(w.patches, patch{span{place.Start, place.End}, quotedMask})
+	if w.search.found != nil {
+		eachText(value, w.search.report)
+	}
+	if w.hid != nil && !isEmpty(value) {
+		w.hid(w.path, true)
+	}
 }

@@ -14,7 +14,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/tffile"
+	"github.com/tfsurgeon/tfsurgeon/internal/scratchdir"
 )
 
 // The stand-in is this very program under another name, which Terragrunt takes for Terraform.
@@ -55,7 +55,7 @@ func newStandIn(tool string) (*standIn, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%w. Install it, or name another with --terraform", err)
 	}
-	dir, err := tffile.MakeScratch()
+	dir, err := scratchdir.Make()
 	if err != nil {
 		return nil, err
 	}
@@ -77,7 +77,7 @@ func (s *standIn) environ() []string {
 	return []string{pathVariable + "=" + s.path(), toolVariable + "=" + s.tool}
 }
 
-func (s *standIn) remove() error { return os.RemoveAll(s.dir) }
+func (s *standIn) remove() error { return scratchdir.Remove(s.dir) }
 
 // errCalled is why Terragrunt is ended early.
 var errCalled = errors.New("the stand-in has been called")

@@ -12,6 +12,7 @@ import (
 
 	"github.com/mattn/go-shellwords"
 
+	"github.com/tfsurgeon/tfsurgeon/internal/scratchdir"
 	"github.com/tfsurgeon/tfsurgeon/internal/terragrunt"
 )
 
@@ -40,16 +41,14 @@ func Launcher(command string) (path string, remove func(), err error) {
 		return words[0], func() {}, err
 	}
 	// terraform-exec takes a path and no leading arguments.
-	dir, err := os.MkdirTemp("", "tfsurgeon-launcher-")
+	dir, err := scratchdir.Make()
 	if err != nil {
 		return "", nil, err
 	}
-	remove = func() { _ = os.RemoveAll(dir) }
+	remove = func() { _ = scratchdir.Remove(dir) }
 	suffix, text := launcherScript(words)
-	if path, err = filepath.Abs(filepath.Join(dir, name+suffix)); err == nil {
-		err = os.WriteFile(path, []byte(text), 0o700)
-	}
-	if err != nil {
+	path = filepath.Join(dir, name+suffix)
+	if err := os.WriteFile(path, []byte(text), 0o700); err != nil {
 		remove()
 		return "", nil, err
 	}

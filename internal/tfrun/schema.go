@@ -55,6 +55,12 @@ func CachedDataSchema(root Root, providerSource, dataType string) (*tfjson.Schem
 	return cachedSchema(root, schemaKey{providerSource, tfjson.DataResourceMode, dataType}, true)
 }
 
+// InstalledProvider finds a provider that init has installed for a root module. It starts no process.
+func InstalledProvider(root Root, source string) (Provider, bool) {
+	dir := root.InitialisedDir()
+	return findProvider(installedProviders(dir, dataDir(dir)), source)
+}
+
 // cachedSchema with anyTool settles for what another Terraform reported.
 func cachedSchema(root Root, key schemaKey, anyTool bool) (*tfjson.Schema, error) {
 	dir := root.InitialisedDir()

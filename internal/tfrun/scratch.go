@@ -5,18 +5,17 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
 	"time"
 
 	"github.com/hashicorp/terraform-exec/tfexec"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/tffile"
+	"github.com/tfsurgeon/tfsurgeon/internal/scratchdir"
 )
 
 const (
-	scratchPrefix = tffile.ScratchPrefix
+	scratchPrefix = scratchdir.Prefix
 	// stopGrace is how long an interrupted Terraform has to stop its providers.
 	stopGrace = 3 * time.Second
 )
@@ -56,7 +55,7 @@ func newScratch(ctx context.Context, root Root, at *site, binary Binary) (*scrat
 	if err := s.read(root); err != nil {
 		return nil, err
 	}
-	base, err := tffile.MakeScratch()
+	base, err := scratchdir.Make()
 	if err != nil {
 		return nil, fmt.Errorf("cannot make a scratch copy: %w", err)
 	}
@@ -170,7 +169,7 @@ func (s *scratch) statePath() string {
 }
 
 func (s *scratch) remove() error {
-	if err := os.RemoveAll(s.base); err != nil {
+	if err := scratchdir.Remove(s.base); err != nil {
 		return fmt.Errorf("cannot remove the scratch copy, which may hold secrets: %w", err)
 	}
 	return nil

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/lazy"
+	"github.com/tfsurgeon/tfsurgeon/internal/scratchdir"
 	"github.com/tfsurgeon/tfsurgeon/internal/tffile"
 )
 
@@ -35,10 +36,7 @@ func newStandIn(dir string, omitted []string) (*StandIn, error) {
 	if err != nil {
 		return nil, err
 	}
-	base, err := os.MkdirTemp("", scratchPrefix)
-	if err == nil {
-		base, err = filepath.Abs(base)
-	}
+	base, err := scratchdir.Make()
 	if err != nil {
 		return nil, fmt.Errorf("cannot make a scratch copy: %w", err)
 	}
@@ -100,7 +98,7 @@ func (s *StandIn) noProviders() string { return filepath.Join(s.base, "providers
 
 // Close removes the stand-in.
 func (s *StandIn) Close() error {
-	if err := os.RemoveAll(s.base); err != nil {
+	if err := scratchdir.Remove(s.base); err != nil {
 		return fmt.Errorf("cannot remove the scratch copy, which may hold secrets: %w", err)
 	}
 	return nil

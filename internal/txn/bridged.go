@@ -58,7 +58,6 @@ func (s *Side) takeBridged(ctx context.Context) (taken bool, err error) {
 
 type bridgedStore interface {
 	Root() tfrun.Root
-	Encrypted() bool
 }
 
 const pushRetryDelay = time.Second

@@ -14,10 +14,7 @@ import (
 
 // This file keeps what OpenTofu encrypts from being stored in the clear, in the journal or in another state.
 
-func (s *Side) encrypted() bool {
-	store, ok := s.Target.Store.(bridgedStore)
-	return ok && store.Encrypted()
-}
+func (s *Side) encrypted() bool { return s.Target.Encrypted() }
 
 // checkStaysEncrypted refuses to write a plain state beside an encrypted one, whose objects it may have been given.
 func (t *Txn) checkStaysEncrypted() error {

@@ -50,6 +50,8 @@ type Bench struct {
 
 	scrubber secret.Scrubber
 	marked   secret.Marked
+	// recalled holds the lineages whose old secrets are marked, and withoutSchema the providers that gave none.
+	recalled, withoutSchema sync.Map
 
 	mu        sync.Mutex
 	given     []string // secrets that no state holds
@@ -149,7 +151,7 @@ func (b *Bench) Runner(target locate.Target) *tfrun.Runner {
 
 // Secrets returns the masking policy for target's objects.
 func (b *Bench) Secrets(target locate.Target) secret.Policy {
-	return secret.Policy{Reveal: b.ShowSensitive, Schema: secret.CachedSchemas(b.Root(target)), Marked: &b.marked}
+	return secret.Policy{Reveal: b.ShowSensitive, Schema: b.maskingSchemas(target), Marked: &b.marked}
 }
 
 // Protect keeps a state's secrets out of errors. ReadState does so itself.
@@ -159,7 +161,10 @@ func (b *Bench) Protect(target locate.Target, state *statefile.State) {
 }
 
 // Mark has Secrets mask every copy of what a state marks sensitive.
-func (b *Bench) Mark(state *statefile.State) { b.marked.Add(state) }
+func (b *Bench) Mark(state *statefile.State) {
+	b.marked.Add(state)
+	b.recallOldSecrets(state)
+}
 
 // AddSecret keeps a value, such as a credential, out of errors.
 func (b *Bench) AddSecret(value string) {

@@ -3,6 +3,7 @@ package workbench
 import (
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/tfsurgeon/tfsurgeon/diff"
 	"github.com/tfsurgeon/tfsurgeon/internal/jsonspan"
@@ -36,7 +37,7 @@ func Exposed(policy secret.Policy, edit *diff.Result) (values []string) {
 // appendExposed compares two masked values.
 func appendExposed(values []string, before, after jsonspan.Value) []string {
 	switch {
-	case before.Str() == secret.Mask:
+	case before.Str() == secret.Mask, strings.Count(before.Str(), secret.Mask) > strings.Count(after.Str(), secret.Mask):
 		return appendShown(values, after)
 	case before.Kind() == jsonspan.Object:
 		members := maps.Collect(after.Members())

@@ -15,20 +15,30 @@ import (
 
 	"github.com/mattn/go-shellwords"
 
+	"github.com/tfsurgeon/tfsurgeon/internal/backend/locate"
 	"github.com/tfsurgeon/tfsurgeon/internal/journal"
+	"github.com/tfsurgeon/tfsurgeon/internal/scratchdir"
 	"github.com/tfsurgeon/tfsurgeon/internal/textenc"
 )
 
 // EditFile is the text in the user's editor, alone in a private folder that takes its swap files too.
 type EditFile struct {
+	// Path is "" for the text of an encrypted state, which is on disk only while the editor runs.
 	Path     string
+	name     string
 	original []byte
+	unkept   []byte // the text, if it has no Path
 }
 
-// NewEditFile stores a state's text in one. The caller must Remove it, or tell the user where it is.
-func NewEditFile(text []byte) (*EditFile, error) { return newEditFile("state.json", text) }
+// NewEditFile holds a state's text in one. The caller must Remove it, or tell the user where it is.
+func NewEditFile(target locate.Target, text []byte) (*EditFile, error) {
+	return newEditFile(target, "state.json", text)
+}
 
-func newEditFile(name string, text []byte) (*EditFile, error) {
+func newEditFile(target locate.Target, name string, text []byte) (*EditFile, error) {
+	if target.Encrypted() {
+		return &EditFile{name: name, original: text, unkept: text}, nil
+	}
 	home, err := journal.Home()
 	if err != nil {
 		return nil, err
@@ -63,27 +73,59 @@ func editorCommand() ([]string, error) {
 
 // Edit has run give the editor its streams and run it, and returns what was saved: nil for the original text.
 func (e *EditFile) Edit(ctx context.Context, run func(*exec.Cmd) error) ([]byte, error) {
-	words, err := editorCommand()
-	if err != nil {
-		return nil, err
+	var saved []byte
+	var err error
+	if e.Path == "" {
+		saved, err = e.editUnkept(ctx, run)
+	} else {
+		saved, err = editAt(ctx, e.Path, run)
 	}
-	editor := exec.CommandContext(ctx, words[0], append(words[1:], e.Path)...)
-	// Given time, an editor restores the terminal and saves a recovery file.
-	editor.Cancel, editor.WaitDelay = func() error { return editor.Process.Signal(syscall.SIGTERM) }, 5*time.Second
-	err = run(editor)
-	_ = os.Chmod(e.Path, 0o600) // An editor may save by replacing the file.
-	if err != nil {
-		return nil, fmt.Errorf("the editor %s ($VISUAL or $EDITOR) failed: %w", words[0], cmp.Or(ctx.Err(), err))
-	}
-	saved, err := textenc.MaxState.ReadFile(e.Path)
 	if err != nil || bytes.Equal(saved, e.original) {
 		return nil, err
 	}
 	return saved, nil
 }
 
+// editUnkept uses a scratch folder, which the next command removes if this one is killed.
+func (e *EditFile) editUnkept(ctx context.Context, run func(*exec.Cmd) error) (saved []byte, err error) {
+	dir, err := scratchdir.Make()
+	if err != nil {
+		return nil, err
+	}
+	defer func() { err = errors.Join(err, scratchdir.Remove(dir)) }()
+	path := filepath.Join(dir, e.name)
+	if err := os.WriteFile(path, e.unkept, 0o600); err != nil {
+		return nil, err
+	}
+	saved, err = editAt(ctx, path, run)
+	// An editor that fails may have saved first.
+	if text, readErr := textenc.MaxState.ReadFile(path); readErr == nil {
+		e.unkept = text
+	}
+	return saved, err
+}
+
+func editAt(ctx context.Context, path string, run func(*exec.Cmd) error) ([]byte, error) {
+	words, err := editorCommand()
+	if err != nil {
+		return nil, err
+	}
+	editor := exec.CommandContext(ctx, words[0], append(words[1:], path)...)
+	// Given time, an editor restores the terminal and saves a recovery file.
+	editor.Cancel, editor.WaitDelay = func() error { return editor.Process.Signal(syscall.SIGTERM) }, 5*time.Second
+	err = run(editor)
+	_ = os.Chmod(path, 0o600) // An editor may save by replacing the file.
+	if err != nil {
+		return nil, fmt.Errorf("the editor %s ($VISUAL or $EDITOR) failed: %w", words[0], cmp.Or(ctx.Err(), err))
+	}
+	return textenc.MaxState.ReadFile(path)
+}
+
 // Changed reports whether the file holds work of the user's, or an interrupted editor has left a recovery file beside it.
 func (e *EditFile) Changed() bool {
+	if e.Path == "" {
+		return !bytes.Equal(e.unkept, e.original)
+	}
 	if entries, _ := os.ReadDir(filepath.Dir(e.Path)); len(entries) > 1 {
 		return true
 	}
@@ -92,4 +134,9 @@ func (e *EditFile) Changed() bool {
 }
 
 // Remove deletes the file and its folder.
-func (e *EditFile) Remove() error { return os.RemoveAll(filepath.Dir(e.Path)) }
+func (e *EditFile) Remove() error {
+	if e.Path == "" {
+		return nil
+	}
+	return os.RemoveAll(filepath.Dir(e.Path))
+}

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/tfsurgeon/tfsurgeon/internal/backend/locate"
 	"github.com/tfsurgeon/tfsurgeon/internal/jsonspan"
 	"github.com/tfsurgeon/tfsurgeon/internal/op"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
@@ -18,7 +19,7 @@ type ValueFile struct {
 }
 
 // NewValueFile stores the value at path, unmasked.
-func NewValueFile(o *statefile.Object, path statefile.Path) (ValueFile, error) {
+func NewValueFile(target locate.Target, o *statefile.Object, path statefile.Path) (ValueFile, error) {
 	present, name := op.LiteralAt(o, path), "value.txt"
 	if value := jsonspan.Value(present.Text); present.Reading == op.AsJSON && value.Kind() == jsonspan.String && !strings.ContainsFunc(value.Str(), unsafeInEditor) {
 		present = op.Literal{Text: value.Str(), Reading: op.AsString}
@@ -27,7 +28,7 @@ func NewValueFile(o *statefile.Object, path statefile.Path) (ValueFile, error) {
 	if indented := new(bytes.Buffer); present.Reading == op.AsJSON && json.Indent(indented, []byte(text), "", "  ") == nil {
 		text, name = indented.String(), "value.json"
 	}
-	file, err := newEditFile(name, []byte(strings.TrimSuffix(text, "\n")+"\n"))
+	file, err := newEditFile(target, name, []byte(strings.TrimSuffix(text, "\n")+"\n"))
 	return ValueFile{file, present}, err
 }
 

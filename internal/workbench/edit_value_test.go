@@ -4,6 +4,7 @@ import (
 	"os"
 	"testing"
 
+	"github.com/tfsurgeon/tfsurgeon/internal/backend/locate"
 	"github.com/tfsurgeon/tfsurgeon/internal/op"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
@@ -30,7 +31,7 @@ func TestValueFile(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		file, err := NewValueFile(state.Objects()[0], statefile.Path{statefile.StringKey("v")})
+		file, err := NewValueFile(locate.Target{}, state.Objects()[0], statefile.Path{statefile.StringKey("v")})
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -180,6 +180,11 @@ func (w *Write) Objection() error {
 // Store commits the proposals, if every side that changes has a verdict that allows it.
 func (w *Write) Store(ctx context.Context) (err error) {
 	w.Record, err = w.Commit(ctx, txn.CommitOptions{Reverts: w.Reverts})
+	if err == nil && w.Record != nil {
+		if err := w.noteOldSecrets(); err != nil {
+			w.Bench.Warnf("later commands may print a copy of the secret that was replaced: %v", err)
+		}
+	}
 	return err
 }
 

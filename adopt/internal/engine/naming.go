@@ -32,7 +32,7 @@ func (b *batch) chooseNames() {
 			given[o] = o.givenName()
 		}
 		// An ID that people chose is a better part of a name than the label of its block.
-		if id := o.plainID(); given[o] != "" && strings.ContainsAny(id, "0123456789") && len(id) >= shortestShared {
+		if id := o.plainID(); given[o] != "" && strings.ContainsAny(id, "0123456789") && len(id) >= shortestNamedID {
 			byID[id] = given[o]
 		}
 	}
@@ -43,6 +43,9 @@ func (b *batch) chooseNames() {
 		o.at, o.report.Address = o.addr, o.addr.String()
 	}
 }
+
+// shortestNamedID is the length below which an ID could be found inside another by chance.
+const shortestNamedID = 8
 
 func (o *object) givenName() string {
 	if o.entry == nil {

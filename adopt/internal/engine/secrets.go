@@ -1,56 +1,37 @@
 package engine
 
 import (
-	"cmp"
+	"encoding/json"
 	"slices"
 	"strings"
 
-	"github.com/tfsurgeon/tfsurgeon/adopt/internal/buried"
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/schema"
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/value"
 	"github.com/tfsurgeon/tfsurgeon/internal/hcledit"
-	"github.com/tfsurgeon/tfsurgeon/internal/lazy"
 	"github.com/tfsurgeon/tfsurgeon/internal/secret"
 )
 
-// shortestSecret is the length below which finding a secret inside another text is mere chance.
-const shortestSecret = 6
+// shortestID is the length below which finding an ID inside a message is mere chance.
+const shortestID = 6
 
 // secrets knows which of an object's values must not be shown or written to a .tf file.
 type secrets struct {
 	schema *schema.Node // nil with Terraform 0.11
 	marks  []value.Path
-	texts  []string // longest first
+	texts  map[string]bool
+	own    secret.Values
+	// others holds the secrets of the whole batch. It may be nil.
+	others *secret.Values
 	// doubtful is an ID that may be a secret. Errors leave it out.
 	doubtful string
 	// revealed lets differences and suggestions show secrets. Files never get them.
 	revealed bool
-	// others holds the secrets of the whole batch.
-	others secretIndex
 }
-
-// secretIndex holds secrets by their first bytes, so that one pass over a text finds any of them.
-type secretIndex map[string][]string
-
-// shortestShared is the length below which a secret of one object is not looked for in the others.
-const shortestShared = 8
-
-func (x secretIndex) foundIn(text string) bool {
-	for ; len(x) > 0 && len(text) >= shortestShared; text = text[1:] {
-		if slices.ContainsFunc(x[text[:shortestShared]], func(known string) bool { return strings.HasPrefix(text, known) }) {
-			return true
-		}
-	}
-	return false
-}
-
-// Providers mark a whole argument sensitive, also where it holds "production" or "us-east-1".
-var plainSetting = lazy.Regexp(`^([A-Za-z]{1,11}|\d{1,12}|[a-z]+-[a-z]+-?\d[a-z]?)$`)
 
 // shareSecrets makes each object's secrets known to the others, which may hold a copy, as a start-up script
 // does of a password. A secret that is some object's public identifier is left to be a reference.
 func (b *batch) shareSecrets() {
-	public, index := map[string]bool{}, secretIndex{}
+	public := map[string]bool{}
 	for _, o := range b.objects {
 		if o.entry == nil {
 			continue
@@ -62,11 +43,12 @@ func (b *batch) shareSecrets() {
 			}
 		}
 	}
+	shared := &secret.Values{}
 	for _, o := range b.objects {
-		o.secrets.others = index
-		for _, text := range o.secrets.texts {
-			if len(text) >= shortestShared && !public[text] && !plainSetting().MatchString(text) {
-				index[text[:shortestShared]] = append(index[text[:shortestShared]], text)
+		o.secrets.others = shared
+		for text := range o.secrets.texts {
+			if !public[text] && !secret.IsPlainWord(text) {
+				shared.AddShared(text)
 			}
 		}
 	}
@@ -92,24 +74,34 @@ func (s *secrets) mark(paths []value.Path) {
 
 // learn remembers the secret texts among an object's values.
 func (s *secrets) learn(values any) {
+	if document, err := json.Marshal(values); err == nil {
+		for _, text := range secret.Found(document) {
+			s.add(text)
+		}
+	}
 	value.Leaves(values, func(path value.Path, leaf any) {
-		if text, ok := leaf.(string); ok && (s.ownsSecret(path, text) || buried.Labelled(values, path)) {
+		if text, ok := leaf.(string); ok && s.declares(path) {
 			s.add(text)
 		}
 	})
 }
 
 func (s *secrets) add(text string) {
-	if text != "" && !slices.Contains(s.texts, text) {
-		s.texts = append(s.texts, text)
-		slices.SortStableFunc(s.texts, func(a, b string) int { return cmp.Compare(len(b), len(a)) })
+	if s.texts == nil {
+		s.texts = map[string]bool{}
 	}
+	s.texts[text] = true
+	s.own.AddOwn(text)
 }
 
-// holds reports whether v, found at path, is a secret as a whole.
+func (s *secrets) declares(path value.Path) bool {
+	return s.schema.SensitiveAt(path) || slices.ContainsFunc(s.marks, path.Within)
+}
+
+// holds reports whether v, found at path, is a secret or contains one.
 func (s *secrets) holds(path value.Path, v any) bool {
 	text, _ := v.(string)
-	return s.ownsSecret(path, v) || s.others.foundIn(text) || s.others.foundIn(buried.Decoded(text))
+	return s.ownsSecret(path, v) || s.others.In(text)
 }
 
 // ownsSecret is holds by what the object alone can tell.
@@ -117,26 +109,14 @@ func (s *secrets) ownsSecret(path value.Path, v any) bool {
 	if value.Empty(v) {
 		return false
 	}
-	if s.schema.SensitiveAt(path) || slices.ContainsFunc(s.marks, path.Within) {
+	if s.declares(path) {
 		return true
 	}
 	text, ok := v.(string)
-	// An ARN says where a secret is kept, and is worth a reference.
-	named := secret.Name(path.Name()) && !strings.HasPrefix(text, "arn:")
-	return ok && (named || s.scrub(text) != text || buried.In(text))
+	return ok && (secret.Named(path.Name(), text) || s.own.In(text))
 }
 
-func (s *secrets) scrub(text string) string {
-	for _, known := range s.texts {
-		if text == known {
-			return secret.Mask
-		}
-		if quoted := hcledit.Quote(known); len(known) >= shortestSecret {
-			text = strings.NewReplacer(known, secret.Mask, quoted[1:len(quoted)-1], secret.Mask).Replace(text)
-		}
-	}
-	return text
-}
+func (s *secrets) scrub(text string) string { return s.own.Hide(text) }
 
 // masked is a generate.Substitute that hides secrets.
 func (s *secrets) masked(path value.Path, v any) (hcledit.Expr, bool) {
@@ -170,7 +150,7 @@ func (s *secrets) scrubError(err error) error {
 		return nil
 	}
 	text := s.scrub(err.Error())
-	if len(s.doubtful) >= shortestSecret {
+	if len(s.doubtful) >= shortestID {
 		text = strings.ReplaceAll(text, s.doubtful, secret.Mask)
 	}
 	if text == err.Error() {

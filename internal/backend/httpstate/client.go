@@ -20,6 +20,7 @@ import (
 
 	"github.com/tfsurgeon/tfsurgeon/internal/backend"
 	"github.com/tfsurgeon/tfsurgeon/internal/backend/rest"
+	"github.com/tfsurgeon/tfsurgeon/internal/secret"
 	"github.com/tfsurgeon/tfsurgeon/internal/textenc"
 )
 
@@ -60,7 +61,7 @@ type answer struct {
 
 // send makes one request. Any complete answer is no error.
 func (c *client) send(ctx context.Context, to endpoint, body []byte) (*answer, error) {
-	name := to.method + " " + backend.PublicURL(to.url).String()
+	name := to.method + " " + secret.PublicURL(to.url).String()
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	stall := time.AfterFunc(c.patience, func() { cancel(backend.ErrTimeout) })

@@ -15,6 +15,7 @@ import (
 
 	"github.com/tfsurgeon/tfsurgeon/internal/backend"
 	"github.com/tfsurgeon/tfsurgeon/internal/backend/rest"
+	"github.com/tfsurgeon/tfsurgeon/internal/secret"
 )
 
 // Driver is the http backend.
@@ -97,7 +98,7 @@ func sameState(address string, u *url.URL) bool {
 // location is the address in one spelling, without credentials. A location's query holds
 // settings, so an address with a query of its own is repeated there.
 func location(address *url.URL) string {
-	u := backend.PublicURL(address)
+	u := secret.PublicURL(address)
 	defaultPort := map[string]string{"http": ":80", "https": ":443"}[u.Scheme]
 	u.Host, u.Path, u.Fragment, u.ForceQuery = strings.TrimSuffix(strings.ToLower(u.Host), defaultPort), cmp.Or(u.Path, "/"), "", false
 	if u.RawQuery != "" {

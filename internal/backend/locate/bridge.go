@@ -77,3 +77,9 @@ func isTerraform(root tfrun.Root, opts Options) bool {
 	binary, err := tfrun.NewRemote(root).Binary(opts.context())
 	return err == nil && !binary.OpenTofu
 }
+
+// Encrypted reports whether OpenTofu encrypts the state, which must then never be kept in the clear.
+func (t Target) Encrypted() bool {
+	store, ok := t.Store.(interface{ Encrypted() bool })
+	return ok && store.Encrypted()
+}

@@ -2,6 +2,7 @@ package locate
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"net/url"
 	"path/filepath"
@@ -10,6 +11,7 @@ import (
 
 	"github.com/tfsurgeon/tfsurgeon/internal/backend"
 	"github.com/tfsurgeon/tfsurgeon/internal/backend/local"
+	"github.com/tfsurgeon/tfsurgeon/internal/secret"
 	"github.com/tfsurgeon/tfsurgeon/internal/terragrunt"
 )
 
@@ -73,6 +75,9 @@ var locationSettings = []string{"address", "bucket", "container_name", "key", "p
 func Reopen(place Place, opts Options) (Target, error) {
 	remote := isURL(place.Location)
 	resolve := func(dir, state, workspace string) (Target, error) {
+		if secret.IsRedacted(state) {
+			return Target{}, errors.New("its URL holds a credential, which the journal does not keep")
+		}
 		o := opts
 		o.Dir, o.State, o.Workspace, o.Create = dir, state, workspace, remote
 		o.asInitialised = remote // The location decides, and the record has the locking and credentials that it lacks.

@@ -11,6 +11,7 @@ import (
 
 	"github.com/tfsurgeon/tfsurgeon/internal/backend"
 	"github.com/tfsurgeon/tfsurgeon/internal/lazy"
+	"github.com/tfsurgeon/tfsurgeon/internal/secret"
 )
 
 var urlScheme = lazy.Regexp(`^([A-Za-z][A-Za-z0-9+.-]+)://`)
@@ -25,20 +26,21 @@ func mistypedURL(location string) bool {
 	if match == nil {
 		return false
 	}
-	_, known := driverOfScheme(match[1])
+	_, known := DriverOfScheme(match[1])
 	return known
 }
 
 const workspaceKey = "workspace"
 
-func driverOfScheme(scheme string) (backend.Driver, bool) {
+// DriverOfScheme finds the driver that takes a URL.
+func DriverOfScheme(scheme string) (backend.Driver, bool) {
 	return findDriver(func(d backend.Driver) bool { return slices.Contains(d.Schemes, strings.ToLower(scheme)) })
 }
 
 // openURL never quotes the URL in an error, as it may hold credentials.
 func openURL(dir string, opts Options) (Target, error) {
 	scheme := strings.ToLower(urlScheme().FindStringSubmatch(opts.State)[1])
-	driver, ok := driverOfScheme(scheme)
+	driver, ok := DriverOfScheme(scheme)
 	if !ok {
 		return Target{}, fmt.Errorf("%s:// locations are %w; name the root module's directory instead. %s", scheme, ErrUnsupported, pullAdvice)
 	}
@@ -80,9 +82,7 @@ func urlSettings(driver backend.Driver, opts Options) (*backend.Settings, error)
 	if err != nil || strings.Contains(opts.State, "#") {
 		return nil, errors.New("it is malformed; percent-encode any of # % / ? @ and space that a name or password holds")
 	}
-	if password, set := u.User.Password(); set {
-		opts.protect(password)
-	}
+	opts.protect(secret.InURL(u)...)
 	query, err := url.ParseQuery(u.RawQuery)
 	if err != nil {
 		return nil, errors.New("its query is malformed; join settings with &, and percent-encode any % or ; in them")
@@ -111,7 +111,7 @@ func Redact(location string) string {
 	if err != nil || strings.Contains(location, "#") {
 		return prefix[0] + "..."
 	}
-	driver, known := driverOfScheme(u.Scheme)
+	driver, known := DriverOfScheme(u.Scheme)
 	// A user with no password may be a token. Only a database's is plainly a name.
 	if u.User != nil && driver.Type == "pg" {
 		u.User = url.User(u.User.Username())
@@ -126,9 +126,13 @@ func Redact(location string) string {
 	for i, pair := range kept { // A setting may itself be a URL, such as a proxy's.
 		key, escaped, _ := strings.Cut(pair, "=")
 		value, _ := url.QueryUnescape(escaped)
-		if inner, err := url.Parse(value); err == nil && inner.Host != "" {
-			kept[i] = key + "=" + url.QueryEscape(backend.PublicURL(inner).String())
+		public := secret.PublicParameter(key, value)
+		if public != value || strings.Contains(value, "://") {
+			kept[i] = key + "=" + url.QueryEscape(public)
 		}
+	}
+	if !known || driver.Type == "http" { // Elsewhere a path is the name of a stored object.
+		secret.RedactPath(u)
 	}
 	u.RawQuery = strings.Join(kept, "&")
 	return u.String()

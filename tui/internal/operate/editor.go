@@ -52,13 +52,13 @@ func (r *rewriting) openObject(s *stage.Stage, sel ui.Selection) error {
 	}
 	text, err := op.Rewrite{Address: ref.Addr.String(), Deposed: ref.Deposed}.Original(s.Working)
 	if err == nil {
-		r.file, err = workbench.NewEditFile(text)
+		r.file, err = workbench.NewEditFile(s.Target, text)
 	}
 	return err
 }
 
-func (r *rewriting) openValue(_ *stage.Stage, sel ui.Selection) error {
-	file, err := workbench.NewValueFile(sel.Object, sel.Path)
+func (r *rewriting) openValue(s *stage.Stage, sel ui.Selection) error {
+	file, err := workbench.NewValueFile(s.Target, sel.Object, sel.Path)
 	r.file, r.step = file.EditFile, func(saved []byte) (stage.Step, []string, error) {
 		return setStep(sel.Object.Ref(), sel.Path, file.Literal(saved)), nil, nil
 	}
@@ -77,7 +77,9 @@ func (r *rewriting) edit(ctx context.Context, job *ui.Job, s *stage.Stage) (func
 	case !r.file.Changed():
 		return nil, errors.Join(err, r.file.Remove())
 	}
-	r.host.Kept(r.file.Path) // After a signal, no dialog is left to say so.
+	if r.file.Path != "" {
+		r.host.Kept(r.file.Path) // After a signal, no dialog is left to say so.
+	}
 	reason := s.Bench.Describe(ctx, err)
 	return func() { r.refused(s, reason) }, nil
 }
@@ -103,7 +105,11 @@ func (r *rewriting) stageText(s *stage.Stage, saved []byte) (then func(), err er
 
 // refused leaves the file where it is, unless the user says otherwise.
 func (r *rewriting) refused(s *stage.Stage, reason string) {
-	r.host.Offer("Not staged", problem(reason)+"\nYour text may hold secrets. It is kept, until you discard it, in\n"+render.Line(r.file.Path),
+	kept := "Your text may hold secrets. It is kept, until you discard it, in\n" + render.Line(r.file.Path)
+	if r.file.Path == "" {
+		kept = "The state is encrypted, so your text is lost unless you edit it again."
+	}
+	r.host.Offer("Not staged", problem(reason)+"\n"+kept,
 		ui.Answer{Binding: ui.Key("edit again", "e", "E"), Run: func() {
 			r.host.Block("Editing", func(ctx context.Context, job *ui.Job) (func(), error) { return r.edit(ctx, job, s) })
 		}},

@@ -1,32 +1,9 @@
 package secret
 
 import (
-	"bytes"
-	"encoding/json"
-	"reflect"
 	"slices"
 	"testing"
 )
-
-func FuzzDecodeAgreesWithEncodingJSON(f *testing.F) {
-	for _, seed := range []string{
-		`{"a":1.50,"a":[true,false,null,{}],"\u00e9\n":"\ud83d\ude00 \ud800 \"q\""}`, " [ ] ", "\"caf\xe9\"", "{\"\xff\":-1e400}", `{"a":`, `[1,]`, "",
-	} {
-		f.Add([]byte(seed))
-	}
-	f.Fuzz(func(t *testing.T, raw []byte) {
-		got, ok := decode(raw)
-		if ok != json.Valid(raw) && len(raw) < 2000 { // longer input can pass our limit on nesting
-			t.Fatalf("%q: accepted: %v", raw, ok)
-		}
-		var want any
-		decoder := json.NewDecoder(bytes.NewReader(raw))
-		decoder.UseNumber()
-		if ok && (decoder.Decode(&want) != nil || !reflect.DeepEqual(got, want)) {
-			t.Errorf("%q: got %#v, want %#v", raw, got, want)
-		}
-	})
-}
 
 func TestHolders(t *testing.T) {
 	o := stateWith(t, "t", `{"name":"n","password":"","pin":"","tags":{"a_token":"x1","b_token":"x2"},"url":"pg://u:p@h"}`, `[{"type":"get_attr","value":"pin"}]`).Objects()[0]
@@ -41,6 +18,6 @@ func BenchmarkFor(b *testing.B) {
 		"root_block_device":[{"encrypted":true,"iops":3000,"volume_id":"vol-1","volume_size":20,"volume_type":"gp3"}],"subnet_id":"subnet-1",
 		"tags":{"Environment":"prod","Name":"web"},"tags_all":{"Environment":"prod","Name":"web"},"vpc_security_group_ids":["sg-1","sg-2"]}`, "").Objects()[0]
 	for b.Loop() {
-		Policy{}.For(o)
+		Policy{}.For(o).Attributes()
 	}
 }
