@@ -46,7 +46,10 @@ func TestLongValuesShowWhatChanged(t *testing.T) {
 			`{"password":"hunter2-old","n":1}`, `{"password":"hunter2-new","n":2}`,
 			"(JSON)\n      n: 1 -> 2\n      (its sensitive parts are not compared here)",
 		},
-		"a secret in text": {"a\npassword=hunter2", "b\npassword=hunter2", "(sensitive) -> (sensitive)"},
+		"a secret in text": {
+			"a\npassword=hunter2", "b\npassword=hunter2",
+			"(text)\n      @@ -1,2 +1,2 @@\n      - a\n      + b\n        password=(sensitive)\n      (its sensitive parts are not compared here)",
+		},
 	} {
 		var out strings.Builder
 		if err := compare(stateOf(t, c.before), stateOf(t, c.after)).Changes.Text(&out, render.Style{}, preview.Full); err != nil {
