@@ -213,7 +213,7 @@ func oldestTransaction(w *workbench, dir string) (string, error) {
 
 // editAll unfolds the tree, looks at an object, searches, stages the removal of everything and opens its review.
 func (s *session) editAll() {
-	s.press(stroke{"", " objects "}, stroke{"zG/", "an address or a value"}, stroke{"note", " found"},
-		stroke{emulator.Esc, " objects ─"}, stroke{"*", " marked"}, stroke{"d", " staged"}, stroke{"c", "v verify"})
-	s.press(stroke{"v", "Not verified"}, stroke{emulator.Esc, " objects ─"}, stroke{"u", "Undone"})
+	s.press(stroke{"", " objects"}, stroke{"zG/", "an address or a value"}, stroke{"note", " found"},
+		stroke{emulator.Esc, "/ search"}, stroke{"*", " marked"}, stroke{"d", " staged"}, stroke{"c", "v verify"})
+	s.press(stroke{"v", "Not verified"}, stroke{emulator.Esc, "c review"}, stroke{"u", "Undone"})
 }

@@ -99,7 +99,8 @@ func (s shape) measure(filter *regexp.Regexp, runs int) (results []growth, megab
 		first, firstErr := small.measure(c, runs)
 		second, secondErr := large.measure(largeCases[i], runs)
 		if err := cmp.Or(firstErr, secondErr); err != nil {
-			failures = append(failures, fmt.Errorf("%s: %w", fullName(c), err))
+			fmt.Fprintf(os.Stderr, "%s: %v\n", fullName(c), err)
+			failures = append(failures, fmt.Errorf("%s failed", fullName(c)))
 			continue
 		}
 		result := growth{c.name, first.cpu, second.cpu}
