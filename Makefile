@@ -2,6 +2,8 @@ VERSION ?= $(shell scripts/version.sh)
 PKGS ?= ./...
 TESTFLAGS ?=
 BENCHFLAGS ?=
+# The commit whose speed make bench holds list and mv to. Empty it where there is no git history.
+BASELINE ?= 28aaed6
 FUZZTIME ?= 10m
 
 # With the binary's own settings, tests and checks reuse its compiled packages. Debuggers compile their own.
@@ -40,9 +42,13 @@ demo: build
 	scripts/install-tools.sh demo
 	scripts/demo.sh
 
-bench: build
+bench: build $(BASELINE:%=bin/baseline-%)
 	scripts/install-tools.sh bench
-	go run ./internal/bench $(BENCHFLAGS)
+	go run ./internal/bench $(BASELINE:%=-baseline '$(CURDIR)/bin/baseline-%') $(BENCHFLAGS)
+
+bin/baseline-%:
+	source=$$(mktemp -d) && trap 'rm -rf "$$source"' EXIT && \
+		git archive $* | tar -x -C "$$source" && go build -C "$$source" -o '$(CURDIR)/$@' ./cmd/tfsurgeon
 
 torture: build test-tools
 	scripts/torture.sh

@@ -67,3 +67,25 @@ func FuzzAddr(f *testing.F) {
 		}
 	})
 }
+
+func TestOrderOfModulesThatShareSteps(t *testing.T) {
+	ordered := []string{
+		`module.a["x].y"]`, `module.a["x].z"]`,
+		`module.a[1].module.b[2]`, `module.a[1].module.b[10]`, `module.a[1].module.c`,
+		`module.a["q\"].module.z"].module.b[2]`, `module.a["q\"].module.z"].module.b[10]`,
+		`module.a[1].module.a.module.a`,
+	}
+	var addrs []statefile.Addr
+	for _, text := range ordered {
+		addr, err := statefile.ParseAddr(text + ".t.n")
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, earlier := range addrs {
+			if earlier.Compare(addr) >= 0 || addr.Compare(earlier) <= 0 {
+				t.Errorf("%s must come before %s", earlier, addr)
+			}
+		}
+		addrs = append(addrs, addr)
+	}
+}

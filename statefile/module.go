@@ -65,8 +65,9 @@ func (m Module) containers() []Module {
 }
 
 func (m Module) compare(other Module) int {
-	var bufferA, bufferB [4]ModuleStep
-	a, b := m.appendSteps(bufferA[:0]), other.appendSteps(bufferB[:0])
+	var bufferA, bufferB [8]ModuleStep
+	start := m.sharedSteps(other)
+	a, b := m[start:].appendSteps(bufferA[:0]), other[start:].appendSteps(bufferB[:0])
 	if len(a) != len(b) {
 		return cmp.Compare(len(a), len(b))
 	}
@@ -76,4 +77,22 @@ func (m Module) compare(other Module) int {
 		}
 	}
 	return strings.Compare(string(m), string(other))
+}
+
+// sharedSteps returns the length of some leading steps that two modules share, which need not be parsed to compare them.
+func (m Module) sharedSteps(other Module) int {
+	length := 0
+	for length < min(len(m), len(other)) && m[length] == other[length] {
+		length++
+	}
+	keyEnd := strings.LastIndex(string(m[:length]), "].")
+	if keyEnd < 0 {
+		return 0
+	}
+	shared := string(m[:keyEnd+len("].")])
+	mayEndInsideKey := strings.Contains(shared, `\`) || strings.Count(shared, `"`)%2 == 1
+	if mayEndInsideKey {
+		return 0
+	}
+	return len(shared)
 }

@@ -25,7 +25,7 @@ var (
 	diffOriginal = []string{"tfsurgeon", "diff", "../original", "terraform.tfstate"}
 )
 
-var manyResources = suite{"Many resources", generateModules, cases, targets}
+var manyResources = suite{title: "Many resources", generate: generateModules, cases: cases, targets: targets}
 
 var cases = []benchCase{
 	{name: "start-up", command: []string{"tfsurgeon", "version"}},
@@ -51,6 +51,9 @@ var cases = []benchCase{
 }
 
 var targets = []target{
+	{"start-up", inMilliseconds, 20},
+	{"list", "baseline list", 1},
+	{"mv", "baseline mv", 1},
 	{"list", "terraform state list", 1.0 / 8},
 	{"list", "list floor", 2},
 	{"list", "", 2},
@@ -63,6 +66,19 @@ var targets = []target{
 	{"merge", "list", 4},
 	{"doctor", "list", 3},
 	linear("list"), linear("mv"), linear("run"), linear("diff"), linear("doctor"), linear("upgrade"),
+}
+
+// withBaseline adds list and mv by an earlier build, each straight after this build's.
+func withBaseline(cases []benchCase, binary string) (all []benchCase) {
+	for _, c := range cases {
+		all = append(all, c)
+		if c.name == "list" || c.name == "mv" {
+			c.name = "baseline " + c.name
+			c.command = append([]string{binary}, c.command[1:]...)
+			all = append(all, c)
+		}
+	}
+	return all
 }
 
 // surgery is a write with its backup and fsync, and no plan, since the generated state has no configuration.

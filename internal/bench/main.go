@@ -17,8 +17,12 @@ func main() {
 	runs := flag.Int("runs", 3, "runs of each of our commands; the median is reported")
 	only := flag.String("only", "", "run only the cases whose names match this regular expression")
 	objects := flag.Int("objects", 1000, "number of objects in the case named adopt")
+	baseline := flag.String("baseline", "", "absolute path of an earlier build, whose list and mv must be no faster")
 	copies := flag.Int("floor", -1, "be a floor's child process, which writes this many copies")
 	flag.Parse()
+	if *baseline != "" {
+		manyResources.cases = withBaseline(manyResources.cases, *baseline)
+	}
 	var err error
 	if *copies >= 0 {
 		err = floor(*copies)

@@ -85,6 +85,9 @@ func (w *workbench) run(dir string, command []string) error {
 
 func (w *workbench) command(dir, program string, args ...string) *exec.Cmd {
 	path := filepath.Join(w.root, ".tools", "bin", program)
+	if filepath.IsAbs(program) {
+		path = program
+	}
 	switch program {
 	case "tfsurgeon":
 		path = cmp.Or(os.Getenv("BENCH_BINARY"), filepath.Join(w.root, "bin", program))

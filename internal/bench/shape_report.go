@@ -138,5 +138,6 @@ var besideLongStrings = suite{
 		{name: "rm, a small object", command: surgery("rm", anchor)},
 		{name: "terraform state rm", command: []string{"terraform", "state", "rm", anchor}},
 	},
+	anySize: true,
 	targets: []target{{"rm", "terraform state rm", 1.0 / 4}, {"rm, a small object", "terraform state rm", 1.0 / 4}},
 }

@@ -17,6 +17,8 @@ type suite struct {
 	generate func(w *workbench, path string) error
 	cases    []benchCase
 	targets  []target
+	// anySize judges the targets however few instances there are.
+	anySize bool
 }
 
 // column is a suite's results at one size.
@@ -63,7 +65,7 @@ func (s suite) report(sizes []int, filter *regexp.Regexp, runs int) error {
 	}
 	fmt.Print(targetsHeading)
 	for _, t := range s.targets {
-		t.report(columns)
+		t.report(columns, s.anySize)
 	}
 	return nil
 }

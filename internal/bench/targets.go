@@ -17,13 +17,15 @@ const (
 	judgedFrom = 100000
 	// smaller, as a target's against, is the same case at the size before.
 	smaller = "the size before"
+	// inMilliseconds, as a target's against, makes its factor a limit on the CPU time itself.
+	inMilliseconds = "ms"
 )
 
 // linear limits the growth of the CPU time per instance. Quadratic work gives 10 for ten times the size.
 func linear(name string) target { return target{name, smaller, 1.5} }
 
 // report judges the last of columns.
-func (t target) report(columns []column) {
+func (t target) report(columns []column, anySize bool) {
 	last := columns[len(columns)-1]
 	own, measured := last.results[t.name]
 	other, compared := last.results[t.against]
@@ -33,7 +35,9 @@ func (t target) report(columns []column) {
 		before := columns[len(columns)-2]
 		growth := own.cpu / before.results[t.name].cpu * float64(before.instances) / float64(last.instances)
 		printTarget(fmt.Sprintf("%s: CPU per instance, %d ÷ %d", t.name, last.instances, before.instances), "%.2f", growth, t.factor)
-	case last.instances < judgedFrom:
+	case t.against == inMilliseconds:
+		printTarget(t.name+": CPU ms", "%.0f", 1000*own.cpu, t.factor)
+	case last.instances < judgedFrom && !anySize:
 	case t.against == "":
 		printTarget(t.name+": peak MB", "%.0f", own.megabytes, t.factor*last.megabytes+memoryAllowance)
 	case compared:
