@@ -16,6 +16,7 @@ type Object struct {
 
 	text              jsonspan.Value
 	attributes        jsonspan.Value
+	marks             jsonspan.Value // sensitive_attributes
 	dependencies      jsonspan.Value
 	localDependencies jsonspan.Value // depends_on: relative to the module of origin, unless the entry says otherwise
 
@@ -115,7 +116,7 @@ func (o *Object) resolve(path Path) (Path, jsonspan.Value) {
 // SensitivePaths returns the paths that the state marks sensitive. States from before Terraform 0.14 mark none.
 func (o *Object) SensitivePaths() []Path {
 	var paths []Path
-	for steps := range o.text.Field("sensitive_attributes").Elements() {
+	for steps := range o.marks.Elements() {
 		if path := readSensitivePath(steps); len(path) > 0 {
 			paths = append(paths, path)
 		}

@@ -106,6 +106,7 @@ func (o *Object) readInstance(c *jsonspan.Cursor, doc []byte) (err error) {
 	o.version, o.depth = 4, instanceDepth
 	o.ref.Addr.Key, o.ref.Deposed = Key{}, ""
 	o.tainted, o.ownProvider, o.attributes, o.dependencies, o.localDependencies = false, false, nil, nil, nil
+	o.marks = nil
 	var flat jsonspan.Value
 	start := c.Offset()
 	for key := range c.Members() {
@@ -124,6 +125,8 @@ func (o *Object) readInstance(c *jsonspan.Cursor, doc []byte) (err error) {
 			o.attributes = value
 		case "attributes_flat":
 			flat = value
+		case "sensitive_attributes":
+			o.marks = value
 		case "dependencies":
 			o.dependencies = value
 		case "depends_on":

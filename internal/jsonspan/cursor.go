@@ -226,3 +226,20 @@ func endsLiteral(b byte) bool {
 	}
 	return false
 }
+
+// Strings yields every string of a valid document, keys included, faster than a walk would.
+func Strings(doc []byte) iter.Seq[Value] {
+	return func(yield func(Value) bool) {
+		for i := 0; ; {
+			n := bytes.IndexByte(doc[i:], '"')
+			if n < 0 {
+				return
+			}
+			start := i + n
+			i = stringEnd(doc, start)
+			if !yield(doc[start:i:i]) {
+				return
+			}
+		}
+	}
+}

@@ -1,20 +1,20 @@
 package render
 
 import (
-	"bytes"
 	"encoding/json"
 	"io"
+	"slices"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/jsonspan"
 )
 
-// JSON writes one document, indented. It also escapes the controls that JSON
+// JSON writes one compact document, indented. It also escapes the controls that JSON
 // allows in a string but a terminal would act on.
 func JSON(w io.Writer, document json.RawMessage) error {
-	var buffer bytes.Buffer
-	if err := json.Indent(&buffer, []byte(JSONLine(document)), "", "  "); err != nil {
-		return err
+	if slices.ContainsFunc(document, func(b byte) bool { return b < ' ' || b > '~' }) {
+		document = []byte(Line(string(document)))
 	}
-	_, err := buffer.WriteTo(w)
-	return err
+	return jsonspan.WriteIndented(w, document)
 }
 
 // JSONLine is JSON for a compact document that is to stay on one line.

@@ -1,6 +1,7 @@
 package secret
 
 import (
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -77,8 +78,14 @@ func (m *Marked) read(state *statefile.State) {
 		m.states = map[*statefile.State]bool{}
 	}
 	m.states[state] = true
+	var paths []statefile.Path
+	var marks *pathTree // Neighbours mostly have the same.
 	for _, o := range state.Objects() {
-		if at := top(o, nil); at.leadsToSecret() {
+		if own := o.SensitivePaths(); !slices.EqualFunc(own, paths, slices.Equal) {
+			paths = own
+			marks = newPathTree(paths)
+		}
+		if at := top(o.Addr(), marks); at.leadsToSecret() {
 			attributes := o.Attributes()
 			m.readDeclared(at, jsonspan.NewCursor(attributes), attributes)
 		}
@@ -105,7 +112,9 @@ func (m *Marked) readDeclared(at position, c *jsonspan.Cursor, doc []byte) {
 		}
 	default:
 		for key := range c.Members() {
-			m.readDeclared(at.into(statefile.StringKey(unquote(key.Of(doc)))), c, doc)
+			if quoted := key.Of(doc); at.mayLeadThrough(quoted.Unquoted()) {
+				m.readDeclared(at.into(statefile.StringKey(unquote(quoted))), c, doc)
+			}
 		}
 	}
 }

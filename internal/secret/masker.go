@@ -36,15 +36,13 @@ func (m *Masker) learn() {
 	}
 	m.learnt = true
 	if m.object != nil {
-		m.top = m.policy.top(m.object)
-		m.stored.value = jsonspan.Value(m.object.Attributes())
+		m.top = m.policy.top(m.object, m.object.SensitivePaths())
 	} else {
 		m.top = outputTop(*m.output)
-		m.stored.value = jsonspan.Value(m.output.Value)
 	}
 	m.secrets = map[string]bool{}
 	m.holders = map[string]bool{}
-	w := newWalker(&search{found: func(secret string) { m.secrets[secret] = true }}, m.stored.value)
+	w := newWalker(&search{found: func(secret string) { m.secrets[secret] = true }}, m.whole())
 	w.hid = func(path statefile.Path, whole bool) {
 		m.holders[firstName(path)] = true
 		if whole {
@@ -67,7 +65,7 @@ func firstName(path statefile.Path) string {
 }
 
 // Attributes returns the object's attributes, masked.
-func (m *Masker) Attributes() json.RawMessage { return m.Value(nil, m.object.Attributes()) }
+func (m *Masker) Attributes() json.RawMessage { return m.Value(nil, json.RawMessage(m.whole())) }
 
 // Holders names the attributes that are, or contain, a secret that is not empty. Copies of a secret do not count.
 func (m *Masker) Holders() []string {
@@ -94,7 +92,8 @@ func (m *Masker) ID() string {
 		}
 		return id
 	}
-	if m.policy.top(m.object).into(step).declared || len((&search{known: m.policy.Marked.find}).text(id)) > 0 {
+	marks := slices.DeleteFunc(m.object.SensitivePaths(), func(mark statefile.Path) bool { return mark[0] != step })
+	if m.policy.top(m.object, marks).into(step).declared || len((&search{known: m.policy.Marked.find}).text(id)) > 0 {
 		return Mask
 	}
 	return id
@@ -103,26 +102,33 @@ func (m *Masker) ID() string {
 // mayRepeatOwnValue spares a listing the search of every object. An ID that is made from a secret
 // of its object contains one of the object's other values, perhaps escaped or encoded.
 func (m *Masker) mayRepeatOwnValue(id string) bool {
-	if strings.Contains(id, "%") || (len(id) >= shortestEncoded && startsReadably(id)) {
+	mayBeEncoded := strings.Contains(id, "%") || (len(id) >= shortestEncoded && startsReadably(id))
+	mayBeNumber := skip(id, 0, isDigit) == len(id)
+	if mayBeEncoded || mayBeNumber {
 		return true
 	}
-	attributes := m.object.Attributes()
+	const longestEscape = len(`\u0000`)
+	least := min(shortestShared, len(id))
 	text := []byte(id)
 	parts := 0
-	eachLeaf(jsonspan.NewCursor(attributes), attributes, func(leaf jsonspan.Value) {
-		const longestEscape = len(`\u0000`)
-		if len(leaf) > longestEscape*len(id)+len(`""`) {
-			return
+	for quoted := range jsonspan.Strings(m.whole()) {
+		length := len(quoted) - len(`""`)
+		if length < least || length > longestEscape*len(id) {
+			continue
 		}
-		if leaf.Kind() == jsonspan.String {
-			leaf = leaf.Unquoted()
-		}
-		if len(leaf) >= min(shortestShared, len(id)) && bytes.Contains(text, leaf) {
+		if part := quoted.Unquoted(); len(part) >= least && bytes.Contains(text, part) {
 			parts++
 		}
-	})
-	// The attribute "id" is one of them, unless the ID of an old state is stored only beside its attributes.
-	return parts > 1 || m.object.IsFlat()
+	}
+	return parts > 1 // The attribute "id" is one of them.
+}
+
+// whole is the object's attributes, or the output's value.
+func (m *Masker) whole() jsonspan.Value {
+	if m.stored.value == nil && m.object != nil {
+		m.stored.value = jsonspan.Value(m.object.Attributes()) // That of a flatmap takes work.
+	}
+	return m.stored.value
 }
 
 // Value masks a value that is, or is about to be, at path in the object. A sensitive value becomes the string Mask,

@@ -6,6 +6,7 @@ import (
 
 	tfjson "github.com/hashicorp/terraform-json"
 
+	"github.com/tfsurgeon/tfsurgeon/internal/jsonspan"
 	"github.com/tfsurgeon/tfsurgeon/internal/provider"
 	"github.com/tfsurgeon/tfsurgeon/internal/tfschema"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
@@ -52,7 +53,7 @@ func (p Policy) For(o *statefile.Object) *Masker { return &Masker{policy: p, obj
 
 // ForOutput is For for an output, which has no Attributes and no ID.
 func (p Policy) ForOutput(output statefile.Output) *Masker {
-	return &Masker{policy: p, output: &output}
+	return &Masker{policy: p, output: &output, stored: storedValue{value: jsonspan.Value(output.Value)}}
 }
 
 // Output returns an output's value, masked.
@@ -60,8 +61,8 @@ func (p Policy) Output(output statefile.Output) json.RawMessage {
 	return p.ForOutput(output).Value(nil, output.Value)
 }
 
-func (p Policy) top(o *statefile.Object) position {
-	at := top(o, p.Hidden)
+func (p Policy) top(o *statefile.Object, marks []statefile.Path) position {
+	at := top(o.Addr(), newPathTree(marks, p.Hidden))
 	if p.Schema != nil {
 		at.schema = tfschema.Top(p.Schema(o))
 	}

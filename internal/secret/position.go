@@ -40,10 +40,10 @@ func isPayloadType(name string) bool {
 		slices.ContainsFunc(split(name), func(word string) bool { return slices.Contains(payloadTypeWords, word) })
 }
 
-// top is the position of an object's attributes, without its schema. The hidden paths count as marked.
-func top(o *statefile.Object, hidden []statefile.Path) position {
-	p := position{tabled: tabledPaths(o.Addr()), holdsPayload: knownPayloadTypes.get(o.Addr().Type, isPayloadType)}
-	if marks := newPathTree(o.SensitivePaths(), hidden); marks != nil {
+// top is the position of the attributes of an object, without its schema.
+func top(addr statefile.Addr, marks *pathTree) position {
+	p := position{tabled: tabledPaths(addr), holdsPayload: knownPayloadTypes.get(addr.Type, isPayloadType)}
+	if marks != nil {
 		p.marks = []*pathTree{marks}
 	}
 	return p
@@ -52,6 +52,14 @@ func top(o *statefile.Object, hidden []statefile.Path) position {
 // leadsToSecret reports whether marks or the type say that something at or below p is a secret.
 func (p position) leadsToSecret() bool {
 	return p.declared || p.presumed || p.holdsPayload || len(p.marks) > 0 || p.tabled != nil
+}
+
+// mayLeadThrough spares a reader of marked values the step into each of an object's other attributes.
+func (p position) mayLeadThrough(key []byte) bool {
+	has := func(tree *pathTree) bool {
+		return tree != nil && (tree.children[string(key)] != nil || tree.children[anyKey] != nil)
+	}
+	return p.holdsPayload || string(key) == "value" || has(p.tabled) || slices.ContainsFunc(p.marks, has)
 }
 
 func (p position) into(step statefile.Key) position {
