@@ -100,7 +100,9 @@ func TestFiveTerragruntUnitsOnS3(t *testing.T) {
 	onNet := func(name string) string {
 		return `dependency "net" { config_path = "../net" }` + "\n" + `inputs = { vpc = dependency.net.outputs.vpc, name = "` + name + `" }`
 	}
-	block := func(name string) string { return `resource "terraform_data" "` + name + `" { input = "` + name + `" }` + "\n" }
+	block := func(name string) string {
+		return `resource "terraform_data" "` + name + `" { input = "` + name + `" }` + "\n"
+	}
 	const vpc = `resource "terraform_data" "vpc" {}` + "\n" + `output "vpc" { value = terraform_data.vpc.id }` + "\n"
 	const service = "variable \"vpc\" {}\nvariable \"name\" {}\n" + `resource "terraform_data" "server" { input = "${var.name} in ${var.vpc}" }`
 	e := newEstate(t, map[string]string{

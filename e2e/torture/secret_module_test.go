@@ -13,8 +13,9 @@ variable "token" {
   type      = string
   sensitive = true
 }
+variable "forms" { type = string }
 resource "terraform_data" "db" {
-  input = { user = "app", note = var.token }
+  input = { user = "app", note = var.token, forms = jsondecode(var.forms) }
 }
 resource "terraform_data" "keyed" {
   triggers_replace = var.token
@@ -92,7 +93,7 @@ var moduleProbes = []probe{
 func TestSecretsOfARootModule(t *testing.T) {
 	t.Parallel()
 	s := newScene(t)
-	s.project.Env = append(s.project.Env, "TF_VAR_token=PLANTED-variable")
+	s.project.Env = append(s.project.Env, "TF_VAR_token=PLANTED-variable", "TF_VAR_forms="+textForms(t, planted+"-form-variable-"))
 	s.files = map[string]string{
 		"main.tf":   secretConfig,
 		"random.tf": "terraform {\n  required_providers {\n    random = { source = \"hashicorp/random\" }\n  }\n}\n",

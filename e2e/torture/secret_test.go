@@ -99,7 +99,7 @@ func (s *scene) examine(p probe) {
 	result := testenv.Capture(s, s.command(args...))
 	output := result.Stdout + result.Stderr
 	switch {
-	case strings.Contains(output, planted):
+	case holdsPlanted(output):
 		s.Errorf("%v with %q prints a secret: %s", args, p.with, result)
 	case result.Code != p.code || p.code == 1 && p.says == "" || !strings.Contains(output, p.says):
 		s.Errorf("%v with %q: want exit %d and %q, got %s", args, p.with, p.code, p.says, result)
@@ -128,7 +128,7 @@ func (s *scene) searchFiles(args []string, root string, keepers *regexp.Regexp) 
 			return nil
 		}
 		data, err := os.ReadFile(path)
-		if strings.Contains(path+string(data), planted) {
+		if holdsPlanted(path + " " + string(data)) {
 			s.Errorf("%v left a secret in %s (%s)", args, path, info.Mode())
 		}
 		return err
