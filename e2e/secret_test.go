@@ -166,7 +166,10 @@ func TestCredentialsInAURLStayOutOfTheJournalAndErrors(t *testing.T) {
 	p := testenv.NewProject(t, "terraform", nil)
 	p.Env = append(p.Env, "TMPDIR="+t.TempDir())
 
-	for _, form := range []string{"http://ci:%s@HOST/NAME", "http://%s@HOST/NAME", "http://HOST/%s/NAME", "http://HOST/NAME?address=http://HOST/NAME%%3Ft=%s"} {
+	for _, form := range []string{
+		"http://ci:%s@HOST/NAME?lock=false", "http://%s@HOST/NAME?lock=false", "http://HOST/%s/NAME?lock=false",
+		"http://HOST/NAME?lock=false&address=http://HOST/NAME%%3Ft=%s",
+	} {
 		at := func(name string) string {
 			return strings.NewReplacer("HOST", host, "NAME", name).Replace(fmt.Sprintf(form, token))
 		}
@@ -189,7 +192,9 @@ spec: {selector: {matchLabels: {app: web}}, template: {metadata: {labels: {app: 
   automountServiceAccountToken: true, enableServiceLinks: true, volumes: [{name: tls, secret: {secretName: web-tls}}],
   containers: [{name: web, image: x, args: ["--password", "FAKE01hunter2"], env: [{name: STAGE, value: live},
     {name: DB_PW, value: FAKE02hunter2}, {name: REDIS_AUTH, value: FAKE03hunter2}, {name: STRIPE_KEY, value: FAKE04q7Zx81LmT0vB5nRw2}]}]}}}}`)
-	p := newAdoptee(t, "terraform", map[string]string{"main.tf": "provider \"kubernetes\" {}\n"}, cluster.Env()...)
+	p := testenv.NewProject(t, "terraform", map[string]string{"main.tf": "provider \"kubernetes\" {}\n"})
+	p.Env = append(p.Env, cluster.Env()...)
+	p.Init()
 
 	expectHidden(t, p.MustSurgeon("adopt", "kubernetes_deployment_v1.web", "default/web", "--yes"), "FAKE")
 	block := p.Read("adopted.tf")
