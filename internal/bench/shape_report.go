@@ -128,7 +128,7 @@ func (s shape) prepare(w *workbench, size int) ([]benchCase, error) {
 // besideLongStrings compares a small edit with Terraform's, in a state that is nearly all strings of 5 MB.
 var besideLongStrings = suite{
 	title: "Beside long strings",
-	generate: func(w *workbench, path string) error {
+	generate: func(_ *workbench, path string) error {
 		s := newSample(5000, false)
 		longStrings(s)
 		return s.write(path)

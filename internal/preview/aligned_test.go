@@ -100,3 +100,23 @@ func TestJSONComparesListsByPosition(t *testing.T) {
 		t.Error(difference)
 	}
 }
+
+func TestNoLineOfASecretShowsInChangedText(t *testing.T) {
+	text := func(setting, middle string) string {
+		lines := strings.Repeat("bm90IGEgcmVhbCBrZXk\n", 5)
+		return "mode: " + setting + "\n-----BEGIN PRIVATE KEY-----\n" + lines + middle + "\n" + lines + "-----END PRIVATE KEY-----\n"
+	}
+	var out strings.Builder
+	changes := compare(stateOf(t, text("fast", "b2xkIGxpbmU")), stateOf(t, text("slow", "bmV3IGxpbmU"))).Changes
+	if err := changes.Text(&out, render.Style{}, preview.Full); err != nil {
+		t.Fatal(err)
+	}
+	if !strings.Contains(out.String(), "- mode: fast\n      + mode: slow\n") {
+		t.Errorf("the changed line is missing:\n%s", &out)
+	}
+	for _, line := range []string{"bm90IGEgcmVhbCBrZXk", "b2xkIGxpbmU", "bmV3IGxpbmU"} {
+		if strings.Contains(out.String(), line) {
+			t.Errorf("%s shows:\n%s", line, &out)
+		}
+	}
+}
