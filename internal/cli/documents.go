@@ -41,7 +41,7 @@ type objectContent struct {
 }
 
 // newObjectsDocument uses every core. Even an ID may be a copy of a secret, as a random_string's
-// is, so each object is searched, and that is most of the time that a large state takes.
+// is, and to check them all takes about as long as to read the state.
 func newObjectsDocument(target locate.Target, state *statefile.State, objects []*statefile.Object, policy secret.Policy,
 	describe func(*statefile.Object, *secret.Masker) objectDocument) objectsDocument {
 	entries := make([]objectDocument, len(objects))

@@ -84,7 +84,8 @@ func Sweep() error {
 		if !strings.HasPrefix(name, Prefix) {
 			continue
 		}
-		if dir := filepath.Join(parent.Name(), name); isAbandoned(dir) {
+		dir := filepath.Join(parent.Name(), name)
+		if isAbandoned(dir) {
 			failures = append(failures, Remove(dir))
 		}
 	}

@@ -78,7 +78,7 @@ func (s *search) encodesSecret(run string) bool {
 	}
 	s.layers++
 	defer func() { s.layers-- }()
-	return len(s.text(string(data))) > 0
+	return s.finds(string(data))
 }
 
 func (s *search) unpack(packed []byte) []byte {

@@ -81,11 +81,13 @@ func (m *Marked) read(state *statefile.State) {
 	var paths []statefile.Path
 	var marks *pathTree // Neighbours mostly have the same.
 	for _, o := range state.Objects() {
-		if own := o.SensitivePaths(); !slices.EqualFunc(own, paths, slices.Equal) {
+		own := o.SensitivePaths()
+		if !slices.EqualFunc(own, paths, slices.Equal) {
 			paths = own
 			marks = newPathTree(paths)
 		}
-		if at := top(o.Addr(), marks); at.leadsToSecret() {
+		at := top(o.Addr(), marks)
+		if at.leadsToSecret() {
 			attributes := o.Attributes()
 			m.readDeclared(at, jsonspan.NewCursor(attributes), attributes)
 		}
@@ -112,7 +114,8 @@ func (m *Marked) readDeclared(at position, c *jsonspan.Cursor, doc []byte) {
 		}
 	default:
 		for key := range c.Members() {
-			if quoted := key.Of(doc); at.mayLeadThrough(quoted.Unquoted()) {
+			quoted := key.Of(doc)
+			if at.mayLeadThrough(quoted.Unquoted()) {
 				m.readDeclared(at.into(statefile.StringKey(unquote(quoted))), c, doc)
 			}
 		}

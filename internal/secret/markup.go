@@ -64,7 +64,8 @@ func appendEntries(spans []span, text string, start int) []span {
 		if !ok || standsForSecret(entry.firstWord(text)) {
 			continue
 		}
-		if value := entry.value(text); value.end > value.start {
+		value := entry.value(text)
+		if value.end > value.start {
 			spans = append(spans, value)
 			start = value.end
 		}

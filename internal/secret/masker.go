@@ -15,13 +15,16 @@ import (
 //
 // It reads the object once. After that, masking a value costs only as much as that value is long.
 type Masker struct {
-	policy Policy
-	object *statefile.Object
-	output *statefile.Output
+	policy    Policy
+	object    *statefile.Object
+	output    *statefile.Output
+	stored    storedValue
+	*findings // nil until learn, which a listing of IDs seldom needs
+}
 
-	learnt  bool
+// findings are what a search of the whole object or output gives.
+type findings struct {
 	top     position
-	stored  storedValue
 	secrets map[string]bool
 	own     Values
 	hidden  pathTree // where the values that are hidden as a whole lie
@@ -31,10 +34,13 @@ type Masker struct {
 }
 
 func (m *Masker) learn() {
-	if m.learnt || m.policy.Reveal {
+	if m.findings != nil {
 		return
 	}
-	m.learnt = true
+	m.findings = &findings{}
+	if m.policy.Reveal {
+		return
+	}
 	if m.object != nil {
 		m.top = m.policy.top(m.object, m.object.SensitivePaths())
 	} else {
@@ -93,7 +99,8 @@ func (m *Masker) ID() string {
 		return id
 	}
 	marks := slices.DeleteFunc(m.object.SensitivePaths(), func(mark statefile.Path) bool { return mark[0] != step })
-	if m.policy.top(m.object, marks).into(step).declared || len((&search{known: m.policy.Marked.find}).text(id)) > 0 {
+	declared := m.policy.top(m.object, marks).into(step).declared
+	if declared || (&search{known: m.policy.Marked.find}).finds(id) {
 		return Mask
 	}
 	return id
@@ -107,13 +114,16 @@ func (m *Masker) mayRepeatOwnValue(id string) bool {
 	if mayBeEncoded || mayBeNumber {
 		return true
 	}
-	const longestEscape = len(`\u0000`)
+	longest := len(id)
+	if string(jsonspan.Quote(id)) != `"`+id+`"` {
+		longest *= len(`\u0000`)
+	}
 	least := min(shortestShared, len(id))
 	text := []byte(id)
 	parts := 0
 	for quoted := range jsonspan.Strings(m.whole()) {
 		length := len(quoted) - len(`""`)
-		if length < least || length > longestEscape*len(id) {
+		if length < least || length > longest {
 			continue
 		}
 		if part := quoted.Unquoted(); len(part) >= least && bytes.Contains(text, part) {
@@ -152,7 +162,8 @@ func (m *Masker) patchesFor(path statefile.Path, value json.RawMessage) []patch 
 	}
 	m.learn()
 	isStored := len(path) == 0 && bytes.Equal(value, m.stored.value)
-	if !(isStored && m.object != nil) && !jsonspan.Valid(value) {
+	isParsed := isStored && m.object != nil
+	if !isParsed && !jsonspan.Valid(value) {
 		return []patch{{span{0, len(value)}, quotedMask}}
 	}
 	if isStored && len(m.secrets) == 0 && m.policy.Marked.isEmpty() {

@@ -50,12 +50,13 @@ var (
 	}
 	descriptiveWords = []string{
 		"name", "names", "namespace", "key", "id", "arn", "ref", "from", "path", "mode", "type", "kind", "format", "version",
-		"description", "length", "pattern", "user", "username", "region", "provider", "source", "header", "url", "uri",
+		"description", "status", "length", "pattern", "user", "username", "region", "provider", "source", "header", "url", "uri",
 	}
 	// A name that starts with one of these holds a switch or a count: has_secret, max_tokens.
 	harmlessStarts = []string{"has", "is", "use", "no", "enable", "require", "allow", "manage", "generate", "max", "min", "num"}
 	harmlessNames  = []string{
 		"http tokens", "creation token", "idempotency token", "next token", "get password data", "proxy pass", "fastcgi pass", "nopasswd",
+		"update token", "lock token", "change token", "version token", "dkim tokens",
 	}
 )
 

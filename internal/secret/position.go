@@ -123,5 +123,8 @@ func (p position) hidesByName(text string) bool {
 	if p.naming.hides(text) {
 		return true
 	}
-	return p.belowSecret && secretive.hides(text) && (p.naming != descriptive || !isWordy(text) && looksGenerated(text))
+	if !p.belowSecret || !secretive.hides(text) {
+		return false
+	}
+	return p.naming != descriptive || (!isWordy(text) && looksGenerated(text))
 }

@@ -56,7 +56,8 @@ func (s *Scrubber) add(value string) {
 	}
 	// Diagnostics indent each line of a value.
 	for line := range strings.Lines(value) {
-		if line = strings.TrimSpace(line); len(line) >= distinctive {
+		line = strings.TrimSpace(line)
+		if len(line) >= distinctive {
 			s.values.insert(line, anywhere)
 		}
 	}

@@ -36,9 +36,7 @@ type search struct {
 const mostLayers = 8
 
 // Evident reports text that holds a secret whatever it is called, such as a private key or a script that sets a password.
-func Evident(text string) bool {
-	return len(new(search).text(text)) > 0
-}
+func Evident(text string) bool { return new(search).finds(text) }
 
 // Hide masks the secrets that are evident in a message.
 func Hide(message string) string { return (&search{prose: true}).hide(message) }
@@ -97,6 +95,8 @@ func (s *search) report(secret string) {
 		s.found(secret)
 	}
 }
+
+func (s *search) finds(text string) bool { return len(s.text(text)) > 0 }
 
 // hide returns text with its secrets masked.
 func (s *search) hide(text string) string { return apply(text, s.text(text)) }

@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"compress/gzip"
 	"encoding/base64"
+	"fmt"
+	"math/rand/v2"
 	"regexp"
 	"strings"
 	"testing"
@@ -159,13 +161,44 @@ func FuzzMaskingKeepsJSONValid(f *testing.F) {
 			f.Add(text)
 		}
 	}
-	f.Fuzz(func(t *testing.T, text string) {
-		var known Values
-		known.AddOwn(text[:len(text)/2])
-		known.Hide(text)
-		o := stateWith(t, "t", `{"a":`+quote(text)+`}`, "").Objects()[0]
-		if masked := (Policy{}).For(o).Attributes(); !jsonspan.Valid(masked) {
-			t.Errorf("%q is masked as %s", text, masked)
+	f.Fuzz(masksAsValidJSON)
+}
+
+func masksAsValidJSON(t *testing.T, text string) {
+	var known Values
+	known.AddOwn(text[:len(text)/2])
+	known.Hide(text)
+	o := stateWith(t, "t", `{"a":`+quote(text)+`}`, "").Objects()[0]
+	if masked := (Policy{}).For(o).Attributes(); !jsonspan.Valid(masked) {
+		t.Errorf("%q is masked as %s", text, masked)
+	}
+}
+
+func TestFormsThatAreCutAndJoinedAnywhere(t *testing.T) {
+	t.Parallel()
+	r := rand.New(rand.NewPCG(1, 2))
+	piece := func() string {
+		form := forms[r.IntN(len(forms))]
+		text := secretSpan.ReplaceAllString(form[:min(len(form), 300)], "$1")
+		end := r.IntN(len(text) + 1)
+		return text[r.IntN(end+1)*r.IntN(2) : end]
+	}
+	for range 4000 {
+		masksAsValidJSON(t, piece()+piece()+piece())
+	}
+}
+
+// Texts that start a form again and again, and never finish it, must cost no more per byte than others.
+func BenchmarkRepetitiveText(b *testing.B) {
+	for _, unit := range []string{"level: info\n", "password=", "--password ", "://a:b/@", "hooks.slack.com/services/://", "</a", "mysql ", "H4sI "} {
+		for _, size := range []int{100_000, 1_000_000} {
+			text := strings.Repeat(unit, size/len(unit))
+			b.Run(fmt.Sprintf("%q/%d", unit, size), func(b *testing.B) {
+				b.SetBytes(int64(len(text)))
+				for b.Loop() {
+					Evident(text)
+				}
+			})
 		}
-	})
+	}
 }

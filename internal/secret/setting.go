@@ -49,7 +49,8 @@ func settingSpans(text string, prose bool) []span {
 		if naming < keyLike || !s.givesSecret(text, naming, prose) {
 			continue
 		}
-		if value := s.value(text); value.end > value.start {
+		value := s.value(text)
+		if value.end > value.start {
 			spans = append(spans, value)
 			i = value.end - 1
 		}
@@ -75,7 +76,8 @@ func readSetting(text string, at int) (setting, bool) {
 	}
 
 	end := skipBack(text, at, isBlank)
-	if s.spaced && !s.colon && end == at && byteAt(text, after-1) == '=' && text[at] == '=' && isEmptyAssignment(text, s.valueStart) {
+	isShellStyle := !s.colon && end == at
+	if isShellStyle && s.spaced && isEmptyAssignment(text, s.valueStart) {
 		return s, false
 	}
 	nameEnd := skipBack(text, end, func(b byte) bool { return isQuote(b) || b == '\\' || b == ']' })
@@ -86,9 +88,16 @@ func readSetting(text string, at int) (setting, bool) {
 	s.nameStart = skipBack(text, nameEnd, isNameByte)
 	s.name = text[s.nameStart:nameEnd]
 	s.lead = leadOf(text, s.nameStart, s.quotedName)
-	isConditionKey := s.quotedName && s.lead == ':' && byteAt(text, s.nameStart-1) == ':' && isUpper(byteAt(text, s.nameStart)) &&
-		isLower(byteAt(text, skipBack(text, s.nameStart-1, isNameByte)))
-	return s, s.name != "" && len(s.name) <= longestName && !isConditionKey
+	isPolicyKey := s.quotedName && hasServicePrefix(text, s.nameStart)
+	return s, s.name != "" && len(s.name) <= longestName && !isPolicyKey
+}
+
+// hasServicePrefix recognises the second half of a key in a policy's condition, such as "vault:Secret".
+func hasServicePrefix(text string, nameStart int) bool {
+	if byteAt(text, nameStart-1) != ':' || !isUpper(byteAt(text, nameStart)) {
+		return false
+	}
+	return isLower(byteAt(text, skipBack(text, nameStart-1, isNameByte)))
 }
 
 // isEmptyAssignment reports whether what follows "NAME= " is the next assignment or flag, and no value.

@@ -131,17 +131,21 @@ func isTokenAsUser(user string) bool {
 // A query's parameters are settings.
 func urlSpans(text string) []span {
 	var spans []span
-	for at := next(text, 0, "://"); at >= 0; at = next(text, at+1, "://") {
-		start := at + len("://")
+	lastAt := strings.LastIndexByte(text, '@')
+	for at := next(text, 0, "://"); at >= 0; {
+		host := at + len("://")
 		isWeb := strings.HasSuffix(text[:at], "http") || strings.HasSuffix(text[:at], "https")
-		if secret, ok := userSpan(text, start, isWeb); ok && !standsForSecret(secret.of(text)) {
-			spans = append(spans, secret)
+		secret, found := webhookSpan(text, host)
+		if !found && host < lastAt {
+			secret, found = userSpan(text, host, isWeb)
 		}
-		if secret, ok := webhookSpan(text, start); ok && !standsForSecret(secret.of(text)) {
+		if found && !standsForSecret(secret.of(text)) {
 			spans = append(spans, secret)
+			host = secret.end
 		}
+		at = next(text, host, "://")
 	}
-	if strings.Contains(text, "@") {
+	if lastAt >= 0 {
 		for _, p := range driverPhrases {
 			spans = p.appendSpans(spans, text)
 		}

@@ -152,7 +152,7 @@ func (v *Values) insert(value string, r reach) {
 
 // In reports whether text holds one of the values, also inside JSON, base64 and gzip, or a secret that is Evident.
 func (v *Values) In(text string) bool {
-	return len((&search{known: v.find}).text(text)) > 0
+	return (&search{known: v.find}).finds(text)
 }
 
 // Hide masks the values in a message, and the secrets that are evident in it.
