@@ -42,7 +42,8 @@ func Make() (string, error) {
 		return "", errors.Join(err, Remove(dir))
 	}
 	markers.Store(filepath.Base(dir), marker)
-	if owner.Claim(marker) != nil {
+	claimed := owner.Claim(marker) == nil
+	if !claimed {
 		return dir, nil
 	}
 	if _, err := marker.WriteString("claimed\n"); err != nil {

@@ -22,8 +22,8 @@ func TestPublishedStatesRaiseNoFalseAlarm(t *testing.T) {
 		if err != nil {
 			return err
 		}
-		state, err := statefile.Parse(data)
-		if err != nil {
+		state, _ := statefile.Parse(data)
+		if state == nil {
 			return nil // Some are damaged on purpose.
 		}
 		policy := Policy{Marked: &Marked{}}

@@ -39,7 +39,7 @@ func TestAValueIsSecretByTheNameBesideIt(t *testing.T) {
 	}})
 	at := value.Path{}.Key("variable").Index(0).Key("value")
 	if !s.holds(at, "hunter2") || s.holds(at, "orders") {
-		t.Errorf("the secrets are %q", s.texts)
+		t.Errorf("the secrets are %v", s.texts)
 	}
 }
 
