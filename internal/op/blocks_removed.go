@@ -3,6 +3,7 @@ package op
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/hcledit"
 	"github.com/tfsurgeon/tfsurgeon/internal/tfrun"
@@ -55,9 +56,15 @@ func (r Removal) Blocks(d *Draft) ([]hcledit.Block, error) {
 	}
 	r.noteUnmanaged(d, "Nothing is destroyed. After the next apply these still exist, and are unmanaged:")
 	concerns := func(c tfrun.Change) bool { return forgotten[c.Address] || forgotten[c.PreviousAddress] }
-	d.expect(func(c tfrun.Change) bool { return c.Kind == tfrun.KindForget && concerns(c) })
+	d.expect(func(c tfrun.Change) bool { return c.Kind == tfrun.KindForget && (concerns(c) || r.names(c.Address)) })
 	d.avert(func(c tfrun.Change) bool { return c.Kind != tfrun.KindForget && concerns(c) })
 	return blocks, nil
+}
+
+// names reports an instance inside what the user named, which another workspace may have although this one does not.
+func (r Removal) names(address string) bool {
+	addr, err := statefile.ParseAddr(address)
+	return err == nil && slices.ContainsFunc(r.scopes, func(scope statefile.Addr) bool { return scope.Contains(addr) })
 }
 
 // widestNamed returns the outermost module around addr, or else its resource, that is among named.

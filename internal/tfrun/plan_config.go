@@ -81,3 +81,14 @@ func referencesOf(expr *tfjson.Expression) []string {
 	}
 	return references
 }
+
+// MayDrawOn reports whether some planned change uses a value of a resource, which is named without keys.
+func (p *Plan) MayDrawOn(resource string) bool {
+	if p.JSON == nil || !(Binary{Version: p.JSON.TerraformVersion}).AtLeast("1.2.0") {
+		return true // Older plans do not say.
+	}
+	return slices.ContainsFunc(p.JSON.RelevantAttributes, func(used tfjson.ResourceAttribute) bool {
+		addr, err := statefile.ParseAddr(used.Resource)
+		return err != nil || addr.Config().String() == resource
+	})
+}

@@ -67,6 +67,8 @@ type judge struct {
 	before *planIndex
 	// arrived is nil until it is needed.
 	arrived *arrivals
+	// settled has both addresses of each moved object that the plan leaves alone. It is made on first use.
+	settled map[string]bool
 	// pairs counts the objects that have been set beside a create.
 	pairs int
 }

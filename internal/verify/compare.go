@@ -93,8 +93,8 @@ func (j *judge) compare() {
 		case f.Reason == "replace_because_tainted" && was.Kind == tfrun.KindDestroy && j.before.unstored[f.Address].Kind == tfrun.KindCreate:
 			// The same destroy and create as before, and no sign of a wrong block.
 			f.Standing = Existing
-		case f.Kind == tfrun.KindUpdate && was.Kind == tfrun.KindDestroy && j.fitsBlockBest(was, f.Address):
-			// The block was edited as well as renamed, and the write makes an update of a destroy and a create.
+		case byValues(f.Kind) && was.Kind == tfrun.KindDestroy && j.fitsBlockBest(was, f.Address):
+			// The block was edited as well as renamed, and the write makes one change of a destroy and a create.
 			f.Standing = Intended
 			f = j.compareValues(f, j.before.valuesFor(f.Change, origin))
 		default:

@@ -14,7 +14,6 @@ import (
 
 // arrivals are the objects that the write puts under a block.
 type arrivals struct {
-	// moved has the new address of each object that the state or a new moved block moves, by where it was.
 	moved map[statefile.Ref]string
 	// hasAdded is true if any object is new to the state.
 	hasAdded bool
@@ -31,7 +30,7 @@ func (j *judge) arrivals() *arrivals {
 	if j.arrived != nil {
 		return j.arrived
 	}
-	a := &arrivals{moved: map[statefile.Ref]string{}}
+	a := &arrivals{moved: j.moves()}
 	j.arrived = a
 	types := map[string]bool{}
 	var added []*statefile.Object
@@ -40,24 +39,16 @@ func (j *judge) arrivals() *arrivals {
 			continue
 		}
 		types[change.After.Addr().Type] = true
-		switch change.Kind {
-		case diff.Added:
+		if change.Kind == diff.Added {
 			added = append(added, change.After)
-		case diff.Moved:
-			a.moved[change.Before.Ref()] = change.After.Addr().String()
 		}
 		wasOccupied := j.edit.before.Object(change.After.Ref()) != nil
 		if wasOccupied && (change.Kind != diff.Changed || len(change.Attributes) > 0) {
 			a.displaced = append(a.displaced, change.After.Addr().Config().String())
 		}
 	}
-	for _, c := range j.verdict.Plan.Changes {
-		if c.PreviousAddress != "" && c.Deposed == "" && !j.before.moves(c) {
-			a.moved[j.edit.origin(refOf(c))] = c.Address
-			types[refOf(c).Addr.Type] = true
-		}
-	}
 	for from, to := range a.moved {
+		types[from.Addr.Type] = true
 		was := j.before.stored[from]
 		create := j.before.unstored[to]
 		if was.Kind == tfrun.KindDestroy && create.Kind == tfrun.KindCreate && j.hasRival(was, create) {
@@ -70,6 +61,22 @@ func (j *judge) arrivals() *arrivals {
 	a.hasAdded = len(added) > 0
 	a.names = namesOf(slices.Concat(stored, added))
 	return a
+}
+
+// moves has the new address of each object that the state or a new moved block moves, by where it was.
+func (j *judge) moves() map[statefile.Ref]string {
+	moved := map[statefile.Ref]string{}
+	for _, change := range j.edit.changes {
+		if change.Kind == diff.Moved && isCurrent(change.After) {
+			moved[change.Before.Ref()] = change.After.Addr().String()
+		}
+	}
+	for _, c := range j.verdict.Plan.Changes {
+		if c.PreviousAddress != "" && c.Deposed == "" && !j.before.moves(c) {
+			moved[j.edit.origin(refOf(c))] = c.Address
+		}
+	}
+	return moved
 }
 
 // cause is why a value that the write makes known differs from the stored one.
@@ -165,22 +172,6 @@ func (j *judge) reads(f Finding, path string, resources []string) bool {
 			return true
 		}
 	}
-	// The plan does not show where these lead, but the state has a stored object's dependencies.
-	stored := j.edit.after.Object(ref)
-	if !indirect || stored == nil {
-		return indirect
-	}
-	return slices.ContainsFunc(stored.Dependencies(), func(dependency string) bool {
-		return slices.Contains(resources, dependency) || j.arrived.movesFrom(dependency)
-	})
-}
-
-// movesFrom reports a resource's former name, which dependencies keep until a moved block is applied.
-func (a *arrivals) movesFrom(resource string) bool {
-	for from := range a.moved {
-		if from.Addr.Config().String() == resource {
-			return true
-		}
-	}
-	return false
+	// The plan does not show where these lead, only which resources some change draws on.
+	return indirect && slices.ContainsFunc(resources, j.verdict.Plan.MayDrawOn)
 }

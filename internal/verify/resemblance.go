@@ -23,7 +23,7 @@ type resemblance struct {
 func (j *judge) resemblance(create, existing tfrun.Change) resemblance {
 	same, different := tfrun.Likeness(create, existing)
 	r := resemblance{differences: len(different)}
-	if slices.Contains(different, "name") || differInKubernetesName(create, existing) {
+	if slices.ContainsFunc(different, namesObject(existing)) || differInKubernetesName(create, existing) {
 		return r
 	}
 	sameName := slices.Contains(same, "name")
@@ -41,6 +41,16 @@ func (j *judge) resemblance(create, existing tfrun.Change) resemblance {
 		r.likeness = similar
 	}
 	return r
+}
+
+// namesObject recognises the attributes that say which object a change starts from, as a bucket's name does.
+func namesObject(c tfrun.Change) func(attribute string) bool {
+	values, _ := c.Values.Before.(map[string]any)
+	id := storedID(c)
+	return func(attribute string) bool {
+		text, _ := values[attribute].(string)
+		return attribute == "name" || (text != "" && text == id)
+	}
 }
 
 func differInKubernetesName(create, existing tfrun.Change) bool {
@@ -86,21 +96,42 @@ func (j *judge) hasRival(destroyed, create tfrun.Change) bool {
 		return true
 	}
 	own := j.resemblance(create, destroyed)
+	// A block and an object that the write pairs with no difference are out of the running against a pair that has one.
+	isTaken := func(other tfrun.Change) bool { return own.differences > 0 && j.isSettled(other) }
 	// Instances of one block may be all alike. Then the key decides.
 	keepsKey := from.Key == to.Key
 	for _, other := range creates {
 		sibling := keepsKey && refOf(other).Addr.Resource() == to.Resource()
-		if other.Address != create.Address && rivals(j.resemblance(other, destroyed), own, sibling) {
+		if other.Address != create.Address && !isTaken(other) && rivals(j.resemblance(other, destroyed), own, sibling) {
 			return true
 		}
 	}
 	for _, other := range destroys {
 		sibling := keepsKey && refOf(other).Addr.Resource() == from.Resource()
-		if other.Address != destroyed.Address && rivals(j.resemblance(create, other), own, sibling) {
+		if other.Address != destroyed.Address && !isTaken(other) && rivals(j.resemblance(create, other), own, sibling) {
 			return true
 		}
 	}
 	return false
+}
+
+// isSettled reports a create or destroy of the plan before that one of the write's moves leaves nothing of.
+func (j *judge) isSettled(was tfrun.Change) bool {
+	if j.settled != nil {
+		return j.settled[was.Address]
+	}
+	changed := map[string]bool{}
+	for _, f := range j.verdict.Findings {
+		changed[f.Address] = changed[f.Address] || adverse(f.Kind)
+	}
+	j.settled = map[string]bool{}
+	for from, to := range j.moves() {
+		if !changed[to] {
+			j.settled[from.Addr.String()] = true
+			j.settled[to] = true
+		}
+	}
+	return j.settled[was.Address]
 }
 
 func rivals(other, own resemblance, mayTie bool) bool {

@@ -37,6 +37,8 @@ type tally struct {
 	right, wrong map[verify.Level]int
 	// harmless counts the wrong edits that Terraform's own plans do not show to be so.
 	harmless int
+	// untried counts the right edits of a value that the plan overwrites unseen. They must not be Verified.
+	untried int
 }
 
 func TestVerdictsAgreeWithTerraformAndWithEachOther(t *testing.T) {
@@ -55,9 +57,9 @@ func TestVerdictsAgreeWithTerraformAndWithEachOther(t *testing.T) {
 	}
 	running.Wait()
 
-	t.Logf("right edits: %v; wrong edits: %v, of which no plan shows %d", counts.right, counts.wrong, counts.harmless)
+	t.Logf("right edits: %v, and %d that no plan tries; wrong edits: %v, of which no plan shows %d", counts.right, counts.untried, counts.wrong, counts.harmless)
 	refused := counts.right[verify.Failed] + counts.right[verify.NotVerified]
-	if right := *modules * editsPerModule / 2; refused*50 > right {
+	if right := *modules*editsPerModule/2 - counts.untried; refused*50 > right {
 		t.Errorf("%d of %d right edits were refused, which is more than 2%%", refused, right)
 	}
 }
@@ -108,8 +110,12 @@ func (m *module) try(s scenario, counts *tally) {
 	before := m.plans(affected)
 	m.command(s.edit, "--yes", "--verify=off")
 	var harms string
+	untried := false
 	for i, after := range m.plans(affected) {
 		harms += harm(before[i], after)
+		if value, isSet := s.edit.op.(op.Set); isSet {
+			untried = after.recomputes(value.Address, value.Path)
+		}
 	}
 
 	story := fmt.Sprintf("%s: %s, in workspace %s", s.name, s.edit, m.workspace)
@@ -119,11 +125,17 @@ func (m *module) try(s scenario, counts *tally) {
 		m.t.Errorf("%s: the verdicts differ: %v\n%s", story, verdicts, s.config)
 	case harms != "" && verdict == verify.Verified, harms != "" && written && !s.right:
 		m.t.Errorf("%s: %s, but %s\n%s", story, verdict, harms, s.config)
-	case s.right && !written:
+	case untried && verdict == verify.Verified:
+		m.t.Errorf("%s: verified, but the plan does not try the value\n%s", story, s.config)
+	case s.right && !written && !untried:
 		m.t.Logf("%s: right, and %s (%s)", story, verdict, harms)
 	}
 	counts.Lock()
 	defer counts.Unlock()
+	if s.right && untried {
+		counts.untried++
+		return
+	}
 	if s.right {
 		counts.right[verdict]++
 		return

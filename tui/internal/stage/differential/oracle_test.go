@@ -108,6 +108,17 @@ func (p plan) original(create change, after plan) string {
 	return ""
 }
 
+// recomputes reports that the apply will put a value which is not known yet in place of the attribute that path is in.
+func (p plan) recomputes(address, path string) bool {
+	attribute, _, _ := strings.Cut(path, ".")
+	for _, now := range p.Resources {
+		if now.Address == address && part(now.Change.Unknown, attribute) == true {
+			return true
+		}
+	}
+	return false
+}
+
 // foresees reports whether a value that is planned now was planned before, or was left open.
 func foresees(was, wasUnknown, now, nowUnknown any) bool {
 	if wasUnknown == true || nowUnknown == true {
