@@ -89,7 +89,7 @@ func writingCases(s *sample) []benchCase {
 		{name: "set, all", command: surgery("set", "*", "note", "changed")},
 		{name: "unset, all", command: surgery("unset", "*", "note")},
 		{name: "replace-provider", command: surgery("replace-provider", "aws", "aws.west")},
-		{name: "replace-provider, many", command: append(surgery("replace-provider", "aws", "aws.west"), slices.Compact(each(some, wholeResource))...)},
+		{name: "replace-provider, many", command: append(surgery("replace-provider", "aws", "aws.west", anchor), slices.Compact(each(some, wholeResource))...)},
 		{name: "bump", command: surgery("bump")},
 		{name: "edit", command: surgery("edit"), env: []string{"EDITOR=cp " + laterState}},
 		{name: "push", command: surgery("push", laterState, "--discard", "*")},
