@@ -1,6 +1,7 @@
 package secret
 
 import (
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -78,19 +79,16 @@ func (m *Marked) read(state *statefile.State) {
 		m.states = map[*statefile.State]bool{}
 	}
 	m.states[state] = true
-	var paths []statefile.Path
-	var marks *pathTree // Neighbours mostly have the same.
-	for _, o := range state.Objects() {
-		own := o.SensitivePaths()
-		if !slices.EqualFunc(own, paths, slices.Equal) {
-			paths = own
-			marks = newPathTree(paths)
-		}
-		at := top(o.Addr(), marks)
-		if at.leadsToSecret() {
-			attributes := o.Attributes()
-			m.readDeclared(at, jsonspan.NewCursor(attributes), attributes)
-		}
+	objects := state.Objects()
+	shares := slices.Collect(slices.Chunk(objects, len(objects)/runtime.GOMAXPROCS(0)+1))
+	found := make([][]string, len(shares))
+	var readers sync.WaitGroup
+	for i, share := range shares {
+		readers.Go(func() { found[i] = declaredIn(share) })
+	}
+	readers.Wait()
+	for _, secret := range slices.Concat(found...) {
+		m.share(secret)
 	}
 	for _, output := range state.Outputs() {
 		if output.Sensitive {
@@ -99,24 +97,44 @@ func (m *Marked) read(state *statefile.State) {
 	}
 }
 
-// readDeclared follows only the paths that lead to a secret.
-func (m *Marked) readDeclared(at position, c *jsonspan.Cursor, doc []byte) {
+// declaredIn returns the texts that the objects or their providers mark.
+func declaredIn(objects []*statefile.Object) (secrets []string) {
+	keep := func(secret string) { secrets = append(secrets, secret) }
+	var paths []statefile.Path
+	var marks *pathTree // Neighbours mostly have the same.
+	for _, o := range objects {
+		own := o.SensitivePaths()
+		if !slices.EqualFunc(own, paths, slices.Equal) {
+			paths = own
+			marks = newPathTree(paths)
+		}
+		at := top(o.Addr(), marks)
+		if at.leadsToSecret() {
+			attributes := o.Attributes()
+			eachDeclared(at, jsonspan.NewCursor(attributes), attributes, keep)
+		}
+	}
+	return secrets
+}
+
+// eachDeclared follows only the paths that lead to a secret.
+func eachDeclared(at position, c *jsonspan.Cursor, doc []byte, visit func(string)) {
 	switch {
 	case at.declared || at.presumed:
-		eachText(c.Value(), m.share)
+		eachText(c.Value(), visit)
 	case !at.leadsToSecret():
 		c.Skip()
 	case c.Kind() == jsonspan.Array:
 		i := 0
 		for range c.Elements() {
-			m.readDeclared(at.into(statefile.IntKey(i)), c, doc)
+			eachDeclared(at.into(statefile.IntKey(i)), c, doc, visit)
 			i++
 		}
 	default:
 		for key := range c.Members() {
 			quoted := key.Of(doc)
 			if at.mayLeadThrough(quoted.Unquoted()) {
-				m.readDeclared(at.into(statefile.StringKey(unquote(quoted))), c, doc)
+				eachDeclared(at.into(statefile.StringKey(unquote(quoted))), c, doc, visit)
 			}
 		}
 	}
