@@ -44,7 +44,7 @@ demo: build
 
 bench: build $(BASELINE:%=bin/baseline-%)
 	scripts/install-tools.sh bench
-	go run ./internal/bench $(BASELINE:%=-baseline '$(CURDIR)/bin/baseline-%') $(BENCHFLAGS)
+	go run ./internal/dev/bench $(BASELINE:%=-baseline '$(CURDIR)/bin/baseline-%') $(BENCHFLAGS)
 
 bin/baseline-%:
 	source=$$(mktemp -d) && trap 'rm -rf "$$source"' EXIT && \
@@ -60,7 +60,7 @@ fuzz:
 	scripts/fuzz.sh $(FUZZTIME)
 
 docs:
-	go run ./internal/manual -reference docs/commands.md -man bin/man -version '$(VERSION)'
+	go run ./internal/dev/manual -reference docs/commands.md -man bin/man -version '$(VERSION)'
 
 # --snapshot needs no tag and no remote, and publishes nothing.
 dist: build
@@ -72,7 +72,7 @@ dist-check:
 	scripts/dist-check.sh
 
 picture: build
-	go run ./internal/picture >bin/tui.svg
+	go run ./internal/dev/picture >bin/tui.svg
 	mv bin/tui.svg docs/tui.svg
 
 # Keeps .tools/, which is slow to fetch again.

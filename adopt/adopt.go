@@ -14,7 +14,7 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/engine"
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/files"
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/report"
-	"github.com/tfsurgeon/tfsurgeon/internal/tfrun"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfrun"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 

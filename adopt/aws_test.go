@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"github.com/tfsurgeon/tfsurgeon/adopt"
-	"github.com/tfsurgeon/tfsurgeon/internal/testenv"
+	"github.com/tfsurgeon/tfsurgeon/internal/dev/testenv"
 )
 
 // Terraform's own generated blocks for these are invalid, or plan a change.

@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"github.com/tfsurgeon/tfsurgeon/adopt"
-	"github.com/tfsurgeon/tfsurgeon/internal/testenv"
+	"github.com/tfsurgeon/tfsurgeon/internal/dev/testenv"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 

@@ -5,7 +5,7 @@ import (
 	"hash/maphash"
 	"strconv"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/jsonspan"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/jsonspan"
 )
 
 var seed = maphash.MakeSeed()

@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/identity"
+	"github.com/tfsurgeon/tfsurgeon/internal/object/identity"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 

@@ -6,7 +6,7 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/jsonspan"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/jsonspan"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 

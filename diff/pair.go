@@ -3,8 +3,8 @@ package diff
 import (
 	"crypto/sha256"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/identity"
-	"github.com/tfsurgeon/tfsurgeon/internal/jsonspan"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/jsonspan"
+	"github.com/tfsurgeon/tfsurgeon/internal/object/identity"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 

@@ -17,7 +17,7 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/testenv"
+	"github.com/tfsurgeon/tfsurgeon/internal/dev/testenv"
 )
 
 // brownfield is a root module with no resources, and a mock account full of objects.

@@ -4,8 +4,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/emulator"
-	"github.com/tfsurgeon/tfsurgeon/internal/testenv"
+	"github.com/tfsurgeon/tfsurgeon/internal/dev/emulator"
+	"github.com/tfsurgeon/tfsurgeon/internal/dev/testenv"
 )
 
 func newVaultAdoptee(t *testing.T, tool string) (adoptee, *testenv.Vault) {

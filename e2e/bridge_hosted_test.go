@@ -14,7 +14,7 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/testenv"
+	"github.com/tfsurgeon/tfsurgeon/internal/dev/testenv"
 )
 
 // hostedWorkspace stands in for one workspace of HCP Terraform, acme/app. Like the service, it refuses another lineage without force.

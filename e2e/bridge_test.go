@@ -16,7 +16,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/testenv"
+	"github.com/tfsurgeon/tfsurgeon/internal/dev/testenv"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 

@@ -8,10 +8,10 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/checkup"
-	"github.com/tfsurgeon/tfsurgeon/internal/doctor"
-	"github.com/tfsurgeon/tfsurgeon/internal/journal"
-	"github.com/tfsurgeon/tfsurgeon/internal/testenv"
+	"github.com/tfsurgeon/tfsurgeon/internal/dev/testenv"
+	"github.com/tfsurgeon/tfsurgeon/internal/diagnose/doctor"
+	"github.com/tfsurgeon/tfsurgeon/internal/diagnose/doctor/crosscheck"
+	"github.com/tfsurgeon/tfsurgeon/internal/store/journal"
 )
 
 func TestTheManualListsEveryFindingCode(t *testing.T) {
@@ -40,7 +40,7 @@ func TestDoctorFindsAnUnfinishedTransaction(t *testing.T) {
 	}
 	expect(t, run(state), 0) // it is still running
 	record.Release()
-	expect(t, run(state), 2, string(checkup.Unfinished), record.ID)
+	expect(t, run(state), 2, string(crosscheck.Unfinished), record.ID)
 	expect(t, run(testenv.Fixture(t, "damaged/crlf.tfstate")), 0)
 }
 

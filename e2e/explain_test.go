@@ -11,8 +11,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/explain"
-	"github.com/tfsurgeon/tfsurgeon/internal/testenv"
+	"github.com/tfsurgeon/tfsurgeon/internal/dev/testenv"
+	"github.com/tfsurgeon/tfsurgeon/internal/diagnose/explain"
 )
 
 // explained indexes explain's JSON by address, and sums each up as "action cause related…".

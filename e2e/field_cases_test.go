@@ -1,7 +1,5 @@
 package e2e
 
-// Situations that people have reported from the field, each from its smallest input.
-
 import (
 	"encoding/json"
 	"fmt"
@@ -15,7 +13,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"golang.org/x/text/encoding/unicode"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/testenv"
+	"github.com/tfsurgeon/tfsurgeon/internal/dev/testenv"
 )
 
 const fieldFile = "terraform.tfstate"

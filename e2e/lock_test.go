@@ -12,12 +12,12 @@ import (
 	"testing"
 	"time"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/backend"
-	"github.com/tfsurgeon/tfsurgeon/internal/backend/locate"
-	"github.com/tfsurgeon/tfsurgeon/internal/journal"
-	"github.com/tfsurgeon/tfsurgeon/internal/testenv"
-	"github.com/tfsurgeon/tfsurgeon/internal/txn"
-	"github.com/tfsurgeon/tfsurgeon/internal/verify"
+	"github.com/tfsurgeon/tfsurgeon/internal/dev/testenv"
+	"github.com/tfsurgeon/tfsurgeon/internal/store/backend"
+	"github.com/tfsurgeon/tfsurgeon/internal/store/journal"
+	"github.com/tfsurgeon/tfsurgeon/internal/store/locate"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/verify"
+	"github.com/tfsurgeon/tfsurgeon/internal/write/txn"
 )
 
 const lockTestConfig = `resource "terraform_data" "theirs" {}` + "\n"

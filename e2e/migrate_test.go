@@ -13,9 +13,9 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/backend"
-	"github.com/tfsurgeon/tfsurgeon/internal/backend/local"
-	"github.com/tfsurgeon/tfsurgeon/internal/testenv"
+	"github.com/tfsurgeon/tfsurgeon/internal/dev/testenv"
+	"github.com/tfsurgeon/tfsurgeon/internal/store/backend"
+	"github.com/tfsurgeon/tfsurgeon/internal/store/local"
 )
 
 const migratedModule = "# Kept   as it is.\nresource \"terraform_data\" \"x\" {\n    input = \"in-${terraform.workspace}\"\n}\n"

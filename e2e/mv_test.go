@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/testenv"
+	"github.com/tfsurgeon/tfsurgeon/internal/dev/testenv"
 )
 
 // The dependants can be told apart only by their parents' IDs, two levels deep.

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/testenv"
+	"github.com/tfsurgeon/tfsurgeon/internal/dev/testenv"
 )
 
 // appliedFixtureCluster returns a project with one cluster, the folder of real objects, and the cluster's ID.

@@ -13,9 +13,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/backend/backendtest"
-	"github.com/tfsurgeon/tfsurgeon/internal/backend/local"
-	"github.com/tfsurgeon/tfsurgeon/internal/testenv"
+	"github.com/tfsurgeon/tfsurgeon/internal/dev/backendtest"
+	"github.com/tfsurgeon/tfsurgeon/internal/dev/testenv"
+	"github.com/tfsurgeon/tfsurgeon/internal/store/local"
 )
 
 const httpPassword = "correct-horse-battery"

@@ -13,7 +13,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/testenv"
+	"github.com/tfsurgeon/tfsurgeon/internal/dev/testenv"
 )
 
 // failingBackend is a project whose http backend can refuse an apply's state.

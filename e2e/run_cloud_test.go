@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/testenv"
+	"github.com/tfsurgeon/tfsurgeon/internal/dev/testenv"
 )
 
 // readOnlyCloud stands in for HCP Terraform, with one workspace, app, that holds state. It returns a CLI configuration that leads there.

@@ -9,8 +9,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/emulator"
-	"github.com/tfsurgeon/tfsurgeon/internal/testenv"
+	"github.com/tfsurgeon/tfsurgeon/internal/dev/emulator"
+	"github.com/tfsurgeon/tfsurgeon/internal/dev/testenv"
 )
 
 // commitAdoption commits from the review, quits, and checks the stored IDs and a real plan.

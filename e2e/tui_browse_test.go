@@ -9,8 +9,8 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/emulator"
-	"github.com/tfsurgeon/tfsurgeon/internal/testenv"
+	"github.com/tfsurgeon/tfsurgeon/internal/dev/emulator"
+	"github.com/tfsurgeon/tfsurgeon/internal/dev/testenv"
 )
 
 const browsedState = `{"version":4,"terraform_version":"1.15.5","serial":3,"lineage":"00000000-0000-4000-8000-000000000001",

@@ -14,8 +14,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/emulator"
-	"github.com/tfsurgeon/tfsurgeon/internal/testenv"
+	"github.com/tfsurgeon/tfsurgeon/internal/dev/emulator"
+	"github.com/tfsurgeon/tfsurgeon/internal/dev/testenv"
 )
 
 var endingSignals = []syscall.Signal{syscall.SIGTERM, syscall.SIGINT, syscall.SIGHUP}

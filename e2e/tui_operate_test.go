@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/emulator"
-	"github.com/tfsurgeon/tfsurgeon/internal/testenv"
+	"github.com/tfsurgeon/tfsurgeon/internal/dev/emulator"
+	"github.com/tfsurgeon/tfsurgeon/internal/dev/testenv"
 )
 
 // inputBlocks declares a terraform_data for each NAME=INPUT.

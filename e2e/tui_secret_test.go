@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/emulator"
+	"github.com/tfsurgeon/tfsurgeon/internal/dev/emulator"
 )
 
 func TestTUIMasksWhatReplacesACopyOfASecret(t *testing.T) {

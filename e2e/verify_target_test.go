@@ -3,7 +3,7 @@ package e2e
 import (
 	"testing"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/testenv"
+	"github.com/tfsurgeon/tfsurgeon/internal/dev/testenv"
 )
 
 func TestVerifyRefusesATargetThatSelectsNothing(t *testing.T) {

@@ -12,7 +12,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/testenv"
+	"github.com/tfsurgeon/tfsurgeon/internal/dev/testenv"
 )
 
 func TestWatchFollowsRealDrift(t *testing.T) {

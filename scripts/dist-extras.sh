@@ -14,7 +14,7 @@ bin/tfsurgeon completion zsh >$out/completions/_tfsurgeon
 bin/tfsurgeon completion fish >$out/completions/tfsurgeon.fish
 bin/tfsurgeon completion powershell >$out/completions/tfsurgeon.ps1
 
-CGO_ENABLED=0 go run -trimpath ./internal/manual -man $out/man -version "$version"
+CGO_ENABLED=0 go run -trimpath ./internal/dev/manual -man $out/man -version "$version"
 cp -R $out/man $out/man-gz
 gzip -9n $out/man-gz/*
 

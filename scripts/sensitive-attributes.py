@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Writes internal/secret/sensitive_attributes.txt from the schemas of the providers below.
+"""Writes internal/object/secret/sensitive_attributes.txt from the schemas of the providers below.
 
 Needs micromamba, and the Terraform that `make tools` installs. A provider that .tools/ lacks
 is fetched from conda-forge into a temporary folder, and deleted before the next one.
@@ -31,7 +31,7 @@ PROVIDERS = [
     ("vault", "5.9.0"),
 ]
 ROOT = Path(__file__).resolve().parent.parent
-TABLE = ROOT / "internal/secret/sensitive_attributes.txt"
+TABLE = ROOT / "internal/object/secret/sensitive_attributes.txt"
 HEADER = """\
 # Written by scripts/sensitive-attributes.py. Do not edit.
 # Each line is a type and the paths that its provider marks sensitive. A * is any key of a map.

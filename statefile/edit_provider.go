@@ -3,7 +3,7 @@ package statefile
 import (
 	"strings"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/jsonspan"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/jsonspan"
 )
 
 // RebindProviders sets each provider address to what rebind returns for it. Rebind is

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/jsonspan"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/jsonspan"
 )
 
 // Causes of an edit's failure, for errors.Is.

@@ -7,8 +7,8 @@ import (
 	"regexp"
 	"strconv"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/jsonspan"
-	"github.com/tfsurgeon/tfsurgeon/internal/tombstone"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/jsonspan"
+	"github.com/tfsurgeon/tfsurgeon/internal/stateformat/tombstone"
 )
 
 // Problem is why bytes could not be read as a state. More may be added.

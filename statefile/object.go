@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/flatmap"
-	"github.com/tfsurgeon/tfsurgeon/internal/jsonspan"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/jsonspan"
+	"github.com/tfsurgeon/tfsurgeon/internal/stateformat/flatmap"
 )
 
 // Object is the record of one real object. It never changes; an edit makes a new one.

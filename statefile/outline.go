@@ -3,8 +3,8 @@ package statefile
 import (
 	"sync"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/flatmap"
-	"github.com/tfsurgeon/tfsurgeon/internal/jsonspan"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/jsonspan"
+	"github.com/tfsurgeon/tfsurgeon/internal/stateformat/flatmap"
 )
 
 // large is the size in bytes from which a value is indexed. A smaller one is read again for each path.

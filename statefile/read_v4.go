@@ -5,7 +5,7 @@ import (
 	"math"
 	"strconv"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/jsonspan"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/jsonspan"
 )
 
 // How many containers lie around each part of a version 4 state.

@@ -9,8 +9,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/flatmap"
-	"github.com/tfsurgeon/tfsurgeon/internal/jsonspan"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/jsonspan"
+	"github.com/tfsurgeon/tfsurgeon/internal/stateformat/flatmap"
 )
 
 // unknownValue is what a flatmap holds for a value that an apply never learned.

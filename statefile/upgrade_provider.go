@@ -7,12 +7,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/provider"
+	"github.com/tfsurgeon/tfsurgeon/internal/stateformat/provideraddr"
 )
 
 // storedProvider allows the spaces that Terraform does, which reads the address as an expression.
-func storedProvider(text, resourceType string) (provider.Address, error) {
-	return provider.Stored(strings.ReplaceAll(text, " ", ""), resourceType)
+func storedProvider(text, resourceType string) (provideraddr.Address, error) {
+	return provideraddr.Stored(strings.ReplaceAll(text, " ", ""), resourceType)
 }
 
 func hasLegacyProvider(e *entry) bool {
@@ -34,7 +34,7 @@ func (u *upgrader) checkSources() error {
 		used[address.Name] = true
 	}
 	for _, name := range slices.Sorted(maps.Keys(u.opts.Sources)) {
-		source, err := provider.Parse(u.opts.Sources[name])
+		source, err := provideraddr.Parse(u.opts.Sources[name])
 		if err != nil || !source.Bare || source.IsLegacy() || source.Module+source.Alias != "" {
 			return fmt.Errorf("%q is not a provider source; write it as NAMESPACE/NAME or HOST/NAMESPACE/NAME", u.opts.Sources[name])
 		}
@@ -76,7 +76,7 @@ func (u *upgrader) provider(addr Addr, objects []*Object) (string, error) {
 		return "", fmt.Errorf("its provider is in %s, and no Terraform after 0.11 loads a name that starts with a digit; change it first, with `tfsurgeon replace-provider`", address.Module)
 	}
 	if address.IsLegacy() {
-		source, err := provider.Parse(u.source(address.Name))
+		source, err := provideraddr.Parse(u.source(address.Name))
 		if err != nil {
 			return "", err
 		}

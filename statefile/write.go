@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/jsonspan"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/jsonspan"
 )
 
 var topOrder = []string{"version", "terraform_version", "serial", "lineage", "remote", "backend", "modules", "outputs", "resources", "check_results"}

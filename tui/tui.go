@@ -11,7 +11,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 	"github.com/charmbracelet/colorprofile"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/render"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
 	"github.com/tfsurgeon/tfsurgeon/internal/workbench"
 	"github.com/tfsurgeon/tfsurgeon/tui/internal/app"
 	"github.com/tfsurgeon/tfsurgeon/tui/internal/stage"
@@ -56,13 +56,13 @@ func Run(ctx context.Context, opts Options) (Result, error) {
 		opts.Output = os.Stdout
 	}
 	keys := opts.Input
-	if opts.State == "-" && render.IsTerminal(opts.Output) {
+	if opts.State == "-" && termtext.IsTerminal(opts.Output) {
 		if terminal, _, err := tea.OpenTTY(); err == nil {
 			defer terminal.Close()
 			keys = terminal
 		}
 	}
-	if !render.IsTerminal(keys) || !render.IsTerminal(opts.Output) || os.Getenv("TERM") == "dumb" {
+	if !termtext.IsTerminal(keys) || !termtext.IsTerminal(opts.Output) || os.Getenv("TERM") == "dumb" {
 		return Result{}, ErrNoTerminal
 	}
 	opened, warnings, err := open(ctx, opts)
@@ -75,7 +75,7 @@ func Run(ctx context.Context, opts Options) (Result, error) {
 	}
 	outcome, err := app.Run(ctx, opened, app.Options{ReadOnly: opts.ReadOnly || opts.State == "-", Warnings: warnings, Program: program})
 	for _, path := range outcome.Kept {
-		fmt.Fprintf(opts.Output, "Your text is kept in %s. It may hold secrets; delete it when you are done.\n", render.Line(path))
+		fmt.Fprintf(opts.Output, "Your text is kept in %s. It may hold secrets; delete it when you are done.\n", termtext.Line(path))
 	}
 	return Result{Transactions: outcome.Transactions, Discarded: outcome.Discarded}, err
 }

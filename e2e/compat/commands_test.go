@@ -11,7 +11,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/cli"
-	"github.com/tfsurgeon/tfsurgeon/internal/doctor"
+	"github.com/tfsurgeon/tfsurgeon/internal/diagnose/doctor"
 )
 
 // commands returns the root and every command below it, hidden ones too.

@@ -126,7 +126,7 @@ func (r reader) visitCall(call *ast.CallExpr) {
 	if callee == nil || len(call.Args) == 0 {
 		return
 	}
-	encoders := []string{"(*encoding/json.Encoder).Encode", "encoding/json.Marshal", "encoding/json.MarshalIndent", modulePath + "internal/render.JSON"}
+	encoders := []string{"(*encoding/json.Encoder).Encode", "encoding/json.Marshal", "encoding/json.MarshalIndent", modulePath + "internal/base/termtext.JSON"}
 	for i, arg := range call.Args {
 		parameters := callee.Signature().Params()
 		if parameters.Len() == 0 { // a method called through its type

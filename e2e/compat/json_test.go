@@ -29,9 +29,9 @@ func TestStoredFields(t *testing.T) {
 	t.Parallel()
 	var l list
 	for _, stored := range []struct{ what, pkg, name string }{
-		{"journal record", "internal/journal", "Record"},
-		{"history record", "internal/script", "Record"},
-		{"history's note of a run", "internal/batch", "Intent"},
+		{"journal record", "internal/store/journal", "Record"},
+		{"history record", "internal/migration/script", "Record"},
+		{"history's note of a run", "internal/migration/scriptrun", "Intent"},
 	} {
 		s := &shape{t: t}
 		s.addMembers("", source(t, stored.pkg).Types.Scope().Lookup(stored.name).Type(), false)

@@ -15,7 +15,7 @@ var (
 	publicPackages = []string{"statefile", "diff", "adopt", "tui"}
 	// commandPackages are those in which a value can be put into a JSON document as an `any`.
 	commandPackages = []string{"internal/cli", "internal/workbench"}
-	storingPackages = []string{"internal/journal", "internal/script", "internal/batch"}
+	storingPackages = []string{"internal/store/journal", "internal/migration/script", "internal/migration/scriptrun"}
 )
 
 var loadSource = sync.OnceValues(func() (map[string]*packages.Package, error) {

@@ -11,10 +11,10 @@ import (
 
 	"github.com/mattn/go-shellwords"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/backend"
-	"github.com/tfsurgeon/tfsurgeon/internal/backend/fault"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/fault"
 	"github.com/tfsurgeon/tfsurgeon/internal/cli"
-	"github.com/tfsurgeon/tfsurgeon/internal/testenv"
+	"github.com/tfsurgeon/tfsurgeon/internal/dev/testenv"
+	"github.com/tfsurgeon/tfsurgeon/internal/store/backend"
 )
 
 var newSet = flag.String("store", "", "write what this version stores to a new folder `NAME` in fixtures/compat")

@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/backend/fault"
-	"github.com/tfsurgeon/tfsurgeon/internal/testenv"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/fault"
+	"github.com/tfsurgeon/tfsurgeon/internal/dev/testenv"
 )
 
 // stepThrough runs cmd, and calls paused while it waits before each step of its commit.

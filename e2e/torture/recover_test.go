@@ -10,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/testenv"
+	"github.com/tfsurgeon/tfsurgeon/internal/dev/testenv"
 )
 
 // aftermath is what a fault left of a write.

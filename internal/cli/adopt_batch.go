@@ -9,8 +9,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tfsurgeon/tfsurgeon/adopt"
-	"github.com/tfsurgeon/tfsurgeon/internal/render"
-	"github.com/tfsurgeon/tfsurgeon/internal/tfrun"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfrun"
 	"github.com/tfsurgeon/tfsurgeon/internal/workbench"
 )
 
@@ -78,7 +78,7 @@ func (b *batch) propose(ctx context.Context, w *write, opts adopt.Options) (*wor
 		w.Notes = append(w.Notes, "--verbose shows every object and every generated line.")
 	}
 	if opts.Emit && result.Summary.Converged > 0 {
-		w.Notes = append(w.Notes, "The next apply imports "+render.Count(result.Summary.Converged, "object")+". Review its plan first.")
+		w.Notes = append(w.Notes, "The next apply imports "+termtext.Count(result.Summary.Converged, "object")+". Review its plan first.")
 	}
 	return result, w.ProposeAdoption(proposal, opts)
 }

@@ -5,7 +5,7 @@ import (
 	"fmt"
 
 	"github.com/tfsurgeon/tfsurgeon/adopt"
-	"github.com/tfsurgeon/tfsurgeon/internal/consent"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/consent"
 	"github.com/tfsurgeon/tfsurgeon/internal/workbench"
 )
 

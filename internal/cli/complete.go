@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/backend/locate"
-	"github.com/tfsurgeon/tfsurgeon/internal/render"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
+	"github.com/tfsurgeon/tfsurgeon/internal/store/locate"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
@@ -36,7 +36,7 @@ func (f *factory) completeFromState(cmd *cobra.Command, typed string, candidates
 	var offers []string
 	for _, candidate := range candidates(state) {
 		if strings.HasPrefix(candidate, typed) {
-			offers = append(offers, render.Line(candidate))
+			offers = append(offers, termtext.Line(candidate))
 		}
 	}
 	slices.Sort(offers)

@@ -9,13 +9,13 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/consent"
-	"github.com/tfsurgeon/tfsurgeon/internal/hcledit"
-	"github.com/tfsurgeon/tfsurgeon/internal/lazy"
-	"github.com/tfsurgeon/tfsurgeon/internal/loss"
-	"github.com/tfsurgeon/tfsurgeon/internal/render"
-	"github.com/tfsurgeon/tfsurgeon/internal/secret"
-	"github.com/tfsurgeon/tfsurgeon/internal/shell"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/consent"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/lazy"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/shell"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
+	"github.com/tfsurgeon/tfsurgeon/internal/diagnose/loss"
+	"github.com/tfsurgeon/tfsurgeon/internal/object/secret"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfconfig"
 )
 
 // asker puts choices to the terminal. Under --yes nobody is taken to be watching it.
@@ -25,7 +25,7 @@ func (f *factory) asker(flags *writeFlags) consent.Asker {
 	}
 	return func(ctx context.Context, choice consent.Choice) (bool, error) {
 		f.progress.Stop()
-		fmt.Fprintln(f.errOut, render.Text(f.Scrub(choice.Stake)))
+		fmt.Fprintln(f.errOut, termtext.Text(f.Scrub(choice.Stake)))
 		return f.confirm(ctx, choice.Question)
 	}
 }
@@ -42,7 +42,7 @@ func (f *factory) repeatWith(flags ...string) string {
 	}
 	words := slices.Concat([]string{"tfsurgeon"}, given, flags, f.args[end:])
 	var sensitive []string
-	if config, err := hcledit.Load(cmp.Or(f.Dir, "."), true); err == nil {
+	if config, err := tfconfig.Load(cmp.Or(f.Dir, "."), true); err == nil {
 		sensitive = config.Root.SensitiveVariables
 	}
 	for i, word := range words {

@@ -9,9 +9,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tfsurgeon/tfsurgeon/diff"
-	"github.com/tfsurgeon/tfsurgeon/internal/backend/locate"
-	"github.com/tfsurgeon/tfsurgeon/internal/preview"
-	"github.com/tfsurgeon/tfsurgeon/internal/render"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
+	"github.com/tfsurgeon/tfsurgeon/internal/store/locate"
+	"github.com/tfsurgeon/tfsurgeon/internal/write/preview"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
@@ -80,7 +80,7 @@ func (opts diffOptions) run(ctx context.Context, f *factory, args []string) erro
 	return err
 }
 
-func (opts diffOptions) report(f *factory, style render.Style, before, after namedState) (different bool, err error) {
+func (opts diffOptions) report(f *factory, style termtext.Style, before, after namedState) (different bool, err error) {
 	a, b := before.orEmpty(), after.orEmpty()
 	result, err := preview.Narrow(diff.Compare(a, b), a, b, opts.only)
 	if err != nil {

@@ -6,9 +6,9 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/backend/locate"
-	"github.com/tfsurgeon/tfsurgeon/internal/render"
-	"github.com/tfsurgeon/tfsurgeon/internal/textenc"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/textenc"
+	"github.com/tfsurgeon/tfsurgeon/internal/store/locate"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
@@ -45,7 +45,7 @@ func (f *factory) notCompared(reason error) error {
 			NotCompared string `json:"not_compared"`
 		}{reason.Error()})
 	}
-	_, err := fmt.Fprintf(f.out, "Not compared: %s\n", render.Line(reason.Error()))
+	_, err := fmt.Fprintf(f.out, "Not compared: %s\n", termtext.Line(reason.Error()))
 	return err
 }
 

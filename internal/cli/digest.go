@@ -7,11 +7,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/backend"
-	"github.com/tfsurgeon/tfsurgeon/internal/backend/locate"
-	"github.com/tfsurgeon/tfsurgeon/internal/backend/s3"
-	"github.com/tfsurgeon/tfsurgeon/internal/doctor"
-	"github.com/tfsurgeon/tfsurgeon/internal/render"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
+	"github.com/tfsurgeon/tfsurgeon/internal/diagnose/doctor"
+	"github.com/tfsurgeon/tfsurgeon/internal/store/backend"
+	"github.com/tfsurgeon/tfsurgeon/internal/store/locate"
+	"github.com/tfsurgeon/tfsurgeon/internal/store/s3"
 	"github.com/tfsurgeon/tfsurgeon/internal/workbench"
 )
 
@@ -54,6 +54,6 @@ func (r *repair) cureDigest(cmd *cobra.Command, flags *writeFlags, target locate
 	if err := workbench.RepairDigest(ctx, stale, opts); err != nil {
 		return true, err
 	}
-	fmt.Fprintln(f.screen(), render.Line(fmt.Sprintf("The digest is repaired. The row held %q.", stale.Recorded)))
+	fmt.Fprintln(f.screen(), termtext.Line(fmt.Sprintf("The digest is repaired. The row held %q.", stale.Recorded)))
 	return stale.Actual == "" && r.answers.restore == nil, nil
 }

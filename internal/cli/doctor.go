@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/backend/locate"
-	"github.com/tfsurgeon/tfsurgeon/internal/checkup"
+	"github.com/tfsurgeon/tfsurgeon/internal/diagnose/doctor/crosscheck"
+	"github.com/tfsurgeon/tfsurgeon/internal/store/locate"
 	"github.com/tfsurgeon/tfsurgeon/internal/workbench"
 )
 
@@ -83,7 +83,7 @@ func (opts doctorOptions) run(ctx context.Context, f *factory) error {
 }
 
 // otherStates reads each state once, and not target's own, which a shell's pattern may well include.
-func (f *factory) otherStates(ctx context.Context, target locate.Target, args []string) (others []checkup.Other, err error) {
+func (f *factory) otherStates(ctx context.Context, target locate.Target, args []string) (others []crosscheck.Other, err error) {
 	seen := map[string]bool{target.Store.Location(): true}
 	for _, arg := range args {
 		if arg == "-" && f.State == "-" {
@@ -98,7 +98,7 @@ func (f *factory) otherStates(ctx context.Context, target locate.Target, args []
 			location = named.target.Store.Location()
 		}
 		if !seen[location] {
-			seen[location], others = true, append(others, checkup.Other{Name: named.name, Location: location, State: named.orEmpty()})
+			seen[location], others = true, append(others, crosscheck.Other{Name: named.name, Location: location, State: named.orEmpty()})
 		}
 	}
 	return others, nil

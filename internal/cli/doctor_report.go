@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/doctor"
-	"github.com/tfsurgeon/tfsurgeon/internal/render"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
+	"github.com/tfsurgeon/tfsurgeon/internal/diagnose/doctor"
 	"github.com/tfsurgeon/tfsurgeon/internal/workbench"
 )
 
@@ -53,7 +53,7 @@ func (r doctorReport) groups() (groups [][]doctorFinding) {
 const shownOfAKind = 5
 
 type doctorPrinter struct {
-	style   render.Style
+	style   termtext.Style
 	flags   []string // that select the state
 	verbose bool
 }
@@ -69,9 +69,9 @@ func (p doctorPrinter) print(w io.Writer, name string, r doctorReport) error {
 			p.printGroup(out, group)
 		}
 	}
-	p.printSummary(out, render.Line(name), r)
+	p.printSummary(out, termtext.Line(name), r)
 	for _, group := range brief {
-		fmt.Fprintln(out, p.style.Dim(render.Line(briefNote(group))))
+		fmt.Fprintln(out, p.style.Dim(termtext.Line(briefNote(group))))
 	}
 	if len(brief) > 0 {
 		fmt.Fprintln(out, p.style.Dim("--verbose explains the notes, and --no-notes leaves them out."))
@@ -92,12 +92,12 @@ func (p doctorPrinter) printGroup(out io.Writer, group []doctorFinding) {
 		shown = group[:min(len(group), shownOfAKind)]
 	}
 	for i, finding := range shown {
-		fmt.Fprintf(out, "  %s\n", render.Line(finding.String()))
+		fmt.Fprintf(out, "  %s\n", termtext.Line(finding.String()))
 		if i+1 == len(shown) || shown[i+1].Cure != finding.Cure || len(finding.Options) > 0 {
-			fmt.Fprintf(out, "    Cure: %s\n", render.Line(finding.Cure))
+			fmt.Fprintf(out, "    Cure: %s\n", termtext.Line(finding.Cure))
 		}
 		for _, option := range finding.Options {
-			fmt.Fprintf(out, "    %s\n      %s\n", p.repair("--choose", choice(finding.Finding, option.Name)), render.Line(option.Description))
+			fmt.Fprintf(out, "    %s\n      %s\n", p.repair("--choose", choice(finding.Finding, option.Name)), termtext.Line(option.Description))
 		}
 	}
 	if hidden := len(group) - len(shown); hidden > 0 {
@@ -111,7 +111,7 @@ func (p doctorPrinter) printSummary(out io.Writer, name string, r doctorReport) 
 		fmt.Fprintf(out, "%s in %s.\n", p.style.Green("No problems found"), name)
 		return
 	}
-	fmt.Fprintf(out, "%s and %s in %s.\n", render.Count(r.Counts[doctor.Error], "error"), render.Count(r.Counts[doctor.Warning], "warning"), name)
+	fmt.Fprintf(out, "%s and %s in %s.\n", termtext.Count(r.Counts[doctor.Error], "error"), termtext.Count(r.Counts[doctor.Warning], "warning"), name)
 	safe := 0
 	for _, finding := range r.Findings {
 		if finding.Repair == doctor.Safe {
@@ -124,7 +124,7 @@ func (p doctorPrinter) printSummary(out io.Writer, name string, r doctorReport) 
 }
 
 func (p doctorPrinter) repair(words ...string) string {
-	return render.Command(slices.Concat([]string{"tfsurgeon", "repair"}, words, p.flags)...)
+	return termtext.Command(slices.Concat([]string{"tfsurgeon", "repair"}, words, p.flags)...)
 }
 
 // briefNote is one line for all the notes of a kind.
@@ -141,5 +141,5 @@ func briefNote(group []doctorFinding) string {
 	for i, finding := range group {
 		addresses[i] = finding.Address
 	}
-	return head + render.Some(addresses, shownOfAKind)
+	return head + termtext.Some(addresses, shownOfAKind)
 }

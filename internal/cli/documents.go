@@ -5,10 +5,10 @@ import (
 	"runtime"
 	"sync"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/backend/locate"
-	"github.com/tfsurgeon/tfsurgeon/internal/match"
-	"github.com/tfsurgeon/tfsurgeon/internal/preview"
-	"github.com/tfsurgeon/tfsurgeon/internal/secret"
+	"github.com/tfsurgeon/tfsurgeon/internal/object/secret"
+	"github.com/tfsurgeon/tfsurgeon/internal/object/selector"
+	"github.com/tfsurgeon/tfsurgeon/internal/store/locate"
+	"github.com/tfsurgeon/tfsurgeon/internal/write/preview"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
@@ -68,7 +68,7 @@ func newObjectDocument(o *statefile.Object, masker *secret.Masker) objectDocumen
 	addr := o.Addr()
 	document := objectDocument{
 		Address: addr.String(), Deposed: o.Ref().Deposed, Module: addr.Module, Mode: addr.Mode, Type: addr.Type, Name: addr.Name,
-		Provider: o.Provider(), ID: masker.ID(), Status: match.Status(o),
+		Provider: o.Provider(), ID: masker.ID(), Status: selector.Status(o),
 	}
 	if n, ok := addr.Key.Int(); ok {
 		document.Index = n

@@ -9,11 +9,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/backend"
-	"github.com/tfsurgeon/tfsurgeon/internal/op"
-	"github.com/tfsurgeon/tfsurgeon/internal/render"
-	"github.com/tfsurgeon/tfsurgeon/internal/txn"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
+	"github.com/tfsurgeon/tfsurgeon/internal/edit/op"
+	"github.com/tfsurgeon/tfsurgeon/internal/store/backend"
 	"github.com/tfsurgeon/tfsurgeon/internal/workbench"
+	"github.com/tfsurgeon/tfsurgeon/internal/write/txn"
 )
 
 // editSession is one text, edited until it is written or given up.
@@ -129,6 +129,6 @@ func (s *editSession) finish(err error) error {
 		return err
 	}
 	// The path stays out of the error, where a secret that it happens to contain would be masked.
-	fmt.Fprintf(s.f.errOut, "Your text is kept in %s. It may hold secrets; delete it when you are done.\n", render.Line(s.file.Path))
+	fmt.Fprintf(s.f.errOut, "Your text is kept in %s. It may hold secrets; delete it when you are done.\n", termtext.Line(s.file.Path))
 	return err
 }

@@ -6,10 +6,10 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/backend"
-	"github.com/tfsurgeon/tfsurgeon/internal/consent"
-	"github.com/tfsurgeon/tfsurgeon/internal/match"
-	"github.com/tfsurgeon/tfsurgeon/internal/verify"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/consent"
+	"github.com/tfsurgeon/tfsurgeon/internal/object/selector"
+	"github.com/tfsurgeon/tfsurgeon/internal/store/backend"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/verify"
 	"github.com/tfsurgeon/tfsurgeon/internal/workbench"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
@@ -93,7 +93,7 @@ func exitCode(err error) int {
 
 // describe is an error's message, without secrets.
 func (f *factory) describe(ctx context.Context, err error) string {
-	if isWholly[*match.NoMatchError](err) || isWholly[*noAttributeError](err) {
+	if isWholly[*selector.NoMatchError](err) || isWholly[*noAttributeError](err) {
 		return err.Error() // only names, so a large state need not be searched for secrets
 	}
 	text := f.Describe(ctx, err)

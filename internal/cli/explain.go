@@ -9,11 +9,12 @@ import (
 	tfjson "github.com/hashicorp/terraform-json"
 	"github.com/spf13/cobra"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/backend"
-	"github.com/tfsurgeon/tfsurgeon/internal/backend/locate"
-	"github.com/tfsurgeon/tfsurgeon/internal/explain"
-	"github.com/tfsurgeon/tfsurgeon/internal/textenc"
-	"github.com/tfsurgeon/tfsurgeon/internal/tfrun"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/textenc"
+	"github.com/tfsurgeon/tfsurgeon/internal/diagnose/explain"
+	"github.com/tfsurgeon/tfsurgeon/internal/store/backend"
+	"github.com/tfsurgeon/tfsurgeon/internal/store/locate"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfplan"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfrun"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
@@ -105,7 +106,7 @@ func planToExplain(ctx context.Context, f *factory, target locate.Target, file s
 	switch {
 	case isJSON:
 		if data, err = textenc.MaxState.Text(data); err == nil {
-			request.Plan, err = tfrun.ParsePlan(data)
+			request.Plan, err = tfplan.Parse(data)
 		}
 	case file != "":
 		request.Plan, err = runner.ShowSaved(ctx, data)
@@ -139,7 +140,7 @@ func planToExplain(ctx context.Context, f *factory, target locate.Target, file s
 	return err
 }
 
-func planAsFarAsPossible(ctx context.Context, runner *tfrun.Runner, state *statefile.State) (*tfrun.Plan, error) {
+func planAsFarAsPossible(ctx context.Context, runner *tfrun.Runner, state *statefile.State) (*tfplan.Plan, error) {
 	var in tfrun.Input
 	if state != nil {
 		in.State = state.Text()

@@ -6,8 +6,9 @@ import (
 	"io"
 	"sync"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/render"
-	"github.com/tfsurgeon/tfsurgeon/internal/tfrun"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/planreport"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfrun"
 	"github.com/tfsurgeon/tfsurgeon/internal/workbench"
 )
 
@@ -23,14 +24,14 @@ type factory struct {
 	in       io.Reader
 	out      *output   // results; under --json, use result instead
 	errOut   io.Writer // progress, notices and questions
-	progress *render.Progress
+	progress *planreport.Progress
 
 	document json.RawMessage
 	warned   sync.Map // each warning that has been printed
 }
 
 func newFactory(version string, streams Streams) *factory {
-	f := &factory{in: streams.In, out: &output{w: streams.Out}, errOut: streams.Err, progress: render.NewProgress(streams.Err)}
+	f := &factory{in: streams.In, out: &output{w: streams.Out}, errOut: streams.Err, progress: planreport.NewProgress(streams.Err)}
 	f.Bench = workbench.New(workbench.Options{Version: version, Stdin: streams.In}, workbench.Listener{
 		Warning: f.printWarning, Progress: func(e tfrun.Event) { f.progress.Event(e) },
 	})
@@ -41,9 +42,9 @@ func (f *factory) printWarning(text string) {
 	_, repeated := f.warned.LoadOrStore(text, true)
 	if !f.completing && !repeated {
 		f.progress.Stop()
-		fmt.Fprintf(f.errOut, "%s %s\n", f.errStyle().Yellow("Warning:"), render.Text(text))
+		fmt.Fprintf(f.errOut, "%s %s\n", f.errStyle().Yellow("Warning:"), termtext.Text(text))
 	}
 }
 
-func (f *factory) style() render.Style    { return render.StyleFor(f.out, f.flags.noColor) }
-func (f *factory) errStyle() render.Style { return render.StyleFor(f.errOut, f.flags.noColor) }
+func (f *factory) style() termtext.Style    { return termtext.StyleFor(f.out, f.flags.noColor) }
+func (f *factory) errStyle() termtext.Style { return termtext.StyleFor(f.errOut, f.flags.noColor) }

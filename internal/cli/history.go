@@ -7,11 +7,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/backend"
-	"github.com/tfsurgeon/tfsurgeon/internal/journal"
-	"github.com/tfsurgeon/tfsurgeon/internal/render"
-	"github.com/tfsurgeon/tfsurgeon/internal/txn"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
+	"github.com/tfsurgeon/tfsurgeon/internal/store/backend"
+	"github.com/tfsurgeon/tfsurgeon/internal/store/journal"
 	"github.com/tfsurgeon/tfsurgeon/internal/workbench"
+	"github.com/tfsurgeon/tfsurgeon/internal/write/txn"
 )
 
 func newHistoryCommand(f *factory) *cobra.Command {
@@ -91,7 +91,7 @@ func (f *factory) completeTransactions(cmd *cobra.Command, args []string, _ stri
 	if len(args) == 0 {
 		_, records, _ := f.transactions(cmd.Context())
 		for _, r := range records {
-			choices = append(choices, r.ID+"\t"+render.Line(r.Command))
+			choices = append(choices, r.ID+"\t"+termtext.Line(r.Command))
 		}
 	}
 	return choices, cobra.ShellCompDirectiveNoFileComp | cobra.ShellCompDirectiveKeepOrder
@@ -120,7 +120,7 @@ func listTransactions(f *factory, records []*journal.Record, only string) error 
 		_, err := fmt.Fprintln(f.errOut, "The journal has no transactions here.")
 		return err
 	}
-	var table render.Table
+	var table termtext.Table
 	row := func(paint func(string) string, location string, cells ...string) {
 		if only == "" {
 			cells = append(cells, location)

@@ -8,8 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/journal"
-	"github.com/tfsurgeon/tfsurgeon/internal/render"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
+	"github.com/tfsurgeon/tfsurgeon/internal/store/journal"
 )
 
 const day = 24 * time.Hour
@@ -40,7 +40,7 @@ no longer be undone. One that either rule keeps is kept.`,
 
 func period(d time.Duration) string {
 	if d > 0 && d%day == 0 {
-		return render.Count(int(d/day), "day")
+		return termtext.Count(int(d/day), "day")
 	}
 	return d.String()
 }
@@ -55,7 +55,7 @@ func (f *factory) prune(ctx context.Context, keep journal.Retention, flags *writ
 	}
 	expired, err := j.Expired(keep)
 	fmt.Fprintf(f.screen(), "This keeps each state's newest %s and all from the last %s, which leaves %d to delete.\n",
-		render.Count(keep.Newest, "transaction"), period(keep.Age), len(expired))
+		termtext.Count(keep.Newest, "transaction"), period(keep.Age), len(expired))
 	if len(expired) == 0 && !flags.yes { // With --yes, the copies that a crash left are still swept.
 		return errors.Join(err, f.result(pruneDocument{}))
 	}
@@ -63,6 +63,6 @@ func (f *factory) prune(ctx context.Context, keep journal.Retention, flags *writ
 		return errors.Join(err, f.result(pruneDocument{}))
 	}
 	pruned, err := j.Prune(keep)
-	fmt.Fprintf(f.screen(), "Deleted %s.\n", render.Count(len(pruned), "transaction"))
+	fmt.Fprintf(f.screen(), "Deleted %s.\n", termtext.Count(len(pruned), "transaction"))
 	return errors.Join(err, f.result(pruneDocument{len(pruned)}))
 }

@@ -5,10 +5,10 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/journal"
-	"github.com/tfsurgeon/tfsurgeon/internal/preview"
-	"github.com/tfsurgeon/tfsurgeon/internal/txn"
+	"github.com/tfsurgeon/tfsurgeon/internal/store/journal"
 	"github.com/tfsurgeon/tfsurgeon/internal/workbench"
+	"github.com/tfsurgeon/tfsurgeon/internal/write/preview"
+	"github.com/tfsurgeon/tfsurgeon/internal/write/txn"
 )
 
 // transactionDocument is a record as --json prints it, apart from the journal's own format.

@@ -6,13 +6,13 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/match"
-	"github.com/tfsurgeon/tfsurgeon/internal/render"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
+	"github.com/tfsurgeon/tfsurgeon/internal/object/selector"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
 func newListCommand(f *factory) *cobra.Command {
-	var filter match.Filter
+	var filter selector.Filter
 	cmd := &cobra.Command{
 		Use:     "list [PATTERN...]",
 		Aliases: []string{"ls"},
@@ -38,7 +38,7 @@ result; repeat one to accept any of its values.`,
 			}
 			objects := state.Objects()
 			if len(patterns) > 0 {
-				if objects, err = match.New(objects).FindAll(patterns); err != nil {
+				if objects, err = selector.New(objects).FindAll(patterns); err != nil {
 					return err
 				}
 			}
@@ -55,7 +55,7 @@ result; repeat one to accept any of its values.`,
 	flags.StringArrayVar(&filter.IDs, "id", nil, "list only objects with this `ID`; repeatable")
 	flags.StringSliceVar(&filter.Statuses, "status", nil, "list only objects with this `STATUS`: ready, tainted or deposed; repeatable")
 	flags.StringSliceVar(&filter.Modes, "mode", nil, "list only objects of this `MODE`: managed or data; repeatable")
-	_ = cmd.RegisterFlagCompletionFunc("status", cobra.FixedCompletions([]string{match.Ready, match.Tainted, match.Deposed}, cobra.ShellCompDirectiveNoFileComp))
+	_ = cmd.RegisterFlagCompletionFunc("status", cobra.FixedCompletions([]string{selector.Ready, selector.Tainted, selector.Deposed}, cobra.ShellCompDirectiveNoFileComp))
 	_ = cmd.RegisterFlagCompletionFunc("type", func(cmd *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
 		return f.completeFromState(cmd, typed, func(state *statefile.State) []string {
 			return describeEach(state, func(o *statefile.Object) string { return o.Addr().Type })
@@ -70,7 +70,7 @@ func printAddresses(w io.Writer, objects []*statefile.Object) error {
 	for i, o := range objects {
 		if i == 0 || o.Addr() != objects[i-1].Addr() {
 			// Flush reports a failed write.
-			_, _ = out.WriteString(render.Line(o.Addr().String()))
+			_, _ = out.WriteString(termtext.Line(o.Addr().String()))
 			_ = out.WriteByte('\n')
 		}
 	}

@@ -10,9 +10,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/backend"
-	"github.com/tfsurgeon/tfsurgeon/internal/backend/locate"
-	"github.com/tfsurgeon/tfsurgeon/internal/render"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
+	"github.com/tfsurgeon/tfsurgeon/internal/store/backend"
+	"github.com/tfsurgeon/tfsurgeon/internal/store/locate"
 	"github.com/tfsurgeon/tfsurgeon/internal/workbench"
 )
 
@@ -127,7 +127,7 @@ func (s stateLocks) show(f *factory, out io.Writer) error {
 			f.Warnf("%s", caveat)
 		}
 	}
-	fmt.Fprintf(out, "%s %s.\n", render.Line(f.ShortPath(s.target.Store.Location())), status)
+	fmt.Fprintf(out, "%s %s.\n", termtext.Line(f.ShortPath(s.target.Store.Location())), status)
 	for _, lock := range s.locks {
 		fmt.Fprintln(out)
 		if err := showLock(out, newLockDocument(lock)); err != nil {
@@ -138,7 +138,7 @@ func (s stateLocks) show(f *factory, out io.Writer) error {
 }
 
 func showLock(out io.Writer, lock lockDocument) error {
-	var table render.Table
+	var table termtext.Table
 	row := func(name, value string) {
 		if value != "" {
 			table.Row(name+":", value)

@@ -8,10 +8,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tfsurgeon/tfsurgeon/diff"
-	"github.com/tfsurgeon/tfsurgeon/internal/loss"
-	"github.com/tfsurgeon/tfsurgeon/internal/render"
-	"github.com/tfsurgeon/tfsurgeon/internal/salvage"
-	"github.com/tfsurgeon/tfsurgeon/internal/txn"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
+	"github.com/tfsurgeon/tfsurgeon/internal/diagnose/doctor/salvage"
+	"github.com/tfsurgeon/tfsurgeon/internal/diagnose/loss"
+	"github.com/tfsurgeon/tfsurgeon/internal/write/txn"
 )
 
 // mergeOptions adjust proposeMerge. The zero value looks for a base, and asks about conflicts on a terminal.
@@ -155,7 +155,7 @@ func (w *write) proposeMerge(ctx context.Context, side *txn.Side, other namedSta
 	}
 	report := newMergeReport(base.name, result, chooser.policy)
 	if result.State == nil {
-		fmt.Fprintln(w.Screen(), render.Line(report.basis()))
+		fmt.Fprintln(w.Screen(), termtext.Line(report.basis()))
 		open, err := report.printUnsettled(w.Screen(), w.Style)
 		return report, errors.Join(chooser.checkUsed(), err, opts.unsettled(open))
 	}

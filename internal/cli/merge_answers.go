@@ -11,9 +11,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tfsurgeon/tfsurgeon/diff"
-	"github.com/tfsurgeon/tfsurgeon/internal/loss"
-	"github.com/tfsurgeon/tfsurgeon/internal/render"
-	"github.com/tfsurgeon/tfsurgeon/internal/secret"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
+	"github.com/tfsurgeon/tfsurgeon/internal/diagnose/loss"
+	"github.com/tfsurgeon/tfsurgeon/internal/object/secret"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
@@ -34,7 +34,7 @@ func (a *mergeAnswers) addFlags(cmd *cobra.Command) {
 
 // unsettled says how to go on from conflicts that have no answer.
 func (a mergeAnswers) unsettled(count int) error {
-	text := render.Count(count, "conflict") + " to settle"
+	text := termtext.Count(count, "conflict") + " to settle"
 	if !a.forGit {
 		text += ": add --keep ADDR=ours or --keep ADDR=theirs for each, or --ours or --theirs for all"
 	}
@@ -145,7 +145,7 @@ func (c *mergeChooser) ask(ctx context.Context, conflict diff.Conflict) (diff.Si
 // checkUsed refuses an answer that met no conflict: with --ours, a typo would give up the wrong object.
 func (c *mergeChooser) checkUsed() error {
 	if len(c.unused) > 0 {
-		return fmt.Errorf("--keep names %s, where no conflict came up", render.Some(slices.Sorted(maps.Keys(c.unused)), 5))
+		return fmt.Errorf("--keep names %s, where no conflict came up", termtext.Some(slices.Sorted(maps.Keys(c.unused)), 5))
 	}
 	return nil
 }

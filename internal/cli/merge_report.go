@@ -6,11 +6,11 @@ import (
 	"io"
 
 	"github.com/tfsurgeon/tfsurgeon/diff"
-	"github.com/tfsurgeon/tfsurgeon/internal/identity"
-	"github.com/tfsurgeon/tfsurgeon/internal/loss"
-	"github.com/tfsurgeon/tfsurgeon/internal/preview"
-	"github.com/tfsurgeon/tfsurgeon/internal/render"
-	"github.com/tfsurgeon/tfsurgeon/internal/secret"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
+	"github.com/tfsurgeon/tfsurgeon/internal/diagnose/loss"
+	"github.com/tfsurgeon/tfsurgeon/internal/object/identity"
+	"github.com/tfsurgeon/tfsurgeon/internal/object/secret"
+	"github.com/tfsurgeon/tfsurgeon/internal/write/preview"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
@@ -127,8 +127,8 @@ func (c mergeConflict) reason() string {
 	return "the two sides hold different values"
 }
 
-func (c mergeConflict) print(out io.Writer, style render.Style) error {
-	fmt.Fprintf(out, "%s %s. From ours to theirs:\n", style.Bold(render.Line("Conflict at "+c.Address+":")), render.Line(c.reason()))
+func (c mergeConflict) print(out io.Writer, style termtext.Style) error {
+	fmt.Fprintf(out, "%s %s. From ours to theirs:\n", style.Bold(termtext.Line("Conflict at "+c.Address+":")), termtext.Line(c.reason()))
 	err := c.Changes.Text(out, style, preview.Full)
 	if c.Kind == diff.ConflictObjects {
 		fmt.Fprintln(out, "  The one that is not kept will be managed by nothing.")
@@ -138,7 +138,7 @@ func (c mergeConflict) print(out io.Writer, style render.Style) error {
 	return err
 }
 
-func (r *mergeReport) printUnsettled(out io.Writer, style render.Style) (count int, err error) {
+func (r *mergeReport) printUnsettled(out io.Writer, style termtext.Style) (count int, err error) {
 	for _, c := range r.Conflicts {
 		if c.Kept == "" && err == nil {
 			count, err = count+1, c.print(out, style)
@@ -156,17 +156,17 @@ func (r *mergeReport) basis() string {
 
 // notes tell of every choice, and of every object that the result does not record.
 func (r *mergeReport) notes() []string {
-	notes := []string{render.Line(r.basis())}
+	notes := []string{termtext.Line(r.basis())}
 	for _, c := range r.Conflicts {
-		notes = append(notes, render.Line(fmt.Sprintf("Kept %s at %s: %s.", c.Kept, c.Address, c.reason())))
+		notes = append(notes, termtext.Line(fmt.Sprintf("Kept %s at %s: %s.", c.Kept, c.Address, c.reason())))
 		if c.mayKeepBoth && c.Kept != diff.Both {
-			notes = append(notes, render.Line("  If they are two objects that only share an ID, the other is no longer recorded. To keep it: "+render.Command("--keep", c.Address+"=both")))
+			notes = append(notes, termtext.Line("  If they are two objects that only share an ID, the other is no longer recorded. To keep it: "+termtext.Command("--keep", c.Address+"=both")))
 		}
 	}
 	for _, o := range r.Dropped {
-		notes = append(notes, render.Line("No longer recorded: "+o.String()))
+		notes = append(notes, termtext.Line("No longer recorded: "+o.String()))
 		if o.Namesake != "" {
-			notes = append(notes, render.Line("  The result has that ID at "+o.Namesake+". If that is the same object, it is still managed: do not delete it."))
+			notes = append(notes, termtext.Line("  The result has that ID at "+o.Namesake+". If that is the same object, it is still managed: do not delete it."))
 		}
 	}
 	if len(r.Dropped) > 0 {

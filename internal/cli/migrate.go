@@ -5,17 +5,17 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/backend/locate"
-	"github.com/tfsurgeon/tfsurgeon/internal/loss"
-	"github.com/tfsurgeon/tfsurgeon/internal/migrate"
-	"github.com/tfsurgeon/tfsurgeon/internal/verify"
+	"github.com/tfsurgeon/tfsurgeon/internal/diagnose/loss"
+	"github.com/tfsurgeon/tfsurgeon/internal/migration/statecopy"
+	"github.com/tfsurgeon/tfsurgeon/internal/store/locate"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/verify"
 )
 
 // migrateCommand is migrate's flags.
 type migrateCommand struct {
 	f                      *factory
 	write                  *writeFlags
-	request                migrate.Request
+	request                statecopy.Request
 	overwrite, writeConfig bool
 	discards               loss.Discards
 	dropProtections        []string
@@ -80,7 +80,7 @@ func (c *migrateCommand) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	opts := migrate.Options{
+	opts := statecopy.Options{
 		Locate: f.LocateOptions(cmd.Context(), locate.Options{}),
 		Txn:    transactions, Overwrite: c.overwrite, WriteConfig: c.writeConfig, Policy: c.write.policy,
 		Root: f.Root, Planning: f.Protect, Discards: c.discards,
@@ -104,9 +104,9 @@ func (f *factory) advisedOnCopy(err error) error {
 	return err
 }
 
-func (c *migrateCommand) runOne(cmd *cobra.Command, opts migrate.Options) (err error) {
+func (c *migrateCommand) runOne(cmd *cobra.Command, opts statecopy.Options) (err error) {
 	f, ctx := c.f, cmd.Context()
-	m, err := migrate.Resolve(ctx, opts, c.request)
+	m, err := statecopy.Resolve(ctx, opts, c.request)
 	if err != nil {
 		return err
 	}

@@ -3,8 +3,8 @@ package cli
 import (
 	"context"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/migrate"
-	"github.com/tfsurgeon/tfsurgeon/internal/verify"
+	"github.com/tfsurgeon/tfsurgeon/internal/migration/statecopy"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/verify"
 )
 
 type migrationDocument struct {
@@ -13,24 +13,24 @@ type migrationDocument struct {
 	States   []migratedDocument  `json:"states"`
 	Backend  *newBackendDocument `json:"backend,omitempty"`
 	Carried  []string            `json:"carried"`
-	Dropped  []migrate.Dropped   `json:"dropped"`
+	Dropped  []statecopy.Dropped `json:"dropped"`
 	Warnings []string            `json:"warnings"`
 }
 
 type migratedDocument struct {
-	Workspace   string           `json:"workspace,omitempty"`
-	Source      string           `json:"source"`
-	Destination string           `json:"destination"`
-	Action      migrate.Action   `json:"action,omitempty"`
-	Done        bool             `json:"done"`
-	Comparison  string           `json:"comparison"`
-	State       migrate.Content  `json:"state,omitzero"`
-	Occupant    *migrate.Content `json:"occupant,omitempty"`
-	Transaction string           `json:"transaction,omitempty"`
-	Backup      string           `json:"backup,omitempty"`
-	Retirement  string           `json:"retirement,omitempty"`
-	Before      *verify.Verdict  `json:"verification_before,omitempty"`
-	After       *verify.Verdict  `json:"verification_after,omitempty"`
+	Workspace   string             `json:"workspace,omitempty"`
+	Source      string             `json:"source"`
+	Destination string             `json:"destination"`
+	Action      statecopy.Action   `json:"action,omitempty"`
+	Done        bool               `json:"done"`
+	Comparison  string             `json:"comparison"`
+	State       statecopy.Content  `json:"state,omitzero"`
+	Occupant    *statecopy.Content `json:"occupant,omitempty"`
+	Transaction string             `json:"transaction,omitempty"`
+	Backup      string             `json:"backup,omitempty"`
+	Retirement  string             `json:"retirement,omitempty"`
+	Before      *verify.Verdict    `json:"verification_before,omitempty"`
+	After       *verify.Verdict    `json:"verification_after,omitempty"`
 }
 
 type newBackendDocument struct {
@@ -40,7 +40,7 @@ type newBackendDocument struct {
 	Transaction string   `json:"transaction,omitempty"`
 }
 
-func migrationDocumentOf(m *migrate.Migration) (document migrationDocument) {
+func migrationDocumentOf(m *statecopy.Migration) (document migrationDocument) {
 	if m == nil {
 		return document
 	}
@@ -82,7 +82,7 @@ type batchRowDocument struct {
 	migrationDocument
 }
 
-func (f *factory) batchDocument(ctx context.Context, batch *migrate.Batch) (document batchDocument) {
+func (f *factory) batchDocument(ctx context.Context, batch *statecopy.Batch) (document batchDocument) {
 	for _, row := range batch.Rows {
 		entry := batchRowDocument{Origin: row.Request.Origin, migrationDocument: migrationDocumentOf(row.Migration)}
 		if row.Err != nil {

@@ -9,18 +9,18 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/backend"
-	"github.com/tfsurgeon/tfsurgeon/internal/backend/locate"
-	"github.com/tfsurgeon/tfsurgeon/internal/consent"
-	"github.com/tfsurgeon/tfsurgeon/internal/migrate"
-	"github.com/tfsurgeon/tfsurgeon/internal/render"
-	"github.com/tfsurgeon/tfsurgeon/internal/textenc"
-	"github.com/tfsurgeon/tfsurgeon/internal/tfrun"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/consent"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/textenc"
+	"github.com/tfsurgeon/tfsurgeon/internal/migration/statecopy"
+	"github.com/tfsurgeon/tfsurgeon/internal/store/backend"
+	"github.com/tfsurgeon/tfsurgeon/internal/store/locate"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfrun"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
 // runList is migrate --from.
-func (c *migrateCommand) runList(ctx context.Context, opts migrate.Options) (err error) {
+func (c *migrateCommand) runList(ctx context.Context, opts statecopy.Options) (err error) {
 	f := c.f
 	batch, err := c.readList(ctx)
 	if err != nil {
@@ -48,7 +48,7 @@ func (c *migrateCommand) runList(ctx context.Context, opts migrate.Options) (err
 	}
 	if slices.ContainsFunc(sound, func(r *migrationReport) bool { return r.m.Changes() }) {
 		if failed := len(batch.Rows) - len(sound); failed > 0 {
-			fmt.Fprintf(f.screen(), "%s failed the check, and will be left out.\n", render.Count(failed, "row"))
+			fmt.Fprintf(f.screen(), "%s failed the check, and will be left out.\n", termtext.Count(failed, "row"))
 		}
 		if proceed, err := f.approve(ctx, c.write); !proceed {
 			return errors.Join(f.batchError(ctx, batch), err)
@@ -65,23 +65,23 @@ func (c *migrateCommand) runList(ctx context.Context, opts migrate.Options) (err
 	return f.batchError(ctx, batch)
 }
 
-func (c *migrateCommand) readList(ctx context.Context) (*migrate.Batch, error) {
+func (c *migrateCommand) readList(ctx context.Context) (*statecopy.Batch, error) {
 	data, err := c.f.readInput(ctx, c.from, textenc.MaxText)
 	if err != nil {
 		return nil, err
 	}
-	requests, err := migrate.ReadList(inputName(c.from), data)
-	batch := &migrate.Batch{Parallelism: c.parallelism}
+	requests, err := statecopy.ReadList(inputName(c.from), data)
+	batch := &statecopy.Batch{Parallelism: c.parallelism}
 	for _, r := range requests {
 		r.Workspace, r.ToWorkspace = cmp.Or(r.Workspace, c.request.Workspace), cmp.Or(r.ToWorkspace, c.request.ToWorkspace)
 		r.AllWorkspaces = c.request.AllWorkspaces
-		batch.Rows = append(batch.Rows, &migrate.Row{Request: r})
+		batch.Rows = append(batch.Rows, &statecopy.Row{Request: r})
 	}
 	return batch, err
 }
 
 // concurrently makes the options fit for several rows at once, whose plans leave the screen to the progress bar.
-func (f *factory) concurrently(opts migrate.Options) migrate.Options {
+func (f *factory) concurrently(opts statecopy.Options) statecopy.Options {
 	var mu sync.Mutex
 	waiting := opts.Txn.Waiting
 	opts.Txn.Waiting = func(locked *backend.LockedError) {
@@ -103,16 +103,16 @@ func (f *factory) concurrently(opts migrate.Options) migrate.Options {
 }
 
 // progressBar is redrawn on a terminal, and is elsewhere a line for each row.
-func (f *factory) progressBar(activity string) func(done, total int, row *migrate.Row) {
+func (f *factory) progressBar(activity string) func(done, total int, row *statecopy.Row) {
 	const width = 30
 	failed := 0
-	return func(done, total int, row *migrate.Row) {
+	return func(done, total int, row *statecopy.Row) {
 		result := "ok"
 		if row.Err != nil {
 			failed, result = failed+1, "failed"
 		}
-		if !render.Redrawable(f.errOut) {
-			fmt.Fprintf(f.errOut, "%s %d/%d: %s %s\n", activity, done, total, render.Line(row.Request.Origin), result)
+		if !termtext.Redrawable(f.errOut) {
+			fmt.Fprintf(f.errOut, "%s %d/%d: %s %s\n", activity, done, total, termtext.Line(row.Request.Origin), result)
 			return
 		}
 		filled := width * done / total
@@ -123,7 +123,7 @@ func (f *factory) progressBar(activity string) func(done, total int, row *migrat
 	}
 }
 
-func (f *factory) summariseBatch(ctx context.Context, batch *migrate.Batch) {
+func (f *factory) summariseBatch(ctx context.Context, batch *statecopy.Batch) {
 	out := f.screen()
 	var migrated, present, failed, toSwitch int
 	var initCommands []string
@@ -149,21 +149,21 @@ func (f *factory) summariseBatch(ctx context.Context, batch *migrate.Batch) {
 		}
 		switch {
 		case m.ConfigTransaction != "":
-			fmt.Fprintf(out, "Wrote %s. To take that back: tfsurgeon undo %s\n", render.Line(f.ShortPath(m.Config.Path)), m.ConfigTransaction)
+			fmt.Fprintf(out, "Wrote %s. To take that back: tfsurgeon undo %s\n", termtext.Line(f.ShortPath(m.Config.Path)), m.ConfigTransaction)
 		case m.Origin != nil:
-			fmt.Fprintf(out, "%s: %s\n", render.Line(f.ShortPath(m.RootDir())), f.placeInUnit(m))
+			fmt.Fprintf(out, "%s: %s\n", termtext.Line(f.ShortPath(m.RootDir())), f.placeInUnit(m))
 			(&migrationReport{f: f, m: m}).block(out)
 		default:
 			toSwitch++
 		}
 		if m.Objection != "" {
-			fmt.Fprintf(out, "Do not switch the backend of %s yet: %s.\n", render.Line(f.ShortPath(m.RootDir())), render.Line(f.Scrub(m.Objection)))
+			fmt.Fprintf(out, "Do not switch the backend of %s yet: %s.\n", termtext.Line(f.ShortPath(m.RootDir())), termtext.Line(f.Scrub(m.Objection)))
 		}
 		if m.Backend.None() {
-			fmt.Fprintf(out, "%s must have no backend block. %s\n", render.Line(f.ShortPath(m.RootDir())), forgetBackend(initCommand))
+			fmt.Fprintf(out, "%s must have no backend block. %s\n", termtext.Line(f.ShortPath(m.RootDir())), forgetBackend(initCommand))
 		}
 	}
-	fmt.Fprintf(out, "%s: %d migrated, %d already there, %d failed.\n", render.Count(len(batch.Rows), "row"), migrated, present, failed)
+	fmt.Fprintf(out, "%s: %d migrated, %d already there, %d failed.\n", termtext.Count(len(batch.Rows), "row"), migrated, present, failed)
 	if sourcesLeft {
 		fmt.Fprintln(out, "The sources are still there. Except in the rows that failed, they must not be used any more. --retire-source makes Terraform refuse them.")
 	}
@@ -176,7 +176,7 @@ func (f *factory) summariseBatch(ctx context.Context, batch *migrate.Batch) {
 }
 
 // batchError lists the failed rows. Its exit code is theirs if they agree.
-func (f *factory) batchError(ctx context.Context, batch *migrate.Batch) error {
+func (f *factory) batchError(ctx context.Context, batch *statecopy.Batch) error {
 	var lines []string
 	var codes []int
 	var flags []string
@@ -195,7 +195,7 @@ func (f *factory) batchError(ctx context.Context, batch *migrate.Batch) error {
 	if len(slices.Compact(codes)) > 1 {
 		codes[0] = exitError
 	}
-	err := fmt.Errorf("%d of %s failed; the same command tries them again:\n%s", len(lines), render.Count(len(batch.Rows), "row"), strings.Join(lines, "\n"))
+	err := fmt.Errorf("%d of %s failed; the same command tries them again:\n%s", len(lines), termtext.Count(len(batch.Rows), "row"), strings.Join(lines, "\n"))
 	if len(flags) > 0 {
 		err = advisedError{err, "If you mean that, run:\n  " + f.repeatWith(flags...)}
 	}

@@ -9,22 +9,23 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/backend/locate"
-	"github.com/tfsurgeon/tfsurgeon/internal/migrate"
-	"github.com/tfsurgeon/tfsurgeon/internal/render"
-	"github.com/tfsurgeon/tfsurgeon/internal/terragrunt"
-	"github.com/tfsurgeon/tfsurgeon/internal/tfrun"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
+	"github.com/tfsurgeon/tfsurgeon/internal/migration/statecopy"
+	"github.com/tfsurgeon/tfsurgeon/internal/store/locate"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/planreport"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/terragrunt"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfrun"
 )
 
 // migrationReport tells one migration's story.
 type migrationReport struct {
 	f      *factory
-	m      *migrate.Migration
+	m      *statecopy.Migration
 	warned int
 }
 
 func (r *migrationReport) place(target locate.Target) string {
-	return render.Line(r.f.ShortPath(target.Store.Location()))
+	return termtext.Line(r.f.ShortPath(target.Store.Location()))
 }
 
 func (r *migrationReport) warn() {
@@ -43,30 +44,30 @@ func (r *migrationReport) intent() {
 			continue
 		}
 		fmt.Fprintln(out, style.Bold(r.place(step.Source)+" -> "+r.place(step.Destination)))
-		fmt.Fprintln(out, " ", render.Line(stepIntent(step)))
+		fmt.Fprintln(out, " ", termtext.Line(stepIntent(step)))
 		if r.m.Retires(step) {
 			fmt.Fprintln(out, "  Back up and RETIRE the source: Terraform and OpenTofu will refuse to load it.")
 		}
-		if step.Action != migrate.NoState && step.Before != nil {
+		if step.Action != statecopy.NoState && step.Before != nil {
 			fmt.Fprint(out, "  Before: ")
-			_ = render.Verdict(out, style, step.Before) // f.out keeps the error
+			_ = planreport.Verdict(out, style, step.Before) // f.out keeps the error
 		}
 	}
 	r.protections(out)
 	if r.m.Config != nil && r.m.Backend.None() {
-		fmt.Fprintln(out, style.Bold(render.Line(r.f.ShortPath(r.m.Config.Path))+" loses its backend block."))
+		fmt.Fprintln(out, style.Bold(termtext.Line(r.f.ShortPath(r.m.Config.Path))+" loses its backend block."))
 	} else if r.m.Config != nil {
-		fmt.Fprintln(out, style.Bold(render.Line(r.f.ShortPath(r.m.Config.Path))+" gets this backend block, in place of any that it has:"))
+		fmt.Fprintln(out, style.Bold(termtext.Line(r.f.ShortPath(r.m.Config.Path))+" gets this backend block, in place of any that it has:"))
 		r.block(out)
 	}
 }
 
 func (r *migrationReport) protections(out io.Writer) {
-	if !slices.ContainsFunc(r.m.Steps, func(step *migrate.Step) bool { return step.Action != "" && !step.CopiedEarlier() }) {
+	if !slices.ContainsFunc(r.m.Steps, func(step *statecopy.Step) bool { return step.Action != "" && !step.CopiedEarlier() }) {
 		return
 	}
 	if len(r.m.Carried) > 0 {
-		fmt.Fprintf(out, "To be protected as the source is, the destination gets %s.\n", render.Line(strings.Join(r.m.Carried, ", ")))
+		fmt.Fprintf(out, "To be protected as the source is, the destination gets %s.\n", termtext.Line(strings.Join(r.m.Carried, ", ")))
 	}
 	var dropped []string
 	for _, protection := range r.m.Dropped {
@@ -77,19 +78,19 @@ func (r *migrationReport) protections(out io.Writer) {
 	}
 }
 
-func stepIntent(step *migrate.Step) string {
+func stepIntent(step *statecopy.Step) string {
 	switch step.Action {
-	case migrate.NoState:
+	case statecopy.NoState:
 		return "Skip: this workspace has no state."
-	case migrate.Present:
+	case statecopy.Present:
 		return fmt.Sprintf("Already there: %s.", step.State)
-	case migrate.Ahead:
+	case statecopy.Ahead:
 		return fmt.Sprintf("Copied earlier, and in use there: %s.", step.Occupant)
-	case migrate.Retired:
+	case statecopy.Retired:
 		return "Copied earlier, and the source is retired."
-	case migrate.Overwrite:
+	case statecopy.Overwrite:
 		return fmt.Sprintf("Copy %s, and back up and REPLACE %s.", step.State, step.Occupancy())
-	case migrate.Refuse:
+	case statecopy.Refuse:
 		return fmt.Sprintf("Cannot copy %s: the destination is occupied.", step.State)
 	}
 	return fmt.Sprintf("Copy %s.", step.State)
@@ -98,7 +99,7 @@ func stepIntent(step *migrate.Step) string {
 func (r *migrationReport) block(out io.Writer) {
 	fmt.Fprintln(out)
 	for line := range strings.Lines(r.m.Backend.String()) {
-		fmt.Fprintln(out, strings.TrimRight("  "+render.Line(strings.TrimSuffix(line, "\n")), " "))
+		fmt.Fprintln(out, strings.TrimRight("  "+termtext.Line(strings.TrimSuffix(line, "\n")), " "))
 	}
 	fmt.Fprintln(out)
 }
@@ -119,11 +120,11 @@ func (r *migrationReport) outcome() {
 		}
 		fmt.Fprintf(out, "%s %s: %s (transaction %s).\n", style.Green("Copied to"), r.place(step.Destination), proof, step.Transaction)
 		if step.Backup != "" {
-			fmt.Fprintln(out, "  What it held is kept in", render.Line(step.Backup))
+			fmt.Fprintln(out, "  What it held is kept in", termtext.Line(step.Backup))
 		}
 		if step.After != nil && step.After.Plan != nil {
 			fmt.Fprint(out, "  After: ")
-			_ = render.Verdict(out, style, step.After) // f.out keeps the error
+			_ = planreport.Verdict(out, style, step.After) // f.out keeps the error
 		}
 	}
 	for _, step := range r.m.Steps {
@@ -152,11 +153,11 @@ func (r *migrationReport) nextSteps(ctx context.Context) {
 		return
 	}
 	if m.Objection != "" {
-		fmt.Fprintln(out, style.Yellow("Do not switch the backend yet: "+render.Line(r.f.Scrub(m.Objection))+". The steps below come after that."))
+		fmt.Fprintln(out, style.Yellow("Do not switch the backend yet: "+termtext.Line(r.f.Scrub(m.Objection))+". The steps below come after that."))
 	}
 	switch {
 	case m.ConfigTransaction != "":
-		fmt.Fprintf(out, "Wrote %s. To take that back: tfsurgeon undo %s\n", render.Line(r.f.ShortPath(m.Config.Path)), m.ConfigTransaction)
+		fmt.Fprintf(out, "Wrote %s. To take that back: tfsurgeon undo %s\n", termtext.Line(r.f.ShortPath(m.Config.Path)), m.ConfigTransaction)
 	case m.Backend.None():
 		fmt.Fprintln(out, "The root module must have no backend block now (--write-config removes it).")
 	case m.Origin != nil:
@@ -171,7 +172,7 @@ func (r *migrationReport) nextSteps(ctx context.Context) {
 		return
 	}
 	if len(m.Backend.Omitted) > 0 {
-		fmt.Fprintf(out, "Credentials are left out of %s; supply them through the environment or -backend-config.\n", render.Line(strings.Join(m.Backend.Omitted, ", ")))
+		fmt.Fprintf(out, "Credentials are left out of %s; supply them through the environment or -backend-config.\n", termtext.Line(strings.Join(m.Backend.Omitted, ", ")))
 	}
 	if stale := staleLocalStates(m); len(stale) > 0 {
 		fmt.Fprintf(out, "Move %s out of the root module, or init will try to migrate from there itself.\n", strings.Join(stale, " and "))
@@ -180,20 +181,20 @@ func (r *migrationReport) nextSteps(ctx context.Context) {
 }
 
 // leavesSource reports a state that a plain apply could still fork.
-func leavesSource(m *migrate.Migration) bool {
-	return slices.ContainsFunc(m.Steps, func(step *migrate.Step) bool {
-		return step.Action != migrate.NoState && step.Action != migrate.Retired && !m.Retires(step)
+func leavesSource(m *statecopy.Migration) bool {
+	return slices.ContainsFunc(m.Steps, func(step *statecopy.Step) bool {
+		return step.Action != statecopy.NoState && step.Action != statecopy.Retired && !m.Retires(step)
 	})
 }
 
 // placeInUnit introduces a Terragrunt unit's new block.
-func (f *factory) placeInUnit(m *migrate.Migration) string {
+func (f *factory) placeInUnit(m *statecopy.Migration) string {
 	origin := m.Origin
 	old := "its backend block"
 	switch {
 	case m.Backend.IsRemoteState():
 		old = "the present one"
-	case origin.Block == migrate.RemoteState:
+	case origin.Block == statecopy.RemoteState:
 		old = "remote_state, as the contents of a generate block,"
 	case origin.Block != "":
 		old = "the backend block in the contents of " + origin.Block
@@ -215,11 +216,11 @@ func (f *factory) placeInUnit(m *migrate.Migration) string {
 	if origin.Arguments {
 		text += "\nAlso drop each -backend-config of its extra_arguments that names the old backend."
 	}
-	return render.Text(text)
+	return termtext.Text(text)
 }
 
 // initCommand is in the words of the tool that the source's root module is planned with.
-func (f *factory) initCommand(ctx context.Context, m *migrate.Migration) string {
+func (f *factory) initCommand(ctx context.Context, m *statecopy.Migration) string {
 	if m.Origin != nil {
 		return "`terragrunt init -reconfigure`"
 	}
@@ -236,10 +237,10 @@ func forgetBackend(initCommand string) string {
 }
 
 // staleLocalStates names the sources that lie where init looks for a state to migrate.
-func staleLocalStates(m *migrate.Migration) (names []string) {
+func staleLocalStates(m *statecopy.Migration) (names []string) {
 	for _, name := range []string{"terraform.tfstate", "terraform.tfstate.d"} {
 		path, err := filepath.EvalSymlinks(filepath.Join(m.RootDir(), name))
-		if err == nil && slices.ContainsFunc(m.Steps, func(step *migrate.Step) bool {
+		if err == nil && slices.ContainsFunc(m.Steps, func(step *statecopy.Step) bool {
 			location := step.Source.Store.Location()
 			return location == path || strings.HasPrefix(location, path+string(os.PathSeparator))
 		}) {

@@ -8,11 +8,12 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/hcledit"
-	"github.com/tfsurgeon/tfsurgeon/internal/infer"
-	"github.com/tfsurgeon/tfsurgeon/internal/op"
-	"github.com/tfsurgeon/tfsurgeon/internal/tfrun"
-	"github.com/tfsurgeon/tfsurgeon/internal/verify"
+	"github.com/tfsurgeon/tfsurgeon/internal/diagnose/movefinder"
+	"github.com/tfsurgeon/tfsurgeon/internal/edit/op"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfconfig"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfplan"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfrun"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/verify"
 	"github.com/tfsurgeon/tfsurgeon/internal/workbench"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
@@ -21,7 +22,7 @@ func (opts moveOptions) runInfer(cmd *cobra.Command, f *factory, flags *writeFla
 	if len(args) > 0 || opts.from != "" || opts.keyFrom != "" {
 		return usageErrorf("--infer finds the addresses itself, so it takes no SRC, DST, --from or --key-from")
 	}
-	request := infer.Request{ByName: opts.byName, Ask: f.asker(flags), Scrub: f.Scrub}
+	request := movefinder.Request{ByName: opts.byName, Ask: f.asker(flags), Scrub: f.Scrub}
 	for _, text := range opts.reuse {
 		addr, err := statefile.ParseAddr(text)
 		if err != nil {
@@ -30,13 +31,13 @@ func (opts moveOptions) runInfer(cmd *cobra.Command, f *factory, flags *writeFla
 		request.Reuse = append(request.Reuse, addr)
 	}
 	for _, text := range opts.ignores {
-		ignore, err := infer.ParseIgnore(text)
+		ignore, err := movefinder.ParseIgnore(text)
 		if err != nil {
 			return usageErrorf("--ignore: %v", err)
 		}
 		request.Ignores = append(request.Ignores, ignore)
 	}
-	var result *infer.Result
+	var result *movefinder.Result
 	err := f.write(cmd, flags, func(ctx context.Context, w *write) (err error) {
 		if result, err = w.inferMoves(ctx, request); err != nil {
 			return err
@@ -69,10 +70,10 @@ func (opts moveOptions) runInfer(cmd *cobra.Command, f *factory, flags *writeFla
 }
 
 // reuseFlags agree to each pair of secrets that was left for want of evidence.
-func reuseFlags(result *infer.Result) (flags []string) {
+func reuseFlags(result *movefinder.Result) (flags []string) {
 	for _, left := range result.Unmatched {
 		for _, reason := range left.Reasons {
-			if reason.Cause == infer.Secret {
+			if reason.Cause == movefinder.Secret {
 				flags = append(flags, "--reuse", reason.From[0])
 			}
 		}
@@ -82,7 +83,7 @@ func reuseFlags(result *infer.Result) (flags []string) {
 
 // inferMoves plans each candidate as the transaction's own proposal, so that
 // the last one stands, and its verification needs no further plan.
-func (w *write) inferMoves(ctx context.Context, request infer.Request) (_ *infer.Result, err error) {
+func (w *write) inferMoves(ctx context.Context, request movefinder.Request) (_ *movefinder.Result, err error) {
 	side := w.Sides[0]
 	if side.Stored == nil {
 		return nil, workbench.NoStateAt(side.Target)
@@ -100,8 +101,8 @@ func (w *write) inferMoves(ctx context.Context, request infer.Request) (_ *infer
 	if err != nil {
 		return nil, err
 	}
-	request.Config, _ = hcledit.Load(dir, binary.OpenTofu) // The plan says better what is wrong with it.
-	request.Plan = func(ctx context.Context, moves []statefile.Move) (*tfrun.Plan, error) {
+	request.Config, _ = tfconfig.Load(dir, binary.OpenTofu) // The plan says better what is wrong with it.
+	request.Plan = func(ctx context.Context, moves []statefile.Move) (*tfplan.Plan, error) {
 		if err := w.Edit(side, func(editor *statefile.Editor) error { return editor.Move(moves...) }); err != nil {
 			return nil, err
 		}
@@ -112,13 +113,13 @@ func (w *write) inferMoves(ctx context.Context, request infer.Request) (_ *infer
 		plan, err := runner.Plan(ctx, tfrun.Input{State: state.Text()})
 		return plan, adviseOnLostProvider(err)
 	}
-	return infer.Run(ctx, request)
+	return movefinder.Run(ctx, request)
 }
 
 // adviseOnLostProvider picks no stand-in: another configuration can be another account, with other objects under the same IDs.
 func adviseOnLostProvider(err error) error {
 	failure, ok := errors.AsType[*tfrun.Error](err)
-	if !ok || !slices.ContainsFunc(failure.Errors(), func(d tfrun.Diagnostic) bool { return d.Summary == "Provider configuration not present" }) {
+	if !ok || !slices.ContainsFunc(failure.Errors(), func(d tfplan.Diagnostic) bool { return d.Summary == "Provider configuration not present" }) {
 		return err
 	}
 	return fmt.Errorf("the state cannot be planned, because it names a provider block that is gone. "+

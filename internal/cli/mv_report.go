@@ -5,18 +5,19 @@ import (
 	"io"
 	"slices"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/infer"
-	"github.com/tfsurgeon/tfsurgeon/internal/render"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
+	"github.com/tfsurgeon/tfsurgeon/internal/diagnose/movefinder"
+	"github.com/tfsurgeon/tfsurgeon/internal/object/display"
 )
 
 const mostAddressesInLine = 6
 
 // printInference says what the preview of the moves cannot.
-func printInference(out io.Writer, style render.Style, result *infer.Result) {
-	fmt.Fprintln(out, style.Bold("Matched "+render.Count(len(result.Matches), "object")+"."))
+func printInference(out io.Writer, style termtext.Style, result *movefinder.Result) {
+	fmt.Fprintln(out, style.Bold("Matched "+termtext.Count(len(result.Matches), "object")+"."))
 	for _, m := range result.Matches {
-		move := render.Line(m.From + " -> " + m.To)
-		if m.Evidence == infer.ByName {
+		move := termtext.Line(m.From + " -> " + m.To)
+		if m.Evidence == movefinder.ByName {
 			fmt.Fprintf(out, "  %s: by name and key, not by values\n", move)
 		}
 		if m.Tainted {
@@ -27,45 +28,45 @@ func printInference(out io.Writer, style render.Style, result *infer.Result) {
 			printDifferences(out, m.Differences)
 		}
 	}
-	var causes []infer.Cause
+	var causes []movefinder.Cause
 	for _, left := range result.Unmatched {
-		fmt.Fprintln(out, style.Yellow(fmt.Sprintf("Unmatched %s: %d to destroy, %d to create.", render.Line(left.Type), len(left.Destroys), len(left.Creates))))
+		fmt.Fprintln(out, style.Yellow(fmt.Sprintf("Unmatched %s: %d to destroy, %d to create.", termtext.Line(left.Type), len(left.Destroys), len(left.Creates))))
 		for _, reason := range left.Reasons {
-			from, to := render.Some(reason.From, mostAddressesInLine), render.Some(reason.To, mostAddressesInLine)
-			fmt.Fprintf(out, "  %s: %s\n", render.Line(from+" -> "+to), describeMismatch(reason))
+			from, to := termtext.Some(reason.From, mostAddressesInLine), termtext.Some(reason.To, mostAddressesInLine)
+			fmt.Fprintf(out, "  %s: %s\n", termtext.Line(from+" -> "+to), describeMismatch(reason))
 			printDifferences(out, reason.Differences)
 			causes = append(causes, reason.Cause)
 		}
 	}
-	if slices.Contains(causes, infer.Differs) {
+	if slices.Contains(causes, movefinder.Differs) {
 		fmt.Fprintln(out, "To accept a difference, pass --ignore TYPE.PATH.")
 	}
-	if slices.Contains(causes, infer.Tie) || slices.Contains(causes, infer.NoEvidence) {
+	if slices.Contains(causes, movefinder.Tie) || slices.Contains(causes, movefinder.NoEvidence) {
 		fmt.Fprintln(out, "To settle a tie, use `tfsurgeon mv SRC DST`, or pass --by-name if names and keys were kept.")
 	}
 }
 
-func describeMismatch(reason infer.Reason) string {
+func describeMismatch(reason movefinder.Reason) string {
 	switch reason.Cause {
-	case infer.Tie:
+	case movefinder.Tie:
 		return "a tie; more than one pairing fits the known values"
-	case infer.NoEvidence:
+	case movefinder.NoEvidence:
 		return "a tie; the new block sets no known value to match by"
-	case infer.Secret:
+	case movefinder.Secret:
 		return "not moved, because only the settings agree, and a move would give the old secret to the new block"
-	case infer.Contradicted:
+	case movefinder.Contradicted:
 		return fmt.Sprintf("not moved, because the plan would then %s it", reason.Planned)
 	default:
 		return "they differ"
 	}
 }
 
-func printDifferences(out io.Writer, differences []infer.Difference) {
+func printDifferences(out io.Writer, differences []movefinder.Difference) {
 	for _, d := range differences {
 		planned := "(known after apply)"
 		if d.New != nil {
-			planned = render.InlineValue(d.New)
+			planned = display.InlineValue(d.New)
 		}
-		fmt.Fprintf(out, "      %s: %s -> %s\n", render.Line(d.Path), render.InlineValue(d.Old), planned)
+		fmt.Fprintf(out, "      %s: %s -> %s\n", termtext.Line(d.Path), display.InlineValue(d.Old), planned)
 	}
 }

@@ -11,11 +11,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/backend/locate"
-	scripted "github.com/tfsurgeon/tfsurgeon/internal/batch"
-	"github.com/tfsurgeon/tfsurgeon/internal/journal"
-	"github.com/tfsurgeon/tfsurgeon/internal/op"
-	"github.com/tfsurgeon/tfsurgeon/internal/txn"
+	"github.com/tfsurgeon/tfsurgeon/internal/edit/op"
+	"github.com/tfsurgeon/tfsurgeon/internal/migration/scriptrun"
+	"github.com/tfsurgeon/tfsurgeon/internal/store/journal"
+	"github.com/tfsurgeon/tfsurgeon/internal/store/locate"
+	"github.com/tfsurgeon/tfsurgeon/internal/write/txn"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
@@ -59,7 +59,7 @@ func (opts moveOptions) destination(ctx context.Context, f *factory) (locate.Tar
 	if resolveErr == nil && err != nil && target.Type == "" && !slices.Contains(newStateExtensions, filepath.Ext(opts.to)) {
 		return target, fmt.Errorf("%s does not exist. Name a root module's directory or, to create a state file, a name that ends in .tfstate", opts.to)
 	}
-	return target, scripted.Reworded(resolveErr, "--workspace", "--to-workspace")
+	return target, scriptrun.Reworded(resolveErr, "--workspace", "--to-workspace")
 }
 
 // resumeTransfer settles an interrupted transaction between the two states, and reports whether its change now stands.

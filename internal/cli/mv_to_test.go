@@ -14,7 +14,7 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/backend/fault"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/fault"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 

@@ -9,8 +9,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tfsurgeon/tfsurgeon/adopt"
-	"github.com/tfsurgeon/tfsurgeon/internal/claim"
-	"github.com/tfsurgeon/tfsurgeon/internal/render"
+	"github.com/tfsurgeon/tfsurgeon/internal/adoption/planmatch"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
 	"github.com/tfsurgeon/tfsurgeon/internal/workbench"
 )
 
@@ -34,7 +34,7 @@ func newPlannedSource(f *factory, cmd *cobra.Command) adoptSource {
 			return errors.Join(errs[:]...)
 		},
 		requests: func(ctx context.Context, w *write, b *batch) ([]adopt.Request, error) {
-			request := claim.Request{Adopt: opts, Progress: f.showMatching}
+			request := planmatch.Request{Adopt: opts, Progress: f.showMatching}
 			if !w.flags.yes && f.canAsk() {
 				request.Ask = f.askForMatch
 			}
@@ -56,10 +56,10 @@ func (f *factory) showMatching(round, matches int) {
 }
 
 // askForMatch takes anything but a candidate's number for "none of them".
-func (f *factory) askForMatch(ctx context.Context, r claim.Remainder) (int, error) {
+func (f *factory) askForMatch(ctx context.Context, r planmatch.Remainder) (int, error) {
 	f.progress.Stop()
 	r = f.ScrubRemainder(r)
-	fmt.Fprintf(f.errOut, "\n%s: %s.\n", f.errStyle().Bold(render.Line(r.Address)), render.Line(r.Reason))
+	fmt.Fprintf(f.errOut, "\n%s: %s.\n", f.errStyle().Bold(termtext.Line(r.Address)), termtext.Line(r.Reason))
 	workbench.PrintEvidence(f.errOut, r.Evidence)
 	for i, c := range r.Candidates {
 		fmt.Fprintf(f.errOut, "  %d) %s\n", i+1, workbench.DescribeCandidate(c))

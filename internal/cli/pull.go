@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/render"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
 	"github.com/tfsurgeon/tfsurgeon/internal/workbench"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
@@ -56,8 +56,8 @@ escaped. With --json the state is the document's "state" field.`,
 
 // printData writes bytes exactly, unless a terminal would act on them.
 func (f *factory) printData(data []byte) error {
-	if render.IsTerminal(f.out) {
-		data = []byte(render.Text(string(data)))
+	if termtext.IsTerminal(f.out) {
+		data = []byte(termtext.Text(string(data)))
 	}
 	_, err := f.out.Write(data)
 	return err

@@ -8,12 +8,12 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/backend/locate"
-	"github.com/tfsurgeon/tfsurgeon/internal/loss"
-	"github.com/tfsurgeon/tfsurgeon/internal/preview"
-	"github.com/tfsurgeon/tfsurgeon/internal/render"
-	"github.com/tfsurgeon/tfsurgeon/internal/textenc"
-	"github.com/tfsurgeon/tfsurgeon/internal/txn"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/textenc"
+	"github.com/tfsurgeon/tfsurgeon/internal/diagnose/loss"
+	"github.com/tfsurgeon/tfsurgeon/internal/store/locate"
+	"github.com/tfsurgeon/tfsurgeon/internal/write/preview"
+	"github.com/tfsurgeon/tfsurgeon/internal/write/txn"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
@@ -104,7 +104,7 @@ func (w *write) refusePush(side *txn.Side, refusal *txn.PushRefusal, losses []lo
 		if err := changes.Text(w.Screen(), w.Style, preview.Full); err != nil {
 			return err
 		}
-		fmt.Fprintf(w.Screen(), "%s: %s.\n", render.Line(w.f.ShortPath(side.Target.Store.Location())), changes.Summary())
+		fmt.Fprintf(w.Screen(), "%s: %s.\n", termtext.Line(w.f.ShortPath(side.Target.Store.Location())), changes.Summary())
 		advice = "Pull again and repeat your edit. Or, if you mean every change that is listed"
 	}
 	reason := refusal.Error()

@@ -9,14 +9,14 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/backend/locate"
-	"github.com/tfsurgeon/tfsurgeon/internal/infer"
-	"github.com/tfsurgeon/tfsurgeon/internal/movelist"
-	"github.com/tfsurgeon/tfsurgeon/internal/render"
-	"github.com/tfsurgeon/tfsurgeon/internal/script"
-	"github.com/tfsurgeon/tfsurgeon/internal/textenc"
-	"github.com/tfsurgeon/tfsurgeon/internal/txn"
-	"github.com/tfsurgeon/tfsurgeon/internal/verify"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/textenc"
+	"github.com/tfsurgeon/tfsurgeon/internal/diagnose/movefinder"
+	"github.com/tfsurgeon/tfsurgeon/internal/edit/movelist"
+	"github.com/tfsurgeon/tfsurgeon/internal/migration/script"
+	"github.com/tfsurgeon/tfsurgeon/internal/store/locate"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/verify"
+	"github.com/tfsurgeon/tfsurgeon/internal/write/txn"
 )
 
 func (f *factory) recordReader() script.Reader {
@@ -86,7 +86,7 @@ func (f *factory) inferredOperands(cmd *cobra.Command, flags writeFlags, targets
 			return err
 		}
 		state, err := w.State(w.Sides[0])
-		if result, ok := w.document.(*infer.Result); ok && err == nil {
+		if result, ok := w.document.(*movefinder.Result); ok && err == nil {
 			for _, move := range result.Relocations(state) {
 				operands = append(operands, move.From.String(), move.To.String())
 			}
@@ -105,7 +105,7 @@ func (f *factory) saveRecording(flags *writeFlags, path string, content []byte, 
 		f.Written.Add(txn.Something)
 		verb = "Recorded"
 	}
-	fmt.Fprintf(f.screen(), "%s in %s: %s\nNo state was written.\n", verb, render.Line(path), render.Line(action))
+	fmt.Fprintf(f.screen(), "%s in %s: %s\nNo state was written.\n", verb, termtext.Line(path), termtext.Line(action))
 	return f.result(writeDocument{}, struct {
 		Recorded bool   `json:"recorded"`
 		Script   string `json:"script"`

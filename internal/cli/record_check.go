@@ -7,11 +7,11 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/backend"
-	"github.com/tfsurgeon/tfsurgeon/internal/backend/locate"
-	"github.com/tfsurgeon/tfsurgeon/internal/op"
-	"github.com/tfsurgeon/tfsurgeon/internal/render"
-	"github.com/tfsurgeon/tfsurgeon/internal/script"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
+	"github.com/tfsurgeon/tfsurgeon/internal/edit/op"
+	"github.com/tfsurgeon/tfsurgeon/internal/migration/script"
+	"github.com/tfsurgeon/tfsurgeon/internal/store/backend"
+	"github.com/tfsurgeon/tfsurgeon/internal/store/locate"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
@@ -82,7 +82,7 @@ func (f *factory) rehearse(ctx context.Context, s *script.Script, targets []loca
 		return fmt.Errorf("%w\nIf this builds on a script that has not run yet, --verify=off records it unchecked", failure)
 	}
 	for _, note := range drafts[0].Notes {
-		fmt.Fprintln(f.screen(), render.Text(note))
+		fmt.Fprintln(f.screen(), termtext.Text(note))
 	}
 	return nil
 }

@@ -7,13 +7,13 @@ import (
 	"net/url"
 	"strings"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/backend"
-	"github.com/tfsurgeon/tfsurgeon/internal/backend/locate"
-	"github.com/tfsurgeon/tfsurgeon/internal/migrate"
-	"github.com/tfsurgeon/tfsurgeon/internal/script"
-	"github.com/tfsurgeon/tfsurgeon/internal/secret"
-	"github.com/tfsurgeon/tfsurgeon/internal/textenc"
-	"github.com/tfsurgeon/tfsurgeon/internal/verify"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/textenc"
+	"github.com/tfsurgeon/tfsurgeon/internal/migration/script"
+	"github.com/tfsurgeon/tfsurgeon/internal/migration/statecopy"
+	"github.com/tfsurgeon/tfsurgeon/internal/object/secret"
+	"github.com/tfsurgeon/tfsurgeon/internal/store/backend"
+	"github.com/tfsurgeon/tfsurgeon/internal/store/locate"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/verify"
 )
 
 // record puts the migration in a script of its own, in place of running it.
@@ -24,7 +24,7 @@ func (c *migrateCommand) record(source, destination string) error {
 		AllWorkspaces: c.request.AllWorkspaces, Overwrite: c.overwrite, Discard: c.discards, SkipPlan: flags.policy == verify.Off,
 		DropProtections: c.dropProtections, RetireSource: c.retireSource,
 	}
-	if err := migrate.CheckProtectionNames(c.dropProtections); err != nil {
+	if err := statecopy.CheckProtectionNames(c.dropProtections); err != nil {
 		return err
 	}
 	if holdsCredential(source) || holdsCredential(destination) {

@@ -10,12 +10,12 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/backend"
-	"github.com/tfsurgeon/tfsurgeon/internal/backend/locate"
-	"github.com/tfsurgeon/tfsurgeon/internal/doctor"
-	"github.com/tfsurgeon/tfsurgeon/internal/render"
-	"github.com/tfsurgeon/tfsurgeon/internal/txn"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
+	"github.com/tfsurgeon/tfsurgeon/internal/diagnose/doctor"
+	"github.com/tfsurgeon/tfsurgeon/internal/store/backend"
+	"github.com/tfsurgeon/tfsurgeon/internal/store/locate"
 	"github.com/tfsurgeon/tfsurgeon/internal/workbench"
+	"github.com/tfsurgeon/tfsurgeon/internal/write/txn"
 )
 
 func newRepairCommand(f *factory) *cobra.Command {
@@ -67,7 +67,7 @@ func (r *repair) run(cmd *cobra.Command, flags *writeFlags) error {
 	r.report.Settled, err = f.settleUnfinished(cmd, flags, target)
 	open := slices.IndexFunc(r.report.Settled, func(s settledDocument) bool { return len(s.InBothStates) > 0 })
 	if open >= 0 {
-		fmt.Fprintln(f.screen(), render.Text(r.report.Settled[open].advice))
+		fmt.Fprintln(f.screen(), termtext.Text(r.report.Settled[open].advice))
 		return cmp.Or(err, r.setResult(), errFindings)
 	}
 	// What there is to cure shows only once that is settled.

@@ -10,11 +10,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/doctor"
-	"github.com/tfsurgeon/tfsurgeon/internal/loss"
-	"github.com/tfsurgeon/tfsurgeon/internal/render"
-	"github.com/tfsurgeon/tfsurgeon/internal/salvage"
-	"github.com/tfsurgeon/tfsurgeon/internal/textenc"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/textenc"
+	"github.com/tfsurgeon/tfsurgeon/internal/diagnose/doctor"
+	"github.com/tfsurgeon/tfsurgeon/internal/diagnose/doctor/salvage"
+	"github.com/tfsurgeon/tfsurgeon/internal/diagnose/loss"
 	"github.com/tfsurgeon/tfsurgeon/internal/workbench"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
@@ -114,7 +114,7 @@ func (a *repairAnswers) decide(ctx context.Context, f *factory, finding doctor.F
 	f.progress.Stop()
 	workbench.PrintFinding(f.errOut, f.errStyle(), finding, workbench.OptionName)
 	for {
-		answer, err := f.ask(ctx, render.Line(fmt.Sprintf("Which one? [%s; Enter leaves it]", strings.Join(names, ", "))))
+		answer, err := f.ask(ctx, termtext.Line(fmt.Sprintf("Which one? [%s; Enter leaves it]", strings.Join(names, ", "))))
 		if answer == "" || err != nil {
 			return "", err
 		}
@@ -164,7 +164,7 @@ func (f *factory) completeChoices(cmd *cobra.Command, _ []string, typed string) 
 		}
 		for _, name := range optionNames(finding) {
 			if offer := subject + "=" + name; strings.HasPrefix(offer, typed) {
-				offers = append(offers, render.Line(offer))
+				offers = append(offers, termtext.Line(offer))
 			}
 		}
 	}

@@ -3,8 +3,8 @@ package cli
 import (
 	"context"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/doctor"
-	"github.com/tfsurgeon/tfsurgeon/internal/loss"
+	"github.com/tfsurgeon/tfsurgeon/internal/diagnose/doctor"
+	"github.com/tfsurgeon/tfsurgeon/internal/diagnose/loss"
 	"github.com/tfsurgeon/tfsurgeon/internal/workbench"
 )
 

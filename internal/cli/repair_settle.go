@@ -5,10 +5,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/backend/locate"
-	"github.com/tfsurgeon/tfsurgeon/internal/render"
-	"github.com/tfsurgeon/tfsurgeon/internal/txn"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
+	"github.com/tfsurgeon/tfsurgeon/internal/store/locate"
 	"github.com/tfsurgeon/tfsurgeon/internal/workbench"
+	"github.com/tfsurgeon/tfsurgeon/internal/write/txn"
 )
 
 type settledDocument struct {
@@ -29,11 +29,11 @@ func (f *factory) settleUnfinished(cmd *cobra.Command, flags *writeFlags, target
 		return nil, err
 	}
 	err = workbench.SettleUnfinished(ctx, opts, target, func(forecast txn.Settlement) (bool, error) {
-		fmt.Fprintln(f.screen(), render.Line(forecast.String()))
+		fmt.Fprintln(f.screen(), termtext.Line(forecast.String()))
 		return f.approve(ctx, flags)
 	}, func(s txn.Settlement, approved bool) {
 		if approved || len(s.Doubled) > 0 {
-			fmt.Fprintln(f.screen(), render.Line(s.String()))
+			fmt.Fprintln(f.screen(), termtext.Line(s.String()))
 		}
 		document := settledDocument{Transaction: s.Record.ID, Status: string(s.Record.Status), Outcome: s.Outcome, advice: workbench.DoubledAdvice(s)}
 		for _, d := range s.Doubled {

@@ -11,8 +11,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/backend/fault"
-	"github.com/tfsurgeon/tfsurgeon/internal/journal"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/fault"
+	"github.com/tfsurgeon/tfsurgeon/internal/store/journal"
 )
 
 func TestAnErrorBesideFindingsIsTold(t *testing.T) {

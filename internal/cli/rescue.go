@@ -11,14 +11,14 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tfsurgeon/tfsurgeon/adopt"
-	"github.com/tfsurgeon/tfsurgeon/internal/applylog"
-	"github.com/tfsurgeon/tfsurgeon/internal/backend/locate"
-	"github.com/tfsurgeon/tfsurgeon/internal/consent"
-	"github.com/tfsurgeon/tfsurgeon/internal/render"
-	"github.com/tfsurgeon/tfsurgeon/internal/rescue"
-	"github.com/tfsurgeon/tfsurgeon/internal/textenc"
-	"github.com/tfsurgeon/tfsurgeon/internal/txn"
+	"github.com/tfsurgeon/tfsurgeon/internal/adoption/rescue"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/consent"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/textenc"
+	"github.com/tfsurgeon/tfsurgeon/internal/store/locate"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/applylog"
 	"github.com/tfsurgeon/tfsurgeon/internal/workbench"
+	"github.com/tfsurgeon/tfsurgeon/internal/write/txn"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
@@ -172,7 +172,7 @@ func (r *rescuer) readInputs(ctx context.Context, target locate.Target) (err err
 		if r.untaint || !r.asks() {
 			return r.untaint, nil
 		}
-		return f.confirm(ctx, render.Line(t.Address)+" is tainted, and matches its configuration. A provisioner may not have finished. Keep it rather than destroy it?")
+		return f.confirm(ctx, termtext.Line(t.Address)+" is tainted, and matches its configuration. A provisioner may not have finished. Keep it rather than destroy it?")
 	}
 	return nil
 }

@@ -6,12 +6,12 @@ import (
 	"fmt"
 
 	"github.com/tfsurgeon/tfsurgeon/diff"
-	"github.com/tfsurgeon/tfsurgeon/internal/backend"
-	"github.com/tfsurgeon/tfsurgeon/internal/backend/locate"
-	"github.com/tfsurgeon/tfsurgeon/internal/loss"
-	"github.com/tfsurgeon/tfsurgeon/internal/render"
-	"github.com/tfsurgeon/tfsurgeon/internal/rescue"
-	"github.com/tfsurgeon/tfsurgeon/internal/tfrun"
+	"github.com/tfsurgeon/tfsurgeon/internal/adoption/rescue"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
+	"github.com/tfsurgeon/tfsurgeon/internal/diagnose/loss"
+	"github.com/tfsurgeon/tfsurgeon/internal/store/backend"
+	"github.com/tfsurgeon/tfsurgeon/internal/store/locate"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfplan"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
@@ -46,7 +46,7 @@ func (r *rescuer) takeErrored(ctx context.Context, w *write, stored *statefile.S
 	r.report.Errored, joined = report, r.errored.State
 	if joined.Version() < 4 && stored.Version() >= 4 && side.Stored != nil {
 		return nil, "", fmt.Errorf("errored.tfstate has format version %d, and the stored state has %d. Convert it first: %s",
-			joined.Version(), stored.Version(), render.Command("tfsurgeon", "upgrade", "--state", r.errored.Path))
+			joined.Version(), stored.Version(), termtext.Command("tfsurgeon", "upgrade", "--state", r.errored.Path))
 	}
 	serial := stored.Serial()
 	if side.Stored == nil {
@@ -76,7 +76,7 @@ func (r *rescuer) takeErrored(ctx context.Context, w *write, stored *statefile.S
 		}
 	}
 	side.Purpose.Recorded = true
-	side.Purpose.Expects = func(change tfrun.Change) bool { return recorded[change.Address] }
+	side.Purpose.Expects = func(change tfplan.Change) bool { return recorded[change.Address] }
 	joined, err = rescue.WithSerial(joined, serial)
 	return joined, exception, err
 }

@@ -7,9 +7,9 @@ import (
 	"slices"
 	"time"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/backend"
-	"github.com/tfsurgeon/tfsurgeon/internal/backend/locate"
-	"github.com/tfsurgeon/tfsurgeon/internal/render"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
+	"github.com/tfsurgeon/tfsurgeon/internal/store/backend"
+	"github.com/tfsurgeon/tfsurgeon/internal/store/locate"
 )
 
 // clearLock releases an orphaned lock, and keeps the time at which an apply took it.
@@ -95,9 +95,9 @@ func (r *rescuer) orphaned(locks []backend.HeldLock, looksOnly bool) (ids []stri
 		case r.unlock != "":
 			return nil, fmt.Errorf("a lock has ID %q, not %q, so nothing was released", lock.ID, r.unlock)
 		case looksOnly:
-			r.f.Warnf("the lock's holder may still be at work. Once you know that it has ended, add %s", render.Command("--unlock", lock.ID))
+			r.f.Warnf("the lock's holder may still be at work. Once you know that it has ended, add %s", termtext.Command("--unlock", lock.ID))
 		default:
-			return nil, codedError{fmt.Errorf("nothing proves that the lock's holder has ended. Once you know that it has, add %s", render.Command("--unlock", lock.ID)), exitFindings}
+			return nil, codedError{fmt.Errorf("nothing proves that the lock's holder has ended. Once you know that it has, add %s", termtext.Command("--unlock", lock.ID)), exitFindings}
 		}
 	}
 	return ids, nil

@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/render"
-	"github.com/tfsurgeon/tfsurgeon/internal/txn"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
+	"github.com/tfsurgeon/tfsurgeon/internal/write/txn"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
@@ -24,7 +24,7 @@ func (r *rescuer) checkNotLost(ctx context.Context, side *txn.Side) error {
 		if slices.ContainsFunc(state.Objects(), func(o *statefile.Object) bool { return o.Addr().Mode == statefile.Managed }) {
 			return codedError{fmt.Errorf("no state is stored, but %s has %s at serial %d, so the state may have been lost. Do not apply.\n"+
 				"Restore it with `%s`, and then rescue. If that copy is of another state, or its objects are gone, add --from-nothing",
-				backup.Name, render.Count(len(state.Objects()), "object"), state.Serial(), r.report.command("repair")), exitFindings}
+				backup.Name, termtext.Count(len(state.Objects()), "object"), state.Serial(), r.report.command("repair")), exitFindings}
 		}
 	}
 	return nil

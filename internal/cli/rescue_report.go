@@ -7,9 +7,9 @@ import (
 	"slices"
 	"time"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/claim"
-	"github.com/tfsurgeon/tfsurgeon/internal/render"
-	"github.com/tfsurgeon/tfsurgeon/internal/rescue"
+	"github.com/tfsurgeon/tfsurgeon/internal/adoption/planmatch"
+	"github.com/tfsurgeon/tfsurgeon/internal/adoption/rescue"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
 	"github.com/tfsurgeon/tfsurgeon/internal/workbench"
 )
 
@@ -23,7 +23,7 @@ type rescueReport struct {
 	Released        bool                `json:"released"`
 	Since           time.Time           `json:"since,omitzero"`
 	Errored         *erroredReport      `json:"errored,omitempty"`
-	Matches         []claim.Pair        `json:"matches"`
+	Matches         []planmatch.Pair    `json:"matches"`
 	Tainted         []rescue.Tainted    `json:"tainted"`
 	Unfinished      []rescue.Unfinished `json:"unfinished"`
 	Gone            []rescue.Gone       `json:"gone"`
@@ -47,8 +47,8 @@ type erroredReport struct {
 
 type remainingCreate struct {
 	rescue.Create
-	Cause      claim.Cause       `json:"cause,omitempty"`
-	Candidates []claim.Candidate `json:"candidates,omitempty"`
+	Cause      planmatch.Cause       `json:"cause,omitempty"`
+	Candidates []planmatch.Candidate `json:"candidates,omitempty"`
 	// Commands has, for each candidate of a tie or a weak match, the command that would settle on it, or "".
 	Commands []string `json:"commands,omitempty"`
 }
@@ -93,7 +93,7 @@ func scrubDoubts(f *factory, doubts []rescue.Doubt) (scrubbed []rescue.Doubt) {
 }
 
 func (r *rescueReport) command(words ...string) string {
-	return render.Command(slices.Concat([]string{"tfsurgeon"}, words, r.flags)...)
+	return termtext.Command(slices.Concat([]string{"tfsurgeon"}, words, r.flags)...)
 }
 
 // printRescueSection prints nothing for no items. describe gives an item's line, and any that go below it.
@@ -105,7 +105,7 @@ func printRescueSection[T any](out io.Writer, heading string, items []T, describ
 	for _, item := range items {
 		indent := "  "
 		for _, line := range describe(item) {
-			fmt.Fprintln(out, indent+render.Line(line))
+			fmt.Fprintln(out, indent+termtext.Line(line))
 			indent = "    "
 		}
 	}
@@ -113,11 +113,11 @@ func printRescueSection[T any](out io.Writer, heading string, items []T, describ
 }
 
 // print shows the recovery plan.
-func (r *rescueReport) print(out io.Writer, style render.Style) {
+func (r *rescueReport) print(out io.Writer, style termtext.Style) {
 	if e := r.Errored; e != nil {
 		fmt.Fprintf(out, "%s will be %s, and set aside as %s.\n\n", style.Bold("errored.tfstate"), e.Action, filepath.Base(e.SetAsideAs))
 	}
-	printRescueSection(out, style.Bold("Found, and to be recorded:"), r.Matches, func(m claim.Pair) []string {
+	printRescueSection(out, style.Bold("Found, and to be recorded:"), r.Matches, func(m planmatch.Pair) []string {
 		lines := []string{m.Address + " is " + workbench.DescribeCandidate(m.Candidate)}
 		for _, e := range m.Evidence {
 			lines = append(lines, fmt.Sprintf("%-12s %s", e.Basis, e.Detail))
@@ -132,7 +132,7 @@ func (r *rescueReport) print(out io.Writer, style render.Style) {
 			return []string{t.Address + " matches its configuration. To keep it, add --untaint."}
 		}
 		return []string{
-			t.Address + " differs from its configuration in " + render.Some(t.Differing, 5) + ".",
+			t.Address + " differs from its configuration in " + termtext.Some(t.Differing, 5) + ".",
 			"To keep it all the same: " + r.command("untaint", t.Address),
 		}
 	})
@@ -146,7 +146,7 @@ func (r *rescueReport) print(out io.Writer, style render.Style) {
 }
 
 // conclude says what is left, and whether to apply. settled means that the stored state is the proposed one.
-func (r *rescueReport) conclude(out io.Writer, style render.Style, settled bool) {
+func (r *rescueReport) conclude(out io.Writer, style termtext.Style, settled bool) {
 	fmt.Fprintln(out)
 	certain := slices.DeleteFunc(slices.Clone(r.Creates), func(c remainingCreate) bool { return c.MayExist })
 	printRescueSection(out, style.Bold("An apply would create:"), certain, func(c remainingCreate) []string {
@@ -158,8 +158,8 @@ func (r *rescueReport) conclude(out io.Writer, style render.Style, settled bool)
 	printRescueSection(out, style.Bold("Check before you apply:"), r.Doubts, r.describeDoubt)
 	switch {
 	case !r.SafeOnceWritten:
-		fmt.Fprintf(out, "Once you have settled one, run rescue again with its name, as in %s\n", render.Command("--checked", r.Doubts[0].Subject))
-		fmt.Fprintf(out, "%s: %s to check.\n", style.Red("Applying again is not known to be safe"), render.Count(len(r.Doubts), "thing"))
+		fmt.Fprintf(out, "Once you have settled one, run rescue again with its name, as in %s\n", termtext.Command("--checked", r.Doubts[0].Subject))
+		fmt.Fprintf(out, "%s: %s to check.\n", style.Red("Applying again is not known to be safe"), termtext.Count(len(r.Doubts), "thing"))
 	case settled:
 		fmt.Fprintf(out, "%s: if this is the code that the apply ran, it would make nothing twice. Review its plan as usual.\n", style.Green("Applying again is safe"))
 	default:

@@ -7,11 +7,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/hcledit"
-	"github.com/tfsurgeon/tfsurgeon/internal/op"
-	"github.com/tfsurgeon/tfsurgeon/internal/render"
-	"github.com/tfsurgeon/tfsurgeon/internal/tfrun"
-	"github.com/tfsurgeon/tfsurgeon/internal/verify"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
+	"github.com/tfsurgeon/tfsurgeon/internal/edit/op"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfconfig"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfplan"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/verify"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
@@ -20,7 +20,7 @@ type removeRun struct {
 	remove  op.Remove
 	emit    *emitFlags
 	removal op.Removal
-	blocks  []hcledit.Block
+	blocks  []tfconfig.Block
 }
 
 func newRemoveCommand(f *factory) *cobra.Command {
@@ -86,7 +86,7 @@ func (r *removeRun) advise(verdict *verify.Verdict) string {
 	}
 	var declared []string
 	for _, finding := range verdict.Objections() {
-		if finding.Kind == tfrun.KindCreate && removed[finding.Address] {
+		if finding.Kind == tfplan.KindCreate && removed[finding.Address] {
 			declared = append(declared, finding.Address)
 		}
 	}
@@ -97,7 +97,7 @@ func (r *removeRun) advise(verdict *verify.Verdict) string {
 		return "If you took an element out of the middle of a list, the objects after it must move down in the same write.\n" +
 			"Stage these in the TUI, or make them the actions of one script for `tfsurgeon run`:\n  " + strings.Join(actions, "\n  ")
 	}
-	return "Still in the configuration, so Terraform would create it again: " + render.Some(declared, 5) + ".\n" +
+	return "Still in the configuration, so Terraform would create it again: " + termtext.Some(declared, 5) + ".\n" +
 		"Delete the block, or the key from its count or for_each, and try again. If you mean to create or adopt it anew, pass --verify=off."
 }
 
@@ -111,7 +111,7 @@ func closeGap(verdict *verify.Verdict, forgotten []string) []string {
 	last := first
 	for _, finding := range verdict.Findings {
 		addr, _ := statefile.ParseAddr(finding.Address) // An output is no instance of the resource.
-		if finding.Kind == tfrun.KindDestroy && addr.Resource() == gap.Resource() {
+		if finding.Kind == tfplan.KindDestroy && addr.Resource() == gap.Resource() {
 			index, _ := addr.Key.Int()
 			last = max(last, index)
 		}
@@ -120,9 +120,9 @@ func closeGap(verdict *verify.Verdict, forgotten []string) []string {
 		return nil
 	}
 	instance := func(index int) string { return fmt.Sprintf("%s[%d]", gap.Resource(), index) }
-	actions := []string{render.Command("rm", gap.String())}
+	actions := []string{termtext.Command("rm", gap.String())}
 	for index := first; index < last; index++ {
-		actions = append(actions, render.Command("mv", instance(index+1), instance(index)))
+		actions = append(actions, termtext.Command("mv", instance(index+1), instance(index)))
 	}
 	return actions
 }

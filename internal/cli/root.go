@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/tffile"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tffile"
 )
 
 // A command's GroupID.

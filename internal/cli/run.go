@@ -15,9 +15,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/render"
-	"github.com/tfsurgeon/tfsurgeon/internal/scratchdir"
-	"github.com/tfsurgeon/tfsurgeon/internal/tffile"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/scratchdir"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tffile"
 	"github.com/tfsurgeon/tfsurgeon/internal/workbench"
 )
 
@@ -92,7 +92,7 @@ func (f *factory) finish(ctx context.Context, cmd *cobra.Command, err error, sta
 	if err = besideFindings(err); err != nil {
 		code = exitCode(err)
 		failure = &errorDocument{Message: f.report(ctx, err), ExitCode: code}
-		fmt.Fprintf(f.errOut, "%s %s\n", f.errStyle().Red("Error:"), render.Text(failure.Message))
+		fmt.Fprintf(f.errOut, "%s %s\n", f.errStyle().Red("Error:"), termtext.Text(failure.Message))
 		if is[*usageError](err) {
 			if cmd.HasParent() {
 				fmt.Fprintf(f.errOut, "Usage: %s\n", cmd.UseLine())
@@ -101,7 +101,7 @@ func (f *factory) finish(ctx context.Context, cmd *cobra.Command, err error, sta
 		}
 	}
 	if f.flags.json && (failure != nil || f.document != nil || started && cmd.HasParent()) {
-		_ = render.JSON(f.out, envelope(f.document, failure)) // f.out keeps the error
+		_ = termtext.JSON(f.out, envelope(f.document, failure)) // f.out keeps the error
 	}
 	if f.out.err != nil && failure == nil {
 		fmt.Fprintf(f.errOut, "Error: the output is incomplete: %v\n", f.out.err)

@@ -10,13 +10,13 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/backend/locate"
-	scripted "github.com/tfsurgeon/tfsurgeon/internal/batch"
-	"github.com/tfsurgeon/tfsurgeon/internal/render"
-	"github.com/tfsurgeon/tfsurgeon/internal/script"
-	"github.com/tfsurgeon/tfsurgeon/internal/tfrun"
-	"github.com/tfsurgeon/tfsurgeon/internal/txn"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
+	"github.com/tfsurgeon/tfsurgeon/internal/migration/script"
+	"github.com/tfsurgeon/tfsurgeon/internal/migration/scriptrun"
+	"github.com/tfsurgeon/tfsurgeon/internal/store/locate"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfrun"
 	"github.com/tfsurgeon/tfsurgeon/internal/workbench"
+	"github.com/tfsurgeon/tfsurgeon/internal/write/txn"
 )
 
 // scriptCommand is one `run`.
@@ -29,8 +29,8 @@ type scriptCommand struct {
 	settings *script.Settings
 	options  workbench.WriteOptions
 	txn      txn.Options
-	run      *scripted.Run
-	ledger   scripted.Ledger
+	run      *scriptrun.Run
+	ledger   scriptrun.Ledger
 	report   scriptReport
 }
 
@@ -151,7 +151,7 @@ func (c *scriptCommand) runAll(ctx context.Context, scripts []*script.Script, na
 	standIns := locate.StandIns{}
 	defer func() { err = errors.Join(err, standIns.Close()) }()
 	c.txn.Locate.StandIns = standIns
-	c.run = scripted.New(scripted.Options{
+	c.run = scriptrun.New(scriptrun.Options{
 		Locate: f.LocateOptions(ctx, locate.Options{StandIns: standIns}), BackendConfig: c.backendConfig,
 		Policy: c.write.policy, DryRun: c.txn.DryRun, HasHistory: c.settings.History != nil,
 		Named: named, ReuseSource: c.write.reuseSource,
@@ -161,7 +161,7 @@ func (c *scriptCommand) runAll(ctx context.Context, scripts []*script.Script, na
 		return err
 	}
 	if len(scripts) > 0 {
-		if c.ledger, err = scripted.OpenLedger(ctx, c.settings.History, c.txn); err != nil {
+		if c.ledger, err = scriptrun.OpenLedger(ctx, c.settings.History, c.txn); err != nil {
 			return err
 		}
 		defer func() { err = errors.Join(err, c.ledger.Close(ctx)) }()
@@ -190,7 +190,7 @@ func (c *scriptCommand) runAll(ctx context.Context, scripts []*script.Script, na
 
 func (c *scriptCommand) runNext(ctx context.Context, scripts []*script.Script) error {
 	for _, s := range scripts {
-		fmt.Fprintf(c.f.screen(), "%s (%s %s)\n", c.f.screenStyle().Bold(render.Line(s.Key)), s.Type, render.Line(s.Name))
+		fmt.Fprintf(c.f.screen(), "%s (%s %s)\n", c.f.screenStyle().Bold(termtext.Line(s.Key)), s.Type, termtext.Line(s.Name))
 	}
 	run := c.runGroup
 	if scripts[0].Type == script.Backend {
@@ -204,7 +204,7 @@ func (c *scriptCommand) runNext(ctx context.Context, scripts []*script.Script) e
 		return fmt.Errorf("the states are written, but the history is not: %w\nRepeat the command, which will only record them", err)
 	}
 	if history := c.settings.History; history != nil {
-		fmt.Fprintf(c.f.screen(), "Recorded %s in %s.\n", render.Count(len(scripts), "migration"), render.Line(c.f.ShortPath(history.Location())))
+		fmt.Fprintf(c.f.screen(), "Recorded %s in %s.\n", termtext.Count(len(scripts), "migration"), termtext.Line(c.f.ShortPath(history.Location())))
 	}
 	return nil
 }

@@ -6,13 +6,13 @@ import (
 	"fmt"
 	"strings"
 
-	scripted "github.com/tfsurgeon/tfsurgeon/internal/batch"
-	"github.com/tfsurgeon/tfsurgeon/internal/journal"
-	"github.com/tfsurgeon/tfsurgeon/internal/migrate"
-	"github.com/tfsurgeon/tfsurgeon/internal/render"
-	"github.com/tfsurgeon/tfsurgeon/internal/script"
-	"github.com/tfsurgeon/tfsurgeon/internal/txn"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
+	"github.com/tfsurgeon/tfsurgeon/internal/migration/script"
+	"github.com/tfsurgeon/tfsurgeon/internal/migration/scriptrun"
+	"github.com/tfsurgeon/tfsurgeon/internal/migration/statecopy"
+	"github.com/tfsurgeon/tfsurgeon/internal/store/journal"
 	"github.com/tfsurgeon/tfsurgeon/internal/workbench"
+	"github.com/tfsurgeon/tfsurgeon/internal/write/txn"
 )
 
 // runGroup writes what the scripts make of their states, in one transaction.
@@ -71,7 +71,7 @@ func (c *scriptCommand) committed(r *journal.Record) {
 }
 
 // begin locks the states. It first repairs what an interrupted run left in the journal.
-func (c *scriptCommand) begin(ctx context.Context, g *scripted.Group) (*write, error) {
+func (c *scriptCommand) begin(ctx context.Context, g *scriptrun.Group) (*write, error) {
 	w, err := c.f.begin(ctx, c.write, c.options, g.Targets())
 	unfinished, ok := errors.AsType[*txn.UnfinishedError](err)
 	if !ok || !strings.HasPrefix(unfinished.Record.Command+" ", "tfsurgeon run ") {
@@ -97,14 +97,14 @@ func (c *scriptCommand) begin(ctx context.Context, g *scripted.Group) (*write, e
 func (c *scriptCommand) note(notes ...string) {
 	for _, note := range notes {
 		c.report.Notes = append(c.report.Notes, note)
-		fmt.Fprintln(c.f.screen(), render.Text(note))
+		fmt.Fprintln(c.f.screen(), termtext.Text(note))
 	}
 }
 
 // runBackend copies states as the migrate command does.
 func (c *scriptCommand) runBackend(ctx context.Context, scripts []*script.Script) (err error) {
 	f := c.f
-	m, err := c.run.Migration(ctx, scripts[0], migrate.Options{Locate: c.run.Locate, Txn: c.txn, Root: f.Root, Planning: f.Protect, AllowUnverified: c.write.allowUnverified, AllowOutputChanges: c.write.allowOutputChanges})
+	m, err := c.run.Migration(ctx, scripts[0], statecopy.Options{Locate: c.run.Locate, Txn: c.txn, Root: f.Root, Planning: f.Protect, AllowUnverified: c.write.allowUnverified, AllowOutputChanges: c.write.allowOutputChanges})
 	if err != nil {
 		return err
 	}

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/render"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
 )
 
 var errNoHistory = errors.New("the settings have no history block; add one, or name other settings with --config")
@@ -47,7 +47,7 @@ func (c *scriptCommand) list(ctx context.Context, args []string) error {
 		}{entries})
 	}
 	for _, e := range entries {
-		fmt.Fprintln(c.f.out, render.Line(e.File))
+		fmt.Fprintln(c.f.out, termtext.Line(e.File))
 	}
 	return nil
 }
@@ -72,6 +72,6 @@ func (c *scriptCommand) unlockHistory(ctx context.Context, args []string) (err e
 		return err
 	}
 	document.Released = true
-	fmt.Fprintf(c.f.screen(), "Unlocked %s.\n", render.Line(c.settings.History.Location()))
+	fmt.Fprintf(c.f.screen(), "Unlocked %s.\n", termtext.Line(c.settings.History.Location()))
 	return nil
 }

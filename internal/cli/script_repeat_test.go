@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/backend/fault"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/fault"
 )
 
 // passwords stores random_password.a and .b in old. Their IDs are alike.

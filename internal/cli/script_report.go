@@ -8,13 +8,14 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/backend"
-	scripted "github.com/tfsurgeon/tfsurgeon/internal/batch"
-	"github.com/tfsurgeon/tfsurgeon/internal/preview"
-	"github.com/tfsurgeon/tfsurgeon/internal/render"
-	"github.com/tfsurgeon/tfsurgeon/internal/script"
-	"github.com/tfsurgeon/tfsurgeon/internal/verify"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
+	"github.com/tfsurgeon/tfsurgeon/internal/migration/script"
+	"github.com/tfsurgeon/tfsurgeon/internal/migration/scriptrun"
+	"github.com/tfsurgeon/tfsurgeon/internal/store/backend"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/planreport"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/verify"
 	"github.com/tfsurgeon/tfsurgeon/internal/workbench"
+	"github.com/tfsurgeon/tfsurgeon/internal/write/preview"
 )
 
 // scriptReport is the JSON of a run, from which its Markdown is made too.
@@ -60,10 +61,10 @@ func stateName(dir, workspace string) string {
 	return name
 }
 
-func (s *scriptedState) name() string { return render.Line(stateName(s.Dir, s.Workspace)) }
+func (s *scriptedState) name() string { return termtext.Line(stateName(s.Dir, s.Workspace)) }
 
 // reviewed adds a group's states, however far their review came.
-func (r *scriptReport) reviewed(w *write, g *scripted.Group) {
+func (r *scriptReport) reviewed(w *write, g *scriptrun.Group) {
 	for _, state := range g.States {
 		side := state.Side
 		entry := &scriptedState{Dir: state.Dir, Workspace: state.Workspace, sideDocument: w.sideDocument(side)}
@@ -133,27 +134,27 @@ func (c *scriptCommand) printReport(ctx context.Context, failure error) error {
 	}
 	var outcome strings.Builder
 	if failure != nil {
-		fmt.Fprintln(&outcome, "Error:", render.Text(c.f.report(ctx, failure)))
+		fmt.Fprintln(&outcome, "Error:", termtext.Text(c.f.report(ctx, failure)))
 	}
 	r.outcome(&outcome)
 	var changes strings.Builder
 	for _, s := range r.States {
 		if s.header != "" {
-			fmt.Fprintf(&changes, "%s (%s): %s; %s.\n", s.name(), render.Line(render.RelativePaths(s.Location)), s.Changes.Summary(), render.Line(s.header))
-			_ = s.Changes.Text(&changes, render.Style{}, preview.Brief) // A Builder never fails.
+			fmt.Fprintf(&changes, "%s (%s): %s; %s.\n", s.name(), termtext.Line(termtext.RelativePaths(s.Location)), s.Changes.Summary(), termtext.Line(s.header))
+			_ = s.Changes.Text(&changes, termtext.Style{}, preview.Brief) // A Builder never fails.
 		}
 	}
 	c.f.progress.Stop()
 	const advice = "`tfsurgeon run --json` has everything."
 	// Together under the 65,536 characters that GitHub allows a comment.
 	_, err := fmt.Fprintf(c.f.out, "**State migrations:** %s\n%s%s", r.headline(failure != nil),
-		render.CodeBlock("text", render.RelativePaths(outcome.String()), 20000, advice), render.CodeBlock("diff", changes.String(), 38000, advice))
+		termtext.CodeBlock("text", termtext.RelativePaths(outcome.String()), 20000, advice), termtext.CodeBlock("diff", changes.String(), 38000, advice))
 	return err
 }
 
 func (r *scriptReport) headline(failed bool) string {
-	files := render.Count(len(r.Migrations), "file")
-	proof := render.Level(verify.Worst(r.levels()...))
+	files := termtext.Count(len(r.Migrations), "file")
+	proof := planreport.Level(verify.Worst(r.levels()...))
 	switch {
 	case failed:
 		return "failed."
@@ -171,24 +172,24 @@ func (r *scriptReport) outcome(w io.Writer) {
 		if m.Applied {
 			standing = "applied"
 		}
-		fmt.Fprintln(w, render.Line(fmt.Sprintf("%s (%s %s): %s", m.File, m.Type, m.Name, standing)))
+		fmt.Fprintln(w, termtext.Line(fmt.Sprintf("%s (%s %s): %s", m.File, m.Type, m.Name, standing)))
 	}
 	for _, s := range r.States {
 		if s.Verification != nil {
 			fmt.Fprintf(w, "%s: ", s.name())
-			_ = render.Verdict(w, render.Style{}, s.Verification) // The caller's Builder never fails.
+			_ = planreport.Verdict(w, termtext.Style{}, s.Verification) // The caller's Builder never fails.
 		}
 	}
 	for _, copied := range r.Copies {
 		for _, s := range copied.States {
-			fmt.Fprintln(w, render.Line(fmt.Sprintf("%s -> %s: %s", s.Source, s.Destination, s.Action)))
+			fmt.Fprintln(w, termtext.Line(fmt.Sprintf("%s -> %s: %s", s.Source, s.Destination, s.Action)))
 		}
 	}
 	for _, file := range r.Files {
-		fmt.Fprintln(w, render.Line(file.Path+" ("+file.Action+")"))
+		fmt.Fprintln(w, termtext.Line(file.Path+" ("+file.Action+")"))
 	}
 	for _, note := range r.Notes {
-		fmt.Fprintln(w, render.Text(note))
+		fmt.Fprintln(w, termtext.Text(note))
 	}
 	for _, id := range r.Transactions {
 		fmt.Fprintln(w, "To take it back: tfsurgeon undo", id)

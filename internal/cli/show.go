@@ -7,10 +7,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/backend/locate"
-	"github.com/tfsurgeon/tfsurgeon/internal/match"
-	"github.com/tfsurgeon/tfsurgeon/internal/render"
-	"github.com/tfsurgeon/tfsurgeon/internal/secret"
+	"github.com/tfsurgeon/tfsurgeon/internal/object/display"
+	"github.com/tfsurgeon/tfsurgeon/internal/object/secret"
+	"github.com/tfsurgeon/tfsurgeon/internal/object/selector"
+	"github.com/tfsurgeon/tfsurgeon/internal/store/locate"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
@@ -59,7 +59,7 @@ one value to a script.`,
 			if strings.HasPrefix(args[0], outputPrefix) {
 				return showOutputs(f, state, policy, args[0], opts)
 			}
-			objects, err := match.New(state.Objects()).FindAll(args[:1])
+			objects, err := selector.New(state.Objects()).FindAll(args[:1])
 			if err == nil && opts.deposed != "" {
 				objects, err = deposedAs(objects, opts.deposed)
 			}
@@ -99,7 +99,7 @@ func showObjects(f *factory, target locate.Target, state *statefile.State, objec
 		if i > 0 {
 			fmt.Fprintln(out)
 		}
-		fmt.Fprint(out, render.Object(style, o, policy.For(o)))
+		fmt.Fprint(out, display.Object(style, o, policy.For(o)))
 	}
 	return out.Flush()
 }
@@ -110,7 +110,7 @@ func (f *factory) completeShow(cmd *cobra.Command, args []string, typed string) 
 		case 0:
 			return append(addresses(state), outputAddresses(state)...)
 		case 1:
-			if found, err := match.New(state.Objects()).Find(args[0]); err == nil {
+			if found, err := selector.New(state.Objects()).Find(args[0]); err == nil {
 				return attributeNames(found[0].Object)
 			}
 		}

@@ -9,9 +9,10 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/match"
-	"github.com/tfsurgeon/tfsurgeon/internal/render"
-	"github.com/tfsurgeon/tfsurgeon/internal/secret"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
+	"github.com/tfsurgeon/tfsurgeon/internal/object/display"
+	"github.com/tfsurgeon/tfsurgeon/internal/object/secret"
+	"github.com/tfsurgeon/tfsurgeon/internal/object/selector"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
@@ -62,7 +63,7 @@ func (e *noAttributeError) Error() string {
 func noAttribute(arg string, o *statefile.Object, path statefile.Path) error {
 	hint := "with no PATH, show prints them all"
 	if _, ok := o.Attribute(path[:1]); !ok {
-		if near := match.Nearest(path[:1].String(), attributeNames(o)); len(near) > 0 {
+		if near := selector.Nearest(path[:1].String(), attributeNames(o)); len(near) > 0 {
 			hint = "did you mean " + strings.Join(near, " or ") + "?"
 		}
 	} else if _, ok := o.Attribute(slices.Insert(slices.Clone(path), 1, statefile.StringKey("value"))); ok {
@@ -79,7 +80,7 @@ func attributeNames(o *statefile.Object) []string {
 
 func showOutputs(f *factory, state *statefile.State, policy secret.Policy, arg string, opts showOptions) error {
 	var values []shownValue
-	wanted := match.Fitting(arg)
+	wanted := selector.Fitting(arg)
 	for _, output := range state.Outputs() {
 		address := outputPrefix + output.Name
 		if !wanted(address) {
@@ -96,7 +97,7 @@ func showOutputs(f *factory, state *statefile.State, policy secret.Policy, arg s
 		})
 	}
 	if len(values) == 0 {
-		return &match.NoMatchError{Arg: arg, Nearest: match.Nearest(arg, outputAddresses(state))}
+		return &selector.NoMatchError{Arg: arg, Nearest: selector.Nearest(arg, outputAddresses(state))}
 	}
 	return printValues(f, values, opts.raw, values[0].Address != arg)
 }
@@ -137,16 +138,16 @@ func printValues(f *factory, values []shownValue, raw, labelled bool) error {
 			Values []shownValue `json:"values"`
 		}{values})
 	case raw && len(values) > 1:
-		return fmt.Errorf("--raw prints one value, and there are %d; name one, such as %s", len(values), render.Quote(values[0].Address))
+		return fmt.Errorf("--raw prints one value, and there are %d; name one, such as %s", len(values), termtext.Quote(values[0].Address))
 	case raw:
 		return printRaw(f, values[0])
 	}
 	out := bufio.NewWriter(f.out)
 	for _, v := range values {
 		if labelled {
-			fmt.Fprint(out, render.Line(v.label), " = ")
+			fmt.Fprint(out, termtext.Line(v.label), " = ")
 		}
-		fmt.Fprintln(out, render.Value(v.Value))
+		fmt.Fprintln(out, display.Value(v.Value))
 	}
 	return out.Flush()
 }
@@ -163,7 +164,7 @@ func printRaw(f *factory, v shownValue) error {
 	if text := ""; json.Unmarshal(data, &text) == nil {
 		data = []byte(text)
 	}
-	if render.IsTerminal(f.out) {
+	if termtext.IsTerminal(f.out) {
 		data = append(data, '\n')
 	}
 	return f.printData(data)

@@ -8,7 +8,7 @@ import (
 	"os"
 	"syscall"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/textenc"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/textenc"
 	"github.com/tfsurgeon/tfsurgeon/internal/workbench"
 )
 

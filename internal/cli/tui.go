@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/render"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
 	"github.com/tfsurgeon/tfsurgeon/tui"
 )
 
@@ -39,7 +39,7 @@ them, and no lock is held before that. Press ? for the keys.`,
 			printWritten(f.screen(), f.screenStyle(), id)
 		}
 		if result.Discarded > 0 {
-			fmt.Fprintf(f.screen(), "Discarded %s.\n", render.Count(result.Discarded, "staged edit"))
+			fmt.Fprintf(f.screen(), "Discarded %s.\n", termtext.Count(result.Discarded, "staged edit"))
 		}
 		return errors.Join(err, f.result(struct {
 			Written      bool     `json:"written"`

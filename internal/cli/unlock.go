@@ -9,8 +9,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/backend"
-	"github.com/tfsurgeon/tfsurgeon/internal/render"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
+	"github.com/tfsurgeon/tfsurgeon/internal/store/backend"
 )
 
 type unlockOptions struct {
@@ -87,7 +87,7 @@ func (opts unlockOptions) run(ctx context.Context, f *factory, id string) (err e
 	}
 	if named[0].Holder.MayBeApply() {
 		fmt.Fprintf(f.screen(), "An apply that was cut short may have made objects that the state lacks. To find them: %s\n",
-			render.Command(append([]string{"tfsurgeon", "rescue"}, f.SelectingFlags(found.target)...)...))
+			termtext.Command(append([]string{"tfsurgeon", "rescue"}, f.SelectingFlags(found.target)...)...))
 	}
 	return nil
 }

@@ -3,7 +3,7 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/op"
+	"github.com/tfsurgeon/tfsurgeon/internal/edit/op"
 )
 
 func newUnsetCommand(f *factory) *cobra.Command {

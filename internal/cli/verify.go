@@ -7,13 +7,13 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/backend"
-	"github.com/tfsurgeon/tfsurgeon/internal/backend/locate"
-	"github.com/tfsurgeon/tfsurgeon/internal/render"
-	"github.com/tfsurgeon/tfsurgeon/internal/tffile"
-	"github.com/tfsurgeon/tfsurgeon/internal/tfrun"
-	"github.com/tfsurgeon/tfsurgeon/internal/verify"
-	"github.com/tfsurgeon/tfsurgeon/internal/watch"
+	"github.com/tfsurgeon/tfsurgeon/internal/diagnose/watch"
+	"github.com/tfsurgeon/tfsurgeon/internal/store/backend"
+	"github.com/tfsurgeon/tfsurgeon/internal/store/locate"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/planreport"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tffile"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfplan"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/verify"
 )
 
 func newVerifyCommand(f *factory) *cobra.Command {
@@ -77,18 +77,18 @@ func runVerify(ctx context.Context, f *factory, scope verify.Scope) error {
 		return err
 	}
 	if f.flags.json {
-		counts := map[tfrun.Kind]int{}
+		counts := map[tfplan.Kind]int{}
 		for _, finding := range verdict.Findings {
 			counts[finding.Kind]++
 		}
 		err = f.result(struct {
 			Location string `json:"location"`
 			*verify.Verdict
-			Clean  bool               `json:"clean"`
-			Counts map[tfrun.Kind]int `json:"counts"`
+			Clean  bool                `json:"clean"`
+			Counts map[tfplan.Kind]int `json:"counts"`
 		}{target.Store.Location(), verdict, len(verdict.Findings)+len(verdict.Doubts) == 0, counts})
 	} else {
-		err = render.Plan(f.out, f.style(), verdict)
+		err = planreport.Plan(f.out, f.style(), verdict)
 	}
 	if err == nil && verdict.Err() != nil {
 		if why := watch.Writer(ctx, target.Store); why != "" && len(verdict.Findings) > 0 {

@@ -14,9 +14,9 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/render"
-	"github.com/tfsurgeon/tfsurgeon/internal/verify"
-	"github.com/tfsurgeon/tfsurgeon/internal/watch"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
+	"github.com/tfsurgeon/tfsurgeon/internal/diagnose/watch"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/verify"
 )
 
 // driftCheck is verify over several directories, repeatedly, or with a command to tell.
@@ -121,7 +121,7 @@ func (d *driftCheck) once(ctx context.Context, dirs []string) error {
 		}
 	}
 	if len(unchecked) > 0 {
-		return fmt.Errorf("%s could not be checked", render.Some(unchecked, 10))
+		return fmt.Errorf("%s could not be checked", termtext.Some(unchecked, 10))
 	}
 	return cmp.Or(undelivered, drift)
 }
@@ -166,12 +166,12 @@ func (d *driftCheck) check(ctx context.Context, dir string) watch.Result {
 	return result
 }
 
-func (d *driftCheck) format(report watch.Report, style render.Style) string {
+func (d *driftCheck) format(report watch.Report, style termtext.Style) string {
 	if !d.json {
 		return report.Text(style)
 	}
 	document, _ := encode(report) // strings, lists and a time always encode
-	return render.JSONLine(envelope(document, nil))
+	return termtext.JSONLine(envelope(document, nil))
 }
 
 var errNoReader = errors.New("nothing reads the reports")
@@ -188,7 +188,7 @@ func (d *driftCheck) notify(ctx context.Context, report watch.Report) (delivered
 	if d.command == nil {
 		return true
 	}
-	err := d.command.Run(ctx, d.format(report, render.Style{}), d.f.errOut)
+	err := d.command.Run(ctx, d.format(report, termtext.Style{}), d.f.errOut)
 	if err != nil && ctx.Err() == nil {
 		d.f.warned.Clear() // Each round's failure is news.
 		d.f.Warnf("the report on %s was not delivered: %v", report.Dir, err)

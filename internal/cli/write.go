@@ -11,13 +11,13 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/backend"
-	"github.com/tfsurgeon/tfsurgeon/internal/backend/locate"
-	"github.com/tfsurgeon/tfsurgeon/internal/op"
-	"github.com/tfsurgeon/tfsurgeon/internal/render"
-	"github.com/tfsurgeon/tfsurgeon/internal/txn"
-	"github.com/tfsurgeon/tfsurgeon/internal/verify"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
+	"github.com/tfsurgeon/tfsurgeon/internal/edit/op"
+	"github.com/tfsurgeon/tfsurgeon/internal/store/backend"
+	"github.com/tfsurgeon/tfsurgeon/internal/store/locate"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/verify"
 	"github.com/tfsurgeon/tfsurgeon/internal/workbench"
+	"github.com/tfsurgeon/tfsurgeon/internal/write/txn"
 )
 
 // writeFlags are those of every command that writes.
@@ -138,7 +138,7 @@ func (f *factory) begin(ctx context.Context, flags *writeFlags, opts workbench.W
 	return &write{Write: begun, f: f, flags: flags}, nil
 }
 
-func printWritten(out io.Writer, style render.Style, transaction string) {
+func printWritten(out io.Writer, style termtext.Style, transaction string) {
 	fmt.Fprintf(out, "%s To take it back: tfsurgeon undo %s\n", style.Green("Written."), transaction)
 }
 
@@ -191,7 +191,7 @@ func (f *factory) adviceOn(verdict *verify.Verdict, target locate.Target) string
 	for _, finding := range verdict.Objections() {
 		if finding.Duplicates != "" {
 			move := slices.Concat([]string{"tfsurgeon", "mv"}, f.SelectingFlags(target), []string{finding.Duplicates, finding.Address})
-			return "If its block was renamed, move the object instead:\n  " + render.Command(move...) + "\nIf you mean to have a second one, --verify=off writes without a plan."
+			return "If its block was renamed, move the object instead:\n  " + termtext.Command(move...) + "\nIf you mean to have a second one, --verify=off writes without a plan."
 		}
 	}
 	return "Correct the command or the configuration, and try again. If you mean that plan, --verify=off writes without one."

@@ -8,11 +8,11 @@ import (
 	"io"
 	"strings"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/render"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
 )
 
 // canAsk reports whether a person is there to answer.
-func (f *factory) canAsk() bool { return render.IsTerminal(f.in) && render.IsTerminal(f.errOut) }
+func (f *factory) canAsk() bool { return termtext.IsTerminal(f.in) && termtext.IsTerminal(f.errOut) }
 
 // ask reads one line from the terminal, in lower case.
 func (f *factory) ask(ctx context.Context, question string) (string, error) {

@@ -8,8 +8,8 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/render"
-	"github.com/tfsurgeon/tfsurgeon/internal/secret"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
+	"github.com/tfsurgeon/tfsurgeon/internal/object/secret"
 )
 
 // valueArgument is a command's annotation that gives the position of an argument that may be a secret.
@@ -47,7 +47,7 @@ func (f *factory) commandLine(cmd *cobra.Command) string {
 			}
 		}
 	})
-	return render.Command(words...)
+	return termtext.Command(words...)
 }
 
 // withoutCredentials drops a URL's user and query, and masks any secret that is evident in the rest.

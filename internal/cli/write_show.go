@@ -3,11 +3,11 @@ package cli
 import (
 	"io"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/preview"
-	"github.com/tfsurgeon/tfsurgeon/internal/render"
-	"github.com/tfsurgeon/tfsurgeon/internal/txn"
-	"github.com/tfsurgeon/tfsurgeon/internal/verify"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/verify"
 	"github.com/tfsurgeon/tfsurgeon/internal/workbench"
+	"github.com/tfsurgeon/tfsurgeon/internal/write/preview"
+	"github.com/tfsurgeon/tfsurgeon/internal/write/txn"
 )
 
 // screen is where a write tells its story: standard output or, under --json and --markdown, a terminal's standard error.
@@ -23,7 +23,7 @@ func (f *factory) screen() io.Writer {
 	return io.Discard
 }
 
-func (f *factory) screenStyle() render.Style { return render.StyleFor(f.screen(), f.flags.noColor) }
+func (f *factory) screenStyle() termtext.Style { return termtext.StyleFor(f.screen(), f.flags.noColor) }
 
 // writeDocument is the JSON of every write.
 type writeDocument struct {

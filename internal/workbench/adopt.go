@@ -8,9 +8,9 @@ import (
 	"slices"
 
 	"github.com/tfsurgeon/tfsurgeon/adopt"
-	"github.com/tfsurgeon/tfsurgeon/internal/render"
-	"github.com/tfsurgeon/tfsurgeon/internal/tfrun"
-	"github.com/tfsurgeon/tfsurgeon/internal/txn"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfrun"
+	"github.com/tfsurgeon/tfsurgeon/internal/write/txn"
 )
 
 // PrepareAdoption works out how to adopt objects into the first side, which may have no state yet.
@@ -61,7 +61,7 @@ func Adopting(side *txn.Side, objects []adopt.Object, opts adopt.Options) {
 var roundSteps = map[string]string{"import": "Importing", "skeleton": "Building skeletons", "read": "Reading what the import left out", "validate": "Validating", "correct": "Correcting"}
 
 // DescribeRound says on one line how far an adoption has come.
-func DescribeRound(style render.Style, r adopt.Round) string {
+func DescribeRound(style termtext.Style, r adopt.Round) string {
 	heading := fmt.Sprintf("%s, round %d:", cmp.Or(roundSteps[r.Step], r.Step), r.Number)
 	return fmt.Sprintf("%s %d to go, %d settled, %d failed", style.Bold(heading), r.Unsettled, r.Settled, r.Failed)
 }

@@ -6,7 +6,7 @@ import (
 	"fmt"
 
 	"github.com/tfsurgeon/tfsurgeon/adopt"
-	"github.com/tfsurgeon/tfsurgeon/internal/render"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
 )
 
 // Batch is what the source of many requests knows beyond them.
@@ -93,5 +93,5 @@ func (b Batch) result(bench *Bench, opts adopt.Options, objects []adopt.Object) 
 
 // Failure counts the objects that failed, in a sentence that has the given ending.
 func (r *BatchResult) Failure(ending string) error {
-	return fmt.Errorf("%d of %s %s", r.Summary.Failed, render.Count(len(r.Objects), "object"), ending)
+	return fmt.Errorf("%d of %s %s", r.Summary.Failed, termtext.Count(len(r.Objects), "object"), ending)
 }

@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/tfsurgeon/tfsurgeon/adopt"
-	"github.com/tfsurgeon/tfsurgeon/internal/render"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
@@ -49,7 +49,7 @@ func (t *tally) print(out io.Writer, heading string) error {
 	if len(t.rows) == 0 {
 		return nil
 	}
-	table := render.Table{Indent: "  "}
+	table := termtext.Table{Indent: "  "}
 	for _, row := range t.rows {
 		subject := t.addresses[row][0]
 		if n := len(t.addresses[row]); n > 1 {
@@ -93,7 +93,7 @@ func (r *BatchResult) Print(w *Write, verbose bool) error {
 		}
 	}
 	for _, row := range warned.rows {
-		w.Bench.Warnf("%s: %s", render.Some(warned.addresses[row], 3), row[1])
+		w.Bench.Warnf("%s: %s", termtext.Some(warned.addresses[row], 3), row[1])
 	}
 	out, style := w.Screen(), w.Style
 	errs := []error{adopted.print(out, style.Bold("To adopt:"))}
@@ -117,7 +117,7 @@ func (r *BatchResult) standing(o adopt.Object, group string) [3]string {
 	return [3]string{group, o.Method, "exists"}
 }
 
-func (r *BatchResult) printFailures(out io.Writer, style render.Style, all bool) error {
+func (r *BatchResult) printFailures(out io.Writer, style termtext.Style, all bool) error {
 	if r.Summary.Failed == 0 {
 		return nil
 	}
@@ -132,17 +132,17 @@ func (r *BatchResult) printFailures(out io.Writer, style render.Style, all bool)
 			subject += " (" + o.Origin + ")"
 		}
 		var help strings.Builder
-		if err := PrintRefusal(&help, render.Style{}, o.Object); err != nil {
+		if err := PrintRefusal(&help, termtext.Style{}, o.Object); err != nil {
 			return err
 		}
-		causes.add(render.Line(subject), [3]string{strings.TrimSpace(o.Error), help.String()})
+		causes.add(termtext.Line(subject), [3]string{strings.TrimSpace(o.Error), help.String()})
 	}
 	for _, cause := range causes.rows {
 		subjects, each := causes.addresses[cause], len(causes.addresses[cause])
 		if !all {
 			each = mostSharingACause
 		}
-		fmt.Fprintf(out, "  %s:\n%s", style.Bold(render.Some(subjects, each)), indentLines(indentLines(cause[0]+"\n"+cause[1])))
+		fmt.Fprintf(out, "  %s:\n%s", style.Bold(termtext.Some(subjects, each)), indentLines(indentLines(cause[0]+"\n"+cause[1])))
 	}
 	_, err := fmt.Fprintln(out)
 	return err
@@ -155,5 +155,5 @@ func (r *BatchResult) headline() string {
 			parts = append(parts, fmt.Sprint(n, []string{" to adopt", " already managed", " failed"}[i]))
 		}
 	}
-	return render.Count(len(r.Objects), "object") + ": " + strings.Join(parts, ", ") + "."
+	return termtext.Count(len(r.Objects), "object") + ": " + strings.Join(parts, ", ") + "."
 }

@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"github.com/tfsurgeon/tfsurgeon/adopt"
-	"github.com/tfsurgeon/tfsurgeon/internal/consent"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/consent"
 )
 
 // AskAboutUnread returns an adopt.Options.ConfirmUnread that puts each question to a person once. It is nil if nobody is there.

@@ -7,21 +7,21 @@ import (
 	"strings"
 
 	"github.com/tfsurgeon/tfsurgeon/adopt"
-	"github.com/tfsurgeon/tfsurgeon/internal/render"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
 )
 
 // PrintAdoption says how an object was found, and what was corrected on the way.
-func PrintAdoption(w io.Writer, style render.Style, o adopt.Object) error {
+func PrintAdoption(w io.Writer, style termtext.Style, o adopt.Object) error {
 	standing := style.Green("exists")
 	if !o.Verified {
 		standing = style.Yellow("unconfirmed")
 	}
-	fmt.Fprintf(w, "%s, by %s, %s: %s.\n", style.Bold(render.Line(o.Address)), o.Method, standing, render.Line(o.Proof))
+	fmt.Fprintf(w, "%s, by %s, %s: %s.\n", style.Bold(termtext.Line(o.Address)), o.Method, standing, termtext.Line(o.Proof))
 	return printCorrections(w, o)
 }
 
 func printCorrections(w io.Writer, o adopt.Object) error {
-	table := render.Table{Indent: "  "}
+	table := termtext.Table{Indent: "  "}
 	for _, c := range o.Corrections {
 		table.Row(c.Kind, c.Path, c.Reason)
 	}
@@ -29,7 +29,7 @@ func printCorrections(w io.Writer, o adopt.Object) error {
 }
 
 // PrintRefusal shows what the user needs in order to settle a failure, if there is anything.
-func PrintRefusal(w io.Writer, style render.Style, o adopt.Object) error {
+func PrintRefusal(w io.Writer, style termtext.Style, o adopt.Object) error {
 	if errors.Is(o.Err, adopt.ErrNeedsBlock) && o.Block != "" {
 		fmt.Fprintf(w, "This block agrees with the object:\n\n%s\n", indentLines(o.Block))
 		return printCorrections(w, o)
@@ -37,23 +37,23 @@ func PrintRefusal(w io.Writer, style render.Style, o adopt.Object) error {
 	if len(o.Differences) == 0 {
 		return nil
 	}
-	fmt.Fprintf(w, "A plan would change %s:\n", style.Bold(render.Line(o.Address)))
+	fmt.Fprintf(w, "A plan would change %s:\n", style.Bold(termtext.Line(o.Address)))
 	for _, d := range o.Differences {
 		note := ""
 		if d.Replaces {
 			note = style.Red(" (forces replacement)")
 		}
-		fmt.Fprintf(w, "  %s%s\n    object:     %s\n    configured: %s\n", render.Line(d.Path), note, hanging(d.Actual), hanging(d.Configured))
+		fmt.Fprintf(w, "  %s%s\n    object:     %s\n    configured: %s\n", termtext.Line(d.Path), note, hanging(d.Actual), hanging(d.Configured))
 	}
 	if o.Suggested != "" {
-		fmt.Fprintf(w, "\nThese lines in %s would match the object:\n\n%s\n", render.Line(o.File), indentLines(o.Suggested))
+		fmt.Fprintf(w, "\nThese lines in %s would match the object:\n\n%s\n", termtext.Line(o.File), indentLines(o.Suggested))
 	}
 	return nil
 }
 
 func indentLines(text string) string {
 	var out strings.Builder
-	for line := range strings.Lines(render.Text(text)) {
+	for line := range strings.Lines(termtext.Text(text)) {
 		if line != "\n" {
 			out.WriteString("  ")
 		}
@@ -62,4 +62,4 @@ func indentLines(text string) string {
 	return out.String()
 }
 
-func hanging(text string) string { return strings.ReplaceAll(render.Text(text), "\n", "\n    ") }
+func hanging(text string) string { return strings.ReplaceAll(termtext.Text(text), "\n", "\n    ") }

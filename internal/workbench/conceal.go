@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/tfsurgeon/tfsurgeon/diff"
-	"github.com/tfsurgeon/tfsurgeon/internal/jsonspan"
-	"github.com/tfsurgeon/tfsurgeon/internal/secret"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/jsonspan"
+	"github.com/tfsurgeon/tfsurgeon/internal/object/secret"
 )
 
 // Conceal masks a value that the user gave as a secret wherever it is stored, and keeps it out of errors.

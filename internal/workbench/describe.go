@@ -5,8 +5,8 @@ import (
 	"errors"
 	"strings"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/tombstone"
-	"github.com/tfsurgeon/tfsurgeon/internal/txn"
+	"github.com/tfsurgeon/tfsurgeon/internal/stateformat/tombstone"
+	"github.com/tfsurgeon/tfsurgeon/internal/write/txn"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 

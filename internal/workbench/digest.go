@@ -5,20 +5,20 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/backend"
-	"github.com/tfsurgeon/tfsurgeon/internal/backend/s3"
-	"github.com/tfsurgeon/tfsurgeon/internal/checkup"
-	"github.com/tfsurgeon/tfsurgeon/internal/doctor"
-	"github.com/tfsurgeon/tfsurgeon/internal/render"
-	"github.com/tfsurgeon/tfsurgeon/internal/txn"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
+	"github.com/tfsurgeon/tfsurgeon/internal/diagnose/doctor"
+	"github.com/tfsurgeon/tfsurgeon/internal/diagnose/doctor/crosscheck"
+	"github.com/tfsurgeon/tfsurgeon/internal/store/backend"
+	"github.com/tfsurgeon/tfsurgeon/internal/store/s3"
+	"github.com/tfsurgeon/tfsurgeon/internal/write/txn"
 )
 
 var acceptObject = doctor.Option{Name: "accept-object", Description: "Set the row to the object's MD5. Terraform then uses the object as it is."}
 
 // DigestFinding says how an S3 state's digest row can be cured.
 func DigestFinding(stale *s3.StaleDigestError) doctor.Finding {
-	finding := doctor.Finding{Code: checkup.StaleDigest, Severity: doctor.Error, Explanation: stale.Mismatch() + "."}
-	restore := render.Command("tfsurgeon", "history", "restore", VersionPrefix+stale.Version)
+	finding := doctor.Finding{Code: crosscheck.StaleDigest, Severity: doctor.Error, Explanation: stale.Mismatch() + "."}
+	restore := termtext.Command("tfsurgeon", "history", "restore", VersionPrefix+stale.Version)
 	// The row is all that keeps Terraform from a state that was rolled back or replaced, so --yes must not change it.
 	if stale.Actual != "" && stale.Version != "" && !stale.Superseded {
 		finding.Cure = fmt.Sprintf("The row matches the bucket's %s%s, and the object is no later state of it: it is older, damaged or another state. "+

@@ -3,9 +3,9 @@ package workbench
 import (
 	"context"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/loss"
-	"github.com/tfsurgeon/tfsurgeon/internal/render"
-	"github.com/tfsurgeon/tfsurgeon/internal/txn"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
+	"github.com/tfsurgeon/tfsurgeon/internal/diagnose/loss"
+	"github.com/tfsurgeon/tfsurgeon/internal/write/txn"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
@@ -29,7 +29,7 @@ func (w *Write) ConsentToLose(ctx context.Context, action string, losses []loss.
 	}
 	choice := loss.Choice(action, losses)
 	if w.DryRun {
-		w.Notes = append(w.Notes, action+" would lose stored objects or secrets. To write it, agree at the terminal or add: "+render.Command(choice.Flags...))
+		w.Notes = append(w.Notes, action+" would lose stored objects or secrets. To write it, agree at the terminal or add: "+termtext.Command(choice.Flags...))
 		return nil
 	}
 	return w.Ask.Get(ctx, choice)

@@ -8,9 +8,9 @@ import (
 	"time"
 
 	"github.com/tfsurgeon/tfsurgeon/adopt"
-	"github.com/tfsurgeon/tfsurgeon/internal/backend/locate"
-	"github.com/tfsurgeon/tfsurgeon/internal/discover"
-	"github.com/tfsurgeon/tfsurgeon/internal/render"
+	"github.com/tfsurgeon/tfsurgeon/internal/adoption/discover"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
+	"github.com/tfsurgeon/tfsurgeon/internal/store/locate"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
@@ -75,7 +75,7 @@ func (e *FailedListsError) Error() string {
 		types = append(types, list.Type)
 	}
 	return fmt.Sprintf("objects may have been missed, because these lists failed: %s\nRun this again once they work, or leave them out with --type",
-		render.Some(slices.Compact(types), 10))
+		termtext.Some(slices.Compact(types), 10))
 }
 
 // Incomplete returns a *FailedListsError if a list failed.

@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/discover"
-	"github.com/tfsurgeon/tfsurgeon/internal/inventory"
-	"github.com/tfsurgeon/tfsurgeon/internal/render"
+	"github.com/tfsurgeon/tfsurgeon/internal/adoption/discover"
+	"github.com/tfsurgeon/tfsurgeon/internal/adoption/inventory"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
 )
 
 // Discovered is a discovery's result. It holds no attribute of any object.
@@ -58,7 +58,7 @@ func (d *Discovered) reportGaps(b *Bench) {
 	if len(d.Unlisted) == 0 {
 		return
 	}
-	text := render.Count(len(d.Unlisted), "type") + " could not be listed in full:"
+	text := termtext.Count(len(d.Unlisted), "type") + " could not be listed in full:"
 	for _, gap := range d.Unlisted {
 		if strings.Contains(gap.Provider, ".") {
 			gap.Type += " (" + gap.Provider + ")"
@@ -71,7 +71,7 @@ func (d *Discovered) reportGaps(b *Bench) {
 // PrintCounts says how much was found, and what was left out.
 func (d *Discovered) PrintCounts(out io.Writer) {
 	fmt.Fprintf(out, "Found %s, with %s listed in full. %s could not be searched.\n",
-		render.Count(len(d.Objects), "unmanaged object"), render.Count(len(d.Listed), "type"), render.Count(d.Unsearched, "type"))
+		termtext.Count(len(d.Objects), "unmanaged object"), termtext.Count(len(d.Listed), "type"), termtext.Count(d.Unsearched, "type"))
 	leftOut := func(n int, why string) {
 		if n > 0 {
 			fmt.Fprintf(out, "  left out %d: %s\n", n, why)

@@ -15,10 +15,10 @@ import (
 
 	"github.com/mattn/go-shellwords"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/backend/locate"
-	"github.com/tfsurgeon/tfsurgeon/internal/journal"
-	"github.com/tfsurgeon/tfsurgeon/internal/scratchdir"
-	"github.com/tfsurgeon/tfsurgeon/internal/textenc"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/scratchdir"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/textenc"
+	"github.com/tfsurgeon/tfsurgeon/internal/store/journal"
+	"github.com/tfsurgeon/tfsurgeon/internal/store/locate"
 )
 
 // EditFile is the text in the user's editor, alone in a private folder that takes its swap files too.

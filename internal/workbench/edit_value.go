@@ -6,9 +6,9 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/backend/locate"
-	"github.com/tfsurgeon/tfsurgeon/internal/jsonspan"
-	"github.com/tfsurgeon/tfsurgeon/internal/op"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/jsonspan"
+	"github.com/tfsurgeon/tfsurgeon/internal/edit/op"
+	"github.com/tfsurgeon/tfsurgeon/internal/store/locate"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 

@@ -8,18 +8,18 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/hcledit"
-	"github.com/tfsurgeon/tfsurgeon/internal/op"
-	"github.com/tfsurgeon/tfsurgeon/internal/render"
-	"github.com/tfsurgeon/tfsurgeon/internal/terragrunt"
-	"github.com/tfsurgeon/tfsurgeon/internal/tffile"
-	"github.com/tfsurgeon/tfsurgeon/internal/tfrun"
-	"github.com/tfsurgeon/tfsurgeon/internal/txn"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
+	"github.com/tfsurgeon/tfsurgeon/internal/edit/op"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/terragrunt"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfconfig"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tffile"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfplan"
+	"github.com/tfsurgeon/tfsurgeon/internal/write/txn"
 )
 
 // Emit proposes to append blocks to a file of the root module, in place of any change to the state.
 // A block that the module holds already is left out. The draft that made the blocks gives their notes and their purpose.
-func (w *Write) Emit(ctx context.Context, side *txn.Side, name string, draft *op.Draft, blocks []hcledit.Block) error {
+func (w *Write) Emit(ctx context.Context, side *txn.Side, name string, draft *op.Draft, blocks []tfconfig.Block) error {
 	if err := w.needConfiguration(side); err != nil {
 		return err
 	}
@@ -32,7 +32,7 @@ func (w *Write) Emit(ctx context.Context, side *txn.Side, name string, draft *op
 	if err := tffile.CheckDestination(dir, name, openTofu); err != nil {
 		return err
 	}
-	config, err := hcledit.Load(dir, openTofu)
+	config, err := tfconfig.Load(dir, openTofu)
 	if err != nil {
 		return err
 	}
@@ -42,12 +42,12 @@ func (w *Write) Emit(ctx context.Context, side *txn.Side, name string, draft *op
 	}
 	w.takePurpose(side, draft, blocks)
 	if present := len(blocks) - len(fresh); present > 0 {
-		w.Notes = append(w.Notes, "Left out "+render.Count(present, "block")+" that the configuration has already.")
+		w.Notes = append(w.Notes, "Left out "+termtext.Count(present, "block")+" that the configuration has already.")
 	}
 	if len(fresh) == 0 {
 		return side.Propose(txn.Proposal{})
 	}
-	text := hcledit.Render(fresh...)
+	text := tfconfig.Render(fresh...)
 	path, err := layout.Origin(tffile.Destination(dir, name, openTofu))
 	if err != nil {
 		return terragrunt.WithText(err, text)
@@ -56,7 +56,7 @@ func (w *Write) Emit(ctx context.Context, side *txn.Side, name string, draft *op
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
-	file := txn.File{Path: path, Content: hcledit.Append(content, text), Base: append([]byte{}, content...)}
+	file := txn.File{Path: path, Content: tfconfig.Append(content, text), Base: append([]byte{}, content...)}
 	return side.Propose(txn.Proposal{Files: []txn.File{file}})
 }
 
@@ -72,14 +72,14 @@ func (w *Write) needConfiguration(side *txn.Side) error {
 	return nil
 }
 
-func (w *Write) takePurpose(side *txn.Side, draft *op.Draft, blocks []hcledit.Block) {
+func (w *Write) takePurpose(side *txn.Side, draft *op.Draft, blocks []tfconfig.Block) {
 	for _, note := range draft.Notes {
 		if !slices.Contains(w.Notes, note) {
 			w.Notes = append(w.Notes, note)
 		}
 	}
 	if expected := side.Purpose.Expects; len(blocks) > 0 {
-		side.Purpose.Expects = func(c tfrun.Change) bool { return draft.Expects(c) || expected != nil && expected(c) }
+		side.Purpose.Expects = func(c tfplan.Change) bool { return draft.Expects(c) || expected != nil && expected(c) }
 		side.Purpose.Averts = draft.Averts
 	}
 }

@@ -10,25 +10,25 @@ import (
 
 	tfjson "github.com/hashicorp/terraform-json"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/backend"
-	"github.com/tfsurgeon/tfsurgeon/internal/backend/local"
-	"github.com/tfsurgeon/tfsurgeon/internal/backend/locate"
-	"github.com/tfsurgeon/tfsurgeon/internal/checkup"
-	"github.com/tfsurgeon/tfsurgeon/internal/doctor"
-	"github.com/tfsurgeon/tfsurgeon/internal/salvage"
-	"github.com/tfsurgeon/tfsurgeon/internal/tfrun"
-	"github.com/tfsurgeon/tfsurgeon/internal/tombstone"
-	"github.com/tfsurgeon/tfsurgeon/internal/txn"
+	"github.com/tfsurgeon/tfsurgeon/internal/diagnose/doctor"
+	"github.com/tfsurgeon/tfsurgeon/internal/diagnose/doctor/crosscheck"
+	"github.com/tfsurgeon/tfsurgeon/internal/diagnose/doctor/salvage"
+	"github.com/tfsurgeon/tfsurgeon/internal/stateformat/tombstone"
+	"github.com/tfsurgeon/tfsurgeon/internal/store/backend"
+	"github.com/tfsurgeon/tfsurgeon/internal/store/local"
+	"github.com/tfsurgeon/tfsurgeon/internal/store/locate"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfrun"
+	"github.com/tfsurgeon/tfsurgeon/internal/write/txn"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
 // CheckupSetting is what is known around target's state. With fetchSchemas its checks may run Terraform.
-func (b *Bench) CheckupSetting(ctx context.Context, target locate.Target, fetchSchemas bool) checkup.Setting {
+func (b *Bench) CheckupSetting(ctx context.Context, target locate.Target, fetchSchemas bool) crosscheck.Setting {
 	configDir, err := target.WorkDir(ctx)
 	if err != nil {
 		b.Warnf("the state is not checked against the configuration: %s", b.Scrub(err.Error()))
 	}
-	return checkup.Setting{
+	return crosscheck.Setting{
 		Flags: b.SelectingFlags(target), Secrets: b.Secrets(target), RootDir: configDir,
 		Schema: func(source, resourceType string) (*tfjson.Schema, error) {
 			if !fetchSchemas {
@@ -57,7 +57,7 @@ func (b *Bench) scrubSchemaError(err error) error {
 
 // Examination is a state as it was read, and how far to look.
 type Examination struct {
-	Setting checkup.Setting
+	Setting crosscheck.Setting
 	// Data and ReadErr are what ReadBytes gave.
 	Data    []byte
 	ReadErr error
@@ -85,14 +85,14 @@ func (b *Bench) Examine(ctx context.Context, target locate.Target, e Examination
 			return nil, err
 		}
 		if move != nil && tombstone.Read(e.Data) == nil {
-			findings = append(findings, checkup.Migrated(move, txn.HeaderOf(e.Data).Serial))
+			findings = append(findings, crosscheck.Migrated(move, txn.HeaderOf(e.Data).Serial))
 		}
 	}
-	files := checkup.Files{RootDir: target.InitialisedDir(), Secret: true, Short: b.ShortPath}
+	files := crosscheck.Files{RootDir: target.InitialisedDir(), Secret: true, Short: b.ShortPath}
 	if _, isFile := target.Store.(*local.Store); isFile {
 		files.State = location
 	}
-	recovery := doctor.Recovery{Merge: checkup.GitMerge(ctx, location), Overruled: func(doctor.Code) bool { return e.AllOptions }}
+	recovery := doctor.Recovery{Merge: crosscheck.GitMerge(ctx, location), Overruled: func(doctor.Code) bool { return e.AllOptions }}
 	if !e.NoBackups {
 		recovery.Backups = sync.OnceValue(func() []salvage.Backup { return b.Backups(ctx, target) })
 	}
@@ -125,7 +125,7 @@ func (b *Bench) Examine(ctx context.Context, target locate.Target, e Examination
 	return append(findings, e.Setting.FileNotes(ctx, files)...), ctx.Err() // an interrupted check finds nothing
 }
 
-func examineParsed(state *statefile.State, setting checkup.Setting) *doctor.Report {
+func examineParsed(state *statefile.State, setting crosscheck.Setting) *doctor.Report {
 	report := &doctor.Report{State: state, Findings: doctor.Structure(state)}
 	for _, check := range setting.Checks() {
 		if check, ok := check.(doctor.StateCheck); ok {

@@ -5,10 +5,10 @@ import (
 
 	tfjson "github.com/hashicorp/terraform-json"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/backend/locate"
-	"github.com/tfsurgeon/tfsurgeon/internal/explain"
-	"github.com/tfsurgeon/tfsurgeon/internal/tfrun"
-	"github.com/tfsurgeon/tfsurgeon/internal/txn"
+	"github.com/tfsurgeon/tfsurgeon/internal/diagnose/explain"
+	"github.com/tfsurgeon/tfsurgeon/internal/store/locate"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfplan"
+	"github.com/tfsurgeon/tfsurgeon/internal/write/txn"
 )
 
 // Invocation leads the printed commands to the same state.
@@ -36,7 +36,7 @@ func (b *Bench) Invocation(target locate.Target, openTofu bool) explain.Invocati
 }
 
 // Explain says why a plan of a side's proposal does what it does.
-func (w *Write) Explain(ctx context.Context, side *txn.Side, plan *tfrun.Plan) (*explain.Report, error) {
+func (w *Write) Explain(ctx context.Context, side *txn.Side, plan *tfplan.Plan) (*explain.Report, error) {
 	b, runner := w.Bench, w.Bench.Runner(side.Target)
 	request := explain.Request{Plan: plan, State: side.Candidate, Secrets: b.Secrets(side.Target), Scrub: b.Scrub}
 	if request.State == nil {

@@ -5,10 +5,10 @@ import (
 	"slices"
 
 	"github.com/tfsurgeon/tfsurgeon/diff"
-	"github.com/tfsurgeon/tfsurgeon/internal/journal"
-	"github.com/tfsurgeon/tfsurgeon/internal/jsonspan"
-	"github.com/tfsurgeon/tfsurgeon/internal/secret"
-	"github.com/tfsurgeon/tfsurgeon/internal/txn"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/jsonspan"
+	"github.com/tfsurgeon/tfsurgeon/internal/object/secret"
+	"github.com/tfsurgeon/tfsurgeon/internal/store/journal"
+	"github.com/tfsurgeon/tfsurgeon/internal/write/txn"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 

@@ -5,11 +5,11 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/backend"
-	"github.com/tfsurgeon/tfsurgeon/internal/backend/locate"
-	"github.com/tfsurgeon/tfsurgeon/internal/consent"
-	"github.com/tfsurgeon/tfsurgeon/internal/discover"
-	"github.com/tfsurgeon/tfsurgeon/internal/rescue"
+	"github.com/tfsurgeon/tfsurgeon/internal/adoption/discover"
+	"github.com/tfsurgeon/tfsurgeon/internal/adoption/rescue"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/consent"
+	"github.com/tfsurgeon/tfsurgeon/internal/store/backend"
+	"github.com/tfsurgeon/tfsurgeon/internal/store/locate"
 )
 
 // OtherStates are the user's choices about the states whose objects must be left alone.

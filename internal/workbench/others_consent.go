@@ -6,9 +6,9 @@ import (
 	"io"
 	"slices"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/consent"
-	"github.com/tfsurgeon/tfsurgeon/internal/hcledit"
-	"github.com/tfsurgeon/tfsurgeon/internal/render"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/consent"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfconfig"
 )
 
 // UnreadModule is another root module of the repository whose state could not be read.
@@ -23,7 +23,7 @@ type UnreadModule struct {
 }
 
 func (m UnreadModule) mayManage(resourceType string) bool {
-	return len(m.prefixes) == 0 || slices.Contains(m.prefixes, hcledit.DefaultProvider(resourceType).Name)
+	return len(m.prefixes) == 0 || slices.Contains(m.prefixes, tfconfig.DefaultProvider(resourceType).Name)
 }
 
 const (
@@ -46,11 +46,11 @@ func (o *Others) Permit(ctx context.Context, types []string) error {
 		return nil
 	}
 	choice := consent.Choice{
-		Stake:    fmt.Sprintf("Cannot read the state of %s in this repository:\n", render.Count(len(open), "other root module")),
+		Stake:    fmt.Sprintf("Cannot read the state of %s in this repository:\n", termtext.Count(len(open), "other root module")),
 		Question: "Go on without reading these states?",
 	}
 	for _, module := range open[:min(len(open), mostNamedModules)] {
-		choice.Stake += fmt.Sprintf("  %s: %s\n", render.Line(module.Dir), shorten(module.Reason))
+		choice.Stake += fmt.Sprintf("  %s: %s\n", termtext.Line(module.Dir), shorten(module.Reason))
 		choice.Flags = append(choice.Flags, "--allow-unread-state", module.Dir)
 	}
 	if len(open) > mostNamedModules {
@@ -80,7 +80,7 @@ func (o *Others) searched() string {
 func (o *Others) Print(out io.Writer) {
 	line := func(heading string, names []string) {
 		if len(names) > 0 {
-			fmt.Fprintln(out, render.Line(heading+": "+render.Some(names, mostNamedModules)))
+			fmt.Fprintln(out, termtext.Line(heading+": "+termtext.Some(names, mostNamedModules)))
 		}
 	}
 	var unread []string

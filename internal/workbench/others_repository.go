@@ -11,10 +11,10 @@ import (
 	"sync"
 	"time"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/backend/locate"
-	"github.com/tfsurgeon/tfsurgeon/internal/hcledit"
-	"github.com/tfsurgeon/tfsurgeon/internal/repository"
-	"github.com/tfsurgeon/tfsurgeon/internal/tffile"
+	"github.com/tfsurgeon/tfsurgeon/internal/store/locate"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/repository"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfconfig"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tffile"
 )
 
 const (
@@ -165,7 +165,7 @@ func (b *Bench) readUnit(ctx context.Context, dir, name string, home locate.Targ
 
 // typePrefixes returns nil if the folder could manage objects of any provider.
 func typePrefixes(folder repository.Folder) []string {
-	config, err := hcledit.Load(folder.Dir, true)
+	config, err := tfconfig.Load(folder.Dir, true)
 	if err != nil || folder.Terragrunt {
 		return nil
 	}

@@ -13,9 +13,9 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/consent"
-	"github.com/tfsurgeon/tfsurgeon/internal/discover"
-	"github.com/tfsurgeon/tfsurgeon/internal/testenv"
+	"github.com/tfsurgeon/tfsurgeon/internal/adoption/discover"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/consent"
+	"github.com/tfsurgeon/tfsurgeon/internal/dev/testenv"
 )
 
 func stateWithRole(name string) string {

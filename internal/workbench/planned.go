@@ -6,12 +6,12 @@ import (
 	"fmt"
 
 	"github.com/tfsurgeon/tfsurgeon/adopt"
-	"github.com/tfsurgeon/tfsurgeon/internal/claim"
-	"github.com/tfsurgeon/tfsurgeon/internal/render"
+	"github.com/tfsurgeon/tfsurgeon/internal/adoption/planmatch"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
 )
 
 // ClaimPlanned finds the objects of the first side's planned creates. It fills in the request's State and Others.
-func (w *Write) ClaimPlanned(ctx context.Context, request claim.Request, choices OtherStates) (_ *claim.Result, err error) {
+func (w *Write) ClaimPlanned(ctx context.Context, request planmatch.Request, choices OtherStates) (_ *planmatch.Result, err error) {
 	side := w.Sides[0]
 	request.State, err = w.State(side)
 	if err != nil {
@@ -22,7 +22,7 @@ func (w *Write) ClaimPlanned(ctx context.Context, request claim.Request, choices
 		return nil, err
 	}
 	request.Others = others.Managed
-	result, err := claim.Run(ctx, w.Bench.Runner(side.Target), request)
+	result, err := planmatch.Run(ctx, w.Bench.Runner(side.Target), request)
 	if err != nil {
 		return nil, err
 	}
@@ -33,7 +33,7 @@ func (w *Write) ClaimPlanned(ctx context.Context, request claim.Request, choices
 }
 
 // ReportClaims prints what was matched and what was not, and returns the Batch of the result's Requests.
-func (w *Write) ReportClaims(result *claim.Result) Batch {
+func (w *Write) ReportClaims(result *planmatch.Result) Batch {
 	report := w.Bench.PlannedReport(result)
 	report.print(w.Screen(), w.Style)
 	batch := Batch{Details: report}
@@ -51,6 +51,6 @@ func (w *Write) ReportClaims(result *claim.Result) Batch {
 }
 
 // DescribeMatching says on one line what a round of claiming has added.
-func DescribeMatching(style render.Style, round, matches int) string {
-	return fmt.Sprintf("%s %s found", style.Bold(fmt.Sprintf("Matching, round %d:", round)), render.Count(matches, "object"))
+func DescribeMatching(style termtext.Style, round, matches int) string {
+	return fmt.Sprintf("%s %s found", style.Bold(fmt.Sprintf("Matching, round %d:", round)), termtext.Count(matches, "object"))
 }

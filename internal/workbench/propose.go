@@ -6,11 +6,11 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/journal"
-	"github.com/tfsurgeon/tfsurgeon/internal/op"
-	"github.com/tfsurgeon/tfsurgeon/internal/render"
-	"github.com/tfsurgeon/tfsurgeon/internal/secret"
-	"github.com/tfsurgeon/tfsurgeon/internal/txn"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
+	"github.com/tfsurgeon/tfsurgeon/internal/edit/op"
+	"github.com/tfsurgeon/tfsurgeon/internal/object/secret"
+	"github.com/tfsurgeon/tfsurgeon/internal/store/journal"
+	"github.com/tfsurgeon/tfsurgeon/internal/write/txn"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
@@ -60,7 +60,7 @@ func (w *Write) Undo(record *journal.Record, keepFiles bool) error {
 	for _, side := range w.Sides {
 		_, _ = w.State(side) // for its secrets; an earlier undo may have stored damaged bytes
 	}
-	fmt.Fprintf(w.Screen(), "Undoing %s: %s\n", record.ID, render.Line(record.Command))
+	fmt.Fprintf(w.Screen(), "Undoing %s: %s\n", record.ID, termtext.Line(record.Command))
 	undo, err := w.ProposeUndo(record, keepFiles)
 	if err != nil {
 		return err

@@ -8,12 +8,13 @@ import (
 	"time"
 
 	"github.com/tfsurgeon/tfsurgeon/diff"
-	"github.com/tfsurgeon/tfsurgeon/internal/backend/locate"
-	"github.com/tfsurgeon/tfsurgeon/internal/journal"
-	"github.com/tfsurgeon/tfsurgeon/internal/preview"
-	"github.com/tfsurgeon/tfsurgeon/internal/render"
-	"github.com/tfsurgeon/tfsurgeon/internal/txn"
-	"github.com/tfsurgeon/tfsurgeon/internal/verify"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
+	"github.com/tfsurgeon/tfsurgeon/internal/store/journal"
+	"github.com/tfsurgeon/tfsurgeon/internal/store/locate"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/planreport"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/verify"
+	"github.com/tfsurgeon/tfsurgeon/internal/write/preview"
+	"github.com/tfsurgeon/tfsurgeon/internal/write/txn"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
@@ -28,7 +29,7 @@ func RecordCells(r *journal.Record, state journal.State, undoneBy string) []stri
 	if undoneBy != "" {
 		status = "undone"
 	}
-	return []string{r.ID, r.Time.Local().Format(time.DateTime), fmt.Sprintf("%d -> %d", state.SerialBefore, state.SerialAfter), status, render.Level(RecordedLevel(r)), r.Command}
+	return []string{r.ID, r.Time.Local().Format(time.DateTime), fmt.Sprintf("%d -> %d", state.SerialBefore, state.SerialAfter), status, planreport.Level(RecordedLevel(r)), r.Command}
 }
 
 // RecordedLevel is a transaction's verdict.
@@ -41,7 +42,7 @@ func RecordedLevel(r *journal.Record) verify.Level {
 
 // PrintRecord prints what the journal knows of a transaction, and where its backups are.
 func PrintRecord(out io.Writer, j *journal.Journal, r *journal.Record, undoneBy string) error {
-	var table render.Table
+	var table termtext.Table
 	row := func(name, value string) {
 		if value != "" {
 			table.Row(name+":", value)
@@ -51,7 +52,7 @@ func PrintRecord(out io.Writer, j *journal.Journal, r *journal.Record, undoneBy 
 	row("Command", r.Command)
 	row("By", r.User+" at "+r.Time.Local().Format(time.RFC3339))
 	row("Status", string(r.Status))
-	row("Verdict", render.Level(RecordedLevel(r)))
+	row("Verdict", planreport.Level(RecordedLevel(r)))
 	row("Undoes", r.Reverts)
 	row("Undone by", undoneBy)
 	row("Note", r.Note)

@@ -8,12 +8,12 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/checkup"
-	"github.com/tfsurgeon/tfsurgeon/internal/doctor"
-	"github.com/tfsurgeon/tfsurgeon/internal/jsonspan"
-	"github.com/tfsurgeon/tfsurgeon/internal/loss"
-	"github.com/tfsurgeon/tfsurgeon/internal/salvage"
-	"github.com/tfsurgeon/tfsurgeon/internal/txn"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/jsonspan"
+	"github.com/tfsurgeon/tfsurgeon/internal/diagnose/doctor"
+	"github.com/tfsurgeon/tfsurgeon/internal/diagnose/doctor/crosscheck"
+	"github.com/tfsurgeon/tfsurgeon/internal/diagnose/doctor/salvage"
+	"github.com/tfsurgeon/tfsurgeon/internal/diagnose/loss"
+	"github.com/tfsurgeon/tfsurgeon/internal/write/txn"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
@@ -46,7 +46,7 @@ func (w *Write) FindCures(ctx context.Context, opts RepairOptions) (*Repair, err
 		stored = nil
 	}
 	recovery := doctor.Recovery{
-		Overruled: opts.Overruled, Declined: opts.Declined, Merge: checkup.GitMerge(ctx, side.Target.Store.Location()),
+		Overruled: opts.Overruled, Declined: opts.Declined, Merge: crosscheck.GitMerge(ctx, side.Target.Store.Location()),
 		Backups: sync.OnceValue(func() []salvage.Backup {
 			if opts.Restore != nil {
 				return []salvage.Backup{*opts.Restore}

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/doctor"
-	"github.com/tfsurgeon/tfsurgeon/internal/render"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
+	"github.com/tfsurgeon/tfsurgeon/internal/diagnose/doctor"
 )
 
 // RepairReport is what a repair cures, and the errors and warnings that it leaves.
@@ -47,7 +47,7 @@ func anyError(findings []doctor.Finding) bool {
 }
 
 // Print lists the cures, and then what remains.
-func (r RepairReport) Print(out io.Writer, style render.Style, label OptionLabel) {
+func (r RepairReport) Print(out io.Writer, style termtext.Style, label OptionLabel) {
 	if len(r.Cures) > 0 {
 		fmt.Fprintln(out, style.Bold("Cures:"))
 	}
@@ -56,10 +56,10 @@ func (r RepairReport) Print(out io.Writer, style render.Style, label OptionLabel
 		if i := slices.IndexFunc(step.Finding.Options, func(o doctor.Option) bool { return o.Name == step.Option }); i >= 0 {
 			cure = step.Finding.Options[i].Description
 		}
-		fmt.Fprintf(out, "  %s\n    %s\n", repairHeading(style, step.Finding), render.Line(cure))
+		fmt.Fprintf(out, "  %s\n    %s\n", repairHeading(style, step.Finding), termtext.Line(cure))
 		for _, dropped := range step.Drops {
 			if !strings.Contains(strings.ToLower(cure), strings.ToLower(dropped)) {
-				fmt.Fprintln(out, style.Red("    Drops "+render.Line(dropped)))
+				fmt.Fprintln(out, style.Red("    Drops "+termtext.Line(dropped)))
 			}
 		}
 	}
@@ -70,22 +70,22 @@ func (r RepairReport) Print(out io.Writer, style render.Style, label OptionLabel
 		PrintFinding(out, style, finding, label)
 	}
 	if r.withheld > 0 {
-		fmt.Fprintf(out, "%s must wait, since Terraform would still not load the state whole.\n", render.Count(r.withheld, "other cure"))
+		fmt.Fprintf(out, "%s must wait, since Terraform would still not load the state whole.\n", termtext.Count(r.withheld, "other cure"))
 	}
 }
 
-func repairHeading(style render.Style, finding doctor.Finding) string {
+func repairHeading(style termtext.Style, finding doctor.Finding) string {
 	heading := style.Bold(string(finding.Code))
 	if where := finding.Where(); where != "" {
-		heading += " (" + render.Line(where) + ")"
+		heading += " (" + termtext.Line(where) + ")"
 	}
-	return heading + ": " + render.Line(finding.Explanation)
+	return heading + ": " + termtext.Line(finding.Explanation)
 }
 
 // PrintFinding shows each option under the label that picks it.
-func PrintFinding(out io.Writer, style render.Style, finding doctor.Finding, label OptionLabel) {
-	fmt.Fprintf(out, "  %s %s\n    %s\n", finding.Severity, repairHeading(style, finding), render.Line(finding.Cure))
+func PrintFinding(out io.Writer, style termtext.Style, finding doctor.Finding, label OptionLabel) {
+	fmt.Fprintf(out, "  %s %s\n    %s\n", finding.Severity, repairHeading(style, finding), termtext.Line(finding.Cure))
 	for _, option := range finding.Options {
-		fmt.Fprintf(out, "    %s\n      %s\n", style.Bold(render.Line(label(finding, option.Name))), render.Line(option.Description))
+		fmt.Fprintf(out, "    %s\n      %s\n", style.Bold(termtext.Line(label(finding, option.Name))), termtext.Line(option.Description))
 	}
 }

@@ -8,9 +8,9 @@ import (
 
 	tfjson "github.com/hashicorp/terraform-json"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/backend/locate"
-	"github.com/tfsurgeon/tfsurgeon/internal/secret"
-	"github.com/tfsurgeon/tfsurgeon/internal/tfrun"
+	"github.com/tfsurgeon/tfsurgeon/internal/object/secret"
+	"github.com/tfsurgeon/tfsurgeon/internal/store/locate"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfrun"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 

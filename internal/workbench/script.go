@@ -7,12 +7,12 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/backend/disk"
-	"github.com/tfsurgeon/tfsurgeon/internal/backend/locate"
-	"github.com/tfsurgeon/tfsurgeon/internal/jsonspan"
-	"github.com/tfsurgeon/tfsurgeon/internal/match"
-	"github.com/tfsurgeon/tfsurgeon/internal/op"
-	"github.com/tfsurgeon/tfsurgeon/internal/script"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/disk"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/jsonspan"
+	"github.com/tfsurgeon/tfsurgeon/internal/edit/op"
+	"github.com/tfsurgeon/tfsurgeon/internal/migration/script"
+	"github.com/tfsurgeon/tfsurgeon/internal/object/selector"
+	"github.com/tfsurgeon/tfsurgeon/internal/store/locate"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
@@ -46,13 +46,13 @@ func (b *Bench) SetsSecret(d *op.Draft, edit op.Op) bool {
 	}
 	policy := d.Secrets
 	policy.Reveal = false
-	path, _ := statefile.ParsePath(set.Path)                                   // The script has been read.
-	found, _ := match.New(d.Editor.Select(statefile.Addr{})).Find(set.Address) // The rehearsal has reported that.
-	given := []byte(set.Value.Text)                                            // The present value is not masked if it is empty.
+	path, _ := statefile.ParsePath(set.Path)                                      // The script has been read.
+	found, _ := selector.New(d.Editor.Select(statefile.Addr{})).Find(set.Address) // The rehearsal has reported that.
+	given := []byte(set.Value.Text)                                               // The present value is not masked if it is empty.
 	if set.Value.Reading == op.AsString || !jsonspan.Valid(given) {
 		given = jsonspan.Quote(set.Value.Text)
 	}
-	return b.HoldsSecret(set.Value.Text) || slices.ContainsFunc(found, func(m match.Match) bool {
+	return b.HoldsSecret(set.Value.Text) || slices.ContainsFunc(found, func(m selector.Match) bool {
 		present, _ := m.Object.Attribute(path)
 		masker, at := policy.For(m.Object), m.Object.Resolve(path)
 		return masker.Sensitive(at, present) || masker.Sensitive(at, given)

@@ -7,10 +7,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/backend/locate"
-	"github.com/tfsurgeon/tfsurgeon/internal/journal"
-	"github.com/tfsurgeon/tfsurgeon/internal/render"
-	"github.com/tfsurgeon/tfsurgeon/internal/txn"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
+	"github.com/tfsurgeon/tfsurgeon/internal/store/journal"
+	"github.com/tfsurgeon/tfsurgeon/internal/store/locate"
+	"github.com/tfsurgeon/tfsurgeon/internal/write/txn"
 )
 
 // SettleUnfinished shows approve how each unfinished transaction on a state would be settled, and settles
@@ -68,7 +68,7 @@ func forgetCommands(places []txn.Whereabouts) string {
 		if state.RootDir != "" {
 			where = []string{"-C", state.RootDir, "--workspace", cmp.Or(state.Workspace, "default")}
 		}
-		fmt.Fprintf(&text, "  %s\n", render.Command(slices.Concat([]string{"tfsurgeon", "rm"}, arguments, where)...))
+		fmt.Fprintf(&text, "  %s\n", termtext.Command(slices.Concat([]string{"tfsurgeon", "rm"}, arguments, where)...))
 	}
 	var states []journal.State
 	addresses := map[string][]string{}

@@ -10,10 +10,10 @@ import (
 
 	textdiff "github.com/rogpeppe/go-internal/diff"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/op"
-	"github.com/tfsurgeon/tfsurgeon/internal/preview"
-	"github.com/tfsurgeon/tfsurgeon/internal/render"
-	"github.com/tfsurgeon/tfsurgeon/internal/txn"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
+	"github.com/tfsurgeon/tfsurgeon/internal/edit/op"
+	"github.com/tfsurgeon/tfsurgeon/internal/write/preview"
+	"github.com/tfsurgeon/tfsurgeon/internal/write/txn"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
@@ -46,7 +46,7 @@ func (w *Write) Show(side *txn.Side) error {
 	if name := w.Names[side]; name != "" {
 		place = name + " (" + place + ")"
 	}
-	fmt.Fprintf(out, "%s %s; %s.\n", style.Bold(render.Line(place)+":"), changes.Summary(), render.Line(HeaderChange(side)))
+	fmt.Fprintf(out, "%s %s; %s.\n", style.Bold(termtext.Line(place)+":"), changes.Summary(), termtext.Line(HeaderChange(side)))
 	return nil
 }
 
@@ -84,9 +84,9 @@ func FileAction(file txn.FileChange) string {
 // ShowFile prints only the lines that change: the user's own may hold secrets that we cannot know.
 func (w *Write) ShowFile(out io.Writer, file txn.FileChange) {
 	style := w.Style
-	heading := style.Bold(fmt.Sprintf("%s (%s):", render.Line(w.Bench.ShortPath(file.Path)), FileAction(file)))
+	heading := style.Bold(fmt.Sprintf("%s (%s):", termtext.Line(w.Bench.ShortPath(file.Path)), FileAction(file)))
 	if added, appended := bytes.CutPrefix(file.Content, file.Before); w.Condensed && appended {
-		fmt.Fprintln(out, heading, render.Count(bytes.Count(added, []byte("\n")), "new line"))
+		fmt.Fprintln(out, heading, termtext.Count(bytes.Count(added, []byte("\n")), "new line"))
 		return
 	}
 	fmt.Fprintln(out, heading)
@@ -96,7 +96,7 @@ func (w *Write) ShowFile(out io.Writer, file txn.FileChange) {
 	}
 	_, hunks, _ := strings.Cut(string(textdiff.Diff("", file.Before, "", file.Content)), "\n@@")
 	for line := range strings.Lines(hunks) {
-		text := "  " + strings.TrimRight(line[:1]+" "+render.Text(w.Bench.Scrub(strings.TrimRight(line[1:], "\r\n"))), " ")
+		text := "  " + strings.TrimRight(line[:1]+" "+termtext.Text(w.Bench.Scrub(strings.TrimRight(line[1:], "\r\n"))), " ")
 		switch line[0] {
 		case '+':
 			fmt.Fprintln(out, style.Green(text))
@@ -127,6 +127,6 @@ func (w *Write) noteWarnings(side *txn.Side) {
 // PrintNotes prints the Notes.
 func (w *Write) PrintNotes() {
 	for _, note := range w.Notes {
-		fmt.Fprintln(w.Screen(), render.Text(note))
+		fmt.Fprintln(w.Screen(), termtext.Text(note))
 	}
 }

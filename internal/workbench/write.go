@@ -8,13 +8,14 @@ import (
 	"io"
 	"time"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/backend"
-	"github.com/tfsurgeon/tfsurgeon/internal/backend/locate"
-	"github.com/tfsurgeon/tfsurgeon/internal/consent"
-	"github.com/tfsurgeon/tfsurgeon/internal/journal"
-	"github.com/tfsurgeon/tfsurgeon/internal/render"
-	"github.com/tfsurgeon/tfsurgeon/internal/txn"
-	"github.com/tfsurgeon/tfsurgeon/internal/verify"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/consent"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
+	"github.com/tfsurgeon/tfsurgeon/internal/store/backend"
+	"github.com/tfsurgeon/tfsurgeon/internal/store/journal"
+	"github.com/tfsurgeon/tfsurgeon/internal/store/locate"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/planreport"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/verify"
+	"github.com/tfsurgeon/tfsurgeon/internal/write/txn"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
@@ -32,7 +33,7 @@ type WriteOptions struct {
 	ReuseSource bool
 	// Screen returns where the write tells its story, in Style.
 	Screen func() io.Writer
-	Style  render.Style
+	Style  termtext.Style
 	// Ask gets consent for what the question "write this?" does not cover.
 	Ask consent.Asker
 }
@@ -129,7 +130,7 @@ func (w *Write) Verify(ctx context.Context) error {
 		if name := w.Name(side); name != "" {
 			fmt.Fprintf(w.Screen(), "%s: ", name)
 		}
-		if err := render.Verdict(w.Screen(), w.Style, side.Verdict); err != nil {
+		if err := planreport.Verdict(w.Screen(), w.Style, side.Verdict); err != nil {
 			return err
 		}
 	}
@@ -141,7 +142,7 @@ func (w *Write) Name(side *txn.Side) string {
 	if w.Names == nil && len(w.Sides) == 1 {
 		return ""
 	}
-	return render.Line(cmp.Or(w.Names[side], w.Bench.ShortPath(side.Target.Store.Location())))
+	return termtext.Line(cmp.Or(w.Names[side], w.Bench.ShortPath(side.Target.Store.Location())))
 }
 
 func (w *Write) about(side *txn.Side, err error) error {

@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"strconv"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/hcledit"
-	"github.com/tfsurgeon/tfsurgeon/internal/lazy"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/lazy"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfconfig"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
@@ -25,7 +25,7 @@ func parseTarget(text string) (statefile.Addr, error) {
 }
 
 // checkKey says whether the address has the kind of key that its block gives.
-func checkKey(addr statefile.Addr, block *hcledit.Resource) error {
+func checkKey(addr statefile.Addr, block *tfconfig.Resource) error {
 	_, counted := addr.Key.Int()
 	_, keyed := addr.Key.Text()
 	switch {

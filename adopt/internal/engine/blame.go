@@ -5,8 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/lazy"
-	"github.com/tfsurgeon/tfsurgeon/internal/tfrun"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/lazy"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfplan"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfrun"
 )
 
 // objectIndex finds objects by their addresses and their scratch names.
@@ -23,7 +24,7 @@ func indexOf(objects []*object) objectIndex {
 var anyScratchName = lazy.Regexp(`tfsurgeon_adopt_\d+_`)
 
 // namedBy is the object that a diagnostic is about, or nil.
-func (index objectIndex) namedBy(d tfrun.Diagnostic) *object {
+func (index objectIndex) namedBy(d tfplan.Diagnostic) *object {
 	for _, name := range anyScratchName().FindAllString(d.String(), -1) {
 		if o := index[name]; o != nil {
 			return o
@@ -41,9 +42,9 @@ func (index objectIndex) namedBy(d tfrun.Diagnostic) *object {
 }
 
 // blame sorts a failure's errors by the object they name, and returns the rest.
-func blame(failure *tfrun.Error, objects []*object) (map[*object][]tfrun.Diagnostic, []tfrun.Diagnostic) {
-	index, blamed := indexOf(objects), map[*object][]tfrun.Diagnostic{}
-	var rest []tfrun.Diagnostic
+func blame(failure *tfrun.Error, objects []*object) (map[*object][]tfplan.Diagnostic, []tfplan.Diagnostic) {
+	index, blamed := indexOf(objects), map[*object][]tfplan.Diagnostic{}
+	var rest []tfplan.Diagnostic
 	for _, d := range failure.Errors() {
 		if o := index.namedBy(d); o != nil {
 			blamed[o] = append(blamed[o], d)
@@ -61,14 +62,14 @@ func blame(failure *tfrun.Error, objects []*object) (map[*object][]tfrun.Diagnos
 }
 
 // pointElsewhere reports whether errors that name none of our objects name some other part of the configuration.
-func pointElsewhere(diags []tfrun.Diagnostic) bool {
-	return slices.ContainsFunc(diags, func(d tfrun.Diagnostic) bool {
+func pointElsewhere(diags []tfplan.Diagnostic) bool {
+	return slices.ContainsFunc(diags, func(d tfplan.Diagnostic) bool {
 		return d.Range != nil && d.Range.Filename != tfrun.GeneratedFile || d.Range == nil && d.Address != ""
 	})
 }
 
 // diagnosticsText gives errors without the places in the scratch copy that they point to.
-func diagnosticsText(diags []tfrun.Diagnostic) string {
+func diagnosticsText(diags []tfplan.Diagnostic) string {
 	var lines []string
 	for _, d := range diags {
 		d.Address, d.Range = "", nil
@@ -82,7 +83,7 @@ func diagnosticsText(diags []tfrun.Diagnostic) string {
 // isolate runs step on the objects. When a run fails, answer deals with each object
 // that it names, and the others run again. A failure that names none is halved
 // until it belongs to one, unless it points elsewhere in the configuration.
-func isolate(objects []*object, step func([]*object) error, answer func(*object, *tfrun.Error, []tfrun.Diagnostic)) error {
+func isolate(objects []*object, step func([]*object) error, answer func(*object, *tfrun.Error, []tfplan.Diagnostic)) error {
 	if len(objects) == 0 {
 		return nil
 	}

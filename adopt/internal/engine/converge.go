@@ -9,7 +9,7 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/files"
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/generate"
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/report"
-	"github.com/tfsurgeon/tfsurgeon/internal/tfrun"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfrun"
 )
 
 // converge plans the whole candidate and corrects it, until a plan needs no

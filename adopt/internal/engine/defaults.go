@@ -7,8 +7,9 @@ import (
 	"slices"
 
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/value"
-	"github.com/tfsurgeon/tfsurgeon/internal/hcledit"
-	"github.com/tfsurgeon/tfsurgeon/internal/tfrun"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfconfig"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfplan"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfrun"
 )
 
 // mostProbes bounds the time spent on defaults. Their number follows that of the types, not of the objects.
@@ -43,7 +44,7 @@ func (b *batch) dropDefaults(ctx context.Context) error {
 	// One invalid block would keep all the others from being planned.
 	diags, err := b.runner.Validate(ctx, all.input(nil).Files)
 	for _, d := range diags {
-		if d.Severity == tfrun.SeverityError && d.Range != nil {
+		if d.Severity == tfplan.SeverityError && d.Range != nil {
 			delete(all, d.Range.Filename)
 		}
 	}
@@ -89,12 +90,12 @@ func probesFor(objects []*object) probes {
 
 func (o *object) probe(name string, omitted value.Path) *probe {
 	at := rootAddr(o.addr.Type, name)
-	body := o.draft.Without(omitted).Block(func(path value.Path, v any) (hcledit.Expr, bool) {
+	body := o.draft.Without(omitted).Block(func(path value.Path, v any) (tfconfig.Expr, bool) {
 		return `"placeholder"`, o.secrets.holds(path, v)
 	})
 	block := o.header(at)
 	block.Attrs, block.Blocks = body.Attrs, body.Blocks
-	return &probe{address: at.String(), text: hcledit.Render(block), omitted: omitted}
+	return &probe{address: at.String(), text: tfconfig.Render(block), omitted: omitted}
 }
 
 func (all probes) input(state []byte) tfrun.Input {

@@ -10,13 +10,13 @@ import (
 
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/report"
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/value"
-	"github.com/tfsurgeon/tfsurgeon/internal/tfrun"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfplan"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
 // dependent is an update or a replacement of something that may use an adopted object.
 type dependent struct {
-	tfrun.Change
+	tfplan.Change
 	resource   string              // its address without keys
 	stored     []string            // its dependencies in the state
 	references map[string][]string // by argument: what its block names directly, without keys
@@ -24,7 +24,7 @@ type dependent struct {
 
 // checkDependents returns the objects that it fails because a null of ours would replace
 // something. The plan before cannot judge that: it lacked the object, so it had the replacement too.
-func (b *batch) checkDependents(plan *tfrun.Plan) (failed []*object) {
+func (b *batch) checkDependents(plan *tfplan.Plan) (failed []*object) {
 	all, warnings := b.dependents(plan), map[*object][]string{}
 	for _, o := range b.active() {
 		nulls := o.leftNull()
@@ -77,7 +77,7 @@ func (o *object) replacedBy(nulls []string, affected []dependent) (replaced []st
 		relayed := slices.ContainsFunc(affected, func(via dependent) bool {
 			return d.dependsOn(via.resource) && getsNull(via, via.Paths) && d.forcedByUnknown()
 		})
-		if d.Kind == tfrun.KindReplace && (relayed || getsNull(d, d.ReplacePaths)) {
+		if d.Kind == tfplan.KindReplace && (relayed || getsNull(d, d.ReplacePaths)) {
 			replaced = append(replaced, d.String())
 		}
 	}
@@ -95,10 +95,10 @@ func contributes(plan *tfjson.Plan, at statefile.Addr, name string) bool {
 	})
 }
 
-func (b *batch) dependents(plan *tfrun.Plan) (list []dependent) {
+func (b *batch) dependents(plan *tfplan.Plan) (list []dependent) {
 	for _, c := range plan.Changes {
 		addr, err := statefile.ParseAddr(c.Address)
-		if err != nil || c.Resource == nil || c.Kind != tfrun.KindUpdate && c.Kind != tfrun.KindReplace {
+		if err != nil || c.Resource == nil || c.Kind != tfplan.KindUpdate && c.Kind != tfplan.KindReplace {
 			continue
 		}
 		d := dependent{Change: c, resource: unkeyed(c.Address), references: directReferences(plan.JSON.Config, addr)}

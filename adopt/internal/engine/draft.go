@@ -9,7 +9,7 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/naming"
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/report"
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/value"
-	"github.com/tfsurgeon/tfsurgeon/internal/hcledit"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfconfig"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
@@ -56,22 +56,22 @@ func (o *object) providerArgument(at statefile.Addr) string {
 	if at != o.addr {
 		ref = o.provider.Ref
 	}
-	if ref == hcledit.DefaultProvider(at.Type) {
+	if ref == tfconfig.DefaultProvider(at.Type) {
 		return ""
 	}
 	return ref.String()
 }
 
 // header is the object's block at an address, with only its meta-arguments.
-func (o *object) header(at statefile.Addr) hcledit.Block {
-	block := hcledit.Block{Type: "resource", Labels: []string{at.Type, at.Name}}
+func (o *object) header(at statefile.Addr) tfconfig.Block {
+	block := tfconfig.Block{Type: "resource", Labels: []string{at.Type, at.Name}}
 	if provider := o.providerArgument(at); provider != "" {
-		block.Meta = append(block.Meta, hcledit.Attr{Name: "provider", Value: hcledit.Expr(provider)})
+		block.Meta = append(block.Meta, tfconfig.Attr{Name: "provider", Value: tfconfig.Expr(provider)})
 	}
 	if key, keyed := at.Key.Text(); keyed {
-		block.Meta = append(block.Meta, hcledit.Attr{Name: "for_each", Value: hcledit.Expr("toset([" + hcledit.Quote(key) + "])")})
+		block.Meta = append(block.Meta, tfconfig.Attr{Name: "for_each", Value: tfconfig.Expr("toset([" + tfconfig.Quote(key) + "])")})
 	} else if _, counted := at.Key.Int(); counted {
-		block.Meta = append(block.Meta, hcledit.Attr{Name: "count", Value: json.Number("1")})
+		block.Meta = append(block.Meta, tfconfig.Attr{Name: "count", Value: json.Number("1")})
 	}
 	return block
 }
@@ -80,29 +80,29 @@ func (o *object) header(at statefile.Addr) hcledit.Block {
 func (o *object) render(at statefile.Addr, names *naming.Pool, in *scope) (declarations, resource []byte) {
 	o.variables = nil
 	substitute := o.substitute(in)
-	body := o.draft.BlockWith(func(path value.Path, v any) (hcledit.Expr, bool) {
+	body := o.draft.BlockWith(func(path value.Path, v any) (tfconfig.Expr, bool) {
 		if !o.secrets.holds(path, v) {
 			return substitute(path, v)
 		}
 		name := names.Claim(naming.Identifier(o.addr.Name + "_" + path.String()))
 		o.variables = append(o.variables, variable{name: name, path: path, value: v})
-		return hcledit.Expr("var." + name), true
+		return tfconfig.Expr("var." + name), true
 	}, o.asBlocks)
-	var blocks []hcledit.Block
+	var blocks []tfconfig.Block
 	for _, v := range o.variables {
-		attrs := []hcledit.Attr{{Name: "description", Value: fmt.Sprintf("%s of %s", v.path, resourceKey(o.addr))}}
+		attrs := []tfconfig.Attr{{Name: "description", Value: fmt.Sprintf("%s of %s", v.path, resourceKey(o.addr))}}
 		if _, isText := v.value.(string); isText {
-			attrs = append(attrs, hcledit.Attr{Name: "type", Value: hcledit.Expr("string")})
+			attrs = append(attrs, tfconfig.Attr{Name: "type", Value: tfconfig.Expr("string")})
 		}
-		attrs = append(attrs, hcledit.Attr{Name: "sensitive", Value: true})
-		blocks = append(blocks, hcledit.Block{Type: "variable", Labels: []string{v.name}, Attrs: attrs})
+		attrs = append(attrs, tfconfig.Attr{Name: "sensitive", Value: true})
+		blocks = append(blocks, tfconfig.Block{Type: "variable", Labels: []string{v.name}, Attrs: attrs})
 	}
 	block := o.header(at)
 	block.Attrs, block.Blocks = body.Attrs, body.Blocks
-	return hcledit.Render(blocks...), hcledit.Render(block)
+	return tfconfig.Render(blocks...), tfconfig.Render(block)
 }
 
-func variableNames(module *hcledit.Module) *naming.Pool {
+func variableNames(module *tfconfig.Module) *naming.Pool {
 	return naming.NewPool(func(name string) bool { return module.Variables[name] })
 }
 
@@ -120,7 +120,7 @@ func (o *object) keepSecretsAtRoot() error {
 
 func (o *object) reportDraft() {
 	if o.handBack != "" {
-		o.report.Block = string(hcledit.Append(o.render(o.addr, variableNames(o.module), nil)))
+		o.report.Block = string(tfconfig.Append(o.render(o.addr, variableNames(o.module), nil)))
 	}
 	for _, note := range o.draft.Ignored() {
 		o.retract("configuration", note.Path)

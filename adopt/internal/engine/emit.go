@@ -8,8 +8,8 @@ import (
 
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/files"
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/schema"
-	"github.com/tfsurgeon/tfsurgeon/internal/hcledit"
-	"github.com/tfsurgeon/tfsurgeon/internal/tfrun"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfconfig"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfrun"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
@@ -66,7 +66,7 @@ func (b *batch) checkEmittable(ctx context.Context, o *object) error {
 func (b *batch) emit(o *object, set *files.Set) error {
 	file, block := b.config.Destination(b.config.Root, b.File), b.importBlock(o, o.addr, "")
 	o.report.Method, o.report.ID, o.report.File, o.report.Block = ModeImport, o.ID, file, string(block)
-	if b.config.Root.ComputedImports || slices.ContainsFunc(b.imports[o.addr], func(block hcledit.Import) bool { return block.ID == "" && o.ID != "" }) {
+	if b.config.Root.ComputedImports || slices.ContainsFunc(b.imports[o.addr], func(block tfconfig.Import) bool { return block.ID == "" && o.ID != "" }) {
 		o.report.Warnings = append(o.report.Warnings, "an import block with a computed address or ID may bring another object here; check the ID in the plan")
 	}
 	if o.hasImport {

@@ -11,8 +11,8 @@ import (
 
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/files"
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/report"
-	"github.com/tfsurgeon/tfsurgeon/internal/hcledit"
-	"github.com/tfsurgeon/tfsurgeon/internal/tfrun"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfconfig"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfrun"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
@@ -57,13 +57,13 @@ type batch struct {
 	runner  *tfrun.Runner
 	binary  tfrun.Binary
 	base    *statefile.State
-	config  *hcledit.Config // nil with Terraform 0.11
+	config  *tfconfig.Config // nil with Terraform 0.11
 	objects []*object
 	twins   []*object // requests for made-up objects, which test the importers
 
 	schemas map[ownerScope]typeSchema
-	imports map[statefile.Addr][]hcledit.Import // the user's import blocks
-	rounds  map[string]int                      // by step
+	imports map[statefile.Addr][]tfconfig.Import // the user's import blocks
+	rounds  map[string]int                       // by step
 }
 
 func newBatch(ctx context.Context, runner *tfrun.Runner, base *statefile.State, settings Settings) (*batch, error) {

@@ -12,9 +12,10 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/report"
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/twin"
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/value"
-	"github.com/tfsurgeon/tfsurgeon/internal/hcledit"
-	"github.com/tfsurgeon/tfsurgeon/internal/lazy"
-	"github.com/tfsurgeon/tfsurgeon/internal/tfrun"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/lazy"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfconfig"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfplan"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfrun"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
@@ -65,11 +66,11 @@ func (b *batch) providerAtRoot(o *object) bool {
 
 // importBlock imports the object by its identity if that can be done, or has to be.
 func (b *batch) importBlock(o *object, to statefile.Addr, provider string) []byte {
-	block := hcledit.ImportBlock(to.String(), o.ID, provider)
+	block := tfconfig.ImportBlock(to.String(), o.ID, provider)
 	if o.identity != nil && (o.ID == "" || b.binary.AtLeast("1.12.0")) {
-		block.Attrs[1] = hcledit.Attr{Name: "identity", Value: o.identity}
+		block.Attrs[1] = tfconfig.Attr{Name: "identity", Value: o.identity}
 	}
-	return hcledit.Render(block)
+	return tfconfig.Render(block)
 }
 
 func (b *batch) importInput(objects []*object) tfrun.Input {
@@ -123,7 +124,7 @@ func (b *batch) importByBlocks(ctx context.Context, objects []*object, oneAtATim
 	untried, rest := b.answerImportErrors(failure, missing)
 	// A twin waits for its object, so that it does not repeat that one's failure or panic.
 	untried = slices.DeleteFunc(untried, func(t *object) bool { return t.twinOf != nil && t.twinOf.asImported == nil })
-	suspect := indexOf(objects).namedBy(tfrun.Diagnostic{Address: failure.CrashedAt()})
+	suspect := indexOf(objects).namedBy(tfplan.Diagnostic{Address: failure.CrashedAt()})
 	switch {
 	case len(untried) == 0:
 		return nil
@@ -176,12 +177,12 @@ func (b *batch) takeImported(state []byte, objects []*object) (missing []*object
 
 // answerImportErrors deals with the objects that have errors of their own, and
 // returns the other objects and the other errors.
-func (b *batch) answerImportErrors(failure *tfrun.Error, objects []*object) (untried []*object, rest []tfrun.Diagnostic) {
+func (b *batch) answerImportErrors(failure *tfrun.Error, objects []*object) (untried []*object, rest []tfplan.Diagnostic) {
 	blamed, rest := blame(failure, objects)
 	for _, o := range objects {
 		diags := blamed[o]
 		if failure.Crashed {
-			diags = slices.DeleteFunc(diags, tfrun.Diagnostic.LostProvider)
+			diags = slices.DeleteFunc(diags, tfplan.Diagnostic.LostProvider)
 		}
 		switch {
 		case len(diags) == 0:
@@ -204,7 +205,7 @@ func (b *batch) importByCommand(ctx context.Context, o *object) error {
 	b.announce("import", func(o *object) bool { return o.entry != nil })
 	in := tfrun.Input{State: b.base.Text()}
 	if o.generated() {
-		in.Files = map[string][]byte{b.draftFile(o, o.scratchName()+".tf"): hcledit.Render(o.header(o.at))}
+		in.Files = map[string][]byte{b.draftFile(o, o.scratchName()+".tf"): tfconfig.Render(o.header(o.at))}
 	}
 	state, err := b.runner.Import(ctx, in, o.at.String(), o.ID)
 	if failure, failed := errors.AsType[*tfrun.Error](err); failed && failure.Crashed {
@@ -260,7 +261,7 @@ func errCrash(failure *tfrun.Error) error {
 	return fmt.Errorf("the provider crashed on it (%s); check the form of the ID, or leave the object out", cmp.Or(failure.Panic(), "it gave no reason"))
 }
 
-func (b *batch) importFailed(o *object, diags []tfrun.Diagnostic) {
+func (b *batch) importFailed(o *object, diags []tfplan.Diagnostic) {
 	switch text := diagnosticsText(diags); {
 	case noImporter().MatchString(text) && b.Mode == ModeImport:
 		o.fail(fmt.Errorf("%s cannot be imported; leave out --mode import to adopt it by a skeleton", o.addr.Type))

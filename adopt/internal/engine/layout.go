@@ -7,8 +7,8 @@ import (
 
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/files"
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/naming"
-	"github.com/tfsurgeon/tfsurgeon/internal/hcledit"
-	"github.com/tfsurgeon/tfsurgeon/internal/tffile"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfconfig"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tffile"
 )
 
 // oneFileHolds is the most blocks that read better together than by service.
@@ -19,7 +19,7 @@ func (b *batch) loadConfig(openTofu bool) (err error) {
 	if err := tffile.CheckDestination(b.layout.Dir, b.File, openTofu); err != nil {
 		return err
 	}
-	b.config, err = hcledit.Load(b.layout.Dir, openTofu)
+	b.config, err = tfconfig.Load(b.layout.Dir, openTofu)
 	return err
 }
 
@@ -71,16 +71,16 @@ func (b *batch) generatedFiles(ctx context.Context) (*files.Set, error) {
 		}
 	}
 	var text files.Additions
-	var values hcledit.Block
+	var values tfconfig.Block
 	names := variableNames(b.config.Root)
 	for _, o := range objects {
 		declarations, block := o.render(o.at, names, scopeOf(o))
-		o.report.Block = string(hcledit.Append(declarations, block))
+		o.report.Block = string(tfconfig.Append(declarations, block))
 		text.Add(cmp.Or(variablesFile, b.fileOf(o)), declarations)
 		text.Add(b.fileOf(o), block)
 		for i, v := range o.variables {
 			o.variables[i].unset = b.UnsetVariables
-			values.Attrs = append(values.Attrs, hcledit.Attr{Name: v.name, Value: v.value})
+			values.Attrs = append(values.Attrs, tfconfig.Attr{Name: v.name, Value: v.value})
 		}
 	}
 	set := &files.Set{Layout: b.layout}
@@ -88,7 +88,7 @@ func (b *batch) generatedFiles(ctx context.Context) (*files.Set, error) {
 		return set, err
 	}
 	if b.UnsetVariables {
-		return set, b.runner.Supply(hcledit.Render(values))
+		return set, b.runner.Supply(tfconfig.Render(values))
 	}
-	return set, set.AppendSecrets(hcledit.Render(values))
+	return set, set.AppendSecrets(tfconfig.Render(values))
 }

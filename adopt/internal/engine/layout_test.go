@@ -6,7 +6,7 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/entry"
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/files"
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/value"
-	"github.com/tfsurgeon/tfsurgeon/internal/tfrun"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfrun"
 )
 
 func TestTheDefaultFileIsKeptWhenAskedFor(t *testing.T) {

@@ -11,14 +11,15 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/entry"
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/report"
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/value"
-	"github.com/tfsurgeon/tfsurgeon/internal/hcledit"
-	"github.com/tfsurgeon/tfsurgeon/internal/tfrun"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfconfig"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfplan"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfrun"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
 // legacy is what is known of an object under Terraform 0.11, which has no schemas and no JSON plans.
 type legacy struct {
-	block *hcledit.LegacyResource
+	block *tfconfig.LegacyResource
 	given value.Object    // --set, by flatmap key
 	maps  map[string]bool // the `name { … }` that turned out to be maps
 	flat  *entry.Flat
@@ -69,14 +70,14 @@ func (b *batch) locateLegacy(o *object) error {
 	if _, keyed := o.addr.Key.Text(); keyed {
 		return fmt.Errorf("%s has no for_each, so an address cannot have a string key", b.binary)
 	}
-	block, err := hcledit.FindLegacyResource(b.layout.Dir, moduleNames(o.addr), o.addr.Type, o.addr.Name)
+	block, err := tfconfig.FindLegacyResource(b.layout.Dir, moduleNames(o.addr), o.addr.Type, o.addr.Name)
 	if err != nil {
 		return err
 	} else if block == nil {
 		return fmt.Errorf("%w: %s has no schemas to generate one from", report.ErrNeedsBlock, b.binary)
 	}
 	o.legacy = &legacy{block: block, given: value.Object{}, maps: map[string]bool{}}
-	o.block, o.ref = &hcledit.Resource{File: block.File}, block.Provider
+	o.block, o.ref = &tfconfig.Resource{File: block.File}, block.Provider
 	o.report.File, o.report.Provider, o.providerAddr = b.relative(block.File), o.ref.String(), "provider."+o.ref.String()
 	for _, text := range o.Set {
 		steps, literal, err := splitAssignment(text)
@@ -223,22 +224,22 @@ func flatPath(key string) (path value.Path) {
 }
 
 // reviewLegacy reports whether the plan leaves the object alone.
-func (b *batch) reviewLegacy(o *object, plan *tfrun.Plan) bool {
+func (b *batch) reviewLegacy(o *object, plan *tfplan.Plan) bool {
 	if twin := b.flatOwner(o); twin != "" && !b.AllowDuplicate {
 		o.fail(errDuplicate(twin))
 		return false
 	}
 	bare := strings.TrimSuffix(o.at.String(), "[0]")
-	i := slices.IndexFunc(plan.Changes, func(c tfrun.Change) bool {
+	i := slices.IndexFunc(plan.Changes, func(c tfplan.Change) bool {
 		return c.Address == "" || strings.TrimSuffix(c.Address, "[0]") == bare // Changes that it does not list may be ours.
 	})
 	if i < 0 {
 		return true
 	}
 	switch change := plan.Changes[i]; {
-	case change.Kind == tfrun.KindCreate:
+	case change.Kind == tfplan.KindCreate:
 		o.fail(errGone(o))
-	case change.Kind == tfrun.KindDestroy:
+	case change.Kind == tfplan.KindDestroy:
 		o.fail(errNoInstance)
 	case o.report.Method == ModeSkeleton && o.legacy.learnMaps(change.Paths):
 		o.legacy.flat, o.locatedBy, o.report.Warnings = nil, nil, nil
@@ -263,7 +264,7 @@ func (l *legacy) learnMaps(paths []string) bool {
 	return len(l.maps) > known
 }
 
-func (o *object) legacyDiffers(change tfrun.Change) {
+func (o *object) legacyDiffers(change tfplan.Change) {
 	o.fail(fmt.Errorf("%w: it disagrees with its block in %s; --set can supply a default that the provider does not read", report.ErrDiffers, o.report.File))
 	paths := change.Paths
 	if len(change.ReplacePaths) > 0 {

@@ -11,8 +11,8 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/entry"
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/twin"
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/value"
-	"github.com/tfsurgeon/tfsurgeon/internal/hcledit"
-	"github.com/tfsurgeon/tfsurgeon/internal/tfrun"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfconfig"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfrun"
 )
 
 func (b *batch) buildLegacySkeletons(ctx context.Context) error {
@@ -119,7 +119,7 @@ func (b *batch) copyFlatShape(o *object, values value.Object) error {
 // shape settles which of the `name { … }` are maps.
 func (l *legacy) shape(name string, v any) any {
 	switch v := v.(type) {
-	case hcledit.LegacyBlocks:
+	case tfconfig.LegacyBlocks:
 		list := make([]any, len(v))
 		for i, body := range v {
 			list[i] = l.shape("", body)
@@ -151,7 +151,7 @@ func (b *batch) interpolate(ctx context.Context, o *object, arguments value.Obje
 		return arguments, nil
 	}
 	index, _ := o.at.Key.Int()
-	outputs, err := hcledit.LegacyOutputs(templates, index)
+	outputs, err := tfconfig.LegacyOutputs(templates, index)
 	if err != nil {
 		return nil, err
 	}

@@ -8,13 +8,13 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/lookup"
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/schema"
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/value"
-	"github.com/tfsurgeon/tfsurgeon/internal/hcledit"
-	"github.com/tfsurgeon/tfsurgeon/internal/tfrun"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfconfig"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfrun"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
 // dataHeader begins a data block, in the scratch copy's root module, that uses the object's provider.
-func (o *object) dataHeader(dataType string) hcledit.Block {
+func (o *object) dataHeader(dataType string) tfconfig.Block {
 	header := o.header(rootAddr(dataType, o.scratchName()+"read"))
 	header.Type = "data"
 	return header
@@ -22,7 +22,7 @@ func (o *object) dataHeader(dataType string) hcledit.Block {
 
 // readData reads data sources in one plan, and returns what the last block of each object gave.
 // One that fails is left out, since the caller then only has less to go by.
-func (b *batch) readData(ctx context.Context, blocks map[*object][]hcledit.Block) (map[*object]value.Object, error) {
+func (b *batch) readData(ctx context.Context, blocks map[*object][]tfconfig.Block) (map[*object]value.Object, error) {
 	in := tfrun.Input{State: b.base.Text(), Files: map[string][]byte{}}
 	addrs := map[*object]statefile.Addr{}
 	for _, o := range b.where(func(o *object) bool { return len(blocks[o]) > 0 && b.providerAtRoot(o) }) {
@@ -30,7 +30,7 @@ func (b *batch) readData(ctx context.Context, blocks map[*object][]hcledit.Block
 		addr := rootAddr(last.Labels[0], last.Labels[1])
 		addr.Mode = statefile.Data
 		addrs[o] = addr
-		in.Files[o.scratchName()+".tf"] = hcledit.Render(blocks[o]...)
+		in.Files[o.scratchName()+".tf"] = tfconfig.Render(blocks[o]...)
 		in.Targets = append(in.Targets, addr.String())
 	}
 	if len(addrs) == 0 {
@@ -63,7 +63,7 @@ func (b *batch) readData(ctx context.Context, blocks map[*object][]hcledit.Block
 
 // lookUp reads the wanted arguments of each object through the data source of its type, where there is one.
 func (b *batch) lookUp(ctx context.Context, wanted map[*object][]string) (map[*object]lookup.Result, error) {
-	blocks := map[*object][]hcledit.Block{}
+	blocks := map[*object][]tfconfig.Block{}
 	for _, o := range b.where(func(o *object) bool { return len(wanted[o]) > 0 }) {
 		declared, err := b.runner.DataSchema(ctx, o.provider.Source, o.addr.Type)
 		if err != nil {

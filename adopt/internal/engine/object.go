@@ -9,7 +9,7 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/report"
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/schema"
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/value"
-	"github.com/tfsurgeon/tfsurgeon/internal/hcledit"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfconfig"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
@@ -26,10 +26,10 @@ type object struct {
 	at       statefile.Addr
 	handBack string // why the block cannot be written
 
-	module        *hcledit.Module
-	block         *hcledit.Resource   // nil if the block is generated
-	ref           hcledit.ProviderRef // as the object's own module names it
-	provider      hcledit.Provider
+	module        *tfconfig.Module
+	block         *tfconfig.Resource   // nil if the block is generated
+	ref           tfconfig.ProviderRef // as the object's own module names it
+	provider      tfconfig.Provider
 	providerAddr  string
 	schema        *schema.Node
 	schemaVersion uint64

@@ -10,7 +10,8 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/report"
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/twin"
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/value"
-	"github.com/tfsurgeon/tfsurgeon/internal/tfrun"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfplan"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfrun"
 )
 
 // trial is a skeleton and its corrupted twins. The twins have no blocks, so
@@ -43,7 +44,7 @@ func (b *batch) prove(ctx context.Context, trials map[*object]*trial) error {
 			return nil
 		}
 		err := isolate(pending, func(objects []*object) error { return b.refreshTrials(ctx, objects, trials) },
-			func(o *object, _ *tfrun.Error, diags []tfrun.Diagnostic) { trials[o].failed(o, diags) })
+			func(o *object, _ *tfrun.Error, diags []tfplan.Diagnostic) { trials[o].failed(o, diags) })
 		if err != nil {
 			return err
 		}
@@ -81,16 +82,16 @@ func (b *batch) refreshTrials(ctx context.Context, objects []*object, trials map
 }
 
 // failed takes the twins that a failed refresh names out of the trial.
-func (t *trial) failed(o *object, diags []tfrun.Diagnostic) {
+func (t *trial) failed(o *object, diags []tfplan.Diagnostic) {
 	before := len(t.twins)
 	t.twins = slices.DeleteFunc(t.twins, func(tw trialTwin) bool {
-		own := slices.DeleteFunc(slices.Clone(diags), func(d tfrun.Diagnostic) bool { return !strings.Contains(d.String(), tw.addr.Name) })
+		own := slices.DeleteFunc(slices.Clone(diags), func(d tfplan.Diagnostic) bool { return !strings.Contains(d.String(), tw.addr.Name) })
 		if twin.SaysAbsent(diagnosticsText(own)) {
 			o.locatedBy = append(o.locatedBy, tw.corrupted.Name)
 		}
 		return len(own) > 0 || tw.corrupted.QuotedIn(diagnosticsText(diags))
 	})
-	ofSkeleton := slices.ContainsFunc(diags, func(d tfrun.Diagnostic) bool { return d.Address == o.at.String() })
+	ofSkeleton := slices.ContainsFunc(diags, func(d tfplan.Diagnostic) bool { return d.Address == o.at.String() })
 	switch text := diagnosticsText(diags); {
 	case len(t.twins) < before:
 	case before > 1 && !ofSkeleton: // Nothing says which twin it was.

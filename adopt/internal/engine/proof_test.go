@@ -7,7 +7,7 @@ import (
 
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/report"
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/twin"
-	"github.com/tfsurgeon/tfsurgeon/internal/tfrun"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfplan"
 )
 
 func TestAnErrorThatNamesNoTwinProvesNothing(t *testing.T) {
@@ -20,7 +20,7 @@ func TestAnErrorThatNamesNoTwinProvesNothing(t *testing.T) {
 		if len(trial.twins) == 1 {
 			tried = append(tried, trial.twins[0].corrupted.Name)
 		}
-		trial.failed(o, []tfrun.Diagnostic{{Summary: "not found"}})
+		trial.failed(o, []tfplan.Diagnostic{{Summary: "not found"}})
 	}
 	if !slices.Equal(tried, []string{"id", "name", "arn"}) || len(o.locatedBy) > 0 || !errors.Is(o.report.Err, report.ErrNotFound) {
 		t.Errorf("tried %q alone, located by %q, error %v", tried, o.locatedBy, o.report.Err)

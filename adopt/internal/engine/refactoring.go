@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/report"
-	"github.com/tfsurgeon/tfsurgeon/internal/hcledit"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfconfig"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
@@ -19,7 +19,7 @@ func (b *batch) refuseRefactored() error {
 		return nil
 	}
 	arriving := b.arrivals()
-	removed := map[*hcledit.Module][]statefile.Addr{}
+	removed := map[*tfconfig.Module][]statefile.Addr{}
 	for _, o := range named {
 		if from := cmp.Or(arriving[o.addr], arriving[impliedBy(o.addr)]); from != "" {
 			o.fail(fmt.Errorf("%w: a moved block brings %s to this address; choose another", report.ErrManaged, from))

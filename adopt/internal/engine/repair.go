@@ -12,8 +12,9 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/generate"
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/report"
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/schema"
-	"github.com/tfsurgeon/tfsurgeon/internal/hcledit"
-	"github.com/tfsurgeon/tfsurgeon/internal/tfrun"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfconfig"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfplan"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfrun"
 )
 
 // validate repairs the generated blocks without reading any object. What it leaves is for the plans to report.
@@ -33,11 +34,11 @@ func (b *batch) validate(ctx context.Context) error {
 		} else if err != nil {
 			return err
 		}
-		var errs []tfrun.Diagnostic
+		var errs []tfplan.Diagnostic
 		for _, d := range diags {
 			if d.LostProvider() {
 				return nil
-			} else if d.Severity == tfrun.SeverityError {
+			} else if d.Severity == tfplan.SeverityError {
 				errs = append(errs, d)
 			}
 		}
@@ -77,8 +78,8 @@ func (b *batch) withStrandedImports(failure error) error {
 }
 
 // repair answers errors, and returns the objects that it corrected or gave up on.
-func (b *batch) repair(errs []tfrun.Diagnostic, set *files.Set) []*object {
-	blamed, complaints := map[*object][]tfrun.Diagnostic{}, map[*object][]generate.Complaint{}
+func (b *batch) repair(errs []tfplan.Diagnostic, set *files.Set) []*object {
+	blamed, complaints := map[*object][]tfplan.Diagnostic{}, map[*object][]generate.Complaint{}
 	locate, index, inCycle := b.draftLocator(set), indexOf(b.active()), map[*object]bool{}
 	for _, d := range errs {
 		if members, isCycle := strings.CutPrefix(d.Summary, "Cycle:"); isCycle {
@@ -140,7 +141,7 @@ func (b *batch) traceCrash(ctx context.Context, in tfrun.Input, failure *tfrun.E
 		}
 		failure = again
 	}
-	o := indexOf(objects).namedBy(tfrun.Diagnostic{Address: failure.CrashedAt()})
+	o := indexOf(objects).namedBy(tfplan.Diagnostic{Address: failure.CrashedAt()})
 	if o == nil {
 		return nil, failure
 	}
@@ -151,19 +152,19 @@ func (b *batch) traceCrash(ctx context.Context, in tfrun.Input, failure *tfrun.E
 }
 
 // draftLocator finds the generated block, and the place in it, that a diagnostic points to.
-func (b *batch) draftLocator(set *files.Set) func(tfrun.Diagnostic) (*object, hcledit.Place) {
+func (b *batch) draftLocator(set *files.Set) func(tfplan.Diagnostic) (*object, tfconfig.Place) {
 	type block struct{ file, resource string }
-	owners, locators := map[block]*object{}, map[string]hcledit.Locator{}
+	owners, locators := map[block]*object{}, map[string]tfconfig.Locator{}
 	for _, o := range b.where((*object).generated) {
 		file := filepath.ToSlash(b.fileOf(o))
 		owners[block{file, resourceKey(o.at)}] = o
 		if _, parsed := locators[file]; !parsed {
-			locators[file] = hcledit.NewLocator(set.Content(file))
+			locators[file] = tfconfig.NewLocator(set.Content(file))
 		}
 	}
-	return func(d tfrun.Diagnostic) (*object, hcledit.Place) {
+	return func(d tfplan.Diagnostic) (*object, tfconfig.Place) {
 		if d.Range == nil {
-			return nil, hcledit.Place{}
+			return nil, tfconfig.Place{}
 		}
 		place, _ := locators[d.Range.Filename].At(d.Range.Start.Line)
 		return owners[block{d.Range.Filename, place.Resource}], place

@@ -11,8 +11,8 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/report"
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/schema"
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/value"
-	"github.com/tfsurgeon/tfsurgeon/internal/hcledit"
-	"github.com/tfsurgeon/tfsurgeon/internal/tfrun"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfconfig"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfrun"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
@@ -32,7 +32,7 @@ func (b *batch) accept(requests []Request, canImport bool) {
 
 func (b *batch) acceptOne(o *object, canImport bool) (err error) {
 	if o.unnamed = o.Address == "" && o.Type != ""; o.unnamed {
-		if o.addr = rootAddr(o.Type, o.scratchName()); !hcledit.IsIdentifier(o.Type) {
+		if o.addr = rootAddr(o.Type, o.scratchName()); !tfconfig.IsIdentifier(o.Type) {
 			return fmt.Errorf("%q is not a resource type", o.Type)
 		}
 	} else if o.addr, err = parseTarget(o.Address); err != nil {
@@ -90,7 +90,7 @@ func (b *batch) locate(o *object) (err error) {
 	if o.module, err = b.config.Module(moduleNames(o.addr)); err != nil {
 		return err
 	}
-	o.block, o.ref = o.module.Resources[resourceKey(o.addr)], hcledit.DefaultProvider(o.addr.Type)
+	o.block, o.ref = o.module.Resources[resourceKey(o.addr)], tfconfig.DefaultProvider(o.addr.Type)
 	o.report.File = b.relative(filepath.Join(o.module.Dir, b.config.Destination(o.module, b.File)))
 	if o.block != nil {
 		o.report.File, o.ref = b.relative(o.block.File), o.block.Provider
@@ -112,7 +112,7 @@ func (o *object) chooseProvider() error {
 	if o.Provider == "" {
 		return nil
 	}
-	ref, err := hcledit.ParseProviderRef(o.Provider)
+	ref, err := tfconfig.ParseProviderRef(o.Provider)
 	if err != nil {
 		return err
 	}
@@ -127,7 +127,7 @@ func (o *object) chooseProvider() error {
 
 func (b *batch) checkImports(o *object) error {
 	if b.imports == nil {
-		b.imports = map[statefile.Addr][]hcledit.Import{}
+		b.imports = map[statefile.Addr][]tfconfig.Import{}
 		for _, existing := range b.config.Root.Imports {
 			if addr, err := parseTarget(existing.To); err == nil {
 				b.imports[addr] = append(b.imports[addr], existing)
@@ -215,7 +215,7 @@ func (o *object) assign(text string) error {
 }
 
 // providerAddress spells a provider configuration as this binary would in a state.
-func (b *batch) providerAddress(p hcledit.Provider) string {
+func (b *batch) providerAddress(p tfconfig.Provider) string {
 	if !b.binary.AtLeast("0.13.0") {
 		return modulePrefix(p.Module) + "provider." + p.Ref.String()
 	}
@@ -223,7 +223,7 @@ func (b *batch) providerAddress(p hcledit.Provider) string {
 }
 
 // sourceAddress spells a provider configuration by its source, as states have since Terraform 0.13.
-func sourceAddress(p hcledit.Provider, openTofu bool) string {
+func sourceAddress(p tfconfig.Provider, openTofu bool) string {
 	source := p.Source
 	if bare := strings.Count(source, "/") < 2; bare && openTofu {
 		source = "registry.opentofu.org/" + source

@@ -10,11 +10,12 @@ import (
 
 	tfjson "github.com/hashicorp/terraform-json"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/hcledit"
-	"github.com/tfsurgeon/tfsurgeon/internal/tfrun"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfconfig"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfplan"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfrun"
 )
 
-func (b *batch) plan(ctx context.Context, in tfrun.Input) (*tfrun.Plan, error) {
+func (b *batch) plan(ctx context.Context, in tfrun.Input) (*tfplan.Plan, error) {
 	return unhindered(ctx, b, in, b.runner.Plan)
 }
 
@@ -39,9 +40,9 @@ func (b *batch) liftProtection(overlay map[string][]byte, failure *tfrun.Error) 
 	for o, diags := range blamed {
 		if !o.generated() && strings.Contains(diagnosticsText(diags), "prevent_destroy") {
 			name := filepath.Join(filepath.Dir(o.report.File), fmt.Sprintf("%s_override.tf", o.scratchName()))
-			lifted[name] = hcledit.Render(hcledit.Block{
+			lifted[name] = tfconfig.Render(tfconfig.Block{
 				Type: "resource", Labels: []string{o.addr.Type, o.addr.Name},
-				Blocks: []hcledit.Block{{Type: "lifecycle", Attrs: []hcledit.Attr{{Name: "prevent_destroy", Value: false}}}},
+				Blocks: []tfconfig.Block{{Type: "lifecycle", Attrs: []tfconfig.Attr{{Name: "prevent_destroy", Value: false}}}},
 			})
 		}
 	}
@@ -58,7 +59,7 @@ func (b *batch) refresh(ctx context.Context, in tfrun.Input) (*snapshot, error) 
 }
 
 // refreshedBy takes the refreshed state from a plan of in, or from a run of its own if the plan withholds it.
-func (b *batch) refreshedBy(ctx context.Context, plan *tfrun.Plan, in tfrun.Input) (*snapshot, error) {
+func (b *batch) refreshedBy(ctx context.Context, plan *tfplan.Plan, in tfrun.Input) (*snapshot, error) {
 	if plan.Refreshed == nil {
 		return b.refresh(ctx, in)
 	}
@@ -69,7 +70,7 @@ func (b *batch) refreshedBy(ctx context.Context, plan *tfrun.Plan, in tfrun.Inpu
 func (o *object) scratchName() string { return fmt.Sprintf("tfsurgeon_adopt_%d_", o.index) }
 
 // changesOf indexes a plan's current objects by address.
-func changesOf(plan *tfrun.Plan) map[string]*tfjson.ResourceChange {
+func changesOf(plan *tfplan.Plan) map[string]*tfjson.ResourceChange {
 	changes := map[string]*tfjson.ResourceChange{}
 	for _, change := range plan.JSON.ResourceChanges {
 		if change.DeposedKey == "" {

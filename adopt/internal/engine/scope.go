@@ -8,14 +8,14 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/refer"
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/schema"
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/value"
-	"github.com/tfsurgeon/tfsurgeon/internal/hcledit"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfconfig"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
 // scope is what the generated blocks of one module instance can refer to. It is
 // made anew for each rendering, so nothing refers to an object that has failed.
 type scope struct {
-	module    *hcledit.Module
+	module    *tfconfig.Module
 	targets   []*refer.Object
 	index     *refer.Index
 	nodes     map[*object]*refer.Object
@@ -38,7 +38,7 @@ func (b *batch) scopes(ctx context.Context) map[statefile.Module]*scope {
 			in.addMember(o)
 		}
 	}
-	schemaOf := func(module *hcledit.Module, addr statefile.Addr) *schema.Node {
+	schemaOf := func(module *tfconfig.Module, addr statefile.Addr) *schema.Node {
 		return b.managedSchema(ctx, module, addr)
 	}
 	for _, stored := range b.base.Objects() {
@@ -60,7 +60,7 @@ func (in *scope) addMember(o *object) {
 }
 
 // addManaged leaves out what is plainly about to be destroyed, moved or replaced. A plan reveals the rest.
-func (in *scope) addManaged(stored *statefile.Object, schemaOf func(*hcledit.Module, statefile.Addr) *schema.Node) {
+func (in *scope) addManaged(stored *statefile.Object, schemaOf func(*tfconfig.Module, statefile.Addr) *schema.Node) {
 	addr := stored.Addr()
 	block := in.module.Resources[resourceKey(addr)]
 	if addr.Mode != statefile.Managed || stored.Ref() != (statefile.Ref{Addr: addr}) || stored.Tainted() || stored.IsFlat() ||
@@ -80,7 +80,7 @@ func (in *scope) addManaged(stored *statefile.Object, schemaOf func(*hcledit.Mod
 }
 
 // managedSchema is nil where it cannot be had, which only costs references to the resource.
-func (b *batch) managedSchema(ctx context.Context, module *hcledit.Module, addr statefile.Addr) *schema.Node {
+func (b *batch) managedSchema(ctx context.Context, module *tfconfig.Module, addr statefile.Addr) *schema.Node {
 	provider, err := module.Provider(module.Resources[resourceKey(addr)].Provider)
 	if err != nil {
 		return nil
@@ -91,7 +91,7 @@ func (b *batch) managedSchema(ctx context.Context, module *hcledit.Module, addr 
 // claimRequired links the object's required arguments, so that where a cycle must be broken it is elsewhere.
 func (in *scope) claimRequired(o *object) {
 	substitute := o.substitute(in)
-	o.draft.Block(func(path value.Path, v any) (hcledit.Expr, bool) {
+	o.draft.Block(func(path value.Path, v any) (tfconfig.Expr, bool) {
 		if o.schema.Fields[path[0].Key].Required && !o.secrets.holds(path, v) {
 			return substitute(path, v)
 		}

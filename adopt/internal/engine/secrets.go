@@ -7,8 +7,8 @@ import (
 
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/schema"
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/value"
-	"github.com/tfsurgeon/tfsurgeon/internal/hcledit"
-	"github.com/tfsurgeon/tfsurgeon/internal/secret"
+	"github.com/tfsurgeon/tfsurgeon/internal/object/secret"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfconfig"
 )
 
 // shortestID is the length below which finding an ID inside a message is mere chance.
@@ -119,7 +119,7 @@ func (s *secrets) ownsSecret(path value.Path, v any) bool {
 func (s *secrets) scrub(text string) string { return s.own.Hide(text) }
 
 // masked is a generate.Substitute that hides secrets.
-func (s *secrets) masked(path value.Path, v any) (hcledit.Expr, bool) {
+func (s *secrets) masked(path value.Path, v any) (tfconfig.Expr, bool) {
 	return secret.Mask, !s.revealed && s.holds(path, v)
 }
 
@@ -128,7 +128,7 @@ func (s *secrets) show(path value.Path, v any) string {
 	if _, hidden := s.masked(path, v); hidden {
 		return secret.Mask
 	}
-	return hcledit.Literal(value.Map(v, path, func(at value.Path, leaf any) any {
+	return tfconfig.Literal(value.Map(v, path, func(at value.Path, leaf any) any {
 		if mask, hidden := s.masked(at, leaf); hidden {
 			return mask
 		}

@@ -13,7 +13,8 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/schema"
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/twin"
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/value"
-	"github.com/tfsurgeon/tfsurgeon/internal/tfrun"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfplan"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfrun"
 )
 
 // buildSkeletons gets an entry for every object that import did not give one.
@@ -21,7 +22,7 @@ func (b *batch) buildSkeletons(ctx context.Context) error {
 	planned := map[*object]value.Object{}
 	err := isolate(b.where(func(o *object) bool { return o.entry == nil && !o.generated() }),
 		func(objects []*object) error { return b.evaluate(ctx, objects, planned) },
-		func(o *object, _ *tfrun.Error, diags []tfrun.Diagnostic) {
+		func(o *object, _ *tfrun.Error, diags []tfplan.Diagnostic) {
 			o.fail(fmt.Errorf("its block cannot be planned: %s", diagnosticsText(diags)))
 		})
 	if err != nil {

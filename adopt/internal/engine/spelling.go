@@ -11,7 +11,7 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/report"
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/schema"
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/value"
-	"github.com/tfsurgeon/tfsurgeon/internal/lazy"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/lazy"
 )
 
 // Many providers store an ID as it was typed, so one object can have two: "kv" and "kv/", or a name and an ARN.

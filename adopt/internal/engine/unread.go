@@ -8,7 +8,8 @@ import (
 
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/report"
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/value"
-	"github.com/tfsurgeon/tfsurgeon/internal/tfrun"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfplan"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfrun"
 )
 
 // unreadValue is a value that adoption would go by although nobody read it from the object.
@@ -28,7 +29,7 @@ const (
 )
 
 // checkUnread runs once a plan leaves every object alone. It returns those that it fails for a value that nobody read.
-func (b *batch) checkUnread(ctx context.Context, in tfrun.Input, plan *tfrun.Plan) (failed []*object, err error) {
+func (b *batch) checkUnread(ctx context.Context, in tfrun.Input, plan *tfplan.Plan) (failed []*object, err error) {
 	objects := b.where(func(o *object) bool { return !o.unreadChecked && !o.stateOnly() })
 	if err := b.checkStoredPayloads(ctx, objects, plan); err != nil {
 		return nil, err

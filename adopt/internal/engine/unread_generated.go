@@ -9,7 +9,7 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/payload"
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/schema"
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/value"
-	"github.com/tfsurgeon/tfsurgeon/internal/tfrun"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfrun"
 )
 
 // checkGeneratedBlocks finds what a generated block lacks that an update of another argument could send as a blank.

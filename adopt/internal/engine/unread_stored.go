@@ -13,12 +13,12 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/payload"
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/report"
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/value"
-	"github.com/tfsurgeon/tfsurgeon/internal/tfrun"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfplan"
 )
 
 // checkStoredPayloads compares with the objects the payloads that their entries took from a block or a
 // sibling. One that differs fails its object, and one that cannot be compared needs consent.
-func (b *batch) checkStoredPayloads(ctx context.Context, objects []*object, plan *tfrun.Plan) error {
+func (b *batch) checkStoredPayloads(ctx context.Context, objects []*object, plan *tfplan.Plan) error {
 	doubtful := map[*object][]value.Path{}
 	wanted := map[*object][]string{}
 	for _, o := range objects {
@@ -62,7 +62,7 @@ func (b *batch) checkStoredPayloads(ctx context.Context, objects []*object, plan
 }
 
 // storedPayloads lists the payloads in the entry that were neither read nor given with --set.
-func (o *object) storedPayloads(plan *tfrun.Plan) []value.Path {
+func (o *object) storedPayloads(plan *tfplan.Plan) []value.Path {
 	values := o.values()
 	block := plan.Block(o.at)
 	var paths []value.Path

@@ -12,7 +12,7 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/report"
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/schema"
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/value"
-	"github.com/tfsurgeon/tfsurgeon/internal/hcledit"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfconfig"
 )
 
 // zero is a number or a flag of a Kubernetes object that the provider read as 0 or false, where a plan wants another value.
@@ -41,7 +41,7 @@ func (o *object) zerosIn(d schema.Difference) []zero {
 
 // readKubernetesObjects reads, as the API has them, the objects whose plan shows such a zero.
 func (b *batch) readKubernetesObjects(ctx context.Context, changes map[string]*tfjson.ResourceChange) error {
-	blocks := map[*object][]hcledit.Block{}
+	blocks := map[*object][]tfconfig.Block{}
 	for _, o := range b.where(func(o *object) bool { return kube.Owns(o.addr.Type) && !o.askedAPI }) {
 		planned := changes[o.at.String()]
 		if planned == nil {
@@ -50,7 +50,7 @@ func (b *batch) readKubernetesObjects(ctx context.Context, changes map[string]*t
 		o.askedAPI = slices.ContainsFunc(o.schema.Differences(planned.Change), func(d schema.Difference) bool { return len(o.zerosIn(d)) > 0 })
 		block, ok := kube.Block(o.dataHeader(kube.DataSource), o.addr.Type, o.values())
 		if o.askedAPI && ok {
-			blocks[o] = []hcledit.Block{block}
+			blocks[o] = []tfconfig.Block{block}
 		}
 	}
 	read, err := b.readData(ctx, blocks)
@@ -123,7 +123,7 @@ func (o *object) unsetFields() []zero {
 func errUnset(fields []zero) error {
 	var lines strings.Builder
 	for _, z := range fields {
-		fmt.Fprintf(&lines, "\n  %s = %s", z.path, hcledit.Literal(z.planned))
+		fmt.Fprintf(&lines, "\n  %s = %s", z.path, tfconfig.Literal(z.planned))
 	}
 	return fmt.Errorf("%w: the provider reads its unset fields as 0 or false, so a block that plans no change would send those zeros with the first update. "+
 		"Set these fields on the object itself, as with kubectl edit, and run this again. A plan would give them:%s", report.ErrDiffers, lines.String())

@@ -8,7 +8,7 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/refer"
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/schema"
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/value"
-	"github.com/tfsurgeon/tfsurgeon/internal/hcledit"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfconfig"
 )
 
 // wording is how a generated block is written, beyond its values, and what has been taken back.
@@ -39,24 +39,24 @@ type expression struct {
 func (o *object) substitute(in *scope) generate.Substitute {
 	w := &o.wording
 	w.expressions, w.asBlocks, w.answered = nil, nil, o.differences
-	return func(path value.Path, v any) (hcledit.Expr, bool) {
+	return func(path value.Path, v any) (tfconfig.Expr, bool) {
 		text, ok := v.(string)
 		if !ok || w.onlyLiterals {
 			return "", false
 		}
 		e := expression{path: path, literal: text}
 		ignored := o.ignores(path)
-		template := func(inner []string, text string) hcledit.Expr {
+		template := func(inner []string, text string) tfconfig.Expr {
 			if in == nil || !ignored && slices.ContainsFunc(w.unlinked, path.Within) {
-				return hcledit.Template(text, nil)
+				return tfconfig.Template(text, nil)
 			}
 			// Under ignore_changes no plan would show that the user's block is about to change the value.
-			return hcledit.Template(text, in.interpolations(o, &e, inner, text, ignored || w.onlyGenerated))
+			return tfconfig.Template(text, in.interpolations(o, &e, inner, text, ignored || w.onlyGenerated))
 		}
-		var expr hcledit.Expr
+		var expr tfconfig.Expr
 		encoded := false
 		if ignored || !slices.ContainsFunc(w.verbatim, path.Within) {
-			expr, encoded = hcledit.JSONEncode(text, template)
+			expr, encoded = tfconfig.JSONEncode(text, template)
 		}
 		if e.reformats = encoded && !ignored && !canonicalJSON(text); !encoded {
 			expr = template(nil, text)
@@ -88,11 +88,11 @@ func (o *object) asBlocks(path value.Path, v any) bool {
 	return true
 }
 
-func (in *scope) interpolations(o *object, e *expression, inner []string, text string, onlyGenerated bool) []hcledit.Interpolation {
-	var parts []hcledit.Interpolation
+func (in *scope) interpolations(o *object, e *expression, inner []string, text string, onlyGenerated bool) []tfconfig.Interpolation {
+	var parts []tfconfig.Interpolation
 	allowed := func(to *refer.Object) bool { return !onlyGenerated || in.generated[to] }
 	for _, link := range in.index.Links(in.nodes[o], e.path, inner, text, allowed) {
-		parts = append(parts, hcledit.Interpolation{Start: link.Start, End: link.End, Expr: hcledit.Expr(link.Expression())})
+		parts = append(parts, tfconfig.Interpolation{Start: link.Start, End: link.End, Expr: tfconfig.Expr(link.Expression())})
 		if in.generated[link.To] {
 			e.generated = true
 		} else {

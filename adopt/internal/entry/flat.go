@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/value"
-	"github.com/tfsurgeon/tfsurgeon/internal/flatmap"
-	"github.com/tfsurgeon/tfsurgeon/internal/jsonspan"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/jsonspan"
+	"github.com/tfsurgeon/tfsurgeon/internal/stateformat/flatmap"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 

@@ -11,10 +11,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/hcledit"
-	"github.com/tfsurgeon/tfsurgeon/internal/terragrunt"
-	"github.com/tfsurgeon/tfsurgeon/internal/tffile"
-	"github.com/tfsurgeon/tfsurgeon/internal/tfrun"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/terragrunt"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfconfig"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tffile"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfrun"
 )
 
 // Secrets is the file that holds the values of generated sensitive variables.
@@ -59,7 +59,7 @@ func AtOrigin(layout tfrun.Layout, files []File) ([]File, error) {
 func addedText(files []File) (text []byte) {
 	for _, file := range files {
 		if tffile.IsConfig(filepath.Base(file.Path)) {
-			text = hcledit.Append(text, bytes.TrimPrefix(file.Content, file.Base))
+			text = tfconfig.Append(text, bytes.TrimPrefix(file.Content, file.Base))
 		}
 	}
 	return text
@@ -69,7 +69,7 @@ func addedText(files []File) (text []byte) {
 func (s *Set) Append(path string, text []byte) error {
 	file, err := s.open(path)
 	if err == nil {
-		file.Content = hcledit.Append(file.Content, text)
+		file.Content = tfconfig.Append(file.Content, text)
 	}
 	return err
 }
@@ -80,7 +80,7 @@ func (s *Set) AppendSecrets(text []byte) error {
 	if err != nil {
 		return err
 	}
-	file.Content, file.Mode, file.Secret = hcledit.Append(file.Content, text), 0o600, true
+	file.Content, file.Mode, file.Secret = tfconfig.Append(file.Content, text), 0o600, true
 	ignore, err := s.read(".gitignore")
 	if err != nil || slices.Contains(strings.Fields(string(ignore.Content)), "/"+Secrets) {
 		return err

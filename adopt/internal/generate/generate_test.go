@@ -9,7 +9,7 @@ import (
 
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/schema"
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/value"
-	"github.com/tfsurgeon/tfsurgeon/internal/hcledit"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfconfig"
 )
 
 const testSchema = `{"block":{"attributes":{
@@ -39,7 +39,7 @@ func draft(t *testing.T, object string) *Draft {
 // text renders a draft on one line, without comments.
 func text(d *Draft) string {
 	var words []string
-	rendered := hcledit.Render(d.Block(func(value.Path, any) (hcledit.Expr, bool) { return "", false }))
+	rendered := tfconfig.Render(d.Block(func(value.Path, any) (tfconfig.Expr, bool) { return "", false }))
 	for line := range strings.Lines(string(rendered)) {
 		if !strings.HasPrefix(strings.TrimSpace(line), "#") {
 			words = append(words, strings.Fields(line)...)
@@ -49,7 +49,7 @@ func text(d *Draft) string {
 }
 
 func on(argument, text string) Complaint {
-	return Complaint{hcledit.Place{Argument: argument}, text}
+	return Complaint{tfconfig.Place{Argument: argument}, text}
 }
 
 func TestFirstDraft(t *testing.T) {

@@ -3,7 +3,7 @@ package generate
 import (
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/schema"
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/value"
-	"github.com/tfsurgeon/tfsurgeon/internal/lazy"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/lazy"
 )
 
 // A default is a flag, a number or a keyword; an ID or a sentence is not.

@@ -9,12 +9,12 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/generate"
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/schema"
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/value"
-	"github.com/tfsurgeon/tfsurgeon/internal/hcledit"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfconfig"
 )
 
 func bodyText(d *generate.Draft) string {
-	asIs := func(value.Path, any) (hcledit.Expr, bool) { return "", false }
-	return strings.Join(strings.Fields(string(hcledit.Render(d.BlockWith(asIs, func(value.Path, any) bool { return true })))), " ")
+	asIs := func(value.Path, any) (tfconfig.Expr, bool) { return "", false }
+	return strings.Join(strings.Fields(string(tfconfig.Render(d.BlockWith(asIs, func(value.Path, any) bool { return true })))), " ")
 }
 
 func TestDropsOnlyWhatRepeatsADefault(t *testing.T) {

@@ -7,23 +7,23 @@ import (
 
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/schema"
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/value"
-	"github.com/tfsurgeon/tfsurgeon/internal/hcledit"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfconfig"
 )
 
 // Substitute may return an expression to write in place of a value, such as a
 // variable for a secret. It sees each value before those inside it.
-type Substitute func(path value.Path, v any) (hcledit.Expr, bool)
+type Substitute func(path value.Path, v any) (tfconfig.Expr, bool)
 
 // Block renders the draft's body. The caller adds the header.
-func (d *Draft) Block(substitute Substitute) hcledit.Block { return d.BlockWith(substitute, nil) }
+func (d *Draft) Block(substitute Substitute) tfconfig.Block { return d.BlockWith(substitute, nil) }
 
 // BlockWith is Block, but asks asBlocks of each list of objects that Terraform
 // would also take as nested blocks, in which form its unset fields can be left out.
-func (d *Draft) BlockWith(substitute Substitute, asBlocks func(value.Path, any) bool) hcledit.Block {
+func (d *Draft) BlockWith(substitute Substitute, asBlocks func(value.Path, any) bool) tfconfig.Block {
 	if !takesBlocksForLists(d.schema) {
 		asBlocks = nil
 	}
-	r := renderer{d.schema, func(path value.Path, v any) (hcledit.Expr, bool) {
+	r := renderer{d.schema, func(path value.Path, v any) (tfconfig.Expr, bool) {
 		if d.standsIn(path) {
 			return "", false
 		}
@@ -33,14 +33,14 @@ func (d *Draft) BlockWith(substitute Substitute, asBlocks func(value.Path, any) 
 	if len(d.ignored) == 0 {
 		return block
 	}
-	ignore := hcledit.Attr{Name: "ignore_changes"}
+	ignore := tfconfig.Attr{Name: "ignore_changes"}
 	var paths []any
 	for _, note := range d.ignored {
-		paths = append(paths, hcledit.Expr(d.traversal(note.Path)))
+		paths = append(paths, tfconfig.Expr(d.traversal(note.Path)))
 		ignore.Comments = append(ignore.Comments, d.traversal(note.Path)+": "+note.Reason+".")
 	}
 	ignore.Value = paths
-	block.Blocks = append(block.Blocks, hcledit.Block{Type: "lifecycle", Attrs: []hcledit.Attr{ignore}})
+	block.Blocks = append(block.Blocks, tfconfig.Block{Type: "lifecycle", Attrs: []tfconfig.Attr{ignore}})
 	return block
 }
 
@@ -54,7 +54,7 @@ func (d *Draft) traversal(path value.Path) string {
 		case d.schema.At(path[:i]).Kind == schema.Object:
 			text += "." + step.Key
 		default:
-			text += "[" + hcledit.Quote(step.Key) + "]"
+			text += "[" + tfconfig.Quote(step.Key) + "]"
 		}
 	}
 	return text
@@ -93,9 +93,9 @@ func (r renderer) nested(path value.Path, v any) bool {
 		!slices.ContainsFunc(r.placeholders, path.Overlaps) && r.asBlocks(path, v)
 }
 
-func (r renderer) body(at value.Path, args value.Object) hcledit.Block {
-	var block hcledit.Block
-	var tall []hcledit.Attr // Collections read best after the one-line arguments.
+func (r renderer) body(at value.Path, args value.Object) tfconfig.Block {
+	var block tfconfig.Block
+	var tall []tfconfig.Attr // Collections read best after the one-line arguments.
 	for _, name := range value.Keys(args) {
 		path, v := at.Key(name), args[name]
 		if _, isList := v.([]any); isList && value.Size(v) == 0 && r.schema.At(at).Plain {
@@ -105,11 +105,11 @@ func (r renderer) body(at value.Path, args value.Object) hcledit.Block {
 			block.Blocks = append(block.Blocks, r.blocks(path, v)...)
 			continue
 		}
-		attr := hcledit.Attr{Name: name, Value: r.expression(path, v)}
+		attr := tfconfig.Attr{Name: name, Value: r.expression(path, v)}
 		if slices.ContainsFunc(r.placeholders, path.Overlaps) {
 			attr.Comments = []string{"PLACEHOLDER: set the real value before this object is ever created again."}
 		}
-		expr, _ := attr.Value.(hcledit.Expr)
+		expr, _ := attr.Value.(tfconfig.Expr)
 		if _, isObject := attr.Value.(value.Object); isObject || strings.Contains(string(expr), "\n") {
 			tall = append(tall, attr)
 		} else if v != nil {
@@ -120,8 +120,8 @@ func (r renderer) body(at value.Path, args value.Object) hcledit.Block {
 	return block
 }
 
-func (r renderer) blocks(path value.Path, v any) []hcledit.Block {
-	var blocks []hcledit.Block
+func (r renderer) blocks(path value.Path, v any) []tfconfig.Block {
+	var blocks []tfconfig.Block
 	add := func(at value.Path, item any, labels ...string) {
 		if args, ok := item.(value.Object); ok {
 			block := r.body(at, args)

@@ -7,13 +7,13 @@ import (
 
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/schema"
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/value"
-	"github.com/tfsurgeon/tfsurgeon/internal/hcledit"
-	"github.com/tfsurgeon/tfsurgeon/internal/lazy"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/lazy"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfconfig"
 )
 
 // Complaint is a validation error and where it points in the rendered block.
 type Complaint struct {
-	Place hcledit.Place
+	Place tfconfig.Place
 	Text  string // summary and detail
 }
 
@@ -81,7 +81,7 @@ func (d *Draft) answer(at value.Path, c Complaint) bool {
 	}
 }
 
-func (d *Draft) pathOf(place hcledit.Place) value.Path {
+func (d *Draft) pathOf(place tfconfig.Place) value.Path {
 	var path value.Path
 	for _, block := range place.Blocks {
 		path = path.Key(block.Type)

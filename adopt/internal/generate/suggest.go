@@ -6,7 +6,7 @@ import (
 
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/schema"
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/value"
-	"github.com/tfsurgeon/tfsurgeon/internal/hcledit"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfconfig"
 )
 
 var escapeTemplate = strings.NewReplacer("${", "$${", "%{", "%%{").Replace
@@ -24,7 +24,7 @@ func Suggest(node *schema.Node, object value.Object, names []string, substitute 
 		}
 	}
 	if !asJSON {
-		return string(hcledit.Render(renderer{schema: node, substitute: substitute}.body(nil, args))) + removals
+		return string(tfconfig.Render(renderer{schema: node, substitute: substitute}.body(nil, args))) + removals
 	}
 	members := value.Map(args, nil, func(path value.Path, leaf any) any {
 		if expr, ok := substitute(path, leaf); ok {

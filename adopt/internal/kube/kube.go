@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/value"
-	"github.com/tfsurgeon/tfsurgeon/internal/hcledit"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfconfig"
 )
 
 // DataSource reads any object as the API has it.
@@ -36,21 +36,21 @@ var kinds = map[string]kind{
 func Owns(resourceType string) bool { return strings.HasPrefix(resourceType, "kubernetes_") }
 
 // Block fills in the header of a data block so that it reads the object. It fails for a type of unknown kind.
-func Block(header hcledit.Block, resourceType string, object value.Object) (block hcledit.Block, ok bool) {
+func Block(header tfconfig.Block, resourceType string, object value.Object) (block tfconfig.Block, ok bool) {
 	k, known := kinds[strings.TrimSuffix(strings.TrimPrefix(resourceType, "kubernetes_"), "_v1")]
 	if !known {
 		return block, false
 	}
-	metadata := hcledit.Block{Type: "metadata"}
+	metadata := tfconfig.Block{Type: "metadata"}
 	for _, name := range []string{"name", "namespace"} {
 		text := value.Text(value.Get(object, value.Path{}.Key("metadata").Index(0).Key(name)))
 		if text != "" {
-			metadata.Attrs = append(metadata.Attrs, hcledit.Attr{Name: name, Value: text})
+			metadata.Attrs = append(metadata.Attrs, tfconfig.Attr{Name: name, Value: text})
 		}
 	}
 	block = header
-	block.Attrs = []hcledit.Attr{{Name: "api_version", Value: k.apiVersion}, {Name: "kind", Value: k.name}}
-	block.Blocks = []hcledit.Block{metadata}
+	block.Attrs = []tfconfig.Attr{{Name: "api_version", Value: k.apiVersion}, {Name: "kind", Value: k.name}}
+	block.Blocks = []tfconfig.Block{metadata}
 	return block, true
 }
 

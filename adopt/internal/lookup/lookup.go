@@ -13,7 +13,7 @@ import (
 
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/schema"
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/value"
-	"github.com/tfsurgeon/tfsurgeon/internal/hcledit"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfconfig"
 )
 
 // largestContent is the most bytes worth downloading. Every later plan and state would carry them.
@@ -40,7 +40,7 @@ func isResult(source *schema.Node, name string) bool {
 
 // Blocks fills in the header of a data block so that it reads the wanted arguments of the object.
 // It may put a block before it. It returns nil if the object's values cannot say which one to read.
-func Blocks(header hcledit.Block, source *schema.Node, object value.Object, wanted []string) []hcledit.Block {
+func Blocks(header tfconfig.Block, source *schema.Node, object value.Object, wanted []string) []tfconfig.Block {
 	block := header
 	block.Attrs = inputs(source, object)
 	if block.Attrs == nil {
@@ -48,28 +48,28 @@ func Blocks(header hcledit.Block, source *schema.Node, object value.Object, want
 	}
 	for _, argument := range wanted {
 		if source.Fields["include_"+argument] != nil {
-			block.Attrs = append(block.Attrs, hcledit.Attr{Name: "include_" + argument, Value: true})
+			block.Attrs = append(block.Attrs, tfconfig.Attr{Name: "include_" + argument, Value: true})
 		}
 	}
 	if source.Fields["download_body"] == nil || source.Fields["content_length"] == nil {
-		return []hcledit.Block{block}
+		return []tfconfig.Block{block}
 	}
 	size := block
 	size.Labels = []string{header.Labels[0], header.Labels[1] + "size"}
-	size.Attrs = append(slices.Clone(block.Attrs), hcledit.Attr{Name: "download_body", Value: false})
+	size.Attrs = append(slices.Clone(block.Attrs), tfconfig.Attr{Name: "download_body", Value: false})
 	smallEnough := fmt.Sprintf("data.%s.content_length <= %d ? 1 : 0", strings.Join(size.Labels, "."), largestContent)
-	block.Meta = append(slices.Clone(block.Meta), hcledit.Attr{Name: "count", Value: hcledit.Expr(smallEnough)})
-	block.Attrs = append(block.Attrs, hcledit.Attr{Name: "download_body", Value: true})
-	return []hcledit.Block{size, block}
+	block.Meta = append(slices.Clone(block.Meta), tfconfig.Attr{Name: "count", Value: tfconfig.Expr(smallEnough)})
+	block.Attrs = append(block.Attrs, tfconfig.Attr{Name: "download_body", Value: true})
+	return []tfconfig.Block{size, block}
 }
 
 // inputs are the data source's required arguments and its scope or, if it requires none, the object's name.
-func inputs(source *schema.Node, object value.Object) []hcledit.Attr {
-	var keys, names, scope []hcledit.Attr
+func inputs(source *schema.Node, object value.Object) []tfconfig.Attr {
+	var keys, names, scope []tfconfig.Attr
 	for _, name := range value.Keys(source.Fields) {
 		field := source.Fields[name]
 		text, _ := object[name].(string)
-		attr := hcledit.Attr{Name: name, Value: text}
+		attr := tfconfig.Attr{Name: name, Value: text}
 		switch {
 		case field.Required && text == "":
 			return nil

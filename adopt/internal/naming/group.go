@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/value"
-	"github.com/tfsurgeon/tfsurgeon/internal/lazy"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/lazy"
 )
 
 // Member is an object to be put in a group.

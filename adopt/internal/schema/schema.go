@@ -7,8 +7,8 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/value"
-	"github.com/tfsurgeon/tfsurgeon/internal/lazy"
-	"github.com/tfsurgeon/tfsurgeon/internal/tfschema"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/lazy"
+	"github.com/tfsurgeon/tfsurgeon/internal/object/tfschema"
 )
 
 // Kind is the type of a Node.

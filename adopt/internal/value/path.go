@@ -5,7 +5,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/hcledit"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfconfig"
 )
 
 // Step is a key of an object, or a position in a list.
@@ -49,10 +49,10 @@ func (p Path) String() string {
 		switch {
 		case step.IsIndex:
 			text.WriteString("[" + strconv.Itoa(step.Index) + "]")
-		case hcledit.IsIdentifier(step.Key):
+		case tfconfig.IsIdentifier(step.Key):
 			text.WriteString("." + step.Key)
 		default:
-			text.WriteString("[" + hcledit.Quote(step.Key) + "]")
+			text.WriteString("[" + tfconfig.Quote(step.Key) + "]")
 		}
 	}
 	return strings.TrimPrefix(text.String(), ".")

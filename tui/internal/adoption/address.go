@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/hcledit"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfconfig"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 	"github.com/tfsurgeon/tfsurgeon/tui/internal/stage"
 )
@@ -18,7 +18,7 @@ func freeAddress(s *stage.Stage, text string) (statefile.Addr, error) {
 		return addr, err
 	case addr.IsModule() || addr.Mode == statefile.Data:
 		return addr, errors.New("give the address of a managed resource, as TYPE.NAME")
-	case !hcledit.IsIdentifier(addr.Name):
+	case !tfconfig.IsIdentifier(addr.Name):
 		return addr, errors.New("a name must start with a letter or an underscore")
 	case len(s.Base.Select(addr)) > 0:
 		return addr, fmt.Errorf("%s is already in the stored state", addr)

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/tfsurgeon/tfsurgeon/adopt"
-	"github.com/tfsurgeon/tfsurgeon/internal/render"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
 	"github.com/tfsurgeon/tfsurgeon/internal/workbench"
 	"github.com/tfsurgeon/tfsurgeon/tui/internal/stage"
 	"github.com/tfsurgeon/tfsurgeon/tui/internal/ui"
@@ -49,7 +49,7 @@ func stagedNote(s *stage.Stage) string {
 	if len(s.Steps) == 0 {
 		return ""
 	}
-	return "Not part of this adoption, and kept for later: " + render.Count(len(s.Steps), "staged edit") + "."
+	return "Not part of this adoption, and kept for later: " + termtext.Count(len(s.Steps), "staged edit") + "."
 }
 
 // askAddress leaves its prompts below the review, so that going back can correct either.
@@ -67,14 +67,14 @@ func askAddress(host *ui.Host) {
 }
 
 func askID(host *ui.Host, address string) {
-	host.Prompt("ID of "+render.Line(address), "", func(p *ui.Prompt) {
+	host.Prompt("ID of "+termtext.Line(address), "", func(p *ui.Prompt) {
 		if strings.TrimSpace(p.Input.Value()) == "" {
 			host.Refuse("Give the object's ID.")
 			return
 		}
 		// The ID stays out of the journal: that of a password is the password.
-		reviewRequests(host, "adopt "+render.Quote(address), workbench.Batch{}, []adopt.Request{{Address: address, ID: p.Input.Value()}})
+		reviewRequests(host, "adopt "+termtext.Quote(address), workbench.Batch{}, []adopt.Request{{Address: address, ID: p.Input.Value()}})
 	}).Hint = ui.Dim.Render("What terraform import takes for this type.")
 }
 
-func refusal(err error) string { return ui.Red.Render("! " + render.Line(err.Error())) }
+func refusal(err error) string { return ui.Red.Render("! " + termtext.Line(err.Error())) }

@@ -9,8 +9,8 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"github.com/tfsurgeon/tfsurgeon/adopt"
-	"github.com/tfsurgeon/tfsurgeon/internal/hcledit"
-	"github.com/tfsurgeon/tfsurgeon/internal/render"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfconfig"
 	"github.com/tfsurgeon/tfsurgeon/internal/workbench"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 	"github.com/tfsurgeon/tfsurgeon/tui/internal/stage"
@@ -19,7 +19,7 @@ import (
 // findings are a discovery's objects, with the user's ticks and names.
 type findings struct {
 	objects []*object
-	root    *hcledit.Module
+	root    *tfconfig.Module
 	// omissions says in a line what is missing from objects, and account says it in full.
 	omissions, account string
 	// incomplete means that objects may exist which nobody saw.
@@ -37,29 +37,29 @@ type object struct {
 	searched string
 }
 
-func newFindings(d *workbench.Discovered, warnings string, root *hcledit.Module, scrub func(string) string) *findings {
+func newFindings(d *workbench.Discovered, warnings string, root *tfconfig.Module, scrub func(string) string) *findings {
 	f := &findings{root: root, incomplete: len(d.Unlisted)+len(d.Unsupported) > 0}
 	for i, request := range d.Requests() {
-		o := &object{request: request, id: render.Line(scrub(cmp.Or(request.ID, string(request.Identity)))), about: render.Line(d.Objects[i].Description)}
+		o := &object{request: request, id: termtext.Line(scrub(cmp.Or(request.ID, string(request.Identity)))), about: termtext.Line(d.Objects[i].Description)}
 		if strings.Contains(request.Provider, ".") {
-			o.about = strings.TrimSpace("(" + render.Line(request.Provider) + ") " + o.about)
+			o.about = strings.TrimSpace("(" + termtext.Line(request.Provider) + ") " + o.about)
 		}
 		f.objects = append(f.objects, o)
 		f.name(o, "")
 	}
 	var omissions []string
 	if n := len(d.Unlisted); n > 0 {
-		omissions = append(omissions, render.Count(n, "type")+" not listed")
+		omissions = append(omissions, termtext.Count(n, "type")+" not listed")
 	}
 	if n := len(d.Unsupported); n > 0 {
-		omissions = append(omissions, render.Count(n, "provider")+" without lists")
+		omissions = append(omissions, termtext.Count(n, "provider")+" without lists")
 	}
 	left := d.LeftOut.Managed
 	for _, n := range d.LeftOut.CloudOwned {
 		left += n
 	}
 	if left > 0 {
-		omissions = append(omissions, render.Count(left, "object")+" left out")
+		omissions = append(omissions, termtext.Count(left, "object")+" left out")
 	}
 	var account strings.Builder
 	d.PrintCounts(&account)
@@ -71,13 +71,13 @@ func newFindings(d *workbench.Discovered, warnings string, root *hcledit.Module,
 
 // address is the one that the object will get, as far as that is known.
 func (o *object) address() string {
-	return render.Line(cmp.Or(o.request.Address, o.request.Type+".(auto)"))
+	return termtext.Line(cmp.Or(o.request.Address, o.request.Type+".(auto)"))
 }
 
 // name sets an object's address, or leaves it to adoption if that is "".
 func (f *findings) name(o *object, address string) {
 	o.request.Address = address
-	o.searched = strings.ToLower(render.Line(cmp.Or(address, o.request.Type)) + " " + o.id + " " + o.about)
+	o.searched = strings.ToLower(termtext.Line(cmp.Or(address, o.request.Type)) + " " + o.id + " " + o.about)
 	f.widest = max(f.widest, ansi.StringWidth(o.address()))
 }
 

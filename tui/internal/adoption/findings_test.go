@@ -6,8 +6,8 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/hcledit"
-	"github.com/tfsurgeon/tfsurgeon/internal/inventory"
+	"github.com/tfsurgeon/tfsurgeon/internal/adoption/inventory"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfconfig"
 	"github.com/tfsurgeon/tfsurgeon/internal/workbench"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 	"github.com/tfsurgeon/tfsurgeon/tui/internal/stage"
@@ -18,7 +18,7 @@ func found(ids ...string) *findings {
 	for _, id := range ids {
 		d.Objects = append(d.Objects, workbench.DiscoveredObject{Row: inventory.Row{Type: "x_role", ID: id}})
 	}
-	root := &hcledit.Module{Resources: map[string]*hcledit.Resource{"x_role.written": {}}}
+	root := &tfconfig.Module{Resources: map[string]*tfconfig.Resource{"x_role.written": {}}}
 	return newFindings(d, "", root, strings.NewReplacer("hunter2", "(sensitive)").Replace)
 }
 

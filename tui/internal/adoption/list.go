@@ -9,7 +9,7 @@ import (
 	"charm.land/bubbles/v2/textinput"
 	tea "charm.land/bubbletea/v2"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/render"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
 	"github.com/tfsurgeon/tfsurgeon/tui/internal/ui"
 )
 
@@ -55,7 +55,7 @@ func (l *list) Keys() []key.Binding {
 
 func (l *list) Unsaved() string {
 	if n := countTicked(l.objects); n > 0 {
-		return render.Count(n, "ticked object")
+		return termtext.Count(n, "ticked object")
 	}
 	if slices.ContainsFunc(l.objects, func(o *object) bool { return o.request.Address != "" }) {
 		return "the names that you gave"
@@ -112,7 +112,7 @@ func (l *list) goOn() {
 	if requests, batch := l.requests(); len(requests) == 0 {
 		l.host.Refuse("Nothing is ticked. Space ticks one object, and * all that show.")
 	} else {
-		reviewRequests(l.host, "adopt "+render.Count(len(requests), "discovered object"), batch, requests)
+		reviewRequests(l.host, "adopt "+termtext.Count(len(requests), "discovered object"), batch, requests)
 	}
 }
 
@@ -161,7 +161,7 @@ func (l *list) View(width, height int) string {
 
 func (l *list) heading(width int) []string {
 	ticked := countTicked(l.objects)
-	counts := fmt.Sprintf("%s, %d ticked", render.Count(len(l.objects), "unmanaged object"), ticked)
+	counts := fmt.Sprintf("%s, %d ticked", termtext.Count(len(l.objects), "unmanaged object"), ticked)
 	if hidden := ticked - countTicked(l.shown); hidden > 0 {
 		counts += fmt.Sprintf(" (%d hidden by the filter)", hidden)
 	}

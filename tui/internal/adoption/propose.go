@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/tfsurgeon/tfsurgeon/adopt"
-	"github.com/tfsurgeon/tfsurgeon/internal/claim"
-	"github.com/tfsurgeon/tfsurgeon/internal/render"
+	"github.com/tfsurgeon/tfsurgeon/internal/adoption/planmatch"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
 	"github.com/tfsurgeon/tfsurgeon/internal/workbench"
 	"github.com/tfsurgeon/tfsurgeon/tui/internal/review"
 	"github.com/tfsurgeon/tfsurgeon/tui/internal/stage"
@@ -16,7 +16,7 @@ import (
 
 func reviewRequests(host *ui.Host, command string, batch workbench.Batch, requests []adopt.Request) {
 	review.Open(host, review.Request{
-		Title: "Adopt " + render.Count(len(requests), "object"), Command: command,
+		Title: "Adopt " + termtext.Count(len(requests), "object"), Command: command,
 		Propose: func(ctx context.Context, job *ui.Job, s *stage.Stage, w *workbench.Write) error {
 			return propose(ctx, job, s, w, batch, requests)
 		},
@@ -27,10 +27,10 @@ func reviewPlanned(host *ui.Host) {
 	review.Open(host, review.Request{
 		Title: "Adopt the plan's creates", Command: "adopt --planned",
 		Propose: func(ctx context.Context, job *ui.Job, s *stage.Stage, w *workbench.Write) error {
-			result, err := w.ClaimPlanned(ctx, claim.Request{
+			result, err := w.ClaimPlanned(ctx, planmatch.Request{
 				// The search writes nothing, and propose asks about what was not read.
 				Adopt: adopt.Options{ShowSensitive: w.Bench.ShowSensitive, AllowUnread: []string{"*"}},
-				Ask: func(ctx context.Context, r claim.Remainder) (int, error) {
+				Ask: func(ctx context.Context, r planmatch.Remainder) (int, error) {
 					return askForMatch(ctx, job, w.Bench.ScrubRemainder(r))
 				},
 				Progress: func(round, matches int) {
@@ -46,9 +46,9 @@ func reviewPlanned(host *ui.Host) {
 }
 
 // askForMatch puts "none" under the cursor, so that Enter by habit claims nothing.
-func askForMatch(ctx context.Context, job *ui.Job, r claim.Remainder) (int, error) {
+func askForMatch(ctx context.Context, job *ui.Job, r planmatch.Remainder) (int, error) {
 	var text strings.Builder
-	fmt.Fprintf(&text, "%s: %s.\n", ui.Bold.Render(render.Line(r.Address)), render.Line(r.Reason))
+	fmt.Fprintf(&text, "%s: %s.\n", ui.Bold.Render(termtext.Line(r.Address)), termtext.Line(r.Reason))
 	workbench.PrintEvidence(&text, r.Evidence)
 	workbench.PrintUnshown(&text, r)
 	text.WriteString(ui.Yellow.Render("Destroying this address will delete the object that you choose."))
@@ -66,7 +66,7 @@ func propose(ctx context.Context, job *ui.Job, s *stage.Stage, w *workbench.Writ
 		Requests: requests, ShowSensitive: w.Bench.ShowSensitive, AllowUnverified: w.AllowUnverified,
 		Progress: func(r adopt.Round) { fmt.Fprintln(w.Screen(), workbench.DescribeRound(w.Style, r)) },
 		ConfirmUnread: func(ctx context.Context, address, risk string) (bool, error) {
-			text := ui.Bold.Render(render.Line(address)) + ": " + render.Line(risk) + "."
+			text := ui.Bold.Render(termtext.Line(address)) + ": " + termtext.Line(risk) + "."
 			i, err := job.Ask(ctx, "Adopt it all the same?", text, []string{"no, leave it out", "yes, adopt it"})
 			return i == 1, err
 		},
@@ -84,7 +84,7 @@ func propose(ctx context.Context, job *ui.Job, s *stage.Stage, w *workbench.Writ
 	if failed := result.Summary.Failed; failed > 0 && result.Summary.Converged == 0 {
 		return result.Failure("cannot be adopted")
 	} else if failed > 0 {
-		w.Notes = append(w.Notes, "Left out, for the causes above: "+render.Count(failed, "object")+".")
+		w.Notes = append(w.Notes, "Left out, for the causes above: "+termtext.Count(failed, "object")+".")
 	}
 	if note := stagedNote(s); note != "" {
 		w.Notes = append(w.Notes, note)

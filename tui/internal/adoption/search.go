@@ -10,9 +10,10 @@ import (
 	"charm.land/bubbles/v2/key"
 	tea "charm.land/bubbletea/v2"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/hcledit"
-	"github.com/tfsurgeon/tfsurgeon/internal/render"
-	"github.com/tfsurgeon/tfsurgeon/internal/tfrun"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/planreport"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfconfig"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfrun"
 	"github.com/tfsurgeon/tfsurgeon/internal/workbench"
 	"github.com/tfsurgeon/tfsurgeon/tui/internal/stage"
 	"github.com/tfsurgeon/tfsurgeon/tui/internal/ui"
@@ -65,7 +66,7 @@ func startSearch(host *ui.Host, patterns string) {
 func (s *search) run(ctx context.Context, job *ui.Job, opened *stage.Stage) (*findings, error) {
 	var warnings strings.Builder
 	bench := opened.Bench.Fork(workbench.Listener{
-		Warning:  func(text string) { fmt.Fprintln(&warnings, ui.Yellow.Render("Warning:"), render.Text(text)) },
+		Warning:  func(text string) { fmt.Fprintln(&warnings, ui.Yellow.Render("Warning:"), termtext.Text(text)) },
 		Progress: func(e tfrun.Event) { job.Post(func() { s.follow(e) }) },
 	})
 	defer bench.Close()
@@ -78,7 +79,7 @@ func (s *search) run(ctx context.Context, job *ui.Job, opened *stage.Stage) (*fi
 	if err != nil {
 		return nil, err
 	}
-	config, err := hcledit.Load(dir, false)
+	config, err := tfconfig.Load(dir, false)
 	if err != nil {
 		return nil, err
 	}
@@ -92,7 +93,7 @@ func (e scrubbed) Error() string { return string(e) }
 
 func (s *search) follow(e tfrun.Event) {
 	if e.Phase != tfrun.PhaseList || e.Count == 0 {
-		s.job.Detail = render.Event(e)
+		s.job.Detail = planreport.Event(e)
 		return
 	}
 	if s.count++; !slices.Contains(s.seen, e.Address) {
@@ -119,14 +120,14 @@ func (s *search) Update(msg tea.Msg) tea.Cmd {
 func (s *search) View(width, height int) string {
 	what := "every type"
 	if len(s.types) > 0 {
-		what = render.Line(strings.Join(s.types, ", "))
+		what = termtext.Line(strings.Join(s.types, ", "))
 	}
 	lines := ui.Wrap("Listing "+what+". Nothing is locked or written.", width)
 	if s.count > 0 {
-		lines = append(lines, "", render.Count(s.count, "object")+" so far, managed or not, of these types:")
+		lines = append(lines, "", termtext.Count(s.count, "object")+" so far, managed or not, of these types:")
 	}
 	for _, name := range s.seen[max(len(s.seen)-max(height-len(lines), 0), 0):] {
-		lines = append(lines, "  "+render.Line(name))
+		lines = append(lines, "  "+termtext.Line(name))
 	}
 	return strings.Join(lines, "\n")
 }

@@ -3,15 +3,15 @@ package adoption
 import (
 	"context"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/consent"
-	"github.com/tfsurgeon/tfsurgeon/internal/render"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/consent"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
 	"github.com/tfsurgeon/tfsurgeon/tui/internal/ui"
 )
 
 // askAboutUnread puts "no" under the cursor, so that Enter by habit claims nothing.
 func askAboutUnread(job *ui.Job) consent.Asker {
 	return func(ctx context.Context, choice consent.Choice) (bool, error) {
-		answer, err := job.Ask(ctx, choice.Question, render.Text(choice.Stake), []string{"no", "yes"})
+		answer, err := job.Ask(ctx, choice.Question, termtext.Text(choice.Stake), []string{"no", "yes"})
 		return answer == 1, err
 	}
 }

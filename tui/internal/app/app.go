@@ -12,7 +12,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 	"github.com/charmbracelet/colorprofile"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/render"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
 	"github.com/tfsurgeon/tfsurgeon/tui/internal/stage"
 	"github.com/tfsurgeon/tfsurgeon/tui/internal/ui"
 )
@@ -39,7 +39,7 @@ func Run(ctx context.Context, opened *stage.Stage, opts Options) (Outcome, error
 	m.host.ReadOnly = opts.ReadOnly
 	m.host.Open(newHome(m.host))
 	if len(opts.Warnings) > 0 {
-		m.host.Tell("Warning", render.Text(strings.Join(opts.Warnings, "\n")))
+		m.host.Tell("Warning", termtext.Text(strings.Join(opts.Warnings, "\n")))
 	}
 	_, err := program.Run()
 	transactions, discarded := m.host.Shutdown()
@@ -181,7 +181,7 @@ func (m *model) interrupt() {
 func (m *model) quit() {
 	var losses []string
 	if staged := len(m.host.Stage().Steps); staged > 0 {
-		losses = append(losses, "This discards "+render.Count(staged, "staged edit")+".")
+		losses = append(losses, "This discards "+termtext.Count(staged, "staged edit")+".")
 	}
 	for _, screen := range m.host.Screens() {
 		if holder, ok := screen.(ui.Holder); ok && holder.Unsaved() != "" {

@@ -3,7 +3,7 @@ package app
 import (
 	"strings"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/lazy"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/lazy"
 )
 
 // darker replaces the palette's green, yellow and cyan, which have a contrast of about 2 on white

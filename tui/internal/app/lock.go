@@ -6,9 +6,9 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/backend"
-	"github.com/tfsurgeon/tfsurgeon/internal/backend/locate"
-	"github.com/tfsurgeon/tfsurgeon/internal/render"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
+	"github.com/tfsurgeon/tfsurgeon/internal/store/backend"
+	"github.com/tfsurgeon/tfsurgeon/internal/store/locate"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 	"github.com/tfsurgeon/tfsurgeon/tui/internal/ui"
 )
@@ -71,7 +71,7 @@ func describeLock(ctx context.Context, target locate.Target) (text, holder strin
 			continue
 		}
 		if lock.Holder != nil {
-			holder = render.Line(lock.Holder.Who)
+			holder = termtext.Line(lock.Holder.Who)
 		}
 		return ui.Red.Render("LOCKED"), holder
 	}

@@ -9,7 +9,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 	"github.com/charmbracelet/x/ansi"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/render"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
 	"github.com/tfsurgeon/tfsurgeon/tui/internal/ui"
 )
 
@@ -61,7 +61,7 @@ func (m *model) body(screens []ui.Screen, height int) (lines []string) {
 func (m *model) header() string {
 	const leastLocation = 12
 	s := m.host.Stage()
-	right, location := m.facts(inFull), render.Line(s.Bench.ShortPath(s.Target.Store.Location()))
+	right, location := m.facts(inFull), termtext.Line(s.Bench.ShortPath(s.Target.Store.Location()))
 	for level := shortened; level <= essential && ansi.StringWidth(right)+leastLocation > m.width; level++ {
 		right = m.facts(level)
 	}
@@ -84,7 +84,7 @@ const (
 func (m *model) facts(level brevity) string {
 	s, brief := m.host.Stage(), level > inFull
 	var facts []string
-	if workspace := render.Line(s.Target.Workspace); workspace != "" && brief {
+	if workspace := termtext.Line(s.Target.Workspace); workspace != "" && brief {
 		facts = append(facts, ansi.Truncate(workspace, m.width/4, "…"))
 	} else if workspace != "" {
 		facts = append(facts, "workspace "+workspace)
@@ -109,7 +109,7 @@ func (m *model) facts(level brevity) string {
 		facts = append(facts, "read-only")
 	}
 	if conflicts := s.Conflicts(); conflicts > 0 {
-		facts = append(facts, ui.Red.Bold(true).Render(render.Count(conflicts, "conflict")))
+		facts = append(facts, ui.Red.Bold(true).Render(termtext.Count(conflicts, "conflict")))
 	} else if len(s.Steps) > 0 {
 		facts = append(facts, ui.Yellow.Bold(true).Render(fmt.Sprintf("%d staged", len(s.Steps))))
 	}
@@ -121,9 +121,9 @@ func (m *model) status() string {
 	status, job := m.host.Status(), m.shownJob()
 	switch {
 	case status.Failed:
-		return ui.Red.Render("! " + render.Line(status.Text))
+		return ui.Red.Render("! " + termtext.Line(status.Text))
 	case status.Text != "":
-		return render.Line(status.Text)
+		return termtext.Line(status.Text)
 	case job == nil:
 		return ""
 	}

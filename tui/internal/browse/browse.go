@@ -5,7 +5,7 @@ import (
 	"context"
 	"slices"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/doctor"
+	"github.com/tfsurgeon/tfsurgeon/internal/diagnose/doctor"
 	"github.com/tfsurgeon/tfsurgeon/tui/internal/stage"
 	"github.com/tfsurgeon/tfsurgeon/tui/internal/ui"
 )

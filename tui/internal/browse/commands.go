@@ -6,8 +6,8 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/jsonspan"
-	"github.com/tfsurgeon/tfsurgeon/internal/render"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/jsonspan"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
 	"github.com/tfsurgeon/tfsurgeon/tui/internal/stage"
 	"github.com/tfsurgeon/tfsurgeon/tui/internal/ui"
 )
@@ -72,7 +72,7 @@ func (s *screen) reload() {
 		case s.stage == before:
 			s.host.Notify("The state has not changed.")
 		case conflicts > 0:
-			s.host.Refuse("Reloaded, with " + render.Count(conflicts, "staged edit") + " in conflict. Press s to settle that.")
+			s.host.Refuse("Reloaded, with " + termtext.Count(conflicts, "staged edit") + " in conflict. Press s to settle that.")
 		default:
 			s.host.Notify("Reloaded.")
 		}
@@ -92,7 +92,7 @@ func (s *screen) chooseWorkspace() {
 		}
 		choices := make([]string, len(names))
 		for i, name := range names {
-			choices[i] = render.Line(name)
+			choices[i] = termtext.Line(name)
 		}
 		if i := slices.Index(names, target.Workspace); i >= 0 {
 			choices[i] += ui.Dim.Render(" (open)")
@@ -109,12 +109,12 @@ func (s *screen) chooseWorkspace() {
 
 func (s *screen) switchTo(workspace string) {
 	open := func() {
-		s.host.Restage("Opening "+render.Line(workspace), func(ctx context.Context, current *stage.Stage) (*stage.Stage, error) {
+		s.host.Restage("Opening "+termtext.Line(workspace), func(ctx context.Context, current *stage.Stage) (*stage.Stage, error) {
 			return current.Switch(ctx, workspace)
 		}, nil)
 	}
 	if staged := len(s.stage.Steps); staged > 0 {
-		s.host.Confirm("Switch to "+render.Line(workspace)+"?", "This discards "+render.Count(staged, "staged edit")+".", open)
+		s.host.Confirm("Switch to "+termtext.Line(workspace)+"?", "This discards "+termtext.Count(staged, "staged edit")+".", open)
 		return
 	}
 	open()

@@ -12,11 +12,11 @@ import (
 	tfaddr "github.com/hashicorp/terraform-registry-address"
 
 	"github.com/tfsurgeon/tfsurgeon/diff"
-	"github.com/tfsurgeon/tfsurgeon/internal/doctor"
-	"github.com/tfsurgeon/tfsurgeon/internal/jsonspan"
-	"github.com/tfsurgeon/tfsurgeon/internal/provider"
-	"github.com/tfsurgeon/tfsurgeon/internal/render"
-	"github.com/tfsurgeon/tfsurgeon/internal/secret"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/jsonspan"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
+	"github.com/tfsurgeon/tfsurgeon/internal/diagnose/doctor"
+	"github.com/tfsurgeon/tfsurgeon/internal/object/secret"
+	"github.com/tfsurgeon/tfsurgeon/internal/stateformat/provideraddr"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 	"github.com/tfsurgeon/tfsurgeon/tui/internal/ui"
 )
@@ -64,7 +64,7 @@ func (s subject) describe() (items []*item) {
 }
 
 func fact(label, text string, style *lipgloss.Style) *item {
-	return &item{key: "#" + label, label: label, text: render.Line(text), style: style}
+	return &item{key: "#" + label, label: label, text: termtext.Line(text), style: style}
 }
 
 // section is nil if it would be empty.
@@ -117,7 +117,7 @@ func summary(change *diff.ObjectChange) string {
 		names = append(names, value.Path[:min(len(value.Path), 1)].String())
 	}
 	if names = slices.Compact(names); len(names) > 0 {
-		parts = append(parts, "changed "+render.Some(names, 5))
+		parts = append(parts, "changed "+termtext.Some(names, 5))
 	}
 	return cmp.Or(strings.Join(parts, "; "), "changed")
 }
@@ -146,7 +146,7 @@ func (s subject) module() (facts, sections []*item) {
 		}
 		return true
 	})
-	facts = []*item{fact("holds", render.Count(int(s.node.objects), "object"), nil)}
+	facts = []*item{fact("holds", termtext.Count(int(s.node.objects), "object"), nil)}
 	for _, stored := range slices.Sorted(maps.Keys(providers)) {
 		facts = append(facts, fact("provider", providerName(providers[stored]), nil))
 	}
@@ -158,12 +158,12 @@ func (s subject) module() (facts, sections []*item) {
 }
 
 func providerName(o *statefile.Object) string {
-	address, err := provider.Stored(o.Provider(), o.Addr().Type)
+	address, err := provideraddr.Stored(o.Provider(), o.Addr().Type)
 	if err != nil {
 		return o.Provider()
 	}
 	name := address.Name
-	if address.Host == provider.TerraformRegistry || address.Host == string(tfaddr.BuiltInProviderHost) {
+	if address.Host == provideraddr.TerraformRegistry || address.Host == string(tfaddr.BuiltInProviderHost) {
 		name = address.Namespace + "/" + name
 	} else if !address.IsLegacy() {
 		name = address.Source()

@@ -7,7 +7,7 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/render"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
 	"github.com/tfsurgeon/tfsurgeon/tui/internal/ui"
 )
 
@@ -166,7 +166,7 @@ func (d *detail) layOut() {
 func (d *detail) appendLines(lines []line, it *item) []line {
 	text := it.text
 	if it == d.revealed {
-		text, _ = display(it.stored)
+		text, _ = readable(it.stored)
 	}
 	switch {
 	case it.role == factItem:
@@ -199,7 +199,7 @@ func (d *detail) draw(l line) string {
 	lead := indent + arrow(d.foldable(it), d.isOpen(it))
 	switch {
 	case it.role == linkItem:
-		return "  " + ui.Blue.Render(cutMiddle(render.Line(it.link.name()), d.width-2))
+		return "  " + ui.Blue.Render(cutMiddle(termtext.Line(it.link.name()), d.width-2))
 	case it.role == factItem && l.continues:
 		return "  " + ui.Fit("", factWidth) + text
 	case it.role == factItem:

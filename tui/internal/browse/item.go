@@ -8,9 +8,10 @@ import (
 	"charm.land/lipgloss/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/jsonspan"
-	"github.com/tfsurgeon/tfsurgeon/internal/render"
-	"github.com/tfsurgeon/tfsurgeon/internal/secret"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/jsonspan"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
+	"github.com/tfsurgeon/tfsurgeon/internal/object/display"
+	"github.com/tfsurgeon/tfsurgeon/internal/object/secret"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 	"github.com/tfsurgeon/tfsurgeon/tui/internal/ui"
 )
@@ -95,7 +96,7 @@ func newValue(label string, path statefile.Path, stored, shown jsonspan.Value) *
 		it.style, it.folded = &ui.Dim, len(it.children) > manyChildren
 		return it
 	}
-	it.text, it.style = display(shown)
+	it.text, it.style = readable(shown)
 	it.secret = strings.Contains(shown.Str(), secret.Mask) && !jsonspan.Equal(stored, shown)
 	it.folded = len(it.text) > longText
 	return it
@@ -103,13 +104,13 @@ func newValue(label string, path statefile.Path, stored, shown jsonspan.Value) *
 
 func nameLabel(name string) string {
 	if hclsyntax.ValidIdentifier(name) {
-		return render.Line(name)
+		return termtext.Line(name)
 	}
-	return render.String(name)
+	return display.String(name)
 }
 
-// display spells a value for reading: text of several lines as those lines, and JSON within a string laid out.
-func display(value jsonspan.Value) (string, *lipgloss.Style) {
+// readable spells a value for reading: text of several lines as those lines, and JSON within a string laid out.
+func readable(value jsonspan.Value) (string, *lipgloss.Style) {
 	text := value.Str()
 	switch value.Kind() {
 	case jsonspan.String:
@@ -118,7 +119,7 @@ func display(value jsonspan.Value) (string, *lipgloss.Style) {
 	case jsonspan.Bool, jsonspan.Number:
 		return string(value), &ui.Cyan
 	default:
-		return render.Value([]byte(value)), &ui.Dim
+		return display.Value([]byte(value)), &ui.Dim
 	}
 	if text == secret.Mask {
 		return text, &ui.Magenta
@@ -128,9 +129,9 @@ func display(value jsonspan.Value) (string, *lipgloss.Style) {
 		text = string(jsonspan.Indented("  ").Format(document))
 	}
 	if strings.Contains(strings.TrimSuffix(text, "\n"), "\n") {
-		return strings.ReplaceAll(render.Text(text), "\t", "    "), &ui.Green
+		return strings.ReplaceAll(termtext.Text(text), "\t", "    "), &ui.Green
 	}
-	return render.String(text), &ui.Green
+	return display.String(text), &ui.Green
 }
 
 // embedded returns the JSON object or array that text holds, or nil.

@@ -10,7 +10,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 	"github.com/charmbracelet/x/ansi"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/render"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
 	"github.com/tfsurgeon/tfsurgeon/tui/internal/ui"
 )
 
@@ -210,21 +210,21 @@ func (f *search) title() string {
 
 func (f *search) prompt(width int) string {
 	if !f.typing {
-		return ui.Fit(ui.Dim.Render("/"+render.Line(f.input.Value())), width)
+		return ui.Fit(ui.Dim.Render("/"+termtext.Line(f.input.Value())), width)
 	}
 	ui.FitInput(&f.input, width)
 	return ui.Fit(f.input.View(), width)
 }
 
 func (f *search) row(h hit, width int) string {
-	name, tail := render.Line(h.node.name()), (h.node.own | h.node.within).String()
+	name, tail := termtext.Line(h.node.name()), (h.node.own | h.node.within).String()
 	room := width - 3 - ansi.StringWidth(tail)
 	if h.value == nil {
 		name = f.query.highlight(cutMiddle(name, room))
 	} else {
-		value := f.query.highlight(render.Line(h.value.text))
+		value := f.query.highlight(termtext.Line(h.value.text))
 		if len(h.value.path) > 0 {
-			value = ui.Dim.Render(cutMiddle(render.Line(h.value.path.String()), room/4)+" = ") + value
+			value = ui.Dim.Render(cutMiddle(termtext.Line(h.value.path.String()), room/4)+" = ") + value
 		}
 		name = f.query.highlight(cutMiddle(name, max(room*2/5, room-2-ansi.StringWidth(value)))) + "  " + value
 	}

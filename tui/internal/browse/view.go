@@ -6,7 +6,7 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/render"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 	"github.com/tfsurgeon/tfsurgeon/tui/internal/ui"
 )
@@ -62,7 +62,7 @@ func (s *screen) arrange(all area) {
 func (s *screen) emptyText() string {
 	switch {
 	case s.stage.Damage != nil:
-		return "\n" + ui.Red.Render("The state is damaged, and no object in it can be read.") + "\n\n" + render.Text(s.stage.Bench.Scrub(s.stage.Damage.Error())) +
+		return "\n" + ui.Red.Render("The state is damaged, and no object in it can be read.") + "\n\n" + termtext.Text(s.stage.Bench.Scrub(s.stage.Damage.Error())) +
 			"\n\nPress D for the doctor's findings and cures."
 	case len(s.stage.Steps) > s.stage.Conflicts():
 		return "\nThe staged edits leave nothing in the state.\n\nPress u to undo the last, or c to review them."
@@ -81,7 +81,7 @@ func (s *screen) emptyText() string {
 
 // title counts the findings too, since some belong to no row.
 func (s *screen) title() string {
-	title := render.Count(int(s.tree.root.objects), "object")
+	title := termtext.Count(int(s.tree.root.objects), "object")
 	if s.search != nil {
 		title = s.search.title()
 	}
@@ -90,9 +90,9 @@ func (s *screen) title() string {
 		return fmt.Sprintf("%s, %d marked", title, marked)
 	case s.search != nil:
 	case s.notes.errors > 0:
-		return title + ", " + ui.Red.Render(render.Count(s.notes.errors, "error")+" (D)")
+		return title + ", " + ui.Red.Render(termtext.Count(s.notes.errors, "error")+" (D)")
 	case s.notes.warnings > 0:
-		return title + ", " + ui.Yellow.Render(render.Count(s.notes.warnings, "warning")+" (D)")
+		return title + ", " + ui.Yellow.Render(termtext.Count(s.notes.warnings, "warning")+" (D)")
 	}
 	return title
 }
@@ -138,7 +138,7 @@ func (s *screen) detailPane(a area) []string {
 	lines := []string{ui.Rule("", a.width)}
 	if n := s.detail.node; n != nil {
 		const mostLines = 4
-		parts := strings.Split(ansi.Hardwrap(render.Line(n.name()), a.width-4, true), "\n")
+		parts := strings.Split(ansi.Hardwrap(termtext.Line(n.name()), a.width-4, true), "\n")
 		lines[0] = ui.Rule(parts[0], a.width)
 		for _, part := range parts[1:min(len(parts), mostLines)] {
 			lines = append(lines, ui.Fit("  "+ui.Bold.Render(part), a.width))
@@ -185,7 +185,7 @@ func treeRow(n *node, width int) string {
 		tail = " " + tail
 	}
 	room := width - ansi.StringWidth(lead+tail)
-	label := cutMiddle(render.Line(n.label()), room)
+	label := cutMiddle(termtext.Line(n.label()), room)
 	switch {
 	case n.kind == moduleNode:
 		label = ui.Blue.Render(label)

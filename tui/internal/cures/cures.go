@@ -5,9 +5,9 @@ import (
 	"context"
 	"errors"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/backend"
-	"github.com/tfsurgeon/tfsurgeon/internal/backend/s3"
-	"github.com/tfsurgeon/tfsurgeon/internal/doctor"
+	"github.com/tfsurgeon/tfsurgeon/internal/diagnose/doctor"
+	"github.com/tfsurgeon/tfsurgeon/internal/store/backend"
+	"github.com/tfsurgeon/tfsurgeon/internal/store/s3"
 	"github.com/tfsurgeon/tfsurgeon/internal/workbench"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 	"github.com/tfsurgeon/tfsurgeon/tui/internal/stage"

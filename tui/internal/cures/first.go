@@ -7,10 +7,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/doctor"
-	"github.com/tfsurgeon/tfsurgeon/internal/render"
-	"github.com/tfsurgeon/tfsurgeon/internal/txn"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
+	"github.com/tfsurgeon/tfsurgeon/internal/diagnose/doctor"
 	"github.com/tfsurgeon/tfsurgeon/internal/workbench"
+	"github.com/tfsurgeon/tfsurgeon/internal/write/txn"
 	"github.com/tfsurgeon/tfsurgeon/tui/internal/ui"
 )
 
@@ -26,7 +26,7 @@ func (s *screen) cureDigest(f doctor.Finding) {
 			if err := workbench.RepairDigest(ctx, stale, opts); err != nil {
 				return "", err
 			}
-			return render.Line(fmt.Sprintf("The digest is repaired. The row held %q.", stale.Recorded)), nil
+			return termtext.Line(fmt.Sprintf("The digest is repaired. The row held %q.", stale.Recorded)), nil
 		})
 	})
 }
@@ -51,7 +51,7 @@ func (s *screen) settle() {
 			return nil, err
 		}
 		if len(advice) > 0 {
-			return func() { s.host.Tell("In two states", render.Text(strings.Join(advice, "\n"))) }, nil
+			return func() { s.host.Tell("In two states", termtext.Text(strings.Join(advice, "\n"))) }, nil
 		}
 		return func() { s.confirmSettling(forecasts) }, nil
 	})
@@ -69,11 +69,11 @@ func (s *screen) confirmSettling(forecasts []string) {
 		}
 		return true, nil
 	}
-	s.host.Confirm("Settle this?", render.Text(strings.Join(append(slices.Clone(forecasts), writtenAtOnce), "\n")), func() {
+	s.host.Confirm("Settle this?", termtext.Text(strings.Join(append(slices.Clone(forecasts), writtenAtOnce), "\n")), func() {
 		s.write("Settling", func(ctx context.Context, opts txn.Options) (string, error) {
 			var outcomes []string
 			err := workbench.SettleUnfinished(ctx, opts, target, approve, func(settled txn.Settlement, _ bool) { outcomes = append(outcomes, settled.String()) })
-			return render.Text(strings.Join(outcomes, "\n")), err
+			return termtext.Text(strings.Join(outcomes, "\n")), err
 		})
 	})
 }

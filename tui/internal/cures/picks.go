@@ -4,8 +4,8 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/checkup"
-	"github.com/tfsurgeon/tfsurgeon/internal/doctor"
+	"github.com/tfsurgeon/tfsurgeon/internal/diagnose/doctor"
+	"github.com/tfsurgeon/tfsurgeon/internal/diagnose/doctor/crosscheck"
 )
 
 // subject identifies a finding from one pass of a repair to the next, while its line moves.
@@ -18,7 +18,7 @@ func subjectOf(f doctor.Finding) subject { return subject{f.Code, f.Address, f.E
 
 // class counts an unfinished transaction as safe: the journal cures it, and not a fix.
 func class(f doctor.Finding) doctor.Class {
-	if f.Code == checkup.Unfinished {
+	if f.Code == crosscheck.Unfinished {
 		return doctor.Safe
 	}
 	return f.Class()

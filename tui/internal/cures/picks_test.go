@@ -6,8 +6,8 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/doctor"
-	"github.com/tfsurgeon/tfsurgeon/internal/testenv"
+	"github.com/tfsurgeon/tfsurgeon/internal/dev/testenv"
+	"github.com/tfsurgeon/tfsurgeon/internal/diagnose/doctor"
 )
 
 func TestAnUntickedCureIsNeverApplied(t *testing.T) {

@@ -8,9 +8,9 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/backend"
-	"github.com/tfsurgeon/tfsurgeon/internal/checkup"
-	"github.com/tfsurgeon/tfsurgeon/internal/doctor"
+	"github.com/tfsurgeon/tfsurgeon/internal/diagnose/doctor"
+	"github.com/tfsurgeon/tfsurgeon/internal/diagnose/doctor/crosscheck"
+	"github.com/tfsurgeon/tfsurgeon/internal/store/backend"
 	"github.com/tfsurgeon/tfsurgeon/internal/workbench"
 	"github.com/tfsurgeon/tfsurgeon/tui/internal/review"
 	"github.com/tfsurgeon/tfsurgeon/tui/internal/stage"
@@ -19,14 +19,14 @@ import (
 
 // repair takes the next step. The digest and unfinished transactions go first, since no other write can start before them.
 func (s *screen) repair() {
-	for _, code := range []doctor.Code{checkup.StaleDigest, checkup.Unfinished} {
+	for _, code := range []doctor.Code{crosscheck.StaleDigest, crosscheck.Unfinished} {
 		first := slices.DeleteFunc(slices.Clone(s.listed), func(f doctor.Finding) bool { return f.Code != code })
 		switch {
 		case len(first) == 0:
 			continue
 		case slices.ContainsFunc(first, func(f doctor.Finding) bool { return !s.picks.taken(f) }):
 			s.host.Refuse("Nothing else can be cured before " + string(code) + ".")
-		case code == checkup.StaleDigest:
+		case code == crosscheck.StaleDigest:
 			s.cureDigest(first[0])
 		default:
 			s.settle()

@@ -8,9 +8,9 @@ import (
 
 	"charm.land/lipgloss/v2"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/checkup"
-	"github.com/tfsurgeon/tfsurgeon/internal/doctor"
-	"github.com/tfsurgeon/tfsurgeon/internal/render"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
+	"github.com/tfsurgeon/tfsurgeon/internal/diagnose/doctor"
+	"github.com/tfsurgeon/tfsurgeon/internal/diagnose/doctor/crosscheck"
 	"github.com/tfsurgeon/tfsurgeon/tui/internal/ui"
 )
 
@@ -34,12 +34,12 @@ func (s *screen) summarize() {
 	}
 	for _, severity := range []doctor.Severity{doctor.Error, doctor.Warning, doctor.Note} {
 		if counts[severity] > 0 {
-			parts = append(parts, severityStyles[severity].Render(render.Count(counts[severity], string(severity))))
+			parts = append(parts, severityStyles[severity].Render(termtext.Count(counts[severity], string(severity))))
 		}
 	}
 	if !s.host.ReadOnly && len(s.picks.ticks)+len(s.picks.answers) > 0 {
-		if parts = append(parts, render.Count(taken, "cure")+" ticked"); open > 0 {
-			parts = append(parts, ui.Bold.Render(render.Count(open, "open choice")))
+		if parts = append(parts, termtext.Count(taken, "cure")+" ticked"); open > 0 {
+			parts = append(parts, ui.Bold.Render(termtext.Count(open, "open choice")))
 		}
 	}
 	s.summary = strings.Join(parts, ui.Dim.Render(" · "))
@@ -82,23 +82,23 @@ func (s *screen) row(i int) string {
 		box = ui.Bold.Render("[?] ")
 	}
 	if option := s.picks.answers[subjectOf(f)]; option != "" {
-		chosen = ui.Green.Render("→ "+render.Line(option)) + "  "
+		chosen = ui.Green.Render("→ "+termtext.Line(option)) + "  "
 	}
 	return fmt.Sprintf("%s%s  %-*s  %s%s", box, severityStyles[f.Severity].Render(fmt.Sprintf("%-7s", f.Severity)),
-		s.codeWidth, f.Code, chosen, render.Line(cmp.Or(f.Address, f.Explanation)))
+		s.codeWidth, f.Code, chosen, termtext.Line(cmp.Or(f.Address, f.Explanation)))
 }
 
 func (s *screen) describe(f doctor.Finding) string {
 	lines := []string{ui.Dim.Render(f.Code.Meaning())}
 	if where := f.Where(); where != "" {
-		lines = append(lines, ui.Bold.Render(render.Line(where)))
+		lines = append(lines, ui.Bold.Render(termtext.Line(where)))
 	}
 	label := map[doctor.Class]string{doctor.Safe: "Cure:", doctor.Choice: "Choice:", doctor.Manual: "Advice:"}[class(f)]
 	cure := f.Cure
-	if f.Code == checkup.Unfinished && !s.host.ReadOnly {
+	if f.Code == crosscheck.Unfinished && !s.host.ReadOnly {
 		cure = "Settle it from the journal's copies. You are told how, and asked, first."
 	}
-	lines = append(lines, render.Text(f.Explanation), "", ui.Bold.Render(label)+" "+render.Text(cure))
+	lines = append(lines, termtext.Text(f.Explanation), "", ui.Bold.Render(label)+" "+termtext.Text(cure))
 	if f.Fix != nil && len(f.Fix.Drops) > 0 {
 		lines = append(lines, drops(f.Cure, f.Fix.Drops))
 	}
@@ -109,8 +109,8 @@ func (s *screen) describe(f doctor.Finding) string {
 }
 
 func optionLine(option doctor.Option) string {
-	description := strings.TrimSuffix(render.Line(option.Description), ".") + ". "
-	return strings.TrimSpace(ui.Bold.Render(render.Line(option.Name)+":") + " " + description + drops(option.Description, option.Fix.Drops))
+	description := strings.TrimSuffix(termtext.Line(option.Description), ".") + ". "
+	return strings.TrimSpace(ui.Bold.Render(termtext.Line(option.Name)+":") + " " + description + drops(option.Description, option.Fix.Drops))
 }
 
 // drops names what a cure loses, unless its description has.
@@ -121,7 +121,7 @@ func drops(description string, dropped []string) string {
 	if len(dropped) == 0 {
 		return ""
 	}
-	return ui.Red.Render("Drops " + render.Line(strings.Join(dropped, "; ")) + ".")
+	return ui.Red.Render("Drops " + termtext.Line(strings.Join(dropped, "; ")) + ".")
 }
 
 // question starts with no option, so that enter alone cannot drop anything.
@@ -130,7 +130,7 @@ func question(f doctor.Finding) (title, text string, choices []string) {
 	for _, option := range f.Options {
 		choices = append(choices, optionLine(option))
 	}
-	return "Choose: " + string(f.Code), render.Text(f.String()), choices
+	return "Choose: " + string(f.Code), termtext.Text(f.String()), choices
 }
 
 // answer is the option at an index of question's choices, or "".

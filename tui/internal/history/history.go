@@ -9,10 +9,10 @@ import (
 	"charm.land/bubbles/v2/key"
 	tea "charm.land/bubbletea/v2"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/journal"
-	"github.com/tfsurgeon/tfsurgeon/internal/render"
-	"github.com/tfsurgeon/tfsurgeon/internal/txn"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
+	"github.com/tfsurgeon/tfsurgeon/internal/store/journal"
 	"github.com/tfsurgeon/tfsurgeon/internal/workbench"
+	"github.com/tfsurgeon/tfsurgeon/internal/write/txn"
 	"github.com/tfsurgeon/tfsurgeon/tui/internal/ui"
 )
 
@@ -63,7 +63,7 @@ func (s *screen) load() {
 
 // tabulate gives the serials of the state at location, which need not be a transaction's first.
 func tabulate(records []*journal.Record, location string) (heading string, entries []entry) {
-	var table render.Table
+	var table termtext.Table
 	table.Row(workbench.RecordColumns()...)
 	undone := txn.UndoneBy(records)
 	for _, r := range records {
@@ -129,6 +129,6 @@ func (s *screen) View(width, height int) string {
 			return e.row
 		}
 	})...)
-	command := ui.Wrap(render.Line(s.current().Command), width)
+	command := ui.Wrap(termtext.Line(s.current().Command), width)
 	return strings.Join(slices.Concat(lines, []string{ui.Rule("", width)}, command[:min(len(command), commandLines)]), "\n")
 }

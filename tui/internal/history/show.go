@@ -10,11 +10,11 @@ import (
 	"charm.land/bubbles/v2/key"
 	tea "charm.land/bubbletea/v2"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/journal"
-	"github.com/tfsurgeon/tfsurgeon/internal/preview"
-	"github.com/tfsurgeon/tfsurgeon/internal/render"
-	"github.com/tfsurgeon/tfsurgeon/internal/txn"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
+	"github.com/tfsurgeon/tfsurgeon/internal/store/journal"
 	"github.com/tfsurgeon/tfsurgeon/internal/workbench"
+	"github.com/tfsurgeon/tfsurgeon/internal/write/preview"
+	"github.com/tfsurgeon/tfsurgeon/internal/write/txn"
 	"github.com/tfsurgeon/tfsurgeon/tui/internal/ui"
 )
 
@@ -46,7 +46,7 @@ func (e entry) describe(ctx context.Context, bench *workbench.Bench) (string, er
 	}
 	var out strings.Builder
 	warn := func(err error) {
-		fmt.Fprintln(&out, ui.Yellow.Render("Warning:"), render.Text(bench.Describe(ctx, err)))
+		fmt.Fprintln(&out, ui.Yellow.Render("Warning:"), termtext.Text(bench.Describe(ctx, err)))
 	}
 	for _, state := range e.States {
 		changes, err := bench.RecordedChange(ctx, j, e.Record, state)
@@ -54,7 +54,7 @@ func (e entry) describe(ctx context.Context, bench *workbench.Bench) (string, er
 			warn(err)
 			continue
 		}
-		fmt.Fprintf(&out, "%s %s.\n", ui.Bold.Render(render.Line(bench.ShortPath(state.Location))+":"), changes.Summary())
+		fmt.Fprintf(&out, "%s %s.\n", ui.Bold.Render(termtext.Line(bench.ShortPath(state.Location))+":"), changes.Summary())
 		if !changes.Empty() {
 			if err := changes.Text(&out, ui.Colours, preview.Full); err != nil {
 				return "", err
@@ -92,7 +92,7 @@ func abridge(text, id string) string {
 	return text[:strings.LastIndexByte(text[:longest], '\n')+1] + ui.Yellow.Render("The rest is too long to show. `tfsurgeon history "+id+"` prints it.") + "\n"
 }
 
-func (t *transaction) Title() string                 { return "Transaction " + render.Line(t.ID) }
+func (t *transaction) Title() string                 { return "Transaction " + termtext.Line(t.ID) }
 func (t *transaction) Keys() []key.Binding           { return append(t.undoKeys(t.host), ui.Back) }
 func (t *transaction) View(width, height int) string { return t.pager.View(width, height) }
 func (t *transaction) Close()                        { t.job.Cancel() }

@@ -7,7 +7,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/hcledit"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfconfig"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 	"github.com/tfsurgeon/tfsurgeon/tui/internal/stage"
 )
@@ -34,11 +34,11 @@ func storedAddresses(state *statefile.State) (addresses []string) {
 }
 
 // configuration is nil where there is none, or it is being edited and does not parse. It only helps to complete.
-func configuration(s *stage.Stage) *hcledit.Config {
+func configuration(s *stage.Stage) *tfconfig.Config {
 	if s.Target.RootDir == "" {
 		return nil
 	}
-	config, err := hcledit.Load(s.Target.ModuleDir(), true)
+	config, err := tfconfig.Load(s.Target.ModuleDir(), true)
 	if err != nil {
 		return nil
 	}

@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/render"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
 	"github.com/tfsurgeon/tfsurgeon/internal/workbench"
 	"github.com/tfsurgeon/tfsurgeon/tui/internal/review"
 	"github.com/tfsurgeon/tfsurgeon/tui/internal/stage"
@@ -21,7 +21,7 @@ func (o *operator) review() {
 		return
 	}
 	review.Open(o.host, review.Request{
-		Title: "Review " + render.Count(len(s.Steps), "staged edit"), Command: command(s.Steps), Staged: true, Changed: o.openList, Actions: o.exports(),
+		Title: "Review " + termtext.Count(len(s.Steps), "staged edit"), Command: command(s.Steps), Staged: true, Changed: o.openList, Actions: o.exports(),
 		Propose: func(ctx context.Context, _ *ui.Job, s *stage.Stage, w *workbench.Write) error {
 			return s.Propose(ctx, w)
 		},
@@ -72,12 +72,12 @@ func savedScript(s *stage.Stage, name string, inputs []workbench.SecretInput) st
 	if s.Bench.Dir != "" {
 		words = append(words, "-C", s.Bench.Dir)
 	}
-	lines := []string{"No state was written, and the edits are still staged. To make them by script:", "  " + render.Line(render.Command(words...))}
+	lines := []string{"No state was written, and the edits are still staged. To make them by script:", "  " + termtext.Line(termtext.Command(words...))}
 	if len(inputs) > 0 {
 		lines = append(lines, "It holds no secret, and reads these from the environment:")
 	}
 	for _, input := range inputs {
-		lines = append(lines, render.Line(fmt.Sprintf("  %s  %s of %s", input.Variable, input.Place.Path, input.Place.Address)))
+		lines = append(lines, termtext.Line(fmt.Sprintf("  %s  %s of %s", input.Variable, input.Place.Path, input.Place.Address)))
 	}
 	return strings.Join(lines, "\n")
 }
@@ -107,7 +107,7 @@ func (o *operator) saveBlocks() {
 
 func (o *operator) reviewBlocks(name string) {
 	review.Open(o.host, review.Request{
-		Title: "Review blocks", Command: "blocks in " + render.Line(name) + " to " + command(o.host.Stage().Steps),
+		Title: "Review blocks", Command: "blocks in " + termtext.Line(name) + " to " + command(o.host.Stage().Steps),
 		Propose: func(ctx context.Context, _ *ui.Job, s *stage.Stage, w *workbench.Write) error {
 			err := s.ProposeBlocks(ctx, w, name)
 			w.Notes = append(w.Notes, "The next apply carries these out, so the edits that stay staged need no commit.")

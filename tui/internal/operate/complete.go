@@ -8,7 +8,7 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/render"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
 	"github.com/tfsurgeon/tfsurgeon/tui/internal/ui"
 )
 
@@ -55,7 +55,7 @@ func (c *completion) line(width int) string {
 	}
 	line := "tab:"
 	for i := range c.matches {
-		longer := line + "  " + render.Line(c.matches[(c.turns+i)%len(c.matches)])
+		longer := line + "  " + termtext.Line(c.matches[(c.turns+i)%len(c.matches)])
 		if rest := fmt.Sprintf("  +%d", len(c.matches)-i); i > 0 && ansi.StringWidth(longer+rest) > width {
 			return ui.Dim.Render(line + rest)
 		}

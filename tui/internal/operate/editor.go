@@ -10,8 +10,8 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/op"
-	"github.com/tfsurgeon/tfsurgeon/internal/render"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
+	"github.com/tfsurgeon/tfsurgeon/internal/edit/op"
 	"github.com/tfsurgeon/tfsurgeon/internal/workbench"
 	"github.com/tfsurgeon/tfsurgeon/tui/internal/stage"
 	"github.com/tfsurgeon/tfsurgeon/tui/internal/ui"
@@ -98,14 +98,14 @@ func (r *rewriting) stageText(s *stage.Stage, saved []byte) (then func(), err er
 	return func() {
 		r.host.SetStage(next)
 		if r.staged(""); len(notes) > 0 {
-			r.host.Tell("Note", render.Text(strings.Join(notes, "\n")))
+			r.host.Tell("Note", termtext.Text(strings.Join(notes, "\n")))
 		}
 	}, err
 }
 
 // refused leaves the file where it is, unless the user says otherwise.
 func (r *rewriting) refused(s *stage.Stage, reason string) {
-	kept := "Your text may hold secrets. It is kept, until you discard it, in\n" + render.Line(r.file.Path)
+	kept := "Your text may hold secrets. It is kept, until you discard it, in\n" + termtext.Line(r.file.Path)
 	if r.file.Path == "" {
 		kept = "The state is encrypted, so your text is lost unless you edit it again."
 	}

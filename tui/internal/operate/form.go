@@ -9,7 +9,7 @@ import (
 	"charm.land/bubbles/v2/textinput"
 	tea "charm.land/bubbletea/v2"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/render"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
 	"github.com/tfsurgeon/tfsurgeon/tui/internal/stage"
 	"github.com/tfsurgeon/tfsurgeon/tui/internal/ui"
 )
@@ -117,7 +117,7 @@ func (f *form) refresh() {
 
 // problem paints line by line, since a style pads a block to its longest.
 func problem(text string) string {
-	lines := strings.Split("! "+render.Text(text), "\n")
+	lines := strings.Split("! "+termtext.Text(text), "\n")
 	for i, line := range lines {
 		lines[i] = ui.Red.Render(line)
 	}

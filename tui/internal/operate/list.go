@@ -9,7 +9,7 @@ import (
 	"charm.land/bubbles/v2/key"
 	tea "charm.land/bubbletea/v2"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/render"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
 	"github.com/tfsurgeon/tfsurgeon/tui/internal/stage"
 	"github.com/tfsurgeon/tfsurgeon/tui/internal/ui"
 )
@@ -125,7 +125,7 @@ func (l *list) View(width, height int) string {
 		if steps[i].Conflict != "" {
 			standing = ui.Red.Render("CONFLICT") + " "
 		}
-		return ui.Dim.Render(fmt.Sprintf("%3d ", i+1)) + standing + render.Line(steps[i].Label)
+		return ui.Dim.Render(fmt.Sprintf("%3d ", i+1)) + standing + termtext.Line(steps[i].Label)
 	})
 	return strings.Join(append(rows, detail...), "\n")
 }

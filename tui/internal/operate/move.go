@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/op"
-	"github.com/tfsurgeon/tfsurgeon/internal/render"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
+	"github.com/tfsurgeon/tfsurgeon/internal/edit/op"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 	"github.com/tfsurgeon/tfsurgeon/tui/internal/stage"
 	"github.com/tfsurgeon/tfsurgeon/tui/internal/ui"
@@ -104,12 +104,12 @@ func (m mover) preview(s *stage.Stage, from, to string) (string, error) {
 		return "", err
 	}
 	moves = slices.DeleteFunc(moves, func(move statefile.Move) bool { return move.From == move.To })
-	lines := []string{ui.Green.Render("Moves " + render.Count(len(moves), "object") + ":")}
+	lines := []string{ui.Green.Render("Moves " + termtext.Count(len(moves), "object") + ":")}
 	if others := m.unmarked(s.Working, moves); others > 0 && len(m.marked) > 1 {
-		lines[0] = ui.Yellow.Render(fmt.Sprintf("Moves %s, %d of them not marked:", render.Count(len(moves), "object"), others))
+		lines[0] = ui.Yellow.Render(fmt.Sprintf("Moves %s, %d of them not marked:", termtext.Count(len(moves), "object"), others))
 	}
 	for _, note := range draft.Notes {
-		lines = append(lines, ui.Yellow.Render(render.Line(note)))
+		lines = append(lines, ui.Yellow.Render(termtext.Line(note)))
 	}
 	for _, move := range moves[:min(len(moves), mostPreviewed)] {
 		lines = append(lines, arrow(move.From.String(), move.To.String()))
@@ -121,5 +121,5 @@ func (m mover) preview(s *stage.Stage, from, to string) (string, error) {
 }
 
 func arrow(from, to string) string {
-	return "  " + render.Line(from) + ui.Dim.Render(" -> ") + render.Line(to)
+	return "  " + termtext.Line(from) + ui.Dim.Render(" -> ") + termtext.Line(to)
 }

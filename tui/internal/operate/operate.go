@@ -7,8 +7,8 @@ import (
 
 	"charm.land/bubbles/v2/key"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/op"
-	"github.com/tfsurgeon/tfsurgeon/internal/render"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
+	"github.com/tfsurgeon/tfsurgeon/internal/edit/op"
 	"github.com/tfsurgeon/tfsurgeon/tui/internal/stage"
 	"github.com/tfsurgeon/tfsurgeon/tui/internal/ui"
 )
@@ -72,7 +72,7 @@ func (o *operator) action(binding key.Binding, applies func(ui.Selection) bool, 
 }
 
 func newStep(label string, edit op.Op) stage.Step {
-	return stage.Step{Label: render.Line(label), Ops: []op.Op{edit}}
+	return stage.Step{Label: termtext.Line(label), Ops: []op.Op{edit}}
 }
 
 // add stages a step that needs no form. The remark comes first, since a long label is cut.

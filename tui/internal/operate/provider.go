@@ -5,9 +5,9 @@ import (
 	"errors"
 	"strings"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/op"
-	"github.com/tfsurgeon/tfsurgeon/internal/provider"
-	"github.com/tfsurgeon/tfsurgeon/internal/render"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
+	"github.com/tfsurgeon/tfsurgeon/internal/edit/op"
+	"github.com/tfsurgeon/tfsurgeon/internal/stateformat/provideraddr"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 	"github.com/tfsurgeon/tfsurgeon/tui/internal/stage"
 	"github.com/tfsurgeon/tfsurgeon/tui/internal/ui"
@@ -32,7 +32,7 @@ func (o *operator) rebind(sel ui.Selection) {
 				known = append(known, ref.String())
 			}
 		}
-		f := &form{operator: o, title: "Provider of " + render.Line(some(r.addresses)), step: r.step, preview: r.preview,
+		f := &form{operator: o, title: "Provider of " + termtext.Line(some(r.addresses)), step: r.step, preview: r.preview,
 			from: newField("from ", used[0], used), to: newField("  to ", "", distinct(known))}
 		return f.open, nil
 	})
@@ -44,7 +44,7 @@ func providersOf(objects []*statefile.Object) (names []string) {
 	for _, o := range objects {
 		if key := [2]string{o.Provider(), o.Addr().Type}; !seen[key] {
 			seen[key] = true
-			if address, err := provider.Stored(o.Provider(), o.Addr().Type); err != nil {
+			if address, err := provideraddr.Stored(o.Provider(), o.Addr().Type); err != nil {
 				continue
 			} else if address.Alias == "" && address.Module == "" {
 				names = append(names, address.Source())
@@ -82,6 +82,6 @@ func (r rebinder) preview(s *stage.Stage, from, to string) (string, error) {
 			}
 		}
 	}
-	lines[0] = ui.Green.Render("Binds " + render.Count(count, "object") + ":")
+	lines[0] = ui.Green.Render("Binds " + termtext.Count(count, "object") + ":")
 	return strings.Join(lines, "\n"), nil
 }

@@ -4,15 +4,15 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/op"
-	"github.com/tfsurgeon/tfsurgeon/internal/render"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
+	"github.com/tfsurgeon/tfsurgeon/internal/edit/op"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 	"github.com/tfsurgeon/tfsurgeon/tui/internal/ui"
 )
 
 func isOutput(address string) bool { return strings.HasPrefix(address, "output.") }
 
-func some(addresses []string) string { return render.Some(addresses, 3) }
+func some(addresses []string) string { return termtext.Some(addresses, 3) }
 
 // objectsAt returns what addresses contain, once each.
 func objectsAt(state *statefile.State, addresses []string) (objects []*statefile.Object) {
@@ -73,7 +73,7 @@ func (o *operator) forget(sel ui.Selection) {
 	case managed == 1:
 		remark = "the real object stays"
 	case managed > 1:
-		remark = render.Count(managed, "real object") + " stay"
+		remark = termtext.Count(managed, "real object") + " stay"
 	}
 	o.add(newStep(label, remove), remark)
 }

@@ -9,9 +9,9 @@ import (
 	"charm.land/bubbles/v2/textinput"
 	tea "charm.land/bubbletea/v2"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/jsonspan"
-	"github.com/tfsurgeon/tfsurgeon/internal/op"
-	"github.com/tfsurgeon/tfsurgeon/internal/render"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/jsonspan"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
+	"github.com/tfsurgeon/tfsurgeon/internal/edit/op"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 	"github.com/tfsurgeon/tfsurgeon/tui/internal/stage"
 	"github.com/tfsurgeon/tfsurgeon/tui/internal/ui"
@@ -78,7 +78,7 @@ var readingKey = ui.Key("text/JSON", "tab")
 func (f *valueForm) IsDialog()    {}
 func (f *valueForm) Typing() bool { return true }
 
-func (f *valueForm) Title() string { return render.Line("Set " + placeName(f.object.Ref(), f.path)) }
+func (f *valueForm) Title() string { return termtext.Line("Set " + placeName(f.object.Ref(), f.path)) }
 
 func (f *valueForm) Keys() []key.Binding {
 	return []key.Binding{stageKey, readingKey, clearKey, ui.Cancel}

@@ -4,7 +4,7 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/render"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
 	"github.com/tfsurgeon/tfsurgeon/tui/internal/stage"
 )
 
@@ -60,14 +60,14 @@ func (s *screen) follow(cause string) {
 		case s.closed:
 			return
 		case s.request.Staged && now.Conflicts() > 0:
-			text = fmt.Sprintf("Not written: the state changed meanwhile, with %s.", render.Count(now.Conflicts(), "conflict"))
+			text = fmt.Sprintf("Not written: the state changed meanwhile, with %s.", termtext.Count(now.Conflicts(), "conflict"))
 			fallthrough
 		case !s.request.Staged && s.request.Changed != nil:
 			if s.host.Close(s); s.request.Changed != nil {
 				s.request.Changed()
 			}
 			if preface != "" {
-				s.host.Tell("Not written", render.Text(preface))
+				s.host.Tell("Not written", termtext.Text(preface))
 			}
 		default:
 			s.prepareAfter(preface, nil)

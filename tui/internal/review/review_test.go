@@ -7,13 +7,13 @@ import (
 
 	"charm.land/bubbles/v2/key"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/tfrun"
-	"github.com/tfsurgeon/tfsurgeon/internal/verify"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfplan"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/verify"
 	"github.com/tfsurgeon/tfsurgeon/tui/internal/ui"
 )
 
 func TestTheQuestionSaysWhatAPassingPlanDestroys(t *testing.T) {
-	destroy := verify.Finding{Change: tfrun.Change{Kind: tfrun.KindDestroy, Address: "a.b"}, Standing: verify.Intended, Warning: true}
+	destroy := verify.Finding{Change: tfplan.Change{Kind: tfplan.KindDestroy, Address: "a.b"}, Standing: verify.Intended, Warning: true}
 	got := standing(&verify.Verdict{Level: verify.Expected, Tool: "Terraform", Findings: []verify.Finding{destroy}})
 	if !strings.Contains(got, "Expected: Terraform plans 1 to destroy") || !strings.Contains(got, "the next apply destroys a.b") {
 		t.Error(got)

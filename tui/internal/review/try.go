@@ -8,13 +8,15 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/backend"
-	"github.com/tfsurgeon/tfsurgeon/internal/backend/locate"
-	"github.com/tfsurgeon/tfsurgeon/internal/render"
-	"github.com/tfsurgeon/tfsurgeon/internal/tfrun"
-	"github.com/tfsurgeon/tfsurgeon/internal/txn"
-	"github.com/tfsurgeon/tfsurgeon/internal/verify"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
+	"github.com/tfsurgeon/tfsurgeon/internal/store/backend"
+	"github.com/tfsurgeon/tfsurgeon/internal/store/locate"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/planreport"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfplan"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfrun"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/verify"
 	"github.com/tfsurgeon/tfsurgeon/internal/workbench"
+	"github.com/tfsurgeon/tfsurgeon/internal/write/txn"
 	"github.com/tfsurgeon/tfsurgeon/tui/internal/stage"
 	"github.com/tfsurgeon/tfsurgeon/tui/internal/ui"
 )
@@ -38,8 +40,8 @@ type try struct {
 func newTry(s *stage.Stage, request Request, how judging) *try {
 	t := &try{stage: s, request: request, judging: how}
 	t.bench = s.Bench.Fork(workbench.Listener{
-		Progress: func(e tfrun.Event) { t.job.Say(render.Event(e)) },
-		Warning:  func(text string) { fmt.Fprintln(&t.story, ui.Yellow.Render("Warning:"), render.Text(text)) },
+		Progress: func(e tfrun.Event) { t.job.Say(planreport.Event(e)) },
+		Warning:  func(text string) { fmt.Fprintln(&t.story, ui.Yellow.Render("Warning:"), termtext.Text(text)) },
 	})
 	return t
 }
@@ -58,7 +60,7 @@ func (t *try) run(ctx context.Context, job *ui.Job, step func(context.Context) (
 		fmt.Fprintln(&t.story, ui.Yellow.Render("Cancelled."), t.bench.WhatWasWritten())
 	default:
 		t.story.mark()
-		fmt.Fprintln(&t.story, ui.Red.Render("Error:"), render.Text(ui.Describe(ctx, t.bench, err)))
+		fmt.Fprintln(&t.story, ui.Red.Render("Error:"), termtext.Text(ui.Describe(ctx, t.bench, err)))
 		fmt.Fprintln(&t.story, t.bench.WhatWasWritten())
 	}
 	return reached, err
@@ -75,7 +77,7 @@ func (t *try) close() {
 
 func (t *try) prepare(ctx context.Context) (_ phase, err error) {
 	if t.preface != "" {
-		fmt.Fprintf(&t.story, "%s %s\n\n", ui.Yellow.Render("Stopped:"), render.Text(t.preface))
+		fmt.Fprintf(&t.story, "%s %s\n\n", ui.Yellow.Render("Stopped:"), termtext.Text(t.preface))
 	}
 	targets := []locate.Target{t.stage.Target}
 	if t.request.Targets != nil {
@@ -126,13 +128,13 @@ func (t *try) verify(ctx context.Context) (phase, error) {
 	if err := t.write.Objection(); errors.As(err, new(*tfrun.Error)) || errors.As(err, new(*tfrun.MissingBinaryError)) {
 		return refused, err
 	} else if err != nil {
-		fmt.Fprintln(&t.story, ui.Red.Render("Refused:"), render.Text(ui.Describe(ctx, t.bench, err)))
+		fmt.Fprintln(&t.story, ui.Red.Render("Refused:"), termtext.Text(ui.Describe(ctx, t.bench, err)))
 		return refused, nil
 	}
 	return allowed, nil
 }
 
-func (t *try) explain(ctx context.Context, side *txn.Side, plan *tfrun.Plan) {
+func (t *try) explain(ctx context.Context, side *txn.Side, plan *tfplan.Plan) {
 	if len(plan.Changes) == 0 {
 		return
 	}
@@ -155,16 +157,16 @@ func (t *try) question() string {
 			what = workbench.HeaderChange(side)
 		}
 		if len(side.Files) > 0 {
-			what += "; " + render.Count(len(side.Files), "file")
+			what += "; " + termtext.Count(len(side.Files), "file")
 		}
-		lines = append(lines, fmt.Sprintf("%s: %s. %s", render.Line(t.bench.ShortPath(side.Target.Store.Location())), render.Line(what), standing(side.Verdict)))
+		lines = append(lines, fmt.Sprintf("%s: %s. %s", termtext.Line(t.bench.ShortPath(side.Target.Store.Location())), termtext.Line(what), standing(side.Verdict)))
 	}
 	return strings.Join(lines, "\n")
 }
 
 // standing repeats the verdict, which may have scrolled out of sight.
 func standing(verdict *verify.Verdict) string {
-	text := render.Headline(ui.Colours, verdict) + "\n" + render.Warning(ui.Colours, verdict)
+	text := planreport.Headline(ui.Colours, verdict) + "\n" + planreport.Warning(ui.Colours, verdict)
 	return strings.TrimSuffix(text, "\n")
 }
 

@@ -8,10 +8,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/backend"
-	"github.com/tfsurgeon/tfsurgeon/internal/hcledit"
-	"github.com/tfsurgeon/tfsurgeon/internal/op"
-	"github.com/tfsurgeon/tfsurgeon/internal/script"
+	"github.com/tfsurgeon/tfsurgeon/internal/edit/op"
+	"github.com/tfsurgeon/tfsurgeon/internal/migration/script"
+	"github.com/tfsurgeon/tfsurgeon/internal/store/backend"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfconfig"
 	"github.com/tfsurgeon/tfsurgeon/internal/workbench"
 )
 
@@ -53,7 +53,7 @@ func (s *Stage) statedBy(form string, states func(op.Op) bool) error {
 }
 
 // Blocks states the Steps as moved and removed blocks. The Draft has their notes and their purpose.
-func (s *Stage) Blocks() ([]hcledit.Block, *op.Draft, error) {
+func (s *Stage) Blocks() ([]tfconfig.Block, *op.Draft, error) {
 	if err := s.statedBy("moved and removed blocks", op.HasBlocks); err != nil {
 		return nil, nil, err
 	}

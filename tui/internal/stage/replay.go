@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	"github.com/tfsurgeon/tfsurgeon/diff"
-	"github.com/tfsurgeon/tfsurgeon/internal/jsonspan"
-	"github.com/tfsurgeon/tfsurgeon/internal/render"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/jsonspan"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
@@ -54,7 +54,7 @@ func (then footprint) conflictWith(now footprint) string {
 	}
 	some := func(names []string) string {
 		slices.Sort(names)
-		return render.Some(names, 3)
+		return termtext.Some(names, 3)
 	}
 	switch {
 	case len(changed) > 0:

@@ -7,9 +7,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/hcledit"
-	"github.com/tfsurgeon/tfsurgeon/internal/op"
-	"github.com/tfsurgeon/tfsurgeon/internal/script"
+	"github.com/tfsurgeon/tfsurgeon/internal/edit/op"
+	"github.com/tfsurgeon/tfsurgeon/internal/migration/script"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfconfig"
 	"github.com/tfsurgeon/tfsurgeon/internal/workbench"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
@@ -263,7 +263,7 @@ func TestBlocks(t *testing.T) {
 		{[]op.Op{forget("output.o")}, "or commit instead"},
 	} {
 		blocks, _, err := staged(t, c.edits...).Blocks()
-		if got := fmt.Sprint(string(hcledit.Render(blocks...)), err); !strings.Contains(got, c.want) {
+		if got := fmt.Sprint(string(tfconfig.Render(blocks...)), err); !strings.Contains(got, c.want) {
 			t.Errorf("%v: %s", c.edits, got)
 		}
 	}

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/tfsurgeon/tfsurgeon/diff"
-	"github.com/tfsurgeon/tfsurgeon/internal/op"
+	"github.com/tfsurgeon/tfsurgeon/internal/edit/op"
 	"github.com/tfsurgeon/tfsurgeon/internal/workbench"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )

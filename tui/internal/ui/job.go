@@ -8,8 +8,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/render"
-	"github.com/tfsurgeon/tfsurgeon/internal/tfrun"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/planreport"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfrun"
 	"github.com/tfsurgeon/tfsurgeon/internal/workbench"
 )
 
@@ -82,7 +83,7 @@ func (h *Host) Fail(text string) {
 		h.Refuse(text)
 		return
 	}
-	h.Tell("Error", render.Text(text))
+	h.Tell("Error", termtext.Text(text))
 }
 
 // Post runs call on the program's goroutine. Only the job's Work may use it.
@@ -94,7 +95,7 @@ func (j *Job) Say(detail string) { j.Post(func() { j.Detail = detail }) }
 // Listener shows Terraform's progress as the job's Detail, and warnings on the status line.
 func (j *Job) Listener() workbench.Listener {
 	return workbench.Listener{
-		Progress: func(e tfrun.Event) { j.Say(render.Event(e)) },
+		Progress: func(e tfrun.Event) { j.Say(planreport.Event(e)) },
 		Warning:  func(text string) { j.Post(func() { j.host.Refuse(text) }) },
 	}
 }

@@ -1,7 +1,7 @@
 // Package ui is what the TUI's screens are made of: the Host that they live in, the styles, and shared widgets.
 //
 // Everything here runs on Bubble Tea's one goroutine, except the work of a Job. Text from a state,
-// a plan or a cloud goes through render.Line or render.Text before it is styled.
+// a plan or a cloud goes through termtext.Line or termtext.Text before it is styled.
 package ui
 
 import (

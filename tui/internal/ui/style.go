@@ -6,7 +6,7 @@ import (
 	"charm.land/lipgloss/v2"
 	"github.com/charmbracelet/x/ansi"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/render"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
 )
 
 // The styles use only the terminal's own palette, whose pale colours the frame darkens on a light
@@ -24,7 +24,7 @@ var (
 )
 
 // Colours is the style for text that the command line prints too.
-var Colours = render.Style{Colour: true}
+var Colours = termtext.Style{Colour: true}
 
 // Fit cuts or pads one line to exactly width cells.
 func Fit(line string, width int) string {

@@ -14,11 +14,11 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/op"
-	"github.com/tfsurgeon/tfsurgeon/internal/render"
-	"github.com/tfsurgeon/tfsurgeon/internal/script"
-	"github.com/tfsurgeon/tfsurgeon/internal/testenv"
-	"github.com/tfsurgeon/tfsurgeon/internal/verify"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
+	"github.com/tfsurgeon/tfsurgeon/internal/dev/testenv"
+	"github.com/tfsurgeon/tfsurgeon/internal/edit/op"
+	"github.com/tfsurgeon/tfsurgeon/internal/migration/script"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/verify"
 	"github.com/tfsurgeon/tfsurgeon/internal/workbench"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 	"github.com/tfsurgeon/tfsurgeon/tui/internal/stage"
@@ -154,7 +154,7 @@ func (m *module) command(e edit, flags ...string) verify.Level {
 	if move, isMove := e.op.(op.Move); isMove && len(move.Pairs) > 1 {
 		var list strings.Builder
 		for _, pair := range move.Pairs {
-			fmt.Fprintln(&list, render.Command(pair.From, pair.To))
+			fmt.Fprintln(&list, termtext.Command(pair.From, pair.To))
 		}
 		m.Write("moves.txt", list.String())
 		words = []string{"mv", "--from", "moves.txt"}
@@ -167,7 +167,7 @@ func (m *module) command(e edit, flags ...string) verify.Level {
 
 // script runs the edit under the commands' policy. Its own default is tfmigrate's, a clean plan.
 func (m *module) script(e edit) verify.Level {
-	action := render.Command(script.ActionWords(e.words[0], nil, e.words[1:])...)
+	action := termtext.Command(script.ActionWords(e.words[0], nil, e.words[1:])...)
 	m.Write("edit.hcl", fmt.Sprintf("migration \"state\" \"edit\" {\n  workspace = %q\n  actions = [%q]\n}\n", m.workspace, action))
 	return m.verdictOf("run", "edit.hcl", "--dry-run", "--verify=no-worse")
 }

@@ -1,0 +1,207 @@
+package planmatch
+
+import (
+	"context"
+	"errors"
+	"reflect"
+	"slices"
+
+	"github.com/tfsurgeon/tfsurgeon/adopt"
+	"github.com/tfsurgeon/tfsurgeon/internal/adoption/discover"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfconfig"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfrun"
+	"github.com/tfsurgeon/tfsurgeon/statefile"
+)
+
+// Request says whose creates to find objects for.
+type Request struct {
+	State *statefile.State
+	// Others holds what other states manage, which is never claimed. It must not be nil.
+	Others *discover.Managed
+	// Adopt is what each round passes to adopt.Prepare, with Requests filled in.
+	Adopt adopt.Options
+	// Ask puts a tie or a weak match to a person, and returns the index of a candidate, or -1. It may be nil.
+	Ask func(context.Context, Remainder) (int, error)
+	// Progress, if not nil, is told of each round and the number of matches that it adds.
+	Progress func(round, matches int)
+	// Interrupted, if not nil, says that an apply may have made some of the creates.
+	Interrupted *Interrupted
+}
+
+type search struct {
+	Request
+	runner *tfrun.Runner
+	binary tfrun.Binary
+	config *tfconfig.Config
+
+	// candidate and files are the state and configuration with the pairs so far adopted.
+	candidate *statefile.State
+	files     []adopt.File
+	own       *discover.Managed
+	creates   []*planned // of the candidate's plan
+	byAddress map[string]*planned
+
+	objects   []found
+	labels    map[*Object]string
+	listed    map[Kind]bool // without a Scope, under every provider block
+	providers map[string]bool
+	gaps      map[Kind]string     // why a listing is incomplete; no Provider stands for all
+	failed    map[Kind]bool       // the gaps that are failures of a list
+	probed    map[probeKey]string // why a probe missed, or ""
+
+	pairs   []*pair
+	paired  map[string]*pair  // by address
+	taken   map[string]string // addresses, by their objects' fingerprints
+	asked   map[string]bool
+	adopted int
+	// disproved holds the addresses whose logged ID adopted nothing.
+	disproved map[string]bool
+}
+
+// pair is a match that is being acted on.
+type pair struct {
+	Outcome
+	// planned is its create, which later plans no longer have.
+	planned *planned
+	// refusal is set if it could not be adopted.
+	refusal *adopt.Object
+}
+
+func newSearch(runner *tfrun.Runner, request Request) *search {
+	return &search{
+		Request: request, runner: runner, candidate: request.State, own: &discover.Managed{}, byAddress: map[string]*planned{},
+		labels: map[*Object]string{}, listed: map[Kind]bool{}, providers: map[string]bool{}, gaps: map[Kind]string{},
+		probed: map[probeKey]string{}, paired: map[string]*pair{}, taken: map[string]string{}, asked: map[string]bool{},
+		disproved: map[string]bool{}, failed: map[Kind]bool{},
+	}
+}
+
+// Run matches and adopts into a candidate, in turn, until nothing more matches. Each round makes the next
+// generation's parents known. It writes nothing.
+func Run(ctx context.Context, runner *tfrun.Runner, request Request) (_ *Result, err error) {
+	s := newSearch(runner, request)
+	if s.binary, err = runner.Binary(ctx); err != nil {
+		return nil, err
+	} else if s.binary.Legacy() {
+		return nil, errors.New("matching planned objects needs Terraform 0.12 or later, whose plans hold values")
+	}
+	for rounds := 0; ; rounds++ {
+		before, err := s.look(ctx)
+		if err != nil {
+			return nil, err
+		}
+		if err := s.choose(ctx); err != nil {
+			return nil, err
+		}
+		if len(s.pairs) == before {
+			return s.audit(s.result(rounds)), nil
+		}
+		if s.Progress != nil {
+			s.Progress(rounds+1, len(s.pairs)-before)
+		}
+		if err := s.adopt(tfrun.NewContext(ctx, runner)); err != nil {
+			return nil, err
+		}
+	}
+}
+
+// Input is state with files as they are planned. A state that is yet to be stored is given as none,
+// as a transaction gives it, so that the two share a plan.
+func Input(state *statefile.State, files []adopt.File) tfrun.Input {
+	in := tfrun.Input{Files: map[string][]byte{}}
+	if state.Serial() > 0 || len(state.Objects()) > 0 || len(state.Outputs()) > 0 {
+		in.State = state.Text()
+	}
+	for _, file := range files {
+		in.Files[file.Path] = file.Content
+	}
+	return in
+}
+
+// look plans the candidate, finds objects for its creates, and returns the number of pairs that stand.
+func (s *search) look(ctx context.Context) (int, error) {
+	plan, err := s.runner.Plan(ctx, Input(s.candidate, s.files))
+	if err != nil {
+		return 0, err
+	}
+	if s.config == nil { // After the plan, which says better what is wrong with it.
+		dir, err := s.runner.ConfigDir(ctx)
+		if err != nil {
+			return 0, err
+		}
+		if s.config, err = tfconfig.Load(dir, s.binary.OpenTofu); err != nil {
+			return 0, err
+		}
+	}
+	if s.creates, err = s.readCreates(ctx, plan); err != nil {
+		return 0, err
+	}
+	s.byAddress, s.own = map[string]*planned{}, &discover.Managed{}
+	for _, p := range s.creates {
+		s.byAddress[p.Address] = p
+	}
+	s.own.Add("", s.candidate)
+	s.reconsider()
+	s.dropHearsay()
+	s.exclude()
+	if err := s.list(ctx); err != nil {
+		return 0, err
+	}
+	s.applyLoggedIDs()
+	return len(s.pairs), s.probeAll(ctx)
+}
+
+// reconsider frees a refused pair once more is adopted and the plan says something new of its create.
+func (s *search) reconsider() {
+	adopted := len(s.requests())
+	if adopted <= s.adopted {
+		return
+	}
+	s.adopted = adopted
+	s.pairs = slices.DeleteFunc(s.pairs, func(p *pair) bool {
+		now := s.byAddress[p.Create.Address]
+		if p.refusal == nil || now == nil || reflect.DeepEqual(now.Values, p.Create.Values) {
+			return false
+		}
+		delete(s.paired, p.Create.Address)
+		delete(s.taken, p.Objects[0].fingerprint())
+		return true
+	})
+}
+
+// requests are the pairs that have not been refused.
+func (s *search) requests() (requests []adopt.Request) {
+	for _, p := range s.pairs {
+		if p.refusal == nil {
+			requests = append(requests, p.Objects[0].request(p.Create.Address))
+		}
+	}
+	return requests
+}
+
+func (o *Object) request(address string) adopt.Request {
+	// An ID alone is looked for in the provider block's own region.
+	if o.ID == "" || o.Scope != "" && o.Identity != nil {
+		return adopt.Request{Address: address, Identity: o.Identity}
+	}
+	return adopt.Request{Address: address, ID: o.ID}
+}
+
+// adopt starts from the stored state each time, so that the candidate is always one write away from it.
+func (s *search) adopt(ctx context.Context) error {
+	opts := s.Adopt
+	opts.Requests = s.requests()
+	proposal, err := adopt.Prepare(ctx, s.State, opts)
+	if err != nil {
+		return err
+	}
+	for i, o := range proposal.Objects {
+		if o.Err != nil {
+			s.paired[opts.Requests[i].Address].refusal = &o
+		}
+	}
+	if s.candidate, s.files = s.State, proposal.Files; proposal.State != nil {
+		s.candidate, err = statefile.Parse(proposal.State)
+	}
+	return err
+}

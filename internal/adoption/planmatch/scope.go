@@ -1,0 +1,36 @@
+package planmatch
+
+import (
+	"fmt"
+	"strings"
+
+	tfjson "github.com/hashicorp/terraform-json"
+)
+
+// scopes are the parts of an identity that say where an object is, and not which one it is.
+var scopes = []string{"account_id", "project", "subscription_id", "tenant_id", "region", "location", "zone"}
+
+// place records where p's block puts its object. A provider block's own listing need not reach there.
+func (p *planned) place(block *tfjson.ConfigResource, unknown Values) {
+	for _, name := range scopes {
+		switch text, _ := p.Values[name].(string); {
+		case block.Expressions[name] == nil:
+		case unknown[name] == true:
+			p.unplaced = name
+		case text != "":
+			if p.within == nil {
+				p.within = map[string]string{}
+			}
+			p.within[name] = text
+			p.Scope += fmt.Sprintf("%s=%q", name, text)
+		}
+	}
+}
+
+// importSuffix is how the aws provider, from the version that can list, is told of a resource's own region.
+func (o *Object) importSuffix() string {
+	if region, _ := o.Values["region"].(string); region != "" && o.Scope != "" && o.Identity != nil && strings.HasPrefix(o.Type, "aws_") {
+		return "@" + region
+	}
+	return ""
+}

@@ -1,0 +1,106 @@
+// Package scratchdir makes the private temporary folders in which a state may lie decrypted,
+// and removes those that a killed process has left.
+package scratchdir
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/base/liveness"
+)
+
+// Prefix begins the name of each temporary folder of ours, and of each file that we add to a copy of a module.
+const Prefix = "tfsurgeon-scratch-"
+
+// markerName is the file that a folder's process holds a claim on. It is empty until the claim is made,
+// so a folder that is just being made is never taken for an abandoned one.
+const markerName = ".owner"
+
+// unclaimedLife is how long a folder lasts if it has no claim to go by, as on a file system without locks.
+const unclaimedLife = 24 * time.Hour
+
+// markers keeps the claims open, by the name of their folder.
+var markers sync.Map
+
+// Make makes a folder, and returns its absolute path. The caller must Remove it.
+func Make() (string, error) {
+	parent, err := filepath.Abs(os.TempDir())
+	if err != nil {
+		return "", err
+	}
+	dir, err := os.MkdirTemp(parent, Prefix)
+	if err != nil {
+		return "", err
+	}
+	marker, err := os.OpenFile(filepath.Join(dir, markerName), os.O_RDWR|os.O_CREATE|os.O_EXCL, 0o600)
+	if err != nil {
+		return "", errors.Join(err, Remove(dir))
+	}
+	markers.Store(filepath.Base(dir), marker)
+	claimed := liveness.Claim(marker) == nil
+	if !claimed {
+		return dir, nil
+	}
+	if _, err := marker.WriteString("claimed\n"); err != nil {
+		return "", errors.Join(err, Remove(dir))
+	}
+	return dir, nil
+}
+
+// Remove deletes a folder. The marker goes last, so that a removal which is cut short is finished by Sweep.
+func Remove(dir string) error {
+	entries, err := os.ReadDir(dir)
+	if errors.Is(err, fs.ErrNotExist) {
+		err = nil
+	}
+	for _, entry := range entries {
+		if entry.Name() != markerName {
+			err = errors.Join(err, os.RemoveAll(filepath.Join(dir, entry.Name())))
+		}
+	}
+	if marker, ours := markers.LoadAndDelete(filepath.Base(dir)); ours {
+		_ = marker.(*os.File).Close() // Only the claim mattered.
+	}
+	if err != nil {
+		return err
+	}
+	return os.RemoveAll(dir)
+}
+
+// Sweep removes the folders of processes that have died.
+func Sweep() error {
+	parent, err := os.Open(os.TempDir())
+	if err != nil {
+		return nil // Then no folder was made there.
+	}
+	defer parent.Close()
+	names, _ := parent.Readdirnames(0) // What could be listed is still swept.
+	var failures []error
+	for _, name := range names {
+		if !strings.HasPrefix(name, Prefix) {
+			continue
+		}
+		dir := filepath.Join(parent.Name(), name)
+		if isAbandoned(dir) {
+			failures = append(failures, Remove(dir))
+		}
+	}
+	return errors.Join(failures...)
+}
+
+func isAbandoned(dir string) bool {
+	folder, err := os.Lstat(dir)
+	if err != nil || !folder.IsDir() || !liveness.IsUser(folder) {
+		return false
+	}
+	path := filepath.Join(dir, markerName)
+	if marker, err := os.Lstat(path); err == nil && marker.Size() > 0 {
+		return liveness.Abandoned(path)
+	}
+	return time.Since(folder.ModTime()) > unclaimedLife
+}

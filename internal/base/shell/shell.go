@@ -1,0 +1,50 @@
+// Package shell writes commands that can be pasted, and reads the commands of a script.
+package shell
+
+import (
+	"fmt"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/base/lazy"
+)
+
+// Active reports what a terminal acts on: controls, bidirectional overrides and line separators.
+func Active(r rune) bool {
+	if r < utf8.RuneSelf {
+		return r < ' ' || r == 0x7f
+	}
+	return unicode.In(r, unicode.Cc, unicode.Bidi_Control, unicode.Zl, unicode.Zp)
+}
+
+var plainWord = lazy.Regexp(`^[\w@%+:,./-][\w@%+=:,./-]*$`)
+
+// Quote makes text one word for a POSIX shell. Text with control characters
+// takes the $'…' form, which bash, zsh and ksh read.
+func Quote(text string) string {
+	if plainWord().MatchString(text) {
+		return text
+	}
+	if utf8.ValidString(text) && !strings.ContainsFunc(text, Active) {
+		return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
+	}
+	var out strings.Builder
+	for _, b := range []byte(text) {
+		if b < ' ' || b > '~' || b == '\'' || b == '\\' || b == '!' {
+			fmt.Fprintf(&out, `\%03o`, b)
+		} else {
+			out.WriteByte(b)
+		}
+	}
+	return "$'" + out.String() + "'"
+}
+
+// Command is a command line that can be pasted into a shell.
+func Command(words ...string) string {
+	quoted := make([]string, len(words))
+	for i, word := range words {
+		quoted[i] = Quote(word)
+	}
+	return strings.Join(quoted, " ")
+}

@@ -1,0 +1,143 @@
+// Package loss finds what only one state records, and would be gone if another took its place.
+// No plan shows that: it is just as clean with another password, or without an object that has no block.
+package loss
+
+import (
+	"slices"
+
+	"github.com/tfsurgeon/tfsurgeon/diff"
+	"github.com/tfsurgeon/tfsurgeon/internal/diagnose/doctor/salvage"
+	"github.com/tfsurgeon/tfsurgeon/internal/object/identity"
+	"github.com/tfsurgeon/tfsurgeon/internal/object/secret"
+	"github.com/tfsurgeon/tfsurgeon/statefile"
+)
+
+// Kind is what is lost of an object.
+type Kind string
+
+// The kinds.
+const (
+	Object         Kind = "object"          // the record of something that may still exist
+	GeneratedValue Kind = "generated-value" // a password or a key with no real object behind it
+	Secret         Kind = "secret"          // a sensitive attribute, which a refresh may not read again
+)
+
+// Loss is what a write would lose of one object. It holds no secret.
+type Loss struct {
+	Ref  statefile.Ref
+	Kind Kind
+	// ID is masked if it is a secret.
+	ID string
+	// Replaced means that something else takes its address.
+	Replaced bool
+	// Attributes names the secrets.
+	Attributes []string
+}
+
+// Between returns what stored has and result lacks, in address order.
+func Between(stored, result *statefile.State, policy secret.Policy) []Loss {
+	policy.Reveal = false
+	changes := diff.Compare(stored, result).Objects
+
+	var touched []*statefile.Object
+	for _, change := range changes {
+		if change.Kind == diff.Removed || len(change.Attributes) > 0 {
+			touched = append(touched, change.Before)
+		}
+	}
+	lostValues := map[*statefile.Object]bool{}
+	for _, o := range identity.Lost(touched, result.Objects()) {
+		lostValues[o] = true
+	}
+
+	var losses []Loss
+	for _, change := range changes {
+		before := change.Before
+		if before == nil || before.Addr().Mode != statefile.Managed {
+			continue
+		}
+		found := Loss{Ref: before.Ref(), Replaced: change.After != nil}
+		switch {
+		case lostValues[before]:
+			found.Kind = GeneratedValue
+		case identity.Generated(before):
+			continue
+		case change.After == nil, isAnotherObject(before, change.After):
+			found.Kind = Object
+			found.ID = policy.For(before).ID()
+		default:
+			found.Kind = Secret
+			found.Attributes = OverwrittenSecrets(before, change.Attributes, policy)
+			if len(found.Attributes) == 0 {
+				continue
+			}
+		}
+		losses = append(losses, found)
+	}
+	return losses
+}
+
+// FromDamaged is Between for stored bytes that do not parse. It compares all that can still be read of them.
+func FromDamaged(stored []byte, result *statefile.State, policy secret.Policy) []Loss {
+	reading, err := salvage.Read(stored)
+	if err != nil {
+		return nil
+	}
+	texts := [][]byte{reading.Text}
+	if reading.Dilemma != nil {
+		for _, option := range reading.Dilemma.Options {
+			texts = append(texts, option.Text)
+		}
+	}
+	var losses []Loss
+	for _, text := range texts {
+		legible, err := statefile.Parse(text)
+		if err == nil {
+			losses = append(losses, Between(legible, result, policy)...)
+		}
+	}
+	slices.SortStableFunc(losses, func(a, b Loss) int { return a.Ref.Compare(b.Ref) })
+	return slices.CompactFunc(losses, func(a, b Loss) bool { return a.Ref == b.Ref })
+}
+
+// isAnotherObject reports that two records at one address stand for different real objects.
+func isAnotherObject(before, after *statefile.Object) bool {
+	// These IDs are made up, and lead to nothing that could be left behind.
+	if slices.Contains([]string{"terraform_data", "null_resource"}, before.Addr().Type) {
+		return false
+	}
+	if id := identity.Unique(before); id != "" && id != after.ID() {
+		return true
+	}
+	// A name that serves as an ID exists in every account and region.
+	path := statefile.Path{statefile.StringKey("arn")}
+	oldARN, _ := before.Attribute(path)
+	newARN, _ := after.Attribute(path)
+	return hasValue(oldARN) && hasValue(newARN) && string(oldARN) != string(newARN)
+}
+
+// OverwrittenSecrets names the attributes of an object in which changes replace or remove a secret.
+func OverwrittenSecrets(o *statefile.Object, changes []diff.ValueChange, policy secret.Policy) []string {
+	if len(changes) == 0 {
+		return nil
+	}
+	policy.Reveal = false
+	masker := policy.For(o)
+	holders := masker.Holders()
+	var names []string
+	for _, change := range changes {
+		if len(change.Path) == 0 {
+			return holders
+		}
+		// Deeper steps may be the keys of a secret map.
+		name, _ := change.Path[0].Text()
+		if slices.Contains(holders, name) && hasValue(change.Before) && masker.Sensitive(change.Path, change.Before) {
+			names = append(names, name)
+		}
+	}
+	return slices.Compact(names)
+}
+
+func hasValue(value []byte) bool {
+	return !slices.Contains([]string{"", "null", `""`, "[]", "{}"}, string(value))
+}

@@ -1,0 +1,126 @@
+package movefinder
+
+import (
+	"cmp"
+	"strings"
+
+	tfjson "github.com/hashicorp/terraform-json"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/stateformat/provideraddr"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfplan"
+	"github.com/tfsurgeon/tfsurgeon/statefile"
+)
+
+// instanceOf returns the address of a change to a managed instance's current object.
+func instanceOf(change tfplan.Change) (statefile.Addr, bool) {
+	addr, err := statefile.ParseAddr(change.Address)
+	return addr, err == nil && change.Resource != nil && change.Deposed == "" && addr.Mode == statefile.Managed
+}
+
+func before(addr statefile.Addr, change tfplan.Change) *object {
+	c := change.Resource.Change
+	return &object{addr: addr, values: c.Before, sensitive: c.BeforeSensitive}
+}
+
+func after(addr statefile.Addr, change tfplan.Change) *object {
+	c := change.Resource.Change
+	return &object{addr: addr, values: c.After, unknown: c.AfterUnknown, sensitive: c.AfterSensitive}
+}
+
+// candidates returns the plan's destroys and creates. A create where the state has an
+// object, which the refresh found gone, is no destination.
+func (s *search) candidates(plan *tfplan.Plan, blocks map[statefile.Addr]map[string]bool) (destroys, creates []*object) {
+	taken := map[statefile.Addr]bool{}
+	for _, m := range s.matches {
+		taken[m.to] = true
+	}
+	for _, change := range plan.Changes {
+		addr, ok := instanceOf(change)
+		if !ok || taken[addr] {
+			continue
+		}
+		storedAt, _ := statefile.ParseAddr(cmp.Or(change.PreviousAddress, change.Address))
+		switch stored := s.State.Object(statefile.Ref{Addr: storedAt}); {
+		case change.Kind == tfplan.KindDestroy && stored != nil:
+			o := before(addr, change)
+			o.provider, s.stored[addr] = storedProvider(change.Resource.ProviderName, stored.Provider()), storedAt
+			destroys = append(destroys, o)
+		case change.Kind == tfplan.KindCreate && stored == nil:
+			o := after(addr, change)
+			o.provider, o.arguments = s.configuredProvider(change.Resource.ProviderName, addr), blocks[addr.Config()]
+			creates = append(creates, o)
+		}
+	}
+	return destroys, creates
+}
+
+// blocksOf maps each module call to nil, and each managed resource to the arguments that it sets.
+func blocksOf(config *tfjson.Config) map[statefile.Addr]map[string]bool {
+	blocks := map[statefile.Addr]map[string]bool{}
+	var walk func(statefile.Module, *tfjson.ConfigModule)
+	walk = func(path statefile.Module, module *tfjson.ConfigModule) {
+		if blocks[statefile.Addr{Module: path}] = nil; module == nil {
+			return
+		}
+		for _, r := range module.Resources {
+			arguments := map[string]bool{}
+			for name := range r.Expressions {
+				arguments[name] = true
+			}
+			blocks[statefile.Addr{Module: path, Mode: statefile.Mode(r.Mode), Type: r.Type, Name: r.Name}] = arguments
+		}
+		for name, call := range module.ModuleCalls {
+			walk(path.Child(name, statefile.Key{}), call.Module)
+		}
+	}
+	if config != nil {
+		walk("", config.RootModule)
+	}
+	return blocks
+}
+
+// storedProvider is "" for an address that does not say in which module its block is.
+func storedProvider(source, stored string) string {
+	address, err := provideraddr.Parse(stored)
+	if err != nil || address.Bare {
+		return ""
+	}
+	return providerName(source, address.Alias, statefile.Module(address.Module))
+}
+
+func (s *search) configuredProvider(source string, addr statefile.Addr) string {
+	if s.Config == nil {
+		return ""
+	}
+	var path []string
+	for _, step := range addr.Module.Steps() {
+		path = append(path, step.Name)
+	}
+	module, err := s.Config.Module(path)
+	if err != nil || module.Resources[addr.Type+"."+addr.Name] == nil {
+		return ""
+	}
+	block, err := module.Provider(module.Resources[addr.Type+"."+addr.Name].Provider)
+	if err != nil {
+		return ""
+	}
+	var home statefile.Module
+	for _, name := range block.Module {
+		home = home.Child(name, statefile.Key{})
+	}
+	return providerName(source, block.Ref.Alias, home)
+}
+
+// providerName leaves out the registry's host, which differs between Terraform and OpenTofu.
+func providerName(source, alias string, module statefile.Module) string {
+	if parts := strings.Split(source, "/"); len(parts) == 3 {
+		source = parts[1] + "/" + parts[2]
+	}
+	if alias != "" && !strings.HasSuffix(source, "."+alias) { // Terraform 0.12 gives NAME.ALIAS.
+		source += "." + alias
+	}
+	if module != "" {
+		source += " in " + string(module)
+	}
+	return source
+}

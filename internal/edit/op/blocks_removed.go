@@ -1,0 +1,86 @@
+package op
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfconfig"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfplan"
+	"github.com/tfsurgeon/tfsurgeon/statefile"
+)
+
+// Blocks states the removal as configuration, in place of Apply. A removed block takes
+// no keys, so it is refused where it would forget an object that was not asked for.
+func (r Removal) Blocks(d *Draft) ([]tfconfig.Block, error) {
+	switch {
+	case d.Editor.Base().Version() < 4:
+		return nil, errors.New("the Terraform that writes this state's format has no removed blocks; leave out --emit, or upgrade the state first")
+	case r.onlyDeposed:
+		return nil, errors.New("a removed block cannot name a deposed object; leave out --emit")
+	case len(r.Outputs) > 0:
+		return nil, errors.New("a removed block cannot name an output; delete the output block, or leave out --emit")
+	case len(r.Unmanaged) == 0:
+		return nil, errors.New("a removed block cannot name a data source; delete the data block, or leave out --emit")
+	}
+	named, chosen := map[statefile.Addr]bool{}, map[statefile.Ref]bool{}
+	for _, scope := range r.scopes {
+		named[scope.Config()] = true
+	}
+	for _, o := range r.Objects {
+		chosen[o.Ref()] = true
+	}
+	var blocks []tfconfig.Block
+	stated, forgotten := map[statefile.Addr]bool{}, map[string]bool{}
+	for _, o := range d.Editor.Select(statefile.Addr{}) {
+		from, covered := widestNamed(o.Addr(), named)
+		if !covered || o.Addr().Mode == statefile.Data {
+			continue
+		}
+		if !chosen[o.Ref()] {
+			return nil, fmt.Errorf("a removed block cannot name instances, and one for %s would also forget %s; name all of it, or leave out --emit", from, o.Ref())
+		}
+		forgotten[o.Addr().String()] = true
+		if !stated[from] {
+			blocks, stated[from] = append(blocks, removedBlock(from)), true
+		}
+	}
+	for _, scope := range r.scopes {
+		if from := scope.Config(); from != scope && stated[from] {
+			d.note("The block for %s has no keys, so it covers every instance in every workspace.", from)
+			delete(stated, from)
+		}
+	}
+	if len(r.Unmanaged) < len(r.Objects) {
+		d.note("Data sources need no removed block: deleting their data blocks is enough.")
+	}
+	r.noteUnmanaged(d, "Nothing is destroyed. After the next apply these still exist, and are unmanaged:")
+	concerns := func(c tfplan.Change) bool { return forgotten[c.Address] || forgotten[c.PreviousAddress] }
+	d.expect(func(c tfplan.Change) bool { return c.Kind == tfplan.KindForget && (concerns(c) || r.names(c.Address)) })
+	d.avert(func(c tfplan.Change) bool { return c.Kind != tfplan.KindForget && concerns(c) })
+	return blocks, nil
+}
+
+// names reports an instance inside what the user named, which another workspace may have although this one does not.
+func (r Removal) names(address string) bool {
+	addr, err := statefile.ParseAddr(address)
+	return err == nil && slices.ContainsFunc(r.scopes, func(scope statefile.Addr) bool { return scope.Contains(addr) })
+}
+
+// widestNamed returns the outermost module around addr, or else its resource, that is among named.
+func widestNamed(addr statefile.Addr, named map[statefile.Addr]bool) (statefile.Addr, bool) {
+	for _, call := range callsAround(addr) {
+		if module := (statefile.Addr{Module: call}); named[module] {
+			return module, true
+		}
+	}
+	return addr.Config(), named[addr.Config()]
+}
+
+func removedBlock(from statefile.Addr) tfconfig.Block {
+	return tfconfig.Block{
+		Type:   "removed",
+		Attrs:  []tfconfig.Attr{{Name: "from", Value: tfconfig.Expr(from.String())}},
+		Blocks: []tfconfig.Block{{Type: "lifecycle", Attrs: []tfconfig.Attr{{Name: "destroy", Value: false}}}},
+	}
+}

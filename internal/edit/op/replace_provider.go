@@ -1,0 +1,151 @@
+package op
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
+	"github.com/tfsurgeon/tfsurgeon/internal/stateformat/provideraddr"
+	"github.com/tfsurgeon/tfsurgeon/statefile"
+)
+
+// ReplaceProvider binds resources to another provider source or configuration.
+type ReplaceProvider struct {
+	// From and To are as provider.NewReplacement reads them.
+	From, To string
+	// Addresses are addresses or patterns. None means the whole state.
+	Addresses []string
+}
+
+// binding is an object's provider, or that of a resource with no objects.
+type binding struct {
+	addr   statefile.Addr
+	stored string
+}
+
+// Apply implements Op.
+func (r ReplaceProvider) Apply(d *Draft) error {
+	replacement, err := provideraddr.NewReplacement(r.From, r.To)
+	if err != nil {
+		return err
+	}
+	bindings, err := r.selected(d)
+	if err != nil {
+		return err
+	}
+	version := d.Editor.Base().Version()
+	rebound, parsed := map[binding]string{}, map[string]provideraddr.Address{}
+	sources, present := map[string]bool{}, map[string]bool{}
+	for _, b := range bindings {
+		before, known := parsed[b.stored]
+		if !known || b.stored == "" {
+			if before, err = provideraddr.Stored(b.stored, b.addr.Type); err != nil {
+				present[b.stored] = true
+				continue
+			}
+			parsed[b.stored], present[before.String()] = before, true
+		}
+		if !replacement.Matches(before) {
+			continue
+		}
+		if before.IsLegacy() {
+			sources[provideraddr.LegacyNamespace+"/"+before.Name] = true
+		} else {
+			sources[before.Source()] = true
+		}
+		if after := replacement.Apply(before, version); after != before {
+			if after.Key != "" && after.Host != provideraddr.OpenTofuRegistry && before.Key == "" && !d.hasProviderInstances() {
+				return fmt.Errorf("%s names a provider instance, which only OpenTofu reads; Terraform would drop the resource", r.To)
+			}
+			if rebound[b], err = after.Format(version); err != nil {
+				return err
+			}
+		}
+	}
+	switch {
+	case len(sources) == 0:
+		return fmt.Errorf("nothing selected uses %s; in use: %s", r.From, cmp.Or(termtext.Some(slices.Sorted(maps.Keys(present)), mostListed), "none"))
+	case len(sources) > 1:
+		return fmt.Errorf("%s could mean several providers: %s; name one", r.From, termtext.Some(slices.Sorted(maps.Keys(sources)), mostListed))
+	}
+	d.Editor.RebindProviders(func(addr statefile.Addr, stored string) string {
+		return cmp.Or(rebound[binding{addr, stored}], stored)
+	})
+	return d.checkRebound(bindings, rebound)
+}
+
+func (d *Draft) hasProviderInstances() bool {
+	return slices.ContainsFunc(d.Editor.Base().Objects(), func(o *statefile.Object) bool {
+		address, err := provideraddr.Parse(o.Provider())
+		return err == nil && address.Key != ""
+	})
+}
+
+func (r ReplaceProvider) selected(d *Draft) ([]binding, error) {
+	var all []binding
+	d.Editor.RebindProviders(func(addr statefile.Addr, stored string) string {
+		all = append(all, binding{addr, stored})
+		return stored
+	})
+	if len(r.Addresses) == 0 {
+		return all, nil
+	}
+	chosen := map[statefile.Addr]bool{}
+	// Only an address can reach a resource with no objects. Such resources come last.
+	empty := all[len(d.Editor.Select(statefile.Addr{})):]
+	var others []string
+	for _, arg := range r.Addresses {
+		scope, err := statefile.ParseAddr(arg)
+		fits := false
+		for _, b := range empty {
+			if err == nil && scope.Contains(b.addr) {
+				chosen[b.addr] = true
+				fits = true
+			}
+		}
+		if !fits || len(d.Editor.Select(scope)) > 0 {
+			others = append(others, arg)
+		}
+	}
+	objects, err := d.findAll(others)
+	for _, o := range objects {
+		chosen[o.Addr()] = true
+	}
+	return slices.DeleteFunc(all, func(b binding) bool { return !chosen[b.addr] }), err
+}
+
+// checkRebound refuses a resource left with two configurations, and notes those that no preview shows.
+func (d *Draft) checkRebound(bindings []binding, rebound map[binding]string) error {
+	checked := map[statefile.Addr]bool{}
+	for _, b := range bindings {
+		resource := b.addr.Resource()
+		if rebound[b] == "" || checked[resource] {
+			continue
+		}
+		checked[resource] = true
+		objects := d.Editor.Select(resource)
+		if len(objects) == 0 {
+			d.note("%s has no instances; its provider becomes %s.", resource, rebound[b])
+		}
+		// Before version 4, each instance has an entry of its own.
+		for i := 1; i < len(objects) && d.Editor.Base().Version() == 4; i++ {
+			if first, o := objects[0], objects[i]; !sameConfiguration(first.Provider(), o.Provider()) {
+				return fmt.Errorf("%s and %s would have different providers, and a resource has only one; name all of %s", first.Ref(), o.Ref(), resource)
+			}
+		}
+	}
+	return nil
+}
+
+// sameConfiguration allows OpenTofu's provider instances to differ.
+func sameConfiguration(a, b string) bool {
+	if a == b {
+		return true
+	}
+	first, firstErr := provideraddr.Parse(a)
+	second, secondErr := provideraddr.Parse(b)
+	first.Key = second.Key
+	return firstErr == nil && secondErr == nil && first == second
+}

@@ -1,0 +1,92 @@
+package upgrade
+
+import (
+	"cmp"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/base/jsonspan"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfplan"
+	"github.com/tfsurgeon/tfsurgeon/statefile"
+)
+
+const gaveIndex = "Gave the index that the configuration's count calls for"
+
+// twin is a.b[0] for a.b, and the reverse. Old states spell count = 1 like no count.
+func twin(addr statefile.Addr) (statefile.Addr, bool) {
+	if addr.Key.IsZero() {
+		addr.Key = statefile.IntKey(0)
+		return addr, true
+	}
+	return addr.Resource(), addr.Key == statefile.IntKey(0)
+}
+
+// settleIndexes makes the moves between twins that the plan would make, and drops an exact copy that it would destroy.
+func (u *upgrader) settleIndexes(e *statefile.Editor, plan *tfplan.Plan) error {
+	destroyed := map[string]bool{}
+	for _, c := range plan.Changes {
+		destroyed[c.Address] = destroyed[c.Address] || c.Kind == tfplan.KindDestroy && c.Deposed == ""
+	}
+	for _, c := range plan.Changes {
+		addr, err := statefile.ParseAddr(c.Address)
+		other, hasTwin := twin(addr)
+		if err != nil || !hasTwin {
+			continue
+		}
+		own, others := statefile.Ref{Addr: addr, Deposed: c.Deposed}, statefile.Ref{Addr: other, Deposed: c.Deposed}
+		switch {
+		case c.PreviousAddress == other.String() && e.Object(others) != nil:
+			u.note(change{other, addr}, gaveIndex)
+			err = e.Move(statefile.Move{From: others, To: own})
+		case c.Kind == tfplan.KindDestroy && !destroyed[other.String()] && sameObject(e.Object(own), e.Object(others)):
+			u.note(own, "Dropped a second record of one object, which an apply would have destroyed")
+			err = e.Remove(own)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// tryTwins covers what settleIndexes cannot see: Terraform adds or removes no index on the way through a
+// moved block. An object that the first plan would destroy is put at its twin, and put back
+// if the next plan destroys it there too. It reports whether it moved any, which outdates the plan.
+func (u *upgrader) tryTwins(e *statefile.Editor, plan *tfplan.Plan) (moved bool, err error) {
+	destroyed, created := map[statefile.Addr]bool{}, map[string]bool{}
+	for _, c := range plan.Changes {
+		if addr, err := storedAddr(c); err == nil && c.Deposed == "" {
+			destroyed[addr] = destroyed[addr] || c.Kind == tfplan.KindDestroy
+			created[addr.Type] = created[addr.Type] || c.Kind == tfplan.KindCreate
+		}
+	}
+	stored := map[statefile.Addr]bool{}
+	for _, o := range u.state.Objects() {
+		stored[o.Addr()] = true
+	}
+	first, tried := u.onTrial == nil, u.onTrial
+	u.onTrial = map[statefile.Addr]bool{}
+	var moves []statefile.Move
+	for _, o := range u.state.Objects() {
+		addr := o.Addr()
+		other, hasTwin := twin(addr)
+		move := statefile.Move{From: o.Ref(), To: statefile.Ref{Addr: other, Deposed: o.Ref().Deposed}}
+		switch {
+		case tried[addr] && destroyed[addr]:
+			moves = append(moves, move)
+		case tried[addr]:
+			u.note(change{other, addr}, gaveIndex)
+		case first && hasTwin && destroyed[addr] && created[addr.Type] && !stored[other]:
+			moves, u.onTrial[other] = append(moves, move), true
+		}
+	}
+	return len(moves) > 0, e.Move(moves...)
+}
+
+// storedAddr is where the state has the object of a change, before any moved block.
+func storedAddr(c tfplan.Change) (statefile.Addr, error) {
+	return statefile.ParseAddr(cmp.Or(c.PreviousAddress, c.Address))
+}
+
+// sameObject needs more than equal IDs: some types give every object the same one.
+func sameObject(a, b *statefile.Object) bool {
+	return a != nil && b != nil && a.Tainted() == b.Tainted() && jsonspan.Equal(jsonspan.Value(a.Attributes()), jsonspan.Value(b.Attributes()))
+}

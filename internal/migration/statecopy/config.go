@@ -1,0 +1,141 @@
+package statecopy
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/store/backend"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfconfig"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/verify"
+	"github.com/tfsurgeon/tfsurgeon/internal/write/txn"
+)
+
+// RootDir is the source's root module, or "".
+func (m *Migration) RootDir() string { return m.source.RootDir }
+
+// findOrigin learns what configures a unit's backend, and refuses to write where that is not the unit's own file.
+func (m *Migration) findOrigin(ctx context.Context) (err error) {
+	if m.source.Unit == nil || m.switched {
+		return nil
+	}
+	if m.Origin, err = originOf(ctx, m.source.Unit, m.source.ModuleDir()); err != nil {
+		return err
+	}
+	if objection := m.Origin.objectionToWriting(); objection != "" && m.opts.WriteConfig {
+		return fmt.Errorf("--write-config is refused: %s. Drop the flag, and the new block is printed with the place where it belongs", objection)
+	}
+	return nil
+}
+
+// prepareConfig works out the new backend block and, if asked, the edit that writes it.
+func (m *Migration) prepareConfig(ctx context.Context) error {
+	if m.switched {
+		return nil
+	}
+	if m.source.RootDir == "" {
+		if m.opts.WriteConfig {
+			return errors.New("--write-config needs a root module's directory as the source")
+		}
+		return nil
+	}
+	objection, err := m.objectionToSwitching(ctx)
+	switch {
+	case err != nil:
+		return err
+	case objection != "" && m.opts.WriteConfig:
+		return errors.New("--write-config is refused: " + objection)
+	case objection != "":
+		m.warn("do not switch the backend yet: " + objection)
+	}
+	m.Backend = backendFor(m.source.Target, m.destination.Target)
+	m.Objection = objection
+	if !m.opts.WriteConfig {
+		return nil
+	}
+	edit, err := tfconfig.SetBackend(m.source.RootDir, m.Backend.block)
+	if err != nil {
+		return fmt.Errorf("%w; drop --write-config, and put in the printed block yourself", err)
+	}
+	if !bytes.Equal(edit.Before, edit.After) {
+		m.Config = &edit
+	}
+	return nil
+}
+
+// objectionToSwitching names a workspace that would not find its state behind the new block.
+func (m *Migration) objectionToSwitching(ctx context.Context) (string, error) {
+	if encrypting(m.destination.Target) != nil && encrypting(m.source.Target) == nil {
+		return "the destination encrypts the copy, and the source's root module has no encryption settings to read it with", nil
+	}
+	for _, step := range m.Steps {
+		if to := cmp.Or(step.ToWorkspace, backend.DefaultWorkspace); to != step.Workspace {
+			return fmt.Sprintf("the state of workspace %s becomes that of workspace %s, so %[1]s would plan to create everything again", step.Workspace, to), nil
+		}
+	}
+	names, err := m.source.list(ctx)
+	if err != nil && !m.opts.WriteConfig {
+		return fmt.Sprintf("the source may have other workspaces, which cannot be listed (%v)", err), nil
+	} else if err != nil {
+		return "", fmt.Errorf("cannot tell which other workspaces share the backend block: %w", err)
+	}
+	var behind []string
+	for _, name := range names {
+		if slices.ContainsFunc(m.Steps, func(s *Step) bool { return s.Workspace == name && s.Action != NoState }) {
+			continue
+		}
+		now, err := m.source.content(ctx, name)
+		then, _ := m.destination.content(ctx, name) // What cannot be read is no copy, and is not known to be in the way.
+		switch {
+		case now.movedTo != "" && then.usable():
+		case err != nil || now.Size > 0 && now != then:
+			behind = append(behind, name)
+		case now.Size == 0 && !then.blank():
+			return fmt.Sprintf("workspace %s has no state, and would take over what the destination holds for it (%s); choose another destination, or move that state away", name, then.withExample()), nil
+		}
+	}
+	if len(behind) > 0 {
+		return fmt.Sprintf("other workspaces share the backend block, and this does not copy their states (%s); use --all-workspaces", strings.Join(behind, ", ")), nil
+	}
+	return "", nil
+}
+
+// writeConfig is a transaction of its own, so that it can be undone without touching the copies.
+func (m *Migration) writeConfig(ctx context.Context) (err error) {
+	if m.Config == nil {
+		return nil
+	}
+	// The new block leads to the copies, so their verdicts are its own.
+	var source *Step
+	var verdict verify.Verdict
+	for _, step := range m.Steps {
+		switch {
+		case !step.Done:
+		case source == nil:
+			source = step
+			verdict = *step.After
+		default:
+			verdict.Include(verify.Place{Workspace: step.Workspace}, step.After)
+		}
+	}
+	t, err := txn.Begin(ctx, m.opts.Txn, source.Source)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, t.Close()) }()
+	// The old block may hold credentials, which an undo would otherwise print.
+	file := txn.File{Path: m.Config.Path, Content: m.Config.After, Base: m.Config.Before, Secret: len(m.Config.Before) > 0}
+	if err := t.Sides[0].Propose(txn.Proposal{Files: []txn.File{file}, Migrating: true}); err != nil {
+		return err
+	}
+	t.Sides[0].Verdict = &verdict
+	record, err := t.Commit(ctx, txn.CommitOptions{})
+	if err == nil {
+		m.ConfigTransaction = record.ID
+	}
+	return err
+}

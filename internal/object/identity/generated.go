@@ -1,0 +1,56 @@
+package identity
+
+import (
+	"crypto/sha256"
+	"slices"
+	"strings"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/base/jsonspan"
+	"github.com/tfsurgeon/tfsurgeon/statefile"
+)
+
+// Generated reports whether an object is a value that its provider made up, such as a password
+// or a key. No real object stands behind it, so the state is its only copy.
+func Generated(o *statefile.Object) bool {
+	addr := o.Addr()
+	return addr.Mode == statefile.Managed && (strings.HasPrefix(addr.Type, "random_") ||
+		slices.Contains([]string{"tls_private_key", "tls_self_signed_cert", "tls_locally_signed_cert", "time_static"}, addr.Type))
+}
+
+// Lost returns the generated objects among dropped whose value none of the kept ones holds.
+func Lost(dropped []*statefile.Object, kept ...[]*statefile.Object) (lost []*statefile.Object) {
+	type held struct{ resourceType, value string }
+	types, values := map[string]bool{}, map[held]bool{}
+	for _, o := range dropped {
+		if Generated(o) {
+			lost, types[o.Addr().Type] = append(lost, o), true
+		}
+	}
+	if len(lost) == 0 {
+		return nil
+	}
+	for _, objects := range kept {
+		for _, o := range objects {
+			if types[o.Addr().Type] && Generated(o) {
+				values[held{o.Addr().Type, Value(o)}] = true
+			}
+		}
+	}
+	return slices.DeleteFunc(lost, func(o *statefile.Object) bool { return values[held{o.Addr().Type, Value(o)}] })
+}
+
+// Value is a digest of what a generated object holds or, where that is only an ID, the ID.
+func Value(o *statefile.Object) string {
+	attributes := jsonspan.Value(o.Attributes())
+	for _, name := range []string{"result", "base64", "cert_pem", "private_key_pem"} {
+		if value := attributes.Key(name); value != nil && !value.IsNull() {
+			text := []byte(value.Scalar()) // Writers escape a string differently.
+			for element := range value.Elements() {
+				text = append(append(text, element.Scalar()...), 0)
+			}
+			sum := sha256.Sum256(text)
+			return string(sum[:])
+		}
+	}
+	return ID(o)
+}

@@ -1,0 +1,85 @@
+package locate
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/store/backend"
+	"github.com/tfsurgeon/tfsurgeon/internal/store/pullpush"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfrun"
+)
+
+// openBridge reaches an initialised root module's state through Terraform. The cause is
+// ErrUnsupported or an *UnimplementedError. The workspace is not yet known to exist.
+func openBridge(dir, backendType, workspace string, opts Options, cause error) (Target, error) {
+	rec, err := opts.record(dir)
+	if err != nil {
+		return Target{}, err
+	} else if rec == nil {
+		return Target{}, undecided(dir, fmt.Sprintf("its %q backend is not initialised", backendType))
+	}
+	module := &pullpush.Module{
+		Root: opts.root(dir), Reason: cause.Error(),
+		Location: func(workspace string) string { return bridgedLocation(dir, rec, workspace, opts) },
+	}
+	if isHCP(backendType) {
+		module.Hosted = &pullpush.Hosted{Cloud: backendType == cloudType, LockID: func(workspace string) string { return hcpLockID(rec, workspace) }}
+	}
+	if leavesWorkspaceOpen(backendType, backend.NewSettings(rec.Config)) && workspace != backend.DefaultWorkspace {
+		module.Root.Workspace = workspace // Even listing the workspaces may need one.
+	}
+	if errors.Is(cause, ErrUnsupported) {
+		module.Reason = fmt.Sprintf("tfsurgeon has no driver for the %s backend", backendType)
+	}
+	if tfrun.EncryptsState(dir) {
+		if tofu := module.Root.PreferOpenTofu(); !isTerraform(tofu, opts) {
+			module.Root, module.Encrypted = tofu, true
+		}
+	}
+	if err := workspaceExists(workspace, "--workspace, TF_WORKSPACE or the directory", dir, opts, module); err != nil {
+		return Target{}, err
+	}
+	store, err := module.Store(workspace)
+	return Target{Store: store, Workspaces: module}, err
+}
+
+// rerouteEncrypted leaves a state to OpenTofu if that is told how to encrypt it.
+func rerouteEncrypted(dir string, target Target, opts Options) (Target, error) {
+	if !tfrun.EncryptsState(dir) {
+		return target, nil
+	}
+	root := opts.root(dir).PreferOpenTofu()
+	if isTerraform(root, opts) {
+		return target, nil // It ignores TF_ENCRYPTION and .tofu files. An encrypted state is refused when read.
+	}
+	module := &pullpush.Module{
+		Root: root, Reason: "OpenTofu encrypts it", Encrypted: true, Local: target.Type == localType, Native: target.Workspaces,
+	}
+	var err error
+	target.Workspaces = module
+	target.Store, err = module.Store(target.Workspace)
+	return target, err
+}
+
+// Native returns the target as its driver reaches it, which for a state that OpenTofu encrypts is as ciphertext.
+// A target that has no driver is returned as it is.
+func (t Target) Native() (Target, error) {
+	module, ok := t.Workspaces.(*pullpush.Module)
+	if !ok || module.Native == nil {
+		return t, nil
+	}
+	var err error
+	t.Store, err = module.Native.Store(t.Workspace)
+	return t, err
+}
+
+func isTerraform(root tfrun.Root, opts Options) bool {
+	binary, err := tfrun.NewRemote(root).Binary(opts.context())
+	return err == nil && !binary.OpenTofu
+}
+
+// Encrypted reports whether OpenTofu encrypts the state, which must then never be kept in the clear.
+func (t Target) Encrypted() bool {
+	store, ok := t.Store.(interface{ Encrypted() bool })
+	return ok && store.Encrypted()
+}

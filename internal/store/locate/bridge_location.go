@@ -1,0 +1,158 @@
+package locate
+
+import (
+	"cmp"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/base/disk"
+	"github.com/tfsurgeon/tfsurgeon/internal/store/backend"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tffile"
+)
+
+const (
+	bridgeScheme = "bridge"
+	cloudType    = "cloud"
+	remoteType   = "remote"
+)
+
+func isHCP(backendType string) bool { return backendType == cloudType || backendType == remoteType }
+
+// bridgedLocation names a state by what says where it is, so that it has one name whichever directory reaches it.
+func bridgedLocation(dir string, rec *record, workspace string, opts Options) string {
+	s := backend.NewSettings(rec.Config)
+	s.Dir = dir
+	s.FindTool = opts.toolFinder(dir)
+	if location := nativeLocation(rec.Type, s, workspace); location != "" {
+		return location
+	}
+	location := url.URL{Scheme: bridgeScheme, Host: rec.Type}
+	var place map[string]string
+	switch rec.Type {
+	case cloudType, remoteType:
+		location.Host = remoteType
+		place = hcpPlace(rec.Type, s, workspace)
+		workspace = backend.DefaultWorkspace // It is part of the place.
+	case "kubernetes":
+		place = kubernetesPlace(s)
+	case "cos", "oss":
+		place = map[string]string{"bucket": s.Text("bucket"), "prefix": s.Text("prefix"), "key": s.Text("key")}
+	case "oci":
+		place = map[string]string{"region": s.Text("region", "OCI_REGION")}
+		for _, key := range []string{"namespace", "bucket", "key", "workspace_key_prefix"} {
+			place[key] = s.Text(key)
+		}
+	default:
+		return directoryLocation(dir, rec, workspace)
+	}
+	location.RawQuery = placeQuery(place, workspace)
+	return location.String()
+}
+
+// nativeLocation is "" unless a driver can name the state, although it lacks one of the settings.
+func nativeLocation(backendType string, s *backend.Settings, workspace string) string {
+	driver, native := Driver(backendType)
+	if !native {
+		return ""
+	}
+	workspaces, err := driver.Open(s)
+	if err != nil {
+		return ""
+	}
+	store, err := workspaces.Store(workspace)
+	if err != nil {
+		return ""
+	}
+	return store.Location()
+}
+
+func hcpPlace(backendType string, s *backend.Settings, workspace string) map[string]string {
+	hostname := s.Text("hostname")
+	organization := s.Text("organization")
+	if backendType == cloudType {
+		hostname = s.Text("hostname", "TF_CLOUD_HOSTNAME")
+		organization = s.Text("organization", "TF_CLOUD_ORGANIZATION")
+	}
+	return map[string]string{
+		"hostname":     strings.ToLower(cmp.Or(hostname, "app.terraform.io")),
+		"organization": organization,
+		"name":         cmp.Or(s.Text("workspaces.name"), s.Text("workspaces.prefix")+workspace),
+	}
+}
+
+// hcpLockID is what force-unlock takes there, whoever holds the lock.
+func hcpLockID(rec *record, workspace string) string {
+	place := hcpPlace(rec.Type, backend.NewSettings(rec.Config), workspace)
+	return place["organization"] + "/" + place["name"]
+}
+
+func kubernetesPlace(s *backend.Settings) map[string]string {
+	place := map[string]string{
+		"namespace":     cmp.Or(s.Text("namespace", "KUBE_NAMESPACE"), "default"),
+		"secret_suffix": s.Text("secret_suffix"),
+	}
+	if host := s.Text("host", "KUBE_HOST"); host != "" {
+		place["host"] = Redact(strings.TrimSuffix(host, "/"))
+		return place
+	}
+	files := s.List("config_paths")
+	if file := s.Text("config_path", "KUBE_CONFIG_PATH"); file != "" {
+		files = []string{file}
+	} else if len(files) == 0 {
+		files = filepath.SplitList(s.Getenv("KUBE_CONFIG_PATHS"))
+	}
+	for i, file := range files {
+		if rest, inHome := strings.CutPrefix(file, "~/"); inHome {
+			home, _ := os.UserHomeDir()
+			file = filepath.Join(home, rest)
+		}
+		files[i] = filepath.ToSlash(disk.RealPath(tffile.Within(s.Dir, file)))
+	}
+	place["config_path"] = strings.Join(files, ",")
+	place["config_context"] = s.Text("config_context", "KUBE_CTX")
+	place["config_context_cluster"] = s.Text("config_context_cluster", "KUBE_CTX_CLUSTER")
+	return place
+}
+
+// placeSettings tell apart the states that one directory can be initialised for. None is a credential.
+var placeSettings = []string{"bucket", "container_name", "prefix", "key", "path", "schema_name", "namespace", "secret_suffix", "organization", "workspaces.name"}
+
+// directoryLocation is for a backend whose settings we do not know, where two states must not pass for one.
+func directoryLocation(dir string, rec *record, workspace string) string {
+	s := backend.NewSettings(rec.Config)
+	place := map[string]string{}
+	for _, key := range placeSettings {
+		place[key] = s.Text(key)
+	}
+	location := url.URL{Scheme: bridgeScheme, Host: rec.Type, Path: filepath.ToSlash(dir), RawQuery: placeQuery(place, workspace)}
+	return location.String()
+}
+
+func placeQuery(place map[string]string, workspace string) string {
+	query := url.Values{}
+	for key, value := range place {
+		if value != "" {
+			query.Set(key, value)
+		}
+	}
+	if workspace != backend.DefaultWorkspace {
+		query.Set(workspaceKey, workspace)
+	}
+	return query.Encode()
+}
+
+// CurrentLocation returns the name that the state at a place has now. The journal
+// may know a bridged one by its directory, as every such state once was.
+func CurrentLocation(place Place) string {
+	if !strings.HasPrefix(place.Location, bridgeScheme+"://") || place.RootDir == "" {
+		return place.Location
+	}
+	workspace := cmp.Or(place.Workspace, backend.DefaultWorkspace)
+	rec, err := readRecord(dataDir(place.RootDir))
+	if err != nil || rec == nil || directoryLocation(place.RootDir, rec, workspace) != place.Location {
+		return place.Location
+	}
+	return bridgedLocation(place.RootDir, rec, workspace, Options{})
+}

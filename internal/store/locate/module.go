@@ -1,0 +1,135 @@
+package locate
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/store/backend"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/terragrunt"
+)
+
+// resolveModule finds a directory's state through its backend and workspace.
+func resolveModule(dir string, opts Options) (Target, error) {
+	unitDir, err := terragrunt.Find(dir)
+	if err != nil {
+		return Target{}, err
+	}
+	if unitDir != "" {
+		return resolveUnit(unitDir, opts)
+	}
+	config, err := readConfig(dir)
+	if err != nil {
+		return Target{}, err
+	}
+	record, err := opts.record(dir)
+	if err != nil {
+		return Target{}, err
+	}
+	chosen, err := chooseBackend(dir, config, record)
+	if err != nil && opts.asInitialised && record != nil {
+		chosen, err = choice{backendType: record.Type, config: record.Config}, nil
+	}
+	if err != nil {
+		return Target{}, err
+	}
+	target, err := openModule(dir, chosen, opts)
+	if err != nil {
+		return Target{}, err
+	}
+	target.noteDoubts(dir, chosen, record, opts)
+	if config.files > 0 {
+		return target, nil
+	}
+	// With no configuration there is nothing to plan, and no first state to create.
+	if _, err := os.Stat(target.Store.Location()); chosen.backendType == localType && errors.Is(err, fs.ErrNotExist) {
+		return Target{}, fmt.Errorf("%s holds no Terraform configuration and no %s; name a root module with -C, or a state with --state%s",
+			dir, filepath.Base(target.Store.Location()), statesIn(dir))
+	}
+	target.RootDir, target.Workspace = "", ""
+	return target, nil
+}
+
+func openModule(dir string, chosen choice, opts Options) (Target, error) {
+	workspace, source, err := chooseWorkspace(dir, opts)
+	if err != nil {
+		return Target{}, err
+	}
+	return openWorkspace(dir, chosen, workspace, source, opts)
+}
+
+// openWorkspace reaches a module's state natively if it can, and else through the bridge. source is what named the workspace.
+func openWorkspace(dir string, chosen choice, workspace, source string, opts Options) (_ Target, err error) {
+	target := Target{RootDir: dir, Workspace: workspace, Type: chosen.backendType, Settings: backend.NewSettings(chosen.config)}
+	target.Settings.Dir = dir
+	target.Settings.Env = chosen.env
+	if driver, native := Driver(target.Type); native {
+		target.Workspaces, err = open(driver, target.Settings, opts)
+	} else if target.Type == localType {
+		target.Workspaces = localPaths(dir, chosen.config)
+	} else {
+		opts.protect(target.Settings.Secrets(nil)...)
+		err = errUnsupportedType(target.Type)
+	}
+	if lacksDriver(err) {
+		bridged, err := openBridge(dir, target.Type, workspace, opts, err)
+		bridged.RootDir, bridged.Workspace, bridged.Type, bridged.Settings = dir, workspace, target.Type, target.Settings
+		return bridged, err
+	}
+	if err != nil {
+		return Target{}, fmt.Errorf("the %s backend of %s: %w", target.Type, dir, err)
+	}
+	if err := workspaceExists(workspace, source, dir, opts, target.Workspaces); err != nil {
+		return Target{}, err
+	}
+	if target.Store, err = target.Workspaces.Store(workspace); err != nil {
+		return target, err
+	}
+	return rerouteEncrypted(dir, target, opts)
+}
+
+func chooseWorkspace(dir string, opts Options) (name, source string, err error) {
+	name, source = opts.Workspace, "--workspace"
+	if name == "" {
+		name, source = os.Getenv("TF_WORKSPACE"), "TF_WORKSPACE"
+	}
+	if name == "" {
+		source = filepath.Join(dataDir(dir), "environment")
+		selected, err := os.ReadFile(source)
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return "", "", fmt.Errorf("cannot tell which workspace is selected; give --workspace: %w", err)
+		}
+		name = strings.TrimSpace(string(selected))
+	}
+	name = cmp.Or(name, backend.DefaultWorkspace)
+	return name, source, validWorkspace(name, source)
+}
+
+func validWorkspace(name, source string) error {
+	if !backend.IsWorkspaceName(name) {
+		return fmt.Errorf("%q, from %s, is not a valid workspace name", name, source)
+	}
+	return nil
+}
+
+// workspaceExists keeps a typo from creating a workspace.
+func workspaceExists(name, source, owner string, opts Options, workspaces backend.Workspaces) error {
+	if name == backend.DefaultWorkspace || opts.Create {
+		return nil
+	}
+	names, err := backend.ListOrFind(opts.context(), workspaces, name)
+	if err == nil && !slices.Contains(names, name) {
+		err = fmt.Errorf("workspace %q, from %s, does not exist; %s has: %s", name, source, owner, listed(names))
+	}
+	return err
+}
+
+// lacksDriver reports a backend, or a setting of one, that only Terraform itself can use.
+func lacksDriver(err error) bool {
+	return errors.Is(err, ErrUnsupported) || errors.As(err, new(*backend.UnimplementedError))
+}

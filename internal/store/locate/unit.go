@@ -1,0 +1,271 @@
+package locate
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/store/backend"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/terragrunt"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfrun"
+)
+
+// unitFinder finds the state of one Terragrunt unit. As far as it can, it goes by what `terragrunt render` said.
+type unitFinder struct {
+	unit *terragrunt.Unit
+	opts Options
+	// run is nil until Terragrunt has been asked to prepare the working copy.
+	run *terragrunt.Run
+	// encrypts means that the configuration may tell OpenTofu to encrypt the state.
+	encrypts bool
+}
+
+func resolveUnit(dir string, opts Options) (Target, error) {
+	unit, err := terragrunt.Load(opts.context(), dir, opts.Terraform)
+	if err != nil {
+		return Target{}, err
+	}
+	return OfUnit(unit, opts)
+}
+
+// OfUnit finds the state of a unit that Terragrunt has been asked about.
+func OfUnit(unit *terragrunt.Unit, opts Options) (Target, error) {
+	opts.unit = unit
+	f := &unitFinder{unit: unit, opts: opts}
+	chosen, err := f.backend()
+	if err != nil {
+		return Target{}, err
+	}
+	if name := unit.MockIn(chosen.config); name != "" {
+		return Target{}, f.undecided(fmt.Sprintf("its backend takes a mock output of dependency %q. Apply that unit first", name))
+	}
+	if f.needsWorkingCopy(chosen) {
+		if err := f.prepare(); err != nil {
+			return Target{}, err
+		}
+	}
+	workspace, source, err := f.workspace()
+	if err != nil {
+		return Target{}, err
+	}
+	chosen.env = f.env()
+	if err := f.checkPlace(chosen, workspace); err != nil {
+		return Target{}, err
+	}
+	if f.goesThroughTerraform(chosen) {
+		if err := f.initialiseStandIn(chosen); err != nil {
+			return Target{}, err
+		}
+	}
+	target, err := openWorkspace(f.workDir(), chosen, workspace, source, f.opts)
+	if errors.As(err, new(*UndecidedError)) {
+		return Target{}, f.undecided(fmt.Sprintf("its %q backend is reached through Terraform, and is not initialised. Run `terragrunt init`", chosen.backendType))
+	}
+	if err != nil {
+		return Target{}, err
+	}
+	target.RootDir = unit.Dir
+	target.Unit = unit
+	if f.run == nil {
+		target.Settings.Dir = unit.Dir
+	}
+	if before := f.initialisedFor(target); before != "" && !opts.asInitialised {
+		problem := fmt.Sprintf("the unit now names %s, but Terragrunt's cache was initialised for %s", target.Store.Location(), before)
+		target.Warnings = append(target.Warnings, problem+"; reading the first")
+		target.Stale = &StaleInitError{Dir: unit.Dir, Problem: problem, Unit: true}
+	}
+	return target, nil
+}
+
+// initialisedFor returns the location that the working copy was set up for, if that is not the target's. Terraform then refuses to run there.
+func (f *unitFinder) initialisedFor(target Target) string {
+	dir := f.workDir()
+	rec, _ := readRecord(f.dataDir(dir)) // Terragrunt makes a damaged one anew.
+	if rec == nil || isBridged(target) {
+		return ""
+	}
+	var workspaces backend.Workspaces = localPaths(dir, rec.Config)
+	if driver, native := Driver(rec.Type); native {
+		recorded := backend.NewSettings(rec.Config)
+		recorded.Dir = dir
+		recorded.Env = f.env()
+		var err error
+		if workspaces, err = open(driver, recorded, f.opts); err != nil {
+			return ""
+		}
+	} else if rec.Type != localType {
+		return fmt.Sprintf("a %q backend", rec.Type)
+	}
+	store, err := workspaces.Store(target.Workspace)
+	if err != nil || sameLocation(store.Location(), target.Store.Location()) {
+		return ""
+	}
+	return store.Location()
+}
+
+func isBridged(target Target) bool { return strings.HasPrefix(target.Store.Location(), "bridge://") }
+
+func (f *unitFinder) dataDir(dir string) string {
+	return within(dir, cmp.Or(f.getenv("TF_DATA_DIR"), ".terraform"))
+}
+
+func (f *unitFinder) undecided(reason string) error {
+	return fmt.Errorf("cannot tell which state belongs to the Terragrunt unit %s: %s, or name the state with --state", f.unit.Dir, reason)
+}
+
+func (f *unitFinder) prepare() (err error) {
+	if f.run == nil {
+		f.run, err = f.unit.PrepareState(f.opts.context())
+	}
+	return err
+}
+
+// workDir is where the backend's relative paths start.
+func (f *unitFinder) workDir() string {
+	if f.run != nil {
+		return f.run.Dir
+	}
+	return f.unit.LikelyCopy()
+}
+
+// env is what Terragrunt changes in the environment.
+func (f *unitFinder) env() map[string]string {
+	env := f.unit.Env()
+	if f.run == nil {
+		return env
+	}
+	for name, value := range f.run.Env {
+		if value != os.Getenv(name) {
+			env[name] = value
+		}
+	}
+	return env
+}
+
+func (f *unitFinder) getenv(name string) string {
+	if value, set := f.env()[name]; set {
+		return value
+	}
+	return os.Getenv(name)
+}
+
+// needsWorkingCopy reports a state that is reached with credentials that Terragrunt fetches, or by running Terraform.
+func (f *unitFinder) needsWorkingCopy(chosen choice) bool {
+	if chosen.backendType == localType {
+		return f.mayEncrypt()
+	}
+	// A file that the backend names may be in the working copy alone.
+	return f.mayEncrypt() || f.unit.HasOwnCredentials() || f.tryDriver(chosen) != nil
+}
+
+func (f *unitFinder) mayEncrypt() bool { return f.encrypts || f.getenv("TF_ENCRYPTION") != "" }
+
+func (f *unitFinder) goesThroughTerraform(chosen choice) bool {
+	if f.run == nil {
+		return false
+	}
+	if tfrun.EncryptsState(f.run.Dir) {
+		return true
+	}
+	return chosen.backendType != localType && lacksDriver(f.tryDriver(chosen))
+}
+
+// tryDriver says why no driver takes the backend's settings. It contacts nothing.
+func (f *unitFinder) tryDriver(chosen choice) error {
+	driver, native := Driver(chosen.backendType)
+	if !native {
+		return ErrUnsupported
+	}
+	_, err := open(driver, f.settings(chosen), f.opts)
+	return err
+}
+
+func (f *unitFinder) settings(chosen choice) *backend.Settings {
+	s := backend.NewSettings(chosen.config)
+	s.Dir = f.unit.Dir
+	s.Env = f.env()
+	return s
+}
+
+func (f *unitFinder) workspace() (name, source string, err error) {
+	pinned := f.unit.Env()["TF_WORKSPACE"]
+	switch {
+	case pinned != "" && f.opts.Workspace != "" && f.opts.Workspace != pinned:
+		return "", "", fmt.Errorf("the Terragrunt unit %s sets TF_WORKSPACE to %q, so it has no workspace %q", f.unit.Dir, pinned, f.opts.Workspace)
+	case f.opts.Workspace != "":
+		name, source = f.opts.Workspace, "--workspace"
+	case f.getenv("TF_WORKSPACE") != "":
+		name, source = f.getenv("TF_WORKSPACE"), "TF_WORKSPACE"
+	case f.unit.WorkspaceHook() != "":
+		return "", "", f.undecided(fmt.Sprintf("its hook %q selects a workspace. Give that with --workspace", f.unit.WorkspaceHook()))
+	default:
+		return f.selectedWorkspace()
+	}
+	return name, source, validWorkspace(name, source)
+}
+
+// selectedWorkspace is the one that `terragrunt workspace select` left in the working copy.
+func (f *unitFinder) selectedWorkspace() (name, source string, err error) {
+	selectedIn := func(dir string) string {
+		selected, _ := os.ReadFile(filepath.Join(f.dataDir(dir), "environment"))
+		return cmp.Or(strings.TrimSpace(string(selected)), backend.DefaultWorkspace)
+	}
+	selectsOther := func(dir string) bool { return selectedIn(dir) != backend.DefaultWorkspace }
+	if !slices.ContainsFunc(append(f.unit.Copies(), f.unit.Dir), selectsOther) {
+		return backend.DefaultWorkspace, "", nil
+	}
+	if err := f.prepare(); err != nil {
+		return "", "", err
+	}
+	name, source = selectedIn(f.run.Dir), "`terragrunt workspace select`"
+	return name, source, validWorkspace(name, source)
+}
+
+// checkPlace refuses a state that goes with the cache, and one that we would store unencrypted.
+func (f *unitFinder) checkPlace(chosen choice, workspace string) error {
+	if f.getenv("TF_ENCRYPTION") != os.Getenv("TF_ENCRYPTION") {
+		return fmt.Errorf("the Terragrunt unit %s sets TF_ENCRYPTION in extra_arguments. Export the same value, and run the command again", f.unit.Dir)
+	}
+	if chosen.backendType != localType {
+		return nil
+	}
+	store, err := localPaths(f.workDir(), chosen.config).Store(workspace)
+	if err != nil || !f.unit.Caches(store.Location()) {
+		return err
+	}
+	problem := fmt.Sprintf("the Terragrunt unit %s keeps its state in Terragrunt's cache, where it is lost when that is deleted. Give the unit a remote_state block", f.unit.Dir)
+	if occupied(store.Location()) {
+		return fmt.Errorf("%s, and copy the state there with `tfsurgeon migrate`. To work on it where it is, give --state %s", problem, store.Location())
+	}
+	return errors.New(problem)
+}
+
+// WorkDir is where Terraform runs for the target's root module, or "". It has Terragrunt bring a unit's working copy up to date.
+func (t Target) WorkDir(ctx context.Context) (string, error) {
+	if t.Unit == nil {
+		return t.RootDir, nil
+	}
+	run, err := t.Unit.PrepareState(ctx)
+	if err != nil {
+		return "", err
+	}
+	return run.Dir, nil
+}
+
+// ModuleDir is where the target's own blocks can be read without running anything, or "". Of a unit's it lacks the generated ones.
+func (t Target) ModuleDir() string {
+	if t.Unit == nil {
+		return t.RootDir
+	}
+	return cmp.Or(t.Unit.ModuleDir(), t.Unit.LatestCopy())
+}
+
+// InitialisedDir is where Terraform last ran for the target, as far as that can be told without running anything.
+func (t Target) InitialisedDir() string {
+	return tfrun.Root{Dir: t.RootDir, Unit: t.Unit}.InitialisedDir()
+}

@@ -1,0 +1,126 @@
+package locate
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"strings"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tffile"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfrun"
+)
+
+// backend puts together what init would: the backend block, then remote_state, then -backend-config.
+func (f *unitFinder) backend() (choice, error) {
+	b, err := f.block()
+	if err != nil {
+		return choice{}, err
+	}
+	state := f.unit.RemoteState()
+	chosen := choice{backendType: localType, config: settings{}}
+	switch {
+	case b != nil && b.doubt != "":
+		return chosen, f.undecided(b.doubt + ". Mend that")
+	case b != nil && state != nil && b.backendType != state.Backend:
+		return chosen, f.undecided(fmt.Sprintf("%s has a %q backend, and remote_state a %q one. Keep one of them", b.file, b.backendType, state.Backend))
+	case b != nil:
+		chosen.backendType = b.backendType
+		maps.Copy(chosen.config, b.config)
+		maps.Copy(chosen.config, marshalled(b.constants))
+	}
+	if state != nil {
+		chosen.backendType = state.Backend
+		maps.Copy(chosen.config, state.Settings())
+		f.encrypts = f.encrypts || len(state.Encryption) > 0
+	}
+	given, err := f.backendArguments()
+	maps.Copy(chosen.config, given)
+	if b != nil {
+		for _, name := range b.variable {
+			if chosen.config[name] == nil {
+				return chosen, f.undecided(fmt.Sprintf("the backend's %s in %s is not a constant. Set it in remote_state", name, b.file))
+			}
+		}
+	}
+	return chosen, err
+}
+
+// block returns the backend block of the root module as Terragrunt puts it together, but for one that remote_state generates.
+func (f *unitFinder) block() (*block, error) {
+	moduleDir := f.unit.ModuleDir()
+	b, err := f.blockWith(moduleDir)
+	state := f.unit.RemoteState()
+	generated := b != nil || (state != nil && state.Generate != nil)
+	if err != nil || moduleDir != "" || generated {
+		return b, err
+	}
+	// The block is in a source that must be downloaded. An empty one is as empty in the source's next version.
+	b, err = f.blockWith(f.unit.LatestCopy())
+	if err != nil || (b != nil && len(b.constants)+len(b.config)+len(b.variable) == 0) {
+		return b, err
+	}
+	if err := f.prepare(); err != nil {
+		return nil, err
+	}
+	return f.blockWith(f.run.Dir)
+}
+
+func (f *unitFinder) blockWith(moduleDir string) (*block, error) {
+	files, err := f.unit.Files(moduleDir)
+	if err != nil {
+		return nil, err
+	}
+	f.encrypts = tfrun.Encrypts(files)
+	config := configOf(files)
+	if strings.HasPrefix(filepath.Base(f.unit.Tool()), "terraform") {
+		return config.terraform, nil
+	}
+	return config.tofu, nil
+}
+
+// backendArguments reads each -backend-config that init is given.
+func (f *unitFinder) backendArguments() (settings, error) {
+	args, err := tfrun.InitArguments(f.getenv)
+	if err != nil {
+		return nil, err
+	}
+	args = append(args, f.unit.InitArguments()...)
+	given := settings{}
+	for i, arg := range args {
+		flag, value, inline := strings.Cut(strings.TrimLeft(arg, "-"), "=")
+		if flag != "backend-config" {
+			continue
+		}
+		if !inline && i+1 < len(args) {
+			value = args[i+1]
+		}
+		if key, text, assigns := strings.Cut(value, "="); assigns {
+			given[strings.TrimSpace(key)], _ = json.Marshal(text) // A string always marshals.
+			continue
+		}
+		inFile, err := f.backendFile(value)
+		if err != nil {
+			return nil, err
+		}
+		maps.Copy(given, inFile)
+	}
+	return given, nil
+}
+
+func (f *unitFinder) backendFile(name string) (settings, error) {
+	if !filepath.IsAbs(name) {
+		if err := f.prepare(); err != nil {
+			return nil, err
+		}
+	}
+	src, err := tffile.Read(tffile.Within(f.workDir(), name))
+	if err != nil {
+		return nil, f.undecided(fmt.Sprintf("%v. Mend its -backend-config", err))
+	}
+	file, diags := tffile.Parse(name, src)
+	if diags.HasErrors() {
+		return nil, f.undecided(name + " does not parse. Mend it")
+	}
+	return marshalled(constants(file.Body)), nil
+}

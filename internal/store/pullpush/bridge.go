@@ -1,0 +1,152 @@
+// Package pullpush reaches a root module's state through `state pull` and `state push`. It serves the
+// backends that have no driver, and encrypted state. docs/backends/bridge.md says what it cannot promise.
+package pullpush
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync/atomic"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/store/backend"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfrun"
+	"github.com/tfsurgeon/tfsurgeon/statefile"
+)
+
+// Module is an initialised root module's workspaces.
+type Module struct {
+	Root tfrun.Root
+	// Reason says why the bridge is used, such as "it is encrypted".
+	Reason string
+	// Encrypted is true if OpenTofu is told how to encrypt the state.
+	Encrypted bool
+	// Hosted is nil unless the backend is cloud or remote.
+	Hosted *Hosted
+	// Local is true of the local backend.
+	Local bool
+	// Native, unless nil, lists the workspaces, names them and reads their stored bytes.
+	Native backend.Workspaces
+	// Location names a workspace's state where there is no Native.
+	Location func(workspace string) string
+}
+
+// List implements backend.Workspaces.
+func (m *Module) List(ctx context.Context) ([]string, error) {
+	if m.Native != nil {
+		return m.Native.List(ctx)
+	}
+	names, err := tfrun.NewRemote(m.Root).Workspaces(ctx)
+	if err != nil && !strings.Contains(err.Error(), "workspaces not supported") {
+		return nil, err
+	}
+	if m.Hosted != nil { // It need not have a default workspace.
+		return slices.Sorted(slices.Values(names)), nil
+	}
+	return backend.WithDefault(names), nil
+}
+
+// Store implements backend.Workspaces.
+func (m *Module) Store(workspace string) (backend.Store, error) {
+	root := m.Root
+	root.Workspace = workspace
+	s := &store{module: m, root: root, remote: tfrun.NewRemote(root)}
+	if m.Native == nil {
+		s.location = m.Location(workspace)
+		return s, nil
+	}
+	var err error
+	if s.native, err = m.Native.Store(workspace); err != nil {
+		return nil, err
+	}
+	s.location = s.native.Location()
+	if keeper, ok := s.native.(backend.LockKeeper); ok {
+		return storeWithLocks{s, keeper}, nil
+	}
+	return s, nil
+}
+
+type store struct {
+	module   *Module
+	root     tfrun.Root
+	remote   *tfrun.Remote
+	native   backend.Store // may be nil
+	location string
+	listed   atomic.Bool // the workspace is known to exist
+}
+
+type storeWithLocks struct {
+	*store
+	backend.LockKeeper
+}
+
+func (s *store) Location() string { return s.location }
+
+func (s *store) Caveats() []string {
+	caveats := []string{fmt.Sprintf("This state is written with `state push`, because %s. The guarantees are weaker: the lock is held only "+
+		"during the push, the file is rewritten without any unknown fields, and the push adds its own step to the serial.", s.module.Reason)}
+	if s.choosesLineage() {
+		caveats = append(caveats, "The first state that is pushed to a cloud workspace gets a new lineage.")
+	}
+	return caveats
+}
+
+func (s *store) Read(ctx context.Context) ([]byte, error) {
+	state, err := s.pull(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return state.Bytes(), nil
+}
+
+// Lock takes no lock, since Terraform offers none that outlives a command. Write does.
+func (s *store) Lock(ctx context.Context, _ backend.LockInfo) (backend.Session, error) {
+	return &session{store: s}, ctx.Err()
+}
+
+func (s *store) pull(ctx context.Context) (*statefile.State, error) {
+	// Pulling a workspace would create it.
+	if s.root.Workspace != backend.DefaultWorkspace && !s.listed.Load() {
+		names, err := s.workspaces(ctx)
+		if err != nil {
+			return nil, err
+		}
+		if !slices.Contains(names, s.root.Workspace) {
+			return nil, backend.ErrNoState
+		}
+		s.listed.Store(true)
+	}
+	data, err := s.remote.Pull(ctx)
+	if err != nil {
+		return nil, s.explainPull(ctx, err)
+	}
+	if len(bytes.TrimSpace(data)) == 0 {
+		return nil, backend.ErrNoState
+	}
+	state, err := statefile.Parse(data)
+	switch {
+	case err != nil:
+		return nil, fmt.Errorf("what `state pull` printed for %s is not a state (a wrapper script may have added to it): %w", s.location, err)
+	case state.Lineage() == "" && isEmpty(state):
+		return nil, backend.ErrNoState
+	}
+	return state, nil
+}
+
+func (s *store) workspaces(ctx context.Context) ([]string, error) {
+	if s.module.Native != nil {
+		return backend.ListOrFind(ctx, s.module.Native, s.root.Workspace)
+	}
+	return s.module.List(ctx)
+}
+
+// pullIfAny returns nil where no state is stored.
+func (s *store) pullIfAny(ctx context.Context) (*statefile.State, error) {
+	state, err := s.pull(ctx)
+	if errors.Is(err, backend.ErrNoState) {
+		return nil, nil
+	}
+	return state, err
+}

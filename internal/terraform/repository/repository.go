@@ -1,0 +1,121 @@
+// Package repository finds the root modules and Terragrunt units of a checkout.
+package repository
+
+import (
+	"context"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/base/lazy"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/scratchdir"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/terragrunt"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfconfig"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tffile"
+)
+
+// Folder is a directory of a repository that may be a root module.
+type Folder struct {
+	Dir string // absolute, without links
+	// Called means that a module block names it, so it is a child module unless it has a state.
+	Called bool
+	// Terragrunt means that Terragrunt decides where its state is.
+	Terragrunt bool
+	// Stack means that Terragrunt generates units from it.
+	Stack bool
+	// Calls are the folders of the local modules that it calls.
+	Calls []string
+	// ConfiguresProvider is true of nearly every root module, and of few child modules.
+	ConfiguresProvider bool
+}
+
+// Top returns the top of the repository that holds dir, or "" if there is none.
+func Top(dir string) string {
+	for {
+		for _, marker := range []string{".git", ".hg", ".jj", ".svn"} {
+			if exists(filepath.Join(dir, marker)) {
+				return dir
+			}
+		}
+		parent := filepath.Dir(dir)
+		if parent == dir {
+			return ""
+		}
+		dir = parent
+	}
+}
+
+// downloadFolders hold other people's code, or copies of the repository's own.
+var downloadFolders = []string{".git", ".hg", ".jj", ".svn", ".terraform", ".terragrunt-cache", ".external_modules", "node_modules"}
+
+// Folders lists the directories at or below top that hold a configuration or a Terragrunt unit.
+func Folders(ctx context.Context, top string) ([]Folder, error) {
+	var folders []Folder
+	called := map[string]bool{}
+	err := filepath.WalkDir(top, func(path string, entry fs.DirEntry, err error) error {
+		switch {
+		case ctx.Err() != nil:
+			return ctx.Err()
+		case err != nil:
+			return fs.SkipDir // A checkout's own folders are readable. This is something like a container's volume.
+		case !entry.IsDir():
+			return nil
+		case path != top && (isDownloaded(path) || terragrunt.IsCopy(path)):
+			return fs.SkipDir
+		}
+		configFiles, _ := tffile.List(path) // The walk meets the same error next.
+		folder := Folder{Dir: path, Terragrunt: terragrunt.ConfigOf(path) != "", Stack: terragrunt.IsStack(path)}
+		if len(configFiles) > 0 {
+			// One that does not parse still has its state read.
+			config, err := tfconfig.Load(path, true)
+			if err == nil {
+				folder.ConfiguresProvider = config.Root.HasProviderBlock()
+				folder.Calls = config.Root.LocalModules()
+				for _, dir := range folder.Calls {
+					called[dir] = true
+				}
+			}
+		}
+		if len(configFiles) > 0 || folder.Terragrunt || folder.Stack {
+			folders = append(folders, folder)
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	for i, folder := range folders {
+		folders[i].Called = called[folder.Dir]
+		if folder.Terragrunt && isOnlyIncluded(folder.Dir, folders) {
+			folders[i].Terragrunt = false
+		}
+	}
+	return folders, nil
+}
+
+var unitSetting = lazy.Regexp(`(?m)^\s*(include\b|source\s*=)`)
+
+// isOnlyIncluded reports a terragrunt.hcl that holds the settings of the units below it, and has no module of its own.
+func isOnlyIncluded(dir string, folders []Folder) bool {
+	configFiles, _ := tffile.List(dir)
+	src, err := tffile.Read(terragrunt.ConfigOf(dir))
+	if err != nil || len(configFiles) > 0 || unitSetting().Match(src) {
+		return false
+	}
+	return slices.ContainsFunc(folders, func(other Folder) bool {
+		return other.Terragrunt && other.Dir != dir && tffile.IsWithin(dir, other.Dir)
+	})
+}
+
+// isDownloaded also knows a data directory by its content, since TF_DATA_DIR gives it any name.
+func isDownloaded(dir string) bool {
+	name := filepath.Base(dir)
+	return slices.Contains(downloadFolders, name) || strings.HasPrefix(name, scratchdir.Prefix) || exists(filepath.Join(dir, "modules", "modules.json"))
+}
+
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
+}

@@ -1,0 +1,41 @@
+package terragrunt
+
+import (
+	"context"
+	"encoding/json"
+	"path/filepath"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/base/lazy"
+)
+
+// Another loads the unit in dir with the programs that were named for this one.
+func (u *Unit) Another(ctx context.Context, dir string) (*Unit, error) {
+	return u.program.load(ctx, dir)
+}
+
+var plainName = lazy.Regexp(`^[\w-]+$`)
+
+// UnitsNaming lists the units below top whose source holds the name of one of the folders. It evaluates no dependency.
+func (u *Unit) UnitsNaming(ctx context.Context, top string, folders []string) ([]string, error) {
+	args := []string{"--json"}
+	for _, folder := range folders {
+		pattern := "**"
+		if name := filepath.Base(folder); plainName().MatchString(name) {
+			pattern = "**" + name + "**"
+		}
+		args = append(args, "--filter=source="+pattern)
+	}
+	result := u.program.run(ctx, top, environ(), "find", args...)
+	if result.err != nil {
+		return nil, result.failure(top)
+	}
+	var found []struct{ Path string }
+	if err := json.Unmarshal(result.stdout, &found); err != nil {
+		return nil, err
+	}
+	var dirs []string
+	for _, unit := range found {
+		dirs = append(dirs, resolve(top, unit.Path))
+	}
+	return dirs, nil
+}

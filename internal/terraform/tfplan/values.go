@@ -1,0 +1,212 @@
+package tfplan
+
+import (
+	"cmp"
+	"encoding/json"
+	"reflect"
+	"slices"
+	"strings"
+)
+
+// Value is one value that a change sets, beside what another plan has there for the same object.
+// From and To may be secrets.
+type Value struct {
+	Path     string
+	From, To any
+	// Unknown means that this plan leaves some of it to the apply.
+	Unknown bool
+	// Agreed means that the other plan sets the same value, or one that is not known yet.
+	Agreed bool
+	// BecameKnown means that the other plan leaves open some of what this one decides.
+	BecameKnown bool
+	// OtherStart means that the other plan starts from another value than From.
+	OtherStart bool
+}
+
+// Comparison sets two plans side by side.
+type Comparison struct {
+	// The results of plantimestamp(), which differ without meaning anything.
+	time, otherTime string
+}
+
+// Values lists what change sets. A create sets even the values that it leaves null.
+func (c Comparison) Values(change, other Change) []Value {
+	if change.Values == nil || other.Values == nil {
+		return nil
+	}
+	w := valueWalk{Comparison: c, everything: change.Kind == KindCreate, isOutput: change.Kind == KindOutputOnly}
+	w.visit(top(change.Values), top(other.Values), "")
+	return w.found
+}
+
+type valueWalk struct {
+	Comparison
+	everything bool
+	isOutput   bool
+	found      []Value
+}
+
+func (w *valueWalk) visit(now, other position, path string) {
+	if !w.everything && !now.changes() {
+		return
+	}
+	// A resource's attributes have names that are no secret, even when all of it is marked.
+	isResource := path == "" && !w.isOutput
+	if now.unknown != true && (isResource || !now.secret()) && w.descends(now, other) {
+		for _, s := range stepsIn(now.before, now.after, now.unknown, other.after) {
+			inner := other.into(s)
+			if other.unknown == true {
+				inner.unknown = true
+			}
+			w.visit(now.into(s), inner, s.after(path))
+		}
+		return
+	}
+	// A value becomes unknown only through another change, which is judged by itself.
+	becameUnknown := now.unknown == true && (w.everything || other.changes())
+	w.found = append(w.found, Value{
+		Path:        path,
+		From:        now.before,
+		To:          now.after,
+		Unknown:     now.hasUnknown(),
+		Agreed:      becameUnknown || now.unknown != true && w.fits(now, other),
+		BecameKnown: other.hasUnknown() && !now.hasUnknown(),
+		OtherStart:  !w.fits(position{after: now.before}, position{after: other.before}),
+	})
+}
+
+// descends reports whether two planned values can be compared part by part.
+func (w *valueWalk) descends(now, other position) bool {
+	switch after := now.after.(type) {
+	case map[string]any:
+		_, alike := other.after.(map[string]any)
+		return alike || other.unknown == true
+	case []any:
+		// A set is sorted by its elements, so an unknown value can change its order.
+		list, alike := other.after.([]any)
+		return alike && len(list) == len(after) && !other.hasUnknown() && !now.hasUnknown()
+	}
+	return false
+}
+
+// fits reports whether two planned values can turn out the same.
+func (c Comparison) fits(a, b position) bool {
+	if a.unknown == true || b.unknown == true {
+		return true
+	}
+	if isEmpty(a.after) && isEmpty(b.after) {
+		// Providers turn null into the type's zero, and back.
+		return a.after == nil || b.after == nil || reflect.DeepEqual(a.after, b.after)
+	}
+	if reflect.TypeOf(a.after) != reflect.TypeOf(b.after) {
+		return false
+	}
+	switch value := a.after.(type) {
+	case string:
+		return c.sameText(value, b.after.(string))
+	case []any:
+		if len(value) != len(b.after.([]any)) {
+			return false
+		}
+		return c.fitInOrder(a, b) || (a.hasUnknown() || b.hasUnknown()) && c.fitInAnyOrder(a, b)
+	case map[string]any:
+		return c.fitInOrder(a, b)
+	}
+	return a.after == b.after
+}
+
+func (c Comparison) fitInOrder(a, b position) bool {
+	for _, s := range stepsIn(a.after, b.after) {
+		if !c.fits(a.into(s), b.into(s)) {
+			return false
+		}
+	}
+	return true
+}
+
+// fitInAnyOrder pairs the elements of two lists of one length, the wholly known ones first.
+func (c Comparison) fitInAnyOrder(a, b position) bool {
+	var known, unknown []position
+	for _, s := range stepsIn(b.after) {
+		element := b.into(s)
+		if element.hasUnknown() {
+			unknown = append(unknown, element)
+		} else {
+			known = append(known, element)
+		}
+	}
+	free := append(known, unknown...)
+	for _, s := range stepsIn(a.after) {
+		i := slices.IndexFunc(free, func(element position) bool { return c.fits(a.into(s), element) })
+		if i < 0 {
+			return false
+		}
+		free = slices.Delete(free, i, i+1)
+	}
+	return true
+}
+
+// sameText looks past the time of each plan, and past the layout of a JSON document, which providers normalise.
+func (c Comparison) sameText(a, b string) bool {
+	if a == b || c.time != "" && strings.ReplaceAll(a, c.time, c.otherTime) == b {
+		return true
+	}
+	x, isDocument := decodeDocument(a)
+	if !isDocument {
+		return false
+	}
+	y, _ := decodeDocument(b)
+	return reflect.DeepEqual(x, y)
+}
+
+func decodeDocument(text string) (document map[string]any, ok bool) {
+	if !strings.HasPrefix(text, "{") || !json.Valid([]byte(text)) {
+		return nil, false
+	}
+	decoder := json.NewDecoder(strings.NewReader(text))
+	decoder.UseNumber()
+	err := decoder.Decode(&document)
+	return document, err == nil
+}
+
+func isEmpty(value any) bool {
+	switch v := value.(type) {
+	case map[string]any:
+		return len(v) == 0
+	case []any:
+		return len(v) == 0
+	}
+	return value == nil || value == "" || value == false || value == json.Number("0")
+}
+
+// Likeness sets a planned create beside the object that another change starts from. It gives, for each value in which
+// they agree and each in which they differ, the name of its attribute. One that is unknown, or empty in both, is in neither list.
+func Likeness(create, existing Change) (same, different []string) {
+	var visit func(attribute string, planned, stored position)
+	visit = func(attribute string, planned, stored position) {
+		_, isList := planned.after.([]any)
+		_, isMap := planned.after.(map[string]any)
+		fits := Comparison{}.fits(planned, stored)
+		switch {
+		case planned.unknown == true, fits && isEmpty(planned.after):
+		case isMap, isList && !fits:
+			for _, s := range stepsIn(planned.after, stored.after) {
+				visit(cmp.Or(attribute, s.key), planned.into(s), stored.into(s))
+			}
+		case fits:
+			same = append(same, attribute)
+		default:
+			different = append(different, attribute)
+		}
+	}
+	visit("", top(create.Values), position{after: existing.Values.Before})
+	return same, different
+}
+
+// Against returns the Comparison of p's changes with other's.
+func (p *Plan) Against(other *Plan) Comparison {
+	if p.JSON == nil || other.JSON == nil {
+		return Comparison{}
+	}
+	return Comparison{time: p.JSON.Timestamp, otherTime: other.JSON.Timestamp}
+}

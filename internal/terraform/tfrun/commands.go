@@ -1,0 +1,97 @@
+package tfrun
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/hashicorp/terraform-exec/tfexec"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfplan"
+)
+
+// Import runs `terraform import` in the scratch copy and returns the new state.
+func (r *Runner) Import(ctx context.Context, in Input, addr, id string) ([]byte, error) {
+	state, err := r.rewrite(ctx, in, Event{Phase: PhaseImport, Address: addr, Count: 1}, func(tf *tfexec.Terraform) error {
+		return tf.Import(ctx, addr, id, tfexec.Lock(false), tfexec.Backup("-"))
+	})
+	if failure, ok := errors.AsType[*Error](err); ok && failure.Command == string(PhaseImport) {
+		for i, d := range failure.Diagnostics {
+			if d.Address == "" && d.Range == nil {
+				failure.Diagnostics[i].Address = addr
+			}
+		}
+	}
+	return state, err
+}
+
+// rewrite runs a command that writes the scratch state, and returns that state.
+func (r *Runner) rewrite(ctx context.Context, in Input, start Event, command func(*tfexec.Terraform) error) (state []byte, err error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	err = r.with(ctx, in, true, func(s *scratch) error {
+		s.progress(start)
+		_, err := s.run(ctx, string(start.Phase), func(out *output) error {
+			s.tf.SetStdout(out)
+			return command(s.tf)
+		})
+		if err != nil {
+			return err
+		}
+		if state, err = os.ReadFile(s.statePath()); err != nil {
+			return fmt.Errorf("%s %s left no state: %w", s.binary.Name, start.Phase, err)
+		}
+		return nil
+	})
+	return state, err
+}
+
+// Validate validates the configuration with files laid over it. What is wrong
+// with it comes back as diagnostics; an error means that it could not be checked.
+func (r *Runner) Validate(ctx context.Context, files map[string][]byte) ([]tfplan.Diagnostic, error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	var diags []tfplan.Diagnostic
+	err := r.with(ctx, Input{Files: files}, true, func(s *scratch) (err error) {
+		diags, err = s.validate(ctx)
+		return err
+	})
+	return diags, err
+}
+
+func (s *scratch) validate(ctx context.Context) ([]tfplan.Diagnostic, error) {
+	if s.binary.Legacy() {
+		return nil, &UnsupportedError{Binary: s.binary, What: "validate in JSON"}
+	}
+	s.progress(Event{Phase: PhaseValidate})
+	out, err := s.run(ctx, "validate", func(out *output) error {
+		result, err := s.tf.Validate(ctx)
+		if err != nil {
+			return err
+		}
+		for _, d := range result.Diagnostics {
+			out.diagnostics = append(out.diagnostics, fromJSON(d))
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	if err := (&Error{Tool: s.binary.Name, Command: "validate", Diagnostics: out.diagnostics}); needsInit(err) {
+		return nil, err
+	}
+	return out.diagnostics, nil
+}
+
+// UnsupportedError says that the binary is too old for what was asked.
+type UnsupportedError struct {
+	Binary Binary
+	What   string
+}
+
+func (e *UnsupportedError) Error() string {
+	return fmt.Sprintf("%s cannot %s: name a later version with --terraform", e.Binary, e.What)
+}
+
+func (e *UnsupportedError) Unwrap() error { return errors.ErrUnsupported }

@@ -1,0 +1,168 @@
+// Package tfrun runs Terraform or OpenTofu against a candidate state, in a
+// scratch copy of a root module that has no backend. It never applies.
+package tfrun
+
+import (
+	"context"
+	"crypto/sha256"
+	"errors"
+	"sync"
+	"sync/atomic"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/terragrunt"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfplan"
+)
+
+// Root says which root module to run, and how.
+type Root struct {
+	Dir       string
+	Workspace string   // "" is TF_WORKSPACE, then the directory's own
+	Binary    string   // "" is TFSURGEON_TERRAFORM, then the tool that initialised Dir, then PATH
+	Vars      []string // NAME=VALUE; these win over VarFiles
+	VarFiles  []string // relative to Dir, as with terraform -chdir
+	Home      string   // tfsurgeon's private folder; "" keeps schemas only until Close
+	// StandIn, unless nil, is where a Remote reaches the backend. A Runner ignores it.
+	StandIn *StandIn
+	// Unit is the Terragrunt unit in Dir, if the caller has asked for it already.
+	Unit *terragrunt.Unit
+	// InUnit puts a unit's new files beside its terragrunt.hcl, and not into its source.
+	InUnit bool
+	// Progress is called from one goroutine at a time, and must not call the Runner.
+	Progress func(Event)
+}
+
+// Phase is what a run is busy with.
+type Phase string
+
+// The phases. Every run ends with PhaseDone, even a failed one.
+const (
+	PhaseInit     Phase = "init"
+	PhasePlan     Phase = "plan"
+	PhaseRefresh  Phase = "refresh"
+	PhaseRead     Phase = "read"
+	PhaseImport   Phase = "import"
+	PhaseValidate Phase = "validate"
+	PhaseSchema   Phase = "schema"
+	PhaseList     Phase = "list"
+	PhaseDone     Phase = "done"
+)
+
+// Event is one step of a run. A phase's start has no Address and no Count.
+type Event struct {
+	Phase   Phase
+	Address string
+	Count   int // objects seen so far in this phase of this run
+}
+
+// Input is what to plan.
+type Input struct {
+	// State is the candidate; nil plans from nothing.
+	State []byte
+	// Files overlay the configuration, by path relative to Root.Dir.
+	// A nil value hides a file.
+	Files          map[string][]byte
+	Targets        []string
+	GenerateConfig bool
+	// OneAtATime plans without parallelism, so that a provider's panic can be traced to one object.
+	OneAtATime bool
+	// Again asks for a second plan of the same input, to see which values differ from run to run.
+	Again bool
+}
+
+// ErrClosed is returned by a Runner after Close.
+var ErrClosed = errors.New("the scratch copy has been closed")
+
+// Runner owns one scratch copy, made on first use. It is safe for concurrent
+// use; runs take turns.
+type Runner struct {
+	root  Root
+	plans atomic.Int64
+
+	mu      sync.Mutex
+	closed  bool
+	binary  *Binary
+	unit    *terragrunt.Unit
+	site    *site
+	scratch *scratch
+	// What successful runs gave, by their Inputs.
+	planned  map[[sha256.Size]byte]*tfplan.Plan
+	salvaged map[[sha256.Size]byte][]byte
+	failed   map[[sha256.Size]byte]expectedFailure
+}
+
+// New returns a Runner. It reads nothing and starts nothing.
+func New(root Root) *Runner {
+	return &Runner{root: root, planned: map[[sha256.Size]byte]*tfplan.Plan{}, salvaged: map[[sha256.Size]byte][]byte{}}
+}
+
+// Root returns what the Runner was made with.
+func (r *Runner) Root() Root { return r.root }
+
+// Plans counts the plans really run, failed ones included.
+func (r *Runner) Plans() int { return int(r.plans.Load()) }
+
+// Close waits for any run in progress and removes the scratch copy.
+func (r *Runner) Close() error {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.closed = true
+	return r.discard()
+}
+
+// Forget drops the remembered plans and the scratch copy, so that the next run
+// sees the configuration and the infrastructure as they are now.
+func (r *Runner) Forget() error {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.discard()
+}
+
+func (r *Runner) forgetPlans() {
+	clear(r.planned)
+	clear(r.salvaged)
+	clear(r.failed)
+}
+
+func (r *Runner) discard() error {
+	s := r.scratch
+	r.scratch = nil
+	r.site = nil
+	r.forgetPlans()
+	if s == nil {
+		return nil
+	}
+	return s.remove()
+}
+
+// open returns the scratch copy, making it if need be. The caller holds r.mu.
+func (r *Runner) open(ctx context.Context) (*scratch, error) {
+	if r.closed {
+		return nil, ErrClosed
+	}
+	if r.scratch != nil {
+		return r.scratch, nil
+	}
+	binary, err := r.identify(ctx)
+	if err != nil {
+		return nil, err
+	}
+	at, err := r.prepare(ctx)
+	if err != nil {
+		return nil, err
+	}
+	r.scratch, err = newScratch(ctx, r.root, at, binary)
+	return r.scratch, err
+}
+
+type contextKey struct{}
+
+// NewContext returns a context that carries r.
+func NewContext(ctx context.Context, r *Runner) context.Context {
+	return context.WithValue(ctx, contextKey{}, r)
+}
+
+// FromContext returns the Runner that ctx carries, or nil.
+func FromContext(ctx context.Context) *Runner {
+	r, _ := ctx.Value(contextKey{}).(*Runner)
+	return r
+}

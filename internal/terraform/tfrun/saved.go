@@ -1,0 +1,30 @@
+package tfrun
+
+import (
+	"bytes"
+	"context"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfplan"
+)
+
+// IsSavedPlan reports whether data is an archive, as `plan -out` writes.
+func IsSavedPlan(data []byte) bool { return bytes.HasPrefix(data, []byte("PK\x03\x04")) }
+
+// ShowSaved reads a plan that `plan -out` wrote. It needs the binary and providers that made it.
+func (r *Runner) ShowSaved(ctx context.Context, data []byte) (*tfplan.Plan, error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	plan := &tfplan.Plan{}
+	err := r.with(ctx, Input{}, false, func(s *scratch) error {
+		if err := writeFile(s.planPath(), data); err != nil {
+			return err
+		}
+		plan.Refreshed = refreshedState(s.planPath())
+		return s.show(ctx, plan)
+	})
+	if err != nil {
+		return nil, err
+	}
+	plan.HasChanges, plan.Errored = len(plan.Changes) > 0, erroredSaved(data)
+	return plan, nil
+}

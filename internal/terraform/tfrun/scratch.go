@@ -1,0 +1,176 @@
+package tfrun
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/hashicorp/terraform-exec/tfexec"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/base/scratchdir"
+)
+
+const (
+	scratchPrefix = scratchdir.Prefix
+	// stopGrace is how long an interrupted Terraform has to stop its providers.
+	stopGrace = 3 * time.Second
+)
+
+// scratch is a copy of a root module, with its own data directory and no backend.
+type scratch struct {
+	base      string // holds everything; removed by Close
+	dir       string // the root module's copy
+	site      *site
+	userDir   string // the site's
+	workspace string
+	binary    Binary
+	progress  func(Event)
+	tf        *tfexec.Terraform
+	mirror    *mirror
+	outputs   outputFiles
+
+	config        map[string][]byte // the root module as first read
+	configBroken  bool
+	importTargets []string
+	extra         extraArgs
+	vars          []varSource
+	varFiles      map[string][]byte
+	aliases       map[string]string // our variables files, by the names the user knows
+	// unitStamps take the place of the mirror's for a Terragrunt unit, whose working copy the user does not edit.
+	unitStamps map[string]map[string]stamp
+
+	initialised bool
+	borrowed    []Provider // linked from the user's data directory, hashes unchecked
+}
+
+func newScratch(ctx context.Context, root Root, at *site, binary Binary) (*scratch, error) {
+	s := &scratch{site: at, userDir: at.dir, binary: binary, progress: root.Progress, varFiles: map[string][]byte{}, aliases: map[string]string{}}
+	if s.progress == nil {
+		s.progress = func(Event) {}
+	}
+	if err := s.read(root); err != nil {
+		return nil, err
+	}
+	base, err := scratchdir.Make()
+	if err != nil {
+		return nil, fmt.Errorf("cannot make a scratch copy: %w", err)
+	}
+	s.base = resolve(base)
+	if err := s.populate(); err != nil {
+		return nil, errors.Join(fmt.Errorf("cannot make a scratch copy of %s: %w", s.userDir, err), s.remove())
+	}
+	if err := s.connect(ctx); err != nil {
+		return nil, errors.Join(err, s.remove())
+	}
+	return s, nil
+}
+
+func (s *scratch) read(root Root) (err error) {
+	if s.workspace, err = s.site.workspace(root.Workspace); err != nil {
+		return err
+	}
+	if s.extra, err = s.site.extraArgs(); err != nil {
+		return err
+	}
+	s.vars = slices.Concat(s.extra.vars, root.varSources(s.site))
+	if s.config, err = readModule(s.userDir); err != nil {
+		return fmt.Errorf("cannot read the root module: %w", err)
+	}
+	maps.Copy(s.config, s.site.files)
+	return nil
+}
+
+func (s *scratch) populate() error {
+	s.mirror = newMirror(filepath.Join(s.base, "fs"))
+	s.dir = s.mirror.at(s.userDir)
+	s.outputs = outputFiles{dir: filepath.ToSlash(filepath.Join(s.base, "outputs"))}
+	if !s.binary.Legacy() { // Terraform 0.11 has another language.
+		drive := filepath.VolumeName(s.userDir)
+		mirrorRoot := filepath.ToSlash(s.mirror.at(drive + string(filepath.Separator)))
+		s.mirror.rewrite = pathRewriter{mirrorRoot: mirrorRoot, realRoot: filepath.ToSlash(drive), outputs: s.outputs}.rewrite
+	}
+	s.mirror.hidden[s.site.dataDir()] = true
+	// Terraform writes to these, so the copy has its own.
+	for _, name := range []string{defaultDataDir, lockFile, stateFile, stateFile + ".backup", workspacesDir, "crash.log"} {
+		s.mirror.hidden[filepath.Join(s.userDir, name)] = true
+	}
+	for _, name := range s.site.hidden {
+		s.mirror.hidden[filepath.Join(s.userDir, name)] = true
+	}
+	s.mirror.hidden[s.userDir] = false // TF_DATA_DIR=. must not hide the module
+	if err := s.copyModules(outlineOf(s.config, s.binary)); err != nil {
+		return err
+	}
+	s.watchUnit()
+	return s.borrowDataDir()
+}
+
+// copyModules copies the root module and the local modules it calls. They must
+// be real directories: init resolves links, which would change path.module.
+func (s *scratch) copyModules(root outline) error {
+	dirs, outlines := []string{s.userDir}, map[string]outline{s.userDir: root}
+	for i := 0; i < len(dirs); i++ {
+		caller := outlines[dirs[i]]
+		s.mirror.withStates = s.mirror.withStates || caller.readsStates
+		for _, source := range caller.localCalls {
+			dir := resolve(filepath.Join(dirs[i], source))
+			if _, seen := outlines[dir]; seen || s.mirror.copied[dir] {
+				continue
+			}
+			if files, err := readModule(dir); err == nil {
+				dirs, outlines[dir] = append(dirs, dir), outlineOf(files, s.binary)
+			}
+		}
+	}
+	for _, dir := range dirs {
+		if err := s.mirror.copyTree(dir); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *scratch) connect(ctx context.Context) (err error) {
+	if s.tf, err = tfexec.NewTerraform(s.dir, s.binary.Path); err != nil {
+		return err
+	}
+	// terraform-exec drops this variable, unless it is told to set it.
+	pluginTLS := s.tf.SetDisablePluginTLS(s.site.env["TF_DISABLE_PLUGIN_TLS"] != "")
+	if err := errors.Join(pluginTLS, s.tf.SetEnv(s.site.childEnv())); err != nil {
+		return err
+	}
+	_ = s.tf.SetWaitDelay(stopGrace) // refused on Windows, which kills at once
+	if _, _, err := s.tf.Version(ctx, false); err != nil {
+		return fmt.Errorf("cannot run %s: %w", s.binary.Path, err)
+	}
+	if !s.binary.AtLeast("0.15.0") {
+		return nil
+	}
+	return errors.Join(s.tf.SetLogCore("ERROR"), s.tf.SetLogPath(s.logPath()))
+}
+
+func (s *scratch) logPath() string { return filepath.Join(s.base, "core.log") }
+
+func (s *scratch) planPath() string { return filepath.Join(s.base, "plan") }
+
+func (s *scratch) dataPath(elem ...string) string {
+	return filepath.Join(s.dir, defaultDataDir, filepath.Join(elem...))
+}
+
+func (s *scratch) statePath() string {
+	if s.workspace == defaultWorkspace {
+		return filepath.Join(s.dir, stateFile)
+	}
+	return filepath.Join(s.dir, workspacesDir, s.workspace, stateFile)
+}
+
+func (s *scratch) remove() error {
+	if err := scratchdir.Remove(s.base); err != nil {
+		return fmt.Errorf("cannot remove the scratch copy, which may hold secrets: %w", err)
+	}
+	return nil
+}

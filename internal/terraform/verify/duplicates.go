@@ -1,0 +1,119 @@
+package verify
+
+import (
+	"github.com/tfsurgeon/tfsurgeon/diff"
+	"github.com/tfsurgeon/tfsurgeon/internal/object/identity"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfplan"
+	"github.com/tfsurgeon/tfsurgeon/statefile"
+)
+
+// findDuplicates looks for a forgotten object among the creates, as after a renamed block. The plan before had
+// the same create, but it destroyed the old object too.
+func (j *judge) findDuplicates() {
+	forgotten := j.forgotten()
+	for i, f := range j.verdict.Findings {
+		if f.Kind != tfplan.KindCreate || f.Standing.Against() || f.Values == nil {
+			continue
+		}
+		candidates := forgotten[refOf(f.Change).Addr.Type]
+		if !j.affordsPairs(len(candidates)) {
+			j.doubt(MayDuplicate, f.Address)
+			continue
+		}
+		best := distinct
+		var original tfplan.Change
+		for _, candidate := range candidates {
+			if found := j.resemblance(f.Change, candidate).likeness; found > best {
+				best = found
+				original = candidate
+			}
+		}
+		switch {
+		case best == distinct:
+			continue
+		case best == equal && f.Standing != Intended:
+			f.Standing = Worse
+		case !j.Purpose.recorded():
+			j.doubt(MayDuplicate, f.Address+" for "+original.StoredAddress())
+			continue
+		}
+		f.Duplicates = original.StoredAddress()
+		j.verdict.Findings[i] = f
+	}
+}
+
+// forgotten has, by type, what the plan before did to each object that the write or its removed blocks let go.
+func (j *judge) forgotten() map[string][]tfplan.Change {
+	byType := map[string][]tfplan.Change{}
+	add := func(ref statefile.Ref) {
+		was, found := j.before.stored[ref]
+		if found && was.Values != nil && ref.Deposed == "" {
+			byType[ref.Addr.Type] = append(byType[ref.Addr.Type], was)
+		}
+	}
+	for _, change := range j.edit.changes {
+		if change.Kind == diff.Removed {
+			add(change.Before.Ref())
+		}
+	}
+	for _, f := range j.verdict.Findings {
+		if f.Kind == tfplan.KindForget && f.Standing == Intended {
+			add(refOf(f.Change))
+		}
+	}
+	return byType
+}
+
+// findSharedIDs objects to two records of one real object, unless the state had both already. No plan shows that.
+func (j *judge) findSharedIDs() {
+	type key struct{ resourceType, id string }
+	var edited []*statefile.Object
+	records := map[key][]*statefile.Object{}
+	for _, change := range j.edit.changes {
+		if change.After == nil || identity.Unique(change.After) == "" {
+			continue
+		}
+		if change.Before == nil || len(change.Attributes) > 0 || change.Before.Provider() != change.After.Provider() {
+			edited = append(edited, change.After)
+			records[key{change.After.Addr().Type, identity.Unique(change.After)}] = nil
+		}
+	}
+	if len(edited) == 0 {
+		return
+	}
+	for _, o := range j.edit.after.Objects() {
+		k := key{o.Addr().Type, identity.Unique(o)}
+		if earlier, wanted := records[k]; wanted {
+			records[k] = append(earlier, o)
+		}
+	}
+	reported := map[*statefile.Object]bool{}
+	for _, o := range edited {
+		for _, other := range records[key{o.Addr().Type, identity.Unique(o)}] {
+			if other == o || reported[other] || !identity.OneObject(j.asRefreshed(o), j.asRefreshed(other)) || j.wereOneObject(o, other) {
+				continue
+			}
+			reported[o] = true
+			// A repair or an upgrade keeps what the state had, although that cannot be compared.
+			intended := j.Purpose.AllowDuplicate || j.Purpose.Repairs || j.Purpose.Upgrades
+			j.verdict.Faults = append(j.verdict.Faults, Fault{Kind: SharedID, Address: o.Ref().String(), Other: other.Ref().String(), Intended: intended})
+			break
+		}
+	}
+}
+
+// asRefreshed prefers what the provider read, since an edited ID leaves the other attributes stale.
+func (j *judge) asRefreshed(o *statefile.Object) *statefile.Object {
+	if j.refreshed != nil {
+		if now := j.refreshed.Object(o.Ref()); now != nil {
+			return now
+		}
+	}
+	return o
+}
+
+func (j *judge) wereOneObject(a, b *statefile.Object) bool {
+	first := j.edit.before.Object(j.edit.origin(a.Ref()))
+	second := j.edit.before.Object(j.edit.origin(b.Ref()))
+	return first != nil && second != nil && first != second && identity.OneObject(first, second)
+}

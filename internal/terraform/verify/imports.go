@@ -1,0 +1,55 @@
+package verify
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfplan"
+)
+
+// fillsImportTarget reports that the write puts an object in a resource that an import block names.
+func (j *judge) fillsImportTarget() bool {
+	plan := j.verdict.Plan
+	if len(plan.ImportTargets) == 0 || j.Purpose.recorded() {
+		return false
+	}
+	var filled []string
+	for ref := range j.edit.arrived {
+		if j.edit.before.Object(ref) == nil {
+			filled = append(filled, ref.Addr.String())
+		}
+	}
+	for _, c := range plan.Changes {
+		if c.PreviousAddress != "" && len(j.After.Files) > 0 {
+			filled = append(filled, c.Address)
+		}
+	}
+	return slices.ContainsFunc(filled, func(address string) bool {
+		addr := refOf(tfplan.Change{Address: address}).Addr
+		return slices.ContainsFunc(plan.ImportTargets, func(to string) bool { return strings.Contains(to, addr.Type+"."+addr.Name) })
+	})
+}
+
+// findCancelledImports objects where an import block names another object than the one that the write
+// puts at its address. Terraform skips the block without a word once the address is taken.
+func (j *judge) findCancelledImports() {
+	if j.verdict.Plan.JSON == nil || j.Purpose.recorded() {
+		return
+	}
+	for _, now := range j.verdict.Plan.JSON.ResourceChanges {
+		was := j.before.unstored[now.Address]
+		if !was.Importing || was.Values == nil || now.Change == nil || now.Change.Importing != nil || now.DeposedKey != "" {
+			continue
+		}
+		imported, _ := was.Values.Before.(map[string]any)
+		holder, _ := now.Change.Before.(map[string]any)
+		for _, attribute := range namingAttributes {
+			wanted, _ := imported[attribute].(string)
+			found, _ := holder[attribute].(string)
+			if wanted != "" && found != "" && wanted != found {
+				j.verdict.Faults = append(j.verdict.Faults, Fault{Kind: CancelledImport, Address: now.Address})
+				break
+			}
+		}
+	}
+}

@@ -1,0 +1,142 @@
+package verify
+
+import (
+	"slices"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfplan"
+)
+
+type likeness int
+
+const (
+	distinct likeness = iota
+	similar           // it may be the same block, edited as well as renamed
+	equal
+)
+
+// resemblance is how well a block that is to be created describes an object that exists.
+type resemblance struct {
+	likeness    likeness
+	differences int
+}
+
+func (j *judge) resemblance(create, existing tfplan.Change) resemblance {
+	same, different := tfplan.Likeness(create, existing)
+	r := resemblance{differences: len(different)}
+	if slices.ContainsFunc(different, namesObject(existing)) || differInKubernetesName(create, existing) {
+		return r
+	}
+	sameName := slices.Contains(same, "name")
+	// Defaults agree between any two objects, so only what the block sets is evidence.
+	if block := j.verdict.Plan.Block(refOf(create).Addr); block != nil {
+		unset := func(name string) bool { return block.Expressions[name] == nil }
+		same = slices.DeleteFunc(same, unset)
+		different = slices.DeleteFunc(different, unset)
+	}
+	mostlySame := len(same) > 0 && len(same) >= len(different)
+	switch {
+	case r.differences == 0 && len(same) > 0:
+		r.likeness = equal
+	case r.differences == 0, sameName, mostlySame:
+		r.likeness = similar
+	}
+	return r
+}
+
+// namesObject recognises the attributes that say which object a change starts from, as a bucket's name does.
+func namesObject(c tfplan.Change) func(attribute string) bool {
+	values, _ := c.Values.Before.(map[string]any)
+	id := storedID(c)
+	return func(attribute string) bool {
+		text, _ := values[attribute].(string)
+		return attribute == "name" || (text != "" && text == id)
+	}
+}
+
+func differInKubernetesName(create, existing tfplan.Change) bool {
+	nameIn := func(values any) string {
+		object, _ := values.(map[string]any)
+		blocks, _ := object["metadata"].([]any)
+		if len(blocks) != 1 {
+			return ""
+		}
+		metadata, _ := blocks[0].(map[string]any)
+		text, _ := metadata["name"].(string)
+		return text
+	}
+	planned := nameIn(create.Values.After)
+	return planned != "" && planned != nameIn(existing.Values.Before)
+}
+
+// mostPairs bounds the search among creates, which is quadratic. Past it, nothing more is taken as shown.
+const mostPairs = 1_000_000
+
+func (j *judge) affordsPairs(count int) bool {
+	j.pairs += count
+	return count == 0 || j.pairs <= mostPairs
+}
+
+// fitsBlockBest reports whether an object that the plan before destroyed is plainly that of the block which it created
+// at address: the two are alike, and no other block or object is as close to either.
+func (j *judge) fitsBlockBest(destroyed tfplan.Change, address string) bool {
+	create := j.before.unstored[address]
+	if create.Kind != tfplan.KindCreate || create.Values == nil || destroyed.Values == nil || destroyed.Deposed != "" {
+		return false
+	}
+	return j.resemblance(create, destroyed).likeness != distinct && !j.hasRival(destroyed, create)
+}
+
+// hasRival reports that another block is as close to the object as create's is, or another object to that block.
+func (j *judge) hasRival(destroyed, create tfplan.Change) bool {
+	from := refOf(destroyed).Addr
+	to := refOf(create).Addr
+	creates := j.before.creates[to.Type]
+	destroys := j.before.destroys[to.Type]
+	if create.Values == nil || destroyed.Values == nil || !j.affordsPairs(len(creates)+len(destroys)) {
+		return true
+	}
+	own := j.resemblance(create, destroyed)
+	// A block and an object that the write pairs with no difference are out of the running against a pair that has one.
+	isTaken := func(other tfplan.Change) bool { return own.differences > 0 && j.isSettled(other) }
+	// Instances of one block may be all alike. Then the key decides.
+	keepsKey := from.Key == to.Key
+	for _, other := range creates {
+		sibling := keepsKey && refOf(other).Addr.Resource() == to.Resource()
+		if other.Address != create.Address && !isTaken(other) && rivals(j.resemblance(other, destroyed), own, sibling) {
+			return true
+		}
+	}
+	for _, other := range destroys {
+		sibling := keepsKey && refOf(other).Addr.Resource() == from.Resource()
+		if other.Address != destroyed.Address && !isTaken(other) && rivals(j.resemblance(create, other), own, sibling) {
+			return true
+		}
+	}
+	return false
+}
+
+// isSettled reports a create or destroy of the plan before that one of the write's moves leaves nothing of.
+func (j *judge) isSettled(was tfplan.Change) bool {
+	if j.settled != nil {
+		return j.settled[was.Address]
+	}
+	changed := map[string]bool{}
+	for _, f := range j.verdict.Findings {
+		changed[f.Address] = changed[f.Address] || adverse(f.Kind)
+	}
+	j.settled = map[string]bool{}
+	for from, to := range j.moves() {
+		if !changed[to] {
+			j.settled[from.Addr.String()] = true
+			j.settled[to] = true
+		}
+	}
+	return j.settled[was.Address]
+}
+
+func rivals(other, own resemblance, mayTie bool) bool {
+	if mayTie {
+		return other.differences < own.differences
+	}
+	return other.differences <= own.differences
+}

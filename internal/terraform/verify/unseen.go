@@ -1,0 +1,35 @@
+package verify
+
+import (
+	"slices"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfplan"
+	"github.com/tfsurgeon/tfsurgeon/statefile"
+)
+
+// reasonUnread is the Reason of a forget that Terraform does not announce.
+const reasonUnread = "the next write drops this record: its object was not found, or its provider cannot be read"
+
+// changesOf returns a plan's changes, and a forget for each stored object that the plan never
+// mentions. Terraform skips a resource whose provider it cannot parse, or that has no block and
+// that refresh does not find, and reports "No changes".
+func changesOf(plan *tfplan.Plan, state *statefile.State) []tfplan.Change {
+	if plan.JSON == nil {
+		return plan.Changes
+	}
+	seen := map[statefile.Addr]bool{}
+	for _, change := range slices.Concat(plan.JSON.ResourceChanges, plan.JSON.ResourceDrift) {
+		for _, address := range []string{change.Address, change.PreviousAddress} {
+			if addr, err := statefile.ParseAddr(address); err == nil {
+				seen[addr] = true
+			}
+		}
+	}
+	changes := slices.Clip(plan.Changes)
+	for _, o := range state.Objects() {
+		if addr := o.Addr(); isCurrent(o) && !seen[addr] {
+			changes = append(changes, tfplan.Change{Address: addr.String(), Kind: tfplan.KindForget, Reason: reasonUnread})
+		}
+	}
+	return changes
+}

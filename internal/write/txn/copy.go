@@ -1,0 +1,94 @@
+package txn
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/stateformat/tombstone"
+	"github.com/tfsurgeon/tfsurgeon/internal/store/journal"
+	"github.com/tfsurgeon/tfsurgeon/internal/store/locate"
+	"github.com/tfsurgeon/tfsurgeon/statefile"
+)
+
+const copyException = "a copy of another state"
+
+// Copy is a transaction that stores one state's bytes in place of another's.
+type Copy struct {
+	*Txn
+	Source, Destination *Side
+}
+
+// OpenCopy locks and reads both states, and settles nothing. The caller must Close the result.
+func OpenCopy(ctx context.Context, opts Options, source, destination locate.Target) (*Copy, error) {
+	t, err := open(ctx, opts, []locate.Target{source, destination})
+	if err != nil {
+		return nil, err
+	}
+	return &Copy{t, t.Sides[0], t.Sides[1]}, nil
+}
+
+// Resume settles what earlier transactions left unfinished, and completes or takes
+// back an earlier try at this same copy. It reports whether that wrote the destination.
+func (c *Copy) Resume(ctx context.Context) (wrote bool, err error) {
+	err = c.settlePending(ctx)
+	unfinished, ok := errors.AsType[*UnfinishedError](err)
+	if !ok || !c.isEarlierTry(unfinished.Record) {
+		return false, err
+	}
+	settlement, err := c.settle(ctx, unfinished.Record, true)
+	if err != nil {
+		return false, err
+	}
+	c.Settled = append(c.Settled, settlement)
+	if _, err := c.ReadBack(ctx); err != nil {
+		return true, err
+	}
+	return true, c.settlePending(ctx)
+}
+
+func (c *Copy) isEarlierTry(r *journal.Record) bool {
+	return slices.EqualFunc(r.States, c.Sides, func(s journal.State, side *Side) bool { return s.Location == side.location() }) &&
+		r.States[1].Exception == copyException
+}
+
+// Propose proposes the source's bytes for the destination. Ciphertext is the only state that need not parse.
+func (c *Copy) Propose() error {
+	state, err := c.Source.State()
+	if problem, ok := errors.AsType[*statefile.ParseError](err); ok && problem.Problem == statefile.Encrypted {
+		return c.Destination.Propose(Proposal{damaged: c.Source.Stored, Exception: copyException, Migrating: true})
+	} else if err != nil {
+		return err
+	}
+	return c.Destination.Propose(Proposal{State: c.Source.Stored, Parsed: state, Exception: copyException, Migrating: true})
+}
+
+// ReadBack reads the destination again, under its lock, and makes that its Stored bytes.
+func (c *Copy) ReadBack(ctx context.Context) ([]byte, error) {
+	err := c.Destination.read(ctx, c.Destination.session.Read)
+	return c.Destination.Stored, err
+}
+
+func isCopy(r *journal.Record) bool {
+	return len(r.States) == 2 && r.States[1].Exception == copyException
+}
+
+// checkUndoOfCopy guards a copy that may be the state in use by now. Its undo always passes verification.
+func (t *Txn) checkUndoOfCopy(r *journal.Record, undo *Undo) error {
+	if !isCopy(r) {
+		return nil
+	}
+	source, copied := r.States[0].Location, r.States[1].Location
+	side := t.side(source)
+	if side != nil && tombstone.Read(side.Stored) != nil {
+		return fmt.Errorf("cannot undo %s: it copied %s, which has been retired, so %s has the only record of those objects. "+
+			"Undo the retirement first, or migrate the other way", r.ID, source, copied)
+	}
+	if side != nil && len(side.Stored) == 0 {
+		return fmt.Errorf("cannot undo %s: it copied %s, which is gone, so %s has the only record of those objects. "+
+			"To go back, migrate the other way", r.ID, source, copied)
+	}
+	undo.Warnings = append(undo.Warnings, fmt.Sprintf("this takes the copy out of %s. If a root module has been switched to it, migrate the other way instead", copied))
+	return nil
+}

@@ -1,0 +1,160 @@
+package txn
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/base/disk"
+	"github.com/tfsurgeon/tfsurgeon/internal/store/backend"
+	"github.com/tfsurgeon/tfsurgeon/internal/store/journal"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/terragrunt"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tffile"
+)
+
+// File is the whole new content of a file that changes along with a state.
+type File struct {
+	Path    string      // absolute, or relative to the side's root module
+	Content []byte      // nil deletes the file
+	Mode    fs.FileMode // zero keeps the file's own; a new one gets 0644, or 0600 if Secret
+	Secret  bool        // the content must not be shown
+	// Base, unless nil, is the content that Content was made from (empty for no
+	// file). Propose refuses if the file holds anything else by now.
+	Base []byte
+}
+
+// FileChange is a proposed File and what it replaces. Its Path is absolute, with links followed.
+type FileChange struct {
+	File
+	Before     []byte // nil if there is no such file
+	ModeBefore fs.FileMode
+}
+
+func planFiles(rootDir string, files []File) ([]FileChange, error) {
+	var changes []FileChange
+	for _, file := range files {
+		if !filepath.IsAbs(file.Path) {
+			file.Path = filepath.Join(rootDir, file.Path)
+		}
+		path, err := filepath.Abs(file.Path)
+		if err != nil {
+			return nil, err
+		}
+		file.Path = disk.RealPath(path)
+		if name := filepath.Base(file.Path); tffile.IsConfig(name) && terragrunt.InCache(file.Path) {
+			return nil, fmt.Errorf("%s is in Terragrunt's cache, where a change would not last", file.Path)
+		}
+		change := FileChange{File: file}
+		if change.Before, change.ModeBefore, err = readFile(file.Path); err != nil {
+			return nil, err
+		}
+		if file.Base != nil && !bytes.Equal(file.Base, change.Before) {
+			return nil, fmt.Errorf("%w. Run the command again", fileChangedError(file.Path))
+		}
+		newMode := fs.FileMode(0o644)
+		if file.Secret {
+			newMode = 0o600
+		}
+		if change.Mode = cmp.Or(file.Mode.Perm(), change.ModeBefore, newMode); file.Content == nil {
+			change.Mode = 0
+		}
+		if sameContent(change.Before, file.Content) && change.Mode == change.ModeBefore {
+			continue
+		}
+		// A rename would replace it all the same.
+		if change.Before != nil && change.ModeBefore&0o222 == 0 {
+			return nil, fmt.Errorf("%s is read-only. Make it writable, and run the command again", file.Path)
+		}
+		changes = append(changes, change)
+	}
+	return changes, nil
+}
+
+// fileChangedError counts as backend.ErrChanged, since trying again can succeed.
+type fileChangedError string
+
+func (e fileChangedError) Error() string        { return string(e) + " was changed meanwhile" }
+func (e fileChangedError) Is(target error) bool { return target == backend.ErrChanged }
+
+// readFile returns nil for a missing file, and never for an empty one.
+func readFile(path string) ([]byte, fs.FileMode, error) {
+	info, err := os.Stat(path)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return nil, 0, nil
+	case err != nil:
+		return nil, 0, err
+	case !info.Mode().IsRegular():
+		return nil, 0, fmt.Errorf("%s is not a regular file", path)
+	}
+	data, err := os.ReadFile(path)
+	return append([]byte{}, data...), info.Mode().Perm(), err
+}
+
+func sameContent(a, b []byte) bool { return (a == nil) == (b == nil) && bytes.Equal(a, b) }
+
+func putFile(path string, content []byte, mode fs.FileMode) error {
+	if content == nil {
+		return disk.Remove(path)
+	}
+	if _, err := disk.MakeDirs(filepath.Dir(path), 0o755); err != nil {
+		return err
+	}
+	replaced, statErr := os.Stat(path)
+	err := disk.Replace(path, content, mode)
+	if err == nil && statErr == nil {
+		keepOwner(path, replaced)
+	}
+	return err
+}
+
+func (c FileChange) checkUnchanged() error {
+	current, _, err := readFile(c.Path)
+	if err == nil && !sameContent(current, c.Before) {
+		return fileChangedError(c.Path)
+	}
+	return err
+}
+
+func (c FileChange) write() error {
+	if err := c.checkUnchanged(); err != nil {
+		return err
+	}
+	return putFile(c.Path, c.Content, c.Mode)
+}
+
+func (c FileChange) entry() journal.File {
+	return journal.File{
+		Path: c.Path, Secret: c.Secret, ModeBefore: c.ModeBefore, ModeAfter: c.Mode,
+		Before: journal.NewCopy(c.Before), After: journal.NewCopy(c.Content),
+	}
+}
+
+// rollBackFiles restores those of r's files that hold what r wrote. It returns
+// them, and those that it left alone because they hold something else.
+func rollBackFiles(j *journal.Journal, r *journal.Record) (restored, kept []string, err error) {
+	for _, file := range r.Files {
+		_ = os.Remove(disk.TempName(file.Path))
+		current, mode, readErr := readFile(file.Path)
+		before, beforeErr := j.Load(r, file.Before)
+		after, afterErr := j.Load(r, file.After)
+		fileErr := errors.Join(readErr, beforeErr, afterErr)
+		switch {
+		case fileErr != nil:
+		case sameContent(current, after) && (!sameContent(current, before) || mode != file.ModeBefore):
+			if fileErr = putFile(file.Path, before, file.ModeBefore); fileErr == nil {
+				restored = append(restored, file.Path)
+			}
+		case !sameContent(current, before):
+			kept = append(kept, file.Path)
+		}
+		if fileErr != nil {
+			err = errors.Join(err, fmt.Errorf("cannot put back %s: %w", file.Path, fileErr))
+		}
+	}
+	return restored, kept, err
+}
