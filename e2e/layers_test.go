@@ -17,7 +17,7 @@ const modulePath = "github.com/tfsurgeon/tfsurgeon/"
 var groups = []string{
 	"internal/base", "internal/stateformat", "statefile", "internal/object", "diff", "internal/terraform", "internal/store",
 	"internal/diagnose", "internal/edit", "internal/write", "adopt", "internal/adoption", "internal/migration",
-	"internal/workbench", "tui", "internal/cli", "cmd", "internal/dev", "fixtures", "e2e",
+	"tui", "internal/cli", "cmd", "internal/dev", "fixtures", "e2e",
 }
 
 func groupOf(pkg string) int {

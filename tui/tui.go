@@ -12,7 +12,7 @@ import (
 	"github.com/charmbracelet/colorprofile"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
-	"github.com/tfsurgeon/tfsurgeon/internal/workbench"
+	"github.com/tfsurgeon/tfsurgeon/internal/write/session"
 	"github.com/tfsurgeon/tfsurgeon/tui/internal/app"
 	"github.com/tfsurgeon/tfsurgeon/tui/internal/stage"
 )
@@ -81,16 +81,16 @@ func Run(ctx context.Context, opts Options) (Result, error) {
 }
 
 func open(ctx context.Context, opts Options) (opened *stage.Stage, warnings []string, err error) {
-	bench := workbench.New(workbench.Options{
+	sess := session.New(session.Options{
 		Dir: opts.Dir, State: opts.State, Workspace: opts.Workspace, Terraform: opts.Terraform, Vars: opts.Vars, VarFiles: opts.VarFiles,
 		ShowSensitive: opts.ShowSensitive, Version: opts.Version, Stdin: opts.Input,
-	}, workbench.Listener{})
-	target, err := bench.Target(ctx)
+	}, session.Listener{})
+	target, err := sess.Target(ctx)
 	if err == nil {
-		opened, err = stage.Open(ctx, bench, target)
+		opened, err = stage.Open(ctx, sess, target)
 	}
 	if err != nil {
-		return nil, nil, scrubbed{err, bench.Describe(ctx, err)}
+		return nil, nil, scrubbed{err, sess.Describe(ctx, err)}
 	}
 	return opened, target.Warnings, nil
 }

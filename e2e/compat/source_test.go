@@ -14,7 +14,7 @@ const modulePath = "github.com/tfsurgeon/tfsurgeon/"
 var (
 	publicPackages = []string{"statefile", "diff", "adopt", "tui"}
 	// commandPackages are those in which a value can be put into a JSON document as an `any`.
-	commandPackages = []string{"internal/cli", "internal/workbench"}
+	commandPackages = []string{"internal/cli", "internal/adoption/propose", "internal/adoption/planmatch"}
 	storingPackages = []string{"internal/store/journal", "internal/migration/script", "internal/migration/scriptrun"}
 )
 

@@ -6,7 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tfsurgeon/tfsurgeon/adopt"
-	"github.com/tfsurgeon/tfsurgeon/internal/workbench"
+	"github.com/tfsurgeon/tfsurgeon/internal/adoption/propose"
 )
 
 func newAdoptCommand(f *factory) *cobra.Command {
@@ -91,13 +91,13 @@ func addAllowUnreadFlag(cmd *cobra.Command, paths *[]string) {
 }
 
 func adoptOne(ctx context.Context, w *write, opts adopt.Options) error {
-	opts.ConfirmUnread = workbench.AskAboutUnread(w.Ask)
-	proposal, err := w.PrepareAdoption(ctx, opts)
+	opts.ConfirmUnread = propose.AskAboutUnread(w.Ask)
+	proposal, err := propose.Prepare(ctx, w.Write, opts)
 	if err != nil {
 		return err
 	}
 	if err := reportAdoption(w, proposal.Objects, opts.Emit); err != nil {
 		return err
 	}
-	return w.ProposeAdoption(proposal, opts)
+	return propose.Adoption(w.Write, proposal, opts)
 }

@@ -9,9 +9,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tfsurgeon/tfsurgeon/adopt"
+	"github.com/tfsurgeon/tfsurgeon/internal/adoption/propose"
 	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfrun"
-	"github.com/tfsurgeon/tfsurgeon/internal/workbench"
 )
 
 // mostShownLines is how much generated configuration a batch shows without --verbose.
@@ -24,7 +24,7 @@ func (b *batch) run(cmd *cobra.Command, f *factory, flags *writeFlags, source *a
 			return err
 		}
 	}
-	var result *workbench.BatchResult
+	var result *propose.BatchResult
 	var transaction *write
 	err := f.write(cmd, flags, func(ctx context.Context, w *write) (err error) {
 		transaction = w
@@ -50,10 +50,10 @@ func (b *batch) run(cmd *cobra.Command, f *factory, flags *writeFlags, source *a
 	return batchFailure(result, "could not be adopted, and left no trace; the rest was written. Settle each cause and run this again")
 }
 
-func (b *batch) propose(ctx context.Context, w *write, opts adopt.Options) (*workbench.BatchResult, error) {
+func (b *batch) propose(ctx context.Context, w *write, opts adopt.Options) (*propose.BatchResult, error) {
 	opts.Progress = w.f.showRound
-	opts.ConfirmUnread = workbench.AskAboutUnread(w.Ask)
-	result, proposal, err := w.PrepareBatch(ctx, b.Batch, opts)
+	opts.ConfirmUnread = propose.AskAboutUnread(w.Ask)
+	result, proposal, err := propose.PrepareBatch(ctx, w.Write, b.Batch, opts)
 	if err != nil {
 		return nil, err
 	}
@@ -74,21 +74,21 @@ func (b *batch) propose(ctx context.Context, w *write, opts adopt.Options) (*wor
 	for _, file := range proposal.Files {
 		lines += bytes.Count(file.Content, []byte("\n")) - bytes.Count(file.Base, []byte("\n"))
 	}
-	if w.Condensed = !b.verbose && (lines > mostShownLines || result.Summary.Converged > workbench.MostListedObjects); w.Condensed {
+	if w.Condensed = !b.verbose && (lines > mostShownLines || result.Summary.Converged > propose.MostListedObjects); w.Condensed {
 		w.Notes = append(w.Notes, "--verbose shows every object and every generated line.")
 	}
 	if opts.Emit && result.Summary.Converged > 0 {
 		w.Notes = append(w.Notes, "The next apply imports "+termtext.Count(result.Summary.Converged, "object")+". Review its plan first.")
 	}
-	return result, w.ProposeAdoption(proposal, opts)
+	return result, propose.Adoption(w.Write, proposal, opts)
 }
 
 func (f *factory) showRound(r adopt.Round) {
 	f.progress.Stop()
-	fmt.Fprintln(f.errOut, workbench.DescribeRound(f.errStyle(), r))
+	fmt.Fprintln(f.errOut, propose.DescribeRound(f.errStyle(), r))
 }
 
-func batchFailure(r *workbench.BatchResult, ending string) error {
+func batchFailure(r *propose.BatchResult, ending string) error {
 	objects := make([]adopt.Object, len(r.Objects))
 	for i, o := range r.Objects {
 		objects[i] = o.Object

@@ -5,12 +5,12 @@ import (
 	"fmt"
 
 	"github.com/tfsurgeon/tfsurgeon/adopt"
+	"github.com/tfsurgeon/tfsurgeon/internal/adoption/propose"
 	"github.com/tfsurgeon/tfsurgeon/internal/base/consent"
-	"github.com/tfsurgeon/tfsurgeon/internal/workbench"
 )
 
 type adoptionDocument struct {
-	Objects []workbench.Adopted `json:"objects"`
+	Objects []propose.Adopted `json:"objects"`
 }
 
 // reportAdoption tells what became of each object, and returns their failures.
@@ -18,18 +18,18 @@ func reportAdoption(w *write, objects []adopt.Object, emitted bool) error {
 	var document adoptionDocument
 	var errs []error
 	for _, o := range objects {
-		entry := workbench.Adopted{Object: o}
+		entry := propose.Adopted{Object: o}
 		for _, warning := range o.Warnings {
 			w.f.Warnf("%s: %s", o.Address, warning)
 		}
 		switch {
 		case o.Err != nil:
 			entry.Error = w.f.Scrub(o.Err.Error())
-			errs = append(errs, adoptionError(o), workbench.PrintRefusal(w.Screen(), w.Style, o))
+			errs = append(errs, adoptionError(o), propose.PrintRefusal(w.Screen(), w.Style, o))
 		case emitted:
 			w.Notes = append(w.Notes, "The next apply imports "+o.Address+". Review its plan first.")
 		default:
-			errs = append(errs, workbench.PrintAdoption(w.Screen(), w.Style, o))
+			errs = append(errs, propose.PrintAdoption(w.Screen(), w.Style, o))
 			if !o.Verified {
 				w.Notes = append(w.Notes, o.Address+" stays unverified whatever the plan says: nothing showed that it exists.")
 			}
@@ -53,7 +53,7 @@ func adoptionError(o adopt.Object) error {
 
 // offerUnread turns a failure into a refusal of consent if unread values caused it, so that the command which accepts them is shown.
 func offerUnread(failure error, objects []adopt.Object) error {
-	flags := workbench.UnreadFlags(objects)
+	flags := propose.UnreadFlags(objects)
 	if failure == nil || len(flags) == 0 {
 		return failure
 	}

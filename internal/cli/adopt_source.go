@@ -7,7 +7,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tfsurgeon/tfsurgeon/adopt"
-	"github.com/tfsurgeon/tfsurgeon/internal/workbench"
+	"github.com/tfsurgeon/tfsurgeon/internal/adoption/otherstates"
+	"github.com/tfsurgeon/tfsurgeon/internal/adoption/propose"
 )
 
 // adoptSources make the ways to name many objects. Each adds its own flags to the adopt command.
@@ -26,10 +27,10 @@ type adoptSource struct {
 
 // batch is what the adopt command and the selected source tell each other.
 type batch struct {
-	workbench.Batch
+	propose.Batch
 
 	// others holds --also and --allow-unread-state. A source that uses them lists them among its options.
-	others          workbench.OtherStates
+	others          otherstates.Choices
 	strict, verbose bool
 
 	// advice follows an error of Terraform's that ends the whole batch.

@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/workbench"
+	"github.com/tfsurgeon/tfsurgeon/internal/write/session"
 	"github.com/tfsurgeon/tfsurgeon/internal/write/txn"
 )
 
@@ -40,7 +40,7 @@ It is never lowered, and no other byte changes.`,
 		return f.write(cmd, flags, func(_ context.Context, w *write) error {
 			side := w.Sides[0]
 			if side.Stored == nil {
-				return workbench.NoStateAt(side.Target)
+				return session.NoStateAt(side.Target)
 			}
 			state, err := w.State(side)
 			switch {

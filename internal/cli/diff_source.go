@@ -9,6 +9,7 @@ import (
 
 	"github.com/tfsurgeon/tfsurgeon/internal/base/lazy"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/locate"
+	"github.com/tfsurgeon/tfsurgeon/internal/write/history"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
@@ -100,7 +101,7 @@ func (f *factory) readHistoryEntry(ctx context.Context, id, moment, position str
 	if stored == nil {
 		return named, nil
 	}
-	if named.state, err = f.RecordedState(ctx, j, r, recorded, stored); err != nil {
+	if named.state, err = history.RecordedState(ctx, f.Session, j, r, recorded, stored); err != nil {
 		return named, fmt.Errorf("%s: %w", named.name, err)
 	}
 	f.Protect(named.target, named.state)

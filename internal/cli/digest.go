@@ -12,12 +12,12 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/store/backend"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/locate"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/s3"
-	"github.com/tfsurgeon/tfsurgeon/internal/workbench"
+	"github.com/tfsurgeon/tfsurgeon/internal/write/repair"
 )
 
 // cureDigest comes before every other cure, since they all read the state. It reports
 // whether the repair ends there.
-func (r *repair) cureDigest(cmd *cobra.Command, flags *writeFlags, target locate.Target) (stop bool, err error) {
+func (r *repairCommand) cureDigest(cmd *cobra.Command, flags *writeFlags, target locate.Target) (stop bool, err error) {
 	f, ctx := r.f, cmd.Context()
 	if !strings.HasPrefix(target.Store.Location(), "s3://") {
 		return false, nil
@@ -34,7 +34,7 @@ func (r *repair) cureDigest(cmd *cobra.Command, flags *writeFlags, target locate
 	if err != nil {
 		return true, err
 	}
-	step := doctor.Step{Finding: workbench.DigestFinding(stale)}
+	step := doctor.Step{Finding: repair.DigestFinding(stale)}
 	if step.Finding.Class() == doctor.Choice {
 		if step.Option, err = r.answers.decide(ctx, f, step.Finding); err != nil {
 			return true, err
@@ -46,12 +46,12 @@ func (r *repair) cureDigest(cmd *cobra.Command, flags *writeFlags, target locate
 			return true, errFindings
 		}
 	}
-	workbench.RepairReport{Cures: []doctor.Step{step}}.Print(f.screen(), f.screenStyle(), f.chooseCommand)
+	repair.Report{Cures: []doctor.Step{step}}.Print(f.screen(), f.screenStyle(), f.chooseCommand)
 	r.report.Digest = &step
 	if proceed, err := f.approve(ctx, flags); !proceed {
 		return true, err
 	}
-	if err := workbench.RepairDigest(ctx, stale, opts); err != nil {
+	if err := repair.RepairDigest(ctx, stale, opts); err != nil {
 		return true, err
 	}
 	fmt.Fprintln(f.screen(), termtext.Line(fmt.Sprintf("The digest is repaired. The row held %q.", stale.Recorded)))

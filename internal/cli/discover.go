@@ -9,11 +9,12 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tfsurgeon/tfsurgeon/adopt"
+	"github.com/tfsurgeon/tfsurgeon/internal/adoption/cloudlist"
 	"github.com/tfsurgeon/tfsurgeon/internal/adoption/discover"
 	"github.com/tfsurgeon/tfsurgeon/internal/adoption/inventory"
+	"github.com/tfsurgeon/tfsurgeon/internal/adoption/otherstates"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/backend"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/locate"
-	"github.com/tfsurgeon/tfsurgeon/internal/workbench"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
@@ -21,18 +22,18 @@ var errListsIncomplete = errors.New("some objects may not have been seen, and --
 	"Run this again once those lists work, or choose the others with --type")
 
 // discovery holds the flags that discover and adopt --discover share.
-type discovery struct{ workbench.Discovery }
+type discovery struct{ discover.Options }
 
 func addDiscoveryFlags(cmd *cobra.Command) *discovery {
 	d, flags := &discovery{}, cmd.Flags()
 	flags.StringSliceVar(&d.Types, "type", nil, "discover only resources of this `TYPE`, in which * stands for any text; repeatable")
 	flags.StringArrayVar(&d.Tags, "tag", nil, "discover only objects with the tag `KEY[=VALUE]`; repeat to require several")
 	flags.BoolVar(&d.CloudOwned, "include-cloud-owned", false, "also discover defaults, parts of other objects, and what the cloud manages")
-	flags.DurationVar(&d.Timeout, "list-timeout", discover.DefaultTimeout, "give up on the open lists when none has answered for `DURATION`")
+	flags.DurationVar(&d.Timeout, "list-timeout", cloudlist.DefaultTimeout, "give up on the open lists when none has answered for `DURATION`")
 	return d
 }
 
-func addOtherStatesFlags(cmd *cobra.Command, others *workbench.OtherStates) {
+func addOtherStatesFlags(cmd *cobra.Command, others *otherstates.Choices) {
 	flags := cmd.Flags()
 	flags.StringArrayVar(&others.Also, "also", nil, "leave alone what the state at `LOCATION` manages; repeatable")
 	flags.StringArrayVar(&others.AllowUnread, "allow-unread-state", nil, "go on if a root module in or below `DIR` has a state that cannot be read; repeatable")
@@ -56,7 +57,7 @@ list. It exits 2 if a list failed, or another root module's state is unreadable.
 		ValidArgsFunction: cobra.NoFileCompletions,
 	}
 	d := addDiscoveryFlags(cmd)
-	var others workbench.OtherStates
+	var others otherstates.Choices
 	addOtherStatesFlags(cmd, &others)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		target, err := f.Target(cmd.Context())
@@ -124,11 +125,11 @@ func (d *discovery) check() error {
 }
 
 // run lists, subtracts, and reports on standard error. The state may be nil.
-func (d *discovery) run(ctx context.Context, f *factory, target locate.Target, state *statefile.State, others workbench.OtherStates) (*workbench.Discovered, error) {
+func (d *discovery) run(ctx context.Context, f *factory, target locate.Target, state *statefile.State, others otherstates.Choices) (*discover.Result, error) {
 	if err := d.check(); err != nil {
 		return nil, err
 	}
-	found, err := f.Discover(ctx, target, state, others, d.Discovery)
+	found, err := discover.Run(ctx, f.Session, target, state, others, d.Options)
 	if err != nil {
 		return nil, err
 	}
@@ -137,7 +138,7 @@ func (d *discovery) run(ctx context.Context, f *factory, target locate.Target, s
 	return found, nil
 }
 
-func writeInventory(w io.Writer, d *workbench.Discovered) error {
+func writeInventory(w io.Writer, d *discover.Result) error {
 	rows, notes := make([]inventory.Row, len(d.Objects)), make([]string, len(d.Objects))
 	for i, o := range d.Objects {
 		rows[i], notes[i] = o.Row, o.Description

@@ -8,7 +8,8 @@ import (
 
 	"github.com/tfsurgeon/tfsurgeon/internal/diagnose/doctor/crosscheck"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/locate"
-	"github.com/tfsurgeon/tfsurgeon/internal/workbench"
+	"github.com/tfsurgeon/tfsurgeon/internal/write/repair"
+	"github.com/tfsurgeon/tfsurgeon/internal/write/session"
 )
 
 type doctorOptions struct {
@@ -59,13 +60,13 @@ func (opts doctorOptions) run(ctx context.Context, f *factory) error {
 	if opts.schemas && target.RootDir == "" {
 		return usageErrorf("--schemas needs a root module, and --state names a bare state")
 	}
-	setting := f.CheckupSetting(ctx, target, opts.schemas)
+	setting := repair.Setting(ctx, f.Session, target, opts.schemas)
 	setting.NeedSchemas = opts.schemas
 	if setting.Others, err = f.otherStates(ctx, target, opts.also); err != nil {
 		return err
 	}
-	data, err := workbench.ReadBytes(ctx, target)
-	findings, err := f.Examine(ctx, target, workbench.Examination{Setting: setting, Data: data, ReadErr: err, NoNotes: opts.noNotes})
+	data, err := session.ReadBytes(ctx, target)
+	findings, err := repair.Examine(ctx, f.Session, target, repair.Examination{Setting: setting, Data: data, ReadErr: err, NoNotes: opts.noNotes})
 	if err != nil {
 		return err
 	}

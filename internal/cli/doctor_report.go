@@ -9,7 +9,7 @@ import (
 
 	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
 	"github.com/tfsurgeon/tfsurgeon/internal/diagnose/doctor"
-	"github.com/tfsurgeon/tfsurgeon/internal/workbench"
+	"github.com/tfsurgeon/tfsurgeon/internal/write/repair"
 )
 
 type doctorReport struct {
@@ -30,7 +30,7 @@ func newDoctorReport(location string, findings []doctor.Finding) doctorReport {
 		Location: location, Healthy: doctor.Healthy(findings), Findings: make([]doctorFinding, len(findings)),
 		Counts: map[doctor.Severity]int{doctor.Error: 0, doctor.Warning: 0, doctor.Note: 0},
 	}
-	workbench.SortFindings(findings)
+	repair.SortFindings(findings)
 	for i, finding := range findings {
 		r.Findings[i] = doctorFinding{finding, finding.Class()}
 		r.Counts[finding.Severity]++

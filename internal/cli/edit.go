@@ -12,7 +12,8 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
 	"github.com/tfsurgeon/tfsurgeon/internal/edit/op"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/backend"
-	"github.com/tfsurgeon/tfsurgeon/internal/workbench"
+	"github.com/tfsurgeon/tfsurgeon/internal/write/extedit"
+	"github.com/tfsurgeon/tfsurgeon/internal/write/session"
 	"github.com/tfsurgeon/tfsurgeon/internal/write/txn"
 )
 
@@ -21,7 +22,7 @@ type editSession struct {
 	f       *factory
 	rewrite op.Rewrite
 
-	file   *workbench.EditFile
+	file   *extedit.File
 	stored []byte // the state that the text was taken from
 	last   *write
 }
@@ -64,7 +65,7 @@ func (s *editSession) propose(ctx context.Context, w *write) error {
 	s.last = w
 	side := w.Sides[0]
 	if side.Stored == nil {
-		return workbench.NoStateAt(side.Target)
+		return session.NoStateAt(side.Target)
 	}
 	if s.file != nil && !bytes.Equal(side.Stored, s.stored) {
 		return fmt.Errorf("your text is from an earlier state: %w", backend.ErrChanged)
@@ -78,7 +79,7 @@ func (s *editSession) propose(ctx context.Context, w *write) error {
 		if err != nil {
 			return err
 		}
-		if s.file, err = workbench.NewEditFile(side.Target, text); err != nil {
+		if s.file, err = extedit.NewFile(side.Target, text); err != nil {
 			return err
 		}
 		s.stored = side.Stored

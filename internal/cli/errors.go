@@ -6,11 +6,11 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/tfsurgeon/tfsurgeon/internal/adoption/discover"
 	"github.com/tfsurgeon/tfsurgeon/internal/base/consent"
 	"github.com/tfsurgeon/tfsurgeon/internal/object/selector"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/backend"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/verify"
-	"github.com/tfsurgeon/tfsurgeon/internal/workbench"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
@@ -83,7 +83,7 @@ func exitCode(err error) int {
 		return exitOK
 	case errors.Is(err, errFindings), refused && refusal.Unwrap() == nil, is[*consent.RefusedError](err):
 		return exitFindings
-	case is[*workbench.FailedListsError](err):
+	case is[*discover.FailedListsError](err):
 		return exitFindings
 	case errors.Is(err, backend.ErrChanged), is[*backend.LockedError](err):
 		return exitRetry

@@ -9,12 +9,12 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/planreport"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfrun"
-	"github.com/tfsurgeon/tfsurgeon/internal/workbench"
+	"github.com/tfsurgeon/tfsurgeon/internal/write/session"
 )
 
 // factory gives commands what they share. It makes nothing until asked.
 type factory struct {
-	*workbench.Bench
+	*session.Session
 	args       []string // the command line, as typed
 	respelled  []string // and as cobra is given it
 	flags      globalFlags
@@ -32,7 +32,7 @@ type factory struct {
 
 func newFactory(version string, streams Streams) *factory {
 	f := &factory{in: streams.In, out: &output{w: streams.Out}, errOut: streams.Err, progress: planreport.NewProgress(streams.Err)}
-	f.Bench = workbench.New(workbench.Options{Version: version, Stdin: streams.In}, workbench.Listener{
+	f.Session = session.New(session.Options{Version: version, Stdin: streams.In}, session.Listener{
 		Warning: f.printWarning, Progress: func(e tfrun.Event) { f.progress.Event(e) },
 	})
 	return f

@@ -10,7 +10,7 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/backend"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/journal"
-	"github.com/tfsurgeon/tfsurgeon/internal/workbench"
+	"github.com/tfsurgeon/tfsurgeon/internal/write/history"
 	"github.com/tfsurgeon/tfsurgeon/internal/write/txn"
 )
 
@@ -127,11 +127,11 @@ func listTransactions(f *factory, records []*journal.Record, only string) error 
 		}
 		table.PaintedRow(paint, cells...)
 	}
-	row(f.style().Bold, "STATE", workbench.RecordColumns()...)
+	row(f.style().Bold, "STATE", history.RecordColumns()...)
 	for _, r := range records {
 		for _, state := range r.States {
 			if only == "" || state.Location == only {
-				row(nil, state.Location, workbench.RecordCells(r, state, undone[r.ID])...)
+				row(nil, state.Location, history.RecordCells(r, state, undone[r.ID])...)
 			}
 		}
 	}

@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/store/journal"
-	"github.com/tfsurgeon/tfsurgeon/internal/workbench"
+	"github.com/tfsurgeon/tfsurgeon/internal/write/history"
 	"github.com/tfsurgeon/tfsurgeon/internal/write/preview"
 	"github.com/tfsurgeon/tfsurgeon/internal/write/txn"
 )
@@ -73,14 +73,14 @@ func showTransaction(ctx context.Context, f *factory, j *journal.Journal, id str
 	records, _ := j.List(r.States[0].Location) // An unreadable neighbour must not hide this one.
 	document := newTransactionDocument(j, r, txn.UndoneBy(records)[r.ID])
 	for i, state := range r.States {
-		if document.States[i].Changes, err = f.RecordedChange(ctx, j, r, state); err != nil {
+		if document.States[i].Changes, err = history.RecordedChange(ctx, f.Session, j, r, state); err != nil {
 			f.Warnf("%v", err)
 		}
 	}
 	if f.flags.json {
 		return f.result(document)
 	}
-	if err := workbench.PrintRecord(f.out, j, r, document.UndoneBy); err != nil {
+	if err := history.PrintRecord(f.out, j, r, document.UndoneBy); err != nil {
 		return err
 	}
 	for _, state := range document.States {

@@ -13,7 +13,7 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/backend"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/locate"
-	"github.com/tfsurgeon/tfsurgeon/internal/workbench"
+	"github.com/tfsurgeon/tfsurgeon/internal/write/pipeline"
 )
 
 func newLockCommand(f *factory) *cobra.Command {
@@ -111,7 +111,7 @@ func newLockDocument(lock backend.HeldLock) lockDocument {
 }
 
 func (s stateLocks) document() locksDocument {
-	document := locksDocument{Location: s.target.Store.Location(), Locked: s.held(), Caveats: workbench.Caveats(s.target)}
+	document := locksDocument{Location: s.target.Store.Location(), Locked: s.held(), Caveats: pipeline.Caveats(s.target)}
 	for _, lock := range s.locks {
 		document.Locks = append(document.Locks, newLockDocument(lock))
 	}
@@ -123,7 +123,7 @@ func (s stateLocks) show(f *factory, out io.Writer) error {
 	if s.held() {
 		status = "is locked"
 	} else {
-		for _, caveat := range workbench.Caveats(s.target) {
+		for _, caveat := range pipeline.Caveats(s.target) {
 			f.Warnf("%s", caveat)
 		}
 	}

@@ -14,7 +14,7 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfplan"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfrun"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/verify"
-	"github.com/tfsurgeon/tfsurgeon/internal/workbench"
+	"github.com/tfsurgeon/tfsurgeon/internal/write/session"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
@@ -86,7 +86,7 @@ func reuseFlags(result *movefinder.Result) (flags []string) {
 func (w *write) inferMoves(ctx context.Context, request movefinder.Request) (_ *movefinder.Result, err error) {
 	side := w.Sides[0]
 	if side.Stored == nil {
-		return nil, workbench.NoStateAt(side.Target)
+		return nil, session.NoStateAt(side.Target)
 	}
 	if request.State, err = w.State(side); err != nil {
 		return nil, err

@@ -11,7 +11,6 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/adopt"
 	"github.com/tfsurgeon/tfsurgeon/internal/adoption/planmatch"
 	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
-	"github.com/tfsurgeon/tfsurgeon/internal/workbench"
 )
 
 func newPlannedSource(f *factory, cmd *cobra.Command) adoptSource {
@@ -39,12 +38,12 @@ func newPlannedSource(f *factory, cmd *cobra.Command) adoptSource {
 				request.Ask = f.askForMatch
 			}
 			b.others.Ask = w.Ask
-			result, err := w.ClaimPlanned(ctx, request, b.others)
+			result, err := planmatch.RunFor(ctx, w.Write, request, b.others)
 			if err != nil {
 				return nil, err
 			}
 			f.progress.Stop()
-			b.Batch = w.ReportClaims(result)
+			b.Batch = planmatch.ToBatch(w.Write, result)
 			return result.Requests, nil
 		},
 	}
@@ -52,19 +51,19 @@ func newPlannedSource(f *factory, cmd *cobra.Command) adoptSource {
 
 func (f *factory) showMatching(round, matches int) {
 	f.progress.Stop()
-	fmt.Fprintln(f.errOut, workbench.DescribeMatching(f.errStyle(), round, matches))
+	fmt.Fprintln(f.errOut, planmatch.DescribeMatching(f.errStyle(), round, matches))
 }
 
 // askForMatch takes anything but a candidate's number for "none of them".
 func (f *factory) askForMatch(ctx context.Context, r planmatch.Remainder) (int, error) {
 	f.progress.Stop()
-	r = f.ScrubRemainder(r)
+	r = planmatch.ScrubRemainder(f.Session, r)
 	fmt.Fprintf(f.errOut, "\n%s: %s.\n", f.errStyle().Bold(termtext.Line(r.Address)), termtext.Line(r.Reason))
-	workbench.PrintEvidence(f.errOut, r.Evidence)
+	planmatch.PrintEvidence(f.errOut, r.Evidence)
 	for i, c := range r.Candidates {
-		fmt.Fprintf(f.errOut, "  %d) %s\n", i+1, workbench.DescribeCandidate(c))
+		fmt.Fprintf(f.errOut, "  %d) %s\n", i+1, planmatch.DescribeCandidate(c))
 	}
-	workbench.PrintUnshown(f.errOut, r)
+	planmatch.PrintUnshown(f.errOut, r)
 	answer, err := f.ask(ctx, "Which one is it? Destroying this address will delete that object. [number, or Enter for none]")
 	if n, notNumber := strconv.Atoi(answer); err == nil && notNumber == nil && n >= 1 && n <= len(r.Candidates) {
 		return n - 1, nil

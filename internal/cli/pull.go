@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
-	"github.com/tfsurgeon/tfsurgeon/internal/workbench"
+	"github.com/tfsurgeon/tfsurgeon/internal/write/session"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
@@ -29,7 +29,7 @@ escaped. With --json the state is the document's "state" field.`,
 			if err != nil {
 				return err
 			}
-			data, err := workbench.ReadBytes(cmd.Context(), target)
+			data, err := session.ReadBytes(cmd.Context(), target)
 			if err != nil {
 				return err
 			}

@@ -13,6 +13,7 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/base/textenc"
 	"github.com/tfsurgeon/tfsurgeon/internal/diagnose/movefinder"
 	"github.com/tfsurgeon/tfsurgeon/internal/edit/movelist"
+	"github.com/tfsurgeon/tfsurgeon/internal/migration/recorder"
 	"github.com/tfsurgeon/tfsurgeon/internal/migration/script"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/locate"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/verify"
@@ -25,7 +26,7 @@ func (f *factory) recordReader() script.Reader {
 
 // record appends the running command to a script, in place of its transaction.
 func (f *factory) record(cmd *cobra.Command, flags *writeFlags, targets []locate.Target, propose proposer) error {
-	sides, err := f.ScriptSides(targets)
+	sides, err := recorder.Sides(f.Session, targets)
 	if err != nil {
 		return err
 	}

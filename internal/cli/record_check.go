@@ -9,6 +9,7 @@ import (
 
 	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
 	"github.com/tfsurgeon/tfsurgeon/internal/edit/op"
+	"github.com/tfsurgeon/tfsurgeon/internal/migration/recorder"
 	"github.com/tfsurgeon/tfsurgeon/internal/migration/script"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/backend"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/locate"
@@ -75,7 +76,7 @@ func (f *factory) rehearse(ctx context.Context, s *script.Script, targets []loca
 			failure = action.Wrap(err)
 		}
 	}
-	if len(last.Secrets) == 0 && slices.ContainsFunc(last.Ops, func(edit op.Op) bool { return f.SetsSecret(drafts[0], edit) }) {
+	if len(last.Secrets) == 0 && slices.ContainsFunc(last.Ops, func(edit op.Op) bool { return recorder.SetsSecret(f.Session, drafts[0], edit) }) {
 		return errSecretRecorded
 	}
 	if failure != nil && strict {

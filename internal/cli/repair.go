@@ -14,7 +14,7 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/diagnose/doctor"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/backend"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/locate"
-	"github.com/tfsurgeon/tfsurgeon/internal/workbench"
+	"github.com/tfsurgeon/tfsurgeon/internal/write/repair"
 	"github.com/tfsurgeon/tfsurgeon/internal/write/txn"
 )
 
@@ -36,7 +36,7 @@ It exits 2 if errors remain, or an interrupted move has left an object in two st
   tfsurgeon repair --choose git-conflict=theirs`,
 		Args: arguments(0, 0),
 	}
-	flags, r := addWriteFlags(cmd), &repair{f: f}
+	flags, r := addWriteFlags(cmd), &repairCommand{f: f}
 	r.answers.addFlags(cmd)
 	_ = cmd.RegisterFlagCompletionFunc("choose", f.completeChoices)
 	addSchemasFlag(cmd, &r.schemas)
@@ -44,15 +44,15 @@ It exits 2 if errors remain, or an interrupted move has left an object in two st
 	return cmd
 }
 
-// repair is one run of the command.
-type repair struct {
+// repairCommand is one run of the command.
+type repairCommand struct {
 	f       *factory
 	answers repairAnswers
 	report  repairDocument
 	schemas bool
 }
 
-func (r *repair) run(cmd *cobra.Command, flags *writeFlags) error {
+func (r *repairCommand) run(cmd *cobra.Command, flags *writeFlags) error {
 	f, ctx := r.f, cmd.Context()
 	if err := r.answers.load(ctx, f); err != nil {
 		return err
@@ -90,35 +90,35 @@ func (r *repair) run(cmd *cobra.Command, flags *writeFlags) error {
 }
 
 // wroteAhead reports a cure that came before the transaction, and stays whatever becomes of that.
-func (r *repair) wroteAhead() bool { return r.f.Written.Extent() != txn.Nothing }
+func (r *repairCommand) wroteAhead() bool { return r.f.Written.Extent() != txn.Nothing }
 
-func (r *repair) propose(ctx context.Context, w *write, fileExists bool) error {
+func (r *repairCommand) propose(ctx context.Context, w *write, fileExists bool) error {
 	if r.answers.restore != nil {
 		if err := r.answers.checkRestore(w.Sides[0].Stored); err != nil {
 			return err
 		}
 	}
-	opts := workbench.RepairOptions{
+	opts := repair.Options{
 		Decide:    func(finding doctor.Finding) (string, error) { return r.answers.decide(ctx, r.f, finding) },
 		Overruled: r.answers.overrules, Restore: r.answers.restore, FetchSchemas: r.schemas, FileExists: fileExists,
 	}
-	cures, err := w.FindCures(ctx, opts)
+	cures, err := repair.FindCures(ctx, w.Write, opts)
 	if errors.Is(err, backend.ErrNoState) && len(r.report.Settled) > 0 {
 		return nil
 	} else if err != nil {
 		return err
 	}
 	r.answers.warnUnused(r.f)
-	r.report.RepairReport = cures.RepairReport
+	r.report.Report = cures.Report
 	r.report.Print(w.Screen(), w.Style, func(finding doctor.Finding, option string) string {
 		return r.optionCommand(ctx, w, opts, choice(finding, option))
 	})
 	switch {
 	case len(r.report.Cures) > 0:
-		if err := w.ProposeCures(ctx, cures); err != nil || r.answers.asked {
+		if err := repair.ProposeCures(ctx, w.Write, cures); err != nil || r.answers.asked {
 			return err
 		}
-		return w.ConsentToLose(ctx, "This repair", r.answers.discards.Unnamed(w.UnchosenLosses(cures)))
+		return w.ConsentToLose(ctx, "This repair", r.answers.discards.Unnamed(repair.UnchosenLosses(w.Write, cures)))
 	case r.report.HasErrors():
 		fmt.Fprintln(w.Screen(), r.f.WhatWasWritten())
 		return errFindings

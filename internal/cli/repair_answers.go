@@ -15,7 +15,8 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/diagnose/doctor"
 	"github.com/tfsurgeon/tfsurgeon/internal/diagnose/doctor/salvage"
 	"github.com/tfsurgeon/tfsurgeon/internal/diagnose/loss"
-	"github.com/tfsurgeon/tfsurgeon/internal/workbench"
+	"github.com/tfsurgeon/tfsurgeon/internal/write/repair"
+	"github.com/tfsurgeon/tfsurgeon/internal/write/session"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
@@ -112,7 +113,7 @@ func (a *repairAnswers) decide(ctx context.Context, f *factory, finding doctor.F
 		return "", nil
 	}
 	f.progress.Stop()
-	workbench.PrintFinding(f.errOut, f.errStyle(), finding, workbench.OptionName)
+	repair.PrintFinding(f.errOut, f.errStyle(), finding, repair.OptionName)
 	for {
 		answer, err := f.ask(ctx, termtext.Line(fmt.Sprintf("Which one? [%s; Enter leaves it]", strings.Join(names, ", "))))
 		if answer == "" || err != nil {
@@ -151,9 +152,9 @@ func (f *factory) completeChoices(cmd *cobra.Command, _ []string, typed string) 
 	if err != nil {
 		return nil, cobra.ShellCompDirectiveNoFileComp
 	}
-	data, err := workbench.ReadBytes(ctx, target)
-	findings, _ := f.Examine(ctx, target, workbench.Examination{
-		Setting: f.CheckupSetting(ctx, target, false), Data: data, ReadErr: err, NoNotes: true, Restorable: true, AllOptions: true,
+	data, err := session.ReadBytes(ctx, target)
+	findings, _ := repair.Examine(ctx, f.Session, target, repair.Examination{
+		Setting: repair.Setting(ctx, f.Session, target, false), Data: data, ReadErr: err, NoNotes: true, Restorable: true, AllOptions: true,
 	})
 	typed = strings.TrimPrefix(typed, "'")
 	var offers []string

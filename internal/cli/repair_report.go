@@ -5,12 +5,12 @@ import (
 
 	"github.com/tfsurgeon/tfsurgeon/internal/diagnose/doctor"
 	"github.com/tfsurgeon/tfsurgeon/internal/diagnose/loss"
-	"github.com/tfsurgeon/tfsurgeon/internal/workbench"
+	"github.com/tfsurgeon/tfsurgeon/internal/write/repair"
 )
 
 type repairDocument struct {
 	Settled []settledDocument `json:"settled"`
-	workbench.RepairReport
+	repair.Report
 	Digest *doctor.Step `json:"digest,omitempty"`
 }
 
@@ -29,7 +29,7 @@ func (f *factory) chooseCommand(finding doctor.Finding, option string) string {
 }
 
 // optionCommand also has the --discard that the answer needs.
-func (r *repair) optionCommand(ctx context.Context, w *write, opts workbench.RepairOptions, chosen string) string {
+func (r *repairCommand) optionCommand(ctx context.Context, w *write, opts repair.Options, chosen string) string {
 	flags := []string{"--choose", chosen}
 	_, err := w.State(w.Sides[0])
 	if err == nil || r.f.canAsk() {
@@ -39,11 +39,11 @@ func (r *repair) optionCommand(ctx context.Context, w *write, opts workbench.Rep
 	trial := r.answers.with(chosen)
 	opts.Decide = func(finding doctor.Finding) (string, error) { return trial.decide(ctx, r.f, finding) }
 	opts.Overruled = trial.overrules
-	cures, err := w.FindCures(ctx, opts)
+	cures, err := repair.FindCures(ctx, w.Write, opts)
 	if err != nil {
 		return r.f.repeatWith(flags...)
 	}
-	losses := r.answers.discards.Unnamed(w.UnchosenLosses(cures))
+	losses := r.answers.discards.Unnamed(repair.UnchosenLosses(w.Write, cures))
 	if len(losses) > 0 {
 		flags = append(flags, loss.Choice("This repair", losses).Flags...)
 	}
@@ -51,6 +51,6 @@ func (r *repair) optionCommand(ctx context.Context, w *write, opts workbench.Rep
 }
 
 // setResult is for a repair that ends, or may, before its transaction.
-func (r *repair) setResult() error {
+func (r *repairCommand) setResult() error {
 	return r.f.result(writeDocument{Written: r.wroteAhead()}, r.report)
 }

@@ -7,7 +7,7 @@ import (
 
 	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/locate"
-	"github.com/tfsurgeon/tfsurgeon/internal/workbench"
+	"github.com/tfsurgeon/tfsurgeon/internal/write/repair"
 	"github.com/tfsurgeon/tfsurgeon/internal/write/txn"
 )
 
@@ -28,14 +28,14 @@ func (f *factory) settleUnfinished(cmd *cobra.Command, flags *writeFlags, target
 	if err != nil {
 		return nil, err
 	}
-	err = workbench.SettleUnfinished(ctx, opts, target, func(forecast txn.Settlement) (bool, error) {
+	err = repair.SettleUnfinished(ctx, opts, target, func(forecast txn.Settlement) (bool, error) {
 		fmt.Fprintln(f.screen(), termtext.Line(forecast.String()))
 		return f.approve(ctx, flags)
 	}, func(s txn.Settlement, approved bool) {
 		if approved || len(s.Doubled) > 0 {
 			fmt.Fprintln(f.screen(), termtext.Line(s.String()))
 		}
-		document := settledDocument{Transaction: s.Record.ID, Status: string(s.Record.Status), Outcome: s.Outcome, advice: workbench.DoubledAdvice(s)}
+		document := settledDocument{Transaction: s.Record.ID, Status: string(s.Record.Status), Outcome: s.Outcome, advice: repair.DoubledAdvice(s)}
 		for _, d := range s.Doubled {
 			document.InBothStates = append(document.InBothStates, d.Source.Ref.String())
 		}

@@ -11,13 +11,14 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tfsurgeon/tfsurgeon/adopt"
+	"github.com/tfsurgeon/tfsurgeon/internal/adoption/otherstates"
+	"github.com/tfsurgeon/tfsurgeon/internal/adoption/propose"
 	"github.com/tfsurgeon/tfsurgeon/internal/adoption/rescue"
 	"github.com/tfsurgeon/tfsurgeon/internal/base/consent"
 	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
 	"github.com/tfsurgeon/tfsurgeon/internal/base/textenc"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/locate"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/applylog"
-	"github.com/tfsurgeon/tfsurgeon/internal/workbench"
 	"github.com/tfsurgeon/tfsurgeon/internal/write/txn"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
@@ -28,14 +29,14 @@ type rescuer struct {
 	flags *writeFlags
 
 	logFile, unlock, since, base string
-	otherStates                  workbench.OtherStates
+	otherStates                  otherstates.Choices
 	allowUnread                  []string
 	untaint, fromNothing         bool
 	merge                        mergeOptions
 
 	request rescue.Request
 	errored *rescue.Errored
-	others  *workbench.Others
+	others  *otherstates.Others
 	// underLock is what was stored while the apply's lock still stood, or nil.
 	underLock []byte
 	// applyLocked means that an apply's lock was found on this state, and leftLockFile that it was a local one.
@@ -157,13 +158,13 @@ func (r *rescuer) readInputs(ctx context.Context, target locate.Target) (err err
 		f.Warnf("there is no errored.tfstate here, so nothing is merged")
 	}
 	r.otherStates.Ask = f.asker(r.flags)
-	r.others, err = f.ReadOthers(ctx, target, r.otherStates)
+	r.others, err = otherstates.Read(ctx, f.Session, target, r.otherStates)
 	if err != nil {
 		return err
 	}
 	r.request.Claim.Others = r.others.Managed
 	r.report.Others = r.others
-	r.request.Claim.Adopt = adopt.Options{ShowSensitive: f.ShowSensitive, AllowUnread: r.allowUnread, ConfirmUnread: workbench.AskAboutUnread(f.asker(r.flags))}
+	r.request.Claim.Adopt = adopt.Options{ShowSensitive: f.ShowSensitive, AllowUnread: r.allowUnread, ConfirmUnread: propose.AskAboutUnread(f.asker(r.flags))}
 	if r.asks() {
 		r.request.Claim.Ask = f.askForMatch
 	}
@@ -225,7 +226,7 @@ func (r *rescuer) propose(ctx context.Context, w *write) error {
 		for _, file := range plan.Adoption.Files {
 			proposal.Files = append(proposal.Files, txn.File{Path: filepath.Join(dir, file.Path), Content: file.Content, Mode: file.Mode, Secret: file.Secret, Base: file.Base})
 		}
-		workbench.Adopting(side, plan.Adoption.Objects, adopt.Options{AllowUnverified: w.AllowUnverified})
+		propose.Adopting(side, plan.Adoption.Objects, adopt.Options{AllowUnverified: w.AllowUnverified})
 	} else if plan.State != stored {
 		serial, err := start.NextSerial()
 		if err != nil {

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
+	"github.com/tfsurgeon/tfsurgeon/internal/write/history"
 	"github.com/tfsurgeon/tfsurgeon/internal/write/txn"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
@@ -16,7 +17,7 @@ func (r *rescuer) checkNotLost(ctx context.Context, side *txn.Side) error {
 	if side.Stored != nil || r.fromNothing {
 		return nil
 	}
-	for _, backup := range r.f.Backups(ctx, side.Target) {
+	for _, backup := range history.Backups(ctx, r.f.Session, side.Target) {
 		state := backup.State
 		if e := r.errored; e != nil && e.State.Lineage() == state.Lineage() && e.State.Serial() >= state.Serial() {
 			continue

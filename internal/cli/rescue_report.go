@@ -7,10 +7,10 @@ import (
 	"slices"
 	"time"
 
+	"github.com/tfsurgeon/tfsurgeon/internal/adoption/otherstates"
 	"github.com/tfsurgeon/tfsurgeon/internal/adoption/planmatch"
 	"github.com/tfsurgeon/tfsurgeon/internal/adoption/rescue"
 	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
-	"github.com/tfsurgeon/tfsurgeon/internal/workbench"
 )
 
 // rescueReport is a recovery without secrets, and its JSON.
@@ -32,7 +32,7 @@ type rescueReport struct {
 	Creates         []remainingCreate   `json:"creates"`
 	Doubts          []rescue.Doubt      `json:"doubts"`
 	Checked         []rescue.Doubt      `json:"checked"`
-	Others          *workbench.Others   `json:"other_states,omitempty"`
+	Others          *otherstates.Others `json:"other_states,omitempty"`
 
 	// flags end each printed command, so that it finds the same state.
 	flags []string
@@ -54,9 +54,9 @@ type remainingCreate struct {
 }
 
 func (r *rescueReport) fill(f *factory, plan *rescue.Plan) {
-	planned := f.PlannedReport(plan.Claims)
+	planned := planmatch.NewReport(f.Session, plan.Claims)
 	r.Matches, r.Tainted, r.Unfinished = planned.Matches, plan.Tainted, plan.Unfinished
-	searched := map[string]workbench.PlannedRemainder{}
+	searched := map[string]planmatch.ReportedRemainder{}
 	for _, left := range planned.Remaining {
 		searched[left.Address] = left
 	}
@@ -118,7 +118,7 @@ func (r *rescueReport) print(out io.Writer, style termtext.Style) {
 		fmt.Fprintf(out, "%s will be %s, and set aside as %s.\n\n", style.Bold("errored.tfstate"), e.Action, filepath.Base(e.SetAsideAs))
 	}
 	printRescueSection(out, style.Bold("Found, and to be recorded:"), r.Matches, func(m planmatch.Pair) []string {
-		lines := []string{m.Address + " is " + workbench.DescribeCandidate(m.Candidate)}
+		lines := []string{m.Address + " is " + planmatch.DescribeCandidate(m.Candidate)}
 		for _, e := range m.Evidence {
 			lines = append(lines, fmt.Sprintf("%-12s %s", e.Basis, e.Detail))
 		}
@@ -179,7 +179,7 @@ func (r *rescueReport) describeDoubt(d rescue.Doubt) []string {
 		}
 		for i, command := range c.Commands {
 			if command == "" {
-				command = workbench.DescribeCandidate(c.Candidates[i])
+				command = planmatch.DescribeCandidate(c.Candidates[i])
 			}
 			lines = append(lines, command)
 		}

@@ -17,7 +17,7 @@ const (
 	groupChange = "change"
 )
 
-// globalFlags are those that every command takes, beside the ones in workbench.Options.
+// globalFlags are those that every command takes, beside the ones in session.Options.
 type globalFlags struct {
 	json, noColor bool
 	markdown      bool // only where a command adds it

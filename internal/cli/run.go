@@ -15,15 +15,15 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/tfsurgeon/tfsurgeon/internal/base/interrupt"
 	"github.com/tfsurgeon/tfsurgeon/internal/base/scratchdir"
 	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tffile"
-	"github.com/tfsurgeon/tfsurgeon/internal/workbench"
 )
 
 // Main runs the process's own command line, and returns its exit code.
 func Main(version string) int {
-	ctx, stop := workbench.UntilSignal(context.Background())
+	ctx, stop := interrupt.UntilSignal(context.Background())
 	defer stop()
 	// A closed pipe must not end it in the middle of a transaction.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)

@@ -10,9 +10,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/tfsurgeon/tfsurgeon/internal/base/interrupt"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/backend"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/verify"
-	"github.com/tfsurgeon/tfsurgeon/internal/workbench"
 )
 
 func TestRespell(t *testing.T) {
@@ -58,7 +58,7 @@ func TestInterruptEndsAWaitForStandardInput(t *testing.T) {
 		_, _ = writer.Write([]byte("{"))
 		cancel()
 	}()
-	if _, err := io.ReadAll(workbench.Interruptible(ctx, in)); !errors.Is(err, context.Canceled) {
+	if _, err := io.ReadAll(interrupt.Reader(ctx, in)); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
 	}
 }

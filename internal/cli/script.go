@@ -15,7 +15,7 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/migration/scriptrun"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/locate"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfrun"
-	"github.com/tfsurgeon/tfsurgeon/internal/workbench"
+	"github.com/tfsurgeon/tfsurgeon/internal/write/pipeline"
 	"github.com/tfsurgeon/tfsurgeon/internal/write/txn"
 )
 
@@ -27,7 +27,7 @@ type scriptCommand struct {
 	backendConfig          []string
 
 	settings *script.Settings
-	options  workbench.WriteOptions
+	options  pipeline.Options
 	txn      txn.Options
 	run      *scriptrun.Run
 	ledger   scriptrun.Ledger
@@ -99,7 +99,7 @@ func (c *scriptCommand) execute(cmd *cobra.Command, args []string) (err error) {
 	if c.options, err = f.writeOptions(cmd, c.write); err != nil {
 		return err
 	}
-	if c.txn, err = f.TxnOptions(ctx, c.options); err != nil {
+	if c.txn, err = pipeline.TxnOptions(ctx, f.Session, c.options); err != nil {
 		return err
 	}
 	scripts, err := c.read(ctx, reader, args)

@@ -11,7 +11,7 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/migration/scriptrun"
 	"github.com/tfsurgeon/tfsurgeon/internal/migration/statecopy"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/journal"
-	"github.com/tfsurgeon/tfsurgeon/internal/workbench"
+	"github.com/tfsurgeon/tfsurgeon/internal/write/history"
 	"github.com/tfsurgeon/tfsurgeon/internal/write/txn"
 )
 
@@ -66,7 +66,7 @@ func (c *scriptCommand) runGroup(ctx context.Context, scripts []*script.Script) 
 
 func (c *scriptCommand) committed(r *journal.Record) {
 	c.report.Written, c.report.Transactions = true, append(c.report.Transactions, r.ID)
-	c.report.recovered = append(c.report.recovered, workbench.RecordedLevel(r))
+	c.report.recovered = append(c.report.recovered, history.RecordedLevel(r))
 	printWritten(c.f.screen(), c.f.screenStyle(), r.ID)
 }
 

@@ -14,7 +14,7 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/store/backend"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/planreport"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/verify"
-	"github.com/tfsurgeon/tfsurgeon/internal/workbench"
+	"github.com/tfsurgeon/tfsurgeon/internal/write/pipeline"
 	"github.com/tfsurgeon/tfsurgeon/internal/write/preview"
 )
 
@@ -69,7 +69,7 @@ func (r *scriptReport) reviewed(w *write, g *scriptrun.Group) {
 		side := state.Side
 		entry := &scriptedState{Dir: state.Dir, Workspace: state.Workspace, sideDocument: w.sideDocument(side)}
 		if side.Candidate != nil {
-			entry.header = workbench.HeaderChange(side)
+			entry.header = pipeline.HeaderChange(side)
 		}
 		if side.Verdict != nil {
 			entry.Waiver = side.Verdict.Waiver()

@@ -8,8 +8,8 @@ import (
 	"os"
 	"syscall"
 
+	"github.com/tfsurgeon/tfsurgeon/internal/base/interrupt"
 	"github.com/tfsurgeon/tfsurgeon/internal/base/textenc"
-	"github.com/tfsurgeon/tfsurgeon/internal/workbench"
 )
 
 // Streams are a run's standard streams.
@@ -51,7 +51,7 @@ func (o *output) Fd() uintptr {
 }
 
 // stdin is standard input, whose reads end with ctx.
-func (f *factory) stdin(ctx context.Context) io.Reader { return workbench.Interruptible(ctx, f.in) }
+func (f *factory) stdin(ctx context.Context) io.Reader { return interrupt.Reader(ctx, f.in) }
 
 // inputName is what messages call the file that readInput was given.
 func inputName(path string) string {

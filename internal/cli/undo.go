@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/store/journal"
-	"github.com/tfsurgeon/tfsurgeon/internal/workbench"
+	"github.com/tfsurgeon/tfsurgeon/internal/write/history"
 	"github.com/tfsurgeon/tfsurgeon/internal/write/txn"
 )
 
@@ -79,7 +79,7 @@ func (f *factory) recordToUndo(ctx context.Context, args []string) (*journal.Rec
 		}
 	}
 	records, err := j.List(record.States[0].Location)
-	if err := workbench.CheckUndoable(record, txn.UndoneBy(records)[record.ID]); err != nil {
+	if err := history.CheckUndoable(record, txn.UndoneBy(records)[record.ID]); err != nil {
 		return nil, err
 	}
 	return record, err

@@ -11,7 +11,7 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/edit/upgrade"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/locate"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/verify"
-	"github.com/tfsurgeon/tfsurgeon/internal/workbench"
+	"github.com/tfsurgeon/tfsurgeon/internal/write/session"
 	"github.com/tfsurgeon/tfsurgeon/internal/write/txn"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
@@ -64,7 +64,7 @@ With --verify=off, or a state that no root module owns, nothing is planned.`,
 		}
 		return f.writeTo(cmd, flags.writeFlags, []locate.Target{source}, func(ctx context.Context, w *write) error {
 			if w.Sides[0].Stored == nil {
-				return workbench.NoStateAt(source)
+				return session.NoStateAt(source)
 			}
 			old, err := w.State(w.Sides[0])
 			if err != nil {

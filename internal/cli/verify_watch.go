@@ -133,7 +133,7 @@ func (d *driftCheck) check(ctx context.Context, dir string) watch.Result {
 	f := newFactory(d.f.Version, Streams{In: d.f.in, Out: io.Discard, Err: io.Discard})
 	var warnings strings.Builder
 	f.flags, f.Options, f.errOut = d.f.flags, d.f.Options, &warnings
-	f.Borrow(d.f.Bench)
+	f.Borrow(d.f.Session)
 	f.Dir = dir
 	if d.interval == 0 {
 		f.progress = d.f.progress

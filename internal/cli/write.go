@@ -16,7 +16,8 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/store/backend"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/locate"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/verify"
-	"github.com/tfsurgeon/tfsurgeon/internal/workbench"
+	"github.com/tfsurgeon/tfsurgeon/internal/write/pipeline"
+	"github.com/tfsurgeon/tfsurgeon/internal/write/session"
 	"github.com/tfsurgeon/tfsurgeon/internal/write/txn"
 )
 
@@ -47,7 +48,7 @@ func addWriteFlags(cmd *cobra.Command) *writeFlags {
 
 // write is one command's transaction.
 type write struct {
-	*workbench.Write
+	*pipeline.Write
 	f     *factory
 	flags *writeFlags
 	// document is a struct whose fields join the JSON result.
@@ -94,7 +95,7 @@ func (f *factory) writeTo(cmd *cobra.Command, flags *writeFlags, targets []locat
 	for _, target := range targets {
 		registrar, ok := target.Store.(backend.Registrar)
 		if ok && target.MustExist && registrar.Unregistered(ctx) {
-			return workbench.NoStateAt(target)
+			return session.NoStateAt(target)
 		}
 	}
 	w, err := f.begin(ctx, flags, opts, targets)
@@ -104,7 +105,7 @@ func (f *factory) writeTo(cmd *cobra.Command, flags *writeFlags, targets []locat
 	defer func() { err = errors.Join(err, w.Close(), w.setResult()) }()
 	for _, side := range w.Sides {
 		if side.Stored == nil && side.Target.MustExist {
-			return workbench.NoStateAt(side.Target)
+			return session.NoStateAt(side.Target)
 		}
 	}
 	if err := propose(ctx, w); err != nil {
@@ -130,8 +131,8 @@ func (f *factory) writeTo(cmd *cobra.Command, flags *writeFlags, targets []locat
 	return nil
 }
 
-func (f *factory) begin(ctx context.Context, flags *writeFlags, opts workbench.WriteOptions, targets []locate.Target) (*write, error) {
-	begun, err := f.Begin(ctx, opts, targets...)
+func (f *factory) begin(ctx context.Context, flags *writeFlags, opts pipeline.Options, targets []locate.Target) (*write, error) {
+	begun, err := pipeline.Begin(ctx, f.Session, opts, targets...)
 	if err != nil {
 		return nil, err
 	}
@@ -197,11 +198,11 @@ func (f *factory) adviceOn(verdict *verify.Verdict, target locate.Target) string
 	return "Correct the command or the configuration, and try again. If you mean that plan, --verify=off writes without one."
 }
 
-func (f *factory) writeOptions(cmd *cobra.Command, flags *writeFlags) (workbench.WriteOptions, error) {
+func (f *factory) writeOptions(cmd *cobra.Command, flags *writeFlags) (pipeline.Options, error) {
 	if flags.lockTimeout < 0 {
-		return workbench.WriteOptions{}, usageErrorf("--lock-timeout cannot be negative")
+		return pipeline.Options{}, usageErrorf("--lock-timeout cannot be negative")
 	}
-	return workbench.WriteOptions{
+	return pipeline.Options{
 		Command: f.commandLine(cmd), DryRun: flags.dryRun || !flags.yes && !f.canAsk(), LockTimeout: flags.lockTimeout,
 		Policy: flags.policy, AllowUnverified: flags.allowUnverified, AllowOutputChanges: flags.allowOutputChanges,
 		Screen: f.screen, Style: f.screenStyle(), Ask: f.asker(flags), ReuseSource: flags.reuseSource,
@@ -213,5 +214,5 @@ func (f *factory) txnOptions(cmd *cobra.Command, flags *writeFlags) (txn.Options
 	if err != nil {
 		return txn.Options{}, err
 	}
-	return f.TxnOptions(cmd.Context(), opts)
+	return pipeline.TxnOptions(cmd.Context(), f.Session, opts)
 }

@@ -5,7 +5,7 @@ import (
 
 	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/verify"
-	"github.com/tfsurgeon/tfsurgeon/internal/workbench"
+	"github.com/tfsurgeon/tfsurgeon/internal/write/pipeline"
 	"github.com/tfsurgeon/tfsurgeon/internal/write/preview"
 	"github.com/tfsurgeon/tfsurgeon/internal/write/txn"
 )
@@ -74,7 +74,7 @@ func (w *write) setResult() error {
 }
 
 func (w *write) sideDocument(side *txn.Side) sideDocument {
-	entry := sideDocument{Location: side.Target.Store.Location(), Changes: w.Preview(side), Verification: side.Verdict, Caveats: workbench.Caveats(side.Target)}
+	entry := sideDocument{Location: side.Target.Store.Location(), Changes: w.Preview(side), Verification: side.Verdict, Caveats: pipeline.Caveats(side.Target)}
 	if side.Verdict != nil {
 		entry.Verdict = side.Verdict.Level
 		entry.Verified = entry.Verdict == verify.Verified
@@ -90,7 +90,7 @@ func (w *write) sideDocument(side *txn.Side) sideDocument {
 
 func fileDocuments(side *txn.Side) (files []fileDocument) {
 	for _, file := range side.Files {
-		files = append(files, fileDocument{file.Path, workbench.FileAction(file)})
+		files = append(files, fileDocument{file.Path, pipeline.FileAction(file)})
 	}
 	return files
 }

@@ -1,264 +1,100 @@
-// Package discover lists the objects that exist, through `terraform query`, and
-// tells which of them no state manages.
+// Package discover finds the objects that exist and that no state manages.
 package discover
 
 import (
-	"cmp"
 	"context"
-	"maps"
+	"errors"
+	"fmt"
 	"slices"
-	"strings"
 	"time"
 
-	tfjson "github.com/hashicorp/terraform-json"
-
-	"github.com/tfsurgeon/tfsurgeon/internal/object/selector"
-	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfconfig"
-	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfrun"
+	"github.com/tfsurgeon/tfsurgeon/adopt"
+	"github.com/tfsurgeon/tfsurgeon/internal/adoption/cloudlist"
+	"github.com/tfsurgeon/tfsurgeon/internal/adoption/otherstates"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
+	"github.com/tfsurgeon/tfsurgeon/internal/store/locate"
+	"github.com/tfsurgeon/tfsurgeon/internal/write/session"
+	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
-// DefaultTimeout is Options.Timeout's default.
-const DefaultTimeout = 2 * time.Minute
-
-// maxDepth is how many generations of parent-scoped lists are walked.
-const maxDepth = 5
-
-// Options say what to list.
+// Options says what to look for. The zero value is everything that is worth adopting.
 type Options struct {
-	// Types are resource types, with * as a wildcard. None means all.
-	Types []string
-	// State is the root module's own state, which provider blocks may refer to. It may be nil.
-	State []byte
-	// Managed supplies parents that cannot be listed themselves. It may be nil.
-	Managed *Managed
-	// Timeout is how long a run may stay silent before its open lists are given up.
-	Timeout time.Duration
-	// Provider, unless it is "", is the only provider configuration to ask.
-	Provider string
-	// Within holds arguments, such as a region, for every list that takes them.
-	Within map[string]string
-	// Inferred means that Types come from a plan, so the user did not ask for a type that has no list.
-	Inferred bool
+	// Types may have * as a wildcard, and Tags are each KEY or KEY=VALUE.
+	Types, Tags []string
+	CloudOwned  bool
+	Timeout     time.Duration
 }
 
-// names reports whether the user gave this very text.
-func (o Options) names(text string) bool { return !o.Inferred && slices.Contains(o.Types, text) }
-
-func (o Options) wants(resourceType string) bool {
-	return len(o.Types) == 0 || slices.ContainsFunc(o.Types, func(p string) bool { return selector.Text(p, resourceType) })
-}
-
-// Unlisted is a type whose listing failed or is incomplete.
-type Unlisted struct {
-	Type     string `json:"type"`
-	Provider string `json:"provider,omitempty"`
-	Reason   string `json:"reason"`
-	// Failed is false of a type that no list can reach, and that the user did not name.
-	Failed bool `json:"failed"`
-}
-
-// Listing is what was found. Objects has no duplicates, and includes those that
-// are managed or cloud-owned.
-type Listing struct {
-	Objects  []Object
-	Unlisted []Unlisted
-	// Listed are the wanted types that some provider configuration listed without an error.
-	Listed []string
-	// Unsupported are the provider configurations that can list nothing.
-	Unsupported []string
-	// Types are the wanted resource types of the root module's providers, whether they can be listed or not.
-	Types []string
-}
-
-// Complete returns the Listed types that failed under no other provider configuration.
-func (l *Listing) Complete() []string {
-	return slices.DeleteFunc(append([]string{}, l.Listed...), func(name string) bool {
-		return slices.ContainsFunc(l.Unlisted, func(gap Unlisted) bool { return gap.Type == name })
-	})
-}
-
-// Unsearched counts the Types that were not listed in full.
-func (l *Listing) Unsearched() int {
-	complete := l.Complete()
-	count := 0
-	for _, name := range l.Types {
-		if !slices.Contains(complete, name) {
-			count++
-		}
-	}
-	return count
-}
-
-// kind is a resource type under one provider configuration.
-type kind struct{ provider, name string }
-
-type walk struct {
-	Options
-	query    func(lists []byte) (*tfrun.QueryResult, error)
-	schemas  map[kind]*tfjson.Schema
-	objects  map[kind][]Object
-	failures map[kind]string
-	// skipped holds the failures that are no fault: no list can reach them.
-	skipped  map[kind]bool
-	asked    map[string]bool
-	answered bool // some list has started, so the configuration itself is sound
-	runs     int
-}
-
-// List lists the objects of the wanted types. A type that cannot be listed goes
-// in Unlisted. OpenTofu and Terraform before 1.14 give errors.ErrUnsupported.
-func List(ctx context.Context, runner *tfrun.Runner, opts Options) (*Listing, error) {
-	if err := runner.CanQuery(ctx); err != nil {
-		return nil, err
-	}
-	dir, err := runner.ConfigDir(ctx)
+// Run lists the objects that neither state, which may be nil, nor any other state manages.
+// It warns of what could not be listed.
+func Run(ctx context.Context, sess *session.Session, target locate.Target, state *statefile.State, choices otherstates.Choices, d Options) (*Result, error) {
+	others, err := otherstates.Read(ctx, sess, target, choices)
 	if err != nil {
 		return nil, err
 	}
-	config, err := tfconfig.Load(dir, false)
+	opts := cloudlist.Options{Types: d.Types, Managed: &cloudlist.Managed{}, Timeout: d.Timeout}
+	if state != nil && len(state.Objects()) > 0 {
+		opts.State = state.Text()
+		opts.Managed.Add(target.Store.Location(), state)
+		others.Managed.Add(target.Store.Location(), state)
+	}
+	listing, err := cloudlist.List(ctx, sess.Runner(target), opts)
 	if err != nil {
 		return nil, err
 	}
-	opts.Timeout = cmp.Or(opts.Timeout, DefaultTimeout)
-	w := newWalk(opts, func(lists []byte) (*tfrun.QueryResult, error) {
-		return runner.Query(ctx, opts.State, lists, opts.Timeout)
-	})
-	var unsupported, types []string
-	for _, ref := range config.Root.ProviderRefs() {
-		if opts.Provider != "" && opts.Provider != ref.String() {
-			continue
+	found := newResult(sess, listing, cloudlist.Filter{Managed: others.Managed, Tags: d.Tags, CloudOwned: d.CloudOwned})
+	found.Others = others
+	found.reportGaps(sess)
+	if len(found.Listed) == 0 && len(listing.Objects) == 0 {
+		if len(found.Unlisted) > 0 {
+			return nil, &FailedListsError{Lists: found.Unlisted, All: true}
 		}
-		provider, err := config.Root.Provider(ref)
-		if err != nil {
-			return nil, err
-		}
-		schemas, err := runner.ListSchemas(ctx, provider.Source)
-		if err != nil {
-			return nil, err
-		}
-		all, err := runner.ResourceTypes(ctx, provider.Source)
-		if err != nil {
-			return nil, err
-		}
-		types = append(types, slices.DeleteFunc(all, func(name string) bool { return !opts.wants(name) })...)
-		if len(schemas) == 0 {
-			unsupported = append(unsupported, ref.String())
-		}
-		for name, schema := range schemas {
-			w.schemas[kind{ref.String(), name}] = schema
-		}
+		return nil, errors.New("no provider of this root module can list objects\nAdd or upgrade one (hashicorp/aws has lists from version 6), or write an inventory for adopt --from")
 	}
-	if err := w.walk(); err != nil {
+	var types []string
+	for _, o := range found.Objects {
+		types = append(types, o.Type)
+	}
+	err = others.Permit(ctx, slices.Compact(types))
+	if err != nil {
 		return nil, err
 	}
-	listing := w.listing()
-	listing.Unsupported = unsupported
-	slices.Sort(types)
-	listing.Types = slices.Compact(types)
-	return listing, nil
+	return found, nil
 }
 
-func newWalk(opts Options, query func([]byte) (*tfrun.QueryResult, error)) *walk {
-	return &walk{
-		Options: opts, query: query,
-		schemas: map[kind]*tfjson.Schema{}, objects: map[kind][]Object{}, failures: map[kind]string{}, skipped: map[kind]bool{}, asked: map[string]bool{},
-	}
+// FailedListsError says that objects may have been missed.
+type FailedListsError struct {
+	Lists []cloudlist.Unlisted
+	// All means that no list worked.
+	All bool
 }
 
-// walk asks for every list whose arguments are known, a generation at a time.
-func (w *walk) walk() error {
-	needed := w.needed()
-	for range maxDepth {
-		var lists []list
-		for _, k := range needed {
-			lists = append(lists, w.newLists(k)...)
-		}
-		if err := w.run(lists); err != nil {
-			return err
-		}
+func (e *FailedListsError) Error() string {
+	if e.All {
+		return fmt.Sprintf("no type could be listed in full; %s: %s", e.Lists[0].Type, e.Lists[0].Reason)
 	}
-	for _, k := range needed {
-		if len(w.newLists(k)) > 0 {
-			w.fail(k, "its parents are nested too deeply")
-		}
+	var types []string
+	for _, list := range e.Lists {
+		types = append(types, list.Type)
 	}
-	for range maxDepth { // a gap passes down a generation each time
-		for _, k := range needed {
-			w.noteParentGap(k)
-		}
-	}
-	return nil
+	return fmt.Sprintf("objects may have been missed, because these lists failed: %s\nRun this again once they work, or leave them out with --type",
+		termtext.Some(slices.Compact(types), 10))
 }
 
-// needed returns the wanted kinds, their parents, and what tells a default of theirs from the rest.
-func (w *walk) needed() (kinds []kind) {
-	for _, k := range w.kinds() {
-		switch {
-		case !w.wants(k.name):
-		case slices.Contains(contents, k.name) && !slices.Contains(w.Types, k.name):
-			w.skip(k, "it is data, and is listed only when --type names it in full")
-		default:
-			kinds = append(kinds, k)
-		}
+// Incomplete returns a *FailedListsError if a list failed.
+func (d *Result) Incomplete() error {
+	failed := slices.DeleteFunc(slices.Clone(d.Unlisted), func(list cloudlist.Unlisted) bool { return !list.Failed })
+	if len(failed) == 0 {
+		return nil
 	}
-	for i := 0; i < len(kinds); i++ {
-		for _, name := range slices.Concat(slices.Collect(maps.Values(w.parents(kinds[i]))), witnesses[kinds[i].name]) {
-			if k := (kind{kinds[i].provider, name}); w.schemas[k] != nil && !slices.Contains(kinds, k) {
-				kinds = append(kinds, k)
-			}
-		}
-	}
-	return kinds
+	return &FailedListsError{Lists: failed}
 }
 
-// kinds puts a default configuration before its aliases, so that it is the one to list a global object.
-func (w *walk) kinds() []kind {
-	return slices.SortedFunc(maps.Keys(w.schemas), func(a, b kind) int {
-		return cmp.Or(strings.Compare(a.name, b.name), strings.Compare(a.provider, b.provider))
-	})
-}
-
-func (w *walk) fail(k kind, reason string) {
-	if reason != "" && w.failures[k] == "" {
-		w.failures[k] = reason
+// Requests adopt the Objects, in their order, and leave their names to adoption.
+func (d *Result) Requests() []adopt.Request {
+	requests := make([]adopt.Request, len(d.Objects))
+	for i, o := range d.Objects {
+		requests[i] = adopt.Request{Type: o.Type, ID: o.ID, Identity: o.Identity, Provider: o.Provider}
 	}
-}
-
-// skip records a kind that no list can reach.
-func (w *walk) skip(k kind, reason string) {
-	if w.failures[k] == "" {
-		w.failures[k] = reason
-		w.skipped[k] = true
-	}
-}
-
-func (w *walk) listing() *Listing {
-	w.doubtEmptyLists()
-	listing, owners, seen := &Listing{}, w.owners(), map[string]bool{}
-	kinds := w.kinds()
-	for _, k := range kinds {
-		if !w.wants(k.name) {
-			continue
-		}
-		if reason := w.failures[k]; reason != "" {
-			failed := !w.skipped[k] || w.names(k.name)
-			listing.Unlisted = append(listing.Unlisted, Unlisted{k.name, k.provider, reason, failed})
-		} else if !slices.Contains(listing.Listed, k.name) {
-			listing.Listed = append(listing.Listed, k.name)
-		}
-		objects := w.objects[k]
-		slices.SortStableFunc(objects, func(a, b Object) int { return strings.Compare(a.DisplayName, b.DisplayName) })
-		for _, o := range objects {
-			if key := o.key(); !seen[key] {
-				seen[key], o.CloudOwned = true, owners.reason(o)
-				listing.Objects = append(listing.Objects, o)
-			}
-		}
-	}
-	for _, pattern := range w.Types {
-		if !slices.ContainsFunc(kinds, func(k kind) bool { return selector.Text(pattern, k.name) }) {
-			listing.Unlisted = append(listing.Unlisted, Unlisted{pattern, tfconfig.DefaultProvider(pattern).Name, "no provider of this root module can list it", w.names(pattern)})
-		}
-	}
-	return listing
+	return requests
 }

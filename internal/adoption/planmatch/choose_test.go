@@ -8,18 +8,18 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/tfsurgeon/tfsurgeon/adopt"
-	"github.com/tfsurgeon/tfsurgeon/internal/adoption/discover"
+	"github.com/tfsurgeon/tfsurgeon/internal/adoption/cloudlist"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
 func searchOf(creates []*Create, objects ...*Object) *search {
-	s := newSearch(nil, Request{State: statefile.New(), Others: &discover.Managed{}})
+	s := newSearch(nil, Request{State: statefile.New(), Others: &cloudlist.Managed{}})
 	for _, c := range creates {
 		p := &planned{Create: c, listable: true}
 		s.creates, s.byAddress[c.Address] = append(s.creates, p), p
 	}
 	for _, o := range objects {
-		s.objects = append(s.objects, found{o, discover.Object{Type: o.Type, ID: o.ID}, o.fingerprint()})
+		s.objects = append(s.objects, found{o, cloudlist.Object{Type: o.Type, ID: o.ID}, o.fingerprint()})
 	}
 	return s
 }

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/adoption/discover"
+	"github.com/tfsurgeon/tfsurgeon/internal/adoption/cloudlist"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfconfig"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
@@ -76,7 +76,7 @@ func (s *search) applyLoggedIDs() {
 		if p.ID, p.Logged = id, true; !known[key{p.Kind, id}] {
 			known[key{p.Kind, id}] = true
 			o := &Object{Kind: p.Kind, ID: id, Hearsay: true}
-			f := found{o, discover.Object{Type: o.Type, Provider: o.Provider, ID: id}, o.fingerprint()}
+			f := found{o, cloudlist.Object{Type: o.Type, Provider: o.Provider, ID: id}, o.fingerprint()}
 			s.objects, o.Excluded = append(s.objects, f), s.exclusion(f)
 		}
 	}

@@ -9,13 +9,13 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/adoption/discover"
+	"github.com/tfsurgeon/tfsurgeon/internal/adoption/cloudlist"
 )
 
 // found is an Object, and the form in which a state's claim on it is looked up.
 type found struct {
 	*Object
-	listed discover.Object
+	listed cloudlist.Object
 	// print is the Object's fingerprint.
 	print string
 }
@@ -24,7 +24,7 @@ type found struct {
 // that leave their place to a provider block, and each other place takes its own.
 func (s *search) list(ctx context.Context) error {
 	var places []Kind
-	wanted := map[Kind]discover.Options{}
+	wanted := map[Kind]cloudlist.Options{}
 	for _, p := range s.creates {
 		kind := p.Kind
 		if kind.Scope == "" {
@@ -38,7 +38,7 @@ func (s *search) list(ctx context.Context) error {
 			places = append(places, place)
 		}
 		s.listed[kind] = true
-		wanted[place] = discover.Options{
+		wanted[place] = cloudlist.Options{
 			Types: append(wanted[place].Types, p.Type), State: s.candidate.Text(), Managed: s.own, Provider: kind.Provider, Within: p.within,
 			Inferred: true,
 		}
@@ -51,8 +51,8 @@ func (s *search) list(ctx context.Context) error {
 	return nil
 }
 
-func (s *search) listScope(ctx context.Context, scope string, opts discover.Options) error {
-	listing, err := discover.List(ctx, s.runner, opts)
+func (s *search) listScope(ctx context.Context, scope string, opts cloudlist.Options) error {
+	listing, err := cloudlist.List(ctx, s.runner, opts)
 	if errors.Is(err, errors.ErrUnsupported) {
 		for _, name := range opts.Types {
 			s.gaps[Kind{Type: name, Scope: scope}] = s.binary.String() + " cannot list objects"
@@ -111,7 +111,7 @@ func keyOf(o *Object) (names []string) {
 func (s *search) addProbed(o *Object, identity map[string]json.RawMessage) {
 	id, _ := o.Values["id"].(string)
 	values, _ := json.Marshal(o.Values) // It was JSON a moment ago.
-	probed := found{o, discover.Object{Type: o.Type, Provider: o.Provider, ID: cmp.Or(id, o.ID), Identity: identity, Values: values}, o.fingerprint()}
+	probed := found{o, cloudlist.Object{Type: o.Type, Provider: o.Provider, ID: cmp.Or(id, o.ID), Identity: identity, Values: values}, o.fingerprint()}
 	i := slices.IndexFunc(s.objects, func(other found) bool {
 		return other.Kind == o.Kind && other.print == probed.print
 	})

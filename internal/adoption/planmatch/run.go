@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"github.com/tfsurgeon/tfsurgeon/adopt"
-	"github.com/tfsurgeon/tfsurgeon/internal/adoption/discover"
+	"github.com/tfsurgeon/tfsurgeon/internal/adoption/cloudlist"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfconfig"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfrun"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
@@ -17,7 +17,7 @@ import (
 type Request struct {
 	State *statefile.State
 	// Others holds what other states manage, which is never claimed. It must not be nil.
-	Others *discover.Managed
+	Others *cloudlist.Managed
 	// Adopt is what each round passes to adopt.Prepare, with Requests filled in.
 	Adopt adopt.Options
 	// Ask puts a tie or a weak match to a person, and returns the index of a candidate, or -1. It may be nil.
@@ -37,7 +37,7 @@ type search struct {
 	// candidate and files are the state and configuration with the pairs so far adopted.
 	candidate *statefile.State
 	files     []adopt.File
-	own       *discover.Managed
+	own       *cloudlist.Managed
 	creates   []*planned // of the candidate's plan
 	byAddress map[string]*planned
 
@@ -69,7 +69,7 @@ type pair struct {
 
 func newSearch(runner *tfrun.Runner, request Request) *search {
 	return &search{
-		Request: request, runner: runner, candidate: request.State, own: &discover.Managed{}, byAddress: map[string]*planned{},
+		Request: request, runner: runner, candidate: request.State, own: &cloudlist.Managed{}, byAddress: map[string]*planned{},
 		labels: map[*Object]string{}, listed: map[Kind]bool{}, providers: map[string]bool{}, gaps: map[Kind]string{},
 		probed: map[probeKey]string{}, paired: map[string]*pair{}, taken: map[string]string{}, asked: map[string]bool{},
 		disproved: map[string]bool{}, failed: map[Kind]bool{},
@@ -136,7 +136,7 @@ func (s *search) look(ctx context.Context) (int, error) {
 	if s.creates, err = s.readCreates(ctx, plan); err != nil {
 		return 0, err
 	}
-	s.byAddress, s.own = map[string]*planned{}, &discover.Managed{}
+	s.byAddress, s.own = map[string]*planned{}, &cloudlist.Managed{}
 	for _, p := range s.creates {
 		s.byAddress[p.Address] = p
 	}

@@ -7,6 +7,7 @@ import (
 
 	tfjson "github.com/hashicorp/terraform-json"
 
+	"github.com/tfsurgeon/tfsurgeon/internal/adoption/otherstates"
 	"github.com/tfsurgeon/tfsurgeon/internal/adoption/planmatch"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfconfig"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfplan"
@@ -116,14 +117,14 @@ func TestEachDoubtPreventsSafe(t *testing.T) {
 func TestWorkspacesOfOneLineageAreToldApartByTheirObjects(t *testing.T) {
 	t.Parallel()
 	errored := &Errored{State: holding(t, "prod")}
-	prod := OtherState{Name: "workspace prod", Workspace: "prod", SameModule: true, State: holding(t, "prod")}
-	staging := OtherState{Name: "workspace staging", Workspace: "staging", SameModule: true, State: holding(t, "staging")}
+	prod := otherstates.Other{Name: "workspace prod", Workspace: "prod", SameModule: true, State: holding(t, "prod")}
+	staging := otherstates.Other{Name: "workspace staging", Workspace: "staging", SameModule: true, State: holding(t, "staging")}
 
-	_, err := errored.CheckOwner(Destination{Workspace: "staging", State: staging.State, Confirmed: true}, []OtherState{prod})
+	_, err := errored.CheckOwner(Destination{Workspace: "staging", State: staging.State, Confirmed: true}, []otherstates.Other{prod})
 	if err == nil {
 		t.Error("prod's file was accepted for staging")
 	}
-	choice, err := errored.CheckOwner(Destination{Workspace: "prod", State: prod.State}, []OtherState{staging})
+	choice, err := errored.CheckOwner(Destination{Workspace: "prod", State: prod.State}, []otherstates.Other{staging})
 	if choice != nil || err != nil {
 		t.Errorf("prod's file was not accepted for prod: %v, %v", choice, err)
 	}

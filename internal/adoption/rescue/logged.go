@@ -5,7 +5,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/adoption/discover"
+	"github.com/tfsurgeon/tfsurgeon/internal/adoption/cloudlist"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/applylog"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
@@ -54,7 +54,7 @@ func loggedIDs(log *applylog.Log) map[string]string {
 }
 
 // findStrays fills in Duplicates and Unplanned. state lacks the entries whose objects are gone.
-func (p *Plan) findStrays(state *statefile.State, others *discover.Managed, log *applylog.Log) {
+func (p *Plan) findStrays(state *statefile.State, others *cloudlist.Managed, log *applylog.Log) {
 	type object struct{ resourceType, id string }
 	accounted, matched, remaining := map[object]bool{}, map[string]bool{}, map[string]bool{}
 	for _, o := range cmp.Or(p.adopted, p.State).Objects() {
@@ -80,7 +80,7 @@ func (p *Plan) findStrays(state *statefile.State, others *discover.Managed, log 
 	for _, addr := range slices.SortedFunc(maps.Keys(log.Creations), statefile.Addr.Compare) {
 		address, attempts := addr.String(), log.Creations[addr]
 		for i, c := range attempts {
-			_, elsewhere := others.Find(discover.Object{Type: addr.Type, ID: c.ID})
+			_, elsewhere := others.Find(cloudlist.Object{Type: addr.Type, ID: c.ID})
 			switch {
 			case !unrecorded(c), elsewhere, accounted[object{addr.Type, c.ID}]:
 			case matched[address] && i == offered(attempts): // It is the match, whose import ID may be spelt otherwise.

@@ -6,7 +6,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/adoption/discover"
+	"github.com/tfsurgeon/tfsurgeon/internal/adoption/cloudlist"
 	"github.com/tfsurgeon/tfsurgeon/internal/adoption/planmatch"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
@@ -38,7 +38,7 @@ func TestOnlyUnrecordedCreationsGiveIDs(t *testing.T) {
 
 func TestStraysInALog(t *testing.T) {
 	t.Parallel()
-	state, others := holding(t, "own"), &discover.Managed{}
+	state, others := holding(t, "own"), &cloudlist.Managed{}
 	others.Add("workspace prod", holding(t, "theirs"))
 	for name, test := range map[string]struct{ log, duplicates, unplanned string }{
 		"made twice":          {log: made("net.a", "first") + made("net.a", "own") + finished, duplicates: "first"},

@@ -4,24 +4,14 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/tfsurgeon/tfsurgeon/internal/adoption/otherstates"
 	"github.com/tfsurgeon/tfsurgeon/internal/base/consent"
 	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
-// OtherState is a state that is not the one being rescued.
-type OtherState struct {
-	// Name is how a message calls it, as in "workspace prod of ../network".
-	Name      string
-	Workspace string
-	// SameModule means that it is another workspace of this root module.
-	SameModule bool
-	// State is nil for a workspace that has stored none.
-	State *statefile.State
-}
-
 // ForeignError says that errored.tfstate is a later copy of another state than the one being rescued.
-type ForeignError struct{ Owner OtherState }
+type ForeignError struct{ Owner otherstates.Other }
 
 func (e *ForeignError) Error() string {
 	return fmt.Sprintf("errored.tfstate belongs to %s, whose lineage it has. Stored here, it would leave two states managing the same objects", e.Owner.Name)
@@ -37,7 +27,7 @@ type Destination struct {
 }
 
 // CheckOwner gives a *ForeignError if the file is another state's. If it could be, it returns the choice to put to the user.
-func (e *Errored) CheckOwner(destination Destination, others []OtherState) (*consent.Choice, error) {
+func (e *Errored) CheckOwner(destination Destination, others []otherstates.Other) (*consent.Choice, error) {
 	fit := e.fit(destination.State)
 	var rivals []string
 	for _, other := range others {

@@ -9,9 +9,10 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"github.com/tfsurgeon/tfsurgeon/adopt"
+	"github.com/tfsurgeon/tfsurgeon/internal/adoption/discover"
+	"github.com/tfsurgeon/tfsurgeon/internal/adoption/propose"
 	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfconfig"
-	"github.com/tfsurgeon/tfsurgeon/internal/workbench"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 	"github.com/tfsurgeon/tfsurgeon/tui/internal/stage"
 )
@@ -37,7 +38,7 @@ type object struct {
 	searched string
 }
 
-func newFindings(d *workbench.Discovered, warnings string, root *tfconfig.Module, scrub func(string) string) *findings {
+func newFindings(d *discover.Result, warnings string, root *tfconfig.Module, scrub func(string) string) *findings {
 	f := &findings{root: root, incomplete: len(d.Unlisted)+len(d.Unsupported) > 0}
 	for i, request := range d.Requests() {
 		o := &object{request: request, id: termtext.Line(scrub(cmp.Or(request.ID, string(request.Identity)))), about: termtext.Line(d.Objects[i].Description)}
@@ -121,7 +122,7 @@ func (f *findings) matching(filter string) []*object {
 }
 
 // requests gives each ticked object its ID as its origin, since one that fails may have no address to be known by.
-func (f *findings) requests() (ticked []adopt.Request, batch workbench.Batch) {
+func (f *findings) requests() (ticked []adopt.Request, batch propose.Batch) {
 	for _, o := range f.objects {
 		if o.ticked {
 			ticked, batch.Origins = append(ticked, o.request), append(batch.Origins, o.id)

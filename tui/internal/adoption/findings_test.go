@@ -6,17 +6,17 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
+	"github.com/tfsurgeon/tfsurgeon/internal/adoption/discover"
 	"github.com/tfsurgeon/tfsurgeon/internal/adoption/inventory"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfconfig"
-	"github.com/tfsurgeon/tfsurgeon/internal/workbench"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 	"github.com/tfsurgeon/tfsurgeon/tui/internal/stage"
 )
 
 func found(ids ...string) *findings {
-	d := &workbench.Discovered{}
+	d := &discover.Result{}
 	for _, id := range ids {
-		d.Objects = append(d.Objects, workbench.DiscoveredObject{Row: inventory.Row{Type: "x_role", ID: id}})
+		d.Objects = append(d.Objects, discover.Object{Row: inventory.Row{Type: "x_role", ID: id}})
 	}
 	root := &tfconfig.Module{Resources: map[string]*tfconfig.Resource{"x_role.written": {}}}
 	return newFindings(d, "", root, strings.NewReplacer("hunter2", "(sensitive)").Replace)

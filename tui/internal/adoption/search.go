@@ -10,11 +10,13 @@ import (
 	"charm.land/bubbles/v2/key"
 	tea "charm.land/bubbletea/v2"
 
+	"github.com/tfsurgeon/tfsurgeon/internal/adoption/discover"
+	"github.com/tfsurgeon/tfsurgeon/internal/adoption/otherstates"
 	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/planreport"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfconfig"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfrun"
-	"github.com/tfsurgeon/tfsurgeon/internal/workbench"
+	"github.com/tfsurgeon/tfsurgeon/internal/write/session"
 	"github.com/tfsurgeon/tfsurgeon/tui/internal/stage"
 	"github.com/tfsurgeon/tfsurgeon/tui/internal/ui"
 )
@@ -65,17 +67,17 @@ func startSearch(host *ui.Host, patterns string) {
 
 func (s *search) run(ctx context.Context, job *ui.Job, opened *stage.Stage) (*findings, error) {
 	var warnings strings.Builder
-	bench := opened.Bench.Fork(workbench.Listener{
+	sess := opened.Session.Fork(session.Listener{
 		Warning:  func(text string) { fmt.Fprintln(&warnings, ui.Yellow.Render("Warning:"), termtext.Text(text)) },
 		Progress: func(e tfrun.Event) { job.Post(func() { s.follow(e) }) },
 	})
-	defer bench.Close()
-	bench.Protect(opened.Target, opened.Base)
-	discovered, err := bench.Discover(ctx, opened.Target, opened.Base, workbench.OtherStates{Ask: askAboutUnread(job)}, workbench.Discovery{Types: s.types})
+	defer sess.Close()
+	sess.Protect(opened.Target, opened.Base)
+	discovered, err := discover.Run(ctx, sess, opened.Target, opened.Base, otherstates.Choices{Ask: askAboutUnread(job)}, discover.Options{Types: s.types})
 	if err != nil {
-		return nil, scrubbed(bench.Describe(ctx, err))
+		return nil, scrubbed(sess.Describe(ctx, err))
 	}
-	dir, err := bench.Runner(opened.Target).ConfigDir(ctx)
+	dir, err := sess.Runner(opened.Target).ConfigDir(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -83,7 +85,7 @@ func (s *search) run(ctx context.Context, job *ui.Job, opened *stage.Stage) (*fi
 	if err != nil {
 		return nil, err
 	}
-	return newFindings(discovered, warnings.String(), config.Root, bench.Scrub), nil
+	return newFindings(discovered, warnings.String(), config.Root, sess.Scrub), nil
 }
 
 // scrubbed is an error without the secrets of the other workspaces, which only the search has read.

@@ -61,7 +61,7 @@ func (m *model) body(screens []ui.Screen, height int) (lines []string) {
 func (m *model) header() string {
 	const leastLocation = 12
 	s := m.host.Stage()
-	right, location := m.facts(inFull), termtext.Line(s.Bench.ShortPath(s.Target.Store.Location()))
+	right, location := m.facts(inFull), termtext.Line(s.Session.ShortPath(s.Target.Store.Location()))
 	for level := shortened; level <= essential && ansi.StringWidth(right)+leastLocation > m.width; level++ {
 		right = m.facts(level)
 	}

@@ -11,7 +11,7 @@ import (
 	"github.com/charmbracelet/colorprofile"
 	"github.com/charmbracelet/x/ansi"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/workbench"
+	"github.com/tfsurgeon/tfsurgeon/internal/write/session"
 	"github.com/tfsurgeon/tfsurgeon/tui/internal/stage"
 	"github.com/tfsurgeon/tfsurgeon/tui/internal/ui"
 )
@@ -20,15 +20,15 @@ import (
 func staging(t *testing.T, text string) *model {
 	t.Setenv("TFSURGEON_HOME", t.TempDir())
 	t.Setenv("TF_WORKSPACE", "")
-	bench := workbench.New(workbench.Options{Dir: t.TempDir()}, workbench.Listener{})
-	if err := os.WriteFile(filepath.Join(bench.Dir, "main.tf"), nil, 0o600); err != nil {
+	sess := session.New(session.Options{Dir: t.TempDir()}, session.Listener{})
+	if err := os.WriteFile(filepath.Join(sess.Dir, "main.tf"), nil, 0o600); err != nil {
 		t.Fatal(err)
 	}
-	target, err := bench.Target(t.Context())
+	target, err := sess.Target(t.Context())
 	if err != nil {
 		t.Fatal(err)
 	}
-	s, err := stage.Open(t.Context(), bench, target)
+	s, err := stage.Open(t.Context(), sess, target)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -62,7 +62,7 @@ func (s *screen) arrange(all area) {
 func (s *screen) emptyText() string {
 	switch {
 	case s.stage.Damage != nil:
-		return "\n" + ui.Red.Render("The state is damaged, and no object in it can be read.") + "\n\n" + termtext.Text(s.stage.Bench.Scrub(s.stage.Damage.Error())) +
+		return "\n" + ui.Red.Render("The state is damaged, and no object in it can be read.") + "\n\n" + termtext.Text(s.stage.Session.Scrub(s.stage.Damage.Error())) +
 			"\n\nPress D for the doctor's findings and cures."
 	case len(s.stage.Steps) > s.stage.Conflicts():
 		return "\nThe staged edits leave nothing in the state.\n\nPress u to undo the last, or c to review them."

@@ -8,7 +8,8 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/diagnose/doctor"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/backend"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/s3"
-	"github.com/tfsurgeon/tfsurgeon/internal/workbench"
+	"github.com/tfsurgeon/tfsurgeon/internal/write/repair"
+	"github.com/tfsurgeon/tfsurgeon/internal/write/session"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 	"github.com/tfsurgeon/tfsurgeon/tui/internal/stage"
 	"github.com/tfsurgeon/tfsurgeon/tui/internal/ui"
@@ -50,7 +51,7 @@ func (d *Doctor) refresh() {
 	s := d.host.Stage()
 	d.base, d.findings = s.Base, nil
 	d.job = d.host.Start("", func(ctx context.Context, job *ui.Job) (func(), error) {
-		findings, err := examine(ctx, s, s.Bench, workbench.Examination{NoNotes: true, NoBackups: true})
+		findings, err := examine(ctx, s, s.Session, repair.Examination{NoNotes: true, NoBackups: true})
 		for i := range findings {
 			findings[i].Fix, findings[i].Options = nil, nil // They can hold copies of the whole state.
 		}
@@ -66,8 +67,8 @@ func (d *Doctor) refresh() {
 }
 
 // examine looks at what the Stage has read, and runs no Terraform. No state at all is no finding.
-func examine(ctx context.Context, s *stage.Stage, bench *workbench.Bench, e workbench.Examination) ([]doctor.Finding, error) {
-	e.Setting, e.Data = bench.CheckupSetting(ctx, s.Target, false), s.Stored
+func examine(ctx context.Context, s *stage.Stage, sess *session.Session, e repair.Examination) ([]doctor.Finding, error) {
+	e.Setting, e.Data = repair.Setting(ctx, sess, s.Target, false), s.Stored
 	switch stale := staleDigest(s); {
 	case stale != nil:
 		e.ReadErr = stale
@@ -76,11 +77,11 @@ func examine(ctx context.Context, s *stage.Stage, bench *workbench.Bench, e work
 	case s.Damage == nil:
 		e.Parsed = s.Base
 	}
-	findings, err := bench.Examine(ctx, s.Target, e)
+	findings, err := repair.Examine(ctx, sess, s.Target, e)
 	if errors.Is(err, backend.ErrNoState) {
 		return nil, nil
 	}
-	workbench.SortFindings(findings)
+	repair.SortFindings(findings)
 	return findings, err
 }
 

@@ -9,7 +9,8 @@ import (
 
 	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
 	"github.com/tfsurgeon/tfsurgeon/internal/diagnose/doctor"
-	"github.com/tfsurgeon/tfsurgeon/internal/workbench"
+	"github.com/tfsurgeon/tfsurgeon/internal/write/pipeline"
+	"github.com/tfsurgeon/tfsurgeon/internal/write/repair"
 	"github.com/tfsurgeon/tfsurgeon/internal/write/txn"
 	"github.com/tfsurgeon/tfsurgeon/tui/internal/ui"
 )
@@ -20,10 +21,10 @@ const writtenAtOnce = "This is written at once, with no plan."
 
 func (s *screen) cureDigest(f doctor.Finding) {
 	stale, text := staleDigest(s.examined), new(strings.Builder)
-	workbench.RepairReport{Cures: []doctor.Step{{Finding: f, Option: s.picks.answers[subjectOf(f)]}}}.Print(text, ui.Colours, workbench.OptionName)
+	repair.Report{Cures: []doctor.Step{{Finding: f, Option: s.picks.answers[subjectOf(f)]}}}.Print(text, ui.Colours, repair.OptionName)
 	s.host.Confirm("Repair the digest?", text.String()+writtenAtOnce, func() {
 		s.write("Repairing the digest", func(ctx context.Context, opts txn.Options) (string, error) {
-			if err := workbench.RepairDigest(ctx, stale, opts); err != nil {
+			if err := repair.RepairDigest(ctx, stale, opts); err != nil {
 				return "", err
 			}
 			return termtext.Line(fmt.Sprintf("The digest is repaired. The row held %q.", stale.Recorded)), nil
@@ -34,17 +35,17 @@ func (s *screen) cureDigest(f doctor.Finding) {
 func (s *screen) settle() {
 	current := s.examined
 	s.host.Block("Reading the journal", func(ctx context.Context, _ *ui.Job) (func(), error) {
-		opts, err := current.Bench.TxnOptions(ctx, repairOptions)
+		opts, err := pipeline.TxnOptions(ctx, current.Session, repairOptions)
 		if err != nil {
 			return nil, err
 		}
 		var forecasts, advice []string
-		err = workbench.SettleUnfinished(ctx, opts, current.Target,
+		err = repair.SettleUnfinished(ctx, opts, current.Target,
 			func(txn.Settlement) (bool, error) { return false, nil },
 			func(forecast txn.Settlement, _ bool) {
 				forecasts = append(forecasts, forecast.String())
 				if len(forecast.Doubled) > 0 {
-					advice = append(advice, forecast.String(), workbench.DoubledAdvice(forecast))
+					advice = append(advice, forecast.String(), repair.DoubledAdvice(forecast))
 				}
 			})
 		if err != nil {
@@ -72,19 +73,19 @@ func (s *screen) confirmSettling(forecasts []string) {
 	s.host.Confirm("Settle this?", termtext.Text(strings.Join(append(slices.Clone(forecasts), writtenAtOnce), "\n")), func() {
 		s.write("Settling", func(ctx context.Context, opts txn.Options) (string, error) {
 			var outcomes []string
-			err := workbench.SettleUnfinished(ctx, opts, target, approve, func(settled txn.Settlement, _ bool) { outcomes = append(outcomes, settled.String()) })
+			err := repair.SettleUnfinished(ctx, opts, target, approve, func(settled txn.Settlement, _ bool) { outcomes = append(outcomes, settled.String()) })
 			return termtext.Text(strings.Join(outcomes, "\n")), err
 		})
 	})
 }
 
-var repairOptions = workbench.WriteOptions{Command: "tfsurgeon tui: repair"}
+var repairOptions = pipeline.Options{Command: "tfsurgeon tui: repair"}
 
 // write examines the state again even after an error, since part of the work may have been done.
 func (s *screen) write(label string, work func(context.Context, txn.Options) (outcome string, err error)) {
-	bench := s.examined.Bench
+	sess := s.examined.Session
 	s.host.Block(label, func(ctx context.Context, _ *ui.Job) (func(), error) {
-		opts, err := bench.TxnOptions(ctx, repairOptions)
+		opts, err := pipeline.TxnOptions(ctx, sess, repairOptions)
 		if err != nil {
 			return nil, err
 		}

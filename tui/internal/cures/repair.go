@@ -11,7 +11,8 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/diagnose/doctor"
 	"github.com/tfsurgeon/tfsurgeon/internal/diagnose/doctor/crosscheck"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/backend"
-	"github.com/tfsurgeon/tfsurgeon/internal/workbench"
+	"github.com/tfsurgeon/tfsurgeon/internal/write/pipeline"
+	"github.com/tfsurgeon/tfsurgeon/internal/write/repair"
 	"github.com/tfsurgeon/tfsurgeon/tui/internal/review"
 	"github.com/tfsurgeon/tfsurgeon/tui/internal/stage"
 	"github.com/tfsurgeon/tfsurgeon/tui/internal/ui"
@@ -51,22 +52,22 @@ type request struct {
 	answers map[subject]string
 }
 
-func (r *request) propose(ctx context.Context, job *ui.Job, s *stage.Stage, w *workbench.Write) error {
+func (r *request) propose(ctx context.Context, job *ui.Job, s *stage.Stage, w *pipeline.Write) error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if !bytes.Equal(w.Sides[0].Stored, r.stored) {
 		return backend.ErrChanged
 	}
 	_, statErr := os.Stat(s.Target.Store.Location())
-	cures, err := w.FindCures(ctx, workbench.RepairOptions{
+	cures, err := repair.FindCures(ctx, w, repair.Options{
 		Decide:   func(f doctor.Finding) (string, error) { return r.decide(ctx, job, f) },
 		Declined: r.declined, FileExists: statErr == nil,
 	})
 	if err != nil {
 		return err
 	}
-	cures.Print(w.Screen(), w.Style, workbench.OptionName)
-	return w.ProposeCures(ctx, cures)
+	cures.Print(w.Screen(), w.Style, repair.OptionName)
+	return repair.ProposeCures(ctx, w, cures)
 }
 
 // decide asks about a choice that the screen did not show, and keeps the answer for the next try.

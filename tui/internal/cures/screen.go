@@ -7,7 +7,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/diagnose/doctor"
-	"github.com/tfsurgeon/tfsurgeon/internal/workbench"
+	"github.com/tfsurgeon/tfsurgeon/internal/write/repair"
 	"github.com/tfsurgeon/tfsurgeon/tui/internal/stage"
 	"github.com/tfsurgeon/tfsurgeon/tui/internal/ui"
 )
@@ -47,10 +47,10 @@ func (s *screen) examine() {
 	current := s.host.Stage()
 	s.examined, s.listed, s.picks, s.complete, s.reading = current, nil, picks{}, false, false
 	s.examination = s.host.Start("Examining", func(ctx context.Context, job *ui.Job) (func(), error) {
-		bench := current.Bench.Fork(job.Listener())
-		defer bench.Close()
-		bench.Protect(current.Target, current.Base)
-		findings, err := examine(ctx, current, bench, workbench.Examination{Restorable: true})
+		sess := current.Session.Fork(job.Listener())
+		defer sess.Close()
+		sess.Protect(current.Target, current.Base)
+		findings, err := examine(ctx, current, sess, repair.Examination{Restorable: true})
 		picks := newPicks(findings)
 		return func() {
 			if s.examination != job {

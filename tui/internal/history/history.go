@@ -11,7 +11,7 @@ import (
 
 	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/journal"
-	"github.com/tfsurgeon/tfsurgeon/internal/workbench"
+	"github.com/tfsurgeon/tfsurgeon/internal/write/history"
 	"github.com/tfsurgeon/tfsurgeon/internal/write/txn"
 	"github.com/tfsurgeon/tfsurgeon/tui/internal/ui"
 )
@@ -47,7 +47,7 @@ var (
 func (s *screen) load() {
 	current := s.host.Stage()
 	s.host.Block("Reading the journal", func(context.Context, *ui.Job) (func(), error) {
-		j, err := current.Bench.Journal()
+		j, err := current.Session.Journal()
 		if err != nil {
 			return nil, err
 		}
@@ -64,11 +64,11 @@ func (s *screen) load() {
 // tabulate gives the serials of the state at location, which need not be a transaction's first.
 func tabulate(records []*journal.Record, location string) (heading string, entries []entry) {
 	var table termtext.Table
-	table.Row(workbench.RecordColumns()...)
+	table.Row(history.RecordColumns()...)
 	undone := txn.UndoneBy(records)
 	for _, r := range records {
 		own := max(slices.IndexFunc(r.States, func(state journal.State) bool { return state.Location == location }), 0)
-		cells := workbench.RecordCells(r, r.States[own], undone[r.ID])
+		cells := history.RecordCells(r, r.States[own], undone[r.ID])
 		cells[len(cells)-1] = strings.TrimPrefix(r.Command, "tfsurgeon ")
 		table.Row(cells...)
 	}
@@ -123,7 +123,7 @@ func (s *screen) View(width, height int) string {
 		switch e := s.entries[i]; {
 		case e.Status == journal.Pending:
 			return ui.Red.Render(e.row)
-		case workbench.CheckUndoable(e.Record, e.undoneBy) != nil:
+		case history.CheckUndoable(e.Record, e.undoneBy) != nil:
 			return ui.Dim.Render(e.row)
 		default:
 			return e.row

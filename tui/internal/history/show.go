@@ -12,8 +12,10 @@ import (
 
 	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/journal"
-	"github.com/tfsurgeon/tfsurgeon/internal/workbench"
+	"github.com/tfsurgeon/tfsurgeon/internal/write/history"
+	"github.com/tfsurgeon/tfsurgeon/internal/write/pipeline"
 	"github.com/tfsurgeon/tfsurgeon/internal/write/preview"
+	"github.com/tfsurgeon/tfsurgeon/internal/write/session"
 	"github.com/tfsurgeon/tfsurgeon/internal/write/txn"
 	"github.com/tfsurgeon/tfsurgeon/tui/internal/ui"
 )
@@ -30,31 +32,31 @@ func show(host *ui.Host, e entry) {
 	t, current := &transaction{entry: e, host: host}, host.Stage()
 	host.Open(t)
 	t.job = host.Start("Comparing", func(ctx context.Context, job *ui.Job) (func(), error) {
-		bench := current.Bench.Fork(job.Listener())
-		defer bench.Close()
-		bench.Protect(current.Target, current.Base)
-		text, err := e.describe(ctx, bench)
+		sess := current.Session.Fork(job.Listener())
+		defer sess.Close()
+		sess.Protect(current.Target, current.Base)
+		text, err := e.describe(ctx, sess)
 		return func() { t.pager.SetText(text) }, err
 	})
 }
 
 // describe puts the change first, since that is what one comes for.
-func (e entry) describe(ctx context.Context, bench *workbench.Bench) (string, error) {
-	j, err := bench.Journal()
+func (e entry) describe(ctx context.Context, sess *session.Session) (string, error) {
+	j, err := sess.Journal()
 	if err != nil {
 		return "", err
 	}
 	var out strings.Builder
 	warn := func(err error) {
-		fmt.Fprintln(&out, ui.Yellow.Render("Warning:"), termtext.Text(bench.Describe(ctx, err)))
+		fmt.Fprintln(&out, ui.Yellow.Render("Warning:"), termtext.Text(sess.Describe(ctx, err)))
 	}
 	for _, state := range e.States {
-		changes, err := bench.RecordedChange(ctx, j, e.Record, state)
+		changes, err := history.RecordedChange(ctx, sess, j, e.Record, state)
 		if err != nil {
 			warn(err)
 			continue
 		}
-		fmt.Fprintf(&out, "%s %s.\n", ui.Bold.Render(termtext.Line(bench.ShortPath(state.Location))+":"), changes.Summary())
+		fmt.Fprintf(&out, "%s %s.\n", ui.Bold.Render(termtext.Line(sess.ShortPath(state.Location))+":"), changes.Summary())
 		if !changes.Empty() {
 			if err := changes.Text(&out, ui.Colours, preview.Full); err != nil {
 				return "", err
@@ -62,23 +64,23 @@ func (e entry) describe(ctx context.Context, bench *workbench.Bench) (string, er
 		}
 	}
 	for _, file := range e.Files {
-		if err := showFile(&out, bench, j, e.Record, file); err != nil {
+		if err := showFile(&out, sess, j, e.Record, file); err != nil {
 			warn(err)
 		}
 	}
 	text := abridge(out.String(), e.ID)
 	out.Reset()
-	err = workbench.PrintRecord(&out, j, e.Record, e.undoneBy)
+	err = history.PrintRecord(&out, j, e.Record, e.undoneBy)
 	return text + "\n" + out.String(), err
 }
 
-func showFile(out io.Writer, bench *workbench.Bench, j *journal.Journal, r *journal.Record, file journal.File) error {
+func showFile(out io.Writer, sess *session.Session, j *journal.Journal, r *journal.Record, file journal.File) error {
 	before, beforeErr := j.Load(r, file.Before)
 	after, afterErr := j.Load(r, file.After)
 	if err := errors.Join(beforeErr, afterErr); err != nil {
 		return fmt.Errorf("the change to %s cannot be shown: %w", file.Path, err)
 	}
-	w := workbench.Write{Bench: bench, WriteOptions: workbench.WriteOptions{Style: ui.Colours}}
+	w := pipeline.Write{Session: sess, Options: pipeline.Options{Style: ui.Colours}}
 	w.ShowFile(out, txn.FileChange{File: txn.File{Path: file.Path, Content: after, Secret: file.Secret}, Before: before})
 	return nil
 }

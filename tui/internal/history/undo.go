@@ -8,7 +8,9 @@ import (
 
 	"github.com/tfsurgeon/tfsurgeon/internal/store/journal"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/locate"
-	"github.com/tfsurgeon/tfsurgeon/internal/workbench"
+	"github.com/tfsurgeon/tfsurgeon/internal/write/history"
+	"github.com/tfsurgeon/tfsurgeon/internal/write/pipeline"
+	"github.com/tfsurgeon/tfsurgeon/internal/write/session"
 	"github.com/tfsurgeon/tfsurgeon/internal/write/txn"
 	"github.com/tfsurgeon/tfsurgeon/tui/internal/review"
 	"github.com/tfsurgeon/tfsurgeon/tui/internal/stage"
@@ -22,7 +24,7 @@ var (
 
 func (e entry) undoKeys(host *ui.Host) []key.Binding {
 	switch {
-	case host.ReadOnly || workbench.CheckUndoable(e.Record, e.undoneBy) != nil:
+	case host.ReadOnly || history.CheckUndoable(e.Record, e.undoneBy) != nil:
 		return nil
 	case len(e.Files) > 0:
 		return []key.Binding{undoKey, keepFilesKey}
@@ -35,7 +37,7 @@ func (e entry) undoOn(host *ui.Host, msg tea.Msg) {
 	if !ui.Pressed(msg, undoKey, keepFilesKey) {
 		return
 	}
-	switch err := workbench.CheckUndoable(e.Record, e.undoneBy); {
+	switch err := history.CheckUndoable(e.Record, e.undoneBy); {
 	case host.ReadOnly:
 		host.Refuse("Nothing is undone under --read-only.")
 	case e.Status == journal.Pending && !e.Running:
@@ -54,13 +56,13 @@ func undoRequest(r *journal.Record, keepFiles bool) review.Request {
 	}
 	return review.Request{
 		Title: "Undo", Command: command,
-		Targets: func(ctx context.Context, bench *workbench.Bench) ([]locate.Target, error) {
-			return txn.UndoTargets(r, bench.Named(ctx))
+		Targets: func(ctx context.Context, sess *session.Session) ([]locate.Target, error) {
+			return txn.UndoTargets(r, sess.Named(ctx))
 		},
-		Propose: func(_ context.Context, _ *ui.Job, _ *stage.Stage, w *workbench.Write) error {
+		Propose: func(_ context.Context, _ *ui.Job, _ *stage.Stage, w *pipeline.Write) error {
 			// Someone may have undone it since the list was read.
 			records, _ := w.Journal().List(r.States[0].Location) // those that can be read
-			if err := workbench.CheckUndoable(r, txn.UndoneBy(records)[r.ID]); err != nil {
+			if err := history.CheckUndoable(r, txn.UndoneBy(records)[r.ID]); err != nil {
 				return err
 			}
 			return w.Undo(r, keepFiles)

@@ -7,7 +7,8 @@ import (
 	"strings"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
-	"github.com/tfsurgeon/tfsurgeon/internal/workbench"
+	"github.com/tfsurgeon/tfsurgeon/internal/migration/recorder"
+	"github.com/tfsurgeon/tfsurgeon/internal/write/pipeline"
 	"github.com/tfsurgeon/tfsurgeon/tui/internal/review"
 	"github.com/tfsurgeon/tfsurgeon/tui/internal/stage"
 	"github.com/tfsurgeon/tfsurgeon/tui/internal/ui"
@@ -22,7 +23,7 @@ func (o *operator) review() {
 	}
 	review.Open(o.host, review.Request{
 		Title: "Review " + termtext.Count(len(s.Steps), "staged edit"), Command: command(s.Steps), Staged: true, Changed: o.openList, Actions: o.exports(),
-		Propose: func(ctx context.Context, _ *ui.Job, s *stage.Stage, w *workbench.Write) error {
+		Propose: func(ctx context.Context, _ *ui.Job, s *stage.Stage, w *pipeline.Write) error {
 			return s.Propose(ctx, w)
 		},
 	})
@@ -55,7 +56,7 @@ func (o *operator) saveScript() {
 		o.host.Block("Saving", func(ctx context.Context, _ *ui.Job) (func(), error) {
 			inputs, err := s.SaveScript(name)
 			if err != nil {
-				text := problem(s.Bench.Describe(ctx, err))
+				text := problem(s.Session.Describe(ctx, err))
 				return func() { p.Hint = text }, nil
 			}
 			return func() {
@@ -67,10 +68,10 @@ func (o *operator) saveScript() {
 	prompt.Hint = ui.Dim.Render("A new file, ending in .hcl or .json. No state is written.")
 }
 
-func savedScript(s *stage.Stage, name string, inputs []workbench.SecretInput) string {
+func savedScript(s *stage.Stage, name string, inputs []recorder.SecretInput) string {
 	words := []string{"tfsurgeon", "run", name}
-	if s.Bench.Dir != "" {
-		words = append(words, "-C", s.Bench.Dir)
+	if s.Session.Dir != "" {
+		words = append(words, "-C", s.Session.Dir)
 	}
 	lines := []string{"No state was written, and the edits are still staged. To make them by script:", "  " + termtext.Line(termtext.Command(words...))}
 	if len(inputs) > 0 {
@@ -108,7 +109,7 @@ func (o *operator) saveBlocks() {
 func (o *operator) reviewBlocks(name string) {
 	review.Open(o.host, review.Request{
 		Title: "Review blocks", Command: "blocks in " + termtext.Line(name) + " to " + command(o.host.Stage().Steps),
-		Propose: func(ctx context.Context, _ *ui.Job, s *stage.Stage, w *workbench.Write) error {
+		Propose: func(ctx context.Context, _ *ui.Job, s *stage.Stage, w *pipeline.Write) error {
 			err := s.ProposeBlocks(ctx, w, name)
 			w.Notes = append(w.Notes, "The next apply carries these out, so the edits that stay staged need no commit.")
 			return err

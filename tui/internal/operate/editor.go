@@ -10,9 +10,10 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"github.com/tfsurgeon/tfsurgeon/internal/base/interrupt"
 	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
 	"github.com/tfsurgeon/tfsurgeon/internal/edit/op"
-	"github.com/tfsurgeon/tfsurgeon/internal/workbench"
+	"github.com/tfsurgeon/tfsurgeon/internal/write/extedit"
 	"github.com/tfsurgeon/tfsurgeon/tui/internal/stage"
 	"github.com/tfsurgeon/tfsurgeon/tui/internal/ui"
 )
@@ -20,7 +21,7 @@ import (
 // rewriting is the text of one attribute or object, edited until it is staged or given up.
 type rewriting struct {
 	*operator
-	file *workbench.EditFile
+	file *extedit.File
 	step func(saved []byte) (_ stage.Step, notes []string, _ error)
 }
 
@@ -52,14 +53,14 @@ func (r *rewriting) openObject(s *stage.Stage, sel ui.Selection) error {
 	}
 	text, err := op.Rewrite{Address: ref.Addr.String(), Deposed: ref.Deposed}.Original(s.Working)
 	if err == nil {
-		r.file, err = workbench.NewEditFile(s.Target, text)
+		r.file, err = extedit.NewFile(s.Target, text)
 	}
 	return err
 }
 
 func (r *rewriting) openValue(s *stage.Stage, sel ui.Selection) error {
-	file, err := workbench.NewValueFile(s.Target, sel.Object, sel.Path)
-	r.file, r.step = file.EditFile, func(saved []byte) (stage.Step, []string, error) {
+	file, err := extedit.NewValueFile(s.Target, sel.Object, sel.Path)
+	r.file, r.step = file.File, func(saved []byte) (stage.Step, []string, error) {
 		return setStep(sel.Object.Ref(), sel.Path, file.Literal(saved)), nil, nil
 	}
 	return err
@@ -80,7 +81,7 @@ func (r *rewriting) edit(ctx context.Context, job *ui.Job, s *stage.Stage) (func
 	if r.file.Path != "" {
 		r.host.Kept(r.file.Path) // After a signal, no dialog is left to say so.
 	}
-	reason := s.Bench.Describe(ctx, err)
+	reason := s.Session.Describe(ctx, err)
 	return func() { r.refused(s, reason) }, nil
 }
 
@@ -120,7 +121,7 @@ func (r *rewriting) refused(s *stage.Stage, reason string) {
 
 // runInTerminal has the program lend its terminal to the editor, and waits for that to end.
 func (r *rewriting) runInTerminal(ctx context.Context, job *ui.Job, editor *exec.Cmd) error {
-	defer workbench.LeaveInterrupts(ctx)()
+	defer interrupt.LeaveToChild(ctx)()
 	loan, done := &terminalLoan{editor: editor}, make(chan error, 1)
 	job.Post(func() { r.host.Run(tea.Exec(loan, func(err error) tea.Msg { done <- err; return nil })) })
 	select {

@@ -102,7 +102,7 @@ func (f *form) refresh() {
 	f.host.Start("", func(ctx context.Context, _ *ui.Job) (func(), error) {
 		text, err := f.preview(s, from, to)
 		if err != nil {
-			text = problem(s.Bench.Describe(ctx, err))
+			text = problem(s.Session.Describe(ctx, err))
 		}
 		return func() {
 			f.previewing = false
@@ -139,7 +139,7 @@ func (o *operator) addFrom(dialog ui.Screen, step stage.Step, remark string, ref
 	o.host.Block("Staging", func(ctx context.Context, _ *ui.Job) (func(), error) {
 		next, err := s.Add(step)
 		if err != nil {
-			text := problem(s.Bench.Describe(ctx, err))
+			text := problem(s.Session.Describe(ctx, err))
 			return func() { refused(text); o.host.Refuse("Not staged.") }, nil
 		}
 		return func() {

@@ -4,7 +4,7 @@ import (
 	"fmt"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/verify"
-	"github.com/tfsurgeon/tfsurgeon/internal/workbench"
+	"github.com/tfsurgeon/tfsurgeon/internal/write/pipeline"
 )
 
 // judging is a choice of what the command line says with --verify and its --allow flags. The zero value is the default.
@@ -22,7 +22,7 @@ var judgings = []judging{
 	{name: "unverified", meaning: "no-worse, but write if no plan can tell", policy: verify.NoWorse, allowUnverified: true},
 }
 
-func (j judging) applyTo(w *workbench.Write) {
+func (j judging) applyTo(w *pipeline.Write) {
 	w.Policy = j.policy
 	w.AllowUnverified = j.allowUnverified
 	w.AllowOutputChanges = j.allowOutputChanges

@@ -11,7 +11,8 @@ import (
 
 	"github.com/tfsurgeon/tfsurgeon/internal/store/backend"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/locate"
-	"github.com/tfsurgeon/tfsurgeon/internal/workbench"
+	"github.com/tfsurgeon/tfsurgeon/internal/write/pipeline"
+	"github.com/tfsurgeon/tfsurgeon/internal/write/session"
 	"github.com/tfsurgeon/tfsurgeon/tui/internal/stage"
 	"github.com/tfsurgeon/tfsurgeon/tui/internal/ui"
 )
@@ -22,9 +23,9 @@ type Request struct {
 	// Command follows "tfsurgeon tui:" in the journal and the lock. It must hold no secret.
 	Command string
 	// Targets, unless nil, finds the states to write in place of the open one.
-	Targets func(context.Context, *workbench.Bench) ([]locate.Target, error)
+	Targets func(context.Context, *session.Session) ([]locate.Target, error)
 	// Propose is called again for each new try. What it prints to w.Screen() shows at once.
-	Propose func(ctx context.Context, job *ui.Job, s *stage.Stage, w *workbench.Write) error
+	Propose func(ctx context.Context, job *ui.Job, s *stage.Stage, w *pipeline.Write) error
 	// Staged means that the write carries out the Stage's steps. Any other has them replayed afterwards.
 	Staged bool
 	// Changed, unless nil, is called in place of another try when the state has changed meanwhile.
@@ -153,7 +154,7 @@ func (s *screen) run(label string, step func(context.Context) (phase, error), th
 		reached, err := t.run(ctx, job, step)
 		var changed string
 		if errors.Is(err, backend.ErrChanged) && !t.mayHaveWritten() {
-			changed = t.bench.ShortPaths(t.bench.Describe(ctx, err))
+			changed = t.sess.ShortPaths(t.sess.Describe(ctx, err))
 		}
 		return func() {
 			if s.closed {

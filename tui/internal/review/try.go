@@ -15,7 +15,8 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfplan"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfrun"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/verify"
-	"github.com/tfsurgeon/tfsurgeon/internal/workbench"
+	"github.com/tfsurgeon/tfsurgeon/internal/write/pipeline"
+	"github.com/tfsurgeon/tfsurgeon/internal/write/session"
 	"github.com/tfsurgeon/tfsurgeon/internal/write/txn"
 	"github.com/tfsurgeon/tfsurgeon/tui/internal/stage"
 	"github.com/tfsurgeon/tfsurgeon/tui/internal/ui"
@@ -32,14 +33,14 @@ type try struct {
 
 	mu     sync.Mutex // held by the job that works on the rest
 	job    *ui.Job
-	bench  *workbench.Bench
-	write  *workbench.Write
+	sess   *session.Session
+	write  *pipeline.Write
 	closed bool
 }
 
 func newTry(s *stage.Stage, request Request, how judging) *try {
 	t := &try{stage: s, request: request, judging: how}
-	t.bench = s.Bench.Fork(workbench.Listener{
+	t.sess = s.Session.Fork(session.Listener{
 		Progress: func(e tfrun.Event) { t.job.Say(planreport.Event(e)) },
 		Warning:  func(text string) { fmt.Fprintln(&t.story, ui.Yellow.Render("Warning:"), termtext.Text(text)) },
 	})
@@ -57,11 +58,11 @@ func (t *try) run(ctx context.Context, job *ui.Job, step func(context.Context) (
 	switch {
 	case err == nil:
 	case ctx.Err() != nil && !t.mayHaveWritten():
-		fmt.Fprintln(&t.story, ui.Yellow.Render("Cancelled."), t.bench.WhatWasWritten())
+		fmt.Fprintln(&t.story, ui.Yellow.Render("Cancelled."), t.sess.WhatWasWritten())
 	default:
 		t.story.mark()
-		fmt.Fprintln(&t.story, ui.Red.Render("Error:"), termtext.Text(ui.Describe(ctx, t.bench, err)))
-		fmt.Fprintln(&t.story, t.bench.WhatWasWritten())
+		fmt.Fprintln(&t.story, ui.Red.Render("Error:"), termtext.Text(ui.Describe(ctx, t.sess, err)))
+		fmt.Fprintln(&t.story, t.sess.WhatWasWritten())
 	}
 	return reached, err
 }
@@ -72,7 +73,7 @@ func (t *try) close() {
 	if t.closed = true; t.write != nil {
 		_ = t.write.Close() // Only store takes a lock, and it reports its own failure to unlock.
 	}
-	t.bench.Close()
+	t.sess.Close()
 }
 
 func (t *try) prepare(ctx context.Context) (_ phase, err error) {
@@ -81,11 +82,11 @@ func (t *try) prepare(ctx context.Context) (_ phase, err error) {
 	}
 	targets := []locate.Target{t.stage.Target}
 	if t.request.Targets != nil {
-		if targets, err = t.request.Targets(ctx, t.bench); err != nil {
+		if targets, err = t.request.Targets(ctx, t.sess); err != nil {
 			return failed, err
 		}
 	}
-	if t.write, err = t.bench.Begin(ctx, workbench.WriteOptions{
+	if t.write, err = pipeline.Begin(ctx, t.sess, pipeline.Options{
 		Command: "tfsurgeon tui: " + t.request.Command, DryRun: true,
 		Screen: func() io.Writer { return &t.story }, Style: ui.Colours,
 	}, targets...); err != nil {
@@ -110,7 +111,7 @@ func (t *try) prepare(ctx context.Context) (_ phase, err error) {
 // verify follows the verdict with the cause of each change that the plan makes.
 func (t *try) verify(ctx context.Context) (phase, error) {
 	if t.request.Staged {
-		t.bench.Close() // The configuration is often edited while the review is open, so no earlier copy of it will do.
+		t.sess.Close() // The configuration is often edited while the review is open, so no earlier copy of it will do.
 	}
 	if err := t.write.Verify(ctx); ctx.Err() != nil {
 		return shown, ctx.Err()
@@ -128,7 +129,7 @@ func (t *try) verify(ctx context.Context) (phase, error) {
 	if err := t.write.Objection(); errors.As(err, new(*tfrun.Error)) || errors.As(err, new(*tfrun.MissingBinaryError)) {
 		return refused, err
 	} else if err != nil {
-		fmt.Fprintln(&t.story, ui.Red.Render("Refused:"), termtext.Text(ui.Describe(ctx, t.bench, err)))
+		fmt.Fprintln(&t.story, ui.Red.Render("Refused:"), termtext.Text(ui.Describe(ctx, t.sess, err)))
 		return refused, nil
 	}
 	return allowed, nil
@@ -144,7 +145,7 @@ func (t *try) explain(ctx context.Context, side *txn.Side, plan *tfplan.Plan) {
 		err = report.Write(&t.story, ui.Colours)
 	}
 	if err != nil && ctx.Err() == nil {
-		t.bench.Warnf("the plan could not be explained: %s", t.bench.Describe(ctx, err))
+		t.sess.Warnf("the plan could not be explained: %s", t.sess.Describe(ctx, err))
 	}
 }
 
@@ -154,12 +155,12 @@ func (t *try) question() string {
 	for _, side := range t.write.Sides {
 		what := "the state stays as it is"
 		if side.Candidate != nil {
-			what = workbench.HeaderChange(side)
+			what = pipeline.HeaderChange(side)
 		}
 		if len(side.Files) > 0 {
 			what += "; " + termtext.Count(len(side.Files), "file")
 		}
-		lines = append(lines, fmt.Sprintf("%s: %s. %s", termtext.Line(t.bench.ShortPath(side.Target.Store.Location())), termtext.Line(what), standing(side.Verdict)))
+		lines = append(lines, fmt.Sprintf("%s: %s. %s", termtext.Line(t.sess.ShortPath(side.Target.Store.Location())), termtext.Line(what), standing(side.Verdict)))
 	}
 	return strings.Join(lines, "\n")
 }
@@ -177,7 +178,7 @@ func (t *try) store(ctx context.Context, host *ui.Host) (phase, error) {
 		return failed, err
 	}
 	for _, settled := range t.write.Settled {
-		t.bench.Warnf("%s", settled)
+		t.sess.Warnf("%s", settled)
 	}
 	err := t.write.Store(ctx)
 	if t.write.Record != nil && t.request.Staged {
@@ -193,7 +194,7 @@ func (t *try) store(ctx context.Context, host *ui.Host) (phase, error) {
 	return unchanged, nil
 }
 
-func (t *try) mayHaveWritten() bool { return t.bench.Written.Extent() == txn.Something }
+func (t *try) mayHaveWritten() bool { return t.sess.Written.Extent() == txn.Something }
 
 // story is all that a try has printed. The screen reads it while a job writes.
 type story struct {

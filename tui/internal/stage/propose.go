@@ -9,16 +9,17 @@ import (
 	"strings"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/edit/op"
+	"github.com/tfsurgeon/tfsurgeon/internal/migration/recorder"
 	"github.com/tfsurgeon/tfsurgeon/internal/migration/script"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/backend"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfconfig"
-	"github.com/tfsurgeon/tfsurgeon/internal/workbench"
+	"github.com/tfsurgeon/tfsurgeon/internal/write/pipeline"
 )
 
 var errConflict = errors.New("a staged edit is in conflict; keep it or drop it first")
 
 // fits fails with backend.ErrChanged unless w read what s did.
-func (s *Stage) fits(w *workbench.Write) error {
+func (s *Stage) fits(w *pipeline.Write) error {
 	switch {
 	case !bytes.Equal(w.Sides[0].Stored, s.Stored):
 		return backend.ErrChanged
@@ -28,8 +29,8 @@ func (s *Stage) fits(w *workbench.Write) error {
 	return nil
 }
 
-// Propose proposes the Steps, in a Write on Target by a fork of Bench. It fails with backend.ErrChanged unless that read what s did.
-func (s *Stage) Propose(ctx context.Context, w *workbench.Write) error {
+// Propose proposes the Steps, in a Write on Target by a fork of Session. It fails with backend.ErrChanged unless that read what s did.
+func (s *Stage) Propose(ctx context.Context, w *pipeline.Write) error {
 	if err := s.fits(w); err != nil {
 		return err
 	}
@@ -69,7 +70,7 @@ func (s *Stage) Blocks() ([]tfconfig.Block, *op.Draft, error) {
 }
 
 // ProposeBlocks is Propose for Blocks, which it appends to a file of the root module.
-func (s *Stage) ProposeBlocks(ctx context.Context, w *workbench.Write, name string) error {
+func (s *Stage) ProposeBlocks(ctx context.Context, w *pipeline.Write, name string) error {
 	if err := s.fits(w); err != nil {
 		return err
 	}
@@ -84,7 +85,7 @@ func (s *Stage) ProposeBlocks(ctx context.Context, w *workbench.Write, name stri
 }
 
 // SaveScript writes the Steps to a new script, which reads each secret from a variable.
-func (s *Stage) SaveScript(path string) ([]workbench.SecretInput, error) {
+func (s *Stage) SaveScript(path string) ([]recorder.SecretInput, error) {
 	if err := s.statedBy("a script", func(edit op.Op) bool { return script.OpWords(edit, nil, "") != nil }); err != nil {
 		return nil, err
 	}
@@ -92,5 +93,5 @@ func (s *Stage) SaveScript(path string) ([]workbench.SecretInput, error) {
 	if err != nil {
 		return nil, err
 	}
-	return s.Bench.SaveScript(s.Bench.InputPath(path), s.Target, draft, s.Ops())
+	return recorder.Save(s.Session, s.Session.InputPath(path), s.Target, draft, s.Ops())
 }

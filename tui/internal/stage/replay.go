@@ -74,7 +74,7 @@ func (s *Stage) replay(steps []Step) *Stage {
 		step := &steps[i]
 		next, err := s.apply(working, step.Ops)
 		if err != nil {
-			step.Conflict = s.Bench.Scrub(err.Error())
+			step.Conflict = s.Session.Scrub(err.Error())
 			continue
 		}
 		met := footprintOf(diff.Compare(working, next))

@@ -14,14 +14,14 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/object/secret"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/backend"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/locate"
-	"github.com/tfsurgeon/tfsurgeon/internal/workbench"
+	"github.com/tfsurgeon/tfsurgeon/internal/write/session"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
 // Stage never changes: each method returns another, and can take a second on a large state.
 type Stage struct {
-	// Bench knows Base's secrets. Fork it for any work that plans.
-	Bench   *workbench.Bench
+	// Session knows Base's secrets. Fork it for any work that plans.
+	Session *session.Session
 	Target  locate.Target
 	Secrets secret.Policy
 
@@ -36,7 +36,7 @@ type Stage struct {
 	Working *statefile.State
 	Changes *diff.Result
 
-	origin       *workbench.Bench // has read nothing, so its forks keep no earlier state in memory
+	origin       *session.Session // has read nothing, so its forks keep no earlier state in memory
 	past, future [][]Step
 }
 
@@ -59,7 +59,7 @@ type Step struct {
 }
 
 // Open reads a state without a lock. Damage is no error.
-func Open(ctx context.Context, origin *workbench.Bench, target locate.Target) (*Stage, error) {
+func Open(ctx context.Context, origin *session.Session, target locate.Target) (*Stage, error) {
 	stored, damage, err := read(ctx, target)
 	if err != nil {
 		return nil, err
@@ -80,30 +80,30 @@ func read(ctx context.Context, target locate.Target) (stored []byte, damage, err
 	case !errors.Is(err, backend.ErrNoState):
 		return stored, nil, err
 	case target.MustExist:
-		return nil, nil, workbench.NoStateAt(target)
+		return nil, nil, session.NoStateAt(target)
 	}
 	return nil, nil, nil
 }
 
-func newStage(origin *workbench.Bench, target locate.Target, stored []byte, damage error) *Stage {
-	s := &Stage{Bench: origin.Fork(workbench.Listener{}), Target: target, Stored: stored, Damage: damage, Changes: &diff.Result{}, origin: origin}
+func newStage(origin *session.Session, target locate.Target, stored []byte, damage error) *Stage {
+	s := &Stage{Session: origin.Fork(session.Listener{}), Target: target, Stored: stored, Damage: damage, Changes: &diff.Result{}, origin: origin}
 	if stored != nil {
 		var err error
-		if s.Base, err = s.Bench.Parse(stored); err != nil {
+		if s.Base, err = s.Session.Parse(stored); err != nil {
 			s.Base, s.Damage = doctor.Examine(stored).State, errors.Join(damage, err)
 		}
 	}
 	if s.Base == nil {
 		s.Base = statefile.New()
 	}
-	s.Bench.Protect(target, s.Base)
-	s.Working, s.Secrets = s.Base, s.Bench.Secrets(target)
+	s.Session.Protect(target, s.Base)
+	s.Working, s.Secrets = s.Base, s.Session.Secrets(target)
 	return s
 }
 
 // Switch opens another workspace of the same backend, and leaves the Steps behind.
 func (s *Stage) Switch(ctx context.Context, workspace string) (*Stage, error) {
-	origin := s.origin.Fork(workbench.Listener{})
+	origin := s.origin.Fork(session.Listener{})
 	origin.Workspace = workspace
 	target, err := origin.Target(ctx)
 	if err != nil {

@@ -10,7 +10,7 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/edit/op"
 	"github.com/tfsurgeon/tfsurgeon/internal/migration/script"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfconfig"
-	"github.com/tfsurgeon/tfsurgeon/internal/workbench"
+	"github.com/tfsurgeon/tfsurgeon/internal/write/session"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
@@ -42,9 +42,9 @@ func must[T any](value T, err error) T {
 func staged(t *testing.T, edits ...op.Op) *Stage {
 	t.Setenv("TFSURGEON_HOME", t.TempDir())
 	t.Setenv("TF_WORKSPACE", "")
-	bench := workbench.New(workbench.Options{Dir: t.TempDir()}, workbench.Listener{})
-	store(t, bench.Dir, "a=1", "b=2")
-	s := must(Open(t.Context(), bench, must(bench.Target(t.Context()))))
+	sess := session.New(session.Options{Dir: t.TempDir()}, session.Listener{})
+	store(t, sess.Dir, "a=1", "b=2")
+	s := must(Open(t.Context(), sess, must(sess.Target(t.Context()))))
 	for _, edit := range edits {
 		s = must(s.Add(Step{Label: fmt.Sprintf("%T", edit), Ops: []op.Op{edit}}))
 	}
@@ -52,7 +52,7 @@ func staged(t *testing.T, edits ...op.Op) *Stage {
 }
 
 func afterWrite(t *testing.T, s *Stage, resources ...string) *Stage {
-	store(t, s.Bench.Dir, resources...)
+	store(t, s.Session.Dir, resources...)
 	return must(s.Reload(t.Context()))
 }
 
@@ -161,7 +161,7 @@ func TestConflicts(t *testing.T) {
 
 func TestAnotherLineageIsAConflict(t *testing.T) {
 	s := staged(t, forget("t.a"))
-	if err := os.WriteFile(s.Bench.InputPath("terraform.tfstate"), []byte(strings.Replace(string(s.Stored), `"lineage":"l"`, `"lineage":"m"`, 1)), 0o600); err != nil {
+	if err := os.WriteFile(s.Session.InputPath("terraform.tfstate"), []byte(strings.Replace(string(s.Stored), `"lineage":"l"`, `"lineage":"m"`, 1)), 0o600); err != nil {
 		t.Fatal(err)
 	}
 	if s = must(s.Reload(t.Context())); !strings.Contains(s.Steps[0].Conflict, "lineage") {
@@ -197,7 +197,7 @@ func TestSavedScriptMakesTheSameStateWithoutSecrets(t *testing.T) {
 		op.Taint{Addresses: []string{"t.xa"}}, op.ReplaceProvider{From: "hashicorp/t", To: "t.west", Addresses: []string{"t.xb"}}, forget("output.o"))
 	s = must(s.Add(Step{Ops: []op.Op{set("t.xb", "id", "typed-unseen")}, Secret: "typed-unseen"}))
 	inputs := must(s.SaveScript("m.hcl"))
-	text := must(os.ReadFile(s.Bench.InputPath("m.hcl")))
+	text := must(os.ReadFile(s.Session.InputPath("m.hcl")))
 	if len(inputs) != 3 || strings.Contains(string(text), "-password") || strings.Contains(string(text), "unseen") {
 		t.Fatalf("%v\n%s", inputs, text)
 	}
@@ -229,12 +229,12 @@ func TestASecretStaysConcealedInAnotherWorkspace(t *testing.T) {
 func TestSavedScriptHoldsLinesAndNoSecretThatFillsAnEmptyMark(t *testing.T) {
 	s := staged(t)
 	marked := strings.Replace(string(s.Stored), `"attributes":{"id":"id-a","note":"1"`, `"sensitive_attributes":[[{"type":"get_attr","value":"note"}]],"attributes":{"id":"id-a","note":""`, 1)
-	if err := os.WriteFile(s.Bench.InputPath("terraform.tfstate"), []byte(marked), 0o600); err != nil {
+	if err := os.WriteFile(s.Session.InputPath("terraform.tfstate"), []byte(marked), 0o600); err != nil {
 		t.Fatal(err)
 	}
 	s = must(must(s.Reload(t.Context())).Add(Step{Ops: []op.Op{set("t.a", "note", "edited-unseen"), set("t.b", "note", "two\nlines\n")}}))
 	inputs := must(s.SaveScript("m.hcl"))
-	text := must(os.ReadFile(s.Bench.InputPath("m.hcl")))
+	text := must(os.ReadFile(s.Session.InputPath("m.hcl")))
 	if len(inputs) != 1 || strings.Contains(string(text), "unseen") {
 		t.Fatalf("%v\n%s", inputs, text)
 	}

@@ -6,7 +6,7 @@ import (
 
 	"github.com/tfsurgeon/tfsurgeon/diff"
 	"github.com/tfsurgeon/tfsurgeon/internal/edit/op"
-	"github.com/tfsurgeon/tfsurgeon/internal/workbench"
+	"github.com/tfsurgeon/tfsurgeon/internal/write/session"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
@@ -26,7 +26,7 @@ func (s *Stage) Add(step Step) (*Stage, error) {
 	}
 	changes := diff.Compare(s.Working, working)
 	step.met, step.lineage = footprintOf(changes), s.Base.Lineage()
-	for _, value := range workbench.Exposed(s.Secrets, changes) {
+	for _, value := range session.Exposed(s.Secrets, changes) {
 		s.conceal(value)
 		step.Unmarked = true
 	}
@@ -35,7 +35,7 @@ func (s *Stage) Add(step Step) (*Stage, error) {
 
 // conceal lasts for the run, through commits, reloads and workspaces, since the state itself may not give the secret away.
 func (s *Stage) conceal(value string) {
-	s.Bench.Conceal(value)
+	s.Session.Conceal(value)
 	s.origin.Conceal(value)
 }
 

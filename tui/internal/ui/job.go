@@ -11,7 +11,7 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/planreport"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfrun"
-	"github.com/tfsurgeon/tfsurgeon/internal/workbench"
+	"github.com/tfsurgeon/tfsurgeon/internal/write/session"
 )
 
 // Call is a message that runs on the program's goroutine.
@@ -44,7 +44,7 @@ func (h *Host) Block(label string, work Work) { h.Start(label, work).Blocks = tr
 // Start runs work in the background.
 func (h *Host) Start(label string, work Work) *Job {
 	ctx, cancel := context.WithCancel(h.ctx)
-	job, bench := &Job{Label: label, Cancel: cancel, host: h}, h.stage.Bench
+	job, sess := &Job{Label: label, Cancel: cancel, host: h}, h.stage.Session
 	h.jobs = append(h.jobs, job)
 	h.workers.Go(func() {
 		defer cancel()
@@ -56,7 +56,7 @@ func (h *Host) Start(label string, work Work) *Job {
 		then, err := work(ctx, job)
 		var failure string
 		if err != nil && label != "" && !errors.Is(err, context.Canceled) {
-			failure = Describe(ctx, bench, err)
+			failure = Describe(ctx, sess, err)
 		}
 		job.Post(func() {
 			h.jobs = slices.DeleteFunc(slices.Clone(h.jobs), func(other *Job) bool { return other == job })
@@ -71,9 +71,9 @@ func (h *Host) Start(label string, work Work) *Job {
 	return job
 }
 
-// Describe is Bench.Describe without the advice to use a flag that the TUI does not have.
-func Describe(ctx context.Context, bench *workbench.Bench, err error) string {
-	return strings.ReplaceAll(bench.Describe(ctx, err), ", or wait for it with --lock-timeout", "")
+// Describe is Session.Describe without the advice to use a flag that the TUI does not have.
+func Describe(ctx context.Context, sess *session.Session, err error) string {
+	return strings.ReplaceAll(sess.Describe(ctx, err), ", or wait for it with --lock-timeout", "")
 }
 
 // Fail shows an error that holds no secret: on the status line if it is short, and otherwise in a dialog.
@@ -93,8 +93,8 @@ func (j *Job) Post(call func()) { j.host.send(Call(call)) }
 func (j *Job) Say(detail string) { j.Post(func() { j.Detail = detail }) }
 
 // Listener shows Terraform's progress as the job's Detail, and warnings on the status line.
-func (j *Job) Listener() workbench.Listener {
-	return workbench.Listener{
+func (j *Job) Listener() session.Listener {
+	return session.Listener{
 		Progress: func(e tfrun.Event) { j.Say(planreport.Event(e)) },
 		Warning:  func(text string) { j.Post(func() { j.host.Refuse(text) }) },
 	}

@@ -19,7 +19,8 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/edit/op"
 	"github.com/tfsurgeon/tfsurgeon/internal/migration/script"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/verify"
-	"github.com/tfsurgeon/tfsurgeon/internal/workbench"
+	"github.com/tfsurgeon/tfsurgeon/internal/write/pipeline"
+	"github.com/tfsurgeon/tfsurgeon/internal/write/session"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 	"github.com/tfsurgeon/tfsurgeon/tui/internal/stage"
 )
@@ -184,7 +185,7 @@ func (m *module) verdictOf(args ...string) verify.Level {
 // stage does what the TUI's review does with a staged edit.
 func (m *module) stage(e edit) verify.Level {
 	ctx := m.t.Context()
-	origin := workbench.New(workbench.Options{Dir: m.Dir, Workspace: m.workspace, Terraform: m.Tool}, workbench.Listener{})
+	origin := session.New(session.Options{Dir: m.Dir, Workspace: m.workspace, Terraform: m.Tool}, session.Listener{})
 	target, err := origin.Target(ctx)
 	m.must(err)
 	staged, err := stage.Open(ctx, origin, target)
@@ -192,9 +193,9 @@ func (m *module) stage(e edit) verify.Level {
 	staged, err = staged.Add(stage.Step{Ops: []op.Op{e.op}})
 	m.must(err)
 
-	bench := staged.Bench.Fork(workbench.Listener{})
-	defer bench.Close()
-	w, err := bench.Begin(ctx, workbench.WriteOptions{DryRun: true, Screen: func() io.Writer { return io.Discard }}, target)
+	sess := staged.Session.Fork(session.Listener{})
+	defer sess.Close()
+	w, err := pipeline.Begin(ctx, sess, pipeline.Options{DryRun: true, Screen: func() io.Writer { return io.Discard }}, target)
 	m.must(err)
 	if e.emit {
 		m.must(staged.ProposeBlocks(ctx, w, blocksFile))

@@ -1,0 +1,115 @@
+package cloudlist
+
+import (
+	"slices"
+
+	"github.com/tfsurgeon/tfsurgeon/statefile"
+)
+
+// Managed is the set of objects that some states manage. The zero value is
+// empty. It is not safe for concurrent use.
+type Managed struct {
+	byType map[string][]Claim
+	// indexes lead from a type and any value of an object to its record. Each is made on first use.
+	indexes map[string]map[string][]*record
+}
+
+// Claim is a state's record of an object.
+type Claim struct {
+	Location string
+	Object   *statefile.Object
+}
+
+type record struct {
+	Claim
+	identity, values fields
+}
+
+// Add adds the managed objects of the state stored at location. A nil state adds nothing.
+func (m *Managed) Add(location string, state *statefile.State) {
+	if state == nil {
+		return
+	}
+	if m.byType == nil {
+		m.byType = map[string][]Claim{}
+	}
+	m.indexes = map[string]map[string][]*record{}
+	for _, o := range state.Objects() {
+		if addr := o.Addr(); addr.Mode == statefile.Managed {
+			name := synonyms.Replace(addr.Type)
+			m.byType[name] = append(m.byType[name], Claim{location, o})
+		}
+	}
+}
+
+func (m *Managed) claims(resourceType string) []Claim {
+	if m == nil {
+		return nil
+	}
+	return m.byType[synonyms.Replace(resourceType)]
+}
+
+// Find returns a state's claim on o, by identity or else by ID.
+func (m *Managed) Find(o Object) (Claim, bool) {
+	if len(m.claims(o.Type)) == 0 {
+		return Claim{}, false
+	}
+	identity, values, index := fields(o.Identity), fieldsOf(o.Values), m.index(o.Type)
+	keys := []string{o.ID, values.text("id"), values.text("arn")}
+	for _, name := range identity.own() {
+		keys = append(keys, identity.text(name))
+	}
+	for _, key := range keys {
+		for _, r := range index[key] {
+			if r.is(o.ID, identity, values) {
+				return r.Claim, true
+			}
+		}
+	}
+	return Claim{}, false
+}
+
+func (m *Managed) index(resourceType string) map[string][]*record {
+	if m.indexes[resourceType] == nil {
+		index := map[string][]*record{}
+		for _, claim := range m.claims(resourceType) {
+			identity, values := fieldsOf(fieldsOf(claim.Object.JSON())["identity"]), fieldsOf(claim.Object.Attributes())
+			r := &record{claim, respell(resourceType, identity), respell(resourceType, values)}
+			for _, f := range []fields{r.identity, r.values} {
+				for name := range f {
+					if text := f.text(name); text != "" {
+						index[text] = append(index[text], r)
+					}
+				}
+			}
+		}
+		m.indexes[resourceType] = index
+	}
+	return m.indexes[resourceType]
+}
+
+func (r *record) is(id string, identity, values fields) bool {
+	agree := func(a, b string) bool { return a != "" && a == b }
+	differ := func(a, b string) bool { return a != "" && b != "" && a != b }
+	for _, name := range scopes {
+		if differ(identity.text(name), r.identity.text(name)) {
+			return false
+		}
+	}
+	own := identity.own()
+	sameIn := func(f fields) bool {
+		return len(own) > 0 && !slices.ContainsFunc(own, func(name string) bool { return identity.text(name) != f.text(name) })
+	}
+	if sameIn(r.identity) && slices.Equal(own, r.identity.own()) {
+		return true
+	}
+	// Names repeat across regions and accounts, and older states have no identity to tell by.
+	if differ(values.text("region"), r.values.text("region")) || differ(values.text("arn"), r.values.text("arn")) {
+		return false
+	}
+	stored := r.values.text("id")
+	if agree(id, stored) || agree(values.text("id"), stored) {
+		return true
+	}
+	return len(r.identity) == 0 && sameIn(r.values)
+}

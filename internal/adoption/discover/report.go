@@ -1,0 +1,90 @@
+package discover
+
+import (
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/adoption/cloudlist"
+	"github.com/tfsurgeon/tfsurgeon/internal/adoption/inventory"
+	"github.com/tfsurgeon/tfsurgeon/internal/adoption/otherstates"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
+	"github.com/tfsurgeon/tfsurgeon/internal/write/session"
+)
+
+// Result is a discovery's result. It holds no attribute of any object.
+type Result struct {
+	Objects     []Object             `json:"objects"`
+	LeftOut     cloudlist.LeftOut    `json:"left_out"`
+	Listed      []string             `json:"listed_types"`
+	Unlisted    []cloudlist.Unlisted `json:"unlisted"`
+	Unsupported []string             `json:"providers_without_lists"`
+	// Unsearched counts the types that were not listed in full, most of them because they have no list.
+	Unsearched int                 `json:"unsearched_types"`
+	Others     *otherstates.Others `json:"other_states"`
+}
+
+// Object is one that no state manages.
+type Object struct {
+	inventory.Row
+	Description string `json:"description,omitempty"`
+	CloudOwned  string `json:"cloud_owned,omitempty"`
+}
+
+func newResult(sess *session.Session, listing *cloudlist.Listing, filter cloudlist.Filter) *Result {
+	objects, left := listing.Select(filter)
+	d := &Result{
+		Objects: []Object{}, LeftOut: left, Unlisted: []cloudlist.Unlisted{},
+		Listed: listing.Complete(), Unsupported: append([]string{}, listing.Unsupported...), Unsearched: listing.Unsearched(),
+	}
+	for _, o := range objects {
+		found := Object{Row: o.Row(), CloudOwned: o.CloudOwned}
+		if o.DisplayName != o.ID {
+			found.Description = sess.Scrub(o.DisplayName)
+		}
+		d.Objects = append(d.Objects, found)
+	}
+	for _, gap := range listing.Unlisted {
+		gap.Reason = sess.Scrub(gap.Reason)
+		d.Unlisted = append(d.Unlisted, gap)
+	}
+	return d
+}
+
+func (d *Result) reportGaps(sess *session.Session) {
+	if len(d.Unsupported) > 0 {
+		sess.Warnf("these providers can list nothing: %s", strings.Join(d.Unsupported, ", "))
+	}
+	if len(d.Unlisted) == 0 {
+		return
+	}
+	text := termtext.Count(len(d.Unlisted), "type") + " could not be listed in full:"
+	for _, gap := range d.Unlisted {
+		if strings.Contains(gap.Provider, ".") {
+			gap.Type += " (" + gap.Provider + ")"
+		}
+		text += "\n  " + gap.Type + ": " + otherstates.Shorten(gap.Reason)
+	}
+	sess.Warnf("%s", text)
+}
+
+// PrintCounts says how much was found, and what was left out.
+func (d *Result) PrintCounts(out io.Writer) {
+	fmt.Fprintf(out, "Found %s, with %s listed in full. %s could not be searched.\n",
+		termtext.Count(len(d.Objects), "unmanaged object"), termtext.Count(len(d.Listed), "type"), termtext.Count(d.Unsearched, "type"))
+	leftOut := func(n int, why string) {
+		if n > 0 {
+			fmt.Fprintf(out, "  left out %d: %s\n", n, why)
+		}
+	}
+	leftOut(d.LeftOut.Managed, "already managed")
+	leftOut(d.LeftOut.ByTag, "not matched by --tag")
+	for _, reason := range slices.Sorted(maps.Keys(d.LeftOut.CloudOwned)) {
+		leftOut(d.LeftOut.CloudOwned[reason], reason+" (see --include-cloud-owned)")
+	}
+	if d.Others != nil {
+		d.Others.Print(out)
+	}
+}

@@ -1,0 +1,47 @@
+package propose
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/tfsurgeon/tfsurgeon/adopt"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/consent"
+)
+
+// AskAboutUnread returns an adopt.Options.ConfirmUnread that puts each question to a person once. It is nil if nobody is there.
+func AskAboutUnread(ask consent.Asker) func(context.Context, string, string) (bool, error) {
+	if ask == nil {
+		return nil
+	}
+	answers := map[string]bool{}
+	return func(ctx context.Context, address, risk string) (bool, error) {
+		stake := fmt.Sprintf("%s: %s.", address, risk)
+		if answer, asked := answers[stake]; asked {
+			return answer, nil
+		}
+		answer, err := ask(ctx, consent.Choice{Stake: stake, Question: "Adopt it all the same?"})
+		answers[stake] = answer
+		return answer, err
+	}
+}
+
+// UnreadFlags are the words of a command line that accept the values for which objects were refused, and no others.
+func UnreadFlags(objects []adopt.Object) []string {
+	var flags []string
+	for _, o := range objects {
+		if !errors.Is(o.Err, adopt.ErrUnread) {
+			continue
+		}
+		for _, path := range o.Unread {
+			if len(objects) > 1 {
+				path = o.Address + "." + path
+			}
+			if !slices.Contains(flags, path) {
+				flags = append(flags, "--allow-unread-value", path)
+			}
+		}
+	}
+	return flags
+}

@@ -1,0 +1,69 @@
+// Package propose turns an adoption into a write, and reports what became of each object.
+package propose
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"path/filepath"
+	"slices"
+
+	"github.com/tfsurgeon/tfsurgeon/adopt"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfrun"
+	"github.com/tfsurgeon/tfsurgeon/internal/write/pipeline"
+	"github.com/tfsurgeon/tfsurgeon/internal/write/txn"
+)
+
+// Prepare works out how to adopt objects into the first side, which may have no state yet.
+func Prepare(ctx context.Context, w *pipeline.Write, opts adopt.Options) (*adopt.Proposal, error) {
+	state, err := w.State(w.Sides[0])
+	if err == nil && opts.Emit {
+		err = w.NeedConfiguration(w.Sides[0])
+	}
+	if err != nil {
+		return nil, err
+	}
+	// The transaction verifies with the same Runner, which remembers the last plan.
+	return adopt.Prepare(tfrun.NewContext(ctx, w.Session.Runner(w.Sides[0].Target)), state, opts)
+}
+
+// Adoption hands the transaction the objects that converged.
+func Adoption(w *pipeline.Write, proposal *adopt.Proposal, opts adopt.Options) error {
+	side := w.Sides[0]
+	objects := slices.DeleteFunc(slices.Clone(proposal.Objects), func(o adopt.Object) bool { return o.Err != nil })
+	if len(objects) == 0 {
+		return nil
+	}
+	Adopting(side, objects, opts)
+	dir, err := filepath.Abs(w.Session.Runner(side.Target).Root().Dir)
+	if err != nil {
+		return err
+	}
+	files := make([]txn.File, len(proposal.Files))
+	for i, file := range proposal.Files {
+		files[i] = txn.File{Path: filepath.Join(dir, file.Path), Content: file.Content, Mode: file.Mode, Secret: file.Secret, Base: file.Base}
+	}
+	return side.Propose(txn.Proposal{State: proposal.State, Files: files})
+}
+
+// Adopting tells a side's verification what adoption did and did not show of the objects that converged.
+func Adopting(side *txn.Side, objects []adopt.Object, opts adopt.Options) {
+	side.Module = &side.Target // Adoption plans even a bare state, so the verdict costs nothing.
+	side.Purpose.AllowUnconfirmed = opts.AllowUnverified
+	side.Purpose.AllowDuplicate = opts.AllowDuplicate
+	for _, o := range objects {
+		side.Purpose.Adopted = append(side.Purpose.Adopted, o.Address)
+		if !o.Verified {
+			side.Purpose.Unconfirmed = append(side.Purpose.Unconfirmed, o.Address)
+		}
+	}
+}
+
+var roundSteps = map[string]string{"import": "Importing", "skeleton": "Building skeletons", "read": "Reading what the import left out", "validate": "Validating", "correct": "Correcting"}
+
+// DescribeRound says on one line how far an adoption has come.
+func DescribeRound(style termtext.Style, r adopt.Round) string {
+	heading := fmt.Sprintf("%s, round %d:", cmp.Or(roundSteps[r.Step], r.Step), r.Number)
+	return fmt.Sprintf("%s %d to go, %d settled, %d failed", style.Bold(heading), r.Unsettled, r.Settled, r.Failed)
+}

@@ -1,0 +1,65 @@
+package propose
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/tfsurgeon/tfsurgeon/adopt"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
+)
+
+// PrintAdoption says how an object was found, and what was corrected on the way.
+func PrintAdoption(w io.Writer, style termtext.Style, o adopt.Object) error {
+	standing := style.Green("exists")
+	if !o.Verified {
+		standing = style.Yellow("unconfirmed")
+	}
+	fmt.Fprintf(w, "%s, by %s, %s: %s.\n", style.Bold(termtext.Line(o.Address)), o.Method, standing, termtext.Line(o.Proof))
+	return printCorrections(w, o)
+}
+
+func printCorrections(w io.Writer, o adopt.Object) error {
+	table := termtext.Table{Indent: "  "}
+	for _, c := range o.Corrections {
+		table.Row(c.Kind, c.Path, c.Reason)
+	}
+	return table.Write(w)
+}
+
+// PrintRefusal shows what the user needs in order to settle a failure, if there is anything.
+func PrintRefusal(w io.Writer, style termtext.Style, o adopt.Object) error {
+	if errors.Is(o.Err, adopt.ErrNeedsBlock) && o.Block != "" {
+		fmt.Fprintf(w, "This block agrees with the object:\n\n%s\n", indentLines(o.Block))
+		return printCorrections(w, o)
+	}
+	if len(o.Differences) == 0 {
+		return nil
+	}
+	fmt.Fprintf(w, "A plan would change %s:\n", style.Bold(termtext.Line(o.Address)))
+	for _, d := range o.Differences {
+		note := ""
+		if d.Replaces {
+			note = style.Red(" (forces replacement)")
+		}
+		fmt.Fprintf(w, "  %s%s\n    object:     %s\n    configured: %s\n", termtext.Line(d.Path), note, hanging(d.Actual), hanging(d.Configured))
+	}
+	if o.Suggested != "" {
+		fmt.Fprintf(w, "\nThese lines in %s would match the object:\n\n%s\n", termtext.Line(o.File), indentLines(o.Suggested))
+	}
+	return nil
+}
+
+func indentLines(text string) string {
+	var out strings.Builder
+	for line := range strings.Lines(termtext.Text(text)) {
+		if line != "\n" {
+			out.WriteString("  ")
+		}
+		out.WriteString(line)
+	}
+	return out.String()
+}
+
+func hanging(text string) string { return strings.ReplaceAll(termtext.Text(text), "\n", "\n    ") }
