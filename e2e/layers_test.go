@@ -15,7 +15,7 @@ const modulePath = "github.com/tfsurgeon/tfsurgeon/"
 
 // groups is docs/architecture.md's table. A name covers the packages below it too.
 var groups = []string{
-	"internal/base", "internal/stateformat", "statefile", "internal/object", "diff", "internal/terraform", "internal/store",
+	"internal/base", "internal/stateformat", "statefile", "internal/object", "diff", "internal/terraform", "internal/store", "internal/session",
 	"internal/diagnose", "internal/edit", "internal/write", "adopt", "internal/adoption", "internal/migration",
 	"tui", "internal/cli", "cmd", "internal/dev", "fixtures", "e2e",
 }

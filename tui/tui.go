@@ -11,8 +11,9 @@ import (
 	tea "charm.land/bubbletea/v2"
 	"github.com/charmbracelet/colorprofile"
 
+	"github.com/tfsurgeon/tfsurgeon/internal/base/hint"
 	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
-	"github.com/tfsurgeon/tfsurgeon/internal/write/session"
+	"github.com/tfsurgeon/tfsurgeon/internal/session"
 	"github.com/tfsurgeon/tfsurgeon/tui/internal/app"
 	"github.com/tfsurgeon/tfsurgeon/tui/internal/stage"
 )
@@ -82,7 +83,8 @@ func Run(ctx context.Context, opts Options) (Result, error) {
 
 func open(ctx context.Context, opts Options) (opened *stage.Stage, warnings []string, err error) {
 	sess := session.New(session.Options{
-		Dir: opts.Dir, State: opts.State, Workspace: opts.Workspace, Terraform: opts.Terraform, Vars: opts.Vars, VarFiles: opts.VarFiles,
+		Frontend: hint.Offering{hint.RootDir, hint.State, hint.Workspace, hint.Terraform, hint.Var, hint.VarFile, hint.ShowSensitive},
+		Dir:      opts.Dir, State: opts.State, Workspace: opts.Workspace, Terraform: opts.Terraform, Vars: opts.Vars, VarFiles: opts.VarFiles,
 		ShowSensitive: opts.ShowSensitive, Version: opts.Version, Stdin: opts.Input,
 	}, session.Listener{})
 	target, err := sess.Target(ctx)

@@ -10,6 +10,7 @@ import (
 
 	"github.com/tfsurgeon/tfsurgeon/adopt"
 	"github.com/tfsurgeon/tfsurgeon/internal/adoption/propose"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/errkind"
 	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfrun"
 )
@@ -59,7 +60,7 @@ func (b *batch) propose(ctx context.Context, w *write, opts adopt.Options) (*pro
 	}
 	w.document = result
 	if b.refusal != nil {
-		return nil, codedError{b.refusal, exitFindings}
+		return nil, errkind.Undone.Mark(b.refusal)
 	}
 	if err := result.Print(w.Write, b.verbose); err != nil {
 		return nil, err
@@ -93,5 +94,5 @@ func batchFailure(r *propose.BatchResult, ending string) error {
 	for i, o := range r.Objects {
 		objects[i] = o.Object
 	}
-	return codedError{offerUnread(r.Failure(ending), objects), exitFindings}
+	return errkind.Undone.Mark(offerUnread(r.Failure(ending), objects))
 }

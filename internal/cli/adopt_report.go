@@ -7,6 +7,7 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/adopt"
 	"github.com/tfsurgeon/tfsurgeon/internal/adoption/propose"
 	"github.com/tfsurgeon/tfsurgeon/internal/base/consent"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/errkind"
 )
 
 type adoptionDocument struct {
@@ -45,7 +46,7 @@ func adoptionError(o adopt.Object) error {
 	err := fmt.Errorf("cannot adopt %s: %w", o.Address, o.Err)
 	for _, finding := range []error{adopt.ErrDiffers, adopt.ErrDependents, adopt.ErrUnverified, adopt.ErrUnread, adopt.ErrNeedsBlock} {
 		if errors.Is(err, finding) {
-			return codedError{err, exitFindings}
+			return errkind.Undone.Mark(err)
 		}
 	}
 	return err
@@ -53,9 +54,9 @@ func adoptionError(o adopt.Object) error {
 
 // offerUnread turns a failure into a refusal of consent if unread values caused it, so that the command which accepts them is shown.
 func offerUnread(failure error, objects []adopt.Object) error {
-	flags := propose.UnreadFlags(objects)
-	if failure == nil || len(flags) == 0 {
+	answers := propose.UnreadAnswers(objects)
+	if failure == nil || len(answers) == 0 {
 		return failure
 	}
-	return &consent.RefusedError{Choice: consent.Choice{Stake: failure.Error(), Flags: flags}}
+	return &consent.RefusedError{Choice: consent.Choice{Stake: failure.Error(), Answers: answers}}
 }

@@ -11,9 +11,9 @@ import (
 
 	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
 	"github.com/tfsurgeon/tfsurgeon/internal/edit/op"
+	"github.com/tfsurgeon/tfsurgeon/internal/session"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/backend"
 	"github.com/tfsurgeon/tfsurgeon/internal/write/extedit"
-	"github.com/tfsurgeon/tfsurgeon/internal/write/session"
 	"github.com/tfsurgeon/tfsurgeon/internal/write/txn"
 )
 
@@ -114,7 +114,7 @@ func (s *editSession) reopen(ctx context.Context, failure error) bool {
 	if !s.unsaved() || !s.f.canAsk() || ctx.Err() != nil || exitCode(failure) == exitRetry {
 		return false
 	}
-	s.f.Warnf("%s", s.f.describe(ctx, failure))
+	s.f.Warnf("%s", s.f.Describe(ctx, failure))
 	again, _ := s.f.confirm(ctx, "Reopen your text?")
 	return again
 }

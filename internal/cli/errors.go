@@ -4,14 +4,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/adoption/discover"
 	"github.com/tfsurgeon/tfsurgeon/internal/base/consent"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/errkind"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/hint"
 	"github.com/tfsurgeon/tfsurgeon/internal/object/selector"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/backend"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/verify"
-	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
 const (
@@ -53,14 +53,6 @@ type codedError struct {
 
 func (e codedError) Unwrap() error { return e.error }
 
-// advisedError adds what to do next, which ends the report of the error.
-type advisedError struct {
-	error
-	advice string
-}
-
-func (e advisedError) Unwrap() error { return e.error }
-
 func is[T error](err error) bool {
 	_, ok := errors.AsType[T](err)
 	return ok
@@ -75,6 +67,12 @@ func isWholly[T error](err error) bool {
 func exitCode(err error) int {
 	if coded, ok := errors.AsType[codedError](err); ok {
 		return coded.code
+	}
+	switch errkind.Of(err) {
+	case errkind.Undone:
+		return exitFindings
+	case errkind.Transient:
+		return exitRetry
 	}
 	// A plan that could not be made at all is an error like any other.
 	refusal, refused := errors.AsType[*verify.RefusedError](err)
@@ -91,30 +89,22 @@ func exitCode(err error) int {
 	return exitError
 }
 
-// describe is an error's message, without secrets.
-func (f *factory) describe(ctx context.Context, err error) string {
+// message is an error's message, without hints or secrets.
+func (f *factory) message(ctx context.Context, err error) string {
 	if isWholly[*selector.NoMatchError](err) || isWholly[*noAttributeError](err) {
 		return err.Error() // only names, so a large state need not be searched for secrets
 	}
-	text := f.Describe(ctx, err)
-	// The other files that are no state are named for what they are.
-	if other, ok := errors.AsType[*statefile.ParseError](err); ok && other.Problem == statefile.NotState && strings.Contains(other.Message, "JSON is ") {
-		text += "\nIf it wraps a state, as a quoted string or an API's reply can, `tfsurgeon doctor` finds that, and `tfsurgeon repair` takes it out."
-	}
-	return text
+	return f.Message(ctx, err)
 }
 
 // report is all that is said of an error that ends the command: what happened, what was written, and what to do.
 func (f *factory) report(ctx context.Context, err error) string {
-	text := f.describe(ctx, err)
+	text := f.message(ctx, err)
 	if written := f.WhatWasWritten(); f.writes && written != "" && !is[*usageError](err) {
 		text += "\n" + written
 	}
-	if advised, ok := errors.AsType[advisedError](err); ok {
-		text += "\n" + f.Scrub(advised.advice)
-	}
-	if refused, ok := errors.AsType[*consent.RefusedError](err); ok && !refused.Asked && len(refused.Choice.Flags) > 0 {
-		text += "\nIf you mean that, run:\n  " + f.repeatWith(refused.Choice.Flags...)
+	if hints := hint.Text(f, err); hints != "" {
+		text += "\n" + f.Scrub(hints)
 	}
 	return text
 }

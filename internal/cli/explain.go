@@ -136,7 +136,7 @@ func planToExplain(ctx context.Context, f *factory, target locate.Target, file s
 		binary, _ := runner.Binary(ctx) // it has just run
 		openTofu = binary.OpenTofu
 	}
-	request.Invocation = f.Invocation(target, openTofu)
+	request.Invocation = explain.NewInvocation(f.Session, target, openTofu)
 	return err
 }
 

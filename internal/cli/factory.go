@@ -6,20 +6,26 @@ import (
 	"io"
 	"sync"
 
+	"github.com/spf13/cobra"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/base/hint"
 	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
+	"github.com/tfsurgeon/tfsurgeon/internal/session"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/planreport"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfrun"
-	"github.com/tfsurgeon/tfsurgeon/internal/write/session"
 )
 
 // factory gives commands what they share. It makes nothing until asked.
 type factory struct {
 	*session.Session
-	args       []string // the command line, as typed
-	respelled  []string // and as cobra is given it
-	flags      globalFlags
-	writes     bool // the command has the write flags
-	completing bool // a shell is asking, so say nothing
+	args      []string // the command line, as typed
+	respelled []string // and as cobra is given it
+	flags     globalFlags
+	command   *cobra.Command // the one that runs
+	// refusedSettings are global flags that the running command does not accept.
+	refusedSettings []hint.Setting
+	writes          bool // the command has the write flags
+	completing      bool // a shell is asking, so say nothing
 
 	in       io.Reader
 	out      *output   // results; under --json, use result instead
@@ -32,7 +38,7 @@ type factory struct {
 
 func newFactory(version string, streams Streams) *factory {
 	f := &factory{in: streams.In, out: &output{w: streams.Out}, errOut: streams.Err, progress: planreport.NewProgress(streams.Err)}
-	f.Session = session.New(session.Options{Version: version, Stdin: streams.In}, session.Listener{
+	f.Session = session.New(session.Options{Version: version, Stdin: streams.In, Frontend: f}, session.Listener{
 		Warning: f.printWarning, Progress: func(e tfrun.Event) { f.progress.Event(e) },
 	})
 	return f

@@ -36,7 +36,7 @@ func (f *factory) versions(ctx context.Context, target locate.Target) []backend.
 	}
 	versions, err := historian.Versions(ctx)
 	if err != nil {
-		f.Warnf("the store's own versions cannot be listed: %s", f.describe(ctx, err))
+		f.Warnf("the store's own versions cannot be listed: %s", f.Describe(ctx, err))
 	}
 	return versions
 }

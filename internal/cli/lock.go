@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/tfsurgeon/tfsurgeon/internal/base/errkind"
 	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/backend"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/locate"
@@ -37,7 +38,7 @@ It exits 3 if the state is locked. It leaves no lock behind.`,
 				return err
 			}
 			if found.held() {
-				return codedError{errFindings, exitRetry}
+				return errkind.Transient.Mark(errFindings)
 			}
 			return nil
 		},

@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tfsurgeon/tfsurgeon/diff"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/errkind"
 	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
 	"github.com/tfsurgeon/tfsurgeon/internal/diagnose/loss"
 	"github.com/tfsurgeon/tfsurgeon/internal/object/secret"
@@ -38,7 +39,7 @@ func (a mergeAnswers) unsettled(count int) error {
 	if !a.forGit {
 		text += ": add --keep ADDR=ours or --keep ADDR=theirs for each, or --ours or --theirs for all"
 	}
-	return codedError{errors.New(text), exitFindings}
+	return errkind.Undone.Mark(errors.New(text))
 }
 
 // mergeChooser answers from --keep, then --ours or --theirs, then the terminal.

@@ -55,7 +55,7 @@ func (w *write) commonAncestor(ctx context.Context, ours, theirs namedState) nam
 		state, err = statefile.Parse(data)
 	}
 	if err != nil {
-		w.f.Warnf("the common ancestor %s cannot be read: %s", found.name, w.f.describe(ctx, err))
+		w.f.Warnf("the common ancestor %s cannot be read: %s", found.name, w.f.Describe(ctx, err))
 		return namedState{}
 	}
 	return namedState{name: found.name, state: state}

@@ -87,7 +87,7 @@ func (f *factory) batchDocument(ctx context.Context, batch *statecopy.Batch) (do
 		entry := batchRowDocument{Origin: row.Request.Origin, migrationDocument: migrationDocumentOf(row.Migration)}
 		if row.Err != nil {
 			document.Failed++
-			entry.Error = &errorDocument{Message: f.describe(ctx, row.Err), ExitCode: exitCode(row.Err)}
+			entry.Error = &errorDocument{Message: f.Describe(ctx, row.Err), ExitCode: exitCode(row.Err)}
 		}
 		document.Written = document.Written || entry.Written
 		document.Rows = append(document.Rows, entry)

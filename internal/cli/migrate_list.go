@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/base/consent"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/hint"
 	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
 	"github.com/tfsurgeon/tfsurgeon/internal/base/textenc"
 	"github.com/tfsurgeon/tfsurgeon/internal/migration/statecopy"
@@ -179,14 +180,14 @@ func (f *factory) summariseBatch(ctx context.Context, batch *statecopy.Batch) {
 func (f *factory) batchError(ctx context.Context, batch *statecopy.Batch) error {
 	var lines []string
 	var codes []int
-	var flags []string
+	var answers []hint.Choice
 	for _, row := range batch.Rows {
 		if row.Err != nil {
-			lines = append(lines, row.Request.Origin+": "+strings.ReplaceAll(f.describe(ctx, row.Err), "\n", "\n  "))
+			lines = append(lines, row.Request.Origin+": "+strings.ReplaceAll(f.Describe(ctx, row.Err), "\n", "\n  "))
 			codes = append(codes, exitCode(row.Err))
 		}
 		if refused, ok := errors.AsType[*consent.RefusedError](row.Err); ok {
-			flags = withFlags(flags, refused.Choice.Flags)
+			answers = withAnswers(answers, refused.Choice.Answers)
 		}
 	}
 	if len(lines) == 0 {
@@ -196,18 +197,18 @@ func (f *factory) batchError(ctx context.Context, batch *statecopy.Batch) error 
 		codes[0] = exitError
 	}
 	err := fmt.Errorf("%d of %s failed; the same command tries them again:\n%s", len(lines), termtext.Count(len(batch.Rows), "row"), strings.Join(lines, "\n"))
-	if len(flags) > 0 {
-		err = advisedError{err, "If you mean that, run:\n  " + f.repeatWith(flags...)}
+	if len(answers) > 0 {
+		err = hint.Repeat(err, "If you mean that", answers...)
 	}
 	return codedError{err, codes[0]}
 }
 
-// withFlags adds those that are not there yet. Each is a switch by itself, or a name and its value.
-func withFlags(flags, more []string) []string {
-	for flag := range slices.Chunk(more, 2) {
-		if !slices.Contains(flags, flag[len(flag)-1]) {
-			flags = append(flags, flag...)
+// withAnswers adds those that are not there yet.
+func withAnswers(answers, more []hint.Choice) []hint.Choice {
+	for _, answer := range more {
+		if !slices.Contains(answers, answer) {
+			answers = append(answers, answer)
 		}
 	}
-	return flags
+	return answers
 }

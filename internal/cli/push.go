@@ -8,6 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/tfsurgeon/tfsurgeon/internal/base/errkind"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/hint"
 	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
 	"github.com/tfsurgeon/tfsurgeon/internal/base/textenc"
 	"github.com/tfsurgeon/tfsurgeon/internal/diagnose/loss"
@@ -110,11 +112,11 @@ func (w *write) refusePush(side *txn.Side, refusal *txn.PushRefusal, losses []lo
 	reason := refusal.Error()
 	if len(losses) > 0 {
 		reason += "\n" + loss.Choice("Pushing this file", losses).Stake
-		overrides = append(overrides, loss.Flags(losses)...)
+		overrides = append(overrides, hint.Words(loss.Answers(losses)...)...)
 	}
-	err := advisedError{errors.New(reason), advice + ", run:\n  " + w.f.repeatWith(overrides...)}
+	err := hint.With(errors.New(reason), "%s", advice+", run:\n  "+w.f.repeatWith(overrides...))
 	if refusal.Outdated {
-		return codedError{err, exitRetry}
+		return errkind.Transient.Mark(err)
 	}
 	return err
 }

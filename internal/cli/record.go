@@ -15,9 +15,9 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/edit/movelist"
 	"github.com/tfsurgeon/tfsurgeon/internal/migration/recorder"
 	"github.com/tfsurgeon/tfsurgeon/internal/migration/script"
+	"github.com/tfsurgeon/tfsurgeon/internal/store/journal"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/locate"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/verify"
-	"github.com/tfsurgeon/tfsurgeon/internal/write/txn"
 )
 
 func (f *factory) recordReader() script.Reader {
@@ -103,7 +103,7 @@ func (f *factory) saveRecording(flags *writeFlags, path string, content []byte, 
 		if err := script.Save(path, content); err != nil {
 			return err
 		}
-		f.Written.Add(txn.Something)
+		f.Written.Add(journal.SomethingWritten)
 		verb = "Recorded"
 	}
 	fmt.Fprintf(f.screen(), "%s in %s: %s\nNo state was written.\n", verb, termtext.Line(path), termtext.Line(action))

@@ -13,9 +13,9 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
 	"github.com/tfsurgeon/tfsurgeon/internal/diagnose/doctor"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/backend"
+	"github.com/tfsurgeon/tfsurgeon/internal/store/journal"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/locate"
 	"github.com/tfsurgeon/tfsurgeon/internal/write/repair"
-	"github.com/tfsurgeon/tfsurgeon/internal/write/txn"
 )
 
 func newRepairCommand(f *factory) *cobra.Command {
@@ -90,7 +90,7 @@ func (r *repairCommand) run(cmd *cobra.Command, flags *writeFlags) error {
 }
 
 // wroteAhead reports a cure that came before the transaction, and stays whatever becomes of that.
-func (r *repairCommand) wroteAhead() bool { return r.f.Written.Extent() != txn.Nothing }
+func (r *repairCommand) wroteAhead() bool { return r.f.Written.Extent() != journal.NothingWritten }
 
 func (r *repairCommand) propose(ctx context.Context, w *write, fileExists bool) error {
 	if r.answers.restore != nil {

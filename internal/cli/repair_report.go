@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 
+	"github.com/tfsurgeon/tfsurgeon/internal/base/hint"
 	"github.com/tfsurgeon/tfsurgeon/internal/diagnose/doctor"
 	"github.com/tfsurgeon/tfsurgeon/internal/diagnose/loss"
 	"github.com/tfsurgeon/tfsurgeon/internal/write/repair"
@@ -45,7 +46,7 @@ func (r *repairCommand) optionCommand(ctx context.Context, w *write, opts repair
 	}
 	losses := r.answers.discards.Unnamed(repair.UnchosenLosses(w.Write, cures))
 	if len(losses) > 0 {
-		flags = append(flags, loss.Choice("This repair", losses).Flags...)
+		flags = append(flags, hint.Words(loss.Answers(losses)...)...)
 	}
 	return r.f.repeatWith(flags...)
 }

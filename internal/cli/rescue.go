@@ -15,6 +15,7 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/adoption/propose"
 	"github.com/tfsurgeon/tfsurgeon/internal/adoption/rescue"
 	"github.com/tfsurgeon/tfsurgeon/internal/base/consent"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/hint"
 	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
 	"github.com/tfsurgeon/tfsurgeon/internal/base/textenc"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/locate"
@@ -182,7 +183,7 @@ func (r *rescuer) readInputs(ctx context.Context, target locate.Target) (err err
 func (r *rescuer) keepingSince(err error) error {
 	refused, ok := errors.AsType[*consent.RefusedError](err)
 	if ok && r.since == "" && !r.request.Since.IsZero() {
-		refused.Choice.Flags = append(refused.Choice.Flags, "--since", r.request.Since.UTC().Format(time.RFC3339))
+		refused.Choice.Answers = append(refused.Choice.Answers, hint.Since.To(r.request.Since.UTC().Format(time.RFC3339)))
 	}
 	return err
 }

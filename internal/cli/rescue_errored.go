@@ -7,6 +7,7 @@ import (
 
 	"github.com/tfsurgeon/tfsurgeon/diff"
 	"github.com/tfsurgeon/tfsurgeon/internal/adoption/rescue"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/errkind"
 	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
 	"github.com/tfsurgeon/tfsurgeon/internal/diagnose/loss"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/backend"
@@ -29,9 +30,9 @@ func (r *rescuer) checkErroredOwner(ctx context.Context, target locate.Target) e
 	foreign, isForeign := errors.AsType[*rescue.ForeignError](err)
 	switch {
 	case isForeign && foreign.Owner.SameModule:
-		return codedError{fmt.Errorf("%w\nRescue that workspace:\n  %s", err, r.f.repeatWith("--workspace", foreign.Owner.Workspace)), exitFindings}
+		return errkind.Undone.Mark(fmt.Errorf("%w\nRescue that workspace:\n  %s", err, r.f.repeatWith("--workspace", foreign.Owner.Workspace)))
 	case isForeign:
-		return codedError{fmt.Errorf("%w\nMove the file to that root module, and run rescue there", err), exitFindings}
+		return errkind.Undone.Mark(fmt.Errorf("%w\nMove the file to that root module, and run rescue there", err))
 	case choice != nil:
 		return r.f.asker(r.flags).Get(ctx, *choice)
 	}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/tfsurgeon/tfsurgeon/internal/base/errkind"
 	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/backend"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/locate"
@@ -66,7 +67,7 @@ func (r *rescuer) clearLock(ctx context.Context, target locate.Target) error {
 	}
 	for _, id := range ids {
 		if err := found.keeper.Release(ctx, id); errors.Is(err, backend.ErrNoSuchLock) {
-			return codedError{fmt.Errorf("%w any longer. See `tfsurgeon lock`", err), exitRetry}
+			return errkind.Transient.Mark(fmt.Errorf("%w any longer. See `tfsurgeon lock`", err))
 		} else if err != nil {
 			return fmt.Errorf("cannot release the lock: %w", err)
 		}
@@ -87,7 +88,7 @@ func (r *rescuer) orphaned(locks []backend.HeldLock, looksOnly bool) (ids []stri
 		switch {
 		case lock.Leftover:
 		case lock.Liveness == backend.Alive:
-			return nil, codedError{errors.New("the lock's holder is alive, so there is nothing to rescue yet. Wait for it, or stop it"), exitRetry}
+			return nil, errkind.Transient.Mark(errors.New("the lock's holder is alive, so there is nothing to rescue yet. Wait for it, or stop it"))
 		case lock.Liveness == backend.Dead || r.unlock != "" && lock.ID == r.unlock:
 			if !slices.Contains(ids, lock.ID) {
 				ids = append(ids, lock.ID)
@@ -97,7 +98,7 @@ func (r *rescuer) orphaned(locks []backend.HeldLock, looksOnly bool) (ids []stri
 		case looksOnly:
 			r.f.Warnf("the lock's holder may still be at work. Once you know that it has ended, add %s", termtext.Command("--unlock", lock.ID))
 		default:
-			return nil, codedError{fmt.Errorf("nothing proves that the lock's holder has ended. Once you know that it has, add %s", termtext.Command("--unlock", lock.ID)), exitFindings}
+			return nil, errkind.Undone.Mark(fmt.Errorf("nothing proves that the lock's holder has ended. Once you know that it has, add %s", termtext.Command("--unlock", lock.ID)))
 		}
 	}
 	return ids, nil

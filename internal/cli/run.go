@@ -51,6 +51,7 @@ func Run(ctx context.Context, version string, args []string, streams Streams) in
 	started := false
 	onStart(root, func(cmd *cobra.Command) error {
 		started = true
+		f.command = cmd
 		if err := scratchdir.Sweep(); err != nil {
 			f.Warnf("the scratch copy of an interrupted command, which may hold secrets, could not be removed: %v", err)
 		}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/tfsurgeon/tfsurgeon/internal/base/errkind"
 	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/backend"
 )
@@ -76,7 +77,7 @@ func (opts unlockOptions) run(ctx context.Context, f *factory, id string) (err e
 		return err
 	}
 	if err := found.keeper.Release(ctx, id); errors.Is(err, backend.ErrNoSuchLock) {
-		return codedError{fmt.Errorf("%w any longer, so nothing was released. See `tfsurgeon lock`", backend.ErrNoSuchLock), exitRetry}
+		return errkind.Transient.Mark(fmt.Errorf("%w any longer, so nothing was released. See `tfsurgeon lock`", backend.ErrNoSuchLock))
 	} else if err != nil {
 		return fmt.Errorf("cannot release the lock: %w", err)
 	}
@@ -95,7 +96,7 @@ func (opts unlockOptions) run(ctx context.Context, f *factory, id string) (err e
 func (opts unlockOptions) approve(ctx context.Context, f *factory, locks []backend.HeldLock) (bool, error) {
 	alive := slices.ContainsFunc(locks, func(lock backend.HeldLock) bool { return lock.Liveness == backend.Alive })
 	if alive && !opts.force {
-		return false, codedError{errors.New("the holder is alive, so nothing was released. Wait for it or stop it; --force tries to take the lock from it"), exitRetry}
+		return false, errkind.Transient.Mark(errors.New("the holder is alive, so nothing was released. Wait for it or stop it; --force tries to take the lock from it"))
 	}
 	release := releaseLock
 	if locks[0].Liveness != backend.Dead {

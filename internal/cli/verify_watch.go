@@ -152,7 +152,7 @@ func (d *driftCheck) check(ctx context.Context, dir string) watch.Result {
 		result, err = watch.Check(ctx, target.Store, read, f.Runner(target), d.scope)
 	}
 	if err != nil {
-		result = watch.Result{Status: watch.Failed, Message: f.describe(ctx, err)}
+		result = watch.Result{Status: watch.Failed, Message: f.Describe(ctx, err)}
 		if errors.Is(ctx.Err(), context.DeadlineExceeded) {
 			result.Message = fmt.Sprintf("the check took more than %s; raise --timeout if it needs longer", d.timeout)
 		}

@@ -11,13 +11,14 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/tfsurgeon/tfsurgeon/internal/base/hint"
 	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
 	"github.com/tfsurgeon/tfsurgeon/internal/edit/op"
+	"github.com/tfsurgeon/tfsurgeon/internal/session"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/backend"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/locate"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/verify"
 	"github.com/tfsurgeon/tfsurgeon/internal/write/pipeline"
-	"github.com/tfsurgeon/tfsurgeon/internal/write/session"
 	"github.com/tfsurgeon/tfsurgeon/internal/write/txn"
 )
 
@@ -171,7 +172,7 @@ func (w *write) advised(err error) error {
 	if averts := worst.Purpose.Averts; averts != nil && slices.ContainsFunc(worst.Verdict.Objections(), func(f verify.Finding) bool { return averts(f.Change) }) {
 		advice = "The blocks do not save every object that they name, so do not apply. Check their addresses, and the moved and removed blocks that the configuration has already."
 	}
-	return advisedError{err, cmp.Or(advice, w.f.adviceOn(worst.Verdict, worst.Target))}
+	return hint.With(err, "%s", cmp.Or(advice, w.f.adviceOn(worst.Verdict, worst.Target)))
 }
 
 // adviceOn gives the narrowest way past a verdict.

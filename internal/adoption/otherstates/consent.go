@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/base/consent"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/hint"
 	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfconfig"
 )
@@ -51,11 +52,11 @@ func (o *Others) Permit(ctx context.Context, types []string) error {
 	}
 	for _, module := range open[:min(len(open), mostNamedModules)] {
 		choice.Stake += fmt.Sprintf("  %s: %s\n", termtext.Line(module.Dir), Shorten(module.Reason))
-		choice.Flags = append(choice.Flags, "--allow-unread-state", module.Dir)
+		choice.Answers = append(choice.Answers, hint.AllowUnreadState.To(module.Dir))
 	}
 	if len(open) > mostNamedModules {
 		choice.Stake += fmt.Sprintf("  and %d more\n", len(open)-mostNamedModules)
-		choice.Flags = []string{"--allow-unread-state", o.searched()}
+		choice.Answers = []hint.Choice{hint.AllowUnreadState.To(o.searched())}
 	}
 	choice.Stake += "An object found here may be theirs, and one that two states manage can be destroyed from either.\n" +
 		"Run `terraform init` there, or name the folder with --also to have Terraform read it. Go on without it only if it manages none of these objects."

@@ -15,8 +15,9 @@ import (
 
 	"github.com/tfsurgeon/tfsurgeon/internal/adoption/cloudlist"
 	"github.com/tfsurgeon/tfsurgeon/internal/base/consent"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/hint"
 	"github.com/tfsurgeon/tfsurgeon/internal/dev/testenv"
-	"github.com/tfsurgeon/tfsurgeon/internal/write/session"
+	"github.com/tfsurgeon/tfsurgeon/internal/session"
 )
 
 func stateWithRole(name string) string {
@@ -122,7 +123,7 @@ func TestOtherRootModulesOfTheRepository(t *testing.T) {
 		"--allow-unread-state", "../closed/damaged", "--allow-unread-state", "../closed/partial",
 		"--allow-unread-state", "../closed/stranger", "--allow-unread-state", "../closed/unit", "--allow-unread-state", "../closed/unit/inner",
 	}
-	if diff := cmp.Diff(wantFlags, refused.Choice.Flags); diff != "" {
+	if diff := cmp.Diff(wantFlags, hint.Words(refused.Choice.Answers...)); diff != "" {
 		t.Errorf("%s\n%s", diff, refused)
 	}
 	yes := func(context.Context, consent.Choice) (bool, error) { return true, nil }

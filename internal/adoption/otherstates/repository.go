@@ -11,11 +11,11 @@ import (
 	"sync"
 	"time"
 
+	"github.com/tfsurgeon/tfsurgeon/internal/session"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/locate"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/repository"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfconfig"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tffile"
-	"github.com/tfsurgeon/tfsurgeon/internal/write/session"
 )
 
 const (

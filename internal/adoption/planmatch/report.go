@@ -7,7 +7,7 @@ import (
 
 	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
 	"github.com/tfsurgeon/tfsurgeon/internal/object/secret"
-	"github.com/tfsurgeon/tfsurgeon/internal/write/session"
+	"github.com/tfsurgeon/tfsurgeon/internal/session"
 )
 
 // Report is a planmatch.Result without secrets, and its JSON.

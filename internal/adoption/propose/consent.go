@@ -8,6 +8,7 @@ import (
 
 	"github.com/tfsurgeon/tfsurgeon/adopt"
 	"github.com/tfsurgeon/tfsurgeon/internal/base/consent"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/hint"
 )
 
 // AskAboutUnread returns an adopt.Options.ConfirmUnread that puts each question to a person once. It is nil if nobody is there.
@@ -27,9 +28,9 @@ func AskAboutUnread(ask consent.Asker) func(context.Context, string, string) (bo
 	}
 }
 
-// UnreadFlags are the words of a command line that accept the values for which objects were refused, and no others.
-func UnreadFlags(objects []adopt.Object) []string {
-	var flags []string
+// UnreadAnswers accept the values for which objects were refused, and no others.
+func UnreadAnswers(objects []adopt.Object) []hint.Choice {
+	var answers []hint.Choice
 	for _, o := range objects {
 		if !errors.Is(o.Err, adopt.ErrUnread) {
 			continue
@@ -38,10 +39,11 @@ func UnreadFlags(objects []adopt.Object) []string {
 			if len(objects) > 1 {
 				path = o.Address + "." + path
 			}
-			if !slices.Contains(flags, path) {
-				flags = append(flags, "--allow-unread-value", path)
+			answer := hint.AllowUnreadValue.To(path)
+			if !slices.Contains(answers, answer) {
+				answers = append(answers, answer)
 			}
 		}
 	}
-	return flags
+	return answers
 }

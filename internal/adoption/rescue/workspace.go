@@ -6,6 +6,7 @@ import (
 
 	"github.com/tfsurgeon/tfsurgeon/internal/adoption/otherstates"
 	"github.com/tfsurgeon/tfsurgeon/internal/base/consent"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/hint"
 	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
@@ -50,7 +51,7 @@ func (e *Errored) CheckOwner(destination Destination, others []otherstates.Other
 		Stake: fmt.Sprintf("Cannot tell which workspace errored.tfstate is from: it fits %s as well as %s. In the wrong one, the next apply would replace its objects. "+
 			"Check which workspace the apply ran in, and name it with --workspace.", termtext.Some(rivals, 5), destination.Workspace),
 		Question: fmt.Sprintf("Did the apply run in workspace %s?", destination.Workspace),
-		Flags:    []string{"--workspace", destination.Workspace},
+		Answers:  []hint.Choice{hint.Workspace.To(destination.Workspace)},
 	}, nil
 }
 

@@ -2,7 +2,11 @@
 // the only copy of a value, claim the wrong object, or store as fact what nobody read.
 package consent
 
-import "context"
+import (
+	"context"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/base/hint"
+)
 
 // Choice is one such choice.
 type Choice struct {
@@ -10,8 +14,8 @@ type Choice struct {
 	Stake string
 	// Question is answered with yes or no at a terminal.
 	Question string
-	// Flags are the words of the command line that answer yes.
-	Flags []string
+	// Answers are the settings that say yes without a terminal.
+	Answers []hint.Choice
 }
 
 // Asker puts a choice to a person. A nil Asker means that nobody is there.
@@ -32,7 +36,7 @@ func (ask Asker) Get(ctx context.Context, choice Choice) error {
 	return nil
 }
 
-// RefusedError is a choice that nobody agreed to. The front end adds how to agree.
+// RefusedError is a choice that nobody agreed to.
 type RefusedError struct {
 	Choice Choice
 	// Asked means that a person read the stake and said no.
@@ -44,4 +48,12 @@ func (e *RefusedError) Error() string {
 		return "not confirmed"
 	}
 	return e.Choice.Stake
+}
+
+// Hint says how to agree.
+func (e *RefusedError) Hint(frontend hint.Frontend) string {
+	if e.Asked || len(e.Choice.Answers) == 0 {
+		return ""
+	}
+	return hint.Again(frontend, "If you mean that", e.Choice.Answers...)
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/base/consent"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/hint"
 	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
 	"github.com/tfsurgeon/tfsurgeon/internal/object/selector"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
@@ -45,16 +46,16 @@ func Choice(action string, losses []Loss) consent.Choice {
 	if len(losses) > mostListed {
 		lines = append(lines, fmt.Sprintf("  and %d more", len(losses)-mostListed))
 	}
-	return consent.Choice{Stake: strings.Join(lines, "\n"), Question: "Discard that?", Flags: Flags(losses)}
+	return consent.Choice{Stake: strings.Join(lines, "\n"), Question: "Discard that?", Answers: Answers(losses)}
 }
 
-// Flags are the words of a command line that agree to the losses.
-func Flags(losses []Loss) []string {
-	var flags []string
+// Answers agree to the losses.
+func Answers(losses []Loss) []hint.Choice {
+	var answers []hint.Choice
 	for _, address := range Addresses(losses) {
-		flags = append(flags, "--discard", address)
+		answers = append(answers, hint.Discard.To(address))
 	}
-	return flags
+	return answers
 }
 
 // Addresses name the losses as narrowly as a list that a person can read allows.

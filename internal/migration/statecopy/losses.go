@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/base/consent"
-	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/hint"
 	"github.com/tfsurgeon/tfsurgeon/internal/diagnose/loss"
 	"github.com/tfsurgeon/tfsurgeon/internal/object/secret"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfconfig"
@@ -50,21 +50,22 @@ func (m *Migration) consentToLosses(ctx context.Context) error {
 		return nil
 	}
 	// With nobody to ask, one refusal names all that is needed.
-	var stakes, flags []string
+	var stakes []string
+	var answers []hint.Choice
 	for _, q := range questions {
 		stakes = append(stakes, q.Stake)
-		flags = append(flags, q.Flags...)
+		answers = append(answers, q.Answers...)
 	}
 	stake := strings.Join(stakes, "\n")
 	switch {
 	case m.opts.Txn.DryRun && m.opts.InScript:
 		m.warn(stake + "\nTo write it, add: " + scriptAnswer(questions))
 	case m.opts.Txn.DryRun:
-		m.warn(stake + "\nTo write it, add: " + termtext.Command(flags...))
+		m.warn(stake + "\nTo write it, add: " + hint.Flags(answers...))
 	case m.opts.InScript:
 		return &consent.RefusedError{Choice: consent.Choice{Stake: stake + "\nIf you mean that, add to the script: " + scriptAnswer(questions)}}
 	default:
-		return &consent.RefusedError{Choice: consent.Choice{Stake: stake, Flags: flags}}
+		return &consent.RefusedError{Choice: consent.Choice{Stake: stake, Answers: answers}}
 	}
 	return nil
 }
@@ -112,7 +113,7 @@ func (m *Migration) questionOnProtections() []question {
 	for _, dropped := range m.Dropped {
 		if !slices.Contains(m.opts.DropProtections, dropped.Name) {
 			q.Stake += fmt.Sprintf("\n  %s: %s.", dropped.Name, dropped.Reason)
-			q.Flags = append(q.Flags, "--drop-protection", dropped.Name)
+			q.Answers = append(q.Answers, hint.DropProtection.To(dropped.Name))
 			q.values = append(q.values, dropped.Name)
 		}
 	}

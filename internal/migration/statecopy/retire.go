@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/base/consent"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/hint"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/journal"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/locate"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/pullpush"
@@ -36,7 +37,7 @@ func (m *Migration) checkSourceInUse(ctx context.Context, step *Step) error {
 		return nil
 	}
 	stake := history + ", and has been written there since. Migrate that state, or this copy would lack those changes."
-	return &consent.RefusedError{Choice: consent.Choice{Stake: stake, Flags: []string{"--reuse-source"}}}
+	return &consent.RefusedError{Choice: consent.Choice{Stake: stake, Answers: []hint.Choice{hint.ReuseSource.On()}}}
 }
 
 // copiedAsItIs reports that the journal knows of a copy of this very source to this destination.

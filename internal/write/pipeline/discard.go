@@ -2,8 +2,8 @@ package pipeline
 
 import (
 	"context"
+	"strings"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
 	"github.com/tfsurgeon/tfsurgeon/internal/diagnose/loss"
 	"github.com/tfsurgeon/tfsurgeon/internal/write/txn"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
@@ -29,7 +29,8 @@ func (w *Write) ConsentToLose(ctx context.Context, action string, losses []loss.
 	}
 	choice := loss.Choice(action, losses)
 	if w.DryRun {
-		w.Notes = append(w.Notes, action+" would lose stored objects or secrets. To write it, agree at the terminal or add: "+termtext.Command(choice.Flags...))
+		w.Notes = append(w.Notes, strings.TrimSpace(action+" would lose stored objects or secrets. "+
+			w.Session.Hintf("To write it, agree at the terminal or add: %s", choice.Answers)))
 		return nil
 	}
 	return w.Ask.Get(ctx, choice)

@@ -25,6 +25,6 @@ func (w *Write) Explain(ctx context.Context, side *txn.Side, plan *tfplan.Plan) 
 	if err != nil {
 		return nil, err
 	}
-	request.Invocation = sess.Invocation(side.Target, binary.OpenTofu)
+	request.Invocation = explain.NewInvocation(sess, side.Target, binary.OpenTofu)
 	return explain.Explain(ctx, request)
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/diagnose/doctor"
 	"github.com/tfsurgeon/tfsurgeon/internal/diagnose/doctor/crosscheck"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/backend"
+	"github.com/tfsurgeon/tfsurgeon/internal/store/journal"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/s3"
 	"github.com/tfsurgeon/tfsurgeon/internal/write/history"
 	"github.com/tfsurgeon/tfsurgeon/internal/write/txn"
@@ -65,6 +66,6 @@ func RepairDigest(ctx context.Context, stale *s3.StaleDigestError, opts txn.Opti
 	if err := stale.Repair(ctx, info, opts.LockTimeout, opts.Waiting); err != nil {
 		return err
 	}
-	opts.Tally.Add(txn.OnlyEarlierWork)
+	opts.Tally.Add(journal.OnlyEarlierWork)
 	return nil
 }

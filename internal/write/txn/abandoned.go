@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/base/consent"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/hint"
 	"github.com/tfsurgeon/tfsurgeon/internal/stateformat/tombstone"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/journal"
 )
@@ -74,7 +75,7 @@ func (s *Side) checkInUse() error {
 	if move.Transaction != "" {
 		stake += fmt.Sprintf(", or take the copy away with `tfsurgeon undo %s`", move.Transaction)
 	}
-	return &consent.RefusedError{Choice: consent.Choice{Stake: stake + ".", Flags: []string{"--reuse-source"}}}
+	return &consent.RefusedError{Choice: consent.Choice{Stake: stake + ".", Answers: []hint.Choice{hint.ReuseSource.On()}}}
 }
 
 // updateMoves records which states a committed transaction has taken into use again, or out of it.

@@ -20,7 +20,7 @@ type CommitOptions struct {
 type CommitError struct {
 	Err error
 	// Written is Nothing or Something.
-	Written Extent
+	Written journal.Extent
 	// Record is nil if the commit failed before writing began. Otherwise its
 	// Status says how things stand.
 	Record *journal.Record
@@ -52,7 +52,7 @@ func (t *Txn) Commit(ctx context.Context, opts CommitOptions) (*journal.Record, 
 		t.opts.Tally.Add(failure.Written)
 		return nil, failure
 	}
-	t.opts.Tally.Add(Something)
+	t.opts.Tally.Add(journal.SomethingWritten)
 	return record, nil
 }
 
@@ -88,13 +88,13 @@ func (t *Txn) commit(ctx context.Context, opts CommitOptions) (*journal.Record, 
 	}
 	if err := t.opts.Journal.Finish(ctx, r, journal.Committed, noteEncrypted(t.opts.Journal, r, t.writeOrder())); err != nil {
 		return nil, &CommitError{
-			Err: fmt.Errorf("cannot finish the journal's record: %w", err), Written: Something, Record: r,
+			Err: fmt.Errorf("cannot finish the journal's record: %w", err), Written: journal.SomethingWritten, Record: r,
 			Outcome: fmt.Sprintf("the whole change was written and read back, so do not repeat it. `tfsurgeon repair` closes transaction %s", r.ID),
 		}
 	}
 	if err := t.updateMoves(r); err != nil {
 		return nil, &CommitError{
-			Err: fmt.Errorf("cannot record which state is in use: %w", err), Written: Something, Record: r,
+			Err: fmt.Errorf("cannot record which state is in use: %w", err), Written: journal.SomethingWritten, Record: r,
 			Outcome: "the whole change was written and read back, so do not repeat it",
 		}
 	}
@@ -193,7 +193,7 @@ func (s *Side) store(ctx context.Context, data []byte) (refused bool, err error)
 // its record where that is safe.
 func (t *Txn) salvage(ctx context.Context, r *journal.Record, cause error, untouched bool) (*journal.Record, *CommitError) {
 	j := t.opts.Journal
-	failure := &CommitError{Err: cause, Written: Something, Record: r}
+	failure := &CommitError{Err: cause, Written: journal.SomethingWritten, Record: r}
 	var found survey
 	if !untouched {
 		var err error
@@ -217,7 +217,7 @@ func (t *Txn) salvage(ctx context.Context, r *journal.Record, cause error, untou
 	case ending.status == journal.Committed:
 		return r, nil // only the answer was lost
 	case ending.status == journal.Aborted && len(ending.kept) == 0:
-		failure.Written = Nothing
+		failure.Written = journal.NothingWritten
 		if len(ending.restored) == 0 {
 			failure.Outcome = ""
 		}

@@ -167,7 +167,7 @@ func TestCancelling(t *testing.T) {
 func (s site) wantUnwritten(err, cause error) {
 	s.Helper()
 	failure, ok := errors.AsType[*txn.CommitError](err)
-	if !ok || failure.Written != txn.Nothing || !errors.Is(err, cause) {
+	if !ok || failure.Written != journal.NothingWritten || !errors.Is(err, cause) {
 		s.Errorf("got %#v, want %v and nothing written", err, cause)
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/diagnose/doctor/salvage"
+	"github.com/tfsurgeon/tfsurgeon/internal/store/journal"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/locate"
 )
 
@@ -22,7 +23,7 @@ func MarkConflict(ctx context.Context, opts Options, target locate.Target, base,
 	if earlier := salvage.Unmark(side.Stored); earlier != nil && bytes.Equal(bytes.TrimSpace(earlier.Theirs), bytes.TrimSpace(theirs)) {
 		return nil // An earlier try at this merge has marked it.
 	}
-	opts.Tally.Add(Something)
+	opts.Tally.Add(journal.SomethingWritten)
 	_, err = side.store(context.WithoutCancel(ctx), conflict.Bytes())
 	return err
 }

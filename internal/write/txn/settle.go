@@ -126,7 +126,7 @@ func (t *Txn) settle(ctx context.Context, r *journal.Record, repair bool) (Settl
 	}
 	var repaired string
 	if needsRepair {
-		t.opts.Tally.Add(OnlyEarlierWork)
+		t.opts.Tally.Add(journal.OnlyEarlierWork)
 		if repaired, err = t.repair(context.WithoutCancel(ctx), r, found); err != nil {
 			return Settlement{}, fmt.Errorf("cannot repair transaction %s, which stays unfinished; its copies are in %s: %w", r.ID, j.Dir(r.ID), err)
 		}
@@ -147,7 +147,7 @@ func (t *Txn) settle(ctx context.Context, r *journal.Record, repair bool) (Settl
 	}
 	outcome = repaired + outcome
 	if err == nil {
-		t.opts.Tally.Add(OnlyEarlierWork)
+		t.opts.Tally.Add(journal.OnlyEarlierWork)
 		err = j.Finish(ctx, r, ending.status, "interrupted; "+outcome)
 	}
 	if err != nil {

@@ -29,7 +29,7 @@ type Options struct {
 	// ReuseSource allows a write to a state that a migration left behind, and takes that state into use again.
 	ReuseSource bool
 	// Tally, unless nil, is told of each write.
-	Tally *Tally
+	Tally *journal.Tally
 	// Locate is what the user named, which Settle prefers to the journal's way to the same state.
 	Locate locate.Options
 	// Relative, unless nil, is a state that was read earlier. Whatever it shares with a stored one is not parsed again.

@@ -9,14 +9,15 @@ import (
 	"sync"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
+	"github.com/tfsurgeon/tfsurgeon/internal/session"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/backend"
+	"github.com/tfsurgeon/tfsurgeon/internal/store/journal"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/locate"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/planreport"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfplan"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfrun"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/verify"
 	"github.com/tfsurgeon/tfsurgeon/internal/write/pipeline"
-	"github.com/tfsurgeon/tfsurgeon/internal/write/session"
 	"github.com/tfsurgeon/tfsurgeon/internal/write/txn"
 	"github.com/tfsurgeon/tfsurgeon/tui/internal/stage"
 	"github.com/tfsurgeon/tfsurgeon/tui/internal/ui"
@@ -194,7 +195,7 @@ func (t *try) store(ctx context.Context, host *ui.Host) (phase, error) {
 	return unchanged, nil
 }
 
-func (t *try) mayHaveWritten() bool { return t.sess.Written.Extent() == txn.Something }
+func (t *try) mayHaveWritten() bool { return t.sess.Written.Extent() == journal.SomethingWritten }
 
 // story is all that a try has printed. The screen reads it while a job writes.
 type story struct {

@@ -1,4 +1,4 @@
-package txn
+package journal
 
 import "sync"
 
@@ -7,11 +7,11 @@ type Extent int
 
 // The extents, from least to most.
 const (
-	Nothing Extent = iota
+	NothingWritten Extent = iota
 	// OnlyEarlierWork means that what an earlier command left broken or unfinished has been put right, and no more.
 	OnlyEarlierWork
-	// Something means that a change of the command's own has been stored, or may have been.
-	Something
+	// SomethingWritten means that a change of the command's own has been stored, or may have been.
+	SomethingWritten
 )
 
 // Tally keeps the Extent of all of a command's transactions. It is safe for concurrent use, and may be nil.

@@ -1,12 +1,12 @@
-package session
+package explain
 
 import (
-	"github.com/tfsurgeon/tfsurgeon/internal/diagnose/explain"
+	"github.com/tfsurgeon/tfsurgeon/internal/session"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/locate"
 )
 
-// Invocation leads the printed commands to the same state.
-func (s *Session) Invocation(target locate.Target, openTofu bool) explain.Invocation {
+// NewInvocation leads the printed commands to the same state.
+func NewInvocation(s *session.Session, target locate.Target, openTofu bool) Invocation {
 	terraform := []string{"terraform"}
 	if openTofu {
 		terraform = []string{"tofu"}
@@ -23,7 +23,7 @@ func (s *Session) Invocation(target locate.Target, openTofu bool) explain.Invoca
 	if s.Workspace != "" {
 		terraform = append([]string{"env", "TF_WORKSPACE=" + s.Workspace}, terraform...)
 	}
-	return explain.Invocation{
+	return Invocation{
 		Terraform: terraform, VarFiles: s.VarFiles, Flags: s.PlanningFlags(),
 		HasVars: len(s.Vars) > 0, ForeignState: s.State != "" && target.RootDir == "",
 	}

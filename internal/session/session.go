@@ -12,11 +12,11 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/tfsurgeon/tfsurgeon/internal/base/hint"
 	"github.com/tfsurgeon/tfsurgeon/internal/object/secret"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/journal"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/locate"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfrun"
-	"github.com/tfsurgeon/tfsurgeon/internal/write/txn"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
@@ -28,6 +28,8 @@ type Options struct {
 	Version                          string // of tfsurgeon
 	// InUnit keeps new blocks beside a unit's terragrunt.hcl, and out of its source.
 	InUnit bool
+	// Frontend spells the hints of errors and reports. Without one, those that name a setting are left out.
+	Frontend hint.Frontend
 	// Stdin is read for the state "-".
 	Stdin io.Reader
 }
@@ -44,7 +46,7 @@ type Listener struct {
 type Session struct {
 	Options
 	// Written is how much its transactions have written.
-	Written txn.Tally
+	Written journal.Tally
 
 	listener Listener
 
