@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/session"
+	"github.com/tfsurgeon/tfsurgeon/internal/write/history"
 	"github.com/tfsurgeon/tfsurgeon/internal/write/txn"
 )
 
@@ -31,9 +32,9 @@ It is never lowered, and no other byte changes.`,
 	exclusive(cmd, "to", "above")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) (err error) {
 		// Before the lock: closing another descriptor of a local state would release it.
-		var other namedState
+		var other history.Named
 		if above != "" {
-			if other, err = f.readNamed(cmd.Context(), above); err != nil {
+			if other, err = history.ReadNamed(cmd.Context(), f.Session, above); err != nil {
 				return err
 			}
 		}
@@ -49,10 +50,10 @@ It is never lowered, and no other byte changes.`,
 			case above == "":
 				to, err = txn.SerialAbove(state.Serial())
 			default:
-				to, err = txn.SerialAbove(other.orEmpty().Serial())
+				to, err = txn.SerialAbove(other.OrEmpty().Serial())
 				to = max(to, state.Serial())
-				w.Notes = append(w.Notes, fmt.Sprintf("%s has serial %d.", other.name, other.orEmpty().Serial()))
-				if other.state != nil && other.state.Lineage() != state.Lineage() {
+				w.Notes = append(w.Notes, fmt.Sprintf("%s has serial %d.", other.Name, other.OrEmpty().Serial()))
+				if other.State != nil && other.State.Lineage() != state.Lineage() {
 					w.Notes = append(w.Notes, "Its lineage differs, so Terraform does not compare the two serials.")
 				}
 			}

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -10,12 +9,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/base/consent"
-	"github.com/tfsurgeon/tfsurgeon/internal/base/lazy"
 	"github.com/tfsurgeon/tfsurgeon/internal/base/shell"
 	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
 	"github.com/tfsurgeon/tfsurgeon/internal/diagnose/loss"
 	"github.com/tfsurgeon/tfsurgeon/internal/object/secret"
-	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfconfig"
 )
 
 // asker puts choices to the terminal. Under --yes nobody is taken to be watching it.
@@ -25,7 +22,9 @@ func (f *factory) asker(flags *writeFlags) consent.Asker {
 	}
 	return func(ctx context.Context, choice consent.Choice) (bool, error) {
 		f.progress.Stop()
-		fmt.Fprintln(f.errOut, termtext.Text(f.Scrub(choice.Stake)))
+		if choice.Stake != "" {
+			fmt.Fprintln(f.errOut, termtext.Text(f.Scrub(choice.Stake)))
+		}
 		return f.confirm(ctx, choice.Question)
 	}
 }
@@ -41,38 +40,10 @@ func (f *factory) repeatWith(flags ...string) string {
 		given = withoutFlag(given, "workspace")
 	}
 	words := slices.Concat([]string{"tfsurgeon"}, given, flags, f.args[end:])
-	var sensitive []string
-	if config, err := tfconfig.Load(cmp.Or(f.Dir, "."), true); err == nil {
-		sensitive = config.Root.SensitiveVariables
-	}
 	for i, word := range words {
-		words[i] = f.Scrub(word)
-		if assignment := assignedName().FindStringSubmatch(word); assignment != nil && !f.ShowSensitive {
-			if name := assignment[1]; secret.Name(name) || slices.Contains(sensitive, name) {
-				words[i] = assignment[0] + secret.Mask
-			}
-		}
+		words[i] = f.WithoutSecret(word)
 	}
-	return commandWithoutMasks(words)
-}
-
-// commandWithoutMasks puts a variable in place of each mask. The shell refuses to run the command until it is set.
-func commandWithoutMasks(words []string) string {
-	masks := 0
-	quoted := make([]string, len(words))
-	for i, word := range words {
-		parts := strings.Split(word, secret.Mask)
-		for k, part := range parts {
-			if k > 0 {
-				masks++
-				quoted[i] += fmt.Sprintf(`"${SECRET_%d:?set it to the value that you gave}"`, masks)
-			}
-			if part != "" || len(parts) == 1 {
-				quoted[i] += shell.Quote(part)
-			}
-		}
-	}
-	return strings.Join(quoted, " ")
+	return shell.Command(words...)
 }
 
 // refuseMask stops a mask that was copied from our output from being stored, or planned with, as a value.
@@ -97,9 +68,6 @@ func withoutFlag(args []string, name string) (kept []string) {
 	}
 	return kept
 }
-
-// assignedName finds the NAME of NAME=VALUE, as --var and --backend-config take it, with or without the flag.
-var assignedName = lazy.Regexp(`^(?:-[\w-]+=)?(\w[\w-]*)=`)
 
 // addDiscardFlag is for a command that puts another state in place of the stored one.
 func addDiscardFlag(cmd *cobra.Command, discards *loss.Discards) {

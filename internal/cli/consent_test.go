@@ -162,6 +162,41 @@ func TestWhatADamagedFileStillHoldsIsNotLostUnnamed(t *testing.T) {
 	s.exits(exitOK, "repair --restore backup --state ours --yes", "Written")
 }
 
+func TestARestoreNamesWhatIsLegibleOfAnObjectThatIsCutOff(t *testing.T) {
+	const restore = "repair --state ours --yes --choose truncated=restore"
+	cutAt := func(text, mark string) string { return text[:strings.LastIndex(text, mark)] }
+	password := func(result string) string {
+		return `random_password.db {"id":"none","keepers":{"a":["b"]},"length":20,"result":"` + result + `","upper":true}`
+	}
+	for name, c := range map[string]struct {
+		stored string
+		lost   string
+	}{
+		"a newer password":     {cutAt(stateOf(6, password("hush-new")), "upper"), "random_password.db"},
+		"a newer object":       {cutAt(stateOf(6, password("hush-old"), `t.b {"id":"b","size":1}`), "size"), "t.b"},
+		"the same password":    {cutAt(stateOf(6, password("hush-old")), "upper"), ""},
+		"before the password":  {cutAt(stateOf(6, password("hush-old")), "-old"), ""},
+		"in a number":          {cutAt(stateOf(6, password("hush-old")), `0,"result`), ""},
+		"in a nested value":    {cutAt(stateOf(6, password("hush-old")), `"b"]`), ""},
+		"before any attribute": {cutAt(stateOf(6, password("hush-old")), `"id"`), ""},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := newSplitSite(t, "")
+			s.put("ours.backup", stateOf(5, password("hush-old")))
+			s.put("ours", c.stored)
+			if c.lost == "" {
+				s.exits(exitOK, restore, "Written")
+				return
+			}
+			s.exits(exitFindings, restore, "--discard "+c.lost)
+			if s.ours() != c.stored {
+				t.Fatalf("a refusal wrote:\n%s", s.ours())
+			}
+			s.exits(exitOK, restore+" --discard "+c.lost, "Written")
+		})
+	}
+}
+
 func TestRepairDoesNotChooseBetweenTwoValues(t *testing.T) {
 	for name, stored := range map[string]string{
 		"one key twice":       stateOf(5, `t.a {"id":"1","password":"hush-1","password":"hush-2"}`),

@@ -11,6 +11,7 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/diff"
 	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/locate"
+	"github.com/tfsurgeon/tfsurgeon/internal/write/history"
 	"github.com/tfsurgeon/tfsurgeon/internal/write/preview"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
@@ -59,15 +60,15 @@ func (opts diffOptions) run(ctx context.Context, f *factory, args []string) erro
 	if args[0] == "-" && (len(args) > 1 && args[1] == "-" || len(args) == 1 && f.State == "-") {
 		return usageErrorf("standard input can hold only one of the two states")
 	}
-	before, err := f.readNamed(ctx, args[0])
+	before, err := history.ReadNamed(ctx, f.Session, args[0])
 	if err != nil {
 		return err
 	}
-	var after namedState
+	var after history.Named
 	if len(args) == 1 {
-		after, err = f.readLocated(ctx, locate.Options{State: f.State, Workspace: f.Workspace})
+		after, err = history.ReadLocated(ctx, f.Session, locate.Options{State: f.State, Workspace: f.Workspace})
 	} else {
-		after, err = f.readNamed(ctx, args[1])
+		after, err = history.ReadNamed(ctx, f.Session, args[1])
 		opts.only = slices.Concat(opts.only, args[2:])
 	}
 	if err != nil {
@@ -80,17 +81,17 @@ func (opts diffOptions) run(ctx context.Context, f *factory, args []string) erro
 	return err
 }
 
-func (opts diffOptions) report(f *factory, style termtext.Style, before, after namedState) (different bool, err error) {
-	a, b := before.orEmpty(), after.orEmpty()
+func (opts diffOptions) report(f *factory, style termtext.Style, before, after history.Named) (different bool, err error) {
+	a, b := before.OrEmpty(), after.OrEmpty()
 	result, err := preview.Narrow(diff.Compare(a, b), a, b, opts.only)
 	if err != nil {
 		return false, err
 	}
 	// A secret that either side's schemas know of is masked on both.
-	policy, one, other := f.Secrets(after.target), f.Secrets(after.target).Schema, f.Secrets(before.target).Schema
+	policy, one, other := f.Secrets(after.Target), f.Secrets(after.Target).Schema, f.Secrets(before.Target).Schema
 	policy.Schema = func(o *statefile.Object) *tfjson.Schema { return cmp.Or(one(o), other(o)) }
 
-	c := preview.NewComparison(preview.NewSource(before.name, before.state), preview.NewSource(after.name, after.state), preview.New(result, policy))
+	c := preview.NewComparison(preview.NewSource(before.Name, before.State), preview.NewSource(after.Name, after.State), preview.New(result, policy))
 	switch {
 	case f.flags.json:
 		return c.Different, f.result(c)

@@ -9,6 +9,7 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
 	"github.com/tfsurgeon/tfsurgeon/internal/base/textenc"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/locate"
+	"github.com/tfsurgeon/tfsurgeon/internal/write/history"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
@@ -49,17 +50,17 @@ func (f *factory) notCompared(reason error) error {
 	return err
 }
 
-func (f *factory) readGitVersion(prefix, path, file string) (namedState, error) {
-	named := namedState{name: prefix + path, target: locate.Target{RootDir: filepath.Dir(path)}}
+func (f *factory) readGitVersion(prefix, path, file string) (history.Named, error) {
+	named := history.Named{Name: prefix + path, Target: locate.Target{RootDir: filepath.Dir(path)}}
 	if file == "/dev/null" { // git's spelling on every platform
 		return named, nil
 	}
 	data, err := textenc.MaxState.ReadFile(file)
 	if err == nil && len(data) > 0 {
-		named.state, err = statefile.Parse(data)
+		named.State, err = statefile.Parse(data)
 	}
 	if err != nil {
-		return named, fmt.Errorf("%s: %w", named.name, err)
+		return named, fmt.Errorf("%s: %w", named.Name, err)
 	}
 	return named, nil
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/diagnose/doctor/crosscheck"
 	"github.com/tfsurgeon/tfsurgeon/internal/session"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/locate"
+	"github.com/tfsurgeon/tfsurgeon/internal/write/history"
 	"github.com/tfsurgeon/tfsurgeon/internal/write/repair"
 )
 
@@ -90,16 +91,16 @@ func (f *factory) otherStates(ctx context.Context, target locate.Target, args []
 		if arg == "-" && f.State == "-" {
 			return nil, usageErrorf("standard input cannot hold two states")
 		}
-		named, err := f.readNamed(ctx, arg)
+		named, err := history.ReadNamed(ctx, f.Session, arg)
 		if err != nil {
 			return nil, fmt.Errorf("--also: %w", err)
 		}
-		location := named.name
-		if named.target.Store != nil {
-			location = named.target.Store.Location()
+		location := named.Name
+		if named.Target.Store != nil {
+			location = named.Target.Store.Location()
 		}
 		if !seen[location] {
-			seen[location], others = true, append(others, crosscheck.Other{Name: named.name, Location: location, State: named.orEmpty()})
+			seen[location], others = true, append(others, crosscheck.Other{Name: named.Name, Location: location, State: named.OrEmpty()})
 		}
 	}
 	return others, nil

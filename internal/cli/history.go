@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"context"
 	"errors"
 	"fmt"
 
@@ -51,7 +50,7 @@ listed too. Compare one with 'diff version:ID'; store it again with 'history res
 				}
 				location = target.Store.Location()
 				if mostVersions > 0 {
-					versions = f.versions(cmd.Context(), target)
+					versions = history.Versions(cmd.Context(), f.Session, target)
 				}
 			}
 			records, err := j.List(location)
@@ -73,23 +72,9 @@ listed too. Compare one with 'diff version:ID'; store it again with 'history res
 	return cmd
 }
 
-// transactions returns the location of the state that the global flags name, and its records, newest first.
-func (f *factory) transactions(ctx context.Context) (string, []*journal.Record, error) {
-	target, err := f.Target(ctx)
-	if err != nil {
-		return "", nil, err
-	}
-	j, err := f.Journal()
-	if err != nil {
-		return "", nil, err
-	}
-	records, err := j.List(target.Store.Location())
-	return target.Store.Location(), records, err
-}
-
 func (f *factory) completeTransactions(cmd *cobra.Command, args []string, _ string) (choices []string, _ cobra.ShellCompDirective) {
 	if len(args) == 0 {
-		_, records, _ := f.transactions(cmd.Context())
+		_, records, _ := history.Transactions(cmd.Context(), f.Session)
 		for _, r := range records {
 			choices = append(choices, r.ID+"\t"+termtext.Line(r.Command))
 		}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -13,32 +12,16 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/diagnose/loss"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/backend"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/locate"
-	"github.com/tfsurgeon/tfsurgeon/internal/terraform/verify"
 	"github.com/tfsurgeon/tfsurgeon/internal/write/history"
+	"github.com/tfsurgeon/tfsurgeon/internal/write/push"
 	"github.com/tfsurgeon/tfsurgeon/internal/write/txn"
-	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
-
-const versionPrefix = history.VersionPrefix
 
 type versionDocument struct {
 	ID      string    `json:"id"`
 	Time    time.Time `json:"time"`
 	Size    int64     `json:"bytes"`
 	Current bool      `json:"current"`
-}
-
-// versions only warns of a failure: listing them often takes a right that using the state does not.
-func (f *factory) versions(ctx context.Context, target locate.Target) []backend.Version {
-	historian, ok := target.Store.(backend.Historian)
-	if !ok {
-		return nil
-	}
-	versions, err := historian.Versions(ctx)
-	if err != nil {
-		f.Warnf("the store's own versions cannot be listed: %s", f.Describe(ctx, err))
-	}
-	return versions
 }
 
 func listVersions(f *factory, versions []backend.Version, total int) error {
@@ -52,7 +35,7 @@ func listVersions(f *factory, versions []backend.Version, total int) error {
 		if v.Current {
 			current = "yes"
 		}
-		table.Row(versionPrefix+v.ID, v.Time.Local().Format(time.DateTime), strconv.FormatInt(v.Size, 10), current)
+		table.Row(history.VersionPrefix+v.ID, v.Time.Local().Format(time.DateTime), strconv.FormatInt(v.Size, 10), current)
 	}
 	fmt.Fprintln(f.out)
 	err := table.Write(f.out)
@@ -62,30 +45,8 @@ func listVersions(f *factory, versions []backend.Version, total int) error {
 	return err
 }
 
-// readVersion reads one of the store's own versions, named with or without its prefix.
-func (f *factory) readVersion(ctx context.Context, target locate.Target, name string) (*statefile.State, error) {
-	id := strings.TrimPrefix(name, versionPrefix)
-	if id == "" { // A store would take that for its current version.
-		return nil, usageErrorf("a version needs its ID, as `tfsurgeon history` lists it")
-	}
-	historian, ok := target.Store.(backend.Historian)
-	if !ok {
-		return nil, fmt.Errorf("%s has no versions of its own to read; `tfsurgeon history` lists the journal's transactions, which `tfsurgeon undo` takes back", target.Store.Location())
-	}
-	data, err := historian.ReadVersion(ctx, id)
-	if err != nil {
-		return nil, fmt.Errorf("cannot read version %q (`tfsurgeon history` lists them): %w", id, err)
-	}
-	state, err := statefile.Parse(data)
-	if err != nil {
-		return nil, fmt.Errorf("version %q: %w", id, err)
-	}
-	f.Protect(target, state)
-	return state, nil
-}
-
 func newRestoreCommand(f *factory) *cobra.Command {
-	var push txn.Push
+	var pushed txn.Push
 	var discards loss.Discards
 	cmd := &cobra.Command{
 		Use:   "restore VERSION",
@@ -100,7 +61,7 @@ terminal, or --discard.`,
 		Args: arguments(1, 1),
 	}
 	flags := addWriteFlags(cmd)
-	cmd.Flags().BoolVar(&push.IgnoreLineage, "ignore-lineage", false, "accept a version of another lineage")
+	cmd.Flags().BoolVar(&pushed.IgnoreLineage, "ignore-lineage", false, "accept a version of another lineage")
 	addDiscardFlag(cmd, &discards)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		opts := f.Named(cmd.Context())
@@ -109,24 +70,11 @@ terminal, or --discard.`,
 		if err != nil {
 			return err
 		}
-		if push.File, err = f.readVersion(cmd.Context(), target, args[0]); err != nil {
+		if pushed.File, err = history.ReadVersion(cmd.Context(), f.Session, target, args[0]); err != nil {
 			return err
 		}
 		return f.writeTo(cmd, flags, []locate.Target{target}, func(ctx context.Context, w *write) error {
-			side := w.Sides[0]
-			if stored, err := w.State(side); err == nil && side.Stored != nil {
-				push.ReplaceSerial = new(stored.Serial())
-			}
-			side.Purpose.Restores = &verify.Restore{Whole: true}
-			notes, err := side.ProposePush(push)
-			if is[*txn.PushRefusal](err) { // With the serial given, only the lineage can be objected to.
-				return fmt.Errorf("that version's lineage, %q, is not the stored state's. To restore it all the same, add --ignore-lineage", push.File.Lineage())
-			}
-			if err != nil {
-				return err
-			}
-			w.Notes = append(w.Notes, notes...)
-			return w.ConsentToLose(ctx, "Restoring this version", discards.Unnamed(w.Losses(side, side.Candidate)))
+			return push.Version(ctx, w.Write, pushed, discards)
 		})
 	}
 	return cmd

@@ -24,13 +24,14 @@ func (f *factory) result(parts ...any) error {
 	}
 	f.document = nil
 	for _, part := range parts {
-		if part == nil {
-			continue
-		}
 		object, err := encode(part)
 		if err != nil {
 			return err
-		} else if object[0] != '{' {
+		}
+		if string(object) == "null" {
+			continue
+		}
+		if object[0] != '{' {
 			return errors.New("a command's JSON result must be an object")
 		}
 		f.document = joinObjects(f.document, object)

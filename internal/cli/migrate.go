@@ -5,11 +5,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/base/hint"
 	"github.com/tfsurgeon/tfsurgeon/internal/diagnose/loss"
 	"github.com/tfsurgeon/tfsurgeon/internal/migration/statecopy"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/locate"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/verify"
+	"github.com/tfsurgeon/tfsurgeon/internal/write/pipeline"
 )
 
 // migrateCommand is migrate's flags.
@@ -100,7 +100,7 @@ func (c *migrateCommand) run(cmd *cobra.Command, args []string) error {
 // advisedOnCopy says how to go on from a verdict that forbids a migration.
 func (f *factory) advisedOnCopy(err error) error {
 	if refusal, ok := errors.AsType[*verify.RefusedError](err); ok {
-		return hint.With(err, "%s", f.adviceOn(refusal.Verdict, locate.Target{}))
+		return pipeline.AdviseOn(err, f.Session, refusal.Verdict, locate.Target{})
 	}
 	return err
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/base/textenc"
 	"github.com/tfsurgeon/tfsurgeon/internal/edit/movelist"
 	"github.com/tfsurgeon/tfsurgeon/internal/edit/op"
+	"github.com/tfsurgeon/tfsurgeon/internal/write/moves"
 )
 
 type moveOptions struct {
@@ -75,7 +76,7 @@ the rest did not match. It exits 2 if a type is still both destroyed and created
 		if crossing {
 			return opts.runTransfer(cmd, f, flags, move.Pairs)
 		}
-		return f.write(cmd, flags, func(ctx context.Context, w *write) error { return opts.propose(ctx, w, move) })
+		return f.write(cmd, flags, func(ctx context.Context, w *write) error { return moves.Within(ctx, w.Write, move, opts.emit.file()) })
 	}
 	return cmd
 }
@@ -101,16 +102,4 @@ func (opts moveOptions) move(ctx context.Context, f *factory, args []string) (mo
 		}
 	}
 	return move, nil
-}
-
-func (opts moveOptions) propose(ctx context.Context, w *write, ops ...op.Op) error {
-	draft, err := w.Apply(ctx, w.Sides[0], ops...)
-	if err != nil || !opts.emit.emit {
-		return err
-	}
-	blocks, err := draft.MovedBlocks()
-	if err != nil {
-		return err
-	}
-	return w.Emit(ctx, w.Sides[0], opts.emit.out, draft, blocks)
 }

@@ -65,7 +65,7 @@ func (r *removeRun) propose(ctx context.Context, w *write) error {
 	if err != nil {
 		return err
 	}
-	w.advise = r.advise
+	w.Advise = r.advise
 	w.document = struct {
 		Unmanaged []op.Unmanaged `json:"unmanaged"`
 	}{r.removal.Unmanaged}

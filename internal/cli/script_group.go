@@ -46,7 +46,7 @@ func (c *scriptCommand) runGroup(ctx context.Context, scripts []*script.Script) 
 	err = w.review(ctx)
 	c.report.reviewed(w, g)
 	if err != nil {
-		return w.advised(err)
+		return w.Advised(err)
 	}
 	if !w.Changed() {
 		fmt.Fprintln(c.f.screen(), "No state has to change.")

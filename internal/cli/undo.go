@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"fmt"
 
 	"github.com/spf13/cobra"
 
@@ -51,36 +50,8 @@ bytes again, which Terraform cannot use.`,
 }
 
 func (f *factory) recordToUndo(ctx context.Context, args []string) (*journal.Record, error) {
-	j, err := f.Journal()
-	if err != nil {
-		return nil, err
-	}
 	if len(args) == 0 {
-		location, records, err := f.transactions(ctx)
-		if err != nil {
-			return nil, err
-		}
-		if record := txn.NextToUndo(records); record != nil {
-			return record, nil
-		}
-		return nil, fmt.Errorf("the journal has nothing to undo on %s. It knows only what tfsurgeon wrote from this machine; `tfsurgeon history --all` lists that", location)
+		return history.LatestToUndo(ctx, f.Session)
 	}
-	record, err := j.Find(args[0])
-	if err != nil {
-		return nil, err
-	}
-	if f.State != "" || f.Workspace != "" || f.Dir != "" {
-		target, err := f.Target(ctx)
-		if err != nil {
-			return nil, err
-		}
-		if !record.Touches(target.Store.Location()) {
-			return nil, fmt.Errorf("transaction %s was on %s, not on %s", record.ID, record.States[0].Location, target.Store.Location())
-		}
-	}
-	records, err := j.List(record.States[0].Location)
-	if err := history.CheckUndoable(record, txn.UndoneBy(records)[record.ID]); err != nil {
-		return nil, err
-	}
-	return record, err
+	return history.FindToUndo(ctx, f.Session, args[0])
 }

@@ -4,13 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/base/errkind"
-	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
+	"github.com/tfsurgeon/tfsurgeon/internal/diagnose/locks"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/backend"
 )
 
@@ -41,7 +39,7 @@ forced: a holder that is still at work can overwrite what others write meanwhile
 }
 
 type unlockDocument struct {
-	locksDocument
+	locks.Report
 	Released bool `json:"released"`
 }
 
@@ -50,56 +48,40 @@ func (opts unlockOptions) run(ctx context.Context, f *factory, id string) (err e
 	if err != nil {
 		return err
 	}
-	var others []string
-	var named []backend.HeldLock
-	for _, lock := range found.locks {
-		if lock.ID == id {
-			named = append(named, lock)
-		} else {
-			others = append(others, fmt.Sprintf("%q", lock.ID))
-		}
-	}
-	document := unlockDocument{locksDocument: found.document()}
+	document := unlockDocument{Report: found.Report()}
 	defer func() { err = errors.Join(err, f.result(document)) }()
-	location, otherIDs := document.Location, strings.Join(slices.Compact(others), " and ")
-	switch {
-	case len(found.locks) == 0:
-		return fmt.Errorf("%s is not locked, so nothing was released", location)
-	case len(named) == 0:
-		return fmt.Errorf("the lock on %s has ID %s, not %q, so nothing was released. See `tfsurgeon lock`", location, otherIDs, id)
+	named, otherIDs, err := found.Only(id)
+	if err != nil {
+		return err
 	}
-	found.locks = named
-	if err := found.show(f, f.screen()); err != nil {
+	if err := named.Print(f.screen()); err != nil {
 		return err
 	}
 	fmt.Fprintln(f.screen())
 	if proceed, err := opts.approve(ctx, f, named); !proceed {
 		return err
 	}
-	if err := found.keeper.Release(ctx, id); errors.Is(err, backend.ErrNoSuchLock) {
-		return errkind.Transient.Mark(fmt.Errorf("%w any longer, so nothing was released. See `tfsurgeon lock`", backend.ErrNoSuchLock))
-	} else if err != nil {
-		return fmt.Errorf("cannot release the lock: %w", err)
+	if err := named.Release(ctx, id); err != nil {
+		return err
 	}
-	document.Released, document.Locked = true, len(others) > 0
+	document.Released = true
+	document.Locked = otherIDs != ""
 	fmt.Fprintln(f.screen(), "Released.")
-	if len(others) > 0 {
+	if otherIDs != "" {
 		f.Warnf("another lock remains, with ID %s", otherIDs)
 	}
-	if named[0].Holder.MayBeApply() {
-		fmt.Fprintf(f.screen(), "An apply that was cut short may have made objects that the state lacks. To find them: %s\n",
-			termtext.Command(append([]string{"tfsurgeon", "rescue"}, f.SelectingFlags(found.target)...)...))
+	if named.Locks[0].Holder.MayBeApply() {
+		fmt.Fprintf(f.screen(), "An apply that was cut short may have made objects that the state lacks. To find them: %s\n", f.Command(found.Target, "rescue"))
 	}
 	return nil
 }
 
-func (opts unlockOptions) approve(ctx context.Context, f *factory, locks []backend.HeldLock) (bool, error) {
-	alive := slices.ContainsFunc(locks, func(lock backend.HeldLock) bool { return lock.Liveness == backend.Alive })
-	if alive && !opts.force {
+func (opts unlockOptions) approve(ctx context.Context, f *factory, named locks.Found) (bool, error) {
+	if named.HolderIsAlive() && !opts.force {
 		return false, errkind.Transient.Mark(errors.New("the holder is alive, so nothing was released. Wait for it or stop it; --force tries to take the lock from it"))
 	}
 	release := releaseLock
-	if locks[0].Liveness != backend.Dead {
+	if named.Locks[0].Liveness != backend.Dead {
 		release.text = "A holder that is still at work can overwrite later writes. " + release.text
 	}
 	return f.approveBy(ctx, &opts.writeFlags, release)

@@ -1,17 +1,14 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
-	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/base/hint"
 	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
 	"github.com/tfsurgeon/tfsurgeon/internal/edit/op"
 	"github.com/tfsurgeon/tfsurgeon/internal/session"
@@ -56,8 +53,6 @@ type write struct {
 	document any
 	// wayBack says how to take back a write that undo cannot.
 	wayBack string
-	// advise may replace, with anything but "", the usual advice on a failed verification.
-	advise func(*verify.Verdict) string
 	// wroteAhead says that the command has changed something before this transaction.
 	wroteAhead bool
 }
@@ -72,6 +67,13 @@ func (f *factory) write(cmd *cobra.Command, flags *writeFlags, propose proposer)
 		return err
 	}
 	return f.writeTo(cmd, flags, []locate.Target{target}, propose)
+}
+
+// runner lets a workflow run its writes as this command's.
+func (f *factory) runner(cmd *cobra.Command, flags *writeFlags) pipeline.Runner {
+	return func(_ context.Context, targets []locate.Target, propose func(context.Context, *pipeline.Write) error) error {
+		return f.writeTo(cmd, flags, targets, func(ctx context.Context, w *write) error { return propose(ctx, w.Write) })
+	}
 }
 
 // runOps is the whole of a command that only applies ops.
@@ -113,10 +115,10 @@ func (f *factory) writeTo(cmd *cobra.Command, flags *writeFlags, targets []locat
 		return err
 	}
 	if !w.Changed() {
-		return w.advised(w.LeaveUnchanged(ctx))
+		return w.Advised(w.LeaveUnchanged(ctx))
 	}
 	if err := w.review(ctx); err != nil {
-		return w.advised(err)
+		return w.Advised(err)
 	}
 	if proceed, err := f.approve(ctx, flags); !proceed {
 		return err
@@ -152,51 +154,6 @@ func (w *write) review(ctx context.Context) error {
 		return fmt.Errorf("the change could not be verified (--verify=off skips the plan): %w", err)
 	}
 	return w.Objection()
-}
-
-// advised says how to go on from a verdict that forbids the write.
-func (w *write) advised(err error) error {
-	if !is[*verify.RefusedError](err) {
-		return err
-	}
-	var worst *txn.Side
-	for _, side := range w.Sides {
-		if side.Verdict.Err() != nil && (worst == nil || !worst.Verdict.Failed()) {
-			worst = side
-		}
-	}
-	var advice string
-	if w.advise != nil && worst.Verdict.Failed() {
-		advice = w.advise(worst.Verdict)
-	}
-	if averts := worst.Purpose.Averts; averts != nil && slices.ContainsFunc(worst.Verdict.Objections(), func(f verify.Finding) bool { return averts(f.Change) }) {
-		advice = "The blocks do not save every object that they name, so do not apply. Check their addresses, and the moved and removed blocks that the configuration has already."
-	}
-	return hint.With(err, "%s", cmp.Or(advice, w.f.adviceOn(worst.Verdict, worst.Target)))
-}
-
-// adviceOn gives the narrowest way past a verdict.
-func (f *factory) adviceOn(verdict *verify.Verdict, target locate.Target) string {
-	switch {
-	case verdict.Level == verify.NotVerified:
-		return "To write it all the same, run:\n  " + f.repeatWith("--allow-unverified")
-	case verdict.OnlyOutputsObject():
-		return "If the outputs are meant to change, run:\n  " + f.repeatWith("--allow-output-changes")
-	}
-	failsInUnit := func(other *verify.Verdict) bool { return other.Failed() && other.Unit != "" }
-	if len(verdict.Objections()) == 0 && slices.ContainsFunc(verdict.Workspaces, failsInUnit) {
-		return "Other units share this module. To keep the new blocks to this unit, run:\n  " + f.repeatWith("--in-unit")
-	}
-	if len(verdict.Objections()) == 0 && slices.ContainsFunc(verdict.Workspaces, (*verify.Verdict).Failed) {
-		return "Every workspace shares the configuration. Write blocks that suit them all yourself, and then change each workspace's state without --emit."
-	}
-	for _, finding := range verdict.Objections() {
-		if finding.Duplicates != "" {
-			move := slices.Concat([]string{"tfsurgeon", "mv"}, f.SelectingFlags(target), []string{finding.Duplicates, finding.Address})
-			return "If its block was renamed, move the object instead:\n  " + termtext.Command(move...) + "\nIf you mean to have a second one, --verify=off writes without a plan."
-		}
-	}
-	return "Correct the command or the configuration, and try again. If you mean that plan, --verify=off writes without one."
 }
 
 func (f *factory) writeOptions(cmd *cobra.Command, flags *writeFlags) (pipeline.Options, error) {

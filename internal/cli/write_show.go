@@ -4,6 +4,7 @@ import (
 	"io"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
+	"github.com/tfsurgeon/tfsurgeon/internal/store/backend"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/verify"
 	"github.com/tfsurgeon/tfsurgeon/internal/write/pipeline"
 	"github.com/tfsurgeon/tfsurgeon/internal/write/preview"
@@ -74,7 +75,7 @@ func (w *write) setResult() error {
 }
 
 func (w *write) sideDocument(side *txn.Side) sideDocument {
-	entry := sideDocument{Location: side.Target.Store.Location(), Changes: w.Preview(side), Verification: side.Verdict, Caveats: pipeline.Caveats(side.Target)}
+	entry := sideDocument{Location: side.Target.Store.Location(), Changes: w.Preview(side), Verification: side.Verdict, Caveats: backend.CaveatsOf(side.Target.Store)}
 	if side.Verdict != nil {
 		entry.Verdict = side.Verdict.Level
 		entry.Verified = entry.Verdict == verify.Verified

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/base/interrupt"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/backend"
@@ -92,35 +91,6 @@ func (s *Session) NoticeEncoding(target locate.Target, state *statefile.State) {
 	if encoding := state.Encoding(); encoding != "" {
 		s.Warnf("%s is stored as %s; Terraform reads only plain UTF-8", target.Store.Location(), encoding)
 	}
-}
-
-// SelectingFlags repeats the flags that chose target, for a command that the user is to paste.
-func (s *Session) SelectingFlags(target locate.Target) []string {
-	state := s.State
-	if state == "-" {
-		state = "FILE" // standard input cannot be written
-	} else if strings.Contains(state, "://") {
-		state = target.Store.Location() // without any password
-	}
-	return s.selectingFlags(state)
-}
-
-// PlanningFlags are those that chose the state, and --var-file. They omit --var, whose values may be secrets.
-func (s *Session) PlanningFlags() []string {
-	words := s.selectingFlags(s.Scrub(s.State))
-	for _, file := range s.VarFiles {
-		words = append(words, "--var-file", file)
-	}
-	return words
-}
-
-func (s *Session) selectingFlags(state string) (words []string) {
-	for _, flag := range [][2]string{{"-C", s.Dir}, {"--state", state}, {"--workspace", s.Workspace}} {
-		if flag[1] != "" {
-			words = append(words, flag[:]...)
-		}
-	}
-	return words
 }
 
 // Parse is statefile.Parse, and faster for a version of the first state that it was given.

@@ -8,6 +8,7 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
 	"github.com/tfsurgeon/tfsurgeon/internal/object/secret"
 	"github.com/tfsurgeon/tfsurgeon/internal/session"
+	"github.com/tfsurgeon/tfsurgeon/internal/store/locate"
 )
 
 // Report is a planmatch.Result without secrets, and its JSON.
@@ -48,10 +49,7 @@ func settlingCommand(sess *session.Session, address string, c Candidate) string 
 	if c.ID == "" || c.ID == secret.Mask {
 		return ""
 	}
-	flags := sess.PlanningFlags()
-	if sess.Dir == "." {
-		flags = flags[2:]
-	}
+	flags := sess.Flags(locate.Target{})
 	words := append([]string{"tfsurgeon", "adopt"}, flags...)
 	if c.ID[0] == '-' {
 		words = append(words, "--")

@@ -36,15 +36,24 @@ func Adoption(w *pipeline.Write, proposal *adopt.Proposal, opts adopt.Options) e
 		return nil
 	}
 	Adopting(side, objects, opts)
-	dir, err := filepath.Abs(w.Session.Runner(side.Target).Root().Dir)
+	files, err := Files(w, proposal)
 	if err != nil {
 		return err
+	}
+	return side.Propose(txn.Proposal{State: proposal.State, Files: files})
+}
+
+// Files are those that an adoption adds to the root module of the write's first side.
+func Files(w *pipeline.Write, proposal *adopt.Proposal) ([]txn.File, error) {
+	dir, err := filepath.Abs(w.Session.Runner(w.Sides[0].Target).Root().Dir)
+	if err != nil {
+		return nil, err
 	}
 	files := make([]txn.File, len(proposal.Files))
 	for i, file := range proposal.Files {
 		files[i] = txn.File{Path: filepath.Join(dir, file.Path), Content: file.Content, Mode: file.Mode, Secret: file.Secret, Base: file.Base}
 	}
-	return side.Propose(txn.Proposal{State: proposal.State, Files: files})
+	return files, nil
 }
 
 // Adopting tells a side's verification what adoption did and did not show of the objects that converged.

@@ -1,4 +1,5 @@
-// Package rescue works out what an interrupted apply left, and the state that would record it. It writes nothing.
+// Package rescue works out what an interrupted apply left, proposes the state that records it, and says whether
+// applying again is safe. Run has the steps.
 package rescue
 
 import (

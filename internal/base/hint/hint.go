@@ -109,6 +109,11 @@ func Text(frontend Frontend, err error) string {
 
 func collect(lines []string, frontend Frontend, err error) []string {
 	switch wrapper := err.(type) { //nolint:errorlint // This is the walk of the tree itself.
+	case *renamed:
+		if frontend != nil {
+			frontend = renaming{frontend, wrapper.names}
+		}
+		lines = collect(lines, frontend, wrapper.error)
 	case interface{ Unwrap() error }:
 		lines = collect(lines, frontend, wrapper.Unwrap())
 	case interface{ Unwrap() []error }:

@@ -45,6 +45,9 @@ func TestEachFrontendGetsTheHintsThatItCanFollow(t *testing.T) {
 			t.Errorf("%v: got %q, want %q", frontend, got, want)
 		}
 	}
+	if got := Text(Offering{Destination}, Renamed(named, map[Setting]Setting{State: Destination})); got != "Name 100% of it with --to." {
+		t.Errorf("renamed: %q", got)
+	}
 	if With(nil, "a") != nil || Repeat(nil, "a") != nil {
 		t.Error("a hint made an error of none")
 	}

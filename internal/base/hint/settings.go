@@ -31,6 +31,7 @@ const (
 	AsJSON      Setting = "as-json"
 	AsString    Setting = "as-string"
 	Deposed     Setting = "deposed"
+	Destination Setting = "to"
 	ToWorkspace Setting = "to-workspace"
 	Reuse       Setting = "reuse"
 	Ignore      Setting = "ignore"

@@ -40,11 +40,25 @@ func Quote(text string) string {
 	return "$'" + out.String() + "'"
 }
 
-// Command is a command line that can be pasted into a shell.
+// Withheld stands for a secret in a word of a Command. No real argument can hold it.
+const Withheld = "\x00"
+
+// Command is a command line that can be pasted into a shell. Each Withheld becomes a variable,
+// and the shell refuses to run the command until that is set.
 func Command(words ...string) string {
+	secrets := 0
 	quoted := make([]string, len(words))
 	for i, word := range words {
-		quoted[i] = Quote(word)
+		parts := strings.Split(word, Withheld)
+		for k, part := range parts {
+			if k > 0 {
+				secrets++
+				quoted[i] += fmt.Sprintf(`"${SECRET_%d:?set it to the value that you gave}"`, secrets)
+			}
+			if part != "" || len(parts) == 1 {
+				quoted[i] += Quote(part)
+			}
+		}
 	}
 	return strings.Join(quoted, " ")
 }

@@ -13,11 +13,10 @@ import (
 type Invocation struct {
 	// Terraform is the words that start Terraform; the default is "terraform".
 	Terraform []string
-	VarFiles  []string
+	// Variables are Terraform's flags that give them.
+	Variables []string
 	// Flags end each tfsurgeon command.
 	Flags []string
-	// HasVars means that --var was given. Values may be secret, so no command repeats them.
-	HasVars bool
 	// ForeignState means that the state was named apart from the root module's backend.
 	ForeignState bool
 }
@@ -30,11 +29,7 @@ func (e *engine) launcher() []string {
 }
 
 func (e *engine) terraform(when, command string, flags ...string) Cure {
-	words := append(slices.Clip(e.launcher()), command)
-	for _, file := range e.VarFiles {
-		words = append(words, "-var-file="+file)
-	}
-	return Cure{when, termtext.Command(append(words, flags...)...)}
+	return Cure{when, termtext.Command(slices.Concat(e.launcher(), []string{command}, e.Variables, flags)...)}
 }
 
 func (e *engine) apply(when string) Cure { return e.terraform(when, "apply") }
@@ -67,14 +62,14 @@ func keyedResources(state *statefile.State) map[statefile.Addr]bool {
 
 // cautions says what the cures of some objects would do besides curing them.
 func (e *engine) cautions(objects []Explanation) (cautions []string) {
-	var cures, terraform, applies, records bool
+	var terraform, applies, records bool
 	launch, apply, record := termtext.Command(e.launcher()...)+" ", e.apply("").Command, e.record("").Command
 	for _, x := range objects {
 		for _, r := range x.Reasons {
 			for _, cure := range r.Cures {
-				cures, terraform = true, terraform || strings.HasPrefix(cure.Command, launch)
+				terraform = terraform || strings.HasPrefix(cure.Command, launch)
 				records = records || cure.Command == record
-				applies = applies || cure.Command != record && strings.HasPrefix(cure.Command, apply)
+				applies = applies || (cure.Command != record && strings.HasPrefix(cure.Command, apply))
 			}
 		}
 	}
@@ -95,9 +90,6 @@ func (e *engine) cautions(objects []Explanation) (cautions []string) {
 	}
 	if records && len(dropped) > 0 {
 		cautions = append(cautions, "An apply with -refresh-only records all drift, which drops "+some(dropped)+" from the state.")
-	}
-	if cures && e.HasVars {
-		cautions = append(cautions, "The commands leave out your --var values. Add them, or the plan will be another.")
 	}
 	if terraform && e.ForeignState {
 		cautions = append(cautions, "Terraform's commands act on the directory's backend, whatever --state names.")

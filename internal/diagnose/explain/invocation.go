@@ -5,26 +5,30 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/store/locate"
 )
 
-// NewInvocation leads the printed commands to the same state.
-func NewInvocation(s *session.Session, target locate.Target, openTofu bool) Invocation {
+// newInvocation leads the printed commands to the same state.
+func newInvocation(sess *session.Session, target locate.Target, openTofu bool) Invocation {
 	terraform := []string{"terraform"}
 	if openTofu {
 		terraform = []string{"tofu"}
 	}
-	elsewhere := s.Dir != "" || (s.State != "" && target.RootDir != "")
+	elsewhere := sess.Dir != "" || (sess.State != "" && target.RootDir != "")
 	switch {
 	case target.Unit != nil && elsewhere:
 		terraform = []string{"terragrunt", "run", "--working-dir", target.RootDir, "--"}
 	case target.Unit != nil:
 		terraform = []string{"terragrunt", "run", "--"}
 	case elsewhere:
-		terraform = append(terraform, "-chdir="+s.Root(target).Dir)
+		terraform = append(terraform, "-chdir="+sess.Root(target).Dir)
 	}
-	if s.Workspace != "" {
-		terraform = append([]string{"env", "TF_WORKSPACE=" + s.Workspace}, terraform...)
+	if sess.Workspace != "" {
+		terraform = append([]string{"env", "TF_WORKSPACE=" + sess.Workspace}, terraform...)
 	}
-	return Invocation{
-		Terraform: terraform, VarFiles: s.VarFiles, Flags: s.PlanningFlags(),
-		HasVars: len(s.Vars) > 0, ForeignState: s.State != "" && target.RootDir == "",
+	var variables []string
+	for _, file := range sess.VarFiles {
+		variables = append(variables, "-var-file="+file)
 	}
+	for _, assignment := range sess.Vars {
+		variables = append(variables, "-var="+sess.WithoutSecret(assignment))
+	}
+	return Invocation{Terraform: terraform, Variables: variables, Flags: sess.Flags(target), ForeignState: sess.State != "" && target.RootDir == ""}
 }

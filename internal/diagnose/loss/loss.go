@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/tfsurgeon/tfsurgeon/diff"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/jsonspan"
 	"github.com/tfsurgeon/tfsurgeon/internal/diagnose/doctor/salvage"
 	"github.com/tfsurgeon/tfsurgeon/internal/object/identity"
 	"github.com/tfsurgeon/tfsurgeon/internal/object/secret"
@@ -96,8 +97,32 @@ func FromDamaged(stored []byte, result *statefile.State, policy secret.Policy) [
 			losses = append(losses, Between(legible, result, policy)...)
 		}
 	}
+	for _, text := range reading.Fragments() {
+		fragment, err := statefile.Parse(text)
+		if err == nil {
+			losses = append(losses, ofFragment(fragment, result, policy)...)
+		}
+	}
 	slices.SortStableFunc(losses, func(a, b Loss) int { return a.Ref.Compare(b.Ref) })
 	return slices.CompactFunc(losses, func(a, b Loss) bool { return a.Ref == b.Ref })
+}
+
+// ofFragment is Between for objects of which only the first attributes are left. Those that are missing are no difference.
+func ofFragment(fragment, result *statefile.State, policy secret.Policy) []Loss {
+	return slices.DeleteFunc(Between(fragment, result, policy), func(l Loss) bool {
+		kept := result.Object(l.Ref)
+		return kept != nil && hasAttributesOf(kept, fragment.Object(l.Ref))
+	})
+}
+
+func hasAttributesOf(o, part *statefile.Object) bool {
+	held := jsonspan.Value(o.Attributes())
+	for name, value := range jsonspan.Value(part.Attributes()).Members() {
+		if held.Key(name) == nil || !jsonspan.Equal(held.Key(name), value) {
+			return false
+		}
+	}
+	return true
 }
 
 // isAnotherObject reports that two records at one address stand for different real objects.

@@ -75,3 +75,11 @@ type Caveated interface {
 	// Caveats are shown with every write.
 	Caveats() []string
 }
+
+// CaveatsOf returns the promises that a store does not keep.
+func CaveatsOf(store Store) []string {
+	if caveated, ok := store.(Caveated); ok {
+		return caveated.Caveats()
+	}
+	return nil
+}

@@ -59,7 +59,7 @@ s3.put_object(Bucket="states", Key=%q, Body=s3.get_object(Bucket="states", Key=%
 		s, p, run := apply(t, "terraform", "")
 		run(0, "check the URL's spelling", "lock", "--state", strings.Replace(s.address("dynamodb_table=locks"), "?", "-typo?", 1))
 		before := p.Read("main.tf")
-		output := run(0, "Wrote", "migrate", ".", "new.tfstate", "--yes", "--verify=off", "--write-config")
+		output := run(0, "Wrote", "migrate", ".", "new.tfstate", "--yes", "--verify=off", "--write-config", "--drop-protection", "encrypt")
 		output = run(0, "Written", "undo", regexp.MustCompile(`undo (\S+)`).FindStringSubmatch(output)[1], "--yes", "--verify=off")
 		if p.Read("main.tf") != before || strings.Contains(output, "no lock is taken") {
 			t.Errorf("the block must be restored under the lock: %s", output)

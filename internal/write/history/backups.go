@@ -10,7 +10,6 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/base/textenc"
 	"github.com/tfsurgeon/tfsurgeon/internal/diagnose/doctor/salvage"
 	"github.com/tfsurgeon/tfsurgeon/internal/session"
-	"github.com/tfsurgeon/tfsurgeon/internal/store/backend"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/journal"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/locate"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
@@ -77,23 +76,19 @@ func offerJournalCopy(sess *session.Session, location string, take func(name str
 
 // offerStoredVersion offers the store's own earlier versions, newest first, until one is taken.
 func offerStoredVersion(ctx context.Context, sess *session.Session, target locate.Target, take func(name string, data []byte) bool) {
-	const mostTried = 10
-	historian, ok := target.Store.(backend.Historian)
-	if !ok {
-		return
-	}
-	versions, err := historian.Versions(ctx)
-	for _, version := range versions[:min(len(versions), mostTried)] {
-		if version.Current {
+	copies := storeCopies(ctx, sess, target)
+	for _, c := range copies[:min(len(copies), mostCopiesRead)] {
+		if c.current {
 			continue
 		}
-		var data []byte
-		if data, err = historian.ReadVersion(ctx, version.ID); err != nil || take(VersionPrefix+version.ID, data) {
-			break
+		data, err := c.Load()
+		if err != nil {
+			sess.Warnf("the store's own versions could not be read, and may be newer than any backup named here: %s", sess.Describe(ctx, err))
+			return
 		}
-	}
-	if err != nil {
-		sess.Warnf("the store's own versions could not be read, and may be newer than any backup named here: %s", sess.Scrub(err.Error()))
+		if take(c.Name, data) {
+			return
+		}
 	}
 }
 

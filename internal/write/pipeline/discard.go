@@ -2,7 +2,6 @@ package pipeline
 
 import (
 	"context"
-	"strings"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/diagnose/loss"
 	"github.com/tfsurgeon/tfsurgeon/internal/write/txn"
@@ -29,8 +28,7 @@ func (w *Write) ConsentToLose(ctx context.Context, action string, losses []loss.
 	}
 	choice := loss.Choice(action, losses)
 	if w.DryRun {
-		w.Notes = append(w.Notes, strings.TrimSpace(action+" would lose stored objects or secrets. "+
-			w.Session.Hintf("To write it, agree at the terminal or add: %s", choice.Answers)))
+		w.Note(action+" would lose stored objects or secrets.", w.Session.Hintf("To write it, agree at the terminal or add: %s", choice.Answers))
 		return nil
 	}
 	return w.Ask.Get(ctx, choice)

@@ -124,6 +124,11 @@ func (w *Write) noteWarnings(side *txn.Side) {
 	}
 }
 
+// Note adds a note of these sentences, of which a hint may be "".
+func (w *Write) Note(sentences ...string) {
+	w.Notes = append(w.Notes, strings.TrimSpace(strings.Join(sentences, " ")))
+}
+
 // PrintNotes prints the Notes.
 func (w *Write) PrintNotes() {
 	for _, note := range w.Notes {

@@ -57,9 +57,14 @@ type Write struct {
 	// Condensed counts a file's new lines and the state's changes, which the proposer has told of itself.
 	Condensed bool
 
+	// Advise may replace, with anything but "", the usual advice on a verdict of Failed.
+	Advise func(*verify.Verdict) string
 	// Record is set once the write has happened.
 	Record *journal.Record
 }
+
+// Runner is a front end's way through one write: it begins it on the targets, lets propose fill it, and shows, verifies, asks and stores.
+type Runner func(ctx context.Context, targets []locate.Target, propose func(context.Context, *Write) error) error
 
 // TxnOptions are the options of a transaction on the Session's journal.
 func TxnOptions(ctx context.Context, sess *session.Session, opts Options) (txn.Options, error) {
@@ -104,7 +109,7 @@ func (w *Write) Present(ctx context.Context) error {
 			return err
 		}
 		w.noteWarnings(side)
-		for _, caveat := range Caveats(side.Target) {
+		for _, caveat := range backend.CaveatsOf(side.Target.Store) {
 			w.Session.Warnf("%s", caveat)
 		}
 		if warning, err := side.CheckWorkspaces(ctx); err != nil {
@@ -190,12 +195,4 @@ func (w *Write) Store(ctx context.Context) (err error) {
 		}
 	}
 	return err
-}
-
-// Caveats are the promises that a state's backend does not keep.
-func Caveats(target locate.Target) []string {
-	if store, ok := target.Store.(backend.Caveated); ok {
-		return store.Caveats()
-	}
-	return nil
 }

@@ -31,7 +31,7 @@ func Setting(ctx context.Context, sess *session.Session, target locate.Target, f
 		sess.Warnf("the state is not checked against the configuration: %s", sess.Scrub(err.Error()))
 	}
 	return crosscheck.Setting{
-		Flags: sess.SelectingFlags(target), Secrets: sess.Secrets(target), RootDir: configDir,
+		Flags: sess.Flags(target), Secrets: sess.Secrets(target), RootDir: configDir,
 		Schema: func(source, resourceType string) (*tfjson.Schema, error) {
 			if !fetchSchemas {
 				return tfrun.CachedSchema(sess.Root(target), source, resourceType)

@@ -81,8 +81,9 @@ type Reading struct {
 	Serial  uint64
 	Lineage string
 
-	merge  Merge
-	buried int // the line of a comment that holds an object, or 0
+	merge   Merge
+	damaged []byte // the text, if it is not valid JSON
+	buried  int    // the line of a comment that holds an object, or 0
 }
 
 // Read examines stored bytes. It returns a *statefile.ParseError for input past a
@@ -117,6 +118,7 @@ func ReadMerged(data []byte, merge Merge) (*Reading, error) {
 	if spoiled {
 		text = append([]byte("{"), text[1:]...)
 	}
+	r.damaged = text
 	if err := r.read(text); err != nil {
 		return nil, err
 	}

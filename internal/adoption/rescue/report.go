@@ -1,4 +1,4 @@
-package cli
+package rescue
 
 import (
 	"fmt"
@@ -9,95 +9,102 @@ import (
 
 	"github.com/tfsurgeon/tfsurgeon/internal/adoption/otherstates"
 	"github.com/tfsurgeon/tfsurgeon/internal/adoption/planmatch"
-	"github.com/tfsurgeon/tfsurgeon/internal/adoption/rescue"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/hint"
 	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
+	"github.com/tfsurgeon/tfsurgeon/internal/diagnose/locks"
+	"github.com/tfsurgeon/tfsurgeon/internal/session"
+	"github.com/tfsurgeon/tfsurgeon/internal/store/locate"
+	"github.com/tfsurgeon/tfsurgeon/internal/write/merge"
 )
 
-// rescueReport is a recovery without secrets, and its JSON.
-type rescueReport struct {
+// Report is a recovery without secrets, and its JSON.
+type Report struct {
 	// Safe is true of the state as it is stored now, and SafeOnceWritten of the proposed one.
 	Safe            bool                `json:"safe"`
 	SafeOnceWritten bool                `json:"safe_once_written"`
 	Locked          bool                `json:"locked"`
-	Locks           []lockDocument      `json:"locks"`
+	Locks           []locks.Lock        `json:"locks"`
 	Released        bool                `json:"released"`
 	Since           time.Time           `json:"since,omitzero"`
 	Errored         *erroredReport      `json:"errored,omitempty"`
 	Matches         []planmatch.Pair    `json:"matches"`
-	Tainted         []rescue.Tainted    `json:"tainted"`
-	Unfinished      []rescue.Unfinished `json:"unfinished"`
-	Gone            []rescue.Gone       `json:"gone"`
-	Duplicates      []rescue.Duplicate  `json:"duplicates"`
-	Unplanned       []rescue.Stray      `json:"unplanned"`
+	Tainted         []Tainted           `json:"tainted"`
+	Unfinished      []Unfinished        `json:"unfinished"`
+	Gone            []Gone              `json:"gone"`
+	Duplicates      []Duplicate         `json:"duplicates"`
+	Unplanned       []Stray             `json:"unplanned"`
 	Creates         []remainingCreate   `json:"creates"`
-	Doubts          []rescue.Doubt      `json:"doubts"`
-	Checked         []rescue.Doubt      `json:"checked"`
+	Doubts          []Doubt             `json:"doubts"`
+	Checked         []Doubt             `json:"checked"`
 	Others          *otherstates.Others `json:"other_states,omitempty"`
 
-	// flags end each printed command, so that it finds the same state.
-	flags []string
+	// sess and target lead each printed command to the same state.
+	sess   *session.Session
+	target locate.Target
 }
 
 type erroredReport struct {
-	Path       string       `json:"path"`
-	Action     string       `json:"action"`
-	SetAsideAs string       `json:"set_aside_as"`
-	Merge      *mergeReport `json:"merge,omitempty"`
+	Path       string        `json:"path"`
+	Action     string        `json:"action"`
+	SetAsideAs string        `json:"set_aside_as"`
+	Merge      *merge.Report `json:"merge,omitempty"`
 }
 
 type remainingCreate struct {
-	rescue.Create
+	Create
 	Cause      planmatch.Cause       `json:"cause,omitempty"`
 	Candidates []planmatch.Candidate `json:"candidates,omitempty"`
 	// Commands has, for each candidate of a tie or a weak match, the command that would settle on it, or "".
 	Commands []string `json:"commands,omitempty"`
 }
 
-func (r *rescueReport) fill(f *factory, plan *rescue.Plan) {
-	planned := planmatch.NewReport(f.Session, plan.Claims)
-	r.Matches, r.Tainted, r.Unfinished = planned.Matches, plan.Tainted, plan.Unfinished
+func (r *Report) fill(plan *Plan) {
+	planned := planmatch.NewReport(r.sess, plan.Claims)
+	r.Matches = planned.Matches
+	r.Tainted = plan.Tainted
+	r.Unfinished = plan.Unfinished
 	searched := map[string]planmatch.ReportedRemainder{}
 	for _, left := range planned.Remaining {
 		searched[left.Address] = left
 	}
 	for _, c := range plan.Creates {
-		c.Reason = f.Scrub(c.Reason)
+		c.Reason = r.sess.Scrub(c.Reason)
 		left := searched[c.Address]
 		r.Creates = append(r.Creates, remainingCreate{c, left.Cause, left.Candidates, left.Commands})
 	}
 	for _, g := range plan.Gone {
-		g.ID = f.Scrub(g.ID)
+		g.ID = r.sess.Scrub(g.ID)
 		r.Gone = append(r.Gone, g)
 	}
 	for _, d := range plan.Duplicates {
-		d.ID = f.Scrub(d.ID)
+		d.ID = r.sess.Scrub(d.ID)
 		r.Duplicates = append(r.Duplicates, d)
 	}
 	for _, u := range plan.Unplanned {
-		u.ID = f.Scrub(u.ID)
+		u.ID = r.sess.Scrub(u.ID)
 		r.Unplanned = append(r.Unplanned, u)
 	}
-	r.Doubts = scrubDoubts(f, plan.Doubts)
-	r.Checked = scrubDoubts(f, plan.Checked)
+	r.Doubts = r.scrubDoubts(plan.Doubts)
+	r.Checked = r.scrubDoubts(plan.Checked)
 }
 
-func scrubDoubts(f *factory, doubts []rescue.Doubt) (scrubbed []rescue.Doubt) {
+func (r *Report) scrubDoubts(doubts []Doubt) (scrubbed []Doubt) {
 	for _, d := range doubts {
-		if d.Kind == rescue.MadeTwice {
-			d.Subject = f.Scrub(d.Subject)
+		if d.Kind == MadeTwice {
+			d.Subject = r.sess.Scrub(d.Subject)
 		}
-		d.Reason = f.Scrub(d.Reason)
+		d.Reason = r.sess.Scrub(d.Reason)
 		scrubbed = append(scrubbed, d)
 	}
 	return scrubbed
 }
 
-func (r *rescueReport) command(words ...string) string {
-	return termtext.Command(slices.Concat([]string{"tfsurgeon"}, words, r.flags)...)
+func (r *Report) command(words ...string) string {
+	return r.sess.Command(r.target, words...)
 }
 
-// printRescueSection prints nothing for no items. describe gives an item's line, and any that go below it.
-func printRescueSection[T any](out io.Writer, heading string, items []T, describe func(T) []string) {
+// printSection prints nothing for no items. describe gives an item's line, and any that go below it.
+func printSection[T any](out io.Writer, heading string, items []T, describe func(T) []string) {
 	if len(items) == 0 {
 		return
 	}
@@ -113,31 +120,31 @@ func printRescueSection[T any](out io.Writer, heading string, items []T, describ
 }
 
 // print shows the recovery plan.
-func (r *rescueReport) print(out io.Writer, style termtext.Style) {
+func (r *Report) print(out io.Writer, style termtext.Style) {
 	if e := r.Errored; e != nil {
 		fmt.Fprintf(out, "%s will be %s, and set aside as %s.\n\n", style.Bold("errored.tfstate"), e.Action, filepath.Base(e.SetAsideAs))
 	}
-	printRescueSection(out, style.Bold("Found, and to be recorded:"), r.Matches, func(m planmatch.Pair) []string {
+	printSection(out, style.Bold("Found, and to be recorded:"), r.Matches, func(m planmatch.Pair) []string {
 		lines := []string{m.Address + " is " + planmatch.DescribeCandidate(m.Candidate)}
 		for _, e := range m.Evidence {
 			lines = append(lines, fmt.Sprintf("%-12s %s", e.Basis, e.Detail))
 		}
 		return lines
 	})
-	printRescueSection(out, style.Bold("Tainted:"), r.Tainted, func(t rescue.Tainted) []string {
+	printSection(out, style.Bold("Tainted:"), r.Tainted, func(t Tainted) []string {
 		switch {
 		case t.Untainted:
 			return []string{t.Address + " matches its configuration, and will be untainted."}
 		case t.Matches:
-			return []string{t.Address + " matches its configuration. To keep it, add --untaint."}
+			return []string{t.Address + " matches its configuration. " + r.sess.Hintf("To keep it, add %s.", hint.Untaint)}
 		}
 		return []string{
 			t.Address + " differs from its configuration in " + termtext.Some(t.Differing, 5) + ".",
 			"To keep it all the same: " + r.command("untaint", t.Address),
 		}
 	})
-	printRescueSection(out, style.Bold("In the state, and not found:"), r.Gone, func(g rescue.Gone) []string {
-		fate := "stays until the next apply, or --forget-gone"
+	printSection(out, style.Bold("In the state, and not found:"), r.Gone, func(g Gone) []string {
+		fate := "stays until the next apply" + r.sess.Hintf(", or %s", hint.ForgetGone)
 		if g.Forgotten {
 			fate = "will be forgotten"
 		}
@@ -146,19 +153,19 @@ func (r *rescueReport) print(out io.Writer, style termtext.Style) {
 }
 
 // conclude says what is left, and whether to apply. settled means that the stored state is the proposed one.
-func (r *rescueReport) conclude(out io.Writer, style termtext.Style, settled bool) {
+func (r *Report) conclude(out io.Writer, style termtext.Style, settled bool) {
 	fmt.Fprintln(out)
 	certain := slices.DeleteFunc(slices.Clone(r.Creates), func(c remainingCreate) bool { return c.MayExist })
-	printRescueSection(out, style.Bold("An apply would create:"), certain, func(c remainingCreate) []string {
+	printSection(out, style.Bold("An apply would create:"), certain, func(c remainingCreate) []string {
 		return []string{c.Address + ": " + c.Reason + "."}
 	})
-	printRescueSection(out, style.Bold("Checked by you:"), r.Checked, func(d rescue.Doubt) []string {
+	printSection(out, style.Bold("Checked by you:"), r.Checked, func(d Doubt) []string {
 		return []string{d.Subject + ": " + d.Reason + "."}
 	})
-	printRescueSection(out, style.Bold("Check before you apply:"), r.Doubts, r.describeDoubt)
+	printSection(out, style.Bold("Check before you apply:"), r.Doubts, r.describeDoubt)
 	switch {
 	case !r.SafeOnceWritten:
-		fmt.Fprintf(out, "Once you have settled one, run rescue again with its name, as in %s\n", termtext.Command("--checked", r.Doubts[0].Subject))
+		fmt.Fprintln(out, r.sess.Hintf("Once you have settled one, run rescue again with its name, as in %s", hint.Checked.To(r.Doubts[0].Subject)))
 		fmt.Fprintf(out, "%s: %s to check.\n", style.Red("Applying again is not known to be safe"), termtext.Count(len(r.Doubts), "thing"))
 	case settled:
 		fmt.Fprintf(out, "%s: if this is the code that the apply ran, it would make nothing twice. Review its plan as usual.\n", style.Green("Applying again is safe"))
@@ -168,13 +175,13 @@ func (r *rescueReport) conclude(out io.Writer, style termtext.Style, settled boo
 }
 
 // describeDoubt adds the commands that would settle a doubt.
-func (r *rescueReport) describeDoubt(d rescue.Doubt) []string {
+func (r *Report) describeDoubt(d Doubt) []string {
 	lines := []string{d.Subject + ": " + d.Reason + ".", d.Check}
-	if d.Kind == rescue.ProvisionerCutOff {
+	if d.Kind == ProvisionerCutOff {
 		return append(lines, r.command("taint", d.Subject))
 	}
 	for _, c := range r.Creates {
-		if d.Kind != rescue.MayExist || c.Address != d.Subject {
+		if d.Kind != MayExist || c.Address != d.Subject {
 			continue
 		}
 		for i, command := range c.Commands {

@@ -1,19 +1,23 @@
-package cli
+package moves
 
 import (
 	"fmt"
 	"io"
 	"slices"
 
+	"github.com/tfsurgeon/tfsurgeon/internal/base/hint"
 	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
 	"github.com/tfsurgeon/tfsurgeon/internal/diagnose/movefinder"
 	"github.com/tfsurgeon/tfsurgeon/internal/object/display"
+	"github.com/tfsurgeon/tfsurgeon/internal/write/pipeline"
 )
 
 const mostAddressesInLine = 6
 
 // printInference says what the preview of the moves cannot.
-func printInference(out io.Writer, style termtext.Style, result *movefinder.Result) {
+func printInference(w *pipeline.Write, result *movefinder.Result) {
+	out := w.Screen()
+	style := w.Style
 	fmt.Fprintln(out, style.Bold("Matched "+termtext.Count(len(result.Matches), "object")+"."))
 	for _, m := range result.Matches {
 		move := termtext.Line(m.From + " -> " + m.To)
@@ -39,10 +43,13 @@ func printInference(out io.Writer, style termtext.Style, result *movefinder.Resu
 		}
 	}
 	if slices.Contains(causes, movefinder.Differs) {
-		fmt.Fprintln(out, "To accept a difference, pass --ignore TYPE.PATH.")
+		fmt.Fprintln(out, w.Session.Hintf("To accept a difference, pass %s TYPE.PATH.", hint.Ignore))
 	}
 	if slices.Contains(causes, movefinder.Tie) || slices.Contains(causes, movefinder.NoEvidence) {
-		fmt.Fprintln(out, "To settle a tie, use `tfsurgeon mv SRC DST`, or pass --by-name if names and keys were kept.")
+		fmt.Fprintln(out, w.Session.Hintf("To settle a tie, use `tfsurgeon mv SRC DST`, or pass %s if names and keys were kept.", hint.ByName))
+	}
+	if reuse := reuseAnswers(result); len(reuse) > 0 {
+		fmt.Fprintln(out, hint.Again(w.Session.Frontend, "If a secret is new, apply, and Terraform generates it. If it was renamed", reuse...))
 	}
 }
 

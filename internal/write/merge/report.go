@@ -1,42 +1,48 @@
-package cli
+package merge
 
 import (
 	"cmp"
 	"fmt"
 	"io"
+	"slices"
 
 	"github.com/tfsurgeon/tfsurgeon/diff"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/hint"
 	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
 	"github.com/tfsurgeon/tfsurgeon/internal/diagnose/loss"
 	"github.com/tfsurgeon/tfsurgeon/internal/object/identity"
 	"github.com/tfsurgeon/tfsurgeon/internal/object/secret"
+	"github.com/tfsurgeon/tfsurgeon/internal/session"
 	"github.com/tfsurgeon/tfsurgeon/internal/write/preview"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
-// mergeReport is a merge's outcome, with secrets masked.
-type mergeReport struct {
-	Base      string          `json:"base,omitempty"`
-	Conflicts []mergeConflict `json:"conflicts"`
-	Dropped   []*mergeObject  `json:"dropped"`
+// Report is a merge's outcome, with secrets masked.
+type Report struct {
+	Base      string     `json:"base,omitempty"`
+	Conflicts []Conflict `json:"conflicts"`
+	Dropped   []*Object  `json:"dropped"`
 
-	// unagreed is what the stored state loses, and no answer to a conflict has agreed to.
-	unagreed []loss.Loss
+	// Unagreed is what the stored state loses, and no answer to a conflict has agreed to.
+	Unagreed []loss.Loss `json:"-"`
 }
 
-type mergeConflict struct {
+// Conflict is a place where the two sides disagree.
+type Conflict struct {
 	Address string            `json:"address"`
 	Kind    diff.ConflictKind `json:"kind"`
-	Ours    *mergeObject      `json:"ours,omitempty"`
-	Theirs  *mergeObject      `json:"theirs,omitempty"`
+	Ours    *Object           `json:"ours,omitempty"`
+	Theirs  *Object           `json:"theirs,omitempty"`
 	Kept    diff.Side         `json:"kept,omitempty"`
 	// Changes lead from ours to theirs.
 	Changes *preview.Preview `json:"changes"`
 
-	mayKeepBoth bool
+	// MayKeepBoth means that the two may be different objects that only share an ID.
+	MayKeepBoth bool `json:"-"`
 }
 
-type mergeObject struct {
+// Object is one side of a Conflict.
+type Object struct {
 	Address string `json:"address"`
 	Deposed string `json:"deposed,omitempty"`
 	ID      string `json:"id,omitempty"`
@@ -44,27 +50,32 @@ type mergeObject struct {
 	Namesake string `json:"namesake,omitempty"`
 
 	label string
+	// generated is a password or a key, which exists only in a state.
+	generated bool
 }
 
-func newMergeObject(o *statefile.Object, policy secret.Policy) *mergeObject {
+func newObject(o *statefile.Object, policy secret.Policy) *Object {
 	if o == nil {
 		return nil
 	}
-	return &mergeObject{Address: o.Addr().String(), Deposed: o.Ref().Deposed, ID: policy.For(o).ID(), label: o.Ref().String()}
+	return &Object{Address: o.Addr().String(), Deposed: o.Ref().Deposed, ID: policy.For(o).ID(), label: o.Ref().String(), generated: identity.Generated(o)}
 }
 
-func (o *mergeObject) String() string {
+func (o *Object) String() string {
+	if o.generated {
+		return o.label + " (a generated value)"
+	}
 	return fmt.Sprintf("%s (ID %s)", o.label, cmp.Or(o.ID, "not recorded"))
 }
 
-func newMergeReport(base string, result *diff.MergeResult, policy secret.Policy) *mergeReport {
-	r := &mergeReport{Base: base}
+func newReport(base string, result *diff.MergeResult, policy secret.Policy) *Report {
+	r := &Report{Base: base}
 	for _, c := range result.Conflicts {
-		r.Conflicts = append(r.Conflicts, newMergeConflict(c, policy))
+		r.Conflicts = append(r.Conflicts, newConflict(c, policy))
 	}
 	namesakes := namesakesIn(result.State, result.Dropped)
 	for _, o := range result.Dropped {
-		dropped := newMergeObject(o, policy)
+		dropped := newObject(o, policy)
 		dropped.Namesake = namesakes[o]
 		r.Dropped = append(r.Dropped, dropped)
 	}
@@ -93,7 +104,7 @@ func namesakesIn(state *statefile.State, objects []*statefile.Object) map[*state
 	return found
 }
 
-func newMergeConflict(c diff.Conflict, policy secret.Policy) mergeConflict {
+func newConflict(c diff.Conflict, policy secret.Policy) Conflict {
 	kind := diff.Changed
 	switch {
 	case c.Ours == nil && c.OurOutput == nil:
@@ -109,15 +120,18 @@ func newMergeConflict(c diff.Conflict, policy secret.Policy) mergeConflict {
 	} else {
 		difference.Objects = []diff.ObjectChange{{Kind: kind, Before: c.Ours, After: c.Theirs, Attributes: c.Attributes, Fields: c.Fields}}
 	}
-	return mergeConflict{
+	return Conflict{
 		Address: conflictAddresses(c)[0], Kind: c.Kind, Kept: c.Kept, Changes: preview.New(&difference, policy),
-		Ours: newMergeObject(c.Ours, policy), Theirs: newMergeObject(c.Theirs, policy), mayKeepBoth: c.Allows(diff.Both),
+		Ours: newObject(c.Ours, policy), Theirs: newObject(c.Theirs, policy), MayKeepBoth: c.Allows(diff.Both),
 	}
 }
 
-func (c mergeConflict) reason() string {
+func (c Conflict) reason() string {
 	switch c.Kind {
 	case diff.ConflictObjects:
+		if c.Ours.generated {
+			return "each side generated a value of its own"
+		}
 		return fmt.Sprintf("two different objects; ours is %s, and theirs is %s", c.Ours, c.Theirs)
 	case diff.ConflictAddresses:
 		return fmt.Sprintf("one object at two addresses; theirs is %s", c.Theirs)
@@ -127,27 +141,35 @@ func (c mergeConflict) reason() string {
 	return "the two sides hold different values"
 }
 
-func (c mergeConflict) print(out io.Writer, style termtext.Style) error {
+// Print shows the two sides.
+func (c Conflict) Print(out io.Writer, style termtext.Style) error {
 	fmt.Fprintf(out, "%s %s. From ours to theirs:\n", style.Bold(termtext.Line("Conflict at "+c.Address+":")), termtext.Line(c.reason()))
 	err := c.Changes.Text(out, style, preview.Full)
-	if c.Kind == diff.ConflictObjects {
+	switch {
+	case c.Kind == diff.ConflictObjects && c.Ours.generated:
+		fmt.Fprintln(out, "  Keep the one that is in use: the other cannot be read from anywhere again.")
+	case c.Kind == diff.ConflictObjects:
 		fmt.Fprintln(out, "  The one that is not kept will be managed by nothing.")
-	} else if c.mayKeepBoth {
+	case c.MayKeepBoth:
 		fmt.Fprintln(out, "  If these are two objects that only share an ID, answer both.")
 	}
 	return err
 }
 
-func (r *mergeReport) printUnsettled(out io.Writer, style termtext.Style) (count int, err error) {
+func (r *Report) printUnsettled(out io.Writer, style termtext.Style) (count int, err error) {
 	for _, c := range r.Conflicts {
-		if c.Kept == "" && err == nil {
-			count, err = count+1, c.print(out, style)
+		if c.Kept != "" {
+			continue
+		}
+		count++
+		if err := c.Print(out, style); err != nil {
+			return count, err
 		}
 	}
-	return count, err
+	return count, nil
 }
 
-func (r *mergeReport) basis() string {
+func (r *Report) basis() string {
 	if r.Base == "" {
 		return "Two-way merge, with no base: what only one side has is kept, even if the other removed it."
 	}
@@ -155,12 +177,13 @@ func (r *mergeReport) basis() string {
 }
 
 // notes tell of every choice, and of every object that the result does not record.
-func (r *mergeReport) notes() []string {
+func (r *Report) notes(sess *session.Session) []string {
 	notes := []string{termtext.Line(r.basis())}
 	for _, c := range r.Conflicts {
 		notes = append(notes, termtext.Line(fmt.Sprintf("Kept %s at %s: %s.", c.Kept, c.Address, c.reason())))
-		if c.mayKeepBoth && c.Kept != diff.Both {
-			notes = append(notes, termtext.Line("  If they are two objects that only share an ID, the other is no longer recorded. To keep it: "+termtext.Command("--keep", c.Address+"=both")))
+		if c.MayKeepBoth && c.Kept != diff.Both {
+			notes = append(notes, termtext.Line("  If they are two objects that only share an ID, the other is no longer recorded. "+
+				sess.Hintf("To keep it: %s", hint.Keep.To(c.Address+"=both"))))
 		}
 	}
 	for _, o := range r.Dropped {
@@ -169,7 +192,7 @@ func (r *mergeReport) notes() []string {
 			notes = append(notes, termtext.Line("  The result has that ID at "+o.Namesake+". If that is the same object, it is still managed: do not delete it."))
 		}
 	}
-	if len(r.Dropped) > 0 {
+	if slices.ContainsFunc(r.Dropped, func(o *Object) bool { return !o.generated }) {
 		notes = append(notes, "If such an object still exists, nothing manages it: delete it, or bring it back with `tfsurgeon adopt`.")
 	}
 	return notes
