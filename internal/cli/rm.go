@@ -110,9 +110,8 @@ func closeGap(verdict *verify.Verdict, forgotten []string) []string {
 	}
 	last := first
 	for _, finding := range verdict.Findings {
-		addr, _ := statefile.ParseAddr(finding.Address) // An output is no instance of the resource.
-		if finding.Kind == tfplan.KindDestroy && addr.Resource() == gap.Resource() {
-			index, _ := addr.Key.Int()
+		if finding.Kind == tfplan.KindDestroy && finding.Addr.Resource() == gap.Resource() {
+			index, _ := finding.Addr.Key.Int()
 			last = max(last, index)
 		}
 	}

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"slices"
@@ -97,15 +98,14 @@ func contributes(plan *tfjson.Plan, at statefile.Addr, name string) bool {
 
 func (b *batch) dependents(plan *tfplan.Plan) (list []dependent) {
 	for _, c := range plan.Changes {
-		addr, err := statefile.ParseAddr(c.Address)
-		if err != nil || c.Resource == nil || c.Kind != tfplan.KindUpdate && c.Kind != tfplan.KindReplace {
+		rewritten := c.Kind == tfplan.KindUpdate || c.Kind == tfplan.KindReplace
+		if c.Resource == nil || !rewritten {
 			continue
 		}
-		d := dependent{Change: c, resource: unkeyed(c.Address), references: directReferences(plan.JSON.Config, addr)}
-		if stored := find(b.base, addr); stored != nil {
+		d := dependent{Change: c, resource: unkeyed(c.Address), references: directReferences(plan.JSON.Config, c.Addr)}
+		stored := cmp.Or(find(b.base, c.Addr), find(b.base, c.StoredAddr))
+		if stored != nil {
 			d.stored = stored.Dependencies()
-		} else if previous, err := statefile.ParseAddr(c.PreviousAddress); err == nil && isManaged(b.base, previous) {
-			d.stored = find(b.base, previous).Dependencies()
 		}
 		list = append(list, d)
 	}

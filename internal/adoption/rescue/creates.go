@@ -54,7 +54,7 @@ func remainingCreates(plan *tfplan.Plan, claims *planmatch.Result, log *applylog
 			if r.Refusal != nil {
 				c.Reason += ": " + r.Refusal.Err.Error()
 			}
-			c.hear(log)
+			c.hear(log, change.Addr)
 		}
 		creates = append(creates, c)
 	}
@@ -62,9 +62,8 @@ func remainingCreates(plan *tfplan.Plan, claims *planmatch.Result, log *applylog
 }
 
 // hear adds what the log says. It can raise a doubt, and never lifts one.
-func (c *Create) hear(log *applylog.Log) {
-	addr, err := statefile.ParseAddr(c.Address)
-	if log == nil || err != nil {
+func (c *Create) hear(log *applylog.Log, addr statefile.Addr) {
+	if log == nil {
 		return
 	}
 	attempts := log.Creations[addr]

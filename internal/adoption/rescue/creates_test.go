@@ -28,9 +28,9 @@ func TestACreateMayExistUntilShownOtherwise(t *testing.T) {
 		if len(actions) > 1 {
 			kind = tfplan.KindReplace
 		}
-		plan.Changes = append(plan.Changes, tfplan.Change{Address: address, Kind: kind, Resource: &tfjson.ResourceChange{
-			ProviderName: "registry.terraform.io/hashicorp/" + provider, Change: &tfjson.Change{Actions: actions},
-		}})
+		change := tfplan.NewChange(kind, address, "")
+		change.Resource = &tfjson.ResourceChange{ProviderName: "registry.terraform.io/hashicorp/" + provider, Change: &tfjson.Change{Actions: actions}}
+		plan.Changes = append(plan.Changes, change)
 	}
 	for _, address := range []string{"net.absent", "net.begun", "net.unseen", "net.overlooked"} {
 		add(address, "aws", tfjson.ActionCreate)

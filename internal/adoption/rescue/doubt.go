@@ -188,9 +188,8 @@ func destroyedBy(change tfplan.Change, state *statefile.State) *statefile.Object
 	if change.Kind != tfplan.KindDestroy && change.Kind != tfplan.KindReplace {
 		return nil
 	}
-	addr, err := statefile.ParseAddr(cmp.Or(change.PreviousAddress, change.Address))
-	if err != nil || addr.Mode != statefile.Managed {
+	if change.StoredAddr.Mode != statefile.Managed {
 		return nil
 	}
-	return state.Object(statefile.Ref{Addr: addr, Deposed: change.Deposed})
+	return state.Object(change.StoredRef())
 }

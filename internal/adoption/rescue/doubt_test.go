@@ -29,6 +29,12 @@ func quietInquiry(t *testing.T) (*inquiry, *tfconfig.ResourceBlock) {
 	}, block
 }
 
+func changeOf(kind tfplan.Kind, address string) tfplan.Change {
+	change := tfplan.NewChange(kind, address, "")
+	change.Resource = &tfjson.ResourceChange{}
+	return change
+}
+
 func doubtsOf(q *inquiry) []string {
 	q.recovery.Unfinished = q.unfinished()
 	open, _ := q.judge()
@@ -80,7 +86,7 @@ func TestWhatShowsThatAProvisionerEnded(t *testing.T) {
 
 func TestEachDoubtPreventsSafe(t *testing.T) {
 	t.Parallel()
-	destroy := []tfplan.Change{{Address: "vm.a", Kind: tfplan.KindDestroy, Resource: &tfjson.ResourceChange{}}}
+	destroy := []tfplan.Change{changeOf(tfplan.KindDestroy, "vm.a")}
 	for want, arrange := range map[string]func(*inquiry, *tfconfig.ResourceBlock){
 		"[]":                   func(*inquiry, *tfconfig.ResourceBlock) {},
 		"[still_running lock]": func(q *inquiry, _ *tfconfig.ResourceBlock) { q.LocksUnseen = true },

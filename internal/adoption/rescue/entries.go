@@ -1,7 +1,6 @@
 package rescue
 
 import (
-	"cmp"
 	"context"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfplan"
@@ -48,15 +47,16 @@ func (p *Plan) judgeTainted(ctx context.Context, runner *tfrun.Runner, ask func(
 	if err != nil {
 		return err
 	}
-	changes := map[string]tfplan.Change{}
+	changes := map[statefile.Addr]tfplan.Change{}
 	for _, change := range plan.Changes {
 		if change.Deposed == "" {
-			changes[cmp.Or(change.PreviousAddress, change.Address)] = change
+			changes[change.StoredAddr] = change
 		}
 	}
 	for _, ref := range tainted {
 		t := Tainted{Address: ref.Addr.String()}
-		switch change := changes[t.Address]; change.Kind {
+		change := changes[ref.Addr]
+		switch change.Kind {
 		case tfplan.KindCreate, tfplan.KindDestroy, tfplan.KindForget:
 			continue // The mark makes no difference.
 		case "", tfplan.KindMove, tfplan.KindSensitivityOnly:
@@ -80,19 +80,22 @@ func untaint(state *statefile.State, refs []statefile.Ref) (*statefile.State, er
 }
 
 func goneEntries(state *statefile.State, plan *tfplan.Plan) (gone []Gone) {
-	movedAway, seen := map[string]bool{}, map[string]bool{}
+	movedAway := map[statefile.Addr]bool{}
 	for _, change := range plan.Changes {
-		movedAway[change.PreviousAddress] = true
+		if change.Moves() {
+			movedAway[change.StoredAddr] = true
+		}
 	}
+	seen := map[statefile.Addr]bool{}
 	add := func(change tfplan.Change) {
-		stored := cmp.Or(change.PreviousAddress, change.Address)
-		addr, err := statefile.ParseAddr(stored)
-		if err != nil || change.Deposed != "" || seen[stored] || change.PreviousAddress == "" && movedAway[stored] {
+		stored := change.StoredAddr
+		reusesAddress := !change.Moves() && movedAway[stored]
+		o := state.Object(statefile.Ref{Addr: stored})
+		if o == nil || change.Deposed != "" || seen[stored] || reusesAddress {
 			return
 		}
-		if o := state.Object(statefile.Ref{Addr: addr}); o != nil {
-			gone, seen[stored] = append(gone, Gone{Address: stored, ID: o.ID(), ref: o.Ref(), planned: change.Address}), true
-		}
+		seen[stored] = true
+		gone = append(gone, Gone{Address: stored.String(), ID: o.ID(), ref: o.Ref(), planned: change.Address})
 	}
 	for _, change := range plan.Changes {
 		if change.Kind == tfplan.KindCreate {

@@ -8,8 +8,8 @@ import (
 
 func TestAGoneEntryIsFoundBehindAMove(t *testing.T) {
 	t.Parallel()
-	state, reused := holding(t, "old"), tfplan.Change{Address: "net.a", Kind: tfplan.KindCreate}
-	change := tfplan.Change{Address: "net.b", PreviousAddress: "net.a", Kind: tfplan.KindCreate}
+	state, reused := holding(t, "old"), tfplan.NewChange(tfplan.KindCreate, "net.a", "")
+	change := tfplan.NewChange(tfplan.KindCreate, "net.b", "net.a")
 	if gone := goneEntries(state, &tfplan.Plan{Changes: []tfplan.Change{reused, change}}); len(gone) != 1 || gone[0].Address != "net.a" || gone[0].planned != "net.b" {
 		t.Errorf("got %+v", gone)
 	}

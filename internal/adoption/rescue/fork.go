@@ -1,7 +1,6 @@
 package rescue
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -127,14 +126,14 @@ func (s sightings) refresh(ctx context.Context, runner *tfrun.Runner, state *sta
 	for _, change := range slices.Concat(plan.Changes, plan.Drift) {
 		unsure[change.PreviousAddress] = true // goneEntries says nothing of what moves.
 	}
-	doomed := map[string]bool{}
+	doomed := map[statefile.Addr]bool{}
 	for _, change := range plan.Changes {
 		if change.Deposed == "" && (change.Kind == tfplan.KindDestroy || change.Kind == tfplan.KindReplace) {
-			doomed[cmp.Or(change.PreviousAddress, change.Address)] = true
+			doomed[change.StoredAddr] = true
 		}
 	}
 	for _, o := range state.Objects() {
-		s.doomed[o] = o.Ref().Deposed != "" || doomed[o.Addr().String()]
+		s.doomed[o] = o.Ref().Deposed != "" || doomed[o.Addr()]
 		if gone[o.Ref()] {
 			s.missing[o] = true
 		} else if refreshable(o) && o.Ref().Deposed == "" && !unsure[o.Addr().String()] {

@@ -118,14 +118,14 @@ func (q *inquiry) cutOffDestroys() (doubts []Doubt) {
 	if q.Log == nil {
 		return nil
 	}
-	destroyed := map[string]bool{}
+	destroyed := map[statefile.Addr]bool{}
 	for _, change := range q.plan.Changes {
 		if destroyedBy(change, q.state) != nil {
-			destroyed[change.StoredAddress()] = true
+			destroyed[change.StoredAddr] = true
 		}
 	}
 	for _, addr := range q.Log.Destroying {
-		isKept := q.state.Object(statefile.Ref{Addr: addr}) != nil && !destroyed[addr.String()]
+		isKept := q.state.Object(statefile.Ref{Addr: addr}) != nil && !destroyed[addr]
 		if isKept && q.block(addr).DestroyProvisioner {
 			doubts = append(doubts, Doubt{
 				ProvisionerCutOff, addr.String(), "the log shows its destruction begin, so its destroy provisioner may have run, and an apply would keep it",
@@ -147,14 +147,13 @@ func (q *inquiry) repeatedProvisioners() (doubts []Doubt) {
 		notStarted[r.Address] = r.Unmade
 	}
 	for _, change := range q.plan.Changes {
-		addr, err := statefile.ParseAddr(change.Address)
-		if err != nil || change.Resource == nil {
+		if change.Resource == nil {
 			continue
 		}
-		block := q.block(addr)
+		block := q.block(change.Addr)
 		creates := change.Kind == tfplan.KindCreate || change.Kind == tfplan.KindReplace
 		// Any other object would have been found, or is in doubt already.
-		unseen := existsOnlyInState(change.Resource.ProviderName) && !notStarted[change.Address] && !q.leftAlone(addr)
+		unseen := existsOnlyInState(change.Resource.ProviderName) && !notStarted[change.Address] && !q.leftAlone(change.Addr)
 		destroyed := destroyedBy(change, q.state)
 		switch {
 		case creates && block.CreateProvisioner && unseen:

@@ -1,7 +1,6 @@
 package explain
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -95,8 +94,8 @@ func (e *engine) gather() error {
 		}
 	}
 	for _, c := range e.Plan.Changes {
-		if addr, err := statefile.ParseAddr(c.Address); err == nil && c.Resource != nil {
-			e.byRef[statefile.Ref{Addr: addr, Deposed: c.Deposed}].Change = c
+		if c.HasObject() && c.Resource != nil {
+			e.byRef[c.Ref()].Change = c
 		}
 	}
 	e.gatherSkipped()
@@ -173,12 +172,13 @@ func (e *engine) pairRenames(ctx context.Context) error {
 	result, err := movefinder.Run(ctx, movefinder.Request{
 		State: e.State, Secrets: e.Secrets, Scrub: e.Scrub, GuessSecrets: true,
 		Plan: func(_ context.Context, moves []statefile.Move) (*tfplan.Plan, error) {
-			settled := map[string]bool{}
+			settled := map[statefile.Addr]bool{}
 			for _, move := range moves {
-				settled[move.From.Addr.String()], settled[move.To.Addr.String()] = true, true
+				settled[move.From.Addr] = true
+				settled[move.To.Addr] = true
 			}
 			rest := *e.Plan
-			rest.Changes = slices.DeleteFunc(slices.Clone(rest.Changes), func(c tfplan.Change) bool { return settled[cmp.Or(c.PreviousAddress, c.Address)] })
+			rest.Changes = slices.DeleteFunc(slices.Clone(rest.Changes), func(c tfplan.Change) bool { return settled[c.StoredAddr] })
 			return &rest, nil
 		},
 	})

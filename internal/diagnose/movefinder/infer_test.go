@@ -158,6 +158,8 @@ func change(kind tfplan.Kind, old, planned string) tfplan.Change {
 		o := parseObject(planned)
 		c.Address, values.After, values.AfterUnknown, values.AfterSensitive = o.addr.String(), o.values, o.unknown, o.sensitive
 	}
+	c.Addr = must(statefile.ParseAddr(c.Address))
+	c.StoredAddr = c.Addr
 	return c
 }
 

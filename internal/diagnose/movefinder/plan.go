@@ -1,7 +1,6 @@
 package movefinder
 
 import (
-	"cmp"
 	"strings"
 
 	tfjson "github.com/hashicorp/terraform-json"
@@ -11,20 +10,19 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
-// instanceOf returns the address of a change to a managed instance's current object.
-func instanceOf(change tfplan.Change) (statefile.Addr, bool) {
-	addr, err := statefile.ParseAddr(change.Address)
-	return addr, err == nil && change.Resource != nil && change.Deposed == "" && addr.Mode == statefile.Managed
+// isInstance reports a change to a managed instance's current object.
+func isInstance(change tfplan.Change) bool {
+	return change.Resource != nil && change.Deposed == "" && change.Addr.Mode == statefile.Managed
 }
 
-func before(addr statefile.Addr, change tfplan.Change) *object {
+func before(change tfplan.Change) *object {
 	c := change.Resource.Change
-	return &object{addr: addr, values: c.Before, sensitive: c.BeforeSensitive}
+	return &object{addr: change.Addr, values: c.Before, sensitive: c.BeforeSensitive}
 }
 
-func after(addr statefile.Addr, change tfplan.Change) *object {
+func after(change tfplan.Change) *object {
 	c := change.Resource.Change
-	return &object{addr: addr, values: c.After, unknown: c.AfterUnknown, sensitive: c.AfterSensitive}
+	return &object{addr: change.Addr, values: c.After, unknown: c.AfterUnknown, sensitive: c.AfterSensitive}
 }
 
 // candidates returns the plan's destroys and creates. A create where the state has an
@@ -35,19 +33,21 @@ func (s *search) candidates(plan *tfplan.Plan, blocks map[statefile.Addr]map[str
 		taken[m.to] = true
 	}
 	for _, change := range plan.Changes {
-		addr, ok := instanceOf(change)
-		if !ok || taken[addr] {
+		addr := change.Addr
+		if !isInstance(change) || taken[addr] {
 			continue
 		}
-		storedAt, _ := statefile.ParseAddr(cmp.Or(change.PreviousAddress, change.Address))
-		switch stored := s.State.Object(statefile.Ref{Addr: storedAt}); {
+		stored := s.State.Object(change.StoredRef())
+		switch {
 		case change.Kind == tfplan.KindDestroy && stored != nil:
-			o := before(addr, change)
-			o.provider, s.stored[addr] = storedProvider(change.Resource.ProviderName, stored.Provider()), storedAt
+			o := before(change)
+			o.provider = storedProvider(change.Resource.ProviderName, stored.Provider())
+			s.stored[addr] = change.StoredAddr
 			destroys = append(destroys, o)
 		case change.Kind == tfplan.KindCreate && stored == nil:
-			o := after(addr, change)
-			o.provider, o.arguments = s.configuredProvider(change.Resource.ProviderName, addr), blocks[addr.Config()]
+			o := after(change)
+			o.provider = s.configuredProvider(change.Resource.ProviderName, addr)
+			o.arguments = blocks[addr.Config()]
 			creates = append(creates, o)
 		}
 	}

@@ -119,8 +119,8 @@ func (s *search) add(tables []*table, find func(*table) []pair, evidence Evidenc
 func (s *search) judge(plan *tfplan.Plan) (intended map[string]tfplan.Kind, dropped bool) {
 	changes := map[statefile.Addr]tfplan.Change{}
 	for _, change := range plan.Changes {
-		if addr, ok := instanceOf(change); ok {
-			changes[addr] = change
+		if isInstance(change) {
+			changes[change.Addr] = change
 		}
 	}
 	intended = map[string]tfplan.Kind{}
@@ -151,7 +151,7 @@ func (s *search) outcome(m Match, change tfplan.Change) (gaps []gap, sound bool)
 	default:
 		return nil, false
 	}
-	gaps = ignores(s.Ignores).gaps(before(m.to, change), after(m.to, change))
+	gaps = ignores(s.Ignores).gaps(before(change), after(change))
 	if change.Kind == tfplan.KindReplace {
 		// All that the provider computes is unknown again, which tells nothing.
 		gaps = slices.DeleteFunc(gaps, func(g gap) bool { return g.pending && !slices.Contains(change.ReplacePaths, g.path.String()) })

@@ -36,11 +36,11 @@ func (d *Draft) MovedBlocks() ([]tfconfig.Block, error) {
 	}
 	// An earlier block may lead to the source, so a move is known by either end.
 	d.expect(func(c tfplan.Change) bool {
-		return c.Kind == tfplan.KindMove && (sources.takes(c.PreviousAddress) || origins.takes(c.Address))
+		return c.Kind == tfplan.KindMove && (sources.takes(c.StoredAddr) || origins.takes(c.Addr))
 	})
 	d.avert(func(c tfplan.Change) bool {
 		lost := (c.Kind == tfplan.KindDestroy || c.Kind == tfplan.KindForget) && c.Deposed == ""
-		return lost && (sources.takes(c.Address) || sources.takes(c.PreviousAddress))
+		return lost && (sources.takes(c.Addr) || sources.takes(c.StoredAddr))
 	})
 	return blocks, nil
 }
@@ -48,12 +48,8 @@ func (d *Draft) MovedBlocks() ([]tfconfig.Block, error) {
 // routes maps one end of each relocation to the other.
 type routes map[statefile.Addr]statefile.Addr
 
-// takes reports whether a route starts at the instance at address.
-func (all routes) takes(address string) bool {
-	addr, err := statefile.ParseAddr(address)
-	if err != nil {
-		return false
-	}
+// takes reports whether a route starts at the instance at addr.
+func (all routes) takes(addr statefile.Addr) bool {
 	_, taken := all.follow(addr)
 	return taken
 }

@@ -56,15 +56,14 @@ func (r Removal) Blocks(d *Draft) ([]tfconfig.Block, error) {
 	}
 	r.noteUnmanaged(d, "Nothing is destroyed. After the next apply these still exist, and are unmanaged:")
 	concerns := func(c tfplan.Change) bool { return forgotten[c.Address] || forgotten[c.PreviousAddress] }
-	d.expect(func(c tfplan.Change) bool { return c.Kind == tfplan.KindForget && (concerns(c) || r.names(c.Address)) })
+	d.expect(func(c tfplan.Change) bool { return c.Kind == tfplan.KindForget && (concerns(c) || r.names(c.Addr)) })
 	d.avert(func(c tfplan.Change) bool { return c.Kind != tfplan.KindForget && concerns(c) })
 	return blocks, nil
 }
 
 // names reports an instance inside what the user named, which another workspace may have although this one does not.
-func (r Removal) names(address string) bool {
-	addr, err := statefile.ParseAddr(address)
-	return err == nil && slices.ContainsFunc(r.scopes, func(scope statefile.Addr) bool { return scope.Contains(addr) })
+func (r Removal) names(addr statefile.Addr) bool {
+	return slices.ContainsFunc(r.scopes, func(scope statefile.Addr) bool { return scope.Contains(addr) })
 }
 
 // widestNamed returns the outermost module around addr, or else its resource, that is among named.

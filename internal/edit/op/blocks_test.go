@@ -23,7 +23,7 @@ func TestBlocksAreJudgedByWhatBecomesOfTheirObjects(t *testing.T) {
 		"destroy t.other": "", "destroy t.k[1]": "", "move t.z t.other": "", "update t.b[0] t.a[0]": "",
 	} {
 		words := append(strings.Fields(change), "")
-		c, got := tfplan.Change{Kind: tfplan.Kind(words[0]), Address: words[1], PreviousAddress: words[2]}, ""
+		c, got := tfplan.NewChange(tfplan.Kind(words[0]), words[1], words[2]), ""
 		if d.Averts(c) {
 			got = "averted"
 		} else if d.Expects(c) {
@@ -39,7 +39,7 @@ func TestAnObjectThatSplitBlocksMissIsStillWatched(t *testing.T) {
 	t.Parallel()
 	d := draftOf(t, movableState(t, `module.m.t.a module.m.t.b module.n.t.c`))
 	_, err := d.Blocks(Move{pairsOf(`module.m module.n`)}, Move{pairsOf(`module.n.t.a t.z`)})
-	if err == nil && !d.Averts(tfplan.Change{Kind: tfplan.KindDestroy, Address: "module.m.t.a"}) {
+	if err == nil && !d.Averts(tfplan.NewChange(tfplan.KindDestroy, "module.m.t.a", "")) {
 		t.Error("its destruction would pass")
 	}
 }

@@ -52,7 +52,7 @@ func (p Promote) Apply(d *Draft) error {
 		}
 		demoted := c.Kind == tfplan.KindDestroy && c.Deposed == p.Deposed
 		tainted := c.Kind == tfplan.KindReplace && promoted.Tainted()
-		return c.StoredAddress() == current.Addr.String() && (demoted || tainted)
+		return c.StoredAddr == current.Addr && (demoted || tainted)
 	})
 	return d.Editor.Move(moves...)
 }

@@ -97,7 +97,7 @@ func TestTaintExpectsOnlyWhatFollowsFromIt(t *testing.T) {
 		"replace t.a[1]": false, "destroy t.a[0]": false, "destroy t.b": false, "update module.m[0].t.x": false,
 	} {
 		kind, address, _ := strings.Cut(change, " ")
-		if d.Expects(tfplan.Change{Kind: tfplan.Kind(kind), Address: address}) != want {
+		if d.Expects(tfplan.NewChange(tfplan.Kind(kind), address, "")) != want {
 			t.Errorf("%s: want %v", change, want)
 		}
 	}

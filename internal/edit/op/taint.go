@@ -1,7 +1,6 @@
 package op
 
 import (
-	"cmp"
 	"fmt"
 	"sync"
 
@@ -26,11 +25,10 @@ func (t Taint) Apply(d *Draft) error {
 		if c.Kind == tfplan.KindOutputOnly || c.Kind == tfplan.KindRead {
 			return true // A state does not record what these depend on.
 		}
-		addr, err := statefile.ParseAddr(cmp.Or(c.PreviousAddress, c.Address))
-		if err != nil || c.Kind != tfplan.KindReplace && c.Kind != tfplan.KindUpdate {
+		if c.Kind != tfplan.KindReplace && c.Kind != tfplan.KindUpdate {
 			return false
 		}
-		return tainted[addr] || dependants()[addr.Config()]
+		return tainted[c.StoredAddr] || dependants()[c.StoredAddr.Config()]
 	})
 	return nil
 }

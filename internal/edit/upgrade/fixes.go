@@ -31,11 +31,11 @@ func (u *upgrader) learn(plan *tfplan.Plan) (changed bool) {
 		collectArguments(plan.JSON.Config.RootModule, "", arguments)
 	}
 	for _, c := range plan.Changes {
-		addr, err := statefile.ParseAddr(c.Address)
-		if err != nil || c.Kind != tfplan.KindUpdate && c.Kind != tfplan.KindReplace {
+		if c.Kind != tfplan.KindUpdate && c.Kind != tfplan.KindReplace {
 			continue
 		}
-		stored, _ := storedAddr(c)
+		addr := c.Addr
+		stored := c.StoredAddr
 		o := u.state.Object(statefile.Ref{Addr: stored})
 		if o == nil || stored.Type != addr.Type || o.Tainted() || u.types[typeOf(o)] == nil {
 			continue

@@ -1,8 +1,6 @@
 package upgrade
 
 import (
-	"cmp"
-
 	"github.com/tfsurgeon/tfsurgeon/internal/base/jsonspan"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfplan"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
@@ -26,15 +24,16 @@ func (u *upgrader) settleIndexes(e *statefile.Editor, plan *tfplan.Plan) error {
 		destroyed[c.Address] = destroyed[c.Address] || c.Kind == tfplan.KindDestroy && c.Deposed == ""
 	}
 	for _, c := range plan.Changes {
-		addr, err := statefile.ParseAddr(c.Address)
-		other, hasTwin := twin(addr)
-		if err != nil || !hasTwin {
+		other, hasTwin := twin(c.Addr)
+		if !c.HasObject() || !hasTwin {
 			continue
 		}
-		own, others := statefile.Ref{Addr: addr, Deposed: c.Deposed}, statefile.Ref{Addr: other, Deposed: c.Deposed}
+		own := c.Ref()
+		others := statefile.Ref{Addr: other, Deposed: c.Deposed}
+		var err error
 		switch {
-		case c.PreviousAddress == other.String() && e.Object(others) != nil:
-			u.note(change{other, addr}, gaveIndex)
+		case c.StoredAddr == other && e.Object(others) != nil:
+			u.note(change{other, c.Addr}, gaveIndex)
 			err = e.Move(statefile.Move{From: others, To: own})
 		case c.Kind == tfplan.KindDestroy && !destroyed[other.String()] && sameObject(e.Object(own), e.Object(others)):
 			u.note(own, "Dropped a second record of one object, which an apply would have destroyed")
@@ -53,7 +52,8 @@ func (u *upgrader) settleIndexes(e *statefile.Editor, plan *tfplan.Plan) error {
 func (u *upgrader) tryTwins(e *statefile.Editor, plan *tfplan.Plan) (moved bool, err error) {
 	destroyed, created := map[statefile.Addr]bool{}, map[string]bool{}
 	for _, c := range plan.Changes {
-		if addr, err := storedAddr(c); err == nil && c.Deposed == "" {
+		if c.HasObject() && c.Deposed == "" {
+			addr := c.StoredAddr
 			destroyed[addr] = destroyed[addr] || c.Kind == tfplan.KindDestroy
 			created[addr.Type] = created[addr.Type] || c.Kind == tfplan.KindCreate
 		}
@@ -79,11 +79,6 @@ func (u *upgrader) tryTwins(e *statefile.Editor, plan *tfplan.Plan) (moved bool,
 		}
 	}
 	return len(moves) > 0, e.Move(moves...)
-}
-
-// storedAddr is where the state has the object of a change, before any moved block.
-func storedAddr(c tfplan.Change) (statefile.Addr, error) {
-	return statefile.ParseAddr(cmp.Or(c.PreviousAddress, c.Address))
 }
 
 // sameObject needs more than equal IDs: some types give every object the same one.

@@ -20,7 +20,7 @@ func Advice(state *statefile.State, objections []verify.Finding) []string {
 		if c.Kind != tfplan.KindReplace && c.Kind != tfplan.KindDestroy {
 			continue
 		}
-		addr, _ := storedAddr(c)
+		addr := c.StoredAddr
 		text := "An object is destroyed when the configuration lacks it: restore its block, or use `tfsurgeon mv --verify=off` or `tfsurgeon rm --verify=off`, and upgrade again."
 		if other, ok := twin(addr); c.Kind == tfplan.KindReplace {
 			text = "An object is replaced when it differs from its configuration: make the configuration match, or correct the state with `tfsurgeon set --verify=off`, and upgrade again. " +

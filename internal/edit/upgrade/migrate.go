@@ -42,15 +42,15 @@ func (u *upgrader) migrate(ctx context.Context, plan *tfplan.Plan) (changed bool
 	if state == nil {
 		return false, nil
 	}
-	moved := map[string]statefile.Addr{}
+	moved := map[statefile.Addr]statefile.Addr{}
 	for _, c := range plan.Changes {
-		if to, err := statefile.ParseAddr(c.Address); err == nil && c.PreviousAddress != "" {
-			moved[c.PreviousAddress] = to
+		if c.Moves() {
+			moved[c.StoredAddr] = c.Addr
 		}
 	}
 	for _, o := range outdated {
 		ref := o.Ref()
-		if to, ok := moved[ref.Addr.String()]; ok {
+		if to, ok := moved[ref.Addr]; ok {
 			ref.Addr = to
 		}
 		if form := state.Object(ref); form != nil && ref.Addr.Type == o.Addr().Type && form.SchemaVersion() == u.types[typeOf(o)].version {

@@ -80,7 +80,9 @@ func TestAFixThatRefreshOverwritesIsTakenBack(t *testing.T) {
 	}}
 	change := &tfjson.Change{Before: map[string]any{"on": nil}, After: map[string]any{"on": false}}
 	config := &tfjson.Config{RootModule: &tfjson.ConfigModule{Resources: []*tfjson.ConfigResource{{Address: "x_a.b"}}}}
-	plan := &tfplan.Plan{JSON: &tfjson.Plan{Config: config}, Changes: []tfplan.Change{{Address: "x_a.b", Kind: tfplan.KindUpdate, Resource: &tfjson.ResourceChange{Change: change}}}}
+	update := tfplan.NewChange(tfplan.KindUpdate, "x_a.b", "")
+	update.Resource = &tfjson.ResourceChange{Change: change}
+	plan := &tfplan.Plan{JSON: &tfjson.Plan{Config: config}, Changes: []tfplan.Change{update}}
 	for round, want := range []struct {
 		changed bool
 		notes   int
@@ -96,7 +98,8 @@ func TestAnIndexThatSavesNothingIsTakenBack(t *testing.T) {
 	u := &upgrader{state: flatState(t, `{"id":"1"}`)}
 	for round, want := range []string{"x_a.b[0]", "x_a.b", "x_a.b"} {
 		plan := &tfplan.Plan{Changes: []tfplan.Change{
-			{Address: u.state.Objects()[0].Addr().String(), Kind: tfplan.KindDestroy}, {Address: "x_a.c", Kind: tfplan.KindCreate},
+			tfplan.NewChange(tfplan.KindDestroy, u.state.Objects()[0].Addr().String(), ""),
+			tfplan.NewChange(tfplan.KindCreate, "x_a.c", ""),
 		}}
 		err := u.edit(func(e *statefile.Editor) error { _, err := u.tryTwins(e, plan); return err })
 		if got := u.state.Objects()[0].Addr().String(); got != want || err != nil || len(u.notes) > 0 {

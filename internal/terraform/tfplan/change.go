@@ -1,11 +1,12 @@
 package tfplan
 
 import (
-	"cmp"
 	"maps"
 	"slices"
 
 	tfjson "github.com/hashicorp/terraform-json"
+
+	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
 // Kind sorts a change by the most serious thing that it does.
@@ -26,13 +27,17 @@ const (
 	KindOther           Kind = "other"
 )
 
-// Change is one thing that a plan would do.
+// Change is one thing that a plan would do. Make one with NewChange, which parses its addresses.
 type Change struct {
 	Address         string `json:"address"`
 	PreviousAddress string `json:"previous_address,omitempty"` // set if it also moves
-	Deposed         string `json:"deposed,omitempty"`
-	Kind            Kind   `json:"kind"`
-	Importing       bool   `json:"importing,omitempty"`
+	// Addr is Address, parsed. StoredAddr is where the state has the object, before any moved block.
+	// Both are zero for an output and for an action.
+	Addr       statefile.Addr `json:"-"`
+	StoredAddr statefile.Addr `json:"-"`
+	Deposed    string         `json:"deposed,omitempty"`
+	Kind       Kind           `json:"kind"`
+	Importing  bool           `json:"importing,omitempty"`
 	// Reason is Terraform's, such as "replace_because_tainted".
 	Reason string `json:"reason,omitempty"`
 	// Paths name what an update or a replacement changes, as in `tags.Name`,
@@ -49,8 +54,34 @@ type Change struct {
 	Values *tfjson.Change `json:"-"`
 }
 
-// StoredAddress is where the state has the object, before any moved block.
-func (c Change) StoredAddress() string { return cmp.Or(c.PreviousAddress, c.Address) }
+// NewChange describes a change to the instance at address. previousAddress is "" unless it also moves.
+func NewChange(kind Kind, address, previousAddress string) Change {
+	c := Change{Kind: kind, Address: address}
+	if kind == KindOutputOnly {
+		return c // "output.NAME" would pass for the address of a resource.
+	}
+	c.Addr, _ = statefile.ParseAddr(address) // One that does not parse names no object.
+	c.StoredAddr = c.Addr
+	if previousAddress != "" && previousAddress != address {
+		c.PreviousAddress = previousAddress
+		c.StoredAddr, _ = statefile.ParseAddr(previousAddress)
+	}
+	return c
+}
+
+// HasObject reports whether the change is about a resource or a data source, and not an output or an action.
+func (c Change) HasObject() bool { return c.Addr != statefile.Addr{} }
+
+// Moves reports whether a moved block takes the object to Addr.
+func (c Change) Moves() bool { return c.PreviousAddress != "" }
+
+// Ref is where the plan leaves the object.
+func (c Change) Ref() statefile.Ref { return statefile.Ref{Addr: c.Addr, Deposed: c.Deposed} }
+
+// StoredRef is where the state has the object.
+func (c Change) StoredRef() statefile.Ref {
+	return statefile.Ref{Addr: c.StoredAddr, Deposed: c.Deposed}
+}
 
 // ephemeralMode is that of a resource which OpenTofu's plan lists as opened. Nothing of it is stored or changed.
 const ephemeralMode tfjson.ResourceMode = "ephemeral"
@@ -61,7 +92,8 @@ func classifyAll(resources []*tfjson.ResourceChange, scratchPath string) []Chang
 		if rc.Change == nil || rc.Mode == ephemeralMode {
 			continue
 		}
-		if c := classify(rc); c.Kind != "" {
+		c := classify(rc)
+		if c.Kind != "" {
 			c.ScratchPath = mentions(rc.Change.After, scratchPath)
 			changes = append(changes, c)
 		}
@@ -71,21 +103,24 @@ func classifyAll(resources []*tfjson.ResourceChange, scratchPath string) []Chang
 
 // classify leaves Kind empty for a no-op.
 func classify(rc *tfjson.ResourceChange) Change {
-	c := Change{Address: rc.Address, Deposed: rc.DeposedKey, Importing: rc.Change.Importing != nil, Reason: string(rc.ActionReason), Resource: rc, Values: rc.Change}
-	if rc.PreviousAddress != rc.Address {
-		c.PreviousAddress = rc.PreviousAddress
-	}
-	c.Kind = kindOf(rc.Change.Actions)
+	c := NewChange(kindOf(rc.Change.Actions), rc.Address, rc.PreviousAddress)
+	c.Deposed = rc.DeposedKey
+	c.Importing = rc.Change.Importing != nil
+	c.Reason = string(rc.ActionReason)
+	c.Resource = rc
+	c.Values = rc.Change
 	switch {
 	case c.Kind == "" && c.Importing:
 		c.Kind = KindImport
-	case c.Kind == "" && c.PreviousAddress != "":
+	case c.Kind == "" && c.Moves():
 		c.Kind = KindMove
 	case c.Kind == KindUpdate || c.Kind == KindReplace:
-		c.Paths, c.ReplacePaths = changedPaths(rc.Change), replacePaths(rc.Change)
+		c.Paths = changedPaths(rc.Change)
+		c.ReplacePaths = replacePaths(rc.Change)
 	}
 	if c.Kind == KindUpdate && len(c.Paths) == 0 {
-		if c.Paths = remarkedPaths(rc.Change); len(c.Paths) > 0 {
+		c.Paths = remarkedPaths(rc.Change)
+		if len(c.Paths) > 0 {
 			c.Kind = KindSensitivityOnly
 		}
 	}

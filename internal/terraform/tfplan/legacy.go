@@ -42,11 +42,12 @@ func ParseLegacy(text string) []Change {
 
 // legacyChanges reads one line, which can stand for the destroy of deposed objects as well as a change to the current one.
 func legacyChanges(symbol, address, notes string) []Change {
-	c := Change{Address: address, Kind: legacyKinds[symbol]}
+	c := NewChange(legacyKinds[symbol], address, "")
 	if strings.Contains(notes, "(tainted)") {
 		c.Reason = string(tfjson.ActionReasonReplaceBecauseTainted)
 	}
-	deposed := Change{Address: address, Kind: KindDestroy, Deposed: "deposed"}
+	deposed := NewChange(KindDestroy, address, "")
+	deposed.Deposed = "deposed"
 	switch {
 	case !strings.Contains(notes, "(deposed)"):
 		return []Change{c}

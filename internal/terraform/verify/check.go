@@ -280,7 +280,7 @@ func (j *judge) excuseRestored(ctx context.Context) error {
 // warn marks what the next apply destroys, replaces or creates again, unless the write has nothing to do with it.
 func (j *judge) warn() {
 	for i, f := range j.verdict.Findings {
-		concerned := j.edit.concerns(refOf(f.Change))
+		concerned := j.edit.concerns(f.StoredRef())
 		switch {
 		case f.Standing.Against():
 		case destroys(f.Kind):

@@ -28,7 +28,7 @@ func newPlanIndex(plan *tfplan.Plan, changes []tfplan.Change) *planIndex {
 		creates: map[string][]tfplan.Change{}, destroys: map[string][]tfplan.Change{},
 	}
 	for _, c := range changes {
-		ref := refOf(c)
+		ref := c.StoredRef()
 		if isStored(c) {
 			index.stored[ref] = c
 		} else {
@@ -48,7 +48,7 @@ func newPlanIndex(plan *tfplan.Plan, changes []tfplan.Change) *planIndex {
 
 // isStored reports a change that starts from an object of the state.
 func isStored(c tfplan.Change) bool {
-	return c.Kind != tfplan.KindCreate && !c.Importing && refOf(c) != statefile.Ref{}
+	return c.Kind != tfplan.KindCreate && !c.Importing && c.HasObject()
 }
 
 // counterpart is this plan's change to the object that c is about, which was at origin.
@@ -72,7 +72,7 @@ func (p *planIndex) valuesFor(c tfplan.Change, origin statefile.Ref) tfplan.Chan
 
 // moves reports whether this plan, which may be nil, moves c's object to the same address.
 func (p *planIndex) moves(c tfplan.Change) bool {
-	return p != nil && p.stored[refOf(c)].Address == c.Address
+	return p != nil && p.stored[c.StoredRef()].Address == c.Address
 }
 
 // compare settles the Added findings by what the plan before did to the same object.
@@ -81,7 +81,7 @@ func (j *judge) compare() {
 		if !isAdded(f) {
 			continue
 		}
-		ref := refOf(f.Change)
+		ref := f.StoredRef()
 		origin := j.edit.origin(ref)
 		was, planned := j.before.counterpart(f.Change, origin)
 		switch {
@@ -116,7 +116,7 @@ func (j *judge) lostByMove(ref statefile.Ref) bool {
 
 // compareHarmless judges a change that touches no infrastructure. Planned says that the plan before had one for the object.
 func (j *judge) compareHarmless(f Finding, planned bool) Finding {
-	ref := refOf(f.Change)
+	ref := f.StoredRef()
 	switch {
 	case planned:
 		f.Standing = Existing
@@ -164,7 +164,7 @@ func (j *judge) compareValues(f Finding, was tfplan.Change) Finding {
 	if !byValues(f.Kind) && f.Kind != tfplan.KindCreate && f.Kind != tfplan.KindOutputOnly {
 		return f
 	}
-	ref := refOf(f.Change)
+	ref := f.StoredRef()
 	var overwritten []string
 	var doubted Cause
 	for _, value := range j.verdict.Plan.Against(j.before.plan).Values(f.Change, was) {

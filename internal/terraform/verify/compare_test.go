@@ -33,7 +33,18 @@ func planned(kind tfplan.Kind, address string, values ...string) tfplan.Change {
 			panic(err)
 		}
 	}
-	return tfplan.Change{Kind: kind, Address: address, Values: change, Resource: &tfjson.ResourceChange{Change: change}}
+	c := tfplan.NewChange(kind, address, "")
+	c.Values = change
+	c.Resource = &tfjson.ResourceChange{Change: change}
+	return c
+}
+
+// movedFrom is c with a moved block that leads to its address.
+func movedFrom(previous string, c tfplan.Change) tfplan.Change {
+	moved := tfplan.NewChange(c.Kind, c.Address, previous)
+	moved.Values = c.Values
+	moved.Resource = c.Resource
+	return moved
 }
 
 // judged compares two plans' changes as Check does once it has both.
@@ -118,10 +129,10 @@ func TestAPlanIsComparedByObjectAndByValue(t *testing.T) {
 			plan{with(planned(replace, "t.b"), func(c *tfplan.Change) { c.Reason = "replace_because_tainted" })}, Expected,
 		},
 		"moved block made real": {
-			renamed, plan{with(grows("t.b", "2"), func(c *tfplan.Change) { c.PreviousAddress = "t.a" })}, plan{grows("t.b", "2")}, Verified,
+			renamed, plan{movedFrom("t.a", grows("t.b", "2"))}, plan{grows("t.b", "2")}, Verified,
 		},
 		"moved back by a block": {
-			renamed, nil, plan{with(planned(tfplan.KindMove, "t.a"), func(c *tfplan.Change) { c.PreviousAddress = "t.b" })}, NotVerified,
+			renamed, nil, plan{movedFrom("t.b", planned(tfplan.KindMove, "t.a"))}, NotVerified,
 		},
 		"edited value is overwritten": {stateOf("a A 7", "z Z 1"), plan{grows("t.a", "2")}, plan{planned(update, "t.a", `{"size":7}`, `{"size":2}`)}, NotVerified},
 
@@ -171,7 +182,9 @@ func TestAnEditAnswersForItsOwnCreatesAndUpdates(t *testing.T) {
 		"update t.size size": true, "update t.size tags": false, "update t.same size": false,
 	} {
 		words := strings.Fields(change)
-		if edit.causes(tfplan.Change{Kind: tfplan.Kind(words[0]), Address: words[1], Paths: words[2:]}) != want {
+		c := tfplan.NewChange(tfplan.Kind(words[0]), words[1], "")
+		c.Paths = words[2:]
+		if edit.causes(c) != want {
 			t.Errorf("%s: want %v", change, want)
 		}
 	}

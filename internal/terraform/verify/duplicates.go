@@ -15,7 +15,7 @@ func (j *judge) findDuplicates() {
 		if f.Kind != tfplan.KindCreate || f.Standing.Against() || f.Values == nil {
 			continue
 		}
-		candidates := forgotten[refOf(f.Change).Addr.Type]
+		candidates := forgotten[f.StoredAddr.Type]
 		if !j.affordsPairs(len(candidates)) {
 			j.doubt(MayDuplicate, f.Address)
 			continue
@@ -34,10 +34,10 @@ func (j *judge) findDuplicates() {
 		case best == equal && f.Standing != Intended:
 			f.Standing = Worse
 		case !j.Purpose.recorded():
-			j.doubt(MayDuplicate, f.Address+" for "+original.StoredAddress())
+			j.doubt(MayDuplicate, f.Address+" for "+original.StoredAddr.String())
 			continue
 		}
-		f.Duplicates = original.StoredAddress()
+		f.Duplicates = original.StoredAddr.String()
 		j.verdict.Findings[i] = f
 	}
 }
@@ -58,7 +58,7 @@ func (j *judge) forgotten() map[string][]tfplan.Change {
 	}
 	for _, f := range j.verdict.Findings {
 		if f.Kind == tfplan.KindForget && f.Standing == Intended {
-			add(refOf(f.Change))
+			add(f.StoredRef())
 		}
 	}
 	return byType

@@ -52,15 +52,6 @@ func parsed(relative *statefile.State, data []byte) *statefile.State {
 	return state
 }
 
-// refOf is where the state has a change's object. It is the zero Ref for an output.
-func refOf(c tfplan.Change) statefile.Ref {
-	if c.Kind == tfplan.KindOutputOnly {
-		return statefile.Ref{}
-	}
-	addr, _ := statefile.ParseAddr(c.StoredAddress()) // An action's address names no object either.
-	return statefile.Ref{Addr: addr, Deposed: c.Deposed}
-}
-
 // origin is where an object of the candidate was before. An added one was nowhere, but
 // takes the place of any that was at its address.
 func (e *edit) origin(ref statefile.Ref) statefile.Ref {
@@ -79,14 +70,14 @@ func (e *edit) concerns(ref statefile.Ref) bool {
 
 // doomed reports an object of the candidate that the next apply was bound to destroy.
 func (e *edit) doomed(c tfplan.Change) bool {
-	o := e.after.Object(refOf(c))
+	o := e.after.Object(c.StoredRef())
 	return c.Deposed != "" || o != nil && o.Tainted()
 }
 
 // causes recognises the planned changes that the edit accounts for with no plan to compare: the create
 // of an object that it removes, moves or gives other values, and the update of an attribute that it sets.
 func (e *edit) causes(c tfplan.Change) bool {
-	ref := refOf(c)
+	ref := c.StoredRef()
 	if c.Kind == tfplan.KindCreate {
 		displaces := func(change diff.ObjectChange) bool {
 			return change.Before != nil && (change.Kind != diff.Changed || len(change.Attributes) > 0)

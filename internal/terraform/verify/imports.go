@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfplan"
+	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
 // fillsImportTarget reports that the write puts an object in a resource that an import block names.
@@ -13,19 +13,18 @@ func (j *judge) fillsImportTarget() bool {
 	if len(plan.ImportTargets) == 0 || j.Purpose.recorded() {
 		return false
 	}
-	var filled []string
+	var filled []statefile.Addr
 	for ref := range j.edit.arrived {
 		if j.edit.before.Object(ref) == nil {
-			filled = append(filled, ref.Addr.String())
+			filled = append(filled, ref.Addr)
 		}
 	}
 	for _, c := range plan.Changes {
 		if c.PreviousAddress != "" && len(j.After.Files) > 0 {
-			filled = append(filled, c.Address)
+			filled = append(filled, c.Addr)
 		}
 	}
-	return slices.ContainsFunc(filled, func(address string) bool {
-		addr := refOf(tfplan.Change{Address: address}).Addr
+	return slices.ContainsFunc(filled, func(addr statefile.Addr) bool {
 		return slices.ContainsFunc(plan.ImportTargets, func(to string) bool { return strings.Contains(to, addr.Type+"."+addr.Name) })
 	})
 }

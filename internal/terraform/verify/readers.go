@@ -52,7 +52,7 @@ func (j *judge) arrivals() *arrivals {
 		was := j.before.stored[from]
 		create := j.before.unstored[to]
 		if was.Kind == tfplan.KindDestroy && create.Kind == tfplan.KindCreate && j.hasRival(was, create) {
-			a.uncertain = append(a.uncertain, refOf(create).Addr.Config().String())
+			a.uncertain = append(a.uncertain, create.StoredAddr.Config().String())
 		}
 	}
 	stored := slices.DeleteFunc(slices.Clone(j.edit.before.Objects()), func(o *statefile.Object) bool {
@@ -73,7 +73,7 @@ func (j *judge) moves() map[statefile.Ref]string {
 	}
 	for _, c := range j.verdict.Plan.Changes {
 		if c.PreviousAddress != "" && c.Deposed == "" && !j.before.moves(c) {
-			moved[j.edit.origin(refOf(c))] = c.Address
+			moved[j.edit.origin(c.StoredRef())] = c.Address
 		}
 	}
 	return moved
@@ -151,7 +151,7 @@ func (j *judge) reads(f Finding, path string, resources []string) bool {
 	if len(resources) == 0 {
 		return false
 	}
-	ref := refOf(f.Change)
+	ref := f.StoredRef()
 	module := ref.Addr.Config().Module
 	var references []string
 	if output, isOutput := strings.CutPrefix(f.Address, "output."); isOutput {

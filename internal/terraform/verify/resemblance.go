@@ -28,7 +28,7 @@ func (j *judge) resemblance(create, existing tfplan.Change) resemblance {
 	}
 	sameName := slices.Contains(same, "name")
 	// Defaults agree between any two objects, so only what the block sets is evidence.
-	if block := j.verdict.Plan.Block(refOf(create).Addr); block != nil {
+	if block := j.verdict.Plan.Block(create.StoredAddr); block != nil {
 		unset := func(name string) bool { return block.Expressions[name] == nil }
 		same = slices.DeleteFunc(same, unset)
 		different = slices.DeleteFunc(different, unset)
@@ -88,8 +88,8 @@ func (j *judge) fitsBlockBest(destroyed tfplan.Change, address string) bool {
 
 // hasRival reports that another block is as close to the object as create's is, or another object to that block.
 func (j *judge) hasRival(destroyed, create tfplan.Change) bool {
-	from := refOf(destroyed).Addr
-	to := refOf(create).Addr
+	from := destroyed.StoredAddr
+	to := create.StoredAddr
 	creates := j.before.creates[to.Type]
 	destroys := j.before.destroys[to.Type]
 	if create.Values == nil || destroyed.Values == nil || !j.affordsPairs(len(creates)+len(destroys)) {
@@ -101,13 +101,13 @@ func (j *judge) hasRival(destroyed, create tfplan.Change) bool {
 	// Instances of one block may be all alike. Then the key decides.
 	keepsKey := from.Key == to.Key
 	for _, other := range creates {
-		sibling := keepsKey && refOf(other).Addr.Resource() == to.Resource()
+		sibling := keepsKey && other.StoredAddr.Resource() == to.Resource()
 		if other.Address != create.Address && !isTaken(other) && rivals(j.resemblance(other, destroyed), own, sibling) {
 			return true
 		}
 	}
 	for _, other := range destroys {
-		sibling := keepsKey && refOf(other).Addr.Resource() == from.Resource()
+		sibling := keepsKey && other.StoredAddr.Resource() == from.Resource()
 		if other.Address != destroyed.Address && !isTaken(other) && rivals(j.resemblance(create, other), own, sibling) {
 			return true
 		}

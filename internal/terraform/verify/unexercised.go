@@ -20,8 +20,8 @@ func (j *judge) findUnexercised() {
 	gone := j.gone()
 	movedTo := map[statefile.Ref]statefile.Ref{}
 	for _, c := range j.verdict.Plan.Changes {
-		if addr, err := statefile.ParseAddr(c.Address); err == nil && c.PreviousAddress != "" {
-			movedTo[refOf(c)] = statefile.Ref{Addr: addr, Deposed: c.Deposed}
+		if c.Moves() {
+			movedTo[c.StoredRef()] = c.Ref()
 		}
 	}
 	rebound := map[statefile.Addr]bool{}
@@ -66,7 +66,7 @@ func (j *judge) gone() map[statefile.Ref]bool {
 	note := func(changes []tfplan.Change, kind tfplan.Kind) {
 		for _, c := range changes {
 			if c.Kind == kind {
-				gone[refOf(c)] = true
+				gone[c.StoredRef()] = true
 			}
 		}
 	}
@@ -82,7 +82,8 @@ func (j *judge) notFound(change diff.ObjectChange) {
 	switch {
 	case !isCurrent(change.After):
 	case change.Before == nil && j.Purpose.Receives:
-		lost := tfplan.Change{Address: address, Kind: tfplan.KindForget, Reason: reasonInTransit}
+		lost := tfplan.NewChange(tfplan.KindForget, address, "")
+		lost.Reason = reasonInTransit
 		j.verdict.Findings = append(j.verdict.Findings, Finding{Change: lost, Standing: Pending})
 	case j.Purpose.recorded():
 	case change.Before == nil, len(change.Attributes) > 0, change.Before.Provider() != change.After.Provider():

@@ -27,8 +27,10 @@ func changesOf(plan *tfplan.Plan, state *statefile.State) []tfplan.Change {
 	}
 	changes := slices.Clip(plan.Changes)
 	for _, o := range state.Objects() {
-		if addr := o.Addr(); isCurrent(o) && !seen[addr] {
-			changes = append(changes, tfplan.Change{Address: addr.String(), Kind: tfplan.KindForget, Reason: reasonUnread})
+		if isCurrent(o) && !seen[o.Addr()] {
+			dropped := tfplan.NewChange(tfplan.KindForget, o.Addr().String(), "")
+			dropped.Reason = reasonUnread
+			changes = append(changes, dropped)
 		}
 	}
 	return changes

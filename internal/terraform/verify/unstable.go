@@ -31,7 +31,7 @@ func (j *judge) excuseUnstable(ctx context.Context) error {
 		if len(f.OtherValues) == 0 {
 			continue
 		}
-		origin := j.edit.origin(refOf(f.Change))
+		origin := j.edit.origin(f.StoredRef())
 		first := j.before.valuesFor(f.Change, origin)
 		second := again.valuesFor(f.Change, origin)
 		var unstable []string
@@ -77,7 +77,7 @@ func (j *judge) mayReach(f Finding) bool {
 	if len(j.edit.changes) == 0 {
 		return false
 	}
-	ref := refOf(f.Change)
+	ref := f.StoredRef()
 	if o := j.edit.after.Object(ref); o != nil {
 		return j.edit.concerns(ref) || j.edit.concernsAny(o.Dependencies())
 	}
