@@ -25,6 +25,9 @@ const (
 	UnknownAccount     DoubtKind = "unknown_account"     // the search may have looked in the wrong place
 	ProvisionerCutOff  DoubtKind = "provisioner_cut_off" // an object may be half provisioned
 	ProvisionerRepeats DoubtKind = "provisioner_repeats" // a provisioner may run a second time
+	ActionCutOff       DoubtKind = "action_cut_off"      // an action may not have ended, and no apply will invoke it again
+	ActionRepeats      DoubtKind = "action_repeats"      // an action may run a second time
+	LostSecret         DoubtKind = "lost_secret"         // a generated secret may be in use, and no state has it
 	DestroysTainted    DoubtKind = "tainted"             // a tainted object would be replaced
 	DestroysNew        DoubtKind = "destroys_new"        // an object that the apply made would be destroyed
 )
@@ -95,6 +98,9 @@ func (q *inquiry) judge() (open, checked []Doubt) {
 		q.cutOffProvisioners(),
 		q.cutOffDestroys(),
 		q.repeatedProvisioners(),
+		q.cutOffActions(),
+		q.repeatedActions(),
+		q.lostSecrets(),
 		q.tainted(),
 		q.destroyedNewObjects(),
 	)

@@ -120,6 +120,53 @@ func TestEachDoubtPreventsSafe(t *testing.T) {
 	}
 }
 
+func TestWhatShowsThatAnActionEnded(t *testing.T) {
+	t.Parallel()
+	const (
+		started  = "Action started: action.run.it[0] (triggered by vm.a)\n"
+		complete = "Action complete: action.run.it[0] (triggered by vm.a)\n"
+		failed   = "Action failed: action.run.it[0] (triggered by vm.a) - exit status 1\n"
+		updated  = "vm.a: Modifying...\nvm.a: Modifications complete after 1s\n"
+		other    = "  # vm.b will be updated in-place\nPlan: 0 to add, 1 to change, 0 to destroy.\nvm.b: Modifying...\n"
+		inJSON   = `{"@level":"info","type":"action_complete","hook":{"action":{"addr":"action.run.it"},"lifecycle":{"resource":{"addr":"vm.a"}}}}` + "\n"
+	)
+	created := made("vm.a", "new")
+	for name, c := range map[string]struct {
+		event       tfconfig.Event
+		log, before string
+		ended       bool
+	}{
+		"nothing":                     {event: tfconfig.AfterCreate},
+		"only the creation":           {event: tfconfig.AfterCreate, log: created},
+		"its start":                   {event: tfconfig.AfterCreate, log: created + started},
+		"its failure":                 {event: tfconfig.AfterCreate, log: created + started + failed},
+		"its end":                     {event: tfconfig.AfterCreate, log: created + started + complete, ended: true},
+		"its end, in JSON":            {event: tfconfig.AfterCreate, log: created + inJSON, ended: true},
+		"its end before the creation": {event: tfconfig.AfterCreate, log: started + complete + created},
+		"an older object":             {event: tfconfig.AfterCreate, before: `{"id":"new"}`, ended: true},
+		"nothing of an update":        {event: tfconfig.AfterUpdate},
+		"only the update":             {event: tfconfig.AfterUpdate, log: updated},
+		"its end after the update":    {event: tfconfig.AfterUpdate, log: updated + started + complete, ended: true},
+		"a plan without the update":   {event: tfconfig.AfterUpdate, log: other, ended: true},
+		"the same values before":      {event: tfconfig.AfterUpdate, before: `{"id":"new"}`, ended: true},
+		"other values before":         {event: tfconfig.AfterUpdate, before: `{"id":"new","size":1}`},
+		"a change that waits for it":  {event: "before_create", ended: true},
+	} {
+		q, block := quietInquiry(t)
+		block.Triggers = []tfconfig.Trigger{{Event: c.event, Action: "action.run.it"}}
+		if c.log != "" {
+			q.Log = logOf(t, c.log)
+		}
+		if c.before != "" {
+			q.Before = func() *statefile.State { return stateOf(t, 0, "vm", `{"attributes":`+c.before+`}`) }
+		}
+		got := doubtsOf(q)
+		if ended := !slices.Contains(got, "action_cut_off vm.a"); ended != c.ended {
+			t.Errorf("%s: the doubts are %q", name, got)
+		}
+	}
+}
+
 func TestWorkspacesOfOneLineageAreToldApartByTheirObjects(t *testing.T) {
 	t.Parallel()
 	errored := &Errored{State: holding(t, "prod")}

@@ -137,7 +137,7 @@ func (q *inquiry) inputsBehindInstances() map[tfconfig.Input][]string {
 
 // leavesNoTrace reports a block whose objects, if never recorded, have left nothing behind.
 func leavesNoTrace(block *tfconfig.ResourceBlock) bool {
-	return existsOnlyInState("/"+block.Source) && !block.CreateProvisioner
+	return existsOnlyInState("/"+block.Source) && !block.CreateProvisioner && len(block.Triggers) == 0
 }
 
 // unplanned finds what the log shows the apply working on, at an address for which this plan has no such work.

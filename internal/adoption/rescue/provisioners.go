@@ -79,6 +79,15 @@ func (q *inquiry) leftAlone(addr statefile.Addr) bool {
 	return q.Log != nil && q.Log.WholePlan && q.Log.Planned[addr] == ""
 }
 
+// unmade has the addresses at which the search showed that the apply made nothing.
+func (q *inquiry) unmade() map[string]bool {
+	unmade := map[string]bool{}
+	for _, r := range q.recovery.Claims.Remaining {
+		unmade[r.Address] = r.Unmade
+	}
+	return unmade
+}
+
 // predates reports whether an earlier state, which may be nil, has this very object.
 func predates(o *statefile.Object, earlier *statefile.State) bool {
 	if earlier == nil {
@@ -142,10 +151,7 @@ func (q *inquiry) repeatedProvisioners() (doubts []Doubt) {
 		return nil
 	}
 	const check = "Check whether it ran, and that running it twice does no harm."
-	notStarted := map[string]bool{}
-	for _, r := range q.recovery.Claims.Remaining {
-		notStarted[r.Address] = r.Unmade
-	}
+	unmade := q.unmade()
 	for _, change := range q.plan.Changes {
 		if change.Resource == nil {
 			continue
@@ -153,7 +159,7 @@ func (q *inquiry) repeatedProvisioners() (doubts []Doubt) {
 		block := q.block(change.Addr)
 		creates := change.Kind == tfplan.KindCreate || change.Kind == tfplan.KindReplace
 		// Any other object would have been found, or is in doubt already.
-		unseen := existsOnlyInState(change.Resource.ProviderName) && !notStarted[change.Address] && !q.leftAlone(change.Addr)
+		unseen := existsOnlyInState(change.Resource.ProviderName) && !unmade[change.Address] && !q.leftAlone(change.Addr)
 		destroyed := destroyedBy(change, q.state)
 		switch {
 		case creates && block.CreateProvisioner && unseen:

@@ -68,10 +68,11 @@ func Prepare(ctx context.Context, runner *tfrun.Runner, request Request) (*Plan,
 		return nil, err
 	}
 	q := &inquiry{Evidence: request.Evidence, recovery: p, inputs: newKnownInputs(runner.Root(), p.State, plan)}
-	q.blocks, err = config.ResourceBlocks()
+	graph, err := config.Graph()
 	if err != nil {
 		return nil, err
 	}
+	q.blocks = graph.Resources
 	// An interrupted replacement leaves the old entry, and its successor has to be looked for.
 	search := request.Claim
 	search.Interrupted = &planmatch.Interrupted{IDs: loggedIDs(request.Log), Since: request.Since, UnknownInputs: q.unknownInputsOf}

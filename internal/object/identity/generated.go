@@ -11,10 +11,19 @@ import (
 
 // Generated reports whether an object is a value that its provider made up, such as a password
 // or a key. No real object stands behind it, so the state is its only copy.
-func Generated(o *statefile.Object) bool {
-	addr := o.Addr()
+func Generated(o *statefile.Object) bool { return generates(o.Addr()) }
+
+func generates(addr statefile.Addr) bool {
 	return addr.Mode == statefile.Managed && (strings.HasPrefix(addr.Type, "random_") ||
 		slices.Contains([]string{"tls_private_key", "tls_self_signed_cert", "tls_locally_signed_cert", "time_static"}, addr.Type))
+}
+
+// publicTypes generate a value that never serves as a secret.
+var publicTypes = []string{"random_pet", "random_integer", "random_shuffle", "time_static"}
+
+// GeneratesSecret reports whether the objects of a managed resource are generated values that may be secrets.
+func GeneratesSecret(addr statefile.Addr) bool {
+	return generates(addr) && !slices.Contains(publicTypes, addr.Type)
 }
 
 // Lost returns the generated objects among dropped whose value none of the kept ones holds.

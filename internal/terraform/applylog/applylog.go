@@ -17,7 +17,7 @@ import (
 // ErrNoApply means that a text has no line of an apply.
 var ErrNoApply = errors.New("the log holds no output of a Terraform or OpenTofu apply")
 
-// Status is how far a creation got.
+// Status is how far a creation, an update or an action got.
 type Status string
 
 // The statuses. An object may exist under any of them.
@@ -26,6 +26,9 @@ const (
 	Completed Status = "completed"
 	Failed    Status = "failed"
 )
+
+// Planned is the status of an update that the log does not show starting.
+const Planned Status = "planned"
 
 // Ref is what the log calls an object. It is zero if the log does not say.
 type Ref struct {
@@ -62,6 +65,13 @@ type Log struct {
 	Destroying []statefile.Addr
 	// WholePlan means that Planned lacks nothing that the last apply meant to make.
 	WholePlan bool
+	// Updates has how far each update in place got. One that was only planned has Planned.
+	Updates map[statefile.Addr]Status
+	// EveryUpdate means that Updates lacks nothing that the last apply meant to update.
+	EveryUpdate bool
+	// Actions has, by the address that triggered them, how far each action got, oldest first.
+	// It leaves out those that completed before the object's last creation or update began.
+	Actions map[statefile.Addr][]Action
 }
 
 // Addresses lists, in order, those at which a creation was planned or attempted.
@@ -98,7 +108,12 @@ func Parse(data []byte) (*Log, error) {
 		return nil, fmt.Errorf("the log cannot be read: %w", err)
 	}
 	p := parser{
-		log:        Log{Creations: map[statefile.Addr][]Creation{}, Planned: map[statefile.Addr]Intent{}},
+		log: Log{
+			Creations: map[statefile.Addr][]Creation{},
+			Planned:   map[statefile.Addr]Intent{},
+			Updates:   map[statefile.Addr]Status{},
+			Actions:   map[statefile.Addr][]Action{},
+		},
 		destroying: map[statefile.Addr][]destroy{},
 		planning:   map[statefile.Addr]Intent{},
 	}
@@ -134,6 +149,8 @@ type parser struct {
 	unstored   []attempt // the completed creations that no apply's end has counted, oldest first
 	// planning is the plan that is being read, and lastPlan the last one that ended.
 	planning, lastPlan map[statefile.Addr]Intent
+	// plannedUpdates counts those of the plan that is being read.
+	plannedUpdates int
 }
 
 // attempt is a place in Log.Creations.
@@ -145,10 +162,19 @@ type attempt struct {
 func (p *parser) startCreation(addr statefile.Addr) {
 	// Terraform starts an object's creation after its old destroys ended, or before new ones begin.
 	delete(p.destroying, addr)
+	p.dropCompletedActions(addr)
 	if p.lastPlan[addr] == "" {
 		p.log.WholePlan = false // This apply runs another plan.
 	}
 	p.log.Creations[addr] = append(p.log.Creations[addr], Creation{Status: Started})
+}
+
+func (p *parser) startUpdate(addr statefile.Addr) {
+	if p.log.Updates[addr] != Planned {
+		p.log.EveryUpdate = false // This apply runs another plan.
+	}
+	p.log.Updates[addr] = Started
+	p.dropCompletedActions(addr)
 }
 
 // ensureCreating covers a log whose beginning was cut off.
@@ -176,6 +202,7 @@ func (p *parser) endCreation(addr statefile.Addr, status Status, ref Ref) {
 func (p *parser) endApply(added int) {
 	p.sawApply = true
 	p.log.WholePlan = false
+	p.log.EveryUpdate = false
 	clear(p.log.Planned)
 	clear(p.planning)
 	clear(p.destroying)

@@ -3,6 +3,8 @@ package applylog
 import (
 	"encoding/json"
 	"strings"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/base/jsonspan"
 )
 
 type message struct {
@@ -12,7 +14,13 @@ type message struct {
 		Resource struct {
 			Addr string `json:"addr"`
 		} `json:"resource"`
-		Action  string `json:"action"`
+		// Action is a word for a step of a resource, and an object for a step of an action.
+		Action    json.RawMessage `json:"action"`
+		Lifecycle struct {
+			Resource struct {
+				Addr string `json:"addr"`
+			} `json:"resource"`
+		} `json:"lifecycle"`
 		IDKey   string `json:"id_key"`
 		IDValue string `json:"id_value"`
 	} `json:"hook"`
@@ -25,6 +33,7 @@ type message struct {
 	Changes struct {
 		Operation string `json:"operation"`
 		Add       int    `json:"add"`
+		Change    int    `json:"change"`
 	} `json:"changes"`
 }
 
@@ -43,8 +52,15 @@ func (p *parser) readJSON(line string) bool {
 	if m.Type == "planned_change" && makes {
 		p.planCreation(m.Change.Resource.Addr, m.Change.Action)
 	}
+	if m.Type == "planned_change" && m.Change.Action == "update" {
+		p.planUpdate(m.Change.Resource.Addr)
+	}
 	if m.Changes.Operation == "plan" {
-		p.endPlan(m.Changes.Add)
+		p.endPlan(m.Changes.Add, m.Changes.Change)
+	}
+	action := jsonspan.Value(m.Hook.Action)
+	if status, ok := jsonActions[m.Type]; ok {
+		p.noteAction(m.Hook.Lifecycle.Resource.Addr, Action{Address: action.Key("addr").Str(), Status: status})
 	}
 	addr, ok := managed(m.Hook.Resource.Addr)
 	if !ok || !strings.HasPrefix(m.Type, "apply_") {
@@ -55,7 +71,7 @@ func (p *parser) readJSON(line string) bool {
 	}
 	p.sawApply = true
 	ref := newRef(m.Hook.IDKey, m.Hook.IDValue)
-	switch m.Hook.Action + " " + m.Type {
+	switch action.Str() + " " + m.Type {
 	case "create apply_start":
 		p.startCreation(addr)
 	case "create apply_progress":
@@ -64,6 +80,10 @@ func (p *parser) readJSON(line string) bool {
 		p.endCreation(addr, Completed, ref)
 	case "create apply_errored":
 		p.endCreation(addr, Failed, ref)
+	case "update apply_start":
+		p.startUpdate(addr)
+	case "update apply_complete":
+		p.log.Updates[addr] = Completed
 	case "delete apply_start":
 		p.startDestroy(addr, destroy{Ref: ref})
 	case "delete apply_complete":

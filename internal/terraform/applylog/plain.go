@@ -11,7 +11,7 @@ import (
 
 var (
 	escape     = lazy.Regexp(`\x1b\[[0-9;?]*[A-Za-z]|\x1b[\]_][^\x07\x1b]*(?:\x07|\x1b\\)`)
-	step       = lazy.Regexp(`( \(deposed[^)]*\))?: (Creating\.\.\.|Still creating\.\.\.|Creation complete|Destroying\.\.\.|Destruction complete|Modifying\.\.\.)`)
+	step       = lazy.Regexp(`( \(deposed[^)]*\))?: (Creating\.\.\.|Still creating\.\.\.|Creation complete|Destroying\.\.\.|Destruction complete|Modifying\.\.\.|Modifications complete)`)
 	identifier = lazy.Regexp(`^(?: after \S+)? (?:\[([\w.]+)=(.*)\]|\(ID: (.*)\))$`)
 	diagnostic = lazy.Regexp(`(?:^|\s)(Error|Warning): `)
 	subject    = lazy.Regexp(`\bwith (\S.*),$`)
@@ -30,7 +30,7 @@ func withoutEscapes(line string) string {
 }
 
 func (p *parser) readPlain(line string) {
-	if p.readStep(line) || p.readPlainPlan(line) {
+	if p.readStep(line) || p.readPlainPlan(line) || p.readPlainAction(line) {
 		return
 	}
 	if m := diagnostic().FindStringSubmatch(line); m != nil {
@@ -74,6 +74,10 @@ func (p *parser) readStep(line string) bool {
 			p.startDestroy(addr, destroy{ref, m[2] >= 0})
 		case "Destruction complete":
 			p.endDestroy(addr)
+		case "Modifying...":
+			p.startUpdate(addr)
+		case "Modifications complete":
+			p.log.Updates[addr] = Completed
 		}
 		return true
 	}

@@ -21,9 +21,14 @@ type ResourceBlock struct {
 	// CreateProvisioner and DestroyProvisioner say when it runs provisioners.
 	CreateProvisioner, DestroyProvisioner bool
 	CreateBeforeDestroy                   bool
+	// Triggers are the actions that its lifecycle invokes.
+	Triggers []Trigger
 
 	scope *moduleScope
 	block *blockReferences
+	// provisioning has the references in its provisioners and its connection.
+	provisioning []hcl.Traversal
+	provider     Provider
 }
 
 // moduleScope is one module, as one call reaches it.
@@ -48,13 +53,28 @@ const (
 	outputsKey = "outputs"
 )
 
+// providerPrefix begins the key of a provider block, as in "provider.aws.west".
+const providerPrefix = "provider."
+
 // enabledArgument holds OpenTofu's lifecycle { enabled = … }, which acts as a count of one or none.
 const enabledArgument = "lifecycle.enabled"
 
-// ResourceBlocks reads the resource blocks of every module, by their addresses without keys.
-func (c *Config) ResourceBlocks() (map[statefile.Addr]*ResourceBlock, error) {
-	all := map[statefile.Addr]*ResourceBlock{}
-	return all, c.readScope(&moduleScope{}, nil, all)
+// Graph holds the blocks of every module, and the references among them.
+type Graph struct {
+	// Resources are by their addresses without keys. A removed block with a provisioner counts as one.
+	Resources map[statefile.Addr]*ResourceBlock
+
+	root *moduleScope
+}
+
+// Graph reads every module.
+func (c *Config) Graph() (*Graph, error) {
+	graph := &Graph{Resources: map[statefile.Addr]*ResourceBlock{}, root: &moduleScope{}}
+	err := c.readScope(graph.root, nil, graph.Resources)
+	if err != nil {
+		return nil, err
+	}
+	return graph, nil
 }
 
 func (c *Config) readScope(s *moduleScope, path []string, all map[statefile.Addr]*ResourceBlock) error {
@@ -96,7 +116,11 @@ func (c *Config) readScope(s *moduleScope, path []string, all map[statefile.Addr
 var referencesSchema = &hcl.BodySchema{Blocks: []hcl.BlockHeaderSchema{
 	{Type: "resource", LabelNames: []string{"type", "name"}},
 	{Type: "data", LabelNames: []string{"type", "name"}},
+	{Type: "ephemeral", LabelNames: []string{"type", "name"}},
+	{Type: "action", LabelNames: []string{"type", "name"}},
+	{Type: "provider", LabelNames: []string{"name"}},
 	{Type: "module", LabelNames: []string{"name"}},
+	{Type: "removed"},
 	{Type: "output", LabelNames: []string{"name"}},
 	{Type: "locals"},
 }}
@@ -115,8 +139,13 @@ func (s *moduleScope) readBlock(block *hcl.Block, module *Module, all map[statef
 		s.add(outputsKey, map[string][]hcl.Traversal{block.Labels[0]: referencesOf(block.Body)["value"]})
 	case "module":
 		s.add("module."+block.Labels[0], ownReferences(block.Body))
-	case "data":
-		s.add("data."+block.Labels[0]+"."+block.Labels[1], ownReferences(block.Body))
+	case "data", "ephemeral", "action":
+		s.add(block.Type+"."+block.Labels[0]+"."+block.Labels[1], ownReferences(block.Body))
+	case "provider":
+		ref := ProviderRef{Name: block.Labels[0], Alias: constant(arguments(block.Body)["alias"])}
+		s.add(providerPrefix+ref.String(), referencesOf(block.Body))
+	case "removed":
+		s.readRemoved(block, all)
 	case "resource":
 		key := block.Labels[0] + "." + block.Labels[1]
 		s.add(key, ownReferences(block.Body))
@@ -128,7 +157,25 @@ func (s *moduleScope) readBlock(block *hcl.Block, module *Module, all map[statef
 		if outline := module.Resources[key]; outline != nil {
 			provider, _ := module.Provider(outline.Provider) // With an error it has no Source.
 			all[addr].Source = provider.Source
+			all[addr].provider = provider
 		}
+	}
+}
+
+// readRemoved takes in the provisioners that run when the objects of a deleted block are destroyed.
+func (s *moduleScope) readRemoved(block *hcl.Block, all map[statefile.Addr]*ResourceBlock) {
+	address := endsOf(block).From
+	if s.address != "" {
+		address = string(s.address) + "." + address
+	}
+	addr, err := statefile.ParseAddr(address)
+	if err != nil || addr.IsModule() {
+		return
+	}
+	removed := &ResourceBlock{scope: s}
+	removed.readMeta(block.Body)
+	if removed.DestroyProvisioner {
+		all[addr.Config()] = removed
 	}
 }
 
@@ -151,7 +198,11 @@ func (r *ResourceBlock) readMeta(body hcl.Body) {
 			onDestroy := when != nil && (hcl.ExprAsKeyword(when.Expr) == "destroy" || constant(when) == "destroy")
 			r.DestroyProvisioner = r.DestroyProvisioner || onDestroy
 			r.CreateProvisioner = r.CreateProvisioner || !onDestroy
+			r.provisioning = append(r.provisioning, allReferences(block.Body)...)
+		case "connection":
+			r.provisioning = append(r.provisioning, allReferences(block.Body)...)
 		case "lifecycle":
+			r.Triggers = append(r.Triggers, triggersIn(block.Body)...)
 			if setting := args["create_before_destroy"]; setting != nil {
 				value, _ := setting.Expr.Value(nil)
 				r.CreateBeforeDestroy = !value.RawEquals(cty.False)
@@ -190,8 +241,12 @@ func referencesOf(body hcl.Body) map[string][]hcl.Traversal {
 		if name == "dynamic" && len(block.Labels) > 0 {
 			name = block.Labels[0]
 		}
-		inner := slices.Collect(maps.Values(referencesOf(block.Body)))
-		references[name] = append(references[name], slices.Concat(inner...)...)
+		references[name] = append(references[name], allReferences(block.Body)...)
 	}
 	return references
+}
+
+func allReferences(body hcl.Body) []hcl.Traversal {
+	byArgument := slices.Collect(maps.Values(referencesOf(body)))
+	return slices.Concat(byArgument...)
 }

@@ -57,6 +57,9 @@ type tracedArgument struct {
 type tracer struct {
 	seen  map[tracedArgument]bool
 	found []Input
+	reads []Read
+	// stopsAtResources leaves out what the managed resources that are read draw on themselves.
+	stopsAtResources bool
 }
 
 func (t *tracer) sorted() []Input {
@@ -116,16 +119,36 @@ func (t *tracer) follow(s *moduleScope, block *blockReferences, names []string) 
 			t.found = append(t.found, Input{Data: statefile.Addr{Module: s.address, Mode: statefile.Data, Type: names[1], Name: names[2]}})
 			t.wholeBlock(s, s.blocks[strings.Join(names[:3], ".")])
 		}
+	case "ephemeral":
+		if len(names) > 2 {
+			t.wholeBlock(s, s.blocks[strings.Join(names[:3], ".")])
+		}
 	default:
-		resource := s.blocks[names[0]+"."+names[1]]
-		if len(names) == 2 {
-			t.repetition(s, resource)
-			return
-		}
-		t.argument(s, resource, names[2])
-		if names[0] == "terraform_data" && names[2] == "output" {
-			t.argument(s, resource, "input")
-		}
+		t.resource(s, names)
+	}
+}
+
+// resource follows a reference that begins with a managed resource's type and name.
+func (t *tracer) resource(s *moduleScope, names []string) {
+	block := s.blocks[names[0]+"."+names[1]]
+	if block == nil {
+		return
+	}
+	read := Read{Resource: statefile.Addr{Module: s.address, Mode: statefile.Managed, Type: names[0], Name: names[1]}}
+	if len(names) > 2 {
+		read.Attribute = names[2]
+	}
+	t.reads = append(t.reads, read)
+	if t.stopsAtResources {
+		return
+	}
+	if read.Attribute == "" {
+		t.repetition(s, block)
+		return
+	}
+	t.argument(s, block, read.Attribute)
+	if read.Resource.Type == "terraform_data" && read.Attribute == "output" {
+		t.argument(s, block, "input")
 	}
 }
 

@@ -53,13 +53,13 @@ resource "x_net" "a" {
 	if err != nil {
 		t.Fatal(err)
 	}
-	blocks, err := config.ResourceBlocks()
+	graph, err := config.Graph()
 	if err != nil {
 		t.Fatal(err)
 	}
 	block := func(address string) *tfconfig.ResourceBlock {
 		addr, _ := statefile.ParseAddr(address)
-		return blocks[addr.Config()]
+		return graph.Resources[addr.Config()]
 	}
 	net := block("x_net.a")
 	vm := block(`module.app["one"].x_vm.a`)
