@@ -113,6 +113,8 @@ func Doubt(doubt verify.Doubt) string {
 		return "a value of " + subjects + " differs in every plan, which may hide a change to it"
 	case verify.UnknownValue:
 		return "a value of " + subjects + " is known only after apply, which may hide a change to it"
+	case verify.HiddenUse:
+		return subjects + " may get another value from this change, which no plan shows"
 	case verify.OtherAssertion:
 		return subjects + " fails with another message than before"
 	case verify.Pairing:

@@ -83,12 +83,12 @@ func (p *Plan) ArgumentReferences(addr statefile.Addr, path string) []string {
 }
 
 // MayDrawOn reports whether some planned change uses a value of a resource, which is named without keys.
-func (p *Plan) MayDrawOn(resource string) bool {
+func (p *Plan) MayDrawOn(resource statefile.Addr) bool {
 	if !p.madeSince("1.2.0") {
 		return true // Older plans do not say.
 	}
 	return slices.ContainsFunc(p.JSON.RelevantAttributes, func(used tfjson.ResourceAttribute) bool {
 		addr, err := statefile.ParseAddr(used.Resource)
-		return err != nil || addr.Config().String() == resource
+		return err != nil || addr.Config() == resource
 	})
 }

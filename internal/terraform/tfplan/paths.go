@@ -149,6 +149,16 @@ func stepOf(element any) (step, bool) {
 	return step{}, false
 }
 
+// PlansNullIn reports whether an attribute is planned as null, or holds a null. One that is unknown is neither.
+func (c Change) PlansNullIn(attribute string) bool {
+	if c.Values == nil {
+		return false
+	}
+	values, _ := c.Values.After.(map[string]any)
+	value, known := values[attribute]
+	return known && anyLeaf(value, func(leaf any) bool { return leaf == nil })
+}
+
 func anyLeaf(value any, matches func(leaf any) bool) bool {
 	switch v := value.(type) {
 	case map[string]any:

@@ -200,6 +200,9 @@ func (j *judge) judgeByPlanBefore(ctx context.Context) error {
 		if err := j.excuseUnstable(ctx); err != nil {
 			return err
 		}
+		if err := j.findHiddenUses(ctx); err != nil {
+			return err
+		}
 	case refused(ctx, err):
 		j.judgeAlone()
 	default:

@@ -89,6 +89,9 @@ func (j *judge) compare() {
 			f.Standing = Worse
 		case f.Kind == tfplan.KindMove, f.Kind == tfplan.KindSensitivityOnly, f.Kind == tfplan.KindImport:
 			f = j.compareHarmless(f, planned)
+		case j.keepsHalfOfReplacement(f, was):
+			f.Standing = Intended
+			f = j.compareValues(f, j.before.stored[ref])
 		case !planned:
 		case f.Reason == "replace_because_tainted" && was.Kind == tfplan.KindDestroy && j.before.unstored[f.Address].Kind == tfplan.KindCreate:
 			// The same destroy and create as before, and no sign of a wrong block.
@@ -105,6 +108,21 @@ func (j *judge) compare() {
 		}
 		j.verdict.Findings[i] = f
 	}
+}
+
+// keepsHalfOfReplacement reports what is left of a replacement once the write has put shifted keys right.
+// Was is what the plan before did to the finding's object.
+func (j *judge) keepsHalfOfReplacement(f Finding, was tfplan.Change) bool {
+	switch f.Kind {
+	case tfplan.KindDestroy:
+		// The object was to be destroyed anyway, and the one that takes its address needs no change.
+		return was.Kind == tfplan.KindReplace && storedID(f.Change) == storedID(was) && j.isSettled(was)
+	case tfplan.KindCreate:
+		// An object was to be made here anyway, and the one that leaves needs no change where it goes.
+		replaced := j.before.stored[f.Ref()]
+		return replaced.Kind == tfplan.KindReplace && j.edit.after.Object(f.Ref()) == nil && j.isSettled(replaced)
+	}
+	return false
 }
 
 // lostByMove reports an object that was moved here, and that the refresh found before but does not now.
@@ -220,13 +238,16 @@ func identical(a, b tfplan.Change) bool {
 }
 
 // storedID is the ID of the object that a change starts from, or "".
-func storedID(c tfplan.Change) string {
+func storedID(c tfplan.Change) string { return storedText(c, "id") }
+
+// storedText is a string attribute of the object that a change starts from, or "".
+func storedText(c tfplan.Change, attribute string) string {
 	if c.Resource == nil || c.Resource.Change == nil {
 		return ""
 	}
 	values, _ := c.Resource.Change.Before.(map[string]any)
-	id, _ := values["id"].(string)
-	return id
+	text, _ := values[attribute].(string)
+	return text
 }
 
 // covers reports whether every path is one of outer, or lies inside one.

@@ -153,6 +153,29 @@ func TestAPlanIsComparedByObjectAndByValue(t *testing.T) {
 			forgotten, plan{planned(destroy, "t.a", `{"name":"db","size":1}`), planned(create, "t.b", `null`, `{"name":"web","size":1}`)},
 			plan{planned(create, "t.b", `null`, `{"name":"web","size":1}`)}, Verified,
 		},
+		"forgotten, and its ID in an edited block": {
+			forgotten, plan{planned(destroy, "t.a", `{"id":"A","mount":"A","x":1,"y":1}`), planned(create, "t.b", `null`, `{"mount":"A","x":2,"y":2}`, `{"id":true}`)},
+			plan{planned(create, "t.b", `null`, `{"mount":"A","x":2,"y":2}`, `{"id":true}`)}, NotVerified,
+		},
+		"forgotten, and its file in an edited block": {
+			forgotten, plan{planned(destroy, "t.a", `{"filename":"f","x":1,"y":1}`), planned(create, "t.b", `null`, `{"filename":"f","x":2,"y":2}`)},
+			plan{planned(create, "t.b", `null`, `{"filename":"f","x":2,"y":2}`)}, NotVerified,
+		},
+		"shift after a removal": {
+			stateOf("a Z 1", "z A 1"), plan{planned(replace, "t.a", `{"id":"A"}`), planned(destroy, "t.z", `{"id":"Z"}`)},
+			plan{planned(destroy, "t.z", `{"id":"A"}`)}, Expected,
+		},
+		"shift that spares nothing": {
+			stateOf("a Z 1", "z A 1"), plan{planned(replace, "t.a", `{"id":"A"}`), planned(destroy, "t.z", `{"id":"Z"}`)},
+			plan{planned(replace, "t.a", `{"id":"Z"}`), planned(destroy, "t.z", `{"id":"A"}`)}, Failed,
+		},
+		"replaced, and moved to nowhere": {
+			renamed, plan{planned(replace, "t.a", `{"id":"A"}`)}, plan{planned(create, "t.a"), planned(destroy, "t.b", `{"id":"A"}`)}, Failed,
+		},
+		"shift after an insertion": {
+			renamed, plan{planned(replace, "t.a", `{"x":1}`, `{"x":2}`), planned(create, "t.b", `null`, `{"x":1}`)},
+			plan{planned(create, "t.a", `null`, `{"x":2}`)}, Expected,
+		},
 		"one ID twice": {stateOf("a Z 1", "z Z 1"), nil, nil, Failed},
 
 		"scratch path, untouched": {renamed, plan{inScratch("t.z")}, plan{inScratch("t.z")}, Verified},

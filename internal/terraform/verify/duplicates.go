@@ -1,6 +1,8 @@
 package verify
 
 import (
+	"slices"
+
 	"github.com/tfsurgeon/tfsurgeon/diff"
 	"github.com/tfsurgeon/tfsurgeon/internal/object/identity"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfplan"
@@ -23,7 +25,8 @@ func (j *judge) findDuplicates() {
 		best := distinct
 		var original tfplan.Change
 		for _, candidate := range candidates {
-			if found := j.resemblance(f.Change, candidate).likeness; found > best {
+			found := j.likenessToForgotten(f.Change, candidate)
+			if found > best {
 				best = found
 				original = candidate
 			}
@@ -40,6 +43,50 @@ func (j *judge) findDuplicates() {
 		f.Duplicates = original.StoredAddr.String()
 		j.verdict.Findings[i] = f
 	}
+}
+
+// likenessToForgotten goes by the values and, where they settle nothing, by what reads the two.
+func (j *judge) likenessToForgotten(create, forgotten tfplan.Change) likeness {
+	r := j.resemblance(create, forgotten)
+	if r.likeness == distinct && !r.otherName && j.takesOverReader(create, forgotten) {
+		return similar
+	}
+	return r.likeness
+}
+
+// takesOverReader reports that something which used a forgotten object now reads the block of a create, as after a rename.
+func (j *judge) takesOverReader(create, forgotten tfplan.Change) bool {
+	oldBlock := forgotten.StoredAddr.Config()
+	newBlock := create.Addr.Config()
+	stored := j.edit.before.Object(forgotten.StoredRef())
+	if oldBlock == newBlock || stored == nil {
+		return false // The readers of one block do not tell its instances apart.
+	}
+	if !j.affordsPairs(len(j.verdict.Findings)) {
+		return true
+	}
+	names := namesOf([]*statefile.Object{stored})
+	for _, f := range j.verdict.Findings {
+		paths := f.Paths
+		if f.Kind == tfplan.KindOutputOnly {
+			paths = []string{""}
+		}
+		if f.Values == nil || len(paths) == 0 {
+			continue
+		}
+		usedOld := len(mentions(f.Values.Before, names)) > 0 || j.dependedOn(f, oldBlock)
+		readsNew := func(path string) bool { return j.reads(f, path, []statefile.Addr{newBlock}) }
+		if usedOld && slices.ContainsFunc(paths, readsNew) {
+			return true
+		}
+	}
+	return false
+}
+
+// dependedOn reports whether the state before records that a finding's object depends on a resource.
+func (j *judge) dependedOn(f Finding, resource statefile.Addr) bool {
+	o := j.edit.before.Object(j.edit.origin(f.StoredRef()))
+	return o != nil && slices.Contains(o.Dependencies(), resource.String())
 }
 
 // forgotten has, by type, what the plan before did to each object that the write or its removed blocks let go.

@@ -88,6 +88,7 @@ const (
 	ScratchPath     Cause = "scratch-path"
 	Unstable        Cause = "unstable-value"
 	UnknownValue    Cause = "unknown-value"
+	HiddenUse       Cause = "hidden-use"
 	OtherAssertion  Cause = "other-assertion"
 	Pairing         Cause = "uncertain-pairing"
 	OtherVariables  Cause = "other-variables"

@@ -20,9 +20,9 @@ type arrivals struct {
 	// names are those of these objects, and of all others of the same types.
 	names []name
 	// uncertain are the resources that got an object which another block, or another object, fits as well.
-	uncertain []string
+	uncertain []statefile.Addr
 	// displaced are the resources in which an instance is now another object, or has other values.
-	displaced []string
+	displaced []statefile.Addr
 }
 
 // arrivals needs the plan before. It is worked out on first use.
@@ -44,7 +44,7 @@ func (j *judge) arrivals() *arrivals {
 		}
 		wasOccupied := j.edit.before.Object(change.After.Ref()) != nil
 		if wasOccupied && (change.Kind != diff.Changed || len(change.Attributes) > 0) {
-			a.displaced = append(a.displaced, change.After.Addr().Config().String())
+			a.displaced = append(a.displaced, change.After.Addr().Config())
 		}
 	}
 	for from, to := range a.moved {
@@ -52,7 +52,7 @@ func (j *judge) arrivals() *arrivals {
 		was := j.before.stored[from]
 		create := j.before.unstored[to]
 		if was.Kind == tfplan.KindDestroy && create.Kind == tfplan.KindCreate && j.hasRival(was, create) {
-			a.uncertain = append(a.uncertain, create.StoredAddr.Config().String())
+			a.uncertain = append(a.uncertain, create.Addr.Config())
 		}
 	}
 	stored := slices.DeleteFunc(slices.Clone(j.edit.before.Objects()), func(o *statefile.Object) bool {
@@ -147,7 +147,7 @@ func (j *judge) hidesWrite(f Finding, value tfplan.Value) bool {
 }
 
 // reads reports whether the expression that sets a finding's value at path may use one of these resources.
-func (j *judge) reads(f Finding, path string, resources []string) bool {
+func (j *judge) reads(f Finding, path string, resources []statefile.Addr) bool {
 	if len(resources) == 0 {
 		return false
 	}
@@ -168,7 +168,7 @@ func (j *judge) reads(f Finding, path string, resources []string) bool {
 		}
 		addr, err := statefile.ParseAddr(reference)
 		addr.Module = module
-		if err == nil && slices.Contains(resources, addr.Config().String()) {
+		if err == nil && slices.Contains(resources, addr.Config()) {
 			return true
 		}
 	}

@@ -2,6 +2,7 @@ package verify
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfplan"
 )
@@ -18,26 +19,35 @@ const (
 type resemblance struct {
 	likeness    likeness
 	differences int
+	// otherName means that the block names another object, whatever else agrees.
+	otherName bool
 }
 
 func (j *judge) resemblance(create, existing tfplan.Change) resemblance {
 	same, different := tfplan.Likeness(create, existing)
 	r := resemblance{differences: len(different)}
-	if slices.ContainsFunc(different, namesObject(existing)) || differInKubernetesName(create, existing) {
+	plannedName := kubernetesName(create.Values.After)
+	storedName := kubernetesName(existing.Values.Before)
+	otherKubernetesName := plannedName != "" && plannedName != storedName
+	if otherKubernetesName || slices.ContainsFunc(different, namesObject(existing)) {
+		r.otherName = true
 		return r
 	}
-	sameName := slices.Contains(same, "name")
+	sameName := plannedName != "" || slices.Contains(same, "name")
+
 	// Defaults agree between any two objects, so only what the block sets is evidence.
-	if block := j.verdict.Plan.Block(create.StoredAddr); block != nil {
+	block := j.verdict.Plan.Block(create.Addr)
+	if block != nil {
 		unset := func(name string) bool { return block.Expressions[name] == nil }
 		same = slices.DeleteFunc(same, unset)
 		different = slices.DeleteFunc(different, unset)
 	}
+	samePlace := slices.ContainsFunc(same, locatesObject(existing))
 	mostlySame := len(same) > 0 && len(same) >= len(different)
 	switch {
 	case r.differences == 0 && len(same) > 0:
 		r.likeness = equal
-	case r.differences == 0, sameName, mostlySame:
+	case r.differences == 0, sameName, samePlace, mostlySame:
 		r.likeness = similar
 	}
 	return r
@@ -45,27 +55,37 @@ func (j *judge) resemblance(create, existing tfplan.Change) resemblance {
 
 // namesObject recognises the attributes that say which object a change starts from, as a bucket's name does.
 func namesObject(c tfplan.Change) func(attribute string) bool {
-	values, _ := c.Values.Before.(map[string]any)
 	id := storedID(c)
 	return func(attribute string) bool {
-		text, _ := values[attribute].(string)
-		return attribute == "name" || (text != "" && text == id)
+		text := storedText(c, attribute)
+		isID := text != "" && text == id
+		return attribute == "name" || isID
 	}
 }
 
-func differInKubernetesName(create, existing tfplan.Change) bool {
-	nameIn := func(values any) string {
-		object, _ := values.(map[string]any)
-		blocks, _ := object["metadata"].([]any)
-		if len(blocks) != 1 {
-			return ""
+// locatesObject recognises the attributes in which two objects can hardly agree: the ID, its last part, and a path.
+func locatesObject(c tfplan.Change) func(attribute string) bool {
+	id := storedID(c)
+	lastPart := id[strings.LastIndexAny(id, "/:")+1:]
+	return func(attribute string) bool {
+		text := storedText(c, attribute)
+		if text == "" {
+			return false
 		}
-		metadata, _ := blocks[0].(map[string]any)
-		text, _ := metadata["name"].(string)
-		return text
+		return text == id || text == lastPart || attribute == "filename" || attribute == "path"
 	}
-	planned := nameIn(create.Values.After)
-	return planned != "" && planned != nameIn(existing.Values.Before)
+}
+
+// kubernetesName is metadata.name, or "".
+func kubernetesName(values any) string {
+	object, _ := values.(map[string]any)
+	blocks, _ := object["metadata"].([]any)
+	if len(blocks) != 1 {
+		return ""
+	}
+	metadata, _ := blocks[0].(map[string]any)
+	text, _ := metadata["name"].(string)
+	return text
 }
 
 // mostPairs bounds the search among creates, which is quadratic. Past it, nothing more is taken as shown.
