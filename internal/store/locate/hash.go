@@ -47,13 +47,13 @@ func readings(value cty.Value, recorded json.RawMessage) []cty.Value {
 	var nested settings
 	switch {
 	case value.IsNull() && isBlockList:
-		return []cty.Value{cty.EmptyTupleVal, cty.NullVal(cty.String)}
+		return []cty.Value{cty.ListValEmpty(cty.String), cty.NullVal(cty.String)}
 	case value.IsNull():
 		return []cty.Value{cty.NullVal(cty.String)}
 	case value.Type().IsObjectType() && len(blocks) == 1 && isBlockList:
 		var lists []cty.Value
 		for _, object := range objectReadings(value.AsValueMap(), blocks[0]) {
-			lists = append(lists, cty.TupleVal([]cty.Value{object}))
+			lists = append(lists, cty.ListVal([]cty.Value{object}))
 		}
 		return lists
 	case value.Type().IsObjectType() && json.Unmarshal(recorded, &nested) == nil:
