@@ -4,6 +4,7 @@ package scratchdir
 
 import (
 	"errors"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -37,16 +38,17 @@ func Make() (string, error) {
 	if err != nil {
 		return "", err
 	}
-	marker, err := os.OpenFile(filepath.Join(dir, markerName), os.O_RDWR|os.O_CREATE|os.O_EXCL, 0o600)
-	if err != nil {
+	marker := filepath.Join(dir, markerName)
+	if err := os.WriteFile(marker, nil, 0o600); err != nil {
 		return "", errors.Join(err, Remove(dir))
 	}
-	markers.Store(filepath.Base(dir), marker)
-	claimed := liveness.Claim(marker) == nil
-	if !claimed {
+	claim := liveness.Claim(marker)
+	if claim == nil {
 		return dir, nil
 	}
-	if _, err := marker.WriteString("claimed\n"); err != nil {
+	markers.Store(filepath.Base(dir), claim)
+	// A size says that the marker was claimed. Windows would refuse a write to the locked byte.
+	if err := os.Truncate(marker, 1); err != nil {
 		return "", errors.Join(err, Remove(dir))
 	}
 	return dir, nil
@@ -63,8 +65,8 @@ func Remove(dir string) error {
 			err = errors.Join(err, os.RemoveAll(filepath.Join(dir, entry.Name())))
 		}
 	}
-	if marker, ours := markers.LoadAndDelete(filepath.Base(dir)); ours {
-		_ = marker.(*os.File).Close() // Only the claim mattered.
+	if claim, ours := markers.LoadAndDelete(filepath.Base(dir)); ours {
+		_ = claim.(io.Closer).Close() // It also ends with the process.
 	}
 	if err != nil {
 		return err
@@ -95,7 +97,7 @@ func Sweep() error {
 
 func isAbandoned(dir string) bool {
 	folder, err := os.Lstat(dir)
-	if err != nil || !folder.IsDir() || !liveness.IsUser(folder) {
+	if err != nil || !folder.IsDir() || !isOurs(folder) {
 		return false
 	}
 	path := filepath.Join(dir, markerName)

@@ -1,6 +1,7 @@
 package scratchdir
 
 import (
+	"io"
 	"os"
 	"path/filepath"
 	"testing"
@@ -31,7 +32,7 @@ func TestSweepRemovesOnlyWhatNoProcessOwns(t *testing.T) {
 	must(err)
 	must(os.WriteFile(filepath.Join(dead, "terraform.tfstate"), []byte("{}"), 0o600))
 	marker, _ := markers.Load(filepath.Base(dead))
-	must(marker.(*os.File).Close()) // The end of its process would do so.
+	must(marker.(io.Closer).Close()) // The end of its process would do so.
 
 	stays := map[string]bool{
 		live: true, dead: false,

@@ -37,7 +37,7 @@ func Find(ctx context.Context, sess *session.Session, target locate.Target) (Fou
 	}
 	found := Found{Target: target, sess: sess, keeper: keeper}
 	for _, lock := range held {
-		found.Locks = append(found.Locks, backend.Judge(lock))
+		found.Locks = append(found.Locks, backend.WithLiveness(lock))
 	}
 	// A mistyped URL is not locked either.
 	if len(held) == 0 && target.MustExist {

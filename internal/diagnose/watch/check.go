@@ -108,7 +108,7 @@ func Writer(ctx context.Context, store backend.Store) string {
 	// A read-only role may see the state and not its locks.
 	locks, _ := keeper.Locks(ctx)
 	for _, lock := range locks {
-		switch lock = backend.Judge(lock); {
+		switch lock = backend.WithLiveness(lock); {
 		case lock.Leftover, lock.Liveness == backend.Dead:
 		case lock.Holder == nil:
 			return "the state is locked"

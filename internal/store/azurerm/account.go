@@ -74,7 +74,8 @@ func (a *account) connect(ctx context.Context) (*container.Client, error) {
 	}
 	var credential azcore.TokenCredential
 	if !a.hasKeyOrToken() || a.lookUpEndpoint {
-		if credential, err = a.identity.credential(env, a.http(), a.metadataHost != ""); err != nil {
+		credential, err = a.identity.credential(env, a.http(), a.metadataHost != "")
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -98,7 +99,7 @@ func (a *account) connect(ctx context.Context) (*container.Client, error) {
 	var listed struct {
 		Keys []struct{ Value, Permissions string }
 	}
-	if err := manage(ctx, a, env, credential, http.MethodPost, "/listKeys", &listed); err != nil {
+	if err := askResourceManager(ctx, a, env, credential, http.MethodPost, "/listKeys", &listed); err != nil {
 		return nil, fmt.Errorf("fetching the key of storage account %q: %w", a.name, err)
 	}
 	for _, key := range listed.Keys {
@@ -122,7 +123,7 @@ func (a *account) findEndpoint(ctx context.Context, env environment, credential 
 	var found struct {
 		Properties struct{ PrimaryEndpoints struct{ Blob string } }
 	}
-	err := manage(ctx, a, env, credential, http.MethodGet, "", &found)
+	err := askResourceManager(ctx, a, env, credential, http.MethodGet, "", &found)
 	switch {
 	case rest.Status(err) == http.StatusForbidden && !a.lookUpEndpoint:
 		return usual, nil // OpenTofu does not ask, so its role may only list keys.
@@ -149,8 +150,8 @@ func (a *account) withKey(endpoint, key string) (*container.Client, error) {
 	return container.NewClientWithSharedKeyCredential(a.containerURL(endpoint), credential, a.options())
 }
 
-// manage asks Resource Manager about the account.
-func manage[T any](ctx context.Context, a *account, env environment, credential azcore.TokenCredential, method, action string, into *T) error {
+// askResourceManager asks Resource Manager about the account.
+func askResourceManager[T any](ctx context.Context, a *account, env environment, credential azcore.TokenCredential, method, action string, into *T) error {
 	if a.group == "" {
 		return errors.New("resource_group_name is not set")
 	}

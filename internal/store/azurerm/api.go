@@ -78,8 +78,8 @@ func value[T any](pointer *T) (v T) {
 	return v
 }
 
-// only limits a request to a lease and to an ETag, each unless it is empty.
-func only(leaseID string, etag azcore.ETag) *blob.AccessConditions {
+// accessConditions limits a request to a lease and to an ETag, each unless it is empty.
+func accessConditions(leaseID string, etag azcore.ETag) *blob.AccessConditions {
 	conditions := &blob.AccessConditions{}
 	if leaseID != "" {
 		conditions.LeaseAccessConditions = &blob.LeaseAccessConditions{LeaseID: &leaseID}

@@ -80,7 +80,7 @@ func (s site) sasToken(permissions string) string {
 func (s site) tamper(data []byte) {
 	lock, p, err := s.store(nil).inspect(s.t.Context())
 	must(s.t, err)
-	s.put(testKey, data, &blockblob.UploadOptions{Metadata: p.metadata, AccessConditions: only(value(lock).ID, "")})
+	s.put(testKey, data, &blockblob.UploadOptions{Metadata: p.metadata, AccessConditions: accessConditions(value(lock).ID, "")})
 }
 
 func (s site) put(name string, data []byte, options *blockblob.UploadOptions) {

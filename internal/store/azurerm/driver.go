@@ -100,7 +100,8 @@ func (w *states) Store(workspace string) (backend.Store, error) {
 
 // location names the blob itself, so a workspace has one name however it was reached.
 func (w *states) location(blobName string) string {
-	a, query := w.account, url.Values{}
+	a := w.account
+	query := url.Values{}
 	if a.metadataHost != "" {
 		query.Set("metadata_host", a.metadataHost)
 	} else if a.environment != publicCloud {

@@ -24,20 +24,20 @@ import (
 
 const defaultScope = "/.default"
 
-// filed is a setting that may be given as text, or in a file that another setting names.
-type filed struct{ key, text, dir, path string }
+// textOrFile is a setting that may be given as text, or in a file that another setting names.
+type textOrFile struct{ key, text, dir, path string }
 
-func newFiled(s *backend.Settings, key string) filed {
-	return filed{key, armText(s, key), s.Dir, armText(s, key+"_file_path")}
+func newTextOrFile(s *backend.Settings, key string) textOrFile {
+	return textOrFile{key, armText(s, key), s.Dir, armText(s, key+"_file_path")}
 }
 
 func armText(s *backend.Settings, key string, variables ...string) string {
 	return s.Text(key, append([]string{"ARM_" + strings.ToUpper(key)}, variables...)...)
 }
 
-func (f filed) given() bool { return f.text != "" || f.path != "" }
+func (f textOrFile) given() bool { return f.text != "" || f.path != "" }
 
-func (f filed) read() (string, error) {
+func (f textOrFile) read() (string, error) {
 	text := strings.TrimSpace(f.text)
 	if f.path == "" {
 		return text, nil
@@ -53,7 +53,7 @@ func (f filed) read() (string, error) {
 // identity is how to sign in to Entra ID.
 type identity struct {
 	dir, tenant, subscription                         string
-	clientID, secret, oidcToken                       filed
+	clientID, secret, oidcToken                       textOrFile
 	certificate, certificatePath, certificatePassword string
 	oidcURL, oidcBearer, serviceConnection            string
 	msiEndpoint                                       string
@@ -67,9 +67,9 @@ func newIdentity(s *backend.Settings) identity {
 		dir:                 s.Dir,
 		tenant:              armText(s, "tenant_id"),
 		subscription:        armText(s, "subscription_id"),
-		clientID:            newFiled(s, "client_id"),
-		secret:              newFiled(s, "client_secret"),
-		oidcToken:           newFiled(s, "oidc_token"),
+		clientID:            newTextOrFile(s, "client_id"),
+		secret:              newTextOrFile(s, "client_secret"),
+		oidcToken:           newTextOrFile(s, "oidc_token"),
 		certificate:         armText(s, "client_certificate"),
 		certificatePath:     armText(s, "client_certificate_path"),
 		certificatePassword: armText(s, "client_certificate_password"),
@@ -143,7 +143,7 @@ func (id identity) choose(env environment, client *http.Client, privateCloud boo
 		}
 		return azidentity.NewClientSecretCredential(id.tenant, clientID, secret,
 			&azidentity.ClientSecretCredentialOptions{ClientOptions: options, DisableInstanceDiscovery: privateCloud})
-	case application && id.useOIDC && (id.oidcToken.given() || id.oidcURL != "" && id.oidcBearer != ""):
+	case application && id.useOIDC && (id.oidcToken.given() || (id.oidcURL != "" && id.oidcBearer != "")):
 		assertion := func(ctx context.Context) (string, error) { return id.assertion(ctx, env, client) }
 		return azidentity.NewClientAssertionCredential(id.tenant, clientID, assertion,
 			&azidentity.ClientAssertionCredentialOptions{ClientOptions: options, DisableInstanceDiscovery: privateCloud})
@@ -181,13 +181,15 @@ func (id identity) assertion(ctx context.Context, env environment, client *http.
 	if id.oidcToken.given() {
 		return id.oidcToken.read()
 	}
-	method, query := http.MethodGet, url.Values{"audience": {publicAudience}}
+	method := http.MethodGet
+	query := url.Values{"audience": {publicAudience}}
 	if id.ownAudience {
 		query.Set("audience", env.audience)
 	}
 	header := bearer(id.oidcBearer)
 	if id.serviceConnection != "" {
-		method, query = http.MethodPost, url.Values{"api-version": {"7.1"}, "serviceConnectionId": {id.serviceConnection}}
+		method = http.MethodPost
+		query = url.Values{"api-version": {"7.1"}, "serviceConnectionId": {id.serviceConnection}}
 		header.Set("Content-Type", "application/json")
 	}
 	var issued struct{ Value, OIDCToken string }

@@ -36,7 +36,7 @@ type properties struct {
 
 func (s *store) properties(ctx context.Context, leaseID string) (p properties, err error) {
 	_, err = s.send(ctx, func(client *blockblob.Client) error {
-		answer, err := client.GetProperties(ctx, &blob.GetPropertiesOptions{AccessConditions: only(leaseID, "")})
+		answer, err := client.GetProperties(ctx, &blob.GetPropertiesOptions{AccessConditions: accessConditions(leaseID, "")})
 		p = properties{
 			etag: value(answer.ETag), metadata: newMetadata(answer.Metadata),
 			empty:  answer.ContentLength != nil && *answer.ContentLength == 0,
@@ -67,7 +67,7 @@ func (s *store) onLease(ctx context.Context, id string, request func(*lease.Blob
 }
 
 func (s *store) Lock(ctx context.Context, info backend.LockInfo) (backend.Session, error) {
-	lingering, stop := backend.Linger(ctx)
+	lingering, stop := backend.WithGrace(ctx)
 	defer stop()
 	held := &session{store: s, leaseID: info.ID}
 	unsure, err := s.acquire(lingering, info.ID)
@@ -79,8 +79,9 @@ func (s *store) Lock(ctx context.Context, info backend.LockInfo) (backend.Sessio
 		return nil, locked
 	}
 	if err == nil {
-		if err = s.describe(lingering, held, info); err == nil {
-			return backend.Keep(ctx, held)
+		err = s.describe(lingering, held, info)
+		if err == nil {
+			return backend.UnlockIfCancelled(ctx, held)
 		}
 	} else if !unsure {
 		return nil, fmt.Errorf("locking %s: %w", s.location, err)
@@ -127,7 +128,7 @@ func (s *store) describe(ctx context.Context, held *session, info backend.LockIn
 		return err
 	}
 	p.metadata[lockInfoName] = new(base64.StdEncoding.EncodeToString(body))
-	etag, err := s.setMetadata(ctx, p.metadata, only(info.ID, ""))
+	etag, err := s.setMetadata(ctx, p.metadata, accessConditions(info.ID, ""))
 	if p.empty { // Any other has to be read before it is replaced.
 		held.seen = content{etag: etag, metadata: p.metadata}
 	}
@@ -139,7 +140,8 @@ func (s *store) release(ctx context.Context, id string) error {
 	p, err := s.properties(ctx, id)
 	if notOurLease(err) {
 		return nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return err
 	}
 	if s.deletePlaceholder(ctx, p, id) {
@@ -147,7 +149,7 @@ func (s *store) release(ctx context.Context, id string) error {
 	}
 	delete(p.metadata, lockInfoName)
 	// Info without a lease stops nobody, so the lease goes whatever happens here.
-	_, _ = s.setMetadata(ctx, p.metadata, only(id, ""))
+	_, _ = s.setMetadata(ctx, p.metadata, accessConditions(id, ""))
 	_, err = s.onLease(ctx, id, func(leases *lease.BlobClient) error {
 		_, err := leases.ReleaseLease(ctx, nil)
 		return err
@@ -164,7 +166,7 @@ func (s *store) deletePlaceholder(ctx context.Context, p properties, leaseID str
 		return false
 	}
 	_, err := s.send(ctx, func(client *blockblob.Client) error {
-		_, err := client.Delete(ctx, &blob.DeleteOptions{AccessConditions: only(leaseID, p.etag)})
+		_, err := client.Delete(ctx, &blob.DeleteOptions{AccessConditions: accessConditions(leaseID, p.etag)})
 		return err
 	})
 	return err == nil
@@ -173,9 +175,10 @@ func (s *store) deletePlaceholder(ctx context.Context, p properties, leaseID str
 // inspect returns the blob's lock, which is nil if it has none.
 func (s *store) inspect(ctx context.Context) (*backend.HeldLock, properties, error) {
 	p, err := s.properties(ctx, "")
-	if hasCode(err, bloberror.BlobNotFound) || err == nil && !p.leased {
+	if hasCode(err, bloberror.BlobNotFound) || (err == nil && !p.leased) {
 		return nil, p, nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, p, err
 	}
 	lock := &backend.HeldLock{
@@ -186,7 +189,8 @@ func (s *store) inspect(ctx context.Context) (*backend.HeldLock, properties, err
 	if info := backend.ParseLockInfo(body); info != nil && uuid.Validate(info.ID) == nil {
 		// Breaking a lease leaves its info behind, so this may describe an earlier one.
 		if _, err := s.properties(ctx, info.ID); err == nil {
-			lock.ID, lock.Holder = info.ID, info
+			lock.ID = info.ID
+			lock.Holder = info
 		} else if !notOurLease(err) {
 			return nil, p, err
 		}
@@ -198,7 +202,8 @@ func (s *store) Locks(ctx context.Context) ([]backend.HeldLock, error) {
 	lock, _, err := s.inspect(ctx)
 	if err != nil {
 		return nil, fmt.Errorf("reading the lock of %s: %w", s.location, err)
-	} else if lock == nil {
+	}
+	if lock == nil {
 		return nil, nil
 	}
 	return []backend.HeldLock{*lock}, nil
@@ -208,6 +213,7 @@ func (s *store) Release(ctx context.Context, id string) error {
 	lock, p, err := s.inspect(ctx)
 	switch {
 	case err != nil:
+		return fmt.Errorf("releasing lock %q of %s: %w", id, s.location, err)
 	case lock == nil || lock.ID != id:
 		return backend.ErrNoSuchLock
 	case lock.Holder != nil:
@@ -231,7 +237,8 @@ func (s *store) breakLease(ctx context.Context, p properties) error {
 	})
 	if notOurLease(err) || hasCode(err, bloberror.ConditionNotMet) {
 		return backend.ErrNoSuchLock
-	} else if err == nil {
+	}
+	if err == nil {
 		s.deletePlaceholder(ctx, p, "")
 	}
 	return err

@@ -25,7 +25,8 @@ func (s *session) Read(ctx context.Context) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	if s.seen = found; len(found.data) == 0 {
+	s.seen = found
+	if len(found.data) == 0 {
 		return nil, backend.ErrNoState
 	}
 	return found.data, nil
@@ -34,7 +35,8 @@ func (s *session) Read(ctx context.Context) ([]byte, error) {
 func (s *session) Write(ctx context.Context, data []byte) error {
 	if s.leaseID == "" {
 		return backend.LockLost(s.store.location)
-	} else if s.seen.etag == "" {
+	}
+	if s.seen.etag == "" {
 		return backend.Changed(s.store.location)
 	}
 	if err := s.snapshot(ctx); err != nil {
@@ -47,10 +49,11 @@ func (s *session) Write(ctx context.Context, data []byte) error {
 			Metadata:                s.seen.metadata, // or the lock info would be erased
 			HTTPHeaders:             &blob.HTTPHeaders{BlobContentType: new("application/json")},
 			TransactionalValidation: blob.TransferValidationTypeMD5(sum[:]),
-			AccessConditions:        only(s.leaseID, s.seen.etag),
+			AccessConditions:        accessConditions(s.leaseID, s.seen.etag),
 		})
 		if err == nil {
-			s.seen.data, s.seen.etag = data, value(answer.ETag)
+			s.seen.data = data
+			s.seen.etag = value(answer.ETag)
 		}
 		return err
 	})
@@ -68,7 +71,7 @@ func (s *session) snapshot(ctx context.Context) error {
 		return nil
 	}
 	_, err := s.store.send(ctx, func(client *blockblob.Client) error {
-		_, err := client.CreateSnapshot(ctx, &blob.CreateSnapshotOptions{AccessConditions: only(s.leaseID, s.seen.etag)})
+		_, err := client.CreateSnapshot(ctx, &blob.CreateSnapshotOptions{AccessConditions: accessConditions(s.leaseID, s.seen.etag)})
 		return err
 	})
 	return err
@@ -86,7 +89,7 @@ func (s *session) settle(ctx context.Context, data []byte, cause error) error {
 		s.seen = found
 		return nil
 	case !bytes.Equal(found.data, s.seen.data):
-		return backend.Unsettled(s.store.location)
+		return backend.OutcomeUnknown(s.store.location)
 	}
 	return s.failure(cause)
 }

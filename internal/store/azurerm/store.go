@@ -78,7 +78,8 @@ func (s *store) download(ctx context.Context, version string) (found content, er
 	})
 	if hasCode(err, bloberror.BlobNotFound) {
 		return content{}, nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return content{}, fmt.Errorf("reading %s: %w", s.location, err)
 	}
 	return found, nil
@@ -91,9 +92,11 @@ func (s *store) Versions(ctx context.Context) ([]backend.Version, error) {
 	}
 	var versions []backend.Version
 	for _, item := range blobs {
-		kind, id := snapshotKind, value(item.Snapshot)
+		kind := snapshotKind
+		id := value(item.Snapshot)
 		if id == "" {
-			kind, id = versionKind, value(item.VersionID)
+			kind = versionKind
+			id = value(item.VersionID)
 		}
 		if taken, err := time.Parse(time.RFC3339Nano, id); err == nil && *item.Name == s.name {
 			versions = append(versions, backend.Version{

@@ -1,5 +1,5 @@
 // Package backend defines how a state's bytes are stored and locked. It knows
-// nothing of their format. Each subpackage implements one kind of storage.
+// nothing of their format. Each package beside it implements one kind of storage.
 package backend
 
 import (

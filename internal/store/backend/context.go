@@ -16,28 +16,18 @@ func Detach(ctx context.Context) (context.Context, context.CancelFunc) {
 	return context.WithTimeout(context.WithoutCancel(ctx), cleanUpLimit)
 }
 
-// Linger returns a context that ends a little after ctx. A request for a lock needs one:
+// WithGrace returns a context that ends a little after ctx. A request for a lock needs one:
 // cut off at once, it could reach the server after the check that it had not.
-func Linger(ctx context.Context) (context.Context, context.CancelFunc) {
+func WithGrace(ctx context.Context) (context.Context, context.CancelFunc) {
 	lingering, cancel := context.WithCancel(context.WithoutCancel(ctx))
 	stop := context.AfterFunc(ctx, func() { time.AfterFunc(lingerTime, cancel) })
 	return lingering, func() { stop(); cancel() }
 }
 
-// Keep returns a session that was just taken, unless ctx ended meanwhile, in which case it unlocks.
-func Keep(ctx context.Context, session Session) (Session, error) {
+// UnlockIfCancelled returns a session that was just taken, unless ctx ended meanwhile, in which case it unlocks.
+func UnlockIfCancelled(ctx context.Context, session Session) (Session, error) {
 	if err := ctx.Err(); err != nil {
 		return nil, errors.Join(err, session.Unlock(ctx))
 	}
 	return session, nil
-}
-
-// Pause waits, and fails if ctx ends first.
-func Pause(ctx context.Context, length time.Duration) error {
-	select {
-	case <-ctx.Done():
-		return ctx.Err()
-	case <-time.After(length):
-		return nil
-	}
 }

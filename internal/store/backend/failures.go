@@ -3,6 +3,7 @@ package backend
 import (
 	"errors"
 	"fmt"
+	"net/http"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/base/shell"
 )
@@ -17,12 +18,28 @@ var (
 	ErrLockingUnstated = errors.New("the URL does not say how this state is locked")
 )
 
+// CauseOf returns the cause that an HTTP status stands for, or nil.
+func CauseOf(status int) error {
+	switch status {
+	case http.StatusUnauthorized, http.StatusForbidden:
+		return ErrDenied
+	case http.StatusRequestTimeout, http.StatusGatewayTimeout:
+		return ErrTimeout
+	case http.StatusBadGateway, http.StatusServiceUnavailable:
+		return ErrUnreachable
+	}
+	return nil
+}
+
+// Unreachable reports whether err is ErrUnreachable.
+func Unreachable(err error) bool { return errors.Is(err, ErrUnreachable) }
+
 // Changed is ErrChanged for one state.
 func Changed(location string) error { return fmt.Errorf("%s: %w", location, ErrChanged) }
 
-// Unsettled describes a write that may have been stored, although someone else has been there since.
+// OutcomeUnknown describes a write that may have been stored, although someone else has been there since.
 // It is neither ErrChanged nor a *LockedError, which both promise that nothing was written.
-func Unsettled(location string) error {
+func OutcomeUnknown(location string) error {
 	return fmt.Errorf("the answer to a write of %s was lost, and someone else has written or locked it since. Look at the state before trying again", location)
 }
 

@@ -28,12 +28,13 @@ func processStamp() string {
 // WithoutStamp returns a lock's Info as people need it.
 func WithoutStamp(info string) string { return stampPattern().ReplaceAllString(info, "") }
 
-// Judge adds to a lock what this machine can prove of a holder that its store knows nothing about.
-func Judge(lock HeldLock) HeldLock {
+// WithLiveness adds to a lock what this machine can prove of a holder that its store knows nothing about.
+func WithLiveness(lock HeldLock) HeldLock {
 	if lock.Liveness == Alive || lock.Liveness == Dead {
 		return lock
 	}
-	lock.Liveness, lock.Evidence = Unknown, cmp.Or(lock.Evidence, "this kind of lock outlives its holder")
+	lock.Liveness = Unknown
+	lock.Evidence = cmp.Or(lock.Evidence, "this kind of lock outlives its holder")
 	if lock.Holder == nil {
 		return lock
 	}
@@ -47,9 +48,11 @@ func Judge(lock HeldLock) HeldLock {
 	pid, _ := strconv.Atoi(stamp[1]) // The pattern admits only numbers that fit.
 	switch started, liveness := processStart(pid); {
 	case liveness == Alive && started == stamp[2]:
-		lock.Liveness, lock.Evidence = Alive, fmt.Sprintf("process %d is running on this machine", pid)
+		lock.Liveness = Alive
+		lock.Evidence = fmt.Sprintf("process %d is running on this machine", pid)
 	case liveness != Unknown:
-		lock.Liveness, lock.Evidence = Dead, fmt.Sprintf("process %d on this machine has ended", pid)
+		lock.Liveness = Dead
+		lock.Evidence = fmt.Sprintf("process %d on this machine has ended", pid)
 	}
 	return lock
 }

@@ -19,7 +19,7 @@ func TestOnlyOurOwnProcessTableProvesAnything(t *testing.T) {
 		fmt.Sprintf("[process %d/1/abcdef]", ended.Process.Pid):             Unknown,
 		"": Unknown, // Terraform's, under this host's name
 	} {
-		if got := Judge(HeldLock{Holder: &LockInfo{Who: Who(), Info: info}}); got.Liveness != want {
+		if got := WithLiveness(HeldLock{Holder: &LockInfo{Who: Who(), Info: info}}); got.Liveness != want {
 			t.Errorf("%q: %s (%s), want %s", info, got.Liveness, got.Evidence, want)
 		}
 	}

@@ -6,13 +6,15 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"math/rand/v2"
 	"os"
 	"os/user"
 	"strings"
 	"time"
 
 	"github.com/google/uuid"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/base/backoff"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/hint"
 )
 
 // LockInfo describes a lock's holder, in Terraform's own seven keys.
@@ -83,20 +85,25 @@ func (e *LockedError) Error() string {
 	if e.Waited > 0 {
 		return fmt.Sprintf("%s, still after %s. Try again when the holder has finished", text, e.Waited)
 	}
-	return text + ". Try again, or wait for it with --lock-timeout. " + cmp.Or(e.Cure, "If its holder has died, see `tfsurgeon lock`")
+	return text + ". Try again later. " + cmp.Or(e.Cure, "If its holder has died, see `tfsurgeon lock`")
 }
 
-const (
-	firstLockDelay = 25 * time.Millisecond
-	maxLockDelay   = 2 * time.Second
-)
+// Hint says how to wait.
+func (e *LockedError) Hint(frontend hint.Frontend) string {
+	if e.Waited > 0 {
+		return ""
+	}
+	return hint.Sprintf(frontend, "To wait for the lock, add %s.", hint.LockTimeout.To("5m"))
+}
+
+var lockPauses = backoff.Policy{First: 20 * time.Millisecond, Longest: 2 * time.Second}
 
 // Acquire locks store, retrying with backoff for up to timeout while the lock is
 // held. It calls waiting, unless that is nil, once before the first pause.
 func Acquire(ctx context.Context, store Store, info LockInfo, timeout time.Duration, waiting func(*LockedError)) (Session, error) {
 	deadline := time.Now().Add(timeout)
 	info.Info = strings.TrimSpace(info.Info + " " + processStamp())
-	for delay := firstLockDelay; ; delay = min(2*delay, maxLockDelay) {
+	for attempt := 0; ; attempt++ {
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
@@ -111,11 +118,10 @@ func Acquire(ctx context.Context, store Store, info LockInfo, timeout time.Durat
 			locked.Waited = max(timeout, 0)
 			return nil, err
 		}
-		if waiting != nil && delay == firstLockDelay {
+		if waiting != nil && attempt == 0 {
 			waiting(locked)
 		}
-		// Jitter keeps several waiters from retrying in step.
-		if err := Pause(ctx, min(delay/2+rand.N(delay/2), left)); err != nil {
+		if err := backoff.Pause(ctx, min(lockPauses.Delay(attempt), left)); err != nil {
 			return nil, err
 		}
 	}

@@ -46,15 +46,15 @@ type Version struct {
 	Current bool
 }
 
-// Historian is a Store that keeps earlier versions.
-type Historian interface {
+// VersionKeeper is a Store that keeps earlier versions.
+type VersionKeeper interface {
 	// Versions lists them, newest first. There are none if versioning is off.
 	Versions(ctx context.Context) ([]Version, error)
 	ReadVersion(ctx context.Context, id string) ([]byte, error)
 }
 
-// Admitter is a Store that cannot keep every state, and can tell before it is asked to write.
-type Admitter interface {
+// WriteChecker is a Store that cannot keep every state, and can tell before it is asked to write.
+type WriteChecker interface {
 	Admit(stored, next []byte) error
 }
 

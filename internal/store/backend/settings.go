@@ -175,7 +175,8 @@ func (s *Settings) Err(backendType string) error {
 			unread = append(unread, key)
 		}
 	}
-	if slices.Sort(unread); len(unread) > 0 {
+	slices.Sort(unread)
+	if len(unread) > 0 {
 		return &UnimplementedError{backendType, unread}
 	}
 	return nil

@@ -13,15 +13,12 @@ import (
 
 	"github.com/hashicorp/consul/api"
 
+	"github.com/tfsurgeon/tfsurgeon/internal/base/backoff"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/backend"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/rest"
 )
 
-const (
-	requestLimit = 30 * time.Second // No value is larger than a chunk.
-	attempts     = 4
-	firstPause   = 100 * time.Millisecond
-)
+const requestLimit = 30 * time.Second // No value is larger than a chunk.
 
 // agent makes requests, and names the cause of each failure.
 type agent struct {
@@ -71,22 +68,15 @@ func (a *agent) once(request func(*api.Client) error) error {
 
 // retry repeats a request, with backoff, while Consul cannot be reached.
 func (a *agent) retry(ctx context.Context, request func(*api.Client) error) error {
-	for attempt := 1; ; attempt++ {
-		err := a.once(request)
-		if attempt == attempts || !errors.Is(err, backend.ErrUnreachable) {
-			return err
-		}
-		if err := backend.Pause(ctx, firstPause<<(attempt-1)); err != nil {
-			return err
-		}
-	}
+	return backoff.Usual.Do(ctx, backend.Unreachable, func() error { return a.once(request) })
 }
 
 // get returns nil if the key does not exist.
 func (a *agent) get(ctx context.Context, key string) (pair *api.KVPair, err error) {
 	err = a.retry(ctx, func(client *api.Client) (err error) {
 		var meta *api.QueryMeta
-		if pair, meta, err = client.KV().Get(key, consistent(ctx)); err == nil && pair == nil && meta.LastIndex == 0 {
+		pair, meta, err = client.KV().Get(key, consistent(ctx))
+		if err == nil && pair == nil && meta.LastIndex == 0 {
 			return errors.New("the answer, 404, did not come from Consul; check the address")
 		}
 		return err
@@ -134,21 +124,20 @@ func (a *agent) explain(err error) error {
 		text = status.Error()
 	}
 	var network net.Error
-	var cause error
+	cause := backend.CauseOf(status.Code)
 	switch {
-	case status.Code == http.StatusUnauthorized, status.Code == http.StatusForbidden,
-		strings.Contains(text, "Permission denied"), strings.Contains(text, "ACL not found"):
+	case strings.Contains(text, "Permission denied"), strings.Contains(text, "ACL not found"):
 		cause = backend.ErrDenied
 	case errors.As(err, new(*rolledBack)):
 		return err
 	case strings.Contains(text, "No path to datacenter"):
 		cause = backend.ErrNoContainer
-	case status.Code == http.StatusGatewayTimeout, errors.As(err, &network) && network.Timeout():
+	case errors.Is(cause, backend.ErrTimeout), errors.As(err, &network) && network.Timeout():
 		cause = backend.ErrTimeout
 	case status.Code >= 500, status.Code == http.StatusTooManyRequests, errors.Is(err, io.ErrUnexpectedEOF),
 		status.Code == 0 && network != nil && !rest.Untrusted(err):
 		cause = backend.ErrUnreachable
-	default:
+	case cause == nil:
 		cause = errors.New("the request failed")
 	}
 	return fmt.Errorf("the Consul agent at %s: %w: %s", a.config.Address, cause, a.mask(text))

@@ -70,7 +70,8 @@ func configure(s *backend.Settings) *api.Config {
 	config.Address = cmp.Or(s.Text("address"), config.Address)
 	config.Scheme = cmp.Or(s.Text("scheme"), config.Scheme)
 	if rest, secure := strings.CutPrefix(config.Address, "https://"); secure && !strings.Contains(strings.TrimRight(rest, "/"), "/") {
-		config.Address, config.Scheme = strings.TrimRight(rest, "/"), "https"
+		config.Address = strings.TrimRight(rest, "/")
+		config.Scheme = "https"
 	} else if rest, plain := strings.CutPrefix(config.Address, "http://"); plain && !strings.Contains(strings.TrimRight(rest, "/"), "/") {
 		config.Address = strings.TrimRight(rest, "/")
 	}
@@ -83,7 +84,8 @@ func configure(s *backend.Settings) *api.Config {
 	for key, file := range map[string]*string{
 		"ca_file": &config.TLSConfig.CAFile, "cert_file": &config.TLSConfig.CertFile, "key_file": &config.TLSConfig.KeyFile,
 	} {
-		if *file = cmp.Or(s.Text(key), *file); *file != "" && !filepath.IsAbs(*file) {
+		*file = cmp.Or(s.Text(key), *file)
+		if *file != "" && !filepath.IsAbs(*file) {
 			*file = filepath.Join(s.Dir, *file)
 		}
 	}
@@ -135,7 +137,8 @@ func (s *store) below(name string) string { return strings.TrimRight(s.key, "/")
 
 func (s *store) Location() string {
 	config := s.agent.config
-	u, query := url.URL{Scheme: "consul", Path: "/" + s.path}, url.Values{}
+	u := url.URL{Scheme: "consul", Path: "/" + s.path}
+	query := url.Values{}
 	if strings.Contains(config.Address, "/") { // a socket, or a proxy's prefix
 		query.Set("address", config.Address)
 	} else {

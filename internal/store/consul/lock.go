@@ -8,6 +8,7 @@ import (
 
 	"github.com/hashicorp/consul/api"
 
+	"github.com/tfsurgeon/tfsurgeon/internal/base/backoff"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/backend"
 )
 
@@ -59,7 +60,8 @@ func (s *store) Lock(ctx context.Context, info backend.LockInfo) (backend.Sessio
 
 // acquire takes the lock and stores its info at once. Its own session may do so twice.
 func (s *store) acquire(ctx context.Context, sessionID string, info backend.LockInfo) error {
-	info.Path, info.Info = s.key, sessionNote+sessionID
+	info.Path = s.key
+	info.Info = sessionNote + sessionID
 	encoded, err := json.Marshal(info)
 	if err != nil {
 		return err
@@ -74,7 +76,7 @@ func (s *store) acquire(ctx context.Context, sessionID string, info backend.Lock
 
 // renew keeps a session alive. It need not report failure, as every write checks the lock.
 func (s *store) renew(ctx context.Context, sessionID string) {
-	for backend.Pause(ctx, sessionTTL/3) == nil {
+	for backoff.Pause(ctx, sessionTTL/3) == nil {
 		limited, cancel := context.WithTimeout(ctx, sessionTTL/3)
 		_ = s.agent.retry(limited, func(client *api.Client) error {
 			_, _, err := client.Session().Renew(sessionID, writing(limited))
@@ -144,7 +146,7 @@ func (s *store) Release(ctx context.Context, id string) error {
 	if err != nil {
 		return err
 	}
-	if sessionID == "" || id != sessionID && (info == nil || id != info.ID) {
+	if sessionID == "" || (id != sessionID && (info == nil || id != info.ID)) {
 		return backend.ErrNoSuchLock
 	}
 	return s.free(ctx, sessionID)

@@ -40,7 +40,8 @@ func (s *session) Write(ctx context.Context, data []byte) error {
 	if hash == s.last.hash { // Its chunks would overwrite the live ones, perhaps in another encoding.
 		return s.check(ctx)
 	}
-	next, value := revision{gzipped: s.store.gzip || s.store.keepFormat && s.last.gzipped}, data
+	next := revision{gzipped: s.store.gzip || (s.store.keepFormat && s.last.gzipped)}
+	value := data
 	if next.gzipped {
 		value = compress(data)
 		// What is written must be within the limits on what is read.
@@ -54,7 +55,8 @@ func (s *session) Write(ctx context.Context, data []byte) error {
 			return err
 		}
 		next.hash = hash
-		if value, err = s.putChunks(ctx, hash, value); err != nil {
+		value, err = s.putChunks(ctx, hash, value)
+		if err != nil {
 			s.dropChunks(ctx, hash)
 			return err
 		}

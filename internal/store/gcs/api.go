@@ -68,7 +68,7 @@ func (b *bucket) send(ctx context.Context, c call) (answer response, unsure bool
 			return err
 		}
 		token.SetAuthHeader(request)
-		bill(request, b.login.storageProject())
+		setBilledProject(request, b.login.storageProject())
 		sent = true
 		answer, err = exchange(b.client(), request)
 		return err
@@ -136,7 +136,8 @@ func (b *bucket) list(ctx context.Context, query url.Values) (objects []object, 
 		if err := json.Unmarshal(answer.body, &page); err != nil {
 			return nil, fmt.Errorf("the server's list of objects is unreadable: %w", err)
 		}
-		if objects = append(objects, page.Items...); page.NextPageToken == "" {
+		objects = append(objects, page.Items...)
+		if page.NextPageToken == "" {
 			return objects, nil
 		}
 		query.Set("pageToken", page.NextPageToken)

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/tfsurgeon/tfsurgeon/internal/base/hint"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/backend"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/rest"
 )
@@ -40,8 +41,8 @@ func fromURL(u *url.URL) (*backend.Settings, error) {
 	if folder, file := path.Split(prefix); file == backend.DefaultWorkspace+stateSuffix {
 		prefix = folder
 	} else if workspace, isObject := strings.CutSuffix(file, stateSuffix); isObject {
-		return nil, fmt.Errorf("a gs:// location ends with the backend's prefix. For that object use %q with --workspace %q; if the prefix itself ends in %s, add a slash",
-			"gs://"+u.Host+"/"+folder, workspace, stateSuffix)
+		err := fmt.Errorf("a gs:// location ends with the backend's prefix. If the prefix itself ends in %s, add a slash", stateSuffix)
+		return nil, hint.With(err, "For that object, use %q with %s.", "gs://"+u.Host+"/"+folder, hint.Workspace.To(workspace))
 	}
 	s := backend.NewSettings(nil)
 	s.Set("bucket", u.Host)
@@ -104,7 +105,8 @@ func (b *bucket) setEndpoint(custom, emulatorHost string) (err error) {
 
 // cleanPrefix reads "/a//b" and "./a/b" as "a/b/", as Terraform does.
 func cleanPrefix(prefix string) string {
-	if prefix = path.Clean(strings.TrimLeft(prefix, "/")); prefix == "." {
+	prefix = path.Clean(strings.TrimLeft(prefix, "/"))
+	if prefix == "." {
 		return ""
 	}
 	return prefix + "/"
@@ -113,7 +115,7 @@ func cleanPrefix(prefix string) string {
 // parseEndpoint returns the folder below which "b/BUCKET" lies. Terraform's manual ends it with "b", which is dropped.
 func parseEndpoint(text string) (*url.URL, error) {
 	u, err := url.Parse(cmp.Or(text, defaultEndpoint))
-	if err != nil || u.Host == "" || u.User != nil || u.Scheme != "https" && u.Scheme != "http" {
+	if err != nil || u.Host == "" || u.User != nil || (u.Scheme != "https" && u.Scheme != "http") {
 		return nil, fmt.Errorf("storage_custom_endpoint must be a URL like %s", defaultEndpoint)
 	}
 	folder := strings.TrimSuffix(strings.TrimRight(u.Path, "/"), "/b")

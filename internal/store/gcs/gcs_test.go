@@ -200,7 +200,7 @@ func TestLocations(t *testing.T) {
 		"gs://b/x%20y":               "gs://b/x%20y",
 		"gs://b/x/default.tfstate":   "gs://b/x",
 		"gs://b/terraform.tfstate/":  "gs://b/terraform.tfstate/",
-		"gs://b/x/prod.tfstate":      `error: "gs://b/x/" with --workspace "prod"`,
+		"gs://b/x/prod.tfstate":      `error: "gs://b/x/" with --workspace prod`,
 		"gs:///x":                    "error: gs://BUCKET/PREFIX",
 		"gs://someone:password@b/x/": "error: gs://BUCKET/PREFIX",
 	} {
@@ -208,7 +208,7 @@ func TestLocations(t *testing.T) {
 		must(t, err)
 		settings, err := Driver.FromURL(u)
 		if text, refused := strings.CutPrefix(want, "error: "); refused {
-			if err == nil || !strings.Contains(err.Error(), text) {
+			if err == nil || !strings.Contains(testenv.WithHints(err), text) {
 				t.Errorf("%s: %v", given, err)
 			}
 			continue

@@ -29,13 +29,14 @@ func (s *store) Lock(ctx context.Context, info backend.LockInfo) (backend.Sessio
 	if err != nil {
 		return nil, err
 	}
-	lingering, stop := backend.Linger(ctx)
+	lingering, stop := backend.WithGrace(ctx)
 	defer stop()
 	created, unsure, err := s.bucket.upload(lingering, upload{name: s.lock, data: body, replaces: absent})
 	held := rest.Status(err) == http.StatusPreconditionFailed
 	if err == nil {
-		return backend.Keep(ctx, &session{store: s, held: created})
-	} else if !held && !unsure {
+		return backend.UnlockIfCancelled(ctx, &session{store: s, held: created})
+	}
+	if !held && !unsure {
 		return nil, fmt.Errorf("locking %s: %w", s.location, err)
 	}
 
@@ -47,7 +48,7 @@ func (s *store) Lock(ctx context.Context, info backend.LockInfo) (backend.Sessio
 	case readErr != nil && unsure:
 		return nil, fmt.Errorf("locking %s: %w. The lock may have been taken: look with `tfsurgeon lock`", s.location, readErr)
 	case unsure && bytes.Equal(stored, body):
-		return backend.Keep(ctx, &session{store: s, held: found})
+		return backend.UnlockIfCancelled(ctx, &session{store: s, held: found})
 	case found != absent:
 		return nil, lockedError{&backend.LockedError{Location: s.location, Holder: backend.ParseLockInfo(stored)}, found}
 	case held:
@@ -79,7 +80,7 @@ func (s *store) Release(ctx context.Context, id string) error {
 	body, found, err := s.readLock(ctx)
 	if err == nil {
 		holder := backend.ParseLockInfo(body)
-		if found == absent || id != found.String() && (holder == nil || id != holder.ID) {
+		if found == absent || (id != found.String() && (holder == nil || id != holder.ID)) {
 			return backend.ErrNoSuchLock
 		}
 		err = s.bucket.remove(ctx, s.lock, found)

@@ -124,7 +124,8 @@ func (l *login) ownIdentity(ctx context.Context) (oauth2.TokenSource, error) {
 	content := []byte(l.credentials)
 	if !json.Valid(content) {
 		var err error
-		if content, err = rest.ReadSecretFile("credentials", l.dir, l.credentials); err != nil {
+		content, err = rest.ReadSecretFile("credentials", l.dir, l.credentials)
+		if err != nil {
 			return nil, fmt.Errorf("credentials is not JSON, and %w", err)
 		}
 	}
@@ -156,8 +157,8 @@ func (l *login) storageProject() string {
 	return cmp.Or(l.project, l.ownProject)
 }
 
-// bill names the project that pays for a request, which a requester-pays bucket needs.
-func bill(request *http.Request, project string) {
+// setBilledProject names the project that pays for a request, which a requester-pays bucket needs.
+func setBilledProject(request *http.Request, project string) {
 	if project != "" {
 		request.Header.Set("X-Goog-User-Project", project)
 	}
@@ -187,7 +188,7 @@ func (i impersonation) Token() (*oauth2.Token, error) {
 	}
 	request.Header.Set("Content-Type", "application/json")
 	own.SetAuthHeader(request)
-	bill(request, cmp.Or(i.login.project, i.login.ownProject))
+	setBilledProject(request, cmp.Or(i.login.project, i.login.ownProject))
 	var granted struct {
 		AccessToken string
 		ExpireTime  time.Time

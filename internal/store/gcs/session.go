@@ -22,7 +22,8 @@ func (s *session) Read(ctx context.Context) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	if s.seen = found; len(data) == 0 {
+	s.seen = found
+	if len(data) == 0 {
 		return nil, backend.ErrNoState
 	}
 	return data, nil
@@ -50,7 +51,7 @@ func (s *session) Write(ctx context.Context, data []byte) error {
 			s.seen = found
 			return nil
 		case refused:
-			return backend.Unsettled(s.store.location)
+			return backend.OutcomeUnknown(s.store.location)
 		}
 	case refused:
 		return backend.Changed(s.store.location)
@@ -69,7 +70,8 @@ func (s *session) prepare(ctx context.Context, data []byte) (u upload, err error
 		return u, backend.LockLost(s.store.location)
 	}
 	u = upload{name: s.store.state, data: data, replaces: s.seen, kmsKey: b.kmsKey}
-	if u.header, err = b.keyHeaders(); err != nil {
+	u.header, err = b.keyHeaders()
+	if err != nil {
 		return u, err
 	}
 	// Reading needs no KMS key, so nothing else would notice that a URL left it out.

@@ -18,6 +18,7 @@ import (
 
 	"golang.org/x/net/http/httpproxy"
 
+	"github.com/tfsurgeon/tfsurgeon/internal/base/backoff"
 	"github.com/tfsurgeon/tfsurgeon/internal/base/textenc"
 	"github.com/tfsurgeon/tfsurgeon/internal/object/secret"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/backend"
@@ -31,7 +32,7 @@ type client struct {
 	proxies            httpproxy.Config
 	retries            int
 	waitMin, waitMax   time.Duration
-	patience           time.Duration // how long a transfer may make no progress
+	idleLimit          time.Duration // how long a transfer may make no progress
 
 	once sync.Once
 	http *http.Client
@@ -46,6 +47,14 @@ type failure struct {
 }
 
 func (f *failure) Unwrap() error { return f.error }
+
+// RetryAfter implements backoff.Delayer.
+func (f *failure) RetryAfter() time.Duration { return f.retryAfter }
+
+func mayPass(err error) bool {
+	f, ok := errors.AsType[*failure](err)
+	return ok && f.transient
+}
 
 func unsure(err error) bool {
 	f, ok := errors.AsType[*failure](err)
@@ -64,9 +73,9 @@ func (c *client) send(ctx context.Context, to endpoint, body []byte) (*answer, e
 	name := to.method + " " + secret.PublicURL(to.url).String()
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
-	stall := time.AfterFunc(c.patience, func() { cancel(backend.ErrTimeout) })
+	stall := time.AfterFunc(c.idleLimit, func() { cancel(backend.ErrTimeout) })
 	defer stall.Stop()
-	watched := func(r io.Reader) io.ReadCloser { return progress{r, func() { stall.Reset(c.patience) }} }
+	watched := func(r io.Reader) io.ReadCloser { return progress{r, func() { stall.Reset(c.idleLimit) }} }
 
 	request, err := http.NewRequestWithContext(ctx, to.method, to.url.String(), nil)
 	if err != nil {
@@ -82,14 +91,15 @@ func (c *client) send(ctx context.Context, to endpoint, body []byte) (*answer, e
 		sum := md5.Sum(body)
 		request.Header.Set("Content-Type", "application/json")
 		request.Header.Set("Content-MD5", base64.StdEncoding.EncodeToString(sum[:]))
-		request.Body, request.ContentLength = watched(bytes.NewReader(body)), int64(len(body))
+		request.Body = watched(bytes.NewReader(body))
+		request.ContentLength = int64(len(body))
 		request.GetBody = func() (io.ReadCloser, error) { return watched(bytes.NewReader(body)), nil }
 	}
 	rest.AcceptGzip(request.Header)
 	c.once.Do(c.build)
 	response, err := c.http.Do(request)
 	if err != nil {
-		return nil, broken(ctx, name, err)
+		return nil, unansweredError(ctx, name, err)
 	}
 	defer response.Body.Close()
 	data, err := rest.ReadBody(response, watched(response.Body))
@@ -97,7 +107,7 @@ func (c *client) send(ctx context.Context, to endpoint, body []byte) (*answer, e
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
 	if err != nil {
-		return nil, broken(ctx, name, err)
+		return nil, unansweredError(ctx, name, err)
 	}
 	if response.Uncompressed {
 		response.Header.Del("Content-MD5") // It may be of either form.
@@ -131,8 +141,8 @@ func (p progress) Read(buffer []byte) (int, error) {
 
 func (progress) Close() error { return nil }
 
-// broken explains a request that got no whole answer.
-func broken(ctx context.Context, name string, err error) error {
+// unansweredError explains a request that got no whole answer.
+func unansweredError(ctx context.Context, name string, err error) error {
 	if quoting, ok := errors.AsType[*url.Error](err); ok {
 		err = quoting.Err // The URL may hold credentials.
 	}
@@ -155,15 +165,16 @@ func (a *answer) refusal() error {
 	status := fmt.Sprintf("%d %s", a.status, http.StatusText(a.status))
 	f := &failure{
 		error: fmt.Errorf("%s was answered with %s", a.request, status), unsure: a.status >= 500 || a.status < 300,
-		transient: a.status == http.StatusTooManyRequests || a.status >= 500 && a.status != http.StatusNotImplemented,
+		transient: a.status == http.StatusTooManyRequests || (a.status >= 500 && a.status != http.StatusNotImplemented),
 	}
-	switch a.status {
-	case http.StatusUnauthorized, http.StatusForbidden:
+	switch cause := backend.CauseOf(a.status); {
+	case errors.Is(cause, backend.ErrDenied):
 		f.error = fmt.Errorf("%s: %w (%s); check username and password, or TF_HTTP_USERNAME and TF_HTTP_PASSWORD", a.request, backend.ErrDenied, status)
-	case http.StatusNotFound, http.StatusGone:
+	case a.status == http.StatusNotFound, a.status == http.StatusGone:
 		f.error = fmt.Errorf("%s: %w (%s); check the address", a.request, backend.ErrNoContainer, status)
-	case http.StatusRequestTimeout, http.StatusGatewayTimeout:
-		f.error, f.transient = fmt.Errorf("%s: %w (%s)", a.request, backend.ErrTimeout, status), true
+	case errors.Is(cause, backend.ErrTimeout):
+		f.error = fmt.Errorf("%s: %w (%s)", a.request, backend.ErrTimeout, status)
+		f.transient = true
 	}
 	if seconds, err := strconv.ParseUint(a.header.Get("Retry-After"), 10, 16); err == nil {
 		f.retryAfter = time.Duration(seconds) * time.Second
@@ -173,14 +184,6 @@ func (a *answer) refusal() error {
 
 // retry repeats attempt with backoff while it fails in a way that may pass.
 func (c *client) retry(ctx context.Context, retries int, attempt func() error) error {
-	for wait := c.waitMin; ; wait, retries = min(2*wait, c.waitMax), retries-1 {
-		err := attempt()
-		f, ok := errors.AsType[*failure](err)
-		if !ok || !f.transient || retries <= 0 {
-			return err
-		}
-		if ended := backend.Pause(ctx, min(max(wait, f.retryAfter), c.waitMax)); ended != nil {
-			return fmt.Errorf("%w, after %w", ended, err)
-		}
-	}
+	policy := backoff.Policy{Attempts: retries + 1, First: c.waitMin, Longest: c.waitMax}
+	return policy.Do(ctx, mayPass, attempt)
 }

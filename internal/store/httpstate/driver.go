@@ -25,7 +25,8 @@ var Driver = backend.Driver{
 }
 
 func fromURL(u *url.URL) (*backend.Settings, error) {
-	s, address := backend.NewSettings(nil), *u
+	s := backend.NewSettings(nil)
+	address := *u
 	address.User = nil
 	s.Set("address", address.String())
 	if u.User != nil {
@@ -47,7 +48,7 @@ func open(s *backend.Settings) (backend.Workspaces, error) {
 	c := &client{
 		username: text("username"), password: text("password"), headers: s.Map("headers"),
 		retries: s.Int("retry_max", 2, variable("retry_max")), waitMin: seconds("retry_wait_min", 1), waitMax: seconds("retry_wait_max", 30),
-		patience: time.Minute, proxies: rest.Proxies(s),
+		idleLimit: time.Minute, proxies: rest.Proxies(s),
 	}
 	state := &store{client: c}
 	var errs [4]error
@@ -84,7 +85,7 @@ func newEndpoint(key, address, method string) (endpoint, error) {
 		return endpoint{}, nil
 	}
 	u, err := url.Parse(address)
-	if err != nil || u.Hostname() == "" || u.Scheme != "http" && u.Scheme != "https" {
+	if err != nil || u.Hostname() == "" || (u.Scheme != "http" && u.Scheme != "https") {
 		return endpoint{}, fmt.Errorf("%s must be a whole http:// or https:// URL", key)
 	}
 	return endpoint{method, u}, nil
@@ -100,7 +101,10 @@ func sameState(address string, u *url.URL) bool {
 func location(address *url.URL) string {
 	u := secret.PublicURL(address)
 	defaultPort := map[string]string{"http": ":80", "https": ":443"}[u.Scheme]
-	u.Host, u.Path, u.Fragment, u.ForceQuery = strings.TrimSuffix(strings.ToLower(u.Host), defaultPort), cmp.Or(u.Path, "/"), "", false
+	u.Host = strings.TrimSuffix(strings.ToLower(u.Host), defaultPort)
+	u.Path = cmp.Or(u.Path, "/")
+	u.Fragment = ""
+	u.ForceQuery = false
 	if u.RawQuery != "" {
 		u.RawQuery = url.Values{"address": {u.String()}}.Encode()
 	}

@@ -27,7 +27,7 @@ func GitLabLocking(address string) url.Values {
 	return url.Values{"lock_address": {lock}, "lock_method": {http.MethodPost}, "unlock_address": {lock}, "unlock_method": {http.MethodDelete}}
 }
 
-// Admit implements backend.Admitter. GitLab files a state under its serial, and serves the highest that it has.
+// Admit implements backend.WriteChecker. GitLab files a state under its serial, and serves the highest that it has.
 func (s *store) Admit(stored, next []byte) error {
 	if !s.onGitLab() {
 		return nil

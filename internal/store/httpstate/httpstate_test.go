@@ -82,7 +82,7 @@ func TestFailuresAreToldApart(t *testing.T) {
 			t.Parallel()
 			server, s := started(t)
 			if test.fault.Hang {
-				s.patience = 50 * time.Millisecond
+				s.idleLimit = 50 * time.Millisecond
 			}
 			test.fault.Times = -1
 			server.Inject(test.fault)

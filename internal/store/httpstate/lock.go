@@ -29,7 +29,7 @@ func (s *store) take(ctx context.Context, info backend.LockInfo) (held *backend.
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	patient, stop := backend.Linger(ctx)
+	patient, stop := backend.WithGrace(ctx)
 	defer stop()
 
 	var mayHold bool
@@ -85,7 +85,7 @@ func (s *store) giveUp(ctx context.Context, info backend.LockInfo) error {
 	err := s.retry(ctx, max(s.retries, 1), func() error {
 		// Some servers ignore the ID, so repeating the request blindly could release the next holder's lock.
 		if mayBeFree {
-			if held, err := s.ask(ctx, info); err != nil || held != nil && held.Holder != nil {
+			if held, err := s.ask(ctx, info); err != nil || (held != nil && held.Holder != nil) {
 				return err
 			} else if held != nil {
 				return errors.New("the answer was lost, and the server does not say whose lock it holds now")
@@ -105,7 +105,8 @@ func (s *store) giveUp(ctx context.Context, info backend.LockInfo) error {
 func (s *store) release(ctx context.Context, holder *backend.LockInfo) (err error) {
 	var body []byte
 	if holder != nil {
-		if body, err = json.Marshal(holder); err != nil {
+		body, err = json.Marshal(holder)
+		if err != nil {
 			return err
 		}
 	}
@@ -120,14 +121,16 @@ func (s *store) release(ctx context.Context, holder *backend.LockInfo) (err erro
 func (s *store) Locks(ctx context.Context) ([]backend.HeldLock, error) {
 	if s.lockingUnstated {
 		return nil, fmt.Errorf("%w: %s", backend.ErrLockingUnstated, stateTheLocking)
-	} else if s.lock.url == nil || s.Unregistered(ctx) {
+	}
+	if s.lock.url == nil || s.Unregistered(ctx) {
 		return nil, nil
 	}
 	info := backend.NewLockInfo("tfsurgeon lock")
 	held, err := s.take(ctx, info)
 	if err != nil {
 		return nil, err
-	} else if held != nil {
+	}
+	if held != nil {
 		return []backend.HeldLock{*held}, nil
 	}
 	return nil, s.giveUp(ctx, info)

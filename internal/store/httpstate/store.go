@@ -97,13 +97,14 @@ func (s *session) Write(ctx context.Context, data []byte) error {
 		case mayHaveLanded && bytes.Equal(stored, data):
 			return nil
 		case bytes.Equal(stored, s.last):
-			if err = s.post(ctx, data); mayHaveLanded && errors.As(err, new(*backend.LockedError)) {
-				return backend.Unsettled(s.store.Location())
+			err = s.post(ctx, data)
+			if mayHaveLanded && errors.As(err, new(*backend.LockedError)) {
+				return backend.OutcomeUnknown(s.store.Location())
 			}
 			mayHaveLanded = mayHaveLanded || unsure(err)
 			return err
 		case mayHaveLanded:
-			return backend.Unsettled(s.store.Location())
+			return backend.OutcomeUnknown(s.store.Location())
 		}
 		return backend.Changed(s.store.Location())
 	})

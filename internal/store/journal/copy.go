@@ -67,7 +67,8 @@ func (j *Journal) Equal(r *Record, c *Copy, data []byte) (bool, error) {
 		n, err := io.ReadFull(file, chunk[:min(len(chunk), len(data))])
 		if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
 			return false, j.damaged(r, c)
-		} else if err != nil {
+		}
+		if err != nil {
 			return false, err
 		}
 		if !bytes.Equal(chunk[:n], data[:n]) {

@@ -20,7 +20,7 @@ func (j *Journal) Expired(keep Retention) (expired []*Record, err error) {
 	records, err := j.List("")
 	newer := map[string]int{}
 	for _, r := range records {
-		kept := r.Status != Committed && r.Status != Aborted || time.Since(r.Time) < keep.Age
+		kept := (r.Status != Committed && r.Status != Aborted) || time.Since(r.Time) < keep.Age
 		if r.Status == Committed {
 			for _, state := range r.States {
 				kept = kept || newer[state.Location] < keep.Newest

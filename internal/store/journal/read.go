@@ -89,7 +89,8 @@ func (j *Journal) read(id string) (*Record, error) {
 	if err != nil || r.Status != Pending {
 		return r, err
 	}
-	if r.Running = liveness.Claimed(j.markerPath(id)); r.Running {
+	r.Running = liveness.Claimed(j.markerPath(id))
+	if r.Running {
 		return r, nil
 	}
 	return j.decode(id) // its writer may have finished just now

@@ -1,8 +1,8 @@
 package journal
 
 import (
+	"io"
 	"io/fs"
-	"os"
 	"slices"
 	"time"
 
@@ -43,7 +43,7 @@ type Record struct {
 	// Running is true of a pending transaction whose process is still at work.
 	Running bool `json:"-"`
 
-	marker *os.File
+	marker io.Closer
 }
 
 // Verification is what a plan proved before the write.

@@ -19,7 +19,10 @@ import (
 // marker, then the record. So a record always has its copies, and a pending one its
 // marker. Follow it with Finish or Release. After an error nothing of r is left.
 func (j *Journal) Start(ctx context.Context, r *Record) error {
-	r.FormatVersion, r.ID, r.Status, r.Time = FormatVersion, newID(), Pending, time.Now().UTC()
+	r.FormatVersion = FormatVersion
+	r.ID = newID()
+	r.Status = Pending
+	r.Time = time.Now().UTC()
 	err := fault.Run(ctx,
 		fault.Step{Name: "journal.copies", Do: func() error { return j.storeCopies(r) }},
 		fault.Step{Name: "journal.marker", Do: func() error { return j.mark(r) }},
@@ -36,7 +39,9 @@ func (j *Journal) Start(ctx context.Context, r *Record) error {
 func (j *Journal) Finish(ctx context.Context, r *Record, status Status, note string) error {
 	defer r.Release()
 	finished := *r
-	finished.Status, finished.Note, finished.Running = status, note, false
+	finished.Status = status
+	finished.Note = note
+	finished.Running = false
 	if err := fault.Run(ctx, fault.Step{Name: "journal.finish", Do: func() error { return j.save(&finished) }}); err != nil {
 		return err
 	}
@@ -88,15 +93,15 @@ func (j *Journal) storeCopies(r *Record) error {
 	return disk.SyncDir(j.Dir(r.ID))
 }
 
-func (j *Journal) mark(r *Record) (err error) {
+func (j *Journal) mark(r *Record) error {
 	path := j.markerPath(r.ID)
 	if _, err := disk.MakeDirs(filepath.Dir(path), dirMode); err != nil {
 		return err
 	}
-	if r.marker, err = os.OpenFile(path, os.O_RDWR|os.O_CREATE|os.O_EXCL, fileMode); err != nil {
+	if err := disk.Create(path, nil, fileMode); err != nil {
 		return err
 	}
-	_ = liveness.Claim(r.marker) // Without locks, a running transaction looks like an interrupted one.
+	r.marker = liveness.Claim(path) // Without locks, a running transaction looks like an interrupted one.
 	return disk.SyncDir(filepath.Dir(path))
 }
 

@@ -15,7 +15,7 @@ func (s *Store) Locks(context.Context) ([]backend.HeldLock, error) {
 	var locked bool
 	err := withReader(s.path, func(file *os.File, ours bool) error {
 		_, err := firstByte(file)
-		locked = ours || lockedElsewhere(file) || isMandatoryLock && isLockConflict(err)
+		locked = ours || lockedElsewhere(file) || (isMandatoryLock && isLockConflict(err))
 		return nil
 	})
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
@@ -70,7 +70,8 @@ func (s *Store) Release(ctx context.Context, id string) error {
 	err = backend.ErrNoSuchLock
 	for _, path := range s.infoPaths() {
 		if lock, readErr := leftoverAt(path); readErr == nil && lock.ID == id {
-			if err = os.Remove(path); err != nil {
+			err = os.Remove(path)
+			if err != nil {
 				return err
 			}
 		}

@@ -48,12 +48,14 @@ func (s *Store) Lock(_ context.Context, info backend.LockInfo) (backend.Session,
 
 func (s *session) open() (err error) {
 	path := s.store.path
-	if s.file, err = os.OpenFile(path, os.O_RDWR, 0); s.store.existing || !errors.Is(err, fs.ErrNotExist) {
+	s.file, err = os.OpenFile(path, os.O_RDWR, 0)
+	if s.store.existing || !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
 	s.created = true
 	for range 3 { // another process that unlocks may remove the new folder
-		if s.createdDirs, err = disk.MakeDirs(filepath.Dir(path), 0o755); err == nil {
+		s.createdDirs, err = disk.MakeDirs(filepath.Dir(path), 0o755)
+		if err == nil {
 			s.file, err = os.OpenFile(path, os.O_RDWR|os.O_CREATE, 0o600)
 		}
 		if !errors.Is(err, fs.ErrNotExist) {

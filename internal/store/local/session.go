@@ -65,7 +65,8 @@ func (s *session) Holds(_ context.Context, data []byte) (bool, error) {
 		if !bytes.HasPrefix(data[offset:], chunk[:n]) {
 			return false, nil
 		}
-		if offset += n; n < len(chunk) {
+		offset += n
+		if n < len(chunk) {
 			return offset == len(data), nil
 		}
 	}

@@ -50,7 +50,8 @@ func (s *Store) Read(ctx context.Context) ([]byte, error) {
 		data, err := s.readOnce()
 		if !errors.Is(err, errMidWrite) {
 			return s.orNoState(data, err)
-		} else if time.Now().After(deadline) {
+		}
+		if time.Now().After(deadline) {
 			return nil, fmt.Errorf("%w: %w", err, s.lockedError())
 		}
 		select {
@@ -81,7 +82,8 @@ func (s *Store) readOnce() (data []byte, err error) {
 		if err != nil {
 			return err
 		}
-		if data, err = readAll(file); err != nil {
+		data, err = readAll(file)
+		if err != nil {
 			return err
 		}
 		// A write that overlapped the read shows in the time, the size or the first byte.
@@ -91,7 +93,7 @@ func (s *Store) readOnce() (data []byte, err error) {
 		}
 		now, _ := firstByte(file)
 		if after.Size() != int64(len(data)) || !after.ModTime().Equal(before.ModTime()) ||
-			now != first || len(data) > 0 && data[0] != first {
+			now != first || (len(data) > 0 && data[0] != first) {
 			return errMidWrite
 		}
 		return nil
@@ -100,9 +102,10 @@ func (s *Store) readOnce() (data []byte, err error) {
 }
 
 func (s *Store) orNoState(data []byte, err error) ([]byte, error) {
-	if errors.Is(err, fs.ErrNotExist) || err == nil && len(data) == 0 && !s.existing {
+	if errors.Is(err, fs.ErrNotExist) || (err == nil && len(data) == 0 && !s.existing) {
 		return nil, fmt.Errorf("%w at %s", backend.ErrNoState, s.path)
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, err
 	}
 	return data, nil

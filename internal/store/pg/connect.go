@@ -12,14 +12,13 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
 
+	"github.com/tfsurgeon/tfsurgeon/internal/base/backoff"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/backend"
 )
 
 const (
 	queryLimit    = 30 * time.Second
 	transferLimit = 5 * time.Minute // for a statement that carries a state
-	attempts      = 4
-	firstPause    = 100 * time.Millisecond
 
 	undefinedTable = "42P01"
 )
@@ -31,37 +30,31 @@ func (t *table) connect(ctx context.Context, application string) (*pgx.Conn, err
 	return pgx.ConnectConfig(ctx, config)
 }
 
-func hangUp(conn *pgx.Conn) {
+func disconnect(conn *pgx.Conn) {
 	ctx, cancel := context.WithTimeout(context.Background(), time.Second)
 	defer cancel()
 	_ = conn.Close(ctx) // The socket closes whatever the answer.
 }
 
-// visit runs work, which must be safe to repeat, on a connection of its own.
-func (t *table) visit(ctx context.Context, limit time.Duration, work func(context.Context, *pgx.Conn) error) error {
+// withConnection runs work, which must be safe to repeat, on a connection of its own.
+func (t *table) withConnection(ctx context.Context, limit time.Duration, work func(context.Context, *pgx.Conn) error) error {
 	return t.retry(ctx, limit, func(ctx context.Context) error {
 		conn, err := t.connect(ctx, "tfsurgeon")
 		if err != nil {
 			return err
 		}
-		defer hangUp(conn)
+		defer disconnect(conn)
 		return work(ctx, conn)
 	})
 }
 
 // retry repeats try, with backoff, while the server cannot be reached.
 func (t *table) retry(ctx context.Context, limit time.Duration, try func(context.Context) error) error {
-	for attempt := 1; ; attempt++ {
+	return backoff.Usual.Do(ctx, backend.Unreachable, func() error {
 		limited, cancel := context.WithTimeout(ctx, limit)
-		err := t.explain(try(limited))
-		cancel()
-		if attempt == attempts || !errors.Is(err, backend.ErrUnreachable) {
-			return err
-		}
-		if err := backend.Pause(ctx, firstPause<<(attempt-1)); err != nil {
-			return err
-		}
-	}
+		defer cancel()
+		return t.explain(try(limited))
+	})
 }
 
 func sqlState(err error) string {
@@ -92,7 +85,8 @@ func (t *table) explain(err error) error {
 	case code == "22P05":
 		cause = errors.New("the database's encoding cannot hold this state")
 	case strings.Contains(err.Error(), "refused TLS"):
-		cause, advice = errors.New("the server does not offer TLS"), "; to connect without it, add sslmode=disable"
+		cause = errors.New("the server does not offer TLS")
+		advice = "; to connect without it, add sslmode=disable"
 	case code != "", errors.As(err, new(*pgconn.ConnectError)):
 		cause = errors.New("the request failed")
 	default:

@@ -53,7 +53,8 @@ func with(connStr, key, value string) string {
 	}
 	separator := "?"
 	if strings.Contains(connStr, "?") {
-		connStr, separator = strings.TrimSuffix(connStr, "&"), "&"
+		connStr = strings.TrimSuffix(connStr, "&")
+		separator = "&"
 	}
 	return connStr + separator + key + "=" + strings.ReplaceAll(url.QueryEscape(value), "+", "%20")
 }
@@ -65,7 +66,8 @@ func parameters(connStr string) url.Values {
 		values, _ := url.ParseQuery(strings.ReplaceAll(query, "+", "%2B")) // pgx reports a malformed one.
 		return values
 	}
-	values, escape := url.Values{}, regexp.MustCompile(`\\(.)`)
+	values := url.Values{}
+	escape := regexp.MustCompile(`\\(.)`)
 	for _, pair := range regexp.MustCompile(`(\w+)\s*=\s*(?:'((?:\\.|[^'\\])*)'|((?:\\.|\S)*))`).FindAllStringSubmatch(connStr, -1) {
 		values.Set(pair[1], escape.ReplaceAllString(pair[2]+pair[3], "$1"))
 	}

@@ -66,7 +66,8 @@ func open(s *backend.Settings) (backend.Workspaces, error) {
 		return nil, err
 	}
 	var err error
-	if t.config, err = parseConnStr(s.Text("conn_str", "PG_CONN_STR"), s); err != nil {
+	t.config, err = parseConnStr(s.Text("conn_str", "PG_CONN_STR"), s)
+	if err != nil {
 		return nil, err
 	}
 	return t, nil
@@ -91,7 +92,8 @@ func (t *table) quoted() string { return pgx.Identifier{t.schema, t.name}.Saniti
 func (t *table) location(workspace string) string {
 	// PostgreSQL's default database is named after the user.
 	u := url.URL{Scheme: "pg", Path: "/" + cmp.Or(t.config.Database, t.config.User)}
-	query, port := url.Values{}, strconv.Itoa(int(t.config.Port))
+	query := url.Values{}
+	port := strconv.Itoa(int(t.config.Port))
 	if strings.HasPrefix(t.config.Host, "/") {
 		query.Set("host", t.config.Host)
 		query.Set("port", port)

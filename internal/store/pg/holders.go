@@ -10,6 +10,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"github.com/tfsurgeon/tfsurgeon/internal/base/backoff"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/backend"
 )
 
@@ -55,7 +56,8 @@ func (s *store) holders(ctx context.Context, conn *pgx.Conn) ([]holder, error) {
 		if started != nil {
 			h.info.Created = started.UTC()
 		}
-		h.info.ID, h.info.Operation = fmt.Sprintf("pg-session-%d", h.pid), cmp.Or(application, "an unnamed client")
+		h.info.ID = fmt.Sprintf("pg-session-%d", h.pid)
+		h.info.Operation = cmp.Or(application, "an unnamed client")
 		if h.creating {
 			h.info.Operation += " creating a state in this database"
 		}
@@ -68,7 +70,7 @@ func (s *store) holders(ctx context.Context, conn *pgx.Conn) ([]holder, error) {
 
 func (s *store) Locks(ctx context.Context) (locks []backend.HeldLock, err error) {
 	var holders []holder
-	err = s.visit(ctx, queryLimit, func(ctx context.Context, conn *pgx.Conn) (err error) {
+	err = s.withConnection(ctx, queryLimit, func(ctx context.Context, conn *pgx.Conn) (err error) {
 		holders, err = s.holders(ctx, conn)
 		return err
 	})
@@ -88,7 +90,7 @@ func (s *store) Locks(ctx context.Context) (locks []backend.HeldLock, err error)
 // Release ends the holder's database session, which is the only way to free its advisory locks.
 func (s *store) Release(ctx context.Context, id string) error {
 	found := false
-	err := s.visit(ctx, queryLimit, func(ctx context.Context, conn *pgx.Conn) error {
+	err := s.withConnection(ctx, queryLimit, func(ctx context.Context, conn *pgx.Conn) error {
 		for { // The session ends some time after the signal.
 			holders, err := s.holders(ctx, conn)
 			i := slices.IndexFunc(holders, func(h holder) bool { return h.info.ID == id })
@@ -99,7 +101,7 @@ func (s *store) Release(ctx context.Context, id string) error {
 			if _, err := conn.Exec(ctx, "SELECT pg_terminate_backend($1::int)", holders[i].pid); err != nil {
 				return err
 			}
-			if err := backend.Pause(ctx, 20*time.Millisecond); err != nil {
+			if err := backoff.Pause(ctx, 20*time.Millisecond); err != nil {
 				return err
 			}
 		}

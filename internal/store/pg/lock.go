@@ -61,11 +61,13 @@ func (s *store) Lock(ctx context.Context, info backend.LockInfo) (backend.Sessio
 			return err
 		}
 		held = &session{store: s, id: info.ID, conn: conn}
-		if err = held.acquire(ctx); err == nil {
+		err = held.acquire(ctx)
+		if err == nil {
 			return nil
 		}
-		defer hangUp(conn)
-		if held.ended = held.release(ctx) == nil; !errors.Is(err, errHeld) {
+		defer disconnect(conn)
+		held.ended = held.release(ctx) == nil
+		if !errors.Is(err, errHeld) {
 			return err
 		}
 		locked := &backend.LockedError{Location: s.Location()}
@@ -87,7 +89,8 @@ func (s *session) acquire(ctx context.Context) (err error) {
 	if err := try(ctx, s.conn, "pg_try_advisory_lock", s.store.nameKey()); err != nil {
 		return err
 	}
-	if s.row, err = s.store.rowID(ctx, s.conn); err != nil {
+	s.row, err = s.store.rowID(ctx, s.conn)
+	if err != nil {
 		return err
 	}
 	if s.row == nil {
@@ -95,7 +98,8 @@ func (s *session) acquire(ctx context.Context) (err error) {
 			return err
 		}
 		// The row may have been made, and locked, since we looked.
-		if s.row, err = s.store.rowID(ctx, s.conn); err != nil || s.row == nil {
+		s.row, err = s.store.rowID(ctx, s.conn)
+		if err != nil || s.row == nil {
 			return err
 		}
 	}

@@ -65,7 +65,8 @@ func (s *session) Write(ctx context.Context, data []byte) error {
 	defer cancel()
 	err := s.replace(ctx, data)
 	if sqlState(err) == undefinedTable && s.row == nil && !s.store.skipTable {
-		if err = s.store.create(ctx, s.conn); err == nil {
+		err = s.store.create(ctx, s.conn)
+		if err == nil {
 			err = s.replace(ctx, data)
 		}
 	}
@@ -81,7 +82,8 @@ func (s *session) replace(ctx context.Context, data []byte) error {
 	args := []any{s.store.workspace, string(data), string(s.expected)}
 	switch {
 	case s.row != nil:
-		statement, args = statement+" AND id = $4", append(args, *s.row)
+		statement = statement + " AND id = $4"
+		args = append(args, *s.row)
 	case s.expected == nil:
 		statement = "INSERT INTO " + s.store.quoted() + " AS stored (name, data) VALUES ($1, $2) " +
 			"ON CONFLICT (name) DO UPDATE SET data = excluded.data WHERE coalesce(stored.data, '') = $3"
@@ -100,7 +102,7 @@ func (s *session) Unlock(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), queryLimit)
 	defer cancel()
 	s.ended = s.release(ctx) == nil
-	hangUp(s.conn)
+	disconnect(s.conn)
 	if err := s.end(ctx); err != nil {
 		// It stays until PostgreSQL notices that the connection is gone, and so its holder counts as alive.
 		return &backend.StillLockedError{Err: err, ID: s.id, Command: []string{"tfsurgeon", "unlock", s.id, "--force"}}

@@ -12,7 +12,7 @@ import (
 
 func (t *table) List(ctx context.Context) ([]string, error) {
 	var names []string
-	err := t.visit(ctx, queryLimit, func(ctx context.Context, conn *pgx.Conn) error {
+	err := t.withConnection(ctx, queryLimit, func(ctx context.Context, conn *pgx.Conn) error {
 		err := conn.QueryRow(ctx, "SELECT array_agg(name) FROM "+t.quoted()+" WHERE name IS NOT NULL").Scan(&names)
 		return t.allowAbsent(ctx, conn, err)
 	})
@@ -80,7 +80,7 @@ type store struct {
 func (s *store) Location() string { return s.location(s.workspace) }
 
 func (s *store) Read(ctx context.Context) (data []byte, err error) {
-	err = s.visit(ctx, transferLimit, func(ctx context.Context, conn *pgx.Conn) (err error) {
+	err = s.withConnection(ctx, transferLimit, func(ctx context.Context, conn *pgx.Conn) (err error) {
 		data, err = s.read(ctx, conn)
 		return err
 	})

@@ -20,6 +20,7 @@ func (s *store) explainPull(ctx context.Context, failure error) error {
 	}
 	switch stored, err := s.native.Read(ctx); {
 	case errors.Is(err, backend.ErrNoState):
+		return failure
 	case err != nil:
 		return errors.Join(failure, err)
 	case tombstone.Read(stored) != nil:
@@ -32,21 +33,21 @@ func (s *store) explainPull(ctx context.Context, failure error) error {
 	return failure
 }
 
-// Versions implements backend.Historian.
+// Versions implements backend.VersionKeeper.
 func (s *store) Versions(ctx context.Context) ([]backend.Version, error) {
-	if historian, ok := s.native.(backend.Historian); ok {
-		return historian.Versions(ctx)
+	if keeper, ok := s.native.(backend.VersionKeeper); ok {
+		return keeper.Versions(ctx)
 	}
 	return nil, nil
 }
 
-// ReadVersion implements backend.Historian. It decrypts with the root module's present keys.
+// ReadVersion implements backend.VersionKeeper. It decrypts with the root module's present keys.
 func (s *store) ReadVersion(ctx context.Context, id string) ([]byte, error) {
-	historian, ok := s.native.(backend.Historian)
+	keeper, ok := s.native.(backend.VersionKeeper)
 	if !ok {
 		return nil, fmt.Errorf("%s has no versions of its own to read", s.location)
 	}
-	data, err := historian.ReadVersion(ctx, id)
+	data, err := keeper.ReadVersion(ctx, id)
 	if err != nil || !tfrun.IsEncrypted(data) {
 		return data, err
 	}

@@ -43,7 +43,8 @@ func (s *session) encrypt(ctx context.Context, data []byte) ([]byte, error) {
 		return nil, fmt.Errorf("cannot encrypt a copy of %s: %w", s.location, err)
 	}
 	if !tfrun.IsEncrypted(sealed) {
-		if sealed = data; !s.storedInTheClear(ctx) {
+		sealed = data
+		if !s.storedInTheClear(ctx) {
 			return nil, fmt.Errorf("the encryption settings would store %s in the clear. Give `state` a method that encrypts, "+
 				"or finish turning encryption off with `tofu apply` and remove the settings", s.location)
 		}
@@ -57,7 +58,7 @@ func (s *session) storedInTheClear(ctx context.Context) bool {
 		return false
 	}
 	stored, err := s.native.Read(ctx)
-	return errors.Is(err, backend.ErrNoState) || err == nil && !tfrun.IsEncrypted(stored)
+	return errors.Is(err, backend.ErrNoState) || (err == nil && !tfrun.IsEncrypted(stored))
 }
 
 // Unseal returns the state that Seal was given, whose serial was this one.

@@ -27,7 +27,8 @@ func (s *session) Read(ctx context.Context) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	if s.last = state; state == nil {
+	s.last = state
+	if state == nil {
 		return nil, backend.ErrNoState
 	}
 	return state.Bytes(), nil
@@ -71,7 +72,8 @@ func (s *session) Expect(data []byte) ([]byte, error) {
 
 // admit returns the serial to push data with.
 func (s *session) admit(data []byte) (state *statefile.State, serial uint64, err error) {
-	if state, err = statefile.Parse(data); err != nil {
+	state, err = statefile.Parse(data)
+	if err != nil {
 		return nil, 0, fmt.Errorf("`state push` takes only a state that parses: %w", err)
 	}
 	switch last := s.last; {
@@ -79,7 +81,7 @@ func (s *session) admit(data []byte) (state *statefile.State, serial uint64, err
 		err = errors.New("it has no lineage, so `state push` would skip its checks")
 	case state.Version() != 4 && (last == nil || last.Version() != state.Version()):
 		err = fmt.Errorf("`state push` would convert its format version %d; run `tfsurgeon upgrade` on the file first", state.Version())
-	case last == nil || isEmpty(last) && last.Lineage() != state.Lineage():
+	case last == nil || (isEmpty(last) && last.Lineage() != state.Lineage()):
 		serial = max(state.Serial(), s.stepFor(state)+1) - s.stepFor(state)
 	case last.Lineage() != state.Lineage():
 		err = errors.New("replacing a state of another lineage takes `state push -force`, which could overwrite someone's apply")
@@ -117,7 +119,8 @@ func (s *session) Write(ctx context.Context, data []byte) error {
 	stored, err := s.pushedState(ctx)
 	if err == nil && s.last == nil && !s.choosesLineage() && stored != nil && stored.Lineage() != state.Lineage() && stored.Serial() <= 1 && sameContent(stored, state) {
 		// A first push gets a new lineage. This state is the one that we have just created.
-		if err = s.push(ctx, pushed, true); err == nil {
+		err = s.push(ctx, pushed, true)
+		if err == nil {
 			stored, err = s.pushedState(ctx)
 		}
 	}

@@ -7,18 +7,16 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"math/rand/v2"
 	"net"
 	"net/http"
 	"net/url"
 	"time"
 
+	"github.com/tfsurgeon/tfsurgeon/internal/base/backoff"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/backend"
 )
 
 const (
-	attempts      = 4
-	firstDelay    = 200 * time.Millisecond
 	answerLimit   = 30 * time.Second
 	transferLimit = 15 * time.Minute
 )
@@ -50,17 +48,7 @@ func (e *StatusError) Error() string {
 	return text
 }
 
-func (e *StatusError) Unwrap() error {
-	switch e.Status {
-	case http.StatusUnauthorized, http.StatusForbidden:
-		return backend.ErrDenied
-	case http.StatusRequestTimeout, http.StatusGatewayTimeout:
-		return backend.ErrTimeout
-	case http.StatusBadGateway, http.StatusServiceUnavailable:
-		return backend.ErrUnreachable
-	}
-	return nil
-}
+func (e *StatusError) Unwrap() error { return backend.CauseOf(e.Status) }
 
 // Status returns the HTTP status behind err, or 0.
 func Status(err error) int {
@@ -91,20 +79,17 @@ func Classify(err error) error {
 // Retry repeats a request, which must be idempotent or conditional, while its failure may pass.
 // unsure means that a failed attempt may have taken effect, and so may be why a later one was refused.
 func Retry(ctx context.Context, request func() error) (unsure bool, err error) {
-	for attempt := 1; ; attempt++ {
-		if err = request(); err == nil {
-			return unsure, nil
+	err = backoff.Usual.Do(ctx, transient, func() error {
+		err := request()
+		if err != nil && (transient(err) || ctx.Err() != nil) {
+			unsure = true
 		}
-		again := transient(err)
-		unsure = unsure || again || ctx.Err() != nil
-		if !again || attempt == attempts {
-			return unsure, err
-		}
-		delay := firstDelay << attempt
-		if err := backend.Pause(ctx, delay/4+rand.N(delay/4)); err != nil {
-			return unsure, Classify(err)
-		}
+		return err
+	})
+	if errors.Is(err, context.DeadlineExceeded) {
+		err = Classify(err)
 	}
+	return unsure, err
 }
 
 func transient(err error) bool {
@@ -119,7 +104,8 @@ func transient(err error) bool {
 // NeverSent reports whether a request failed before any of it could reach the server.
 func NeverSent(err error) bool {
 	operation, ok := errors.AsType[*net.OpError](err)
-	return ok && (operation.Op == "dial" || operation.Op == "proxyconnect") || Untrusted(err)
+	neverConnected := ok && (operation.Op == "dial" || operation.Op == "proxyconnect")
+	return neverConnected || Untrusted(err)
 }
 
 // Untrusted reports whether the server's certificate was refused.

@@ -19,6 +19,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/sts"
 	"github.com/aws/smithy-go/logging"
 
+	"github.com/tfsurgeon/tfsurgeon/internal/base/backoff"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/backend"
 )
 
@@ -69,7 +70,7 @@ func (a access) load(ctx context.Context) (aws.Config, error) {
 	if err != nil {
 		return cfg, err
 	}
-	cfg.HTTPClient = plainBodies{cfg.HTTPClient} // only now, since a CA bundle needs the SDK's own client
+	cfg.HTTPClient = bodiesWithoutWriteTo{cfg.HTTPClient} // only now, since a CA bundle needs the SDK's own client
 	cfg.Credentials = a.webIdentity.credentials(cfg)
 	cfg.Credentials = a.role.credentials(cfg)
 	return cfg, nil
@@ -101,8 +102,9 @@ func (a access) endpoint(ours string, found *string) *string {
 
 func (a access) retryer() aws.Retryer {
 	standard := func(o *retry.StandardOptions) {
-		o.MaxAttempts, o.RateLimiter = a.maxRetries+1, ratelimit.None // an unlock must not find the budget spent
-		o.Backoff = retry.BackoffDelayerFunc(func(attempt int, _ error) (time.Duration, error) { return backoff(attempt), nil })
+		o.MaxAttempts = a.maxRetries + 1
+		o.RateLimiter = ratelimit.None // an unlock must not find the budget spent
+		o.Backoff = retry.BackoffDelayerFunc(func(attempt int, _ error) (time.Duration, error) { return backoff.Usual.Delay(attempt), nil })
 	}
 	if a.adaptiveRetries {
 		return retry.NewAdaptiveMode(func(o *retry.AdaptiveModeOptions) { o.StandardOptions = append(o.StandardOptions, standard) })

@@ -92,7 +92,7 @@ func Object(s *backend.Settings) (backend.Store, error) {
 
 func (b *bucket) Store(workspace string) (backend.Store, error) {
 	if workspace == backend.DefaultWorkspace {
-		return &store{bucket: b, object: b.defaultObject.key, lockName: b.key, twin: b.defaultObject.twin}, nil
+		return &store{bucket: b, object: b.defaultObject.key, lockName: b.key, otherKey: b.defaultObject.otherKey}, nil
 	}
 	if !backend.IsWorkspaceName(workspace) {
 		return nil, fmt.Errorf("%q is not a valid workspace name", workspace)

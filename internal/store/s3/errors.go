@@ -5,16 +5,15 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"math/rand/v2"
 	"net"
 	"net/http"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/aws/smithy-go"
 	smithyhttp "github.com/aws/smithy-go/transport/http"
 
+	"github.com/tfsurgeon/tfsurgeon/internal/base/backoff"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/backend"
 )
 
@@ -26,27 +25,27 @@ var deniedCodes = []string{
 
 // failure says what could not be done, and wraps the backend's word for why.
 func failure(action string, err error) error {
-	code, status := errorCode(err), statusOf(err)
+	code := errorCode(err)
+	status := statusOf(err)
 	detail := err.Error()
 	if api, ok := errors.AsType[smithy.APIError](err); ok {
 		detail = strings.TrimSuffix(code+": "+api.ErrorMessage(), ": ")
 	}
-	var cause error
+	cause := backend.CauseOf(status)
 	switch {
 	case errors.Is(err, context.Canceled):
 		return fmt.Errorf("cannot %s: %w", action, context.Canceled)
 	case code == "NoSuchBucket", code == "ResourceNotFoundException":
 		cause = backend.ErrNoContainer
-	case status == http.StatusForbidden, status == http.StatusUnauthorized, slices.Contains(deniedCodes, code):
+	case slices.Contains(deniedCodes, code):
 		cause = backend.ErrDenied
-	case timedOut(err), code == "RequestTimeout", status == http.StatusGatewayTimeout, status == http.StatusRequestTimeout:
+	case timedOut(err), code == "RequestTimeout":
 		cause = backend.ErrTimeout
-	case is[*smithyhttp.RequestSendError](err), is[*net.OpError](err), errors.Is(err, io.ErrUnexpectedEOF),
-		status == http.StatusBadGateway, status == http.StatusServiceUnavailable:
+	case is[*smithyhttp.RequestSendError](err), is[*net.OpError](err), errors.Is(err, io.ErrUnexpectedEOF):
 		cause = backend.ErrUnreachable
 	case (status == http.StatusMovedPermanently || code == "AuthorizationHeaderMalformed") && bucketRegion(err) != "":
 		return fmt.Errorf("cannot %s: the bucket is in another region; set region=%s", action, bucketRegion(err))
-	default:
+	case cause == nil:
 		return fmt.Errorf("cannot %s: %w", action, err)
 	}
 	return fmt.Errorf("cannot %s: %w (%s)", action, cause, detail)
@@ -59,7 +58,7 @@ func is[T error](err error) bool {
 
 func timedOut(err error) bool {
 	network, ok := errors.AsType[net.Error](err)
-	return ok && network.Timeout() || errors.Is(err, context.DeadlineExceeded)
+	return (ok && network.Timeout()) || errors.Is(err, context.DeadlineExceeded)
 }
 
 func errorCode(err error) string {
@@ -97,13 +96,9 @@ func conditionUnsupported(err error) bool {
 	return strings.Contains(text, "if-match") || strings.Contains(text, "if-none-match") || strings.Contains(text, "conditional")
 }
 
-// tries bounds the loops that look again after a race or a lost answer.
-const tries = 4
+// mostRechecks bounds the loops that look again after a race or a lost answer.
+const mostRechecks = 4
 
-// backoff doubles from about 100 ms to about 3 s, with jitter.
-func backoff(attempt int) time.Duration {
-	half := 50 * time.Millisecond << min(attempt, 5)
-	return half + rand.N(half)
+func pause(ctx context.Context, attempt int) error {
+	return backoff.Pause(ctx, backoff.Usual.Delay(attempt))
 }
-
-func pause(ctx context.Context, attempt int) error { return backend.Pause(ctx, backoff(attempt)) }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tfsurgeon/tfsurgeon/internal/base/hint"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/backend"
 )
 
@@ -34,7 +35,7 @@ func usesFirstSDK(s *backend.Settings) (bool, error) {
 	case err != nil:
 		return false, err
 	case tool.AtLeast("1.6.0") && recordedByEarly:
-		return false, fmt.Errorf("%s is in use, but Terraform 1.5 or earlier initialised the directory; name that one with --terraform", tool)
+		return false, hint.With(fmt.Errorf("%s is in use, but Terraform 1.5 or earlier initialised the directory", tool), "Name that one with %s.", hint.Terraform)
 	}
 	return !tool.AtLeast("1.6.0"), nil
 }
@@ -42,8 +43,8 @@ func usesFirstSDK(s *backend.Settings) (bool, error) {
 // defaultObject is where the default workspace's state is. Those of the others have clean keys in every version.
 type defaultObject struct {
 	key string
-	// twin, unless it is "", is where other versions of Terraform keep the state of the same settings.
-	twin, twinOwner string
+	// otherKey, unless it is "", is where other versions of Terraform keep the state of the same settings.
+	otherKey, otherKeyOwner string
 }
 
 // readDefaultObject settles a key such as "./app" or "a//b". The first SDK cleans it, and later ones send it as it is.
@@ -58,15 +59,15 @@ func readDefaultObject(s *backend.Settings, key string) (defaultObject, error) {
 	cleans, err := usesFirstSDK(s)
 	switch {
 	case err != nil:
-		return defaultObject{}, fmt.Errorf("cannot tell which object the key %q means, since %s read it as %q: %w. Or name the object with --state", key, early, cleaned, err)
+		return defaultObject{}, hint.With(fmt.Errorf("cannot tell which object the key %q means, since %s read it as %q: %w", key, early, cleaned, err), "Or name the object with %s.", hint.State)
 	case !cleans && escapes:
 		return defaultObject{key: key}, nil
 	case !cleans:
-		return defaultObject{key: key, twin: cleaned, twinOwner: early}, nil
+		return defaultObject{key: key, otherKey: cleaned, otherKeyOwner: early}, nil
 	case escapes:
-		return defaultObject{}, fmt.Errorf("under %s the key %q leads out of the bucket; name the object with --state", early, key)
+		return defaultObject{}, hint.With(fmt.Errorf("under %s the key %q leads out of the bucket", early, key), "Name the object with %s.", hint.State)
 	}
-	return defaultObject{key: cleaned, twin: key, twinOwner: later}, nil
+	return defaultObject{key: cleaned, otherKey: key, otherKeyOwner: later}, nil
 }
 
 // keysOutrankProfile reports whether keys in the environment beat the block's profile, as they did by default until 1.7.

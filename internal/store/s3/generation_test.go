@@ -33,12 +33,12 @@ func TestWhichObjectAKeyMeans(t *testing.T) {
 		{"./k", `,"use_lockfile":true`, none, "s3://b/./k"},
 		{"./k", recorded + `,"endpoints":null`, early, "s3://b/./k"},
 		{"./k", recorded, none, "s3://b/k"},
-		{"./k", recorded, later, "name that one with --terraform"},
+		{"./k", recorded, later, "Name that one with --terraform"},
 		{"./k", "", none, "cannot tell which object"},
 		{"../k", "", early, "leads out of the bucket"},
 	} {
 		got, err := backendtest.Location(Driver, backendtest.BlockSettings(t, fmt.Sprintf(`{"bucket":"b","key":%q%s}`, test.key, test.more), test.tool))
-		if got != test.want && !strings.Contains(fmt.Sprint(err), test.want) {
+		if got != test.want && !strings.Contains(testenv.WithHints(err), test.want) {
 			t.Errorf("%+v: got %s, %v", test, got, err)
 		}
 	}

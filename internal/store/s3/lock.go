@@ -20,12 +20,12 @@ func (s *store) Lock(ctx context.Context, info backend.LockInfo) (backend.Sessio
 	if err != nil {
 		return nil, err
 	}
-	lingering, stop := backend.Linger(ctx)
+	lingering, stop := backend.WithGrace(ctx)
 	defer stop()
 
 	session := &session{store: s, clients: c, id: info.ID}
 	for _, l := range s.lockers(c) {
-		var w witness
+		var w attemptWatcher
 		err := s.take(lingering, l, info.ID, body, &w)
 		if w.mayHaveLanded {
 			session.held = append(session.held, l)
@@ -49,14 +49,14 @@ func (s *store) Lock(ctx context.Context, info backend.LockInfo) (backend.Sessio
 }
 
 // take learns from the lock itself whether a request whose answer was lost took effect.
-func (s *store) take(ctx context.Context, l locker, id string, info []byte, w *witness) error {
+func (s *store) take(ctx context.Context, l locker, id string, info []byte, w *attemptWatcher) error {
 	if _, isFile := l.(lockFile); isFile && s.compatible() {
 		// A store that ignores If-None-Match would let us overwrite the holder's file.
 		if found, err := l.find(ctx); err == nil && found != nil {
 			return &backend.LockedError{Location: s.Location(), Holder: found.holder}
 		}
 	}
-	for range tries {
+	for range mostRechecks {
 		err := l.create(ctx, info, w)
 		if err == nil {
 			return nil
@@ -85,7 +85,7 @@ func (s *store) take(ctx context.Context, l locker, id string, info []byte, w *w
 
 // release removes the lock if it has this ID, and reports whether it had.
 func release(ctx context.Context, l locker, id string) (matched bool, err error) {
-	for attempt := range tries {
+	for attempt := range mostRechecks {
 		found, findErr := l.find(ctx)
 		if findErr != nil {
 			return matched, failure("read "+l.String(), findErr)
@@ -94,7 +94,8 @@ func release(ctx context.Context, l locker, id string) (matched bool, err error)
 			return matched, nil
 		}
 		matched = true
-		if err = found.remove(ctx); err == nil {
+		err = found.remove(ctx)
+		if err == nil {
 			return true, nil
 		}
 		if pause(ctx, attempt) != nil {
@@ -157,7 +158,8 @@ func (s *store) Release(ctx context.Context, id string) error {
 func releaseAll(ctx context.Context, lockers []locker, id string) (matched bool, err error) {
 	for _, l := range slices.Backward(lockers) {
 		had, releaseErr := release(ctx, l, id)
-		matched, err = matched || had, errors.Join(err, releaseErr)
+		matched = matched || had
+		err = errors.Join(err, releaseErr)
 	}
 	return matched, err
 }

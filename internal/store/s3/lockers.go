@@ -11,6 +11,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/s3"
 	"github.com/aws/smithy-go"
 
+	"github.com/tfsurgeon/tfsurgeon/internal/base/backoff"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/backend"
 )
 
@@ -19,7 +20,7 @@ type locker interface {
 	fmt.Stringer
 	kind() string
 	// create fails its condition if the lock is held.
-	create(ctx context.Context, info []byte, w *witness) error
+	create(ctx context.Context, info []byte, w *attemptWatcher) error
 	// find returns nil if the lock is free.
 	find(ctx context.Context) (*foundLock, error)
 }
@@ -59,7 +60,7 @@ func (l lockFile) key() string    { return l.store.object + ".tflock" }
 func (l lockFile) kind() string   { return "lock file" }
 func (l lockFile) String() string { return "lock file s3://" + l.store.name + "/" + l.key() }
 
-func (l lockFile) create(ctx context.Context, info []byte, w *witness) error {
+func (l lockFile) create(ctx context.Context, info []byte, w *attemptWatcher) error {
 	in := l.store.upload(l.key(), info, l.store.uploads.lockTags)
 	in.IfNoneMatch = new("*")
 	_, err := l.clients.s3.PutObject(ctx, in, w.onS3)
@@ -72,14 +73,14 @@ func (l lockFile) create(ctx context.Context, info []byte, w *witness) error {
 // settleTime lets the write of a rival, who also found the lock free, land before the file is read back.
 const settleTime = time.Second
 
-func (l lockFile) createUnconditionally(ctx context.Context, info []byte, w *witness) error {
+func (l lockFile) createUnconditionally(ctx context.Context, info []byte, w *attemptWatcher) error {
 	if err := l.checkFreeOr(ctx, nil); err != nil {
 		return err
 	}
 	if _, err := l.clients.s3.PutObject(ctx, l.store.upload(l.key(), info, nil), w.onS3); err != nil {
 		return err
 	}
-	if err := backend.Pause(ctx, settleTime); err != nil {
+	if err := backoff.Pause(ctx, settleTime); err != nil {
 		return err
 	}
 	return l.checkFreeOr(ctx, info)
@@ -135,7 +136,7 @@ type lockRow struct{ row }
 
 func (l lockRow) kind() string { return "DynamoDB row" }
 
-func (l lockRow) create(ctx context.Context, info []byte, w *witness) error {
+func (l lockRow) create(ctx context.Context, info []byte, w *attemptWatcher) error {
 	return l.put(ctx, string(info), rowAbsent, w.onDynamoDB)
 }
 

@@ -26,19 +26,21 @@ type network struct {
 	proxies  httpproxy.Config
 	caBundle string
 	insecure bool
-	// patience is how long a connection may be silent. A whole request has no limit, since states can be large.
-	patience time.Duration
+	// idleLimit is how long a connection may be silent. A whole request has no limit, since states can be large.
+	idleLimit time.Duration
 }
 
 func (n *network) read(s *backend.Settings) error {
-	n.patience, n.insecure = 20*time.Second, s.Bool("insecure", false)
+	n.idleLimit = 20 * time.Second
+	n.insecure = s.Bool("insecure", false)
 	n.caBundle = filePath(s, s.Text("custom_ca_bundle", "AWS_CA_BUNDLE"))
 	n.proxies = rest.Proxies(s)
 	for key, value := range map[string]*string{"http_proxy": &n.proxies.HTTPProxy, "https_proxy": &n.proxies.HTTPSProxy, "no_proxy": &n.proxies.NoProxy} {
 		if !s.Has(key) {
 			continue
 		}
-		if *value = s.Text(key); key != "no_proxy" && *value != "" && !isProxy(*value) {
+		*value = s.Text(key)
+		if key != "no_proxy" && *value != "" && !isProxy(*value) {
 			return fmt.Errorf("%s must be a URL", key)
 		}
 	}
@@ -58,7 +60,7 @@ func isProxy(address string) bool {
 }
 
 func (n network) client() *awshttp.BuildableClient {
-	dialer := net.Dialer{Timeout: n.patience}
+	dialer := net.Dialer{Timeout: n.idleLimit}
 	return awshttp.NewBuildableClient().WithTransportOptions(func(t *http.Transport) {
 		t.Proxy = rest.Through(n.proxies)
 		t.TLSClientConfig.InsecureSkipVerify = n.insecure
@@ -67,53 +69,60 @@ func (n network) client() *awshttp.BuildableClient {
 			if err != nil {
 				return nil, err
 			}
-			return impatientConn{conn, n.patience}, nil
+			return idleLimitedConn{conn, n.idleLimit}, nil
 		}
 	})
 }
 
-// impatientConn times out when no byte has moved either way.
-type impatientConn struct {
+// idleLimitedConn times out when no byte has moved either way.
+type idleLimitedConn struct {
 	net.Conn
-	patience time.Duration
+	idleLimit time.Duration
 }
 
-func (c impatientConn) Read(p []byte) (int, error) {
-	_ = c.SetDeadline(time.Now().Add(c.patience)) // a closed connection fails below
+func (c idleLimitedConn) Read(p []byte) (int, error) {
+	_ = c.SetDeadline(time.Now().Add(c.idleLimit)) // a closed connection fails below
 	return c.Conn.Read(p)
 }
 
-func (c impatientConn) Write(p []byte) (int, error) {
-	_ = c.SetDeadline(time.Now().Add(c.patience))
+func (c idleLimitedConn) Write(p []byte) (int, error) {
+	_ = c.SetDeadline(time.Now().Add(c.idleLimit))
 	return c.Conn.Write(p)
 }
 
-// plainBodies hides the WriteTo of the SDK's request bodies. The SDK closes a body once an answer begins,
+// bodiesWithoutWriteTo hides the WriteTo of the SDK's request bodies. The SDK closes a body once an answer begins,
 // and WriteTo then fails. If net/http has yet to check for the body's end, it hangs up on that answer.
-type plainBodies struct{ aws.HTTPClient }
+type bodiesWithoutWriteTo struct{ aws.HTTPClient }
 
-func (c plainBodies) Do(request *http.Request) (*http.Response, error) {
+func (c bodiesWithoutWriteTo) Do(request *http.Request) (*http.Response, error) {
 	if request.Body != nil && request.Body != http.NoBody {
 		request.Body = struct{ io.ReadCloser }{request.Body}
 	}
 	return c.HTTPClient.Do(request)
 }
 
-// witness watches every attempt of a request. The SDK reports only the last,
+// attemptWatcher watches every attempt of a request. The SDK reports only the last,
 // which a server may refuse just because an earlier one took effect.
-type witness struct {
+type attemptWatcher struct {
 	client        aws.HTTPClient
 	mayHaveLanded bool
 }
 
-func (w *witness) onS3(o *s3.Options)             { w.client, o.HTTPClient = o.HTTPClient, w }
-func (w *witness) onDynamoDB(o *dynamodb.Options) { w.client, o.HTTPClient = o.HTTPClient, w }
+func (w *attemptWatcher) onS3(o *s3.Options) {
+	w.client = o.HTTPClient
+	o.HTTPClient = w
+}
 
-func (w *witness) Do(request *http.Request) (*http.Response, error) {
+func (w *attemptWatcher) onDynamoDB(o *dynamodb.Options) {
+	w.client = o.HTTPClient
+	o.HTTPClient = w
+}
+
+func (w *attemptWatcher) Do(request *http.Request) (*http.Response, error) {
 	response, err := w.client.Do(request)
 	if err != nil {
 		w.mayHaveLanded = w.mayHaveLanded || !rest.NeverSent(err)
-	} else if code := response.StatusCode; code < 300 || code >= 500 && code != http.StatusNotImplemented {
+	} else if code := response.StatusCode; code < 300 || (code >= 500 && code != http.StatusNotImplemented) {
 		w.mayHaveLanded = true
 	}
 	return response, err

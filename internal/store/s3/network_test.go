@@ -33,7 +33,7 @@ func testAnswerThatOvertakesItsRequest(t *testing.T, c *cloud) {
 	must(t, err)
 
 	tables, err := clients.dynamodb.ListTables(t.Context(), nil, func(o *dynamodb.Options) {
-		client := o.HTTPClient.(plainBodies)
+		client := o.HTTPClient.(bodiesWithoutWriteTo)
 		client.HTTPClient = client.HTTPClient.(*awshttp.BuildableClient).WithTransportOptions(func(transport *http.Transport) {
 			dial := transport.DialContext
 			transport.DialContext = func(ctx context.Context, network, address string) (net.Conn, error) {

@@ -41,7 +41,8 @@ func (b *bucket) get(ctx context.Context, c *clients, key string, version *strin
 		})
 		if errorCode(err) == "NoSuchKey" {
 			return object{}, nil
-		} else if err != nil {
+		}
+		if err != nil {
 			return object{}, err
 		}
 		body, err := textenc.MaxState.ReadSized(out.Body, aws.ToInt64(out.ContentLength))
@@ -68,14 +69,20 @@ func (b *bucket) upload(key string, data []byte, tags *string) *s3.PutObjectInpu
 	}
 	if !u.skipChecksum {
 		sum := sha256.Sum256(data)
-		in.ChecksumAlgorithm, in.ChecksumSHA256 = types.ChecksumAlgorithmSha256, new(base64.StdEncoding.EncodeToString(sum[:]))
+		in.ChecksumAlgorithm = types.ChecksumAlgorithmSha256
+		in.ChecksumSHA256 = new(base64.StdEncoding.EncodeToString(sum[:]))
+	}
+	if !u.encrypt {
+		return in
 	}
 	switch {
-	case !u.encrypt:
 	case u.kmsKey != "":
-		in.ServerSideEncryption, in.SSEKMSKeyId = types.ServerSideEncryptionAwsKms, &u.kmsKey
+		in.ServerSideEncryption = types.ServerSideEncryptionAwsKms
+		in.SSEKMSKeyId = &u.kmsKey
 	case u.customerKey.key != nil:
-		in.SSECustomerAlgorithm, in.SSECustomerKey, in.SSECustomerKeyMD5 = u.customerKey.algorithm, u.customerKey.key, u.customerKey.sum
+		in.SSECustomerAlgorithm = u.customerKey.algorithm
+		in.SSECustomerKey = u.customerKey.key
+		in.SSECustomerKeyMD5 = u.customerKey.sum
 	default:
 		in.ServerSideEncryption = types.ServerSideEncryptionAes256
 	}

@@ -14,7 +14,7 @@ import (
 
 // replace stores data in place of the session's base, and returns the new ETag.
 // It reports backend.ErrChanged only if none of our requests can have taken effect.
-func (s *session) replace(ctx context.Context, data []byte, w *witness) (*string, error) {
+func (s *session) replace(ctx context.Context, data []byte, w *attemptWatcher) (*string, error) {
 	if s.compatible() || s.unconditional.Load() { // the condition may be ignored
 		if err := s.compare(ctx); err != nil {
 			return nil, err
@@ -28,7 +28,7 @@ func (s *session) replace(ctx context.Context, data []byte, w *witness) (*string
 		}
 		conditional := in.IfMatch != nil || in.IfNoneMatch != nil
 		unsupported := conditional && conditionUnsupported(err)
-		refused := unsupported || conditional && conditionFailed(err)
+		refused := unsupported || (conditional && conditionFailed(err))
 		writeErr := failure("write "+s.Location(), err)
 		if !refused && !w.mayHaveLanded {
 			return nil, writeErr
@@ -42,15 +42,15 @@ func (s *session) replace(ctx context.Context, data []byte, w *witness) (*string
 		case w.mayHaveLanded && now.exists && bytes.Equal(now.data, data):
 			return now.etag, nil
 		case !s.isBase(now) && w.mayHaveLanded:
-			return nil, backend.Unsettled(s.Location())
+			return nil, backend.OutcomeUnknown(s.Location())
 		case !s.isBase(now):
 			return nil, backend.Changed(s.Location())
-		case !refused || attempt == tries:
+		case !refused || attempt == mostRechecks:
 			return nil, writeErr
 		}
 		// The bytes are as they were. Some stores fail every If-Match, even with the ETag that they gave.
 		sameETag := now.exists && aws.ToString(now.etag) == aws.ToString(s.base.etag)
-		if unsupported || s.compatible() && sameETag && statusOf(err) == http.StatusPreconditionFailed {
+		if unsupported || (s.compatible() && sameETag && statusOf(err) == http.StatusPreconditionFailed) {
 			s.unconditional.Store(true)
 		}
 		s.base.object = now
@@ -60,13 +60,15 @@ func (s *session) replace(ctx context.Context, data []byte, w *witness) (*string
 func (s *session) replacement(data []byte) *s3.PutObjectInput {
 	in := s.upload(s.object, data, s.uploads.stateTags)
 	if s.uploads.keepEncryption {
-		in.ServerSideEncryption, in.SSEKMSKeyId = s.base.encryption, s.base.kmsKey
+		in.ServerSideEncryption = s.base.encryption
+		in.SSEKMSKeyId = s.base.kmsKey
 	}
-	switch {
-	case s.unconditional.Load():
-	case s.base.exists:
+	if s.unconditional.Load() {
+		return in
+	}
+	if s.base.exists {
 		in.IfMatch = s.base.etag
-	default:
+	} else {
 		in.IfNoneMatch = new("*")
 	}
 	return in

@@ -27,15 +27,20 @@ type role struct {
 
 // readAssumed takes the block, or else the flat keys that came before it.
 func (r *role) readAssumed(s *backend.Settings) (err error) {
-	short, long := "assume_role.", "assume_role."
+	short := "assume_role."
+	long := "assume_role."
 	if s.Text(short+"role_arn") == "" {
-		short, long = "", "assume_role_"
+		short = ""
+		long = "assume_role_"
 	}
-	if r.arn = s.Text(short + "role_arn"); r.arn == "" {
+	r.arn = s.Text(short + "role_arn")
+	if r.arn == "" {
 		return nil
 	}
-	r.sessionName, r.externalID = s.Text(short+"session_name"), s.Text(short+"external_id")
-	r.sourceIdentity, r.transitiveTagKeys = s.Text("assume_role.source_identity"), s.List(long+"transitive_tag_keys")
+	r.sessionName = s.Text(short + "session_name")
+	r.externalID = s.Text(short + "external_id")
+	r.sourceIdentity = s.Text("assume_role.source_identity")
+	r.transitiveTagKeys = s.List(long + "transitive_tag_keys")
 	for key, value := range s.Map(long + "tags") {
 		r.tags = append(r.tags, types.Tag{Key: &key, Value: &value})
 	}
@@ -57,16 +62,20 @@ func (r *role) readWebIdentity(s *backend.Settings) (err error) {
 	if !given {
 		return nil // the SDK's chain handles a role that only variables name
 	}
-	r.arn, r.sessionName = s.Text(prefix+"role_arn", "AWS_ROLE_ARN"), s.Text(prefix+"session_name", "AWS_ROLE_SESSION_NAME")
+	r.arn = s.Text(prefix+"role_arn", "AWS_ROLE_ARN")
+	r.sessionName = s.Text(prefix+"session_name", "AWS_ROLE_SESSION_NAME")
 	r.readPolicies(s, prefix)
-	token, file := s.Text(prefix+"web_identity_token"), s.Text(prefix+"web_identity_token_file")
+	token := s.Text(prefix + "web_identity_token")
+	file := s.Text(prefix + "web_identity_token_file")
 	if token == "" && file == "" {
-		token, file = s.Getenv("AWS_WEB_IDENTITY_TOKEN"), s.Getenv("AWS_WEB_IDENTITY_TOKEN_FILE")
+		token = s.Getenv("AWS_WEB_IDENTITY_TOKEN")
+		file = s.Getenv("AWS_WEB_IDENTITY_TOKEN_FILE")
 	}
 	if r.arn == "" || cmp.Or(token, file) == "" {
 		return errors.New("assume_role_with_web_identity needs role_arn, and web_identity_token or web_identity_token_file")
 	}
-	if r.token = literalToken(token); token == "" {
+	r.token = literalToken(token)
+	if token == "" {
 		r.token = stscreds.IdentityTokenFile(filePath(s, file))
 	}
 	r.duration, err = readDuration(s, prefix+"duration")
@@ -91,12 +100,20 @@ func (r role) credentials(cfg aws.Config) aws.CredentialsProvider {
 		return cfg.Credentials
 	case r.token != nil:
 		return aws.NewCredentialsCache(stscreds.NewWebIdentityRoleProvider(sts.NewFromConfig(cfg), r.arn, r.token, func(o *stscreds.WebIdentityRoleOptions) {
-			o.RoleSessionName, o.Duration, o.Policy, o.PolicyARNs = r.sessionName, r.duration, optional(r.policy), r.policyARNs
+			o.RoleSessionName = r.sessionName
+			o.Duration = r.duration
+			o.Policy = optional(r.policy)
+			o.PolicyARNs = r.policyARNs
 		}))
 	}
 	return aws.NewCredentialsCache(stscreds.NewAssumeRoleProvider(sts.NewFromConfig(cfg), r.arn, func(o *stscreds.AssumeRoleOptions) {
-		o.RoleSessionName, o.Duration, o.Policy, o.PolicyARNs = r.sessionName, r.duration, optional(r.policy), r.policyARNs
-		o.ExternalID, o.SourceIdentity = optional(r.externalID), optional(r.sourceIdentity)
-		o.Tags, o.TransitiveTagKeys = r.tags, r.transitiveTagKeys
+		o.RoleSessionName = r.sessionName
+		o.Duration = r.duration
+		o.Policy = optional(r.policy)
+		o.PolicyARNs = r.policyARNs
+		o.ExternalID = optional(r.externalID)
+		o.SourceIdentity = optional(r.sourceIdentity)
+		o.Tags = r.tags
+		o.TransitiveTagKeys = r.transitiveTagKeys
 	}))
 }

@@ -41,7 +41,8 @@ func (s *session) Write(ctx context.Context, data []byte) error {
 	if err := s.checkWritable(ctx); err != nil {
 		return err
 	}
-	row, old := s.digestRow(s.clients), s.base.digest
+	row := s.digestRow(s.clients)
+	old := s.base.digest
 	if old != "" {
 		if err := row.deleteHolding(ctx, text(old)); conditionFailed(err) {
 			return backend.Changed(s.Location())
@@ -49,7 +50,7 @@ func (s *session) Write(ctx context.Context, data []byte) error {
 			return failure("update "+row.String(), err)
 		}
 	}
-	var w witness
+	var w attemptWatcher
 	etag, err := s.replace(ctx, data, &w)
 	if err != nil {
 		if old != "" && !w.mayHaveLanded {
@@ -58,7 +59,10 @@ func (s *session) Write(ctx context.Context, data []byte) error {
 		return err
 	}
 	s.created = s.created || !s.base.exists
-	s.base.exists, s.base.data, s.base.etag, s.base.digest = true, data, etag, ""
+	s.base.exists = true
+	s.base.data = data
+	s.base.etag = etag
+	s.base.digest = ""
 	if s.table == "" || len(data) == 0 {
 		return nil
 	}

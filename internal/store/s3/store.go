@@ -13,6 +13,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/s3"
 
+	"github.com/tfsurgeon/tfsurgeon/internal/base/hint"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/backend"
 )
 
@@ -22,7 +23,7 @@ type store struct {
 	object string
 	// lockName is the key as the block spells it, which names the rows even where the object's key is cleaned.
 	lockName string
-	twin     string // see defaultObject
+	otherKey string // see defaultObject
 	// unconditional is set once the server has refused a conditional write.
 	unconditional atomic.Bool
 }
@@ -78,7 +79,7 @@ func (s *store) Read(ctx context.Context) ([]byte, error) {
 		if !ok {
 			return data, err
 		}
-		if attempt == tries {
+		if attempt == mostRechecks {
 			stale.findVersion(ctx)
 			return nil, err
 		}
@@ -105,7 +106,8 @@ type snapshot struct {
 }
 
 func (s *store) look(ctx context.Context, c *clients) (found snapshot, err error) {
-	if found.object, err = s.getState(ctx, c); err == nil && s.table != "" {
+	found.object, err = s.getState(ctx, c)
+	if err == nil && s.table != "" {
 		found.digest, err = s.getDigest(ctx, c)
 	}
 	return found, err
@@ -118,7 +120,7 @@ func (s *store) getState(ctx context.Context, c *clients) (object, error) {
 		return found, fmt.Errorf("%w. Without s3:ListBucket, S3 gives this answer for a missing object too", failure("read "+s.Location(), err))
 	case err != nil:
 		return found, failure("read "+s.Location(), err)
-	case !found.exists && s.twin != "":
+	case !found.exists && s.otherKey != "":
 		return found, s.checkNoTwin(ctx, c)
 	}
 	return found, nil
@@ -126,13 +128,14 @@ func (s *store) getState(ctx context.Context, c *clients) (object, error) {
 
 // checkNoTwin keeps a second state from starting beside one that another version of Terraform keeps.
 func (s *store) checkNoTwin(ctx context.Context, c *clients) error {
-	twin := &store{bucket: s.bucket, object: s.twin}
-	found, _ := s.get(ctx, c, twin.object, nil) // A role need not be able to read what its own Terraform never does.
+	other := &store{bucket: s.bucket, object: s.otherKey}
+	found, _ := s.get(ctx, c, other.object, nil) // A role need not be able to read what its own Terraform never does.
 	if len(found.data) == 0 {
 		return nil
 	}
-	return fmt.Errorf("%s does not exist, but %s does, which is how %s read the key %q. Name the version that this state is used with by --terraform, or the object by --state",
-		s.Location(), twin.Location(), s.defaultObject.twinOwner, s.key)
+	err := fmt.Errorf("%s does not exist, but %s does, which is how %s read the key %q",
+		s.Location(), other.Location(), s.defaultObject.otherKeyOwner, s.key)
+	return hint.With(err, "Name the version that this state is used with by %s, or the object by %s.", hint.Terraform, hint.State)
 }
 
 // state is what Terraform would make of a snapshot.
@@ -156,7 +159,8 @@ func (s *store) Versions(ctx context.Context) (versions []backend.Version, err e
 		page, err := pages.NextPage(ctx)
 		if statusOf(err) == http.StatusNotImplemented {
 			return nil, nil // a compatible store without versioning
-		} else if err != nil {
+		}
+		if err != nil {
 			return nil, failure("list the versions of "+s.Location(), err)
 		}
 		for _, v := range page.Versions {

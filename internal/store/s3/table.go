@@ -55,7 +55,8 @@ func (r row) deleteHolding(ctx context.Context, value types.AttributeValue) erro
 		ConditionExpression: new("attribute_not_exists(#a)"), ExpressionAttributeNames: map[string]string{"#a": r.attribute},
 	}
 	if value != nil {
-		in.ConditionExpression, in.ExpressionAttributeValues = new(rowAbsent+" OR #a = :value"), attributes{":value": value}
+		in.ConditionExpression = new(rowAbsent + " OR #a = :value")
+		in.ExpressionAttributeValues = attributes{":value": value}
 	}
 	_, err := r.client.DeleteItem(ctx, in)
 	return err

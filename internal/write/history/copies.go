@@ -27,11 +27,11 @@ type Copy struct {
 
 // Versions lists the store's own versions. It only warns of a failure: listing them often takes a right that using the state does not.
 func Versions(ctx context.Context, sess *session.Session, target locate.Target) []backend.Version {
-	historian, ok := target.Store.(backend.Historian)
+	keeper, ok := target.Store.(backend.VersionKeeper)
 	if !ok {
 		return nil
 	}
-	versions, err := historian.Versions(ctx)
+	versions, err := keeper.Versions(ctx)
 	if err != nil {
 		sess.Warnf("the store's own versions cannot be listed, and may be newer than any copy named here: %s", sess.Describe(ctx, err))
 	}
@@ -40,12 +40,12 @@ func Versions(ctx context.Context, sess *session.Session, target locate.Target) 
 
 // storeCopies returns the store's own versions, newest first.
 func storeCopies(ctx context.Context, sess *session.Session, target locate.Target) []Copy {
-	historian, _ := target.Store.(backend.Historian)
+	keeper, _ := target.Store.(backend.VersionKeeper)
 	var copies []Copy
 	for _, version := range Versions(ctx, sess, target) {
 		copies = append(copies, Copy{
 			Name: VersionPrefix + version.ID, Time: version.Time, size: version.Size, current: version.Current,
-			Load: func() ([]byte, error) { return historian.ReadVersion(ctx, version.ID) },
+			Load: func() ([]byte, error) { return keeper.ReadVersion(ctx, version.ID) },
 		})
 	}
 	sortNewestFirst(copies)

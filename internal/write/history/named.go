@@ -130,11 +130,11 @@ func ReadVersion(ctx context.Context, sess *session.Session, target locate.Targe
 	if id == "" { // A store would take that for its current version.
 		return nil, errors.New("a version needs its ID, as `tfsurgeon history` lists it")
 	}
-	historian, ok := target.Store.(backend.Historian)
+	keeper, ok := target.Store.(backend.VersionKeeper)
 	if !ok {
 		return nil, fmt.Errorf("%s has no versions of its own to read; `tfsurgeon history` lists the journal's transactions, which `tfsurgeon undo` takes back", target.Store.Location())
 	}
-	data, err := historian.ReadVersion(ctx, id)
+	data, err := keeper.ReadVersion(ctx, id)
 	if err != nil {
 		return nil, fmt.Errorf("cannot read version %q (`tfsurgeon history` lists them): %w", id, err)
 	}

@@ -34,7 +34,7 @@ func (s *Side) asStored(candidate *statefile.State) (*statefile.State, error) {
 
 // checkStorable lets a store refuse a candidate before anyone is asked about it.
 func (s *Side) checkStorable(candidate *statefile.State) error {
-	admitter, ok := s.Target.Store.(backend.Admitter)
+	admitter, ok := s.Target.Store.(backend.WriteChecker)
 	if !ok || candidate == nil {
 		return nil
 	}

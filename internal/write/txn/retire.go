@@ -48,7 +48,7 @@ func (s *Side) reinstated(before, stone []byte) (Proposal, error) {
 		return p, nil      //nolint:nilerr
 	}
 	p.State = before
-	admitter, picky := s.Target.Store.(backend.Admitter)
+	admitter, picky := s.Target.Store.(backend.WriteChecker)
 	if picky && admitter.Admit(stone, before) != nil {
 		p.State = revert.WithSerial(state, HeaderOf(stone).Serial+1)
 	}

@@ -62,7 +62,7 @@ func (t *try) run(ctx context.Context, job *ui.Job, step func(context.Context) (
 		fmt.Fprintln(&t.story, ui.Yellow.Render("Cancelled."), t.sess.WhatWasWritten())
 	default:
 		t.story.mark()
-		fmt.Fprintln(&t.story, ui.Red.Render("Error:"), termtext.Text(ui.Describe(ctx, t.sess, err)))
+		fmt.Fprintln(&t.story, ui.Red.Render("Error:"), termtext.Text(t.sess.Describe(ctx, err)))
 		fmt.Fprintln(&t.story, t.sess.WhatWasWritten())
 	}
 	return reached, err
@@ -130,7 +130,7 @@ func (t *try) verify(ctx context.Context) (phase, error) {
 	if err := t.write.Objection(); errors.As(err, new(*tfrun.Error)) || errors.As(err, new(*tfrun.MissingBinaryError)) {
 		return refused, err
 	} else if err != nil {
-		fmt.Fprintln(&t.story, ui.Red.Render("Refused:"), termtext.Text(ui.Describe(ctx, t.sess, err)))
+		fmt.Fprintln(&t.story, ui.Red.Render("Refused:"), termtext.Text(t.sess.Describe(ctx, err)))
 		return refused, nil
 	}
 	return allowed, nil

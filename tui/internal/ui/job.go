@@ -56,7 +56,7 @@ func (h *Host) Start(label string, work Work) *Job {
 		then, err := work(ctx, job)
 		var failure string
 		if err != nil && label != "" && !errors.Is(err, context.Canceled) {
-			failure = Describe(ctx, sess, err)
+			failure = sess.Describe(ctx, err)
 		}
 		job.Post(func() {
 			h.jobs = slices.DeleteFunc(slices.Clone(h.jobs), func(other *Job) bool { return other == job })
@@ -69,11 +69,6 @@ func (h *Host) Start(label string, work Work) *Job {
 		})
 	})
 	return job
-}
-
-// Describe is Session.Describe without the advice to use a flag that the TUI does not have.
-func Describe(ctx context.Context, sess *session.Session, err error) string {
-	return strings.ReplaceAll(sess.Describe(ctx, err), ", or wait for it with --lock-timeout", "")
 }
 
 // Fail shows an error that holds no secret: on the status line if it is short, and otherwise in a dialog.

@@ -58,7 +58,8 @@ func (m *Module) Store(workspace string) (backend.Store, error) {
 		return s, nil
 	}
 	var err error
-	if s.native, err = m.Native.Store(workspace); err != nil {
+	s.native, err = m.Native.Store(workspace)
+	if err != nil {
 		return nil, err
 	}
 	s.location = s.native.Location()
