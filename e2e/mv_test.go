@@ -121,7 +121,7 @@ resource "random_pet" "old" {
 	p.Write("main.tf", renamed)
 	expect(t, p.Surgeon("mv", "--infer", "--yes"), 1, "provider block that is gone", "replace-provider FROM TO --verify=off")
 	p.MustSurgeon("replace-provider", "random.west", "random", "--verify=off", "--yes")
-	expect(t, p.Surgeon("mv", "--infer", "--yes", "--verify=clean"), 0, "Matched 1 object", "Written")
+	expect(t, p.Surgeon("mv", "--infer", "--yes", "--verify=clean", "--reuse", "random_pet.old"), 0, "Matched 1 object", "Written")
 }
 
 // This provider stores blanks for arguments that were left out, and keeps blocks in sets.

@@ -35,7 +35,7 @@ func (opts moveOptions) runInfer(cmd *cobra.Command, f *factory, flags *writeFla
 		w.document = result
 		return err
 	})
-	if err == nil && len(result.Unmatched) > 0 {
+	if err == nil && result.Incomplete() {
 		return errFindings
 	}
 	return err

@@ -1,6 +1,7 @@
 package movefinder
 
 import (
+	"slices"
 	"strings"
 
 	tfjson "github.com/hashicorp/terraform-json"
@@ -32,6 +33,12 @@ func (s *search) candidates(plan *tfplan.Plan, blocks map[statefile.Addr]map[str
 	for _, m := range s.matches {
 		taken[m.to] = true
 	}
+	invokesAction := map[string]bool{}
+	for _, invocation := range plan.JSON.ActionInvocations {
+		if invocation.LifecycleActionTrigger != nil {
+			invokesAction[invocation.LifecycleActionTrigger.TriggeringResourceAddress] = true
+		}
+	}
 	for _, change := range plan.Changes {
 		addr := change.Addr
 		if !isInstance(change) || taken[addr] {
@@ -48,10 +55,19 @@ func (s *search) candidates(plan *tfplan.Plan, blocks map[statefile.Addr]map[str
 			o := after(change)
 			o.provider = s.configuredProvider(change.Resource.ProviderName, addr)
 			o.arguments = blocks[addr.Config()]
+			s.runsOnCreate[addr] = invokesAction[change.Address] || hasProvisioner(plan, addr)
 			creates = append(creates, o)
 		}
 	}
 	return destroys, creates
+}
+
+func hasProvisioner(plan *tfplan.Plan, addr statefile.Addr) bool {
+	if !slices.Contains(jobTypes, addr.Type) {
+		return false // No other type is asked about, and finding a block takes a search.
+	}
+	block := plan.Block(addr)
+	return block != nil && len(block.Provisioners) > 0
 }
 
 // blocksOf maps each module call to nil, and each managed resource to the arguments that it sets.

@@ -12,10 +12,15 @@ type Result struct {
 	Matches []Match `json:"matches"`
 	// Unmatched has an entry for each type that the plan still both destroys and creates.
 	Unmatched []Remainder `json:"unmatched"`
+	// Shifts are moves within a resource whose keys have shifted. They are not made, since each takes an address that is in use.
+	Shifts []Shift `json:"shifts,omitempty"`
 
 	declared map[statefile.Addr]bool // the configuration's resources and module calls
 	intended map[string]tfplan.Kind
 }
+
+// Incomplete reports whether the plan may still lose an object that a move would keep.
+func (r *Result) Incomplete() bool { return len(r.Unmatched) > 0 || len(r.Shifts) > 0 }
 
 // Evidence is what a match rests on.
 type Evidence string
@@ -60,12 +65,27 @@ type Cause string
 
 // The causes.
 const (
-	Differs      Cause = "differs"
-	Tie          Cause = "tie"          // more than one pairing fits
-	NoEvidence   Cause = "no-evidence"  // the create's block sets no known value
-	Contradicted Cause = "contradicted" // the plan after the move disagreed
-	Secret       Cause = "secret"       // a generated secret, and only its settings agree
+	Differs        Cause = "differs"
+	Tie            Cause = "tie"             // more than one pairing fits
+	NoEvidence     Cause = "no-evidence"     // the create's block sets no known value
+	Contradicted   Cause = "contradicted"    // the plan after the move disagreed
+	Secret         Cause = "secret"          // a generated secret, and only its settings agree
+	GeneratedValue Cause = "generated-value" // a generated name, number or time, and only its settings agree
+	Provisioner    Cause = "provisioner"     // an object that only runs a provisioner or an action, and only its triggers agree
 )
+
+// Harm says what a wrong move would do, for the causes that the user can overrule by naming the object. It is "" for the others.
+func (c Cause) Harm() string {
+	switch c {
+	case Secret:
+		return "give the old secret to the new block"
+	case GeneratedValue:
+		return "give the old value to the new block"
+	case Provisioner:
+		return "keep the new block's provisioners and actions from running"
+	}
+	return ""
+}
 
 // Reason says why some destroys were not paired with some creates.
 type Reason struct {

@@ -22,7 +22,7 @@ type Request struct {
 	Ignores []Ignore
 	// ByName settles ties by name and keys, once values settle nothing more.
 	ByName bool
-	// Reuse names the generated secrets that the user says were renamed. Ask, which may be nil, is asked about the rest.
+	// Reuse names the objects that the user says were renamed, where only their settings agree. Ask, which may be nil, is asked about the rest.
 	Reuse []statefile.Addr
 	Ask   consent.Asker
 	// GuessSecrets pairs those on their settings alone. It is for a caller that moves nothing.
@@ -38,7 +38,8 @@ type search struct {
 	round          int
 	stored         map[statefile.Addr]statefile.Addr // by the address in the plan
 	refuted        map[pair]bool
-	vetted         map[pair]bool             // secrets that were shown, or said, to be renamed
+	vetted         map[pair]bool             // matches on settings alone that were shown, or said, to be renames
+	runsOnCreate   map[statefile.Addr]bool   // the creates that run a provisioner or an action
 	contradictions map[statefile.Addr]Reason // by destination
 }
 
@@ -50,6 +51,7 @@ func Run(ctx context.Context, request Request) (*Result, error) {
 		stored:         map[statefile.Addr]statefile.Addr{},
 		refuted:        map[pair]bool{},
 		vetted:         map[pair]bool{},
+		runsOnCreate:   map[statefile.Addr]bool{},
 		contradictions: map[statefile.Addr]Reason{},
 	}
 	for ; ; s.round++ {
@@ -71,7 +73,7 @@ func Run(ctx context.Context, request Request) (*Result, error) {
 		if dropped {
 			continue
 		}
-		stale, err := s.vetSecrets(ctx, plan)
+		stale, err := s.vet(ctx, plan)
 		if err != nil {
 			return nil, err
 		}
@@ -86,6 +88,7 @@ func Run(ctx context.Context, request Request) (*Result, error) {
 		for _, t := range tables {
 			result.Unmatched = append(result.Unmatched, s.remainder(t))
 		}
+		result.Shifts = findShifts(plan, blocks)
 		return result, nil
 	}
 }

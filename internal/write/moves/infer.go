@@ -40,11 +40,11 @@ func Infer(ctx context.Context, w *pipeline.Write, request movefinder.Request, b
 	return result, emit(ctx, w, &op.Draft{Relocations: result.Relocations(state)}, blocksFile)
 }
 
-// reuseAnswers agree to each pair of secrets that was left for want of evidence.
+// reuseAnswers agree to each pair that was left for want of evidence.
 func reuseAnswers(result *movefinder.Result) (answers []hint.Choice) {
 	for _, left := range result.Unmatched {
 		for _, reason := range left.Reasons {
-			if reason.Cause == movefinder.Secret {
+			if reason.Cause.Harm() != "" {
 				answers = append(answers, hint.Reuse.To(reason.From[0]))
 			}
 		}

@@ -49,8 +49,22 @@ func printInference(w *pipeline.Write, result *movefinder.Result) {
 		fmt.Fprintln(out, w.Session.Hintf("To settle a tie, use `tfsurgeon mv SRC DST`, or pass %s if names and keys were kept.", hint.ByName))
 	}
 	if reuse := reuseAnswers(result); len(reuse) > 0 {
-		fmt.Fprintln(out, hint.Again(w.Session.Frontend, "If a secret is new, apply, and Terraform generates it. If it was renamed", reuse...))
+		fmt.Fprintln(out, hint.Again(w.Session.Frontend, "If a block is new, apply, and Terraform creates its object. If it was renamed", reuse...))
 	}
+	printShifts(w, result.Shifts)
+}
+
+// printShifts lists the moves as a file of moves takes them.
+func printShifts(w *pipeline.Write, shifts []movefinder.Shift) {
+	if len(shifts) == 0 {
+		return
+	}
+	out := w.Screen()
+	fmt.Fprintln(out, w.Style.Yellow("Some keys have shifted, so an apply would give objects their neighbours' values. These moves were not made:"))
+	for _, shift := range shifts {
+		fmt.Fprintf(out, "  %s\n", termtext.Line(shift.From+" "+shift.To))
+	}
+	fmt.Fprintln(out, "Save them in a file and run `tfsurgeon mv --from FILE`, or give the resource for_each and infer again.")
 }
 
 func describeMismatch(reason movefinder.Reason) string {
@@ -59,8 +73,8 @@ func describeMismatch(reason movefinder.Reason) string {
 		return "a tie; more than one pairing fits the known values"
 	case movefinder.NoEvidence:
 		return "a tie; the new block sets no known value to match by"
-	case movefinder.Secret:
-		return "not moved, because only the settings agree, and a move would give the old secret to the new block"
+	case movefinder.Secret, movefinder.GeneratedValue, movefinder.Provisioner:
+		return "not moved, because only the settings agree, and a move would " + reason.Cause.Harm()
 	case movefinder.Contradicted:
 		return fmt.Sprintf("not moved, because the plan would then %s it", reason.Planned)
 	default:
