@@ -55,7 +55,7 @@ that fail are listed and left out, and it then exits 2.`,
 	flags.StringArrayVar(&request.Set, "set", nil, "write `PATH=VALUE` into the entry before it is refreshed; repeatable")
 	flags.StringVar(&request.Like, "like", "", "shape a skeleton on the managed object at `ADDR`")
 	addAllowUnreadFlag(cmd, &opts.AllowUnread)
-	flags.BoolVar(&opts.AllowDuplicate, "allow-duplicate", false, "accept an object that looks like one already in the state")
+	flags.BoolVar(&opts.AllowDuplicate, "allow-duplicate", false, "accept an object that looks like one already in the state, or in another workspace")
 	flags.IntVar(&opts.MaxRounds, "max-rounds", adopt.DefaultMaxRounds, "spend at most `N` plans on corrections")
 	addInUnitFlag(cmd, f)
 	flags.StringVar(&opts.File, "out", "", "add new blocks to the root module's `FILE` (default adopted.tf, or imports.tf with --emit)")

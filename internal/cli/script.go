@@ -155,7 +155,7 @@ func (c *scriptCommand) runAll(ctx context.Context, scripts []*script.Script, na
 		Locate: f.LocateOptions(ctx, locate.Options{StandIns: standIns}), BackendConfig: c.backendConfig,
 		Policy: c.write.policy, DryRun: c.txn.DryRun, HasHistory: c.settings.History != nil,
 		Named: named, ReuseSource: c.write.reuseSource,
-		Runner: f.Runner, Protect: f.Protect, Warn: warn,
+		Session: f.Session, Runner: f.Runner, Protect: f.Protect, Warn: warn,
 	})
 	if err := c.run.Check(scripts); err != nil {
 		return err

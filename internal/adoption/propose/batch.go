@@ -35,7 +35,7 @@ func PrepareBatch(ctx context.Context, w *pipeline.Write, batch Batch, opts adop
 			return nil, nil, err
 		}
 	}
-	return batch.result(w.Session, opts, proposal.Objects), proposal, nil
+	return batch.result(ctx, w.Session, opts, proposal.Objects), proposal, nil
 }
 
 type outcome string
@@ -67,7 +67,7 @@ type batchObject struct {
 	Origin string `json:"origin,omitempty"`
 }
 
-func (b Batch) result(sess *session.Session, opts adopt.Options, objects []adopt.Object) *BatchResult {
+func (b Batch) result(ctx context.Context, sess *session.Session, opts adopt.Options, objects []adopt.Object) *BatchResult {
 	r := &BatchResult{Objects: []batchObject{}, Source: b.Details, emitted: opts.Emit}
 	for i, o := range append(objects[:len(objects):len(objects)], b.Refused...) {
 		entry := batchObject{Adopted: Adopted{Object: o}}
@@ -85,7 +85,8 @@ func (b Batch) result(sess *session.Session, opts adopt.Options, objects []adopt
 			entry.Outcome = outcomeManaged
 			r.Summary.Managed++
 		default:
-			entry.Outcome, entry.Error = outcomeFailed, sess.Scrub(o.Err.Error())
+			entry.Outcome = outcomeFailed
+			entry.Error = sess.Describe(ctx, o.Err)
 			r.Summary.Failed++
 		}
 		r.Objects = append(r.Objects, entry)

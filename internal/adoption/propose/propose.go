@@ -25,6 +25,9 @@ func Prepare(ctx context.Context, w *pipeline.Write, opts adopt.Options) (*adopt
 		return nil, err
 	}
 	// The transaction verifies with the same Runner, which remembers the last plan.
+	if !opts.AllowDuplicate {
+		return PrepareUnshared(ctx, w.Session, w.Sides[0].Target, state, opts)
+	}
 	return adopt.Prepare(tfrun.NewContext(ctx, w.Session.Runner(w.Sides[0].Target)), state, opts)
 }
 

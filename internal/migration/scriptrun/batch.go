@@ -12,6 +12,7 @@ import (
 
 	"github.com/tfsurgeon/tfsurgeon/internal/migration/script"
 	"github.com/tfsurgeon/tfsurgeon/internal/migration/statecopy"
+	"github.com/tfsurgeon/tfsurgeon/internal/session"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/backend"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/locate"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfrun"
@@ -35,7 +36,9 @@ type Options struct {
 	// ReuseSource accepts a state that an earlier run's backend migration left behind.
 	ReuseSource bool
 
-	Runner func(locate.Target) *tfrun.Runner
+	// Session reads the other workspaces, which may manage what a script adopts.
+	Session *session.Session
+	Runner  func(locate.Target) *tfrun.Runner
 	// Protect is given each state, to keep its secrets out of errors.
 	Protect func(locate.Target, *statefile.State)
 	Warn    func(text string)

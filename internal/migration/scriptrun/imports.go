@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/tfsurgeon/tfsurgeon/adopt"
+	"github.com/tfsurgeon/tfsurgeon/internal/adoption/propose"
 	"github.com/tfsurgeon/tfsurgeon/internal/migration/script"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfconfig"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfrun"
@@ -96,7 +97,14 @@ func (s *State) adopt(ctx context.Context, m manner, actions []script.Action) er
 	if err != nil {
 		return err
 	}
-	proposal, err := adopt.Prepare(tfrun.NewContext(ctx, s.run.Runner(s.Target)), state, opts)
+	// An import leaves duplicates in its own state to the verdict, which sees no other workspace.
+	imports := slices.ContainsFunc(actions, func(action script.Action) bool { return action.Import != nil })
+	var proposal *adopt.Proposal
+	if m.allowDuplicate && !imports {
+		proposal, err = adopt.Prepare(tfrun.NewContext(ctx, s.run.Runner(s.Target)), state, opts)
+	} else {
+		proposal, err = propose.PrepareUnshared(ctx, s.run.Session, s.Target, state, opts)
+	}
 	if err == nil {
 		err = s.take(proposal)
 	}
