@@ -64,6 +64,26 @@ func TestAdoptKnowsAnObjectUnderAnotherSpelling(t *testing.T) {
 	p.says(p.MustRun("plan", "-no-color"), "1 to import, 0 to add, 0 to change")
 }
 
+func TestAdoptKeepsARoleIDOutOfSight(t *testing.T) {
+	t.Parallel()
+	p, vault := newVaultAdoptee(t, "terraform")
+	const roleID = "0d8f6c1e-login-credential"
+	vault.Do(t, "POST", "sys/auth/approle", `{"type": "approle"}`)
+	vault.Do(t, "POST", "auth/approle/role/ci", `{"role_id": "`+roleID+`", "token_ttl": 3600}`)
+	adopted := p.MustSurgeon("adopt", "vault_approle_auth_backend_role.ci", "auth/approle/role/ci", "--yes")
+	shown := p.MustSurgeon("show", "vault_approle_auth_backend_role.ci")
+	block := p.Read("adopted.tf")
+	if strings.Contains(adopted.Stdout+adopted.Stderr+shown.Stdout, roleID) || strings.Contains(block, "role_id") {
+		t.Errorf("the role ID shows in %s, %s or %s", adopted, shown, block)
+	}
+
+	p.Write("adopted.tf", strings.Replace(block, "3600", "3601", 1))
+	p.says(p.MustRun("apply", "-auto-approve", "-no-color"), "1 changed")
+	if now := vault.Do(t, "GET", "auth/approle/role/ci/role-id", ""); !strings.Contains(now, roleID) {
+		t.Errorf("an edit of the block changed the role ID: %s", now)
+	}
+}
+
 const vaultLogin = `
 resource "vault_kubernetes_auth_backend_config" "login" {
   backend                = "kubernetes"

@@ -11,6 +11,7 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/report"
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/schema"
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/value"
+	"github.com/tfsurgeon/tfsurgeon/internal/object/secret"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfconfig"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfrun"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
@@ -165,7 +166,9 @@ func (b *batch) schemaOf(ctx context.Context, source, resourceType string) typeS
 	}
 	resource, err := b.runner.Schema(ctx, source, resourceType)
 	if known.err = err; err == nil {
-		known.node, known.version = schema.Resource(resource), resource.Version
+		known.node = schema.Resource(resource)
+		known.node.MarkCredentials(secret.Unmarked(resourceType))
+		known.version = resource.Version
 	}
 	if b.schemas == nil {
 		b.schemas = map[ownerScope]typeSchema{}

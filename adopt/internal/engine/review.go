@@ -48,7 +48,7 @@ func (b *batch) review(o *object, planned *tfjson.ResourceChange, refreshed *sna
 	switch {
 	case corrected:
 	case len(o.differences) == 0:
-		o.differs("the plan gives no attribute as the cause " + string(planned.ActionReason))
+		o.differs(o.hiddenCause(planned))
 	case len(o.unsetFields()) > 0:
 		o.fail(errUnset(o.unsetFields()))
 	case slices.ContainsFunc(o.differences, o.lacksPrefix):

@@ -104,7 +104,7 @@ func (d *Draft) derived(path value.Path, v any) bool {
 	id, _ := d.real["id"].(string)
 	text, _ := v.(string)
 	builtFromID := id != "" && (text != id && strings.HasSuffix(text, "/"+strings.TrimPrefix(id, "/")) || strings.HasSuffix(text, ":"+id))
-	return node.Deprecated || node.Inherited || builtFromID || ofContent().MatchString(path.Name()) || len(path) == 1 && d.schema.Mirrors(path.Name())
+	return node.Deprecated || node.Inherited || node.Credential || builtFromID || ofContent().MatchString(path.Name()) || len(path) == 1 && d.schema.Mirrors(path.Name())
 }
 
 // Refused reports whether validation rejected the real value at path.

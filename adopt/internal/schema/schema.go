@@ -39,6 +39,19 @@ type Node struct {
 	Sensitive, WriteOnly, Deprecated bool
 	// Inherited marks an argument that the provider block fills in, such as a region.
 	Inherited bool
+	// Credential marks a secret that the provider's schema takes for a plain value.
+	Credential bool
+}
+
+// MarkCredentials makes the named fields secrets.
+func (n *Node) MarkCredentials(names []string) {
+	for _, name := range names {
+		field := n.Fields[name]
+		if field != nil {
+			field.Sensitive = true
+			field.Credential = true
+		}
+	}
 }
 
 var fromProviderBlock = lazy.Regexp(`(?i)provider.configuration|the provider \w+ is used`)

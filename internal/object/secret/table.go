@@ -31,7 +31,7 @@ func tabledPaths(addr statefile.Addr) *pathTree {
 
 func readTabledPaths(typeName string) *pathTree {
 	var paths []statefile.Path
-	for _, dotted := range strings.Fields(tableLine(typeName)) {
+	for _, dotted := range append(strings.Fields(tableLine(typeName)), Unmarked(typeName)...) {
 		var steps statefile.Path
 		for name := range strings.SplitSeq(dotted, ".") {
 			steps = append(steps, statefile.StringKey(name))
