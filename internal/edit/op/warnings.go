@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/tfsurgeon/tfsurgeon/diff"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/jsonspan"
 	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
 	"github.com/tfsurgeon/tfsurgeon/internal/object/identity"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
@@ -18,7 +19,7 @@ func Warnings(changes *diff.Result, after *statefile.State, elsewhere ...*statef
 		if change.Kind == diff.Added || change.Kind == diff.Moved {
 			arrivals = append(arrivals, change.After.Addr())
 		}
-		if change.Kind == diff.Removed || len(change.Attributes) > 0 {
+		if change.Kind == diff.Removed || slices.ContainsFunc(change.Attributes, overwrites) {
 			dropped = append(dropped, change.Before)
 		}
 	}
@@ -30,6 +31,11 @@ func Warnings(changes *diff.Result, after *statefile.State, elsewhere ...*statef
 		notes = lostValues(identity.Lost(dropped, kept...))
 	}
 	return append(notes, mixedKeys(arrivals, after.Select)...)
+}
+
+// overwrites is false for a change that only fills in what was null or missing.
+func overwrites(change diff.ValueChange) bool {
+	return len(change.Before) > 0 && !jsonspan.Value(change.Before).IsNull()
 }
 
 // lostValues warns of what verification cannot: a plan is just as clean with another password, or with none.

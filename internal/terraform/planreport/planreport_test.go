@@ -41,3 +41,16 @@ func TestOnlyAPassIsCalledVerified(t *testing.T) {
 		}
 	}
 }
+
+func TestAHeadlineStandsAboveThePlanThatDecided(t *testing.T) {
+	moved := verify.Finding{Change: tfplan.NewChange(tfplan.KindMove, "a.new", "a.old"), Standing: verify.Intended}
+	destroyed := verify.Finding{Change: tfplan.NewChange(tfplan.KindDestroy, "a.b", ""), Standing: verify.Added}
+	verdict := &verify.Verdict{Tool: "T", Findings: []verify.Finding{moved}}
+	verdict.Include(verify.Place{Workspace: "prod"}, &verify.Verdict{Level: verify.Failed, Tool: "T", Findings: []verify.Finding{destroyed}})
+	var got strings.Builder
+	err := Verdict(&got, termtext.Style{}, verdict)
+	const want = "Failed in workspace prod: T plans 1 to destroy. - destroy a.b new In this workspace, T plans 1 to move. -> move a.new expected from a.old"
+	if err != nil || strings.Join(strings.Fields(got.String()), " ") != want {
+		t.Errorf("got %q, %v", got.String(), err)
+	}
+}

@@ -3,6 +3,7 @@ package planreport
 import (
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
@@ -25,11 +26,23 @@ func Verdict(w io.Writer, style termtext.Style, v *verify.Verdict) error {
 	if _, err := fmt.Fprintln(w, Headline(style, v)); err != nil {
 		return err
 	}
-	if err := findings(w, style, v); err != nil {
+	leading := v
+	deciding := decidingElsewhere(v)
+	if len(deciding) > 0 {
+		leading = deciding[0]
+	}
+	if err := findings(w, style, leading); err != nil {
 		return err
 	}
-	for _, other := range v.Workspaces {
-		fmt.Fprintf(w, "In %s, %s.\n", termtext.Line(other.Name()), termtext.Line(whatPlansShow(other)))
+	for _, other := range slices.Concat([]*verify.Verdict{v}, v.Workspaces) {
+		if other == leading {
+			continue
+		}
+		place := "this workspace"
+		if other != v {
+			place = other.Name()
+		}
+		fmt.Fprintf(w, "In %s, %s.\n", termtext.Line(place), termtext.Line(whatPlansShow(other)))
 		if err := findings(w, style, other); err != nil {
 			return err
 		}
@@ -37,29 +50,46 @@ func Verdict(w io.Writer, style termtext.Style, v *verify.Verdict) error {
 	return nil
 }
 
-// Headline is a verdict on one line.
+// decidingElsewhere returns the other workspaces that give v its level, unless its own workspace does too.
+func decidingElsewhere(v *verify.Verdict) (deciding []*verify.Verdict) {
+	if v.OwnLevel() == v.Level {
+		return nil
+	}
+	for _, other := range v.Workspaces {
+		if other.Level == v.Level {
+			deciding = append(deciding, other)
+		}
+	}
+	return deciding
+}
+
+// Headline is a verdict on one line. It tells of the plan that decided it.
 func Headline(style termtext.Style, v *verify.Verdict) string {
-	name, paint := Level(v.Level), style.Yellow
+	paint := style.Yellow
 	switch v.Level {
 	case verify.Verified:
 		paint = style.Green
 	case verify.Failed:
 		paint = style.Red
 	}
-	text := whatPlansShow(v)
-	var deciding []string
-	for _, other := range v.Workspaces {
-		if other.Level == v.Level && v.Level != verify.Verified {
-			deciding = append(deciding, other.Name())
+	name := Level(v.Level)
+	deciding := decidingElsewhere(v)
+	if len(deciding) == 0 {
+		policyDecided := v.Level == verify.Verified || v.Level == verify.Failed
+		if policyDecided && len(v.Findings) > 0 {
+			name += " (" + string(v.Policy) + ")"
 		}
+		return paint(termtext.Line(name + ": " + whatPlansShow(v) + "."))
 	}
-	if len(deciding) > 0 {
-		name += " in " + termtext.Some(deciding, mostNamed)
-		text = "here " + text
-	} else if len(v.Findings) > 0 && (v.Level == verify.Verified || v.Level == verify.Failed) {
-		name += " (" + string(v.Policy) + ")"
+	var places []string
+	for _, other := range deciding {
+		places = append(places, other.Name())
 	}
-	return paint(termtext.Line(name + ": " + text + "."))
+	text := whatPlansShow(deciding[0])
+	if len(places) > 1 {
+		text = "in " + places[0] + ", " + text
+	}
+	return paint(termtext.Line(name + " in " + termtext.Some(places, mostNamed) + ": " + text + "."))
 }
 
 // whatPlansShow is a clause on one workspace's plan, and on what it leaves in doubt.
@@ -77,7 +107,7 @@ func whatPlansShow(v *verify.Verdict) string {
 		return strings.Join(doubts, "; ")
 	case v.AfterUnplannable:
 		return v.Tool + " cannot plan the changed state"
-	case len(doubts) > 0 && v.Level != verify.Failed:
+	case len(doubts) > 0 && v.OwnLevel() != verify.Failed:
 		return planned + ", but " + strings.Join(doubts, "; ")
 	case v.BeforeUnplannable:
 		return fmt.Sprintf("%s could not plan the state before, and now plans %s", v.Tool, summarise(v.Findings))

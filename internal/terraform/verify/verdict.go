@@ -106,18 +106,22 @@ func Unplanned(doubt Doubt) *Verdict {
 // Skipped is the verdict under the Off policy.
 func Skipped() *Verdict { return Unplanned(Doubt{Cause: NoPlan, accepted: true}) }
 
-// conclude is the one place where a write's verdict is decided.
-func (v *Verdict) conclude() {
-	own := Verified
+// OwnLevel is the verdict on this workspace alone, without the others that share its configuration.
+func (v *Verdict) OwnLevel() Level {
 	switch {
 	case v.objects():
-		own = Failed
+		return Failed
 	case len(v.Doubts) > 0:
-		own = NotVerified
+		return NotVerified
 	case len(v.Faults) > 0, slices.ContainsFunc(v.Findings, Finding.alters):
-		own = Expected
+		return Expected
 	}
-	levels := []Level{own}
+	return Verified
+}
+
+// conclude is the one place where a write's verdict is decided.
+func (v *Verdict) conclude() {
+	levels := []Level{v.OwnLevel()}
 	for _, other := range v.Workspaces {
 		levels = append(levels, other.Level)
 	}
