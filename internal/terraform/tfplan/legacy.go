@@ -28,8 +28,10 @@ func ParseLegacy(text string) []Change {
 			continue
 		}
 		c := &changes[len(changes)-1]
-		c.addLegacyValue(m[1], line[len(m[0])-1:])
-		if c.Kind != KindUpdate && c.Kind != KindReplace || legacyUnchanged(line[len(m[0])-1:]) {
+		printed := line[len(m[0])-1:]
+		c.addLegacyValue(m[1], printed)
+		rewrites := c.Kind == KindUpdate || c.Kind == KindReplace
+		if !rewrites || legacyUnchanged(printed) {
 			continue
 		}
 		c.Paths = append(c.Paths, m[1])

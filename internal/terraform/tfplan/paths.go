@@ -45,7 +45,8 @@ func (s step) in(value any) any {
 
 // stepsIn lists the keys and indexes that any of values has.
 func stepsIn(values ...any) []step {
-	keys, length := map[string]any{}, 0
+	keys := map[string]any{}
+	length := 0
 	for _, value := range values {
 		switch v := value.(type) {
 		case map[string]any:
@@ -93,7 +94,9 @@ func (p position) changed(path string) []string {
 		return nil
 	}
 	var paths []string
-	if path == "" || !p.secret() && p.unknown != true && reflect.TypeOf(p.before) == reflect.TypeOf(p.after) {
+	sameShape := p.unknown != true && reflect.TypeOf(p.before) == reflect.TypeOf(p.after)
+	canDescend := sameShape && !p.secret()
+	if path == "" || canDescend {
 		for _, s := range stepsIn(p.before, p.after, p.unknown) {
 			paths = append(paths, p.into(s).changed(s.after(path))...)
 		}
@@ -122,13 +125,16 @@ func replacePaths(c *tfjson.Change) []string {
 	var paths []string
 	for _, raw := range c.ReplacePaths {
 		elements, _ := raw.([]any)
-		p, path := top(c), ""
+		p := top(c)
+		path := ""
 		for _, element := range elements {
 			s, ok := stepOf(element)
-			if !ok || path != "" && p.secret() {
+			insideSecret := path != "" && p.secret()
+			if !ok || insideSecret {
 				break
 			}
-			p, path = p.into(s), s.after(path)
+			p = p.into(s)
+			path = s.after(path)
 		}
 		if !slices.Contains(paths, path) {
 			paths = append(paths, path)

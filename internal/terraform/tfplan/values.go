@@ -52,7 +52,8 @@ func (w *valueWalk) visit(now, other position, path string) {
 	}
 	// A resource's attributes have names that are no secret, even when all of it is marked.
 	isResource := path == "" && !w.isOutput
-	if now.unknown != true && (isResource || !now.secret()) && w.descends(now, other) {
+	mayNameParts := isResource || !now.secret()
+	if now.unknown != true && mayNameParts && w.descends(now, other) {
 		for _, s := range stepsIn(now.before, now.after, now.unknown, other.after) {
 			inner := other.into(s)
 			if other.unknown == true {
@@ -64,12 +65,13 @@ func (w *valueWalk) visit(now, other position, path string) {
 	}
 	// A value becomes unknown only through another change, which is judged by itself.
 	becameUnknown := now.unknown == true && (w.everything || other.changes())
+	staysTheSame := now.unknown != true && w.fits(now, other)
 	w.found = append(w.found, Value{
 		Path:        path,
 		From:        now.before,
 		To:          now.after,
 		Unknown:     now.hasUnknown(),
-		Agreed:      becameUnknown || now.unknown != true && w.fits(now, other),
+		Agreed:      becameUnknown || staysTheSame,
 		BecameKnown: other.hasUnknown() && !now.hasUnknown(),
 		OtherStart:  !w.fits(position{after: now.before}, position{after: other.before}),
 	})
@@ -108,7 +110,11 @@ func (c Comparison) fits(a, b position) bool {
 		if len(value) != len(b.after.([]any)) {
 			return false
 		}
-		return c.fitInOrder(a, b) || (a.hasUnknown() || b.hasUnknown()) && c.fitInAnyOrder(a, b)
+		if c.fitInOrder(a, b) {
+			return true
+		}
+		orderIsOpen := a.hasUnknown() || b.hasUnknown()
+		return orderIsOpen && c.fitInAnyOrder(a, b)
 	case map[string]any:
 		return c.fitInOrder(a, b)
 	}
@@ -148,7 +154,10 @@ func (c Comparison) fitInAnyOrder(a, b position) bool {
 
 // sameText looks past the time of each plan, and past the layout of a JSON document, which providers normalise.
 func (c Comparison) sameText(a, b string) bool {
-	if a == b || c.time != "" && strings.ReplaceAll(a, c.time, c.otherTime) == b {
+	if a == b {
+		return true
+	}
+	if c.time != "" && strings.ReplaceAll(a, c.time, c.otherTime) == b {
 		return true
 	}
 	x, isDocument := decodeDocument(a)
@@ -187,8 +196,11 @@ func Likeness(create, existing Change) (same, different []string) {
 		_, isList := planned.after.([]any)
 		_, isMap := planned.after.(map[string]any)
 		fits := Comparison{}.fits(planned, stored)
+		bothEmpty := fits && isEmpty(planned.after)
+		if planned.unknown == true || bothEmpty {
+			return
+		}
 		switch {
-		case planned.unknown == true, fits && isEmpty(planned.after):
 		case isMap, isList && !fits:
 			for _, s := range stepsIn(planned.after, stored.after) {
 				visit(cmp.Or(attribute, s.key), planned.into(s), stored.into(s))

@@ -33,10 +33,11 @@ func Check(ctx context.Context, runner *tfrun.Runner, req Request) (*Verdict, er
 	if req.Policy == Off {
 		j.verdict = Skipped()
 		j.verdict.PlannedAlone = req.Purpose.Adopted
-	} else if err := j.plan(ctx); err != nil {
+	} else if err := j.planAndJudge(ctx); err != nil {
 		return nil, err
 	}
-	if unconfirmed := req.Purpose.Unconfirmed; len(unconfirmed) > 0 {
+	unconfirmed := req.Purpose.Unconfirmed
+	if len(unconfirmed) > 0 {
 		accepted := req.Purpose.AllowUnconfirmed || req.Policy == Off
 		j.verdict.Unverified = unconfirmed
 		j.verdict.Doubts = append(j.verdict.Doubts, Doubt{Cause: Unconfirmed, Subjects: unconfirmed, accepted: accepted})
@@ -48,7 +49,8 @@ func Check(ctx context.Context, runner *tfrun.Runner, req Request) (*Verdict, er
 // OrUnplanned takes the results of Check. Where Terraform is missing, or rejects the state before
 // as well as the candidate, it gives the verdict Not verified in place of the error.
 func OrUnplanned(ctx context.Context, policy Policy, verdict *Verdict, err error) (*Verdict, error) {
-	if !refused(ctx, err) && !errors.As(err, new(*tfrun.MissingBinaryError)) {
+	noTerraform := errors.As(err, new(*tfrun.MissingBinaryError))
+	if !noTerraform && !terraformRejected(ctx, err) {
 		return verdict, err
 	}
 	verdict = Unplanned(Doubt{Cause: Unplannable, Detail: "no plan could be made", Err: err})
@@ -64,17 +66,18 @@ type judge struct {
 	verdict *Verdict
 	// refreshed is the candidate as its plan's refresh left it, or nil if the plan does not tell.
 	refreshed *statefile.State
-	// before is nil until it is needed, and stays so if the state before cannot be planned.
+	// before is the plan of the state before. It is nil until it is needed, and stays so if that state cannot be planned.
 	before *planIndex
-	// arrived is nil until it is needed.
+	// arrived caches the result of arrivals.
 	arrived *arrivals
-	// settled has both addresses of each moved object that the plan leaves alone. It is made on first use.
+	// settled has the old and the new address of each moved object that needs no change. It is made on first use.
 	settled map[string]bool
-	// pairs counts the objects that have been set beside a create.
+	// pairs counts the comparisons made so far, which mostPairs bounds.
 	pairs int
 }
 
-func (j *judge) plan(ctx context.Context) (err error) {
+// planAndJudge plans the candidate, and makes every check on it.
+func (j *judge) planAndJudge(ctx context.Context) (err error) {
 	j.verdict, err = newVerdict(ctx, j.runner, j.Policy)
 	if err != nil {
 		return err
@@ -85,7 +88,7 @@ func (j *judge) plan(ctx context.Context) (err error) {
 	}
 	j.edit = newEdit(j.Before.State, j.After.State)
 	j.refreshed, _ = j.edit.after.Reparse(after.Refreshed) // Old versions and encrypted plans give none.
-	j.verdict.describe(after, changesOf(after, j.edit.after))
+	j.verdict.recordPlan(after, changesWithUnread(after, j.edit.after))
 
 	j.judgeByPurpose()
 	j.findSharedIDs()
@@ -98,7 +101,7 @@ func (j *judge) plan(ctx context.Context) (err error) {
 	if err := j.excuseRestored(ctx); err != nil {
 		return err
 	}
-	j.warn()
+	j.markWarnings()
 	return nil
 }
 
@@ -110,8 +113,8 @@ func newVerdict(ctx context.Context, runner *tfrun.Runner, policy Policy) (*Verd
 	return &Verdict{Policy: policy, Tool: binary.String(), OpenTofu: binary.OpenTofu, Findings: []Finding{}}, nil
 }
 
-// describe takes in a plan, with every change still counting against it.
-func (v *Verdict) describe(plan *tfplan.Plan, changes []tfplan.Change) {
+// recordPlan records the candidate's plan. Each change counts against the candidate until a later step clears it.
+func (v *Verdict) recordPlan(plan *tfplan.Plan, changes []tfplan.Change) {
 	v.Plan = plan
 	v.NeedsInit = plan.Uninstalled
 	v.FailedChecks = plan.FailedChecks()
@@ -125,24 +128,25 @@ func (v *Verdict) describe(plan *tfplan.Plan, changes []tfplan.Change) {
 	}
 }
 
-// refused reports that Terraform ran, and rejected what it was given.
-func refused(ctx context.Context, err error) bool {
+// terraformRejected reports that Terraform ran, and rejected what it was given.
+func terraformRejected(ctx context.Context, err error) bool {
 	var failure *tfrun.Error
 	return ctx.Err() == nil && errors.As(err, &failure)
 }
 
 // judgeFailure tells a broken candidate from missing credentials and the like, which stop the plan before as well.
 func (j *judge) judgeFailure(ctx context.Context, failure error) error {
-	// With no state before, only new configuration can be at fault.
-	comparable := j.Before.State != nil || len(j.After.Files) > 0
-	if !refused(ctx, failure) || !comparable {
+	// A plan before shows something only if there was a state, or if the write brings configuration.
+	hasBaseline := j.Before.State != nil || len(j.After.Files) > 0
+	if !terraformRejected(ctx, failure) || !hasBaseline {
 		return failure
 	}
 	if _, err := j.BeforeRunner.Plan(ctx, j.Before); err != nil {
 		return failure
 	}
 	j.verdict.AfterUnplannable = true
-	if restore := j.Purpose.Restores; restore != nil && restore.Whole && j.Policy == NoWorse {
+	restoresWhole := j.Purpose.Restores != nil && j.Purpose.Restores.Whole
+	if restoresWhole && j.Policy == NoWorse {
 		j.verdict.Doubts = []Doubt{{Cause: Unplannable, Detail: "it returns to an earlier state, which cannot be planned"}}
 	} else {
 		j.verdict.planErr = failure
@@ -158,41 +162,52 @@ func (j *judge) judgeByPurpose() {
 	}
 	for i, f := range j.verdict.Findings {
 		isAdopted := adopted[f.Address] || adopted[f.PreviousAddress]
-		allowedOutput := f.Kind == tfplan.KindOutputOnly && j.AllowOutputChanges
-		standing := Added
-		switch {
-		case isAdopted && adverse(f.Kind), j.Purpose.averts(f.Change):
-			standing = Pending
-		case j.Purpose.Upgrades && destroys(f.Kind) && !j.edit.doomed(f.Change):
-			standing = Pending
-		case isAdopted && f.Kind == tfplan.KindImport, j.Purpose.expects(f.Change):
-			standing = Intended
-		case j.Policy == Clean && !allowedOutput:
-			standing = Pending
-		case f.Kind == tfplan.KindRead:
-			standing = Allowed // It follows from another change, or belongs to a check.
-		case j.Purpose.Upgrades:
-			standing = Intended
-		}
-		j.verdict.Findings[i].Standing = standing
+		j.verdict.Findings[i].Standing = j.standingByPurpose(f, isAdopted)
 	}
 }
 
-func (j *judge) needsPlanBefore() bool {
-	v := j.verdict
-	unsettled := slices.ContainsFunc(v.Findings, isAdded) || len(v.FailedChecks) > 0 || slices.ContainsFunc(v.Doubts, isRefreshed)
-	return unsettled || j.fillsImportTarget()
+// standingByPurpose applies the first rule that fits.
+func (j *judge) standingByPurpose(f Finding, isAdopted bool) Standing {
+	allowedOutput := f.Kind == tfplan.KindOutputOnly && j.AllowOutputChanges
+	switch {
+	case isAdopted && touchesObjects(f.Kind):
+		return Pending // An adopted object must need no change.
+	case j.Purpose.averts(f.Change):
+		return Pending
+	case j.Purpose.Upgrades && destroys(f.Kind) && !j.edit.isDeposedOrTainted(f.Change):
+		return Pending // An upgrade must not cost an object.
+	case isAdopted && f.Kind == tfplan.KindImport:
+		return Intended
+	case j.Purpose.expects(f.Change):
+		return Intended
+	case j.Policy == Clean && !allowedOutput:
+		return Pending
+	case f.Kind == tfplan.KindRead:
+		return Allowed // It follows from another change, or belongs to a check.
+	case j.Purpose.Upgrades:
+		return Intended
+	}
+	return Added
 }
 
+// needsPlanBefore reports whether anything is open that only a comparison can settle.
+func (j *judge) needsPlanBefore() bool {
+	v := j.verdict
+	hasOpenChange := slices.ContainsFunc(v.Findings, isAdded)
+	hasOverwrittenEdit := slices.ContainsFunc(v.Doubts, isRefreshed)
+	return hasOpenChange || hasOverwrittenEdit || len(v.FailedChecks) > 0 || j.fillsImportTarget()
+}
+
+// judgeByPlanBefore plans the state before, and settles the findings that are still Added.
 func (j *judge) judgeByPlanBefore(ctx context.Context) error {
 	before, err := j.BeforeRunner.Plan(ctx, j.Before)
-	if refused(ctx, err) && slices.ContainsFunc(j.verdict.Findings, passesAlone) {
-		// A passing fault, such as a throttled API, must not excuse them.
+	if terraformRejected(ctx, err) && slices.ContainsFunc(j.verdict.Findings, mayPassWithoutPlanBefore) {
+		// These findings would pass with no plan before, so a brief fault, such as a throttled API, gets a second try.
 		before, err = j.BeforeRunner.Plan(ctx, j.Before)
 	}
 	switch {
 	case err == nil:
-		j.before = newPlanIndex(before, changesOf(before, j.edit.before))
+		j.before = newPlanIndex(before, changesWithUnread(before, j.edit.before))
 		j.compare()
 		j.findDuplicates()
 		j.findFailingChecks()
@@ -203,8 +218,8 @@ func (j *judge) judgeByPlanBefore(ctx context.Context) error {
 		if err := j.findHiddenUses(ctx); err != nil {
 			return err
 		}
-	case refused(ctx, err):
-		j.judgeAlone()
+	case terraformRejected(ctx, err):
+		j.judgeWithoutPlanBefore()
 	default:
 		return err
 	}
@@ -216,41 +231,45 @@ func (j *judge) judgeByPlanBefore(ctx context.Context) error {
 	return nil
 }
 
-// judgeAlone applies the rule for a state before that cannot be planned.
-func (j *judge) judgeAlone() {
+// judgeWithoutPlanBefore settles the open findings when the state before cannot be planned. A new destroy or replacement
+// fails, and so does a change that the edit plainly causes. Any other is a doubt, unless the write is a repair or a restore.
+func (j *judge) judgeWithoutPlanBefore() {
 	v := j.verdict
 	v.BeforeUnplannable = true
-	// The edit is what lets the plan get as far as the refresh.
+	// An edit that the refresh overwrites has done its job here: without it, the plan did not get that far.
 	v.Doubts = slices.DeleteFunc(v.Doubts, isRefreshed)
 	for i, f := range v.Findings {
-		switch {
-		case !isAdded(f):
+		if !isAdded(f) {
 			continue
-		case !passesAlone(f) && j.edit.doomed(f.Change):
+		}
+		allowedOutput := f.Kind == tfplan.KindOutputOnly && j.AllowOutputChanges
+		switch {
+		case !mayPassWithoutPlanBefore(f) && j.edit.isDeposedOrTainted(f.Change):
 			f.Standing = Existing
-		case !passesAlone(f):
+		case !mayPassWithoutPlanBefore(f):
 			f.Standing = Pending
-		case j.Purpose.Repairs, j.Purpose.Restores != nil, f.Kind == tfplan.KindOutputOnly && j.AllowOutputChanges:
+		case j.Purpose.Repairs, j.Purpose.Restores != nil, allowedOutput:
 			f.Standing = Intended
 		case !j.edit.causes(f.Change):
 			f.Standing = Allowed
-			j.doubt(NoPlanBefore, f.Address)
+			j.addDoubt(NoPlanBefore, f.Address)
 		}
 		v.Findings[i] = f
 	}
 	for _, check := range j.checksThatUsedToPass() {
-		if j.Purpose.recorded() {
+		if j.Purpose.valuesAreRecorded() {
 			v.Faults = append(v.Faults, Fault{Kind: FailingCheck, Address: check, Intended: true})
 		} else {
-			j.doubt(NoPlanBefore, check)
+			j.addDoubt(NoPlanBefore, check)
 		}
 	}
 }
 
-// excuseRestored takes as asked for whatever the earlier state plans too.
+// excuseRestored accepts, in a write that goes back to an earlier state, whatever that state plans too.
 func (j *judge) excuseRestored(ctx context.Context) error {
-	v, restore := j.verdict, j.Purpose.Restores
-	if restore == nil || j.Policy != NoWorse || !v.objects() {
+	v := j.verdict
+	restore := j.Purpose.Restores
+	if restore == nil || j.Policy != NoWorse || !v.hasObjection() {
 		return nil
 	}
 	former := v.Plan
@@ -270,7 +289,8 @@ func (j *judge) excuseRestored(ctx context.Context) error {
 		planned[key{c.Address, c.Deposed, c.Kind}] = true
 	}
 	for i, f := range v.Findings {
-		if f.Standing.Against() && (restore.Whole || planned[key{f.Address, f.Deposed, f.Kind}]) {
+		plannedThen := restore.Whole || planned[key{f.Address, f.Deposed, f.Kind}]
+		if f.Standing.Against() && plannedThen {
 			v.Findings[i].Standing = Intended
 		}
 	}
@@ -280,15 +300,17 @@ func (j *judge) excuseRestored(ctx context.Context) error {
 	return nil
 }
 
-// warn marks what the next apply destroys, replaces or creates again, unless the write has nothing to do with it.
-func (j *judge) warn() {
+// markWarnings marks what the next apply destroys, replaces or creates again, unless the write has nothing to do with it.
+func (j *judge) markWarnings() {
 	for i, f := range j.verdict.Findings {
+		if f.Standing.Against() {
+			continue
+		}
 		concerned := j.edit.concerns(f.StoredRef())
 		switch {
-		case f.Standing.Against():
 		case destroys(f.Kind):
-			// A moved block of the write's own concerns its object too.
-			movedByBlock := f.PreviousAddress != "" && len(j.After.Files) > 0 && !j.before.moves(f.Change)
+			// The write also has to do with an object that one of its new moved blocks moves.
+			movedByBlock := f.Moves() && len(j.After.Files) > 0 && !j.before.moves(f.Change)
 			f.Warning = f.Warning || concerned || movedByBlock || f.Standing == Intended
 		case f.Kind == tfplan.KindCreate:
 			f.Warning = concerned || f.Duplicates != ""
@@ -297,19 +319,21 @@ func (j *judge) warn() {
 	}
 }
 
-// doubt adds a subject to the doubt of that cause.
-func (j *judge) doubt(cause Cause, subject string) {
+// addDoubt adds a subject to the doubt of that cause.
+func (j *judge) addDoubt(cause Cause, subject string) {
 	doubts := j.verdict.Doubts
-	if i := slices.IndexFunc(doubts, func(d Doubt) bool { return d.Cause == cause }); i >= 0 {
+	i := slices.IndexFunc(doubts, func(d Doubt) bool { return d.Cause == cause })
+	if i >= 0 {
 		doubts[i].Subjects = append(doubts[i].Subjects, subject)
 		return
 	}
 	j.verdict.Doubts = append(doubts, Doubt{Cause: cause, Subjects: []string{subject}})
 }
 
-// passesAlone reports a change that may be allowed only because the state before cannot be planned.
-func passesAlone(f Finding) bool {
-	return isAdded(f) && (f.Kind == tfplan.KindCreate || f.Kind == tfplan.KindUpdate || !adverse(f.Kind))
+// mayPassWithoutPlanBefore reports an open finding that is mild enough to pass where the state before cannot be planned.
+func mayPassWithoutPlanBefore(f Finding) bool {
+	losesNoObject := f.Kind == tfplan.KindCreate || f.Kind == tfplan.KindUpdate || !touchesObjects(f.Kind)
+	return isAdded(f) && losesNoObject
 }
 
 func isAdded(f Finding) bool { return f.Standing == Added }
@@ -318,8 +342,8 @@ func isRefreshed(d Doubt) bool { return d.Cause == Refreshed }
 
 func destroys(kind tfplan.Kind) bool { return kind == tfplan.KindDestroy || kind == tfplan.KindReplace }
 
-// adverse is false for the kinds that touch no infrastructure and lose no object.
-func adverse(kind tfplan.Kind) bool {
+// touchesObjects is false for the kinds that touch no infrastructure and lose no object.
+func touchesObjects(kind tfplan.Kind) bool {
 	switch kind {
 	case tfplan.KindMove, tfplan.KindImport, tfplan.KindOutputOnly, tfplan.KindSensitivityOnly, tfplan.KindRead:
 		return false

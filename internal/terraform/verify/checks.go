@@ -13,17 +13,20 @@ func (j *judge) findFailingChecks() {
 	passed := j.before.plan.PassedChecks()
 	usedToPass := j.checksThatUsedToPass()
 	for _, check := range j.verdict.FailedChecks {
-		// Where the plan before had to leave it to the apply, the last apply's result counts.
 		failedBefore := slices.Contains(failed, check)
-		newlyFails := slices.Contains(passed, check) || (!failedBefore && slices.Contains(usedToPass, check))
+		// Where the plan before had to leave it to the apply, the last apply's result counts.
+		passedLastApply := !failedBefore && slices.Contains(usedToPass, check)
+		passedBefore := slices.Contains(passed, check) || passedLastApply
 		problems := j.verdict.Plan.Problems(check)
 		problemsBefore := j.before.plan.Problems(check)
+		moreAssertionsFail := failedBefore && len(problems) > len(problemsBefore)
+		failsOtherwise := failedBefore && hasOther(problems, problemsBefore)
 		switch {
-		case newlyFails, failedBefore && len(problems) > len(problemsBefore):
+		case passedBefore, moreAssertionsFail:
 			j.verdict.Faults = append(j.verdict.Faults, Fault{Kind: FailingCheck, Address: check, Intended: j.Purpose.Upgrades})
-		case failedBefore && !j.Purpose.recorded() && len(j.arrivals().displaced) > 0 && hasOther(problems, problemsBefore):
+		case failsOtherwise && !j.Purpose.valuesAreRecorded() && len(j.arrivals().displaced) > 0:
 			// A message is all that tells one assertion from another, and it may quote the value that was changed.
-			j.doubt(OtherAssertion, check)
+			j.addDoubt(OtherAssertion, check)
 		}
 	}
 }
@@ -38,10 +41,12 @@ func (j *judge) checksThatUsedToPass() []string {
 	return slices.DeleteFunc(slices.Clone(j.verdict.FailedChecks), func(check string) bool { return slices.Contains(failedThen, check) })
 }
 
+// recordedFailures lists the checks that a state records as having failed in its last apply.
 func recordedFailures(state *statefile.State) (checks []string) {
 	for result := range jsonspan.Value(state.Text()).Key("check_results").Elements() {
 		for object := range result.Key("objects").Elements() {
-			if status := object.Key("status").Str(); status == "fail" || status == "error" {
+			status := object.Key("status").Str()
+			if status == "fail" || status == "error" {
 				checks = append(checks, object.Key("object_addr").Str())
 			}
 		}

@@ -10,16 +10,17 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
-// planIndex finds a plan's changes.
+// planIndex finds a plan's changes by object, by address and by type.
 type planIndex struct {
 	plan *tfplan.Plan
-	// stored has the changes to objects of the state. The others, such as creates and outputs, are by address.
-	stored   map[statefile.Ref]tfplan.Change
+	// stored has the changes to objects of the state, by where the state has them.
+	stored map[statefile.Ref]tfplan.Change
+	// unstored has the other changes, such as creates, imports and outputs, by address.
 	unstored map[string]tfplan.Change
 	// creates and destroys are by type.
 	creates, destroys map[string][]tfplan.Change
-	// distorted means that a change may come from the scratch copy's location, and others may follow from it.
-	distorted bool
+	// hasScratchPathChange means that a change may come from the scratch copy's location, and others may follow from it.
+	hasScratchPathChange bool
 }
 
 func newPlanIndex(plan *tfplan.Plan, changes []tfplan.Change) *planIndex {
@@ -34,14 +35,18 @@ func newPlanIndex(plan *tfplan.Plan, changes []tfplan.Change) *planIndex {
 		} else {
 			index.unstored[c.Address] = c
 		}
-		switch {
-		case c.Values == nil, c.Deposed != "":
-		case c.Kind == tfplan.KindCreate:
+		if c.ScratchPath && rewritesObject(c.Kind) {
+			index.hasScratchPathChange = true
+		}
+		if c.Values == nil || c.Deposed != "" {
+			continue
+		}
+		switch c.Kind {
+		case tfplan.KindCreate:
 			index.creates[ref.Addr.Type] = append(index.creates[ref.Addr.Type], c)
-		case c.Kind == tfplan.KindDestroy:
+		case tfplan.KindDestroy:
 			index.destroys[ref.Addr.Type] = append(index.destroys[ref.Addr.Type], c)
 		}
-		index.distorted = index.distorted || c.ScratchPath && byValues(c.Kind)
 	}
 	return index
 }
@@ -51,7 +56,7 @@ func isStored(c tfplan.Change) bool {
 	return c.Kind != tfplan.KindCreate && !c.Importing && c.HasObject()
 }
 
-// counterpart is this plan's change to the object that c is about, which was at origin.
+// counterpart returns this plan's change to the same object as c. Origin is where this plan's state has that object.
 func (p *planIndex) counterpart(c tfplan.Change, origin statefile.Ref) (tfplan.Change, bool) {
 	if isStored(c) {
 		found, ok := p.stored[origin]
@@ -61,7 +66,8 @@ func (p *planIndex) counterpart(c tfplan.Change, origin statefile.Ref) (tfplan.C
 	return found, ok && found.Importing == c.Importing
 }
 
-// valuesFor is the change whose values c is held to. An object that was to be destroyed gets those of its new block.
+// valuesFor returns the change in this plan whose values c must agree with. For an object that
+// this plan destroys, that is the create of the block which the object has been moved to.
 func (p *planIndex) valuesFor(c tfplan.Change, origin statefile.Ref) tfplan.Change {
 	found, _ := p.counterpart(c, origin)
 	if found.Kind == tfplan.KindDestroy {
@@ -78,36 +84,52 @@ func (p *planIndex) moves(c tfplan.Change) bool {
 // compare settles the Added findings by what the plan before did to the same object.
 func (j *judge) compare() {
 	for i, f := range j.verdict.Findings {
-		if !isAdded(f) {
-			continue
+		if isAdded(f) {
+			j.verdict.Findings[i] = j.compareOne(f)
 		}
-		ref := f.StoredRef()
-		origin := j.edit.origin(ref)
-		was, planned := j.before.counterpart(f.Change, origin)
-		switch {
-		case f.Kind == tfplan.KindCreate && j.lostByMove(ref):
-			f.Standing = Worse
-		case f.Kind == tfplan.KindMove, f.Kind == tfplan.KindSensitivityOnly, f.Kind == tfplan.KindImport:
-			f = j.compareHarmless(f, planned)
-		case j.keepsHalfOfReplacement(f, was):
-			f.Standing = Intended
-			f = j.compareValues(f, j.before.stored[ref])
-		case !planned:
-		case f.Reason == "replace_because_tainted" && was.Kind == tfplan.KindDestroy && j.before.unstored[f.Address].Kind == tfplan.KindCreate:
-			// The same destroy and create as before, and no sign of a wrong block.
-			f.Standing = Existing
-		case byValues(f.Kind) && was.Kind == tfplan.KindDestroy && j.fitsBlockBest(was, f.Address):
-			// The block was edited as well as renamed, and the write makes one change of a destroy and a create.
-			f.Standing = Intended
-			f = j.compareValues(f, j.before.valuesFor(f.Change, origin))
-		default:
-			f.Standing = relative(f.Change, was, origin != ref || f.Address != was.Address)
-			if f.Standing == Existing {
-				f = j.compareValues(f, was)
-			}
-		}
-		j.verdict.Findings[i] = f
 	}
+}
+
+// compareOne applies the first rule that fits. A finding that none clears stays Added.
+func (j *judge) compareOne(f Finding) Finding {
+	ref := f.StoredRef()
+	origin := j.edit.origin(ref)
+	was, plannedBefore := j.before.counterpart(f.Change, origin)
+
+	if f.Kind == tfplan.KindCreate && j.lostByMove(ref) {
+		f.Standing = Worse
+		return f
+	}
+	if f.Kind == tfplan.KindMove || f.Kind == tfplan.KindSensitivityOnly || f.Kind == tfplan.KindImport {
+		return j.compareHarmless(f, plannedBefore)
+	}
+	if j.keepsHalfOfReplacement(f, was) {
+		f.Standing = Intended
+		return j.compareValues(f, j.before.stored[ref])
+	}
+	if !plannedBefore {
+		return f
+	}
+
+	wasDestroyed := was.Kind == tfplan.KindDestroy
+	blockWasCreated := j.before.unstored[f.Address].Kind == tfplan.KindCreate
+	if f.Reason == "replace_because_tainted" && wasDestroyed && blockWasCreated {
+		// A tainted object follows its renamed block. That is the same destroy and create as before.
+		f.Standing = Existing
+		return f
+	}
+	if rewritesObject(f.Kind) && wasDestroyed && j.fitsBlockBest(was, f.Address) {
+		// The block was edited as well as renamed, and the write turns a destroy and a create into one change.
+		f.Standing = Intended
+		return j.compareValues(f, j.before.valuesFor(f.Change, origin))
+	}
+
+	moved := origin != ref || f.Address != was.Address
+	f.Standing = standingByKind(f.Change, was, moved)
+	if f.Standing == Existing {
+		return j.compareValues(f, was)
+	}
+	return f
 }
 
 // keepsHalfOfReplacement reports what is left of a replacement once the write has put shifted keys right.
@@ -139,26 +161,28 @@ func (j *judge) compareHarmless(f Finding, planned bool) Finding {
 	case planned:
 		f.Standing = Existing
 	case f.Kind == tfplan.KindImport:
-		// Any other new import brings an object that some address has already.
+		// An import block may bring back what the write forgets. Any other new import stays Added,
+		// since it brings an object that some address has already.
 		if j.edit.left[ref].Kind == diff.Removed {
 			f.Standing = Intended
 			f.Warning = true
 		}
 	case f.Kind == tfplan.KindSensitivityOnly && j.edit.arrived[ref].Kind != diff.Added:
 		f.Standing = Intended
-	case f.Kind == tfplan.KindMove && j.edit.origin(ref).Addr.String() == f.Address && !j.Purpose.recorded():
+	case f.Kind == tfplan.KindMove && j.edit.origin(ref).Addr == f.Addr && !j.Purpose.valuesAreRecorded():
 		f.Standing = Allowed
-		j.doubt(MovedBack, f.Address)
+		j.addDoubt(MovedBack, f.Address)
 	default:
 		f.Standing = Allowed
 	}
 	return f
 }
 
-// relative compares two changes to one object, which may have been moved in the state or by a new block.
-func relative(now, was tfplan.Change, moved bool) Standing {
+// standingByKind says how a change stands against the one that the plan before had for the same object, by their kinds.
+// Moved means that the write gives the object another address, in the state or by a new block.
+func standingByKind(now, was tfplan.Change, moved bool) Standing {
 	switch {
-	case !adverse(was.Kind) && adverse(now.Kind):
+	case !touchesObjects(was.Kind) && touchesObjects(now.Kind):
 		return Added
 	case now.Kind == tfplan.KindDestroy && moved && now.Deposed == "":
 		// A move to an address that the configuration lacks is most likely a typo.
@@ -177,16 +201,19 @@ func relative(now, was tfplan.Change, moved bool) Standing {
 	return Worse
 }
 
-// compareValues holds a change that the plan before had too to the same values.
+// compareValues checks that f sets the same values as was, its counterpart in the plan before.
+// Another value makes it Worse, and one that cannot be compared is a doubt.
 func (j *judge) compareValues(f Finding, was tfplan.Change) Finding {
-	if !byValues(f.Kind) && f.Kind != tfplan.KindCreate && f.Kind != tfplan.KindOutputOnly {
+	setsValues := rewritesObject(f.Kind) || f.Kind == tfplan.KindCreate || f.Kind == tfplan.KindOutputOnly
+	if !setsValues {
 		return f
 	}
 	ref := f.StoredRef()
+	editedByHand := len(j.edit.arrived[ref].Attributes) > 0 && !j.Purpose.valuesAreRecorded()
 	var overwritten []string
 	var doubted Cause
 	for _, value := range j.verdict.Plan.Against(j.before.plan).Values(f.Change, was) {
-		// The plan before replaced it for want of this value. Now the value that the write brings replaces it.
+		// The plan before replaced the object only because this value was unknown. Now it is known, and still replaces it.
 		if value.BecameKnown && covers(f.ReplacePaths, []string{value.Path}) {
 			f.Warning = true
 		}
@@ -201,9 +228,9 @@ func (j *judge) compareValues(f Finding, was tfplan.Change) Finding {
 			f.Standing = Intended
 		case why == byEither:
 			doubted = Pairing
-		case value.Unknown && j.hidesWrite(f, value):
+		case value.Unknown && j.unknownMayHideWrite(f, value):
 			doubted = UnknownValue
-		case value.OtherStart && len(j.edit.arrived[ref].Attributes) > 0 && !j.Purpose.recorded():
+		case value.OtherStart && editedByHand:
 			overwritten = append(overwritten, value.Path+" of "+f.Address)
 		}
 	}
@@ -212,29 +239,35 @@ func (j *judge) compareValues(f Finding, was tfplan.Change) Finding {
 		return f
 	}
 	if doubted != "" {
-		j.doubt(doubted, f.Address)
+		j.addDoubt(doubted, f.Address)
 	}
 	for _, subject := range overwritten {
-		j.doubt(Applied, subject)
+		j.addDoubt(Applied, subject)
 	}
-	// The user's own plan before may lack this change, and those that follow from it.
-	if j.before.distorted && byValues(f.Kind) && (j.edit.concerns(ref) || !identical(f.Change, was)) {
+	if !j.before.hasScratchPathChange || !rewritesObject(f.Kind) {
+		return f
+	}
+	// The plan before may have had this change only because of the scratch copy's path. Then it excuses nothing.
+	if j.edit.concerns(ref) || !identical(f.Change, was) {
 		f.Unproven = true
-		j.doubt(ScratchPath, f.Address)
+		j.addDoubt(ScratchPath, f.Address)
 	}
 	return f
 }
 
-// byValues reports the kinds of change that an object's values decide.
-func byValues(kind tfplan.Kind) bool { return kind == tfplan.KindUpdate || kind == tfplan.KindReplace }
+// rewritesObject reports the kinds of change that an object's values decide.
+func rewritesObject(kind tfplan.Kind) bool {
+	return kind == tfplan.KindUpdate || kind == tfplan.KindReplace
+}
 
 // identical reports two changes of the same values into the same values, under one block.
 func identical(a, b tfplan.Change) bool {
 	if a.Address != b.Address || a.Values == nil || b.Values == nil {
 		return false
 	}
-	x, y := a.Values, b.Values
-	return reflect.DeepEqual([]any{x.Before, x.After, x.AfterUnknown}, []any{y.Before, y.After, y.AfterUnknown})
+	return reflect.DeepEqual(a.Values.Before, b.Values.Before) &&
+		reflect.DeepEqual(a.Values.After, b.Values.After) &&
+		reflect.DeepEqual(a.Values.AfterUnknown, b.Values.AfterUnknown)
 }
 
 // storedID is the ID of the object that a change starts from, or "".
@@ -253,12 +286,13 @@ func storedText(c tfplan.Change, attribute string) string {
 // covers reports whether every path is one of outer, or lies inside one.
 func covers(outer, paths []string) bool {
 	for _, path := range paths {
-		if !slices.ContainsFunc(outer, func(prefix string) bool {
-			rest, ok := strings.CutPrefix(path, prefix)
-			return ok && (rest == "" || rest[0] == '.' || rest[0] == '[')
-		}) {
+		if !slices.ContainsFunc(outer, func(prefix string) bool { return isWithin(path, prefix) }) {
 			return false
 		}
 	}
 	return true
+}
+
+func isWithin(path, outer string) bool {
+	return path == outer || strings.HasPrefix(path, outer+".") || strings.HasPrefix(path, outer+"[")
 }

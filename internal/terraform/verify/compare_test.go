@@ -50,13 +50,13 @@ func movedFrom(previous string, c tfplan.Change) tfplan.Change {
 // judged compares two plans' changes as Check does once it has both.
 func judged(before, after []byte, was, now []tfplan.Change) *Verdict {
 	j := &judge{Request: Request{Policy: NoWorse}, edit: newEdit(before, after), verdict: &Verdict{Tool: "T"}}
-	j.verdict.describe(&tfplan.Plan{Changes: now}, now)
+	j.verdict.recordPlan(&tfplan.Plan{Changes: now}, now)
 	j.before = newPlanIndex(&tfplan.Plan{}, was)
 	j.judgeByPurpose()
 	j.findSharedIDs()
 	j.compare()
 	j.findDuplicates()
-	j.warn()
+	j.markWarnings()
 	j.verdict.conclude()
 	return j.verdict
 }

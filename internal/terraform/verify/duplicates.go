@@ -1,6 +1,7 @@
 package verify
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/tfsurgeon/tfsurgeon/diff"
@@ -9,8 +10,8 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
-// findDuplicates looks for a forgotten object among the creates, as after a renamed block. The plan before had
-// the same create, but it destroyed the old object too.
+// findDuplicates looks for a create that would make a forgotten object a second time, as after a renamed block.
+// Comparing the plans misses that: the plan before had the same create, but it destroyed the old object too.
 func (j *judge) findDuplicates() {
 	forgotten := j.forgotten()
 	for i, f := range j.verdict.Findings {
@@ -18,8 +19,8 @@ func (j *judge) findDuplicates() {
 			continue
 		}
 		candidates := forgotten[f.StoredAddr.Type]
-		if !j.affordsPairs(len(candidates)) {
-			j.doubt(MayDuplicate, f.Address)
+		if !j.withinPairLimit(len(candidates)) {
+			j.addDoubt(MayDuplicate, f.Address)
 			continue
 		}
 		best := distinct
@@ -36,8 +37,8 @@ func (j *judge) findDuplicates() {
 			continue
 		case best == equal && f.Standing != Intended:
 			f.Standing = Worse
-		case !j.Purpose.recorded():
-			j.doubt(MayDuplicate, f.Address+" for "+original.StoredAddr.String())
+		case !j.Purpose.valuesAreRecorded():
+			j.addDoubt(MayDuplicate, f.Address+" for "+original.StoredAddr.String())
 			continue
 		}
 		f.Duplicates = original.StoredAddr.String()
@@ -62,7 +63,7 @@ func (j *judge) takesOverReader(create, forgotten tfplan.Change) bool {
 	if oldBlock == newBlock || stored == nil {
 		return false // The readers of one block do not tell its instances apart.
 	}
-	if !j.affordsPairs(len(j.verdict.Findings)) {
+	if !j.withinPairLimit(len(j.verdict.Findings)) {
 		return true
 	}
 	names := namesOf([]*statefile.Object{stored})
@@ -120,7 +121,7 @@ func (j *judge) findSharedIDs() {
 		if change.After == nil || identity.Unique(change.After) == "" {
 			continue
 		}
-		if change.Before == nil || len(change.Attributes) > 0 || change.Before.Provider() != change.After.Provider() {
+		if mayMeanAnotherObject(change) {
 			edited = append(edited, change.After)
 			records[key{change.After.Addr().Type, identity.Unique(change.After)}] = nil
 		}
@@ -137,7 +138,11 @@ func (j *judge) findSharedIDs() {
 	reported := map[*statefile.Object]bool{}
 	for _, o := range edited {
 		for _, other := range records[key{o.Addr().Type, identity.Unique(o)}] {
-			if other == o || reported[other] || !identity.OneObject(j.asRefreshed(o), j.asRefreshed(other)) || j.wereOneObject(o, other) {
+			if other == o || reported[other] {
+				continue
+			}
+			shareID := identity.OneObject(j.asRefreshed(o), j.asRefreshed(other))
+			if !shareID || j.wereOneObject(o, other) {
 				continue
 			}
 			reported[o] = true
@@ -151,14 +156,13 @@ func (j *judge) findSharedIDs() {
 
 // asRefreshed prefers what the provider read, since an edited ID leaves the other attributes stale.
 func (j *judge) asRefreshed(o *statefile.Object) *statefile.Object {
-	if j.refreshed != nil {
-		if now := j.refreshed.Object(o.Ref()); now != nil {
-			return now
-		}
+	if j.refreshed == nil {
+		return o
 	}
-	return o
+	return cmp.Or(j.refreshed.Object(o.Ref()), o)
 }
 
+// wereOneObject reports whether the state before had both records of the one object already.
 func (j *judge) wereOneObject(a, b *statefile.Object) bool {
 	first := j.edit.before.Object(j.edit.origin(a.Ref()))
 	second := j.edit.before.Object(j.edit.origin(b.Ref()))

@@ -32,11 +32,11 @@ type Finding struct {
 	Warning bool `json:"warning,omitempty"`
 }
 
-// alters reports a change that may pass, but never as Verified.
-func (f Finding) alters() bool {
+// makesExpected reports a change that, if it passes, makes the verdict Expected and not Verified.
+func (f Finding) makesExpected() bool {
 	switch f.Kind {
 	case tfplan.KindMove, tfplan.KindImport, tfplan.KindForget, tfplan.KindRead:
-		return f.Warning // A block that only records something is the edit itself.
+		return f.Warning // These change no infrastructure. A block that asks for one is the edit itself.
 	}
 	return f.Warning || f.Standing == Intended
 }

@@ -23,7 +23,7 @@ func (j *judge) findHiddenUses(ctx context.Context) error {
 			pending = append(pending, f)
 		}
 	}
-	if len(pending) == 0 || j.Purpose.recorded() {
+	if len(pending) == 0 || j.Purpose.valuesAreRecorded() {
 		return nil
 	}
 	changed := j.changedValues()
@@ -33,7 +33,7 @@ func (j *judge) findHiddenUses(ctx context.Context) error {
 	}
 	graph, err := j.loadGraph(ctx)
 	if err != nil {
-		j.doubt(HiddenUse, "the configuration, which could not be read,")
+		j.addDoubt(HiddenUse, "the configuration, which could not be read,")
 		return ctx.Err()
 	}
 
@@ -50,7 +50,7 @@ func (j *judge) findHiddenUses(ctx context.Context) error {
 	}
 	for _, f := range pending {
 		if slices.ContainsFunc(graph.ProviderReads(f.Addr), isChangedOrUncertain) {
-			j.doubt(HiddenUse, "the provider configuration of "+f.Address)
+			j.addDoubt(HiddenUse, "the provider configuration of "+f.Address)
 			continue
 		}
 		block := graph.Resources[f.Addr.Config()]
@@ -63,7 +63,7 @@ func (j *judge) findHiddenUses(ctx context.Context) error {
 		}
 		use := j.hiddenUseIn(ctx, f, block, affected)
 		if use != "" {
-			j.doubt(HiddenUse, use+" of "+f.Address)
+			j.addDoubt(HiddenUse, use+" of "+f.Address)
 		}
 	}
 	return ctx.Err()

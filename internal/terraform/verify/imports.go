@@ -10,7 +10,7 @@ import (
 // fillsImportTarget reports that the write puts an object in a resource that an import block names.
 func (j *judge) fillsImportTarget() bool {
 	plan := j.verdict.Plan
-	if len(plan.ImportTargets) == 0 || j.Purpose.recorded() {
+	if len(plan.ImportTargets) == 0 || j.Purpose.valuesAreRecorded() {
 		return false
 	}
 	var filled []statefile.Addr
@@ -20,7 +20,7 @@ func (j *judge) fillsImportTarget() bool {
 		}
 	}
 	for _, c := range plan.Changes {
-		if c.PreviousAddress != "" && len(j.After.Files) > 0 {
+		if c.Moves() && len(j.After.Files) > 0 {
 			filled = append(filled, c.Addr)
 		}
 	}
@@ -32,12 +32,14 @@ func (j *judge) fillsImportTarget() bool {
 // findCancelledImports objects where an import block names another object than the one that the write
 // puts at its address. Terraform skips the block without a word once the address is taken.
 func (j *judge) findCancelledImports() {
-	if j.verdict.Plan.JSON == nil || j.Purpose.recorded() {
+	if j.verdict.Plan.JSON == nil || j.Purpose.valuesAreRecorded() {
 		return
 	}
 	for _, now := range j.verdict.Plan.JSON.ResourceChanges {
 		was := j.before.unstored[now.Address]
-		if !was.Importing || was.Values == nil || now.Change == nil || now.Change.Importing != nil || now.DeposedKey != "" {
+		importedBefore := was.Importing && was.Values != nil
+		skippedNow := now.Change != nil && now.Change.Importing == nil && now.DeposedKey == ""
+		if !importedBefore || !skippedNow {
 			continue
 		}
 		imported, _ := was.Values.Before.(map[string]any)

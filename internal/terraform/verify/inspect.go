@@ -30,16 +30,17 @@ func Inspect(ctx context.Context, runner *tfrun.Runner, state []byte, scope Scop
 	}
 	changes := plan.Changes
 	if len(scope.Targets) == 0 {
-		changes = changesOf(plan, parsed(nil, state))
+		changes = changesWithUnread(plan, parseOrEmpty(nil, state))
 	}
 	v.Targets = scope.Targets
-	v.describe(plan, changes)
+	v.recordPlan(plan, changes)
 	for i, f := range v.Findings {
 		if f.Kind == tfplan.KindOutputOnly && scope.AllowOutputChanges {
 			v.Findings[i].Standing = Allowed
 		}
 	}
-	switch objections := v.Objections(); {
+	objections := v.Objections()
+	switch {
 	case len(objections)+len(v.Doubts) == 0:
 		v.Outcome = OutcomePassed
 	case slices.ContainsFunc(objections, func(f Finding) bool { return !f.Unproven }):

@@ -17,36 +17,37 @@ var namingAttributes = []string{"id", "arn", "self_link", "name", "result", "hex
 // shortestInText is the length from which a name inside a longer text is no coincidence.
 const shortestInText = 4
 
-// name is a value by which one object alone is known.
-type name struct {
+// objectName is a value by which one object alone is known.
+type objectName struct {
 	text      string
 	object    *statefile.Object
 	attribute string
 }
 
-// namesOf leaves out a value that several of the objects have.
-func namesOf(objects []*statefile.Object) (names []name) {
+// namesOf returns the names of the objects. It leaves out a value that several of them have.
+func namesOf(objects []*statefile.Object) (names []objectName) {
 	owners := map[string]*statefile.Object{}
 	for _, o := range objects {
 		for _, attribute := range namingAttributes {
 			text := jsonspan.Value(o.Attributes()).Key(attribute).Str()
+			if text == "" {
+				continue
+			}
 			owner, taken := owners[text]
 			switch {
-			case text == "":
-				continue
 			case !taken:
 				owners[text] = o
-				names = append(names, name{text, o, attribute})
+				names = append(names, objectName{text: text, object: o, attribute: attribute})
 			case owner != o:
-				owners[text] = nil
+				owners[text] = nil // It is shared.
 			}
 		}
 	}
-	return slices.DeleteFunc(names, func(n name) bool { return owners[n.text] == nil })
+	return slices.DeleteFunc(names, func(n objectName) bool { return owners[n.text] == nil })
 }
 
 // mentions lists the names that a planned value holds, whole or inside a longer text, in the order in which they appear.
-func mentions(value any, names []name) (found []name) {
+func mentions(value any, names []objectName) (found []objectName) {
 	switch v := value.(type) {
 	case string:
 		return mentionsInText(v, names)
@@ -62,13 +63,13 @@ func mentions(value any, names []name) (found []name) {
 	return found
 }
 
-func mentionsInText(text string, names []name) (found []name) {
+func mentionsInText(text string, names []objectName) (found []objectName) {
 	for _, n := range names {
 		if indexOfWord(text, n.text) >= 0 {
 			found = append(found, n)
 		}
 	}
-	slices.SortStableFunc(found, func(a, b name) int { return indexOfWord(text, a.text) - indexOfWord(text, b.text) })
+	slices.SortStableFunc(found, func(a, b objectName) int { return indexOfWord(text, a.text) - indexOfWord(text, b.text) })
 	return found
 }
 
@@ -95,7 +96,7 @@ func indexOfWord(text, word string) int {
 func isAlphanumeric(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
 
 // isSubsequence reports whether whole has every name of part, in the same order.
-func isSubsequence(part, whole []name) bool {
+func isSubsequence(part, whole []objectName) bool {
 	for _, n := range whole {
 		if len(part) > 0 && part[0] == n {
 			part = part[1:]

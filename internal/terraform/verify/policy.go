@@ -1,4 +1,3 @@
-// Package verify judges a write by the difference between two states, and by what Terraform plans for each.
 package verify
 
 import "fmt"

@@ -41,7 +41,8 @@ type Restore struct {
 func (p Purpose) Elsewhere() Purpose {
 	other := Purpose{Averts: p.Averts}
 	other.Expects = func(c tfplan.Change) bool {
-		return (c.Kind == tfplan.KindMove || c.Kind == tfplan.KindForget) && p.expects(c)
+		comesFromBlock := c.Kind == tfplan.KindMove || c.Kind == tfplan.KindForget
+		return comesFromBlock && p.expects(c)
 	}
 	if p.Restores != nil {
 		other.Restores = &Restore{Whole: true}
@@ -49,7 +50,10 @@ func (p Purpose) Elsewhere() Purpose {
 	return other
 }
 
-func (p Purpose) recorded() bool { return p.Recorded || p.Restores != nil || p.Repairs || p.Upgrades }
+// valuesAreRecorded reports that the new values are ones that Terraform once wrote, and not ones that a person typed.
+func (p Purpose) valuesAreRecorded() bool {
+	return p.Recorded || p.Restores != nil || p.Repairs || p.Upgrades
+}
 
 func (p Purpose) expects(c tfplan.Change) bool { return p.Expects != nil && p.Expects(c) }
 

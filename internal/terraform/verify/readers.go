@@ -9,23 +9,25 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
-// This file judges the values that the plan before cannot vouch for, because it did not know them.
-// They belong to the resources and outputs that read what the write moves, adds or edits.
+// A "reader" is a resource or an output that reads an object which the write moves, adds or edits.
+// The plan before often left its value unknown, since it meant to create that object. The two plans
+// then cannot be compared, so this file compares the newly planned value with the stored one.
 
-// arrivals are the objects that the write puts under a block.
+// arrivals describes the objects that the write puts under a block.
 type arrivals struct {
+	// moved has the new address of each moved object, by where it was.
 	moved map[statefile.Ref]string
 	// hasAdded is true if any object is new to the state.
 	hasAdded bool
 	// names are those of these objects, and of all others of the same types.
-	names []name
+	names []objectName
 	// uncertain are the resources that got an object which another block, or another object, fits as well.
 	uncertain []statefile.Addr
 	// displaced are the resources in which an instance is now another object, or has other values.
 	displaced []statefile.Addr
 }
 
-// arrivals needs the plan before. It is worked out on first use.
+// arrivals works them out on first use. The state before must have been planned.
 func (j *judge) arrivals() *arrivals {
 	if j.arrived != nil {
 		return j.arrived
@@ -43,7 +45,7 @@ func (j *judge) arrivals() *arrivals {
 			added = append(added, change.After)
 		}
 		wasOccupied := j.edit.before.Object(change.After.Ref()) != nil
-		if wasOccupied && (change.Kind != diff.Changed || len(change.Attributes) > 0) {
+		if wasOccupied && !keepsValuesInPlace(change) {
 			a.displaced = append(a.displaced, change.After.Addr().Config())
 		}
 	}
@@ -72,41 +74,42 @@ func (j *judge) moves() map[statefile.Ref]string {
 		}
 	}
 	for _, c := range j.verdict.Plan.Changes {
-		if c.PreviousAddress != "" && c.Deposed == "" && !j.before.moves(c) {
+		if c.Moves() && c.Deposed == "" && !j.before.moves(c) {
 			moved[j.edit.origin(c.StoredRef())] = c.Address
 		}
 	}
 	return moved
 }
 
-// cause is why a value that the write makes known differs from the stored one.
-type cause int
+// valueCause is why a value that the write makes known differs from the stored one.
+type valueCause int
 
 const (
-	byConfiguration cause = iota // the reader was edited, and would have changed with any object
-	byWrongPairing               // it named one object, and now names another that was moved
-	byNewObject                  // it follows an object that the write adds
-	byEither                     // nothing tells the configuration from the pairing
+	byConfiguration valueCause = iota // the reader was edited, and would have changed with any object
+	byWrongPairing                    // it named one object, and now names another that was moved
+	byNewObject                       // it follows an object that the write adds
+	byEither                          // nothing tells the configuration from the pairing
 )
 
-// causeOf sets a value that the plan before left open beside the stored one.
-func (j *judge) causeOf(f Finding, value tfplan.Value) cause {
+// causeOf explains a value that the plan before left unknown, by the objects that its stored and its planned form name.
+func (j *judge) causeOf(f Finding, value tfplan.Value) valueCause {
 	if value.From == nil || value.From == "" {
 		return byConfiguration
 	}
 	a := j.arrivals()
-	var from, to []name
-	if j.affordsPairs(len(a.names)) {
+	var from, to []objectName
+	if j.withinPairLimit(len(a.names)) {
 		from = mentions(value.From, a.names)
 		to = mentions(value.To, a.names)
 	}
-	sameObjects := len(from) > 0 && len(to) > 0 && (isSubsequence(from, to) || isSubsequence(to, from))
+	bothNameObjects := len(from) > 0 && len(to) > 0
+	sameOrder := isSubsequence(from, to) || isSubsequence(to, from)
 	switch {
-	case sameObjects:
+	case bothNameObjects && sameOrder:
 		return byConfiguration
-	case a.crosses(from, to):
+	case a.namesAnotherMovedObject(from, to):
 		return byWrongPairing
-	case j.Purpose.recorded():
+	case j.Purpose.valuesAreRecorded():
 		return byConfiguration
 	case j.reads(f, value.Path, a.uncertain):
 		return byEither
@@ -116,8 +119,8 @@ func (j *judge) causeOf(f Finding, value tfplan.Value) cause {
 	return byConfiguration
 }
 
-// crosses reports that the name of a moved object has taken the place of the same attribute of another.
-func (a *arrivals) crosses(from, to []name) bool {
+// namesAnotherMovedObject reports a value that named one object, and now names in its place another of that type which was moved.
+func (a *arrivals) namesAnotherMovedObject(from, to []objectName) bool {
 	for _, now := range to {
 		_, moved := a.moved[now.object.Ref()]
 		if !moved || slices.Contains(from, now) {
@@ -133,9 +136,9 @@ func (a *arrivals) crosses(from, to []name) bool {
 	return false
 }
 
-// hidesWrite reports a value that only the apply will know, and to which the write may give another object's values.
-func (j *judge) hidesWrite(f Finding, value tfplan.Value) bool {
-	if j.Purpose.recorded() {
+// unknownMayHideWrite reports a value that only the apply will know, and to which the write may give another object's values.
+func (j *judge) unknownMayHideWrite(f Finding, value tfplan.Value) bool {
+	if j.Purpose.valuesAreRecorded() {
 		return false
 	}
 	a := j.arrivals()
@@ -151,18 +154,18 @@ func (j *judge) reads(f Finding, path string, resources []statefile.Addr) bool {
 	if len(resources) == 0 {
 		return false
 	}
-	ref := f.StoredRef()
-	module := ref.Addr.Config().Module
+	module := f.StoredAddr.Config().Module
 	var references []string
 	if output, isOutput := strings.CutPrefix(f.Address, "output."); isOutput {
 		references = j.verdict.Plan.OutputReferences(output)
 	} else {
-		references = j.verdict.Plan.ArgumentReferences(ref.Addr, path)
+		references = j.verdict.Plan.ArgumentReferences(f.StoredAddr, path)
 	}
 	indirect := false
 	for _, reference := range references {
 		root, _, _ := strings.Cut(reference, ".")
-		if slices.Contains([]string{"local", "module", "each", "data"}, root) || root == "var" && module != "" {
+		isModuleInput := root == "var" && module != ""
+		if isModuleInput || slices.Contains([]string{"local", "module", "each", "data"}, root) {
 			indirect = true
 			continue
 		}
@@ -172,6 +175,6 @@ func (j *judge) reads(f Finding, path string, resources []statefile.Addr) bool {
 			return true
 		}
 	}
-	// The plan does not show where these lead, only which resources some change draws on.
+	// A plan does not show where an indirect reference leads. It only lists the resources that some change draws on.
 	return indirect && slices.ContainsFunc(resources, j.verdict.Plan.MayDrawOn)
 }

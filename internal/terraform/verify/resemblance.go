@@ -7,6 +7,7 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfplan"
 )
 
+// likeness says whether a block that is to be created could be that of an object which exists.
 type likeness int
 
 const (
@@ -88,16 +89,17 @@ func kubernetesName(values any) string {
 	return text
 }
 
-// mostPairs bounds the search among creates, which is quadratic. Past it, nothing more is taken as shown.
+// mostPairs bounds the comparisons of objects with creates, whose number is quadratic. Past it, callers assume the worst.
 const mostPairs = 1_000_000
 
-func (j *judge) affordsPairs(count int) bool {
+// withinPairLimit counts more comparisons, and reports whether they are still within mostPairs.
+func (j *judge) withinPairLimit(count int) bool {
 	j.pairs += count
 	return count == 0 || j.pairs <= mostPairs
 }
 
-// fitsBlockBest reports whether an object that the plan before destroyed is plainly that of the block which it created
-// at address: the two are alike, and no other block or object is as close to either.
+// fitsBlockBest reports whether an object that the plan before destroyed plainly belongs to the block that it created
+// at address. It does if the two are alike, and no other block or object is as close to either.
 func (j *judge) fitsBlockBest(destroyed tfplan.Change, address string) bool {
 	create := j.before.unstored[address]
 	if create.Kind != tfplan.KindCreate || create.Values == nil || destroyed.Values == nil || destroyed.Deposed != "" {
@@ -112,37 +114,37 @@ func (j *judge) hasRival(destroyed, create tfplan.Change) bool {
 	to := create.StoredAddr
 	creates := j.before.creates[to.Type]
 	destroys := j.before.destroys[to.Type]
-	if create.Values == nil || destroyed.Values == nil || !j.affordsPairs(len(creates)+len(destroys)) {
+	if create.Values == nil || destroyed.Values == nil || !j.withinPairLimit(len(creates)+len(destroys)) {
 		return true
 	}
 	own := j.resemblance(create, destroyed)
-	// A block and an object that the write pairs with no difference are out of the running against a pair that has one.
+	// What the write has paired perfectly elsewhere does not compete with this pair, if this pair has differences.
 	isTaken := func(other tfplan.Change) bool { return own.differences > 0 && j.isSettled(other) }
 	// Instances of one block may be all alike. Then the key decides.
 	keepsKey := from.Key == to.Key
 	for _, other := range creates {
 		sibling := keepsKey && other.StoredAddr.Resource() == to.Resource()
-		if other.Address != create.Address && !isTaken(other) && rivals(j.resemblance(other, destroyed), own, sibling) {
+		if other.Address != create.Address && !isTaken(other) && isAsGood(j.resemblance(other, destroyed), own, sibling) {
 			return true
 		}
 	}
 	for _, other := range destroys {
 		sibling := keepsKey && other.StoredAddr.Resource() == from.Resource()
-		if other.Address != destroyed.Address && !isTaken(other) && rivals(j.resemblance(create, other), own, sibling) {
+		if other.Address != destroyed.Address && !isTaken(other) && isAsGood(j.resemblance(create, other), own, sibling) {
 			return true
 		}
 	}
 	return false
 }
 
-// isSettled reports a create or destroy of the plan before that one of the write's moves leaves nothing of.
+// isSettled reports a change of the plan before that is at either end of one of the write's moves, where the moved object needs no change.
 func (j *judge) isSettled(was tfplan.Change) bool {
 	if j.settled != nil {
 		return j.settled[was.Address]
 	}
 	changed := map[string]bool{}
 	for _, f := range j.verdict.Findings {
-		changed[f.Address] = changed[f.Address] || adverse(f.Kind)
+		changed[f.Address] = changed[f.Address] || touchesObjects(f.Kind)
 	}
 	j.settled = map[string]bool{}
 	for from, to := range j.moves() {
@@ -154,7 +156,8 @@ func (j *judge) isSettled(was tfplan.Change) bool {
 	return j.settled[was.Address]
 }
 
-func rivals(other, own resemblance, mayTie bool) bool {
+// isAsGood reports whether another pairing is as good as our own. Where a tie is allowed, it has to be better.
+func isAsGood(other, own resemblance, mayTie bool) bool {
 	if mayTie {
 		return other.differences < own.differences
 	}

@@ -19,15 +19,20 @@ func checkTargets(plan *tfplan.Plan, targets []string) error {
 	for _, change := range slices.Concat(plan.JSON.ResourceChanges, plan.JSON.ResourceDrift) {
 		addresses = append(addresses, change.Address, change.PreviousAddress)
 	}
-	if prior := plan.JSON.PriorState; prior != nil && prior.Values != nil { // Only it has the data sources that were read.
+	prior := plan.JSON.PriorState // Only it has the data sources that were read.
+	if prior != nil && prior.Values != nil {
 		addresses = appendAddresses(addresses, prior.Values.RootModule)
 	}
 	for _, target := range targets {
 		selected, err := statefile.ParseAddr(target)
-		if err == nil && !slices.ContainsFunc(addresses, func(address string) bool {
+		if err != nil {
+			continue // Terraform has accepted it.
+		}
+		isSelected := func(address string) bool {
 			addr, err := statefile.ParseAddr(address)
 			return err == nil && selected.Contains(addr)
-		}) {
+		}
+		if !slices.ContainsFunc(addresses, isSelected) {
 			return fmt.Errorf("--target %s selects no object of the state or the configuration, so nothing of it was checked", target)
 		}
 	}

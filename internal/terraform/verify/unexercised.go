@@ -15,7 +15,7 @@ import (
 // reasonInTransit is the Reason of a forget that would leave an object in neither state.
 const reasonInTransit = "this root module does not find the object: check its provider's account and region"
 
-// findUnexercised looks for the parts of the edit that the plan threw away before it planned. It proves nothing of those.
+// findUnexercised doubts the parts of the edit that the refresh threw away. The plan never tried those, so it proves nothing about them.
 func (j *judge) findUnexercised() {
 	gone := j.gone()
 	movedTo := map[statefile.Ref]statefile.Ref{}
@@ -31,10 +31,10 @@ func (j *judge) findUnexercised() {
 		}
 		ref := change.After.Ref()
 		if gone[ref] {
-			j.notFound(change)
+			j.judgeNotFound(change)
 			continue
 		}
-		if j.refreshed == nil || change.Before == nil || j.Purpose.recorded() {
+		if j.refreshed == nil || change.Before == nil || j.Purpose.valuesAreRecorded() {
 			continue
 		}
 		at, moved := movedTo[ref]
@@ -45,13 +45,14 @@ func (j *judge) findUnexercised() {
 		if refreshed == nil {
 			continue
 		}
-		if resource := ref.Addr.Resource(); keptOtherProvider(change, refreshed) && !rebound[resource] {
+		resource := ref.Addr.Resource()
+		if keptOtherProvider(change, refreshed) && !rebound[resource] {
 			rebound[resource] = true
-			j.doubt(OtherProvider, resource.String())
+			j.addDoubt(OtherProvider, resource.String())
 		}
 		for _, value := range change.Attributes {
 			if overwritten(value, refreshed) {
-				j.doubt(Refreshed, fmt.Sprintf("%s of %s", shownPath(value.Path), ref))
+				j.addDoubt(Refreshed, fmt.Sprintf("%s of %s", shownPath(value.Path), ref))
 			}
 		}
 	}
@@ -75,19 +76,21 @@ func (j *judge) gone() map[statefile.Ref]bool {
 	return gone
 }
 
-// notFound judges an object that the write stores or changes, and that the refresh does not find. The plan
+// judgeNotFound judges an object that the write stores or changes, and that the refresh does not find. The plan
 // alone may pass: it has the same create as before the object came, or no change at all.
-func (j *judge) notFound(change diff.ObjectChange) {
+func (j *judge) judgeNotFound(change diff.ObjectChange) {
+	if !isCurrent(change.After) {
+		return
+	}
 	address := change.After.Addr().String()
-	switch {
-	case !isCurrent(change.After):
-	case change.Before == nil && j.Purpose.Receives:
+	if change.Before == nil && j.Purpose.Receives {
 		lost := tfplan.NewChange(tfplan.KindForget, address, "")
 		lost.Reason = reasonInTransit
 		j.verdict.Findings = append(j.verdict.Findings, Finding{Change: lost, Standing: Pending})
-	case j.Purpose.recorded():
-	case change.Before == nil, len(change.Attributes) > 0, change.Before.Provider() != change.After.Provider():
-		j.doubt(NotFound, address)
+		return
+	}
+	if !j.Purpose.valuesAreRecorded() && mayMeanAnotherObject(change) {
+		j.addDoubt(NotFound, address)
 	}
 }
 
@@ -101,19 +104,35 @@ func keptOtherProvider(change diff.ObjectChange, refreshed *statefile.Object) bo
 	return strings.Contains(given, "provider[") || identity.Provider(refreshed) != identity.Provider(change.After)
 }
 
+// overwritten reports whether the refresh replaced a value that the write sets.
 func overwritten(edit diff.ValueChange, refreshed *statefile.Object) bool {
 	now, _ := refreshed.Attribute(edit.Path)
-	// A set may come back in another order, so inside a list only a return to the old value counts.
-	inList := slices.ContainsFunc(edit.Path, func(step statefile.Key) bool { _, ok := step.Int(); return ok })
-	comparable := !inList && jsonspan.Value(edit.After).Kind() < jsonspan.Array
-	return !sameValue(now, edit.After) && (comparable || sameValue(now, edit.Before))
+	if sameValue(now, edit.After) {
+		return false
+	}
+	if isScalar(edit.After) && !slices.ContainsFunc(edit.Path, isIndex) {
+		return true
+	}
+	// A set may come back in another order, so in and around a list only a return to the old value counts.
+	return sameValue(now, edit.Before)
 }
+
+func isIndex(step statefile.Key) bool {
+	_, ok := step.Int()
+	return ok
+}
+
+func isScalar(value []byte) bool { return jsonspan.Value(value).Kind() < jsonspan.Array }
 
 // sameValue allows for a flatmap, whose strings a refresh turns into numbers and booleans.
 func sameValue(x, y []byte) bool {
-	a, b := jsonspan.Value(x), jsonspan.Value(y)
+	a := jsonspan.Value(x)
+	b := jsonspan.Value(y)
 	if a.IsNull() || b.IsNull() {
 		return a.IsNull() == b.IsNull()
 	}
-	return jsonspan.Equal(a, b) || a.Kind() < jsonspan.Array && b.Kind() < jsonspan.Array && a.Scalar() == b.Scalar()
+	if jsonspan.Equal(a, b) {
+		return true
+	}
+	return isScalar(a) && isScalar(b) && a.Scalar() == b.Scalar()
 }

@@ -16,7 +16,8 @@ import (
 // A value that differs between those two plans, such as a token that a data source fetches, is not the write's doing.
 func (j *judge) excuseUnstable(ctx context.Context) error {
 	objections := j.verdict.Objections()
-	if len(objections) == 0 || slices.ContainsFunc(objections, func(f Finding) bool { return len(f.OtherValues) == 0 }) {
+	hasOtherCause := func(f Finding) bool { return len(f.OtherValues) == 0 }
+	if len(objections) == 0 || slices.ContainsFunc(objections, hasOtherCause) {
 		return nil
 	}
 	j.awaitAnotherTimestamp(ctx)
@@ -43,13 +44,13 @@ func (j *judge) excuseUnstable(ctx context.Context) error {
 		if !covers(unstable, f.OtherValues) {
 			continue
 		}
-		if j.mayReach(f) {
-			j.doubt(Unstable, f.Address)
+		if j.writeMayAffect(f) {
+			j.addDoubt(Unstable, f.Address)
 		}
 		f.OtherValues = nil
 		f.Standing = Existing
 		if first.Kind != f.Kind && first.Kind == tfplan.KindCreate {
-			f.Standing = Intended
+			f.Standing = Intended // It is a block that was renamed and edited.
 		}
 		j.verdict.Findings[i] = f
 	}
@@ -72,13 +73,14 @@ func (j *judge) awaitAnotherTimestamp(ctx context.Context) {
 	}
 }
 
-// mayReach reports whether the write could have a part in a finding's unstable values.
-func (j *judge) mayReach(f Finding) bool {
+// writeMayAffect reports whether the write could have a part in a finding's unstable values.
+func (j *judge) writeMayAffect(f Finding) bool {
 	if len(j.edit.changes) == 0 {
 		return false
 	}
 	ref := f.StoredRef()
-	if o := j.edit.after.Object(ref); o != nil {
+	o := j.edit.after.Object(ref)
+	if o != nil {
 		return j.edit.concerns(ref) || j.edit.concernsAny(o.Dependencies())
 	}
 	// An output and a new object have no record of their dependencies, so their expressions must tell.
@@ -87,7 +89,10 @@ func (j *judge) mayReach(f Finding) bool {
 		return output == nil || readsObjects(output.Expression)
 	}
 	block := j.verdict.Plan.Block(ref.Addr)
-	return block == nil || ref.Addr.Module != "" || slices.ContainsFunc(f.OtherValues, func(text string) bool {
+	if block == nil || ref.Addr.Module != "" {
+		return true // A module's variables may carry any object's values.
+	}
+	return slices.ContainsFunc(f.OtherValues, func(text string) bool {
 		path, err := statefile.ParsePath(text)
 		if err != nil || len(path) == 0 {
 			return true

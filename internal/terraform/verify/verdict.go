@@ -109,11 +109,11 @@ func Skipped() *Verdict { return Unplanned(Doubt{Cause: NoPlan, accepted: true})
 // OwnLevel is the verdict on this workspace alone, without the others that share its configuration.
 func (v *Verdict) OwnLevel() Level {
 	switch {
-	case v.objects():
+	case v.hasObjection():
 		return Failed
 	case len(v.Doubts) > 0:
 		return NotVerified
-	case len(v.Faults) > 0, slices.ContainsFunc(v.Findings, Finding.alters):
+	case len(v.Faults) > 0, slices.ContainsFunc(v.Findings, Finding.makesExpected):
 		return Expected
 	}
 	return Verified
@@ -138,15 +138,25 @@ func (v *Verdict) conclude() {
 	}
 }
 
-// objects reports whether anything in this workspace counts against the candidate.
-func (v *Verdict) objects() bool {
-	return v.planErr != nil || len(v.Objections()) > 0 || slices.ContainsFunc(v.Faults, func(f Fault) bool { return !f.Intended })
+// hasObjection reports whether anything in this workspace counts against the candidate.
+func (v *Verdict) hasObjection() bool {
+	hasUnintendedFault := slices.ContainsFunc(v.Faults, func(f Fault) bool { return !f.Intended })
+	return v.planErr != nil || len(v.Objections()) > 0 || hasUnintendedFault
 }
 
 // accepted reports whether the user has agreed to write in spite of every doubt.
 func (v *Verdict) accepted() bool {
-	return !slices.ContainsFunc(v.Doubts, func(d Doubt) bool { return !d.accepted }) &&
-		!slices.ContainsFunc(v.Workspaces, func(other *Verdict) bool { return !other.accepted() })
+	for _, doubt := range v.Doubts {
+		if !doubt.accepted {
+			return false
+		}
+	}
+	for _, other := range v.Workspaces {
+		if !other.accepted() {
+			return false
+		}
+	}
+	return true
 }
 
 // AllowUnverified lets the write go ahead although no plan could tell. Its level stays.
@@ -223,7 +233,7 @@ func (v *Verdict) OnlyOutputsObject() bool {
 	rest := *v
 	rest.Findings = slices.DeleteFunc(v.Objections(), func(f Finding) bool { return f.Kind == tfplan.KindOutputOnly })
 	othersFail := slices.ContainsFunc(v.Workspaces, func(other *Verdict) bool { return other.Failed() && !other.OnlyOutputsObject() })
-	return v.Failed() && !rest.objects() && !othersFail
+	return v.Failed() && !rest.hasObjection() && !othersFail
 }
 
 // Err is nil if the candidate may be written, and otherwise a *RefusedError.
@@ -241,12 +251,14 @@ func (e *RefusedError) Error() string {
 	if e.Verdict.Level != NotVerified {
 		return "verification failed: " + e.Verdict.whyFailed()
 	}
-	if cause := e.Unwrap(); cause != nil {
+	cause := e.Unwrap()
+	if cause != nil {
 		return "the change could not be verified: " + cause.Error()
 	}
 	text := "this change is not verified"
 	for _, other := range e.Verdict.Workspaces {
-		if cause := other.whyUnplannable(); cause != nil {
+		cause := other.whyUnplannable()
+		if cause != nil {
 			text += fmt.Sprintf("\nNo plan can be made for %s: %v", other.Name(), cause)
 		}
 	}
@@ -266,7 +278,8 @@ func (v *Verdict) whyUnplannable() error {
 }
 
 func (v *Verdict) whyFailed() string {
-	switch objections := len(v.Objections()); {
+	objections := len(v.Objections())
+	switch {
 	case v.planErr != nil:
 		return fmt.Sprintf("the state plans as it is, but not after this change\n%v", v.planErr)
 	case objections == 1:
