@@ -5,6 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/tfsurgeon/tfsurgeon/internal/diagnose/loss"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/journal"
 	"github.com/tfsurgeon/tfsurgeon/internal/write/history"
 	"github.com/tfsurgeon/tfsurgeon/internal/write/txn"
@@ -30,6 +31,8 @@ bytes again, which Terraform cannot use.`,
 	}
 	flags := addWriteFlags(cmd)
 	keepFiles := cmd.Flags().Bool("keep-files", false, "leave alone the configuration that the transaction wrote")
+	var discards loss.Discards
+	addDiscardFlag(cmd, &discards)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		record, err := f.recordToUndo(cmd.Context(), args)
 		if err != nil {
@@ -39,11 +42,11 @@ bytes again, which Terraform cannot use.`,
 		if err != nil {
 			return err
 		}
-		return f.writeTo(cmd, flags, targets, func(_ context.Context, w *write) error {
+		return f.writeTo(cmd, flags, targets, func(ctx context.Context, w *write) error {
 			if txn.IsRetirement(record) {
 				w.wayBack = "To retire it again, repeat the migration with --retire-source."
 			}
-			return w.Undo(record, *keepFiles)
+			return w.Undo(ctx, record, *keepFiles, discards)
 		})
 	}
 	return cmd

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
+	"github.com/tfsurgeon/tfsurgeon/internal/diagnose/loss"
 	"github.com/tfsurgeon/tfsurgeon/internal/edit/op"
 	"github.com/tfsurgeon/tfsurgeon/internal/object/secret"
 	"github.com/tfsurgeon/tfsurgeon/internal/session"
@@ -57,7 +58,7 @@ func (w *Write) Edit(side *txn.Side, change func(*statefile.Editor) error) error
 }
 
 // Undo proposes to take back a transaction, in a Write that was begun on its txn.UndoTargets.
-func (w *Write) Undo(record *journal.Record, keepFiles bool) error {
+func (w *Write) Undo(ctx context.Context, record *journal.Record, keepFiles bool, discards loss.Discards) error {
 	for _, side := range w.Sides {
 		_, _ = w.State(side) // for its secrets; an earlier undo may have stored damaged bytes
 	}
@@ -70,5 +71,5 @@ func (w *Write) Undo(record *journal.Record, keepFiles bool) error {
 	for _, warning := range undo.Warnings {
 		w.Notes = append(w.Notes, "Warning: "+warning)
 	}
-	return nil
+	return w.ConsentToLose(ctx, undo.Action, discards.Unnamed(undo.Losses))
 }

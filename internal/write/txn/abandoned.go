@@ -70,12 +70,9 @@ func (s *Side) checkInUse() error {
 		return err
 	}
 	stake := fmt.Sprintf("%s was migrated to %s on %s, so a write here would fork the state.\n"+
-		"Switch the backend to the new place, and run `init -reconfigure`. To return for good, migrate the state back",
+		"Switch the backend to the new place, and run `init -reconfigure`. To return for good, migrate the state back.",
 		s.location(), move.To.Location, move.Time.Format(time.DateOnly))
-	if move.Transaction != "" {
-		stake += fmt.Sprintf(", or take the copy away with `tfsurgeon undo %s`", move.Transaction)
-	}
-	return &consent.RefusedError{Choice: consent.Choice{Stake: stake + ".", Answers: []hint.Choice{hint.ReuseSource.On()}}}
+	return &consent.RefusedError{Choice: consent.Choice{Stake: stake, Answers: []hint.Choice{hint.ReuseSource.On()}}}
 }
 
 // updateMoves records which states a committed transaction has taken into use again, or out of it.

@@ -3,10 +3,8 @@ package txn
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/stateformat/tombstone"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/journal"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/locate"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
@@ -72,23 +70,4 @@ func (c *Copy) ReadBack(ctx context.Context) ([]byte, error) {
 
 func isCopy(r *journal.Record) bool {
 	return len(r.States) == 2 && r.States[1].Exception == copyException
-}
-
-// checkUndoOfCopy guards a copy that may be the state in use by now. Its undo always passes verification.
-func (t *Txn) checkUndoOfCopy(r *journal.Record, undo *Undo) error {
-	if !isCopy(r) {
-		return nil
-	}
-	source, copied := r.States[0].Location, r.States[1].Location
-	side := t.side(source)
-	if side != nil && tombstone.Read(side.Stored) != nil {
-		return fmt.Errorf("cannot undo %s: it copied %s, which has been retired, so %s has the only record of those objects. "+
-			"Undo the retirement first, or migrate the other way", r.ID, source, copied)
-	}
-	if side != nil && len(side.Stored) == 0 {
-		return fmt.Errorf("cannot undo %s: it copied %s, which is gone, so %s has the only record of those objects. "+
-			"To go back, migrate the other way", r.ID, source, copied)
-	}
-	undo.Warnings = append(undo.Warnings, fmt.Sprintf("this takes the copy out of %s. If a root module has been switched to it, migrate the other way instead", copied))
-	return nil
 }

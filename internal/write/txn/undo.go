@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/tfsurgeon/tfsurgeon/internal/diagnose/loss"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/journal"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/locate"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/verify"
@@ -53,13 +54,19 @@ func UndoTargets(r *journal.Record, opts locate.Options) ([]locate.Target, error
 type Undo struct {
 	// Warnings must be shown before the question.
 	Warnings []string
+	// Losses need the user's consent. Action is the text that leads up to them, as loss.Choice takes it.
+	Losses []loss.Loss
+	Action string
 }
 
 // ProposeUndo proposes to take back r, in a transaction that was begun on its UndoTargets.
 func (t *Txn) ProposeUndo(r *journal.Record, keepFiles bool) (*Undo, error) {
 	undo := &Undo{}
-	if err := t.checkUndoOfCopy(r, undo); err != nil {
-		return nil, err
+	ofCopy := t.copyUndoOf(r)
+	if ofCopy != nil {
+		if err := ofCopy.checkSource(); err != nil {
+			return nil, fmt.Errorf("cannot undo %s: %w", r.ID, err)
+		}
 	}
 	if err := checkUndoOfReinstatement(r); err != nil {
 		return nil, fmt.Errorf("cannot undo %s: %w", r.ID, err)
@@ -91,6 +98,11 @@ func (t *Txn) ProposeUndo(r *journal.Record, keepFiles bool) (*Undo, error) {
 		}
 		if err := side.Propose(proposal); err != nil {
 			return nil, err
+		}
+	}
+	if ofCopy != nil {
+		if err := ofCopy.weigh(undo); err != nil {
+			return nil, fmt.Errorf("cannot undo %s: %w", r.ID, err)
 		}
 	}
 	return undo, nil

@@ -59,13 +59,13 @@ func undoRequest(r *journal.Record, keepFiles bool) review.Request {
 		Targets: func(ctx context.Context, sess *session.Session) ([]locate.Target, error) {
 			return txn.UndoTargets(r, sess.Named(ctx))
 		},
-		Propose: func(_ context.Context, _ *ui.Job, _ *stage.Stage, w *pipeline.Write) error {
+		Propose: func(ctx context.Context, _ *ui.Job, _ *stage.Stage, w *pipeline.Write) error {
 			// Someone may have undone it since the list was read.
 			records, _ := w.Journal().List(r.States[0].Location) // those that can be read
 			if err := history.CheckUndoable(r, txn.UndoneBy(records)[r.ID]); err != nil {
 				return err
 			}
-			return w.Undo(r, keepFiles)
+			return w.Undo(ctx, r, keepFiles, nil)
 		},
 	}
 }
