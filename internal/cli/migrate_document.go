@@ -64,7 +64,7 @@ func migrationDocumentOf(m *statecopy.Migration) (document migrationDocument) {
 		if m.Config != nil {
 			document.Backend.File = m.Config.Path
 		} else if m.Origin != nil {
-			document.Backend.File = m.Origin.File
+			document.Backend.File = m.Origin.Own
 		}
 	}
 	return document

@@ -141,6 +141,9 @@ func (f *factory) summariseBatch(ctx context.Context, batch *statecopy.Batch) {
 		}
 		m := row.Migration
 		sourcesLeft = sourcesLeft || leavesSource(m)
+		if m.Successor != "" {
+			fmt.Fprintln(out, f.successorNote(m))
+		}
 		if m.Backend == nil {
 			continue
 		}

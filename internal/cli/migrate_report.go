@@ -69,6 +69,9 @@ func (r *migrationReport) protections(out io.Writer) {
 	if len(r.m.Carried) > 0 {
 		fmt.Fprintf(out, "To be protected as the source is, the destination gets %s.\n", termtext.Line(strings.Join(r.m.Carried, ", ")))
 	}
+	if len(r.m.SwitchedOff) > 0 {
+		fmt.Fprintln(out, r.f.screenStyle().Yellow("By its own settings, the destination does without the source's "+strings.Join(r.m.SwitchedOff, ", ")+"."))
+	}
 	var dropped []string
 	for _, protection := range r.m.Dropped {
 		dropped = append(dropped, protection.Name)
@@ -149,6 +152,9 @@ func (r *migrationReport) nextSteps(ctx context.Context) {
 		fmt.Fprintln(out, style.Yellow("The source is still there, and must not be used any more: an apply to it would fork the state."))
 		fmt.Fprintln(out, "To make Terraform refuse it on every machine, repeat this command with --retire-source, before the switch or after its init.")
 	}
+	if m.Successor != "" {
+		fmt.Fprintln(out, r.f.successorNote(m))
+	}
 	if m.Backend == nil {
 		return
 	}
@@ -187,36 +193,60 @@ func leavesSource(m *statecopy.Migration) bool {
 	})
 }
 
-// placeInUnit introduces a Terragrunt unit's new block.
+// placeInUnit introduces a Terragrunt unit's new block. That names one state, so it must reach no other unit.
 func (f *factory) placeInUnit(m *statecopy.Migration) string {
 	origin := m.Origin
-	old := "its backend block"
+	var text string
 	switch {
-	case m.Backend.IsRemoteState():
-		old = "the present one"
-	case origin.Block == statecopy.RemoteState:
-		old = "remote_state, as the contents of a generate block,"
-	case origin.Block != "":
-		old = "the backend block in the contents of " + origin.Block
-	}
-	where := ""
-	if origin.File != "" {
-		where = " in " + f.ShortPath(origin.File)
-	}
-	text := fmt.Sprintf("The unit needs the block below, in place of %s%s.", old, where)
-	own := terragrunt.ConfigOf(m.RootDir())
-	switch {
-	case terragrunt.InStack(own):
-		text += " A stack generates the unit, so make the change in the source that the stack names."
-	case origin.Shared && m.Backend.IsRemoteState():
-		text += fmt.Sprintf("\nOther units may include that file, and each needs a state of its own. To switch this unit alone, put the block in %s, where it takes precedence.", f.ShortPath(own))
+	case origin.Own == "":
+		text = fmt.Sprintf("The unit needs the settings below. A stack generates it from %s.\n"+
+			"Other units may come from there too, and each needs a state of its own, so pass what differs through the unit's values. "+
+			"Then run `terragrunt stack generate`.", terragrunt.TemplateOf(m.RootDir()))
 	case origin.Shared:
-		text += "\nOther units may read that too, and each needs a state of its own."
+		text = f.placeBesideShared(m)
+	default:
+		text = fmt.Sprintf("The unit needs the block below, in place of %s in %s.", replacedBlock(m), f.ShortPath(origin.Own))
 	}
 	if origin.Arguments {
 		text += "\nAlso drop each -backend-config of its extra_arguments that names the old backend."
 	}
 	return termtext.Text(text)
+}
+
+func replacedBlock(m *statecopy.Migration) string {
+	switch {
+	case m.Backend.IsRemoteState():
+		return "the present one"
+	case m.Origin.Block == statecopy.RemoteState:
+		return "remote_state, as the contents of a generate block,"
+	case m.Origin.Block != "":
+		return "the backend block in the contents of " + m.Origin.Block
+	}
+	return "its backend block"
+}
+
+// placeBesideShared is for a unit whose present block is in a file that others may read.
+func (f *factory) placeBesideShared(m *statecopy.Migration) string {
+	origin := m.Origin
+	own := f.ShortPath(origin.Own)
+	text := fmt.Sprintf("Add the block below to %s, where it takes precedence.", own)
+	switch {
+	case origin.Block == statecopy.RemoteState && !m.Backend.IsRemoteState():
+		text = fmt.Sprintf("Add the block below to %s, as the contents of a generate block, and stop including remote_state there.", own)
+	case origin.Block != statecopy.RemoteState && origin.Block != "":
+		text = fmt.Sprintf("Copy %s to %s, where it takes precedence, and put the block below in place of the backend block in its contents.", origin.Block, own)
+	}
+	shared := "the unit's source"
+	if origin.File != "" {
+		shared = f.ShortPath(origin.File)
+	}
+	return fmt.Sprintf("%s\nDo not put it in %s: other units may read that, and would all use this unit's state.", text, shared)
+}
+
+// successorNote is for a destination that needs no new block.
+func (f *factory) successorNote(m *statecopy.Migration) string {
+	return termtext.Line(fmt.Sprintf("%s leads to the copy already, so nothing needs editing. Work there from now on, and no longer in %s.",
+		f.ShortPath(m.Successor), f.ShortPath(m.RootDir())))
 }
 
 // initCommand is in the words of the tool that the source's root module is planned with.

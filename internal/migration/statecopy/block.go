@@ -53,7 +53,7 @@ var (
 )
 
 // backendFor returns the block that leads the source's root module to the destination.
-func backendFor(source, destination locate.Target) *Backend {
+func backendFor(source, destination end) *Backend {
 	if source.Unit == nil {
 		return backendOf(destination, source.RootDir)
 	}
@@ -65,7 +65,7 @@ func backendFor(source, destination locate.Target) *Backend {
 }
 
 // backendOf spells local paths from rootDir, or in full if that is "".
-func backendOf(destination locate.Target, rootDir string) *Backend {
+func backendOf(destination end, rootDir string) *Backend {
 	if destination.Type == "" || destination.Type == "local" {
 		return localBackend(destination, rootDir)
 	}
@@ -75,7 +75,7 @@ func backendOf(destination locate.Target, rootDir string) *Backend {
 	}
 	arguments, values := map[string]any{}, destination.Settings.Values()
 	// In a URL a key is enough, but Terraform uses one only along with encrypt.
-	if destination.Type == "s3" && protectionsOf(destination).have(ownKey) {
+	if destination.Type == "s3" && protectionsOf(destination.Target).have(ownKey) {
 		values["encrypt"] = json.RawMessage("true")
 	}
 	for _, key := range slices.Sorted(maps.Keys(values)) {
@@ -154,9 +154,9 @@ func attrs(arguments map[string]any) (list []tfconfig.Attr) {
 	return list
 }
 
-func localBackend(destination locate.Target, rootDir string) *Backend {
+func localBackend(destination end, rootDir string) *Backend {
 	paths, ok := destination.Workspaces.(local.Workspaces)
-	if module := encrypting(destination); module != nil {
+	if module := encrypting(destination.Target); module != nil {
 		paths, ok = module.Native.(local.Workspaces)
 	}
 	if !ok {
@@ -166,8 +166,11 @@ func localBackend(destination locate.Target, rootDir string) *Backend {
 	set := func(key, path, fallback string) {
 		relative, err := filepath.Rel(disk.RealPath(rootDir), disk.RealPath(path))
 		nearby := err == nil && rootDir != "" && path != "" && strings.Count(relative, "..") <= 1
-		if nearby {
-			path = filepath.ToSlash(relative)
+		relative = filepath.ToSlash(relative)
+		// A path that was given in full must lead to the same state from every checkout.
+		staysAbsolute := destination.absolute && relative != fallback
+		if nearby && !staysAbsolute {
+			path = relative
 		}
 		if path != "" && path != fallback {
 			arguments[key] = path

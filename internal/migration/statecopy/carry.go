@@ -48,12 +48,16 @@ func (m *Migration) carryProtections(ctx context.Context, r Request, workspaces 
 	added := url.Values{}
 	for _, p := range wanted {
 		if c.settled(p) {
+			c.noteIfSwitchedOff(p)
 			continue
 		}
 		settings, err := c.carry(ctx, p)
-		if err == nil {
+		switch {
+		case err == nil:
 			maps.Copy(added, settings)
-		} else if !c.mayGoUnasked(p) {
+		case c.mayGoUnasked(p):
+			c.noteIfSwitchedOff(p)
+		default:
 			m.Dropped = append(m.Dropped, Dropped{Name: p.name, Reason: err.Error()})
 		}
 	}
@@ -93,12 +97,22 @@ func (c *carrier) settled(p protection) bool {
 	case encryption:
 		return c.own.have(ownKey) || slices.Contains(encryptingBackends, destination.Type)
 	case ownKey:
-		unencrypted := states(destination, "encrypt") && !c.own.have(encryption)
-		return c.own.have(ownKey) || unencrypted
+		return c.own.have(ownKey)
 	case accountCheck:
 		return destination.Type != "s3" || c.own.have(accountCheck)
 	default:
 		return false
+	}
+}
+
+// noteIfSwitchedOff records a protection that the destination's own settings do without.
+func (c *carrier) noteIfSwitchedOff(p protection) {
+	chosen := states(c.destination, p.name)
+	if p.purpose == locking {
+		chosen = statesLocking(c.destination)
+	}
+	if chosen && !c.own.have(p.purpose) {
+		c.m.SwitchedOff = append(c.m.SwitchedOff, p.name)
 	}
 }
 
@@ -114,6 +128,8 @@ func (c *carrier) carry(ctx context.Context, p protection) (url.Values, error) {
 	switch {
 	case destination.Settings == nil:
 		return nil, errors.New("a local file has nothing like it")
+	case p.purpose == ownKey && states(destination, "encrypt") && !c.own.have(encryption):
+		return nil, errors.New("the destination switches encrypt off, and so would use no key")
 	case !destination.Settings.Bare && !c.hasSettingFor(p):
 		return nil, fmt.Errorf("the %s backend has nothing like it", destination.Type)
 	case !destination.Settings.Bare:

@@ -82,7 +82,7 @@ func TestWhatIsCarried(t *testing.T) {
 			for _, protection := range m.Dropped {
 				dropped = append(dropped, protection.Name)
 			}
-			block := strings.Join(strings.Fields(backendFor(m.source.Target, m.destination.Target).String()), " ")
+			block := strings.Join(strings.Fields(backendFor(m.source, m.destination).String()), " ")
 			if !strings.Contains(block, c.block) || strings.Join(dropped, " ") != c.dropped {
 				t.Errorf("got %s without %v\nwant %s without [%s]", block, m.Dropped, c.block, c.dropped)
 			}

@@ -43,6 +43,10 @@ func (m *Migration) prepareConfig(ctx context.Context) error {
 		}
 		return nil
 	}
+	if m.hasSuccessor() {
+		m.Successor = m.destination.RootDir
+		return nil
+	}
 	objection, err := m.objectionToSwitching(ctx)
 	switch {
 	case err != nil:
@@ -52,7 +56,7 @@ func (m *Migration) prepareConfig(ctx context.Context) error {
 	case objection != "":
 		m.warn("do not switch the backend yet: " + objection)
 	}
-	m.Backend = backendFor(m.source.Target, m.destination.Target)
+	m.Backend = backendFor(m.source, m.destination)
 	m.Objection = objection
 	if !m.opts.WriteConfig {
 		return nil
@@ -65,6 +69,13 @@ func (m *Migration) prepareConfig(ctx context.Context) error {
 		m.Config = &edit
 	}
 	return nil
+}
+
+// hasSuccessor reports a move to or from a unit, whose destination has a configuration of its own for the objects.
+func (m *Migration) hasSuccessor() bool {
+	involvesUnit := m.source.Unit != nil || m.destination.Unit != nil
+	elsewhere := m.destination.RootDir != m.source.RootDir
+	return involvesUnit && elsewhere && !m.opts.WriteConfig && willUseCopy(m.destination.Target)
 }
 
 // objectionToSwitching names a workspace that would not find its state behind the new block.

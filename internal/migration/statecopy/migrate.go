@@ -102,8 +102,12 @@ type Migration struct {
 	Carried []string
 	// Dropped are the source's protections that it could not be given.
 	Dropped []Dropped
+	// SwitchedOff names those that the destination's own settings do without.
+	SwitchedOff []string
 	// Origin is set if the source is a Terragrunt unit.
 	Origin *Origin
+	// Successor, unless it is "", is the root module or unit that leads to the copies already, and takes the source's place.
+	Successor string
 	// Backend is the block that leads the source's root module to the copies. It is nil if there is no such module or block.
 	Backend *Backend
 	// Objection, unless it is "", says which workspace would not find its state behind that block.

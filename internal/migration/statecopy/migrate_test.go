@@ -214,7 +214,7 @@ func TestBackendBlockHoldsNoCredentials(t *testing.T) {
 	} {
 		target, err := locate.Resolve(locate.Options{State: url})
 		wantError(t, err, "")
-		b := backendOf(target, t.TempDir())
+		b := backendOf(end{Target: target}, t.TempDir())
 		if got := strings.Join(strings.Fields(b.String()), " "); got != "terraform { "+want+" }" || len(b.Omitted) == 0 {
 			t.Errorf("got  %s, without %v\nwant %s", got, b.Omitted, want)
 		}

@@ -27,6 +27,8 @@ type end struct {
 	locate.Target
 	workspace string // "" for a file
 	named     bool   // its URL names the workspace
+	// absolute means that the user, or a backend block, gave its local path in full.
+	absolute bool
 }
 
 // Resolve finds the states that a request names, and pairs them. It creates nothing.
@@ -81,6 +83,7 @@ func Resolve(ctx context.Context, opts Options, r Request) (*Migration, error) {
 		}
 		m.Carried = nil
 		m.Dropped = nil
+		m.SwitchedOff = nil
 		if opts.RetireSource {
 			return m, m.findFormerSources()
 		}
@@ -111,13 +114,18 @@ func (m *Migration) find(location, workspace string, create bool) (end, error) {
 	opts := m.opts.Locate
 	opts.State, opts.Workspace, opts.Create = location, workspace, create
 	if dir, ok := localDirectory(opts.Dir, location); ok {
-		return findLocal(dir, opts)
+		e, err := findLocal(dir, opts)
+		e.absolute = filepath.IsAbs(localPath(location))
+		return e, err
 	}
 	target, err := locate.Resolve(opts)
 	if err != nil {
 		return end{}, err
 	}
-	e := end{Target: target, workspace: target.Workspace}
+	e := end{Target: target, workspace: target.Workspace, absolute: filepath.IsAbs(location)}
+	if target.Settings != nil {
+		e.absolute = target.Type == "local" && filepath.IsAbs(target.Settings.Text("path"))
+	}
 	if u, err := url.Parse(target.URL); err == nil && u.Query().Has("workspace") {
 		e.workspace, e.named = u.Query().Get("workspace"), true
 	}
@@ -129,10 +137,8 @@ func (m *Migration) find(location, workspace string, create bool) (end, error) {
 
 // localDirectory recognises local:DIR, and a directory that neither Terraform nor Terragrunt knows.
 func localDirectory(workingDir, location string) (dir string, ok bool) {
-	dir, explicit := strings.CutPrefix(location, localPrefix)
-	if explicit {
-		dir = strings.TrimPrefix(dir, "//")
-	}
+	explicit := strings.HasPrefix(location, localPrefix)
+	dir = localPath(location)
 	if !filepath.IsAbs(dir) {
 		dir = filepath.Join(workingDir, dir)
 	}
@@ -146,6 +152,14 @@ func localDirectory(workingDir, location string) (dir string, ok bool) {
 	return dir, err == nil && !slices.ContainsFunc(entries, func(entry os.DirEntry) bool {
 		return tffile.IsConfig(entry.Name()) || entry.Name() == ".terraform"
 	})
+}
+
+// localPath is a location without the prefix of local:DIR.
+func localPath(location string) string {
+	if dir, explicit := strings.CutPrefix(location, localPrefix); explicit {
+		return strings.TrimPrefix(dir, "//")
+	}
+	return location
 }
 
 func findLocal(dir string, opts locate.Options) (e end, err error) {

@@ -22,8 +22,10 @@ type Origin struct {
 	Block string
 	// File holds that block. It is "" if that is not known, or is no lasting file of the user's.
 	File string
-	// Shared means that other units may read it too.
+	// Shared means that other units may read it too, so that it must stay as it is.
 	Shared bool
+	// Own is the file in which a new block would hold for this unit alone. It is "" if a stack generates the unit.
+	Own string
 	// Arguments means that extra_arguments give init settings that override the block.
 	Arguments bool
 }
@@ -43,7 +45,21 @@ func originOf(ctx context.Context, unit *terragrunt.Unit, moduleDir string) (*Or
 	if terragrunt.InStack(origin.File) || terragrunt.InCache(origin.File) {
 		origin.File = ""
 	}
+	origin.Own = origin.ownFile(unit)
 	return origin, nil
+}
+
+func (o *Origin) ownFile(unit *terragrunt.Unit) string {
+	config := terragrunt.ConfigOf(unit.Dir)
+	switch {
+	case terragrunt.InStack(config):
+		return ""
+	case !o.Shared:
+		return o.File
+	case o.Block == "":
+		return filepath.Join(unit.Dir, "backend_override.tf")
+	}
+	return config
 }
 
 func (o *Origin) findBackendBlock(ctx context.Context, unit *terragrunt.Unit, moduleDir string) error {

@@ -2,11 +2,10 @@ package terragrunt
 
 import (
 	"cmp"
-	"errors"
-	"fmt"
 	"io/fs"
 	"net/url"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -31,7 +30,7 @@ func parseSource(unitDir, address string) source {
 	if address == "" {
 		return source{root: unitDir}
 	}
-	plain, _, _ := strings.Cut(strings.TrimPrefix(address, "file://"), "?")
+	plain, _, _ := strings.Cut(withoutFileGetter(address), "?")
 	scheme := 0
 	if at := strings.Index(plain, "://"); at >= 0 {
 		scheme = at + len("://")
@@ -46,6 +45,33 @@ func parseSource(unitDir, address string) source {
 		s.root = resolve(unitDir, root)
 	}
 	return s
+}
+
+// withoutFileGetter turns each way to spell a folder into its path.
+func withoutFileGetter(address string) string {
+	return strings.TrimPrefix(strings.TrimPrefix(address, "file::"), "file://")
+}
+
+// MapsSources reports that the environment has Terragrunt take some sources from other places.
+func MapsSources() bool { return setting("SOURCE_MAP") != "" }
+
+// mappedSource applies TG_SOURCE_MAP, which render does not.
+func mappedSource(address string) string {
+	plain, _, _ := strings.Cut(address, "?")
+	for entry := range strings.SplitSeq(setting("SOURCE_MAP"), ",") {
+		from, to, isPair := strings.Cut(entry, "=")
+		if !isPair {
+			continue
+		}
+		subdir, hasSubdir := strings.CutPrefix(plain, from+"//")
+		if plain == from {
+			subdir = strings.TrimSuffix(path.Base(from), ".git")
+		} else if !hasSubdir {
+			continue
+		}
+		return strings.TrimRight(to, "/") + "//" + subdir
+	}
+	return address
 }
 
 func withoutCredentials(address string) string {
@@ -123,7 +149,11 @@ func (u *Unit) Files(moduleDir string) (map[string][]byte, error) {
 	for _, dir := range []string{moduleDir, u.Dir} {
 		names, _ := tffile.List(dir) // Terragrunt reports a source that is missing.
 		for _, name := range names {
-			src, err := tffile.Read(filepath.Join(dir, name))
+			path := filepath.Join(dir, name)
+			if u.exclusionOf(path) != "" {
+				continue
+			}
+			src, err := tffile.Read(path)
 			if err != nil {
 				return nil, err
 			}
@@ -139,12 +169,21 @@ func (u *Unit) Files(moduleDir string) (map[string][]byte, error) {
 	return files, nil
 }
 
+// holds reports a file of the unit's own folder, and not of its module. One of the two folders may hold the other.
+func (u *Unit) holds(path string) bool {
+	moduleDir := u.ModuleDir()
+	inModule := moduleDir != "" && tffile.IsWithin(moduleDir, path)
+	moduleIsNearer := inModule && len(moduleDir) > len(u.Dir)
+	return tffile.IsWithin(u.Dir, path) && !moduleIsNearer
+}
+
+// copiesOwn reports that a file of the unit's own folder is there, and reaches the working copy.
+func (u *Unit) copiesOwn(path string) bool { return exists(path) && u.exclusionOf(path) == "" }
+
 // NameOf returns the path by which the root module knows a file of the unit or of its source.
 func (u *Unit) NameOf(path string) (name string, copied bool) {
 	moduleDir := u.ModuleDir()
-	inModule := moduleDir != "" && tffile.IsWithin(moduleDir, path)
-	// One of the two folders may hold the other.
-	if tffile.IsWithin(u.Dir, path) && (!inModule || len(u.Dir) >= len(moduleDir)) {
+	if u.holds(path) {
 		name, err := filepath.Rel(u.Dir, path)
 		return name, err == nil
 	}
@@ -158,69 +197,9 @@ func (u *Unit) NameOf(path string) (name string, copied bool) {
 // Reads reports whether a file of the user's reaches the root module, and is not replaced there by one of the unit's own.
 func (u *Unit) Reads(path string) bool {
 	name, copied := u.NameOf(path)
-	if !copied || u.Caches(path) {
+	if !copied || u.Caches(path) || u.exclusionOf(path) != "" {
 		return false
 	}
 	own := filepath.Join(u.Dir, name)
-	return own == path || !filepath.IsLocal(name) || !exists(own)
-}
-
-// NoPlaceError says that a file of a unit's root module has no origin that we may write.
-type NoPlaceError struct {
-	// reason says why, and advice where the text belongs.
-	reason, advice string
-	// text is what was to be added.
-	text []byte
-}
-
-func (e *NoPlaceError) Error() string {
-	return strings.TrimSpace(fmt.Sprintf("%s. %s, and run the command again.\n\n%s", e.reason, e.advice, e.text))
-}
-
-// WithText has an error of Origin print the text that found no place.
-func WithText(err error, text []byte) error {
-	if noPlace, ok := errors.AsType[*NoPlaceError](err); ok {
-		noPlace.text = text
-	}
-	return err
-}
-
-func noPlace(advice, format string, args ...any) error {
-	return &NoPlaceError{reason: fmt.Sprintf(format, args...), advice: advice}
-}
-
-// Origin returns the file of the user's from which the working copy in workDir gets, or would get, the file of that name.
-// With inUnit, a new one goes beside terragrunt.hcl.
-func (u *Unit) Origin(workDir, name string, inUnit bool) (string, error) {
-	own := filepath.Join(u.Dir, name)
-	// Values belong to one unit, whoever shares its module.
-	perUnit := inUnit || !tffile.IsConfig(filepath.Base(name))
-	isGenerated := slices.ContainsFunc(u.generated(), func(file generatedFile) bool { return filepath.Clean(file.Path) == name })
-	path := filepath.Join(u.ModuleDir(), name)
-	const otherFile = "Name another file with --out"
-	switch {
-	case isGenerated:
-		return "", noPlace(otherFile, "Terragrunt generates %s", name)
-	case exists(own):
-		path = own
-	case perUnit && u.sourceHas(workDir, name):
-		return "", noPlace(otherFile, "a %s in %s would hide that of the unit's source", name, u.Dir)
-	case perUnit:
-		path = own
-	case u.ModuleDir() == "":
-		advice := "Add the text below to that module"
-		if !InStack(own) {
-			advice += ", or pass --in-unit to keep it in " + u.Dir
-		}
-		return "", noPlace(advice, "the unit's source is %s, which is no folder on this machine", u.source.address)
-	}
-	if InStack(path) {
-		return "", noPlace("Add the text below to the unit's source in "+stackFile, "a stack generates %s, so %s would not last there", filepath.Dir(path), name)
-	}
-	return path, nil
-}
-
-func (u *Unit) sourceHas(workDir, name string) bool {
-	isHidden := strings.HasPrefix(filepath.Base(name), ".")
-	return !isHidden && exists(filepath.Join(cmp.Or(u.ModuleDir(), workDir), name))
+	return own == path || !filepath.IsLocal(name) || !u.copiesOwn(own)
 }

@@ -36,10 +36,11 @@ type rendered struct {
 	Inputs      map[string]json.RawMessage
 	RemoteState *RemoteState `json:"remote_state"`
 	Terraform   struct {
-		Source         string
-		ExtraArguments map[string]extraArguments `json:"extra_arguments"`
-		BeforeHook     map[string]hook           `json:"before_hook"`
-		AfterHook      map[string]hook           `json:"after_hook"`
+		Source          string
+		ExcludeFromCopy []string                  `json:"exclude_from_copy"`
+		ExtraArguments  map[string]extraArguments `json:"extra_arguments"`
+		BeforeHook      map[string]hook           `json:"before_hook"`
+		AfterHook       map[string]hook           `json:"after_hook"`
 	}
 	TerraformBinary string `json:"terraform_binary"`
 }
@@ -88,7 +89,7 @@ func (p program) load(ctx context.Context, dir string) (*Unit, error) {
 	if err := json.Unmarshal([]byte(document), &u.config); err != nil {
 		return nil, fmt.Errorf("cannot read what `terragrunt render --json` printed for %s: %w", dir, err)
 	}
-	u.source = parseSource(dir, cmp.Or(setting("SOURCE"), u.config.Terraform.Source))
+	u.source = parseSource(dir, cmp.Or(setting("SOURCE"), mappedSource(u.config.Terraform.Source)))
 	return u, nil
 }
 
