@@ -139,6 +139,7 @@ func (r *Run) target(side script.Side) (locate.Target, error) {
 		for _, warning := range target.Warnings {
 			r.Warn(warning)
 		}
+		target.PresumesWorkspace = at.workspace == backend.DefaultWorkspace // A script need not name that one.
 		r.found[at] = target
 	}
 	if copied, ok := r.moved[target.Store.Location()]; ok {

@@ -83,6 +83,10 @@ func (m *Migration) objectionToSwitching(ctx context.Context) (string, error) {
 	if encrypting(m.destination.Target) != nil && encrypting(m.source.Target) == nil {
 		return "the destination encrypts the copy, and the source's root module has no encryption settings to read it with", nil
 	}
+	staysLocal := m.destination.Type == "" || m.destination.Type == "local"
+	if origin := m.source.StateArgument; origin != "" && staysLocal {
+		return fmt.Sprintf("the -state in %s overrides the block, and still names the source", origin), nil
+	}
 	for _, step := range m.Steps {
 		if to := cmp.Or(step.ToWorkspace, backend.DefaultWorkspace); to != step.Workspace {
 			return fmt.Sprintf("the state of workspace %s becomes that of workspace %s, so %[1]s would plan to create everything again", step.Workspace, to), nil

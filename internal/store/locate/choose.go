@@ -16,6 +16,8 @@ type choice struct {
 	stale string
 	// computedIn is the file of a block that only OpenTofu can compare with the record, or "".
 	computedIn string
+	// stateArgument names the arguments whose -state gave the path, or is "".
+	stateArgument string
 	// env is what Terragrunt changes in the environment.
 	env map[string]string
 }

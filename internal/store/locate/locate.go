@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/tfsurgeon/tfsurgeon/internal/base/hint"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/backend"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/local"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/terragrunt"
@@ -25,6 +26,8 @@ type Options struct {
 	Workspace string    // overrides TF_WORKSPACE and the directory's own choice
 	Stdin     io.Reader // read for "-"
 	Create    bool      // an explicit destination: the file or workspace need not exist
+	// WorkspaceSetting is the one that gives Workspace, for hints. "" is hint.Workspace.
+	WorkspaceSetting hint.Setting
 	// Terraform is the binary that --terraform names, for the bridge.
 	Terraform string
 	// Vars and VarFiles are those of the plans. An OpenTofu backend block may refer to them.
@@ -51,6 +54,13 @@ func (o Options) context() context.Context {
 	return o.Context
 }
 
+func (o Options) workspaceSetting() hint.Setting { return cmp.Or(o.WorkspaceSetting, hint.Workspace) }
+
+// nameTheState is the way past any doubt about which state a directory has.
+const nameTheState = "Or name the state with %s."
+
+func orNameTheState(err error) error { return hint.With(err, nameTheState, hint.State) }
+
 func (o Options) protect(secrets ...string) {
 	for _, secret := range secrets {
 		if o.Protect != nil && secret != "" {
@@ -66,6 +76,10 @@ type Target struct {
 	Workspace string // "" for a bare state
 	// Unit is set if RootDir is a Terragrunt unit.
 	Unit *terragrunt.Unit
+	// PresumesWorkspace means that nobody named the workspace, so that a unit's hook may select another.
+	PresumesWorkspace bool
+	// StateArgument names the arguments whose -state overrides the local backend's path, or is "".
+	StateArgument string
 	// Workspaces reaches the backend's other states. It is nil for a file.
 	Workspaces backend.Workspaces
 	// Warnings are doubts about the choice, which the user must be shown.

@@ -60,6 +60,9 @@ func openModule(dir string, chosen choice, opts Options) (Target, error) {
 	if err != nil {
 		return Target{}, err
 	}
+	if err := chosen.followStateArgument(dir, workspace, os.Getenv, nil); err != nil {
+		return Target{}, err
+	}
 	return openWorkspace(dir, chosen, workspace, source, opts)
 }
 
@@ -68,6 +71,7 @@ func openWorkspace(dir string, chosen choice, workspace, source string, opts Opt
 	target := Target{RootDir: dir, Workspace: workspace, Type: chosen.backendType, Settings: backend.NewSettings(chosen.config)}
 	target.Settings.Dir = dir
 	target.Settings.Env = chosen.env
+	target.StateArgument = chosen.stateArgument
 	if driver, native := Driver(target.Type); native {
 		target.Workspaces, err = open(driver, target.Settings, opts)
 	} else if target.Type == localType {

@@ -93,6 +93,9 @@ func workspacesOfKind(dir, backendType string, opts Options) backend.Workspaces 
 		return nil
 	}
 	if backendType == localType {
+		if err := chosen.followStateArgument(dir, backend.DefaultWorkspace, os.Getenv, nil); err != nil {
+			return nil
+		}
 		return localPaths(dir, chosen.config)
 	}
 	driver, _ := Driver(backendType) // The state was named by this driver's URL.

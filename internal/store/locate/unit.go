@@ -6,8 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/store/backend"
@@ -21,6 +19,8 @@ type unitFinder struct {
 	opts Options
 	// run is nil until Terragrunt has been asked to prepare the working copy.
 	run *terragrunt.Run
+	// ranPlanHooks means that run is that of a plan.
+	ranPlanHooks bool
 	// encrypts means that the configuration may tell OpenTofu to encrypt the state.
 	encrypts bool
 }
@@ -49,11 +49,26 @@ func OfUnit(unit *terragrunt.Unit, opts Options) (Target, error) {
 			return Target{}, err
 		}
 	}
+	target, err := f.open(chosen)
+	if err != nil || !f.hooksMayChoose(target) {
+		return target, err
+	}
+	if err := f.askHooks(); err != nil {
+		return Target{}, err
+	}
+	return f.open(chosen)
+}
+
+// open reaches the state of the workspace that is known so far.
+func (f *unitFinder) open(chosen choice) (Target, error) {
 	workspace, source, err := f.workspace()
 	if err != nil {
 		return Target{}, err
 	}
 	chosen.env = f.env()
+	if err := chosen.followStateArgument(f.workDir(), workspace, f.getenv, f.unit); err != nil {
+		return Target{}, err
+	}
 	if err := f.checkPlace(chosen, workspace); err != nil {
 		return Target{}, err
 	}
@@ -69,15 +84,16 @@ func OfUnit(unit *terragrunt.Unit, opts Options) (Target, error) {
 	if err != nil {
 		return Target{}, err
 	}
-	target.RootDir = unit.Dir
-	target.Unit = unit
+	target.RootDir = f.unit.Dir
+	target.Unit = f.unit
+	target.PresumesWorkspace = !f.namesWorkspace()
 	if f.run == nil {
-		target.Settings.Dir = unit.Dir
+		target.Settings.Dir = f.unit.Dir
 	}
-	if before := f.initialisedFor(target); before != "" && !opts.asInitialised {
+	if before := f.initialisedFor(target); before != "" && !f.opts.asInitialised {
 		problem := fmt.Sprintf("the unit now names %s, but Terragrunt's cache was initialised for %s", target.Store.Location(), before)
-		target.Warnings = append(target.Warnings, problem+"; reading the first")
-		target.Stale = &StaleInitError{Dir: unit.Dir, Problem: problem, Unit: true}
+		target.Warnings = append(target.Warnings, problem+"; reading "+target.Store.Location())
+		target.Stale = &StaleInitError{Dir: f.unit.Dir, Problem: problem, Unit: true}
 	}
 	return target, nil
 }
@@ -86,7 +102,7 @@ func OfUnit(unit *terragrunt.Unit, opts Options) (Target, error) {
 func (f *unitFinder) initialisedFor(target Target) string {
 	dir := f.workDir()
 	rec, _ := readRecord(f.dataDir(dir)) // Terragrunt makes a damaged one anew.
-	if rec == nil || isBridged(target) {
+	if rec == nil || isBridged(target) || target.StateArgument != "" {
 		return ""
 	}
 	var workspaces backend.Workspaces = localPaths(dir, rec.Config)
@@ -114,9 +130,11 @@ func (f *unitFinder) dataDir(dir string) string {
 	return within(dir, cmp.Or(f.getenv("TF_DATA_DIR"), ".terraform"))
 }
 
-func (f *unitFinder) undecided(reason string) error {
-	return fmt.Errorf("cannot tell which state belongs to the Terragrunt unit %s: %s, or name the state with --state", f.unit.Dir, reason)
+func (f *unitFinder) cannotTell(reason string) error {
+	return fmt.Errorf("cannot tell which state belongs to the Terragrunt unit %s: %s", f.unit.Dir, reason)
 }
+
+func (f *unitFinder) undecided(reason string) error { return orNameTheState(f.cannotTell(reason)) }
 
 func (f *unitFinder) prepare() (err error) {
 	if f.run == nil {
@@ -190,40 +208,6 @@ func (f *unitFinder) settings(chosen choice) *backend.Settings {
 	s.Dir = f.unit.Dir
 	s.Env = f.env()
 	return s
-}
-
-func (f *unitFinder) workspace() (name, source string, err error) {
-	pinned := f.unit.Env()["TF_WORKSPACE"]
-	switch {
-	case pinned != "" && f.opts.Workspace != "" && f.opts.Workspace != pinned:
-		return "", "", fmt.Errorf("the Terragrunt unit %s sets TF_WORKSPACE to %q, so it has no workspace %q", f.unit.Dir, pinned, f.opts.Workspace)
-	case f.opts.Workspace != "":
-		name, source = f.opts.Workspace, "--workspace"
-	case f.getenv("TF_WORKSPACE") != "":
-		name, source = f.getenv("TF_WORKSPACE"), "TF_WORKSPACE"
-	case f.unit.WorkspaceHook() != "":
-		return "", "", f.undecided(fmt.Sprintf("its hook %q selects a workspace. Give that with --workspace", f.unit.WorkspaceHook()))
-	default:
-		return f.selectedWorkspace()
-	}
-	return name, source, validWorkspace(name, source)
-}
-
-// selectedWorkspace is the one that `terragrunt workspace select` left in the working copy.
-func (f *unitFinder) selectedWorkspace() (name, source string, err error) {
-	selectedIn := func(dir string) string {
-		selected, _ := os.ReadFile(filepath.Join(f.dataDir(dir), "environment"))
-		return cmp.Or(strings.TrimSpace(string(selected)), backend.DefaultWorkspace)
-	}
-	selectsOther := func(dir string) bool { return selectedIn(dir) != backend.DefaultWorkspace }
-	if !slices.ContainsFunc(append(f.unit.Copies(), f.unit.Dir), selectsOther) {
-		return backend.DefaultWorkspace, "", nil
-	}
-	if err := f.prepare(); err != nil {
-		return "", "", err
-	}
-	name, source = selectedIn(f.run.Dir), "`terragrunt workspace select`"
-	return name, source, validWorkspace(name, source)
 }
 
 // checkPlace refuses a state that goes with the cache, and one that we would store unencrypted.

@@ -12,7 +12,7 @@ import (
 // initialiseStandIn sets the backend up in a copy, for a unit whose state is reached through Terraform and whose cache
 // is not initialised. Terragrunt's own init would run hooks, and could create a bucket.
 func (f *unitFinder) initialiseStandIn(chosen choice) error {
-	if f.run == nil || f.opts.CloseLater == nil {
+	if f.run == nil || f.opts.CloseLater == nil || f.opts.StandIns[f.run.Dir] != nil {
 		return nil
 	}
 	dir := f.run.Dir

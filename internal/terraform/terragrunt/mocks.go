@@ -3,6 +3,7 @@ package terragrunt
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"encoding/json"
 	"maps"
 	"path/filepath"
@@ -62,7 +63,7 @@ func outputKeys(printed []byte) keys {
 }
 
 // mocked names the dependencies whose mock outputs were used. unapplied are the files of those that gave no outputs.
-func (u *Unit) mocked(unapplied []string, read []outputs) (names []string) {
+func (u *Unit) mocked(ctx context.Context, unapplied []string, read []outputs) (names []string) {
 	for _, name := range slices.Sorted(maps.Keys(u.config.Dependency)) {
 		d := u.config.Dependency[name]
 		mock := keysOf(d.MockOutputs)
@@ -71,12 +72,26 @@ func (u *Unit) mocked(unapplied []string, read []outputs) (names []string) {
 		if len(mock) == 0 || switchedOff {
 			continue
 		}
-		filledIn := d.merges() && !u.hasEveryOutput(d, mock, read)
-		if filledIn || u.isAmong(d, unapplied) {
+		if u.isAmong(d, unapplied) || u.usesMergedMock(ctx, name, mock, read) {
 			names = append(names, name)
 		}
 	}
 	return names
+}
+
+// usesMergedMock reports a mock that fills in for an output which the dependency's state lacks, and which the unit refers to.
+func (u *Unit) usesMergedMock(ctx context.Context, name string, mock keys, read []outputs) bool {
+	d := u.config.Dependency[name]
+	if !d.merges() || u.hasEveryOutput(d, mock, read) {
+		return false
+	}
+	used, known := u.outputsUsed(ctx, name)
+	if !known {
+		return true
+	}
+	mock = maps.Clone(mock)
+	maps.DeleteFunc(mock, func(output string, _ keys) bool { return !slices.Contains(used, output) })
+	return len(mock) > 0 && !u.hasEveryOutput(d, mock, read)
 }
 
 func (d dependency) merges() bool {

@@ -1,6 +1,7 @@
 package terragrunt
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -25,6 +26,8 @@ type Run struct {
 	Files map[string][]byte
 	// Mocked names the dependencies whose mock outputs stand in for real ones.
 	Mocked []string
+	// Workspace is the one that is selected in Dir once the hooks have run. TF_WORKSPACE outranks it.
+	Workspace string
 }
 
 // PreparePlan has Terragrunt do all that it does before a plan, but for init.
@@ -35,11 +38,24 @@ func (u *Unit) PrepareState(ctx context.Context) (*Run, error) {
 	return u.prepare(ctx, "state", "pull")
 }
 
-// prepare runs Terragrunt with a stand-in for Terraform, which notes how it was started.
-// Nothing else gives the arguments in their order, and the environment with an assumed role.
-func (u *Unit) prepare(ctx context.Context, command ...string) (_ *Run, err error) {
+// prepare gives a hook that fails in a working copy that was never initialised a second try, with providers and modules.
+func (u *Unit) prepare(ctx context.Context, command ...string) (*Run, error) {
 	u.preparing.Lock()
 	defer u.preparing.Unlock()
+	run, err := u.intercept(ctx, nil, command)
+	copies := u.Copies()
+	if !errors.As(err, new(*hookError)) || len(copies) == 0 {
+		return run, err
+	}
+	if exists(dataDirOf(copies[0], cmp.Or(u.Env()[dataDirVariable], os.Getenv(dataDirVariable)))) {
+		return nil, err
+	}
+	return u.interceptInstalled(ctx, copies[0], command, err)
+}
+
+// intercept runs Terragrunt with a stand-in for Terraform, which notes how it was started.
+// Nothing else gives the arguments in their order, and the environment with an assumed role.
+func (u *Unit) intercept(ctx context.Context, extraEnv, command []string) (_ *Run, err error) {
 	standIn, err := newStandIn(u.Tool())
 	if err != nil {
 		return nil, fmt.Errorf("cannot ask Terragrunt how it runs %s: %w", u.Dir, err)
@@ -49,7 +65,7 @@ func (u *Unit) prepare(ctx context.Context, command ...string) (_ *Run, err erro
 	putBack := u.keepErrored()
 	defer func() { err = errors.Join(err, putBack()) }()
 
-	env := slices.Concat(u.withoutForeignInputs(ctx, environ()), standIn.environ())
+	env := slices.Concat(u.withoutForeignInputs(ctx, environ()), standIn.environ(), extraEnv)
 	args := slices.Concat([]string{"--no-auto-init", "--no-auto-retry", "--tf-path=" + standIn.path(), "--"}, command, []string{marker})
 	untilCalled, stop := standIn.endWhenCalled(ctx)
 	defer stop()
@@ -72,7 +88,8 @@ func (u *Unit) prepare(ctx context.Context, command ...string) (_ *Run, err erro
 	delete(run.Env, pathVariable)
 	delete(run.Env, toolVariable)
 	run.Args = slices.DeleteFunc(call.Args[len(command):], func(arg string) bool { return arg == marker })
-	run.Mocked = u.mocked(result.withoutOutputs(), standIn.outputs())
+	run.Workspace = SelectedWorkspace(dataDirOf(run.Dir, run.Env[dataDirVariable]))
+	run.Mocked = u.mocked(ctx, result.withoutOutputs(), standIn.outputs())
 	return run, nil
 }
 

@@ -88,15 +88,20 @@ func (p program) run(ctx context.Context, dir string, env []string, command stri
 		var entry struct{ Level, Msg string }
 		switch {
 		case json.Unmarshal([]byte(line), &entry) != nil:
-			result.other = append(result.other, strings.TrimSpace(line))
+			result.other = append(result.other, plain(strings.TrimSpace(line)))
 		case entry.Level == "warn":
-			result.warnings = append(result.warnings, entry.Msg)
+			result.warnings = append(result.warnings, plain(entry.Msg))
 		case entry.Level == "error":
-			result.errors = append(result.errors, entry.Msg)
+			result.errors = append(result.errors, plain(entry.Msg))
 		}
 	}
 	return result
 }
+
+var colour = lazy.Regexp(`\x1b\[[0-9;]*m`)
+
+// plain drops the colours of what a hook printed.
+func plain(text string) string { return colour().ReplaceAllString(text, "") }
 
 var (
 	noOutputs   = lazy.Regexp(`(?m)^(?:Config |.*outputs: |\* )?(.+?) is a dependency of .+ (?:that has|but detected) no outputs`)
@@ -125,6 +130,8 @@ func (o outcome) failure(dir string) error {
 	said := o.lastWord()
 	unapplied := o.withoutOutputs()
 	switch {
+	case slices.ContainsFunc(o.errors, hookFailure().MatchString):
+		return &hookError{dir: dir, said: strings.TrimSpace(strings.TrimPrefix(said, "error occurred:"))}
 	case unknownWord().MatchString(said):
 		return fmt.Errorf("%s is a Terragrunt unit, and this Terragrunt is too old to say where its state is: it has no `render` command. "+
 			"Install Terragrunt 1.0 or later, or name the state with --state", dir)
@@ -142,7 +149,10 @@ func (o outcome) failure(dir string) error {
 	return fmt.Errorf("the Terragrunt unit %s cannot be evaluated:\n%s", dir, said)
 }
 
-var aboutOutputs = lazy.Regexp(`attribute named "outputs"|detected no outputs`)
+var (
+	aboutOutputs = lazy.Regexp(`attribute named "outputs"|detected no outputs`)
+	hookFailure  = lazy.Regexp(`^Errors encountered running before_hooks`)
+)
 
 // lastWord is the message that sums a failure up.
 func (o outcome) lastWord() string {
@@ -158,7 +168,17 @@ func (o outcome) lastWord() string {
 	if len(lines) == 0 && o.err != nil {
 		return o.err.Error()
 	}
-	return strings.Join(lines, "\n")
+	return strings.Join(distinct(lines), "\n")
+}
+
+// distinct drops repeats: Terragrunt evaluates a file several times, and logs its errors each time.
+func distinct(lines []string) (kept []string) {
+	for _, line := range lines {
+		if !slices.Contains(kept, line) {
+			kept = append(kept, line)
+		}
+	}
+	return kept
 }
 
 var quotedLine = lazy.Regexp(`^\s*\d+: `)

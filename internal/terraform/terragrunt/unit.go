@@ -119,8 +119,11 @@ func (u *Unit) Env() map[string]string {
 }
 
 // InitArguments are those that extra_arguments give to init.
-func (u *Unit) InitArguments() (args []string) {
-	for _, block := range u.extraArgumentsOf("init") {
+func (u *Unit) InitArguments() []string { return u.ArgumentsOf("init") }
+
+// ArgumentsOf are those that extra_arguments give to a command. The order of the blocks is not known.
+func (u *Unit) ArgumentsOf(command string) (args []string) {
+	for _, block := range u.extraArgumentsOf(command) {
 		args = append(args, block.Arguments...)
 	}
 	return args
@@ -144,6 +147,11 @@ func (u *Unit) extraArgumentsOf(command string) (blocks []extraArguments) {
 // HasOwnCredentials reports whether Terragrunt assumes a role, or runs a program, to get the unit's credentials.
 func (u *Unit) HasOwnCredentials() bool {
 	return cmp.Or(u.config.IAMRole, setting("IAM_ASSUME_ROLE"), setting("IAM_ROLE"), setting("AUTH_PROVIDER_CMD")) != ""
+}
+
+// HasHooks reports whether Terragrunt runs programs of the user's, any of which may select a workspace.
+func (u *Unit) HasHooks() bool {
+	return len(u.config.Terraform.BeforeHook)+len(u.config.Terraform.AfterHook) > 0
 }
 
 // WorkspaceHook names a hook that seems to select a workspace, or is "".

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/hashicorp/go-version"
+	"github.com/hashicorp/hcl/v2"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/base/lazy"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/terragrunt"
@@ -144,8 +145,11 @@ func (r *Runner) IsOpenTofu(ctx context.Context) bool {
 	return BelongsToOpenTofu(r.root.Dir)
 }
 
-// BelongsToOpenTofu reports whether a root module is OpenTofu's, by the traces that init leaves, strongest first.
+// BelongsToOpenTofu reports whether a root module is OpenTofu's, by its backend block and the traces that init leaves, strongest first.
 func BelongsToOpenTofu(dir string) bool {
+	if computesBackend(dir) {
+		return true
+	}
 	lock, _ := os.ReadFile(filepath.Join(dir, lockFile))
 	for _, tool := range []string{"tofu", "terraform"} {
 		if bytes.Contains(lock, []byte(`"`+tool+` init"`)) {
@@ -168,4 +172,38 @@ func BelongsToOpenTofu(dir string) bool {
 		}
 	}
 	return EncryptsState(dir)
+}
+
+// computesBackend reports a backend block that Terraform would read and refuse, since it needs a variable, a local or a function.
+func computesBackend(dir string) (computed bool) {
+	files, _ := readModule(dir) // A plan reports that.
+	for _, name := range loadOrder(files, false) {
+		if !bytes.Contains(files[name], []byte("backend")) {
+			continue
+		}
+		body, _ := parseBody(name, files[name])
+		for _, block := range backendBlocks(body) {
+			computed = hasComputedArgument(block) // One in an override file replaces the earlier one.
+		}
+	}
+	return computed
+}
+
+func backendBlocks(body hcl.Body) (blocks hcl.Blocks) {
+	content, _, _ := body.PartialContent(&hcl.BodySchema{Blocks: []hcl.BlockHeaderSchema{{Type: "terraform"}}})
+	for _, terraform := range content.Blocks {
+		inner, _, _ := terraform.Body.PartialContent(&hcl.BodySchema{Blocks: []hcl.BlockHeaderSchema{{Type: "backend", LabelNames: []string{"type"}}}})
+		blocks = append(blocks, inner.Blocks...)
+	}
+	return blocks
+}
+
+func hasComputedArgument(block *hcl.Block) bool {
+	attributes, _ := block.Body.JustAttributes() // Nested blocks are complained of, and skipped.
+	for _, attribute := range attributes {
+		if _, diags := attribute.Expr.Value(nil); diags.HasErrors() {
+			return true
+		}
+	}
+	return false
 }

@@ -26,3 +26,14 @@ func TestBinaryChoice(t *testing.T) {
 	_, err := New(Root{Dir: p.Dir}).Binary(t.Context())
 	equal(t, "", as[*MissingBinaryError](t, err).Path)
 }
+
+func TestOnlyOpenTofuComputesABackend(t *testing.T) {
+	for path, want := range map[string]bool{`"a.tfstate"`: false, `"${var.env}.tfstate"`: true, `lower("A")`: true} {
+		dir := t.TempDir()
+		config := "terraform {\n  backend \"local\" { path = " + path + " }\n}\n"
+		if err := writeFile(filepath.Join(dir, "main.tf"), []byte(config)); err != nil {
+			t.Fatal(err)
+		}
+		equal(t, want, BelongsToOpenTofu(dir))
+	}
+}

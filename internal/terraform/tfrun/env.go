@@ -80,7 +80,7 @@ func (at *site) extraArgs() (extraArgs, error) {
 	extra := extraArgs{parallelism: 10}
 	// Terraform puts a command's own arguments before the general ones.
 	for _, name := range []string{"TF_CLI_ARGS_plan", "TF_CLI_ARGS_init", "TF_CLI_ARGS"} {
-		words, err := splitArguments(name, at.env[name])
+		words, err := SplitArguments(name, at.env[name])
 		if err != nil {
 			return extra, err
 		}
@@ -125,10 +125,11 @@ func (x *extraArgs) add(origin string, words []string, forInit bool) error {
 
 // InitArguments are those that an environment gives to init.
 func InitArguments(getenv func(name string) string) ([]string, error) {
-	return splitArguments("TF_CLI_ARGS_init", getenv("TF_CLI_ARGS_init"))
+	return SplitArguments("TF_CLI_ARGS_init", getenv("TF_CLI_ARGS_init"))
 }
 
-func splitArguments(variable, value string) ([]string, error) {
+// SplitArguments splits the value of a TF_CLI_ARGS variable as Terraform does.
+func SplitArguments(variable, value string) ([]string, error) {
 	words, err := shellwords.Parse(value)
 	if err != nil {
 		return nil, fmt.Errorf("cannot split %s into arguments: %w", variable, err)

@@ -16,11 +16,12 @@ type site struct {
 	env map[string]string
 
 	// The rest is for a unit.
-	unit   *terragrunt.Unit
-	args   []string
-	files  map[string][]byte
-	hidden []string
-	mocked []string
+	unit     *terragrunt.Unit
+	args     []string
+	files    map[string][]byte
+	hidden   []string
+	mocked   []string
+	selected string
 }
 
 func plainSite(root Root) (*site, error) {
@@ -96,7 +97,7 @@ func (r *Runner) siteFor(ctx context.Context, prepare func(*terragrunt.Unit, con
 	if err != nil {
 		return nil, err
 	}
-	at := &site{dir: run.Dir, env: run.Env, unit: root.Unit, args: run.Args, files: run.Files, mocked: run.Mocked}
+	at := &site{dir: run.Dir, env: run.Env, unit: root.Unit, args: run.Args, files: run.Files, mocked: run.Mocked, selected: run.Workspace}
 	// A wrapper that starts Terragrunt in the scratch copy must fail, and not reach the real backend.
 	if _, origin := namedBinary(root); origin != "Terragrunt" {
 		at.hidden = terragrunt.ConfigNames()
@@ -130,6 +131,8 @@ type Layout struct {
 	Dir string
 	// Unit is nil for a plain root module. Otherwise Dir is its working copy, which must not be written.
 	Unit *terragrunt.Unit
+	// Selected is the workspace that a unit's working copy is in, once its hooks have run.
+	Selected string
 
 	inUnit bool
 }
@@ -142,7 +145,7 @@ func (r *Runner) Layout(ctx context.Context) (Layout, error) {
 	if err != nil {
 		return Layout{}, err
 	}
-	return Layout{Dir: at.dir, Unit: at.unit, inUnit: r.root.InUnit}, nil
+	return Layout{Dir: at.dir, Unit: at.unit, Selected: at.selected, inUnit: r.root.InUnit}, nil
 }
 
 // ConfigDir is the Dir of the Layout.

@@ -140,6 +140,9 @@ func (s *Side) pass(ctx context.Context, how Judging, gate Gate) (*verify.Verdic
 	if err != nil {
 		return nil, err
 	}
+	if err := s.module().CheckSelected(layout.Selected); err != nil {
+		return nil, err
+	}
 	files, err := s.overlay(layout)
 	if err != nil {
 		return nil, err
