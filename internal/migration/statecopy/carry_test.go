@@ -39,13 +39,17 @@ func TestWhatIsCarried(t *testing.T) {
 		onHTTP  = `{"address":"` + server + `/old","lock_address":"` + server + `/old/lock","unlock_address":"` + server + `/old/lock","lock_method":"PUT"}`
 		sameAWS = "s3://new/k?region=us-east-1"
 	)
+	switchedOff := map[string]string{
+		"encryption that is turned off": "encrypt", "a key that is left out": "kms_key_id",
+		"a lock that is turned off": "use_lockfile", "a server that does not lock": "use_lockfile",
+	}
 	for _, c := range []struct{ name, backend, config, destination, block, dropped string }{
 		{"a key in its region", "s3", withKey, sameAWS, "encrypt = true key = \"k\" kms_key_id = " + key, ""},
 		{"a key elsewhere", "s3", withKey, "s3://new/k?region=eu-west-1", `encrypt = true key = "k" region`, "kms_key_id"},
 		{"a key under another identity", "s3", withKey, sameAWS + "&profile=other", "encrypt = true", "kms_key_id"},
 		{"a key on another server", "s3", withKey, sameAWS + "&endpoints.s3=" + server, "encrypt = true", "kms_key_id"},
 		{"the destination's own key", "s3", withKey, "s3://new/k?region=eu-west-1&kms_key_id=mine", `encrypt = true key = "k" kms_key_id = "mine"`, ""},
-		{"encryption that is turned off", "s3", withKey, sameAWS + "&encrypt=false", `encrypt = false key = "k" region`, ""},
+		{"encryption that is turned off", "s3", withKey, sameAWS + "&encrypt=false", `encrypt = false key = "k" region`, "kms_key_id"},
 		{"a key that is left out", "s3", withKey, sameAWS + "&kms_key_id=", `encrypt = true key = "k" region`, ""},
 		{"a key that was not in use", "s3", `{` + bucket + `"kms_key_id":` + key + `}`, sameAWS, `bucket = "new" key = "k" region`, ""},
 		{"a key of another cloud", "s3", withKey, "gs://new/p", `backend "gcs"`, "kms_key_id"},
@@ -85,6 +89,9 @@ func TestWhatIsCarried(t *testing.T) {
 			block := strings.Join(strings.Fields(backendFor(m.source, m.destination).String()), " ")
 			if !strings.Contains(block, c.block) || strings.Join(dropped, " ") != c.dropped {
 				t.Errorf("got %s without %v\nwant %s without [%s]", block, m.Dropped, c.block, c.dropped)
+			}
+			if got := strings.Join(m.SwitchedOff, " "); got != switchedOff[c.name] {
+				t.Errorf("switched off: got %q, want %q", got, switchedOff[c.name])
 			}
 			if c.name == "a supplied key" && m.Steps[0].Destination.Settings.Text("encryption_key") != "hunter2" {
 				t.Error("the copy would be stored without the key")

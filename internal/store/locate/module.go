@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/store/backend"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/repository"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/terragrunt"
 )
 
@@ -43,6 +44,11 @@ func resolveModule(dir string, opts Options) (Target, error) {
 		return Target{}, err
 	}
 	target.noteDoubts(dir, chosen, record, opts)
+	if config.files > 0 && record == nil {
+		if err := checkIsRootModule(target, opts); err != nil {
+			return Target{}, err
+		}
+	}
 	if config.files > 0 {
 		return target, nil
 	}
@@ -53,6 +59,19 @@ func resolveModule(dir string, opts Options) (Target, error) {
 	}
 	target.RootDir, target.Workspace = "", ""
 	return target, nil
+}
+
+// checkIsRootModule keeps a first local state out of a module whose states are those of Terragrunt's units.
+func checkIsRootModule(target Target, opts Options) error {
+	isFirst := target.Type == localType && target.Workspace == backend.DefaultWorkspace && !isBridged(target) && !occupied(target.Store.Location())
+	if !isFirst || target.StateArgument != "" {
+		return nil
+	}
+	units, err := repository.UnitsUsing(opts.context(), target.RootDir, opts.Terraform)
+	if err != nil || len(units) == 0 {
+		return err
+	}
+	return fmt.Errorf("%s has no state of its own: it is a module that Terragrunt uses for %s. Name the directory of one of those units instead", target.RootDir, listed(units))
 }
 
 func openModule(dir string, chosen choice, opts Options) (Target, error) {

@@ -52,8 +52,34 @@ var downloadFolders = []string{".git", ".hg", ".jj", ".svn", ".terraform", ".ter
 
 // Folders lists the directories at or below top that hold a configuration or a Terragrunt unit.
 func Folders(ctx context.Context, top string) ([]Folder, error) {
-	var folders []Folder
+	folders, err := listFolders(ctx, top, func(string, fs.DirEntry) {})
+	if err != nil {
+		return nil, err
+	}
 	called := map[string]bool{}
+	for i, folder := range folders {
+		if ctx.Err() != nil {
+			return nil, ctx.Err()
+		}
+		config, err := tfconfig.Load(folder.Dir, true)
+		if err != nil {
+			continue // One that does not parse still has its state read.
+		}
+		folders[i].ConfiguresProvider = config.Root.HasProviderBlock()
+		folders[i].Calls = config.Root.LocalModules()
+		for _, dir := range folders[i].Calls {
+			called[dir] = true
+		}
+	}
+	for i, folder := range folders {
+		folders[i].Called = called[folder.Dir]
+	}
+	return folders, nil
+}
+
+// listFolders is Folders without what takes parsing. It shows each file and link to seen.
+func listFolders(ctx context.Context, top string, seen func(path string, entry fs.DirEntry)) ([]Folder, error) {
+	var folders []Folder
 	err := filepath.WalkDir(top, func(path string, entry fs.DirEntry, err error) error {
 		switch {
 		case ctx.Err() != nil:
@@ -61,24 +87,13 @@ func Folders(ctx context.Context, top string) ([]Folder, error) {
 		case err != nil:
 			return fs.SkipDir // A checkout's own folders are readable. This is something like a container's volume.
 		case !entry.IsDir():
+			seen(path, entry)
 			return nil
 		case path != top && (isDownloaded(path) || terragrunt.IsCopy(path)):
 			return fs.SkipDir
 		}
-		configFiles, _ := tffile.List(path) // The walk meets the same error next.
 		folder := Folder{Dir: path, Terragrunt: terragrunt.ConfigOf(path) != "", Stack: terragrunt.IsStack(path)}
-		if len(configFiles) > 0 {
-			// One that does not parse still has its state read.
-			config, err := tfconfig.Load(path, true)
-			if err == nil {
-				folder.ConfiguresProvider = config.Root.HasProviderBlock()
-				folder.Calls = config.Root.LocalModules()
-				for _, dir := range folder.Calls {
-					called[dir] = true
-				}
-			}
-		}
-		if len(configFiles) > 0 || folder.Terragrunt || folder.Stack {
+		if hasConfiguration(path) || folder.Terragrunt || folder.Stack {
 			folders = append(folders, folder)
 		}
 		return nil
@@ -87,7 +102,6 @@ func Folders(ctx context.Context, top string) ([]Folder, error) {
 		return nil, err
 	}
 	for i, folder := range folders {
-		folders[i].Called = called[folder.Dir]
 		if folder.Terragrunt && isOnlyIncluded(folder.Dir, folders) {
 			folders[i].Terragrunt = false
 		}
@@ -95,13 +109,17 @@ func Folders(ctx context.Context, top string) ([]Folder, error) {
 	return folders, nil
 }
 
-var unitSetting = lazy.Regexp(`(?m)^\s*(include\b|source\s*=)`)
+func hasConfiguration(dir string) bool {
+	names, _ := tffile.List(dir) // Terraform cannot read it either.
+	return len(names) > 0
+}
+
+var unitSetting = lazy.Regexp(`(?m)^\s*(include\b|source\s*=)|"(include|source)"\s*:`)
 
 // isOnlyIncluded reports a terragrunt.hcl that holds the settings of the units below it, and has no module of its own.
 func isOnlyIncluded(dir string, folders []Folder) bool {
-	configFiles, _ := tffile.List(dir)
 	src, err := tffile.Read(terragrunt.ConfigOf(dir))
-	if err != nil || len(configFiles) > 0 || unitSetting().Match(src) {
+	if err != nil || hasConfiguration(dir) || unitSetting().Match(src) {
 		return false
 	}
 	return slices.ContainsFunc(folders, func(other Folder) bool {

@@ -8,15 +8,15 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/base/lazy"
 )
 
-// Another loads the unit in dir with the programs that were named for this one.
-func (u *Unit) Another(ctx context.Context, dir string) (*Unit, error) {
-	return u.program.load(ctx, dir)
-}
-
 var plainName = lazy.Regexp(`^[\w-]+$`)
 
 // UnitsNaming lists the units below top whose source holds the name of one of the folders. It evaluates no dependency.
-func (u *Unit) UnitsNaming(ctx context.Context, top string, folders []string) ([]string, error) {
+// named is as for Load.
+func UnitsNaming(ctx context.Context, top, named string, folders []string) ([]string, error) {
+	p, err := findProgram(top, named)
+	if err != nil {
+		return nil, err
+	}
 	args := []string{"--json"}
 	for _, folder := range folders {
 		pattern := "**"
@@ -25,7 +25,7 @@ func (u *Unit) UnitsNaming(ctx context.Context, top string, folders []string) ([
 		}
 		args = append(args, "--filter=source="+pattern)
 	}
-	result := u.program.run(ctx, top, environ(), "find", args...)
+	result := p.run(ctx, top, environ(), "find", args...)
 	if result.err != nil {
 		return nil, result.failure(top)
 	}

@@ -126,7 +126,7 @@ func (u *Unit) withoutForeignInputs(ctx context.Context, env []string) []string 
 	if dir == "" || dir == u.Dir {
 		return env
 	}
-	started, err := u.Another(ctx, dir)
+	started, err := u.program.load(ctx, dir)
 	if err != nil {
 		return env
 	}

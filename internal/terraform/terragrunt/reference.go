@@ -24,7 +24,7 @@ type Reference struct {
 func (r Reference) IsPlain() bool { return r.tail != "" }
 
 // IsRemote reports an address that is plainly no folder.
-func (r Reference) IsRemote() bool { return remoteSource().MatchString(withoutFileGetter(r.Text)) }
+func (r Reference) IsRemote() bool { return remoteSource().MatchString(WithoutFileGetter(r.Text)) }
 
 // EndsLike reports whether what is written out fits the folder.
 func (r Reference) EndsLike(dir string) bool {
@@ -81,7 +81,7 @@ func tailOf(template *hclsyntax.TemplateExpr) string {
 			address += value.AsString()
 		}
 	}
-	address, _, _ = strings.Cut(withoutFileGetter(address), "?")
+	address, _, _ = strings.Cut(WithoutFileGetter(address), "?")
 	if at := strings.LastIndex(address, unknown); at >= 0 {
 		_, address, _ = strings.Cut(address[at:], "/")
 	}

@@ -30,7 +30,7 @@ func parseSource(unitDir, address string) source {
 	if address == "" {
 		return source{root: unitDir}
 	}
-	plain, _, _ := strings.Cut(withoutFileGetter(address), "?")
+	plain, _, _ := strings.Cut(WithoutFileGetter(address), "?")
 	scheme := 0
 	if at := strings.Index(plain, "://"); at >= 0 {
 		scheme = at + len("://")
@@ -47,8 +47,8 @@ func parseSource(unitDir, address string) source {
 	return s
 }
 
-// withoutFileGetter turns each way to spell a folder into its path.
-func withoutFileGetter(address string) string {
+// WithoutFileGetter turns each way to spell a folder into its path.
+func WithoutFileGetter(address string) string {
 	return strings.TrimPrefix(strings.TrimPrefix(address, "file::"), "file://")
 }
 

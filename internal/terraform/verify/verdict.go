@@ -45,21 +45,30 @@ const (
 
 // Place names another state that shares a configuration.
 type Place struct {
-	// Unit is the path to another Terragrunt unit, or "" for the same root module.
-	Unit      string `json:"unit,omitempty"`
-	Workspace string `json:"workspace,omitempty"`
+	// Unit is the path to another Terragrunt unit, or "".
+	Unit string `json:"unit,omitempty"`
+	// RootModule is the path to another plain root module.
+	RootModule string `json:"root_module,omitempty"`
+	Workspace  string `json:"workspace,omitempty"`
 }
 
 // Name is the place in a sentence.
 func (p Place) Name() string {
+	owner := "unit " + p.Unit
+	if p.RootModule != "" {
+		owner = "root module " + p.RootModule
+	}
 	switch {
-	case p.Unit == "":
+	case !p.IsElsewhere():
 		return "workspace " + p.Workspace
 	case p.Workspace == "" || p.Workspace == "default":
-		return "unit " + p.Unit
+		return owner
 	}
-	return "workspace " + p.Workspace + " of unit " + p.Unit
+	return "workspace " + p.Workspace + " of " + owner
 }
+
+// IsElsewhere is false of another workspace of the same root module.
+func (p Place) IsElsewhere() bool { return p.Unit != "" || p.RootModule != "" }
 
 // Verdict is the result of a verification. Its JSON holds no values from the state.
 type Verdict struct {

@@ -13,6 +13,7 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/store/journal"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/locate"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/planreport"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/repository"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/terragrunt"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tffile"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfrun"
@@ -196,7 +197,7 @@ func changesConfiguration(files map[string][]byte) bool {
 // is also given under each of the module's links to it, since the scratch copy holds those as copies.
 func (s *Side) overlay(layout tfrun.Layout) (map[string][]byte, error) {
 	if layout.Unit != nil {
-		return s.overlayOfUnit(layout.Unit), nil
+		return s.overlayOfUnit(layout.Unit, repository.LinksIn(layout.Unit.Dir, layout.Unit.ModuleDir())), nil
 	}
 	root := layout.Dir
 	names, _ := tffile.List(root) // The plan reports a folder that cannot be read.
@@ -215,19 +216,45 @@ func (s *Side) overlay(layout tfrun.Layout) (map[string][]byte, error) {
 	return files, nil
 }
 
-// overlayOfUnit gives the proposed files that Terragrunt copies into a unit's root module.
-func (s *Side) overlayOfUnit(unit *terragrunt.Unit) map[string][]byte {
-	files := map[string][]byte{}
+// contents gives the proposed files by their own paths, and by those of the links that lead to them.
+func (s *Side) contents(links map[string]string) map[string][]byte {
+	contents := map[string][]byte{}
 	for _, file := range s.Files {
-		if !unit.Reads(file.Path) {
+		contents[file.Path] = file.Content
+		for link, target := range links {
+			if target == file.Path {
+				contents[link] = file.Content
+			}
+		}
+	}
+	return contents
+}
+
+// overlayOfUnit gives the proposed files that Terragrunt copies into a unit's root module.
+func (s *Side) overlayOfUnit(unit *terragrunt.Unit, links map[string]string) map[string][]byte {
+	files := map[string][]byte{}
+	for path, content := range s.contents(links) {
+		if !unit.Reads(path) {
 			continue
 		}
 		// Adoption has planned it by its name in the module, and that plan is remembered.
-		name, _ := unit.NameOf(file.Path)
+		name, _ := unit.NameOf(path)
 		if !filepath.IsLocal(name) {
-			name, _ = filepath.Rel(unit.Dir, file.Path) // Both are absolute.
+			name, _ = filepath.Rel(unit.Dir, path) // Both are absolute.
 		}
-		files[name] = file.Content
+		files[name] = content
+	}
+	return files
+}
+
+// overlayOfCaller gives the proposed configuration files to another root module, which reads them where they are.
+func (s *Side) overlayOfCaller(dir string, links map[string]string) map[string][]byte {
+	files := map[string][]byte{}
+	for path, content := range s.contents(links) {
+		if tffile.IsConfig(filepath.Base(path)) {
+			name, _ := filepath.Rel(dir, path) // Both are absolute.
+			files[name] = content
+		}
 	}
 	return files
 }

@@ -15,7 +15,7 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
-// verifyWorkspaces plans the proposed files in every other workspace and unit that shares them, and adds those verdicts to own.
+// verifyWorkspaces plans the proposed files in every other workspace, unit and root module that shares them, and adds those verdicts to own.
 func (s *Side) verifyWorkspaces(ctx context.Context, how Judging, request verify.Request, own *verify.Verdict) error {
 	siblings, err := s.siblings(ctx)
 	if err != nil {
@@ -42,8 +42,13 @@ func (s *Side) verifyWorkspace(ctx context.Context, how Judging, own verify.Requ
 		how.Protect(other.target, other.state)
 	}
 	files := own.After.Files
-	if other.place.Unit != "" {
-		files = s.overlayOfUnit(other.target.Unit)
+	switch {
+	case other.sharer.ByAbsolutePath:
+		return nil, errors.New("it calls the module by an absolute path, so a plan would not see the new blocks until they are written")
+	case other.sharer.Unit != nil:
+		files = s.overlayOfUnit(other.sharer.Unit, other.sharer.Links)
+	case other.place.IsElsewhere():
+		files = s.overlayOfCaller(other.sharer.Dir, other.sharer.Links)
 	}
 	// Its own pending changes are no concern of this write, whatever the policy.
 	request := verify.Request{
