@@ -160,8 +160,8 @@ func (f *factory) summariseBatch(ctx context.Context, batch *statecopy.Batch) {
 		default:
 			toSwitch++
 		}
-		if m.Objection != "" {
-			fmt.Fprintf(out, "Do not switch the backend of %s yet: %s.\n", termtext.Line(f.ShortPath(m.RootDir())), termtext.Line(f.Scrub(m.Objection)))
+		if m.Objection != nil {
+			fmt.Fprintf(out, "Do not switch the backend of %s yet: %s\n", termtext.Line(f.ShortPath(m.RootDir())), f.objection(m))
 		}
 		if m.Backend.None() {
 			fmt.Fprintf(out, "%s must have no backend block. %s\n", termtext.Line(f.ShortPath(m.RootDir())), forgetBackend(initCommand))

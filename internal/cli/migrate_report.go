@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tfsurgeon/tfsurgeon/internal/base/hint"
 	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
 	"github.com/tfsurgeon/tfsurgeon/internal/migration/statecopy"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/locate"
@@ -158,8 +159,8 @@ func (r *migrationReport) nextSteps(ctx context.Context) {
 	if m.Backend == nil {
 		return
 	}
-	if m.Objection != "" {
-		fmt.Fprintln(out, style.Yellow("Do not switch the backend yet: "+termtext.Line(r.f.Scrub(m.Objection))+". The steps below come after that."))
+	if m.Objection != nil {
+		fmt.Fprintln(out, style.Yellow("Do not switch the backend yet: "+r.f.objection(m)+" The steps below come after that."))
 	}
 	switch {
 	case m.ConfigTransaction != "":
@@ -184,6 +185,12 @@ func (r *migrationReport) nextSteps(ctx context.Context) {
 		fmt.Fprintf(out, "Move %s out of the root module, or init will try to migrate from there itself.\n", strings.Join(stale, " and "))
 	}
 	fmt.Fprintf(out, "Then run %s (not -migrate-state) in every checkout.\n", r.f.initCommand(ctx, m))
+}
+
+// objection says in one line why the backend must not be switched yet, and what to do.
+func (f *factory) objection(m *statecopy.Migration) string {
+	text := m.Objection.Error() + ". " + hint.Text(f, m.Objection)
+	return termtext.Line(f.Scrub(strings.TrimSpace(text)))
 }
 
 // leavesSource reports a state that a plain apply could still fork.

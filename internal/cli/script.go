@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/tfsurgeon/tfsurgeon/internal/base/hint"
 	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
 	"github.com/tfsurgeon/tfsurgeon/internal/migration/script"
 	"github.com/tfsurgeon/tfsurgeon/internal/migration/scriptrun"
@@ -71,6 +72,7 @@ TFMIGRATE_CONFIG and TFMIGRATE_EXEC_PATH are honoured. If a run is interrupted, 
 
 func (c *scriptCommand) execute(cmd *cobra.Command, args []string) (err error) {
 	f, ctx := c.f, cmd.Context()
+	f.refusedSettings = []hint.Setting{hint.State, hint.Workspace, hint.Out}
 	switch {
 	case f.State != "" || f.Workspace != "":
 		return usageErrorf("a script names its own states, so run takes no --state or --workspace")

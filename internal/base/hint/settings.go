@@ -22,6 +22,7 @@ const (
 	Out                Setting = "out"
 	InUnit             Setting = "in-unit"
 	Overwrite          Setting = "overwrite"
+	KeepFiles          Setting = "keep-files"
 	ReuseSource        Setting = "reuse-source"
 )
 

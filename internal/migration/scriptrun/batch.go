@@ -131,10 +131,10 @@ func (r *Run) target(side script.Side) (locate.Target, error) {
 		opts := r.Locate
 		opts.Dir, opts.State, opts.Workspace = at.dir, "", at.workspace
 		if target, err = locate.Resolve(opts); err != nil {
-			return target, inScriptTerms(err)
+			return target, err
 		}
 		if target.Stale != nil {
-			return target, inScriptTerms(target.Stale)
+			return target, target.Stale
 		}
 		for _, warning := range target.Warnings {
 			r.Warn(warning)
@@ -151,12 +151,6 @@ func (r *Run) target(side script.Side) (locate.Target, error) {
 		target.Store = imaginedStore{target.Store, data}
 	}
 	return target, nil
-}
-
-// inScriptTerms drops advice about flags that run does not take.
-func inScriptTerms(err error) error {
-	return Reworded(err, ", from --workspace,", "", ", or name the state with --state", "",
-		"name a root module with -C, or a state with --state", "check the directory that the file names")
 }
 
 type imaginedStore struct {

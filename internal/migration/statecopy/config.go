@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tfsurgeon/tfsurgeon/internal/base/hint"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/backend"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfconfig"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/verify"
@@ -27,9 +28,14 @@ func (m *Migration) findOrigin(ctx context.Context) (err error) {
 		return err
 	}
 	if objection := m.Origin.objectionToWriting(); objection != "" && m.opts.WriteConfig {
-		return fmt.Errorf("--write-config is refused: %s. Drop the flag, and the new block is printed with the place where it belongs", objection)
+		return refuseToWrite(errors.New(objection))
 	}
 	return nil
+}
+
+// refuseToWrite is for a block that the user can put in by hand.
+func refuseToWrite(reason error) error {
+	return hint.With(fmt.Errorf("cannot write the backend block: %w", reason), "Drop %s, and the new block is printed for you to put in.", hint.WriteConfig)
 }
 
 // prepareConfig works out the new backend block and, if asked, the edit that writes it.
@@ -39,7 +45,7 @@ func (m *Migration) prepareConfig(ctx context.Context) error {
 	}
 	if m.source.RootDir == "" {
 		if m.opts.WriteConfig {
-			return errors.New("--write-config needs a root module's directory as the source")
+			return hint.With(errors.New("a backend block can be written only with a root module's directory as the source"), "Name that, or drop %s.", hint.WriteConfig)
 		}
 		return nil
 	}
@@ -47,23 +53,21 @@ func (m *Migration) prepareConfig(ctx context.Context) error {
 		m.Successor = m.destination.RootDir
 		return nil
 	}
-	objection, err := m.objectionToSwitching(ctx)
-	switch {
-	case err != nil:
-		return err
-	case objection != "" && m.opts.WriteConfig:
-		return errors.New("--write-config is refused: " + objection)
-	case objection != "":
-		m.warn("do not switch the backend yet: " + objection)
+	objection := m.objectionToSwitching(ctx)
+	if objection != nil && m.opts.WriteConfig {
+		return fmt.Errorf("cannot write the backend block: %w", objection)
 	}
-	m.Backend = backendFor(m.source, m.destination)
+	if objection != nil {
+		m.warn("do not switch the backend yet: " + objection.Error())
+	}
 	m.Objection = objection
+	m.Backend = backendFor(m.source, m.destination)
 	if !m.opts.WriteConfig {
 		return nil
 	}
 	edit, err := tfconfig.SetBackend(m.source.RootDir, m.Backend.block)
 	if err != nil {
-		return fmt.Errorf("%w; drop --write-config, and put in the printed block yourself", err)
+		return refuseToWrite(err)
 	}
 	if !bytes.Equal(edit.Before, edit.After) {
 		m.Config = &edit
@@ -79,24 +83,22 @@ func (m *Migration) hasSuccessor() bool {
 }
 
 // objectionToSwitching names a workspace that would not find its state behind the new block.
-func (m *Migration) objectionToSwitching(ctx context.Context) (string, error) {
+func (m *Migration) objectionToSwitching(ctx context.Context) error {
 	if encrypting(m.destination.Target) != nil && encrypting(m.source.Target) == nil {
-		return "the destination encrypts the copy, and the source's root module has no encryption settings to read it with", nil
+		return errors.New("the destination encrypts the copy, and the source's root module has no encryption settings to read it with")
 	}
 	staysLocal := m.destination.Type == "" || m.destination.Type == "local"
 	if origin := m.source.StateArgument; origin != "" && staysLocal {
-		return fmt.Sprintf("the -state in %s overrides the block, and still names the source", origin), nil
+		return fmt.Errorf("the -state in %s overrides the block, and still names the source", origin)
 	}
 	for _, step := range m.Steps {
 		if to := cmp.Or(step.ToWorkspace, backend.DefaultWorkspace); to != step.Workspace {
-			return fmt.Sprintf("the state of workspace %s becomes that of workspace %s, so %[1]s would plan to create everything again", step.Workspace, to), nil
+			return fmt.Errorf("the state of workspace %s becomes that of workspace %s, so %[1]s would plan to create everything again", step.Workspace, to)
 		}
 	}
 	names, err := m.source.list(ctx)
-	if err != nil && !m.opts.WriteConfig {
-		return fmt.Sprintf("the source may have other workspaces, which cannot be listed (%v)", err), nil
-	} else if err != nil {
-		return "", fmt.Errorf("cannot tell which other workspaces share the backend block: %w", err)
+	if err != nil {
+		return fmt.Errorf("the source may have other workspaces, which cannot be listed (%w)", err)
 	}
 	var behind []string
 	for _, name := range names {
@@ -110,13 +112,14 @@ func (m *Migration) objectionToSwitching(ctx context.Context) (string, error) {
 		case err != nil || now.Size > 0 && now != then:
 			behind = append(behind, name)
 		case now.Size == 0 && !then.blank():
-			return fmt.Sprintf("workspace %s has no state, and would take over what the destination holds for it (%s); choose another destination, or move that state away", name, then.withExample()), nil
+			return fmt.Errorf("workspace %s has no state, and would take over what the destination holds for it (%s); choose another destination, or move that state away", name, then.withExample())
 		}
 	}
 	if len(behind) > 0 {
-		return fmt.Sprintf("other workspaces share the backend block, and this does not copy their states (%s); use --all-workspaces", strings.Join(behind, ", ")), nil
+		err := fmt.Errorf("other workspaces share the backend block, and this does not copy their states (%s)", strings.Join(behind, ", "))
+		return hint.With(err, "To copy them all, use %s.", hint.AllWorkspaces)
 	}
-	return "", nil
+	return nil
 }
 
 // writeConfig is a transaction of its own, so that it can be undone without touching the copies.

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/tfsurgeon/tfsurgeon/diff"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/hint"
 	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
 	"github.com/tfsurgeon/tfsurgeon/internal/stateformat/tombstone"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/backend"
@@ -157,7 +158,12 @@ func (e *OccupiedError) Error() string {
 	for _, step := range e.Steps {
 		lines = append(lines, fmt.Sprintf("  %s holds %s", step.Destination.Store.Location(), step.Occupancy()))
 	}
-	return strings.Join(append(lines, "Compare them with `tfsurgeon diff`. To back up what is there and replace it, add --overwrite"), "\n")
+	return strings.Join(append(lines, "Compare them with `tfsurgeon diff`."), "\n")
+}
+
+// Hint implements hint.Hinter.
+func (e *OccupiedError) Hint(frontend hint.Frontend) string {
+	return hint.Sprintf(frontend, "To back up what is there and replace it, add %s.", hint.Overwrite)
 }
 
 // Occupancy says what the destination held, and how that relates to the source.

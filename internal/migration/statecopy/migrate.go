@@ -110,8 +110,8 @@ type Migration struct {
 	Successor string
 	// Backend is the block that leads the source's root module to the copies. It is nil if there is no such module or block.
 	Backend *Backend
-	// Objection, unless it is "", says which workspace would not find its state behind that block.
-	Objection string
+	// Objection, unless nil, says which workspace would not find its state behind that block.
+	Objection error
 	// Config is the edit that WriteConfig makes, and ConfigTransaction is set once it has been made.
 	Config            *tfconfig.FileEdit
 	ConfigTransaction string

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tfsurgeon/tfsurgeon/internal/base/hint"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/backend"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/local"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/locate"
@@ -59,7 +60,7 @@ func Resolve(ctx context.Context, opts Options, r Request) (*Migration, error) {
 	names := []string{m.source.workspace}
 	if r.AllWorkspaces {
 		if r.Workspace != "" || m.source.named || m.destination.named {
-			return nil, errors.New("--all-workspaces keeps every workspace's name, so neither side can name one")
+			return nil, errors.New("a migration of all workspaces keeps every workspace's name, so neither side can name one")
 		}
 		if names, err = m.source.list(ctx); err != nil {
 			return nil, fmt.Errorf("cannot list the source's workspaces: %w", err)
@@ -113,6 +114,9 @@ func (m *Migration) confirmInPlace(ctx context.Context) error {
 func (m *Migration) find(location, workspace string, create bool) (end, error) {
 	opts := m.opts.Locate
 	opts.State, opts.Workspace, opts.Create = location, workspace, create
+	if create {
+		opts.WorkspaceSetting = hint.ToWorkspace
+	}
 	if dir, ok := localDirectory(opts.Dir, location); ok {
 		e, err := findLocal(dir, opts)
 		e.absolute = filepath.IsAbs(localPath(location))
@@ -251,8 +255,9 @@ func (m *Migration) pair(ctx context.Context, names []string) error {
 	}
 	switch {
 	case len(filled) > 1:
-		return fmt.Errorf("%s holds a single state, and the source has %d workspaces (%s). Choose one with --workspace, or a destination that has workspaces, such as local:DIR",
+		err := fmt.Errorf("%s holds a single state, and the source has %d workspaces (%s). Choose a destination that has workspaces, such as local:DIR",
 			m.destination.Store.Location(), len(filled), strings.Join(filled, ", "))
+		return hint.With(err, "Or choose one workspace with %s.", hint.Workspace)
 	case len(m.Steps) == 0:
 		return errNoState(m.source.Target)
 	}

@@ -75,11 +75,13 @@ func (s *Step) checkRetirable() error {
 	}
 	location := source.Store.Location()
 	if bridged(source.Store) {
-		return fmt.Errorf("%s cannot be retired: it is reached through `state push`, which stores only a state that Terraform can load. "+
-			"Drop --retire-source, and lock that state or revoke the access to it instead", location)
+		err := fmt.Errorf("%s cannot be retired: it is reached through `state push`, which stores only a state that Terraform can load. "+
+			"Lock that state or revoke the access to it instead", location)
+		return hint.With(err, "Drop %s.", hint.RetireSource)
 	}
 	if terragrunt.InCache(location) {
-		return fmt.Errorf("%s is in Terragrunt's cache, where nothing is written. Drop --retire-source, and delete the cache afterwards", location)
+		err := fmt.Errorf("%s cannot be retired: it is in Terragrunt's cache, where nothing is written. Delete the cache afterwards instead", location)
+		return hint.With(err, "Drop %s.", hint.RetireSource)
 	}
 	return nil
 }

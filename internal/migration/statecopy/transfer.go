@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/tfsurgeon/tfsurgeon/internal/base/hint"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/backend"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/locate"
 	"github.com/tfsurgeon/tfsurgeon/internal/write/txn"
@@ -260,7 +261,7 @@ func (m *Migration) confirmSources(ctx context.Context) error {
 			return err
 		} else if !step.State.unchanged(now.content, step.Source.Store) {
 			step.Done = false
-			return fmt.Errorf("%w, so its copy is out of date; replacing that takes --overwrite", changedError(step.Source))
+			return hint.With(fmt.Errorf("%w, so its copy is out of date", changedError(step.Source)), "Replacing that takes %s.", hint.Overwrite)
 		}
 	}
 	if !m.allWorkspaces || m.InPlace || m.switched {

@@ -36,7 +36,7 @@ func openBridge(dir, backendType, workspace string, opts Options, cause error) (
 			module.Root, module.Encrypted = tofu, true
 		}
 	}
-	if err := workspaceExists(workspace, "--workspace, TF_WORKSPACE or the directory", dir, opts, module); err != nil {
+	if err := workspaceExists(workspace, "", dir, opts, module); err != nil {
 		return Target{}, err
 	}
 	store, err := module.Store(workspace)

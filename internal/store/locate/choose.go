@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 
+	"github.com/tfsurgeon/tfsurgeon/internal/base/hint"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfrun"
 )
 
@@ -128,8 +129,11 @@ func occupied(path string) bool {
 type UndecidedError struct{ Problem string }
 
 func (e *UndecidedError) Error() string {
-	return e.Problem + ". Run `terraform init`, or name the state with --state"
+	return e.Problem + ". Run `terraform init`"
 }
+
+// Hint implements hint.Hinter.
+func (e *UndecidedError) Hint(frontend hint.Frontend) string { return hint.NameTheState(frontend) }
 
 func undecided(dir, reason string) error {
 	return &UndecidedError{fmt.Sprintf("cannot tell which state belongs to %s: %s", dir, reason)}

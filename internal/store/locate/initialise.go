@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/tfsurgeon/tfsurgeon/internal/base/hint"
 	"github.com/tfsurgeon/tfsurgeon/internal/base/jsonspan"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/backend"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/terragrunt"
@@ -51,7 +52,7 @@ func Initialise(opts Options, backendConfig []string, dryRun bool) error {
 	}
 	unitDir, err := terragrunt.Find(dir)
 	if unitDir != "" && len(backendConfig) > 0 {
-		return fmt.Errorf("%s is a Terragrunt unit, whose backend is set by its remote_state; drop --backend-config", unitDir)
+		return hint.With(fmt.Errorf("%s is a Terragrunt unit, whose backend is set by its remote_state alone", unitDir), "Drop %s.", hint.BackendConfig)
 	}
 	if unitDir != "" || err != nil {
 		return err

@@ -56,11 +56,6 @@ func (o Options) context() context.Context {
 
 func (o Options) workspaceSetting() hint.Setting { return cmp.Or(o.WorkspaceSetting, hint.Workspace) }
 
-// nameTheState is the way past any doubt about which state a directory has.
-const nameTheState = "Or name the state with %s."
-
-func orNameTheState(err error) error { return hint.With(err, nameTheState, hint.State) }
-
 func (o Options) protect(secrets ...string) {
 	for _, secret := range secrets {
 		if o.Protect != nil && secret != "" {
@@ -104,7 +99,7 @@ func Resolve(opts Options) (Target, error) {
 	if info, err := os.Stat(dir); err != nil {
 		return Target{}, fmt.Errorf("cannot work in that directory: %w", err)
 	} else if !info.IsDir() {
-		return Target{}, fmt.Errorf("%s is not a directory; name a state file with --state", dir)
+		return Target{}, hint.With(fmt.Errorf("%s is not a directory", dir), "Name a state file with %s.", hint.State)
 	}
 	if isURL(opts.State) {
 		return openURL(dir, opts)
@@ -140,7 +135,8 @@ func Resolve(opts Options) (Target, error) {
 
 func bare(store backend.Store, opts Options) (Target, error) {
 	if opts.Workspace != "" {
-		return Target{}, fmt.Errorf("%s is a single state and has no workspaces; drop --workspace, or name the root module's directory", store.Location())
+		return Target{}, hint.With(fmt.Errorf("%s is a single state and has no workspaces", store.Location()),
+			"Drop %s, or name the root module's directory.", opts.workspaceSetting())
 	}
 	return Target{Store: store}, nil
 }

@@ -8,8 +8,10 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
+	"github.com/tfsurgeon/tfsurgeon/internal/base/hint"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/backend"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/repository"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/terragrunt"
@@ -54,8 +56,8 @@ func resolveModule(dir string, opts Options) (Target, error) {
 	}
 	// With no configuration there is nothing to plan, and no first state to create.
 	if _, err := os.Stat(target.Store.Location()); chosen.backendType == localType && errors.Is(err, fs.ErrNotExist) {
-		return Target{}, fmt.Errorf("%s holds no Terraform configuration and no %s; name a root module with -C, or a state with --state%s",
-			dir, filepath.Base(target.Store.Location()), statesIn(dir))
+		err := fmt.Errorf("%s holds no Terraform configuration and no %s%s", dir, filepath.Base(target.Store.Location()), statesIn(dir))
+		return Target{}, hint.With(err, "Name a root module with %s, or a state with %s.", hint.RootDir, hint.State)
 	}
 	target.RootDir, target.Workspace = "", ""
 	return target, nil
@@ -117,15 +119,16 @@ func openWorkspace(dir string, chosen choice, workspace, source string, opts Opt
 }
 
 func chooseWorkspace(dir string, opts Options) (name, source string, err error) {
-	name, source = opts.Workspace, "--workspace"
+	name = opts.Workspace
 	if name == "" {
-		name, source = os.Getenv("TF_WORKSPACE"), "TF_WORKSPACE"
+		name = os.Getenv("TF_WORKSPACE")
+		source = "TF_WORKSPACE"
 	}
 	if name == "" {
 		source = filepath.Join(dataDir(dir), "environment")
 		selected, err := os.ReadFile(source)
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {
-			return "", "", fmt.Errorf("cannot tell which workspace is selected; give --workspace: %w", err)
+			return "", "", hint.With(fmt.Errorf("cannot tell which workspace is selected: %w", err), "Name it with %s.", opts.workspaceSetting())
 		}
 		name = strings.TrimSpace(string(selected))
 	}
@@ -133,9 +136,17 @@ func chooseWorkspace(dir string, opts Options) (name, source string, err error) 
 	return name, source, validWorkspace(name, source)
 }
 
+// quoteWorkspace adds where a name comes from. source is "" for one that the user has just given.
+func quoteWorkspace(name, source string) string {
+	if source == "" {
+		return strconv.Quote(name)
+	}
+	return fmt.Sprintf("%q, from %s,", name, source)
+}
+
 func validWorkspace(name, source string) error {
 	if !backend.IsWorkspaceName(name) {
-		return fmt.Errorf("%q, from %s, is not a valid workspace name", name, source)
+		return fmt.Errorf("%s is not a valid workspace name", quoteWorkspace(name, source))
 	}
 	return nil
 }
@@ -147,7 +158,7 @@ func workspaceExists(name, source, owner string, opts Options, workspaces backen
 	}
 	names, err := backend.ListOrFind(opts.context(), workspaces, name)
 	if err == nil && !slices.Contains(names, name) {
-		err = fmt.Errorf("workspace %q, from %s, does not exist; %s has: %s", name, source, owner, listed(names))
+		err = fmt.Errorf("workspace %s does not exist; %s has: %s", quoteWorkspace(name, source), owner, listed(names))
 	}
 	return err
 }

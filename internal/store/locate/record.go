@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"path/filepath"
 
+	"github.com/tfsurgeon/tfsurgeon/internal/base/hint"
 	"github.com/tfsurgeon/tfsurgeon/internal/base/textenc"
 )
 
@@ -33,7 +34,7 @@ func readRecord(dataDir string) (*record, error) {
 		err = json.Unmarshal(data, &file)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("cannot read the backend record %s (%w); run `terraform init` again, or name the state with --state", path, err)
+		return nil, hint.OrNameTheState(fmt.Errorf("cannot read the backend record %s (%w); run `terraform init` again", path, err))
 	}
 	for _, r := range []*record{file.Backend, file.StateStore, file.Remote} {
 		if r != nil && r.Type != "" {

@@ -56,8 +56,6 @@ func localPaths(dir string, config settings) local.Workspaces {
 	}
 }
 
-const pullAdvice = "To look at the state, pipe `terraform state pull` into this command with --state -"
-
 func errUnsupportedType(backendType string) error {
 	return fmt.Errorf("the %q backend is %w", backendType, ErrUnsupported)
 }

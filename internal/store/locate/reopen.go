@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tfsurgeon/tfsurgeon/internal/base/hint"
 	"github.com/tfsurgeon/tfsurgeon/internal/object/secret"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/backend"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/local"
@@ -122,7 +123,7 @@ func Reopen(place Place, opts Options) (Target, error) {
 		return target, nil
 	}
 	if remote {
-		err = fmt.Errorf("cannot reopen %s: %w. Name it with --state or -C", place.Location, err)
+		err = hint.With(fmt.Errorf("cannot reopen %s: %w", place.Location, err), "Name it with %s or %s.", hint.State, hint.RootDir)
 	}
 	return Target{}, err
 }

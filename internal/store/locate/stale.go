@@ -3,6 +3,7 @@ package locate
 import (
 	"fmt"
 
+	"github.com/tfsurgeon/tfsurgeon/internal/base/hint"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfrun"
 )
 
@@ -16,11 +17,14 @@ type StaleInitError struct {
 func (e *StaleInitError) Error() string {
 	if e.Unit {
 		return fmt.Sprintf("cannot tell which state belongs to %s: %s.\n"+
-			"Put its remote_state back, or run `terragrunt init -reconfigure` to use the state that it names now, or name the state with --state", e.Dir, e.Problem)
+			"Put its remote_state back, or run `terragrunt init -reconfigure` to use the state that it names now", e.Dir, e.Problem)
 	}
 	return fmt.Sprintf("cannot tell which state belongs to %s: %s.\n"+
-		"Put the backend block or its variables back, or run `init -reconfigure` to use the state that they name now, or name the state with --state", e.Dir, e.Problem)
+		"Put the backend block or its variables back, or run `init -reconfigure` to use the state that they name now", e.Dir, e.Problem)
 }
+
+// Hint implements hint.Hinter.
+func (e *StaleInitError) Hint(frontend hint.Frontend) string { return hint.NameTheState(frontend) }
 
 // noteDoubts gives a root module's target what is doubtful about the choice of its backend.
 func (t *Target) noteDoubts(dir string, chosen choice, rec *record, opts Options) {

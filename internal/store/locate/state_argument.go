@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tfsurgeon/tfsurgeon/internal/base/hint"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/backend"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/terragrunt"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfrun"
@@ -72,7 +73,7 @@ func (c *choice) followStateArgument(dir, workspace string, getenv func(string) 
 		problem = "OpenTofu cannot be asked to decrypt that file"
 	}
 	if problem != "" {
-		return orNameTheState(fmt.Errorf("cannot tell which state is meant: with the -state or -state-out in %s, %s. Mend that", origin, problem))
+		return hint.OrNameTheState(fmt.Errorf("cannot tell which state is meant: with the -state or -state-out in %s, %s. Mend that", origin, problem))
 	}
 	config := settings{}
 	maps.Copy(config, c.config)

@@ -7,6 +7,7 @@ import (
 	"io"
 	"sync"
 
+	"github.com/tfsurgeon/tfsurgeon/internal/base/hint"
 	"github.com/tfsurgeon/tfsurgeon/internal/base/textenc"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/backend"
 )
@@ -52,5 +53,5 @@ func (s stream) Read(ctx context.Context) ([]byte, error) {
 }
 
 func (s stream) Lock(context.Context, backend.LockInfo) (backend.Session, error) {
-	return nil, fmt.Errorf("%w, as it comes from %s. Save it to a file and name that with --state", backend.ErrReadOnly, s.name)
+	return nil, hint.With(fmt.Errorf("%w, as it comes from %s", backend.ErrReadOnly, s.name), "Save it to a file, and name that with %s.", hint.State)
 }

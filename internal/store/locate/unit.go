@@ -8,6 +8,7 @@ import (
 	"os"
 	"strings"
 
+	"github.com/tfsurgeon/tfsurgeon/internal/base/hint"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/backend"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/terragrunt"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfrun"
@@ -134,7 +135,7 @@ func (f *unitFinder) cannotTell(reason string) error {
 	return fmt.Errorf("cannot tell which state belongs to the Terragrunt unit %s: %s", f.unit.Dir, reason)
 }
 
-func (f *unitFinder) undecided(reason string) error { return orNameTheState(f.cannotTell(reason)) }
+func (f *unitFinder) undecided(reason string) error { return hint.OrNameTheState(f.cannotTell(reason)) }
 
 func (f *unitFinder) prepare() (err error) {
 	if f.run == nil {
@@ -224,7 +225,8 @@ func (f *unitFinder) checkPlace(chosen choice, workspace string) error {
 	}
 	problem := fmt.Sprintf("the Terragrunt unit %s keeps its state in Terragrunt's cache, where it is lost when that is deleted. Give the unit a remote_state block", f.unit.Dir)
 	if occupied(store.Location()) {
-		return fmt.Errorf("%s, and copy the state there with `tfsurgeon migrate`. To work on it where it is, give --state %s", problem, store.Location())
+		err := fmt.Errorf("%s, and copy the state there with `tfsurgeon migrate`", problem)
+		return hint.With(err, "To work on it where it is, give %s", hint.State.To(store.Location()))
 	}
 	return errors.New(problem)
 }

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tfsurgeon/tfsurgeon/internal/base/hint"
 	"github.com/tfsurgeon/tfsurgeon/internal/base/lazy"
 	"github.com/tfsurgeon/tfsurgeon/internal/object/secret"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/backend"
@@ -42,7 +43,8 @@ func openURL(dir string, opts Options) (Target, error) {
 	scheme := strings.ToLower(urlScheme().FindStringSubmatch(opts.State)[1])
 	driver, ok := DriverOfScheme(scheme)
 	if !ok {
-		return Target{}, fmt.Errorf("%s:// locations are %w; name the root module's directory instead. %s", scheme, ErrUnsupported, pullAdvice)
+		err := fmt.Errorf("%s:// locations are %w; name the root module's directory instead", scheme, ErrUnsupported)
+		return Target{}, hint.With(err, "To look at the state, pipe `terraform state pull` into this command with %s.", hint.State.To("-"))
 	}
 	s, err := urlSettings(driver, opts)
 	if err != nil {
@@ -51,7 +53,7 @@ func openURL(dir string, opts Options) (Target, error) {
 	s.Dir, s.Bare = dir, true
 	named := s.Take(workspaceKey)
 	if named != "" && opts.Workspace != "" && named != opts.Workspace {
-		return Target{}, fmt.Errorf("the URL names workspace %q, and --workspace names %q; drop one", named, opts.Workspace)
+		return Target{}, fmt.Errorf("the URL names workspace %q, and %q is asked for too; drop one", named, opts.Workspace)
 	}
 	workspace := cmp.Or(named, opts.Workspace, backend.DefaultWorkspace)
 	target := Target{Type: driver.Type, Settings: s, URL: Redact(opts.State), MustExist: !opts.Create}
@@ -60,10 +62,10 @@ func openURL(dir string, opts Options) (Target, error) {
 	} else if err != nil {
 		return Target{}, err
 	}
-	if err := validWorkspace(workspace, "the command line"); err != nil {
+	if err := validWorkspace(workspace, ""); err != nil {
 		return Target{}, err
 	}
-	if err := workspaceExists(workspace, "the command line", target.URL, opts, target.Workspaces); err != nil {
+	if err := workspaceExists(workspace, "", target.URL, opts, target.Workspaces); err != nil {
 		return Target{}, err
 	}
 	if named == "" && workspace != backend.DefaultWorkspace {

@@ -14,6 +14,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/tfsurgeon/tfsurgeon/internal/base/hint"
 	"github.com/tfsurgeon/tfsurgeon/internal/base/lazy"
 )
 
@@ -31,7 +32,7 @@ func findProgram(dir, named string) (program, error) {
 	}
 	path, err := exec.LookPath(p.path)
 	if err != nil {
-		return p, fmt.Errorf("%s is a Terragrunt unit, and only Terragrunt knows where its state is: %w. Install it, or name the state with --state", dir, err)
+		return p, hint.OrNameTheState(fmt.Errorf("%s is a Terragrunt unit, and only Terragrunt knows where its state is: %w. Install it", dir, err))
 	}
 	if p.path, err = filepath.Abs(path); err != nil {
 		return p, err
@@ -133,13 +134,13 @@ func (o outcome) failure(dir string) error {
 	case slices.ContainsFunc(o.errors, hookFailure().MatchString):
 		return &hookError{dir: dir, said: strings.TrimSpace(strings.TrimPrefix(said, "error occurred:"))}
 	case unknownWord().MatchString(said):
-		return fmt.Errorf("%s is a Terragrunt unit, and this Terragrunt is too old to say where its state is: it has no `render` command. "+
-			"Install Terragrunt 1.0 or later, or name the state with --state", dir)
+		return hint.OrNameTheState(fmt.Errorf("%s is a Terragrunt unit, and this Terragrunt is too old to say where its state is: it has no `render` command. "+
+			"Install Terragrunt 1.0 or later", dir))
 	case strings.Contains(said, "downloading source url"):
 		return fmt.Errorf("the source of the Terragrunt unit %s cannot be fetched. Check its `source` and your access to it, then run `terragrunt init` there.\n%s", dir, said)
 	case len(unapplied) > 0 && slices.IndexFunc(o.warnings, unreadable().MatchString) < 0 && aboutOutputs().MatchString(said):
-		return fmt.Errorf("the Terragrunt unit %s needs the outputs of %s, which has none yet. Apply that unit first, or name the state with --state",
-			dir, filepath.Dir(unapplied[0]))
+		return hint.OrNameTheState(fmt.Errorf("the Terragrunt unit %s needs the outputs of %s, which has none yet. Apply that unit first",
+			dir, filepath.Dir(unapplied[0])))
 	}
 	for _, warning := range o.warnings {
 		if unreadable().MatchString(warning) {

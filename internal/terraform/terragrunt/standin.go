@@ -14,6 +14,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/tfsurgeon/tfsurgeon/internal/base/hint"
 	"github.com/tfsurgeon/tfsurgeon/internal/base/scratchdir"
 )
 
@@ -53,7 +54,7 @@ func newStandIn(tool string) (*standIn, error) {
 	}
 	found, err := exec.LookPath(tool)
 	if err != nil {
-		return nil, fmt.Errorf("%w. Install it, or name another with --terraform", err)
+		return nil, hint.With(fmt.Errorf("%w. Install it", err), "Or name another with %s.", hint.Terraform)
 	}
 	dir, err := scratchdir.Make()
 	if err != nil {

@@ -13,6 +13,7 @@ import (
 	"github.com/hashicorp/go-version"
 	"github.com/hashicorp/hcl/v2"
 
+	"github.com/tfsurgeon/tfsurgeon/internal/base/hint"
 	"github.com/tfsurgeon/tfsurgeon/internal/base/lazy"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/terragrunt"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tffile"
@@ -48,9 +49,17 @@ type MissingBinaryError struct {
 
 func (e *MissingBinaryError) Error() string {
 	if e.Path == "" {
-		return "neither terraform nor tofu is on PATH: install one, or name it with --terraform or TFSURGEON_TERRAFORM"
+		return "neither terraform nor tofu is on PATH: install one, or name it in TFSURGEON_TERRAFORM"
 	}
 	return fmt.Sprintf("cannot run %q, named by %s: %v", e.Path, e.Origin, e.Err)
+}
+
+// Hint implements hint.Hinter.
+func (e *MissingBinaryError) Hint(frontend hint.Frontend) string {
+	if e.Path != "" {
+		return ""
+	}
+	return hint.Sprintf(frontend, "Or name it with %s.", hint.Terraform)
 }
 
 func (e *MissingBinaryError) Unwrap() error { return e.Err }

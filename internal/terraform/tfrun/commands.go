@@ -8,6 +8,7 @@ import (
 
 	"github.com/hashicorp/terraform-exec/tfexec"
 
+	"github.com/tfsurgeon/tfsurgeon/internal/base/hint"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfplan"
 )
 
@@ -91,7 +92,12 @@ type UnsupportedError struct {
 }
 
 func (e *UnsupportedError) Error() string {
-	return fmt.Sprintf("%s cannot %s: name a later version with --terraform", e.Binary, e.What)
+	return fmt.Sprintf("%s cannot %s: that takes a later version", e.Binary, e.What)
+}
+
+// Hint implements hint.Hinter.
+func (e *UnsupportedError) Hint(frontend hint.Frontend) string {
+	return hint.Sprintf(frontend, "Name one with %s.", hint.Terraform)
 }
 
 func (e *UnsupportedError) Unwrap() error { return errors.ErrUnsupported }

@@ -9,6 +9,7 @@ import (
 
 	tfjson "github.com/hashicorp/terraform-json"
 
+	"github.com/tfsurgeon/tfsurgeon/internal/base/hint"
 	"github.com/tfsurgeon/tfsurgeon/internal/base/lazy"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfplan"
 )
@@ -43,10 +44,15 @@ func (e *Error) Error() string {
 	if e.Crashed {
 		lines = append(lines, strings.TrimSpace("A provider or "+e.Tool+" itself crashed. "+e.Panic()))
 	}
-	if slices.ContainsFunc(errs, lacksVariable) {
-		lines = append(lines, "Give the missing variables with --var, --var-file or TF_VAR_NAME.")
-	}
 	return strings.Join(lines, "\n")
+}
+
+// Hint implements hint.Hinter.
+func (e *Error) Hint(frontend hint.Frontend) string {
+	if !slices.ContainsFunc(e.Errors(), lacksVariable) {
+		return ""
+	}
+	return hint.Sprintf(frontend, "Give the missing variables with %s, %s or TF_VAR_NAME.", hint.Var, hint.VarFile)
 }
 
 func lacksVariable(d tfplan.Diagnostic) bool {

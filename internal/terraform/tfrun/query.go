@@ -13,6 +13,7 @@ import (
 
 	tfjson "github.com/hashicorp/terraform-json"
 
+	"github.com/tfsurgeon/tfsurgeon/internal/base/hint"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfplan"
 )
 
@@ -41,8 +42,11 @@ type QueryResult struct {
 type noQueryError struct{ binary Binary }
 
 func (e noQueryError) Error() string {
-	return fmt.Sprintf("%s cannot list objects: that takes `terraform query`, which is in Terraform 1.14 and later\n"+
-		"Name one with --terraform PATH, or write an inventory for adopt --from", e.binary)
+	return fmt.Sprintf("%s cannot list objects: that takes `terraform query`, which is in Terraform 1.14 and later", e.binary)
+}
+
+func (noQueryError) Hint(frontend hint.Frontend) string {
+	return hint.Sprintf(frontend, "Name one with %s, or write an inventory for `tfsurgeon adopt --from FILE`.", hint.Terraform.To("PATH"))
 }
 
 func (noQueryError) Unwrap() error { return errors.ErrUnsupported }

@@ -7,6 +7,7 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/base/hint"
 	"github.com/tfsurgeon/tfsurgeon/internal/session"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/locate"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/terragrunt"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/verify"
 	"github.com/tfsurgeon/tfsurgeon/internal/write/txn"
 )
@@ -43,15 +44,15 @@ func (w *Write) worstSide() *txn.Side {
 
 // AdviseOn adds to err the narrowest way past a verdict on target's state.
 func AdviseOn(err error, sess *session.Session, verdict *verify.Verdict, target locate.Target) error {
-	failsInUnit := func(other *verify.Verdict) bool { return other.Failed() && other.Unit != "" }
+	failsInSharer := func(other *verify.Verdict) bool { return other.Failed() && other.IsElsewhere() }
 	failsOnlyElsewhere := len(verdict.Objections()) == 0
 	switch {
 	case verdict.Level == verify.NotVerified:
 		return hint.Repeat(err, "To write it all the same", hint.AllowUnverified.On())
 	case verdict.OnlyOutputsObject():
 		return hint.Repeat(err, "If the outputs are meant to change", hint.AllowOutputChanges.On())
-	case failsOnlyElsewhere && slices.ContainsFunc(verdict.Workspaces, failsInUnit):
-		return hint.Repeat(err, "Other units share this module. To keep the new blocks to this unit", hint.InUnit.On())
+	case failsOnlyElsewhere && slices.ContainsFunc(verdict.Workspaces, failsInSharer):
+		return adviseOnSharing(err, target.Unit)
 	case failsOnlyElsewhere && slices.ContainsFunc(verdict.Workspaces, (*verify.Verdict).Failed):
 		err = hint.With(err, "Every workspace shares the configuration, and these blocks do not suit them all.")
 		return hint.With(err, "Either write blocks that do, by hand, or leave out %s and change each workspace's state by itself.", hint.Emit)
@@ -64,4 +65,15 @@ func AdviseOn(err error, sess *session.Session, verdict *verify.Verdict, target 
 		}
 	}
 	return hint.With(err, "Correct the command or the configuration, and try again. If you mean that plan, %s writes without one.", off)
+}
+
+// adviseOnSharing is for new blocks that suit this state, and not another that uses the same module. unit is nil for a plain root module.
+func adviseOnSharing(err error, unit *terragrunt.Unit) error {
+	switch {
+	case unit == nil || unit.ModuleDir() == unit.Dir:
+		return hint.With(err, "Others use this module too. Write blocks that suit them all by hand, as with count, and try again.")
+	case terragrunt.InStack(terragrunt.ConfigOf(unit.Dir)):
+		return hint.With(err, "Other units share this module, and a stack generates this one. %s, and try again.", terragrunt.StackAdvice(unit.Dir, "the new blocks"))
+	}
+	return hint.Repeat(err, "Other units share this module. To keep the new blocks to this unit", hint.InUnit.On())
 }

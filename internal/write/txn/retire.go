@@ -58,7 +58,7 @@ func (s *Side) reinstated(before, stone []byte) (Proposal, error) {
 // checkUndoOfReinstatement leaves retiring to migrate, which first makes sure that the copy is there.
 func checkUndoOfReinstatement(r *journal.Record) error {
 	if r.States[0].Exception == reinstateException {
-		return errors.New("to retire the state again, repeat the migration with --retire-source")
+		return errors.New("to retire the state again, repeat the migration: `tfsurgeon migrate SOURCE DESTINATION --retire-source`")
 	}
 	return nil
 }

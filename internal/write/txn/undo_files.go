@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/base/disk"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/hint"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/journal"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tffile"
 )
@@ -29,7 +30,7 @@ func (t *Txn) restoredFile(r *journal.Record, file journal.File) (File, error) {
 	case onlyAppended && len(appended) > 0 && bytes.Count(current, appended) == 1:
 		restored.Content, restored.Mode = cutOut(current, appended), 0
 	default:
-		return File{}, fmt.Errorf("cannot undo %s: %s has been edited since. Pass --keep-files to undo the state alone", r.ID, file.Path)
+		return File{}, hint.With(fmt.Errorf("cannot undo %s: %s has been edited since", r.ID, file.Path), "Pass %s to undo the state alone.", hint.KeepFiles)
 	}
 	return restored, nil
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tfsurgeon/tfsurgeon/internal/base/hint"
 	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfconfig"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfrun"
@@ -110,7 +111,8 @@ func (s *Side) CheckWorkspaces(ctx context.Context) (warning string, err error) 
 		}
 		for _, o := range other.state.Objects() {
 			if addr := o.Addr(); addr.Mode == statefile.Managed && slices.Contains(deleted, addr.Type+"."+addr.Name) {
-				return "", fmt.Errorf("%s manages %s, and would destroy it without its block. Undo that first, or pass --keep-files", name, addr)
+				err := fmt.Errorf("%s manages %s, and would destroy it without its block. Undo that first", name, addr)
+				return "", hint.With(err, "Or pass %s.", hint.KeepFiles)
 			}
 		}
 		warnOfUnapplied(name, other.state)
