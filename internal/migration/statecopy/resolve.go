@@ -50,7 +50,7 @@ func Resolve(ctx context.Context, opts Options, r Request) (*Migration, error) {
 		return nil, fmt.Errorf("the source: %w", err)
 	}
 	if m.destination, err = m.find(r.Destination, r.ToWorkspace, true); err != nil {
-		return nil, fmt.Errorf("the destination: %w", err)
+		return nil, hint.Renamed(fmt.Errorf("the destination: %w", err), map[hint.Setting]hint.Setting{hint.Workspace: hint.ToWorkspace})
 	}
 	if location := m.destination.Store.Location(); terragrunt.InCache(location) {
 		return nil, fmt.Errorf("the destination: %s is in Terragrunt's cache, where it is lost when that is deleted", location)
@@ -114,9 +114,6 @@ func (m *Migration) confirmInPlace(ctx context.Context) error {
 func (m *Migration) find(location, workspace string, create bool) (end, error) {
 	opts := m.opts.Locate
 	opts.State, opts.Workspace, opts.Create = location, workspace, create
-	if create {
-		opts.WorkspaceSetting = hint.ToWorkspace
-	}
 	if dir, ok := localDirectory(opts.Dir, location); ok {
 		e, err := findLocal(dir, opts)
 		e.absolute = filepath.IsAbs(localPath(location))

@@ -26,8 +26,6 @@ type Options struct {
 	Workspace string    // overrides TF_WORKSPACE and the directory's own choice
 	Stdin     io.Reader // read for "-"
 	Create    bool      // an explicit destination: the file or workspace need not exist
-	// WorkspaceSetting is the one that gives Workspace, for hints. "" is hint.Workspace.
-	WorkspaceSetting hint.Setting
 	// Terraform is the binary that --terraform names, for the bridge.
 	Terraform string
 	// Vars and VarFiles are those of the plans. An OpenTofu backend block may refer to them.
@@ -53,8 +51,6 @@ func (o Options) context() context.Context {
 	}
 	return o.Context
 }
-
-func (o Options) workspaceSetting() hint.Setting { return cmp.Or(o.WorkspaceSetting, hint.Workspace) }
 
 func (o Options) protect(secrets ...string) {
 	for _, secret := range secrets {
@@ -136,7 +132,7 @@ func Resolve(opts Options) (Target, error) {
 func bare(store backend.Store, opts Options) (Target, error) {
 	if opts.Workspace != "" {
 		return Target{}, hint.With(fmt.Errorf("%s is a single state and has no workspaces", store.Location()),
-			"Drop %s, or name the root module's directory.", opts.workspaceSetting())
+			"Drop %s, or name the root module's directory.", hint.Workspace)
 	}
 	return Target{Store: store}, nil
 }

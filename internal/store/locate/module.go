@@ -128,7 +128,7 @@ func chooseWorkspace(dir string, opts Options) (name, source string, err error) 
 		source = filepath.Join(dataDir(dir), "environment")
 		selected, err := os.ReadFile(source)
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {
-			return "", "", hint.With(fmt.Errorf("cannot tell which workspace is selected: %w", err), "Name it with %s.", opts.workspaceSetting())
+			return "", "", hint.With(fmt.Errorf("cannot tell which workspace is selected: %w", err), "Name it with %s.", hint.Workspace)
 		}
 		name = strings.TrimSpace(string(selected))
 	}

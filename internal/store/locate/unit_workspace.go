@@ -39,7 +39,7 @@ func (f *unitFinder) workspace() (name, source string, err error) {
 }
 
 func (f *unitFinder) workspaceUndecided(reason string) error {
-	return hint.With(f.cannotTell(reason), "Name the workspace with %s.", f.opts.workspaceSetting())
+	return hint.With(f.cannotTell(reason), "Name the workspace with %s.", hint.Workspace)
 }
 
 // selectedWorkspace is the one that `terragrunt workspace select`, or a hook, leaves in the working copy.
@@ -64,7 +64,7 @@ func (f *unitFinder) selectedWorkspace() (string, error) {
 func (f *unitFinder) runPlanHooks() (err error) {
 	f.ranPlanHooks = true
 	f.run, err = f.unit.PreparePlan(f.opts.context())
-	return hint.With(err, "Its hooks are run to see which workspace they select. Name that with %s to do without.", f.opts.workspaceSetting())
+	return hint.With(err, "Its hooks are run to see which workspace they select. Name that with %s to do without.", hint.Workspace)
 }
 
 // hooksMayChoose reports that a hook has other workspaces to choose from. Without those, a read is spared the hooks.

@@ -67,7 +67,7 @@ func (t Transfer) destination(ctx context.Context, sess *session.Session) (locat
 	info, err := os.Stat(sess.InputPath(t.To))
 	exists := err == nil
 	isDir := exists && info.IsDir()
-	target, err := sess.Locate(ctx, locate.Options{State: cmp.Or(t.To, sess.State), Workspace: t.ToWorkspace, WorkspaceSetting: hint.ToWorkspace, Create: t.To != "" && !isDir})
+	target, err := sess.Locate(ctx, locate.Options{State: cmp.Or(t.To, sess.State), Workspace: t.ToWorkspace, Create: t.To != "" && !isDir})
 	if err != nil {
 		return target, hint.Renamed(err, map[hint.Setting]hint.Setting{hint.State: hint.Destination, hint.RootDir: hint.Destination, hint.Workspace: hint.ToWorkspace})
 	}
