@@ -185,7 +185,7 @@ func TestTransferRefusesBadDestinations(t *testing.T) {
 		"--to to.tfstate":                  "another ID",
 		"--to from.tfstate":                "the destination is the source",
 		"--to example.com":                 "example.com does not exist",
-		"--to-workspace absent":            "drop --to-workspace",
+		"--to-workspace absent":            "Drop --to-workspace",
 		"--to infar":                       "infar does not exist",
 		"--to=":                            "empty value",
 		"--to -":                           "can be written",

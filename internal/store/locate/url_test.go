@@ -24,7 +24,7 @@ func TestURLs(t *testing.T) {
 		"https://u:hunter2#x@h.invalid/s":                          "is malformed",
 		"https://h.invalid/s?lock_address=hunter2":                 "lock_address must be a whole",
 		"https://h.invalid/s?lock=true":                            "or lock=false",
-		"https://u:hunter2@h.invalid/s?workspace=blue":             `"blue", from the command line, does not exist`,
+		"https://u:hunter2@h.invalid/s?workspace=blue":             `workspace "blue" does not exist`,
 		"https:///s": "address must be a whole",
 	} {
 		if got := outcome(t.TempDir(), locate.Options{State: url}); !strings.Contains(got, want) || strings.Contains(got, "hunter2") {
