@@ -9,8 +9,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tfsurgeon/tfsurgeon/internal/base/disk"
 	"github.com/tfsurgeon/tfsurgeon/internal/base/hint"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/backend"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/repository"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfconfig"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/verify"
 	"github.com/tfsurgeon/tfsurgeon/internal/write/txn"
@@ -69,10 +71,33 @@ func (m *Migration) prepareConfig(ctx context.Context) error {
 	if err != nil {
 		return refuseToWrite(err)
 	}
-	if !bytes.Equal(edit.Before, edit.After) {
-		m.Config = &edit
+	if bytes.Equal(edit.Before, edit.After) {
+		return nil
 	}
+	if err := m.checkUnshared(ctx, disk.RealPath(edit.Path)); err != nil {
+		return err
+	}
+	m.Config = &edit
 	return nil
+}
+
+// checkUnshared keeps the new block from others, which it would lead away from their states.
+func (m *Migration) checkUnshared(ctx context.Context, path string) error {
+	home := repository.Home{Dir: m.source.RootDir, Unit: m.source.Unit, Binary: m.opts.Locate.Terraform}
+	sharers, err := repository.Sharers(ctx, home, []string{path})
+	if err != nil {
+		return err
+	}
+	var dirs []string
+	for _, sharer := range sharers {
+		if sharer.Err != nil || sharer.ReadsAtRoot(path) {
+			dirs = append(dirs, sharer.Dir)
+		}
+	}
+	if len(dirs) == 0 {
+		return nil
+	}
+	return refuseToWrite(fmt.Errorf("%s may also set the backend of %s, and each needs a state of its own", path, strings.Join(dirs, ", ")))
 }
 
 // hasSuccessor reports a move to or from a unit, whose destination has a configuration of its own for the objects.

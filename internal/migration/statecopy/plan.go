@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/tfsurgeon/tfsurgeon/internal/base/hint"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/locate"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfconfig"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfrun"
@@ -108,7 +109,7 @@ func (m *Migration) planBefore(ctx context.Context, step *Step) error {
 		}
 	}
 	if step.Before, err = m.plan(ctx, step, current, next); err != nil {
-		return fmt.Errorf("the source could not be planned (--verify=off skips the plans): %w", err)
+		return unplannable("the source", err)
 	}
 	return step.Before.Err()
 }
@@ -132,9 +133,13 @@ func (m *Migration) planAfter(ctx context.Context, step *Step) error {
 		return changedError(step.Destination)
 	}
 	if step.After, err = m.plan(ctx, step, source, copied); err != nil {
-		return fmt.Errorf("the copy could not be planned (--verify=off skips the plans): %w", err)
+		return unplannable("the copy", err)
 	}
 	return step.After.Err()
+}
+
+func unplannable(what string, err error) error {
+	return hint.With(fmt.Errorf("%s could not be planned: %w", what, err), "%s skips the plans.", hint.Verify.To(string(verify.Off)))
 }
 
 func checkedSource(ctx context.Context, step *Step) (reading, error) {

@@ -29,6 +29,20 @@ type Sharer struct {
 	Links map[string]string
 }
 
+// ReadsAtRoot reports that a file is one of the sharer's root module, and not only of a module that it calls.
+func (s Sharer) ReadsAtRoot(file string) bool {
+	roots := []string{s.Dir}
+	if s.Unit != nil {
+		roots = append(roots, s.Unit.ModuleDir())
+	}
+	for link, target := range s.Links {
+		if target == file && slices.Contains(roots, filepath.Dir(link)) {
+			return true
+		}
+	}
+	return slices.Contains(roots, filepath.Dir(file))
+}
+
 // Home is the root module or unit from which a search starts.
 type Home struct {
 	Dir string

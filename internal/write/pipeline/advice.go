@@ -75,5 +75,5 @@ func adviseOnSharing(err error, unit *terragrunt.Unit) error {
 	case terragrunt.InStack(terragrunt.ConfigOf(unit.Dir)):
 		return hint.With(err, "Other units share this module, and a stack generates this one. %s, and try again.", terragrunt.StackAdvice(unit.Dir, "the new blocks"))
 	}
-	return hint.Repeat(err, "Other units share this module. To keep the new blocks to this unit", hint.InUnit.On())
+	return hint.Repeat(err, "Others share this module. To keep the new blocks to this unit", hint.InUnit.On())
 }
