@@ -132,7 +132,7 @@ func (o outcome) failure(dir string) error {
 	unapplied := o.withoutOutputs()
 	switch {
 	case slices.ContainsFunc(o.errors, hookFailure().MatchString):
-		return &hookError{dir: dir, said: strings.TrimSpace(strings.TrimPrefix(said, "error occurred:"))}
+		return &hookError{dir: dir, said: said}
 	case unknownWord().MatchString(said):
 		return hint.OrNameTheState(fmt.Errorf("%s is a Terragrunt unit, and this Terragrunt is too old to say where its state is: it has no `render` command. "+
 			"Install Terragrunt 1.0 or later", dir))
@@ -158,7 +158,7 @@ var (
 // lastWord is the message that sums a failure up.
 func (o outcome) lastWord() string {
 	if o.err != nil && len(o.errors) > 0 {
-		return strings.TrimSpace(o.errors[len(o.errors)-1])
+		return withoutRepeats(o.errors[len(o.errors)-1])
 	}
 	for _, warning := range o.warnings {
 		if undecoded().MatchString(warning) {
@@ -170,6 +170,18 @@ func (o outcome) lastWord() string {
 		return o.err.Error()
 	}
 	return strings.Join(distinct(lines), "\n")
+}
+
+var listHeading = lazy.Regexp(`^(\d+ errors|error) occurred:\s*\* `)
+
+// withoutRepeats turns Terragrunt's list of errors into one that has each once.
+func withoutRepeats(message string) string {
+	list := listHeading().ReplaceAllString(strings.TrimSpace(message), "")
+	items := strings.Split(list, "\n* ")
+	for i, item := range items {
+		items[i] = strings.TrimSpace(item)
+	}
+	return strings.Join(distinct(items), "\n")
 }
 
 // distinct drops repeats: Terragrunt evaluates a file several times, and logs its errors each time.

@@ -81,8 +81,13 @@ func TestWhatASourceRulesOut(t *testing.T) {
 }
 
 func TestAnErrorThatIsLoggedTwiceIsShownOnce(t *testing.T) {
-	err := outcome{errors: []string{"Error: Unsupported attribute", "on line 3", "Error: Unsupported attribute", "on line 3"}}.failure("unit")
-	if strings.Count(err.Error(), "Unsupported attribute") != 1 {
-		t.Error(err)
+	const problem = "terragrunt.hcl:2,14-18: Call to unknown function"
+	for _, o := range []outcome{
+		{errors: []string{problem, problem}},
+		{errors: []string{"2 errors occurred:\n\n* " + problem + "\n\n* " + problem + "\n"}, err: errors.New("exit status 1")},
+	} {
+		if err := o.failure("unit"); !strings.HasSuffix(err.Error(), "cannot be evaluated:\n"+problem) {
+			t.Error(err)
+		}
 	}
 }
