@@ -7,7 +7,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
 	"github.com/tfsurgeon/tfsurgeon/internal/diagnose/doctor"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/backend"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/locate"
@@ -51,9 +50,10 @@ func (r *repairCommand) cureDigest(cmd *cobra.Command, flags *writeFlags, target
 	if proceed, err := f.approve(ctx, flags); !proceed {
 		return true, err
 	}
-	if err := repair.RepairDigest(ctx, stale, opts); err != nil {
+	done, err := repair.CureDigest(ctx, target, stale, opts)
+	if err != nil {
 		return true, err
 	}
-	fmt.Fprintln(f.screen(), termtext.Line(fmt.Sprintf("The digest is repaired. The row held %q.", stale.Recorded)))
+	fmt.Fprintln(f.screen(), done)
 	return stale.Actual == "" && r.answers.restore == nil, nil
 }

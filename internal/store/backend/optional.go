@@ -70,6 +70,20 @@ type KMSEncrypted interface {
 	KMSKey(ctx context.Context) (string, error)
 }
 
+// Digests are the checksum that a store has recorded for its state, and the state's own. Either is "" if there is none.
+type Digests struct{ Recorded, Actual string }
+
+// DigestKeeper is a Store that records a checksum beside its state, and refuses to read one that does not match.
+type DigestKeeper interface {
+	Digests(ctx context.Context) (Digests, error)
+}
+
+// DigestSetter is the Session of a DigestKeeper.
+type DigestSetter interface {
+	// SetDigest records a checksum, or none for "". It returns ErrChanged unless the digests are as expected.
+	SetDigest(ctx context.Context, expected Digests, digest string) error
+}
+
 // Caveated is a Store that keeps less than the usual promises, such as one with no lock.
 type Caveated interface {
 	// Caveats are shown with every write.

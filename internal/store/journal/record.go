@@ -70,6 +70,15 @@ type State struct {
 	Exception string `json:"exception,omitempty"`
 	Before    *Copy  `json:"before,omitempty"` // nil if no state was stored, or none was written
 	After     *Copy  `json:"after,omitempty"`  // nil if this state was not written
+	// Digest is set if the transaction changed the checksum that the store keeps beside the state.
+	Digest *DigestChange `json:"digest,omitempty"`
+}
+
+// DigestChange has the checksum of a state, and what its store recorded before and after. "" means none.
+type DigestChange struct {
+	Object string `json:"object"`
+	Before string `json:"before"`
+	After  string `json:"after"`
 }
 
 // Place is the way back to the state.

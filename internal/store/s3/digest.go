@@ -5,10 +5,8 @@ import (
 	"crypto/md5"
 	"encoding/hex"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"strings"
-	"time"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/store/backend"
 )
@@ -43,31 +41,31 @@ func (e *StaleDigestError) Error() string {
 // Object returns the bytes that the row does not vouch for.
 func (e *StaleDigestError) Object() []byte { return e.data }
 
-// Repair takes the lock and makes the row match the object, or deletes it if
-// there is none. It returns backend.ErrChanged if either has changed since.
-func (e *StaleDigestError) Repair(ctx context.Context, info backend.LockInfo, timeout time.Duration, waiting func(*backend.LockedError)) (err error) {
-	s := e.store
+// Digests implements backend.DigestKeeper.
+func (s *store) Digests(ctx context.Context) (backend.Digests, error) {
 	c, err := s.connect(ctx)
 	if err != nil {
-		return err
+		return backend.Digests{}, err
 	}
-	held, err := backend.Acquire(ctx, s, info, timeout, waiting)
-	if err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, held.Unlock(ctx)) }()
 	found, err := s.look(ctx, c)
+	return backend.Digests{Recorded: found.digest, Actual: digestOf(found.data)}, err
+}
+
+// SetDigest implements backend.DigestSetter.
+func (s *session) SetDigest(ctx context.Context, expected backend.Digests, digest string) error {
+	found, err := s.Digests(ctx)
 	if err != nil {
 		return err
 	}
-	if found.digest != e.Recorded || digestOf(found.data) != e.Actual {
-		return fmt.Errorf("%s: %w", e.Location, backend.ErrChanged)
+	if found != expected {
+		return backend.Changed(s.Location())
 	}
-	row := s.digestRow(c)
-	if e.Actual == "" {
-		err = row.deleteHolding(context.WithoutCancel(ctx), text(e.Recorded))
+	s.base = nil // It has the old digest.
+	row := s.digestRow(s.clients)
+	if digest == "" {
+		err = row.deleteHolding(ctx, text(expected.Recorded))
 	} else {
-		err = row.put(context.WithoutCancel(ctx), e.Actual, "")
+		err = row.put(ctx, digest, "")
 	}
 	if err != nil {
 		return failure("update "+row.String(), err)

@@ -49,9 +49,17 @@ s3.put_object(Bucket="states", Key=%q, Body=s3.get_object(Bucket="states", Key=%
 
 			output := run(2, "--choose stale-digest=accept-object", "repair", "--yes", "--verify=off")
 			run(1, "the digest is stale", "list")
-			run(0, "repaired", "repair", "--yes", "--verify=off", "--choose", "stale-digest=accept-object")
+			repaired := run(0, "repaired", "repair", "--yes", "--verify=off", "--choose", "stale-digest=accept-object")
+			id := regexp.MustCompile(`undo (\S+)`).FindStringSubmatch(repaired)[1]
+			run(0, "Digest:", "history", id)
+			run(2, "Not verified", "undo", "--yes")
+			run(0, "Written", "undo", "--yes", "--allow-unverified")
+			run(1, "the digest is stale", "list")
+			repaired = run(0, "repaired", "repair", "--yes", "--verify=off", "--choose", "stale-digest=accept-object")
+			id = regexp.MustCompile(`undo (\S+)`).FindStringSubmatch(repaired)[1]
 			run(0, "Written", "history", "restore", regexp.MustCompile(`version:[\w-]+`).FindString(output), "--yes", "--verify=off")
 			run(0, "terraform_data.b", "list")
+			run(1, "no longer is the one that was repaired", "undo", id, "--yes", "--verify=off")
 		})
 	}
 	t.Run("a backend block is taken back", func(t *testing.T) {

@@ -113,7 +113,14 @@ func testStaleDigest(t *testing.T, c *cloud) {
 		wantError(t, err, nil, digestOf(one))
 		wantError(t, session.Write(t.Context(), three), nil, "must be read")
 		stale, _ := errors.AsType[*StaleDigestError](err)
-		repair := func() error { return stale.Repair(t.Context(), backend.NewLockInfo("repair"), 0, nil) }
+		repair := func() error {
+			held, err := stale.store.Lock(t.Context(), backend.NewLockInfo("repair"))
+			if err != nil {
+				return err
+			}
+			found := backend.Digests{Recorded: stale.Recorded, Actual: stale.Actual}
+			return errors.Join(held.(backend.DigestSetter).SetDigest(t.Context(), found, stale.Actual), held.Unlock(t.Context()))
+		}
 		wantError(t, repair(), nil, "is locked")
 		must(t, session.Unlock(t.Context()))
 

@@ -63,6 +63,9 @@ func PrintRecord(out io.Writer, j *journal.Journal, r *journal.Record, undoneBy 
 	}
 	for _, state := range r.States {
 		row("State", fmt.Sprintf("%s, serial %d -> %d", state.Location, state.SerialBefore, state.SerialAfter))
+		if state.Digest != nil {
+			row("Digest", fmt.Sprintf("%q -> %q", state.Digest.Before, state.Digest.After))
+		}
 		if state.Before != nil {
 			row("Backup", j.Path(r, state.Before))
 		}

@@ -54,8 +54,8 @@ func AdviseOn(err error, sess *session.Session, verdict *verify.Verdict, target 
 	case failsOnlyElsewhere && slices.ContainsFunc(verdict.Workspaces, failsInSharer):
 		return adviseOnSharing(err, target.Unit)
 	case failsOnlyElsewhere && slices.ContainsFunc(verdict.Workspaces, (*verify.Verdict).Failed):
-		err = hint.With(err, "Every workspace shares the configuration, and these blocks do not suit them all.")
-		return hint.With(err, "Either write blocks that do, by hand, or leave out %s and change each workspace's state by itself.", hint.Emit)
+		err = hint.With(err, "Every workspace shares the configuration. Write blocks that suit them all yourself.")
+		return hint.With(err, "Moved and removed blocks are not needed if you leave out %s, and change the state of each workspace in turn.", hint.Emit)
 	}
 	off := hint.Verify.To(string(verify.Off))
 	for _, finding := range verdict.Objections() {

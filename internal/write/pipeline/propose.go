@@ -63,7 +63,7 @@ func (w *Write) Undo(ctx context.Context, record *journal.Record, keepFiles bool
 		_, _ = w.State(side) // for its secrets; an earlier undo may have stored damaged bytes
 	}
 	fmt.Fprintf(w.Screen(), "Undoing %s: %s\n", record.ID, termtext.Line(record.Command))
-	undo, err := w.ProposeUndo(record, keepFiles)
+	undo, err := w.ProposeUndo(ctx, record, keepFiles)
 	if err != nil {
 		return err
 	}

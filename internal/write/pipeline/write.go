@@ -124,7 +124,7 @@ func (w *Write) Present(ctx context.Context) error {
 
 // Verify judges each side, and prints its verdict. An error means that one was not reached; see Objection.
 func (w *Write) Verify(ctx context.Context) error {
-	how := txn.Judging{
+	how := txn.VerifyOptions{
 		Policy: w.Policy, AllowUnverified: w.AllowUnverified, AllowOutputChanges: w.AllowOutputChanges,
 		Runner: w.Session.Runner, Protect: w.Session.Protect,
 	}

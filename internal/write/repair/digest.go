@@ -9,7 +9,7 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/diagnose/doctor"
 	"github.com/tfsurgeon/tfsurgeon/internal/diagnose/doctor/crosscheck"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/backend"
-	"github.com/tfsurgeon/tfsurgeon/internal/store/journal"
+	"github.com/tfsurgeon/tfsurgeon/internal/store/locate"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/s3"
 	"github.com/tfsurgeon/tfsurgeon/internal/write/history"
 	"github.com/tfsurgeon/tfsurgeon/internal/write/txn"
@@ -59,13 +59,12 @@ func pastStaleDigest(findings []doctor.Finding, data []byte, err error) ([]docto
 	return append(findings, DigestFinding(stale)), stale.Object(), nil
 }
 
-// RepairDigest makes the row agree with the object, under the state's lock.
-func RepairDigest(ctx context.Context, stale *s3.StaleDigestError, opts txn.Options) error {
-	info := backend.NewLockInfo("tfsurgeon")
-	info.Info, info.Version = opts.Command, opts.Version
-	if err := stale.Repair(ctx, info, opts.LockTimeout, opts.Waiting); err != nil {
-		return err
+// CureDigest makes the row agree with the object, in a transaction. It returns what to tell the user.
+func CureDigest(ctx context.Context, target locate.Target, stale *s3.StaleDigestError, opts txn.Options) (string, error) {
+	found := backend.Digests{Recorded: stale.Recorded, Actual: stale.Actual}
+	record, err := txn.RepairDigest(ctx, opts, target, found, stale.Object())
+	if err != nil {
+		return "", err
 	}
-	opts.Tally.Add(journal.OnlyEarlierWork)
-	return nil
+	return termtext.Line(fmt.Sprintf("The digest is repaired. The row held %q. To take it back: tfsurgeon undo %s", stale.Recorded, record.ID)), nil
 }

@@ -105,7 +105,8 @@ func (t *Txn) copyBehind(undo *journal.Record) (copied *journal.Record, undone b
 	for r := undo; r.Reverts != ""; {
 		undone = !undone
 		var err error
-		if r, err = t.opts.Journal.Find(r.Reverts); err != nil {
+		r, err = t.opts.Journal.Find(r.Reverts)
+		if err != nil {
 			return nil, false // It has been pruned.
 		}
 		if isCopy(r) {

@@ -33,7 +33,8 @@ func (s *Side) ProposeSerial(serial uint64) error {
 	if serial-1 != state.Serial() {
 		p.Exception = "serial raised on request"
 	}
-	if p.State, err = stamped(state, serial, state.Lineage()); err != nil {
+	p.State, err = withHeader(state, serial, state.Lineage())
+	if err != nil {
 		return err
 	}
 	return s.Propose(p)
@@ -46,8 +47,8 @@ func isHighest(state *statefile.State, serial uint64) bool {
 	return serial == math.MaxUint64 || state.CheckSerial(serial+1) != nil
 }
 
-// stamped returns a state as plain UTF-8, with a serial and a lineage and no other change.
-func stamped(state *statefile.State, serial uint64, lineage string) ([]byte, error) {
+// withHeader returns a state as plain UTF-8, with a serial and a lineage and no other change.
+func withHeader(state *statefile.State, serial uint64, lineage string) ([]byte, error) {
 	editor, err := state.Edit()
 	if err != nil {
 		return nil, err

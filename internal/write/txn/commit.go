@@ -19,7 +19,7 @@ type CommitOptions struct {
 // CommitError is a commit that did not end cleanly.
 type CommitError struct {
 	Err error
-	// Written is Nothing or Something.
+	// Written is NothingWritten or SomethingWritten.
 	Written journal.Extent
 	// Record is nil if the commit failed before writing began. Otherwise its
 	// Status says how things stand.
@@ -76,17 +76,18 @@ func (t *Txn) commit(ctx context.Context, opts CommitOptions) (*journal.Record, 
 	interrupted := ctx.Err()
 	ctx = context.WithoutCancel(ctx)
 	if interrupted != nil {
-		return t.salvage(ctx, r, interrupted, true)
+		return t.recoverFromFailure(ctx, r, interrupted, true)
 	}
 	if untouched, err := t.write(ctx); err != nil {
-		return t.salvage(ctx, r, err, untouched)
+		return t.recoverFromFailure(ctx, r, err, untouched)
 	}
 	for i, side := range t.writeOrder() {
 		if side.Candidate != nil {
 			r.States[i].SerialAfter = side.Candidate.Serial() // as read back
 		}
 	}
-	if err := t.opts.Journal.Finish(ctx, r, journal.Committed, noteEncrypted(t.opts.Journal, r, t.writeOrder())); err != nil {
+	note := noteEncrypted(t.opts.Journal, r, t.writeOrder())
+	if err := t.opts.Journal.Finish(ctx, r, journal.Committed, note); err != nil {
 		return nil, &CommitError{
 			Err: fmt.Errorf("cannot finish the journal's record: %w", err), Written: journal.SomethingWritten, Record: r,
 			Outcome: fmt.Sprintf("the whole change was written and read back, so do not repeat it. `tfsurgeon repair` closes transaction %s", r.ID),
@@ -124,7 +125,9 @@ func (t *Txn) checkReady(ctx context.Context) error {
 	}
 	files := t.files()
 	for i, file := range files {
-		if t.side(file.Path) != nil || slices.ContainsFunc(files[:i], func(f FileChange) bool { return f.Path == file.Path }) {
+		isState := t.side(file.Path) != nil
+		isRepeated := slices.ContainsFunc(files[:i], func(f FileChange) bool { return f.Path == file.Path })
+		if isState || isRepeated {
 			return fmt.Errorf("%s would be written twice", file.Path)
 		}
 		if err := file.checkUnchanged(); err != nil {
@@ -135,10 +138,12 @@ func (t *Txn) checkReady(ctx context.Context) error {
 		return ctx.Err() // the one write makes this check itself
 	}
 	for _, side := range t.Sides {
-		if same, err := backend.Holds(ctx, side.session, side.Stored); err != nil {
+		same, err := backend.Holds(ctx, side.session, side.Stored)
+		if err != nil {
 			return err
-		} else if !same {
-			return fmt.Errorf("%s: %w", side.location(), backend.ErrChanged)
+		}
+		if !same {
+			return backend.Changed(side.location())
 		}
 	}
 	return ctx.Err()
@@ -164,10 +169,16 @@ func (t *Txn) write(ctx context.Context) (untouched bool, err error) {
 	}
 	untouched = true
 	for _, side := range t.writeOrder() {
-		if side.proposed() == nil {
+		var refused bool
+		switch {
+		case side.digest != nil:
+			refused, err = side.storeDigest(ctx)
+		case side.proposed() != nil:
+			refused, err = side.store(ctx, side.proposed())
+		default:
 			continue
 		}
-		if refused, err := side.store(ctx, side.proposed()); err != nil {
+		if err != nil {
 			return untouched && refused, err
 		}
 		untouched = false
@@ -189,15 +200,16 @@ func (s *Side) store(ctx context.Context, data []byte) (refused bool, err error)
 	}})
 }
 
-// salvage learns from the stored bytes how far a failed commit came, and closes
+// recoverFromFailure learns from the stored bytes how far a failed commit came, and closes
 // its record where that is safe.
-func (t *Txn) salvage(ctx context.Context, r *journal.Record, cause error, untouched bool) (*journal.Record, *CommitError) {
+func (t *Txn) recoverFromFailure(ctx context.Context, r *journal.Record, cause error, untouched bool) (*journal.Record, *CommitError) {
 	j := t.opts.Journal
 	failure := &CommitError{Err: cause, Written: journal.SomethingWritten, Record: r}
 	var found survey
 	if !untouched {
 		var err error
-		if found, err = t.surveyAgain(ctx, r); err != nil {
+		found, err = t.surveyAgain(ctx, r)
+		if err != nil {
 			failure.Outcome = fmt.Sprintf("what is stored now is unknown (%v). Run `tfsurgeon repair` to settle transaction %s, whose backups are in %s", err, r.ID, j.Dir(r.ID))
 			return nil, failure
 		}
@@ -227,9 +239,9 @@ func (t *Txn) salvage(ctx context.Context, r *journal.Record, cause error, untou
 
 // surveyAgain reads every side afresh, and leaves their Stored bytes alone.
 func (t *Txn) surveyAgain(ctx context.Context, r *journal.Record) (survey, error) {
-	return t.takeSurvey(r, func(location string) ([]byte, error) {
+	return t.takeSurvey(ctx, r, func(location string) ([]byte, error) {
 		var now Side
 		err := now.read(ctx, t.side(location).session.Read)
-		return now.content(), err
+		return now.storedOrNil(), err
 	})
 }

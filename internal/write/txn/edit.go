@@ -22,7 +22,8 @@ func (s *Side) Edit(change func(*statefile.Editor) error, files ...File) error {
 			return err
 		}
 		editor.SetSerial(serial)
-		if proposal.State, err = editor.Bytes(); err != nil {
+		proposal.State, err = editor.Bytes()
+		if err != nil {
 			return err
 		}
 	}

@@ -48,14 +48,15 @@ func (t *Txn) seal(ctx context.Context, r *journal.Record) error {
 			continue
 		}
 		after, err := sealer.Seal(ctx, side.proposed())
-		before := side.content()
+		before := side.storedOrNil()
 		if err == nil && before != nil {
 			before, err = sealer.Seal(ctx, before)
 		}
 		if err != nil {
 			return err
 		}
-		r.States[i].Before, r.States[i].After = journal.NewCopy(before), journal.NewCopy(after)
+		r.States[i].Before = journal.NewCopy(before)
+		r.States[i].After = journal.NewCopy(after)
 	}
 	return nil
 }
@@ -75,7 +76,8 @@ func LoadState(ctx context.Context, j *journal.Journal, r *journal.Record, state
 	if c == state.Before {
 		serial = state.SerialBefore
 	}
-	if data, err = pullpush.Unseal(ctx, tfrun.Root{Dir: state.RootDir, Workspace: state.Workspace, Binary: binary}, data, serial); err != nil {
+	data, err = pullpush.Unseal(ctx, tfrun.Root{Dir: state.RootDir, Workspace: state.Workspace, Binary: binary}, data, serial)
+	if err != nil {
 		return nil, fmt.Errorf("cannot decrypt %s: %w\n%s. `tfsurgeon push` stores the result", j.Path(r, c), err, decryptAdvice)
 	}
 	return data, nil
@@ -84,7 +86,7 @@ func LoadState(ctx context.Context, j *journal.Journal, r *journal.Record, state
 // load is LoadState. Only a store that encrypts again is given a decrypted copy.
 func (t *Txn) load(r *journal.Record, state journal.State, c *journal.Copy) ([]byte, error) {
 	if side := t.side(state.Location); side != nil {
-		if store, ok := side.Target.Store.(bridgedStore); ok {
+		if store, ok := side.Target.Store.(pullPushStore); ok {
 			return LoadState(context.Background(), t.Journal(), r, state, c, store.Root().Binary)
 		}
 	}

@@ -49,7 +49,8 @@ func planFiles(rootDir string, files []File) ([]FileChange, error) {
 			return nil, fmt.Errorf("%s is in Terragrunt's cache, where a change would not last", file.Path)
 		}
 		change := FileChange{File: file}
-		if change.Before, change.ModeBefore, err = readFile(file.Path); err != nil {
+		change.Before, change.ModeBefore, err = readFile(file.Path)
+		if err != nil {
 			return nil, err
 		}
 		if file.Base != nil && !bytes.Equal(file.Base, change.Before) {
@@ -59,7 +60,8 @@ func planFiles(rootDir string, files []File) ([]FileChange, error) {
 		if file.Secret {
 			newMode = 0o600
 		}
-		if change.Mode = cmp.Or(file.Mode.Perm(), change.ModeBefore, newMode); file.Content == nil {
+		change.Mode = cmp.Or(file.Mode.Perm(), change.ModeBefore, newMode)
+		if file.Content == nil {
 			change.Mode = 0
 		}
 		if sameContent(change.Before, file.Content) && change.Mode == change.ModeBefore {
@@ -138,23 +140,35 @@ func (c FileChange) entry() journal.File {
 // them, and those that it left alone because they hold something else.
 func rollBackFiles(j *journal.Journal, r *journal.Record) (restored, kept []string, err error) {
 	for _, file := range r.Files {
-		_ = os.Remove(disk.TempName(file.Path))
-		current, mode, readErr := readFile(file.Path)
-		before, beforeErr := j.Load(r, file.Before)
-		after, afterErr := j.Load(r, file.After)
-		fileErr := errors.Join(readErr, beforeErr, afterErr)
+		outcome, fileErr := rollBackFile(j, r, file)
 		switch {
 		case fileErr != nil:
-		case sameContent(current, after) && (!sameContent(current, before) || mode != file.ModeBefore):
-			if fileErr = putFile(file.Path, before, file.ModeBefore); fileErr == nil {
-				restored = append(restored, file.Path)
-			}
-		case !sameContent(current, before):
-			kept = append(kept, file.Path)
-		}
-		if fileErr != nil {
 			err = errors.Join(err, fmt.Errorf("cannot put back %s: %w", file.Path, fileErr))
+		case outcome == holdsNew:
+			restored = append(restored, file.Path)
+		case outcome == holdsForeign:
+			kept = append(kept, file.Path)
 		}
 	}
 	return restored, kept, err
+}
+
+// rollBackFile returns what the file held. It restores only one that held what r wrote.
+func rollBackFile(j *journal.Journal, r *journal.Record, file journal.File) (holding, error) {
+	_ = os.Remove(disk.TempName(file.Path))
+	current, mode, readErr := readFile(file.Path)
+	before, beforeErr := j.Load(r, file.Before)
+	after, afterErr := j.Load(r, file.After)
+	if err := errors.Join(readErr, beforeErr, afterErr); err != nil {
+		return "", err
+	}
+	hasOldContent := sameContent(current, before)
+	isAsBefore := hasOldContent && mode == file.ModeBefore
+	switch {
+	case sameContent(current, after) && !isAsBefore:
+		return holdsNew, putFile(file.Path, before, file.ModeBefore)
+	case hasOldContent:
+		return holdsOld, nil
+	}
+	return holdsForeign, nil
 }

@@ -16,10 +16,11 @@ func (t *Txn) Lock(ctx context.Context) (err error) {
 	if t.ended || t.opts.Journal == nil {
 		return errors.New("cannot lock a transaction that has ended, or has no journal")
 	}
-	// A bridged side has its session already, and is locked by its write.
+	// A side that is reached through `state push` has its session already, and is locked by its write.
 	unlocked := slices.DeleteFunc(t.lockOrder(), func(s *Side) bool { return s.session != nil })
 	defer func() {
-		if t.opts.DryRun = err != nil; err != nil {
+		if err != nil {
+			t.opts.DryRun = true
 			err = errors.Join(err, unlock(unlocked))
 		}
 	}()
@@ -33,7 +34,7 @@ func (t *Txn) Lock(ctx context.Context) (err error) {
 		if err := now.read(ctx, side.session.Read); err != nil {
 			return err
 		}
-		if !side.same(side.content(), now.content()) {
+		if !side.same(side.storedOrNil(), now.storedOrNil()) {
 			return fmt.Errorf("%s: %w", side.location(), backend.ErrChanged)
 		}
 		side.interrupted = ctx.Done()

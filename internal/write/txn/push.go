@@ -42,7 +42,8 @@ func (s *Side) ProposePush(p Push) (notes []string, err error) {
 	if s.Stored == nil || storedErr != nil {
 		stored = nil
 	}
-	if notes, err = checkLoadable(p.File, stored); err != nil {
+	notes, err = checkLoadable(p.File, stored)
+	if err != nil {
 		return nil, err
 	}
 	var proposal Proposal
@@ -69,7 +70,9 @@ func (p Push) over(stored *statefile.State) (proposal Proposal, note string, err
 		}
 	}
 	if refusal := p.objection(stored); refusal != nil {
-		refusal.OtherLineage, refusal.StoredSerial, refusal.Difference = !related, new(stored.Serial()), diff.Compare(stored, p.File)
+		refusal.OtherLineage = !related
+		refusal.StoredSerial = new(stored.Serial())
+		refusal.Difference = diff.Compare(stored, p.File)
 		return proposal, "", refusal
 	}
 	serial, err := SerialAbove(stored.Serial())
@@ -79,14 +82,14 @@ func (p Push) over(stored *statefile.State) (proposal Proposal, note string, err
 	if p.ReplaceSerial == nil {
 		note = fmt.Sprintf("The file has serial %d, so it is taken to be an edit of serial %d.", serial, stored.Serial())
 	}
-	proposal.State, err = stamped(p.File, serial, stored.Lineage())
+	proposal.State, err = withHeader(p.File, serial, stored.Lineage())
 	return proposal, note, err
 }
 
 // pushesNothing ignores the serial, the lineage and the layout. Curing what
 // keeps Terraform from reading the stored state is a change all the same.
 func pushesNothing(file, stored *statefile.State) (bool, error) {
-	text, err := stamped(file, stored.Serial(), stored.Lineage())
+	text, err := withHeader(file, stored.Serial(), stored.Lineage())
 	if err != nil {
 		return false, err
 	}
@@ -96,7 +99,8 @@ func pushesNothing(file, stored *statefile.State) (bool, error) {
 }
 
 func (p Push) objection(stored *statefile.State) *PushRefusal {
-	ours, theirs := p.File.Serial(), stored.Serial()
+	ours := p.File.Serial()
+	theirs := stored.Serial()
 	refuse := func(outdated bool, format string, args ...any) *PushRefusal {
 		return &PushRefusal{Reason: fmt.Sprintf(format, args...), Outdated: outdated}
 	}
@@ -144,12 +148,14 @@ func (p Push) overNothing(remains []byte, cause error) (proposal Proposal, note 
 	case p.ReplaceSerial != nil && (last == nil || *last != *p.ReplaceSerial):
 		return proposal, "", fmt.Errorf("the file was to replace serial %d, but no state with that serial is stored", *p.ReplaceSerial)
 	case last != nil:
-		if serial, err = SerialAbove(*last); err != nil {
+		serial, err = SerialAbove(*last)
+		if err != nil {
 			return proposal, "", err
 		}
 		serial = max(serial, p.File.Serial())
 	}
-	if lineage = cmp.Or(lineage, p.File.Lineage()); lineage == "" && p.File.Version() == 4 {
+	lineage = cmp.Or(lineage, p.File.Lineage())
+	if lineage == "" && p.File.Version() == 4 {
 		lineage = statefile.New().Lineage() // Terraform would leave it blank, and then accept any push.
 	}
 	proposal.Exception = "push where no state was stored"
@@ -157,7 +163,7 @@ func (p Push) overNothing(remains []byte, cause error) (proposal Proposal, note 
 		proposal.Exception = "push over a state that does not parse"
 		note = fmt.Sprintf("What is stored cannot be read (%v), so what it holds beyond the file is unknown. The backup keeps its bytes.", cause)
 	}
-	proposal.State, err = stamped(p.File, serial, lineage)
+	proposal.State, err = withHeader(p.File, serial, lineage)
 	return proposal, note, err
 }
 

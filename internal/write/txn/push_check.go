@@ -39,7 +39,8 @@ func checkLoadable(file, stored *statefile.State) (notes []string, err error) {
 	}
 	if len(found.faults) == 0 && found.warnings > 0 {
 		return append(found.dialect, "Terraform loads the file, but `tfsurgeon doctor` has warnings about it."), nil
-	} else if len(found.faults) == 0 {
+	}
+	if len(found.faults) == 0 {
 		return found.dialect, nil
 	}
 	if more := len(found.faults) - mostShown; more > 0 {

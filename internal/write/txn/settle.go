@@ -65,9 +65,11 @@ func Settle(ctx context.Context, opts Options, r *journal.Record, repair bool) (
 	}
 	defer func() { err = errors.Join(err, t.Close()) }()
 	// Whoever held the lock may have finished it.
-	if r, err = opts.Journal.Find(r.ID); err != nil {
+	r, err = opts.Journal.Find(r.ID)
+	if err != nil {
 		return Settlement{}, err
-	} else if r.Status != journal.Pending {
+	}
+	if r.Status != journal.Pending {
 		return Settlement{Record: r, Outcome: "it had been finished already"}, nil
 	}
 	return t.settle(ctx, r, repair)
@@ -102,11 +104,11 @@ func (t *Txn) settle(ctx context.Context, r *journal.Record, repair bool) (Settl
 		return Settlement{}, runningError{r}
 	}
 	j := t.opts.Journal
-	found, err := t.surveyStored(r)
+	found, err := t.surveyStored(ctx, r)
 	if err != nil {
 		return Settlement{}, fmt.Errorf("cannot settle transaction %s: %w", r.ID, err)
 	}
-	// Beside a stranger's write, the only thing to repair is a torn state.
+	// Once someone else has written, the only thing to repair is a torn state.
 	needsRepair := found.needsRepair()
 	if found.has(holdsForeign) {
 		needsRepair = found.has(holdsTorn)
@@ -127,13 +129,15 @@ func (t *Txn) settle(ctx context.Context, r *journal.Record, repair bool) (Settl
 	var repaired string
 	if needsRepair {
 		t.opts.Tally.Add(journal.OnlyEarlierWork)
-		if repaired, err = t.repair(context.WithoutCancel(ctx), r, found); err != nil {
+		repaired, err = t.repair(context.WithoutCancel(ctx), r, found)
+		if err != nil {
 			return Settlement{}, fmt.Errorf("cannot repair transaction %s, which stays unfinished; its copies are in %s: %w", r.ID, j.Dir(r.ID), err)
 		}
 	}
 	if repaired != "" && found.has(holdsForeign) {
 		// A state that could not be read until now may share an object with the one that someone wrote.
-		if doubled, err = t.doubledAfterRepair(ctx, r, found); err != nil {
+		doubled, err = t.doubledAfterRepair(ctx, r, found)
+		if err != nil {
 			return Settlement{}, fmt.Errorf("cannot settle transaction %s: %w", r.ID, err)
 		}
 		if len(doubled) > 0 {
@@ -157,13 +161,13 @@ func (t *Txn) settle(ctx context.Context, r *journal.Record, repair bool) (Settl
 }
 
 // surveyStored surveys the states as they were read.
-func (t *Txn) surveyStored(r *journal.Record) (survey, error) {
-	return t.takeSurvey(r, func(location string) ([]byte, error) {
+func (t *Txn) surveyStored(ctx context.Context, r *journal.Record) (survey, error) {
+	return t.takeSurvey(ctx, r, func(location string) ([]byte, error) {
 		side := t.side(location)
 		if side == nil {
 			return nil, fmt.Errorf("%s has become a link to another file", location)
 		}
-		return side.content(), nil
+		return side.storedOrNil(), nil
 	})
 }
 
@@ -175,14 +179,22 @@ func (s survey) forward() bool {
 
 // repair writes the journal's copies, and updates found to match.
 func (t *Txn) repair(ctx context.Context, r *journal.Record, found survey) (done string, err error) {
-	forward, foreign := found.forward(), found.has(holdsForeign)
+	forward := found.forward()
+	foreign := found.has(holdsForeign)
 	for i, f := range found {
-		// Beside a stranger's write, completing could remove an object from its last state.
-		source, result, verb := f.state.Before, holdsOld, "restored"
-		if forward && !foreign || f.holds == holdsTorn && source == nil {
-			source, result, verb = f.state.After, holdsNew, "completed"
+		// Once someone else has written, completing could remove an object from its last state.
+		source := f.state.Before
+		result := holdsOld
+		verb := "restored"
+		isTorn := f.holds == holdsTorn
+		hasNoPast := isTorn && source == nil
+		if (forward && !foreign) || hasNoPast {
+			source = f.state.After
+			result = holdsNew
+			verb = "completed"
 		}
-		if f.holds != holdsTorn && (f.holds != holdsOld || result == holdsOld) {
+		lagsBehind := f.holds == holdsOld && result == holdsNew
+		if !isTorn && !lagsBehind {
 			continue
 		}
 		data, err := t.load(r, f.state, source)

@@ -147,7 +147,7 @@ func (t *Txn) settleFromOneSide(ctx context.Context, r *journal.Record) (_ Settl
 	defer func() { err = errors.Join(err, read.Close()) }()
 
 	whole := &Txn{opts: t.opts, Sides: slices.Concat(t.Sides, read.Sides)}
-	found, err := whole.surveyStored(r)
+	found, err := whole.surveyStored(ctx, r)
 	if err != nil || r.Running || !found.has(holdsForeign) || found.has(holdsTorn) {
 		return Settlement{}, unfinished
 	}

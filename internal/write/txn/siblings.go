@@ -56,7 +56,8 @@ func workspacesOf(ctx context.Context, module locate.Target, place verify.Place)
 	// The backend's other workspaces are then those of other units.
 	pinned := module.Unit != nil && module.Unit.Env()["TF_WORKSPACE"] != ""
 	if !pinned {
-		if names, err = module.Workspaces.List(ctx); err != nil {
+		names, err = module.Workspaces.List(ctx)
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -40,14 +40,15 @@ type Side struct {
 	rewriter     backend.Rewriter // the session, if it is one
 	state        *statefile.State
 	stateErr     error
-	compared     [2]*statefile.State // what difference is of
+	compared     [2]*statefile.State // the two that difference compares
 	difference   *diff.Result
 	exception    string
 	migrating    bool
-	damaged      []byte        // proposed in place of a Candidate
-	planner      *tfrun.Runner // the one that verified the proposal
-	siblingsRead *[]sibling    // nil until they are needed
-	receivers    []*Side       // those that it gives objects to
+	damaged      []byte                // proposed in place of a Candidate
+	digest       *journal.DigestChange // proposed in place of any bytes
+	planner      *tfrun.Runner         // the one that verified the proposal
+	siblingsRead *[]sibling            // nil until they are needed
+	receivers    []*Side               // those that it gives objects to
 }
 
 // Proposal is what a side should hold after Commit.
@@ -71,15 +72,17 @@ type Proposal struct {
 func (s *Side) location() string { return s.Target.Store.Location() }
 
 func (s *Side) read(ctx context.Context, read func(context.Context) ([]byte, error)) (err error) {
-	s.state, s.stateErr = nil, nil
-	if s.Stored, err = read(ctx); errors.Is(err, backend.ErrNoState) {
+	s.state = nil
+	s.stateErr = nil
+	s.Stored, err = read(ctx)
+	if errors.Is(err, backend.ErrNoState) {
 		return nil
 	}
 	return err
 }
 
-// content is Stored as the journal sees it, where zero bytes are no state.
-func (s *Side) content() []byte {
+// storedOrNil is Stored as the journal sees it, where zero bytes are no state.
+func (s *Side) storedOrNil() []byte {
 	if len(s.Stored) == 0 {
 		return nil
 	}
@@ -88,16 +91,21 @@ func (s *Side) content() []byte {
 
 // State returns the stored state, parsed once, or a fresh one if none is stored.
 func (s *Side) State() (*statefile.State, error) {
-	switch {
-	case s.state != nil || s.stateErr != nil:
-	case s.Stored == nil:
-		s.state = statefile.New()
-	default:
-		if s.state, s.stateErr = s.opts.Relative.Reparse(s.Stored); s.stateErr != nil {
-			s.stateErr = fmt.Errorf("%s: %w", s.location(), s.stateErr)
-		}
+	if s.state == nil && s.stateErr == nil {
+		s.state, s.stateErr = s.parse()
 	}
 	return s.state, s.stateErr
+}
+
+func (s *Side) parse() (*statefile.State, error) {
+	if s.Stored == nil {
+		return statefile.New(), nil
+	}
+	state, err := s.opts.Relative.Reparse(s.Stored)
+	if err != nil {
+		return state, fmt.Errorf("%s: %w", s.location(), err)
+	}
+	return state, nil
 }
 
 // StartLike gives a side that stores no state yet the format of source's, so that it can take its objects.
@@ -117,8 +125,8 @@ func (s *Side) StartLike(source *Side) error {
 	return nil
 }
 
-// Changed reports whether the proposal changes the state or a file.
-func (s *Side) Changed() bool { return s.proposed() != nil || len(s.Files) > 0 }
+// Changed reports whether the proposal changes the state, its digest or a file.
+func (s *Side) Changed() bool { return s.proposed() != nil || s.digest != nil || len(s.Files) > 0 }
 
 // proposed returns the bytes to write, or nil.
 func (s *Side) proposed() []byte {
@@ -132,7 +140,7 @@ func (s *Side) proposed() []byte {
 // that it is given. After an error nothing is proposed.
 func (s *Side) Propose(p Proposal) error {
 	s.withdraw()
-	candidate, err := s.admit(p)
+	candidate, err := s.checkProposal(p)
 	if err == nil {
 		candidate, err = s.asStored(candidate)
 	}
@@ -143,7 +151,9 @@ func (s *Side) Propose(p Proposal) error {
 	if err != nil {
 		return err
 	}
-	s.Candidate, s.Files, s.exception = candidate, files, p.Exception
+	s.Candidate = candidate
+	s.Files = files
+	s.exception = p.Exception
 	s.damaged = p.damaged
 	s.migrating = p.Migrating
 	if err := s.checkInUse(); err != nil {
@@ -158,21 +168,25 @@ func (s *Side) withdraw() {
 	s.Files = nil
 	s.exception = ""
 	s.damaged = nil
+	s.digest = nil
 	s.Verdict = nil
 	s.siblingsRead = nil
 }
 
-func (s *Side) admit(p Proposal) (*statefile.State, error) {
-	data, candidate := p.State, p.Parsed
+// checkProposal parses a proposal, and checks its serial and lineage. It returns nil if the state would stay as it is.
+func (s *Side) checkProposal(p Proposal) (*statefile.State, error) {
+	data := p.State
+	candidate := p.Parsed
 	if data == nil && candidate != nil {
 		data = candidate.Bytes()
 	}
-	if data == nil || s.Stored != nil && bytes.Equal(data, s.Stored) {
+	if data == nil || (s.Stored != nil && bytes.Equal(data, s.Stored)) {
 		return nil, nil
 	}
 	if candidate == nil || !bytes.Equal(candidate.Bytes(), data) {
 		var err error
-		if candidate, err = s.state.Reparse(data); err != nil {
+		candidate, err = s.state.Reparse(data)
+		if err != nil {
 			return nil, s.refuse(fmt.Errorf("it does not parse: %w", err))
 		}
 	}
@@ -202,15 +216,18 @@ func (s *Side) refuse(reason error) error {
 
 // entry describes the side for the journal.
 func (s *Side) entry() journal.State {
-	entry := journal.State{Location: s.location(), URL: s.Target.PublicURL(), RootDir: s.Target.RootDir, Workspace: s.Target.Workspace}
+	entry := journal.State{Location: s.location(), URL: s.Target.PublicURL(), RootDir: s.Target.RootDir, Workspace: s.Target.Workspace, Digest: s.digest}
 	if before, err := s.State(); err == nil && s.Stored != nil {
-		entry.Lineage, entry.SerialBefore, entry.SerialAfter = before.Lineage(), before.Serial(), before.Serial()
-	} else if serial, _ := legibleHeader(s.content()); serial != nil {
+		entry.Lineage = before.Lineage()
+		entry.SerialBefore = before.Serial()
+		entry.SerialAfter = before.Serial()
+	} else if serial, _ := legibleHeader(s.storedOrNil()); serial != nil {
 		entry.SerialBefore = *serial
 	}
 	if after := s.Candidate; after != nil {
 		if after.Lineage() != entry.Lineage {
-			entry.LineageBefore, entry.Lineage = entry.Lineage, after.Lineage()
+			entry.LineageBefore = entry.Lineage
+			entry.Lineage = after.Lineage()
 		}
 		entry.SerialAfter = after.Serial()
 	}
@@ -218,7 +235,9 @@ func (s *Side) entry() journal.State {
 		entry.SerialAfter = HeaderOf(s.damaged).Serial
 	}
 	if data := s.proposed(); data != nil {
-		entry.Exception, entry.Before, entry.After = s.exception, journal.NewCopy(s.content()), journal.NewCopy(data)
+		entry.Exception = s.exception
+		entry.Before = journal.NewCopy(s.storedOrNil())
+		entry.After = journal.NewCopy(data)
 	}
 	return entry
 }

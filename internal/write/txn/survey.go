@@ -2,6 +2,7 @@ package txn
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -28,9 +29,16 @@ type finding struct {
 // survey has a finding for each state that a transaction set out to write.
 type survey []finding
 
-func (t *Txn) takeSurvey(r *journal.Record, read func(location string) ([]byte, error)) (survey, error) {
+func (t *Txn) takeSurvey(ctx context.Context, r *journal.Record, read func(location string) ([]byte, error)) (survey, error) {
 	var s survey
 	for _, state := range r.States {
+		if side := t.side(state.Location); side != nil && state.Digest != nil {
+			holds, err := side.classifyDigest(ctx, *state.Digest)
+			if err != nil {
+				return nil, err
+			}
+			s = append(s, finding{state, holds})
+		}
 		if state.After == nil {
 			continue
 		}
@@ -70,13 +78,23 @@ func (t *Txn) classify(r *journal.Record, state journal.State, stored []byte) (h
 		return "", err
 	}
 	// Restoring over a later write that some other journal knows of would lose
-	// all that happened in between. A power cut can leave zeros.
-	for i := 1; i < len(stored); i++ {
-		if b := stored[i]; b != 0 && (i >= len(before) || b != before[i]) && (i >= len(after) || b != after[i]) {
-			return holdsForeign, nil
-		}
+	// all that happened in between.
+	if !isMixtureOf(stored, before, after) {
+		return holdsForeign, nil
 	}
 	return holdsTorn, nil
+}
+
+// isMixtureOf reports whether each byte after the first is one that before or after has in that place. A power cut can leave zeros.
+func isMixtureOf(stored, before, after []byte) bool {
+	for i := 1; i < len(stored); i++ {
+		isOld := i < len(before) && stored[i] == before[i]
+		isNew := i < len(after) && stored[i] == after[i]
+		if !isOld && !isNew && stored[i] != 0 {
+			return false
+		}
+	}
+	return true
 }
 
 func (s survey) has(holds holding) bool {
@@ -85,7 +103,7 @@ func (s survey) has(holds holding) bool {
 
 // needsRepair reports whether only another write can make the states consistent.
 func (s survey) needsRepair() bool {
-	return s.has(holdsTorn) || s.has(holdsNew) && s.has(holdsOld)
+	return s.has(holdsTorn) || (s.has(holdsNew) && s.has(holdsOld))
 }
 
 func (s survey) String() string {
@@ -120,7 +138,7 @@ func (e ending) files() (text string) {
 	return text
 }
 
-// conclude decides that, and puts the transaction's files back if no state was written.
+// conclude decides how a transaction ended, and puts the transaction's files back if no state was written.
 func conclude(j *journal.Journal, r *journal.Record, found survey) (ending, error) {
 	switch {
 	case found.has(holdsForeign):

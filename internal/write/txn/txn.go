@@ -69,7 +69,7 @@ func Begin(ctx context.Context, opts Options, targets ...locate.Target) (*Txn, e
 }
 
 func open(ctx context.Context, opts Options, targets []locate.Target) (*Txn, error) {
-	if len(targets) == 0 || opts.Journal == nil && !opts.DryRun {
+	if len(targets) == 0 || (opts.Journal == nil && !opts.DryRun) {
 		return nil, errors.New("a transaction needs a state and a journal")
 	}
 	t := &Txn{opts: opts}
@@ -80,15 +80,15 @@ func open(ctx context.Context, opts Options, targets []locate.Target) (*Txn, err
 		t.Sides = append(t.Sides, &Side{Target: target, opts: opts, interrupted: ctx.Done()})
 	}
 	for _, side := range t.lockOrder() {
-		if err := t.take(ctx, side); err != nil {
+		if err := t.lockAndRead(ctx, side); err != nil {
 			return nil, errors.Join(err, t.Close())
 		}
 	}
 	return t, nil
 }
 
-func (t *Txn) take(ctx context.Context, side *Side) error {
-	if taken, err := side.takeBridged(ctx); taken {
+func (t *Txn) lockAndRead(ctx context.Context, side *Side) error {
+	if taken, err := side.readThroughTerraform(ctx); taken {
 		return err
 	}
 	if t.opts.DryRun {
@@ -101,13 +101,18 @@ func (t *Txn) take(ctx context.Context, side *Side) error {
 }
 
 func (t *Txn) lock(ctx context.Context, side *Side) error {
-	info := backend.NewLockInfo("tfsurgeon")
-	info.Info, info.Version = t.opts.Command, t.opts.Version
-	session, err := backend.Acquire(ctx, side.Target.Store, info, t.opts.LockTimeout, t.opts.Waiting)
+	session, err := t.opts.acquire(ctx, side.Target.Store)
 	if err == nil {
 		side.session = session
 	}
 	return err
+}
+
+func (opts Options) acquire(ctx context.Context, store backend.Store) (backend.Session, error) {
+	info := backend.NewLockInfo("tfsurgeon")
+	info.Info = opts.Command
+	info.Version = opts.Version
+	return backend.Acquire(ctx, store, info, opts.LockTimeout, opts.Waiting)
 }
 
 // lockOrder is one order for everyone, so that two transactions never wait for each other.

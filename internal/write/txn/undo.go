@@ -2,6 +2,7 @@ package txn
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -60,7 +61,7 @@ type Undo struct {
 }
 
 // ProposeUndo proposes to take back r, in a transaction that was begun on its UndoTargets.
-func (t *Txn) ProposeUndo(r *journal.Record, keepFiles bool) (*Undo, error) {
+func (t *Txn) ProposeUndo(ctx context.Context, r *journal.Record, keepFiles bool) (*Undo, error) {
 	undo := &Undo{}
 	ofCopy := t.copyUndoOf(r)
 	if ofCopy != nil {
@@ -87,6 +88,12 @@ func (t *Txn) ProposeUndo(r *journal.Record, keepFiles bool) (*Undo, error) {
 		side := t.side(state.Location)
 		if side == nil {
 			return nil, fmt.Errorf("%s has become a link to another file", state.Location)
+		}
+		if state.Digest != nil {
+			if err := side.proposeDigestUndo(ctx, *state.Digest, undo); err != nil {
+				return nil, fmt.Errorf("cannot undo %s: %w", r.ID, err)
+			}
+			continue
 		}
 		proposal, err := t.reverted(r, state, side, undo)
 		if err != nil {
@@ -129,18 +136,20 @@ func (t *Txn) reverted(r *journal.Record, state journal.State, side *Side, undo 
 		if beforeBytes == nil || !bytes.Equal(afterBytes, side.Stored) {
 			return p, currentErr
 		}
-		return leaveDamage(restore, beforeBytes)
+		return undoDamagingUndo(restore, beforeBytes)
 	}
 	after := current
 	if !side.same(afterBytes, side.Stored) {
-		if after, err = statefile.Parse(afterBytes); err != nil {
+		after, err = statefile.Parse(afterBytes)
+		if err != nil {
 			return p, fmt.Errorf("%w: it no longer holds the damaged bytes that were stored then", revert.ErrMovedOn)
 		}
 	}
 	before, err := formerState(beforeBytes, after)
 	if err != nil && side.rewriter != nil {
 		return p, err
-	} else if err != nil {
+	}
+	if err != nil {
 		// Damaged bytes cannot be reverted object by object, so nothing but the serial may have changed.
 		if _, whole, _ := revert.State(after, after, current); !whole {
 			return p, fmt.Errorf("%w, and the state before cannot be read (%w), so storing it again would lose the later writes. Undo those first; its bytes are in %s",
@@ -150,7 +159,8 @@ func (t *Txn) reverted(r *journal.Record, state journal.State, side *Side, undo 
 			"Terraform cannot use them, and the serial is not raised. Undoing this undo by its ID brings back the readable state.", state.Location, err))
 		return Proposal{damaged: beforeBytes, Exception: "undo to a state that does not parse"}, nil
 	}
-	if p.State, restore.Whole, err = revert.State(before, after, current); err != nil {
+	p.State, restore.Whole, err = revert.State(before, after, current)
+	if err != nil {
 		if beforeBytes == nil {
 			return p, err
 		}
@@ -167,8 +177,8 @@ func (t *Txn) reverted(r *journal.Record, state journal.State, side *Side, undo 
 	return p, nil
 }
 
-// leaveDamage takes back an undo that stored damaged bytes.
-func leaveDamage(restore *verify.Restore, backup []byte) (p Proposal, err error) {
+// undoDamagingUndo takes back an undo that stored damaged bytes.
+func undoDamagingUndo(restore *verify.Restore, backup []byte) (p Proposal, err error) {
 	before, err := statefile.Parse(backup)
 	if err != nil {
 		return p, err

@@ -23,12 +23,15 @@ func (t *Txn) restoredFile(r *journal.Record, file journal.File) (File, error) {
 	}
 	restored := File{Path: file.Path, Content: before, Mode: file.ModeBefore, Secret: file.Secret, Base: append([]byte{}, current...)}
 	appended, onlyAppended := bytes.CutPrefix(after, before)
+	if sameContent(current, after) || sameContent(current, before) {
+		return restored, nil
+	}
 	switch {
-	case sameContent(current, after), sameContent(current, before):
 	case onlyAppended && current == nil: // The user has deleted it.
 		restored.Content = nil
 	case onlyAppended && len(appended) > 0 && bytes.Count(current, appended) == 1:
-		restored.Content, restored.Mode = cutOut(current, appended), 0
+		restored.Content = cutOut(current, appended)
+		restored.Mode = 0
 	default:
 		return File{}, hint.With(fmt.Errorf("cannot undo %s: %s has been edited since", r.ID, file.Path), "Pass %s to undo the state alone.", hint.KeepFiles)
 	}
@@ -42,19 +45,21 @@ func cutOut(content, text []byte) []byte {
 	if len(head) > 0 && len(tail) > 0 && !bytes.HasSuffix(head, []byte("\n")) {
 		ending = text[:len(text)-len(bytes.TrimPrefix(bytes.TrimPrefix(text, []byte("\r")), []byte("\n")))]
 	}
-	return append(append(append([]byte{}, head...), ending...), tail...)
+	return bytes.Join([][]byte{head, ending, tail}, nil)
 }
 
 // sideHolding returns the side whose root module is nearest above path, or else the first.
 func (t *Txn) sideHolding(path string) *Side {
-	nearest, distance := t.Sides[0], len(path)
+	nearest := t.Sides[0]
+	distance := len(path)
 	for _, side := range t.Sides {
 		if unit := side.Target.Unit; unit != nil && tffile.IsWithin(cmp.Or(unit.ModuleDir(), unit.Dir), path) {
 			return side
 		}
 		relative, err := filepath.Rel(disk.RealPath(side.Target.RootDir), path)
 		if err == nil && side.Target.RootDir != "" && filepath.IsLocal(relative) && len(relative) < distance {
-			nearest, distance = side, len(relative)
+			nearest = side
+			distance = len(relative)
 		}
 	}
 	return nearest

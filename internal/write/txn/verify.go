@@ -31,14 +31,16 @@ func (s *Side) Difference() *diff.Result {
 	if err != nil {
 		before = statefile.New()
 	}
-	if states := [2]*statefile.State{before, s.Candidate}; s.compared != states {
-		s.compared, s.difference = states, diff.Compare(before, s.Candidate)
+	states := [2]*statefile.State{before, s.Candidate}
+	if s.compared != states {
+		s.compared = states
+		s.difference = diff.Compare(before, s.Candidate)
 	}
 	return s.difference
 }
 
-// Judging says how to verify a transaction's proposals.
-type Judging struct {
+// VerifyOptions says how to verify a transaction's proposals.
+type VerifyOptions struct {
 	// Policy is the user's own choice; "" leaves it to the side.
 	Policy verify.Policy
 	// AllowUnverified and AllowOutputChanges are the user's word, as the flags of those names give it.
@@ -95,11 +97,11 @@ func (s *Side) module() locate.Target {
 }
 
 // Verify judges the proposal, and keeps the verdict for Commit. An error means that none was reached.
-func (s *Side) Verify(ctx context.Context, how Judging) error {
+func (s *Side) Verify(ctx context.Context, how VerifyOptions) error {
 	s.Verdict = nil
 	var verdict *verify.Verdict
 	for _, gate := range s.gates(how.Policy) {
-		judged, err := s.pass(ctx, how, gate)
+		judged, err := s.judgeByGate(ctx, how, gate)
 		verdict, err = verify.OrUnplanned(ctx, gate.Policy, judged, err)
 		if err != nil {
 			return err
@@ -116,19 +118,22 @@ func (s *Side) Verify(ctx context.Context, how Judging) error {
 	return nil
 }
 
-// pass judges the proposal by one gate.
-func (s *Side) pass(ctx context.Context, how Judging, gate Gate) (*verify.Verdict, error) {
+// judgeByGate judges the proposal by one gate.
+func (s *Side) judgeByGate(ctx context.Context, how VerifyOptions, gate Gate) (*verify.Verdict, error) {
 	request := verify.Request{Policy: gate.Policy, Purpose: s.Purpose, AllowOutputChanges: gate.AllowOutputChanges || how.AllowOutputChanges}
 	if gate.Policy == verify.Off {
 		return verify.Check(ctx, nil, request)
+	}
+	if s.digest != nil {
+		return verify.Unplanned(verify.Doubt{Cause: verify.Unplannable, Detail: "it leaves a digest that does not match, and so cannot be planned"}), nil
 	}
 	// The ciphertext that a retirement replaced is still one that its root module can read.
 	if s.damaged != nil && s.exception != reinstateException {
 		return verify.Unplanned(verify.Doubt{Cause: verify.Unplannable, Detail: "it stores bytes that do not parse, and so cannot be planned"}), nil
 	}
 	s.planner = how.Runner(s.module())
-	request.Before.State = s.content()
-	if before, err := s.State(); err == nil && s.content() != nil {
+	request.Before.State = s.storedOrNil()
+	if before, err := s.State(); err == nil && s.storedOrNil() != nil {
 		request.Before.State = before.Text()
 	}
 	request.After.State = request.Before.State

@@ -36,7 +36,7 @@ func TestConfigurationEditedAfterThePlanStopsTheCommit(t *testing.T) {
 	}))
 	runner := tfrun.New(tfrun.Root{Dir: p.Dir, Binary: p.Tool})
 	defer runner.Close()
-	check(tx.Sides[0].Verify(t.Context(), txn.Judging{Runner: func(locate.Target) *tfrun.Runner { return runner }}))
+	check(tx.Sides[0].Verify(t.Context(), txn.VerifyOptions{Runner: func(locate.Target) *tfrun.Runner { return runner }}))
 	check(tx.Objection())
 
 	p.Write("more.tf", `resource "terraform_data" "b" {}`)
@@ -62,7 +62,7 @@ func TestADefaultThatARemoteWorkspaceMayOverrideIsNotVerified(t *testing.T) {
 			t.Fatal(err)
 		}
 		runner := tfrun.New(tfrun.Root{Dir: p.Dir, Binary: p.Tool, Vars: []string{"size=" + size}})
-		err = tx.Sides[0].Verify(t.Context(), txn.Judging{Runner: func(locate.Target) *tfrun.Runner { return runner }})
+		err = tx.Sides[0].Verify(t.Context(), txn.VerifyOptions{Runner: func(locate.Target) *tfrun.Runner { return runner }})
 		if err := errors.Join(err, runner.Close(), tx.Close()); err != nil {
 			t.Fatal(err)
 		}

@@ -17,7 +17,7 @@ import (
 )
 
 // verifyWorkspaces plans the proposed files in every other workspace, unit and root module that shares them, and adds those verdicts to own.
-func (s *Side) verifyWorkspaces(ctx context.Context, how Judging, request verify.Request, own *verify.Verdict) error {
+func (s *Side) verifyWorkspaces(ctx context.Context, how VerifyOptions, request verify.Request, own *verify.Verdict) error {
 	siblings, err := s.siblings(ctx)
 	if err != nil {
 		return err
@@ -35,7 +35,7 @@ func (s *Side) verifyWorkspaces(ctx context.Context, how Judging, request verify
 	return nil
 }
 
-func (s *Side) verifyWorkspace(ctx context.Context, how Judging, own verify.Request, other sibling) (*verify.Verdict, error) {
+func (s *Side) verifyWorkspace(ctx context.Context, how VerifyOptions, own verify.Request, other sibling) (*verify.Verdict, error) {
 	if other.err != nil {
 		return nil, other.err
 	}

@@ -3,7 +3,6 @@ package cures
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -15,7 +14,7 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/tui/internal/ui"
 )
 
-// These cures are no transactions, so they have a question in place of a review.
+// These cures come before the state can be read, so they have a question in place of a review.
 
 const writtenAtOnce = "This is written at once, with no plan."
 
@@ -24,10 +23,7 @@ func (s *screen) cureDigest(f doctor.Finding) {
 	repair.Report{Cures: []doctor.Step{{Finding: f, Option: s.picks.answers[subjectOf(f)]}}}.Print(text, ui.Colours, repair.OptionName)
 	s.host.Confirm("Repair the digest?", text.String()+writtenAtOnce, func() {
 		s.write("Repairing the digest", func(ctx context.Context, opts txn.Options) (string, error) {
-			if err := repair.RepairDigest(ctx, stale, opts); err != nil {
-				return "", err
-			}
-			return termtext.Line(fmt.Sprintf("The digest is repaired. The row held %q.", stale.Recorded)), nil
+			return repair.CureDigest(ctx, s.examined.Target, stale, opts)
 		})
 	})
 }

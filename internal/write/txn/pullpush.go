@@ -17,7 +17,7 @@ import (
 
 // same reports whether a copy is what a side stores, as far as its backend keeps what it is given.
 func (s *Side) same(kept, stored []byte) bool {
-	return bytes.Equal(kept, stored) || s.rewriter != nil && s.rewriter.Same(kept, stored)
+	return bytes.Equal(kept, stored) || (s.rewriter != nil && s.rewriter.Same(kept, stored))
 }
 
 // asStored gives a candidate the serial that will really be stored.
@@ -44,19 +44,20 @@ func (s *Side) checkStorable(candidate *statefile.State) error {
 	return nil
 }
 
-// takeBridged reads a side whose session holds nothing, so that a dry run foresees what a write would store.
-func (s *Side) takeBridged(ctx context.Context) (taken bool, err error) {
-	if _, bridged := s.Target.Store.(bridgedStore); !bridged {
+// readThroughTerraform reads a side whose session holds nothing, so that a dry run foresees what a write would store.
+func (s *Side) readThroughTerraform(ctx context.Context) (taken bool, err error) {
+	if _, bridged := s.Target.Store.(pullPushStore); !bridged {
 		return false, nil
 	}
-	if s.session, err = s.Target.Store.Lock(ctx, backend.LockInfo{}); err != nil {
+	s.session, err = s.Target.Store.Lock(ctx, backend.LockInfo{})
+	if err != nil {
 		return true, err
 	}
 	s.rewriter, _ = s.session.(backend.Rewriter)
 	return true, s.read(ctx, s.session.Read)
 }
 
-type bridgedStore interface {
+type pullPushStore interface {
 	Root() tfrun.Root
 }
 
@@ -108,9 +109,11 @@ func (t *Txn) classifyRewritten(r *journal.Record, state journal.State, stored [
 	if err != nil {
 		return holdsForeign, nil //nolint:nilerr // What does not parse is not ours.
 	}
-	source, holds := state.After, holdsNew
+	source := state.After
+	holds := holdsNew
 	if state.Before != nil && now.Serial() == state.SerialBefore && (state.LineageBefore == "" || now.Lineage() == state.LineageBefore) {
-		source, holds = state.Before, holdsOld
+		source = state.Before
+		holds = holdsOld
 	}
 	data, err := t.load(r, state, source)
 	if err != nil || !t.side(state.Location).same(data, stored) {
