@@ -31,8 +31,9 @@ func Lost(dropped []*statefile.Object, kept ...[]*statefile.Object) (lost []*sta
 	type held struct{ resourceType, value string }
 	types, values := map[string]bool{}, map[held]bool{}
 	for _, o := range dropped {
-		if Generated(o) {
-			lost, types[o.Addr().Type] = append(lost, o), true
+		if Generated(o) && Value(o) != "" {
+			lost = append(lost, o)
+			types[o.Addr().Type] = true
 		}
 	}
 	if len(lost) == 0 {

@@ -1,7 +1,6 @@
 package txn
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -55,31 +54,46 @@ func (s *Side) proposeDigestUndo(ctx context.Context, done journal.DigestChange,
 }
 
 // digestStore is the store itself, also where Terraform reads and writes an encrypted state for us.
-func (s *Side) digestStore() backend.Store { return cmp.Or(s.Target.Native, s.Target.Store) }
+func (s *Side) digestStore() (backend.Store, error) {
+	if s.Target.Native == nil {
+		return s.Target.Store, nil
+	}
+	native, err := s.Target.Native()
+	return native.Store, err
+}
 
 func (s *Side) readDigests(ctx context.Context) (backend.Digests, error) {
-	store, ok := s.digestStore().(backend.DigestKeeper)
+	store, err := s.digestStore()
+	if err != nil {
+		return backend.Digests{}, err
+	}
+	keeper, ok := store.(backend.DigestKeeper)
 	if !ok {
 		return backend.Digests{}, fmt.Errorf("%s keeps no digest", s.location())
 	}
-	return store.Digests(ctx)
+	return keeper.Digests(ctx)
 }
 
 // storeDigest writes the proposed digest, and reads it back. It reports whether the backend refused to start.
 func (s *Side) storeDigest(ctx context.Context) (refused bool, err error) {
+	store, err := s.digestStore()
+	if err != nil {
+		return true, err
+	}
 	held := s.session
-	if s.Target.Native != nil { // Its session holds no lock.
-		held, err = s.opts.acquire(ctx, s.Target.Native)
+	if store != s.Target.Store { // A session through Terraform holds no lock.
+		held, err = s.opts.acquire(ctx, store)
 		if err != nil {
 			return true, err
 		}
 		defer func() { err = errors.Join(err, held.Unlock(ctx)) }()
 	}
-	session, ok := held.(backend.DigestSetter)
+	setter, ok := held.(backend.DigestSetter)
 	if !ok {
 		return true, fmt.Errorf("%s keeps no digest", s.location())
 	}
-	if err := session.SetDigest(ctx, backend.Digests{Recorded: s.digest.Before, Actual: s.digest.Object}, s.digest.After); err != nil {
+	expected := backend.Digests{Recorded: s.digest.Before, Actual: s.digest.Object}
+	if err := setter.SetDigest(ctx, expected, s.digest.After); err != nil {
 		return errors.Is(err, backend.ErrChanged), err
 	}
 	holds, err := s.classifyDigest(ctx, *s.digest)
