@@ -21,12 +21,12 @@ func String(text string) string { return `"` + termtext.Line(hclEscapes.Replace(
 
 // Value shows JSON as HCL, over several lines. Numbers keep their spelling.
 // It hides nothing: mask the value first.
-func Value(raw json.RawMessage) string { return show(raw, "\n") }
+func Value(raw json.RawMessage) string { return show(raw, &printer{}) }
 
 // InlineValue is Value on one line.
-func InlineValue(raw json.RawMessage) string { return show(raw, "") }
+func InlineValue(raw json.RawMessage) string { return show(raw, &printer{inline: true}) }
 
-func show(raw json.RawMessage, newline string) string {
+func show(raw json.RawMessage, p *printer) string {
 	if len(raw) == 0 {
 		return "null"
 	}
@@ -36,58 +36,86 @@ func show(raw json.RawMessage, newline string) string {
 	if err := decoder.Decode(&value); err != nil {
 		return termtext.Line(string(raw))
 	}
-	return format(value, newline)
+	p.value(value, 0)
+	return p.String()
 }
 
-// format takes the line break and indentation of value's own level, or "" for one line.
-func format(value any, newline string) string {
-	inner := newline
-	if newline != "" {
-		inner += "  "
-	}
+// printer writes each byte once, however deep it lies.
+type printer struct {
+	strings.Builder
+	inline bool
+}
+
+func (p *printer) value(value any, depth int) {
 	switch v := value.(type) {
 	case nil:
-		return "null"
+		p.WriteString("null")
 	case string:
-		if v == secret.Mask {
-			return v
+		if v != secret.Mask {
+			v = String(v)
 		}
-		return String(v)
+		p.WriteString(v)
 	case []any:
-		items := make([]string, len(v))
-		for i, item := range v {
-			items[i] = format(item, inner)
-		}
-		if newline == "" || len(v) == 0 {
-			return "[" + strings.Join(items, ", ") + "]"
-		}
-		return "[" + inner + strings.Join(items, ","+inner) + "," + newline + "]"
+		p.list(v, depth)
 	case map[string]any:
-		switch {
-		case len(v) == 0:
-			return "{}"
-		case newline == "":
-			return "{ " + strings.Join(assignments(v, ""), ", ") + " }"
-		}
-		return "{" + inner + strings.Join(assignments(v, inner), inner) + newline + "}"
+		p.object(v, depth)
+	default:
+		p.WriteString(fmt.Sprint(v))
 	}
-	return fmt.Sprint(value)
 }
 
-func assignments(object map[string]any, newline string) []string {
+// newLine starts a line at a depth. On one line, it writes the separator instead.
+func (p *printer) newLine(depth int, separator string) {
+	if p.inline {
+		p.WriteString(separator)
+		return
+	}
+	p.WriteString("\n")
+	p.WriteString(strings.Repeat("  ", depth))
+}
+
+func (p *printer) list(items []any, depth int) {
+	p.WriteString("[")
+	separator := ""
+	for _, item := range items {
+		p.newLine(depth+1, separator)
+		p.value(item, depth+1)
+		if !p.inline {
+			p.WriteString(",")
+		}
+		separator = ", "
+	}
+	if len(items) > 0 {
+		p.newLine(depth, "")
+	}
+	p.WriteString("]")
+}
+
+func (p *printer) object(object map[string]any, depth int) {
 	keys := slices.Sorted(maps.Keys(object))
-	names, widest := make([]string, len(keys)), 0
+	names := make([]string, len(keys))
+	widest := 0
 	for i, key := range keys {
-		if names[i] = termtext.Line(key); !hclsyntax.ValidIdentifier(key) {
+		names[i] = termtext.Line(key)
+		if !hclsyntax.ValidIdentifier(key) {
 			names[i] = String(key)
 		}
 		widest = max(widest, termtext.Columns(names[i]))
 	}
+	p.WriteString("{")
+	separator := " "
 	for i, key := range keys {
-		if newline != "" {
-			names[i] += strings.Repeat(" ", widest-termtext.Columns(names[i]))
+		p.newLine(depth+1, separator)
+		p.WriteString(names[i])
+		if !p.inline {
+			p.WriteString(strings.Repeat(" ", widest-termtext.Columns(names[i])))
 		}
-		names[i] += " = " + format(object[key], newline)
+		p.WriteString(" = ")
+		p.value(object[key], depth+1)
+		separator = ", "
 	}
-	return names
+	if len(keys) > 0 {
+		p.newLine(depth, " ")
+	}
+	p.WriteString("}")
 }

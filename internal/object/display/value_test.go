@@ -1,6 +1,7 @@
 package display
 
 import (
+	"runtime"
 	"strings"
 	"testing"
 
@@ -25,5 +26,24 @@ func TestInlineValue(t *testing.T) {
 	got := InlineValue([]byte(`{"b":[1.0,null],"a b":"(sensitive)","c":{}}`))
 	if want := `{ "a b" = (sensitive), b = [1.0, null], c = {} }`; got != want {
 		t.Errorf("got %s", got)
+	}
+}
+
+func TestValue(t *testing.T) {
+	got := Value([]byte(`{"long":[1,{"a":[]}],"b":{}}`))
+	if want := "{\n  b    = {}\n  long = [\n    1,\n    {\n      a = []\n    },\n  ]\n}"; got != want {
+		t.Errorf("got %s", got)
+	}
+}
+
+func TestADeepValueIsNotCopiedAtEachLevel(t *testing.T) {
+	const depth = 900
+	raw := []byte(strings.Repeat(`{"a":`, depth) + "1" + strings.Repeat("}", depth))
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	shown := Value(raw)
+	runtime.ReadMemStats(&after)
+	if allocated := after.TotalAlloc - before.TotalAlloc; allocated > 20*uint64(len(shown)) {
+		t.Errorf("%d bytes were allocated to show %d", allocated, len(shown))
 	}
 }
