@@ -22,6 +22,7 @@ var (
 	mysqlPassword = lazy.Regexp(`\b(?:mysql|mariadb)[\w-]*(?: [^|;&]*?)? -p` + argument)
 	identifiedBy  = lazy.Regexp(`(?i)\bidentified (?:with \w+ )?by ` + `(?:\\?'([^'\\]+)|\\?"([^"\\]+))`)
 	sqlPassword   = lazy.Regexp(`(?i)\b(?:user|role|login|with|encrypted)\b[^;]*? password '([^']+)'`)
+	pgpassLine    = lazy.Regexp(`(?:^|[\s"'])[\w.*-]+:(?:\d{4,5}|\*):[\w*-]+:[\w.@*-]+:([^\s"'*][^\s"']*)`)
 	redisPassword = lazy.Regexp(`^\s*(?:requirepass|masterauth) +` + argument + `\s*$`)
 )
 
@@ -36,13 +37,19 @@ var phrases = []phrase{
 	{" login ", lazy.Regexp(`\bmachine \S+ login \S+ password (\S+)`)},
 	{"curl", lazy.Regexp(`\bcurl\b[^|;&]*? (?:-u|--user)[ =]?["']?[^\s:"']*:([^\s"']+)`)},
 	{"chpasswd", lazy.Regexp(`[\s"'][\w.-]+:([^\s"']+)["']? *\| *(?:sudo )?chpasswd`)},
+	{"chpasswd", lazy.Regexp(`\bchpasswd\b[^|;&]*<<< *["']?[\w.-]+:([^\s"']+)`)},
+	{"pass:", lazy.Regexp(` -(?:pass\w*|k) +["']?pass:([^\s"']+)`)},
+	{"rabbitmqctl", lazy.Regexp(`\b(?:add_user|change_password|authenticate_user) +\S+ +` + argument)},
+	{"sqlplus", lazy.Regexp(`\bsqlplus +(?:-\w+ +)*["']?\w+/([^\s"'@]+)`)},
+	{"stats auth", lazy.Regexp(`\bstats auth +[^\s:]+:(\S+)`)},
+	{"pgpass", pgpassLine},
 	{"--stdin", lazy.Regexp(`\becho +(?:-n +)?` + argument + ` *\| *(?:sudo )?passwd\b`)},
 	{"--password-stdin", lazy.Regexp(`\becho +(?:-n +)?` + argument + ` *\|[^|]*--password-stdin`)},
 	{"htpasswd", lazy.Regexp(`\bhtpasswd +-\w*b\w* +\S+ +\S+ +` + argument)},
 	{"net user", lazy.Regexp(`\bnet user +\S+ +` + argument)},
 	{"ConvertTo-SecureString", lazy.Regexp(`ConvertTo-SecureString +(?:-String +|-AsPlainText +)*` + argument)},
 	{"configure set", lazy.Regexp(`\bconfigure set +\S*(?:secret_access_key|session_token) +` + argument)},
-	{"ENV ", lazy.Regexp(`^ENV +\w*(?:PASSWORD|SECRET|TOKEN|API_KEY) +` + argument)},
+	{"config set", lazy.Regexp(`\bconfig set +\S*_(?:authToken|auth|password)["']? +` + argument)},
 	{"IDENTIFIED", identifiedBy},
 	{"identified", identifiedBy},
 	{"PASSWORD '", sqlPassword},
@@ -61,6 +68,12 @@ func commandSpans(text string, prose bool) []span {
 		spans = p.appendSpans(spans, text)
 	}
 	return spans
+}
+
+// pgpassSpans finds the lines of a .pgpass, by the ports of PostgreSQL and PgBouncer or by its wildcards.
+func pgpassSpans(text string) []span {
+	spans := phrase{"432:", pgpassLine}.appendSpans(nil, text)
+	return phrase{"*:*:", pgpassLine}.appendSpans(spans, text)
 }
 
 func (p phrase) appendSpans(spans []span, text string) []span {

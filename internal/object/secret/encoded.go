@@ -4,12 +4,15 @@ import (
 	"bytes"
 	"compress/gzip"
 	"encoding/base64"
+	"encoding/binary"
 	"io"
+	"net/url"
 	"strings"
+	"unicode/utf16"
 	"unicode/utf8"
 )
 
-// This file looks under base64 and gzip, as start-up scripts and Kubernetes Secrets are stored.
+// This file looks under base64, gzip and the escapes of URLs, as start-up scripts and Kubernetes Secrets are stored.
 
 const (
 	// shortestEncoded is the length of six bytes in base64.
@@ -72,6 +75,7 @@ func (s *search) encodesSecret(run string) bool {
 	if isGzip(data) {
 		data = s.unpack(data)
 	}
+	data = fromUTF16(data)
 	if s.unpacked > mostUnpacked {
 		s.unpacked = mostUnpacked // Only what needs more of gzip is hidden for this.
 		return true
@@ -103,7 +107,40 @@ func startsReadably(run string) bool {
 		head[i] = byte(toStandard(rune(b)))
 	}
 	n, _ := base64.RawStdEncoding.Decode(decoded[:], head) // It gives what comes before a fault.
-	return n > 0 && isText(decoded[:n])
+	return n > 0 && isText(fromUTF16(decoded[:n]))
+}
+
+// fromUTF16 converts text as PowerShell encodes a command, and leaves other data as it is.
+func fromUTF16(data []byte) []byte {
+	wide := bytes.TrimPrefix(data, []byte{0xff, 0xfe})
+	const shortest = 6
+	if len(wide) < shortest || wide[1] != 0 || wide[3] != 0 || wide[5] != 0 {
+		return data
+	}
+	units := make([]uint16, len(wide)/2)
+	for i := range units {
+		units[i] = binary.LittleEndian.Uint16(wide[2*i:])
+	}
+	return []byte(string(utf16.Decode(units)))
+}
+
+// percentEncodedSpans returns each part of a URL or a form that holds a secret under its escapes.
+func (s *search) percentEncodedSpans(text string) []span {
+	isUnreserved := func(b byte) bool { return isNameByte(b) || b == '%' || b == '+' || b == '~' }
+	var spans []span
+	// A setting and a URL each have one of %3A and %3D.
+	for at := next(text, 0, "%3"); at >= 0; {
+		run := span{skipBack(text, at, isUnreserved), skip(text, at, isUnreserved)}
+		plain, err := url.QueryUnescape(run.of(text))
+		// The known values are sought in this spelling already, and there only their own span is hidden.
+		inner := search{found: s.found, layers: s.layers + 1, unpacked: s.unpacked}
+		if err == nil && inner.finds(plain) {
+			spans = append(spans, run)
+		}
+		s.unpacked = inner.unpacked
+		at = next(text, run.end, "%3")
+	}
+	return spans
 }
 
 // isText allows for a last character that is cut short.

@@ -148,6 +148,16 @@ func looksGenerated(text string) bool {
 	return false
 }
 
+// looksLikePassword reports a single word that is no name, number, time or document: q7Zx81Lm, summer2024, open!sesame.
+func looksLikePassword(text string) bool {
+	if len(text) < shortestShared || strings.ContainsAny(text, " \n") || hasAnyPrefix(text, "{", "[") {
+		return false
+	}
+	letters := skip(text, 0, isLetter)
+	isNumberedWord := letters > 0 && isDigit(byteAt(text, letters)) && skip(text, letters, isAlnum) == len(text)
+	return isNumberedWord || strings.ContainsAny(text, "!#$%&^?~") || looksGenerated(text)
+}
+
 func isMixed(word string) bool {
 	var digitsMet, casesMet int
 	for i := 1; i < len(word); i++ {

@@ -19,6 +19,8 @@ type Marked struct {
 	anyUnread atomic.Bool
 	states    map[*statefile.State]bool
 	values    Values
+	// public holds the marked values that are known to be the names of things.
+	public map[string]bool
 }
 
 // Add adds a state, which is not read until there is something to mask.
@@ -77,9 +79,13 @@ func (m *Marked) read(state *statefile.State) {
 	}
 	if m.states == nil {
 		m.states = map[*statefile.State]bool{}
+		m.public = map[string]bool{}
 	}
 	m.states[state] = true
 	objects := state.Objects()
+	for _, identifier := range publishedIdentifiers(objects) {
+		m.public[identifier] = true
+	}
 	shares := slices.Collect(slices.Chunk(objects, len(objects)/runtime.GOMAXPROCS(0)+1))
 	found := make([][]string, len(shares))
 	var readers sync.WaitGroup
@@ -103,6 +109,9 @@ func declaredIn(objects []*statefile.Object) (secrets []string) {
 	var paths []statefile.Path
 	var marks *pathTree // Neighbours mostly have the same.
 	for _, o := range objects {
+		if readsAsNames(publishedValue(o)) {
+			continue
+		}
 		own := o.SensitivePaths()
 		if !slices.EqualFunc(own, paths, slices.Equal) {
 			paths = own
@@ -141,7 +150,7 @@ func eachDeclared(at position, c *jsonspan.Cursor, doc []byte, visit func(string
 }
 
 func (m *Marked) share(secret string) {
-	if m.values.reaches[secret] == anywhere {
+	if m.values.reaches[secret] == anywhere || m.public[secret] {
 		return
 	}
 	m.values.AddShared(secret)
@@ -179,6 +188,16 @@ func (m *Marked) isEmpty() bool {
 	m.mu.RLock()
 	defer m.mu.RUnlock()
 	return len(m.values.reaches) == 0
+}
+
+func (m *Marked) isPublic(value string) bool {
+	if m == nil {
+		return false
+	}
+	m.catchUp()
+	m.mu.RLock()
+	defer m.mu.RUnlock()
+	return m.public[value]
 }
 
 func (m *Marked) find(text string) []span {

@@ -1,7 +1,9 @@
 package secret
 
 import (
+	"fmt"
 	"net/url"
+	"strings"
 	"testing"
 
 	"github.com/tfsurgeon/tfsurgeon/statefile"
@@ -40,6 +42,56 @@ func TestAMarkedValueIsMaskedWhereverItRecurs(t *testing.T) {
 		}
 		if hidden := masker.ID() == Mask; hidden != (text != want) {
 			t.Errorf("as an ID, %q gives %q", text, masker.ID())
+		}
+	}
+}
+
+func TestAMarkedValueIsMaskedWhereATemplateEscapedIt(t *testing.T) {
+	t.Parallel()
+	const password = `&q7$Z'x"8<1%`
+	marked := &Marked{}
+	marked.Add(stateWith(t, "random_password", `{"result":`+quote(password)+`}`, ""))
+	for _, escaped := range []string{
+		`&amp;q7$Z'x"8&lt;1%`, `&amp;q7$Z&#x27;x&quot;8&lt;1%`, `&amp;amp;q7$Z&amp;apos;x"8&amp;lt;1%`,
+		`&q7$$Z'x"8<1%`, `&q7$$Z'x\"8<1%`, `&q7$Z'x"8<1%%`, "&q7`$Z'x`\"8<1%",
+		`&q7\$Z'x\"8<1%`, `\&q7\$Z\'x\"8\<1%`, `&q7$Z'"'"'x"8<1%`, `&q7$Z'x\\\\\\\"8<1%`,
+	} {
+		const before, after = `a\$ &lt; $$ `, ` \$ &gt;`
+		text := before + escaped + after
+		if got := (&search{known: marked.find}).hide(text); got != before+Mask+after {
+			t.Errorf("%s is masked as %s", text, got)
+		}
+	}
+}
+
+func TestAPlainParameterHidesNoID(t *testing.T) {
+	t.Parallel()
+	for _, c := range []struct {
+		name, kind, value, otherType, otherAttribute string
+		hidden                                       bool
+	}{
+		{"/app/bucket", "String", "acme-prod-assets", "aws_s3_bucket", "id", false},
+		{"/app/bucket", "String", "acme-prod-assets", "aws_iam_policy", "policy", false},
+		{"/app/cdn", "String", "E2QWRUHAPOMQZL", "aws_cloudfront_distribution", "id", false},
+		{"/app/db", "String", "q7Zx81LmT0vB", "aws_instance", "user_data", true},
+		{"/app/db", "String", "q7Zx81LmT0vB", "random_string", "id", true},
+		{"/app/db/password", "String", "correct-horse-battery", "aws_instance", "user_data", true},
+		{"/app/db", "SecureString", "correct-horse-battery", "aws_s3_bucket", "id", true},
+	} {
+		state, err := statefile.Parse(fmt.Appendf(nil, `{"version":4,"serial":1,"lineage":"l","resources":[
+			{"mode":"managed","type":"aws_ssm_parameter","name":"p","provider":"provider.aws","instances":[{"attributes":{"id":%q,"type":%q,"value":%q}}]},
+			{"mode":"managed","type":%q,"name":"x","provider":"provider.aws","instances":[{"attributes":{%q:%[3]q}}]}]}`,
+			c.name, c.kind, c.value, c.otherType, c.otherAttribute))
+		if err != nil {
+			t.Fatal(err)
+		}
+		policy := Policy{Marked: &Marked{}}
+		policy.Marked.Add(state)
+		for _, o := range state.Objects() {
+			want := c.hidden || o.Addr().Name == "p"
+			if masked := string(policy.For(o).Attributes()); strings.Contains(masked, c.value) == want {
+				t.Errorf("%+v: %s is masked as %s", c, o.Ref(), masked)
+			}
 		}
 	}
 }

@@ -6,19 +6,56 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/base/lazy"
 )
 
-// elementSpans finds the text of XML elements such as <password>…</password>.
+// elementSpans finds the text of XML elements such as <password>…</password>, and of
+// a <value> that follows a secret's <name> or lies in a secret's element.
 func elementSpans(text string) []span {
 	var spans []span
+	label := innocent // what the element before says of a <value>
+	previous := 0
 	for end := next(text, 0, "</"); end >= 0; end = next(text, end+1, "</") {
 		name := text[end+len("</") : skip(text, end+len("</"), isNameByte)]
-		start := skipBack(text, end, func(b byte) bool { return b != '>' && b != '<' })
-		content := strings.TrimSpace(text[start:end])
-		if byteAt(text, start-1) == '>' && Named(name, content) && !standsForSecret(content) {
-			start = skip(text, start, isSpace)
-			spans = append(spans, span{start, start + len(content)})
+		content, tagEnd := elementContent(text[:end], previous)
+		previous = end
+		if byteAt(text, tagEnd-1) != '>' || len(name) > longestName {
+			continue
+		}
+		naming := namingOf(name)
+		if isValueField(name) {
+			naming = max(naming, label, namingOf(parentName(text[:tagEnd])))
+		}
+		label = innocent
+		if isLabelField(name) && len(content.of(text)) <= longestName {
+			label = namingOf(content.of(text))
+		}
+		if naming.hides(content.of(text)) && !standsForSecret(content.of(text)) {
+			spans = append(spans, content)
 		}
 	}
 	return spans
+}
+
+// elementContent returns the character data that text ends in, and the end of the tag before it, which is not before from.
+func elementContent(text string, from int) (content span, tagEnd int) {
+	const opening, closing = "<![CDATA[", "]]>"
+	end := skipBack(text, len(text), isSpace)
+	if end > from && strings.HasSuffix(text[from:end], closing) {
+		if start := next(text[:end-len(closing)], from, opening); start >= 0 {
+			return span{start + len(opening), end - len(closing)}, skipBack(text, start, isSpace)
+		}
+	}
+	tagEnd = skipBack(text, end, func(b byte) bool { return b != '>' && b != '<' })
+	return span{skip(text[:end], tagEnd, isSpace), end}, tagEnd
+}
+
+var nestedTags = lazy.Regexp(`<([\w.-]+)(?: [^<>]*[^<>/])?>\s*<[\w.-]+>$`)
+
+// parentName names the element that opens just before the tag that text ends in.
+func parentName(text string) string {
+	groups := nestedTags().FindStringSubmatch(text[max(0, len(text)-longestName):])
+	if groups == nil {
+		return ""
+	}
+	return groups[1]
 }
 
 var secretKind = lazy.Regexp(`(?m)^[ \t-]*"?kind"?: "?Secret"?[ \t\r]*$`)
@@ -61,7 +98,7 @@ func appendEntries(spans []span, text string, start int) []span {
 	for colon := next(text, start, ": "); colon >= 0; colon = next(text, start, ": ") {
 		start = colon + 1
 		entry, ok := readSetting(text, colon)
-		if !ok || standsForSecret(entry.firstWord(text)) {
+		if !ok || isSpace(text[entry.valueStart]) || standsForSecret(entry.firstWord(text)) {
 			continue
 		}
 		value := entry.value(text)

@@ -184,5 +184,6 @@ func (m *Masker) patchesFor(path statefile.Path, value json.RawMessage) []patch 
 }
 
 func (m *Masker) copies(text string) []span {
-	return append(m.own.find(text), m.policy.Marked.find(text)...)
+	own := slices.DeleteFunc(m.own.find(text), func(found span) bool { return m.policy.Marked.isPublic(found.of(text)) })
+	return append(own, m.policy.Marked.find(text)...)
 }

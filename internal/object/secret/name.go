@@ -15,6 +15,8 @@ const (
 	descriptive
 	// keyLike names, such as STRIPE_KEY, hold a secret if the value is long and looks generated.
 	keyLike
+	// qualified names, such as TOKEN_GITHUB, add a word to a secret's name. They hold one unless the value reads as a name or a number.
+	qualified
 	// authLike names, such as REDIS_AUTH, hold a secret unless the value names a method.
 	authLike
 	secretive
@@ -26,19 +28,22 @@ var (
 		"password", "passwords", "passwd", "passphrase", "passcode", "secret", "secrets", "token", "tokens",
 		"credential", "credentials", "apikey", "privatekey", "secretkey", "accesskey", "authkey", "accountkey",
 		"kubeconfig", "connectionstring", "requirepass", "masterauth", "storepass", "keypass", "bindpw", "rootpw",
+		"adminpw", "userpw", "dbpw",
 	}
-	secretWords = []string{"pass", "pw", "pwd", "psk", "dsn", "jwt", "sas", "creds", "plaintext", "authorization", "bcrypt", "pfx", "keytab"}
+	// Any other word that ends in "pass" or "pwd" is a password, as dbpass is.
+	notPasswords = []string{"bypass", "compass", "encompass", "surpass", "overpass", "underpass", "multipass", "lowpass", "highpass", "askpass", "sshpass", "proxypass", "oldpwd"}
+	secretWords  = []string{"pass", "pw", "pwd", "psk", "dsn", "jwt", "sas", "creds", "plaintext", "authorization", "bcrypt", "pfx", "keytab"}
 	// These make a "key" a secret, unlike an object's key or a table's hash_key.
 	secretKeyKinds = []string{
 		"private", "secret", "access", "api", "app", "application", "auth", "shared", "preshared",
 		"master", "primary", "secondary", "readonly", "license", "client", "encryption", "signing", "account",
-		"admin", "instrumentation", "integration", "routing", "subscription", "storage", "customer", "hmac", "unseal",
+		"admin", "instrumentation", "integration", "routing", "subscription", "storage", "customer", "hmac", "unseal", "activation",
 	}
 	publicKeyKinds = []string{
 		"public", "pub", "publishable", "site", "ssh", "host", "authorized", "kms", "crypto", "gpg", "pgp",
 		"s3", "object", "bucket", "source", "hash", "range", "partition", "sort", "row", "tag", "cache", "idempotency",
 	}
-	keyLikeWords = []string{"salt", "pepper", "seed", "signature", "sig", "cookie"}
+	keyLikeWords = []string{"salt", "pepper", "seed", "signature", "sig", "cookie", "encrypt"}
 	// These say how a value is written, not what it is: private_key_pem.
 	formats = []string{
 		"pem", "raw", "base64", "b64", "hex", "json", "yaml", "value", "values", "string", "strings", "binary", "base",
@@ -47,21 +52,25 @@ var (
 	secretPhrases = []string{
 		"connection string", "connection strings", "conn str", "kube config", "kube admin config",
 		"key material", "sas url", "webhook url", "sensitive content",
+		"activation code", "access code", "auth code", "authorization code", "recovery code", "recovery codes", "backup codes",
 	}
 	descriptiveWords = []string{
 		"name", "names", "namespace", "key", "id", "arn", "ref", "from", "path", "mode", "type", "kind", "format", "version",
 		"description", "status", "length", "pattern", "user", "username", "region", "provider", "source", "header", "url", "uri",
 	}
 	// A name that starts with one of these holds a switch or a count: has_secret, max_tokens.
-	harmlessStarts = []string{"has", "is", "use", "no", "enable", "require", "allow", "manage", "generate", "max", "min", "num"}
+	harmlessStarts = []string{"has", "is", "use", "no", "enable", "require", "allow", "manage", "generate", "max", "min", "num", "checksum"}
 	harmlessNames  = []string{
-		"http tokens", "creation token", "idempotency token", "next token", "get password data", "proxy pass", "fastcgi pass", "nopasswd",
+		"http tokens", "creation token", "idempotency token", "next token", "get password data", "proxy pass", "fastcgi pass", "uwsgi pass", "grpc pass", "nopasswd",
 		"update token", "lock token", "change token", "version token", "dkim tokens",
 	}
 )
 
 // Name reports whether an attribute, map key, variable or output is named like a secret.
-func Name(name string) bool { return namingOf(name) == secretive }
+func Name(name string) bool {
+	naming := namingOf(name)
+	return naming == secretive || naming == qualified
+}
 
 // Named reports whether a value is a secret by its name. An ARN is none, whatever it is called.
 func Named(name, value string) bool { return namingOf(name).hides(value) }
@@ -72,6 +81,8 @@ func (n naming) hides(value string) bool {
 		return !isSwitch(value) && !isIdentifier(value) && !isTemplate(value)
 	case authLike:
 		return len(value) >= distinctive && !strings.ContainsAny(value, " \n") && !isWordy(value) && !isLocation(value) && !isTemplate(value)
+	case qualified:
+		return secretive.hides(value) && !isLocation(value) && looksLikePassword(value)
 	case keyLike:
 		return len(value) >= 2*distinctive && !isLocation(value) && !strings.Contains(value, ".") && looksGenerated(value)
 	}
@@ -87,6 +98,18 @@ func judgeName(name string) naming {
 	if len(words) == 0 || slices.Contains(harmlessStarts, words[0]) || slices.Contains(harmlessNames, strings.Join(words, " ")) {
 		return innocent
 	}
+	if namesKubernetesSecret(words) {
+		return descriptive
+	}
+	found := judgeWords(words)
+	if found != innocent {
+		return found
+	}
+	return judgeQualified(words, name == strings.ToUpper(name))
+}
+
+// judgeWords goes by the last word that says what a value is.
+func judgeWords(words []string) naming {
 	for ; len(words) > 0; words = words[:len(words)-1] {
 		last := words[len(words)-1]
 		found := judgeEnding(words)
@@ -103,12 +126,16 @@ func judgeEnding(words []string) naming {
 	if len(words) > 1 && (last == "key" || last == "keys") {
 		return judgeKey(words[len(words)-2])
 	}
-	spaced := " " + strings.Join(words, " ")
+	const longestPhrase = 3
+	spaced := " " + strings.Join(words[max(0, len(words)-longestPhrase):], " ")
 	endsInWord := slices.ContainsFunc(secretEndings, func(ending string) bool { return strings.HasSuffix(last, ending) })
 	endsInPhrase := slices.ContainsFunc(secretPhrases, func(phrase string) bool { return strings.HasSuffix(spaced, " "+phrase) })
+	endsInPass := (strings.HasSuffix(last, "pass") || strings.HasSuffix(last, "pwd")) && !slices.Contains(notPasswords, last)
 	switch {
-	case endsInWord, endsInPhrase, slices.Contains(secretWords, last):
+	case endsInWord, endsInPhrase, endsInPass, slices.Contains(secretWords, last):
 		return secretive
+	case last == "pat": // a personal access token
+		return qualified
 	case last == "auth":
 		return authLike
 	case slices.Contains(keyLikeWords, last):

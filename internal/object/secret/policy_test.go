@@ -40,6 +40,10 @@ func TestAttributes(t *testing.T) {
 		{"t", `{"m":{"data":{"a":"x"},"kind":"Secret"}}`, "", `{"m":{"data":"(sensitive)","kind":"Secret"}}`},
 		{"t", `{"a":{"type":["object",{"password":"string"}],"value":{"password":"x"}}}`, "",
 			`{"a":{"type":["object",{"password":"string"}],"value":{"password":"(sensitive)"}}}`},
+		{"t", `{"env":["DB_PASSWORD=a -b c=d","A=b c"]}`, "", `{"env":["DB_PASSWORD=(sensitive)","A=b c"]}`},
+		{"cloudflare_api_token", `{"name":"n","value":"abc"}`, "", `{"name":"n","value":"(sensitive)"}`},
+		{"datadog_api_key", `{"key":"abc","name":"n"}`, "", `{"key":"(sensitive)","name":"n"}`},
+		{"aws_s3_object", `{"key":"abc"}`, "", `{"key":"abc"}`},
 		{"random_string", `{"id":"abc","result":"abc"}`, "", `{"id":"abc","result":"abc"}`},
 	} {
 		o := stateWith(t, c.resourceType, c.attributes, c.marks).Objects()[0]
@@ -48,6 +52,20 @@ func TestAttributes(t *testing.T) {
 		}
 		if got := string(Policy{Reveal: true}.For(o).Attributes()); got != c.attributes {
 			t.Errorf("revealed as %s", got)
+		}
+	}
+}
+
+func TestAReferenceToASecretStaysVisible(t *testing.T) {
+	for _, attributes := range []string{
+		`{"id":"orders","values":["auth:\n  existingSecret: orders\n"]}`,
+		`{"master_user_secret":[{"kms_key_id":"3f2b8c1e-9a4d-4e7b-8c21-5d6e7f8a9b0c"}]}`,
+		`{"annotations":{"checksum/secret":"9f86d081884c7d659a2feaa0c55ad015"}}`,
+		`{"name":"billing-api","secret_key_ref":[{"secret":"billing-api","version":"latest"}]}`,
+		`{"volumes":[{"secret":[{"secret":"billing-api","default_mode":292}]}]}`,
+	} {
+		if got := string(Policy{}.For(stateWith(t, "t", attributes, "").Objects()[0]).Attributes()); got != attributes {
+			t.Errorf("%s is masked as %s", attributes, got)
 		}
 	}
 }

@@ -15,9 +15,13 @@ type position struct {
 	schema tfschema.Cursor
 	// holdsPayload is set at the top of a type that exists to hold a secret.
 	holdsPayload bool
+	// isCredential is set at the top of a type that is a token or a key, such as datadog_api_key.
+	isCredential bool
 
 	name   string // the last on the way
 	naming naming
+	// refers is set in a block that says where a secret is kept.
+	refers bool
 	// belowSecret is set within a block or a map that is named like a secret.
 	belowSecret bool
 	// declared is set where a mark or the schema says so. Even an empty value is hidden there.
@@ -33,16 +37,21 @@ var (
 	payloadTypes     = []string{"tfe_variable", "gitlab_project_variable", "gitlab_group_variable"}
 )
 
-var knownPayloadTypes memo[bool]
+var knownPayloadTypes, knownCredentialTypes memo[bool]
 
 func isPayloadType(name string) bool {
 	return slices.Contains(payloadTypes, name) ||
 		slices.ContainsFunc(split(name), func(word string) bool { return slices.Contains(payloadTypeWords, word) })
 }
 
+func isCredentialType(name string) bool {
+	return (strings.HasSuffix(name, "token") || strings.HasSuffix(name, "key")) && namingOf(name) == secretive
+}
+
 // top is the position of the attributes of an object, without its schema.
 func top(addr statefile.Addr, marks *pathTree) position {
-	p := position{tabled: tabledPaths(addr), holdsPayload: knownPayloadTypes.get(addr.Type, isPayloadType)}
+	p := position{tabled: tabledPaths(addr), isCredential: knownCredentialTypes.get(addr.Type, isCredentialType)}
+	p.holdsPayload = p.isCredential || knownPayloadTypes.get(addr.Type, isPayloadType)
 	if marks != nil {
 		p.marks = []*pathTree{marks}
 	}
@@ -65,6 +74,7 @@ func (p position) mayLeadThrough(key []byte) bool {
 func (p position) into(step statefile.Key) position {
 	next := p
 	next.holdsPayload = false
+	next.isCredential = false
 	next.marks = nil
 	if len(p.marks) > 0 {
 		next.followMarks(p.marks, stepName(step))
@@ -82,7 +92,9 @@ func (p position) into(step statefile.Key) position {
 	next.schema, field = p.schema.Into(name)
 	sensitiveInSchema := field.Attribute != nil && field.Attribute.Sensitive
 	next.declared = next.declared || sensitiveInSchema || (next.tabled != nil && next.tabled.ends)
-	next.presumed = p.presumed || (p.holdsPayload && slices.Contains(payloadNames, name))
+	isPayload := p.holdsPayload && slices.Contains(payloadNames, name)
+	isCredential := p.isCredential && name == "key"
+	next.presumed = p.presumed || isPayload || isCredential
 
 	next.name = name
 	next.naming = namingOf(name)
@@ -92,6 +104,10 @@ func (p position) into(step statefile.Key) position {
 	}
 	if next.naming >= keyLike && isConditionKey(p.name, name) {
 		next.naming = innocent
+	}
+	next.refers = isReferenceBlock(p.name, name)
+	if name == "secret" && (p.refers || next.refers) {
+		next.naming = descriptive
 	}
 	return next
 }
@@ -126,5 +142,8 @@ func (p position) hidesByName(text string) bool {
 	if !p.belowSecret || !secretive.hides(text) {
 		return false
 	}
-	return p.naming != descriptive || (!isWordy(text) && looksGenerated(text))
+	if p.naming != descriptive {
+		return true
+	}
+	return !isWordy(text) && looksGenerated(text) && !identifiesOther(p.name)
 }

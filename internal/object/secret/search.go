@@ -75,6 +75,7 @@ func (s *search) text(text string) []patch {
 		s.report(secret.of(text))
 	}
 	patches = masking(patches, spans)
+	patches = masking(patches, s.percentEncodedSpans(text))
 	return masking(patches, s.encodedSpans(text))
 }
 
@@ -84,10 +85,14 @@ func (s *search) forms(text string) []span {
 	if len(text) < shortest {
 		return nil
 	}
-	return slices.Concat(
-		settingSpans(text, s.prose), commandSpans(text, s.prose), elementSpans(text), manifestSpans(text),
-		urlSpans(text), tokenSpans(text), privateKeySpans(text),
+	spans := slices.Concat(
+		settingSpans(text, s.prose), fallbackSpans(text), commandSpans(text, s.prose), callSpans(text), accountSpans(text),
+		pgpassSpans(text), elementSpans(text), manifestSpans(text), urlSpans(text), tokenSpans(text), privateKeySpans(text),
 	)
+	if s.prose {
+		return spans
+	}
+	return append(spans, directiveSpans(text)...)
 }
 
 func (s *search) report(secret string) {

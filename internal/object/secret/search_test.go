@@ -83,6 +83,38 @@ var forms = []string{
 	"CREATE USER a IDENTIFIED BY '«hunter2»';",
 	"ALTER ROLE a WITH PASSWORD '«hunter2»';",
 	"port 6379\nrequirepass «hunter2»\n",
+	"DB_PASSWORD=«correct horse battery»\nSTAGE=prod\n",
+	"environment:\n  - DB_PASSWORD=«this & that»\n  - STAGE=prod\n",
+	`docker run -e "DB_PASSWORD=«correct horse»" app`,
+	`DB_PASSWORD="${DB_PASSWORD:-«hunter2»}"`,
+	`password: ${1:-«hunter2»}`,
+	`url: ${DB_PASSWORD:«hunter2»}`,
+	"chpasswd <<< 'root:«hunter2»'",
+	"chpasswd:\n  list: |\n    root:«hunter2»\n    ann:«other»\n  expire: false\n",
+	"openssl pkcs12 -export -passout pass:«hunter2»",
+	"rabbitmqctl add_user app «hunter2»",
+	"npm config set //registry.npmjs.org/:_authToken «hunter2»",
+	"sqlplus scott/«tiger»@orcl",
+	"stats auth admin:«hunter2»",
+	"password:\n  «hunter2»\nuser: a\n",
+	"api_keys:\n- «one»\n- \"«two»\"\nhosts:\n- a\n",
+	`api_keys = ["«one»", "«two»"]`,
+	"password = \"\"\"\n«hunter2»\n\"\"\"",
+	"env:\n- value: «hunter2»\n  name: DB_PASSWORD\n- value: prod\n  name: STAGE\n- value: «other»\n  name: API_KEY\n",
+	"machine h\n  login deploy\n  password «changeme»\n",
+	"db.internal:5432:app:app:«hunter2»\n*:*:*:ann:«other»\n",
+	"[OUTPUT]\n    HTTP_User a\n    HTTP_Passwd «changeme»\n",
+	`proxy_set_header X-Api-Key "«` + generated + `»";`,
+	"ENV DB_PASSWORD «changeme»",
+	"setx DB_PASSWORD «changeme» /M",
+	`encrypt = "«` + generated + `=»"`,
+	"define( 'DB_PASSWORD', '«hunter2»' ); define('DB_USER', 'app');",
+	`[Environment]::SetEnvironmentVariable("DB_PASSWORD", "«hunter2»", "Machine")`,
+	"<property><name>db.ConnectionPassword</name>\n<value>«hunter2»</value></property><property><name>a</name><value>b</value></property>",
+	"<password><![CDATA[«a<b>c»]]></password>",
+	"<AdministratorPassword>\n <Value>«hunter2»</Value><PlainText>true</PlainText></AdministratorPassword>",
+	"powershell -EncodedCommand «" + inBase64(strings.Join(strings.Split(`$password = "hunter2"`, ""), "\x00")+"\x00") + "»",
+	"https://h/?state=«%7B%22password%22%3A%22hunter2%22%7D»&a=b",
 	"use «ghp_" + generated + "».",
 	"«sk_live_" + generated + "»",
 	"«eyJhbGciOiJub25lIn0.eyJzdWIiOiJhIn0.c2ln»",
@@ -133,6 +165,10 @@ func TestHarmlessTextIsLeftAlone(t *testing.T) {
 		"SASL_AUTH=scram-sha-256", "KMS_KEY=0d3c1b7e-5a5f-4c7e-9d35-1f2e3a4b5c6d", "PARTITION_KEY=customer_id", "npm_config_registry_address_default",
 		"https://h:8080/a@b", "git@github.com:a/b.git", "ssh://git@host:22/a", "http://[::1]:80/a@b", "abfss://container01a2b3c4d5e6f7@a.dfs.core.windows.net",
 		"repo@sha256:e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855", "47DEQpj8HBSa+/TImW+5JCeuQeRkm5NMpJWZG3hSuFU=",
+		"auth:\n  existingSecret: postgresql\nimagePullSecrets:\n- regcred\n", "secrets:\n  - db_password\n", "credentials:\n  user: a\n",
+		"#!/bin/sh\npasswd ubuntu\nkubectl get secret db1234\nunset DB_PASSWORD API_TOKEN\n", "Rotates the password monthly", "Secret rotation",
+		"credentials {\n}\n", "${DB_PASSWORD:-} ${TOKEN:?unset} ${TOKEN:0:4} ${PASSWORD:-$OTHER} ${STAGE:-prod}", `pick("password", "token")`,
+		"arn:aws:logs:*:*:log-group:a:b", "- value: a\n- name: DB_PASSWORD\n", "location / {\n  proxy_pass http://app;\n}\n",
 		"AKIAIOSFODNN7EXAMPLE", "ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIOMqqnkVzrm0SdG6UOoqKLsabgH5C9okWi0dh2l9GKJl a@b",
 		inBase64("\x30\x82\x03\x00\x30\x82\x02" + strings.Repeat("\x07", 60)),
 	} {
@@ -190,7 +226,8 @@ func TestFormsThatAreCutAndJoinedAnywhere(t *testing.T) {
 
 // Texts that start a form again and again, and never finish it, must cost no more per byte than others.
 func BenchmarkRepetitiveText(b *testing.B) {
-	for _, unit := range []string{"level: info\n", "password=", "--password ", "://a:b/@", "hooks.slack.com/services/://", "</a", "mysql ", "H4sI "} {
+	for _, unit := range []string{"level: info\n", "password=", "--password ", "://a:b/@", "hooks.slack.com/services/://", "</a", "mysql ", "H4sI ",
+		"${A:-", "password:\n", "password: [", `("token",`, "chpasswd\n", "]]></value>", "%3", "TOKEN=a b ", "value=a name=token "} {
 		for _, size := range []int{100_000, 1_000_000} {
 			text := strings.Repeat(unit, size/len(unit))
 			b.Run(fmt.Sprintf("%q/%d", unit, size), func(b *testing.B) {

@@ -13,6 +13,8 @@ const (
 	longestName = 128
 	// longestWord is as much of a value as is read to judge it.
 	longestWord = 512
+	// tripleQuote is around a string of several lines in TOML and Python.
+	tripleQuote = `"""`
 )
 
 // setting is the part of "NAME=VALUE" or "name: value" that comes before the value.
@@ -29,7 +31,7 @@ type setting struct {
 
 func settingSpans(text string, prose bool) []span {
 	var spans []span
-	var label setting // the setting before this one, if it may be the first half of a pair
+	var half setting // the setting before this one, if it may be the first half of a pair
 	for i := 0; i < len(text); i++ {
 		if text[i] != '=' && text[i] != ':' {
 			continue
@@ -39,23 +41,58 @@ func settingSpans(text string, prose bool) []span {
 			continue
 		}
 		naming := s.naming()
-		if label.name != "" && isValueField(s.name) && labels(label.name, s.name) {
-			naming = max(naming, namingOf(label.firstWord(text)))
+		switch {
+		case s.isValueFor(half) && !s.startsItem(text):
+			naming = max(naming, namingOf(half.firstWord(text)))
+			half = setting{}
+		case half.isValueFor(s) && !s.startsItem(text) && !strings.Contains(text[half.valueStart:i], "/>"):
+			spans = append(spans, half.secrets(text, namingOf(s.firstWord(text)), prose)...)
+			half = setting{}
+		case isLabelField(s.name), isValueField(s.name):
+			half = s
+		default:
+			half = setting{}
 		}
-		label = setting{}
-		if isLabelField(s.name) {
-			label = s
-		}
-		if naming < keyLike || !s.givesSecret(text, naming, prose) {
-			continue
-		}
-		value := s.value(text)
-		if value.end > value.start {
-			spans = append(spans, value)
-			i = value.end - 1
+		if secrets := s.secrets(text, naming, prose); len(secrets) > 0 {
+			spans = append(spans, secrets...)
+			i = secrets[len(secrets)-1].end - 1
 		}
 	}
 	return spans
+}
+
+// isValueFor reports whether two settings are named as the halves of one pair.
+func (s setting) isValueFor(label setting) bool {
+	return isValueField(s.name) && isLabelField(label.name) && labels(label.name, s.name)
+}
+
+// startsItem reports the first setting of an item in a list, which makes no pair with the one before.
+func (s setting) startsItem(text string) bool {
+	before := skipBack(text, s.nameStart, func(b byte) bool { return isBlank(b) || isQuote(b) || b == '\\' })
+	isDashed := byteAt(text, before-1) == '-' && s.lead == '\n'
+	return isDashed || s.lead == '{'
+}
+
+// secrets returns the spans of the value, or of its items, that a name of this kind gives away. Each ends after the one before.
+func (s setting) secrets(text string, naming naming, prose bool) []span {
+	switch {
+	case naming < keyLike:
+		return nil
+	case isSpace(text[s.valueStart]):
+		return s.secretsBelow(text, naming, prose)
+	case text[s.valueStart] == '[' && (s.spaced || isQuote(byteAt(text, s.valueStart+1))):
+		return s.listedSecrets(text, naming)
+	case !s.givesSecret(text, naming, prose):
+		return nil
+	}
+	value := s.value(text)
+	if value.end <= value.start {
+		return nil
+	}
+	if end := s.phraseEnd(text, value); end > value.end && !prose {
+		return []span{value, {value.start, end}}
+	}
+	return []span{value}
 }
 
 // readSetting reads around the = or : at an offset.
@@ -71,8 +108,14 @@ func readSetting(text string, at int) (setting, bool) {
 	}
 	s.valueStart = skip(text, after, isBlank)
 	s.spaced = s.valueStart > after
-	if s.valueStart == len(text) || isSpace(text[s.valueStart]) {
+	if s.valueStart == len(text) {
 		return s, false
+	}
+	if isSpace(text[s.valueStart]) {
+		s.spaced = true
+		if !s.colon {
+			return s, false // Only YAML gives a value on the next line.
+		}
 	}
 
 	end := skipBack(text, at, isBlank)
@@ -137,7 +180,11 @@ func (s setting) firstWord(text string) string {
 
 // secretStart passes over an opening quote, and over the scheme of an Authorization header.
 func (s setting) secretStart(text string) int {
-	start := s.valueStart + len(openingQuote(text, s.valueStart))
+	quote := openingQuote(text, s.valueStart)
+	start := s.valueStart + len(quote)
+	if quote == tripleQuote {
+		start = skip(text, start, isSpace)
+	}
 	for _, scheme := range []string{"Bearer ", "bearer ", "Basic ", "Token ", "token ", "ApiKey "} {
 		if strings.HasPrefix(text[start:], scheme) {
 			return start + len(scheme)
@@ -149,6 +196,8 @@ func (s setting) secretStart(text string) int {
 // openingQuote is the quote at an offset, with its backslash if it is escaped.
 func openingQuote(text string, i int) string {
 	switch {
+	case strings.HasPrefix(text[min(i, len(text)):], tripleQuote):
+		return tripleQuote
 	case isQuote(byteAt(text, i)):
 		return text[i : i+1]
 	case byteAt(text, i) == '\\' && isQuote(byteAt(text, i+1)):
@@ -188,6 +237,9 @@ func (s setting) value(text string) span {
 	start := s.secretStart(text)
 	quote := openingQuote(text, s.valueStart)
 	switch {
+	case quote == tripleQuote:
+		content, _, _ := strings.Cut(text[start:], tripleQuote)
+		return span{start, start + len(strings.TrimSpace(content))}
 	case quote != "":
 		return span{start, quotedEnd(text, start, quote)}
 	case s.colon && isBlockScalar(text, start):

@@ -37,6 +37,8 @@ type Values struct {
 	// outlines spare the hashing of a long text that only starts like a value.
 	outlines map[outline]bool
 	least    int // the smallest of the lengths
+	// hasPunctuation is set if a template may have had to escape one of the values.
+	hasPunctuation bool
 }
 
 type outline struct {
@@ -97,6 +99,7 @@ func (v *Values) add(secret string, r reach) {
 		return
 	}
 	if len(secret) <= longestRespelled && skip(secret, 0, isNameByte) < len(secret) {
+		v.hasPunctuation = true
 		for _, spelling := range spellings(secret) {
 			v.insert(spelling, r)
 		}
@@ -123,7 +126,7 @@ func spellings(secret string) []string {
 		inJSON, unquoted(strconv.Quote(secret)),
 		strings.ReplaceAll(strings.ReplaceAll(inJSON, "${", "$${"), "%{", "%%{"),
 		strings.ReplaceAll(strings.ReplaceAll(strings.ReplaceAll(inJSON, "<", `\u003c`), ">", `\u003e`), "&", `\u0026`),
-		strings.ReplaceAll(secret, "'", "''"), strings.ReplaceAll(secret, "'", `'\''`),
+		strings.ReplaceAll(secret, "'", "''"), strings.ReplaceAll(secret, "'", `'\''`), strings.ReplaceAll(secret, `"`, `""`),
 	}
 }
 
@@ -165,6 +168,17 @@ func (v *Values) find(text string) []span {
 	if v == nil || len(v.reaches) == 0 {
 		return nil
 	}
+	spans := v.findAsSpelled(text)
+	if !v.hasPunctuation {
+		return spans
+	}
+	for _, e := range escapings {
+		spans = append(spans, e.find(text, v.findAsSpelled, mostEscapings)...)
+	}
+	return spans
+}
+
+func (v *Values) findAsSpelled(text string) []span {
 	if v.reaches[text] != nowhere {
 		return []span{{0, len(text)}}
 	}

@@ -67,7 +67,12 @@ func (w *walker) scalar(at position, place jsonspan.Span) {
 		w.hide(place)
 		return
 	}
-	masked := w.search.hide(text)
+	patches := w.search.text(text)
+	if secret, ok := variableSpan(at.name, text); ok {
+		w.search.report(secret.of(text))
+		patches = append(patches, patch{secret, Mask})
+	}
+	masked := apply(text, patches)
 	if masked == text {
 		return
 	}
