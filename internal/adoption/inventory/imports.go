@@ -38,7 +38,8 @@ func (l *list) readImports(text []byte) error {
 		return nil
 	}
 	blocks := file.Body.(*hclsyntax.Body).Blocks
-	scope, found := localScope(blocks), false
+	scope := localScope(blocks)
+	found := false
 	for _, block := range blocks {
 		if block.Type != "import" {
 			continue
@@ -52,28 +53,6 @@ func (l *list) readImports(text []byte) error {
 		return fmt.Errorf("%s holds no import blocks", l.Name)
 	}
 	return nil
-}
-
-// localScope holds the file's locals that depend on nothing outside it.
-func localScope(blocks hclsyntax.Blocks) *hcl.EvalContext {
-	pending, known := hclsyntax.Attributes{}, map[string]cty.Value{}
-	for _, block := range blocks {
-		if block.Type == "locals" {
-			maps.Copy(pending, block.Body.Attributes)
-		}
-	}
-	for {
-		scope, before := &hcl.EvalContext{Functions: functions, Variables: map[string]cty.Value{"local": cty.ObjectVal(known)}}, len(pending)
-		for name, attr := range pending {
-			if v, diags := attr.Expr.Value(scope); !diags.HasErrors() {
-				known[name] = v
-				delete(pending, name)
-			}
-		}
-		if len(pending) == before {
-			return scope
-		}
-	}
 }
 
 func (l *list) readImport(block *hclsyntax.Block, scope *hcl.EvalContext) error {

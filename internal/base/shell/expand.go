@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strconv"
 	"strings"
 
 	"mvdan.cc/sh/v3/expand"
@@ -47,6 +48,12 @@ func (e *expander) Get(name string) expand.Variable {
 	return variable
 }
 
+// Set lets an expansion such as $((i++)) change a variable.
+func (e *expander) Set(name string, variable expand.Variable) error {
+	e.variables[name] = variable
+	return nil
+}
+
 // Each lists the variables.
 func (e *expander) Each(visit func(string, expand.Variable) bool) {
 	for name, variable := range e.variables {
@@ -88,6 +95,24 @@ func (e *expander) fields(words []*syntax.Word) (values []string, err error) {
 	}
 	// A word that expands to nothing yields no field.
 	return values, e.check("", nil)
+}
+
+// compute evaluates an arithmetic expression, which may be left out.
+func (e *expander) compute(expression syntax.ArithmExpr) (int, error) {
+	if expression == nil {
+		return 0, nil
+	}
+	// The library reads a variable before it assigns to it.
+	if assignment, isBinary := expression.(*syntax.BinaryArithm); isBinary && assignment.Op == syntax.Assgn {
+		if name, isName := assignment.X.(*syntax.Word); isName {
+			value, err := e.compute(assignment.Y)
+			e.setString(name.Lit(), strconv.Itoa(value))
+			return value, err
+		}
+	}
+	e.missing = ""
+	value, err := expand.Arithm(e.config, expression)
+	return value, e.check("", err)
 }
 
 func (e *expander) setString(name, value string) {

@@ -75,7 +75,33 @@ func (r *shallowReader) Read(buffer []byte) (int, error) {
 	return r.Reader.Read(buffer)
 }
 
-var errNeedsRunning = errors.New("what this does cannot be known without running it; use only plain commands, variables and `for` loops")
+var (
+	errNeedsRunning = errors.New("what this does cannot be known without running it; " +
+		"use only plain commands, NAME=value, NAME=(a b) and `for` loops")
+	errHiddenAssignment = errors.New("this command changes a variable in a way that cannot be followed; set the variable on a line of its own")
+)
+
+// assignsWhenExpanded finds the likes of $((i++)) and ${name:=value}.
+func assignsWhenExpanded[N syntax.Node](node N) bool {
+	for part := range syntax.Preorder(node) {
+		switch part := part.(type) {
+		case *syntax.UnaryArithm:
+			if part.Op == syntax.Inc || part.Op == syntax.Dec {
+				return true
+			}
+		case *syntax.BinaryArithm:
+			compares := slices.Contains([]syntax.BinAritOperator{syntax.Eql, syntax.Neq, syntax.Leq, syntax.Geq}, part.Op)
+			if strings.HasSuffix(part.Op.String(), "=") && !compares {
+				return true
+			}
+		case *syntax.ParamExp:
+			if part.Exp != nil && (part.Exp.Op == syntax.AssignUnset || part.Exp.Op == syntax.AssignUnsetOrNull) {
+				return true
+			}
+		}
+	}
+	return false
+}
 
 type reader struct {
 	*expander
@@ -96,9 +122,20 @@ func (r *reader) statement(statement *syntax.Stmt, onFailure bool) {
 		r.calls = append(r.calls, call)
 		return
 	}
+	if slices.ContainsFunc(statement.Redirs, assignsWhenExpanded) {
+		call.Err = errHiddenAssignment
+		r.calls = append(r.calls, call)
+		return
+	}
 	switch command := statement.Cmd.(type) {
 	case *syntax.CallExpr:
 		call.Words, call.Err = r.fields(command.Args)
+		isUncertain := call.Err != nil || onFailure || (len(command.Args) > 0 && len(command.Assigns) > 0)
+		if isUncertain && assignsWhenExpanded(command) {
+			call.Words = nil
+			call.Err = errHiddenAssignment
+			break
+		}
 		// An assignment before a command holds only for that command, and not yet for its arguments.
 		if len(command.Args) > 0 {
 			call.Sets = namesOf(command.Assigns)
@@ -142,6 +179,9 @@ func (r *reader) chain(last *syntax.BinaryCmd, onFailure bool) error {
 }
 
 func (r *reader) loop(loop *syntax.ForClause, onFailure bool) error {
+	if counter, isCounted := loop.Loop.(*syntax.CStyleLoop); isCounted && !onFailure {
+		return r.countedLoop(counter, loop.Do)
+	}
 	items, isList := loop.Loop.(*syntax.WordIter)
 	if !isList || loop.Select || !items.InPos.IsValid() || onFailure {
 		return errNeedsRunning
@@ -161,6 +201,23 @@ func (r *reader) loop(loop *syntax.ForClause, onFailure bool) error {
 		r.statements(loop.Do, false)
 	}
 	return nil
+}
+
+// countedLoop follows for ((i = 0; i < 3; i++)).
+func (r *reader) countedLoop(counter *syntax.CStyleLoop, body []*syntax.Stmt) error {
+	if counter.Cond == nil {
+		return errNeedsRunning
+	}
+	for step := counter.Init; ; step = counter.Post {
+		if _, err := r.compute(step); err != nil {
+			return err
+		}
+		goesOn, err := r.compute(counter.Cond)
+		if err != nil || goesOn == 0 {
+			return err
+		}
+		r.statements(body, false)
+	}
 }
 
 func (r *reader) assign(call *Call, assignments []*syntax.Assign) {

@@ -18,6 +18,7 @@ func TestReadPassesTheWordsThatBashPasses(t *testing.T) {
 		"show a \\\n  b; show c && show d || show e",
 		`E=prod; export F="${E}-1"; show "a[\"$E\"]" 'b["'"$F"'"]' ${E^^} ${F%-*} ${E:-other}`,
 		`A=x[\"k\"]\\; B="two words"; EMPTY=; show $A $B "$B" $EMPTY`,
+		`i=0; show $((++i)); show "t.a[$((i++))]" $i; for ((k = 0; k < 3; k++)); do show $k $((i += 2)); done`,
 		`A=1; A=2 show $A; show $A`,
 		`for i in {0..2}; do for k in a b; do show "t.$k[$i]" "t.$k[$((i+1))]"; done; done`,
 		`keys=(a "b c"); for k in "${keys[@]}"; do show "$k"; done; for i in "${!keys[@]}"; do show $i "${keys[$i]}"; done`,
@@ -45,9 +46,13 @@ func TestReadPassesTheWordsThatBashPasses(t *testing.T) {
 func TestReadRefusesWhatOnlyRunningWouldTell(t *testing.T) {
 	t.Setenv("ENV", "prod")
 	for script, want := range map[string]string{
-		"show $ENV":                            "$ENV has no value",
-		`show "${ENV:-dev}"`:                   "$ENV has no value",
-		"show $((n + 1))":                      "$n has no value",
+		"show $ENV":                  "$ENV has no value",
+		`show "${ENV:-dev}"`:         "$ENV has no value",
+		"show $((n + 1))":            "$n has no value",
+		"i=0; show $(date) $((i++))": "changes a variable",
+		"i=0; show a >$((i += 1))":   "changes a variable",
+		"i=0; true || show $((i++))": "changes a variable",
+		"for ((i = 0; i < 1; i += 0)); do A=" + strings.Repeat("x", 1000) + "; done": "the limit of 64 MiB",
 		"show $1":                              "$1 has no value",
 		`show "$@"`:                            "$@ has no value",
 		"show $PWD":                            "$PWD has no value",

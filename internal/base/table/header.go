@@ -18,6 +18,19 @@ type header struct {
 	body cursor
 }
 
+// isEnclosed reports a header with a bar at each end, outside which there are no columns.
+func (h *header) isEnclosed() bool {
+	return h.separator == bar && h.cells[0] == "" && h.cells[len(h.cells)-1] == ""
+}
+
+// width is the number of columns that a reader sees in a row of so many cells.
+func (h *header) width(cells int) int {
+	if h.isEnclosed() {
+		return cells - 2
+	}
+	return cells
+}
+
 // cursor is a place in a file, at the start of a line.
 type cursor struct {
 	text string
@@ -119,7 +132,7 @@ func (f Format) examine(at cursor) (size int, isRow bool) {
 		return 0, false
 	}
 	for _, separator := range f.separators() {
-		found, err := splitter{separator, f.Comments}.split(at.text)
+		found, err := splitter{separator: separator, comments: f.Comments}.split(at.text)
 		if err != nil {
 			continue
 		}

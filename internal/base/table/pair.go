@@ -20,7 +20,7 @@ func (f Format) readPair(at cursor) (record, error) {
 			"put double quotes around one that holds a separator, or add a header that names those two columns", len(cells), fields(len(cells)))
 	}
 	absent := make([]string, len(f.Columns)-2)
-	return record{append(cells, absent...), found.size}, nil
+	return record{cells: append(cells, absent...), size: found.size}, nil
 }
 
 func fields(count int) string {
@@ -38,7 +38,7 @@ func (f Format) splitLoosely(at cursor) (found record, used *separator, err erro
 		if !used.mayEndFirstCell(text) {
 			continue
 		}
-		found, err = splitter{used, f.Comments}.split(text)
+		found, err = splitter{separator: used, comments: f.Comments}.split(text)
 		if err != nil || len(found.cells) < 2 {
 			continue
 		}

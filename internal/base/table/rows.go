@@ -22,8 +22,9 @@ var ErrNoHeader = errors.New("no header names its columns")
 
 var (
 	// decoration is a blank line, a table's rule or a Markdown fence.
-	decoration = lazy.Regexp("^(?:[-:|+=,;\\s]*|```\\w*)$")
-	cellError  = lazy.Regexp(`^#(?:NAME\?|REF!|VALUE!|N/A|NUM!|DIV/0!|#+)$`)
+	decoration   = lazy.Regexp("^(?:[-:|+=,;\\s]*|```\\w*)$")
+	resourceType = lazy.Regexp(`^[a-z]+(?:_[a-z\d]+)+$`)
+	cellError    = lazy.Regexp(`^#(?:NAME\?|REF!|VALUE!|N/A|NUM!|DIV/0!|#+)$`)
 )
 
 // IsCellError reports what a spreadsheet shows in place of a value that it could not compute.
@@ -109,10 +110,13 @@ func (f Format) readRow(at cursor, h *header) (record, error) {
 	if err != nil {
 		return record{}, err
 	}
+	if slices.ContainsFunc(found.wrapped, func(cell string) bool { return f.holdsRow(cell, h) }) {
+		return skipped, errors.New(`a quote on this line opens a cell that holds the rows below it; remove the quote, or write a ditto mark as """"`)
+	}
 	if err := f.checkRow(found.cells, h); err != nil {
 		return skipped, err
 	}
-	return record{h.layout.pick(found.cells), found.size}, nil
+	return record{cells: h.layout.pick(found.cells), size: found.size}, nil
 }
 
 // isComment judges a line under a header that starts as a comment does.
@@ -139,13 +143,30 @@ func (f Format) isHeader(cells []string) bool {
 	return layout != nil
 }
 
+// holdsRow reports a cell of several lines that has swallowed a row, as the text between two ditto marks does.
+func (f Format) holdsRow(cell string, h *header) bool {
+	separator := h.separator.spellings[0]
+	if strings.Count(cell, separator) < len(h.filled())-1 {
+		return false
+	}
+	pieces := strings.Split(strings.ReplaceAll(cell, "\n", separator), separator)
+	return slices.ContainsFunc(pieces[1:], func(piece string) bool { return f.IsValue(Trim(piece)) || isResourceType(Trim(piece)) })
+}
+
+// isResourceType is for a table that gives a type and a name in place of an address.
+func isResourceType(cell string) bool { return resourceType().MatchString(cell) }
+
 func (f Format) checkRow(cells []string, h *header) error {
 	if f.isHeader(cells) {
 		return errors.New("this looks like another header than the first; give each table its own file")
 	}
 	width := len(h.cells)
+	if h.isEnclosed() {
+		width--
+	}
 	if len(cells) > width && strings.Join(cells[width:], "") != "" {
-		return fmt.Errorf("the header has %d columns and this row has %d; put double quotes around a cell that holds %s", width, len(cells), h.separator.name)
+		return fmt.Errorf("the header has %d columns and this row has %d; put double quotes around a cell that holds %s",
+			h.width(len(h.cells)), h.width(len(cells)), h.separator.name)
 	}
 	if f.Pairs && slices.Contains(h.layout.pick(cells)[:2], "") {
 		return errors.New("a row needs both a source and a destination")

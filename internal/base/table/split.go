@@ -74,6 +74,8 @@ type record struct {
 	cells []string
 	// size is its length in the text, with its line ending.
 	size int
+	// wrapped holds the cells that run over several lines, untrimmed.
+	wrapped []string
 }
 
 func (r record) filled() []string {
@@ -88,28 +90,41 @@ type splitter struct {
 	separator *separator
 	// comments end a record where a space is before them.
 	comments []string
+	// isMarkdown is set while a row of a Markdown table is read.
+	isMarkdown bool
 }
 
 // split reads the record that text starts with.
 func (s splitter) split(text string) (record, error) {
-	var cells []string
+	var found record
+	s.isMarkdown = s.separator == bar && isMarkdownRow(text)
 	rest := text
 	for {
 		cell, after, err := s.cell(rest)
 		if err != nil {
 			return record{}, err
 		}
-		cell = Trim(cell)
-		if s.separator == bar {
-			cell = Unwrap(cell, "`") // Markdown's code span
+		if strings.Contains(cell, "\n") {
+			found.wrapped = append(found.wrapped, cell)
 		}
-		cells = append(cells, cell)
+		found.cells = append(found.cells, s.plain(Trim(cell)))
 		if s.endsRecord(after) {
 			_, after, _ = strings.Cut(after, "\n")
-			return record{cells, len(text) - len(after)}, nil
+			found.size = len(text) - len(after)
+			return found, nil
 		}
 		rest = after[s.separator.width(after):]
 	}
+}
+
+func (s splitter) plain(cell string) string {
+	switch {
+	case s.isMarkdown:
+		return markdownText(cell)
+	case s.separator == bar:
+		return Unwrap(cell, "`")
+	}
+	return cell
 }
 
 // Unwrap takes a mark off both ends of a cell that has it at both.
@@ -161,6 +176,9 @@ func (s splitter) cell(text string) (cell, rest string, err error) {
 		step := 1
 		if text[end] == '[' {
 			step = max(step, len(key().FindString(text[end:])))
+		}
+		if s.isMarkdown && strings.HasPrefix(text[end:], `\|`) {
+			step = len(`\|`)
 		}
 		end += step
 	}

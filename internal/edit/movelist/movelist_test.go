@@ -76,7 +76,7 @@ func TestNamesBadLines(t *testing.T) {
 		"terraform state mv -dry-run t.a t.b\n":                          "f:1: -dry-run cannot be given",
 		"terraform state mv t.a t.b && terraform state rm t.c\n":         "f:1: this command is not a move",
 		"terraform state mv t.a t.b || terraform state mv t.c t.b\n":     "f:1: this move is made only if",
-		"terraform state mv t.a t.b\nexit\nterraform state mv t.c t.d\n": "f:2: this command is not a move",
+		"terraform state mv t.a t.b\nexit\nterraform state mv t.c t.d\n": "f:2: exit decides which moves are made",
 		"terraform state mv t.a t.b[\\\"x y\\\"]\n":                      "f:1: a move takes a source and a destination",
 		"#!/bin/sh\n: <<END\nt.a t.b\nEND\n":                             "f:3: this line lies inside the command",
 		"terraform state mv t.a t.b[\xe9]\n":                             "f:1: ",

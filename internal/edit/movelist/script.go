@@ -30,6 +30,8 @@ var (
 	readers = []string{"init", "plan", "validate", "fmt", "version", "show", "output", "list", "pull"}
 	// printers do no harm whatever their arguments expand to.
 	printers = []string{"echo", "printf", "true", ":", "sleep", "date"}
+	// steering commands change what the lines after them do.
+	steering = []string{"exit", "return", "break", "continue", "unset", "shift", "read"}
 	// idleFlags change nothing about which move is made, or where.
 	idleFlags = []string{"lock", "lock-timeout", "backup", "backup-out", "ignore-remote-version", "no-color", "yes", "y"}
 
@@ -109,6 +111,8 @@ func moveOf(command shell.Call, isLast bool) ([]string, error) {
 		return nil, nil
 	case command.Err != nil:
 		return nil, command.Err
+	case slices.Contains(steering, name):
+		return nil, fmt.Errorf("%s decides which moves are made, which cannot be followed; take it out, and list only the moves to make", name)
 	case name == "set":
 		return nil, nil
 	case strings.Contains(name, "\u00a0"):

@@ -1,7 +1,9 @@
 package statecopy
 
 import (
+	"errors"
 	"fmt"
+	"os"
 	"strings"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/base/lazy"
@@ -39,6 +41,14 @@ func ReadList(name string, data []byte) ([]Request, error) {
 	if err != nil {
 		return nil, err
 	}
+	for _, row := range rows {
+		for _, column := range []int{sourceColumn, destinationColumn} {
+			row.Cells[column], err = location(row.Cells[column])
+			if err != nil {
+				file.Problem(row.Line, err)
+			}
+		}
+	}
 	if err := file.Err(); err != nil {
 		return nil, err
 	}
@@ -56,6 +66,31 @@ func ReadList(name string, data []byte) ([]Request, error) {
 		}
 	}
 	return requests, nil
+}
+
+var (
+	// A password may hold a dollar, but seldom in these forms.
+	variable    = lazy.Regexp(`\$\{\w|\$\(\w|(?:^|[/\\=-])\$[A-Z_]{2,}|(?:^|[/\\])%[A-Z_]{3,}%`)
+	placeholder = lazy.Regexp(`(?i)^(?:tb[acd]|todo|n/?a|none|null|skip|same|ditto|unknown|[-?"–—]+|<.*>)$`)
+)
+
+// location refuses a cell that stands for a location, which would otherwise become the name of a file.
+func location(cell string) (string, error) {
+	if variable().MatchString(cell) {
+		return "", errors.New("a variable is not expanded in a list; write its value out")
+	}
+	if placeholder().MatchString(cell) || table.IsCellError(cell) {
+		return "", fmt.Errorf("%s is no location; fill it in, or write ./%[1]s for a file or directory of that name", cell)
+	}
+	inHome, startsAtHome := strings.CutPrefix(cell, "~/")
+	if !startsAtHome {
+		return cell, nil
+	}
+	home, err := os.UserHomeDir()
+	if err != nil {
+		return "", err
+	}
+	return home + "/" + inHome, nil
 }
 
 func namesWorkspace(words string) bool {

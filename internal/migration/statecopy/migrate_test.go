@@ -222,8 +222,14 @@ func TestBackendBlockHoldsNoCredentials(t *testing.T) {
 }
 
 func TestReadList(t *testing.T) {
-	t.Parallel()
+	t.Setenv("HOME", "/home/ann")
 	for text, want := range map[string]string{
+		"./a,~/b":               "./a>/home/ann/b",
+		"./a,$HOME/b":           "list:1: a variable is not expanded",
+		"./a,s3://b/${ENV}/k":   "list:1: a variable is not expanded",
+		"./a,pg://me:a$BC@h/db": "./a>pg://me:a$BC@h/db",
+		"from,to\n./a,#N/A":     "list:2: #N/A is no location",
+		"from,to\n./a,TBD":      "list:2: TBD is no location",
 		"\ufeffsource,destination\r\na,b\r\n,\r\n":                      "a>b",
 		"\xff\xfea\x00/\x00\t\x00b\x00":                                 "a/>b",
 		"From local to S3\n# note\nold.tfstate  new.tfstate\n":          "old.tfstate>new.tfstate",
