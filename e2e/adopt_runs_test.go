@@ -33,7 +33,7 @@ func countRuns(t *testing.T, p *testenv.Project) func(want string, args ...strin
 
 const startRuns, proofRuns = "version version ", " plan show"
 
-// docs/adopt.md gives the reason for each of these runs.
+// The doc of package engine gives the reason for each of these runs.
 func TestAdoptRunsTerraformNoMoreThanItMust(t *testing.T) {
 	t.Parallel()
 	p := testenv.NewProject(t, "terraform", map[string]string{"main.tf": `

@@ -18,11 +18,15 @@ func TestTheManualListsEveryFindingCode(t *testing.T) {
 	t.Parallel()
 	var want []string
 	for _, code := range doctor.Codes() {
-		want = append(want, fmt.Sprintf("| `%s` | %s |", code, code.Meaning()))
+		want = append(want, string(code))
 	}
-	_, table, _ := strings.Cut(fileText(t, filepath.Join(testenv.Root(t), "docs", "doctor.md")), "\n## Codes\n")
-	if got := regexp.MustCompile("(?m)^\\| `.*$").FindAllString(table, -1); !slices.Equal(got, want) {
-		t.Errorf("the table in docs/doctor.md should be:\n%s", strings.Join(want, "\n"))
+	_, table, _ := strings.Cut(fileText(t, filepath.Join(testenv.Root(t), "docs", "commands.md")), "\n## Findings of doctor\n")
+	var got []string
+	for _, row := range regexp.MustCompile("(?m)^\\| `(.*?)` \\| .+ \\|$").FindAllStringSubmatch(table, -1) {
+		got = append(got, row[1])
+	}
+	if !slices.Equal(got, want) {
+		t.Errorf("docs/commands.md lists %v, want %v", got, want)
 	}
 }
 

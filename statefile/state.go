@@ -1,7 +1,3 @@
-// Package statefile reads and edits Terraform and OpenTofu state, format versions 1 to 4.
-//
-// A State indexes the bytes it was given and never changes. An Editor makes new bytes from
-// it, in the same format version and layout, and leaves all that no edit touched as it was.
 package statefile
 
 import (

@@ -1,3 +1,3 @@
-// Package guides tests the manual: it follows each guide with the real programs,
+// Package guides tests the manual: it follows each worked example with the real programs,
 // and checks every page's commands and links.
 package guides

@@ -11,35 +11,41 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/dev/testenv"
 )
 
-// starts sets up what each guide's first paragraph describes.
+// starts sets up what each page's first paragraphs describe.
 var starts = map[string]func(*reader){
 	"adopt.md":      func(*reader) {},
-	"ci.md":         renamedBlockAndBucket,
+	"edit.md":       twoBlocks,
+	"explain.md":    renamedBlock,
+	"merge.md":      forkedState,
 	"migrate.md":    occupiedKey,
+	"reading.md":    twoBlocks,
 	"refactor.md":   twoBlocks,
 	"repair.md":     damagedState,
 	"rescue.md":     failedApply,
+	"scripts.md":    renamedBlockAndBucket,
 	"terragrunt.md": threeUnits,
 	"tui.md":        renamedBlock,
 	"upgrade.md":    legacyState,
+	"writing.md":    renamedBlock,
 }
 
 func TestGuides(t *testing.T) {
 	t.Parallel()
 	for _, name := range pages(t) {
-		if path.Dir(name) != "docs/guides" {
+		example := readExample(t, name)
+		start := starts[path.Base(name)]
+		if example == nil && start == nil {
 			continue
 		}
 		t.Run(path.Base(name), func(t *testing.T) {
 			t.Parallel()
-			start := starts[path.Base(name)]
-			if start == nil {
-				t.Fatal("the guide has no starting point")
+			if example == nil || start == nil {
+				t.Fatal("a page with a worked example needs both a starting point and the heading Reference")
 			}
 			r := &reader{Project: testenv.NewProject(t, "terraform", nil), t: t, actual: map[string]string{}}
 			r.Env = append(r.Env, "TF_DISABLE_PLUGIN_TLS=") // as a reader runs it
 			start(r)
-			r.follow(name)
+			r.follow(example)
 		})
 	}
 }
@@ -81,6 +87,16 @@ func occupiedKey(r *reader) {
 	r.Write("../other.tfstate", `{"version": 4, "terraform_version": "1.5.7", "serial": 12, "lineage": "other",
 		"outputs": {"vpc": {"value": "vpc-1", "type": "string"}}, "resources": []}`)
 	r.MustSurgeon("migrate", "../other.tfstate", "s3://acme-states/prod.tfstate?region=us-east-1&use_lockfile=true", "--yes")
+}
+
+func forkedState(r *reader) {
+	twoBlocks(r)
+	r.Write("theirs.tfstate", r.Read("terraform.tfstate"))
+	r.Write("main.tf", dbAndWeb+cache)
+	r.MustRun("apply", "-auto-approve", "-state=theirs.tfstate")
+	const queue = "\n" + `resource "terraform_data" "queue" {}`
+	r.apply(dbAndWeb + queue)
+	r.Write("main.tf", dbAndWeb+cache+queue)
 }
 
 func damagedState(r *reader) {

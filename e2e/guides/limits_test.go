@@ -107,7 +107,7 @@ var trials = map[string]func(figures []int) []trial{
 		}
 		return append(around(emptyState, n[1]), around(flatList(1), n[4])...)
 	},
-	"A [list](lists.md), a file of configuration or variables, or a `--value-file`": func(n []int) []trial {
+	"A list, a file of configuration or variables, or a `--value-file`": func(n []int) []trial {
 		text := strings.Repeat("\n", n[0]*mebibyte+1)
 		refusal := fmt.Sprintf("the limit is %d MiB", n[0])
 		return []trial{{text, "adopt --from input --yes", 1, refusal}, {text, "migrate --from input --yes", 1, refusal}}

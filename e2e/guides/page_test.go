@@ -27,6 +27,16 @@ func readPage(t *testing.T, name string) []block {
 	return blocks
 }
 
+// readExample returns the worked example that a page opens with, or nil if it has none.
+func readExample(t *testing.T, name string) []block {
+	t.Helper()
+	example, _, found := strings.Cut(readFile(t, name), "\n## Reference\n")
+	if !found {
+		return nil
+	}
+	return splitBlocks(example)
+}
+
 func splitBlocks(page string) []block {
 	blocks := []block{{}}
 	for line := range strings.SplitSeq(page, "\n") {

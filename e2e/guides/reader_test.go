@@ -21,14 +21,14 @@ var (
 	namedKeys   = map[string]string{"enter": emulator.Enter, "tab": emulator.Tab, "esc": emulator.Esc, "ctrl+u": emulator.CtrlU}
 )
 
-// reader does what a guide says:
+// reader does what a worked example says:
 //   - A block that starts with "# NAME.EXT" is saved as that file.
 //   - In a console block, each "$ " line is run. It must exit 0, unless "$ echo $?" shows another code.
 //     The lines below it must be printed in that order, perhaps among others; "..." stands for any text.
 //   - A lock's or a transaction's ID matches any such ID, and stands for that one from then on.
 //   - A table headed "Press" gives keys for the TUI, and what its screen then shows.
 //
-// A command anywhere else on the page must be one of those that were run, or the start of one.
+// A command anywhere else in the example must be one of those that were run, or the start of one.
 type reader struct {
 	*testenv.Project
 	t      *testing.T
@@ -36,11 +36,10 @@ type reader struct {
 	ran    []string          // command lines, as the guide spells them
 }
 
-func (r *reader) follow(name string) {
+func (r *reader) follow(page []block) {
 	r.Env = append(r.Env,
 		"PATH="+filepath.Dir(testenv.Binary(r.t))+string(os.PathListSeparator)+testenv.Getenv(r.Env, "PATH"),
 		"TF_CLI_ARGS=-no-color")
-	page := readPage(r.t, name)
 	for _, b := range page {
 		switch {
 		case !b.fenced:

@@ -1,7 +1,6 @@
 package guides
 
 import (
-	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -52,10 +51,8 @@ func TestFlagsInAGuidesProseBelongToItsCommands(t *testing.T) {
 	t.Parallel()
 	help := helpCache{}
 	for _, name := range pages(t) {
-		if path.Dir(name) != "docs/guides" {
-			continue
-		}
-		code, known := codeLines(readPage(t, name)), map[string]bool{}
+		code := codeLines(readExample(t, name))
+		known := map[string]bool{}
 		for _, line := range code {
 			for _, match := range invocation.FindAllStringSubmatch(line, -1) {
 				command, _, _ := strings.Cut(leadingDir.ReplaceAllString(match[1], ""), " ")

@@ -120,7 +120,7 @@ func (s *site) judge(fault string, result testenv.Result) string {
 // tally counts outcomes.
 type tally map[string]int
 
-// report logs the rows of a table in docs/faults.md, and fails unless the faults had each of the wanted outcomes.
+// report logs how often each outcome occurred, and fails unless the faults had each of the wanted outcomes.
 func (s *site) report(outcomes tally, wanted ...string) {
 	s.Helper()
 	var table strings.Builder

@@ -1,5 +1,3 @@
-// Package engine adopts a batch of objects. Each step runs Terraform once for
-// the whole batch, and a failure that belongs to one object costs only that one.
 package engine
 
 import (

@@ -1,5 +1,3 @@
-// Package generate holds a resource block as a tree of values that diagnostics
-// and plans can correct, and renders it. No rule here knows a resource type.
 package generate
 
 import (

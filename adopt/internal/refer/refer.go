@@ -1,5 +1,3 @@
-// Package refer finds the values in one object that stand for another, so that
-// they can be written as references. No rule here knows a resource type.
 package refer
 
 import (

@@ -1,5 +1,3 @@
-// Package rescue works out what an interrupted apply left, proposes the state that records it, and says whether
-// applying again is safe. Run has the steps.
 package rescue
 
 import (

@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/diagnose/doctor"
 )
 
 // reference is docs/commands.md. It gives the flags that commands share only once.
@@ -20,7 +22,16 @@ func reference(root *cobra.Command) string {
 	for _, cmd := range below(root) {
 		blocks = append(blocks, section(cmd, writeFlags)...)
 	}
+	blocks = append(blocks, "## Findings of doctor", findingTable())
 	return strings.Join(blocks, "\n\n") + "\n"
+}
+
+func findingTable() string {
+	table := "| Code | Meaning |\n|---|---|"
+	for _, code := range doctor.Codes() {
+		table += fmt.Sprintf("\n| `%s` | %s |", code, escapeGitHub(code.Meaning()))
+	}
+	return table
 }
 
 // writeOptions are the write flags, as an ordinary writing command words them.

@@ -1,4 +1,3 @@
-// Package locks says who holds a state's lock and whether they still live, and releases a lock that was left behind.
 package locks
 
 import (

@@ -1,5 +1,3 @@
-// Package upgrade fits a legacy state to the root module that now manages it: first by the
-// configuration, then by the providers' schemas, then by what plans still show.
 package upgrade
 
 import (

@@ -1,4 +1,3 @@
-// Package azurerm keeps states in Azure Blob Storage, as Terraform's azurerm backend does.
 package azurerm
 
 import (

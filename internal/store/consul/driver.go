@@ -1,4 +1,3 @@
-// Package consul keeps states in Consul's KV store, in the layout and under the session lock of Terraform's consul backend.
 package consul
 
 import (

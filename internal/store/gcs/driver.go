@@ -1,4 +1,3 @@
-// Package gcs keeps states in Google Cloud Storage, as Terraform's gcs backend does, through the JSON API.
 package gcs
 
 import (

@@ -1,4 +1,3 @@
-// Package httpstate keeps a state behind a REST endpoint, as Terraform's http backend does.
 package httpstate
 
 import (

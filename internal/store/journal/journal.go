@@ -1,5 +1,3 @@
-// Package journal records transactions, with exact copies of all that they
-// changed. docs/journal.md describes the format.
 package journal
 
 import (

@@ -1,4 +1,3 @@
-// Package local keeps a state in a file, under the lock of Terraform's local backend.
 package local
 
 import (

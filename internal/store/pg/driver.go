@@ -1,4 +1,3 @@
-// Package pg keeps states in PostgreSQL, under the advisory locks of Terraform's and OpenTofu's pg backend.
 package pg
 
 import (

@@ -1,5 +1,3 @@
-// Package pullpush reaches a root module's state through `state pull` and `state push`. It serves the
-// backends that have no driver, and encrypted state. docs/backends/bridge.md says what it cannot promise.
 package pullpush
 
 import (

@@ -1,5 +1,3 @@
-// Package s3 keeps states in Amazon S3 or a compatible store, under the lock
-// file and the DynamoDB row that Terraform's s3 backend uses.
 package s3
 
 import (

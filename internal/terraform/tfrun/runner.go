@@ -1,5 +1,3 @@
-// Package tfrun runs Terraform or OpenTofu against a candidate state, in a
-// scratch copy of a root module that has no backend. It never applies.
 package tfrun
 
 import (

@@ -1,5 +1,3 @@
-// Package txn is the only way that a state is written: lock, read, propose, back
-// up, write, read back, record, unlock. docs/journal.md gives the crash invariants.
 package txn
 
 import (

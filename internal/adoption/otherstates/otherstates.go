@@ -1,5 +1,3 @@
-// Package otherstates reads the states that may manage an object already: other workspaces, the root
-// modules of the same repository, and those that the user names.
 package otherstates
 
 import (

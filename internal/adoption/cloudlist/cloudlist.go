@@ -1,5 +1,3 @@
-// Package cloudlist lists the objects that exist, through `terraform query`, and
-// tells which of them no state manages.
 package cloudlist
 
 import (

@@ -1,5 +1,3 @@
-// Package planmatch pairs a plan's creates with objects that already exist, and adopts the pairs
-// that the evidence settles. Match is pure; only Run lists, probes and plans.
 package planmatch
 
 import "encoding/json"

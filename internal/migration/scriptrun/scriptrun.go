@@ -1,5 +1,3 @@
-// Package scriptrun runs migration scripts. Those between two backend migrations form a Group,
-// which makes one candidate for each state and is written in one transaction.
 package scriptrun
 
 import (
