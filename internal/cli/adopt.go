@@ -7,11 +7,13 @@ import (
 
 	"github.com/tfsurgeon/tfsurgeon/adopt"
 	"github.com/tfsurgeon/tfsurgeon/internal/adoption/propose"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/cmdline"
+	"github.com/tfsurgeon/tfsurgeon/internal/edit/verb"
 )
 
 func newAdoptCommand(f *factory) *cobra.Command {
-	var opts adopt.Options
-	var request adopt.Request
+	shared := verb.Adopt{Mode: string(adopt.ModeAuto), MaxRounds: adopt.DefaultMaxRounds}
+	var emit bool
 	var b batch
 	var sources []adoptSource
 	var source *adoptSource
@@ -42,25 +44,18 @@ that fail are listed and left out, and it then exits 2.`,
 				return arguments(2, 2)(cmd, args)
 			}
 			if len(args) > 0 || cmd.Flag("set").Changed || cmd.Flag("like").Changed {
-				return usageErrorf("--%s takes no ADDR ID, --set or --like, which are for one object", source.flag)
+				return cmdline.Errorf("--%s takes no ADDR ID, --set or --like, which are for one object", source.flag)
 			}
 			return nil
 		},
 		ValidArgsFunction: cobra.NoFileCompletions,
 		Annotations:       map[string]string{valueArgument: "1"}, // a password's ID is the password
 	}
-	writing, flags := addWriteFlags(cmd), cmd.Flags()
-	flags.StringVar((*string)(&opts.Mode), "mode", string(adopt.ModeAuto), "get the entry by `MODE`: auto, import or skeleton")
-	flags.StringVar(&request.Provider, "provider", "", "give a generated block the provider configuration `NAME[.ALIAS]`")
-	flags.StringArrayVar(&request.Set, "set", nil, "write `PATH=VALUE` into the entry before it is refreshed; repeatable")
-	flags.StringVar(&request.Like, "like", "", "shape a skeleton on the managed object at `ADDR`")
-	addAllowUnreadFlag(cmd, &opts.AllowUnread)
-	flags.BoolVar(&opts.AllowDuplicate, "allow-duplicate", false, "accept an object that looks like one already in the state, or in another workspace")
-	flags.IntVar(&opts.MaxRounds, "max-rounds", adopt.DefaultMaxRounds, "spend at most `N` plans on corrections")
+	writing := addWriteFlags(cmd)
+	flags := cmd.Flags()
+	shared.Declare(verb.Flags{FlagSet: flags})
 	addInUnitFlag(cmd, f)
-	flags.StringVar(&opts.File, "out", "", "add new blocks to the root module's `FILE` (default adopted.tf, or imports.tf with --emit)")
-	flags.BoolVar(&opts.Emit, "emit", false, "write import blocks for review, and leave the state alone")
-	flags.BoolVar(&opts.UnsetVariables, "unset-variables", false, "write no file with the values of the variables that stand for secrets")
+	flags.BoolVar(&emit, "emit", false, "write import blocks for review, and leave the state alone")
 	flags.BoolVar(&b.strict, "strict", false, "adopt every object or none")
 	flags.BoolVar(&b.verbose, "verbose", false, "show every object and every generated line, however many")
 	addOtherStatesFlags(cmd, &b.others)
@@ -71,23 +66,21 @@ that fail are listed and left out, and it then exits 2.`,
 	_ = cmd.RegisterFlagCompletionFunc("mode", cobra.FixedCompletions([]string{"auto", "import", "skeleton"}, cobra.ShellCompDirectiveNoFileComp))
 
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		if opts.MaxRounds < 1 {
-			return usageErrorf("--max-rounds must be at least 1")
+		if err := shared.Check(flags); err != nil {
+			return err
 		}
-		opts.ShowSensitive = f.ShowSensitive
-		opts.AllowUnverified = writing.allowUnverified
+		opts := adopt.Options{
+			Mode: adopt.Mode(shared.Mode), MaxRounds: shared.MaxRounds, File: shared.Out, Emit: emit,
+			AllowUnverified: writing.allowUnverified, AllowDuplicate: shared.AllowDuplicate, AllowUnread: shared.AllowUnread,
+			UnsetVariables: shared.UnsetVariables, ShowSensitive: f.ShowSensitive,
+		}
 		if source != nil {
-			return b.run(cmd, f, writing, source, opts, request.Provider)
+			return b.run(cmd, f, writing, source, opts, shared.Provider)
 		}
-		request.Address, request.ID = args[0], args[1]
-		opts.Requests = []adopt.Request{request}
+		opts.Requests = []adopt.Request{{Address: args[0], ID: args[1], Provider: shared.Provider, Like: shared.Like, Set: shared.Set}}
 		return f.write(cmd, writing, func(ctx context.Context, w *write) error { return adoptOne(ctx, w, opts) })
 	}
 	return cmd
-}
-
-func addAllowUnreadFlag(cmd *cobra.Command, paths *[]string) {
-	cmd.Flags().StringArrayVar(paths, "allow-unread-value", nil, "accept that the content or secret at `[ADDR.]PATH` could not be read from the object; repeatable, * for any")
 }
 
 func adoptOne(ctx context.Context, w *write, opts adopt.Options) error {

@@ -9,6 +9,7 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/adopt"
 	"github.com/tfsurgeon/tfsurgeon/internal/adoption/otherstates"
 	"github.com/tfsurgeon/tfsurgeon/internal/adoption/propose"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/cmdline"
 )
 
 // adoptSources make the ways to name many objects. Each adds its own flags to the adopt command.
@@ -45,19 +46,19 @@ type batch struct {
 func selectSource(cmd *cobra.Command, sources []adoptSource) (selected *adoptSource, err error) {
 	owners, allowed := map[string][]string{}, map[string]bool{}
 	for i, source := range sources {
-		if given(cmd, source.flag) && selected != nil {
-			return nil, usageErrorf("--%s and --%s exclude each other", selected.flag, source.flag)
-		} else if given(cmd, source.flag) {
+		if cmdline.Given(cmd.Flags(), source.flag) && selected != nil {
+			return nil, cmdline.Errorf("--%s and --%s exclude each other", selected.flag, source.flag)
+		} else if cmdline.Given(cmd.Flags(), source.flag) {
 			selected = &sources[i]
 		}
 		for _, option := range source.options {
-			owners[option], allowed[option] = append(owners[option], "--"+source.flag), allowed[option] || given(cmd, source.flag)
+			owners[option], allowed[option] = append(owners[option], "--"+source.flag), allowed[option] || cmdline.Given(cmd.Flags(), source.flag)
 		}
 	}
 	for _, source := range sources {
 		for _, option := range source.options {
-			if given(cmd, option) && !allowed[option] {
-				return nil, usageErrorf("--%s needs %s", option, strings.Join(owners[option], " or "))
+			if cmdline.Given(cmd.Flags(), option) && !allowed[option] {
+				return nil, cmdline.Errorf("--%s needs %s", option, strings.Join(owners[option], " or "))
 			}
 		}
 	}

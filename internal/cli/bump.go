@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/tfsurgeon/tfsurgeon/internal/base/cmdline"
 	"github.com/tfsurgeon/tfsurgeon/internal/session"
 	"github.com/tfsurgeon/tfsurgeon/internal/write/history"
 	"github.com/tfsurgeon/tfsurgeon/internal/write/txn"
@@ -29,7 +30,7 @@ It is never lowered, and no other byte changes.`,
 	flags := addWriteFlags(cmd)
 	cmd.Flags().Uint64Var(&to, "to", 0, "raise the serial to `N`")
 	cmd.Flags().StringVar(&above, "above", "", "raise the serial above that of `STATE`, named as for diff")
-	exclusive(cmd, "to", "above")
+	cmdline.Exclusive(cmd.Flags(), "to", "above")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) (err error) {
 		// Before the lock: closing another descriptor of a local state would release it.
 		var other history.Named

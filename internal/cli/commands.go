@@ -2,7 +2,7 @@ package cli
 
 import "github.com/spf13/cobra"
 
-// commands has a line for each command.
+// commands has a line for each command that is not in the table of verbs.
 var commands = []func(*factory) *cobra.Command{
 	newListCommand,
 	newShowCommand,
@@ -13,15 +13,7 @@ var commands = []func(*factory) *cobra.Command{
 	newVerifyCommand,
 	newHistoryCommand,
 	newAdoptCommand,
-	newMoveCommand,
-	newSetCommand,
-	newUnsetCommand,
 	newEditCommand,
-	newRemoveCommand,
-	newPromoteCommand,
-	newTaintCommand,
-	newUntaintCommand,
-	newReplaceProviderCommand,
 	newUndoCommand,
 	newDoctorCommand,
 	newRepairCommand,

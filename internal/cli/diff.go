@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tfsurgeon/tfsurgeon/diff"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/cmdline"
 	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/locate"
 	"github.com/tfsurgeon/tfsurgeon/internal/write/history"
@@ -51,14 +52,14 @@ are shown, and do not count.`,
 	cmd.Flags().StringArrayVar(&opts.only, "only", nil, "compare only what `PATTERN` matches in either state; repeatable")
 	addMarkdownFlag(cmd, f)
 	cmd.Flags().BoolVar(&opts.git, "git", false, "take the arguments that git gives a diff driver, and exit 0")
-	exclusive(cmd, "git", "only")
+	cmdline.Exclusive(cmd.Flags(), "git", "only")
 	_ = cmd.RegisterFlagCompletionFunc("only", f.completeAddresses)
 	return cmd
 }
 
 func (opts diffOptions) run(ctx context.Context, f *factory, args []string) error {
 	if args[0] == "-" && (len(args) > 1 && args[1] == "-" || len(args) == 1 && f.State == "-") {
-		return usageErrorf("standard input can hold only one of the two states")
+		return cmdline.Errorf("standard input can hold only one of the two states")
 	}
 	before, err := history.ReadNamed(ctx, f.Session, args[0])
 	if err != nil {

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/tfsurgeon/tfsurgeon/internal/base/cmdline"
 	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
 	"github.com/tfsurgeon/tfsurgeon/internal/base/textenc"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/locate"
@@ -25,7 +26,7 @@ func (opts diffOptions) runForGit(f *factory, args []string) error {
 	case 8, 9: // git leaves out an empty message
 		newPath = args[7]
 	default:
-		return usageErrorf("--git takes the 7 or 9 arguments that git passes to a diff driver, not %d", len(args))
+		return cmdline.Errorf("--git takes the 7 or 9 arguments that git passes to a diff driver, not %d", len(args))
 	}
 	before, beforeErr := f.readGitVersion("a/", oldPath, args[1])
 	after, afterErr := f.readGitVersion("b/", newPath, args[4])

@@ -13,6 +13,7 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/adoption/discover"
 	"github.com/tfsurgeon/tfsurgeon/internal/adoption/inventory"
 	"github.com/tfsurgeon/tfsurgeon/internal/adoption/otherstates"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/cmdline"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/backend"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/locate"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
@@ -114,11 +115,11 @@ func newDiscoverSource(f *factory, cmd *cobra.Command) adoptSource {
 
 func (d *discovery) check() error {
 	if d.Timeout <= 0 {
-		return usageErrorf("--list-timeout must be above zero")
+		return cmdline.Errorf("--list-timeout must be above zero")
 	}
 	for _, tag := range d.Tags {
 		if key, _, _ := strings.Cut(tag, "="); key == "" {
-			return usageErrorf("--tag takes KEY or KEY=VALUE")
+			return cmdline.Errorf("--tag takes KEY or KEY=VALUE")
 		}
 	}
 	return nil

@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/tfsurgeon/tfsurgeon/internal/base/cmdline"
 	"github.com/tfsurgeon/tfsurgeon/internal/diagnose/doctor/crosscheck"
 	"github.com/tfsurgeon/tfsurgeon/internal/session"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/locate"
@@ -35,7 +36,7 @@ It exits 2 if there is an error or a warning. Notes do not count.`,
 		Args: cobra.ArbitraryArgs,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if len(args) > 0 && len(opts.also) == 0 {
-				return usageErrorf("name the state to examine with --state, and others to compare it with after --also")
+				return cmdline.Errorf("name the state to examine with --state, and others to compare it with after --also")
 			}
 			opts.also = append(opts.also, args...)
 			return opts.run(cmd.Context(), f)
@@ -59,7 +60,7 @@ func (opts doctorOptions) run(ctx context.Context, f *factory) error {
 		return err
 	}
 	if opts.schemas && target.RootDir == "" {
-		return usageErrorf("--schemas needs a root module, and --state names a bare state")
+		return cmdline.Errorf("--schemas needs a root module, and --state names a bare state")
 	}
 	setting := repair.Setting(ctx, f.Session, target, opts.schemas)
 	setting.NeedSchemas = opts.schemas
@@ -89,7 +90,7 @@ func (f *factory) otherStates(ctx context.Context, target locate.Target, args []
 	seen := map[string]bool{target.Store.Location(): true}
 	for _, arg := range args {
 		if arg == "-" && f.State == "-" {
-			return nil, usageErrorf("standard input cannot hold two states")
+			return nil, cmdline.Errorf("standard input cannot hold two states")
 		}
 		named, err := history.ReadNamed(ctx, f.Session, arg)
 		if err != nil {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/tfsurgeon/tfsurgeon/internal/base/cmdline"
 	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
 	"github.com/tfsurgeon/tfsurgeon/internal/edit/op"
 	"github.com/tfsurgeon/tfsurgeon/internal/session"
@@ -49,7 +50,7 @@ unless the state is encrypted.`,
 		if len(args) == 1 {
 			s.rewrite.Address = args[0]
 		} else if s.rewrite.Deposed != "" {
-			return usageErrorf("--deposed needs ADDR")
+			return cmdline.Errorf("--deposed needs ADDR")
 		}
 		for {
 			err := f.write(cmd, flags, s.propose)

@@ -4,6 +4,8 @@ import (
 	"cmp"
 
 	"github.com/spf13/cobra"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/base/cmdline"
 )
 
 // emitFlags are those of a command that can write blocks instead of a state.
@@ -17,7 +19,7 @@ func addEmitFlags(cmd *cobra.Command, f *factory, blockType string) *emitFlags {
 	cmd.Flags().BoolVar(&e.emit, "emit", false, "write "+blockType+" blocks for review, and leave the state alone")
 	cmd.Flags().StringVar(&e.out, "out", e.usual, "with --emit, add new blocks to the root module's `FILE`")
 	addInUnitFlag(cmd, f)
-	needs(cmd, "emit", "out", "in-unit")
+	cmdline.Needs(cmd.Flags(), "emit", "out", "in-unit")
 	return e
 }
 

@@ -3,9 +3,9 @@ package cli
 import (
 	"context"
 	"errors"
-	"fmt"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/adoption/discover"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/cmdline"
 	"github.com/tfsurgeon/tfsurgeon/internal/base/consent"
 	"github.com/tfsurgeon/tfsurgeon/internal/base/errkind"
 	"github.com/tfsurgeon/tfsurgeon/internal/base/hint"
@@ -37,13 +37,6 @@ func besideFindings(err error) error {
 	}
 	return errors.Join(others...)
 }
-
-// usageError is a mistake in the command line. Its report points to the help.
-type usageError struct{ message string }
-
-func (e *usageError) Error() string { return e.message }
-
-func usageErrorf(format string, args ...any) error { return &usageError{fmt.Sprintf(format, args...)} }
 
 // codedError chooses the exit code of the error that it wraps.
 type codedError struct {
@@ -100,7 +93,7 @@ func (f *factory) message(ctx context.Context, err error) string {
 // report is all that is said of an error that ends the command: what happened, what was written, and what to do.
 func (f *factory) report(ctx context.Context, err error) string {
 	text := f.message(ctx, err)
-	if written := f.WhatWasWritten(); f.writes && written != "" && !is[*usageError](err) {
+	if written := f.WhatWasWritten(); f.writes && written != "" && !is[*cmdline.UsageError](err) {
 		text += "\n" + written
 	}
 	if hints := hint.Text(f, err); hints != "" {

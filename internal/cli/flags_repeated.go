@@ -5,6 +5,8 @@ import (
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/base/cmdline"
 )
 
 // checkRepeats refuses two values for a flag that takes one, of which the last would win in silence.
@@ -19,7 +21,7 @@ func checkRepeats(cmd *cobra.Command, args []string) (err error) {
 		_, repeatable := flag.Value.(pflag.SliceValue)
 		earlier, repeated := seen[flag.Name]
 		if repeated && !repeatable && earlier != value {
-			err = usageErrorf("--%s was given twice, with different values; it takes only one", flag.Name)
+			err = cmdline.Errorf("--%s was given twice, with different values; it takes only one", flag.Name)
 		}
 		seen[flag.Name] = value
 		return nil

@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/tfsurgeon/tfsurgeon/internal/base/cmdline"
 	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/backend"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/journal"
@@ -39,7 +40,7 @@ listed too. Compare one with 'diff version:ID'; store it again with 'history res
 				return showTransaction(cmd.Context(), f, j, args[0])
 			}
 			if mostVersions < 0 {
-				return usageErrorf("--versions cannot be negative")
+				return cmdline.Errorf("--versions cannot be negative")
 			}
 			var location string
 			var versions []backend.Version

@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/tfsurgeon/tfsurgeon/internal/base/cmdline"
 	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/journal"
 )
@@ -47,7 +48,7 @@ func period(d time.Duration) string {
 
 func (f *factory) prune(ctx context.Context, keep journal.Retention, flags *writeFlags) error {
 	if keep.Newest < 0 || keep.Age < 0 {
-		return usageErrorf("--keep and --keep-for cannot be negative")
+		return cmdline.Errorf("--keep and --keep-for cannot be negative")
 	}
 	j, err := f.Journal()
 	if err != nil {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/tfsurgeon/tfsurgeon/internal/base/cmdline"
 	"github.com/tfsurgeon/tfsurgeon/internal/write/history"
 	"github.com/tfsurgeon/tfsurgeon/internal/write/merge"
 )
@@ -46,11 +47,11 @@ between markers. With --git alone it finishes such a merge.`,
 	cmd.Flags().BoolVar(&m.TwoWay, "two-way", false, "use no base, so that nothing counts as removed")
 	cmd.Flags().BoolVar(&m.IgnoreLineage, "ignore-lineage", false, "accept a state of another lineage")
 	cmd.Flags().BoolVar(&git, "git", false, "act as git's merge driver, and write OURS without asking; with no files, finish the merge that it left")
-	exclusive(cmd, "base", "two-way")
+	cmdline.Exclusive(cmd.Flags(), "base", "two-way")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		isDriver := git && len(args) > 0
 		if (git && cmd.Flags().Changed("base")) || (isDriver && f.State != "") {
-			return usageErrorf("--git takes its states as arguments, not from --base or --state")
+			return cmdline.Errorf("--git takes its states as arguments, not from --base or --state")
 		}
 		opts, err := m.options(cmd, f)
 		switch {

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tfsurgeon/tfsurgeon/diff"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/cmdline"
 	"github.com/tfsurgeon/tfsurgeon/internal/write/history"
 	"github.com/tfsurgeon/tfsurgeon/internal/write/merge"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
@@ -26,7 +27,7 @@ func (m *mergeFlags) add(cmd *cobra.Command) {
 	cmd.Flags().StringArrayVar(&m.keep, "keep", nil, "settle one conflict with `ADDR=SIDE`, where SIDE is ours or theirs; repeatable")
 	cmd.Flags().BoolVar(&m.ours, "ours", false, "settle the remaining conflicts for the stored state")
 	cmd.Flags().BoolVar(&m.theirs, "theirs", false, "settle the remaining conflicts for the other state")
-	exclusive(cmd, "ours", "theirs")
+	cmdline.Exclusive(cmd.Flags(), "ours", "theirs")
 	addDiscardFlag(cmd, &m.Discards)
 }
 
@@ -60,14 +61,14 @@ func parseKeep(values []string) (map[string]diff.Side, error) {
 		at := strings.LastIndexByte(text, '=')
 		side := diff.Side(text[at+1:])
 		if at < 1 || !slices.Contains([]diff.Side{diff.Ours, diff.Theirs, diff.Both}, side) {
-			return nil, usageErrorf("--keep takes ADDR=ours or ADDR=theirs, not %q", text)
+			return nil, cmdline.Errorf("--keep takes ADDR=ours or ADDR=theirs, not %q", text)
 		}
 		address := text[:at]
 		if addr, err := statefile.ParseAddr(address); err == nil {
 			address = addr.String()
 		}
 		if earlier, twice := keep[address]; twice && earlier != side {
-			return nil, usageErrorf("--keep gives two answers for %s", address)
+			return nil, cmdline.Errorf("--keep gives two answers for %s", address)
 		}
 		keep[address] = side
 	}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/tfsurgeon/tfsurgeon/internal/base/cmdline"
 	"github.com/tfsurgeon/tfsurgeon/internal/diagnose/loss"
 	"github.com/tfsurgeon/tfsurgeon/internal/migration/statecopy"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/locate"
@@ -69,11 +70,11 @@ func (c *migrateCommand) run(cmd *cobra.Command, args []string) error {
 	f := c.f
 	switch {
 	case c.from != "" && len(args) > 0, c.from == "" && len(args) != 2:
-		return usageErrorf("migrate takes a source and a destination, or --from FILE")
+		return cmdline.Errorf("migrate takes a source and a destination, or --from FILE")
 	case f.State != "":
-		return usageErrorf("migrate takes its source as an argument, not from --state")
+		return cmdline.Errorf("migrate takes its source as an argument, not from --state")
 	case c.parallelism < 1:
-		return usageErrorf("--parallelism must be at least 1")
+		return cmdline.Errorf("--parallelism must be at least 1")
 	case c.write.record != "":
 		return c.record(args[0], args[1])
 	}

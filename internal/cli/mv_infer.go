@@ -5,27 +5,28 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/tfsurgeon/tfsurgeon/internal/base/cmdline"
 	"github.com/tfsurgeon/tfsurgeon/internal/diagnose/movefinder"
 	"github.com/tfsurgeon/tfsurgeon/internal/write/moves"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
 func (opts moveOptions) runInfer(cmd *cobra.Command, f *factory, flags *writeFlags, args []string) error {
-	if len(args) > 0 || opts.from != "" || opts.keyFrom != "" {
-		return usageErrorf("--infer finds the addresses itself, so it takes no SRC, DST, --from or --key-from")
+	if len(args) > 0 || opts.from != "" || cmd.Flags().Changed("key-from") {
+		return cmdline.Errorf("--infer finds the addresses itself, so it takes no SRC, DST, --from or --key-from")
 	}
 	request := movefinder.Request{ByName: opts.byName}
 	for _, text := range opts.reuse {
 		addr, err := statefile.ParseAddr(text)
 		if err != nil {
-			return usageErrorf("--reuse: %v", err)
+			return cmdline.Errorf("--reuse: %v", err)
 		}
 		request.Reuse = append(request.Reuse, addr)
 	}
 	for _, text := range opts.ignores {
 		ignore, err := movefinder.ParseIgnore(text)
 		if err != nil {
-			return usageErrorf("--ignore: %v", err)
+			return cmdline.Errorf("--ignore: %v", err)
 		}
 		request.Ignores = append(request.Ignores, ignore)
 	}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/tfsurgeon/tfsurgeon/adopt"
 	"github.com/tfsurgeon/tfsurgeon/internal/adoption/planmatch"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/cmdline"
 	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
 )
 
@@ -21,7 +22,7 @@ func newPlannedSource(f *factory, cmd *cobra.Command) adoptSource {
 		flag: "planned", options: []string{"also", "allow-unread-state"},
 		prepare: func(context.Context) error {
 			if flags.Changed("provider") || cmd.Flag("mode").Value.String() == string(adopt.ModeSkeleton) {
-				return usageErrorf("--planned imports into your own blocks, so it takes no --provider and no --mode skeleton")
+				return cmdline.Errorf("--planned imports into your own blocks, so it takes no --provider and no --mode skeleton")
 			}
 			// Each round adopts as the command's last step will.
 			opts = adopt.Options{Mode: adopt.Mode(cmd.Flag("mode").Value.String()), ShowSensitive: f.ShowSensitive}

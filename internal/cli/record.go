@@ -9,10 +9,11 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/tfsurgeon/tfsurgeon/internal/base/cmdline"
 	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
 	"github.com/tfsurgeon/tfsurgeon/internal/base/textenc"
 	"github.com/tfsurgeon/tfsurgeon/internal/diagnose/movefinder"
-	"github.com/tfsurgeon/tfsurgeon/internal/edit/movelist"
+	"github.com/tfsurgeon/tfsurgeon/internal/edit/verb"
 	"github.com/tfsurgeon/tfsurgeon/internal/migration/recorder"
 	"github.com/tfsurgeon/tfsurgeon/internal/migration/script"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/journal"
@@ -41,7 +42,7 @@ func (f *factory) record(cmd *cobra.Command, flags *writeFlags, targets []locate
 		}
 	}
 	operands := cmd.Flags().Args()
-	if given(cmd, "infer") {
+	if cmdline.Given(cmd.Flags(), "infer") {
 		if operands, err = f.inferredOperands(cmd, *flags, targets, propose); err != nil || len(operands) == 0 {
 			return err
 		}
@@ -50,7 +51,8 @@ func (f *factory) record(cmd *cobra.Command, flags *writeFlags, targets []locate
 			return err
 		}
 	}
-	content, recorded, err := f.recordReader().Append(path, content, sides, script.ActionWords(cmd.Name(), actionFlags(cmd), operands))
+	words := verb.Words{Flags: cmdline.Words(cmd.Flags(), script.ActionFlags(cmd.Name())), Operands: operands}
+	content, recorded, err := f.recordReader().Append(path, content, sides, script.ActionWords(cmd.Name(), words))
 	if err != nil {
 		return err
 	}
@@ -68,11 +70,7 @@ var errSecretRecorded = errors.New("this would put a secret into the script. " +
 	"Record set with --value-file FILE, or write the action by hand, with set's --value-env NAME or with ${env.NAME}")
 
 func (f *factory) listedOperands(ctx context.Context, file string) (operands []string, err error) {
-	data, err := f.readInput(ctx, file, textenc.MaxText)
-	if err != nil {
-		return nil, err
-	}
-	pairs, err := movelist.Read(inputName(file), data)
+	pairs, err := f.readMoves(ctx, file)
 	for _, pair := range pairs {
 		operands = append(operands, pair.From, pair.To)
 	}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/tfsurgeon/tfsurgeon/internal/base/cmdline"
 	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
 	"github.com/tfsurgeon/tfsurgeon/internal/base/textenc"
 	"github.com/tfsurgeon/tfsurgeon/internal/diagnose/doctor"
@@ -47,14 +48,14 @@ func (a *repairAnswers) load(ctx context.Context, f *factory) error {
 	for _, text := range a.choose {
 		at := strings.LastIndexByte(text, '=')
 		if at < 1 || at == len(text)-1 {
-			return usageErrorf("--choose takes CODE=OPTION, not %q", text)
+			return cmdline.Errorf("--choose takes CODE=OPTION, not %q", text)
 		}
 		subject, option := text[:at], text[at+1:]
 		if code, _, _ := strings.Cut(subject, "@"); doctor.Code(code).Meaning() == "" {
-			return usageErrorf("--choose: %q is not the code of a finding", code)
+			return cmdline.Errorf("--choose: %q is not the code of a finding", code)
 		}
 		if earlier, twice := a.chosen[subject]; twice && earlier != option {
-			return usageErrorf("--choose gives two answers for %s", subject)
+			return cmdline.Errorf("--choose gives two answers for %s", subject)
 		}
 		a.chosen[subject], a.unused[subject] = option, true
 	}
@@ -62,7 +63,7 @@ func (a *repairAnswers) load(ctx context.Context, f *factory) error {
 		return nil
 	}
 	if a.salvage {
-		return usageErrorf("--restore and --salvage exclude each other; to keep the objects of both, add --choose CODE=combine to --restore")
+		return cmdline.Errorf("--restore and --salvage exclude each other; to keep the objects of both, add --choose CODE=combine to --restore")
 	}
 	data, err := f.readInput(ctx, a.restorePath, textenc.MaxState)
 	if err != nil {

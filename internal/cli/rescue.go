@@ -11,8 +11,10 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/adopt"
 	"github.com/tfsurgeon/tfsurgeon/internal/adoption/propose"
 	"github.com/tfsurgeon/tfsurgeon/internal/adoption/rescue"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/cmdline"
 	"github.com/tfsurgeon/tfsurgeon/internal/base/consent"
 	"github.com/tfsurgeon/tfsurgeon/internal/base/textenc"
+	"github.com/tfsurgeon/tfsurgeon/internal/edit/verb"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/locate"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/applylog"
 )
@@ -56,7 +58,7 @@ It says "safe" only with evidence. Otherwise it lists what to check, and exits 2
 	flags.BoolVar(&r.FromNothing, "from-nothing", false, "go on with no stored state, although a backup has objects")
 	flags.BoolVar(&r.merge.IgnoreLineage, "ignore-lineage", false, "accept an errored.tfstate of another lineage")
 	flags.StringVar(&r.merge.base, "base", "", "merge errored.tfstate against the `STATE` that the apply began from")
-	addAllowUnreadFlag(cmd, &r.allowUnread)
+	verb.DeclareAllowUnread(cmd.Flags(), &r.allowUnread)
 	addInUnitFlag(cmd, f)
 	r.merge.add(cmd)
 	return cmd
@@ -103,10 +105,10 @@ func (r *rescueFlags) options(cmd *cobra.Command, f *factory, ask consent.Asker)
 	if r.since != "" {
 		opts.Since, err = time.Parse(time.RFC3339, r.since)
 		if err != nil {
-			return opts, usageErrorf("--since takes a time such as 2026-03-01T14:30:00Z")
+			return opts, cmdline.Errorf("--since takes a time such as 2026-03-01T14:30:00Z")
 		}
 		if opts.Since.After(time.Now()) {
-			return opts, usageErrorf("--since is in the future; check its time zone")
+			return opts, cmdline.Errorf("--since is in the future; check its time zone")
 		}
 	}
 	opts.Merge, err = r.merge.options(cmd, f)

@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/tfsurgeon/tfsurgeon/internal/edit/verb"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tffile"
 )
 
@@ -79,6 +80,9 @@ verification; 3 locked or changed meanwhile, so worth retrying.`,
 	root.AddGroup(&cobra.Group{ID: groupLook, Title: "Look:"}, &cobra.Group{ID: groupChange, Title: "Change:"})
 	for _, newCommand := range commands {
 		root.AddCommand(newCommand(f))
+	}
+	for _, v := range verb.All() {
+		root.AddCommand(newVerbCommand(f, v))
 	}
 	root.AddCommand(&cobra.Command{
 		Use:     "version",

@@ -1,112 +1,213 @@
-// Package cli is tfsurgeon's command line: flags in, one call, render out.
-//
-// A command is a function from a *factory to a *cobra.Command, listed in
-// commands.go. It prints results to f.out, or under --json hands them to
-// f.result, and returns errors for Run to report.
 package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
-	"os/signal"
-	"slices"
-	"syscall"
+	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/base/interrupt"
-	"github.com/tfsurgeon/tfsurgeon/internal/base/scratchdir"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/cmdline"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/hint"
 	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
-	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tffile"
+	"github.com/tfsurgeon/tfsurgeon/internal/migration/script"
+	"github.com/tfsurgeon/tfsurgeon/internal/migration/scriptrun"
+	"github.com/tfsurgeon/tfsurgeon/internal/store/locate"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfrun"
+	"github.com/tfsurgeon/tfsurgeon/internal/write/pipeline"
+	"github.com/tfsurgeon/tfsurgeon/internal/write/txn"
 )
 
-// Main runs the process's own command line, and returns its exit code.
-func Main(version string) int {
-	ctx, stop := interrupt.UntilSignal(context.Background())
-	defer stop()
-	// A closed pipe must not end it in the middle of a transaction.
-	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
-	// The shell's name for the current directory may lead through a link, and filepath.Abs would take ".." from that.
-	if dir, err := tffile.WorkingDir("."); err == nil {
-		_ = os.Setenv("PWD", dir)
-	}
-	return Run(ctx, version, os.Args[1:], Streams{In: os.Stdin, Out: os.Stdout, Err: os.Stderr})
+// scriptCommand is one `run`.
+type scriptCommand struct {
+	f                      *factory
+	write                  *writeFlags
+	config, status, unlock string
+	backendConfig          []string
+
+	settings *script.Settings
+	options  pipeline.Options
+	txn      txn.Options
+	run      *scriptrun.Run
+	ledger   scriptrun.Ledger
+	report   scriptReport
 }
 
-// Run runs one command line, and returns its exit code.
-func Run(ctx context.Context, version string, args []string, streams Streams) int {
-	f := newFactory(version, streams)
-	defer f.Close()
-	f.args = args
-	root := newRootCommand(f)
-	root.SetIn(streams.In)
-	root.SetOut(f.out)
-	root.SetErr(streams.Err)
+func newRunCommand(f *factory) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:        "run [FILE...]",
+		GroupID:    groupChange,
+		SuggestFor: []string{"plan", "apply"},
+		Short:      "Run migration scripts, tfmigrate's included, all or nothing",
+		Long: `Run migration scripts in tfmigrate's format: the named files or, with a history,
+all that are pending. They make one candidate for each state, which is planned once
+and must plan no change unless the file sets force. All states are then written in
+one transaction.
 
-	args, flags := respell(root, args)
-	f.respelled = args
-	root.SetArgs(append([]string{}, args...)) // cobra takes nil for os.Args
-	f.completing = len(args) > 0 && isCompletionRequest(args[0])
-	started := false
-	onStart(root, func(cmd *cobra.Command) error {
-		started = true
-		f.command = cmd
-		if err := scratchdir.Sweep(); err != nil {
-			f.Warnf("the scratch copy of an interrupted command, which may hold secrets, could not be removed: %v", err)
+A directory whose backend was never initialised is initialised first. A dry run and
+--backend-config initialise a temporary copy, and leave the directory as it was.
+TFMIGRATE_CONFIG and TFMIGRATE_EXEC_PATH are honoured. If a run is interrupted, repeat it.`,
+		Example: `  tfsurgeon run --dry-run --markdown > comment.md
+  tfsurgeon run --yes --backend-config bucket=acme-states
+  tfsurgeon run split_queues.hcl
+  tfsurgeon run --status unapplied`,
+	}
+	c, flags := &scriptCommand{f: f, write: addWriteFlags(cmd)}, cmd.Flags()
+	flags.Lookup("verify").Usage = "judge every file's plan by `POLICY`: clean (the default), no-worse or off"
+	flags.StringVar(&c.config, "config", "", "read the settings in `FILE` (default TFMIGRATE_CONFIG, then .tfmigrate.hcl)")
+	flags.StringArrayVar(&c.backendConfig, "backend-config", nil, "complete each backend block with this `KEY=VALUE` or file, for this run alone; repeatable")
+	flags.StringVar(&c.status, "status", "", "list the migrations, `all|unapplied`, and run none")
+	flags.Lookup("status").NoOptDefVal = "all"
+	addMarkdownFlag(cmd, f)
+	flags.StringVar(&c.unlock, "unlock-history", "", "release the history's lock with this `ID`, which a dead job left")
+	addInUnitFlag(cmd, f)
+	flags.String("out", "", "tfmigrate's, which is refused with a reason")
+	flags.Lookup("out").Hidden = true
+	cmdline.Exclusive(cmd.Flags(), "status", "unlock-history")
+	cmd.RunE = c.execute
+	return cmd
+}
+
+func (c *scriptCommand) execute(cmd *cobra.Command, args []string) (err error) {
+	f, ctx := c.f, cmd.Context()
+	f.refusedSettings = []hint.Setting{hint.State, hint.Workspace, hint.Out}
+	switch {
+	case f.State != "" || f.Workspace != "":
+		return cmdline.Errorf("a script names its own states, so run takes no --state or --workspace")
+	case cmd.Flags().Changed("out"):
+		return cmdline.Errorf("run saves no plan file, so it has no --out. --dry-run --json has the plan's changes; for a plan to apply, use `terraform plan -out` after the run")
+	}
+	if level := strings.ToUpper(os.Getenv("TFMIGRATE_LOG")); level == "DEBUG" || level == "TRACE" {
+		f.Warnf("TFMIGRATE_LOG has no effect: tfsurgeon has no log levels. --json has the details of a run")
+	}
+	reader := script.Reader{Dir: f.Dir, Env: os.Environ()}
+	if c.settings, err = reader.Settings(c.config); err == nil {
+		for _, secret := range c.settings.Secrets {
+			f.AddSecret(secret)
 		}
-		f.writes = cmd.Flags().Lookup("verify") != nil
-		return refuseMask(args)
+	}
+	switch {
+	case err == nil && cmd.Flags().Changed("status"):
+		return c.list(ctx, args)
+	case err == nil && cmd.Flags().Changed("unlock-history"):
+		return c.unlockHistory(ctx, args)
+	}
+	defer func() { err = errors.Join(err, c.printReport(ctx, err)) }()
+	if err != nil {
+		return err
+	}
+	if c.options, err = f.writeOptions(cmd, c.write); err != nil {
+		return err
+	}
+	if c.txn, err = pipeline.TxnOptions(ctx, f.Session, c.options); err != nil {
+		return err
+	}
+	scripts, err := c.read(ctx, reader, args)
+	if err != nil {
+		return err
+	}
+	if command := os.Getenv("TFMIGRATE_EXEC_PATH"); command != "" && f.Terraform == "" && len(scripts) > 0 {
+		path, remove, err := tfrun.Launcher(command)
+		if err != nil {
+			return fmt.Errorf("cannot use TFMIGRATE_EXEC_PATH: %w", err)
+		}
+		defer remove()
+		f.Terraform, c.txn.Locate.Terraform = path, path
+	}
+	return c.runAll(ctx, scripts, len(args) > 0)
+}
+
+// read finds and parses the scripts, with no lock.
+func (c *scriptCommand) read(ctx context.Context, reader script.Reader, names []string) (_ []*script.Script, err error) {
+	if c.settings.History == nil && len(names) == 0 {
+		return nil, cmdline.Errorf("name a migration file; only with a history block in the settings can run tell which are pending")
+	}
+	if len(names) == 0 {
+		records, err := c.settings.History.Read(ctx)
+		if err != nil {
+			return nil, err
+		}
+		if names, err = c.settings.Pending(records); err != nil || len(names) == 0 {
+			return nil, err
+		}
+	}
+	scripts, err := reader.Scripts(c.settings, names...)
+	for _, s := range scripts {
+		for _, action := range s.Actions {
+			for _, secret := range action.Secrets {
+				c.f.AddSecret(secret)
+			}
+		}
+		for _, warning := range s.Warnings {
+			c.f.Warnf("%s", warning)
+		}
+	}
+	return scripts, err
+}
+
+func (c *scriptCommand) runAll(ctx context.Context, scripts []*script.Script, named bool) (err error) {
+	f := c.f
+	warn := func(text string) { f.Warnf("%s", f.Scrub(text)) }
+	standIns := locate.StandIns{}
+	defer func() { err = errors.Join(err, standIns.Close()) }()
+	c.txn.Locate.StandIns = standIns
+	c.run = scriptrun.New(scriptrun.Options{
+		Locate: f.LocateOptions(ctx, locate.Options{StandIns: standIns}), BackendConfig: c.backendConfig,
+		Policy: c.write.policy, DryRun: c.txn.DryRun, HasHistory: c.settings.History != nil,
+		Named: named, ReuseSource: c.write.reuseSource,
+		Session: f.Session, Runner: f.Runner, Protect: f.Protect, Warn: warn,
 	})
-
-	cmd, err := root.ExecuteContextC(ctx)
-	f.progress.Stop()
-	if err != nil && !started {
-		err = &usageError{err.Error()}
-		f.flags.json = f.flags.json || slices.Contains(flags, "--json")
-		f.flags.noColor = f.flags.noColor || slices.Contains(flags, "--no-color")
+	if err := c.run.Check(scripts); err != nil {
+		return err
 	}
-	if started {
-		f.noticeUnfinished()
-	}
-	return f.finish(ctx, cmd, err, started)
-}
-
-// onStart has every command call hook once its command line has been accepted.
-func onStart(cmd *cobra.Command, hook func(*cobra.Command) error) {
-	if run := cmd.RunE; run != nil {
-		cmd.RunE = func(cmd *cobra.Command, args []string) error {
-			if err := hook(cmd); err != nil {
-				return err
-			}
-			return run(cmd, args)
+	if len(scripts) > 0 {
+		if c.ledger, err = scriptrun.OpenLedger(ctx, c.settings.History, c.txn); err != nil {
+			return err
+		}
+		defer func() { err = errors.Join(err, c.ledger.Close(ctx)) }()
+		c.run.Recall(&c.ledger)
+		if scripts, err = c.ledger.Due(c.settings, scripts, named, warn); err != nil {
+			return err
 		}
 	}
-	for _, sub := range cmd.Commands() {
-		onStart(sub, hook)
+	if c.report.expect(scripts); len(scripts) == 0 {
+		fmt.Fprintln(c.f.screen(), "No migration is pending.")
+		return nil
 	}
+	c.note(c.ledger.Renamed(scripts)...)
+	for len(scripts) > 0 {
+		next := c.ledger.Next(ctx, c.run, scripts)
+		if err := c.runNext(ctx, next); err != nil {
+			return c.report.explain(err)
+		}
+		scripts = scripts[len(next):]
+	}
+	if c.write.dryRun {
+		fmt.Fprintln(c.f.screen(), "Dry run.", c.f.WhatWasWritten())
+	}
+	return nil
 }
 
-// finish reports how the command ended.
-func (f *factory) finish(ctx context.Context, cmd *cobra.Command, err error, started bool) int {
-	code, failure := exitCode(err), (*errorDocument)(nil)
-	if err = besideFindings(err); err != nil {
-		code = exitCode(err)
-		failure = &errorDocument{Message: f.report(ctx, err), ExitCode: code}
-		fmt.Fprintf(f.errOut, "%s %s\n", f.errStyle().Red("Error:"), termtext.Text(failure.Message))
-		if is[*usageError](err) {
-			if cmd.HasParent() {
-				fmt.Fprintf(f.errOut, "Usage: %s\n", cmd.UseLine())
-			}
-			fmt.Fprintf(f.errOut, "See '%s --help'.\n", cmd.CommandPath())
-		}
+func (c *scriptCommand) runNext(ctx context.Context, scripts []*script.Script) error {
+	for _, s := range scripts {
+		fmt.Fprintf(c.f.screen(), "%s (%s %s)\n", c.f.screenStyle().Bold(termtext.Line(s.Key)), s.Type, termtext.Line(s.Name))
 	}
-	if f.flags.json && (failure != nil || f.document != nil || started && cmd.HasParent()) {
-		_ = termtext.JSON(f.out, envelope(f.document, failure)) // f.out keeps the error
+	run := c.runGroup
+	if scripts[0].Type == script.Backend {
+		run = c.runBackend
 	}
-	if f.out.err != nil && failure == nil {
-		fmt.Fprintf(f.errOut, "Error: the output is incomplete: %v\n", f.out.err)
-		return exitError
+	if err := run(ctx, scripts); err != nil || c.txn.DryRun {
+		return err
 	}
-	return code
+	c.report.applied(scripts)
+	if err := c.ledger.Record(context.WithoutCancel(ctx), time.Now(), scripts); err != nil {
+		return fmt.Errorf("the states are written, but the history is not: %w\nRepeat the command, which will only record them", err)
+	}
+	if history := c.settings.History; history != nil {
+		fmt.Fprintf(c.f.screen(), "Recorded %s in %s.\n", termtext.Count(len(scripts), "migration"), termtext.Line(c.f.ShortPath(history.Location())))
+	}
+	return nil
 }

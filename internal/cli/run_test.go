@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/tfsurgeon/tfsurgeon/internal/base/cmdline"
 	"github.com/tfsurgeon/tfsurgeon/internal/base/interrupt"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/backend"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/verify"
@@ -41,7 +42,7 @@ func TestRespell(t *testing.T) {
 func TestExitCodes(t *testing.T) {
 	failed := (&verify.Verdict{Level: verify.Failed, Outcome: verify.OutcomeFailed}).Err()
 	for err, want := range map[error]int{
-		io.EOF: 1, usageErrorf("x"): 1, errFindings: 2, failed: 2, codedError{io.EOF, exitFindings}: 2,
+		io.EOF: 1, cmdline.Errorf("x"): 1, errFindings: 2, failed: 2, codedError{io.EOF, exitFindings}: 2,
 		backend.ErrChanged: 3, &backend.LockedError{}: 3,
 	} {
 		if got := exitCode(fmt.Errorf("wrapped: %w", err)); got != want {

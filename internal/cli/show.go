@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/tfsurgeon/tfsurgeon/internal/base/cmdline"
 	"github.com/tfsurgeon/tfsurgeon/internal/object/display"
 	"github.com/tfsurgeon/tfsurgeon/internal/object/secret"
 	"github.com/tfsurgeon/tfsurgeon/internal/object/selector"
@@ -41,11 +42,11 @@ one value to a script.`,
 		PreRunE: func(_ *cobra.Command, args []string) (err error) {
 			switch {
 			case opts.raw && f.flags.json:
-				return usageErrorf("--raw and --json exclude each other; for JSON with secrets, use --json --show-sensitive")
+				return cmdline.Errorf("--raw and --json exclude each other; for JSON with secrets, use --json --show-sensitive")
 			case len(args) == 2:
 				opts.path, err = statefile.ParsePath(args[1])
 			case opts.raw && !strings.HasPrefix(args[0], outputPrefix):
-				return usageErrorf("--raw prints one attribute, so it needs a PATH")
+				return cmdline.Errorf("--raw prints one attribute, so it needs a PATH")
 			}
 			return err
 		},

@@ -8,6 +8,7 @@ import (
 	"os"
 	"syscall"
 
+	"github.com/tfsurgeon/tfsurgeon/internal/base/cmdline"
 	"github.com/tfsurgeon/tfsurgeon/internal/base/interrupt"
 	"github.com/tfsurgeon/tfsurgeon/internal/base/textenc"
 )
@@ -67,7 +68,7 @@ func (f *factory) readInput(ctx context.Context, path string, limit textenc.Limi
 		return limit.ReadFile(f.InputPath(path))
 	}
 	if f.State == "-" {
-		return nil, usageErrorf("standard input cannot hold both the state and another input")
+		return nil, cmdline.Errorf("standard input cannot hold both the state and another input")
 	}
 	stdin := f.stdin(ctx)
 	data, err := limit.ReadSized(stdin, textenc.SizeOf(stdin))

@@ -1,12 +1,12 @@
 package cli
 
 import (
-	"cmp"
 	"context"
-	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/tfsurgeon/tfsurgeon/internal/base/cmdline"
+	"github.com/tfsurgeon/tfsurgeon/internal/edit/verb"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/locate"
 	"github.com/tfsurgeon/tfsurgeon/internal/write/legacyupgrade"
 )
@@ -30,18 +30,18 @@ With --verify=off, or a state that no root module owns, nothing is planned.`,
 	}
 	flags := addWriteFlags(cmd)
 	var opts legacyupgrade.Options
-	var providers []string
+	var shared verb.Upgrade
+	shared.Declare(verb.Flags{FlagSet: cmd.Flags()})
 	cmd.Flags().StringVar(&opts.Out, "out", "", "write the result to `FILE`, and leave the state as it is")
 	cmd.Flags().BoolVar(&opts.Overwrite, "overwrite", false, "with --out, back up and replace a file that exists")
-	cmd.Flags().BoolVar(&opts.KeepFlat, "flat", false, "when nothing is planned, keep attributes flat so that providers run their oldest migrations")
-	cmd.Flags().StringArrayVar(&providers, "provider", nil, "give a provider's source as `NAME=SOURCE` (default hashicorp/NAME); repeatable")
-	needs(cmd, "out", "overwrite")
+	cmdline.Needs(cmd.Flags(), "out", "overwrite")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) (err error) {
 		if opts.Out == "-" {
-			return usageErrorf("--out needs the name of a file")
+			return cmdline.Errorf("--out needs the name of a file")
 		}
 		opts.Policy = flags.policy
-		opts.Sources, err = parseProviderSources(providers)
+		opts.KeepFlat = shared.Flat
+		opts.Sources, err = shared.Sources()
 		if err != nil {
 			return err
 		}
@@ -55,16 +55,4 @@ With --verify=off, or a state that no root module owns, nothing is planned.`,
 		})
 	}
 	return cmd
-}
-
-func parseProviderSources(assignments []string) (map[string]string, error) {
-	sources := map[string]string{}
-	for _, assignment := range assignments {
-		name, source, _ := strings.Cut(assignment, "=")
-		if name == "" || source == "" || cmp.Or(sources[name], source) != source {
-			return nil, usageErrorf("--provider takes NAME=SOURCE, such as github=integrations/github, once for each name")
-		}
-		sources[name] = source
-	}
-	return sources, nil
 }

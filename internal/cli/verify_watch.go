@@ -14,6 +14,7 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"github.com/tfsurgeon/tfsurgeon/internal/base/cmdline"
 	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
 	"github.com/tfsurgeon/tfsurgeon/internal/diagnose/watch"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/verify"
@@ -34,17 +35,17 @@ type driftCheck struct {
 func (d *driftCheck) run(ctx context.Context, flags *pflag.FlagSet, args []string) (err error) {
 	switch {
 	case flags.Changed("watch") && d.interval < time.Second:
-		return usageErrorf("--watch takes an interval of at least 1s, such as 15m")
+		return cmdline.Errorf("--watch takes an interval of at least 1s, such as 15m")
 	case d.timeout <= 0:
-		return usageErrorf("--timeout must be above zero")
+		return cmdline.Errorf("--timeout must be above zero")
 	case len(args) > 0 && d.f.State != "":
-		return usageErrorf("name either directories or --state, not both")
+		return cmdline.Errorf("name either directories or --state, not both")
 	case d.f.State == "-":
-		return usageErrorf("--watch, --exec and --timeout read the state more than once, so it cannot be standard input")
+		return cmdline.Errorf("--watch, --exec and --timeout read the state more than once, so it cannot be standard input")
 	}
 	if flags.Changed("exec") {
 		if d.command, err = watch.ParseCommand(d.exec); err != nil {
-			return usageErrorf("--exec: %v", err)
+			return cmdline.Errorf("--exec: %v", err)
 		}
 	}
 	dirs, err := d.directories(args)
@@ -70,13 +71,13 @@ func (d *driftCheck) directories(args []string) (dirs []string, err error) {
 	}
 	for _, dir := range args {
 		if dir == "" {
-			return nil, usageErrorf("a directory was given as an empty value")
+			return nil, cmdline.Errorf("a directory was given as an empty value")
 		}
 		dir = d.f.InputPath(dir)
 		if info, err := os.Stat(dir); err != nil {
 			return nil, err
 		} else if !info.IsDir() {
-			return nil, usageErrorf("%s is not a directory; name a state file with --state", dir)
+			return nil, cmdline.Errorf("%s is not a directory; name a state file with --state", dir)
 		}
 		if dir = filepath.Clean(dir); !slices.Contains(dirs, dir) {
 			dirs = append(dirs, dir)

@@ -9,8 +9,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/tfsurgeon/tfsurgeon/internal/base/cmdline"
 	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
-	"github.com/tfsurgeon/tfsurgeon/internal/edit/op"
 	"github.com/tfsurgeon/tfsurgeon/internal/session"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/backend"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/locate"
@@ -74,14 +74,6 @@ func (f *factory) runner(cmd *cobra.Command, flags *writeFlags) pipeline.Runner 
 	return func(_ context.Context, targets []locate.Target, propose func(context.Context, *pipeline.Write) error) error {
 		return f.writeTo(cmd, flags, targets, func(ctx context.Context, w *write) error { return propose(ctx, w.Write) })
 	}
-}
-
-// runOps is the whole of a command that only applies ops.
-func (f *factory) runOps(cmd *cobra.Command, flags *writeFlags, ops ...op.Op) error {
-	return f.write(cmd, flags, func(ctx context.Context, w *write) error {
-		_, err := w.Apply(ctx, w.Sides[0], ops...)
-		return err
-	})
 }
 
 // writeTo runs a transaction on states that are written in the order given: lock,
@@ -158,7 +150,7 @@ func (w *write) review(ctx context.Context) error {
 
 func (f *factory) writeOptions(cmd *cobra.Command, flags *writeFlags) (pipeline.Options, error) {
 	if flags.lockTimeout < 0 {
-		return pipeline.Options{}, usageErrorf("--lock-timeout cannot be negative")
+		return pipeline.Options{}, cmdline.Errorf("--lock-timeout cannot be negative")
 	}
 	return pipeline.Options{
 		Command: f.commandLine(cmd), DryRun: flags.dryRun || !flags.yes && !f.canAsk(), LockTimeout: flags.lockTimeout,

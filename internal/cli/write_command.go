@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/tfsurgeon/tfsurgeon/internal/base/cmdline"
 	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
 	"github.com/tfsurgeon/tfsurgeon/internal/object/secret"
 )
@@ -35,7 +36,7 @@ func (f *factory) commandLine(cmd *cobra.Command) string {
 		words = append(words[:mostWords], omitted)
 	}
 	cmd.Flags().Visit(func(flag *pflag.Flag) {
-		for _, value := range flagValues(flag) {
+		for _, value := range cmdline.Values(flag) {
 			value = withoutCredentials(value)
 			if name, _, assigns := strings.Cut(value, "="); assigns && !slices.Contains(decisionFlags, flag.Name) {
 				value = name + "=" + omitted

@@ -53,9 +53,9 @@ func (d *Draft) partsOf(r tfconfig.Relocation) (parts []tfconfig.Relocation) {
 		switch {
 		case !moves || to.Mode == statefile.Data || d.Editor.Object(statefile.Ref{Addr: to, Deposed: o.Ref().Deposed}) == nil:
 		case r.From.IsModule():
-			parts = append(parts, tfconfig.Relocation{o.Addr().Resource(), to.Resource()})
+			parts = append(parts, tfconfig.Relocation{From: o.Addr().Resource(), To: to.Resource()})
 		default:
-			parts = append(parts, tfconfig.Relocation{o.Addr(), to})
+			parts = append(parts, tfconfig.Relocation{From: o.Addr(), To: to})
 		}
 	}
 	return slices.Compact(parts)

@@ -92,13 +92,13 @@ func (p Pair) resolve(d *Draft, yield func(*statefile.Object, statefile.Addr, tf
 			yield(m.Object, addr, relocation)
 			continue
 		}
-		if possible[tfconfig.Relocation{from, target}] {
+		if possible[tfconfig.Relocation{From: from, To: target}] {
 			continue
 		}
 		if err := checkTakesAny(d, from, target); err != nil {
 			return err
 		}
-		possible[tfconfig.Relocation{from, target}] = true
+		possible[tfconfig.Relocation{From: from, To: target}] = true
 	}
 	if !placed {
 		return fmt.Errorf("everything is in %s already", p.To)
@@ -162,19 +162,19 @@ func place(addr, from, target statefile.Addr) (statefile.Addr, tfconfig.Relocati
 		}
 		// A moved block cannot name the root module.
 		if from.Module == "" || target.Module == "" {
-			return moved, tfconfig.Relocation{addr.Resource(), moved.Resource()}, true
+			return moved, tfconfig.Relocation{From: addr.Resource(), To: moved.Resource()}, true
 		}
-		return moved, tfconfig.Relocation{from, target}, true
+		return moved, tfconfig.Relocation{From: from, To: target}, true
 	case target.IsModule():
 		moved.Module, target = target.Module, from
 		target.Module = moved.Module
-		return moved, tfconfig.Relocation{from, target}, true
+		return moved, tfconfig.Relocation{From: from, To: target}, true
 	case from.Key.IsZero() && target.Key.IsZero():
 		moved = target
 		moved.Key = addr.Key
-		return moved, tfconfig.Relocation{from, target}, true
+		return moved, tfconfig.Relocation{From: from, To: target}, true
 	}
-	return target, tfconfig.Relocation{from, target}, addr == from
+	return target, tfconfig.Relocation{From: from, To: target}, addr == from
 }
 
 // rebase replaces the start of a module's path. An instance's key can go only to a module call without one.

@@ -1,6 +1,7 @@
 package script
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -11,44 +12,64 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/edit/op"
+	"github.com/tfsurgeon/tfsurgeon/internal/edit/verb"
 	"github.com/tfsurgeon/tfsurgeon/internal/object/secret"
 	"github.com/tfsurgeon/tfsurgeon/internal/stateformat/provideraddr"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
+// grammar says how the words of one action are read.
+type grammar struct {
+	usage string
+	read  func(*reading) error
+	// mayHoldSecret keeps the action's text from being shown until it has been understood.
+	mayHoldSecret bool
+}
+
 // reading is an action whose words are being read.
 type reading struct {
 	*Action
 	Reader
+	grammar
 	words []string // after the verb
 	flags *pflag.FlagSet
-	usage string
 }
 
-var verbs = map[string]struct {
-	usage string
-	read  func(*reading) error
-}{
-	"mv":               {"SRC DST", (*reading).mv},
-	"xmv":              {"PATTERN TEMPLATE", (*reading).xmv},
-	"rm":               {"ADDR...", (*reading).rm},
-	"import":           {"ADDR ID", (*reading).importObject},
-	"replace-provider": {"FROM TO", (*reading).replaceProvider},
-
-	"move":    {"SRC DST [SRC DST...]", (*reading).move},
-	"forget":  {"ADDR...", (*reading).forget},
-	"rebind":  {"FROM TO [ADDR...]", (*reading).rebind},
-	"set":     {"ADDR PATH {VALUE | --value-env NAME | --value-file FILE | --sensitive}", (*reading).set},
-	"unset":   {"ADDR PATH", (*reading).unset},
-	"taint":   {"ADDR...", (*reading).taint},
-	"untaint": {"ADDR...", (*reading).taint},
-	"promote": {"ADDR --deposed KEY", (*reading).promote},
-	"adopt":   {"ADDR ID", (*reading).adopt},
-	"upgrade": {"only flags", (*reading).upgrade},
+// otherActions are those that are not in the table of verbs: tfmigrate's, and those that take plans.
+var otherActions = map[string]grammar{
+	"mv":               {usage: "SRC DST", read: (*reading).mv},
+	"xmv":              {usage: "PATTERN TEMPLATE", read: (*reading).xmv},
+	"rm":               {usage: "ADDR...", read: (*reading).rm},
+	"import":           {usage: "ADDR ID", read: (*reading).importObject, mayHoldSecret: true},
+	"replace-provider": {usage: "FROM TO", read: (*reading).replaceProvider},
+	"adopt":            {usage: "ADDR ID", read: (*reading).adopt, mayHoldSecret: true},
+	"upgrade":          {usage: "only flags", read: (*reading).upgrade},
 }
 
-// mayHoldSecret lists the verbs whose text is shown only once it has been understood.
-var mayHoldSecret = []string{"set", "import", "adopt"}
+func grammarOf(action string) (grammar, bool) {
+	if other, known := otherActions[action]; known {
+		return other, true
+	}
+	v := verb.OfAction(action)
+	if v == nil {
+		return grammar{}, false
+	}
+	spec := v.Spec()
+	return grammar{
+		usage:         cmp.Or(spec.ActionUsage, spec.Usage),
+		read:          func(r *reading) error { return r.edit(v) },
+		mayHoldSecret: slices.Contains(spec.Operands, verb.Value),
+	}, true
+}
+
+func actionNames() []string {
+	names := slices.Collect(maps.Keys(otherActions))
+	for _, v := range verb.All() {
+		names = append(names, v.Spec().Action)
+	}
+	slices.Sort(names)
+	return names
+}
 
 func (r Reader) readAction(a *Action, text string) error {
 	words, err := Split(text)
@@ -58,20 +79,21 @@ func (r Reader) readAction(a *Action, text string) error {
 	if len(words) == 0 {
 		return errors.New("the action is empty")
 	}
-	verb, known := verbs[words[0]]
-	a.Verb, a.Text = words[0], strings.TrimSpace(text)
-	if !known || slices.Contains(mayHoldSecret, a.Verb) {
+	g, known := grammarOf(words[0])
+	a.Verb = words[0]
+	a.Text = strings.TrimSpace(text)
+	if !known || g.mayHoldSecret {
 		a.Text = opening(words)
 	}
-	switch {
-	case err != nil:
+	if err != nil {
 		return err
-	case !known:
-		return fmt.Errorf("unknown action; there are %s", strings.Join(slices.Sorted(maps.Keys(verbs)), ", "))
+	}
+	if !known {
+		return fmt.Errorf("unknown action; there are %s", strings.Join(actionNames(), ", "))
 	}
 	flags := pflag.NewFlagSet(a.Verb, pflag.ContinueOnError)
 	flags.SetOutput(io.Discard)
-	return verb.read(&reading{Action: a, Reader: r, words: words[1:], flags: flags, usage: verb.usage})
+	return g.read(&reading{Action: a, Reader: r, grammar: g, words: words[1:], flags: flags})
 }
 
 // opening shows a verb and its address, and nothing that could be a value.

@@ -13,6 +13,7 @@ import (
 
 	"github.com/tfsurgeon/tfsurgeon/internal/base/textenc"
 	"github.com/tfsurgeon/tfsurgeon/internal/edit/op"
+	"github.com/tfsurgeon/tfsurgeon/internal/edit/verb"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfconfig"
 )
 
@@ -178,7 +179,7 @@ func TestActionsAsData(t *testing.T) {
 		`unset t.a p --sensitive`:                 ops(op.Unmark{Place: place}),
 		`upgrade --flat --provider a=b/a`:         {Upgrade: &Upgrade{map[string]string{"a": "b/a"}, true}},
 		`adopt random_password.p hunter2 --mode skeleton --set a=b --like t.b --max-rounds 2 --allow-unverified`: {
-			Adopt: &Adopt{Address: "random_password.p", ID: "hunter2", Mode: "skeleton", Set: []string{"a=b"}, Like: "t.b", MaxRounds: 2, AllowUnverified: true},
+			Adopt: &Adopt{Address: "random_password.p", ID: "hunter2", Adopt: verb.Adopt{Mode: "skeleton", Set: []string{"a=b"}, Like: "t.b", MaxRounds: 2, AllowUnverified: true}},
 		},
 	} {
 		got, err := parseAction(text)
@@ -217,7 +218,7 @@ func TestBadActions(t *testing.T) {
 		`set t.a p x hunter2`:           "set takes",
 		`set t.a p=hunter2`:             "set t.a ...: ",
 		`set t.a p --value-env EMPTY`:   "unset or empty",
-		`unset t.a p --field --remove`:  "cannot go with",
+		`unset t.a p --field --remove`:  "exclude each other",
 		`adopt t.a x --mode y`:          "--mode is",
 		`upgrade --out x`:               "unknown flag",
 	} {

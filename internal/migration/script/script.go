@@ -7,6 +7,7 @@ import (
 
 	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
 	"github.com/tfsurgeon/tfsurgeon/internal/edit/op"
+	"github.com/tfsurgeon/tfsurgeon/internal/edit/verb"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
@@ -83,11 +84,8 @@ type Import struct{ Address, ID string }
 
 // Adopt is the adopt command for one object. Zero values leave its defaults.
 type Adopt struct {
-	Address, ID                                     string
-	Mode, Provider, Like, Out                       string
-	Set, AllowUnread                                []string
-	MaxRounds                                       int
-	AllowUnverified, AllowDuplicate, UnsetVariables bool
+	Address, ID string
+	verb.Adopt
 }
 
 // Upgrade is the upgrade command, in place.

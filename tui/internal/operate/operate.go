@@ -3,7 +3,6 @@ package operate
 
 import (
 	"context"
-	"slices"
 
 	"charm.land/bubbles/v2/key"
 
@@ -24,49 +23,46 @@ var (
 	redoKey   = ui.Key("redo", "ctrl+r")
 )
 
-// Actions are the keys that stage edits, take them back, and lead to their review.
-func Actions(host *ui.Host) []ui.Action {
-	o := &operator{host: host}
-	staged := func(ui.Selection) bool { return len(host.Stage().Steps) > 0 }
-	anything := func(sel ui.Selection) bool { return len(sel.Addresses) > 0 }
-	objects := func(sel ui.Selection) bool { return anything(sel) && !slices.ContainsFunc(sel.Addresses, isOutput) }
-	const needsObjects = "That works on modules, resources and instances."
-	return []ui.Action{
-		o.action(reviewKey, staged, nothingStaged, func(ui.Selection) { o.review() }),
-		o.action(ui.Key("edit", "e"), func(sel ui.Selection) bool { return sel.Object != nil && len(sel.Path) > 0 },
-			"Put the cursor on a line under Attributes first. tab switches panes.", o.set),
-		o.action(ui.Key("move", "m"), objects, needsObjects, o.move),
-		o.action(ui.Key("forget", "d"), anything, "Nothing is selected.", o.forget),
-		o.action(ui.Key("staged", "s"), staged, nothingStaged, func(ui.Selection) { o.openList() }),
-		o.action(undoKey, func(ui.Selection) bool { return host.Stage().CanUndo() }, nothingToUndo, func(ui.Selection) { o.undo() }),
-		o.action(redoKey, func(ui.Selection) bool { return host.Stage().CanRedo() }, "Nothing to redo.", func(ui.Selection) { o.redo() }),
-		o.action(ui.Key("taint", "t"), objects, needsObjects, o.taint),
-		o.action(ui.Key("provider", "p"), objects, needsObjects, o.rebind),
-		o.action(ui.Key("editor", "E"), func(sel ui.Selection) bool { return sel.Object != nil }, "Put the cursor on one object first.", o.rewrite),
-	}
-}
-
 const (
 	nothingStaged = "Nothing is staged."
 	nothingToUndo = "Nothing to undo here. H undoes what has been written."
 )
 
-var meanings = map[string]string{
-	"c": "review, verify and commit what is staged", "e": "change the attribute under the cursor", "m": "move or rename, also by a pattern",
-	"d": "forget; the real object stays", "s": "list the staged edits, to drop or save them", "u": "take back the last staged edit",
-	"ctrl+r": "stage it again", "t": "taint or untaint", "p": "bind to another provider", "E": "open the attribute, or else the object, in $EDITOR",
+// Actions are the keys that stage edits, take them back, and lead to their review. A narrow footer shows the first ones.
+func Actions(host *ui.Host) []ui.Action {
+	const everydayEdits = 3
+	o := &operator{host: host}
+	staged := condition{func(ui.Selection) bool { return len(host.Stage().Steps) > 0 }, nothingStaged}
+	canUndo := condition{func(ui.Selection) bool { return host.Stage().CanUndo() }, nothingToUndo}
+	canRedo := condition{func(ui.Selection) bool { return host.Stage().CanRedo() }, "Nothing to redo."}
+	edits := o.verbActions()
+
+	actions := []ui.Action{o.action(reviewKey, "review, verify and commit what is staged", staged, func(ui.Selection) { o.review() })}
+	actions = append(actions, edits[:everydayEdits]...)
+	actions = append(actions,
+		o.action(ui.Key("staged", "s"), "list the staged edits, to drop or save them", staged, func(ui.Selection) { o.openList() }),
+		o.action(undoKey, "take back the last staged edit", canUndo, func(ui.Selection) { o.undo() }),
+		o.action(redoKey, "stage it again", canRedo, func(ui.Selection) { o.redo() }),
+	)
+	actions = append(actions, edits[everydayEdits:]...)
+	return append(actions, o.action(ui.Key("editor", "E"), "open the attribute, or else the object, in $EDITOR", onOneObject, o.rewrite))
 }
 
-// action says why not, where the key does not apply.
-func (o *operator) action(binding key.Binding, applies func(ui.Selection) bool, otherwise string, run func(ui.Selection)) ui.Action {
-	return ui.Action{Binding: binding, Meaning: meanings[binding.Help().Key], Writes: true, Applies: applies, Run: func(sel ui.Selection) {
+// condition says where a key applies, and what to tell the user elsewhere.
+type condition struct {
+	holds     func(ui.Selection) bool
+	otherwise string
+}
+
+func (o *operator) action(binding key.Binding, meaning string, when condition, run func(ui.Selection)) ui.Action {
+	return ui.Action{Binding: binding, Meaning: meaning, Writes: true, Applies: when.holds, Run: func(sel ui.Selection) {
 		switch {
 		case o.host.ReadOnly:
 			o.host.Refuse("Nothing is edited under --read-only.")
-		case applies(sel):
+		case when.holds(sel):
 			run(sel)
 		default:
-			o.host.Refuse(otherwise)
+			o.host.Refuse(when.otherwise)
 		}
 	}}
 }

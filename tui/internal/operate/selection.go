@@ -6,6 +6,7 @@ import (
 
 	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
 	"github.com/tfsurgeon/tfsurgeon/internal/edit/op"
+	"github.com/tfsurgeon/tfsurgeon/internal/edit/verb"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 	"github.com/tfsurgeon/tfsurgeon/tui/internal/ui"
 )
@@ -98,8 +99,8 @@ func (o *operator) taint(sel ui.Selection) {
 	case len(addresses) == 0 || onDeposed(sel):
 		o.host.Refuse("Data sources and deposed objects are never replaced.")
 	case allTainted:
-		o.add(newStep("untaint "+some(addresses), op.Untaint{Addresses: addresses}), "")
+		o.stageVerb(&verb.Untaint{}, addresses, "")
 	default:
-		o.add(newStep("taint "+some(addresses), op.Taint{Addresses: addresses}), "an apply will replace it")
+		o.stageVerb(&verb.Taint{}, addresses, "an apply will replace it")
 	}
 }

@@ -17,6 +17,7 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
 	"github.com/tfsurgeon/tfsurgeon/internal/dev/testenv"
 	"github.com/tfsurgeon/tfsurgeon/internal/edit/op"
+	"github.com/tfsurgeon/tfsurgeon/internal/edit/verb"
 	"github.com/tfsurgeon/tfsurgeon/internal/migration/script"
 	"github.com/tfsurgeon/tfsurgeon/internal/session"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/verify"
@@ -168,7 +169,7 @@ func (m *module) command(e edit, flags ...string) verify.Level {
 
 // script runs the edit under the commands' policy. Its own default is tfmigrate's, a clean plan.
 func (m *module) script(e edit) verify.Level {
-	action := termtext.Command(script.ActionWords(e.words[0], nil, e.words[1:])...)
+	action := termtext.Command(script.ActionWords(e.words[0], verb.Words{Operands: e.words[1:]})...)
 	m.Write("edit.hcl", fmt.Sprintf("migration \"state\" \"edit\" {\n  workspace = %q\n  actions = [%q]\n}\n", m.workspace, action))
 	return m.verdictOf("run", "edit.hcl", "--dry-run", "--verify=no-worse")
 }

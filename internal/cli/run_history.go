@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/tfsurgeon/tfsurgeon/internal/base/cmdline"
 	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
 )
 
@@ -17,7 +18,7 @@ func (c *scriptCommand) list(ctx context.Context, args []string) error {
 		c.status, args = args[0], nil
 	}
 	if len(args) > 0 || !slices.Contains([]string{"all", "unapplied"}, c.status) {
-		return usageErrorf("--status takes all or unapplied, and no file")
+		return cmdline.Errorf("--status takes all or unapplied, and no file")
 	}
 	if c.settings.History == nil {
 		return errNoHistory
@@ -55,7 +56,7 @@ func (c *scriptCommand) list(ctx context.Context, args []string) error {
 func (c *scriptCommand) unlockHistory(ctx context.Context, args []string) (err error) {
 	switch {
 	case len(args) > 0:
-		return usageErrorf("--unlock-history takes the lock's ID, and no file")
+		return cmdline.Errorf("--unlock-history takes the lock's ID, and no file")
 	case c.settings.History == nil:
 		return errNoHistory
 	}

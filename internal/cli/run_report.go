@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tfsurgeon/tfsurgeon/internal/base/cmdline"
 	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
 	"github.com/tfsurgeon/tfsurgeon/internal/migration/script"
 	"github.com/tfsurgeon/tfsurgeon/internal/migration/scriptrun"
@@ -129,7 +130,7 @@ func (c *scriptCommand) printReport(ctx context.Context, failure error) error {
 	}
 	if c.f.flags.json {
 		return c.f.result(r)
-	} else if !c.f.flags.markdown || is[*usageError](failure) {
+	} else if !c.f.flags.markdown || is[*cmdline.UsageError](failure) {
 		return nil
 	}
 	var outcome strings.Builder
