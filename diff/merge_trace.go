@@ -85,29 +85,31 @@ func match(before []*statefile.Object, from *statefile.State, after []*statefile
 
 // mayBeOne reports whether two records can be taken for one real object's.
 func mayBeOne(a, b *statefile.Object) bool {
-	return surelyOne(a, b) || a.Ref() == b.Ref() && identity.ID(a) == identity.ID(b) && !namedApart(a, b) ||
-		identity.ID(a) != "" && sameAttributes(a, b)
+	if surelyOne(a, b) {
+		return true
+	}
+	inPlace := a.Ref() == b.Ref() && identity.ID(a) == identity.ID(b)
+	if inPlace && !identity.NamedApart(a, b) {
+		return true
+	}
+	return identity.ID(a) != "" && sameAttributes(a, b)
 }
 
 func surelyOne(a, b *statefile.Object) bool {
-	if a.Provider() != b.Provider() && identity.Provider(a) != identity.Provider(b) { // Another region or account can use the same ID.
-		return arn(a) != "" && arn(a) == arn(b)
+	// Another region or account can use the same ID.
+	if a.Provider() != b.Provider() && identity.Provider(a) != identity.Provider(b) {
+		return identity.Compare(a, b) == identity.Certain
 	}
 	if string(a.Attributes()) == string(b.Attributes()) { // The usual case, and far cheaper than the rest.
 		return true
 	}
-	return identity.ID(a) != "" && identity.ID(a) == identity.ID(b) && !namedApart(a, b) || sameAttributes(a, b)
+	// An apply on one side may have changed any qualifier.
+	if identity.ID(a) != "" && identity.Compare(a, b) != identity.Distinct {
+		return true
+	}
+	return sameAttributes(a, b)
 }
 
 func sameAttributes(a, b *statefile.Object) bool {
 	return jsonspan.Equal(jsonspan.Value(a.Attributes()), jsonspan.Value(b.Attributes()))
 }
-
-// namedApart reports whether names that are wider than the ID tell two objects apart.
-func namedApart(a, b *statefile.Object) bool {
-	x, y := jsonspan.Value(a.JSON()).Field("identity"), jsonspan.Value(b.JSON()).Field("identity")
-	return arn(a) != "" && arn(b) != "" && arn(a) != arn(b) ||
-		identity.ID(a) == "" && !isEmpty(x) && !isEmpty(y) && x != nil && y != nil && !jsonspan.Equal(x, y)
-}
-
-func arn(o *statefile.Object) string { return jsonspan.Value(o.Attributes()).Key("arn").Scalar() }

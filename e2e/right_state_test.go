@@ -23,9 +23,7 @@ func httpBackend(server *testenv.HTTPState, path string) string {
 	return "terraform {\n" + server.Block(path) + "\n}\n"
 }
 
-func renameScript(from, to string) string {
-	return fmt.Sprintf("migration \"state\" \"x\" {\n  actions = [\"mv terraform_data.%s terraform_data.%s\"]\n}\n", from, to)
-}
+const renameScript = "migration \"state\" \"x\" {\n  actions = [\"mv terraform_data.a terraform_data.b\"]\n}\n"
 
 func transactionIn(t *testing.T, got testenv.Result) string {
 	t.Helper()
@@ -54,7 +52,7 @@ func filesUnder(t *testing.T, dir string) map[string]string {
 func TestAnEditedBackendBlockStopsAWrite(t *testing.T) {
 	t.Parallel()
 	server := testenv.StartHTTPState(t)
-	p := testenv.NewProject(t, "terraform", map[string]string{"main.tf": oneObject, "b.tf": httpBackend(server, "/prod"), "m.hcl": renameScript("a", "b")})
+	p := testenv.NewProject(t, "terraform", map[string]string{"main.tf": oneObject, "b.tf": httpBackend(server, "/prod"), "m.hcl": renameScript})
 	p.Init()
 	p.MustRun("apply", "-auto-approve")
 	first := transactionIn(t, p.MustSurgeon("taint", "terraform_data.a", "--yes", "--verify=off"))
@@ -84,7 +82,7 @@ func TestBackendConfigLeavesTheDirectoryAlone(t *testing.T) {
 	server := testenv.StartHTTPState(t)
 	const named = `resource "random_pet" "p" {}` + "\n"
 	p := testenv.NewProject(t, "terraform", map[string]string{
-		"main.tf": named + oneObject, "b.tf": backendBlock("http", ""), "m.hcl": renameScript("a", "b"),
+		"main.tf": named + oneObject, "b.tf": backendBlock("http", ""), "m.hcl": renameScript,
 		"prod.tfbackend": fmt.Sprintf("address = %q\nlock_address = %[1]q\nunlock_address = %[1]q\n", server.URL+"/prod"),
 	})
 	p.Init("-backend-config=prod.tfbackend")
@@ -103,7 +101,7 @@ func TestBackendConfigLeavesTheDirectoryAlone(t *testing.T) {
 		return got
 	}
 	run(0, "Verified", "--dry-run", "--backend-config", "prod.tfbackend")
-	run(1, "cannot initialise", "--dry-run", "--backend-config", "adress=x")
+	run(1, "cannot initialise", "--dry-run", "--backend-config", "no_such_key=x")
 	written := run(0, "Verified", "--yes", "--backend-config", "prod.tfbackend")
 	if !strings.Contains(string(server.State("/prod")), `"name": "b"`) || server.State("/dev") != nil {
 		t.Errorf("the run must write prod alone:\n%s", server.State("/prod"))
@@ -123,7 +121,7 @@ func TestBackendConfigLeavesTheDirectoryAlone(t *testing.T) {
 func TestBackendConfigForAnEncryptedLocalState(t *testing.T) {
 	t.Parallel()
 	p := testenv.NewProject(t, "tofu", map[string]string{
-		"main.tf": oneObject, "b.tf": backendBlock("local", "") + stateEncryption, "m.hcl": renameScript("a", "b"),
+		"main.tf": oneObject, "b.tf": backendBlock("local", "") + stateEncryption, "m.hcl": renameScript,
 	})
 	p.Init("-backend-config=path=prod.tfstate")
 	p.MustRun("apply", "-auto-approve")

@@ -49,7 +49,7 @@ func TestRunInitialisesACloudModule(t *testing.T) {
 	for _, workspaces := range []string{`workspaces { name = "app" }`, `workspaces { tags = ["team"] }`, ""} {
 		p := testenv.NewProject(t, "terraform", map[string]string{
 			"main.tf": "terraform {\n cloud {\n hostname = \"tfe.invalid\"\n organization = \"o\"\n" + workspaces + "\n}\n}\n",
-			"m.hcl":   strings.Replace(renameScript("a", "b"), "actions", "workspace = \"app\"\n  skip_plan = true\n  actions", 1),
+			"m.hcl":   strings.Replace(renameScript, "actions", "workspace = \"app\"\n  skip_plan = true\n  actions", 1),
 		})
 		p.Env = append(p.Env, "TF_CLI_CONFIG_FILE="+cliConfig)
 		expect(t, p.Surgeon("run", "m.hcl", "--dry-run"), 0, "terraform_data.b")

@@ -52,8 +52,8 @@ func (e *estate) inUnit(name string, args ...string) testenv.Result {
 	return e.Surgeon(append([]string{"-C", "live/" + name}, args...)...)
 }
 
-func (e *estate) terragrunt(name string, args ...string) testenv.Result {
-	return e.MustRun(append([]string{"run", "--working-dir", "live/" + name, "--"}, args...)...)
+func (e *estate) terragrunt(name string, args ...string) {
+	e.MustRun(append([]string{"run", "--working-dir", "live/" + name, "--"}, args...)...)
 }
 
 func (e *estate) glob(pattern string) []string {

@@ -5,8 +5,11 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/base/jsonspan"
+	"github.com/tfsurgeon/tfsurgeon/internal/stateformat/dynamic"
 )
 
 // Path leads to a value inside an object, by names and positions.
@@ -41,7 +44,7 @@ func ParsePath(text string) (Path, error) {
 func (p Path) String() string {
 	var out []byte
 	for i, step := range p {
-		if step.kind != stringKey || !isName(step.text) || '0' <= step.text[0] && step.text[0] <= '9' {
+		if step.kind != stringKey || !isName(step.text) || !startsIdentifier(step.text) {
 			out = step.appendTo(out)
 			continue
 		}
@@ -51,6 +54,12 @@ func (p Path) String() string {
 		out = append(out, step.text...)
 	}
 	return string(out)
+}
+
+// startsIdentifier reports whether HCL takes a name after a dot.
+func startsIdentifier(name string) bool {
+	first, _ := utf8.DecodeRuneInString(name)
+	return first == '_' || unicode.IsLetter(first)
 }
 
 // HasPrefix reports whether p is prefix or leads inside it.
@@ -94,14 +103,10 @@ func resolve(v part, path Path) (Path, jsonspan.Value) {
 
 // isDynamic recognises the pair in which a value of no fixed type is stored. A path need not name its "value".
 func isDynamic(v part) bool {
-	if v.Kind() != jsonspan.Object || v.member("type").Kind() != jsonspan.Array {
+	if v.Kind() != jsonspan.Object || v.member("type").Value == nil { // The usual case needs no count.
 		return false
 	}
-	switch v.member("type").element(0).Str() {
-	case "object", "map", "list", "set", "tuple":
-		return v.member("value").Value != nil && v.countMembers() == 2
-	}
-	return false
+	return dynamic.IsPair(v.countMembers(), v.member("value").Value, v.member("type").Value)
 }
 
 // dottedMember finds the key that the first steps of path spell, joining them with dots if need be.

@@ -59,6 +59,14 @@ func (s *Session) isSecretVariable(name string) bool {
 	if secret.Name(name) {
 		return true
 	}
+	isVariable := slices.ContainsFunc(s.Vars, func(assignment string) bool { return strings.HasPrefix(assignment, name+"=") })
+	if !isVariable {
+		return false
+	}
+	// A variable that is declared elsewhere, as in a unit's source, may be sensitive there.
 	config, err := tfconfig.Load(cmp.Or(s.Dir, "."), true)
-	return err == nil && slices.Contains(config.Root.SensitiveVariables, name)
+	if err != nil || !config.Root.Variables[name] {
+		return true
+	}
+	return slices.Contains(config.Root.SensitiveVariables, name)
 }

@@ -102,6 +102,7 @@ func (s *Session) Parse(data []byte) (*statefile.State, error) {
 	return state, err
 }
 
+// FirstRead is the first state that was parsed, or nil. Other versions of it parse faster beside it.
 func (s *Session) FirstRead() *statefile.State {
 	s.mu.Lock()
 	defer s.mu.Unlock()

@@ -9,6 +9,7 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/files"
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/generate"
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/report"
+	"github.com/tfsurgeon/tfsurgeon/internal/object/attr"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfrun"
 )
 
@@ -139,7 +140,7 @@ func (o *object) differs(why string) {
 			Path: d.Path.String(), Actual: o.secrets.show(d.Path, d.Before), Configured: configured, Replaces: d.Replaces,
 		})
 		if o.schema.SettableAt(d.Path) {
-			names = append(names, d.Path[0].Key)
+			names = append(names, attr.Name(d.Path[0]))
 		}
 	}
 	if !o.generated() && len(names) > 0 {

@@ -6,10 +6,11 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/tfsurgeon/tfsurgeon/adopt/internal/value"
+	"github.com/tfsurgeon/tfsurgeon/internal/object/attr"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfconfig"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfplan"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfrun"
+	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
 // mostProbes bounds the time spent on defaults. Their number follows that of the types, not of the objects.
@@ -19,7 +20,7 @@ const mostProbes = 400
 type probe struct {
 	address string
 	text    []byte
-	omitted value.Path
+	omitted statefile.Path
 	users   []*object // those of its type and provider that have the argument
 }
 
@@ -59,7 +60,7 @@ func (b *batch) dropDefaults(ctx context.Context) error {
 	for _, file := range slices.Sorted(maps.Keys(all)) {
 		if p := all[file]; changes[p.address] != nil {
 			for _, o := range p.users {
-				o.draft.DropDefault(p.omitted, value.Get(changes[p.address].Change.After, p.omitted))
+				o.draft.DropDefault(p.omitted, attr.Get(changes[p.address].Change.After, p.omitted))
 			}
 		}
 	}
@@ -88,9 +89,9 @@ func probesFor(objects []*object) probes {
 	return all
 }
 
-func (o *object) probe(name string, omitted value.Path) *probe {
+func (o *object) probe(name string, omitted statefile.Path) *probe {
 	at := rootAddr(o.addr.Type, name)
-	body := o.draft.Without(omitted).Block(func(path value.Path, v any) (tfconfig.Expr, bool) {
+	body := o.draft.Without(omitted).Block(func(path statefile.Path, v any) (tfconfig.Expr, bool) {
 		return `"placeholder"`, o.secrets.holds(path, v)
 	})
 	block := o.header(at)

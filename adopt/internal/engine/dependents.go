@@ -10,7 +10,7 @@ import (
 	tfjson "github.com/hashicorp/terraform-json"
 
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/report"
-	"github.com/tfsurgeon/tfsurgeon/adopt/internal/value"
+	"github.com/tfsurgeon/tfsurgeon/internal/object/attr"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfplan"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
@@ -124,17 +124,17 @@ func (d dependent) dependsOn(resource string) bool {
 // loses reports whether a value somewhere in the argument becomes null.
 func (d dependent) loses(argument string) (lost bool) {
 	change := d.Resource.Change
-	unknown := value.Marked(change.AfterUnknown)
-	value.Leaves(change.Before, func(path value.Path, leaf any) {
-		lost = lost || len(path) > 0 && path[0].Key == argument && leaf != nil &&
-			value.Get(change.After, path) == nil && !slices.ContainsFunc(unknown, path.Within)
+	unknown := attr.Marked(change.AfterUnknown)
+	attr.Leaves(change.Before, func(path statefile.Path, leaf any) {
+		lost = lost || len(path) > 0 && attr.Name(path[0]) == argument && leaf != nil &&
+			attr.Get(change.After, path) == nil && !slices.ContainsFunc(unknown, path.HasPrefix)
 	})
 	return lost
 }
 
 func (d dependent) forcedByUnknown() bool {
-	return slices.ContainsFunc(value.Marked(d.Resource.Change.AfterUnknown), func(unknown value.Path) bool {
-		return len(unknown) > 0 && slices.ContainsFunc(d.ReplacePaths, func(path string) bool { return argumentOf(path) == unknown[0].Key })
+	return slices.ContainsFunc(attr.Marked(d.Resource.Change.AfterUnknown), func(unknown statefile.Path) bool {
+		return len(unknown) > 0 && slices.ContainsFunc(d.ReplacePaths, func(path string) bool { return argumentOf(path) == attr.Name(unknown[0]) })
 	})
 }
 

@@ -8,7 +8,6 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/files"
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/naming"
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/report"
-	"github.com/tfsurgeon/tfsurgeon/adopt/internal/value"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfconfig"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
@@ -16,7 +15,7 @@ import (
 // variable stands for a secret in a generated block.
 type variable struct {
 	name  string
-	path  value.Path
+	path  statefile.Path
 	value any
 	unset bool // no file holds the value
 }
@@ -80,7 +79,7 @@ func (o *object) header(at statefile.Addr) tfconfig.Block {
 func (o *object) render(at statefile.Addr, names *naming.Pool, in *scope) (declarations, resource []byte) {
 	o.variables = nil
 	substitute := o.substitute(in)
-	body := o.draft.BlockWith(func(path value.Path, v any) (tfconfig.Expr, bool) {
+	body := o.draft.BlockWith(func(path statefile.Path, v any) (tfconfig.Expr, bool) {
 		if !o.secrets.holds(path, v) {
 			return substitute(path, v)
 		}

@@ -12,7 +12,7 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/entry"
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/report"
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/schema"
-	"github.com/tfsurgeon/tfsurgeon/adopt/internal/value"
+	"github.com/tfsurgeon/tfsurgeon/internal/object/attr"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
@@ -37,8 +37,8 @@ type owners struct {
 
 func (o *object) ownerKeys(change *tfjson.Change) []string {
 	keys := o.spellingKeys(change)
-	for _, v := range []any{value.Get(change.Before, value.Path{}.Key("id")), change.BeforeIdentity} {
-		if text, err := json.Marshal(v); err == nil && !value.Empty(v) {
+	for _, v := range []any{attr.Get(change.Before, attr.Top("id")), change.BeforeIdentity} {
+		if text, err := json.Marshal(v); err == nil && !attr.Empty(v) {
 			keys = append(keys, string(text))
 		}
 	}
@@ -94,7 +94,7 @@ func (b *batch) refuseDuplicates(changes map[string]*tfjson.ResourceChange) {
 		ofType[o.at.Type] = o
 		managed[o.scope()], imported[o.scope()], adopted[o.scope()] = &owners{}, &owners{}, &owners{}
 	}
-	for _, address := range value.Keys(changes) {
+	for _, address := range attr.Keys(changes) {
 		c := changes[address]
 		addr, err := parseTarget(cmp.Or(c.PreviousAddress, address))
 		if err != nil || c.Change.Before == nil {
@@ -138,7 +138,7 @@ func (b *batch) refuseDuplicates(changes map[string]*tfjson.ResourceChange) {
 
 // idCounts reports whether the object has an ID that the provider is not known to disregard.
 func (o *object) idCounts(own *tfjson.Change) bool {
-	return !value.Empty(value.Get(own.Before, value.Path{}.Key("id"))) && (len(o.locatedBy) == 0 || slices.Contains(o.locatedBy, "id"))
+	return !attr.Empty(attr.Get(own.Before, attr.Top("id"))) && (len(o.locatedBy) == 0 || slices.Contains(o.locatedBy, "id"))
 }
 
 func errDuplicate(address string) error {
@@ -155,11 +155,11 @@ func (o *object) sameObject(own, other *tfjson.Change) bool {
 	if idOf(own) != idOf(other) && o.sameUnderOtherID(own, other) {
 		return true
 	}
-	if !value.Empty(own.BeforeIdentity) && !value.Empty(other.BeforeIdentity) {
-		return value.Equal(own.BeforeIdentity, other.BeforeIdentity)
+	if !attr.Empty(own.BeforeIdentity) && !attr.Empty(other.BeforeIdentity) {
+		return attr.Equal(own.BeforeIdentity, other.BeforeIdentity)
 	}
-	a, _ := own.Before.(value.Object)
-	b, _ := other.Before.(value.Object)
+	a, _ := own.Before.(attr.Object)
+	b, _ := other.Before.(attr.Object)
 	idCounts := o.idCounts(own)
 	if idCounts && a["id"] != b["id"] {
 		return false
@@ -167,9 +167,9 @@ func (o *object) sameObject(own, other *tfjson.Change) bool {
 	for name, field := range o.schema.Fields {
 		tells := slices.Contains(o.locatedBy, name) || field.Inherited
 		if idCounts {
-			tells = tells || !field.Settable() && field.Kind == schema.String && !value.Empty(a[name]) && !value.Empty(b[name])
+			tells = tells || !field.Settable() && field.Kind == schema.String && !attr.Empty(a[name]) && !attr.Empty(b[name])
 		} else {
-			tells = tells || field.Required && !value.Equal(a[name], a["id"])
+			tells = tells || field.Required && !attr.Equal(a[name], a["id"])
 		}
 		if tells && !field.Same(a[name], b[name]) {
 			return false

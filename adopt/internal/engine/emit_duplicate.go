@@ -6,7 +6,7 @@ import (
 
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/entry"
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/report"
-	"github.com/tfsurgeon/tfsurgeon/adopt/internal/value"
+	"github.com/tfsurgeon/tfsurgeon/internal/object/attr"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
@@ -21,7 +21,7 @@ func claimsOf(resourceType, provider, id string, identity any) (claims []claim) 
 	if id != "" {
 		claims = append(claims, claim{ownerScope: scope, id: id})
 	}
-	if text, err := json.Marshal(identity); err == nil && !value.Empty(identity) {
+	if text, err := json.Marshal(identity); err == nil && !attr.Empty(identity) {
 		claims = append(claims, claim{ownerScope: scope, identity: string(text)})
 	}
 	return claims

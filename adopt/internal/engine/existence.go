@@ -9,7 +9,7 @@ import (
 
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/report"
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/twin"
-	"github.com/tfsurgeon/tfsurgeon/adopt/internal/value"
+	"github.com/tfsurgeon/tfsurgeon/internal/object/attr"
 )
 
 // Some importers accept any ID, so an import alone does not show that an object exists. The plan that
@@ -171,8 +171,8 @@ func (o *object) existence(twins []*object) (proof string, shown bool) {
 
 func (o *object) importReading() twin.Reading {
 	var asked []string
-	for _, name := range value.Keys(o.identity) {
-		asked = append(asked, value.Text(o.identity[name]))
+	for _, name := range attr.Keys(o.identity) {
+		asked = append(asked, attr.Text(o.identity[name]))
 	}
 	if o.ID != "" {
 		asked = append(asked, o.ID)

@@ -7,7 +7,8 @@ import (
 
 	tfjson "github.com/hashicorp/terraform-json"
 
-	"github.com/tfsurgeon/tfsurgeon/adopt/internal/value"
+	"github.com/tfsurgeon/tfsurgeon/internal/object/attr"
+	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
 // hiddenCause explains a planned change in which every value looks the same before and after, and says what to do.
@@ -31,10 +32,10 @@ func (o *object) hiddenCause(planned *tfjson.ResourceChange) string {
 }
 
 // binaryAttribute names the first attribute with bytes that are not UTF-8, for which a plan has U+FFFD, or returns "".
-func binaryAttribute(object value.Object) string {
-	for _, name := range value.Keys(object) {
+func binaryAttribute(object attr.Object) string {
+	for _, name := range attr.Keys(object) {
 		found := false
-		value.Leaves(object[name], func(_ value.Path, leaf any) {
+		attr.Leaves(object[name], func(_ statefile.Path, leaf any) {
 			text, _ := leaf.(string)
 			found = found || strings.ContainsRune(text, utf8.RuneError)
 		})

@@ -7,7 +7,7 @@ import (
 	tfjson "github.com/hashicorp/terraform-json"
 
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/schema"
-	"github.com/tfsurgeon/tfsurgeon/adopt/internal/value"
+	"github.com/tfsurgeon/tfsurgeon/internal/object/attr"
 )
 
 func TestAChangeWithNoDifferenceGetsACauseAndANextStep(t *testing.T) {
@@ -18,7 +18,7 @@ func TestAChangeWithNoDifferenceGetsACauseAndANextStep(t *testing.T) {
 	} {
 		o := &object{}
 		o.schema = &schema.Node{Fields: map[string]*schema.Node{"data": {}, "binary_data": {}}}
-		o.observed = value.Object{"data": value.Object{"keystore": content}}
+		o.observed = attr.Object{"data": attr.Object{"keystore": content}}
 		got := o.hiddenCause(&tfjson.ResourceChange{})
 		if !strings.HasPrefix(got, want) {
 			t.Errorf("got %q, want %q", got, want)

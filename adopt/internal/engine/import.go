@@ -11,8 +11,8 @@ import (
 
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/report"
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/twin"
-	"github.com/tfsurgeon/tfsurgeon/adopt/internal/value"
 	"github.com/tfsurgeon/tfsurgeon/internal/base/lazy"
+	"github.com/tfsurgeon/tfsurgeon/internal/object/attr"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfconfig"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfplan"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfrun"
@@ -245,11 +245,11 @@ func (o *object) readIdentity() error {
 	if len(o.Identity) == 0 {
 		return nil
 	}
-	decoded, err := value.Decode(o.Identity)
+	decoded, err := attr.Decode(o.Identity)
 	if err == nil && decoded == nil {
 		return nil
 	}
-	if o.identity, _ = decoded.(value.Object); err != nil || len(o.identity) == 0 {
+	if o.identity, _ = decoded.(attr.Object); err != nil || len(o.identity) == 0 {
 		return errors.New("the identity must be a JSON object with at least one attribute")
 	}
 	return nil

@@ -5,7 +5,7 @@ import (
 
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/entry"
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/files"
-	"github.com/tfsurgeon/tfsurgeon/adopt/internal/value"
+	"github.com/tfsurgeon/tfsurgeon/internal/object/attr"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfrun"
 )
 
@@ -16,7 +16,7 @@ func TestTheDefaultFileIsKeptWhenAskedFor(t *testing.T) {
 			t.Fatal(err)
 		}
 		for range oneFileHolds + 1 {
-			b.objects = append(b.objects, &object{addr: rootAddr("cloud_queue", "q"), entry: entry.New("", 0, value.Object{}), handBack: "no module"})
+			b.objects = append(b.objects, &object{addr: rootAddr("cloud_queue", "q"), entry: entry.New("", 0, attr.Object{}), handBack: "no module"})
 		}
 		variables := b.arrange(b.objects)
 		if file := b.fileOf(b.objects[0]); (file != files.Default) != split || (variables != "") != split {

@@ -10,7 +10,7 @@ import (
 
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/entry"
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/report"
-	"github.com/tfsurgeon/tfsurgeon/adopt/internal/value"
+	"github.com/tfsurgeon/tfsurgeon/internal/object/attr"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfconfig"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfplan"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfrun"
@@ -20,7 +20,7 @@ import (
 // legacy is what is known of an object under Terraform 0.11, which has no schemas and no JSON plans.
 type legacy struct {
 	block *tfconfig.LegacyResource
-	given value.Object    // --set, by flatmap key
+	given attr.Object     // --set, by flatmap key
 	maps  map[string]bool // the `name { … }` that turned out to be maps
 	flat  *entry.Flat
 }
@@ -76,7 +76,7 @@ func (b *batch) locateLegacy(o *object) error {
 	} else if block == nil {
 		return fmt.Errorf("%w: %s has no schemas to generate one from", report.ErrNeedsBlock, b.binary)
 	}
-	o.legacy = &legacy{block: block, given: value.Object{}, maps: map[string]bool{}}
+	o.legacy = &legacy{block: block, given: attr.Object{}, maps: map[string]bool{}}
 	o.block, o.ref = &tfconfig.Resource{File: block.File}, block.Provider
 	o.report.File, o.report.Provider, o.providerAddr = b.relative(block.File), o.ref.String(), "provider."+o.ref.String()
 	for _, text := range o.Set {
@@ -86,7 +86,7 @@ func (b *batch) locateLegacy(o *object) error {
 		}
 		key := strings.Join(steps, ".")
 		o.legacy.given[key] = literal
-		if list, _ := value.Decode([]byte(literal)); strings.HasPrefix(literal, "[") && list != nil {
+		if list, _ := attr.Decode([]byte(literal)); strings.HasPrefix(literal, "[") && list != nil {
 			o.legacy.given[key] = list
 		}
 	}
@@ -122,7 +122,7 @@ func (b *batch) importLegacy(ctx context.Context, o *object) error {
 	}
 	if o.fail(o.takeFlat(imported)); o.report.Err == nil {
 		o.report.Method = ModeImport
-		for _, key := range value.Keys(o.legacy.given) {
+		for _, key := range attr.Keys(o.legacy.given) {
 			if text, scalar := o.legacy.given[key].(string); !scalar || o.legacy.flat.Primary.Attributes[key] == text {
 				o.correct("state", flatPath(key), "given with --set")
 			} else {
@@ -165,8 +165,8 @@ func (b *batch) proveLegacyImport(ctx context.Context, o *object) error {
 }
 
 // flatReading gives an object's attributes by flatmap key, less those that spell an empty value.
-func flatReading(from *snapshot, at statefile.Addr) value.Object {
-	values := value.Object{}
+func flatReading(from *snapshot, at statefile.Addr) attr.Object {
+	values := attr.Object{}
 	stored := find(from.State, at)
 	if stored == nil {
 		return values
@@ -216,9 +216,9 @@ func (o *object) takeFlat(from *snapshot) (err error) {
 	return nil
 }
 
-func flatPath(key string) (path value.Path) {
+func flatPath(key string) (path statefile.Path) {
 	for step := range strings.SplitSeq(key, ".") {
-		path = path.Key(step)
+		path = attr.Member(path, step)
 	}
 	return path
 }

@@ -10,9 +10,10 @@ import (
 
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/entry"
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/twin"
-	"github.com/tfsurgeon/tfsurgeon/adopt/internal/value"
+	"github.com/tfsurgeon/tfsurgeon/internal/object/attr"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfconfig"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfrun"
+	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
 func (b *batch) buildLegacySkeletons(ctx context.Context) error {
@@ -37,8 +38,8 @@ func (b *batch) buildLegacySkeletons(ctx context.Context) error {
 	return nil
 }
 
-func (b *batch) legacySkeleton(ctx context.Context, o *object, values value.Object) (*trial, error) {
-	build := func(values value.Object) member {
+func (b *batch) legacySkeleton(ctx context.Context, o *object, values attr.Object) (*trial, error) {
+	build := func(values attr.Object) member {
 		return member{o.at, entry.NewFlat(o.addr.Type, o.providerAddr, values)}
 	}
 	// A twin read through another provider configuration would be lost for the wrong
@@ -56,7 +57,7 @@ func (b *batch) legacySkeleton(ctx context.Context, o *object, values value.Obje
 		}
 		o.providerAddr = flat.Provider
 	}
-	names := slices.DeleteFunc(value.Keys(values), func(name string) bool {
+	names := slices.DeleteFunc(attr.Keys(values), func(name string) bool {
 		return name == "id" || o.secrets.holds(flatPath(name), values[name])
 	})
 	t := &trial{skeleton: build(values)}
@@ -77,8 +78,8 @@ func (b *batch) refreshWith(ctx context.Context, added []member, overlay map[str
 }
 
 // legacyValues gathers a skeleton's values: the sibling's, the block's, the ID and --set.
-func (b *batch) legacyValues(ctx context.Context, o *object) (value.Object, error) {
-	arguments, _ := o.legacy.shape("", o.legacy.block.Arguments).(value.Object)
+func (b *batch) legacyValues(ctx context.Context, o *object) (attr.Object, error) {
+	arguments, _ := o.legacy.shape("", o.legacy.block.Arguments).(attr.Object)
 	values, err := b.interpolate(ctx, o, arguments)
 	if err != nil {
 		return nil, err
@@ -90,8 +91,8 @@ func (b *batch) legacyValues(ctx context.Context, o *object) (value.Object, erro
 	}
 	values["id"] = o.ID
 	for key, v := range o.legacy.given {
-		if path := flatPath(key); len(path) == 2 && value.Size(value.Get(values, path[:1])) > 0 && value.Get(values, path[:1].Index(0)) == nil {
-			value.Set(values, path, v)
+		if path := flatPath(key); len(path) == 2 && attr.Size(attr.Get(values, path[:1])) > 0 && attr.Get(values, attr.Element(path[:1], 0)) == nil {
+			attr.Set(values, path, v)
 		} else {
 			values[key] = v
 		}
@@ -102,13 +103,13 @@ func (b *batch) legacyValues(ctx context.Context, o *object) (value.Object, erro
 
 // copyFlatShape takes a sibling's flags and numbers. Those are mostly defaults;
 // without a schema, its texts cannot be told from what identifies it.
-func (b *batch) copyFlatShape(o *object, values value.Object) error {
+func (b *batch) copyFlatShape(o *object, values attr.Object) error {
 	sibling, err := b.sibling(o)
 	if err != nil {
 		return err
 	}
 	for key, text := range entry.FlatAttributes(sibling) {
-		v, _ := value.Decode([]byte(text))
+		v, _ := attr.Decode([]byte(text))
 		if _, isText := v.(string); values[key] == nil && !isText && v != nil && fmt.Sprint(v) == text && !strings.Contains(key, ".") && key != "id" {
 			values[key] = text
 		}
@@ -128,8 +129,8 @@ func (l *legacy) shape(name string, v any) any {
 			return list[0]
 		}
 		return list
-	case value.Object:
-		object := value.Object{}
+	case attr.Object:
+		object := attr.Object{}
 		for key, item := range v {
 			object[key] = l.shape(key, item)
 		}
@@ -139,9 +140,9 @@ func (l *legacy) shape(name string, v any) any {
 }
 
 // interpolate has Terraform evaluate the block's templates, as outputs of the block's module.
-func (b *batch) interpolate(ctx context.Context, o *object, arguments value.Object) (value.Object, error) {
+func (b *batch) interpolate(ctx context.Context, o *object, arguments attr.Object) (attr.Object, error) {
 	templates, names := map[string]string{}, map[string]string{}
-	value.Leaves(arguments, func(_ value.Path, leaf any) {
+	attr.Leaves(arguments, func(_ statefile.Path, leaf any) {
 		if text, ok := leaf.(string); ok && strings.Contains(text, "${") && names[text] == "" {
 			names[text] = fmt.Sprintf("%s%d", o.scratchName(), len(names))
 			templates[names[text]] = text
@@ -161,12 +162,12 @@ func (b *batch) interpolate(ctx context.Context, o *object, arguments value.Obje
 		return nil, err
 	}
 	evaluated := entry.FlatOutputs(refreshed.State, o.at.Module)
-	values, _ := spliceLists(value.Map(arguments, nil, func(_ value.Path, leaf any) any {
+	values, _ := spliceLists(attr.Map(arguments, nil, func(_ statefile.Path, leaf any) any {
 		if text, ok := leaf.(string); ok && names[text] != "" {
 			return evaluated[names[text]]
 		}
 		return leaf
-	})).(value.Object)
+	})).(attr.Object)
 	return values, nil
 }
 
@@ -184,7 +185,7 @@ func spliceLists(v any) any {
 			}
 		}
 		return flat
-	case value.Object:
+	case attr.Object:
 		for key, item := range v {
 			v[key] = spliceLists(item)
 		}

@@ -7,7 +7,7 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/generate"
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/lookup"
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/schema"
-	"github.com/tfsurgeon/tfsurgeon/adopt/internal/value"
+	"github.com/tfsurgeon/tfsurgeon/internal/object/attr"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfconfig"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfrun"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
@@ -22,7 +22,7 @@ func (o *object) dataHeader(dataType string) tfconfig.Block {
 
 // readData reads data sources in one plan, and returns what the last block of each object gave.
 // One that fails is left out, since the caller then only has less to go by.
-func (b *batch) readData(ctx context.Context, blocks map[*object][]tfconfig.Block) (map[*object]value.Object, error) {
+func (b *batch) readData(ctx context.Context, blocks map[*object][]tfconfig.Block) (map[*object]attr.Object, error) {
 	in := tfrun.Input{State: b.base.Text(), Files: map[string][]byte{}}
 	addrs := map[*object]statefile.Addr{}
 	for _, o := range b.where(func(o *object) bool { return len(blocks[o]) > 0 && b.providerAtRoot(o) }) {
@@ -48,7 +48,7 @@ func (b *batch) readData(ctx context.Context, blocks map[*object][]tfconfig.Bloc
 	if err != nil {
 		return nil, err
 	}
-	results := map[*object]value.Object{}
+	results := map[*object]attr.Object{}
 	for o, addr := range addrs {
 		e, err := read.entry(addr)
 		if err != nil {
@@ -114,15 +114,15 @@ func (o *object) takeContent(result lookup.Result) {
 		o.hasNoContent = true
 	default:
 		// Content can be anything, so it is kept out of the block and off the screen as a secret is.
-		o.secrets.mark([]value.Path{value.Path{}.Key(name)})
+		o.secrets.mark([]statefile.Path{attr.Top(name)})
 		o.takeLookedUp(name, text)
 	}
-	if o.schema.Fields["acl"] != nil && value.Empty(o.values()["acl"]) {
+	if o.schema.Fields["acl"] != nil && attr.Empty(o.values()["acl"]) {
 		o.report.Warnings = append(o.report.Warnings, "the provider cannot read its acl, and an update uploads it as private; if its bucket uses ACLs, add acl to the block")
 	}
 }
 
 func (o *object) takeLookedUp(name, text string) {
-	o.secrets.learn(value.Object{name: text})
-	o.writeState(value.Path{}.Key(name), text, "the import leaves it out, so it was read through data."+o.addr.Type)
+	o.secrets.learn(attr.Object{name: text})
+	o.writeState(attr.Top(name), text, "the import leaves it out, so it was read through data."+o.addr.Type)
 }

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/naming"
-	"github.com/tfsurgeon/tfsurgeon/adopt/internal/value"
+	"github.com/tfsurgeon/tfsurgeon/internal/object/attr"
 )
 
 // chooseNames gives each object that was requested without an address one made from its values.
@@ -57,7 +57,7 @@ func (o *object) givenName() string {
 // plainID is the object's ID, or "" if that may be a secret.
 func (o *object) plainID() string {
 	id := cmp.Or(o.ID, o.report.ID)
-	if o.schema != nil && producesSecret(o.schema) || o.secrets.holds(value.Path{}.Key("id"), id) {
+	if o.schema != nil && producesSecret(o.schema) || o.secrets.holds(attr.Top("id"), id) {
 		return ""
 	}
 	return id

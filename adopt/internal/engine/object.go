@@ -8,7 +8,7 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/generate"
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/report"
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/schema"
-	"github.com/tfsurgeon/tfsurgeon/adopt/internal/value"
+	"github.com/tfsurgeon/tfsurgeon/internal/object/attr"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfconfig"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
@@ -36,11 +36,11 @@ type object struct {
 	assignments   []assignment
 	hasImport     bool // the user wrote an import block for it
 
-	identity value.Object      // nil unless the request has one
+	identity attr.Object       // nil unless the request has one
 	occupant *statefile.Object // what the state has at addr, until that is known to be this object or another
 
-	twinOf     *object      // set if this is a made-up request that tests that object's importer
-	asImported value.Object // what the import gave, before any correction; nil for a skeleton
+	twinOf     *object     // set if this is a made-up request that tests that object's importer
+	asImported attr.Object // what the import gave, before any correction; nil for a skeleton
 
 	legacy    *legacy // only with Terraform 0.11
 	entry     *entry.Entry
@@ -50,20 +50,20 @@ type object struct {
 	variables []variable
 	secrets   secrets
 
-	assumed       []value.Path // where the entry holds a value that refresh was not seen to read
+	assumed       []statefile.Path // where the entry holds a value that refresh was not seen to read
 	unreadValues  []unreadValue
 	unreadChecked bool
 	hasNoContent  bool // a data source showed that its content is empty
 
-	askedAPI bool         // for a Kubernetes object as the API has it
-	inAPI    value.Object // the answer, or nil
-	zeros    []zero       // those that its generated block repeats
+	askedAPI bool        // for a Kubernetes object as the API has it
+	inAPI    attr.Object // the answer, or nil
+	zeros    []zero      // those that its generated block repeats
 
-	observed    value.Object // as the last plan read it
-	written     []stateEdit  // waiting to see whether refresh keeps them
-	matched     []value.Path // given their real values in the block since the last plan
-	doubtful    bool         // the block has values that validation has not seen
-	stateTried  []value.Path
+	observed    attr.Object      // as the last plan read it
+	written     []stateEdit      // waiting to see whether refresh keeps them
+	matched     []statefile.Path // given their real values in the block since the last plan
+	doubtful    bool             // the block has values that validation has not seen
+	stateTried  []statefile.Path
 	marksTried  int
 	ordered     bool // a plan has shown its dependencies
 	waiting     bool // for another object to settle
@@ -73,7 +73,7 @@ type object struct {
 
 // assignment is one --set.
 type assignment struct {
-	path  value.Path
+	path  statefile.Path
 	value any
 }
 
@@ -86,20 +86,20 @@ func (o *object) fail(err error) {
 func (o *object) generated() bool { return o.block == nil }
 
 // values returns a copy of the entry's attributes, as a plan would show them.
-func (o *object) values() value.Object {
-	values, _ := o.schema.FromState(o.entry.Attributes()).(value.Object)
+func (o *object) values() attr.Object {
+	values, _ := o.schema.FromState(o.entry.Attributes()).(attr.Object)
 	return values
 }
 
 // store writes one value into the entry.
-func (o *object) store(path value.Path, v any) {
+func (o *object) store(path statefile.Path, v any) {
 	values := o.values()
 	if v == nil {
-		value.Delete(values, path)
+		attr.Delete(values, path)
 	} else {
-		value.Set(values, path, v)
+		attr.Set(values, path, v)
 	}
-	name := path[0].Key
+	name := attr.Name(path[0])
 	o.entry.Attributes()[name] = o.schema.Fields[name].ToState(values[name])
 }
 
@@ -112,12 +112,12 @@ func (o *object) take(e *entry.Entry) {
 	o.report.ID, _ = values["id"].(string)
 }
 
-func (o *object) correct(kind string, path value.Path, reason string) {
+func (o *object) correct(kind string, path statefile.Path, reason string) {
 	o.retract(kind, path)
 	o.report.Corrections = append(o.report.Corrections, report.Correction{Kind: kind, Path: path.String(), Reason: reason})
 }
 
-func (o *object) retract(kind string, path value.Path) {
+func (o *object) retract(kind string, path statefile.Path) {
 	o.report.Corrections = slices.DeleteFunc(o.report.Corrections, func(c report.Correction) bool {
 		return c.Kind == kind && c.Path == path.String()
 	})

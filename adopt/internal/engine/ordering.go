@@ -9,7 +9,7 @@ import (
 	tfjson "github.com/hashicorp/terraform-json"
 
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/schema"
-	"github.com/tfsurgeon/tfsurgeon/adopt/internal/value"
+	"github.com/tfsurgeon/tfsurgeon/internal/object/attr"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tffile"
 )
 
@@ -82,11 +82,11 @@ func (u upstream) sort(o *object, change *tfjson.Change) (own, inherited []schem
 	if len(u.changing) < 2 {
 		return o.differences, nil, false
 	}
-	unknown, references := value.Marked(change.AfterUnknown), directReferences(u.config, o.at)
+	unknown, references := attr.Marked(change.AfterUnknown), directReferences(u.config, o.at)
 	for _, d := range o.differences {
 		through := false
-		for _, reference := range references[d.Path[0].Key] {
-			if ours, changing := u.changing[reference]; changing && slices.ContainsFunc(unknown, d.Path.Overlaps) {
+		for _, reference := range references[attr.Name(d.Path[0])] {
+			if ours, changing := u.changing[reference]; changing && attr.OverlapsAny(unknown, d.Path) {
 				through, passing = true, passing || ours
 			}
 		}

@@ -9,7 +9,7 @@ import (
 
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/report"
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/twin"
-	"github.com/tfsurgeon/tfsurgeon/adopt/internal/value"
+	"github.com/tfsurgeon/tfsurgeon/internal/object/attr"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfplan"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfrun"
 )
@@ -18,7 +18,7 @@ import (
 // Terraform refreshes them alongside the skeleton, all in one run.
 type trial struct {
 	skeleton  member
-	given     value.Object // the skeleton's values; nil with Terraform 0.11
+	given     attr.Object // the skeleton's values; nil with Terraform 0.11
 	twins     []trialTwin
 	waiting   []trialTwin // to be tried one at a time, since together they fail
 	refreshed *snapshot

@@ -9,7 +9,7 @@ import (
 
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/entry"
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/report"
-	"github.com/tfsurgeon/tfsurgeon/adopt/internal/value"
+	"github.com/tfsurgeon/tfsurgeon/internal/object/attr"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
@@ -27,7 +27,7 @@ func (b *batch) checkOccupant(o *object, stored *statefile.Object, canImport boo
 	same := o.identity == nil && stored.ID() == o.ID
 	if o.identity != nil && !stored.IsFlat() {
 		e, err := entry.Of(stored)
-		same = err == nil && value.Equal(e.Identity(), o.identity)
+		same = err == nil && attr.Equal(e.Identity(), o.identity)
 	}
 	switch {
 	case same:
@@ -105,12 +105,12 @@ func (list *owners) holding(o *object) string {
 		return address
 	}
 	// Some providers make up a new id at each import. Then all else has to agree.
-	values, _ := own.Before.(value.Object)
+	values, _ := own.Before.(attr.Object)
 	if id, _ := values["id"].(string); o.ID == "" || strings.Contains(o.ID, id) || strings.Contains(id, o.ID) {
 		return ""
 	}
 	for _, other := range list.all {
-		if stored, _ := other.change.Before.(value.Object); o.agreesButForID(values, stored) {
+		if stored, _ := other.change.Before.(attr.Object); o.agreesButForID(values, stored) {
 			return other.address
 		}
 	}
@@ -119,10 +119,10 @@ func (list *owners) holding(o *object) string {
 
 // agreesButForID also wants the import ID to be spelled by what agrees, so that two
 // objects that differ in nothing but a real id are not taken for one.
-func (o *object) agreesButForID(imported, stored value.Object) bool {
+func (o *object) agreesButForID(imported, stored attr.Object) bool {
 	spelled := false
 	for name, v := range imported {
-		if name == "id" || value.Empty(v) {
+		if name == "id" || attr.Empty(v) {
 			continue
 		}
 		if !o.schema.Fields[name].Same(v, stored[name]) {

@@ -12,6 +12,7 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/generate"
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/report"
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/schema"
+	"github.com/tfsurgeon/tfsurgeon/internal/object/attr"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfconfig"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfplan"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfrun"
@@ -121,7 +122,7 @@ func (b *batch) repairOne(o *object, complaints []generate.Complaint) bool {
 	}
 	// A difference whose cure was just refused would only come back, so it gets the next cure at once.
 	for _, d := range earlier {
-		if o.draft.Refused(d.Path) && slices.ContainsFunc(o.matched, d.Path.Overlaps) {
+		if o.draft.Refused(d.Path) && attr.OverlapsAny(o.matched, d.Path) {
 			o.retract("configuration", d.Path)
 			o.remedy(d)
 		}

@@ -10,8 +10,8 @@ import (
 
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/report"
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/schema"
-	"github.com/tfsurgeon/tfsurgeon/adopt/internal/value"
-	"github.com/tfsurgeon/tfsurgeon/internal/object/secret"
+	"github.com/tfsurgeon/tfsurgeon/internal/object/attr"
+	"github.com/tfsurgeon/tfsurgeon/internal/object/typefacts"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfconfig"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfrun"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
@@ -167,7 +167,7 @@ func (b *batch) schemaOf(ctx context.Context, source, resourceType string) typeS
 	resource, err := b.runner.Schema(ctx, source, resourceType)
 	if known.err = err; err == nil {
 		known.node = schema.Resource(resource)
-		known.node.MarkCredentials(secret.Unmarked(resourceType))
+		known.node.MarkCredentials(typefacts.Of(resourceType).Unmarked)
 		known.version = resource.Version
 	}
 	if b.schemas == nil {
@@ -211,8 +211,8 @@ func (o *object) assign(text string) error {
 		return fmt.Errorf("--set %s: %w", path, err)
 	}
 	o.assignments = append(o.assignments, assignment{path, v})
-	tree := value.Object{}
-	value.Set(tree, path, v)
+	tree := attr.Object{}
+	attr.Set(tree, path, v)
 	o.secrets.learn(tree)
 	return nil
 }

@@ -10,12 +10,14 @@ import (
 
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/report"
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/schema"
-	"github.com/tfsurgeon/tfsurgeon/adopt/internal/value"
+	"github.com/tfsurgeon/tfsurgeon/internal/object/attr"
+	"github.com/tfsurgeon/tfsurgeon/internal/object/typefacts"
+	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
 // stateEdit is a value that we wrote into an entry, and the one it replaced.
 type stateEdit struct {
-	path     value.Path
+	path     statefile.Path
 	old, new any
 }
 
@@ -41,7 +43,7 @@ func (b *batch) review(o *object, planned *tfjson.ResourceChange, refreshed *sna
 		return !undone && o.settle(refreshed)
 	}
 	corrected := b.correctDifferences(o, change, causes)
-	marksDiffer := !slices.EqualFunc(value.Marked(change.BeforeSensitive), value.Marked(change.AfterSensitive), slices.Equal)
+	marksDiffer := !slices.EqualFunc(attr.Marked(change.BeforeSensitive), attr.Marked(change.AfterSensitive), slices.Equal)
 	if len(o.differences) == 0 || corrected && marksDiffer && o.marksTried == 0 {
 		corrected = b.correctMarks(o, change) || corrected
 	}
@@ -67,15 +69,15 @@ func (b *batch) review(o *object, planned *tfjson.ResourceChange, refreshed *sna
 
 // observe takes in a fresh reading, and reports whether refresh undid any of our edits.
 func (o *object) observe(change *tfjson.Change) (undone bool) {
-	o.observed, _ = value.Clone(change.Before).(value.Object)
-	o.secrets.mark(slices.Concat(value.Marked(change.BeforeSensitive), value.Marked(change.AfterSensitive)))
+	o.observed, _ = attr.Clone(change.Before).(attr.Object)
+	o.secrets.mark(slices.Concat(attr.Marked(change.BeforeSensitive), attr.Marked(change.AfterSensitive)))
 	o.secrets.learn(change.Before)
 	o.secrets.learn(change.After)
 	if o.draft != nil {
 		o.draft.Observe(o.observed)
 	}
 	for _, edit := range o.written {
-		if read := value.Get(o.observed, edit.path); !o.schema.At(edit.path).Same(read, edit.new) {
+		if read := attr.Get(o.observed, edit.path); !o.schema.At(edit.path).Same(read, edit.new) {
 			o.store(edit.path, read)
 			o.retract("state", edit.path)
 			o.unassume(edit.path)
@@ -89,11 +91,11 @@ func (o *object) observe(change *tfjson.Change) (undone bool) {
 	return undone
 }
 
-func (o *object) unassume(path value.Path) {
-	o.assumed = slices.DeleteFunc(o.assumed, func(assumed value.Path) bool { return slices.Equal(assumed, path) })
+func (o *object) unassume(path statefile.Path) {
+	o.assumed = slices.DeleteFunc(o.assumed, func(assumed statefile.Path) bool { return slices.Equal(assumed, path) })
 }
 
-func (o *object) warnOfUndone(path value.Path) {
+func (o *object) warnOfUndone(path statefile.Path) {
 	o.report.Warnings = append(o.report.Warnings, fmt.Sprintf("--set %s had no effect: refresh read another value from the object", path))
 }
 
@@ -167,18 +169,18 @@ func (o *object) remedy(d schema.Difference) bool {
 // mayBeUnread reports whether the stored value may be a blank, or a default
 // that import filled in, and not a fact about the object. Refresh then decides.
 func (o *object) mayBeUnread(d schema.Difference) bool {
-	if d.Unknown || slices.ContainsFunc(o.stateTried, d.Path.Overlaps) {
+	if d.Unknown || attr.OverlapsAny(o.stateTried, d.Path) {
 		return false
 	}
 	// A placeholder in the state would be sent to the object with its next update.
-	if o.draft != nil && slices.ContainsFunc(o.draft.Placeholders(), d.Path.Overlaps) {
+	if o.draft != nil && attr.OverlapsAny(o.draft.Placeholders(), d.Path) {
 		return false
 	}
 	if o.lacksPrefix(d) {
 		return false
 	}
 	node := o.schema.At(d.Path)
-	if value.Empty(d.Before) {
+	if attr.Empty(d.Before) {
 		// An empty number or flag that is required was worked out from the ID.
 		return d.Before == nil || !node.Required || node.Kind == schema.String
 	}
@@ -191,13 +193,13 @@ func (o *object) mayBeUnread(d schema.Difference) bool {
 // lacksPrefix reports a random_id that was imported without its prefix. Storing the argument
 // would give a clean plan, and leave the prefix out of hex and every other result.
 func (o *object) lacksPrefix(d schema.Difference) bool {
-	return o.addr.Type == "random_id" && d.Path.String() == "prefix" && value.Empty(d.Before)
+	return typefacts.Of(o.addr.Type).PrefixInID && d.Path.String() == "prefix" && attr.Empty(d.Before)
 }
 
-func (o *object) writeState(path value.Path, v any, reason string) {
-	o.written = append(o.written, stateEdit{path, value.Get(o.values(), path), v})
+func (o *object) writeState(path statefile.Path, v any, reason string) {
+	o.written = append(o.written, stateEdit{path, attr.Get(o.values(), path), v})
 	o.stateTried = append(o.stateTried, path)
-	o.store(path, value.Clone(v))
+	o.store(path, attr.Clone(v))
 	o.correct("state", path, reason)
 }
 
@@ -216,27 +218,29 @@ func (o *object) revertWritten() bool {
 // correctMarks stores the sensitive paths that the plan expects. A plan mixes the
 // schema's marks with the configuration's, and older versions store only the latter.
 func (b *batch) correctMarks(o *object, change *tfjson.Change) bool {
-	all := value.Marked(change.AfterSensitive)
+	all := attr.Marked(change.AfterSensitive)
 	for i, path := range all {
 		all[i] = o.schema.Addressable(path)
 	}
 	all = slices.CompactFunc(all, slices.Equal)
-	except := func(drop func(value.Path) bool) []value.Path { return slices.DeleteFunc(slices.Clone(all), drop) }
-	guesses := [][]value.Path{
-		except(func(p value.Path) bool { return !o.schema.SettableAt(p) || value.Empty(value.Get(change.After, p)) }),
+	except := func(drop func(statefile.Path) bool) []statefile.Path {
+		return slices.DeleteFunc(slices.Clone(all), drop)
+	}
+	guesses := [][]statefile.Path{
+		except(func(p statefile.Path) bool { return !o.schema.SettableAt(p) || attr.Empty(attr.Get(change.After, p)) }),
 		except(o.schema.SensitiveAt),
 		all,
 	}
 	if b.binary.AtLeast("1.8.0") && !b.binary.OpenTofu {
 		guesses[0], guesses[2] = guesses[2], guesses[0]
 	}
-	isMap := func(p value.Path) bool { return o.schema.At(p).Kind == schema.Map }
+	isMap := func(p statefile.Path) bool { return o.schema.At(p).Kind == schema.Map }
 	for o.marksTried < len(guesses) {
 		marks := guesses[o.marksTried]
 		if o.marksTried++; o.entry.SetMarks(marks, isMap) {
 			o.report.Corrections = slices.DeleteFunc(o.report.Corrections, func(c report.Correction) bool { return c.Kind == "sensitivity" })
 			for _, path := range marks {
-				if !value.Empty(value.Get(change.After, path)) {
+				if !attr.Empty(attr.Get(change.After, path)) {
 					o.correct("sensitivity", path, "marked sensitive in the state, as it is in the plan")
 				}
 			}

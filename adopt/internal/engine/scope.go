@@ -7,7 +7,7 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/entry"
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/refer"
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/schema"
-	"github.com/tfsurgeon/tfsurgeon/adopt/internal/value"
+	"github.com/tfsurgeon/tfsurgeon/internal/object/attr"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfconfig"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
@@ -72,7 +72,7 @@ func (in *scope) addManaged(stored *statefile.Object, schemaOf func(*tfconfig.Mo
 	if node == nil || err != nil {
 		return
 	}
-	values, _ := node.FromState(e.Attributes()).(value.Object)
+	values, _ := node.FromState(e.Attributes()).(attr.Object)
 	hidden := &secrets{schema: node, marks: e.Marks()}
 	hidden.learn(values)
 	maps.DeleteFunc(values, func(_ string, v any) bool { _, isText := v.(string); return !isText })
@@ -91,8 +91,8 @@ func (b *batch) managedSchema(ctx context.Context, module *tfconfig.Module, addr
 // claimRequired links the object's required arguments, so that where a cycle must be broken it is elsewhere.
 func (in *scope) claimRequired(o *object) {
 	substitute := o.substitute(in)
-	o.draft.Block(func(path value.Path, v any) (tfconfig.Expr, bool) {
-		if o.schema.Fields[path[0].Key].Required && !o.secrets.holds(path, v) {
+	o.draft.Block(func(path statefile.Path, v any) (tfconfig.Expr, bool) {
+		if o.schema.Fields[attr.Name(path[0])].Required && !o.secrets.holds(path, v) {
 			return substitute(path, v)
 		}
 		return "", true

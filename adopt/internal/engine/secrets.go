@@ -6,9 +6,10 @@ import (
 	"strings"
 
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/schema"
-	"github.com/tfsurgeon/tfsurgeon/adopt/internal/value"
+	"github.com/tfsurgeon/tfsurgeon/internal/object/attr"
 	"github.com/tfsurgeon/tfsurgeon/internal/object/secret"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfconfig"
+	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
 // shortestID is the length below which finding an ID inside a message is mere chance.
@@ -17,7 +18,7 @@ const shortestID = 6
 // secrets knows which of an object's values must not be shown or written to a .tf file.
 type secrets struct {
 	schema *schema.Node // nil with Terraform 0.11
-	marks  []value.Path
+	marks  []statefile.Path
 	texts  map[string]bool
 	own    secret.Values
 	// others holds the secrets of the whole batch. It may be nil.
@@ -38,7 +39,7 @@ func (b *batch) shareSecrets() {
 		}
 		for name, v := range o.entry.Attributes() {
 			field := o.schema.Fields[name]
-			if text, ok := v.(string); ok && field != nil && !field.Settable() && !o.secrets.ownsSecret(value.Path{}.Key(name), v) {
+			if text, ok := v.(string); ok && field != nil && !field.Settable() && !o.secrets.ownsSecret(attr.Top(name), v) {
 				public[text] = true
 			}
 		}
@@ -64,9 +65,9 @@ func producesSecret(resource *schema.Node) bool {
 	return false
 }
 
-func (s *secrets) mark(paths []value.Path) {
+func (s *secrets) mark(paths []statefile.Path) {
 	for _, path := range paths {
-		if !slices.ContainsFunc(s.marks, path.Within) {
+		if !slices.ContainsFunc(s.marks, path.HasPrefix) {
 			s.marks = append(s.marks, path)
 		}
 	}
@@ -79,7 +80,7 @@ func (s *secrets) learn(values any) {
 			s.add(text)
 		}
 	}
-	value.Leaves(values, func(path value.Path, leaf any) {
+	attr.Leaves(values, func(path statefile.Path, leaf any) {
 		if text, ok := leaf.(string); ok && s.declares(path) {
 			s.add(text)
 		}
@@ -94,41 +95,41 @@ func (s *secrets) add(text string) {
 	s.own.AddOwn(text)
 }
 
-func (s *secrets) declares(path value.Path) bool {
-	return s.schema.SensitiveAt(path) || slices.ContainsFunc(s.marks, path.Within)
+func (s *secrets) declares(path statefile.Path) bool {
+	return s.schema.SensitiveAt(path) || slices.ContainsFunc(s.marks, path.HasPrefix)
 }
 
 // holds reports whether v, found at path, is a secret or contains one.
-func (s *secrets) holds(path value.Path, v any) bool {
+func (s *secrets) holds(path statefile.Path, v any) bool {
 	text, _ := v.(string)
 	return s.ownsSecret(path, v) || s.others.In(text)
 }
 
 // ownsSecret is holds by what the object alone can tell.
-func (s *secrets) ownsSecret(path value.Path, v any) bool {
-	if value.Empty(v) {
+func (s *secrets) ownsSecret(path statefile.Path, v any) bool {
+	if attr.Empty(v) {
 		return false
 	}
 	if s.declares(path) {
 		return true
 	}
 	text, ok := v.(string)
-	return ok && (secret.Named(path.Name(), text) || s.own.In(text))
+	return ok && (secret.Named(attr.LastName(path), text) || s.own.In(text))
 }
 
 func (s *secrets) scrub(text string) string { return s.own.Hide(text) }
 
 // masked is a generate.Substitute that hides secrets.
-func (s *secrets) masked(path value.Path, v any) (tfconfig.Expr, bool) {
+func (s *secrets) masked(path statefile.Path, v any) (tfconfig.Expr, bool) {
 	return secret.Mask, !s.revealed && s.holds(path, v)
 }
 
 // show writes the value at path as HCL, without its secrets.
-func (s *secrets) show(path value.Path, v any) string {
+func (s *secrets) show(path statefile.Path, v any) string {
 	if _, hidden := s.masked(path, v); hidden {
 		return secret.Mask
 	}
-	return tfconfig.Literal(value.Map(v, path, func(at value.Path, leaf any) any {
+	return tfconfig.Literal(attr.Map(v, path, func(at statefile.Path, leaf any) any {
 		if mask, hidden := s.masked(at, leaf); hidden {
 			return mask
 		}

@@ -5,7 +5,7 @@ import (
 
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/entry"
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/schema"
-	"github.com/tfsurgeon/tfsurgeon/adopt/internal/value"
+	"github.com/tfsurgeon/tfsurgeon/internal/object/attr"
 )
 
 func TestSecretsAreSharedAcrossTheBatch(t *testing.T) {
@@ -16,7 +16,7 @@ func TestSecretsAreSharedAcrossTheBatch(t *testing.T) {
 	b := &batch{}
 	for _, text := range []string{"", "hunter2-real", "production", "us-east-1", "net-0a1b2c3d"} {
 		o := &object{schema: node, secrets: secrets{schema: node}}
-		values := value.Object{"value": text}
+		values := attr.Object{"value": text}
 		if text == "" {
 			values["id"] = "net-0a1b2c3d"
 		}
@@ -25,7 +25,7 @@ func TestSecretsAreSharedAcrossTheBatch(t *testing.T) {
 	}
 	b.shareSecrets()
 	for text, want := range map[string]bool{"login hunter2-real": true, "production": false, "us-east-1": false, "net-0a1b2c3d": false} {
-		if got := b.objects[0].secrets.holds(value.Path{}.Key("script"), text); got != want {
+		if got := b.objects[0].secrets.holds(attr.Top("script"), text); got != want {
 			t.Errorf("%q: got %t, want %t", text, got, want)
 		}
 	}
@@ -33,11 +33,11 @@ func TestSecretsAreSharedAcrossTheBatch(t *testing.T) {
 
 func TestAValueIsSecretByTheNameBesideIt(t *testing.T) {
 	var s secrets
-	s.learn(value.Object{"variable": []any{
-		value.Object{"name": "DB_PASSWORD", "value": "hunter2"},
-		value.Object{"name": "STAGE", "value": "orders"},
+	s.learn(attr.Object{"variable": []any{
+		attr.Object{"name": "DB_PASSWORD", "value": "hunter2"},
+		attr.Object{"name": "STAGE", "value": "orders"},
 	}})
-	at := value.Path{}.Key("variable").Index(0).Key("value")
+	at := attr.Member(attr.Element(attr.Top("variable"), 0), "value")
 	if !s.holds(at, "hunter2") || s.holds(at, "orders") {
 		t.Errorf("the secrets are %v", s.texts)
 	}
@@ -45,7 +45,7 @@ func TestAValueIsSecretByTheNameBesideIt(t *testing.T) {
 
 func TestAnARNIsNoSecretByNameAlone(t *testing.T) {
 	var s secrets
-	at := value.Path{}.Key("encryption_key")
+	at := attr.Top("encryption_key")
 	if s.holds(at, "arn:aws:kms:us-east-1:123456789012:key/1") || !s.holds(at, "hunter2") {
 		t.Error("only the key itself is a secret")
 	}

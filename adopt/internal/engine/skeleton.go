@@ -12,14 +12,15 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/report"
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/schema"
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/twin"
-	"github.com/tfsurgeon/tfsurgeon/adopt/internal/value"
+	"github.com/tfsurgeon/tfsurgeon/internal/object/attr"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfplan"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfrun"
+	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
 // buildSkeletons gets an entry for every object that import did not give one.
 func (b *batch) buildSkeletons(ctx context.Context) error {
-	planned := map[*object]value.Object{}
+	planned := map[*object]attr.Object{}
 	err := isolate(b.where(func(o *object) bool { return o.entry == nil && !o.generated() }),
 		func(objects []*object) error { return b.evaluate(ctx, objects, planned) },
 		func(o *object, _ *tfrun.Error, diags []tfplan.Diagnostic) {
@@ -51,7 +52,7 @@ func (b *batch) buildSkeletons(ctx context.Context) error {
 }
 
 // evaluate learns the configured arguments from the plan that would create the objects.
-func (b *batch) evaluate(ctx context.Context, objects []*object, planned map[*object]value.Object) error {
+func (b *batch) evaluate(ctx context.Context, objects []*object, planned map[*object]attr.Object) error {
 	state, err := b.stateWith(b.configuredEntries())
 	if err != nil {
 		return err
@@ -67,9 +68,9 @@ func (b *batch) evaluate(ctx context.Context, objects []*object, planned map[*ob
 			o.fail(errNoInstance)
 			continue
 		}
-		o.secrets.mark(value.Marked(change.Change.AfterSensitive))
+		o.secrets.mark(attr.Marked(change.Change.AfterSensitive))
 		o.secrets.learn(change.Change.After)
-		planned[o], _ = value.Clone(change.Change.After).(value.Object)
+		planned[o], _ = attr.Clone(change.Change.After).(attr.Object)
 	}
 	return nil
 }
@@ -79,7 +80,7 @@ func (b *batch) configuredEntries() []member {
 	return members(b.where(func(o *object) bool { return o.entry != nil && !o.generated() }))
 }
 
-func (b *batch) skeleton(o *object, values value.Object) (*trial, error) {
+func (b *batch) skeleton(o *object, values attr.Object) (*trial, error) {
 	if o.provider.Ref.Keyed {
 		return nil, errors.New("a skeleton cannot be bound to one instance of a provider with for_each")
 	}
@@ -87,7 +88,7 @@ func (b *batch) skeleton(o *object, values value.Object) (*trial, error) {
 		return nil, errors.New("a skeleton cannot be built from an identity; give the object's ID")
 	}
 	if values == nil {
-		values = value.Object{}
+		values = attr.Object{}
 	}
 	if o.Like != "" {
 		if err := b.copyShape(o, values); err != nil {
@@ -100,15 +101,15 @@ func (b *batch) skeleton(o *object, values value.Object) (*trial, error) {
 		o.report.Warnings = append(o.report.Warnings, "the type has no id attribute, so only its arguments identify the object")
 	}
 	for _, a := range o.assignments {
-		value.Set(values, a.path, a.value)
+		attr.Set(values, a.path, a.value)
 	}
 	o.secrets.learn(values)
-	build := func(values value.Object) member {
+	build := func(values attr.Object) member {
 		return member{o.at, entry.New(o.providerAddr, o.schemaVersion, o.schema.ToState(values))}
 	}
 	t := &trial{skeleton: build(values), given: values}
 	for _, corrupted := range o.twinsOf(values) {
-		clone := value.Clone(values)
+		clone := attr.Clone(values)
 		clone[corrupted.Name] = corrupted.Value
 		o.secrets.learn(clone)
 		t.add(o, corrupted, build(clone))
@@ -117,20 +118,20 @@ func (b *batch) skeleton(o *object, values value.Object) (*trial, error) {
 }
 
 // twinsOf corrupts the attributes that may identify the object, and then the payloads, to see whether refresh reads them.
-func (o *object) twinsOf(values value.Object) []twin.Twin {
+func (o *object) twinsOf(values attr.Object) []twin.Twin {
 	names := o.identifying(values)
 	twins := twin.Of(values, names)
 	payloads := slices.DeleteFunc(names, func(name string) bool {
 		hasTwin := slices.ContainsFunc(twins, func(t twin.Twin) bool { return t.Name == name })
-		return hasTwin || !payload.Is(value.Path{}.Key(name), values[name], o.secrets.holds)
+		return hasTwin || !payload.Is(attr.Top(name), values[name], o.secrets.holds)
 	})
 	return append(twins, twin.Of(values, payloads)...)
 }
 
 // identifying lists the attributes that the provider might look the object up by, likeliest first.
-func (o *object) identifying(values value.Object) []string {
+func (o *object) identifying(values attr.Object) []string {
 	var required, optional []string
-	for _, name := range value.Keys(values) {
+	for _, name := range attr.Keys(values) {
 		switch field := o.schema.Fields[name]; {
 		case name == "id" || field == nil || field.Inherited || field.Sensitive || o.schema.Mirrors(name):
 		case field.Required:
@@ -144,7 +145,7 @@ func (o *object) identifying(values value.Object) []string {
 
 // copyShape fills in, from a sibling, the arguments that the block leaves open.
 // What identifies or unlocks the sibling is never copied.
-func (b *batch) copyShape(o *object, values value.Object) error {
+func (b *batch) copyShape(o *object, values attr.Object) error {
 	sibling, err := b.sibling(o)
 	if err != nil {
 		return err
@@ -153,15 +154,15 @@ func (b *batch) copyShape(o *object, values value.Object) error {
 	if err != nil {
 		return err
 	}
-	shape, _ := o.schema.FromState(e.Attributes()).(value.Object)
+	shape, _ := o.schema.FromState(e.Attributes()).(attr.Object)
 	siblingSecrets := secrets{schema: o.schema, marks: e.Marks()}
-	for _, name := range value.Keys(shape) {
+	for _, name := range attr.Keys(shape) {
 		_, decided := values[name]
-		path, field := value.Path{}.Key(name), o.schema.Fields[name]
-		if decided || !field.Settable() || field.Inherited || value.Empty(shape[name]) {
+		path, field := attr.Top(name), o.schema.Fields[name]
+		if decided || !field.Settable() || field.Inherited || attr.Empty(shape[name]) {
 			continue
 		}
-		values[name] = value.Map(shape[name], path, func(at value.Path, leaf any) any {
+		values[name] = attr.Map(shape[name], path, func(at statefile.Path, leaf any) any {
 			if siblingSecrets.holds(at, leaf) {
 				return nil
 			} else if leaf == shape["id"] && leaf != nil {
@@ -185,19 +186,19 @@ func (o *object) nameUnchecked(t *trial) error {
 		} else if e == nil {
 			continue
 		}
-		refreshed, _ := o.schema.FromState(e.Attributes()).(value.Object)
+		refreshed, _ := o.schema.FromState(e.Attributes()).(attr.Object)
 		if name := tw.corrupted.Name; o.schema.Fields[name] != nil && !o.schema.Fields[name].Same(refreshed[name], tw.corrupted.Value) {
 			read = append(read, name)
 		}
 	}
-	for _, name := range value.Keys(t.given) {
+	for _, name := range attr.Keys(t.given) {
 		field := o.schema.Fields[name]
 		if field == nil || !field.Settable() || field.Inherited || o.schema.Mirrors(name) || slices.Contains(read, name) {
 			continue
 		}
-		if !value.Empty(values[name]) && field.Same(values[name], t.given[name]) {
-			o.assumed = append(o.assumed, value.Path{}.Key(name))
-			o.correct("unchecked", value.Path{}.Key(name), "stored as given; nothing showed that the provider compares it with the object")
+		if !attr.Empty(values[name]) && field.Same(values[name], t.given[name]) {
+			o.assumed = append(o.assumed, attr.Top(name))
+			o.correct("unchecked", attr.Top(name), "stored as given; nothing showed that the provider compares it with the object")
 		}
 	}
 	return nil
@@ -205,7 +206,7 @@ func (o *object) nameUnchecked(t *trial) error {
 
 // unread names the results that only creating the object would have filled in.
 func (o *object) unread() (unread []string) {
-	for _, name := range value.Keys(o.schema.Fields) {
+	for _, name := range attr.Keys(o.schema.Fields) {
 		if field := o.schema.Fields[name]; !field.Settable() && field.Kind != schema.Object && o.entry.Attributes()[name] == nil {
 			unread = append(unread, name)
 		}

@@ -10,8 +10,8 @@ import (
 
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/report"
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/schema"
-	"github.com/tfsurgeon/tfsurgeon/adopt/internal/value"
 	"github.com/tfsurgeon/tfsurgeon/internal/base/lazy"
+	"github.com/tfsurgeon/tfsurgeon/internal/object/attr"
 )
 
 // Many providers store an ID as it was typed, so one object can have two: "kv" and "kv/", or a name and an ARN.
@@ -22,15 +22,15 @@ var handleName = lazy.Regexp(`^(accessor|arn|guid|node_id|object_id|oid|self_lin
 // handles lists a reading's results of that kind, each with its name.
 func (o *object) handles(reading *tfjson.Change) []string {
 	var found []string
-	values, _ := reading.Before.(value.Object)
-	for _, name := range value.Keys(values) {
+	values, _ := reading.Before.(attr.Object)
+	for _, name := range attr.Keys(values) {
 		field := o.schema.Fields[name]
 		text, _ := values[name].(string)
 		if text != "" && field != nil && !field.Settable() && handleName().MatchString(name) {
 			found = append(found, name+"="+text)
 		}
 	}
-	uid, _ := value.Get(values, value.Path{}.Key("metadata").Index(0).Key("uid")).(string)
+	uid, _ := attr.Get(values, attr.Member(attr.Element(attr.Top("metadata"), 0), "uid")).(string)
 	if uid != "" {
 		found = append(found, "uid="+uid)
 	}
@@ -38,7 +38,7 @@ func (o *object) handles(reading *tfjson.Change) []string {
 }
 
 func idOf(reading *tfjson.Change) string {
-	return value.Text(value.Get(reading.Before, value.Path{}.Key("id")))
+	return attr.Text(attr.Get(reading.Before, attr.Top("id")))
 }
 
 // plainSpelling drops what an API may disregard in an ID: letter case, escapes, and spare slashes, spaces and dots.
@@ -87,18 +87,18 @@ func (o *object) looksTheSame(own, other *tfjson.Change) bool {
 
 // agree compares what both readings have a value for. With spelledOtherwise, a value may differ as the IDs do.
 func (o *object) agree(own, other *tfjson.Change, spelledOtherwise bool) bool {
-	a, _ := own.Before.(value.Object)
-	b, _ := other.Before.(value.Object)
+	a, _ := own.Before.(attr.Object)
+	b, _ := other.Before.(attr.Object)
 	for name, field := range o.schema.Fields {
-		if name == "id" || value.Empty(a[name]) || value.Empty(b[name]) || field.Same(a[name], b[name]) {
+		if name == "id" || attr.Empty(a[name]) || attr.Empty(b[name]) || field.Same(a[name], b[name]) {
 			continue
 		}
 		// Only the provider knows some numbers, flags and blocks, and an import cannot give those.
 		if field.Optional && !field.Computed && (field.Block || field.Kind == schema.Number) {
 			continue
 		}
-		x := value.Text(a[name])
-		y := value.Text(b[name])
+		x := attr.Text(a[name])
+		y := attr.Text(b[name])
 		areTheIDs := x == idOf(own) && y == idOf(other)
 		arePartOfTheIDs := x != "" && strings.Contains(idOf(own), x) && plainSpelling(x) == plainSpelling(y)
 		if !spelledOtherwise || handleName().MatchString(name) || !areTheIDs && !arePartOfTheIDs {

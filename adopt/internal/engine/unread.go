@@ -7,14 +7,15 @@ import (
 	"strings"
 
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/report"
-	"github.com/tfsurgeon/tfsurgeon/adopt/internal/value"
+	"github.com/tfsurgeon/tfsurgeon/internal/object/attr"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfplan"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfrun"
+	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
 // unreadValue is a value that adoption would go by although nobody read it from the object.
 type unreadValue struct {
-	path value.Path
+	path statefile.Path
 	risk risk
 }
 
@@ -77,7 +78,7 @@ func (b *batch) getConsent(ctx context.Context, o *object) error {
 }
 
 // namedIn reports whether a flag's values name the path, or an argument around it, of every object or of this one.
-func (o *object) namedIn(names []string, path value.Path) bool {
+func (o *object) namedIn(names []string, path statefile.Path) bool {
 	for depth := range path {
 		outer := path[:depth+1].String()
 		if slices.Contains(names, outer) || slices.Contains(names, o.report.Address+"."+outer) {
@@ -110,8 +111,8 @@ func pathsOf(values []unreadValue) []string {
 func argumentsOf(values []unreadValue) []string {
 	var names []string
 	for _, u := range values {
-		if !slices.Contains(names, u.path[0].Key) {
-			names = append(names, u.path[0].Key)
+		if !slices.Contains(names, attr.Name(u.path[0])) {
+			names = append(names, attr.Name(u.path[0]))
 		}
 	}
 	return names

@@ -8,13 +8,14 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/generate"
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/payload"
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/schema"
-	"github.com/tfsurgeon/tfsurgeon/adopt/internal/value"
+	"github.com/tfsurgeon/tfsurgeon/internal/object/attr"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfrun"
+	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
 // checkGeneratedBlocks finds what a generated block lacks that an update of another argument could send as a blank.
 func (b *batch) checkGeneratedBlocks(ctx context.Context, objects []*object, in tfrun.Input) error {
-	blanks := map[*object][]value.Path{}
+	blanks := map[*object][]statefile.Path{}
 	for _, o := range objects {
 		if !o.generated() {
 			continue
@@ -25,8 +26,8 @@ func (b *batch) checkGeneratedBlocks(ctx context.Context, objects []*object, in 
 			names = append(names, content[0])
 		}
 		for _, name := range names {
-			path := value.Path{}.Key(name)
-			if !slices.ContainsFunc(placeholders, path.Overlaps) {
+			path := attr.Top(name)
+			if !attr.OverlapsAny(placeholders, path) {
 				o.unreadValues = append(o.unreadValues, unreadValue{path, riskMissing})
 			}
 		}
@@ -43,7 +44,7 @@ func (b *batch) checkGeneratedBlocks(ctx context.Context, objects []*object, in 
 
 // checkBlanks accepts the placeholders whose change would replace the object, since no update sends those.
 // Only a plan without their ignore_changes shows which they are.
-func (b *batch) checkBlanks(ctx context.Context, blanks map[*object][]value.Path, in tfrun.Input) error {
+func (b *batch) checkBlanks(ctx context.Context, blanks map[*object][]statefile.Path, in tfrun.Input) error {
 	if len(blanks) == 0 {
 		return nil
 	}
@@ -69,7 +70,7 @@ func (b *batch) checkBlanks(ctx context.Context, blanks map[*object][]value.Path
 			differences = o.schema.Differences(changesOf(plan)[o.at.String()].Change)
 		}
 		for _, path := range blanks[o] {
-			replaces := slices.ContainsFunc(differences, func(d schema.Difference) bool { return d.Replaces && d.Path.Overlaps(path) })
+			replaces := slices.ContainsFunc(differences, func(d schema.Difference) bool { return d.Replaces && attr.Overlaps(d.Path, path) })
 			if !replaces {
 				o.unreadValues = append(o.unreadValues, unreadValue{path, riskMissing})
 			}

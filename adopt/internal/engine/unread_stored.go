@@ -12,14 +12,15 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/lookup"
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/payload"
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/report"
-	"github.com/tfsurgeon/tfsurgeon/adopt/internal/value"
+	"github.com/tfsurgeon/tfsurgeon/internal/object/attr"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfplan"
+	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
 // checkStoredPayloads compares with the objects the payloads that their entries took from a block or a
 // sibling. One that differs fails its object, and one that cannot be compared needs consent.
 func (b *batch) checkStoredPayloads(ctx context.Context, objects []*object, plan *tfplan.Plan) error {
-	doubtful := map[*object][]value.Path{}
+	doubtful := map[*object][]statefile.Path{}
 	wanted := map[*object][]string{}
 	for _, o := range objects {
 		for _, path := range o.storedPayloads(plan) {
@@ -32,7 +33,7 @@ func (b *batch) checkStoredPayloads(ctx context.Context, objects []*object, plan
 			if isContent(path) {
 				wanted[o] = append(wanted[o], "content")
 			} else if len(path) == 1 {
-				wanted[o] = append(wanted[o], path[0].Key)
+				wanted[o] = append(wanted[o], attr.Name(path[0]))
 			}
 		}
 	}
@@ -62,45 +63,45 @@ func (b *batch) checkStoredPayloads(ctx context.Context, objects []*object, plan
 }
 
 // storedPayloads lists the payloads in the entry that were neither read nor given with --set.
-func (o *object) storedPayloads(plan *tfplan.Plan) []value.Path {
+func (o *object) storedPayloads(plan *tfplan.Plan) []statefile.Path {
 	values := o.values()
 	block := plan.Block(o.at)
-	var paths []value.Path
+	var paths []statefile.Path
 	for _, path := range o.assumed {
-		argument := path[0].Key
+		argument := attr.Name(path[0])
 		// A plan does not list dynamic blocks among the expressions.
 		isDefault := block != nil && !o.schema.Fields[argument].Block && block.Expressions[argument] == nil
-		if !isDefault && !o.wasGiven(path) && payload.Is(path, value.Get(values, path), o.secrets.holds) {
+		if !isDefault && !o.wasGiven(path) && payload.Is(path, attr.Get(values, path), o.secrets.holds) {
 			paths = append(paths, path)
 		}
 	}
 	return paths
 }
 
-func (o *object) wasGiven(path value.Path) bool {
-	return slices.ContainsFunc(o.assignments, func(a assignment) bool { return path.Within(a.path) })
+func (o *object) wasGiven(path statefile.Path) bool {
+	return slices.ContainsFunc(o.assignments, func(a assignment) bool { return path.HasPrefix(a.path) })
 }
 
 // readValues are the values that came from the object itself. A skeleton has only its ID, if the provider checked that.
-func (o *object) readValues() value.Object {
+func (o *object) readValues() attr.Object {
 	if o.asImported == nil && slices.Contains(o.locatedBy, "id") {
-		return value.Object{"id": o.ID}
+		return attr.Object{"id": o.ID}
 	}
 	return o.asImported
 }
 
-func isContent(path value.Path) bool {
-	return len(path) == 1 && (lookup.IsContent(path[0].Key) || payload.NamesFile(path))
+func isContent(path statefile.Path) bool {
+	return len(path) == 1 && (lookup.IsContent(attr.Name(path[0])) || payload.NamesFile(path))
 }
 
 // contentAt returns the bytes that the entry's value at path stands for, which may be those of a local file.
-func (b *batch) contentAt(o *object, path value.Path) (content []byte, known bool) {
-	text, isText := value.Get(o.values(), path).(string)
+func (b *batch) contentAt(o *object, path statefile.Path) (content []byte, known bool) {
+	text, isText := attr.Get(o.values(), path).(string)
 	if !isText {
 		return nil, false
 	}
 	if !payload.NamesFile(path) {
-		content, err := lookup.Decode(path.Name(), text)
+		content, err := lookup.Decode(attr.LastName(path), text)
 		return content, err == nil
 	}
 	if !filepath.IsAbs(text) {
@@ -115,14 +116,14 @@ func (b *batch) contentAt(o *object, path value.Path) (content []byte, known boo
 }
 
 // compare compares the entry's value at path with what a data source read.
-func (b *batch) compare(o *object, path value.Path, result lookup.Result) (same, compared bool) {
+func (b *batch) compare(o *object, path statefile.Path, result lookup.Result) (same, compared bool) {
 	if isContent(path) {
 		stored, known := b.contentAt(o, path)
 		read, whole := result.Content()
 		return bytes.Equal(stored, read), known && whole
 	}
-	stored := value.Text(value.Get(o.values(), path))
-	read := value.Text(value.Get(value.Object(result), path))
+	stored := attr.Text(attr.Get(o.values(), path))
+	read := attr.Text(attr.Get(attr.Object(result), path))
 	if strings.Trim(read, "*") == "" {
 		return false, false
 	}
@@ -130,12 +131,12 @@ func (b *batch) compare(o *object, path value.Path, result lookup.Result) (same,
 		return true, true
 	}
 	// An API may return a key or a document in another layout, so only a secret or JSON is known to differ.
-	_, notJSON := value.Decode([]byte(stored))
+	_, notJSON := attr.Decode([]byte(stored))
 	return false, notJSON == nil || o.secrets.holds(path, stored)
 }
 
 // confirm records what showed an assumed value to be the object's.
-func (o *object) confirm(path value.Path, evidence string) {
+func (o *object) confirm(path statefile.Path, evidence string) {
 	o.retract("unchecked", path)
 	o.correct("state", path, "refresh does not read it, but "+evidence)
 }
@@ -144,12 +145,12 @@ func (o *object) confirm(path value.Path, evidence string) {
 func (o *object) flatPayloads() []unreadValue {
 	var found []unreadValue
 	attributes := o.legacy.flat.Primary.Attributes
-	for _, key := range value.Keys(attributes) {
+	for _, key := range attr.Keys(attributes) {
 		path := flatPath(key)
 		text := attributes[key]
-		_, configured := o.legacy.block.Arguments[path[0].Key]
-		isCount := path.Name() == "#" || path.Name() == "%"
-		shown := slices.Contains(o.locatedBy, path[0].Key) || payload.HasDigestIn([]byte(text), o.readValues())
+		_, configured := o.legacy.block.Arguments[attr.Name(path[0])]
+		isCount := attr.LastName(path) == "#" || attr.LastName(path) == "%"
+		shown := slices.Contains(o.locatedBy, attr.Name(path[0])) || payload.HasDigestIn([]byte(text), o.readValues())
 		if configured && !isCount && !shown && payload.Is(path, text, o.secrets.holds) {
 			found = append(found, unreadValue{path, riskStored})
 		}

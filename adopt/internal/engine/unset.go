@@ -11,13 +11,14 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/kube"
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/report"
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/schema"
-	"github.com/tfsurgeon/tfsurgeon/adopt/internal/value"
+	"github.com/tfsurgeon/tfsurgeon/internal/object/attr"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfconfig"
+	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
 // zero is a number or a flag of a Kubernetes object that the provider read as 0 or false, where a plan wants another value.
 type zero struct {
-	path    value.Path
+	path    statefile.Path
 	planned any
 	// unset means that the API has no value for the field. Otherwise the API could not be asked.
 	unset bool
@@ -29,10 +30,10 @@ func (o *object) zerosIn(d schema.Difference) []zero {
 		return nil
 	}
 	var zeros []zero
-	value.Leaves(d.After, func(inner value.Path, planned any) {
-		read := value.Get(d.Before, inner)
+	attr.Leaves(d.After, func(inner statefile.Path, planned any) {
+		read := attr.Get(d.Before, inner)
 		_, isText := planned.(string)
-		if !isText && !value.Empty(planned) && read != nil && value.Empty(read) {
+		if !isText && !attr.Empty(planned) && read != nil && attr.Empty(read) {
 			zeros = append(zeros, zero{path: slices.Concat(d.Path, inner), planned: planned})
 		}
 	})
@@ -66,7 +67,7 @@ func (o *object) doubtfulZeros(d schema.Difference) []zero {
 	for _, z := range o.zerosIn(d) {
 		v, known := kube.Field(o.inAPI, z.path)
 		z.unset = known && v == nil
-		confirmed := known && v != nil && value.Empty(v)
+		confirmed := known && v != nil && attr.Empty(v)
 		if !confirmed {
 			doubtful = append(doubtful, z)
 		}

@@ -7,18 +7,19 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/generate"
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/refer"
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/schema"
-	"github.com/tfsurgeon/tfsurgeon/adopt/internal/value"
+	"github.com/tfsurgeon/tfsurgeon/internal/object/attr"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfconfig"
+	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
 // wording is how a generated block is written, beyond its values, and what has been taken back.
 type wording struct {
 	file        string
-	expressions []expression // of the last rendering
-	asBlocks    []value.Path // its lists of objects that became nested blocks
+	expressions []expression     // of the last rendering
+	asBlocks    []statefile.Path // its lists of objects that became nested blocks
 
-	unlinked []value.Path // no references here, unless the path comes to be ignored
-	verbatim []value.Path // no jsonencode or nested blocks here, unless the path comes to be ignored
+	unlinked []statefile.Path // no references here, unless the path comes to be ignored
+	verbatim []statefile.Path // no jsonencode or nested blocks here, unless the path comes to be ignored
 	// Since a diagnostic: no references to blocks that the user wrote; no expressions at all.
 	onlyGenerated, onlyLiterals bool
 
@@ -27,7 +28,7 @@ type wording struct {
 
 // expression is a string that is written as references or as a call of jsonencode.
 type expression struct {
-	path    value.Path
+	path    statefile.Path
 	literal string
 	// reformats means that it gives the same document in other bytes.
 	reformats bool
@@ -39,7 +40,7 @@ type expression struct {
 func (o *object) substitute(in *scope) generate.Substitute {
 	w := &o.wording
 	w.expressions, w.asBlocks, w.answered = nil, nil, o.differences
-	return func(path value.Path, v any) (tfconfig.Expr, bool) {
+	return func(path statefile.Path, v any) (tfconfig.Expr, bool) {
 		text, ok := v.(string)
 		if !ok || w.onlyLiterals {
 			return "", false
@@ -47,7 +48,7 @@ func (o *object) substitute(in *scope) generate.Substitute {
 		e := expression{path: path, literal: text}
 		ignored := o.ignores(path)
 		template := func(inner []string, text string) tfconfig.Expr {
-			if in == nil || !ignored && slices.ContainsFunc(w.unlinked, path.Within) {
+			if in == nil || !ignored && slices.ContainsFunc(w.unlinked, path.HasPrefix) {
 				return tfconfig.Template(text, nil)
 			}
 			// Under ignore_changes no plan would show that the user's block is about to change the value.
@@ -55,7 +56,7 @@ func (o *object) substitute(in *scope) generate.Substitute {
 		}
 		var expr tfconfig.Expr
 		encoded := false
-		if ignored || !slices.ContainsFunc(w.verbatim, path.Within) {
+		if ignored || !slices.ContainsFunc(w.verbatim, path.HasPrefix) {
 			expr, encoded = tfconfig.JSONEncode(text, template)
 		}
 		if e.reformats = encoded && !ignored && !canonicalJSON(text); !encoded {
@@ -74,14 +75,14 @@ func (w *wording) hidesValues() bool {
 	return len(w.asBlocks) > 0 || slices.ContainsFunc(w.expressions, func(e expression) bool { return e.generated || e.written })
 }
 
-func (o *object) ignores(path value.Path) bool {
-	return slices.ContainsFunc(o.draft.Ignored(), func(n generate.Note) bool { return path.Within(n.Path) })
+func (o *object) ignores(path statefile.Path) bool {
+	return slices.ContainsFunc(o.draft.Ignored(), func(n generate.Note) bool { return path.HasPrefix(n.Path) })
 }
 
 // asBlocks decides whether a list of objects is written as nested blocks.
-func (o *object) asBlocks(path value.Path, v any) bool {
+func (o *object) asBlocks(path statefile.Path, v any) bool {
 	w := &o.wording
-	if w.onlyLiterals || o.secrets.holds(path, v) || !o.ignores(path) && slices.ContainsFunc(w.verbatim, path.Within) {
+	if w.onlyLiterals || o.secrets.holds(path, v) || !o.ignores(path) && slices.ContainsFunc(w.verbatim, path.HasPrefix) {
 		return false
 	}
 	w.asBlocks = append(w.asBlocks, path)
@@ -104,7 +105,7 @@ func (in *scope) interpolations(o *object, e *expression, inner []string, text s
 
 // canonicalJSON reports whether jsonencode would give back the document byte for byte.
 func canonicalJSON(text string) bool {
-	document, _ := value.Decode([]byte(text))
+	document, _ := attr.Decode([]byte(text))
 	encoded, err := json.Marshal(document)
 	return err == nil && string(encoded) == text
 }
@@ -129,8 +130,8 @@ func (b *batch) retreat(o *object) bool {
 }
 
 // keepAsList reports whether the list at path was not yet known to need its literal form.
-func (w *wording) keepAsList(path value.Path) bool {
-	known := slices.ContainsFunc(w.verbatim, path.Within)
+func (w *wording) keepAsList(path statefile.Path) bool {
+	known := slices.ContainsFunc(w.verbatim, path.HasPrefix)
 	w.verbatim = append(w.verbatim, path)
 	return !known
 }
@@ -153,7 +154,7 @@ func (w *wording) retreatFrom(differences []schema.Difference) (retreated bool) 
 		return true
 	}
 	for _, path := range w.asBlocks {
-		if slices.ContainsFunc(differences, func(d schema.Difference) bool { return path.Overlaps(d.Path) }) {
+		if slices.ContainsFunc(differences, func(d schema.Difference) bool { return attr.Overlaps(path, d.Path) }) {
 			retreated = w.keepAsList(path) || retreated
 		}
 	}
@@ -162,11 +163,11 @@ func (w *wording) retreatFrom(differences []schema.Difference) (retreated bool) 
 
 // mayCause reports whether the difference covers the expression, and lacks what the literal would have given.
 func (e expression) mayCause(d schema.Difference) bool {
-	return e.path.Overlaps(d.Path) && !e.plannedIn(d, func(a, b string) bool { return a == b })
+	return attr.Overlaps(e.path, d.Path) && !e.plannedIn(d, func(a, b string) bool { return a == b })
 }
 
 func (e expression) plannedIn(d schema.Difference, same func(a, b string) bool) (found bool) {
-	value.Leaves(d.After, func(_ value.Path, leaf any) {
+	attr.Leaves(d.After, func(_ statefile.Path, leaf any) {
 		text, ok := leaf.(string)
 		found = found || ok && same(text, e.literal)
 	})
@@ -174,7 +175,7 @@ func (e expression) plannedIn(d schema.Difference, same func(a, b string) bool) 
 }
 
 func sameDocument(a, b string) bool {
-	x, errA := value.Decode([]byte(a))
-	y, errB := value.Decode([]byte(b))
-	return errA == nil && errB == nil && value.Equal(x, y)
+	x, errA := attr.Decode([]byte(a))
+	y, errB := attr.Decode([]byte(b))
+	return errA == nil && errB == nil && attr.Equal(x, y)
 }

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/tfsurgeon/tfsurgeon/adopt/internal/value"
 	"github.com/tfsurgeon/tfsurgeon/internal/base/jsonspan"
+	"github.com/tfsurgeon/tfsurgeon/internal/object/attr"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
@@ -16,7 +16,7 @@ import (
 type Entry struct {
 	Provider string
 	text     json.RawMessage // as Terraform wrote it, before any edit of fields
-	fields   value.Object
+	fields   attr.Object
 
 	hadDependencies bool // in text
 }
@@ -24,19 +24,19 @@ type Entry struct {
 // New makes an entry from attributes in their stored form.
 func New(provider string, schemaVersion uint64, attributes any) *Entry {
 	text := fmt.Appendf(nil, `{"schema_version":%d,"sensitive_attributes":[]}`, schemaVersion)
-	return &Entry{provider, text, value.Object{"attributes": attributes}, false}
+	return &Entry{provider, text, attr.Object{"attributes": attributes}, false}
 }
 
 // Of copies a stored object.
 func Of(stored *statefile.Object) (*Entry, error) {
-	decoded, err := value.Decode(stored.JSON())
-	fields, _ := decoded.(value.Object)
+	decoded, err := attr.Decode(stored.JSON())
+	fields, _ := decoded.(attr.Object)
 	return &Entry{stored.Provider(), stored.JSON(), fields, fields["dependencies"] != nil}, err
 }
 
 // Attributes returns the stored attributes, to read or to edit in place.
-func (e *Entry) Attributes() value.Object {
-	attributes, _ := e.fields["attributes"].(value.Object)
+func (e *Entry) Attributes() attr.Object {
+	attributes, _ := e.fields["attributes"].(attr.Object)
 	return attributes
 }
 
@@ -45,7 +45,7 @@ func (e *Entry) Identity() any { return e.fields["identity"] }
 
 // Dependencies lists the resources that the object was recorded to depend on.
 func (e *Entry) Dependencies() (names []string) {
-	value.Leaves(e.fields["dependencies"], func(_ value.Path, leaf any) {
+	attr.Leaves(e.fields["dependencies"], func(_ statefile.Path, leaf any) {
 		if name, ok := leaf.(string); ok {
 			names = append(names, name)
 		}
@@ -69,29 +69,29 @@ func (e *Entry) TakeOrdering(from *Entry) bool {
 	changed := !slices.Equal(e.Dependencies(), from.Dependencies())
 	e.ReplaceDependencies(from.Dependencies())
 	const name = "create_before_destroy"
-	if v, ok := from.fields[name]; ok && !value.Equal(v, e.fields[name]) {
+	if v, ok := from.fields[name]; ok && !attr.Equal(v, e.fields[name]) {
 		e.fields[name], changed = v, true
 	}
 	return changed
 }
 
 // Marks lists the paths marked sensitive.
-func (e *Entry) Marks() []value.Path {
+func (e *Entry) Marks() []statefile.Path {
 	stored, _ := e.fields["sensitive_attributes"].([]any)
-	var marks []value.Path
+	var marks []statefile.Path
 	for _, steps := range stored {
 		steps, _ := steps.([]any)
-		var path value.Path
+		var path statefile.Path
 		for _, step := range steps {
-			key := value.Get(step, value.Path{}.Key("value"))
-			if typed, ok := key.(value.Object); ok {
+			key := attr.Get(step, attr.Top("value"))
+			if typed, ok := key.(attr.Object); ok {
 				key = typed["value"]
 			}
 			if number, ok := key.(json.Number); ok {
 				i, _ := strconv.Atoi(number.String())
-				path = path.Index(i)
+				path = attr.Element(path, i)
 			} else if name, ok := key.(string); ok {
-				path = path.Key(name)
+				path = attr.Member(path, name)
 			}
 		}
 		marks = append(marks, path)
@@ -101,31 +101,16 @@ func (e *Entry) Marks() []value.Path {
 
 // SetMarks replaces the sensitive paths, and reports whether they differed.
 // isMap tells a map from an object, whose members are spelled differently.
-func (e *Entry) SetMarks(marks []value.Path, isMap func(value.Path) bool) bool {
+func (e *Entry) SetMarks(marks []statefile.Path, isMap func(statefile.Path) bool) bool {
 	stored := make([]any, len(marks))
 	for i, path := range marks {
-		steps := make([]any, len(path))
-		for j, step := range path {
-			switch {
-			case step.IsIndex:
-				steps[j] = indexStep(json.Number(strconv.Itoa(step.Index)), "number")
-			case isMap(path[:j]):
-				steps[j] = indexStep(step.Key, "string")
-			default:
-				steps[j] = value.Object{"type": "get_attr", "value": step.Key}
-			}
-		}
-		stored[i] = steps
+		stored[i] = attr.Decoded(attr.Mark(path, isMap))
 	}
 	if slices.EqualFunc(marks, e.Marks(), slices.Equal) {
 		return false
 	}
 	e.fields["sensitive_attributes"] = stored
 	return true
-}
-
-func indexStep(key any, keyType string) value.Object {
-	return value.Object{"type": "index", "value": value.Object{"value": key, "type": keyType}}
 }
 
 // AddTo stores the entry at addr.
@@ -140,12 +125,12 @@ func (e *Entry) AddTo(editor *statefile.Editor, addr statefile.Addr) error {
 	if e.fields["provider"] == nil { // OpenTofu can bind each instance to a provider of its own.
 		resource.Provider = e.Provider
 	}
-	if err := add(editor, addr, value.Object{"version": 4, "serial": 0, "resources": []any{resource}}); err != nil {
+	if err := add(editor, addr, attr.Object{"version": 4, "serial": 0, "resources": []any{resource}}); err != nil {
 		return err
 	}
-	original, _ := value.Decode(e.text) // add has parsed it.
-	for _, name := range value.Keys(e.fields) {
-		if value.Equal(e.fields[name], value.Get(original, value.Path{}.Key(name))) {
+	original, _ := attr.Decode(e.text) // add has parsed it.
+	for _, name := range attr.Keys(e.fields) {
+		if attr.Equal(e.fields[name], attr.Get(original, attr.Top(name))) {
 			continue
 		}
 		if err := editor.SetField(statefile.Ref{Addr: addr}, statefile.Path{statefile.StringKey(name)}, json.RawMessage(encode(e.fields[name]))); err != nil {
@@ -156,7 +141,7 @@ func (e *Entry) AddTo(editor *statefile.Editor, addr statefile.Addr) error {
 }
 
 // add copies the only object of a state to addr.
-func add(editor *statefile.Editor, addr statefile.Addr, state value.Object) error {
+func add(editor *statefile.Editor, addr statefile.Addr, state attr.Object) error {
 	text, err := json.Marshal(state)
 	if err != nil {
 		return err
@@ -188,20 +173,16 @@ func valueFirst(v any) any {
 			list[i] = valueFirst(item)
 		}
 		return list
-	case value.Object:
-		if len(v) == 2 && v["value"] != nil && isType(v["type"]) {
-			return typed{v["value"], v["type"]}
+	case attr.Object:
+		inner, isDynamic := attr.Unwrap(v)
+		if isDynamic && inner != nil {
+			return typed{inner, v["type"]}
 		}
-		object := make(value.Object, len(v))
+		object := make(attr.Object, len(v))
 		for key, item := range v {
 			object[key] = valueFirst(item)
 		}
 		return object
 	}
 	return v
-}
-
-func isType(v any) bool {
-	_, compound := v.([]any)
-	return compound || v == "string" || v == "number" || v == "bool"
 }

@@ -7,8 +7,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/tfsurgeon/tfsurgeon/adopt/internal/value"
 	"github.com/tfsurgeon/tfsurgeon/internal/base/jsonspan"
+	"github.com/tfsurgeon/tfsurgeon/internal/object/attr"
 	"github.com/tfsurgeon/tfsurgeon/internal/stateformat/flatmap"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
@@ -28,10 +28,10 @@ type Flat struct {
 }
 
 // NewFlat flattens values. A set gets positions for keys; providers hash it anew.
-func NewFlat(resourceType, provider string, values value.Object) *Flat {
+func NewFlat(resourceType, provider string, values attr.Object) *Flat {
 	f := &Flat{Type: resourceType, Provider: provider, DependsOn: []string{}, Deposed: []struct{}{}}
 	f.Primary.Attributes, f.Primary.Meta = map[string]string{}, json.RawMessage("{}")
-	for _, name := range value.Keys(values) {
+	for _, name := range attr.Keys(values) {
 		f.Set(name, values[name])
 	}
 	return f
@@ -59,10 +59,10 @@ func FlatAttributes(stored *statefile.Object) map[string]string {
 }
 
 // FlatOutputs returns the values of a module's outputs in a state that Terraform 0.11 wrote.
-func FlatOutputs(state *statefile.State, module statefile.Module) value.Object {
-	outputs := value.Object{}
+func FlatOutputs(state *statefile.State, module statefile.Module) attr.Object {
+	outputs := attr.Object{}
 	for name, output := range legacyModule(state, module).Field("outputs").Members() {
-		outputs[name], _ = value.Decode(output.Field("value")) // The state has been validated.
+		outputs[name], _ = attr.Decode(output.Field("value")) // The state has been validated.
 	}
 	return outputs
 }
@@ -94,6 +94,6 @@ func (f *Flat) Set(key string, v any) {
 
 // AddTo stores the object at addr, in the version of the editor's state.
 func (f *Flat) AddTo(editor *statefile.Editor, addr statefile.Addr) error {
-	root := value.Object{"path": []string{"root"}, "resources": map[string]*Flat{addr.Type + "." + addr.Name: f}}
-	return add(editor, addr, value.Object{"version": 3, "serial": 0, "modules": []any{root}})
+	root := attr.Object{"path": []string{"root"}, "resources": map[string]*Flat{addr.Type + "." + addr.Name: f}}
+	return add(editor, addr, attr.Object{"version": 3, "serial": 0, "modules": []any{root}})
 }

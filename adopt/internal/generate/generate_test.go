@@ -8,8 +8,9 @@ import (
 	tfjson "github.com/hashicorp/terraform-json"
 
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/schema"
-	"github.com/tfsurgeon/tfsurgeon/adopt/internal/value"
+	"github.com/tfsurgeon/tfsurgeon/internal/object/attr"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfconfig"
+	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
 const testSchema = `{"block":{"attributes":{
@@ -29,17 +30,17 @@ func draft(t *testing.T, object string) *Draft {
 	if err := json.Unmarshal([]byte(testSchema), &s); err != nil {
 		t.Fatal(err)
 	}
-	v, err := value.Decode([]byte(object))
+	v, err := attr.Decode([]byte(object))
 	if err != nil {
 		t.Fatal(err)
 	}
-	return New(schema.Resource(&s), v.(value.Object))
+	return New(schema.Resource(&s), v.(attr.Object))
 }
 
 // text renders a draft on one line, without comments.
 func text(d *Draft) string {
 	var words []string
-	rendered := tfconfig.Render(d.Block(func(value.Path, any) (tfconfig.Expr, bool) { return "", false }))
+	rendered := tfconfig.Render(d.Block(func(statefile.Path, any) (tfconfig.Expr, bool) { return "", false }))
 	for line := range strings.Lines(string(rendered)) {
 		if !strings.HasPrefix(strings.TrimSpace(line), "#") {
 			words = append(words, strings.Fields(line)...)
@@ -107,7 +108,7 @@ func TestRepair(t *testing.T) {
 
 func TestPadsASetWithDistinctItems(t *testing.T) {
 	set := &schema.Node{Kind: schema.Set, Required: true, Elem: &schema.Node{Kind: schema.String, Optional: true}}
-	d := New(&schema.Node{Kind: schema.Object, Fields: map[string]*schema.Node{"subnets": set}}, value.Object{"subnets": []any{"s"}})
+	d := New(&schema.Node{Kind: schema.Object, Fields: map[string]*schema.Node{"subnets": set}}, attr.Object{"subnets": []any{"s"}})
 	d.Repair([]Complaint{on("subnets", "Not enough list items\nAttribute subnets requires 3 item minimum, but config has only 1 declared.")})
 	if want := `subnets = ["s", "s1", "s2"] lifecycle { ignore_changes = [subnets] }`; text(d) != want {
 		t.Errorf("got %s", text(d))
@@ -128,8 +129,8 @@ func TestPlaceholdersRunOut(t *testing.T) {
 
 func TestRemediesRunOut(t *testing.T) {
 	d := draft(t, `{"name":"n","comment":"","tags":{"a.b":"c"}}`)
-	comment, tag := value.Path{}.Key("comment"), value.Path{}.Key("tags").Key("a.b")
-	if !d.Match(comment) || d.Match(comment) || d.Match(value.Path{}.Key("arn")) {
+	comment, tag := attr.Top("comment"), attr.Member(attr.Top("tags"), "a.b")
+	if !d.Match(comment) || d.Match(comment) || d.Match(attr.Top("arn")) {
 		t.Error("an empty value should be set once, and a computed one never")
 	}
 	d.Ignore(tag, "why")

@@ -5,16 +5,17 @@ import (
 	"strings"
 
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/schema"
-	"github.com/tfsurgeon/tfsurgeon/adopt/internal/value"
 	"github.com/tfsurgeon/tfsurgeon/internal/base/lazy"
+	"github.com/tfsurgeon/tfsurgeon/internal/object/attr"
+	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
 // shortestMask keeps the wildcards * and ** from passing for masks.
 const shortestMask = 4
 
 // Masked lists the arguments for which the API returned asterisks in place of the value.
-func (d *Draft) Masked() (paths []value.Path) {
-	value.Leaves(d.args, func(path value.Path, leaf any) {
+func (d *Draft) Masked() (paths []statefile.Path) {
+	attr.Leaves(d.args, func(path statefile.Path, leaf any) {
 		if text, _ := leaf.(string); len(text) >= shortestMask && strings.Trim(text, "*") == "" {
 			paths = append(paths, slices.Clone(path))
 		}
@@ -25,7 +26,7 @@ func (d *Draft) Masked() (paths []value.Path) {
 // markMasks treats masks as placeholders. They plan clean, and would otherwise pass for real values.
 func (d *Draft) markMasks() {
 	for _, path := range d.Masked() {
-		covered := slices.ContainsFunc(d.ignored, func(n Note) bool { return path.Within(n.Path) })
+		covered := slices.ContainsFunc(d.ignored, func(n Note) bool { return path.HasPrefix(n.Path) })
 		if covered || d.Ignore(path, "the provider returns a mask in place of the real value") {
 			d.placeholders = append(d.placeholders, placeholder{path: path})
 		}
@@ -40,7 +41,7 @@ func (d *Draft) MarkDigest(difference schema.Difference) bool {
 	stored, _ := difference.Before.(string)
 	planned, _ := difference.After.(string)
 	path := difference.Path
-	if !digest().MatchString(stored) || !digest().MatchString(planned) || value.Get(d.args, path) != stored || d.standsIn(path) ||
+	if !digest().MatchString(stored) || !digest().MatchString(planned) || attr.Get(d.args, path) != stored || d.standsIn(path) ||
 		!d.Ignore(path, "the provider returns only a digest of the real value") {
 		return false
 	}

@@ -5,16 +5,16 @@ import (
 	"testing"
 
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/schema"
-	"github.com/tfsurgeon/tfsurgeon/adopt/internal/value"
+	"github.com/tfsurgeon/tfsurgeon/internal/object/attr"
 )
 
 func TestAMaskIsNotTakenForAValue(t *testing.T) {
 	node := &schema.Node{Kind: schema.Object, Fields: map[string]*schema.Node{
 		"parameters": {Kind: schema.Map, Optional: true, Elem: &schema.Node{Kind: schema.String, Optional: true}},
 	}}
-	d := New(node, value.Object{"parameters": value.Object{"Hidden": "****", "Glob": "**", "Size": "3"}})
+	d := New(node, attr.Object{"parameters": attr.Object{"Hidden": "****", "Glob": "**", "Size": "3"}})
 	placeholders, ignored := d.Placeholders(), d.Ignored()
-	if len(placeholders) != 1 || placeholders[0].Name() != "Hidden" || len(ignored) != 1 || ignored[0].Path.Name() != "Hidden" {
+	if len(placeholders) != 1 || attr.LastName(placeholders[0]) != "Hidden" || len(ignored) != 1 || attr.LastName(ignored[0].Path) != "Hidden" {
 		t.Errorf("placeholders %v, ignored %v", placeholders, ignored)
 	}
 }
@@ -24,8 +24,8 @@ func TestADigestIsNotTakenForAValue(t *testing.T) {
 		"script": {Kind: schema.String, Optional: true},
 		"etag":   {Kind: schema.String, Optional: true, Computed: true},
 	}}
-	stored, script := strings.Repeat("a1", 20), value.Path{}.Key("script")
-	d := New(node, value.Object{"script": stored, "etag": stored})
+	stored, script := strings.Repeat("a1", 20), attr.Top("script")
+	d := New(node, attr.Object{"script": stored, "etag": stored})
 	if d.args["etag"] != nil {
 		t.Error("the block pins a checksum of content that it lacks")
 	}
@@ -43,9 +43,9 @@ func TestABlockOutlivesItsWithheldSecret(t *testing.T) {
 		"value":  {Kind: schema.String, Required: true, Sensitive: true},
 	}}
 	node := &schema.Node{Kind: schema.Object, Fields: map[string]*schema.Node{"login": login}}
-	d := New(node, value.Object{"login": value.Object{"header": "x-key", "value": ""}})
-	at := value.Path{}.Key("login")
-	if !d.withdraw(at.Key("value"), "expected length to be in the range (1 - 512)") || value.Get(d.args, at.Key("header")) != "x-key" || !d.standsIn(at.Key("value")) {
+	d := New(node, attr.Object{"login": attr.Object{"header": "x-key", "value": ""}})
+	at := attr.Top("login")
+	if !d.withdraw(attr.Member(at, "value"), "expected length to be in the range (1 - 512)") || attr.Get(d.args, attr.Member(at, "header")) != "x-key" || !d.standsIn(attr.Member(at, "value")) {
 		t.Errorf("the block is %v", d.args)
 	}
 }

@@ -7,12 +7,13 @@ import (
 	"strconv"
 
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/schema"
-	"github.com/tfsurgeon/tfsurgeon/adopt/internal/value"
 	"github.com/tfsurgeon/tfsurgeon/internal/base/lazy"
+	"github.com/tfsurgeon/tfsurgeon/internal/object/attr"
+	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
 type placeholder struct {
-	path    value.Path
+	path    statefile.Path
 	attempt int
 }
 
@@ -41,7 +42,7 @@ var (
 
 // standIn gives path the next made-up value to try, guided by the complaint about
 // the last one. It goes under ignore_changes, so that no plan sends it to the object.
-func (d *Draft) standIn(path value.Path, complaint string) bool {
+func (d *Draft) standIn(path statefile.Path, complaint string) bool {
 	i := slices.IndexFunc(d.placeholders, func(p placeholder) bool { return slices.Equal(p.path, path) })
 	attempt := 0
 	if i >= 0 {
@@ -52,7 +53,7 @@ func (d *Draft) standIn(path value.Path, complaint string) bool {
 	if node == nil || node.WriteOnly || attempt >= len(textPlaceholders) {
 		return false
 	}
-	current := value.Get(d.args, path)
+	current := attr.Get(d.args, path)
 	v := madeUp(node, attempt, complaint)
 	if m := tooFew().FindStringSubmatch(complaint); m != nil && (node.Kind == schema.List || node.Kind == schema.Set) {
 		count, _ := strconv.Atoi(m[1])
@@ -61,14 +62,14 @@ func (d *Draft) standIn(path value.Path, complaint string) bool {
 		v = padded(node, v, len(items))
 	}
 	reason := "the provider does not return it, so the block holds a placeholder"
-	if !value.Empty(value.Get(d.real, path)) {
+	if !attr.Empty(attr.Get(d.real, path)) {
 		reason = "the provider's validation refuses the object's real value, so the block holds a placeholder"
 	}
-	covered := slices.ContainsFunc(d.ignored, func(n Note) bool { return path.Within(n.Path) })
-	if value.Equal(v, current) || !covered && !d.Ignore(path, reason) {
+	covered := slices.ContainsFunc(d.ignored, func(n Note) bool { return path.HasPrefix(n.Path) })
+	if attr.Equal(v, current) || !covered && !d.Ignore(path, reason) {
 		return false
 	}
-	value.Set(d.args, path, v)
+	attr.Set(d.args, path, v)
 	if i >= 0 {
 		d.placeholders[i].attempt = attempt
 	} else {
@@ -79,11 +80,11 @@ func (d *Draft) standIn(path value.Path, complaint string) bool {
 
 // padded lengthens a list. A copy of a real item is the likeliest to be valid, but a set would merge the two.
 func padded(node *schema.Node, list any, count int) []any {
-	items, _ := value.Clone(list).([]any)
+	items, _ := attr.Clone(list).([]any)
 	for len(items) < count {
 		item := madeUp(node.Elem, 0, "")
 		if len(items) > 0 {
-			item = value.Clone(items[0])
+			item = attr.Clone(items[0])
 		}
 		if node.Kind == schema.Set {
 			item = varied(item, strconv.Itoa(len(items)))
@@ -95,7 +96,7 @@ func padded(node *schema.Node, list any, count int) []any {
 
 // varied adds digits to the first text or number in a value.
 func varied(v any, digits string) any {
-	return value.Map(v, nil, func(_ value.Path, leaf any) any {
+	return attr.Map(v, nil, func(_ statefile.Path, leaf any) any {
 		switch leaf := leaf.(type) {
 		case string:
 			leaf, digits = leaf+digits, ""
@@ -122,7 +123,7 @@ func madeUp(node *schema.Node, attempt int, complaint string) any {
 	case schema.List, schema.Set:
 		return []any{madeUp(node.Elem, attempt, complaint)}
 	case schema.Map, schema.Object:
-		object := value.Object{}
+		object := attr.Object{}
 		for name, field := range node.Fields {
 			if field.Required {
 				object[name] = madeUp(field, attempt, complaint)
@@ -145,15 +146,15 @@ func madeUp(node *schema.Node, attempt int, complaint string) any {
 	}
 }
 
-func (d *Draft) standsIn(path value.Path) bool {
-	return slices.ContainsFunc(d.placeholders, func(p placeholder) bool { return path.Within(p.path) })
+func (d *Draft) standsIn(path statefile.Path) bool {
+	return slices.ContainsFunc(d.placeholders, func(p placeholder) bool { return path.HasPrefix(p.path) })
 }
 
 // Placeholders lists the arguments whose values are made up.
-func (d *Draft) Placeholders() []value.Path {
-	var paths []value.Path
+func (d *Draft) Placeholders() []statefile.Path {
+	var paths []statefile.Path
 	for _, p := range d.placeholders {
-		if value.Get(d.args, p.path) != nil {
+		if attr.Get(d.args, p.path) != nil {
 			paths = append(paths, p.path)
 		}
 	}

@@ -8,13 +8,14 @@ import (
 
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/generate"
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/schema"
-	"github.com/tfsurgeon/tfsurgeon/adopt/internal/value"
+	"github.com/tfsurgeon/tfsurgeon/internal/object/attr"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfconfig"
+	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
 func bodyText(d *generate.Draft) string {
-	asIs := func(value.Path, any) (tfconfig.Expr, bool) { return "", false }
-	return strings.Join(strings.Fields(string(tfconfig.Render(d.BlockWith(asIs, func(value.Path, any) bool { return true })))), " ")
+	asIs := func(statefile.Path, any) (tfconfig.Expr, bool) { return "", false }
+	return strings.Join(strings.Fields(string(tfconfig.Render(d.BlockWith(asIs, func(statefile.Path, any) bool { return true })))), " ")
 }
 
 func TestDropsOnlyWhatRepeatsADefault(t *testing.T) {
@@ -22,7 +23,7 @@ func TestDropsOnlyWhatRepeatsADefault(t *testing.T) {
 	node := &schema.Node{Kind: schema.Object, Fields: map[string]*schema.Node{
 		"name": text, "path": text, "note": text, "ttl": {Kind: schema.Number, Optional: true},
 	}}
-	d := generate.New(node, value.Object{"name": "n", "path": "/", "note": "two words", "ttl": json.Number("60")})
+	d := generate.New(node, attr.Object{"name": "n", "path": "/", "note": "two words", "ttl": json.Number("60")})
 	paths := d.PossibleDefaults()
 	if got := fmt.Sprint(paths); got != "[path ttl]" {
 		t.Fatalf("possible defaults: %s", got)
@@ -41,7 +42,7 @@ func TestListsBecomeBlocksOnlyWhereTerraformTakesThem(t *testing.T) {
 	text := &schema.Node{Kind: schema.String, Optional: true}
 	route := &schema.Node{Kind: schema.Object, Plain: true, Optional: true, Fields: map[string]*schema.Node{"to": text, "via": text}}
 	node := &schema.Node{Kind: schema.Object, Fields: map[string]*schema.Node{"route": {Kind: schema.Set, Optional: true, Elem: route}}}
-	object := value.Object{"route": []any{value.Object{"to": "a", "via": ""}}}
+	object := attr.Object{"route": []any{attr.Object{"to": "a", "via": ""}}}
 	if got := bodyText(generate.New(node, object)); got != `route { to = "a" }` {
 		t.Errorf("got %s", got)
 	}

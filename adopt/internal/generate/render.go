@@ -2,28 +2,28 @@ package generate
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/schema"
-	"github.com/tfsurgeon/tfsurgeon/adopt/internal/value"
+	"github.com/tfsurgeon/tfsurgeon/internal/object/attr"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfconfig"
+	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
 // Substitute may return an expression to write in place of a value, such as a
 // variable for a secret. It sees each value before those inside it.
-type Substitute func(path value.Path, v any) (tfconfig.Expr, bool)
+type Substitute func(path statefile.Path, v any) (tfconfig.Expr, bool)
 
 // Block renders the draft's body. The caller adds the header.
 func (d *Draft) Block(substitute Substitute) tfconfig.Block { return d.BlockWith(substitute, nil) }
 
 // BlockWith is Block, but asks asBlocks of each list of objects that Terraform
 // would also take as nested blocks, in which form its unset fields can be left out.
-func (d *Draft) BlockWith(substitute Substitute, asBlocks func(value.Path, any) bool) tfconfig.Block {
+func (d *Draft) BlockWith(substitute Substitute, asBlocks func(statefile.Path, any) bool) tfconfig.Block {
 	if !takesBlocksForLists(d.schema) {
 		asBlocks = nil
 	}
-	r := renderer{d.schema, func(path value.Path, v any) (tfconfig.Expr, bool) {
+	r := renderer{d.schema, func(path statefile.Path, v any) (tfconfig.Expr, bool) {
 		if d.standsIn(path) {
 			return "", false
 		}
@@ -45,16 +45,16 @@ func (d *Draft) BlockWith(substitute Substitute, asBlocks func(value.Path, any) 
 }
 
 // traversal writes a path with its map keys in brackets, as ignore_changes wants them.
-func (d *Draft) traversal(path value.Path) string {
+func (d *Draft) traversal(path statefile.Path) string {
 	text := path[:1].String()
 	for i := 1; i < len(path); i++ {
 		switch step := path[i]; {
-		case step.IsIndex:
+		case attr.IsIndex(step):
 			text += path[i : i+1].String()
 		case d.schema.At(path[:i]).Kind == schema.Object:
-			text += "." + step.Key
+			text += "." + attr.Name(step)
 		default:
-			text += "[" + tfconfig.Quote(step.Key) + "]"
+			text += "[" + tfconfig.Quote(attr.Name(step)) + "]"
 		}
 	}
 	return text
@@ -63,8 +63,8 @@ func (d *Draft) traversal(path value.Path) string {
 type renderer struct {
 	schema       *schema.Node
 	substitute   Substitute
-	placeholders []value.Path
-	asBlocks     func(value.Path, any) bool // may be nil
+	placeholders []statefile.Path
+	asBlocks     func(statefile.Path, any) bool // may be nil
 }
 
 // takesBlocksForLists reports whether the type has only the shapes that the
@@ -87,55 +87,55 @@ func listOfObjects(node *schema.Node) bool {
 	return (node.Kind == schema.List || node.Kind == schema.Set) && node.Elem.Plain
 }
 
-func (r renderer) nested(path value.Path, v any) bool {
+func (r renderer) nested(path statefile.Path, v any) bool {
 	node := r.schema.At(path)
-	return node.Block || r.asBlocks != nil && listOfObjects(node) && !value.Empty(v) &&
-		!slices.ContainsFunc(r.placeholders, path.Overlaps) && r.asBlocks(path, v)
+	return node.Block || r.asBlocks != nil && listOfObjects(node) && !attr.Empty(v) &&
+		!attr.OverlapsAny(r.placeholders, path) && r.asBlocks(path, v)
 }
 
-func (r renderer) body(at value.Path, args value.Object) tfconfig.Block {
+func (r renderer) body(at statefile.Path, args attr.Object) tfconfig.Block {
 	var block tfconfig.Block
 	var tall []tfconfig.Attr // Collections read best after the one-line arguments.
-	for _, name := range value.Keys(args) {
-		path, v := at.Key(name), args[name]
-		if _, isList := v.([]any); isList && value.Size(v) == 0 && r.schema.At(at).Plain {
+	for _, name := range attr.Keys(args) {
+		path, v := attr.Member(at, name), args[name]
+		if _, isList := v.([]any); isList && attr.Size(v) == 0 && r.schema.At(at).Plain {
 			continue
 		}
 		if r.nested(path, v) {
 			block.Blocks = append(block.Blocks, r.blocks(path, v)...)
 			continue
 		}
-		attr := tfconfig.Attr{Name: name, Value: r.expression(path, v)}
-		if slices.ContainsFunc(r.placeholders, path.Overlaps) {
-			attr.Comments = []string{"PLACEHOLDER: set the real value before this object is ever created again."}
+		argument := tfconfig.Attr{Name: name, Value: r.expression(path, v)}
+		if attr.OverlapsAny(r.placeholders, path) {
+			argument.Comments = []string{"PLACEHOLDER: set the real value before this object is ever created again."}
 		}
-		expr, _ := attr.Value.(tfconfig.Expr)
-		if _, isObject := attr.Value.(value.Object); isObject || strings.Contains(string(expr), "\n") {
-			tall = append(tall, attr)
+		expr, _ := argument.Value.(tfconfig.Expr)
+		if _, isObject := argument.Value.(attr.Object); isObject || strings.Contains(string(expr), "\n") {
+			tall = append(tall, argument)
 		} else if v != nil {
-			block.Attrs = append(block.Attrs, attr)
+			block.Attrs = append(block.Attrs, argument)
 		}
 	}
 	block.Attrs = append(block.Attrs, tall...)
 	return block
 }
 
-func (r renderer) blocks(path value.Path, v any) []tfconfig.Block {
+func (r renderer) blocks(path statefile.Path, v any) []tfconfig.Block {
 	var blocks []tfconfig.Block
-	add := func(at value.Path, item any, labels ...string) {
-		if args, ok := item.(value.Object); ok {
+	add := func(at statefile.Path, item any, labels ...string) {
+		if args, ok := item.(attr.Object); ok {
 			block := r.body(at, args)
-			block.Type, block.Labels = path.Name(), labels
+			block.Type, block.Labels = attr.LastName(path), labels
 			blocks = append(blocks, block)
 		}
 	}
 	if list, ok := v.([]any); ok {
 		for i, item := range list {
-			add(path.Index(i), item)
+			add(attr.Element(path, i), item)
 		}
-	} else if labelled, ok := v.(value.Object); ok && r.schema.At(path).Kind == schema.Map {
-		for _, label := range value.Keys(labelled) {
-			add(path.Key(label), labelled[label], label)
+	} else if labelled, ok := v.(attr.Object); ok && r.schema.At(path).Kind == schema.Map {
+		for _, label := range attr.Keys(labelled) {
+			add(attr.Member(path, label), labelled[label], label)
 		}
 	} else {
 		add(path, v)
@@ -143,7 +143,7 @@ func (r renderer) blocks(path value.Path, v any) []tfconfig.Block {
 	return blocks
 }
 
-func (r renderer) expression(path value.Path, v any) any {
+func (r renderer) expression(path statefile.Path, v any) any {
 	if expr, ok := r.substitute(path, v); ok {
 		return expr
 	}
@@ -151,18 +151,18 @@ func (r renderer) expression(path value.Path, v any) any {
 	case []any:
 		list := make([]any, len(v))
 		for i, item := range v {
-			list[i] = r.expression(path.Index(i), item)
+			list[i] = r.expression(attr.Element(path, i), item)
 		}
 		return list
-	case value.Object:
-		object := value.Object{}
+	case attr.Object:
+		object := attr.Object{}
 		if node := r.schema.At(path); node != nil && node.Plain {
 			for name := range node.Fields {
 				object[name] = nil
 			}
 		}
-		for _, key := range value.Keys(v) {
-			object[key] = r.expression(path.Key(key), v[key])
+		for _, key := range attr.Keys(v) {
+			object[key] = r.expression(attr.Member(path, key), v[key])
 		}
 		return object
 	}

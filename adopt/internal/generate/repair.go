@@ -6,9 +6,10 @@ import (
 	"strings"
 
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/schema"
-	"github.com/tfsurgeon/tfsurgeon/adopt/internal/value"
 	"github.com/tfsurgeon/tfsurgeon/internal/base/lazy"
+	"github.com/tfsurgeon/tfsurgeon/internal/object/attr"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfconfig"
+	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
 // Complaint is a validation error and where it points in the rendered block.
@@ -40,14 +41,14 @@ func OfExpressions(complaints []Complaint) bool {
 // Repair answers one round of complaints, and reports whether the block changed.
 func (d *Draft) Repair(complaints []Complaint) bool {
 	// Places refer to the block as it was rendered, so find them all before it changes.
-	paths := make([]value.Path, len(complaints))
+	paths := make([]statefile.Path, len(complaints))
 	for i, c := range complaints {
 		paths[i] = d.pathOf(c.Place)
 	}
 	changed := false
-	var answered []value.Path
+	var answered []statefile.Path
 	for i, c := range complaints {
-		if d.Refused(paths[i]) || c.Place.Argument != "" && slices.ContainsFunc(answered, paths[i].Within) {
+		if d.Refused(paths[i]) || c.Place.Argument != "" && slices.ContainsFunc(answered, paths[i].HasPrefix) {
 			continue
 		}
 		if d.answer(paths[i], c) {
@@ -60,11 +61,11 @@ func (d *Draft) Repair(complaints []Complaint) bool {
 	return changed
 }
 
-func (d *Draft) answer(at value.Path, c Complaint) bool {
+func (d *Draft) answer(at statefile.Path, c Complaint) bool {
 	named := d.named(at, c.Text)
 	switch {
 	case conflict().MatchString(c.Text):
-		if c.Place.Argument != "" && !slices.ContainsFunc(named, at.Overlaps) {
+		if c.Place.Argument != "" && !attr.OverlapsAny(named, at) {
 			named = append(named, at)
 		}
 		return d.keepOne(named)
@@ -81,19 +82,19 @@ func (d *Draft) answer(at value.Path, c Complaint) bool {
 	}
 }
 
-func (d *Draft) pathOf(place tfconfig.Place) value.Path {
-	var path value.Path
+func (d *Draft) pathOf(place tfconfig.Place) statefile.Path {
+	var path statefile.Path
 	for _, block := range place.Blocks {
-		path = path.Key(block.Type)
-		list, _ := value.Get(d.args, path).([]any)
+		path = attr.Member(path, block.Type)
+		list, _ := attr.Get(d.args, path).([]any)
 		if len(block.Labels) == 1 {
-			path = path.Key(block.Labels[0])
+			path = attr.Member(path, block.Labels[0])
 		} else if held := heldPositions(list); block.Index < len(held) {
-			path = path.Index(held[block.Index])
+			path = attr.Element(path, held[block.Index])
 		}
 	}
 	if place.Argument != "" {
-		path = path.Key(place.Argument)
+		path = attr.Member(path, place.Argument)
 	}
 	return path
 }
@@ -109,8 +110,8 @@ func heldPositions(list []any) []int {
 }
 
 // named finds the arguments that a message names, relative to at or to a block around it.
-func (d *Draft) named(at value.Path, text string) []value.Path {
-	var paths []value.Path
+func (d *Draft) named(at statefile.Path, text string) []statefile.Path {
+	var paths []statefile.Path
 	for _, word := range pathWord().FindAllString(strings.Join(quoted().FindAllString(text, -1), " "), -1) {
 		steps := strings.FieldsFunc(word, func(r rune) bool { return strings.ContainsRune(".[]", r) })
 		for depth := len(at); depth >= 0; depth-- {
@@ -120,7 +121,7 @@ func (d *Draft) named(at value.Path, text string) []value.Path {
 			}
 			if rest, err := base.Resolve(steps); err == nil {
 				path := slices.Concat(at[:depth], rest)
-				if !slices.ContainsFunc(paths, func(p value.Path) bool { return slices.Equal(p, path) }) {
+				if !slices.ContainsFunc(paths, func(p statefile.Path) bool { return slices.Equal(p, path) }) {
 					paths = append(paths, path)
 				}
 				break
@@ -130,26 +131,26 @@ func (d *Draft) named(at value.Path, text string) []value.Path {
 	return paths
 }
 
-func (d *Draft) present(paths []value.Path) []value.Path {
-	return slices.DeleteFunc(slices.Clone(paths), func(p value.Path) bool { return value.Get(d.args, p) == nil })
+func (d *Draft) present(paths []statefile.Path) []statefile.Path {
+	return slices.DeleteFunc(slices.Clone(paths), func(p statefile.Path) bool { return attr.Get(d.args, p) == nil })
 }
 
-func (d *Draft) refuse(path value.Path) {
-	value.Delete(d.args, path)
+func (d *Draft) refuse(path statefile.Path) {
+	attr.Delete(d.args, path)
 	d.refused = append(d.refused, path)
 }
 
 // keepOne settles a conflict. The order is total, so overlapping conflicts agree on a winner.
-func (d *Draft) keepOne(rivals []value.Path) bool {
+func (d *Draft) keepOne(rivals []statefile.Path) bool {
 	rivals = d.present(rivals)
 	if len(rivals) < 2 {
 		return false
 	}
-	handicap := func(p value.Path) int {
+	handicap := func(p statefile.Path) int {
 		node := d.schema.At(p)
-		return flags(!node.Required, value.Empty(value.Get(d.args, p)), node.Deprecated, node.Block)
+		return flags(!node.Required, attr.Empty(attr.Get(d.args, p)), node.Deprecated, node.Block)
 	}
-	slices.SortFunc(rivals, func(a, b value.Path) int {
+	slices.SortFunc(rivals, func(a, b statefile.Path) int {
 		return cmp.Or(handicap(a)-handicap(b), len(a.String())-len(b.String()), cmp.Compare(a.String(), b.String()))
 	})
 	for _, loser := range rivals[1:] {
@@ -170,17 +171,17 @@ func flags(conditions ...bool) int {
 }
 
 // completeOrDrop settles arguments that must come together.
-func (d *Draft) completeOrDrop(group []value.Path) bool {
+func (d *Draft) completeOrDrop(group []statefile.Path) bool {
 	present := d.present(group)
-	hasReal := slices.ContainsFunc(present, func(p value.Path) bool { return !value.Empty(value.Get(d.args, p)) })
+	hasReal := slices.ContainsFunc(present, func(p statefile.Path) bool { return !attr.Empty(attr.Get(d.args, p)) })
 	completed := hasReal
 	for _, path := range group {
-		completed = completed && (value.Get(d.args, path) != nil || d.Match(path))
+		completed = completed && (attr.Get(d.args, path) != nil || d.Match(path))
 	}
 	// What the resource cannot do without keeps its place, and its partners are made up.
-	needed := slices.ContainsFunc(present, func(p value.Path) bool { return d.schema.At(p).Required || d.standsIn(p) })
+	needed := slices.ContainsFunc(present, func(p statefile.Path) bool { return d.schema.At(p).Required || d.standsIn(p) })
 	for _, path := range group {
-		switch held := value.Get(d.args, path) != nil; {
+		switch held := attr.Get(d.args, path) != nil; {
 		case completed:
 		case needed && !held:
 			if d.Refused(path) || !d.Match(path) && !d.standIn(path, "") {
@@ -194,23 +195,25 @@ func (d *Draft) completeOrDrop(group []value.Path) bool {
 }
 
 // supplyOne gives a value to one of several arguments, a real one if there is any.
-func (d *Draft) supplyOne(choices []value.Path) bool {
+func (d *Draft) supplyOne(choices []statefile.Path) bool {
 	if len(d.present(choices)) > 0 {
 		return false
 	}
-	handicap := func(p value.Path) int {
-		node, known := d.schema.At(p), value.Get(d.real, p)
-		return flags(value.Empty(known), node.WriteOnly, !node.Sensitive, node.Kind != schema.String)
+	handicap := func(p statefile.Path) int {
+		node, known := d.schema.At(p), attr.Get(d.real, p)
+		return flags(attr.Empty(known), node.WriteOnly, !node.Sensitive, node.Kind != schema.String)
 	}
-	slices.SortStableFunc(choices, func(a, b value.Path) int { return cmp.Or(handicap(a)-handicap(b), cmp.Compare(a.String(), b.String())) })
-	return slices.ContainsFunc(choices, func(p value.Path) bool {
-		return !d.Refused(p) && (!value.Empty(value.Get(d.real, p)) && d.Match(p) || d.standIn(p, ""))
+	slices.SortStableFunc(choices, func(a, b statefile.Path) int {
+		return cmp.Or(handicap(a)-handicap(b), cmp.Compare(a.String(), b.String()))
+	})
+	return slices.ContainsFunc(choices, func(p statefile.Path) bool {
+		return !d.Refused(p) && (!attr.Empty(attr.Get(d.real, p)) && d.Match(p) || d.standIn(p, ""))
 	})
 }
 
 // supply answers for a required argument that the block lacks.
-func (d *Draft) supply(path value.Path, complaint string) bool {
-	if block := d.optionalAround(path); block != nil && value.Empty(value.Get(d.real, block)) {
+func (d *Draft) supply(path statefile.Path, complaint string) bool {
+	if block := d.optionalAround(path); block != nil && attr.Empty(attr.Get(d.real, block)) {
 		d.refuse(block)
 		return true
 	}
@@ -220,12 +223,12 @@ func (d *Draft) supply(path value.Path, complaint string) bool {
 	if tooFew().MatchString(complaint) {
 		return d.Match(path) || d.standIn(path, complaint)
 	}
-	return d.Match(path) || value.Empty(value.Get(d.args, path)) && d.standIn(path, "")
+	return d.Match(path) || attr.Empty(attr.Get(d.args, path)) && d.standIn(path, "")
 }
 
 // withdraw answers for a value that a validator rejects.
-func (d *Draft) withdraw(path value.Path, complaint string) bool {
-	node, v := d.schema.At(path), value.Get(d.args, path)
+func (d *Draft) withdraw(path statefile.Path, complaint string) bool {
+	node, v := d.schema.At(path), attr.Get(d.args, path)
 	switch {
 	case len(path) == 0 || node == nil || v == nil:
 		return false
@@ -245,16 +248,16 @@ func (d *Draft) withdraw(path value.Path, complaint string) bool {
 }
 
 // withheld reports whether path is a secret that the API keeps to itself, in a block that the object does use.
-func (d *Draft) withheld(path, block value.Path) bool {
-	return d.schema.SensitiveAt(path) && value.Empty(value.Get(d.real, path)) && !value.Empty(value.Get(d.real, block))
+func (d *Draft) withheld(path, block statefile.Path) bool {
+	return d.schema.SensitiveAt(path) && attr.Empty(attr.Get(d.real, path)) && !attr.Empty(attr.Get(d.real, block))
 }
 
 // nullEmptyFields turns "" into null in a list of objects, where a diagnostic cannot point any closer.
-func (d *Draft) nullEmptyFields(path value.Path) bool {
+func (d *Draft) nullEmptyFields(path statefile.Path) bool {
 	changed := false
-	value.Leaves(value.Get(d.args, path), func(at value.Path, leaf any) {
+	attr.Leaves(attr.Get(d.args, path), func(at statefile.Path, leaf any) {
 		if full := slices.Concat(path, at); leaf == "" && len(at) > 0 && d.schema.At(full[:len(full)-1]).Kind == schema.Object {
-			value.Delete(d.args, full)
+			attr.Delete(d.args, full)
 			changed = true
 		}
 	})
@@ -262,7 +265,7 @@ func (d *Draft) nullEmptyFields(path value.Path) bool {
 }
 
 // optionalAround is the innermost block around path that the resource can do without.
-func (d *Draft) optionalAround(path value.Path) value.Path {
+func (d *Draft) optionalAround(path statefile.Path) statefile.Path {
 	for depth := len(path) - 1; depth > 0; depth-- {
 		if node := d.schema.At(path[:depth]); node.Block && !node.Required {
 			return path[:depth]

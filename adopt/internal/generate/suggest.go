@@ -5,19 +5,20 @@ import (
 	"strings"
 
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/schema"
-	"github.com/tfsurgeon/tfsurgeon/adopt/internal/value"
+	"github.com/tfsurgeon/tfsurgeon/internal/object/attr"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfconfig"
+	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
 var escapeTemplate = strings.NewReplacer("${", "$${", "%{", "%%{").Replace
 
 // Suggest writes the lines that would make a block agree with the object on the
 // named arguments, in the native syntax or as members of a .tf.json block.
-func Suggest(node *schema.Node, object value.Object, names []string, substitute Substitute, asJSON bool) string {
-	d, args, removals := &Draft{schema: node, real: object}, value.Object{}, ""
+func Suggest(node *schema.Node, object attr.Object, names []string, substitute Substitute, asJSON bool) string {
+	d, args, removals := &Draft{schema: node, real: object}, attr.Object{}, ""
 	for _, name := range names {
-		v := d.copyOf(value.Path{}.Key(name), object[name], structure)
-		if field := node.Fields[name]; v == nil || field.Elem != nil && value.Size(v) == 0 && (field.Block || !field.Computed) {
+		v := d.copyOf(attr.Top(name), object[name], structure)
+		if field := node.Fields[name]; v == nil || field.Elem != nil && attr.Size(v) == 0 && (field.Block || !field.Computed) {
 			removals += "# remove " + name + "\n"
 		} else {
 			args[name] = v
@@ -26,7 +27,7 @@ func Suggest(node *schema.Node, object value.Object, names []string, substitute 
 	if !asJSON {
 		return string(tfconfig.Render(renderer{schema: node, substitute: substitute}.body(nil, args))) + removals
 	}
-	members := value.Map(args, nil, func(path value.Path, leaf any) any {
+	members := attr.Map(args, nil, func(path statefile.Path, leaf any) any {
 		if expr, ok := substitute(path, leaf); ok {
 			return string(expr)
 		} else if text, ok := leaf.(string); ok {

@@ -5,8 +5,9 @@ package kube
 import (
 	"strings"
 
-	"github.com/tfsurgeon/tfsurgeon/adopt/internal/value"
+	"github.com/tfsurgeon/tfsurgeon/internal/object/attr"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfconfig"
+	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
 // DataSource reads any object as the API has it.
@@ -36,14 +37,14 @@ var kinds = map[string]kind{
 func Owns(resourceType string) bool { return strings.HasPrefix(resourceType, "kubernetes_") }
 
 // Block fills in the header of a data block so that it reads the object. It fails for a type of unknown kind.
-func Block(header tfconfig.Block, resourceType string, object value.Object) (block tfconfig.Block, ok bool) {
+func Block(header tfconfig.Block, resourceType string, object attr.Object) (block tfconfig.Block, ok bool) {
 	k, known := kinds[strings.TrimSuffix(strings.TrimPrefix(resourceType, "kubernetes_"), "_v1")]
 	if !known {
 		return block, false
 	}
 	metadata := tfconfig.Block{Type: "metadata"}
 	for _, name := range []string{"name", "namespace"} {
-		text := value.Text(value.Get(object, value.Path{}.Key("metadata").Index(0).Key(name)))
+		text := attr.Text(attr.Get(object, attr.Member(attr.Element(attr.Top("metadata"), 0), name)))
 		if text != "" {
 			metadata.Attrs = append(metadata.Attrs, tfconfig.Attr{Name: name, Value: text})
 		}
@@ -55,8 +56,8 @@ func Block(header tfconfig.Block, resourceType string, object value.Object) (blo
 }
 
 // Field finds the resource's path in what the data source read. The value is nil if the field is unset.
-func Field(read value.Object, path value.Path) (v any, known bool) {
-	v = value.Get(read, value.Path{}.Key("object").Key("value"))
+func Field(read attr.Object, path statefile.Path) (v any, known bool) {
+	v = attr.Get(read, attr.Member(attr.Top("object"), "value"))
 	if v == nil {
 		return nil, false
 	}
@@ -65,16 +66,16 @@ func Field(read value.Object, path value.Path) (v any, known bool) {
 		case nil:
 			return nil, true
 		case []any:
-			if !step.IsIndex || step.Index >= len(parent) {
+			if !attr.IsIndex(step) || attr.Index(step) >= len(parent) {
 				return nil, false
 			}
-			v = parent[step.Index]
-		case value.Object:
+			v = parent[attr.Index(step)]
+		case attr.Object:
 			// The resource wraps each single object in a list.
-			if step.IsIndex {
+			if attr.IsIndex(step) {
 				continue
 			}
-			v, known = member(parent, step.Key)
+			v, known = member(parent, attr.Name(step))
 			if !known {
 				return nil, false
 			}
@@ -86,7 +87,7 @@ func Field(read value.Object, path value.Path) (v any, known bool) {
 }
 
 // member matches init_container to initContainers. The data source lists unset fields too, as null.
-func member(object value.Object, argument string) (v any, found bool) {
+func member(object attr.Object, argument string) (v any, found bool) {
 	joined := strings.ReplaceAll(argument, "_", "")
 	for _, ending := range []string{"", "s", "es"} {
 		for key, v := range object {

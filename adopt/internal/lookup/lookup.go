@@ -12,7 +12,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/schema"
-	"github.com/tfsurgeon/tfsurgeon/adopt/internal/value"
+	"github.com/tfsurgeon/tfsurgeon/internal/object/attr"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfconfig"
 )
 
@@ -40,7 +40,7 @@ func isResult(source *schema.Node, name string) bool {
 
 // Blocks fills in the header of a data block so that it reads the wanted arguments of the object.
 // It may put a block before it. It returns nil if the object's values cannot say which one to read.
-func Blocks(header tfconfig.Block, source *schema.Node, object value.Object, wanted []string) []tfconfig.Block {
+func Blocks(header tfconfig.Block, source *schema.Node, object attr.Object, wanted []string) []tfconfig.Block {
 	block := header
 	block.Attrs = inputs(source, object)
 	if block.Attrs == nil {
@@ -64,9 +64,9 @@ func Blocks(header tfconfig.Block, source *schema.Node, object value.Object, wan
 }
 
 // inputs are the data source's required arguments and its scope or, if it requires none, the object's name.
-func inputs(source *schema.Node, object value.Object) []tfconfig.Attr {
+func inputs(source *schema.Node, object attr.Object) []tfconfig.Attr {
 	var keys, names, scope []tfconfig.Attr
-	for _, name := range value.Keys(source.Fields) {
+	for _, name := range attr.Keys(source.Fields) {
 		field := source.Fields[name]
 		text, _ := object[name].(string)
 		attr := tfconfig.Attr{Name: name, Value: text}
@@ -92,13 +92,13 @@ func inputs(source *schema.Node, object value.Object) []tfconfig.Attr {
 }
 
 // Result is what a data source read.
-type Result value.Object
+type Result attr.Object
 
 // Describes reports whether the data source read the very object, and not another of that name or a later version.
-func (r Result) Describes(object value.Object) bool {
+func (r Result) Describes(object attr.Object) bool {
 	for _, name := range []string{"arn", "etag", "self_link", "version_id"} {
-		read := strings.Trim(value.Text(r[name]), `"`)
-		own := strings.Trim(value.Text(object[name]), `"`)
+		read := strings.Trim(attr.Text(r[name]), `"`)
+		own := strings.Trim(attr.Text(object[name]), `"`)
 		if read != "" && own != "" && read != own {
 			return false
 		}
@@ -108,7 +108,7 @@ func (r Result) Describes(object value.Object) bool {
 
 // Content returns the object's content, if all of it was read.
 func (r Result) Content() (content []byte, whole bool) {
-	length := value.Text(r["content_length"])
+	length := attr.Text(r["content_length"])
 	if length == "0" {
 		return nil, true
 	}

@@ -4,14 +4,14 @@ import (
 	"cmp"
 	"strings"
 
-	"github.com/tfsurgeon/tfsurgeon/adopt/internal/value"
 	"github.com/tfsurgeon/tfsurgeon/internal/base/lazy"
+	"github.com/tfsurgeon/tfsurgeon/internal/object/attr"
 )
 
 // Member is an object to be put in a group.
 type Member struct {
 	Type   string
-	Values value.Object
+	Values attr.Object
 }
 
 // serviceInID finds the service in an ARN, an Azure resource ID or a Google self link.
@@ -50,7 +50,7 @@ func family(resourceType string) (provider, word string) {
 	return Identifier(provider), Identifier(cmp.Or(word, provider))
 }
 
-func serviceOf(values value.Object) string {
+func serviceOf(values attr.Object) string {
 	for _, name := range []string{"arn", "self_link", "id"} {
 		text, _ := values[name].(string)
 		if m := serviceInID().FindStringSubmatch(text); m != nil {

@@ -11,8 +11,9 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
-	"github.com/tfsurgeon/tfsurgeon/adopt/internal/value"
 	"github.com/tfsurgeon/tfsurgeon/internal/base/lazy"
+	"github.com/tfsurgeon/tfsurgeon/internal/object/attr"
+	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
 // longestName keeps an address readable when it comes from a long ID.
@@ -36,18 +37,18 @@ func Identifier(text string) string {
 }
 
 // Given is the name that people gave the object, or "". Values that hidden reports are passed over.
-func Given(resourceType string, values value.Object, hidden func(value.Path, any) bool) string {
-	var root value.Path
-	paths := []value.Path{root.Key("tags").Key("Name"), root.Key("tags").Key("name"), root.Key("labels").Key("name"), root.Key("name")}
+func Given(resourceType string, values attr.Object, hidden func(statefile.Path, any) bool) string {
+	var root statefile.Path
+	paths := []statefile.Path{attr.Member(attr.Member(root, "tags"), "Name"), attr.Member(attr.Member(root, "tags"), "name"), attr.Member(attr.Member(root, "labels"), "name"), attr.Member(root, "name")}
 	for words := strings.Split(resourceType, "_"); len(words) > 1; words = words[1:] {
 		for _, kind := range []string{strings.Join(words[1:], "_"), words[1]} {
 			// An earlier word may name the parent, as the bucket of a bucket policy; it serves as well.
-			paths = append(paths, root.Key(kind+"_name"), root.Key(kind+"_identifier"))
+			paths = append(paths, attr.Member(root, kind+"_name"), attr.Member(root, kind+"_identifier"))
 		}
 	}
-	paths = append(paths, root.Key("identifier"), root.Key("display_name"), root.Key("metadata").Index(0).Key("name"))
+	paths = append(paths, attr.Member(root, "identifier"), attr.Member(root, "display_name"), attr.Member(attr.Element(attr.Member(root, "metadata"), 0), "name"))
 	for _, path := range paths {
-		if text, _ := value.Get(values, path).(string); Identifier(text) != "" && !hidden(path, text) {
+		if text, _ := attr.Get(values, path).(string); Identifier(text) != "" && !hidden(path, text) {
 			return shorten(Identifier(text))
 		}
 	}

@@ -7,15 +7,16 @@ import (
 	"testing"
 
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/naming"
-	"github.com/tfsurgeon/tfsurgeon/adopt/internal/value"
+	"github.com/tfsurgeon/tfsurgeon/internal/object/attr"
+	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
 func TestGiven(t *testing.T) {
-	hidden := func(_ value.Path, v any) bool { return v == "hunter2" }
-	for want, values := range map[string]value.Object{
-		"cafe_prod": {"name": "other", "tags": value.Object{"Name": "Café (prod)"}},
-		"_1st":      {"name": "1st", "tags": value.Object{"Name": "hunter2"}},
-		"deploy":    {"key_name": "deploy", "tags": value.Object{"Name": "日本"}},
+	hidden := func(_ statefile.Path, v any) bool { return v == "hunter2" }
+	for want, values := range map[string]attr.Object{
+		"cafe_prod": {"name": "other", "tags": attr.Object{"Name": "Café (prod)"}},
+		"_1st":      {"name": "1st", "tags": attr.Object{"Name": "hunter2"}},
+		"deploy":    {"key_name": "deploy", "tags": attr.Object{"Name": "日本"}},
 		"":          {"name": "hunter2", "role_name": "web"},
 	} {
 		if got := naming.Given("x_key_pair", values, hidden); got != want {
@@ -52,7 +53,7 @@ func TestPoolNeverRepeats(t *testing.T) {
 }
 
 func TestGroups(t *testing.T) {
-	in := func(service string) value.Object { return value.Object{"arn": "arn:x:" + service + ":::a"} }
+	in := func(service string) attr.Object { return attr.Object{"arn": "arn:x:" + service + ":::a"} }
 	got := naming.Groups([]naming.Member{
 		{Type: "x_net", Values: in("compute")}, {Type: "x_route", Values: in("compute")}, {Type: "x_route_link"},
 		{Type: "x_lb", Values: in("balancing")}, {Type: "y_pet"},

@@ -11,8 +11,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tfsurgeon/tfsurgeon/adopt/internal/value"
 	"github.com/tfsurgeon/tfsurgeon/internal/base/lazy"
+	"github.com/tfsurgeon/tfsurgeon/internal/object/attr"
+	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
 var (
@@ -26,29 +27,29 @@ var (
 )
 
 // Is reports whether the value at path holds content or a secret, and is not merely a flag, a number or a keyword.
-func Is(path value.Path, v any, isSecret func(value.Path, any) bool) bool {
-	if providerOnlyName().MatchString(path[0].Key) {
+func Is(path statefile.Path, v any, isSecret func(statefile.Path, any) bool) bool {
+	if providerOnlyName().MatchString(attr.Name(path[0])) {
 		return false
 	}
 	found := false
-	value.Leaves(v, func(inner value.Path, leaf any) {
+	attr.Leaves(v, func(inner statefile.Path, leaf any) {
 		text, _ := leaf.(string)
 		if text == "" {
 			return
 		}
 		at := slices.Concat(path, inner)
-		named := slices.ContainsFunc(at, func(step value.Step) bool { return contentName().MatchString(step.Key) })
-		prose := at.Name() != "name" && !oneWord().MatchString(text)
+		named := slices.ContainsFunc(at, func(step statefile.Key) bool { return contentName().MatchString(attr.Name(step)) })
+		prose := attr.LastName(at) != "name" && !oneWord().MatchString(text)
 		found = found || named || prose || isSecret(at, leaf)
 	})
 	return found
 }
 
 // NamesFile reports whether the argument at path is the name of a local file that holds the content.
-func NamesFile(path value.Path) bool { return localFileName().MatchString(path.Name()) }
+func NamesFile(path statefile.Path) bool { return localFileName().MatchString(attr.LastName(path)) }
 
 // HasDigestIn reports whether one of an object's values is a digest of content, as an ETag often is.
-func HasDigestIn(content []byte, values value.Object) bool {
+func HasDigestIn(content []byte, values attr.Object) bool {
 	md5Sum := md5.Sum(content)
 	sha1Sum := sha1.Sum(content)
 	sha256Sum := sha256.Sum256(content)
@@ -57,7 +58,7 @@ func HasDigestIn(content []byte, values value.Object) bool {
 		spellings = append(spellings, hex.EncodeToString(sum), base64.StdEncoding.EncodeToString(sum))
 	}
 	for _, v := range values {
-		if slices.Contains(spellings, strings.Trim(value.Text(v), `"`)) {
+		if slices.Contains(spellings, strings.Trim(attr.Text(v), `"`)) {
 			return true
 		}
 	}

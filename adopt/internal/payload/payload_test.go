@@ -3,11 +3,12 @@ package payload
 import (
 	"testing"
 
-	"github.com/tfsurgeon/tfsurgeon/adopt/internal/value"
+	"github.com/tfsurgeon/tfsurgeon/internal/object/attr"
+	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
 func TestTellsPayloadsFromSettings(t *testing.T) {
-	isSecret := func(path value.Path, _ any) bool { return path.Name() == "password" }
+	isSecret := func(path statefile.Path, _ any) bool { return attr.LastName(path) == "password" }
 	for _, test := range []struct {
 		name    string
 		value   any
@@ -18,15 +19,15 @@ func TestTellsPayloadsFromSettings(t *testing.T) {
 		{"public_key", "AAAA", true},
 		{"filename", "app.zip", true},
 		{"rules", `{"allow": true}`, true},
-		{"data", value.Object{"level": "info"}, true},
+		{"data", attr.Object{"level": "info"}, true},
 		{"force_destroy", true, false},
 		{"deletion_policy", "ABANDON", false},
 		{"final_snapshot_identifier", "ledger-final", false},
 		{"source_code_hash", "q83vEjRWeJA=", false},
-		{"timeouts", value.Object{"create": "1h 30m"}, false},
+		{"timeouts", attr.Object{"create": "1h 30m"}, false},
 		{"content", "", false},
 	} {
-		if got := Is(value.Path{}.Key(test.name), test.value, isSecret); got != test.payload {
+		if got := Is(attr.Top(test.name), test.value, isSecret); got != test.payload {
 			t.Errorf("%s = %v: got %t", test.name, test.value, got)
 		}
 	}

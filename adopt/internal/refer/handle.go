@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/schema"
-	"github.com/tfsurgeon/tfsurgeon/adopt/internal/value"
 	"github.com/tfsurgeon/tfsurgeon/internal/base/lazy"
+	"github.com/tfsurgeon/tfsurgeon/internal/object/attr"
 )
 
 // handle is an attribute by which other objects may know its owner.
@@ -35,7 +35,7 @@ func (o *Object) handles(found func(text string, h handle)) {
 			borrowed[text] = borrowed[text] || field.Required && !o.names(name)
 		}
 	}
-	for _, name := range value.Keys(o.Values) {
+	for _, name := range attr.Keys(o.Values) {
 		text, _ := o.Values[name].(string)
 		field := o.Schema.Fields[name]
 		if text == "" || field == nil || field.Kind != schema.String || !o.identifies(name, text, field) || o.hides(name) {
@@ -48,7 +48,7 @@ func (o *Object) handles(found func(text string, h handle)) {
 }
 
 func (o *Object) hides(attribute string) bool {
-	return o.Secret(value.Path{}.Key(attribute), o.Values[attribute])
+	return o.Secret(attr.Top(attribute), o.Values[attribute])
 }
 
 // names reports whether an attribute is called after the object itself: name, or the function_name of a function.

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/schema"
-	"github.com/tfsurgeon/tfsurgeon/adopt/internal/value"
+	"github.com/tfsurgeon/tfsurgeon/internal/object/attr"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
@@ -14,9 +14,9 @@ type Object struct {
 	Addr     statefile.Addr
 	Provider string // the provider configuration
 	Schema   *schema.Node
-	Values   value.Object
+	Values   attr.Object
 	// Secret reports the values that nothing may be matched with.
-	Secret func(value.Path, any) bool
+	Secret func(statefile.Path, any) bool
 
 	kind []string // the type's words after the provider's
 }
@@ -70,7 +70,7 @@ func NewIndex(objects []*Object, resourceTypes []string) *Index {
 
 // Links finds what text refers to, in order. The text is at path in from, or under the keys inner
 // in the JSON document that is. A link that is not allowed, or would close a cycle with earlier ones, is left out.
-func (x *Index) Links(from *Object, path value.Path, inner []string, text string, allowed func(*Object) bool) []Link {
+func (x *Index) Links(from *Object, path statefile.Path, inner []string, text string, allowed func(*Object) bool) []Link {
 	s := newSite(from, path, inner, x.types[providerOf(from.Addr.Type)])
 	var links []Link
 	if h, ok := x.whole(s, text); ok {
@@ -94,14 +94,14 @@ func (x *Index) companion(s site, text string) (handle, bool) {
 	if len(s.path) < 2 || s.freeForm || len(kindOf(s.name)) == len(wordsOf(s.name)) {
 		return handle{}, false
 	}
-	block, _ := value.Get(s.from.Values, s.path[:len(s.path)-1]).(value.Object)
-	for _, key := range value.Keys(block) {
+	block, _ := attr.Get(s.from.Values, s.path[:len(s.path)-1]).(attr.Object)
+	for _, key := range attr.Keys(block) {
 		sibling, _ := block[key].(string)
 		h, ok := site{from: s.from}.choose(sibling, x.handles[sibling])
 		if !ok {
 			continue
 		}
-		for _, name := range value.Keys(h.owner.Values) {
+		for _, name := range attr.Keys(h.owner.Values) {
 			if field := h.owner.Schema.Fields[name]; h.owner.Values[name] == text && field != nil && !field.Settable() &&
 				strings.HasSuffix("_"+name, "_"+s.name) && !h.owner.hides(name) {
 				return handle{owner: h.owner, attribute: name}, true

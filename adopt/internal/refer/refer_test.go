@@ -7,7 +7,7 @@ import (
 
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/refer"
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/schema"
-	"github.com/tfsurgeon/tfsurgeon/adopt/internal/value"
+	"github.com/tfsurgeon/tfsurgeon/internal/object/attr"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
@@ -15,8 +15,8 @@ import (
 func object(address string, attributes ...string) *refer.Object {
 	addr, _ := statefile.ParseAddr(address)
 	o := &refer.Object{
-		Addr: addr, Values: value.Object{}, Schema: &schema.Node{Kind: schema.Object, Fields: map[string]*schema.Node{}},
-		Secret: func(_ value.Path, v any) bool { return v == "tok-0123456789abcdef" },
+		Addr: addr, Values: attr.Object{}, Schema: &schema.Node{Kind: schema.Object, Fields: map[string]*schema.Node{}},
+		Secret: func(_ statefile.Path, v any) bool { return v == "tok-0123456789abcdef" },
 	}
 	for _, attribute := range attributes {
 		marked, text, _ := strings.Cut(attribute, "=")
@@ -30,7 +30,7 @@ func object(address string, attributes ...string) *refer.Object {
 // linked gives text with each link in braces.
 func linked(x *refer.Index, from *refer.Object, keys, text string) string {
 	steps := strings.Split(keys, ".")
-	links := x.Links(from, value.Path{}.Key(steps[0]), steps[1:], text, func(*refer.Object) bool { return true })
+	links := x.Links(from, attr.Top(steps[0]), steps[1:], text, func(*refer.Object) bool { return true })
 	out, done := "", 0
 	for _, link := range links {
 		out, done = out+text[done:link.Start]+"{"+link.Expression()+"}", link.End
@@ -120,12 +120,12 @@ func TestAnEqualNameOfAnotherTypeIsNoReference(t *testing.T) {
 		{"aws_acm_certificate", "domain_name", "aws_api_gateway_domain_name", "domain_name", false},
 	} {
 		from := object(c.from + ".a")
-		path, node := value.Path{}, from.Schema
+		path, node := statefile.Path{}, from.Schema
 		for step := range strings.SplitSeq(c.argument, ".") {
 			child := &schema.Node{Kind: schema.Object, Fields: map[string]*schema.Node{}, Optional: true}
 			node.Fields[step] = child
 			node = child
-			path = path.Key(step)
+			path = attr.Member(path, step)
 		}
 		node.Kind = schema.String
 		x := refer.NewIndex([]*refer.Object{from, object(c.owner+".a", "id=app", c.attribute+"?=app")}, types)

@@ -5,13 +5,14 @@ import (
 	"strings"
 
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/schema"
-	"github.com/tfsurgeon/tfsurgeon/adopt/internal/value"
+	"github.com/tfsurgeon/tfsurgeon/internal/object/attr"
+	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
 // site is a place that may hold a reference. With no kind, it takes only unique values.
 type site struct {
 	from     *Object
-	path     value.Path
+	path     statefile.Path
 	name     string
 	kind     []string // what its name says that it holds
 	freeForm bool     // its name is a key of a map or a document, not the schema's
@@ -21,12 +22,12 @@ type site struct {
 	types kinds
 }
 
-func newSite(from *Object, path value.Path, inner []string, types kinds) site {
+func newSite(from *Object, path statefile.Path, inner []string, types kinds) site {
 	s := site{from: from, path: path, freeForm: len(inner) > 0, types: types}
 	var keys []string
 	for i, step := range path {
-		if node := from.Schema.At(path[:i]); !step.IsIndex {
-			keys = append(keys, step.Key)
+		if node := from.Schema.At(path[:i]); !attr.IsIndex(step) {
+			keys = append(keys, attr.Name(step))
 			s.freeForm = s.freeForm || node == nil || node.Kind != schema.Object
 		}
 	}
@@ -110,7 +111,7 @@ func (s site) repeatsAttribute(h handle) bool {
 // Names repeat between accounts and regions, and an object's own name refers to nothing.
 func (s site) mayName(h handle) bool {
 	here, there := s.from.Values["region"], h.owner.Values["region"]
-	elsewhere := s.from.Provider != h.owner.Provider || !value.Empty(here) && !value.Empty(there) && !value.Equal(here, there)
+	elsewhere := s.from.Provider != h.owner.Provider || !attr.Empty(here) && !attr.Empty(there) && !attr.Equal(here, there)
 	ownName := len(s.path) == 1 && !s.freeForm && s.from.names(s.name)
 	return len(s.kind) > 0 && !elsewhere && !ownName
 }

@@ -6,12 +6,13 @@ import (
 
 	tfjson "github.com/hashicorp/terraform-json"
 
-	"github.com/tfsurgeon/tfsurgeon/adopt/internal/value"
+	"github.com/tfsurgeon/tfsurgeon/internal/object/attr"
+	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
 // Difference is one place where a plan would change an object.
 type Difference struct {
-	Path          value.Path
+	Path          statefile.Path
 	Before, After any
 	Unknown       bool // After is not known until apply
 	Replaces      bool
@@ -20,13 +21,13 @@ type Difference struct {
 // Differences lists what a change alters, each on its narrowest addressable path.
 // Values that merely follow from the others are left out unless nothing else differs.
 func (n *Node) Differences(change *tfjson.Change) []Difference {
-	unknown, replacing := value.Marked(change.AfterUnknown), replacePaths(change)
+	unknown, replacing := attr.Marked(change.AfterUnknown), replacePaths(change)
 	var causes, effects []Difference
 	n.compare(nil, change.Before, change.After, func(d Difference) {
-		d.Unknown = slices.ContainsFunc(unknown, d.Path.Within)
-		d.Replaces = slices.ContainsFunc(replacing, d.Path.Overlaps)
+		d.Unknown = slices.ContainsFunc(unknown, d.Path.HasPrefix)
+		d.Replaces = attr.OverlapsAny(replacing, d.Path)
 		computed := n.along(d.Path, func(at *Node) bool { return at.Computed })
-		if !d.Replaces && (d.Unknown && computed || !n.SettableAt(d.Path) || n.Mirrors(d.Path[0].Key)) {
+		if !d.Replaces && (d.Unknown && computed || !n.SettableAt(d.Path) || n.Mirrors(attr.Name(d.Path[0]))) {
 			effects = append(effects, d)
 		} else {
 			causes = append(causes, d)
@@ -52,42 +53,42 @@ func (n *Node) Mirrors(name string) bool {
 	return false
 }
 
-func (n *Node) compare(at value.Path, before, after any, found func(Difference), unknown []value.Path) {
-	if value.Equal(before, after) && !slices.ContainsFunc(unknown, at.Overlaps) {
+func (n *Node) compare(at statefile.Path, before, after any, found func(Difference), unknown []statefile.Path) {
+	if attr.Equal(before, after) && !attr.OverlapsAny(unknown, at) {
 		return
 	}
-	oldObject, wasObject := before.(value.Object)
-	newObject, isObject := after.(value.Object)
+	oldObject, wasObject := before.(attr.Object)
+	newObject, isObject := after.(attr.Object)
 	oldList, wasList := before.([]any)
 	newList, isList := after.([]any)
 	switch {
 	case wasObject && isObject && n.Kind != Dynamic:
 		keys := maps.Clone(oldObject)
 		maps.Copy(keys, newObject)
-		for _, key := range value.Keys(keys) {
-			if child := n.Child(value.Step{Key: key}); child != nil {
-				child.compare(at.Key(key), oldObject[key], newObject[key], found, unknown)
+		for _, key := range attr.Keys(keys) {
+			if child := n.Child(statefile.StringKey(key)); child != nil {
+				child.compare(attr.Member(at, key), oldObject[key], newObject[key], found, unknown)
 			}
 		}
 	case wasList && isList && n.Kind == List && n.Elem.Kind == Object && len(oldList) == len(newList):
 		for i := range oldList {
-			n.Elem.compare(at.Index(i), oldList[i], newList[i], found, unknown)
+			n.Elem.compare(attr.Element(at, i), oldList[i], newList[i], found, unknown)
 		}
 	case len(at) > 0:
 		found(Difference{Path: at, Before: before, After: after})
 	}
 }
 
-func replacePaths(change *tfjson.Change) []value.Path {
-	var paths []value.Path
+func replacePaths(change *tfjson.Change) []statefile.Path {
+	var paths []statefile.Path
 	for _, raw := range change.ReplacePaths {
 		steps, _ := raw.([]any)
-		var path value.Path
+		var path statefile.Path
 		for _, step := range steps {
 			if key, ok := step.(string); ok {
-				path = path.Key(key)
+				path = attr.Member(path, key)
 			} else if index, ok := position(step); ok {
-				path = path.Index(index)
+				path = attr.Element(path, index)
 			} else {
 				break // An item of a set is named by its whole value.
 			}
@@ -115,5 +116,5 @@ func (n *Node) Same(a, b any) bool {
 			return !slices.ContainsFunc(y, func(other any) bool { return n.Elem.Same(item, other) })
 		})
 	}
-	return value.Equal(a, b) || n.Elem != nil && value.Size(a)+value.Size(b) == 0
+	return attr.Equal(a, b) || n.Elem != nil && attr.Size(a)+attr.Size(b) == 0
 }

@@ -6,9 +6,10 @@ import (
 	tfjson "github.com/hashicorp/terraform-json"
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/tfsurgeon/tfsurgeon/adopt/internal/value"
 	"github.com/tfsurgeon/tfsurgeon/internal/base/lazy"
+	"github.com/tfsurgeon/tfsurgeon/internal/object/attr"
 	"github.com/tfsurgeon/tfsurgeon/internal/object/tfschema"
+	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
 // Kind is the type of a Node.
@@ -129,22 +130,22 @@ func fromType(t cty.Type) *Node {
 func (n *Node) Settable() bool { return n.Required || n.Optional }
 
 // Child describes the value one step down, or is nil if there can be none.
-func (n *Node) Child(step value.Step) *Node {
+func (n *Node) Child(step statefile.Key) *Node {
 	switch {
 	case n == nil:
 		return nil
 	case n.Kind == Dynamic:
 		return &Node{Optional: true}
-	case n.Kind == Object && !step.IsIndex:
-		return n.Fields[step.Key]
-	case n.Kind == Map && !step.IsIndex, (n.Kind == List || n.Kind == Set) && step.IsIndex:
+	case n.Kind == Object && !attr.IsIndex(step):
+		return n.Fields[attr.Name(step)]
+	case n.Kind == Map && !attr.IsIndex(step), (n.Kind == List || n.Kind == Set) && attr.IsIndex(step):
 		return n.Elem
 	}
 	return nil
 }
 
 // At describes the value at p, or is nil if there can be none.
-func (n *Node) At(p value.Path) *Node {
+func (n *Node) At(p statefile.Path) *Node {
 	for _, step := range p {
 		n = n.Child(step)
 	}
@@ -152,7 +153,7 @@ func (n *Node) At(p value.Path) *Node {
 }
 
 // along reports whether test holds for a node on the way to p, that at p included.
-func (n *Node) along(p value.Path, test func(*Node) bool) bool {
+func (n *Node) along(p statefile.Path, test func(*Node) bool) bool {
 	for _, step := range p {
 		if n = n.Child(step); n == nil {
 			return false
@@ -165,17 +166,17 @@ func (n *Node) along(p value.Path, test func(*Node) bool) bool {
 }
 
 // SettableAt reports whether configuration may set the value at p.
-func (n *Node) SettableAt(p value.Path) bool {
+func (n *Node) SettableAt(p statefile.Path) bool {
 	return n.At(p) != nil && !n.along(p, func(at *Node) bool { return !at.Settable() })
 }
 
 // SensitiveAt reports whether the schema marks p, or something around it, sensitive.
-func (n *Node) SensitiveAt(p value.Path) bool {
+func (n *Node) SensitiveAt(p statefile.Path) bool {
 	return n.along(p, func(at *Node) bool { return at.Sensitive })
 }
 
 // Addressable cuts p short at the first set, whose items have no position of their own.
-func (n *Node) Addressable(p value.Path) value.Path {
+func (n *Node) Addressable(p statefile.Path) statefile.Path {
 	for i := range p {
 		if at := n.At(p[:i+1]); at != nil && at.Kind == Set {
 			return p[:i+1]

@@ -6,7 +6,7 @@ import (
 
 	tfjson "github.com/hashicorp/terraform-json"
 
-	"github.com/tfsurgeon/tfsurgeon/adopt/internal/value"
+	"github.com/tfsurgeon/tfsurgeon/internal/object/attr"
 )
 
 func testNode(t *testing.T) *Node {
@@ -26,7 +26,7 @@ func testNode(t *testing.T) *Node {
 
 func decode(t *testing.T, text string) any {
 	t.Helper()
-	v, err := value.Decode([]byte(text))
+	v, err := attr.Decode([]byte(text))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -38,7 +38,7 @@ func TestStoredForm(t *testing.T) {
 	stored := node.ToState(decode(t, `{"any":["a"],"key_wo":"s","spec":[{"size":12345678901234567890}]}`))
 	want := decode(t, `{"arn":null,"any":{"value":["a"],"type":["tuple",["string"]]},"key_wo":null,"tags":null,"tags_all":null,
 	 "spec":[{"size":12345678901234567890,"uid":null}],"rule":[]}`)
-	if !value.Equal(stored, want) || value.Get(node.FromState(stored), value.Path{}.Key("any").Index(0)) != "a" {
+	if !attr.Equal(stored, want) || attr.Get(node.FromState(stored), attr.Element(attr.Top("any"), 0)) != "a" {
 		t.Errorf("got %v", stored)
 	}
 }
@@ -63,7 +63,7 @@ func TestDifferencesAreCausesOnNarrowPaths(t *testing.T) {
 
 func TestTypedInput(t *testing.T) {
 	node := testNode(t)
-	if path, err := node.Resolve([]string{"tags", "0"}); err != nil || path[1].IsIndex {
+	if path, err := node.Resolve([]string{"tags", "0"}); err != nil || attr.IsIndex(path[1]) {
 		t.Errorf("a map key became %v, %v", path, err)
 	}
 	if _, err := node.Resolve([]string{"spec", "0", "typo"}); err == nil {

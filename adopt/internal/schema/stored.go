@@ -5,13 +5,14 @@ import (
 	"fmt"
 	"strconv"
 
-	"github.com/tfsurgeon/tfsurgeon/adopt/internal/value"
+	"github.com/tfsurgeon/tfsurgeon/internal/object/attr"
+	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
 // FromState turns stored attributes into the form plans use, where a dynamic value does not carry its type.
 func (n *Node) FromState(stored any) any {
 	if n.Kind == Dynamic {
-		return value.Get(stored, value.Path{}.Key("value"))
+		return attr.Get(stored, attr.Top("value"))
 	}
 	return n.mapChildren(stored, (*Node).FromState)
 }
@@ -25,10 +26,10 @@ func (n *Node) ToState(v any) any {
 	case v == nil || n.WriteOnly:
 		return nil
 	case n.Kind == Dynamic:
-		return value.Object{"value": v, "type": impliedType(v)}
+		return attr.Object{"value": v, "type": impliedType(v)}
 	}
 	stored := n.mapChildren(v, (*Node).ToState)
-	if object, ok := stored.(value.Object); ok {
+	if object, ok := stored.(attr.Object); ok {
 		for name, field := range n.Fields {
 			if _, present := object[name]; !present {
 				object[name] = field.ToState(nil)
@@ -44,15 +45,15 @@ func (n *Node) mapChildren(v any, f func(*Node, any) any) any {
 	case []any:
 		list := make([]any, 0, len(v))
 		for i, item := range v {
-			if child := n.Child(value.Step{Index: i, IsIndex: true}); child != nil {
+			if child := n.Child(statefile.IntKey(i)); child != nil {
 				list = append(list, f(child, item))
 			}
 		}
 		return list
-	case value.Object:
-		object := make(value.Object, len(v))
+	case attr.Object:
+		object := make(attr.Object, len(v))
 		for key, item := range v {
-			if child := n.Child(value.Step{Key: key}); child != nil {
+			if child := n.Child(statefile.StringKey(key)); child != nil {
 				object[key] = f(child, item)
 			}
 		}
@@ -76,8 +77,8 @@ func impliedType(v any) any {
 			types[i] = impliedType(item)
 		}
 		return []any{"tuple", types}
-	case value.Object:
-		types := make(value.Object, len(v))
+	case attr.Object:
+		types := make(attr.Object, len(v))
 		for key, item := range v {
 			types[key] = impliedType(item)
 		}
@@ -87,12 +88,12 @@ func impliedType(v any) any {
 }
 
 // Resolve checks a path as typed against the schema, and settles which of its numbers are positions.
-func (n *Node) Resolve(steps []string) (value.Path, error) {
-	var path value.Path
+func (n *Node) Resolve(steps []string) (statefile.Path, error) {
+	var path statefile.Path
 	for _, step := range steps {
-		next := path.Key(step)
-		if i, err := strconv.ParseUint(step, 10, 16); err == nil && n.At(path.Index(0)) != nil {
-			next = path.Index(int(i))
+		next := attr.Member(path, step)
+		if i, err := strconv.ParseUint(step, 10, 16); err == nil && n.At(attr.Element(path, 0)) != nil {
+			next = attr.Element(path, int(i))
 		}
 		if path = next; n.At(path) == nil {
 			return nil, fmt.Errorf("the type has no attribute %s", path)
@@ -106,7 +107,7 @@ func (n *Node) Parse(text string) (any, error) {
 	if n.Kind == String || n.Kind == Dynamic && !json.Valid([]byte(text)) {
 		return text, nil
 	}
-	if v, err := value.Decode([]byte(text)); err == nil && n.accepts(v) {
+	if v, err := attr.Decode([]byte(text)); err == nil && n.accepts(v) {
 		return v, nil
 	}
 	return nil, fmt.Errorf("the value must be %s", map[Kind]string{
@@ -121,7 +122,7 @@ func (n *Node) accepts(v any) bool {
 		return false
 	}
 	fits := true
-	value.Leaves(v, func(at value.Path, leaf any) {
+	attr.Leaves(v, func(at statefile.Path, leaf any) {
 		node := n.At(at)
 		fits = fits && node != nil && (leaf == nil || node.Kind == Dynamic ||
 			impliedType(leaf) == map[Kind]string{String: "string", Number: "number", Bool: "bool"}[node.Kind])

@@ -5,8 +5,9 @@ import (
 	"strings"
 
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/schema"
-	"github.com/tfsurgeon/tfsurgeon/adopt/internal/value"
 	"github.com/tfsurgeon/tfsurgeon/internal/base/lazy"
+	"github.com/tfsurgeon/tfsurgeon/internal/object/attr"
+	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
 // shortestWord is the length below which a word of an ID is more likely a keyword or a
@@ -60,14 +61,14 @@ func unlessSame(madeUp, id string) string {
 }
 
 // Identity is ID for a resource identity. It is nil if nothing can safely change.
-func Identity(identity value.Object) value.Object {
-	for _, name := range slices.Backward(value.Keys(identity)) {
+func Identity(identity attr.Object) attr.Object {
+	for _, name := range slices.Backward(attr.Keys(identity)) {
 		text, _ := identity[name].(string)
 		madeUp := ID(text)
 		if madeUp == "" || location().MatchString(name) || scopeOfIdentity().MatchString(name) {
 			continue
 		}
-		changed := value.Clone(identity)
+		changed := attr.Clone(identity)
 		changed[name] = madeUp
 		return changed
 	}
@@ -78,7 +79,7 @@ func Identity(identity value.Object) value.Object {
 type Reading struct {
 	Schema *schema.Node // nil with Terraform 0.11
 	Asked  string
-	Values value.Object
+	Values attr.Object
 }
 
 // HasMoreThan reports whether the provider read something for r that it did not for a made-up ID.
@@ -86,23 +87,23 @@ type Reading struct {
 func (r Reading) HasMoreThan(madeUp Reading, ownTwin bool) bool {
 	// Some importers fall back on the only object there is. Its name then came from the API, since nobody gave it.
 	for _, v := range madeUp.Values {
-		if value.Text(v) == r.Asked {
+		if attr.Text(v) == r.Asked {
 			return true
 		}
 	}
-	return r.hasValue(func(path value.Path, leaf any) bool {
-		other := value.Get(madeUp.Values, path)
-		if value.Empty(other) {
+	return r.hasValue(func(path statefile.Path, leaf any) bool {
+		other := attr.Get(madeUp.Values, path)
+		if attr.Empty(other) {
 			return ownTwin || !r.repeatsID(leaf)
 		}
 		// A read-only value may be a hash of the ID.
-		return r.Schema.SettableAt(path) && !r.repeatsID(leaf) && !value.Equal(leaf, other)
+		return r.Schema.SettableAt(path) && !r.repeatsID(leaf) && !attr.Equal(leaf, other)
 	})
 }
 
 // HasMoreThanID reports whether r holds a text that neither its ID nor a default can account for.
 func (r Reading) HasMoreThanID() bool {
-	return r.hasValue(func(path value.Path, leaf any) bool {
+	return r.hasValue(func(path statefile.Path, leaf any) bool {
 		field := r.Schema.Child(path[0])
 		_, isText := leaf.(string)
 		if field == nil || !isText || r.repeatsID(leaf) {
@@ -113,14 +114,14 @@ func (r Reading) HasMoreThanID() bool {
 	})
 }
 
-func (r Reading) hasValue(test func(value.Path, any) bool) bool {
+func (r Reading) hasValue(test func(statefile.Path, any) bool) bool {
 	found := false
-	value.Leaves(r.Values, func(path value.Path, leaf any) {
-		if len(path) == 0 || path[0].Key == "id" || value.Empty(leaf) {
+	attr.Leaves(r.Values, func(path statefile.Path, leaf any) {
+		if len(path) == 0 || attr.Name(path[0]) == "id" || attr.Empty(leaf) {
 			return
 		}
 		field := r.Schema.Child(path[0])
-		fromProviderBlock := field != nil && (field.Inherited || r.Schema.Mirrors(path[0].Key))
+		fromProviderBlock := field != nil && (field.Inherited || r.Schema.Mirrors(attr.Name(path[0])))
 		found = found || !fromProviderBlock && test(path, leaf)
 	})
 	return found
@@ -128,7 +129,7 @@ func (r Reading) hasValue(test func(value.Path, any) bool) bool {
 
 // repeatsID reports whether a value is part of the ID, or could be built around the name in it.
 func (r Reading) repeatsID(leaf any) bool {
-	text := strings.ToLower(strings.Trim(value.Text(leaf), "/"))
+	text := strings.ToLower(strings.Trim(attr.Text(leaf), "/"))
 	asked := strings.ToLower(strings.Trim(r.Asked, "/"))
 	name := asked[strings.LastIndexAny(asked, "/:|,=")+1:]
 	builtAround := !strings.ContainsAny(text, " \n{") && strings.Contains(text, name)

@@ -4,7 +4,7 @@ import (
 	"testing"
 
 	"github.com/tfsurgeon/tfsurgeon/adopt/internal/schema"
-	"github.com/tfsurgeon/tfsurgeon/adopt/internal/value"
+	"github.com/tfsurgeon/tfsurgeon/internal/object/attr"
 )
 
 func TestAMadeUpIDKeepsItsFormItsParentAndItsHost(t *testing.T) {
@@ -23,8 +23,8 @@ func TestAMadeUpIDKeepsItsFormItsParentAndItsHost(t *testing.T) {
 			t.Errorf("ID(%q) = %q, want %q", id, got, want)
 		}
 	}
-	identity := Identity(value.Object{"name": "web", "namespace": "shop", "region": "eu"})
-	if !value.Equal(identity, value.Object{"name": "hda", "namespace": "shop", "region": "eu"}) {
+	identity := Identity(attr.Object{"name": "web", "namespace": "shop", "region": "eu"})
+	if !attr.Equal(identity, attr.Object{"name": "hda", "namespace": "shop", "region": "eu"}) {
 		t.Errorf("got %v", identity)
 	}
 }
@@ -38,7 +38,7 @@ func TestOnlyWhatWasReadShowsExistence(t *testing.T) {
 		"hash":   {Kind: schema.String, Computed: true},
 	}}
 	imported := func(asked, name, policy, hash string) Reading {
-		return Reading{node, asked, value.Object{"id": name, "name": name, "policy": policy, "mode": "default", "path": "acl/" + name, "hash": hash}}
+		return Reading{node, asked, attr.Object{"id": name, "name": name, "policy": policy, "mode": "default", "path": "acl/" + name, "hash": hash}}
 	}
 	madeUp := imported("wdfq", "wdfq", "", "01")
 	if imported("typo", "typo", "", "02").HasMoreThan(madeUp, true) {

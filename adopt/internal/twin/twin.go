@@ -7,8 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tfsurgeon/tfsurgeon/adopt/internal/value"
 	"github.com/tfsurgeon/tfsurgeon/internal/base/lazy"
+	"github.com/tfsurgeon/tfsurgeon/internal/object/attr"
+	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
 // limit bounds the reads that one proof costs.
@@ -33,13 +34,13 @@ var (
 )
 
 // Of makes twins that each corrupt one of the named attributes, in that order.
-func Of(attributes value.Object, names []string) []Twin {
+func Of(attributes attr.Object, names []string) []Twin {
 	var twins []Twin
 	for _, name := range names {
 		if location().MatchString(name) || len(twins) == limit {
 			continue
 		}
-		if corrupted := corruptAll(attributes[name]); !value.Equal(corrupted, attributes[name]) {
+		if corrupted := corruptAll(attributes[name]); !attr.Equal(corrupted, attributes[name]) {
 			twins = append(twins, Twin{name, corrupted})
 		}
 	}
@@ -53,8 +54,8 @@ func (t Twin) QuotedIn(message string) bool {
 }
 
 func corruptAll(v any) any {
-	return value.Map(v, nil, func(at value.Path, leaf any) any {
-		if text, ok := leaf.(string); ok && !location().MatchString(at.Name()) {
+	return attr.Map(v, nil, func(at statefile.Path, leaf any) any {
+		if text, ok := leaf.(string); ok && !location().MatchString(attr.LastName(at)) {
 			return corrupt(text)
 		}
 		return leaf
@@ -67,8 +68,8 @@ func corrupt(text string) string {
 	if bareURL().MatchString(text) {
 		return text
 	}
-	if document, err := value.Decode([]byte(text)); err == nil && strings.HasPrefix(strings.TrimSpace(text), "{") {
-		if corrupted := corruptAll(document); !value.Equal(corrupted, document) {
+	if document, err := attr.Decode([]byte(text)); err == nil && strings.HasPrefix(strings.TrimSpace(text), "{") {
+		if corrupted := corruptAll(document); !attr.Equal(corrupted, document) {
 			data, _ := json.Marshal(corrupted) // It was JSON a moment ago.
 			return string(data)
 		}

@@ -4,7 +4,7 @@ import (
 	"regexp"
 	"testing"
 
-	"github.com/tfsurgeon/tfsurgeon/adopt/internal/value"
+	"github.com/tfsurgeon/tfsurgeon/internal/object/attr"
 )
 
 func TestCorruptionKeepsTheFormat(t *testing.T) {
@@ -21,8 +21,8 @@ func TestCorruptionKeepsTheFormat(t *testing.T) {
 }
 
 func TestNoTwinPointsAtAnotherHost(t *testing.T) {
-	attributes := value.Object{"region": "us-east-1", "db_host": "db.test", "target": "https://example.test/", "on": true}
-	if twins := Of(attributes, value.Keys(attributes)); len(twins) > 0 {
+	attributes := attr.Object{"region": "us-east-1", "db_host": "db.test", "target": "https://example.test/", "on": true}
+	if twins := Of(attributes, attr.Keys(attributes)); len(twins) > 0 {
 		t.Errorf("got %v", twins)
 	}
 }

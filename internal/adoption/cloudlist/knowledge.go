@@ -3,6 +3,8 @@ package cloudlist
 import (
 	"encoding/json"
 	"strings"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/object/identity"
 )
 
 // This file holds what is known of particular providers and that no schema tells.
@@ -79,8 +81,8 @@ var (
 	contents = []string{"aws_s3_object"}
 	// byAccount are listed through a filter on their owner.
 	byAccount = []string{"aws_vpc"}
-	// scopes are the parts of an identity that say where an object is.
-	scopes = []string{"account_id", "region", "project", "subscription_id"}
+	// places has a name here, since many variables are called identity.
+	places = identity.Places
 	// synonyms turn a type into the one that its objects are listed as.
 	synonyms = strings.NewReplacer("aws_alb", "aws_lb", "aws_default_", "aws_")
 )

@@ -91,7 +91,7 @@ func (m *Managed) index(resourceType string) map[string][]*record {
 func (r *record) is(id string, identity, values fields) bool {
 	agree := func(a, b string) bool { return a != "" && a == b }
 	differ := func(a, b string) bool { return a != "" && b != "" && a != b }
-	for _, name := range scopes {
+	for _, name := range places {
 		if differ(identity.text(name), r.identity.text(name)) {
 			return false
 		}

@@ -91,10 +91,10 @@ func (f fields) text(name string) (text string) {
 // own names the parts of an identity that say which object it is, and not where.
 func (f fields) own() []string {
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(f)), func(name string) bool {
-		return f.text(name) == "" || slices.Contains(scopes, name)
+		return f.text(name) == "" || slices.Contains(places, name)
 	})
 }
 
 func (f fields) scoped() bool {
-	return slices.ContainsFunc(scopes, func(name string) bool { return f.text(name) != "" })
+	return slices.ContainsFunc(places, func(name string) bool { return f.text(name) != "" })
 }

@@ -1,17 +1,16 @@
 package inventory
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"path/filepath"
-	"reflect"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/base/lazy"
 	"github.com/tfsurgeon/tfsurgeon/internal/base/table"
+	"github.com/tfsurgeon/tfsurgeon/internal/object/attr"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfconfig"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
@@ -82,13 +81,7 @@ func (l *list) add(line int, row Row) {
 }
 
 func sameJSON(a, b []byte) bool {
-	decode := func(raw []byte) (v any) {
-		decoder := json.NewDecoder(bytes.NewReader(raw))
-		decoder.UseNumber()
-		_ = decoder.Decode(&v) // valid, or empty
-		return v
-	}
-	return reflect.DeepEqual(decode(a), decode(b))
+	return attr.Equal(attr.Decoded(a), attr.Decoded(b))
 }
 
 // check returns what tells the row apart from others.

@@ -96,6 +96,7 @@ func (o *Others) Print(out io.Writer) {
 	}
 }
 
+// Shorten cuts the reason why a state is unreadable to fit a list.
 func Shorten(reason string) string {
 	runes := []rune(reason)
 	if len(runes) <= longestReason {

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/adoption/cloudlist"
+	"github.com/tfsurgeon/tfsurgeon/internal/object/typefacts"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfconfig"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
@@ -70,7 +71,7 @@ func (s *search) applyLoggedIDs() {
 		if id == "" || p.Sensitive["id"] || s.disproved[p.Address] {
 			continue
 		}
-		if prefix, _ := p.Values["prefix"].(string); p.Type == "random_id" && prefix != "" {
+		if prefix, _ := p.Values["prefix"].(string); typefacts.Of(p.Type).PrefixInID && prefix != "" {
 			id = prefix + "," + id // Its results begin with the prefix only if the import ID does.
 		}
 		if p.ID, p.Logged = id, true; !known[key{p.Kind, id}] {

@@ -117,7 +117,7 @@ func separateProviders(outcomes []Outcome) {
 // fingerprint is the same for one object whether it was listed or imported, through whichever provider configuration.
 func (o *Object) fingerprint() string {
 	parts := []string{o.Type, cmp.Or(spell(o.Values["id"]), o.ID, string(o.Identity))}
-	for _, name := range append([]string{"arn"}, scopes...) { // Names repeat across regions and accounts.
+	for _, name := range append([]string{"arn"}, places...) { // Names repeat across regions and accounts.
 		parts = append(parts, spell(o.Values[name]))
 	}
 	return strings.Join(parts, "\x00")

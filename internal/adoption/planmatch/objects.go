@@ -92,7 +92,7 @@ func keyOf(o *Object) (names []string) {
 	_ = decode(o.Identity, &identity) // Without one there is no key.
 	singles := false
 	for _, name := range sortedKeys(identity) {
-		text, isScope := spell(identity[name]), slices.Contains(scopes, name)
+		text, isScope := spell(identity[name]), slices.Contains(places, name)
 		switch {
 		case text == "":
 		case text == spell(o.Values[name]):

@@ -5,14 +5,16 @@ import (
 	"strings"
 
 	tfjson "github.com/hashicorp/terraform-json"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/object/identity"
 )
 
-// scopes are the parts of an identity that say where an object is, and not which one it is.
-var scopes = []string{"account_id", "project", "subscription_id", "tenant_id", "region", "location", "zone"}
+// places has a name here, since many variables are called identity.
+var places = identity.Places
 
 // place records where p's block puts its object. A provider block's own listing need not reach there.
 func (p *planned) place(block *tfjson.ConfigResource, unknown Values) {
-	for _, name := range scopes {
+	for _, name := range places {
 		switch text, _ := p.Values[name].(string); {
 		case block.Expressions[name] == nil:
 		case unknown[name] == true:

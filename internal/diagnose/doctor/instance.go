@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/base/jsonspan"
+	"github.com/tfsurgeon/tfsurgeon/internal/object/attr"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
@@ -189,7 +190,7 @@ func (w *walker) checkSensitivePaths(item jsonspan.Item) {
 		}
 		f := w.report(BadSensitivePath, Error, path.Value, explanation)
 		if name := firstStep(stored); name != "" {
-			step := jsonspan.NewObject(jsonspan.Member{Key: "type", Value: jsonspan.Quote("get_attr")}, jsonspan.Member{Key: "value", Value: jsonspan.Quote(name)})
+			step := attr.MarkStep(statefile.StringKey(name), true)
 			f.safe("Mark the whole attribute as sensitive.", jsonspan.Replace(path.Value, w.style.At(instanceShape.depth+2).Format(jsonspan.NewArray(step))))
 		} else {
 			f.safe("Remove the path; the next apply marks what the configuration makes sensitive.", w.remove(path))

@@ -7,7 +7,7 @@ import (
 
 	tfjson "github.com/hashicorp/terraform-json"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/diagnose/movefinder"
+	"github.com/tfsurgeon/tfsurgeon/internal/object/attr"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
@@ -175,10 +175,10 @@ func (t *tracer) feeds(s *subject, path statefile.Path) bool {
 	source := row{values: s.values, unknown: s.unknown}
 	for _, key := range path {
 		if source.unknown != true {
-			source.unknown = movefinder.Child(source.unknown, key)
+			source.unknown = attr.Child(source.unknown, key)
 		}
 		for side, value := range source.values {
-			source.values[side] = movefinder.Child(value, key)
+			source.values[side] = attr.Child(value, key)
 		}
 	}
 	if t.row.pending() {
@@ -196,7 +196,7 @@ func (t *tracer) feeds(s *subject, path statefile.Path) bool {
 
 func carries(whole, part any) bool {
 	text, _ := part.(string)
-	return part != nil && reflect.DeepEqual(whole, part) || text != "" && anyLeaf(whole, func(leaf any) bool {
+	return part != nil && reflect.DeepEqual(whole, part) || text != "" && attr.AnyLeaf(whole, func(leaf any) bool {
 		s, _ := leaf.(string)
 		return strings.Contains(s, text)
 	})

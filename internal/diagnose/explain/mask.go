@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/diagnose/movefinder"
+	"github.com/tfsurgeon/tfsurgeon/internal/object/attr"
 	"github.com/tfsurgeon/tfsurgeon/internal/object/secret"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
@@ -20,14 +20,10 @@ type (
 		Instances []storedInstance `json:"instances"`
 	}
 	storedInstance struct {
-		Key        any            `json:"index_key,omitempty"`
-		Deposed    string         `json:"deposed,omitempty"`
-		Attributes any            `json:"attributes"`
-		Sensitive  [][]storedStep `json:"sensitive_attributes,omitempty"`
-	}
-	storedStep struct {
-		Type  string `json:"type"`
-		Value any    `json:"value"`
+		Key        any               `json:"index_key,omitempty"`
+		Deposed    string            `json:"deposed,omitempty"`
+		Attributes any               `json:"attributes"`
+		Sensitive  []json.RawMessage `json:"sensitive_attributes,omitempty"`
 	}
 )
 
@@ -49,7 +45,7 @@ func (e *engine) snapshot() error {
 			}
 			r.Instances = append(r.Instances, instance)
 		}
-		state, err := statefile.Parse(fmt.Appendf(nil, `{"version":4,"serial":1,"lineage":"plan","resources":%s}`, encode(resources)))
+		state, err := statefile.Parse(fmt.Appendf(nil, `{"version":4,"serial":1,"lineage":"plan","resources":%s}`, attr.Encode(resources)))
 		if err != nil {
 			return fmt.Errorf("the plan's objects cannot be read: %w", err)
 		}
@@ -70,20 +66,17 @@ func keyValue(key statefile.Key) any {
 	return nil
 }
 
-func markedPaths(path []storedStep, marks []any) (paths [][]storedStep) {
+func markedPaths(path statefile.Path, marks []any) (paths []json.RawMessage) {
 	if len(path) > 0 && slices.Contains(marks, true) {
-		return [][]storedStep{path}
+		// The masker reads a map's key and an attribute's name alike.
+		return []json.RawMessage{json.RawMessage(attr.Mark(path, func(statefile.Path) bool { return false }))}
 	}
-	for _, key := range movefinder.Steps(marks...) {
-		step := storedStep{"get_attr", keyValue(key)}
-		if n, ok := key.Int(); ok {
-			step = storedStep{"index", map[string]any{"value": n, "type": "number"}}
-		}
+	for _, key := range attr.Steps(marks...) {
 		inner := make([]any, len(marks))
 		for i, mark := range marks {
-			inner[i] = movefinder.Child(mark, key)
+			inner[i] = attr.Child(mark, key)
 		}
-		paths = append(paths, markedPaths(append(slices.Clip(path), step), inner)...)
+		paths = append(paths, markedPaths(attr.Below(path, key), inner)...)
 	}
 	return paths
 }
@@ -97,11 +90,11 @@ func (e *engine) masked(s *subject) (shown [sides]any) {
 		}
 	}
 	for side, value := range s.values {
-		raw := encode(value)
+		raw := attr.Encode(value)
 		for _, masker := range maskers {
 			raw = masker.Value(nil, raw)
 		}
-		shown[side] = decode(raw)
+		shown[side] = attr.Decoded(raw)
 	}
 	return shown
 }
@@ -119,7 +112,7 @@ func (e *engine) attribute(s *subject, r row) Attribute {
 	var raw [sides]json.RawMessage
 	for side, value := range r.shown {
 		if s.values[side] != nil && (side != planned || !r.pending()) {
-			raw[side] = encode(e.scrubbed(value))
+			raw[side] = attr.Encode(e.scrubbed(value))
 		}
 	}
 	return Attribute{Path: r.path.String(), Configuration: raw[planned], State: raw[recorded], Real: raw[actual], Unknown: r.pending(), Forces: r.forces}

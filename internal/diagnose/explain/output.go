@@ -8,7 +8,7 @@ import (
 
 	tfjson "github.com/hashicorp/terraform-json"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/diagnose/movefinder"
+	"github.com/tfsurgeon/tfsurgeon/internal/object/attr"
 	"github.com/tfsurgeon/tfsurgeon/internal/object/secret"
 	"github.com/tfsurgeon/tfsurgeon/internal/object/selector"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfplan"
@@ -37,7 +37,7 @@ func (e *engine) outputs() []Explanation {
 func (e *engine) output(c tfplan.Change) Explanation {
 	name := strings.TrimPrefix(c.Address, outputPrefix)
 	change := e.Plan.JSON.OutputChanges[name]
-	value := Attribute{Path: "value", Unknown: movefinder.Marked(change.AfterUnknown)}
+	value := Attribute{Path: "value", Unknown: attr.AnyMarked(change.AfterUnknown)}
 	before, after := e.outputValues(name, change)
 	if !change.Actions.Create() {
 		value.State = before
@@ -64,10 +64,10 @@ func (e *engine) output(c tfplan.Change) Explanation {
 
 // outputValues masks both values if either side calls the output sensitive.
 func (e *engine) outputValues(name string, change *tfjson.Change) (before, after json.RawMessage) {
-	sensitive := movefinder.Marked(change.BeforeSensitive) || movefinder.Marked(change.AfterSensitive) ||
+	sensitive := attr.AnyMarked(change.BeforeSensitive) || attr.AnyMarked(change.AfterSensitive) ||
 		change.BeforeSensitive == nil && change.AfterSensitive == nil || // before 0.15 a plan does not say
 		slices.ContainsFunc(e.State.Outputs(), func(o statefile.Output) bool { return o.Name == name && o.Sensitive })
-	values := []json.RawMessage{encode(change.Before), encode(change.After)}
+	values := []json.RawMessage{attr.Encode(change.Before), attr.Encode(change.After)}
 	var maskers []*secret.Masker
 	for _, value := range values {
 		maskers = append(maskers, e.Secrets.ForOutput(statefile.Output{Name: name, Value: value, Sensitive: sensitive}))
@@ -76,7 +76,7 @@ func (e *engine) outputValues(name string, change *tfjson.Change) (before, after
 		for _, masker := range maskers {
 			value = masker.Value(nil, value)
 		}
-		values[i] = encode(e.scrubbed(decode(value)))
+		values[i] = attr.Encode(e.scrubbed(attr.Decoded(value)))
 	}
 	return values[0], values[1]
 }

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
-	"github.com/tfsurgeon/tfsurgeon/internal/diagnose/movefinder"
+	"github.com/tfsurgeon/tfsurgeon/internal/object/attr"
 	"github.com/tfsurgeon/tfsurgeon/internal/object/display"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfplan"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
@@ -20,7 +20,7 @@ func (e *engine) explain(s *subject) Explanation {
 		x.Action = NoAction
 	}
 	for _, side := range []int{actual, recorded} {
-		if id, ok := e.scrubbed(movefinder.Child(shown[side], statefile.StringKey("id"))).(string); ok {
+		if id, ok := e.scrubbed(attr.Child(shown[side], statefile.StringKey("id"))).(string); ok {
 			x.ID = id
 		}
 	}

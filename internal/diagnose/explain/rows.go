@@ -7,7 +7,7 @@ import (
 
 	tfjson "github.com/hashicorp/terraform-json"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/diagnose/movefinder"
+	"github.com/tfsurgeon/tfsurgeon/internal/object/attr"
 	"github.com/tfsurgeon/tfsurgeon/internal/object/secret"
 	"github.com/tfsurgeon/tfsurgeon/internal/object/tfschema"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfplan"
@@ -22,7 +22,7 @@ type row struct {
 	forces        bool
 }
 
-func (r row) pending() bool { return movefinder.Marked(r.unknown) }
+func (r row) pending() bool { return attr.AnyMarked(r.unknown) }
 func (r row) drifted() bool { return !alike(r.values[recorded], r.values[actual]) }
 
 func (r row) changes() bool {
@@ -31,14 +31,14 @@ func (r row) changes() bool {
 
 // leaves splits a row as far as it can be split. A secret stays whole, since its keys are secret too.
 func (r row) leaves() (rows []row) {
-	keys := movefinder.Steps(r.values[recorded], r.values[actual], r.values[planned], r.unknown)
+	keys := attr.Steps(r.values[recorded], r.values[actual], r.values[planned], r.unknown)
 	if len(r.path) > 0 && (len(keys) == 0 || r.whole()) {
 		return []row{r}
 	}
 	for _, key := range keys {
-		inner := row{path: append(slices.Clip(r.path), key), unknown: movefinder.Child(r.unknown, key)}
+		inner := row{path: append(slices.Clip(r.path), key), unknown: attr.Child(r.unknown, key)}
 		for side := range sides {
-			inner.values[side], inner.shown[side] = movefinder.Child(r.values[side], key), movefinder.Child(r.shown[side], key)
+			inner.values[side], inner.shown[side] = attr.Child(r.values[side], key), attr.Child(r.shown[side], key)
 		}
 		rows = append(rows, inner.leaves()...)
 	}
@@ -53,7 +53,7 @@ func (r row) whole() bool {
 		if value == nil {
 			continue
 		}
-		if r.shown[side] == secret.Mask || !isContainer(value) || shape != nil && shape != reflect.TypeOf(value) {
+		if r.shown[side] == secret.Mask || !attr.IsContainer(value) || shape != nil && shape != reflect.TypeOf(value) {
 			return true
 		}
 		list, isList := value.([]any)

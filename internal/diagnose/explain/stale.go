@@ -4,7 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/diagnose/movefinder"
+	"github.com/tfsurgeon/tfsurgeon/internal/object/attr"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfplan"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
@@ -56,9 +56,9 @@ func (s *subject) isStill(o *statefile.Object) bool {
 		return true // the provider upgraded the values, so they cannot be compared
 	}
 	// Terraform drops the attributes that a provider no longer has.
-	was, is := s.values[recorded], decode(o.Attributes())
-	for _, key := range movefinder.Steps(was) {
-		if !alike(rounded(unwrap(movefinder.Child(was, key))), rounded(unwrap(movefinder.Child(is, key)))) {
+	was, is := s.values[recorded], attr.Decoded(o.Attributes())
+	for _, key := range attr.Steps(was) {
+		if !alike(rounded(unwrap(attr.Child(was, key))), rounded(unwrap(attr.Child(is, key)))) {
 			return false
 		}
 	}
@@ -70,7 +70,7 @@ func rounded(value any) any {
 	return rebuild(value, func(part any) any {
 		if number, ok := part.(json.Number); ok {
 			if float, err := number.Float64(); err == nil {
-				return json.Number(encode(float))
+				return json.Number(attr.Encode(float))
 			}
 		}
 		return part

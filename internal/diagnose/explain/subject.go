@@ -9,6 +9,7 @@ import (
 	tfjson "github.com/hashicorp/terraform-json"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/diagnose/movefinder"
+	"github.com/tfsurgeon/tfsurgeon/internal/object/attr"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfplan"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
@@ -66,9 +67,9 @@ func (e *engine) gather() error {
 		if err != nil {
 			continue // before 0.13 these addresses are partial
 		}
-		values := decode(encode(r.AttributeValues)) // its numbers come as floats
+		values := attr.Decoded(attr.Encode(r.AttributeValues)) // its numbers come as floats
 		s.prior, s.values = r, [sides]any{values, values, values}
-		s.marks = append(s.marks, decode(r.SensitiveValues))
+		s.marks = append(s.marks, attr.Decoded(r.SensitiveValues))
 	}
 	for _, rc := range e.Plan.JSON.ResourceChanges {
 		s, err := e.subject(rc.Address, rc.DeposedKey, rc.PreviousAddress, rc.ProviderName)
@@ -129,7 +130,7 @@ func (e *engine) gatherSkipped() {
 func (e *engine) recallUnreportedDrift(s *subject) {
 	o := e.State.Object(s.storedAt)
 	if e.Plan.JSON.FormatVersion == "0.1" && !s.refreshed && s.planned && o != nil && !o.IsFlat() && o.Addr().Mode == statefile.Managed {
-		s.refreshed, s.values[recorded] = true, unwrap(decode(o.Attributes()))
+		s.refreshed, s.values[recorded] = true, unwrap(attr.Decoded(o.Attributes()))
 	}
 }
 

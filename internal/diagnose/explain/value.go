@@ -1,46 +1,12 @@
 package explain
 
 import (
-	"bytes"
-	"encoding/json"
 	"reflect"
 	"slices"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/diagnose/movefinder"
+	"github.com/tfsurgeon/tfsurgeon/internal/object/attr"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
-
-func decode(raw json.RawMessage) (value any) {
-	decoder := json.NewDecoder(bytes.NewReader(raw))
-	decoder.UseNumber()
-	if decoder.Decode(&value) != nil {
-		return nil
-	}
-	return value
-}
-
-func encode(value any) json.RawMessage {
-	var buffer bytes.Buffer
-	encoder := json.NewEncoder(&buffer)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(value) // decoded JSON always encodes
-	return bytes.TrimSpace(buffer.Bytes())
-}
-
-func isContainer(value any) bool {
-	switch value.(type) {
-	case map[string]any, []any:
-		return true
-	}
-	return false
-}
-
-func anyLeaf(value any, matches func(any) bool) bool {
-	if !isContainer(value) {
-		return matches(value)
-	}
-	return slices.ContainsFunc(movefinder.Steps(value), func(key statefile.Key) bool { return anyLeaf(movefinder.Child(value, key), matches) })
-}
 
 // alike is equality that overlooks null for a zero value, which providers swap freely.
 func alike(a, b any) bool {
@@ -50,13 +16,13 @@ func alike(a, b any) bool {
 	case a == nil:
 		return alike(b, a)
 	case b == nil:
-		return movefinder.Blank(a)
+		return attr.Blank(a)
 	case reflect.TypeOf(a) != reflect.TypeOf(b):
 		return false
-	case !isContainer(a):
+	case !attr.IsContainer(a):
 		return a == b
 	}
-	return !slices.ContainsFunc(movefinder.Steps(a, b), func(key statefile.Key) bool { return !alike(movefinder.Child(a, key), movefinder.Child(b, key)) })
+	return !slices.ContainsFunc(attr.Steps(a, b), func(key statefile.Key) bool { return !alike(attr.Child(a, key), attr.Child(b, key)) })
 }
 
 // rebuild copies a tree, passing each part through change, innermost first.
@@ -81,10 +47,8 @@ func rebuild(value any, change func(any) any) any {
 // unwrap drops the {value, type} pair that a state, but not a plan, puts around a dynamic value.
 func unwrap(value any) any {
 	return rebuild(value, func(part any) any {
-		if pair, ok := part.(map[string]any); ok && len(pair) == 2 && pair["type"] != nil {
-			if inner, ok := pair["value"]; ok {
-				return inner
-			}
+		if inner, isDynamic := attr.Unwrap(part); isDynamic {
+			return inner
 		}
 		return part
 	})

@@ -10,6 +10,7 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/diagnose/doctor/salvage"
 	"github.com/tfsurgeon/tfsurgeon/internal/object/identity"
 	"github.com/tfsurgeon/tfsurgeon/internal/object/secret"
+	"github.com/tfsurgeon/tfsurgeon/internal/object/typefacts"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
@@ -127,18 +128,14 @@ func hasAttributesOf(o, part *statefile.Object) bool {
 
 // isAnotherObject reports that two records at one address stand for different real objects.
 func isAnotherObject(before, after *statefile.Object) bool {
-	// These IDs are made up, and lead to nothing that could be left behind.
-	if slices.Contains([]string{"terraform_data", "null_resource"}, before.Addr().Type) {
+	facts := typefacts.Of(before.Addr().Type)
+	if facts.MadeUpID {
 		return false
 	}
-	if id := identity.Unique(before); id != "" && id != after.ID() {
-		return true
+	if identity.Unique(before) == "" {
+		return identity.NamedApart(before, after)
 	}
-	// A name that serves as an ID exists in every account and region.
-	path := statefile.Path{statefile.StringKey("arn")}
-	oldARN, _ := before.Attribute(path)
-	newARN, _ := after.Attribute(path)
-	return hasValue(oldARN) && hasValue(newARN) && string(oldARN) != string(newARN)
+	return identity.Compare(before, after) == identity.Distinct
 }
 
 // OverwrittenSecrets names the attributes of an object in which changes replace or remove a secret.

@@ -5,6 +5,7 @@ import (
 	"reflect"
 	"slices"
 
+	"github.com/tfsurgeon/tfsurgeon/internal/object/attr"
 	"github.com/tfsurgeon/tfsurgeon/internal/object/secret"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
@@ -22,7 +23,7 @@ func top(old, planned *object) place {
 func (p place) into(oldStep, step statefile.Key) place {
 	return place{
 		append(slices.Clip(p.path), step),
-		Child(p.old, oldStep), Child(p.new, step), Child(p.unknown, step), Child(p.oldMarks, oldStep), Child(p.newMarks, step),
+		attr.Child(p.old, oldStep), attr.Child(p.new, step), attr.Child(p.unknown, step), attr.Child(p.oldMarks, oldStep), attr.Child(p.newMarks, step),
 	}
 }
 
@@ -54,11 +55,11 @@ func (c comparer) gap(p place) []gap {
 }
 
 func (c comparer) gaps(p place) (gaps []gap) {
-	inner := Steps(p.old, p.new, p.unknown)
+	inner := attr.Steps(p.old, p.new, p.unknown)
 	switch {
 	case p.unknown == true:
 		return c.gap(p)
-	case p.old == nil && Blank(p.new), p.new == nil && Blank(p.old):
+	case p.old == nil && attr.Blank(p.new), p.new == nil && attr.Blank(p.old):
 		return nil
 	case len(inner) == 0 && reflect.DeepEqual(p.old, p.new):
 		return nil
@@ -87,8 +88,8 @@ func (c comparer) gaps(p place) (gaps []gap) {
 }
 
 func (p place) secret() bool {
-	name, _ := Child(p.new, statefile.StringKey("name")).(string)
-	isSecretPair := Child(p.new, statefile.StringKey("value")) != nil && secret.Name(name)
+	name, _ := attr.Child(p.new, statefile.StringKey("name")).(string)
+	isSecretPair := attr.Child(p.new, statefile.StringKey("value")) != nil && secret.Name(name)
 	return p.oldMarks == true || p.newMarks == true || isSecretPair
 }
 
@@ -100,13 +101,13 @@ func (c comparer) asSet(p place) (gaps []gap, ok bool) {
 	if len(old) != len(planned) || len(old) < 2 {
 		return nil, false
 	}
-	if _, blocks := old[0].(map[string]any); !blocks && !Marked(p.unknown) {
+	if _, blocks := old[0].(map[string]any); !blocks && !attr.AnyMarked(p.unknown) {
 		return nil, false
 	}
-	free := Steps(old)
+	free := attr.Steps(old)
 	for _, whollyUnknown := range []bool{false, true} { // Those fit anything, so they choose last.
-		for _, step := range Steps(planned) {
-			if (Child(p.unknown, step) == true) != whollyUnknown {
+		for _, step := range attr.Steps(planned) {
+			if (attr.Child(p.unknown, step) == true) != whollyUnknown {
 				continue
 			}
 			var found []gap
@@ -132,14 +133,14 @@ func (all ignores) facts(o *object) (facts []string, evidence int) {
 		switch value.(type) {
 		case nil:
 		case map[string]any, []any:
-			for _, step := range Steps(value) {
-				walk(append(path, step), Child(value, step))
+			for _, step := range attr.Steps(value) {
+				walk(append(path, step), attr.Child(value, step))
 			}
 		default:
 			if len(path) == 0 || all.cover(o.addr.Type, path) {
 				return
 			}
-			if !Blank(value) {
+			if !attr.Blank(value) {
 				facts = append(facts, fmt.Sprint(namesOf(path), "=", value))
 			}
 			if name, _ := path[0].Text(); value != "" && (o.arguments == nil || o.arguments[name]) {

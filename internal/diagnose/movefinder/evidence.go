@@ -10,6 +10,7 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/base/consent"
 	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
 	"github.com/tfsurgeon/tfsurgeon/internal/object/identity"
+	"github.com/tfsurgeon/tfsurgeon/internal/object/typefacts"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfplan"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
@@ -18,22 +19,15 @@ import (
 // and so have two jobs that are triggered by one database. Equal values then cannot tell a rename from
 // one object that is retired and another that is new, and a wrong move hands on a value or skips a job.
 
-var (
-	// clockTypes hold the time of their creation.
-	clockTypes = []string{"time_offset", "time_rotating"}
-	// jobTypes stand for no real object, so all that their creation does is run provisioners and actions.
-	jobTypes = []string{"null_resource", "terraform_data", "time_sleep"}
-)
-
 // stakeOf says what a wrong move would cost if the match rests on settings alone. It is "" if the values are evidence.
 func (s *search) stakeOf(m Match) Cause {
 	o := s.State.Object(statefile.Ref{Addr: m.stored})
 	switch {
 	case identity.GeneratesSecret(m.stored):
 		return Secret
-	case identity.Generated(o), slices.Contains(clockTypes, m.to.Type):
+	case identity.Generated(o), typefacts.Of(m.to.Type).Clock:
 		return GeneratedValue
-	case slices.Contains(jobTypes, m.to.Type) && s.runsOnCreate[m.to]:
+	case typefacts.Of(m.to.Type).Job && s.runsOnCreate[m.to]:
 		return Provisioner
 	}
 	return ""

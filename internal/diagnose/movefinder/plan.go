@@ -1,11 +1,11 @@
 package movefinder
 
 import (
-	"slices"
 	"strings"
 
 	tfjson "github.com/hashicorp/terraform-json"
 
+	"github.com/tfsurgeon/tfsurgeon/internal/object/typefacts"
 	"github.com/tfsurgeon/tfsurgeon/internal/stateformat/provideraddr"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfplan"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
@@ -63,7 +63,7 @@ func (s *search) candidates(plan *tfplan.Plan, blocks map[statefile.Addr]map[str
 }
 
 func hasProvisioner(plan *tfplan.Plan, addr statefile.Addr) bool {
-	if !slices.Contains(jobTypes, addr.Type) {
+	if !typefacts.Of(addr.Type).Job {
 		return false // No other type is asked about, and finding a block takes a search.
 	}
 	block := plan.Block(addr)

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"slices"
 
+	"github.com/tfsurgeon/tfsurgeon/internal/object/attr"
 	"github.com/tfsurgeon/tfsurgeon/internal/object/secret"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
@@ -76,7 +77,7 @@ func (s *search) differences(stored statefile.Addr, gaps []gap) (all []Differenc
 	masker := s.Secrets.For(s.State.Object(statefile.Ref{Addr: stored}))
 	for _, g := range gaps {
 		d := Difference{Path: g.path.String(), Old: s.encode(g.old), New: s.encode(g.new)}
-		if !s.Secrets.Reveal && (Marked(g.oldMarks) || Marked(g.newMarks) || masker.Sensitive(g.path, d.Old) || masker.Sensitive(g.path, d.New)) {
+		if !s.Secrets.Reveal && (attr.AnyMarked(g.oldMarks) || attr.AnyMarked(g.newMarks) || masker.Sensitive(g.path, d.Old) || masker.Sensitive(g.path, d.New)) {
 			d.Old, d.New = s.encode(secret.Mask), s.encode(secret.Mask)
 		}
 		if g.pending || g.unknown == true {

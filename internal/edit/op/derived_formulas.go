@@ -10,6 +10,7 @@ import (
 	"golang.org/x/crypto/bcrypt"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/base/jsonspan"
+	"github.com/tfsurgeon/tfsurgeon/internal/object/typefacts"
 )
 
 // formula returns the values that a provider would store beside the edited attributes, or nil if it cannot tell.
@@ -27,25 +28,9 @@ var formulas = map[string]formula{
 	"random_bytes":    byteSpellings,
 }
 
-// forms lists, for a type, the attributes that all stand for one value. Some have no formula here.
-var forms = map[string][]string{
-	"terraform_data":  {"input", "output"},
-	"random_password": {"result", "bcrypt_hash"},
-	"random_id":       {"id", "b64", "b64_url", "b64_std", "hex", "dec"},
-	"random_bytes":    {"base64", "hex"},
-	"tls_private_key": {
-		"id", "private_key_pem", "private_key_pem_pkcs8", "private_key_openssh",
-		"public_key_pem", "public_key_openssh", "public_key_fingerprint_md5", "public_key_fingerprint_sha256",
-	},
-	"tls_self_signed_cert":    {"id", "cert_pem", "validity_start_time", "validity_end_time"},
-	"tls_locally_signed_cert": {"id", "cert_pem", "validity_start_time", "validity_end_time"},
-	"time_static":             {"id", "rfc3339", "unix", "year", "month", "day", "hour", "minute", "second"},
-	"aws_iam_access_key":      {"secret", "ses_smtp_password_v4", "encrypted_secret", "encrypted_ses_smtp_password_v4"},
-}
-
 // derives reports that an attribute is another form of source.
 func derives(resourceType, name, source string) bool {
-	group := forms[resourceType]
+	group := typefacts.Of(resourceType).Forms
 	// A password can be hashed anew, and stay what it is.
 	return source != "bcrypt_hash" && slices.Contains(group, name) && slices.Contains(group, source)
 }

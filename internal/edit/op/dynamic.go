@@ -9,6 +9,8 @@ import (
 	ctyjson "github.com/zclconf/go-cty/cty/json"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/base/jsonspan"
+	"github.com/tfsurgeon/tfsurgeon/internal/object/attr"
+	"github.com/tfsurgeon/tfsurgeon/internal/object/typefacts"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
@@ -17,24 +19,15 @@ var valueStep, typeStep = statefile.StringKey("value"), statefile.StringKey("typ
 
 // dynamicType returns the type that v declares, if v has the shape of a dynamic value.
 func dynamicType(v jsonspan.Value) (cty.Type, bool) {
-	if v.Key("value") == nil || len(memberNames(v)) != 2 {
+	if !attr.IsDynamic(v) {
 		return cty.NilType, false
 	}
-	return decodeType(v.Key("type"))
-}
-
-func decodeType(text jsonspan.Value) (t cty.Type, ok bool) {
-	defer func() { _ = recover() }() // cty panics on an optional attribute that the object lacks.
-	if text.IsNull() {
-		return cty.NilType, false
-	}
-	t, err := ctyjson.UnmarshalType(text)
-	return t, err == nil
+	return attr.ParseType(v.Key("type"))
 }
 
 // looksDynamic is the test without a schema. Terraform sorts the keys of any other object.
 func looksDynamic(o *statefile.Object, at statefile.Path, v jsonspan.Value) bool {
-	if len(at) == 1 && o.Addr().Type == "terraform_data" && slices.Contains([]string{"input", "output", "triggers_replace"}, at.String()) {
+	if len(at) == 1 && slices.Contains(typefacts.Of(o.Addr().Type).Dynamic, at.String()) {
 		return true
 	}
 	_, ok := dynamicType(v)

@@ -7,6 +7,7 @@ import (
 	"strconv"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/base/jsonspan"
+	"github.com/tfsurgeon/tfsurgeon/internal/object/attr"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
@@ -23,16 +24,7 @@ type markStep struct {
 	attribute bool
 }
 
-func (m markStep) encode() jsonspan.Value {
-	name, named := m.key.Text()
-	switch {
-	case m.attribute:
-		return fmt.Appendf(nil, `{"type":"get_attr","value":%s}`, jsonspan.Quote(name))
-	case named:
-		return fmt.Appendf(nil, `{"type":"index","value":{"value":%s,"type":"string"}}`, jsonspan.Quote(name))
-	}
-	return fmt.Appendf(nil, `{"type":"index","value":{"value":%s,"type":"number"}}`, stepText(m.key))
-}
+func (m markStep) encode() jsonspan.Value { return attr.MarkStep(m.key, m.attribute) }
 
 // storedMark is the steps of one element of sensitive_attributes.
 type storedMark []jsonspan.Value

@@ -15,15 +15,6 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
-var (
-	// globalNames are attributes whose value no two real objects share.
-	globalNames = []string{"arn", "self_link", "unique_id"}
-	// scopeNames are attributes that say where an ID is valid.
-	scopeNames = []string{"account_id", "owner_id", "project", "region", "location", "zone", "subscription_id", "tenant_id", "namespace"}
-	// globalID matches a UUID, an ARN and an Azure resource ID.
-	globalID = lazy.Regexp(`^(?i:[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$|arn:|/subscriptions/)`)
-)
-
 // whyNotSame returns "" if two records of one type stand for the same real object. A refresh or an apply may have
 // changed one of them, but an equal ID alone proves nothing: a role named admin exists in every account.
 func whyNotSame(a, b *statefile.Object, policy secret.Policy) string {
@@ -51,19 +42,18 @@ func whyNotSame(a, b *statefile.Object, policy secret.Policy) string {
 		name, _ := change.Path[0].Text()
 		differing = append(differing, name)
 	}
+	if len(differing) == 0 {
+		return ""
+	}
 	elsewhere := slices.ContainsFunc(differing, func(name string) bool {
-		return (slices.Contains(globalNames, name) || slices.Contains(scopeNames, name)) && hasText(a, name) && hasText(b, name)
+		return identity.IsFixed(name) && identity.Text(a, name) != "" && identity.Text(b, name) != ""
 	})
-	unique := globalID().MatchString(a.ID()) || slices.ContainsFunc(globalNames, func(name string) bool { return hasText(a, name) && hasText(b, name) })
-	if len(differing) == 0 || unique && !elsewhere {
+	// An update may have changed a qualifier such as a name, which an ID that is unique anywhere outweighs.
+	certain := identity.Compare(a, b) == identity.Certain || identity.HasGlobalID(a)
+	if certain && !elsewhere {
 		return ""
 	}
 	return "the two differ in " + termtext.Some(slices.Compact(differing), mostListed) + advice
-}
-
-func hasText(o *statefile.Object, name string) bool {
-	value, _ := o.Attribute(statefile.Path{statefile.StringKey(name)})
-	return len(value) > len(`""`) && value[0] == '"'
 }
 
 func isMissing(err error) bool {

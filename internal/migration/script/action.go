@@ -14,6 +14,7 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/edit/op"
 	"github.com/tfsurgeon/tfsurgeon/internal/edit/verb"
 	"github.com/tfsurgeon/tfsurgeon/internal/object/secret"
+	"github.com/tfsurgeon/tfsurgeon/internal/object/typefacts"
 	"github.com/tfsurgeon/tfsurgeon/internal/stateformat/provideraddr"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
@@ -183,7 +184,7 @@ func (r *reading) object(address, id string) (statefile.Addr, error) {
 		return addr, errors.New("the ID is empty")
 	}
 	r.Text = join([]string{r.Verb, address, id})
-	if strings.HasSuffix(addr.Type, "_password") || addr.Type == "random_bytes" || secret.Evident(id) {
+	if typefacts.Of(addr.Type).SecretID || secret.Evident(id) {
 		r.Text, r.Secrets = join([]string{r.Verb, address})+" "+secret.Mask, append(r.Secrets, id)
 	}
 	return addr, nil

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/base/disk"
+	"github.com/tfsurgeon/tfsurgeon/internal/object/attr"
 	"github.com/tfsurgeon/tfsurgeon/internal/object/secret"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/backend"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/local"
@@ -100,7 +101,7 @@ func backendOf(destination end, rootDir string) *Backend {
 
 // publicValue returns what may be written of a setting, or nil, and whether that is all of it.
 func publicValue(backendType, key string, raw json.RawMessage) (value any, whole bool) {
-	value = decoded(raw)
+	value = attr.Decoded(raw)
 	text, isText := value.(string)
 	driver, native := locate.Driver(backendType)
 	switch {

@@ -1,15 +1,14 @@
 package statecopy
 
 import (
-	"bytes"
 	"context"
-	"encoding/json"
 	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 
+	"github.com/tfsurgeon/tfsurgeon/internal/object/attr"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/terragrunt"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfconfig"
 )
@@ -103,7 +102,7 @@ func asRemoteState(block tfconfig.Block, old *terragrunt.RemoteState) tfconfig.B
 	config := map[string]any{}
 	if backendType == old.Backend {
 		for name, value := range old.OwnSettings() {
-			config[name] = decoded(value)
+			config[name] = attr.Decoded(value)
 		}
 	}
 	maps.Copy(config, byName(block.Attrs))
@@ -133,11 +132,4 @@ func byName(attrs []tfconfig.Attr) map[string]any {
 		values[attr.Name] = attr.Value
 	}
 	return values
-}
-
-func decoded(raw json.RawMessage) (value any) {
-	decoder := json.NewDecoder(bytes.NewReader(raw))
-	decoder.UseNumber()
-	_ = decoder.Decode(&value) // It was read as JSON.
-	return value
 }

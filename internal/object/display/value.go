@@ -1,7 +1,6 @@
 package display
 
 import (
-	"bytes"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -11,6 +10,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
+	"github.com/tfsurgeon/tfsurgeon/internal/object/attr"
 	"github.com/tfsurgeon/tfsurgeon/internal/object/secret"
 )
 
@@ -30,10 +30,8 @@ func show(raw json.RawMessage, p *printer) string {
 	if len(raw) == 0 {
 		return "null"
 	}
-	decoder := json.NewDecoder(bytes.NewReader(raw))
-	decoder.UseNumber()
-	var value any
-	if err := decoder.Decode(&value); err != nil {
+	value, err := attr.Decode(raw)
+	if err != nil {
 		return termtext.Line(string(raw))
 	}
 	p.value(value, 0)
@@ -60,7 +58,7 @@ func (p *printer) value(value any, depth int) {
 	case map[string]any:
 		p.object(v, depth)
 	default:
-		p.WriteString(fmt.Sprint(v))
+		fmt.Fprint(p, v)
 	}
 }
 

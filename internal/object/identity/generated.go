@@ -3,9 +3,9 @@ package identity
 import (
 	"crypto/sha256"
 	"slices"
-	"strings"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/base/jsonspan"
+	"github.com/tfsurgeon/tfsurgeon/internal/object/typefacts"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
@@ -14,16 +14,12 @@ import (
 func Generated(o *statefile.Object) bool { return generates(o.Addr()) }
 
 func generates(addr statefile.Addr) bool {
-	return addr.Mode == statefile.Managed && (strings.HasPrefix(addr.Type, "random_") ||
-		slices.Contains([]string{"tls_private_key", "tls_self_signed_cert", "tls_locally_signed_cert", "time_static"}, addr.Type))
+	return addr.Mode == statefile.Managed && typefacts.Of(addr.Type).Generated
 }
-
-// publicTypes generate a value that never serves as a secret.
-var publicTypes = []string{"random_pet", "random_integer", "random_shuffle", "time_static"}
 
 // GeneratesSecret reports whether the objects of a managed resource are generated values that may be secrets.
 func GeneratesSecret(addr statefile.Addr) bool {
-	return generates(addr) && !slices.Contains(publicTypes, addr.Type)
+	return generates(addr) && !typefacts.Of(addr.Type).Public
 }
 
 // Lost returns the generated objects among dropped whose value none of the kept ones holds.

@@ -1,4 +1,4 @@
-// Package identity says what a stored ID is worth. Some types give all their objects one ID,
+// Package identity says whether two records stand for one real object. Some types give all their objects one ID,
 // so equal IDs alone must never be taken for one object.
 package identity
 
@@ -6,16 +6,13 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tfsurgeon/tfsurgeon/internal/object/typefacts"
 	"github.com/tfsurgeon/tfsurgeon/internal/stateformat/provideraddr"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
-var (
-	// placeholders are what providers store when they have no ID to give.
-	placeholders = []string{"none", "-", "static", "id", "placeholder", "null", "unknown", "id-attribute-not-set"}
-	// derived start the names of types that stand for no real object, and whose IDs often coincide.
-	derived = []string{"time_", "random_integer", "random_shuffle", "random_password", "tls_cert_request", "template_", "archive_", "cloudinit_"}
-)
+// placeholders are what providers store when they have no ID to give.
+var placeholders = []string{"none", "-", "static", "id", "placeholder", "null", "unknown", "id-attribute-not-set"}
 
 // Same reports whether two IDs are equal, and not for want of one.
 func Same(a, b string) bool { return a == b && a != "" && !slices.Contains(placeholders, a) }
@@ -31,7 +28,7 @@ func ID(o *statefile.Object) string {
 // Unique returns the ID of a managed object, or "" if it has none that tells it from others of its type.
 func Unique(o *statefile.Object) string {
 	addr := o.Addr()
-	if addr.Mode != statefile.Managed || slices.ContainsFunc(derived, func(prefix string) bool { return strings.HasPrefix(addr.Type, prefix) }) {
+	if addr.Mode != statefile.Managed || typefacts.Of(addr.Type).SharedID {
 		return ""
 	}
 	return ID(o)
@@ -49,8 +46,9 @@ func Provider(o *statefile.Object) string {
 // Mark tells an object from the one that replaces it, and is "" if nothing does. It is only for comparing.
 // A random value with no ID, such as a password, is known by that value: the state is its only copy.
 func Mark(o *statefile.Object) string {
-	if id := ID(o); id != "" || !strings.HasPrefix(o.Addr().Type, "random_") {
-		return id
+	id := ID(o)
+	if id == "" && typefacts.Of(o.Addr().Type).KnownByValue {
+		return Value(o)
 	}
-	return Value(o)
+	return id
 }

@@ -3,11 +3,11 @@ package secret
 import (
 	"bytes"
 	"encoding/json"
-	"slices"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/base/jsonspan"
+	"github.com/tfsurgeon/tfsurgeon/internal/stateformat/dynamic"
 )
 
 const quotedMask = `"` + Mask + `"`
@@ -63,7 +63,7 @@ func eachLeaf(c *jsonspan.Cursor, doc []byte, visit func(jsonspan.Value)) {
 		}
 	case jsonspan.Object:
 		for key := range c.Members() {
-			if string(key.Of(doc)) != `"type"` || !startsWithType(doc[c.Offset():]) {
+			if string(key.Of(doc)) != `"type"` || !dynamic.StartsWithType(doc[c.Offset():]) {
 				eachLeaf(c, doc, visit)
 			}
 		}
@@ -73,15 +73,4 @@ func eachLeaf(c *jsonspan.Cursor, doc []byte, visit func(jsonspan.Value)) {
 // eachText is eachLeaf for the texts of a whole value.
 func eachText(value []byte, visit func(string)) {
 	eachLeaf(jsonspan.NewCursor(value), value, func(leaf jsonspan.Value) { visit(scalarText(leaf)) })
-}
-
-// startsWithType recognises a type such as ["object", {"password": "string"}], which holds no value.
-func startsWithType(text []byte) bool {
-	rest, isList := bytes.CutPrefix(text, []byte("["))
-	kinds := []string{`"string"`, `"number"`, `"bool"`}
-	if isList {
-		rest = bytes.TrimLeft(rest, " \t\r\n")
-		kinds = []string{`"object",`, `"map",`, `"list",`, `"set",`, `"tuple",`}
-	}
-	return slices.ContainsFunc(kinds, func(kind string) bool { return bytes.HasPrefix(rest, []byte(kind)) })
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/base/jsonspan"
+	"github.com/tfsurgeon/tfsurgeon/internal/object/typefacts"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
@@ -13,7 +14,7 @@ import (
 
 // publishedValue is the value of a parameter that is neither encrypted nor named like a secret, and otherwise "".
 func publishedValue(o *statefile.Object) string {
-	if o.Addr().Type != "aws_ssm_parameter" {
+	if !typefacts.Of(o.Addr().Type).Parameter {
 		return ""
 	}
 	attributes := jsonspan.Value(o.Attributes())
@@ -51,7 +52,7 @@ func publishedIdentifiers(objects []*statefile.Object) (identifiers []string) {
 	}
 	for _, o := range objects {
 		// The ID of a generated value or of a token can be that very secret.
-		if strings.HasPrefix(o.Addr().Type, "random_") || top(o.Addr(), nil).holdsPayload {
+		if typefacts.Of(o.Addr().Type).KnownByValue || top(o.Addr(), nil).holdsPayload {
 			continue
 		}
 		for name, value := range jsonspan.Value(o.Attributes()).Members() {

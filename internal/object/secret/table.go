@@ -8,6 +8,7 @@ import (
 
 	"github.com/hashicorp/go-version"
 
+	"github.com/tfsurgeon/tfsurgeon/internal/object/typefacts"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
@@ -31,7 +32,7 @@ func tabledPaths(addr statefile.Addr) *pathTree {
 
 func readTabledPaths(typeName string) *pathTree {
 	var paths []statefile.Path
-	for _, dotted := range append(strings.Fields(tableLine(typeName)), Unmarked(typeName)...) {
+	for _, dotted := range append(strings.Fields(tableLine(typeName)), typefacts.Of(typeName).Unmarked...) {
 		var steps statefile.Path
 		for name := range strings.SplitSeq(dotted, ".") {
 			steps = append(steps, statefile.StringKey(name))

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/base/jsonspan"
+	"github.com/tfsurgeon/tfsurgeon/internal/stateformat/dynamic"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
@@ -90,7 +91,7 @@ func (w *walker) object(at position) {
 	isManifest := false
 	for quoted := range w.cursor.Members() {
 		key := unquote(quoted.Of(w.doc))
-		if key == "type" && startsWithType(w.doc[w.cursor.Offset():]) && !at.into(statefile.StringKey(key)).declared {
+		if key == "type" && dynamic.StartsWithType(w.doc[w.cursor.Offset():]) && !at.into(statefile.StringKey(key)).declared {
 			continue
 		}
 		member := w.descend(at, statefile.StringKey(key))

@@ -54,7 +54,7 @@ type states struct {
 
 func open(s *backend.Settings, newClient func() *http.Client) (backend.Workspaces, error) {
 	s.Ignore("timeout_seconds")
-	// The second name is spelt as OpenTofu spells it.
+	//nolint:misspell // OpenTofu spells the second name so.
 	for variable, key := range map[string]string{"ARM_CUSTOMER_PROVIDED_KEY": "customer_provided_key", "ARM_ENCYRPTION_SCOPE": "encryption_scope"} {
 		if s.OpenTofuVariable(variable, key, "1.12.0") != "" {
 			return nil, &backend.UnimplementedError{Type: "azurerm", Keys: []string{variable}}

@@ -174,7 +174,7 @@ func TestOIDCFollowsTheTool(t *testing.T) {
 
 func TestEncryptionFromVariablesIsLeftToOpenTofu(t *testing.T) {
 	testenv.Setenv(t, nil)
-	for _, variable := range []string{"ARM_CUSTOMER_PROVIDED_KEY", "ARM_ENCYRPTION_SCOPE"} {
+	for _, variable := range []string{"ARM_CUSTOMER_PROVIDED_KEY", "ARM_ENCYRPTION_SCOPE"} { //nolint:misspell // as in OpenTofu
 		for _, tool := range []backend.Tool{terraform, tofu} {
 			s := backendtest.BlockSettings(t, oidcBlock, tool)
 			s.Env = map[string]string{variable: "given"}

@@ -8,9 +8,9 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/store/locate"
 )
 
-func initialisedFor(t *testing.T, backendType, config string) (dir, location string) {
+func initialisedFor(t *testing.T, backendType, config string) (location string) {
 	t.Helper()
-	dir, _ = filepath.EvalSymlinks(t.TempDir())
+	dir, _ := filepath.EvalSymlinks(t.TempDir())
 	if err := os.Mkdir(filepath.Join(dir, ".terraform"), 0o700); err != nil {
 		t.Fatal(err)
 	}
@@ -21,7 +21,7 @@ func initialisedFor(t *testing.T, backendType, config string) (dir, location str
 	if err != nil {
 		t.Fatal(err)
 	}
-	return dir, target.Store.Location()
+	return target.Store.Location()
 }
 
 func TestTwoDirectoriesForOneBridgedState(t *testing.T) {
@@ -42,8 +42,8 @@ func TestTwoDirectoriesForOneBridgedState(t *testing.T) {
 		"bridged and native":     {backend{"s3", s3}, backend{"s3", s3 + `,"from_the_future":true`}, true},
 		"settings are not known": {backend{"nope", `"place":"a"`}, backend{"nope", `"place":"b"`}, false},
 	} {
-		_, a := initialisedFor(t, test.a.kind, test.a.config)
-		_, b := initialisedFor(t, test.b.kind, test.b.config)
+		a := initialisedFor(t, test.a.kind, test.a.config)
+		b := initialisedFor(t, test.b.kind, test.b.config)
 		if (a == b) != test.same {
 			t.Errorf("%s: got %s and %s", name, a, b)
 		}

@@ -82,7 +82,7 @@ func (s *session) replace(ctx context.Context, data []byte) error {
 	args := []any{s.store.workspace, string(data), string(s.expected)}
 	switch {
 	case s.row != nil:
-		statement = statement + " AND id = $4"
+		statement += " AND id = $4"
 		args = append(args, *s.row)
 	case s.expected == nil:
 		statement = "INSERT INTO " + s.store.quoted() + " AS stored (name, data) VALUES ($1, $2) " +

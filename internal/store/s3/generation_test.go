@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tfsurgeon/tfsurgeon/internal/base/hint"
 	"github.com/tfsurgeon/tfsurgeon/internal/dev/backendtest"
 	"github.com/tfsurgeon/tfsurgeon/internal/dev/testenv"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/backend"
@@ -149,7 +150,10 @@ resource "terraform_data" "a" {}
 			elsewhere, err := workspaces.Store(backend.DefaultWorkspace)
 			must(t, err)
 			_, err = elsewhere.Read(t.Context())
-			wantError(t, err, nil, "Name the version that this state is used with")
+			wantError(t, err, nil, "does not exist, but")
+			if cure := hint.Text(hint.Offering{hint.Terraform, hint.State}, err); !strings.Contains(cure, "Name the version that this state is used with") {
+				t.Errorf("the hint is %q", cure)
+			}
 		})
 	}
 }

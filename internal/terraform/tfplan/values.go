@@ -2,10 +2,12 @@ package tfplan
 
 import (
 	"cmp"
-	"encoding/json"
 	"reflect"
 	"slices"
 	"strings"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/object/attr"
+	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
 // Value is one value that a change sets, beside what another plan has there for the same object.
@@ -35,7 +37,7 @@ func (c Comparison) Values(change, other Change) []Value {
 		return nil
 	}
 	w := valueWalk{Comparison: c, everything: change.Kind == KindCreate, isOutput: change.Kind == KindOutputOnly}
-	w.visit(top(change.Values), top(other.Values), "")
+	w.visit(top(change.Values), top(other.Values), nil)
 	return w.found
 }
 
@@ -46,20 +48,20 @@ type valueWalk struct {
 	found      []Value
 }
 
-func (w *valueWalk) visit(now, other position, path string) {
+func (w *valueWalk) visit(now, other position, path statefile.Path) {
 	if !w.everything && !now.changes() {
 		return
 	}
 	// A resource's attributes have names that are no secret, even when all of it is marked.
-	isResource := path == "" && !w.isOutput
+	isResource := len(path) == 0 && !w.isOutput
 	mayNameParts := isResource || !now.secret()
 	if now.unknown != true && mayNameParts && w.descends(now, other) {
-		for _, s := range stepsIn(now.before, now.after, now.unknown, other.after) {
+		for _, s := range attr.Steps(now.before, now.after, now.unknown, other.after) {
 			inner := other.into(s)
 			if other.unknown == true {
 				inner.unknown = true
 			}
-			w.visit(now.into(s), inner, s.after(path))
+			w.visit(now.into(s), inner, attr.Below(path, s))
 		}
 		return
 	}
@@ -67,7 +69,7 @@ func (w *valueWalk) visit(now, other position, path string) {
 	becameUnknown := now.unknown == true && (w.everything || other.changes())
 	staysTheSame := now.unknown != true && w.fits(now, other)
 	w.found = append(w.found, Value{
-		Path:        path,
+		Path:        path.String(),
 		From:        now.before,
 		To:          now.after,
 		Unknown:     now.hasUnknown(),
@@ -96,7 +98,7 @@ func (c Comparison) fits(a, b position) bool {
 	if a.unknown == true || b.unknown == true {
 		return true
 	}
-	if isEmpty(a.after) && isEmpty(b.after) {
+	if attr.Blank(a.after) && attr.Blank(b.after) {
 		// Providers turn null into the type's zero, and back.
 		return a.after == nil || b.after == nil || reflect.DeepEqual(a.after, b.after)
 	}
@@ -122,7 +124,7 @@ func (c Comparison) fits(a, b position) bool {
 }
 
 func (c Comparison) fitInOrder(a, b position) bool {
-	for _, s := range stepsIn(a.after, b.after) {
+	for _, s := range attr.Steps(a.after, b.after) {
 		if !c.fits(a.into(s), b.into(s)) {
 			return false
 		}
@@ -133,7 +135,7 @@ func (c Comparison) fitInOrder(a, b position) bool {
 // fitInAnyOrder pairs the elements of two lists of one length, the wholly known ones first.
 func (c Comparison) fitInAnyOrder(a, b position) bool {
 	var known, unknown []position
-	for _, s := range stepsIn(b.after) {
+	for _, s := range attr.Steps(b.after) {
 		element := b.into(s)
 		if element.hasUnknown() {
 			unknown = append(unknown, element)
@@ -141,8 +143,8 @@ func (c Comparison) fitInAnyOrder(a, b position) bool {
 			known = append(known, element)
 		}
 	}
-	free := append(known, unknown...)
-	for _, s := range stepsIn(a.after) {
+	free := slices.Concat(known, unknown)
+	for _, s := range attr.Steps(a.after) {
 		i := slices.IndexFunc(free, func(element position) bool { return c.fits(a.into(s), element) })
 		if i < 0 {
 			return false
@@ -168,24 +170,12 @@ func (c Comparison) sameText(a, b string) bool {
 	return reflect.DeepEqual(x, y)
 }
 
-func decodeDocument(text string) (document map[string]any, ok bool) {
-	if !strings.HasPrefix(text, "{") || !json.Valid([]byte(text)) {
+func decodeDocument(text string) (document attr.Object, ok bool) {
+	if !strings.HasPrefix(text, "{") {
 		return nil, false
 	}
-	decoder := json.NewDecoder(strings.NewReader(text))
-	decoder.UseNumber()
-	err := decoder.Decode(&document)
-	return document, err == nil
-}
-
-func isEmpty(value any) bool {
-	switch v := value.(type) {
-	case map[string]any:
-		return len(v) == 0
-	case []any:
-		return len(v) == 0
-	}
-	return value == nil || value == "" || value == false || value == json.Number("0")
+	document, ok = attr.Decoded([]byte(text)).(attr.Object)
+	return document, ok
 }
 
 // Likeness sets a planned create beside the object that another change starts from. It gives, for each value in which
@@ -196,14 +186,14 @@ func Likeness(create, existing Change) (same, different []string) {
 		_, isList := planned.after.([]any)
 		_, isMap := planned.after.(map[string]any)
 		fits := Comparison{}.fits(planned, stored)
-		bothEmpty := fits && isEmpty(planned.after)
+		bothEmpty := fits && attr.Blank(planned.after)
 		if planned.unknown == true || bothEmpty {
 			return
 		}
 		switch {
 		case isMap, isList && !fits:
-			for _, s := range stepsIn(planned.after, stored.after) {
-				visit(cmp.Or(attribute, s.key), planned.into(s), stored.into(s))
+			for _, s := range attr.Steps(planned.after, stored.after) {
+				visit(cmp.Or(attribute, attr.Name(s)), planned.into(s), stored.into(s))
 			}
 		case fits:
 			same = append(same, attribute)

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tfsurgeon/tfsurgeon/internal/base/hint"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfplan"
 )
 
@@ -176,7 +177,7 @@ module "m" { source = "./m" }`,
 	equal(t, []string{"triggers.v"}, plan.Changes[0].ReplacePaths)
 
 	_, err = r.Plan(t.Context(), Input{State: state, Files: overlay("v.tf", `variable "missing" {}`)})
-	equal(t, true, strings.Contains(as[*Error](t, err).Error(), "--var"))
+	equal(t, true, strings.Contains(hint.Text(hint.Offering{hint.Var, hint.VarFile}, err), "--var"))
 	_, err = r.Schema(t.Context(), "null", "null_resource")
 	equal(t, "0.11.14", as[*UnsupportedError](t, err).Binary.Version)
 }

@@ -327,7 +327,7 @@ func (j *judge) addDoubt(cause Cause, subject string) {
 		doubts[i].Subjects = append(doubts[i].Subjects, subject)
 		return
 	}
-	j.verdict.Doubts = append(doubts, Doubt{Cause: cause, Subjects: []string{subject}})
+	j.verdict.Doubts = append(j.verdict.Doubts, Doubt{Cause: cause, Subjects: []string{subject}})
 }
 
 // mayPassWithoutPlanBefore reports an open finding that is mild enough to pass where the state before cannot be planned.

@@ -247,10 +247,15 @@ func (v *Verdict) OnlyOutputsObject() bool {
 
 // Err is nil if the candidate may be written, and otherwise a *RefusedError.
 func (v *Verdict) Err() error {
-	if v.Outcome == OutcomeFailed || v.Outcome == OutcomeUnproven || !v.accepted() {
-		return &RefusedError{v}
+	if v.Allows() {
+		return nil
 	}
-	return nil
+	return &RefusedError{v}
+}
+
+// Allows reports whether the write may go ahead.
+func (v *Verdict) Allows() bool {
+	return v.Outcome != OutcomeFailed && v.Outcome != OutcomeUnproven && v.accepted()
 }
 
 // RefusedError is a verdict that forbids the write.

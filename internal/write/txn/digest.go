@@ -55,9 +55,6 @@ func (s *Side) proposeDigestUndo(ctx context.Context, done journal.DigestChange,
 
 // digestStore is the store itself, also where Terraform reads and writes an encrypted state for us.
 func (s *Side) digestStore() (backend.Store, error) {
-	if s.Target.Native == nil {
-		return s.Target.Store, nil
-	}
 	native, err := s.Target.Native()
 	return native.Store, err
 }

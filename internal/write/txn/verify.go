@@ -109,8 +109,7 @@ func (s *Side) Verify(ctx context.Context, how VerifyOptions) error {
 		if how.AllowUnverified {
 			verdict.AllowUnverified()
 		}
-		refused := verdict.Err() != nil
-		if refused {
+		if !verdict.Allows() {
 			break
 		}
 	}

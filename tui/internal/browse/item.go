@@ -10,6 +10,7 @@ import (
 
 	"github.com/tfsurgeon/tfsurgeon/internal/base/jsonspan"
 	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
+	"github.com/tfsurgeon/tfsurgeon/internal/object/attr"
 	"github.com/tfsurgeon/tfsurgeon/internal/object/display"
 	"github.com/tfsurgeon/tfsurgeon/internal/object/secret"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
@@ -81,9 +82,9 @@ func newValue(label string, path statefile.Path, stored, shown jsonspan.Value) *
 		}
 		it.text = "{" + strconv.Itoa(len(it.children)) + "}"
 		// A value of no fixed type is stored beside its type, which few want to read.
-		if pair := it.children; len(pair) == 2 && pair[0].label == "type" && pair[1].label == "value" && pair[0].shown.Kind() == jsonspan.Array {
-			pair[0], pair[1] = pair[1], pair[0]
-			pair[1].folded = true
+		if len(it.children) == 2 && attr.IsDynamic(shown) && it.children[0].shown.Kind() == jsonspan.Array {
+			slices.Reverse(it.children)
+			it.children[1].folded = true
 		}
 	case jsonspan.Array:
 		originals := slices.Collect(stored.Elements())

@@ -13,7 +13,7 @@ import (
 func sameObjects(records []record) (sets [][]record, global bool) {
 	scopes := make([]map[string]string, len(records))
 	for i, r := range records {
-		scopes[i] = identity.Scope(r.Object)
+		scopes[i] = identity.Qualifiers(r.Object)
 	}
 	shared := slices.DeleteFunc(slices.Sorted(maps.Keys(scopes[0])), func(name string) bool {
 		return slices.ContainsFunc(scopes, func(values map[string]string) bool { return values[name] == "" })

@@ -4,9 +4,9 @@ import (
 	"slices"
 
 	"github.com/zclconf/go-cty/cty"
-	ctyjson "github.com/zclconf/go-cty/cty/json"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/base/jsonspan"
+	"github.com/tfsurgeon/tfsurgeon/internal/object/attr"
 )
 
 // decoder says what Terraform could decode. It builds no values, since cty takes many times as long to.
@@ -62,16 +62,10 @@ func (d *decoder) fitsOwnType(pair jsonspan.Value) bool {
 	}
 	t, known := d.declared[string(text)]
 	if !known {
-		t = parseType(text)
+		t, _ = attr.ParseType(text)
 		d.declared[string(text)] = t
 	}
 	return t != cty.NilType && value != nil && d.fits(value, t, true)
-}
-
-func parseType(text []byte) (t cty.Type) {
-	defer func() { _ = recover() }() // cty panics on some malformed types
-	t, _ = ctyjson.UnmarshalType(text)
-	return t
 }
 
 func (d *decoder) elementsFit(array jsonspan.Value, t cty.Type, closed bool) bool {

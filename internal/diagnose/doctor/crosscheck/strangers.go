@@ -6,6 +6,7 @@ import (
 	tfjson "github.com/hashicorp/terraform-json"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/base/jsonspan"
+	"github.com/tfsurgeon/tfsurgeon/internal/object/attr"
 	"github.com/tfsurgeon/tfsurgeon/internal/object/tfschema"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
@@ -36,7 +37,7 @@ func eachNested(at statefile.Path, value jsonspan.Value, mode tfjson.SchemaNesti
 		visit(at, value)
 	case tfjson.SchemaNestingModeMap:
 		// A map of blocks with a dynamic attribute is stored as a {value, type} pair.
-		if value.Key("type").Kind() == jsonspan.Array {
+		if attr.IsDynamic(value) {
 			return
 		}
 		for key, item := range value.Members() {

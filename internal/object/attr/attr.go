@@ -1,6 +1,8 @@
-// Package value works on trees of decoded JSON: nil, bool, json.Number, string,
-// []any and map[string]any. Only a provider's schema knows their shape.
-package value
+// Package attr works on the attributes of an object: their paths, their values and their sensitive marks.
+//
+// A value is a tree of decoded JSON: nil, bool, json.Number, string, []any and map[string]any.
+// Only a provider's schema knows its shape.
+package attr
 
 import (
 	"bytes"
@@ -10,6 +12,8 @@ import (
 	"math/big"
 	"slices"
 	"strconv"
+
+	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
 // Object is the root of a tree, or an object or map within one.
@@ -27,6 +31,21 @@ func Decode(data []byte) (any, error) {
 		return nil, errors.New("there is more text after the JSON value")
 	}
 	return v, nil
+}
+
+// Decoded is Decode for JSON that is known to be valid, or absent.
+func Decoded(data []byte) any {
+	v, _ := Decode(data)
+	return v
+}
+
+// Encode writes a tree compactly, with no escapes for HTML.
+func Encode(v any) json.RawMessage {
+	var buffer bytes.Buffer
+	encoder := json.NewEncoder(&buffer)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(v) // Decoded JSON always encodes.
+	return bytes.TrimSpace(buffer.Bytes())
 }
 
 // Keys lists an object's keys in order.
@@ -51,6 +70,42 @@ func Empty(v any) bool {
 	return false
 }
 
+// Blank reports what providers store for an argument that was left out. Unlike Empty, a collection must have no items.
+func Blank(v any) bool {
+	if IsContainer(v) {
+		return Size(v) == 0
+	}
+	return v == nil || v == "" || v == false || v == json.Number("0")
+}
+
+// IsContainer reports a list or an object.
+func IsContainer(v any) bool {
+	switch v.(type) {
+	case Object, []any:
+		return true
+	}
+	return false
+}
+
+// AnyLeaf reports whether a leaf matches.
+func AnyLeaf(v any, matches func(leaf any) bool) bool {
+	switch v := v.(type) {
+	case Object:
+		for _, member := range v {
+			if AnyLeaf(member, matches) {
+				return true
+			}
+		}
+		return false
+	case []any:
+		return slices.ContainsFunc(v, func(item any) bool { return AnyLeaf(item, matches) })
+	}
+	return matches(v)
+}
+
+// AnyMarked reports whether a plan's tree of unknown or sensitive flags has one that is set.
+func AnyMarked(flags any) bool { return AnyLeaf(flags, func(leaf any) bool { return leaf == true }) }
+
 // Equal compares two trees, numbers by value.
 func Equal(a, b any) bool {
 	switch a := a.(type) {
@@ -73,18 +128,18 @@ func Equal(a, b any) bool {
 }
 
 // Map copies a tree, putting what f returns in place of each leaf.
-func Map(v any, at Path, f func(Path, any) any) any {
+func Map(v any, at statefile.Path, f func(statefile.Path, any) any) any {
 	switch v := v.(type) {
 	case []any:
 		list := make([]any, len(v))
 		for i, item := range v {
-			list[i] = Map(item, at.Index(i), f)
+			list[i] = Map(item, Element(at, i), f)
 		}
 		return list
 	case Object:
 		object := make(Object, len(v))
 		for _, key := range Keys(v) {
-			object[key] = Map(v[key], at.Key(key), f)
+			object[key] = Map(v[key], Member(at, key), f)
 		}
 		return object
 	}
@@ -93,19 +148,19 @@ func Map(v any, at Path, f func(Path, any) any) any {
 
 // Clone copies a tree.
 func Clone[T any](v T) T {
-	clone, _ := Map(v, nil, func(_ Path, leaf any) any { return leaf }).(T)
+	clone, _ := Map(v, nil, func(_ statefile.Path, leaf any) any { return leaf }).(T)
 	return clone
 }
 
 // Leaves calls f for each leaf, in order.
-func Leaves(v any, f func(Path, any)) {
-	Map(v, nil, func(at Path, leaf any) any { f(at, leaf); return nil })
+func Leaves(v any, f func(statefile.Path, any)) {
+	Map(v, nil, func(at statefile.Path, leaf any) any { f(at, leaf); return nil })
 }
 
 // Marked lists the paths that are true in a plan's tree of unknown or sensitive flags.
-func Marked(flags any) []Path {
-	var paths []Path
-	Leaves(flags, func(at Path, leaf any) {
+func Marked(flags any) []statefile.Path {
+	var paths []statefile.Path
+	Leaves(flags, func(at statefile.Path, leaf any) {
 		if leaf == true {
 			paths = append(paths, at)
 		}
