@@ -7,13 +7,10 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io/fs"
-	"slices"
 
-	"github.com/tfsurgeon/tfsurgeon/adopt/internal/engine"
-	"github.com/tfsurgeon/tfsurgeon/adopt/internal/files"
-	"github.com/tfsurgeon/tfsurgeon/adopt/internal/report"
+	"github.com/tfsurgeon/tfsurgeon/internal/adoption/engine"
+	"github.com/tfsurgeon/tfsurgeon/internal/adoption/engine/report"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfrun"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
@@ -31,7 +28,7 @@ const (
 )
 
 // DefaultMaxRounds is the number of plans that may be spent on corrections.
-const DefaultMaxRounds = 10
+const DefaultMaxRounds = engine.DefaultMaxRounds
 
 // Request is one object to adopt.
 type Request struct {
@@ -66,7 +63,7 @@ type Options struct {
 	// File is the name of the file that gets all new blocks. Without it they go to adopted.tf,
 	// or to a file for each service if they are many, or to imports.tf with Emit.
 	File string
-	// Emit proposes import blocks and no state. It plans only to read the objects, and does not compare them with their blocks.
+	// Emit proposes import blocks, and the resource blocks that they need, and no state.
 	Emit bool
 	// AllowUnverified accepts an object that could not be shown to exist.
 	AllowUnverified bool
@@ -139,64 +136,33 @@ var (
 // plan is of exactly the proposed state and files, and changes none of the adopted objects.
 // A failure that belongs to one request is in that request's Object, not in the error.
 func Prepare(ctx context.Context, state *statefile.State, opts Options) (_ *Proposal, err error) {
-	settings, err := opts.settings()
-	if err != nil {
-		return nil, err
-	}
 	if state == nil {
 		return nil, errors.New("adopt needs a state, even an empty one")
 	}
-	runner := tfrun.FromContext(ctx)
-	if runner == nil {
-		runner = tfrun.New(tfrun.Root{
-			Dir: cmp.Or(opts.Dir, "."), Workspace: opts.Workspace, Binary: opts.Terraform, Vars: opts.Vars, VarFiles: opts.VarFiles,
-		})
-		defer func() { err = errors.Join(err, runner.Close()) }()
-	}
-	requests := make([]engine.Request, len(opts.Requests))
-	for i, request := range opts.Requests {
-		requests[i] = engine.Request(request)
-	}
-	var result *engine.Result
-	if opts.Emit {
-		result, err = engine.Emit(ctx, runner, state, settings, requests)
-	} else {
-		result, err = engine.Run(ctx, runner, state, settings, requests)
-	}
+	runner := tfrun.New(tfrun.Root{
+		Dir: cmp.Or(opts.Dir, "."), Workspace: opts.Workspace, Binary: opts.Terraform, Vars: opts.Vars, VarFiles: opts.VarFiles,
+	})
+	defer func() { err = errors.Join(err, runner.Close()) }()
+	prepared, err := engine.Prepare(ctx, runner, state, opts.forEngine())
 	if err != nil {
 		return nil, err
 	}
-	layout, err := runner.Layout(ctx)
-	if err != nil {
-		return nil, err
-	}
-	placed, err := files.AtOrigin(layout, result.Files)
-	if err != nil {
-		return nil, err
-	}
-	proposal := &Proposal{State: result.State, Objects: result.Objects}
-	for _, file := range placed {
+	proposal := &Proposal{State: prepared.State, Objects: prepared.Objects}
+	for _, file := range prepared.Files {
 		proposal.Files = append(proposal.Files, File(file))
 	}
 	return proposal, nil
 }
 
-func (opts Options) settings() (engine.Settings, error) {
-	s := engine.Settings{
-		Mode: string(cmp.Or(opts.Mode, ModeAuto)), File: cmp.Or(opts.File, files.Default), SplitFiles: opts.File == "",
-		MaxRounds:      cmp.Or(opts.MaxRounds, DefaultMaxRounds),
-		UnsetVariables: opts.UnsetVariables, Progress: opts.Progress,
-		AllowUnverified: opts.AllowUnverified, AllowDuplicate: opts.AllowDuplicate, ShowSensitive: opts.ShowSensitive,
+func (opts Options) forEngine() engine.Options {
+	requests := make([]engine.Request, len(opts.Requests))
+	for i, request := range opts.Requests {
+		requests[i] = engine.Request(request)
+	}
+	return engine.Options{
+		Requests: requests, Mode: string(opts.Mode), MaxRounds: opts.MaxRounds, File: opts.File, Emit: opts.Emit,
+		AllowUnverified: opts.AllowUnverified, AllowDuplicate: opts.AllowDuplicate,
 		AllowUnread: opts.AllowUnread, ConfirmUnread: opts.ConfirmUnread,
+		UnsetVariables: opts.UnsetVariables, Progress: opts.Progress, ShowSensitive: opts.ShowSensitive,
 	}
-	if opts.Emit {
-		s.File = cmp.Or(opts.File, "imports.tf")
-	}
-	switch {
-	case !slices.Contains([]Mode{ModeAuto, ModeImport, ModeSkeleton}, Mode(s.Mode)):
-		return s, fmt.Errorf("there is no mode %q; choose auto, import or skeleton", s.Mode)
-	case s.MaxRounds < 1:
-		return s, errors.New("the number of rounds must be at least 1")
-	}
-	return s, nil
 }

@@ -16,7 +16,7 @@ const modulePath = "github.com/tfsurgeon/tfsurgeon/"
 // groups is docs/architecture.md's table. A name covers the packages below it too.
 var groups = []string{
 	"internal/base", "internal/stateformat", "statefile", "internal/object", "diff", "internal/terraform", "internal/store", "internal/session",
-	"internal/diagnose", "internal/edit", "internal/write", "adopt", "internal/adoption", "internal/migration",
+	"internal/diagnose", "internal/edit", "internal/write", "internal/adoption", "adopt", "internal/migration",
 	"tui", "internal/cli", "cmd", "internal/dev", "fixtures", "e2e",
 }
 
@@ -29,6 +29,8 @@ var soleImporters = map[string]string{
 	// Only jsonspan guards against their silent failures.
 	"github.com/tidwall/gjson": "internal/base/jsonspan",
 	"github.com/tidwall/sjson": "internal/base/jsonspan",
+	// HCL 1 is for Terraform 0.11 alone.
+	"github.com/hashicorp/hcl": "internal/terraform/tf011",
 }
 
 func TestPackagesImportOnlyFromTheirGroupAndThoseAbove(t *testing.T) {

@@ -5,14 +5,14 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/tfsurgeon/tfsurgeon/adopt"
+	"github.com/tfsurgeon/tfsurgeon/internal/adoption/engine"
 	"github.com/tfsurgeon/tfsurgeon/internal/adoption/propose"
 	"github.com/tfsurgeon/tfsurgeon/internal/base/cmdline"
 	"github.com/tfsurgeon/tfsurgeon/internal/edit/verb"
 )
 
 func newAdoptCommand(f *factory) *cobra.Command {
-	shared := verb.Adopt{Mode: string(adopt.ModeAuto), MaxRounds: adopt.DefaultMaxRounds}
+	shared := verb.Adopt{Mode: engine.ModeAuto, MaxRounds: engine.DefaultMaxRounds}
 	var emit bool
 	var b batch
 	var sources []adoptSource
@@ -69,27 +69,27 @@ that fail are listed and left out, and it then exits 2.`,
 		if err := shared.Check(flags); err != nil {
 			return err
 		}
-		opts := adopt.Options{
-			Mode: adopt.Mode(shared.Mode), MaxRounds: shared.MaxRounds, File: shared.Out, Emit: emit,
+		opts := engine.Options{
+			Mode: shared.Mode, MaxRounds: shared.MaxRounds, File: shared.Out, Emit: emit,
 			AllowUnverified: writing.allowUnverified, AllowDuplicate: shared.AllowDuplicate, AllowUnread: shared.AllowUnread,
 			UnsetVariables: shared.UnsetVariables, ShowSensitive: f.ShowSensitive,
 		}
 		if source != nil {
 			return b.run(cmd, f, writing, source, opts, shared.Provider)
 		}
-		opts.Requests = []adopt.Request{{Address: args[0], ID: args[1], Provider: shared.Provider, Like: shared.Like, Set: shared.Set}}
+		opts.Requests = []engine.Request{{Address: args[0], ID: args[1], Provider: shared.Provider, Like: shared.Like, Set: shared.Set}}
 		return f.write(cmd, writing, func(ctx context.Context, w *write) error { return adoptOne(ctx, w, opts) })
 	}
 	return cmd
 }
 
-func adoptOne(ctx context.Context, w *write, opts adopt.Options) error {
+func adoptOne(ctx context.Context, w *write, opts engine.Options) error {
 	opts.ConfirmUnread = propose.AskAboutUnread(w.Ask)
 	proposal, err := propose.Prepare(ctx, w.Write, opts)
 	if err != nil {
 		return err
 	}
-	if err := reportAdoption(w, proposal.Objects, opts.Emit); err != nil {
+	if err := reportAdoption(ctx, w, proposal.Objects, opts.Emit); err != nil {
 		return err
 	}
 	return propose.Adoption(w.Write, proposal, opts)

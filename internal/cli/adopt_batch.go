@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/tfsurgeon/tfsurgeon/adopt"
+	"github.com/tfsurgeon/tfsurgeon/internal/adoption/engine"
 	"github.com/tfsurgeon/tfsurgeon/internal/adoption/propose"
 	"github.com/tfsurgeon/tfsurgeon/internal/base/errkind"
 	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
@@ -19,7 +19,7 @@ import (
 const mostShownLines = 80
 
 // run adopts a source's objects in one transaction. provider is for those that name none.
-func (b *batch) run(cmd *cobra.Command, f *factory, flags *writeFlags, source *adoptSource, opts adopt.Options, provider string) error {
+func (b *batch) run(cmd *cobra.Command, f *factory, flags *writeFlags, source *adoptSource, opts engine.Options, provider string) error {
 	if source.prepare != nil {
 		if err := source.prepare(cmd.Context()); err != nil {
 			return err
@@ -29,7 +29,7 @@ func (b *batch) run(cmd *cobra.Command, f *factory, flags *writeFlags, source *a
 	var transaction *write
 	err := f.write(cmd, flags, func(ctx context.Context, w *write) (err error) {
 		transaction = w
-		if opts.Requests, err = source.requests(tfrun.NewContext(ctx, f.Runner(w.Sides[0].Target)), w, b); err != nil {
+		if opts.Requests, err = source.requests(ctx, w, b); err != nil {
 			return err
 		}
 		for i := range opts.Requests {
@@ -51,7 +51,7 @@ func (b *batch) run(cmd *cobra.Command, f *factory, flags *writeFlags, source *a
 	return batchFailure(result, "could not be adopted, and left no trace; the rest was written. Settle each cause and run this again")
 }
 
-func (b *batch) propose(ctx context.Context, w *write, opts adopt.Options) (*propose.BatchResult, error) {
+func (b *batch) propose(ctx context.Context, w *write, opts engine.Options) (*propose.BatchResult, error) {
 	opts.Progress = w.f.showRound
 	opts.ConfirmUnread = propose.AskAboutUnread(w.Ask)
 	result, proposal, err := propose.PrepareBatch(ctx, w.Write, b.Batch, opts)
@@ -84,13 +84,13 @@ func (b *batch) propose(ctx context.Context, w *write, opts adopt.Options) (*pro
 	return result, propose.Adoption(w.Write, proposal, opts)
 }
 
-func (f *factory) showRound(r adopt.Round) {
+func (f *factory) showRound(r engine.Round) {
 	f.progress.Stop()
 	fmt.Fprintln(f.errOut, propose.DescribeRound(f.errStyle(), r))
 }
 
 func batchFailure(r *propose.BatchResult, ending string) error {
-	objects := make([]adopt.Object, len(r.Objects))
+	objects := make([]engine.Object, len(r.Objects))
 	for i, o := range r.Objects {
 		objects[i] = o.Object
 	}

@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/tfsurgeon/tfsurgeon/adopt"
+	"github.com/tfsurgeon/tfsurgeon/internal/adoption/engine"
 	"github.com/tfsurgeon/tfsurgeon/internal/adoption/inventory"
 	"github.com/tfsurgeon/tfsurgeon/internal/base/textenc"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tffile"
@@ -23,13 +23,13 @@ func newInventorySource(f *factory, cmd *cobra.Command) adoptSource {
 			rows, err = f.readInventory(ctx, *path)
 			return err
 		},
-		requests: func(_ context.Context, w *write, b *batch) (requests []adopt.Request, _ error) {
+		requests: func(_ context.Context, w *write, b *batch) (requests []engine.Request, _ error) {
 			if isConfiguration(f.InputPath(*path), f.Root(w.Sides[0].Target).Dir) {
 				b.advice = fmt.Sprintf("The inventory is part of the root module, so one import block that fails stops every plan. "+
 					"To adopt the others and see each cause, move %s out of the root module and name it there.", *path)
 			}
 			for _, row := range rows {
-				request := adopt.Request{Address: row.Target(), ID: row.ID, Identity: row.Identity, Provider: row.Provider}
+				request := engine.Request{Address: row.Target(), ID: row.ID, Identity: row.Identity, Provider: row.Provider}
 				if request.Address == "" {
 					request.Type = row.Type
 				}

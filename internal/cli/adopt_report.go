@@ -1,10 +1,11 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"fmt"
 
-	"github.com/tfsurgeon/tfsurgeon/adopt"
+	"github.com/tfsurgeon/tfsurgeon/internal/adoption/engine"
 	"github.com/tfsurgeon/tfsurgeon/internal/adoption/propose"
 	"github.com/tfsurgeon/tfsurgeon/internal/base/consent"
 	"github.com/tfsurgeon/tfsurgeon/internal/base/errkind"
@@ -15,7 +16,7 @@ type adoptionDocument struct {
 }
 
 // reportAdoption tells what became of each object, and returns their failures.
-func reportAdoption(w *write, objects []adopt.Object, emitted bool) error {
+func reportAdoption(ctx context.Context, w *write, objects []engine.Object, emitted bool) error {
 	var document adoptionDocument
 	var errs []error
 	for _, o := range objects {
@@ -25,7 +26,7 @@ func reportAdoption(w *write, objects []adopt.Object, emitted bool) error {
 		}
 		switch {
 		case o.Err != nil:
-			entry.Error = w.f.Scrub(o.Err.Error())
+			entry.Error = w.f.Describe(ctx, o.Err)
 			errs = append(errs, adoptionError(o), propose.PrintRefusal(w.Screen(), w.Style, o))
 		case emitted:
 			w.Notes = append(w.Notes, "The next apply imports "+o.Address+". Review its plan first.")
@@ -42,9 +43,9 @@ func reportAdoption(w *write, objects []adopt.Object, emitted bool) error {
 }
 
 // adoptionError is an object's failure, with the exit code for its cause.
-func adoptionError(o adopt.Object) error {
+func adoptionError(o engine.Object) error {
 	err := fmt.Errorf("cannot adopt %s: %w", o.Address, o.Err)
-	for _, finding := range []error{adopt.ErrDiffers, adopt.ErrDependents, adopt.ErrUnverified, adopt.ErrUnread, adopt.ErrNeedsBlock} {
+	for _, finding := range []error{engine.ErrDiffers, engine.ErrDependents, engine.ErrUnverified, engine.ErrUnread, engine.ErrNeedsBlock} {
 		if errors.Is(err, finding) {
 			return errkind.Undone.Mark(err)
 		}
@@ -53,7 +54,7 @@ func adoptionError(o adopt.Object) error {
 }
 
 // offerUnread turns a failure into a refusal of consent if unread values caused it, so that the command which accepts them is shown.
-func offerUnread(failure error, objects []adopt.Object) error {
+func offerUnread(failure error, objects []engine.Object) error {
 	answers := propose.UnreadAnswers(objects)
 	if failure == nil || len(answers) == 0 {
 		return failure

@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/tfsurgeon/tfsurgeon/adopt"
+	"github.com/tfsurgeon/tfsurgeon/internal/adoption/engine"
 	"github.com/tfsurgeon/tfsurgeon/internal/adoption/otherstates"
 	"github.com/tfsurgeon/tfsurgeon/internal/adoption/propose"
 	"github.com/tfsurgeon/tfsurgeon/internal/base/cmdline"
@@ -22,8 +22,8 @@ type adoptSource struct {
 	options []string
 	// prepare, if not nil, runs before the lock is taken.
 	prepare func(ctx context.Context) error
-	// requests runs under the state's lock, with the Runner in ctx. No request means nothing to do.
-	requests func(ctx context.Context, w *write, b *batch) ([]adopt.Request, error)
+	// requests runs under the state's lock. No request means nothing to do.
+	requests func(ctx context.Context, w *write, b *batch) ([]engine.Request, error)
 }
 
 // batch is what the adopt command and the selected source tell each other.

@@ -8,9 +8,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/tfsurgeon/tfsurgeon/adopt"
 	"github.com/tfsurgeon/tfsurgeon/internal/adoption/cloudlist"
 	"github.com/tfsurgeon/tfsurgeon/internal/adoption/discover"
+	"github.com/tfsurgeon/tfsurgeon/internal/adoption/engine"
 	"github.com/tfsurgeon/tfsurgeon/internal/adoption/inventory"
 	"github.com/tfsurgeon/tfsurgeon/internal/adoption/otherstates"
 	"github.com/tfsurgeon/tfsurgeon/internal/base/cmdline"
@@ -92,7 +92,7 @@ func newDiscoverSource(f *factory, cmd *cobra.Command) adoptSource {
 	d := addDiscoveryFlags(cmd)
 	return adoptSource{
 		flag: "discover", options: []string{"also", "allow-unread-state", "type", "tag", "include-cloud-owned", "list-timeout"},
-		requests: func(ctx context.Context, w *write, b *batch) ([]adopt.Request, error) {
+		requests: func(ctx context.Context, w *write, b *batch) ([]engine.Request, error) {
 			state, err := w.State(w.Sides[0])
 			if err != nil {
 				return nil, err

@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/tfsurgeon/tfsurgeon/adopt"
+	"github.com/tfsurgeon/tfsurgeon/internal/adoption/engine"
 	"github.com/tfsurgeon/tfsurgeon/internal/adoption/planmatch"
 	"github.com/tfsurgeon/tfsurgeon/internal/base/cmdline"
 	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
@@ -17,15 +17,15 @@ import (
 func newPlannedSource(f *factory, cmd *cobra.Command) adoptSource {
 	flags := cmd.Flags()
 	flags.Bool("planned", false, "find the objects that a plan would create, and adopt those that exist")
-	var opts adopt.Options
+	var opts engine.Options
 	return adoptSource{
 		flag: "planned", options: []string{"also", "allow-unread-state"},
 		prepare: func(context.Context) error {
-			if flags.Changed("provider") || cmd.Flag("mode").Value.String() == string(adopt.ModeSkeleton) {
+			if flags.Changed("provider") || cmd.Flag("mode").Value.String() == string(engine.ModeSkeleton) {
 				return cmdline.Errorf("--planned imports into your own blocks, so it takes no --provider and no --mode skeleton")
 			}
 			// Each round adopts as the command's last step will.
-			opts = adopt.Options{Mode: adopt.Mode(cmd.Flag("mode").Value.String()), ShowSensitive: f.ShowSensitive}
+			opts = engine.Options{Mode: cmd.Flag("mode").Value.String(), ShowSensitive: f.ShowSensitive}
 			opts.AllowUnread = []string{"*"} // The search writes nothing, and the last step asks.
 			var errs [3]error
 			opts.MaxRounds, errs[0] = flags.GetInt("max-rounds")
@@ -33,7 +33,7 @@ func newPlannedSource(f *factory, cmd *cobra.Command) adoptSource {
 			opts.AllowUnverified, errs[2] = flags.GetBool("allow-unverified")
 			return errors.Join(errs[:]...)
 		},
-		requests: func(ctx context.Context, w *write, b *batch) ([]adopt.Request, error) {
+		requests: func(ctx context.Context, w *write, b *batch) ([]engine.Request, error) {
 			request := planmatch.Request{Adopt: opts, Progress: f.showMatching}
 			if !w.flags.yes && f.canAsk() {
 				request.Ask = f.askForMatch

@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/tfsurgeon/tfsurgeon/adopt"
+	"github.com/tfsurgeon/tfsurgeon/internal/adoption/engine"
 	"github.com/tfsurgeon/tfsurgeon/internal/adoption/propose"
 	"github.com/tfsurgeon/tfsurgeon/internal/adoption/rescue"
 	"github.com/tfsurgeon/tfsurgeon/internal/base/cmdline"
@@ -124,7 +124,7 @@ func (r *rescueFlags) options(cmd *cobra.Command, f *factory, ask consent.Asker)
 			return opts, fmt.Errorf("--log: %w", err)
 		}
 	}
-	opts.Matching.Adopt = adopt.Options{ShowSensitive: f.ShowSensitive, AllowUnread: r.allowUnread, ConfirmUnread: propose.AskAboutUnread(ask)}
+	opts.Matching.Adopt = engine.Options{ShowSensitive: f.ShowSensitive, AllowUnread: r.allowUnread, ConfirmUnread: propose.AskAboutUnread(ask)}
 	opts.Matching.Progress = f.showMatching
 	if ask != nil {
 		opts.Matching.Ask = f.askForMatch

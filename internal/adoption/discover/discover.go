@@ -8,8 +8,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/tfsurgeon/tfsurgeon/adopt"
 	"github.com/tfsurgeon/tfsurgeon/internal/adoption/cloudlist"
+	"github.com/tfsurgeon/tfsurgeon/internal/adoption/engine"
 	"github.com/tfsurgeon/tfsurgeon/internal/adoption/otherstates"
 	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
 	"github.com/tfsurgeon/tfsurgeon/internal/session"
@@ -91,10 +91,10 @@ func (d *Result) Incomplete() error {
 }
 
 // Requests adopt the Objects, in their order, and leave their names to adoption.
-func (d *Result) Requests() []adopt.Request {
-	requests := make([]adopt.Request, len(d.Objects))
+func (d *Result) Requests() []engine.Request {
+	requests := make([]engine.Request, len(d.Objects))
 	for i, o := range d.Objects {
-		requests[i] = adopt.Request{Type: o.Type, ID: o.ID, Identity: o.Identity, Provider: o.Provider}
+		requests[i] = engine.Request{Type: o.Type, ID: o.ID, Identity: o.Identity, Provider: o.Provider}
 	}
 	return requests
 }

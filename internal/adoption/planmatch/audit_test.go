@@ -6,7 +6,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/tfsurgeon/tfsurgeon/adopt"
+	"github.com/tfsurgeon/tfsurgeon/internal/adoption/engine"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfconfig"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
@@ -35,7 +35,7 @@ func TestLoggedIDSettlesATieAndTheOtherIsATwin(t *testing.T) {
 	s := interruptedSearch(Interrupted{IDs: map[string]string{"net.a": "2", "net.b": "unlisted"}},
 		[]*Create{{Address: "net.a", Values: network("a", "a")}, {Address: "net.b", Values: network("b", "b")}, {Address: "net.c", Values: network("c", "c")}},
 		&Object{ID: "1", Values: network("a", "a")}, &Object{ID: "2", Values: network("a", "a")})
-	chooses(t, s, adopt.Request{Address: "net.a", ID: "2"}, adopt.Request{Address: "net.b", ID: "unlisted"})
+	chooses(t, s, engine.Request{Address: "net.a", ID: "2"}, engine.Request{Address: "net.b", ID: "unlisted"})
 	s.exclude()
 	if diff := cmp.Diff(map[string][]Candidate{"net.a": {{ID: "1"}}}, s.audit(s.result(1)).Twins); diff != "" {
 		t.Error(diff)
@@ -109,7 +109,7 @@ func TestAMatchByAnUnknownVariableIsAssumedIfAnotherObjectCouldBeIt(t *testing.T
 	for otherRange, want := range map[string]int{"a": 1, "b": 0} {
 		s := interruptedSearch(Interrupted{UnknownInputs: unknown}, []*Create{{Address: "net.a", Values: network("a", "prod")}},
 			&Object{ID: "1", Values: network("a", "prod")}, &Object{ID: "2", Values: network(otherRange, "staging")})
-		chooses(t, s, adopt.Request{Address: "net.a", ID: "1"})
+		chooses(t, s, engine.Request{Address: "net.a", ID: "1"})
 		s.exclude()
 		if got := s.audit(s.result(1)).Assumed["net.a"]; len(got) != want {
 			t.Errorf("beside a network in range %s, the match assumes %v", otherRange, got)
@@ -121,5 +121,5 @@ func TestALoggedRandomIDKeepsItsPrefix(t *testing.T) {
 	t.Parallel()
 	s := interruptedSearch(Interrupted{IDs: map[string]string{"random_id.a": "AAAA"}},
 		[]*Create{{Kind: Kind{Type: "random_id"}, Address: "random_id.a", Values: Values{"prefix": "app-"}}})
-	chooses(t, s, adopt.Request{Address: "random_id.a", ID: "app-,AAAA"})
+	chooses(t, s, engine.Request{Address: "random_id.a", ID: "app-,AAAA"})
 }

@@ -7,8 +7,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/tfsurgeon/tfsurgeon/adopt"
 	"github.com/tfsurgeon/tfsurgeon/internal/adoption/cloudlist"
+	"github.com/tfsurgeon/tfsurgeon/internal/adoption/engine"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
@@ -24,7 +24,7 @@ func searchOf(creates []*Create, objects ...*Object) *search {
 	return s
 }
 
-func chooses(t *testing.T, s *search, want ...adopt.Request) {
+func chooses(t *testing.T, s *search, want ...engine.Request) {
 	t.Helper()
 	if err := s.choose(t.Context()); err != nil {
 		t.Fatal(err)
@@ -50,7 +50,7 @@ func TestAPersonIsNeverOfferedATakenObject(t *testing.T) {
 		offers = append(offers, offer)
 		return answers[r.Address], nil
 	}
-	chooses(t, s, adopt.Request{Address: "b", ID: "2"}, adopt.Request{Address: "c", ID: "1"})
+	chooses(t, s, engine.Request{Address: "b", ID: "2"}, engine.Request{Address: "c", ID: "1"})
 	if diff := cmp.Diff([]string{"a 1 2", "b 1 2", "c 1"}, offers); diff != "" {
 		t.Error(diff)
 	}
@@ -61,7 +61,7 @@ func TestADeclinedObjectDoesNotWinByElimination(t *testing.T) {
 	s := searchOf([]*Create{create("a", twin), create("b", twin)}, object("1", twin), object("2", twin))
 	s.Ask = func(_ context.Context, r Remainder) (int, error) { return map[string]int{"a": -1}[r.Address], nil }
 	for range 2 {
-		chooses(t, s, adopt.Request{Address: "b", ID: "1"})
+		chooses(t, s, engine.Request{Address: "b", ID: "1"})
 	}
 	if left := s.result(1).Remaining; len(left) != 1 || !left[0].NeedsPerson() {
 		t.Errorf("got %+v", left)
@@ -72,7 +72,7 @@ func TestAnIncompleteListingProvesOnlyNames(t *testing.T) {
 	t.Parallel()
 	s := searchOf([]*Create{create("a", twin), create("b", `{"name":"x"}`), create("c", `{"name":"y"}`)}, object("1", twin), object("x", `{"name":"x"}`))
 	s.gaps[Kind{Type: "thing"}] = "the listing was cut short"
-	chooses(t, s, adopt.Request{Address: "b", ID: "x"})
+	chooses(t, s, engine.Request{Address: "b", ID: "x"})
 	if left := s.result(1).Remaining; fmt.Sprint(left[0].Cause, " ", left[1].Cause) != "weak unseen" {
 		t.Errorf("got %+v", left)
 	}
@@ -82,9 +82,9 @@ func TestARefusedMatchIsTriedAgainOnceMoreIsKnown(t *testing.T) {
 	t.Parallel()
 	s := searchOf([]*Create{create("child", `{"name":"x"}`), create("other", `{"name":"y"}`), create("parent", twin)},
 		object("x", `{"name":"x","net":"1"}`), object("y", `{"name":"y"}`), object("1", twin))
-	parent, child := adopt.Request{Address: "parent", ID: "1"}, adopt.Request{Address: "child", ID: "x"}
-	chooses(t, s, child, adopt.Request{Address: "other", ID: "y"}, parent)
-	s.paired["child"].refusal, s.paired["other"].refusal = &adopt.Object{}, &adopt.Object{}
+	parent, child := engine.Request{Address: "parent", ID: "1"}, engine.Request{Address: "child", ID: "x"}
+	chooses(t, s, child, engine.Request{Address: "other", ID: "y"}, parent)
+	s.paired["child"].refusal, s.paired["other"].refusal = &engine.Object{}, &engine.Object{}
 	s.byAddress["child"].Create = create("child", `{"name":"x","net":"1"}`)
 	s.reconsider()
 	s.exclude()

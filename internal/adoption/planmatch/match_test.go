@@ -37,7 +37,7 @@ func object(id, text string, edits ...func(*Object)) *Object {
 func pending(names ...string) func(*Create) { return func(c *Create) { c.Pending = names } }
 func inManagedNet(c *Create)                { c.Parents = map[string]string{"net": "net.main"} }
 func theirs(o *Object)                      { o.Excluded = "prod manages it" }
-func identity(text string) func(*Object) {
+func withIdentity(text string) func(*Object) {
 	return func(o *Object) { o.Identity = []byte(text); o.Key = keyOf(o) }
 }
 
@@ -99,10 +99,10 @@ func TestMatch(t *testing.T) {
 		"a name that ends the ID": {creates{create("a", `{"name":"x"}`)}, objects{object("arn:1:policy/x", `{"name":"x"}`)}, "unique-name arn:1:policy/x"},
 		"an identity": {
 			creates{create("a", `{"role":"r","policy":"p"}`)},
-			objects{object("1", `{"role":"r","policy":"p"}`, identity(`{"account_id":"9","role":"r","policy":"p"}`))}, "unique-name 1",
+			objects{object("1", `{"role":"r","policy":"p"}`, withIdentity(`{"account_id":"9","role":"r","policy":"p"}`))}, "unique-name 1",
 		},
 		"a region is no identity": {
-			creates{create("a", `{"region":"eu"}`)}, objects{object("1", `{"region":"eu"}`, identity(`{"region":"eu","group_id":"1"}`))}, "weak 1",
+			creates{create("a", `{"region":"eu"}`)}, objects{object("1", `{"region":"eu"}`, withIdentity(`{"region":"eu","group_id":"1"}`))}, "weak 1",
 		},
 		"a name outranks values": {creates{create("a", `{"name":"x"}`), create("b", `{}`)}, objects{object("x", `{"name":"x"}`)}, "unique-name x; tie x"},
 		"an ID outranks a tie": {

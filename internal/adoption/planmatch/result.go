@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/tfsurgeon/tfsurgeon/adopt"
+	"github.com/tfsurgeon/tfsurgeon/internal/adoption/engine"
 	"github.com/tfsurgeon/tfsurgeon/internal/object/secret"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfconfig"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
@@ -21,7 +21,7 @@ type Result struct {
 	// Rounds is the number of times that matches were adopted into the candidate.
 	Rounds int `json:"rounds"`
 	// Requests adopt the Matches, parents first.
-	Requests []adopt.Request `json:"-"`
+	Requests []engine.Request `json:"-"`
 	// Twins has, by a match's address, the unmanaged objects that fit it too. Only Request.Interrupted asks for it.
 	Twins map[string][]Candidate `json:"-"`
 	// Assumed has, by a match's address, the unknown inputs under which the apply could have made another object than the match.
@@ -76,7 +76,7 @@ type Remainder struct {
 	// ListFailed means that its type has a list, and that the list failed.
 	ListFailed bool `json:"list_failed,omitempty"`
 	// Refusal is adoption's own account, for Refused.
-	Refusal *adopt.Object `json:"-"`
+	Refusal *engine.Object `json:"-"`
 	// Unmade means that the search showed its object not to exist. Only Request.Interrupted asks for it.
 	Unmade bool `json:"-"`
 }

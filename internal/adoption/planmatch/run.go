@@ -6,8 +6,8 @@ import (
 	"reflect"
 	"slices"
 
-	"github.com/tfsurgeon/tfsurgeon/adopt"
 	"github.com/tfsurgeon/tfsurgeon/internal/adoption/cloudlist"
+	"github.com/tfsurgeon/tfsurgeon/internal/adoption/engine"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfconfig"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfrun"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
@@ -18,8 +18,8 @@ type Request struct {
 	State *statefile.State
 	// Others holds what other states manage, which is never claimed. It must not be nil.
 	Others *cloudlist.Managed
-	// Adopt is what each round passes to adopt.Prepare, with Requests filled in.
-	Adopt adopt.Options
+	// Adopt is what each round passes to engine.Prepare, with Requests filled in.
+	Adopt engine.Options
 	// Ask puts a tie or a weak match to a person, and returns the index of a candidate, or -1. It may be nil.
 	Ask func(context.Context, Remainder) (int, error)
 	// Progress, if not nil, is told of each round and the number of matches that it adds.
@@ -36,7 +36,7 @@ type search struct {
 
 	// candidate and files are the state and configuration with the pairs so far adopted.
 	candidate *statefile.State
-	files     []adopt.File
+	files     []engine.File
 	own       *cloudlist.Managed
 	creates   []*planned // of the candidate's plan
 	byAddress map[string]*planned
@@ -64,7 +64,7 @@ type pair struct {
 	// planned is its create, which later plans no longer have.
 	planned *planned
 	// refusal is set if it could not be adopted.
-	refusal *adopt.Object
+	refusal *engine.Object
 }
 
 func newSearch(runner *tfrun.Runner, request Request) *search {
@@ -99,7 +99,7 @@ func Run(ctx context.Context, runner *tfrun.Runner, request Request) (_ *Result,
 		if s.Progress != nil {
 			s.Progress(rounds+1, len(s.pairs)-before)
 		}
-		if err := s.adopt(tfrun.NewContext(ctx, runner)); err != nil {
+		if err := s.adopt(ctx); err != nil {
 			return nil, err
 		}
 	}
@@ -107,7 +107,7 @@ func Run(ctx context.Context, runner *tfrun.Runner, request Request) (_ *Result,
 
 // Input is state with files as they are planned. A state that is yet to be stored is given as none,
 // as a transaction gives it, so that the two share a plan.
-func Input(state *statefile.State, files []adopt.File) tfrun.Input {
+func Input(state *statefile.State, files []engine.File) tfrun.Input {
 	in := tfrun.Input{Files: map[string][]byte{}}
 	if state.Serial() > 0 || len(state.Objects()) > 0 || len(state.Outputs()) > 0 {
 		in.State = state.Text()
@@ -170,7 +170,7 @@ func (s *search) reconsider() {
 }
 
 // requests are the pairs that have not been refused.
-func (s *search) requests() (requests []adopt.Request) {
+func (s *search) requests() (requests []engine.Request) {
 	for _, p := range s.pairs {
 		if p.refusal == nil {
 			requests = append(requests, p.Objects[0].request(p.Create.Address))
@@ -179,19 +179,19 @@ func (s *search) requests() (requests []adopt.Request) {
 	return requests
 }
 
-func (o *Object) request(address string) adopt.Request {
+func (o *Object) request(address string) engine.Request {
 	// An ID alone is looked for in the provider block's own region.
 	if o.ID == "" || o.Scope != "" && o.Identity != nil {
-		return adopt.Request{Address: address, Identity: o.Identity}
+		return engine.Request{Address: address, Identity: o.Identity}
 	}
-	return adopt.Request{Address: address, ID: o.ID}
+	return engine.Request{Address: address, ID: o.ID}
 }
 
 // adopt starts from the stored state each time, so that the candidate is always one write away from it.
 func (s *search) adopt(ctx context.Context) error {
 	opts := s.Adopt
 	opts.Requests = s.requests()
-	proposal, err := adopt.Prepare(ctx, s.State, opts)
+	proposal, err := engine.Prepare(ctx, s.runner, s.State, opts)
 	if err != nil {
 		return err
 	}

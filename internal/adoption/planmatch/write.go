@@ -5,7 +5,7 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/tfsurgeon/tfsurgeon/adopt"
+	"github.com/tfsurgeon/tfsurgeon/internal/adoption/engine"
 	"github.com/tfsurgeon/tfsurgeon/internal/adoption/otherstates"
 	"github.com/tfsurgeon/tfsurgeon/internal/adoption/propose"
 	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
@@ -44,9 +44,9 @@ func ToBatch(w *pipeline.Write, result *Result) propose.Batch {
 		case r.Refusal != nil:
 			batch.Refused = append(batch.Refused, *r.Refusal)
 		case r.NeedsPerson():
-			batch.Refused = append(batch.Refused, adopt.Object{Address: r.Address, Err: errors.New("a person has to say which object it is, if any")})
+			batch.Refused = append(batch.Refused, engine.Object{Address: r.Address, Err: errors.New("a person has to say which object it is, if any")})
 		case r.ListFailed:
-			batch.Refused = append(batch.Refused, adopt.Object{Address: r.Address, Err: errors.New("it may exist, and the list of its type failed")})
+			batch.Refused = append(batch.Refused, engine.Object{Address: r.Address, Err: errors.New("it may exist, and the list of its type failed")})
 		}
 	}
 	return batch

@@ -5,7 +5,7 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/tfsurgeon/tfsurgeon/adopt"
+	"github.com/tfsurgeon/tfsurgeon/internal/adoption/engine"
 	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
 	"github.com/tfsurgeon/tfsurgeon/internal/session"
 	"github.com/tfsurgeon/tfsurgeon/internal/write/pipeline"
@@ -16,20 +16,20 @@ type Batch struct {
 	// Origins, if set, says where each request came from.
 	Origins []string
 	// Refused are objects that the source found and cannot request, each with an Err. They count as failures.
-	Refused []adopt.Object
+	Refused []engine.Object
 	// Details joins the JSON result as "source".
 	Details any
 }
 
 // Adopted is one object's fate as JSON, without secrets.
 type Adopted struct {
-	adopt.Object
+	engine.Object
 	Error string `json:"reason,omitempty"`
 }
 
 // PrepareBatch is PrepareAdoption for any number of requests, with an account of each.
-func PrepareBatch(ctx context.Context, w *pipeline.Write, batch Batch, opts adopt.Options) (_ *BatchResult, _ *adopt.Proposal, err error) {
-	proposal := &adopt.Proposal{}
+func PrepareBatch(ctx context.Context, w *pipeline.Write, batch Batch, opts engine.Options) (_ *BatchResult, _ *engine.Proposal, err error) {
+	proposal := &engine.Proposal{}
 	if len(opts.Requests) > 0 {
 		if proposal, err = Prepare(ctx, w, opts); err != nil {
 			return nil, nil, err
@@ -67,7 +67,7 @@ type batchObject struct {
 	Origin string `json:"origin,omitempty"`
 }
 
-func (b Batch) result(ctx context.Context, sess *session.Session, opts adopt.Options, objects []adopt.Object) *BatchResult {
+func (b Batch) result(ctx context.Context, sess *session.Session, opts engine.Options, objects []engine.Object) *BatchResult {
 	r := &BatchResult{Objects: []batchObject{}, Source: b.Details, emitted: opts.Emit}
 	for i, o := range append(objects[:len(objects):len(objects)], b.Refused...) {
 		entry := batchObject{Adopted: Adopted{Object: o}}
@@ -81,7 +81,7 @@ func (b Batch) result(ctx context.Context, sess *session.Session, opts adopt.Opt
 		case o.Err == nil:
 			entry.Outcome = outcomeConverged
 			r.Summary.Converged++
-		case errors.Is(o.Err, adopt.ErrAdopted):
+		case errors.Is(o.Err, engine.ErrAdopted):
 			entry.Outcome = outcomeManaged
 			r.Summary.Managed++
 		default:

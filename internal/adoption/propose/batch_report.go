@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tfsurgeon/tfsurgeon/adopt"
+	"github.com/tfsurgeon/tfsurgeon/internal/adoption/engine"
 	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
 	"github.com/tfsurgeon/tfsurgeon/internal/write/pipeline"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
@@ -108,7 +108,7 @@ func (r *BatchResult) Print(w *pipeline.Write, verbose bool) error {
 	return errors.Join(errs...)
 }
 
-func (r *BatchResult) standing(o adopt.Object, group string) [3]string {
+func (r *BatchResult) standing(o engine.Object, group string) [3]string {
 	switch {
 	case !o.Verified:
 		return [3]string{o.Address, o.Method, "UNCONFIRMED: " + o.Proof}

@@ -6,12 +6,12 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/tfsurgeon/tfsurgeon/adopt"
+	"github.com/tfsurgeon/tfsurgeon/internal/adoption/engine"
 	"github.com/tfsurgeon/tfsurgeon/internal/base/consent"
 	"github.com/tfsurgeon/tfsurgeon/internal/base/hint"
 )
 
-// AskAboutUnread returns an adopt.Options.ConfirmUnread that puts each question to a person once. It is nil if nobody is there.
+// AskAboutUnread returns an engine.Options.ConfirmUnread that puts each question to a person once. It is nil if nobody is there.
 func AskAboutUnread(ask consent.Asker) func(context.Context, string, string) (bool, error) {
 	if ask == nil {
 		return nil
@@ -29,10 +29,10 @@ func AskAboutUnread(ask consent.Asker) func(context.Context, string, string) (bo
 }
 
 // UnreadAnswers accept the values for which objects were refused, and no others.
-func UnreadAnswers(objects []adopt.Object) []hint.Choice {
+func UnreadAnswers(objects []engine.Object) []hint.Choice {
 	var answers []hint.Choice
 	for _, o := range objects {
-		if !errors.Is(o.Err, adopt.ErrUnread) {
+		if !errors.Is(o.Err, engine.ErrUnread) {
 			continue
 		}
 		for _, path := range o.Unread {

@@ -8,15 +8,14 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/tfsurgeon/tfsurgeon/adopt"
+	"github.com/tfsurgeon/tfsurgeon/internal/adoption/engine"
 	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
-	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfrun"
 	"github.com/tfsurgeon/tfsurgeon/internal/write/pipeline"
 	"github.com/tfsurgeon/tfsurgeon/internal/write/txn"
 )
 
 // Prepare works out how to adopt objects into the first side, which may have no state yet.
-func Prepare(ctx context.Context, w *pipeline.Write, opts adopt.Options) (*adopt.Proposal, error) {
+func Prepare(ctx context.Context, w *pipeline.Write, opts engine.Options) (*engine.Proposal, error) {
 	state, err := w.State(w.Sides[0])
 	if err == nil && opts.Emit {
 		err = w.NeedConfiguration(w.Sides[0])
@@ -28,13 +27,13 @@ func Prepare(ctx context.Context, w *pipeline.Write, opts adopt.Options) (*adopt
 	if !opts.AllowDuplicate {
 		return PrepareUnshared(ctx, w.Session, w.Sides[0].Target, state, opts)
 	}
-	return adopt.Prepare(tfrun.NewContext(ctx, w.Session.Runner(w.Sides[0].Target)), state, opts)
+	return engine.Prepare(ctx, w.Session.Runner(w.Sides[0].Target), state, opts)
 }
 
 // Adoption hands the transaction the objects that converged.
-func Adoption(w *pipeline.Write, proposal *adopt.Proposal, opts adopt.Options) error {
+func Adoption(w *pipeline.Write, proposal *engine.Proposal, opts engine.Options) error {
 	side := w.Sides[0]
-	objects := slices.DeleteFunc(slices.Clone(proposal.Objects), func(o adopt.Object) bool { return o.Err != nil })
+	objects := slices.DeleteFunc(slices.Clone(proposal.Objects), func(o engine.Object) bool { return o.Err != nil })
 	if len(objects) == 0 {
 		return nil
 	}
@@ -47,7 +46,7 @@ func Adoption(w *pipeline.Write, proposal *adopt.Proposal, opts adopt.Options) e
 }
 
 // Files are those that an adoption adds to the root module of the write's first side.
-func Files(w *pipeline.Write, proposal *adopt.Proposal) ([]txn.File, error) {
+func Files(w *pipeline.Write, proposal *engine.Proposal) ([]txn.File, error) {
 	dir, err := filepath.Abs(w.Session.Runner(w.Sides[0].Target).Root().Dir)
 	if err != nil {
 		return nil, err
@@ -60,7 +59,7 @@ func Files(w *pipeline.Write, proposal *adopt.Proposal) ([]txn.File, error) {
 }
 
 // Adopting tells a side's verification what adoption did and did not show of the objects that converged.
-func Adopting(side *txn.Side, objects []adopt.Object, opts adopt.Options) {
+func Adopting(side *txn.Side, objects []engine.Object, opts engine.Options) {
 	side.Module = &side.Target // Adoption plans even a bare state, so the verdict costs nothing.
 	side.Purpose.AllowUnconfirmed = opts.AllowUnverified
 	side.Purpose.AllowDuplicate = opts.AllowDuplicate
@@ -75,7 +74,7 @@ func Adopting(side *txn.Side, objects []adopt.Object, opts adopt.Options) {
 var roundSteps = map[string]string{"import": "Importing", "skeleton": "Building skeletons", "read": "Reading what the import left out", "validate": "Validating", "correct": "Correcting"}
 
 // DescribeRound says on one line how far an adoption has come.
-func DescribeRound(style termtext.Style, r adopt.Round) string {
+func DescribeRound(style termtext.Style, r engine.Round) string {
 	heading := fmt.Sprintf("%s, round %d:", cmp.Or(roundSteps[r.Step], r.Step), r.Number)
 	return fmt.Sprintf("%s %d to go, %d settled, %d failed", style.Bold(heading), r.Unsettled, r.Settled, r.Failed)
 }

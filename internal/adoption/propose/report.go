@@ -6,12 +6,12 @@ import (
 	"io"
 	"strings"
 
-	"github.com/tfsurgeon/tfsurgeon/adopt"
+	"github.com/tfsurgeon/tfsurgeon/internal/adoption/engine"
 	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
 )
 
 // PrintAdoption says how an object was found, and what was corrected on the way.
-func PrintAdoption(w io.Writer, style termtext.Style, o adopt.Object) error {
+func PrintAdoption(w io.Writer, style termtext.Style, o engine.Object) error {
 	standing := style.Green("exists")
 	if !o.Verified {
 		standing = style.Yellow("unconfirmed")
@@ -20,7 +20,7 @@ func PrintAdoption(w io.Writer, style termtext.Style, o adopt.Object) error {
 	return printCorrections(w, o)
 }
 
-func printCorrections(w io.Writer, o adopt.Object) error {
+func printCorrections(w io.Writer, o engine.Object) error {
 	table := termtext.Table{Indent: "  "}
 	for _, c := range o.Corrections {
 		table.Row(c.Kind, c.Path, c.Reason)
@@ -29,8 +29,8 @@ func printCorrections(w io.Writer, o adopt.Object) error {
 }
 
 // PrintRefusal shows what the user needs in order to settle a failure, if there is anything.
-func PrintRefusal(w io.Writer, style termtext.Style, o adopt.Object) error {
-	if errors.Is(o.Err, adopt.ErrNeedsBlock) && o.Block != "" {
+func PrintRefusal(w io.Writer, style termtext.Style, o engine.Object) error {
+	if errors.Is(o.Err, engine.ErrNeedsBlock) && o.Block != "" {
 		fmt.Fprintf(w, "This block agrees with the object:\n\n%s\n", indentLines(o.Block))
 		return printCorrections(w, o)
 	}

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/tfsurgeon/tfsurgeon/adopt"
+	"github.com/tfsurgeon/tfsurgeon/internal/adoption/engine"
 	"github.com/tfsurgeon/tfsurgeon/internal/adoption/otherstates"
 	"github.com/tfsurgeon/tfsurgeon/internal/base/hint"
 	"github.com/tfsurgeon/tfsurgeon/internal/object/identity"
@@ -15,19 +15,19 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
-// PrepareUnshared is adopt.Prepare, except that it refuses each object which another workspace of target's
+// PrepareUnshared is engine.Prepare, except that it refuses each object which another workspace of target's
 // root module manages. No plan shows that. A workspace that cannot be read is only warned of.
-func PrepareUnshared(ctx context.Context, sess *session.Session, target locate.Target, state *statefile.State, opts adopt.Options) (*adopt.Proposal, error) {
+func PrepareUnshared(ctx context.Context, sess *session.Session, target locate.Target, state *statefile.State, opts engine.Options) (*engine.Proposal, error) {
 	siblings, unread := otherstates.Siblings(ctx, sess, target)
 	for _, err := range unread {
 		sess.Warnf("cannot tell whether another workspace manages what is adopted: %s", sess.Scrub(err.Error()))
 	}
-	return prepareWithout(tfrun.NewContext(ctx, sess.Runner(target)), holdersIn(siblings), state, opts)
+	return prepareWithout(ctx, sess.Runner(target), holdersIn(siblings), state, opts)
 }
 
 // prepareWithout prepares again without the objects that turn out to have a holder, so that they leave no trace.
-func prepareWithout(ctx context.Context, held holders, state *statefile.State, opts adopt.Options) (*adopt.Proposal, error) {
-	proposal, err := adopt.Prepare(ctx, state, opts)
+func prepareWithout(ctx context.Context, runner *tfrun.Runner, held holders, state *statefile.State, opts engine.Options) (*engine.Proposal, error) {
+	proposal, err := engine.Prepare(ctx, runner, state, opts)
 	if err != nil || len(held) == 0 {
 		return proposal, err
 	}
@@ -40,12 +40,12 @@ func prepareWithout(ctx context.Context, held holders, state *statefile.State, o
 	}
 
 	objects := slices.Clone(proposal.Objects)
-	var remaining []adopt.Request
+	var remaining []engine.Request
 	var places []int
 	for i, o := range objects {
 		other, isHeld := held.find(o, adopted)
 		if isHeld {
-			objects[i] = adopt.Object{Address: o.Address, ID: o.ID, Provider: o.Provider, Err: other.refusal()}
+			objects[i] = engine.Object{Address: o.Address, ID: o.ID, Provider: o.Provider, Err: other.refusal()}
 			continue
 		}
 		remaining = append(remaining, opts.Requests[i])
@@ -55,10 +55,10 @@ func prepareWithout(ctx context.Context, held holders, state *statefile.State, o
 		return proposal, nil
 	}
 
-	proposal = &adopt.Proposal{}
+	proposal = &engine.Proposal{}
 	if len(remaining) > 0 {
 		opts.Requests = remaining
-		proposal, err = prepareWithout(ctx, held, state, opts)
+		proposal, err = prepareWithout(ctx, runner, held, state, opts)
 		if err != nil {
 			return nil, err
 		}
@@ -77,7 +77,7 @@ type holder struct {
 }
 
 func (h holder) refusal() error {
-	err := fmt.Errorf("%w: %s has the same object at %s, and destroying it from either workspace would delete it", adopt.ErrManaged, h.workspace, h.object.Addr())
+	err := fmt.Errorf("%w: %s has the same object at %s, and destroying it from either workspace would delete it", engine.ErrManaged, h.workspace, h.object.Addr())
 	return hint.With(err, "If they are two objects, as in two accounts, adopt it with %s.", hint.AllowDuplicate)
 }
 
@@ -101,7 +101,7 @@ func holdersIn(siblings []otherstates.Other) holders {
 }
 
 // find returns the holder of an object that was adopted. An import block stores nothing yet, so there the ID decides alone.
-func (held holders) find(o adopt.Object, adopted *statefile.State) (holder, bool) {
+func (held holders) find(o engine.Object, adopted *statefile.State) (holder, bool) {
 	addr, err := statefile.ParseAddr(o.Address)
 	if err != nil || o.Err != nil {
 		return holder{}, false

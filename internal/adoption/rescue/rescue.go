@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/tfsurgeon/tfsurgeon/adopt"
+	"github.com/tfsurgeon/tfsurgeon/internal/adoption/engine"
 	"github.com/tfsurgeon/tfsurgeon/internal/adoption/planmatch"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfconfig"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfplan"
@@ -31,7 +31,7 @@ type Plan struct {
 	// State has the request's serial and every edit short of adoption.
 	State *statefile.State
 	// Adoption adds the matches to State. It is nil if there are none.
-	Adoption   *adopt.Proposal
+	Adoption   *engine.Proposal
 	Claims     *planmatch.Result
 	Tainted    []Tainted
 	Unfinished []Unfinished
@@ -101,9 +101,9 @@ func Prepare(ctx context.Context, runner *tfrun.Runner, request Request) (*Plan,
 }
 
 // adopt returns the plan of the result, which the runner remembers.
-func (p *Plan) adopt(ctx context.Context, runner *tfrun.Runner, opts adopt.Options) (_ *tfplan.Plan, err error) {
+func (p *Plan) adopt(ctx context.Context, runner *tfrun.Runner, opts engine.Options) (_ *tfplan.Plan, err error) {
 	opts.Requests = p.Claims.Requests
-	if p.Adoption, err = adopt.Prepare(tfrun.NewContext(ctx, runner), p.State, opts); err != nil {
+	if p.Adoption, err = engine.Prepare(ctx, runner, p.State, opts); err != nil {
 		return nil, err
 	}
 	for _, o := range p.Adoption.Objects {

@@ -8,7 +8,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/tfsurgeon/tfsurgeon/adopt"
+	"github.com/tfsurgeon/tfsurgeon/internal/adoption/engine"
 	"github.com/tfsurgeon/tfsurgeon/internal/adoption/otherstates"
 	"github.com/tfsurgeon/tfsurgeon/internal/adoption/planmatch"
 	"github.com/tfsurgeon/tfsurgeon/internal/adoption/propose"
@@ -169,7 +169,7 @@ func (r *Run) addAdoption(proposal *txn.Proposal) error {
 	proposal.State = adoption.State
 	proposal.Parsed = r.plan.adopted
 	r.sess.Protect(side.Target, proposal.Parsed)
-	propose.Adopting(side, adoption.Objects, adopt.Options{AllowUnverified: r.write.AllowUnverified})
+	propose.Adopting(side, adoption.Objects, engine.Options{AllowUnverified: r.write.AllowUnverified})
 	return nil
 }
 

@@ -74,6 +74,14 @@ func (e *hinted) Unwrap() error { return e.error }
 
 func (e *hinted) Hint(frontend Frontend) string { return e.hint(frontend) }
 
+// adapted has the hints inside it spelled by another front end, which it makes from the real one.
+type adapted struct {
+	error
+	adapt func(Frontend) Frontend
+}
+
+func (e *adapted) Unwrap() error { return e.error }
+
 // With adds a sentence to err, formatted as by Sprintf. It returns nil for nil.
 func With(err error, format string, args ...any) error {
 	if err == nil {
@@ -109,9 +117,9 @@ func Text(frontend Frontend, err error) string {
 
 func collect(lines []string, frontend Frontend, err error) []string {
 	switch wrapper := err.(type) { //nolint:errorlint // This is the walk of the tree itself.
-	case *renamed:
+	case *adapted:
 		if frontend != nil {
-			frontend = renaming{frontend, wrapper.names}
+			frontend = wrapper.adapt(frontend)
 		}
 		lines = collect(lines, frontend, wrapper.error)
 	case interface{ Unwrap() error }:

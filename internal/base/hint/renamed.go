@@ -10,15 +10,8 @@ func Renamed(err error, names map[Setting]Setting) error {
 	if err == nil {
 		return nil
 	}
-	return &renamed{err, names}
+	return &adapted{err, func(outer Frontend) Frontend { return renaming{outer, names} }}
 }
-
-type renamed struct {
-	error
-	names map[Setting]Setting
-}
-
-func (e *renamed) Unwrap() error { return e.error }
 
 type renaming struct {
 	frontend Frontend

@@ -57,7 +57,7 @@ func (r row) whole() bool {
 			return true
 		}
 		list, isList := value.([]any)
-		shape, plainList = reflect.TypeOf(value), plainList && isList && !slices.ContainsFunc(list, isContainer)
+		shape, plainList = reflect.TypeOf(value), plainList && isList && !slices.ContainsFunc(list, attr.IsContainer)
 	}
 	return plainList || r.unknown == true
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/tfsurgeon/tfsurgeon/internal/base/hint"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfconfig"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
@@ -62,3 +63,8 @@ func (d *Draft) Blocks(ops ...Op) ([]tfconfig.Block, error) {
 }
 
 var errEntangled = errors.New("blocks have no order, so they cannot both move and forget at one address")
+
+// errNoBlock is an edit that no block can state.
+func errNoBlock(format string, args ...any) error {
+	return hint.With(fmt.Errorf(format, args...), "To change the state itself, leave out %s.", hint.Emit)
+}

@@ -1,8 +1,6 @@
 package op
 
 import (
-	"fmt"
-
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfconfig"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfplan"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
@@ -94,5 +92,5 @@ func (d *Draft) refilled() (statefile.Addr, bool) {
 }
 
 func shiftError(addr statefile.Addr) error {
-	return fmt.Errorf("moved blocks cannot swap or shift addresses: %s is both a source and a destination; leave out --emit", addr)
+	return errNoBlock("moved blocks cannot swap or shift addresses: %s is both a source and a destination", addr)
 }

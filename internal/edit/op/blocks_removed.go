@@ -1,8 +1,6 @@
 package op
 
 import (
-	"errors"
-	"fmt"
 	"slices"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfconfig"
@@ -15,13 +13,13 @@ import (
 func (r Removal) Blocks(d *Draft) ([]tfconfig.Block, error) {
 	switch {
 	case d.Editor.Base().Version() < 4:
-		return nil, errors.New("the Terraform that writes this state's format has no removed blocks; leave out --emit, or upgrade the state first")
+		return nil, errNoBlock("the Terraform that writes this state's format has no removed blocks; upgrade the state first")
 	case r.onlyDeposed:
-		return nil, errors.New("a removed block cannot name a deposed object; leave out --emit")
+		return nil, errNoBlock("a removed block cannot name a deposed object")
 	case len(r.Outputs) > 0:
-		return nil, errors.New("a removed block cannot name an output; delete the output block, or leave out --emit")
+		return nil, errNoBlock("a removed block cannot name an output; delete the output block")
 	case len(r.Unmanaged) == 0:
-		return nil, errors.New("a removed block cannot name a data source; delete the data block, or leave out --emit")
+		return nil, errNoBlock("a removed block cannot name a data source; delete the data block")
 	}
 	named, chosen := map[statefile.Addr]bool{}, map[statefile.Ref]bool{}
 	for _, scope := range r.scopes {
@@ -38,7 +36,7 @@ func (r Removal) Blocks(d *Draft) ([]tfconfig.Block, error) {
 			continue
 		}
 		if !chosen[o.Ref()] {
-			return nil, fmt.Errorf("a removed block cannot name instances, and one for %s would also forget %s; name all of it, or leave out --emit", from, o.Ref())
+			return nil, errNoBlock("a removed block cannot name instances, and one for %s would also forget %s; name all of it", from, o.Ref())
 		}
 		forgotten[o.Addr().String()] = true
 		if !stated[from] {

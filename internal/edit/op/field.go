@@ -85,7 +85,7 @@ func (set SetField) put(d *Draft) error {
 		}
 		identity := jsonspan.Value(o.JSON()).Field("identity")
 		if f.name == "identity" && len(path) > 1 && f.present == nil && !identity.IsNull() && !set.Add {
-			return fmt.Errorf("%w; --add adds it", errNoAttribute(path[:len(path)-1], stepText(path[len(path)-1]), memberNames(identity)))
+			return offerAdd(errNoAttribute(path[:len(path)-1], stepText(path[len(path)-1]), memberNames(identity)))
 		}
 		value, err := set.Value.read(f.kind(), false)
 		if err != nil {

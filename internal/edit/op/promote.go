@@ -3,6 +3,7 @@ package op
 import (
 	"fmt"
 
+	"github.com/tfsurgeon/tfsurgeon/internal/base/hint"
 	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
 	"github.com/tfsurgeon/tfsurgeon/internal/object/display"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfplan"
@@ -69,7 +70,7 @@ func errNoSuchDeposed(arg, key string, objects []*statefile.Object) error {
 	case len(deposed) == 0:
 		return fmt.Errorf("%s has no deposed objects", arg)
 	case key == "":
-		return fmt.Errorf("choose a deposed object with --deposed KEY: %s", termtext.Some(deposed, mostListed))
+		return hint.With(fmt.Errorf("choose a deposed object: %s", termtext.Some(deposed, mostListed)), "Name it with %s.", hint.Deposed.To("KEY"))
 	}
 	return fmt.Errorf("%s has no deposed object with the key %s, only %s", arg, key, termtext.Some(deposed, mostListed))
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 	ctyjson "github.com/zclconf/go-cty/cty/json"
 
+	"github.com/tfsurgeon/tfsurgeon/internal/base/hint"
 	"github.com/tfsurgeon/tfsurgeon/internal/base/jsonspan"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
@@ -123,7 +124,7 @@ func (l Literal) read(kind jsonspan.Kind, flat bool) (jsonspan.Value, error) {
 		if err != nil && !startsLikeContainer(l.Text) || err == nil && flat && value.Kind() < jsonspan.Array {
 			return jsonspan.Quote(l.Text), nil
 		}
-		return nil, errors.New("nothing gives the value's type, and it could be JSON or a string; pass --as-json or --as-string")
+		return nil, hint.With(errors.New("nothing gives the value's type, and it could be JSON or a string"), "Pass %s or %s.", hint.AsJSON, hint.AsString)
 	}
 	if syntax, ok := errors.AsType[*jsonspan.SyntaxError](err); ok {
 		wanted := "JSON"
@@ -144,7 +145,7 @@ func startsLikeContainer(text string) bool { return text != "" && (text[0] == '{
 func (set Set) Apply(d *Draft) error {
 	return set.eachSlot(d, func(s *slot) error {
 		if s.unknown != nil && !set.Add {
-			return fmt.Errorf("%w; --add adds it", s.unknown)
+			return offerAdd(s.unknown)
 		}
 		value, err := set.Value.read(s.kind(), s.object.IsFlat())
 		if err != nil {
@@ -206,3 +207,5 @@ func (u Unset) Apply(d *Draft) error {
 		return errors.Join(d.Editor.UnsetAttribute(ref, s.path), d.dropMarks(s, true))
 	})
 }
+
+func offerAdd(err error) error { return hint.With(err, "%s adds it.", hint.Add) }

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/tfsurgeon/tfsurgeon/internal/base/hint"
 	"github.com/tfsurgeon/tfsurgeon/internal/base/jsonspan"
 	"github.com/tfsurgeon/tfsurgeon/internal/base/lazy"
 	"github.com/tfsurgeon/tfsurgeon/internal/object/selector"
@@ -118,7 +119,7 @@ func (d *Draft) keyText(o *statefile.Object, path statefile.Path) (string, error
 	case value.Scalar() == "":
 		return "", fmt.Errorf("%s of %s is %s, and cannot be a key", path, o.Addr(), value.Kind())
 	case d.Secrets.For(o).Sensitive(path, raw):
-		return "", fmt.Errorf("%s of %s is sensitive, and a key is shown everywhere; pass --show-sensitive to use it anyway", path, o.Addr())
+		return "", hint.With(fmt.Errorf("%s of %s is sensitive, and a key is shown everywhere", path, o.Addr()), "Pass %s to use it anyway.", hint.ShowSensitive)
 	}
 	quoted := statefile.StringKey(value.Scalar()).String()
 	return quoted[len(`["`) : len(quoted)-len(`"]`)], nil

@@ -4,8 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/errtext"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfplan"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfrun"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/verify"
@@ -41,7 +41,7 @@ func explainFailure(err error) error {
 	if !ok {
 		return err
 	}
-	if strings.Contains(failure.Error(), "Provider configuration not present") {
+	if errtext.ProviderBlockGone(failure.Error()) {
 		advice = "An object has lost both its resource block and its provider block. Restore the resource block, " +
 			"or use `tfsurgeon mv --verify=off` or `tfsurgeon rm --verify=off`, and upgrade again"
 	}

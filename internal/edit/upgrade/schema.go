@@ -15,6 +15,7 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/object/tfschema"
 	"github.com/tfsurgeon/tfsurgeon/internal/stateformat/flatmap"
 	"github.com/tfsurgeon/tfsurgeon/internal/stateformat/provideraddr"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/errtext"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfrun"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
@@ -123,7 +124,7 @@ func (u *upgrader) expandRefused(e *statefile.Editor, planErr error) error {
 	}
 	refusing := map[string]bool{}
 	for _, d := range slices.Concat(failure.Errors(), failure.Logged) {
-		if addr, err := statefile.ParseAddr(d.Address); err == nil && strings.Contains(strings.ToLower(d.Summary+d.Detail), "flatmap") {
+		if addr, err := statefile.ParseAddr(d.Address); err == nil && errtext.RefusesFlatmap(d.Summary+d.Detail) {
 			refusing[addr.Type] = true
 		}
 	}

@@ -4,7 +4,10 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/spf13/pflag"
+
 	"github.com/tfsurgeon/tfsurgeon/internal/base/cmdline"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/hint"
 	"github.com/tfsurgeon/tfsurgeon/internal/base/textenc"
 	"github.com/tfsurgeon/tfsurgeon/internal/edit/verb"
 	"github.com/tfsurgeon/tfsurgeon/internal/object/secret"
@@ -15,6 +18,7 @@ import (
 // operands parses the command's flags, and returns the other words.
 func (r *reading) operands(command verb.Flagged, least, most int) ([]string, error) {
 	command.Declare(verb.Flags{FlagSet: r.flags, InScript: true})
+	r.flags.VisitAll(func(flag *pflag.Flag) { r.settings = append(r.settings, hint.Setting(flag.Name)) })
 	err := r.flags.Parse(r.words)
 	if err != nil && r.mayHoldSecret {
 		return nil, fmt.Errorf("a word that starts with a dash is not a valid flag of %s; if it is a value, put it last, after --", r.Verb)

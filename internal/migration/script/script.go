@@ -5,6 +5,7 @@ package script
 import (
 	"fmt"
 
+	"github.com/tfsurgeon/tfsurgeon/internal/base/hint"
 	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
 	"github.com/tfsurgeon/tfsurgeon/internal/edit/op"
 	"github.com/tfsurgeon/tfsurgeon/internal/edit/verb"
@@ -77,6 +78,8 @@ type Action struct {
 	// Secrets are values to keep out of all output, and Hidden is an attribute that a preview must mask.
 	Secrets []string
 	Hidden  statefile.Path
+
+	settings hint.Offering // the flags that the action takes
 }
 
 // Import is `terraform import`: the configuration must have the block already.
@@ -99,7 +102,7 @@ func (a Action) Wrap(err error) error {
 	if err == nil {
 		return nil
 	}
-	return &Error{File: a.File, Line: a.Line, Action: a.Text, Err: err}
+	return &Error{File: a.File, Line: a.Line, Action: a.Text, Err: hint.Within(err, a.settings)}
 }
 
 // Error is a problem at one place in a file. Several come joined by errors.Join.

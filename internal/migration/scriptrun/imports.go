@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tfsurgeon/tfsurgeon/adopt"
+	"github.com/tfsurgeon/tfsurgeon/internal/adoption/engine"
 	"github.com/tfsurgeon/tfsurgeon/internal/adoption/propose"
 	"github.com/tfsurgeon/tfsurgeon/internal/migration/script"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfconfig"
@@ -47,11 +47,11 @@ func (s *State) waitsFor(action script.Action) bool {
 	})
 }
 
-func requestOf(action script.Action) adopt.Request {
+func requestOf(action script.Action) engine.Request {
 	if a := action.Adopt; a != nil {
-		return adopt.Request{Address: a.Address, ID: a.ID, Provider: a.Provider, Like: a.Like, Set: a.Set, AllowUnread: a.AllowUnread}
+		return engine.Request{Address: a.Address, ID: a.ID, Provider: a.Provider, Like: a.Like, Set: a.Set, AllowUnread: a.AllowUnread}
 	}
-	return adopt.Request{Address: action.Import.Address, ID: action.Import.ID}
+	return engine.Request{Address: action.Import.Address, ID: action.Import.ID}
 }
 
 // manner is what actions must agree in to share a plan.
@@ -65,7 +65,7 @@ func mannerOf(action script.Action) manner {
 	if a := action.Adopt; a != nil {
 		return manner{a.Mode, a.Out, a.MaxRounds, a.AllowUnverified, a.AllowDuplicate, a.UnsetVariables}
 	}
-	return manner{mode: string(adopt.ModeImport), allowDuplicate: true, allowUnverified: true} // as `terraform import` is; the verdict then decides
+	return manner{mode: engine.ModeImport, allowDuplicate: true, allowUnverified: true} // as `terraform import` is; the verdict then decides
 }
 
 func (s *State) adoptWaiting(ctx context.Context) error {
@@ -86,8 +86,8 @@ func (s *State) adoptWaiting(ctx context.Context) error {
 }
 
 func (s *State) adopt(ctx context.Context, m manner, actions []script.Action) error {
-	opts := adopt.Options{
-		Mode: adopt.Mode(m.mode), File: m.file, MaxRounds: m.maxRounds, AllowUnverified: m.allowUnverified,
+	opts := engine.Options{
+		Mode: m.mode, File: m.file, MaxRounds: m.maxRounds, AllowUnverified: m.allowUnverified,
 		AllowDuplicate: m.allowDuplicate, UnsetVariables: m.unsetVariables, ShowSensitive: s.draft.Secrets.Reveal,
 	}
 	for _, action := range actions {
@@ -99,9 +99,9 @@ func (s *State) adopt(ctx context.Context, m manner, actions []script.Action) er
 	}
 	// An import leaves duplicates in its own state to the verdict, which sees no other workspace.
 	imports := slices.ContainsFunc(actions, func(action script.Action) bool { return action.Import != nil })
-	var proposal *adopt.Proposal
+	var proposal *engine.Proposal
 	if m.allowDuplicate && !imports {
-		proposal, err = adopt.Prepare(tfrun.NewContext(ctx, s.run.Runner(s.Target)), state, opts)
+		proposal, err = engine.Prepare(ctx, s.run.Runner(s.Target), state, opts)
 	} else {
 		proposal, err = propose.PrepareUnshared(ctx, s.run.Session, s.Target, state, opts)
 	}
@@ -118,7 +118,7 @@ func (s *State) adopt(ctx context.Context, m manner, actions []script.Action) er
 	return errors.Join(errs...)
 }
 
-func (s *State) take(proposal *adopt.Proposal) error {
+func (s *State) take(proposal *engine.Proposal) error {
 	if proposal.State == nil {
 		return nil
 	}
@@ -141,14 +141,14 @@ func (s *State) take(proposal *adopt.Proposal) error {
 }
 
 // settle returns what is wrong with one object's adoption.
-func (s *State) settle(ctx context.Context, action script.Action, o adopt.Object) error {
+func (s *State) settle(ctx context.Context, action script.Action, o engine.Object) error {
 	for _, warning := range o.Warnings {
 		s.draft.Notes = append(s.draft.Notes, o.Address+": "+warning)
 	}
 	switch imported := action.Import != nil; {
-	case imported && (o.Block != "" || errors.Is(o.Err, adopt.ErrNeedsBlock)):
+	case imported && (o.Block != "" || errors.Is(o.Err, engine.ErrNeedsBlock)):
 		return errors.New("the configuration has no block for this address; write one, or use the adopt action, which generates it")
-	case imported && (errors.Is(o.Err, adopt.ErrDiffers) || errors.Is(o.Err, adopt.ErrDependents) || errors.Is(o.Err, adopt.ErrUnread)):
+	case imported && (errors.Is(o.Err, engine.ErrDiffers) || errors.Is(o.Err, engine.ErrDependents) || errors.Is(o.Err, engine.ErrUnread)):
 		if !o.Verified {
 			s.Side.Purpose.Unconfirmed = append(s.Side.Purpose.Unconfirmed, o.Address)
 		}

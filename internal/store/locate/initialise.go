@@ -12,6 +12,7 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/base/hint"
 	"github.com/tfsurgeon/tfsurgeon/internal/base/jsonspan"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/backend"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/errtext"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/terragrunt"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tffile"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfrun"
@@ -101,7 +102,7 @@ func runInit(dir string, b *block, backendConfig []string, opts Options) error {
 	}
 	err := tfrun.NewRemote(root).Init(opts.context(), how)
 	// init has set the backend up by the time that it meets such an address, which replace-provider cures.
-	if err != nil && !strings.Contains(err.Error(), "Invalid legacy provider address") {
+	if err != nil && !errtext.LegacyProviderInState(err.Error()) {
 		return err
 	}
 	if root.StandIn != nil && b.backendType == localType {

@@ -2,7 +2,6 @@
 package locate
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -140,7 +139,7 @@ func bare(store backend.Store, opts Options) (Target, error) {
 // within is for the folders whose names Terraform cleans before it uses them.
 func within(dir, folder string) string { return tffile.Within(dir, filepath.Clean(folder)) }
 
-func dataDir(dir string) string { return within(dir, cmp.Or(os.Getenv("TF_DATA_DIR"), ".terraform")) }
+func dataDir(dir string) string { return tffile.DataDir(dir, os.Getenv("TF_DATA_DIR")) }
 
 // statesIn names the state files in dir, as the end of an error message.
 func statesIn(dir string) string {

@@ -65,7 +65,7 @@ func resolveModule(dir string, opts Options) (Target, error) {
 
 // checkIsRootModule keeps a first local state out of a module whose states are those of Terragrunt's units.
 func checkIsRootModule(target Target, opts Options) error {
-	isFirst := target.Type == localType && target.Workspace == backend.DefaultWorkspace && !isBridged(target) && !occupied(target.Store.Location())
+	isFirst := target.Type == localType && target.Workspace == backend.DefaultWorkspace && !isPullPush(target) && !occupied(target.Store.Location())
 	if !isFirst || target.StateArgument != "" {
 		return nil
 	}

@@ -77,12 +77,12 @@ func OtherBackends(dir string, own Target, opts Options) []OtherBackend {
 func otherRecord(dir string) (*record, error) {
 	custom := os.Getenv("TF_DATA_DIR")
 	if filepath.IsLocal(custom) {
-		recorded, err := readRecord(within(dir, custom))
+		recorded, err := readRecord(tffile.DataDir(dir, custom))
 		if recorded != nil || err != nil {
 			return recorded, err
 		}
 	}
-	return readRecord(within(dir, ".terraform"))
+	return readRecord(tffile.DataDir(dir, ""))
 }
 
 // backendFiles lists the files with the name that Terraform recommends for -backend-config, in dir and one level below.

@@ -11,6 +11,7 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/base/hint"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/backend"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/terragrunt"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tffile"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfrun"
 )
 
@@ -103,7 +104,7 @@ func (f *unitFinder) open(chosen choice) (Target, error) {
 func (f *unitFinder) initialisedFor(target Target) string {
 	dir := f.workDir()
 	rec, _ := readRecord(f.dataDir(dir)) // Terragrunt makes a damaged one anew.
-	if rec == nil || isBridged(target) || target.StateArgument != "" {
+	if rec == nil || isPullPush(target) || target.StateArgument != "" {
 		return ""
 	}
 	var workspaces backend.Workspaces = localPaths(dir, rec.Config)
@@ -125,10 +126,10 @@ func (f *unitFinder) initialisedFor(target Target) string {
 	return store.Location()
 }
 
-func isBridged(target Target) bool { return strings.HasPrefix(target.Store.Location(), "bridge://") }
+func isPullPush(target Target) bool { return strings.HasPrefix(target.Store.Location(), "bridge://") }
 
 func (f *unitFinder) dataDir(dir string) string {
-	return within(dir, cmp.Or(f.getenv("TF_DATA_DIR"), ".terraform"))
+	return tffile.DataDir(dir, f.getenv("TF_DATA_DIR"))
 }
 
 func (f *unitFinder) cannotTell(reason string) error {

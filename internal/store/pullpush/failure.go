@@ -8,15 +8,11 @@ import (
 
 	"github.com/tfsurgeon/tfsurgeon/internal/base/lazy"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/backend"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/errtext"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfrun"
 )
 
-var (
-	lockField = lazy.Regexp(`(?m)^ +(ID|Path|Operation|Who|Version|Created|Info): *(.*)$`)
-	// Terraform words every failure to lock alike, denied access included. Only these mean that someone holds it.
-	heldLock = lazy.Regexp(`(?i)already\s+locked|resource\s+temporarily\s+unavailable|ConditionalCheckFailed|OTSConditionCheckFail|PreconditionFailed|TagDuplicate`)
-	outdated = lazy.Regexp(`cannot\s+(import\s+state\s+with|overwrite\s+existing\s+state\s+with)\s+(serial|lineage)`)
-)
+var lockField = lazy.Regexp(`(?m)^ +(ID|Path|Operation|Who|Version|Created|Info): *(.*)$`)
 
 // explain turns Terraform's refusals into the errors that every backend gives.
 func (s *store) explain(err error) error {
@@ -27,16 +23,16 @@ func (s *store) explain(err error) error {
 	switch output := failure.Output; {
 	case failure.KeptLock():
 		return fmt.Errorf("%w\nThe lock may still be held. %s", err, s.unlockCure(lockHolder(output)))
-	case strings.Contains(output, "acquiring the state lock") || strings.Contains(output, "failed to lock"):
+	case errtext.CannotLock(output):
 		holder := lockHolder(output)
 		// These backends print the caller's own details in place of the holder's.
 		if holder != nil && holder.Who == backend.Who() && strings.Contains(holder.Operation, "state-push") && strings.Contains(strings.ToLower(output), "workspace") {
 			holder = nil
 		}
-		if holder != nil || heldLock().MatchString(output) {
+		if holder != nil || errtext.LockIsHeld(output) {
 			return &backend.LockedError{Location: s.location, Holder: holder, Cure: s.lockedCure(holder)}
 		}
-	case outdated().MatchString(output):
+	case errtext.RefusesOlderState(output):
 		return backend.Changed(s.location)
 	}
 	return s.explainHosted(fmt.Errorf("%s: %w", s.location, err), failure.Output)

@@ -2,9 +2,9 @@ package pullpush
 
 import (
 	"fmt"
-	"strings"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/store/backend"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/errtext"
 )
 
 // Hosted is what differs for HCP Terraform and Terraform Enterprise.
@@ -20,16 +20,16 @@ func (s *store) choosesLineage() bool { return s.module.Hosted != nil && s.modul
 
 // ChoosesLineage reports whether a copy in a store has a lineage of its own.
 func ChoosesLineage(candidate backend.Store) bool {
-	bridged, ok := candidate.(interface{ choosesLineage() bool })
-	return ok && bridged.choosesLineage()
+	hosted, ok := candidate.(interface{ choosesLineage() bool })
+	return ok && hosted.choosesLineage()
 }
 
 // explainHosted adds the cure to the refusals that only these backends make.
 func (s *store) explainHosted(err error, output string) error {
 	switch {
-	case strings.Contains(output, "error uploading state"):
+	case errtext.UploadFailed(output):
 		return fmt.Errorf("%w\nTerraform keeps the lock after a failed upload. %s", err, s.unlockCure(nil))
-	case strings.Contains(output, "-ignore-remote-version"):
+	case errtext.RemoteVersion(output):
 		return fmt.Errorf("%w\nTo pass that flag, run this first: export TF_CLI_ARGS_state_push=-ignore-remote-version", err)
 	}
 	return err

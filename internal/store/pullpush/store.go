@@ -6,10 +6,10 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"sync/atomic"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/store/backend"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/errtext"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfrun"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
@@ -37,7 +37,7 @@ func (m *Module) List(ctx context.Context) ([]string, error) {
 		return m.Native.List(ctx)
 	}
 	names, err := tfrun.NewRemote(m.Root).Workspaces(ctx)
-	if err != nil && !strings.Contains(err.Error(), "workspaces not supported") {
+	if err != nil && !errtext.NoWorkspaces(err.Error()) {
 		return nil, err
 	}
 	if m.Hosted != nil { // It need not have a default workspace.

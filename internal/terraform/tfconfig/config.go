@@ -91,12 +91,9 @@ func (c *Config) loadCall(parent *Module, call *moduleCall, path []string) error
 
 // installedDir finds where init put a module.
 func (c *Config) installedDir(path []string) (string, error) {
-	dataDir := os.Getenv("TF_DATA_DIR")
-	if dataDir == "" {
-		dataDir = ".terraform"
-	}
+	dataDir := tffile.DataDir(c.Root.Dir, os.Getenv("TF_DATA_DIR"))
 	var manifest struct{ Modules []struct{ Key, Dir string } }
-	data, err := os.ReadFile(filepath.Join(c.fromRoot(dataDir), "modules", "modules.json"))
+	data, err := os.ReadFile(filepath.Join(dataDir, "modules", "modules.json"))
 	if err == nil {
 		err = json.Unmarshal(data, &manifest)
 	}

@@ -1,6 +1,7 @@
 package tffile
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -52,4 +53,12 @@ func followed(path string) string {
 func IsWithin(dir, path string) bool {
 	relative, err := filepath.Rel(dir, path)
 	return err == nil && filepath.IsLocal(relative)
+}
+
+// DefaultDataDir is where init keeps its files, unless TF_DATA_DIR names another place.
+const DefaultDataDir = ".terraform"
+
+// DataDir is the data directory of a root module, given the value of TF_DATA_DIR.
+func DataDir(dir, custom string) string {
+	return Within(dir, filepath.Clean(cmp.Or(custom, DefaultDataDir)))
 }

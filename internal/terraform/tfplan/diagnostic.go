@@ -6,7 +6,7 @@ import (
 
 	tfjson "github.com/hashicorp/terraform-json"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/base/lazy"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/errtext"
 )
 
 // Severity tells errors from warnings.
@@ -44,7 +44,5 @@ func (d Diagnostic) String() string {
 	return text
 }
 
-var lostProviderSummary = lazy.Regexp(`^(Plugin did not respond|Request cancelled|Plugin error)`)
-
 // LostProvider reports whether the error only says that a call to the provider got no answer.
-func (d Diagnostic) LostProvider() bool { return lostProviderSummary().MatchString(d.Summary) }
+func (d Diagnostic) LostProvider() bool { return errtext.ProviderLost(d.Summary) }

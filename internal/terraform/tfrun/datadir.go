@@ -21,7 +21,7 @@ import (
 // record, so that it rarely needs an init of its own.
 func (s *scratch) borrowDataDir() error {
 	user := s.site.dataDir()
-	if err := s.mirror.open(filepath.Join(s.userDir, defaultDataDir)); err != nil {
+	if err := s.mirror.open(filepath.Join(s.userDir, tffile.DefaultDataDir)); err != nil {
 		return err
 	}
 	// The manifest is kept as it is, since path.module comes from it.

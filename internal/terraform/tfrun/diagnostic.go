@@ -11,6 +11,7 @@ import (
 
 	"github.com/tfsurgeon/tfsurgeon/internal/base/hint"
 	"github.com/tfsurgeon/tfsurgeon/internal/base/lazy"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/errtext"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfplan"
 )
 
@@ -56,7 +57,7 @@ func (e *Error) Hint(frontend hint.Frontend) string {
 }
 
 func lacksVariable(d tfplan.Diagnostic) bool {
-	return d.Summary == "No value for required variable" || strings.Contains(d.Summary+d.Detail, "Required variable not set")
+	return errtext.LacksVariable(d.Summary + "\n" + d.Detail)
 }
 
 func fromJSON(d tfjson.Diagnostic) tfplan.Diagnostic {

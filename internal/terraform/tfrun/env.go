@@ -18,7 +18,6 @@ import (
 )
 
 const (
-	defaultDataDir   = ".terraform"
 	defaultWorkspace = "default"
 	lockFile         = ".terraform.lock.hcl"
 	stateFile        = "terraform.tfstate"
@@ -47,13 +46,9 @@ func (at *site) workspace(named string) (string, error) {
 }
 
 // dataDir is the user's data directory, which is only ever read.
-func (at *site) dataDir() string { return dataDirNamed(at.dir, at.env["TF_DATA_DIR"]) }
+func (at *site) dataDir() string { return tffile.DataDir(at.dir, at.env["TF_DATA_DIR"]) }
 
-func dataDir(dir string) string { return dataDirNamed(dir, os.Getenv("TF_DATA_DIR")) }
-
-func dataDirNamed(dir, name string) string {
-	return tffile.Within(dir, filepath.Clean(cmp.Or(name, defaultDataDir)))
-}
+func dataDir(dir string) string { return tffile.DataDir(dir, os.Getenv("TF_DATA_DIR")) }
 
 // childEnv is the environment without what would steer Terraform. Variables
 // and the harmless extra arguments reach it by other means.

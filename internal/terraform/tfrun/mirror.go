@@ -135,7 +135,7 @@ func (m *mirror) copyTree(top string) error {
 		for _, e := range m.entries(dir) {
 			m.files++
 			path := filepath.Join(dir, e.Name())
-			if e.IsDir() && e.Name() != ".git" && e.Name() != defaultDataDir {
+			if e.IsDir() && e.Name() != ".git" && e.Name() != tffile.DefaultDataDir {
 				queue = append(queue, path)
 			} else if err := m.copyWithinBudget(path); err != nil {
 				return err

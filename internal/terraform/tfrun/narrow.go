@@ -2,7 +2,8 @@ package tfrun
 
 import (
 	"context"
-	"strings"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/errtext"
 )
 
 // mostTargets keeps a command line within the limit of every system.
@@ -12,7 +13,7 @@ const mostTargets = 200
 // where they are too many, or Terraform refuses them for leaving out a moved object.
 func Narrowed[T any](ctx context.Context, in Input, run func(context.Context, Input) (T, error)) (T, error) {
 	if n := len(in.Targets); n > 0 && n <= mostTargets {
-		if result, err := run(ctx, in); err == nil || !strings.Contains(err.Error(), "excluded by targeting") {
+		if result, err := run(ctx, in); err == nil || !errtext.TargetsMissMove(err.Error()) {
 			return result, err
 		}
 	}

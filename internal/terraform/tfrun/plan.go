@@ -14,6 +14,7 @@ import (
 
 	"github.com/hashicorp/terraform-exec/tfexec"
 
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tf011"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfplan"
 )
 
@@ -120,7 +121,7 @@ func (r *Runner) plan(ctx context.Context, s *scratch, in Input, more ...tfexec.
 	}
 	plan.Warnings = slices.DeleteFunc(out.diagnostics, func(d tfplan.Diagnostic) bool { return d.Severity != tfplan.SeverityWarning })
 	if plan.ExitCodeOnly {
-		plan.Changes = tfplan.ParseLegacy(out.text.String())
+		plan.Changes = tf011.ParsePlan(out.text.String())
 	}
 	return plan, nil
 }

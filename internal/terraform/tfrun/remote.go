@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/errtext"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfplan"
 )
 
@@ -39,7 +40,7 @@ type RemoteError struct {
 
 // KeptLock reports whether the command failed to release its lock.
 func (e *RemoteError) KeptLock() bool {
-	return strings.Contains(e.Output, "Error releasing the state lock")
+	return errtext.CannotUnlock(e.Output)
 }
 
 func (e *RemoteError) Error() string {

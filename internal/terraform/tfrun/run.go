@@ -13,7 +13,7 @@ import (
 
 	tfjson "github.com/hashicorp/terraform-json"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/base/lazy"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/errtext"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfplan"
 )
 
@@ -54,15 +54,13 @@ func (r *Runner) with(ctx context.Context, in Input, withVars bool, do func(*scr
 	return do(s)
 }
 
-var initAdvice = lazy.Regexp(`(terraform|tofu)\s+(init|get)\b|unavailable\s+provider|Plugin reinitialization required|error satisfying plugin requirements|Inconsistent dependency lock file|Required plugins are not installed`)
-
 func needsInit(err error) bool {
 	var failure *Error
 	if !errors.As(err, &failure) || failure.Command == "init" {
 		return false
 	}
 	for _, d := range failure.Diagnostics {
-		if d.Severity == tfplan.SeverityError && initAdvice().MatchString(d.Summary+"\n"+d.Detail) {
+		if d.Severity == tfplan.SeverityError && errtext.NeedsInit(d.Summary+"\n"+d.Detail) {
 			return true
 		}
 	}
@@ -101,7 +99,7 @@ func (s *scratch) failure(command string, diags []tfplan.Diagnostic, stderr stri
 		e.Diagnostics = append(e.Diagnostics, tfplan.Diagnostic{Severity: tfplan.SeverityError, Summary: summary, Detail: strings.TrimSpace(stderr)})
 	}
 	for _, d := range e.Diagnostics {
-		e.Crashed = e.Crashed || d.Summary == "Plugin did not respond"
+		e.Crashed = e.Crashed || errtext.ProviderCrashed(d.Summary)
 	}
 	log, _ := os.ReadFile(s.logPath())
 	e.Logged = recoverAddresses(e.Diagnostics, string(log))

@@ -151,16 +151,3 @@ func (r *Runner) open(ctx context.Context) (*scratch, error) {
 	r.scratch, err = newScratch(ctx, r.root, at, binary)
 	return r.scratch, err
 }
-
-type contextKey struct{}
-
-// NewContext returns a context that carries r.
-func NewContext(ctx context.Context, r *Runner) context.Context {
-	return context.WithValue(ctx, contextKey{}, r)
-}
-
-// FromContext returns the Runner that ctx carries, or nil.
-func FromContext(ctx context.Context) *Runner {
-	r, _ := ctx.Value(contextKey{}).(*Runner)
-	return r
-}

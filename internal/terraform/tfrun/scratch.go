@@ -12,6 +12,7 @@ import (
 	"github.com/hashicorp/terraform-exec/tfexec"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/base/scratchdir"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tffile"
 )
 
 const (
@@ -95,7 +96,7 @@ func (s *scratch) populate() error {
 	}
 	s.mirror.hidden[s.site.dataDir()] = true
 	// Terraform writes to these, so the copy has its own.
-	for _, name := range []string{defaultDataDir, lockFile, stateFile, stateFile + ".backup", workspacesDir, "crash.log"} {
+	for _, name := range []string{tffile.DefaultDataDir, lockFile, stateFile, stateFile + ".backup", workspacesDir, "crash.log"} {
 		s.mirror.hidden[filepath.Join(s.userDir, name)] = true
 	}
 	for _, name := range s.site.hidden {
@@ -158,7 +159,7 @@ func (s *scratch) logPath() string { return filepath.Join(s.base, "core.log") }
 func (s *scratch) planPath() string { return filepath.Join(s.base, "plan") }
 
 func (s *scratch) dataPath(elem ...string) string {
-	return filepath.Join(s.dir, defaultDataDir, filepath.Join(elem...))
+	return filepath.Join(s.dir, tffile.DefaultDataDir, filepath.Join(elem...))
 }
 
 func (s *scratch) statePath() string {

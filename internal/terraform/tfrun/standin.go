@@ -11,6 +11,7 @@ import (
 
 	"github.com/tfsurgeon/tfsurgeon/internal/base/lazy"
 	"github.com/tfsurgeon/tfsurgeon/internal/base/scratchdir"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/errtext"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tffile"
 )
 
@@ -55,7 +56,7 @@ func (s *StandIn) populate(userDir string, omitted []string) error {
 	m := newMirror(filepath.Join(s.base, "fs"))
 	s.Dir = m.at(userDir)
 	// No link may lead to what init writes. Tests and queries can name modules and providers.
-	hidden := append([]string{defaultDataDir, lockFile, "crash.log", "errored.tfstate", "tests"}, names...)
+	hidden := append([]string{tffile.DefaultDataDir, lockFile, "crash.log", "errored.tfstate", "tests"}, names...)
 	for _, entry := range m.entries(userDir) {
 		if testOrQuery().MatchString(entry.Name()) {
 			hidden = append(hidden, entry.Name())
@@ -91,7 +92,7 @@ func (s *StandIn) populate(userDir string, omitted []string) error {
 var testOrQuery = lazy.Regexp(`\.(tftest|tofutest|tfquery)\.(hcl|json)$`)
 
 // DataDir is where init leaves its record.
-func (s *StandIn) DataDir() string { return filepath.Join(s.Dir, defaultDataDir) }
+func (s *StandIn) DataDir() string { return filepath.Join(s.Dir, tffile.DefaultDataDir) }
 
 // noProviders is an empty directory, which keeps init from downloading the providers that a state names.
 func (s *StandIn) noProviders() string { return filepath.Join(s.base, "providers") }
@@ -126,7 +127,7 @@ func BackendIsAsInitialised(ctx context.Context, root Root, hash string) (same b
 	}
 	env := append(remoteEnv(os.Environ()), "TF_DATA_DIR="+s.DataDir(), "TF_ENCRYPTION=", "TF_WORKSPACE="+root.Workspace)
 	_, err = runState(ctx, binary, s.Dir, env, nil, append([]string{"workspace", "list"}, variables...)...)
-	if err != nil && strings.Contains(err.Error(), "Backend initialization required") {
+	if err != nil && errtext.NeedsBackendInit(err.Error()) {
 		return false, nil
 	}
 	return err == nil, err

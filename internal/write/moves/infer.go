@@ -10,6 +10,7 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/diagnose/movefinder"
 	"github.com/tfsurgeon/tfsurgeon/internal/edit/op"
 	"github.com/tfsurgeon/tfsurgeon/internal/session"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/errtext"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfconfig"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfplan"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfrun"
@@ -92,7 +93,7 @@ func find(ctx context.Context, w *pipeline.Write, request movefinder.Request) (_
 // adviseOnLostProvider picks no stand-in: another configuration can be another account, with other objects under the same IDs.
 func adviseOnLostProvider(err error) error {
 	failure, ok := errors.AsType[*tfrun.Error](err)
-	if !ok || !slices.ContainsFunc(failure.Errors(), func(d tfplan.Diagnostic) bool { return d.Summary == "Provider configuration not present" }) {
+	if !ok || !slices.ContainsFunc(failure.Errors(), func(d tfplan.Diagnostic) bool { return errtext.ProviderBlockGone(d.Summary) }) {
 		return err
 	}
 	return fmt.Errorf("the state cannot be planned, because it names a provider block that is gone. "+

@@ -5,7 +5,7 @@ package adoption
 import (
 	"strings"
 
-	"github.com/tfsurgeon/tfsurgeon/adopt"
+	"github.com/tfsurgeon/tfsurgeon/internal/adoption/engine"
 	"github.com/tfsurgeon/tfsurgeon/internal/adoption/propose"
 	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
 	"github.com/tfsurgeon/tfsurgeon/tui/internal/stage"
@@ -73,7 +73,7 @@ func askID(host *ui.Host, address string) {
 			return
 		}
 		// The ID stays out of the journal: that of a password is the password.
-		reviewRequests(host, "adopt "+termtext.Quote(address), propose.Batch{}, []adopt.Request{{Address: address, ID: p.Input.Value()}})
+		reviewRequests(host, "adopt "+termtext.Quote(address), propose.Batch{}, []engine.Request{{Address: address, ID: p.Input.Value()}})
 	}).Hint = ui.Dim.Render("What terraform import takes for this type.")
 }
 

@@ -8,8 +8,8 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
-	"github.com/tfsurgeon/tfsurgeon/adopt"
 	"github.com/tfsurgeon/tfsurgeon/internal/adoption/discover"
+	"github.com/tfsurgeon/tfsurgeon/internal/adoption/engine"
 	"github.com/tfsurgeon/tfsurgeon/internal/adoption/propose"
 	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfconfig"
@@ -30,7 +30,7 @@ type findings struct {
 }
 
 type object struct {
-	request adopt.Request
+	request engine.Request
 	ticked  bool
 	// id and about are fit to show.
 	id, about string
@@ -122,7 +122,7 @@ func (f *findings) matching(filter string) []*object {
 }
 
 // requests gives each ticked object its ID as its origin, since one that fails may have no address to be known by.
-func (f *findings) requests() (ticked []adopt.Request, batch propose.Batch) {
+func (f *findings) requests() (ticked []engine.Request, batch propose.Batch) {
 	for _, o := range f.objects {
 		if o.ticked {
 			ticked, batch.Origins = append(ticked, o.request), append(batch.Origins, o.id)

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/tfsurgeon/tfsurgeon/adopt"
+	"github.com/tfsurgeon/tfsurgeon/internal/adoption/engine"
 	"github.com/tfsurgeon/tfsurgeon/internal/adoption/otherstates"
 	"github.com/tfsurgeon/tfsurgeon/internal/adoption/planmatch"
 	"github.com/tfsurgeon/tfsurgeon/internal/adoption/propose"
@@ -16,7 +16,7 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/tui/internal/ui"
 )
 
-func reviewRequests(host *ui.Host, command string, batch propose.Batch, requests []adopt.Request) {
+func reviewRequests(host *ui.Host, command string, batch propose.Batch, requests []engine.Request) {
 	review.Open(host, review.Request{
 		Title: "Adopt " + termtext.Count(len(requests), "object"), Command: command,
 		Propose: func(ctx context.Context, job *ui.Job, s *stage.Stage, w *pipeline.Write) error {
@@ -31,7 +31,7 @@ func reviewPlanned(host *ui.Host) {
 		Propose: func(ctx context.Context, job *ui.Job, s *stage.Stage, w *pipeline.Write) error {
 			result, err := planmatch.RunFor(ctx, w, planmatch.Request{
 				// The search writes nothing, and propose asks about what was not read.
-				Adopt: adopt.Options{ShowSensitive: w.Session.ShowSensitive, AllowUnread: []string{"*"}},
+				Adopt: engine.Options{ShowSensitive: w.Session.ShowSensitive, AllowUnread: []string{"*"}},
 				Ask: func(ctx context.Context, r planmatch.Remainder) (int, error) {
 					return askForMatch(ctx, job, planmatch.ScrubRemainder(w.Session, r))
 				},
@@ -63,10 +63,10 @@ func askForMatch(ctx context.Context, job *ui.Job, r planmatch.Remainder) (int, 
 }
 
 // proposeBatch tells of each round as it starts, and then of each object.
-func proposeBatch(ctx context.Context, job *ui.Job, s *stage.Stage, w *pipeline.Write, batch propose.Batch, requests []adopt.Request) error {
-	opts := adopt.Options{
+func proposeBatch(ctx context.Context, job *ui.Job, s *stage.Stage, w *pipeline.Write, batch propose.Batch, requests []engine.Request) error {
+	opts := engine.Options{
 		Requests: requests, ShowSensitive: w.Session.ShowSensitive, AllowUnverified: w.AllowUnverified,
-		Progress: func(r adopt.Round) { fmt.Fprintln(w.Screen(), propose.DescribeRound(w.Style, r)) },
+		Progress: func(r engine.Round) { fmt.Fprintln(w.Screen(), propose.DescribeRound(w.Style, r)) },
 		ConfirmUnread: func(ctx context.Context, address, risk string) (bool, error) {
 			text := ui.Bold.Render(termtext.Line(address)) + ": " + termtext.Line(risk) + "."
 			i, err := job.Ask(ctx, "Adopt it all the same?", text, []string{"no, leave it out", "yes, adopt it"})

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/edit/op"
 	"github.com/tfsurgeon/tfsurgeon/internal/migration/recorder"
@@ -63,8 +62,8 @@ func (s *Stage) Blocks() ([]tfconfig.Block, *op.Draft, error) {
 		return nil, nil, err
 	}
 	blocks, err := draft.Blocks(s.Ops()...)
-	if err != nil { // The ops advise the command line.
-		return nil, nil, errors.New(strings.ReplaceAll(err.Error(), "leave out --emit", "commit instead"))
+	if err != nil {
+		return nil, nil, fmt.Errorf("%w. You can commit instead", err)
 	}
 	return blocks, draft, nil
 }

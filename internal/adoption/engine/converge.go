@@ -1,0 +1,149 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/adoption/engine/files"
+	"github.com/tfsurgeon/tfsurgeon/internal/adoption/engine/generate"
+	"github.com/tfsurgeon/tfsurgeon/internal/adoption/engine/report"
+	"github.com/tfsurgeon/tfsurgeon/internal/object/attr"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfrun"
+)
+
+// converge plans the whole candidate and corrects it, until a plan needs no
+// correction. That last plan is of exactly what the result holds.
+func (b *batch) converge(ctx context.Context, result *Proposal) error {
+	if err := b.fillInUnread(ctx); err != nil {
+		return err
+	}
+	for _, o := range b.where((*object).generated) {
+		o.draft = generate.New(o.schema, o.values())
+		o.doubtful = true
+	}
+	if err := b.dropDefaults(ctx); err != nil {
+		return err
+	}
+	for round := 1; ; round++ {
+		set, err := b.filesToPlan(ctx)
+		if err != nil || len(b.active()) == 0 {
+			return err
+		}
+		b.predictDependencies()
+		state, err := b.stateWith(members(b.active()))
+		if err != nil {
+			return err
+		}
+		b.announce("correct", func(o *object) bool { return o.settled })
+		unsettled, err := b.round(ctx, tfrun.Input{State: state, Files: overlayOf(set)}, set)
+		if err != nil {
+			return err
+		}
+		if len(unsettled) == 0 {
+			result.State, result.Files = state, set.Files
+			return nil
+		}
+		for _, o := range unsettled {
+			// An object that only waits for another gets a round more than that one.
+			if o.settled = false; round >= b.MaxRounds && o.report.Err == nil && (!o.waiting || round > b.MaxRounds) {
+				o.differs(fmt.Sprintf("it had not settled when the limit of %d rounds was reached; --max-rounds allows more", b.MaxRounds))
+			}
+		}
+	}
+}
+
+// filesToPlan renders the blocks for the next plan. A plan starts by validating, and reads nothing if that
+// fails. So validate is worth a run of its own only where the wording hides a value from it.
+func (b *batch) filesToPlan(ctx context.Context) (*files.Set, error) {
+	set, err := b.draftedFiles(ctx)
+	hidden := b.where(func(o *object) bool { return o.doubtful && o.wording.hidesValues() })
+	// A plan that a lone block fails keeps no other object waiting.
+	if err == nil && len(hidden) > 0 && len(b.active()) > 1 {
+		if err = b.validate(ctx); err == nil {
+			set, err = b.draftedFiles(ctx)
+		}
+	}
+	for _, o := range b.objects {
+		o.doubtful = false
+	}
+	return set, err
+}
+
+// draftedFiles renders the blocks as they stand.
+func (b *batch) draftedFiles(ctx context.Context) (*files.Set, error) {
+	for _, o := range b.where((*object).generated) {
+		o.fail(o.keepSecretsAtRoot())
+	}
+	return b.generatedFiles(ctx)
+}
+
+func overlayOf(set *files.Set) map[string][]byte {
+	overlay := map[string][]byte{}
+	for _, file := range set.Files {
+		overlay[file.Path] = file.Content
+	}
+	return overlay
+}
+
+// round plans once, and returns the objects that it corrected or gave up on.
+func (b *batch) round(ctx context.Context, in tfrun.Input, set *files.Set) ([]*object, error) {
+	plan, err := b.plan(ctx, in)
+	failure, failed := errors.AsType[*tfrun.Error](err)
+	switch {
+	case failed && failure.Crashed:
+		return b.traceCrash(ctx, in, failure)
+	case failed:
+		if unsettled := b.repair(failure.Errors(), set); len(unsettled) > 0 {
+			return unsettled, nil
+		}
+		return nil, b.withStrandedImports(failure)
+	case err != nil:
+		return nil, err
+	}
+	refreshed, err := b.refreshedBy(ctx, plan, in)
+	if err != nil {
+		return nil, err
+	}
+	objects, changes := b.active(), changesOf(plan)
+	b.refuseDuplicates(changes)
+	if err := b.readKubernetesObjects(ctx, changes); err != nil {
+		return nil, err
+	}
+	causes := upstreamOf(plan.JSON, indexOf(objects))
+	unsettled := slices.DeleteFunc(objects, func(o *object) bool {
+		o.waiting = false
+		o.settled = o.report.Err == nil && b.review(o, changes[o.at.String()], refreshed, causes)
+		return o.settled
+	})
+	if len(unsettled) > 0 {
+		return unsettled, nil
+	}
+	unsettled, err = b.checkUnread(ctx, in, plan)
+	if err != nil || len(unsettled) > 0 {
+		return unsettled, err
+	}
+	return b.checkDependents(plan), nil
+}
+
+// differs gives up on an object, and reports what the last plan would have changed.
+func (o *object) differs(why string) {
+	o.fail(fmt.Errorf("%w: %s", report.ErrDiffers, why))
+	var names []string
+	for _, d := range o.differences {
+		configured := o.secrets.show(d.Path, d.After)
+		if d.Unknown {
+			configured = "(known after apply)"
+		}
+		o.report.Differences = append(o.report.Differences, report.Difference{
+			Path: d.Path.String(), Actual: o.secrets.show(d.Path, d.Before), Configured: configured, Replaces: d.Replaces,
+		})
+		if o.schema.SettableAt(d.Path) {
+			names = append(names, attr.Name(d.Path[0]))
+		}
+	}
+	if !o.generated() && len(names) > 0 {
+		o.report.Suggested = generate.Suggest(o.schema, o.observed, slices.Compact(names), o.secrets.masked, o.block.JSON())
+	}
+}
