@@ -95,7 +95,8 @@ func sharedInOrder(a, b []uint64) (shared []pairing) {
 	}
 	first, placesInA := spell(a, inBoth)
 
-	i, j := 0, 0
+	i := 0
+	j := 0
 	end := lcs.Diff{Start: len(first)}
 	for _, edit := range append(lcs.DiffRunes(first, second), end) {
 		for ; i < edit.Start; i++ {
@@ -122,7 +123,8 @@ func spell(fingerprints []uint64, symbols map[uint64]rune) (spelled []rune, plac
 // pairStretch pairs the rest of two lists in turn, from next on. It passes over elements of the longer one
 // where a later one is more like the other's.
 func pairStretch(pairings []pairing, a, b []jsonspan.Value, next pairing) []pairing {
-	i, j := next.before, next.after
+	i := next.before
+	j := next.after
 	for i < len(a) || j < len(b) {
 		surplus := (len(a) - i) - (len(b) - j)
 		switch {

@@ -90,19 +90,22 @@ type comparison struct {
 // differing walks two ordered lists, and drops the objects that are plainly the same in both.
 func (c comparison) differing(before, after []*statefile.Object) (gone, come []*statefile.Object) {
 	for len(before) > 0 && len(after) > 0 {
-		a, b := before[0], after[0]
+		a := before[0]
+		b := after[0]
 		order := 0
 		if a.Ref() != b.Ref() {
 			order = a.Ref().Compare(b.Ref())
 		}
 		same := order == 0 && c.plainlySame(a, b)
 		if order <= 0 {
-			if before = before[1:]; !same {
+			before = before[1:]
+			if !same {
 				gone = append(gone, a)
 			}
 		}
 		if order >= 0 {
-			if after = after[1:]; !same {
+			after = after[1:]
+			if !same {
 				come = append(come, b)
 			}
 		}
@@ -111,7 +114,8 @@ func (c comparison) differing(before, after []*statefile.Object) (gone, come []*
 }
 
 func (c comparison) plainlySame(a, b *statefile.Object) bool {
-	x, y := jsonspan.Value(a.JSON()), jsonspan.Value(b.JSON())
+	x := jsonspan.Value(a.JSON())
+	y := jsonspan.Value(b.JSON())
 	return a.Provider() == b.Provider() && a.Tainted() == b.Tainted() && (string(x) == string(y) || jsonspan.SameTokens(x, y)) &&
 		(!c.legacy || slices.Equal(a.Dependencies(), b.Dependencies()))
 }
@@ -119,15 +123,20 @@ func (c comparison) plainlySame(a, b *statefile.Object) bool {
 func (c comparison) outputs(before, after []statefile.Output) (changes []OutputChange) {
 	for len(before)+len(after) > 0 {
 		switch {
-		case len(after) == 0 || len(before) > 0 && before[0].Name < after[0].Name:
-			changes, before = append(changes, OutputChange{Removed, before[0].Name, &before[0], nil}), before[1:]
+		case len(after) == 0 || (len(before) > 0 && before[0].Name < after[0].Name):
+			changes = append(changes, OutputChange{Removed, before[0].Name, &before[0], nil})
+			before = before[1:]
 		case len(before) == 0 || after[0].Name < before[0].Name:
-			changes, after = append(changes, OutputChange{Added, after[0].Name, nil, &after[0]}), after[1:]
+			changes = append(changes, OutputChange{Added, after[0].Name, nil, &after[0]})
+			after = after[1:]
 		default:
-			if a, b := &before[0], &after[0]; !c.sameOutput(a, b) {
+			a := &before[0]
+			b := &after[0]
+			if !c.sameOutput(a, b) {
 				changes = append(changes, OutputChange{Changed, a.Name, a, b})
 			}
-			before, after = before[1:], after[1:]
+			before = before[1:]
+			after = after[1:]
 		}
 	}
 	return changes

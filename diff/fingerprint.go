@@ -43,7 +43,7 @@ func scalarFingerprint(text string) uint64 {
 	if text == "" {
 		return 0
 	}
-	startsLikeNumber := text[0] == '-' || '0' <= text[0] && text[0] <= '9'
+	startsLikeNumber := text[0] == '-' || ('0' <= text[0] && text[0] <= '9')
 	if startsLikeNumber {
 		if number, err := strconv.ParseFloat(text, 64); err == nil || errors.Is(err, strconv.ErrRange) {
 			return maphash.Comparable(seed, number)

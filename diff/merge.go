@@ -49,7 +49,7 @@ type Conflict struct {
 // addresses that have no ID of their own or differ in attributes or provider, since not every type's IDs are unique.
 func (c Conflict) Allows(side Side) bool {
 	return side == Ours || side == Theirs ||
-		side == Both && c.Kind == ConflictAddresses && (len(c.Attributes) > 0 || c.Ours.Provider() != c.Theirs.Provider() || identity.Unique(c.Ours) == "")
+		(side == Both && c.Kind == ConflictAddresses && (len(c.Attributes) > 0 || c.Ours.Provider() != c.Theirs.Provider() || identity.Unique(c.Ours) == ""))
 }
 
 // MergeOptions adjust a merge. The zero value is a two-way merge that settles no conflict.
@@ -168,7 +168,7 @@ func (m *merger) mergeOutputs(editor *statefile.Editor) error {
 	for _, output := range m.base.Outputs() {
 		base[output.Name] = &output
 	}
-	same := func(a, b *statefile.Output) bool { return a == b || a != nil && b != nil && m.sameOutput(a, b) }
+	same := func(a, b *statefile.Output) bool { return a == b || (a != nil && b != nil && m.sameOutput(a, b)) }
 	var problems []error
 	for _, change := range m.outputs(m.ours.Outputs(), m.theirs.Outputs()) {
 		conflict := Conflict{Kind: ConflictRemoved, OurOutput: change.Before, TheirOutput: change.After}

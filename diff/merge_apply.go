@@ -72,7 +72,8 @@ func (m *merger) mergeDependencies(editor *statefile.Editor) error {
 		}
 		names := theirNames
 		if source == s.ours {
-			if names = ourNames; s.record == s.ours {
+			names = ourNames
+			if s.record == s.ours {
 				continue // The editor follows these.
 			}
 		}
@@ -108,17 +109,20 @@ func renamed(dependencies []string, names map[string][]string, self statefile.Ad
 
 // renames maps each resource of one side that the merge moves an object out of, to all the resources where its objects end.
 func (m *merger) renames(side func(*strand) *statefile.Object) map[string][]string {
-	names, affected := map[string][]string{}, map[string]bool{}
+	names := map[string][]string{}
+	affected := map[string]bool{}
 	for _, s := range m.strands {
 		if o := side(s); o != nil && s.record != nil && o.Addr().Config() != s.ref.Addr.Config() {
-			names[o.Addr().Config().String()], affected[o.Addr().Name] = nil, true
+			names[o.Addr().Config().String()] = nil
+			affected[o.Addr().Name] = true
 		}
 	}
 	link := func(from, to statefile.Addr) {
 		if !affected[from.Name] {
 			return
 		}
-		name, target := from.Config().String(), to.Config().String()
+		name := from.Config().String()
+		target := to.Config().String()
 		if targets, ok := names[name]; ok && !slices.Contains(targets, target) {
 			names[name] = append(targets, target)
 		}

@@ -26,8 +26,10 @@ func (m *merger) decide() {
 		if s.record == nil {
 			continue
 		}
-		ours, theirs := claims[s.ref], s
-		if claims[s.ref] = s; ours == nil {
+		ours := claims[s.ref]
+		theirs := s
+		claims[s.ref] = s
+		if ours == nil {
 			continue
 		}
 		if ours.ours == nil || ours.ours.Ref() != s.ref {
@@ -48,7 +50,8 @@ func (m *merger) decide() {
 
 // decideOne is for an object that only one side has. Added holds the addresses of one-sided additions.
 func (m *merger) decideOne(s *strand, added map[statefile.Ref]bool) {
-	o, holder := s.survivor(), Ours
+	o := s.survivor()
+	holder := Ours
 	if s.ours == nil {
 		holder = Theirs
 	}
@@ -60,7 +63,8 @@ func (m *merger) decideOne(s *strand, added map[statefile.Ref]bool) {
 	case m.settle(Conflict{Kind: ConflictRemoved, Ours: s.ours, Theirs: s.theirs}) != holder:
 		return
 	}
-	s.record, s.ref = o, o.Ref()
+	s.record = o
+	s.ref = o.Ref()
 }
 
 // decideTwo merges the address and the record separately, so a move on one side fits a change on the other.
@@ -87,7 +91,8 @@ func (m *merger) decideTwo(s *strand) {
 		} else if !surelyOne(s.ours, s.theirs) {
 			kind = ConflictObjects
 		}
-		winner, loser := s.ours, s.theirs
+		winner := s.ours
+		loser := s.theirs
 		switch m.settle(Conflict{Kind: kind, Ours: s.ours, Theirs: s.theirs}) {
 		case "":
 			return
@@ -95,7 +100,9 @@ func (m *merger) decideTwo(s *strand) {
 			winner, loser = loser, winner
 		case Both:
 			m.strands = append(m.strands, &strand{theirs: s.theirs, record: s.theirs, ref: s.theirs.Ref()})
-			s.base, s.theirs, record = nil, nil, s.ours
+			s.base = nil
+			s.theirs = nil
+			record = s.ours
 		}
 		if kind == ConflictObjects {
 			m.result.Dropped = append(m.result.Dropped, loser)
@@ -107,7 +114,8 @@ func (m *merger) decideTwo(s *strand) {
 			record = winner
 		}
 	}
-	s.record, s.ref = record, place.Ref()
+	s.record = record
+	s.ref = place.Ref()
 }
 
 // differ leaves out dependencies, which change whenever another object moves.

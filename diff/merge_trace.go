@@ -54,13 +54,17 @@ func (m *merger) trace() {
 // match maps objects of one state to their records in another, and returns the other's remaining ones.
 // It is stricter than Compare: an object that replaced another is not a change to it.
 func match(before []*statefile.Object, from *statefile.State, after []*statefile.Object, to *statefile.State) (map[*statefile.Object]*statefile.Object, []*statefile.Object) {
-	successors, taken := make(map[*statefile.Object]*statefile.Object, len(before)), make(map[*statefile.Object]bool, len(after))
+	successors := make(map[*statefile.Object]*statefile.Object, len(before))
+	taken := make(map[*statefile.Object]bool, len(after))
 	managed := func(list []*statefile.Object) []*statefile.Object {
 		return slices.DeleteFunc(slices.Clone(list), func(o *statefile.Object) bool { return o.Addr().Mode == statefile.Data })
 	}
 	for _, change := range pair(managed(before), managed(after), jsonspan.StyleOf(from.Text()) != jsonspan.StyleOf(to.Text())) {
-		if a, b := change.Before, change.After; a != nil && b != nil && mayBeOne(a, b) {
-			successors[a], taken[b] = b, true
+		a := change.Before
+		b := change.After
+		if a != nil && b != nil && mayBeOne(a, b) {
+			successors[a] = b
+			taken[b] = true
 		}
 	}
 	// What is left can still match in place. A data source has no identity but its address.

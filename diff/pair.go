@@ -68,14 +68,16 @@ func pair(before, after []*statefile.Object, compact bool) []ObjectChange {
 		{anywhere, (*candidate).mark, true},
 		{inPlace, func(*candidate) string { return "any" }, false},
 	}
-	gone, come := candidates(before, compact), candidates(after, compact)
+	gone := candidates(before, compact)
+	come := candidates(after, compact)
 	changes := make([]ObjectChange, 0, min(len(gone), len(come)))
 	for _, rule := range rules {
 		if len(gone) == 0 || len(come) == 0 {
 			break
 		}
 		// gone is walked in order, which leaves little to sort afterwards.
-		groups, groupOf := make(map[evidence]*group, len(come)), make([]*group, len(gone))
+		groups := make(map[evidence]*group, len(come))
+		groupOf := make([]*group, len(gone))
 		for _, c := range come {
 			if tag := rule.tag(c); tag != "" {
 				key := rule.place(c, tag)
@@ -88,23 +90,28 @@ func pair(before, after []*statefile.Object, compact bool) []ObjectChange {
 			}
 		}
 		for i, c := range gone {
-			if groupOf[i] = groups[rule.place(c, rule.tag(c))]; groupOf[i] != nil {
+			groupOf[i] = groups[rule.place(c, rule.tag(c))]
+			if groupOf[i] != nil {
 				groupOf[i].gone++
 			}
 		}
 		for i, g := range groupOf {
-			if g == nil || len(g.come) == 0 || rule.unique && (g.gone > 1 || len(g.come) > 1) {
+			if g == nil || len(g.come) == 0 || (rule.unique && (g.gone > 1 || len(g.come) > 1)) {
 				continue
 			}
-			was, is := gone[i], g.come[0]
-			was.paired, is.paired, g.come = true, true, g.come[1:]
+			was := gone[i]
+			is := g.come[0]
+			was.paired = true
+			is.paired = true
+			g.come = g.come[1:]
 			change := ObjectChange{Kind: Changed, Before: was.Object, After: is.Object}
 			if was.Ref() != is.Ref() {
 				change.Kind = Moved
 			}
 			changes = append(changes, change)
 		}
-		gone, come = unpaired(gone), unpaired(come)
+		gone = unpaired(gone)
+		come = unpaired(come)
 	}
 	removals := make([]ObjectChange, 0, len(gone)+len(changes)+len(come))
 	for _, c := range gone {

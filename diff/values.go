@@ -15,9 +15,13 @@ func (c comparison) objects(a, b *statefile.Object) (attributes, fields []ValueC
 	if c.plainlySame(a, b) {
 		return attributes, nil
 	}
-	x, y := c.fields(a), c.fields(b)
+	x := c.fields(a)
+	y := c.fields(b)
 	for _, name := range memberNames(x, y) {
-		switch path, before, after := (statefile.Path{statefile.StringKey(name)}), lookUp(x, name), lookUp(y, name); {
+		path := (statefile.Path{statefile.StringKey(name)})
+		before := lookUp(x, name)
+		after := lookUp(y, name)
+		switch {
 		case string(before) == string(after):
 		case before.Kind() == jsonspan.Object:
 			fields = append(fields, plain(values{}.compare(nil, place{path, path}, before, after))...)
@@ -41,7 +45,8 @@ func (c comparison) fields(o *statefile.Object) []jsonspan.Member {
 	for name, value := range jsonspan.Value(o.JSON()).Members() {
 		name = strings.ToLower(name)
 		if name == "meta" {
-			stored["schema_version"], value = fmt.Append(nil, o.SchemaVersion()), jsonspan.Style{}.SetKey(value, "schema_version", nil)
+			stored["schema_version"] = fmt.Append(nil, o.SchemaVersion())
+			value = jsonspan.Style{}.SetKey(value, "schema_version", nil)
 		}
 		// The provider's own data is spelled differently in each format.
 		incomparable := c.mixed && (name == "meta" || name == "private")
@@ -124,7 +129,8 @@ func (v values) compare(changes []AlignedChange, at place, a, b jsonspan.Value) 
 	switch {
 	case string(a) == string(b), jsonspan.SameTokens(a, b), v.loose && isEmpty(a) && isEmpty(b):
 	case a.Kind() == jsonspan.Object && b.Kind() == jsonspan.Object:
-		x, y := a.SortedMembers(), b.SortedMembers()
+		x := a.SortedMembers()
+		y := b.SortedMembers()
 		for _, name := range memberNames(x, y) {
 			changes = v.compare(changes, at.member(name), lookUp(x, name), lookUp(y, name))
 		}

@@ -110,7 +110,8 @@ func (a Addr) Resource() Addr {
 
 // Config returns a without any key, as dependency records have it.
 func (a Addr) Config() Addr {
-	a.Module, a.Key = a.Module.Config(), Key{}
+	a.Module = a.Module.Config()
+	a.Key = Key{}
 	return a
 }
 

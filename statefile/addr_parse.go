@@ -58,12 +58,13 @@ func (s *scanner) addr() (addr Addr) {
 	if !s.take(".") {
 		s.fail("a resource is written TYPE.NAME")
 	}
-	addr.Name, addr.Key = s.name(), s.key()
+	addr.Name = s.name()
+	addr.Key = s.key()
 	return addr
 }
 
 func isNameRune(r rune) bool {
-	return 'a' <= r && r <= 'z' || r == '_' || r == '-' || unicode.IsDigit(r) || unicode.In(r, unicode.Letter, unicode.Mark, unicode.Nl, unicode.Pc)
+	return ('a' <= r && r <= 'z') || r == '_' || r == '-' || unicode.IsDigit(r) || unicode.In(r, unicode.Letter, unicode.Mark, unicode.Nl, unicode.Pc)
 }
 
 func isName(text string) bool {
@@ -83,7 +84,8 @@ func (s *scanner) until(stop func(rune) bool) (read string) {
 	if end < 0 {
 		end = len(s.rest)
 	}
-	read, s.rest = s.rest[:end], s.rest[end:]
+	read = s.rest[:end]
+	s.rest = s.rest[end:]
 	return read
 }
 
@@ -127,9 +129,11 @@ func (s *scanner) quoted() string {
 				s.fail("a backslash starts no known escape")
 				return ""
 			}
-			text, s.rest = utf8.AppendRune(text, r), rest
+			text = utf8.AppendRune(text, r)
+			s.rest = rest
 		default:
-			text, s.rest = append(text, s.rest[0]), s.rest[1:]
+			text = append(text, s.rest[0])
+			s.rest = s.rest[1:]
 		}
 	}
 	return string(text)

@@ -23,9 +23,11 @@ func (e *Editor) followChecks(moves relocations) jsonspan.Value {
 	if stored.Kind() != jsonspan.Array || len(moves.instances) == 0 {
 		return nil
 	}
-	style, modules := e.base.style.At(2), e.wholeModuleMoves()
+	style := e.base.style.At(2)
+	modules := e.wholeModuleMoves()
 	list := jsonspan.Split(stored)
-	checks, byName := make([]*check, len(list.Items)), map[[2]string]*check{}
+	checks := make([]*check, len(list.Items))
+	byName := map[[2]string]*check{}
 	for i, span := range list.Items {
 		text := span.Of(stored)
 		checks[i] = &check{text: text, origin: i}
@@ -40,17 +42,20 @@ func (e *Editor) followChecks(moves relocations) jsonspan.Value {
 				source.objects = append(source.objects, jsonspan.Piece{Text: object, Origin: jsonspan.New})
 				continue
 			}
-			changed, source.edited = true, true
+			changed = true
+			source.edited = true
 			if address == "" {
 				continue
 			}
 			target := byName[[2]string{kind, config}]
 			if target == nil {
 				target = &check{text: style.SetField(source.text, "config_addr", jsonspan.Quote(config), checkOrder), origin: jsonspan.New}
-				byName[[2]string{kind, config}], checks = target, append(checks, target)
+				byName[[2]string{kind, config}] = target
+				checks = append(checks, target)
 			}
 			object = style.At(4).SetField(object, "object_addr", jsonspan.Quote(address), nil)
-			target.objects, target.edited = append(target.objects, jsonspan.Piece{Text: object, Origin: jsonspan.New}), true
+			target.objects = append(target.objects, jsonspan.Piece{Text: object, Origin: jsonspan.New})
+			target.edited = true
 		}
 	}
 	if !changed {

@@ -38,7 +38,8 @@ func (e *Editor) followDependencies(moves relocations) {
 			}
 			edited = e.withDependencies(o, list)
 		}
-		if edited = e.followLocalDependencies(edited, moves); edited != o {
+		edited = e.followLocalDependencies(edited, moves)
+		if edited != o {
 			rewritten = append(rewritten, edited)
 		}
 	})
@@ -172,7 +173,8 @@ func parseLocalDependency(module Module, text string) (Addr, bool) {
 	parts := strings.Split(text, ".")
 	addr := Addr{Module: module.Config(), Mode: Managed}
 	if parts[0] == "data" {
-		addr.Mode, parts = Data, parts[1:]
+		addr.Mode = Data
+		parts = parts[1:]
 	}
 	switch {
 	case len(parts) < 2 || parts[0] == "var" || parts[0] == "local" || parts[0] == "":
@@ -180,7 +182,8 @@ func parseLocalDependency(module Module, text string) (Addr, bool) {
 	case parts[0] == "module":
 		return Addr{Module: addr.Module.Child(parts[1], Key{})}, true
 	}
-	addr.Type, addr.Name = parts[0], parts[1]
+	addr.Type = parts[0]
+	addr.Name = parts[1]
 	return addr, true
 }
 
@@ -194,7 +197,7 @@ func (e *Editor) followLocalDependencies(o *Object, moves relocations) *Object {
 	for _, text := range stored {
 		target, ok := parseLocalDependency(o.entry.addr.Module, text)
 		targets := e.successorsOf(target, o.ref.Addr.Module, moves)
-		if !ok || slices.Equal(targets, []Addr{target}) && o.entry.addr.Module == o.ref.Addr.Module {
+		if !ok || (slices.Equal(targets, []Addr{target}) && o.entry.addr.Module == o.ref.Addr.Module) {
 			list = append(list, text)
 			continue
 		}
@@ -253,7 +256,8 @@ func (e *Editor) successorsOfModule(target Addr, moves relocations) []Addr {
 	affected := false
 	for _, o := range e.base.Select(target) {
 		moved, ok := moves.resources[o.ref.Addr.Config()]
-		if affected = affected || ok; !ok {
+		affected = affected || ok
+		if !ok {
 			moved = []Addr{target}
 		}
 		targets = append(targets, moved...)

@@ -143,7 +143,8 @@ type Move struct{ From, To Ref }
 // Move makes all the moves at once, so swaps and chains need no order. An object keeps its
 // provider. Dependencies and check results follow it.
 func (e *Editor) Move(moves ...Move) error {
-	leaving, arriving := make(map[Ref]*Object, len(moves)), make(map[Ref]Ref, len(moves))
+	leaving := make(map[Ref]*Object, len(moves))
+	arriving := make(map[Ref]Ref, len(moves))
 	var problems []error
 	for _, move := range moves {
 		o, err := e.existing(move.From)
@@ -151,7 +152,8 @@ func (e *Editor) Move(moves ...Move) error {
 			err = fmt.Errorf("%s is moved twice", move.From)
 		}
 		if err == nil {
-			leaving[move.From], err = o, e.checkDestination(o, move.To)
+			leaving[move.From] = o
+			err = e.checkDestination(o, move.To)
 		}
 		problems = append(problems, err)
 	}
@@ -176,7 +178,8 @@ func (e *Editor) Move(moves ...Move) error {
 }
 
 func (e *Editor) checkDestination(o *Object, to Ref) error {
-	from, addr := o.ref.Addr, to.Addr
+	from := o.ref.Addr
+	addr := to.Addr
 	parsed, err := ParseAddr(addr.String())
 	switch {
 	case addr.IsModule():
@@ -219,7 +222,8 @@ func (e *Editor) Changed() bool {
 }
 
 func (e *Editor) resourceChanged(addr Addr) bool {
-	objects, before := e.touched[addr], e.base.Select(addr)
+	objects := e.touched[addr]
+	before := e.base.Select(addr)
 	return len(objects) != len(before) || slices.ContainsFunc(before, func(old *Object) bool {
 		o := objects[slotOf(old.ref)]
 		return o == nil || o.origin != old || !o.sameContent(old)
@@ -227,6 +231,6 @@ func (e *Editor) resourceChanged(addr Addr) bool {
 }
 
 func (o *Object) sameContent(other *Object) bool {
-	return o == other || o.provider == other.provider && o.tainted == other.tainted &&
-		bytes.Equal(o.text, other.text) && bytes.Equal(o.localDependencies, other.localDependencies)
+	return o == other || (o.provider == other.provider && o.tainted == other.tainted &&
+		bytes.Equal(o.text, other.text) && bytes.Equal(o.localDependencies, other.localDependencies))
 }

@@ -74,9 +74,11 @@ func syntaxProblem(text []byte, err error) error {
 	problem := &ParseError{Problem: Damaged, Line: syntax.Line, Column: syntax.Column}
 	switch rest := text[syntax.Offset:]; {
 	case syntax.TooDeep:
-		problem.Problem, problem.Message = TooLarge, syntax.Reason
+		problem.Problem = TooLarge
+		problem.Message = syntax.Reason
 	case syntax.Truncated:
-		problem.Problem, problem.Message = Truncated, "the file is cut short: its JSON never ends"
+		problem.Problem = Truncated
+		problem.Message = "the file is cut short: its JSON never ends"
 	case bytes.HasPrefix(rest, []byte("<<<<<<<")):
 		problem.Message = "the file holds git conflict markers"
 	case len(bytes.TrimLeft(rest, "\x00")) == 0:

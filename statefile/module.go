@@ -67,7 +67,8 @@ func (m Module) containers() []Module {
 func (m Module) compare(other Module) int {
 	var bufferA, bufferB [8]ModuleStep
 	start := m.sharedSteps(other)
-	a, b := m[start:].appendSteps(bufferA[:0]), other[start:].appendSteps(bufferB[:0])
+	a := m[start:].appendSteps(bufferA[:0])
+	b := other[start:].appendSteps(bufferB[:0])
 	if len(a) != len(b) {
 		return cmp.Compare(len(a), len(b))
 	}

@@ -35,7 +35,8 @@ func parse(data []byte, relative *State) (*State, error) {
 	state := &State{stored: data, text: text, encoding: encoding, style: jsonspan.StyleOf(text), fields: map[string]jsonspan.Span{}}
 	r := &reader{State: state, cursor: jsonspan.NewCursor(text), names: map[string]string{}, modulesByText: map[string]Module{}}
 	if relative != nil && !relative.legacy() {
-		r.relative, r.expected = relative, relative.first
+		r.expected = relative.first
+		r.relative = relative
 	}
 	r.readTop()
 	if err := r.cursor.Err(); err != nil {
@@ -45,7 +46,8 @@ func parse(data []byte, relative *State) (*State, error) {
 		return nil, err
 	}
 	if state.legacy() {
-		r.entries, r.err = nil, nil
+		r.entries = nil
+		r.err = nil
 		r.readModules()
 	}
 	if r.err != nil {
@@ -84,7 +86,8 @@ type reader struct {
 func (r *reader) readTop() {
 	start := r.cursor.Offset()
 	for key := range r.cursor.Members() {
-		name, start := string(key.Of(r.text).FieldName()), r.cursor.Offset()
+		name := string(key.Of(r.text).FieldName())
+		start := r.cursor.Offset()
 		if name == "resources" {
 			r.readResources()
 		} else {

@@ -85,18 +85,23 @@ func (k Key) position() (int, bool) {
 func resolve(v part, path Path) (Path, jsonspan.Value) {
 	exact := make(Path, 0, len(path))
 	for len(path) > 0 {
-		step, used := path[0], 1
+		step := path[0]
+		used := 1
 		switch position, numeric := step.position(); {
 		case v.Kind() == jsonspan.Array && numeric:
-			step, v = IntKey(position), v.element(position)
+			step = IntKey(position)
+			v = v.element(position)
 		case isDynamic(v) && v.member(step.name()).Value == nil && v.member("value").Kind() >= jsonspan.Array:
-			step, used, v = StringKey("value"), 0, v.member("value")
+			step = StringKey("value")
+			used = 0
+			v = v.member("value")
 		case v.Kind() == jsonspan.Object:
 			step, used, v = dottedMember(v, path)
 		default:
 			v = part{}
 		}
-		exact, path = append(exact, step), path[used:]
+		exact = append(exact, step)
+		path = path[used:]
 	}
 	return exact, v.Value
 }
@@ -141,7 +146,7 @@ func setPath(style jsonspan.Style, v jsonspan.Value, path Path, done int, value 
 		inner, err := setPath(style.In(), v.Key(step.name()), path, done+1, value)
 		return style.SetKey(v, step.name(), inner), err
 	case (v.IsNull() || v.Kind() == jsonspan.Array) && step.kind == intKey:
-		if step.number < 0 || step.number > 0 && v.Index(step.number-1) == nil {
+		if step.number < 0 || (step.number > 0 && v.Index(step.number-1) == nil) {
 			return nil, errPastEnd(path, done, len(slices.Collect(v.Elements())))
 		}
 		inner, err := setPath(style.In(), v.Index(step.number), path, done+1, value)

@@ -49,7 +49,8 @@ func (r *reader) readModules() {
 }
 
 func (r *reader) readModule() *legacyModule {
-	module, maps := &legacyModule{}, 0
+	module := &legacyModule{}
+	maps := 0
 	for key := range r.cursor.Members() {
 		switch start := r.cursor.Offset(); string(key.Of(r.text).FieldName()) {
 		case "path":
@@ -58,7 +59,8 @@ func (r *reader) readModule() *legacyModule {
 				r.fail(start, "%v", err)
 			}
 		case "resources":
-			if maps++; maps > 1 {
+			maps++
+			if maps > 1 {
 				r.ambiguity = errors.New(`a module has "resources" twice`)
 			}
 			r.expect(jsonspan.Object, `"resources"`)
@@ -68,7 +70,8 @@ func (r *reader) readModule() *legacyModule {
 		}
 	}
 	for _, e := range module.entries {
-		e.module, e.addr.Module = module, module.path
+		e.addr.Module = module.path
+		e.module = module
 		for _, o := range e.objects {
 			o.ref.Addr = e.addr
 		}
@@ -123,7 +126,11 @@ func (r *reader) readLegacyEntry(key jsonspan.Span) *entry {
 			return
 		}
 		o := r.newObject(e)
-		o.version, o.depth, o.provider, o.localDependencies, o.tainted = uint8(r.version), depth, e.provider, dependsOn, tainted
+		o.version = uint8(r.version)
+		o.depth = depth
+		o.provider = e.provider
+		o.localDependencies = dependsOn
+		o.tainted = tainted
 		o.readLegacy(text)
 		if !current {
 			deposedCount++
@@ -152,13 +159,15 @@ func (o *Object) readLegacy(text jsonspan.Value) {
 func parseLegacyKey(key string) (addr Addr, ok bool) {
 	addr.Mode = Managed
 	if rest, found := strings.CutPrefix(key, "data."); found {
-		addr.Mode, key = Data, rest
+		addr.Mode = Data
+		key = rest
 	}
 	parts := strings.Split(key, ".")
 	if len(parts) < 2 || len(parts) > 3 || parts[0] == "" || parts[1] == "" {
 		return addr, false
 	}
-	addr.Type, addr.Name = parts[0], parts[1]
+	addr.Type = parts[0]
+	addr.Name = parts[1]
 	if len(parts) == 3 {
 		index, err := strconv.Atoi(parts[2])
 		if err != nil {

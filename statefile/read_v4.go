@@ -15,7 +15,8 @@ const (
 )
 
 func (r *reader) readResources() {
-	r.entries, r.err = nil, nil // Of two "resources", Terraform reads the last.
+	r.entries = nil
+	r.err = nil // Of two "resources", Terraform reads the last.
 	r.expect(jsonspan.Array, `"resources"`)
 	for start := range r.cursor.Elements() {
 		e := &entry{}
@@ -72,7 +73,8 @@ func (r *reader) readResource(e *entry) {
 func (r *reader) readObject(e *entry) error {
 	o := r.newObject(e)
 	if known := r.expected; known != nil && r.cursor.SkipKnown(known.text) {
-		*o, r.expected = *known, known.next
+		*o = *known
+		r.expected = known.next
 		o.entry, o.origin, o.next = e, o, nil
 		return nil
 	}
@@ -96,16 +98,23 @@ func (r *reader) readModuleAddr() Module {
 		if err != nil || !addr.IsModule() {
 			r.fail(start, "%q is not a module address", text)
 		}
-		module, r.modulesByText[text] = addr.Module, addr.Module
+		module = addr.Module
+		r.modulesByText[text] = addr.Module
 	}
 	return module
 }
 
 // readInstance fills o from the next value of c, which walks doc.
 func (o *Object) readInstance(c *jsonspan.Cursor, doc []byte) (err error) {
-	o.version, o.depth = 4, instanceDepth
-	o.ref.Addr.Key, o.ref.Deposed = Key{}, ""
-	o.tainted, o.ownProvider, o.attributes, o.dependencies, o.localDependencies = false, false, nil, nil, nil
+	o.version = 4
+	o.depth = instanceDepth
+	o.ref.Addr.Key = Key{}
+	o.ref.Deposed = ""
+	o.tainted = false
+	o.ownProvider = false
+	o.attributes = nil
+	o.dependencies = nil
+	o.localDependencies = nil
 	o.marks = nil
 	var flat jsonspan.Value
 	start := c.Offset()
@@ -118,7 +127,8 @@ func (o *Object) readInstance(c *jsonspan.Cursor, doc []byte) (err error) {
 		case "deposed":
 			o.ref.Deposed = value.Str()
 		case "provider":
-			if o.ownProvider = value.Str() != ""; o.ownProvider {
+			o.ownProvider = value.Str() != ""
+			if o.ownProvider {
 				o.provider = value.Str()
 			}
 		case "attributes":
@@ -133,7 +143,8 @@ func (o *Object) readInstance(c *jsonspan.Cursor, doc []byte) (err error) {
 			o.localDependencies = value
 		}
 	}
-	if o.flat = o.attributes.IsNull() && !flat.IsNull(); o.flat {
+	o.flat = o.attributes.IsNull() && !flat.IsNull()
+	if o.flat {
 		o.attributes = flat
 	}
 	o.text = c.Since(start).Of(doc)

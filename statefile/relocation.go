@@ -48,7 +48,8 @@ func (e *Editor) relocations() relocations {
 	now := e.whereabouts()
 	names := map[string]bool{}
 	for old, o := range now {
-		from, to := old.ref.Addr, Addr{}
+		from := old.ref.Addr
+		to := Addr{}
 		if o != nil {
 			to = o.ref.Addr
 		} else if e.Object(old.ref) != nil && e.Object(old.ref).origin == nil {
@@ -91,7 +92,8 @@ func (e *Editor) relocations() relocations {
 
 // wholeModuleMoves maps each module instance whose objects all went to one other, to that one.
 func (e *Editor) wholeModuleMoves() map[Module]Module {
-	successors, counts := map[Module]Module{}, map[Module]int{}
+	successors := map[Module]Module{}
+	counts := map[Module]int{}
 	for old, o := range e.whereabouts() {
 		from := old.ref.Addr.Module
 		if o == nil || o.ref.Addr.Module == from {

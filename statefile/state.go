@@ -183,7 +183,8 @@ func (s *State) index() {
 		start := 0
 		for i, o := range s.objects {
 			if i+1 == len(s.objects) || s.objects[i+1].ref.Addr.Module != o.ref.Addr.Module {
-				runs, start = append(runs, moduleRun{o.ref.Addr.Module, s.objects[start : i+1]}), i+1
+				runs = append(runs, moduleRun{o.ref.Addr.Module, s.objects[start : i+1]})
+				start = i + 1
 			}
 		}
 		slices.SortFunc(runs, func(a, b moduleRun) int { return strings.Compare(string(a.module), string(b.module)) })
@@ -215,7 +216,8 @@ func (s *State) Outputs() []Output {
 	for _, member := range s.storedOutputs().SortedMembers() {
 		output := Output{Name: member.Key, Value: json.RawMessage(member.Value), Type: json.RawMessage(`"string"`)}
 		if stored := member.Value; s.version > 1 {
-			output.Value, output.Type = json.RawMessage(stored.Field("value")), json.RawMessage(stored.Field("type"))
+			output.Value = json.RawMessage(stored.Field("value"))
+			output.Type = json.RawMessage(stored.Field("type"))
 			output.Sensitive = stored.Field("sensitive").IsTrue()
 		}
 		outputs = append(outputs, output)

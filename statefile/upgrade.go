@@ -75,7 +75,8 @@ type upgrader struct {
 
 func (u *upgrader) note(subject, text string) {
 	if note := (UpgradeNote{subject, text}); !u.noted[note] {
-		u.notes, u.noted[note] = append(u.notes, note), true
+		u.notes = append(u.notes, note)
+		u.noted[note] = true
 	}
 }
 
@@ -109,7 +110,8 @@ func (u *upgrader) document(resources jsonspan.Value) jsonspan.Value {
 func (u *upgrader) resources() (jsonspan.Value, error) {
 	var groups [][]*Object
 	for rest := u.objects; len(rest) > 0; {
-		addr, end := rest[0].ref.Addr.Resource(), 1
+		addr := rest[0].ref.Addr.Resource()
+		end := 1
 		for end < len(rest) && rest[end].ref.Addr.Resource() == addr {
 			end++
 		}

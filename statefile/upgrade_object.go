@@ -107,7 +107,8 @@ func (u *upgrader) outputs() jsonspan.Value {
 	}
 	var members []jsonspan.Member
 	for _, output := range u.Outputs() {
-		value, sensitive := jsonspan.Value("null"), jsonspan.Value(nil)
+		value := jsonspan.Value("null")
+		sensitive := jsonspan.Value(nil)
 		if output.Value != nil {
 			value = jsonspan.Sorted(jsonspan.Value(output.Value))
 		}

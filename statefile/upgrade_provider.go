@@ -52,7 +52,8 @@ func (u *upgrader) provider(addr Addr, objects []*Object) (string, error) {
 	}
 	stored := ""
 	for _, o := range objects {
-		if stored = cmp.Or(stored, o.provider); o.provider != "" && o.provider != stored {
+		stored = cmp.Or(stored, o.provider)
+		if o.provider != "" && o.provider != stored {
 			u.note(addr.String(), "The instances named different providers, and all now have that of the first")
 		}
 	}
@@ -80,7 +81,9 @@ func (u *upgrader) provider(addr Addr, objects []*Object) (string, error) {
 		if err != nil {
 			return "", err
 		}
-		address.Host, address.Namespace, address.Name = source.Host, source.Namespace, source.Name
+		address.Host = source.Host
+		address.Namespace = source.Namespace
+		address.Name = source.Name
 	}
 	text, err := address.Format(4)
 	if !bare {

@@ -92,7 +92,8 @@ func interleave[K any](kept, fresh []sortable[K], compare func(a, b K) int) []js
 	pieces := make([]jsonspan.Piece, 0, len(kept)+len(fresh))
 	for _, item := range kept {
 		for len(fresh) > 0 && compare(fresh[0].key, item.key) < 0 {
-			pieces, fresh = append(pieces, fresh[0].Piece), fresh[1:]
+			pieces = append(pieces, fresh[0].Piece)
+			fresh = fresh[1:]
 		}
 		pieces = append(pieces, item.Piece)
 	}

@@ -48,7 +48,8 @@ func (e *Editor) writeModules(fields map[string]jsonspan.Rope) error {
 	successors := w.wholeModuleMoves()
 	var kept, fresh []sortable[Module]
 	var spans []jsonspan.Span
-	templates, stays := map[Module]jsonspan.Value{}, map[Module]bool{}
+	templates := map[Module]jsonspan.Value{}
+	stays := map[Module]bool{}
 	for _, module := range e.base.modules {
 		stays[module.path] = true
 	}
@@ -145,7 +146,8 @@ func (w legacyWriter) entryText(objects []*Object) (jsonspan.Value, error) {
 	if err != nil {
 		return nil, err
 	}
-	style, first := w.base.style.At(legacyEntryDepth), objects[0]
+	style := w.base.style.At(legacyEntryDepth)
+	first := objects[0]
 	text := first.entry.text
 	if first.origin == nil {
 		text = style.Format(text)

@@ -65,15 +65,18 @@ func (e *Editor) resourcePiece(addr Addr, stored *entry) (jsonspan.Piece, error)
 		return jsonspan.Piece{}, err
 	}
 	style := e.base.style.At(resourceDepth)
-	template, foreign := objects[0].entry, objects[0].origin == nil
+	template := objects[0].entry
+	foreign := objects[0].origin == nil
 	if slices.ContainsFunc(objects, func(o *Object) bool { return o.origin != nil && o.entry == stored }) {
-		template, foreign = stored, false
+		template = stored
+		foreign = false
 	}
 	instances := splitAs(jsonspan.Array, template.text.Field("instances"))
 	// The header is edited apart from the instances, which can be megabytes.
 	text := style.SetField(template.text, "instances", jsonspan.Value("[]"), resourceOrder)
 	if foreign {
-		text, instances = style.Format(text), splitAs(jsonspan.Array, nil)
+		text = style.Format(text)
+		instances = splitAs(jsonspan.Array, nil)
 	}
 	set := func(name, old, value string) {
 		if old != value {
@@ -100,7 +103,8 @@ func (e *Editor) resourcePiece(addr Addr, stored *entry) (jsonspan.Piece, error)
 		}
 	}
 	slices.SortFunc(kept, func(a, b sortable[*Ref]) int { return cmp.Compare(a.Origin, b.Origin) })
-	list, at := instances.Rebuild(interleave(kept, fresh, compareRefs), style.In()), text.FieldSpan("instances")
+	list := instances.Rebuild(interleave(kept, fresh, compareRefs), style.In())
+	at := text.FieldSpan("instances")
 	return jsonspan.Piece{Text: text[:at.Start], More: append(list, text[at.End:]), Origin: jsonspan.New}, nil
 }
 
@@ -108,7 +112,7 @@ func (e *Editor) resourcePiece(addr Addr, stored *entry) (jsonspan.Piece, error)
 func sharedProvider(objects []*Object) (string, error) {
 	first := objects[0]
 	for _, o := range objects[1:] {
-		if o.ownProvider != first.ownProvider || !o.ownProvider && o.provider != first.provider {
+		if o.ownProvider != first.ownProvider || (!o.ownProvider && o.provider != first.provider) {
 			return "", fmt.Errorf("%s and %s would share a resource but not a provider (%s and %s); give them the same one first, with `tfsurgeon replace-provider`",
 				first.ref, o.ref, first.provider, o.provider)
 		}

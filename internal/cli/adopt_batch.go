@@ -75,7 +75,8 @@ func (b *batch) propose(ctx context.Context, w *write, opts engine.Options) (*pr
 	for _, file := range proposal.Files {
 		lines += bytes.Count(file.Content, []byte("\n")) - bytes.Count(file.Base, []byte("\n"))
 	}
-	if w.Condensed = !b.verbose && (lines > mostShownLines || result.Summary.Converged > propose.MostListedObjects); w.Condensed {
+	w.Condensed = !b.verbose && (lines > mostShownLines || result.Summary.Converged > propose.MostListedObjects)
+	if w.Condensed {
 		w.Notes = append(w.Notes, "--verbose shows every object and every generated line.")
 	}
 	if opts.Emit && result.Summary.Converged > 0 {

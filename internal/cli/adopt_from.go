@@ -33,7 +33,8 @@ func newInventorySource(f *factory, cmd *cobra.Command) adoptSource {
 				if request.Address == "" {
 					request.Type = row.Type
 				}
-				requests, b.Origins = append(requests, request), append(b.Origins, row.Origin)
+				requests = append(requests, request)
+				b.Origins = append(b.Origins, row.Origin)
 			}
 			return requests, nil
 		},

@@ -44,7 +44,8 @@ type batch struct {
 
 // selectSource returns the source that the flags choose, or nil for ADDR ID.
 func selectSource(cmd *cobra.Command, sources []adoptSource) (selected *adoptSource, err error) {
-	owners, allowed := map[string][]string{}, map[string]bool{}
+	owners := map[string][]string{}
+	allowed := map[string]bool{}
 	for i, source := range sources {
 		if cmdline.Given(cmd.Flags(), source.flag) && selected != nil {
 			return nil, cmdline.Errorf("--%s and --%s exclude each other", selected.flag, source.flag)
@@ -52,7 +53,8 @@ func selectSource(cmd *cobra.Command, sources []adoptSource) (selected *adoptSou
 			selected = &sources[i]
 		}
 		for _, option := range source.options {
-			owners[option], allowed[option] = append(owners[option], "--"+source.flag), allowed[option] || cmdline.Given(cmd.Flags(), source.flag)
+			owners[option] = append(owners[option], "--"+source.flag)
+			allowed[option] = allowed[option] || cmdline.Given(cmd.Flags(), source.flag)
 		}
 	}
 	for _, source := range sources {

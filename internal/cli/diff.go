@@ -58,7 +58,7 @@ are shown, and do not count.`,
 }
 
 func (opts diffOptions) run(ctx context.Context, f *factory, args []string) error {
-	if args[0] == "-" && (len(args) > 1 && args[1] == "-" || len(args) == 1 && f.State == "-") {
+	if args[0] == "-" && ((len(args) > 1 && args[1] == "-") || (len(args) == 1 && f.State == "-")) {
 		return cmdline.Errorf("standard input can hold only one of the two states")
 	}
 	before, err := history.ReadNamed(ctx, f.Session, args[0])
@@ -83,13 +83,16 @@ func (opts diffOptions) run(ctx context.Context, f *factory, args []string) erro
 }
 
 func (opts diffOptions) report(f *factory, style termtext.Style, before, after history.Named) (different bool, err error) {
-	a, b := before.OrEmpty(), after.OrEmpty()
+	a := before.OrEmpty()
+	b := after.OrEmpty()
 	result, err := preview.Narrow(diff.Compare(a, b), a, b, opts.only)
 	if err != nil {
 		return false, err
 	}
 	// A secret that either side's schemas know of is masked on both.
-	policy, one, other := f.Secrets(after.Target), f.Secrets(after.Target).Schema, f.Secrets(before.Target).Schema
+	policy := f.Secrets(after.Target)
+	one := f.Secrets(after.Target).Schema
+	other := f.Secrets(before.Target).Schema
 	policy.Schema = func(o *statefile.Object) *tfjson.Schema { return cmp.Or(one(o), other(o)) }
 
 	c := preview.NewComparison(preview.NewSource(before.Name, before.State), preview.NewSource(after.Name, after.State), preview.New(result, policy))

@@ -18,7 +18,8 @@ import (
 // a message after a rename, or only PATH for an unmerged file. Git gives up on all remaining
 // files if its driver fails, so a version that cannot be read is reported and is no error.
 func (opts diffOptions) runForGit(f *factory, args []string) error {
-	oldPath, newPath := args[0], args[0]
+	oldPath := args[0]
+	newPath := args[0]
 	switch len(args) {
 	case 1:
 		return f.notCompared(fmt.Errorf("%s is unmerged", oldPath))

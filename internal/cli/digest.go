@@ -17,7 +17,8 @@ import (
 // cureDigest comes before every other cure, since they all read the state. It reports
 // whether the repair ends there.
 func (r *repairCommand) cureDigest(cmd *cobra.Command, flags *writeFlags, target locate.Target) (stop bool, err error) {
-	f, ctx := r.f, cmd.Context()
+	f := r.f
+	ctx := cmd.Context()
 	if !strings.HasPrefix(target.Store.Location(), "s3://") {
 		return false, nil
 	}

@@ -26,7 +26,8 @@ var errListsIncomplete = errors.New("some objects may not have been seen, and --
 type discovery struct{ discover.Options }
 
 func addDiscoveryFlags(cmd *cobra.Command) *discovery {
-	d, flags := &discovery{}, cmd.Flags()
+	d := &discovery{}
+	flags := cmd.Flags()
 	flags.StringSliceVar(&d.Types, "type", nil, "discover only resources of this `TYPE`, in which * stands for any text; repeatable")
 	flags.StringArrayVar(&d.Tags, "tag", nil, "discover only objects with the tag `KEY[=VALUE]`; repeat to require several")
 	flags.BoolVar(&d.CloudOwned, "include-cloud-owned", false, "also discover defaults, parts of other objects, and what the cloud manages")
@@ -140,9 +141,11 @@ func (d *discovery) run(ctx context.Context, f *factory, target locate.Target, s
 }
 
 func writeInventory(w io.Writer, d *discover.Result) error {
-	rows, notes := make([]inventory.Row, len(d.Objects)), make([]string, len(d.Objects))
+	rows := make([]inventory.Row, len(d.Objects))
+	notes := make([]string, len(d.Objects))
 	for i, o := range d.Objects {
-		rows[i], notes[i] = o.Row, o.Description
+		rows[i] = o.Row
+		notes[i] = o.Description
 		if o.CloudOwned != "" {
 			notes[i] = strings.TrimSpace(o.Description + " (" + o.CloudOwned + ")")
 		}

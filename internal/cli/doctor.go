@@ -101,7 +101,8 @@ func (f *factory) otherStates(ctx context.Context, target locate.Target, args []
 			location = named.Target.Store.Location()
 		}
 		if !seen[location] {
-			seen[location], others = true, append(others, crosscheck.Other{Name: named.Name, Location: location, State: named.OrEmpty()})
+			seen[location] = true
+			others = append(others, crosscheck.Other{Name: named.Name, Location: location, State: named.OrEmpty()})
 		}
 	}
 	return others, nil

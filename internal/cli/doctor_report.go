@@ -43,7 +43,8 @@ func (r doctorReport) groups() (groups [][]doctorFinding) {
 	start := 0
 	for i, finding := range r.Findings {
 		if next := i + 1; next == len(r.Findings) || r.Findings[next].Code != finding.Code || r.Findings[next].Severity != finding.Severity {
-			groups, start = append(groups, r.Findings[start:next]), next
+			groups = append(groups, r.Findings[start:next])
+			start = next
 		}
 	}
 	return groups
@@ -80,7 +81,8 @@ func (p doctorPrinter) print(w io.Writer, name string, r doctorReport) error {
 }
 
 func (p doctorPrinter) printGroup(out io.Writer, group []doctorFinding) {
-	code, severity := group[0].Code, group[0].Severity
+	code := group[0].Code
+	severity := group[0].Severity
 	paint := map[doctor.Severity]func(string) string{doctor.Error: p.style.Red, doctor.Warning: p.style.Yellow, doctor.Note: p.style.Dim}[severity]
 	heading := paint(string(severity)) + " " + p.style.Bold(string(code))
 	if len(group) > 1 {

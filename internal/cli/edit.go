@@ -99,7 +99,9 @@ func (s *editSession) propose(ctx context.Context, w *write) error {
 
 func (s *editSession) runEditor(editor *exec.Cmd) error {
 	s.f.progress.Stop()
-	editor.Stdin, editor.Stdout, editor.Stderr = s.f.in, s.f.out.w, s.f.errOut
+	editor.Stdin = s.f.in
+	editor.Stdout = s.f.out.w
+	editor.Stderr = s.f.errOut
 	if s.f.flags.json {
 		editor.Stdout = s.f.errOut
 	}

@@ -89,7 +89,8 @@ type historyDocument struct {
 }
 
 func newHistoryDocument(j *journal.Journal, records []*journal.Record, versions []backend.Version) historyDocument {
-	undone, document := txn.UndoneBy(records), historyDocument{}
+	undone := txn.UndoneBy(records)
+	document := historyDocument{}
 	for _, r := range records {
 		document.Transactions = append(document.Transactions, newTransactionDocument(j, r, undone[r.ID]))
 	}

@@ -42,7 +42,8 @@ func newTransactionDocument(j *journal.Journal, r *journal.Record, undoneBy stri
 	for _, state := range r.States {
 		entry := recordedDocument{Location: state.Location}
 		if state.Before != nil {
-			entry.SerialBefore, entry.Backup = &state.SerialBefore, j.Path(r, state.Before)
+			entry.SerialBefore = &state.SerialBefore
+			entry.Backup = j.Path(r, state.Before)
 		}
 		if state.After != nil {
 			entry.SerialAfter = &state.SerialAfter

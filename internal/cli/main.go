@@ -90,7 +90,8 @@ func onStart(cmd *cobra.Command, hook func(*cobra.Command) error) {
 
 // finish reports how the command ended.
 func (f *factory) finish(ctx context.Context, cmd *cobra.Command, err error, started bool) int {
-	code, failure := exitCode(err), (*errorDocument)(nil)
+	code := exitCode(err)
+	failure := (*errorDocument)(nil)
 	if err = besideFindings(err); err != nil {
 		code = exitCode(err)
 		failure = &errorDocument{Message: f.report(ctx, err), ExitCode: code}
@@ -102,7 +103,7 @@ func (f *factory) finish(ctx context.Context, cmd *cobra.Command, err error, sta
 			fmt.Fprintf(f.errOut, "See '%s --help'.\n", cmd.CommandPath())
 		}
 	}
-	if f.flags.json && (failure != nil || f.document != nil || started && cmd.HasParent()) {
+	if f.flags.json && (failure != nil || f.document != nil || (started && cmd.HasParent())) {
 		_ = termtext.JSON(f.out, envelope(f.document, failure)) // f.out keeps the error
 	}
 	if f.out.err != nil && failure == nil {

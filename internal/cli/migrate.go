@@ -52,7 +52,8 @@ block is printed or, with --write-config, written.`,
   tfsurgeon migrate --from moves.csv --dry-run`,
 		Args: arguments(0, 2),
 	}
-	c, flags := &migrateCommand{f: f, write: addWriteFlags(cmd)}, cmd.Flags()
+	c := &migrateCommand{f: f, write: addWriteFlags(cmd)}
+	flags := cmd.Flags()
 	flags.BoolVar(&c.request.AllWorkspaces, "all-workspaces", false, "migrate every workspace, under its own name")
 	flags.StringVar(&c.request.ToWorkspace, "to-workspace", "", "store the state in the destination's workspace `NAME`")
 	flags.BoolVar(&c.overwrite, "overwrite", false, "back up and replace a destination that holds another state")
@@ -94,7 +95,8 @@ func (c *migrateCommand) run(cmd *cobra.Command, args []string) error {
 		return c.runList(cmd.Context(), opts)
 	}
 	opts.Ask = f.asker(c.write) // The rows of a list run at once, so they cannot share the terminal.
-	c.request.Source, c.request.Destination = args[0], args[1]
+	c.request.Source = args[0]
+	c.request.Destination = args[1]
 	return c.runOne(cmd, opts)
 }
 
@@ -107,7 +109,8 @@ func (f *factory) advisedOnCopy(err error) error {
 }
 
 func (c *migrateCommand) runOne(cmd *cobra.Command, opts statecopy.Options) (err error) {
-	f, ctx := c.f, cmd.Context()
+	f := c.f
+	ctx := cmd.Context()
 	m, err := statecopy.Resolve(ctx, opts, c.request)
 	if err != nil {
 		return err
@@ -118,7 +121,8 @@ func (c *migrateCommand) runOne(cmd *cobra.Command, opts statecopy.Options) (err
 		err = errors.Join(err, f.result(migrationDocumentOf(m)))
 	}()
 	err = m.Check(ctx)
-	if report.intent(); err != nil {
+	report.intent()
+	if err != nil {
 		return f.advisedOnCopy(err)
 	}
 	if m.Changes() {
@@ -130,7 +134,8 @@ func (c *migrateCommand) runOne(cmd *cobra.Command, opts statecopy.Options) (err
 	if !opts.Txn.DryRun {
 		err = m.Run(ctx)
 	}
-	if report.outcome(); err == nil {
+	report.outcome()
+	if err == nil {
 		report.nextSteps(ctx)
 	}
 	return err

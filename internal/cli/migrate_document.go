@@ -44,7 +44,8 @@ func migrationDocumentOf(m *statecopy.Migration) (document migrationDocument) {
 	if m == nil {
 		return document
 	}
-	document.Written, document.Warnings = m.ConfigTransaction != "", m.Warnings
+	document.Written = m.ConfigTransaction != ""
+	document.Warnings = m.Warnings
 	document.Verdict = m.Level()
 	document.Carried = m.Carried
 	document.Dropped = m.Dropped

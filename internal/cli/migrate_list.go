@@ -74,7 +74,8 @@ func (c *migrateCommand) readList(ctx context.Context) (*statecopy.Batch, error)
 	requests, err := statecopy.ReadList(inputName(c.from), data)
 	batch := &statecopy.Batch{Parallelism: c.parallelism}
 	for _, r := range requests {
-		r.Workspace, r.ToWorkspace = cmp.Or(r.Workspace, c.request.Workspace), cmp.Or(r.ToWorkspace, c.request.ToWorkspace)
+		r.Workspace = cmp.Or(r.Workspace, c.request.Workspace)
+		r.ToWorkspace = cmp.Or(r.ToWorkspace, c.request.ToWorkspace)
 		r.AllWorkspaces = c.request.AllWorkspaces
 		batch.Rows = append(batch.Rows, &statecopy.Row{Request: r})
 	}
@@ -110,7 +111,8 @@ func (f *factory) progressBar(activity string) func(done, total int, row *statec
 	return func(done, total int, row *statecopy.Row) {
 		result := "ok"
 		if row.Err != nil {
-			failed, result = failed+1, "failed"
+			failed = failed + 1
+			result = "failed"
 		}
 		if !termtext.Redrawable(f.errOut) {
 			fmt.Fprintf(f.errOut, "%s %d/%d: %s %s\n", activity, done, total, termtext.Line(row.Request.Origin), result)

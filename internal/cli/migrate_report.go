@@ -39,7 +39,8 @@ func (r *migrationReport) warn() {
 // intent shows what the check found.
 func (r *migrationReport) intent() {
 	r.warn()
-	out, style := r.f.screen(), r.f.screenStyle()
+	out := r.f.screen()
+	style := r.f.screenStyle()
 	for _, step := range r.m.Steps {
 		if step.Action == "" {
 			continue
@@ -111,7 +112,8 @@ func (r *migrationReport) block(out io.Writer) {
 // outcome shows what a run wrote, however far it came.
 func (r *migrationReport) outcome() {
 	r.warn()
-	out, style := r.f.screen(), r.f.screenStyle()
+	out := r.f.screen()
+	style := r.f.screenStyle()
 	for _, step := range r.m.Steps {
 		if step.Transaction == "" {
 			continue
@@ -140,7 +142,8 @@ func (r *migrationReport) outcome() {
 
 // nextSteps ends a migration that is complete.
 func (r *migrationReport) nextSteps(ctx context.Context) {
-	out, style := r.f.screen(), r.f.screenStyle()
+	out := r.f.screen()
+	style := r.f.screenStyle()
 	m := r.m
 	if m.InPlace {
 		fmt.Fprintln(out, "Nothing to do: the root module keeps its state at the destination already.")
@@ -262,7 +265,7 @@ func (f *factory) initCommand(ctx context.Context, m *statecopy.Migration) strin
 		return "`terragrunt init -reconfigure`"
 	}
 	binary, err := f.Runner(locate.Target{RootDir: m.RootDir()}).Binary(ctx)
-	if binary.OpenTofu || err != nil && tfrun.BelongsToOpenTofu(m.RootDir()) {
+	if binary.OpenTofu || (err != nil && tfrun.BelongsToOpenTofu(m.RootDir())) {
 		return "`tofu init -reconfigure`"
 	}
 	return "`terraform init -reconfigure`"

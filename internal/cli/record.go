@@ -43,7 +43,8 @@ func (f *factory) record(cmd *cobra.Command, flags *writeFlags, targets []locate
 	}
 	operands := cmd.Flags().Args()
 	if cmdline.Given(cmd.Flags(), "infer") {
-		if operands, err = f.inferredOperands(cmd, *flags, targets, propose); err != nil || len(operands) == 0 {
+		operands, err = f.inferredOperands(cmd, *flags, targets, propose)
+		if err != nil || len(operands) == 0 {
 			return err
 		}
 	} else if from := flagText(cmd, "from"); from != "" {
@@ -79,7 +80,8 @@ func (f *factory) listedOperands(ctx context.Context, file string) (operands []s
 
 // inferredOperands finds the moves by a dry run.
 func (f *factory) inferredOperands(cmd *cobra.Command, flags writeFlags, targets []locate.Target, propose proposer) (operands []string, err error) {
-	flags.record, flags.dryRun = "", true
+	flags.record = ""
+	flags.dryRun = true
 	err = f.writeTo(cmd, &flags, targets, func(ctx context.Context, w *write) error {
 		if err := propose(ctx, w); err != nil {
 			return err

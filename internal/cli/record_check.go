@@ -47,7 +47,8 @@ func (f *factory) rehearse(ctx context.Context, s *script.Script, targets []loca
 	for _, target := range targets {
 		state, err := f.ReadState(ctx, target)
 		if errors.Is(err, backend.ErrNoState) {
-			state, err = statefile.New(), nil
+			state = statefile.New()
+			err = nil
 			if len(drafts) > 0 {
 				state = statefile.NewLike(drafts[0].Editor.Base())
 			}

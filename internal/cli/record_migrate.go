@@ -18,7 +18,8 @@ import (
 
 // record puts the migration in a script of its own, in place of running it.
 func (c *migrateCommand) record(source, destination string) error {
-	f, flags := c.f, c.write
+	f := c.f
+	flags := c.write
 	move := script.Copy{
 		Source: source, Destination: destination, Workspace: f.Workspace, ToWorkspace: c.request.ToWorkspace,
 		AllWorkspaces: c.request.AllWorkspaces, Overwrite: c.overwrite, Discard: c.discards, SkipPlan: flags.policy == verify.Off,

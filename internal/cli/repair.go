@@ -36,7 +36,8 @@ It exits 2 if errors remain, or an interrupted move has left an object in two st
   tfsurgeon repair --choose git-conflict=theirs`,
 		Args: arguments(0, 0),
 	}
-	flags, r := addWriteFlags(cmd), &repairCommand{f: f}
+	flags := addWriteFlags(cmd)
+	r := &repairCommand{f: f}
 	r.answers.addFlags(cmd)
 	_ = cmd.RegisterFlagCompletionFunc("choose", f.completeChoices)
 	addSchemasFlag(cmd, &r.schemas)
@@ -53,7 +54,8 @@ type repairCommand struct {
 }
 
 func (r *repairCommand) run(cmd *cobra.Command, flags *writeFlags) error {
-	f, ctx := r.f, cmd.Context()
+	f := r.f
+	ctx := cmd.Context()
 	if err := r.answers.load(ctx, f); err != nil {
 		return err
 	}
@@ -71,7 +73,7 @@ func (r *repairCommand) run(cmd *cobra.Command, flags *writeFlags) error {
 		return cmp.Or(err, r.setResult(), errFindings)
 	}
 	// What there is to cure shows only once that is settled.
-	if err := cmp.Or(err, r.setResult()); err != nil || len(r.report.Settled) > 0 && flags.dryRun {
+	if err := cmp.Or(err, r.setResult()); err != nil || (len(r.report.Settled) > 0 && flags.dryRun) {
 		return err
 	}
 	// A root module reads zero bytes as no state, and the lock creates the file, so look first.

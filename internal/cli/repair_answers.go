@@ -44,20 +44,23 @@ func (a *repairAnswers) addFlags(cmd *cobra.Command) {
 
 // load checks the flags, and reads the file before the lock is taken: it may be a pipe from a command that needs it.
 func (a *repairAnswers) load(ctx context.Context, f *factory) error {
-	a.chosen, a.unused = map[string]string{}, map[string]bool{}
+	a.chosen = map[string]string{}
+	a.unused = map[string]bool{}
 	for _, text := range a.choose {
 		at := strings.LastIndexByte(text, '=')
 		if at < 1 || at == len(text)-1 {
 			return cmdline.Errorf("--choose takes CODE=OPTION, not %q", text)
 		}
-		subject, option := text[:at], text[at+1:]
+		subject := text[:at]
+		option := text[at+1:]
 		if code, _, _ := strings.Cut(subject, "@"); doctor.Code(code).Meaning() == "" {
 			return cmdline.Errorf("--choose: %q is not the code of a finding", code)
 		}
 		if earlier, twice := a.chosen[subject]; twice && earlier != option {
 			return cmdline.Errorf("--choose gives two answers for %s", subject)
 		}
-		a.chosen[subject], a.unused[subject] = option, true
+		a.chosen[subject] = option
+		a.unused[subject] = true
 	}
 	if a.restorePath == "" {
 		return nil
@@ -99,7 +102,8 @@ func (a *repairAnswers) decide(ctx context.Context, f *factory, finding doctor.F
 	names := optionNames(finding)
 	for _, subject := range []string{string(finding.Code) + "@" + finding.Address, string(finding.Code)} {
 		if option, given := a.chosen[subject]; given {
-			if delete(a.unused, subject); !slices.Contains(names, option) {
+			delete(a.unused, subject)
+			if !slices.Contains(names, option) {
 				return "", fmt.Errorf("%q is not an option for %s here; the options are %s", option, subject, strings.Join(names, ", "))
 			}
 			return option, nil

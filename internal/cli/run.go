@@ -55,7 +55,8 @@ TFMIGRATE_CONFIG and TFMIGRATE_EXEC_PATH are honoured. If a run is interrupted, 
   tfsurgeon run split_queues.hcl
   tfsurgeon run --status unapplied`,
 	}
-	c, flags := &scriptCommand{f: f, write: addWriteFlags(cmd)}, cmd.Flags()
+	c := &scriptCommand{f: f, write: addWriteFlags(cmd)}
+	flags := cmd.Flags()
 	flags.Lookup("verify").Usage = "judge every file's plan by `POLICY`: clean (the default), no-worse or off"
 	flags.StringVar(&c.config, "config", "", "read the settings in `FILE` (default TFMIGRATE_CONFIG, then .tfmigrate.hcl)")
 	flags.StringArrayVar(&c.backendConfig, "backend-config", nil, "complete each backend block with this `KEY=VALUE` or file, for this run alone; repeatable")
@@ -72,7 +73,8 @@ TFMIGRATE_CONFIG and TFMIGRATE_EXEC_PATH are honoured. If a run is interrupted, 
 }
 
 func (c *scriptCommand) execute(cmd *cobra.Command, args []string) (err error) {
-	f, ctx := c.f, cmd.Context()
+	f := c.f
+	ctx := cmd.Context()
 	f.refusedSettings = []hint.Setting{hint.State, hint.Workspace, hint.Out}
 	switch {
 	case f.State != "" || f.Workspace != "":
@@ -115,7 +117,8 @@ func (c *scriptCommand) execute(cmd *cobra.Command, args []string) (err error) {
 			return fmt.Errorf("cannot use TFMIGRATE_EXEC_PATH: %w", err)
 		}
 		defer remove()
-		f.Terraform, c.txn.Locate.Terraform = path, path
+		f.Terraform = path
+		c.txn.Locate.Terraform = path
 	}
 	return c.runAll(ctx, scripts, len(args) > 0)
 }
@@ -130,7 +133,8 @@ func (c *scriptCommand) read(ctx context.Context, reader script.Reader, names []
 		if err != nil {
 			return nil, err
 		}
-		if names, err = c.settings.Pending(records); err != nil || len(names) == 0 {
+		names, err = c.settings.Pending(records)
+		if err != nil || len(names) == 0 {
 			return nil, err
 		}
 	}
@@ -173,7 +177,8 @@ func (c *scriptCommand) runAll(ctx context.Context, scripts []*script.Script, na
 			return err
 		}
 	}
-	if c.report.expect(scripts); len(scripts) == 0 {
+	c.report.expect(scripts)
+	if len(scripts) == 0 {
 		fmt.Fprintln(c.f.screen(), "No migration is pending.")
 		return nil
 	}

@@ -51,7 +51,7 @@ func (c *scriptCommand) runGroup(ctx context.Context, scripts []*script.Script) 
 	if !w.Changed() {
 		fmt.Fprintln(c.f.screen(), "No state has to change.")
 	}
-	if c.write.dryRun || !w.Changed() && c.settings.History == nil {
+	if c.write.dryRun || (!w.Changed() && c.settings.History == nil) {
 		return nil
 	}
 	if proceed, err := c.f.approve(ctx, c.write); !proceed || !w.Changed() {
@@ -65,7 +65,8 @@ func (c *scriptCommand) runGroup(ctx context.Context, scripts []*script.Script) 
 }
 
 func (c *scriptCommand) committed(r *journal.Record) {
-	c.report.Written, c.report.Transactions = true, append(c.report.Transactions, r.ID)
+	c.report.Written = true
+	c.report.Transactions = append(c.report.Transactions, r.ID)
 	c.report.recovered = append(c.report.recovered, history.RecordedLevel(r))
 	printWritten(c.f.screen(), c.f.screenStyle(), r.ID)
 }
@@ -114,7 +115,8 @@ func (c *scriptCommand) runBackend(ctx context.Context, scripts []*script.Script
 		c.report.copied(migrationDocumentOf(m))
 	}()
 	err = m.Check(ctx)
-	if report.intent(); err != nil {
+	report.intent()
+	if err != nil {
 		return f.advisedOnCopy(&script.Error{File: scripts[0].File, Err: err})
 	}
 	if !c.write.dryRun {
@@ -122,7 +124,8 @@ func (c *scriptCommand) runBackend(ctx context.Context, scripts []*script.Script
 			return err
 		}
 		err = m.Run(ctx)
-		if report.outcome(); err != nil {
+		report.outcome()
+		if err != nil {
 			return &script.Error{File: scripts[0].File, Err: err}
 		}
 		report.nextSteps(ctx)

@@ -15,7 +15,8 @@ var errNoHistory = errors.New("the settings have no history block; add one, or n
 
 func (c *scriptCommand) list(ctx context.Context, args []string) error {
 	if len(args) == 1 && c.status == "all" { // A flag whose value is optional does not take the next word.
-		c.status, args = args[0], nil
+		c.status = args[0]
+		args = nil
 	}
 	if len(args) > 0 || !slices.Contains([]string{"all", "unapplied"}, c.status) {
 		return cmdline.Errorf("--status takes all or unapplied, and no file")

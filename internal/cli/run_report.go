@@ -106,7 +106,8 @@ func (r *scriptReport) applied(scripts []*script.Script) {
 }
 
 func (r *scriptReport) copied(document migrationDocument) {
-	r.Copies, r.Written = append(r.Copies, document), r.Written || document.Written
+	r.Copies = append(r.Copies, document)
+	r.Written = r.Written || document.Written
 }
 
 // explain says which files stay applied, when a backend migration has split the run.

@@ -95,7 +95,8 @@ func showObjects(f *factory, target locate.Target, state *statefile.State, objec
 	if f.flags.json {
 		return f.result(newObjectsDocument(target, state, objects, policy, newShownDocument))
 	}
-	out, style := bufio.NewWriter(f.out), f.style()
+	out := bufio.NewWriter(f.out)
+	style := f.style()
 	for i, o := range objects {
 		if i > 0 {
 			fmt.Fprintln(out)

@@ -113,9 +113,11 @@ func valueAt(raw json.RawMessage, path statefile.Path) (statefile.Path, json.Raw
 		var object map[string]json.RawMessage
 		var list []json.RawMessage
 		if json.Unmarshal(raw, &object) == nil {
-			path[i], raw = statefile.StringKey(name), object[name]
+			path[i] = statefile.StringKey(name)
+			raw = object[name]
 		} else if n, err := strconv.Atoi(name); err == nil && json.Unmarshal(raw, &list) == nil && n >= 0 && n < len(list) {
-			path[i], raw = statefile.IntKey(n), list[n]
+			path[i] = statefile.IntKey(n)
+			raw = list[n]
 		} else {
 			return nil, nil
 		}

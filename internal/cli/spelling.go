@@ -23,14 +23,18 @@ func normaliseFlagName(_ *pflag.FlagSet, name string) pflag.NormalizedName {
 // --json and --no-color hold even for a command line that does not parse.
 func respell(root *cobra.Command, args []string) (respelled, flags []string) {
 	args = slices.Clone(args)
-	cmd, mayDescend, commandWords := root, true, 0
+	cmd := root
+	mayDescend := true
+	commandWords := 0
 	for i := 0; i < len(args) && args[i] != "--"; i++ {
 		arg := args[i]
 		if len(arg) < 2 || arg[0] != '-' {
 			if sub := subcommand(cmd, arg); sub != nil && mayDescend {
 				// cobra finds a command only behind flags that its parent knows.
 				copy(args[commandWords+1:i+1], args[commandWords:i])
-				cmd, args[commandWords], commandWords = sub, arg, commandWords+1
+				cmd = sub
+				args[commandWords] = arg
+				commandWords = commandWords + 1
 			} else if isCompletionRequest(arg) {
 				commandWords++
 			} else {

@@ -52,7 +52,8 @@ func (d *driftCheck) run(ctx context.Context, flags *pflag.FlagSet, args []strin
 	if err != nil {
 		return err
 	}
-	d.json, d.warned = d.f.flags.json, map[string]string{}
+	d.json = d.f.flags.json
+	d.warned = map[string]string{}
 	if d.interval == 0 {
 		return d.once(ctx, dirs)
 	}
@@ -79,7 +80,8 @@ func (d *driftCheck) directories(args []string) (dirs []string, err error) {
 		} else if !info.IsDir() {
 			return nil, cmdline.Errorf("%s is not a directory; name a state file with --state", dir)
 		}
-		if dir = filepath.Clean(dir); !slices.Contains(dirs, dir) {
+		dir = filepath.Clean(dir)
+		if !slices.Contains(dirs, dir) {
 			dirs = append(dirs, dir)
 		}
 	}

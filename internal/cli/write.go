@@ -31,7 +31,8 @@ type writeFlags struct {
 }
 
 func addWriteFlags(cmd *cobra.Command) *writeFlags {
-	w, flags := &writeFlags{}, cmd.Flags()
+	w := &writeFlags{}
+	flags := cmd.Flags()
 	flags.BoolVar(&w.dryRun, "dry-run", false, "show and verify the change, and write nothing")
 	flags.BoolVarP(&w.yes, "yes", "y", false, "write without asking")
 	flags.DurationVar(&w.lockTimeout, "lock-timeout", 0, "wait up to `DURATION` for the state's lock")
@@ -153,7 +154,7 @@ func (f *factory) writeOptions(cmd *cobra.Command, flags *writeFlags) (pipeline.
 		return pipeline.Options{}, cmdline.Errorf("--lock-timeout cannot be negative")
 	}
 	return pipeline.Options{
-		Command: f.commandLine(cmd), DryRun: flags.dryRun || !flags.yes && !f.canAsk(), LockTimeout: flags.lockTimeout,
+		Command: f.commandLine(cmd), DryRun: flags.dryRun || (!flags.yes && !f.canAsk()), LockTimeout: flags.lockTimeout,
 		Policy: flags.policy, AllowUnverified: flags.allowUnverified, AllowOutputChanges: flags.allowOutputChanges,
 		Screen: f.screen, Style: f.screenStyle(), Ask: f.asker(flags), ReuseSource: flags.reuseSource,
 	}, nil

@@ -46,7 +46,8 @@ func appendExposed(values []string, before, after jsonspan.Value) []string {
 			values = appendExposed(values, value, members[key])
 		}
 	case before.Kind() == jsonspan.Array:
-		was, is := slices.Collect(before.Elements()), slices.Collect(after.Elements())
+		was := slices.Collect(before.Elements())
+		is := slices.Collect(after.Elements())
 		for i := range min(len(was), len(is)) {
 			values = appendExposed(values, was[i], is[i])
 		}

@@ -24,8 +24,11 @@ func (s *Session) Named(ctx context.Context) locate.Options {
 
 // LocateOptions adds what is the same for every state.
 func (s *Session) LocateOptions(ctx context.Context, opts locate.Options) locate.Options {
-	opts.Dir, opts.Stdin = s.Dir, interrupt.Reader(ctx, s.Stdin)
-	opts.Context, opts.Terraform, opts.Protect = ctx, s.Terraform, s.AddSecret
+	opts.Dir = s.Dir
+	opts.Stdin = interrupt.Reader(ctx, s.Stdin)
+	opts.Context = ctx
+	opts.Terraform = s.Terraform
+	opts.Protect = s.AddSecret
 	opts.CloseLater = s.closeLater
 	opts.Vars = s.Vars
 	opts.VarFiles = s.VarFiles

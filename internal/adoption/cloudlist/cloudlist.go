@@ -232,7 +232,9 @@ func (w *walk) skip(k kind, reason string) {
 
 func (w *walk) listing() *Listing {
 	w.doubtEmptyLists()
-	listing, owners, seen := &Listing{}, w.owners(), map[string]bool{}
+	listing := &Listing{}
+	owners := w.owners()
+	seen := map[string]bool{}
 	kinds := w.kinds()
 	for _, k := range kinds {
 		if !w.wants(k.name) {
@@ -248,7 +250,8 @@ func (w *walk) listing() *Listing {
 		slices.SortStableFunc(objects, func(a, b Object) int { return strings.Compare(a.DisplayName, b.DisplayName) })
 		for _, o := range objects {
 			if key := o.key(); !seen[key] {
-				seen[key], o.CloudOwned = true, owners.reason(o)
+				seen[key] = true
+				o.CloudOwned = owners.reason(o)
 				listing.Objects = append(listing.Objects, o)
 			}
 		}

@@ -57,7 +57,8 @@ var rules = []struct {
 }
 
 func isApexNS(s subject) bool {
-	zone, name := s.values.text("zone_id"), strings.TrimSuffix(s.values.text("name"), ".")
+	zone := s.values.text("zone_id")
+	name := strings.TrimSuffix(s.values.text("name"), ".")
 	for _, o := range s.owners.w.objects[kind{s.Provider, "aws_route53_zone"}] {
 		if s.values.text("type") == "NS" && fields(o.Identity).text("zone_id") == zone {
 			return strings.TrimSuffix(fieldsOf(o.Values).text("name"), ".") == name

@@ -54,7 +54,9 @@ func (m *Managed) Find(o Object) (Claim, bool) {
 	if len(m.claims(o.Type)) == 0 {
 		return Claim{}, false
 	}
-	identity, values, index := fields(o.Identity), fieldsOf(o.Values), m.index(o.Type)
+	identity := fields(o.Identity)
+	values := fieldsOf(o.Values)
+	index := m.index(o.Type)
 	keys := []string{o.ID, values.text("id"), values.text("arn")}
 	for _, name := range identity.own() {
 		keys = append(keys, identity.text(name))
@@ -73,7 +75,8 @@ func (m *Managed) index(resourceType string) map[string][]*record {
 	if m.indexes[resourceType] == nil {
 		index := map[string][]*record{}
 		for _, claim := range m.claims(resourceType) {
-			identity, values := fieldsOf(fieldsOf(claim.Object.JSON())["identity"]), fieldsOf(claim.Object.Attributes())
+			identity := fieldsOf(fieldsOf(claim.Object.JSON())["identity"])
+			values := fieldsOf(claim.Object.Attributes())
 			r := &record{claim, respell(resourceType, identity), respell(resourceType, values)}
 			for _, f := range []fields{r.identity, r.values} {
 				for name := range f {

@@ -39,7 +39,7 @@ func (own *owners) reason(o Object) string {
 		return reason
 	}
 	for _, r := range rules {
-		if !strings.HasPrefix(o.Type, strings.TrimSuffix(r.types, "*")) || !strings.HasSuffix(r.types, "*") && r.types != o.Type {
+		if !strings.HasPrefix(o.Type, strings.TrimSuffix(r.types, "*")) || (!strings.HasSuffix(r.types, "*") && r.types != o.Type) {
 			continue
 		}
 		if r.reason == partOfParent && slices.Contains(own.w.Types, o.Type) {

@@ -35,10 +35,12 @@ func splitArgument(argument string) (stem, attribute string) {
 // is the child's own prefix and then the argument's stem, initials or last word:
 // aws_lb_listener's load_balancer_arn is that of an aws_lb.
 func (w *walk) parents(k kind) map[string]string {
-	parents, prefix := map[string]string{}, strings.Split(k.name, "_")
+	parents := map[string]string{}
+	prefix := strings.Split(k.name, "_")
 	for _, argument := range w.required(k) {
 		stem, _ := splitArgument(argument)
-		words, initials := strings.Split(stem, "_"), ""
+		words := strings.Split(stem, "_")
+		initials := ""
 		for _, word := range words {
 			initials += word[:min(1, len(word))]
 		}
@@ -58,10 +60,12 @@ func (w *walk) parents(k kind) map[string]string {
 func (w *walk) newLists(k kind) (lists []list) {
 	add := func(arguments map[string]string) {
 		if key := fmt.Sprintf("%q %q", k, arguments); !w.asked[key] {
-			w.asked[key], lists = true, append(lists, list{k, arguments})
+			w.asked[key] = true
+			lists = append(lists, list{k, arguments})
 		}
 	}
-	required, parents := w.required(k), w.parents(k)
+	required := w.required(k)
+	parents := w.parents(k)
 	if len(required) == 0 {
 		add(nil)
 	}

@@ -41,7 +41,8 @@ func (w *walk) render(lists []list) (file []byte, starts []int) {
 			block = fmt.Appendf(block, "%s = %s\n", name, value)
 		}
 		block = append(block, "}\n}\n"...)
-		file, starts = append(file, block...), append(starts, line)
+		file = append(file, block...)
+		starts = append(starts, line)
 		line += bytes.Count(block, []byte("\n"))
 	}
 	return file, starts
@@ -64,7 +65,8 @@ func (w *walk) run(lists []list) error {
 	if len(lists) == 0 {
 		return nil
 	}
-	if w.runs++; w.runs > maxRuns {
+	w.runs++
+	if w.runs > maxRuns {
 		w.failAll(lists, "too many other lists failed")
 		return nil
 	}
@@ -137,7 +139,8 @@ func blame(failure *tfrun.Error, lists []list, starts []int) (blamed map[int]str
 	if failure == nil {
 		return nil, ""
 	}
-	blamed, byAddress := map[int]string{}, map[string]int{}
+	blamed = map[int]string{}
+	byAddress := map[string]int{}
 	for i, l := range lists {
 		byAddress[l.address(i)] = i
 	}

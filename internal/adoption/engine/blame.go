@@ -43,7 +43,8 @@ func (index objectIndex) namedBy(d tfplan.Diagnostic) *object {
 
 // blame sorts a failure's errors by the object they name, and returns the rest.
 func blame(failure *tfrun.Error, objects []*object) (map[*object][]tfplan.Diagnostic, []tfplan.Diagnostic) {
-	index, blamed := indexOf(objects), map[*object][]tfplan.Diagnostic{}
+	index := indexOf(objects)
+	blamed := map[*object][]tfplan.Diagnostic{}
 	var rest []tfplan.Diagnostic
 	for _, d := range failure.Errors() {
 		if o := index.namedBy(d); o != nil {
@@ -64,7 +65,7 @@ func blame(failure *tfrun.Error, objects []*object) (map[*object][]tfplan.Diagno
 // pointElsewhere reports whether errors that name none of our objects name some other part of the configuration.
 func pointElsewhere(diags []tfplan.Diagnostic) bool {
 	return slices.ContainsFunc(diags, func(d tfplan.Diagnostic) bool {
-		return d.Range != nil && d.Range.Filename != tfrun.GeneratedFile || d.Range == nil && d.Address != ""
+		return (d.Range != nil && d.Range.Filename != tfrun.GeneratedFile) || (d.Range == nil && d.Address != "")
 	})
 }
 
@@ -72,7 +73,8 @@ func pointElsewhere(diags []tfplan.Diagnostic) bool {
 func diagnosticsText(diags []tfplan.Diagnostic) string {
 	var lines []string
 	for _, d := range diags {
-		d.Address, d.Range = "", nil
+		d.Address = ""
+		d.Range = nil
 		if text := d.String(); !slices.Contains(lines, text) {
 			lines = append(lines, text)
 		}

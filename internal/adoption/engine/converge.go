@@ -42,12 +42,14 @@ func (b *batch) converge(ctx context.Context, result *Proposal) error {
 			return err
 		}
 		if len(unsettled) == 0 {
-			result.State, result.Files = state, set.Files
+			result.State = state
+			result.Files = set.Files
 			return nil
 		}
 		for _, o := range unsettled {
 			// An object that only waits for another gets a round more than that one.
-			if o.settled = false; round >= b.MaxRounds && o.report.Err == nil && (!o.waiting || round > b.MaxRounds) {
+			o.settled = false
+			if round >= b.MaxRounds && o.report.Err == nil && (!o.waiting || round > b.MaxRounds) {
 				o.differs(fmt.Sprintf("it had not settled when the limit of %d rounds was reached; --max-rounds allows more", b.MaxRounds))
 			}
 		}
@@ -106,7 +108,8 @@ func (b *batch) round(ctx context.Context, in tfrun.Input, set *files.Set) ([]*o
 	if err != nil {
 		return nil, err
 	}
-	objects, changes := b.active(), changesOf(plan)
+	objects := b.active()
+	changes := changesOf(plan)
 	b.refuseDuplicates(changes)
 	if err := b.readKubernetesObjects(ctx, changes); err != nil {
 		return nil, err

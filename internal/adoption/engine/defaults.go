@@ -69,7 +69,8 @@ func (b *batch) dropDefaults(ctx context.Context) error {
 
 func probesFor(objects []*object) probes {
 	type argument struct{ provider, resourceType, path string }
-	all, byArgument := probes{}, map[argument]*probe{}
+	all := probes{}
+	byArgument := map[argument]*probe{}
 	for _, o := range objects {
 		if len(o.provider.Module) > 0 { // A probe stands in the root module.
 			continue
@@ -95,14 +96,16 @@ func (o *object) probe(name string, omitted statefile.Path) *probe {
 		return `"placeholder"`, o.secrets.holds(path, v)
 	})
 	block := o.header(at)
-	block.Attrs, block.Blocks = body.Attrs, body.Blocks
+	block.Attrs = body.Attrs
+	block.Blocks = body.Blocks
 	return &probe{address: at.String(), text: tfconfig.Render(block), omitted: omitted}
 }
 
 func (all probes) input(state []byte) tfrun.Input {
 	in := tfrun.Input{State: state, Files: map[string][]byte{}}
 	for _, file := range slices.Sorted(maps.Keys(all)) {
-		in.Files[file], in.Targets = all[file].text, append(in.Targets, all[file].address)
+		in.Files[file] = all[file].text
+		in.Targets = append(in.Targets, all[file].address)
 	}
 	return in
 }

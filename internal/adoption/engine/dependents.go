@@ -26,7 +26,8 @@ type dependent struct {
 // checkDependents returns the objects that it fails because a null of ours would replace
 // something. The plan before cannot judge that: it lacked the object, so it had the replacement too.
 func (b *batch) checkDependents(plan *tfplan.Plan) (failed []*object) {
-	all, warnings := b.dependents(plan), map[*object][]string{}
+	all := b.dependents(plan)
+	warnings := map[*object][]string{}
 	for _, o := range b.active() {
 		nulls := o.leftNull()
 		used := slices.DeleteFunc(slices.Clone(nulls), func(name string) bool { return !contributes(plan.JSON, o.at, name) })
@@ -126,8 +127,8 @@ func (d dependent) loses(argument string) (lost bool) {
 	change := d.Resource.Change
 	unknown := attr.Marked(change.AfterUnknown)
 	attr.Leaves(change.Before, func(path statefile.Path, leaf any) {
-		lost = lost || len(path) > 0 && attr.Name(path[0]) == argument && leaf != nil &&
-			attr.Get(change.After, path) == nil && !slices.ContainsFunc(unknown, path.HasPrefix)
+		lost = lost || (len(path) > 0 && attr.Name(path[0]) == argument && leaf != nil &&
+			attr.Get(change.After, path) == nil && !slices.ContainsFunc(unknown, path.HasPrefix))
 	})
 	return lost
 }

@@ -97,7 +97,8 @@ func (o *object) render(at statefile.Addr, names *naming.Pool, in *scope) (decla
 		blocks = append(blocks, tfconfig.Block{Type: "variable", Labels: []string{v.name}, Attrs: attrs})
 	}
 	block := o.header(at)
-	block.Attrs, block.Blocks = body.Attrs, body.Blocks
+	block.Attrs = body.Attrs
+	block.Blocks = body.Blocks
 	return tfconfig.Render(blocks...), tfconfig.Render(block)
 }
 
@@ -111,7 +112,8 @@ func (o *object) keepSecretsAtRoot() error {
 	if len(moduleNames(o.at)) == 0 {
 		return nil
 	}
-	if o.render(o.at, variableNames(o.module), nil); len(o.variables) == 0 {
+	o.render(o.at, variableNames(o.module), nil)
+	if len(o.variables) == 0 {
 		return nil
 	}
 	return o.handBackBecause("it holds a secret, which has to be passed in through the module's call")

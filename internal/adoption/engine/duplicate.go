@@ -89,11 +89,15 @@ func (b *batch) refuseDuplicates(changes map[string]*tfjson.ResourceChange) {
 	if b.AllowDuplicate {
 		return
 	}
-	managed, imported, adopted := map[ownerScope]*owners{}, map[ownerScope]*owners{}, map[ownerScope]*owners{}
+	managed := map[ownerScope]*owners{}
+	imported := map[ownerScope]*owners{}
+	adopted := map[ownerScope]*owners{}
 	ofType := map[string]*object{}
 	for _, o := range b.active() {
 		ofType[o.at.Type] = o
-		managed[o.scope()], imported[o.scope()], adopted[o.scope()] = &owners{}, &owners{}, &owners{}
+		managed[o.scope()] = &owners{}
+		imported[o.scope()] = &owners{}
+		adopted[o.scope()] = &owners{}
 	}
 	for _, address := range attr.Keys(changes) {
 		c := changes[address]
@@ -120,7 +124,8 @@ func (b *batch) refuseDuplicates(changes map[string]*tfjson.ResourceChange) {
 		if own == nil || own.Change.Before == nil {
 			continue
 		}
-		before, due := managed[o.scope()].of(o, own.Change), imported[o.scope()].of(o, own.Change)
+		before := managed[o.scope()].of(o, own.Change)
+		due := imported[o.scope()].of(o, own.Change)
 		alike := cmp.Or(managed[o.scope()].lookAlike(o, own.Change), imported[o.scope()].lookAlike(o, own.Change), adopted[o.scope()].lookAlike(o, own.Change))
 		switch address := cmp.Or(before, adopted[o.scope()].of(o, own.Change)); {
 		case before != "" && o.unnamed:
@@ -168,9 +173,9 @@ func (o *object) sameObject(own, other *tfjson.Change) bool {
 	for name, field := range o.schema.Fields {
 		tells := slices.Contains(o.locatedBy, name) || field.Inherited
 		if idCounts {
-			tells = tells || !field.Settable() && field.Kind == schema.String && !attr.Empty(a[name]) && !attr.Empty(b[name])
+			tells = tells || (!field.Settable() && field.Kind == schema.String && !attr.Empty(a[name]) && !attr.Empty(b[name]))
 		} else {
-			tells = tells || field.Required && !attr.Equal(a[name], a["id"])
+			tells = tells || (field.Required && !attr.Equal(a[name], a["id"]))
 		}
 		if tells && !field.Same(a[name], b[name]) {
 			return false
@@ -182,7 +187,8 @@ func (o *object) sameObject(own, other *tfjson.Change) bool {
 // flatOwner is the address that already manages the object under Terraform 0.11, or "".
 // With no schema, only the ID and what the twins showed can identify it.
 func (b *batch) flatOwner(o *object) string {
-	own, telling := o.legacy.flat, o.locatedBy
+	own := o.legacy.flat
+	telling := o.locatedBy
 	if len(telling) == 0 {
 		telling = []string{"id"}
 	}

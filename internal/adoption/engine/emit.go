@@ -40,7 +40,8 @@ func emitAll(ctx context.Context, runner *tfrun.Runner, base *statefile.State, o
 	if err := b.readBeforeEmitting(ctx); err != nil {
 		return nil, b.scrubbed(err)
 	}
-	result, set := &Proposal{}, &files.Set{Layout: b.layout}
+	result := &Proposal{}
+	set := &files.Set{Layout: b.layout}
 	if err := b.generateMissingBlocks(ctx, set); err != nil {
 		return nil, err
 	}
@@ -65,8 +66,12 @@ func (b *batch) checkEmittable(ctx context.Context, o *object) error {
 }
 
 func (b *batch) emit(o *object, set *files.Set) error {
-	file, block := b.config.Destination(b.config.Root, b.File), b.importBlock(o, o.addr, "")
-	o.report.Method, o.report.ID, o.report.File, o.report.Block = ModeImport, o.ID, file, string(block)
+	file := b.config.Destination(b.config.Root, b.File)
+	block := b.importBlock(o, o.addr, "")
+	o.report.Method = ModeImport
+	o.report.ID = o.ID
+	o.report.File = file
+	o.report.Block = string(block)
 	if b.config.Root.ComputedImports || slices.ContainsFunc(b.imports[o.addr], func(block tfconfig.Import) bool { return block.ID == "" && o.ID != "" }) {
 		o.report.Warnings = append(o.report.Warnings, "an import block with a computed address or ID may bring another object here; check the ID in the plan")
 	}

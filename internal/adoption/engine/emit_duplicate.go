@@ -37,7 +37,8 @@ func (b *batch) refuseClaimed() {
 	if b.AllowDuplicate {
 		return
 	}
-	stored, imported := b.storedClaims(), b.importedClaims()
+	stored := b.storedClaims()
+	imported := b.importedClaims()
 	requested := map[claim]*object{}
 	for _, o := range b.active() {
 		for _, c := range o.claims() {
@@ -52,7 +53,10 @@ func (b *batch) refuseClaimed() {
 			case earlier != nil:
 				o.fail(offerDuplicate(fmt.Errorf("%w: the same object is requested earlier, as %s; leave one out", report.ErrManaged, earlier.report.Address)))
 			case isImported && o.unnamed:
-				o.addr, o.at, o.report.Address, o.unnamed = target, target, target.String(), false
+				o.addr = target
+				o.at = target
+				o.report.Address = target.String()
+				o.unnamed = false
 				o.fail(b.locate(o))
 			case isImported && target != o.addr:
 				o.fail(errImported(target.String()))

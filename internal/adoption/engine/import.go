@@ -77,7 +77,8 @@ func (b *batch) importInput(objects []*object) tfrun.Input {
 		at, _ := b.importTarget(o)
 		provider := ""
 		if at != o.at || o.generated() {
-			provider, in.GenerateConfig = o.providerArgument(at), true
+			provider = o.providerArgument(at)
+			in.GenerateConfig = true
 		}
 		in.Targets = append(in.Targets, at.String())
 		if at != o.at || !o.hasImport {
@@ -101,7 +102,7 @@ func (b *batch) importByBlocks(ctx context.Context, objects []*object, oneAtATim
 		return b.runner.Salvage(ctx, narrowed)
 	})
 	failure, failed := errors.AsType[*tfrun.Error](err)
-	if err != nil && (!failed || failure.Command == "init") || !failed && state == nil {
+	if (err != nil && (!failed || failure.Command == "init")) || (!failed && state == nil) {
 		return err
 	}
 	missing, err := b.takeImported(state, objects)
@@ -144,7 +145,8 @@ func (b *batch) importByBlocks(ctx context.Context, objects []*object, oneAtATim
 	// The suspect runs alone, so that a panic is only ever blamed on proof.
 	split := len(untried) / 2
 	if suspect != nil {
-		if split = slices.Index(untried, suspect) + 1; split > 0 {
+		split = slices.Index(untried, suspect) + 1
+		if split > 0 {
 			untried[0], untried[split-1], split = suspect, untried[0], 1
 		}
 	}
@@ -247,7 +249,8 @@ func (o *object) readIdentity() error {
 	if err == nil && decoded == nil {
 		return nil
 	}
-	if o.identity, _ = decoded.(attr.Object); err != nil || len(o.identity) == 0 {
+	o.identity, _ = decoded.(attr.Object)
+	if err != nil || len(o.identity) == 0 {
 		return errors.New("the identity must be a JSON object with at least one attribute")
 	}
 	return nil

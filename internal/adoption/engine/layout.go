@@ -36,11 +36,13 @@ func (b *batch) arrange(objects []*object) (variables string) {
 		for i, o := range objects {
 			members[i] = naming.Member{Type: o.addr.Type, Values: o.entry.Attributes()}
 		}
-		groups, variables = naming.Groups(members, oneFileHolds), b.config.Destination(b.config.Root, files.OfGroup("variables"))
+		groups = naming.Groups(members, oneFileHolds)
+		variables = b.config.Destination(b.config.Root, files.OfGroup("variables"))
 	}
 	firstOfType := map[string]int{}
 	for i, o := range slices.Backward(objects) {
-		firstOfType[o.addr.Type], o.wording.file = i, b.File
+		firstOfType[o.addr.Type] = i
+		o.wording.file = b.File
 		if group := groups[o.addr.Type]; group != "" {
 			o.wording.file = files.OfGroup(group)
 		}
@@ -57,7 +59,8 @@ func (b *batch) arrange(objects []*object) (variables string) {
 // generatedFiles renders the drafts of the objects still in play.
 func (b *batch) generatedFiles(ctx context.Context) (*files.Set, error) {
 	b.shareSecrets()
-	objects, scopes := b.where((*object).generated), b.scopes(ctx)
+	objects := b.where((*object).generated)
+	scopes := b.scopes(ctx)
 	scopeOf := func(o *object) *scope {
 		if o.handBack != "" {
 			return nil

@@ -29,7 +29,8 @@ type legacy struct {
 
 func (b *batch) runLegacy(ctx context.Context, result *Proposal) error {
 	for _, o := range b.active() {
-		if o.fail(b.locateLegacy(o)); o.report.Err == nil && b.Mode != ModeSkeleton && o.Like == "" {
+		o.fail(b.locateLegacy(o))
+		if o.report.Err == nil && b.Mode != ModeSkeleton && o.Like == "" {
 			if err := b.importLegacy(ctx, o); err != nil {
 				return err
 			}
@@ -79,8 +80,11 @@ func (b *batch) locateLegacy(o *object) error {
 		return fmt.Errorf("%w: %s has no schemas to generate one from", report.ErrNeedsBlock, b.binary)
 	}
 	o.legacy = &legacy{block: block, given: attr.Object{}, maps: map[string]bool{}}
-	o.block, o.ref = &tfconfig.Resource{File: block.File}, block.Provider
-	o.report.File, o.report.Provider, o.providerAddr = b.relative(block.File), o.ref.String(), "provider."+o.ref.String()
+	o.ref = block.Provider
+	o.block = &tfconfig.Resource{File: block.File}
+	o.report.File = b.relative(block.File)
+	o.report.Provider = o.ref.String()
+	o.providerAddr = "provider." + o.ref.String()
 	for _, text := range o.Set {
 		steps, literal, err := splitAssignment(text)
 		if err != nil {
@@ -122,7 +126,8 @@ func (b *batch) importLegacy(ctx context.Context, o *object) error {
 			return err
 		}
 	}
-	if o.fail(o.takeFlat(imported)); o.report.Err == nil {
+	o.fail(o.takeFlat(imported))
+	if o.report.Err == nil {
 		o.report.Method = ModeImport
 		for _, key := range attr.Keys(o.legacy.given) {
 			if text, scalar := o.legacy.given[key].(string); !scalar || o.legacy.flat.Primary.Attributes[key] == text {
@@ -244,7 +249,9 @@ func (b *batch) reviewLegacy(o *object, plan *tfplan.Plan) bool {
 	case change.Kind == tfplan.KindDestroy:
 		o.fail(errNoInstance)
 	case o.report.Method == ModeSkeleton && o.legacy.learnMaps(change.Paths):
-		o.legacy.flat, o.locatedBy, o.report.Warnings = nil, nil, nil
+		o.legacy.flat = nil
+		o.locatedBy = nil
+		o.report.Warnings = nil
 	default:
 		o.legacyDiffers(change)
 	}

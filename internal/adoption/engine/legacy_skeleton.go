@@ -141,7 +141,8 @@ func (l *legacy) shape(name string, v any) any {
 
 // interpolate has Terraform evaluate the block's templates, as outputs of the block's module.
 func (b *batch) interpolate(ctx context.Context, o *object, arguments attr.Object) (attr.Object, error) {
-	templates, names := map[string]string{}, map[string]string{}
+	templates := map[string]string{}
+	names := map[string]string{}
 	attr.Leaves(arguments, func(_ statefile.Path, leaf any) {
 		if text, ok := leaf.(string); ok && strings.Contains(text, "${") && names[text] == "" {
 			names[text] = fmt.Sprintf("%s%d", o.scratchName(), len(names))

@@ -26,9 +26,11 @@ func (b *batch) chooseNames() {
 		}
 	}
 	pool := naming.NewPool(func(key string) bool { return used[key] || b.config.Root.Resources[key] != nil })
-	given, byID := map[*object]string{}, map[string]string{}
+	given := map[*object]string{}
+	byID := map[string]string{}
 	for _, o := range b.active() {
-		if given[o] = o.addr.Name; o.unnamed {
+		given[o] = o.addr.Name
+		if o.unnamed {
 			given[o] = o.givenName()
 		}
 		// An ID that people chose is a better part of a name than the label of its block.
@@ -40,7 +42,8 @@ func (b *batch) chooseNames() {
 		name := cmp.Or(given[o], naming.FromID(o.plainID(), byID), naming.FromKind(o.addr.Type, o.plainID()))
 		key := pool.Claim(o.addr.Type + "." + name)
 		o.addr = rootAddr(o.addr.Type, key[len(o.addr.Type)+1:])
-		o.at, o.report.Address = o.addr, o.addr.String()
+		o.at = o.addr
+		o.report.Address = o.addr.String()
 	}
 }
 
@@ -57,7 +60,7 @@ func (o *object) givenName() string {
 // plainID is the object's ID, or "" if that may be a secret.
 func (o *object) plainID() string {
 	id := cmp.Or(o.ID, o.report.ID)
-	if o.schema != nil && producesSecret(o.schema) || o.secrets.holds(attr.Top("id"), id) {
+	if (o.schema != nil && producesSecret(o.schema)) || o.secrets.holds(attr.Top("id"), id) {
 		return ""
 	}
 	return id

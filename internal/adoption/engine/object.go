@@ -128,7 +128,8 @@ func (o *object) finalReport() report.Object {
 	if kept && o.draft != nil {
 		o.reportDraft()
 	} else if !kept {
-		o.report.Corrections, o.report.Warnings = nil, nil
+		o.report.Corrections = nil
+		o.report.Warnings = nil
 	}
 	o.report.ID = o.secrets.scrub(o.report.ID)
 	o.report.Err = o.secrets.scrubError(o.report.Err)

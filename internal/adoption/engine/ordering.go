@@ -34,7 +34,8 @@ func (b *batch) predictDependencies() {
 		reached := map[string]bool{}
 		for queue := slices.Clone(direct[unkeyed(o.at.String())]); len(queue) > 0; queue = queue[1:] {
 			if further, exists := direct[queue[0]]; exists && !reached[queue[0]] {
-				reached[queue[0]], queue = true, append(queue, further...)
+				reached[queue[0]] = true
+				queue = append(queue, further...)
 			}
 		}
 		o.entry.ReplaceDependencies(slices.Sorted(maps.Keys(reached)))
@@ -82,12 +83,14 @@ func (u upstream) sort(o *object, change *tfjson.Change) (own, inherited []schem
 	if len(u.changing) < 2 {
 		return o.differences, nil, false
 	}
-	unknown, references := attr.Marked(change.AfterUnknown), directReferences(u.config, o.at)
+	unknown := attr.Marked(change.AfterUnknown)
+	references := directReferences(u.config, o.at)
 	for _, d := range o.differences {
 		through := false
 		for _, reference := range references[attr.Name(d.Path[0])] {
 			if ours, changing := u.changing[reference]; changing && attr.OverlapsAny(unknown, d.Path) {
-				through, passing = true, passing || ours
+				through = true
+				passing = passing || ours
 			}
 		}
 		if through {

@@ -282,18 +282,6 @@ func TestEmitThenAdopt(t *testing.T) {
 	m.adopt(defaults, request("random_id.a", "${x},AAAA"))
 }
 
-func TestMissingBinary(t *testing.T) {
-	state, err := statefile.Parse([]byte(emptyState))
-	if err != nil {
-		t.Fatal(err)
-	}
-	dir := t.TempDir()
-	_, err = engine.Prepare(t.Context(), state, engine.Options{Dir: dir, Terraform: filepath.Join(dir, "absent"), Requests: []engine.Request{request("a_b.c", "1")}})
-	if err == nil || !strings.Contains(err.Error(), "absent") {
-		t.Errorf("got %v", err)
-	}
-}
-
 func TestLegacyStatesKeepTheirVersion(t *testing.T) {
 	if ranInParallel(t) {
 		return

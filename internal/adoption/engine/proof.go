@@ -97,7 +97,8 @@ func (t *trial) failed(o *object, diags []tfplan.Diagnostic) {
 	switch text := diagnosticsText(diags); {
 	case len(t.twins) < before:
 	case before > 1 && !ofSkeleton: // Nothing says which twin it was.
-		t.twins, t.waiting = t.twins[:1], t.twins[1:]
+		t.waiting = t.twins[1:]
+		t.twins = t.twins[:1]
 	case before == 1 && !ofSkeleton:
 		t.nextTwin()
 	case errtext.ObjectAbsent(text):
@@ -109,7 +110,9 @@ func (t *trial) failed(o *object, diags []tfplan.Diagnostic) {
 
 func (t *trial) nextTwin() {
 	n := min(1, len(t.waiting))
-	t.twins, t.waiting, t.refreshed = t.waiting[:n], t.waiting[n:], nil
+	t.twins = t.waiting[:n]
+	t.waiting = t.waiting[n:]
+	t.refreshed = nil
 }
 
 func (b *batch) judge(o *object, t *trial) error {
@@ -125,7 +128,8 @@ func (b *batch) judge(o *object, t *trial) error {
 		t.nextTwin()
 		return nil
 	}
-	if o.report.Verified = len(o.locatedBy) > 0; !o.report.Verified {
+	o.report.Verified = len(o.locatedBy) > 0
+	if !o.report.Verified {
 		o.report.Proof = "cannot confirm that it exists: the provider did not report a made-up one as missing"
 		if b.AllowUnverified {
 			return nil

@@ -17,7 +17,8 @@ var errOccupied = fmt.Errorf("%w: the state has an object at this address; choos
 
 // adoptedBefore ends a request that the object at an address already satisfies.
 func (o *object) adoptedBefore(address string) {
-	o.occupant, o.report.Address = nil, address
+	o.occupant = nil
+	o.report.Address = address
 	o.report.Err = fmt.Errorf("%w: the state has this very object at this address, so there is nothing to do", report.ErrAdopted)
 }
 
@@ -52,7 +53,9 @@ func (b *batch) recognise(context.Context) error {
 			} else {
 				o.report.Err = errOccupied
 			}
-			o.report.Method, o.report.Verified, o.report.Proof = "", false, ""
+			o.report.Method = ""
+			o.report.Verified = false
+			o.report.Proof = ""
 		case o.unnamed && o.entry != nil && o.report.Err == nil && !b.AllowDuplicate:
 			scope := o.scope()
 			if managed[scope] == nil {
@@ -129,7 +132,7 @@ func (o *object) agreesButForID(imported, stored attr.Object) bool {
 			return false
 		}
 		text, _ := v.(string)
-		spelled = spelled || text != "" && o.schema.Fields[name].Required && strings.Contains(o.ID, text)
+		spelled = spelled || (text != "" && o.schema.Fields[name].Required && strings.Contains(o.ID, text))
 	}
 	return spelled
 }

@@ -27,7 +27,8 @@ func directReferences(config *tfjson.Config, addr statefile.Addr) map[string][]s
 	if config == nil || config.RootModule == nil {
 		return nil
 	}
-	module, names := config.RootModule, moduleNames(addr)
+	module := config.RootModule
+	names := moduleNames(addr)
 	for _, name := range names {
 		call := module.ModuleCalls[name]
 		if call == nil || call.Module == nil {

@@ -80,8 +80,11 @@ func (b *batch) withStrandedImports(failure error) error {
 
 // repair answers errors, and returns the objects that it corrected or gave up on.
 func (b *batch) repair(errs []tfplan.Diagnostic, set *files.Set) []*object {
-	blamed, complaints := map[*object][]tfplan.Diagnostic{}, map[*object][]generate.Complaint{}
-	locate, index, inCycle := b.draftLocator(set), indexOf(b.active()), map[*object]bool{}
+	blamed := map[*object][]tfplan.Diagnostic{}
+	complaints := map[*object][]generate.Complaint{}
+	locate := b.draftLocator(set)
+	index := indexOf(b.active())
+	inCycle := map[*object]bool{}
 	for _, d := range errs {
 		if members, isCycle := strings.CutPrefix(d.Summary, "Cycle:"); isCycle {
 			for word := range strings.FieldsSeq(members + " " + d.Detail) {
@@ -155,7 +158,8 @@ func (b *batch) traceCrash(ctx context.Context, in tfrun.Input, failure *tfrun.E
 // draftLocator finds the generated block, and the place in it, that a diagnostic points to.
 func (b *batch) draftLocator(set *files.Set) func(tfplan.Diagnostic) (*object, tfconfig.Place) {
 	type block struct{ file, resource string }
-	owners, locators := map[block]*object{}, map[string]tfconfig.Locator{}
+	owners := map[block]*object{}
+	locators := map[string]tfconfig.Locator{}
 	for _, o := range b.where((*object).generated) {
 		file := filepath.ToSlash(b.fileOf(o))
 		owners[block{file, resourceKey(o.at)}] = o

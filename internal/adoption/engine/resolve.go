@@ -25,7 +25,8 @@ func (b *batch) accept(requests []Request, canImport bool) {
 		o := &object{Request: request, index: i, report: report.Object{Address: cmp.Or(request.Address, request.Type)}}
 		o.secrets.revealed = b.ShowSensitive
 		b.objects = append(b.objects, o)
-		if o.fail(b.acceptOne(o, canImport)); o.report.Err == nil && !o.unnamed && requested[o.report.Address] {
+		o.fail(b.acceptOne(o, canImport))
+		if o.report.Err == nil && !o.unnamed && requested[o.report.Address] {
 			o.fail(errors.New("the address is requested twice"))
 		}
 		requested[o.report.Address] = true
@@ -33,8 +34,10 @@ func (b *batch) accept(requests []Request, canImport bool) {
 }
 
 func (b *batch) acceptOne(o *object, canImport bool) (err error) {
-	if o.unnamed = o.Address == "" && o.Type != ""; o.unnamed {
-		if o.addr = rootAddr(o.Type, o.scratchName()); !tfconfig.IsIdentifier(o.Type) {
+	o.unnamed = o.Address == "" && o.Type != ""
+	if o.unnamed {
+		o.addr = rootAddr(o.Type, o.scratchName())
+		if !tfconfig.IsIdentifier(o.Type) {
 			return fmt.Errorf("%q is not a resource type", o.Type)
 		}
 	} else if o.addr, err = parseTarget(o.Address); err != nil {
@@ -62,7 +65,8 @@ func (b *batch) acceptOne(o *object, canImport bool) (err error) {
 func (b *batch) resolveAll(ctx context.Context) error {
 	drafted := map[string]bool{}
 	for _, o := range b.active() {
-		if o.fail(b.locate(o)); o.report.Err != nil {
+		o.fail(b.locate(o))
+		if o.report.Err != nil {
 			continue
 		}
 		if o.ID == "" && !b.binary.AtLeast("1.12.0") {
@@ -92,10 +96,12 @@ func (b *batch) locate(o *object) (err error) {
 	if o.module, err = b.config.Module(moduleNames(o.addr)); err != nil {
 		return err
 	}
-	o.block, o.ref = o.module.Resources[resourceKey(o.addr)], tfconfig.DefaultProvider(o.addr.Type)
+	o.block = o.module.Resources[resourceKey(o.addr)]
+	o.ref = tfconfig.DefaultProvider(o.addr.Type)
 	o.report.File = b.relative(filepath.Join(o.module.Dir, b.config.Destination(o.module, b.File)))
 	if o.block != nil {
-		o.report.File, o.ref = b.relative(o.block.File), o.block.Provider
+		o.report.File = b.relative(o.block.File)
+		o.ref = o.block.Provider
 		if err := checkKey(o.addr, o.block); err != nil {
 			return err
 		}
@@ -166,7 +172,8 @@ func (b *batch) schemaOf(ctx context.Context, source, resourceType string) typeS
 		return known
 	}
 	resource, err := b.runner.Schema(ctx, source, resourceType)
-	if known.err = err; err == nil {
+	known.err = err
+	if err == nil {
 		known.node = schema.Resource(resource)
 		known.node.MarkCredentials(typefacts.Of(resourceType).Unmarked)
 		known.version = resource.Version
@@ -184,7 +191,8 @@ func (b *batch) describe(ctx context.Context, o *object) error {
 	if known.err != nil {
 		return known.err
 	}
-	o.schema, o.schemaVersion = known.node, known.version
+	o.schema = known.node
+	o.schemaVersion = known.version
 	o.secrets.schema = o.schema
 	o.providerAddr = b.providerAddress(o.provider)
 	if producesSecret(o.schema) {

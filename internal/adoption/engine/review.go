@@ -44,7 +44,7 @@ func (b *batch) review(o *object, planned *tfjson.ResourceChange, refreshed *sna
 	}
 	corrected := b.correctDifferences(o, change, causes)
 	marksDiffer := !slices.EqualFunc(attr.Marked(change.BeforeSensitive), attr.Marked(change.AfterSensitive), slices.Equal)
-	if len(o.differences) == 0 || corrected && marksDiffer && o.marksTried == 0 {
+	if len(o.differences) == 0 || (corrected && marksDiffer && o.marksTried == 0) {
 		corrected = b.correctMarks(o, change) || corrected
 	}
 	switch {
@@ -87,7 +87,9 @@ func (o *object) observe(change *tfjson.Change) (undone bool) {
 			}
 		}
 	}
-	o.written, o.matched, o.differences = nil, nil, nil
+	o.written = nil
+	o.matched = nil
+	o.differences = nil
 	return undone
 }
 
@@ -119,9 +121,11 @@ func (b *batch) correctDifferences(o *object, change *tfjson.Change, causes upst
 	retreated := !passing && o.generated() && len(o.differences) > 0 && b.retreat(o)
 	switch {
 	case retreated: // The next plan judges what the block says. What it leaves out need not wait.
-		work, inherited = slices.DeleteFunc(slices.Clone(work), o.draft.Writes), o.differences
+		work = slices.DeleteFunc(slices.Clone(work), o.draft.Writes)
+		inherited = o.differences
 	case !passing:
-		work, inherited = o.differences, nil
+		work = o.differences
+		inherited = nil
 	}
 	if slices.ContainsFunc(inherited, func(d schema.Difference) bool { return d.Replaces }) {
 		return true
@@ -143,7 +147,8 @@ func (o *object) remedy(d schema.Difference) bool {
 		return true
 	}
 	if o.generated() && o.draft.Match(d.Path) {
-		o.matched, o.doubtful = append(o.matched, d.Path), true
+		o.matched = append(o.matched, d.Path)
+		o.doubtful = true
 		o.correct("configuration", d.Path, "set to the object's value, which differs from the provider's default")
 		return true
 	}
@@ -237,7 +242,8 @@ func (b *batch) correctMarks(o *object, change *tfjson.Change) bool {
 	isMap := func(p statefile.Path) bool { return o.schema.At(p).Kind == schema.Map }
 	for o.marksTried < len(guesses) {
 		marks := guesses[o.marksTried]
-		if o.marksTried++; o.entry.SetMarks(marks, isMap) {
+		o.marksTried++
+		if o.entry.SetMarks(marks, isMap) {
 			o.report.Corrections = slices.DeleteFunc(o.report.Corrections, func(c report.Correction) bool { return c.Kind == "sensitivity" })
 			for _, path := range marks {
 				if !attr.Empty(attr.Get(change.After, path)) {

@@ -55,7 +55,8 @@ func (b *batch) scopes(ctx context.Context) map[statefile.Module]*scope {
 
 func (in *scope) addMember(o *object) {
 	node := &refer.Object{Addr: o.at, Provider: withoutRegistry(o.entry.Provider), Schema: o.schema, Values: o.values(), Secret: o.secrets.holds}
-	in.targets, in.nodes[o] = append(in.targets, node), node
+	in.targets = append(in.targets, node)
+	in.nodes[o] = node
 	in.generated[node] = o.generated()
 }
 

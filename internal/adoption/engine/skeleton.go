@@ -41,7 +41,8 @@ func (b *batch) buildSkeletons(ctx context.Context) error {
 	}
 	for _, o := range b.where(func(o *object) bool { return trials[o] != nil }) {
 		e, err := trials[o].refreshed.entry(o.at)
-		if o.fail(err); err == nil {
+		o.fail(err)
+		if err == nil {
 			o.take(e)
 			if unread := o.unread(); len(unread) > 0 {
 				o.report.Warnings = append(o.report.Warnings, unreadWarning(unread))
@@ -159,7 +160,8 @@ func (b *batch) copyShape(o *object, values attr.Object) error {
 	siblingSecrets := secrets{schema: o.schema, marks: e.Marks()}
 	for _, name := range attr.Keys(shape) {
 		_, decided := values[name]
-		path, field := attr.Top(name), o.schema.Fields[name]
+		path := attr.Top(name)
+		field := o.schema.Fields[name]
 		if decided || !field.Settable() || field.Inherited || attr.Empty(shape[name]) {
 			continue
 		}
@@ -179,7 +181,8 @@ func (b *batch) copyShape(o *object, values attr.Object) error {
 // nameUnchecked reports the arguments that refresh was not seen to read: it
 // changed them neither in the skeleton nor in a twin, and found no twin missing.
 func (o *object) nameUnchecked(t *trial) error {
-	read, values := slices.Clone(o.locatedBy), o.values()
+	read := slices.Clone(o.locatedBy)
+	values := o.values()
 	for _, tw := range t.twins {
 		e, err := t.refreshed.entry(tw.addr)
 		if err != nil {

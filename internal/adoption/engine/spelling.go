@@ -101,7 +101,7 @@ func (o *object) agree(own, other *tfjson.Change, spelledOtherwise bool) bool {
 		y := attr.Text(b[name])
 		areTheIDs := x == idOf(own) && y == idOf(other)
 		arePartOfTheIDs := x != "" && strings.Contains(idOf(own), x) && plainSpelling(x) == plainSpelling(y)
-		if !spelledOtherwise || handleName().MatchString(name) || !areTheIDs && !arePartOfTheIDs {
+		if !spelledOtherwise || handleName().MatchString(name) || (!areTheIDs && !arePartOfTheIDs) {
 			return false
 		}
 	}

@@ -83,7 +83,7 @@ func (o *object) remedyZeros(d schema.Difference) bool {
 	}
 	// The provider patches a top-level field only when it changes, and never one that forces replacement.
 	// A nested one goes out with the rest of its block.
-	neverSent := d.Replaces || len(d.Path) == 1 && !o.schema.At(d.Path).Block
+	neverSent := d.Replaces || (len(d.Path) == 1 && !o.schema.At(d.Path).Block)
 	if neverSent && o.schema.At(d.Path).Elem == nil {
 		return o.draft.Ignore(d.Path, "the provider reads 0 or false where the object leaves it unset")
 	}

@@ -39,7 +39,9 @@ type expression struct {
 // substitute writes the object's strings as references and documents where it can. The scope may be nil.
 func (o *object) substitute(in *scope) generate.Substitute {
 	w := &o.wording
-	w.expressions, w.asBlocks, w.answered = nil, nil, o.differences
+	w.expressions = nil
+	w.asBlocks = nil
+	w.answered = o.differences
 	return func(path statefile.Path, v any) (tfconfig.Expr, bool) {
 		text, ok := v.(string)
 		if !ok || w.onlyLiterals {
@@ -48,7 +50,7 @@ func (o *object) substitute(in *scope) generate.Substitute {
 		e := expression{path: path, literal: text}
 		ignored := o.ignores(path)
 		template := func(inner []string, text string) tfconfig.Expr {
-			if in == nil || !ignored && slices.ContainsFunc(w.unlinked, path.HasPrefix) {
+			if in == nil || (!ignored && slices.ContainsFunc(w.unlinked, path.HasPrefix)) {
 				return tfconfig.Template(text, nil)
 			}
 			// Under ignore_changes no plan would show that the user's block is about to change the value.
@@ -59,7 +61,8 @@ func (o *object) substitute(in *scope) generate.Substitute {
 		if ignored || !slices.ContainsFunc(w.verbatim, path.HasPrefix) {
 			expr, encoded = tfconfig.JSONEncode(text, template)
 		}
-		if e.reformats = encoded && !ignored && !canonicalJSON(text); !encoded {
+		e.reformats = encoded && !ignored && !canonicalJSON(text)
+		if !encoded {
 			expr = template(nil, text)
 		}
 		if encoded || e.written || e.generated {
@@ -82,7 +85,7 @@ func (o *object) ignores(path statefile.Path) bool {
 // asBlocks decides whether a list of objects is written as nested blocks.
 func (o *object) asBlocks(path statefile.Path, v any) bool {
 	w := &o.wording
-	if w.onlyLiterals || o.secrets.holds(path, v) || !o.ignores(path) && slices.ContainsFunc(w.verbatim, path.HasPrefix) {
+	if w.onlyLiterals || o.secrets.holds(path, v) || (!o.ignores(path) && slices.ContainsFunc(w.verbatim, path.HasPrefix)) {
 		return false
 	}
 	w.asBlocks = append(w.asBlocks, path)
@@ -145,9 +148,11 @@ func (w *wording) retreatFrom(differences []schema.Difference) (retreated bool) 
 		// If the plan has the same document in other bytes, its references gave the right values.
 		switch linked := (e.written || e.generated) && !e.plannedIn(differences[i], sameDocument); {
 		case e.reformats && !linked:
-			w.verbatim, retreated = append(w.verbatim, e.path), true
+			w.verbatim = append(w.verbatim, e.path)
+			retreated = true
 		case linked:
-			w.unlinked, retreated = append(w.unlinked, e.path), true
+			w.unlinked = append(w.unlinked, e.path)
+			retreated = true
 		}
 	}
 	if retreated {
@@ -169,7 +174,7 @@ func (e expression) mayCause(d schema.Difference) bool {
 func (e expression) plannedIn(d schema.Difference, same func(a, b string) bool) (found bool) {
 	attr.Leaves(d.After, func(_ statefile.Path, leaf any) {
 		text, ok := leaf.(string)
-		found = found || ok && same(text, e.literal)
+		found = found || (ok && same(text, e.literal))
 	})
 	return found
 }

@@ -56,7 +56,8 @@ func (l *list) readImports(text []byte) error {
 }
 
 func (l *list) readImport(block *hclsyntax.Block, scope *hcl.EvalContext) error {
-	attrs, scopes := block.Body.Attributes, []*hcl.EvalContext{scope}
+	attrs := block.Body.Attributes
+	scopes := []*hcl.EvalContext{scope}
 	for _, name := range slices.Sorted(maps.Keys(attrs)) {
 		if !slices.Contains([]string{"to", "id", "identity", "provider", "for_each"}, name) {
 			return fmt.Errorf("an import block has no argument %q", name)

@@ -22,7 +22,8 @@ type jsonFile struct {
 }
 
 func (j *jsonFile) lineAt(offset int) int {
-	if offset = min(offset, len(j.text)); offset > j.offset {
+	offset = min(offset, len(j.text))
+	if offset > j.offset {
 		j.line += bytes.Count(j.text[j.offset:offset], []byte("\n"))
 		j.offset = offset
 	}
@@ -41,7 +42,8 @@ func (l *list) readJSON(text []byte) error {
 	if !utf8.Valid(text) {
 		return fmt.Errorf("%s is not UTF-8; save it as UTF-8", l.Name)
 	}
-	j, decoder := &jsonFile{list: l, text: text, line: 1}, json.NewDecoder(bytes.NewReader(text))
+	j := &jsonFile{list: l, text: text, line: 1}
+	decoder := json.NewDecoder(bytes.NewReader(text))
 	for {
 		var document json.RawMessage
 		err := decoder.Decode(&document)

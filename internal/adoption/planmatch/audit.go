@@ -16,7 +16,8 @@ func (s *search) audit(result *Result) *Result {
 	var objects []*Object
 	for _, f := range s.objects {
 		if f.Excluded == "" && !f.Hearsay {
-			objects, strays.all[f.Type] = append(objects, f.Object), append(strays.all[f.Type], f.Object)
+			objects = append(objects, f.Object)
+			strays.all[f.Type] = append(strays.all[f.Type], f.Object)
 		}
 	}
 	result.Twins = s.twins(objects)
@@ -30,7 +31,7 @@ func (s *search) audit(result *Result) *Result {
 	for i := range result.Remaining {
 		r := &result.Remaining[i]
 		p := s.byAddress[r.Address]
-		searched := r.Cause == Absent && r.Total == 0 || r.Cause == Excluded && !old[r.Address]
+		searched := (r.Cause == Absent && r.Total == 0) || (r.Cause == Excluded && !old[r.Address])
 		if !searched || s.unlisted(p) != "" || s.Interrupted.IDs[r.Address] != "" {
 			continue
 		}
@@ -108,7 +109,8 @@ func (s *search) markUnmadeChildren(remaining []Remainder) {
 		for i, r := range remaining {
 			if r.Cause == Waiting && !r.Unmade && s.Interrupted.IDs[r.Address] == "" &&
 				slices.ContainsFunc(s.byAddress[r.Address].awaits, func(block statefile.Addr) bool { return unmade[block] }) {
-				remaining[i].Unmade, marked = true, true
+				remaining[i].Unmade = true
+				marked = true
 			}
 		}
 	}
@@ -126,11 +128,13 @@ type strayKey struct{ resourceType, attribute string }
 // possible returns an object that contradicts none of the strings or tags in values. It may lack
 // some of them: providers often make an object first, and tag or configure it afterwards.
 func (s strays) possible(resourceType string, values Values) *Object {
-	agreeing, lacking := s.all[resourceType], []*Object(nil)
+	agreeing := s.all[resourceType]
+	lacking := []*Object(nil)
 	for _, name := range sortedKeys(values) {
 		if text, _ := values[name].(string); text != "" {
 			if index := s.index(strayKey{resourceType, name}); len(index[spell(text)])+len(index[""]) < len(agreeing)+len(lacking) {
-				agreeing, lacking = index[spell(text)], index[""]
+				agreeing = index[spell(text)]
+				lacking = index[""]
 			}
 		}
 	}
@@ -157,7 +161,7 @@ func contradicts(planned, actual Values) bool {
 	for name, value := range planned {
 		want, _ := value.(string)
 		got, _ := actual[name].(string)
-		if want != "" && got != "" && spell(want) != spell(got) || isTags(name) && contradicts(asMap(value), asMap(actual[name])) {
+		if (want != "" && got != "" && spell(want) != spell(got)) || (isTags(name) && contradicts(asMap(value), asMap(actual[name]))) {
 			return true
 		}
 	}

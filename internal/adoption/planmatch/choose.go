@@ -39,7 +39,8 @@ func (s *search) occupied(p *planned) bool { return s.State.Object(statefile.Ref
 // choose adds the best pairs to be had: those that are ready, or else those that a person picks,
 // or else those that have a unique name and still wait for a value, so that a plan can say what is wrong.
 func (s *search) choose(ctx context.Context) error {
-	before, outcomes := len(s.pairs), s.match()
+	before := len(s.pairs)
+	outcomes := s.match()
 	for _, outcome := range outcomes {
 		if outcome.Cause == "" && len(outcome.Create.Pending) == 0 {
 			s.accept(outcome)
@@ -62,7 +63,8 @@ func (s *search) choose(ctx context.Context) error {
 
 func (s *search) accept(outcome Outcome) {
 	p := &pair{Outcome: outcome, planned: s.byAddress[outcome.Create.Address]}
-	s.pairs, s.paired[p.Create.Address] = append(s.pairs, p), p
+	s.pairs = append(s.pairs, p)
+	s.paired[p.Create.Address] = p
 	s.taken[p.Objects[0].fingerprint()] = p.Create.Address
 }
 
@@ -80,7 +82,8 @@ func (s *search) askAll(ctx context.Context) error {
 		if err != nil {
 			return err
 		} else if choice >= 0 {
-			outcome.Objects, outcome.Evidence = outcome.Objects[choice:choice+1], append(outcome.Evidence, Evidence{ByPerson, "you chose it"})
+			outcome.Objects = outcome.Objects[choice : choice+1]
+			outcome.Evidence = append(outcome.Evidence, Evidence{ByPerson, "you chose it"})
 			s.accept(outcome)
 			s.exclude()
 		}

@@ -25,7 +25,7 @@ func agrees(planned, actual any) bool {
 		return true
 	case []any:
 		got, _ := actual.([]any)
-		return len(want) == 0 || len(want) == len(got) && pairOff(want, got)
+		return len(want) == 0 || (len(want) == len(got) && pairOff(want, got))
 	}
 	return spell(planned) == spell(actual)
 }
@@ -40,7 +40,8 @@ func pairOff(want, got []any) bool {
 			if tried[j] || !agrees(want[i], got[j]) {
 				continue
 			}
-			if tried[j] = true; holder[j] == 0 || place(holder[j]-1, tried) {
+			tried[j] = true
+			if holder[j] == 0 || place(holder[j]-1, tried) {
 				holder[j] = i + 1
 				return true
 			}
@@ -78,7 +79,7 @@ func spell(value any) string {
 
 // canonicalDocument evens out the spacing and key order of JSON, which APIs rarely keep.
 func canonicalDocument(text string) string {
-	if trimmed := strings.TrimSpace(text); trimmed == "" || trimmed[0] != '{' && trimmed[0] != '[' || !json.Valid([]byte(text)) {
+	if trimmed := strings.TrimSpace(text); trimmed == "" || (trimmed[0] != '{' && trimmed[0] != '[') || !json.Valid([]byte(text)) {
 		return text
 	}
 	var document any

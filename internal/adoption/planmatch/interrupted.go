@@ -74,7 +74,9 @@ func (s *search) applyLoggedIDs() {
 		if prefix, _ := p.Values["prefix"].(string); typefacts.Of(p.Type).PrefixInID && prefix != "" {
 			id = prefix + "," + id // Its results begin with the prefix only if the import ID does.
 		}
-		if p.ID, p.Logged = id, true; !known[key{p.Kind, id}] {
+		p.ID = id
+		p.Logged = true
+		if !known[key{p.Kind, id}] {
 			known[key{p.Kind, id}] = true
 			o := &Object{Kind: p.Kind, ID: id, Hearsay: true}
 			f := found{o, cloudlist.Object{Type: o.Type, Provider: o.Provider, ID: id}, o.fingerprint()}

@@ -52,15 +52,19 @@ func (t *table) judge(create *Create, c *class) Outcome {
 	case len(create.Pending) > 0 && (c.basis == ByValues || len(c.free) > 1):
 		outcome.Cause = Waiting
 	case len(c.free) == 0 && len(c.excluded) > 0:
-		outcome.Cause, outcome.Objects = Excluded, c.excluded
+		outcome.Cause = Excluded
+		outcome.Objects = c.excluded
 	case len(c.free) == 0:
-		if outcome.Cause = Absent; c.nearest != nil && c.nearest.Excluded == "" {
-			outcome.Objects, outcome.Differing = []*Object{c.nearest}, c.differing(c.nearest, len(c.values))
+		outcome.Cause = Absent
+		if c.nearest != nil && c.nearest.Excluded == "" {
+			outcome.Objects = []*Object{c.nearest}
+			outcome.Differing = c.differing(c.nearest, len(c.values))
 		}
 	case len(c.free) > 1:
 		outcome.Cause = Tie
 	default:
-		if outcome.Rivals = t.rivals(create, c); len(outcome.Rivals) > 0 {
+		outcome.Rivals = t.rivals(create, c)
+		if len(outcome.Rivals) > 0 {
 			outcome.Cause = Tie
 			break
 		}
@@ -107,7 +111,9 @@ func separateProviders(outcomes []Outcome) {
 		for _, outcome := range contested {
 			for _, other := range contested {
 				if other != outcome {
-					outcome.Cause, outcome.Evidence, outcome.Rivals = Tie, nil, append(outcome.Rivals, other.Create.Address)
+					outcome.Cause = Tie
+					outcome.Evidence = nil
+					outcome.Rivals = append(outcome.Rivals, other.Create.Address)
 				}
 			}
 		}

@@ -64,7 +64,8 @@ func (s *search) listScope(ctx context.Context, scope string, opts cloudlist.Opt
 	for _, gap := range listing.Unlisted {
 		reason := "its type could not be listed: " + strings.TrimSuffix(gap.Reason, ".")
 		s.failed[Kind{gap.Type, gap.Provider, scope}] = gap.Failed
-		if s.gaps[Kind{gap.Type, gap.Provider, scope}] = reason; !slices.Contains(listing.Listed, gap.Type) {
+		s.gaps[Kind{gap.Type, gap.Provider, scope}] = reason
+		if !slices.Contains(listing.Listed, gap.Type) {
 			s.gaps[Kind{Type: gap.Type, Scope: scope}] = reason
 		}
 	}
@@ -80,7 +81,8 @@ func (s *search) listScope(ctx context.Context, scope string, opts cloudlist.Opt
 		}
 		o.Key = keyOf(o)
 		s.objects = append(s.objects, found{o, listed, o.fingerprint()})
-		s.providers[o.Provider], s.labels[o] = true, listed.DisplayName
+		s.providers[o.Provider] = true
+		s.labels[o] = listed.DisplayName
 	}
 	s.exclude()
 	return nil
@@ -92,11 +94,13 @@ func keyOf(o *Object) (names []string) {
 	_ = decode(o.Identity, &identity) // Without one there is no key.
 	singles := false
 	for _, name := range sortedKeys(identity) {
-		text, isScope := spell(identity[name]), slices.Contains(places, name)
+		text := spell(identity[name])
+		isScope := slices.Contains(places, name)
 		switch {
 		case text == "":
 		case text == spell(o.Values[name]):
-			names, singles = append(names, name), singles || !isScope
+			names = append(names, name)
+			singles = singles || !isScope
 		case !isScope:
 			return nil
 		}
@@ -116,7 +120,8 @@ func (s *search) addProbed(o *Object, identity map[string]json.RawMessage) {
 		return other.Kind == o.Kind && other.print == probed.print
 	})
 	if i < 0 {
-		i, s.objects = len(s.objects), append(s.objects, probed)
+		i = len(s.objects)
+		s.objects = append(s.objects, probed)
 	}
 	probed.listed.CloudOwned = s.objects[i].listed.CloudOwned
 	s.objects[i], o.Excluded = probed, s.exclusion(probed)

@@ -56,7 +56,8 @@ func (s *search) readCreates(ctx context.Context, plan *tfplan.Plan) (creates []
 		switch actions := change.Change.Actions; {
 		case actions.Create():
 			r.creating[addr.Config()] = true
-			changes, creates = append(changes, change), append(creates, &planned{addr: addr})
+			changes = append(changes, change)
+			creates = append(creates, &planned{addr: addr})
 		case actions.NoOp(), actions.Update():
 			r.addParent(addr, asMap(change.Change.Before))
 		}
@@ -76,7 +77,7 @@ func (s *search) readCreates(ctx context.Context, plan *tfplan.Plan) (creates []
 func (r reading) addParent(addr statefile.Addr, values Values) {
 	for _, name := range []string{"id", "arn", "self_link"} {
 		text, _ := values[name].(string)
-		if text == "" || name != "id" && values["id"] == any(text) {
+		if text == "" || (name != "id" && values["id"] == any(text)) {
 			continue
 		}
 		opaque := true
@@ -92,13 +93,14 @@ func (r reading) describe(p *planned, change *tfjson.Change, schema *tfjson.Sche
 		Kind: Kind{Type: p.addr.Type}, Address: p.addr.String(), Values: asMap(change.After),
 		Parents: map[string]string{}, Sensitive: map[string]bool{},
 	}
-	path, unknown := modulePath(p.addr), asMap(change.AfterUnknown)
+	path := modulePath(p.addr)
+	unknown := asMap(change.AfterUnknown)
 	block := r.resource(path, p.addr)
 	p.place(block, unknown)
 	for _, name := range sortedKeys(unknown) {
 		// A computed argument is also unknown when its expression is null, so the reference has to lead to a create.
 		waits := anyTrue(unknown[name]) && slices.ContainsFunc(r.sources(path, block, block.Expressions[name]), func(a statefile.Addr) bool { return r.creating[a] })
-		if waits && schema.NestedBlocks[name] == nil || awaited(schema, name, unknown[name]) {
+		if (waits && schema.NestedBlocks[name] == nil) || awaited(schema, name, unknown[name]) {
 			p.Pending = append(p.Pending, name)
 			for _, source := range r.sources(path, block, block.Expressions[name]) {
 				if r.creating[source] {
@@ -109,9 +111,9 @@ func (r reading) describe(p *planned, change *tfjson.Change, schema *tfjson.Sche
 	}
 	for name, value := range p.Values {
 		attribute := schema.Attributes[name]
-		p.Sensitive[name] = anyTrue(asMap(change.AfterSensitive)[name]) || attribute != nil && attribute.Sensitive || secret.Name(name)
+		p.Sensitive[name] = anyTrue(asMap(change.AfterSensitive)[name]) || (attribute != nil && attribute.Sensitive) || secret.Name(name)
 		eachFact(name, value, func(f fact) {
-			if key := strings.TrimPrefix(f.path, name+"."); isTags(name) && secret.Name(key) || secret.Evident(f.text) {
+			if key := strings.TrimPrefix(f.path, name+"."); (isTags(name) && secret.Name(key)) || secret.Evident(f.text) {
 				p.Sensitive[name] = true
 			}
 			for _, candidate := range r.parents[f.text] {
@@ -130,7 +132,7 @@ func (r reading) describe(p *planned, change *tfjson.Change, schema *tfjson.Sche
 // awaited reports an unknown value that the provider would not compute, and that so comes from elsewhere.
 func awaited(schema *tfjson.SchemaBlock, name string, unknown any) bool {
 	if attribute := schema.Attributes[name]; attribute != nil {
-		return !attribute.Computed && (unknown == true || attribute.AttributeNestedType == nil && anyTrue(unknown))
+		return !attribute.Computed && (unknown == true || (attribute.AttributeNestedType == nil && anyTrue(unknown)))
 	}
 	nested := schema.NestedBlocks[name]
 	elements, isList := unknown.([]any)

@@ -72,7 +72,7 @@ func (s *search) probeAll(ctx context.Context) error {
 		var batch []probe
 		for _, outcome := range s.match() {
 			p := s.byAddress[outcome.Create.Address]
-			if guess >= len(p.guesses) || len(p.Pending) > 0 || named(outcome) || s.unlisted(p) == "" && !s.mayBeListedElsewhere(p, outcome) {
+			if guess >= len(p.guesses) || len(p.Pending) > 0 || named(outcome) || (s.unlisted(p) == "" && !s.mayBeListedElsewhere(p, outcome)) {
 				continue
 			}
 			id, _ := p.Values[p.guesses[guess]].(string)
@@ -95,7 +95,8 @@ func (s *search) probeBatch(ctx context.Context, batch []probe) error {
 	in := Input(s.candidate, s.files)
 	var blocks []tfconfig.Block
 	for _, p := range batch {
-		blocks, in.Targets = append(blocks, tfconfig.ImportBlock(p.Address, p.id, "")), append(in.Targets, p.Address)
+		blocks = append(blocks, tfconfig.ImportBlock(p.Address, p.id, ""))
+		in.Targets = append(in.Targets, p.Address)
 	}
 	in.Files[probeFile] = tfconfig.Render(blocks...)
 	imported, err := tfrun.Narrowed(ctx, in, s.imports)

@@ -29,7 +29,8 @@ type ReportedRemainder struct {
 func NewReport(sess *session.Session, result *Result) *Report {
 	report := &Report{Matches: []Pair{}, Remaining: []ReportedRemainder{}, Rounds: result.Rounds}
 	for _, pair := range result.Matches {
-		pair.Candidate, pair.Evidence = scrubCandidate(sess, pair.Candidate), scrubEvidence(sess, pair.Evidence)
+		pair.Candidate = scrubCandidate(sess, pair.Candidate)
+		pair.Evidence = scrubEvidence(sess, pair.Evidence)
 		report.Matches = append(report.Matches, pair)
 	}
 	for _, r := range result.Remaining {
@@ -59,7 +60,9 @@ func settlingCommand(sess *session.Session, address string, c Candidate) string 
 
 // ScrubRemainder returns r without secrets.
 func ScrubRemainder(sess *session.Session, r Remainder) Remainder {
-	r.Reason, r.Evidence, r.Candidates = sess.Scrub(r.Reason), scrubEvidence(sess, r.Evidence), slices.Clone(r.Candidates)
+	r.Reason = sess.Scrub(r.Reason)
+	r.Evidence = scrubEvidence(sess, r.Evidence)
+	r.Candidates = slices.Clone(r.Candidates)
 	for i, c := range r.Candidates {
 		r.Candidates[i] = scrubCandidate(sess, c)
 	}
@@ -68,7 +71,8 @@ func ScrubRemainder(sess *session.Session, r Remainder) Remainder {
 
 func scrubCandidate(sess *session.Session, c Candidate) Candidate {
 	if sess.Scrub(c.Name()) != c.Name() {
-		c.ID, c.Identity = secret.Mask, nil
+		c.ID = secret.Mask
+		c.Identity = nil
 	}
 	c.Label = sess.Scrub(c.Label)
 	return c

@@ -132,7 +132,8 @@ func (s *search) candidateOf(create *Create, o *Object) Candidate {
 				c.Label = ""
 			}
 			if _, isText := create.Values[name].(string); isText && strings.Contains(c.Name(), f.text) {
-				c.ID, c.Identity = secret.Mask, nil
+				c.ID = secret.Mask
+				c.Identity = nil
 			}
 		})
 	}
@@ -148,7 +149,8 @@ func (s *search) remainder(outcome Outcome) Remainder {
 	switch gap := s.unlisted(p); {
 	case r.Cause == Waiting:
 		r.Reason = "it waits for " + strings.Join(p.Pending, ", ") + ", which will be known only after an apply"
-		r.Candidates, r.Total = nil, 0
+		r.Candidates = nil
+		r.Total = 0
 	case r.Cause == Tie && r.Total > 1:
 		r.Reason = strconv.Itoa(r.Total) + " objects fit it"
 	case r.Cause == Tie:
@@ -162,7 +164,10 @@ func (s *search) remainder(outcome Outcome) Remainder {
 	case r.Cause == Excluded:
 		r.Reason = fmt.Sprintf("%s fits it, but %s", r.Candidates[0].Name(), r.Candidates[0].Excluded)
 	case gap != "":
-		r.Cause, r.Reason, r.Candidates, r.Total = Unseen, gap+"; "+s.probeAccount(p), nil, 0
+		r.Cause = Unseen
+		r.Reason = gap + "; " + s.probeAccount(p)
+		r.Candidates = nil
+		r.Total = 0
 		r.ListFailed = s.failed[p.Kind]
 	case r.Total > 0:
 		r.Reason = fmt.Sprintf("no object fits it; the nearest, %s, differs in %s", r.Candidates[0].Name(), strings.Join(outcome.Differing, ", "))

@@ -136,7 +136,8 @@ func (s *search) look(ctx context.Context) (int, error) {
 	if s.creates, err = s.readCreates(ctx, plan); err != nil {
 		return 0, err
 	}
-	s.byAddress, s.own = map[string]*planned{}, &cloudlist.Managed{}
+	s.byAddress = map[string]*planned{}
+	s.own = &cloudlist.Managed{}
 	for _, p := range s.creates {
 		s.byAddress[p.Address] = p
 	}
@@ -181,7 +182,7 @@ func (s *search) requests() (requests []engine.Request) {
 
 func (o *Object) request(address string) engine.Request {
 	// An ID alone is looked for in the provider block's own region.
-	if o.ID == "" || o.Scope != "" && o.Identity != nil {
+	if o.ID == "" || (o.Scope != "" && o.Identity != nil) {
 		return engine.Request{Address: address, Identity: o.Identity}
 	}
 	return engine.Request{Address: address, ID: o.ID}
@@ -200,7 +201,9 @@ func (s *search) adopt(ctx context.Context) error {
 			s.paired[opts.Requests[i].Address].refusal = &o
 		}
 	}
-	if s.candidate, s.files = s.State, proposal.Files; proposal.State != nil {
+	s.candidate = s.State
+	s.files = proposal.Files
+	if proposal.State != nil {
 		s.candidate, err = statefile.Parse(proposal.State)
 	}
 	return err

@@ -14,7 +14,8 @@ import (
 // unsteady names the arguments of addr's block to which an earlier plan may have given other values from the same inputs.
 func (r reading) unsteady(addr statefile.Addr, config *tfconfig.Config) (names []string) {
 	path := modulePath(addr)
-	block, ignored := r.resource(path, addr), []string(nil)
+	block := r.resource(path, addr)
+	ignored := []string(nil)
 	if module, err := config.Module(path); err == nil && module.Resources[addr.Type+"."+addr.Name] != nil {
 		ignored = module.Resources[addr.Type+"."+addr.Name].Ignored
 	}

@@ -100,7 +100,8 @@ func (t *table) addCreate(create *Create) *class {
 			if o.Excluded != "" {
 				c.excluded = append(c.excluded, o)
 			} else {
-				c.free, t.suitors[o] = append(c.free, o), append(t.suitors[o], c)
+				t.suitors[o] = append(t.suitors[o], c)
+				c.free = append(c.free, o)
 			}
 		}
 		return c
@@ -118,7 +119,8 @@ func (t *table) search(c *class) []*Object {
 	for _, key := range sortedKeys(t.byKey) {
 		names := strings.Fields(key)
 		if named := t.byKey[key][keyText(c.values, names)]; len(named) > 0 {
-			c.basis, c.key = ByName, names
+			c.basis = ByName
+			c.key = names
 			// A name may be unique only within a region or a parent.
 			if agreeing := t.agreeing(c, named); len(agreeing) > 0 {
 				return agreeing
@@ -136,7 +138,8 @@ func (t *table) search(c *class) []*Object {
 				candidates = have
 			}
 			if len(have) == 1 && (isTags(name) || isName(name)) && (c.nearest == nil || f.path < nearest.path) {
-				c.nearest, nearest = have[0], f
+				c.nearest = have[0]
+				nearest = f
 			}
 		})
 	}
@@ -145,7 +148,8 @@ func (t *table) search(c *class) []*Object {
 
 func (t *table) agreeing(c *class, candidates []*Object) (fits []*Object) {
 	for _, o := range candidates {
-		if t.compared++; len(c.differing(o, 1)) == 0 {
+		t.compared++
+		if len(c.differing(o, 1)) == 0 {
 			fits = append(fits, o)
 		}
 	}
@@ -160,7 +164,8 @@ func (c *class) differing(o *Object, limit int) (names []string) {
 			same = agrees(value, o.Values[name]) // Some of its tags are not known yet.
 		}
 		if !same {
-			if names = append(names, name); len(names) == limit {
+			names = append(names, name)
+			if len(names) == limit {
 				break
 			}
 		}

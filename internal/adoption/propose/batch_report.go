@@ -83,9 +83,11 @@ func (r *BatchResult) Print(w *pipeline.Write, verbose bool) error {
 			warned.add(o.Address, [3]string{addr.Type, warning})
 		}
 		for _, c := range o.Corrections {
-			i, row := 0, [3]string{group, c.Path, c.Kind + ": " + c.Reason}
+			i := 0
+			row := [3]string{group, c.Path, c.Kind + ": " + c.Reason}
 			if own := slices.IndexFunc(correctionSections, func(s struct{ kind, heading string }) bool { return s.kind == c.Kind }); own > 0 {
-				i, row[2] = own, c.Reason
+				i = own
+				row[2] = c.Reason
 			}
 			if c.Kind == "placeholder" {
 				row[0] = o.Address
@@ -96,7 +98,8 @@ func (r *BatchResult) Print(w *pipeline.Write, verbose bool) error {
 	for _, row := range warned.rows {
 		w.Session.Warnf("%s: %s", termtext.Some(warned.addresses[row], 3), row[1])
 	}
-	out, style := w.Screen(), w.Style
+	out := w.Screen()
+	style := w.Style
 	errs := []error{adopted.print(out, style.Bold("To adopt:"))}
 	for i, section := range correctionSections {
 		errs = append(errs, sections[i].print(out, style.Bold(section.heading)))
@@ -139,7 +142,8 @@ func (r *BatchResult) printFailures(out io.Writer, style termtext.Style, all boo
 		causes.add(termtext.Line(subject), [3]string{strings.TrimSpace(o.Error), help.String()})
 	}
 	for _, cause := range causes.rows {
-		subjects, each := causes.addresses[cause], len(causes.addresses[cause])
+		subjects := causes.addresses[cause]
+		each := len(causes.addresses[cause])
 		if !all {
 			each = mostSharingACause
 		}

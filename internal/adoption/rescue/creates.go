@@ -35,7 +35,7 @@ func remainingCreates(plan *tfplan.Plan, claims *planmatch.Result, log *applylog
 		searched[r.Address] = r
 	}
 	for _, change := range plan.Changes {
-		if change.Resource == nil || change.Kind != tfplan.KindCreate && change.Kind != tfplan.KindReplace {
+		if change.Resource == nil || (change.Kind != tfplan.KindCreate && change.Kind != tfplan.KindReplace) {
 			continue
 		}
 		c := Create{Address: change.Address}
@@ -46,11 +46,14 @@ func remainingCreates(plan *tfplan.Plan, claims *planmatch.Result, log *applylog
 		case change.Resource.Change.Actions.DestroyBeforeCreate():
 			c.Reason = "it replaces an object that has to be destroyed first, and is still there"
 		case change.Kind == tfplan.KindReplace:
-			c.MayExist, c.Reason = true, "it is made before the object that it replaces is destroyed, and such successors are not searched for"
+			c.MayExist = true
+			c.Reason = "it is made before the object that it replaces is destroyed, and such successors are not searched for"
 		case !wasSearched:
-			c.MayExist, c.Reason = true, "it was not searched for"
+			c.MayExist = true
+			c.Reason = "it was not searched for"
 		default:
-			c.MayExist, c.Reason = !r.Unmade, r.Reason
+			c.MayExist = !r.Unmade
+			c.Reason = r.Reason
 			if r.Refusal != nil {
 				c.Reason += ": " + r.Refusal.Err.Error()
 			}
@@ -71,17 +74,20 @@ func (c *Create) hear(log *applylog.Log, addr statefile.Addr) {
 		c.Reason += "; the log does not show it starting, but a log can lose its last lines"
 	}
 	for i, made := range attempts {
-		name, isLast := cmp.Or(made.ID, made.Truncated, "an object with no ID"), i == len(attempts)-1
+		name := cmp.Or(made.ID, made.Truncated, "an object with no ID")
+		isLast := i == len(attempts)-1
 		switch {
 		case made.Destroyed:
 		case made.Stored:
 			c.Reason += "; an apply in the log created it as " + name + " and ran to its end, so another state may manage that"
 		case made.Status == applylog.Completed:
-			c.MayExist, c.Reason = true, c.Reason+"; the log says that it was created as "+name
+			c.MayExist = true
+			c.Reason = c.Reason + "; the log says that it was created as " + name
 		case isLast && made.Status == applylog.Failed:
 			c.Reason += "; the log says that its creation failed"
 		case isLast:
-			c.MayExist, c.Reason = true, c.Reason+"; the log says that its creation began, so it may yet appear"
+			c.MayExist = true
+			c.Reason = c.Reason + "; the log says that its creation began, so it may yet appear"
 		}
 	}
 }

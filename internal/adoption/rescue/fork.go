@@ -33,7 +33,8 @@ func (e *Errored) Fork(ctx context.Context, runner *tfrun.Runner, stored, ancest
 	if ancestor == nil && len(SecretsAmong(loss.Between(stored, e.State, secrets))) > 0 {
 		ahead = false // The stored value may be the newer one, and no refresh would bring it back.
 	}
-	ours, theirs := lacking(stored, e.State), lacking(e.State, stored)
+	ours := lacking(stored, e.State)
+	theirs := lacking(e.State, stored)
 	if ahead && len(ours) == 0 && !moved(stored, e.State) {
 		return Fork{Superseded: true}, nil
 	}
@@ -119,7 +120,8 @@ func (s sightings) refresh(ctx context.Context, runner *tfrun.Runner, state *sta
 	if err != nil {
 		return err
 	}
-	gone, unsure := map[statefile.Ref]bool{}, map[string]bool{}
+	gone := map[statefile.Ref]bool{}
+	unsure := map[string]bool{}
 	for _, g := range goneEntries(state, plan) {
 		gone[g.ref] = true
 	}

@@ -56,7 +56,9 @@ func loggedIDs(log *applylog.Log) map[string]string {
 // findStrays fills in Duplicates and Unplanned. state lacks the entries whose objects are gone.
 func (p *Plan) findStrays(state *statefile.State, others *cloudlist.Managed, log *applylog.Log) {
 	type object struct{ resourceType, id string }
-	accounted, matched, remaining := map[object]bool{}, map[string]bool{}, map[string]bool{}
+	accounted := map[object]bool{}
+	matched := map[string]bool{}
+	remaining := map[string]bool{}
 	for _, o := range cmp.Or(p.adopted, p.State).Objects() {
 		accounted[object{o.Addr().Type, o.ID()}] = true
 	}
@@ -65,7 +67,8 @@ func (p *Plan) findStrays(state *statefile.State, others *cloudlist.Managed, log
 	}
 	for _, match := range p.Claims.Matches {
 		addr, _ := statefile.ParseAddr(match.Address) // It was printed from one.
-		matched[match.Address], accounted[object{addr.Type, match.ID}] = true, true
+		matched[match.Address] = true
+		accounted[object{addr.Type, match.ID}] = true
 		for _, twin := range p.Claims.Twins[match.Address] {
 			accounted[object{addr.Type, twin.ID}] = true
 			p.Duplicates = append(p.Duplicates, Stray{match.Address, twin.Name(), "it fits this address too, and no state that was read manages it"})
@@ -78,7 +81,8 @@ func (p *Plan) findStrays(state *statefile.State, others *cloudlist.Managed, log
 		remaining[c.Address] = true
 	}
 	for _, addr := range slices.SortedFunc(maps.Keys(log.Creations), statefile.Addr.Compare) {
-		address, attempts := addr.String(), log.Creations[addr]
+		address := addr.String()
+		attempts := log.Creations[addr]
 		for i, c := range attempts {
 			_, elsewhere := others.Find(cloudlist.Object{Type: addr.Type, ID: c.ID})
 			switch {

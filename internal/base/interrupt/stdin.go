@@ -29,7 +29,8 @@ func (in interruptible) Read(p []byte) (int, error) {
 	}
 	var n int
 	// An abandoned read must not write into the caller's buffer.
-	buffer, done := make([]byte, min(len(p), 64<<10)), make(chan error, 1)
+	buffer := make([]byte, min(len(p), 64<<10))
+	done := make(chan error, 1)
 	go func() {
 		var err error
 		n, err = in.r.Read(buffer)

@@ -167,7 +167,8 @@ func (c *Cursor) peek() byte {
 }
 
 func (c *Cursor) skipContainer() {
-	doc, depth := c.doc, c.depth
+	doc := c.doc
+	depth := c.depth
 	for i := c.pos; i < len(doc); {
 		switch doc[i] {
 		case '"':
@@ -177,13 +178,15 @@ func (c *Cursor) skipContainer() {
 			i = indentEnd(doc, i+1)
 			continue
 		case '{', '[':
-			if depth++; depth > MaxDepth {
+			depth++
+			if depth > MaxDepth {
 				c.tooDeepAt = i
 				c.abandon()
 				return
 			}
 		case '}', ']':
-			if depth--; depth == c.depth {
+			depth--
+			if depth == c.depth {
 				c.pos = i + 1
 				return
 			}

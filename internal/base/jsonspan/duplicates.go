@@ -14,14 +14,16 @@ type Duplicates struct {
 
 // Skip is Cursor.Skip for a valid document, and adds what it passes over to Objects.
 func (d *Duplicates) Skip(c *Cursor) Span {
-	first, start := c.peek(), c.pos
+	first := c.peek()
+	start := c.pos
 	switch first {
 	case '[':
 		for more := c.enter('[', ']'); more; more = c.next(']') {
 			d.Skip(c)
 		}
 	case '{':
-		base, sorted := len(d.keys), true
+		base := len(d.keys)
+		sorted := true
 		for more := c.enter('{', '}'); more; more = c.next('}') {
 			key := c.Value().Unquoted()
 			sorted = sorted && (len(d.keys) == base || bytes.Compare(d.keys[len(d.keys)-1], key) < 0)
@@ -33,7 +35,8 @@ func (d *Duplicates) Skip(c *Cursor) Span {
 		}
 		// Terraform writes keys in order, which proves them distinct at no cost.
 		if keys := d.keys[base:]; !sorted {
-			if slices.SortFunc(keys, bytes.Compare); len(slices.CompactFunc(keys, bytes.Equal)) < len(keys) {
+			slices.SortFunc(keys, bytes.Compare)
+			if len(slices.CompactFunc(keys, bytes.Equal)) < len(keys) {
 				d.Objects = append(d.Objects, c.Since(start))
 			}
 		}
@@ -59,7 +62,8 @@ func DuplicateKey(doc []byte) (key Span, found bool) {
 		for span := range c.Members() {
 			name := span.Of(doc).Str()
 			if seen[name] && !found {
-				key, found = span, true
+				key = span
+				found = true
 			}
 			seen[name] = true
 			walk()

@@ -29,7 +29,8 @@ func Equal(a, b Value) bool {
 
 // SameTokens reports whether two values differ in white space at most.
 func SameTokens(a, b Value) bool {
-	x, y := Cursor{doc: a}, Cursor{doc: b}
+	x := Cursor{doc: a}
+	y := Cursor{doc: b}
 	for {
 		switch next := x.peek(); {
 		case next != y.peek():

@@ -13,7 +13,8 @@ func (s Style) Graft(stored, edited Value) Value {
 	case edited.Kind() < Array:
 		return edited
 	}
-	old, items := Split(stored), Split(edited)
+	old := Split(stored)
+	items := Split(edited)
 	pieces := make([]Piece, len(items.Items))
 	for i, origin := range origins(old, items) {
 		value := items.ValueSpan(i).Of(edited)
@@ -39,7 +40,8 @@ func origins(stored, edited List) []int {
 		}
 		return string(Style{}.Format(l.Items[i].Of(l.Doc)))
 	}
-	free, taken := map[string][]int{}, make([]bool, len(stored.Items))
+	free := map[string][]int{}
+	taken := make([]bool, len(stored.Items))
 	for i := range stored.Items {
 		id := identify(stored, i)
 		free[id] = append(free[id], i)
@@ -47,13 +49,16 @@ func origins(stored, edited List) []int {
 	result := slices.Repeat([]int{New}, len(edited.Items))
 	for i := range result {
 		if id := identify(edited, i); len(free[id]) > 0 {
-			result[i], taken[free[id][0]], free[id] = free[id][0], true, free[id][1:]
+			result[i] = free[id][0]
+			taken[free[id][0]] = true
+			free[id] = free[id][1:]
 		}
 	}
 	next := 0
 	for i := range result {
 		if result[i] == New && !isObject && next < len(taken) && !taken[next] {
-			result[i], taken[next] = next, true
+			result[i] = next
+			taken[next] = true
 		}
 		if result[i] != New {
 			next = result[i] + 1

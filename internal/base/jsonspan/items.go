@@ -45,7 +45,8 @@ func Replace(span Span, text []byte) Patch { return Patch{span, Rope{text}} }
 
 // Remove takes an item out of its container, together with one comma.
 func Remove(doc []byte, item Span) Patch {
-	before, after := spaceStart(doc, item.Start), spaceEnd(doc, item.End)
+	before := spaceStart(doc, item.Start)
+	after := spaceEnd(doc, item.End)
 	switch {
 	case doc[before-1] == ',':
 		return Patch{Span: Span{spaceStart(doc, before-1), item.End}}

@@ -59,13 +59,15 @@ func Split(container Value) List {
 	c := Cursor{doc: container}
 	if container.Kind() == Array {
 		for start := range c.Elements() {
-			list.Items, list.values = append(list.Items, c.Skip()), append(list.values, start)
+			list.Items = append(list.Items, c.Skip())
+			list.values = append(list.values, start)
 		}
 		return list
 	}
 	for key := range c.Members() {
 		value := c.Skip()
-		list.Items, list.values = append(list.Items, Span{key.Start, value.End}), append(list.values, value.Start)
+		list.Items = append(list.Items, Span{key.Start, value.End})
+		list.values = append(list.values, value.Start)
 		list.keys = append(list.keys, key.Of(container).Str())
 	}
 	return list
@@ -109,16 +111,19 @@ func (l List) Pieces() []Piece {
 // Rebuild makes the container hold pieces. Items that stay neighbours keep the bytes
 // between them, and the others are spaced like the container's own.
 func (l List) Rebuild(pieces []Piece, style Style) Rope {
-	opener, closer := l.Doc[l.Span.Start:l.Span.Start+1], l.Doc[l.Span.End-1:l.Span.End]
+	opener := l.Doc[l.Span.Start : l.Span.Start+1]
+	closer := l.Doc[l.Span.End-1 : l.Span.End]
 	if len(pieces) == 0 && len(l.Items) == 0 {
 		return Rope{l.Span.Of(l.Doc)}
 	}
 	if len(pieces) == 0 {
 		return Rope{opener, closer}
 	}
-	lead, tail := style.In().lineStart(), style.lineStart()
+	lead := style.In().lineStart()
+	tail := style.lineStart()
 	if n := len(l.Items); n > 0 {
-		lead, tail = l.Doc[l.Span.Start+1:l.Items[0].Start], l.Doc[l.Items[n-1].End:l.Span.End-1]
+		lead = l.Doc[l.Span.Start+1 : l.Items[0].Start]
+		tail = l.Doc[l.Items[n-1].End : l.Span.End-1]
 	}
 	separator := append([]byte{','}, lead...)
 	if len(l.Items) > 1 {

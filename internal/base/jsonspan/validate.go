@@ -39,7 +39,8 @@ func Valid(doc []byte) bool {
 func ValidPrefix(text []byte) (value Value, end int) {
 	c := Cursor{doc: text}
 	span := c.Skip()
-	if value = span.Of(text); c.tooDeepAt > 0 || !gjson.ValidBytes(value) {
+	value = span.Of(text)
+	if c.tooDeepAt > 0 || !gjson.ValidBytes(value) {
 		return nil, 0
 	}
 	return value, span.End
@@ -56,12 +57,15 @@ func (c *Cursor) Err() error {
 	syntax, located := errors.AsType[*json.SyntaxError](json.Unmarshal(c.doc, &struct{}{}))
 	switch {
 	case c.tooDeepAt > 0 && (!located || int(syntax.Offset) > c.tooDeepAt):
-		failure.Offset, failure.TooDeep = c.tooDeepAt, true
+		failure.Offset = c.tooDeepAt
+		failure.TooDeep = true
 		failure.Reason = fmt.Sprintf("the JSON nests deeper than the limit of %d levels", MaxDepth)
 	case located && endsEarly(c.doc, syntax):
-		failure.Truncated, failure.Reason = true, "the JSON ends too soon"
+		failure.Truncated = true
+		failure.Reason = "the JSON ends too soon"
 	case located:
-		failure.Offset, failure.Reason = int(syntax.Offset)-1, syntax.Error()
+		failure.Offset = int(syntax.Offset) - 1
+		failure.Reason = syntax.Error()
 	}
 	failure.Line, failure.Column = Position(c.doc, failure.Offset)
 	return failure
@@ -76,9 +80,11 @@ func (c *Cursor) unknown() []byte {
 	if size > len(c.doc)/2 {
 		return c.doc
 	}
-	rest, from := make([]byte, 0, size), 0
+	rest := make([]byte, 0, size)
+	from := 0
 	for _, span := range c.known {
-		rest, from = append(rest, c.doc[from:span.Start+1]...), span.End-1
+		rest = append(rest, c.doc[from:span.Start+1]...)
+		from = span.End - 1
 	}
 	return append(rest, c.doc[from:]...)
 }
@@ -86,7 +92,7 @@ func (c *Cursor) unknown() []byte {
 // endsEarly also recognises a cut inside a literal, which encoding/json blames on a space that it adds itself.
 func endsEarly(doc []byte, syntax *json.SyntaxError) bool {
 	return strings.HasPrefix(syntax.Error(), "unexpected end") ||
-		int(syntax.Offset) >= len(doc) && strings.HasPrefix(syntax.Error(), "invalid character ' '") && !bytes.HasSuffix(doc, []byte(" "))
+		(int(syntax.Offset) >= len(doc) && strings.HasPrefix(syntax.Error(), "invalid character ' '") && !bytes.HasSuffix(doc, []byte(" ")))
 }
 
 // Position converts an offset to a line and a column of characters, both counted from 1.

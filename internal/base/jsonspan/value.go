@@ -99,7 +99,7 @@ func (v Value) Scalar() string {
 func (v Value) FieldName() []byte {
 	name := v.Unquoted()
 	for _, b := range name {
-		if 'A' <= b && b <= 'Z' || b >= utf8.RuneSelf {
+		if ('A' <= b && b <= 'Z') || b >= utf8.RuneSelf {
 			return bytes.ToLower(bytes.ToUpper(name))
 		}
 	}

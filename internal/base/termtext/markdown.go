@@ -19,7 +19,8 @@ func CodeBlock(language, text string, limit int, advice string) string {
 	var body strings.Builder
 	leftOut := 0
 	for line := range strings.Lines(text) {
-		if line = shorten(strings.TrimSuffix(line, "\n")); leftOut > 0 || body.Len()+len(line) >= limit {
+		line = shorten(strings.TrimSuffix(line, "\n"))
+		if leftOut > 0 || body.Len()+len(line) >= limit {
 			leftOut++
 		} else {
 			body.WriteString(line + "\n")
@@ -39,7 +40,8 @@ func CodeBlock(language, text string, limit int, advice string) string {
 func shorten(line string) string {
 	count := 0
 	for i := range line {
-		if count++; count > longestMarkdownLine {
+		count++
+		if count > longestMarkdownLine {
 			return line[:i] + " (cut short)"
 		}
 	}

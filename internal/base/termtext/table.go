@@ -18,7 +18,8 @@ func (t *Table) Row(cells ...string) { t.PaintedRow(nil, cells...) }
 func (t *Table) PaintedRow(paint func(string) string, cells ...string) {
 	row := make([]string, len(cells))
 	for i, cell := range cells {
-		if row[i] = Line(cell); paint != nil {
+		row[i] = Line(cell)
+		if paint != nil {
 			row[i] = paint(row[i])
 		}
 	}

@@ -57,7 +57,9 @@ func resources(name string) string {
 
 func (s *site) terraformReadsOurWrite() {
 	before := s.header()
-	if byModule, byURL := s.surgeon(0, "pull").Stdout, s.surgeon(0, "pull", "--state", s.URL).Stdout; byModule != byURL {
+	byModule := s.surgeon(0, "pull").Stdout
+	byURL := s.surgeon(0, "pull", "--state", s.URL).Stdout
+	if byModule != byURL {
 		s.t.Fatalf("the root module holds\n%s\nand the URL\n%s", byModule, byURL)
 	}
 	s.p.Write("main.tf", resources("new"))

@@ -75,7 +75,8 @@ func (s *site) heldLock() shownLock {
 func (s *site) start(cmd *exec.Cmd) (wait func()) {
 	s.t.Helper()
 	var printed strings.Builder
-	cmd.Stdout, cmd.Stderr = &printed, &printed
+	cmd.Stdout = &printed
+	cmd.Stderr = &printed
 	Must(s.t, cmd.Start())
 	return func() {
 		s.t.Helper()
@@ -111,7 +112,8 @@ func (s *site) holdWithTerraform() (kill func()) {
 func (s *site) holdWithEditor() (release func()) {
 	s.t.Helper()
 	dir := s.t.TempDir()
-	editor, marker := filepath.Join(dir, "editor"), filepath.Join(dir, "editing")
+	editor := filepath.Join(dir, "editor")
+	marker := filepath.Join(dir, "editing")
 	Must(s.t, os.WriteFile(editor+".sh", []byte(`: > "$MARKER"; while [ -e "$MARKER" ]; do sleep 0.1; done`), 0o600))
 	edit := s.p.SurgeonCommand("edit", "--yes", "--verify=off", "--lock-timeout=1m")
 	edit.Env = append(edit.Env, "MARKER="+marker, "VISUAL=", "EDITOR=sh '"+editor+".sh'")

@@ -70,7 +70,7 @@ func Must(t *testing.T, err error) {
 func wantStored(t *testing.T, s Subject, want []byte) {
 	t.Helper()
 	got, err := s.Open().Read(t.Context())
-	if want == nil && !errors.Is(err, backend.ErrNoState) || want != nil && err != nil || !bytes.Equal(got, want) {
+	if (want == nil && !errors.Is(err, backend.ErrNoState)) || (want != nil && err != nil) || !bytes.Equal(got, want) {
 		t.Fatalf("stored: %.80q (%d bytes), %v; want %.80q (%d bytes)", got, len(got), err, want, len(want))
 	}
 }

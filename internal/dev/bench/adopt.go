@@ -47,7 +47,8 @@ func benchAdoption(objects int) (err error) {
 	}
 	defer stop()
 
-	project, inventory := filepath.Join(w.dir, "project"), filepath.Join(w.dir, "inventory.csv")
+	project := filepath.Join(w.dir, "project")
+	inventory := filepath.Join(w.dir, "inventory.csv")
 	create := w.command(w.dir, "python", "-c", createObjects, strconv.Itoa(objects))
 	create.Stderr = os.Stderr
 	rows, err := create.Output()
@@ -67,7 +68,8 @@ func benchAdoption(objects int) (err error) {
 			return err
 		}
 	}
-	adopt, plan := results[1], results[2]
+	adopt := results[1]
+	plan := results[2]
 	fmt.Printf("\n### Adopting %d objects\n\n| Command | CPU s, with children | Wall s | Peak MB, without |\n|---|--:|--:|--:|\n", objects)
 	fmt.Printf("| adopt --from | %.1f | %.1f | %.0f |\n| terraform plan | %.1f | %.1f | %.0f |\n", adopt.cpu, adopt.wall, adopt.megabytes, plan.cpu, plan.wall, plan.megabytes)
 	fmt.Print(targetsHeading)
@@ -80,7 +82,8 @@ func benchAdoption(objects int) (err error) {
 // measureAlone runs cmd. The kernel's account of its peak memory would include its children, so that is sampled.
 func measureAlone(cmd *exec.Cmd) (m measurement, err error) {
 	var output bytes.Buffer
-	cmd.Stdout, cmd.Stderr = &output, &output
+	cmd.Stdout = &output
+	cmd.Stderr = &output
 	start := time.Now()
 	if err := cmd.Start(); err != nil {
 		return m, err
@@ -100,7 +103,8 @@ func measureAlone(cmd *exec.Cmd) (m measurement, err error) {
 		if err != nil {
 			return m, fmt.Errorf("%s: %w\n%s", cmd, err, &output)
 		}
-		m.wall, m.cpu = time.Since(start).Seconds(), (cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()).Seconds()
+		m.wall = time.Since(start).Seconds()
+		m.cpu = (cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()).Seconds()
 		return m, nil
 	}
 }

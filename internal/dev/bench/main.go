@@ -46,7 +46,8 @@ func run(sizes string, runs, objects int, only string) error {
 		if err != nil || instances < 1000 {
 			return fmt.Errorf("the size %q is not a number of 1000 or more", size)
 		}
-		whole, halves = append(whole, instances), append(halves, instances/2)
+		whole = append(whole, instances)
+		halves = append(halves, instances/2)
 	}
 	if err := manyResources.report(whole, filter, runs); err != nil {
 		return err

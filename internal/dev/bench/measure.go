@@ -71,7 +71,8 @@ func generateModules(w *workbench, path string) error {
 		return err
 	}
 	generate := w.command(w.dir, "python", filepath.Join(w.root, "fixtures", "genstate.py"), strconv.Itoa(w.instances))
-	generate.Stdout, generate.Stderr = file, os.Stderr
+	generate.Stdout = file
+	generate.Stderr = os.Stderr
 	return errors.Join(generate.Run(), file.Close())
 }
 

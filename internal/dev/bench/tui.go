@@ -52,8 +52,12 @@ func (w *workbench) reportSessions(title, state string, runs int, use func(*sess
 		if err != nil {
 			return fmt.Errorf("tui: %w", err)
 		}
-		first, list, scan, peak = append(first, s.first), append(list, s.list), append(scan, s.scan), max(peak, s.megabytes)
-		keystrokes, searches = append(keystrokes, s.keystrokes...), append(searches, s.searches...)
+		first = append(first, s.first)
+		list = append(list, s.list)
+		scan = append(scan, s.scan)
+		peak = max(peak, s.megabytes)
+		keystrokes = append(keystrokes, s.keystrokes...)
+		searches = append(searches, s.searches...)
 	}
 	fmt.Printf("\n### TUI, %s\n\n| | Median ms | Slowest ms |\n|---|--:|--:|\n", title)
 	for _, row := range []struct {
@@ -83,7 +87,8 @@ func (w *workbench) runSession(state string, use func(*session)) (s *session, er
 	if err := w.command(w.dir, "tfsurgeon", "list", "--state", state).Run(); err != nil {
 		return nil, err
 	}
-	s.list, start = time.Since(start), time.Now()
+	s.list = time.Since(start)
+	start = time.Now()
 	if s.terminal, err = emulator.Start(w.command(w.dir, "tfsurgeon", "tui", "--state", state), 80, 24); err != nil {
 		return nil, err
 	}

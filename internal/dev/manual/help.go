@@ -80,7 +80,8 @@ func description(cmd *cobra.Command, escape func(string) string) string {
 	text := cmp.Or(cmd.Long, cmd.Short+".")
 	var blocks []string
 	addProse := func(prose string) {
-		if prose = strings.TrimSpace(prose); prose != "" {
+		prose = strings.TrimSpace(prose)
+		if prose != "" {
 			blocks = append(blocks, escape(prose))
 		}
 	}

@@ -51,7 +51,8 @@ func run() (err error) {
 		return err
 	}
 	cmd := exec.Command(binary, "tui")
-	cmd.Dir, cmd.Env = dir, []string{"TFSURGEON_HOME=" + filepath.Join(dir, "home")}
+	cmd.Dir = dir
+	cmd.Env = []string{"TFSURGEON_HOME=" + filepath.Join(dir, "home")}
 	terminal, err := emulator.Start(cmd, columns, rows)
 	if err != nil {
 		return err

@@ -27,7 +27,9 @@ func svg(terminal *emulator.Terminal) string {
 	fmt.Fprintf(&out, `<rect width="100%%" height="100%%" rx="8" fill="%s"/>`+"\n", background)
 	for y := range rows {
 		for x := 0; x < columns; {
-			start, style, text := x, terminal.Cell(x, y).Style, ""
+			start := x
+			style := terminal.Cell(x, y).Style
+			text := ""
 			for ; x < columns; x++ {
 				cell := terminal.Cell(x, y)
 				if !cell.Style.Equal(&style) {
@@ -43,7 +45,9 @@ func svg(terminal *emulator.Terminal) string {
 
 // span draws cells of one style, each word stretched to its cells, since the reader's font is unknown.
 func span(column, row int, text string, style uv.Style) (shapes string) {
-	x, y, colour := margin+column*cellWidth, margin+row*cellHeight, foreground
+	x := margin + column*cellWidth
+	y := margin + row*cellHeight
+	colour := foreground
 	if basic, ok := style.Fg.(ansi.BasicColor); ok && palette[basic] != "" {
 		colour = palette[basic]
 	}

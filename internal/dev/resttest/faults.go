@@ -104,7 +104,8 @@ func atEachRequest(t *testing.T, newSubject func(*testing.T) Subject, interrupt 
 		ctx, cancel := context.WithCancel(t.Context())
 		sent = 0
 		err := edit(ctx, s.Open(func(request *http.Request, next http.RoundTripper) (*http.Response, error) {
-			if sent++; sent != victim {
+			sent++
+			if sent != victim {
 				return next.RoundTrip(request)
 			}
 			if interrupt {
@@ -114,7 +115,7 @@ func atEachRequest(t *testing.T, newSubject func(*testing.T) Subject, interrupt 
 		}), data)
 		cancel()
 		stored, _ := s.Open(nil).Read(t.Context())
-		if err != nil && (!interrupt || !errors.Is(err, context.Canceled)) || (err == nil) != bytes.Equal(stored, data) {
+		if (err != nil && (!interrupt || !errors.Is(err, context.Canceled))) || (err == nil) != bytes.Equal(stored, data) {
 			t.Errorf("request %d: the edit returned %v, and %q is stored", victim, err, stored)
 		}
 		if locks, err := s.Open(nil).(backend.LockKeeper).Locks(t.Context()); err != nil || len(locks) > 0 {
@@ -136,7 +137,8 @@ func testInterrupts(t *testing.T, newSubject func(*testing.T) Subject) {
 
 func testLostAndOverwritten(t *testing.T, newSubject func(*testing.T) Subject) {
 	const padding = 10_000 // marks the request that carries the state
-	s, lost := newSubject(t), false
+	s := newSubject(t)
+	lost := false
 	err := edit(t.Context(), s.Open(func(request *http.Request, next http.RoundTripper) (*http.Response, error) {
 		if lost || request.ContentLength < padding {
 			return next.RoundTrip(request)

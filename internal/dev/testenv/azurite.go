@@ -43,7 +43,8 @@ type Azurite struct {
 // StartAzurite starts servers that live as long as the test. The account has no containers.
 func StartAzurite(t testing.TB) *Azurite {
 	t.Helper()
-	program, dir := Tool(t, "azurite-blob"), t.TempDir()
+	program := Tool(t, "azurite-blob")
+	dir := t.TempDir()
 	a := &Azurite{Key: base64.StdEncoding.EncodeToString([]byte("a key for tests only")), Cloud: http.NewServeMux(), certFile: filepath.Join(dir, "cert.pem")}
 	keyFile := filepath.Join(dir, "key.pem")
 	certificate := selfSign(t, a.certFile, keyFile)
@@ -62,7 +63,8 @@ func StartAzurite(t testing.TB) *Azurite {
 	cloud.TLS = &tls.Config{Certificates: []tls.Certificate{certificate}}
 	cloud.StartTLS()
 	t.Cleanup(cloud.Close)
-	a.MetadataHost, a.proxy = cloud.Listener.Addr().String(), proxy.URL
+	a.MetadataHost = cloud.Listener.Addr().String()
+	a.proxy = proxy.URL
 
 	trusted := x509.NewCertPool()
 	trusted.AddCert(certificate.Leaf)

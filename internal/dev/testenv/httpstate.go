@@ -70,7 +70,10 @@ func (s *HTTPState) do(action func()) {
 
 // RequireAuth refuses all other credentials from now on.
 func (s *HTTPState) RequireAuth(username, password string) {
-	s.do(func() { s.username, s.password = username, password })
+	s.do(func() {
+		s.username = username
+		s.password = password
+	})
 }
 
 // State returns what is stored at path, or nil.
@@ -115,7 +118,7 @@ func (s *HTTPState) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 	var status int
 	var reply []byte
-	if fault.Act || fault.Status == 0 && !fault.Cut && !fault.Hang {
+	if fault.Act || (fault.Status == 0 && !fault.Cut && !fault.Hang) {
 		s.do(func() { status, reply = s.act(r, body) })
 	}
 	switch {
@@ -138,7 +141,8 @@ func (s *HTTPState) arrive(method string) HTTPFault {
 		if fault.Method != "" && fault.Method != method {
 			continue
 		}
-		if fault.Skip--; fault.Skip >= 0 {
+		fault.Skip--
+		if fault.Skip >= 0 {
 			continue
 		}
 		if fault.Times == 0 || fault.Times == 1 {

@@ -20,7 +20,9 @@ const kubernetesToken = "testtoken"
 // StartKubernetes starts etcd and a kube-apiserver on loopback, for as long as the test, and returns a kubeconfig's path.
 func StartKubernetes(t testing.TB) string {
 	t.Helper()
-	etcd, apiserver, dir := Tool(t, "etcd"), Tool(t, "kube-apiserver"), t.TempDir()
+	etcd := Tool(t, "etcd")
+	apiserver := Tool(t, "kube-apiserver")
+	dir := t.TempDir()
 	write := func(name, content string) string {
 		must(t, os.WriteFile(filepath.Join(dir, name), []byte(content), 0o600))
 		return filepath.Join(dir, name)
@@ -30,7 +32,9 @@ func StartKubernetes(t testing.TB) string {
 	keyFile := write("sa.key", string(pem.EncodeToMemory(&pem.Block{Type: "RSA PRIVATE KEY", Bytes: x509.MarshalPKCS1PrivateKey(key)})))
 
 	ports := freePorts(t, 3)
-	client, peer, url := "http://127.0.0.1:"+strconv.Itoa(ports[0]), "http://127.0.0.1:"+strconv.Itoa(ports[1]), "https://127.0.0.1:"+strconv.Itoa(ports[2])
+	client := "http://127.0.0.1:" + strconv.Itoa(ports[0])
+	peer := "http://127.0.0.1:" + strconv.Itoa(ports[1])
+	url := "https://127.0.0.1:" + strconv.Itoa(ports[2])
 	StartServer(t, append(Env(t), "ETCD_UNSUPPORTED_ARCH=arm64"), etcd, "--data-dir", filepath.Join(dir, "etcd"),
 		"--listen-client-urls", client, "--advertise-client-urls", client,
 		"--listen-peer-urls", peer, "--initial-advertise-peer-urls", peer, "--initial-cluster", "default="+peer,
@@ -66,7 +70,8 @@ func hasDefaultNamespace(t testing.TB, url, authority string) bool {
 	request.Header.Set("Authorization", "Bearer "+kubernetesToken)
 	for limit := time.Now().Add(serverStartLimit); time.Now().Before(limit); time.Sleep(100 * time.Millisecond) {
 		if response, err := client.Do(request); err == nil {
-			if _ = response.Body.Close(); response.StatusCode == http.StatusOK {
+			_ = response.Body.Close()
+			if response.StatusCode == http.StatusOK {
 				return true
 			}
 		}

@@ -23,7 +23,8 @@ type Postgres struct {
 // StartPostgres starts a server that lives as long as the test.
 func StartPostgres(t testing.TB) *Postgres {
 	t.Helper()
-	initdb, postgres := Tool(t, "initdb"), Tool(t, "postgres")
+	initdb := Tool(t, "initdb")
+	postgres := Tool(t, "postgres")
 	// Not t.TempDir, whose parent another user cannot enter.
 	data, err := os.MkdirTemp("", "tfsurgeon-postgres-")
 	must(t, err)
@@ -34,7 +35,9 @@ func StartPostgres(t testing.TB) *Postgres {
 		must(t, os.Chown(data, nobody, nobody))
 	}
 	prepare := func(cmd *exec.Cmd) {
-		cmd.Dir, cmd.Env, cmd.SysProcAttr = data, append(Env(t), "LC_ALL=C"), &syscall.SysProcAttr{Credential: user}
+		cmd.Dir = data
+		cmd.Env = append(Env(t), "LC_ALL=C")
+		cmd.SysProcAttr = &syscall.SysProcAttr{Credential: user}
 	}
 	create := exec.CommandContext(t.Context(), initdb, "-D", data, "-U", "postgres", "-A", "trust", "-E", "UTF8", "--no-sync")
 	prepare(create)
@@ -70,6 +73,7 @@ func (p *Postgres) Env() []string {
 func (p *Postgres) SQL(t testing.TB, database, script string) string {
 	t.Helper()
 	cmd := exec.CommandContext(t.Context(), Tool(t, "psql"), "-XqAt", "-v", "ON_ERROR_STOP=1", p.URL(database))
-	cmd.Stdin, cmd.Env = strings.NewReader(script), Env(t)
+	cmd.Stdin = strings.NewReader(script)
+	cmd.Env = Env(t)
 	return strings.TrimSpace(mustSucceed(t, cmd).Stdout)
 }

@@ -119,7 +119,8 @@ func (r Result) String() string {
 func Capture(t testing.TB, cmd *exec.Cmd) Result {
 	t.Helper()
 	var stdout, stderr strings.Builder
-	cmd.Stdout, cmd.Stderr = &stdout, &stderr
+	cmd.Stdout = &stdout
+	cmd.Stderr = &stderr
 	var exit *exec.ExitError
 	if err := cmd.Run(); !errors.As(err, &exit) {
 		must(t, err)

@@ -55,7 +55,8 @@ var buildProvider = sync.OnceValues(func() (string, error) {
 	mirror := filepath.Join(self+".d", "providers")
 	path := filepath.Join(mirror, fixtureProvider, "1.0.0", runtime.GOOS+"_"+runtime.GOARCH, "terraform-provider-fixture_v1.0.0")
 	cmd := exec.Command("go", "build", "-buildvcs=false", "-ldflags=-s", "-o", path, "./fixtures/provider")
-	cmd.Dir, cmd.Env = root, startEnv
+	cmd.Dir = root
+	cmd.Env = startEnv
 	if out, err := cmd.CombinedOutput(); err != nil {
 		return "", fmt.Errorf("building the fixture provider: %w\n%s", err, out)
 	}

@@ -47,7 +47,8 @@ func startServer(t testing.TB, prepare func(*exec.Cmd), program string, args ...
 	cmd := exec.Command("sh", append([]string{"-c", watchdog, "sh", program}, args...)...)
 	cmd.Dir = dir
 	prepare(cmd)
-	cmd.Stdout, cmd.Stderr = log, log
+	cmd.Stdout = log
+	cmd.Stderr = log
 	lifeline, err := cmd.StdinPipe()
 	must(t, err)
 	must(t, cmd.Start())

@@ -79,7 +79,9 @@ func (r Recovery) examine(data []byte) (findings []Finding, text []byte, serial 
 	for _, fault := range reading.Cleaned {
 		finding := byteFinding(fault)
 		// Beside a dilemma, the option that is taken cures this too.
-		if finding.Cure, finding.Fix = sentence(fault.Cure), becomes(reading.Text); last != nil {
+		finding.Cure = sentence(fault.Cure)
+		finding.Fix = becomes(reading.Text)
+		if last != nil {
 			finding.Fix = becomes(data)
 		}
 		findings = append(findings, finding)
@@ -92,7 +94,8 @@ func (r Recovery) dilemma(reading *salvage.Reading) (Finding, []byte) {
 	finding := byteFinding(reading.Dilemma.Fault)
 	if reading.Dilemma.Lossless && (r.Overruled == nil || !r.Overruled(finding.Code)) {
 		best := reading.Dilemma.Options[0]
-		finding.Cure, finding.Fix = sentence(best.Summary), becomes(best.Text)
+		finding.Cure = sentence(best.Summary)
+		finding.Fix = becomes(best.Text)
 		return finding, best.Text
 	}
 	if r.Backups != nil {

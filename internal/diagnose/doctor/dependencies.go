@@ -35,7 +35,8 @@ type edge struct {
 func (g *graph) node(address []byte) int {
 	i, known := g.index[string(address)]
 	if !known {
-		i, g.nodes = len(g.nodes), append(g.nodes, node{address: string(address)})
+		i = len(g.nodes)
+		g.nodes = append(g.nodes, node{address: string(address)})
 		g.index[g.nodes[i].address] = i
 	}
 	return i
@@ -55,7 +56,9 @@ func (g *graph) resource(module statefile.Module, mode statefile.Mode, typeName,
 	g.scratch = text
 	i := g.node(text)
 	n := &g.nodes[i]
-	n.stored, n.local, n.data = true, local, mode == statefile.Data
+	n.stored = true
+	n.local = local
+	n.data = mode == statefile.Data
 	return i
 }
 
@@ -105,7 +108,8 @@ func isWholeResource(text string) bool {
 func (w *walker) checkDependency(e edge) {
 	n := &w.graph.nodes[e.to]
 	if !n.named {
-		n.named, n.bad = true, !isWholeResource(n.address)
+		n.named = true
+		n.bad = !isWholeResource(n.address)
 	}
 	if !n.bad {
 		return
@@ -128,7 +132,8 @@ func (w *walker) checkDangling() {
 	const mostShown = 3
 	var names []string
 	var patches []jsonspan.Patch
-	dangling, end := map[int]bool{}, 0
+	dangling := map[int]bool{}
+	end := 0
 	for _, e := range w.graph.edges {
 		n := &w.graph.nodes[e.to]
 		if n.stored || n.bad {
@@ -138,7 +143,8 @@ func (w *walker) checkDangling() {
 			addr, _ := parseResource(n.address)
 			i, known := w.graph.index[addr.Config().String()]
 			// A data source that is not stored is read again, and an ephemeral resource is never stored.
-			if dangling[e.to] = addr.Mode == statefile.Managed && (!known || !w.graph.nodes[i].stored); dangling[e.to] {
+			dangling[e.to] = addr.Mode == statefile.Managed && (!known || !w.graph.nodes[i].stored)
+			if dangling[e.to] {
 				names = append(names, n.address)
 			}
 		}
@@ -146,7 +152,8 @@ func (w *walker) checkDangling() {
 			continue
 		}
 		if patch := jsonspan.Remove(w.text, e.span); patch.Span.Start >= end {
-			patches, end = append(patches, patch), patch.Span.End
+			patches = append(patches, patch)
+			end = patch.Span.End
 		}
 	}
 	if len(names) == 0 {
@@ -169,7 +176,8 @@ func (w *walker) checkCycles() {
 	g := &w.graph
 	edges := slices.Clone(g.edges)
 	slices.SortStableFunc(edges, func(a, b edge) int { return a.from - b.from })
-	starts, state := make([]int, len(g.nodes)+1), make([]uint8, len(g.nodes))
+	starts := make([]int, len(g.nodes)+1)
+	state := make([]uint8, len(g.nodes))
 	for _, e := range edges {
 		starts[e.from+1]++
 	}

@@ -31,8 +31,9 @@ func (o *Outcome) NameValues(policy secret.Policy) {
 	n := namer{policy: policy, state: o.Remaining.State, unsure: map[string]bool{}, maskers: map[string]*secret.Masker{}, holds: map[*byte]bool{}}
 	for _, step := range o.Steps {
 		// What marked the value as sensitive may have gone with these.
-		code, d := step.Finding.Code, step.discard
-		if code == DuplicateInstance || code == BadSensitivePath || d != nil && d.value.Field("sensitive").IsTrue() {
+		code := step.Finding.Code
+		d := step.discard
+		if code == DuplicateInstance || code == BadSensitivePath || (d != nil && d.value.Field("sensitive").IsTrue()) {
 			n.unsure[step.Finding.Address] = true
 		}
 	}
@@ -67,7 +68,8 @@ func (n *namer) isHarmless(address string, d *discard) bool {
 			return !output.Sensitive && !m.Sensitive(nil, output.Value) && !m.Sensitive(nil, []byte(d.value))
 		}
 	}
-	m, path := n.masker(address), statefile.Path{statefile.StringKey(d.attribute)}
+	m := n.masker(address)
+	path := statefile.Path{statefile.StringKey(d.attribute)}
 	if m == nil || d.attribute == "" || slices.Contains(m.Holders(), d.attribute) || m.Sensitive(path, []byte(d.value)) || m.Sensitive(path, []byte(d.kept)) {
 		return false
 	}

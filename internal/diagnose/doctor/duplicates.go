@@ -59,7 +59,8 @@ func (w *walker) checkKeys(res *resource, instances []instance) {
 	if len(instances) < 2 {
 		return
 	}
-	seen, kinds := make(map[slot]instance, len(instances)), map[jsonspan.Kind]bool{}
+	seen := make(map[slot]instance, len(instances))
+	kinds := map[jsonspan.Kind]bool{}
 	for _, in := range instances {
 		if in.badKey {
 			continue
@@ -67,7 +68,8 @@ func (w *walker) checkKeys(res *resource, instances []instance) {
 		if earlier, ok := seen[in.slot]; ok {
 			w.twoInstances(res, earlier, in)
 		}
-		if seen[in.slot] = in; in.deposed == "" {
+		seen[in.slot] = in
+		if in.deposed == "" {
 			kinds[kindOfKey(in.key)] = true
 		}
 	}
@@ -78,7 +80,8 @@ func (w *walker) checkKeys(res *resource, instances []instance) {
 
 func (w *walker) mixedKeys(at jsonspan.Span, address string) {
 	f := w.report(MixedKeys, Warning, at, "the instances mix numbers, strings or no key; no configuration matches them all, so a plan destroys some")
-	f.Address, f.Cure = address, "Give them the configuration's keys with `tfsurgeon mv`, or forget those that are gone with `tfsurgeon rm`."
+	f.Address = address
+	f.Cure = "Give them the configuration's keys with `tfsurgeon mv`, or forget those that are gone with `tfsurgeon rm`."
 }
 
 func kindOfKey(key statefile.Key) jsonspan.Kind {

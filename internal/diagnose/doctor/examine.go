@@ -54,15 +54,18 @@ type stage struct {
 
 // Examine reports all that is wrong with data, which can be anything.
 func Examine(data []byte, extra ...Check) *Report {
-	r, checks := &Report{}, append(slices.Clip(extra), Recovery{}.Check())
-	text, problem := data, r.parse(data)
+	r := &Report{}
+	checks := append(slices.Clip(extra), Recovery{}.Check())
+	text := data
+	problem := r.parse(data)
 	if problem != nil && problem.Problem == statefile.Retired {
 		finding := Finding{Code: Retired, Severity: Error, Explanation: sentence(problem.Message), Cure: tombstone.Advice}
 		r.add(stage{text: data, findings: []Finding{finding}})
 		return r
 	}
 	if !r.isPlainJSON(data, problem) {
-		if text = r.examineBytes(data, problem, checks); text == nil {
+		text = r.examineBytes(data, problem, checks)
+		if text == nil {
 			return r
 		}
 		problem = r.parse(text)
@@ -145,7 +148,8 @@ func unreadable(problem *statefile.ParseError) Finding {
 
 func (r *Report) add(s stage) {
 	setLines(s.text, s.findings)
-	r.stages, r.Findings = append(r.stages, s), append(r.Findings, s.findings...)
+	r.stages = append(r.stages, s)
+	r.Findings = append(r.Findings, s.findings...)
 }
 
 // setLines counts lines once, however many findings there are.
@@ -157,10 +161,12 @@ func setLines(text []byte, findings []Finding) {
 		}
 	}
 	slices.SortFunc(placed, func(a, b *Finding) int { return cmp.Compare(a.offset, b.offset) })
-	line, from := 1, 0
+	line := 1
+	from := 0
 	for _, f := range placed {
 		to := min(f.offset-1, len(text))
-		line, from = line+bytes.Count(text[from:to], []byte("\n")), to
+		line = line + bytes.Count(text[from:to], []byte("\n"))
+		from = to
 		f.Line = line
 	}
 }

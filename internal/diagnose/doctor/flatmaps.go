@@ -24,7 +24,8 @@ func (w *walker) checkFlatmap(object jsonspan.Span) {
 	}
 	items := map[string]jsonspan.Item{}
 	for item := range jsonspan.Items(w.text, object) {
-		key, value := w.of(item.Key).Str(), w.of(item.Value)
+		key := w.of(item.Key).Str()
+		value := w.of(item.Value)
 		name, _, nested := strings.Cut(key, ".")
 		items[key] = item
 		switch {
@@ -41,7 +42,8 @@ func (w *walker) checkFlatmap(object jsonspan.Span) {
 		}
 	}
 	keys := slices.Sorted(maps.Keys(items))
-	previous, values := "", w.falseSizes(keys, items)
+	previous := ""
+	values := w.falseSizes(keys, items)
 	for _, key := range keys {
 		name, _, nested := strings.Cut(key, ".")
 		if isSizeKey(key) && !values[key] {
@@ -102,7 +104,9 @@ type extent struct {
 
 func measure(sortedKeys []string, prefix string) extent {
 	const mostGaps = 100 // More than that, and the numbers are the hashes of a set.
-	e, elements, last := extent{numbered: true}, map[string]bool{}, -1
+	e := extent{numbered: true}
+	elements := map[string]bool{}
+	last := -1
 	for _, key := range under(sortedKeys, prefix) {
 		rest := key[len(prefix):]
 		if rest == "#" || rest == "%" {
@@ -110,10 +114,14 @@ func measure(sortedKeys []string, prefix string) extent {
 		}
 		element, _, _ := strings.Cut(rest, ".")
 		position, err := strconv.Atoi(strings.TrimPrefix(element, "~"))
-		e.entries, e.numbered, e.nested = e.entries+1, e.numbered && err == nil, e.nested || isSizeKey(rest)
-		elements[element], last = true, max(last, position)
+		e.entries = e.entries + 1
+		e.numbered = e.numbered && err == nil
+		e.nested = e.nested || isSizeKey(rest)
+		elements[element] = true
+		last = max(last, position)
 	}
-	if e.elements = len(elements); e.numbered && last < e.elements+mostGaps {
+	e.elements = len(elements)
+	if e.numbered && last < e.elements+mostGaps {
 		e.length = last + 1
 	}
 	return e

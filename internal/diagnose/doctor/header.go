@@ -18,7 +18,8 @@ func (w *walker) state() {
 	if w.version < 4 {
 		r.shape = legacyStateShape
 	}
-	outputs, modules := map[string]jsonspan.Item{}, map[string]*record{}
+	outputs := map[string]jsonspan.Item{}
+	modules := map[string]*record{}
 	w.read(&r, func(name string) {
 		switch name {
 		case "outputs":
@@ -58,7 +59,9 @@ func (w *walker) formatVersion() int {
 }
 
 func (w *walker) checkVersion(r *record) {
-	stored, own, other := w.value(r, "version"), "resources", "modules"
+	stored := w.value(r, "version")
+	own := "resources"
+	other := "modules"
 	if w.version < 4 {
 		own, other = other, own
 	}
@@ -97,7 +100,8 @@ func (w *walker) place(r *record, name string) jsonspan.Span {
 }
 
 func (w *walker) checkSerial(r *record) {
-	serial, bits := w.value(r, "serial"), 64
+	serial := w.value(r, "serial")
+	bits := 64
 	if w.version < 4 {
 		bits = 63
 	}

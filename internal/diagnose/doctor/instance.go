@@ -28,7 +28,8 @@ type instance struct {
 }
 
 func (w *walker) instance() {
-	r, in := record{shape: instanceShape}, instance{firstFinding: len(w.findings)}
+	r := record{shape: instanceShape}
+	in := instance{firstFinding: len(w.findings)}
 	w.read(&r, func(name string) {
 		switch name {
 		case "dependencies":
@@ -80,8 +81,11 @@ func (w *walker) indexKey(item jsonspan.Item) (key statefile.Key, bad bool) {
 }
 
 func (w *walker) checkAttributes(r *record) {
-	typed, flat := r.item("attributes"), r.item("attributes_flat")
-	switch hasTyped, hasFlat := !w.of(typed.Value).IsNull(), !w.of(flat.Value).IsNull(); {
+	typed := r.item("attributes")
+	flat := r.item("attributes_flat")
+	hasTyped := !w.of(typed.Value).IsNull()
+	hasFlat := !w.of(flat.Value).IsNull()
+	switch {
 	case hasTyped && hasFlat:
 		f := w.report(LeftoverMarker, Warning, flat.Key, "Terraform would drop attributes_flat, since there are attributes too")
 		if addsNothing(w.of(flat.Value), w.of(typed.Value)) {
@@ -157,13 +161,14 @@ func (w *walker) checkStatus(item jsonspan.Item) {
 func (w *walker) checkPrivate(item jsonspan.Item) {
 	value := w.of(item.Value)
 	var buffer [512]byte
-	if _, err := base64.StdEncoding.AppendDecode(buffer[:0], value.Unquoted()); value.IsNull() || err == nil && value.Kind() == stringKind {
+	if _, err := base64.StdEncoding.AppendDecode(buffer[:0], value.Unquoted()); value.IsNull() || (err == nil && value.Kind() == stringKind) {
 		return
 	}
 	f := w.report(BadPrivate, Error, item.Key, "private must be base64, or Terraform refuses the whole state")
 	data, err := base64.RawStdEncoding.DecodeString(strings.NewReplacer("-", "+", "_", "/", "=", "", " ", "").Replace(value.Str()))
 	if value.Kind() == objectKind {
-		data, err = jsonspan.Style{}.Format(value), nil
+		data = jsonspan.Style{}.Format(value)
+		err = nil
 	}
 	if err == nil && jsonspan.Validate(data) == nil {
 		f.safe("Encode it again.", setString(item.Value, base64.StdEncoding.EncodeToString(data)))
@@ -175,7 +180,8 @@ func (w *walker) checkPrivate(item jsonspan.Item) {
 
 func (w *walker) checkSensitivePaths(item jsonspan.Item) {
 	const explanation = "each of sensitive_attributes must be a list of get_attr and index steps"
-	value, from := w.of(item.Value), len(w.findings)
+	value := w.of(item.Value)
+	from := len(w.findings)
 	if value.IsNull() || w.goodPaths[string(value)] {
 		return
 	}
@@ -185,7 +191,7 @@ func (w *walker) checkSensitivePaths(item jsonspan.Item) {
 	}
 	for path := range jsonspan.Items(w.text, item.Value) {
 		stored := w.of(path.Value)
-		if stored.IsNull() || stored.Kind() == arrayKind && !slices.ContainsFunc(slices.Collect(stored.Elements()), isBadStep) {
+		if stored.IsNull() || (stored.Kind() == arrayKind && !slices.ContainsFunc(slices.Collect(stored.Elements()), isBadStep)) {
 			continue
 		}
 		f := w.report(BadSensitivePath, Error, path.Value, explanation)
@@ -231,7 +237,8 @@ func (w *walker) checkIdentity(item jsonspan.Item) {
 	}
 	members := 0
 	for member := range jsonspan.Items(w.text, item.Value) {
-		if members++; !w.of(member.Value).IsNull() {
+		members++
+		if !w.of(member.Value).IsNull() {
 			return
 		}
 	}

@@ -18,7 +18,9 @@ type legacyEntry struct {
 }
 
 func (w *walker) legacyModule(seen map[string]*record) {
-	r, from, outputs := &record{shape: legacyModuleShape}, len(w.findings), map[string]jsonspan.Item{}
+	r := &record{shape: legacyModuleShape}
+	from := len(w.findings)
+	outputs := map[string]jsonspan.Item{}
 	var entries []legacyEntry
 	w.read(r, func(name string) {
 		switch name {
@@ -55,13 +57,14 @@ func (w *walker) joinModules(first, last *record) jsonspan.Patch {
 }
 
 func (w *walker) legacyPath(r *record) (module statefile.Module, valid bool) {
-	path, at := w.value(r, "path"), w.place(r, "path")
+	path := w.value(r, "path")
+	at := w.place(r, "path")
 	names := path.Strings()
 	set := func(names ...string) jsonspan.Patch {
 		return w.set(r, "path", w.style.At(r.depth+1).Format(jsonspan.NewStrings(names)))
 	}
 	switch {
-	case path.Kind() != arrayKind && !path.IsNull() || slices.ContainsFunc(names, func(name string) bool { return !isOldName(name) }):
+	case (path.Kind() != arrayKind && !path.IsNull()) || slices.ContainsFunc(names, func(name string) bool { return !isOldName(name) }):
 		w.report(BadModule, Error, at, "a module's path must be a list of names")
 		return "", false
 	case len(names) == 0 && w.version == 1:
@@ -86,7 +89,8 @@ func (w *walker) legacyPath(r *record) (module statefile.Module, valid bool) {
 }
 
 func (w *walker) legacyResource(key jsonspan.Span) legacyEntry {
-	r, e := record{shape: legacyResourceShape}, legacyEntry{firstFinding: len(w.findings)}
+	r := record{shape: legacyResourceShape}
+	e := legacyEntry{firstFinding: len(w.findings)}
 	w.read(&r, func(name string) {
 		switch name {
 		case "depends_on":
@@ -97,7 +101,8 @@ func (w *walker) legacyResource(key jsonspan.Span) legacyEntry {
 			w.records("an object", w.legacyObject)
 		}
 	})
-	e.item, e.addr = jsonspan.Item{Key: key, Value: r.span}, w.legacyKey(key)
+	e.item = jsonspan.Item{Key: key, Value: r.span}
+	e.addr = w.legacyKey(key)
 	tainted := w.value(&r, "tainted").Index(0) != nil
 	if !tainted && w.value(&r, "deposed").Index(0) == nil {
 		w.require(&r, "primary")
@@ -133,16 +138,19 @@ func (w *walker) legacyKey(key jsonspan.Span) statefile.Addr {
 func parseLegacyKey(text string) (addr statefile.Addr, ok bool) {
 	addr.Mode = statefile.Managed
 	if rest, isData := strings.CutPrefix(text, "data."); isData {
-		addr.Mode, text = statefile.Data, rest
+		addr.Mode = statefile.Data
+		text = rest
 	}
 	parts := strings.Split(text, ".")
 	if len(parts) < 2 || len(parts) > 3 {
 		return addr, false
 	}
-	addr.Type, addr.Name = parts[0], parts[1]
+	addr.Type = parts[0]
+	addr.Name = parts[1]
 	if len(parts) == 3 {
 		index, err := strconv.Atoi(parts[2])
-		if addr.Key = statefile.IntKey(index); err != nil || index < 0 {
+		addr.Key = statefile.IntKey(index)
+		if err != nil || index < 0 {
 			return addr, false
 		}
 	}
@@ -197,7 +205,8 @@ func (w *walker) checkLegacyEntries(module statefile.Module, entries []legacyEnt
 
 // deposeLegacy makes every object of first a deposed one of last. It returns nil if they cannot share an entry.
 func (w *walker) deposeLegacy(addr statefile.Addr, first, last jsonspan.Item) []jsonspan.Patch {
-	from, to := w.of(first.Value), w.of(last.Value)
+	from := w.of(first.Value)
+	to := w.of(last.Value)
 	if addr.Mode == statefile.Data || from.Field("provider").Str() != to.Field("provider").Str() {
 		return nil
 	}

@@ -13,7 +13,9 @@ import (
 
 func (w *walker) outputs(seen map[string]jsonspan.Item) {
 	for key := range w.cursor.Members() {
-		from, name, start := len(w.findings), w.of(key).Str(), w.cursor.Offset()
+		from := len(w.findings)
+		name := w.of(key).Str()
+		start := w.cursor.Offset()
 		if w.version == 1 {
 			w.checkKind(&field{"an output of version 1", stringKind, plain}, jsonspan.Item{Key: key, Value: w.opaque(false)})
 		} else if w.isRecord("an output", key) {

@@ -49,7 +49,8 @@ func (p *providerInfo) valid() bool {
 func (p *providerInfo) usable() bool { return p.valid() && p.address.Key == "" }
 
 func (w *walker) checkProvider(r *record, res *resource) {
-	stored, instances := res.provider, w.instances[res.from:res.to]
+	stored := res.provider
+	instances := w.instances[res.from:res.to]
 	if stored.usable() {
 		return
 	}

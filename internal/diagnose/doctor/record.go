@@ -46,7 +46,9 @@ func (w *walker) read(r *record, enter func(name string)) {
 			w.foreign()
 			continue
 		}
-		f, at, kind := &r.fields[i], c.Offset(), c.Kind()
+		f := &r.fields[i]
+		at := c.Offset()
+		kind := c.Kind()
 		if kind == f.kind && enter != nil {
 			enter(f.name)
 		}
@@ -135,7 +137,7 @@ func holdsObject(value jsonspan.Value, depth int) bool {
 // lacks reports whether the record at start has no such field, or only an empty collection.
 func (w *walker) lacks(start int, f field) bool {
 	value := jsonspan.Value(w.text[start:]).Field(f.name)
-	return value == nil || f.role == collection && len(value) == len("[]")
+	return value == nil || (f.role == collection && len(value) == len("[]"))
 }
 
 // opaque passes over a value that has no shape, in which only a repeated key can be wrong.
@@ -162,7 +164,9 @@ func (w *walker) foreign() jsonspan.Span {
 	span := w.opaque(false)
 	for i := from; i < len(w.findings); i++ {
 		if f := &w.findings[i]; f.Severity == Error {
-			f.Severity, f.Fix, f.Cure = Warning, nil, "Remove the wrong one by hand."
+			f.Severity = Warning
+			f.Fix = nil
+			f.Cure = "Remove the wrong one by hand."
 		}
 	}
 	return span
@@ -170,7 +174,7 @@ func (w *walker) foreign() jsonspan.Span {
 
 func (w *walker) checkKind(f *field, item jsonspan.Item) {
 	value := w.of(item.Value)
-	if f.kind == anyKind || value.Kind() == f.kind && (f.kind != numberKind || isWhole(value)) {
+	if f.kind == anyKind || (value.Kind() == f.kind && (f.kind != numberKind || isWhole(value))) {
 		return
 	}
 	var found *Finding
@@ -194,7 +198,8 @@ func isWhole(value jsonspan.Value) bool {
 
 // convert returns what a value plainly means as another kind, or nil. Numbers are whole ones of 0 or more.
 func convert(value jsonspan.Value, to jsonspan.Kind) jsonspan.Value {
-	text, from := strings.TrimSpace(value.Scalar()), value.Kind()
+	text := strings.TrimSpace(value.Scalar())
+	from := value.Kind()
 	switch {
 	case to == numberKind && len(text) < 40:
 		if n, _, err := big.ParseFloat(text, 10, 256, big.ToZero); err == nil {
@@ -244,13 +249,15 @@ func (w *walker) require(r *record, names ...string) {
 	f := w.report(MissingField, Error, r.span, "%s has no %q, so Terraform takes it for empty", r.what, names[0])
 	// A state or module can be empty, if no unknown field might be holding its content.
 	if !r.unknown && r.shape != resourceShape && r.shape != legacyResourceShape {
-		f.Severity, f.Cure = Warning, "Restore a backup, unless it is meant to be empty."
+		f.Severity = Warning
+		f.Cure = "Restore a backup, unless it is meant to be empty."
 	}
 }
 
 // set gives a field a value, adding the field where Terraform would write it.
 func (w *walker) set(r *record, name string, value jsonspan.Value) jsonspan.Patch {
-	i, style := r.index(name), w.style.At(r.depth)
+	i := r.index(name)
+	style := w.style.At(r.depth)
 	if r.has(name) {
 		return jsonspan.Replace(r.items[i].Value, value)
 	}

@@ -75,7 +75,8 @@ func (r *repairer) pass() (changed bool, err error) {
 		}
 		findings := s.findings
 		if i := slices.IndexFunc(findings, func(f Finding) bool { return f.Code == NotUTF8 }); i >= 0 && !s.blocks {
-			findings, s.blocks = findings[i:i+1], true // Until it is cured, different keys can read as one.
+			findings = findings[i : i+1]
+			s.blocks = true // Until it is cured, different keys can read as one.
 		}
 		for _, class := range []Class{Safe, Choice} {
 			cures, err := r.cures(findings, class)
@@ -99,7 +100,7 @@ func declinesAny(declined func(Finding) bool, findings []Finding) bool {
 
 func (r *repairer) cures(findings []Finding, class Class) (cures []cure, err error) {
 	for _, f := range findings {
-		if f.Class() != class || class == Safe && r.declined != nil && r.declined(f) {
+		if f.Class() != class || (class == Safe && r.declined != nil && r.declined(f)) {
 			continue
 		}
 		if class == Safe {
@@ -116,7 +117,8 @@ func (r *repairer) cures(findings []Finding, class Class) (cures []cure, err err
 		}
 		if i := slices.IndexFunc(f.Options, func(o Option) bool { return o.Name == answer }); i >= 0 {
 			fix := f.Options[i].Fix
-			if cures = append(cures, cure{Step{f, answer, fix.Drops, fix.discard}, fix}); fix.Rewrite != nil {
+			cures = append(cures, cure{Step{f, answer, fix.Drops, fix.discard}, fix})
+			if fix.Rewrite != nil {
 				break // The other questions may not arise in the new text.
 			}
 		} else if answer != "" {
@@ -145,7 +147,8 @@ func (r *repairer) apply(s stage, cures []cure) (changed bool, err error) {
 		if !bytes.Equal(text, s.text) {
 			r.Data = text
 			for _, c := range taken {
-				r.Steps, r.Dropped = append(r.Steps, c.Step), append(r.Dropped, c.Drops...)
+				r.Steps = append(r.Steps, c.Step)
+				r.Dropped = append(r.Dropped, c.Drops...)
 			}
 			return true, nil
 		}
@@ -192,7 +195,8 @@ func applyPatches(text []byte, cures []cure) (patched []byte, taken []cure) {
 				claimed[i] = true
 			}
 		}
-		patches, taken = append(patches, c.fix.Patches...), append(taken, c)
+		patches = append(patches, c.fix.Patches...)
+		taken = append(taken, c)
 	}
 	return jsonspan.Splice(text, patches...), taken
 }

@@ -23,7 +23,8 @@ func (w *walker) repeatedKeys(object jsonspan.Span, isAttributes bool, in place)
 	for item := range jsonspan.Items(w.text, object) {
 		key := w.of(item.Key).Str()
 		if earlier, ok := seen[key]; ok {
-			what, role := "a key", plain
+			what := "a key"
+			role := plain
 			name, _, nested := strings.Cut(key, ".")
 			if isAttributes {
 				in = place{attribute: name}
@@ -63,22 +64,27 @@ func (w *walker) repeatedFields(r *record, repeats []repeat) {
 // by field would file the objects of one under the name of the other.
 func (w *walker) runTogether(r *record) {
 	f := w.report(DuplicateKey, Error, r.span, "the address and content of %s are given twice, as when two entries run together, and Terraform would read only the last", r.what)
-	previous, end := -1, 0
+	previous := -1
+	end := 0
 	for item := range jsonspan.Items(w.text, r.span) {
 		i := r.index(string(w.of(item.Key).FieldName()))
 		if i >= 0 && i <= previous {
-			outer, inner := jsonspan.SpaceBefore(w.text, r.span.End-1), jsonspan.SpaceBefore(w.text, item.Key.Start)
+			outer := jsonspan.SpaceBefore(w.text, r.span.End-1)
+			inner := jsonspan.SpaceBefore(w.text, item.Key.Start)
 			f.choose("Part the two entries where the second seems to start.", option(KeepBoth, "make two entries of it",
 				jsonspan.Patch{Span: r.span, Text: jsonspan.Rope{w.text[r.span.Start:end], outer, []byte("},"), outer, []byte("{"), inner, w.text[item.Key.Start:r.span.End]}}))
 			return
 		}
-		previous, end = max(i, previous), item.Value.End
+		previous = max(i, previous)
+		end = item.Value.End
 	}
 }
 
 func (w *walker) repeated(what string, p repeat) {
-	earlier, later := w.of(p.earlier.Value), w.of(p.later.Value)
-	keepLast, keepFirst := w.remove(p.earlier), w.remove(p.later)
+	earlier := w.of(p.earlier.Value)
+	later := w.of(p.later.Value)
+	keepLast := w.remove(p.earlier)
+	keepFirst := w.remove(p.later)
 	if jsonspan.Equal(earlier, later) {
 		w.report(DuplicateKey, Warning, p.later.Key, "%s is given twice, with the same value", what).safe("Remove one.", keepLast)
 		return
@@ -86,7 +92,8 @@ func (w *walker) repeated(what string, p repeat) {
 	f := w.report(DuplicateKey, Error, p.later.Key, "%s is given twice, with different values, and Terraform would not read both", what)
 	// With three or more, each pair claims its later item, so that one pass never judges by a value that it removes.
 	hold := jsonspan.Replace(p.later.Value, later)
-	dropsFirst, dropsLast := &discard{"first", w.of(p.later.Key), earlier, later, p.place}, &discard{"last", w.of(p.later.Key), later, earlier, p.place}
+	dropsFirst := &discard{"first", w.of(p.later.Key), earlier, later, p.place}
+	dropsLast := &discard{"last", w.of(p.later.Key), later, earlier, p.place}
 	switch role := p.field.role; {
 	case p.field.name == "serial" && serialOf(earlier) > serialOf(later):
 		f.safe("Keep the higher.", keepLast, jsonspan.Replace(p.later.Value, earlier))
@@ -102,11 +109,14 @@ func (w *walker) repeated(what string, p repeat) {
 		f.safe("Keep the last, which is the one that Terraform reads.", keepLast, hold)
 		f.Fix.discard = dropsFirst
 	default:
-		first, last := option(KeepFirst, "keep the first", keepFirst, jsonspan.Replace(p.earlier.Value, earlier)), option(KeepLast, "keep the last, as Terraform does", keepLast, hold)
+		first := option(KeepFirst, "keep the first", keepFirst, jsonspan.Replace(p.earlier.Value, earlier))
+		last := option(KeepLast, "keep the last, as Terraform does", keepLast, hold)
 		if role != naming {
-			first, last = first.dropping("the last value of "+what), last.dropping("the first value of "+what)
+			first = first.dropping("the last value of " + what)
+			last = last.dropping("the first value of " + what)
 		}
-		first.Fix.discard, last.Fix.discard = dropsLast, dropsFirst
+		first.Fix.discard = dropsLast
+		last.Fix.discard = dropsFirst
 		f.choose("Choose the one to keep. With --dry-run, repair prints the value that an option drops.", first, last)
 	}
 }

@@ -28,8 +28,10 @@ type moduleInfo struct {
 }
 
 func (w *walker) resource() {
-	from, firstEdge := len(w.findings), len(w.graph.edges)
-	r, res := record{shape: resourceShape}, resource{from: len(w.instances)}
+	from := len(w.findings)
+	firstEdge := len(w.graph.edges)
+	r := record{shape: resourceShape}
+	res := resource{from: len(w.instances)}
 	w.read(&r, func(name string) {
 		if name == "instances" {
 			w.records("an instance", w.instance)
@@ -40,9 +42,14 @@ func (w *walker) resource() {
 		return
 	}
 	w.require(&r, "instances")
-	res.span, res.list, res.typeName, res.to = r.span, r.item("instances").Value, r.item("type").Value, len(w.instances)
-	module, mode := w.module(&r), w.mode(&r)
-	typeName, name := w.of(res.typeName).Unquoted(), w.value(&r, "name").Unquoted()
+	res.span = r.span
+	res.list = r.item("instances").Value
+	res.typeName = r.item("type").Value
+	res.to = len(w.instances)
+	module := w.module(&r)
+	mode := w.mode(&r)
+	typeName := w.of(res.typeName).Unquoted()
+	name := w.value(&r, "name").Unquoted()
 	res.module, res.node = module.module, w.graph.resource(module.config, mode, typeName, name)
 	res.named = module.valid && mode != "" && len(typeName) > 0 && len(name) > 0
 	res.provider = w.provider(w.value(&r, "provider"))
@@ -68,10 +75,12 @@ func (w *walker) ref(res *resource, in instance) string {
 	addr := statefile.Addr{Module: res.module, Mode: statefile.Managed, Key: in.key}
 	local := n.address[n.local:]
 	if n.data {
-		addr.Mode, local = statefile.Data, strings.TrimPrefix(local, "data.")
+		addr.Mode = statefile.Data
+		local = strings.TrimPrefix(local, "data.")
 	}
 	typeName, name, _ := strings.Cut(local, ".")
-	addr.Type, addr.Name = cmp.Or(typeName, "?"), cmp.Or(name, "?")
+	addr.Type = cmp.Or(typeName, "?")
+	addr.Name = cmp.Or(name, "?")
 	return statefile.Ref{Addr: addr, Deposed: in.deposed}.String()
 }
 
@@ -117,12 +126,12 @@ func (w *walker) mode(r *record) statefile.Mode {
 }
 
 func isNameRune(r rune) bool {
-	return 'a' <= r && r <= 'z' || r == '_' || r == '-' || unicode.IsDigit(r) || unicode.In(r, unicode.Letter, unicode.Mark, unicode.Nl, unicode.Pc)
+	return ('a' <= r && r <= 'z') || r == '_' || r == '-' || unicode.IsDigit(r) || unicode.In(r, unicode.Letter, unicode.Mark, unicode.Nl, unicode.Pc)
 }
 
 func isIdentifier(name []byte) bool {
 	for i, r := range string(name) {
-		if !isNameRune(r) || i == 0 && (r == '-' || unicode.IsDigit(r)) {
+		if !isNameRune(r) || (i == 0 && (r == '-' || unicode.IsDigit(r))) {
 			return false
 		}
 	}
@@ -139,9 +148,9 @@ func (w *walker) checkEach(r *record, instances []instance) {
 		return
 	}
 	contradicts := func(in instance) bool {
-		return each == "list" && kindOfKey(in.key) == stringKind || each == "map" && kindOfKey(in.key) == numberKind
+		return (each == "list" && kindOfKey(in.key) == stringKind) || (each == "map" && kindOfKey(in.key) == numberKind)
 	}
-	if each != "list" && each != "map" || len(instances) > 0 && !slices.ContainsFunc(instances, func(in instance) bool { return !contradicts(in) }) {
+	if (each != "list" && each != "map") || (len(instances) > 0 && !slices.ContainsFunc(instances, func(in instance) bool { return !contradicts(in) })) {
 		w.report(LeftoverMarker, Warning, item.Key, `"each" does not match the instance keys; only Terraform 0.12 reads it`).safe("Remove it.", w.remove(item))
 	}
 }
@@ -157,7 +166,8 @@ func (w *walker) checkResources() {
 	// Pairing each further entry with the one before it halves their number in every pass.
 	latest := map[int]int{}
 	for i := range w.resources {
-		res, from := &w.resources[i], len(w.findings)
+		res := &w.resources[i]
+		from := len(w.findings)
 		if res.suspect {
 			r := w.reread(resourceShape, res.span)
 			w.checkName(r, res, "type")

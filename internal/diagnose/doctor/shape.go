@@ -101,7 +101,8 @@ var separators = strings.NewReplacer("_", "", "-", "", " ", "")
 
 // isSlip allows other separators, and one wrong letter or swap; two in a long name.
 func isSlip(typed, name string) bool {
-	typed, name = separators.Replace(strings.ToLower(typed)), separators.Replace(name)
+	typed = separators.Replace(strings.ToLower(typed))
+	name = separators.Replace(name)
 	if len(typed) > len(name)+2 || len(name) < 4 {
 		return typed == name
 	}
@@ -109,5 +110,5 @@ func isSlip(typed, name string) bool {
 	swapped := func() bool {
 		return slices.Equal(slices.Sorted(slices.Values([]byte(typed))), slices.Sorted(slices.Values([]byte(name))))
 	}
-	return distance <= 1 || distance == 2 && (len(name) >= 9 || swapped())
+	return distance <= 1 || (distance == 2 && (len(name) >= 9 || swapped()))
 }

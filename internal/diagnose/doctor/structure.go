@@ -59,7 +59,8 @@ func StrictStructure(state *statefile.State) []Finding {
 // StrictObject is StrictStructure for one object of a state with the given format version.
 func StrictObject(o *statefile.Object, version int) []Finding {
 	w := newWalker(o.JSON())
-	w.strict, w.version = true, version
+	w.strict = true
+	w.version = version
 	if version < 4 {
 		w.legacyObject()
 	} else {
@@ -79,10 +80,14 @@ func (w *walker) report(code Code, severity Severity, at jsonspan.Span, format s
 }
 
 func (f *Finding) safe(cure string, patches ...jsonspan.Patch) {
-	f.Cure, f.Fix = cure, &Fix{Patches: patches}
+	f.Cure = cure
+	f.Fix = &Fix{Patches: patches}
 }
 
-func (f *Finding) choose(cure string, options ...Option) { f.Cure, f.Options = cure, options }
+func (f *Finding) choose(cure string, options ...Option) {
+	f.Cure = cure
+	f.Options = options
+}
 
 func option(name, description string, patches ...jsonspan.Patch) Option {
 	return Option{Name: name, Description: description, Fix: Fix{Patches: patches}}

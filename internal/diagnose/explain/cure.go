@@ -63,7 +63,9 @@ func keyedResources(state *statefile.State) map[statefile.Addr]bool {
 // cautions says what the cures of some objects would do besides curing them.
 func (e *engine) cautions(objects []Explanation) (cautions []string) {
 	var terraform, applies, records bool
-	launch, apply, record := termtext.Command(e.launcher()...)+" ", e.apply("").Command, e.record("").Command
+	launch := termtext.Command(e.launcher()...) + " "
+	apply := e.apply("").Command
+	record := e.record("").Command
 	for _, x := range objects {
 		for _, r := range x.Reasons {
 			for _, cure := range r.Cures {

@@ -108,7 +108,8 @@ func (e *engine) wanted() (map[*subject]bool, error) {
 	}
 	for _, s := range e.subjects {
 		if stored[s.storedAt] {
-			wanted[s], err = true, nil
+			wanted[s] = true
+			err = nil
 		}
 	}
 	return wanted, err

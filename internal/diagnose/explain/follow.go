@@ -120,9 +120,11 @@ func (t *tracer) resolve(module []statefile.ModuleStep, reference string, path s
 			t.walk(module[:len(module)-1], call.Expressions[name], call.ForEachExpression)
 		}
 	case "module":
-		call, rest := statefile.ModuleStep{Name: name}, path[2:]
+		call := statefile.ModuleStep{Name: name}
+		rest := path[2:]
 		if keyed(rest) {
-			call.Key, rest = rest[0], rest[1:]
+			call.Key = rest[0]
+			rest = rest[1:]
 		}
 		inner := append(slices.Clip(module), call)
 		for output, block := range t.Plan.Call(inner).Module.Outputs {
@@ -131,9 +133,11 @@ func (t *tracer) resolve(module []statefile.ModuleStep, reference string, path s
 			}
 		}
 	default:
-		addr, rest := statefile.Addr{Mode: statefile.Managed, Type: kind, Name: name}, path[2:]
+		addr := statefile.Addr{Mode: statefile.Managed, Type: kind, Name: name}
+		rest := path[2:]
 		if kind == "data" && len(rest) > 0 {
-			addr.Mode, addr.Type = statefile.Data, name
+			addr.Mode = statefile.Data
+			addr.Type = name
 			addr.Name, _ = rest[0].Text()
 			rest = rest[1:]
 		}
@@ -141,7 +145,8 @@ func (t *tracer) resolve(module []statefile.ModuleStep, reference string, path s
 			addr.Module = addr.Module.Child(step.Name, step.Key)
 		}
 		if keyed(rest) {
-			addr.Key, rest = rest[0], rest[1:]
+			addr.Key = rest[0]
+			rest = rest[1:]
 		}
 		t.consider(addr, rest)
 	}
@@ -190,14 +195,14 @@ func (t *tracer) feeds(s *subject, path statefile.Path) bool {
 			return false
 		}
 		// Where the expression sets more than this row, the new value must show in it.
-		return t.exact && len(path) > 0 || carries(t.row.values[planned], r.values[planned])
+		return (t.exact && len(path) > 0) || carries(t.row.values[planned], r.values[planned])
 	})
 }
 
 func carries(whole, part any) bool {
 	text, _ := part.(string)
-	return part != nil && reflect.DeepEqual(whole, part) || text != "" && attr.AnyLeaf(whole, func(leaf any) bool {
+	return (part != nil && reflect.DeepEqual(whole, part)) || (text != "" && attr.AnyLeaf(whole, func(leaf any) bool {
 		s, _ := leaf.(string)
 		return strings.Contains(s, text)
-	})
+	}))
 }

@@ -31,13 +31,15 @@ type (
 // matched, by the same rules as a state's. What is marked on one side is marked on all.
 func (e *engine) snapshot() error {
 	for side := range sides {
-		resources, byAddr := []*storedResource{}, map[statefile.Addr]*storedResource{}
+		resources := []*storedResource{}
+		byAddr := map[statefile.Addr]*storedResource{}
 		for _, s := range e.subjects {
 			addr := s.ref.Addr
 			r := byAddr[addr.Resource()]
 			if r == nil {
 				r = &storedResource{Module: addr.Module, Mode: addr.Mode, Type: addr.Type, Name: addr.Name, Provider: fmt.Sprintf("provider[%q]", s.provider)}
-				resources, byAddr[addr.Resource()] = append(resources, r), r
+				resources = append(resources, r)
+				byAddr[addr.Resource()] = r
 			}
 			instance := storedInstance{Key: keyValue(addr.Key), Deposed: s.ref.Deposed, Attributes: s.values[side], Sensitive: markedPaths(nil, s.marks)}
 			if instance.Attributes == nil {
@@ -49,7 +51,8 @@ func (e *engine) snapshot() error {
 		if err != nil {
 			return fmt.Errorf("the plan's objects cannot be read: %w", err)
 		}
-		if e.snapshots[side] = state; e.Secrets.Marked != nil {
+		e.snapshots[side] = state
+		if e.Secrets.Marked != nil {
 			e.Secrets.Marked.Add(state)
 		}
 	}

@@ -24,7 +24,7 @@ func (e *engine) outputs() []Explanation {
 		switch {
 		case c.Resource != nil:
 		case c.Kind == tfplan.KindOutputOnly:
-			if e.Address == "" || strings.HasPrefix(e.Address, outputPrefix) && selector.Text(e.Address, c.Address) {
+			if e.Address == "" || (strings.HasPrefix(e.Address, outputPrefix) && selector.Text(e.Address, c.Address)) {
 				found = append(found, e.output(c))
 			}
 		case e.Address == "":
@@ -65,7 +65,7 @@ func (e *engine) output(c tfplan.Change) Explanation {
 // outputValues masks both values if either side calls the output sensitive.
 func (e *engine) outputValues(name string, change *tfjson.Change) (before, after json.RawMessage) {
 	sensitive := attr.AnyMarked(change.BeforeSensitive) || attr.AnyMarked(change.AfterSensitive) ||
-		change.BeforeSensitive == nil && change.AfterSensitive == nil || // before 0.15 a plan does not say
+		(change.BeforeSensitive == nil && change.AfterSensitive == nil) || // before 0.15 a plan does not say
 		slices.ContainsFunc(e.State.Outputs(), func(o statefile.Output) bool { return o.Name == name && o.Sensitive })
 	values := []json.RawMessage{attr.Encode(change.Before), attr.Encode(change.After)}
 	var maskers []*secret.Masker

@@ -28,7 +28,8 @@ func (e *engine) explain(s *subject) Explanation {
 	for _, r := range f.shown {
 		x.Attributes = append(x.Attributes, e.attribute(s, r))
 	}
-	x.Noise, x.Reasons = f.noise, slices.Concat(e.standing(s, f), e.differences(s, f))
+	x.Noise = f.noise
+	x.Reasons = slices.Concat(e.standing(s, f), e.differences(s, f))
 	if len(x.Reasons) == 0 {
 		x.Reasons = []Reason{e.remainder(s, x.ID)}
 	}
@@ -72,7 +73,8 @@ func (e *engine) differences(s *subject, f findings) (reasons []Reason) {
 }
 
 func (e *engine) follows(f findings) Reason {
-	sources, omitted := slices.Compact(slices.Sorted(slices.Values(f.trail.sources))), slices.Compact(slices.Sorted(slices.Values(f.trail.omitted)))
+	sources := slices.Compact(slices.Sorted(slices.Values(f.trail.sources)))
+	omitted := slices.Compact(slices.Sorted(slices.Values(f.trail.omitted)))
 	if len(sources) == 0 {
 		return reason(Follows, "The value of "+some(f.following)+" is not known until apply, and the plan does not show why. It comes from another change, or from a function such as timestamp().",
 			e.surgeon("To see the other changes", "explain"))

@@ -38,7 +38,8 @@ func (r row) leaves() (rows []row) {
 	for _, key := range keys {
 		inner := row{path: append(slices.Clip(r.path), key), unknown: attr.Child(r.unknown, key)}
 		for side := range sides {
-			inner.values[side], inner.shown[side] = attr.Child(r.values[side], key), attr.Child(r.shown[side], key)
+			inner.values[side] = attr.Child(r.values[side], key)
+			inner.shown[side] = attr.Child(r.shown[side], key)
 		}
 		rows = append(rows, inner.leaves()...)
 	}
@@ -53,11 +54,12 @@ func (r row) whole() bool {
 		if value == nil {
 			continue
 		}
-		if r.shown[side] == secret.Mask || !attr.IsContainer(value) || shape != nil && shape != reflect.TypeOf(value) {
+		if r.shown[side] == secret.Mask || !attr.IsContainer(value) || (shape != nil && shape != reflect.TypeOf(value)) {
 			return true
 		}
 		list, isList := value.([]any)
-		shape, plainList = reflect.TypeOf(value), plainList && isList && !slices.ContainsFunc(list, attr.IsContainer)
+		shape = reflect.TypeOf(value)
+		plainList = plainList && isList && !slices.ContainsFunc(list, attr.IsContainer)
 	}
 	return plainList || r.unknown == true
 }
@@ -100,7 +102,8 @@ func (e *engine) compare(s *subject, shown [sides]any) (f findings) {
 		switch {
 		case s.drifted() && !s.gone():
 			if r.drifted() {
-				f.shown, f.kept = append(f.shown, r), append(f.kept, r.path.String())
+				f.shown = append(f.shown, r)
+				f.kept = append(f.kept, r.path.String())
 			}
 		case s.Kind == tfplan.KindSensitivityOnly:
 			if overlaps(r.path, s.Paths) {
@@ -122,25 +125,30 @@ func (e *engine) sort(s *subject, r row, strict bool, f *findings) {
 	r.forces = r.changes() && overlaps(r.path, s.ReplacePaths)
 	drifted := s.values[recorded] != nil && r.drifted()
 	argument, _ := e.argument(s, r.path)
-	strict = strict || s.Kind == tfplan.KindUpdate && argument != nil
-	if !r.changes() || !r.pending() && !strict && !r.forces && alike(r.values[actual], r.values[planned]) {
+	strict = strict || (s.Kind == tfplan.KindUpdate && argument != nil)
+	if !r.changes() || (!r.pending() && !strict && !r.forces && alike(r.values[actual], r.values[planned])) {
 		if drifted {
-			f.shown, f.kept = append(f.shown, r), append(f.kept, path)
+			f.shown = append(f.shown, r)
+			f.kept = append(f.kept, path)
 		}
 		return
 	}
 	t := e.follow(s, r)
 	if r.pending() && !slices.Contains(s.ReplacePaths, path) && e.isNoise(s, r, t) {
-		f.noise, f.keepable = append(f.noise, path), f.keepable || r.values[actual] != nil
-		if r.forces = false; drifted {
-			f.shown, f.kept = append(f.shown, r), append(f.kept, path)
+		f.noise = append(f.noise, path)
+		f.keepable = f.keepable || r.values[actual] != nil
+		r.forces = false
+		if drifted {
+			f.shown = append(f.shown, r)
+			f.kept = append(f.kept, path)
 		}
 		return
 	}
 	if argument == nil && r.pending() && len(r.path) > 1 {
 		t = e.deduce(s, r, "a dynamic block")
 	}
-	if f.shown = append(f.shown, r); r.forces {
+	f.shown = append(f.shown, r)
+	if r.forces {
 		f.forcing = append(f.forcing, path)
 	}
 	if drifted {
@@ -150,7 +158,8 @@ func (e *engine) sort(s *subject, r row, strict bool, f *findings) {
 	case drifted && !r.pending() && alike(r.values[recorded], r.values[planned]):
 	case r.pending() || len(t.sources) > 0:
 		f.following = append(f.following, path)
-		f.trail.sources, f.trail.omitted = append(f.trail.sources, t.sources...), append(f.trail.omitted, t.omitted...)
+		f.trail.sources = append(f.trail.sources, t.sources...)
+		f.trail.omitted = append(f.trail.omitted, t.omitted...)
 	default:
 		f.configured = append(f.configured, path)
 	}
@@ -194,7 +203,8 @@ func (e *engine) describe(s *subject, path statefile.Path) (attribute *tfjson.Sc
 		if !at.AtKey() && field.Body == nil {
 			return field.Attribute, field.Exists()
 		}
-		at, attribute = next, cmp.Or(field.Attribute, attribute)
+		at = next
+		attribute = cmp.Or(field.Attribute, attribute)
 	}
 	return attribute, true
 }

@@ -32,7 +32,8 @@ func Stale(plan *tfplan.Plan, state *statefile.State) (string, error) {
 	known := map[statefile.Ref]bool{}
 	for _, s := range e.subjects {
 		if s.ref.Addr.Mode == statefile.Managed && s.values[recorded] != nil {
-			if known[s.storedAt] = true; !s.isStill(state.Object(s.storedAt)) {
+			known[s.storedAt] = true
+			if !s.isStill(state.Object(s.storedAt)) {
 				differing = append(differing, s.storedAt.String())
 			}
 		}
@@ -56,7 +57,8 @@ func (s *subject) isStill(o *statefile.Object) bool {
 		return true // the provider upgraded the values, so they cannot be compared
 	}
 	// Terraform drops the attributes that a provider no longer has.
-	was, is := s.values[recorded], attr.Decoded(o.Attributes())
+	was := s.values[recorded]
+	is := attr.Decoded(o.Attributes())
 	for _, key := range attr.Steps(was) {
 		if !alike(rounded(unwrap(attr.Child(was, key))), rounded(unwrap(attr.Child(is, key)))) {
 			return false

@@ -36,7 +36,8 @@ func (e *engine) standing(s *subject, f findings) (reasons []Reason) {
 	case s.gone():
 		return append(reasons, e.deleted(s))
 	case s.renamed != nil:
-		from, to := s.renamed.From, s.renamed.To
+		from := s.renamed.From
+		to := s.renamed.To
 		renamed := reason(Renamed, fmt.Sprintf("This looks like a rename: the plan destroys %s and creates %s with the same known values.", from, to),
 			e.surgeon("To keep the object", "mv", e.at(from).storedAt.Addr.String(), to))
 		renamed.Related = slices.DeleteFunc([]string{from, to}, func(address string) bool { return address == s.ref.Addr.String() })
@@ -53,7 +54,7 @@ func (e *engine) standing(s *subject, f findings) (reasons []Reason) {
 	case s.Kind == tfplan.KindSensitivityOnly:
 		return append(reasons, reason(Sensitivity, "Only the sensitivity mark changes, on "+some(s.Paths)+". The values stay, and the real object is not touched.", e.apply("To record the mark")))
 	case s.Kind != tfplan.KindReplace:
-	case why == tfjson.ActionReasonReplaceBecauseTainted || s.prior != nil && s.prior.Tainted:
+	case why == tfjson.ActionReasonReplaceBecauseTainted || (s.prior != nil && s.prior.Tainted):
 		return append(reasons, e.tainted(s, f))
 	case why == tfjson.ActionReasonReplaceByRequest:
 		return append(reasons, reason(Requested, "The plan was made with -replace for this address.", e.terraform("To keep it, plan without that", "plan")))
@@ -79,7 +80,7 @@ func (e *engine) deposed(s *subject) Reason {
 	stored := s.storedAt.Addr.String()
 	r := reason(Deposed, "A create_before_destroy replacement set this old object aside, and did not get to destroy it.")
 	current := e.byRef[statefile.Ref{Addr: s.ref.Addr}]
-	if current != nil && !s.gone() && (current.Kind == tfplan.KindCreate || current.Kind == tfplan.KindReplace && current.prior != nil && current.prior.Tainted) {
+	if current != nil && !s.gone() && (current.Kind == tfplan.KindCreate || (current.Kind == tfplan.KindReplace && current.prior != nil && current.prior.Tainted)) {
 		r.Text += " Its successor is tainted or missing, so this may be the only one that works."
 		r.Cures = []Cure{e.surgeon("To go back to it", "promote", stored, "--deposed", s.ref.Deposed)}
 	}

@@ -61,14 +61,16 @@ func (s *subject) dependencies() (all []statefile.Addr) {
 
 // gather joins what the plan's sections and the state say of each object.
 func (e *engine) gather() error {
-	e.byRef, e.byBlock = map[statefile.Ref]*subject{}, map[statefile.Addr][]*subject{}
+	e.byRef = map[statefile.Ref]*subject{}
+	e.byBlock = map[statefile.Addr][]*subject{}
 	for _, r := range priorResources(e.Plan.JSON) {
 		s, err := e.subject(r.Address, r.DeposedKey, "", r.ProviderName)
 		if err != nil {
 			continue // before 0.13 these addresses are partial
 		}
 		values := attr.Decoded(attr.Encode(r.AttributeValues)) // its numbers come as floats
-		s.prior, s.values = r, [sides]any{values, values, values}
+		s.prior = r
+		s.values = [sides]any{values, values, values}
 		s.marks = append(s.marks, attr.Decoded(r.SensitiveValues))
 	}
 	for _, rc := range e.Plan.JSON.ResourceChanges {
@@ -77,7 +79,9 @@ func (e *engine) gather() error {
 			return err
 		}
 		if c := rc.Change; c != nil {
-			s.planned, s.values, s.unknown = true, [sides]any{c.Before, c.Before, c.After}, c.AfterUnknown
+			s.planned = true
+			s.values = [sides]any{c.Before, c.Before, c.After}
+			s.unknown = c.AfterUnknown
 			s.marks = append(s.marks, c.BeforeSensitive, c.AfterSensitive)
 			if c.Importing != nil {
 				s.values[recorded] = nil
@@ -130,7 +134,8 @@ func (e *engine) gatherSkipped() {
 func (e *engine) recallUnreportedDrift(s *subject) {
 	o := e.State.Object(s.storedAt)
 	if e.Plan.JSON.FormatVersion == "0.1" && !s.refreshed && s.planned && o != nil && !o.IsFlat() && o.Addr().Mode == statefile.Managed {
-		s.refreshed, s.values[recorded] = true, unwrap(attr.Decoded(o.Attributes()))
+		s.refreshed = true
+		s.values[recorded] = unwrap(attr.Decoded(o.Attributes()))
 	}
 }
 

@@ -56,7 +56,8 @@ func (x Explanation) write(out *bufio.Writer, style termtext.Style) {
 		table := termtext.Table{Indent: "  "}
 		table.PaintedRow(style.Dim, "ATTRIBUTE", "CONFIGURATION", "STATE", "REAL", "")
 		for _, a := range x.Attributes {
-			cells, remark := cells(a), ""
+			cells := cells(a)
+			remark := ""
 			if a.Unknown {
 				cells[0] = "(known after apply)"
 			}
@@ -90,10 +91,12 @@ func cells(a Attribute) (cells [sides]string) {
 	var first []rune
 	differ := -1
 	for i, raw := range []json.RawMessage{a.Configuration, a.State, a.Real} {
-		if texts[i] = []rune("-"); raw == nil {
+		texts[i] = []rune("-")
+		if raw == nil {
 			continue
 		}
-		if texts[i] = []rune(display.InlineValue(raw)); first == nil {
+		texts[i] = []rune(display.InlineValue(raw))
+		if first == nil {
 			first = texts[i]
 		}
 		n := 0

@@ -28,7 +28,8 @@ func (r *Result) Relocations(state *statefile.State) (relocations []tfconfig.Rel
 			}
 		}
 		if !stated[relocation] {
-			relocations, stated[relocation] = append(relocations, relocation), true
+			relocations = append(relocations, relocation)
+			stated[relocation] = true
 		}
 	}
 	return relocations
@@ -52,10 +53,12 @@ func (p pair) widenings() (wider []tfconfig.Relocation) {
 	if p.from.Name != p.to.Name {
 		return wider
 	}
-	from, to := slices.Clone(p.from.Module.Steps()), slices.Clone(p.to.Module.Steps())
+	from := slices.Clone(p.from.Module.Steps())
+	to := slices.Clone(p.to.Module.Steps())
 	for ; len(from) > 0 && len(to) > 0; from, to = from[:len(from)-1], to[:len(to)-1] {
 		wider = append(wider, tfconfig.Relocation{From: moduleAt(from), To: moduleAt(to)})
-		source, target := &from[len(from)-1], &to[len(to)-1]
+		source := &from[len(from)-1]
+		target := &to[len(to)-1]
 		if source.Key != target.Key {
 			break
 		}

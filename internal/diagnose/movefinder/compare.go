@@ -118,7 +118,8 @@ func (c comparer) asSet(p place) (gaps []gap, ok bool) {
 			if at < 0 {
 				return nil, false
 			}
-			gaps, free = append(gaps, found...), slices.Delete(free, at, at+1)
+			gaps = append(gaps, found...)
+			free = slices.Delete(free, at, at+1)
 		}
 	}
 	return gaps, true

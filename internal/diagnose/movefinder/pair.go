@@ -39,7 +39,8 @@ func tabulate(destroys, creates []*object, ignored ignores) (tables []*table) {
 		}
 		return groups
 	}
-	old, planned := byType(destroys), byType(creates)
+	old := byType(destroys)
+	planned := byType(creates)
 	for _, name := range slices.Sorted(maps.Keys(old)) {
 		if len(planned[name]) > 0 {
 			tables = append(tables, newTable(old[name], planned[name], ignored))
@@ -101,7 +102,8 @@ func (t *table) newClass(create *object) *class {
 	}
 	for _, o := range candidates {
 		if !slices.ContainsFunc(t.gaps(o, create), gap.conflicts) {
-			c.fits, t.claims[o] = append(c.fits, o), append(t.claims[o], c)
+			t.claims[o] = append(t.claims[o], c)
+			c.fits = append(c.fits, o)
 		}
 	}
 	return c
@@ -132,7 +134,8 @@ func (t *table) byValues() (pairs []pair) {
 func (t *table) byName() (pairs []pair) {
 	suitors := map[statefile.Addr]int{}
 	for _, c := range t.classes {
-		fits, creates := byLabel(c.fits), byLabel(c.creates)
+		fits := byLabel(c.fits)
+		creates := byLabel(c.creates)
 		for _, o := range c.fits {
 			label := o.label()
 			suitors[o.addr] += len(creates[label])

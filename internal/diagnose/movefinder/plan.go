@@ -75,7 +75,8 @@ func blocksOf(config *tfjson.Config) map[statefile.Addr]map[string]bool {
 	blocks := map[statefile.Addr]map[string]bool{}
 	var walk func(statefile.Module, *tfjson.ConfigModule)
 	walk = func(path statefile.Module, module *tfjson.ConfigModule) {
-		if blocks[statefile.Addr{Module: path}] = nil; module == nil {
+		blocks[statefile.Addr{Module: path}] = nil
+		if module == nil {
 			return
 		}
 		for _, r := range module.Resources {

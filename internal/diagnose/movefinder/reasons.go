@@ -78,7 +78,8 @@ func (s *search) differences(stored statefile.Addr, gaps []gap) (all []Differenc
 	for _, g := range gaps {
 		d := Difference{Path: g.path.String(), Old: s.encode(g.old), New: s.encode(g.new)}
 		if !s.Secrets.Reveal && (attr.AnyMarked(g.oldMarks) || attr.AnyMarked(g.newMarks) || masker.Sensitive(g.path, d.Old) || masker.Sensitive(g.path, d.New)) {
-			d.Old, d.New = s.encode(secret.Mask), s.encode(secret.Mask)
+			d.Old = s.encode(secret.Mask)
+			d.New = s.encode(secret.Mask)
 		}
 		if g.pending || g.unknown == true {
 			d.New = nil

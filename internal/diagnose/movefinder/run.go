@@ -66,7 +66,7 @@ func Run(ctx context.Context, request Request) (*Result, error) {
 		destroys, creates := s.candidates(plan, blocks)
 		tables := tabulate(destroys, creates, s.Ignores)
 		// Moves are judged last: until its parent has moved too, a sound one plans a replacement.
-		if s.add(tables, (*table).byValues, ByValues) || s.ByName && s.add(tables, (*table).byName, ByName) {
+		if s.add(tables, (*table).byValues, ByValues) || (s.ByName && s.add(tables, (*table).byName, ByName)) {
 			continue
 		}
 		intended, dropped := s.judge(plan)
@@ -111,7 +111,8 @@ func (s *search) add(tables []*table, find func(*table) []pair, evidence Evidenc
 			if !s.refuted[p] {
 				m := Match{From: p.from.String(), To: p.to.String(), Evidence: evidence, pair: p, stored: s.stored[p.from], round: s.round}
 				m.Tainted = s.State.Object(statefile.Ref{Addr: m.stored}).Tainted()
-				s.matches, added = append(s.matches, m), true
+				s.matches = append(s.matches, m)
+				added = true
 			}
 		}
 	}
@@ -138,7 +139,8 @@ func (s *search) judge(plan *tfplan.Plan) (intended map[string]tfplan.Kind, drop
 			}
 			continue
 		}
-		s.refuted[m.pair], dropped = true, true
+		s.refuted[m.pair] = true
+		dropped = true
 		s.contradictions[m.to] = Reason{Cause: Contradicted, From: []string{m.From}, To: []string{m.To}, Planned: change.Kind, Differences: m.Differences}
 	}
 	s.matches = kept

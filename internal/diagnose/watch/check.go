@@ -46,7 +46,8 @@ func Check(ctx context.Context, store backend.Store, read func() ([]byte, error)
 		// An apply that has begun since can empty a local state for a moment, or fail the plan.
 		if err != nil || result.Status == Failed {
 			if why := Writer(ctx, store); why != "" {
-				result, err = Result{Status: Busy, Message: why}, nil
+				result = Result{Status: Busy, Message: why}
+				err = nil
 			}
 		}
 	}()
@@ -108,7 +109,8 @@ func Writer(ctx context.Context, store backend.Store) string {
 	// A read-only role may see the state and not its locks.
 	locks, _ := keeper.Locks(ctx)
 	for _, lock := range locks {
-		switch lock = backend.WithLiveness(lock); {
+		lock = backend.WithLiveness(lock)
+		switch {
 		case lock.Leftover, lock.Liveness == backend.Dead:
 		case lock.Holder == nil:
 			return "the state is locked"

@@ -20,7 +20,8 @@ type Command []string
 // ParseCommand splits a line as a shell would, and expands nothing.
 func ParseCommand(line string) (Command, error) {
 	parser := shellwords.NewParser()
-	parser.ParseEnv, parser.ParseBacktick = false, false
+	parser.ParseEnv = false
+	parser.ParseBacktick = false
 	words, err := parser.Parse(line)
 	if err != nil || len(words) == 0 || parser.Position >= 0 {
 		return nil, errors.New("it must be one program with arguments; for pipes and redirection, use a script or sh -c '...'")
@@ -36,7 +37,9 @@ func (c Command) Run(ctx context.Context, report string, output io.Writer) error
 	ctx, cancel := context.WithTimeout(ctx, commandTimeout)
 	defer cancel()
 	cmd := exec.CommandContext(ctx, c[0], c[1:]...)
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(report), output, output
+	cmd.Stdin = strings.NewReader(report)
+	cmd.Stdout = output
+	cmd.Stderr = output
 	cmd.WaitDelay = time.Second // a child that it leaves behind may keep the pipes open
 	if err := cmd.Run(); err != nil && !errors.Is(err, exec.ErrWaitDelay) {
 		// The arguments may hold a webhook's token.

@@ -80,7 +80,8 @@ func (l Loop) round(ctx context.Context, w *watched) error {
 		return nil // an interrupted check is not an outage
 	default:
 	}
-	now, first := l.Clock.Now(), w.reported == ""
+	now := l.Clock.Now()
+	first := w.reported == ""
 	w.due = now.Add(w.pause(result.Status, l.Interval))
 	if report, news := w.observe(result, now); news {
 		if err := l.Print(report); err != nil {
@@ -128,12 +129,14 @@ func (w *watched) observe(result Result, now time.Time) (report Report, news boo
 		}
 		report.Recovered = w.reported == Failed || w.reported == Busy
 		news = news || len(report.Added)+len(report.Changed)+len(report.Resolved) > 0
-		w.digests, w.planned = result.digests, true
+		w.digests = result.digests
+		w.planned = true
 	case Failed:
-		news = news || result.noState && !w.noState // It must not hide behind an earlier outage.
+		news = news || (result.noState && !w.noState) // It must not hide behind an earlier outage.
 	}
 	if news {
-		w.reported, w.noState = result.Status, result.noState
+		w.reported = result.Status
+		w.noState = result.noState
 	}
 	return report, news
 }

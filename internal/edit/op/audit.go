@@ -72,14 +72,16 @@ func (d *Draft) cycles() ([]doctor.Finding, error) {
 // addedFaults leaves out notes, and the faults that were there before, wherever they have moved: an edit need not cure them.
 func addedFaults(before, after []doctor.Finding) (added []doctor.Finding) {
 	type fault struct{ address, explanation string }
-	unmoved, moved := map[fault]int{}, map[string]int{}
+	unmoved := map[fault]int{}
+	moved := map[string]int{}
 	for _, f := range before {
 		unmoved[fault{f.Address, f.Explanation}]++
 		moved[f.Explanation]++
 	}
 	for _, f := range after {
 		key := fault{f.Address, f.Explanation}
-		if unmoved[key]--; unmoved[key] >= 0 {
+		unmoved[key]--
+		if unmoved[key] >= 0 {
 			moved[f.Explanation]--
 		} else if f.Severity != doctor.Note {
 			added = append(added, f)

@@ -11,10 +11,12 @@ import (
 // Those of one step are made at once, so they never join each other.
 func compose(steps [][]tfconfig.Relocation) (direct []tfconfig.Relocation) {
 	for _, step := range steps {
-		onward, joined := routesOf(step), map[statefile.Addr]bool{}
+		onward := routesOf(step)
+		joined := map[statefile.Addr]bool{}
 		for i, r := range direct {
 			if to, goesOn := onward[r.To]; goesOn {
-				direct[i].To, joined[r.To] = to, true
+				joined[r.To] = true
+				direct[i].To = to
 			}
 		}
 		for _, r := range step {
@@ -30,7 +32,8 @@ func compose(steps [][]tfconfig.Relocation) (direct []tfconfig.Relocation) {
 // leadAlike reports whether direct takes every object where the steps do. It may not where
 // an address on the way held other objects too, or meant one instance and now means all.
 func leadAlike(state *statefile.State, direct []tfconfig.Relocation, steps [][]tfconfig.Relocation) bool {
-	atOnce, inTurn := routesOf(direct), make([]routes, len(steps))
+	atOnce := routesOf(direct)
+	inTurn := make([]routes, len(steps))
 	for i, step := range steps {
 		inTurn[i] = routesOf(step)
 	}

@@ -9,9 +9,12 @@ import (
 // MovedBlocks states the draft's moves as configuration. Terraform follows such blocks
 // from one to the next, so a move to an address that another one leaves cannot be stated.
 func (d *Draft) MovedBlocks() ([]tfconfig.Block, error) {
-	relocations, sources, origins := d.narrowed(), routes{}, routes{}
+	relocations := d.narrowed()
+	sources := routes{}
+	origins := routes{}
 	for _, r := range relocations {
-		sources[r.From], origins[r.To] = r.To, r.From
+		sources[r.From] = r.To
+		origins[r.To] = r.From
 	}
 	if addr, ok := d.refilled(); ok {
 		return nil, shiftError(addr)

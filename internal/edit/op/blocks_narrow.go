@@ -29,7 +29,7 @@ func (d *Draft) split(all []tfconfig.Relocation, occupied map[statefile.Addr]boo
 	}
 	for _, r := range all {
 		parts := d.partsOf(r)
-		blocked := arrivals[r.To] > 1 || r.From.Contains(r.To) && r.From.Config() != r.To.Config() ||
+		blocked := arrivals[r.To] > 1 || (r.From.Contains(r.To) && r.From.Config() != r.To.Config()) ||
 			slices.ContainsFunc(parts, func(part tfconfig.Relocation) bool {
 				if r.From.IsModule() {
 					return occupied[statefile.Addr{Module: part.To.Module}]

@@ -21,7 +21,8 @@ func (r Removal) Blocks(d *Draft) ([]tfconfig.Block, error) {
 	case len(r.Unmanaged) == 0:
 		return nil, errNoBlock("a removed block cannot name a data source; delete the data block")
 	}
-	named, chosen := map[statefile.Addr]bool{}, map[statefile.Ref]bool{}
+	named := map[statefile.Addr]bool{}
+	chosen := map[statefile.Ref]bool{}
 	for _, scope := range r.scopes {
 		named[scope.Config()] = true
 	}
@@ -29,7 +30,8 @@ func (r Removal) Blocks(d *Draft) ([]tfconfig.Block, error) {
 		chosen[o.Ref()] = true
 	}
 	var blocks []tfconfig.Block
-	stated, forgotten := map[statefile.Addr]bool{}, map[string]bool{}
+	stated := map[statefile.Addr]bool{}
+	forgotten := map[string]bool{}
 	for _, o := range d.Editor.Select(statefile.Addr{}) {
 		from, covered := widestNamed(o.Addr(), named)
 		if !covered || o.Addr().Mode == statefile.Data {
@@ -40,7 +42,8 @@ func (r Removal) Blocks(d *Draft) ([]tfconfig.Block, error) {
 		}
 		forgotten[o.Addr().String()] = true
 		if !stated[from] {
-			blocks, stated[from] = append(blocks, removedBlock(from)), true
+			blocks = append(blocks, removedBlock(from))
+			stated[from] = true
 		}
 	}
 	for _, scope := range r.scopes {

@@ -65,7 +65,7 @@ func holdsTrace(value jsonspan.Value, traces []string) bool {
 		}
 	}
 	return slices.ContainsFunc(traces, func(trace string) bool {
-		return short[trace] || len(trace) >= shortestContained && len(texts.Holding(trace)) > 0
+		return short[trace] || (len(trace) >= shortestContained && len(texts.Holding(trace)) > 0)
 	})
 }
 

@@ -91,7 +91,8 @@ func retype(t cty.Type, path statefile.Path, leaf cty.Type) cty.Type {
 		if t.IsObjectType() {
 			maps.Copy(types, t.AttributeTypes())
 		}
-		if types[name] = inner; inner == cty.NilType {
+		types[name] = inner
+		if inner == cty.NilType {
 			delete(types, name)
 		}
 		return cty.Object(types)

@@ -109,7 +109,7 @@ func (u UnsetField) Apply(d *Draft) error {
 	return u.each(d, func(o *statefile.Object, path statefile.Path) error {
 		f, err := d.findField(o, path)
 		switch {
-		case err != nil || f.present == nil && len(path) == 1:
+		case err != nil || (f.present == nil && len(path) == 1):
 			return err
 		case f.present == nil:
 			return fmt.Errorf("%s is %w", path, statefile.ErrNotFound)
@@ -124,7 +124,8 @@ func (d *Draft) putField(o *statefile.Object, f fieldSlot, value jsonspan.Value)
 	if err := d.Editor.SetField(o.Ref(), f.path, []byte(value)); err != nil {
 		return err
 	}
-	edited, version := d.Editor.Object(o.Ref()), d.Editor.Base().Version()
+	edited := d.Editor.Object(o.Ref())
+	version := d.Editor.Base().Version()
 	if added := addedFaults(doctor.StrictObject(o, version), doctor.StrictObject(edited, version)); len(added) > 0 {
 		return errors.New(added[0].Explanation)
 	}
@@ -157,7 +158,9 @@ func (d *Draft) noteAbsentDependencies(before, after *statefile.Object) {
 }
 
 func schemaVersionNote(before, after *statefile.Object) string {
-	switch from, to := before.SchemaVersion(), after.SchemaVersion(); {
+	from := before.SchemaVersion()
+	to := after.SchemaVersion()
+	switch {
 	case to < from:
 		return fmt.Sprintf("schema_version falls from %d to %d: the provider will read the attributes as version %d and upgrade them from there, which may drop or misread those of a later version.", from, to, to)
 	case to > from:

@@ -95,7 +95,8 @@ func (u Unmark) Apply(d *Draft) error {
 		err := d.editMarks(s.object.Ref(), func(marks []storedMark) []storedMark {
 			return slices.DeleteFunc(marks, func(mark storedMark) bool {
 				within := !s.inSet && mark.shared(s.mark) == len(s.mark)
-				removed, covered = removed || within, covered || !within && mark.shared(s.mark) == len(mark)
+				removed = removed || within
+				covered = covered || (!within && mark.shared(s.mark) == len(mark))
 				return within
 			})
 		})

@@ -49,13 +49,15 @@ func (m Move) Resolve(d *Draft) (moves []statefile.Move, relocations []tfconfig.
 		err := pair.resolve(d, func(o *statefile.Object, to statefile.Addr, r tfconfig.Relocation) {
 			moves = append(moves, statefile.Move{From: o.Ref(), To: statefile.Ref{Addr: to, Deposed: o.Ref().Deposed}})
 			if r.From != r.To && !stated[r] {
-				relocations, stated[r] = append(relocations, r), true
+				relocations = append(relocations, r)
+				stated[r] = true
 			}
 		})
 		if err != nil && pair.Origin != "" {
 			err = fmt.Errorf("%s: %w", pair.Origin, err)
 		}
-		if all.add(err); all.full() {
+		all.add(err)
+		if all.full() {
 			break
 		}
 	}
@@ -132,14 +134,16 @@ func (p Pair) sources(d *Draft, to template) ([]selector.Match, error) {
 // scopeOf returns what a match names. A star at the end of a pattern stands for a name, not
 // for the key after it, and a destination that reads attributes takes instances one by one.
 func (p Pair) scopeOf(m selector.Match, to template) (statefile.Addr, []string) {
-	addr, captures := m.Object.Addr(), m.Captures
+	addr := m.Object.Addr()
+	captures := m.Captures
 	if p.From == RootModule {
 		return statefile.Addr{}, nil
 	}
 	scope, _ := statefile.ParseAddr(m.Scope) // It is the start of a stored address.
 	if last := len(captures) - 1; last >= 0 && strings.HasSuffix(p.From, "*") && scope == addr {
 		if name, cut := strings.CutSuffix(captures[last], addr.Key.String()); cut {
-			scope, captures = addr.Resource(), append(captures[:last:last], name)
+			scope = addr.Resource()
+			captures = append(captures[:last:last], name)
 		}
 	}
 	if to.readsAttributes() {
@@ -166,7 +170,8 @@ func place(addr, from, target statefile.Addr) (statefile.Addr, tfconfig.Relocati
 		}
 		return moved, tfconfig.Relocation{From: from, To: target}, true
 	case target.IsModule():
-		moved.Module, target = target.Module, from
+		moved.Module = target.Module
+		target = from
 		target.Module = moved.Module
 		return moved, tfconfig.Relocation{From: from, To: target}, true
 	case from.Key.IsZero() && target.Key.IsZero():
@@ -183,7 +188,8 @@ func rebase(module, from, to statefile.Module) (statefile.Module, bool) {
 	if strings.HasPrefix(rest, "[") {
 		return to + statefile.Module(rest), to != "" && !strings.HasSuffix(string(to), "]")
 	}
-	if rest = strings.TrimPrefix(rest, "."); rest != "" && to != "" {
+	rest = strings.TrimPrefix(rest, ".")
+	if rest != "" && to != "" {
 		rest = "." + rest
 	}
 	return to + statefile.Module(rest), true

@@ -20,7 +20,9 @@ func (d *Draft) followProviders(moves []statefile.Move) error {
 			continue
 		}
 		address, err := provideraddr.Parse(stored)
-		from, to, home := move.From.Addr.Module.Config(), move.To.Addr.Module.Config(), statefile.Module(address.Module)
+		from := move.From.Addr.Module.Config()
+		to := move.To.Addr.Module.Config()
+		home := statefile.Module(address.Module)
 		if err != nil || !home.Contains(from) || home.Contains(to) {
 			continue
 		}

@@ -123,7 +123,8 @@ func (d *Draft) findAll(args []string) ([]*statefile.Object, error) {
 		problems.add(err)
 		for _, m := range found {
 			if ref := m.Object.Ref(); !seen[ref] {
-				objects, seen[ref] = append(objects, m.Object), true
+				objects = append(objects, m.Object)
+				seen[ref] = true
 			}
 		}
 		if problems.full() {

@@ -33,7 +33,8 @@ func NewPatch(state *statefile.State, ref statefile.Ref, saved []byte, policy se
 	if err != nil {
 		return patch, nil, err
 	}
-	before, after := state.Object(ref), edited.Object(ref)
+	before := state.Object(ref)
+	after := edited.Object(ref)
 	if before == nil || after == nil {
 		return patch, nil, fmt.Errorf("the text no longer holds %s; forget it instead", ref)
 	}
@@ -49,7 +50,9 @@ func (p *Patch) compare(at statefile.Path, before, after jsonspan.Value, byAttri
 		}
 	}
 	for name, value := range after.Members() {
-		switch path, old := below(at, statefile.StringKey(name)), before.Key(name); {
+		path := below(at, statefile.StringKey(name))
+		old := before.Key(name)
+		switch {
 		case bytes.Equal(old, value):
 		case byAttribute && name == "attributes" && old.Kind() == jsonspan.Object && value.Kind() == jsonspan.Object:
 			p.compare(path, old, value, false)

@@ -89,7 +89,7 @@ func (r Remove) addObjects(d *Draft, arg string, removal *Removal, chosen map[st
 	var passedOver []*statefile.Object
 	for i, m := range found {
 		ref := m.Object.Ref()
-		if r.AllDeposed && ref.Deposed == "" || r.Deposed != "" && ref.Deposed != r.Deposed {
+		if (r.AllDeposed && ref.Deposed == "") || (r.Deposed != "" && ref.Deposed != r.Deposed) {
 			passedOver = append(passedOver, m.Object)
 			continue
 		}
@@ -98,7 +98,8 @@ func (r Remove) addObjects(d *Draft, arg string, removal *Removal, chosen map[st
 			removal.scopes = append(removal.scopes, scope)
 		}
 		if !chosen[ref] {
-			removal.Objects, chosen[ref] = append(removal.Objects, m.Object), true
+			removal.Objects = append(removal.Objects, m.Object)
+			chosen[ref] = true
 		}
 	}
 	if len(passedOver) == len(found) {
@@ -171,7 +172,8 @@ func (r Removal) noteUnmanaged(d *Draft, heading string) {
 		if u.Generated {
 			continue
 		}
-		id, where := u.ID, u.Address
+		id := u.ID
+		where := u.Address
 		if id == "" {
 			id = "(no ID)"
 		}

@@ -36,8 +36,10 @@ func (r ReplaceProvider) Apply(d *Draft) error {
 		return err
 	}
 	version := d.Editor.Base().Version()
-	rebound, parsed := map[binding]string{}, map[string]provideraddr.Address{}
-	sources, present := map[string]bool{}, map[string]bool{}
+	rebound := map[binding]string{}
+	parsed := map[string]provideraddr.Address{}
+	sources := map[string]bool{}
+	present := map[string]bool{}
 	for _, b := range bindings {
 		before, known := parsed[b.stored]
 		if !known || b.stored == "" {
@@ -45,7 +47,8 @@ func (r ReplaceProvider) Apply(d *Draft) error {
 				present[b.stored] = true
 				continue
 			}
-			parsed[b.stored], present[before.String()] = before, true
+			parsed[b.stored] = before
+			present[before.String()] = true
 		}
 		if !replacement.Matches(before) {
 			continue
@@ -131,7 +134,9 @@ func (d *Draft) checkRebound(bindings []binding, rebound map[binding]string) err
 		}
 		// Before version 4, each instance has an entry of its own.
 		for i := 1; i < len(objects) && d.Editor.Base().Version() == 4; i++ {
-			if first, o := objects[0], objects[i]; !sameConfiguration(first.Provider(), o.Provider()) {
+			first := objects[0]
+			o := objects[i]
+			if !sameConfiguration(first.Provider(), o.Provider()) {
 				return fmt.Errorf("%s and %s would have different providers, and a resource has only one; name all of %s", first.Ref(), o.Ref(), resource)
 			}
 		}

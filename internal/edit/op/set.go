@@ -116,12 +116,12 @@ func (l Literal) read(kind jsonspan.Kind, flat bool) (jsonspan.Value, error) {
 	if !utf8.ValidString(l.Text) {
 		return nil, errors.New("the value is not UTF-8 text")
 	}
-	if l.Reading == AsString || l.Reading == ByType && kind == jsonspan.String {
+	if l.Reading == AsString || (l.Reading == ByType && kind == jsonspan.String) {
 		return jsonspan.Quote(l.Text), nil
 	}
 	value, err := jsonspan.Parse([]byte(l.Text))
 	if l.Reading == ByType && kind == jsonspan.Absent {
-		if err != nil && !startsLikeContainer(l.Text) || err == nil && flat && value.Kind() < jsonspan.Array {
+		if (err != nil && !startsLikeContainer(l.Text)) || (err == nil && flat && value.Kind() < jsonspan.Array) {
 			return jsonspan.Quote(l.Text), nil
 		}
 		return nil, hint.With(errors.New("nothing gives the value's type, and it could be JSON or a string"), "Pass %s or %s.", hint.AsJSON, hint.AsString)

@@ -40,7 +40,8 @@ func (d *Draft) findSlot(o *statefile.Object, path statefile.Path) (*slot, error
 	for rest := o.Resolve(path); len(rest) > 0; {
 		if s.typ == cty.DynamicPseudoType && s.owner == nil {
 			var err error
-			if rest, err = s.enterDynamic(rest); err != nil || len(rest) == 0 {
+			rest, err = s.enterDynamic(rest)
+			if err != nil || len(rest) == 0 {
 				return s, err
 			}
 		}
@@ -57,7 +58,8 @@ func (d *Draft) findSlot(o *statefile.Object, path statefile.Path) (*slot, error
 // enterDynamic steps into a dynamic value. The path may spell its "value" step, as show does, or not.
 func (s *slot) enterDynamic(rest statefile.Path) (statefile.Path, error) {
 	if rest[0] == valueStep {
-		if rest = rest[1:]; len(rest) == 0 {
+		rest = rest[1:]
+		if len(rest) == 0 {
 			return nil, nil
 		}
 	}
@@ -65,8 +67,12 @@ func (s *slot) enterDynamic(rest statefile.Path) (statefile.Path, error) {
 	if !ok {
 		return nil, fmt.Errorf("%s holds no value with a type, so set it as a whole", s.path)
 	}
-	s.owner, s.ownerType, s.inDynamic = s.path, t, true
-	s.path, s.present, s.typ = below(s.path, valueStep), s.present.Key("value"), t
+	s.owner = s.path
+	s.ownerType = t
+	s.inDynamic = true
+	s.path = below(s.path, valueStep)
+	s.present = s.present.Key("value")
+	s.typ = t
 	s.like = s.present
 	return s.object.Resolve(slices.Concat(s.path, rest))[len(s.path):], nil
 }
@@ -107,7 +113,7 @@ func (s *slot) nextStep(rest statefile.Path) (step statefile.Key, used int, err 
 		return statefile.IntKey(position), 1, nil
 	case jsonspan.Object, jsonspan.Absent:
 		names := []string{stepText(rest[0])}
-		scalars := s.typ == cty.NilType && s.present.Key(names[0]).Kind() < jsonspan.Array || memberType(s.typ, rest[0]).IsPrimitiveType()
+		scalars := (s.typ == cty.NilType && s.present.Key(names[0]).Kind() < jsonspan.Array) || memberType(s.typ, rest[0]).IsPrimitiveType()
 		if s.holdsMap() && scalars {
 			for _, step := range rest[1:] {
 				names = append(names, stepText(step))
@@ -121,18 +127,23 @@ func (s *slot) nextStep(rest statefile.Path) (step statefile.Key, used int, err 
 func (s *slot) descend(step statefile.Key) {
 	parent := *s
 	name, named := step.Text()
-	s.path, s.typ, s.attribute = below(s.path, step), memberType(s.typ, step), named && !parent.holdsMap()
+	s.path = below(s.path, step)
+	s.typ = memberType(s.typ, step)
+	s.attribute = named && !parent.holdsMap()
 	if position, _ := step.Int(); named {
-		s.present, s.like = parent.present.Key(name), parent.like.Key(name)
+		s.present = parent.present.Key(name)
+		s.like = parent.like.Key(name)
 	} else {
-		s.present, s.like = parent.present.Index(position), nil
+		s.present = parent.present.Index(position)
+		s.like = nil
 	}
 	if s.present != nil {
 		s.like = s.present
 	} else if !s.attribute {
 		s.like = typicalItem(parent.like)
 	}
-	if s.inSet = s.inSet || parent.typ.IsSetType(); !s.inSet {
+	s.inSet = s.inSet || parent.typ.IsSetType()
+	if !s.inSet {
 		s.mark = append(s.mark, markStep{step, s.attribute})
 	}
 	if parent.typ.IsCollectionType() {

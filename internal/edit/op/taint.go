@@ -48,13 +48,15 @@ func (d *Draft) setTainted(args []string, tainted bool) (map[statefile.Addr]bool
 		fits := false
 		for _, m := range found {
 			if ref := m.Object.Ref(); ref.Deposed == "" && ref.Addr.Mode == statefile.Managed {
-				chosen[ref.Addr], fits = true, true
+				chosen[ref.Addr] = true
+				fits = true
 			}
 		}
 		if err == nil && !fits {
 			err = fmt.Errorf("%s selects only data sources or deposed objects, which are never replaced", arg)
 		}
-		if all.add(err); all.full() {
+		all.add(err)
+		if all.full() {
 			break
 		}
 	}
@@ -83,7 +85,8 @@ func (d *Draft) dependantsOf(instances map[statefile.Addr]bool) map[statefile.Ad
 	reach := func(name string) {
 		for _, user := range users[name] {
 			if !dependants[user] {
-				queue, dependants[user] = append(queue, user), true
+				queue = append(queue, user)
+				dependants[user] = true
 			}
 		}
 		delete(users, name)

@@ -31,7 +31,8 @@ var placeholder = lazy.Regexp(`\$\$\{|\\\\|\\\*|\*+|\$(\d+)|\$\{(\d+)\}|\$\{\.([
 func KeyFrom(destination, path string) string { return destination + `["${.` + path + `}"]` }
 
 func parseTemplate(text string) (t template, err error) {
-	text, done := selector.RespellKeys(text), 0
+	text = selector.RespellKeys(text)
+	done := 0
 	for _, at := range placeholder().FindAllStringSubmatchIndex(text, -1) {
 		p := part{text: text[at[0]:at[1]]}
 		switch {
@@ -47,7 +48,8 @@ func parseTemplate(text string) (t template, err error) {
 			p.capture, _ = strconv.Atoi(strings.Trim(p.text, "${}")) // An overflow is out of range all the same.
 			p.zero = p.capture == 0
 		}
-		t, done = append(t, part{text: text[done:at[0]]}, p), at[1]
+		t = append(t, part{text: text[done:at[0]]}, p)
+		done = at[1]
 	}
 	return append(t, part{text: text[done:]}), nil
 }
@@ -74,7 +76,7 @@ func (t template) address(d *Draft, o *statefile.Object, captures []string) (sta
 			out.WriteString(key)
 		case p.zero && captures != nil:
 			return statefile.Addr{}, fmt.Errorf("the destination has %s, and captures count from $1", p.text)
-		case captures == nil || !p.star && p.capture == 0:
+		case captures == nil || (!p.star && p.capture == 0):
 			out.WriteString(p.text)
 		case p.capture > len(captures), p.star && stars+len(p.text) > len(captures):
 			return statefile.Addr{}, fmt.Errorf("the destination uses more captures than the source's %d", len(captures))

@@ -84,7 +84,8 @@ func (t Transfer) resolve(source *statefile.State, from, to *Draft) ([]statefile
 			all.add(editor.Remove(move.From))
 			moves = append(moves, move)
 		}
-		if all.add(err); all.full() {
+		all.add(err)
+		if all.full() {
 			break
 		}
 	}
@@ -128,7 +129,8 @@ func pack(source *statefile.State, moves []statefile.Move) (*statefile.State, er
 			all.add(editor.Remove(o.Ref()))
 		}
 	}
-	if all.add(editor.Move(moves...)); len(all) > 0 {
+	all.add(editor.Move(moves...))
+	if len(all) > 0 {
 		return nil, all.err()
 	}
 	return edited(editor)
@@ -144,7 +146,9 @@ func leaving(moves []statefile.Move) map[statefile.Ref]bool {
 
 // deliver takes each object out of from and puts it in to. It returns the moves that added one.
 func deliver(parcel *statefile.State, moves []statefile.Move, from, to *Draft) (added []statefile.Move, err error) {
-	if ours, theirs := parcel.Version(), to.Editor.Base().Version(); (ours < 4) != (theirs < 4) {
+	ours := parcel.Version()
+	theirs := to.Editor.Base().Version()
+	if (ours < 4) != (theirs < 4) {
 		return nil, fmt.Errorf("objects cannot move from a state of format version %d to one of version %d; run `tfsurgeon upgrade` on the older one first", ours, theirs)
 	}
 	var all problems
@@ -161,7 +165,8 @@ func deliver(parcel *statefile.State, moves []statefile.Move, from, to *Draft) (
 		} else {
 			present = append(present, move.To.String())
 		}
-		if all.add(from.Editor.Remove(move.From)); all.full() {
+		all.add(from.Editor.Remove(move.From))
+		if all.full() {
 			break
 		}
 	}

@@ -17,7 +17,8 @@ func (d *Draft) noteCutDependencies(source *statefile.State, moves []statefile.M
 		name  string
 		moves bool
 	}
-	moving, ends := leaving(moves), map[end]bool{}
+	moving := leaving(moves)
+	ends := map[end]bool{}
 	for _, o := range source.Objects() {
 		ends[end{o.Addr().Config().String(), moving[o.Ref()]}] = true
 		for _, module := range callsAround(o.Addr()) { // Old states depend on whole modules.
@@ -44,7 +45,9 @@ func (d *Draft) noteCutDependencies(source *statefile.State, moves []statefile.M
 
 // noteArrivals says what the added objects may run into in the destination.
 func (d *Draft) noteArrivals(to *Draft, added []statefile.Move) {
-	arrived, modules, bindings := map[statefile.Ref]bool{}, map[statefile.Module]bool{}, map[string]bool{}
+	arrived := map[statefile.Ref]bool{}
+	modules := map[statefile.Module]bool{}
+	bindings := map[string]bool{}
 	for _, move := range added {
 		arrived[move.To] = true
 	}
@@ -54,7 +57,8 @@ func (d *Draft) noteArrivals(to *Draft, added []statefile.Move) {
 			modules[module] = true
 		}
 		if arrived[o.Ref()] {
-			arrivals, bindings[o.Provider()] = append(arrivals, o), true
+			arrivals = append(arrivals, o)
+			bindings[o.Provider()] = true
 		}
 	}
 	var shared []string

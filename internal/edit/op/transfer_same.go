@@ -65,7 +65,7 @@ var capturesRun = lazy.Regexp(`(\$\{[^}]*\}|\$[0-9]+|\*)+`)
 // arrived reports whether d holds something where the pair would have put it.
 func (p Pair) arrived(d *Draft) bool {
 	where := capturesRun().ReplaceAllString(p.To, "*")
-	if target, err := statefile.ParseAddr(where); where == RootModule || err == nil && target.IsModule() {
+	if target, err := statefile.ParseAddr(where); where == RootModule || (err == nil && target.IsModule()) {
 		// A resource that moves to a module keeps its name.
 		name := p.From
 		if from, err := statefile.ParseAddr(p.From); err == nil && !from.IsModule() {

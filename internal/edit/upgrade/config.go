@@ -17,7 +17,8 @@ const modernise = "upgrade reads the configuration that the new Terraform will r
 
 // readConfig also reads the scratch copy, which has the modules that the user's directory may lack.
 func (u *upgrader) readConfig(ctx context.Context) error {
-	dirs, openTofu := []string{u.RootDir}, false
+	dirs := []string{u.RootDir}
+	openTofu := false
 	if u.Runner != nil {
 		binary, err := u.Runner.Binary(ctx)
 		if err != nil {
@@ -30,7 +31,8 @@ func (u *upgrader) readConfig(ctx context.Context) error {
 		if err != nil {
 			return fmt.Errorf("%w\n%s", err, installAdvice(u.RootDir))
 		}
-		dirs, openTofu = append(dirs, scratch), binary.OpenTofu
+		dirs = append(dirs, scratch)
+		openTofu = binary.OpenTofu
 	}
 	for _, dir := range dirs {
 		config, err := tfconfig.Load(dir, openTofu)
@@ -72,7 +74,8 @@ func (u *upgrader) configuredProvider(addr statefile.Addr, stored string) string
 	if err != nil || !old.IsLegacy() {
 		return ""
 	}
-	ref, module := tfconfig.ProviderRef{Name: old.Name}, u.module(addr.Module)
+	ref := tfconfig.ProviderRef{Name: old.Name}
+	module := u.module(addr.Module)
 	var block *tfconfig.Resource
 	if module != nil {
 		block = module.Resources[addr.Type+"."+addr.Name]
@@ -85,7 +88,7 @@ func (u *upgrader) configuredProvider(addr statefile.Addr, stored string) string
 	found, err := module.Provider(ref)
 	// The default is no statement of the configuration's, so a given source wins over it.
 	isDefault := found.Source == "hashicorp/"+old.Name
-	if err != nil || isDefault && (block == nil || u.Sources[old.Name] != "") {
+	if err != nil || (isDefault && (block == nil || u.Sources[old.Name] != "")) {
 		return ""
 	}
 	address, err := provideraddr.Parse(found.Source)
@@ -95,13 +98,15 @@ func (u *upgrader) configuredProvider(addr statefile.Addr, stored string) string
 	if address.Namespace == "" {
 		address.Namespace = "hashicorp"
 	}
-	address.Module, address.Alias = old.Module, old.Alias
+	address.Module = old.Module
+	address.Alias = old.Alias
 	if block != nil && !found.Ref.Keyed {
 		var home statefile.Module
 		for _, name := range found.Module {
 			home = home.Child(name, statefile.Key{})
 		}
-		address.Module, address.Alias = string(home), found.Ref.Alias
+		address.Module = string(home)
+		address.Alias = found.Ref.Alias
 	}
 	text, _ := address.Format(4) // Only older versions refuse an address.
 	note := statefile.UpgradeNote{Text: fmt.Sprintf("%s becomes %s, from the configuration.", old, text)}

@@ -40,7 +40,8 @@ func (u *upgrader) learn(plan *tfplan.Plan) (changed bool) {
 		if o == nil || stored.Type != addr.Type || o.Tainted() || u.types[typeOf(o)] == nil {
 			continue
 		}
-		t, fixes := u.types[typeOf(o)], u.fixes[o.Ref()]
+		t := u.types[typeOf(o)]
+		fixes := u.fixes[o.Ref()]
 		if o.SchemaVersion() != t.version && u.migrated[o.Ref()] == nil { // A fix is in today's form.
 			continue
 		}

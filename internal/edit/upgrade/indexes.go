@@ -21,7 +21,7 @@ func twin(addr statefile.Addr) (statefile.Addr, bool) {
 func (u *upgrader) settleIndexes(e *statefile.Editor, plan *tfplan.Plan) error {
 	destroyed := map[string]bool{}
 	for _, c := range plan.Changes {
-		destroyed[c.Address] = destroyed[c.Address] || c.Kind == tfplan.KindDestroy && c.Deposed == ""
+		destroyed[c.Address] = destroyed[c.Address] || (c.Kind == tfplan.KindDestroy && c.Deposed == "")
 	}
 	for _, c := range plan.Changes {
 		other, hasTwin := twin(c.Addr)
@@ -50,7 +50,8 @@ func (u *upgrader) settleIndexes(e *statefile.Editor, plan *tfplan.Plan) error {
 // moved block. An object that the first plan would destroy is put at its twin, and put back
 // if the next plan destroys it there too. It reports whether it moved any, which outdates the plan.
 func (u *upgrader) tryTwins(e *statefile.Editor, plan *tfplan.Plan) (moved bool, err error) {
-	destroyed, created := map[statefile.Addr]bool{}, map[string]bool{}
+	destroyed := map[statefile.Addr]bool{}
+	created := map[string]bool{}
 	for _, c := range plan.Changes {
 		if c.HasObject() && c.Deposed == "" {
 			addr := c.StoredAddr
@@ -62,7 +63,8 @@ func (u *upgrader) tryTwins(e *statefile.Editor, plan *tfplan.Plan) (moved bool,
 	for _, o := range u.state.Objects() {
 		stored[o.Addr()] = true
 	}
-	first, tried := u.onTrial == nil, u.onTrial
+	first := u.onTrial == nil
+	tried := u.onTrial
 	u.onTrial = map[statefile.Addr]bool{}
 	var moves []statefile.Move
 	for _, o := range u.state.Objects() {
@@ -75,7 +77,8 @@ func (u *upgrader) tryTwins(e *statefile.Editor, plan *tfplan.Plan) (moved bool,
 		case tried[addr]:
 			u.note(change{other, addr}, gaveIndex)
 		case first && hasTwin && destroyed[addr] && created[addr.Type] && !stored[other]:
-			moves, u.onTrial[other] = append(moves, move), true
+			moves = append(moves, move)
+			u.onTrial[other] = true
 		}
 	}
 	return len(moves) > 0, e.Move(moves...)

@@ -88,7 +88,8 @@ func (u *upgrader) noteMigrations() {
 
 // lostValues names the attributes that hold something before and nothing after.
 func lostValues(before, after jsonspan.Value, t cty.Type) []string {
-	lost, kept := map[string]int{}, map[string]int{}
+	lost := map[string]int{}
+	kept := map[string]int{}
 	countValues(before, t, "", lost)
 	countValues(after, t, "", kept)
 	maps.DeleteFunc(lost, func(path string, count int) bool { return kept[path] >= count })

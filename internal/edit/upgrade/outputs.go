@@ -18,7 +18,8 @@ func (u *upgrader) retypeOutputs(e *statefile.Editor, plan *tfplan.Plan) error {
 		return nil
 	}
 	for _, stored := range u.state.Outputs() {
-		change, planned := plan.JSON.OutputChanges[stored.Name], plan.JSON.PlannedValues.Outputs[stored.Name]
+		change := plan.JSON.OutputChanges[stored.Name]
+		planned := plan.JSON.PlannedValues.Outputs[stored.Name]
 		if change == nil || planned == nil || !change.Actions.Update() || planned.Type == cty.NilType {
 			continue
 		}

@@ -57,7 +57,8 @@ func (p place) fill() (jsonspan.Value, []string, bool) {
 }
 
 func (p place) reconcileElements() (jsonspan.Value, []string, bool) {
-	elements, planned := slices.Collect(p.before.Elements()), slices.Collect(p.after.Elements())
+	elements := slices.Collect(p.before.Elements())
+	planned := slices.Collect(p.after.Elements())
 	if len(elements) != len(planned) {
 		return nil, nil, false
 	}
@@ -71,7 +72,8 @@ func (p place) reconcileElements() (jsonspan.Value, []string, bool) {
 		if !ok {
 			return nil, nil, false
 		}
-		elements[i], reasons = value, append(reasons, why...)
+		elements[i] = value
+		reasons = append(reasons, why...)
 	}
 	return jsonspan.NewArray(elements...), reasons, true
 }
@@ -89,7 +91,8 @@ func (p place) reconcileMembers() (jsonspan.Value, []string, bool) {
 		if !ok {
 			return nil, nil, false
 		}
-		members[i].Value, reasons = value, append(reasons, why...)
+		members[i].Value = value
+		reasons = append(reasons, why...)
 	}
 	return jsonspan.NewObject(members...), reasons, true
 }

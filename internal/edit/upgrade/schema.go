@@ -96,7 +96,8 @@ func (u *upgrader) fit(e *statefile.Editor, o *statefile.Object, t *resourceType
 	}
 	var dropped []string
 	fitted := conform(attributes, t.shape, "", &dropped)
-	if slices.Sort(dropped); len(dropped) > 0 {
+	slices.Sort(dropped)
+	if len(dropped) > 0 {
 		u.note(o.Ref(), "Dropped %s, which the provider no longer has", strings.Join(slices.Compact(dropped), ", "))
 	}
 	if !o.IsFlat() && jsonspan.Equal(fitted, attributes) {

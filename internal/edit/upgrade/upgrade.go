@@ -50,7 +50,7 @@ func Run(ctx context.Context, old *statefile.State, opts Options) (*Result, erro
 		return nil, err
 	}
 	converted, notes, err := statefile.Upgrade(old, statefile.UpgradeOptions{Sources: opts.Sources, KeepFlat: opts.KeepFlat})
-	if opts.RootDir == "" || converted == old && (opts.Runner == nil || !unapplied(old)) {
+	if opts.RootDir == "" || (converted == old && (opts.Runner == nil || !unapplied(old))) {
 		return &Result{converted, append(notes, doubts...)}, err
 	}
 	// The configuration may cure what that first attempt refused.
@@ -128,7 +128,8 @@ func (u *upgrader) converge(ctx context.Context, old *statefile.State) (*statefi
 			return nil, err
 		}
 		plan, planErr := u.Runner.Plan(ctx, tfrun.Input{State: candidate.Text()})
-		before, learned := u.state, false
+		before := u.state
+		learned := false
 		switch {
 		case round == mostPlans:
 		case planErr != nil:
@@ -152,7 +153,8 @@ func (u *upgrader) converge(ctx context.Context, old *statefile.State) (*statefi
 func (u *upgrader) correct(ctx context.Context, plan *tfplan.Plan) (learned bool, err error) {
 	outdated := false
 	err = u.edit(func(e *statefile.Editor) (err error) {
-		if outdated, err = u.tryTwins(e, plan); outdated || err != nil {
+		outdated, err = u.tryTwins(e, plan)
+		if outdated || err != nil {
 			return err
 		}
 		return errors.Join(u.settleIndexes(e, plan), u.retypeOutputs(e, plan))

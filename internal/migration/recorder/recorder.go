@@ -56,7 +56,8 @@ func SetsSecret(sess *session.Session, d *op.Draft, edit op.Op) bool {
 	}
 	return sess.HoldsSecret(set.Value.Text) || slices.ContainsFunc(found, func(m selector.Match) bool {
 		present, _ := m.Object.Attribute(path)
-		masker, at := policy.For(m.Object), m.Object.Resolve(path)
+		masker := policy.For(m.Object)
+		at := m.Object.Resolve(path)
 		return masker.Sensitive(at, present) || masker.Sensitive(at, given)
 	})
 }
@@ -84,9 +85,10 @@ func Save(sess *session.Session, path string, target locate.Target, d *op.Draft,
 			return nil, errors.New("a script has no action for one of the edits")
 		}
 		longer, read, err := reader.Append(path, content, sides, words)
-		if set, ok := edit.(op.Set); ok && set.Value.Text != "" && (SetsSecret(sess, d, set) || err == nil && len(read.Actions[len(read.Actions)-1].Secrets) > 0) {
+		if set, ok := edit.(op.Set); ok && set.Value.Text != "" && (SetsSecret(sess, d, set) || (err == nil && len(read.Actions[len(read.Actions)-1].Secrets) > 0)) {
 			input := SecretInput{fmt.Sprintf("TFSURGEON_SECRET_%d", len(inputs)+1), set.Place}
-			inputs, reader.Env = append(inputs, input), append(reader.Env, input.Variable+"="+set.Value.Text)
+			inputs = append(inputs, input)
+			reader.Env = append(reader.Env, input.Variable+"="+set.Value.Text)
 			longer, _, err = reader.Append(path, content, sides, script.OpWords(set, d.Editor, input.Variable))
 		}
 		if err := errors.Join(err, d.Apply(edit)); err != nil {

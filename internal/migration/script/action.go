@@ -111,7 +111,7 @@ func opening(words []string) string {
 
 // count checks the number of operands; a negative most has no limit.
 func (r *reading) count(operands []string, least, most int) error {
-	if len(operands) < least || most >= 0 && len(operands) > most {
+	if len(operands) < least || (most >= 0 && len(operands) > most) {
 		return fmt.Errorf("%s takes %s, and was given %d words", r.Verb, r.usage, len(operands))
 	}
 	return nil
@@ -185,7 +185,8 @@ func (r *reading) object(address, id string) (statefile.Addr, error) {
 	}
 	r.Text = join([]string{r.Verb, address, id})
 	if typefacts.Of(addr.Type).SecretID || secret.Evident(id) {
-		r.Text, r.Secrets = join([]string{r.Verb, address})+" "+secret.Mask, append(r.Secrets, id)
+		r.Text = join([]string{r.Verb, address}) + " " + secret.Mask
+		r.Secrets = append(r.Secrets, id)
 	}
 	return addr, nil
 }
@@ -204,7 +205,8 @@ func (r *reading) replaceProvider() error {
 		if !address.Bare || address.Module != "" || address.Alias != "" {
 			return fmt.Errorf("%s is not a provider's source; rebind takes aliases and modules", word)
 		}
-		if sources[i] = word; address.Namespace == "" {
+		sources[i] = word
+		if address.Namespace == "" {
 			sources[i] = "hashicorp/" + word
 		}
 	}

@@ -85,7 +85,8 @@ func (r Reader) open(file string, data []byte) (*document, error) {
 	if len(values) > 0 {
 		env = cty.MapVal(values)
 	}
-	d.body, d.context = parsed.Body, &hcl.EvalContext{Variables: map[string]cty.Value{"env": env}}
+	d.body = parsed.Body
+	d.context = &hcl.EvalContext{Variables: map[string]cty.Value{"env": env}}
 	return d, nil
 }
 
@@ -102,7 +103,7 @@ func (d *document) check(diags hcl.Diagnostics) bool {
 			line = diag.Subject.Start.Line
 		}
 		// A value that could not be worked out is reported again as unsuitable.
-		if diag.Severity != hcl.DiagError || lines[line] && diag.Summary == "Unsuitable value type" {
+		if diag.Severity != hcl.DiagError || (lines[line] && diag.Summary == "Unsuitable value type") {
 			continue
 		}
 		lines[line] = true

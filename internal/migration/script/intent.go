@@ -27,7 +27,8 @@ func (l *LockedHistory) SetIntent(ctx context.Context, intent json.RawMessage) e
 	if records.stored.Records == nil { // an object, not null
 		records.stored.Records = map[string]json.RawMessage{}
 	}
-	if records.unknown[intentField] = intent; intent == nil {
+	records.unknown[intentField] = intent
+	if intent == nil {
 		delete(records.unknown, intentField)
 	}
 	data, err := records.bytes()

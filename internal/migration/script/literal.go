@@ -42,7 +42,8 @@ func newLiteralMove(from, to string) (m literalMove, err error) {
 	if m.from, err = parseLiteral(from, "move"); err != nil {
 		return m, err
 	}
-	if m.to, err = parseLiteral(to, "move"); err == nil && m.from.IsModule() != m.to.IsModule() {
+	m.to, err = parseLiteral(to, "move")
+	if err == nil && m.from.IsModule() != m.to.IsModule() {
 		err = fmt.Errorf("of %s and %s only one is a module; name both in full, or use move", m.from, m.to)
 	}
 	return m, err

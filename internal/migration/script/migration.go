@@ -23,7 +23,8 @@ func (r Reader) Scripts(s *Settings, names ...string) ([]*Script, error) {
 	var scripts []*Script
 	var errs []error
 	for _, name := range names {
-		path, key := within(s.MigrationDir, name), keyOf(s.MigrationDir, name)
+		path := within(s.MigrationDir, name)
+		key := keyOf(s.MigrationDir, name)
 		data, err := readFile(path, textenc.MaxScript)
 		var script *Script
 		if errors.Is(err, fs.ErrNotExist) {
@@ -35,7 +36,8 @@ func (r Reader) Scripts(s *Settings, names ...string) ([]*Script, error) {
 			err = &Error{File: path, Err: errors.New("the file is named twice")}
 		}
 		if errs = append(errs, err); err == nil {
-			script.Key, scripts = key, append(scripts, script)
+			scripts = append(scripts, script)
+			script.Key = key
 		}
 	}
 	if err := errors.Join(errs...); err != nil {
@@ -74,7 +76,7 @@ func (r Reader) Parse(file string, data []byte) (*Script, error) {
 // hasActions is true of a list that is broken too, which has been reported already.
 func (d *document) hasActions(list hcl.Expression) bool {
 	value, diags := list.Value(d.context)
-	return diags.HasErrors() || !value.IsNull() && (!value.CanIterateElements() || value.LengthInt() > 0)
+	return diags.HasErrors() || (!value.IsNull() && (!value.CanIterateElements() || value.LengthInt() > 0))
 }
 
 // migration returns the script, and the expression of its actions if its type has any.
@@ -116,7 +118,8 @@ func (d *document) state(block *hcl.Block, s *Script) hcl.Expression {
 	}
 	d.check(gohcl.DecodeBody(block.Body, d.context, &body))
 	s.Sides = []Side{newSide(body.Dir, body.Workspace, body.SkipPlan || body.ToSkipPlan)}
-	s.Force, s.AllowOutputChanges = body.Force, body.Outputs
+	s.Force = body.Force
+	s.AllowOutputChanges = body.Outputs
 	if body.ToSkipPlan {
 		s.Warnings = append(s.Warnings, fmt.Sprintf("%s:%d: to_skip_plan is deprecated in a state migration; write skip_plan", d.file, block.DefRange.Start.Line))
 	}
@@ -137,7 +140,8 @@ func (d *document) multiState(block *hcl.Block, s *Script) hcl.Expression {
 	}
 	whole := d.check(gohcl.DecodeBody(block.Body, d.context, &body))
 	s.Sides = []Side{newSide(body.FromDir, body.FromWorkspace, body.FromSkipPlan), newSide(body.ToDir, body.ToWorkspace, body.ToSkipPlan)}
-	s.Force, s.AllowOutputChanges = body.Force, body.Outputs
+	s.Force = body.Force
+	s.AllowOutputChanges = body.Outputs
 	if whole && d.sameState(s.Sides[0], s.Sides[1]) {
 		d.fail(block.DefRange.Start.Line, "both sides are the same state; use a state migration")
 	}
@@ -161,7 +165,9 @@ func (d *document) backend(block *hcl.Block, s *Script) {
 		RetireSource    bool     `hcl:"retire_source,optional"`
 		SkipPlan        bool     `hcl:"skip_plan,optional"`
 	}
-	switch whole, line := d.check(gohcl.DecodeBody(block.Body, d.context, &body)), block.DefRange.Start.Line; {
+	whole := d.check(gohcl.DecodeBody(block.Body, d.context, &body))
+	line := block.DefRange.Start.Line
+	switch {
 	case whole && (body.Source == "" || body.Destination == ""):
 		d.fail(line, "source and destination must not be empty")
 	case body.AllWorkspaces && body.Workspace+body.ToWorkspace != "":
@@ -218,7 +224,7 @@ func (d *document) interpolatesNumber(expr hcl.Expression) (found bool) {
 		if template, ok := node.(*hclsyntax.TemplateExpr); ok {
 			for _, part := range template.Parts {
 				literal, ok := part.(*hclsyntax.LiteralValueExpr)
-				found = found || ok && literal.Val.Type() == cty.Number
+				found = found || (ok && literal.Val.Type() == cty.Number)
 			}
 		}
 		return nil

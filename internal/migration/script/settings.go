@@ -79,7 +79,7 @@ func (s *Settings) Files() (names []string, err error) {
 	}
 	for _, entry := range entries {
 		name := entry.Name()
-		if entry.IsDir() || strings.HasPrefix(name, ".") || filepath.Ext(name) != ".hcl" && filepath.Ext(name) != ".json" {
+		if entry.IsDir() || strings.HasPrefix(name, ".") || (filepath.Ext(name) != ".hcl" && filepath.Ext(name) != ".json") {
 			continue
 		}
 		if path := realPath(filepath.Join(s.MigrationDir, name)); path != realPath(s.File) && (s.History == nil || path != s.History.Location()) {

@@ -138,7 +138,8 @@ func (s *historyFileSession) Write(ctx context.Context, data []byte) error {
 
 // Save replaces or creates a file atomically. It keeps the file's mode, and a link to it.
 func Save(path string, data []byte) error {
-	path, mode := realPath(path), fs.FileMode(0o644)
+	path = realPath(path)
+	mode := fs.FileMode(0o644)
 	if info, err := os.Stat(path); err == nil {
 		mode = info.Mode().Perm()
 	}

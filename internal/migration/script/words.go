@@ -29,7 +29,8 @@ func withoutLetterEscapes(text string) string {
 	for i := 0; i < len(text); i++ {
 		switch c := text[i]; {
 		case c == '\\' && quote != '\'' && i+1 < len(text):
-			if i++; text[i] != 't' && text[i] != 'n' {
+			i++
+			if text[i] != 't' && text[i] != 'n' {
 				out.WriteByte(c)
 			}
 		case c == quote:
@@ -48,7 +49,8 @@ var plainWord = lazy.Regexp(`^[\w.\-/:=@,+*\[\]]+$`)
 func join(words []string) string {
 	quoted := make([]string, len(words))
 	for i, word := range words {
-		if quoted[i] = word; !plainWord().MatchString(word) {
+		quoted[i] = word
+		if !plainWord().MatchString(word) {
 			quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
 		}
 	}

@@ -92,16 +92,21 @@ func describe(sides []Side) string {
 
 // splice adds an element on a line of its own if the closing bracket has one, and otherwise after the last.
 func (d *document) splice(list hcl.Range, elements []hcl.Expression, literal string) []byte {
-	text, closing := d.text, list.End.Byte-1
+	text := d.text
+	closing := list.End.Byte - 1
 	lineStart := func(at int) int { return bytes.LastIndexByte(text[:at], '\n') + 1 }
 	indent := func(at int) string {
 		line := string(text[lineStart(at):at])
 		return line[:len(line)-len(strings.TrimLeft(line, " \t"))]
 	}
-	end, comma, margin := closing, "", indent(closing)+"  "
+	end := closing
+	comma := ""
+	margin := indent(closing) + "  "
 	if len(elements) > 0 {
 		last := elements[len(elements)-1].Range()
-		if end, comma = last.End.Byte, ","; last.Start.Line > list.Start.Line {
+		end = last.End.Byte
+		comma = ","
+		if last.Start.Line > list.Start.Line {
 			margin = indent(last.Start.Byte)
 		}
 	}
@@ -144,9 +149,11 @@ func quoteJSON(text string) string {
 type attribute struct{ name, value string }
 
 func skeleton(file string, sides []Side) []byte {
-	kind, prefixes := State, []string{""}
+	kind := State
+	prefixes := []string{""}
 	if len(sides) == 2 {
-		kind, prefixes = MultiState, []string{"from_", "to_"}
+		kind = MultiState
+		prefixes = []string{"from_", "to_"}
 	}
 	var attributes []attribute
 	for i, prefix := range prefixes {

@@ -67,7 +67,8 @@ func (m wildcardMove) expand(source *statefile.Editor) (moves []literalMove, err
 		if taken[move.from] {
 			return nil, fmt.Errorf("%s would move once for each object in it; use move, which takes it once", matched)
 		}
-		moves, taken[move.from] = append(moves, move), true
+		moves = append(moves, move)
+		taken[move.from] = true
 	}
 	return moves, nil
 }

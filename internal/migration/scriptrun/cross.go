@@ -13,7 +13,8 @@ import (
 
 // cross applies a multi_state script as one transfer, so that dependencies among its objects survive.
 func (g *Group) cross(ctx context.Context, s *script.Script) (errs []error) {
-	from, to := g.sides[s][0], g.sides[s][1]
+	from := g.sides[s][0]
+	to := g.sides[s][1]
 	if from.written {
 		if !to.written && !to.doubted && to.due {
 			return []error{inFile(s, fmt.Errorf("an interrupted run took its objects out of %s, but %s is as it was before; restore one from its backup", from.Dir, to.Dir))}
@@ -30,10 +31,12 @@ func (g *Group) cross(ctx context.Context, s *script.Script) (errs []error) {
 	left := &op.Draft{Editor: from.draft.Editor.Clone(), Secrets: from.draft.Secrets}
 	pairs, problems := pairsOf(s, left)
 	from.draft.Notes = append(from.draft.Notes, left.Notes...)
-	if errs = append(errs, problems...); len(pairs) == 0 {
+	errs = append(errs, problems...)
+	if len(pairs) == 0 {
 		return errs
 	}
-	destination, err := to.draft, error(nil)
+	destination := to.draft
+	err := error(nil)
 	if to.written { // It has them, perhaps changed by later scripts, so they only leave.
 		destination, err = emptied(to.stored)
 	} else if !slices.Contains(from.receivers, to) {
@@ -65,7 +68,8 @@ func pairsOf(s *script.Script, left *op.Draft) (pairs []op.Pair, errs []error) {
 			pairs = append(pairs, pair)
 		}
 		if err != nil {
-			if errs = append(errs, action.Wrap(err)); len(errs) == mostProblems {
+			errs = append(errs, action.Wrap(err))
+			if len(errs) == mostProblems {
 				break
 			}
 		}

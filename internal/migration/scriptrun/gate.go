@@ -43,7 +43,8 @@ func (s *State) checkpoints() (indexes []int) {
 	covered := noPlan
 	for i, g := range slices.Backward(s.gates) {
 		if g.demand > covered {
-			indexes, covered = slices.Insert(indexes, 0, i), g.demand
+			indexes = slices.Insert(indexes, 0, i)
+			covered = g.demand
 		}
 	}
 	return indexes

@@ -36,9 +36,11 @@ func (r *Run) Group(scripts []*script.Script) (*Group, error) {
 				err = fmt.Errorf(`both sides are %s; use a "state" migration for moves within one state`, state.Target.Store.Location())
 			}
 			if err == nil {
-				g.sides[s], state.gates = append(g.sides[s], state), append(state.gates, gateOf(s, side))
+				g.sides[s] = append(g.sides[s], state)
+				state.gates = append(state.gates, gateOf(s, side))
 			} else if !failed[side] {
-				errs, failed[side] = append(errs, inFile(s, err)), true
+				errs = append(errs, inFile(s, err))
+				failed[side] = true
 			}
 		}
 	}

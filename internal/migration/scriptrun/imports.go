@@ -26,7 +26,8 @@ func operands(action script.Action) []statefile.Addr {
 	}
 	addrs := make([]statefile.Addr, len(words)-1)
 	for i, word := range words[1:] {
-		if addrs[i], err = statefile.ParseAddr(word); err != nil || addrs[i].String() != word || strings.Contains(word, "*") {
+		addrs[i], err = statefile.ParseAddr(word)
+		if err != nil || addrs[i].String() != word || strings.Contains(word, "*") {
 			return nil
 		}
 	}

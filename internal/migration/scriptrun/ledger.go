@@ -31,7 +31,8 @@ func OpenLedger(ctx context.Context, history *script.History, opts txn.Options) 
 		l.records, err = history.Read(ctx)
 	default:
 		info := backend.NewLockInfo("tfsurgeon")
-		info.Info, info.Version = opts.Command, opts.Version
+		info.Info = opts.Command
+		info.Version = opts.Version
 		if l.locked, err = history.Lock(ctx, info, opts.LockTimeout, opts.Waiting); err == nil {
 			l.records = l.locked.Records
 		}

@@ -76,7 +76,7 @@ func (r *Run) untouched(ctx context.Context, scripts []*script.Script, intent *I
 	return err == nil && !slices.ContainsFunc(g.States, func(state *State) bool {
 		digests, changes := intent.States[state.name()]
 		data, err := state.Target.Store.Read(ctx)
-		return changes && (err != nil && !errors.Is(err, backend.ErrNoState) || digest(data) != digests.Before)
+		return changes && ((err != nil && !errors.Is(err, backend.ErrNoState)) || digest(data) != digests.Before)
 	})
 }
 
@@ -97,21 +97,25 @@ func (g *Group) resume(intent *Intent) (complete bool) {
 	if intent == nil {
 		return false
 	}
-	written, sameActions := 0, intent.Actions == g.actionsDigest()
+	written := 0
+	sameActions := intent.Actions == g.actionsDigest()
 	for _, state := range g.States {
 		digests, changes := intent.States[state.name()]
 		switch now := digest(state.Side.Stored); {
 		case !changes || now == digests.Before:
 			state.due = changes
 		case now == digests.After && sameActions:
-			state.written, written = true, written+1
+			written = written + 1
+			state.written = true
 			g.Notes = append(g.Notes, fmt.Sprintf("An interrupted run has written %s already.", state.Target.Store.Location()))
 		default:
 			g.Notes = append(g.Notes, fmt.Sprintf("An interrupted run may have written %s, so its plan must be clean.", state.Target.Store.Location()))
-			state.doubted, state.overtaken = true, true
+			state.doubted = true
+			state.overtaken = true
 		}
 	}
-	if complete = written > 0 && written == len(intent.States); complete {
+	complete = written > 0 && written == len(intent.States)
+	if complete {
 		for _, state := range g.States {
 			state.written = true
 		}
@@ -128,7 +132,8 @@ func (g *Group) presumeDone(done []*script.Script, failure error) error {
 	}
 	condition := "Only a clean plan lets it be recorded."
 	if g.run.Policy == verify.Off {
-		if condition = "It is recorded on your word, with no plan."; !g.run.Named {
+		condition = "It is recorded on your word, with no plan."
+		if !g.run.Named {
 			return fmt.Errorf("%w\nThe states look as if this had been applied, but with no plan that cannot be told from a mistake in the file. If it has been, record it with: %s",
 				failure, termtext.Command(append([]string{"tfsurgeon", "run", "--verify=off"}, keys...)...))
 		}
@@ -159,7 +164,8 @@ func (g *Group) alreadyDone() (count int, traceless *script.Script) {
 func (g *Group) reversible(scripts []*script.Script) (done bool, traceless *script.Script) {
 	for _, s := range slices.Backward(scripts) {
 		state := g.sides[s][0]
-		shown, refs := false, state.refs()
+		shown := false
+		refs := state.refs()
 		for _, action := range slices.Backward(s.Actions) {
 			present, possible := reverse(g.sides[s], action)
 			if !possible {
@@ -189,7 +195,9 @@ func importedBy(o *statefile.Object, id string) bool {
 }
 
 func reverse(sides []*State, action script.Action) (present, possible bool) {
-	from, to, named := sides[0].draft, sides[len(sides)-1].draft, operands(action)
+	from := sides[0].draft
+	to := sides[len(sides)-1].draft
+	named := operands(action)
 	absent := func(addr statefile.Addr) bool { return len(from.Editor.Select(addr)) == 0 }
 	switch {
 	case action.Import != nil || action.Adopt != nil:

@@ -127,7 +127,9 @@ func (r *Run) target(side script.Side) (locate.Target, error) {
 			return target, err
 		}
 		opts := r.Locate
-		opts.Dir, opts.State, opts.Workspace = at.dir, "", at.workspace
+		opts.Dir = at.dir
+		opts.State = ""
+		opts.Workspace = at.workspace
 		if target, err = locate.Resolve(opts); err != nil {
 			return target, err
 		}
@@ -141,7 +143,8 @@ func (r *Run) target(side script.Side) (locate.Target, error) {
 		r.found[at] = target
 	}
 	if copied, ok := r.moved[target.Store.Location()]; ok {
-		copied.RootDir, copied.Workspace = target.RootDir, target.Workspace
+		copied.RootDir = target.RootDir
+		copied.Workspace = target.Workspace
 		copied.Unit = target.Unit
 		target = copied
 	}
@@ -177,7 +180,9 @@ func (r *Run) Migration(ctx context.Context, s *script.Script, opts statecopy.Op
 	opts.DropProtections = s.Copy.DropProtections
 	opts.RetireSource = s.Copy.RetireSource
 	opts.InScript = true
-	if opts.Overwrite, opts.Policy = s.Copy.Overwrite, r.Policy; r.Policy == "" && s.Copy.SkipPlan {
+	opts.Overwrite = s.Copy.Overwrite
+	opts.Policy = r.Policy
+	if r.Policy == "" && s.Copy.SkipPlan {
 		opts.Policy = verify.Off
 	}
 	request := statecopy.Request{
@@ -210,7 +215,8 @@ func (r *Run) Follow(ctx context.Context, s *script.Script, m *statecopy.Migrati
 		if step.Action == statecopy.NoState {
 			continue
 		}
-		from, to := step.Source.Store.Location(), step.Destination.Store.Location()
+		from := step.Source.Store.Location()
+		to := step.Destination.Store.Location()
 		for earlier, copied := range r.moved {
 			if copied.Store.Location() == from {
 				r.moved[earlier] = step.Destination
@@ -222,7 +228,8 @@ func (r *Run) Follow(ctx context.Context, s *script.Script, m *statecopy.Migrati
 		if !r.DryRun || step.CopiedEarlier() {
 			continue
 		}
-		if r.imagined[to] = r.imagined[from]; r.imagined[to] == nil {
+		r.imagined[to] = r.imagined[from]
+		if r.imagined[to] == nil {
 			if r.imagined[to], err = step.Source.Store.Read(ctx); err != nil {
 				return err
 			}

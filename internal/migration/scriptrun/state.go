@@ -104,7 +104,8 @@ func (s *State) rebase(state *statefile.State) error {
 		return err
 	}
 	editor.SetSerial(s.stored.Serial())
-	s.draft.Editor, s.rebased = editor, true
+	s.draft.Editor = editor
+	s.rebased = true
 	s.run.Protect(s.Target, state)
 	return nil
 }

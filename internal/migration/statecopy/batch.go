@@ -52,15 +52,18 @@ func (b *Batch) each(ctx context.Context, progress func(int, int, *Row), do func
 	close(queue)
 	var workers sync.WaitGroup
 	var mu sync.Mutex
-	done, total := 0, len(queue)
+	done := 0
+	total := len(queue)
 	for range min(max(b.Parallelism, 1), total) {
 		workers.Go(func() {
 			for row := range queue {
-				if row.Err = ctx.Err(); row.Err == nil {
+				row.Err = ctx.Err()
+				if row.Err == nil {
 					row.Err = do(row)
 				}
 				mu.Lock()
-				if done++; progress != nil {
+				done++
+				if progress != nil {
 					progress(done, total, row)
 				}
 				mu.Unlock()

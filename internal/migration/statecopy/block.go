@@ -74,7 +74,8 @@ func backendOf(destination end, rootDir string) *Backend {
 	if destination.Type == "cloud" {
 		b.block = tfconfig.Block{Type: "cloud"}
 	}
-	arguments, values := map[string]any{}, destination.Settings.Values()
+	arguments := map[string]any{}
+	values := destination.Settings.Values()
 	// In a URL a key is enough, but Terraform uses one only along with encrypt.
 	if destination.Type == "s3" && protectionsOf(destination.Target).have(ownKey) {
 		values["encrypt"] = json.RawMessage("true")
@@ -108,7 +109,7 @@ func publicValue(backendType, key string, raw json.RawMessage) (value any, whole
 	case key == "conn_str" && strings.Contains(text, "://"):
 		return withoutCredentials(text)
 	case backend.IsSecret(driver.Secrets, key), key == "conn_str",
-		!native && (isText && secret.Name(key) || key == "client_key" || strings.HasPrefix(key, "exec.env.")):
+		!native && ((isText && secret.Name(key)) || key == "client_key" || strings.HasPrefix(key, "exec.env.")):
 		return nil, false
 	case !isText:
 		return value, true

@@ -134,7 +134,7 @@ func (m *Migration) objectionToSwitching(ctx context.Context) error {
 		then, _ := m.destination.content(ctx, name) // What cannot be read is no copy, and is not known to be in the way.
 		switch {
 		case now.movedTo != "" && then.usable():
-		case err != nil || now.Size > 0 && now != then:
+		case err != nil || (now.Size > 0 && now != then):
 			behind = append(behind, name)
 		case now.Size == 0 && !then.blank():
 			return fmt.Errorf("workspace %s has no state, and would take over what the destination holds for it (%s); choose another destination, or move that state away", name, then.withExample())

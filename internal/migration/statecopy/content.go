@@ -51,7 +51,10 @@ func describe(data []byte, state *statefile.State, err error) Content {
 	}
 	c.header = txn.Header{Lineage: state.Lineage(), Serial: state.Serial()}
 	objects := state.Objects()
-	c.Lineage, c.Serial, c.Objects, c.Outputs = state.Lineage(), state.Serial(), len(objects), len(state.Outputs())
+	c.Lineage = state.Lineage()
+	c.Serial = state.Serial()
+	c.Objects = len(objects)
+	c.Outputs = len(state.Outputs())
 	if len(objects) > 0 {
 		c.example = objects[0].Addr().String()
 	}
@@ -89,7 +92,8 @@ func (c Content) withExample() string {
 // unchanged compares two readings of one store. Terraform does not always print a state the same way.
 func (c Content) unchanged(now Content, store backend.Store) bool {
 	if bridged(store) {
-		c.sum, c.Size = now.sum, now.Size
+		c.sum = now.sum
+		c.Size = now.Size
 	}
 	return c == now
 }
@@ -124,7 +128,8 @@ func (s *Step) arrived(c *txn.Copy) bool {
 
 // free reports that replacing the destination can lose nothing.
 func free(c *txn.Copy) bool {
-	source, found := contentOf(c.Source), contentOf(c.Destination)
+	source := contentOf(c.Source)
+	found := contentOf(c.Destination)
 	switch {
 	case found.Size == 0:
 		return true
@@ -139,7 +144,7 @@ func free(c *txn.Copy) bool {
 
 // tornCopy recognises what a crash leaves of a first write of source to a file. A power cut can leave zeros.
 func tornCopy(found, source []byte) bool {
-	if len(found) > len(source) || found[0] != backend.SpoiledByte && found[0] != 0 {
+	if len(found) > len(source) || (found[0] != backend.SpoiledByte && found[0] != 0) {
 		return false
 	}
 	for i := 1; i < len(found); i++ {

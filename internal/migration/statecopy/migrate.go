@@ -227,7 +227,8 @@ func (m *Migration) stopped(err error) error {
 	if slices.ContainsFunc(m.Steps, (*Step).CopiedEarlier) {
 		return fmt.Errorf("%w\nThe same command carries on from here", err)
 	}
-	done, states := 0, 0
+	done := 0
+	states := 0
 	for _, step := range m.Steps {
 		if step.Done {
 			done++

@@ -116,7 +116,7 @@ func (m *Migration) planBefore(ctx context.Context, step *Step) error {
 
 // planAfter plans what the destination gives back.
 func (m *Migration) planAfter(ctx context.Context, step *Step) error {
-	if step.Before.Plan == nil || step.CopiedEarlier() || step.Action == Present && !step.ByObjects() {
+	if step.Before.Plan == nil || step.CopiedEarlier() || (step.Action == Present && !step.ByObjects()) {
 		step.After = step.Before // These very bytes have just been planned.
 		return nil
 	}
@@ -128,7 +128,7 @@ func (m *Migration) planAfter(ctx context.Context, step *Step) error {
 	if err != nil {
 		return err
 	}
-	if copied.data == nil || !step.ByObjects() && copied.content != step.State {
+	if copied.data == nil || (!step.ByObjects() && copied.content != step.State) {
 		step.Done = false
 		return changedError(step.Destination)
 	}
@@ -152,7 +152,8 @@ func checkedSource(ctx context.Context, step *Step) (reading, error) {
 
 // plan uses scratch copies of its own, so that no result is remembered and few copies exist at once.
 func (m *Migration) plan(ctx context.Context, step *Step, before, after reading) (*verify.Verdict, error) {
-	now, then := step.contexts.now, step.contexts.then
+	now := step.contexts.now
+	then := step.contexts.then
 	if after.state != nil && m.opts.Planning != nil {
 		m.opts.Planning(then, after.state)
 	}

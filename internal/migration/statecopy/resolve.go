@@ -113,7 +113,9 @@ func (m *Migration) confirmInPlace(ctx context.Context) error {
 
 func (m *Migration) find(location, workspace string, create bool) (end, error) {
 	opts := m.opts.Locate
-	opts.State, opts.Workspace, opts.Create = location, workspace, create
+	opts.State = location
+	opts.Workspace = workspace
+	opts.Create = create
 	if dir, ok := localDirectory(opts.Dir, location); ok {
 		e, err := findLocal(dir, opts)
 		e.absolute = filepath.IsAbs(localPath(location))
@@ -128,7 +130,8 @@ func (m *Migration) find(location, workspace string, create bool) (end, error) {
 		e.absolute = target.Type == "local" && filepath.IsAbs(target.Settings.Text("path"))
 	}
 	if u, err := url.Parse(target.URL); err == nil && u.Query().Has("workspace") {
-		e.workspace, e.named = u.Query().Get("workspace"), true
+		e.workspace = u.Query().Get("workspace")
+		e.named = true
 	}
 	if target.Workspaces != nil {
 		e.workspace = cmp.Or(e.workspace, workspace, backend.DefaultWorkspace)
@@ -167,7 +170,8 @@ func findLocal(dir string, opts locate.Options) (e end, err error) {
 	if dir, err = filepath.Abs(dir); err != nil {
 		return e, err
 	}
-	if e.workspace = cmp.Or(opts.Workspace, backend.DefaultWorkspace); !backend.IsWorkspaceName(e.workspace) {
+	e.workspace = cmp.Or(opts.Workspace, backend.DefaultWorkspace)
+	if !backend.IsWorkspaceName(e.workspace) {
 		return e, fmt.Errorf("%q is not a valid workspace name", e.workspace)
 	}
 	e.Workspaces = local.Workspaces{Path: filepath.Join(dir, local.DefaultPath), Dir: filepath.Join(dir, local.DefaultWorkspaceDir)}

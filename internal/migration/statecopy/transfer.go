@@ -74,7 +74,8 @@ func (m *Migration) examine(ctx context.Context, step *Step) error {
 		if contentOf(c.Source).Problem == statefile.Encrypted && step.Destination.RootDir != "" && step.Destination.RootDir != step.Source.RootDir {
 			m.warn(fmt.Sprintf("the copy stays encrypted, and %s has no encryption settings to read it with", step.Destination.RootDir))
 		}
-		if m.judge(step, c); step.Action == Overwrite && step.Occupant.Problem == statefile.Encrypted && step.State.Problem == "" {
+		m.judge(step, c)
+		if step.Action == Overwrite && step.Occupant.Problem == statefile.Encrypted && step.State.Problem == "" {
 			return fmt.Errorf("%s is encrypted, and this would replace it with a state in the clear; give its root module as the destination", step.Destination.Store.Location())
 		}
 		// Two locks on one file would have clashed, but a remote state may have none.
@@ -141,7 +142,8 @@ func usable(source *txn.Side, step *Step) error {
 }
 
 func (m *Migration) judge(step *Step, c *txn.Copy) {
-	step.State, step.Occupant = contentOf(c.Source), nil
+	step.State = contentOf(c.Source)
+	step.Occupant = nil
 	if found := contentOf(c.Destination); found.Size > 0 {
 		step.Occupant = &found
 	}
@@ -198,11 +200,13 @@ func (m *Migration) transfer(ctx context.Context, step *Step) error {
 			return err
 		}
 		if resumed {
-			if m.judge(step, c); step.Action == Refuse {
+			m.judge(step, c)
+			if step.Action == Refuse {
 				return &OccupiedError{[]*Step{step}}
 			}
 		}
-		if step.Done = step.arrived(c); step.Done {
+		step.Done = step.arrived(c)
+		if step.Done {
 			return nil
 		}
 		return m.aboutCarried(write(ctx, step, c))

@@ -25,7 +25,8 @@ func GeneratesSecret(addr statefile.Addr) bool {
 // Lost returns the generated objects among dropped whose value none of the kept ones holds.
 func Lost(dropped []*statefile.Object, kept ...[]*statefile.Object) (lost []*statefile.Object) {
 	type held struct{ resourceType, value string }
-	types, values := map[string]bool{}, map[held]bool{}
+	types := map[string]bool{}
+	values := map[held]bool{}
 	for _, o := range dropped {
 		if Generated(o) && Value(o) != "" {
 			lost = append(lost, o)

@@ -76,11 +76,11 @@ func (f Filter) Apply(objects []*statefile.Object) []*statefile.Object {
 		return fits
 	}
 	return slices.DeleteFunc(slices.Clone(objects), func(o *statefile.Object) bool {
-		return len(types) > 0 && !slices.ContainsFunc(types, func(fits func(string) bool) bool { return fits(o.Addr().Type) }) ||
-			len(f.Modes) > 0 && !slices.Contains(f.Modes, string(o.Addr().Mode)) ||
-			len(f.Statuses) > 0 && !slices.Contains(f.Statuses, Status(o)) ||
-			len(f.Providers) > 0 && !fitsProvider(o) ||
-			len(f.IDs) > 0 && !ids[o.ID()]
+		return (len(types) > 0 && !slices.ContainsFunc(types, func(fits func(string) bool) bool { return fits(o.Addr().Type) })) ||
+			(len(f.Modes) > 0 && !slices.Contains(f.Modes, string(o.Addr().Mode))) ||
+			(len(f.Statuses) > 0 && !slices.Contains(f.Statuses, Status(o))) ||
+			(len(f.Providers) > 0 && !fitsProvider(o)) ||
+			(len(f.IDs) > 0 && !ids[o.ID()])
 	})
 }
 
@@ -94,7 +94,8 @@ func providerNames(o *statefile.Object) []string {
 	address.Bare = false
 	names = append(names, address.String())
 	for source, more := address.Source(), true; more; _, source, more = strings.Cut(source, "/") {
-		if names = append(names, source); address.Alias != "" {
+		names = append(names, source)
+		if address.Alias != "" {
 			names = append(names, source+"."+address.Alias)
 		}
 	}

@@ -43,7 +43,8 @@ func (x *Index) nearest(arg string) []string {
 				break
 			}
 			// Without a key in the argument, a resource stands for its instances.
-			if seen[scope] = true; strings.HasSuffix(arg, "]") || !strings.HasSuffix(scope, "]") {
+			seen[scope] = true
+			if strings.HasSuffix(arg, "]") || !strings.HasSuffix(scope, "]") {
 				candidates = append(candidates, scope)
 			}
 		}
@@ -67,7 +68,7 @@ func Nearest(text string, candidates []string) []string {
 		switch {
 		case strings.HasSuffix(candidate, "."+text) || strings.HasPrefix(candidate, text+"."):
 			distance = 1
-		case strings.HasPrefix(text, candidate+"[") || len(text) > 2 && strings.Contains(candidate, text):
+		case strings.HasPrefix(text, candidate+"[") || (len(text) > 2 && strings.Contains(candidate, text)):
 			distance = min(3, max(len(candidate)-len(text), len(text)-len(candidate)))
 		case leastEdits(text, candidate) <= limit:
 			// With MaxCost set, the library panics on some pairs.
@@ -78,7 +79,8 @@ func Nearest(text string, candidates []string) []string {
 		}
 		best = append(best, scored{candidate, distance})
 		slices.SortStableFunc(best, func(a, b scored) int { return cmp.Compare(a.distance, b.distance) })
-		if best = best[:min(len(best), most)]; len(best) == most {
+		best = best[:min(len(best), most)]
+		if len(best) == most {
 			limit = best[most-1].distance - 1
 		}
 	}
@@ -103,7 +105,8 @@ func leastEdits(a, b string) int {
 	}
 	var more, fewer int32
 	for _, n := range surplus {
-		more, fewer = more+max(n, 0), fewer-min(n, 0)
+		more = more + max(n, 0)
+		fewer = fewer - min(n, 0)
 	}
 	return int(max(more, fewer))
 }

@@ -69,7 +69,8 @@ func scopeEnds(address string, ends []int) []int {
 	for at := 0; at < len(address); at++ {
 		stops := "["
 		if strings.HasPrefix(address[at:], prefix) {
-			at, stops = at+len(prefix), ".["
+			at = at + len(prefix)
+			stops = ".["
 		}
 		length := strings.IndexAny(address[at:], stops)
 		if length < 0 {

@@ -65,12 +65,14 @@ func (n *Node) becomeObject(members []jsonspan.Member, mapSizeKey string) {
 		if child == nil {
 			child = &Node{key: member.Key}
 		}
-		if child.Become(member.Value, mapSizeKey); child.kind != missing {
+		child.Become(member.Value, mapSizeKey)
+		if child.kind != missing {
 			n.children = append(n.children, child)
 		}
 	}
 	if n.kind == mapping {
-		if n.text = strconv.Itoa(len(n.children)); n.sizeKey == "" {
+		n.text = strconv.Itoa(len(n.children))
+		if n.sizeKey == "" {
 			n.sizeKey = mapSizeKey
 		}
 	}
@@ -80,9 +82,11 @@ func (n *Node) becomeList(elements []jsonspan.Value, mapSizeKey string) {
 	if n.kind != list {
 		*n = Node{kind: list, key: n.key}
 	}
-	hashed, taken := false, map[string]bool{}
+	hashed := false
+	taken := map[string]bool{}
 	for i, child := range n.children {
-		hashed, taken[child.key] = hashed || child.key != strconv.Itoa(i), true
+		hashed = hashed || child.key != strconv.Itoa(i)
+		taken[child.key] = true
 	}
 	stored := n.children
 	// An element that was taken out must not hand its hash to the next one.
@@ -93,7 +97,9 @@ func (n *Node) becomeList(elements []jsonspan.Value, mapSizeKey string) {
 			stored = slices.Delete(stored, i, i+1)
 		}
 	}
-	n.children, n.sizeKey, n.text = nil, "#", strconv.Itoa(len(elements))
+	n.children = nil
+	n.sizeKey = "#"
+	n.text = strconv.Itoa(len(elements))
 	for i, element := range elements {
 		child := &Node{}
 		if i < len(stored) {
@@ -119,7 +125,8 @@ func hashAfter(elements []*Node, taken map[string]bool) string {
 		hash, _ = strconv.Atoi(strings.TrimLeft(elements[len(elements)-1].key, "~-"))
 	}
 	for {
-		if hash++; !taken[strconv.Itoa(hash)] {
+		hash++
+		if !taken[strconv.Itoa(hash)] {
 			return strconv.Itoa(hash)
 		}
 	}

@@ -38,7 +38,8 @@ func (n *Node) fit(names []string, shapeAt func([]string) Shape) {
 		if n.sizeKey == "" {
 			n.text = strconv.Itoa(len(n.children))
 		}
-		n.sizeKey, n.oldSize = "%", nil
+		n.sizeKey = "%"
+		n.oldSize = nil
 	}
 	for _, child := range n.children {
 		switch {

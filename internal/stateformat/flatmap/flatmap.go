@@ -62,13 +62,15 @@ func firstSegment(key string) (head, rest string, nested bool) { return strings.
 // group sorts pairs under the heads that split gives them.
 func group(pairs []pair, split func(string) (head, rest string, nested bool), depth int) []*Node {
 	var nodes []*Node
-	leaves, inner := map[string]bool{}, map[string][]pair{}
+	leaves := map[string]bool{}
+	inner := map[string][]pair{}
 	for _, p := range pairs {
 		// A head that is a value itself cannot hold others, so they stay beside it.
 		if head, rest, nested := split(p.key); nested && !leaves[head] && depth < jsonspan.MaxDepth/2 {
 			inner[head] = append(inner[head], pair{rest, p.value})
 		} else {
-			nodes, leaves[p.key] = append(nodes, &Node{kind: leaf, key: p.key, text: p.value}), true
+			nodes = append(nodes, &Node{kind: leaf, key: p.key, text: p.value})
+			leaves[p.key] = true
 		}
 	}
 	for head, pairs := range inner {
@@ -81,14 +83,17 @@ func group(pairs []pair, split func(string) (head, rest string, nested bool), de
 func collection(key string, pairs []pair, depth int) *Node {
 	n := &Node{key: key}
 	if size := slices.IndexFunc(pairs, func(p pair) bool { return p.key == "%" }); size >= 0 && HasFalseSizes(pairs[size].value, all(pairs)) {
-		n.kind, n.sizeKey, n.text = mapping, "%", pairs[size].value
+		n.kind = mapping
+		n.sizeKey = "%"
+		n.text = pairs[size].value
 		n.children = group(slices.Delete(pairs, size, size+1), wholeKey, depth)
 		return n
 	}
 	for _, sizeKey := range []string{"%", "#"} {
 		if i := slices.IndexFunc(pairs, func(p pair) bool { return p.key == sizeKey }); i >= 0 {
 			if n.sizeKey == "" {
-				n.sizeKey, n.text = sizeKey, pairs[i].value
+				n.sizeKey = sizeKey
+				n.text = pairs[i].value
 			} else {
 				n.oldSize = new(pairs[i].value)
 			}
@@ -101,12 +106,15 @@ func collection(key string, pairs []pair, depth int) *Node {
 	})
 	switch {
 	case n.sizeKey != "%" && indexed:
-		n.kind, n.children = list, group(pairs, firstSegment, depth)
+		n.kind = list
+		n.children = group(pairs, firstSegment, depth)
 		n.orderElements()
 	case n.sizeKey == "" && isIndex(key):
-		n.kind, n.children = block, group(pairs, firstSegment, depth)
+		n.kind = block
+		n.children = group(pairs, firstSegment, depth)
 	default:
-		n.kind, n.children = mapping, group(pairs, mapKeySplitter(pairs), depth)
+		n.kind = mapping
+		n.children = group(pairs, mapKeySplitter(pairs), depth)
 	}
 	return n
 }
@@ -115,11 +123,13 @@ func collection(key string, pairs []pair, depth int) *Node {
 // nested collections. It shows in the map's own size, which then counts every one of its entries.
 // The keys lack the map's prefix.
 func HasFalseSizes(size string, entries iter.Seq2[string, string]) bool {
-	count, found := 0, false
+	count := 0
+	found := false
 	for key, value := range entries {
 		if key != "%" {
 			// An empty nested collection is one entry too, so its 0 is taken for a size.
-			count, found = count+1, found || key == "#" || value != "0" && (strings.HasSuffix(key, ".#") || strings.HasSuffix(key, ".%"))
+			count = count + 1
+			found = found || key == "#" || (value != "0" && (strings.HasSuffix(key, ".#") || strings.HasSuffix(key, ".%")))
 		}
 	}
 	return found && size == strconv.Itoa(count)
@@ -170,10 +180,12 @@ func (n *Node) orderElements() {
 	if err != nil || size <= len(n.children) || size > len(n.children)+maxGap {
 		return
 	}
-	filled, stored := make([]*Node, size), n.children
+	filled := make([]*Node, size)
+	stored := n.children
 	for i := range filled {
 		if key := strconv.Itoa(i); len(stored) > 0 && stored[0].key == key {
-			filled[i], stored = stored[0], stored[1:]
+			filled[i] = stored[0]
+			stored = stored[1:]
 		} else {
 			filled[i] = &Node{key: key}
 		}

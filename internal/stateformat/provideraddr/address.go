@@ -55,7 +55,9 @@ func Parse(text string) (Address, error) {
 	// The library knows the legacy namespace only on Terraform's registry.
 	rest, tofuLegacy := strings.CutPrefix(a.Name, OpenTofuRegistry+"/"+LegacyNamespace+"/")
 	if tofuLegacy {
-		a.Host, a.Namespace, a.Name = OpenTofuRegistry, LegacyNamespace, rest
+		a.Host = OpenTofuRegistry
+		a.Namespace = LegacyNamespace
+		a.Name = rest
 		return a, nil
 	}
 	// The library would turn such a host into another.
@@ -69,7 +71,8 @@ func Parse(text string) (Address, error) {
 	if !a.Bare || strings.Count(a.Name, "/") > 1 {
 		a.Host = svchost.ForDisplay(source.Hostname.String())
 	}
-	a.Namespace, a.Name = source.Namespace, source.Type
+	a.Namespace = source.Namespace
+	a.Name = source.Type
 	return a, nil
 }
 
@@ -115,11 +118,12 @@ func (a Address) Format(version int) (string, error) {
 		if !a.IsLegacy() || a.Key != "" {
 			return "", fmt.Errorf("a state of format version %d holds only a provider's name, alias and module, so not %s; upgrade it first", version, a)
 		}
-		a.Host, a.Namespace = "", ""
+		a.Host = ""
+		a.Namespace = ""
 	}
 	if a.Namespace != "" && a.Host == "" {
 		a.Host = TerraformRegistry
 	}
-	a.Bare = a.Module == "" && (version < 3 || version == 3 && a.Bare)
+	a.Bare = a.Module == "" && (version < 3 || (version == 3 && a.Bare))
 	return a.String(), nil
 }

@@ -37,7 +37,7 @@ func (a Address) onlyName() bool { return a.Bare && a.Namespace == "" }
 // Matches reports whether a stored address is one to replace.
 func (r Replacement) Matches(a Address) bool {
 	from := r.from
-	if !r.sourcesOnly && (from.Module != a.Module || from.Alias != a.Alias || from.Key != "" && from.Key != anyKey && from.Key != a.Key) {
+	if !r.sourcesOnly && (from.Module != a.Module || from.Alias != a.Alias || (from.Key != "" && from.Key != anyKey && from.Key != a.Key)) {
 		return false
 	}
 	switch {
@@ -62,21 +62,26 @@ func (r Replacement) Apply(a Address, version int) Address {
 	}
 	switch {
 	case !to.onlyName():
-		a.Host, a.Namespace, a.Bare = to.Host, to.Namespace, a.Bare && to.Bare
+		a.Host = to.Host
+		a.Namespace = to.Namespace
+		a.Bare = a.Bare && to.Bare
 		if a.Host == "" && a.Namespace != "" {
 			a.Host = registry
 		}
 	case to.Name == a.Name && !r.sourcesOnly:
-	case version < 4 || a.Namespace == "" && r.from.onlyName():
+	case version < 4 || (a.Namespace == "" && r.from.onlyName()):
 		// An old address is only renamed.
 	case to.Name == "terraform":
-		a.Host, a.Namespace = "terraform.io", "builtin"
+		a.Host = "terraform.io"
+		a.Namespace = "builtin"
 	default:
-		a.Host, a.Namespace = registry, "hashicorp" // as Terraform reads a name alone
+		a.Host = registry
+		a.Namespace = "hashicorp" // as Terraform reads a name alone
 	}
 	a.Name = to.Name
 	if !r.sourcesOnly {
-		a.Module, a.Alias = to.Module, to.Alias
+		a.Module = to.Module
+		a.Alias = to.Alias
 		if to.Key != anyKey {
 			a.Key = to.Key
 		}

@@ -40,7 +40,7 @@ func chooseBackend(dir string, config configuration, rec *record) (choice, error
 	notTofus := chosen.computedIn != "" && !tfrun.BelongsToOpenTofu(dir)
 	if config.terraform != config.tofu && (err != nil || len(chosen.warnings) > 0 || notTofus) {
 		// The record may be Terraform's, which ignores .tofu files.
-		if other, otherErr := initialised(dir, config.terraform, rec); err != nil || otherErr == nil && len(other.warnings) == 0 {
+		if other, otherErr := initialised(dir, config.terraform, rec); err != nil || (otherErr == nil && len(other.warnings) == 0) {
 			return other, otherErr
 		}
 	}
@@ -67,7 +67,8 @@ func uninitialised(dir string, b *block) (choice, error) {
 		return chosen, undecided(dir, fmt.Sprintf("its %q backend is not initialised", b.backendType))
 	}
 	// A block may have been added to a module whose state has yet to be moved.
-	configured, before := localPaths(dir, b.config), localPaths(dir, nil)
+	configured := localPaths(dir, b.config)
+	before := localPaths(dir, nil)
 	for _, paths := range [][2]string{{configured.Path, before.Path}, {configured.Dir, before.Dir}} {
 		if paths[0] == paths[1] || !occupied(paths[1]) {
 			continue
@@ -81,7 +82,8 @@ func uninitialised(dir string, b *block) (choice, error) {
 }
 
 func initialised(dir string, b *block, rec *record) (choice, error) {
-	recorded, written := choice{backendType: rec.Type, config: rec.Config}, b.choice()
+	recorded := choice{backendType: rec.Type, config: rec.Config}
+	written := b.choice()
 	switch {
 	case b != nil && b.computed && b.backendType == rec.Type:
 		recorded.computedIn = b.file

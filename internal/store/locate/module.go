@@ -36,7 +36,8 @@ func resolveModule(dir string, opts Options) (Target, error) {
 	}
 	chosen, err := chooseBackend(dir, config, record)
 	if err != nil && opts.asInitialised && record != nil {
-		chosen, err = choice{backendType: record.Type, config: record.Config}, nil
+		chosen = choice{backendType: record.Type, config: record.Config}
+		err = nil
 	}
 	if err != nil {
 		return Target{}, err
@@ -59,7 +60,8 @@ func resolveModule(dir string, opts Options) (Target, error) {
 		err := fmt.Errorf("%s holds no Terraform configuration and no %s%s", dir, filepath.Base(target.Store.Location()), statesIn(dir))
 		return Target{}, hint.With(err, "Name a root module with %s, or a state with %s.", hint.RootDir, hint.State)
 	}
-	target.RootDir, target.Workspace = "", ""
+	target.RootDir = ""
+	target.Workspace = ""
 	return target, nil
 }
 
@@ -103,7 +105,10 @@ func openWorkspace(dir string, chosen choice, workspace, source string, opts Opt
 	}
 	if lacksDriver(err) {
 		bridged, err := openBridge(dir, target.Type, workspace, opts, err)
-		bridged.RootDir, bridged.Workspace, bridged.Type, bridged.Settings = dir, workspace, target.Type, target.Settings
+		bridged.RootDir = dir
+		bridged.Workspace = workspace
+		bridged.Type = target.Type
+		bridged.Settings = target.Settings
 		return bridged, err
 	}
 	if err != nil {

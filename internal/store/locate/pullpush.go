@@ -33,7 +33,8 @@ func openBridge(dir, backendType, workspace string, opts Options, cause error) (
 	}
 	if tfrun.EncryptsState(dir) {
 		if tofu := module.Root.PreferOpenTofu(); !isTerraform(tofu, opts) {
-			module.Root, module.Encrypted = tofu, true
+			module.Root = tofu
+			module.Encrypted = true
 		}
 	}
 	if err := workspaceExists(workspace, "", dir, opts, module); err != nil {

@@ -22,7 +22,7 @@ type record struct {
 func readRecord(dataDir string) (*record, error) {
 	path := filepath.Join(dataDir, "terraform.tfstate")
 	data, err := textenc.MaxState.ReadFile(path)
-	if errors.Is(err, fs.ErrNotExist) || err == nil && len(data) == 0 {
+	if errors.Is(err, fs.ErrNotExist) || (err == nil && len(data) == 0) {
 		return nil, nil
 	}
 	var file struct {

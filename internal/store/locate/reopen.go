@@ -80,7 +80,10 @@ func Reopen(place Place, opts Options) (Target, error) {
 			return Target{}, errors.New("its URL holds a credential, which the journal does not keep")
 		}
 		o := opts
-		o.Dir, o.State, o.Workspace, o.Create = dir, state, workspace, remote
+		o.Dir = dir
+		o.State = state
+		o.Workspace = workspace
+		o.Create = remote
 		o.asInitialised = remote // The location decides, and the record has the locking and credentials that it lacks.
 		target, err := Resolve(o)
 		if err == nil && target.Store.Location() != place.Location {
@@ -117,7 +120,8 @@ func Reopen(place Place, opts Options) (Target, error) {
 		}
 		target.Stale = nil // The place decides, whatever the backend block says now.
 		if target.RootDir == "" {
-			target.RootDir, target.Workspace = place.RootDir, place.Workspace
+			target.RootDir = place.RootDir
+			target.Workspace = place.Workspace
 			target.Unit = unit
 		}
 		return target, nil

@@ -50,14 +50,16 @@ func openURL(dir string, opts Options) (Target, error) {
 	if err != nil {
 		return Target{}, fmt.Errorf("that %s:// URL cannot be used: %w", scheme, err)
 	}
-	s.Dir, s.Bare = dir, true
+	s.Dir = dir
+	s.Bare = true
 	named := s.Take(workspaceKey)
 	if named != "" && opts.Workspace != "" && named != opts.Workspace {
 		return Target{}, fmt.Errorf("the URL names workspace %q, and %q is asked for too; drop one", named, opts.Workspace)
 	}
 	workspace := cmp.Or(named, opts.Workspace, backend.DefaultWorkspace)
 	target := Target{Type: driver.Type, Settings: s, URL: Redact(opts.State), MustExist: !opts.Create}
-	if target.Workspaces, err = open(driver, s, opts); errors.As(err, new(*backend.UnimplementedError)) {
+	target.Workspaces, err = open(driver, s, opts)
+	if errors.As(err, new(*backend.UnimplementedError)) {
 		return Target{}, fmt.Errorf("%w. Check the URL's spelling, or name the root module's directory instead", err)
 	} else if err != nil {
 		return Target{}, err
@@ -89,7 +91,8 @@ func urlSettings(driver backend.Driver, opts Options) (*backend.Settings, error)
 	if err != nil {
 		return nil, errors.New("its query is malformed; join settings with &, and percent-encode any % or ; in them")
 	}
-	u.RawQuery, u.ForceQuery = "", false
+	u.RawQuery = ""
+	u.ForceQuery = false
 	s, err := driver.FromURL(u)
 	if err != nil {
 		return nil, err

@@ -63,7 +63,8 @@ func (p *Progress) Event(e tfrun.Event) {
 	if p.stop != nil {
 		return
 	}
-	p.started, p.stop = time.Now(), make(chan struct{})
+	p.started = time.Now()
+	p.stop = make(chan struct{})
 	if p.width == nil {
 		fmt.Fprintln(p.w, activities[e.Phase]+"...")
 		go p.tick(logEvery, p.stop)

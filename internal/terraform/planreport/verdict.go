@@ -172,7 +172,8 @@ var standings = map[verify.Standing]string{
 func findings(w io.Writer, style termtext.Style, v *verify.Verdict) error {
 	// Changes that were there anyway must not bury the objections.
 	const mostExisting = 20
-	table, existing := termtext.Table{Indent: "  "}, 0
+	table := termtext.Table{Indent: "  "}
+	existing := 0
 	for _, f := range v.Findings {
 		paint := style.Dim
 		switch {

@@ -90,7 +90,8 @@ func findBlock(dir string, keys ...string) (args map[string]any, file string, er
 		}
 		for _, item := range list.Filter(keys...).Items {
 			if args == nil {
-				args, file = map[string]any{}, filepath.Join(dir, name)
+				args = map[string]any{}
+				file = filepath.Join(dir, name)
 			}
 			if body, ok := item.Val.(*ast.ObjectType); ok {
 				for key, v := range bodyOf(body) {

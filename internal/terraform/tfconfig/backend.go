@@ -58,7 +58,8 @@ func SetBackend(dir string, block Block) (FileEdit, error) {
 	}
 	switch len(edits) {
 	case 0:
-		if fresh.After = fresh.Before; block.Type != "" {
+		fresh.After = fresh.Before
+		if block.Type != "" {
 			fresh.After = Append(fresh.Before, Render(Block{Type: "terraform", Blocks: []Block{block}}))
 		}
 		return fresh, nil

@@ -84,7 +84,9 @@ func (c *Config) loadCall(parent *Module, call *moduleCall, path []string) error
 	if err != nil {
 		return err
 	}
-	child.parent, child.call, child.path = parent, call, append([]string(nil), path...)
+	child.parent = parent
+	child.call = call
+	child.path = append([]string(nil), path...)
 	call.module = child
 	return nil
 }

@@ -40,7 +40,7 @@ func Template(text string, parts []Interpolation) Expr {
 // other text, and for a document that the call would alter in more than layout and order.
 func JSONEncode(document string, leaf func(keys []string, text string) Expr) (Expr, bool) {
 	trimmed := strings.TrimSpace(document)
-	if trimmed == "" || trimmed[0] != '{' && trimmed[0] != '[' || !json.Valid([]byte(trimmed)) {
+	if trimmed == "" || (trimmed[0] != '{' && trimmed[0] != '[') || !json.Valid([]byte(trimmed)) {
 		return "", false
 	}
 	// A dry run first, so that leaf sees nothing of a document that is refused.

@@ -83,7 +83,7 @@ func (l Locator) Resources() (names []string) {
 // Moves lists the file's moved blocks, and its removed blocks that destroy nothing as moves with no To.
 func (l Locator) Moves() (moves []Move) {
 	for _, block := range l.blocks() {
-		if block.Type == "moved" || block.Type == "removed" && spares(block.AsHCLBlock()) {
+		if block.Type == "moved" || (block.Type == "removed" && spares(block.AsHCLBlock())) {
 			moves = append(moves, endsOf(block.AsHCLBlock()))
 		}
 	}

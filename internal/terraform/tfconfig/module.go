@@ -169,7 +169,8 @@ func (m *Module) readResource(block *hcl.Block, args hcl.Attributes) {
 	} else if name := filepath.Base(block.DefRange.Filename); tffile.IsOverride(name) {
 		r.Overrides = append(r.Overrides, name)
 	}
-	r.Count, r.ForEach = r.Count || args["count"] != nil, r.ForEach || args["for_each"] != nil
+	r.Count = r.Count || args["count"] != nil
+	r.ForEach = r.ForEach || args["for_each"] != nil
 	if provider := args["provider"]; provider != nil {
 		r.Provider = providerRef(provider.Expr)
 	}

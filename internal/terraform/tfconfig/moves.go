@@ -34,10 +34,12 @@ func (c *Config) Missing(wanted []Block) (missing []Block, err error) {
 	if err != nil {
 		return nil, err
 	}
-	stated, destroying := map[Move]bool{}, map[Move]hcl.Range{}
+	stated := map[Move]bool{}
+	destroying := map[Move]hcl.Range{}
 	for _, block := range present {
 		ends := endsOf(block)
-		if stated[ends] = true; block.Type == "removed" && !spares(block) {
+		stated[ends] = true
+		if block.Type == "removed" && !spares(block) {
 			destroying[ends] = block.DefRange
 		}
 	}

@@ -19,7 +19,7 @@ type ProviderRef struct {
 // ParseProviderRef reads NAME or NAME.ALIAS.
 func ParseProviderRef(text string) (ProviderRef, error) {
 	name, alias, aliased := strings.Cut(text, ".")
-	if !hclsyntax.ValidIdentifier(name) || aliased && !hclsyntax.ValidIdentifier(alias) {
+	if !hclsyntax.ValidIdentifier(name) || (aliased && !hclsyntax.ValidIdentifier(alias)) {
 		return ProviderRef{}, fmt.Errorf("%q is not a provider configuration; write it as NAME or NAME.ALIAS, such as aws.west", text)
 	}
 	return ProviderRef{Name: name, Alias: alias}, nil
@@ -47,17 +47,19 @@ type Provider struct {
 
 // Provider follows ref up through the module calls to the block that configures it.
 func (m *Module) Provider(ref ProviderRef) (Provider, error) {
-	source, keyed := m.source(ref.Name), ref.Keyed
+	source := m.source(ref.Name)
+	keyed := ref.Keyed
 	for at := m; ; at = at.parent {
 		ref.Keyed = false
 		configured, declared := at.providers[ref]
-		if configured || at.parent == nil && (declared || ref.Alias == "") {
+		if configured || (at.parent == nil && (declared || ref.Alias == "")) {
 			ref.Keyed = keyed
 			return Provider{Source: source, Module: at.path, Ref: ref}, nil
 		}
 		if at.parent != nil {
 			if passed, ok := at.call.providers[ref]; ok {
-				ref, keyed = passed, keyed || passed.Keyed
+				ref = passed
+				keyed = keyed || passed.Keyed
 				continue
 			}
 		}
@@ -93,7 +95,7 @@ func (m *Module) readProvider(block *hcl.Block, args hcl.Attributes) {
 	delete(args, "alias")
 	delete(args, "version")
 	native, ok := block.Body.(*hclsyntax.Body)
-	m.providers[ref] = m.providers[ref] || len(args) > 0 || ok && len(native.Blocks) > 0
+	m.providers[ref] = m.providers[ref] || len(args) > 0 || (ok && len(native.Blocks) > 0)
 }
 
 func (m *Module) readRequirements(block *hcl.Block) {

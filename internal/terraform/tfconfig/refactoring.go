@@ -78,7 +78,7 @@ func (move Move) apply(address string) (string, bool) {
 	rest, ok := strings.CutPrefix(address, move.From)
 	// A block with a key on either side moves one instance, and otherwise all of them.
 	allInstances := !strings.HasSuffix(move.From, "]") && !strings.HasSuffix(move.To, "]")
-	if !ok || rest != "" && rest[0] != '.' && (rest[0] != '[' || !allInstances) {
+	if !ok || (rest != "" && rest[0] != '.' && (rest[0] != '[' || !allInstances)) {
 		return "", false
 	}
 	return move.To + rest, true

@@ -24,7 +24,7 @@ func readModule(dir string) (map[string][]byte, error) {
 	files := map[string][]byte{}
 	for _, e := range entries {
 		name := e.Name()
-		if e.IsDir() || !tffile.IsConfig(name) && !loadsItself(name) {
+		if e.IsDir() || (!tffile.IsConfig(name) && !loadsItself(name)) {
 			continue
 		}
 		if files[name], err = tffile.Read(filepath.Join(dir, name)); err != nil {

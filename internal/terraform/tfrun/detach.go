@@ -51,7 +51,8 @@ func blankHCL(src []byte, paths []string) []byte {
 	out := bytes.Clone(src)
 	tokens, _ := hclsyntax.LexConfig(src, "", hcl.InitialPos)
 	var stack []openBlock
-	name, start := "", -1 // of the item being read
+	name := ""
+	start := -1 // of the item being read
 	for _, t := range tokens {
 		switch t.Type {
 		case hclsyntax.TokenOBrace:
@@ -59,7 +60,8 @@ func blankHCL(src []byte, paths []string) []byte {
 				name = stack[len(stack)-1].path + "/" + name
 			}
 			stack = append(stack, openBlock{name, start})
-			name, start = "", -1
+			name = ""
+			start = -1
 		case hclsyntax.TokenCBrace:
 			if last := len(stack) - 1; last >= 0 {
 				if slices.Contains(paths, stack[last].path) {
@@ -67,10 +69,12 @@ func blankHCL(src []byte, paths []string) []byte {
 				}
 				stack = stack[:last]
 			}
-			name, start = "", -1
+			name = ""
+			start = -1
 		case hclsyntax.TokenNewline, hclsyntax.TokenComment:
 			if bytes.HasSuffix(t.Bytes, []byte("\n")) {
-				name, start = "", -1
+				name = ""
+				start = -1
 			}
 		default:
 			if start < 0 {

@@ -73,7 +73,8 @@ func (s *scratch) localise(diags []tfplan.Diagnostic) {
 	names := strings.NewReplacer(pairs...)
 	for i := range diags {
 		d := &diags[i]
-		d.Summary, d.Detail = names.Replace(d.Summary), names.Replace(d.Detail)
+		d.Summary = names.Replace(d.Summary)
+		d.Detail = names.Replace(d.Detail)
 		if d.Range == nil {
 			continue
 		}

@@ -91,7 +91,7 @@ func (m *mirror) entries(dir string) []fs.DirEntry {
 
 func isStateName(name string) bool {
 	return name == workspacesDir || strings.HasSuffix(name, ".tfstate") ||
-		strings.Contains(name, ".tfstate.") && (strings.HasSuffix(name, ".backup") || strings.HasSuffix(name, ".lock.info"))
+		(strings.Contains(name, ".tfstate.") && (strings.HasSuffix(name, ".backup") || strings.HasSuffix(name, ".lock.info")))
 }
 
 func (m *mirror) show(path string) error {
@@ -125,7 +125,7 @@ func (m *mirror) copyState(path string) error {
 func (m *mirror) copyTree(top string) error {
 	for queue := []string{top}; len(queue) > 0; queue = queue[1:] {
 		dir := queue[0]
-		if m.copied[dir] || dir != top && m.files >= maxCopiedFiles {
+		if m.copied[dir] || (dir != top && m.files >= maxCopiedFiles) {
 			continue
 		}
 		m.copied[dir], m.stamps[dir] = true, m.configStamps(dir)

@@ -32,7 +32,8 @@ func (r *Runner) Plan(ctx context.Context, in Input) (*tfplan.Plan, error) {
 	}
 	var plan *tfplan.Plan
 	err := r.with(ctx, in, true, func(s *scratch) (err error) {
-		if plan, err = r.plan(ctx, s, in); err == nil && !plan.ExitCodeOnly {
+		plan, err = r.plan(ctx, s, in)
+		if err == nil && !plan.ExitCodeOnly {
 			err = s.show(ctx, plan)
 		}
 		if err == nil {
@@ -57,7 +58,8 @@ func (r *Runner) Unfinished(ctx context.Context, in Input) (*tfplan.Plan, error)
 	defer r.mu.Unlock()
 	var plan *tfplan.Plan
 	err := r.with(ctx, in, true, func(s *scratch) (failure error) {
-		if plan, failure = r.plan(ctx, s, in); needsInit(failure) {
+		plan, failure = r.plan(ctx, s, in)
+		if needsInit(failure) {
 			return failure
 		}
 		if err := s.show(ctx, plan); err != nil {

@@ -155,7 +155,8 @@ func OtherRegistry(dir, stored string) string {
 // sameProvider compares sources without the public registries' hosts. A bare
 // type, as Terraform 0.12 names providers, matches in any namespace.
 func sameProvider(a, b string) bool {
-	a, b = shortSource(a), shortSource(b)
+	a = shortSource(a)
+	b = shortSource(b)
 	return a == b || a == path.Base(b) || b == path.Base(a)
 }
 

@@ -81,7 +81,8 @@ func (r *Runner) Query(ctx context.Context, state, lists []byte, patience time.D
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	err = r.with(ctx, Input{State: state, Files: files}, true, func(s *scratch) (err error) {
-		if result, err = s.query(ctx, patience); err == nil && result.Failure != nil && needsInit(result.Failure) {
+		result, err = s.query(ctx, patience)
+		if err == nil && result.Failure != nil && needsInit(result.Failure) {
 			return result.Failure
 		}
 		return err
@@ -104,7 +105,10 @@ func (s *scratch) query(ctx context.Context, patience time.Duration) (*QueryResu
 	}
 	var stderr bytes.Buffer
 	cmd := exec.CommandContext(running, s.binary.Path, "query", "-no-color", "-json")
-	cmd.Dir, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = s.dir, out, &stderr, stopGrace
+	cmd.Dir = s.dir
+	cmd.Stdout = out
+	cmd.Stderr = &stderr
+	cmd.WaitDelay = stopGrace
 	cmd.Env = s.site.childEnviron()
 	killWithProviders(cmd)
 	switch err := cmd.Run(); {
@@ -130,7 +134,8 @@ type queryOutput struct {
 
 func (o *queryOutput) Write(p []byte) (int, error) {
 	for piece := range bytes.Lines(p) {
-		if o.partial = append(o.partial, piece...); piece[len(piece)-1] == '\n' {
+		o.partial = append(o.partial, piece...)
+		if piece[len(piece)-1] == '\n' {
 			o.read(o.partial)
 			o.partial = o.partial[:0]
 		}

@@ -96,7 +96,8 @@ func (r pathRewriter) wrapPaths(top hclsyntax.Node) (wrappings []wrapping) {
 				wrappings = append(wrappings, wrapping{expr.Args[0].Range(), before, after})
 			}
 		case *hclsyntax.ScopeTraversalExpr:
-			root, last := expr.Traversal.RootName(), lastName(expr.Traversal)
+			root := expr.Traversal.RootName()
+			last := lastName(expr.Traversal)
 			if root == "path" && last == "cwd" {
 				wrappings = append(wrappings, wrapping{expr.Range(), "replace(", toReal})
 			} else if root == "data" && len(expr.Traversal) > 3 && slices.Contains(outputArguments, last) {
@@ -175,7 +176,7 @@ func (r pathRewriter) rewriteJSON(name string, src []byte) []byte {
 		literal := src[span[0]:span[1]]
 		isOutput := outputs[span[0]]
 		var text string
-		if !isOutput && !worthRewriting().Match(literal) || json.Unmarshal(literal, &text) != nil {
+		if (!isOutput && !worthRewriting().Match(literal)) || json.Unmarshal(literal, &text) != nil {
 			continue
 		}
 		rewritten := r.rewriteTemplate(text, isOutput)

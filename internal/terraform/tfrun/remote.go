@@ -116,7 +116,10 @@ func remoteEnv(environ []string) []string {
 func runState(ctx context.Context, binary Binary, dir string, env []string, stdin []byte, args ...string) ([]byte, error) {
 	var stdout, stderr bytes.Buffer
 	cmd := exec.CommandContext(ctx, binary.Path, args...)
-	cmd.Dir, cmd.Env, cmd.Stderr, cmd.WaitDelay = dir, env, &stderr, unlockGrace
+	cmd.Dir = dir
+	cmd.Env = env
+	cmd.Stderr = &stderr
+	cmd.WaitDelay = unlockGrace
 	if stdin != nil { // A push gets no pipe for its progress: were we to die, writing to it would kill Terraform.
 		cmd.Stdin = bytes.NewReader(stdin)
 	} else {

@@ -25,6 +25,7 @@ func (r *Runner) ShowSaved(ctx context.Context, data []byte) (*tfplan.Plan, erro
 	if err != nil {
 		return nil, err
 	}
-	plan.HasChanges, plan.Errored = len(plan.Changes) > 0, erroredSaved(data)
+	plan.HasChanges = len(plan.Changes) > 0
+	plan.Errored = erroredSaved(data)
 	return plan, nil
 }

@@ -113,7 +113,8 @@ func (s *scratch) populate() error {
 // copyModules copies the root module and the local modules it calls. They must
 // be real directories: init resolves links, which would change path.module.
 func (s *scratch) copyModules(root outline) error {
-	dirs, outlines := []string{s.userDir}, map[string]outline{s.userDir: root}
+	dirs := []string{s.userDir}
+	outlines := map[string]outline{s.userDir: root}
 	for i := 0; i < len(dirs); i++ {
 		caller := outlines[dirs[i]]
 		s.mirror.withStates = s.mirror.withStates || caller.readsStates
@@ -123,7 +124,8 @@ func (s *scratch) copyModules(root outline) error {
 				continue
 			}
 			if files, err := readModule(dir); err == nil {
-				dirs, outlines[dir] = append(dirs, dir), outlineOf(files, s.binary)
+				dirs = append(dirs, dir)
+				outlines[dir] = outlineOf(files, s.binary)
 			}
 		}
 	}

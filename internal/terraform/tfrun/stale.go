@@ -59,12 +59,15 @@ func (r *Runner) EditedFile() string {
 	if r.scratch == nil {
 		return ""
 	}
-	stamps, stampsNow := r.scratch.mirror.stamps, r.scratch.mirror.configStamps
+	stamps := r.scratch.mirror.stamps
+	stampsNow := r.scratch.mirror.configStamps
 	if r.scratch.unitStamps != nil {
-		stamps, stampsNow = r.scratch.unitStamps, r.scratch.stampsForUnit
+		stamps = r.scratch.unitStamps
+		stampsNow = r.scratch.stampsForUnit
 	}
 	for _, dir := range slices.Sorted(maps.Keys(stamps)) {
-		then, now := stamps[dir], stampsNow(dir)
+		then := stamps[dir]
+		now := stampsNow(dir)
 		for _, path := range slices.Concat(slices.Sorted(maps.Keys(then)), slices.Sorted(maps.Keys(now))) {
 			if then[path] != now[path] {
 				return path

@@ -52,9 +52,11 @@ func (s *scratch) addVarFiles(files map[string][]byte, declared map[string]varia
 	if err != nil {
 		return err
 	}
-	files[firstVarFile], s.aliases[firstVarFile] = env, "TF_VAR_*"
+	files[firstVarFile] = env
+	s.aliases[firstVarFile] = "TF_VAR_*"
 	for i, source := range s.vars {
-		name, alias := fmt.Sprintf(lastVarFiles, i), source.file
+		name := fmt.Sprintf(lastVarFiles, i)
+		alias := source.file
 		if source.file == "" || strings.HasSuffix(source.file, ".json") {
 			name += ".json"
 		}
@@ -90,7 +92,8 @@ func (s *scratch) passVarFiles() (opts []tfexec.PlanOption, putBack func() error
 		if err := os.Rename(filepath.Join(s.dir, name), filepath.Join(s.base, name)); err != nil {
 			return nil, putBack, err
 		}
-		moved, opts = append(moved, name), append(opts, tfexec.VarFile(filepath.Join(s.base, name)))
+		moved = append(moved, name)
+		opts = append(opts, tfexec.VarFile(filepath.Join(s.base, name)))
 	}
 	return opts, putBack, nil
 }
@@ -127,7 +130,7 @@ func (s *scratch) assignmentFile(source varSource, declared map[string]variable)
 // loadsItself reports a variables file of the root module that Terraform reads unasked.
 func loadsItself(name string) bool {
 	plain := strings.TrimSuffix(name, ".json")
-	return plain == "terraform.tfvars" || strings.HasSuffix(plain, ".auto.tfvars") && filepath.Base(name) == name
+	return plain == "terraform.tfvars" || (strings.HasSuffix(plain, ".auto.tfvars") && filepath.Base(name) == name)
 }
 
 // envVars encodes TF_VAR_*, leaving out what the module's own variables files
@@ -170,7 +173,8 @@ func (v variable) encode(raw string) (json.RawMessage, error) {
 	expr, diags := tffile.ParseExpression("", []byte(raw))
 	if !diags.HasErrors() {
 		value, valueDiags := expr.Value(nil)
-		if diags = valueDiags; !diags.HasErrors() {
+		diags = valueDiags
+		if !diags.HasErrors() {
 			return ctyjson.SimpleJSONValue{Value: value}.MarshalJSON()
 		}
 	}

@@ -113,7 +113,8 @@ func editAt(ctx context.Context, path string, run func(*exec.Cmd) error) ([]byte
 	}
 	editor := exec.CommandContext(ctx, words[0], append(words[1:], path)...)
 	// Given time, an editor restores the terminal and saves a recovery file.
-	editor.Cancel, editor.WaitDelay = func() error { return editor.Process.Signal(syscall.SIGTERM) }, 5*time.Second
+	editor.Cancel = func() error { return editor.Process.Signal(syscall.SIGTERM) }
+	editor.WaitDelay = 5 * time.Second
 	err = run(editor)
 	_ = os.Chmod(path, 0o600) // An editor may save by replacing the file.
 	if err != nil {

@@ -20,20 +20,22 @@ type ValueFile struct {
 
 // NewValueFile stores the value at path, unmasked.
 func NewValueFile(target locate.Target, o *statefile.Object, path statefile.Path) (ValueFile, error) {
-	present, name := op.LiteralAt(o, path), "value.txt"
+	present := op.LiteralAt(o, path)
+	name := "value.txt"
 	if value := jsonspan.Value(present.Text); present.Reading == op.AsJSON && value.Kind() == jsonspan.String && !strings.ContainsFunc(value.Str(), unsafeInEditor) {
 		present = op.Literal{Text: value.Str(), Reading: op.AsString}
 	}
 	text := present.Text
 	if indented := new(bytes.Buffer); present.Reading == op.AsJSON && json.Indent(indented, []byte(text), "", "  ") == nil {
-		text, name = indented.String(), "value.json"
+		text = indented.String()
+		name = "value.json"
 	}
 	file, err := newFile(target, name, []byte(strings.TrimSuffix(text, "\n")+"\n"))
 	return ValueFile{file, present}, err
 }
 
 func unsafeInEditor(r rune) bool {
-	return r != '\n' && r != '\t' && !unicode.IsPrint(r) || r == unicode.ReplacementChar
+	return (r != '\n' && r != '\t' && !unicode.IsPrint(r)) || r == unicode.ReplacementChar
 }
 
 // Literal reads what Edit returned. The last line break is the editor's, unless the string had one.

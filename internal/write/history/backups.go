@@ -105,7 +105,8 @@ func backupFiles(target locate.Target) (paths []string) {
 	}
 	dir := target.InitialisedDir()
 	if location := target.Store.Location(); filepath.IsAbs(location) {
-		if list(filepath.Dir(location), filepath.Base(location)); dir == "" {
+		list(filepath.Dir(location), filepath.Base(location))
+		if dir == "" {
 			dir = filepath.Dir(location)
 		}
 	} else if dir != "" {

@@ -88,7 +88,8 @@ func namesakesIn(state *statefile.State, objects []*statefile.Object) map[*state
 		return nil
 	}
 	type name struct{ resourceType, id string }
-	wanted, found := map[name][]*statefile.Object{}, map[*statefile.Object]string{}
+	wanted := map[name][]*statefile.Object{}
+	found := map[*statefile.Object]string{}
 	for _, o := range objects {
 		if key := (name{o.Addr().Type, identity.Unique(o)}); key.id != "" {
 			wanted[key] = append(wanted[key], o)

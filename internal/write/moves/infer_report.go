@@ -36,7 +36,8 @@ func printInference(w *pipeline.Write, result *movefinder.Result) {
 	for _, left := range result.Unmatched {
 		fmt.Fprintln(out, style.Yellow(fmt.Sprintf("Unmatched %s: %d to destroy, %d to create.", termtext.Line(left.Type), len(left.Destroys), len(left.Creates))))
 		for _, reason := range left.Reasons {
-			from, to := termtext.Some(reason.From, mostAddressesInLine), termtext.Some(reason.To, mostAddressesInLine)
+			from := termtext.Some(reason.From, mostAddressesInLine)
+			to := termtext.Some(reason.To, mostAddressesInLine)
 			fmt.Fprintf(out, "  %s: %s\n", termtext.Line(from+" -> "+to), describeMismatch(reason))
 			printDifferences(out, reason.Differences)
 			causes = append(causes, reason.Cause)

@@ -79,7 +79,7 @@ func (w *Write) takePurpose(side *txn.Side, draft *op.Draft, blocks []tfconfig.B
 		}
 	}
 	if expected := side.Purpose.Expects; len(blocks) > 0 {
-		side.Purpose.Expects = func(c tfplan.Change) bool { return draft.Expects(c) || expected != nil && expected(c) }
+		side.Purpose.Expects = func(c tfplan.Change) bool { return draft.Expects(c) || (expected != nil && expected(c)) }
 		side.Purpose.Averts = draft.Averts
 	}
 }

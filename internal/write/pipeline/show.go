@@ -26,7 +26,8 @@ func (w *Write) Preview(side *txn.Side) *preview.Preview {
 
 // Show prints the change to a side and its files.
 func (w *Write) Show(side *txn.Side) error {
-	out, style := w.Screen(), w.Style
+	out := w.Screen()
+	style := w.Style
 	if out == io.Discard {
 		return nil
 	}

@@ -54,7 +54,8 @@ func NewComparison(before, after Source, changes *Preview) *Comparison {
 }
 
 func (c *Comparison) unrelated() bool {
-	a, b := c.Before.Header, c.After.Header
+	a := c.Before.Header
+	b := c.After.Header
 	return a != nil && b != nil && a.Lineage != b.Lineage
 }
 
@@ -66,7 +67,8 @@ func (s Source) label() string {
 }
 
 func (c *Comparison) headerChanges() (lines []string) {
-	a, b := c.Before.Header, c.After.Header
+	a := c.Before.Header
+	b := c.After.Header
 	if a == nil || b == nil {
 		return nil
 	}

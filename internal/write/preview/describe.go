@@ -21,10 +21,12 @@ const (
 
 // describe shows a change between masked values: whole if they are short, and otherwise by what changed in them.
 func describe(before, after json.RawMessage) (summary string, details []string) {
-	a, b := jsonspan.Value(before), jsonspan.Value(after)
+	a := jsonspan.Value(before)
+	b := jsonspan.Value(after)
 	long := max(len(a), len(b)) > longValue
 	if a.Kind() == jsonspan.String && b.Kind() == jsonspan.String && a.Str() != secret.Mask && b.Str() != secret.Mask {
-		x, y := a.Str(), b.Str()
+		x := a.Str()
+		y := b.Str()
 		if x == y && long {
 			return "(a sensitive part changed)", nil
 		}
@@ -51,7 +53,7 @@ func describe(before, after json.RawMessage) (summary string, details []string) 
 func documentChanges(before, after []byte) (details []string, ok bool) {
 	a, errA := jsonspan.Parse(before)
 	b, errB := jsonspan.Parse(after)
-	if errA != nil || errB != nil || a.Kind() != b.Kind() || a.Kind() != jsonspan.Object && a.Kind() != jsonspan.Array {
+	if errA != nil || errB != nil || a.Kind() != b.Kind() || (a.Kind() != jsonspan.Object && a.Kind() != jsonspan.Array) {
 		return nil, false
 	}
 	changes, err := diff.AlignedValues(before, after)
@@ -68,7 +70,8 @@ func documentChanges(before, after []byte) (details []string, ok bool) {
 // lineChanges is a unified diff without its header.
 func lineChanges(before, after string) (details []string) {
 	if !strings.HasSuffix(before, "\n") && !strings.HasSuffix(after, "\n") {
-		before, after = before+"\n", after+"\n"
+		before = before + "\n"
+		after = after + "\n"
 	}
 	_, hunks, _ := strings.Cut(string(textdiff.Diff("", []byte(before), "", []byte(after))), "\n@@")
 	for line := range strings.Lines("@@" + hunks) {
@@ -83,15 +86,19 @@ func lineChanges(before, after string) (details []string) {
 
 // excerpts leaves out most of the start and the end that two strings share.
 func excerpts(before, after string) string {
-	a, b := []rune(before), []rune(after)
-	start, end, shorter := 0, 0, min(len(a), len(b))
+	a := []rune(before)
+	b := []rune(after)
+	start := 0
+	end := 0
+	shorter := min(len(a), len(b))
 	for start < shorter && a[start] == b[start] {
 		start++
 	}
 	for start+end < shorter && a[len(a)-1-end] == b[len(b)-1-end] {
 		end++
 	}
-	start, end = max(start-around, 0), max(end-around, 0)
+	start = max(start-around, 0)
+	end = max(end-around, 0)
 	cut := func(text []rune) string {
 		part := display.String(string(text[start : len(text)-end]))
 		if start > 0 {

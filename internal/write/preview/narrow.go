@@ -14,7 +14,8 @@ func Narrow(result *diff.Result, before, after *statefile.State, patterns []stri
 	if len(patterns) == 0 {
 		return result, nil
 	}
-	objects, outputs := map[*statefile.Object]bool{}, map[string]bool{}
+	objects := map[*statefile.Object]bool{}
+	outputs := map[string]bool{}
 	indexes := []*selector.Index{selector.New(before.Objects()), selector.New(after.Objects())}
 	allOutputs := selector.NewOutputs(slices.Concat(before.Outputs(), after.Outputs()))
 	for _, pattern := range patterns {

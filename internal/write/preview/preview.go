@@ -89,7 +89,8 @@ func newObject(change diff.ObjectChange, policy secret.Policy) Object {
 	case diff.Removed:
 		o.ID = policy.For(change.Before).ID()
 	case diff.Moved:
-		o.PreviousAddress, o.PreviousDeposed = change.Before.Addr().String(), change.Before.Ref().Deposed
+		o.PreviousAddress = change.Before.Addr().String()
+		o.PreviousDeposed = change.Before.Ref().Deposed
 	}
 	var both maskers
 	if len(change.Attributes) > 0 || slices.ContainsFunc(change.Fields, holdsData) {
@@ -105,9 +106,12 @@ func newObject(change diff.ObjectChange, policy secret.Policy) Object {
 		field := unmasked(value)
 		switch {
 		case field.Path == "sensitive_attributes":
-			field.Before, field.After = markedPaths(change.Before), markedPaths(change.After)
+			field.Before = markedPaths(change.Before)
+			field.After = markedPaths(change.After)
 		case field.Path == "private" && !policy.Reveal: // Only the provider knows what it holds.
-			field.Before, field.After, field.Masked = maskedIfPresent(value.Before), maskedIfPresent(value.After), true
+			field.Before = maskedIfPresent(value.Before)
+			field.After = maskedIfPresent(value.After)
+			field.Masked = true
 		case holdsData(value):
 			field = both.mask(value, value.Path)
 		}
@@ -200,7 +204,8 @@ func withDeposed(address, key string) string {
 
 // Summary counts the differences, as in "2 moved, 1 removed".
 func (p *Preview) Summary() string {
-	counts, dependants := map[diff.Kind]int{}, 0
+	counts := map[diff.Kind]int{}
+	dependants := 0
 	for _, o := range p.Objects {
 		if o.onlyDependencies() {
 			dependants++

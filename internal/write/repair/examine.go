@@ -101,7 +101,7 @@ func Examine(ctx context.Context, sess *session.Session, target locate.Target, e
 	findings, data, err := pastStaleDigest(findings, e.Data, e.ReadErr)
 	if errors.Is(err, backend.ErrNoState) {
 		// Terraform takes zero bytes for no state, which is how a lost one goes unnoticed.
-		if _, statErr := os.Stat(files.State); statErr == nil || e.Restorable && !e.NoBackups && len(recovery.Backups()) > 0 {
+		if _, statErr := os.Stat(files.State); statErr == nil || (e.Restorable && !e.NoBackups && len(recovery.Backups()) > 0) {
 			err = nil
 		}
 	}
@@ -122,7 +122,8 @@ func Examine(ctx context.Context, sess *session.Session, target locate.Target, e
 	}
 	if report.State != nil {
 		secrets := e.Setting.SecretNotes(report.State)
-		findings, files.Secret = append(findings, secrets...), len(secrets) > 0
+		findings = append(findings, secrets...)
+		files.Secret = len(secrets) > 0
 	}
 	return append(findings, e.Setting.FileNotes(ctx, files)...), ctx.Err() // an interrupted check finds nothing
 }
@@ -139,7 +140,8 @@ func examineParsed(state *statefile.State, setting crosscheck.Setting) *doctor.R
 
 // SortFindings puts the worst first, and those of one code together.
 func SortFindings(findings []doctor.Finding) {
-	severities, first := []doctor.Severity{doctor.Error, doctor.Warning, doctor.Note}, map[doctor.Code]int{}
+	severities := []doctor.Severity{doctor.Error, doctor.Warning, doctor.Note}
+	first := map[doctor.Code]int{}
 	for i, finding := range findings {
 		first[finding.Code] = cmp.Or(first[finding.Code], i+1)
 	}

@@ -44,7 +44,8 @@ type Result struct {
 
 // FindCures cures the first side's state in memory. It fails with backend.ErrNoState if there is neither a state nor a backup.
 func FindCures(ctx context.Context, w *pipeline.Write, opts Options) (*Result, error) {
-	sess, side := w.Session, w.Sides[0]
+	sess := w.Session
+	side := w.Sides[0]
 	stored, err := w.State(side)
 	if err != nil || side.Stored == nil {
 		stored = nil
@@ -79,7 +80,8 @@ func ProposeCures(ctx context.Context, w *pipeline.Write, r *Result) error {
 	if len(r.Cures) == 0 {
 		return nil
 	}
-	side, serial := w.Sides[0], max(r.serial, r.cured.Serial())
+	side := w.Sides[0]
+	serial := max(r.serial, r.cured.Serial())
 	if r.stored != nil {
 		serial = max(serial, r.stored.Serial())
 	} else {

@@ -76,9 +76,10 @@ func (r *reverter) restore(objects []*statefile.Object) {
 		}
 	}
 	for _, o := range objects {
-		now, owner := r.editor.Object(o.Ref()), owners[identify(o)]
+		now := r.editor.Object(o.Ref())
+		owner := owners[identify(o)]
 		switch {
-		case now != nil && (o.Addr().Mode == statefile.Data || identify(now) == identify(o) && (identity.Mark(now) != "" || jsonspan.Equal(jsonspan.Value(now.Attributes()), jsonspan.Value(o.Attributes())))):
+		case now != nil && (o.Addr().Mode == statefile.Data || (identify(now) == identify(o) && (identity.Mark(now) != "" || jsonspan.Equal(jsonspan.Value(now.Attributes()), jsonspan.Value(o.Attributes()))))):
 		case owner != nil && o.Addr().Mode == statefile.Managed:
 			r.note(fmt.Errorf("the object that was %s is now managed as %s", o.Ref(), owner.Ref()))
 		default:
@@ -115,9 +116,11 @@ func (r *reverter) attributes(change diff.ObjectChange, now *statefile.Object) {
 
 func (r *reverter) fields(change diff.ObjectChange, now *statefile.Object) {
 	for _, path := range topLevel(change.Fields) {
-		name, legacy := path.String(), r.editor.Base().Version() < 4
+		name := path.String()
+		legacy := r.editor.Base().Version() < 4
 		if name == "schema_version" && legacy {
-			name, path = "meta", statefile.Path{statefile.StringKey("meta")}
+			name = "meta"
+			path = statefile.Path{statefile.StringKey("meta")}
 		}
 		field := func(o *statefile.Object) []byte { return jsonspan.Value(o.JSON()).Field(name) }
 		switch name {

@@ -59,7 +59,7 @@ func ownObjects(before, after, current *statefile.State) ([]byte, error) {
 }
 
 func sameButForSerial(a, b *statefile.State) bool {
-	return bytes.Equal(a.Text(), b.Text()) || a.Serial() != b.Serial() && bytes.Equal(WithSerial(a, b.Serial()), b.Text())
+	return bytes.Equal(a.Text(), b.Text()) || (a.Serial() != b.Serial() && bytes.Equal(WithSerial(a, b.Serial()), b.Text()))
 }
 
 // WithSerial returns the state's text with another serial. It needs no Editor, which would refuse the state that a repair started from.

@@ -66,7 +66,8 @@ func newFindings(d *discover.Result, warnings string, root *tfconfig.Module, scr
 	d.PrintCounts(&account)
 	account.WriteString(warnings)
 	account.WriteString("`tfsurgeon adopt --discover` takes --also, --tag and --include-cloud-owned.")
-	f.omissions, f.account = strings.Join(omissions, ", "), account.String()
+	f.omissions = strings.Join(omissions, ", ")
+	f.account = account.String()
 	return f
 }
 
@@ -84,7 +85,8 @@ func (f *findings) name(o *object, address string) {
 
 // check reads a new address for o. It returns "" for a text that gives no name, and says what the address leads to.
 func (f *findings) check(s *stage.Stage, o *object, text string) (address, effect string, err error) {
-	if text = strings.TrimSpace(text); text == "" || text == o.request.Type+"." {
+	text = strings.TrimSpace(text)
+	if text == "" || text == o.request.Type+"." {
 		return "", "With no name, one is made from the object's own name, tags or ID.", nil
 	}
 	addr, err := freeAddress(s, text)
@@ -125,7 +127,8 @@ func (f *findings) matching(filter string) []*object {
 func (f *findings) requests() (ticked []engine.Request, batch propose.Batch) {
 	for _, o := range f.objects {
 		if o.ticked {
-			ticked, batch.Origins = append(ticked, o.request), append(batch.Origins, o.id)
+			ticked = append(ticked, o.request)
+			batch.Origins = append(batch.Origins, o.id)
 		}
 	}
 	return ticked, batch

@@ -179,7 +179,8 @@ func (l *list) heading(width int) []string {
 }
 
 func (o *object) row(column int) string {
-	box, address := "[ ]", ui.Fit(o.address(), column)
+	box := "[ ]"
+	address := ui.Fit(o.address(), column)
 	if o.ticked {
 		box = ui.Green.Render("[x]")
 	}

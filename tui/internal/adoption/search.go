@@ -53,7 +53,8 @@ func startSearch(host *ui.Host, patterns string) {
 			if s.closed {
 				return
 			}
-			switch host.Close(s); {
+			host.Close(s)
+			switch {
 			case cancelled:
 				host.Notify("Discovery cancelled.")
 			case err != nil:
@@ -98,7 +99,8 @@ func (s *search) follow(e tfrun.Event) {
 		s.job.Detail = planreport.Event(e)
 		return
 	}
-	if s.count++; !slices.Contains(s.seen, e.Address) {
+	s.count++
+	if !slices.Contains(s.seen, e.Address) {
 		s.seen = append(s.seen, e.Address)
 	}
 }

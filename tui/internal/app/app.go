@@ -76,7 +76,8 @@ func (m *model) Init() tea.Cmd {
 func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	switch msg := msg.(type) {
 	case tea.WindowSizeMsg:
-		m.width, m.height = msg.Width, msg.Height
+		m.width = msg.Width
+		m.height = msg.Height
 	case tea.ColorProfileMsg:
 		if msg.Profile >= colorprofile.ANSI256 { // Nothing waits for the answer, which some terminals never give.
 			m.host.Run(tea.RequestBackgroundColor)
@@ -89,7 +90,8 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		m.crash = errors.Join(m.crash, msg.Err)
 		return m, tea.Quit
 	case spin:
-		m.spinning, m.frame = false, m.frame+1
+		m.spinning = false
+		m.frame = m.frame + 1
 	case tea.KeyPressMsg, tea.PasteMsg:
 		if ui.Pressed(msg, interrupt) {
 			m.interrupt()

@@ -35,17 +35,22 @@ func (l *lockWatch) follow(host *ui.Host) {
 
 func (l *lockWatch) poll(host *ui.Host) {
 	s := host.Stage()
-	if l.round++; s.Base != l.base {
-		l.base, l.text, l.holder = s.Base, lockUnknown, ""
+	l.round++
+	if s.Base != l.base {
+		l.base = s.Base
+		l.text = lockUnknown
+		l.holder = ""
 	}
-	round, target := l.round, s.Target
+	round := l.round
+	target := s.Target
 	host.Start("", func(ctx context.Context, _ *ui.Job) (func(), error) {
 		text, holder := describeLock(ctx, target)
 		return func() {
 			if round != l.round {
 				return
 			}
-			l.text, l.holder = text, holder
+			l.text = text
+			l.holder = holder
 			host.Run(tea.Tick(lockInterval, func(time.Time) tea.Msg {
 				return ui.Call(func() {
 					if round == l.round {

@@ -33,7 +33,8 @@ func (m *model) View() tea.View {
 
 // body draws the topmost screen in exactly height lines. A dialog leaves the rest to the screen below it.
 func (m *model) body(screens []ui.Screen, height int) (lines []string) {
-	screen, below := screens[len(screens)-1], screens[:len(screens)-1]
+	screen := screens[len(screens)-1]
+	below := screens[:len(screens)-1]
 	_, isDialog := screen.(ui.Dialog)
 	if isDialog || len(below) > 0 {
 		lines = append(lines, ui.Rule(screen.Title(), m.width))
@@ -61,7 +62,8 @@ func (m *model) body(screens []ui.Screen, height int) (lines []string) {
 func (m *model) header() string {
 	const leastLocation = 12
 	s := m.host.Stage()
-	right, location := m.facts(inFull), termtext.Line(s.Session.ShortPath(s.Target.Store.Location()))
+	right := m.facts(inFull)
+	location := termtext.Line(s.Session.ShortPath(s.Target.Store.Location()))
 	for level := shortened; level <= essential && ansi.StringWidth(right)+leastLocation > m.width; level++ {
 		right = m.facts(level)
 	}
@@ -82,7 +84,8 @@ const (
 
 // facts follow the location.
 func (m *model) facts(level brevity) string {
-	s, brief := m.host.Stage(), level > inFull
+	s := m.host.Stage()
+	brief := level > inFull
 	var facts []string
 	if workspace := termtext.Line(s.Target.Workspace); workspace != "" && brief {
 		facts = append(facts, ansi.Truncate(workspace, m.width/4, "…"))
@@ -102,7 +105,7 @@ func (m *model) facts(level brevity) string {
 	}
 	if m.lock.holder != "" && !brief {
 		facts = append(facts, m.lock.text+ui.Red.Render(" by "+m.lock.holder))
-	} else if level < essential || m.lock.text != lockFree && m.lock.text != lockUnknown {
+	} else if level < essential || (m.lock.text != lockFree && m.lock.text != lockUnknown) {
 		facts = append(facts, m.lock.text)
 	}
 	if m.host.ReadOnly {
@@ -118,7 +121,8 @@ func (m *model) facts(level brevity) string {
 }
 
 func (m *model) status() string {
-	status, job := m.host.Status(), m.shownJob()
+	status := m.host.Status()
+	job := m.shownJob()
 	switch {
 	case status.Failed:
 		return ui.Red.Render("! " + termtext.Line(status.Text))

@@ -121,7 +121,9 @@ func (s *screen) jumpBack() {
 		if n := s.tree.find(last.from); n != nil {
 			s.dropSearch()
 			s.show(n)
-			s.inDetail, s.detail.wanted, s.detail.stale = true, last.item, true
+			s.inDetail = true
+			s.detail.wanted = last.item
+			s.detail.stale = true
 			return
 		}
 	}
@@ -129,12 +131,14 @@ func (s *screen) jumpBack() {
 
 // settle has the detail pane catch up with the cursor. Masking can be slow, so a job does it, one at a time.
 func (s *screen) settle() {
-	n, d := s.current(), &s.detail
+	n := s.current()
+	d := &s.detail
 	if n != d.node {
 		d.clear(n)
 	}
 	if n == nil {
-		s.inDetail, s.onLoaded = false, nil
+		s.inDetail = false
+		s.onLoaded = nil
 		return
 	}
 	if it := d.current(); d.revealed != nil && (!s.inDetail || it != d.revealed) {
@@ -159,7 +163,8 @@ func (s *screen) load(n *node) {
 	s.loading = s.host.Start("", func(context.Context, *ui.Job) (func(), error) {
 		items := about.describe()
 		return func() {
-			if s.loading = nil; s.detail.node == n && !s.detail.stale {
+			s.loading = nil
+			if s.detail.node == n && !s.detail.stale {
 				s.detail.fill(items, s.matchedKey())
 			}
 			s.settle()

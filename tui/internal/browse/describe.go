@@ -44,7 +44,8 @@ func (s subject) describe() (items []*item) {
 	case outputNode:
 		value := newValue("value", nil, jsonspan.Value(n.output.Value), jsonspan.Value(s.secrets.Output(*n.output)))
 		value.folded = false
-		facts, sections = []*item{fact("type", typeName(jsonspan.Value(n.output.Type)), nil)}, []*item{value}
+		facts = []*item{fact("type", typeName(jsonspan.Value(n.output.Type)), nil)}
+		sections = []*item{value}
 		if n.output.Sensitive {
 			facts = append(facts, fact("status", "sensitive", nil))
 		}
@@ -88,7 +89,9 @@ func (s subject) object(o *statefile.Object) (facts, sections []*item) {
 	facts = append(facts, fact("provider", providerName(o), nil))
 	if id := masker.ID(); id != "" {
 		it := fact("id", id, nil)
-		it.stored, it.shown, it.secret = jsonspan.Quote(o.ID()), jsonspan.Quote(id), id != o.ID()
+		it.stored = jsonspan.Quote(o.ID())
+		it.shown = jsonspan.Quote(id)
+		it.secret = id != o.ID()
 		facts = append(facts, it)
 	}
 	switch {
@@ -116,7 +119,8 @@ func summary(change *diff.ObjectChange) string {
 	for _, value := range slices.Concat(change.Attributes, change.Fields) {
 		names = append(names, value.Path[:min(len(value.Path), 1)].String())
 	}
-	if names = slices.Compact(names); len(names) > 0 {
+	names = slices.Compact(names)
+	if len(names) > 0 {
 		parts = append(parts, "changed "+termtext.Some(names, 5))
 	}
 	return cmp.Or(strings.Join(parts, "; "), "changed")
@@ -126,7 +130,8 @@ func (s subject) relations() []*item {
 	g := s.tree.graph()
 	var needs []*item
 	for _, dependency := range s.node.dependencies() {
-		if needs = append(needs, links(g.nodes[dependency])...); g.nodes[dependency] == nil {
+		needs = append(needs, links(g.nodes[dependency])...)
+		if g.nodes[dependency] == nil {
 			needs = append(needs, fact("absent", dependency, &ui.Dim))
 		}
 	}
@@ -134,7 +139,8 @@ func (s subject) relations() []*item {
 }
 
 func (s subject) module() (facts, sections []*item) {
-	types, providers := map[string]int{}, map[string]*statefile.Object{}
+	types := map[string]int{}
+	providers := map[string]*statefile.Object{}
 	s.node.walk(func(n *node) bool {
 		if n.kind == objectNode {
 			name := n.object.Addr().Type
@@ -171,7 +177,8 @@ func providerName(o *statefile.Object) string {
 	if address.Alias != "" {
 		name += ", alias " + address.Alias
 	}
-	if name += address.Key; address.Module != "" {
+	name += address.Key
+	if address.Module != "" {
 		name += ", in " + address.Module
 	}
 	return name

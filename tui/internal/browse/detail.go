@@ -36,13 +36,20 @@ type line struct {
 }
 
 func (d *detail) clear(n *node) {
-	d.node, d.items, d.lines, d.revealed, d.cursor, d.stale = n, nil, nil, nil, ui.Cursor{}, true
+	d.node = n
+	d.items = nil
+	d.lines = nil
+	d.revealed = nil
+	d.cursor = ui.Cursor{}
+	d.stale = true
 }
 
 // fill keeps the cursor's item, and otherwise starts at the one with the key first.
 func (d *detail) fill(items []*item, first string) {
 	key := cmp.Or(d.wanted, d.key(), first)
-	d.items, d.wanted, d.revealed = items, "", nil
+	d.items = items
+	d.wanted = ""
+	d.revealed = nil
 	d.layOut()
 	if it := d.find(key); it != nil {
 		d.moveTo(it)
@@ -94,7 +101,8 @@ func (d *detail) moveTo(it *item) {
 	for at := it.parent; at != nil; at = at.parent {
 		if !d.isOpen(at) {
 			delete(d.folds, at.key)
-			at.folded, hidden = false, true
+			at.folded = false
+			hidden = true
 		}
 	}
 	if hidden {
@@ -111,7 +119,7 @@ func (d *detail) isOpen(it *item) bool {
 }
 
 func (d *detail) foldable(it *item) bool {
-	return it.children != nil || it.role == valueItem && it != d.revealed && !d.fits(it, it.text)
+	return it.children != nil || (it.role == valueItem && it != d.revealed && !d.fits(it, it.text))
 }
 
 func (d *detail) fits(it *item, text string) bool {
@@ -150,7 +158,8 @@ func (d *detail) reveal(it *item) {
 // layOut keeps the cursor on its item, or on the nearest around it that shows.
 func (d *detail) layOut() {
 	current := d.current()
-	d.width, d.lines = cmp.Or(d.width, 40), d.lines[:0]
+	d.width = cmp.Or(d.width, 40)
+	d.lines = d.lines[:0]
 	walkItems(d.items, func(it *item) bool {
 		d.lines = d.appendLines(d.lines, it)
 		return it.children != nil && d.isOpen(it)
@@ -188,7 +197,8 @@ func (d *detail) appendLines(lines []line, it *item) []line {
 }
 
 func (d *detail) draw(l line) string {
-	it, text := l.item, l.text
+	it := l.item
+	text := l.text
 	switch {
 	case it == d.revealed:
 		text = ui.Red.Render(text)

@@ -19,7 +19,8 @@ const unfoldedUpTo = 60
 
 // StageChanged implements ui.Follower.
 func (s *screen) StageChanged() {
-	before, now := s.stage, s.host.Stage()
+	before := s.stage
+	now := s.host.Stage()
 	s.stage = now
 	if before == nil || before.Base != now.Base {
 		s.findings = nil
@@ -29,13 +30,17 @@ func (s *screen) StageChanged() {
 	switch {
 	case before == nil || before.Target.Workspace != now.Target.Workspace:
 		s.dropSearch()
-		s.tree, s.cursor, s.jumps, s.inDetail = newTree(now.Working), ui.Cursor{}, nil, false
+		s.tree = newTree(now.Working)
+		s.cursor = ui.Cursor{}
+		s.jumps = nil
+		s.inDetail = false
 		s.tree.setOpen(s.tree.size <= unfoldedUpTo)
 		s.rows = s.tree.rows(nil)
 	case s.tree.state != now.Working:
 		s.replant(before)
 	}
-	s.marks, s.notes = nil, s.tree.annotate(now.Changes, s.findings)
+	s.marks = nil
+	s.notes = s.tree.annotate(now.Changes, s.findings)
 	s.detail.stale = true
 	s.settle()
 }
@@ -62,7 +67,8 @@ func (s *screen) examine() {
 // replant makes the tree of a new Working, with the cursor, folds and marks of the last.
 func (s *screen) replant(before *stage.Stage) {
 	s.leaveSearch()
-	old, current := s.tree, s.current()
+	old := s.tree
+	current := s.current()
 	s.tree = newTree(s.stage.Working)
 	s.tree.setOpen(s.tree.size <= unfoldedUpTo)
 	f := newFollower(before, s.stage, s.tree)
@@ -93,16 +99,19 @@ func (s *screen) replant(before *stage.Stage) {
 	}
 	var next *node
 	if current != nil {
-		if next = f.follow(current); next == nil && current.kind == objectNode {
+		next = f.follow(current)
+		if next == nil && current.kind == objectNode {
 			next = s.tree.movedTo(current.object, written())
 		}
 	}
 	if next == nil {
-		s.rows, s.inDetail = s.tree.rows(nil), false
+		s.rows = s.tree.rows(nil)
+		s.inDetail = false
 		s.cursor.Index = max(min(s.cursor.Index, len(s.rows)-1), 0)
 		return
 	}
-	s.rows, s.detail.wanted = nil, s.detail.key()
+	s.rows = nil
+	s.detail.wanted = s.detail.key()
 	s.show(next)
 }
 

@@ -14,7 +14,7 @@ type graph struct {
 func newGraph(t *tree) *graph {
 	g := &graph{nodes: map[string][]*node{}, dependants: map[string][]*node{}}
 	t.root.walk(func(n *node) bool {
-		if n.kind == outputNode || n.deposed && n.parent.child(statefile.Ref{Addr: n.object.Addr()}) != nil {
+		if n.kind == outputNode || (n.deposed && n.parent.child(statefile.Ref{Addr: n.object.Addr()}) != nil) {
 			return false
 		}
 		if n.kind != moduleNode || n.module.Config() != n.parent.module.Config() {
@@ -45,7 +45,8 @@ func (n *node) dependencies() (all []string) {
 			continue
 		}
 		if own := child.object.Dependencies(); !slices.Equal(own, previous) {
-			all, previous = append(all, own...), own
+			all = append(all, own...)
+			previous = own
 		}
 	}
 	slices.Sort(all)

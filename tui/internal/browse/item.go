@@ -94,7 +94,8 @@ func newValue(label string, path statefile.Path, stored, shown jsonspan.Value) *
 		it.text = "[" + strconv.Itoa(len(it.children)) + "]"
 	}
 	if it.children != nil {
-		it.style, it.folded = &ui.Dim, len(it.children) > manyChildren
+		it.style = &ui.Dim
+		it.folded = len(it.children) > manyChildren
 		return it
 	}
 	it.text, it.style = readable(shown)
@@ -137,7 +138,8 @@ func readable(value jsonspan.Value) (string, *lipgloss.Style) {
 
 // embedded returns the JSON object or array that text holds, or nil.
 func embedded(text string) jsonspan.Value {
-	if text = strings.TrimSpace(text); !strings.HasPrefix(text, "{") && !strings.HasPrefix(text, "[") || !jsonspan.Valid([]byte(text)) {
+	text = strings.TrimSpace(text)
+	if (!strings.HasPrefix(text, "{") && !strings.HasPrefix(text, "[")) || !jsonspan.Valid([]byte(text)) {
 		return nil
 	}
 	return jsonspan.Value(text)

@@ -81,7 +81,7 @@ func (s *screen) back() {
 }
 
 func (s *screen) offered(actions []ui.Action) []ui.Action {
-	return slices.DeleteFunc(slices.Clone(actions), func(a ui.Action) bool { return a.Writes && s.host.ReadOnly || !a.Enabled() })
+	return slices.DeleteFunc(slices.Clone(actions), func(a ui.Action) bool { return (a.Writes && s.host.ReadOnly) || !a.Enabled() })
 }
 
 func (s *screen) act(msg tea.Msg) bool {
@@ -132,7 +132,7 @@ func (s *screen) pressInDetail(msg tea.Msg) {
 		s.jumpTo(it.link)
 	case ui.Pressed(msg, foldAllKey):
 		d.foldAll()
-	case d.foldable(it) && (ui.Pressed(msg, enter) || ui.Pressed(msg, inward) && !d.isOpen(it) || ui.Pressed(msg, outward) && d.isOpen(it) && it.parent != nil):
+	case d.foldable(it) && (ui.Pressed(msg, enter) || (ui.Pressed(msg, inward) && !d.isOpen(it)) || (ui.Pressed(msg, outward) && d.isOpen(it) && it.parent != nil)):
 		d.toggle(it)
 	case ui.Pressed(msg, outward) && len(it.path) > 1:
 		d.moveTo(it.parent)
@@ -152,7 +152,9 @@ func (s *screen) Keys() (keys []key.Binding) {
 			keys = append(keys, bindings...)
 		}
 	}
-	selection, n, it := s.sample(), s.current(), s.detail.current()
+	selection := s.sample()
+	n := s.current()
+	it := s.detail.current()
 	applying := func(actions []ui.Action) (bindings []key.Binding) {
 		for _, action := range s.offered(actions) {
 			if action.Applies == nil || action.Applies(selection) {
@@ -161,17 +163,20 @@ func (s *screen) Keys() (keys []key.Binding) {
 		}
 		return bindings
 	}
-	edits, screens := applying(s.opts.Edits), applying(s.opts.Screens)
+	edits := applying(s.opts.Edits)
+	screens := applying(s.opts.Screens)
 	// take moves some of the edits ahead of the others.
 	take := func(names ...string) {
 		for _, name := range names {
 			if i := slices.IndexFunc(edits, func(b key.Binding) bool { return b.Help().Key == name }); i >= 0 {
-				keys, edits = append(keys, edits[i]), slices.Delete(edits, i, i+1)
+				keys = append(keys, edits[i])
+				edits = slices.Delete(edits, i, i+1)
 			}
 		}
 	}
-	if s.stage.Damage != nil || n == nil && s.search == nil {
-		keys, screens = screens, nil
+	if s.stage.Damage != nil || (n == nil && s.search == nil) {
+		keys = screens
+		screens = nil
 	}
 	if s.inDetail && it != nil {
 		when(it.link != nil, saying(enter, "jump"))

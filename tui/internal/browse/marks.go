@@ -11,7 +11,8 @@ func (n *node) mark(marked bool) {
 		return
 	}
 	step := int32(-1)
-	if n.marked = marked; marked {
+	n.marked = marked
+	if marked {
 		step = 1
 	}
 	for at := n.parent; at != nil; at = at.parent {
@@ -49,7 +50,7 @@ func (s *screen) toggleMark(n *node) {
 func (s *screen) markAll() {
 	nodes := make([]*node, 0, s.count())
 	for i := range s.count() {
-		if n := s.at(i); n.markable() && (len(n.children) == 0 || s.search == nil && !n.open) {
+		if n := s.at(i); n.markable() && (len(n.children) == 0 || (s.search == nil && !n.open)) {
 			nodes = append(nodes, n)
 		}
 	}
@@ -98,7 +99,8 @@ func (s *screen) selectionOf(marked []*node) (selection ui.Selection) {
 		selection.Addresses = append(selection.Addresses, n.address())
 	}
 	n := s.current()
-	if selection.Marked = len(marked) > 0; n == nil || n.deposed && selection.Marked {
+	selection.Marked = len(marked) > 0
+	if n == nil || (n.deposed && selection.Marked) {
 		return selection
 	}
 	if !selection.Marked {

@@ -67,7 +67,8 @@ func (q query) within(text string) bool {
 // Only if there are none does it return those that hold the letters in order, the closest first.
 func (q query) addresses(names []named) (exact, loose []hit) {
 	needed := lettersOf(strings.Join(q, ""))
-	if exact = ranked(names, needed, q.ending); len(exact) > 0 {
+	exact = ranked(names, needed, q.ending)
+	if len(exact) > 0 {
 		return exact, nil
 	}
 	return nil, ranked(names, needed, q.scattered)

@@ -14,7 +14,8 @@ func (s *screen) point(msg tea.MouseMsg) {
 	_, clicked := msg.(tea.MouseClickMsg)
 	switch at := msg.Mouse(); {
 	case s.listArea.holds(at):
-		before, focused := s.current(), !s.inDetail
+		before := s.current()
+		focused := !s.inDetail
 		s.inDetail = s.inDetail && !clicked
 		if !s.cursor.Update(msg, s.count()) || !clicked {
 			return
@@ -23,22 +24,25 @@ func (s *screen) point(msg tea.MouseMsg) {
 			return
 		}
 		n := s.current()
-		if arrow := 1 + indentOf(n); len(n.children) > 0 && (n == before && focused || at.X >= arrow && at.X < arrow+2) {
+		if arrow := 1 + indentOf(n); len(n.children) > 0 && ((n == before && focused) || (at.X >= arrow && at.X < arrow+2)) {
 			s.fold(n, !n.open)
 		}
 	case s.detailArea.holds(at):
 		d := &s.detail
-		before, focused := d.cursor.Index, s.inDetail
-		if s.inDetail = true; s.Typing() {
+		before := d.cursor.Index
+		focused := s.inDetail
+		s.inDetail = true
+		if s.Typing() {
 			s.acceptQuery()
 		}
 		if !d.cursor.Update(msg, len(d.lines)) || !clicked || d.current() == nil {
 			return
 		}
-		it, again := d.current(), focused && before == d.cursor.Index
+		it := d.current()
+		again := focused && before == d.cursor.Index
 		if arrow := s.detailArea.x + it.indent(); it.link != nil && again {
 			s.jumpTo(it.link)
-		} else if d.foldable(it) && (again || at.X >= arrow && at.X < arrow+2) {
+		} else if d.foldable(it) && (again || (at.X >= arrow && at.X < arrow+2)) {
 			d.toggle(it)
 		}
 	}

@@ -47,7 +47,9 @@ func (s *screen) startSearch() {
 	}
 	origin := s.current()
 	s.dropSearch()
-	s.search, s.inDetail, s.cursor.Index = &search{input: ui.NewInput("/", ""), typing: true, origin: origin}, false, 0
+	s.search = &search{input: ui.NewInput("/", ""), typing: true, origin: origin}
+	s.inDetail = false
+	s.cursor.Index = 0
 	s.search.input.Placeholder = "an address or a value"
 	s.find()
 }
@@ -68,7 +70,8 @@ func (s *screen) leaveSearch() {
 	if n == nil || s.search.typing {
 		n = s.search.origin
 	}
-	if s.dropSearch(); n != nil {
+	s.dropSearch()
+	if n != nil {
 		s.show(n)
 	}
 }
@@ -76,7 +79,9 @@ func (s *screen) leaveSearch() {
 var amongHits = ui.Key("move", "up", "down", "ctrl+p", "ctrl+n", "pgup", "pgdown")
 
 func (s *screen) typeQuery(msg tea.Msg) (cmd tea.Cmd) {
-	switch f, before := s.search, s.search.input.Value(); {
+	f := s.search
+	before := s.search.input.Value()
+	switch {
 	case ui.Pressed(msg, ui.Cancel), ui.Pressed(msg, jumpBackKey) && before == "":
 		s.leaveSearch()
 	case ui.Pressed(msg, enter, otherPane):
@@ -84,7 +89,8 @@ func (s *screen) typeQuery(msg tea.Msg) (cmd tea.Cmd) {
 	case ui.Pressed(msg, amongHits):
 		s.cursor.Update(msg, f.count())
 	default:
-		if f.input, cmd = f.input.Update(msg); f.input.Value() != before {
+		f.input, cmd = f.input.Update(msg)
+		if f.input.Value() != before {
 			s.find()
 		}
 	}
@@ -94,15 +100,18 @@ func (s *screen) typeQuery(msg tea.Msg) (cmd tea.Cmd) {
 // acceptQuery holds back the next key until the best hit is known, so that it cannot act on another.
 func (s *screen) acceptQuery() {
 	f := s.search
-	if f.typing = false; f.job != nil {
-		f.job.Blocks = !f.answered || len(f.close) == 0 && s.cursor.Index == 0
+	f.typing = false
+	if f.job != nil {
+		f.job.Blocks = !f.answered || (len(f.close) == 0 && s.cursor.Index == 0)
 	}
 }
 
 // afterSearch runs once every hit is known.
 func (s *screen) afterSearch(run func()) {
 	if f := s.search; f != nil && f.job != nil {
-		f.onDone, f.job.Blocks, f.job.Label = run, true, "Searching"
+		f.onDone = run
+		f.job.Blocks = true
+		f.job.Label = "Searching"
 		return
 	}
 	run()
@@ -110,13 +119,15 @@ func (s *screen) afterSearch(run func()) {
 
 // find matches the addresses, and then sends the values that match as it comes to them.
 func (s *screen) find() {
-	f, names := s.search, s.tree.names
+	f := s.search
+	names := s.tree.names
 	if f.job != nil {
 		f.job.Cancel()
 	}
 	q := parseQuery(f.input.Value())
 	matcher := valueMatcher{query: q, secrets: s.stage.Secrets}
-	f.answered, f.stopped = false, false
+	f.answered = false
+	f.stopped = false
 	f.job = s.host.Start("", func(ctx context.Context, job *ui.Job) (func(), error) {
 		ifCurrent := func(change func()) func() {
 			return func() {
@@ -126,14 +137,22 @@ func (s *screen) find() {
 				}
 			}
 		}
-		stop := ifCurrent(func() { f.job, f.onDone, f.stopped = nil, nil, true })
+		stop := ifCurrent(func() {
+			f.job = nil
+			f.onDone = nil
+			f.stopped = true
+		})
 		all := names()
 		if err := ctx.Err(); err != nil { // Another key has come already.
 			return stop, err
 		}
 		exact, loose := q.addresses(all)
 		job.Post(ifCurrent(func() {
-			f.query, f.close, f.loose, f.answered, s.cursor.Index = q, exact, loose, true, 0
+			f.query = q
+			f.close = exact
+			f.loose = loose
+			f.answered = true
+			s.cursor.Index = 0
 			s.addHits(nil)
 		}))
 		const interval = 100 * time.Millisecond
@@ -148,12 +167,14 @@ func (s *screen) find() {
 			}
 			if found := batch; found != nil && time.Since(sent) > interval {
 				job.Post(ifCurrent(func() { s.addHits(found) }))
-				batch, sent = nil, time.Now()
+				batch = nil
+				sent = time.Now()
 			}
 		}
 		return ifCurrent(func() {
 			s.addHits(batch)
-			if f.job = nil; f.onDone != nil {
+			f.job = nil
+			if f.onDone != nil {
 				f.onDone()
 			}
 		}), nil
@@ -162,11 +183,13 @@ func (s *screen) find() {
 
 // addHits keeps the cursor on its hit, once the user has chosen one.
 func (s *screen) addHits(hits []hit) {
-	f, current := s.search, s.current()
-	chosen := current != nil && s.cursor.Index >= len(f.close) && (s.cursor.Index > 0 || !f.typing && !f.job.Blocks)
+	f := s.search
+	current := s.current()
+	chosen := current != nil && s.cursor.Index >= len(f.close) && (s.cursor.Index > 0 || (!f.typing && !f.job.Blocks))
 	f.close = append(f.close, hits...)
 	if len(hits) > 0 && len(f.loose) > 0 {
-		found, loose := map[*node]bool{}, f.loose[:0]
+		found := map[*node]bool{}
+		loose := f.loose[:0]
 		for _, h := range hits {
 			found[h.node] = true
 		}
@@ -217,7 +240,8 @@ func (f *search) prompt(width int) string {
 }
 
 func (f *search) row(h hit, width int) string {
-	name, tail := termtext.Line(h.node.name()), (h.node.own | h.node.within).String()
+	name := termtext.Line(h.node.name())
+	tail := (h.node.own | h.node.within).String()
 	room := width - 3 - ansi.StringWidth(tail)
 	if h.value == nil {
 		name = f.query.highlight(cutMiddle(name, room))
@@ -239,16 +263,20 @@ func (q query) highlight(text string) string {
 	}
 	var out strings.Builder
 	for {
-		start, end := len(text), len(text)
+		start := len(text)
+		end := len(text)
 		for _, word := range q {
 			if i := strings.Index(lowered, word); i >= 0 && i < start {
-				start, end = i, i+len(word)
+				start = i
+				end = i + len(word)
 			}
 		}
-		if out.WriteString(text[:start]); start == end {
+		out.WriteString(text[:start])
+		if start == end {
 			return out.String()
 		}
 		out.WriteString(ui.Yellow.Bold(true).Render(text[start:end]))
-		text, lowered = text[end:], lowered[end:]
+		text = text[end:]
+		lowered = lowered[end:]
 	}
 }

@@ -68,7 +68,8 @@ type notes struct {
 // annotate sets every node's signs. The findings are of the state before the changes.
 func (t *tree) annotate(changes *diff.Result, findings []doctor.Finding) notes {
 	t.root.walk(func(n *node) bool {
-		n.own, n.within = 0, 0
+		n.own = 0
+		n.within = 0
 		if n.kind == objectNode && n.object.Tainted() {
 			n.sign(isTainted)
 		}
@@ -81,7 +82,8 @@ func (t *tree) annotate(changes *diff.Result, findings []doctor.Finding) notes {
 	moved := map[statefile.Ref]statefile.Ref{}
 	for i, change := range changes.Objects {
 		n := t.nearest(place{ref: change.Ref()})
-		if n.sign(changeSigns[change.Kind]); change.After != nil {
+		n.sign(changeSigns[change.Kind])
+		if change.After != nil {
 			found.changes[n] = &changes.Objects[i]
 		}
 		if change.Kind == diff.Moved {
@@ -124,13 +126,15 @@ func parsePlace(text string) place {
 	const deposedPrefix = " (deposed object "
 	var p place
 	if i := strings.LastIndex(text, deposedPrefix); i >= 0 && strings.HasSuffix(text, ")") {
-		text, p.ref.Deposed = text[:i], text[i+len(deposedPrefix):len(text)-1]
+		p.ref.Deposed = text[i+len(deposedPrefix) : len(text)-1]
+		text = text[:i]
 	}
 	addr, err := statefile.ParseAddr(text)
 	if err != nil {
 		return place{kind: moduleNode}
 	}
-	if p.ref.Addr = addr; addr.IsModule() {
+	p.ref.Addr = addr
+	if addr.IsModule() {
 		p.kind = moduleNode
 	}
 	return p

@@ -113,7 +113,8 @@ func newTree(state *statefile.State) *tree {
 	t := &tree{state: state, root: &node{kind: moduleNode, open: true}, outputs: map[string]*node{}}
 	t.modules = map[statefile.Module]*node{"": t.root}
 	for rest := state.Objects(); len(rest) > 0; {
-		resource, end := rest[0].Addr().Resource(), 1
+		resource := rest[0].Addr().Resource()
+		end := 1
 		for end < len(rest) && rest[end].Addr().Resource() == resource {
 			end++
 		}
@@ -144,7 +145,8 @@ func (t *tree) addResource(objects []*statefile.Object) {
 	}
 	nodes := make([]node, len(objects))
 	for i, o := range objects {
-		nodes[i].object, nodes[i].deposed = o, o.Ref().Deposed != ""
+		nodes[i].object = o
+		nodes[i].deposed = o.Ref().Deposed != ""
 		parent.add(&nodes[i])
 	}
 	for ; parent != nil; parent = parent.parent {
@@ -189,7 +191,8 @@ func (t *tree) nearest(p place) *node {
 		return at
 	}
 	if resource := at.child(statefile.Ref{Addr: p.ref.Addr.Resource()}); resource != nil && resource.kind == resourceNode {
-		if at = resource; p.kind == resourceNode {
+		at = resource
+		if p.kind == resourceNode {
 			return at
 		}
 	}

@@ -15,7 +15,8 @@ const markedSign, partlySign = "●", "○"
 
 func (s *screen) View(width, height int) string {
 	if s.tree.size == 0 {
-		s.listArea, s.detailArea = area{}, area{}
+		s.listArea = area{}
+		s.detailArea = area{}
 		return strings.Join(append([]string{ui.Rule("", width)}, ui.Wrap(s.emptyText(), width)...), "\n")
 	}
 	var lines []string
@@ -23,7 +24,8 @@ func (s *screen) View(width, height int) string {
 		lines = append(lines, ui.Red.Render("The state is damaged; this is what can be read. Press D for the doctor."))
 	}
 	s.arrange(area{0, len(lines), width, max(height-len(lines), 2)})
-	list, details := s.listPane(s.listArea), s.detailPane(s.detailArea)
+	list := s.listPane(s.listArea)
+	details := s.detailPane(s.detailArea)
 	if s.detailArea.x == 0 {
 		return strings.Join(append(append(lines, list...), details...), "\n")
 	}
@@ -40,7 +42,8 @@ func (s *screen) View(width, height int) string {
 // arrange gives a search the whole width of a small terminal, since its rows hold a value too.
 func (s *screen) arrange(all area) {
 	const leastForTwo, leastForSearch, widestTree = 70, 140, 70
-	s.listArea, s.detailArea = all, all
+	s.listArea = all
+	s.detailArea = all
 	beside := func(width int) {
 		s.listArea.width, s.detailArea.x, s.detailArea.width = width, width+1, all.width-width-1
 	}
@@ -49,7 +52,8 @@ func (s *screen) arrange(all area) {
 		beside(all.width * 3 / 5)
 	case s.search != nil && all.height >= 14:
 		s.listArea.height = all.height / 2
-		s.detailArea.y, s.detailArea.height = all.y+all.height/2, all.height-all.height/2
+		s.detailArea.y = all.y + all.height/2
+		s.detailArea.height = all.height - all.height/2
 	case s.search == nil && all.width >= leastForTwo:
 		beside(min(all.width*9/20, widestTree))
 	case s.inDetail:

@@ -37,7 +37,8 @@ func (d *Doctor) Action() ui.Action {
 // fixes. That is on the program's goroutine: at once if they are known, and again if they change.
 // A later call takes the place of this one.
 func (d *Doctor) Examine(done func([]doctor.Finding)) {
-	if d.done = done; d.base != d.host.Stage().Base {
+	d.done = done
+	if d.base != d.host.Stage().Base {
 		d.refresh()
 	} else if d.job == nil {
 		done(d.findings)
@@ -49,17 +50,21 @@ func (d *Doctor) refresh() {
 		d.job.Cancel()
 	}
 	s := d.host.Stage()
-	d.base, d.findings = s.Base, nil
+	d.base = s.Base
+	d.findings = nil
 	d.job = d.host.Start("", func(ctx context.Context, job *ui.Job) (func(), error) {
 		findings, err := examine(ctx, s, s.Session, repair.Examination{NoNotes: true, NoBackups: true})
 		for i := range findings {
-			findings[i].Fix, findings[i].Options = nil, nil // They can hold copies of the whole state.
+			findings[i].Fix = nil
+			findings[i].Options = nil // They can hold copies of the whole state.
 		}
 		return func() {
 			if d.job != job {
 				return
 			}
-			if d.job, d.findings = nil, findings; d.done != nil {
+			d.job = nil
+			d.findings = findings
+			if d.done != nil {
 				d.done(findings)
 			}
 		}, err
@@ -68,7 +73,8 @@ func (d *Doctor) refresh() {
 
 // examine looks at what the Stage has read, and runs no Terraform. No state at all is no finding.
 func examine(ctx context.Context, s *stage.Stage, sess *session.Session, e repair.Examination) ([]doctor.Finding, error) {
-	e.Setting, e.Data = repair.Setting(ctx, sess, s.Target, false), s.Stored
+	e.Setting = repair.Setting(ctx, sess, s.Target, false)
+	e.Data = s.Stored
 	switch stale := staleDigest(s); {
 	case stale != nil:
 		e.ReadErr = stale

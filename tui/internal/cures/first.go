@@ -19,7 +19,8 @@ import (
 const writtenAtOnce = "This is written at once, with no plan."
 
 func (s *screen) cureDigest(f doctor.Finding) {
-	stale, text := staleDigest(s.examined), new(strings.Builder)
+	stale := staleDigest(s.examined)
+	text := new(strings.Builder)
 	repair.Report{Cures: []doctor.Step{{Finding: f, Option: s.picks.answers[subjectOf(f)]}}}.Print(text, ui.Colours, repair.OptionName)
 	s.host.Confirm("Repair the digest?", text.String()+writtenAtOnce, func() {
 		s.write("Repairing the digest", func(ctx context.Context, opts txn.Options) (string, error) {
@@ -87,7 +88,8 @@ func (s *screen) write(label string, work func(context.Context, txn.Options) (ou
 		}
 		outcome, err := work(ctx, opts)
 		return func() {
-			if s.reload(func() {}); outcome != "" {
+			s.reload(func() {})
+			if outcome != "" {
 				s.host.Tell("Done", outcome)
 			}
 		}, err

@@ -57,7 +57,8 @@ func (p picks) tickAll() {
 // declined returns a test for safe cures, by the ticks as they are now. Another cure can reword a
 // finding, so one that was not shown is left out if any of its code is unticked.
 func (p picks) declined() func(doctor.Finding) bool {
-	ticks, doubtful := maps.Clone(p.ticks), map[doctor.Code]bool{}
+	ticks := maps.Clone(p.ticks)
+	doubtful := map[doctor.Code]bool{}
 	for s, ticked := range ticks {
 		doubtful[s.code] = doubtful[s.code] || !ticked
 	}

@@ -45,7 +45,11 @@ var (
 func (s *screen) examine() {
 	s.Close()
 	current := s.host.Stage()
-	s.examined, s.listed, s.picks, s.complete, s.reading = current, nil, picks{}, false, false
+	s.examined = current
+	s.listed = nil
+	s.picks = picks{}
+	s.complete = false
+	s.reading = false
 	s.examination = s.host.Start("Examining", func(ctx context.Context, job *ui.Job) (func(), error) {
 		sess := current.Session.Fork(job.Listener())
 		defer sess.Close()
@@ -56,8 +60,13 @@ func (s *screen) examine() {
 			if s.examination != job {
 				return
 			}
-			if s.examination = nil; err == nil {
-				s.listed, s.picks, s.complete, s.cursor, s.detail = findings, picks, true, ui.Cursor{}, ui.Pager{}
+			s.examination = nil
+			if err == nil {
+				s.listed = findings
+				s.picks = picks
+				s.complete = true
+				s.cursor = ui.Cursor{}
+				s.detail = ui.Pager{}
 				s.summarize()
 			}
 		}, err
@@ -105,7 +114,8 @@ func (s *screen) Keys() (keys []key.Binding) {
 		} else if cure == doctor.Choice {
 			keys = append(keys, chooseKey)
 		}
-		if keys = append(keys, repairKey); len(s.picks.ticks) > 1 {
+		keys = append(keys, repairKey)
+		if len(s.picks.ticks) > 1 {
 			keys = append(keys, allKey)
 		}
 	}

@@ -18,11 +18,14 @@ var severityStyles = map[doctor.Severity]lipgloss.Style{doctor.Error: ui.Red, do
 
 // summarize counts once for each change, since a large state can have a finding on every object.
 func (s *screen) summarize() {
-	counts, taken, open := map[doctor.Severity]int{}, 0, 0
+	counts := map[doctor.Severity]int{}
+	taken := 0
+	open := 0
 	s.codeWidth = 0
 	for _, f := range s.listed {
 		counts[f.Severity]++
-		if s.codeWidth = max(s.codeWidth, len(f.Code)); s.picks.taken(f) {
+		s.codeWidth = max(s.codeWidth, len(f.Code))
+		if s.picks.taken(f) {
 			taken++
 		} else if class(f) == doctor.Choice {
 			open++
@@ -38,7 +41,8 @@ func (s *screen) summarize() {
 		}
 	}
 	if !s.host.ReadOnly && len(s.picks.ticks)+len(s.picks.answers) > 0 {
-		if parts = append(parts, termtext.Count(taken, "cure")+" ticked"); open > 0 {
+		parts = append(parts, termtext.Count(taken, "cure")+" ticked")
+		if open > 0 {
 			parts = append(parts, ui.Bold.Render(termtext.Count(open, "open choice")))
 		}
 	}
@@ -70,7 +74,8 @@ func (s *screen) View(width, height int) string {
 
 func (s *screen) row(i int) string {
 	f := s.listed[i]
-	box, chosen := "    ", ""
+	box := "    "
+	chosen := ""
 	switch {
 	case s.host.ReadOnly:
 		box = ""

@@ -57,7 +57,10 @@ func (s *screen) load() {
 			return nil, err
 		}
 		heading, entries := tabulate(records, location)
-		return func() { s.heading, s.entries = heading, entries }, err // An unreadable record does not hide the others.
+		return func() {
+			s.heading = heading
+			s.entries = entries
+		}, err // An unreadable record does not hide the others.
 	})
 }
 

@@ -29,7 +29,8 @@ type transaction struct {
 }
 
 func show(host *ui.Host, e entry) {
-	t, current := &transaction{entry: e, host: host}, host.Stage()
+	t := &transaction{entry: e, host: host}
+	current := host.Stage()
 	host.Open(t)
 	t.job = host.Start("Comparing", func(ctx context.Context, job *ui.Job) (func(), error) {
 		sess := current.Session.Fork(job.Listener())

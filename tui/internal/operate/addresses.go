@@ -28,7 +28,8 @@ func storedAddresses(state *statefile.State) (addresses []string) {
 		if addr.Resource() != last.Resource() {
 			addresses = append(addresses, addr.Resource().String())
 		}
-		addresses, last = append(addresses, addr.String()), addr
+		addresses = append(addresses, addr.String())
+		last = addr
 	}
 	return distinct(addresses)
 }
@@ -73,7 +74,7 @@ func vacantAddresses(s *stage.Stage) (vacant []string) {
 	}
 	return slices.DeleteFunc(vacant, func(address string) bool {
 		addr, err := statefile.ParseAddr(address)
-		return err != nil || taken[addr] || addr.IsModule() && len(s.Working.Select(addr)) > 0
+		return err != nil || taken[addr] || (addr.IsModule() && len(s.Working.Select(addr)) > 0)
 	})
 }
 
@@ -97,7 +98,8 @@ func commonPattern(addresses []string) string {
 		}
 	}
 	inWord := func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
-	prefix, suffix = strings.TrimRightFunc(prefix, inWord), strings.TrimLeftFunc(suffix, inWord)
+	prefix = strings.TrimRightFunc(prefix, inWord)
+	suffix = strings.TrimLeftFunc(suffix, inWord)
 	if _, err := statefile.ParseAddr(prefix + "*" + suffix); err == nil { // Inside a key, one star stands for itself.
 		return prefix + "**" + suffix
 	}

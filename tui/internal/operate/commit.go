@@ -52,7 +52,8 @@ func (o *operator) exports() []ui.Action {
 
 func (o *operator) saveScript() {
 	prompt := o.host.Prompt("Save as a script", "migration.hcl", func(p *ui.Prompt) {
-		s, name := o.host.Stage(), strings.TrimSpace(p.Input.Value())
+		s := o.host.Stage()
+		name := strings.TrimSpace(p.Input.Value())
 		o.host.Block("Saving", func(ctx context.Context, _ *ui.Job) (func(), error) {
 			inputs, err := s.SaveScript(name)
 			if err != nil {

@@ -24,7 +24,8 @@ type completion struct {
 }
 
 func (c *completion) offer(text string) {
-	c.matches, c.turns = nil, 0
+	c.matches = nil
+	c.turns = 0
 	if text == c.untouched && len(c.likely) > 0 {
 		c.matches = c.likely
 		return

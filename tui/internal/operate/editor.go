@@ -29,7 +29,8 @@ func (o *operator) rewrite(sel ui.Selection) {
 	if o.refuseKeyless(sel) || o.refuseStoredType(sel) {
 		return
 	}
-	s, r := o.host.Stage(), &rewriting{operator: o}
+	s := o.host.Stage()
+	r := &rewriting{operator: o}
 	o.host.Block("Editing", func(ctx context.Context, job *ui.Job) (func(), error) {
 		if _, err := s.Draft(); err != nil {
 			return nil, err
@@ -98,7 +99,8 @@ func (r *rewriting) stageText(s *stage.Stage, saved []byte) (then func(), err er
 	}
 	return func() {
 		r.host.SetStage(next)
-		if r.staged(""); len(notes) > 0 {
+		r.staged("")
+		if len(notes) > 0 {
 			r.host.Tell("Note", termtext.Text(strings.Join(notes, "\n")))
 		}
 	}, err
@@ -122,7 +124,8 @@ func (r *rewriting) refused(s *stage.Stage, reason string) {
 // runInTerminal has the program lend its terminal to the editor, and waits for that to end.
 func (r *rewriting) runInTerminal(ctx context.Context, job *ui.Job, editor *exec.Cmd) error {
 	defer interrupt.LeaveToChild(ctx)()
-	loan, done := &terminalLoan{editor: editor}, make(chan error, 1)
+	loan := &terminalLoan{editor: editor}
+	done := make(chan error, 1)
 	job.Post(func() { r.host.Run(tea.Exec(loan, func(err error) tea.Msg { done <- err; return nil })) })
 	select {
 	case err := <-done:

@@ -81,7 +81,8 @@ func (f *form) Update(msg tea.Msg) (cmd tea.Cmd) {
 		f.focus.SetValue(f.focus.complete(before))
 		f.focus.CursorEnd()
 	default:
-		if f.focus.Model, cmd = f.focus.Update(msg); f.focus.Value() != before {
+		f.focus.Model, cmd = f.focus.Update(msg)
+		if f.focus.Value() != before {
 			f.focus.offer(f.focus.Value())
 		}
 	}

@@ -25,17 +25,21 @@ const (
 type mover struct{ marked []string }
 
 func (o *operator) move(sel ui.Selection) {
-	s, m := o.host.Stage(), mover{outermost(sel.Addresses)}
+	s := o.host.Stage()
+	m := mover{outermost(sel.Addresses)}
 	o.host.Block("Reading", func(context.Context, *ui.Job) (func(), error) {
 		draft, err := s.Draft()
 		if err != nil {
 			return nil, err
 		}
-		source, stored, vacant := m.source(s.Working, draft), storedAddresses(s.Working), vacantAddresses(s)
+		source := m.source(s.Working, draft)
+		stored := storedAddresses(s.Working)
+		vacant := vacantAddresses(s)
 		f := &form{operator: o, title: "Move", step: m.step, preview: m.preview,
 			from: newField("from ", source, stored), to: newField("  to ", source, slices.Concat(vacant, stored))}
 		f.from.Placeholder = fmt.Sprintf("the %d marked, or a pattern", len(m.marked))
-		f.to.untouched, f.to.likely = source, ofKind(vacant, source)
+		f.to.untouched = source
+		f.to.likely = ofKind(vacant, source)
 		return f.open, nil
 	})
 }

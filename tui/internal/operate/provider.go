@@ -18,12 +18,14 @@ const providerHint = "Type another source, such as example.com/acme/aws, which k
 type rebinder struct{ addresses []string }
 
 func (o *operator) rebind(sel ui.Selection) {
-	s, r := o.host.Stage(), rebinder{outermost(sel.Addresses)}
+	s := o.host.Stage()
+	r := rebinder{outermost(sel.Addresses)}
 	o.host.Block("Reading", func(context.Context, *ui.Job) (func(), error) {
 		if _, err := s.Draft(); err != nil {
 			return nil, err
 		}
-		used, known := providersOf(objectsAt(s.Working, r.addresses)), providersOf(s.Working.Objects())
+		used := providersOf(objectsAt(s.Working, r.addresses))
+		known := providersOf(s.Working.Objects())
 		if len(used) == 0 {
 			return nil, errors.New("nothing selected has a provider")
 		}
@@ -74,10 +76,12 @@ func (r rebinder) preview(s *stage.Stage, from, to string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	lines, count := []string{""}, 0
+	lines := []string{""}
+	count := 0
 	for _, o := range objectsAt(s.Working, r.addresses) {
 		if now := draft.Editor.Object(o.Ref()).Provider(); now != o.Provider() {
-			if count++; count <= mostPreviewed {
+			count++
+			if count <= mostPreviewed {
 				lines = append(lines, arrow(o.Ref().String(), now))
 			}
 		}

@@ -64,10 +64,12 @@ func (o *operator) forget(sel ui.Selection) {
 		return
 	}
 	remove := op.Remove{Addresses: outermost(sel.Addresses)}
-	label, objects := "forget "+some(remove.Addresses), objectsAt(o.host.Stage().Working, sel.Addresses)
+	label := "forget " + some(remove.Addresses)
+	objects := objectsAt(o.host.Stage().Working, sel.Addresses)
 	if onDeposed(sel) {
 		remove.Deposed = sel.Object.Ref().Deposed
-		label, objects = "forget "+sel.Object.Ref().String(), []*statefile.Object{sel.Object}
+		label = "forget " + sel.Object.Ref().String()
+		objects = []*statefile.Object{sel.Object}
 	}
 	remark := ""
 	switch managed := len(slices.DeleteFunc(objects, func(o *statefile.Object) bool { return o.Addr().Mode != statefile.Managed })); {

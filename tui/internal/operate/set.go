@@ -50,21 +50,26 @@ func (o *operator) set(sel ui.Selection) {
 	if o.refuseKeyless(sel) || o.refuseStoredType(sel) {
 		return
 	}
-	s, f := o.host.Stage(), &valueForm{operator: o, object: sel.Object, path: sel.Path}
+	s := o.host.Stage()
+	f := &valueForm{operator: o, object: sel.Object, path: sel.Path}
 	o.host.Block("Reading", func(context.Context, *ui.Job) (func(), error) {
 		if _, err := s.Draft(); err != nil {
 			return nil, err
 		}
 		policy := s.Secrets
 		policy.Reveal = false
-		masker, present := policy.For(f.object), op.LiteralAt(f.object, f.path)
+		masker := policy.For(f.object)
+		present := op.LiteralAt(f.object, f.path)
 		raw, _ := f.object.Attribute(f.path)
 		// An empty value is not masked, so another one has to stand in for what will be typed.
 		marked := masker.Sensitive(f.path, []byte(`"a new value"`))
-		f.secret, f.reading = marked || masker.Sensitive(f.path, raw), present.Reading
-		if f.input = ui.NewInput("> ", present.Text); f.secret {
+		f.secret = marked || masker.Sensitive(f.path, raw)
+		f.reading = present.Reading
+		f.input = ui.NewInput("> ", present.Text)
+		if f.secret {
 			f.input = ui.NewInput("> ", "")
-			f.input.EchoMode, f.unmarked = textinput.EchoPassword, !marked
+			f.input.EchoMode = textinput.EchoPassword
+			f.unmarked = !marked
 			if value := jsonspan.Value(raw); value.IsNull() || strings.HasPrefix(present.Text, `"`) {
 				f.reading = op.AsString
 			}
@@ -89,7 +94,8 @@ func (f *valueForm) Update(msg tea.Msg) (cmd tea.Cmd) {
 	if paste, ok := msg.(tea.PasteMsg); ok {
 		// The line would turn each break and tab into a space, unseen in a secret.
 		paste.Content = strings.TrimRight(paste.Content, "\r\n")
-		if msg = paste; f.reading == op.AsString && strings.ContainsFunc(paste.Content, unicode.IsControl) {
+		msg = paste
+		if f.reading == op.AsString && strings.ContainsFunc(paste.Content, unicode.IsControl) {
 			f.problem = problem("not pasted: one line cannot hold that text. E opens the value in your editor")
 			return nil
 		}
@@ -108,7 +114,8 @@ func (f *valueForm) Update(msg tea.Msg) (cmd tea.Cmd) {
 }
 
 func (f *valueForm) submit() {
-	text, remark := f.input.Value(), ""
+	text := f.input.Value()
+	remark := ""
 	if f.secret && text == "" {
 		f.problem = problem(`type the new secret. To empty it, give "" as JSON`)
 		return

@@ -22,7 +22,8 @@ func (s *screen) commit() {
 }
 
 func (s *screen) store() {
-	t, host := s.try, s.host
+	t := s.try
+	host := s.host
 	s.run("Writing", func(ctx context.Context) (phase, error) { return t.store(ctx, host) }, func(err error) {
 		if err != nil && !t.mayHaveWritten() {
 			return
@@ -52,9 +53,11 @@ func (s *screen) store() {
 func (s *screen) follow(cause string) {
 	s.host.Restage("Reading", func(ctx context.Context, old *stage.Stage) (*stage.Stage, error) { return old.Reload(ctx) }, func() {
 		now := s.host.Stage()
-		text, preface := fmt.Sprintf("Not written: the state changed meanwhile, and has serial %d.", now.Base.Serial()), ""
+		text := fmt.Sprintf("Not written: the state changed meanwhile, and has serial %d.", now.Base.Serial())
+		preface := ""
 		if now == s.try.stage {
-			text, preface = "Not written: a file or another state changed meanwhile.", cause
+			text = "Not written: a file or another state changed meanwhile."
+			preface = cause
 		}
 		switch {
 		case s.closed:
@@ -63,7 +66,8 @@ func (s *screen) follow(cause string) {
 			text = fmt.Sprintf("Not written: the state changed meanwhile, with %s.", termtext.Count(now.Conflicts(), "conflict"))
 			fallthrough
 		case !s.request.Staged && s.request.Changed != nil:
-			if s.host.Close(s); s.request.Changed != nil {
+			s.host.Close(s)
+			if s.request.Changed != nil {
 				s.request.Changed()
 			}
 			if preface != "" {

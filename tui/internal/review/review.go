@@ -148,7 +148,8 @@ func (s *screen) discard() {
 
 // run does one step of the try. A failure becomes part of its story, and then gets the step's outcome.
 func (s *screen) run(label string, step func(context.Context) (phase, error), then func(error)) {
-	t, from := s.try, len(s.try.story.String())
+	t := s.try
+	from := len(s.try.story.String())
 	s.phase = working
 	s.job = s.host.Start(label, func(ctx context.Context, job *ui.Job) (func(), error) {
 		reached, err := t.run(ctx, job, step)
@@ -179,7 +180,9 @@ func (s *screen) prepare(then func()) { s.prepareAfter("", then) }
 func (s *screen) prepareAfter(preface string, then func()) {
 	s.discard()
 	t := newTry(s.host.Stage(), s.request, s.judging)
-	s.try, s.pager, t.preface = t, ui.Pager{}, preface
+	s.try = t
+	s.pager = ui.Pager{}
+	t.preface = preface
 	s.run("Preparing", t.prepare, func(error) {
 		if s.phase == shown && then != nil {
 			then()

@@ -51,7 +51,8 @@ func newTry(s *stage.Stage, request Request, how judging) *try {
 func (t *try) run(ctx context.Context, job *ui.Job, step func(context.Context) (phase, error)) (phase, error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if t.job = job; t.closed {
+	t.job = job
+	if t.closed {
 		return failed, context.Canceled
 	}
 	t.story.mark()
@@ -71,7 +72,8 @@ func (t *try) run(ctx context.Context, job *ui.Job, step func(context.Context) (
 func (t *try) close() {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if t.closed = true; t.write != nil {
+	t.closed = true
+	if t.write != nil {
 		_ = t.write.Close() // Only store takes a lock, and it reports its own failure to unlock.
 	}
 	t.sess.Close()

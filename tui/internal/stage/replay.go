@@ -69,7 +69,8 @@ func (then footprint) conflictWith(now footprint) string {
 
 // replay applies steps to Base one by one, and sets aside each that fails or meets other objects than it did.
 func (s *Stage) replay(steps []Step) *Stage {
-	steps, working := slices.Clone(steps), s.Base
+	steps = slices.Clone(steps)
+	working := s.Base
 	for i := range steps {
 		step := &steps[i]
 		next, err := s.apply(working, step.Ops)
@@ -79,7 +80,8 @@ func (s *Stage) replay(steps []Step) *Stage {
 		}
 		met := footprintOf(diff.Compare(working, next))
 		if step.met == nil {
-			step.met, step.lineage = met, s.Base.Lineage()
+			step.met = met
+			step.lineage = s.Base.Lineage()
 		}
 		// A state that had no lineage gets one from its repair.
 		if step.lineage != "" && step.lineage != s.Base.Lineage() {

@@ -90,14 +90,16 @@ func newStage(origin *session.Session, target locate.Target, stored []byte, dama
 	if stored != nil {
 		var err error
 		if s.Base, err = s.Session.Parse(stored); err != nil {
-			s.Base, s.Damage = doctor.Examine(stored).State, errors.Join(damage, err)
+			s.Base = doctor.Examine(stored).State
+			s.Damage = errors.Join(damage, err)
 		}
 	}
 	if s.Base == nil {
 		s.Base = statefile.New()
 	}
 	s.Session.Protect(target, s.Base)
-	s.Working, s.Secrets = s.Base, s.Session.Secrets(target)
+	s.Working = s.Base
+	s.Secrets = s.Session.Secrets(target)
 	return s
 }
 
@@ -115,7 +117,10 @@ func (s *Stage) Switch(ctx context.Context, workspace string) (*Stage, error) {
 // Spent returns s without its Steps, once they are committed, so that they cannot be replayed. Reload it next.
 func (s *Stage) Spent() *Stage {
 	spent := *s
-	spent.Steps, spent.Changes, spent.past, spent.future = nil, &diff.Result{}, nil, nil
+	spent.Steps = nil
+	spent.Changes = &diff.Result{}
+	spent.past = nil
+	spent.future = nil
 	return &spent
 }
 

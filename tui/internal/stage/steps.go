@@ -25,7 +25,8 @@ func (s *Stage) Add(step Step) (*Stage, error) {
 		return nil, ErrNoEffect
 	}
 	changes := diff.Compare(s.Working, working)
-	step.met, step.lineage = footprintOf(changes), s.Base.Lineage()
+	step.met = footprintOf(changes)
+	step.lineage = s.Base.Lineage()
 	for _, value := range session.Exposed(s.Secrets, changes) {
 		s.conceal(value)
 		step.Unmarked = true
@@ -66,7 +67,8 @@ func (s *Stage) Undo() (*Stage, error) {
 	last := len(s.past) - 1
 	next, err := s.restore(s.past[last])
 	if err == nil {
-		next.past, next.future = s.past[:last], append(slices.Clip(s.future), s.Steps)
+		next.past = s.past[:last]
+		next.future = append(slices.Clip(s.future), s.Steps)
 	}
 	return next, err
 }
@@ -76,7 +78,8 @@ func (s *Stage) Redo() (*Stage, error) {
 	last := len(s.future) - 1
 	next, err := s.restore(s.future[last])
 	if err == nil {
-		next.past, next.future = append(slices.Clip(s.past), s.Steps), s.future[:last]
+		next.past = append(slices.Clip(s.past), s.Steps)
+		next.future = s.future[:last]
 	}
 	return next, err
 }
@@ -111,7 +114,9 @@ func (s *Stage) apply(state *statefile.State, ops []op.Op) (*statefile.State, er
 
 func (s *Stage) with(steps []Step, working *statefile.State) *Stage {
 	next := *s
-	next.Steps, next.Working, next.Changes = steps, working, &diff.Result{}
+	next.Steps = steps
+	next.Working = working
+	next.Changes = &diff.Result{}
 	if working != s.Base {
 		next.Changes = diff.Compare(s.Base, working)
 	}
@@ -120,6 +125,7 @@ func (s *Stage) with(steps []Step, working *statefile.State) *Stage {
 
 // following makes s undo to earlier.
 func (s *Stage) following(earlier *Stage) *Stage {
-	s.past, s.future = append(slices.Clip(earlier.past), earlier.Steps), nil
+	s.past = append(slices.Clip(earlier.past), earlier.Steps)
+	s.future = nil
 	return s
 }

@@ -54,7 +54,7 @@ func (m *message) Update(msg tea.Msg) tea.Cmd {
 			return nil
 		}
 	}
-	if Pressed(msg, Back) || len(m.answers) == 0 && Pressed(msg, choose) {
+	if Pressed(msg, Back) || (len(m.answers) == 0 && Pressed(msg, choose)) {
 		m.host.Close(m)
 	}
 	m.pager.Update(msg)
@@ -103,7 +103,8 @@ func (c *choice) Update(msg tea.Msg) tea.Cmd {
 func (c *choice) View(width, height int) string {
 	var whole []string
 	if len(c.choices) > 0 {
-		if whole = Wrap(c.choices[c.cursor.Index], width); len(whole) < 2 {
+		whole = Wrap(c.choices[c.cursor.Index], width)
+		if len(whole) < 2 {
 			whole = nil
 		} else {
 			whole = append([]string{Rule("", width)}, whole[:min(len(whole), height/3)]...)

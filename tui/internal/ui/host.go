@@ -70,7 +70,8 @@ func (h *Host) Restage(label string, change func(context.Context, *stage.Stage) 
 			return nil, err
 		}
 		return func() {
-			if h.SetStage(next); done != nil {
+			h.SetStage(next)
+			if done != nil {
 				done()
 			}
 		}, nil
@@ -125,7 +126,8 @@ func (h *Host) Commands() tea.Cmd {
 func (h *Host) Committed(id string, spent *stage.Stage) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	h.committed, h.spent = append(h.committed, id), spent
+	h.committed = append(h.committed, id)
+	h.spent = spent
 }
 
 // Kept notes a file that holds the user's text. A Job may call it.

@@ -44,7 +44,8 @@ func (h *Host) Block(label string, work Work) { h.Start(label, work).Blocks = tr
 // Start runs work in the background.
 func (h *Host) Start(label string, work Work) *Job {
 	ctx, cancel := context.WithCancel(h.ctx)
-	job, sess := &Job{Label: label, Cancel: cancel, host: h}, h.stage.Session
+	job := &Job{Label: label, Cancel: cancel, host: h}
+	sess := h.stage.Session
 	h.jobs = append(h.jobs, job)
 	h.workers.Go(func() {
 		defer cancel()

@@ -12,7 +12,9 @@ import (
 func NewInput(prompt, value string) textinput.Model {
 	input := textinput.New()
 	styles := textinput.Styles{}
-	styles.Focused.Prompt, styles.Focused.Placeholder, styles.Focused.Suggestion = Bold, Dim, Dim
+	styles.Focused.Prompt = Bold
+	styles.Focused.Placeholder = Dim
+	styles.Focused.Suggestion = Dim
 	input.SetStyles(styles)
 	input.KeyMap.Paste.SetEnabled(false) // It would run a clipboard program; the terminal pastes by itself.
 	input.Prompt = prompt
@@ -68,7 +70,8 @@ func (p *Prompt) Update(msg tea.Msg) (cmd tea.Cmd) {
 	case Pressed(msg, Cancel):
 		p.host.Close(p)
 	default:
-		if p.Input, cmd = p.Input.Update(msg); p.Input.Value() != before && p.Changed != nil {
+		p.Input, cmd = p.Input.Update(msg)
+		if p.Input.Value() != before && p.Changed != nil {
 			p.Changed(p.Input.Value())
 		}
 	}

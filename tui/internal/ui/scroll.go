@@ -64,7 +64,8 @@ func (c *Cursor) Update(msg tea.Msg, count int) bool {
 
 // Window scrolls to keep the cursor in sight, and returns the range of rows to draw.
 func (c *Cursor) Window(count, height int) (from, to int) {
-	c.height, c.Index = max(height, 1), max(min(c.Index, count-1), 0)
+	c.height = max(height, 1)
+	c.Index = max(min(c.Index, count-1), 0)
 	margin := min(2, (c.height-1)/2)
 	c.offset = max(min(max(c.offset, c.Index+margin-c.height+1), c.Index-margin, count-c.height), 0)
 	return c.offset, min(c.offset+c.height, count)
@@ -88,7 +89,8 @@ type Pager struct {
 // SetText keeps the position.
 func (p *Pager) SetText(text string) {
 	if text != p.text {
-		p.text, p.width = text, 0
+		p.text = text
+		p.width = 0
 	}
 }
 
@@ -107,7 +109,8 @@ func (p *Pager) View(width, height int) string {
 	if width != p.width {
 		p.width, p.lines = width, Wrap(p.text, width)
 	}
-	if p.height = max(height-1, 1); len(p.lines) <= height {
+	p.height = max(height-1, 1)
+	if len(p.lines) <= height {
 		p.offset = 0
 		return strings.Join(p.lines, "\n")
 	}

@@ -51,7 +51,8 @@ func Rule(title string, width int) string {
 // Wrap breaks styled text into lines of at most width cells. What continues a line is indented below it.
 func Wrap(text string, width int) (lines []string) {
 	for line := range strings.Lines(strings.ReplaceAll(text, "\t", "    ")) {
-		if line = strings.TrimSuffix(line, "\n"); len(line) <= width || ansi.StringWidth(line) <= width {
+		line = strings.TrimSuffix(line, "\n")
+		if len(line) <= width || ansi.StringWidth(line) <= width {
 			lines = append(lines, line)
 			continue
 		}

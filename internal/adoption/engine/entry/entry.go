@@ -59,7 +59,8 @@ func (e *Entry) ReplaceDependencies(names []string) {
 	for i, name := range names {
 		list[i] = name
 	}
-	if e.fields["dependencies"] = list; len(names) == 0 && !e.hadDependencies {
+	e.fields["dependencies"] = list
+	if len(names) == 0 && !e.hadDependencies {
 		delete(e.fields, "dependencies")
 	}
 }
@@ -70,7 +71,8 @@ func (e *Entry) TakeOrdering(from *Entry) bool {
 	e.ReplaceDependencies(from.Dependencies())
 	const name = "create_before_destroy"
 	if v, ok := from.fields[name]; ok && !attr.Equal(v, e.fields[name]) {
-		e.fields[name], changed = v, true
+		e.fields[name] = v
+		changed = true
 	}
 	return changed
 }

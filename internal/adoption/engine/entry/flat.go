@@ -30,7 +30,8 @@ type Flat struct {
 // NewFlat flattens values. A set gets positions for keys; providers hash it anew.
 func NewFlat(resourceType, provider string, values attr.Object) *Flat {
 	f := &Flat{Type: resourceType, Provider: provider, DependsOn: []string{}, Deposed: []struct{}{}}
-	f.Primary.Attributes, f.Primary.Meta = map[string]string{}, json.RawMessage("{}")
+	f.Primary.Attributes = map[string]string{}
+	f.Primary.Meta = json.RawMessage("{}")
 	for _, name := range attr.Keys(values) {
 		f.Set(name, values[name])
 	}
@@ -41,7 +42,8 @@ func NewFlat(resourceType, provider string, values attr.Object) *Flat {
 func FlatOf(state *statefile.State, stored *statefile.Object) *Flat {
 	addr := stored.Addr()
 	f := NewFlat(addr.Type, stored.Provider(), nil)
-	f.Primary.ID, f.Primary.Attributes = stored.ID(), FlatAttributes(stored)
+	f.Primary.ID = stored.ID()
+	f.Primary.Attributes = FlatAttributes(stored)
 	if meta := jsonspan.Value(stored.JSON()).Field("meta"); !meta.IsNull() {
 		f.Primary.Meta = json.RawMessage(meta)
 	}

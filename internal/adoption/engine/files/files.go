@@ -80,7 +80,9 @@ func (s *Set) AppendSecrets(text []byte) error {
 	if err != nil {
 		return err
 	}
-	file.Content, file.Mode, file.Secret = tfconfig.Append(file.Content, text), 0o600, true
+	file.Content = tfconfig.Append(file.Content, text)
+	file.Mode = 0o600
+	file.Secret = true
 	ignore, err := s.read(".gitignore")
 	if err != nil || slices.Contains(strings.Fields(string(ignore.Content)), "/"+Secrets) {
 		return err
@@ -127,7 +129,8 @@ func (s *Set) read(path string) (File, error) {
 		return file, err
 	}
 	file.Mode = info.Mode().Perm()
-	if file.Content, err = tffile.Read(full); err == nil && bytes.ContainsRune(file.Content, 0) {
+	file.Content, err = tffile.Read(full)
+	if err == nil && bytes.ContainsRune(file.Content, 0) {
 		err = fmt.Errorf("cannot add to %s: it is not UTF-8 text (UTF-16, perhaps); save it as UTF-8", path)
 	}
 	file.Base = append(file.Base, file.Content...)

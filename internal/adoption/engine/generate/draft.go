@@ -82,7 +82,7 @@ func (d *Draft) wanted(path statefile.Path, v any, level fidelity) bool {
 	case node.Required || level == exact:
 		return true
 	case node.Block:
-		return level == structure || !node.Deprecated && !attr.Empty(v)
+		return level == structure || (!node.Deprecated && !attr.Empty(v))
 	case node.Kind == schema.Map || node.Kind == schema.List || node.Kind == schema.Set:
 		return attr.Size(v) > 0 && !d.derived(path, v)
 	default:
@@ -102,8 +102,8 @@ func (d *Draft) derived(path statefile.Path, v any) bool {
 	}
 	id, _ := d.real["id"].(string)
 	text, _ := v.(string)
-	builtFromID := id != "" && (text != id && strings.HasSuffix(text, "/"+strings.TrimPrefix(id, "/")) || strings.HasSuffix(text, ":"+id))
-	return node.Deprecated || node.Inherited || node.Credential || builtFromID || ofContent().MatchString(attr.LastName(path)) || len(path) == 1 && d.schema.Mirrors(attr.LastName(path))
+	builtFromID := id != "" && ((text != id && strings.HasSuffix(text, "/"+strings.TrimPrefix(id, "/"))) || strings.HasSuffix(text, ":"+id))
+	return node.Deprecated || node.Inherited || node.Credential || builtFromID || ofContent().MatchString(attr.LastName(path)) || (len(path) == 1 && d.schema.Mirrors(attr.LastName(path)))
 }
 
 // Refused reports whether validation rejected the real value at path.
@@ -150,7 +150,8 @@ func (d *Draft) Match(path statefile.Path) bool {
 // Ignore adds path to ignore_changes. If it is there already, and so was not
 // enough, the entry widens by one step. It reports false when nothing is left to try.
 func (d *Draft) Ignore(path statefile.Path, reason string) bool {
-	if path = d.schema.Addressable(path); !d.schema.SettableAt(path) {
+	path = d.schema.Addressable(path)
+	if !d.schema.SettableAt(path) {
 		return false
 	}
 	for _, note := range d.ignored {

@@ -66,7 +66,7 @@ func (d *Draft) standIn(path statefile.Path, complaint string) bool {
 		reason = "the provider's validation refuses the object's real value, so the block holds a placeholder"
 	}
 	covered := slices.ContainsFunc(d.ignored, func(n Note) bool { return path.HasPrefix(n.Path) })
-	if attr.Equal(v, current) || !covered && !d.Ignore(path, reason) {
+	if attr.Equal(v, current) || (!covered && !d.Ignore(path, reason)) {
 		return false
 	}
 	attr.Set(d.args, path, v)
@@ -99,11 +99,13 @@ func varied(v any, digits string) any {
 	return attr.Map(v, nil, func(_ statefile.Path, leaf any) any {
 		switch leaf := leaf.(type) {
 		case string:
-			leaf, digits = leaf+digits, ""
+			leaf = leaf + digits
+			digits = ""
 			return leaf
 		case json.Number:
 			if leaf != "0" {
-				leaf, digits = leaf+json.Number(digits), ""
+				leaf = leaf + json.Number(digits)
+				digits = ""
 			}
 			return leaf
 		}

@@ -15,10 +15,11 @@ var keyword = lazy.Regexp(`^([\w/]{1,40}|[a-z]+(-[a-z]+)+)$`)
 func (d *Draft) PossibleDefaults() []statefile.Path {
 	var paths []statefile.Path
 	attr.Leaves(d.args, func(path statefile.Path, leaf any) {
-		node, around := d.schema.At(path), d.schema.At(path[:max(len(path)-1, 0)])
+		node := d.schema.At(path)
+		around := d.schema.At(path[:max(len(path)-1, 0)])
 		text, isText := leaf.(string)
 		if len(path) == 0 || node == nil || !node.Optional || attr.Empty(leaf) || around.Kind != schema.Object || around.Plain ||
-			isText && (!keyword().MatchString(text) || text == d.real["id"] || attr.LastName(path) == "name") || d.standsIn(path) {
+			(isText && (!keyword().MatchString(text) || text == d.real["id"] || attr.LastName(path) == "name")) || d.standsIn(path) {
 			return
 		}
 		for i, step := range path {

@@ -89,15 +89,16 @@ func listOfObjects(node *schema.Node) bool {
 
 func (r renderer) nested(path statefile.Path, v any) bool {
 	node := r.schema.At(path)
-	return node.Block || r.asBlocks != nil && listOfObjects(node) && !attr.Empty(v) &&
-		!attr.OverlapsAny(r.placeholders, path) && r.asBlocks(path, v)
+	return node.Block || (r.asBlocks != nil && listOfObjects(node) && !attr.Empty(v) &&
+		!attr.OverlapsAny(r.placeholders, path) && r.asBlocks(path, v))
 }
 
 func (r renderer) body(at statefile.Path, args attr.Object) tfconfig.Block {
 	var block tfconfig.Block
 	var tall []tfconfig.Attr // Collections read best after the one-line arguments.
 	for _, name := range attr.Keys(args) {
-		path, v := attr.Member(at, name), args[name]
+		path := attr.Member(at, name)
+		v := args[name]
 		if _, isList := v.([]any); isList && attr.Size(v) == 0 && r.schema.At(at).Plain {
 			continue
 		}
@@ -125,7 +126,8 @@ func (r renderer) blocks(path statefile.Path, v any) []tfconfig.Block {
 	add := func(at statefile.Path, item any, labels ...string) {
 		if args, ok := item.(attr.Object); ok {
 			block := r.body(at, args)
-			block.Type, block.Labels = attr.LastName(path), labels
+			block.Type = attr.LastName(path)
+			block.Labels = labels
 			blocks = append(blocks, block)
 		}
 	}

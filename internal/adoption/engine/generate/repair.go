@@ -42,7 +42,7 @@ func (d *Draft) Repair(complaints []Complaint) bool {
 	changed := false
 	var answered []statefile.Path
 	for i, c := range complaints {
-		if d.Refused(paths[i]) || c.Place.Argument != "" && slices.ContainsFunc(answered, paths[i].HasPrefix) {
+		if d.Refused(paths[i]) || (c.Place.Argument != "" && slices.ContainsFunc(answered, paths[i].HasPrefix)) {
 			continue
 		}
 		if d.answer(paths[i], c) {
@@ -157,7 +157,8 @@ func (d *Draft) keepOne(rivals []statefile.Path) bool {
 func flags(conditions ...bool) int {
 	n := 0
 	for _, holds := range conditions {
-		if n <<= 1; holds {
+		n <<= 1
+		if holds {
 			n++
 		}
 	}
@@ -178,7 +179,7 @@ func (d *Draft) completeOrDrop(group []statefile.Path) bool {
 		switch held := attr.Get(d.args, path) != nil; {
 		case completed:
 		case needed && !held:
-			if d.Refused(path) || !d.Match(path) && !d.standIn(path, "") {
+			if d.Refused(path) || (!d.Match(path) && !d.standIn(path, "")) {
 				return false
 			}
 		case !needed && held:
@@ -194,14 +195,15 @@ func (d *Draft) supplyOne(choices []statefile.Path) bool {
 		return false
 	}
 	handicap := func(p statefile.Path) int {
-		node, known := d.schema.At(p), attr.Get(d.real, p)
+		node := d.schema.At(p)
+		known := attr.Get(d.real, p)
 		return flags(attr.Empty(known), node.WriteOnly, !node.Sensitive, node.Kind != schema.String)
 	}
 	slices.SortStableFunc(choices, func(a, b statefile.Path) int {
 		return cmp.Or(handicap(a)-handicap(b), cmp.Compare(a.String(), b.String()))
 	})
 	return slices.ContainsFunc(choices, func(p statefile.Path) bool {
-		return !d.Refused(p) && (!attr.Empty(attr.Get(d.real, p)) && d.Match(p) || d.standIn(p, ""))
+		return !d.Refused(p) && ((!attr.Empty(attr.Get(d.real, p)) && d.Match(p)) || d.standIn(p, ""))
 	})
 }
 
@@ -217,12 +219,13 @@ func (d *Draft) supply(path statefile.Path, complaint string) bool {
 	if tooFew().MatchString(complaint) {
 		return d.Match(path) || d.standIn(path, complaint)
 	}
-	return d.Match(path) || attr.Empty(attr.Get(d.args, path)) && d.standIn(path, "")
+	return d.Match(path) || (attr.Empty(attr.Get(d.args, path)) && d.standIn(path, ""))
 }
 
 // withdraw answers for a value that a validator rejects.
 func (d *Draft) withdraw(path statefile.Path, complaint string) bool {
-	node, v := d.schema.At(path), attr.Get(d.args, path)
+	node := d.schema.At(path)
+	v := attr.Get(d.args, path)
 	switch {
 	case len(path) == 0 || node == nil || v == nil:
 		return false

@@ -15,10 +15,12 @@ var escapeTemplate = strings.NewReplacer("${", "$${", "%{", "%%{").Replace
 // Suggest writes the lines that would make a block agree with the object on the
 // named arguments, in the native syntax or as members of a .tf.json block.
 func Suggest(node *schema.Node, object attr.Object, names []string, substitute Substitute, asJSON bool) string {
-	d, args, removals := &Draft{schema: node, real: object}, attr.Object{}, ""
+	d := &Draft{schema: node, real: object}
+	args := attr.Object{}
+	removals := ""
 	for _, name := range names {
 		v := d.copyOf(attr.Top(name), object[name], structure)
-		if field := node.Fields[name]; v == nil || field.Elem != nil && attr.Size(v) == 0 && (field.Block || !field.Computed) {
+		if field := node.Fields[name]; v == nil || (field.Elem != nil && attr.Size(v) == 0 && (field.Block || !field.Computed)) {
 			removals += "# remove " + name + "\n"
 		} else {
 			args[name] = v

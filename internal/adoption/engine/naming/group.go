@@ -21,7 +21,9 @@ var serviceInID = lazy.Regexp(`^arn:[^:]*:([\w-]+):|/providers/\w+\.(\w+)/|^http
 // and families whose IDs name one service join under that name. A provider with no more
 // than few members has a single group.
 func Groups(members []Member, few int) map[string]string {
-	services, families, sizes := map[string]string{}, map[string]int{}, map[string]int{}
+	services := map[string]string{}
+	families := map[string]int{}
+	sizes := map[string]int{}
 	for _, m := range members {
 		provider, word := family(m.Type)
 		sizes[provider]++

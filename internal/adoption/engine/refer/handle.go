@@ -27,12 +27,13 @@ var (
 // handles lists the object's own identifiers by value. What it only borrows,
 // as a bucket's policy does the bucket's name, is left out.
 func (o *Object) handles(found func(text string, h handle)) {
-	borrowed, chosen := map[string]bool{}, map[string]bool{}
+	borrowed := map[string]bool{}
+	chosen := map[string]bool{}
 	for name, v := range o.Values {
 		field := o.Schema.Fields[name]
 		if text, ok := v.(string); ok && field != nil && field.Settable() {
 			chosen[text] = true
-			borrowed[text] = borrowed[text] || field.Required && !o.names(name)
+			borrowed[text] = borrowed[text] || (field.Required && !o.names(name))
 		}
 	}
 	for _, name := range attr.Keys(o.Values) {
@@ -41,7 +42,7 @@ func (o *Object) handles(found func(text string, h handle)) {
 		if text == "" || field == nil || field.Kind != schema.String || !o.identifies(name, text, field) || o.hides(name) {
 			continue
 		}
-		if !borrowed[text] || field.Settable() && o.names(name) {
+		if !borrowed[text] || (field.Settable() && o.names(name)) {
 			found(text, handle{o, name, !chosen[text] && distinctive(text)})
 		}
 	}

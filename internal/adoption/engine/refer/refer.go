@@ -60,7 +60,8 @@ func NewIndex(objects []*Object, resourceTypes []string) *Index {
 	for _, o := range objects {
 		o.kind = kindOfType(o.Addr.Type)
 		o.handles(func(text string, h handle) {
-			if x.handles[text] = append(x.handles[text], h); h.unique {
+			x.handles[text] = append(x.handles[text], h)
+			if h.unique {
 				x.longest[text[:shortestUnique]] = max(x.longest[text[:shortestUnique]], len(text))
 			}
 		})
@@ -117,7 +118,7 @@ func (x *Index) embedded(s site, text string) []Link {
 	for start := 0; start+shortestUnique <= len(text); start++ {
 		longest := x.longest[text[start:start+shortestUnique]]
 		// After a dollar sign, "${" would read as an escape.
-		if longest == 0 || start > 0 && (inWord(text[start-1]) || text[start-1] == '.' || text[start-1] == '$') {
+		if longest == 0 || (start > 0 && (inWord(text[start-1]) || text[start-1] == '.' || text[start-1] == '$')) {
 			continue
 		}
 		for end := min(len(text), start+longest); end >= start+shortestUnique; end-- {
@@ -136,7 +137,7 @@ func (x *Index) embedded(s site, text string) []Link {
 }
 
 func inWord(c byte) bool {
-	return c == '-' || c == '_' || c >= 0x80 || '0' <= c && c <= '9' || 'a' <= c|0x20 && c|0x20 <= 'z'
+	return c == '-' || c == '_' || c >= 0x80 || ('0' <= c && c <= '9') || ('a' <= c|0x20 && c|0x20 <= 'z')
 }
 
 // endsBefore reports whether part is a whole identifier when rest follows it, and not the start of a longer one.
@@ -170,11 +171,13 @@ func (x *Index) connect(from, to statefile.Addr) bool {
 
 // needs lists the resources that one depends on through links, directly or not, in no order.
 func (x *Index) needs(resource statefile.Addr) []statefile.Addr {
-	queue, seen := []statefile.Addr{resource}, map[statefile.Addr]bool{}
+	queue := []statefile.Addr{resource}
+	seen := map[statefile.Addr]bool{}
 	for i := 0; i < len(queue); i++ {
 		for next := range x.edges[queue[i]] {
 			if !seen[next] {
-				queue, seen[next] = append(queue, next), true
+				queue = append(queue, next)
+				seen[next] = true
 			}
 		}
 	}

@@ -110,8 +110,9 @@ func (s site) repeatsAttribute(h handle) bool {
 // mayName reports whether a value that people chose can mean the handle's owner here.
 // Names repeat between accounts and regions, and an object's own name refers to nothing.
 func (s site) mayName(h handle) bool {
-	here, there := s.from.Values["region"], h.owner.Values["region"]
-	elsewhere := s.from.Provider != h.owner.Provider || !attr.Empty(here) && !attr.Empty(there) && !attr.Equal(here, there)
+	here := s.from.Values["region"]
+	there := h.owner.Values["region"]
+	elsewhere := s.from.Provider != h.owner.Provider || (!attr.Empty(here) && !attr.Empty(there) && !attr.Equal(here, there))
 	ownName := len(s.path) == 1 && !s.freeForm && s.from.names(s.name)
 	return len(s.kind) > 0 && !elsewhere && !ownName
 }
@@ -122,7 +123,8 @@ func (s site) choose(text string, handles []handle) (handle, bool) {
 		return handle{}, false
 	}
 	var best handle
-	top, tied := -1, false
+	top := -1
+	tied := false
 	for _, h := range handles {
 		score := s.agreement(h)
 		if !h.unique && (score == 0 || !s.mayName(h)) {
@@ -130,7 +132,9 @@ func (s site) choose(text string, handles []handle) (handle, bool) {
 		}
 		switch {
 		case score > top:
-			best, top, tied = h, score, false
+			best = h
+			top = score
+			tied = false
 		case score < top:
 		case h.owner == best.owner:
 			if s.preference(h.attribute, text) > s.preference(best.attribute, text) {

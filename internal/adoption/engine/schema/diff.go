@@ -21,13 +21,14 @@ type Difference struct {
 // Differences lists what a change alters, each on its narrowest addressable path.
 // Values that merely follow from the others are left out unless nothing else differs.
 func (n *Node) Differences(change *tfjson.Change) []Difference {
-	unknown, replacing := attr.Marked(change.AfterUnknown), replacePaths(change)
+	unknown := attr.Marked(change.AfterUnknown)
+	replacing := replacePaths(change)
 	var causes, effects []Difference
 	n.compare(nil, change.Before, change.After, func(d Difference) {
 		d.Unknown = slices.ContainsFunc(unknown, d.Path.HasPrefix)
 		d.Replaces = attr.OverlapsAny(replacing, d.Path)
 		computed := n.along(d.Path, func(at *Node) bool { return at.Computed })
-		if !d.Replaces && (d.Unknown && computed || !n.SettableAt(d.Path) || n.Mirrors(attr.Name(d.Path[0]))) {
+		if !d.Replaces && ((d.Unknown && computed) || !n.SettableAt(d.Path) || n.Mirrors(attr.Name(d.Path[0]))) {
 			effects = append(effects, d)
 		} else {
 			causes = append(causes, d)
@@ -116,5 +117,5 @@ func (n *Node) Same(a, b any) bool {
 			return !slices.ContainsFunc(y, func(other any) bool { return n.Elem.Same(item, other) })
 		})
 	}
-	return attr.Equal(a, b) || n.Elem != nil && attr.Size(a)+attr.Size(b) == 0
+	return attr.Equal(a, b) || (n.Elem != nil && attr.Size(a)+attr.Size(b) == 0)
 }

@@ -77,12 +77,19 @@ func fromBlock(block *tfjson.SchemaBlock) *Node {
 			field = fromType(declared.Type())
 		}
 		if attr := declared.Attribute; attr != nil {
-			field.Required, field.Optional, field.Computed = attr.Required, attr.Optional, attr.Computed
+			field.Required = attr.Required
+			field.Optional = attr.Optional
+			field.Computed = attr.Computed
 			field.Inherited = attr.Computed && fromProviderBlock().MatchString(attr.Description)
-			field.Sensitive, field.WriteOnly, field.Deprecated = attr.Sensitive, attr.WriteOnly, attr.Deprecated
+			field.Sensitive = attr.Sensitive
+			field.WriteOnly = attr.WriteOnly
+			field.Deprecated = attr.Deprecated
 		} else {
 			required := block.NestedBlocks[name].MinItems > 0
-			field.Block, field.Required, field.Optional, field.Deprecated = true, required, !required, declared.Body.Deprecated
+			field.Block = true
+			field.Required = required
+			field.Optional = !required
+			field.Deprecated = declared.Body.Deprecated
 		}
 		node.Fields[name] = field
 	}
@@ -110,18 +117,24 @@ func fromType(t cty.Type) *Node {
 	case t.IsPrimitiveType():
 		node.Kind = map[cty.Type]Kind{cty.String: String, cty.Number: Number, cty.Bool: Bool}[t]
 	case t.IsListType():
-		node.Kind, node.Elem = List, fromType(t.ElementType())
+		node.Kind = List
+		node.Elem = fromType(t.ElementType())
 	case t.IsSetType():
-		node.Kind, node.Elem = Set, fromType(t.ElementType())
+		node.Kind = Set
+		node.Elem = fromType(t.ElementType())
 	case t.IsMapType():
-		node.Kind, node.Elem = Map, fromType(t.ElementType())
+		node.Kind = Map
+		node.Elem = fromType(t.ElementType())
 	case t.IsObjectType():
-		node.Kind, node.Plain, node.Fields = Object, true, map[string]*Node{}
+		node.Kind = Object
+		node.Plain = true
+		node.Fields = map[string]*Node{}
 		for name, field := range t.AttributeTypes() {
 			node.Fields[name] = fromType(field)
 		}
 	case t.IsTupleType():
-		node.Kind, node.Elem = List, &Node{Kind: String, Optional: true}
+		node.Elem = &Node{Kind: String, Optional: true}
+		node.Kind = List
 	}
 	return node
 }
@@ -155,7 +168,8 @@ func (n *Node) At(p statefile.Path) *Node {
 // along reports whether test holds for a node on the way to p, that at p included.
 func (n *Node) along(p statefile.Path, test func(*Node) bool) bool {
 	for _, step := range p {
-		if n = n.Child(step); n == nil {
+		n = n.Child(step)
+		if n == nil {
 			return false
 		}
 		if test(n) {

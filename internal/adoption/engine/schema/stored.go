@@ -95,7 +95,8 @@ func (n *Node) Resolve(steps []string) (statefile.Path, error) {
 		if i, err := strconv.ParseUint(step, 10, 16); err == nil && n.At(attr.Element(path, 0)) != nil {
 			next = attr.Element(path, int(i))
 		}
-		if path = next; n.At(path) == nil {
+		path = next
+		if n.At(path) == nil {
 			return nil, fmt.Errorf("the type has no attribute %s", path)
 		}
 	}
@@ -104,7 +105,7 @@ func (n *Node) Resolve(steps []string) (statefile.Path, error) {
 
 // Parse reads a value as typed on a command line: a string as it stands, anything else as JSON.
 func (n *Node) Parse(text string) (any, error) {
-	if n.Kind == String || n.Kind == Dynamic && !json.Valid([]byte(text)) {
+	if n.Kind == String || (n.Kind == Dynamic && !json.Valid([]byte(text))) {
 		return text, nil
 	}
 	if v, err := attr.Decode([]byte(text)); err == nil && n.accepts(v) {

@@ -122,7 +122,7 @@ func (r Reading) hasValue(test func(statefile.Path, any) bool) bool {
 		}
 		field := r.Schema.Child(path[0])
 		fromProviderBlock := field != nil && (field.Inherited || r.Schema.Mirrors(attr.Name(path[0])))
-		found = found || !fromProviderBlock && test(path, leaf)
+		found = found || (!fromProviderBlock && test(path, leaf))
 	})
 	return found
 }

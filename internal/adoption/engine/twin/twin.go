@@ -72,13 +72,15 @@ func corrupt(text string) string {
 		}
 		return text
 	}
-	chars, changed := []byte(text), 0
+	chars := []byte(text)
+	changed := 0
 	for i, c := range slices.Backward(chars) {
 		next := shift(c)
-		if changed == corruptedLength || next == c && (changed > 0 || c == '/' && strings.Contains(text, "://") && i < len(chars)-1) {
+		if changed == corruptedLength || (next == c && (changed > 0 || (c == '/' && strings.Contains(text, "://") && i < len(chars)-1))) {
 			break
 		}
-		if chars[i] = next; next != c {
+		chars[i] = next
+		if next != c {
 			changed++
 		}
 	}

@@ -79,7 +79,7 @@ func (f Files) copies() map[string][]string {
 		entries, _ := os.ReadDir(dir) // a folder that cannot be listed gets no notes
 		for _, entry := range entries {
 			name := entry.Name()
-			isCopy := name == stem || name == erroredFile || strings.HasPrefix(name, stem+".") && strings.HasSuffix(name, ".backup")
+			isCopy := name == stem || name == erroredFile || (strings.HasPrefix(name, stem+".") && strings.HasSuffix(name, ".backup"))
 			if info, err := entry.Info(); isCopy && err == nil && info.Mode().IsRegular() && info.Size() > 0 {
 				byDir[dir] = append(byDir[dir], name)
 			}

@@ -19,7 +19,8 @@ func sameObjects(records []record) (sets [][]record, global bool) {
 		return slices.ContainsFunc(scopes, func(values map[string]string) bool { return values[name] == "" })
 	})
 	if i := slices.IndexFunc(shared, identity.IsGlobal); i >= 0 {
-		shared, global = shared[i:i+1], true
+		shared = shared[i : i+1]
+		global = true
 	}
 	return repeated(records, func(i int) string {
 		key := []byte("in ") // never the zero key
@@ -33,7 +34,8 @@ func sameObjects(records []record) (sets [][]record, global bool) {
 // repeated returns, in order, the sets of two or more records that share a key. The zero key joins no set.
 func repeated[K comparable](records []record, key func(i int) K) (sets [][]record) {
 	var none K
-	first, setOf := make(map[K]int, len(records)), map[int]int{}
+	first := make(map[K]int, len(records))
+	setOf := map[int]int{}
 	for i, r := range records {
 		k := key(i)
 		if k == none {
@@ -45,7 +47,8 @@ func repeated[K comparable](records []record, key func(i int) K) (sets [][]recor
 			continue
 		}
 		if _, started := setOf[earlier]; !started {
-			setOf[earlier], sets = len(sets), append(sets, []record{records[earlier]})
+			setOf[earlier] = len(sets)
+			sets = append(sets, []record{records[earlier]})
 		}
 		sets[setOf[earlier]] = append(sets[setOf[earlier]], r)
 	}

@@ -37,9 +37,11 @@ func (s Setting) lineages(own *statefile.State) (findings []doctor.Finding) {
 			first[lineage] = other
 			continue
 		}
-		name, cure := earlier.Name, termtext.Command("tfsurgeon", "diff", earlier.Location, other.Location)
+		name := earlier.Name
+		cure := termtext.Command("tfsurgeon", "diff", earlier.Location, other.Location)
 		if name == "" {
-			name, cure = "this state", s.command("diff", other.Location)
+			name = "this state"
+			cure = s.command("diff", other.Location)
 		}
 		findings = append(findings, doctor.Finding{
 			Code: SharedLineage, Severity: doctor.Warning,
@@ -52,7 +54,8 @@ func (s Setting) lineages(own *statefile.State) (findings []doctor.Finding) {
 }
 
 func (s Setting) owners(own *statefile.State) (findings []doctor.Finding) {
-	states, records := s.states(own), make([]record, 0, len(own.Objects()))
+	states := s.states(own)
+	records := make([]record, 0, len(own.Objects()))
 	for i, other := range states {
 		for _, o := range other.State.Objects() {
 			records = append(records, record{o, i})
@@ -83,7 +86,8 @@ func (s Setting) judge(states []Other, set []record, global bool) (findings []do
 		earlier, seen := first[key]
 		if !seen {
 			first[key] = r
-			earlier, seen = set[0], global && set[0].state != r.state
+			earlier = set[0]
+			seen = global && set[0].state != r.state
 		}
 		switch {
 		case seen && earlier.state != r.state:

@@ -26,7 +26,8 @@ type binding struct {
 func (s Setting) providers(state *statefile.State) (findings []doctor.Finding) {
 	var config *tfconfig.Config
 	var order []binding
-	bound, settled := map[binding][]statefile.Addr{}, map[string]bool{}
+	bound := map[binding][]statefile.Addr{}
+	settled := map[string]bool{}
 	var previous statefile.Addr
 	for _, o := range state.Objects() {
 		// Terraform drops a data source without asking its provider.
@@ -36,7 +37,7 @@ func (s Setting) providers(state *statefile.State) (findings []doctor.Finding) {
 		}
 		// The root's default configuration always exists, if only as an empty one.
 		stored, err := provideraddr.Parse(o.Provider())
-		if err != nil || stored.IsLegacy() || stored.Module == "" && stored.Alias == "" {
+		if err != nil || stored.IsLegacy() || (stored.Module == "" && stored.Alias == "") {
 			settled[o.Provider()] = true
 			continue
 		}
@@ -81,7 +82,7 @@ func bindingOf(config *tfconfig.Config, resource statefile.Addr, stored provider
 	}
 	isStored := func(source string) bool { return sameSource(source, stored) }
 	holder, err := config.ModuleAt(place.Module)
-	if err != nil || holder != nil && slices.ContainsFunc(holder.ProviderSources(stored.Alias), isStored) {
+	if err != nil || (holder != nil && slices.ContainsFunc(holder.ProviderSources(stored.Alias), isStored)) {
 		return b, false, err
 	}
 	module, err := config.ModuleAt(resource.Module)
@@ -122,9 +123,11 @@ func sameSource(source string, stored provideraddr.Address) bool {
 }
 
 func (s Setting) providerGone(b binding, resources []statefile.Addr) doctor.Finding {
-	names, members := make([]string, len(resources)), make(map[statefile.Addr]bool, len(resources))
+	names := make([]string, len(resources))
+	members := make(map[statefile.Addr]bool, len(resources))
 	for i, resource := range resources {
-		names[i], members[resource] = resource.String(), true
+		names[i] = resource.String()
+		members[resource] = true
 	}
 	finding := doctor.Finding{
 		Code: ProviderGone, Severity: doctor.Warning, Address: b.from.String(),

@@ -14,7 +14,8 @@ var OtherRegistry = doctor.Register("other-registry", "The state names a provide
 
 // registries has no fix: the directory's init may be what is out of date.
 func (s Setting) registries(state *statefile.State) (findings []doctor.Finding) {
-	spellings, sources := map[string]bool{}, map[string]bool{}
+	spellings := map[string]bool{}
+	sources := map[string]bool{}
 	for _, o := range state.Objects() {
 		if spellings[o.Provider()] {
 			continue

@@ -69,7 +69,8 @@ func (c *schemaCheck) run(state *statefile.State) (findings []doctor.Finding) {
 		}
 		t := c.lookUp(key)
 		if resource := o.Addr().Resource(); t.unknown && resource != reported {
-			findings, reported = append(findings, c.unknownType(resource)), resource
+			findings = append(findings, c.unknownType(resource))
+			reported = resource
 		}
 		if t.schema == nil || t.schema.Block == nil {
 			continue
@@ -104,7 +105,8 @@ func (c *schemaCheck) lookUp(key typeKey) typeSchema {
 	if address, err := provideraddr.Parse(key.provider); err == nil && !address.IsLegacy() && c.failures[address.Source()] == nil {
 		t.source = address.Source()
 		t.schema, err = c.Schema(t.source, key.name)
-		if _, t.unknown = errors.AsType[*tfrun.TypeNotFoundError](err); err != nil && !t.unknown {
+		_, t.unknown = errors.AsType[*tfrun.TypeNotFoundError](err)
+		if err != nil && !t.unknown {
 			c.failures[address.Source()] = err
 		}
 		if t.schema != nil {

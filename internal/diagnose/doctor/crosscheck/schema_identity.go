@@ -22,7 +22,7 @@ func (c *schemaCheck) identity(o *statefile.Object, source string) []doctor.Find
 	record := jsonspan.Value(o.JSON())
 	stored := record.Field("identity")
 	version, _ := strconv.ParseUint(record.Field("identity_schema_version").Scalar(), 10, 64)
-	if c.Identities == nil || version == 0 && stored.Kind() != jsonspan.Object {
+	if c.Identities == nil || (version == 0 && stored.Kind() != jsonspan.Object) {
 		return nil
 	}
 	identities, asked := c.identities[source]

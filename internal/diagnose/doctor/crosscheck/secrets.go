@@ -31,7 +31,8 @@ func (s Setting) SecretNotes(state *statefile.State) (findings []doctor.Finding)
 	}
 	byType := objectsByType(state)
 	for _, name := range slices.Sorted(maps.Keys(byType)) {
-		objects, counts := byType[name], map[string]int{}
+		objects := byType[name]
+		counts := map[string]int{}
 		size := len(objects)
 		if len(state.Objects()) > fullSurvey {
 			size = min(size, max(fullSurvey/len(byType), leastSample))

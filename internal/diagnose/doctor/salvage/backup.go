@@ -55,7 +55,8 @@ func (r *Reading) Offer(b Backup) {
 		if err != nil {
 			continue
 		}
-		sole, compared = state, compared+1
+		sole = state
+		compared = compared + 1
 		onlyFile = append(onlyFile, absent(state, b.State)...)
 		for _, o := range state.Objects() {
 			if other := b.State.Object(o.Ref()); other != nil && !same(o, other) {
@@ -72,7 +73,8 @@ func (r *Reading) Offer(b Backup) {
 	case len(onlyFile)+len(changed) == 0:
 		restore.Summary += "; it has every whole object of the damaged file"
 	case compared == 1: // with several readings, combining one would drop the others unsaid
-		newer, older := &document{title: "the file's whole objects", state: sole}, backup
+		newer := &document{title: "the file's whole objects", state: sole}
+		older := backup
 		if backup.serial() > newer.serial() {
 			newer, older = older, newer
 		}

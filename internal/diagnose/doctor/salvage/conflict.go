@@ -20,7 +20,9 @@ func conflictSides(text []byte) (ours, theirs []byte, firstLine int) {
 		length := len(line) - len(bytes.TrimLeft(line, string(rune(line[0]&0x7f))))
 		switch marker := line[0]; {
 		case section == 0 && marker == '<' && length >= len("<<<<<<<"):
-			if section, width = marker, length; firstLine == 0 {
+			section = marker
+			width = length
+			if firstLine == 0 {
 				firstLine = number
 			}
 		case section != 0 && length == width && (marker == '|' || marker == '='):
@@ -49,7 +51,8 @@ func (r *Reading) readConflict(ours, theirs []byte, line int) error {
 		}
 		side := []string{"ours", "theirs"}[i]
 		for n, d := range found.documents {
-			if d.name = side; n > 0 {
+			d.name = side
+			if n > 0 {
 				d.name = fmt.Sprintf("%s-%d", side, n+1)
 			}
 			d.title = strings.Replace(d.name, "s", " side", 1)
@@ -57,7 +60,8 @@ func (r *Reading) readConflict(ours, theirs []byte, line int) error {
 		if len(found.documents) == 0 {
 			found.remains = text
 		}
-		documents, remains = append(documents, found.documents...), append(remains, found.remains...)
+		documents = append(documents, found.documents...)
+		remains = append(remains, found.remains...)
 	}
 	r.reconcileSides(documents, remains, line)
 	return nil

@@ -26,7 +26,8 @@ func (d *document) mend(text []byte) (breaksAt int, err error) {
 	if w.last == "" && envelope().Match(text) {
 		return 0, &statefile.ParseError{Problem: statefile.Encrypted, Message: "the state is encrypted by OpenTofu, and damaged; only a whole encrypted copy can replace it"}
 	}
-	if d.text = w.closed(); d.text == nil {
+	d.text = w.closed()
+	if d.text == nil {
 		d.text = []byte("{}")
 	}
 	if !jsonspan.Valid(d.text) {
@@ -82,7 +83,8 @@ func wholeResources(text []byte) (resources []jsonspan.Value) {
 
 // take appends resources to the document, and reports whether it did.
 func (d *document) take(resources []jsonspan.Value) bool {
-	top, style := root(d.text), jsonspan.StyleOf(d.text)
+	top := root(d.text)
+	style := jsonspan.StyleOf(d.text)
 	if len(resources) == 0 || top.Field("modules") != nil {
 		return false
 	}
@@ -98,7 +100,8 @@ func (d *document) take(resources []jsonspan.Value) bool {
 	if !jsonspan.Valid(top) {
 		return false // nested too deeply
 	}
-	d.text, d.complete = slices.Concat(top, []byte("\n")), false
+	d.text = slices.Concat(top, []byte("\n"))
+	d.complete = false
 	return true
 }
 

@@ -21,7 +21,8 @@ func (m Merge) fork() *fork {
 	f := &fork{}
 	f.ancestor, _ = statefile.Parse(ancestor)
 	f.ours, _ = statefile.Parse(ours)
-	if f.theirs, _ = statefile.Parse(theirs); f.ours == nil || f.theirs == nil {
+	f.theirs, _ = statefile.Parse(theirs)
+	if f.ours == nil || f.theirs == nil {
 		return nil
 	}
 	return f
@@ -41,7 +42,8 @@ func (r *Reading) reconcileSides(rebuilt []*document, remains []byte, line int) 
 		}
 		return
 	}
-	merged, at := f.merge(), 1 // the first option is taken unasked
+	merged := f.merge()
+	at := 1 // the first option is taken unasked
 	r.reconcile(fault, rebuilt, remains)
 	if len(bytes.TrimSpace(remains)) > 0 || !r.Dilemma.Lossless || !f.bearsOut(r.Dilemma.Options[0].Text, merged) {
 		fault.Message += "; the options use git's copies of the two branches, without any edit made since the merge"
@@ -49,7 +51,8 @@ func (r *Reading) reconcileSides(rebuilt []*document, remains []byte, line int) 
 			{name: "ours", title: "our side", line: 1, text: f.ours.Text()},
 			{name: "theirs", title: "their side", line: 1, text: f.theirs.Text()},
 		}, nil)
-		r.Dilemma.Lossless, at = false, 0
+		r.Dilemma.Lossless = false
+		at = 0
 	}
 	if f.ancestor != nil && merged != nil && merged.State != nil {
 		r.Dilemma.Options = slices.Insert(r.Dilemma.Options, at, f.option(merged))

@@ -29,11 +29,13 @@ func (p pattern) matches(text []byte) iter.Seq2[int, int] {
 				return
 			}
 			start := from + at
-			if from = start + len(p.first); !p.follows(text[from:]) {
+			from = start + len(p.first)
+			if !p.follows(text[from:]) {
 				continue
 			}
 			if match := p.anchored().FindIndex(text[start:]); match != nil {
-				if from = start + match[1]; !yield(start, from) {
+				from = start + match[1]
+				if !yield(start, from) {
 					return
 				}
 			}

@@ -57,7 +57,8 @@ func (r *Reading) offerUnions(ranked []*document, inSequence bool) {
 	for _, d := range ranked {
 		if u := join(d, ranked, inSequence); u != nil && len(u.added)+len(u.dropped) == 0 && sound {
 			option := d.alone(nil)
-			option.Summary, option.Text = option.Summary+", which holds every object"+u.superseded(), u.text
+			option.Summary = option.Summary + ", which holds every object" + u.superseded()
+			option.Text = u.text
 			if latest := ranked[0]; latest.serial() > d.serial() {
 				option.Summary += clause(fmt.Sprintf("%s (serial %d) lacks, perhaps on purpose,", latest.title, latest.serial()), absent(d.state, latest.state))
 			}

@@ -95,7 +95,8 @@ func ReadMerged(data []byte, merge Merge) (*Reading, error) {
 	text, undone, streamErr := textenc.MaxState.Decode(data)
 	inside := unwrap(text, bytes.HasPrefix(data, []byte(gzipMark)))
 	if inside != nil {
-		text, streamErr = inside.text, cmp.Or(streamErr, inside.err)
+		text = inside.text
+		streamErr = cmp.Or(streamErr, inside.err)
 	}
 	if errors.Is(streamErr, textenc.ErrTooLarge) {
 		return nil, &statefile.ParseError{Problem: statefile.TooLarge, Message: "the file is " + streamErr.Error()}
@@ -195,7 +196,8 @@ func (r *Reading) readHeadless(text []byte) error {
 }
 
 func (r *Reading) readBroken(d *document, remains []byte) {
-	if d.take(wholeResources(remains)); len(unmatchedIDs(remains, d.text)) > 0 {
+	d.take(wholeResources(remains))
+	if len(unmatchedIDs(remains, d.text)) > 0 {
 		d.complete = false
 	}
 	d.text = r.asUTF8(d.text, d.line)
@@ -212,9 +214,11 @@ func (r *Reading) readBroken(d *document, remains []byte) {
 func (r *Reading) distrust(code Code, message string) {
 	if r.Dilemma == nil {
 		summary := fmt.Sprintf("take the file as it reads, with %s, of which any may be wrong, and others missing", objects(countObjects(r.Text)))
-		r.Dilemma, r.Text = &Dilemma{Options: []Option{{Salvage, summary, r.Text}}}, nil
+		r.Dilemma = &Dilemma{Options: []Option{{Salvage, summary, r.Text}}}
+		r.Text = nil
 	}
-	r.Dilemma.Fault, r.Dilemma.Lossless = Fault{Code: code, Message: message}, false
+	r.Dilemma.Fault = Fault{Code: code, Message: message}
+	r.Dilemma.Lossless = false
 }
 
 // note records each kind of damage once.

@@ -38,7 +38,8 @@ func retouch(text []byte) *retouched {
 	if broken && !syntax.Truncated {
 		return nil
 	}
-	t.body, t.whole = body, !broken
+	t.body = body
+	t.whole = !broken
 	return t
 }
 
@@ -52,9 +53,13 @@ func (t *retouched) copyFrom(text []byte) bool {
 		line              = 1
 	)
 	text = bytes.TrimRight(text, "\x00")
-	flush := func() { t.body, copied = append(t.body, text[copied:at]...), at }
+	flush := func() {
+		t.body = append(t.body, text[copied:at]...)
+		copied = at
+	}
 	for at < len(text) && (depth > 0 || at == 0) {
-		b, size := text[at], 1
+		b := text[at]
+		size := 1
 		switch b {
 		case '\n':
 			line++
@@ -64,7 +69,7 @@ func (t *retouched) copyFrom(text []byte) bool {
 			continue
 		case '#', '/':
 			comment := commentAt(text[at:])
-			if comment == nil || previousLine == line && mayEndString(previous, comment) {
+			if comment == nil || (previousLine == line && mayEndString(previous, comment)) {
 				return false
 			}
 			if t.comment == 0 {
@@ -76,7 +81,8 @@ func (t *retouched) copyFrom(text []byte) bool {
 			flush()
 			t.body = bytes.TrimRight(t.body, " \t")
 			t.body = append(t.body, spaceFor(comment, text[at+len(comment):])...)
-			at, line = at+len(comment), line+bytes.Count(comment, []byte("\n"))
+			at = at + len(comment)
+			line = line + bytes.Count(comment, []byte("\n"))
 			copied = at
 			continue
 		case '{', '[':
@@ -85,7 +91,8 @@ func (t *retouched) copyFrom(text []byte) bool {
 			depth--
 		case ',', ':':
 		default:
-			if size = scalarSize(text[at:]); size == 0 {
+			size = scalarSize(text[at:])
+			if size == 0 {
 				return false
 			}
 		}
@@ -104,9 +111,12 @@ func (t *retouched) copyFrom(text []byte) bool {
 			t.body[previousEnd] = ','
 		}
 		at += size
-		previous, previousLine, previousEnd = text[at-1], line, len(t.body)+at-copied
+		previous = text[at-1]
+		previousLine = line
+		previousEnd = len(t.body) + at - copied
 	}
-	if t.read = at; t.comment+t.missingComma > 0 {
+	t.read = at
+	if t.comment+t.missingComma > 0 {
 		flush()
 	}
 	return true
@@ -146,7 +156,8 @@ func scalarSize(text []byte) int {
 func commentAt(text []byte) (comment []byte) {
 	switch {
 	case text[0] == '#', bytes.HasPrefix(text, []byte("//")):
-		if comment = text; bytes.ContainsAny(text, "\r\n") {
+		comment = text
+		if bytes.ContainsAny(text, "\r\n") {
 			comment = text[:bytes.IndexAny(text, "\r\n")]
 		}
 	case bytes.HasPrefix(text, []byte("/*")):
@@ -163,7 +174,7 @@ func commentAt(text []byte) (comment []byte) {
 // mayEndString reports a comment that could be the rest of a string with a bare quote, as in "href="#top"".
 func mayEndString(previous byte, comment []byte) bool {
 	quotes := bytes.Count(comment, []byte(`"`))
-	return quotes%2 == 1 || quotes > 0 && previous == '"'
+	return quotes%2 == 1 || (quotes > 0 && previous == '"')
 }
 
 // spaceFor returns the line ends of a comment, or a space where tokens would otherwise join.
@@ -211,5 +222,6 @@ func (r *Reading) askAboutBuried() {
 	}
 	summary := fmt.Sprintf("remove the comments with all that they hold, which leaves %s", objects(countObjects(r.Text)))
 	fault := Fault{Code: Comment, Line: r.buried, Message: "a stored object or an ID is commented out, and removing the comment would forget it"}
-	r.Dilemma, r.Text = &Dilemma{Fault: fault, Options: []Option{{"drop", summary, r.Text}}}, nil
+	r.Dilemma = &Dilemma{Fault: fault, Options: []Option{{"drop", summary, r.Text}}}
+	r.Text = nil
 }

@@ -45,7 +45,8 @@ var (
 // split finds the states in text, and notes what lies around them.
 func (r *Reading) split(text []byte) (*contents, error) {
 	found := &contents{}
-	outside, attempts := 0, 0 // outside is where the text after the last document begins
+	outside := 0
+	attempts := 0 // outside is where the text after the last document begins
 	for from := 0; from < len(text); {
 		start := nextOpening(text, from)
 		if start < 0 {
@@ -56,25 +57,33 @@ func (r *Reading) split(text []byte) (*contents, error) {
 			return nil, err
 		}
 		broken := !jsonspan.Valid(body)
-		if from = end; !broken && !isState(body) {
+		from = end
+		if !broken && !isState(body) {
 			continue
 		}
-		if attempts++; attempts > MaxDocuments {
+		attempts++
+		if attempts > MaxDocuments {
 			return nil, &statefile.ParseError{Problem: statefile.TooLarge, Message: fmt.Sprintf("the file holds more than the limit of %d documents", MaxDocuments)}
 		}
 		d := &document{text: body, line: lineAt(text, start)}
 		if broken {
 			read := end
-			if end = start + 1 + header.index(text[start+1:]); end < read {
+			end = start + 1 + header.index(text[start+1:])
+			if end < read {
 				body, read, _, _ = scan(text[:end], start) // no deeper than the first time
 			}
 			if t := retouch(text[start:end]); t != nil && isState(t.body) {
 				r.noteSlips(t, d.line)
-				if body, read, commas, broken = t.body, end, nil, !t.whole; t.whole {
+				body = t.body
+				read = end
+				commas = nil
+				broken = !t.whole
+				if t.whole {
 					end = start + t.read
 				}
 			}
-			if from = end; broken {
+			from = end
+			if broken {
 				breaksAt, err := d.mend(append(body[:len(body):len(body)], text[read:end]...))
 				if err != nil {
 					return nil, err
@@ -93,7 +102,8 @@ func (r *Reading) split(text []byte) (*contents, error) {
 		}
 		r.noteOutside(text, outside, start, found)
 		r.noteHeader(d)
-		found.documents, outside = append(found.documents, d), end
+		found.documents = append(found.documents, d)
+		outside = end
 	}
 	if len(found.documents) > 0 {
 		r.noteOutside(text, outside, len(text), found)
@@ -114,8 +124,8 @@ func nextOpening(text []byte, from int) int {
 // isState tells a state from a log line in JSON.
 func isState(text []byte) bool {
 	v := root(text)
-	return v.Field("lineage") != nil || v.Field("version").Kind() == jsonspan.Number &&
-		(v.Field("serial") != nil || v.Field("terraform_version") != nil || v.Field("resources") != nil || v.Field("modules") != nil)
+	return v.Field("lineage") != nil || (v.Field("version").Kind() == jsonspan.Number &&
+		(v.Field("serial") != nil || v.Field("terraform_version") != nil || v.Field("resources") != nil || v.Field("modules") != nil))
 }
 
 func root(text []byte) jsonspan.Value { return bytes.Trim(text, blank) }
@@ -165,7 +175,9 @@ func (r *Reading) noteOutside(text []byte, start, end int, found *contents) {
 // scan follows the brackets from start to where they close, or to where that cannot go on.
 // The body is what it passed, without the trailing commas, whose offsets it lists.
 func scan(text []byte, start int) (body []byte, end int, commas []int, err error) {
-	depth, comma, inString := 0, -1, false
+	depth := 0
+	comma := -1
+	inString := false
 	var previous byte
 scanning:
 	for end = start; end < len(text) && (depth > 0 || end == start); end++ {
@@ -173,7 +185,8 @@ scanning:
 		case b == 0, inString && b < ' ':
 			break scanning
 		case inString:
-			if inString = b != '"'; b == '\\' && end+1 < len(text) {
+			inString = b != '"'
+			if b == '\\' && end+1 < len(text) {
 				end++
 			}
 			continue
@@ -182,15 +195,18 @@ scanning:
 		case b == '"':
 			inString = true
 		case b == '{', b == '[':
-			if depth++; depth > jsonspan.MaxDepth {
+			depth++
+			if depth > jsonspan.MaxDepth {
 				return nil, 0, nil, tooDeep(lineAt(text, end))
 			}
 		case b == '}', b == ']':
-			if depth--; comma >= 0 {
+			depth--
+			if comma >= 0 {
 				commas = append(commas, comma)
 			}
 		}
-		if comma = -1; text[end] == ',' && previous != ',' && previous != '[' && previous != '{' {
+		comma = -1
+		if text[end] == ',' && previous != ',' && previous != '[' && previous != '{' {
 			comma = end
 		}
 		previous = text[end]
@@ -199,7 +215,8 @@ scanning:
 		return text[start:end], end, nil, nil
 	}
 	for _, at := range commas {
-		body, start = append(body, text[start:at]...), at+1
+		body = append(body, text[start:at]...)
+		start = at + 1
 	}
 	return append(body, text[start:end]...), end, commas, nil
 }

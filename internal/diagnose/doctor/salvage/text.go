@@ -26,7 +26,8 @@ func (r *Reading) asUTF8(text []byte, firstLine int) []byte {
 	if utf8.Valid(text) {
 		return text
 	}
-	out, first := make([]byte, 0, len(text)+len(text)/8), -1
+	out := make([]byte, 0, len(text)+len(text)/8)
+	first := -1
 	for i := 0; i < len(text); {
 		char, size := utf8.DecodeRune(text[i:])
 		if char == utf8.RuneError && size == 1 {
@@ -35,7 +36,8 @@ func (r *Reading) asUTF8(text []byte, firstLine int) []byte {
 				first = i
 			}
 		}
-		out, i = utf8.AppendRune(out, char), i+size
+		out = utf8.AppendRune(out, char)
+		i = i + size
 	}
 	r.note(NotUTF8, firstLine-1+lineAt(text, first), "some characters are not UTF-8; Terraform would replace them, which changes keys and values",
 		"read them as Windows-1252 (Latin-1), and store them as UTF-8")
@@ -76,7 +78,8 @@ func commonPrefix(text []byte) (prefix []byte, number int) {
 			return prefix, number
 		}
 		var opens bool
-		if prefix, opens = bytes.CutSuffix(bytes.TrimRight(line, blank), []byte("{")); !opens || len(prefix) > longest || len(bytes.TrimSpace(prefix)) == 0 {
+		prefix, opens = bytes.CutSuffix(bytes.TrimRight(line, blank), []byte("{"))
+		if !opens || len(prefix) > longest || len(bytes.TrimSpace(prefix)) == 0 {
 			prefix = nil
 		}
 		number++
@@ -91,9 +94,11 @@ func cutLike(line, model []byte) (rest []byte, like bool) {
 	for rest = line; len(model) > 0; {
 		switch {
 		case len(rest) > 0 && isDigit(model[0]) && isDigit(rest[0]):
-			model, rest = bytes.TrimLeft(model, digits), bytes.TrimLeft(rest, digits)
+			model = bytes.TrimLeft(model, digits)
+			rest = bytes.TrimLeft(rest, digits)
 		case len(rest) > 0 && model[0] == rest[0]:
-			model, rest = model[1:], rest[1:]
+			model = model[1:]
+			rest = rest[1:]
 		default:
 			return line, false
 		}

@@ -35,7 +35,8 @@ func join(base *document, others []*document, inSequence bool) *union {
 	if err != nil {
 		return nil
 	}
-	u, outputs := &union{}, map[string][]byte{}
+	u := &union{}
+	outputs := map[string][]byte{}
 	for _, output := range base.state.Outputs() {
 		outputs[output.Name] = output.Value
 	}
@@ -54,7 +55,9 @@ func join(base *document, others []*document, inSequence bool) *union {
 			}
 		}
 		for _, o := range other.state.Objects() {
-			switch kept, name := editor.Object(o.Ref()), o.Ref().String(); {
+			kept := editor.Object(o.Ref())
+			name := o.Ref().String()
+			switch {
 			case same(o, kept):
 			case inSequence && base.serial() > other.serial() && identity.Mark(o) != "" && holds(kept, o):
 				u.older = append(u.older, name)

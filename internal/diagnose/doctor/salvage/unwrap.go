@@ -30,17 +30,20 @@ func unwrap(text []byte, gunzipped bool) *unwrapped {
 	for range mostLayers {
 		inner, layer, err := peel(root(u.text))
 		isGzip := bytes.HasPrefix(inner, []byte(gzipMark))
-		if len(inner) == 0 || gunzipped && isGzip {
+		if len(inner) == 0 || (gunzipped && isGzip) {
 			return nil
 		}
 		inner, undone, streamErr := textenc.MaxState.Decode(inner)
 		if errors.Is(streamErr, textenc.ErrTooLarge) {
 			return &unwrapped{err: streamErr}
 		}
-		if u.text, u.layers = inner, append(u.layers, layer); undone != "" {
+		u.text = inner
+		u.layers = append(u.layers, layer)
+		if undone != "" {
 			u.layers = append(u.layers, undone)
 		}
-		gunzipped, u.err = gunzipped || isGzip, cmp.Or(u.err, err, streamErr)
+		gunzipped = gunzipped || isGzip
+		u.err = cmp.Or(u.err, err, streamErr)
 		if top := root(inner); top.Kind() == jsonspan.Object && (isState(top) || opensState(top)) {
 			return u
 		}

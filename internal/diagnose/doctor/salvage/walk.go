@@ -25,7 +25,8 @@ type walker struct {
 func newWalker(text []byte) *walker { return &walker{text: text} }
 
 func (w *walker) mark() bool {
-	w.cut, w.closers = w.offset, append(w.closers[:0], w.open...)
+	w.cut = w.offset
+	w.closers = append(w.closers[:0], w.open...)
 	return true
 }
 
@@ -77,7 +78,8 @@ func layout(text []byte) (newline, indent []byte) {
 // peek returns the next byte that is not white space, or 0, and its offset.
 func (w *walker) peek() (b byte, at int) {
 	for at = w.offset; at < len(w.text); at++ {
-		if b = w.text[at]; b != ' ' && b != '\n' && b != '\r' && b != '\t' {
+		b = w.text[at]
+		if b != ' ' && b != '\n' && b != '\r' && b != '\t' {
 			return b, at
 		}
 	}
@@ -122,7 +124,8 @@ func (w *walker) container(opener, closer byte, item func(key string) bool) bool
 		}
 		var key jsonspan.Value
 		if opener == '{' {
-			if key, _ = w.value(); key.Kind() != jsonspan.String || !w.accept(':') {
+			key, _ = w.value()
+			if key.Kind() != jsonspan.String || !w.accept(':') {
 				return false
 			}
 		}
@@ -176,7 +179,8 @@ func (w *walker) resource() bool {
 			name = v.Str()
 		}
 		if ok && key == "name" && resourceType != "" {
-			if w.last = resourceType + "." + name; mode == "data" {
+			w.last = resourceType + "." + name
+			if mode == "data" {
 				w.last = "data." + w.last
 			}
 			if module != "" {
@@ -191,7 +195,8 @@ func (w *walker) resource() bool {
 func (w *walker) module() bool {
 	hasPath := false
 	return w.object(func(key string) bool {
-		if hasPath = hasPath || key == "path"; key != "resources" || !hasPath {
+		hasPath = hasPath || key == "path"
+		if key != "resources" || !hasPath {
 			return w.skip()
 		}
 		return w.object(func(name string) bool {
