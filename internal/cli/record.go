@@ -37,7 +37,7 @@ func (f *factory) record(cmd *cobra.Command, flags *writeFlags, targets []locate
 		return err
 	}
 	if err == nil {
-		if err := f.checkPending(cmd.Context(), path); err != nil {
+		if err := recorder.CheckPending(cmd.Context(), f.Session, f.recordReader(), path); err != nil {
 			return err
 		}
 	}
@@ -59,16 +59,17 @@ func (f *factory) record(cmd *cobra.Command, flags *writeFlags, targets []locate
 	}
 	action := recorded.Actions[len(recorded.Actions)-1]
 	if len(action.Secrets) > 0 && flagText(cmd, "value-file") == "" {
-		return errSecretRecorded
+		return recorder.ErrSecret
 	}
-	if err := f.rehearse(cmd.Context(), recorded, targets, flags.policy != verify.Off); err != nil {
+	notes, err := recorder.Rehearse(cmd.Context(), f.Session, recorded, targets, flags.policy != verify.Off)
+	if err != nil {
 		return err
+	}
+	for _, note := range notes {
+		fmt.Fprintln(f.screen(), termtext.Text(note))
 	}
 	return f.saveRecording(flags, path, content, action.Text)
 }
-
-var errSecretRecorded = errors.New("this would put a secret into the script. " +
-	"Record set with --value-file FILE, or write the action by hand, with set's --value-env NAME or with ${env.NAME}")
 
 func (f *factory) listedOperands(ctx context.Context, file string) (operands []string, err error) {
 	pairs, err := f.readMoves(ctx, file)

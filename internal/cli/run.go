@@ -43,9 +43,8 @@ func newRunCommand(f *factory) *cobra.Command {
 		SuggestFor: []string{"plan", "apply"},
 		Short:      "Run migration scripts, tfmigrate's included, all or nothing",
 		Long: `Run migration scripts in tfmigrate's format: the named files or, with a history,
-all that are pending. They make one candidate for each state, which is planned once
-and must plan no change unless the file sets force. All states are then written in
-one transaction.
+all that are pending. Each state is planned once, after all their actions, and must
+have no changes unless the file sets force. All states are then written together.
 
 A directory whose backend was never initialised is initialised first. A dry run and
 --backend-config initialise a temporary copy, and leave the directory as it was.
@@ -57,7 +56,7 @@ TFMIGRATE_CONFIG and TFMIGRATE_EXEC_PATH are honoured. If a run is interrupted, 
 	}
 	c := &scriptCommand{f: f, write: addWriteFlags(cmd)}
 	flags := cmd.Flags()
-	flags.Lookup("verify").Usage = "judge every file's plan by `POLICY`: clean (the default), no-worse or off"
+	flags.Lookup("verify").Usage = "check every file with a plan, by `POLICY`: clean (there is no change; the default), no-worse (it adds none) or off"
 	flags.StringVar(&c.config, "config", "", "read the settings in `FILE` (default TFMIGRATE_CONFIG, then .tfmigrate.hcl)")
 	flags.StringArrayVar(&c.backendConfig, "backend-config", nil, "complete each backend block with this `KEY=VALUE` or file, for this run alone; repeatable")
 	flags.StringVar(&c.status, "status", "", "list the migrations, `all|unapplied`, and run none")

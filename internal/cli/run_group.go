@@ -26,22 +26,17 @@ func (c *scriptCommand) runGroup(ctx context.Context, scripts []*script.Script) 
 		return err
 	}
 	defer func() { err = errors.Join(err, w.Close()) }()
-	// With no history, only the journal knows that this very command has done its work.
-	for _, settled := range w.Settled {
-		if r := settled.Record; c.settings.History == nil && r.Status == journal.Committed && r.Command == c.txn.Command {
-			c.committed(r)
-			return nil
-		}
+	if record := g.DoneBefore(w.Write); record != nil {
+		c.committed(record)
+		return nil
 	}
-	if err := g.Propose(ctx, w.Txn, w, c.ledger.Interrupted(scripts)); err != nil {
+	if err := g.Propose(ctx, w.Write, c.ledger.Interrupted(scripts)); err != nil {
 		return err
 	}
 	c.note(g.Notes...)
 	w.Names = map[*txn.Side]string{}
 	for _, state := range g.States {
 		w.Names[state.Side] = stateName(state.Dir, state.Workspace)
-		w.Hidden = append(w.Hidden, state.Hidden()...)
-		w.Notes = append(w.Notes, state.Notes()...)
 	}
 	err = w.review(ctx)
 	c.report.reviewed(w, g)

@@ -36,7 +36,7 @@ func addWriteFlags(cmd *cobra.Command) *writeFlags {
 	flags.BoolVar(&w.dryRun, "dry-run", false, "show and verify the change, and write nothing")
 	flags.BoolVarP(&w.yes, "yes", "y", false, "write without asking")
 	flags.DurationVar(&w.lockTimeout, "lock-timeout", 0, "wait up to `DURATION` for the state's lock")
-	flags.Var(&w.policy, "verify", "judge a plan before writing, by `POLICY`: clean, no-worse (the default in a root module) or off")
+	flags.Var(&w.policy, "verify", "check the write with a plan, by `POLICY`: no-worse (it adds no change; the default in a root module), clean (there is none at all) or off")
 	flags.BoolVar(&w.allowUnverified, "allow-unverified", false, "write even if no plan can tell whether the change is right")
 	flags.BoolVar(&w.allowOutputChanges, "allow-output-changes", false, "write even if an output then takes another value")
 	flags.BoolVar(&w.reuseSource, "reuse-source", false, "go back to using a state that a backend migration copied elsewhere")

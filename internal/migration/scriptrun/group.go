@@ -6,10 +6,10 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/edit/op"
 	"github.com/tfsurgeon/tfsurgeon/internal/migration/script"
-	"github.com/tfsurgeon/tfsurgeon/internal/object/secret"
+	"github.com/tfsurgeon/tfsurgeon/internal/store/journal"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/locate"
+	"github.com/tfsurgeon/tfsurgeon/internal/write/pipeline"
 	"github.com/tfsurgeon/tfsurgeon/internal/write/txn"
 )
 
@@ -75,23 +75,31 @@ func (g *Group) Targets() []locate.Target {
 	return targets
 }
 
-// Proposer is what a Group needs of the write that it is part of.
-type Proposer interface {
-	// PolicyFor is what ops need to know of a side's secrets and schemas.
-	PolicyFor(ctx context.Context, side *txn.Side, ops []op.Op) secret.Policy
+// DoneBefore returns the transaction in which this very command has done its work, if beginning w has just settled one.
+// With no history, only the journal knows that.
+func (g *Group) DoneBefore(w *pipeline.Write) *journal.Record {
+	if g.run.HasHistory {
+		return nil
+	}
+	for _, settled := range w.Settled {
+		if settled.Record.Status == journal.Committed && settled.Record.Command == w.Options.Command {
+			return settled.Record
+		}
+	}
+	return nil
 }
 
-// Propose applies the scripts, and gives each side of t its proposal, purpose and gates.
+// Propose applies the scripts, and gives each side of w its proposal, purpose and gates.
 // Interrupted is what an earlier run of the same scripts set out to write, or nil.
-func (g *Group) Propose(ctx context.Context, t *txn.Txn, proposer Proposer, interrupted *Intent) error {
+func (g *Group) Propose(ctx context.Context, w *pipeline.Write, interrupted *Intent) error {
 	for i, state := range g.States {
-		state.Side = t.Sides[i]
+		state.Side = w.Sides[i]
 		// The gates change only if the scripts turn out to have run before.
 		state.Side.Gates, _ = state.demands()
-		state.secrets = proposer.PolicyFor(ctx, state.Side, state.ops())
+		state.secrets = w.PolicyFor(ctx, state.Side, state.ops())
 	}
 	if !g.resume(interrupted) {
-		if err := g.propose(ctx, t, interrupted); err != nil {
+		if err := g.propose(ctx, w.Txn, interrupted); err != nil {
 			return err
 		}
 	}
@@ -100,6 +108,8 @@ func (g *Group) Propose(ctx context.Context, t *txn.Txn, proposer Proposer, inte
 		if state.Side.Gates, err = state.demands(); err != nil {
 			return err
 		}
+		w.Hidden = append(w.Hidden, state.Hidden()...)
+		w.Notes = append(w.Notes, state.Notes()...)
 	}
 	return nil
 }

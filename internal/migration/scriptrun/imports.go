@@ -55,27 +55,27 @@ func requestOf(action script.Action) engine.Request {
 	return engine.Request{Address: action.Import.Address, ID: action.Import.ID}
 }
 
-// manner is what actions must agree in to share a plan.
-type manner struct {
+// planOptions are what actions must agree in to share a plan.
+type planOptions struct {
 	mode, file                                      string
 	maxRounds                                       int
 	allowUnverified, allowDuplicate, unsetVariables bool
 }
 
-func mannerOf(action script.Action) manner {
+func planOptionsOf(action script.Action) planOptions {
 	if a := action.Adopt; a != nil {
-		return manner{a.Mode, a.Out, a.MaxRounds, a.AllowUnverified, a.AllowDuplicate, a.UnsetVariables}
+		return planOptions{a.Mode, a.Out, a.MaxRounds, a.AllowUnverified, a.AllowDuplicate, a.UnsetVariables}
 	}
-	return manner{mode: engine.ModeImport, allowDuplicate: true, allowUnverified: true} // as `terraform import` is; the verdict then decides
+	return planOptions{mode: engine.ModeImport, allowDuplicate: true, allowUnverified: true} // as `terraform import` is; the verdict then decides
 }
 
 func (s *State) adoptWaiting(ctx context.Context) error {
 	var errs []error
 	for len(s.waiting) > 0 {
-		m := mannerOf(s.waiting[0])
+		m := planOptionsOf(s.waiting[0])
 		var alike, rest []script.Action
 		for _, action := range s.waiting {
-			if mannerOf(action) == m {
+			if planOptionsOf(action) == m {
 				alike = append(alike, action)
 			} else {
 				rest = append(rest, action)
@@ -86,7 +86,7 @@ func (s *State) adoptWaiting(ctx context.Context) error {
 	return errors.Join(errs...)
 }
 
-func (s *State) adopt(ctx context.Context, m manner, actions []script.Action) error {
+func (s *State) adopt(ctx context.Context, m planOptions, actions []script.Action) error {
 	opts := engine.Options{
 		Mode: m.mode, File: m.file, MaxRounds: m.maxRounds, AllowUnverified: m.allowUnverified,
 		AllowDuplicate: m.allowDuplicate, UnsetVariables: m.unsetVariables, ShowSensitive: s.draft.Secrets.Reveal,

@@ -75,11 +75,11 @@ func Headline(style termtext.Style, v *verify.Verdict) string {
 	name := Level(v.Level)
 	deciding := decidingElsewhere(v)
 	if len(deciding) == 0 {
-		policyDecided := v.Level == verify.Verified || v.Level == verify.Failed
-		if policyDecided && len(v.Findings) > 0 {
-			name += " (" + string(v.Policy) + ")"
+		text := whatPlansShow(v)
+		if v.Level == verify.Verified && len(v.Findings) > 0 {
+			text += ", and this write adds nothing to that"
 		}
-		return paint(termtext.Line(name + ": " + whatPlansShow(v) + "."))
+		return paint(termtext.Line(name + ": " + text + "."))
 	}
 	var places []string
 	for _, other := range deciding {

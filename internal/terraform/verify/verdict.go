@@ -3,7 +3,9 @@ package verify
 import (
 	"fmt"
 	"slices"
+	"strconv"
 
+	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfplan"
 )
 
@@ -296,10 +298,10 @@ func (v *Verdict) whyFailed() string {
 	switch {
 	case v.planErr != nil:
 		return fmt.Sprintf("the state plans as it is, but not after this change\n%v", v.planErr)
-	case objections == 1:
-		return fmt.Sprintf("the plan has 1 change that --verify=%s does not allow", v.Policy)
-	case objections > 1:
-		return fmt.Sprintf("the plan has %d changes that --verify=%s does not allow", objections, v.Policy)
+	case objections > 0 && v.Policy == Clean:
+		return "the plan must have no changes, and has " + strconv.Itoa(objections)
+	case objections > 0:
+		return "this write would add " + termtext.Count(objections, "change") + " to the plan"
 	}
 	for _, fault := range v.Faults {
 		if !fault.Intended {

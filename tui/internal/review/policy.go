@@ -18,8 +18,8 @@ var judgings = []judging{
 	{name: "no-worse", meaning: "the plan may add nothing to the plan before", policy: verify.NoWorse},
 	{name: "clean", meaning: "the plan must change nothing", policy: verify.Clean},
 	{name: "off", meaning: "write without a plan", policy: verify.Off},
-	{name: "outputs", meaning: "no-worse, but outputs may change", policy: verify.NoWorse, allowOutputChanges: true},
-	{name: "unverified", meaning: "no-worse, but write if no plan can tell", policy: verify.NoWorse, allowUnverified: true},
+	{name: "outputs", meaning: "the plan may add only changes to outputs", policy: verify.NoWorse, allowOutputChanges: true},
+	{name: "unverified", meaning: "the plan may add nothing, but write if no plan can tell", policy: verify.NoWorse, allowUnverified: true},
 }
 
 func (j judging) applyTo(w *pipeline.Write) {

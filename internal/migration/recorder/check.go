@@ -1,4 +1,4 @@
-package cli
+package recorder
 
 import (
 	"context"
@@ -7,30 +7,35 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/hint"
 	"github.com/tfsurgeon/tfsurgeon/internal/edit/op"
-	"github.com/tfsurgeon/tfsurgeon/internal/migration/recorder"
 	"github.com/tfsurgeon/tfsurgeon/internal/migration/script"
+	"github.com/tfsurgeon/tfsurgeon/internal/session"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/backend"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/locate"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/verify"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
-// checkPending refuses a script that the history has, since no run would look at it again.
-func (f *factory) checkPending(ctx context.Context, path string) error {
-	settings, err := f.recordReader().Settings("")
+// ErrSecret refuses an action that holds a secret.
+var ErrSecret = errors.New("this would put a secret into the script. " +
+	"Record set with --value-file FILE, or write the action by hand, with set's --value-env NAME or with ${env.NAME}")
+
+// CheckPending refuses a script that the history has, since no run would look at it again.
+func CheckPending(ctx context.Context, sess *session.Session, reader script.Reader, path string) error {
+	settings, err := reader.Settings("")
 	if err == nil && settings.History == nil {
 		return nil
 	}
 	var records *script.Records
 	if err == nil {
 		for _, secret := range settings.Secrets {
-			f.AddSecret(secret)
+			sess.AddSecret(secret)
 		}
 		records, err = settings.History.Read(ctx)
 	}
 	if err != nil {
-		f.Warnf("cannot tell whether %s has been applied already: %s", path, f.Scrub(err.Error()))
+		sess.Warnf("cannot tell whether %s has been applied already: %s", path, sess.Scrub(err.Error()))
 		return nil
 	}
 	absolute, err := filepath.Abs(path)
@@ -40,12 +45,12 @@ func (f *factory) checkPending(ctx context.Context, path string) error {
 	return err
 }
 
-// rehearse tries a script on its states in memory, without a lock or a plan. If strict, it must apply.
-// Either way, its last action must not hold what the state knows to be a secret.
-func (f *factory) rehearse(ctx context.Context, s *script.Script, targets []locate.Target, strict bool) error {
+// Rehearse tries a script on its states in memory, without a lock or a plan. If strict, it must apply.
+// Either way, its last action must not hold what the state knows to be a secret. It returns that action's notes.
+func Rehearse(ctx context.Context, sess *session.Session, s *script.Script, targets []locate.Target, strict bool) (notes []string, err error) {
 	var drafts []*op.Draft
 	for _, target := range targets {
-		state, err := f.ReadState(ctx, target)
+		state, err := sess.ReadState(ctx, target)
 		if errors.Is(err, backend.ErrNoState) {
 			state = statefile.New()
 			err = nil
@@ -54,22 +59,22 @@ func (f *factory) rehearse(ctx context.Context, s *script.Script, targets []loca
 			}
 		}
 		if err != nil {
-			return err
+			return nil, err
 		}
 		editor, err := state.Edit()
 		if err != nil {
-			return err
+			return nil, err
 		}
-		drafts = append(drafts, &op.Draft{Editor: editor, Secrets: f.Secrets(target)})
+		drafts = append(drafts, &op.Draft{Editor: editor, Secrets: sess.Secrets(target)})
 	}
 	last := s.Actions[len(s.Actions)-1]
 	var failure error
 	for _, action := range s.Actions {
 		for _, value := range action.Secrets {
-			f.AddSecret(value)
+			sess.AddSecret(value)
 		}
 		if action.Ops == nil && last.Ops != nil && strict {
-			f.Warnf("what %s on line %d makes is not known yet, so the new action is not checked", action.Verb, action.Line)
+			sess.Warnf("what %s on line %d makes is not known yet, so the new action is not checked", action.Verb, action.Line)
 			strict = false
 		}
 		drafts[0].Notes = nil // Only the new action's are shown.
@@ -77,16 +82,13 @@ func (f *factory) rehearse(ctx context.Context, s *script.Script, targets []loca
 			failure = action.Wrap(err)
 		}
 	}
-	if len(last.Secrets) == 0 && slices.ContainsFunc(last.Ops, func(edit op.Op) bool { return recorder.SetsSecret(f.Session, drafts[0], edit) }) {
-		return errSecretRecorded
+	if len(last.Secrets) == 0 && slices.ContainsFunc(last.Ops, func(edit op.Op) bool { return SetsSecret(sess, drafts[0], edit) }) {
+		return nil, ErrSecret
 	}
 	if failure != nil && strict {
-		return fmt.Errorf("%w\nIf this builds on a script that has not run yet, --verify=off records it unchecked", failure)
+		return nil, hint.With(failure, "If this builds on a script that has not run yet, %s records it unchecked.", hint.Verify.To(string(verify.Off)))
 	}
-	for _, note := range drafts[0].Notes {
-		fmt.Fprintln(f.screen(), termtext.Text(note))
-	}
-	return nil
+	return drafts[0].Notes, nil
 }
 
 func rehearseAction(action script.Action, drafts []*op.Draft) error {
