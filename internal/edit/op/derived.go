@@ -13,10 +13,11 @@ import (
 )
 
 // followEdit recomputes the attributes that derive from the edited ones, and names those that it cannot.
-// No plan would show them, since a provider computes them only once.
-func (d *Draft) followEdit(before *statefile.Object) error {
+// No plan would show them, since a provider computes them only once. The edit changed nothing outside within.
+func (d *Draft) followEdit(before *statefile.Object, within statefile.Path) error {
 	ref := before.Ref()
-	edited := changedAttributes(before, d.Editor.Object(ref))
+	changes := changesWithin(before, d.Editor.Object(ref), within)
+	edited := changedAttributes(changes)
 	if len(edited) == 0 {
 		return nil
 	}
@@ -27,7 +28,7 @@ func (d *Draft) followEdit(before *statefile.Object) error {
 	if len(recomputed) > 0 {
 		d.noteOnce("Recomputed %s from the new %s.", strings.Join(recomputed, ", "), strings.Join(edited, ", "))
 	}
-	stale := d.staleAttributes(before, d.Editor.Object(ref), edited)
+	stale := d.staleAttributes(before, edited, recomputed, tracesOfOldValues(changes))
 	if len(stale) > 0 {
 		d.noteOnce("In %s, %s seems to be made from the old %s, and was left as it is. Unless a refresh reads it again, set it too.",
 			ref.Addr.Resource(), termtext.Line(strings.Join(stale, ", ")), termtext.Line(strings.Join(edited, ", ")))
@@ -35,11 +36,24 @@ func (d *Draft) followEdit(before *statefile.Object) error {
 	return nil
 }
 
-func changedAttributes(before, after *statefile.Object) []string {
-	changes, err := diff.Values(before.Attributes(), after.Attributes())
-	if err != nil {
-		return nil
+// changesWithin compares only one place, so that an edit of a large object costs no comparison of all of it.
+func changesWithin(before, after *statefile.Object, within statefile.Path) []diff.ValueChange {
+	was, _ := before.Attribute(within)
+	is, _ := after.Attribute(within)
+	if was == nil || is == nil {
+		if was == nil && is == nil {
+			return nil
+		}
+		return []diff.ValueChange{{Path: within, Before: was, After: is}}
 	}
+	changes, _ := diff.Values(was, is) // Both are parts of a valid state.
+	for i, change := range changes {
+		changes[i].Path = slices.Concat(within, change.Path)
+	}
+	return changes
+}
+
+func changedAttributes(changes []diff.ValueChange) []string {
 	var names []string
 	for _, change := range changes {
 		if len(change.Path) > 0 {
@@ -71,10 +85,9 @@ func (d *Draft) recompute(o *statefile.Object, edited []string) (recomputed []st
 }
 
 // staleAttributes are those that are as before, and are known or seen to be made from what was edited.
-func (d *Draft) staleAttributes(before, after *statefile.Object, edited []string) []string {
+func (d *Draft) staleAttributes(before *statefile.Object, edited, recomputed, traces []string) []string {
 	old := jsonspan.Value(before.Attributes())
-	changed := changedAttributes(before, after)
-	traces := tracesOfOldValues(before, after, edited)
+	changed := slices.Concat(edited, recomputed)
 	var stale []string
 	for name, value := range old.Members() {
 		if slices.Contains(changed, name) || value.IsNull() || d.isArgument(before, name) {

@@ -12,7 +12,6 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/diff"
 	"github.com/tfsurgeon/tfsurgeon/internal/base/jsonspan"
 	"github.com/tfsurgeon/tfsurgeon/internal/base/sieve"
-	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
 // shortestContained keeps a short word that happens to occur in another attribute from counting as a copy.
@@ -20,13 +19,11 @@ const shortestContained = 6
 
 // tracesOfOldValues returns what an attribute would hold if it were made from a string that the edit
 // replaced: that string, its base64, or one of its usual checksums. This works for any provider.
-func tracesOfOldValues(before, after *statefile.Object, edited []string) []string {
-	changes, _ := diff.Values(before.Attributes(), after.Attributes()) // Both were compared already.
+func tracesOfOldValues(changes []diff.ValueChange) []string {
 	var traces []string
 	for _, change := range changes {
-		name, _ := change.Path[0].Text()
 		old := jsonspan.Value(change.Before)
-		if !slices.Contains(edited, name) || old.Kind() != jsonspan.String || old.Str() == "" {
+		if old.Kind() != jsonspan.String || old.Str() == "" {
 			continue
 		}
 		data := []byte(old.Str())
@@ -40,8 +37,8 @@ func tracesOfOldValues(before, after *statefile.Object, edited []string) []strin
 }
 
 func checksums(data []byte) []string {
-	md5Sum := md5.Sum(data)   //nolint:gosec // See the import.
-	sha1Sum := sha1.Sum(data) //nolint:gosec // See the import.
+	md5Sum := md5.Sum(data)
+	sha1Sum := sha1.Sum(data)
 	sha256Sum := sha256.Sum256(data)
 	sha512Sum := sha512.Sum512(data)
 	var spellings []string

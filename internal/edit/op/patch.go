@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/base/jsonspan"
+	"github.com/tfsurgeon/tfsurgeon/internal/object/attr"
 	"github.com/tfsurgeon/tfsurgeon/internal/object/secret"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
@@ -46,11 +47,11 @@ func NewPatch(state *statefile.State, ref statefile.Ref, saved []byte, policy se
 func (p *Patch) compare(at statefile.Path, before, after jsonspan.Value, byAttribute bool) {
 	for name := range before.Members() {
 		if after.Key(name) == nil {
-			p.changes = append(p.changes, fieldChange{path: below(at, statefile.StringKey(name))})
+			p.changes = append(p.changes, fieldChange{path: attr.Below(at, statefile.StringKey(name))})
 		}
 	}
 	for name, value := range after.Members() {
-		path := below(at, statefile.StringKey(name))
+		path := attr.Below(at, statefile.StringKey(name))
 		old := before.Key(name)
 		switch {
 		case bytes.Equal(old, value):

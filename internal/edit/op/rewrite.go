@@ -157,7 +157,7 @@ func finishEdit(before, edited *statefile.State, policy secret.Policy) (result [
 		if change.Kind != diff.Changed {
 			continue
 		}
-		if err := draft.followEdit(change.Before); err != nil {
+		if err := draft.followEdit(change.Before, nil); err != nil {
 			return nil, nil, err
 		}
 	}

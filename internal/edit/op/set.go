@@ -11,6 +11,7 @@ import (
 
 	"github.com/tfsurgeon/tfsurgeon/internal/base/hint"
 	"github.com/tfsurgeon/tfsurgeon/internal/base/jsonspan"
+	"github.com/tfsurgeon/tfsurgeon/internal/object/attr"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
@@ -107,7 +108,7 @@ func (p Place) eachSlot(d *Draft, edit func(*slot) error) error {
 		if d.Editor.Base().Version() < 4 && o.ID() != "" && d.Editor.Object(o.Ref()).ID() == "" {
 			return errNoLegacyID
 		}
-		return d.followEdit(o)
+		return d.followEdit(o, s.path)
 	})
 }
 
@@ -184,7 +185,7 @@ func (d *Draft) retypeOwner(s *slot, leaf cty.Type) error {
 	if err != nil {
 		return err
 	}
-	return d.Editor.SetAttribute(s.object.Ref(), below(s.owner, typeStep), text)
+	return d.Editor.SetAttribute(s.object.Ref(), attr.Below(s.owner, typeStep), text)
 }
 
 // Apply implements Op.

@@ -10,6 +10,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/base/jsonspan"
+	"github.com/tfsurgeon/tfsurgeon/internal/object/attr"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
@@ -70,7 +71,7 @@ func (s *slot) enterDynamic(rest statefile.Path) (statefile.Path, error) {
 	s.owner = s.path
 	s.ownerType = t
 	s.inDynamic = true
-	s.path = below(s.path, valueStep)
+	s.path = attr.Below(s.path, valueStep)
 	s.present = s.present.Key("value")
 	s.typ = t
 	s.like = s.present
@@ -95,7 +96,10 @@ func (s *slot) holdsMap() bool {
 		return s.typ.IsMapType()
 	}
 	_, element := s.path[len(s.path)-1].Int()
-	return !element && (len(memberNames(s.present)) == 0 || typicalItem(s.present).Kind() == jsonspan.String)
+	if element {
+		return false
+	}
+	return typicalItem(s.present).Kind() == jsonspan.String || len(memberNames(s.present)) == 0
 }
 
 // nextStep reads one step from the start of rest, which a key with dots can take all of.
@@ -127,7 +131,7 @@ func (s *slot) nextStep(rest statefile.Path) (step statefile.Key, used int, err 
 func (s *slot) descend(step statefile.Key) {
 	parent := *s
 	name, named := step.Text()
-	s.path = below(s.path, step)
+	s.path = attr.Below(s.path, step)
 	s.typ = memberType(s.typ, step)
 	s.attribute = named && !parent.holdsMap()
 	if position, _ := step.Int(); named {

@@ -9,6 +9,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/base/jsonspan"
+	"github.com/tfsurgeon/tfsurgeon/internal/object/attr"
 	"github.com/tfsurgeon/tfsurgeon/internal/object/secret"
 	"github.com/tfsurgeon/tfsurgeon/internal/object/selector"
 	"github.com/tfsurgeon/tfsurgeon/internal/object/tfschema"
@@ -76,7 +77,7 @@ func conform(v jsonspan.Value, t cty.Type, at statefile.Path, whole bool) (jsons
 		}
 		for i, element := range elements {
 			var err error
-			if elements[i], err = conform(element, memberType(t, statefile.IntKey(i)), below(at, statefile.IntKey(i)), whole); err != nil {
+			if elements[i], err = conform(element, memberType(t, statefile.IntKey(i)), attr.Below(at, statefile.IntKey(i)), whole); err != nil {
 				return nil, err
 			}
 		}
@@ -90,7 +91,7 @@ func conform(v jsonspan.Value, t cty.Type, at statefile.Path, whole bool) (jsons
 				return nil, errNoAttribute(at, member.Key, attributeNames(t))
 			}
 			var err error
-			if members[i].Value, err = conform(member.Value, inner, below(at, step), whole); err != nil {
+			if members[i].Value, err = conform(member.Value, inner, attr.Below(at, step), whole); err != nil {
 				return nil, err
 			}
 		}
@@ -114,12 +115,12 @@ func resemble(v, present jsonspan.Value, at statefile.Path, flat bool) error {
 		return nil
 	}
 	for i, element := range slices.Collect(v.Elements()) {
-		if err := resemble(element, typicalItem(present), below(at, statefile.IntKey(i)), flat); err != nil {
+		if err := resemble(element, typicalItem(present), attr.Below(at, statefile.IntKey(i)), flat); err != nil {
 			return err
 		}
 	}
 	for key, member := range v.Members() {
-		if err := resemble(member, present.Key(key), below(at, statefile.StringKey(key)), flat); err != nil {
+		if err := resemble(member, present.Key(key), attr.Below(at, statefile.StringKey(key)), flat); err != nil {
 			return err
 		}
 	}
@@ -128,18 +129,17 @@ func resemble(v, present jsonspan.Value, at statefile.Path, flat bool) error {
 
 // typicalItem returns an item of a list or map whose items are all of one kind, or nil.
 func typicalItem(container jsonspan.Value) jsonspan.Value {
-	items := slices.Collect(container.Elements())
-	for _, member := range container.Members() {
-		items = append(items, member)
+	var first jsonspan.Value
+	for item := range jsonspan.Items(container, jsonspan.Span{End: len(container)}) {
+		value := item.Value.Of(container)
+		if first == nil {
+			first = value
+		}
+		if value.Kind() != first.Kind() {
+			return nil
+		}
 	}
-	if len(items) == 0 || slices.ContainsFunc(items, func(item jsonspan.Value) bool { return item.Kind() != items[0].Kind() }) {
-		return nil
-	}
-	return items[0]
-}
-
-func below(path statefile.Path, step statefile.Key) statefile.Path {
-	return append(slices.Clip(path), step)
+	return first
 }
 
 func attributeNames(t cty.Type) []string { return slices.Sorted(maps.Keys(t.AttributeTypes())) }
@@ -156,7 +156,7 @@ func errKind(at statefile.Path, want, got jsonspan.Kind) error {
 }
 
 func errNoAttribute(at statefile.Path, name string, known []string) error {
-	return fmt.Errorf("there is no attribute %s%s", below(at, statefile.StringKey(name)), nearestNames(name, known))
+	return fmt.Errorf("there is no attribute %s%s", attr.Below(at, statefile.StringKey(name)), nearestNames(name, known))
 }
 
 func nearestNames(name string, known []string) string {
