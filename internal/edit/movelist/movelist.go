@@ -37,6 +37,7 @@ func Read(name string, data []byte) ([]op.Pair, error) {
 	var scripted []table.Row
 	if isScript(file) {
 		scripted = takeCommands(file)
+		checkIndependent(file, scripted)
 	}
 	listed, err := file.Rows(format)
 	if err != nil {

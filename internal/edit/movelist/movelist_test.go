@@ -62,7 +62,9 @@ func TestNamesBadLines(t *testing.T) {
 	for text, want := range map[string]string{
 		"":                                 "holds no moves",
 		"from,to,note\nt.a,,see main.tf\n": "f:2: a row needs both",
-		"terraform workspace select prod\nt.a t.b\n":                     "f:1: this command is not a move",
+		"terraform workspace select prod\nt.a t.b\n":                                  "f:1: this command is not a move",
+		"terraform state mv t.a module.m.t.a\nterraform state mv module.m module.n\n": "f:2: this also moves what line 1 put into module.m",
+		"terraform state mv t.a 't.b[1]'\nterraform state mv t.b t.c\n":               "f:2: this also moves what line 1 put into t.b",
 		"cd ../prod\nt.a t.b\n":                                          "f:1: this command is not a move",
 		"terraform import -var a=b t.x i-1\nt.a t.b\n":                   "f:1: this command is not a move",
 		"terraform state mv t.a \"t.b[\\\"$ENV\\\"]\"\n":                 "f:1: $ENV has no value in this file",

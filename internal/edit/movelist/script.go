@@ -10,6 +10,7 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/base/lazy"
 	"github.com/tfsurgeon/tfsurgeon/internal/base/shell"
 	"github.com/tfsurgeon/tfsurgeon/internal/base/table"
+	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
 var (
@@ -162,4 +163,30 @@ func operands(arguments []string) ([]string, error) {
 		return nil, fmt.Errorf("a move takes a source and a destination, and the shell would pass this one %d; check its quotes", len(addresses))
 	}
 	return addresses, nil
+}
+
+// checkIndependent refuses a move that would carry off what an earlier one brought. The shell makes them in turn, and we make them at once.
+func checkIndependent(file *table.File, moves []table.Row) {
+	filledBy := map[string]int{} // the line that moves something into a module or a resource
+	for _, move := range moves {
+		if line, filled := filledBy[canonical(move.Cells[0])]; filled {
+			file.Problem(move.Line, fmt.Errorf("this also moves what line %d put into %s, but all moves are made at once; give that line its final destination",
+				line, move.Cells[0]))
+			return
+		}
+		destination := canonical(move.Cells[1])
+		for i, r := range destination {
+			if r == '.' || r == '[' {
+				filledBy[destination[:i]] = move.Line
+			}
+		}
+	}
+}
+
+func canonical(cell string) string {
+	addr, err := statefile.ParseAddr(address(cell))
+	if err != nil {
+		return cell
+	}
+	return addr.String()
 }

@@ -3,7 +3,9 @@ package verb
 import (
 	"errors"
 	"fmt"
+	"io/fs"
 	"slices"
+	"strings"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/base/cmdline"
 	"github.com/tfsurgeon/tfsurgeon/internal/base/textenc"
@@ -70,9 +72,9 @@ func (s *Set) Declare(flags Flags) {
 
 // Read implements Verb.
 func (s *Set) Read(operands []string, in Input) (Edit, error) {
-	path, err := statefile.ParsePath(operands[1])
-	if err != nil { // It may be a misplaced value, so it is not quoted.
-		return Edit{}, errors.New(`PATH is not a path such as rule[0].port or 'tags["a.b"]'`)
+	path, err := readPath(operands[1])
+	if err != nil {
+		return Edit{}, err
 	}
 	place := op.Place{Address: operands[0], Deposed: s.deposed, Path: operands[1]}
 	inline := len(operands) == 3
@@ -101,6 +103,19 @@ func (s *Set) Read(operands []string, in Input) (Edit, error) {
 		edit.Hidden = path[:1]
 	}
 	return edit, nil
+}
+
+// readPath quotes nothing in its errors, since the word may be a misplaced value.
+func readPath(word string) (statefile.Path, error) {
+	beforeKeys, _, _ := strings.Cut(word, "[")
+	if strings.Contains(beforeKeys, "=") {
+		return nil, errors.New(`PATH holds an =. Give a value as a word of its own, and write a key with an = as 'tags["a=b"]'`)
+	}
+	path, err := statefile.ParsePath(word)
+	if err != nil {
+		return nil, errors.New(`PATH is not a path such as rule[0].port or 'tags["a.b"]'`)
+	}
+	return path, nil
 }
 
 func (s *Set) ops(place op.Place, text string) []op.Op {
@@ -134,6 +149,10 @@ func (s *Set) outsideValue(in Input) (string, error) {
 		return "", errors.New("a script cannot read a value from standard input; use --value-env NAME")
 	}
 	data, err := in.ReadFile(s.valueFile)
+	looksLikeFile := strings.ContainsAny(s.valueFile, "./") && !secret.Evident(s.valueFile)
+	if errors.Is(err, fs.ErrNotExist) && !looksLikeFile {
+		return "", errors.New("the file that --value-file names does not exist. It takes a file's name, and not the value")
+	}
 	if err != nil {
 		return "", err
 	}

@@ -3,7 +3,6 @@ package verb
 import (
 	"github.com/tfsurgeon/tfsurgeon/internal/base/cmdline"
 	"github.com/tfsurgeon/tfsurgeon/internal/edit/op"
-	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
 // Unset is `unset`.
@@ -38,7 +37,7 @@ func (u *Unset) Declare(flags Flags) {
 
 // Read implements Verb.
 func (u *Unset) Read(operands []string, _ Input) (Edit, error) {
-	if _, err := statefile.ParsePath(operands[1]); err != nil {
+	if _, err := readPath(operands[1]); err != nil {
 		return Edit{}, err
 	}
 	place := op.Place{Address: operands[0], Deposed: u.deposed, Path: operands[1]}

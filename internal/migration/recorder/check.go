@@ -19,7 +19,7 @@ import (
 
 // ErrSecret refuses an action that holds a secret.
 var ErrSecret = errors.New("this would put a secret into the script. " +
-	"Record set with --value-file FILE, or write the action by hand, with set's --value-env NAME or with ${env.NAME}")
+	"Record set with --value-file FILE, or write the action by hand with --value-env NAME")
 
 // CheckPending refuses a script that the history has, since no run would look at it again.
 func CheckPending(ctx context.Context, sess *session.Session, reader script.Reader, path string) error {

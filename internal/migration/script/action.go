@@ -25,6 +25,7 @@ type grammar struct {
 	read  func(*reading) error
 	// mayHoldSecret keeps the action's text from being shown until it has been understood.
 	mayHoldSecret bool
+	takesPath     bool
 }
 
 // reading is an action whose words are being read.
@@ -60,6 +61,7 @@ func grammarOf(action string) (grammar, bool) {
 		usage:         cmp.Or(spec.ActionUsage, spec.Usage),
 		read:          func(r *reading) error { return r.edit(v) },
 		mayHoldSecret: slices.Contains(spec.Operands, verb.Value),
+		takesPath:     slices.Contains(spec.Operands, verb.Path),
 	}, true
 }
 
@@ -94,7 +96,11 @@ func (r Reader) readAction(a *Action, text string) error {
 	}
 	flags := pflag.NewFlagSet(a.Verb, pflag.ContinueOnError)
 	flags.SetOutput(io.Discard)
-	return g.read(&reading{Action: a, Reader: r, grammar: g, words: words[1:], flags: flags})
+	err = g.read(&reading{Action: a, Reader: r, grammar: g, words: words[1:], flags: flags})
+	if err != nil && g.takesPath {
+		a.Text = opening(words) // A word too many may be a value.
+	}
+	return err
 }
 
 // opening shows a verb and its address, and nothing that could be a value.

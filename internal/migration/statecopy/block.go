@@ -104,12 +104,11 @@ func backendOf(destination end, rootDir string) *Backend {
 func publicValue(backendType, key string, raw json.RawMessage) (value any, whole bool) {
 	value = attr.Decoded(raw)
 	text, isText := value.(string)
-	driver, native := locate.Driver(backendType)
+	_, native := locate.Driver(backendType)
 	switch {
 	case key == "conn_str" && strings.Contains(text, "://"):
 		return withoutCredentials(text)
-	case backend.IsSecret(driver.Secrets, key), key == "conn_str",
-		!native && ((isText && secret.Name(key)) || key == "client_key" || strings.HasPrefix(key, "exec.env.")):
+	case isCredential(backendType, key) && (isText || native):
 		return nil, false
 	case !isText:
 		return value, true
@@ -123,6 +122,14 @@ func publicValue(backendType, key string, raw json.RawMessage) (value any, whole
 		return text == "true", true
 	}
 	return withoutCredentials(text)
+}
+
+func isCredential(backendType, key string) bool {
+	driver, native := locate.Driver(backendType)
+	if native {
+		return backend.IsSecret(driver.Secrets, key) || key == "conn_str"
+	}
+	return secret.Name(key) || key == "client_key" || strings.HasPrefix(key, "exec.env.")
 }
 
 func withoutCredentials(text string) (_ string, whole bool) {

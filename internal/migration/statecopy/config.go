@@ -64,6 +64,13 @@ func (m *Migration) prepareConfig(ctx context.Context) error {
 	}
 	m.Objection = objection
 	m.Backend = backendFor(m.source, m.destination)
+	partial := m.partialConfiguration()
+	if partial != nil && m.opts.WriteConfig {
+		return refuseToWrite(partial)
+	}
+	if partial != nil {
+		m.warn(partial.Error())
+	}
 	if !m.opts.WriteConfig {
 		return nil
 	}
@@ -79,6 +86,22 @@ func (m *Migration) prepareConfig(ctx context.Context) error {
 	}
 	m.Config = &edit
 	return nil
+}
+
+// partialConfiguration objects to a whole block where -backend-config completes the present one: the same arguments would override it.
+func (m *Migration) partialConfiguration() error {
+	var names []string
+	for _, name := range m.source.GivenToInit {
+		// A credential is never written, so it is given to init afterwards too.
+		if !isCredential(m.source.Type, name) {
+			names = append(names, name)
+		}
+	}
+	if len(names) == 0 {
+		return nil
+	}
+	return fmt.Errorf("init was given %s with -backend-config, which overrides the block and may serve other environments too. "+
+		"Change those arguments along with the block, and migrate the state of each environment first", strings.Join(names, ", "))
 }
 
 // checkUnshared keeps the new block from others, which it would lead away from their states.

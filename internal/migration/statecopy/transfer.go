@@ -113,6 +113,11 @@ func (s *Step) checkInit() error {
 	if s.Action == Present || s.CopiedEarlier() {
 		s.Source.Stale = nil
 	}
+	for _, stale := range []*locate.StaleInitError{s.Source.Stale, s.Destination.Stale} {
+		if stale != nil && stale.Unready {
+			return stale
+		}
+	}
 	if stale := s.Source.Stale; stale != nil && s.Action != NoState {
 		return undecidedSource(stale.Problem)
 	}

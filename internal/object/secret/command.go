@@ -12,6 +12,9 @@ import (
 // argument captures a word of a shell command, without its quotes.
 const argument = `(?:"([^"]+)"|'([^']+)'|([^\s"'-]\S*))`
 
+// sqlString captures a string of a statement that may itself be quoted for a shell.
+const sqlString = `(?:\\?'([^'\\]+)|\\?"([^"\\]+))`
+
 // phrase is a way to pass a secret. Its pattern is tried on the lines that hold its clue, and captures the secret.
 type phrase struct {
 	clue    string
@@ -20,7 +23,8 @@ type phrase struct {
 
 var (
 	mysqlPassword = lazy.Regexp(`\b(?:mysql|mariadb)[\w-]*(?: [^|;&]*?)? -p` + argument)
-	identifiedBy  = lazy.Regexp(`(?i)\bidentified (?:with \w+ )?by ` + `(?:\\?'([^'\\]+)|\\?"([^"\\]+))`)
+	identifiedBy  = lazy.Regexp(`(?i)\bidentified (?:with \w+ )?by (?:password )?` + sqlString + `|\buser \S+ identified by ([^\s'"\\;]+)`)
+	setPassword   = lazy.Regexp(`(?i)\b(?:set password(?: for \S+)? *= *(?:password\( *)?|password\( *)` + sqlString)
 	sqlPassword   = lazy.Regexp(`(?i)\b(?:user|role|login|with|encrypted)\b[^;]*? password '([^']+)'`)
 	pgpassLine    = lazy.Regexp(`(?:^|[\s"'])[\w.*-]+:(?:\d{4,5}|\*):[\w*-]+:[\w.@*-]+:([^\s"'*][^\s"']*)`)
 	redisPassword = lazy.Regexp(`^\s*(?:requirepass|masterauth) +` + argument + `\s*$`)
@@ -29,6 +33,8 @@ var (
 var phrases = []phrase{
 	{"mysql", mysqlPassword},
 	{"mariadb", mysqlPassword},
+	{"mysqladmin", lazy.Regexp(`\bmysqladmin\b[^|;&]*? password +` + argument)},
+	{" password ", lazy.Regexp(`\w/[\w-]*pass[\w-]* +password +([^\s"']+)`)}, // an answer for debconf
 	{"sshpass", lazy.Regexp(`\bsshpass +-p *` + argument)},
 	{"redis-cli", lazy.Regexp(`\bredis-cli\b[^|;&]*? -a +` + argument)},
 	{"sqlcmd", lazy.Regexp(`\bsqlcmd\b[^|;&]*? -P *` + argument)},
@@ -52,6 +58,11 @@ var phrases = []phrase{
 	{"config set", lazy.Regexp(`\bconfig set +\S*_(?:authToken|auth|password)["']? +` + argument)},
 	{"IDENTIFIED", identifiedBy},
 	{"identified", identifiedBy},
+	{"PASSWORD", setPassword},
+	{"set password", setPassword},
+	{"set ", lazy.Regexp(`^\s*set +(?:password|passwd|psksecret|secret) +(?:ENC +)?` + argument + `\s*$`)}, // network devices
+	{"bindpw ", lazy.Regexp(`^\s*bindpw +` + argument)},
+	{"Authorization ", lazy.Regexp(`\b[hH]eader +Authorization +[A-Z][\w-]* +(\S+)`)},
 	{"PASSWORD '", sqlPassword},
 	{"password '", sqlPassword},
 	{"requirepass", redisPassword},
@@ -63,9 +74,36 @@ func commandSpans(text string, prose bool) []span {
 	if !strings.Contains(text, " ") {
 		return nil
 	}
-	spans := flagSpans(text, prose)
+	spans := append(flagSpans(text, prose), writtenSpans(text)...)
 	for _, p := range phrases {
 		spans = p.appendSpans(spans, text)
+	}
+	return spans
+}
+
+var echoToFile = lazy.Regexp(`^echo +(?:-n +)?` + argument + ` *(?:>>?|\| *(?:sudo )?tee(?: -a)?) *["']?(?:\S*/)?([\w.-]+)`)
+
+// writtenSpans finds the word that a script writes into a file that is named like a secret.
+func writtenSpans(text string) []span {
+	var spans []span
+	for at := next(text, 0, "echo "); at >= 0; at = next(text, at+1, "echo ") {
+		window := text[at:min(len(text), at+longestWord)]
+		groups := echoToFile().FindStringSubmatchIndex(window)
+		if groups == nil {
+			continue
+		}
+		const fileGroup = 8
+		file := strings.TrimSuffix(window[groups[fileGroup]:groups[fileGroup+1]], ".txt")
+		for i := 2; i < fileGroup; i += 2 {
+			if groups[i] < 0 {
+				continue
+			}
+			word := span{at + groups[i], at + groups[i+1]}
+			isOneValue := !strings.ContainsAny(word.of(text), " :")
+			if isOneValue && namingOf(file) == secretive && !standsForSecret(word.of(text)) {
+				spans = append(spans, word)
+			}
+		}
 	}
 	return spans
 }

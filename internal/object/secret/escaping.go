@@ -2,7 +2,9 @@ package secret
 
 import (
 	"html"
+	"net/url"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -23,6 +25,8 @@ type escaping struct {
 var escapings = []escaping{
 	{"&", readEntity},           // XML and HTML
 	{`\`, readPunctuation},      // shells, JSON, properties and regular expressions
+	{`\u`, readCodePoint},       // JSON and properties
+	{"%", readPercent},          // URLs
 	{"`", readPunctuation},      // PowerShell
 	fixedEscaping("$$", "$"),    // Compose and make
 	fixedEscaping("%%", "%"),    // systemd and batch files
@@ -39,6 +43,24 @@ func readPunctuation(text string) (string, int) {
 		return "", 0
 	}
 	return text[1:2], 2
+}
+
+func readCodePoint(text string) (string, int) {
+	const length = len(`\u0000`)
+	code, err := strconv.ParseUint(text[2:min(len(text), length)], 16, 16)
+	if err != nil || len(text) < length {
+		return "", 0
+	}
+	return string(rune(code)), length
+}
+
+func readPercent(text string) (string, int) {
+	const length = len("%00")
+	plain, err := url.PathUnescape(text[:min(len(text), length)])
+	if err != nil {
+		return "", 0
+	}
+	return plain, length
 }
 
 func readEntity(text string) (string, int) {

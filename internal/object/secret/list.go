@@ -63,9 +63,11 @@ func (s setting) secretsBelow(text string, naming naming, prose bool) []span {
 		if line == "" || line[0] == '#' {
 			continue
 		}
-		isMapping := strings.Contains(line, ": ") || strings.HasSuffix(line, ":")
-		if depth <= indent || isMapping || hasAnyPrefix(line, "{", "[", "!") {
+		if depth <= indent || hasAnyPrefix(line, "{", "[", "!") {
 			break
+		}
+		if strings.Contains(line, ": ") || strings.HasSuffix(line, ":") {
+			return append(spans, valuesOfMapping(text, lineStart, indent, naming)...)
 		}
 		item := setting{lead: '\n', spaced: true, valueStart: start}
 		value := item.value(text[:end])
@@ -74,4 +76,29 @@ func (s setting) secretsBelow(text string, naming naming, prose bool) []span {
 		}
 	}
 	return spans
+}
+
+// valueKeys say that the mapping below a secret's name holds the secret itself, as in a Helm chart or a CloudFormation parameter.
+var valueKeys = []string{"value", "default"}
+
+// valuesOfMapping reads the first lines of the mapping that starts at a line, and is indented by more than indent.
+func valuesOfMapping(text string, lineStart, indent int, naming naming) []span {
+	const mostLines = 8
+	for range mostLines {
+		start := skip(text, lineStart, isBlank)
+		end := lineEnd(text, start)
+		if start-lineStart <= indent {
+			break
+		}
+		key, _, _ := strings.Cut(text[start:end], ": ")
+		if isOneOf(key, valueKeys) && start+len(key) < end {
+			item := setting{lead: '\n', spaced: true, valueStart: skip(text, start+len(key)+1, isBlank)}
+			if item.valueStart < end && item.givesSecret(text[:end], naming, false) {
+				return []span{item.value(text[:end])}
+			}
+			break
+		}
+		lineStart = min(end+1, len(text))
+	}
+	return nil
 }

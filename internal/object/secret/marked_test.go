@@ -55,6 +55,7 @@ func TestAMarkedValueIsMaskedWhereATemplateEscapedIt(t *testing.T) {
 		`&amp;q7$Z'x"8&lt;1%`, `&amp;q7$Z&#x27;x&quot;8&lt;1%`, `&amp;amp;q7$Z&amp;apos;x"8&amp;lt;1%`,
 		`&q7$$Z'x"8<1%`, `&q7$$Z'x\"8<1%`, `&q7$Z'x"8<1%%`, "&q7`$Z'x`\"8<1%",
 		`&q7\$Z'x\"8<1%`, `\&q7\$Z\'x\"8\<1%`, `&q7$Z'"'"'x"8<1%`, `&q7$Z'x\\\\\\\"8<1%`,
+		`%26q7$Z'x%228%3C1%25`, `%2526q7%2524Z%2527x%25228%253C1%2525`, `\u0026q7$Z\u0027x\u00228<1%`,
 	} {
 		const before, after = `a\$ &lt; $$ `, ` \$ &gt;`
 		text := before + escaped + after

@@ -163,16 +163,19 @@ func isLabelField(field string) bool {
 }
 
 // isValueField recognises the second half.
-func isValueField(field string) bool { return hasSuffixFold(field, "value") }
+func isValueField(field string) bool { return hasSuffixFold(field, "value") || field == "values" }
 
 // labels reports whether two fields are the halves of one pair.
 func labels(labelField, valueField string) bool {
+	if valueField == "values" { // as in a load balancer's rule
+		return hasSuffixFold(labelField, "header_name")
+	}
 	prefix := valueField[:len(valueField)-len("value")]
 	rest := labelField
 	if len(rest) > len(prefix) && strings.EqualFold(rest[:len(prefix)], prefix) {
 		rest = rest[len(prefix):]
 	}
-	return strings.EqualFold(rest, "name") || strings.EqualFold(rest, "key")
+	return hasSuffixFold(rest, "header_name") || strings.EqualFold(rest, "name") || strings.EqualFold(rest, "key")
 }
 
 func hasSuffixFold(text, suffix string) bool {

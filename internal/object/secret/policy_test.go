@@ -3,6 +3,7 @@ package secret
 import (
 	"encoding/json"
 	"fmt"
+	"strings"
 	"testing"
 
 	tfjson "github.com/hashicorp/terraform-json"
@@ -105,5 +106,14 @@ func TestScrubber(t *testing.T) {
 		if got := s.Text(text); got != want {
 			t.Errorf("got %q, want %q", got, want)
 		}
+	}
+}
+
+func TestTheValuesOfASecretHeaderAreMasked(t *testing.T) {
+	t.Parallel()
+	o := stateWith(t, "t", `{"a":{"http_header_name":"X-Api-Key","values":["hunter2"]},"b":{"http_header_name":"Host","values":["shop"]}}`, "").Objects()[0]
+	masked := string((Policy{}).For(o).Attributes())
+	if strings.Contains(masked, "hunter2") || !strings.Contains(masked, "shop") {
+		t.Errorf("masked as %s", masked)
 	}
 }

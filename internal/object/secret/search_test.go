@@ -35,6 +35,21 @@ const (
 
 // Each secret stands between « and ».
 var forms = []string{
+	`curl -H "Authorization: Splunk «q7Zx81LmT0vB»" https://h`,
+	"[OUTPUT]\n  Header Authorization Splunk «q7Zx81LmT0vB»\n",
+	`db.createUser({user:"app",pwd:"«hunter2»"})`,
+	"mysqladmin -u root password '«hunter2»'",
+	"SET PASSWORD FOR 'root'@'localhost' = PASSWORD('«hunter2»');",
+	"CREATE USER app IDENTIFIED BY «hunter2»;",
+	`echo "mysql-server mysql-server/root_password password «hunter2»" | debconf-set-selections`,
+	`echo "«hunter2»" > /etc/app/db_password`,
+	"adminPassword:\n  value: «hunter2»\nimage:\n  value: nginx\n",
+	"Parameters:\n  DBPassword:\n    NoEcho: true\n    Default: «hunter2»\n",
+	"set psksecret «hunter2»",
+	"bindpw «hunter2»",
+	"postgres://app:«p@ss/word»@db:5432/x",
+	"postgres://app:«12/word»@db:5432/x",
+	`[{"http_header_name":"X-Api-Key","value":"«hunter2»"}]`,
 	"auth:\n  adminPassword: «two words»  # note\n  user: admin\n",
 	"db:\n  - password: \"«a\\\"b»\"\n",
 	"password: '«it''s»'",
@@ -169,6 +184,8 @@ func TestHarmlessTextIsLeftAlone(t *testing.T) {
 		"#!/bin/sh\npasswd ubuntu\nkubectl get secret db1234\nunset DB_PASSWORD API_TOKEN\n", "Rotates the password monthly", "Secret rotation",
 		"credentials {\n}\n", "${DB_PASSWORD:-} ${TOKEN:?unset} ${TOKEN:0:4} ${PASSWORD:-$OTHER} ${STAGE:-prod}", `pick("password", "token")`,
 		"arn:aws:logs:*:*:log-group:a:b", "- value: a\n- name: DB_PASSWORD\n", "location / {\n  proxy_pass http://app;\n}\n",
+		"Objects are identified by name", "echo done > /tmp/status", `echo "$DB_PASSWORD" > db_password`, "postgres://db:5432/x?user=a@b",
+		"secretKeyRef:\n  name: db\n  key: password\n", `[{"http_header_name":"Host","values":["a"]}]`, `echo "token:" "$x"`,
 		"AKIAIOSFODNN7EXAMPLE", "ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIOMqqnkVzrm0SdG6UOoqKLsabgH5C9okWi0dh2l9GKJl a@b",
 		inBase64("\x30\x82\x03\x00\x30\x82\x02" + strings.Repeat("\x07", 60)),
 	} {

@@ -125,12 +125,16 @@ func readSetting(text string, at int) (setting, bool) {
 	}
 	nameEnd := skipBack(text, end, func(b byte) bool { return isQuote(b) || b == '\\' || b == ']' })
 	s.quotedName = nameEnd < end
-	if s.colon && !s.spaced && !s.quotedName {
+	isTight := s.colon && !s.spaced && !s.quotedName
+	if isTight && openingQuote(text, s.valueStart) == "" {
 		return s, false // It is part of an ARN, a URL or a time.
 	}
 	s.nameStart = skipBack(text, nameEnd, isNameByte)
 	s.name = text[s.nameStart:nameEnd]
 	s.lead = leadOf(text, s.nameStart, s.quotedName)
+	if isTight && s.lead != '{' && s.lead != ',' {
+		return s, false // Only an object in JavaScript is written so.
+	}
 	isPolicyKey := s.quotedName && hasServicePrefix(text, s.nameStart)
 	return s, s.name != "" && len(s.name) <= longestName && !isPolicyKey
 }
@@ -189,6 +193,11 @@ func (s setting) secretStart(text string) int {
 		if strings.HasPrefix(text[start:], scheme) {
 			return start + len(scheme)
 		}
+	}
+	schemeEnd := skip(text, start, func(b byte) bool { return isLetter(b) || b == '-' })
+	hasOtherScheme := schemeEnd > start && byteAt(text, schemeEnd) == ' ' && byteAt(text, schemeEnd+1) > ' '
+	if hasOtherScheme && hasSuffixFold(s.name, "authorization") {
+		return schemeEnd + 1
 	}
 	return start
 }

@@ -174,10 +174,16 @@ func userSpan(text string, start int, isWeb bool) (span, bool) {
 	}
 	password := userEnd + 1
 	portEnd := skip(window, password, isDigit)
+	rest := window[password:skip(window, password, isInURL)]
+	// A database's path holds no @, so there the last one before the query ends the password.
+	if beforeQuery, _, _ := strings.Cut(rest, "?"); isDatabase(text[:start]) && !strings.ContainsAny(beforeQuery, ",;") {
+		if last := strings.LastIndexByte(beforeQuery, '@'); last > 0 {
+			return span{password, password + last}, true
+		}
+	}
 	if isPort(window, password, portEnd) {
 		return span{}, false
 	}
-	rest := window[password:skip(window, password, isInURL)]
 	first := strings.IndexByte(rest, '@')
 	if first < 0 {
 		return span{}, false
@@ -189,6 +195,14 @@ func userSpan(text string, start int, isWeb bool) (span, bool) {
 		return span{start, end}, true
 	}
 	return span{password, end}, end > password
+}
+
+var databaseSchemes = []string{"postgres", "postgresql", "mysql", "mariadb", "mongodb", "mongodb+srv", "redis", "rediss", "amqp", "amqps", "sqlserver", "mssql"}
+
+// isDatabase looks at the scheme with which a text ends.
+func isDatabase(upToHost string) bool {
+	scheme := strings.TrimSuffix(upToHost, "://")
+	return slices.ContainsFunc(databaseSchemes, func(known string) bool { return strings.HasSuffix(scheme, known) })
 }
 
 // longestPassword allows for the tokens that registries take as one.

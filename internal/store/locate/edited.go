@@ -128,3 +128,18 @@ func removedKeys(b *block, rec *record) []string {
 	}
 	return nil
 }
+
+// givenToInit names the recorded settings that a block does not have.
+func givenToInit(b *block, rec *record) (names []string) {
+	if b == nil || rec == nil || b.computed {
+		return nil
+	}
+	for _, key := range slices.Sorted(maps.Keys(rec.Config)) {
+		_, isConstant := b.constants[key]
+		written := isConstant || b.config[key] != nil
+		if !written && len(flattened(rec.Config, key)) > 0 {
+			names = append(names, key)
+		}
+	}
+	return names
+}

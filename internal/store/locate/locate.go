@@ -79,6 +79,8 @@ type Target struct {
 	// Type is the backend's, as a block names it. It and Settings are empty for a file.
 	Type     string
 	Settings *backend.Settings
+	// GivenToInit names the settings that init took from -backend-config, and that the block lacks.
+	GivenToInit []string
 	// URL is the one that named the state, with its workspace and without credentials.
 	URL string
 	// MustExist is true of a URL that is no explicit destination, where a typo must not create a state.

@@ -1,26 +1,25 @@
 package locate
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/base/hint"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfrun"
 )
 
-// StaleInitError refuses a write in a root module whose backend block is not known to be as init recorded it.
+// StaleInitError refuses a write in a root module that is not set up as its files say now.
 type StaleInitError struct {
 	Dir, Problem string
-	// Unit means that Dir is a Terragrunt unit.
-	Unit bool
+	// Cure is what to do about a Terragrunt unit. It is "" for another root module.
+	Cure string
+	// Unready means that the backend is not known to have changed, but that Terragrunt has yet to make some of the unit's files.
+	Unready bool
 }
 
 func (e *StaleInitError) Error() string {
-	if e.Unit {
-		return fmt.Sprintf("cannot tell which state belongs to %s: %s.\n"+
-			"Put its remote_state back, or run `terragrunt init -reconfigure` to use the state that it names now", e.Dir, e.Problem)
-	}
-	return fmt.Sprintf("cannot tell which state belongs to %s: %s.\n"+
-		"Put the backend block or its variables back, or run `init -reconfigure` to use the state that they name now", e.Dir, e.Problem)
+	cure := cmp.Or(e.Cure, "Put the backend block or its variables back, or run `init -reconfigure` to use the state that they name now")
+	return fmt.Sprintf("cannot tell which state belongs to %s: %s.\n%s", e.Dir, e.Problem, cure)
 }
 
 // Hint implements hint.Hinter.

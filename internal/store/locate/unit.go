@@ -92,12 +92,42 @@ func (f *unitFinder) open(chosen choice) (Target, error) {
 	if f.run == nil {
 		target.Settings.Dir = f.unit.Dir
 	}
-	if before := f.initialisedFor(target); before != "" && !f.opts.asInitialised {
-		problem := fmt.Sprintf("the unit now names %s, but Terragrunt's cache was initialised for %s", target.Store.Location(), before)
-		target.Warnings = append(target.Warnings, problem+"; reading "+target.Store.Location())
-		target.Stale = &StaleInitError{Dir: f.unit.Dir, Problem: problem, Unit: true}
+	if !f.opts.asInitialised {
+		target.Stale = f.staleness(target)
+	}
+	if target.Stale != nil && !target.Stale.Unready {
+		target.Warnings = append(target.Warnings, target.Stale.Problem+"; reading "+target.Store.Location())
 	}
 	return target, nil
+}
+
+// staleness says why Terragrunt's next run may use other files or another state than we see, or is nil.
+func (f *unitFinder) staleness(target Target) *StaleInitError {
+	dir := f.unit.Dir
+	if before := f.initialisedFor(target); before != "" {
+		return &StaleInitError{
+			Dir:     dir,
+			Problem: fmt.Sprintf("the unit now names %s, but Terragrunt's cache was initialised for %s", target.Store.Location(), before),
+			Cure:    "Put its remote_state back, or run `terragrunt init -reconfigure` to use the state that it names now",
+		}
+	}
+	if file := terragrunt.ChangedSinceGeneration(dir); file != "" {
+		return &StaleInitError{
+			Dir:     dir,
+			Problem: file + " has changed since its stack generated the unit",
+			Cure:    "Run `terragrunt stack generate` in " + terragrunt.OutermostStack(dir),
+			Unready: true,
+		}
+	}
+	if hook := f.unit.InitHook(); hook != "" && !occupied(f.dataDir(f.workDir())) {
+		return &StaleInitError{
+			Dir:     dir,
+			Problem: fmt.Sprintf("its hook %q runs on init, which has not run yet, and may write settings or variables", hook),
+			Cure:    "Run `terragrunt init` there",
+			Unready: true,
+		}
+	}
+	return nil
 }
 
 // initialisedFor returns the location that the working copy was set up for, if that is not the target's. Terraform then refuses to run there.

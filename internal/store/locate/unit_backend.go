@@ -7,17 +7,20 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/terragrunt"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tffile"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfrun"
 )
 
-// backend puts together what init would: the backend block, then remote_state, then -backend-config.
+// backend puts together what init would: the backend block, then each -backend-config in the order in which Terragrunt passes them.
 func (f *unitFinder) backend() (choice, error) {
 	b, err := f.block()
 	if err != nil {
 		return choice{}, err
 	}
 	state := f.unit.RemoteState()
+	f.encrypts = f.encrypts || (state != nil && len(state.Encryption) > 0)
+	b, state = prevailing(b, state)
 	chosen := choice{backendType: localType, config: settings{}}
 	switch {
 	case b != nil && b.doubt != "":
@@ -29,13 +32,26 @@ func (f *unitFinder) backend() (choice, error) {
 		maps.Copy(chosen.config, b.config)
 		maps.Copy(chosen.config, marshalled(b.constants))
 	}
+	ofState := settings{}
 	if state != nil {
 		chosen.backendType = state.Backend
-		maps.Copy(chosen.config, state.Settings())
-		f.encrypts = f.encrypts || len(state.Encryption) > 0
+		ofState = state.Settings()
+		maps.Copy(chosen.config, ofState)
 	}
-	given, err := f.backendArguments()
-	maps.Copy(chosen.config, given)
+	args, err := tfrun.InitArguments(f.getenv)
+	if err != nil {
+		return chosen, err
+	}
+	if err := f.followBackendArguments(chosen.config, args); err != nil {
+		return chosen, err
+	}
+	// A remote_state that generates no file is passed as arguments, which come after those of the environment.
+	if state != nil && state.Generate == nil {
+		maps.Copy(chosen.config, ofState)
+	}
+	if err := f.followBackendArguments(chosen.config, f.unit.InitArguments()); err != nil {
+		return chosen, err
+	}
 	if b != nil {
 		for _, name := range b.variable {
 			if chosen.config[name] == nil {
@@ -43,7 +59,24 @@ func (f *unitFinder) backend() (choice, error) {
 			}
 		}
 	}
-	return chosen, err
+	return chosen, nil
+}
+
+// prevailing drops the user's block or remote_state, where Terraform reads the other's block in its place.
+func prevailing(own *block, state *terragrunt.RemoteState) (*block, *terragrunt.RemoteState) {
+	if own == nil || state == nil || state.Generate == nil {
+		return own, state
+	}
+	generated := filepath.Clean(state.Generate.Path)
+	ownOverrides := tffile.IsOverride(own.file) && (!tffile.IsOverride(generated) || own.file > generated)
+	// Only `if_exists = "skip"` leaves a file of the user's under the generated one's name.
+	if ownOverrides || own.file == generated {
+		return own, nil
+	}
+	if tffile.IsOverride(generated) {
+		return nil, state
+	}
+	return own, state
 }
 
 // block returns the backend block of the root module as Terragrunt puts it together, but for one that remote_state generates.
@@ -79,14 +112,8 @@ func (f *unitFinder) blockWith(moduleDir string) (*block, error) {
 	return config.tofu, nil
 }
 
-// backendArguments reads each -backend-config that init is given.
-func (f *unitFinder) backendArguments() (settings, error) {
-	args, err := tfrun.InitArguments(f.getenv)
-	if err != nil {
-		return nil, err
-	}
-	args = append(args, f.unit.InitArguments()...)
-	given := settings{}
+// followBackendArguments adds to given what each -backend-config among args sets.
+func (f *unitFinder) followBackendArguments(given settings, args []string) error {
 	for i, arg := range args {
 		flag, value, inline := strings.Cut(strings.TrimLeft(arg, "-"), "=")
 		if flag != "backend-config" {
@@ -101,11 +128,11 @@ func (f *unitFinder) backendArguments() (settings, error) {
 		}
 		inFile, err := f.backendFile(value)
 		if err != nil {
-			return nil, err
+			return err
 		}
 		maps.Copy(given, inFile)
 	}
-	return given, nil
+	return nil
 }
 
 func (f *unitFinder) backendFile(name string) (settings, error) {

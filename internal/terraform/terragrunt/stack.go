@@ -1,10 +1,14 @@
 package terragrunt
 
 import (
+	"bytes"
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tffile"
 )
 
 // Entry is a unit or a stack that a stack generates.
@@ -66,10 +70,66 @@ func TemplateOf(unitDir string) string {
 
 // StackAdvice says how text gets into a unit that a stack generates.
 func StackAdvice(unitDir, text string) string {
+	return fmt.Sprintf("Add %s to a .tf file in %s, or in a copy of that folder for this unit alone if others come from it too. "+
+		"Then run `terragrunt stack generate` in %s", text, TemplateOf(unitDir), OutermostStack(unitDir))
+}
+
+// ChangedSinceGeneration names a file from which a stack generates the unit, if it is newer than the unit. Otherwise it is "".
+// A run of the stack generates the unit again first, so its files as they stand then prove nothing.
+func ChangedSinceGeneration(unitDir string) string {
+	generated, err := os.Stat(filepath.Join(unitDir, stackManifest))
+	if err != nil {
+		return ""
+	}
+	for _, path := range generatorsOf(unitDir) {
+		if info, err := os.Stat(path); err == nil && info.ModTime().After(generated.ModTime()) {
+			return path
+		}
+	}
+	return ""
+}
+
+// generatorsOf lists the files of the stacks above a unit, the files that those may read, and the local templates.
+func generatorsOf(dir string) (paths []string) {
+	stack := StackOf(dir)
+	if stack == "" {
+		return nil
+	}
+	paths = append(paths, StackFileOf(stack))
+	_, src := blocksOf(StackFileOf(stack))
+	if bytes.Contains(src, []byte("read_terragrunt_config")) {
+		for above := stack; above != filepath.Dir(above); above = filepath.Dir(above) {
+			paths = append(paths, filesEndingIn(above, ".hcl")...)
+		}
+	}
+	for _, entry := range Entries(stack) {
+		if slices.Contains(entry.places, dir) {
+			paths = append(paths, filesEndingIn(tffile.Within(stack, entry.Source.Text), "")...)
+		}
+	}
+	if InStack(StackFileOf(stack)) {
+		paths = append(paths, generatorsOf(stack)...)
+	}
+	return paths
+}
+
+// filesEndingIn leaves hidden files out, and lists nothing for a source that is computed or downloaded.
+func filesEndingIn(dir, suffix string) (paths []string) {
+	entries, _ := os.ReadDir(dir)
+	for _, entry := range entries {
+		name := entry.Name()
+		if !entry.IsDir() && strings.HasSuffix(name, suffix) && !strings.HasPrefix(name, ".") {
+			paths = append(paths, filepath.Join(dir, name))
+		}
+	}
+	return paths
+}
+
+// OutermostStack is where `terragrunt stack generate` must run to renew a unit.
+func OutermostStack(unitDir string) string {
 	outermost := StackOf(unitDir)
 	for outermost != "" && InStack(StackFileOf(outermost)) {
 		outermost = StackOf(outermost)
 	}
-	return fmt.Sprintf("Add %s to a .tf file in %s, or in a copy of that folder for this unit alone if others come from it too. "+
-		"Then run `terragrunt stack generate` in %s", text, TemplateOf(unitDir), outermost)
+	return outermost
 }

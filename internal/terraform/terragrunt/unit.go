@@ -23,6 +23,8 @@ type Unit struct {
 	source  source
 	// unapplied are the Terragrunt files of the dependencies for which render took mock outputs.
 	unapplied []string
+	// argumentOrder names the extra_arguments blocks in the order in which they apply, wherever that matters.
+	argumentOrder []string
 	// preparing keeps two of our runs from refreshing the working copy at once.
 	preparing sync.Mutex
 }
@@ -51,12 +53,7 @@ type generatedFile struct {
 	Disable        bool
 }
 
-type extraArguments struct {
-	Arguments, Commands []string
-	EnvVars             map[string]string `json:"env_vars"`
-}
-
-type hook struct{ Execute []string }
+type hook struct{ Commands, Execute []string }
 
 // Load asks Terragrunt about the unit in dir. named is the binary that the user named, or "": Terragrunt itself, or the tool for it to run.
 func Load(ctx context.Context, dir, named string) (*Unit, error) {
@@ -68,11 +65,14 @@ func Load(ctx context.Context, dir, named string) (*Unit, error) {
 }
 
 func (p program) render(ctx context.Context, dir string, flags ...string) outcome {
-	args := append([]string{"--json"}, flags...)
+	return p.renderHCL(ctx, dir, append([]string{"--json"}, flags...)...)
+}
+
+func (p program) renderHCL(ctx context.Context, dir string, flags ...string) outcome {
 	if p.tool != "" {
-		args = append(args, "--tf-path="+p.tool)
+		flags = append(flags, "--tf-path="+p.tool)
 	}
-	return p.run(ctx, dir, environ(), "render", args...)
+	return p.run(ctx, dir, environ(), "render", flags...)
 }
 
 func (p program) load(ctx context.Context, dir string) (*Unit, error) {
@@ -82,15 +82,26 @@ func (p program) load(ctx context.Context, dir string) (*Unit, error) {
 		return nil, result.failure(dir)
 	}
 	u := &Unit{Dir: dir, program: p, unapplied: result.withoutOutputs()}
-	document := result.lastLine()
-	if start := strings.LastIndex(document, `{"dependencies":`); start > 0 {
-		document = document[start:]
-	}
-	if err := json.Unmarshal([]byte(document), &u.config); err != nil {
+	if err := json.Unmarshal([]byte(documentIn(result.lastLine())), &u.config); err != nil {
 		return nil, fmt.Errorf("cannot read what `terragrunt render --json` printed for %s: %w", dir, err)
 	}
 	u.source = parseSource(dir, cmp.Or(setting("SOURCE"), mappedSource(u.config.Terraform.Source)))
-	return u, nil
+	return u, u.orderArguments(ctx)
+}
+
+// documentIn skips what a run_cmd printed without ending its line. A configuration that was read into a local starts as the document does.
+func documentIn(line string) string {
+	const opening = `{"dependencies":`
+	for rest := line; ; rest = rest[len(opening):] {
+		start := strings.Index(rest, opening)
+		if start < 0 {
+			return line
+		}
+		rest = rest[start:]
+		if json.Valid([]byte(rest)) {
+			return rest
+		}
+	}
 }
 
 // Tool is the Terraform or OpenTofu that Terragrunt runs for the unit, as a name or a path.
@@ -105,43 +116,6 @@ func (u *Unit) Tool() string {
 		return "tofu"
 	}
 	return "terraform"
-}
-
-// Env holds the variables that extra_arguments set for the commands that reach the state. Those of apply win.
-func (u *Unit) Env() map[string]string {
-	env := map[string]string{}
-	for _, command := range []string{"state", "init", "plan", "apply"} {
-		for _, block := range u.extraArgumentsOf(command) {
-			maps.Copy(env, block.EnvVars)
-		}
-	}
-	return env
-}
-
-// InitArguments are those that extra_arguments give to init.
-func (u *Unit) InitArguments() []string { return u.ArgumentsOf("init") }
-
-// ArgumentsOf are those that extra_arguments give to a command. The order of the blocks is not known.
-func (u *Unit) ArgumentsOf(command string) (args []string) {
-	for _, block := range u.extraArgumentsOf(command) {
-		args = append(args, block.Arguments...)
-	}
-	return args
-}
-
-// GivesBackendConfig reports whether init is given settings that override the backend block's.
-func (u *Unit) GivesBackendConfig() bool {
-	return slices.ContainsFunc(u.InitArguments(), func(arg string) bool { return strings.HasPrefix(strings.TrimLeft(arg, "-"), "backend-config") })
-}
-
-func (u *Unit) extraArgumentsOf(command string) (blocks []extraArguments) {
-	all := u.config.Terraform.ExtraArguments
-	for _, name := range slices.Sorted(maps.Keys(all)) {
-		if slices.Contains(all[name].Commands, command) {
-			blocks = append(blocks, all[name])
-		}
-	}
-	return blocks
 }
 
 // HasOwnCredentials reports whether Terragrunt assumes a role, or runs a program, to get the unit's credentials.
@@ -160,6 +134,19 @@ func (u *Unit) WorkspaceHook() string {
 		for _, name := range slices.Sorted(maps.Keys(hooks)) {
 			command := strings.Join(hooks[name].Execute, " ")
 			if strings.Contains(command, "workspace select") || strings.Contains(command, "workspace new") {
+				return name
+			}
+		}
+	}
+	return ""
+}
+
+// InitHook names a hook that runs for init and not for plan, or is "". We never run it, so the working copy may lack what it makes.
+func (u *Unit) InitHook() string {
+	for _, hooks := range []map[string]hook{u.config.Terraform.BeforeHook, u.config.Terraform.AfterHook} {
+		for _, name := range slices.Sorted(maps.Keys(hooks)) {
+			commands := hooks[name].Commands
+			if slices.Contains(commands, "init") && !slices.Contains(commands, "plan") {
 				return name
 			}
 		}

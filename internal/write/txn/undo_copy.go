@@ -110,6 +110,9 @@ func (c *copyUndo) signOfUse(written []byte, current *statefile.State) string {
 	if c.sourceIsSwitched() {
 		return fmt.Sprintf("The backend of %s has been changed since, so the copy may be in use.", c.source.Target.RootDir)
 	}
+	if owner := c.destination.Target.RootDir; owner != "" && owner != c.source.Target.RootDir {
+		return fmt.Sprintf("The copy is the state of %s, whose next apply would create its objects again.", owner)
+	}
 	return ""
 }
 
@@ -137,7 +140,8 @@ func (c *copyUndo) sourceIsSwitched() bool {
 	if err != nil {
 		return errors.As(err, new(*locate.UndecidedError))
 	}
-	return now.Stale != nil || now.Store.Location() == c.destination.location()
+	changed := now.Stale != nil && !now.Stale.Unready
+	return changed || now.Store.Location() == c.destination.location()
 }
 
 func (c *copyUndo) lackedBySource(losses []loss.Loss, current *statefile.State) []loss.Loss {

@@ -118,7 +118,7 @@ func (s *Side) CheckWorkspaces(ctx context.Context) (warning string, err error) 
 		warnOfUnapplied(name, other.state)
 	}
 	if len(added) > 0 && len(others) > 0 {
-		warnings = append(warnings, fmt.Sprintf("Other states share the new blocks, and will plan to create their objects: %s.", strings.Join(others, ", ")))
+		warnings = append(warnings, fmt.Sprintf("Other states share the new blocks, and may plan to create their objects: %s.", strings.Join(others, ", ")))
 	}
 	if imports > 0 && len(others) > 0 {
 		warnings = append(warnings, fmt.Sprintf("Warning: other states share the import blocks, and will import the very same objects: %s.", strings.Join(others, ", ")))
