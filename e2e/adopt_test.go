@@ -175,7 +175,7 @@ resource "null_resource" "n" {}
 	p.writesNothing(1, "the same object is at random_id.a", "random_id.b", "AAAA", "--yes")
 	p.writesNothing(1, "no-terraform", "random_id.b", "BBBB", "--yes", "--terraform", filepath.Join(p.Dir, "no-terraform"))
 	p.writesNothing(1, "not an address", "random_id.b[", "BBBB", "--yes")
-	p.writesNothing(1, "choose auto, import or skeleton", "random_id.b", "BBBB", "--yes", "--mode=guess")
+	p.writesNothing(1, "--mode is auto, import or skeleton", "random_id.b", "BBBB", "--yes", "--mode=guess")
 	p.writesNothing(1, "at least 1", "random_id.b", "BBBB", "--yes", "--max-rounds=0")
 	p.writesNothing(2, "--allow-unverified", "null_resource.n", "1", "--yes")
 	p.writesNothing(2, "byte_length = 6", "random_id.b", "BBBBBBBB", "--yes")

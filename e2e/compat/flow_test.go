@@ -207,12 +207,12 @@ func isAny(v *types.Var) bool {
 type flows []flow
 
 // reach returns the flows in all that start refers to, short of other commands.
-func (p *program) reach(start *declaration) (found flows) {
+func (p *program) reach(start []*declaration) (found flows) {
 	seen := map[*declaration]bool{}
 	for _, constructor := range p.constructors {
 		seen[constructor] = true
 	}
-	for queue := []*declaration{start}; len(queue) > 0; queue = queue[1:] {
+	for queue := slices.Clone(start); len(queue) > 0; queue = queue[1:] {
 		found = append(found, queue[0].flows...)
 		for _, used := range queue[0].uses {
 			if d := p.declarations[used]; d != nil && !seen[d] {

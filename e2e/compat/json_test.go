@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/cli"
+	"github.com/tfsurgeon/tfsurgeon/internal/edit/verb"
 )
 
 // everyCommand is the name under which the fields of all documents are listed.
@@ -57,12 +58,25 @@ func (l *list) addShape(name string, s *shape) {
 // documents returns, by command, the fields that its JSON can have.
 func documents(t *testing.T) map[string]*shape {
 	p := readProgram(t)
-	starts := map[string]*declaration{everyCommand: p.declarations[source(t, "internal/cli").Types.Scope().Lookup("Run")]}
+	inCLI := func(name string) *declaration {
+		return p.declarations[source(t, "internal/cli").Types.Scope().Lookup(name)]
+	}
+	// One function makes the command of every verb, and these two add to it.
+	const anyVerb = "(verb)"
+	p.constructors[anyVerb] = inCLI("newVerbCommand")
+	p.constructors["mv"] = inCLI("extendMove")
+	p.constructors["rm"] = inCLI("extendRemove")
+	starts := map[string][]*declaration{everyCommand: {inCLI("Run")}}
 	for _, cmd := range commands(cli.Tree()) {
+		name := nameOf(cmd)
+		if verb.OfCommand(name) != nil {
+			starts[name] = append(starts[name], p.constructors[anyVerb])
+		}
 		if start := p.constructors[cmd.Name()]; start != nil {
-			starts[nameOf(cmd)] = start
-		} else if !strings.HasPrefix(nameOf(cmd), "completion") { // cobra's own
-			t.Errorf("no function is seen to make the command %s; give its Use as a constant", nameOf(cmd))
+			starts[name] = append(starts[name], start)
+		}
+		if starts[name] == nil && !strings.HasPrefix(name, "completion") { // cobra's own
+			t.Errorf("no function is seen to make the command %s; give its Use as a constant", name)
 		}
 	}
 	shapes, listed := map[string]*shape{}, map[types.Type]bool{}

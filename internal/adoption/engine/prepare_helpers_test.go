@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/adoption/engine"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/hint"
 	"github.com/tfsurgeon/tfsurgeon/internal/dev/testenv"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfrun"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
@@ -118,7 +119,9 @@ func (m *module) refuse(opts engine.Options, r engine.Request, cause error, says
 	m.t.Helper()
 	proposal := m.prepare(opts, r)
 	o := proposal.Objects[0]
-	if o.Err == nil || cause != nil && !errors.Is(o.Err, cause) || !strings.Contains(o.Err.Error(), says) {
+	advice := hint.Text(hint.Offering{hint.Provider, hint.AllowUnverified}, o.Err)
+	hasCause := cause == nil || errors.Is(o.Err, cause)
+	if o.Err == nil || !hasCause || !strings.Contains(o.Err.Error()+advice, says) {
 		m.t.Errorf("%s: got error %v, want %v saying %q", r.Address, o.Err, cause, says)
 	}
 	if proposal.State != nil || len(proposal.Files) > 0 {

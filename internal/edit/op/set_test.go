@@ -7,6 +7,7 @@ import (
 
 	tfjson "github.com/hashicorp/terraform-json"
 
+	"github.com/tfsurgeon/tfsurgeon/internal/base/hint"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
@@ -103,7 +104,8 @@ func TestValueOps(t *testing.T) {
 				}
 				draft.Editor, _ = parseState(t, text).Edit()
 				if err := draft.Apply(c.op); err != nil || c.err != "" {
-					if err == nil || c.err == "" || !strings.Contains(err.Error(), c.err) {
+					advice := hint.Text(hint.Offering{hint.AsJSON, hint.AsString, hint.Add, hint.Deposed}, err)
+					if err == nil || c.err == "" || !strings.Contains(err.Error()+advice, c.err) {
 						t.Fatalf("error %v, want %q", err, c.err)
 					}
 					return

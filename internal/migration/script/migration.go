@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"slices"
+	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/gohcl"
@@ -183,6 +184,8 @@ func (d *document) actions(list hcl.Expression, kind Type) (actions []Action) {
 		switch moves := slices.Contains([]string{"mv", "xmv", "move"}, action.Verb); {
 		case (action.Verb == "xmv" || action.Verb == "move") && d.interpolatesNumber(expr):
 			err = errors.New("HCL turns ${1} into the digit 1; write $${1} for a capture")
+		case err == nil && action.Verb == "set" && d.losesEscapes(expr, text):
+			err = errors.New("a variable holds a backslash or a quote, which would be lost as the action is split into words; give it with --value-env NAME")
 		case err == nil && kind == MultiState && !moves:
 			err = errors.New("a multi_state migration takes only mv, xmv and move")
 		}
@@ -208,6 +211,23 @@ func (d *document) actions(list hcl.Expression, kind Type) (actions []Action) {
 		}
 	}
 	return actions
+}
+
+// losesEscapes reports a variable whose value is in the action's text, but in none of its words.
+func (d *document) losesEscapes(expr hcl.Expression, text string) bool {
+	words, _ := Split(text) // It has been read.
+	for _, variable := range expr.Variables() {
+		value, diags := variable.TraverseAbs(d.context)
+		if diags.HasErrors() || value.Type() != cty.String {
+			continue
+		}
+		given := value.AsString()
+		isKept := slices.ContainsFunc(words, func(word string) bool { return strings.Contains(word, given) })
+		if strings.ContainsAny(given, `\'"`) && strings.Contains(text, given) && !isKept {
+			return true
+		}
+	}
+	return false
 }
 
 // interpolatesNumber finds a ${1} that was meant for the action and not for HCL.

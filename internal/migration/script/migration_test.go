@@ -226,3 +226,12 @@ func TestBadActions(t *testing.T) {
 		wantError(t, text, err, want)
 	}
 }
+
+func TestAVariableLosesNoBackslashOnItsWayIntoAState(t *testing.T) {
+	t.Parallel()
+	reader := Reader{Env: []string{`PASSWORD=hunter2\x`}}
+	_, err := reader.Parse("m.hcl", []byte(block("state", `actions = ["set t.a password ${env.PASSWORD}"]`)))
+	wantError(t, "bare", err, "--value-env NAME")
+	_, err = reader.Parse("m.hcl", []byte(block("state", `actions = ["set t.a password '${env.PASSWORD}'"]`)))
+	must(t, err)
+}

@@ -260,7 +260,7 @@ func TestBlocks(t *testing.T) {
 		{[]op.Op{forget("t.a"), move("t.b", "t.a")}, "no order"},
 		{[]op.Op{move("t.a", "t.c"), forget("t.c")}, "no order"},
 		{[]op.Op{move("t.a", "t.c"), forget("t.*")}, "no order"},
-		{[]op.Op{forget("output.o")}, "or commit instead"},
+		{[]op.Op{forget("output.o")}, "You can commit instead"},
 	} {
 		blocks, _, err := staged(t, c.edits...).Blocks()
 		if got := fmt.Sprint(string(tfconfig.Render(blocks...)), err); !strings.Contains(got, c.want) {
