@@ -39,7 +39,7 @@ with --discard for each object or secret there that the source lacks. Repeating 
 command finishes an interrupted one.
 
 The source's locking, encryption, keys and ACL carry over, unless DST sets them.
-Going without one that DST cannot have takes --drop-protection.
+If DST cannot have one of them, the migration needs --drop-protection.
 
 The source stays as it is, and tfsurgeon on this machine refuses to write to it.
 --retire-source, then or later, makes every tool refuse it, on every machine.

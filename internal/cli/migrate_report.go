@@ -154,7 +154,7 @@ func (r *migrationReport) nextSteps(ctx context.Context) {
 	}
 	if leavesSource(m) {
 		fmt.Fprintln(out, style.Yellow("The source is still there, and must not be used any more: an apply to it would fork the state."))
-		fmt.Fprintln(out, "To make Terraform refuse it on every machine, repeat this command with --retire-source, before the switch or after its init.")
+		fmt.Fprintln(out, "To make Terraform refuse it on every machine, repeat this command with --retire-source: now, or after `init` with the new backend.")
 	}
 	if m.Successor != "" {
 		fmt.Fprintln(out, r.f.successorNote(m))

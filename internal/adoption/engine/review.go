@@ -153,7 +153,7 @@ func (o *object) remedy(d schema.Difference) bool {
 		return true
 	}
 	if o.mayBeUnread(d) {
-		o.writeState(d.Path, d.After, "refresh does not read it, so the state takes the planned value unchecked")
+		o.writeState(d.Path, d.After, "the provider never reads it, so the state takes your block's value unchecked")
 		if !o.generated() {
 			o.assumed = append(o.assumed, d.Path)
 		}

@@ -172,7 +172,7 @@ func (c *class) evidence(create *Create, o *Object) (all []Evidence) {
 		}
 	}
 	if len(agreed) == 0 {
-		add(ByValues, "the plan knows no value that could be compared")
+		add(ByValues, "none of its arguments is known before apply, so nothing can be compared")
 	} else {
 		add(ByValues, "agrees on %s", strings.Join(agreed, ", "))
 	}

@@ -42,7 +42,7 @@ func remainingCreates(plan *tfplan.Plan, claims *planmatch.Result, log *applylog
 		r, wasSearched := searched[c.Address]
 		switch {
 		case existsOnlyInState(change.Resource.ProviderName):
-			c.Reason = "it exists only in the state; it gets new values"
+			c.Reason = "it exists only in the state, so an apply makes it anew, with new values"
 		case change.Resource.Change.Actions.DestroyBeforeCreate():
 			c.Reason = "it replaces an object that has to be destroyed first, and is still there"
 		case change.Kind == tfplan.KindReplace:

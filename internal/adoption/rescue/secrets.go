@@ -22,7 +22,7 @@ func (q *inquiry) lostSecrets() (doubts []Doubt) {
 		if !generates || !identity.GeneratesSecret(change.Addr) || unmade[change.Address] || q.leftAlone(change.Addr) {
 			continue
 		}
-		holders := q.possibleHolders(change.Addr)
+		holders := q.possibleHolders(change.Addr, unmade)
 		if len(holders) == 0 {
 			continue
 		}
@@ -40,15 +40,18 @@ func (q *inquiry) lostSecrets() (doubts []Doubt) {
 	return doubts
 }
 
-// possibleHolders lists the real objects that read a secret, and that the apply may have updated.
-// One that it may have made is in doubt already.
-func (q *inquiry) possibleHolders(secret statefile.Addr) (holders []statefile.Addr) {
+// possibleHolders lists the objects that read a secret, and through which the apply may have passed it on.
+func (q *inquiry) possibleHolders(secret statefile.Addr, unmade map[string]bool) (holders []statefile.Addr) {
 	isSecret := func(read tfconfig.Read) bool { return read.Resource == secret.Config() }
 	for _, change := range q.plan.Changes {
-		if change.Kind != tfplan.KindUpdate || change.Resource == nil || existsOnlyInState(change.Resource.ProviderName) || q.neverPlanned(change) {
+		if change.Resource == nil || q.neverPlanned(change) {
 			continue
 		}
-		if slices.ContainsFunc(q.block(change.Addr).Upstream(), isSecret) {
+		block := q.block(change.Addr)
+		isReal := !existsOnlyInState(change.Resource.ProviderName)
+		mayBeUpdated := change.Kind == tfplan.KindUpdate && isReal
+		mayBeMade := change.Kind == tfplan.KindCreate && !unmade[change.Address] && (isReal || block.CreateProvisioner)
+		if (mayBeUpdated || mayBeMade) && slices.ContainsFunc(block.Upstream(), isSecret) {
 			holders = append(holders, change.Addr)
 		}
 	}

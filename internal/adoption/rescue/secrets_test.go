@@ -10,7 +10,7 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfplan"
 )
 
-func TestASecretThatAnUpdateMayHaveInstalledIsInDoubt(t *testing.T) {
+func TestASecretThatTheApplyMayHaveInstalledIsInDoubt(t *testing.T) {
 	t.Parallel()
 	dir := t.TempDir()
 	err := os.WriteFile(filepath.Join(dir, "main.tf"), []byte(`
@@ -31,6 +31,12 @@ resource "vm" "b" { login = "guest" }
 		t.Fatal(err)
 	}
 	const generated = "random_password.db: Creating...\nrandom_password.db: Creation complete after 0s [id=none]\n"
+	made, _ := quietInquiry(t)
+	made.blocks = graph.Resources
+	made.plan.Changes = []tfplan.Change{changeOf(tfplan.KindCreate, "random_password.db"), changeOf(tfplan.KindCreate, "vm.a")}
+	if doubts := made.lostSecrets(); len(doubts) != 1 || !strings.Contains(doubts[0].Reason, "given it to vm.a") {
+		t.Errorf("an object that may have been made: got %+v", doubts)
+	}
 	for name, c := range map[string]struct{ updated, log, want string }{
 		"no log":                         {"vm.a", "", "may have generated it and given it to vm.a"},
 		"a log of the update":            {"vm.a", generated + "vm.a: Modifying...\nvm.a: Modifications complete after 0s\n", "the log shows that the apply generated it"},

@@ -314,10 +314,11 @@ func (c *carrier) sameIdentity() bool {
 
 // aboutCarried adds to a destination's refusal that a setting which the user never gave it may be the cause.
 func (m *Migration) aboutCarried(err error) error {
-	unrelated := errors.Is(err, backend.ErrChanged) || errors.As(err, new(*backend.LockedError)) || errors.Is(err, context.Canceled)
+	unrelated := errors.Is(err, backend.ErrChanged) || errors.Is(err, backend.ErrNoContainer) ||
+		errors.As(err, new(*backend.LockedError)) || errors.Is(err, context.Canceled)
 	if err == nil || unrelated || len(m.Carried) == 0 {
 		return err
 	}
-	return fmt.Errorf("%w\nThe destination was given the source's %s. If it cannot take one of them, give that another value, or an empty one, in its URL",
+	return fmt.Errorf("%w\nThese settings were carried over from the source: %s. If one of them is the cause, give it another value, or an empty one, in the destination's URL",
 		err, strings.Join(m.Carried, ", "))
 }

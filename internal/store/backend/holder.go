@@ -41,7 +41,7 @@ func WithLiveness(lock HeldLock) HeldLock {
 	stamp := stampPattern().FindStringSubmatch(lock.Holder.Info)
 	if stamp == nil || stamp[3] != processTable() {
 		if host, err := os.Hostname(); err == nil && strings.HasSuffix(lock.Holder.Who, "@"+host) {
-			lock.Evidence += "; its host has this one's name, but it names no process that can be checked here"
+			lock.Evidence += "; the lock was taken on a host with this one's name, but it records no process to look for"
 		}
 		return lock
 	}
