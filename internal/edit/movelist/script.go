@@ -22,6 +22,7 @@ var (
 	program  = lazy.Regexp(`^\S*\.(?:exe|sh)\s`)
 	// namedVariable is not a pattern's capture, such as $1.
 	namedVariable = lazy.Regexp(`\$[{(]?[A-Za-z_]`)
+	skipsCommands = lazy.Regexp(`^(?:-[a-zA-Z]*n[a-zA-Z]*|noexec)$`)
 	choosesState  = lazy.Regexp(`^(?:TF_WORKSPACE|TF_DATA_DIR|TF_CLI_ARGS\w*)$`)
 )
 
@@ -114,6 +115,8 @@ func moveOf(command shell.Call, isLast bool) ([]string, error) {
 		return nil, command.Err
 	case slices.Contains(steering, name):
 		return nil, fmt.Errorf("%s decides which moves are made, which cannot be followed; take it out, and list only the moves to make", name)
+	case name == "set" && slices.ContainsFunc(words, skipsCommands().MatchString):
+		return nil, errors.New("after this the shell makes no move; take it out, and use --dry-run to see them")
 	case name == "set":
 		return nil, nil
 	case strings.Contains(name, "\u00a0"):
@@ -167,7 +170,7 @@ func operands(arguments []string) ([]string, error) {
 
 // checkIndependent refuses a move that would carry off what an earlier one brought. The shell makes them in turn, and we make them at once.
 func checkIndependent(file *table.File, moves []table.Row) {
-	filledBy := map[string]int{} // the line that moves something into a module or a resource
+	filledBy := map[string]int{} // the line that moves something to an address, or below it
 	for _, move := range moves {
 		if line, filled := filledBy[canonical(move.Cells[0])]; filled {
 			file.Problem(move.Line, fmt.Errorf("this also moves what line %d put into %s, but all moves are made at once; give that line its final destination",
@@ -175,6 +178,7 @@ func checkIndependent(file *table.File, moves []table.Row) {
 			return
 		}
 		destination := canonical(move.Cells[1])
+		filledBy[destination] = move.Line
 		for i, r := range destination {
 			if r == '.' || r == '[' {
 				filledBy[destination[:i]] = move.Line

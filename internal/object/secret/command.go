@@ -23,9 +23,9 @@ type phrase struct {
 
 var (
 	mysqlPassword = lazy.Regexp(`\b(?:mysql|mariadb)[\w-]*(?: [^|;&]*?)? -p` + argument)
-	identifiedBy  = lazy.Regexp(`(?i)\bidentified (?:with \w+ )?by (?:password )?` + sqlString + `|\buser \S+ identified by ([^\s'"\\;]+)`)
+	identifiedBy  = lazy.Regexp(`(?i)\bidentified (?:with \w+ )?by\s+(?:password )?(?:'\\')?` + sqlString + `|\buser \S+ identified by ([^\s'"\\;]+)`)
 	setPassword   = lazy.Regexp(`(?i)\b(?:set password(?: for \S+)? *= *(?:password\( *)?|password\( *)` + sqlString)
-	sqlPassword   = lazy.Regexp(`(?i)\b(?:user|role|login|with|encrypted)\b[^;]*? password '([^']+)'`)
+	sqlPassword   = lazy.Regexp(`(?i)\b(?:user|role|login|with|encrypted)\b[^;]*? password\s+(?:'\\''([^']+)|e?'((?:[^']|'')+)')`)
 	pgpassLine    = lazy.Regexp(`(?:^|[\s"'])[\w.*-]+:(?:\d{4,5}|\*):[\w*-]+:[\w.@*-]+:([^\s"'*][^\s"']*)`)
 	redisPassword = lazy.Regexp(`^\s*(?:requirepass|masterauth) +` + argument + `\s*$`)
 )
@@ -62,9 +62,9 @@ var phrases = []phrase{
 	{"set password", setPassword},
 	{"set ", lazy.Regexp(`^\s*set +(?:password|passwd|psksecret|secret) +(?:ENC +)?` + argument + `\s*$`)}, // network devices
 	{"bindpw ", lazy.Regexp(`^\s*bindpw +` + argument)},
-	{"Authorization ", lazy.Regexp(`\b[hH]eader +Authorization +[A-Z][\w-]* +(\S+)`)},
-	{"PASSWORD '", sqlPassword},
-	{"password '", sqlPassword},
+	{"Authorization ", lazy.Regexp(`[hH]eader +(?:set +|add +)?Authorization +["']?[A-Z][\w-]* +([^\s"']+)`)},
+	{" PASSWORD", sqlPassword},
+	{" password", sqlPassword},
 	{"requirepass", redisPassword},
 	{"masterauth", redisPassword},
 	{"Bearer ", lazy.Regexp(`\bBearer ([\w.~+/-]*\d[\w.~+/-]{7,}=*|[\w.~+/-]{20,}=*)`)},
@@ -114,10 +114,16 @@ func pgpassSpans(text string) []span {
 	return phrase{"*:*:", pgpassLine}.appendSpans(spans, text)
 }
 
+// unfinishedClauses end a line of SQL whose secret is on the next.
+var unfinishedClauses = []string{"password", "identified by"}
+
 func (p phrase) appendSpans(spans []span, text string) []span {
 	for at := next(text, 0, p.clue); at >= 0; {
 		start := strings.LastIndexByte(text[:at], '\n') + 1
 		end := lineEnd(text, at)
+		if end < len(text) && isOneOf(strings.TrimSpace(text[at:end]), unfinishedClauses) {
+			end = lineEnd(text, end+1)
+		}
 		for _, groups := range p.pattern().FindAllStringSubmatchIndex(text[start:end], -1) {
 			for i := 2; i < len(groups); i += 2 {
 				secret := span{start + groups[i], start + groups[i+1]}

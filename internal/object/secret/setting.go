@@ -196,7 +196,11 @@ func (s setting) secretStart(text string) int {
 	}
 	schemeEnd := skip(text, start, func(b byte) bool { return isLetter(b) || b == '-' })
 	hasOtherScheme := schemeEnd > start && byteAt(text, schemeEnd) == ' ' && byteAt(text, schemeEnd+1) > ' '
-	if hasOtherScheme && hasSuffixFold(s.name, "authorization") {
+	if !hasOtherScheme || !hasSuffixFold(s.name, "authorization") {
+		return start
+	}
+	window := text[:min(len(text), schemeEnd+longestWord)]
+	if token := text[schemeEnd+1 : wordEnd(window, schemeEnd+1)]; !isSentenceWord(token) {
 		return schemeEnd + 1
 	}
 	return start

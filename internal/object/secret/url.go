@@ -175,9 +175,9 @@ func userSpan(text string, start int, isWeb bool) (span, bool) {
 	password := userEnd + 1
 	portEnd := skip(window, password, isDigit)
 	rest := window[password:skip(window, password, isInURL)]
-	// A database's path holds no @, so there the last one before the query ends the password.
-	if beforeQuery, _, _ := strings.Cut(rest, "?"); isDatabase(text[:start]) && !strings.ContainsAny(beforeQuery, ",;") {
-		if last := strings.LastIndexByte(beforeQuery, '@'); last > 0 {
+	// A database's path holds no @, so there the last one before a parameter's value ends the password.
+	if beforeValue, _, _ := strings.Cut(rest, "="); isDatabase(text[:start]) && !strings.ContainsAny(beforeValue, ",;") {
+		if last := strings.LastIndexByte(beforeValue, '@'); last > 0 && !mayBeWithinPassword(rest, last, len(beforeValue)) {
 			return span{password, password + last}, true
 		}
 	}
@@ -195,6 +195,11 @@ func userSpan(text string, start int, isWeb bool) (span, bool) {
 		return span{start, end}, true
 	}
 	return span{password, end}, end > password
+}
+
+// mayBeWithinPassword reports an @ that is followed by an = and a later @ before any query starts.
+func mayBeWithinPassword(rest string, at, equals int) bool {
+	return !strings.Contains(rest[at:equals], "?") && strings.Contains(rest[equals:], "@")
 }
 
 var databaseSchemes = []string{"postgres", "postgresql", "mysql", "mariadb", "mongodb", "mongodb+srv", "redis", "rediss", "amqp", "amqps", "sqlserver", "mssql"}

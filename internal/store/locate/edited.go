@@ -3,6 +3,7 @@ package locate
 import (
 	"encoding/json"
 	"maps"
+	"os"
 	"slices"
 	"strings"
 
@@ -12,6 +13,7 @@ import (
 	ctyjson "github.com/zclconf/go-cty/cty/json"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/store/backend"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfrun"
 )
 
 // constants returns the arguments of a block that need no variable.
@@ -129,17 +131,21 @@ func removedKeys(b *block, rec *record) []string {
 	return nil
 }
 
-// givenToInit names the recorded settings that a block does not have.
-func givenToInit(b *block, rec *record) (names []string) {
+// givenToInit names the recorded settings that a block does not have, and those that the environment gives to every init.
+func givenToInit(dir string, b *block, rec *record) []string {
 	if b == nil || rec == nil || b.computed {
 		return nil
 	}
-	for _, key := range slices.Sorted(maps.Keys(rec.Config)) {
+	given := settings{}
+	// Terraform reports arguments that cannot be read.
+	args, _ := tfrun.InitArguments(os.Getenv)
+	_ = followBackendArguments(given, args, func(name string) (settings, error) { return readBackendFile(dir, name) })
+	for key, value := range rec.Config {
 		_, isConstant := b.constants[key]
 		written := isConstant || b.config[key] != nil
 		if !written && len(flattened(rec.Config, key)) > 0 {
-			names = append(names, key)
+			given[key] = value
 		}
 	}
-	return names
+	return slices.Sorted(maps.Keys(given))
 }

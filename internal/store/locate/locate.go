@@ -68,6 +68,8 @@ type Target struct {
 	Unit *terragrunt.Unit
 	// PresumesWorkspace means that nobody named the workspace, so that a unit's hook may select another.
 	PresumesWorkspace bool
+	// hookBackends are the files with a backend block that the hooks of a unit had written when its state was chosen.
+	hookBackends map[string][]byte
 	// StateArgument names the arguments whose -state overrides the local backend's path, or is "".
 	StateArgument string
 	// Workspaces reaches the backend's other states. It is nil for a file.
@@ -79,7 +81,7 @@ type Target struct {
 	// Type is the backend's, as a block names it. It and Settings are empty for a file.
 	Type     string
 	Settings *backend.Settings
-	// GivenToInit names the settings that init took from -backend-config, and that the block lacks.
+	// GivenToInit names the settings that init is known to take from -backend-config.
 	GivenToInit []string
 	// URL is the one that named the state, with its workspace and without credentials.
 	URL string

@@ -47,7 +47,7 @@ func resolveModule(dir string, opts Options) (Target, error) {
 		return Target{}, err
 	}
 	target.noteDoubts(dir, chosen, record, opts)
-	target.GivenToInit = givenToInit(config.tofu, record)
+	target.GivenToInit = givenToInit(dir, config.tofu, record)
 	if config.files > 0 && record == nil {
 		if err := checkIsRootModule(target, opts); err != nil {
 			return Target{}, err

@@ -88,6 +88,7 @@ func (f *unitFinder) open(chosen choice) (Target, error) {
 	}
 	target.RootDir = f.unit.Dir
 	target.Unit = f.unit
+	target.hookBackends = backendsOfHooks(f.unit)
 	target.PresumesWorkspace = !f.namesWorkspace()
 	if f.run == nil {
 		target.Settings.Dir = f.unit.Dir

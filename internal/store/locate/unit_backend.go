@@ -2,6 +2,7 @@ package locate
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
 	"path/filepath"
@@ -42,14 +43,14 @@ func (f *unitFinder) backend() (choice, error) {
 	if err != nil {
 		return chosen, err
 	}
-	if err := f.followBackendArguments(chosen.config, args); err != nil {
+	if err := followBackendArguments(chosen.config, args, f.backendFile); err != nil {
 		return chosen, err
 	}
 	// A remote_state that generates no file is passed as arguments, which come after those of the environment.
 	if state != nil && state.Generate == nil {
 		maps.Copy(chosen.config, ofState)
 	}
-	if err := f.followBackendArguments(chosen.config, f.unit.InitArguments()); err != nil {
+	if err := followBackendArguments(chosen.config, f.unit.InitArguments(), f.backendFile); err != nil {
 		return chosen, err
 	}
 	if b != nil {
@@ -81,6 +82,12 @@ func prevailing(own *block, state *terragrunt.RemoteState) (*block, *terragrunt.
 
 // block returns the backend block of the root module as Terragrunt puts it together, but for one that remote_state generates.
 func (f *unitFinder) block() (*block, error) {
+	// The hooks run first if they may write a block, and also to sweep away one that is merely left over.
+	if f.unit.HookNamesConfiguration() || len(backendsOfHooks(f.unit)) > 0 {
+		if err := f.runPlanHooks(); err != nil {
+			return nil, err
+		}
+	}
 	moduleDir := f.unit.ModuleDir()
 	b, err := f.blockWith(moduleDir)
 	state := f.unit.RemoteState()
@@ -104,6 +111,7 @@ func (f *unitFinder) blockWith(moduleDir string) (*block, error) {
 	if err != nil {
 		return nil, err
 	}
+	maps.Copy(files, backendsOfHooks(f.unit))
 	f.encrypts = tfrun.Encrypts(files)
 	config := configOf(files)
 	if strings.HasPrefix(filepath.Base(f.unit.Tool()), "terraform") {
@@ -112,8 +120,15 @@ func (f *unitFinder) blockWith(moduleDir string) (*block, error) {
 	return config.tofu, nil
 }
 
+// backendsOfHooks returns the files with a backend block that hooks have put into the working copy.
+func backendsOfHooks(unit *terragrunt.Unit) map[string][]byte {
+	files := unit.MadeByHooks()
+	maps.DeleteFunc(files, func(name string, src []byte) bool { return findBlock(name, src) == nil })
+	return files
+}
+
 // followBackendArguments adds to given what each -backend-config among args sets.
-func (f *unitFinder) followBackendArguments(given settings, args []string) error {
+func followBackendArguments(given settings, args []string, readFile func(name string) (settings, error)) error {
 	for i, arg := range args {
 		flag, value, inline := strings.Cut(strings.TrimLeft(arg, "-"), "=")
 		if flag != "backend-config" {
@@ -126,7 +141,7 @@ func (f *unitFinder) followBackendArguments(given settings, args []string) error
 			given[strings.TrimSpace(key)], _ = json.Marshal(text) // A string always marshals.
 			continue
 		}
-		inFile, err := f.backendFile(value)
+		inFile, err := readFile(value)
 		if err != nil {
 			return err
 		}
@@ -141,13 +156,21 @@ func (f *unitFinder) backendFile(name string) (settings, error) {
 			return nil, err
 		}
 	}
-	src, err := tffile.Read(tffile.Within(f.workDir(), name))
+	given, err := readBackendFile(f.workDir(), name)
 	if err != nil {
 		return nil, f.undecided(fmt.Sprintf("%v. Mend its -backend-config", err))
 	}
+	return given, nil
+}
+
+func readBackendFile(dir, name string) (settings, error) {
+	src, err := tffile.Read(tffile.Within(dir, name))
+	if err != nil {
+		return nil, err
+	}
 	file, diags := tffile.Parse(name, src)
 	if diags.HasErrors() {
-		return nil, f.undecided(name + " does not parse. Mend it")
+		return nil, errors.New(name + " does not parse")
 	}
 	return marshalled(constants(file.Body)), nil
 }

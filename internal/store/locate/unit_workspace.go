@@ -1,7 +1,9 @@
 package locate
 
 import (
+	"bytes"
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/base/hint"
@@ -88,8 +90,11 @@ func (f *unitFinder) askHooks() error {
 	return nil
 }
 
-// CheckSelected refuses a target whose workspace was presumed, if the hooks of a plan have selected another.
+// CheckSelected refuses a target once the hooks of a plan have written a backend block, or have selected another workspace than was presumed.
 func (t Target) CheckSelected(selected string) error {
+	if t.Unit != nil && !maps.EqualFunc(t.hookBackends, backendsOfHooks(t.Unit), bytes.Equal) {
+		return fmt.Errorf("a hook of the Terragrunt unit %s has just written a backend block, which may name another state. Run the command again", t.Unit.Dir)
+	}
 	if !t.PresumesWorkspace || t.Unit == nil || !t.Unit.HasHooks() || selected == t.Workspace {
 		return nil
 	}

@@ -8,8 +8,10 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 
+	"github.com/tfsurgeon/tfsurgeon/internal/base/lazy"
 	"github.com/tfsurgeon/tfsurgeon/internal/base/scratchdir"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tffile"
 )
@@ -74,4 +76,34 @@ func (u *Unit) install(ctx context.Context, workDir string, env []string) error 
 
 func needsInit(failure error) error {
 	return fmt.Errorf("%w\nThe unit is not initialised. If the hook needs that, run `terragrunt init` there, and try again", failure)
+}
+
+// MadeByHooks returns the configuration files of the working copy that neither the user's folders nor a generate block account for.
+func (u *Unit) MadeByHooks() map[string][]byte {
+	if !u.HasHooks() || u.ModuleDir() == "" || u.LatestCopy() == "" {
+		return nil
+	}
+	known, _ := u.Files(u.ModuleDir()) // Whoever needs those reports that.
+	names, _ := tffile.List(u.LatestCopy())
+	made := map[string][]byte{}
+	for _, name := range names {
+		if _, isKnown := known[name]; !isKnown {
+			made[name], _ = tffile.Read(filepath.Join(u.LatestCopy(), name))
+		}
+	}
+	return made
+}
+
+var configurationName = lazy.Regexp(`\.(tf|tofu)\b`)
+
+// HookNamesConfiguration reports a hook whose command names a configuration file, and so may write one.
+func (u *Unit) HookNamesConfiguration() bool {
+	for _, hooks := range []map[string]hook{u.config.Terraform.BeforeHook, u.config.Terraform.AfterHook} {
+		for _, h := range hooks {
+			if slices.ContainsFunc(h.Execute, configurationName().MatchString) {
+				return true
+			}
+		}
+	}
+	return false
 }

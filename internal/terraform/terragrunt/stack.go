@@ -104,7 +104,9 @@ func generatorsOf(dir string) (paths []string) {
 	}
 	for _, entry := range Entries(stack) {
 		if slices.Contains(entry.places, dir) {
-			paths = append(paths, filesEndingIn(tffile.Within(stack, entry.Source.Text), "")...)
+			template := tffile.Within(stack, entry.Source.Text)
+			paths = append(paths, filesEndingIn(template, "")...)
+			paths = append(paths, template) // Its own time shows that a file was deleted.
 		}
 	}
 	if InStack(StackFileOf(stack)) {
