@@ -13,8 +13,10 @@ type catalog struct {
 	editor    *statefile.Editor
 	addresses func() *selector.Index
 	outputs   func() *selector.Outputs
-	ids       *twinIndex
-	values    *twinIndex
+	// emptyResources are those that are stored with no objects.
+	emptyResources func() []statefile.Addr
+	ids            *twinIndex
+	values         *twinIndex
 	// residents has, for some modules, an object that was in it when last seen.
 	residents map[statefile.Module]statefile.Ref
 }
@@ -23,12 +25,13 @@ func (d *Draft) catalog() *catalog {
 	editor := d.Editor
 	if d.indexes == nil || d.indexes.editor != editor {
 		d.indexes = &catalog{
-			editor:    editor,
-			addresses: sync.OnceValue(func() *selector.Index { return selector.Following(editor) }),
-			outputs:   sync.OnceValue(func() *selector.Outputs { return selector.NewOutputs(editor.Base().Outputs()) }),
-			ids:       newTwinIndex(editor, byID),
-			values:    newTwinIndex(editor, byValue),
-			residents: map[statefile.Module]statefile.Ref{},
+			editor:         editor,
+			addresses:      sync.OnceValue(func() *selector.Index { return selector.Following(editor) }),
+			outputs:        sync.OnceValue(func() *selector.Outputs { return selector.NewOutputs(editor.Base().Outputs()) }),
+			emptyResources: sync.OnceValue(func() []statefile.Addr { return emptyResourcesOf(editor) }),
+			ids:            newTwinIndex(editor, byID),
+			values:         newTwinIndex(editor, byValue),
+			residents:      map[statefile.Module]statefile.Ref{},
 		}
 	}
 	return d.indexes

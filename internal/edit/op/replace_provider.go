@@ -31,7 +31,7 @@ func (r ReplaceProvider) Apply(d *Draft) error {
 	if err != nil {
 		return err
 	}
-	bindings, err := r.selected(d)
+	bindings, objects, err := r.selected(d)
 	if err != nil {
 		return err
 	}
@@ -73,10 +73,27 @@ func (r ReplaceProvider) Apply(d *Draft) error {
 	case len(sources) > 1:
 		return fmt.Errorf("%s could mean several providers: %s; name one", r.From, termtext.Some(slices.Sorted(maps.Keys(sources)), mostListed))
 	}
-	d.Editor.RebindProviders(func(addr statefile.Addr, stored string) string {
-		return cmp.Or(rebound[binding{addr, stored}], stored)
-	})
+	if err := d.rebind(objects, rebound); err != nil {
+		return err
+	}
 	return d.checkRebound(bindings, rebound)
+}
+
+// rebind goes through the whole state if it is given no objects.
+func (d *Draft) rebind(objects []*statefile.Object, rebound map[binding]string) error {
+	if objects == nil {
+		d.Editor.RebindProviders(func(addr statefile.Addr, stored string) string {
+			return cmp.Or(rebound[binding{addr, stored}], stored)
+		})
+	}
+	for _, o := range objects {
+		if provider := rebound[binding{o.Addr(), o.Provider()}]; provider != "" {
+			if err := d.Editor.SetProvider(o.Ref(), provider); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }
 
 func (d *Draft) hasProviderInstances() bool {
@@ -86,25 +103,20 @@ func (d *Draft) hasProviderInstances() bool {
 	})
 }
 
-func (r ReplaceProvider) selected(d *Draft) ([]binding, error) {
-	var all []binding
-	d.Editor.RebindProviders(func(addr statefile.Addr, stored string) string {
-		all = append(all, binding{addr, stored})
-		return stored
-	})
+// selected also returns the objects, if the bindings are those of some objects alone. A script may name thousands in turn.
+func (r ReplaceProvider) selected(d *Draft) (bindings []binding, objects []*statefile.Object, err error) {
 	if len(r.Addresses) == 0 {
-		return all, nil
+		return allBindings(d.Editor), nil, nil
 	}
+	// Only an address can reach a resource with no objects.
 	chosen := map[statefile.Addr]bool{}
-	// Only an address can reach a resource with no objects. Such resources come last.
-	empty := all[len(d.Editor.Select(statefile.Addr{})):]
 	var others []string
 	for _, arg := range r.Addresses {
 		scope, err := statefile.ParseAddr(arg)
 		fits := false
-		for _, b := range empty {
-			if err == nil && scope.Contains(b.addr) {
-				chosen[b.addr] = true
+		for _, empty := range d.catalog().emptyResources() {
+			if err == nil && scope.Contains(empty) {
+				chosen[empty] = true
 				fits = true
 			}
 		}
@@ -112,11 +124,38 @@ func (r ReplaceProvider) selected(d *Draft) ([]binding, error) {
 			others = append(others, arg)
 		}
 	}
-	objects, err := d.findAll(others)
-	for _, o := range objects {
-		chosen[o.Addr()] = true
+	reachesEmpty := len(chosen) > 0
+	found, err := d.findAll(others)
+	for _, o := range found {
+		if !chosen[o.Addr()] {
+			chosen[o.Addr()] = true
+			isOther := func(other *statefile.Object) bool { return other.Addr() != o.Addr() }
+			objects = append(objects, slices.DeleteFunc(d.Editor.Select(o.Addr()), isOther)...) // with its deposed ones
+		}
 	}
-	return slices.DeleteFunc(all, func(b binding) bool { return !chosen[b.addr] }), err
+	if reachesEmpty {
+		return slices.DeleteFunc(allBindings(d.Editor), func(b binding) bool { return !chosen[b.addr] }), nil, err
+	}
+	for _, o := range objects {
+		bindings = append(bindings, binding{o.Addr(), o.Provider()})
+	}
+	return bindings, objects, err
+}
+
+// allBindings has the resources with no objects last.
+func allBindings(editor *statefile.Editor) (all []binding) {
+	editor.RebindProviders(func(addr statefile.Addr, stored string) string {
+		all = append(all, binding{addr, stored})
+		return stored
+	})
+	return all
+}
+
+func emptyResourcesOf(editor *statefile.Editor) (resources []statefile.Addr) {
+	for _, b := range allBindings(editor)[len(editor.Select(statefile.Addr{})):] {
+		resources = append(resources, b.addr)
+	}
+	return resources
 }
 
 // checkRebound refuses a resource left with two configurations, and notes those that no preview shows.

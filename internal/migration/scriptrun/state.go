@@ -39,9 +39,11 @@ type State struct {
 
 // Hidden lists the attributes that a preview must mask.
 func (s *State) Hidden() (paths []statefile.Path) {
+	listed := map[string]bool{} // Each is looked for in every object.
 	for _, g := range s.gates {
 		for _, action := range g.script.Actions {
-			if len(action.Hidden) > 0 {
+			if len(action.Hidden) > 0 && !listed[action.Hidden.String()] {
+				listed[action.Hidden.String()] = true
 				paths = append(paths, action.Hidden)
 			}
 		}
