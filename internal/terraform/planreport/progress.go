@@ -122,5 +122,9 @@ func reached(e tfrun.Event) string {
 	if e.Count == 0 {
 		return ""
 	}
-	return fmt.Sprintf(" %s: %s", termtext.Count(e.Count, "object"), termtext.Line(e.Address))
+	count := termtext.Count(e.Count, "object")
+	if e.Total > 0 {
+		count = fmt.Sprintf("%d of %s", e.Count, termtext.Count(e.Total, "object"))
+	}
+	return fmt.Sprintf(" %s: %s", count, termtext.Line(e.Address))
 }

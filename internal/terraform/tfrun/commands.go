@@ -1,12 +1,17 @@
 package tfrun
 
 import (
+	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"os"
+	"os/exec"
 
 	"github.com/hashicorp/terraform-exec/tfexec"
+	tfjson "github.com/hashicorp/terraform-json"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/base/hint"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfplan"
@@ -14,8 +19,8 @@ import (
 
 // Import runs `terraform import` in the scratch copy and returns the new state.
 func (r *Runner) Import(ctx context.Context, in Input, addr, id string) ([]byte, error) {
-	state, err := r.rewrite(ctx, in, Event{Phase: PhaseImport, Address: addr, Count: 1}, func(tf *tfexec.Terraform) error {
-		return tf.Import(ctx, addr, id, tfexec.Lock(false), tfexec.Backup("-"))
+	state, err := r.rewrite(ctx, in, Event{Phase: PhaseImport, Address: addr, Count: 1}, func(s *scratch) error {
+		return s.tf.Import(ctx, addr, id, tfexec.Lock(false), tfexec.Backup("-"), tfexec.Reattach(s.reattach(ctx)))
 	})
 	if failure, ok := errors.AsType[*Error](err); ok && failure.Command == string(PhaseImport) {
 		for i, d := range failure.Diagnostics {
@@ -28,14 +33,14 @@ func (r *Runner) Import(ctx context.Context, in Input, addr, id string) ([]byte,
 }
 
 // rewrite runs a command that writes the scratch state, and returns that state.
-func (r *Runner) rewrite(ctx context.Context, in Input, start Event, command func(*tfexec.Terraform) error) (state []byte, err error) {
+func (r *Runner) rewrite(ctx context.Context, in Input, start Event, command func(*scratch) error) (state []byte, err error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	err = r.with(ctx, in, true, func(s *scratch) error {
 		s.progress(start)
 		_, err := s.run(ctx, string(start.Phase), func(out *output) error {
 			s.tf.SetStdout(out)
-			return command(s.tf)
+			return command(s)
 		})
 		if err != nil {
 			return err
@@ -67,7 +72,7 @@ func (s *scratch) validate(ctx context.Context) ([]tfplan.Diagnostic, error) {
 	}
 	s.progress(Event{Phase: PhaseValidate})
 	out, err := s.run(ctx, "validate", func(out *output) error {
-		result, err := s.tf.Validate(ctx)
+		result, err := s.runValidate(ctx, &out.stderr)
 		if err != nil {
 			return err
 		}
@@ -83,6 +88,31 @@ func (s *scratch) validate(ctx context.Context) ([]tfplan.Diagnostic, error) {
 		return nil, err
 	}
 	return out.diagnostics, nil
+}
+
+// runValidate does without terraform-exec where there is a proxy, since that cannot be told of one for this command.
+func (s *scratch) runValidate(ctx context.Context, stderr io.Writer) (*tfjson.ValidateOutput, error) {
+	info := s.reattach(ctx)
+	if info == nil {
+		return s.tf.Validate(ctx)
+	}
+	reattach, err := json.Marshal(info)
+	if err != nil {
+		return nil, err
+	}
+	cmd := exec.CommandContext(ctx, s.binary.Path, "validate", "-no-color", "-json")
+	cmd.Dir = s.dir
+	cmd.Env = append(environOf(s.env), "TF_IN_AUTOMATION=1", "TF_REATTACH_PROVIDERS="+string(reattach))
+	cmd.Stderr = stderr
+	cmd.WaitDelay = stopGrace
+	killWithProviders(cmd)
+	printed, runErr := cmd.Output()
+	// An invalid configuration gives its diagnostics, and exit code 1.
+	var result tfjson.ValidateOutput
+	if err := json.Unmarshal(printed, &result); err != nil {
+		return nil, cmp.Or(runErr, err)
+	}
+	return &result, nil
 }
 
 // UnsupportedError says that the binary is too old for what was asked.

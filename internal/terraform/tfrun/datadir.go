@@ -120,6 +120,7 @@ func pluginDirs(data string) []string {
 func (s *scratch) install(ctx context.Context) error {
 	s.progress(Event{Phase: PhaseInit})
 	s.initialised = true
+	s.proxies.close() // init may install other builds.
 	dropped, err := s.dropUnlockedProviders()
 	if err != nil {
 		return err

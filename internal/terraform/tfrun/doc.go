@@ -13,5 +13,5 @@
 //
 // Variables are passed in private files outside the module, where fileset and archives do not see them.
 // `init -backend=false` runs only when Terraform asks for it. A Runner remembers each plan by its input, so one
-// command plans a candidate only once.
+// command plans a candidate only once. Large providers run behind a proxy, which lasts as long as the copy.
 package tfrun

@@ -25,7 +25,14 @@ func processesIn(dir string) []string {
 }
 
 func TestCancelStopsAStuckProvider(t *testing.T) {
+	for _, mode := range []proxyMode{proxyNone, proxyAll} {
+		t.Run(string(mode), func(t *testing.T) { cancelStuckProvider(t, mode) })
+	}
+}
+
+func cancelStuckProvider(t *testing.T, mode proxyMode) {
 	p := newProject(t, "terraform", files{"main.tf": `data "local_file" "f" { filename = "pipe" }`})
+	p.setenv("TFSURGEON_PROXY", string(mode))
 	p.Init()
 	pipe := filepath.Join(p.Dir, "pipe")
 	must(t, syscall.Mkfifo(pipe, 0o600))

@@ -102,6 +102,7 @@ func (r *Runner) plan(ctx context.Context, s *scratch, in Input, more ...tfexec.
 			return errors.Join(err, putBack())
 		}
 		opts := slices.Concat(s.planOptions(in), vars, more)
+		opts = append(opts, tfexec.Reattach(s.reattach(ctx)))
 		if s.binary.AtLeast("0.15.3") {
 			plan.HasChanges, err = s.tf.PlanJSON(ctx, out, opts...)
 		} else {
@@ -149,7 +150,7 @@ func (s *scratch) show(ctx context.Context, plan *tfplan.Plan) error {
 		return &UnsupportedError{Binary: s.binary, What: "show a plan as JSON"}
 	}
 	_, err := s.run(ctx, "show", func(*output) error {
-		document, err := s.tf.ShowPlanFile(ctx, s.planPath(), tfexec.JSONNumber(true))
+		document, err := s.tf.ShowPlanFile(ctx, s.planPath(), tfexec.JSONNumber(true), tfexec.Reattach(s.reattach(ctx)))
 		if err == nil {
 			plan.Read(document, s.mirror.base)
 		}

@@ -66,7 +66,7 @@ removed {
 		equal(t, "delete_because_no_resource_config", changeOf(t, plan, "terraform_data.destroy").Reason)
 		equal(t, "terraform_data.old", changeOf(t, plan, "terraform_data.new").PreviousAddress)
 		equal(t, true, bytes.Contains(plan.Refreshed, []byte("the-id")))
-		equal(t, true, slices.Contains(events, Event{PhaseImport, "terraform_data.import", 1}))
+		equal(t, true, slices.Contains(events, Event{Phase: PhaseImport, Address: "terraform_data.import", Count: 1}))
 
 		// The overlay is gone, and a target narrows the plan.
 		wantPlan(t, r, Input{Targets: []string{"terraform_data.old"}}, map[string]tfplan.Kind{"terraform_data.old": tfplan.KindCreate})

@@ -18,7 +18,7 @@ import (
 )
 
 // with stages in, calls do, and unstages. It runs init only when do fails for want of one. It calls do
-// again after that, or after a data source wrote to a new place. The caller holds r.mu.
+// again after that, after it lacked a schema, or after a data source wrote to a new place. The caller holds r.mu.
 func (r *Runner) with(ctx context.Context, in Input, withVars bool, do func(*scratch) error) (err error) {
 	s, err := r.open(ctx)
 	if err != nil {
@@ -41,6 +41,9 @@ func (r *Runner) with(ctx context.Context, in Input, withVars bool, do func(*scr
 		if err := s.install(ctx); err != nil {
 			return err
 		}
+		err = do(s)
+	}
+	if s.proxies.widen(err) {
 		err = do(s)
 	}
 	repeat, clearErr := s.clearDiverted()
@@ -72,11 +75,12 @@ func (s *scratch) run(ctx context.Context, command string, invoke func(*output) 
 	if err := writeFile(s.logPath(), nil); err != nil {
 		return nil, err
 	}
-	out := &output{progress: s.progress, counts: map[Phase]int{}}
-	var stderr bytes.Buffer
-	s.tf.SetStderr(&stderr)
+	out := &output{progress: s.progress, counts: map[Phase]int{}, stored: s.storedObjects}
+	stderr := &out.stderr
+	s.tf.SetStderr(stderr)
 	err := invoke(out)
 	s.tf.SetStdout(nil) // terraform-exec keeps the last writer
+	stderr.WriteString(s.proxies.end())
 	out.diagnostics = append(out.diagnostics, parseTextDiagnostics(out.text.String())...)
 	if err == nil {
 		s.localise(out.diagnostics)
@@ -110,8 +114,11 @@ func (s *scratch) failure(command string, diags []tfplan.Diagnostic, stderr stri
 
 // output reads a command's standard output as it arrives, in JSON or as text.
 type output struct {
-	progress    func(Event)
-	counts      map[Phase]int
+	progress func(Event)
+	counts   map[Phase]int
+	// stored counts the objects that a refresh will read, or gives 0.
+	stored      func() int
+	stderr      bytes.Buffer
 	partial     []byte
 	text        strings.Builder
 	diagnostics []tfplan.Diagnostic
@@ -166,5 +173,9 @@ func (o *output) readText(line string) {
 
 func (o *output) report(phase Phase, address string) {
 	o.counts[phase]++
-	o.progress(Event{Phase: phase, Address: address, Count: o.counts[phase]})
+	event := Event{Phase: phase, Address: address, Count: o.counts[phase]}
+	if phase == PhaseRefresh && event.Count <= o.stored() {
+		event.Total = o.stored()
+	}
+	o.progress(event)
 }

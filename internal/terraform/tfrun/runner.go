@@ -9,6 +9,7 @@ import (
 
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/terragrunt"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfplan"
+	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
 // Root says which root module to run, and how.
@@ -50,6 +51,7 @@ type Event struct {
 	Phase   Phase
 	Address string
 	Count   int // objects seen so far in this phase of this run
+	Total   int // objects that the phase will see, or 0 if that is not known
 }
 
 // Input is what to plan.
@@ -65,6 +67,20 @@ type Input struct {
 	OneAtATime bool
 	// Again asks for a second plan of the same input, to see which values differ from run to run.
 	Again bool
+}
+
+// refreshed counts the objects that a plan of in reads, or gives 0 if that cannot be told.
+func (in Input) refreshed() (count int) {
+	state, err := statefile.Parse(in.State)
+	if err != nil || len(in.Targets) > 0 {
+		return 0
+	}
+	for _, o := range state.Objects() {
+		if o.Addr().Mode == statefile.Managed {
+			count++
+		}
+	}
+	return count
 }
 
 // ErrClosed is returned by a Runner after Close.

@@ -19,6 +19,7 @@ func (r *Runner) ShowSaved(ctx context.Context, data []byte) (*tfplan.Plan, erro
 		if err := writeFile(s.planPath(), data); err != nil {
 			return err
 		}
+		s.proxies.untrimmed = true // The plan has a configuration and a state of its own.
 		plan.Refreshed = refreshedState(s.planPath())
 		return s.show(ctx, plan)
 	})

@@ -1,6 +1,7 @@
 package tfrun
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -12,6 +13,7 @@ import (
 	"github.com/hashicorp/terraform-exec/tfexec"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/base/scratchdir"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/proxy"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tffile"
 )
 
@@ -33,6 +35,7 @@ type scratch struct {
 	tf        *tfexec.Terraform
 	mirror    *mirror
 	outputs   outputFiles
+	proxies   proxies
 
 	config        map[string][]byte // the root module as first read
 	configBroken  bool
@@ -43,6 +46,11 @@ type scratch struct {
 	aliases       map[string]string // our variables files, by the names the user knows
 	// unitStamps take the place of the mirror's for a Terragrunt unit, whose working copy the user does not edit.
 	unitStamps map[string]map[string]stamp
+
+	// storedObjects counts the managed objects of the staged input.
+	storedObjects func() int
+	// env is that of the staged input.
+	env map[string]string
 
 	initialised bool
 	borrowed    []Provider // linked from the user's data directory, hashes unchecked
@@ -56,11 +64,16 @@ func newScratch(ctx context.Context, root Root, at *site, binary Binary) (*scrat
 	if err := s.read(root); err != nil {
 		return nil, err
 	}
+	mode, err := chooseProxyMode(at.env, binary)
+	if err != nil {
+		return nil, err
+	}
 	base, err := scratchdir.Make()
 	if err != nil {
 		return nil, fmt.Errorf("cannot make a scratch copy: %w", err)
 	}
 	s.base = resolve(base)
+	s.proxies = proxies{mode: mode, home: cmp.Or(root.Home, s.base), started: map[Provider]*proxy.Proxy{}}
 	if err := s.populate(); err != nil {
 		return nil, errors.Join(fmt.Errorf("cannot make a scratch copy of %s: %w", s.userDir, err), s.remove())
 	}
@@ -172,6 +185,7 @@ func (s *scratch) statePath() string {
 }
 
 func (s *scratch) remove() error {
+	s.proxies.close()
 	if err := scratchdir.Remove(s.base); err != nil {
 		return fmt.Errorf("cannot remove the scratch copy, which may hold secrets: %w", err)
 	}

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
+	"sync"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tffile"
 )
@@ -43,11 +44,13 @@ func (s *scratch) stage(in Input, withVars bool) (*staging, error) {
 	if err := st.putState(in.State); err != nil {
 		return st, fmt.Errorf("cannot put the state in the scratch copy: %w", err)
 	}
-	env := s.site.childEnv()
-	if config := env["TF_ENCRYPTION"]; config != "" {
-		env["TF_ENCRYPTION"] = detachEncryption(config, encrypted)
+	s.proxies.input = in
+	s.storedObjects = sync.OnceValue(in.refreshed)
+	s.env = s.site.childEnv()
+	if config := s.env["TF_ENCRYPTION"]; config != "" {
+		s.env["TF_ENCRYPTION"] = detachEncryption(config, encrypted)
 	}
-	return st, s.tf.SetEnv(env)
+	return st, s.tf.SetEnv(s.env)
 }
 
 // filesFor merges the root module, the overlay and the variables.

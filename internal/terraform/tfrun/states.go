@@ -63,7 +63,7 @@ func (r *Runner) Refresh(ctx context.Context, in Input) ([]byte, error) {
 	for _, target := range in.Targets {
 		opts = append(opts, tfexec.Target(target))
 	}
-	return r.rewrite(ctx, in, Event{Phase: PhaseRefresh}, func(tf *tfexec.Terraform) error {
-		return tf.Refresh(ctx, opts...)
+	return r.rewrite(ctx, in, Event{Phase: PhaseRefresh}, func(s *scratch) error {
+		return s.tf.Refresh(ctx, append(opts, tfexec.Reattach(s.reattach(ctx)))...)
 	})
 }

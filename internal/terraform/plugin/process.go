@@ -1,0 +1,109 @@
+// Package plugin starts a provider and calls it over protocol 5 or 6, in messages that stay encoded.
+// It has no way to make a call that changes infrastructure.
+package plugin
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/hashicorp/go-hclog"
+	goplugin "github.com/hashicorp/go-plugin"
+	"github.com/hashicorp/go-plugin/runner"
+	"google.golang.org/grpc"
+)
+
+// Program says how to start a provider.
+type Program struct {
+	Executable string
+	// Type is the last part of its source, such as "aws".
+	Type string
+	// Dir and Env are those that Terraform would give it.
+	Dir string
+	Env []string
+}
+
+// Process is a running provider. It is safe for concurrent use.
+type Process struct {
+	Protocol int
+	Started  time.Time
+
+	client *goplugin.Client
+	conn   *grpc.ClientConn
+	crash  *crashLog
+}
+
+// handshake is what every provider expects of Terraform.
+var handshake = goplugin.HandshakeConfig{
+	MagicCookieKey:   "TF_PLUGIN_MAGIC_COOKIE",
+	MagicCookieValue: "d602bf8f470bc67ca7faa0386276bbdd4330efaf76d1a219cb4d6991ca9872b2",
+}
+
+// Start returns once the provider answers. The caller must Stop it.
+func Start(program Program) (*Process, error) {
+	p := &Process{Started: time.Now(), crash: &crashLog{}}
+	p.client = goplugin.NewClient(&goplugin.ClientConfig{
+		HandshakeConfig:  handshake,
+		VersionedPlugins: map[int]goplugin.PluginSet{5: {}, 6: {}},
+		AllowedProtocols: []goplugin.Protocol{goplugin.ProtocolGRPC},
+		AutoMTLS:         !program.sets("TF_DISABLE_PLUGIN_TLS"),
+		SkipHostEnv:      true,
+		Logger:           hclog.New(&hclog.LoggerOptions{Level: hclog.Off}),
+		Stderr:           p.crash,
+		SyncStderr:       p.crash,
+		RunnerFunc: func(_ hclog.Logger, prepared *exec.Cmd, _ string) (runner.Runner, error) {
+			return newChild(program, prepared.Env)
+		},
+	})
+	client, err := p.client.Client()
+	overGRPC, ok := client.(*goplugin.GRPCClient)
+	if err != nil || !ok {
+		p.Stop()
+		return nil, fmt.Errorf("cannot start %s: %w", filepath.Base(program.Executable), errors.Join(err, p.crash.err()))
+	}
+	p.conn = overGRPC.Conn
+	p.Protocol = p.client.NegotiatedVersion()
+	return p, nil
+}
+
+func (p Program) sets(variable string) bool {
+	return slices.ContainsFunc(p.Env, func(entry string) bool {
+		name, value, _ := strings.Cut(entry, "=")
+		return name == variable && value != ""
+	})
+}
+
+// environ switches the provider's logs off. Left alone it writes every level, for Terraform to filter.
+func (p Program) environ() []string {
+	env := slices.Clone(p.Env)
+	own := "TF_LOG_PROVIDER_" + strings.ToUpper(strings.ReplaceAll(p.Type, "-", "_"))
+	for _, name := range []string{own, "TF_LOG_SDK", "TF_LOG_SDK_PROTO", "TF_LOG_SDK_MUX", "TF_LOG_SDK_FRAMEWORK", "TF_LOG_SDK_HELPER_SCHEMA"} {
+		env = append(env, name+"=off")
+	}
+	// A large provider spends a third of a short run collecting garbage.
+	if !p.sets("GOGC") {
+		env = append(env, "GOGC=400")
+	}
+	return env
+}
+
+// Call makes one call. An error is gRPC's own, with its status; what the provider objects to is in the response.
+func (p *Process) Call(ctx context.Context, method *Method, request Message) (Message, error) {
+	var response Message
+	err := p.conn.Invoke(ctx, method.path(p.Protocol), &request, &response, grpc.ForceCodec(Codec{}))
+	return response, err
+}
+
+// Exited reports a process that has ended.
+func (p *Process) Exited() bool { return p.client.Exited() }
+
+// Stop ends the process, and waits for that.
+func (p *Process) Stop() { p.client.Kill() }
+
+// Crash is the panic that ended a stopped process, with its stack, or "".
+func (p *Process) Crash() string { return p.crash.String() }

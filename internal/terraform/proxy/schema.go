@@ -1,0 +1,107 @@
+package proxy
+
+import (
+	"bytes"
+	"context"
+	"encoding/gob"
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
+	"google.golang.org/protobuf/encoding/protowire"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/base/disk"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/plugin"
+)
+
+// schema is what a build of a provider says about itself. A cache file holds one.
+type schema struct {
+	Protocol             int
+	Provider, Identities plugin.Message
+	HasIdentities        bool
+}
+
+// loadSchema treats a damaged file as a missing one.
+func loadSchema(ctx context.Context, file string, from *pool) (*schema, error) {
+	cached := &schema{}
+	if data, err := os.ReadFile(file); err == nil && gob.NewDecoder(bytes.NewReader(data)).Decode(cached) == nil {
+		return cached, nil
+	}
+	fetched, err := fetchSchema(ctx, from)
+	if err != nil {
+		return nil, err
+	}
+	var data bytes.Buffer
+	if gob.NewEncoder(&data).Encode(fetched) == nil && os.MkdirAll(filepath.Dir(file), 0o700) == nil {
+		_ = disk.Replace(file, data.Bytes(), 0o600) // Without it the next command asks again.
+	}
+	return fetched, nil
+}
+
+func fetchSchema(ctx context.Context, from *pool) (*schema, error) {
+	from.mu.Lock()
+	first := from.add()
+	from.mu.Unlock()
+	provider, err := first.call(ctx, plugin.GetSchema, nil)
+	if err != nil {
+		return nil, err
+	}
+	identities, err := first.call(ctx, plugin.GetIdentitySchemas, nil)
+	if err != nil && !isUnimplemented(err) {
+		return nil, err
+	}
+	if plugin.GetSchema.Failed(provider) || plugin.GetIdentitySchemas.Failed(identities) {
+		return nil, errors.New("the provider cannot give its schema")
+	}
+	return &schema{Protocol: first.started.Load().Protocol, Provider: provider, Identities: identities, HasIdentities: err == nil}, nil
+}
+
+func isUnimplemented(err error) bool { return status.Code(err) == codes.Unimplemented }
+
+// isOptional reports a provider that works without having been asked for its schema.
+func (s *schema) isOptional() bool {
+	const capabilitiesField, optionalField = 6, 2
+	return s.Provider.Get(capabilitiesField).Number(optionalField) != 0
+}
+
+func (s *schema) provider(serves func(typeName []byte) bool) plugin.Message {
+	const resources, dataSources, ephemerals, lists, actions = 2, 3, 8, 9, 11
+	return trimmed(s.Provider, serves, resources, dataSources, ephemerals, lists, actions)
+}
+
+func (s *schema) identities(serves func(typeName []byte) bool) plugin.Message {
+	const identities = 1
+	return trimmed(s.Identities, serves, identities)
+}
+
+// trimmed drops the other types from the fields that map a type's name to its schema.
+func trimmed(response plugin.Message, serves func(typeName []byte) bool, maps ...protowire.Number) (kept plugin.Message) {
+	const keyField = 1
+	for field := range response.Fields() {
+		if !slices.Contains(maps, field.Number) || serves(field.Value.Get(keyField)) {
+			kept = append(kept, field.Whole...)
+		}
+	}
+	return kept
+}
+
+// Words are the names that occur in some texts.
+type Words map[string]bool
+
+// Add takes each word that could name a type. A word too many only costs a schema.
+func (w Words) Add(text []byte) {
+	const longest = 200
+	isBreak := func(r rune) bool {
+		isLetter := ('a' <= r && r <= 'z') || ('A' <= r && r <= 'Z')
+		isDigit := '0' <= r && r <= '9'
+		return !isLetter && !isDigit && r != '_' && r != '-'
+	}
+	for word := range bytes.FieldsFuncSeq(text, isBreak) {
+		if len(word) <= longest && !w[string(word)] {
+			w[string(word)] = true
+		}
+	}
+}
