@@ -184,8 +184,8 @@ resource "vault_policy" "p" {
 		p.setenv(name, value)
 	}
 	state := p.apply()
-	vault.Do(t, "DELETE", "sys/policies/acl/readers", "")
-	p.samePlans(state, map[string]tfplan.Kind{"vault_policy.p": tfplan.KindCreate}, "kubernetes", "vault")
+	vault.Do(t, "PUT", "sys/policies/acl/readers", `{"policy": "path \"other\" { capabilities = [\"read\"] }"}`)
+	p.samePlans(state, map[string]tfplan.Kind{"vault_policy.p": tfplan.KindUpdate}, "kubernetes", "vault")
 }
 
 // newClusterProject has one object, whose file it returns, behind a proxy.
