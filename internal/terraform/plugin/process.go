@@ -85,10 +85,6 @@ func (p Program) environ() []string {
 	for _, name := range []string{own, "TF_LOG_SDK", "TF_LOG_SDK_PROTO", "TF_LOG_SDK_MUX", "TF_LOG_SDK_FRAMEWORK", "TF_LOG_SDK_HELPER_SCHEMA"} {
 		env = append(env, name+"=off")
 	}
-	// A large provider spends a third of a short run collecting garbage.
-	if !p.sets("GOGC") {
-		env = append(env, "GOGC=400")
-	}
 	return env
 }
 

@@ -85,7 +85,10 @@ func (s *scratch) proxyOf(ctx context.Context, p Provider) *proxy.Proxy {
 	if !isLocked {
 		return nil
 	}
-	env := append(s.site.childEnviron(), "TF_DISABLE_PLUGIN_TLS="+s.site.env["TF_DISABLE_PLUGIN_TLS"])
+	env := s.site.childEnviron()
+	for _, name := range []string{"TF_DISABLE_PLUGIN_TLS", "TF_APPEND_USER_AGENT"} { // terraform-exec passes these on by itself.
+		env = append(env, name+"="+s.site.env[name])
+	}
 	served, err := proxy.Start(ctx, proxy.Options{
 		Program:    plugin.Program{Executable: p.executable, Type: path.Base(p.Source), Dir: s.dir, Env: env},
 		Socket:     filepath.Join(s.base, strconv.Itoa(len(s.proxies.started))),
