@@ -24,7 +24,8 @@ type writeFlags struct {
 	dryRun, yes bool
 	lockTimeout time.Duration
 	policy      verify.Policy // "" leaves it to the command and the state
-	record      string        // a script that takes the change instead of the state
+	refresh     verify.Refresh
+	record      string // a script that takes the change instead of the state
 
 	allowUnverified, allowOutputChanges bool
 	reuseSource                         bool
@@ -37,10 +38,12 @@ func addWriteFlags(cmd *cobra.Command) *writeFlags {
 	flags.BoolVarP(&w.yes, "yes", "y", false, "write without asking")
 	flags.DurationVar(&w.lockTimeout, "lock-timeout", 0, "wait up to `DURATION` for the state's lock")
 	flags.Var(&w.policy, "verify", "check the write with a plan, by `POLICY`: no-worse (it adds no change; the default in a root module), clean (there is none at all) or off")
+	flags.Var(&w.refresh, "refresh", "which `OBJECTS` the plans read: all (the default), or only those affected by an edit of the state")
 	flags.BoolVar(&w.allowUnverified, "allow-unverified", false, "write even if no plan can tell whether the change is right")
 	flags.BoolVar(&w.allowOutputChanges, "allow-output-changes", false, "write even if an output then takes another value")
 	flags.BoolVar(&w.reuseSource, "reuse-source", false, "go back to using a state that a backend migration copied elsewhere")
 	_ = cmd.RegisterFlagCompletionFunc("verify", cobra.FixedCompletions([]string{"clean", "no-worse", "off"}, cobra.ShellCompDirectiveNoFileComp))
+	_ = cmd.RegisterFlagCompletionFunc("refresh", cobra.FixedCompletions([]string{"all", "affected"}, cobra.ShellCompDirectiveNoFileComp))
 	addRecordFlag(cmd, w)
 	return w
 }
@@ -153,9 +156,12 @@ func (f *factory) writeOptions(cmd *cobra.Command, flags *writeFlags) (pipeline.
 	if flags.lockTimeout < 0 {
 		return pipeline.Options{}, cmdline.Errorf("--lock-timeout cannot be negative")
 	}
+	if flags.refresh == verify.RefreshAffected && flags.policy == verify.Clean {
+		return pipeline.Options{}, cmdline.Errorf("--verify=clean must read every object, so it cannot go with --refresh=affected")
+	}
 	return pipeline.Options{
 		Command: f.commandLine(cmd), DryRun: flags.dryRun || (!flags.yes && !f.canAsk()), LockTimeout: flags.lockTimeout,
-		Policy: flags.policy, AllowUnverified: flags.allowUnverified, AllowOutputChanges: flags.allowOutputChanges,
+		Policy: flags.policy, Refresh: flags.refresh, AllowUnverified: flags.allowUnverified, AllowOutputChanges: flags.allowOutputChanges,
 		Screen: f.screen, Style: f.screenStyle(), Ask: f.asker(flags), ReuseSource: flags.reuseSource,
 	}, nil
 }

@@ -70,6 +70,11 @@ func run(sizes string, runs, objects int, only string) error {
 			return err
 		}
 	}
+	if filter.MatchString("affected") {
+		if err := benchAffected(2000); err != nil {
+			return err
+		}
+	}
 	// These come last. They are built in memory, and a child's peak memory starts from its parent's.
 	if err := besideLongStrings.report([]int{4}, filter, runs); err != nil {
 		return err

@@ -14,12 +14,14 @@ import (
 	"runtime"
 	"slices"
 	"strconv"
+	"sync/atomic"
 	"syscall"
 	"time"
 )
 
 // workbench is a folder with one generated state, "original".
 type workbench struct {
+	requests  atomic.Int64 // that moto has served
 	dir, root string
 	instances int
 	megabytes float64

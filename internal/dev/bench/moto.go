@@ -6,10 +6,10 @@ import (
 	"bufio"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"regexp"
+	"strings"
 )
 
 var motoAddress = regexp.MustCompile(`Running on (http://127\.0\.0\.1:\d+)`)
@@ -40,10 +40,19 @@ func (w *workbench) startMoto() (stop func(), err error) {
 	for lines := bufio.NewScanner(log); lines.Scan(); {
 		if match := motoAddress.FindStringSubmatch(lines.Text()); match != nil {
 			w.env = append(w.env, "AWS_ENDPOINT_URL="+match[1])
-			go func() { _, _ = io.Copy(io.Discard, log) }()
+			go w.countRequests(lines)
 			return stop, nil
 		}
 	}
 	stop()
 	return nil, errors.New("moto_server ended before it listened")
+}
+
+// countRequests reads the rest of moto's log, which has a line for each.
+func (w *workbench) countRequests(log *bufio.Scanner) {
+	for log.Scan() {
+		if strings.Contains(log.Text(), " HTTP/1.1") {
+			w.requests.Add(1)
+		}
+	}
 }

@@ -64,7 +64,6 @@ type verifiedBench struct {
 	*workbench
 	tool, project string
 	applied       []byte
-	runs          int
 }
 
 // benchVerified times verified jobs among objects in moto, with every object refreshed.
@@ -72,14 +71,22 @@ func benchVerified(objects, runs int) error {
 	fmt.Printf("\n### Verified jobs among %d objects\n\n", objects)
 	fmt.Println("| Job | Tool | CPU s, its own commands | tfsurgeon | Share | Cold cache | No proxy | Wall s, its own | Wall s, tfsurgeon | |\n|---|---|--:|--:|--:|--:|--:|--:|--:|---|")
 	for _, tool := range []string{"terraform", "tofu"} {
-		if err := benchVerifiedWith(tool, objects, runs); err != nil {
+		err := withApplied(tool, objects, func(b *verifiedBench) error {
+			for _, job := range verifiedJobs {
+				if err := b.report(job, runs); err != nil {
+					return err
+				}
+			}
+			return nil
+		})
+		if err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func benchVerifiedWith(tool string, objects, runs int) (err error) {
+func withApplied(tool string, objects int, use func(*verifiedBench) error) (err error) {
 	w, err := newEmptyWorkbench()
 	if err != nil {
 		return err
@@ -91,16 +98,11 @@ func benchVerifiedWith(tool string, objects, runs int) (err error) {
 	}
 	defer stop()
 
-	b := &verifiedBench{workbench: w, tool: tool, project: filepath.Join(w.dir, "project"), runs: runs}
+	b := &verifiedBench{workbench: w, tool: tool, project: filepath.Join(w.dir, "project")}
 	if err := b.apply(objects); err != nil {
 		return err
 	}
-	for _, job := range verifiedJobs {
-		if err := b.report(job); err != nil {
-			return err
-		}
-	}
-	return nil
+	return use(b)
 }
 
 func (b *verifiedBench) apply(objects int) (err error) {
@@ -129,15 +131,23 @@ func (b *verifiedBench) write(name, content string) error {
 	return os.WriteFile(filepath.Join(b.project, name), []byte(content), 0o600)
 }
 
-func (b *verifiedBench) report(job verifiedJob) error {
-	ours := slices.Concat([]string{"tfsurgeon"}, job.ours, []string{"--yes", "--terraform", filepath.Join(b.root, ".tools", "bin", b.tool)})
+func (b *verifiedBench) ours(job verifiedJob) []string {
+	return slices.Concat([]string{"tfsurgeon"}, job.ours, []string{"--yes", "--terraform", filepath.Join(b.root, ".tools", "bin", b.tool)})
+}
+
+func (b *verifiedBench) theirs(job verifiedJob) [][]string {
+	return [][]string{append([]string{b.tool}, job.theirs...), {b.tool, "plan", "-detailed-exitcode"}}
+}
+
+func (b *verifiedBench) report(job verifiedJob, runs int) error {
+	ours := b.ours(job)
 	if err := errors.Join(b.write("job.tf", job.block), os.RemoveAll(filepath.Join(b.project, "home"))); err != nil {
 		return err
 	}
 	cold, coldErr := b.time(1, "auto", ours)
-	warm, warmErr := b.time(b.runs, "auto", ours)
+	warm, warmErr := b.time(runs, "auto", ours)
 	direct, directErr := b.time(1, "off", ours)
-	theirs, theirErr := b.time(1, "", append([]string{b.tool}, job.theirs...), []string{b.tool, "plan", "-detailed-exitcode"})
+	theirs, theirErr := b.time(1, "", b.theirs(job)...)
 	if err := cmp.Or(coldErr, warmErr, directErr, theirErr); err != nil {
 		return err
 	}
@@ -171,4 +181,39 @@ func (b *verifiedBench) time(runs int, proxy string, commands ...[]string) (meas
 	}
 	slices.SortFunc(all, func(a, b measurement) int { return cmp.Compare(a.cpu, b.cpu) })
 	return all[runs/2], nil
+}
+
+// affectedShare is the most that a move with --refresh=affected may make of a plan's requests.
+const affectedShare = 0.02
+
+// benchAffected counts the requests of a move among many objects.
+func benchAffected(objects int) error {
+	return withApplied("terraform", objects, func(b *verifiedBench) error {
+		job := verifiedJobs[0]
+		if err := b.write("job.tf", job.block); err != nil {
+			return err
+		}
+		fmt.Printf("\n### A move among %d objects\n\n| Command | CPU s | Wall s | Requests |\n|---|--:|--:|--:|\n", objects)
+		var requests []int64
+		for _, way := range []struct {
+			name     string
+			commands [][]string
+		}{
+			{"state mv, and plan", b.theirs(job)},
+			{"mv, first run", [][]string{b.ours(job)}},
+			{"mv", [][]string{b.ours(job)}},
+			{"mv --refresh=affected", [][]string{append(b.ours(job), "--refresh=affected")}},
+		} {
+			before := b.requests.Load()
+			m, err := b.time(1, "auto", way.commands...)
+			if err != nil {
+				return err
+			}
+			requests = append(requests, b.requests.Load()-before)
+			fmt.Printf("| %s | %.1f | %.1f | %d |\n", way.name, m.cpu, m.wall, requests[len(requests)-1])
+		}
+		fmt.Print(targetsHeading)
+		printTarget("mv --refresh=affected ÷ plan: requests", "%.4f", float64(requests[len(requests)-1])/float64(requests[0]), affectedShare)
+		return nil
+	})
 }

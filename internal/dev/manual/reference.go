@@ -38,7 +38,7 @@ func findingTable() string {
 func writeOptions(root *cobra.Command) []option {
 	rm, _, _ := root.Find([]string{"rm"})
 	return slices.DeleteFunc(ownOptions(rm), func(o option) bool {
-		return !slices.Contains([]string{"dry-run", "yes", "lock-timeout", "verify", "allow-unverified", "allow-output-changes", "reuse-source", "record"}, o.name)
+		return !slices.Contains([]string{"dry-run", "yes", "lock-timeout", "verify", "refresh", "allow-unverified", "allow-output-changes", "reuse-source", "record"}, o.name)
 	})
 }
 

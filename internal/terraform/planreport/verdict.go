@@ -102,6 +102,12 @@ func whatPlansShow(v *verify.Verdict) string {
 		doubts[0] = fmt.Sprintf("a plan leaves %s alone, but the rest of that plan was not judged", termtext.Some(v.PlannedAlone, mostNamed))
 	}
 	planned := fmt.Sprintf("%s plans %s", v.Tool, summarise(v.Findings))
+	if v.Unread > 0 && len(v.Findings) == 0 {
+		planned = v.Tool + " plans nothing for the objects that it read"
+	}
+	if v.Unread > 0 {
+		planned += fmt.Sprintf(" (it left %s unread, which this write cannot affect)", termtext.Count(v.Unread, "object"))
+	}
 	switch {
 	case v.Plan == nil && len(doubts) > 0:
 		return strings.Join(doubts, "; ")

@@ -37,6 +37,8 @@ type Run struct {
 	Words Words
 	// Afresh asks the provider again for what it has answered before.
 	Afresh bool
+	// Unread are the objects that are taken to be as they are stored.
+	Unread map[Object]bool
 }
 
 // Proxy serves a provider until Close. Runs take turns.
@@ -53,6 +55,7 @@ type Proxy struct {
 	// imported are the types that imports have returned, which need not be in the configuration.
 	imported Words
 	missed   bool
+	unread   int
 }
 
 // Start listens on the socket. It starts the provider only if its schema is not cached.
@@ -94,6 +97,7 @@ func (p *Proxy) Begin(run Run) {
 	defer p.mu.Unlock()
 	p.run = run
 	p.missed = false
+	p.unread = 0
 	p.pool.begin()
 }
 
@@ -103,13 +107,15 @@ type Outcome struct {
 	Crash string
 	// MissedType means that the run needed a type that it was not served. The next one gets it.
 	MissedType bool
+	// Unread counts the reads that were answered with the stored object.
+	Unread int
 }
 
 // End is called after each run.
 func (p *Proxy) End() Outcome {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	return Outcome{Crash: p.pool.end(), MissedType: p.missed}
+	return Outcome{Crash: p.pool.end(), MissedType: p.missed, Unread: p.unread}
 }
 
 // Close stops the provider's processes, and drops its answers.
@@ -148,6 +154,10 @@ func (p *Proxy) answer(ctx context.Context, method *plugin.Method, request plugi
 		return response, err
 	case method == plugin.Interrupt && conn.configured.Load() == nil:
 		return nil, nil
+	case method == plugin.ReadResource:
+		if stored := p.leaveUnread(request); stored != nil {
+			return stored, nil
+		}
 	}
 	response, err := p.ask(ctx, conn.configured.Load(), method, request)
 	if method == plugin.ImportResource {
@@ -182,17 +192,18 @@ func (p *Proxy) serves(typeName []byte) bool {
 	return p.run.Words == nil || p.run.Words[string(typeName)] || p.imported[string(typeName)]
 }
 
-// noteImported is for the older providers whose import of one object returns others too.
+// noteImported notes the types of an import. In older providers, that of one object returns others too.
 func (p *Proxy) noteImported(response plugin.Message) {
 	const objectsField, typeField = 1, 1
 	for field := range response.Fields() {
-		typeName := field.Value.Get(typeField)
-		if field.Number != objectsField || p.serves(typeName) {
+		if field.Number != objectsField {
 			continue
 		}
+		typeName := field.Value.Get(typeField)
+		served := p.serves(typeName)
 		p.mu.Lock()
 		p.imported[string(typeName)] = true
-		p.missed = true
+		p.missed = p.missed || !served
 		p.mu.Unlock()
 	}
 }

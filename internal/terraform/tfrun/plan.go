@@ -80,6 +80,7 @@ func (in Input) hash() [sha256.Size]byte {
 	for _, name := range slices.Sorted(maps.Keys(in.Files)) {
 		_, _ = fmt.Fprintf(h, "%q %t %x", name, in.Files[name] == nil, sha256.Sum256(in.Files[name]))
 	}
+	_, _ = fmt.Fprint(h, in.Unread) // fmt sorts a map.
 	return [sha256.Size]byte(h.Sum(nil))
 }
 
@@ -114,6 +115,7 @@ func (r *Runner) plan(ctx context.Context, s *scratch, in Input, more ...tfexec.
 	if !needsInit(err) {
 		r.plans.Add(1)
 	}
+	plan.Unread = s.proxies.unread
 	plan.Refreshed = refreshedState(s.planPath())
 	plan.Generated, _ = os.ReadFile(generated)
 	if failure, ok := errors.AsType[*Error](err); ok {

@@ -35,13 +35,18 @@ type proxies struct {
 	input Input
 	// untrimmed is set once a run has lacked a type, so that Terraform's error can suggest the right one.
 	untrimmed bool
-	// trimmed and missedType describe the last run.
+	// These describe the last run.
 	trimmed, missedType bool
+	unread              int
 }
 
 // reattach readies the proxies for one run of the staged input, and says where they are. It is nil if there are none.
 func (s *scratch) reattach(ctx context.Context) tfexec.ReattachInfo {
-	candidates := slices.DeleteFunc(s.providers(), func(p Provider) bool { return !s.proxies.mode.takes(p) })
+	mode := s.proxies.mode
+	if mode == proxyLarge && len(s.proxies.input.Unread) > 0 {
+		mode = proxyAll
+	}
+	candidates := slices.DeleteFunc(s.providers(), func(p Provider) bool { return !mode.takes(p) })
 	if len(candidates) == 0 {
 		return nil
 	}
@@ -49,7 +54,7 @@ func (s *scratch) reattach(ctx context.Context) tfexec.ReattachInfo {
 	if err != nil {
 		return nil // Terraform reports that.
 	}
-	run := proxy.Run{Words: s.wordsInUse(files), Afresh: s.proxies.input.Again}
+	run := proxy.Run{Words: s.wordsInUse(files), Afresh: s.proxies.input.Again, Unread: s.proxies.input.Unread}
 	s.proxies.trimmed = run.Words != nil
 	constraints := constraintsIn(files)
 
@@ -150,9 +155,11 @@ func (s *scratch) wordsInUse(files map[string][]byte) proxy.Words {
 // end returns what Terraform would have printed of a provider's crash, or "".
 func (p *proxies) end() (crash string) {
 	p.missedType = false
+	p.unread = 0
 	for _, served := range p.serving {
 		outcome := served.End()
 		p.missedType = p.missedType || outcome.MissedType
+		p.unread += outcome.Unread
 		if outcome.Crash != "" {
 			crash += fmt.Sprintf("\nStack trace from the provider:\n\n%s\n", outcome.Crash)
 		}

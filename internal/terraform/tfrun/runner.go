@@ -7,6 +7,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/proxy"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/terragrunt"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfplan"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
@@ -67,6 +68,8 @@ type Input struct {
 	OneAtATime bool
 	// Again asks for a second plan of the same input, to see which values differ from run to run.
 	Again bool
+	// Unread are the objects that need not be refreshed. Only a provider behind a proxy is spared them.
+	Unread map[proxy.Object]bool
 }
 
 // refreshed counts the objects that a plan of in reads, or gives 0 if that cannot be told.

@@ -18,6 +18,7 @@ type Request struct {
 	Purpose       Purpose
 	// AllowOutputChanges takes changes to outputs as asked for.
 	AllowOutputChanges bool
+	Refresh            Refresh
 	// BeforeRunner, unless nil, plans Before: the write takes the state to another workspace or root module.
 	BeforeRunner *tfrun.Runner
 }
@@ -82,11 +83,11 @@ func (j *judge) planAndJudge(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	after, err := j.runner.Plan(ctx, j.After)
+	j.edit = newEdit(j.Before.State, j.After.State)
+	after, err := j.planAfter(ctx)
 	if err != nil {
 		return j.judgeFailure(ctx, err)
 	}
-	j.edit = newEdit(j.Before.State, j.After.State)
 	j.refreshed, _ = j.edit.after.Reparse(after.Refreshed) // Old versions and encrypted plans give none.
 	j.verdict.recordPlan(after, changesWithUnread(after, j.edit.after))
 
@@ -117,6 +118,7 @@ func newVerdict(ctx context.Context, runner *tfrun.Runner, policy Policy) (*Verd
 func (v *Verdict) recordPlan(plan *tfplan.Plan, changes []tfplan.Change) {
 	v.Plan = plan
 	v.NeedsInit = plan.Uninstalled
+	v.Unread = plan.Unread
 	v.FailedChecks = plan.FailedChecks()
 	if len(plan.Mocked) > 0 {
 		v.Doubts = append(v.Doubts, Doubt{Cause: MockOutputs, Subjects: plan.Mocked})

@@ -143,12 +143,16 @@ func attributeAt(path statefile.Path) string {
 	return name
 }
 
-func (j *judge) loadGraph(ctx context.Context) (*tfconfig.Graph, error) {
+func (j *judge) loadConfig(ctx context.Context) (*tfconfig.Config, error) {
 	dir, err := j.runner.ConfigDir(ctx)
 	if err != nil {
 		return nil, err
 	}
-	config, err := tfconfig.Load(dir, j.verdict.OpenTofu)
+	return tfconfig.Load(dir, j.verdict.OpenTofu)
+}
+
+func (j *judge) loadGraph(ctx context.Context) (*tfconfig.Graph, error) {
+	config, err := j.loadConfig(ctx)
 	if err != nil {
 		return nil, err
 	}

@@ -99,6 +99,8 @@ type Verdict struct {
 	FailedChecks []string `json:"failed_checks,omitempty"`
 	// NeedsInit lists providers that the candidate needs and the user's directory lacks.
 	NeedsInit []string `json:"needs_init,omitempty"`
+	// Unread counts the objects that the plans did not refresh, since the write cannot affect them.
+	Unread int `json:"unread,omitempty"`
 	// OpenTofu says whose init that is.
 	OpenTofu bool `json:"-"`
 	// Plan is the candidate's, or nil. It holds secrets.

@@ -32,6 +32,7 @@ type Options struct {
 	Policy verify.Policy
 	// AllowUnverified and AllowOutputChanges are the user's word, as the flags of those names give it.
 	AllowUnverified, AllowOutputChanges bool
+	Refresh                             verify.Refresh
 	// ReuseSource takes a state that a migration left behind into use again.
 	ReuseSource bool
 	// Screen returns where the write tells its story, in Style.
@@ -125,7 +126,7 @@ func (w *Write) Present(ctx context.Context) error {
 // Verify judges each side, and prints its verdict. An error means that one was not reached; see Objection.
 func (w *Write) Verify(ctx context.Context) error {
 	how := txn.VerifyOptions{
-		Policy: w.Policy, AllowUnverified: w.AllowUnverified, AllowOutputChanges: w.AllowOutputChanges,
+		Policy: w.Policy, Refresh: w.Refresh, AllowUnverified: w.AllowUnverified, AllowOutputChanges: w.AllowOutputChanges,
 		Runner: w.Session.Runner, Protect: w.Session.Protect,
 	}
 	for _, side := range w.Sides {

@@ -45,6 +45,7 @@ type VerifyOptions struct {
 	Policy verify.Policy
 	// AllowUnverified and AllowOutputChanges are the user's word, as the flags of those names give it.
 	AllowUnverified, AllowOutputChanges bool
+	Refresh                             verify.Refresh
 	// Runner plans a target's root module, in its workspace. It may be nil if nothing is planned.
 	Runner func(locate.Target) *tfrun.Runner
 	// Protect, unless nil, is given each other workspace's state, to keep its secrets out of errors.
@@ -120,6 +121,7 @@ func (s *Side) Verify(ctx context.Context, how VerifyOptions) error {
 // judgeByGate judges the proposal by one gate.
 func (s *Side) judgeByGate(ctx context.Context, how VerifyOptions, gate Gate) (*verify.Verdict, error) {
 	request := verify.Request{Policy: gate.Policy, Purpose: s.Purpose, AllowOutputChanges: gate.AllowOutputChanges || how.AllowOutputChanges}
+	request.Refresh = how.Refresh
 	if gate.Policy == verify.Off {
 		return verify.Check(ctx, nil, request)
 	}
