@@ -41,12 +41,21 @@ func (m Message) Fields() iter.Seq[Field] {
 
 // Get returns the first value of a field, or nil.
 func (m Message) Get(number protowire.Number) Message {
-	for field := range m.Fields() {
-		if field.Number == number {
-			return field.Value
-		}
+	for value := range m.All(number) {
+		return value
 	}
 	return nil
+}
+
+// All returns each value of a repeated field, or each entry of a map.
+func (m Message) All(number protowire.Number) iter.Seq[Message] {
+	return func(yield func(Message) bool) {
+		for field := range m.Fields() {
+			if field.Number == number && !yield(field.Value) {
+				return
+			}
+		}
+	}
 }
 
 // Number returns an integer, an enumeration or a boolean. One that is absent is 0.
@@ -61,6 +70,16 @@ func (m Message) With(number protowire.Number, value Message) Message {
 		return m
 	}
 	return protowire.AppendBytes(protowire.AppendTag(m, number, protowire.BytesType), value)
+}
+
+// WithText is With for a string.
+func (m Message) WithText(number protowire.Number, text string) Message {
+	return protowire.AppendString(protowire.AppendTag(m, number, protowire.BytesType), text)
+}
+
+// WithNumber is With for an integer or a boolean.
+func (m Message) WithNumber(number protowire.Number, value uint64) Message {
+	return protowire.AppendVarint(protowire.AppendTag(m, number, protowire.VarintType), value)
 }
 
 // Codec has gRPC pass a *Message as it is.

@@ -2,7 +2,9 @@ package plugin
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
+	"strings"
 
 	"google.golang.org/protobuf/encoding/protowire"
 )
@@ -24,20 +26,22 @@ var (
 	Configure          = &Method{name: "ConfigureProvider", oldName: "Configure", diagnostics: 1}
 	ReadResource       = &Method{name: "ReadResource", diagnostics: 2, Repeatable: true}
 	ImportResource     = &Method{name: "ImportResourceState", diagnostics: 2, Repeatable: true}
-	Interrupt          = &Method{name: "StopProvider", oldName: "Stop"}
+	ReadDataSource     = &Method{name: "ReadDataSource", diagnostics: 2, Repeatable: true}
+	ValidateDataSource = &Method{name: "ValidateDataResourceConfig", oldName: "ValidateDataSourceConfig", diagnostics: 1, Repeatable: true}
+	MoveResource       = &Method{name: "MoveResourceState", diagnostics: 2}
+	// ListResource has a stream for its response, so only Stream can call it.
+	ListResource = &Method{name: "ListResource", diagnostics: 4}
+	Interrupt    = &Method{name: "StopProvider", oldName: "Stop"}
 )
 
 // methods leaves out ApplyResourceChange, InvokeAction and the calls of a state store.
 var methods = []*Method{
-	GetSchema, GetIdentitySchemas, Configure, ReadResource, ImportResource, Interrupt,
+	GetSchema, GetIdentitySchemas, Configure, ReadResource, ImportResource, ReadDataSource, ValidateDataSource, MoveResource, Interrupt,
 	{name: "ValidateProviderConfig", oldName: "PrepareProviderConfig"},
 	{name: "ValidateResourceConfig", oldName: "ValidateResourceTypeConfig", diagnostics: 1, Repeatable: true},
-	{name: "ValidateDataResourceConfig", oldName: "ValidateDataSourceConfig", diagnostics: 1, Repeatable: true},
 	{name: "UpgradeResourceState", diagnostics: 2, Repeatable: true},
 	{name: "UpgradeResourceIdentity", diagnostics: 2, Repeatable: true},
 	{name: "PlanResourceChange", diagnostics: 4, Repeatable: true},
-	{name: "ReadDataSource", diagnostics: 2, Repeatable: true},
-	{name: "MoveResourceState"},
 	{name: "GenerateResourceConfig"},
 	{name: "GetMetadata"},
 	{name: "GetFunctions"},
@@ -70,13 +74,13 @@ func MethodsByPath(protocol int) map[string]*Method {
 	return byPath
 }
 
-// Failed reports a response with a diagnostic that is no mere warning.
-func (m *Method) Failed(response Message) bool {
-	const severityField, warning = 1, 2
-	for field := range response.Fields() {
-		if field.Number == m.diagnostics && field.Value.Number(severityField) != warning {
-			return true
+// Objection is the first diagnostic of a response that is no mere warning, or nil. It may quote secrets.
+func (m *Method) Objection(response Message) error {
+	const severity, summary, detail, warning = 1, 2, 3, 2
+	for diagnostic := range response.All(m.diagnostics) {
+		if diagnostic.Number(severity) != warning {
+			return errors.New(strings.TrimSuffix(fmt.Sprintf("%s: %s", diagnostic.Get(summary), diagnostic.Get(detail)), ": "))
 		}
 	}
-	return false
+	return nil
 }

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os/exec"
 	"path/filepath"
 	"slices"
@@ -93,6 +94,32 @@ func (p *Process) Call(ctx context.Context, method *Method, request Message) (Me
 	var response Message
 	err := p.conn.Invoke(ctx, method.path(p.Protocol), &request, &response, grpc.ForceCodec(Codec{}))
 	return response, err
+}
+
+// Stream makes a call whose response is a stream, and ends it if yield fails.
+func (p *Process) Stream(ctx context.Context, method *Method, request Message, yield func(Message) error) error {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	stream, err := p.conn.NewStream(ctx, &grpc.StreamDesc{ServerStreams: true}, method.path(p.Protocol), grpc.ForceCodec(Codec{}))
+	if err != nil {
+		return err
+	}
+	if err := errors.Join(stream.SendMsg(&request), stream.CloseSend()); err != nil {
+		return err
+	}
+	for {
+		var event Message
+		err := stream.RecvMsg(&event)
+		if errors.Is(err, io.EOF) {
+			return nil
+		}
+		if err != nil {
+			return err
+		}
+		if err := yield(event); err != nil {
+			return err
+		}
+	}
 }
 
 // Exited reports a process that has ended.

@@ -22,8 +22,9 @@ type instance struct {
 	start   func() (*plugin.Process, error)
 	started atomic.Pointer[plugin.Process]
 
-	// configuration is zero until the instance is taken. The pool's lock guards it and used.
+	// configuration is the digest of request, and zero until the instance is taken. The pool's lock guards these.
 	configuration digest
+	request       plugin.Message
 	used          bool
 	// configure makes the call once, and gives every caller its result.
 	configure func() (plugin.Message, error)
@@ -113,13 +114,14 @@ func (p *pool) configure(ctx context.Context, request plugin.Message) (*instance
 	} else {
 		in = p.find(func(spare *instance) bool { return spare.configure == nil })
 		in.configuration = configuration
+		in.request = request
 		in.configure = sync.OnceValues(func() (plugin.Message, error) { return in.call(ctx, plugin.Configure, request) })
 	}
 	in.used = true
 	p.mu.Unlock()
 
 	response, err := in.configure()
-	if plugin.Configure.Failed(response) {
+	if plugin.Configure.Objection(response) != nil {
 		in.spoilt.Store(true)
 	}
 	return in, response, err

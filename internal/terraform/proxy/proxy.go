@@ -37,6 +37,8 @@ type Run struct {
 	Words Words
 	// Afresh asks the provider again for what it has answered before.
 	Afresh bool
+	// Captures adds CaptureType to the schema.
+	Captures bool
 	// Unread are the objects that are taken to be as they are stored.
 	Unread map[Object]bool
 }
@@ -54,13 +56,15 @@ type Proxy struct {
 	run Run
 	// imported are the types that imports have returned, which need not be in the configuration.
 	imported Words
+	// captured has requests to configure the provider, which hold secrets.
+	captured map[string]plugin.Message
 	missed   bool
 	unread   int
 }
 
 // Start listens on the socket. It starts the provider only if its schema is not cached.
 func Start(ctx context.Context, opts Options) (*Proxy, error) {
-	p := &Proxy{opts: opts, pool: &pool{program: opts.Program}, imported: Words{}}
+	p := &Proxy{opts: opts, pool: &pool{program: opts.Program}, imported: Words{}, captured: map[string]plugin.Message{}}
 	var err error
 	if p.schema, err = loadSchema(ctx, opts.SchemaFile, p.pool); err != nil {
 		p.pool.stopAll()
@@ -98,6 +102,9 @@ func (p *Proxy) Begin(run Run) {
 	p.run = run
 	p.missed = false
 	p.unread = 0
+	if run.Captures {
+		clear(p.captured)
+	}
 	p.pool.begin()
 }
 
@@ -144,6 +151,10 @@ func (p *Proxy) handle(_ any, stream grpc.ServerStream) error {
 func (p *Proxy) answer(ctx context.Context, method *plugin.Method, request plugin.Message) (plugin.Message, error) {
 	conn := connectionOf(ctx)
 	switch {
+	case method == plugin.GetSchema && p.currentRun().Captures:
+		return append(p.schema.provider(p.serves), captureSchema()...), nil
+	case isAboutCapture(method, request):
+		return p.capture(conn.configured.Load(), method, request), nil
 	case method == plugin.GetSchema:
 		return p.schema.provider(p.serves), nil
 	case method == plugin.GetIdentitySchemas && p.schema.HasIdentities:
@@ -174,7 +185,7 @@ func (p *Proxy) ask(ctx context.Context, configured *instance, method *plugin.Me
 		return response, nil
 	}
 	response, err := p.pool.call(ctx, configured, method, request)
-	if err == nil && repeatable && !method.Failed(response) {
+	if err == nil && repeatable && method.Objection(response) == nil {
 		p.answers.put(key, response)
 	}
 	return response, err
@@ -195,11 +206,8 @@ func (p *Proxy) serves(typeName []byte) bool {
 // noteImported notes the types of an import. In older providers, that of one object returns others too.
 func (p *Proxy) noteImported(response plugin.Message) {
 	const objectsField, typeField = 1, 1
-	for field := range response.Fields() {
-		if field.Number != objectsField {
-			continue
-		}
-		typeName := field.Value.Get(typeField)
+	for object := range response.All(objectsField) {
+		typeName := object.Get(typeField)
 		served := p.serves(typeName)
 		p.mu.Lock()
 		p.imported[string(typeName)] = true

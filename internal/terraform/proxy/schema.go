@@ -2,9 +2,9 @@ package proxy
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/gob"
-	"errors"
 	"os"
 	"path/filepath"
 	"slices"
@@ -53,8 +53,8 @@ func fetchSchema(ctx context.Context, from *pool) (*schema, error) {
 	if err != nil && !isUnimplemented(err) {
 		return nil, err
 	}
-	if plugin.GetSchema.Failed(provider) || plugin.GetIdentitySchemas.Failed(identities) {
-		return nil, errors.New("the provider cannot give its schema")
+	if objection := cmp.Or(plugin.GetSchema.Objection(provider), plugin.GetIdentitySchemas.Objection(identities)); objection != nil {
+		return nil, objection
 	}
 	return &schema{Protocol: first.started.Load().Protocol, Provider: provider, Identities: identities, HasIdentities: err == nil}, nil
 }
@@ -68,13 +68,11 @@ func (s *schema) isOptional() bool {
 }
 
 func (s *schema) provider(serves func(typeName []byte) bool) plugin.Message {
-	const resources, dataSources, ephemerals, lists, actions = 2, 3, 8, 9, 11
-	return trimmed(s.Provider, serves, resources, dataSources, ephemerals, lists, actions)
+	return trimmed(s.Provider, serves, plugin.ResourceSchemas, plugin.DataSourceSchemas, plugin.EphemeralSchemas, plugin.ListSchemas, plugin.ActionSchemas)
 }
 
 func (s *schema) identities(serves func(typeName []byte) bool) plugin.Message {
-	const identities = 1
-	return trimmed(s.Identities, serves, identities)
+	return trimmed(s.Identities, serves, plugin.IdentitySchemas)
 }
 
 // trimmed drops the other types from the fields that map a type's name to its schema.

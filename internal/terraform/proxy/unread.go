@@ -11,20 +11,13 @@ import (
 // Object is all that a request tells of which object it is about.
 type Object struct{ Type, ID string }
 
-// The fields of a request to read an object, and of its response.
-const (
-	readType, readState, readPrivate, readIdentity = 1, 2, 3, 6
-	newState, newPrivate, newIdentity              = 1, 3, 5
-)
-
 // leaveUnread answers a read with the object as it is stored, if the run says so. It is nil otherwise.
 func (p *Proxy) leaveUnread(request plugin.Message) plugin.Message {
 	unread := p.currentRun().Unread
 	if len(unread) == 0 {
 		return nil
 	}
-	const msgpackField = 1
-	object := Object{Type: string(request.Get(readType)), ID: idIn(request.Get(readState).Get(msgpackField))}
+	object := Object{Type: string(request.Get(plugin.ReadType)), ID: idIn(request.Get(plugin.ReadState).Get(plugin.InMsgpack))}
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	// An import is followed by a read of what it gave, which may have the ID of a stored object.
@@ -33,9 +26,9 @@ func (p *Proxy) leaveUnread(request plugin.Message) plugin.Message {
 	}
 	p.unread++
 	return plugin.Message{}.
-		With(newState, request.Get(readState)).
-		With(newPrivate, request.Get(readPrivate)).
-		With(newIdentity, request.Get(readIdentity))
+		With(plugin.NewState, request.Get(plugin.ReadState)).
+		With(plugin.NewPrivate, request.Get(plugin.ReadPrivate)).
+		With(plugin.NewIdentity, request.Get(plugin.ReadIdentity))
 }
 
 // idIn is "" for an object with no such string.

@@ -43,7 +43,8 @@ type proxies struct {
 // reattach readies the proxies for one run of the staged input, and says where they are. It is nil if there are none.
 func (s *scratch) reattach(ctx context.Context) tfexec.ReattachInfo {
 	mode := s.proxies.mode
-	if mode == proxyLarge && len(s.proxies.input.Unread) > 0 {
+	in := s.proxies.input
+	if mode == proxyLarge && (len(in.Unread) > 0 || in.captures) {
 		mode = proxyAll
 	}
 	candidates := slices.DeleteFunc(s.providers(), func(p Provider) bool { return !mode.takes(p) })
@@ -54,7 +55,7 @@ func (s *scratch) reattach(ctx context.Context) tfexec.ReattachInfo {
 	if err != nil {
 		return nil // Terraform reports that.
 	}
-	run := proxy.Run{Words: s.wordsInUse(files), Afresh: s.proxies.input.Again, Unread: s.proxies.input.Unread}
+	run := proxy.Run{Words: s.wordsInUse(files), Afresh: in.Again, Unread: in.Unread, Captures: in.captures}
 	s.proxies.trimmed = run.Words != nil
 	constraints := constraintsIn(files)
 

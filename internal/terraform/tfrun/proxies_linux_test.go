@@ -25,6 +25,13 @@ func (r *Runner) proxied() (sources []string) {
 	return sources
 }
 
+func (p *project) setenvs(entries []string) {
+	for _, entry := range entries {
+		name, value, _ := strings.Cut(entry, "=")
+		p.setenv(name, value)
+	}
+}
+
 // samePlans compares the plan without a proxy, the first one through it, and one that it answers from memory.
 func (p *project) samePlans(state []byte, want map[string]tfplan.Kind, proxied ...string) {
 	document := func(r *Runner, in Input) (decoded map[string]any) {
@@ -138,10 +145,7 @@ resource "aws_cloudwatch_log_group" "drifted" {
   name              = "drifted"
   retention_in_days = 30
 }`})
-	for _, entry := range moto.Env() {
-		name, value, _ := strings.Cut(entry, "=")
-		p.setenv(name, value)
-	}
+	p.setenvs(moto.Env())
 	state := p.apply()
 	retain := func(days int) {
 		moto.Python(t, fmt.Sprintf(`boto3.client("logs").put_retention_policy(logGroupName="drifted", retentionInDays=%d)`, days))
@@ -179,10 +183,7 @@ resource "vault_policy" "p" {
   name   = "readers"
   policy = "path \"secret/*\" { capabilities = [\"read\"] }"
 }`})
-	for _, entry := range append(cluster.Env(), vault.Env()...) {
-		name, value, _ := strings.Cut(entry, "=")
-		p.setenv(name, value)
-	}
+	p.setenvs(append(cluster.Env(), vault.Env()...))
 	state := p.apply()
 	vault.Do(t, "PUT", "sys/policies/acl/readers", `{"policy": "path \"other\" { capabilities = [\"read\"] }"}`)
 	p.samePlans(state, map[string]tfplan.Kind{"vault_policy.p": tfplan.KindUpdate}, "kubernetes", "vault")

@@ -70,6 +70,9 @@ type Input struct {
 	Again bool
 	// Unread are the objects that need not be refreshed. Only a provider behind a proxy is spared them.
 	Unread map[proxy.Object]bool
+
+	// captures is set for the plan that Connect makes.
+	captures bool
 }
 
 // refreshed counts the objects that a plan of in reads, or gives 0 if that cannot be told.
