@@ -65,9 +65,9 @@ output "out" { value = terraform_data.inner.output }
 `, "main.tf": explainUnchanged + `
 resource "terraform_data" "edited" { input = "small" }
 resource "terraform_data" "forced" { triggers_replace = 1 }
-resource "terraform_data" "hidden" { input = sensitive({ quiet_old = "quiet-before" }) }
-resource "terraform_data" "named" { input = { password = "quiet-first" } }
-resource "random_pet" "marked" { prefix = "quiet-marked" }
+resource "terraform_data" "hidden" { input = sensitive({ hushed7_old = "hushed7-before" }) }
+resource "terraform_data" "named" { input = { password = "hushed7-first" } }
+resource "random_pet" "marked" { prefix = "hushed7-marked" }
 resource "terraform_data" "old" {
   for_each = toset(["it's"])
   input    = "renamed"
@@ -83,11 +83,11 @@ resource "terraform_data" "twice" { count = 2 }
 	p.Write("main.tf", explainUnchanged+`
 resource "terraform_data" "edited" { input = "large" }
 resource "terraform_data" "forced" { triggers_replace = 2 }
-resource "terraform_data" "hidden" { input = sensitive({ quiet_new = "quiet-after" }) }
-resource "terraform_data" "named" { input = { password = "quiet-second" } }
-resource "random_pet" "marked" { prefix = sensitive("quiet-marked") }
+resource "terraform_data" "hidden" { input = sensitive({ hushed7_new = "hushed7-after" }) }
+resource "terraform_data" "named" { input = { password = "hushed7-second" } }
+resource "random_pet" "marked" { prefix = sensitive("hushed7-marked") }
 resource "terraform_data" "new" { input = "renamed" }
-resource "terraform_data" "added" { input = sensitive("quiet-added") }
+resource "terraform_data" "added" { input = sensitive("hushed7-added") }
 resource "terraform_data" "to" {}
 moved {
   from = terraform_data.from
@@ -128,7 +128,7 @@ output "o" { value = 1 }
 		if diff := cmp.Diff(want, summaries); diff != "" {
 			t.Errorf("%v (-want +got):\n%s", source, diff)
 		}
-		if text := got.Stdout + got.Stderr; strings.Contains(text, "quiet") || !strings.Contains(text, `"stale": false`) {
+		if text := got.Stdout + got.Stderr; strings.Contains(text, "hushed7") || !strings.Contains(text, `"stale": false`) {
 			t.Errorf("%v shows a secret, or calls the plan stale:\n%s", source, got)
 		}
 	}
@@ -140,10 +140,10 @@ output "o" { value = 1 }
 	}
 	text := fromJSON()
 	expect(t, text, 2, "tfsurgeon untaint terraform_data.tainted", "--deposed 0000aaaa", "by way of local.forced", "cannot change triggers_replace in place")
-	if strings.Contains(text.Stdout, "quiet") {
+	if strings.Contains(text.Stdout, "hushed7") {
 		t.Errorf("a secret is shown:\n%s", text)
 	}
-	expect(t, fromJSON("terraform_data.hidden", "--show-sensitive"), 2, "quiet-before", "quiet-after")
+	expect(t, fromJSON("terraform_data.hidden", "--show-sensitive"), 2, "hushed7-before", "hushed7-after")
 	id := p.MustSurgeon("show", "terraform_data.same", "id", "--raw").Stdout
 	expect(t, fromJSON("terraform_data.same"), 0, `bound to the object with ID "`+id+`"`, "count or for_each", "-replace=terraform_data.same")
 	expect(t, fromJSON("terraform_data.from"), 2, "terraform_data.to: move")

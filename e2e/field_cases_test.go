@@ -297,7 +297,7 @@ func TestAllowingOutputChangesAllowsNoResourceChange(t *testing.T) {
 	p.Write("move.hcl", "migration \"state\" \"m\" {\n allow_output_changes = true\n actions = [\"mv terraform_data.a terraform_data.b\"]\n}")
 	const renamed = "\noutput \"new\" { value = 1 }"
 	p.Write("main.tf", `resource "terraform_data" "b" { input = "other" }`+renamed)
-	expect(t, p.Surgeon("run", "move.hcl", "--yes"), 2, "1 change that")
+	expect(t, p.Surgeon("run", "move.hcl", "--yes"), 2, "must have no changes, and has 1")
 	fieldHolds(t, p.Read(fieldFile), stored)
 
 	p.Write("main.tf", `resource "terraform_data" "b" {}`+renamed)
