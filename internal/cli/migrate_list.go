@@ -111,7 +111,7 @@ func (f *factory) progressBar(activity string) func(done, total int, row *statec
 	return func(done, total int, row *statecopy.Row) {
 		result := "ok"
 		if row.Err != nil {
-			failed = failed + 1
+			failed++
 			result = "failed"
 		}
 		if !termtext.Redrawable(f.errOut) {

@@ -34,7 +34,7 @@ func respell(root *cobra.Command, args []string) (respelled, flags []string) {
 				copy(args[commandWords+1:i+1], args[commandWords:i])
 				cmd = sub
 				args[commandWords] = arg
-				commandWords = commandWords + 1
+				commandWords++
 			} else if isCompletionRequest(arg) {
 				commandWords++
 			} else {

@@ -87,7 +87,7 @@ func (c *Create) hear(log *applylog.Log, addr statefile.Addr) {
 			c.Reason += "; the log says that its creation failed"
 		case isLast:
 			c.MayExist = true
-			c.Reason = c.Reason + "; the log says that its creation began, so it may yet appear"
+			c.Reason += "; the log says that its creation began, so it may yet appear"
 		}
 	}
 }

@@ -165,7 +165,7 @@ func setLines(text []byte, findings []Finding) {
 	from := 0
 	for _, f := range placed {
 		to := min(f.offset-1, len(text))
-		line = line + bytes.Count(text[from:to], []byte("\n"))
+		line += bytes.Count(text[from:to], []byte("\n"))
 		from = to
 		f.Line = line
 	}

@@ -114,7 +114,7 @@ func measure(sortedKeys []string, prefix string) extent {
 		}
 		element, _, _ := strings.Cut(rest, ".")
 		position, err := strconv.Atoi(strings.TrimPrefix(element, "~"))
-		e.entries = e.entries + 1
+		e.entries++
 		e.numbered = e.numbered && err == nil
 		e.nested = e.nested || isSizeKey(rest)
 		elements[element] = true

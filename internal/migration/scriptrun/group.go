@@ -82,7 +82,7 @@ func (g *Group) DoneBefore(w *pipeline.Write) *journal.Record {
 		return nil
 	}
 	for _, settled := range w.Settled {
-		if settled.Record.Status == journal.Committed && settled.Record.Command == w.Options.Command {
+		if settled.Record.Status == journal.Committed && settled.Record.Command == w.Command {
 			return settled.Record
 		}
 	}

@@ -105,7 +105,7 @@ func (g *Group) resume(intent *Intent) (complete bool) {
 		case !changes || now == digests.Before:
 			state.due = changes
 		case now == digests.After && sameActions:
-			written = written + 1
+			written++
 			state.written = true
 			g.Notes = append(g.Notes, fmt.Sprintf("An interrupted run has written %s already.", state.Target.Store.Location()))
 		default:

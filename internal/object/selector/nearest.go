@@ -105,8 +105,8 @@ func leastEdits(a, b string) int {
 	}
 	var more, fewer int32
 	for _, n := range surplus {
-		more = more + max(n, 0)
-		fewer = fewer - min(n, 0)
+		more += max(n, 0)
+		fewer -= min(n, 0)
 	}
 	return int(max(more, fewer))
 }

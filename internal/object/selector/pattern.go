@@ -69,7 +69,7 @@ func scopeEnds(address string, ends []int) []int {
 	for at := 0; at < len(address); at++ {
 		stops := "["
 		if strings.HasPrefix(address[at:], prefix) {
-			at = at + len(prefix)
+			at += len(prefix)
 			stops = ".["
 		}
 		length := strings.IndexAny(address[at:], stops)

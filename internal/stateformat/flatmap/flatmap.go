@@ -128,7 +128,7 @@ func HasFalseSizes(size string, entries iter.Seq2[string, string]) bool {
 	for key, value := range entries {
 		if key != "%" {
 			// An empty nested collection is one entry too, so its 0 is taken for a size.
-			count = count + 1
+			count++
 			found = found || key == "#" || (value != "0" && (strings.HasSuffix(key, ".#") || strings.HasSuffix(key, ".%")))
 		}
 	}

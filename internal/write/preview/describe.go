@@ -70,8 +70,8 @@ func documentChanges(before, after []byte) (details []string, ok bool) {
 // lineChanges is a unified diff without its header.
 func lineChanges(before, after string) (details []string) {
 	if !strings.HasSuffix(before, "\n") && !strings.HasSuffix(after, "\n") {
-		before = before + "\n"
-		after = after + "\n"
+		before += "\n"
+		after += "\n"
 	}
 	_, hunks, _ := strings.Cut(string(textdiff.Diff("", []byte(before), "", []byte(after))), "\n@@")
 	for line := range strings.Lines("@@" + hunks) {

@@ -91,7 +91,7 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		return m, tea.Quit
 	case spin:
 		m.spinning = false
-		m.frame = m.frame + 1
+		m.frame++
 	case tea.KeyPressMsg, tea.PasteMsg:
 		if ui.Pressed(msg, interrupt) {
 			m.interrupt()

@@ -99,12 +99,12 @@ func varied(v any, digits string) any {
 	return attr.Map(v, nil, func(_ statefile.Path, leaf any) any {
 		switch leaf := leaf.(type) {
 		case string:
-			leaf = leaf + digits
+			leaf += digits
 			digits = ""
 			return leaf
 		case json.Number:
 			if leaf != "0" {
-				leaf = leaf + json.Number(digits)
+				leaf += json.Number(digits)
 				digits = ""
 			}
 			return leaf

@@ -56,7 +56,7 @@ func (r *Reading) Offer(b Backup) {
 			continue
 		}
 		sole = state
-		compared = compared + 1
+		compared++
 		onlyFile = append(onlyFile, absent(state, b.State)...)
 		for _, o := range state.Objects() {
 			if other := b.State.Object(o.Ref()); other != nil && !same(o, other) {

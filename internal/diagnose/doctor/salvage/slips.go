@@ -81,8 +81,8 @@ func (t *retouched) copyFrom(text []byte) bool {
 			flush()
 			t.body = bytes.TrimRight(t.body, " \t")
 			t.body = append(t.body, spaceFor(comment, text[at+len(comment):])...)
-			at = at + len(comment)
-			line = line + bytes.Count(comment, []byte("\n"))
+			at += len(comment)
+			line += bytes.Count(comment, []byte("\n"))
 			copied = at
 			continue
 		case '{', '[':

@@ -37,7 +37,7 @@ func (r *Reading) asUTF8(text []byte, firstLine int) []byte {
 			}
 		}
 		out = utf8.AppendRune(out, char)
-		i = i + size
+		i += size
 	}
 	r.note(NotUTF8, firstLine-1+lineAt(text, first), "some characters are not UTF-8; Terraform would replace them, which changes keys and values",
 		"read them as Windows-1252 (Latin-1), and store them as UTF-8")
