@@ -27,7 +27,12 @@ type Program struct {
 	// Dir and Env are those that Terraform would give it.
 	Dir string
 	Env []string
+	// SocketDir is a private folder, whose path is no longer than LongestSocketDir.
+	SocketDir string
 }
+
+// LongestSocketDir leaves room, within the limit on a socket's path, for the names that go-plugin adds.
+const LongestSocketDir = 107 - len("/plugin-dir4294967295/plugin4294967295")
 
 // Process is a running provider. It is safe for concurrent use.
 type Process struct {
@@ -53,6 +58,7 @@ func Start(program Program) (*Process, error) {
 		VersionedPlugins: map[int]goplugin.PluginSet{5: {}, 6: {}},
 		AllowedProtocols: []goplugin.Protocol{goplugin.ProtocolGRPC},
 		AutoMTLS:         !program.sets("TF_DISABLE_PLUGIN_TLS"),
+		UnixSocketConfig: &goplugin.UnixSocketConfig{TempDir: program.SocketDir},
 		SkipHostEnv:      true,
 		Logger:           hclog.New(&hclog.LoggerOptions{Level: hclog.Off}),
 		Stderr:           p.crash,

@@ -96,7 +96,7 @@ func (s *scratch) proxyOf(ctx context.Context, p Provider) *proxy.Proxy {
 		env = append(env, name+"="+s.site.env[name])
 	}
 	served, err := proxy.Start(ctx, proxy.Options{
-		Program:    plugin.Program{Executable: p.executable, Type: path.Base(p.Source), Dir: s.dir, Env: env},
+		Program:    plugin.Program{Executable: p.executable, Type: path.Base(p.Source), Dir: s.dir, Env: env, SocketDir: s.base},
 		Socket:     filepath.Join(s.base, strconv.Itoa(len(s.proxies.started))),
 		SchemaFile: filepath.Join(s.proxies.home, "schemas", "wire", digest(p.Source, build)+cacheExt),
 		Changing:   filepath.Base(s.base),
