@@ -1,7 +1,6 @@
 package proxy
 
 import (
-	"bytes"
 	"crypto/sha256"
 	"sync"
 
@@ -22,10 +21,6 @@ func keyOf(configured *instance, method *plugin.Method, request plugin.Message) 
 		key.configuration = configured.configuration
 	}
 	return key
-}
-
-func mentions(request plugin.Message, folder string) bool {
-	return folder != "" && bytes.Contains(request, []byte(folder))
 }
 
 // answers hold secrets, so they stay in memory.

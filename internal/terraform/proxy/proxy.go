@@ -27,8 +27,10 @@ type Options struct {
 	Socket string
 	// SchemaFile caches the schema of this very build.
 	SchemaFile string
-	// Changing is a folder whose files change between runs. No request that names it is answered from memory.
+	// Changing names a folder whose files change between runs.
 	Changing string
+	// Remembers lets a repeated request be answered from memory. It does not suit a provider that runs programs or works on local files.
+	Remembers bool
 }
 
 // Run says how to serve one run of Terraform.
@@ -51,6 +53,7 @@ type Proxy struct {
 	server  *grpc.Server
 	pool    *pool
 	answers answers
+	files   localFiles
 
 	mu  sync.Mutex
 	run Run
@@ -65,6 +68,8 @@ type Proxy struct {
 // Start listens on the socket. It starts the provider only if its schema is not cached.
 func Start(ctx context.Context, opts Options) (*Proxy, error) {
 	p := &Proxy{opts: opts, pool: &pool{program: opts.Program}, imported: Words{}, captured: map[string]plugin.Message{}}
+	p.files.dir = opts.Program.Dir
+	p.files.changing = opts.Changing
 	var err error
 	if p.schema, err = loadSchema(ctx, opts.SchemaFile, p.pool); err != nil {
 		p.pool.stopAll()
@@ -105,6 +110,7 @@ func (p *Proxy) Begin(run Run) {
 	if run.Captures {
 		clear(p.captured)
 	}
+	p.files.known.Clear()
 	p.pool.begin()
 }
 
@@ -179,7 +185,7 @@ func (p *Proxy) answer(ctx context.Context, method *plugin.Method, request plugi
 
 // ask goes to the provider unless it has answered before. configured is nil for a connection that has sent no configuration.
 func (p *Proxy) ask(ctx context.Context, configured *instance, method *plugin.Method, request plugin.Message) (plugin.Message, error) {
-	repeatable := method.Repeatable && !p.currentRun().Afresh && !mentions(request, p.opts.Changing)
+	repeatable := p.opts.Remembers && method.Repeatable && !p.currentRun().Afresh && !p.files.mayBeReadFor(request)
 	key := keyOf(configured, method, request)
 	if response, known := p.answers.get(key); known && repeatable {
 		return response, nil

@@ -4,7 +4,9 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"encoding/binary"
 	"encoding/gob"
+	"hash/crc32"
 	"os"
 	"path/filepath"
 	"slices"
@@ -24,21 +26,37 @@ type schema struct {
 	HasIdentities        bool
 }
 
-// loadSchema treats a damaged file as a missing one.
 func loadSchema(ctx context.Context, file string, from *pool) (*schema, error) {
-	cached := &schema{}
-	if data, err := os.ReadFile(file); err == nil && gob.NewDecoder(bytes.NewReader(data)).Decode(cached) == nil {
+	if cached := readSchema(file); cached != nil {
 		return cached, nil
 	}
 	fetched, err := fetchSchema(ctx, from)
-	if err != nil {
-		return nil, err
+	if err == nil {
+		storeSchema(file, fetched)
 	}
+	return fetched, err
+}
+
+// readSchema is nil for a file that is missing or damaged. The file ends in a checksum.
+func readSchema(file string) *schema {
+	data, _ := os.ReadFile(file)
+	end := len(data) - crc32.Size
+	if end < 0 || binary.BigEndian.Uint32(data[end:]) != crc32.ChecksumIEEE(data[:end]) {
+		return nil
+	}
+	cached := &schema{}
+	if gob.NewDecoder(bytes.NewReader(data[:end])).Decode(cached) != nil {
+		return nil
+	}
+	return cached
+}
+
+// storeSchema may fail, and the next command then asks the provider again.
+func storeSchema(file string, s *schema) {
 	var data bytes.Buffer
-	if gob.NewEncoder(&data).Encode(fetched) == nil && os.MkdirAll(filepath.Dir(file), 0o700) == nil {
-		_ = disk.Replace(file, data.Bytes(), 0o600) // Without it the next command asks again.
+	if gob.NewEncoder(&data).Encode(s) == nil && os.MkdirAll(filepath.Dir(file), 0o700) == nil {
+		_ = disk.Replace(file, binary.BigEndian.AppendUint32(data.Bytes(), crc32.ChecksumIEEE(data.Bytes())), 0o600)
 	}
-	return fetched, nil
 }
 
 func fetchSchema(ctx context.Context, from *pool) (*schema, error) {

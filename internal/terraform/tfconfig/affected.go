@@ -3,6 +3,7 @@ package tfconfig
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -18,6 +19,8 @@ import (
 type Dependencies struct {
 	needs, neededBy map[node][]node
 	resources       map[node]statefile.Addr
+	// keyed are the modules whose call has for_each.
+	keyed []statefile.Module
 }
 
 // node is a block, a local, a variable or an output, by the name that a reference in its module begins with.
@@ -40,7 +43,16 @@ var groundNode = node{name: "(providers)"}
 // Dependencies reads every module. In JSON not every reference can be told from a string, so that gives an error.
 func (c *Config) Dependencies() (*Dependencies, error) {
 	d := &Dependencies{needs: map[node][]node{}, neededBy: map[node][]node{}, resources: map[node]statefile.Addr{}}
-	return d, d.readModule(c, "", nil)
+	if err := d.readModule(c, "", nil); err != nil {
+		return nil, err
+	}
+	// In module.m.blue.name, what reads as an output is a key.
+	for _, used := range slices.Collect(maps.Keys(d.neededBy)) {
+		if strings.HasPrefix(used.name, "output.") && slices.Contains(d.keyed, used.module) {
+			d.link(used, node{used.module, contentNode})
+		}
+	}
+	return d, nil
 }
 
 func (d *Dependencies) readModule(c *Config, address statefile.Module, path []string) error {
@@ -104,6 +116,9 @@ func (d *Dependencies) readBlock(module statefile.Module, block *hclsyntax.Block
 }
 
 func (d *Dependencies) readCall(caller, child statefile.Module, block *hclsyntax.Block) {
+	if block.Body.Attributes["for_each"] != nil {
+		d.keyed = append(d.keyed, child)
+	}
 	for argument, references := range referencesOf(block.Body) {
 		if slices.Contains([]string{"count", "for_each", "depends_on", "providers", "lifecycle"}, argument) {
 			d.refer(node{child, callNode}, caller, references)

@@ -100,6 +100,7 @@ func (s *scratch) proxyOf(ctx context.Context, p Provider) *proxy.Proxy {
 		Socket:     filepath.Join(s.base, strconv.Itoa(len(s.proxies.started))),
 		SchemaFile: filepath.Join(s.proxies.home, "schemas", "wire", digest(p.Source, build)+cacheExt),
 		Changing:   filepath.Base(s.base),
+		Remembers:  isLarge(p), // The providers of files, archives and programs are all small.
 	})
 	if err == nil { // Otherwise Terraform meets the same trouble, and reports it.
 		s.proxies.started[p] = served

@@ -1,6 +1,7 @@
 package tfrun
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -32,7 +33,7 @@ func (p *project) setenvs(entries []string) {
 	}
 }
 
-// samePlans compares the plan without a proxy, the first one through it, and one that it answers from memory.
+// samePlans compares the plan without a proxy, the first one through it, and a second, which a large provider's answers from memory.
 func (p *project) samePlans(state []byte, want map[string]tfplan.Kind, proxied ...string) {
 	document := func(r *Runner, in Input) (decoded map[string]any) {
 		plan := *wantPlan(p.t, r, in, want).JSON
@@ -199,14 +200,39 @@ func newClusterProject(t *testing.T, tool string) (p *project, state []byte, obj
 }
 
 func TestAFailedReadIsNotRepeatedFromMemory(t *testing.T) {
-	p, state, object := newClusterProject(t, "terraform")
-	whole, err := os.ReadFile(object)
-	must(t, err)
-	must(t, os.WriteFile(object, []byte("{"), 0o600))
+	vault := testenv.StartVault(t)
+	p := newProject(t, "terraform", files{"main.tf": `data "vault_kv_secret" "s" { path = "kv/late" }`})
+	p.setenvs(vault.Env())
+	p.Init()
+	vault.Do(t, "POST", "sys/mounts/kv", `{"type": "kv"}`)
 	r := p.runner(Root{})
-	_, err = r.Plan(t.Context(), Input{State: state})
-	equal(t, "The cluster's file cannot be used", as[*Error](t, err).Errors()[0].Summary)
-	must(t, os.WriteFile(object, whole, 0o600))
+	_, err := r.Plan(t.Context(), Input{})
+	as[*Error](t, err)
+	equal(t, []string{"vault"}, r.proxied())
+	vault.Do(t, "POST", "kv/late", `{"a": "b"}`)
+	wantPlan(t, r, Input{}, nil)
+}
+
+func TestAFileThatAPlanWritesIsReadAgain(t *testing.T) {
+	p := newProject(t, "terraform", files{"main.tf": `
+resource "terraform_data" "text" { input = "one" }
+data "archive_file" "z" {
+  type                    = "zip"
+  source_content          = terraform_data.text.id
+  source_content_filename = "text"
+  output_path             = "${path.module}/z.zip"
+}
+data "local_file" "z" {
+  filename   = data.archive_file.z.output_path
+  depends_on = [data.archive_file.z]
+}
+resource "terraform_data" "deploy" { triggers_replace = data.local_file.z.content_sha256 }
+output "id" { value = terraform_data.text.id }`})
+	state := p.apply()
+	p.setenv("TFSURGEON_PROXY", "always")
+	r := p.runner(Root{})
+	edited := bytes.ReplaceAll(state, []byte(p.MustRun("output", "-raw", "id").Stdout), []byte("other"))
+	wantPlan(t, r, Input{State: edited}, map[string]tfplan.Kind{"terraform_data.deploy": tfplan.KindReplace})
 	wantPlan(t, r, Input{State: state}, nil)
 }
 

@@ -32,11 +32,10 @@ func chooseProxyMode(env map[string]string, binary Binary) (proxyMode, error) {
 	return mode, nil
 }
 
-func (m proxyMode) takes(p Provider) bool {
-	// A smaller provider gives its schema in about the time that it takes to start.
-	const large = 50 << 20
-	return m == proxyAll || (m == proxyLarge && sizeOf(p.executable) >= large)
-}
+func (m proxyMode) takes(p Provider) bool { return m == proxyAll || (m == proxyLarge && isLarge(p)) }
+
+// isLarge is false for a provider that gives its schema in about the time that it takes to start.
+func isLarge(p Provider) bool { return sizeOf(p.executable) >= 50<<20 }
 
 // mayBeWrapper reports a script or a shim, which may give the providers credentials that we do not have.
 func mayBeWrapper(path string) bool {
