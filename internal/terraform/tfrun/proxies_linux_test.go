@@ -222,12 +222,10 @@ data "archive_file" "z" {
   source_content_filename = "text"
   output_path             = "${path.module}/z.zip"
 }
-data "local_file" "z" {
-  filename   = data.archive_file.z.output_path
-  depends_on = [data.archive_file.z]
-}
+data "local_file" "z" { filename = data.archive_file.z.output_path }
 resource "terraform_data" "deploy" { triggers_replace = data.local_file.z.content_sha256 }
 output "id" { value = terraform_data.text.id }`})
+	p.apply("-target=terraform_data.text")
 	state := p.apply()
 	p.setenv("TFSURGEON_PROXY", "always")
 	r := p.runner(Root{})
