@@ -121,6 +121,19 @@ func TestTUIWritesNothingAfterAFailedVerification(t *testing.T) {
 	sameState(t, p, before)
 }
 
+func TestTUIReadsOnlyTheAffectedObjectsOnRequest(t *testing.T) {
+	const other = `resource "null_resource" "other" {}` + "\n"
+	p := refactored(t, other+inputBlocks("web=1"), other+inputBlocks("app=1"))
+	term := p.TUI()
+	stageRename(term, "web", "app")
+	term.Press("c")
+	term.See("v verify")
+	term.Press("p")
+	term.See("affected")
+	term.Press("G", emulator.Enter)
+	term.See("Verified", "unread")
+}
+
 func TestTUICancelsAVerification(t *testing.T) {
 	p := refactored(t, inputBlocks("web=1"), inputBlocks("app=1"))
 	dir := t.TempDir()

@@ -75,6 +75,18 @@ func run(sizes string, runs, objects int, only string) error {
 			return err
 		}
 	}
+	if filter.MatchString("sample") {
+		if err := benchSample(); err != nil {
+			return err
+		}
+	}
+	for _, objects := range []int{200, 2000} {
+		if filter.MatchString(fmt.Sprint("jobs-", objects)) {
+			if err := benchJobs(objects); err != nil {
+				return err
+			}
+		}
+	}
 	// These come last. They are built in memory, and a child's peak memory starts from its parent's.
 	if err := besideLongStrings.report([]int{4}, filter, runs); err != nil {
 		return err

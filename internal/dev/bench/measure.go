@@ -22,6 +22,7 @@ import (
 // workbench is a folder with one generated state, "original".
 type workbench struct {
 	requests  atomic.Int64 // that moto has served
+	delay     atomic.Int64 // in nanoseconds, before each of them
 	dir, root string
 	instances int
 	megabytes float64
@@ -143,6 +144,10 @@ func (w *workbench) measureOnce(c benchCase) (m measurement, err error) {
 		}
 		cmd.Args = append(cmd.Args, argument)
 	}
+	return c.time(cmd)
+}
+
+func (c benchCase) time(cmd *exec.Cmd) (m measurement, err error) {
 	start := time.Now()
 	if c.drive != nil {
 		err = runInTerminal(cmd, c.drive)

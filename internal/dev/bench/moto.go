@@ -6,13 +6,17 @@ import (
 	"bufio"
 	"errors"
 	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"net/http/httputil"
 	"os"
 	"path/filepath"
 	"regexp"
-	"strings"
+	"time"
 )
 
-var motoAddress = regexp.MustCompile(`Running on (http://127\.0\.0\.1:\d+)`)
+var motoAddress = regexp.MustCompile(`Running on http://(127\.0\.0\.1:\d+)`)
 
 // startMoto starts an AWS emulator on loopback, and leads later commands to it and to the local providers.
 func (w *workbench) startMoto() (stop func(), err error) {
@@ -33,26 +37,28 @@ func (w *workbench) startMoto() (stop func(), err error) {
 	if err := server.Start(); err != nil {
 		return nil, err
 	}
-	stop = func() {
+	kill := func() {
 		_ = server.Process.Kill()
 		_ = server.Wait()
 	}
 	for lines := bufio.NewScanner(log); lines.Scan(); {
 		if match := motoAddress.FindStringSubmatch(lines.Text()); match != nil {
-			w.env = append(w.env, "AWS_ENDPOINT_URL="+match[1])
-			go w.countRequests(lines)
-			return stop, nil
+			front := httptest.NewServer(w.inFrontOf(match[1]))
+			w.env = append(w.env, "AWS_ENDPOINT_URL="+front.URL)
+			go func() { _, _ = io.Copy(io.Discard, log) }() // A full pipe would stop the server.
+			return func() { front.Close(); kill() }, nil
 		}
 	}
-	stop()
+	kill()
 	return nil, errors.New("moto_server ended before it listened")
 }
 
-// countRequests reads the rest of moto's log, which has a line for each.
-func (w *workbench) countRequests(log *bufio.Scanner) {
-	for log.Scan() {
-		if strings.Contains(log.Text(), " HTTP/1.1") {
-			w.requests.Add(1)
-		}
-	}
+// inFrontOf counts the requests to a server, and delays them.
+func (w *workbench) inFrontOf(host string) http.Handler {
+	return &httputil.ReverseProxy{Rewrite: func(r *httputil.ProxyRequest) {
+		w.requests.Add(1)
+		time.Sleep(time.Duration(w.delay.Load()))
+		r.Out.URL.Scheme = "http"
+		r.Out.URL.Host = host
+	}}
 }

@@ -48,12 +48,12 @@ const (
 
 var verifiedJobs = []verifiedJob{
 	{
-		name: "mv", block: strings.Replace(movedBlock, "before", "after", 1),
+		name: "mv", block: renamedBlock,
 		ours:   []string{"mv", "aws_iam_user.before", "aws_iam_user.after"},
 		theirs: []string{"state", "mv", "aws_iam_user.before", "aws_iam_user.after"},
 	},
 	{
-		name: "adopt", block: movedBlock + adoptedBlock,
+		name: "adopt", block: bothBlocks,
 		ours:   []string{"adopt", "aws_iam_user.adopted", "adopted"},
 		theirs: []string{"import", "aws_iam_user.adopted", "adopted"},
 	},
@@ -132,8 +132,10 @@ func (b *verifiedBench) write(name, content string) error {
 }
 
 func (b *verifiedBench) ours(job verifiedJob) []string {
-	return slices.Concat([]string{"tfsurgeon"}, job.ours, []string{"--yes", "--terraform", filepath.Join(b.root, ".tools", "bin", b.tool)})
+	return slices.Concat([]string{"tfsurgeon"}, job.ours, []string{"--yes", "--terraform", b.toolPath()})
 }
+
+func (b *verifiedBench) toolPath() string { return filepath.Join(b.root, ".tools", "bin", b.tool) }
 
 func (b *verifiedBench) theirs(job verifiedJob) [][]string {
 	return [][]string{append([]string{b.tool}, job.theirs...), {b.tool, "plan", "-detailed-exitcode"}}

@@ -27,12 +27,16 @@ func (u *upgrader) readConfig(ctx context.Context) error {
 		if !binary.AtLeast("0.13.0") {
 			return fmt.Errorf("%s cannot read an upgraded state; name the Terraform or OpenTofu that you are moving to with --terraform", binary)
 		}
+		openTofu = binary.OpenTofu
+		if config, err := tfconfig.Load(u.RootDir, openTofu); err == nil && u.isInstalled(config, nil) {
+			u.configs = append(u.configs, config)
+			return nil
+		}
 		scratch, err := u.Runner.Install(ctx)
 		if err != nil {
 			return fmt.Errorf("%w\n%s", err, installAdvice(u.RootDir))
 		}
 		dirs = append(dirs, scratch)
-		openTofu = binary.OpenTofu
 	}
 	for _, dir := range dirs {
 		config, err := tfconfig.Load(dir, openTofu)
@@ -42,6 +46,21 @@ func (u *upgrader) readConfig(ctx context.Context) error {
 		u.configs = append(u.configs, config)
 	}
 	return nil
+}
+
+// isInstalled reports whether a current init has left the module at path, those that it calls, and the providers of them all.
+func (u *upgrader) isInstalled(config *tfconfig.Config, path []string) bool {
+	module, err := config.Module(path)
+	if err != nil {
+		return false
+	}
+	for _, ref := range module.ProviderRefs() {
+		required, err := module.Provider(ref)
+		if err != nil || !u.Runner.HasProvider(required.Source) {
+			return false
+		}
+	}
+	return !slices.ContainsFunc(module.Calls(), func(call string) bool { return !u.isInstalled(config, slices.Concat(path, []string{call})) })
 }
 
 // installAdvice names the record of an old `init -plugin-dir`, which hides every current provider.

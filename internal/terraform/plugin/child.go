@@ -15,13 +15,14 @@ import (
 type child struct {
 	cmd            *exec.Cmd
 	stdout, stderr io.ReadCloser
+	// end kills it with its children, once.
+	end func()
 }
 
 func newChild(program Program, handshakeEnv []string) (_ *child, err error) {
-	c := &child{cmd: exec.Command(program.Executable)}
+	c := &child{cmd: exec.Command(program.Executable), end: func() {}}
 	c.cmd.Dir = program.Dir
 	c.cmd.Env = append(program.environ(), handshakeEnv...)
-	endWithParent(c.cmd)
 	if c.stdout, err = c.cmd.StdoutPipe(); err != nil {
 		return nil, err
 	}
@@ -29,18 +30,31 @@ func newChild(program Program, handshakeEnv []string) (_ *child, err error) {
 	return c, err
 }
 
-func (c *child) Start(context.Context) error     { return c.cmd.Start() }
-func (c *child) Wait(context.Context) error      { return c.cmd.Wait() }
+func (c *child) Start(context.Context) error {
+	guard, err := startGuard(c.cmd)
+	if err != nil {
+		return err
+	}
+	c.end = sync.OnceFunc(guard.end)
+	if err = c.cmd.Start(); err != nil {
+		c.end()
+	}
+	return err
+}
+
+func (c *child) Wait(context.Context) error {
+	defer c.end()
+	return c.cmd.Wait()
+}
+
 func (c *child) Diagnose(context.Context) string { return "" }
 func (c *child) Stdout() io.ReadCloser           { return c.stdout }
 func (c *child) Stderr() io.ReadCloser           { return c.stderr }
 func (c *child) Name() string                    { return c.cmd.Path }
 
 func (c *child) Kill(context.Context) error {
-	if c.cmd.Process == nil {
-		return nil
-	}
-	return killWithChildren(c.cmd.Process)
+	c.end()
+	return nil
 }
 
 func (c *child) ID() string {

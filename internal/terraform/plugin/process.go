@@ -31,8 +31,8 @@ type Program struct {
 	SocketDir string
 }
 
-// LongestSocketDir leaves room, within the limit on a socket's path, for the names that go-plugin adds.
-const LongestSocketDir = 107 - len("/plugin-dir4294967295/plugin4294967295")
+// LongestSocketDir leaves room, within macOS's limit on a socket's path, for the names that go-plugin adds.
+const LongestSocketDir = 103 - len("/plugin-dir4294967295/plugin4294967295")
 
 // Process is a running provider. It is safe for concurrent use.
 type Process struct {

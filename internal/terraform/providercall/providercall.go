@@ -7,7 +7,9 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"sync"
 
+	"github.com/tfsurgeon/tfsurgeon/internal/object/tfschema"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/plugin"
 )
 
@@ -16,28 +18,28 @@ type Connection interface {
 	Call(ctx context.Context, method *plugin.Method, request plugin.Message) (plugin.Message, error)
 	// Stream gives each message of a response to yield.
 	Stream(ctx context.Context, method *plugin.Method, request plugin.Message, yield func(plugin.Message) error) error
-	// Schemas are the whole responses about the provider's types and their identities.
-	Schemas() (types, identities plugin.Message)
 }
 
 // Provider is one configuration of a provider. It is safe for concurrent use.
 type Provider struct {
-	conn    Connection
-	schemas schemas
+	*Schemas
+	conn Connection
+	// types caches valueTypes by resource type.
+	types sync.Map
 }
 
 // New returns the Provider behind a connection.
-func New(conn Connection) *Provider {
-	return &Provider{conn: conn, schemas: indexSchemas(conn.Schemas())}
-}
+func New(conn Connection, schemas *Schemas) *Provider { return &Provider{Schemas: schemas, conn: conn} }
 
 // Object is a real object as the provider gives it. It holds secrets.
 type Object struct {
 	Type string
-	// Attributes are as a state stores them.
+	// Attributes are as a state stores them. Only a list may leave them nil.
 	Attributes json.RawMessage
 	// Identity is nil for a type that has none.
 	Identity json.RawMessage
+	// DisplayName is what a list calls it.
+	DisplayName string
 }
 
 // call makes the provider's objection an error.
@@ -54,11 +56,30 @@ var ErrAbsent = errors.New("no such object exists")
 
 // Find imports and reads the object with an import ID.
 func (p *Provider) Find(ctx context.Context, typeName, id string) (Object, error) {
+	const askID = 2
+	return p.find(ctx, typeName, plugin.Message{}.WithText(askID, id))
+}
+
+// FindByIdentity is Find by a resource identity.
+func (p *Provider) FindByIdentity(ctx context.Context, typeName string, identity Arguments) (Object, error) {
+	const askIdentity = 4
+	types, err := p.typesOf(typeName)
+	if err != nil {
+		return Object{}, err
+	}
+	encoded, err := encode(identity, types.identity)
+	if err != nil {
+		return Object{}, fmt.Errorf("that is no identity of %s: %w", typeName, err)
+	}
+	return p.find(ctx, typeName, plugin.Message{}.With(askIdentity, plugin.Message{}.With(identityData, encoded)))
+}
+
+func (p *Provider) find(ctx context.Context, typeName string, sought plugin.Message) (Object, error) {
 	const (
-		askType, askID, objects                                = 1, 2, 1
+		askType, objects                                       = 1, 1
 		importedType, importedState, importedPrivate, identity = 1, 2, 3, 4
 	)
-	imported, err := p.call(ctx, plugin.ImportResource, plugin.Message{}.WithText(askType, typeName).WithText(askID, id))
+	imported, err := p.call(ctx, plugin.ImportResource, append(plugin.Message{}.WithText(askType, typeName), sought...))
 	if err != nil {
 		return Object{}, err
 	}
@@ -74,7 +95,11 @@ func (p *Provider) Find(ctx context.Context, typeName, id string) (Object, error
 		if err != nil {
 			return Object{}, err
 		}
-		return p.schemas.object(typeName, read.Get(plugin.NewState), read.Get(plugin.NewIdentity))
+		object, err := p.object(typeName, read.Get(plugin.NewState), read.Get(plugin.NewIdentity))
+		if err == nil && object.Attributes == nil {
+			err = ErrAbsent
+		}
+		return object, err
 	}
 	return Object{}, ErrAbsent
 }
@@ -101,34 +126,60 @@ func (p *Provider) Convert(ctx context.Context, from Stored, typeName string) (O
 	if err != nil {
 		return Object{}, err
 	}
-	return p.schemas.object(typeName, moved.Get(toState), moved.Get(toIdentity))
+	return p.object(typeName, moved.Get(toState), moved.Get(toIdentity))
 }
 
-// List returns up to limit objects of a type whose list needs no argument.
-func (p *Provider) List(ctx context.Context, typeName string, limit uint64) (found []Object, err error) {
+// List returns up to limit objects of a type. With an error, it returns those that came before it.
+func (p *Provider) List(ctx context.Context, typeName string, arguments Arguments, limit uint64) (found []Object, err error) {
 	const (
 		askType, askConfig, askObjects, askLimit = 1, 2, 3, 4
-		identity, attributes                     = 1, 3
+		identity, displayName, attributes        = 1, 2, 3
 	)
-	config, err := p.schemas.emptyListBlock(typeName)
+	schema := p.ListBlock(typeName)
+	if schema == nil {
+		return nil, fmt.Errorf("the provider cannot list %s", typeName)
+	}
+	config, err := encodeBlock(arguments, schema.Block)
 	if err != nil {
 		return nil, err
 	}
 	request := plugin.Message{}.WithText(askType, typeName).With(askConfig, config).WithNumber(askObjects, 1).WithNumber(askLimit, limit)
 	enough := errors.New("enough")
 	err = p.conn.Stream(ctx, plugin.ListResource, request, func(event plugin.Message) error {
-		if err := plugin.ListResource.Objection(event); err != nil || event.Get(attributes) == nil {
+		if err := plugin.ListResource.Objection(event); err != nil || event.Get(identity) == nil {
 			return err
 		}
-		object, err := p.schemas.object(typeName, event.Get(attributes), event.Get(identity))
+		object, err := p.object(typeName, event.Get(attributes), event.Get(identity))
+		if err != nil {
+			return err
+		}
+		object.DisplayName = string(event.Get(displayName))
 		found = append(found, object)
-		if err == nil && uint64(len(found)) >= limit {
+		if uint64(len(found)) >= limit {
 			return enough // Not every provider keeps to the limit.
 		}
-		return err
+		return nil
 	})
-	if err != nil && !errors.Is(err, enough) {
+	if errors.Is(err, enough) {
+		return found, nil
+	}
+	return found, err
+}
+
+// ReadData reads a data source, and returns its attributes as a state stores them.
+func (p *Provider) ReadData(ctx context.Context, typeName string, arguments Arguments) (json.RawMessage, error) {
+	const askType, askConfig, state = 1, 2, 1
+	schema := p.DataSource(typeName)
+	if schema == nil {
+		return nil, fmt.Errorf("the provider has no data source %s", typeName)
+	}
+	config, err := encodeBlock(arguments, schema.Block)
+	if err != nil {
 		return nil, err
 	}
-	return found, nil
+	read, err := p.call(ctx, plugin.ReadDataSource, plugin.Message{}.WithText(askType, typeName).With(askConfig, config))
+	if err != nil {
+		return nil, err
+	}
+	return decode(read.Get(state), tfschema.Type(schema.Block))
 }

@@ -82,8 +82,3 @@ func (c *Configured) Stream(ctx context.Context, method *plugin.Method, request 
 	}
 	return in.started.Load().Stream(ctx, method, request, yield)
 }
-
-// Schemas are not trimmed.
-func (c *Configured) Schemas() (types, identities plugin.Message) {
-	return c.proxy.schema.Provider, c.proxy.schema.Identities
-}

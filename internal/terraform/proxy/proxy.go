@@ -97,6 +97,11 @@ func Start(ctx context.Context, opts Options) (*Proxy, error) {
 // Protocol is 5 or 6.
 func (p *Proxy) Protocol() int { return p.schema.Protocol }
 
+// Schemas are the whole responses about the provider's types and their identities.
+func (p *Proxy) Schemas() (types, identities plugin.Message) {
+	return p.schema.Provider, p.schema.Identities
+}
+
 // Socket is where Terraform reattaches.
 func (p *Proxy) Socket() string { return p.opts.Socket }
 

@@ -12,7 +12,6 @@ import (
 	"strings"
 
 	"github.com/hashicorp/terraform-exec/tfexec"
-	"golang.org/x/mod/sumdb/dirhash"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tffile"
 )
@@ -94,11 +93,9 @@ func (s *scratch) packagePath(p Provider) string {
 func (s *scratch) dropUnlockedProviders() (dropped bool, err error) {
 	locks := readLocks(s.dir)
 	for _, p := range s.borrowed {
-		if lock := locks[p.Source]; lock.version == p.Version {
-			hash, err := dirhash.HashDir(resolve(filepath.Dir(p.executable)), "", dirhash.Hash1)
-			if err == nil && slices.Contains(lock.hashes, hash) {
-				continue
-			}
+		lock := locks[p.Source]
+		if _, isLocked := lockedBuild(s.proxies.home, p, lock); isLocked && len(lock.hashes) > 0 {
+			continue
 		}
 		dropped = true
 		if err := os.RemoveAll(s.packagePath(p)); err != nil {

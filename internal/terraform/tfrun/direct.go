@@ -38,23 +38,27 @@ func (r *Runner) Connect(ctx context.Context, state []byte, refs ...string) (map
 	}
 	providers := map[string]*providercall.Provider{}
 	for i, ref := range refs {
-		configured := s.proxies.captured(fmt.Sprintf("provider%d", i))
-		if configured == nil {
+		providers[ref] = s.proxies.captured(fmt.Sprintf("provider%d", i))
+		if providers[ref] == nil {
 			return nil, fmt.Errorf("the configuration of provider %s is not known before apply", ref)
 		}
-		providers[ref] = providercall.New(configured)
 	}
 	return providers, nil
 }
 
-func (p *proxies) captured(id string) *proxy.Configured {
+func (p *proxies) captured(id string) *providercall.Provider {
 	for _, served := range p.started {
 		if served == nil {
 			continue
 		}
 		if configured := served.Captured(id); configured != nil {
-			return configured
+			return providercall.New(configured, schemasOf(served))
 		}
 	}
 	return nil
+}
+
+func schemasOf(served *proxy.Proxy) *providercall.Schemas {
+	types, identities := served.Schemas()
+	return providercall.NewSchemas(served.Protocol(), types, identities)
 }

@@ -3,11 +3,14 @@ package tfrun
 import (
 	"encoding/json"
 	"errors"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/dev/testenv"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/providercall"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfplan"
 )
 
 func TestEachAccountIsListedAndSearchedWithItsOwnConfiguration(t *testing.T) {
@@ -35,7 +38,7 @@ provider "aws" {
 		return object.Name
 	}
 	for ref, want := range map[string]string{"aws": "here", "aws.other": "there"} {
-		users, err := providers[ref].List(t.Context(), "aws_iam_user", 10)
+		users, err := providers[ref].List(t.Context(), "aws_iam_user", nil, 10)
 		must(t, err)
 		equal(t, 1, len(users))
 		equal(t, want, nameOf(users[0].Attributes))
@@ -44,6 +47,13 @@ provider "aws" {
 	user, err := providers["aws.other"].Find(t.Context(), "aws_iam_user", "there")
 	must(t, err)
 	equal(t, "there", nameOf(user.Attributes))
+	user, err = providers["aws"].FindByIdentity(t.Context(), "aws_iam_user", providercall.Arguments{"name": "here"})
+	must(t, err)
+	equal(t, "here", nameOf(user.Attributes))
+	read, err := providers["aws.other"].ReadData(t.Context(), "aws_iam_user", providercall.Arguments{"user_name": "there"})
+	if err != nil || !strings.Contains(string(read), "111111111111:user/there") {
+		t.Errorf("a data source gave %s, %v", read, err)
+	}
 	if _, err := providers["aws"].Find(t.Context(), "aws_iam_user", "there"); !errors.Is(err, providercall.ErrAbsent) {
 		t.Errorf("a user of the other account: %v", err)
 	}
@@ -71,4 +81,65 @@ func TestAProviderConvertsAnObject(t *testing.T) {
 	if _, err := p.runner(Root{}).Connect(t.Context(), nil, "fixture"); !errors.Is(err, ErrNoProxy) {
 		t.Errorf("with no proxy: %v", err)
 	}
+}
+
+func TestAProvidersOwnSchemasAreThoseThatTerraformReports(t *testing.T) {
+	p := newProject(t, "terraform", files{"main.tf": `
+provider "aws" {}
+provider "kubernetes" {}
+provider "vault" {}`})
+	p.Init()
+	fetch := func(mode proxyMode, source string) map[string]string {
+		p.setenv("TFSURGEON_PROXY", string(mode))
+		r := p.runner(Root{})
+		s, err := r.open(t.Context())
+		must(t, err)
+		provider, _ := findProvider(s.providers(), source)
+		whole, err := r.fetchSchema(t.Context(), provider, true)
+		must(t, err)
+		equal(t, mode == proxyAll, len(r.proxied()) == 1)
+		byName := map[string]string{}
+		add := func(name string, schema any) {
+			encoded, err := json.Marshal(schema)
+			must(t, err)
+			byName[name] = string(encoded)
+		}
+		for name, schema := range whole.ResourceSchemas {
+			add(name, []any{schema, whole.ResourceIdentitySchemas[name]})
+		}
+		for name, schema := range whole.DataSourceSchemas {
+			add("data."+name, schema)
+		}
+		for name, schema := range whole.ListResourceSchemas {
+			add("list."+name, schema)
+		}
+		return byName
+	}
+	for _, source := range []string{"hashicorp/aws", "hashicorp/kubernetes", "hashicorp/vault"} {
+		reported := fetch(proxyNone, source)
+		own := fetch(proxyAll, source)
+		equal(t, len(reported), len(own))
+		for name := range reported {
+			if own[name] != reported[name] {
+				t.Fatalf("%s:\n%s\n%s", name, own[name], reported[name])
+			}
+		}
+	}
+}
+
+func TestAProxyWorksUnderALongTemporaryPath(t *testing.T) {
+	p := newProject(t, "terraform", files{"main.tf": `resource "null_resource" "a" {}`})
+	p.Init()
+	long := filepath.Join(t.TempDir(), strings.Repeat("x", 100))
+	must(t, os.Mkdir(long, 0o700))
+	p.setenv("TMPDIR", long)
+	p.setenv("TFSURGEON_PROXY", "always")
+	r := p.runner(Root{})
+	wantPlan(t, r, Input{}, map[string]tfplan.Kind{"null_resource.a": tfplan.KindCreate})
+	equal(t, []string{"null"}, r.proxied())
+	sockets, err := os.Stat(r.scratch.proxies.shortDir)
+	must(t, err)
+	equal(t, os.FileMode(0o700), sockets.Mode().Perm())
+	must(t, r.Close())
+	equal(t, false, exists(filepath.Join("/tmp", sockets.Name())))
 }

@@ -49,6 +49,18 @@ func (r *Runner) Providers(ctx context.Context) ([]Provider, error) {
 	return s.providers(), err
 }
 
+// HasProvider reports whether the user's directory has a provider from the registry of the tool, whose Binary must be known.
+func (r *Runner) HasProvider(source string) bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	registry := terraformRegistry
+	if r.binary.OpenTofu {
+		registry = tofuRegistry
+	}
+	provider, installed := InstalledProvider(r.root, source)
+	return isBuiltin(source) || (installed && (provider.Source == source || provider.Source == registry+"/"+source))
+}
+
 // Install initialises the scratch copy from the configuration alone, which works where a state makes
 // init fail. It returns the copy's directory, where the installed modules can be read until Close.
 func (r *Runner) Install(ctx context.Context) (dir string, err error) {

@@ -27,6 +27,8 @@ import (
 type proxies struct {
 	mode proxyMode
 	home string // where schemas and hashes are cached
+	// base is the scratch copy's folder. shortDir takes the sockets in its place if that has too long a path.
+	base, shortDir string
 	// started has nil for a provider that cannot be served.
 	started map[Provider]*proxy.Proxy
 	// serving are those of the run in progress.
@@ -88,7 +90,8 @@ func (s *scratch) proxyOf(ctx context.Context, p Provider) *proxy.Proxy {
 	}
 	s.proxies.started[p] = nil
 	build, isLocked := lockedBuild(s.proxies.home, p, readLocks(s.dir)[p.Source])
-	if !isLocked {
+	sockets, err := s.proxies.socketDir()
+	if !isLocked || err != nil {
 		return nil
 	}
 	env := s.site.childEnviron()
@@ -96,8 +99,8 @@ func (s *scratch) proxyOf(ctx context.Context, p Provider) *proxy.Proxy {
 		env = append(env, name+"="+s.site.env[name])
 	}
 	served, err := proxy.Start(ctx, proxy.Options{
-		Program:    plugin.Program{Executable: p.executable, Type: path.Base(p.Source), Dir: s.dir, Env: env, SocketDir: s.base},
-		Socket:     filepath.Join(s.base, strconv.Itoa(len(s.proxies.started))),
+		Program:    plugin.Program{Executable: p.executable, Type: path.Base(p.Source), Dir: s.dir, Env: env, SocketDir: sockets},
+		Socket:     filepath.Join(sockets, strconv.Itoa(len(s.proxies.started))),
 		SchemaFile: filepath.Join(s.proxies.home, "schemas", "wire", digest(p.Source, build)+cacheExt),
 		Changing:   filepath.Base(s.base),
 		Remembers:  isLarge(p), // The providers of files, archives and programs are all small.
@@ -106,6 +109,17 @@ func (s *scratch) proxyOf(ctx context.Context, p Provider) *proxy.Proxy {
 		s.proxies.started[p] = served
 	}
 	return served
+}
+
+// socketDir is a folder that only this user can enter.
+func (p *proxies) socketDir() (_ string, err error) {
+	if len(p.base) <= plugin.LongestSocketDir {
+		return p.base, nil
+	}
+	if p.shortDir == "" {
+		p.shortDir, err = os.MkdirTemp("/tmp", scratchPrefix)
+	}
+	return p.shortDir, err
 }
 
 // moduleFiles returns the staged configuration files of every module, by path.
@@ -192,4 +206,6 @@ func (p *proxies) close() {
 		}
 	}
 	clear(p.started)
+	_ = os.RemoveAll(p.shortDir) // It holds only sockets.
+	p.shortDir = ""
 }

@@ -147,6 +147,11 @@ func throughCache[T any](ctx context.Context, r *Runner, source string, read fun
 }
 
 func (r *Runner) fetchSchema(ctx context.Context, provider Provider, alone bool) (*tfjson.ProviderSchema, error) {
+	if alone && r.scratch.proxies.mode.takes(provider) {
+		if served := r.scratch.proxyOf(ctx, provider); served != nil {
+			return schemasOf(served).All(), nil
+		}
+	}
 	var in Input
 	if alone {
 		in.Files = r.scratch.onlyRequiring(provider)

@@ -13,7 +13,6 @@ import (
 	"github.com/hashicorp/terraform-exec/tfexec"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/base/scratchdir"
-	"github.com/tfsurgeon/tfsurgeon/internal/terraform/plugin"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/proxy"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tffile"
 )
@@ -74,10 +73,7 @@ func newScratch(ctx context.Context, root Root, at *site, binary Binary) (*scrat
 		return nil, fmt.Errorf("cannot make a scratch copy: %w", err)
 	}
 	s.base = resolve(base)
-	if len(s.base) > plugin.LongestSocketDir {
-		mode = proxyNone
-	}
-	s.proxies = proxies{mode: mode, home: cmp.Or(root.Home, s.base), started: map[Provider]*proxy.Proxy{}}
+	s.proxies = proxies{mode: mode, home: cmp.Or(root.Home, s.base), base: s.base, started: map[Provider]*proxy.Proxy{}}
 	if err := s.populate(); err != nil {
 		return nil, errors.Join(fmt.Errorf("cannot make a scratch copy of %s: %w", s.userDir, err), s.remove())
 	}

@@ -1,16 +1,5 @@
 package tfrun
 
-import (
-	"fmt"
-	"io/fs"
-	"syscall"
-)
+import "syscall"
 
-// fileStamp includes the time of the last change, which no program can set.
-func fileStamp(info fs.FileInfo) string {
-	stamp := fmt.Sprint(info.Size(), info.ModTime().UnixNano())
-	if stat, ok := info.Sys().(*syscall.Stat_t); ok {
-		stamp += fmt.Sprint(" ", stat.Ino, stat.Ctim.Nano())
-	}
-	return stamp
-}
+func changeTime(stat *syscall.Stat_t) int64 { return stat.Ctim.Nano() }

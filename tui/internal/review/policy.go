@@ -7,10 +7,11 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/write/pipeline"
 )
 
-// judging is a choice of what the command line says with --verify and its --allow flags. The zero value is the default.
+// judging is a choice of what the command line says with --verify, --refresh and the --allow flags. The zero value is the default.
 type judging struct {
 	name, meaning                       string
 	policy                              verify.Policy
+	refresh                             verify.Refresh
 	allowUnverified, allowOutputChanges bool
 }
 
@@ -20,10 +21,12 @@ var judgings = []judging{
 	{name: "off", meaning: "write without a plan", policy: verify.Off},
 	{name: "outputs", meaning: "the plan may add only changes to outputs", policy: verify.NoWorse, allowOutputChanges: true},
 	{name: "unverified", meaning: "the plan may add nothing, but write if no plan can tell", policy: verify.NoWorse, allowUnverified: true},
+	{name: "affected", meaning: "the plan may add nothing, and reads only the objects that the edits affect", policy: verify.NoWorse, refresh: verify.RefreshAffected},
 }
 
 func (j judging) applyTo(w *pipeline.Write) {
 	w.Policy = j.policy
+	w.Refresh = j.refresh
 	w.AllowUnverified = j.allowUnverified
 	w.AllowOutputChanges = j.allowOutputChanges
 }

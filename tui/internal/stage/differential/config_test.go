@@ -28,6 +28,8 @@ type block struct {
 	// uses is the role of a block whose attribute it reads, or "".
 	uses, usedAttribute string
 	hasOutput, hasCheck bool
+	// hasReader gives it a dependant from a real provider, so that the plans pass through the proxy.
+	hasReader bool
 }
 
 type config []block
@@ -42,6 +44,7 @@ func randomConfig(random *rand.Rand) config {
 			usesPath:  random.IntN(5) == 0,
 			hasOutput: random.IntN(2) == 0,
 			hasCheck:  random.IntN(3) == 0,
+			hasReader: i == 0 || random.IntN(3) == 0,
 		}
 		if i > 0 && random.IntN(2) == 0 {
 			b.uses = c[random.IntN(i)].role
@@ -106,6 +109,9 @@ func (c config) String() string {
 			b.name, repeat, b.role, key, b.size, used, b.generation, place)
 		if b.hasOutput {
 			fmt.Fprintf(&out, "output %q { value = { id = %s.id, size = %[2]s.output.size } }\n", b.role, b.first())
+		}
+		if b.hasReader {
+			fmt.Fprintf(&out, "resource \"null_resource\" %q {\n  triggers = { id = %s.id }\n}\n", b.role, b.first())
 		}
 		if b.hasCheck {
 			fmt.Fprintf(&out, "check %q {\n  assert {\n    condition = %s.output.role == %[1]q\n    error_message = \"wrong\"\n  }\n}\n", b.role, b.first())

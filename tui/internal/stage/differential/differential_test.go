@@ -31,7 +31,10 @@ var (
 	firstSeed = flag.Uint64("seed", 0, "the seed of the first")
 )
 
-const editsPerModule = 10
+const (
+	editsPerModule = 10
+	throughProxy   = "TFSURGEON_PROXY=always"
+)
 
 // tally counts the verdicts on right and on wrong edits.
 type tally struct {
@@ -45,7 +48,7 @@ type tally struct {
 
 func TestVerdictsAgreeWithTerraformAndWithEachOther(t *testing.T) {
 	testenv.Tool(t, "terraform")
-	testenv.Setenv(t, testenv.Env(t)) // The stage runs in this process.
+	testenv.Setenv(t, append(testenv.Env(t), throughProxy)) // The stage runs in this process.
 	counts := &tally{right: map[verify.Level]int{}, wrong: map[verify.Level]int{}}
 	// Subtests that are started from goroutines run at once, which t.Parallel forbids after Setenv.
 	var running sync.WaitGroup
@@ -78,6 +81,7 @@ func tryModule(t *testing.T, seed uint64, counts *tally) {
 	applied := randomConfig(random)
 	tool := []string{"terraform", "terraform", "tofu"}[seed%3]
 	m := &module{Project: testenv.NewProject(t, tool, map[string]string{"main.tf": applied.String()}), t: t}
+	m.Env = append(m.Env, throughProxy)
 	m.Init()
 	m.MustRun("apply", "-auto-approve")
 	m.MustRun("workspace", "new", "prod")
