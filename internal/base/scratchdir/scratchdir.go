@@ -29,8 +29,16 @@ const unclaimedLife = 24 * time.Hour
 var markers sync.Map
 
 // Make makes a folder, and returns its absolute path. The caller must Remove it.
-func Make() (string, error) {
-	parent, err := filepath.Abs(os.TempDir())
+func Make() (string, error) { return makeIn(os.TempDir()) }
+
+// shortParent has a path that leaves room for the name of a socket, as the usual folder of macOS does not.
+const shortParent = "/tmp"
+
+// MakeShort is Make for sockets, on Unix.
+func MakeShort() (string, error) { return makeIn(shortParent) }
+
+func makeIn(parent string) (string, error) {
+	parent, err := filepath.Abs(parent)
 	if err != nil {
 		return "", err
 	}
@@ -76,7 +84,14 @@ func Remove(dir string) error {
 
 // Sweep removes the folders of processes that have died.
 func Sweep() error {
-	parent, err := os.Open(os.TempDir())
+	if filepath.Clean(os.TempDir()) != shortParent {
+		_ = sweepIn(shortParent) // Another command reports what it cannot remove from its own folder.
+	}
+	return sweepIn(os.TempDir())
+}
+
+func sweepIn(path string) error {
+	parent, err := os.Open(path)
 	if err != nil {
 		return nil // Then no folder was made there.
 	}

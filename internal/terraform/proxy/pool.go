@@ -14,7 +14,7 @@ import (
 )
 
 // longestLife keeps a later run from inheriting credentials that are about to expire.
-const longestLife = 5 * time.Minute
+const longestLife = time.Minute
 
 // instance is one process of the provider. It takes one configuration, since a second would overwrite the first.
 type instance struct {

@@ -60,9 +60,9 @@ type Proxy struct {
 	// imported are the types that imports have returned, which need not be in the configuration.
 	imported Words
 	// captured has requests to configure the provider, which hold secrets.
-	captured map[string]plugin.Message
-	missed   bool
-	unread   int
+	captured        map[string]plugin.Message
+	missed, refused bool
+	unread          int
 }
 
 // Start listens on the socket. It starts the provider only if its schema is not cached.
@@ -111,6 +111,7 @@ func (p *Proxy) Begin(run Run) {
 	defer p.mu.Unlock()
 	p.run = run
 	p.missed = false
+	p.refused = false
 	p.unread = 0
 	if run.Captures {
 		clear(p.captured)
@@ -125,6 +126,8 @@ type Outcome struct {
 	Crash string
 	// MissedType means that the run needed a type that it was not served. The next one gets it.
 	MissedType bool
+	// Refused means that the provider objected to its configuration or to a read, as it does once credentials have expired.
+	Refused bool
 	// Unread counts the reads that were answered with the stored object.
 	Unread int
 }
@@ -133,7 +136,7 @@ type Outcome struct {
 func (p *Proxy) End() Outcome {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	return Outcome{Crash: p.pool.end(), MissedType: p.missed, Unread: p.unread}
+	return Outcome{Crash: p.pool.end(), MissedType: p.missed, Refused: p.refused, Unread: p.unread}
 }
 
 // Close stops the provider's processes, and drops its answers.
@@ -155,6 +158,11 @@ func (p *Proxy) handle(_ any, stream grpc.ServerStream) error {
 	response, err := p.answer(stream.Context(), method, request)
 	if err != nil {
 		return err
+	}
+	if method.NeedsCredentials && method.Objection(response) != nil {
+		p.mu.Lock()
+		p.refused = true
+		p.mu.Unlock()
 	}
 	return stream.SendMsg(&response)
 }

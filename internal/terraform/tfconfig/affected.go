@@ -10,6 +10,7 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tffile"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
@@ -145,7 +146,9 @@ func (d *Dependencies) refer(from node, module statefile.Module, references []hc
 		switch {
 		case len(names) < 2:
 		case names[0] == "module" && len(names) > 2:
-			d.link(from, node{module.Child(names[1], statefile.Key{}), "output." + names[2]})
+			child := module.Child(names[1], statefile.Key{})
+			d.link(from, node{child, "output." + names[2]})
+			d.link(from, node{child, "output." + keyAfterCall(reference)})
 		case names[0] == "module":
 			d.link(from, node{module.Child(names[1], statefile.Key{}), contentNode})
 		case slices.Contains([]string{"data", "ephemeral", "action"}, names[0]):
@@ -198,4 +201,13 @@ func reach(edges map[node][]node, start []node) map[node]bool {
 		}
 	}
 	return reached
+}
+
+// keyAfterCall is the text in module.NAME["TEXT"], or "". It names an output if the call has no for_each.
+func keyAfterCall(reference hcl.Traversal) string {
+	index, isIndex := reference[2].(hcl.TraverseIndex)
+	if !isIndex || index.Key.Type() != cty.String {
+		return ""
+	}
+	return index.Key.AsString()
 }

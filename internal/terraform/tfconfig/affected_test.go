@@ -23,6 +23,7 @@ func TestWhatAnEditAffects(t *testing.T) {
 		"through a module":         {"a = module.m[0].out", "module \"m\" {\nsource = \"./m\"\ncount = 1\nin = t.edited.id\n}"},
 		"through a whole module":   {"a = module.m", "module \"m\" {\nsource = \"./m\"\nin = t.edited.id\n}"},
 		"through a module's count": {"a = module.m[0].other", "module \"m\" {\nsource = \"./m\"\ncount = t.edited.n\n}"},
+		"by an output in brackets": {`a = module.m["out"].id`, "module \"m\" {\nsource = \"./m\"\nin = t.edited\n}"},
 		"by a key after a dot":     {"a = module.m.other.out", "module \"m\" {\nsource = \"./m\"\nfor_each = var.keys\nin = t.edited.id\n}"},
 		"beside it in an output":   {"", `output "o" { value = t.edited.id == t.read.id }`},
 		"beside it in a check":     {"", "check \"c\" {\nassert { condition = t.edited.id == t.read.id }\n}"},

@@ -73,6 +73,17 @@ func (r *Runner) Install(ctx context.Context) (dir string, err error) {
 	return s.dir, r.installOnce(ctx, s)
 }
 
+// InstalledDir is the scratch copy's directory if that has needed an init of its own, and otherwise "".
+// The modules that its plans use are then there, and the user's may be out of date.
+func (r *Runner) InstalledDir() string {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.scratch == nil || !r.scratch.initialised {
+		return ""
+	}
+	return r.scratch.dir
+}
+
 func (r *Runner) installOnce(ctx context.Context, s *scratch) error {
 	if s.initialised {
 		return nil

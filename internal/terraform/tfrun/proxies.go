@@ -14,6 +14,7 @@ import (
 
 	"github.com/hashicorp/terraform-exec/tfexec"
 
+	"github.com/tfsurgeon/tfsurgeon/internal/base/scratchdir"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/errtext"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/plugin"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/proxy"
@@ -21,7 +22,7 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfplan"
 )
 
-// This file puts a proxy in front of each large provider. Where it cannot, Terraform starts the provider itself.
+// This file puts a proxy in front of each provider, if one is large. Where it cannot, Terraform starts the provider itself.
 
 // proxies are those of one scratch copy.
 type proxies struct {
@@ -38,19 +39,17 @@ type proxies struct {
 	// untrimmed is set once a run has lacked a type, so that Terraform's error can suggest the right one.
 	untrimmed bool
 	// These describe the last run.
-	trimmed, missedType bool
-	unread              int
+	trimmed, missedType, refused bool
+	unread                       int
 }
 
 // reattach readies the proxies for one run of the staged input, and says where they are. It is nil if there are none.
 func (s *scratch) reattach(ctx context.Context) tfexec.ReattachInfo {
-	mode := s.proxies.mode
 	in := s.proxies.input
-	if mode == proxyLarge && (len(in.Unread) > 0 || in.captures) {
-		mode = proxyAll
-	}
-	candidates := slices.DeleteFunc(s.providers(), func(p Provider) bool { return !mode.takes(p) })
-	if len(candidates) == 0 {
+	candidates := s.providers()
+	// It is all or none. A provider that Terraform starts would pass the proxies on to any Terraform that it runs itself.
+	needed := len(in.Unread) > 0 || in.captures || slices.ContainsFunc(candidates, s.proxies.mode.takes)
+	if s.proxies.mode == proxyNone || !needed {
 		return nil
 	}
 	files, err := s.moduleFiles()
@@ -117,7 +116,7 @@ func (p *proxies) socketDir() (_ string, err error) {
 		return p.base, nil
 	}
 	if p.shortDir == "" {
-		p.shortDir, err = os.MkdirTemp("/tmp", scratchPrefix)
+		p.shortDir, err = scratchdir.MakeShort()
 	}
 	return p.shortDir, err
 }
@@ -171,10 +170,12 @@ func (s *scratch) wordsInUse(files map[string][]byte) proxy.Words {
 // end returns what Terraform would have printed of a provider's crash, or "".
 func (p *proxies) end() (crash string) {
 	p.missedType = false
+	p.refused = false
 	p.unread = 0
 	for _, served := range p.serving {
 		outcome := served.End()
 		p.missedType = p.missedType || outcome.MissedType
+		p.refused = p.refused || outcome.Refused
 		p.unread += outcome.Unread
 		if outcome.Crash != "" {
 			crash += fmt.Sprintf("\nStack trace from the provider:\n\n%s\n", outcome.Crash)
@@ -206,6 +207,6 @@ func (p *proxies) close() {
 		}
 	}
 	clear(p.started)
-	_ = os.RemoveAll(p.shortDir) // It holds only sockets.
+	_ = scratchdir.Remove(p.shortDir) // It holds only sockets.
 	p.shortDir = ""
 }

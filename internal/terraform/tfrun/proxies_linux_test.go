@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	tfjson "github.com/hashicorp/terraform-json"
 
@@ -211,6 +212,32 @@ func TestAFailedReadIsNotRepeatedFromMemory(t *testing.T) {
 	equal(t, []string{"vault"}, r.proxied())
 	vault.Do(t, "POST", "kv/late", `{"a": "b"}`)
 	wantPlan(t, r, Input{}, nil)
+}
+
+func TestAPlanDoesNotInheritAnExpiredToken(t *testing.T) {
+	p := newProject(t, "terraform", files{"main.tf": `
+provider "vault" { max_lease_ttl_seconds = 3 }
+resource "vault_policy" "a" {
+  name   = "a"
+  policy = "# a"
+}`})
+	p.setenvs(testenv.StartVault(t).Env())
+	state := p.apply()
+	r := p.runner(Root{})
+	wantPlan(t, r, Input{State: state}, nil)
+	time.Sleep(4 * time.Second)
+	wantPlan(t, r, Input{State: bytes.Replace(state, []byte("# a"), []byte("# b"), 1)}, nil)
+}
+
+func TestASmallProviderBesideALargeOneIsNotToldOfTheProxies(t *testing.T) {
+	p := newProject(t, "terraform", files{"main.tf": `
+provider "vault" {}
+data "local_sensitive_file" "environment" { filename = "/proc/self/environ" }
+output "told" { value = nonsensitive(strcontains(data.local_sensitive_file.environment.content, "TF_REATTACH")) }`})
+	p.Init()
+	plan, err := p.runner(Root{}).Plan(t.Context(), Input{})
+	must(t, err)
+	equal[any](t, false, plan.JSON.OutputChanges["told"].After)
 }
 
 func TestAFileThatAPlanWritesIsReadAgain(t *testing.T) {

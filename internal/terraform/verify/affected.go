@@ -50,6 +50,7 @@ func (j *judge) planAfter(ctx context.Context) (*tfplan.Plan, error) {
 	if !j.mayLeaveUnread() {
 		return j.runner.Plan(ctx, j.After)
 	}
+	installed := j.runner.InstalledDir()
 	dependencies, err := j.loadDependencies(ctx)
 	if err != nil {
 		return j.runner.Plan(ctx, j.After) // That reads everything, and reports a configuration that is broken.
@@ -61,6 +62,9 @@ func (j *judge) planAfter(ctx context.Context) (*tfplan.Plan, error) {
 			j.leaveUnread(nil) // A stored value that is out of date can fail a plan.
 			return j.runner.Plan(ctx, j.After)
 		}
+		if j.runner.InstalledDir() != installed {
+			return j.planAfter(ctx) // The plan has fetched other modules than those that were read.
+		}
 		if err != nil || plan.Unread == 0 {
 			return plan, err
 		}
@@ -69,8 +73,13 @@ func (j *judge) planAfter(ctx context.Context) (*tfplan.Plan, error) {
 			stored := j.edit.after.Object(change.StoredRef())
 			wasUnread := stored != nil && j.After.Unread[objectOf(stored)]
 			// A moved block gives an object the dependants of another block.
-			if (wasUnread || change.Moves()) && !slices.Contains(mustRead, change.Addr.Config()) {
-				mustRead = append(mustRead, change.Addr.Config(), change.StoredRef().Addr.Config())
+			if !wasUnread && !change.Moves() {
+				continue
+			}
+			for _, block := range []statefile.Addr{change.Addr.Config(), change.StoredRef().Addr.Config()} {
+				if !slices.Contains(mustRead, block) {
+					mustRead = append(mustRead, block)
+				}
 			}
 		}
 		if len(mustRead) == known {

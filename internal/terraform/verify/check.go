@@ -203,8 +203,9 @@ func (j *judge) needsPlanBefore() bool {
 // judgeByPlanBefore plans the state before, and settles the findings that are still Added.
 func (j *judge) judgeByPlanBefore(ctx context.Context) error {
 	before, err := j.BeforeRunner.Plan(ctx, j.Before)
-	if terraformRejected(ctx, err) && slices.ContainsFunc(j.verdict.Findings, mayPassWithoutPlanBefore) {
-		// These findings would pass with no plan before, so a brief fault, such as a throttled API, gets a second try.
+	mayPass := slices.ContainsFunc(j.verdict.Findings, mayPassWithoutPlanBefore) || slices.ContainsFunc(j.verdict.Doubts, isRefreshed)
+	if terraformRejected(ctx, err) && mayPass {
+		// These would pass with no plan before, so a brief fault, such as a throttled API, gets a second try.
 		before, err = j.BeforeRunner.Plan(ctx, j.Before)
 	}
 	switch {

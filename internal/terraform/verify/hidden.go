@@ -1,6 +1,7 @@
 package verify
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -148,7 +149,7 @@ func (j *judge) loadConfig(ctx context.Context) (*tfconfig.Config, error) {
 	if err != nil {
 		return nil, err
 	}
-	return tfconfig.Load(dir, j.verdict.OpenTofu)
+	return tfconfig.Load(cmp.Or(j.runner.InstalledDir(), dir), j.verdict.OpenTofu)
 }
 
 func (j *judge) loadGraph(ctx context.Context) (*tfconfig.Graph, error) {
