@@ -47,6 +47,8 @@ type Request struct {
 	Set []string
 	// AllowUnread is Options.AllowUnread for this object alone.
 	AllowUnread []string
+	// AllowUpdate is Options.AllowUpdate for this object alone.
+	AllowUpdate []string
 }
 
 // Options says what to adopt, and in which root module.
@@ -61,7 +63,7 @@ type Options struct {
 	Mode      Mode // "" is ModeAuto
 	MaxRounds int  // 0 is DefaultMaxRounds
 	// File is the name of the file that gets all new blocks. Without it they go to adopted.tf,
-	// or to a file for each service if they are many, or to imports.tf with Emit.
+	// or to a file for each service if they are many. Import blocks go to imports.tf.
 	File string
 	// Emit proposes import blocks, and the resource blocks that they need, and no state.
 	Emit bool
@@ -74,6 +76,14 @@ type Options struct {
 	AllowUnread []string
 	// ConfirmUnread, if not nil, is asked about each object with such a value that AllowUnread does not name.
 	ConfirmUnread func(ctx context.Context, address, risk string) (accept bool, err error)
+	// AllowUpdate accepts an object although the next apply updates these attributes in place. Each item is PATH, ADDRESS.PATH or "*".
+	AllowUpdate []string
+	// ConfirmUpdate, if not nil, is asked about the objects whose Updates have the same paths that AllowUpdate does not name.
+	ConfirmUpdate func(ctx context.Context, alike []Object) (accept bool, err error)
+	// Targeted plans only the objects and what they depend on. It works where the rest of the configuration fails, and shows nothing of that rest.
+	Targeted bool
+	// Fold gives look-alike objects that were requested without an address one block with for_each.
+	Fold bool
 	// UnsetVariables leaves the variables that stand for secrets without a file that holds their values.
 	UnsetVariables bool
 	// Progress, if not nil, is told of each round.
@@ -122,6 +132,8 @@ var (
 	ErrNotFound = report.ErrNotFound
 	// ErrDiffers means that a plan would still change the object.
 	ErrDiffers = report.ErrDiffers
+	// ErrNearMatch is the kind of ErrDiffers that AllowUpdate settles. The Object's Unaccepted has the paths.
+	ErrNearMatch = report.ErrNearMatch
 	// ErrDependents means that an attribute left null would force the replacement of another object.
 	ErrDependents = report.ErrDependents
 	// ErrUnverified means that nothing showed the object to exist.
@@ -133,7 +145,7 @@ var (
 )
 
 // Prepare works out how to adopt the objects into state, and writes nothing. Its last
-// plan is of exactly the proposed state and files, and changes none of the adopted objects.
+// plan is of exactly the proposed state and files, and changes nothing of the adopted objects but their Updates.
 // A failure that belongs to one request is in that request's Object, not in the error.
 func Prepare(ctx context.Context, state *statefile.State, opts Options) (_ *Proposal, err error) {
 	if state == nil {
@@ -163,6 +175,7 @@ func (opts Options) forEngine() engine.Options {
 		Requests: requests, Mode: string(opts.Mode), MaxRounds: opts.MaxRounds, File: opts.File, Emit: opts.Emit,
 		AllowUnverified: opts.AllowUnverified, AllowDuplicate: opts.AllowDuplicate,
 		AllowUnread: opts.AllowUnread, ConfirmUnread: opts.ConfirmUnread,
+		AllowUpdate: opts.AllowUpdate, ConfirmUpdate: opts.ConfirmUpdate, Targeted: opts.Targeted, Fold: opts.Fold,
 		UnsetVariables: opts.UnsetVariables, Progress: opts.Progress, ShowSensitive: opts.ShowSensitive,
 	}
 }

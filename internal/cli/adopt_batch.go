@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 
 	"github.com/spf13/cobra"
@@ -19,7 +20,8 @@ import (
 const mostShownLines = 80
 
 // run adopts a source's objects in one transaction. provider is for those that name none.
-func (b *batch) run(cmd *cobra.Command, f *factory, flags *writeFlags, source *adoptSource, opts engine.Options, provider string) error {
+func (b *batch) run(cmd *cobra.Command, f *factory, flags *writeFlags, source *adoptSource, opts engine.Options, provider string) (err error) {
+	b.options = opts
 	if source.prepare != nil {
 		if err := source.prepare(cmd.Context()); err != nil {
 			return err
@@ -27,7 +29,8 @@ func (b *batch) run(cmd *cobra.Command, f *factory, flags *writeFlags, source *a
 	}
 	var result *propose.BatchResult
 	var transaction *write
-	err := f.write(cmd, flags, func(ctx context.Context, w *write) (err error) {
+	defer func() { err = errors.Join(err, f.printAdoptionMarkdown(cmd.Context(), transaction, result, err)) }()
+	err = f.write(cmd, flags, func(ctx context.Context, w *write) (err error) {
 		transaction = w
 		if opts.Requests, err = source.requests(ctx, w, b); err != nil {
 			return err
@@ -54,6 +57,7 @@ func (b *batch) run(cmd *cobra.Command, f *factory, flags *writeFlags, source *a
 func (b *batch) propose(ctx context.Context, w *write, opts engine.Options) (*propose.BatchResult, error) {
 	opts.Progress = w.f.showRound
 	opts.ConfirmUnread = propose.AskAboutUnread(w.Ask)
+	opts.ConfirmUpdate = propose.AskAboutUpdates(w.Ask)
 	result, proposal, err := propose.PrepareBatch(ctx, w.Write, b.Batch, opts)
 	if err != nil {
 		return nil, err
@@ -67,9 +71,9 @@ func (b *batch) propose(ctx context.Context, w *write, opts engine.Options) (*pr
 	}
 	switch {
 	case result.Summary.Failed > 0 && result.Summary.Converged == 0:
-		return nil, batchFailure(result, "cannot be adopted")
+		return result, batchFailure(result, "cannot be adopted")
 	case result.Summary.Failed > 0 && b.strict:
-		return nil, batchFailure(result, "cannot be adopted, and --strict takes all or none")
+		return result, batchFailure(result, "cannot be adopted, and --strict takes all or none")
 	}
 	lines := 0
 	for _, file := range proposal.Files {
@@ -79,10 +83,10 @@ func (b *batch) propose(ctx context.Context, w *write, opts engine.Options) (*pr
 	if w.Condensed {
 		w.Notes = append(w.Notes, "--verbose shows every object and every generated line.")
 	}
-	if opts.Emit && result.Summary.Converged > 0 {
-		w.Notes = append(w.Notes, "The next apply imports "+termtext.Count(result.Summary.Converged, "object")+". Review its plan first.")
+	if imported := result.Summary.Converged - len(propose.Scripted(proposal, opts)); opts.Emit && imported > 0 {
+		w.Notes = append(w.Notes, "The next apply imports "+termtext.Count(imported, "object")+". Review its plan first.")
 	}
-	return result, propose.Adoption(w.Write, proposal, opts)
+	return result, proposeAdoption(ctx, w, proposal, opts)
 }
 
 func (f *factory) showRound(r engine.Round) {
@@ -95,5 +99,5 @@ func batchFailure(r *propose.BatchResult, ending string) error {
 	for i, o := range r.Objects {
 		objects[i] = o.Object
 	}
-	return errkind.Undone.Mark(offerUnread(r.Failure(ending), objects))
+	return errkind.Undone.Mark(offerConsent(r.Failure(ending), objects))
 }

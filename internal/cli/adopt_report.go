@@ -28,9 +28,10 @@ func reportAdoption(ctx context.Context, w *write, objects []engine.Object, emit
 		case o.Err != nil:
 			entry.Error = w.f.Describe(ctx, o.Err)
 			errs = append(errs, adoptionError(o), propose.PrintRefusal(w.Screen(), w.Style, o))
-		case emitted:
-			w.Notes = append(w.Notes, "The next apply imports "+o.Address+". Review its plan first.")
 		default:
+			if emitted && o.Method == engine.ModeImport {
+				w.Notes = append(w.Notes, "The next apply imports "+o.Address+". Review its plan first.")
+			}
 			errs = append(errs, propose.PrintAdoption(w.Screen(), w.Style, o))
 			if !o.Verified {
 				w.Notes = append(w.Notes, o.Address+" stays unverified whatever the plan says: nothing showed that it exists.")
@@ -39,7 +40,7 @@ func reportAdoption(ctx context.Context, w *write, objects []engine.Object, emit
 		document.Objects = append(document.Objects, entry)
 	}
 	w.document = document
-	return offerUnread(errors.Join(errs...), objects)
+	return offerConsent(errors.Join(errs...), objects)
 }
 
 // adoptionError is an object's failure, with the exit code for its cause.
@@ -53,9 +54,9 @@ func adoptionError(o engine.Object) error {
 	return err
 }
 
-// offerUnread turns a failure into a refusal of consent if unread values caused it, so that the command which accepts them is shown.
-func offerUnread(failure error, objects []engine.Object) error {
-	answers := propose.UnreadAnswers(objects)
+// offerConsent turns a failure into a refusal of consent if unread values or updates caused it, so that the command which accepts them is shown.
+func offerConsent(failure error, objects []engine.Object) error {
+	answers := propose.Answers(objects)
 	if failure == nil || len(answers) == 0 {
 		return failure
 	}

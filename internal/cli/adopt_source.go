@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -33,6 +34,8 @@ type batch struct {
 	// others holds --also and --allow-unread-state. A source that uses them lists them among its options.
 	others          otherstates.Choices
 	strict, verbose bool
+	// options are those of the adoption, without its requests.
+	options engine.Options
 
 	// advice follows an error of Terraform's that ends the whole batch.
 	advice string
@@ -59,7 +62,8 @@ func selectSource(cmd *cobra.Command, sources []adoptSource) (selected *adoptSou
 	}
 	for _, source := range sources {
 		for _, option := range source.options {
-			if cmdline.Given(cmd.Flags(), option) && !allowed[option] {
+			searchesForBlock := selected == nil && cmd.Flags().NArg() == 1 && slices.Contains(owners[option], "--planned")
+			if cmdline.Given(cmd.Flags(), option) && !allowed[option] && !searchesForBlock {
 				return nil, cmdline.Errorf("--%s needs %s", option, strings.Join(owners[option], " or "))
 			}
 		}

@@ -50,8 +50,8 @@ func newDiscoverCommand(f *factory) *cobra.Command {
 module of this repository, and no --also state, manages. The result is an
 inventory to edit and pass to adopt --from. Nothing is locked or written.
 
-This needs Terraform 1.14 or later, and finds only the types that a provider can
-list. It exits 2 if a list failed, or another root module's state is unreadable.`,
+It finds only the types that a provider offers some way to search, and says which.
+It exits 2 if a list failed, or another root module's state is unreadable.`,
 		Example: `  tfsurgeon discover > inventory.csv
   tfsurgeon discover --type 'aws_iam_*' --also ../network
   tfsurgeon discover --tag env=prod --json`,

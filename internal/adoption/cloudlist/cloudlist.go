@@ -1,15 +1,19 @@
 package cloudlist
 
 import (
+	"bytes"
 	"cmp"
 	"context"
+	"errors"
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	tfjson "github.com/hashicorp/terraform-json"
 
+	"github.com/tfsurgeon/tfsurgeon/internal/adoption/known"
 	"github.com/tfsurgeon/tfsurgeon/internal/object/selector"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfconfig"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfrun"
@@ -19,7 +23,7 @@ import (
 const DefaultTimeout = 2 * time.Minute
 
 // maxDepth is how many generations of parent-scoped lists are walked.
-const maxDepth = 5
+const maxDepth = 6
 
 // Options say what to list.
 type Options struct {
@@ -37,6 +41,8 @@ type Options struct {
 	Within map[string]string
 	// Inferred means that Types come from a plan, so the user did not ask for a type that has no list.
 	Inferred bool
+	// ListsOnly leaves out the routes, which show less surely that an object is absent.
+	ListsOnly bool
 }
 
 // names reports whether the user gave this very text.
@@ -62,6 +68,8 @@ type Listing struct {
 	Unlisted []Unlisted
 	// Listed are the wanted types that some provider configuration listed without an error.
 	Listed []string
+	// Partly are the types of which only some objects can be found: those with a tag, or that another object names.
+	Partly []string
 	// Unsupported are the provider configurations that can list nothing.
 	Unsupported []string
 	// Types are the wanted resource types of the root module's providers, whether they can be listed or not.
@@ -75,16 +83,12 @@ func (l *Listing) Complete() []string {
 	})
 }
 
-// Unsearched counts the Types that were not listed in full.
-func (l *Listing) Unsearched() int {
+// Unsearched returns the Types that were not listed in full.
+func (l *Listing) Unsearched() []string {
 	complete := l.Complete()
-	count := 0
-	for _, name := range l.Types {
-		if !slices.Contains(complete, name) {
-			count++
-		}
-	}
-	return count
+	return slices.DeleteFunc(slices.Clone(l.Types), func(name string) bool {
+		return slices.Contains(complete, listedAs(name))
+	})
 }
 
 // kind is a resource type under one provider configuration.
@@ -92,36 +96,60 @@ type kind struct{ provider, name string }
 
 type walk struct {
 	Options
-	query    func(lists []byte) (*tfrun.QueryResult, error)
-	schemas  map[kind]*tfjson.Schema
+	ctx context.Context
+	// direct has the provider configurations that can be called. query runs the lists of the others.
+	direct map[string]*connection
+	query  func(lists []byte) (*tfrun.QueryResult, error)
+	// takesIdentities is false for a tool that imports only by ID.
+	takesIdentities bool
+	progress        func(tfrun.Event)
+
+	schemas  map[kind]*tfjson.Schema // of the lists
+	routes   map[kind][]known.Route
+	asked    map[string]bool
+	answered bool // some query has started, so the configuration itself is sound
+	runs     int
+	// scanned counts the objects of each kind that have been searched for ARNs.
+	scanned map[kind]int
+	// otherFailures are those of whole providers, and of the tagging API.
+	otherFailures []Unlisted
+
+	// mu guards the rest while direct calls are being made.
+	mu       sync.Mutex
 	objects  map[kind][]Object
 	failures map[kind]string
 	// skipped holds the failures that are no fault: no list can reach them.
-	skipped  map[kind]bool
-	asked    map[string]bool
-	answered bool // some list has started, so the configuration itself is sound
-	runs     int
+	skipped map[kind]bool
+	// partly holds the kinds that can be searched, but not in full.
+	partly map[kind]bool
+	count  int
 }
 
-// List lists the objects of the wanted types. A type that cannot be listed goes
-// in Unlisted. OpenTofu and Terraform before 1.14 give errors.ErrUnsupported.
+// List lists the objects of the wanted types. A type that cannot be listed goes in Unlisted.
+// It gives errors.ErrUnsupported where the providers cannot be called and the tool has no query command.
 func List(ctx context.Context, runner *tfrun.Runner, opts Options) (*Listing, error) {
-	if err := runner.CanQuery(ctx); err != nil {
+	binary, err := runner.Binary(ctx)
+	if err != nil {
 		return nil, err
 	}
 	dir, err := runner.ConfigDir(ctx)
 	if err != nil {
 		return nil, err
 	}
-	config, err := tfconfig.Load(dir, false)
+	config, err := tfconfig.Load(dir, binary.OpenTofu)
 	if err != nil {
 		return nil, err
 	}
 	opts.Timeout = cmp.Or(opts.Timeout, DefaultTimeout)
-	w := newWalk(opts, func(lists []byte) (*tfrun.QueryResult, error) {
+	w := newWalk(ctx, opts, func(lists []byte) (*tfrun.QueryResult, error) {
 		return runner.Query(ctx, opts.State, lists, opts.Timeout)
 	})
+	w.takesIdentities = binary.ImportsByIdentity()
+	w.progress = runner.Progress
+	defer w.progress(tfrun.Event{Phase: tfrun.PhaseDone})
+
 	var unsupported, types []string
+	var unreached error
 	for _, ref := range config.Root.ProviderRefs() {
 		if opts.Provider != "" && opts.Provider != ref.String() {
 			continue
@@ -130,21 +158,24 @@ func List(ctx context.Context, runner *tfrun.Runner, opts Options) (*Listing, er
 		if err != nil {
 			return nil, err
 		}
-		schemas, err := runner.ListSchemas(ctx, provider.Source)
-		if err != nil {
-			return nil, err
-		}
 		all, err := runner.ResourceTypes(ctx, provider.Source)
 		if err != nil {
 			return nil, err
 		}
-		types = append(types, slices.DeleteFunc(all, func(name string) bool { return !opts.wants(name) })...)
-		if len(schemas) == 0 {
+		wanted := slices.DeleteFunc(slices.Clone(all), func(name string) bool { return !opts.wants(name) })
+		types = append(types, wanted...)
+		if len(wanted) == 0 && len(all) > 0 {
+			continue
+		}
+		if err := w.addProvider(runner, ref.String(), provider.Source); err != nil {
+			unreached = cmp.Or(unreached, err)
+			w.addUnreached(ref.String(), wanted, err)
+		} else if !slices.ContainsFunc(w.kinds(), func(k kind) bool { return k.provider == ref.String() }) {
 			unsupported = append(unsupported, ref.String())
 		}
-		for name, schema := range schemas {
-			w.schemas[kind{ref.String(), name}] = schema
-		}
+	}
+	if unreached != nil && (errors.Is(unreached, errors.ErrUnsupported) || (len(w.kinds()) == 0 && !opts.Inferred)) {
+		return nil, unreached
 	}
 	if err := w.walk(); err != nil {
 		return nil, err
@@ -156,24 +187,75 @@ func List(ctx context.Context, runner *tfrun.Runner, opts Options) (*Listing, er
 	return listing, nil
 }
 
-func newWalk(opts Options, query func([]byte) (*tfrun.QueryResult, error)) *walk {
-	return &walk{
-		Options: opts, query: query,
-		schemas: map[kind]*tfjson.Schema{}, objects: map[kind][]Object{}, failures: map[kind]string{}, skipped: map[kind]bool{}, asked: map[string]bool{},
+// addProvider learns how the types of one provider configuration can be searched.
+func (w *walk) addProvider(runner *tfrun.Runner, ref, source string) error {
+	if !w.mayOfferSearches(runner, source) {
+		return nil
+	}
+	provider, err := runner.Connect(w.ctx, w.State, ref)
+	if err == nil {
+		w.addDirect(ref, provider)
+		return nil
+	}
+	if !errors.Is(err, tfrun.ErrNoProxy) {
+		return err
+	}
+	schemas, err := runner.ListSchemas(w.ctx, source)
+	for name, schema := range schemas {
+		w.schemas[kind{ref, name}] = schema
+	}
+	return err
+}
+
+// addUnreached records a provider configuration that does not work, so that the others are still searched.
+func (w *walk) addUnreached(ref string, wanted []string, err error) {
+	reason := "the provider cannot be configured: " + strings.Join(strings.Fields(err.Error()), " ")
+	if len(w.Types) == 0 {
+		wanted = []string{"every type of " + ref}
+	}
+	for _, name := range wanted {
+		w.otherFailures = append(w.otherFailures, Unlisted{Type: name, Provider: ref, Reason: reason, Failed: true})
 	}
 }
+
+// mayOfferSearches is false for a provider whose objects exist only in the state.
+func (w *walk) mayOfferSearches(runner *tfrun.Runner, source string) bool {
+	types, _ := runner.ResourceTypes(w.ctx, source) // List has read them.
+	return len(types) > 0 && !known.IsStateOnly(source)
+}
+
+func newWalk(ctx context.Context, opts Options, query func([]byte) (*tfrun.QueryResult, error)) *walk {
+	return &walk{
+		Options: opts, ctx: ctx, query: query, direct: map[string]*connection{}, takesIdentities: true,
+		schemas: map[kind]*tfjson.Schema{}, routes: map[kind][]known.Route{}, asked: map[string]bool{}, scanned: map[kind]int{},
+		objects: map[kind][]Object{}, failures: map[kind]string{}, skipped: map[kind]bool{}, partly: map[kind]bool{},
+	}
+}
+
+// searches reports whether a kind has a list or a route.
+func (w *walk) searches(k kind) bool { return w.schemas[k] != nil || len(w.routes[k]) > 0 }
 
 // walk asks for every list whose arguments are known, a generation at a time.
 func (w *walk) walk() error {
 	needed := w.needed()
+	arns := w.taggedARNs()
 	for range maxDepth {
-		var lists []list
+		var queried, direct []list
 		for _, k := range needed {
-			lists = append(lists, w.newLists(k)...)
+			if w.direct[k.provider] != nil {
+				direct = append(direct, w.newLists(k)...)
+			} else {
+				queried = append(queried, w.newLists(k)...)
+			}
 		}
-		if err := w.run(lists); err != nil {
+		if err := errors.Join(w.callAll(direct), w.run(queried)); err != nil {
 			return err
 		}
+		w.findByARN(append(arns, w.mentionedARNs()...), needed)
+	}
+	w.supplyIDs()
+	if err := w.ctx.Err(); err != nil {
+		return err
 	}
 	for _, k := range needed {
 		if len(w.newLists(k)) > 0 {
@@ -193,7 +275,7 @@ func (w *walk) needed() (kinds []kind) {
 	for _, k := range w.kinds() {
 		switch {
 		case !w.wants(k.name):
-		case slices.Contains(contents, k.name) && !slices.Contains(w.Types, k.name):
+		case known.Of(k.name).Data && !slices.Contains(w.Types, k.name):
 			w.skip(k, "it is data, and is listed only when --type names it in full")
 		default:
 			kinds = append(kinds, k)
@@ -201,7 +283,7 @@ func (w *walk) needed() (kinds []kind) {
 	}
 	for i := 0; i < len(kinds); i++ {
 		for _, name := range slices.Concat(slices.Collect(maps.Values(w.parents(kinds[i]))), witnesses[kinds[i].name]) {
-			if k := (kind{kinds[i].provider, name}); w.schemas[k] != nil && !slices.Contains(kinds, k) {
+			if k := (kind{kinds[i].provider, name}); (w.searches(k) || w.partly[k]) && !slices.Contains(kinds, k) {
 				kinds = append(kinds, k)
 			}
 		}
@@ -211,9 +293,11 @@ func (w *walk) needed() (kinds []kind) {
 
 // kinds puts a default configuration before its aliases, so that it is the one to list a global object.
 func (w *walk) kinds() []kind {
-	return slices.SortedFunc(maps.Keys(w.schemas), func(a, b kind) int {
+	kinds := slices.Concat(slices.Collect(maps.Keys(w.schemas)), slices.Collect(maps.Keys(w.routes)), slices.Collect(maps.Keys(w.partly)))
+	slices.SortFunc(kinds, func(a, b kind) int {
 		return cmp.Or(strings.Compare(a.name, b.name), strings.Compare(a.provider, b.provider))
 	})
+	return slices.Compact(kinds)
 }
 
 func (w *walk) fail(k kind, reason string) {
@@ -243,11 +327,15 @@ func (w *walk) listing() *Listing {
 		if reason := w.failures[k]; reason != "" {
 			failed := !w.skipped[k] || w.names(k.name)
 			listing.Unlisted = append(listing.Unlisted, Unlisted{k.name, k.provider, reason, failed})
+		} else if w.partly[k] {
+			listing.Partly = slices.Compact(append(listing.Partly, k.name))
 		} else if !slices.Contains(listing.Listed, k.name) {
 			listing.Listed = append(listing.Listed, k.name)
 		}
 		objects := w.objects[k]
-		slices.SortStableFunc(objects, func(a, b Object) int { return strings.Compare(a.DisplayName, b.DisplayName) })
+		slices.SortStableFunc(objects, func(a, b Object) int {
+			return cmp.Or(strings.Compare(a.DisplayName, b.DisplayName), strings.Compare(a.ID, b.ID), bytes.Compare(a.Values, b.Values))
+		})
 		for _, o := range objects {
 			if key := o.key(); !seen[key] {
 				seen[key] = true
@@ -256,10 +344,17 @@ func (w *walk) listing() *Listing {
 			}
 		}
 	}
+	listing.Unlisted = append(listing.Unlisted, w.otherFailures...)
 	for _, pattern := range w.Types {
-		if !slices.ContainsFunc(kinds, func(k kind) bool { return selector.Text(pattern, k.name) }) {
-			listing.Unlisted = append(listing.Unlisted, Unlisted{pattern, tfconfig.DefaultProvider(pattern).Name, "no provider of this root module can list it", w.names(pattern)})
+		hasFailed := slices.ContainsFunc(w.otherFailures, func(gap Unlisted) bool { return selector.Text(pattern, gap.Type) })
+		if hasFailed || slices.ContainsFunc(kinds, func(k kind) bool { return selector.Text(pattern, k.name) }) {
+			continue
 		}
+		reason := "no provider of this root module can list it"
+		if listedAs := known.Of(pattern).ListedAs; listedAs != "" {
+			reason = "its objects are listed as " + listedAs
+		}
+		listing.Unlisted = append(listing.Unlisted, Unlisted{pattern, tfconfig.DefaultProvider(pattern).Name, reason, w.names(pattern)})
 	}
 	return listing
 }

@@ -58,7 +58,7 @@ func TestAFailingListCostsOnlyItsTypeAndItsChildren(t *testing.T) {
 	for fault, reason := range map[string]string{"denied": "denied", "invalid": "invalid", "hang": "no answer", "crash": "crashed", "nameless": "nameless"} {
 		t.Run(fault, func(t *testing.T) {
 			t.Parallel()
-			w := newWalk(Options{}, faulty(fault))
+			w := newWalk(t.Context(), Options{}, faulty(fault))
 			for name, argument := range map[string]string{
 				"x_app": "", "x_broken": "", "x_broken_part": "broken_id", "x_lb": "",
 				"x_lb_listener": "load_balancer_id", "x_lb_listener_rule": "listener_id", "x_odd": "namespace",
@@ -121,7 +121,7 @@ func TestManagedTellsObjectsApart(t *testing.T) {
 
 func TestARecordIsKnownWithOrWithoutItsFinalDot(t *testing.T) {
 	t.Parallel()
-	record, w := kind{"aws", "aws_route53_record"}, newWalk(Options{}, nil)
+	record, w := kind{"aws", "aws_route53_record"}, newWalk(t.Context(), Options{}, nil)
 	w.keep(list{kind: record}, []tfrun.Listed{{Identity: fieldsOf([]byte(`{"name":"a.example.","type":"A"}`))}})
 	listed := w.objects[record][0]
 	if got := string(listed.Row().Identity); got != `{"name":"a.example","type":"A"}` {

@@ -1,10 +1,10 @@
-// Package cloudlist lists the objects that exist, through `terraform query`, and
-// tells which of them no state manages.
+// Package cloudlist lists the objects that exist, and tells which of them no state manages.
 //
-// A list that needs a parent, such as a zone's records, runs once for each parent, so there is a run of Terraform
-// for each generation of parents. Where the parent's type cannot be listed, the parents in the state are used.
-// A list that fails costs only its type and that type's children.
+// It calls each provider directly. A type is searched by the provider's list for it or, failing that, by a route:
+// a data source, a parent's attributes, or a setting that is simply read. What neither reaches may still be found by
+// its ARN, among the tagged objects and in the values of others. Where a provider cannot be called, `terraform query`
+// runs its lists, and there are no routes.
 //
-// For aws, a table knows what the cloud made and what is part of another object. For other providers, the only
-// default that is recognised is an object that another names in a default_*_id or main_*_id attribute.
+// A search that needs a parent, such as a zone's records, runs once for each parent. Where the parent's type cannot be
+// searched, the parents in the state are used. A search that fails costs only its type and that type's children.
 package cloudlist

@@ -1,8 +1,14 @@
 package cloudlist
 
 import (
+	"cmp"
 	"slices"
+	"strings"
 
+	"github.com/tidwall/gjson"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/adoption/known"
+	"github.com/tfsurgeon/tfsurgeon/internal/object/attr"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
@@ -36,17 +42,45 @@ func (m *Managed) Add(location string, state *statefile.State) {
 	m.indexes = map[string]map[string][]*record{}
 	for _, o := range state.Objects() {
 		if addr := o.Addr(); addr.Mode == statefile.Managed {
-			name := synonyms.Replace(addr.Type)
+			name := listedTypeOf(o)
 			m.byType[name] = append(m.byType[name], Claim{location, o})
 		}
 	}
+}
+
+// listedAs is the type under which a type's objects are found.
+func listedAs(resourceType string) string {
+	return cmp.Or(known.Of(resourceType).ListedAs, resourceType)
+}
+
+// listedTypeOf is listedAs for a stored object. A manifest goes by its kind.
+func listedTypeOf(o *statefile.Object) string {
+	if o.Addr().Type == known.Manifest {
+		object := gjson.GetBytes(o.Attributes(), "object.value")
+		if kind, hasType := known.KindNamed(object.Get("apiVersion").Str, object.Get("kind").Str); hasType {
+			return kind.Type
+		}
+	}
+	return listedAs(o.Addr().Type)
+}
+
+// manifestID is the ID under which the object of a kubernetes_manifest is found, which has none of its own.
+func manifestID(o *statefile.Object) string {
+	scope := []byte(`{"item":` + cmp.Or(gjson.GetBytes(o.Attributes(), "object.value").Raw, "null") + "}")
+	routes := known.Of(listedTypeOf(o)).Routes
+	for _, route := range slices.Backward(routes) { // That for an object in a namespace is the last.
+		if id, filled := route.IDs[0].Fill(scope); filled {
+			return id
+		}
+	}
+	return ""
 }
 
 func (m *Managed) claims(resourceType string) []Claim {
 	if m == nil {
 		return nil
 	}
-	return m.byType[synonyms.Replace(resourceType)]
+	return m.byType[listedAs(resourceType)]
 }
 
 // Find returns a state's claim on o, by identity or else by ID.
@@ -62,7 +96,7 @@ func (m *Managed) Find(o Object) (Claim, bool) {
 		keys = append(keys, identity.text(name))
 	}
 	for _, key := range keys {
-		for _, r := range index[key] {
+		for _, r := range index[indexKey(key)] {
 			if r.is(o.ID, identity, values) {
 				return r.Claim, true
 			}
@@ -77,11 +111,14 @@ func (m *Managed) index(resourceType string) map[string][]*record {
 		for _, claim := range m.claims(resourceType) {
 			identity := fieldsOf(fieldsOf(claim.Object.JSON())["identity"])
 			values := fieldsOf(claim.Object.Attributes())
+			if claim.Object.Addr().Type == known.Manifest && values != nil {
+				values["id"] = attr.Encode(manifestID(claim.Object))
+			}
 			r := &record{claim, respell(resourceType, identity), respell(resourceType, values)}
 			for _, f := range []fields{r.identity, r.values} {
 				for name := range f {
 					if text := f.text(name); text != "" {
-						index[text] = append(index[text], r)
+						index[indexKey(text)] = append(index[indexKey(text)], r)
 					}
 				}
 			}
@@ -90,6 +127,9 @@ func (m *Managed) index(resourceType string) map[string][]*record {
 	}
 	return m.indexes[resourceType]
 }
+
+// indexKey drops the slash that Vault may or may not put after a path.
+func indexKey(text string) string { return strings.TrimSuffix(text, "/") }
 
 func (r *record) is(id string, identity, values fields) bool {
 	agree := func(a, b string) bool { return a != "" && a == b }
@@ -110,8 +150,8 @@ func (r *record) is(id string, identity, values fields) bool {
 	if differ(values.text("region"), r.values.text("region")) || differ(values.text("arn"), r.values.text("arn")) {
 		return false
 	}
-	stored := r.values.text("id")
-	if agree(id, stored) || agree(values.text("id"), stored) {
+	stored := indexKey(r.values.text("id"))
+	if agree(id, stored) || agree(indexKey(values.text("id")), stored) || (len(own) == 0 && agree(values.text("arn"), r.values.text("arn"))) {
 		return true
 	}
 	return len(r.identity) == 0 && sameIn(r.values)

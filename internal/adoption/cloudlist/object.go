@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tidwall/gjson"
+
 	"github.com/tfsurgeon/tfsurgeon/internal/adoption/inventory"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfconfig"
 )
@@ -41,11 +43,24 @@ func (o Object) Row() inventory.Row {
 // hasTag reports whether the object has a tag or label, given as KEY or KEY=VALUE.
 func (o Object) hasTag(tag string) bool {
 	key, want, valued := strings.Cut(tag, "=")
-	values := fieldsOf(o.Values)
-	return slices.ContainsFunc([]string{"tags_all", "tags", "effective_labels", "labels"}, func(name string) bool {
-		tags := fieldsOf(values[name])
+	return slices.ContainsFunc([]string{"tags_all", "tags", "effective_labels", "labels", "metadata.labels"}, func(path string) bool {
+		tags := fieldsOf([]byte(gjson.GetBytes(o.Values, path).Raw))
 		return tags[key] != nil && (!valued || tags.text(key) == want)
 	})
+}
+
+// IsCalled reports whether text is the object's ARN, name or URL.
+func (o Object) IsCalled(text string) bool {
+	paths := []string{"id", "arn", "name", "url", "self_link", "identifier", "tags.Name", "metadata.name"}
+	for name := range fieldsOf(o.Values) {
+		for _, ending := range []string{"_name", "_identifier", "_url", "_arn"} {
+			if noun, ends := strings.CutSuffix(name, ending); ends && strings.HasSuffix(o.Type, "_"+noun) {
+				paths = append(paths, name)
+			}
+		}
+	}
+	isText := func(value gjson.Result) bool { return value.Str == text }
+	return slices.ContainsFunc(gjson.GetManyBytes(o.Values, paths...), isText)
 }
 
 // key is the same for two sightings of one object. An identity need not name
@@ -55,6 +70,9 @@ func (o Object) key() string {
 	where := fieldsOf(o.Values).text("arn")
 	if where == "" && !fields(o.Identity).scoped() {
 		where = string(o.Values)
+	}
+	if len(o.Identity) == 0 && where != string(o.Values) {
+		return o.Type + "\x00" + fieldsOf(o.Values).text("id") + "\x00" + where
 	}
 	return o.Type + "\x00" + string(identity) + "\x00" + where
 }

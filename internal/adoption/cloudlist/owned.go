@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tfsurgeon/tfsurgeon/internal/adoption/known"
 	"github.com/tfsurgeon/tfsurgeon/internal/base/lazy"
 )
 
@@ -25,7 +26,7 @@ func (w *walk) owners() *owners {
 			own.ids[values.text("id")] = true
 			for name := range values {
 				if defaultPointer().MatchString(name) && values.text(name) != "" {
-					own.reasons[values.text(name)] = madeWithParent
+					own.reasons[values.text(name)] = known.MadeWithParent
 				}
 			}
 		}
@@ -38,43 +39,26 @@ func (own *owners) reason(o Object) string {
 	if reason := own.reasons[values.text("id")]; reason != "" {
 		return reason
 	}
-	for _, r := range rules {
-		if !strings.HasPrefix(o.Type, strings.TrimSuffix(r.types, "*")) || (!strings.HasSuffix(r.types, "*") && r.types != o.Type) {
-			continue
+	askedFor := slices.Contains(own.w.Types, o.Type)
+	for _, r := range known.Rules() {
+		if known.Fits(r.Types, o.Type) && (r.Reason != known.PartOfParent || !askedFor) && r.When.Hold(o.Values) {
+			return r.Reason
 		}
-		if r.reason == partOfParent && slices.Contains(own.w.Types, o.Type) {
-			continue // asked for by name
-		}
-		if r.applies(subject{o, values, own}) {
+	}
+	for _, r := range relations {
+		if r.resourceType == o.Type && (r.reason != known.PartOfParent || !askedFor) && r.applies(subject{o, values, own}) {
 			return r.reason
 		}
 	}
 	return ""
 }
 
-// subject is what a rule looks at.
+// subject is what a relation looks at.
 type subject struct {
 	Object
 	values fields
 	owners *owners
 }
-
-// matches tests an attribute's text or, if it is a block, its JSON.
-func matches(attribute, pattern string) func(subject) bool {
-	expression := lazy.Regexp(pattern)
-	return func(s subject) bool {
-		if text := s.values.text(attribute); text != "" {
-			return expression().MatchString(text)
-		}
-		return expression().Match(s.values[attribute])
-	}
-}
-
-func not(test func(subject) bool) func(subject) bool {
-	return func(s subject) bool { return !test(s) }
-}
-
-func always(subject) bool { return true }
 
 // within tests whether some listed object of a type holds the subject's attribute in one of its own.
 func within(attribute, holderType, holderAttribute string) func(subject) bool {

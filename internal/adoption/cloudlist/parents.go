@@ -10,8 +10,8 @@ import (
 
 // required names the arguments that a kind cannot be listed without.
 func (w *walk) required(k kind) (names []string) {
-	if block := w.schemas[k].Block; block != nil {
-		for name, attribute := range block.Attributes {
+	if schema := w.schemas[k]; schema != nil && schema.Block != nil {
+		for name, attribute := range schema.Block.Attributes {
 			if attribute.Required {
 				names = append(names, name)
 			}
@@ -36,6 +36,13 @@ func splitArgument(argument string) (stem, attribute string) {
 // aws_lb_listener's load_balancer_arn is that of an aws_lb.
 func (w *walk) parents(k kind) map[string]string {
 	parents := map[string]string{}
+	for _, route := range w.routes[k] {
+		for _, name := range []string{route.Parent, route.Place} {
+			if name != "" && name != k.name {
+				parents[name] = name
+			}
+		}
+	}
 	prefix := strings.Split(k.name, "_")
 	for _, argument := range w.required(k) {
 		stem, _ := splitArgument(argument)
@@ -47,7 +54,8 @@ func (w *walk) parents(k kind) map[string]string {
 		for _, suffix := range []string{stem, initials, words[len(words)-1]} {
 			for n := len(prefix) - 1; n > 0 && parents[argument] == ""; n-- {
 				name := strings.Join(prefix[:n], "_") + "_" + suffix
-				if name != k.name && (w.schemas[kind{k.provider, name}] != nil || len(w.Managed.claims(name)) > 0) {
+				parent := kind{k.provider, name}
+				if name != k.name && (w.searches(parent) || w.partly[parent] || len(w.Managed.claims(name)) > 0) {
 					parents[argument] = name
 				}
 			}
@@ -58,10 +66,13 @@ func (w *walk) parents(k kind) map[string]string {
 
 // newLists returns k's lists that have not been asked for: one, or one for each known parent.
 func (w *walk) newLists(k kind) (lists []list) {
+	if w.schemas[k] == nil {
+		return w.newRoutes(k)
+	}
 	add := func(arguments map[string]string) {
 		if key := fmt.Sprintf("%q %q", k, arguments); !w.asked[key] {
 			w.asked[key] = true
-			lists = append(lists, list{k, arguments})
+			lists = append(lists, list{kind: k, arguments: arguments})
 		}
 	}
 	required := w.required(k)
@@ -96,7 +107,7 @@ func (w *walk) valuesOf(k kind) (all []fields) {
 		maps.Copy(values, fieldsOf(o.Values))
 		all = append(all, values)
 	}
-	if w.schemas[k] != nil && w.failures[k] == "" {
+	if w.searches(k) && !w.partly[k] && w.failures[k] == "" {
 		return all
 	}
 	_, alias, _ := strings.Cut(k.provider, ".")
@@ -120,10 +131,13 @@ func (w *walk) noteParentGap(k kind) {
 		parent := kind{k.provider, name}
 		reason := "its parent type could not be listed in full: " + name
 		switch {
-		case w.schemas[parent] == nil, w.skipped[parent]:
-			w.skip(k, reason)
-		case w.failures[parent] != "":
+		case w.failures[parent] != "" && !w.skipped[parent] && !w.partly[k]:
 			w.fail(k, reason)
+		case w.partly[k]:
+		case w.partly[parent]:
+			w.partly[k] = true
+		case !w.searches(parent), w.skipped[parent]:
+			w.skip(k, reason)
 		}
 	}
 }

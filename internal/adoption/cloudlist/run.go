@@ -9,9 +9,12 @@ import (
 	"strings"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/adoption/inventory"
+	"github.com/tfsurgeon/tfsurgeon/internal/adoption/known"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfconfig"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfrun"
 )
+
+// This file runs lists through `terraform query`, where a provider cannot be called.
 
 // maxRuns bounds the queries of one listing, those that isolate a failure included.
 const maxRuns = 30
@@ -19,10 +22,13 @@ const maxRuns = 30
 // limit replaces Terraform's default of 100 results a list.
 const limit = inventory.MaxRows
 
-// list is one list block.
+// list is one call of a provider's list, or one taking of a route.
 type list struct {
 	kind
 	arguments map[string]string
+	// route is nil for a list. scope is the JSON that its templates see.
+	route *known.Route
+	scope []byte
 }
 
 func (l list) address(i int) string { return fmt.Sprintf("list.%s.l%d", l.name, i) }
@@ -90,7 +96,7 @@ func (w *walk) run(lists []list) error {
 		ended, started := result.Ended[l.address(i)]
 		switch {
 		case result.Stalled && started && !ended:
-			w.fail(l.kind, fmt.Sprintf("it failed, or gave no answer in %s (see --list-timeout)", w.Timeout))
+			w.fail(l.kind, w.silence())
 		case blamed[i] != "" && !crashed:
 			w.fail(l.kind, blamed[i])
 			w.keep(l, result.Found[l.address(i)])

@@ -45,7 +45,7 @@ func Run(ctx context.Context, sess *session.Session, target locate.Target, state
 	found := newResult(sess, listing, cloudlist.Filter{Managed: others.Managed, Tags: d.Tags, CloudOwned: d.CloudOwned})
 	found.Others = others
 	found.reportGaps(sess)
-	if len(found.Listed) == 0 && len(listing.Objects) == 0 {
+	if len(found.Listed)+len(found.Partly) == 0 && len(listing.Objects) == 0 {
 		if len(found.Unlisted) > 0 {
 			return nil, &FailedListsError{Lists: found.Unlisted, All: true}
 		}

@@ -22,8 +22,11 @@ type Result struct {
 	Unlisted    []cloudlist.Unlisted `json:"unlisted"`
 	Unsupported []string             `json:"providers_without_lists"`
 	// Unsearched counts the types that were not listed in full, most of them because they have no list.
-	Unsearched int                 `json:"unsearched_types"`
-	Others     *otherstates.Others `json:"other_states"`
+	Unsearched int `json:"unsearched_types"`
+	// Partly are those of them that were searched for objects with a tag, or that another object names. NotSearched are the rest.
+	Partly      []string            `json:"partly_searched_types"`
+	NotSearched []string            `json:"types_not_searched"`
+	Others      *otherstates.Others `json:"other_states"`
 }
 
 // Object is one that no state manages.
@@ -37,7 +40,14 @@ func newResult(sess *session.Session, listing *cloudlist.Listing, filter cloudli
 	objects, left := listing.Select(filter)
 	d := &Result{
 		Objects: []Object{}, LeftOut: left, Unlisted: []cloudlist.Unlisted{},
-		Listed: listing.Complete(), Unsupported: append([]string{}, listing.Unsupported...), Unsearched: listing.Unsearched(),
+		Listed: listing.Complete(), Unsupported: append([]string{}, listing.Unsupported...),
+		Partly: append([]string{}, listing.Partly...), NotSearched: []string{},
+	}
+	for _, name := range listing.Unsearched() {
+		d.Unsearched++
+		if !slices.Contains(d.Partly, name) {
+			d.NotSearched = append(d.NotSearched, name)
+		}
 	}
 	for _, o := range objects {
 		found := Object{Row: o.Row(), CloudOwned: o.CloudOwned}
@@ -73,7 +83,10 @@ func (d *Result) reportGaps(sess *session.Session) {
 // PrintCounts says how much was found, and what was left out.
 func (d *Result) PrintCounts(out io.Writer) {
 	fmt.Fprintf(out, "Found %s, with %s listed in full. %s could not be searched.\n",
-		termtext.Count(len(d.Objects), "unmanaged object"), termtext.Count(len(d.Listed), "type"), termtext.Count(d.Unsearched, "type"))
+		termtext.Count(len(d.Objects), "unmanaged object"), termtext.Count(len(d.Listed), "type"), termtext.Count(len(d.NotSearched), "type"))
+	if len(d.Partly) > 0 {
+		fmt.Fprintf(out, "  %s searched only for objects that have a tag or that another one names; --json lists the types\n", termtext.Count(len(d.Partly), "more type"))
+	}
 	leftOut := func(n int, why string) {
 		if n > 0 {
 			fmt.Fprintf(out, "  left out %d: %s\n", n, why)

@@ -16,7 +16,7 @@ import (
 // converge plans the whole candidate and corrects it, until a plan needs no
 // correction. That last plan is of exactly what the result holds.
 func (b *batch) converge(ctx context.Context, result *Proposal) error {
-	if err := b.fillInUnread(ctx); err != nil {
+	if err := errors.Join(b.fillInUnread(ctx), b.fillInKubernetes(ctx)); err != nil {
 		return err
 	}
 	for _, o := range b.where((*object).generated) {
@@ -32,17 +32,26 @@ func (b *batch) converge(ctx context.Context, result *Proposal) error {
 			return err
 		}
 		b.predictDependencies()
-		state, err := b.stateWith(members(b.active()))
+		in, err := b.inputFor(set)
 		if err != nil {
 			return err
 		}
 		b.announce("correct", func(o *object) bool { return o.settled })
-		unsettled, err := b.round(ctx, tfrun.Input{State: state, Files: overlayOf(set)}, set)
+		unsettled, err := b.round(ctx, in, set)
+		if err != nil && !b.Targeted {
+			return WithWayRound(err)
+		}
 		if err != nil {
 			return err
 		}
+		if len(unsettled) == 0 && b.fold() {
+			round = 0
+			continue
+		}
 		if len(unsettled) == 0 {
-			result.State = state
+			if !b.Emit {
+				result.State = in.State
+			}
 			result.Files = set.Files
 			return nil
 		}
@@ -54,6 +63,22 @@ func (b *batch) converge(ctx context.Context, result *Proposal) error {
 			}
 		}
 	}
+}
+
+// inputFor is the candidate, with the files that go with it.
+func (b *batch) inputFor(set *files.Set) (in tfrun.Input, err error) {
+	in.Files = overlayOf(set)
+	if b.Targeted {
+		in.Targets = addresses(b.active())
+		in.NeedsTargets = true
+	}
+	stored := b.where(func(o *object) bool { return !b.byImportBlock(o) })
+	if len(stored) == 0 {
+		in.State = tfrun.StateToPlan(b.base)
+		return in, nil
+	}
+	in.State, err = b.stateWith(members(stored))
+	return in, err
 }
 
 // filesToPlan renders the blocks for the next plan. A plan starts by validating, and reads nothing if that
@@ -97,6 +122,9 @@ func (b *batch) round(ctx context.Context, in tfrun.Input, set *files.Set) ([]*o
 	case failed && failure.Crashed:
 		return b.traceCrash(ctx, in, failure)
 	case failed:
+		if unfolded := b.unfoldBlamed(failure.Errors(), set); len(unfolded) > 0 {
+			return unfolded, nil
+		}
 		if unsettled := b.repair(failure.Errors(), set); len(unsettled) > 0 {
 			return unsettled, nil
 		}
@@ -123,6 +151,10 @@ func (b *batch) round(ctx context.Context, in tfrun.Input, set *files.Set) ([]*o
 	if len(unsettled) > 0 {
 		return unsettled, nil
 	}
+	unsettled, err = b.checkUpdates(ctx, plan)
+	if err != nil || len(unsettled) > 0 {
+		return unsettled, err
+	}
 	unsettled, err = b.checkUnread(ctx, in, plan)
 	if err != nil || len(unsettled) > 0 {
 		return unsettled, err
@@ -132,16 +164,14 @@ func (b *batch) round(ctx context.Context, in tfrun.Input, set *files.Set) ([]*o
 
 // differs gives up on an object, and reports what the last plan would have changed.
 func (o *object) differs(why string) {
-	o.fail(fmt.Errorf("%w: %s", report.ErrDiffers, why))
+	o.failWithDifferences(fmt.Errorf("%w: %s", report.ErrDiffers, why))
+}
+
+func (o *object) failWithDifferences(err error) {
+	o.fail(err)
+	o.report.Differences = o.shownDifferences()
 	var names []string
 	for _, d := range o.differences {
-		configured := o.secrets.show(d.Path, d.After)
-		if d.Unknown {
-			configured = "(known after apply)"
-		}
-		o.report.Differences = append(o.report.Differences, report.Difference{
-			Path: d.Path.String(), Actual: o.secrets.show(d.Path, d.Before), Configured: configured, Replaces: d.Replaces,
-		})
 		if o.schema.SettableAt(d.Path) {
 			names = append(names, attr.Name(d.Path[0]))
 		}
@@ -149,4 +179,17 @@ func (o *object) differs(why string) {
 	if !o.generated() && len(names) > 0 {
 		o.report.Suggested = generate.Suggest(o.schema, o.observed, slices.Compact(names), o.secrets.masked, o.block.JSON())
 	}
+}
+
+func (o *object) shownDifferences() (shown []report.Difference) {
+	for _, d := range o.differences {
+		configured := o.secrets.show(d.Path, d.After)
+		if d.Unknown {
+			configured = "(known after apply)"
+		}
+		shown = append(shown, report.Difference{
+			Path: d.Path.String(), Actual: o.secrets.show(d.Path, d.Before), Configured: configured, Replaces: d.Replaces,
+		})
+	}
+	return shown
 }

@@ -52,7 +52,7 @@ func (b *batch) draftFile(o *object, name string) string {
 // providerArgument is what a block at addr must say to get the object's provider, or "" for nothing.
 func (o *object) providerArgument(at statefile.Addr) string {
 	ref := o.ref
-	if at != o.addr {
+	if at.Module != o.addr.Module {
 		ref = o.provider.Ref
 	}
 	if ref == tfconfig.DefaultProvider(at.Type) {
@@ -75,18 +75,23 @@ func (o *object) header(at statefile.Addr) tfconfig.Block {
 	return block
 }
 
-// render writes a variable for each of the object's secrets, and its block at an address. The scope may be nil.
-func (o *object) render(at statefile.Addr, names *naming.Pool, in *scope) (declarations, resource []byte) {
+// body is the object's block without its header. It notes a variable for each secret. The scope may be nil.
+func (o *object) body(names *naming.Pool, in *scope) tfconfig.Block {
 	o.variables = nil
 	substitute := o.substitute(in)
-	body := o.draft.BlockWith(func(path statefile.Path, v any) (tfconfig.Expr, bool) {
+	key, _ := o.addr.Key.Text()
+	return o.draft.BlockWith(func(path statefile.Path, v any) (tfconfig.Expr, bool) {
 		if !o.secrets.holds(path, v) {
 			return substitute(path, v)
 		}
-		name := names.Claim(naming.Identifier(o.addr.Name + "_" + path.String()))
+		name := names.Claim(naming.Identifier(o.addr.Name + "_" + key + "_" + path.String()))
 		o.variables = append(o.variables, variable{name: name, path: path, value: v})
 		return tfconfig.Expr("var." + name), true
 	}, o.asBlocks)
+}
+
+// declarations are those of the variables in the last body.
+func (o *object) declarations() []byte {
 	var blocks []tfconfig.Block
 	for _, v := range o.variables {
 		attrs := []tfconfig.Attr{{Name: "description", Value: fmt.Sprintf("%s of %s", v.path, resourceKey(o.addr))}}
@@ -96,10 +101,16 @@ func (o *object) render(at statefile.Addr, names *naming.Pool, in *scope) (decla
 		attrs = append(attrs, tfconfig.Attr{Name: "sensitive", Value: true})
 		blocks = append(blocks, tfconfig.Block{Type: "variable", Labels: []string{v.name}, Attrs: attrs})
 	}
+	return tfconfig.Render(blocks...)
+}
+
+// render writes a variable for each of the object's secrets, and its block at an address. The scope may be nil.
+func (o *object) render(at statefile.Addr, names *naming.Pool, in *scope) (declarations, resource []byte) {
+	body := o.body(names, in)
 	block := o.header(at)
 	block.Attrs = body.Attrs
 	block.Blocks = body.Blocks
-	return tfconfig.Render(blocks...), tfconfig.Render(block)
+	return o.declarations(), tfconfig.Render(block)
 }
 
 func variableNames(module *tfconfig.Module) *naming.Pool {

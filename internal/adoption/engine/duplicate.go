@@ -93,6 +93,7 @@ func (b *batch) refuseDuplicates(changes map[string]*tfjson.ResourceChange) {
 	imported := map[ownerScope]*owners{}
 	adopted := map[ownerScope]*owners{}
 	ofType := map[string]*object{}
+	ours := indexOf(b.active())
 	for _, o := range b.active() {
 		ofType[o.at.Type] = o
 		managed[o.scope()] = &owners{}
@@ -109,7 +110,7 @@ func (b *batch) refuseDuplicates(changes map[string]*tfjson.ResourceChange) {
 			if list := managed[ownerScope{c.Type, withoutRegistry(stored.Provider())}]; list != nil {
 				list.add(ofType[c.Type], owner{address, c.Change})
 			}
-		} else if c.Change.Importing != nil {
+		} else if c.Change.Importing != nil && ours[address] == nil {
 			other := &object{addr: addr}
 			if b.locate(other) != nil {
 				continue
@@ -132,6 +133,8 @@ func (b *batch) refuseDuplicates(changes map[string]*tfjson.ResourceChange) {
 			o.adoptedBefore(before)
 		case address != "":
 			o.fail(errDuplicate(address))
+		case due != "" && o.unnamed && b.Emit:
+			o.adoptedBefore(due)
 		case due != "":
 			o.fail(errImported(due))
 		case alike != "":

@@ -67,6 +67,10 @@ func (b *batch) run(ctx context.Context, result *Proposal) (err error) {
 		b.base = statefile.NewLegacy(b.base.Lineage()) // the root module's first state
 	}
 	switch legacyState := b.base.Version() < 4; {
+	case b.Emit && legacyState:
+		return fmt.Errorf("import blocks need Terraform 1.5 or later, and the state has format version %d; upgrade it first", b.base.Version())
+	case b.Emit && !b.binary.AtLeast("1.5.0"):
+		return &tfrun.UnsupportedError{Binary: b.binary, What: "read import blocks"}
 	case legacyState && b.binary.Legacy():
 		for _, o := range b.where(func(o *object) bool { return o.unnamed || o.ID == "" }) {
 			o.fail(fmt.Errorf("with %s an object needs an address and an ID", b.binary))
@@ -83,13 +87,33 @@ func (b *batch) run(ctx context.Context, result *Proposal) (err error) {
 	if err := b.refuseRefactored(); err != nil {
 		return err
 	}
-	for _, step := range []func(context.Context) error{b.resolveAll, b.importAll, b.recognise, b.proveImports, b.buildSkeletons} {
+	if err := b.resolveAll(ctx); err != nil {
+		return err
+	}
+	b.refuseUnemittable()
+	for _, step := range []func(context.Context) error{b.importAll, b.importByOtherNames, b.recognise, b.proveImports} {
 		if err := step(ctx); err != nil {
 			return err
 		}
 	}
+	b.refuseUnimportable()
+	if err := b.buildSkeletons(ctx); err != nil {
+		return err
+	}
 	b.chooseNames()
-	return b.converge(ctx, result)
+	if err := b.converge(ctx, result); err != nil {
+		return err
+	}
+	b.reportImportBlocks()
+	return nil
+}
+
+// WithWayRound names the way round a plan that fails elsewhere in the configuration.
+func WithWayRound(err error) error {
+	if failure, failed := errors.AsType[*tfrun.Error](err); !failed || failure.Command != "plan" {
+		return err
+	}
+	return hint.With(err, "If that has nothing to do with what you adopt, %s plans only what these objects need.", hint.Verify.To("off"))
 }
 
 // announce reports a round that is about to start.

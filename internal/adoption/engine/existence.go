@@ -9,6 +9,7 @@ import (
 
 	"github.com/tfsurgeon/tfsurgeon/internal/adoption/engine/report"
 	"github.com/tfsurgeon/tfsurgeon/internal/adoption/engine/twin"
+	"github.com/tfsurgeon/tfsurgeon/internal/adoption/known"
 	"github.com/tfsurgeon/tfsurgeon/internal/base/hint"
 	"github.com/tfsurgeon/tfsurgeon/internal/object/attr"
 )
@@ -27,8 +28,6 @@ const (
 	doubtOnlyID    = "cannot confirm that it exists: the import gave nothing beyond the ID, and a made-up ID gave no answer"
 )
 
-var stateOnlyProviders = []string{"terraform.io/builtin/terraform", "hashicorp/null", "hashicorp/random", "hashicorp/time", "hashicorp/tls"}
-
 // stateOnly reports whether the object has nothing behind it but its entry, as with a random_id.
 // Every ID is then as good as another, and no value can differ from a real one.
 func (o *object) stateOnly() bool {
@@ -36,8 +35,7 @@ func (o *object) stateOnly() bool {
 		name, _, _ := strings.Cut(o.addr.Type, "_")
 		return name == "random" || name == "null"
 	}
-	source := withoutRegistry(o.provider.Source)
-	return slices.Contains(stateOnlyProviders, strings.Replace(source, "opentofu/", "hashicorp/", 1))
+	return known.IsStateOnly(o.provider.Source)
 }
 
 func (o *object) importScope() ownerScope { return ownerScope{o.addr.Type, o.providerAddr} }
@@ -53,7 +51,7 @@ func (b *batch) newTwin(o *object) *object {
 	if t.ID == "" && t.identity == nil {
 		return nil
 	}
-	if t.ID == "" && !b.binary.AtLeast("1.12.0") {
+	if t.ID == "" && !b.binary.ImportsByIdentity() {
 		return nil
 	}
 	t.secrets.schema = o.schema

@@ -65,14 +65,14 @@ func (b *batch) providerAtRoot(o *object) bool {
 // importBlock imports the object by its identity if that can be done, or has to be.
 func (b *batch) importBlock(o *object, to statefile.Addr, provider string) []byte {
 	block := tfconfig.ImportBlock(to.String(), o.ID, provider)
-	if o.identity != nil && (o.ID == "" || b.binary.AtLeast("1.12.0")) {
+	if o.identity != nil && (o.ID == "" || b.binary.ImportsByIdentity()) {
 		block.Attrs[1] = tfconfig.Attr{Name: "identity", Value: o.identity}
 	}
 	return tfconfig.Render(block)
 }
 
 func (b *batch) importInput(objects []*object) tfrun.Input {
-	in := tfrun.Input{State: b.base.Text(), Files: map[string][]byte{}}
+	in := tfrun.Input{State: b.base.Text(), Files: map[string][]byte{}, NeedsTargets: b.Targeted}
 	for _, o := range objects {
 		at, _ := b.importTarget(o)
 		provider := ""
@@ -263,7 +263,9 @@ func errCrash(failure *tfrun.Error) error {
 }
 
 func (b *batch) importFailed(o *object, diags []tfplan.Diagnostic) {
-	switch text := diagnosticsText(diags); {
+	text := diagnosticsText(diags)
+	o.unfound = !errtext.NoImporter(text) && !errtext.NoImportTarget(text)
+	switch {
 	case errtext.NoImporter(text) && b.Mode == ModeImport:
 		o.fail(hint.With(fmt.Errorf("%s cannot be imported", o.addr.Type), "To adopt it by a skeleton, leave out %s.", hint.Mode.To(ModeImport)))
 	case errtext.NoImporter(text) && o.hasImport:

@@ -3,6 +3,7 @@ package engine
 import (
 	"cmp"
 	"context"
+	"errors"
 	"slices"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/adoption/engine/files"
@@ -17,6 +18,9 @@ const oneFileHolds = 10
 // loadConfig reads the configuration as the tool does, and checks that it would read new blocks too.
 func (b *batch) loadConfig(openTofu bool) (err error) {
 	if err := tffile.CheckDestination(b.layout.Dir, b.File, openTofu); err != nil {
+		return err
+	}
+	if err := tffile.CheckDestination(b.layout.Dir, b.importsFile, openTofu); err != nil && b.Emit {
 		return err
 	}
 	b.config, err = tfconfig.Load(b.layout.Dir, openTofu)
@@ -77,17 +81,25 @@ func (b *batch) generatedFiles(ctx context.Context) (*files.Set, error) {
 	var values tfconfig.Block
 	names := variableNames(b.config.Root)
 	for _, o := range objects {
-		declarations, block := o.render(o.at, names, scopeOf(o))
-		o.report.Block = string(tfconfig.Append(declarations, block))
+		var declarations, block []byte
+		switch {
+		case !o.isFolded():
+			declarations, block = o.render(o.at, names, scopeOf(o))
+			o.report.Block = string(tfconfig.Append(declarations, block))
+		case o == o.family.active()[0]:
+			declarations, block = o.family.render(names, scopeOf(o))
+		}
 		text.Add(cmp.Or(variablesFile, b.fileOf(o)), declarations)
 		text.Add(b.fileOf(o), block)
+	}
+	for _, o := range objects {
 		for i, v := range o.variables {
 			o.variables[i].unset = b.UnsetVariables
 			values.Attrs = append(values.Attrs, tfconfig.Attr{Name: v.name, Value: v.value})
 		}
 	}
 	set := &files.Set{Layout: b.layout}
-	if err := text.AppendTo(set); err != nil || len(values.Attrs) == 0 {
+	if err := errors.Join(text.AppendTo(set), b.addImportBlocks(set)); err != nil || len(values.Attrs) == 0 {
 		return set, err
 	}
 	if b.UnsetVariables {

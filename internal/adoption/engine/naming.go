@@ -2,15 +2,44 @@ package engine
 
 import (
 	"cmp"
-	"strings"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/adoption/engine/naming"
 	"github.com/tfsurgeon/tfsurgeon/internal/object/attr"
+	"github.com/tfsurgeon/tfsurgeon/internal/object/identity"
+	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
 // chooseNames gives each object that was requested without an address one made from its values.
 func (b *batch) chooseNames() {
 	b.shareSecrets()
+	subjects := make([]naming.Subject, 0, len(b.objects))
+	objects := b.active()
+	for _, o := range objects {
+		subject := naming.Subject{Type: o.addr.Type, ID: o.plainID(), Hidden: o.secrets.holds}
+		if o.entry != nil {
+			subject.Values = o.values()
+		}
+		if !o.unnamed {
+			subject.Name = o.addr.Name
+		}
+		subjects = append(subjects, subject)
+	}
+	for _, stored := range b.base.Objects() {
+		if addr := stored.Addr(); addr.Mode == statefile.Managed && !identity.Generated(stored) {
+			key, _ := addr.Key.Text()
+			subjects = append(subjects, naming.Subject{Type: addr.Type, ID: stored.ID(), Name: cmp.Or(naming.Identifier(key), addr.Name)})
+		}
+	}
+	names := naming.Choose(subjects, b.takenNames())
+	for i, o := range objects {
+		if o.unnamed {
+			o.moveTo(rootAddr(o.addr.Type, names[i]))
+		}
+	}
+}
+
+// takenNames reports the root module's TYPE.NAME that the state, the configuration or a request has.
+func (b *batch) takenNames() func(key string) bool {
 	used := map[string]bool{}
 	for _, stored := range b.base.Objects() {
 		if addr := stored.Addr(); len(moduleNames(addr)) == 0 {
@@ -25,36 +54,14 @@ func (b *batch) chooseNames() {
 			used[resourceKey(o.addr)] = true
 		}
 	}
-	pool := naming.NewPool(func(key string) bool { return used[key] || b.config.Root.Resources[key] != nil })
-	given := map[*object]string{}
-	byID := map[string]string{}
-	for _, o := range b.active() {
-		given[o] = o.addr.Name
-		if o.unnamed {
-			given[o] = o.givenName()
-		}
-		// An ID that people chose is a better part of a name than the label of its block.
-		if id := o.plainID(); given[o] != "" && strings.ContainsAny(id, "0123456789") && len(id) >= shortestNamedID {
-			byID[id] = given[o]
-		}
-	}
-	for _, o := range b.where(func(o *object) bool { return o.unnamed }) {
-		name := cmp.Or(given[o], naming.FromID(o.plainID(), byID), naming.FromKind(o.addr.Type, o.plainID()))
-		key := pool.Claim(o.addr.Type + "." + name)
-		o.addr = rootAddr(o.addr.Type, key[len(o.addr.Type)+1:])
-		o.at = o.addr
-		o.report.Address = o.addr.String()
-	}
+	return func(key string) bool { return used[key] || b.config.Root.Resources[key] != nil }
 }
 
-// shortestNamedID is the length below which an ID could be found inside another by chance.
-const shortestNamedID = 8
-
-func (o *object) givenName() string {
-	if o.entry == nil {
-		return ""
-	}
-	return naming.Given(o.addr.Type, o.values(), o.secrets.holds)
+// moveTo gives an object that was requested without an address one.
+func (o *object) moveTo(addr statefile.Addr) {
+	o.addr = addr
+	o.at = addr
+	o.report.Address = addr.String()
 }
 
 // plainID is the object's ID, or "" if that may be a secret.

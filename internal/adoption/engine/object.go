@@ -6,6 +6,7 @@ import (
 
 	"github.com/tfsurgeon/tfsurgeon/internal/adoption/engine/entry"
 	"github.com/tfsurgeon/tfsurgeon/internal/adoption/engine/generate"
+	"github.com/tfsurgeon/tfsurgeon/internal/adoption/engine/kube"
 	"github.com/tfsurgeon/tfsurgeon/internal/adoption/engine/report"
 	"github.com/tfsurgeon/tfsurgeon/internal/adoption/engine/schema"
 	"github.com/tfsurgeon/tfsurgeon/internal/object/attr"
@@ -39,6 +40,9 @@ type object struct {
 	identity attr.Object       // nil unless the request has one
 	occupant *statefile.Object // what the state has at addr, until that is known to be this object or another
 
+	family *family // set if its generated block is to describe other objects too
+
+	unfound    bool        // its import failed, perhaps because ID is another name for it
 	twinOf     *object     // set if this is a made-up request that tests that object's importer
 	asImported attr.Object // what the import gave, before any correction; nil for a skeleton
 
@@ -66,6 +70,7 @@ type object struct {
 	stateTried  []statefile.Path
 	marksTried  int
 	ordered     bool // a plan has shown its dependencies
+	updating    bool // the last plan updates it in place, and nothing corrects that
 	waiting     bool // for another object to settle
 	settled     bool // by the last plan
 	differences []schema.Difference
@@ -107,7 +112,7 @@ func (o *object) store(path statefile.Path, v any) {
 func (o *object) take(e *entry.Entry) {
 	o.entry = e
 	values := o.values()
-	o.secrets.mark(e.Marks())
+	o.secrets.mark(slices.Concat(e.Marks(), kube.SecretPaths(o.addr.Type, values)))
 	o.secrets.learn(values)
 	o.report.ID, _ = values["id"].(string)
 }

@@ -63,7 +63,7 @@ func resourcesNamed(text, prefix string) (names []string) {
 // upstream tells an object's own differences from those that a change to another resource causes.
 type upstream struct {
 	config *tfjson.Config
-	// changing has the resources that the plan does not leave alone, and is true for ours.
+	// changing has the resources that the plan does not leave alone, and is true for those of ours that may yet settle.
 	changing map[string]bool
 }
 
@@ -71,7 +71,7 @@ func upstreamOf(plan *tfjson.Plan, ours objectIndex) upstream {
 	u := upstream{plan.Config, map[string]bool{}}
 	for _, c := range plan.ResourceChanges {
 		if resource := unkeyed(c.Address); c.Change != nil && !c.Change.Actions.NoOp() {
-			u.changing[resource] = u.changing[resource] || ours[c.Address] != nil
+			u.changing[resource] = u.changing[resource] || (ours[c.Address] != nil && !ours[c.Address].updating)
 		}
 	}
 	return u

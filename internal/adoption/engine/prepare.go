@@ -30,6 +30,7 @@ type Request struct {
 	Identity          json.RawMessage
 	Provider, Like    string
 	Set, AllowUnread  []string
+	AllowUpdate       []string
 }
 
 // Options say what to adopt, and how. A zero value leaves the default.
@@ -41,10 +42,21 @@ type Options struct {
 	AllowUnverified, AllowDuplicate bool
 	AllowUnread                     []string
 	ConfirmUnread                   func(ctx context.Context, address, risk string) (bool, error)
+	AllowUpdate                     []string
+	ConfirmUpdate                   func(ctx context.Context, alike []report.Object) (bool, error)
+	Targeted, Fold                  bool
 	UnsetVariables                  bool
 	Progress                        func(report.Round)
 	ShowSensitive                   bool
 
+	// Scripted lets Emit keep the objects that need a skeleton. The caller must record those in a script.
+	Scripted bool
+
+	// ExactIDs takes no ARN, name or URL for an import ID, as where the IDs come from a search or a log.
+	ExactIDs bool
+
+	// importsFile gets the import blocks.
+	importsFile string
 	// splitFiles gives a large batch a file for each service, in place of File.
 	splitFiles bool
 }
@@ -63,11 +75,7 @@ func Prepare(ctx context.Context, runner *tfrun.Runner, state *statefile.State, 
 	if err != nil {
 		return nil, err
 	}
-	prepare := adoptAll
-	if opts.Emit {
-		prepare = emitAll
-	}
-	proposal, err := prepare(ctx, runner, state, opts)
+	proposal, err := adoptAll(ctx, runner, state, opts)
 	if err != nil {
 		return nil, err
 	}
@@ -86,9 +94,7 @@ func (opts Options) withDefaults() (Options, error) {
 	opts.Mode = cmp.Or(opts.Mode, ModeAuto)
 	opts.MaxRounds = cmp.Or(opts.MaxRounds, DefaultMaxRounds)
 	opts.splitFiles = opts.File == ""
-	if opts.Emit {
-		opts.File = cmp.Or(opts.File, "imports.tf")
-	}
+	opts.importsFile = cmp.Or(opts.File, files.Imports)
 	opts.File = cmp.Or(opts.File, files.Default)
 	if !slices.Contains([]string{ModeAuto, ModeImport, ModeSkeleton}, opts.Mode) {
 		return opts, fmt.Errorf("there is no mode %q; choose auto, import or skeleton", opts.Mode)
@@ -115,6 +121,7 @@ var (
 	ErrAdopted    = report.ErrAdopted
 	ErrNotFound   = report.ErrNotFound
 	ErrDiffers    = report.ErrDiffers
+	ErrNearMatch  = report.ErrNearMatch
 	ErrDependents = report.ErrDependents
 	ErrUnverified = report.ErrUnverified
 	ErrUnread     = report.ErrUnread

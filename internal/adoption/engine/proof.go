@@ -55,7 +55,7 @@ func (b *batch) prove(ctx context.Context, trials map[*object]*trial) error {
 
 func (b *batch) refreshTrials(ctx context.Context, objects []*object, trials map[*object]*trial) (err error) {
 	b.announce("skeleton", func(o *object) bool { return trials[o] == nil || trials[o].refreshed != nil })
-	var in tfrun.Input
+	in := tfrun.Input{NeedsTargets: b.Targeted}
 	var all []member
 	for _, o := range objects {
 		all = append(all, trials[o].skeleton)

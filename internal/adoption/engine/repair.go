@@ -127,7 +127,7 @@ func (b *batch) repairOne(o *object, complaints []generate.Complaint) bool {
 	for _, d := range earlier {
 		if o.draft.Refused(d.Path) && attr.OverlapsAny(o.matched, d.Path) {
 			o.retract("configuration", d.Path)
-			o.remedy(d)
+			b.remedy(o, d)
 		}
 	}
 	return true

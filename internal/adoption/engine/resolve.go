@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/tfsurgeon/tfsurgeon/internal/adoption/engine/kube"
 	"github.com/tfsurgeon/tfsurgeon/internal/adoption/engine/report"
 	"github.com/tfsurgeon/tfsurgeon/internal/adoption/engine/schema"
 	"github.com/tfsurgeon/tfsurgeon/internal/base/hint"
@@ -63,24 +64,24 @@ func (b *batch) acceptOne(o *object, canImport bool) (err error) {
 
 // resolveAll finds each object's block, provider and schema.
 func (b *batch) resolveAll(ctx context.Context) error {
-	drafted := map[string]bool{}
+	drafted := map[string]*object{}
 	for _, o := range b.active() {
 		o.fail(b.locate(o))
 		if o.report.Err != nil {
 			continue
 		}
-		if o.ID == "" && !b.binary.AtLeast("1.12.0") {
+		if o.ID == "" && !b.binary.ImportsByIdentity() {
 			o.fail(hint.With(fmt.Errorf("%s cannot import by identity; give the object's ID", b.binary), "Or name version 1.12 or later with %s.", hint.Terraform))
 			continue
 		}
 		if o.generated() && o.occupant == nil {
 			key := o.module.Dir + " " + resourceKey(o.addr)
-			if drafted[key] {
-				o.fail(fmt.Errorf("%w: one generated block cannot describe several instances", report.ErrNeedsBlock))
-				continue
-			}
-			drafted[key] = true
 			o.fail(b.placeDraft(o))
+			if first := drafted[key]; first != nil {
+				o.fail(o.join(first))
+			} else {
+				drafted[key] = o
+			}
 		}
 		err := b.describe(ctx, o)
 		if _, ofTheRun := errors.AsType[*tfrun.Error](err); ofTheRun || ctx.Err() != nil {
@@ -177,6 +178,7 @@ func (b *batch) schemaOf(ctx context.Context, source, resourceType string) typeS
 		known.node = schema.Resource(resource)
 		known.node.MarkCredentials(typefacts.Of(resourceType).Unmarked)
 		known.version = resource.Version
+		kube.AdjustSchema(resourceType, known.node)
 	}
 	if b.schemas == nil {
 		b.schemas = map[ownerScope]typeSchema{}

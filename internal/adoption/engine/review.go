@@ -10,6 +10,7 @@ import (
 
 	"github.com/tfsurgeon/tfsurgeon/internal/adoption/engine/report"
 	"github.com/tfsurgeon/tfsurgeon/internal/adoption/engine/schema"
+	"github.com/tfsurgeon/tfsurgeon/internal/adoption/known"
 	"github.com/tfsurgeon/tfsurgeon/internal/object/attr"
 	"github.com/tfsurgeon/tfsurgeon/internal/object/typefacts"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
@@ -39,11 +40,18 @@ func (b *batch) review(o *object, planned *tfjson.ResourceChange, refreshed *sna
 	}
 	change := planned.Change
 	undone := o.observe(change)
+	if name := known.Of(o.addr.Type).Present; name != "" && o.generated() && attr.Size(o.observed[name]) == 0 {
+		o.fail(fmt.Errorf("%w: refresh read no %s, or not the same for all that it covers; write the block yourself", report.ErrNotFound, name))
+		return false
+	}
 	if change.Actions.NoOp() {
 		return !undone && o.settle(refreshed)
 	}
 	corrected := b.correctDifferences(o, change, causes)
 	marksDiffer := !slices.EqualFunc(attr.Marked(change.BeforeSensitive), attr.Marked(change.AfterSensitive), slices.Equal)
+	if b.byImportBlock(o) && marksDiffer && len(o.differences) == 0 {
+		return o.settle(refreshed) // The apply only records which values are sensitive.
+	}
 	if len(o.differences) == 0 || (corrected && marksDiffer && o.marksTried == 0) {
 		corrected = b.correctMarks(o, change) || corrected
 	}
@@ -51,20 +59,27 @@ func (b *batch) review(o *object, planned *tfjson.ResourceChange, refreshed *sna
 	case corrected:
 	case len(o.differences) == 0:
 		o.differs(o.hiddenCause(planned))
+	case b.nearlyMatches(o, change):
+		o.updating = true
+		return !undone && o.settle(refreshed)
 	case len(o.unsetFields()) > 0:
-		o.fail(errUnset(o.unsetFields()))
+		o.differs(describeUnset(o.unsetFields()))
 	case slices.ContainsFunc(o.differences, o.lacksPrefix):
 		o.differs("its block has a prefix, which is part of its results; give the ID as PREFIX,ID")
 	case o.generated():
 		o.differs("no block that could be generated agrees with it")
 	default:
-		place := fmt.Sprintf("%s line %d", o.report.File, o.block.Line)
-		if len(o.block.Overrides) > 0 {
-			place += ", as overridden in " + strings.Join(o.block.Overrides, " and ")
-		}
-		o.differs("it disagrees with its block in " + place + "; change one or the other, and run this again")
+		o.differs(o.disagreement())
 	}
 	return false
+}
+
+func (o *object) disagreement() string {
+	place := fmt.Sprintf("%s line %d", o.report.File, o.block.Line)
+	if len(o.block.Overrides) > 0 {
+		place += ", as overridden in " + strings.Join(o.block.Overrides, " and ")
+	}
+	return "it disagrees with its block in " + place + "; change one or the other, and run this again"
 }
 
 // observe takes in a fresh reading, and reports whether refresh undid any of our edits.
@@ -90,6 +105,7 @@ func (o *object) observe(change *tfjson.Change) (undone bool) {
 	o.written = nil
 	o.matched = nil
 	o.differences = nil
+	o.updating = false
 	return undone
 }
 
@@ -136,15 +152,19 @@ func (b *batch) correctDifferences(o *object, change *tfjson.Change, causes upst
 	}
 	corrected := passing || retreated
 	for _, d := range work {
-		corrected = o.remedy(d) || corrected
+		corrected = b.remedy(o, d) || corrected
 	}
 	return corrected
 }
 
 // remedy tries configuration, then the state, and last ignore_changes. A user's block gets only the state.
-func (o *object) remedy(d schema.Difference) bool {
+func (b *batch) remedy(o *object, d schema.Difference) bool {
 	if o.remedyZeros(d) {
 		return true
+	}
+	wasLookedUp := b.byImportBlock(o) && attr.OverlapsAny(o.stateTried, d.Path)
+	if wasLookedUp || o.setsUnsetField(d) || b.leavesToUpdate(o, d) {
+		return false
 	}
 	if o.generated() && o.draft.Match(d.Path) {
 		o.matched = append(o.matched, d.Path)
@@ -152,9 +172,14 @@ func (o *object) remedy(d schema.Difference) bool {
 		o.correct("configuration", d.Path, "set to the object's value, which differs from the provider's default")
 		return true
 	}
+	if o.mayBeUnread(d) && b.byImportBlock(o) {
+		return false // Ignoring it would leave a blank in the state, in place of the provider's default.
+	}
 	if o.mayBeUnread(d) {
 		o.writeState(d.Path, d.After, "the provider never reads it, so the state takes your block's value unchecked")
-		if !o.generated() {
+		if o.isManifest(d) {
+			o.confirm(d.Path, "the object has all that it says")
+		} else if !o.generated() {
 			o.assumed = append(o.assumed, d.Path)
 		}
 		return true

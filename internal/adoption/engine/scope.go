@@ -76,7 +76,7 @@ func (in *scope) addManaged(stored *statefile.Object, schemaOf func(*tfconfig.Mo
 	values, _ := node.FromState(e.Attributes()).(attr.Object)
 	hidden := &secrets{schema: node, marks: e.Marks()}
 	hidden.learn(values)
-	maps.DeleteFunc(values, func(_ string, v any) bool { _, isText := v.(string); return !isText })
+	maps.DeleteFunc(values, func(name string, v any) bool { _, isText := v.(string); return !isText && name != "metadata" })
 	in.targets = append(in.targets, &refer.Object{Addr: addr, Provider: withoutRegistry(e.Provider), Schema: node, Values: values, Secret: hidden.holds})
 }
 

@@ -12,6 +12,7 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/adoption/engine/report"
 	"github.com/tfsurgeon/tfsurgeon/internal/adoption/engine/schema"
 	"github.com/tfsurgeon/tfsurgeon/internal/adoption/engine/twin"
+	"github.com/tfsurgeon/tfsurgeon/internal/adoption/known"
 	"github.com/tfsurgeon/tfsurgeon/internal/base/hint"
 	"github.com/tfsurgeon/tfsurgeon/internal/object/attr"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfplan"
@@ -33,6 +34,9 @@ func (b *batch) buildSkeletons(ctx context.Context) error {
 	trials := map[*object]*trial{}
 	for _, o := range b.where(func(o *object) bool { return o.entry == nil }) {
 		o.report.Method = ModeSkeleton
+		if o.generated() && len(o.assignments) == 0 && o.Like == "" {
+			planned[o] = b.argumentsInID(ctx, o)
+		}
 		trials[o], err = b.skeleton(o, planned[o])
 		o.fail(err)
 	}
@@ -47,6 +51,9 @@ func (b *batch) buildSkeletons(ctx context.Context) error {
 			if unread := o.unread(); len(unread) > 0 {
 				o.report.Warnings = append(o.report.Warnings, unreadWarning(unread))
 			}
+			if name := known.Of(o.addr.Type).Unread; name != "" && o.generated() && !o.wasGiven(attr.Top(name)) {
+				o.report.Warnings = append(o.report.Warnings, fmt.Sprintf("the provider cannot read its %s, and an update resets it; if the object has it, add it to the block", name))
+			}
 			o.fail(o.nameUnchecked(trials[o]))
 		}
 	}
@@ -59,7 +66,7 @@ func (b *batch) evaluate(ctx context.Context, objects []*object, planned map[*ob
 	if err != nil {
 		return err
 	}
-	plan, err := b.plan(ctx, tfrun.Input{State: state, Targets: addresses(objects)})
+	plan, err := b.plan(ctx, tfrun.Input{State: state, Targets: addresses(objects), NeedsTargets: b.Targeted})
 	if err != nil {
 		return err
 	}

@@ -40,7 +40,7 @@ func (b *batch) checkUnread(ctx context.Context, in tfrun.Input, plan *tfplan.Pl
 	}
 	for _, o := range objects {
 		o.unreadChecked = true
-		o.checkUnsetFields()
+		o.checkZeros()
 		if err := b.getConsent(ctx, o); err != nil {
 			return nil, err
 		}

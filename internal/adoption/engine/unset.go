@@ -9,7 +9,6 @@ import (
 	tfjson "github.com/hashicorp/terraform-json"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/adoption/engine/kube"
-	"github.com/tfsurgeon/tfsurgeon/internal/adoption/engine/report"
 	"github.com/tfsurgeon/tfsurgeon/internal/adoption/engine/schema"
 	"github.com/tfsurgeon/tfsurgeon/internal/object/attr"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfconfig"
@@ -88,27 +87,26 @@ func (o *object) remedyZeros(d schema.Difference) bool {
 		return o.draft.Ignore(d.Path, "the provider reads 0 or false where the object leaves it unset")
 	}
 	for _, z := range zeros {
-		if !slices.ContainsFunc(o.zeros, func(known zero) bool { return slices.Equal(known.path, z.path) }) {
+		if !z.unset && !slices.ContainsFunc(o.zeros, func(known zero) bool { return slices.Equal(known.path, z.path) }) {
 			o.zeros = append(o.zeros, z)
 		}
 	}
 	return false
 }
 
-// checkUnsetFields fails a generated block that would set an unset field to zero.
-func (o *object) checkUnsetFields() {
-	var unset []zero
+// setsUnsetField reports a difference that a block could only match with a zero, which the first update would then send.
+// An update that sets the provider's default is the lesser change.
+func (o *object) setsUnsetField(d schema.Difference) bool {
+	isUnset := func(z zero) bool { return z.unset }
+	return o.generated() && slices.ContainsFunc(o.doubtfulZeros(d), isUnset)
+}
+
+// checkZeros doubts the zeros in a generated block that the API could not be asked about.
+func (o *object) checkZeros() {
 	for _, z := range o.zeros {
-		switch {
-		case o.draft.Refused(z.path): // The provider takes no zero here, so it sends none.
-		case z.unset:
-			unset = append(unset, z)
-		default:
+		if !o.draft.Refused(z.path) { // A provider that takes no zero there sends none.
 			o.unreadValues = append(o.unreadValues, unreadValue{z.path, riskZero})
 		}
-	}
-	if len(unset) > 0 {
-		o.fail(errUnset(unset))
 	}
 }
 
@@ -121,11 +119,11 @@ func (o *object) unsetFields() []zero {
 	return unset
 }
 
-func errUnset(fields []zero) error {
+func describeUnset(fields []zero) string {
 	var lines strings.Builder
 	for _, z := range fields {
 		fmt.Fprintf(&lines, "\n  %s = %s", z.path, tfconfig.Literal(z.planned))
 	}
-	return fmt.Errorf("%w: the provider reads its unset fields as 0 or false, so a block that plans no change would send those zeros with the first update. "+
-		"Set these fields on the object itself, as with kubectl edit, and run this again. A plan would give them:%s", report.ErrDiffers, lines.String())
+	return "the provider reads its unset fields as 0 or false, so a block that plans no change would send those zeros with the first update. " +
+		"Set these fields on the object itself, as with kubectl edit, and run this again. A plan would give them:" + lines.String()
 }

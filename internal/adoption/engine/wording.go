@@ -64,6 +64,9 @@ func (o *object) substitute(in *scope) generate.Substitute {
 		e.reformats = encoded && !ignored && !canonicalJSON(text)
 		if !encoded {
 			expr = template(nil, text)
+			if !attr.IsIndex(path[len(path)-1]) { // A comma could not follow it.
+				expr = tfconfig.Heredoc(expr)
+			}
 		}
 		if encoded || e.written || e.generated {
 			w.expressions = append(w.expressions, e)

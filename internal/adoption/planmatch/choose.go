@@ -30,6 +30,13 @@ func (s *search) match() []Outcome {
 	return outcomes
 }
 
+// seeks reports whether the search is for the create at an address.
+func (s *search) seeks(address string) bool { return s.Only == nil || s.Only.String() == address }
+
+func (s *search) sought() []Outcome {
+	return slices.DeleteFunc(s.match(), func(outcome Outcome) bool { return !s.seeks(outcome.Create.Address) })
+}
+
 func named(outcome Outcome) bool {
 	return slices.ContainsFunc(outcome.Evidence, func(e Evidence) bool { return e.Basis == ByID || e.Basis == ByName })
 }
@@ -40,7 +47,7 @@ func (s *search) occupied(p *planned) bool { return s.State.Object(statefile.Ref
 // or else those that have a unique name and still wait for a value, so that a plan can say what is wrong.
 func (s *search) choose(ctx context.Context) error {
 	before := len(s.pairs)
-	outcomes := s.match()
+	outcomes := s.sought()
 	for _, outcome := range outcomes {
 		if outcome.Cause == "" && len(outcome.Create.Pending) == 0 {
 			s.accept(outcome)
@@ -71,7 +78,7 @@ func (s *search) accept(outcome Outcome) {
 // askAll matches again after each answer, so that no object is offered once it is taken.
 func (s *search) askAll(ctx context.Context) error {
 	for {
-		outcomes := s.match()
+		outcomes := s.sought()
 		i := slices.IndexFunc(outcomes, func(o Outcome) bool { return !s.asked[o.Create.Address] && (o.Cause == Tie || o.Cause == Weak) })
 		if i < 0 {
 			return nil

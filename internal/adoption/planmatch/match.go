@@ -47,7 +47,7 @@ func match(creates []*Create, objects []*Object) (outcomes []Outcome, compared i
 }
 
 func (t *table) judge(create *Create, c *class) Outcome {
-	outcome := Outcome{Create: create, Objects: c.free}
+	outcome := Outcome{Create: create, Objects: c.free, Near: c.near}
 	switch {
 	case len(create.Pending) > 0 && (c.basis == ByValues || len(c.free) > 1):
 		outcome.Cause = Waiting
@@ -69,21 +69,28 @@ func (t *table) judge(create *Create, c *class) Outcome {
 			break
 		}
 		outcome.Evidence = c.evidence(create, c.free[0])
-		if !slices.ContainsFunc(outcome.Evidence, func(e Evidence) bool { return e.Basis != ByValues }) {
+		isStrong := slices.ContainsFunc(outcome.Evidence, func(e Evidence) bool { return e.Basis != ByValues })
+		if !isStrong || (c.near && c.contradicted(c.free[0]) != nil) {
 			outcome.Cause = Weak
 		}
 	}
 	return outcome
 }
 
-var rank = map[Basis]int{ByID: 2, ByName: 1}
+// rank is higher for a better claim.
+func (c *class) rank() int {
+	if c.near {
+		return 0
+	}
+	return map[Basis]int{ByID: 3, ByName: 2, ByValues: 1}[c.basis]
+}
 
 // rivals names other creates with as good a claim to c's only object.
 func (t *table) rivals(create *Create, c *class) (addresses []string) {
 	for _, other := range t.suitors[c.free[0]] {
 		// An object whose parent is known already is not the child of one that is still to be found.
 		otherParent := other.basis == ByValues && slices.ContainsFunc(other.creates[0].Pending, func(name string) bool { return create.Parents[name] != "" })
-		if rank[other.basis] < rank[c.basis] || otherParent {
+		if other.rank() < c.rank() || otherParent {
 			continue
 		}
 		for _, rival := range other.creates {
@@ -133,14 +140,16 @@ func (c *class) evidence(create *Create, o *Object) (all []Evidence) {
 	add := func(basis Basis, format string, args ...any) {
 		all = append(all, Evidence{basis, fmt.Sprintf(format, args...)})
 	}
-	switch c.basis {
-	case ByID:
-		if create.Logged {
-			add(ByID, "the apply's log gives its ID")
-		} else {
-			add(ByID, "its ID is known")
-		}
-	case ByName:
+	switch {
+	case c.near:
+		return c.nearEvidence(create, o)
+	case c.basis == ByID && create.Logged:
+		add(ByID, "the apply's log gives its ID")
+	case c.basis == ByID && create.ProbedBy != "":
+		add(ByName, "an import by its %s finds it", create.ProbedBy)
+	case c.basis == ByID:
+		add(ByID, "its ID is known")
+	case c.basis == ByName:
 		var parts []string
 		for _, name := range c.key {
 			parts = append(parts, create.show(name, name, spell(c.values[name])))

@@ -6,10 +6,13 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/adoption/cloudlist"
+	"github.com/tfsurgeon/tfsurgeon/internal/adoption/known"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfrun"
 )
 
 // found is an Object, and the form in which a state's claim on it is looked up.
@@ -20,9 +23,27 @@ type found struct {
 	print string
 }
 
+// seen is an object as one provider configuration gives it.
+type seen struct {
+	Kind
+	print string
+}
+
 // list finds the objects of the kinds that it has not been asked for yet. One listing serves all the creates
 // that leave their place to a provider block, and each other place takes its own.
 func (s *search) list(ctx context.Context) error {
+	return s.listWhere(ctx, s.listed, true, func(p *planned) bool { return s.seeks(p.Address) })
+}
+
+// listByRoutes searches in other ways for the creates that neither a list nor an ID has settled.
+func (s *search) listByRoutes(ctx context.Context) error {
+	return s.listWhere(ctx, s.routed, false, func(p *planned) bool {
+		isOpen := p.ID == "" && !s.isAbsent(p) && !p.stateOnly && s.paired[p.Address] == nil && s.seeks(p.Address)
+		return isOpen && s.Interrupted == nil && s.unlisted(p) != "" && !s.failed[p.Kind]
+	})
+}
+
+func (s *search) listWhere(ctx context.Context, asked map[Kind]bool, listsOnly bool, wants func(*planned) bool) error {
 	var places []Kind
 	wanted := map[Kind]cloudlist.Options{}
 	for _, p := range s.creates {
@@ -30,17 +51,17 @@ func (s *search) list(ctx context.Context) error {
 		if kind.Scope == "" {
 			kind.Provider = ""
 		}
-		if !p.listable || s.listed[kind] {
+		if !p.listable || asked[kind] || !wants(p) {
 			continue
 		}
 		place := Kind{Provider: kind.Provider, Scope: kind.Scope}
 		if wanted[place].Types == nil {
 			places = append(places, place)
 		}
-		s.listed[kind] = true
+		asked[kind] = true
 		wanted[place] = cloudlist.Options{
-			Types: append(wanted[place].Types, p.Type), State: s.candidate.Text(), Managed: s.own, Provider: kind.Provider, Within: p.within,
-			Inferred: true,
+			Types: append(wanted[place].Types, p.Type), State: tfrun.StateToPlan(s.candidate), Managed: s.own, Provider: kind.Provider, Within: p.within,
+			Inferred: true, ListsOnly: listsOnly,
 		}
 	}
 	for _, place := range places {
@@ -61,6 +82,10 @@ func (s *search) listScope(ctx context.Context, scope string, opts cloudlist.Opt
 	} else if err != nil {
 		return fmt.Errorf("listing the objects that exist: %w", err)
 	}
+	maps.DeleteFunc(s.gaps, func(k Kind, _ string) bool { return k.Scope == scope && slices.Contains(listing.Listed, k.Type) })
+	for _, name := range listing.Partly {
+		s.gaps[Kind{Type: name, Scope: scope}] = "only some objects of its type can be listed"
+	}
 	for _, gap := range listing.Unlisted {
 		reason := "its type could not be listed: " + strings.TrimSuffix(gap.Reason, ".")
 		s.failed[Kind{gap.Type, gap.Provider, scope}] = gap.Failed
@@ -80,6 +105,10 @@ func (s *search) listScope(ctx context.Context, scope string, opts cloudlist.Opt
 			}
 		}
 		o.Key = keyOf(o)
+		if s.prints[seen{o.Kind, o.fingerprint()}] > 0 {
+			continue
+		}
+		s.prints[seen{o.Kind, o.fingerprint()}] = len(s.objects) + 1
 		s.objects = append(s.objects, found{o, listed, o.fingerprint()})
 		s.providers[o.Provider] = true
 		s.labels[o] = listed.DisplayName
@@ -90,6 +119,9 @@ func (s *search) listScope(ctx context.Context, scope string, opts cloudlist.Opt
 
 // keyOf returns the attributes that make up o's identity, or nil if some part of it is no attribute.
 func keyOf(o *Object) (names []string) {
+	if unique := known.Of(o.Type).Unique; unique != nil {
+		return unique
+	}
 	var identity Values
 	_ = decode(o.Identity, &identity) // Without one there is no key.
 	singles := false
@@ -112,16 +144,17 @@ func keyOf(o *Object) (names []string) {
 }
 
 // addProbed adds an object that an import gave. It takes the place of the same one from a listing.
-func (s *search) addProbed(o *Object, identity map[string]json.RawMessage) {
+func (s *search) addProbed(o *Object) {
+	var identity map[string]json.RawMessage
+	_ = json.Unmarshal(o.Identity, &identity) // It may have none.
 	id, _ := o.Values["id"].(string)
 	values, _ := json.Marshal(o.Values) // It was JSON a moment ago.
 	probed := found{o, cloudlist.Object{Type: o.Type, Provider: o.Provider, ID: cmp.Or(id, o.ID), Identity: identity, Values: values}, o.fingerprint()}
-	i := slices.IndexFunc(s.objects, func(other found) bool {
-		return other.Kind == o.Kind && other.print == probed.print
-	})
+	i := s.prints[seen{o.Kind, probed.print}] - 1
 	if i < 0 {
 		i = len(s.objects)
 		s.objects = append(s.objects, probed)
+		s.prints[seen{o.Kind, probed.print}] = i + 1
 	}
 	probed.listed.CloudOwned = s.objects[i].listed.CloudOwned
 	s.objects[i], o.Excluded = probed, s.exclusion(probed)

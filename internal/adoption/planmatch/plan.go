@@ -8,6 +8,9 @@ import (
 
 	tfjson "github.com/hashicorp/terraform-json"
 
+	"github.com/tfsurgeon/tfsurgeon/internal/adoption/importid"
+	"github.com/tfsurgeon/tfsurgeon/internal/adoption/known"
+	"github.com/tfsurgeon/tfsurgeon/internal/object/attr"
 	"github.com/tfsurgeon/tfsurgeon/internal/object/secret"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfplan"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
@@ -16,9 +19,10 @@ import (
 // planned is a Create, with what only the driver needs.
 type planned struct {
 	*Create
-	addr statefile.Addr
-	// guesses are the arguments whose values may be the import ID, likeliest first.
-	guesses []string
+	addr    statefile.Addr
+	subject importid.Subject
+	// stateOnly means that there is no real object to find.
+	stateOnly bool
 	// listable is false for a provider block inside a module, which no query reaches.
 	listable bool
 	// awaits are the blocks with creates that its unknown arguments refer to.
@@ -56,8 +60,10 @@ func (s *search) readCreates(ctx context.Context, plan *tfplan.Plan) (creates []
 		switch actions := change.Change.Actions; {
 		case actions.Create():
 			r.creating[addr.Config()] = true
-			changes = append(changes, change)
-			creates = append(creates, &planned{addr: addr})
+			if s.Only == nil || s.Only.Type == addr.Type { // Others of its type may have as good a claim.
+				changes = append(changes, change)
+				creates = append(creates, &planned{addr: addr})
+			}
 		case actions.NoOp(), actions.Update():
 			r.addParent(addr, asMap(change.Change.Before))
 		}
@@ -69,9 +75,20 @@ func (s *search) readCreates(ctx context.Context, plan *tfplan.Plan) (creates []
 		}
 		r.describe(p, changes[i].Change, schema.Block)
 		p.Provider, p.listable = s.providerOf(p.addr)
+		p.stateOnly = known.IsStateOnly(changes[i].ProviderName)
+		p.MayDiffer = s.Interrupted == nil // An apply makes an object as its block says.
+		p.MayUpdate = s.mayUpdate(p.Address)
 		p.unsteady = r.unsteady(p.addr, s.config)
 	}
 	return creates, nil
+}
+
+// mayUpdate lists the paths that the user lets differ at an address.
+func (s *search) mayUpdate(address string) (paths []string) {
+	for _, path := range s.Adopt.AllowUpdate {
+		paths = append(paths, strings.TrimPrefix(path, address+"."))
+	}
+	return paths
 }
 
 func (r reading) addParent(addr statefile.Addr, values Values) {
@@ -126,7 +143,7 @@ func (r reading) describe(p *planned, change *tfjson.Change, schema *tfjson.Sche
 	if id, _ := p.Values["id"].(string); !p.Sensitive["id"] {
 		p.ID = id
 	}
-	p.guesses = guesses(p.Create, schema)
+	p.subject = importid.Subject{Type: p.Type, Schema: schema, Values: attr.Encode(p.Values), Sensitive: p.Sensitive, Region: p.within["region"]}
 }
 
 // awaited reports an unknown value that the provider would not compute, and that so comes from elsewhere.

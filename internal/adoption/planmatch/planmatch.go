@@ -30,6 +30,11 @@ type Create struct {
 	ID string
 	// Logged means that ID comes from an apply's log.
 	Logged bool
+	// ProbedBy names the values by which an import found ID, or is "".
+	ProbedBy string
+	// MayDiffer lets an object match that an update in place might make fit. MayUpdate has the paths in which the user expects one.
+	MayDiffer bool
+	MayUpdate []string
 }
 
 // Object is one that exists.
@@ -90,6 +95,8 @@ type Outcome struct {
 	Objects []*Object
 	// Evidence is for a match, strong or weak.
 	Evidence []Evidence
+	// Near means that no object fits exactly, and that those in Objects differ a little.
+	Near bool
 	// Rivals are some of the other creates that fit one of Objects.
 	Rivals []string
 	// Differing names where the nearest object, if any, disagrees with an Absent create.

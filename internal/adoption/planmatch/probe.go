@@ -1,197 +1,124 @@
 package planmatch
 
 import (
+	"cmp"
 	"context"
-	"encoding/json"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
-	tfjson "github.com/hashicorp/terraform-json"
+	"golang.org/x/sync/errgroup"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/base/lazy"
-	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfconfig"
-	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfplan"
+	"github.com/tfsurgeon/tfsurgeon/internal/adoption/engine"
+	"github.com/tfsurgeon/tfsurgeon/internal/adoption/engine/report"
+	"github.com/tfsurgeon/tfsurgeon/internal/adoption/importid"
+	"github.com/tfsurgeon/tfsurgeon/internal/object/attr"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfrun"
-	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
-const (
-	// maxGuesses bounds the batches of imports in a round: a plan takes one ID for each address.
-	maxGuesses = 2
-	probeFile  = "tfsurgeon_probe.tf"
-)
+// probesAtOnce is Terraform's own default.
+const probesAtOnce = 10
 
-// A provider may connect to whatever these name, and a guess must not send it there.
-var location = lazy.Regexp(`(^|_)(region|location|endpoint|host|hostname|server|address|url|uri)s?($|_)`)
-
-// guesses ranks the arguments whose values may be the import ID.
-func guesses(create *Create, schema *tfjson.SchemaBlock) (names []string) {
-	likelihood := func(name string) int {
-		text, _ := create.Values[name].(string)
-		attribute := schema.Attributes[name]
-		noun := strings.TrimSuffix(strings.TrimSuffix(strings.TrimSuffix(name, "_name"), "_identifier"), "_id")
-		switch {
-		case text == "" || attribute == nil || create.Sensitive[name] || location().MatchString(name) ||
-			strings.ContainsAny(text, "\n{") || strings.Contains(text, "://"):
-			return 0
-		case name == "id":
-			return 5
-		case name == "name" || name == "identifier":
-			return 4
-		case strings.HasSuffix(create.Type, "_"+noun): // bucket, in a type that ends in bucket
-			return 3
-		case attribute.Required && isName(name):
-			return 2
-		case attribute.Required && create.Parents[name] != "" && strings.Contains(create.Type, "_"+noun+"_"):
-			return 1 // A setting of its parent often has the parent's ID.
-		}
-		return 0
-	}
-	names = slices.DeleteFunc(sortedKeys(create.Values), func(name string) bool { return likelihood(name) == 0 })
-	slices.SortStableFunc(names, func(a, b string) int { return likelihood(b) - likelihood(a) })
-	return names[:min(len(names), maxGuesses)]
+// probeKey is a create with its values. A later plan may know more of them.
+type probeKey struct {
+	address string
+	values  [sha256.Size]byte
 }
 
-// probe is one attempt to import a create by one of its own values.
-type probe struct {
-	*planned
-	argument, id string
-}
+func (p *planned) probeKey() probeKey { return probeKey{p.Address, sha256.Sum256(p.subject.Values)} }
 
-type probeKey struct{ address, id string }
-
-// probeAll tries the guesses of the creates that no listing covers, and adds the objects that come back.
+// probeAll looks, by IDs made of their own values, for the objects of the creates that no listing covers.
 func (s *search) probeAll(ctx context.Context) error {
-	if !s.binary.AtLeast("1.5.0") {
-		return nil
-	}
-	for guess := range maxGuesses {
-		var batch []probe
-		for _, outcome := range s.match() {
-			p := s.byAddress[outcome.Create.Address]
-			if guess >= len(p.guesses) || len(p.Pending) > 0 || named(outcome) || (s.unlisted(p) == "" && !s.mayBeListedElsewhere(p, outcome)) {
-				continue
-			}
-			id, _ := p.Values[p.guesses[guess]].(string)
-			if _, tried := s.probed[probeKey{p.Address, id}]; !tried {
-				batch = append(batch, probe{p, p.guesses[guess], id})
-			}
+	byProvider := map[string][]*planned{}
+	for _, outcome := range s.match() {
+		p := s.byAddress[outcome.Create.Address]
+		_, tried := s.probed[p.probeKey()]
+		isCovered := s.unlisted(p) == "" && !s.mayBeListedElsewhere(p, outcome)
+		if !tried && !isCovered && !named(outcome) && !p.stateOnly && p.unplaced == "" && s.seeks(p.Address) {
+			byProvider[p.Provider] = append(byProvider[p.Provider], p)
 		}
-		if err := s.probeBatch(ctx, batch); err != nil {
-			return err
+	}
+	var indirect []*planned
+	for _, ref := range sortedKeys(byProvider) {
+		if !byProvider[ref][0].listable || !s.probeDirectly(ctx, ref, byProvider[ref]) {
+			indirect = append(indirect, byProvider[ref]...)
+		}
+	}
+	if err := cmp.Or(ctx.Err(), s.probeByPlans(ctx, indirect)); err != nil {
+		return err
+	}
+	for _, p := range s.creates {
+		if result := s.probed[p.probeKey()]; result.Found() && p.ID == "" {
+			p.ID = cmp.Or(result.ID, spell(valuesOf(result)["id"]))
+			p.ProbedBy = result.By
 		}
 	}
 	return nil
 }
 
-// probeBatch imports in one plan. A miss fails the plan, and those that it kept from being read are tried again.
-func (s *search) probeBatch(ctx context.Context, batch []probe) error {
-	if len(batch) == 0 {
-		return nil
-	}
-	in := Input(s.candidate, s.files)
-	var blocks []tfconfig.Block
-	for _, p := range batch {
-		blocks = append(blocks, tfconfig.ImportBlock(p.Address, p.id, ""))
-		in.Targets = append(in.Targets, p.Address)
-	}
-	in.Files[probeFile] = tfconfig.Render(blocks...)
-	imported, err := tfrun.Narrowed(ctx, in, s.imports)
-	failure, failed := errors.AsType[*tfrun.Error](err)
-	if err != nil && (!failed || failure.Command != "plan") {
-		return err
-	}
-	var diagnostics []tfplan.Diagnostic
-	if failed {
-		diagnostics = append(failure.Errors(), failure.Logged...)
-	}
-	rest := slices.DeleteFunc(slices.Clone(batch), func(p probe) bool {
-		if o, ok := imported[p.Address]; ok || !failed {
-			s.hit(p, o)
-			return true
-		}
-		// One crash fails every pending call.
-		i := slices.IndexFunc(diagnostics, func(d tfplan.Diagnostic) bool { return p.namedBy(d) && !d.LostProvider() })
-		if i >= 0 {
-			s.missed(p, diagnostics[i].Summary)
-		}
-		return i >= 0
-	})
-	switch {
-	case len(rest) < len(batch):
-		return s.probeBatch(ctx, rest)
-	case len(batch) == 1 && len(diagnostics) > 0:
-		s.missed(batch[0], diagnostics[0].Summary)
-		return nil
-	case len(batch) == 1:
-		return err
-	}
-	if err := s.probeBatch(ctx, batch[:len(batch)/2]); err != nil {
-		return err
-	}
-	return s.probeBatch(ctx, batch[len(batch)/2:])
-}
-
-// entry is an object as an import read it.
-type entry struct {
-	Attributes Values
-	Identity   map[string]json.RawMessage
-}
-
-// imports returns, by address, what a plan read. One that fails may still have read some.
-func (s *search) imports(ctx context.Context, in tfrun.Input) (map[string]entry, error) {
-	entries := map[string]entry{}
-	data, failure := s.runner.Salvage(ctx, in)
-	if data != nil {
-		state, err := statefile.Parse(data)
-		if err != nil {
-			return nil, fmt.Errorf("reading the imported objects: %w", err)
-		}
-		for _, o := range state.Objects() {
-			var e entry
-			if o.Ref().Deposed == "" && decode(o.JSON(), &e) == nil {
-				entries[o.Addr().String()] = e
-			}
-		}
-	}
-	if data != nil || failure != nil {
-		return entries, failure
-	}
-	plan, err := s.runner.Plan(ctx, in) // An encrypted plan gives up no state.
+// probeDirectly reports false if the provider cannot be called.
+func (s *search) probeDirectly(ctx context.Context, ref string, creates []*planned) bool {
+	provider, err := s.runner.Connect(ctx, tfrun.StateToPlan(s.candidate), ref)
 	if err != nil {
-		return nil, err
+		return false // The plans that take its place will say what is wrong.
 	}
-	for _, change := range plan.JSON.ResourceChanges {
-		entries[change.Address] = entry{Attributes: asMap(change.Change.Before)}
+	finder := importid.NewFinder(provider)
+	results := make([]importid.Result, len(creates))
+	var group errgroup.Group
+	group.SetLimit(probesAtOnce)
+	for i, p := range creates {
+		group.Go(func() error {
+			results[i] = finder.Search(ctx, p.subject)
+			return nil
+		})
 	}
-	return entries, nil
+	_ = group.Wait() // Each result has its own error.
+	for i, p := range creates {
+		s.noteProbe(p, results[i])
+	}
+	return true
 }
 
-func (p probe) namedBy(d tfplan.Diagnostic) bool {
-	if d.Address != "" {
-		return d.Address == p.Address
+func (s *search) noteProbe(p *planned, result importid.Result) {
+	s.probed[p.probeKey()] = result
+	if result.Found() {
+		o := &Object{Kind: p.Kind, ID: result.ID, Identity: result.Object.Identity, Values: valuesOf(result)}
+		s.addProbed(o)
 	}
-	return strings.Contains(d.Detail, strconv.Quote(p.Address)) || strings.Contains(d.Detail, `"`+p.Address+`"`) || strings.Contains(d.Detail, " "+p.Address+" ")
 }
 
-func (s *search) missed(p probe, why string) {
-	text := fmt.Sprintf("an import by its %s failed (%s)", p.argument, why)
-	if strings.Contains(why, "non-existent remote object") {
-		text = fmt.Sprintf("an import by its %s found nothing", p.argument)
+func valuesOf(result importid.Result) Values { return asMap(attr.Decoded(result.Object.Attributes)) }
+
+// isAbsent reports that p's object was looked for by the very ID that it would have.
+func (s *search) isAbsent(p *planned) bool { return s.probed[p.probeKey()].Absent }
+
+// probeAccount says what came of the search for an ID.
+func (s *search) probeAccount(p *planned) string {
+	result := s.probed[p.probeKey()]
+	switch {
+	case result.Err != nil:
+		summary, _, _ := strings.Cut(result.Err.Error(), "\n")
+		return fmt.Sprintf("an import by its %s failed (%s)", result.By, summary)
+	case result.By != "":
+		return fmt.Sprintf("an import by its %s found nothing", result.By)
+	case len(p.subject.Candidates()) > 0 && !s.binary.AtLeast("1.5.0"):
+		return "trying its name as an import ID needs Terraform 1.5 or later"
 	}
-	s.probed[probeKey{p.Address, p.id}] = text
+	return "no planned value could serve as its import ID"
 }
 
-func (s *search) hit(p probe, e entry) {
-	key := probeKey{p.Address, p.id}
-	// Some importers accept any ID and look nothing up.
-	if e.Attributes[p.argument] != any(p.id) {
-		s.probed[key] = fmt.Sprintf("an import by its %s gave no object with that %[1]s", p.argument)
-		return
+// isDisproved reports a refusal which shows that a probe's find was no object, or nothing that can be confirmed to be one.
+func (p *pair) isDisproved() bool {
+	if p.refusal == nil || p.Create.ProbedBy == "" {
+		return false
 	}
-	s.probed[key] = ""
-	s.addProbed(&Object{Kind: p.Kind, ID: p.id, Values: e.Attributes}, e.Identity)
+	unconfirmedSkeleton := errors.Is(p.refusal.Err, engine.ErrUnverified) && p.refusal.Method == engine.ModeSkeleton
+	return unconfirmedSkeleton || errors.Is(p.refusal.Err, engine.ErrNotFound)
+}
+
+// isAnother reports a near match that only a replacement would settle. Nothing else showed it to be the block's object.
+func (p *pair) isAnother() bool {
+	return p.Near && p.refusal != nil && slices.ContainsFunc(p.refusal.Differences, func(d report.Difference) bool { return d.Replaces })
 }

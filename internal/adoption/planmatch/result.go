@@ -22,6 +22,8 @@ type Result struct {
 	Rounds int `json:"rounds"`
 	// Requests adopt the Matches, parents first.
 	Requests []engine.Request `json:"-"`
+	// Unplanned, unless nil, is why the last plan failed. The creates that it did not reach were not looked for.
+	Unplanned error `json:"-"`
 	// Twins has, by a match's address, the unmanaged objects that fit it too. Only Request.Interrupted asks for it.
 	Twins map[string][]Candidate `json:"-"`
 	// Assumed has, by a match's address, the unknown inputs under which the apply could have made another object than the match.
@@ -39,6 +41,17 @@ func (r *Result) InferredTypes() []string {
 		}
 	}
 	return types
+}
+
+// WhyNone is the error of a search for one address that has found nothing.
+func (r *Result) WhyNone(addr statefile.Addr) error {
+	switch {
+	case r.Unplanned != nil:
+		return r.Unplanned
+	case len(r.Remaining) == 0:
+		return fmt.Errorf("the plan does not create %s: the state has it already, or no block describes it. Without a block, give the object's ID too", addr)
+	}
+	return fmt.Errorf("no object was found for %s. If there is one, give its ID too", addr)
 }
 
 // Candidate is an object as a person is shown it.
@@ -85,7 +98,7 @@ type Remainder struct {
 func (r Remainder) NeedsPerson() bool { return r.Cause == Tie || r.Cause == Weak }
 
 func (s *search) result(rounds int) *Result {
-	result := &Result{Matches: []Pair{}, Remaining: []Remainder{}, Rounds: rounds, Requests: s.requests()}
+	result := &Result{Matches: []Pair{}, Remaining: []Remainder{}, Rounds: rounds, Requests: s.requests(), Unplanned: s.unplanned}
 	for _, p := range s.pairs {
 		candidate := s.candidateOf(p.Create, p.Objects[0])
 		if p.refusal == nil {
@@ -93,19 +106,16 @@ func (s *search) result(rounds int) *Result {
 			continue
 		}
 		candidate.Excluded = ""
-		result.Remaining = append(result.Remaining, Remainder{
-			Address: p.Create.Address, Cause: Refused, Reason: candidate.Name() + " matches it, and could not be adopted",
-			Candidates: []Candidate{candidate}, Total: 1, Evidence: p.Evidence, Refusal: p.refusal,
-		})
+		result.Remaining = append(result.Remaining, p.remainder(candidate))
 	}
 	for i := range result.Matches {
 		result.Matches[i].Excluded = "" // It is this very pair that excludes it now.
 	}
-	for _, outcome := range s.match() {
+	for _, outcome := range s.sought() {
 		result.Remaining = append(result.Remaining, s.remainder(outcome))
 	}
 	for _, p := range s.creates {
-		if s.occupied(p) {
+		if s.occupied(p) && s.seeks(p.Address) {
 			result.Remaining = append(result.Remaining, Remainder{
 				Address: p.Address, Cause: Occupied, Reason: "the state has an entry here whose object is gone; forget it with `tfsurgeon rm` to look for another",
 			})
@@ -113,6 +123,24 @@ func (s *search) result(rounds int) *Result {
 	}
 	slices.SortFunc(result.Remaining, func(a, b Remainder) int { return strings.Compare(a.Address, b.Address) })
 	return result
+}
+
+// remainder accounts for a pair that could not be adopted.
+func (p *pair) remainder(candidate Candidate) Remainder {
+	r := Remainder{Address: p.Create.Address, Candidates: []Candidate{candidate}, Total: 1}
+	switch {
+	case p.isDisproved():
+		return Remainder{Address: r.Address, Cause: Unseen, Reason: "its type cannot be listed, and the provider cannot confirm an object with its " + p.Create.ProbedBy}
+	case p.isAnother():
+		r.Cause = Absent
+		r.Reason = "no object fits it; the nearest, " + candidate.Name() + ", would have to be replaced"
+	default:
+		r.Cause = Refused
+		r.Reason = candidate.Name() + " matches it, and could not be adopted"
+		r.Evidence = p.Evidence
+		r.Refusal = p.refusal
+	}
+	return r
 }
 
 func (s *search) candidateOf(create *Create, o *Object) Candidate {
@@ -155,6 +183,8 @@ func (s *search) remainder(outcome Outcome) Remainder {
 		r.Reason = strconv.Itoa(r.Total) + " objects fit it"
 	case r.Cause == Tie:
 		r.Reason = "the one object that fits it also fits " + strings.Join(outcome.Rivals, ", ")
+	case r.Cause == Weak && outcome.Near:
+		r.Reason = "one object nearly fits it, and too little shows that it is the same"
 	case r.Cause == Weak && gap != "":
 		r.Reason = "one object fits it, but there may be others, since " + gap
 	case r.Cause == Weak && s.asked[p.Address] && slices.ContainsFunc(r.Evidence, func(e Evidence) bool { return e.Basis != ByValues }):
@@ -163,6 +193,10 @@ func (s *search) remainder(outcome Outcome) Remainder {
 		r.Reason = "one object fits it, but no ID, unique name, tag or managed parent bears that out"
 	case r.Cause == Excluded:
 		r.Reason = fmt.Sprintf("%s fits it, but %s", r.Candidates[0].Name(), r.Candidates[0].Excluded)
+	case gap != "" && s.isAbsent(p) && s.Interrupted == nil:
+		r.Reason = s.probeAccount(p)
+		r.Candidates = nil
+		r.Total = 0
 	case gap != "":
 		r.Cause = Unseen
 		r.Reason = gap + "; " + s.probeAccount(p)
@@ -175,21 +209,4 @@ func (s *search) remainder(outcome Outcome) Remainder {
 		r.Reason = "no object fits it"
 	}
 	return r
-}
-
-func (s *search) probeAccount(p *planned) string {
-	var misses []string
-	for _, name := range p.guesses {
-		id, _ := p.Values[name].(string)
-		if miss := s.probed[probeKey{p.Address, id}]; miss != "" && !slices.Contains(misses, miss) {
-			misses = append(misses, miss)
-		}
-	}
-	switch {
-	case len(misses) > 0:
-		return strings.Join(misses, "; ")
-	case len(p.guesses) > 0 && !s.binary.AtLeast("1.5.0"):
-		return "trying its name as an import ID needs Terraform 1.5 or later"
-	}
-	return "no planned value could serve as its import ID"
 }

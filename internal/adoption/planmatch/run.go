@@ -8,7 +8,9 @@ import (
 
 	"github.com/tfsurgeon/tfsurgeon/internal/adoption/cloudlist"
 	"github.com/tfsurgeon/tfsurgeon/internal/adoption/engine"
+	"github.com/tfsurgeon/tfsurgeon/internal/adoption/importid"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfconfig"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfplan"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfrun"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
@@ -24,6 +26,8 @@ type Request struct {
 	Ask func(context.Context, Remainder) (int, error)
 	// Progress, if not nil, is told of each round and the number of matches that it adds.
 	Progress func(round, matches int)
+	// Only, if not nil, is the one create to find an object for.
+	Only *statefile.Addr
 	// Interrupted, if not nil, says that an apply may have made some of the creates.
 	Interrupted *Interrupted
 }
@@ -42,12 +46,16 @@ type search struct {
 	byAddress map[string]*planned
 
 	objects   []found
+	prints    map[seen]int // positions in objects, from 1
 	labels    map[*Object]string
 	listed    map[Kind]bool // without a Scope, under every provider block
 	providers map[string]bool
-	gaps      map[Kind]string     // why a listing is incomplete; no Provider stands for all
-	failed    map[Kind]bool       // the gaps that are failures of a list
-	probed    map[probeKey]string // why a probe missed, or ""
+	gaps      map[Kind]string // why a listing is incomplete; no Provider stands for all
+	failed    map[Kind]bool   // the gaps that are failures of a list
+	probed    map[probeKey]importid.Result
+	routed    map[Kind]bool // as listed, for the second listing
+	// unplanned is the failure of the last plan, of which only a part was saved.
+	unplanned error
 
 	pairs   []*pair
 	paired  map[string]*pair  // by address
@@ -70,8 +78,8 @@ type pair struct {
 func newSearch(runner *tfrun.Runner, request Request) *search {
 	return &search{
 		Request: request, runner: runner, candidate: request.State, own: &cloudlist.Managed{}, byAddress: map[string]*planned{},
-		labels: map[*Object]string{}, listed: map[Kind]bool{}, providers: map[string]bool{}, gaps: map[Kind]string{},
-		probed: map[probeKey]string{}, paired: map[string]*pair{}, taken: map[string]string{}, asked: map[string]bool{},
+		prints: map[seen]int{}, labels: map[*Object]string{}, listed: map[Kind]bool{}, providers: map[string]bool{}, gaps: map[Kind]string{},
+		probed: map[probeKey]importid.Result{}, routed: map[Kind]bool{}, paired: map[string]*pair{}, taken: map[string]string{}, asked: map[string]bool{},
 		disproved: map[string]bool{}, failed: map[Kind]bool{},
 	}
 }
@@ -105,13 +113,9 @@ func Run(ctx context.Context, runner *tfrun.Runner, request Request) (_ *Result,
 	}
 }
 
-// Input is state with files as they are planned. A state that is yet to be stored is given as none,
-// as a transaction gives it, so that the two share a plan.
+// Input is state with files as they are planned.
 func Input(state *statefile.State, files []engine.File) tfrun.Input {
-	in := tfrun.Input{Files: map[string][]byte{}}
-	if state.Serial() > 0 || len(state.Objects()) > 0 || len(state.Outputs()) > 0 {
-		in.State = state.Text()
-	}
+	in := tfrun.Input{State: tfrun.StateToPlan(state), Files: map[string][]byte{}}
 	for _, file := range files {
 		in.Files[file.Path] = file.Content
 	}
@@ -120,7 +124,7 @@ func Input(state *statefile.State, files []engine.File) tfrun.Input {
 
 // look plans the candidate, finds objects for its creates, and returns the number of pairs that stand.
 func (s *search) look(ctx context.Context) (int, error) {
-	plan, err := s.runner.Plan(ctx, Input(s.candidate, s.files))
+	plan, err := s.plan(ctx)
 	if err != nil {
 		return 0, err
 	}
@@ -149,7 +153,27 @@ func (s *search) look(ctx context.Context) (int, error) {
 		return 0, err
 	}
 	s.applyLoggedIDs()
-	return len(s.pairs), s.probeAll(ctx)
+	if err := s.probeAll(ctx); err != nil {
+		return 0, err
+	}
+	return len(s.pairs), s.listByRoutes(ctx)
+}
+
+// plan makes do with the part of a plan that Terraform saves when it fails, since a for_each may be unknown only until its parent is adopted.
+func (s *search) plan(ctx context.Context) (*tfplan.Plan, error) {
+	in := Input(s.candidate, s.files)
+	if s.Only != nil && s.Adopt.Targeted {
+		in.Targets = []string{s.Only.String()}
+	}
+	plan, err := tfrun.Narrowed(ctx, in, s.runner.Plan)
+	s.unplanned = err
+	if failure, failed := errors.AsType[*tfrun.Error](err); !failed || failure.Command != "plan" || s.Interrupted != nil {
+		return plan, err
+	}
+	if part, partErr := tfrun.Narrowed(ctx, in, s.runner.Unfinished); partErr == nil {
+		return part, nil
+	}
+	return nil, err
 }
 
 // reconsider frees a refused pair once more is adopted and the plan says something new of its create.
@@ -182,16 +206,18 @@ func (s *search) requests() (requests []engine.Request) {
 
 func (o *Object) request(address string) engine.Request {
 	// An ID alone is looked for in the provider block's own region.
-	if o.ID == "" || (o.Scope != "" && o.Identity != nil) {
+	if o.ID == "" || (o.Scope != "" && o.Identity != nil && o.importSuffix() == "") {
 		return engine.Request{Address: address, Identity: o.Identity}
 	}
-	return engine.Request{Address: address, ID: o.ID}
+	return engine.Request{Address: address, ID: o.ID + o.importSuffix()}
 }
 
 // adopt starts from the stored state each time, so that the candidate is always one write away from it.
 func (s *search) adopt(ctx context.Context) error {
 	opts := s.Adopt
 	opts.Requests = s.requests()
+	opts.ExactIDs = true
+	opts.Targeted = opts.Targeted || s.unplanned != nil
 	proposal, err := engine.Prepare(ctx, s.runner, s.State, opts)
 	if err != nil {
 		return err

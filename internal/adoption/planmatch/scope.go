@@ -2,10 +2,10 @@ package planmatch
 
 import (
 	"fmt"
-	"strings"
 
 	tfjson "github.com/hashicorp/terraform-json"
 
+	"github.com/tfsurgeon/tfsurgeon/internal/adoption/importid"
 	"github.com/tfsurgeon/tfsurgeon/internal/object/identity"
 )
 
@@ -29,10 +29,10 @@ func (p *planned) place(block *tfjson.ConfigResource, unknown Values) {
 	}
 }
 
-// importSuffix is how the aws provider, from the version that can list, is told of a resource's own region.
+// importSuffix follows the ID of an object whose block names a region of its own.
 func (o *Object) importSuffix() string {
-	if region, _ := o.Values["region"].(string); region != "" && o.Scope != "" && o.Identity != nil && strings.HasPrefix(o.Type, "aws_") {
-		return "@" + region
+	if o.Scope == "" {
+		return ""
 	}
-	return ""
+	return importid.InRegion(o.Type, "", spell(o.Values["region"]))
 }

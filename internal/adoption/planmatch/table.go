@@ -30,6 +30,8 @@ type class struct {
 	key            []string
 	free, excluded []*Object
 	nearest        *Object
+	// near means that the objects fit but for some differences.
+	near bool
 }
 
 func newTable() *table {
@@ -91,7 +93,7 @@ func (t *table) addCreate(create *Create) *class {
 			values[name] = value
 		}
 	}
-	signature, _ := json.Marshal([]any{create.ID, values, create.Pending}) // Decoded JSON always encodes.
+	signature, _ := json.Marshal([]any{create.ID, values, create.Pending, create.MayUpdate}) // Decoded JSON always encodes.
 	c := t.classes[string(signature)]
 	if c == nil {
 		c = &class{values: values, creates: []*Create{create}}
@@ -143,7 +145,12 @@ func (t *table) search(c *class) []*Object {
 			}
 		})
 	}
-	return t.agreeing(c, candidates)
+	fits := t.agreeing(c, candidates)
+	if len(fits) == 0 {
+		fits = t.nearObjects(c)
+		c.near = len(fits) > 0
+	}
+	return fits
 }
 
 func (t *table) agreeing(c *class, candidates []*Object) (fits []*Object) {

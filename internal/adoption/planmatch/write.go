@@ -4,11 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/adoption/engine"
 	"github.com/tfsurgeon/tfsurgeon/internal/adoption/otherstates"
 	"github.com/tfsurgeon/tfsurgeon/internal/adoption/propose"
 	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/verify"
 	"github.com/tfsurgeon/tfsurgeon/internal/write/pipeline"
 )
 
@@ -24,9 +26,16 @@ func RunFor(ctx context.Context, w *pipeline.Write, request Request, choices oth
 		return nil, err
 	}
 	request.Others = others.Managed
+	// The search writes nothing, and the adoption that follows asks.
+	request.Adopt.AllowUnread = []string{"*"}
+	request.Adopt.AllowUpdate = append(slices.Clip(request.Adopt.AllowUpdate), "*")
+	request.Adopt.Targeted = w.Policy == verify.Off
 	result, err := Run(ctx, w.Session.Runner(side.Target), request)
 	if err != nil {
 		return nil, err
+	}
+	if result.Unplanned != nil && !request.Adopt.Targeted {
+		return nil, engine.WithWayRound(result.Unplanned)
 	}
 	if len(result.Matches) > 0 {
 		others.Print(w.Screen())

@@ -66,6 +66,16 @@ func (t *tally) print(out io.Writer, heading string) error {
 
 // Print tells of every object or, in a large batch, counts by type those that fared alike.
 func (r *BatchResult) Print(w *pipeline.Write, verbose bool) error {
+	out := w.Screen()
+	err := r.print(out, w.Style, w.Session.Warnf, verbose)
+	if len(r.Objects) > 0 {
+		fmt.Fprintln(out, w.Style.Bold(r.headline()))
+	}
+	return err
+}
+
+func (r *BatchResult) print(out io.Writer, style termtext.Style, warn func(format string, args ...any), verbose bool) error {
+	var updated []engine.Object
 	each := verbose || r.Summary.Converged <= MostListedObjects
 	var adopted, warned tally
 	sections := make([]tally, len(correctionSections))
@@ -77,6 +87,9 @@ func (r *BatchResult) Print(w *pipeline.Write, verbose bool) error {
 		addr, _ := statefile.ParseAddr(o.Address) // it converged, so it parses
 		if !each {
 			group = addr.Type
+		}
+		if len(o.Updates) > 0 {
+			updated = append(updated, o.Object)
 		}
 		adopted.add(o.Address, r.standing(o.Object, group))
 		for _, warning := range o.Warnings {
@@ -96,25 +109,26 @@ func (r *BatchResult) Print(w *pipeline.Write, verbose bool) error {
 		}
 	}
 	for _, row := range warned.rows {
-		w.Session.Warnf("%s: %s", termtext.Some(warned.addresses[row], 3), row[1])
+		warn("%s: %s", termtext.Some(warned.addresses[row], 3), row[1])
 	}
-	out := w.Screen()
-	style := w.Style
 	errs := []error{adopted.print(out, style.Bold("To adopt:"))}
 	for i, section := range correctionSections {
 		errs = append(errs, sections[i].print(out, style.Bold(section.heading)))
 	}
-	errs = append(errs, r.printFailures(out, style, verbose))
-	if len(r.Objects) > 0 {
-		fmt.Fprintln(out, style.Bold(r.headline()))
+	if len(updated) > 0 {
+		fmt.Fprintln(out, style.Yellow("The next apply updates in place:"))
+		printUpdates(out, updated)
+		fmt.Fprintln(out)
 	}
-	return errors.Join(errs...)
+	return errors.Join(append(errs, r.printFailures(out, style, verbose))...)
 }
 
 func (r *BatchResult) standing(o engine.Object, group string) [3]string {
 	switch {
 	case !o.Verified:
 		return [3]string{o.Address, o.Method, "UNCONFIRMED: " + o.Proof}
+	case r.emitted && o.Method == engine.ModeSkeleton:
+		return [3]string{group, "script", "exists"}
 	case r.emitted:
 		return [3]string{group, "import block", "exists"}
 	}

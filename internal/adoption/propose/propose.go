@@ -10,6 +10,8 @@ import (
 
 	"github.com/tfsurgeon/tfsurgeon/internal/adoption/engine"
 	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfplan"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/verify"
 	"github.com/tfsurgeon/tfsurgeon/internal/write/pipeline"
 	"github.com/tfsurgeon/tfsurgeon/internal/write/txn"
 )
@@ -23,6 +25,7 @@ func Prepare(ctx context.Context, w *pipeline.Write, opts engine.Options) (*engi
 	if err != nil {
 		return nil, err
 	}
+	opts.Targeted = w.Policy == verify.Off
 	// The transaction verifies with the same Runner, which remembers the last plan.
 	if !opts.AllowDuplicate {
 		return PrepareUnshared(ctx, w.Session, w.Sides[0].Target, state, opts)
@@ -30,8 +33,29 @@ func Prepare(ctx context.Context, w *pipeline.Write, opts engine.Options) (*engi
 	return engine.Prepare(ctx, w.Session.Runner(w.Sides[0].Target), state, opts)
 }
 
-// Adoption hands the transaction the objects that converged.
-func Adoption(w *pipeline.Write, proposal *engine.Proposal, opts engine.Options) error {
+// Scripted returns the requests that Emit leaves to a script, each with the consent that it was given.
+func Scripted(proposal *engine.Proposal, opts engine.Options) (requests []engine.Request) {
+	for i, o := range proposal.Objects {
+		if !isScripted(o, opts) {
+			continue
+		}
+		request := opts.Requests[i]
+		request.Address = o.Address
+		request.AllowUnread = o.Unread
+		for _, update := range o.Updates {
+			request.AllowUpdate = append(request.AllowUpdate, update.Path)
+		}
+		requests = append(requests, request)
+	}
+	return requests
+}
+
+func isScripted(o engine.Object, opts engine.Options) bool {
+	return opts.Emit && o.Err == nil && o.Method == engine.ModeSkeleton
+}
+
+// Adoption hands the transaction the objects that converged, and any further files.
+func Adoption(w *pipeline.Write, proposal *engine.Proposal, opts engine.Options, more ...txn.File) error {
 	side := w.Sides[0]
 	objects := slices.DeleteFunc(slices.Clone(proposal.Objects), func(o engine.Object) bool { return o.Err != nil })
 	if len(objects) == 0 {
@@ -42,7 +66,7 @@ func Adoption(w *pipeline.Write, proposal *engine.Proposal, opts engine.Options)
 	if err != nil {
 		return err
 	}
-	return side.Propose(txn.Proposal{State: proposal.State, Files: files})
+	return side.Propose(txn.Proposal{State: proposal.State, Files: append(files, more...)})
 }
 
 // Files are those that an adoption adds to the root module of the write's first side.
@@ -63,8 +87,15 @@ func Adopting(side *txn.Side, objects []engine.Object, opts engine.Options) {
 	side.Module = &side.Target // Adoption plans even a bare state, so the verdict costs nothing.
 	side.Purpose.AllowUnconfirmed = opts.AllowUnverified
 	side.Purpose.AllowDuplicate = opts.AllowDuplicate
+	scripted := map[string]bool{}
 	for _, o := range objects {
-		side.Purpose.Adopted = append(side.Purpose.Adopted, o.Address)
+		if isScripted(o, opts) {
+			scripted[o.Address] = true
+			side.Purpose.Expects = func(c tfplan.Change) bool { return c.Kind == tfplan.KindCreate && scripted[c.Address] }
+		} else {
+			side.Purpose.Adopted = append(side.Purpose.Adopted, o.Address)
+		}
+		side.Purpose.AllowUpdate(o.Address, o.Changing)
 		if !o.Verified {
 			side.Purpose.Unconfirmed = append(side.Purpose.Unconfirmed, o.Address)
 		}

@@ -17,7 +17,27 @@ func PrintAdoption(w io.Writer, style termtext.Style, o engine.Object) error {
 		standing = style.Yellow("unconfirmed")
 	}
 	fmt.Fprintf(w, "%s, by %s, %s: %s.\n", style.Bold(termtext.Line(o.Address)), o.Method, standing, termtext.Line(o.Proof))
+	if len(o.Updates) > 0 {
+		fmt.Fprintln(w, style.Yellow("The next apply updates it in place:"))
+		printUpdates(w, []engine.Object{o})
+	}
 	return printCorrections(w, o)
+}
+
+// printUpdates gives each distinct update once, with the objects that get it.
+func printUpdates(w io.Writer, objects []engine.Object) {
+	var updates tally
+	for _, o := range objects {
+		for _, d := range o.Updates {
+			updates.add(termtext.Line(o.Address), [3]string{termtext.Line(d.Path), hanging(d.Actual), hanging(d.Configured)})
+		}
+	}
+	for _, row := range updates.rows[:min(len(updates.rows), MostListedObjects)] {
+		fmt.Fprintf(w, "  %s: %s -> %s  (%s)\n", row[0], row[1], row[2], termtext.Some(updates.addresses[row], 3))
+	}
+	if more := len(updates.rows) - MostListedObjects; more > 0 {
+		fmt.Fprintf(w, "  and %d more\n", more)
+	}
 }
 
 func printCorrections(w io.Writer, o engine.Object) error {

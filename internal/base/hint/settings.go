@@ -61,6 +61,7 @@ const (
 	MaxRounds         Setting = "max-rounds"
 	AllowDuplicate    Setting = "allow-duplicate"
 	AllowUnreadValue  Setting = "allow-unread-value"
+	AllowUpdate       Setting = "allow-update"
 	AllowUnreadState  Setting = "allow-unread-state"
 	Type              Setting = "type"
 	Tag               Setting = "tag"

@@ -14,7 +14,7 @@ import (
 // A command sets Mode and MaxRounds to their defaults before it declares them, and a script leaves them zero.
 type Adopt struct {
 	Mode, Provider, Like, Out                       string
-	Set, AllowUnread                                []string
+	Set, AllowUnread, AllowUpdate                   []string
 	MaxRounds                                       int
 	AllowUnverified, AllowDuplicate, UnsetVariables bool
 }
@@ -29,9 +29,10 @@ func (a *Adopt) Declare(flags Flags) {
 		flags.BoolVar(&a.AllowUnverified, "allow-unverified", false, "")
 	}
 	DeclareAllowUnread(flags.FlagSet, &a.AllowUnread)
+	flags.StringArrayVar(&a.AllowUpdate, "allow-update", nil, "adopt although the next apply updates `[ADDR.]PATH` in place; repeatable, * for any")
 	flags.BoolVar(&a.AllowDuplicate, "allow-duplicate", false, "accept an object that looks like one already in the state, or in another workspace")
 	flags.IntVar(&a.MaxRounds, "max-rounds", a.MaxRounds, "spend at most `N` plans on corrections")
-	flags.StringVar(&a.Out, "out", "", "add new blocks to the root module's `FILE` (default adopted.tf, or imports.tf with --emit)")
+	flags.StringVar(&a.Out, "out", "", "add new blocks to the root module's `FILE` (default adopted.tf, and imports.tf for import blocks)")
 	flags.BoolVar(&a.UnsetVariables, "unset-variables", false, "write no file with the values of the variables that stand for secrets")
 }
 

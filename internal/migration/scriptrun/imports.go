@@ -14,6 +14,7 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/migration/script"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfconfig"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfrun"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/verify"
 	"github.com/tfsurgeon/tfsurgeon/internal/write/txn"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
@@ -50,7 +51,7 @@ func (s *State) waitsFor(action script.Action) bool {
 
 func requestOf(action script.Action) engine.Request {
 	if a := action.Adopt; a != nil {
-		return engine.Request{Address: a.Address, ID: a.ID, Provider: a.Provider, Like: a.Like, Set: a.Set, AllowUnread: a.AllowUnread}
+		return engine.Request{Address: a.Address, ID: a.ID, Provider: a.Provider, Like: a.Like, Set: a.Set, AllowUnread: a.AllowUnread, AllowUpdate: a.AllowUpdate}
 	}
 	return engine.Request{Address: action.Import.Address, ID: action.Import.ID}
 }
@@ -90,6 +91,7 @@ func (s *State) adopt(ctx context.Context, m planOptions, actions []script.Actio
 	opts := engine.Options{
 		Mode: m.mode, File: m.file, MaxRounds: m.maxRounds, AllowUnverified: m.allowUnverified,
 		AllowDuplicate: m.allowDuplicate, UnsetVariables: m.unsetVariables, ShowSensitive: s.draft.Secrets.Reveal,
+		Targeted: s.run.Policy == verify.Off, ExactIDs: actions[0].Import != nil,
 	}
 	for _, action := range actions {
 		opts.Requests = append(opts.Requests, requestOf(action))
@@ -156,6 +158,7 @@ func (s *State) settle(ctx context.Context, action script.Action, o engine.Objec
 		return s.importAsItIs(ctx, action.Import) // Whether that will do is for the gate to say.
 	case o.Err == nil:
 		purpose := &s.Side.Purpose
+		purpose.AllowUpdate(o.Address, o.Changing)
 		if !o.Verified {
 			purpose.Unconfirmed = append(purpose.Unconfirmed, o.Address)
 		}

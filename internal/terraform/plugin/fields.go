@@ -5,8 +5,9 @@ package plugin
 // InMsgpack is the field of a dynamic value that holds it in that encoding.
 const InMsgpack = 1
 
-// The maps of schemas in the responses to GetSchema and GetIdentitySchemas.
+// The schemas in the responses to GetSchema and GetIdentitySchemas.
 const (
+	ProviderSchema    = 1
 	ResourceSchemas   = 2
 	DataSourceSchemas = 3
 	EphemeralSchemas  = 8

@@ -17,18 +17,16 @@ type Method struct {
 	diagnostics protowire.Number
 	// Repeatable means that the answer may stand for a later one to the same request. No ephemeral value is in it.
 	Repeatable bool
-	// NeedsCredentials means that the provider usually calls its API for it.
-	NeedsCredentials bool
 }
 
 // The methods that callers tell apart.
 var (
 	GetSchema          = &Method{name: "GetProviderSchema", oldName: "GetSchema", diagnostics: 4}
 	GetIdentitySchemas = &Method{name: "GetResourceIdentitySchemas", diagnostics: 2}
-	Configure          = &Method{name: "ConfigureProvider", oldName: "Configure", diagnostics: 1, NeedsCredentials: true}
-	ReadResource       = &Method{name: "ReadResource", diagnostics: 2, Repeatable: true, NeedsCredentials: true}
-	ImportResource     = &Method{name: "ImportResourceState", diagnostics: 2, Repeatable: true, NeedsCredentials: true}
-	ReadDataSource     = &Method{name: "ReadDataSource", diagnostics: 2, Repeatable: true, NeedsCredentials: true}
+	Configure          = &Method{name: "ConfigureProvider", oldName: "Configure", diagnostics: 1}
+	ReadResource       = &Method{name: "ReadResource", diagnostics: 2, Repeatable: true}
+	ImportResource     = &Method{name: "ImportResourceState", diagnostics: 2, Repeatable: true}
+	ReadDataSource     = &Method{name: "ReadDataSource", diagnostics: 2, Repeatable: true}
 	ValidateDataSource = &Method{name: "ValidateDataResourceConfig", oldName: "ValidateDataSourceConfig", diagnostics: 1, Repeatable: true}
 	MoveResource       = &Method{name: "MoveResourceState", diagnostics: 2}
 	// ListResource has a stream for its response, so only Stream can call it.

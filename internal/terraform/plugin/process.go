@@ -11,7 +11,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/hashicorp/go-hclog"
 	goplugin "github.com/hashicorp/go-plugin"
@@ -37,7 +36,6 @@ const LongestSocketDir = 103 - len("/plugin-dir4294967295/plugin4294967295")
 // Process is a running provider. It is safe for concurrent use.
 type Process struct {
 	Protocol int
-	Started  time.Time
 
 	client *goplugin.Client
 	conn   *grpc.ClientConn
@@ -52,7 +50,7 @@ var handshake = goplugin.HandshakeConfig{
 
 // Start returns once the provider answers. The caller must Stop it.
 func Start(program Program) (*Process, error) {
-	p := &Process{Started: time.Now(), crash: &crashLog{}}
+	p := &Process{crash: &crashLog{}}
 	p.client = goplugin.NewClient(&goplugin.ClientConfig{
 		HandshakeConfig:  handshake,
 		VersionedPlugins: map[int]goplugin.PluginSet{5: {}, 6: {}},

@@ -25,7 +25,8 @@ type Provider struct {
 	*Schemas
 	conn Connection
 	// types caches valueTypes by resource type.
-	types sync.Map
+	types    sync.Map
+	retrying sync.Mutex
 }
 
 // New returns the Provider behind a connection.
@@ -45,6 +46,12 @@ type Object struct {
 // call makes the provider's objection an error.
 func (p *Provider) call(ctx context.Context, method *plugin.Method, request plugin.Message) (plugin.Message, error) {
 	response, err := p.conn.Call(ctx, method, request)
+	if err != nil && ctx.Err() == nil {
+		// One panic fails every pending call, so each gets another try, alone.
+		p.retrying.Lock()
+		response, err = p.conn.Call(ctx, method, request)
+		p.retrying.Unlock()
+	}
 	if err != nil {
 		return nil, fmt.Errorf("the provider did not answer %s: %w", method, err)
 	}
@@ -87,21 +94,37 @@ func (p *Provider) find(ctx context.Context, typeName string, sought plugin.Mess
 		if string(stub.Get(importedType)) != typeName {
 			continue
 		}
-		request := plugin.Message{}.WithText(plugin.ReadType, typeName).
+		return p.read(ctx, typeName, plugin.Message{}.
 			With(plugin.ReadState, stub.Get(importedState)).
 			With(plugin.ReadPrivate, stub.Get(importedPrivate)).
-			With(plugin.ReadIdentity, stub.Get(identity))
-		read, err := p.call(ctx, plugin.ReadResource, request)
-		if err != nil {
-			return Object{}, err
-		}
-		object, err := p.object(typeName, read.Get(plugin.NewState), read.Get(plugin.NewIdentity))
-		if err == nil && object.Attributes == nil {
-			err = ErrAbsent
-		}
-		return object, err
+			With(plugin.ReadIdentity, stub.Get(identity)))
 	}
 	return Object{}, ErrAbsent
+}
+
+// Refresh reads the object that a state entry with these attributes would stand for.
+func (p *Provider) Refresh(ctx context.Context, typeName string, attributes Arguments) (Object, error) {
+	schema := p.Resource(typeName)
+	if schema == nil {
+		return Object{}, fmt.Errorf("the provider has no resource type %s", typeName)
+	}
+	state, err := encodeBlock(attributes, schema.Block)
+	if err != nil {
+		return Object{}, err
+	}
+	return p.read(ctx, typeName, plugin.Message{}.With(plugin.ReadState, state))
+}
+
+func (p *Provider) read(ctx context.Context, typeName string, stored plugin.Message) (Object, error) {
+	read, err := p.call(ctx, plugin.ReadResource, append(plugin.Message{}.WithText(plugin.ReadType, typeName), stored...))
+	if err != nil {
+		return Object{}, err
+	}
+	object, err := p.object(typeName, read.Get(plugin.NewState), read.Get(plugin.NewIdentity))
+	if err == nil && object.Attributes == nil {
+		err = ErrAbsent
+	}
+	return object, err
 }
 
 // Stored is an object as a state has it.
@@ -129,21 +152,22 @@ func (p *Provider) Convert(ctx context.Context, from Stored, typeName string) (O
 	return p.object(typeName, moved.Get(toState), moved.Get(toIdentity))
 }
 
-// List returns up to limit objects of a type. With an error, it returns those that came before it.
-func (p *Provider) List(ctx context.Context, typeName string, arguments Arguments, limit uint64) (found []Object, err error) {
+// List gives up to limit objects of a type to yield.
+func (p *Provider) List(ctx context.Context, typeName string, arguments Arguments, limit uint64, yield func(Object)) error {
 	const (
 		askType, askConfig, askObjects, askLimit = 1, 2, 3, 4
 		identity, displayName, attributes        = 1, 2, 3
 	)
 	schema := p.ListBlock(typeName)
 	if schema == nil {
-		return nil, fmt.Errorf("the provider cannot list %s", typeName)
+		return fmt.Errorf("the provider cannot list %s", typeName)
 	}
 	config, err := encodeBlock(arguments, schema.Block)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	request := plugin.Message{}.WithText(askType, typeName).With(askConfig, config).WithNumber(askObjects, 1).WithNumber(askLimit, limit)
+	var count uint64
 	enough := errors.New("enough")
 	err = p.conn.Stream(ctx, plugin.ListResource, request, func(event plugin.Message) error {
 		if err := plugin.ListResource.Objection(event); err != nil || event.Get(identity) == nil {
@@ -154,16 +178,17 @@ func (p *Provider) List(ctx context.Context, typeName string, arguments Argument
 			return err
 		}
 		object.DisplayName = string(event.Get(displayName))
-		found = append(found, object)
-		if uint64(len(found)) >= limit {
+		yield(object)
+		count++
+		if count >= limit {
 			return enough // Not every provider keeps to the limit.
 		}
 		return nil
 	})
 	if errors.Is(err, enough) {
-		return found, nil
+		return nil
 	}
-	return found, err
+	return err
 }
 
 // ReadData reads a data source, and returns its attributes as a state stores them.

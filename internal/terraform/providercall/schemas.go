@@ -15,6 +15,7 @@ import (
 // Each is decoded when it is asked for.
 type Schemas struct {
 	protocol                                  int
+	provider                                  plugin.Message
 	resources, dataSources, lists, identities map[string]plugin.Message
 }
 
@@ -22,6 +23,7 @@ type Schemas struct {
 func NewSchemas(protocol int, types, identities plugin.Message) *Schemas {
 	return &Schemas{
 		protocol:    protocol,
+		provider:    types.Get(plugin.ProviderSchema),
 		resources:   mapIn(types, plugin.ResourceSchemas),
 		dataSources: mapIn(types, plugin.DataSourceSchemas),
 		lists:       mapIn(types, plugin.ListSchemas),

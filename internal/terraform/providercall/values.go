@@ -95,3 +95,14 @@ func encodeBlock(arguments Arguments, block *tfjson.SchemaBlock) (plugin.Message
 	maps.Copy(whole, arguments)
 	return encode(whole, tfschema.Type(block))
 }
+
+// IsKnown reports whether a request to configure the provider has every value. With one missing, it would fall back on its defaults.
+func (s *Schemas) IsKnown(configure plugin.Message) bool {
+	const config = 2
+	t := cty.EmptyObject
+	if schema := s.schema(s.provider); schema != nil {
+		t = tfschema.Type(schema.Block)
+	}
+	value, err := ctymsgpack.Unmarshal(configure.Get(config).Get(plugin.InMsgpack), t)
+	return err == nil && value.IsWhollyKnown()
+}

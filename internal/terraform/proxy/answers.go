@@ -1,7 +1,9 @@
 package proxy
 
 import (
+	"bytes"
 	"crypto/sha256"
+	"maps"
 	"sync"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/plugin"
@@ -23,24 +25,42 @@ func keyOf(configured *instance, method *plugin.Method, request plugin.Message) 
 	return key
 }
 
-// answers hold secrets, so they stay in memory.
+// answers hold secrets, so they stay in memory. A run gets only those of earlier runs.
 type answers struct {
 	mu    sync.Mutex
 	given map[question]plugin.Message
+	// fresh are those of the run in progress. A question that has had two different answers has nil.
+	fresh map[question]plugin.Message
 }
 
 func (a *answers) get(key question) (response plugin.Message, known bool) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	response, known = a.given[key]
-	return response, known
+	response = a.given[key]
+	return response, response != nil
 }
 
 func (a *answers) put(key question, response plugin.Message) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
+	if a.fresh == nil {
+		a.fresh = map[question]plugin.Message{}
+	}
+	earlier, repeated := a.fresh[key]
+	if repeated && (earlier == nil || !bytes.Equal(earlier, response)) {
+		a.fresh[key] = nil
+		return
+	}
+	a.fresh[key] = append(plugin.Message{}, response...)
+}
+
+// nextRun makes the fresh answers available.
+func (a *answers) nextRun() {
+	a.mu.Lock()
+	defer a.mu.Unlock()
 	if a.given == nil {
 		a.given = map[question]plugin.Message{}
 	}
-	a.given[key] = response
+	maps.Copy(a.given, a.fresh)
+	clear(a.fresh)
 }

@@ -82,3 +82,6 @@ func (c *Configured) Stream(ctx context.Context, method *plugin.Method, request 
 	}
 	return in.started.Load().Stream(ctx, method, request, yield)
 }
+
+// Request is the one that configures it.
+func (c *Configured) Request() plugin.Message { return c.request }

@@ -8,15 +8,12 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
-	"time"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/plugin"
 )
 
-// longestLife keeps a later run from inheriting credentials that are about to expire.
-const longestLife = time.Minute
-
 // instance is one process of the provider. It takes one configuration, since a second would overwrite the first.
+// It keeps that for one run only, so that no run inherits credentials which have expired, or a file that has changed.
 type instance struct {
 	// start waits for the process, which only the first caller starts.
 	start   func() (*plugin.Process, error)
@@ -25,7 +22,6 @@ type instance struct {
 	// configuration is the digest of request, and zero until the instance is taken. The pool's lock guards these.
 	configuration digest
 	request       plugin.Message
-	used          bool
 	// configure makes the call once, and gives every caller its result.
 	configure func() (plugin.Message, error)
 	// spoilt is set once it has failed to answer, refused its configuration, or been interrupted.
@@ -117,7 +113,6 @@ func (p *pool) configure(ctx context.Context, request plugin.Message) (*instance
 		in.request = request
 		in.configure = sync.OnceValues(func() (plugin.Message, error) { return in.call(ctx, plugin.Configure, request) })
 	}
-	in.used = true
 	p.mu.Unlock()
 
 	response, err := in.configure()
@@ -127,20 +122,12 @@ func (p *pool) configure(ctx context.Context, request plugin.Message) (*instance
 	return in, response, err
 }
 
-func (p *pool) begin() {
-	p.stop(func(in *instance) bool {
-		in.used = false
+// stopUsed stops the processes that have been configured, or have failed. It returns the first crash.
+func (p *pool) stopUsed() (crash string) {
+	return p.stop(func(in *instance) bool {
 		process := in.started.Load()
-		return process != nil && (process.Exited() || time.Since(process.Started) > longestLife)
+		return in.configure != nil || in.spoilt.Load() || (process != nil && process.Exited())
 	})
-}
-
-// end stops the processes that are spoilt, and those whose configuration a plan no longer has. It returns the first crash.
-func (p *pool) end() (crash string) {
-	p.mu.Lock()
-	planned := slices.ContainsFunc(p.instances, func(in *instance) bool { return in.used })
-	p.mu.Unlock()
-	return p.stop(func(in *instance) bool { return in.spoilt.Load() || (planned && !in.used) })
 }
 
 func (p *pool) stopAll() {

@@ -1,7 +1,7 @@
 // Package proxy stands between Terraform and one provider, for the runs of one command.
 //
 // Terraform still makes whole, real plans. The proxy saves what they would repeat: it serves the schema from a cache,
-// trimmed to the types in use, keeps the provider running, and answers a repeated request from the first answer.
+// trimmed to the types in use, and answers a request that an earlier run has made from the first answer.
 //
 // A provider that Terraform reattaches to escapes the lock file, so the caller must have checked its version and hash.
 package proxy
@@ -60,9 +60,9 @@ type Proxy struct {
 	// imported are the types that imports have returned, which need not be in the configuration.
 	imported Words
 	// captured has requests to configure the provider, which hold secrets.
-	captured        map[string]plugin.Message
-	missed, refused bool
-	unread          int
+	captured map[string]plugin.Message
+	missed   bool
+	unread   int
 }
 
 // Start listens on the socket. It starts the provider only if its schema is not cached.
@@ -111,13 +111,13 @@ func (p *Proxy) Begin(run Run) {
 	defer p.mu.Unlock()
 	p.run = run
 	p.missed = false
-	p.refused = false
+	p.answers.nextRun()
 	p.unread = 0
 	if run.Captures {
 		clear(p.captured)
 	}
 	p.files.known.Clear()
-	p.pool.begin()
+	p.pool.stopUsed() // Direct calls may have left some.
 }
 
 // Outcome is what a run's own output does not tell.
@@ -126,8 +126,6 @@ type Outcome struct {
 	Crash string
 	// MissedType means that the run needed a type that it was not served. The next one gets it.
 	MissedType bool
-	// Refused means that the provider objected to its configuration or to a read, as it does once credentials have expired.
-	Refused bool
 	// Unread counts the reads that were answered with the stored object.
 	Unread int
 }
@@ -136,7 +134,7 @@ type Outcome struct {
 func (p *Proxy) End() Outcome {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	return Outcome{Crash: p.pool.end(), MissedType: p.missed, Refused: p.refused, Unread: p.unread}
+	return Outcome{Crash: p.pool.stopUsed(), MissedType: p.missed, Unread: p.unread}
 }
 
 // Close stops the provider's processes, and drops its answers.
@@ -158,11 +156,6 @@ func (p *Proxy) handle(_ any, stream grpc.ServerStream) error {
 	response, err := p.answer(stream.Context(), method, request)
 	if err != nil {
 		return err
-	}
-	if method.NeedsCredentials && method.Objection(response) != nil {
-		p.mu.Lock()
-		p.refused = true
-		p.mu.Unlock()
 	}
 	return stream.SendMsg(&response)
 }
@@ -199,6 +192,7 @@ func (p *Proxy) answer(ctx context.Context, method *plugin.Method, request plugi
 // ask goes to the provider unless it has answered before. configured is nil for a connection that has sent no configuration.
 func (p *Proxy) ask(ctx context.Context, configured *instance, method *plugin.Method, request plugin.Message) (plugin.Message, error) {
 	repeatable := p.opts.Remembers && method.Repeatable && !p.currentRun().Afresh && !p.files.mayBeReadFor(request)
+	repeatable = repeatable && !p.schema.readsSecret(method, request)
 	key := keyOf(configured, method, request)
 	if response, known := p.answers.get(key); known && repeatable {
 		return response, nil

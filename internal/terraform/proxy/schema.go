@@ -85,6 +85,25 @@ func (s *schema) isOptional() bool {
 	return s.Provider.Get(capabilitiesField).Number(optionalField) != 0
 }
 
+// readsSecret reports a data source with a sensitive attribute. It may give a token, which can expire before the next run.
+func (s *schema) readsSecret(method *plugin.Method, request plugin.Message) bool {
+	const typeField, key, value, block, attributes, sensitive = 1, 1, 2, 2, 2, 7
+	if method != plugin.ReadDataSource {
+		return false
+	}
+	for entry := range s.Provider.All(plugin.DataSourceSchemas) {
+		if !bytes.Equal(entry.Get(key), request.Get(typeField)) {
+			continue
+		}
+		for attribute := range entry.Get(value).Get(block).All(attributes) {
+			if attribute.Number(sensitive) != 0 {
+				return true
+			}
+		}
+	}
+	return false
+}
+
 func (s *schema) provider(serves func(typeName []byte) bool) plugin.Message {
 	return trimmed(s.Provider, serves, plugin.ResourceSchemas, plugin.DataSourceSchemas, plugin.EphemeralSchemas, plugin.ListSchemas, plugin.ActionSchemas)
 }

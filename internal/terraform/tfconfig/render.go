@@ -38,7 +38,7 @@ func Render(blocks ...Block) []byte {
 	for i, block := range blocks {
 		texts[i] = block.text()
 	}
-	return hclwrite.Format([]byte(strings.Join(texts, "\n")))
+	return indentHeredocs(hclwrite.Format([]byte(strings.Join(texts, "\n"))))
 }
 
 func (b Block) text() string {

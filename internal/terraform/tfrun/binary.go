@@ -36,6 +36,9 @@ func (b Binary) AtLeast(minimum string) bool {
 	return err == nil && v.Core().GreaterThanOrEqual(version.Must(version.NewVersion(minimum)))
 }
 
+// ImportsByIdentity reports whether an import block can have an identity in place of an ID.
+func (b Binary) ImportsByIdentity() bool { return b.AtLeast("1.12.0") }
+
 // Legacy reports whether this is Terraform 0.11 or older, which has no JSON
 // output and reads only version 1 to 3 states.
 func (b Binary) Legacy() bool { return !b.AtLeast("0.12.0") }

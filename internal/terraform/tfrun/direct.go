@@ -12,47 +12,44 @@ import (
 // ErrNoProxy says that a provider can be reached only through Terraform.
 var ErrNoProxy = errors.New("a provider can be called directly only where it can run behind the proxy")
 
-// Connect returns providers of the root module, such as "aws" and "aws.west", as a plan of state configures them.
-// It takes one small plan. They work until Close or Forget, while no run is in progress.
-func (r *Runner) Connect(ctx context.Context, state []byte, refs ...string) (map[string]*providercall.Provider, error) {
-	in := Input{State: state, captures: true}
-	var blocks []byte
-	for i, ref := range refs {
-		name := fmt.Sprintf("provider%d", i)
-		blocks = fmt.Appendf(blocks, "data %q %q {\n  provider = %s\n  id = %[2]q\n}\n", proxy.CaptureType, name, ref)
-		in.Targets = append(in.Targets, "data."+proxy.CaptureType+"."+name)
-	}
-	in.Files = map[string][]byte{scratchPrefix + "capture.tf": blocks}
-
+// Connect returns a provider of the root module, such as "aws.west", as a plan of state configures it.
+// The first call for each takes one small plan. The provider works until the next run.
+func (r *Runner) Connect(ctx context.Context, state []byte, ref string) (*providercall.Provider, error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	s, err := r.open(ctx)
-	if err != nil {
+	switch {
+	case err != nil:
 		return nil, err
-	}
-	if s.proxies.mode == proxyNone {
+	case s.proxies.mode == proxyNone:
 		return nil, ErrNoProxy
+	case s.proxies.connected[ref] != nil:
+		return s.proxies.connected[ref], nil
+	}
+	block := fmt.Appendf(nil, "data %q \"provider\" {\n  provider = %s\n  id = %[2]q\n}\n", proxy.CaptureType, ref)
+	in := Input{
+		State: state, Files: map[string][]byte{scratchPrefix + "capture.tf": block},
+		Targets: []string{"data." + proxy.CaptureType + ".provider"}, captures: true,
 	}
 	if _, err := Narrowed(ctx, in, func(ctx context.Context, in Input) ([]byte, error) { return r.plannedState(ctx, in) }); err != nil {
 		return nil, err
 	}
-	providers := map[string]*providercall.Provider{}
-	for i, ref := range refs {
-		providers[ref] = s.proxies.captured(fmt.Sprintf("provider%d", i))
-		if providers[ref] == nil {
-			return nil, fmt.Errorf("the configuration of provider %s is not known before apply", ref)
-		}
+	provider := s.proxies.captured(ref)
+	if provider == nil {
+		return nil, fmt.Errorf("the configuration of provider %s is not known before apply", ref)
 	}
-	return providers, nil
+	s.proxies.connected[ref] = provider
+	return provider, nil
 }
 
 func (p *proxies) captured(id string) *providercall.Provider {
 	for _, served := range p.started {
-		if served == nil {
+		if served == nil || served.Captured(id) == nil {
 			continue
 		}
-		if configured := served.Captured(id); configured != nil {
-			return providercall.New(configured, schemasOf(served))
+		configured := served.Captured(id)
+		if schemas := schemasOf(served); schemas.IsKnown(configured.Request()) {
+			return providercall.New(configured, schemas)
 		}
 	}
 	return nil

@@ -29,8 +29,13 @@ provider "aws" {
 }`})
 	p.setenvs(moto.Env())
 	p.Init()
-	providers, err := p.runner(Root{}).Connect(t.Context(), nil, "aws", "aws.other")
-	must(t, err)
+	r := p.runner(Root{})
+	providers := map[string]*providercall.Provider{}
+	for _, ref := range []string{"aws", "aws.other"} {
+		provider, err := r.Connect(t.Context(), nil, ref)
+		must(t, err)
+		providers[ref] = provider
+	}
 
 	nameOf := func(encoded json.RawMessage) string {
 		var object struct{ Name string }
@@ -38,8 +43,8 @@ provider "aws" {
 		return object.Name
 	}
 	for ref, want := range map[string]string{"aws": "here", "aws.other": "there"} {
-		users, err := providers[ref].List(t.Context(), "aws_iam_user", nil, 10)
-		must(t, err)
+		var users []providercall.Object
+		must(t, providers[ref].List(t.Context(), "aws_iam_user", nil, 10, func(user providercall.Object) { users = append(users, user) }))
 		equal(t, 1, len(users))
 		equal(t, want, nameOf(users[0].Attributes))
 		equal(t, want, nameOf(users[0].Identity))
@@ -66,20 +71,30 @@ func TestAProviderConvertsAnObject(t *testing.T) {
 	p := newProject(t, "terraform", files{})
 	p.UseFixtureProvider()
 	testenv.Setenv(t, p.Env)
-	providers, err := p.runner(Root{}).Connect(t.Context(), nil, "fixture")
+	provider, err := p.runner(Root{}).Connect(t.Context(), nil, "fixture")
 	must(t, err)
 	old := providercall.Stored{Provider: "example.com/tfsurgeon/fixture", Type: "fixture_group", Attributes: json.RawMessage(`{"id": "g", "title": "web"}`)}
-	converted, err := providers["fixture"].Convert(t.Context(), old, "fixture_cluster")
+	converted, err := provider.Convert(t.Context(), old, "fixture_cluster")
 	must(t, err)
 	equal(t, `{"id":"g","name":"web","nodes":{}}`, string(converted.Attributes))
 	old.Type = "fixture_other"
-	if _, err := providers["fixture"].Convert(t.Context(), old, "fixture_cluster"); err == nil || !strings.Contains(err.Error(), "Unable to Move") {
+	if _, err := provider.Convert(t.Context(), old, "fixture_cluster"); err == nil || !strings.Contains(err.Error(), "Unable to Move") {
 		t.Errorf("a type that it does not know: %v", err)
 	}
 
 	p.setenv("TFSURGEON_PROXY", "off")
 	if _, err := p.runner(Root{}).Connect(t.Context(), nil, "fixture"); !errors.Is(err, ErrNoProxy) {
 		t.Errorf("with no proxy: %v", err)
+	}
+}
+
+func TestAProviderWhoseAddressIsNotKnownYetIsNotCalled(t *testing.T) {
+	p := newProject(t, "terraform", files{"main.tf": `
+resource "terraform_data" "cluster" {}
+provider "kubernetes" { host = terraform_data.cluster.id }`})
+	p.Init()
+	if _, err := p.runner(Root{}).Connect(t.Context(), nil, "kubernetes"); err == nil || !strings.Contains(err.Error(), "not known before apply") {
+		t.Error(err)
 	}
 }
 

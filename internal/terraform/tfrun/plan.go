@@ -32,12 +32,7 @@ func (r *Runner) Plan(ctx context.Context, in Input) (*tfplan.Plan, error) {
 	}
 	var plan *tfplan.Plan
 	err := r.with(ctx, in, true, func(s *scratch) (err error) {
-		inherits := len(s.proxies.started) > 0
 		plan, err = r.plan(ctx, s, in)
-		if err != nil && inherits && s.proxies.refused {
-			s.proxies.close() // Credentials from an earlier run may have expired, in a provider or in a remembered answer.
-			plan, err = r.plan(ctx, s, in)
-		}
 		if err == nil && !plan.ExitCodeOnly {
 			err = s.show(ctx, plan)
 		}

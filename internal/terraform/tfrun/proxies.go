@@ -17,6 +17,7 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/base/scratchdir"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/errtext"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/plugin"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/providercall"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/proxy"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tffile"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfplan"
@@ -32,6 +33,8 @@ type proxies struct {
 	base, shortDir string
 	// started has nil for a provider that cannot be served.
 	started map[Provider]*proxy.Proxy
+	// connected are what Connect has returned.
+	connected map[string]*providercall.Provider
 	// serving are those of the run in progress.
 	serving []*proxy.Proxy
 	// input is the one that is staged.
@@ -39,8 +42,8 @@ type proxies struct {
 	// untrimmed is set once a run has lacked a type, so that Terraform's error can suggest the right one.
 	untrimmed bool
 	// These describe the last run.
-	trimmed, missedType, refused bool
-	unread                       int
+	trimmed, missedType bool
+	unread              int
 }
 
 // reattach readies the proxies for one run of the staged input, and says where they are. It is nil if there are none.
@@ -102,7 +105,8 @@ func (s *scratch) proxyOf(ctx context.Context, p Provider) *proxy.Proxy {
 		Socket:     filepath.Join(sockets, strconv.Itoa(len(s.proxies.started))),
 		SchemaFile: filepath.Join(s.proxies.home, "schemas", "wire", digest(p.Source, build)+cacheExt),
 		Changing:   filepath.Base(s.base),
-		Remembers:  isLarge(p), // The providers of files, archives and programs are all small.
+		// The providers of files, archives and programs are all small.
+		Remembers: isLarge(p) && !slices.ContainsFunc(s.providers(), runsPrograms),
 	})
 	if err == nil { // Otherwise Terraform meets the same trouble, and reports it.
 		s.proxies.started[p] = served
@@ -170,12 +174,10 @@ func (s *scratch) wordsInUse(files map[string][]byte) proxy.Words {
 // end returns what Terraform would have printed of a provider's crash, or "".
 func (p *proxies) end() (crash string) {
 	p.missedType = false
-	p.refused = false
 	p.unread = 0
 	for _, served := range p.serving {
 		outcome := served.End()
 		p.missedType = p.missedType || outcome.MissedType
-		p.refused = p.refused || outcome.Refused
 		p.unread += outcome.Unread
 		if outcome.Crash != "" {
 			crash += fmt.Sprintf("\nStack trace from the provider:\n\n%s\n", outcome.Crash)
@@ -207,6 +209,7 @@ func (p *proxies) close() {
 		}
 	}
 	clear(p.started)
+	clear(p.connected)
 	_ = scratchdir.Remove(p.shortDir) // It holds only sockets.
 	p.shortDir = ""
 }

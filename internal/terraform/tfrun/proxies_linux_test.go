@@ -229,6 +229,28 @@ resource "vault_policy" "a" {
 	wantPlan(t, r, Input{State: bytes.Replace(state, []byte("# a"), []byte("# b"), 1)}, nil)
 }
 
+func TestTwoEqualReadsInOnePlanGetTheirOwnAnswers(t *testing.T) {
+	vault := testenv.StartVault(t)
+	vault.Do(t, "POST", "sys/mounts/transit", `{"type": "transit"}`)
+	vault.Do(t, "POST", "transit/keys/k", `{}`)
+	p := newProject(t, "terraform", files{"main.tf": `
+data "vault_transit_encrypt" "text" {
+  count     = 20
+  backend   = "transit"
+  key       = "k"
+  plaintext = "same"
+}
+output "distinct" { value = length(distinct(data.vault_transit_encrypt.text[*].ciphertext)) == 20 }`})
+	p.setenvs(vault.Env())
+	p.Init()
+	r := p.runner(Root{})
+	for _, in := range []Input{{}, {OneAtATime: true}} {
+		plan, err := r.Plan(t.Context(), in)
+		must(t, err)
+		equal[any](t, true, plan.JSON.OutputChanges["distinct"].After)
+	}
+}
+
 func TestASmallProviderBesideALargeOneIsNotToldOfTheProxies(t *testing.T) {
 	p := newProject(t, "terraform", files{"main.tf": `
 provider "vault" {}

@@ -5,10 +5,12 @@ import (
 	"cmp"
 	"fmt"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/tfsurgeon/tfsurgeon/internal/base/lazy"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/plugin"
 )
 
@@ -36,6 +38,11 @@ func (m proxyMode) takes(p Provider) bool { return m == proxyAll || (m == proxyL
 
 // isLarge is false for a provider that gives its schema in about the time that it takes to start.
 func isLarge(p Provider) bool { return sizeOf(p.executable) >= 50<<20 }
+
+// runsPrograms reports a provider whose data sources can do anything, such as log another provider in to another cluster.
+func runsPrograms(p Provider) bool { return scripting().MatchString(path.Base(p.Source)) }
+
+var scripting = lazy.Regexp(`external|shell|exec|script|command|cmd|bash`)
 
 // mayBeWrapper reports a script or a shim, which may give the providers credentials that we do not have.
 func mayBeWrapper(path string) bool {

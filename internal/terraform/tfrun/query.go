@@ -42,11 +42,11 @@ type QueryResult struct {
 type noQueryError struct{ binary Binary }
 
 func (e noQueryError) Error() string {
-	return fmt.Sprintf("%s cannot list objects: that takes `terraform query`, which is in Terraform 1.14 and later", e.binary)
+	return fmt.Sprintf("%s cannot list objects here: where the providers do not run behind the proxy, that takes Terraform 1.14 or later", e.binary)
 }
 
 func (noQueryError) Hint(frontend hint.Frontend) string {
-	return hint.Sprintf(frontend, "Name one with %s, or write an inventory for `tfsurgeon adopt --from FILE`.", hint.Terraform.To("PATH"))
+	return hint.Sprintf(frontend, "Name the real binary with %s, or write an inventory for `tfsurgeon adopt --from FILE`.", hint.Terraform.To("PATH"))
 }
 
 func (noQueryError) Unwrap() error { return errors.ErrUnsupported }

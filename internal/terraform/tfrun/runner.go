@@ -64,6 +64,8 @@ type Input struct {
 	Files          map[string][]byte
 	Targets        []string
 	GenerateConfig bool
+	// NeedsTargets means that the rest of the configuration may fail, so Narrowed keeps the targets however many they are.
+	NeedsTargets bool
 	// OneAtATime plans without parallelism, so that a provider's panic can be traced to one object.
 	OneAtATime bool
 	// Again asks for a second plan of the same input, to see which values differ from run to run.
@@ -73,6 +75,14 @@ type Input struct {
 
 	// captures is set for the plan that Connect makes.
 	captures bool
+}
+
+// StateToPlan gives a state that is yet to be stored as none, as a transaction gives it, so that the two share a plan.
+func StateToPlan(state *statefile.State) []byte {
+	if state.Serial() == 0 && len(state.Objects())+len(state.Outputs()) == 0 {
+		return nil
+	}
+	return state.Text()
 }
 
 // refreshed counts the objects that a plan of in reads, or gives 0 if that cannot be told.
@@ -117,6 +127,13 @@ func New(root Root) *Runner {
 
 // Root returns what the Runner was made with.
 func (r *Runner) Root() Root { return r.root }
+
+// Progress reports work that is done beside the runs, such as direct calls.
+func (r *Runner) Progress(event Event) {
+	if r.root.Progress != nil {
+		r.root.Progress(event)
+	}
+}
 
 // Plans counts the plans really run, failed ones included.
 func (r *Runner) Plans() int { return int(r.plans.Load()) }

@@ -13,6 +13,7 @@ import (
 	"github.com/hashicorp/terraform-exec/tfexec"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/base/scratchdir"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/providercall"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/proxy"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tffile"
 )
@@ -73,7 +74,10 @@ func newScratch(ctx context.Context, root Root, at *site, binary Binary) (*scrat
 		return nil, fmt.Errorf("cannot make a scratch copy: %w", err)
 	}
 	s.base = resolve(base)
-	s.proxies = proxies{mode: mode, home: cmp.Or(root.Home, s.base), base: s.base, started: map[Provider]*proxy.Proxy{}}
+	s.proxies = proxies{
+		mode: mode, home: cmp.Or(root.Home, s.base), base: s.base,
+		started: map[Provider]*proxy.Proxy{}, connected: map[string]*providercall.Provider{},
+	}
 	if err := s.populate(); err != nil {
 		return nil, errors.Join(fmt.Errorf("cannot make a scratch copy of %s: %w", s.userDir, err), s.remove())
 	}

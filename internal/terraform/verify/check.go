@@ -33,7 +33,8 @@ func Check(ctx context.Context, runner *tfrun.Runner, req Request) (*Verdict, er
 	j.BeforeRunner = cmp.Or(req.BeforeRunner, runner)
 	if req.Policy == Off {
 		j.verdict = Skipped()
-		j.verdict.PlannedAlone = req.Purpose.Adopted
+		isUpdated := func(address string) bool { return req.Purpose.Updates[address] != nil }
+		j.verdict.PlannedAlone = slices.DeleteFunc(slices.Clone(req.Purpose.Adopted), isUpdated)
 	} else if err := j.planAndJudge(ctx); err != nil {
 		return nil, err
 	}
@@ -172,6 +173,8 @@ func (j *judge) judgeByPurpose() {
 func (j *judge) standingByPurpose(f Finding, isAdopted bool) Standing {
 	allowedOutput := f.Kind == tfplan.KindOutputOnly && j.AllowOutputChanges
 	switch {
+	case j.Purpose.allowsUpdate(f.Change):
+		return Intended
 	case isAdopted && touchesObjects(f.Kind):
 		return Pending // An adopted object must need no change.
 	case j.Purpose.averts(f.Change):

@@ -12,6 +12,8 @@ type Purpose struct {
 
 	// Adopted lists instances whose attributes the plan must leave alone.
 	Adopted []string
+	// Updates has, by address, the paths of those that the plan may update in place all the same.
+	Updates map[string][]string
 	// Unconfirmed lists those of them that nothing showed to exist.
 	Unconfirmed []string
 	// AllowUnconfirmed and AllowDuplicate are the user's word for the adopted objects.
@@ -53,6 +55,23 @@ func (p Purpose) Elsewhere() Purpose {
 // valuesAreRecorded reports that the new values are ones that Terraform once wrote, and not ones that a person typed.
 func (p Purpose) valuesAreRecorded() bool {
 	return p.Recorded || p.Restores != nil || p.Repairs || p.Upgrades
+}
+
+// AllowUpdate adds to Updates, unless there are no paths.
+func (p *Purpose) AllowUpdate(address string, paths []string) {
+	if len(paths) == 0 {
+		return
+	}
+	if p.Updates == nil {
+		p.Updates = map[string][]string{}
+	}
+	p.Updates[address] = paths
+}
+
+// allowsUpdate reports an update in place that changes no more than was accepted for an adopted object.
+func (p Purpose) allowsUpdate(c tfplan.Change) bool {
+	accepted, has := p.Updates[c.Address]
+	return has && c.Kind == tfplan.KindUpdate && covers(accepted, c.Paths)
 }
 
 func (p Purpose) expects(c tfplan.Change) bool { return p.Expects != nil && p.Expects(c) }

@@ -30,15 +30,14 @@ func reviewPlanned(host *ui.Host) {
 		Title: "Adopt the plan's creates", Command: "adopt --planned",
 		Propose: func(ctx context.Context, job *ui.Job, s *stage.Stage, w *pipeline.Write) error {
 			result, err := planmatch.RunFor(ctx, w, planmatch.Request{
-				// The search writes nothing, and propose asks about what was not read.
-				Adopt: engine.Options{ShowSensitive: w.Session.ShowSensitive, AllowUnread: []string{"*"}},
+				Adopt: engine.Options{ShowSensitive: w.Session.ShowSensitive},
 				Ask: func(ctx context.Context, r planmatch.Remainder) (int, error) {
 					return askForMatch(ctx, job, planmatch.ScrubRemainder(w.Session, r))
 				},
 				Progress: func(round, matches int) {
 					fmt.Fprintln(w.Screen(), planmatch.DescribeMatching(w.Style, round, matches))
 				},
-			}, otherstates.Choices{Ask: askAboutUnread(job)})
+			}, otherstates.Choices{Ask: askForConsent(job)})
 			if err != nil {
 				return err
 			}
@@ -66,7 +65,8 @@ func askForMatch(ctx context.Context, job *ui.Job, r planmatch.Remainder) (int, 
 func proposeBatch(ctx context.Context, job *ui.Job, s *stage.Stage, w *pipeline.Write, batch propose.Batch, requests []engine.Request) error {
 	opts := engine.Options{
 		Requests: requests, ShowSensitive: w.Session.ShowSensitive, AllowUnverified: w.AllowUnverified,
-		Progress: func(r engine.Round) { fmt.Fprintln(w.Screen(), propose.DescribeRound(w.Style, r)) },
+		Progress:      func(r engine.Round) { fmt.Fprintln(w.Screen(), propose.DescribeRound(w.Style, r)) },
+		ConfirmUpdate: propose.AskAboutUpdates(askForConsent(job)),
 		ConfirmUnread: func(ctx context.Context, address, risk string) (bool, error) {
 			text := ui.Bold.Render(termtext.Line(address)) + ": " + termtext.Line(risk) + "."
 			i, err := job.Ask(ctx, "Adopt it all the same?", text, []string{"no, leave it out", "yes, adopt it"})

@@ -5,6 +5,9 @@ import "bytes"
 // Default is the file that gets new blocks unless the user names another or they are grouped.
 const Default = "adopted.tf"
 
+// Imports gets the import blocks. They are apart from the resource blocks, so that it can be deleted after the apply.
+const Imports = "imports.tf"
+
 // OfGroup is the file for one group of a batch. The hyphen keeps any name from making it an override file.
 func OfGroup(name string) string { return "adopted-" + name + ".tf" }
 

@@ -2,15 +2,12 @@ package generate
 
 import (
 	"encoding/json"
-	"strings"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/adoption/engine/schema"
 	"github.com/tfsurgeon/tfsurgeon/internal/object/attr"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfconfig"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
-
-var escapeTemplate = strings.NewReplacer("${", "$${", "%{", "%%{").Replace
 
 // Suggest writes the lines that would make a block agree with the object on the
 // named arguments, in the native syntax or as members of a .tf.json block.
@@ -33,7 +30,7 @@ func Suggest(node *schema.Node, object attr.Object, names []string, substitute S
 		if expr, ok := substitute(path, leaf); ok {
 			return string(expr)
 		} else if text, ok := leaf.(string); ok {
-			return escapeTemplate(text)
+			return tfconfig.EscapeTemplate(text)
 		}
 		return leaf
 	})

@@ -5,6 +5,7 @@ package kube
 import (
 	"strings"
 
+	"github.com/tfsurgeon/tfsurgeon/internal/adoption/known"
 	"github.com/tfsurgeon/tfsurgeon/internal/object/attr"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfconfig"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
@@ -13,33 +14,13 @@ import (
 // DataSource reads any object as the API has it.
 const DataSource = "kubernetes_resource"
 
-type kind struct{ apiVersion, name string }
-
-// kinds has those whose resources give a number or a flag a default other than zero.
-var kinds = map[string]kind{
-	"cron_job":                {"batch/v1", "CronJob"},
-	"csi_driver":              {"storage.k8s.io/v1", "CSIDriver"},
-	"daemon_set":              {"apps/v1", "DaemonSet"},
-	"daemonset":               {"apps/v1", "DaemonSet"},
-	"default_service_account": {"v1", "ServiceAccount"},
-	"deployment":              {"apps/v1", "Deployment"},
-	"job":                     {"batch/v1", "Job"},
-	"persistent_volume":       {"v1", "PersistentVolume"},
-	"pod":                     {"v1", "Pod"},
-	"replication_controller":  {"v1", "ReplicationController"},
-	"service":                 {"v1", "Service"},
-	"service_account":         {"v1", "ServiceAccount"},
-	"stateful_set":            {"apps/v1", "StatefulSet"},
-	"storage_class":           {"storage.k8s.io/v1", "StorageClass"},
-}
-
 // Owns reports whether the resource type stands for a Kubernetes object.
 func Owns(resourceType string) bool { return strings.HasPrefix(resourceType, "kubernetes_") }
 
 // Block fills in the header of a data block so that it reads the object. It fails for a type of unknown kind.
 func Block(header tfconfig.Block, resourceType string, object attr.Object) (block tfconfig.Block, ok bool) {
-	k, known := kinds[strings.TrimSuffix(strings.TrimPrefix(resourceType, "kubernetes_"), "_v1")]
-	if !known {
+	k, isKnown := known.KindOf(resourceType)
+	if !isKnown {
 		return block, false
 	}
 	metadata := tfconfig.Block{Type: "metadata"}
@@ -50,13 +31,13 @@ func Block(header tfconfig.Block, resourceType string, object attr.Object) (bloc
 		}
 	}
 	block = header
-	block.Attrs = []tfconfig.Attr{{Name: "api_version", Value: k.apiVersion}, {Name: "kind", Value: k.name}}
+	block.Attrs = []tfconfig.Attr{{Name: "api_version", Value: k.APIVersion}, {Name: "kind", Value: k.Name}}
 	block.Blocks = []tfconfig.Block{metadata}
 	return block, true
 }
 
 // Field finds the resource's path in what the data source read. The value is nil if the field is unset.
-func Field(read attr.Object, path statefile.Path) (v any, known bool) {
+func Field(read attr.Object, path statefile.Path) (v any, found bool) {
 	v = attr.Get(read, attr.Member(attr.Top("object"), "value"))
 	if v == nil {
 		return nil, false
@@ -75,8 +56,8 @@ func Field(read attr.Object, path statefile.Path) (v any, known bool) {
 			if attr.IsIndex(step) {
 				continue
 			}
-			v, known = member(parent, attr.Name(step))
-			if !known {
+			v, found = member(parent, attr.Name(step))
+			if !found {
 				return nil, false
 			}
 		default:

@@ -1,5 +1,5 @@
 // Package naming chooses the names of generated blocks and of their files from
-// the objects' values. No rule here knows a resource type.
+// the objects' values.
 package naming
 
 import (
@@ -46,7 +46,7 @@ func Given(resourceType string, values attr.Object, hidden func(statefile.Path, 
 			paths = append(paths, attr.Member(root, kind+"_name"), attr.Member(root, kind+"_identifier"))
 		}
 	}
-	paths = append(paths, attr.Member(root, "identifier"), attr.Member(root, "display_name"), attr.Member(attr.Element(attr.Member(root, "metadata"), 0), "name"))
+	paths = append(paths, attr.Member(root, "identifier"), attr.Member(root, "display_name"), inMetadata("name"), inManifest("name"), attr.Top("path"))
 	for _, path := range paths {
 		if text, _ := attr.Get(values, path).(string); Identifier(text) != "" && !hidden(path, text) {
 			return shorten(Identifier(text))

@@ -1,5 +1,5 @@
 // Package refer finds the values in one object that stand for another, so that
-// they can be written as references. No rule here knows a resource type.
+// they can be written as references. What is particular to a provider comes from package known.
 //
 // An ARN, a URL, a host name or an ID that the provider made up is a reference anywhere, also inside a longer
 // string. A name that people chose is one only as a whole value, in an argument that is named after its type, and

@@ -41,15 +41,19 @@ const shortestUnique = 8
 // Index knows a module's objects by their identifiers, and the links made between them.
 type Index struct {
 	handles map[string][]handle
-	longest map[string]int   // of the unique values, by their first bytes
-	types   map[string]kinds // by providerOf
+	named   map[string][]tabled // by name
+	longest map[string]int      // of the unique values, by their first bytes
+	types   map[string]kinds    // by providerOf
 	edges   map[statefile.Addr]map[statefile.Addr]bool
 }
 
 // NewIndex indexes the objects of one module instance. resourceTypes are all that their providers
 // have, so that an argument which names one type is not taken to name another.
 func NewIndex(objects []*Object, resourceTypes []string) *Index {
-	x := &Index{handles: map[string][]handle{}, longest: map[string]int{}, edges: map[statefile.Addr]map[statefile.Addr]bool{}, types: map[string]kinds{}}
+	x := &Index{
+		handles: map[string][]handle{}, named: map[string][]tabled{}, longest: map[string]int{},
+		edges: map[statefile.Addr]map[statefile.Addr]bool{}, types: map[string]kinds{},
+	}
 	byProvider := map[string][]string{}
 	for _, name := range resourceTypes {
 		byProvider[providerOf(name)] = append(byProvider[providerOf(name)], name)
@@ -59,6 +63,7 @@ func NewIndex(objects []*Object, resourceTypes []string) *Index {
 	}
 	for _, o := range objects {
 		o.kind = kindOfType(o.Addr.Type)
+		x.addTabled(o)
 		o.handles(func(text string, h handle) {
 			x.handles[text] = append(x.handles[text], h)
 			if h.unique {
@@ -74,7 +79,9 @@ func NewIndex(objects []*Object, resourceTypes []string) *Index {
 func (x *Index) Links(from *Object, path statefile.Path, inner []string, text string, allowed func(*Object) bool) []Link {
 	s := newSite(from, path, inner, x.types[providerOf(from.Addr.Type)])
 	var links []Link
-	if h, ok := x.whole(s, text); ok {
+	if h, ok := x.byTable(s, text); ok {
+		links = []Link{{0, len(text), h.owner, h.attribute}}
+	} else if h, ok := x.whole(s, text); ok {
 		links = []Link{{0, len(text), h.owner, h.attribute}}
 	} else {
 		links = x.embedded(s, text)

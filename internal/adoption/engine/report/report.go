@@ -23,6 +23,12 @@ type Object struct {
 	Block       string       `json:"block,omitempty"`
 	Corrections []Correction `json:"corrections,omitempty"`
 	Differences []Difference `json:"differences,omitempty"`
+	// Updates are the differences that were accepted, and that the next apply settles in place.
+	Updates []Difference `json:"pending_updates,omitempty"`
+	// Changing lists all that the plan changes with the Updates, such as tags_all with tags.
+	Changing []string `json:"-"`
+	// Unaccepted lists, with ErrNearMatch, the paths that Options.AllowUpdate would have to name.
+	Unaccepted []string `json:"unaccepted_updates,omitempty"`
 	// Suggested holds the lines that would make the user's block agree with the object.
 	Suggested string   `json:"suggested,omitempty"`
 	Warnings  []string `json:"warnings,omitempty"`
@@ -58,6 +64,8 @@ var (
 	ErrUnread     = errors.New("a value could not be read")
 	ErrNeedsBlock = errors.New("the resource block has to be added by hand")
 
+	// ErrNearMatch is the kind of ErrDiffers in which an update in place would settle every difference.
+	ErrNearMatch = fmt.Errorf("%w", ErrDiffers)
 	// ErrAdopted is the kind of ErrManaged in which the state is already as the request asks.
 	ErrAdopted = fmt.Errorf("%w", ErrManaged)
 )

@@ -8,8 +8,8 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/tui/internal/ui"
 )
 
-// askAboutUnread puts "no" under the cursor, so that Enter by habit claims nothing.
-func askAboutUnread(job *ui.Job) consent.Asker {
+// askForConsent puts "no" under the cursor, so that Enter by habit claims nothing.
+func askForConsent(job *ui.Job) consent.Asker {
 	return func(ctx context.Context, choice consent.Choice) (bool, error) {
 		answer, err := job.Ask(ctx, choice.Question, termtext.Text(choice.Stake), []string{"no", "yes"})
 		return answer == 1, err

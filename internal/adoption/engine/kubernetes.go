@@ -1,0 +1,54 @@
+package engine
+
+import (
+	"context"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/adoption/engine/kube"
+	"github.com/tfsurgeon/tfsurgeon/internal/adoption/engine/schema"
+	"github.com/tfsurgeon/tfsurgeon/internal/adoption/known"
+	"github.com/tfsurgeon/tfsurgeon/internal/object/attr"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfconfig"
+)
+
+// fillInKubernetes gives the objects that need a block what their import leaves out: a manifest, and data that is not text.
+func (b *batch) fillInKubernetes(ctx context.Context) error {
+	blocks := map[*object][]tfconfig.Block{}
+	for _, o := range b.where(func(o *object) bool { return o.generated() && kube.Owns(o.addr.Type) }) {
+		values := o.values()
+		if o.addr.Type == known.Manifest && !o.wasGiven(attr.Top("manifest")) {
+			o.writeState(attr.Top("manifest"), kube.ManifestOf(values["object"]), "the import leaves it out, so it was made from the object")
+		}
+		block, ok := kube.Block(o.dataHeader(kube.DataSource), o.addr.Type, values)
+		if ok && len(kube.BinaryKeys(o.addr.Type, values)) > 0 {
+			blocks[o] = []tfconfig.Block{block}
+		}
+	}
+	read, err := b.readData(ctx, blocks)
+	for o, inAPI := range read {
+		o.takeBinaryData(inAPI)
+	}
+	return err
+}
+
+// takeBinaryData moves the entries that are not text from data to binary_data, in the base64 that the API has.
+func (o *object) takeBinaryData(inAPI attr.Object) {
+	values := o.values()
+	text, _ := values["data"].(attr.Object)
+	binary := attr.Object{}
+	for _, key := range kube.BinaryKeys(o.addr.Type, values) {
+		encoded, _ := attr.Get(inAPI, attr.Member(attr.Member(attr.Member(attr.Top("object"), "value"), "data"), key)).(string)
+		if encoded == "" {
+			return
+		}
+		binary[key] = encoded
+		delete(text, key)
+	}
+	o.secrets.learn(attr.Object{"binary_data": binary})
+	const reason = "some of the data is not text, so it was read through data." + kube.DataSource
+	o.writeState(attr.Top("binary_data"), binary, reason)
+	o.writeState(attr.Top("data"), text, reason)
+}
+
+func (o *object) isManifest(d schema.Difference) bool {
+	return o.addr.Type == known.Manifest && d.Path.String() == "manifest"
+}
