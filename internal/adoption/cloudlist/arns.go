@@ -48,9 +48,9 @@ func (w *walk) taggedARNs() (sightings []sighting) {
 	return sightings
 }
 
-var anyARN = lazy.Regexp(`"(arn:aws[\w-]*:[\w-]+:[\w-]*:\d{12}:[^"\\*]+)"`)
+var anyARN = lazy.Regexp(`"(arn:aws[\w-]*:[\w-]+:[\w-]*:\d{12}:[^"\\*]+)\\?"`)
 
-// mentionedARNs are the whole values among the objects found so far that are ARNs.
+// mentionedARNs are the whole values that are ARNs, among the objects found so far and in their JSON documents.
 func (w *walk) mentionedARNs() (sightings []sighting) {
 	for k, objects := range w.objects {
 		for _, o := range objects[w.scanned[k]:] {

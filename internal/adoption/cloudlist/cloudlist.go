@@ -41,6 +41,8 @@ type Options struct {
 	Within map[string]string
 	// Inferred means that Types come from a plan, so the user did not ask for a type that has no list.
 	Inferred bool
+	// CloudOwned also searches where everything belongs to the cloud, as in a cluster's own namespaces.
+	CloudOwned bool
 	// ListsOnly leaves out the routes, which show less surely that an object is absent.
 	ListsOnly bool
 }
@@ -301,8 +303,9 @@ func (w *walk) kinds() []kind {
 }
 
 func (w *walk) fail(k kind, reason string) {
-	if reason != "" && w.failures[k] == "" {
+	if reason != "" && (w.failures[k] == "" || w.skipped[k]) {
 		w.failures[k] = reason
+		w.skipped[k] = false
 	}
 }
 

@@ -30,7 +30,7 @@ func (w *walk) addRoutes(k kind) {
 		// Another version of the provider may lack what the route needs.
 		return (route.DataSource != "" && provider.DataSource(route.DataSource) == nil) || (len(route.IDs) == 0 && provider.Identity(k.name) == nil)
 	})
-	if len(known.Of(k.name).Routes) == 0 {
+	if known.Of(k.name).Routes == nil {
 		routes = pluralRoute(provider.Schemas, k.name)
 	}
 	if len(routes) > 0 {
@@ -82,8 +82,8 @@ func needsArgument(block *tfjson.SchemaBlock) bool {
 func (w *walk) newRoutes(k kind) (lists []list) {
 	for i := range w.routes[k] {
 		route := &w.routes[k][i]
-		for _, parent := range w.scopesOf(kind{k.provider, route.Parent}, route.When) {
-			for _, place := range w.scopesOf(kind{k.provider, route.Place}, nil) {
+		for _, parent := range w.scopesOf(kind{k.provider, route.Parent}, route.When, route.Owned) {
+			for _, place := range w.scopesOf(kind{k.provider, route.Place}, nil, route.Owned) {
 				scope := fmt.Appendf(nil, `{"parent":%s,"place":%s}`, parent, place)
 				if key := fmt.Sprintf("%q %d %x", k, i, sha256.Sum256(scope)); !w.asked[key] {
 					w.asked[key] = true
@@ -96,12 +96,14 @@ func (w *walk) newRoutes(k kind) (lists []list) {
 }
 
 // scopesOf gives the values of each object of a kind that fits, or one null for no kind.
-func (w *walk) scopesOf(k kind, when known.Conditions) (scopes []json.RawMessage) {
+func (w *walk) scopesOf(k kind, when, owned known.Conditions) (scopes []json.RawMessage) {
 	if k.name == "" {
 		return []json.RawMessage{json.RawMessage("null")}
 	}
 	for _, values := range w.valuesOf(k) {
-		if encoded := attr.Encode(values); when.Hold(encoded) {
+		encoded := attr.Encode(values)
+		isOwned := owned != nil && owned.Hold(encoded)
+		if when.Hold(encoded) && (!isOwned || w.CloudOwned) {
 			scopes = append(scopes, encoded)
 		}
 	}
@@ -189,6 +191,11 @@ func (w *walk) takeItem(l list, scope []byte) (failure error) {
 	}
 	if len(l.route.IDs) == 0 {
 		ids = []string{""}
+	}
+	if len(ids) == 0 && l.route.Whole {
+		w.mu.Lock()
+		defer w.mu.Unlock()
+		w.skip(l.kind, "the provider gives some objects without their names, such as those that "+gjson.GetBytes(scope, "parent.metadata.name").Str+" defines")
 	}
 	for _, id := range ids {
 		if l.route.Whole {

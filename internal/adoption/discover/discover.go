@@ -32,7 +32,7 @@ func Run(ctx context.Context, sess *session.Session, target locate.Target, state
 	if err != nil {
 		return nil, err
 	}
-	opts := cloudlist.Options{Types: d.Types, Managed: &cloudlist.Managed{}, Timeout: d.Timeout}
+	opts := cloudlist.Options{Types: d.Types, Managed: &cloudlist.Managed{}, Timeout: d.Timeout, CloudOwned: d.CloudOwned}
 	if state != nil && len(state.Objects()) > 0 {
 		opts.State = state.Text()
 		opts.Managed.Add(target.Store.Location(), state)

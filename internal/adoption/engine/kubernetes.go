@@ -52,3 +52,8 @@ func (o *object) takeBinaryData(inAPI attr.Object) {
 func (o *object) isManifest(d schema.Difference) bool {
 	return o.addr.Type == known.Manifest && d.Path.String() == "manifest"
 }
+
+func (o *object) isBinaryData(d schema.Difference) bool {
+	kind, _ := known.KindOf(o.addr.Type)
+	return kind.Name == "Secret" && attr.Name(d.Path[0]) == "binary_data"
+}

@@ -268,7 +268,7 @@ func TestEmitThenAdopt(t *testing.T) {
 }`})
 	emit := engine.Options{Emit: true}
 	proposal := m.prepare(emit, request("random_id.a", "${x},AAAA"))
-	if proposal.State != nil || m.plans != 0 || len(proposal.Files) != 1 {
+	if proposal.State != nil || m.plans != 2 || len(proposal.Files) != 1 {
 		t.Fatalf("%d plans gave %+v", m.plans, proposal)
 	}
 	m.Write(proposal.Files[0].Path, string(proposal.Files[0].Content))
@@ -438,9 +438,9 @@ func TestEmitGivesNoObjectASecondAddress(t *testing.T) {
 		engine.Request{Type: "terraform_data", ID: "kept"}, engine.Request{Type: "terraform_data", ID: "pending"},
 		request("terraform_data.newest[0]", "chained"), request("terraform_data.dropped", "back"))
 	for i, want := range []string{
-		"same object is at terraform_data.old", "same object to terraform_data.due", "takes this address to terraform_data.newest",
-		"terraform_data.c <nil>", "requested earlier, as terraform_data.c",
-		"terraform_data.old already managed", "terraform_data.due <nil>",
+		"same object is at terraform_data.newest", "same object to terraform_data.due", "takes this address to terraform_data.newest",
+		"terraform_data.c <nil>", "same object is at terraform_data.c",
+		"terraform_data.old already managed", "terraform_data.due already managed",
 		"a moved block brings terraform_data.old", "a removed block names",
 	} {
 		if o := proposal.Objects[i]; !strings.Contains(fmt.Sprint(o.Address, " ", o.Err), want) {

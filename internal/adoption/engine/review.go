@@ -177,9 +177,12 @@ func (b *batch) remedy(o *object, d schema.Difference) bool {
 	}
 	if o.mayBeUnread(d) {
 		o.writeState(d.Path, d.After, "the provider never reads it, so the state takes your block's value unchecked")
-		if o.isManifest(d) {
+		switch {
+		case o.isManifest(d):
 			o.confirm(d.Path, "the object has all that it says")
-		} else if !o.generated() {
+		case o.isBinaryData(d):
+			o.correct("state", d.Path, "the provider reads it only once the state has its keys")
+		case !o.generated():
 			o.assumed = append(o.assumed, d.Path)
 		}
 		return true

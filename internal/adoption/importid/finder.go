@@ -118,9 +118,8 @@ func (f *Finder) guess(ctx context.Context, s Subject, candidates []Candidate, f
 			f.learnt.Store(s.Type, []known.Template{candidate.Format})
 			return result
 		}
-		result.Absent = revealed && !result.Found() && result.Err == nil
 		result.Object = providercall.Object{}
-		if first.ID == "" || result.Absent {
+		if first.ID == "" || (revealed && result.Err == nil) {
 			first = result
 		}
 		if result.Err != nil && errtext.NoImporter(result.Err.Error()) {

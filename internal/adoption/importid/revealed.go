@@ -56,7 +56,8 @@ func (s Subject) attributeCalled(part string, taken []string) (best string) {
 	top := 0
 	for _, name := range attr.Keys(s.Schema.Attributes) {
 		value := gjson.GetBytes(s.Values, name)
-		if value.String() == "" || value.Type == gjson.JSON || slices.Contains(taken, name) {
+		isDocument := value.Type == gjson.JSON || strings.ContainsAny(value.Str, "\n{")
+		if value.String() == "" || isDocument || slices.Contains(taken, name) {
 			continue
 		}
 		noun := letters(withoutKind(name, "_"))
@@ -65,9 +66,9 @@ func (s Subject) attributeCalled(part string, taken []string) (best string) {
 		case letters(name) == wanted:
 			fit = 5
 		case name == "name" && wantedNoun != "" && strings.HasSuffix(letters(s.Type), wantedNoun) && !strings.HasSuffix(wanted, "id"):
-			fit = 3
-		case noun == wantedNoun:
 			fit = 4
+		case noun == wantedNoun:
+			fit = 3
 		case name == "name" || name == "id" || len(noun) < 3 || len(wantedNoun) < 3:
 		case strings.HasSuffix(noun, wantedNoun) || strings.HasSuffix(wantedNoun, noun):
 			fit = 2

@@ -69,8 +69,8 @@ func awsTypes() []Type {
 			DataSource: "aws_network_acls", Arguments: filter("default", "false"), Items: "ids", IDs: ids("{item}"),
 		}),
 		found("aws_network_interface", Route{
-			DataSource: "aws_network_interfaces", Arguments: filter("attachment.delete-on-termination", "false"), Items: "ids", IDs: ids("{item}"), Partial: true,
-		}, Route{DataSource: "aws_network_interfaces", Arguments: filter("status", "available"), Items: "ids", IDs: ids("{item}"), Partial: true}),
+			DataSource: "aws_network_interfaces", Arguments: filter("status", "available"), Items: "ids", IDs: ids("{item}"), Partial: true,
+		}),
 		found("aws_ec2_transit_gateway",
 			usedBy("aws_ec2_transit_gateway_route_table", "transit_gateway_id"), usedBy("aws_ec2_transit_gateway_vpc_attachment", "transit_gateway_id")),
 		found("aws_api_gateway_api_key", each("aws_api_gateway_api_keys", "items.#.id")),
@@ -87,6 +87,9 @@ func awsTypes() []Type {
 		found("aws_iam_account_alias", each("aws_iam_account_alias", "account_alias")),
 		found("aws_ses_active_receipt_rule_set", each("aws_ses_active_receipt_rule_set", "rule_set_name")),
 		found("aws_ses_receipt_rule_set", usedBy("aws_ses_active_receipt_rule_set", "rule_set_name")),
+
+		// Data sources that look as if they named many objects, and fail in an ordinary account.
+		{Names: of("aws_servicecatalogappregistry_attribute_group_association", "aws_organizations_delegated_administrator"), Routes: []Route{}},
 
 		// Children that a data source names.
 		found("aws_api_gateway_authorizer", under("aws_api_gateway_rest_api", "aws_api_gateway_authorizers", "rest_api_id={parent.id}", "ids", "{parent.id}/{item}")),
@@ -117,6 +120,13 @@ func awsTypes() []Type {
 		found("aws_vpc_dhcp_options", usedBy("aws_vpc", "dhcp_options_id")),
 		found("aws_route53_health_check", usedBy("aws_route53_record", "health_check_id")),
 		found("aws_cloudfront_origin_access_control", usedBy("aws_cloudfront_distribution", "origin.#.origin_access_control_id")),
+		found("aws_iam_group", usedBy("aws_iam_group_policy_attachment", "group")),
+		found("aws_iam_user_group_membership",
+			partly(under("aws_iam_group", "aws_iam_group", "group_name={parent.name}", "users.#.user_name", "{item}/{parent.name}"))),
+		found("aws_api_gateway_deployment", partly(named("aws_api_gateway_stage", "deployment_id", "{parent.rest_api_id}/{item}"))),
+		found("aws_apigatewayv2_integration", partly(named("aws_apigatewayv2_route", "target", "{parent.api_id}/{last}"))),
+		found("aws_apigatewayv2_authorizer", partly(named("aws_apigatewayv2_route", "authorizer_id", "{parent.api_id}/{item}"))),
+		found("aws_ses_domain_identity", usedBy("aws_route53_zone", "name")),
 		found("aws_glue_catalog_database", usedBy("aws_glue_crawler", "database_name")),
 
 		// Settings of which a parent has one.
@@ -135,8 +145,7 @@ func awsTypes() []Type {
 		setting("aws_cloudwatch_event_bus_policy", "aws_cloudwatch_event_bus", "{parent.name}"),
 		setting("aws_backup_vault_policy", "aws_backup_vault", "{parent.name}"),
 		setting("aws_backup_vault_notifications", "aws_backup_vault", "{parent.name}"),
-		setting("aws_iam_user_login_profile", "aws_iam_user", "{parent.name}"),
-		setting("aws_apigatewayv2_stage", "aws_apigatewayv2_api", "{parent.id}/$default"),
+		found("aws_apigatewayv2_stage", partly(Route{Parent: "aws_apigatewayv2_api", IDs: ids("{parent.id}/$default")})),
 
 		// Settings of which an account or a region has one.
 		found("aws_iam_account_password_policy", Route{IDs: ids("iam-account-password-policy")}),
@@ -208,7 +217,7 @@ func awsRules() []Rule {
 		{of("aws_ec2_managed_prefix_list"), MadeByService, Conditions{"name": `^com\.amazonaws\.`}},
 		{of("aws_network_interface"), MadeByService, Conditions{"description": `^(ELB |RDSNetworkInterface|Interface for NAT Gateway|VPC Endpoint Interface|AWS Lambda VPC|EFS mount target|ElastiCache|Amazon EKS|aws-K8S-|arn:aws|ES |Network Interface for Transit Gateway|Route 53 Resolver|Redshift|AWS created|DMS|Amazon MSK|Mount target)`}},
 		{of("aws_network_interface"), MadeByService, Conditions{"interface_type": `!^(interface|efa|efa-only)?$`}},
-		{of("aws_ami", "aws_ebs_snapshot"), MadeByService, Conditions{"description": `^(Created by CreateImage|Created for policy|This \w+ is created by the AWS Backup)`}},
+		{of("aws_ami", "aws_ebs_snapshot"), MadeByService, Conditions{"description": `^(Created for policy|This \w+ is created by the AWS Backup)`}},
 		{of("aws_autoscaling_group"), MadeByService, Conditions{"tag.#.key": `"eks:nodegroup-name"`}},
 		{of("aws_athena_workgroup"), MadeWithParent, Conditions{"name": `^primary$`}},
 		{of("aws_s3_bucket_versioning"), OnlyDefaults, Conditions{"versioning_configuration.0.status": `^Disabled$`}},
@@ -222,9 +231,10 @@ func awsRules() []Rule {
 		{of("aws_ebs_encryption_by_default", "aws_ec2_serial_console_access"), OnlyDefaults, Conditions{"enabled": `!true`}},
 		{of("aws_ebs_snapshot_block_public_access"), OnlyDefaults, Conditions{"state": `^unblocked$`}},
 		{of("aws_xray_encryption_config"), OnlyDefaults, Conditions{"type": `^NONE$`}},
-		{of("aws_iam_user_login_profile"), PartOfParent, nil},
+		{of("aws_bedrock_model_invocation_logging_configuration"), OnlyDefaults, Conditions{"logging_config": `!:(true|"[^"])`}},
+		{of("aws_ebs_snapshot"), PartOfParent, Conditions{"description": `\bami-[0-9a-f]+`}},
 		{of("aws_sns_topic_policy", "aws_sqs_queue_policy", "aws_route", "aws_route53_zone_association"), PartOfParent, nil},
-		{of("aws_dynamodb_global_secondary_index", "aws_vpc_security_group_*"), PartOfParent, nil},
+		{of("aws_dynamodb_global_secondary_index", "aws_vpc_security_group_*", "aws_vpc_endpoint_route_table_association"), PartOfParent, nil},
 		{of("aws_elasticache_cluster"), PartOfParent, Conditions{"replication_group_id": `.`}},
 		{of("aws_s3_directory_bucket"), AnotherType, Conditions{"bucket": `!--x-s3$`}},
 		{of("aws_db_instance"), AnotherType, Conditions{"engine": `^(aurora|docdb|neptune)`}},

@@ -16,7 +16,7 @@ type Type struct {
 	Names []string
 	// IDs spell the import ID from the object's values. The first that can be filled in is the ID.
 	IDs []Template
-	// Routes find the objects of a type that the provider cannot list.
+	// Routes find the objects of a type that the provider cannot list. With nil, a data source that is named for many of it is tried.
 	Routes []Route
 	// Unique are arguments that together single out an object, although its ID is made up.
 	Unique []string
@@ -36,6 +36,8 @@ type Route struct {
 	// Parent is a type for each of whose objects the route is taken, if that object fits When. With none it is taken once.
 	Parent string
 	When   Conditions
+	// Owned describes the parents and places whose children all belong to the cloud. They are searched only on request.
+	Owned Conditions
 	// Place is a second type, with each of whose objects every parent is paired.
 	Place string
 

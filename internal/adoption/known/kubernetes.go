@@ -51,7 +51,10 @@ var kinds = []Kind{
 	{"storage.k8s.io/v1", "StorageClass", "kubernetes_storage_class_v1", false},
 }
 
-const namespaceType = "kubernetes_namespace_v1"
+const (
+	namespaceType    = "kubernetes_namespace_v1"
+	systemNamespaces = `^kube-(system|public|node-lease)$`
+)
 
 // olderNames are the other types of a kind, beyond that without a version.
 var olderNames = map[string][]string{
@@ -122,25 +125,26 @@ func kubernetesTypes() (all []Type) {
 func resources(apiVersion, kind string, id Template) Route {
 	return Route{
 		DataSource: "kubernetes_resources", Arguments: map[string]any{"api_version": apiVersion, "kind": kind},
-		Items: "objects.value", IDs: ids(id), Whole: true,
+		Items: "objects.value", IDs: ids(id), Whole: true, Owned: Conditions{"kind": "^Namespace$", "metadata.name": systemNamespaces},
 	}
 }
 
 func kubernetesRules() []Rule {
 	all := of("kubernetes_*")
-	const system = `^kube-(system|public|node-lease)$`
 	return []Rule{
 		{all, OfController, Conditions{"metadata.ownerReferences.0": `.`}},
 		{all, OfController, Conditions{`metadata.annotations.meta\.helm\.sh/release-name`: `.`}},
 		{all, OfController, Conditions{"metadata.annotations": `"(argocd\.argoproj\.io/tracking-id|pv\.kubernetes\.io/provisioned-by|cert-manager\.io/certificate-name|control-plane\.alpha\.kubernetes\.io/leader)":`}},
 		{all, OfController, Conditions{"metadata.labels": `"(argocd\.argoproj\.io/instance|(kustomize|helm)\.toolkit\.fluxcd\.io/name|endpoints\.kubernetes\.io/managed-by)":`}},
 		{of("kubernetes_secret_v1"), OfController, Conditions{"type": `^helm\.sh/`}},
-		{of("kubernetes_endpoints_v1"), OfController, Conditions{"metadata.managedFields.#.manager": `"kube-(controller-manager|apiserver)"`}},
-		{of("kubernetes_persistent_volume_claim_v1"), OfController, Conditions{"metadata.managedFields.#(fieldsV1.f:spec.f:accessModes).manager": `^kube-controller-manager$`}},
-		{all, OfCluster, Conditions{"metadata.namespace": system}},
+		{of("kubernetes_endpoints_v1"), OfController, Conditions{"subsets": `"kind":"Pod"`}},
+		{of("kubernetes_endpoints_v1"), OfController, Conditions{"subsets": `!"ip":"`}},
+		// A stateful set names a claim after its template, itself and a number.
+		{of("kubernetes_persistent_volume_claim_v1"), OfController, Conditions{"metadata.name": `.-.+-\d+$`, "metadata.labels": `"`}},
+		{all, OfCluster, Conditions{"metadata.namespace": systemNamespaces}},
 		{all, OfCluster, Conditions{"metadata.name": `^(system[:-]|eks:)`, "kind": `^(ClusterRole|ClusterRoleBinding|PriorityClass)$`}},
 		{all, OfCluster, Conditions{"metadata.labels": `"(kubernetes\.io/bootstrapping|kube-aggregator\.kubernetes\.io/automanaged|addonmanager\.kubernetes\.io/mode|eks\.amazonaws\.com/component)":`}},
-		{of(namespaceType), OfCluster, Conditions{"metadata.name": system + `|^default$`}},
+		{of(namespaceType), OfCluster, Conditions{"metadata.name": systemNamespaces + `|^default$`}},
 		{of("kubernetes_service_v1", "kubernetes_endpoints_v1"), OfCluster, Conditions{"metadata.namespace": `^default$`, "metadata.name": `^kubernetes$`}},
 		{of("kubernetes_service_account_v1"), OfCluster, Conditions{"metadata.name": `^default$`}},
 		{of("kubernetes_config_map_v1"), OfCluster, Conditions{"metadata.name": `^(kube-root-ca|openshift-service-ca)\.crt$|^istio-ca-root-cert$`}},

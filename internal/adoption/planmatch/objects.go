@@ -32,7 +32,7 @@ type seen struct {
 // list finds the objects of the kinds that it has not been asked for yet. One listing serves all the creates
 // that leave their place to a provider block, and each other place takes its own.
 func (s *search) list(ctx context.Context) error {
-	return s.listWhere(ctx, s.listed, true, func(p *planned) bool { return s.seeks(p.Address) })
+	return s.listWhere(ctx, s.listed, true, func(p *planned) bool { return s.seeks(p.Address) && (!p.stateOnly || s.Interrupted != nil) })
 }
 
 // listByRoutes searches in other ways for the creates that neither a list nor an ID has settled.

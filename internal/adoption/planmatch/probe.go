@@ -103,7 +103,7 @@ func (s *search) probeAccount(p *planned) string {
 		return fmt.Sprintf("an import by its %s failed (%s)", result.By, summary)
 	case result.By != "":
 		return fmt.Sprintf("an import by its %s found nothing", result.By)
-	case len(p.subject.Candidates()) > 0 && !s.binary.AtLeast("1.5.0"):
+	case p.subject.Schema != nil && len(p.subject.Candidates()) > 0 && !s.binary.AtLeast("1.5.0"):
 		return "trying its name as an import ID needs Terraform 1.5 or later"
 	}
 	return "no planned value could serve as its import ID"

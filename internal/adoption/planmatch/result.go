@@ -193,6 +193,8 @@ func (s *search) remainder(outcome Outcome) Remainder {
 		r.Reason = "one object fits it, but no ID, unique name, tag or managed parent bears that out"
 	case r.Cause == Excluded:
 		r.Reason = fmt.Sprintf("%s fits it, but %s", r.Candidates[0].Name(), r.Candidates[0].Excluded)
+	case p.stateOnly && r.Cause == Absent:
+		r.Reason = "its objects exist only in a state"
 	case gap != "" && s.isAbsent(p) && s.Interrupted == nil:
 		r.Reason = s.probeAccount(p)
 		r.Candidates = nil

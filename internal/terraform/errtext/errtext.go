@@ -51,7 +51,7 @@ var (
 	NoImporter      = saying(`(?i)does(n't| not) support import|Import Not Implemented`)
 	NoImportTarget  = saying(`import target does not exist|non-existent resource address`)
 	// NothingThere is how a data source or an importer says that a folder or an account is empty.
-	NothingThere    = saying(`(?i)no secrets? found|no matching [\w ]+ found|returned no results|no [\w ]+ found|is not subscribed`)
+	NothingThere    = saying(`(?i)no secrets? found|no matching [\w ]+ found|returned no results|no [\w ]+ found|is not subscribed|empty result`)
 	ImportedNothing = saying(`non-existent remote object`)
 )
 

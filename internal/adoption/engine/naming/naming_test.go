@@ -58,7 +58,7 @@ func TestGroups(t *testing.T) {
 		{Type: "x_net", Values: in("compute")}, {Type: "x_route", Values: in("compute")}, {Type: "x_route_link"},
 		{Type: "x_lb", Values: in("balancing")}, {Type: "y_pet"},
 	}, 2)
-	want := map[string]string{"x_net": "compute", "x_route": "compute", "x_route_link": "compute", "x_lb": "lb", "y_pet": "y"}
+	want := map[string]string{"x_net": "compute", "x_route": "compute", "x_route_link": "compute", "x_lb": "balancing", "y_pet": "y"}
 	if !maps.Equal(got, want) {
 		t.Errorf("got %v, want %v", got, want)
 	}

@@ -1,0 +1,31 @@
+package planmatch
+
+import "testing"
+
+func TestANearMatchNeedsMoreThanWhatEnvironmentsShare(t *testing.T) {
+	t.Parallel()
+	const block = `{"cidr": "10.0.0.0/16", "size": "s", "tags": {"Name": "web", "Env": "dev", "ManagedBy": "terraform"}}`
+	for name, c := range map[string]struct {
+		object    string
+		mayUpdate []string
+		want      Cause
+	}{
+		"it lacks a tag":               {`{"cidr": "10.0.0.0/16", "size": "s", "tags": {"Name": "web", "Env": "dev"}}`, nil, ""},
+		"an argument differs too":      {`{"cidr": "10.0.0.0/16", "size": "l", "tags": {"Name": "web", "Env": "dev"}}`, nil, ""},
+		"another environment":          {`{"cidr": "10.0.0.0/16", "size": "s", "tags": {"Name": "web", "Env": "prod"}}`, []string{"tags", "*"}, Weak},
+		"a tag that the user named":    {`{"cidr": "10.0.0.0/16", "size": "s", "tags": {"Name": "web", "Env": "old"}}`, []string{"tags.Env"}, ""},
+		"another name":                 {`{"cidr": "10.0.0.0/16", "size": "s", "tags": {"Name": "db", "Env": "dev"}}`, []string{"tags", "*"}, Absent},
+		"no name, and a common tag":    {`{"cidr": "10.0.0.0/16", "size": "s", "tags": {"Env": "dev"}}`, []string{"tags"}, Weak},
+		"no name, and another value":   {`{"cidr": "10.0.0.0/16", "size": "l", "tags": {"Env": "dev"}}`, []string{"*"}, Absent},
+		"no name, and another network": {`{"cidr": "10.9.0.0/16", "size": "s", "tags": {}}`, []string{"tags"}, Absent},
+	} {
+		create := &Create{Address: "t.n", MayDiffer: true, MayUpdate: c.mayUpdate}
+		object := &Object{ID: "1"}
+		if decode([]byte(block), &create.Values) != nil || decode([]byte(c.object), &object.Values) != nil {
+			t.Fatal(name)
+		}
+		if got := Match([]*Create{create}, []*Object{object})[0].Cause; got != c.want {
+			t.Errorf("%s: got %q, want %q", name, got, c.want)
+		}
+	}
+}
