@@ -168,7 +168,7 @@ func TestAdoptsAClusterThatWasFilledByHand(t *testing.T) {
 			"namespace = kubernetes_namespace_v1.shop.metadata[0].name", "name = kubernetes_config_map_v1.shop_settings.metadata[0].name",
 			"name = kubernetes_role_v1.reader.metadata[0].name", "script = <<-EOT", "echo $${HOME}", `kind = "Widget"`, "binary_data = var.")
 		p.says(testenv.Result{Stdout: p.Read("adopted-rbac.tf")}, "kubernetes_role_binding_v1", "kubernetes_service_account_v1")
-		if left := p.discovered("--type", "kubernetes_config_map_v1,kubernetes_manifest,kubernetes_namespace_v1"); len(left) > 0 {
+		if left := p.discovered("--type", "kubernetes_config_map_v1,kubernetes_mani*,kubernetes_namespace_v1"); len(left) > 0 {
 			t.Errorf("still unmanaged: %v", left)
 		}
 

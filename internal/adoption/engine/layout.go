@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/adoption/engine/files"
 	"github.com/tfsurgeon/tfsurgeon/internal/adoption/engine/naming"
@@ -32,7 +33,7 @@ func (b *batch) fileOf(o *object) string {
 	return b.draftFile(o, cmp.Or(o.wording.file, b.File))
 }
 
-// arrange gives each object its file, sorts those of a large batch by type, and names the file for variables.
+// arrange gives each object its file, sorts those of a large batch by type and name, and names the file for variables.
 func (b *batch) arrange(objects []*object) (variables string) {
 	var groups map[string]string
 	if b.splitFiles && len(objects) > oneFileHolds {
@@ -55,7 +56,9 @@ func (b *batch) arrange(objects []*object) (variables string) {
 		}
 	}
 	if groups != nil {
-		slices.SortStableFunc(objects, func(x, y *object) int { return firstOfType[x.addr.Type] - firstOfType[y.addr.Type] })
+		slices.SortStableFunc(objects, func(x, y *object) int {
+			return cmp.Or(firstOfType[x.addr.Type]-firstOfType[y.addr.Type], strings.Compare(x.addr.Name, y.addr.Name))
+		})
 	}
 	return variables
 }

@@ -53,7 +53,7 @@ func Choose(subjects []Subject, taken func(key string) bool) []string {
 	for range generations {
 		c.index()
 		for i, s := range subjects {
-			if c.names[i] == "" && (s.ID == "" || madeUpID().MatchString(s.ID)) {
+			if c.names[i] == "" && (s.ID == "" || madeUpID().MatchString(s.ID) || madeUpID().MatchString(attr.Text(s.Values["id"]))) {
 				c.names[i] = c.parentOf(s)
 			}
 		}
