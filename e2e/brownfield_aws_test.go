@@ -1,11 +1,14 @@
 package e2e_test
 
 import (
+	"errors"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
 
+	"github.com/google/go-cmp/cmp"
 	"github.com/tidwall/gjson"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/dev/testenv"
@@ -126,6 +129,61 @@ func TestDiscoveredObjectsBecomeAPullRequest(t *testing.T) {
 		p.says(p.MustSurgeon(args...), "18 already managed")
 		p.says(p.MustRun("apply", "-auto-approve", "-no-color"), "18 imported, 0 added, 0 changed, 0 destroyed")
 	})
+}
+
+func TestManyListedObjectsAreStoredAsAnImportWouldStoreThem(t *testing.T) {
+	t.Parallel()
+	moto := testenv.StartMoto(t)
+	moto.Python(t, `
+for i in range(30):
+    boto3.client("logs").create_log_group(logGroupName=f"/app/{i}", **({"tags": {"n": str(i)}} if i % 2 else {}))
+    if i % 7 == 6:
+        boto3.client("logs").put_retention_policy(logGroupName=f"/app/{i}", retentionInDays=30)`)
+	p := newAdoptee(t, "terraform", map[string]string{"provider.tf": awsProvider}, moto.Env()...)
+	p.Write("inventory.csv", p.MustSurgeon("discover", "--type", "aws_cloudwatch_log_group").Stdout)
+	var outcomes []string
+	for _, source := range [][]string{{"--from", "inventory.csv"}, {"--discover", "--type", "aws_cloudwatch_log_group"}} {
+		p.MustSurgeon(append([]string{"adopt", "--yes", "--out", "blocks.tf"}, source...)...)
+		outcomes = append(outcomes, p.Read("blocks.tf")+gjson.Get(p.Read("terraform.tfstate"), "resources").Raw)
+		if err := errors.Join(os.Remove(filepath.Join(p.Dir, "blocks.tf")), os.Remove(filepath.Join(p.Dir, "terraform.tfstate"))); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if diff := cmp.Diff(outcomes[0], outcomes[1]); diff != "" {
+		t.Error(diff)
+	}
+}
+
+// The account's types were chosen without regard to how they can be found.
+func TestDiscoversMostOfAWideAccount(t *testing.T) {
+	t.Parallel()
+	moto := testenv.StartMoto(t)
+	fill := exec.CommandContext(t.Context(), testenv.Tool(t, "python"), "-I", filepath.Join("..", "fixtures", "wide_account.py"))
+	fill.Env = append(testenv.Env(t), moto.Env()...)
+	inventory, err := fill.Output()
+	if err != nil {
+		t.Fatal(err)
+	}
+	p := newAdoptee(t, "tofu", map[string]string{"provider.tf": awsProvider}, moto.Env()...)
+	result := p.Surgeon("discover", "--json") // It exits 2, since moto lacks some lists.
+	found := map[string]int{}
+	for _, o := range gjson.Get(result.Stdout, "objects").Array() {
+		if o.Get("id").Str != "" {
+			found[o.Get("type").Str]++
+		}
+	}
+	var missed []string
+	rows := strings.Fields(string(inventory))[1:]
+	for _, row := range rows {
+		resourceType, _, _ := strings.Cut(row, ",")
+		if found[resourceType]--; found[resourceType] < 0 {
+			missed = append(missed, resourceType)
+		}
+	}
+	t.Logf("found %d of %d objects, and missed %v", len(rows)-len(missed), len(rows), missed)
+	if len(missed)*100 > len(rows)*14 {
+		t.Errorf("it missed more than 14%%: %s", result.Stderr)
+	}
 }
 
 func TestLookAlikeObjectsFoldIntoOneBlock(t *testing.T) {

@@ -215,3 +215,19 @@ func (p adoptee) wantExit(result testenv.Result, code int, texts ...string) {
 	}
 	p.says(result, texts...)
 }
+
+func TestWhatTheKubernetesProviderCannotSeeIsNotTakenForFact(t *testing.T) {
+	t.Parallel()
+	cluster := testenv.StartCluster(t)
+	pods := strings.Replace(webPods, "image: nginx,", "image: nginx, securityContext: {allowPrivilegeEscalation: true, appArmorProfile: {type: RuntimeDefault}},", 1)
+	cluster.Do(t, "POST", "/apis/apps/v1/namespaces/default/deployments", `{metadata: {name: web}, spec: {replicas: 0, `+pods+`}}`)
+	cluster.Do(t, "POST", "/apis/storage.k8s.io/v1/storageclasses", `{metadata: {name: fast}, provisioner: example.com/disk}`)
+	p := newAdoptee(t, "terraform", map[string]string{"main.tf": `
+resource "kubernetes_storage_class_v1" "fast" {
+  metadata { name = "fast" }
+  storage_provisioner    = "example.com/disk"
+  allow_volume_expansion = true
+}`}, cluster.Env()...)
+	p.writesNothing(2, "no argument for spec.template.spec.containers[0].securityContext.appArmorProfile", "kubernetes_deployment_v1.web", "default/web", "--yes")
+	p.writesNothing(2, "--allow-update allow_volume_expansion", "kubernetes_storage_class_v1.fast", "--yes")
+}

@@ -62,12 +62,14 @@ func TestAdoptsAVaultThatWasFilledByHand(t *testing.T) {
 		if left := p.discovered(); len(left) > 0 {
 			t.Errorf("still unmanaged: %v", left)
 		}
+		vault.Do(t, "POST", "sys/mounts/unmanaged", `{"type": "kv"}`)
 		p.wantFoundFromBlocksAlone(`
 resource "vault_approle_auth_backend_role" "absent" {
   backend   = "machines"
   role_name = "absent"
 }
-resource "vault_identity_entity" "absent" { name = "absent" }`)
+resource "vault_identity_entity" "absent" { name = "absent" }
+resource "vault_database_secrets_mount" "of_another_engine" { path = "unmanaged" }`)
 	})
 }
 
@@ -80,6 +82,8 @@ GRANT CONNECT ON DATABASE blog_prod TO app_ro;
 CREATE SCHEMA posts AUTHORIZATION app;
 CREATE EXTENSION citext;
 CREATE TABLE posts.drafts (id int);
+CREATE TABLE posts.public (id int);
+GRANT SELECT ON posts.public TO analysts;
 GRANT USAGE ON SCHEMA posts TO app_ro;
 GRANT SELECT ON ALL TABLES IN SCHEMA posts TO app_ro;
 `
@@ -117,8 +121,17 @@ func TestAdoptsAPostgreSQLThatWasFilledByHand(t *testing.T) {
 		p.MustSurgeon("adopt", "--from", "inventory.csv", "--yes")
 		p.wantGenerated(`privileges = ["SELECT"]`, "role = postgresql_role.app_ro.name", "schema = postgresql_schema.posts.name", "owner = postgresql_role.app.name")
 
+		p.writesNothing(2, "does not hold for drafts", "postgresql_grant.partial", "analysts_blog_prod_posts_table", "--yes",
+			"--set", "role=analysts", "--set", "database=blog_prod", "--set", "schema=posts", "--set", "object_type=table")
 		p.wantFoundFromBlocksAlone(`
 resource "postgresql_role" "absent" { name = "absent" }
+resource "postgresql_grant" "on_one_table_only" {
+  role        = "analysts"
+  database    = "blog_prod"
+  schema      = "posts"
+  object_type = "table"
+  privileges  = ["SELECT"]
+}
 resource "postgresql_grant" "absent" {
   role        = "analysts"
   database    = "shop"

@@ -32,9 +32,12 @@ func (b *batch) run(cmd *cobra.Command, f *factory, flags *writeFlags, source *a
 	defer func() { err = errors.Join(err, f.printAdoptionMarkdown(cmd.Context(), transaction, result, err)) }()
 	err = f.write(cmd, flags, func(ctx context.Context, w *write) (err error) {
 		transaction = w
-		if opts.Requests, err = source.requests(ctx, w, b); err != nil {
+		requests, err := source.requests(ctx, w, b)
+		if err != nil {
 			return err
 		}
+		opts := b.options // The source may have added to them.
+		opts.Requests = requests
 		for i := range opts.Requests {
 			opts.Requests[i].Provider = cmp.Or(opts.Requests[i].Provider, provider)
 		}

@@ -104,6 +104,8 @@ func newDiscoverSource(f *factory, cmd *cobra.Command) adoptSource {
 				return nil, err
 			}
 			b.Details = found
+			b.options.Listed = found.AsListed
+			b.options.ExactIDs = true
 			b.incomplete = found.Incomplete()
 			if b.strict && len(found.Unlisted) > 0 {
 				b.refusal = errListsIncomplete

@@ -74,6 +74,7 @@ func (f *factory) matchPlanned(ctx context.Context, w *write, b *batch, only *st
 		return nil, err
 	}
 	f.progress.Stop()
+	b.options.ExactIDs = true
 	b.Batch = planmatch.ToBatch(w.Write, result)
 	if result.Unplanned != nil {
 		b.incomplete = errkind.Undone.Mark(fmt.Errorf("a part of the configuration cannot be planned, so its objects were not looked for: %w", result.Unplanned))

@@ -156,19 +156,14 @@ func (w *walk) itemsOf(l list) (scopes [][]byte, err error) {
 // readData is nil where the data source finds nothing.
 func (w *walk) readData(l list) (read json.RawMessage, err error) {
 	provider := w.direct[l.provider]
-	arguments := providercall.Arguments{}
+	arguments, filled := l.route.ArgumentsFor(l.scope)
+	if !filled {
+		return nil, nil
+	}
 	for name, value := range w.Within {
 		if provider.DataSource(l.route.DataSource).Block.Attributes[name] != nil {
 			arguments[name] = value
 		}
-	}
-	for name, value := range l.route.Arguments {
-		if template, isText := value.(string); isText {
-			if value, isText = known.Template(template).Fill(l.scope); !isText {
-				return nil, nil
-			}
-		}
-		arguments[name] = value
 	}
 	err = w.patiently(func(ctx context.Context, _ func()) (err error) {
 		read, err = provider.ReadData(ctx, l.route.DataSource, arguments)

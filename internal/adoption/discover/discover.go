@@ -90,6 +90,13 @@ func (d *Result) Incomplete() error {
 	return &FailedListsError{Lists: failed}
 }
 
+type listedKey struct{ resourceType, provider, id, identity string }
+
+// AsListed is for engine.Options.Listed.
+func (d *Result) AsListed(request engine.Request) engine.Listed {
+	return d.listed[listedKey{request.Type, request.Provider, request.ID, string(request.Identity)}]
+}
+
 // Requests adopt the Objects, in their order, and leave their names to adoption.
 func (d *Result) Requests() []engine.Request {
 	requests := make([]engine.Request, len(d.Objects))

@@ -8,13 +8,15 @@ import (
 	"strings"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/adoption/cloudlist"
+	"github.com/tfsurgeon/tfsurgeon/internal/adoption/engine"
 	"github.com/tfsurgeon/tfsurgeon/internal/adoption/inventory"
 	"github.com/tfsurgeon/tfsurgeon/internal/adoption/otherstates"
 	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
+	"github.com/tfsurgeon/tfsurgeon/internal/object/attr"
 	"github.com/tfsurgeon/tfsurgeon/internal/session"
 )
 
-// Result is a discovery's result. It holds no attribute of any object.
+// Result is a discovery's result. Its JSON holds no attribute of any object.
 type Result struct {
 	Objects     []Object             `json:"objects"`
 	LeftOut     cloudlist.LeftOut    `json:"left_out"`
@@ -27,6 +29,8 @@ type Result struct {
 	Partly      []string            `json:"partly_searched_types"`
 	NotSearched []string            `json:"types_not_searched"`
 	Others      *otherstates.Others `json:"other_states"`
+
+	listed map[listedKey]engine.Listed
 }
 
 // Object is one that no state manages.
@@ -41,7 +45,7 @@ func newResult(sess *session.Session, listing *cloudlist.Listing, filter cloudli
 	d := &Result{
 		Objects: []Object{}, LeftOut: left, Unlisted: []cloudlist.Unlisted{},
 		Listed: listing.Complete(), Unsupported: append([]string{}, listing.Unsupported...),
-		Partly: append([]string{}, listing.Partly...), NotSearched: []string{},
+		Partly: append([]string{}, listing.Partly...), NotSearched: []string{}, listed: map[listedKey]engine.Listed{},
 	}
 	for _, name := range listing.Unsearched() {
 		d.Unsearched++
@@ -55,6 +59,7 @@ func newResult(sess *session.Session, listing *cloudlist.Listing, filter cloudli
 			found.Description = sess.Scrub(o.DisplayName)
 		}
 		d.Objects = append(d.Objects, found)
+		d.listed[listedKey{o.Type, found.Provider, found.ID, string(found.Identity)}] = engine.Listed{Attributes: o.Values, Identity: attr.Encode(o.Identity)}
 	}
 	for _, gap := range listing.Unlisted {
 		gap.Reason = sess.Scrub(gap.Reason)

@@ -9,6 +9,7 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/adoption/engine/files"
 	"github.com/tfsurgeon/tfsurgeon/internal/adoption/engine/generate"
 	"github.com/tfsurgeon/tfsurgeon/internal/adoption/engine/report"
+	"github.com/tfsurgeon/tfsurgeon/internal/adoption/engine/schema"
 	"github.com/tfsurgeon/tfsurgeon/internal/object/attr"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfrun"
 )
@@ -182,7 +183,11 @@ func (o *object) failWithDifferences(err error) {
 }
 
 func (o *object) shownDifferences() (shown []report.Difference) {
+	replaces := slices.ContainsFunc(o.differences, func(d schema.Difference) bool { return d.Replaces })
 	for _, d := range o.differences {
+		if replaces && !d.Replaces && attr.Empty(d.Before) && attr.Empty(d.After) {
+			continue // A new object spells "nothing" in other ways.
+		}
 		configured := o.secrets.show(d.Path, d.After)
 		if d.Unknown {
 			configured = "(known after apply)"

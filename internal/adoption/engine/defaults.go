@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/tfsurgeon/tfsurgeon/internal/adoption/known"
 	"github.com/tfsurgeon/tfsurgeon/internal/object/attr"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfconfig"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfplan"
@@ -76,6 +77,9 @@ func probesFor(objects []*object) probes {
 			continue
 		}
 		for _, path := range o.draft.PossibleDefaults() {
+			if known.IsReference(o.addr.Type, path.String()) {
+				continue // It orders the object after the one that it names.
+			}
 			key := argument{o.providerAddr, o.addr.Type, path.String()}
 			if byArgument[key] == nil && len(all) < mostProbes {
 				name := fmt.Sprintf("tfsurgeon_probe_%d", len(all))

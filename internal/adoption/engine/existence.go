@@ -24,6 +24,7 @@ const (
 	proofStateOnly = "the provider imported it, and it exists only in the state"
 	proofChecksID  = "the provider imported it, and found nothing under a made-up ID"
 	proofRead      = "the provider imported it, and read values that a made-up ID does not give"
+	proofSingleton = "the provider imported it, and an account has only one"
 	doubtAnyID     = "cannot confirm that it exists: the provider accepts a made-up ID too, and reads no more for this one"
 	doubtOnlyID    = "cannot confirm that it exists: the import gave nothing beyond the ID, and a made-up ID gave no answer"
 )
@@ -64,7 +65,7 @@ func (b *batch) twinsByBlock(objects []*object, limit int) []*object {
 	var twins []*object
 	count := map[ownerScope]int{}
 	for _, o := range objects {
-		unwanted := o.stateOnly() || o.occupant != nil || count[o.importScope()] >= limit
+		unwanted := o.stateOnly() || known.Of(o.addr.Type).IsSingleton() || o.occupant != nil || count[o.importScope()] >= limit
 		if unwanted || !b.binary.AtLeast("1.5.0") || !b.providerAtRoot(o) {
 			continue
 		}
@@ -119,7 +120,7 @@ func (b *batch) answeredTwins(o *object) []*object {
 }
 
 func (b *batch) needsOwnTwin(o *object) bool {
-	if o.stateOnly() {
+	if o.stateOnly() || known.Of(o.addr.Type).IsSingleton() {
 		return false
 	}
 	twins := b.answeredTwins(o)
@@ -145,6 +146,9 @@ func errUnverified(doubt string) error {
 func (o *object) existence(twins []*object) (proof string, shown bool) {
 	if o.stateOnly() {
 		return proofStateOnly, true
+	}
+	if known.Of(o.addr.Type).IsSingleton() {
+		return proofSingleton, true
 	}
 	if slices.ContainsFunc(twins, func(t *object) bool { return errors.Is(t.report.Err, report.ErrNotFound) }) {
 		return proofChecksID, true

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/tfsurgeon/tfsurgeon/internal/adoption/engine/entry"
 	"github.com/tfsurgeon/tfsurgeon/internal/adoption/engine/report"
 	"github.com/tfsurgeon/tfsurgeon/internal/base/hint"
 	"github.com/tfsurgeon/tfsurgeon/internal/object/attr"
@@ -25,9 +26,26 @@ func (b *batch) importAll(ctx context.Context) error {
 	wanted := func(o *object) bool { return b.Mode != ModeSkeleton && o.Like == "" }
 	byBlock := b.where(func(o *object) bool {
 		_, possible := b.importTarget(o)
-		return wanted(o) && possible
+		return wanted(o) && possible && o.report.Method == ""
 	})
+	groups := b.holdBackListed(byBlock)
+	heldBack := map[*object]bool{}
+	for _, group := range groups {
+		for _, o := range group.heldBack {
+			heldBack[o] = true
+		}
+	}
+	byBlock = slices.DeleteFunc(byBlock, func(o *object) bool { return heldBack[o] })
 	if err := b.importByBlocks(ctx, append(byBlock, b.twinsByBlock(byBlock, twinsPerType)...), false); err != nil {
+		return err
+	}
+	var unlike []*object
+	for _, group := range groups {
+		if !b.takeListed(group) {
+			unlike = append(unlike, group.heldBack...)
+		}
+	}
+	if err := b.importByBlocks(ctx, unlike, false); err != nil {
 		return err
 	}
 	for _, o := range b.where(func(o *object) bool { return wanted(o) && o.report.Method == "" && o.occupant == nil }) {
@@ -231,13 +249,17 @@ func (o *object) imported(from *snapshot, at statefile.Addr) error {
 	} else if e == nil {
 		return errNoInstance
 	}
+	o.takeImport(e)
+	return nil
+}
+
+func (o *object) takeImport(e *entry.Entry) {
 	o.take(e)
 	o.report.Method = ModeImport
 	o.asImported = o.values()
 	for _, a := range o.assignments {
 		o.writeState(a.path, a.value, "given with --set")
 	}
-	return nil
 }
 
 // readIdentity checks the request's identity, if it has one.

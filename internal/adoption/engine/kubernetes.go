@@ -11,23 +11,47 @@ import (
 )
 
 // fillInKubernetes gives the objects that need a block what their import leaves out: a manifest, and data that is not text.
+// It also reads the workloads as the API has them.
 func (b *batch) fillInKubernetes(ctx context.Context) error {
 	blocks := map[*object][]tfconfig.Block{}
-	for _, o := range b.where(func(o *object) bool { return o.generated() && kube.Owns(o.addr.Type) }) {
+	for _, o := range b.where(func(o *object) bool { return kube.Owns(o.addr.Type) }) {
 		values := o.values()
-		if o.addr.Type == known.Manifest && !o.wasGiven(attr.Top("manifest")) {
+		if o.generated() && o.addr.Type == known.Manifest && !o.wasGiven(attr.Top("manifest")) {
 			o.writeState(attr.Top("manifest"), kube.ManifestOf(values["object"]), "the import leaves it out, so it was made from the object")
 		}
 		block, ok := kube.Block(o.dataHeader(kube.DataSource), o.addr.Type, values)
-		if ok && len(kube.BinaryKeys(o.addr.Type, values)) > 0 {
+		if ok && (o.needsBinaryData() || kube.HasPodTemplate(o.addr.Type)) {
+			o.askedAPI = true
 			blocks[o] = []tfconfig.Block{block}
 		}
 	}
 	read, err := b.readData(ctx, blocks)
 	for o, inAPI := range read {
-		o.takeBinaryData(inAPI)
+		o.inAPI = inAPI
+		if o.needsBinaryData() {
+			o.takeBinaryData(inAPI)
+		}
 	}
 	return err
+}
+
+func (o *object) needsBinaryData() bool {
+	return o.generated() && len(kube.BinaryKeys(o.addr.Type, o.values())) > 0
+}
+
+// checkUnheld doubts a workload with fields that its next update would drop, if that update comes of our block or is pending.
+func (o *object) checkUnheld() {
+	if o.generated() || o.updating {
+		for _, path := range kube.Unheld(o.addr.Type, o.schema, o.inAPI) {
+			o.unreadValues = append(o.unreadValues, unreadValue{path, riskUnheld})
+		}
+	}
+}
+
+// lacksInAPI reports a field that the provider left blank because the object has no such value, and not because it never reads it.
+func (o *object) lacksInAPI(d schema.Difference) bool {
+	v, isField := kube.Field(o.inAPI, d.Path)
+	return isField && v == nil && !attr.Empty(d.After)
 }
 
 // takeBinaryData moves the entries that are not text from data to binary_data, in the base64 that the API has.

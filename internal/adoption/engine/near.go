@@ -30,7 +30,7 @@ func (b *batch) leavesToUpdate(o *object, d schema.Difference) bool {
 	named := slices.DeleteFunc(slices.Concat(b.AllowUpdate, o.AllowUpdate), func(name string) bool { return name == "*" })
 	isTag := o.schema.Mirrors(attr.Name(d.Path[0]) + "_all")
 	isOtherManifest := o.isManifest(d) && !kube.Describes(d.After, o.observed["object"])
-	return !o.generated() && (isTag || isOtherManifest || o.namedIn(named, o.asConfigured(d.Path)))
+	return !o.generated() && (isTag || isOtherManifest || o.lacksInAPI(d) || o.namedIn(named, o.asConfigured(d.Path)))
 }
 
 // asConfigured turns a path in the provider's merged copy of a map, such as tags_all, into that in the argument.

@@ -3,7 +3,6 @@ package engine
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -12,7 +11,6 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/adoption/engine/report"
 	"github.com/tfsurgeon/tfsurgeon/internal/adoption/importid"
 	"github.com/tfsurgeon/tfsurgeon/internal/adoption/known"
-	"github.com/tfsurgeon/tfsurgeon/internal/base/hint"
 	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
 	"github.com/tfsurgeon/tfsurgeon/internal/object/attr"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfrun"
@@ -85,27 +83,4 @@ func (o *object) resolveTo(called []cloudlist.Object) bool {
 	o.unfound = false
 	o.report.Err = o.readIdentity()
 	return true
-}
-
-// argumentsInID reads the arguments of a skeleton that has no block out of its ID, where the format is known.
-func (b *batch) argumentsInID(ctx context.Context, o *object) attr.Object {
-	readings := importid.Readings(o.addr.Type, o.ID)
-	if len(readings) > 1 && b.providerAtRoot(o) {
-		if provider, err := b.runner.Connect(ctx, tfrun.StateToPlan(b.base), o.provider.Ref.String()); err == nil {
-			readings = importid.NewFinder(provider).Existing(ctx, o.addr.Type, o.ID, readings)
-		}
-	}
-	if len(readings) > 1 {
-		o.fail(hint.With(errors.New("its ID can be split into arguments in several ways"), "Give the arguments that identify the object with %s.", hint.Set))
-	}
-	if len(readings) != 1 {
-		return nil
-	}
-	values := attr.Object{}
-	for name, text := range readings[0] {
-		if field := o.schema.Fields[name]; field != nil {
-			values[name], _ = field.Parse(text) // What does not fit stays null.
-		}
-	}
-	return values
 }

@@ -52,6 +52,8 @@ type Options struct {
 	// Scripted lets Emit keep the objects that need a skeleton. The caller must record those in a script.
 	Scripted bool
 
+	// Listed, unless nil, gives the object of a request as a list has just read it, or nothing.
+	Listed func(Request) Listed
 	// ExactIDs takes no ARN, name or URL for an import ID, as where the IDs come from a search or a log.
 	ExactIDs bool
 

@@ -163,6 +163,10 @@ func (b *batch) remedy(o *object, d schema.Difference) bool {
 		return true
 	}
 	wasLookedUp := b.byImportBlock(o) && attr.OverlapsAny(o.stateTried, d.Path)
+	// No update sends a value whose change would replace the object, so a blank does no harm there.
+	if b.byImportBlock(o) && o.generated() && d.Replaces && (wasLookedUp || (attr.Empty(d.Before) && o.mayBeUnread(d))) {
+		return o.draft.Ignore(d.Path, "an import does not read it, and it cannot change without a replacement")
+	}
 	if wasLookedUp || o.setsUnsetField(d) || b.leavesToUpdate(o, d) {
 		return false
 	}

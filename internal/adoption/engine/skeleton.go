@@ -54,6 +54,7 @@ func (b *batch) buildSkeletons(ctx context.Context) error {
 			if name := known.Of(o.addr.Type).Unread; name != "" && o.generated() && !o.wasGiven(attr.Top(name)) {
 				o.report.Warnings = append(o.report.Warnings, fmt.Sprintf("the provider cannot read its %s, and an update resets it; if the object has it, add it to the block", name))
 			}
+			o.fail(b.checkCovered(ctx, o))
 			o.fail(o.nameUnchecked(trials[o]))
 		}
 	}

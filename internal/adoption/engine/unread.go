@@ -26,6 +26,7 @@ const (
 	riskStored  risk = "the provider does not read %s, so the state would take your block's value as fact, and no plan would show that the object has another"
 	riskMissing risk = "the provider does not read %s, so a generated block cannot hold it, and the first update could empty it or fail. Give the real value with --set, or write the block yourself"
 	riskMasked  risk = "the provider reads %s as a mask, which the first update could send in place of the real value"
+	riskUnheld  risk = "the provider has no argument for %s, so the first update of the pods would remove it. A kubernetes_manifest can hold it"
 	riskZero    risk = "the provider reads %s as 0 or false even if it is unset, and data.kubernetes_resource could not tell which; the first update would set it to that"
 )
 
@@ -41,6 +42,7 @@ func (b *batch) checkUnread(ctx context.Context, in tfrun.Input, plan *tfplan.Pl
 	for _, o := range objects {
 		o.unreadChecked = true
 		o.checkZeros()
+		o.checkUnheld()
 		if err := b.getConsent(ctx, o); err != nil {
 			return nil, err
 		}
@@ -90,7 +92,7 @@ func (o *object) namedIn(names []string, path statefile.Path) bool {
 
 func describeRisks(values []unreadValue) string {
 	var sentences []string
-	for _, r := range []risk{riskStored, riskMissing, riskMasked, riskZero} {
+	for _, r := range []risk{riskStored, riskMissing, riskMasked, riskUnheld, riskZero} {
 		alike := slices.DeleteFunc(slices.Clone(values), func(u unreadValue) bool { return u.risk != r })
 		if len(alike) > 0 {
 			sentences = append(sentences, fmt.Sprintf(string(r), strings.Join(pathsOf(alike), " or ")))

@@ -39,7 +39,7 @@ func (o *object) zerosIn(d schema.Difference) []zero {
 	return zeros
 }
 
-// readKubernetesObjects reads, as the API has them, the objects whose plan shows such a zero.
+// readKubernetesObjects reads, as the API has them, the objects whose plan shows such a zero, or a blank where the user's block has a value.
 func (b *batch) readKubernetesObjects(ctx context.Context, changes map[string]*tfjson.ResourceChange) error {
 	blocks := map[*object][]tfconfig.Block{}
 	for _, o := range b.where(func(o *object) bool { return kube.Owns(o.addr.Type) && !o.askedAPI }) {
@@ -47,7 +47,9 @@ func (b *batch) readKubernetesObjects(ctx context.Context, changes map[string]*t
 		if planned == nil {
 			continue
 		}
-		o.askedAPI = slices.ContainsFunc(o.schema.Differences(planned.Change), func(d schema.Difference) bool { return len(o.zerosIn(d)) > 0 })
+		o.askedAPI = slices.ContainsFunc(o.schema.Differences(planned.Change), func(d schema.Difference) bool {
+			return len(o.zerosIn(d)) > 0 || (d.Before == nil && !o.generated() && !strings.HasPrefix(d.Path.String(), "wait_"))
+		})
 		block, ok := kube.Block(o.dataHeader(kube.DataSource), o.addr.Type, o.values())
 		if o.askedAPI && ok {
 			blocks[o] = []tfconfig.Block{block}

@@ -1,6 +1,7 @@
 package importid
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -9,6 +10,7 @@ import (
 	"time"
 
 	"github.com/tidwall/gjson"
+	"github.com/tidwall/sjson"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/adoption/known"
 	"github.com/tfsurgeon/tfsurgeon/internal/object/attr"
@@ -73,6 +75,11 @@ func (f *Finder) tryRight(ctx context.Context, s Subject, candidate Candidate) R
 		result.Object = providercall.Object{}
 		return result
 	}
+	if facts := known.Of(s.Type); result.Found() && facts.Is != nil {
+		if general, err := f.provider.Find(ctx, facts.ListedAs, candidate.ID); err != nil || !facts.Is.Hold(general.Attributes) {
+			return Result{Candidate: candidate, By: result.By, Err: cmp.Or(err, errors.New("what is there is of another kind"))}
+		}
+	}
 	result.Absent = !result.Found() && result.Err == nil
 	return result
 }
@@ -129,7 +136,7 @@ func (f *Finder) guess(ctx context.Context, s Subject, candidates []Candidate, f
 			continue
 		}
 		if better := s.fill(s.revealed(strings.Replace(result.Err.Error(), "("+candidate.ID+")", "", 1))); len(better) > 0 {
-			candidates = better
+			candidates = append(better, slices.DeleteFunc(candidates, func(c Candidate) bool { return c.Format != "{arn_path}" })...)
 			revealed = true
 		}
 	}
@@ -154,7 +161,8 @@ func (s Subject) agrees(object providercall.Object, paths []string, mayLack bool
 	return !slices.ContainsFunc(paths, func(path string) bool {
 		wanted := plainly(s.Values, path)
 		actual := plainly(object.Attributes, path)
-		return wanted != "" && actual != wanted && (actual != "" || !mayLack)
+		isList := strings.HasPrefix(wanted, "[") // Its items may come back in another spelling.
+		return wanted != "" && !isList && actual != wanted && (actual != "" || !mayLack)
 	})
 }
 
@@ -193,13 +201,16 @@ func (f *Finder) byIdentity(ctx context.Context, s Subject, identity providercal
 // IDOf returns an ID that imports an object which is known by its identity, or "". It reads only the first object of a type.
 func (f *Finder) IDOf(ctx context.Context, object providercall.Object, region string) string {
 	s := Subject{Type: object.Type, Schema: f.provider.Resource(object.Type).Block, Values: object.Attributes, Region: region}
+	if _, steps := SplitARN(gjson.GetBytes(s.Values, "arn").Str); len(steps) > 2 {
+		s.Values, _ = sjson.SetBytes(slices.Clone(s.Values), "arn_path", strings.Join(steps[1:], "/")) // The path is plain.
+	}
 	if candidates := s.fill(slices.Concat(known.Of(s.Type).IDs, f.learntOf(s.Type))); len(candidates) > 0 {
 		return candidates[0].ID
 	}
 	isSame := func(result Result) bool {
 		return attr.Equal(attr.Decoded(result.Object.Identity), attr.Decoded(object.Identity))
 	}
-	result := f.guess(ctx, s, slices.Concat(s.fill([]known.Template{"{id}", "{arn}"}), s.guesses()), isSame)
+	result := f.guess(ctx, s, slices.Concat(s.fill([]known.Template{"{id}", "{arn}", "{arn_path}"}), s.guesses()), isSame)
 	if !result.Found() {
 		return ""
 	}

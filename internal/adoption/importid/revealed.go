@@ -67,6 +67,8 @@ func (s Subject) attributeCalled(part string, taken []string) (best string) {
 			fit = 5
 		case name == "name" && wantedNoun != "" && strings.HasSuffix(letters(s.Type), wantedNoun) && !strings.HasSuffix(wanted, "id"):
 			fit = 4
+		case name == "id" && wantedNoun != "" && strings.HasSuffix(letters(s.Type), wantedNoun) && strings.HasSuffix(wanted, "id"):
+			fit = 4
 		case noun == wantedNoun:
 			fit = 3
 		case name == "name" || name == "id" || len(noun) < 3 || len(wantedNoun) < 3:

@@ -24,7 +24,49 @@ func (f *Finder) readSkeleton(ctx context.Context, s Subject, id string) (provid
 	if err == nil && present != "" && len(gjson.GetBytes(object.Attributes, present).Array()) == 0 {
 		return object, providercall.ErrAbsent
 	}
+	if err != nil {
+		return object, err
+	}
+	lacking, err := f.Uncovered(ctx, s.Type, object.Attributes)
+	if err == nil && len(lacking) > 0 {
+		return object, providercall.ErrAbsent
+	}
 	return object, err
+}
+
+// Uncovered names what an object that stands for all of a kind does not hold for. The provider's own read is content with one.
+func (f *Finder) Uncovered(ctx context.Context, resourceType string, values []byte) (lacking []string, err error) {
+	facts := known.Of(resourceType)
+	route := facts.CoverOf(values)
+	if route == nil {
+		return nil, nil
+	}
+	arguments, _ := route.ArgumentsFor(values) // The data source refuses what is missing.
+	read, err := f.provider.ReadData(ctx, route.DataSource, arguments)
+	if err != nil {
+		return nil, err
+	}
+	itemsOf := func(document []byte) (items []string) {
+		for _, item := range gjson.GetBytes(document, facts.Present).Array() {
+			items = append(items, item.Str)
+		}
+		return slices.Sorted(slices.Values(items))
+	}
+	for _, name := range gjson.GetBytes(read, route.Items).Array() {
+		one, _ := attr.Decoded(values).(attr.Object)
+		one["objects"] = []any{name.Str}
+		delete(one, facts.Present)
+		found, err := f.provider.Refresh(ctx, resourceType, one)
+		if err != nil {
+			return nil, err
+		}
+		// ALL reads back as the privileges that it stands for.
+		actual := itemsOf(found.Attributes)
+		if wanted := itemsOf(values); len(actual) == 0 || (!slices.Equal(actual, wanted) && !slices.Contains(wanted, "ALL")) {
+			lacking = append(lacking, name.Str)
+		}
+	}
+	return lacking, nil
 }
 
 // Readings gives each set of arguments that an ID of a type with a known format may be made of.

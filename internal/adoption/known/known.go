@@ -8,6 +8,9 @@ import (
 	"path"
 	"slices"
 	"sync"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/object/attr"
+	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
 // Type is what is known of some resource types.
@@ -22,12 +25,29 @@ type Type struct {
 	Unique []string
 	// Present, for a type with no importer, is an attribute that is empty where there is no such object.
 	Present string
+	// Covers give the names that "objects" stands for when it is empty. The object must hold for each.
+	Covers []Route
 	// Unread is an argument that the provider never reads, and that an update sends all the same.
 	Unread string
 	// Data means that the objects are content and not infrastructure, so they are listed only on request.
 	Data bool
 	// ListedAs is the type under which the same objects are found.
 	ListedAs string
+	// Is describes those of them that are of this type, where its importer takes any.
+	Is Conditions
+}
+
+// CoverOf returns the one of Covers that fits an object's values, or nil.
+func (t *Type) CoverOf(values []byte) *Route {
+	if i := slices.IndexFunc(t.Covers, func(route Route) bool { return route.When.Hold(values) }); i >= 0 {
+		return &t.Covers[i]
+	}
+	return nil
+}
+
+// IsSingleton reports a setting of which an account or a region has one, so that its ID names nothing.
+func (t *Type) IsSingleton() bool {
+	return len(t.Routes) == 1 && t.Routes[0].Parent == "" && t.Routes[0].DataSource == "" && !t.Routes[0].Partial
 }
 
 // Route is one way to the import IDs of a type's objects.
@@ -55,6 +75,20 @@ type Route struct {
 	Folders bool
 	// Partial means that it finds only the objects which something else uses.
 	Partial bool
+}
+
+// ArgumentsFor fills in the route's Arguments, and reports false if the scope lacks a value.
+func (r *Route) ArgumentsFor(scope []byte) (arguments map[string]any, filled bool) {
+	filled = true
+	arguments = map[string]any{}
+	for name, value := range r.Arguments {
+		arguments[name] = attr.Map(value, nil, func(_ statefile.Path, leaf any) any {
+			text, hasValues := Template(attr.Text(leaf)).Fill(scope)
+			filled = filled && hasValues
+			return text
+		})
+	}
+	return arguments, filled
 }
 
 // Of returns what is known of a resource type. It must not be changed.
@@ -131,6 +165,11 @@ type Reference struct {
 var References = sync.OnceValue(func() []Reference {
 	return slices.Concat(kubernetesReferences(), vaultReferences(), postgresqlReferences())
 })
+
+// IsReference reports a top-level argument that names another object.
+func IsReference(resourceType, argument string) bool {
+	return slices.ContainsFunc(References(), func(r Reference) bool { return Fits(r.From, resourceType) && slices.Contains(r.Arguments, argument) })
+}
 
 // Service gathers types whose blocks belong in one file.
 type Service struct {

@@ -11,9 +11,12 @@ func postgresqlTypes() []Type {
 			}},
 		},
 		{Names: of("postgresql_extension", "postgresql_publication", "postgresql_subscription", "postgresql_replication_slot"), IDs: ids("{database or postgres}.{name}")},
+		{Names: of("postgresql_function"), IDs: ids("{database or postgres}.{schema or public}.{name}({arg.#.type or })")},
 		{Names: of("postgresql_user_mapping"), IDs: ids("{user_name}.{server_name}")},
 		{
-			Names: of("postgresql_grant"), IDs: ids("{role}_{database}_{schema}_{object_type}", "{role}_{database}_{object_type}"),
+			Names:   of("postgresql_grant"),
+			IDs:     ids("{role}_{database}_{schema}_{object_type}_{objects}", "{role}_{database}_{schema}_{object_type}", "{role}_{database}_{object_type}"),
+			Covers:  []Route{everyOne("table"), everyOne("sequence")},
 			Present: "privileges", Unread: "with_grant_option",
 		},
 		{
@@ -22,6 +25,15 @@ func postgresqlTypes() []Type {
 			Present: "privileges", Unread: "with_grant_option",
 		},
 		{Names: of("postgresql_grant_role"), IDs: ids("{role}_{grant_role}_{with_admin_option or false}")},
+	}
+}
+
+// everyOne names all the objects of a kind in a grant's schema.
+func everyOne(kind string) Route {
+	return Route{
+		When:       Conditions{"object_type": "^" + kind + "$", "objects": `!"`},
+		DataSource: "postgresql_" + kind + "s", Arguments: map[string]any{"database": "{database}", "schemas": []any{"{schema}"}},
+		Items: kind + "s.#.object_name",
 	}
 }
 

@@ -15,13 +15,17 @@ type Template string
 
 var field = lazy.Regexp(`\{([^{} ]+)(?: or ([^{}]*))?\}`)
 
-// Fill reports false if the document lacks a value that has no default. A value's last slash is dropped.
+// Fill reports false if the document lacks a value that has no default. A value's last slash is dropped, and a list is joined by commas.
 func (t Template) Fill(document []byte) (text string, filled bool) {
 	filled = true
 	text = field().ReplaceAllStringFunc(string(t), func(whole string) string {
 		parts := field().FindStringSubmatch(whole)
 		value := gjson.GetBytes(document, parts[1])
-		if text := strings.TrimSuffix(value.String(), "/"); text != "" && value.Type != gjson.JSON {
+		var items []string
+		for _, item := range value.Array() {
+			items = append(items, strings.TrimSuffix(item.String(), "/"))
+		}
+		if text := strings.Join(items, ","); text != "" && !value.IsObject() {
 			return text
 		}
 		filled = filled && strings.Contains(whole, " or ")

@@ -1,12 +1,12 @@
 package known
 
+import "slices"
+
 func vaultTypes() []Type {
-	return []Type{
+	return slices.Concat(vaultEngines(), []Type{
 		{Names: of("vault_mount"), IDs: ids("{path}"), Routes: []Route{vaultRead("sys/mounts", "", "{key}")}},
 		{Names: of("vault_auth_backend"), IDs: ids("{path}", "{type}"), Routes: []Route{vaultRead("sys/auth", "", "{key}")}},
 		{Names: of("vault_audit"), IDs: ids("{path}", "{type}")},
-		{Names: of("vault_*_auth_backend"), IDs: ids("{path}"), ListedAs: "vault_auth_backend"},
-		{Names: of("vault_*_secret_backend", "vault_database_secrets_mount"), IDs: ids("{path}", "{backend}"), ListedAs: "vault_mount"},
 		{Names: of("vault_policy"), IDs: ids("{name}"), Routes: []Route{vaultRead("sys/policy", ".policies", "{item}")}},
 		{Names: of("vault_password_policy"), IDs: ids("{name}"), Routes: vaultNames("sys/policies/password")},
 		{Names: of("vault_quota_rate_limit"), IDs: ids("{name}"), Routes: vaultNames("sys/quotas/rate-limit")},
@@ -62,7 +62,25 @@ func vaultTypes() []Type {
 		{Names: of("vault_generic_secret", "vault_generic_endpoint"), IDs: ids("{path}")},
 		{Names: of("vault_kv_secret"), IDs: ids("{path}"), Data: true, Routes: kvSecrets("!^2$", "", "")},
 		{Names: of("vault_kv_secret_v2"), IDs: ids("{mount}/data/{name}"), Data: true, Routes: kvSecrets("^2$", "/metadata", "/data")},
+	})
+}
+
+// vaultEngines are the types that stand for a mount or an auth method of one kind.
+func vaultEngines() (all []Type) {
+	add := func(name, listedAs, kinds string) {
+		all = append(all, Type{Names: of(name), IDs: ids("{path}", "{backend}"), ListedAs: listedAs, Is: Conditions{"type": "^(" + kinds + ")$"}})
 	}
+	for _, method := range []string{"gcp", "github", "ldap", "oci", "okta", "saml"} {
+		add("vault_"+method+"_auth_backend", "vault_auth_backend", method)
+	}
+	add("vault_jwt_auth_backend", "vault_auth_backend", "jwt|oidc")
+	for _, engine := range []string{"ad", "alicloud", "aws", "azure", "consul", "gcp", "kmip", "kubernetes", "mongodbatlas", "nomad", "rabbitmq"} {
+		add("vault_"+engine+"_secret_backend", "vault_mount", engine)
+	}
+	add("vault_ldap_secret_backend", "vault_mount", "ldap|openldap")
+	add("vault_terraform_cloud_secret_backend", "vault_mount", "terraform")
+	add("vault_database_secrets_mount", "vault_mount", "database")
+	return all
 }
 
 // vaultRead goes through a data source that reads any path.

@@ -70,7 +70,7 @@ func (t *table) judge(create *Create, c *class) Outcome {
 		}
 		outcome.Evidence = c.evidence(create, c.free[0])
 		isStrong := slices.ContainsFunc(outcome.Evidence, func(e Evidence) bool { return e.Basis != ByValues })
-		if !isStrong || (c.near && c.contradicted(c.free[0]) != nil) {
+		if !isStrong || c.isDoubtful(c.free[0]) {
 			outcome.Cause = Weak
 		}
 	}

@@ -64,11 +64,26 @@ func (c *class) isNear(o *Object) bool {
 			return false
 		}
 	}
-	if c.contradicted(o) != nil && !c.sharesName(o) {
-		return false
-	}
+	evidence := c.nearEvidence(create, o)
 	named := nameTags(o.Values)
-	return len(c.nearEvidence(create, o)) > 0 && (len(named) == 0 || len(nameTags(c.values)) == 0 || slices.Equal(named, nameTags(c.values)))
+	if c.sharesName(o) {
+		return len(evidence) > 0 && (len(named) == 0 || len(nameTags(c.values)) == 0 || slices.Equal(named, nameTags(c.values)))
+	}
+	sharesTag := slices.ContainsFunc(evidence, func(e Evidence) bool { return e.Basis == ByTag })
+	return len(evidence) > 0 && len(named) == 0 && c.contradicted(o) == nil && (sharesTag || !c.hasOwnTags(o))
+}
+
+// hasOwnTags reports tags that the block lacks, which someone gave the object for a purpose of their own.
+func (c *class) hasOwnTags(o *Object) bool {
+	return slices.ContainsFunc(sortedKeys(o.Values), func(name string) bool {
+		isOwn := func(key string) bool { return asMap(c.values[name])[key] == nil }
+		return isTags(name) && slices.ContainsFunc(sortedKeys(asMap(o.Values[name])), isOwn)
+	})
+}
+
+// isDoubtful reports a near match that only a person can confirm.
+func (c *class) isDoubtful(o *Object) bool {
+	return c.near && (c.contradicted(o) != nil || (c.hasOwnTags(o) && !c.sharesName(o)))
 }
 
 // sharesName reports whether the object has the block's name, or its Name tag.

@@ -29,3 +29,20 @@ func TestANearMatchNeedsMoreThanWhatEnvironmentsShare(t *testing.T) {
 		}
 	}
 }
+
+func TestANamelessBlockClaimsNoObjectWithTagsOfItsOwn(t *testing.T) {
+	t.Parallel()
+	for tags, want := range map[string]Cause{
+		`{}`: "", `{"Team": "shop"}`: "", `{"Team": "shop", "Name": "mail"}`: Absent, `{"Tier": "database"}`: Absent, `{"Team": "shop", "Tier": "database"}`: Weak,
+	} {
+		create := &Create{Address: "t.n", MayDiffer: true, MayUpdate: []string{"*"}, Parents: map[string]string{"net": "t.net"}}
+		object := &Object{ID: "1"}
+		if decode([]byte(`{"net": "n-1", "tags": {"Team": "shop", "Role": "public"}}`), &create.Values) != nil ||
+			decode([]byte(`{"net": "n-1", "tags": `+tags+`}`), &object.Values) != nil {
+			t.Fatal(tags)
+		}
+		if got := Match([]*Create{create}, []*Object{object})[0].Cause; got != want {
+			t.Errorf("%s: got %q, want %q", tags, got, want)
+		}
+	}
+}

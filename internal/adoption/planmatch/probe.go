@@ -85,6 +85,9 @@ func (s *search) noteProbe(p *planned, result importid.Result) {
 	s.probed[p.probeKey()] = result
 	if result.Found() {
 		o := &Object{Kind: p.Kind, ID: result.ID, Identity: result.Object.Identity, Values: valuesOf(result)}
+		if id := spell(o.Values["id"]); id != "" && strings.HasPrefix(result.ID, id) && strings.HasSuffix(id, ".") {
+			o.Values["id"] = result.ID // The importer has left the object's own name out, so its siblings have the same.
+		}
 		s.addProbed(o)
 	}
 }

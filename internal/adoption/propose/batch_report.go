@@ -42,7 +42,9 @@ func (t *tally) add(address string, row [3]string) {
 	if t.addresses[row] == nil {
 		t.rows = append(t.rows, row)
 	}
-	t.addresses[row] = append(t.addresses[row], address)
+	if have := t.addresses[row]; len(have) == 0 || have[len(have)-1] != address {
+		t.addresses[row] = append(have, address)
+	}
 }
 
 // print writes one line for each row, which begins with its only address or else a count.

@@ -69,6 +69,9 @@ func AskAboutUpdates(ask consent.Asker) func(context.Context, []engine.Object) (
 	}
 }
 
+// mostUpdatesNamed keeps a command short enough to read.
+const mostUpdatesNamed = 12
+
 // updateAnswers accept the updates for which objects were refused. A key of a map is named by itself, so that no other passes.
 func updateAnswers(objects []engine.Object) (answers []hint.Choice) {
 	for _, o := range objects {
@@ -77,6 +80,9 @@ func updateAnswers(objects []engine.Object) (answers []hint.Choice) {
 				answers = append(answers, answer)
 			}
 		}
+	}
+	if len(answers) > mostUpdatesNamed {
+		return []hint.Choice{hint.AllowUpdate.To("*")}
 	}
 	return answers
 }

@@ -15,7 +15,7 @@ import (
 
 // Limits on adopting many objects.
 const (
-	adoptPlans     = 8   // times one plain plan of them
+	adoptPlans     = 2   // times one plain plan of them
 	adoptMegabytes = 500 // for our own process
 )
 
@@ -24,17 +24,15 @@ const adoptProvider = `provider "aws" {
 }
 `
 
-// createObjects makes tagged log groups, which moto reads cheaply, and prints their inventory.
+// createObjects makes tagged log groups, which moto reads cheaply.
 const createObjects = `import boto3, sys
 logs = boto3.client("logs")
-print("type,id")
 for i in range(int(sys.argv[1])):
     name = f"/app/service-{i:05}"
     logs.create_log_group(logGroupName=name, tags={"team": f"t{i % 7}"})
-    print(f"aws_cloudwatch_log_group,{name}")
 `
 
-// benchAdoption adopts objects that have no blocks, and then plans them plainly.
+// benchAdoption discovers and adopts objects that have no blocks, and then plans them plainly. The caches are warm.
 func benchAdoption(objects int) (err error) {
 	w, err := newEmptyWorkbench()
 	if err != nil {
@@ -48,30 +46,31 @@ func benchAdoption(objects int) (err error) {
 	defer stop()
 
 	project := filepath.Join(w.dir, "project")
-	inventory := filepath.Join(w.dir, "inventory.csv")
 	create := w.command(w.dir, "python", "-c", createObjects, strconv.Itoa(objects))
 	create.Stderr = os.Stderr
-	rows, err := create.Output()
+	err = create.Run()
 	if err == nil {
-		err = errors.Join(os.Mkdir(project, 0o700), os.WriteFile(inventory, rows, 0o600), os.WriteFile(filepath.Join(project, "main.tf"), []byte(adoptProvider), 0o600))
+		err = errors.Join(os.Mkdir(project, 0o700), os.WriteFile(filepath.Join(project, "main.tf"), []byte(adoptProvider), 0o600))
 	}
 	if err != nil {
 		return fmt.Errorf("creating the objects: %w", err)
 	}
-	var results [3]measurement
+	terraform := filepath.Join(w.root, ".tools", "bin", "terraform")
+	var results [4]measurement
 	for i, command := range [][]string{
 		{"terraform", "init"},
-		{"tfsurgeon", "adopt", "--from", inventory, "--yes", "--terraform", filepath.Join(w.root, ".tools", "bin", "terraform")},
+		{"tfsurgeon", "discover", "--type", "aws_iam_user", "--terraform", terraform},
+		{"tfsurgeon", "adopt", "--discover", "--type", "aws_cloudwatch_log_group", "--yes", "--terraform", terraform},
 		{"terraform", "plan", "-detailed-exitcode"},
 	} {
 		if results[i], err = measureAlone(w.command(project, command[0], command[1:]...)); err != nil {
 			return err
 		}
 	}
-	adopt := results[1]
-	plan := results[2]
+	adopt := results[2]
+	plan := results[3]
 	fmt.Printf("\n### Adopting %d objects\n\n| Command | CPU s, with children | Wall s | Peak MB, without |\n|---|--:|--:|--:|\n", objects)
-	fmt.Printf("| adopt --from | %.1f | %.1f | %.0f |\n| terraform plan | %.1f | %.1f | %.0f |\n", adopt.cpu, adopt.wall, adopt.megabytes, plan.cpu, plan.wall, plan.megabytes)
+	fmt.Printf("| adopt --discover | %.1f | %.1f | %.0f |\n| terraform plan | %.1f | %.1f | %.0f |\n", adopt.cpu, adopt.wall, adopt.megabytes, plan.cpu, plan.wall, plan.megabytes)
 	fmt.Print(targetsHeading)
 	printTarget("adopt ÷ terraform plan: wall", "%.2f", adopt.wall/plan.wall, adoptPlans)
 	printTarget("adopt ÷ terraform plan: CPU", "%.2f", adopt.cpu/plan.cpu, adoptPlans)

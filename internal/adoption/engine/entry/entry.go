@@ -34,6 +34,21 @@ func Of(stored *statefile.Object) (*Entry, error) {
 	return &Entry{stored.Provider(), stored.JSON(), fields, fields["dependencies"] != nil}, err
 }
 
+// With is a copy for another object of the same type. It has an identity only if e has one.
+func (e *Entry) With(attributes attr.Object, identity any) *Entry {
+	fields := attr.Clone(e.fields)
+	fields["attributes"] = attributes
+	if fields["identity"] != nil {
+		fields["identity"] = identity
+	}
+	return &Entry{e.Provider, e.text, fields, e.hadDependencies}
+}
+
+// SharesBookkeeping reports whether two entries differ in nothing but their attributes and their identities.
+func (e *Entry) SharesBookkeeping(other *Entry) bool {
+	return attr.Equal(e.With(nil, nil).fields, other.With(nil, nil).fields)
+}
+
 // Attributes returns the stored attributes, to read or to edit in place.
 func (e *Entry) Attributes() attr.Object {
 	attributes, _ := e.fields["attributes"].(attr.Object)

@@ -67,14 +67,11 @@ func Field(read attr.Object, path statefile.Path) (v any, found bool) {
 	return v, true
 }
 
-// member matches init_container to initContainers. The data source lists unset fields too, as null.
+// member finds an argument's field. The data source lists unset fields too, as null.
 func member(object attr.Object, argument string) (v any, found bool) {
-	joined := strings.ReplaceAll(argument, "_", "")
-	for _, ending := range []string{"", "s", "es"} {
-		for key, v := range object {
-			if strings.EqualFold(key, joined+ending) {
-				return v, true
-			}
+	for _, key := range attr.Keys(object) {
+		if isSpelling(key, argument) {
+			return object[key], true
 		}
 	}
 	return nil, false
