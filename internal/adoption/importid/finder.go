@@ -136,7 +136,7 @@ func (f *Finder) guess(ctx context.Context, s Subject, candidates []Candidate, f
 			continue
 		}
 		if better := s.fill(s.revealed(strings.Replace(result.Err.Error(), "("+candidate.ID+")", "", 1))); len(better) > 0 {
-			candidates = append(better, slices.DeleteFunc(candidates, func(c Candidate) bool { return c.Format != "{arn_path}" })...)
+			candidates = slices.Concat(better, slices.DeleteFunc(candidates, func(c Candidate) bool { return c.Format != "{arn_path}" }))
 			revealed = true
 		}
 	}

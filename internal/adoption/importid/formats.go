@@ -83,7 +83,7 @@ func (s Subject) guesses() []Candidate {
 			parents = append(parents, name)
 		}
 	}
-	if parts := append(parents, own...); len(parts) > 1 && len(parents) <= mostParents {
+	if parts := slices.Concat(parents, own); len(parts) > 1 && len(parents) <= mostParents {
 		for _, separator := range []string{"/", ":", ",", "|"} {
 			formats = append(formats, known.Template("{"+strings.Join(parts, "}"+separator+"{")+"}"))
 		}

@@ -208,7 +208,7 @@ func TestAFailedReadIsNotRepeatedFromMemory(t *testing.T) {
 	vault.Do(t, "POST", "sys/mounts/kv", `{"type": "kv"}`)
 	r := p.runner(Root{})
 	_, err := r.Plan(t.Context(), Input{})
-	as[*Error](t, err)
+	_ = as[*Error](t, err)
 	equal(t, []string{"vault"}, r.proxied())
 	vault.Do(t, "POST", "kv/late", `{"a": "b"}`)
 	wantPlan(t, r, Input{}, nil)
