@@ -2,6 +2,7 @@ package statefile
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -13,8 +14,9 @@ import (
 
 // Causes of an edit's failure, for errors.Is.
 var (
-	ErrNotFound = errors.New("not in the state")
-	ErrOccupied = errors.New("already in the state")
+	ErrNotFound  = errors.New("not in the state")
+	ErrOccupied  = errors.New("already in the state")
+	ErrOtherType = errors.New("the resource types differ")
 )
 
 // Editor collects edits to a State. An edit that fails changes nothing.
@@ -116,7 +118,7 @@ func (e *Editor) Remove(ref Ref) error {
 // Add stores a copy of an object from another state at ref, with its provider and dependencies
 // as they are. Objects cannot pass between version 4 and the versions before it.
 func (e *Editor) Add(ref Ref, o *Object) error {
-	if err := e.checkDestination(o, ref); err != nil {
+	if err := cmp.Or(e.checkDestination(o, ref), checkType(o, ref)); err != nil {
 		return err
 	}
 	if e.Object(ref) != nil {
@@ -142,7 +144,12 @@ type Move struct{ From, To Ref }
 
 // Move makes all the moves at once, so swaps and chains need no order. An object keeps its
 // provider. Dependencies and check results follow it.
-func (e *Editor) Move(moves ...Move) error {
+func (e *Editor) Move(moves ...Move) error { return e.move(moves, false) }
+
+// Retype is Move for objects that may get another resource type. Their attributes stay as they are.
+func (e *Editor) Retype(moves ...Move) error { return e.move(moves, true) }
+
+func (e *Editor) move(moves []Move, mayRetype bool) error {
 	leaving := make(map[Ref]*Object, len(moves))
 	arriving := make(map[Ref]Ref, len(moves))
 	var problems []error
@@ -154,6 +161,9 @@ func (e *Editor) Move(moves ...Move) error {
 		if err == nil {
 			leaving[move.From] = o
 			err = e.checkDestination(o, move.To)
+		}
+		if err == nil && (!mayRetype || e.base.legacy()) {
+			err = checkType(o, move.To)
 		}
 		problems = append(problems, err)
 	}
@@ -177,6 +187,13 @@ func (e *Editor) Move(moves ...Move) error {
 	return nil
 }
 
+func checkType(o *Object, to Ref) error {
+	if o.ref.Addr.Type != to.Addr.Type {
+		return fmt.Errorf("%s cannot become %s: %w", o.ref, to, ErrOtherType)
+	}
+	return nil
+}
+
 func (e *Editor) checkDestination(o *Object, to Ref) error {
 	from := o.ref.Addr
 	addr := to.Addr
@@ -188,8 +205,6 @@ func (e *Editor) checkDestination(o *Object, to Ref) error {
 		return fmt.Errorf("%q is not a valid address", addr)
 	case from.Mode != addr.Mode:
 		return fmt.Errorf("%s cannot become %s: one is a data source and the other is not", o.ref, to)
-	case from.Type != addr.Type:
-		return fmt.Errorf("%s cannot become %s: the resource types differ", o.ref, to)
 	case addr.Key.number < 0:
 		return fmt.Errorf("%s has a negative index", to)
 	case to.Deposed != "" && len(to.Deposed) != 8:

@@ -84,6 +84,7 @@ func (e *Editor) resourcePiece(addr Addr, stored *entry) (jsonspan.Piece, error)
 		}
 	}
 	set("module", string(template.addr.Module), string(addr.Module))
+	set("type", template.addr.Type, addr.Type)
 	set("name", template.addr.Name, addr.Name)
 	set("provider", template.provider, provider)
 	if each := text.Field("each").Str(); !fitsEach(each, objects) {

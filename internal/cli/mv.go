@@ -18,6 +18,7 @@ type moveOptions struct {
 	from            string
 	to, toWorkspace string
 	infer, byName   bool
+	writeConfig     bool
 	ignores, reuse  []string
 	emit            *emitFlags
 }
@@ -30,6 +31,7 @@ func extendMove(f *factory, cmd *cobra.Command, flags *writeFlags, v *verb.Move)
 	cmd.Flags().StringVar(&opts.from, "from", "", "move each pair of SRC and DST that `FILE` lists; - is standard input")
 	cmd.Flags().StringVar(&opts.to, "to", "", "move to the state at `LOCATION`: a root module's directory, a file or a URL")
 	cmd.Flags().StringVar(&opts.toWorkspace, "to-workspace", "", "move to the workspace `NAME`, of --to or of this root module")
+	cmd.Flags().BoolVar(&opts.writeConfig, "write-config", false, "move or rename the blocks too, with every reference to them; with --to, split the root module")
 	cmd.Flags().BoolVar(&opts.infer, "infer", false, "find the moves by pairing the plan's destroys with its creates")
 	cmd.Flags().StringArrayVar(&opts.ignores, "ignore", nil, "with --infer, let the attribute `TYPE.PATH` differ; repeatable")
 	cmd.Flags().BoolVar(&opts.byName, "by-name", false, "with --infer, settle a tie where name and keys agree")
@@ -38,8 +40,12 @@ func extendMove(f *factory, cmd *cobra.Command, flags *writeFlags, v *verb.Move)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		crossing := opts.to != "" || opts.toWorkspace != ""
 		switch {
-		case crossing && (opts.infer || opts.emit.emit):
-			return cmdline.Errorf("--infer and --emit work within one state, so they take no --to or --to-workspace")
+		case crossing && (opts.infer || (opts.emit.emit && !opts.writeConfig)):
+			return cmdline.Errorf("--infer, and --emit without --write-config, work within one state, so they take no --to or --to-workspace")
+		case crossing && cmdline.Given(cmd.Flags(), "retype"):
+			return cmdline.Errorf("--retype works within one state; change the type first, and then move the objects")
+		case opts.writeConfig && opts.toWorkspace != "" && opts.to == "":
+			return cmdline.Errorf("workspaces share their configuration, so --write-config needs another root module in --to")
 		case opts.to == "-":
 			return cmdline.Errorf("--to needs a state that can be written, which - is not")
 		case opts.infer:
@@ -52,7 +58,9 @@ func extendMove(f *factory, cmd *cobra.Command, flags *writeFlags, v *verb.Move)
 		if crossing {
 			return opts.runTransfer(cmd, f, flags, move.Pairs)
 		}
-		return f.write(cmd, flags, func(ctx context.Context, w *write) error { return moves.Within(ctx, w.Write, move, opts.emit.file()) })
+		return f.write(cmd, flags, func(ctx context.Context, w *write) error {
+			return moves.Within(ctx, w.Write, move, moves.Options{BlocksFile: opts.emit.file(), WriteConfig: opts.writeConfig})
+		})
 	}
 }
 

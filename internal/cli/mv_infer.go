@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -12,8 +13,8 @@ import (
 )
 
 func (opts moveOptions) runInfer(cmd *cobra.Command, f *factory, flags *writeFlags, args []string) error {
-	if len(args) > 0 || opts.from != "" || cmd.Flags().Changed("key-from") {
-		return cmdline.Errorf("--infer finds the addresses itself, so it takes no SRC, DST, --from or --key-from")
+	if len(args) > 0 || opts.from != "" || slices.ContainsFunc([]string{"key-from", "retype", "write-config"}, cmd.Flags().Changed) {
+		return cmdline.Errorf("--infer finds the addresses itself, so it takes no SRC, DST, --from, --key-from, --retype or --write-config")
 	}
 	request := movefinder.Request{ByName: opts.byName}
 	for _, text := range opts.reuse {

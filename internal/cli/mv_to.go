@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/edit/op"
+	"github.com/tfsurgeon/tfsurgeon/internal/migration/split"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/journal"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/locate"
 	"github.com/tfsurgeon/tfsurgeon/internal/write/moves"
@@ -22,5 +23,12 @@ func (opts moveOptions) runTransfer(cmd *cobra.Command, f *factory, flags *write
 		return slices.ContainsFunc(settled, func(s settledDocument) bool { return s.Status == string(journal.Committed) }), err
 	}
 	transfer := moves.Transfer{Pairs: pairs, To: opts.to, ToWorkspace: opts.toWorkspace, Write: f.runner(cmd, flags), Settle: settle}
-	return transfer.Run(cmd.Context(), f.Session)
+	if !opts.writeConfig {
+		return transfer.Run(cmd.Context(), f.Session)
+	}
+	blocksFile := opts.emit.file()
+	if blocksFile != "" && !cmd.Flags().Changed("out") {
+		blocksFile = "removed.tf"
+	}
+	return split.Split{Transfer: transfer, BlocksFile: blocksFile}.Run(cmd.Context(), f.Session)
 }

@@ -135,7 +135,7 @@ func (s *Session) Root(target locate.Target) tfrun.Root {
 	return tfrun.Root{
 		Dir: cmp.Or(target.RootDir, s.Dir, "."), Workspace: target.Workspace, Binary: s.Terraform,
 		Vars: s.Vars, VarFiles: s.VarFiles, Home: home, Progress: s.listener.Progress,
-		Unit: target.Unit, InUnit: s.InUnit,
+		Unit: target.Unit, InUnit: s.InUnit, SplitFrom: target.SplitFrom,
 	}
 }
 

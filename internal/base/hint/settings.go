@@ -37,6 +37,7 @@ const (
 	Reuse       Setting = "reuse"
 	Ignore      Setting = "ignore"
 	ByName      Setting = "by-name"
+	Retype      Setting = "retype"
 	Flat        Setting = "flat"
 )
 

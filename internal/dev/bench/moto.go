@@ -46,7 +46,7 @@ func (w *workbench) startMoto() (stop func(), err error) {
 			front := httptest.NewServer(w.inFrontOf(match[1]))
 			w.env = append(w.env, "AWS_ENDPOINT_URL="+front.URL)
 			// The provider reads bucket tags from <account>.127.0.0.1, which moto serves as a proxy.
-			w.env = append(w.env, "HTTP_PROXY="+match[1], "NO_PROXY=127.0.0.1,localhost")
+			w.env = append(w.env, "HTTP_PROXY=http://"+match[1], "NO_PROXY=127.0.0.1,localhost")
 			go func() { _, _ = io.Copy(io.Discard, log) }() // A full pipe would stop the server.
 			return func() { front.Close(); kill() }, nil
 		}

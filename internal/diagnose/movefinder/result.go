@@ -14,13 +14,15 @@ type Result struct {
 	Unmatched []Remainder `json:"unmatched"`
 	// Shifts are moves within a resource whose keys have shifted. They are not made, since each takes an address that is in use.
 	Shifts []Shift `json:"shifts,omitempty"`
+	// Retypes are moves to a related resource type. They are not made, since only the user may change a type.
+	Retypes []Shift `json:"retypes,omitempty"`
 
 	declared map[statefile.Addr]bool // the configuration's resources and module calls
 	intended map[string]tfplan.Kind
 }
 
 // Incomplete reports whether the plan may still lose an object that a move would keep.
-func (r *Result) Incomplete() bool { return len(r.Unmatched) > 0 || len(r.Shifts) > 0 }
+func (r *Result) Incomplete() bool { return len(r.Unmatched)+len(r.Shifts)+len(r.Retypes) > 0 }
 
 // Evidence is what a match rests on.
 type Evidence string

@@ -88,6 +88,7 @@ func Run(ctx context.Context, request Request) (*Result, error) {
 		for _, t := range tables {
 			result.Unmatched = append(result.Unmatched, s.remainder(t))
 		}
+		result.Retypes = findRetypes(destroys, creates)
 		result.Shifts = findShifts(plan, blocks)
 		return result, nil
 	}

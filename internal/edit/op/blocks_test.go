@@ -12,7 +12,7 @@ import (
 func TestBlocksAreJudgedByWhatBecomesOfTheirObjects(t *testing.T) {
 	t.Parallel()
 	d := draftOf(t, movableState(t, `t.a[0] t.k module.m[1].t.x t.gone t.other`))
-	if _, err := d.Blocks(Move{pairsOf(`t.a t.b t.k t.k[0] module.m module.n`)}, Remove{Addresses: []string{"t.gone"}}); err != nil {
+	if _, err := d.Blocks(Move{Pairs: pairsOf(`t.a t.b t.k t.k[0] module.m module.n`)}, Remove{Addresses: []string{"t.gone"}}); err != nil {
 		t.Fatal(err)
 	}
 	// A change is its kind, its address and any previous one.
@@ -38,7 +38,7 @@ func TestBlocksAreJudgedByWhatBecomesOfTheirObjects(t *testing.T) {
 func TestAnObjectThatSplitBlocksMissIsStillWatched(t *testing.T) {
 	t.Parallel()
 	d := draftOf(t, movableState(t, `module.m.t.a module.m.t.b module.n.t.c`))
-	_, err := d.Blocks(Move{pairsOf(`module.m module.n`)}, Move{pairsOf(`module.n.t.a t.z`)})
+	_, err := d.Blocks(Move{Pairs: pairsOf(`module.m module.n`)}, Move{Pairs: pairsOf(`module.n.t.a t.z`)})
 	if err == nil && !d.Averts(tfplan.NewChange(tfplan.KindDestroy, "module.m.t.a", "")) {
 		t.Error("its destruction would pass")
 	}
@@ -58,7 +58,7 @@ func TestBlocksJoinARenameToTheOneBefore(t *testing.T) {
 	} {
 		var ops []Op
 		for words := range strings.SplitSeq(c.moves, ",") {
-			ops = append(ops, Move{pairsOf(words)})
+			ops = append(ops, Move{Pairs: pairsOf(words)})
 		}
 		blocks, err := draftOf(t, movableState(t, c.state)).Blocks(ops...)
 		if got := strings.Join(strings.Fields(fmt.Sprint(string(tfconfig.Render(blocks...)), err)), " "); !strings.HasPrefix(got, c.want) {

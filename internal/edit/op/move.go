@@ -1,9 +1,12 @@
 package op
 
 import (
+	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
+	"github.com/tfsurgeon/tfsurgeon/internal/base/hint"
 	"github.com/tfsurgeon/tfsurgeon/internal/object/selector"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfconfig"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
@@ -15,6 +18,8 @@ const RootModule = "."
 // Move makes all its pairs at once, so swaps and chains need no order.
 type Move struct {
 	Pairs []Pair
+	// Retype lets an object become one of another resource type.
+	Retype bool
 }
 
 // Pair moves an instance, a resource or a module. From may be a pattern. To may hold its
@@ -28,12 +33,18 @@ type Pair struct {
 // Apply implements Op.
 func (m Move) Apply(d *Draft) error {
 	moves, relocations, err := m.Resolve(d)
-	if err == nil {
+	if err == nil && m.Retype && slices.ContainsFunc(moves, changesType) {
+		moves, relocations = m.withKnownTypes(d, moves, relocations)
+		err = d.retype(moves)
+	} else if err == nil {
 		err = d.Editor.Move(moves...)
 	}
+	var all problems
+	all.add(err)
+	if errors.Is(err, statefile.ErrOtherType) {
+		return hint.Repeat(all.err(), "To change the type", hint.Retype.On())
+	}
 	if err != nil {
-		var all problems
-		all.add(err)
 		return all.err()
 	}
 	d.Relocations = append(d.Relocations, relocations...)
@@ -43,12 +54,18 @@ func (m Move) Apply(d *Draft) error {
 
 // Resolve says where each object would go, and changes nothing.
 func (m Move) Resolve(d *Draft) (moves []statefile.Move, relocations []tfconfig.Relocation, err error) {
+	moves, relocations, err = m.ResolveAll(d)
+	return moves, slices.DeleteFunc(relocations, func(r tfconfig.Relocation) bool { return r.From == r.To }), err
+}
+
+// ResolveAll is Resolve with the relocations that keep their address, as those to another state may.
+func (m Move) ResolveAll(d *Draft) (moves []statefile.Move, relocations []tfconfig.Relocation, err error) {
 	var all problems
 	stated := map[tfconfig.Relocation]bool{}
 	for _, pair := range m.Pairs {
 		err := pair.resolve(d, func(o *statefile.Object, to statefile.Addr, r tfconfig.Relocation) {
 			moves = append(moves, statefile.Move{From: o.Ref(), To: statefile.Ref{Addr: to, Deposed: o.Ref().Deposed}})
-			if r.From != r.To && !stated[r] {
+			if !stated[r] {
 				relocations = append(relocations, r)
 				stated[r] = true
 			}

@@ -52,7 +52,7 @@ func movableState(t *testing.T, addresses string, attributes ...string) *statefi
 func applyMoves(t *testing.T, state *statefile.State, words string) (*statefile.State, *Draft, error) {
 	t.Helper()
 	draft := draftOf(t, state)
-	if err := draft.Apply(Move{pairsOf(words)}); err != nil {
+	if err := draft.Apply(Move{Pairs: pairsOf(words)}); err != nil {
 		if draft.Editor.Changed() {
 			t.Error("a failed batch left edits behind")
 		}

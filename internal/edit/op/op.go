@@ -35,6 +35,8 @@ type Draft struct {
 	Secrets secret.Policy
 	// Stepwise says that many ops add up to one change. What only the result can show is then left to Warnings.
 	Stepwise bool
+	// Converter serves a move that changes a type. Without one, the attributes stay as they are.
+	Converter Converter
 
 	// Relocations are the moves, each at the widest address that describes it.
 	Relocations []tfconfig.Relocation

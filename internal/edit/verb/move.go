@@ -8,7 +8,10 @@ import (
 )
 
 // Move is `mv`. The command adds other ways to give the pairs, and other states to move to.
-type Move struct{ keyFrom string }
+type Move struct {
+	keyFrom string
+	retype  bool
+}
 
 // Spec implements Verb.
 func (*Move) Spec() Spec {
@@ -23,9 +26,13 @@ func (*Move) Spec() Spec {
 SRC is a capture, which DST repeats as * or $1. In DST, ${.PATH} is an attribute
 of the object. The pairs of --from all happen at once, so they can swap and shift.
 
+With --retype, an object can change its type. With --write-config, the blocks and all
+references to them follow, in the same transaction.
+
 With --to, the objects go to another state, which splits or joins states. Both are
 locked and verified, and the destination is written first. Pairs are then taken in
-order. If the command is interrupted, repeat it.
+order. If the command is interrupted, repeat it. With --write-config too, the root
+module is split: DIR may be new, and references that cross go through outputs.
 
 After a refactor, --infer pairs the plan's destroys with its creates, and says why
 the rest did not match. It exits 2 if a type is still both destroyed and created.`,
@@ -35,7 +42,9 @@ the rest did not match. It exits 2 if a type is still both destroyed and created
   tfsurgeon mv 'aws_sqs_queue.q["*"]' 'module.queue["$1"].aws_sqs_queue.this'
   tfsurgeon mv aws_subnet.private aws_subnet.private --key-from availability_zone
   tfsurgeon mv --from moves.txt --emit
+  tfsurgeon mv 'kubernetes_*.*' 'kubernetes_${1}_v1.$2' --retype --write-config
   tfsurgeon mv module.apps . --to ../apps
+  tfsurgeon mv module.network module.network --to ../network --write-config
   tfsurgeon mv --infer --ignore aws_instance.tags.Name`,
 		Key: Key{Press: "m", Label: "move", Meaning: "move or rename, also by a pattern"},
 	}
@@ -44,6 +53,7 @@ the rest did not match. It exits 2 if a type is still both destroyed and created
 // Declare implements Verb.
 func (m *Move) Declare(flags Flags) {
 	flags.StringVar(&m.keyFrom, "key-from", "", "key each instance by its attribute at `PATH`")
+	flags.BoolVar(&m.retype, "retype", false, "let the objects change their resource type")
 }
 
 // Read implements Verb.
@@ -65,13 +75,14 @@ func (m *Move) Op(pairs []op.Pair) op.Move {
 			pairs[i].To = op.KeyFrom(pair.To, m.keyFrom)
 		}
 	}
-	return op.Move{Pairs: pairs}
+	return op.Move{Pairs: pairs, Retype: m.retype}
 }
 
 // Spell implements Verb.
 func (*Move) Spell(edit op.Op) (Words, bool) {
 	move, ok := edit.(op.Move)
 	var words Words
+	words.addSwitch("retype", move.Retype)
 	for _, pair := range move.Pairs {
 		words.Operands = append(words.Operands, pair.From, pair.To)
 	}

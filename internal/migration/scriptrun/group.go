@@ -97,6 +97,7 @@ func (g *Group) Propose(ctx context.Context, w *pipeline.Write, interrupted *Int
 		// The gates change only if the scripts turn out to have run before.
 		state.Side.Gates, _ = state.demands()
 		state.secrets = w.PolicyFor(ctx, state.Side, state.ops())
+		state.converter = w.Converter(ctx, state.Side)
 	}
 	if !g.resume(interrupted) {
 		if err := g.propose(ctx, w.Txn, interrupted); err != nil {

@@ -20,11 +20,12 @@ type State struct {
 	Target         locate.Target
 	Side           *txn.Side // set by Propose
 
-	run     *Run
-	gates   []gate
-	secrets secret.Policy
-	stored  *statefile.State
-	draft   *op.Draft
+	run       *Run
+	gates     []gate
+	secrets   secret.Policy
+	converter op.Converter
+	stored    *statefile.State
+	draft     *op.Draft
 	// rebased means that the draft no longer starts from the stored state.
 	rebased   bool
 	waiting   []script.Action // imports and adoptions, which share a plan
@@ -74,7 +75,7 @@ func (s *State) reset() (err error) {
 		return err
 	}
 	s.run.Protect(s.Target, s.stored)
-	s.draft = &op.Draft{Secrets: s.secrets, Stepwise: true}
+	s.draft = &op.Draft{Secrets: s.secrets, Stepwise: true, Converter: s.converter}
 	s.Side.Purpose = verify.Purpose{Expects: s.draft.Expects}
 	s.rebased = false
 	s.waiting = nil

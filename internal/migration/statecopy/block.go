@@ -28,6 +28,12 @@ type Backend struct {
 // empty local block, init would offer to migrate those onto themselves.
 func (b *Backend) None() bool { return b.block.Type == "" }
 
+// Block is the backend's own. Its Type is "" for None.
+func (b *Backend) Block() tfconfig.Block { return b.block }
+
+// BackendOf returns the block that leads a root module to its state.
+func BackendOf(target locate.Target) *Backend { return backendOf(end{Target: target}, target.RootDir) }
+
 // IsRemoteState reports a block for one of Terragrunt's files.
 func (b *Backend) IsRemoteState() bool { return b.block.Type == RemoteState }
 

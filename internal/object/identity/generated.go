@@ -24,13 +24,14 @@ func GeneratesSecret(addr statefile.Addr) bool {
 
 // Lost returns the generated objects among dropped whose value none of the kept ones holds.
 func Lost(dropped []*statefile.Object, kept ...[]*statefile.Object) (lost []*statefile.Object) {
-	type held struct{ resourceType, value string }
-	types := map[string]bool{}
+	type held struct{ family, value string }
+	heldBy := func(o *statefile.Object) held { return held{typefacts.Family(o.Addr().Type), Value(o)} }
+	families := map[string]bool{}
 	values := map[held]bool{}
 	for _, o := range dropped {
 		if Generated(o) && Value(o) != "" {
 			lost = append(lost, o)
-			types[o.Addr().Type] = true
+			families[typefacts.Family(o.Addr().Type)] = true
 		}
 	}
 	if len(lost) == 0 {
@@ -38,12 +39,12 @@ func Lost(dropped []*statefile.Object, kept ...[]*statefile.Object) (lost []*sta
 	}
 	for _, objects := range kept {
 		for _, o := range objects {
-			if types[o.Addr().Type] && Generated(o) {
-				values[held{o.Addr().Type, Value(o)}] = true
+			if Generated(o) && families[typefacts.Family(o.Addr().Type)] {
+				values[heldBy(o)] = true
 			}
 		}
 	}
-	return slices.DeleteFunc(lost, func(o *statefile.Object) bool { return values[held{o.Addr().Type, Value(o)}] })
+	return slices.DeleteFunc(lost, func(o *statefile.Object) bool { return values[heldBy(o)] })
 }
 
 // Value is a digest of what a generated object holds or, where that is only an ID, the ID.

@@ -66,6 +66,8 @@ type Target struct {
 	Workspace string // "" for a bare state
 	// Unit is set if RootDir is a Terragrunt unit.
 	Unit *terragrunt.Unit
+	// SplitFrom is the root module whose blocks RootDir is about to get, or "". RootDir then need not exist.
+	SplitFrom string
 	// PresumesWorkspace means that nobody named the workspace, so that a unit's hook may select another.
 	PresumesWorkspace bool
 	// hookBackends are the files with a backend block that the hooks of a unit had written when its state was chosen.

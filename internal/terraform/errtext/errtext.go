@@ -25,6 +25,7 @@ var (
 	LegacyProviderInState = saying(`Invalid legacy provider address`)
 	TargetsMissMove       = saying(`excluded by targeting`)
 	UnknownType           = saying(`^Invalid (resource type|data source|ephemeral resource|action)|no schema (available|found)|un(supported|known) resource type`)
+	UnmarkedOutput        = saying(`^Output refers to sensitive values`)
 	// BadExpression takes a diagnostic's summary.
 	BadExpression = saying(`^(Reference to undeclared|Self-referential|Unsupported attribute|Invalid (index|reference|template|function argument)|` +
 		`Missing resource instance key|Unexpected resource instance key|Error in function call|Attempt to)`)

@@ -31,17 +31,23 @@ type Run struct {
 }
 
 // PreparePlan has Terragrunt do all that it does before a plan, but for init.
-func (u *Unit) PreparePlan(ctx context.Context) (*Run, error) { return u.prepare(ctx, "plan") }
+func (u *Unit) PreparePlan(ctx context.Context) (*Run, error) { return u.PreparePlanWith(ctx, nil) }
+
+// PreparePlanWith is PreparePlan with other outputs for some dependencies.
+func (u *Unit) PreparePlanWith(ctx context.Context, candidates Outputs) (*Run, error) {
+	return u.prepare(ctx, candidates, "plan")
+}
 
 // PrepareState is PreparePlan for the commands that read and write the state.
 func (u *Unit) PrepareState(ctx context.Context) (*Run, error) {
-	return u.prepare(ctx, "state", "pull")
+	return u.prepare(ctx, nil, "state", "pull")
 }
 
 // prepare gives a hook that fails in a working copy that was never initialised a second try, with providers and modules.
-func (u *Unit) prepare(ctx context.Context, command ...string) (*Run, error) {
+func (u *Unit) prepare(ctx context.Context, candidates Outputs, command ...string) (*Run, error) {
 	u.preparing.Lock()
 	defer u.preparing.Unlock()
+	u.candidates = candidates
 	run, err := u.intercept(ctx, nil, command)
 	copies := u.Copies()
 	if !errors.As(err, new(*hookError)) || len(copies) == 0 {
@@ -62,6 +68,9 @@ func (u *Unit) intercept(ctx context.Context, extraEnv, command []string) (_ *Ru
 	}
 	defer func() { err = errors.Join(err, standIn.remove()) }()
 
+	if err := standIn.offer(u.candidates); err != nil {
+		return nil, err
+	}
 	putBack := u.keepErrored()
 	defer func() { err = errors.Join(err, putBack()) }()
 
@@ -90,7 +99,7 @@ func (u *Unit) intercept(ctx context.Context, extraEnv, command []string) (_ *Ru
 	run.Args = slices.DeleteFunc(call.Args[len(command):], func(arg string) bool { return arg == marker })
 	run.Workspace = SelectedWorkspace(dataDirOf(run.Dir, run.Env[dataDirVariable]))
 	run.Mocked = u.mocked(ctx, result.withoutOutputs(), standIn.outputs())
-	return run, nil
+	return run, u.checkOffered(standIn.outputs())
 }
 
 // keepErrored guards each state that an apply could not store: fetching a new version of the source may empty the working copy.

@@ -173,11 +173,16 @@ func forward(notes string, args []string) error {
 	if readsOutputs {
 		cmd.Stdout = io.MultiWriter(os.Stdout, &printed)
 	}
-	if err := cmd.Run(); err != nil || !readsOutputs {
-		return err
-	}
 	dir, err := os.Getwd()
 	if err != nil {
+		return err
+	}
+	if candidate := offered(notes, dir); readsOutputs && candidate != nil {
+		_, err = cmd.Stdout.Write(candidate)
+	} else {
+		err = cmd.Run()
+	}
+	if err != nil || !readsOutputs {
 		return err
 	}
 	file, err := os.CreateTemp(notes, outputsPattern)

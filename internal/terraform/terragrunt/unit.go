@@ -27,6 +27,8 @@ type Unit struct {
 	argumentOrder []string
 	// preparing keeps two of our runs from refreshing the working copy at once.
 	preparing sync.Mutex
+	// candidates are those of the run that holds preparing.
+	candidates Outputs
 }
 
 // rendered is the part of `terragrunt render --json` that we read.

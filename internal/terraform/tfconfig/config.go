@@ -123,21 +123,41 @@ func (c *Config) Shared(m *Module) string {
 	if m == c.Root {
 		return ""
 	}
+	if reason := c.NotOwn(m); reason != "" {
+		return reason
+	}
 	for at := m; at.call != nil; at = at.parent {
-		switch {
-		case !at.call.local():
-			return "the module's source is not a local folder"
-		case at.call.repeated:
+		if at.call.repeated {
 			return "the module is called with count or for_each"
 		}
 	}
 	if rel, err := filepath.Rel(realPath(c.Root.Dir), realPath(m.Dir)); err != nil || !filepath.IsLocal(rel) {
 		return "the module's folder is outside the root module, so other configurations may use it"
 	}
-	if c.callsOf(realPath(m.Dir), c.Root) > 1 {
+	return ""
+}
+
+// NotOwn says why an edit of m's files would not last, or would reach another module call too. It is "" if neither is so.
+func (c *Config) NotOwn(m *Module) string {
+	for at := m; at.call != nil; at = at.parent {
+		if !at.call.local() {
+			return "the module's source is not a local folder"
+		}
+	}
+	if m != c.Root && c.callsOf(realPath(m.Dir), c.Root) > 1 {
 		return "the module's folder is called more than once"
 	}
 	return ""
+}
+
+// CallsFolder reports whether dir is that of a local module, at any depth, or lies in one.
+func (c *Config) CallsFolder(dir string) bool {
+	for dir = realPath(dir); dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if c.callsOf(dir, c.Root) > 0 {
+			return true
+		}
+	}
+	return false
 }
 
 // maxDepth ends the walk through a module that calls itself.

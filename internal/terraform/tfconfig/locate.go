@@ -1,6 +1,8 @@
 package tfconfig
 
 import (
+	"strings"
+
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
@@ -52,6 +54,15 @@ func (l Locator) At(line int) (Place, bool) {
 		}
 	}
 	return place, true
+}
+
+// OutputAt names the output whose block has a line, or gives "".
+func (l Locator) OutputAt(line int) string {
+	block, _ := blockAt(l.body, line)
+	if block == nil || block.Type != "output" {
+		return ""
+	}
+	return strings.Join(block.Labels, "")
 }
 
 func blockAt(body *hclsyntax.Body, line int) (*hclsyntax.Block, int) {

@@ -94,7 +94,7 @@ func (r *Runner) identify(ctx context.Context) (Binary, error) {
 	}
 	// terraform-exec cannot tell the two tools apart: only the text form names them.
 	cmd := exec.CommandContext(ctx, path, "version")
-	cmd.Dir = at.dir // version managers choose by directory
+	cmd.Dir = Root{Dir: at.dir, SplitFrom: root.SplitFrom}.furnishedDir() // version managers choose by directory
 	cmd.WaitDelay = stopGrace
 	cmd.Env = at.childEnviron()
 	out, err := cmd.CombinedOutput()
@@ -122,7 +122,7 @@ func findBinary(root Root) (string, error) {
 		return "", &MissingBinaryError{Path: named, Origin: origin, Err: err}
 	}
 	names := []string{"terraform", "tofu"}
-	if BelongsToOpenTofu(root.Dir) {
+	if BelongsToOpenTofu(root.furnishedDir()) {
 		names = []string{"tofu", "terraform"}
 	}
 	for _, name := range names {
@@ -154,7 +154,7 @@ func (r *Runner) IsOpenTofu(ctx context.Context) bool {
 	if binary, err := r.Binary(ctx); err == nil {
 		return binary.OpenTofu
 	}
-	return BelongsToOpenTofu(r.root.Dir)
+	return BelongsToOpenTofu(r.root.furnishedDir())
 }
 
 // BelongsToOpenTofu reports whether a root module is OpenTofu's, by its backend block and the traces that init leaves, strongest first.

@@ -31,11 +31,11 @@ func (s *scratch) borrowDataDir() error {
 	}
 	return errors.Join(
 		borrowFile(filepath.Join(user, "modules", "modules.json"), s.dataPath("modules", "modules.json")),
-		borrowFile(filepath.Join(user, "plugin_path"), s.dataPath("plugin_path")),
+		borrowFile(filepath.Join(s.site.providersDir(), "plugin_path"), s.dataPath("plugin_path")),
 		borrowFile(filepath.Join(s.userDir, lockFile), filepath.Join(s.dir, lockFile)),
 		writeFile(s.dataPath("environment"), []byte(s.workspace)),
 		borrowOldPlugins(filepath.Join(user, "plugins"), s.dataPath("plugins")),
-		s.borrowProviders(user),
+		s.borrowProviders(s.site.providersDir()),
 	)
 }
 
@@ -122,7 +122,7 @@ func (s *scratch) install(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	user := s.site.dataDir()
+	user := s.site.providersDir()
 	dirs := slices.Concat(s.extra.pluginDirs, pluginDirs(user))
 	if dropped { // the user's own packages may still do, and need no download
 		if s.initWith(ctx, append([]string{filepath.Join(user, "providers")}, dirs...)) == nil {

@@ -25,6 +25,9 @@ const (
 )
 
 func (root Root) realDir() (string, error) {
+	if root.SplitFrom != "" {
+		return resolve(root.Dir), nil
+	}
 	dir, err := tffile.WorkingDir(root.Dir)
 	if err == nil {
 		dir, err = filepath.EvalSymlinks(dir)

@@ -80,6 +80,9 @@ func (in Input) hash() [sha256.Size]byte {
 	for _, name := range slices.Sorted(maps.Keys(in.Files)) {
 		_, _ = fmt.Fprintf(h, "%q %t %x", name, in.Files[name] == nil, sha256.Sum256(in.Files[name]))
 	}
+	for _, other := range in.Others {
+		_, _ = fmt.Fprint(h, other.Address, sha256.Sum256(other.State))
+	}
 	_, _ = fmt.Fprint(h, in.Unread) // fmt sorts a map.
 	return [sha256.Size]byte(h.Sum(nil))
 }

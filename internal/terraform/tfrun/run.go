@@ -20,6 +20,9 @@ import (
 // with stages in, calls do, and unstages. It runs init only when do fails for want of one. It calls do
 // again after that, after it lacked a schema, or after a data source wrote to a new place. The caller holds r.mu.
 func (r *Runner) with(ctx context.Context, in Input, withVars bool, do func(*scratch) error) (err error) {
+	if err := r.offer(ctx, in.Others); err != nil {
+		return err
+	}
 	s, err := r.open(ctx)
 	if err != nil {
 		return err

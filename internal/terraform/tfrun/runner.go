@@ -8,6 +8,7 @@ import (
 	"sync/atomic"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/proxy"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/remotestate"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/terragrunt"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfplan"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
@@ -27,6 +28,9 @@ type Root struct {
 	Unit *terragrunt.Unit
 	// InUnit puts a unit's new files beside its terragrunt.hcl, and not into its source.
 	InUnit bool
+	// SplitFrom is the root module whose blocks Dir is about to get, or "". Dir then need not exist. The variables
+	// are that one's, and so are the providers and the choice of tool until Dir has its own.
+	SplitFrom string
 	// Progress is called from one goroutine at a time, and must not call the Runner.
 	Progress func(Event)
 }
@@ -61,7 +65,9 @@ type Input struct {
 	State []byte
 	// Files overlay the configuration, by path relative to Root.Dir.
 	// A nil value hides a file.
-	Files          map[string][]byte
+	Files map[string][]byte
+	// Others are states of other root modules, to be read in place of what those have stored.
+	Others         []remotestate.Candidate
 	Targets        []string
 	GenerateConfig bool
 	// NeedsTargets means that the rest of the configuration may fail, so Narrowed keeps the targets however many they are.
@@ -108,11 +114,13 @@ type Runner struct {
 	root  Root
 	plans atomic.Int64
 
-	mu      sync.Mutex
-	closed  bool
-	binary  *Binary
-	unit    *terragrunt.Unit
-	site    *site
+	mu     sync.Mutex
+	closed bool
+	binary *Binary
+	unit   *terragrunt.Unit
+	site   *site
+	// offered are the outputs of other units with which a unit's site was prepared.
+	offered terragrunt.Outputs
 	scratch *scratch
 	// What successful runs gave, by their Inputs.
 	planned  map[[sha256.Size]byte]*tfplan.Plan

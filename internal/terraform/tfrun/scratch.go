@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"maps"
 	"path/filepath"
 	"slices"
@@ -95,7 +96,10 @@ func (s *scratch) read(root Root) (err error) {
 		return err
 	}
 	s.vars = slices.Concat(s.extra.vars, root.varSources(s.site))
-	if s.config, err = readModule(s.userDir); err != nil {
+	s.config, err = readModule(s.userDir)
+	if errors.Is(err, fs.ErrNotExist) && root.SplitFrom != "" {
+		s.config = map[string][]byte{}
+	} else if err != nil {
 		return fmt.Errorf("cannot read the root module: %w", err)
 	}
 	maps.Copy(s.config, s.site.files)

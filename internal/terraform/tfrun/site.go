@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/terragrunt"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tffile"
 )
 
 // site is where and how the user's own Terraform runs for a Root: in the root module
@@ -14,6 +15,8 @@ import (
 type site struct {
 	dir string // absolute, without links
 	env map[string]string
+	// splitFrom is the Root's.
+	splitFrom string
 
 	// The rest is for a unit.
 	unit     *terragrunt.Unit
@@ -29,7 +32,7 @@ func plainSite(root Root) (*site, error) {
 	if err != nil {
 		return nil, err
 	}
-	at := &site{dir: dir, env: map[string]string{}}
+	at := &site{dir: dir, env: map[string]string{}, splitFrom: root.SplitFrom}
 	for _, entry := range os.Environ() {
 		if name, value, _ := strings.Cut(entry, "="); name != "" {
 			at.env[name] = value
@@ -41,7 +44,7 @@ func plainSite(root Root) (*site, error) {
 // withUnit returns the Root with its Unit, if its directory is one. The caller holds r.mu.
 func (r *Runner) withUnit(ctx context.Context) (Root, error) {
 	root := r.root
-	if root.Unit == nil && r.unit == nil {
+	if root.Unit == nil && r.unit == nil && root.SplitFrom == "" {
 		dir, err := root.realDir()
 		if err == nil {
 			dir, err = terragrunt.Find(dir)
@@ -62,7 +65,9 @@ func (r *Runner) withUnit(ctx context.Context) (Root, error) {
 // prepare returns the site of plans, and has Terragrunt bring a unit's up to date once. The caller holds r.mu.
 func (r *Runner) prepare(ctx context.Context) (at *site, err error) {
 	if r.site == nil {
-		r.site, err = r.siteFor(ctx, (*terragrunt.Unit).PreparePlan)
+		r.site, err = r.siteFor(ctx, func(unit *terragrunt.Unit, ctx context.Context) (*terragrunt.Run, error) {
+			return unit.PreparePlanWith(ctx, r.offered)
+		})
 	}
 	return r.site, err
 }
@@ -165,7 +170,27 @@ func (l Layout) Origin(name string) (string, error) {
 // InitialisedDir is where the user's last init ran, as far as that can be told without running anything.
 func (root Root) InitialisedDir() string {
 	if root.Unit == nil {
-		return root.Dir
+		return root.furnishedDir()
 	}
 	return root.Unit.LatestCopy()
+}
+
+// furnishedDir is Dir, or SplitFrom for as long as Dir has no configuration.
+func (root Root) furnishedDir() string {
+	if root.SplitFrom == "" {
+		return root.Dir
+	}
+	if names, _ := tffile.List(root.Dir); len(names) > 0 {
+		return root.Dir
+	}
+	return root.SplitFrom
+}
+
+// providersDir is the data directory whose providers the scratch copy borrows.
+func (at *site) providersDir() string {
+	dir := Root{Dir: at.dir, SplitFrom: at.splitFrom}.furnishedDir()
+	if dir == at.dir {
+		return at.dataDir()
+	}
+	return dataDir(dir)
 }

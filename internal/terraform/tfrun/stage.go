@@ -28,11 +28,14 @@ func (s *scratch) stage(in Input, withVars bool) (*staging, error) {
 	if err != nil {
 		return st, err
 	}
+	if err := st.redirectReaders(files, in.Others); err != nil {
+		return st, err
+	}
 	encrypted := IsEncrypted(in.State)
 	for _, name := range slices.Sorted(maps.Keys(files)) {
 		data := files[name]
-		if data != nil && tffile.IsConfig(name) {
-			data = s.mirror.rewrite(name, detach(name, data, encrypted))
+		if data != nil && tffile.IsConfig(filepath.Base(name)) {
+			data = s.mirror.rewrite(filepath.Base(name), detach(name, data, encrypted))
 		}
 		if err := st.overlay(name, data); err != nil {
 			return st, fmt.Errorf("cannot put %s in the scratch copy: %w", name, err)
@@ -66,6 +69,10 @@ func (s *scratch) filesFor(in Input, withVars bool) (map[string][]byte, error) {
 			rel = filepath.Base(path)
 		}
 		files[rel] = data
+	}
+	if len(loadOrder(files, true)) == 0 && (len(in.Files) > 0 || s.site.splitFrom != "") {
+		// A root module that is about to come or to go is planned as an empty one.
+		files[scratchPrefix+"empty.tf"] = []byte("terraform {}\n")
 	}
 	root := outlineOf(files, s.binary)
 	s.configBroken = root.broken

@@ -38,7 +38,12 @@ func (root Root) varSources(at *site) []varSource {
 		if at.unit != nil {
 			file = tffile.Within(at.unit.Dir, file)
 		}
-		sources = append(sources, varSource{origin: "--var-file", file: file})
+		if root.SplitFrom != "" {
+			sources = append(sources, varSource{origin: "--var-file", file: tffile.Within(root.SplitFrom, file)})
+		}
+		if root.SplitFrom == "" || exists(tffile.Within(root.Dir, file)) {
+			sources = append(sources, varSource{origin: "--var-file", file: file})
+		}
 	}
 	for _, assignment := range root.Vars {
 		sources = append(sources, varSource{origin: "--var", assignment: assignment})
@@ -117,6 +122,9 @@ func (s *scratch) assignmentFile(source varSource, declared map[string]variable)
 		return nil, fmt.Errorf("a variable given by %s has no \"=\": write NAME=VALUE", source.origin)
 	}
 	v, ok := declared[name]
+	if !ok && s.site.splitFrom != "" {
+		return nil, nil
+	}
 	if !ok && !s.binary.Legacy() && !s.configBroken {
 		return nil, fmt.Errorf("%s sets %q, but the root module declares no such variable", source.origin, name)
 	}

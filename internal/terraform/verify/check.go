@@ -94,6 +94,7 @@ func (j *judge) planAndJudge(ctx context.Context) (err error) {
 
 	j.judgeByPurpose()
 	j.findSharedIDs()
+	j.findNamesakes()
 	j.findUnexercised()
 	if j.needsPlanBefore() {
 		if err := j.judgeByPlanBefore(ctx); err != nil {
@@ -281,7 +282,7 @@ func (j *judge) excuseRestored(ctx context.Context) error {
 	former := v.Plan
 	if !restore.Whole {
 		var err error
-		former, err = j.runner.Plan(ctx, tfrun.Input{State: restore.State, Files: j.After.Files})
+		former, err = j.runner.Plan(ctx, tfrun.Input{State: restore.State, Files: j.After.Files, Others: j.After.Others})
 		if err != nil {
 			return ctx.Err() // The objections stand.
 		}

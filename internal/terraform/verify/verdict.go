@@ -52,6 +52,8 @@ type Place struct {
 	// RootModule is the path to another plain root module.
 	RootModule string `json:"root_module,omitempty"`
 	Workspace  string `json:"workspace,omitempty"`
+	// ReadsOutputs means that it shares no configuration, and reads the outputs that the write changes.
+	ReadsOutputs bool `json:"reads_outputs,omitempty"`
 }
 
 // Name is the place in a sentence.

@@ -53,6 +53,18 @@ func printInference(w *pipeline.Write, result *movefinder.Result) {
 		fmt.Fprintln(out, hint.Again(w.Session.Frontend, "If a block is new, apply, and Terraform creates its object. If it was renamed", reuse...))
 	}
 	printShifts(w, result.Shifts)
+	printRetypes(w, result.Retypes)
+}
+
+func printRetypes(w *pipeline.Write, retypes []movefinder.Shift) {
+	if len(retypes) == 0 {
+		return
+	}
+	out := w.Screen()
+	fmt.Fprintln(out, w.Style.Yellow("Some blocks seem to have changed their type, so an apply would destroy their objects and create them again. To keep them:"))
+	for _, retype := range retypes {
+		fmt.Fprintf(out, "  %s\n", termtext.Line(w.Session.Command(w.Sides[0].Target, "mv", retype.From, retype.To, "--retype")))
+	}
 }
 
 // printShifts lists the moves as a file of moves takes them.

@@ -48,9 +48,13 @@ func (t Transfer) Run(ctx context.Context, sess *session.Session) error {
 		return err
 	}
 	var leftOpen bool
-	err = t.Write(ctx, []locate.Target{source, destination}, func(_ context.Context, w *pipeline.Write) error {
+	err = t.Write(ctx, []locate.Target{source, destination}, func(ctx context.Context, w *pipeline.Write) error {
 		leftOpen = slices.ContainsFunc(w.Settled, func(s txn.Settlement) bool { return len(s.Doubled) > 0 })
-		return proposeTransfer(w, op.Transfer{Pairs: t.Pairs, Resume: resumed})
+		if err := ProposeTransfer(w, op.Transfer{Pairs: t.Pairs, Resume: resumed}); err != nil || !w.Changed() {
+			return err
+		}
+		storeReadOutputs(ctx, w, w.Sides[0], w.Sides[1])
+		return ctx.Err()
 	})
 	if err == nil && leftOpen {
 		// This has finished the move that kept an earlier transaction open.
@@ -94,7 +98,8 @@ func (t Transfer) resume(ctx context.Context, sess *session.Session, source, des
 	return t.Settle(ctx, source)
 }
 
-func proposeTransfer(w *pipeline.Write, transfer op.Transfer) error {
+// ProposeTransfer moves objects from the write's first side to its second.
+func ProposeTransfer(w *pipeline.Write, transfer op.Transfer) error {
 	source := w.Sides[0]
 	destination := w.Sides[1]
 	if err := destination.StartLike(source); err != nil {

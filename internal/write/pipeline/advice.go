@@ -45,12 +45,15 @@ func (w *Write) worstSide() *txn.Side {
 // AdviseOn adds to err the narrowest way past a verdict on target's state.
 func AdviseOn(err error, sess *session.Session, verdict *verify.Verdict, target locate.Target) error {
 	failsInSharer := func(other *verify.Verdict) bool { return other.Failed() && other.IsElsewhere() }
+	failsInReader := func(other *verify.Verdict) bool { return other.Failed() && other.ReadsOutputs }
 	failsOnlyElsewhere := len(verdict.Objections()) == 0
 	switch {
 	case verdict.Level == verify.NotVerified:
 		return hint.Repeat(err, "To write it all the same", hint.AllowUnverified.On())
 	case verdict.OnlyOutputsObject():
 		return hint.Repeat(err, "If the outputs are meant to change", hint.AllowOutputChanges.On())
+	case failsOnlyElsewhere && slices.ContainsFunc(verdict.Workspaces, failsInReader):
+		return hint.With(err, "Others read the outputs that this changes. Change those first, or keep the outputs.")
 	case failsOnlyElsewhere && slices.ContainsFunc(verdict.Workspaces, failsInSharer):
 		return adviseOnSharing(err, target.Unit)
 	case failsOnlyElsewhere && slices.ContainsFunc(verdict.Workspaces, (*verify.Verdict).Failed):

@@ -2,9 +2,7 @@ package pipeline
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"io/fs"
 	"path/filepath"
 	"slices"
 
@@ -19,7 +17,8 @@ import (
 
 // Emit proposes to append blocks to a file of the root module, in place of any change to the state.
 // A block that the module holds already is left out. The draft that made the blocks gives their notes and their purpose.
-func (w *Write) Emit(ctx context.Context, side *txn.Side, name string, draft *op.Draft, blocks []tfconfig.Block) error {
+// files are other edits of the configuration that go with the blocks.
+func (w *Write) Emit(ctx context.Context, side *txn.Side, name string, draft *op.Draft, blocks []tfconfig.Block, files ...txn.File) error {
 	if err := w.NeedConfiguration(side); err != nil {
 		return err
 	}
@@ -45,19 +44,18 @@ func (w *Write) Emit(ctx context.Context, side *txn.Side, name string, draft *op
 		w.Notes = append(w.Notes, "Left out "+termtext.Count(present, "block")+" that the configuration has already.")
 	}
 	if len(fresh) == 0 {
-		return side.Propose(txn.Proposal{})
+		return side.Propose(txn.Proposal{Files: files})
 	}
 	text := tfconfig.Render(fresh...)
 	path, err := layout.Origin(tffile.Destination(dir, name, openTofu))
 	if err != nil {
 		return terragrunt.WithText(err, text)
 	}
-	content, err := tffile.Read(path)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+	files, err = txn.Appended(files, path, text)
+	if err != nil {
 		return err
 	}
-	file := txn.File{Path: path, Content: tfconfig.Append(content, text), Base: append([]byte{}, content...)}
-	return side.Propose(txn.Proposal{Files: []txn.File{file}})
+	return side.Propose(txn.Proposal{Files: files})
 }
 
 // NeedConfiguration keeps the blocks for a bare state out of a folder that is no root module.

@@ -9,6 +9,7 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
 	"github.com/tfsurgeon/tfsurgeon/internal/diagnose/loss"
 	"github.com/tfsurgeon/tfsurgeon/internal/edit/op"
+	"github.com/tfsurgeon/tfsurgeon/internal/edit/retype"
 	"github.com/tfsurgeon/tfsurgeon/internal/object/secret"
 	"github.com/tfsurgeon/tfsurgeon/internal/session"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/journal"
@@ -18,7 +19,7 @@ import (
 
 // Apply proposes the result of ops, and takes their notes and their purpose.
 func (w *Write) Apply(ctx context.Context, side *txn.Side, ops ...op.Op) (*op.Draft, error) {
-	draft := &op.Draft{Secrets: w.PolicyFor(ctx, side, ops)}
+	draft := &op.Draft{Secrets: w.PolicyFor(ctx, side, ops), Converter: w.Converter(ctx, side)}
 	err := w.Edit(side, func(editor *statefile.Editor) error {
 		draft.Editor = editor
 		return draft.Apply(ops...)
@@ -35,6 +36,15 @@ func (w *Write) PolicyFor(ctx context.Context, side *txn.Side, ops []op.Op) secr
 		return w.CheckingPolicy(ctx, side)
 	}
 	return w.Session.Secrets(side.Target)
+}
+
+// Converter changes the types of a side's objects. It is nil for a state that has no root module.
+func (w *Write) Converter(ctx context.Context, side *txn.Side) op.Converter {
+	state, err := side.State()
+	if err != nil || side.Target.RootDir == "" {
+		return nil
+	}
+	return retype.New(ctx, w.Session.Runner(side.Target), state)
 }
 
 // State returns a side's stored state, or a fresh one, and keeps its secrets out of errors.

@@ -10,8 +10,10 @@ import (
 
 	textdiff "github.com/rogpeppe/go-internal/diff"
 
+	"github.com/tfsurgeon/tfsurgeon/internal/base/lazy"
 	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
 	"github.com/tfsurgeon/tfsurgeon/internal/edit/op"
+	"github.com/tfsurgeon/tfsurgeon/internal/object/secret"
 	"github.com/tfsurgeon/tfsurgeon/internal/write/preview"
 	"github.com/tfsurgeon/tfsurgeon/internal/write/txn"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
@@ -97,7 +99,7 @@ func (w *Write) ShowFile(out io.Writer, file txn.FileChange) {
 	}
 	_, hunks, _ := strings.Cut(string(textdiff.Diff("", file.Before, "", file.Content)), "\n@@")
 	for line := range strings.Lines(hunks) {
-		text := "  " + strings.TrimRight(line[:1]+" "+termtext.Text(w.Session.Scrub(strings.TrimRight(line[1:], "\r\n"))), " ")
+		text := "  " + strings.TrimRight(line[:1]+" "+termtext.Text(w.withoutSecrets(strings.TrimRight(line[1:], "\r\n"))), " ")
 		switch line[0] {
 		case '+':
 			fmt.Fprintln(out, style.Green(text))
@@ -106,6 +108,23 @@ func (w *Write) ShowFile(out io.Writer, file txn.FileChange) {
 		}
 	}
 }
+
+// withoutSecrets also masks a credential that is written out in a block which moves.
+func (w *Write) withoutSecrets(line string) string {
+	line = w.Session.Scrub(line)
+	argument := literalArgument().FindStringSubmatchIndex(line)
+	if argument == nil || w.Session.ShowSensitive {
+		return line
+	}
+	name := line[argument[2]:argument[3]]
+	value := line[argument[4]:argument[5]]
+	if secret.Named(name, value) || secret.Evident(value) {
+		return line[:argument[4]] + secret.Mask + line[argument[5]:]
+	}
+	return line
+}
+
+var literalArgument = lazy.Regexp(`([\w-]+)"?\s*=\s*"((?:[^"\\$]|\\.|\$[^{"])+\$?)"`)
 
 // noteWarnings adds what must be said of any change, unless its proposer has said it.
 func (w *Write) noteWarnings(side *txn.Side) {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/base/fault"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/backend"
@@ -124,12 +123,12 @@ func (t *Txn) checkReady(ctx context.Context) error {
 		}
 	}
 	files := t.files()
-	for i, file := range files {
-		isState := t.side(file.Path) != nil
-		isRepeated := slices.ContainsFunc(files[:i], func(f FileChange) bool { return f.Path == file.Path })
-		if isState || isRepeated {
+	seen := map[string]bool{}
+	for _, file := range files {
+		if t.side(file.Path) != nil || seen[file.Path] {
 			return fmt.Errorf("%s would be written twice", file.Path)
 		}
+		seen[file.Path] = true
 		if err := file.checkUnchanged(); err != nil {
 			return err
 		}

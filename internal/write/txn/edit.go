@@ -29,3 +29,28 @@ func (s *Side) Edit(change func(*statefile.Editor) error, files ...File) error {
 	}
 	return s.Propose(proposal)
 }
+
+// Amend adds to the proposal what change, which may be nil, makes of its state, and more files.
+func (s *Side) Amend(change func(*statefile.Editor) error, files ...File) error {
+	for _, proposed := range s.Files {
+		files = append(files, proposed.File)
+	}
+	if s.Candidate == nil && change != nil {
+		return s.Edit(change, files...)
+	}
+	if change == nil {
+		return s.Propose(Proposal{Parsed: s.Candidate, Files: files})
+	}
+	editor, err := s.Candidate.Edit()
+	if err != nil {
+		return err
+	}
+	if err := change(editor); err != nil {
+		return err
+	}
+	data, err := editor.Bytes()
+	if err != nil {
+		return err
+	}
+	return s.Propose(Proposal{State: data, Files: files})
+}

@@ -8,11 +8,13 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/base/disk"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/backend"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/journal"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/terragrunt"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfconfig"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tffile"
 )
 
@@ -32,6 +34,20 @@ type FileChange struct {
 	File
 	Before     []byte // nil if there is no such file
 	ModeBefore fs.FileMode
+}
+
+// Appended adds blocks to the end of a configuration file, as files leave it or else as it is.
+func Appended(files []File, path string, blocks []byte) ([]File, error) {
+	if i := slices.IndexFunc(files, func(f File) bool { return f.Path == path }); i >= 0 {
+		files = slices.Clone(files)
+		files[i].Content = tfconfig.Append(files[i].Content, blocks)
+		return files, nil
+	}
+	content, err := tffile.Read(path)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	return append(slices.Clip(files), File{Path: path, Content: tfconfig.Append(content, blocks), Base: append([]byte{}, content...)}), nil
 }
 
 func planFiles(rootDir string, files []File) ([]FileChange, error) {

@@ -5,6 +5,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
+	"os"
 	"path/filepath"
 	"slices"
 
@@ -35,6 +37,9 @@ func (s *Side) siblings(ctx context.Context) ([]sibling, error) {
 	own := s.module()
 	if own.Workspaces == nil || own.RootDir == "" {
 		return nil, nil
+	}
+	if _, err := os.Stat(own.RootDir); errors.Is(err, fs.ErrNotExist) {
+		return nil, nil // It is about to be made.
 	}
 	found, err := workspacesOf(ctx, own, verify.Place{})
 	if err != nil {
@@ -89,8 +94,13 @@ func (s *Side) sharers(ctx context.Context) (found []sibling, err error) {
 	if err != nil {
 		return nil, err
 	}
+	return s.statesOf(ctx, sharers), nil
+}
+
+// statesOf reads the states of other units and root modules.
+func (s *Side) statesOf(ctx context.Context, sharers []repository.Sharer) (found []sibling) {
 	for _, sharer := range sharers {
-		name, _ := filepath.Rel(own.RootDir, sharer.Dir) // Both are absolute.
+		name, _ := filepath.Rel(s.module().RootDir, sharer.Dir) // Both are absolute.
 		place := verify.Place{RootModule: name}
 		statesOf := s.statesOfModule
 		if sharer.Terragrunt {
@@ -106,7 +116,7 @@ func (s *Side) sharers(ctx context.Context) (found []sibling, err error) {
 			found = append(found, state)
 		}
 	}
-	return found, nil
+	return found
 }
 
 // sharedFiles are the proposed configuration files, but for those that a unit keeps beside its source.

@@ -31,9 +31,12 @@ type Side struct {
 	Module *locate.Target
 	// Gates, if there are any, take the place of the policy.
 	Gates []Gate
+	// Applied, unless nil, is the state as the next apply will leave it. The other sides are planned against its outputs.
+	Applied *statefile.State
 	// Verdict is that on the present proposal, or nil. Commit needs one.
 	Verdict *verify.Verdict
 
+	txn          *Txn
 	opts         Options
 	interrupted  <-chan struct{}
 	session      backend.Session

@@ -75,7 +75,7 @@ func open(ctx context.Context, opts Options, targets []locate.Target) (*Txn, err
 		if location := target.Store.Location(); t.side(location) != nil {
 			return nil, fmt.Errorf("%s is named twice, but the states must differ", location)
 		}
-		t.Sides = append(t.Sides, &Side{Target: target, opts: opts, interrupted: ctx.Done()})
+		t.Sides = append(t.Sides, &Side{Target: target, txn: t, opts: opts, interrupted: ctx.Done()})
 	}
 	for _, side := range t.lockOrder() {
 		if err := t.lockAndRead(ctx, side); err != nil {

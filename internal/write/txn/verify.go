@@ -15,7 +15,9 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/planreport"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/repository"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/terragrunt"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfconfig"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tffile"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfplan"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfrun"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/verify"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
@@ -133,32 +135,17 @@ func (s *Side) judgeByGate(ctx context.Context, how VerifyOptions, gate Gate) (*
 		return verify.Unplanned(verify.Doubt{Cause: verify.Unplannable, Detail: "it stores bytes that do not parse, and so cannot be planned"}), nil
 	}
 	s.planner = how.Runner(s.module())
-	request.Before.State = s.storedOrNil()
-	if before, err := s.State(); err == nil && s.storedOrNil() != nil {
-		request.Before.State = before.Text()
-	}
-	request.After.State = request.Before.State
-	if s.Candidate != nil {
-		request.After.State = s.Candidate.Text()
-	} else if s.damaged != nil {
-		request.After.State = s.damaged
-	}
-	layout, err := s.planner.Layout(ctx)
+	var err error
+	request.Before, request.After, err = s.inputs(ctx, s.planner)
 	if err != nil {
 		return nil, err
 	}
-	if err := s.module().CheckSelected(layout.Selected); err != nil {
-		return nil, err
-	}
-	files, err := s.overlay(layout)
-	if err != nil {
-		return nil, err
-	}
-	request.After.Files = files
-
 	verdict, err := verify.Check(ctx, s.planner, request)
-	if err == nil && !verdict.Failed() && changesConfiguration(files) {
+	if err == nil && !verdict.Failed() && changesConfiguration(request.After.Files) {
 		err = s.verifyWorkspaces(ctx, how, request, verdict)
+	}
+	if err == nil && !verdict.Failed() {
+		err = s.verifyReaders(ctx, how, verdict)
 	}
 	if err == nil && verdict.Plan != nil && keepsVariables(s.module()) {
 		if names := verdict.Plan.DefaultedVariables(); len(names) > 0 {
@@ -185,6 +172,39 @@ func (s *Side) judgeByGate(ctx context.Context, how VerifyOptions, gate Gate) (*
 	return verdict, nil
 }
 
+// Plan plans the proposal as its verification will, so that a proposer can build on the result.
+func (s *Side) Plan(ctx context.Context, runner *tfrun.Runner) (*tfplan.Plan, error) {
+	_, after, err := s.inputs(ctx, runner)
+	if err != nil {
+		return nil, err
+	}
+	return runner.Plan(ctx, after)
+}
+
+// inputs are what is stored, and what is proposed.
+func (s *Side) inputs(ctx context.Context, runner *tfrun.Runner) (before, after tfrun.Input, err error) {
+	before.State = s.storedOrNil()
+	if stored, err := s.State(); err == nil && s.storedOrNil() != nil {
+		before.State = stored.Text()
+	}
+	after.State = before.State
+	if s.Candidate != nil {
+		after.State = s.Candidate.Text()
+	} else if s.damaged != nil {
+		after.State = s.damaged
+	}
+	after.Others = s.Others()
+	layout, err := runner.Layout(ctx)
+	if err != nil {
+		return before, after, err
+	}
+	if err := s.module().CheckSelected(layout.Selected); err != nil {
+		return before, after, err
+	}
+	after.Files, err = s.overlay(layout)
+	return before, after, err
+}
+
 // keepsVariables reports a backend whose runs get variables that no local plan sees.
 func keepsVariables(module locate.Target) bool {
 	return module.Type == "cloud" || module.Type == "remote"
@@ -205,13 +225,18 @@ func (s *Side) overlay(layout tfrun.Layout) (map[string][]byte, error) {
 	if layout.Unit != nil {
 		return s.overlayOfUnit(layout.Unit, repository.LinksIn(layout.Unit.Dir, layout.Unit.ModuleDir())), nil
 	}
-	root := layout.Dir
+	root := disk.RealPath(layout.Dir)
 	names, _ := tffile.List(root) // The plan reports a folder that cannot be read.
+	namesByFile := map[string][]string{}
+	for _, name := range names {
+		path := disk.RealPath(filepath.Join(root, name))
+		namesByFile[path] = append(namesByFile[path], name)
+	}
 	files := map[string][]byte{}
 	for _, file := range s.Files {
-		readAs := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return disk.RealPath(filepath.Join(root, name)) != file.Path })
-		relative, err := filepath.Rel(disk.RealPath(root), file.Path)
-		if err == nil && filepath.IsLocal(relative) {
+		readAs := namesByFile[file.Path]
+		relative, err := filepath.Rel(root, file.Path)
+		if err == nil && (filepath.IsLocal(relative) || (len(readAs) == 0 && callsModuleOf(layout, file.Path))) {
 			for _, name := range append(readAs, relative) {
 				files[name] = file.Content
 			}
@@ -220,6 +245,12 @@ func (s *Side) overlay(layout tfrun.Layout) (map[string][]byte, error) {
 		}
 	}
 	return files, nil
+}
+
+// callsModuleOf reports a file in the folder of a local module that the root module leads to.
+func callsModuleOf(layout tfrun.Layout, path string) bool {
+	config, err := tfconfig.Load(layout.Dir, true)
+	return err == nil && config.CallsFolder(filepath.Dir(path))
 }
 
 // contents gives the proposed files by their own paths, and by those of the links that lead to them.

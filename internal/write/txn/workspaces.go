@@ -74,7 +74,7 @@ func (s *Side) verifyWorkspace(ctx context.Context, how VerifyOptions, own verif
 // with no plan. It refuses to delete a resource block that another needs, and warns of the rest.
 func (s *Side) CheckWorkspaces(ctx context.Context) (warning string, err error) {
 	var deleted, added []string
-	var deletedMoves []tfconfig.Move
+	var deletedMoves, addedMoves []tfconfig.Move
 	imports := 0
 	for _, file := range s.Files {
 		before := tfconfig.NewLocator(file.Before)
@@ -82,10 +82,19 @@ func (s *Side) CheckWorkspaces(ctx context.Context) (warning string, err error) 
 		deleted = append(deleted, without(before.Resources(), after.Resources())...)
 		added = append(added, without(after.Resources(), before.Resources())...)
 		deletedMoves = append(deletedMoves, without(before.Moves(), after.Moves())...)
+		addedMoves = append(addedMoves, without(after.Moves(), before.Moves())...)
 		imports += max(after.Imports()-before.Imports(), 0)
 	}
 	if len(deleted)+len(added)+len(deletedMoves)+imports == 0 {
 		return "", nil
+	}
+	// A block that only goes to another file or module is neither.
+	gone := without(deleted, added)
+	added = without(added, deleted)
+	deleted = gone
+	for _, move := range addedMoves {
+		deleted = slices.DeleteFunc(deleted, func(name string) bool { return strings.HasSuffix("."+move.From, "."+name) })
+		added = slices.DeleteFunc(added, func(name string) bool { return strings.HasSuffix("."+move.To, "."+name) })
 	}
 	var warnings, others []string
 	warnOfUnapplied := func(workspace string, state *statefile.State) {
@@ -111,8 +120,7 @@ func (s *Side) CheckWorkspaces(ctx context.Context) (warning string, err error) 
 		}
 		for _, o := range other.state.Objects() {
 			if addr := o.Addr(); addr.Mode == statefile.Managed && slices.Contains(deleted, addr.Type+"."+addr.Name) {
-				err := fmt.Errorf("%s manages %s, and would destroy it without its block. Undo that first", name, addr)
-				return "", hint.With(err, "Or pass %s.", hint.KeepFiles)
+				return "", s.errStillManaged(name, addr)
 			}
 		}
 		warnOfUnapplied(name, other.state)
@@ -124,6 +132,14 @@ func (s *Side) CheckWorkspaces(ctx context.Context) (warning string, err error) 
 		warnings = append(warnings, fmt.Sprintf("Warning: other states share the import blocks, and will import the very same objects: %s.", strings.Join(others, ", ")))
 	}
 	return strings.Join(warnings, "\n"), nil
+}
+
+func (s *Side) errStillManaged(other string, addr statefile.Addr) error {
+	err := fmt.Errorf("%s manages %s, and would destroy it without its block", other, addr)
+	if s.Purpose.Restores != nil {
+		return hint.With(fmt.Errorf("%w. Undo that first", err), "Or pass %s.", hint.KeepFiles)
+	}
+	return hint.Repeat(err, "To write blocks that every state follows", hint.Emit.On())
 }
 
 // awaiting lists the instances that moved or removed blocks have yet to act on.

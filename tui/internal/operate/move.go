@@ -22,16 +22,21 @@ const (
 )
 
 // mover moves the marked addresses while the source is left empty.
-type mover struct{ marked []string }
+type mover struct {
+	marked []string
+	// draft is the staged state, for looking addresses up.
+	draft *op.Draft
+}
 
 func (o *operator) move(sel ui.Selection) {
 	s := o.host.Stage()
-	m := mover{outermost(sel.Addresses)}
+	m := mover{marked: outermost(sel.Addresses)}
 	o.host.Block("Reading", func(context.Context, *ui.Job) (func(), error) {
 		draft, err := s.Draft()
 		if err != nil {
 			return nil, err
 		}
+		m.draft = draft
 		source := m.source(s.Working, draft)
 		stored := storedAddresses(s.Working)
 		vacant := vacantAddresses(s)
@@ -81,6 +86,8 @@ func (m mover) op(from, to string) (move op.Move) {
 	for _, source := range m.sources(from) {
 		move.Pairs = append(move.Pairs, op.Pair{From: source, To: to})
 	}
+	// The preview says so before the step is staged.
+	move.Retype = move.ChangesType(m.draft)
 	return move
 }
 
@@ -111,6 +118,9 @@ func (m mover) preview(s *stage.Stage, from, to string) (string, error) {
 	lines := []string{ui.Green.Render("Moves " + termtext.Count(len(moves), "object") + ":")}
 	if others := m.unmarked(s.Working, moves); others > 0 && len(m.marked) > 1 {
 		lines[0] = ui.Yellow.Render(fmt.Sprintf("Moves %s, %d of them not marked:", termtext.Count(len(moves), "object"), others))
+	}
+	if move.Retype {
+		draft.Notes = []string{"This changes the resource type. The provider converts the objects when you review the edits."}
 	}
 	for _, note := range draft.Notes {
 		lines = append(lines, ui.Yellow.Render(termtext.Line(note)))

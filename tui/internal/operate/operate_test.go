@@ -40,7 +40,7 @@ func TestMarksBecomeAPatternOnlyIfItSelectsNothingElse(t *testing.T) {
 		"t.web_*": {"t.web_a", "t.web_b"}, "": {"t.db_a", "t.db_b"}, `t.k["**"]`: {`t.k["x"]`, `t.k["y"]`}, "t.n[*]": {"t.n[0]", "t.n[1]"}, "t.*_a": {"t.web_a", "t.db_a"},
 	} {
 		editor, _ := state.Edit()
-		if got := (mover{marked}).source(state, &op.Draft{Editor: editor}); got != want {
+		if got := (mover{marked: marked}).source(state, &op.Draft{Editor: editor}); got != want {
 			t.Errorf("%v: %q, want %q", marked, got, want)
 		}
 	}

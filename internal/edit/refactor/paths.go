@@ -1,0 +1,101 @@
+package refactor
+
+import (
+	"bytes"
+	"path"
+	"path/filepath"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfconfig"
+)
+
+// rebasing keeps the paths in a block leading to the same files from another folder.
+type rebasing struct {
+	// back leads from the new folder to the old one, with forward slashes.
+	back string
+	// fromRoot means that the old folder is still the root module. newRoot means that Terraform now runs in the new one.
+	fromRoot, newRoot bool
+}
+
+func pathBetween(from, to string) string {
+	relative, err := filepath.Rel(from, to)
+	if err != nil { // They are on two drives.
+		relative = to
+	}
+	return filepath.ToSlash(relative)
+}
+
+func (p rebasing) splices(b *block) (splices []splice) {
+	for _, r := range b.references {
+		isMoved := r.key == "path.module" || (p.newRoot && (r.key == "path.root" || r.key == "path.cwd"))
+		if isMoved {
+			splices = append(splices, p.folder(r))
+		}
+	}
+	if source := b.argument("source"); b.syntax.Type == "module" && isLocalSource(constant(source)) {
+		splices = append(splices, splice{spanOf(source.Expr.Range()), tfconfig.Quote(localSource(path.Join(p.back, constant(source))))})
+	}
+	if p.newRoot {
+		splices = append(splices, p.fileArguments(b)...)
+	}
+	return splices
+}
+
+func (p rebasing) folder(r *reference) splice {
+	if p.fromRoot {
+		return splice{r.at, "path.root"}
+	}
+	back := strings.Trim(tfconfig.Quote("/"+p.back), `"`)
+	src := r.owner.file.src
+	if bytes.HasSuffix(src[:r.at.start], []byte("${")) && bytes.HasPrefix(src[r.at.end:], []byte("}")) {
+		return splice{span{r.at.end + 1, r.at.end + 1}, back}
+	}
+	return splice{r.at, `"${` + r.key + `}` + back + `"`}
+}
+
+// fileArguments rebases a path that file() and its like take from where Terraform runs.
+func (p rebasing) fileArguments(b *block) (splices []splice) {
+	var root hclsyntax.Node = b.syntax
+	if b.local != nil {
+		root = b.local
+	}
+	_ = hclsyntax.VisitAll(root, func(node hclsyntax.Node) hcl.Diagnostics {
+		call, isCall := node.(*hclsyntax.FunctionCallExpr)
+		if !isCall || len(call.Args) == 0 || (!strings.HasPrefix(call.Name, "file") && call.Name != "templatefile") {
+			return nil
+		}
+		template, isText := call.Args[0].(*hclsyntax.TemplateExpr)
+		if !isText || len(template.Parts) == 0 || b.file.src[template.SrcRange.Start.Byte] != '"' {
+			return nil
+		}
+		first, isLiteral := template.Parts[0].(*hclsyntax.LiteralValueExpr)
+		if isLiteral && first.Val.Type() == cty.String && isRelative(first.Val.AsString()) {
+			opened := template.SrcRange.Start.Byte + 1
+			splices = append(splices, splice{span{opened, opened}, strings.Trim(tfconfig.Quote(p.back+"/"), `"`)})
+		}
+		return nil
+	})
+	return splices
+}
+
+func isRelative(name string) bool {
+	return !path.IsAbs(name) && !filepath.IsAbs(name) && !strings.HasPrefix(name, "~")
+}
+
+func isLocalSource(source string) bool {
+	return strings.HasPrefix(source, "./") || strings.HasPrefix(source, "../")
+}
+
+func localSource(relative string) string {
+	if relative == ".." {
+		return "../"
+	}
+	if isLocalSource(relative) {
+		return relative
+	}
+	return "./" + relative
+}

@@ -1,0 +1,162 @@
+// Package remotestate tells which state a terraform_remote_state reads, and lets a plan read a candidate in its place.
+package remotestate
+
+import (
+	"bytes"
+	"cmp"
+	"maps"
+	"path/filepath"
+	"slices"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/base/disk"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tffile"
+)
+
+const (
+	dataType         = "terraform_remote_state"
+	localBackend     = "local"
+	defaultWorkspace = "default"
+)
+
+// Address is a state as a terraform_remote_state names it.
+type Address struct {
+	Backend string
+	// Settings are those that tell it from the backend's other states. A local state has its file's absolute path, under "path".
+	Settings  map[string]string
+	Workspace string
+}
+
+// locating has the settings that say where a backend keeps a state, with their defaults.
+var locating = map[string]map[string]string{
+	"s3":         {"bucket": "", "key": ""},
+	"gcs":        {"bucket": "", "prefix": ""},
+	"azurerm":    {"storage_account_name": "", "container_name": "", "key": ""},
+	"consul":     {"path": ""},
+	"http":       {"address": ""},
+	"pg":         {"schema_name": "terraform_remote_state"},
+	"kubernetes": {"secret_suffix": ""},
+	"cos":        {"bucket": "", "prefix": "", "key": "terraform.tfstate"},
+	"oss":        {"bucket": "", "prefix": "env:", "key": "terraform.tfstate"},
+	"oci":        {"bucket": "", "key": "terraform.tfstate"},
+}
+
+// InBackend is the address of a state in a remote backend. It reports false for one that cannot be told from its neighbours.
+func InBackend(backend, workspace string, setting func(name string) string) (Address, bool) {
+	address := Address{Backend: backend, Workspace: cmp.Or(workspace, defaultWorkspace), Settings: map[string]string{}}
+	for name, fallback := range locating[backend] {
+		address.Settings[name] = cmp.Or(setting(name), fallback)
+	}
+	return address, len(address.Settings) > 0
+}
+
+// InFile is the address of a local state.
+func InFile(path string) Address {
+	return Address{Backend: localBackend, Workspace: defaultWorkspace, Settings: map[string]string{"path": filepath.ToSlash(path)}}
+}
+
+// Certainty is how far a block's text shows that it reads a state.
+type Certainty int
+
+// The certainties, in rising order.
+const (
+	Never Certainty = iota
+	Perhaps
+	Surely
+)
+
+// Mentioned is a quick test of a file, before it is parsed.
+func Mentioned(src []byte) bool { return bytes.Contains(src, []byte(dataType)) }
+
+// blocksIn returns the data sources of a file in the native syntax.
+func blocksIn(name string, src []byte) (blocks []*hclsyntax.Block) {
+	parsed, _ := tffile.ParseNative(name, src) // A plan reports what is wrong with it.
+	body, _ := parsed.Body.(*hclsyntax.Body)
+	for _, block := range body.Blocks {
+		blocks = append(blocks, block)
+		if block.Type == "check" {
+			blocks = append(blocks, block.Body.Blocks...)
+		}
+	}
+	return slices.DeleteFunc(blocks, func(block *hclsyntax.Block) bool { return !isReader(block) })
+}
+
+func isReader(block *hclsyntax.Block) bool {
+	return block.Type == "data" && len(block.Labels) > 0 && block.Labels[0] == dataType && block.Body.Attributes["backend"] != nil
+}
+
+// MayBeReadIn reports whether a configuration file has a data source that reads the state, or may.
+func (a Address) MayBeReadIn(path string, src []byte) bool {
+	if !Mentioned(src) {
+		return false
+	}
+	mayRead := func(block *hclsyntax.Block) bool { return a.ReadBy(block, filepath.Dir(path)) != Never }
+	return filepath.Ext(path) == ".json" || slices.ContainsFunc(blocksIn(path, src), mayRead)
+}
+
+// ReadBy judges a block of the root module in dir by its constants.
+func (a Address) ReadBy(block *hclsyntax.Block, dir string) Certainty {
+	if !isReader(block) {
+		return Never
+	}
+	arguments := block.Body.Attributes
+	certainty := compare(arguments["backend"].Expr, a.Backend)
+	workspace := Surely
+	if named := arguments["workspace"]; named != nil {
+		workspace = compare(named.Expr, a.Workspace)
+	} else if a.Workspace != defaultWorkspace {
+		workspace = Never
+	}
+	if arguments["config"] == nil || (a.Backend == localBackend && arguments["workspace"] != nil) {
+		return min(certainty, Perhaps)
+	}
+	pairs, diags := hcl.ExprMap(arguments["config"].Expr)
+	if diags.HasErrors() {
+		return min(certainty, workspace, Perhaps)
+	}
+	given := map[string]hcl.Expression{}
+	for _, pair := range pairs {
+		key, _ := constant(pair.Key)
+		given[key] = pair.Value
+	}
+	for _, name := range slices.Sorted(maps.Keys(a.Settings)) {
+		certainty = min(certainty, a.compareSetting(name, given[name], dir))
+	}
+	return min(certainty, workspace)
+}
+
+func (a Address) compareSetting(name string, given hcl.Expression, dir string) Certainty {
+	if given == nil {
+		return Perhaps // It has a default, or comes from the environment.
+	}
+	path, isConstant := constant(given)
+	if a.Backend != localBackend || !isConstant {
+		return compare(given, a.Settings[name])
+	}
+	if filepath.ToSlash(disk.RealPath(filepath.Clean(tffile.Within(dir, path)))) == a.Settings[name] {
+		return Surely
+	}
+	return Never
+}
+
+func compare(expr hcl.Expression, want string) Certainty {
+	text, isConstant := constant(expr)
+	switch {
+	case !isConstant:
+		return Perhaps
+	case text == want:
+		return Surely
+	}
+	return Never
+}
+
+func constant(expr hcl.Expression) (string, bool) {
+	value, diags := expr.Value(nil)
+	if diags.HasErrors() || value.Type() != cty.String || value.IsNull() {
+		return "", false
+	}
+	return value.AsString(), true
+}

@@ -1,0 +1,108 @@
+package txn
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/base/jsonspan"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/remotestate"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/repository"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfrun"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/verify"
+	"github.com/tfsurgeon/tfsurgeon/statefile"
+)
+
+// asRead is the side's state as other root modules will read it. It reports false if they will read what they do now.
+func (s *Side) asRead() (remotestate.Candidate, bool) {
+	after := cmp.Or(s.Applied, s.Candidate)
+	before, err := s.State()
+	if after == nil || err != nil || (s.Stored != nil && slices.EqualFunc(before.Outputs(), after.Outputs(), sameOutput)) {
+		return remotestate.Candidate{}, false
+	}
+	address, _ := s.Target.RemoteAddress() // One that cannot be told matches no data source.
+	return remotestate.Candidate{Address: address, Dir: s.Target.RootDir, State: after.Text()}, true
+}
+
+func sameOutput(a, b statefile.Output) bool {
+	return a.Name == b.Name && jsonspan.Equal(jsonspan.Value(a.Value), jsonspan.Value(b.Value))
+}
+
+// Others are the transaction's other states, as this side's plan must read them.
+func (s *Side) Others() (candidates []remotestate.Candidate) {
+	for _, other := range s.txn.Sides {
+		if candidate, differs := other.asRead(); other != s && differs {
+			candidates = append(candidates, candidate)
+		}
+	}
+	return candidates
+}
+
+// disturbsReaders reports that an output is removed or takes another value.
+func (s *Side) disturbsReaders() bool {
+	before, err := s.State()
+	after := cmp.Or(s.Applied, s.Candidate)
+	if after == nil || err != nil {
+		return false
+	}
+	kept := map[string]statefile.Output{}
+	for _, output := range after.Outputs() {
+		kept[output.Name] = output
+	}
+	return slices.ContainsFunc(before.Outputs(), func(output statefile.Output) bool {
+		now, isKept := kept[output.Name]
+		return !isKept || !sameOutput(output, now)
+	})
+}
+
+// verifyReaders plans the repository's root modules and units that read the side's outputs, and adds those verdicts to own.
+func (s *Side) verifyReaders(ctx context.Context, how VerifyOptions, own *verify.Verdict) error {
+	module := s.module()
+	candidate, _ := s.asRead()
+	if module.RootDir == "" || !s.disturbsReaders() {
+		return nil
+	}
+	found, err := repository.Readers(ctx, repository.Home{Dir: module.RootDir, Unit: module.Unit, Binary: s.opts.Locate.Terraform}, candidate.Address)
+	if err != nil {
+		return fmt.Errorf("cannot tell what reads the outputs: %w", err)
+	}
+	// Each side is planned against the others as it is.
+	found = slices.DeleteFunc(found, func(reader repository.Sharer) bool {
+		return slices.ContainsFunc(s.txn.Sides, func(side *Side) bool { return side.Target.RootDir == reader.Dir })
+	})
+	for _, reader := range s.statesOf(ctx, found) {
+		verdict, err := s.verifyReader(ctx, how, reader, append(s.Others(), candidate))
+		if ctx.Err() != nil {
+			return ctx.Err()
+		}
+		if err != nil {
+			verdict = verify.Unplanned(verify.Doubt{Cause: verify.Unplannable, Detail: "it may read the outputs, and cannot be planned", Err: err})
+		}
+		reader.place.ReadsOutputs = true
+		own.Include(reader.place, verdict)
+	}
+	return nil
+}
+
+func (s *Side) verifyReader(ctx context.Context, how VerifyOptions, reader sibling, candidates []remotestate.Candidate) (_ *verify.Verdict, err error) {
+	if reader.err != nil {
+		return nil, reader.err
+	}
+	if how.Protect != nil {
+		how.Protect(reader.target, reader.state)
+	}
+	// The variables that the user gave are another root module's.
+	root := how.Runner(reader.target).Root()
+	root.Vars = nil
+	root.VarFiles = nil
+	runner := tfrun.New(root)
+	defer func() { err = errors.Join(err, runner.Close()) }()
+	return verify.Check(ctx, runner, verify.Request{
+		Policy:  verify.NoWorse,
+		Before:  tfrun.Input{State: reader.state.Text()},
+		After:   tfrun.Input{State: reader.state.Text(), Others: candidates},
+		Purpose: verify.Purpose{Restores: s.Purpose.Elsewhere().Restores},
+	})
+}
