@@ -75,6 +75,11 @@ func run(sizes string, runs, objects int, only string) error {
 			return err
 		}
 	}
+	if filter.MatchString("rename") {
+		if err := benchRename(); err != nil {
+			return err
+		}
+	}
 	if filter.MatchString("sample") {
 		if err := benchSample(); err != nil {
 			return err

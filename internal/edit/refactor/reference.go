@@ -22,6 +22,8 @@ type reference struct {
 	// attribute is the one that it takes of each instance, as in a.b[i].id, or "". attributeAt is the text that does so.
 	attribute   string
 	attributeAt span
+	// uses are the attributes that are read of a whole resource's instances, as by a for expression. It is nil if that cannot be told.
+	uses []string
 	// guarded means that it may be allowed to fail, as inside try().
 	guarded bool
 }
@@ -48,6 +50,7 @@ func (b *block) readReferences() {
 		b.readExpression(b.local)
 	case b.syntax.Type != "moved" && b.syntax.Type != "removed":
 		b.readBody(b.syntax)
+		b.noteUsesOfEach()
 	}
 }
 
@@ -79,6 +82,7 @@ func (b *block) readExpression(argument *hclsyntax.Attribute) {
 	}
 	_ = hclsyntax.VisitAll(argument.Expr, func(node hclsyntax.Node) hcl.Diagnostics {
 		noteAttribute(node, byEnd)
+		noteUses(node, byEnd)
 		if mayHideErrors(node) {
 			for _, r := range byEnd {
 				r.guarded = r.guarded || spanOf(node.Range()).contains(r.at)
@@ -128,41 +132,6 @@ func nameOf(step hcl.Traverser) string {
 	return ""
 }
 
-// noteAttribute recognises a.b[i].id and a.b[*].id.
-func noteAttribute(node hclsyntax.Node, byEnd map[int]*reference) {
-	var collection hclsyntax.Expression
-	var step hcl.Traverser
-	var taking span
-	switch node := node.(type) {
-	case *hclsyntax.RelativeTraversalExpr:
-		index, isIndex := node.Source.(*hclsyntax.IndexExpr)
-		if !isIndex {
-			return
-		}
-		collection = index.Collection
-		step = node.Traversal[0]
-		taking = spanOf(step.SourceRange())
-	case *hclsyntax.SplatExpr:
-		each, isPlain := node.Each.(*hclsyntax.RelativeTraversalExpr)
-		if !isPlain || each.Source != hclsyntax.Expression(node.Item) {
-			return
-		}
-		collection = node.Source
-		step = each.Traversal[0]
-		taking = spanOf(step.SourceRange())
-		if len(each.Traversal) == 1 {
-			taking.start = node.MarkerRange.Start.Byte
-		}
-	default:
-		return
-	}
-	_, isName := collection.(*hclsyntax.ScopeTraversalExpr)
-	if r := byEnd[collection.Range().End.Byte]; isName && r != nil {
-		r.attribute = nameOf(step)
-		r.attributeAt = taking
-	}
-}
-
 func mayHideErrors(node hclsyntax.Node) bool {
 	switch node := node.(type) {
 	case *hclsyntax.FunctionCallExpr:
@@ -171,69 +140,4 @@ func mayHideErrors(node hclsyntax.Node) bool {
 		return true
 	}
 	return false
-}
-
-// value is the least part of a block that a reference needs, to be passed to another module.
-type value struct {
-	// name suits a variable or an output. expr gives it in the module that has the block.
-	name, expr string
-	// replaces is the text that the passed value stands in for. dropped, which may be empty, goes too.
-	replaces, dropped span
-}
-
-// value takes the block that the reference names, and the key that this has from now on.
-func (r *reference) value(target *block, key string) value {
-	kind, name, _ := strings.Cut(key, ".")
-	if kind != "var" && kind != "local" && kind != "module" {
-		name = strings.ReplaceAll(strings.TrimPrefix(key, "data."), ".", "_")
-	}
-	v := value{name: name, expr: key, replaces: r.at}
-	switch {
-	case kind == "var" || kind == "local":
-	case r.attribute != "" && target.argument("count") != nil:
-		v.name += "_" + r.attribute
-		v.expr += "[*]." + r.attribute
-		v.dropped = r.attributeAt
-	case r.attribute != "" && target.argument("for_each") != nil:
-		v.name += "_" + r.attribute
-		v.expr = "{ for key, item in " + key + " : key => item." + r.attribute + " }"
-		v.dropped = r.attributeAt
-	case len(r.steps) > 0 && nameOf(r.steps[0]) != "":
-		steps := r.steps
-		if r.guarded {
-			steps = steps[:1]
-		}
-		for _, step := range steps {
-			if nameOf(step) != "" {
-				v.name += "_" + nameOf(step)
-			}
-			v.replaces.end = step.SourceRange().End.Byte
-		}
-		v.expr += r.owner.file.text(span{r.at.end, v.replaces.end})
-	}
-	return v
-}
-
-func (v value) splices(passed string) []splice {
-	splices := []splice{{v.replaces, passed}}
-	if v.dropped != (span{}) {
-		splices = append(splices, splice{v.dropped, ""})
-	}
-	return splices
-}
-
-// operand is the text of an argument's expression, fit to stand inside another.
-func (b *block) operand(argument *hclsyntax.Attribute) string {
-	text := b.file.text(spanOf(argument.Expr.Range()))
-	switch argument.Expr.(type) {
-	case *hclsyntax.ScopeTraversalExpr, *hclsyntax.LiteralValueExpr, *hclsyntax.FunctionCallExpr:
-		return text
-	}
-	if strings.HasPrefix(text, "<<") {
-		return "(" + text + "\n)"
-	}
-	if strings.HasPrefix(text, `"`) && strings.Count(text, `"`) == 2 && strings.HasSuffix(text, `"`) {
-		return text
-	}
-	return "(" + text + ")"
 }

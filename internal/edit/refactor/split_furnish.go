@@ -56,6 +56,10 @@ func (s *splitting) bringLocks() error {
 			locks.added = append(locks.added, given.text(spanOf(entry.Range()))+given.newline())
 		}
 	}
+	if len(locks.src) == 0 && len(locks.added) > 0 {
+		// With the usual heading, init finds nothing to rewrite.
+		locks.added[0] = given.text(span{0, given.body.Blocks[0].Range().Start.Byte}) + locks.added[0]
+	}
 	return nil
 }
 

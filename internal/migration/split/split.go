@@ -211,14 +211,19 @@ func (p *proposer) noteNextSteps() {
 		p.w.Note("Both sides were planned with the variables that you gave, so give them to both from now on.")
 	}
 	p.w.Note(fmt.Sprintf("Run `terraform init` in %s afterwards.", destination))
-	if len(p.result.NewOutputs) > 0 {
-		first := p.w.Session.ShortPath(p.inReadingOrder()[0].Target.RootDir)
-		p.w.Note(fmt.Sprintf("Apply %s before the other from now on, since that one reads its outputs.", first))
+	if len(p.result.NewOutputs) > 0 && p.result.SourceIsRead {
+		p.w.Note("It reads the outputs of this root module, so from now on apply this one first.")
+	} else if len(p.result.NewOutputs) > 0 {
+		p.w.Note("This root module reads its outputs, so from now on apply it before this one.")
 	}
 }
 
-func (p *proposer) advise(*verify.Verdict) string {
-	return "Make sure that the root module plans no changes before you split it. If it does, split it by hand: move the blocks, and leave out --write-config."
+// advise leaves a failure in another root module or workspace to the usual advice.
+func (p *proposer) advise(verdict *verify.Verdict) string {
+	if slices.ContainsFunc(verdict.Workspaces, (*verify.Verdict).Failed) {
+		return ""
+	}
+	return p.w.Session.Hintf("Split a root module when it plans no changes. If this one does, move the blocks yourself, and leave out %s.", hint.WriteConfig)
 }
 
 func checkRootModule(target locate.Target) error {

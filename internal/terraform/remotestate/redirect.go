@@ -1,6 +1,7 @@
 package remotestate
 
 import (
+	"bytes"
 	"fmt"
 	"maps"
 	"slices"
@@ -23,12 +24,23 @@ type Candidate struct {
 // Redirect rewrites a file so that each data source which reads one of the candidates reads the file at the same place in paths.
 // Terraform itself works out which do, so variables, locals and for_each need no evaluation here.
 func Redirect(name string, src []byte, candidates []Candidate, paths []string) []byte {
+	out := bytes.Clone(src)
+	var redirected []byte
 	for _, block := range slices.Backward(blocksIn(name, src)) {
-		if block.Body.Attributes["config"] != nil {
-			src = redirectBlock(src, block, candidates, paths)
+		if block.Body.Attributes["config"] == nil {
+			continue
 		}
+		at := block.Range()
+		text := redirectBlock(src[:at.End.Byte], block, candidates, paths)[at.Start.Byte:]
+		if at.Start.Column > 1 { // It may be that of a check.
+			out = slices.Concat(out[:at.Start.Byte], text, out[at.End.Byte:])
+			continue
+		}
+		// It goes to the end, so that the lines in Terraform's errors stay the user's.
+		out = slices.Concat(out[:at.Start.Byte], bytes.Repeat([]byte("\n"), at.End.Line-at.Start.Line), out[at.End.Byte:])
+		redirected = slices.Concat(redirected, []byte("\n"), text, []byte("\n"))
 	}
-	return src
+	return append(out, redirected...)
 }
 
 func redirectBlock(src []byte, block *hclsyntax.Block, candidates []Candidate, paths []string) []byte {

@@ -33,7 +33,7 @@ func (j *judge) findNamesakes() {
 			continue
 		}
 		lost := tfplan.NewChange(tfplan.KindForget, formers[0].Addr().String(), "")
-		lost.Reason = change.After.Addr().String() + " is another object, with another " + otherGlobalName(formers[0], now)
+		lost.Reason = "under its ID the new type finds another object, with another " + otherGlobalName(formers[0], now)
 		j.verdict.Findings = append(j.verdict.Findings, Finding{Change: lost, Standing: Pending})
 	}
 }

@@ -1,0 +1,342 @@
+package e2e_test
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/base/fault"
+	"github.com/tfsurgeon/tfsurgeon/internal/dev/testenv"
+)
+
+const splitPassword = "not-a-real-token"
+
+func wholeRootModule() map[string]string {
+	return map[string]string{
+		"terraform.tfvars": "cidr = \"10.1.0.0/16\" # ours\ntoken = \"" + splitPassword + "\"\nunrelated = 1\n",
+		".gitignore":       "*.tfvars\n",
+		"note.txt":         "hello",
+		"child/main.tf":    childModule,
+		"main.tf": `terraform {
+  required_version = ">= 1.5"
+  required_providers {
+    random = { source = "hashicorp/random" }
+    null   = { source = "hashicorp/null" }
+  }
+}
+variable "cidr" {}
+variable "token" { sensitive = true }
+variable "unrelated" {}
+
+locals {
+  # The network's name.
+  name = "net-${var.cidr}"
+  both = file("note.txt")
+}
+
+resource "random_id" "net" {
+  for_each    = toset(["a", "b"])
+  byte_length = 4
+  keepers     = { name = local.name, note = local.both }
+}
+
+resource "random_password" "net" {
+  length  = 16
+  keepers = { token = var.token }
+}
+
+module "net" {
+  source = "./child"
+  text   = random_id.net["a"].hex
+}
+
+resource "terraform_data" "app" {
+  for_each         = toset(["a", "b"])
+  triggers_replace = [random_id.net[each.key].hex, random_password.net.result, module.net.text, local.both]
+  depends_on       = [random_id.net]
+}
+
+resource "null_resource" "unrelated" {}
+
+output "app" { value = terraform_data.app["a"].id }
+output "net" { value = module.net.text }
+`}
+}
+
+var networkSplit = []string{"*.net", "$1.net", "--to", "../network", "--write-config"}
+
+func TestSplitOffWhatTheRestReads(t *testing.T) {
+	inBothTools(t, func(t *testing.T, tool string) {
+		p := newApplied(t, tool, wholeRootModule())
+		before := p.sources()
+		untouched := p.repository()
+		p.MustSurgeon(append([]string{"mv", "--dry-run"}, networkSplit...)...)
+		if _, err := os.Stat(p.at("../network").Dir); err == nil || !maps.Equal(untouched, p.repository()) {
+			t.Error("a dry run has written something")
+		}
+
+		result := p.mv("Verified", networkSplit...)
+		network := p.at("../network")
+		network.wantClean()
+		p.wantClean()
+		network.wantFile("terraform.tfvars", "cidr = \"10.1.0.0/16\" # ours\ntoken = \""+splitPassword+"\"\n")
+		network.wantFile(".gitignore", "*.tfvars\n")
+		network.wantFile("outputs.tf", `output "random_id_net_hex" {
+  value = { for key, item in random_id.net : key => item.hex }
+}
+
+output "random_password_net_result" {
+  value     = random_password.net.result
+  sensitive = true
+}
+
+output "net_text" {
+  value = module.net.text
+}
+`)
+		const outputs = "data.terraform_remote_state.network.outputs."
+		for _, want := range []string{outputs + "random_id_net_hex[each.key],", "sensitive(" + outputs + "random_password_net_result)"} {
+			if !strings.Contains(p.Read("main.tf"), want) || strings.Contains(p.Read("main.tf"), "network's name") {
+				t.Errorf("no %s, or an unused local, in:\n%s", want, p.Read("main.tf"))
+			}
+		}
+		if lock := network.Read(".terraform.lock.hcl"); !strings.Contains(lock, "hashicorp/random") || strings.Contains(lock+network.Read("versions.tf"), "hashicorp/null") {
+			t.Errorf("the providers are not those that it needs:\n%s", lock)
+		}
+		if strings.Contains(result.Stdout+result.Stderr, splitPassword) {
+			t.Errorf("a secret is shown: %s", result)
+		}
+		p.wantUndoneTo(before)
+		p.mv("Verified", networkSplit...)
+	})
+}
+
+func TestSplitOffWhatReadsTheRest(t *testing.T) {
+	t.Parallel()
+	p := newApplied(t, "terraform", wholeRootModule())
+	p.refusesMove(1, []string{"would read each other", "module.net reads random_id.net (main.tf line 31)", "terraform_data.app reads module.net"},
+		"module.net", "module.net", "--to", "../middle", "--write-config")
+
+	p.says(p.mv("Verified", "terraform_data.app", "terraform_data.web", "--to", "../apps", "--write-config"), "These outputs go to", "app.")
+	apps := p.at("../apps")
+	apps.wantClean()
+	p.wantClean()
+	apps.MustRun("output", "app")
+
+	// What the destination read through an output is now its own.
+	p.mv("Verified", "module.net", "module.net", "--to", "../apps", "--write-config")
+	apps.wantClean()
+	p.wantClean()
+	if !strings.Contains(apps.Read("main.tf"), ", module.net.text, ") {
+		t.Errorf("it still reads the module through the source:\n%s", apps.Read("main.tf"))
+	}
+}
+
+func TestAMoveToAStateThatTheSourceReadsIsVerified(t *testing.T) {
+	t.Parallel()
+	const net = `resource "random_id" "net" { byte_length = 4 }` + "\n"
+	p := newApplied(t, "terraform", map[string]string{"main.tf": net + `resource "terraform_data" "app" { triggers_replace = random_id.net.hex }`})
+	p.Write("main.tf", `variable "stack" { default = "network" }
+data "terraform_remote_state" "all" {
+  for_each = toset([var.stack])
+  backend  = "local"
+  config   = { path = "${path.module}/../${each.key}/terraform.tfstate" }
+}
+resource "terraform_data" "app" { triggers_replace = data.terraform_remote_state.all["network"].outputs.hex }`)
+	network := p.at("../network")
+	network.Write("main.tf", net+`output "hex" { value = random_id.net.dec }`)
+	network.Init()
+	p.refusesMove(2, []string{"terraform_data.app"}, "random_id.net", "random_id.net", "--to", "../network")
+
+	network.Write("main.tf", net+`output "hex" { value = random_id.net.hex }`)
+	p.mv("Verified", "random_id.net", "random_id.net", "--to", "../network")
+	network.wantClean()
+	p.wantClean()
+}
+
+func TestAReaderThatBreaksFailsTheWrite(t *testing.T) {
+	t.Parallel()
+	p := newApplied(t, "terraform", wholeRootModule())
+	reader := p.at("../reader")
+	reader.Write("main.tf", `data "terraform_remote_state" "it" {
+  backend = "local"
+  config  = { path = "../project/terraform.tfstate" }
+}
+resource "terraform_data" "dns" { input = data.terraform_remote_state.it.outputs.app }`)
+	reader.Init()
+	reader.apply()
+	p.refusesMove(2, []string{"root module ../reader", "Others read the outputs"}, "terraform_data.app", "terraform_data.app", "--to", "../apps", "--write-config")
+
+	p.Write("main.tf", strings.ReplaceAll(p.Read("main.tf"), "\noutput", "\n# output"))
+	p.wantExit(p.Surgeon("rm", "output.app", "--yes"), 2, "root module ../reader")
+	p.says(p.MustSurgeon("rm", "output.net", "--yes"), "Verified", "../reader")
+}
+
+func TestTerragruntUnitsArePlannedAgainstNewOutputs(t *testing.T) {
+	t.Parallel()
+	const net = `resource "random_id" "net" { byte_length = 4 }` + "\n"
+	p := adoptee{testenv.NewProject(t, "terraform", map[string]string{
+		"../.git/HEAD": "", "terragrunt.hcl": "",
+		"main.tf": net + `resource "terraform_data" "app" { triggers_replace = random_id.net.hex }`,
+	}), t}
+	p.Env = append(p.Env, "TG_TF_PATH="+p.Tool, "TG_NON_INTERACTIVE=true", "TG_NO_AUTO_PROVIDER_CACHE_DIR=true",
+		"PATH="+filepath.Dir(testenv.Tool(t, "terragrunt"))+string(os.PathListSeparator)+testenv.Getenv(p.Env, "PATH"))
+	p.Tool = testenv.Tool(t, "terragrunt")
+	const remoteState = "remote_state {\n  backend = \"local\"\n  generate = { path = \"backend.tf\", if_exists = \"overwrite\" }\n" +
+		"  config = { path = \"${get_terragrunt_dir()}/terraform.tfstate\" }\n}\n"
+	p.Write("terragrunt.hcl", remoteState)
+	p.apply()
+	p.refusesMove(1, []string{"is a Terragrunt unit", "leave out --write-config"}, "random_id.net", "random_id.net", "--to", "../network", "--write-config")
+	p.mv("Verified", "terraform_data.app", "terraform_data.web", "--write-config")
+
+	network := p.at("../network")
+	network.Write("terragrunt.hcl", remoteState)
+	network.Write("main.tf", net+`output "hex" { value = random_id.net.hex }`)
+	p.Write("main.tf", "variable \"hex\" {}\n"+`resource "terraform_data" "web" { triggers_replace = var.hex }`)
+	p.Write("terragrunt.hcl", remoteState+`dependency "network" {
+  config_path  = "../network"
+  mock_outputs = { hex = "mock" }
+}
+inputs = { hex = dependency.network.outputs.hex }`)
+	p.mv("Verified", "random_id.net", "random_id.net", "--to", "../network")
+	p.MustRun("plan", "-detailed-exitcode")
+
+	network.Write("main.tf", net+`output "other" { value = 1 }`)
+	network.wantExit(network.Surgeon("rm", "output.hex", "--yes"), 2, "unit ../project")
+}
+
+func TestAKillAtEachStepOfASplitLosesNothing(t *testing.T) {
+	t.Parallel()
+	p := newApplied(t, "terraform", wholeRootModule())
+	original := p.repository()
+	var finished map[string]string
+	for step, killed := 0, true; killed; step++ {
+		if err := os.RemoveAll(p.at("../network").Dir); err != nil {
+			t.Fatal(err)
+		}
+		for name := range p.repository() {
+			_ = os.Remove(filepath.Join(p.Dir, "..", name))
+		}
+		for name, content := range original {
+			p.at("..").Write(name, content)
+		}
+		killed = p.killAtStep(step, append([]string{"mv", "--yes"}, networkSplit...)...)
+		if killed {
+			p.MustSurgeon(append([]string{"mv", "--yes"}, networkSplit...)...)
+		}
+		stored := len(p.state().Objects()) + len(p.at("../network").state().Objects())
+		if finished == nil {
+			finished = p.sources()
+		}
+		if diff := cmp.Diff(finished, p.sources()); diff != "" || stored != 7 {
+			t.Fatalf("after a kill at step %d there are %d objects, and the files differ:\n%s", step, stored, diff)
+		}
+	}
+	p.wantClean()
+	p.at("../network").wantClean()
+}
+
+// killAtStep counts the steps of the transaction from 0. It reports false if the command ended before that one.
+func (p adoptee) killAtStep(step int, args ...string) (killed bool) {
+	cmd := p.SurgeonCommand(args...)
+	cmd.Env = append(cmd.Env, fault.PauseVar+"=1")
+	input, inputErr := cmd.StdinPipe()
+	log, logErr := cmd.StderrPipe()
+	if err := errors.Join(inputErr, logErr, cmd.Start()); err != nil {
+		p.t.Fatal(err)
+	}
+	for lines := bufio.NewScanner(log); !killed && lines.Scan(); {
+		name, paused := strings.CutPrefix(lines.Text(), fault.Paused)
+		counts := strings.HasPrefix(name, "txn.")
+		if paused && counts && step == 0 {
+			killed = cmd.Process.Kill() == nil
+		} else if paused {
+			_, _ = fmt.Fprintln(input)
+		}
+		if paused && counts {
+			step--
+		}
+	}
+	if err := cmd.Wait(); err != nil && !killed {
+		p.t.Fatal(err)
+	}
+	return killed
+}
+
+func TestSplitByBlocksWritesNoState(t *testing.T) {
+	t.Parallel()
+	moto := testenv.StartMoto(t)
+	p := newApplied(t, "terraform", map[string]string{"main.tf": `resource "aws_iam_role" "ci" {
+  name               = "ci"
+  assume_role_policy = jsonencode({ Version = "2012-10-17", Statement = [{ Effect = "Allow", Action = "sts:AssumeRole", Principal = { AWS = "*" } }] })
+}
+resource "aws_iam_policy" "ci" {
+  name   = "ci"
+  policy = jsonencode({ Version = "2012-10-17", Statement = [{ Effect = "Allow", Action = "s3:GetObject", Resource = "*" }] })
+}
+resource "aws_iam_role_policy_attachment" "ci" {
+  role       = aws_iam_role.ci.name
+  policy_arn = aws_iam_policy.ci.arn
+}
+resource "terraform_data" "app" { input = aws_iam_role.ci.arn }
+`}, moto.Env()...)
+	p.refusesMove(1, []string{"only the state knows of terraform_data.app"}, "terraform_data.app", "terraform_data.app", "--to", "../app", "--write-config", "--emit")
+	stored := p.Read("terraform.tfstate")
+	p.mv("Expected", "aws_*", "aws_*", "--to", "../iam", "--write-config", "--emit")
+	p.wantFile("terraform.tfstate", stored)
+	iam := p.at("../iam")
+	iam.Init()
+	p.says(iam.MustRun("apply", "-auto-approve", "-no-color"), "3 imported, 0 added, 0 changed, 0 destroyed")
+	p.says(p.MustRun("apply", "-auto-approve", "-no-color"), "0 added, 0 changed, 0 destroyed")
+	iam.wantClean()
+	p.wantClean()
+}
+
+func TestSplitsTheSampleAccountOnS3(t *testing.T) {
+	t.Parallel()
+	a := newBrownfield(t, "terraform", "brownfield.py")
+	a.moto.Python(t, `boto3.client("s3").create_bucket(Bucket="states")`)
+	a.Write("backend.tf", `terraform {
+  backend "s3" {
+    bucket         = "states"
+    key            = "prod/terraform.tfstate"
+    use_path_style = true
+    use_lockfile   = true
+  }
+}
+`)
+	a.Init()
+	a.run(0, "adopt", "--from", a.inventory, "--yes")
+	var moves strings.Builder
+	for _, kind := range []string{"vpc", "subnet", "internet_gateway", "route_table", "route_table_association", "security_group"} {
+		fmt.Fprintf(&moves, "aws_%s.* aws_%[1]s.*\n", kind)
+	}
+	a.Write("network.txt", moves.String())
+	before := a.sources()
+	a.mv("Verified", "--from", "network.txt", "--to", "../network", "--write-config")
+	network := a.at("../network")
+	network.wantClean()
+	a.wantClean()
+	if listed := network.MustRun("state", "list").Stdout; strings.Count(listed, "\n") != 15 || !strings.Contains(network.Read("backend.tf"), `"prod/network/terraform.tfstate"`) {
+		t.Errorf("the network has:\n%s%s", listed, network.Read("backend.tf"))
+	}
+
+	// OpenTofu plans copies, since its init rewrites the lock files.
+	copies := adoptee{testenv.NewProject(t, "tofu", nil), t}
+	copies.Env = append(copies.Env, a.moto.Env()...)
+	for name, content := range a.sources() {
+		if !strings.HasSuffix(name, ".lock.hcl") {
+			copies.at("..").Write(name, content)
+		}
+	}
+	copies.wantClean()
+	copies.at("../network").wantClean()
+	a.wantUndoneTo(before)
+}
