@@ -5,10 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tidwall/gjson"
-
 	"github.com/tfsurgeon/tfsurgeon/internal/adoption/importid"
 	"github.com/tfsurgeon/tfsurgeon/internal/adoption/known"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/jsonspan"
 	"github.com/tfsurgeon/tfsurgeon/internal/base/lazy"
 	"github.com/tfsurgeon/tfsurgeon/internal/object/attr"
 )
@@ -41,8 +40,8 @@ func (w *walk) taggedARNs() (sightings []sighting) {
 			reason := "the tagged objects could not be listed: " + err.Error()
 			w.otherFailures = append(w.otherFailures, Unlisted{Type: known.Tagged, Provider: ref, Reason: reason, Failed: true})
 		}
-		for _, arn := range gjson.GetBytes(read, known.TaggedARNs).Array() {
-			sightings = append(sightings, sighting{ref, arn.Str})
+		for _, arn := range jsonspan.Value(read).Query(known.TaggedARNs).AsList() {
+			sightings = append(sightings, sighting{ref, arn.Str()})
 		}
 	}
 	return sightings
@@ -95,7 +94,7 @@ func (w *walk) findByARN(sightings []sighting, needed []kind) {
 }
 
 func (w *walk) hasARN(k kind, arn string) bool {
-	return slices.ContainsFunc(w.objects[k], func(o Object) bool { return gjson.GetBytes(o.Values, "arn").Str == arn })
+	return slices.ContainsFunc(w.objects[k], func(o Object) bool { return jsonspan.Value(o.Values).Query("arn").Str() == arn })
 }
 
 // typeOfARN is the resource type that an ARN most likely stands for, or "".

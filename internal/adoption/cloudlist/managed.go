@@ -5,9 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tidwall/gjson"
-
 	"github.com/tfsurgeon/tfsurgeon/internal/adoption/known"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/jsonspan"
 	"github.com/tfsurgeon/tfsurgeon/internal/object/attr"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
@@ -56,8 +55,8 @@ func listedAs(resourceType string) string {
 // listedTypeOf is listedAs for a stored object. A manifest goes by its kind.
 func listedTypeOf(o *statefile.Object) string {
 	if o.Addr().Type == known.Manifest {
-		object := gjson.GetBytes(o.Attributes(), "object.value")
-		if kind, hasType := known.KindNamed(object.Get("apiVersion").Str, object.Get("kind").Str); hasType {
+		object := jsonspan.Value(o.Attributes()).Query("object.value")
+		if kind, hasType := known.KindNamed(object.Query("apiVersion").Str(), object.Query("kind").Str()); hasType {
 			return kind.Type
 		}
 	}
@@ -66,7 +65,8 @@ func listedTypeOf(o *statefile.Object) string {
 
 // manifestID is the ID under which the object of a kubernetes_manifest is found, which has none of its own.
 func manifestID(o *statefile.Object) string {
-	scope := []byte(`{"item":` + cmp.Or(gjson.GetBytes(o.Attributes(), "object.value").Raw, "null") + "}")
+	object := jsonspan.Value(o.Attributes()).Query("object.value")
+	scope := jsonspan.NewObject(jsonspan.Member{Key: "item", Value: object})
 	routes := known.Of(listedTypeOf(o)).Routes
 	for _, route := range slices.Backward(routes) { // That for an object in a namespace is the last.
 		if id, filled := route.IDs[0].Fill(scope); filled {

@@ -6,9 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tidwall/gjson"
-
 	"github.com/tfsurgeon/tfsurgeon/internal/adoption/inventory"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/jsonspan"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfconfig"
 )
 
@@ -44,7 +43,7 @@ func (o Object) Row() inventory.Row {
 func (o Object) hasTag(tag string) bool {
 	key, want, valued := strings.Cut(tag, "=")
 	return slices.ContainsFunc([]string{"tags_all", "tags", "effective_labels", "labels", "metadata.labels"}, func(path string) bool {
-		tags := fieldsOf([]byte(gjson.GetBytes(o.Values, path).Raw))
+		tags := fieldsOf([]byte(jsonspan.Value(o.Values).Query(path)))
 		return tags[key] != nil && (!valued || tags.text(key) == want)
 	})
 }
@@ -59,8 +58,8 @@ func (o Object) IsCalled(text string) bool {
 			}
 		}
 	}
-	isText := func(value gjson.Result) bool { return value.Str == text }
-	return slices.ContainsFunc(gjson.GetManyBytes(o.Values, paths...), isText)
+	holdsText := func(path string) bool { return jsonspan.Value(o.Values).Query(path).Str() == text }
+	return slices.ContainsFunc(paths, holdsText)
 }
 
 // key is the same for two sightings of one object. An identity need not name

@@ -12,12 +12,11 @@ import (
 	"strings"
 
 	tfjson "github.com/hashicorp/terraform-json"
-	"github.com/tidwall/gjson"
-	"github.com/tidwall/sjson"
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/adoption/importid"
 	"github.com/tfsurgeon/tfsurgeon/internal/adoption/known"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/jsonspan"
 	"github.com/tfsurgeon/tfsurgeon/internal/object/attr"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/errtext"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/providercall"
@@ -116,10 +115,11 @@ func (w *walk) takeRoute(l list) error {
 		return err
 	}
 	for _, scope := range items {
-		item := gjson.GetBytes(scope, "item")
-		if l.route.Folders && strings.HasSuffix(item.Str, "/") {
+		item := jsonspan.Value(scope).Query("item")
+		if l.route.Folders && strings.HasSuffix(item.Str(), "/") {
+			folder := jsonspan.Value(scope).Query("folder").Str() + "/" + strings.TrimSuffix(item.Str(), "/")
 			inner := l
-			inner.scope, _ = sjson.SetBytes(slices.Clone(l.scope), "folder", gjson.GetBytes(scope, "folder").Str+"/"+strings.TrimSuffix(item.Str, "/"))
+			inner.scope = jsonspan.Style{}.SetKey(l.scope, "folder", jsonspan.Quote(folder))
 			err = cmp.Or(err, w.takeRoute(inner))
 		} else {
 			err = cmp.Or(err, w.takeItem(l, scope))
@@ -136,21 +136,36 @@ func (w *walk) itemsOf(l list) (scopes [][]byte, err error) {
 	if l.route.Items == "" {
 		return [][]byte{l.scope}, nil
 	}
-	source := []byte(gjson.GetBytes(l.scope, "parent").Raw)
+	source := []byte(jsonspan.Value(l.scope).Query("parent"))
 	if l.route.DataSource != "" {
 		if source, err = w.readData(l); err != nil {
 			return nil, err
 		}
 	}
-	gjson.GetBytes(source, l.route.Items).ForEach(func(key, item gjson.Result) bool {
-		if item.String() != "" {
-			last := item.Str[strings.LastIndexAny(item.Str, "/:")+1:]
-			added := fmt.Sprintf(`,"item":%s,"key":%s,"last":%s}`, item.Raw, attr.Encode(key.Str), attr.Encode(last))
-			scopes = append(scopes, slices.Concat(l.scope[:len(l.scope)-1], []byte(added)))
+	for _, member := range membersOf(jsonspan.Value(source).Query(l.route.Items)) {
+		if member.Value.Text() == "" {
+			continue
 		}
-		return true
-	})
+		name := member.Value.Str()
+		last := name[strings.LastIndexAny(name, "/:")+1:]
+		added := fmt.Sprintf(`,"item":%s,"key":%s,"last":%s}`, member.Value, attr.Encode(member.Key), attr.Encode(last))
+		scopes = append(scopes, slices.Concat(l.scope[:len(l.scope)-1], []byte(added)))
+	}
 	return scopes, nil
+}
+
+// membersOf gives an object's members. Any other value counts as a list, whose items have no key.
+func membersOf(items jsonspan.Value) (members []jsonspan.Member) {
+	if items.Kind() == jsonspan.Object {
+		for key, item := range items.Members() {
+			members = append(members, jsonspan.Member{Key: key, Value: item})
+		}
+		return members
+	}
+	for _, item := range items.AsList() {
+		members = append(members, jsonspan.Member{Value: item})
+	}
+	return members
 }
 
 // readData is nil where the data source finds nothing.
@@ -190,11 +205,11 @@ func (w *walk) takeItem(l list, scope []byte) (failure error) {
 	if len(ids) == 0 && l.route.Whole {
 		w.mu.Lock()
 		defer w.mu.Unlock()
-		w.skip(l.kind, "the provider gives some objects without their names, such as those that "+gjson.GetBytes(scope, "parent.metadata.name").Str+" defines")
+		w.skip(l.kind, "the provider gives some objects without their names, such as those that "+jsonspan.Value(scope).Query("parent.metadata.name").Str()+" defines")
 	}
 	for _, id := range ids {
 		if l.route.Whole {
-			w.add(l.kind, id, providercall.Object{Attributes: json.RawMessage(gjson.GetBytes(scope, "item").Raw)})
+			w.add(l.kind, id, providercall.Object{Attributes: json.RawMessage(jsonspan.Value(scope).Query("item"))})
 			return nil
 		}
 		if !w.isFirstAsking(l.kind, id) {

@@ -9,10 +9,8 @@ import (
 	"sync"
 	"time"
 
-	"github.com/tidwall/gjson"
-	"github.com/tidwall/sjson"
-
 	"github.com/tfsurgeon/tfsurgeon/internal/adoption/known"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/jsonspan"
 	"github.com/tfsurgeon/tfsurgeon/internal/object/attr"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/errtext"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/providercall"
@@ -156,7 +154,7 @@ func (s Subject) IsNamedBy(result Result) bool {
 // agrees reports whether an object has the subject's values at the paths.
 func (s Subject) agrees(object providercall.Object, paths []string, mayLack bool) bool {
 	plainly := func(document []byte, path string) string {
-		return strings.ToLower(strings.Trim(gjson.GetBytes(document, path).String(), "/."))
+		return strings.ToLower(strings.Trim(jsonspan.Value(document).Query(path).Text(), "/."))
 	}
 	return !slices.ContainsFunc(paths, func(path string) bool {
 		wanted := plainly(s.Values, path)
@@ -174,10 +172,10 @@ func (f *Finder) identityOf(s Subject) providercall.Arguments {
 	}
 	identity := providercall.Arguments{}
 	for name, attribute := range schema.Attributes {
-		value := gjson.GetBytes(s.Values, name)
+		value := jsonspan.Value(s.Values).Query(name)
 		switch {
-		case value.String() != "" && !s.Sensitive[name]:
-			identity[name] = attr.Decoded([]byte(value.Raw))
+		case value.Text() != "" && !s.Sensitive[name]:
+			identity[name] = attr.Decoded([]byte(value))
 		case attribute.RequiredForImport:
 			return nil
 		}
@@ -201,8 +199,9 @@ func (f *Finder) byIdentity(ctx context.Context, s Subject, identity providercal
 // IDOf returns an ID that imports an object which is known by its identity, or "". It reads only the first object of a type.
 func (f *Finder) IDOf(ctx context.Context, object providercall.Object, region string) string {
 	s := Subject{Type: object.Type, Schema: f.provider.Resource(object.Type).Block, Values: object.Attributes, Region: region}
-	if _, steps := SplitARN(gjson.GetBytes(s.Values, "arn").Str); len(steps) > 2 {
-		s.Values, _ = sjson.SetBytes(slices.Clone(s.Values), "arn_path", strings.Join(steps[1:], "/")) // The path is plain.
+	if _, steps := SplitARN(jsonspan.Value(s.Values).Query("arn").Str()); len(steps) > 2 {
+		arnPath := jsonspan.Quote(strings.Join(steps[1:], "/"))
+		s.Values = []byte(jsonspan.Style{}.SetKey(jsonspan.Value(s.Values), "arn_path", arnPath))
 	}
 	if candidates := s.fill(slices.Concat(known.Of(s.Type).IDs, f.learntOf(s.Type))); len(candidates) > 0 {
 		return candidates[0].ID

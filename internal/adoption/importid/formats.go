@@ -8,9 +8,9 @@ import (
 	"strings"
 
 	tfjson "github.com/hashicorp/terraform-json"
-	"github.com/tidwall/gjson"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/adoption/known"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/jsonspan"
 	"github.com/tfsurgeon/tfsurgeon/internal/base/lazy"
 	"github.com/tfsurgeon/tfsurgeon/internal/object/attr"
 	"github.com/tfsurgeon/tfsurgeon/internal/object/secret"
@@ -93,7 +93,7 @@ func (s Subject) guesses() []Candidate {
 
 func (s Subject) fill(formats []known.Template) (candidates []Candidate) {
 	isSensitive := func(path string) bool {
-		return s.Sensitive[path] || secret.Evident(gjson.GetBytes(s.Values, path).String())
+		return s.Sensitive[path] || secret.Evident(jsonspan.Value(s.Values).Query(path).Text())
 	}
 	for _, format := range formats {
 		id, filled := format.Fill(s.Values)
@@ -127,13 +127,13 @@ const (
 )
 
 func (s Subject) likelihood(name string) int {
-	value := gjson.GetBytes(s.Values, name)
+	text := jsonspan.Value(s.Values).Query(name).Str()
 	attribute := s.Schema.Attributes[name]
 	noun := withoutKind(name, "_")
 	switch {
-	case value.Type != gjson.String || value.Str == "" || s.Sensitive[name] || location().MatchString(name):
+	case text == "" || s.Sensitive[name] || location().MatchString(name):
 		return never
-	case strings.ContainsAny(value.Str, "\n{") || strings.Contains(value.Str, "://"):
+	case strings.ContainsAny(text, "\n{") || strings.Contains(text, "://"):
 		return never
 	case name == "id":
 		return asID

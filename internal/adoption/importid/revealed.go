@@ -4,9 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tidwall/gjson"
-
 	"github.com/tfsurgeon/tfsurgeon/internal/adoption/known"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/jsonspan"
 	"github.com/tfsurgeon/tfsurgeon/internal/base/lazy"
 	"github.com/tfsurgeon/tfsurgeon/internal/object/attr"
 )
@@ -55,9 +54,10 @@ func (s Subject) attributeCalled(part string, taken []string) (best string) {
 	wantedNoun := withoutKind(wanted, "")
 	top := 0
 	for _, name := range attr.Keys(s.Schema.Attributes) {
-		value := gjson.GetBytes(s.Values, name)
-		isDocument := value.Type == gjson.JSON || strings.ContainsAny(value.Str, "\n{")
-		if value.String() == "" || isDocument || slices.Contains(taken, name) {
+		value := jsonspan.Value(s.Values).Query(name)
+		isContainer := value.Kind() == jsonspan.Array || value.Kind() == jsonspan.Object
+		isDocument := isContainer || strings.ContainsAny(value.Str(), "\n{")
+		if value.Text() == "" || isDocument || slices.Contains(taken, name) {
 			continue
 		}
 		noun := letters(withoutKind(name, "_"))

@@ -4,9 +4,8 @@ import (
 	"context"
 	"slices"
 
-	"github.com/tidwall/gjson"
-
 	"github.com/tfsurgeon/tfsurgeon/internal/adoption/known"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/jsonspan"
 	"github.com/tfsurgeon/tfsurgeon/internal/object/attr"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/providercall"
 )
@@ -21,7 +20,7 @@ func (f *Finder) readSkeleton(ctx context.Context, s Subject, id string) (provid
 	present := known.Of(s.Type).Present
 	delete(values, present)
 	object, err := f.provider.Refresh(ctx, s.Type, values)
-	if err == nil && present != "" && len(gjson.GetBytes(object.Attributes, present).Array()) == 0 {
+	if err == nil && present != "" && len(jsonspan.Value(object.Attributes).Query(present).AsList()) == 0 {
 		return object, providercall.ErrAbsent
 	}
 	if err != nil {
@@ -47,14 +46,14 @@ func (f *Finder) Uncovered(ctx context.Context, resourceType string, values []by
 		return nil, err
 	}
 	itemsOf := func(document []byte) (items []string) {
-		for _, item := range gjson.GetBytes(document, facts.Present).Array() {
-			items = append(items, item.Str)
+		for _, item := range jsonspan.Value(document).Query(facts.Present).AsList() {
+			items = append(items, item.Str())
 		}
 		return slices.Sorted(slices.Values(items))
 	}
-	for _, name := range gjson.GetBytes(read, route.Items).Array() {
+	for _, name := range jsonspan.Value(read).Query(route.Items).AsList() {
 		one, _ := attr.Decoded(values).(attr.Object)
-		one["objects"] = []any{name.Str}
+		one["objects"] = []any{name.Str()}
 		delete(one, facts.Present)
 		found, err := f.provider.Refresh(ctx, resourceType, one)
 		if err != nil {
@@ -63,7 +62,7 @@ func (f *Finder) Uncovered(ctx context.Context, resourceType string, values []by
 		// ALL reads back as the privileges that it stands for.
 		actual := itemsOf(found.Attributes)
 		if wanted := itemsOf(values); len(actual) == 0 || (!slices.Equal(actual, wanted) && !slices.Contains(wanted, "ALL")) {
-			lacking = append(lacking, name.Str)
+			lacking = append(lacking, name.Str())
 		}
 	}
 	return lacking, nil

@@ -5,12 +5,11 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/tidwall/gjson"
-
+	"github.com/tfsurgeon/tfsurgeon/internal/base/jsonspan"
 	"github.com/tfsurgeon/tfsurgeon/internal/base/lazy"
 )
 
-// Template is a text with {PATH} or {PATH or DEFAULT} in it. A path is one of gjson.
+// Template is a text with {PATH} or {PATH or DEFAULT} in it. A path is one that jsonspan.Value.Query takes.
 type Template string
 
 var field = lazy.Regexp(`\{([^{} ]+)(?: or ([^{}]*))?\}`)
@@ -20,12 +19,12 @@ func (t Template) Fill(document []byte) (text string, filled bool) {
 	filled = true
 	text = field().ReplaceAllStringFunc(string(t), func(whole string) string {
 		parts := field().FindStringSubmatch(whole)
-		value := gjson.GetBytes(document, parts[1])
+		value := jsonspan.Value(document).Query(parts[1])
 		var items []string
-		for _, item := range value.Array() {
-			items = append(items, strings.TrimSuffix(item.String(), "/"))
+		for _, item := range value.AsList() {
+			items = append(items, strings.TrimSuffix(item.Text(), "/"))
 		}
-		if text := strings.Join(items, ","); text != "" && !value.IsObject() {
+		if text := strings.Join(items, ","); text != "" && value.Kind() != jsonspan.Object {
 			return text
 		}
 		filled = filled && strings.Contains(whole, " or ")
@@ -81,7 +80,7 @@ func (c Conditions) Hold(document []byte) bool {
 			known, _ = compiled.LoadOrStore(pattern, regexp.MustCompile(pattern))
 		}
 		expression, _ := known.(*regexp.Regexp)
-		if expression.MatchString(gjson.GetBytes(document, path).String()) == negated {
+		if expression.MatchString(jsonspan.Value(document).Query(path).Text()) == negated {
 			return false
 		}
 	}
