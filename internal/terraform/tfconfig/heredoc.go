@@ -8,12 +8,14 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tffile"
 )
 
 // Heredoc rewrites a quoted template of several lines as a heredoc. Any other expression, and a text that a heredoc
 // would alter, stays as it is. Only a line break may follow the result.
 func Heredoc(quoted Expr) Expr {
-	parsed, diags := hclsyntax.ParseExpression([]byte(quoted), "", hcl.InitialPos)
+	parsed, diags := tffile.ParseExpression("", []byte(quoted))
 	template, isTemplate := parsed.(*hclsyntax.TemplateExpr)
 	if diags.HasErrors() || !isTemplate {
 		return quoted
