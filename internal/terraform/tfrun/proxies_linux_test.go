@@ -128,15 +128,29 @@ resource "fixture_cluster" "c" {
 	p.samePlans(p.apply(), nil, "fixture")
 }
 
-func TestAProxyKeepsTwoAccountsApartAndReadsOnce(t *testing.T) {
-	moto := testenv.StartMoto(t)
-	p := newProject(t, "terraform", files{"main.tf": `
+const twoAccounts = `
 provider "aws" {}
 provider "aws" {
   alias = "other"
   assume_role { role_arn = "arn:aws:iam::111111111111:role/other" }
 }
 data "aws_partition" "other" { provider = aws.other }
+`
+
+// requestsToSignIn counts the requests of a plain plan that configures the providers of twoAccounts and reads no object.
+func requestsToSignIn(t *testing.T, moto *testenv.Moto) int {
+	p := newProject(t, "terraform", files{"main.tf": twoAccounts + `data "aws_partition" "here" {}`})
+	p.setenvs(moto.Env())
+	p.Init()
+	before := len(moto.Requests())
+	p.MustRun("plan")
+	return len(moto.Requests()) - before
+}
+
+func TestAProxyKeepsTwoAccountsApartAndReadsOnce(t *testing.T) {
+	moto := testenv.StartMoto(t)
+	signIn := requestsToSignIn(t, moto)
+	p := newProject(t, "terraform", files{"main.tf": twoAccounts + `
 resource "aws_iam_user" "here" { name = "here" }
 resource "aws_iam_user" "there" {
   provider = aws.other
@@ -159,7 +173,8 @@ resource "aws_cloudwatch_log_group" "drifted" {
 	retain(90)
 	requests := len(moto.Requests())
 	wantPlan(t, r, Input{State: append(slices.Clone(state), '\n')}, nil)
-	equal(t, requests, len(moto.Requests()))
+	// Each plan configures its providers afresh, so it signs in again. It must ask for nothing else.
+	equal(t, requests+signIn, len(moto.Requests()))
 
 	// The same stored object, under a block of the other account.
 	elsewhere := strings.Replace(p.Read("main.tf"), `"here" { name = "here" }`, "\"here\" {\n provider = aws.other\n name = \"here\"\n}", 1)
