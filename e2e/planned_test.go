@@ -115,26 +115,23 @@ func TestAdoptPlanned(t *testing.T) {
 			for _, r := range document.Source.Remaining {
 				got[r.Address], commands = r.Cause, append(commands, r.Commands...)
 			}
-			want, code, rounds := map[string]string{
-				"aws_vpc.main":            ids["own"] + " by tag",
-				"aws_subnet.app":          ids["own_subnet"] + " by parent",
-				"aws_security_group.web":  ids["own_group"] + " by parent",
-				"aws_vpc.twin":            "tie",
-				"aws_subnet.of_twin":      "waiting",
-				`aws_iam_role.app["new"]`: "absent",
-			}, 2, 2
-			if tool == "tofu" { // It cannot list, so only names find anything.
-				want, code, rounds = map[string]string{
-					"aws_vpc.main": "unseen", "aws_vpc.twin": "unseen", `aws_iam_role.app["new"]`: "unseen",
-					"aws_subnet.app": "waiting", "aws_security_group.web": "waiting", "aws_subnet.of_twin": "waiting",
-				}, 0, 1
-			} else if all := strings.Join(commands, "\n"); len(commands) != 2 ||
+			want := map[string]string{
+				"aws_vpc.main":               ids["own"] + " by tag",
+				"aws_subnet.app":             ids["own_subnet"] + " by parent",
+				"aws_security_group.web":     ids["own_group"] + " by parent",
+				"aws_vpc.twin":               "tie",
+				"aws_subnet.of_twin":         "waiting",
+				`aws_iam_role.app["new"]`:    "absent",
+				`aws_iam_role.app["deploy"]`: "deploy by unique-name",
+				`aws_iam_role.app["shared"]`: "excluded",
+			}
+			all := strings.Join(commands, "\n")
+			if len(commands) != 2 ||
 				!strings.Contains(all, "tfsurgeon adopt aws_vpc.twin "+ids["twin1"]) || !strings.Contains(all, "tfsurgeon adopt aws_vpc.twin "+ids["twin2"]) {
 				t.Errorf("the tie would be settled by %q", commands)
 			}
-			want[`aws_iam_role.app["deploy"]`], want[`aws_iam_role.app["shared"]`] = "deploy by unique-name", "excluded"
-			if diff := cmp.Diff(want, got); diff != "" || result.Code != code || document.Source.Rounds != rounds {
-				t.Errorf("want exit %d after %d rounds\n%s\n%s", code, rounds, diff, result)
+			if diff := cmp.Diff(want, got); diff != "" || result.Code != 2 || document.Source.Rounds != 2 {
+				t.Errorf("want exit 2 after 2 rounds\n%s\n%s", diff, result)
 			}
 			state := p.state()
 			for _, o := range state.Objects() {
@@ -154,7 +151,7 @@ func TestAdoptPlannedNeedsEveryOtherState(t *testing.T) {
 		"terraform.tfstate": fmt.Sprintf(plannedStart, ""),
 		"cut.tfstate":       plannedStart[:40],
 	})
-	p.writesNothing(0, "terraform_data.a: its type could not be listed", "--planned", "--yes")
+	p.writesNothing(0, "terraform_data.a: its objects exist only in a state", "--planned", "--yes")
 	p.writesNothing(1, "absent.tfstate", "--planned", "--yes", "--also", "absent.tfstate")
 	p.writesNothing(1, "cut.tfstate cannot be read", "--planned", "--yes", "--also", "cut.tfstate")
 	p.Write(plannedSibling, plannedStart[:40])
