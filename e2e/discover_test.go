@@ -99,8 +99,18 @@ func TestDiscoverListsWhatNoStateManagesAndAdoptsIt(t *testing.T) {
 
 func TestDiscoverSaysWhatItNeeds(t *testing.T) {
 	t.Parallel()
-	for tool, want := range map[string]string{"tofu": "Terraform 1.14", "terraform-1.5.7": "Terraform 1.14", "terraform": "no provider of this root module can list"} {
+	for _, tool := range []string{"terraform", "terraform-1.5.7", "tofu"} {
 		p := testenv.NewProject(t, tool, map[string]string{"main.tf": `resource "terraform_data" "a" {}`})
-		expect(t, p.Surgeon("discover"), 1, want)
+		expect(t, p.Surgeon("discover"), 1, "no provider of this root module can list")
+	}
+
+	// Without the proxy no provider can be called directly, so the tool itself has to list.
+	vault := testenv.StartVault(t)
+	for _, tool := range []string{"terraform-1.5.7", "tofu"} {
+		p := testenv.NewProject(t, tool, map[string]string{"main.tf": `provider "vault" {}`})
+		p.Env = append(p.Env, vault.Env()...)
+		p.Env = append(p.Env, "TFSURGEON_PROXY=off")
+		p.Init()
+		expect(t, p.Surgeon("discover"), 1, "Terraform 1.14")
 	}
 }
