@@ -18,11 +18,12 @@ const oldTypes = `resource "random_string" "db" {
   keepers = { a = "b" }
 }
 resource "null_resource" "job" {
-  triggers = { version = "1" }
+  triggers = { version = 1 }
 }
 resource "terraform_data" "user" {
   triggers_replace = [null_resource.job.id, null_resource.job.triggers.version]
   depends_on       = [random_string.db]
+  provisioner "local-exec" { command = "test ${random_string.db.id} != none" }
 }
 `
 
@@ -42,7 +43,8 @@ func TestRetypeKeepsGeneratedValuesAndDependencies(t *testing.T) {
 			t.Errorf("the password is shown, or said to be lost: %s", result)
 		}
 		p.wantFile("main.tf", strings.NewReplacer(
-			"random_string", "random_password", "null_resource", "terraform_data", "triggers = ", "triggers_replace = ", ".triggers.", ".triggers_replace.",
+			"random_string.db.id", "random_password.db.result", "random_string", "random_password", "null_resource", "terraform_data",
+			"triggers = { version = 1", `triggers_replace = { version = "1"`, ".triggers.", ".triggers_replace.",
 		).Replace(oldTypes))
 		if got := stored(`resources.#(type=="random_password").instances.0.attributes.result`); got != password {
 			t.Error("the password has changed")

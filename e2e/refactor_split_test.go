@@ -21,7 +21,7 @@ const splitPassword = "not-a-real-token"
 func wholeRootModule() map[string]string {
 	return map[string]string{
 		"terraform.tfvars": "cidr = \"10.1.0.0/16\" # ours\ntoken = \"" + splitPassword + "\"\nunrelated = 1\n",
-		".gitignore":       "*.tfvars\n",
+		"../.gitignore":    "/project/*.tfvars\n*.tfstate*\n",
 		"note.txt":         "hello",
 		"child/main.tf":    childModule,
 		"main.tf": `terraform {
@@ -87,7 +87,7 @@ func TestSplitOffWhatTheRestReads(t *testing.T) {
 		network.wantClean()
 		p.wantClean()
 		network.wantFile("terraform.tfvars", "cidr = \"10.1.0.0/16\" # ours\ntoken = \""+splitPassword+"\"\n")
-		network.wantFile(".gitignore", "*.tfvars\n")
+		network.wantFile(".gitignore", "/terraform.tfvars\n")
 		network.wantFile("outputs.tf", `output "random_id_net_hex" {
   value = { for key, item in random_id.net : key => item.hex }
 }
@@ -139,6 +139,54 @@ func TestSplitOffWhatReadsTheRest(t *testing.T) {
 	}
 }
 
+func TestASplitKeepsValuesProvidersPathsAndTheBackend(t *testing.T) {
+	t.Parallel()
+	p := newApplied(t, "terraform", map[string]string{
+		"terraform.tfvars": `stage = "prod"`, "scripts/mark.sh": "touch marked\n", "rooted/main.tf": `resource "terraform_data" "a" { input = path.root }`,
+		"main.tf": `terraform {
+  backend "local" { path = "../safe/prod/terraform.tfstate" }
+}
+provider "tls" {
+  proxy {
+    url      = "http://127.0.0.1:9/prod"
+    username = "ops"
+    password = "not-a-real-password"
+  }
+}
+variable "stage" {}
+variable "token" {
+  sensitive = true
+  default   = <<-T
+    not-a-real-default
+  T
+}
+resource "tls_private_key" "job" { algorithm = "ED25519" }
+resource "terraform_data" "job" {
+  input = [var.stage, var.token]
+  provisioner "local-exec" { command = "sh ${path.module}/scripts/mark.sh" }
+  provisioner "local-exec" {
+    when        = destroy
+    working_dir = "scripts"
+    command     = "sh mark.sh"
+  }
+}
+module "rooted" { source = "./rooted" }
+`, "../dev/terraform.tfvars": `stage = "dev"`, "../dev/main.tf": "variable \"stage\" {}\nprovider \"tls\" {}\n"})
+	p.refusesMove(1, []string{"var.stage is needed", "provider.tls as the source configures it"}, "*.job", "*.job", "--to", "../dev", "--write-config")
+	p.refusesMove(1, []string{"terraform_data.a reads path.root"}, "module.rooted", "module.rooted", "--to", "../jobs", "--write-config")
+
+	if result := p.mv("Verified", "*.job", "*.job", "--to", "../jobs", "--write-config"); strings.Contains(result.Stdout, "not-a-real") {
+		t.Errorf("a secret is shown: %s", result)
+	}
+	jobs := p.at("../jobs")
+	jobs.wantClean()
+	if !strings.Contains(jobs.Read("backend.tf"), `"../safe/prod/jobs/terraform.tfstate"`) {
+		t.Errorf("the backend is:\n%s", jobs.Read("backend.tf"))
+	}
+	jobs.MustRun("apply", "-auto-approve", "-replace=terraform_data.job")
+	p.wantFile("scripts/marked", "")
+}
+
 func TestAMoveToAStateThatTheSourceReadsIsVerified(t *testing.T) {
 	t.Parallel()
 	const net = `resource "random_id" "net" { byte_length = 4 }` + "\n"
@@ -176,24 +224,81 @@ resource "terraform_data" "dns" { input = data.terraform_remote_state.it.outputs
 
 	p.Write("main.tf", strings.ReplaceAll(p.Read("main.tf"), "\noutput", "\n# output"))
 	p.wantExit(p.Surgeon("rm", "output.app", "--yes"), 2, "root module ../reader")
-	p.says(p.MustSurgeon("rm", "output.net", "--yes"), "Verified", "../reader")
+	p.says(p.MustSurgeon("rm", "output.net", "--dry-run"), "Verified", "../reader")
+
+	reader.Write("job.tf", `resource "terraform_data" "job" {
+  provisioner "local-exec" { command = "echo ${data.terraform_remote_state.it.outputs.net}" }
+}`)
+	reader.apply()
+	p.wantExit(p.Surgeon("rm", "output.net", "--yes"), 2, "Not verified", "names the output net")
+}
+
+func newAppliedUnit(t *testing.T, files map[string]string) adoptee {
+	files["../.git/HEAD"] = ""
+	files["../root.hcl"] = `remote_state {
+  backend  = "local"
+  generate = { path = "backend.tf", if_exists = "overwrite" }
+  config   = { path = "${get_parent_terragrunt_dir()}/states/${path_relative_to_include()}.tfstate" }
+}`
+	p := adoptee{testenv.NewProject(t, "terraform", files), t}
+	p.Env = append(p.Env, "TG_TF_PATH="+p.Tool, "TG_NON_INTERACTIVE=true", "TG_NO_AUTO_PROVIDER_CACHE_DIR=true",
+		"PATH="+filepath.Dir(testenv.Tool(t, "terragrunt"))+string(os.PathListSeparator)+testenv.Getenv(p.Env, "PATH"))
+	p.Tool = testenv.Tool(t, "terragrunt")
+	p.apply()
+	return p
+}
+
+func TestSplitsATerragruntUnit(t *testing.T) {
+	t.Parallel()
+	const module = `variable "size" {}
+resource "random_id" "net" {
+  count       = 2
+  byte_length = var.size
+}
+resource "random_password" "net" { length = 12 }
+resource "terraform_data" "app" {
+  triggers_replace = [random_id.net[*].hex, random_password.net.result]
+  depends_on       = [random_id.net, random_password.net]
+}
+output "app" { value = terraform_data.app.id }
+`
+	const unit = `include "root" { path = find_in_parent_folders("root.hcl") }
+
+terraform { source = "../modules/all" }
+
+inputs = {
+  size = 4
+}
+`
+	for _, c := range []struct{ name, pattern, reader string }{{"network", "*.net", "."}, {"apps", "*.app", "../apps"}} {
+		t.Run(c.name, func(t *testing.T) {
+			t.Parallel()
+			p := newAppliedUnit(t, map[string]string{"terragrunt.hcl": unit, "../modules/all/main.tf": module})
+			before := p.sources()
+			p.mv("Verified", c.pattern, c.pattern, "--to", "../"+c.name, "--write-config")
+			p.MustRun("plan", "-detailed-exitcode")
+			p.at("../"+c.name).MustRun("plan", "-detailed-exitcode")
+			if text := p.at(c.reader).Read("terragrunt.hcl"); !strings.Contains(text, ".outputs.random_password_net_result\n") {
+				t.Errorf("the reading unit has:\n%s", text)
+			}
+			p.MustSurgeon("undo", "--yes")
+			after := p.sources()
+			after["project/.terraform.lock.hcl"] = before["project/.terraform.lock.hcl"] // Terragrunt's own init has pruned it.
+			if diff := cmp.Diff(before, after); diff != "" {
+				t.Errorf("after undo:\n%s", diff)
+			}
+			p.MustRun("plan", "-detailed-exitcode")
+		})
+	}
 }
 
 func TestTerragruntUnitsArePlannedAgainstNewOutputs(t *testing.T) {
 	t.Parallel()
 	const net = `resource "random_id" "net" { byte_length = 4 }` + "\n"
-	p := adoptee{testenv.NewProject(t, "terraform", map[string]string{
-		"../.git/HEAD": "", "terragrunt.hcl": "",
-		"main.tf": net + `resource "terraform_data" "app" { triggers_replace = random_id.net.hex }`,
-	}), t}
-	p.Env = append(p.Env, "TG_TF_PATH="+p.Tool, "TG_NON_INTERACTIVE=true", "TG_NO_AUTO_PROVIDER_CACHE_DIR=true",
-		"PATH="+filepath.Dir(testenv.Tool(t, "terragrunt"))+string(os.PathListSeparator)+testenv.Getenv(p.Env, "PATH"))
-	p.Tool = testenv.Tool(t, "terragrunt")
-	const remoteState = "remote_state {\n  backend = \"local\"\n  generate = { path = \"backend.tf\", if_exists = \"overwrite\" }\n" +
-		"  config = { path = \"${get_terragrunt_dir()}/terraform.tfstate\" }\n}\n"
-	p.Write("terragrunt.hcl", remoteState)
-	p.apply()
-	p.refusesMove(1, []string{"is a Terragrunt unit", "leave out --write-config"}, "random_id.net", "random_id.net", "--to", "../network", "--write-config")
+	const remoteState = `include "root" { path = find_in_parent_folders("root.hcl") }` + "\n"
+	p := newAppliedUnit(t, map[string]string{
+		"terragrunt.hcl": remoteState, "main.tf": net + `resource "terraform_data" "app" { triggers_replace = random_id.net.hex }`,
+	})
 	p.mv("Verified", "terraform_data.app", "terraform_data.web", "--write-config")
 
 	network := p.at("../network")

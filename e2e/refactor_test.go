@@ -17,6 +17,8 @@ import (
 func newApplied(t *testing.T, tool string, files map[string]string, env ...string) adoptee {
 	t.Helper()
 	files["../.git/HEAD"] = "ref: refs/heads/main\n"
+	files["../.git/objects/keep"] = ""
+	files["../.git/refs/keep"] = ""
 	p := newAdoptee(t, tool, files, env...)
 	p.apply()
 	return p

@@ -133,7 +133,7 @@ func (s *Session) Journal() (*journal.Journal, error) {
 func (s *Session) Root(target locate.Target) tfrun.Root {
 	home, _ := journal.Home() // without one, schemas are not cached
 	return tfrun.Root{
-		Dir: cmp.Or(target.RootDir, s.Dir, "."), Workspace: target.Workspace, Binary: s.Terraform,
+		Dir: cmp.Or(target.RootDir, s.Dir, "."), Workspace: target.Workspace, Binary: cmp.Or(target.SplitTool, s.Terraform),
 		Vars: s.Vars, VarFiles: s.VarFiles, Home: home, Progress: s.listener.Progress,
 		Unit: target.Unit, InUnit: s.InUnit, SplitFrom: target.SplitFrom,
 	}

@@ -32,6 +32,11 @@ func newCrossing(from, to *module, names renames) (*crossing, error) {
 	if err := checkBlocks(from, to, names); err != nil {
 		return nil, err
 	}
+	for key := range names {
+		if names.renamedReadings(key) != nil {
+			return nil, fmt.Errorf("%s changes its attributes along with its type. Change the type first, and then move it", key)
+		}
+	}
 	c := &crossing{
 		from: from, to: to, names: names,
 		travels: map[*block]bool{}, leaves: map[*block]bool{}, present: map[*block]bool{}, edits: map[*block][]splice{},

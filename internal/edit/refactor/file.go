@@ -5,12 +5,15 @@ package refactor
 import (
 	"bytes"
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/hashicorp/hcl/v2/hclwrite"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tffile"
 )
 
 // File is a file's new content, and the content that it was made from.
@@ -45,6 +48,21 @@ type file struct {
 	// added goes after all that is there, with a blank line before each part.
 	added  []string
 	secret bool
+	// isSeeded means that the file is new, and that src is only what it starts from.
+	isSeeded bool
+}
+
+func (f *file) parse(src []byte) error {
+	f.src = src
+	if strings.HasSuffix(f.path, ".json") {
+		return nil
+	}
+	parsed, diags := tffile.ParseNative(f.path, src)
+	if diags.HasErrors() {
+		return fmt.Errorf("reading the configuration: %w", diags)
+	}
+	f.body, _ = parsed.Body.(*hclsyntax.Body)
+	return nil
 }
 
 func (f *file) text(at span) string { return string(f.src[at.start:at.end]) }
@@ -54,7 +72,7 @@ func (f *file) replace(at span, text string) { f.splices = append(f.splices, spl
 // spliced returns the text of a span with splices made. One that lies within an earlier one is void.
 func (f *file) spliced(within span, splices []splice) string {
 	splices = slices.Clone(splices)
-	slices.SortStableFunc(splices, func(a, b splice) int { return cmp.Compare(a.start, b.start) })
+	slices.SortStableFunc(splices, func(a, b splice) int { return cmp.Or(cmp.Compare(a.start, b.start), cmp.Compare(a.end, b.end)) })
 	var out strings.Builder
 	done := within.start
 	for _, s := range splices {
@@ -80,7 +98,7 @@ func (f *file) inOwnLines(text string) string { return strings.ReplaceAll(text, 
 
 // result reports false for a file that has no edits.
 func (f *file) result() (File, bool) {
-	if len(f.splices)+len(f.added) == 0 {
+	if len(f.splices)+len(f.added) == 0 && !f.isSeeded {
 		return File{}, false
 	}
 	text := f.spliced(span{0, len(f.src)}, f.splices)
@@ -101,7 +119,10 @@ func (f *file) result() (File, bool) {
 		text += part
 	}
 	edited := File{Path: f.path, Before: append([]byte{}, f.src...), Secret: f.secret}
-	if text != "" {
+	if f.isSeeded {
+		edited.Before = []byte{}
+	}
+	if text != "" || f.isSeeded {
 		edited.After = []byte(text)
 	}
 	return edited, true
@@ -151,14 +172,16 @@ func isLineComment(line string) bool {
 	return startsAsOne && !strings.Contains(line, "*/")
 }
 
-// removeBlock takes the blank line after it too.
-func (f *file) removeBlock(b *hclsyntax.Block) {
+// withBlankLine is a block with its comments, and the blank line after it.
+func (f *file) withBlankLine(b *hclsyntax.Block) span {
 	whole := f.withComments(spanOf(b.Range()))
 	if next := f.nextLine(whole.end); strings.TrimSpace(f.text(span{whole.end, next})) == "" {
 		whole.end = next
 	}
-	f.replace(whole, "")
+	return whole
 }
+
+func (f *file) removeBlock(b *hclsyntax.Block) { f.replace(f.withBlankLine(b), "") }
 
 // argumentSplices add lines of arguments to the end of a block that is depth levels deep. Call it once for a block.
 func (f *file) argumentSplices(b *hclsyntax.Block, depth int, arguments []string) []splice {

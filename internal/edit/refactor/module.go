@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"errors"
-	"fmt"
 	"io/fs"
 	"maps"
 	"path/filepath"
@@ -72,13 +71,8 @@ func (m *module) open(name string) (*file, error) {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
-	f.src = src
-	if !strings.HasSuffix(name, ".json") {
-		parsed, diags := tffile.ParseNative(f.path, src)
-		if diags.HasErrors() {
-			return nil, fmt.Errorf("reading the configuration: %w", diags)
-		}
-		f.body, _ = parsed.Body.(*hclsyntax.Body)
+	if err := f.parse(src); err != nil {
+		return nil, err
 	}
 	m.files[name] = f
 	return f, nil
@@ -222,11 +216,6 @@ func (b *block) span() span {
 		return spanOf(b.local.SrcRange)
 	}
 	return spanOf(b.syntax.Range())
-}
-
-// isSame ignores the layout.
-func (b *block) isSame(other *block) bool {
-	return slices.Equal(strings.Fields(b.file.text(b.span())), strings.Fields(other.file.text(other.span())))
 }
 
 // name is the block in a message.

@@ -6,10 +6,6 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/hashicorp/hcl/v2"
-	"github.com/hashicorp/hcl/v2/hclsyntax"
-	"github.com/zclconf/go-cty/cty"
-
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfconfig"
 )
 
@@ -32,7 +28,7 @@ func pathBetween(from, to string) string {
 func (p rebasing) splices(b *block) (splices []splice) {
 	for _, r := range b.references {
 		isMoved := r.key == "path.module" || (p.newRoot && (r.key == "path.root" || r.key == "path.cwd"))
-		if isMoved {
+		if isMoved && (!p.newRoot || !b.isInCommand(r)) {
 			splices = append(splices, p.folder(r))
 		}
 	}
@@ -40,7 +36,7 @@ func (p rebasing) splices(b *block) (splices []splice) {
 		splices = append(splices, splice{spanOf(source.Expr.Range()), tfconfig.Quote(localSource(path.Join(p.back, constant(source))))})
 	}
 	if p.newRoot {
-		splices = append(splices, p.fileArguments(b)...)
+		splices = append(splices, p.workingPaths(b)...)
 	}
 	return splices
 }
@@ -55,35 +51,6 @@ func (p rebasing) folder(r *reference) splice {
 		return splice{span{r.at.end + 1, r.at.end + 1}, back}
 	}
 	return splice{r.at, `"${` + r.key + `}` + back + `"`}
-}
-
-// fileArguments rebases a path that file() and its like take from where Terraform runs.
-func (p rebasing) fileArguments(b *block) (splices []splice) {
-	var root hclsyntax.Node = b.syntax
-	if b.local != nil {
-		root = b.local
-	}
-	_ = hclsyntax.VisitAll(root, func(node hclsyntax.Node) hcl.Diagnostics {
-		call, isCall := node.(*hclsyntax.FunctionCallExpr)
-		if !isCall || len(call.Args) == 0 || (!strings.HasPrefix(call.Name, "file") && call.Name != "templatefile") {
-			return nil
-		}
-		template, isText := call.Args[0].(*hclsyntax.TemplateExpr)
-		if !isText || len(template.Parts) == 0 || b.file.src[template.SrcRange.Start.Byte] != '"' {
-			return nil
-		}
-		first, isLiteral := template.Parts[0].(*hclsyntax.LiteralValueExpr)
-		if isLiteral && first.Val.Type() == cty.String && isRelative(first.Val.AsString()) {
-			opened := template.SrcRange.Start.Byte + 1
-			splices = append(splices, splice{span{opened, opened}, strings.Trim(tfconfig.Quote(p.back+"/"), `"`)})
-		}
-		return nil
-	})
-	return splices
-}
-
-func isRelative(name string) bool {
-	return !path.IsAbs(name) && !filepath.IsAbs(name) && !strings.HasPrefix(name, "~")
 }
 
 func isLocalSource(source string) bool {

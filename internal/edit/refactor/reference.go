@@ -1,6 +1,7 @@
 package refactor
 
 import (
+	"bytes"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -39,6 +40,16 @@ func (r *reference) end() int {
 		return r.at.end
 	}
 	return r.steps.SourceRange().End.Byte
+}
+
+// asElement is the text of a reference in a list, with the comma after it.
+func (r *reference) asElement() span {
+	rest := r.owner.file.src[r.end():]
+	afterComma, hasComma := bytes.CutPrefix(bytes.TrimLeft(rest, " \t"), []byte(","))
+	if !hasComma {
+		return span{r.at.start, r.end()}
+	}
+	return span{r.at.start, r.end() + len(rest) - len(bytes.TrimLeft(afterComma, " \t"))}
 }
 
 // notReferences are the arguments whose names are none of the module's blocks.

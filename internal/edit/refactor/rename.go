@@ -10,6 +10,8 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+	"github.com/zclconf/go-cty/cty/convert"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/object/typefacts"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfconfig"
@@ -37,6 +39,37 @@ func (names renames) renamedArguments(key string) map[string]string {
 	return typefacts.RenamedArguments(labelsOf(key)[0], labelsOf(names[key])[0])
 }
 
+// renamedReadings are the attributes that a reference must read under another name.
+func (names renames) renamedReadings(key string) map[string]string {
+	if names[key] == "" {
+		return nil
+	}
+	return typefacts.RenamedReadings(labelsOf(key)[0], labelsOf(names[key])[0])
+}
+
+// asStrings keeps the triggers of a null_resource the strings that it made of them.
+func asStrings(triggers *hclsyntax.Attribute) (splices []splice) {
+	at := spanOf(triggers.Expr.Range())
+	object, isObject := triggers.Expr.(*hclsyntax.ObjectConsExpr)
+	if !isObject {
+		return []splice{{span{at.start, at.start}, "{ for key, value in "}, {span{at.end, at.end}, " : key => tostring(value) }"}}
+	}
+	for _, item := range object.Items {
+		if literal, isLiteral := item.ValueExpr.(*hclsyntax.LiteralValueExpr); isLiteral {
+			text, _ := convert.Convert(literal.Val, cty.String) // It is a number, a boolean or null.
+			splices = append(splices, splice{spanOf(literal.SrcRange), textOrNull(text)})
+		}
+	}
+	return splices
+}
+
+func textOrNull(text cty.Value) string {
+	if text.IsNull() {
+		return "tostring(null)"
+	}
+	return tfconfig.Quote(text.AsString())
+}
+
 // header gives a block its new labels, and its arguments their new names.
 func (names renames) header(b *block) (splices []splice) {
 	if names[b.key] == "" {
@@ -50,6 +83,9 @@ func (names renames) header(b *block) (splices []splice) {
 	for old, name := range names.renamedArguments(b.key) {
 		if argument := b.argument(old); argument != nil {
 			splices = append(splices, splice{spanOf(argument.NameRange), name})
+			if b.syntax.Labels[0] == "null_resource" {
+				splices = append(splices, asStrings(argument)...)
+			}
 		}
 		for _, ignored := range ignoredBy(b.syntax) {
 			if ignored.RootName() == old {
@@ -58,7 +94,7 @@ func (names renames) header(b *block) (splices []splice) {
 		}
 	}
 	for _, r := range b.references {
-		if name := names.renamedArguments(b.key)[strings.TrimPrefix(r.key, "self.")]; name != "" {
+		if name := names.renamedReadings(b.key)[strings.TrimPrefix(r.key, "self.")]; name != "" {
 			splices = append(splices, splice{r.at, "self." + name})
 		}
 	}
@@ -84,7 +120,7 @@ func (names renames) follow(r *reference) []splice {
 		key = "resource." + key
 	}
 	splices := []splice{{r.at, key}}
-	renamed := names.renamedArguments(r.key)
+	renamed := names.renamedReadings(r.key)
 	if name := renamed[r.attribute]; name != "" {
 		splices = append(splices, splice{span{r.attributeAt.end - len(r.attribute), r.attributeAt.end}, name})
 	} else if len(r.steps) > 0 && renamed[nameOf(r.steps[0])] != "" {

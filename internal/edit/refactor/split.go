@@ -1,6 +1,9 @@
 package refactor
 
 import (
+	"cmp"
+	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -13,7 +16,12 @@ import (
 
 // Root is one of the two root modules of a split.
 type Root struct {
-	Dir     string
+	Dir string
+	// UnitDir is the Terragrunt unit whose module is in Dir, or "". ReadsOther says that it has a dependency on the other one.
+	UnitDir    string
+	ReadsOther bool
+	// Inputs are a unit's.
+	Inputs  map[string]json.RawMessage
 	Address remotestate.Address
 	// Reading has the arguments of a terraform_remote_state by which the other one reads its outputs.
 	Reading []tfconfig.Attr
@@ -29,6 +37,10 @@ type SplitRequest struct {
 	Providers []string
 	// Sensitive names the new outputs that are.
 	Sensitive []string
+	// Types has the type constraint of each output, as far as that is known. Only units need them.
+	Types map[string]string
+	// NewUnit makes the destination a unit like the source.
+	NewUnit bool
 }
 
 // SplitResult is the edits to both root modules.
@@ -45,6 +57,8 @@ type SplitResult struct {
 type splitting struct {
 	*crossing
 	SplitRequest
+	// fromHome and toHome have the lock files and the values.
+	fromHome, toHome *module
 	// providerNames are those of the providers that the destination needs.
 	providerNames map[string]bool
 	// readsDestination and readsSource are the data sources by which either reads the other already.
@@ -67,7 +81,7 @@ func Split(request SplitRequest) (*SplitResult, error) {
 	if err := s.checkCircle(); err != nil {
 		return nil, err
 	}
-	if err := s.leaveOutPresent(); err != nil {
+	if err := errors.Join(s.leaveOutPresent(), s.checkPaths()); err != nil {
 		return nil, err
 	}
 	if err := s.connect(); err != nil {
@@ -78,6 +92,12 @@ func Split(request SplitRequest) (*SplitResult, error) {
 	}
 	s.result.Source = s.from.results()
 	s.result.Destination = s.to.results()
+	if s.fromHome != s.from {
+		s.result.Source = append(s.result.Source, s.fromHome.results()...)
+	}
+	if s.toHome != s.to {
+		s.result.Destination = append(s.result.Destination, s.toHome.results()...)
+	}
 	return &s.result, nil
 }
 
@@ -94,15 +114,18 @@ func openSplitting(request SplitRequest) (*splitting, error) {
 		}
 		names[move.fromKey] = move.toKey
 	}
-	from, err := load(request.Source.Dir)
+	from, fromHome, err := request.Source.open()
 	if err != nil {
 		return nil, err
 	}
-	to, err := load(request.Destination.Dir)
+	to, toHome, err := request.Destination.open()
+	if err == nil && request.NewUnit {
+		err = seedUnit(from, fromHome, to)
+	}
 	if err != nil {
 		return nil, err
 	}
-	s := &splitting{SplitRequest: request, providerNames: map[string]bool{}}
+	s := &splitting{SplitRequest: request, fromHome: fromHome, toHome: toHome, providerNames: map[string]bool{}}
 	s.crossing, err = newCrossing(from, to, names)
 	if err != nil {
 		return nil, err
@@ -272,7 +295,9 @@ const mostReferencesListed = 10
 func (s *splitting) checkCircle() error {
 	forth := s.readsOfSource()
 	back := s.readsOfDestination()
-	if len(forth) == 0 || len(back) == 0 {
+	readsForth := len(forth) > 0 || s.Destination.ReadsOther
+	readsBack := len(back) > 0 || s.Source.ReadsOther
+	if !readsForth || !readsBack {
 		return nil
 	}
 	list := func(references []*reference) string {
@@ -283,7 +308,7 @@ func (s *splitting) checkCircle() error {
 		if more := len(references) - len(lines); more > 0 {
 			lines = append(lines, fmt.Sprintf("\n  and %d more", more))
 		}
-		return strings.Join(lines, "")
+		return cmp.Or(strings.Join(lines, ""), "\n  through a dependency block")
 	}
 	err := fmt.Errorf("the two root modules would read each other, so neither could be applied first.\nWhat moves reads what stays:%s\nWhat stays reads what moves:%s", list(forth), list(back))
 	return hint.With(err, "Move the blocks of one of these lists too, or leave them behind.")

@@ -1,8 +1,6 @@
 package refactor
 
 import (
-	"errors"
-	"fmt"
 	"maps"
 	"path/filepath"
 	"slices"
@@ -12,53 +10,41 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfconfig"
 )
 
-// leaveOutPresent keeps a supporting block from being written where the destination has one of that name.
-func (s *splitting) leaveOutPresent() error {
-	var errs []error
-	for _, b := range s.from.blocks {
-		if !s.travels[b] {
-			continue
-		}
-		for _, ref := range s.providersOf(b) {
-			s.providerNames[ref.Name] = true
-		}
-		if b.key == "" || s.names[b.key] != "" {
-			continue
-		}
-		present := s.to.first(b.key)
-		// The plan shows whether the destination's own variable or provider will do.
-		mayDiffer := b.syntax.Type == "variable" || b.syntax.Type == "provider"
-		switch {
-		case len(s.from.declared[b.key]) > 1:
-			errs = append(errs, byHand("%s is needed, and is declared again in %s", b.key, filepath.Base(s.from.declared[b.key][1].file.path)))
-		case s.readsDestination[b.key]:
-			s.present[b] = true
-		case present != nil && !mayDiffer && !present.isSame(b):
-			errs = append(errs, fmt.Errorf("%s is needed, and %s has another one. Rename one of the two first", b.key, present.file.path))
-		default:
-			s.present[b] = present != nil
-			s.to.taken[b.key] = true
-		}
-	}
-	return errors.Join(errs...)
-}
-
 // connect carries the blocks, and has one root module read the other's outputs.
 func (s *splitting) connect() error {
 	s.result.SourceIsRead = len(s.readsOfSource()) > 0
 	read := s.Destination
 	producer := outputsOf(s.to, nil, s.Sensitive)
 	consumer := s.from
+	home := s.fromHome
 	existing := s.readsDestination
 	if s.result.SourceIsRead {
 		read = s.Source
 		producer = outputsOf(s.from, s.leaves, s.Sensitive)
 		consumer = s.to
+		home = s.toHome
 		existing = s.readsSource
 	}
-	// It is declared at the first reference that crosses.
-	dataSource := sync.OnceValue(func() string { return remoteStateIn(consumer, read, existing) })
-	pass := func(r *reference, target *block) []splice {
+	if err := s.readOwnOutputs(); err != nil {
+		return err
+	}
+	defer func() { s.result.NewOutputs = producer.added }()
+	if read.UnitDir == "" {
+		pass := s.byRemoteState(producer, sync.OnceValue(func() string { return remoteStateIn(consumer, read, existing) }))
+		return s.carry(pass, pass)
+	}
+	d, err := newDependency(consumer, home, read.UnitDir)
+	if err != nil {
+		return err
+	}
+	defer d.finish()
+	pass := s.byDependency(producer, d)
+	return s.carry(pass, pass)
+}
+
+// byRemoteState passes values through the data source that dataSource declares.
+func (s *splitting) byRemoteState(producer *outputs, dataSource func() string) passer {
+	return func(r *reference, target *block) []splice {
 		if r.argument == "depends_on" {
 			return []splice{{span{r.at.start, r.end()}, dataSource()}}
 		}
@@ -70,12 +56,26 @@ func (s *splitting) connect() error {
 		}
 		return v.splices(passed)
 	}
-	if err := s.readOwnOutputs(); err != nil {
-		return err
+}
+
+func (s *splitting) byDependency(producer *outputs, d *dependency) passer {
+	return func(r *reference, target *block) []splice {
+		if r.argument == "depends_on" { // The dependency block keeps the order.
+			d.declare()
+			return []splice{{r.asElement(), ""}}
+		}
+		v := r.value(target, s.names.keyOf(r.key))
+		name := producer.give(v)
+		return v.splices(d.read(name, s.Types[name], producer.sensitive[name]))
 	}
-	err := s.carry(pass, pass)
-	s.result.NewOutputs = producer.added
-	return err
+}
+
+func nameOfFolder(dir string) string {
+	name := notInNames().ReplaceAllString(filepath.Base(dir), "_")
+	if !tfconfig.IsIdentifier(name) {
+		return "state_" + name
+	}
+	return name
 }
 
 var notInNames = lazy.Regexp(`[^A-Za-z0-9_]+`)
@@ -88,11 +88,7 @@ func remoteStateIn(m *module, read Root, existing map[string]bool) string {
 		}
 	}
 	const prefix = "data.terraform_remote_state."
-	name := notInNames().ReplaceAllString(filepath.Base(read.Dir), "_")
-	if !tfconfig.IsIdentifier(name) {
-		name = "state_" + name
-	}
-	name = m.claim(prefix, name)
+	name := m.claim(prefix, nameOfFolder(read.Dir))
 	m.add("remote_state.tf", tfconfig.Block{Type: "data", Labels: []string{"terraform_remote_state", name}, Attrs: read.Reading})
 	return prefix + name
 }

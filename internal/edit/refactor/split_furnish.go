@@ -4,10 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io/fs"
 	"maps"
-	"os"
-	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -16,7 +13,6 @@ import (
 
 	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfconfig"
-	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tffile"
 )
 
 // furnish gives the destination what its new blocks need beside other blocks: versions, a backend, lock entries and values.
@@ -45,8 +41,8 @@ func (s *splitting) bringLocks() error {
 	for _, source := range s.Providers {
 		needed[withoutHost(source)] = true
 	}
-	given, givenErr := s.from.open(lockFile)
-	locks, locksErr := s.to.open(lockFile)
+	given, givenErr := s.fromHome.open(lockFile)
+	locks, locksErr := s.toHome.open(lockFile)
 	if err := errors.Join(givenErr, locksErr); err != nil {
 		return err
 	}
@@ -71,25 +67,18 @@ func (s *splitting) bringValues() error {
 			wanted[b.syntax.Labels[0]] = true
 		}
 	}
-	entries, err := os.ReadDir(s.from.dir)
+	files, err := s.fromHome.valueFiles()
 	if err != nil {
 		return err
 	}
-	var copied []string
 	given := map[string]bool{}
-	for _, entry := range entries {
-		if entry.IsDir() || !tffile.IsVars(entry.Name()) {
-			continue
-		}
-		names, err := s.copyValues(entry.Name(), wanted)
+	for _, f := range files {
+		names, err := s.copyValues(filepath.Base(f.path), wanted)
 		if err != nil {
 			return err
 		}
 		for _, name := range names {
 			given[name] = true
-		}
-		if len(names) > 0 {
-			copied = append(copied, entry.Name())
 		}
 	}
 	var lacking []string
@@ -98,16 +87,16 @@ func (s *splitting) bringValues() error {
 			lacking = append(lacking, name)
 		}
 	}
-	if len(lacking) > 0 {
+	if len(lacking) > 0 && !s.NewUnit {
 		s.result.Notes = append(s.result.Notes, "Give the destination these variables as you give them to the source: "+termtext.Some(lacking, mostReferencesListed)+".")
 	}
-	return s.bringIgnores(copied)
+	return nil
 }
 
 // copyValues returns the names of those that it copied.
 func (s *splitting) copyValues(name string, wanted map[string]bool) (copied []string, err error) {
-	given, givenErr := s.from.open(name)
-	values, valuesErr := s.to.open(name)
+	given, givenErr := s.fromHome.open(name)
+	values, valuesErr := s.toHome.open(name)
 	if err := errors.Join(givenErr, valuesErr); err != nil {
 		return nil, err
 	}
@@ -143,39 +132,4 @@ func copyJSONValues(given, values *file, wanted map[string]bool) (copied []strin
 	text, err := json.MarshalIndent(all, "", "  ")
 	values.added = append(values.added, string(text)+"\n")
 	return slices.Collect(maps.Keys(all)), err
-}
-
-// bringIgnores keeps the copy of a file of values out of git, if the source's own .gitignore does that for the original.
-func (s *splitting) bringIgnores(copied []string) error {
-	const name = ".gitignore"
-	given, err := tffile.Read(filepath.Join(s.from.dir, name))
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil
-	}
-	present, presentErr := tffile.Read(filepath.Join(s.to.dir, name))
-	if errors.Is(presentErr, fs.ErrNotExist) {
-		presentErr = nil
-	}
-	if err := errors.Join(err, presentErr); err != nil {
-		return err
-	}
-	var added strings.Builder
-	for _, pattern := range strings.Fields(string(given)) {
-		ignores := func(file string) bool {
-			matches, _ := path.Match(path.Base(pattern), file) // git would not take a bad pattern either.
-			return matches
-		}
-		if slices.ContainsFunc(copied, ignores) && !slices.Contains(strings.Fields(string(present)), pattern) {
-			added.WriteString(pattern + "\n")
-		}
-	}
-	ignored := &file{path: filepath.Join(s.to.dir, name), src: present}
-	if present == nil && len(s.to.blocks) == 0 {
-		// A new root module gets it whole, which keeps its state out too.
-		ignored.added = []string{string(given)}
-	} else if added.Len() > 0 {
-		ignored.added = []string{added.String()}
-	}
-	s.to.files[name] = ignored
-	return nil
 }

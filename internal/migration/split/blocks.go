@@ -91,7 +91,11 @@ func (p *proposer) proposeImports(ctx context.Context, state *statefile.State) e
 		err := fmt.Errorf("an import cannot bring back what only the state knows of %s", termtext.Some(unfit, 10))
 		return hint.With(err, "Leave those behind, or leave out %s, so that the states are written.", hint.Emit)
 	}
-	files, err := txn.Appended(moves.Files(p.result.Destination), filepath.Join(p.destination.Target.RootDir, importsFile), tfconfig.Render(blocks...))
+	files, err := p.destinationFiles(ctx)
+	if err != nil {
+		return err
+	}
+	files, err = txn.Appended(files, filepath.Join(p.destination.Target.RootDir, importsFile), tfconfig.Render(blocks...))
 	if err != nil {
 		return err
 	}

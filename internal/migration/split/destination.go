@@ -2,9 +2,11 @@ package split
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -13,6 +15,7 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/base/disk"
 	"github.com/tfsurgeon/tfsurgeon/internal/edit/refactor"
 	"github.com/tfsurgeon/tfsurgeon/internal/migration/statecopy"
+	"github.com/tfsurgeon/tfsurgeon/internal/object/attr"
 	"github.com/tfsurgeon/tfsurgeon/internal/session"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/backend"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/journal"
@@ -61,15 +64,21 @@ func (s Split) destination(ctx context.Context, sess *session.Session, source lo
 	}
 	unit, _ := terragrunt.Find(dir) // Locate reports what is wrong with it.
 	isNew = len(names) == 0 && unit == ""
-	if isNew {
+	switch {
+	case isNew && source.Unit != nil:
+		target, err = stateOfNewUnit(ctx, sess, source, dir)
+		target.SplitTool = source.Unit.Tool()
+	case isNew:
 		target, err = freeState(ctx, sess, source, dir)
-	} else {
+	case (unit != "") != (source.Unit != nil):
+		err = byHand("only one of the two is a Terragrunt unit")
+	default:
 		target, err = sess.Locate(ctx, locate.Options{State: dir, Workspace: s.ToWorkspace})
 	}
 	if err != nil {
 		return target, false, err
 	}
-	target.SplitFrom = source.RootDir
+	target.SplitFrom = sess.Root(source).InitialisedDir()
 	return target, isNew, checkRootModule(target)
 }
 
@@ -84,16 +93,8 @@ func freeState(ctx context.Context, sess *session.Session, source locate.Target,
 		if err != nil {
 			return target, err
 		}
-		data, err := target.Store.Read(ctx)
-		if errors.Is(err, backend.ErrNoState) {
-			return target, nil
-		}
-		if err != nil {
+		if isFree, err := holdsNothing(ctx, sess, target); isFree || err != nil {
 			return target, err
-		}
-		// An undone split leaves an empty state.
-		if state, err := sess.Parse(data); err == nil && len(state.Objects())+len(state.Outputs()) == 0 {
-			return target, nil
 		}
 		if n > mostNamesTried {
 			return target, fmt.Errorf("%s holds a state already; choose another directory", target.Store.Location())
@@ -102,9 +103,25 @@ func freeState(ctx context.Context, sess *session.Session, source locate.Target,
 	}
 }
 
+func holdsNothing(ctx context.Context, sess *session.Session, target locate.Target) (bool, error) {
+	data, err := target.Store.Read(ctx)
+	if errors.Is(err, backend.ErrNoState) {
+		return true, nil
+	}
+	if err != nil {
+		return false, err
+	}
+	// An undone split leaves an empty state.
+	state, parseErr := sess.Parse(data)
+	return parseErr == nil && len(state.Objects())+len(state.Outputs()) == 0, nil
+}
+
 // rootOf describes a root module, and how reader gets at its outputs.
 func (p *proposer) rootOf(target, reader locate.Target) refactor.Root {
 	root := refactor.Root{Dir: target.RootDir}
+	if unit := target.Unit; unit != nil {
+		return refactor.Root{Dir: unit.ModuleDir(), UnitDir: unit.Dir, ReadsOther: unit.DependsOn(reader.RootDir), Inputs: unit.Inputs()}
+	}
 	root.Address, _ = target.RemoteAddress() // Otherwise the reader's plan fails, and says why.
 	if location := target.Store.Location(); filepath.IsAbs(location) {
 		if relative, err := filepath.Rel(reader.RootDir, location); err == nil {
@@ -128,12 +145,25 @@ func (p *proposer) rootOf(target, reader locate.Target) refactor.Root {
 // backend is the block of a new destination.
 func (p *proposer) backend() tfconfig.Block {
 	target := p.destination.Target
+	if target.Workspace != backend.DefaultWorkspace {
+		p.w.Note("The new state is in the workspace " + target.Workspace + ", so select that there.")
+	}
+	if target.Type == "local" {
+		return localBackend(target.Settings.Values())
+	}
 	b := statecopy.BackendOf(target)
 	if len(b.Omitted) > 0 {
 		p.w.Note("Credentials stay out of the new blocks, so give both sides these settings of the backend through the environment: " + strings.Join(b.Omitted, ", ") + ".")
 	}
-	if target.Workspace != backend.DefaultWorkspace {
-		p.w.Note("The new state is in the workspace " + target.Workspace + ", so select that there.")
-	}
 	return b.Block()
+}
+
+// localBackend is no block at all for the default paths.
+func localBackend(settings map[string]json.RawMessage) (block tfconfig.Block) {
+	for _, name := range slices.Sorted(maps.Keys(settings)) {
+		block.Type = "backend"
+		block.Labels = []string{"local"}
+		block.Attrs = append(block.Attrs, tfconfig.Attr{Name: name, Value: attr.Decoded(settings[name])})
+	}
+	return block
 }

@@ -90,6 +90,9 @@ func (p *proposer) propose(ctx context.Context) error {
 			p.request.Sensitive = append(p.request.Sensitive, found...)
 			continue
 		}
+		if p.learnTypes() {
+			continue
+		}
 		if err == nil {
 			p.noteNextSteps()
 		}
@@ -123,7 +126,11 @@ func (p *proposer) prepare() error {
 	}
 	p.request.Source = p.rootOf(p.source.Target, p.destination.Target)
 	p.request.Destination = p.rootOf(p.destination.Target, p.source.Target)
-	if p.isNew {
+	p.request.Types = map[string]string{}
+	p.request.NewUnit = p.isNew && p.source.Target.Unit != nil
+	if p.request.NewUnit {
+		p.request.Destination.UnitDir = p.request.Destination.Dir
+	} else if p.isNew {
 		p.request.Backend = p.backend()
 	}
 	return nil
@@ -154,7 +161,11 @@ func (p *proposer) proposeStates(ctx context.Context) error {
 	if err := p.source.Amend(p.dropMovedOutputs, moves.Files(p.result.Source)...); err != nil {
 		return err
 	}
-	if err := p.destination.Amend(nil, moves.Files(p.result.Destination)...); err != nil {
+	files, err := p.destinationFiles(ctx)
+	if err != nil {
+		return err
+	}
+	if err := p.destination.Amend(nil, files...); err != nil {
 		return err
 	}
 	for _, side := range p.inReadingOrder() {
@@ -210,7 +221,9 @@ func (p *proposer) noteNextSteps() {
 	if len(p.w.Session.Vars)+len(p.w.Session.VarFiles) > 0 {
 		p.w.Note("Both sides were planned with the variables that you gave, so give them to both from now on.")
 	}
-	p.w.Note(fmt.Sprintf("Run `terraform init` in %s afterwards.", destination))
+	if p.source.Target.Unit == nil {
+		p.w.Note(fmt.Sprintf("Run `terraform init` in %s afterwards.", destination))
+	}
 	if len(p.result.NewOutputs) > 0 && p.result.SourceIsRead {
 		p.w.Note("It reads the outputs of this root module, so from now on apply this one first.")
 	} else if len(p.result.NewOutputs) > 0 {
@@ -223,13 +236,6 @@ func (p *proposer) advise(verdict *verify.Verdict) string {
 	if slices.ContainsFunc(verdict.Workspaces, (*verify.Verdict).Failed) {
 		return ""
 	}
-	return p.w.Session.Hintf("Split a root module when it plans no changes. If this one does, move the blocks yourself, and leave out %s.", hint.WriteConfig)
-}
-
-func checkRootModule(target locate.Target) error {
-	if target.Unit != nil {
-		return hint.With(fmt.Errorf("%s is a Terragrunt unit, whose files are not split for you", target.RootDir),
-			"Write the other unit and its dependency block, and leave out %s: each unit is then planned against the other's new outputs.", hint.WriteConfig)
-	}
-	return moves.NeedRootModule(target)
+	return p.w.Session.Hintf("Split a root module when it plans no changes. An argument that holds a relative path, such as a filename, changes with the folder. "+
+		"Otherwise move the blocks yourself, and leave out %s.", hint.WriteConfig)
 }

@@ -36,3 +36,11 @@ func RenamedArguments(fromType, toType string) map[string]string {
 	}
 	return nil
 }
+
+// RenamedReadings maps the attributes of one type to those that hold the same value in another.
+func RenamedReadings(fromType, toType string) map[string]string {
+	if fromType == "random_string" && toType == "random_password" {
+		return map[string]string{"id": "result"} // A password's ID is always "none".
+	}
+	return RenamedArguments(fromType, toType)
+}

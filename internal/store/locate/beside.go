@@ -10,6 +10,7 @@ import (
 
 	"github.com/tfsurgeon/tfsurgeon/internal/store/backend"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/remotestate"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tffile"
 )
 
 // RemoteAddress is how a terraform_remote_state names the state. It reports false if that cannot be told.
@@ -33,8 +34,9 @@ func Beside(t Target, dir, name string, opts Options) (Target, error) {
 	var err error
 	switch setting := stateNames[t.Type]; {
 	case t.Type == localType && !isPullPush(t):
-		fresh.Settings = backend.NewSettings(nil)
-		fresh.Workspaces = localPaths(dir, nil)
+		values := besidePaths(t, dir, name)
+		fresh.Settings = backend.NewSettings(values)
+		fresh.Workspaces = localPaths(dir, values)
 	case setting == "" || isPullPush(t):
 		return Target{}, fmt.Errorf("a new root module cannot be given a backend like this one (%s). Create %s with a backend block, run `terraform init` there, and try again", t.Type, dir)
 	default:
@@ -52,6 +54,25 @@ func Beside(t Target, dir, name string, opts Options) (Target, error) {
 	return fresh, err
 }
 
+// besidePaths keeps a local state inside its root module, or else beside the source's.
+func besidePaths(t Target, dir, name string) settings {
+	values := settings{}
+	for _, setting := range []string{"path", "workspace_dir"} {
+		old := settings(t.Settings.Values()).text(setting)
+		place := old
+		if old != "" && !filepath.IsLocal(old) {
+			place = besideName(localType, filepath.ToSlash(filepath.Clean(tffile.Within(t.RootDir, old))), "", name)
+		}
+		if relative, err := filepath.Rel(dir, place); err == nil && !filepath.IsAbs(old) {
+			place = filepath.ToSlash(relative)
+		}
+		if place != "" {
+			values[setting], _ = json.Marshal(place)
+		}
+	}
+	return values
+}
+
 // besideName puts the new root module's name where the old one's stands, or else adds it.
 func besideName(backendType, old, oldName, name string) string {
 	if backendType == "pg" {
@@ -59,7 +80,7 @@ func besideName(backendType, old, oldName, name string) string {
 	}
 	steps := strings.Split(old, "/")
 	for i, step := range slices.Backward(steps) {
-		if extension, isNamed := strings.CutPrefix(step, oldName); isNamed && (extension == "" || extension[0] == '.') {
+		if extension, isNamed := strings.CutPrefix(step, oldName); oldName != "" && isNamed && (extension == "" || extension[0] == '.') {
 			steps[i] = name + extension
 			return strings.Join(steps, "/")
 		}

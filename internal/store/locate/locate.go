@@ -68,6 +68,8 @@ type Target struct {
 	Unit *terragrunt.Unit
 	// SplitFrom is the root module whose blocks RootDir is about to get, or "". RootDir then need not exist.
 	SplitFrom string
+	// SplitTool is the Terraform or OpenTofu of a unit that RootDir is about to become, or "".
+	SplitTool string
 	// PresumesWorkspace means that nobody named the workspace, so that a unit's hook may select another.
 	PresumesWorkspace bool
 	// hookBackends are the files with a backend block that the hooks of a unit had written when its state was chosen.

@@ -6,7 +6,9 @@ import (
 	"cmp"
 	"maps"
 	"path/filepath"
+	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -95,6 +97,26 @@ func (a Address) MayBeReadIn(path string, src []byte) bool {
 	}
 	mayRead := func(block *hclsyntax.Block) bool { return a.ReadBy(block, filepath.Dir(path)) != Never }
 	return filepath.Ext(path) == ".json" || slices.ContainsFunc(blocksIn(path, src), mayRead)
+}
+
+// NamedIn returns those of the outputs that the module in dir names, through a data source that may read the state.
+func (a Address) NamedIn(dir string, outputs []string) []string {
+	var text []byte
+	var readers []string
+	names, _ := tffile.List(dir) // Its plan reports a folder that cannot be read.
+	for _, name := range names {
+		src, _ := tffile.Read(filepath.Join(dir, name))
+		text = append(text, src...)
+		for _, block := range blocksIn(name, src) {
+			if a.ReadBy(block, dir) != Never {
+				readers = append(readers, regexp.QuoteMeta(strings.Join(block.Labels, ".")))
+			}
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(outputs), func(output string) bool {
+		reading := `(` + strings.Join(readers, "|") + `)(\[[^\]]*\])?\.outputs(\.|\[")` + regexp.QuoteMeta(output) + `([^\w-]|$)`
+		return len(readers) == 0 || !regexp.MustCompile(reading).Match(text)
+	})
 }
 
 // ReadBy judges a block of the root module in dir by its constants.

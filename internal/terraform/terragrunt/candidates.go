@@ -54,6 +54,9 @@ func (u *Unit) DependsOn(dir string) bool {
 	return false
 }
 
+// Inputs are the values that the unit gives to its module's variables. They may hold secrets.
+func (u *Unit) Inputs() map[string]json.RawMessage { return u.config.Inputs }
+
 // ErrNotOffered says that Terragrunt has read a dependency in a way that leaves no room for other outputs.
 var ErrNotOffered = errors.New("does not have Terraform read that unit's outputs in its own folder")
 

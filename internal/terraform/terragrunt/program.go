@@ -22,7 +22,11 @@ import (
 const stopGrace = 3 * time.Second
 
 // program is the Terragrunt that is asked, and the Terraform or OpenTofu that the user named for it, if any.
-type program struct{ path, tool string }
+type program struct {
+	path, tool string
+	// env is added to that of render.
+	env []string
+}
 
 func findProgram(dir, named string) (program, error) {
 	named = cmp.Or(named, os.Getenv("TFSURGEON_TERRAFORM"))

@@ -74,7 +74,7 @@ func (p program) renderHCL(ctx context.Context, dir string, flags ...string) out
 	if p.tool != "" {
 		flags = append(flags, "--tf-path="+p.tool)
 	}
-	return p.run(ctx, dir, environ(), "render", flags...)
+	return p.run(ctx, dir, append(environ(), p.env...), "render", flags...)
 }
 
 func (p program) load(ctx context.Context, dir string) (*Unit, error) {

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"maps"
 	"path/filepath"
@@ -14,7 +13,6 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/remotestate"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/terragrunt"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tffile"
-	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfplan"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
@@ -34,11 +32,7 @@ func (r *Runner) offer(ctx context.Context, candidates []remotestate.Candidate) 
 		return err
 	}
 	_, err := r.prepare(ctx)
-	if err != nil && ctx.Err() == nil && !errors.Is(err, terragrunt.ErrNotOffered) {
-		// As when Terraform rejects a candidate, a plan of the state before tells whether the candidate is at fault.
-		return &Error{Tool: "Terragrunt", Command: "plan", Diagnostics: []tfplan.Diagnostic{{Severity: tfplan.SeverityError, Summary: err.Error()}}}
-	}
-	return err
+	return rejectedByTerragrunt(ctx, err)
 }
 
 // printedOutputs are a state's as `output -json` prints them.

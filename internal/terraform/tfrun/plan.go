@@ -30,6 +30,11 @@ func (r *Runner) Plan(ctx context.Context, in Input) (*tfplan.Plan, error) {
 	if plan := r.planned[key]; plan != nil {
 		return plan, nil
 	}
+	if in.Repository != nil {
+		plan, err := r.planRehearsed(ctx, in)
+		r.planned[key] = plan
+		return plan, err
+	}
 	var plan *tfplan.Plan
 	err := r.with(ctx, in, true, func(s *scratch) (err error) {
 		plan, err = r.plan(ctx, s, in)
@@ -77,8 +82,10 @@ func (r *Runner) Unfinished(ctx context.Context, in Input) (*tfplan.Plan, error)
 func (in Input) hash() [sha256.Size]byte {
 	h := sha256.New()
 	_, _ = fmt.Fprintf(h, "%t %t %t %q %x", in.GenerateConfig, in.OneAtATime, in.Again, in.Targets, sha256.Sum256(in.State))
-	for _, name := range slices.Sorted(maps.Keys(in.Files)) {
-		_, _ = fmt.Fprintf(h, "%q %t %x", name, in.Files[name] == nil, sha256.Sum256(in.Files[name]))
+	for _, files := range []map[string][]byte{in.Files, in.Repository} {
+		for _, name := range slices.Sorted(maps.Keys(files)) {
+			_, _ = fmt.Fprintf(h, "%q %t %x", name, files[name] == nil, sha256.Sum256(files[name]))
+		}
 	}
 	for _, other := range in.Others {
 		_, _ = fmt.Fprint(h, other.Address, sha256.Sum256(other.State))

@@ -33,6 +33,9 @@ type Root struct {
 	SplitFrom string
 	// Progress is called from one goroutine at a time, and must not call the Runner.
 	Progress func(Event)
+
+	// providersFrom, unless it is "", is the data directory of another folder, whose providers this one borrows.
+	providersFrom string
 }
 
 // Phase is what a run is busy with.
@@ -66,6 +69,8 @@ type Input struct {
 	// Files overlay the configuration, by path relative to Root.Dir.
 	// A nil value hides a file.
 	Files map[string][]byte
+	// Repository takes the place of Files where a unit's own terragrunt.hcl changes. It has every changed file, by absolute path.
+	Repository map[string][]byte
 	// Others are states of other root modules, to be read in place of what those have stored.
 	Others         []remotestate.Candidate
 	Targets        []string

@@ -15,8 +15,8 @@ import (
 type site struct {
 	dir string // absolute, without links
 	env map[string]string
-	// splitFrom is the Root's.
-	splitFrom string
+	// splitFrom and providersFrom are the Root's.
+	splitFrom, providersFrom string
 
 	// The rest is for a unit.
 	unit     *terragrunt.Unit
@@ -103,6 +103,8 @@ func (r *Runner) siteFor(ctx context.Context, prepare func(*terragrunt.Unit, con
 		return nil, err
 	}
 	at := &site{dir: run.Dir, env: run.Env, unit: root.Unit, args: run.Args, files: run.Files, mocked: run.Mocked, selected: run.Workspace}
+	at.splitFrom = root.SplitFrom
+	at.providersFrom = root.providersFrom
 	// A wrapper that starts Terragrunt in the scratch copy must fail, and not reach the real backend.
 	if _, origin := namedBinary(root); origin != "Terragrunt" {
 		at.hidden = terragrunt.ConfigNames()
@@ -188,6 +190,9 @@ func (root Root) furnishedDir() string {
 
 // providersDir is the data directory whose providers the scratch copy borrows.
 func (at *site) providersDir() string {
+	if at.providersFrom != "" {
+		return at.providersFrom
+	}
 	dir := Root{Dir: at.dir, SplitFrom: at.splitFrom}.furnishedDir()
 	if dir == at.dir {
 		return at.dataDir()

@@ -282,7 +282,7 @@ func (j *judge) excuseRestored(ctx context.Context) error {
 	former := v.Plan
 	if !restore.Whole {
 		var err error
-		former, err = j.runner.Plan(ctx, tfrun.Input{State: restore.State, Files: j.After.Files, Others: j.After.Others})
+		former, err = j.runner.Plan(ctx, tfrun.Input{State: restore.State, Files: j.After.Files, Repository: j.After.Repository, Others: j.After.Others})
 		if err != nil {
 			return ctx.Err() // The objections stand.
 		}

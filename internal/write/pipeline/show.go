@@ -14,6 +14,7 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
 	"github.com/tfsurgeon/tfsurgeon/internal/edit/op"
 	"github.com/tfsurgeon/tfsurgeon/internal/object/secret"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfconfig"
 	"github.com/tfsurgeon/tfsurgeon/internal/write/preview"
 	"github.com/tfsurgeon/tfsurgeon/internal/write/txn"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
@@ -96,6 +97,10 @@ func (w *Write) ShowFile(out io.Writer, file txn.FileChange) {
 	if file.Secret && !w.Session.ShowSensitive {
 		fmt.Fprintln(out, "  (sensitive content)")
 		return
+	}
+	if !w.Session.ShowSensitive {
+		file.Before = tfconfig.WithoutSensitiveDefaults(file.Before, secret.Mask)
+		file.Content = tfconfig.WithoutSensitiveDefaults(file.Content, secret.Mask)
 	}
 	_, hunks, _ := strings.Cut(string(textdiff.Diff("", file.Before, "", file.Content)), "\n@@")
 	for line := range strings.Lines(hunks) {

@@ -6,10 +6,12 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/base/jsonspan"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/remotestate"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/repository"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfconfig"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfrun"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/verify"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
@@ -40,30 +42,36 @@ func (s *Side) Others() (candidates []remotestate.Candidate) {
 	return candidates
 }
 
-// disturbsReaders reports that an output is removed or takes another value.
-func (s *Side) disturbsReaders() bool {
+// disturbedOutputs names those that are removed, or take another value.
+func (s *Side) disturbedOutputs() (names []string) {
 	before, err := s.State()
 	after := cmp.Or(s.Applied, s.Candidate)
 	if after == nil || err != nil {
-		return false
+		return nil
 	}
 	kept := map[string]statefile.Output{}
 	for _, output := range after.Outputs() {
 		kept[output.Name] = output
 	}
-	return slices.ContainsFunc(before.Outputs(), func(output statefile.Output) bool {
-		now, isKept := kept[output.Name]
-		return !isKept || !sameOutput(output, now)
-	})
+	for _, output := range before.Outputs() {
+		if now, isKept := kept[output.Name]; !isKept || !sameOutput(output, now) {
+			names = append(names, output.Name)
+		}
+	}
+	return names
 }
 
 // verifyReaders plans the repository's root modules and units that read the side's outputs, and adds those verdicts to own.
 func (s *Side) verifyReaders(ctx context.Context, how VerifyOptions, own *verify.Verdict) error {
 	module := s.module()
-	candidate, _ := s.asRead()
-	if module.RootDir == "" || !s.disturbsReaders() {
+	if module.RootDir == "" {
 		return nil
 	}
+	disturbed := s.disturbedOutputs()
+	if len(disturbed) == 0 {
+		return nil
+	}
+	candidate, _ := s.asRead()
 	found, err := repository.Readers(ctx, repository.Home{Dir: module.RootDir, Unit: module.Unit, Binary: s.opts.Locate.Terraform}, candidate.Address)
 	if err != nil {
 		return fmt.Errorf("cannot tell what reads the outputs: %w", err)
@@ -80,10 +88,26 @@ func (s *Side) verifyReaders(ctx context.Context, how VerifyOptions, own *verify
 		if err != nil {
 			verdict = verify.Unplanned(verify.Doubt{Cause: verify.Unplannable, Detail: "it may read the outputs, and cannot be planned", Err: err})
 		}
+		if named := namedBy(reader, candidate.Address, disturbed); len(named) > 0 && verdict.Level == verify.Verified && s.Purpose.Restores == nil {
+			detail := "it names the output " + strings.Join(named, ", ") + " where no plan tries the value, as in a provisioner"
+			verdict.Qualify(verify.Doubt{Cause: verify.Unplannable, Detail: detail})
+		}
 		reader.place.ReadsOutputs = true
 		own.Include(reader.place, verdict)
 	}
 	return nil
+}
+
+// namedBy returns those of the outputs that a reader or its local modules name.
+func namedBy(reader sibling, address remotestate.Address, outputs []string) (named []string) {
+	dirs := []string{reader.sharer.Dir}
+	if config, err := tfconfig.Load(reader.sharer.Dir, true); err == nil {
+		dirs = append(dirs, config.Root.LocalModules()...)
+	}
+	for _, dir := range dirs {
+		named = append(named, address.NamedIn(dir, outputs)...)
+	}
+	return named
 }
 
 func (s *Side) verifyReader(ctx context.Context, how VerifyOptions, reader sibling, candidates []remotestate.Candidate) (_ *verify.Verdict, err error) {

@@ -202,7 +202,25 @@ func (s *Side) inputs(ctx context.Context, runner *tfrun.Runner) (before, after 
 		return before, after, err
 	}
 	after.Files, err = s.overlay(layout)
+	s.addUnitFile(&after)
 	return before, after, err
+}
+
+// addUnitFile sees to a proposal that changes the unit's own terragrunt.hcl, which no overlay of its module can show.
+func (s *Side) addUnitFile(after *tfrun.Input) {
+	i := slices.IndexFunc(s.Files, func(file FileChange) bool {
+		return filepath.Dir(file.Path) == s.Target.RootDir && slices.Contains(terragrunt.ConfigNames(), filepath.Base(file.Path))
+	})
+	switch {
+	case i < 0:
+	case s.Files[i].Content == nil:
+		after.Others = nil // The unit goes, and its dependencies with it.
+	default:
+		after.Repository = map[string][]byte{}
+		for _, file := range s.txn.files() {
+			after.Repository[file.Path] = file.Content
+		}
+	}
 }
 
 // keepsVariables reports a backend whose runs get variables that no local plan sees.
