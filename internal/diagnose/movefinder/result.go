@@ -15,7 +15,7 @@ type Result struct {
 	// Shifts are moves within a resource whose keys have shifted. They are not made, since each takes an address that is in use.
 	Shifts []Shift `json:"shifts,omitempty"`
 	// Retypes are moves to a related resource type. They are not made, since only the user may change a type.
-	Retypes []Shift `json:"retypes,omitempty"`
+	Retypes []Retype `json:"retypes,omitempty"`
 
 	declared map[statefile.Addr]bool // the configuration's resources and module calls
 	intended map[string]tfplan.Kind

@@ -9,9 +9,15 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
+// Retype is a move to a related resource type.
+type Retype struct {
+	From string `json:"from"`
+	To   string `json:"to"`
+}
+
 // findRetypes pairs a destroy with the create of a related type that stands for the same object: the only one
 // whose known values agree or, among several, the one with its name.
-func findRetypes(destroys, creates []*object) (retypes []Shift) {
+func findRetypes(destroys, creates []*object) (retypes []Retype) {
 	byFamily := map[string][]*object{}
 	for _, create := range creates {
 		family := typefacts.Family(create.addr.Type)
@@ -26,12 +32,12 @@ func findRetypes(destroys, creates []*object) (retypes []Shift) {
 			fitting = slices.DeleteFunc(fitting, func(create *object) bool { return create.label() != destroy.label() })
 		}
 		if len(fitting) == 1 {
-			retypes = append(retypes, Shift{From: destroy.addr.String(), To: fitting[0].addr.String()})
+			retypes = append(retypes, Retype{From: destroy.addr.String(), To: fitting[0].addr.String()})
 			claims[fitting[0].addr.String()]++
 		}
 	}
-	slices.SortFunc(retypes, func(a, b Shift) int { return strings.Compare(a.From, b.From) })
-	return slices.DeleteFunc(retypes, func(retype Shift) bool { return claims[retype.To] > 1 })
+	slices.SortFunc(retypes, func(a, b Retype) int { return strings.Compare(a.From, b.From) })
+	return slices.DeleteFunc(retypes, func(retype Retype) bool { return claims[retype.To] > 1 })
 }
 
 // agree compares the values that both types have, and that the plan knows.

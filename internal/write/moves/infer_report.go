@@ -56,7 +56,7 @@ func printInference(w *pipeline.Write, result *movefinder.Result) {
 	printRetypes(w, result.Retypes)
 }
 
-func printRetypes(w *pipeline.Write, retypes []movefinder.Shift) {
+func printRetypes(w *pipeline.Write, retypes []movefinder.Retype) {
 	if len(retypes) == 0 {
 		return
 	}
