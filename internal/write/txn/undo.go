@@ -106,6 +106,9 @@ func (t *Txn) ProposeUndo(ctx context.Context, r *journal.Record, keepFiles bool
 		if err := side.Propose(proposal); err != nil {
 			return nil, err
 		}
+		if err := side.checkBlocksStay(r); err != nil {
+			return nil, err
+		}
 	}
 	if ofCopy != nil {
 		if err := ofCopy.weigh(undo); err != nil {

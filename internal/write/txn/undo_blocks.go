@@ -1,0 +1,109 @@
+package txn
+
+import (
+	"cmp"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/base/disk"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/shell"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
+	"github.com/tfsurgeon/tfsurgeon/internal/store/journal"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfconfig"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfrun"
+	"github.com/tfsurgeon/tfsurgeon/statefile"
+)
+
+// checkBlocksStay refuses an undo that deletes the block of an object which the state keeps, as it does once import blocks are applied.
+func (s *Side) checkBlocksStay(r *journal.Record) error {
+	addresses := s.losingBlocks()
+	if len(addresses) == 0 {
+		return nil
+	}
+	forget := shell.Command(append([]string{"tfsurgeon", "rm"}, addresses...)...)
+	// A bare undo would take back the rm, so the ID is needed.
+	return fmt.Errorf("cannot undo %s: the state would still manage %s, and the next apply would destroy what has no block.\n"+
+		"To stop managing that and leave it in place, run `%s` and then `tfsurgeon undo %s`",
+		r.ID, termtext.Some(addresses, 5), forget, r.ID)
+}
+
+// losingBlocks lists the resources of the proposed state whose blocks the proposed files delete.
+func (s *Side) losingBlocks() (addresses []string) {
+	deleted := s.deletedBlocks()
+	stored, _ := s.State() // A damaged state has no objects to tell of.
+	state := cmp.Or(s.Candidate, stored)
+	if len(deleted) == 0 || state == nil {
+		return nil
+	}
+	seen := map[string]bool{}
+	for _, o := range state.Objects() {
+		addr := o.Addr()
+		resource := statefile.Addr{Module: addr.Module, Mode: addr.Mode, Type: addr.Type, Name: addr.Name}.String()
+		dirs := deleted[addr.Type+"."+addr.Name]
+		if addr.Mode != statefile.Managed || len(dirs) == 0 || seen[resource] {
+			continue
+		}
+		seen[resource] = true
+		if s.mayBeDeclaredIn(addr.Module, dirs) {
+			addresses = append(addresses, resource)
+		}
+	}
+	return addresses
+}
+
+// deletedBlocks has, by type and name, the folders that lose a resource block and get no moved or removed block for it.
+func (s *Side) deletedBlocks() map[string][]string {
+	before := map[string][]string{}
+	after := map[string][]string{}
+	var addedMoves []tfconfig.Move
+	for _, file := range s.Files {
+		dir := disk.RealPath(filepath.Dir(file.Path))
+		old := tfconfig.NewLocator(file.Before)
+		restored := tfconfig.NewLocator(file.Content)
+		before[dir] = append(before[dir], old.Resources()...)
+		after[dir] = append(after[dir], restored.Resources()...)
+		addedMoves = append(addedMoves, without(restored.Moves(), old.Moves())...)
+	}
+	deleted := map[string][]string{}
+	for dir, names := range before {
+		for _, name := range without(names, after[dir]) {
+			isMoved := slices.ContainsFunc(addedMoves, func(move tfconfig.Move) bool { return strings.HasSuffix("."+move.From, "."+name) })
+			if !isMoved {
+				deleted[name] = append(deleted[name], dir)
+			}
+		}
+	}
+	return deleted
+}
+
+// mayBeDeclaredIn reports whether a module's code is in one of the folders. Other modules often have blocks of the same name.
+func (s *Side) mayBeDeclaredIn(module statefile.Module, dirs []string) bool {
+	target := s.module()
+	if target.RootDir == "" {
+		return true
+	}
+	source := target.RootDir
+	rootDirs := []string{disk.RealPath(source)}
+	if unit := target.Unit; unit != nil {
+		source = cmp.Or(unit.ModuleDir(), unit.Dir)
+		rootDirs = append(rootDirs, disk.RealPath(source), disk.RealPath(unit.Dir))
+	}
+	childDirs := without(dirs, rootDirs)
+	if len(module.Steps()) == 0 {
+		return len(childDirs) < len(dirs)
+	}
+	if len(childDirs) == 0 {
+		return false
+	}
+	config, err := tfconfig.Load(source, tfrun.BelongsToOpenTofu(source))
+	if err != nil {
+		return true
+	}
+	child, err := config.ModuleAt(module)
+	if err != nil {
+		return true
+	}
+	return child != nil && slices.Contains(childDirs, disk.RealPath(child.Dir))
+}
