@@ -81,9 +81,25 @@ func (c *class) hasOwnTags(o *Object) bool {
 	})
 }
 
+// lacksTags reports tags of the block that the object does not have.
+func (c *class) lacksTags(o *Object) bool {
+	return slices.ContainsFunc(sortedKeys(c.values), func(name string) bool {
+		tags := asMap(c.values[name])
+		isLacking := func(key string) bool { return asMap(o.Values[name])[key] == nil }
+		return isTags(name) && slices.ContainsFunc(sortedKeys(tags), isLacking)
+	})
+}
+
 // isDoubtful reports a near match that only a person can confirm.
 func (c *class) isDoubtful(o *Object) bool {
-	return c.near && (c.contradicted(o) != nil || (c.hasOwnTags(o) && !c.sharesName(o)))
+	if !c.near {
+		return false
+	}
+	if c.contradicted(o) != nil {
+		return true
+	}
+	// Where each has a tag that the other lacks, the two may name different environments, as env and Environment do.
+	return c.hasOwnTags(o) && (!c.sharesName(o) || c.lacksTags(o))
 }
 
 // sharesName reports whether the object has the block's name, or its Name tag.

@@ -13,6 +13,8 @@ func TestANearMatchNeedsMoreThanWhatEnvironmentsShare(t *testing.T) {
 		"it lacks a tag":               {`{"cidr": "10.0.0.0/16", "size": "s", "tags": {"Name": "web", "Env": "dev"}}`, nil, ""},
 		"an argument differs too":      {`{"cidr": "10.0.0.0/16", "size": "l", "tags": {"Name": "web", "Env": "dev"}}`, nil, ""},
 		"another environment":          {`{"cidr": "10.0.0.0/16", "size": "s", "tags": {"Name": "web", "Env": "prod"}}`, []string{"tags", "*"}, Weak},
+		"each has a tag of its own":    {`{"cidr": "10.0.0.0/16", "size": "s", "tags": {"Name": "web", "stage": "prod"}}`, []string{"tags", "*"}, Weak},
+		"it has a further tag":         {`{"cidr": "10.0.0.0/16", "size": "s", "tags": {"Name": "web", "Env": "dev", "ManagedBy": "terraform", "Team": "shop"}}`, nil, ""},
 		"a tag that the user named":    {`{"cidr": "10.0.0.0/16", "size": "s", "tags": {"Name": "web", "Env": "old"}}`, []string{"tags.Env"}, ""},
 		"another name":                 {`{"cidr": "10.0.0.0/16", "size": "s", "tags": {"Name": "db", "Env": "dev"}}`, []string{"tags", "*"}, Absent},
 		"no name, and a common tag":    {`{"cidr": "10.0.0.0/16", "size": "s", "tags": {"Env": "dev"}}`, []string{"tags"}, Weak},
