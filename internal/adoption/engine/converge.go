@@ -173,7 +173,8 @@ func (o *object) failWithDifferences(err error) {
 	o.report.Differences = o.shownDifferences()
 	var names []string
 	for _, d := range o.differences {
-		if o.schema.SettableAt(d.Path) {
+		// No line matches a mask, or a manifest that was never read.
+		if o.schema.SettableAt(d.Path) && !o.isMask(d.Path, d.Before) && !o.isManifest(d) {
 			names = append(names, attr.Name(d.Path[0]))
 		}
 	}

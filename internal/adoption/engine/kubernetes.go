@@ -2,6 +2,9 @@ package engine
 
 import (
 	"context"
+	"slices"
+
+	tfjson "github.com/hashicorp/terraform-json"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/adoption/engine/kube"
 	"github.com/tfsurgeon/tfsurgeon/internal/adoption/engine/schema"
@@ -71,6 +74,20 @@ func (o *object) takeBinaryData(inAPI attr.Object) {
 	const reason = "some of the data is not text, so it was read through data." + kube.DataSource
 	o.writeState(attr.Top("binary_data"), binary, reason)
 	o.writeState(attr.Top("data"), text, reason)
+}
+
+// addObjectChanges gives what an update of a kubernetes_manifest changes in the cluster differences of their own.
+// An import leaves "manifest" empty, so consent to that difference says nothing of these.
+func (o *object) addObjectChanges(change *tfjson.Change) {
+	if o.addr.Type != known.Manifest || !change.Actions.Update() {
+		return
+	}
+	changes := kube.ObjectChanges(change)
+	if len(changes) == 0 {
+		return
+	}
+	others := slices.DeleteFunc(slices.Clone(o.differences), func(d schema.Difference) bool { return attr.Name(d.Path[0]) == "object" })
+	o.differences = slices.Concat(others, changes)
 }
 
 func (o *object) isManifest(d schema.Difference) bool {

@@ -21,7 +21,7 @@ import (
 
 // nearlyMatches reports whether differences that nothing corrects can be left to the next apply.
 func (b *batch) nearlyMatches(o *object, change *tfjson.Change) bool {
-	hasCause := !o.generated() || b.byImportBlock(o) || len(o.unsetFields()) > 0
+	hasCause := !o.generated() || b.byImportBlock(o) || len(o.unsetFields()) > 0 || slices.ContainsFunc(o.differences, o.replacesMask)
 	return hasCause && change.Actions.Update() && len(o.differences) > 0
 }
 
@@ -117,6 +117,8 @@ func (o *object) causeOfUpdate() string {
 	switch {
 	case len(o.unsetFields()) > 0:
 		return describeUnset(o.unsetFields())
+	case slices.ContainsFunc(o.differences, o.replacesMask):
+		return "the provider reads a mask in place of the value that you gave, so each apply would send that value again"
 	case o.generated():
 		return "an import block leaves out values that the provider does not read, so the apply would set them in place"
 	}

@@ -44,6 +44,10 @@ func (b *batch) review(o *object, planned *tfjson.ResourceChange, refreshed *sna
 		o.fail(fmt.Errorf("%w: refresh read no %s, or not the same for all that it covers; write the block yourself", report.ErrNotFound, name))
 		return false
 	}
+	if o.isDeleted() {
+		o.fail(fmt.Errorf("%w: its current version is deleted or destroyed, and only its metadata is left", report.ErrNotFound))
+		return false
+	}
 	if change.Actions.NoOp() {
 		return !undone && o.settle(refreshed)
 	}
@@ -54,6 +58,9 @@ func (b *batch) review(o *object, planned *tfjson.ResourceChange, refreshed *sna
 	}
 	if len(o.differences) == 0 || (corrected && marksDiffer && o.marksTried == 0) {
 		corrected = b.correctMarks(o, change) || corrected
+	}
+	if !corrected {
+		o.addObjectChanges(change)
 	}
 	switch {
 	case corrected:
@@ -97,7 +104,8 @@ func (o *object) observe(change *tfjson.Change) (undone bool) {
 			o.retract("state", edit.path)
 			o.unassume(edit.path)
 			undone = true
-			if slices.ContainsFunc(o.assignments, func(a assignment) bool { return slices.Equal(a.path, edit.path) }) {
+			wasSet := slices.ContainsFunc(o.assignments, func(a assignment) bool { return slices.Equal(a.path, edit.path) })
+			if wasSet && !o.isMask(edit.path, read) {
 				o.warnOfUndone(edit.path)
 			}
 		}
@@ -167,7 +175,7 @@ func (b *batch) remedy(o *object, d schema.Difference) bool {
 	if b.byImportBlock(o) && o.generated() && d.Replaces && (wasLookedUp || (attr.Empty(d.Before) && o.mayBeUnread(d))) {
 		return o.draft.Ignore(d.Path, "an import does not read it, and it cannot change without a replacement")
 	}
-	if wasLookedUp || o.setsUnsetField(d) || b.leavesToUpdate(o, d) {
+	if wasLookedUp || o.setsUnsetField(d) || o.replacesMask(d) || b.leavesToUpdate(o, d) {
 		return false
 	}
 	if o.generated() && o.draft.Match(d.Path) {

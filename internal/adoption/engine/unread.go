@@ -23,11 +23,12 @@ type unreadValue struct {
 type risk string
 
 const (
-	riskStored  risk = "the provider does not read %s, so the state would take your block's value as fact, and no plan would show that the object has another"
-	riskMissing risk = "the provider does not read %s, so a generated block cannot hold it, and the first update could empty it or fail. Give the real value with --set, or write the block yourself"
-	riskMasked  risk = "the provider reads %s as a mask, which the first update could send in place of the real value"
-	riskUnheld  risk = "the provider has no argument for %s, so the first update of the pods would remove it. A kubernetes_manifest can hold it"
-	riskZero    risk = "the provider reads %s as 0 or false even if it is unset, and data.kubernetes_resource could not tell which; the first update would set it to that"
+	riskStored    risk = "the provider does not read %s, so the state would take your block's value as fact, and no plan would show that the object has another"
+	riskMissing   risk = "the provider does not read %s, so a generated block cannot hold it, and the first update could empty it or fail. Give the real value with --set, or write the block yourself"
+	riskMasked    risk = "the provider reads %s as a mask, which the first update could send in place of the real value. Give the real value with --set, or in your own block"
+	riskWriteOnly risk = "nothing can compare the write-only %s with the object, so a later update could replace the real value with your block's"
+	riskUnheld    risk = "the provider has no argument for %s, so the first update of the pods would remove it. A kubernetes_manifest can hold it"
+	riskZero      risk = "the provider reads %s as 0 or false even if it is unset, and data.kubernetes_resource could not tell which; the first update would set it to that"
 )
 
 // checkUnread runs once a plan leaves every object alone. It returns those that it fails for a value that nobody read.
@@ -39,8 +40,12 @@ func (b *batch) checkUnread(ctx context.Context, in tfrun.Input, plan *tfplan.Pl
 	if err := b.checkGeneratedBlocks(ctx, objects, in); err != nil {
 		return nil, err
 	}
+	changes := changesOf(plan)
 	for _, o := range objects {
 		o.unreadChecked = true
+		planned := changes[o.at.String()].Change.After
+		o.checkMasks(planned)
+		o.checkWriteOnly(plan.Block(o.at), planned)
 		o.checkZeros()
 		o.checkUnheld()
 		if err := b.getConsent(ctx, o); err != nil {
@@ -92,7 +97,7 @@ func (o *object) namedIn(names []string, path statefile.Path) bool {
 
 func describeRisks(values []unreadValue) string {
 	var sentences []string
-	for _, r := range []risk{riskStored, riskMissing, riskMasked, riskUnheld, riskZero} {
+	for _, r := range []risk{riskStored, riskMissing, riskMasked, riskWriteOnly, riskUnheld, riskZero} {
 		alike := slices.DeleteFunc(slices.Clone(values), func(u unreadValue) bool { return u.risk != r })
 		if len(alike) > 0 {
 			sentences = append(sentences, fmt.Sprintf(string(r), strings.Join(pathsOf(alike), " or ")))

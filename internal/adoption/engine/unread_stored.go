@@ -124,7 +124,7 @@ func (b *batch) compare(o *object, path statefile.Path, result lookup.Result) (s
 	}
 	stored := attr.Text(attr.Get(o.values(), path))
 	read := attr.Text(attr.Get(attr.Object(result), path))
-	if strings.Trim(read, "*") == "" {
+	if strings.Trim(read, "*") == "" || o.isMask(path, read) {
 		return false, false
 	}
 	if stored == read || sameDocument(stored, read) {
