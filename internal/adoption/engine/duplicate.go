@@ -10,8 +10,10 @@ import (
 	tfjson "github.com/hashicorp/terraform-json"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/adoption/engine/entry"
+	"github.com/tfsurgeon/tfsurgeon/internal/adoption/engine/kube"
 	"github.com/tfsurgeon/tfsurgeon/internal/adoption/engine/report"
 	"github.com/tfsurgeon/tfsurgeon/internal/adoption/engine/schema"
+	"github.com/tfsurgeon/tfsurgeon/internal/adoption/known"
 	"github.com/tfsurgeon/tfsurgeon/internal/base/hint"
 	"github.com/tfsurgeon/tfsurgeon/internal/object/attr"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
@@ -169,6 +171,9 @@ func (o *object) sameObject(own, other *tfjson.Change) bool {
 	}
 	a, _ := own.Before.(attr.Object)
 	b, _ := other.Before.(attr.Object)
+	if o.addr.Type == known.Manifest {
+		return kube.SameObject(a["object"], b["object"])
+	}
 	idCounts := o.idCounts(own)
 	if idCounts && a["id"] != b["id"] {
 		return false

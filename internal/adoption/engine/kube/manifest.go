@@ -1,6 +1,7 @@
 package kube
 
 import (
+	"path"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -68,10 +69,22 @@ func withoutNulls(v any) any {
 // Describes reports whether an object has every value of a manifest. No plan would show a label or an annotation that differs.
 func Describes(manifest, object any) bool {
 	describes := true
-	attr.Leaves(manifest, func(path statefile.Path, leaf any) {
-		describes = describes && (leaf == nil || attr.IsContainer(leaf) || attr.Text(leaf) == attr.Text(attr.Get(object, path)))
+	attr.Leaves(manifest, func(at statefile.Path, leaf any) {
+		describes = describes && (leaf == nil || attr.IsContainer(leaf) || attr.Text(leaf) == attr.Text(attr.Get(object, at)))
 	})
 	return describes
+}
+
+// SameObject compares the objects of two manifests by what names them. They have no ID, and not every tool records their identity.
+func SameObject(a, b any) bool { return nameOf(a) == nameOf(b) }
+
+type objectName struct{ group, kind, namespace, name string }
+
+func nameOf(object any) objectName {
+	fields, _ := object.(attr.Object)
+	metadata, _ := fields["metadata"].(attr.Object)
+	group, _ := path.Split(attr.Text(fields["apiVersion"]))
+	return objectName{group, attr.Text(fields["kind"]), attr.Text(metadata["namespace"]), attr.Text(metadata["name"])}
 }
 
 // SecretPaths are those of a Secret's data in a kubernetes_manifest, which its schema cannot mark.
