@@ -204,7 +204,7 @@ resource "kubernetes_manifest" "c" {
   manifest = { apiVersion = "v1", kind = "ConfigMap", metadata = { name = "c", namespace = "default", labels = { tier = "db" } } }
 }`}, cluster.Env()...)
 	p.wantExit(p.Surgeon("adopt", "kubernetes_manifest.c", "--yes"), 2, "--allow-update manifest")
-	p.says(p.MustSurgeon("adopt", "kubernetes_manifest.c", "--yes", "--allow-update", "manifest"), "Expected")
+	p.says(p.MustSurgeon("adopt", "kubernetes_manifest.c", "--yes", "--allow-update", "manifest", "--allow-update", "object.metadata.labels.tier"), "Expected")
 	p.says(p.MustRun("plan", "-no-color"), `tier = "db"`, "0 to add, 1 to change, 0 to destroy")
 }
 

@@ -156,6 +156,11 @@ func TestRenameByMovedBlockServesEveryWorkspace(t *testing.T) {
 	p.mv("Verified", "terraform_data.old", "terraform_data.new", "--write-config", "--emit")
 	p.wantFile("terraform.tfstate", stored)
 	p.says(p.MustRun("plan", "-no-color"), "has moved to terraform_data.new", "0 to add, 0 to change, 0 to destroy")
+
+	p.mv("Verified", "module.child", "module.kid", "--write-config", "--emit")
+	p.Init()
+	p.apply()
+	p.wantExit(p.Surgeon("undo", "--yes"), 1, "would still manage module.kid")
 }
 
 func TestABlockMovesIntoAModuleAndOutAgain(t *testing.T) {

@@ -91,6 +91,16 @@ func (l Locator) Resources() (names []string) {
 	return names
 }
 
+// Calls lists the file's module blocks, as module.NAME.
+func (l Locator) Calls() (names []string) {
+	for _, block := range l.blocks() {
+		if block.Type == "module" && len(block.Labels) == 1 {
+			names = append(names, "module."+block.Labels[0])
+		}
+	}
+	return names
+}
+
 // Moves lists the file's moved blocks, and its removed blocks that destroy nothing as moves with no To.
 func (l Locator) Moves() (moves []Move) {
 	for _, block := range l.blocks() {

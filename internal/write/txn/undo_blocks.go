@@ -25,11 +25,11 @@ func (s *Side) checkBlocksStay(r *journal.Record) error {
 	forget := shell.Command(append([]string{"tfsurgeon", "rm"}, addresses...)...)
 	// A bare undo would take back the rm, so the ID is needed.
 	return fmt.Errorf("cannot undo %s: the state would still manage %s, and the next apply would destroy what has no block.\n"+
-		"To stop managing that and leave it in place, run `%s` and then `tfsurgeon undo %s`",
+		"If it was moved there, move it back with `tfsurgeon mv --write-config`. To stop managing it and leave it in place, run `%s` and then `tfsurgeon undo %s`",
 		r.ID, termtext.Some(addresses, 5), forget, r.ID)
 }
 
-// losingBlocks lists the resources of the proposed state whose blocks the proposed files delete.
+// losingBlocks lists the resources and modules of the proposed state whose blocks the proposed files delete.
 func (s *Side) losingBlocks() (addresses []string) {
 	deleted := s.deletedBlocks()
 	stored, _ := s.State() // A damaged state has no objects to tell of.
@@ -39,21 +39,39 @@ func (s *Side) losingBlocks() (addresses []string) {
 	}
 	seen := map[string]bool{}
 	for _, o := range state.Objects() {
-		addr := o.Addr()
-		resource := statefile.Addr{Module: addr.Module, Mode: addr.Mode, Type: addr.Type, Name: addr.Name}.String()
-		dirs := deleted[addr.Type+"."+addr.Name]
-		if addr.Mode != statefile.Managed || len(dirs) == 0 || seen[resource] {
+		if o.Addr().Mode != statefile.Managed {
 			continue
 		}
-		seen[resource] = true
-		if s.mayBeDeclaredIn(addr.Module, dirs) {
-			addresses = append(addresses, resource)
+		for _, b := range blocksAround(o.Addr()) {
+			if seen[b.address] || len(deleted[b.name]) == 0 {
+				continue
+			}
+			seen[b.address] = true
+			if s.mayBeDeclaredIn(b.holder, deleted[b.name]) {
+				addresses = append(addresses, b.address)
+			}
 		}
 	}
 	return addresses
 }
 
-// deletedBlocks has, by type and name, the folders that lose a resource block and get no moved or removed block for it.
+// neededBlock is a resource block or a module call, by its name in the module that holds it.
+type neededBlock struct {
+	holder        statefile.Module
+	name, address string
+}
+
+// blocksAround lists those without which an object would be destroyed.
+func blocksAround(addr statefile.Addr) (blocks []neededBlock) {
+	var holder statefile.Module
+	for _, step := range addr.Module.Steps() {
+		blocks = append(blocks, neededBlock{holder, "module." + step.Name, string(holder.Child(step.Name, statefile.Key{}))})
+		holder = holder.Child(step.Name, step.Key)
+	}
+	return append(blocks, neededBlock{holder, addr.Type + "." + addr.Name, addr.Resource().String()})
+}
+
+// deletedBlocks has, by name, the folders that lose a resource block or a module call and get no moved or removed block for it.
 func (s *Side) deletedBlocks() map[string][]string {
 	before := map[string][]string{}
 	after := map[string][]string{}
@@ -62,8 +80,8 @@ func (s *Side) deletedBlocks() map[string][]string {
 		dir := disk.RealPath(filepath.Dir(file.Path))
 		old := tfconfig.NewLocator(file.Before)
 		restored := tfconfig.NewLocator(file.Content)
-		before[dir] = append(before[dir], old.Resources()...)
-		after[dir] = append(after[dir], restored.Resources()...)
+		before[dir] = slices.Concat(before[dir], old.Resources(), old.Calls())
+		after[dir] = slices.Concat(after[dir], restored.Resources(), restored.Calls())
 		addedMoves = append(addedMoves, without(restored.Moves(), old.Moves())...)
 	}
 	deleted := map[string][]string{}
