@@ -86,6 +86,14 @@ func TestRetypeThroughInferScriptsAndTheTUI(t *testing.T) {
 	p.wantClean()
 }
 
+func TestRetypeOfATaintedObjectIsExpected(t *testing.T) {
+	t.Parallel()
+	p := newApplied(t, "terraform", map[string]string{"main.tf": `resource "null_resource" "a" {}`})
+	p.MustRun("taint", "null_resource.a")
+	p.refusesMove(2, []string{"Failed"}, "null_resource.a", "terraform_data.a", "--retype")
+	p.mv("Expected", "null_resource.a", "terraform_data.a", "--retype", "--write-config")
+}
+
 func TestRetypeOfATypeThatTheProviderHasRemoved(t *testing.T) {
 	t.Parallel()
 	p := newApplied(t, "terraform", map[string]string{"main.tf": `resource "random_pet" "a" {}`})

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -137,6 +138,27 @@ func TestSplitOffWhatReadsTheRest(t *testing.T) {
 	if !strings.Contains(apps.Read("main.tf"), ", module.net.text, ") {
 		t.Errorf("it still reads the module through the source:\n%s", apps.Read("main.tf"))
 	}
+}
+
+func TestASplitServesLaterWorkspacesAndIsUndoneWithItsVariables(t *testing.T) {
+	t.Parallel()
+	p := newAdoptee(t, "terraform", map[string]string{"envs/all.tfvars": "size = 2", "main.tf": `variable "size" {}
+variable "own" {}
+resource "terraform_data" "net" { input = "${terraform.workspace}-${var.size}" }
+resource "terraform_data" "app" { input = [terraform_data.net.output, var.own] }
+`})
+	p.MustRun("workspace", "new", "prod")
+	p.MustRun("apply", "-auto-approve", "-var-file=envs/all.tfvars", "-var=own=1")
+	variables := []string{"--var-file", "envs/all.tfvars", "--var", "own=1"}
+	p.says(p.mv("Verified", slices.Concat(networkSplit, variables)...), "--var-file")
+	p.MustSurgeon(append([]string{"undo", "--dry-run"}, variables...)...)
+
+	network := p.at("../network")
+	network.Init()
+	network.MustRun("workspace", "new", "staging")
+	network.MustRun("apply", "-auto-approve", "-var=size=3")
+	p.MustRun("workspace", "new", "staging")
+	p.says(p.MustRun("plan", "-var=size=3", "-var=own=1"), "staging-3")
 }
 
 func TestASplitKeepsValuesProvidersPathsAndTheBackend(t *testing.T) {
@@ -280,6 +302,9 @@ inputs = {
 			p.at("../"+c.name).MustRun("plan", "-detailed-exitcode")
 			if text := p.at(c.reader).Read("terragrunt.hcl"); !strings.Contains(text, ".outputs.random_password_net_result\n") {
 				t.Errorf("the reading unit has:\n%s", text)
+			}
+			if sources := fmt.Sprint(p.sources()); strings.Contains(sources, "tuple(") || !strings.Contains(sources, "type = any") {
+				t.Errorf("a type holds today's length:\n%s", sources)
 			}
 			p.MustSurgeon("undo", "--yes")
 			after := p.sources()

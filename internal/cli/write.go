@@ -122,6 +122,9 @@ func (f *factory) writeTo(cmd *cobra.Command, flags *writeFlags, targets []locat
 	if err := w.Store(ctx); err != nil {
 		return err
 	}
+	if w.wayBack == "" && len(f.Vars)+len(f.VarFiles) > 0 {
+		w.wayBack = "To take it back: " + f.Command(w.Sides[0].Target, "undo", w.Record.ID) // Its plans need them too.
+	}
 	if w.wayBack != "" {
 		fmt.Fprintln(w.Screen(), w.Style.Green("Written."), w.wayBack)
 	} else {

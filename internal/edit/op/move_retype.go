@@ -75,13 +75,19 @@ func (d *Draft) retype(moves []statefile.Move) error {
 		return err
 	}
 	var all problems
+	doomed := map[statefile.Ref]bool{}
 	for i, move := range moves {
+		doomed[move.To] = changesType(move) && (originals[i].Tainted() || move.To.Deposed != "")
 		if changesType(move) && move.To.Addr.Mode == statefile.Managed && !all.full() {
 			all.add(d.convert(originals[i], move.To))
 		}
 	}
 	// What holds a value that the new type calls sensitive is marked so at the next apply.
 	d.expect(func(c tfplan.Change) bool { return c.Kind == tfplan.KindSensitivityOnly })
+	// A tainted or deposed object goes under any type.
+	d.expect(func(c tfplan.Change) bool {
+		return doomed[c.StoredRef()] && (c.Kind == tfplan.KindReplace || c.Kind == tfplan.KindDestroy) && c.Reason != "delete_because_no_resource_config"
+	})
 	return all.err()
 }
 

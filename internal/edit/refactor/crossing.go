@@ -23,6 +23,8 @@ type crossing struct {
 	paths   rebasing
 	// edits are more splices for the travelling copy of a block.
 	edits map[*block][]splice
+	// gains are more arguments for it.
+	gains map[*block][]string
 }
 
 // passer lets an expression read a block of the other module. It returns the splices for the reference.
@@ -39,7 +41,8 @@ func newCrossing(from, to *module, names renames) (*crossing, error) {
 	}
 	c := &crossing{
 		from: from, to: to, names: names,
-		travels: map[*block]bool{}, leaves: map[*block]bool{}, present: map[*block]bool{}, edits: map[*block][]splice{},
+		travels: map[*block]bool{}, leaves: map[*block]bool{}, present: map[*block]bool{},
+		edits: map[*block][]splice{}, gains: map[*block][]string{},
 	}
 	for key, newKey := range names {
 		c.travels[from.first(key)] = true
@@ -101,7 +104,7 @@ func (c *crossing) carry(behind, ahead passer) error {
 
 // write adds a block to the destination's file of the same name.
 func (c *crossing) write(b *block, locals map[*hclsyntax.Block]int) {
-	splices := slices.Concat(c.edits[b], c.names.header(b), c.paths.splices(b))
+	splices := slices.Concat(c.edits[b], c.names.header(b), c.paths.splices(b), b.file.argumentSplices(b.syntax, 0, c.gains[b]))
 	for _, r := range b.references {
 		splices = append(splices, c.names.follow(r)...)
 	}

@@ -2,6 +2,7 @@ package refactor
 
 import (
 	"fmt"
+	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -135,7 +136,35 @@ func (n *nesting) moveOut(names renames) (err error) {
 	if err := n.followProviders(n.providerOutside); err != nil {
 		return err
 	}
+	n.keepOrder()
 	return n.carry(n.up, n.down)
+}
+
+// keepOrder has a block that leaves a module wait for what the module waits for, and has it waited for like the module.
+func (n *nesting) keepOrder() {
+	var awaited []string
+	for _, r := range n.call.references {
+		if r.argument == "depends_on" {
+			awaited = append(awaited, n.call.file.text(span{r.at.start, r.end()}))
+		}
+	}
+	for _, key := range slices.Sorted(maps.Keys(n.names)) {
+		b := n.child.first(key)
+		if own := b.argument("depends_on"); own != nil && len(awaited) > 0 {
+			opened := own.Expr.Range().Start.Byte + 1
+			n.edits[b] = append(n.edits[b], splice{span{opened, opened}, strings.Join(awaited, ", ") + ", "})
+		} else if len(awaited) > 0 {
+			n.gains[b] = append(n.gains[b], "depends_on = ["+strings.Join(awaited, ", ")+"]")
+		}
+	}
+	leaving := ", " + strings.Join(slices.Sorted(maps.Values(n.names)), ", ")
+	for _, b := range n.parent.blocks {
+		for _, r := range b.references {
+			if r.argument == "depends_on" && r.key == n.call.key {
+				b.file.replace(span{r.end(), r.end()}, leaving)
+			}
+		}
+	}
 }
 
 // down lets the child read a block of the parent.

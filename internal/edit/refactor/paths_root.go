@@ -103,6 +103,16 @@ func (b *block) hasComputedPath() bool {
 	})
 }
 
+func (b *block) usesFiles() bool {
+	callsFolder := b.syntax.Type == "module" && isLocalSource(constant(b.argument("source")))
+	readsPath := slices.ContainsFunc(b.references, func(r *reference) bool { return strings.HasPrefix(r.key, "path.") })
+	startsRelative := slices.ContainsFunc(b.workingPaths(), func(expr hclsyntax.Expression) bool {
+		start, isText := b.startOfText(expr)
+		return isText && isRelative(start)
+	})
+	return callsFolder || readsPath || startsRelative || len(b.provisioners("local-exec")) > 0
+}
+
 func isRelative(name string) bool {
 	return !path.IsAbs(name) && !filepath.IsAbs(name) && !strings.HasPrefix(name, "~")
 }
@@ -138,6 +148,9 @@ func (s *splitting) checkPaths() error {
 	for _, b := range s.from.blocks {
 		if !s.travels[b] {
 			continue
+		}
+		if s.Source.UnitDir != "" && !s.present[b] && b.usesFiles() {
+			return byHand("%s uses files or runs commands in its module's folder, which another unit does not get", b.name())
 		}
 		r, err := readOfRoot(b, map[string]bool{})
 		if err != nil {

@@ -59,6 +59,9 @@ func (n *nesting) followProviders(across func(tfconfig.ProviderRef) (tfconfig.Pr
 		if len(b.passedProviders()) > 0 {
 			return byHand("%s is given providers by name, which are not carried into or out of a module", b.key)
 		}
+		if b.syntax.Type == "module" && n.changesProviders() {
+			return byHand("%s would inherit other providers on the other side of module.%s", b.key, n.name)
+		}
 		old, isResource := b.provider()
 		if !isResource {
 			continue
@@ -71,12 +74,22 @@ func (n *nesting) followProviders(across func(tfconfig.ProviderRef) (tfconfig.Pr
 		case ref != old && named != nil:
 			n.edits[b] = append(n.edits[b], splice{spanOf(named.Expr.Range()), ref.String()})
 		case ref != old:
-			n.edits[b] = append(n.edits[b], b.file.argumentSplices(b.syntax, 0, []string{"provider = " + ref.String()})...)
+			n.gains[b] = append(n.gains[b], "provider = "+ref.String())
 		}
 		names = append(names, old.Name)
 	}
 	requireProviders(n.from, n.to, names)
 	return nil
+}
+
+// changesProviders reports that a default provider of the child is not the parent's.
+func (n *nesting) changesProviders() bool {
+	for inner, outer := range n.call.passedProviders() {
+		if inner.Alias == "" && inner != outer {
+			return true
+		}
+	}
+	return slices.ContainsFunc(n.child.blocks, func(b *block) bool { return b.syntax.Type == "provider" })
 }
 
 func (n *nesting) providerInside(outer tfconfig.ProviderRef) (tfconfig.ProviderRef, bool) {

@@ -92,6 +92,14 @@ func TestFollow(t *testing.T) {
 			files{"a.tf": "\ufeff" + call, "m/a.tf": "resource \"t\" \"a\" { provider = t }\n"},
 		},
 		{
+			"the order around the module", "module.m.t.a t.a",
+			files{"a.tf": "module \"m\" {\n  source = \"./m\"\n  depends_on = [t.first]\n}\nresource \"t\" \"last\" { depends_on = [module.m] }", "m/b.tf": `resource "t" "a" {}`},
+			files{
+				"a.tf": "module \"m\" {\n  source = \"./m\"\n  depends_on = [t.first]\n}\nresource \"t\" \"last\" { depends_on = [module.m, t.a] }",
+				"b.tf": "resource \"t\" \"a\" {\n  depends_on = [t.first]\n}\n", "m/b.tf": "",
+			},
+		},
+		{
 			"the provider that the module was given", "module.m.t.a t.a",
 			files{"a.tf": call, "m/a.tf": `resource "t" "a" { x = file("${path.module}/x") }`},
 			files{"a.tf": call + "\nresource \"t\" \"a\" {\n  x = file(\"${path.module}/m/x\")\n\n  provider = t.west\n}\n", "m/a.tf": ""},
@@ -111,6 +119,18 @@ func TestFollow(t *testing.T) {
 				t.Error(diff)
 			}
 		})
+	}
+}
+
+func TestAModuleCallDoesNotChangeItsProviders(t *testing.T) {
+	dir := writeAll(t, files{"a.tf": "module \"m\" {\n  source = \"./m\"\n  providers = { t = t.west }\n}", "m/a.tf": `module "n" { source = "../n" }`, "n/a.tf": ""})
+	config, err := tfconfig.Load(dir, false)
+	if err != nil {
+		t.Fatal(err)
+	}
+	_, err = Follow(config, relocations(t, "module.m.module.n module.n"), false)
+	if err == nil || !strings.Contains(err.Error(), "would inherit other providers") {
+		t.Errorf("got %v", err)
 	}
 }
 

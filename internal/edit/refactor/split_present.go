@@ -1,6 +1,7 @@
 package refactor
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"maps"
@@ -33,6 +34,7 @@ func (s *splitting) leaveOutPresent() error {
 			s.present[b] = true
 		case present == nil:
 			s.to.taken[b.key] = true
+			errs = append(errs, s.checkInput(b))
 		default:
 			s.present[b] = true
 			errs = append(errs, s.checkSame(b, present))
@@ -54,6 +56,15 @@ func (s *splitting) noteProviders(b *block) error {
 		}
 	}
 	return nil
+}
+
+// checkInput makes sure that a unit gives a variable what the source does.
+func (s *splitting) checkInput(b *block) error {
+	name, isVariable := strings.CutPrefix(b.key, "var.")
+	if !isVariable || bytes.Equal(s.Source.Inputs[name], s.Destination.Inputs[name]) {
+		return nil
+	}
+	return fmt.Errorf("the input %s is needed, and would have another value in the destination. Give it the source's value in %s first", name, filepath.Join(s.toHome.dir, UnitFile))
 }
 
 func errDiffers(present *block) error {

@@ -19,6 +19,7 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/session"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/backend"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/journal"
+	"github.com/tfsurgeon/tfsurgeon/internal/store/local"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/locate"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/terragrunt"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfconfig"
@@ -50,36 +51,43 @@ func (s Split) finishInterrupted(ctx context.Context, sess *session.Session, sou
 	return s.Settle(ctx, source)
 }
 
-func (s Split) destination(ctx context.Context, sess *session.Session, source locate.Target) (target locate.Target, isNew bool, err error) {
+// destination is the root module that gets the blocks.
+type destination struct {
+	locate.Target
+	isNew bool
+	// inputs are those that a new unit will have.
+	inputs map[string]json.RawMessage
+}
+
+func (s Split) destination(ctx context.Context, sess *session.Session, source locate.Target) (to destination, err error) {
 	dir, err := s.dir(sess)
 	if err != nil {
-		return target, false, err
+		return to, err
 	}
 	if dir == source.RootDir {
-		return target, false, errors.New("it is the source, and blocks can move only to another root module")
+		return to, errors.New("it is the source, and blocks can move only to another root module")
 	}
 	names, err := tffile.List(dir)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return target, false, err
+		return to, err
 	}
 	unit, _ := terragrunt.Find(dir) // Locate reports what is wrong with it.
-	isNew = len(names) == 0 && unit == ""
+	to.isNew = len(names) == 0 && unit == ""
 	switch {
-	case isNew && source.Unit != nil:
-		target, err = stateOfNewUnit(ctx, sess, source, dir)
-		target.SplitTool = source.Unit.Tool()
-	case isNew:
-		target, err = freeState(ctx, sess, source, dir)
+	case to.isNew && source.Unit != nil:
+		to, err = newUnit(ctx, sess, source, dir)
+	case to.isNew:
+		to.Target, err = freeState(ctx, sess, source, dir)
 	case (unit != "") != (source.Unit != nil):
 		err = byHand("only one of the two is a Terragrunt unit")
 	default:
-		target, err = sess.Locate(ctx, locate.Options{State: dir, Workspace: s.ToWorkspace})
+		to.Target, err = sess.Locate(ctx, locate.Options{State: dir, Workspace: s.ToWorkspace})
 	}
 	if err != nil {
-		return target, false, err
+		return to, err
 	}
-	target.SplitFrom = sess.Root(source).InitialisedDir()
-	return target, isNew, checkRootModule(target)
+	to.SplitFrom = sess.Root(source).InitialisedDir()
+	return to, checkRootModule(to.Target)
 }
 
 // mostNamesTried ends the search for a free location. A local state has only one.
@@ -123,23 +131,30 @@ func (p *proposer) rootOf(target, reader locate.Target) refactor.Root {
 		return refactor.Root{Dir: unit.ModuleDir(), UnitDir: unit.Dir, ReadsOther: unit.DependsOn(reader.RootDir), Inputs: unit.Inputs()}
 	}
 	root.Address, _ = target.RemoteAddress() // Otherwise the reader's plan fails, and says why.
-	if location := target.Store.Location(); filepath.IsAbs(location) {
-		if relative, err := filepath.Rel(reader.RootDir, location); err == nil {
-			location = relative
+	// What was one configuration goes on as a pair in every workspace.
+	var workspace any = tfconfig.Expr("terraform.workspace")
+	if target.Workspace != reader.Workspace {
+		workspace = target.Workspace
+	}
+	root.Reading = []tfconfig.Attr{{Name: "backend", Value: target.Type}, {Name: "workspace", Value: workspace}, {Name: "config", Value: readingConfig(target, reader)}}
+	return root
+}
+
+func readingConfig(target, reader locate.Target) map[string]any {
+	fromReader := func(path string) string {
+		if relative, err := filepath.Rel(reader.RootDir, path); err == nil {
+			path = relative
 		}
-		root.Reading = []tfconfig.Attr{{Name: "backend", Value: "local"}, {Name: "config", Value: map[string]any{"path": filepath.ToSlash(location)}}}
-		return root
+		return filepath.ToSlash(path)
+	}
+	if paths, isLocal := target.Workspaces.(local.Workspaces); isLocal {
+		return map[string]any{"path": fromReader(paths.Path), "workspace_dir": fromReader(paths.Dir)}
 	}
 	config := map[string]any{}
 	for _, setting := range statecopy.BackendOf(target).Block().Attrs {
 		config[setting.Name] = setting.Value
 	}
-	root.Reading = []tfconfig.Attr{{Name: "backend", Value: target.Type}}
-	if target.Workspace != backend.DefaultWorkspace {
-		root.Reading = append(root.Reading, tfconfig.Attr{Name: "workspace", Value: target.Workspace})
-	}
-	root.Reading = append(root.Reading, tfconfig.Attr{Name: "config", Value: config})
-	return root
+	return config
 }
 
 // backend is the block of a new destination.

@@ -3,6 +3,7 @@ package split
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"path/filepath"
@@ -45,12 +46,12 @@ func (s Split) Run(ctx context.Context, sess *session.Session) error {
 	if done, err := s.finishInterrupted(ctx, sess, source); done || err != nil {
 		return err
 	}
-	destination, isNew, err := s.destination(ctx, sess, source)
+	to, err := s.destination(ctx, sess, source)
 	if err != nil {
 		return fmt.Errorf("the destination: %w", err)
 	}
-	return s.Write(ctx, []locate.Target{source, destination}, func(ctx context.Context, w *pipeline.Write) error {
-		p := &proposer{Split: s, w: w, source: w.Sides[0], destination: w.Sides[1], isNew: isNew}
+	return s.Write(ctx, []locate.Target{source, to.Target}, func(ctx context.Context, w *pipeline.Write) error {
+		p := &proposer{Split: s, w: w, source: w.Sides[0], destination: w.Sides[1], isNew: to.isNew, inputs: to.inputs}
 		return p.propose(ctx)
 	})
 }
@@ -60,7 +61,9 @@ type proposer struct {
 	Split
 	w                   *pipeline.Write
 	source, destination *txn.Side
-	isNew               bool
+	// isNew and inputs are the destination's.
+	isNew  bool
+	inputs map[string]json.RawMessage
 	// moved is where each object goes.
 	moved   []statefile.Move
 	request refactor.SplitRequest
@@ -130,6 +133,7 @@ func (p *proposer) prepare() error {
 	p.request.NewUnit = p.isNew && p.source.Target.Unit != nil
 	if p.request.NewUnit {
 		p.request.Destination.UnitDir = p.request.Destination.Dir
+		p.request.Destination.Inputs = p.inputs
 	} else if p.isNew {
 		p.request.Backend = p.backend()
 	}
@@ -235,6 +239,9 @@ func (p *proposer) noteNextSteps() {
 func (p *proposer) advise(verdict *verify.Verdict) string {
 	if slices.ContainsFunc(verdict.Workspaces, (*verify.Verdict).Failed) {
 		return ""
+	}
+	if p.request.NewUnit {
+		return "A new unit gets the source's generate and include blocks, with any resource in them. To leave those out, write its terragrunt.hcl first."
 	}
 	return p.w.Session.Hintf("Split a root module when it plans no changes. An argument that holds a relative path, such as a filename, changes with the folder. "+
 		"Otherwise move the blocks yourself, and leave out %s.", hint.WriteConfig)

@@ -1,14 +1,17 @@
 package split
 
 import (
+	"bytes"
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"path/filepath"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2/ext/typeexpr"
+	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/base/hint"
 	"github.com/tfsurgeon/tfsurgeon/internal/edit/refactor"
@@ -38,8 +41,8 @@ func byHand(format string, args ...any) error {
 	return hint.With(fmt.Errorf(format, args...), "Move the blocks yourself, and leave out %s.", hint.WriteConfig)
 }
 
-// stateOfNewUnit asks Terragrunt where a unit in dir that is made like the source's would keep its state.
-func stateOfNewUnit(ctx context.Context, sess *session.Session, source locate.Target, dir string) (target locate.Target, err error) {
+// newUnit asks Terragrunt about a unit in dir that is made like the source's.
+func newUnit(ctx context.Context, sess *session.Session, source locate.Target, dir string) (target destination, err error) {
 	seeds, err := refactor.NewUnit(refactor.Root{Dir: source.Unit.ModuleDir(), UnitDir: source.RootDir}, dir)
 	if err != nil {
 		return target, err
@@ -48,7 +51,8 @@ func stateOfNewUnit(ctx context.Context, sess *session.Session, source locate.Ta
 	for _, file := range seeds {
 		files[file.Path] = append([]byte{}, file.After...)
 	}
-	copied, err := terragrunt.Rehearse(ctx, repository.Top(source.RootDir), files)
+	top := repository.Top(source.RootDir)
+	copied, err := terragrunt.Rehearse(ctx, top, files)
 	if err != nil {
 		return target, err
 	}
@@ -61,11 +65,17 @@ func stateOfNewUnit(ctx context.Context, sess *session.Session, source locate.Ta
 	if err != nil {
 		return target, err
 	}
-	target = locate.Target{Store: found.Store, RootDir: dir, Workspace: found.Workspace, Type: found.Type, Settings: found.Settings}
+	target = destination{isNew: true, inputs: map[string]json.RawMessage{}}
+	target.Target = locate.Target{
+		Store: found.Store, RootDir: dir, Workspace: found.Workspace, Type: found.Type, Settings: found.Settings, SplitTool: source.Unit.Tool(),
+	}
+	for name, value := range unit.Inputs() {
+		target.inputs[name] = bytes.ReplaceAll(value, []byte(copied.At(top)), []byte(top))
+	}
 	if location := found.Store.Location(); filepath.IsAbs(location) {
 		target.Store = local.New(copied.Real(location))
 	}
-	isFree, err := holdsNothing(ctx, sess, target)
+	isFree, err := holdsNothing(ctx, sess, target.Target)
 	if err == nil && (!isFree || strings.HasPrefix(target.Store.Location(), "bridge://")) {
 		err = fmt.Errorf("a unit made like the source would use %s, which is taken or out of reach. Write %s yourself, and try again",
 			target.Store.Location(), filepath.Join(dir, refactor.UnitFile))
@@ -83,9 +93,24 @@ func (p *proposer) learnTypes() (learnt bool) {
 	for _, output := range state.Outputs() {
 		t, isType := attr.ParseType(output.Type)
 		if isType && p.request.Types[output.Name] == "" {
-			p.request.Types[output.Name] = strings.NewReplacer(",", ", ", "=", " = ", "{", "{ ", "}", " }").Replace(typeexpr.TypeString(t))
+			p.request.Types[output.Name] = typeexpr.TypeString(openType(t))
 			learnt = true
 		}
 	}
 	return learnt
+}
+
+// openType leaves out the keys and lengths that a value happens to have today. They would hide later elements, and may be secret.
+func openType(t cty.Type) cty.Type {
+	switch {
+	case t.IsPrimitiveType():
+		return t
+	case t.IsListType():
+		return cty.List(openType(t.ElementType()))
+	case t.IsSetType():
+		return cty.Set(openType(t.ElementType()))
+	case t.IsMapType():
+		return cty.Map(openType(t.ElementType()))
+	}
+	return cty.DynamicPseudoType
 }

@@ -4,7 +4,6 @@ package remotestate
 import (
 	"bytes"
 	"cmp"
-	"maps"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -126,53 +125,74 @@ func (a Address) ReadBy(block *hclsyntax.Block, dir string) Certainty {
 	}
 	arguments := block.Body.Attributes
 	certainty := compare(arguments["backend"].Expr, a.Backend)
-	workspace := Surely
-	if named := arguments["workspace"]; named != nil {
-		workspace = compare(named.Expr, a.Workspace)
-	} else if a.Workspace != defaultWorkspace {
-		workspace = Never
-	}
-	if arguments["config"] == nil || (a.Backend == localBackend && arguments["workspace"] != nil) {
+	if arguments["config"] == nil {
 		return min(certainty, Perhaps)
 	}
 	pairs, diags := hcl.ExprMap(arguments["config"].Expr)
 	if diags.HasErrors() {
-		return min(certainty, workspace, Perhaps)
+		return min(certainty, Perhaps)
 	}
 	given := map[string]hcl.Expression{}
 	for _, pair := range pairs {
 		key, _ := constant(pair.Key)
 		given[key] = pair.Value
 	}
-	for _, name := range slices.Sorted(maps.Keys(a.Settings)) {
-		certainty = min(certainty, a.compareSetting(name, given[name], dir))
+	if a.Backend == localBackend {
+		return min(certainty, a.compareFile(given, arguments["workspace"], dir))
 	}
-	return min(certainty, workspace)
+	for name, want := range a.Settings {
+		certainty = min(certainty, compare(given[name], want))
+	}
+	return min(certainty, compareWorkspace(arguments["workspace"], a.Workspace))
 }
 
-func (a Address) compareSetting(name string, given hcl.Expression, dir string) Certainty {
-	if given == nil {
-		return Perhaps // It has a default, or comes from the environment.
+// compareWorkspace takes terraform.workspace to be the one that is wanted.
+func compareWorkspace(named *hclsyntax.Attribute, want string) Certainty {
+	if named == nil {
+		return certainlyIf(want == defaultWorkspace)
 	}
-	path, isConstant := constant(given)
-	if a.Backend != localBackend || !isConstant {
-		return compare(given, a.Settings[name])
+	if traversal, diags := hcl.AbsTraversalForExpr(named.Expr); !diags.HasErrors() && traversal.RootName() == "terraform" {
+		return Surely
 	}
-	if filepath.ToSlash(disk.RealPath(filepath.Clean(tffile.Within(dir, path)))) == a.Settings[name] {
+	return compare(named.Expr, want)
+}
+
+// compareFile tries the state as the default workspace's, and as another's.
+func (a Address) compareFile(given map[string]hcl.Expression, workspace *hclsyntax.Attribute, dir string) Certainty {
+	leadsTo := func(setting, fallback, want string) Certainty {
+		path := fallback
+		if given[setting] != nil {
+			var isConstant bool
+			if path, isConstant = constant(given[setting]); !isConstant {
+				return Perhaps
+			}
+		}
+		return certainlyIf(disk.RealPath(filepath.Clean(tffile.Within(dir, path))) == want)
+	}
+	file := filepath.FromSlash(a.Settings["path"])
+	folder := filepath.Dir(file)
+	asDefault := min(leadsTo("path", "terraform.tfstate", file), compareWorkspace(workspace, defaultWorkspace))
+	asOther := min(leadsTo("workspace_dir", "terraform.tfstate.d", filepath.Dir(folder)), compareWorkspace(workspace, filepath.Base(folder)))
+	return max(asDefault, asOther)
+}
+
+func certainlyIf(holds bool) Certainty {
+	if holds {
 		return Surely
 	}
 	return Never
 }
 
+// compare takes nil for a setting that has a default, or comes from the environment.
 func compare(expr hcl.Expression, want string) Certainty {
-	text, isConstant := constant(expr)
-	switch {
-	case !isConstant:
+	if expr == nil {
 		return Perhaps
-	case text == want:
-		return Surely
 	}
-	return Never
+	text, isConstant := constant(expr)
+	if !isConstant {
+		return Perhaps
+	}
+	return certainlyIf(text == want)
 }
 
 func constant(expr hcl.Expression) (string, bool) {

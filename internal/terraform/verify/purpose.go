@@ -52,6 +52,14 @@ func (p Purpose) Elsewhere() Purpose {
 	return other
 }
 
+// ForReaders is the purpose in a root module that reads the outputs. What follows from values that Terraform itself once stored is expected there.
+func (p Purpose) ForReaders() Purpose {
+	if p.valuesAreRecorded() {
+		return Purpose{Restores: &Restore{Whole: true}}
+	}
+	return Purpose{}
+}
+
 // valuesAreRecorded reports that the new values are ones that Terraform once wrote, and not ones that a person typed.
 func (p Purpose) valuesAreRecorded() bool {
 	return p.Recorded || p.Restores != nil || p.Repairs || p.Upgrades

@@ -21,7 +21,12 @@ import (
 func (s *Side) asRead() (remotestate.Candidate, bool) {
 	after := cmp.Or(s.Applied, s.Candidate)
 	before, err := s.State()
-	if after == nil || err != nil || (s.Stored != nil && slices.EqualFunc(before.Outputs(), after.Outputs(), sameOutput)) {
+	if after == nil || err != nil {
+		return remotestate.Candidate{}, false
+	}
+	// A new root module may be read for nothing but depends_on.
+	isNewRootModule := s.Stored == nil && len(s.Files) > 0
+	if !isNewRootModule && slices.EqualFunc(before.Outputs(), after.Outputs(), sameOutput) {
 		return remotestate.Candidate{}, false
 	}
 	address, _ := s.Target.RemoteAddress() // One that cannot be told matches no data source.
@@ -88,7 +93,7 @@ func (s *Side) verifyReaders(ctx context.Context, how VerifyOptions, own *verify
 		if err != nil {
 			verdict = verify.Unplanned(verify.Doubt{Cause: verify.Unplannable, Detail: "it may read the outputs, and cannot be planned", Err: err})
 		}
-		if named := namedBy(reader, candidate.Address, disturbed); len(named) > 0 && verdict.Level == verify.Verified && s.Purpose.Restores == nil {
+		if named := namedBy(reader, candidate.Address, disturbed); len(named) > 0 && verdict.Level == verify.Verified && s.Purpose.ForReaders().Restores == nil {
 			detail := "it names the output " + strings.Join(named, ", ") + " where no plan tries the value, as in a provisioner"
 			verdict.Qualify(verify.Doubt{Cause: verify.Unplannable, Detail: detail})
 		}
@@ -127,6 +132,6 @@ func (s *Side) verifyReader(ctx context.Context, how VerifyOptions, reader sibli
 		Policy:  verify.NoWorse,
 		Before:  tfrun.Input{State: reader.state.Text()},
 		After:   tfrun.Input{State: reader.state.Text(), Others: candidates},
-		Purpose: verify.Purpose{Restores: s.Purpose.Elsewhere().Restores},
+		Purpose: s.Purpose.ForReaders(),
 	})
 }

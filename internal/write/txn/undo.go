@@ -46,6 +46,10 @@ func UndoTargets(r *journal.Record, opts locate.Options) ([]locate.Target, error
 		if err != nil {
 			return nil, err
 		}
+		if len(targets) > 0 && len(r.Files) > 0 && target.RootDir != "" {
+			// The variables that the user gives are those of the root module that was split.
+			target.SplitFrom = targets[0].RootDir
+		}
 		targets = append(targets, target)
 	}
 	return targets, nil
