@@ -161,6 +161,25 @@ resource "terraform_data" "app" { input = [terraform_data.net.output, var.own] }
 	p.says(p.MustRun("plan", "-var=size=3", "-var=own=1"), "staging-3")
 }
 
+func TestASplitPassesNullAndTakesNoNamesakeOrOtherWorkspace(t *testing.T) {
+	t.Parallel()
+	const shared = "resource \"terraform_data\" \"db\" {}\nlocals { db = terraform_data.db.id }\n"
+	p := newApplied(t, "tofu", map[string]string{
+		"../dev/main.tf": shared, "remote_state.tofu": "# Hides remote_state.tf.\n",
+		"main.tf": shared + `resource "terraform_data" "net" {}
+resource "terraform_data" "app" { triggers_replace = [terraform_data.net.output, terraform_data.net.id] }
+resource "terraform_data" "job" { input = local.db }
+`})
+	p.refusesMove(1, []string{"local.db is needed"}, "*.job", "*.job", "--to", "../dev", "--write-config")
+	p.mv("Verified", networkSplit...)
+	p.wantClean()
+
+	p.MustRun("workspace", "new", "staging")
+	p.MustRun("apply", "-auto-approve", "-target=terraform_data.job")
+	p.MustRun("workspace", "select", "default")
+	p.refusesMove(1, []string{"workspace staging manages terraform_data.job too"}, "*.job", "*.job", "--to", "../jobs", "--write-config", "--emit")
+}
+
 func TestASplitKeepsValuesProvidersPathsAndTheBackend(t *testing.T) {
 	t.Parallel()
 	p := newApplied(t, "terraform", map[string]string{
@@ -424,7 +443,9 @@ resource "terraform_data" "app" { input = aws_iam_role.ci.arn }
 	iam := p.at("../iam")
 	iam.Init()
 	p.says(iam.MustRun("apply", "-auto-approve", "-no-color"), "3 imported, 0 added, 0 changed, 0 destroyed")
+	p.wantExit(p.Surgeon("undo", "--yes"), 1, "have been applied in "+iam.Dir)
 	p.says(p.MustRun("apply", "-auto-approve", "-no-color"), "0 added, 0 changed, 0 destroyed")
+	p.wantExit(p.Surgeon("undo", "--yes"), 1, "have been applied in")
 	iam.wantClean()
 	p.wantClean()
 }

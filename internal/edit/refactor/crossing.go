@@ -181,6 +181,7 @@ func (o *outputs) give(v value) string {
 	}
 	name := o.module.claim("output.", v.name)
 	block := tfconfig.Block{Type: "output", Labels: []string{name}, Attrs: []tfconfig.Attr{{Name: "value", Value: tfconfig.Expr(v.expr)}}}
+	block.Attrs = append(block.Attrs, v.marks()...)
 	if o.sensitive[name] {
 		block.Attrs = append(block.Attrs, tfconfig.Attr{Name: "sensitive", Value: true})
 	}

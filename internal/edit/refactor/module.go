@@ -178,6 +178,10 @@ func (m *module) add(name string, blocks ...tfconfig.Block) {
 
 // configFile is open for a name that load would have read if there were such a file.
 func (m *module) configFile(name string) *file {
+	// OpenTofu ignores a.tf beside a.tofu.
+	if stem, isPlain := strings.CutSuffix(name, ".tf"); isPlain && m.files[stem+".tofu"] != nil {
+		return m.configFile(stem + "_more.tf")
+	}
 	if m.files[name] == nil {
 		m.files[name] = &file{path: filepath.Join(m.dir, name)}
 	}

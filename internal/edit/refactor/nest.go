@@ -177,7 +177,7 @@ func (n *nesting) down(r *reference, target *block) []splice {
 	v := r.value(target, n.names.keyOf(r.key))
 	if n.variables[v.expr] == "" {
 		name := n.child.claim("var.", v.name)
-		n.child.add("variables.tf", tfconfig.Block{Type: "variable", Labels: []string{name}})
+		n.child.add("variables.tf", tfconfig.Block{Type: "variable", Labels: []string{name}, Attrs: v.marks()})
 		n.arguments = append(n.arguments, tfconfig.Attr{Name: name, Value: tfconfig.Expr(v.expr)})
 		n.variables[v.expr] = name
 	}

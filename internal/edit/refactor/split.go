@@ -37,6 +37,8 @@ type SplitRequest struct {
 	Providers []string
 	// Sensitive names the new outputs that are.
 	Sensitive []string
+	// Null names those that are null today, which Terraform does not store.
+	Null []string
 	// Types has the type constraint of each output, as far as that is known. Only units need them.
 	Types map[string]string
 	// NewUnit makes the destination a unit like the source.

@@ -50,7 +50,7 @@ func (s *splitting) byRemoteState(producer *outputs, dataSource func() string) p
 		}
 		v := r.value(target, s.names.keyOf(r.key))
 		name := producer.give(v)
-		passed := dataSource() + ".outputs." + name
+		passed := s.orNull(name, dataSource()+".outputs."+name)
 		if producer.sensitive[name] {
 			passed = "sensitive(" + passed + ")" // The data source drops the mark.
 		}
@@ -66,8 +66,16 @@ func (s *splitting) byDependency(producer *outputs, d *dependency) passer {
 		}
 		v := r.value(target, s.names.keyOf(r.key))
 		name := producer.give(v)
-		return v.splices(d.read(name, s.Types[name], producer.sensitive[name]))
+		return v.splices(d.read(name, s.orNull(name, "dependency."+d.declare()+".outputs."+name), s.Types[name], producer.sensitive[name]))
 	}
+}
+
+// orNull lets an output be missing only if it is now. Any other that is missing must stop a plan, and not pass for null.
+func (s *splitting) orNull(output, reading string) string {
+	if slices.Contains(s.Null, output) {
+		return "try(" + reading + ", null)"
+	}
+	return reading
 }
 
 func nameOfFolder(dir string) string {

@@ -75,6 +75,11 @@ func errDiffers(present *block) error {
 }
 
 func (s *splitting) checkSame(b, present *block) error {
+	// The same words name another object there.
+	readsObject := func(r *reference) bool { return s.from.first(r.key) != nil && !isSupport(s.from.first(r.key)) }
+	if slices.ContainsFunc(b.references, readsObject) {
+		return errDiffers(present)
+	}
 	if b.syntax.Type != "variable" {
 		if compact(b.file.spliced(b.span(), s.paths.splices(b))) != compact(present.file.text(present.span())) {
 			return errDiffers(present)

@@ -1,7 +1,6 @@
 package refactor
 
 import (
-	"fmt"
 	"path/filepath"
 	"strings"
 
@@ -104,6 +103,9 @@ func newDependency(m, home *module, producer string) (*dependency, error) {
 
 // declare returns the name of a dependency block for the producer.
 func (d *dependency) declare() string {
+	if d.name != "" {
+		return d.name
+	}
 	dir := filepath.Dir(d.unit.path)
 	taken := map[string]bool{}
 	for _, b := range d.unit.body.Blocks {
@@ -123,7 +125,7 @@ func (d *dependency) declare() string {
 }
 
 // read returns the expression for an output. Terragrunt passes inputs as text, so the variable needs the output's own type.
-func (d *dependency) read(output, typeText string, sensitive bool) string {
+func (d *dependency) read(output, reading, typeText string, sensitive bool) string {
 	if d.variables[output] == "" {
 		name := d.module.claim("var.", output)
 		variable := tfconfig.Block{Type: "variable", Labels: []string{name}}
@@ -134,7 +136,7 @@ func (d *dependency) read(output, typeText string, sensitive bool) string {
 			variable.Attrs = append(variable.Attrs, tfconfig.Attr{Name: "sensitive", Value: true})
 		}
 		d.module.add("variables.tf", variable)
-		d.inputs = append(d.inputs, fmt.Sprintf("%s = dependency.%s.outputs.%s", name, d.declare(), output))
+		d.inputs = append(d.inputs, name+" = "+reading)
 		d.variables[output] = name
 	}
 	return "var." + d.variables[output]

@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfconfig"
 )
 
 // value is the least part of a block that a reference needs, to be passed to another module.
@@ -13,6 +15,7 @@ type value struct {
 	name, expr string
 	// replaces is the text that the passed value stands in for. dropped, which may be empty, goes too.
 	replaces, dropped span
+	isEphemeral       bool
 }
 
 // value takes the block that the reference names, and the key that this has from now on.
@@ -22,6 +25,7 @@ func (r *reference) value(target *block, key string) value {
 		name = strings.ReplaceAll(strings.TrimPrefix(key, "data."), ".", "_")
 	}
 	v := value{name: name, expr: key, replaces: r.at}
+	v.isEphemeral = kind == "ephemeral" || (kind == "var" && target.argument("ephemeral") != nil)
 	switch {
 	case kind == "var" || kind == "local":
 	case r.attribute != "" && target.argument("count") != nil:
@@ -50,6 +54,14 @@ func (r *reference) value(target *block, key string) value {
 		v.expr += r.owner.file.text(span{r.at.end, v.replaces.end})
 	}
 	return v
+}
+
+// marks are the arguments that its variable or output must have.
+func (v value) marks() []tfconfig.Attr {
+	if !v.isEphemeral {
+		return nil
+	}
+	return []tfconfig.Attr{{Name: "ephemeral", Value: true}}
 }
 
 func (v value) splices(passed string) []splice {

@@ -2,6 +2,7 @@
 package split
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -11,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/base/hint"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/jsonspan"
 	"github.com/tfsurgeon/tfsurgeon/internal/edit/op"
 	"github.com/tfsurgeon/tfsurgeon/internal/edit/refactor"
 	"github.com/tfsurgeon/tfsurgeon/internal/session"
@@ -74,6 +76,9 @@ func (p *proposer) propose(ctx context.Context) error {
 	if err := p.prepare(); err != nil {
 		return err
 	}
+	if err := p.checkOtherWorkspaces(ctx); err != nil {
+		return err
+	}
 	p.w.Advise = p.advise
 	proposeSides := p.proposeStates
 	if p.BlocksFile != "" {
@@ -93,14 +98,34 @@ func (p *proposer) propose(ctx context.Context) error {
 			p.request.Sensitive = append(p.request.Sensitive, found...)
 			continue
 		}
-		if p.learnTypes() {
-			continue
+		if err != nil {
+			return err
 		}
-		if err == nil {
+		learntTypes := p.learnTypes()
+		learntNulls := p.learnNulls()
+		if !learntTypes && !learntNulls {
 			p.noteNextSteps()
+			return nil
 		}
-		return err
 	}
+}
+
+// learnNulls notes the new outputs that the plan left without a value. It reports whether it had lacked any.
+func (p *proposer) learnNulls() (learnt bool) {
+	producer := p.inReadingOrder()[0]
+	valued := map[string]bool{}
+	if state := cmp.Or(producer.Applied, producer.Candidate); state != nil {
+		for _, output := range state.Outputs() {
+			valued[output.Name] = !jsonspan.Value(output.Value).IsNull()
+		}
+	}
+	for _, name := range p.result.NewOutputs {
+		if !valued[name] && !slices.Contains(p.request.Null, name) {
+			p.request.Null = append(p.request.Null, name)
+			learnt = true
+		}
+	}
+	return learnt
 }
 
 // prepare works out what moves.
@@ -138,6 +163,19 @@ func (p *proposer) prepare() error {
 		p.request.Backend = p.backend()
 	}
 	return nil
+}
+
+// checkOtherWorkspaces refuses to take blocks from under their objects. Import blocks would give every workspace those of this one.
+func (p *proposer) checkOtherWorkspaces(ctx context.Context) error {
+	moving := func(addr statefile.Addr) bool {
+		return slices.ContainsFunc(p.request.Relocations, func(r tfconfig.Relocation) bool { return r.From.Config().Contains(addr.Config()) })
+	}
+	other, addr, err := p.source.WorkspaceManaging(ctx, moving)
+	if err != nil || other == "" {
+		return err
+	}
+	return hint.With(fmt.Errorf("workspace %s manages %s too, and a split takes the objects of one workspace", other, addr),
+		"Move the blocks yourself, and then run this in each workspace, without %s.", hint.WriteConfig)
 }
 
 // inReadingOrder has first the side whose outputs the other reads.
@@ -239,6 +277,9 @@ func (p *proposer) noteNextSteps() {
 func (p *proposer) advise(verdict *verify.Verdict) string {
 	if slices.ContainsFunc(verdict.Workspaces, (*verify.Verdict).Failed) {
 		return ""
+	}
+	if p.BlocksFile != "" {
+		return p.w.Session.Hintf("An import cannot bring back all that a state knows of some objects. To move them as they are stored, leave out %s.", hint.Emit)
 	}
 	if p.request.NewUnit {
 		return "A new unit gets the source's generate and include blocks, with any resource in them. To leave those out, write its terragrunt.hcl first."

@@ -55,6 +55,28 @@ func (s *Side) siblings(ctx context.Context) ([]sibling, error) {
 	return found, nil
 }
 
+// WorkspaceManaging finds another workspace of the side's root module that manages a resource which matches. It gives "" if there is none.
+func (s *Side) WorkspaceManaging(ctx context.Context, matches func(statefile.Addr) bool) (workspace string, addr statefile.Addr, err error) {
+	if s.Target.Workspaces == nil {
+		return "", addr, nil
+	}
+	all, err := workspacesOf(ctx, s.Target, verify.Place{})
+	for _, other := range all {
+		if other.target.Workspace == s.Target.Workspace {
+			continue
+		}
+		if other.err != nil {
+			return "", addr, fmt.Errorf("%s shares this configuration, and cannot be read: %w", other.place.Name(), other.err)
+		}
+		for _, o := range other.state.Objects() {
+			if o.Addr().Mode == statefile.Managed && matches(o.Addr()) {
+				return other.target.Workspace, o.Addr(), nil
+			}
+		}
+	}
+	return "", addr, err
+}
+
 // workspacesOf reads a root module's workspaces. place names it, if it is another than the side's.
 func workspacesOf(ctx context.Context, module locate.Target, place verify.Place) (found []sibling, err error) {
 	names := []string{module.Workspace}

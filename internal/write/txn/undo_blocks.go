@@ -19,6 +19,11 @@ import (
 // checkBlocksStay refuses an undo that deletes the block of an object which the state keeps, as it does once import blocks are applied.
 func (s *Side) checkBlocksStay(r *journal.Record) error {
 	addresses := s.losingBlocks()
+	isSplitByBlocks := len(r.States) > 1 && !slices.ContainsFunc(r.States, func(state journal.State) bool { return state.After != nil })
+	if isSplitByBlocks && (len(addresses) > 0 || s.hasAppliedRemoval()) {
+		return fmt.Errorf("cannot undo %s: its blocks have been applied in %s. Apply the other root module too, and then move the objects back with `tfsurgeon mv --to DIR --write-config`",
+			r.ID, s.Target.RootDir)
+	}
 	if len(addresses) == 0 {
 		return nil
 	}
@@ -27,6 +32,22 @@ func (s *Side) checkBlocksStay(r *journal.Record) error {
 	return fmt.Errorf("cannot undo %s: the state would still manage %s, and the next apply would destroy what has no block.\n"+
 		"If it was moved there, move it back with `tfsurgeon mv --write-config`. To stop managing it and leave it in place, run `%s` and then `tfsurgeon undo %s`",
 		r.ID, termtext.Some(addresses, 5), forget, r.ID)
+}
+
+// hasAppliedRemoval reports that the proposal deletes a removed block whose objects the state has let go.
+func (s *Side) hasAppliedRemoval() bool {
+	state, err := s.State()
+	if err != nil {
+		return false
+	}
+	for _, file := range s.Files {
+		for _, move := range without(tfconfig.NewLocator(file.Before).Moves(), tfconfig.NewLocator(file.Content).Moves()) {
+			if move.To == "" && len(awaiting(state, []tfconfig.Move{move})) == 0 {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // losingBlocks lists the resources and modules of the proposed state whose blocks the proposed files delete.
