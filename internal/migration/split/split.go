@@ -2,25 +2,20 @@
 package split
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/base/hint"
-	"github.com/tfsurgeon/tfsurgeon/internal/base/jsonspan"
 	"github.com/tfsurgeon/tfsurgeon/internal/edit/op"
 	"github.com/tfsurgeon/tfsurgeon/internal/edit/refactor"
 	"github.com/tfsurgeon/tfsurgeon/internal/session"
 	"github.com/tfsurgeon/tfsurgeon/internal/stateformat/provideraddr"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/locate"
-	"github.com/tfsurgeon/tfsurgeon/internal/terraform/errtext"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfconfig"
-	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfrun"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/verify"
 	"github.com/tfsurgeon/tfsurgeon/internal/write/moves"
 	"github.com/tfsurgeon/tfsurgeon/internal/write/pipeline"
@@ -108,24 +103,6 @@ func (p *proposer) propose(ctx context.Context) error {
 			return nil
 		}
 	}
-}
-
-// learnNulls notes the new outputs that the plan left without a value. It reports whether it had lacked any.
-func (p *proposer) learnNulls() (learnt bool) {
-	producer := p.inReadingOrder()[0]
-	valued := map[string]bool{}
-	if state := cmp.Or(producer.Applied, producer.Candidate); state != nil {
-		for _, output := range state.Outputs() {
-			valued[output.Name] = !jsonspan.Value(output.Value).IsNull()
-		}
-	}
-	for _, name := range p.result.NewOutputs {
-		if !valued[name] && !slices.Contains(p.request.Null, name) {
-			p.request.Null = append(p.request.Null, name)
-			learnt = true
-		}
-	}
-	return learnt
 }
 
 // prepare works out what moves.
@@ -232,27 +209,6 @@ func (p *proposer) dropMovedOutputs(editor *statefile.Editor) error {
 
 func (p *proposer) unplannable(side *txn.Side, err error) error {
 	return fmt.Errorf("%s cannot be planned after the split, so its outputs are not known: %w", p.w.Session.ShortPath(side.Target.RootDir), err)
-}
-
-// sensitiveOutputs names the new outputs that a failed plan wants marked.
-func (p *proposer) sensitiveOutputs(err error) (names []string) {
-	failure, isPlan := errors.AsType[*tfrun.Error](err)
-	if !isPlan {
-		return nil
-	}
-	for _, d := range failure.Errors() {
-		if !errtext.UnmarkedOutput(d.Summary) || d.Range == nil || d.Range.Filename != refactor.OutputsFile {
-			continue
-		}
-		for _, file := range p.inReadingOrder()[0].Files {
-			name := tfconfig.NewLocator(file.Content).OutputAt(d.Range.Start.Line)
-			isNew := slices.Contains(p.result.NewOutputs, name) && !slices.Contains(p.request.Sensitive, name)
-			if filepath.Base(file.Path) == refactor.OutputsFile && isNew {
-				names = append(names, name)
-			}
-		}
-	}
-	return names
 }
 
 func (p *proposer) noteNextSteps() {
