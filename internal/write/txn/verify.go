@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/tfsurgeon/tfsurgeon/diff"
 	"github.com/tfsurgeon/tfsurgeon/internal/base/disk"
@@ -250,11 +251,16 @@ func (s *Side) overlay(layout tfrun.Layout) (map[string][]byte, error) {
 		path := disk.RealPath(filepath.Join(root, name))
 		namesByFile[path] = append(namesByFile[path], name)
 	}
+	loadConfig := sync.OnceValues(func() (*tfconfig.Config, error) { return tfconfig.Load(layout.Dir, true) })
+	isOfCalledModule := func(path string) bool {
+		config, err := loadConfig()
+		return err == nil && config.CallsFolder(filepath.Dir(path))
+	}
 	files := map[string][]byte{}
 	for _, file := range s.Files {
 		readAs := namesByFile[file.Path]
 		relative, err := filepath.Rel(root, file.Path)
-		if err == nil && (filepath.IsLocal(relative) || (len(readAs) == 0 && callsModuleOf(layout, file.Path))) {
+		if err == nil && (filepath.IsLocal(relative) || (len(readAs) == 0 && isOfCalledModule(file.Path))) {
 			for _, name := range append(readAs, relative) {
 				files[name] = file.Content
 			}
@@ -263,12 +269,6 @@ func (s *Side) overlay(layout tfrun.Layout) (map[string][]byte, error) {
 		}
 	}
 	return files, nil
-}
-
-// callsModuleOf reports a file in the folder of a local module that the root module leads to.
-func callsModuleOf(layout tfrun.Layout, path string) bool {
-	config, err := tfconfig.Load(layout.Dir, true)
-	return err == nil && config.CallsFolder(filepath.Dir(path))
 }
 
 // contents gives the proposed files by their own paths, and by those of the links that lead to them.
