@@ -29,9 +29,13 @@ func newAdoptee(t *testing.T, tool string, files map[string]string, env ...strin
 
 // files is the content of every file outside .terraform.
 func (p adoptee) files() map[string]string {
+	return p.filesOutside(func(path string) bool { return path == ".terraform" })
+}
+
+func (p adoptee) filesOutside(isSkipped func(path string) bool) map[string]string {
 	files := map[string]string{}
 	err := fs.WalkDir(os.DirFS(p.Dir), ".", func(path string, entry fs.DirEntry, err error) error {
-		if path == ".terraform" {
+		if isSkipped(path) {
 			return fs.SkipDir
 		}
 		if err == nil && !entry.IsDir() {

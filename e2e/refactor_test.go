@@ -1,10 +1,9 @@
 package e2e_test
 
 import (
-	"io/fs"
 	"maps"
-	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -41,21 +40,9 @@ func (p adoptee) wantClean() {
 
 // repository has the content of every file around the root module, but for what init installs.
 func (p adoptee) repository() map[string]string {
-	top := p.at("..")
-	files := map[string]string{}
-	err := fs.WalkDir(os.DirFS(top.Dir), ".", func(path string, entry fs.DirEntry, err error) error {
-		if err == nil && (entry.Name() == ".terraform" || entry.Name() == ".terragrunt-cache") {
-			return fs.SkipDir
-		}
-		if err == nil && !entry.IsDir() {
-			files[path] = top.Read(path)
-		}
-		return err
+	return p.at("..").filesOutside(func(path string) bool {
+		return slices.Contains([]string{".terraform", ".terragrunt-cache"}, filepath.Base(path))
 	})
-	if err != nil {
-		p.t.Fatal(err)
-	}
-	return files
 }
 
 func (p adoptee) sources() map[string]string {

@@ -121,11 +121,7 @@ func (s *search) configuredProvider(source string, addr statefile.Addr) string {
 	if err != nil {
 		return ""
 	}
-	var home statefile.Module
-	for _, name := range block.Module {
-		home = home.Child(name, statefile.Key{})
-	}
-	return providerName(source, block.Ref.Alias, home)
+	return providerName(source, block.Ref.Alias, block.Home())
 }
 
 // providerName leaves out the registry's host, which differs between Terraform and OpenTofu.

@@ -47,11 +47,7 @@ func (c *Converter) providerOf(to statefile.Addr, oldType string, stored provide
 	}
 	address.Host = cmp.Or(address.Host, registry)
 	address.Alias = configured.Ref.Alias
-	var home statefile.Module
-	for _, name := range configured.Module {
-		home = home.Child(name, statefile.Key{})
-	}
-	address.Module = string(home)
+	address.Module = string(configured.Home())
 	return address, err
 }
 

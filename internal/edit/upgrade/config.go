@@ -120,11 +120,7 @@ func (u *upgrader) configuredProvider(addr statefile.Addr, stored string) string
 	address.Module = old.Module
 	address.Alias = old.Alias
 	if block != nil && !found.Ref.Keyed {
-		var home statefile.Module
-		for _, name := range found.Module {
-			home = home.Child(name, statefile.Key{})
-		}
-		address.Module = string(home)
+		address.Module = string(found.Home())
 		address.Alias = found.Ref.Alias
 	}
 	text, _ := address.Format(4) // Only older versions refuse an address.

@@ -8,6 +8,8 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
 // ProviderRef names a provider configuration within one module, as in aws.west.
@@ -43,6 +45,14 @@ type Provider struct {
 	Source string      // as written in required_providers, so possibly without a host
 	Module []string    // the module that holds the provider block
 	Ref    ProviderRef // its name in that module
+}
+
+// Home is the address of the module that holds the provider block.
+func (p Provider) Home() (home statefile.Module) {
+	for _, name := range p.Module {
+		home = home.Child(name, statefile.Key{})
+	}
+	return home
 }
 
 // Provider follows ref up through the module calls to the block that configures it.
