@@ -31,6 +31,8 @@ test:
 test-tools:
 	scripts/install-tools.sh test
 
+# The cache holds absolute paths, so one that is shared reports findings in other checkouts.
+lint: export GOLANGCI_LINT_CACHE = $(CURDIR)/bin/lint-cache
 lint:
 	scripts/install-tools.sh lint
 	.tools/bin/golangci-lint run --allow-serial-runners $(PKGS)
