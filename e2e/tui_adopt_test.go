@@ -93,6 +93,34 @@ resource "aws_vpc" "twin" { cidr_block = "10.2.0.0/16" }`}, moto.Env()...)
 	commitAdoption(t, p, term, map[string]string{"aws_vpc.twin": second})
 }
 
+func TestTUIAsksBeforeAdoptingANearMatch(t *testing.T) {
+	t.Parallel()
+	moto := testenv.StartMoto(t)
+	moto.Python(t, `boto3.client("logs").create_log_group(logGroupName="api")`)
+	p := newAdoptee(t, "terraform", map[string]string{"main.tf": `provider "aws" {}
+resource "aws_cloudwatch_log_group" "api" {
+  name              = "api"
+  retention_in_days = 7
+}`}, moto.Env()...)
+	term := p.TUI()
+	term.Press("A", "G", emulator.Enter, "aws_cloudwatch_log_group.api", emulator.Enter, "api", emulator.Enter)
+	term.See("Adopt with that update pending?", "retention_in_days")
+	term.Press(emulator.Enter)
+	term.See("1 of 1 object cannot be adopted", "esc back")
+
+	term.Press(emulator.Esc, emulator.Enter)
+	term.See("Adopt with that update pending?")
+	term.Press(emulator.Down, emulator.Enter)
+	term.See("c commit")
+	term.Press("c")
+	term.See("Write this?", "Expected")
+	term.Press("y")
+	term.See("Written as transaction")
+	term.Press("q")
+	term.Exit(0)
+	p.says(p.MustRun("plan", "-no-color"), "0 -> 7", "0 to add, 1 to change, 0 to destroy")
+}
+
 func TestTUIAdoptsOneObjectAfterAFailingID(t *testing.T) {
 	t.Parallel()
 	p := newAdoptee(t, "terraform", map[string]string{"main.tf": adopteeProviders})
