@@ -49,18 +49,7 @@ result; repeat one to accept any of its values.`,
 			return f.result(newObjectsDocument(target, state, objects, f.Secrets(target), newObjectDocument))
 		},
 	}
-	flags := cmd.Flags()
-	flags.StringSliceVar(&filter.Types, "type", nil, "list only resources of this `TYPE`, in which * stands for any text; repeatable")
-	flags.StringArrayVar(&filter.Providers, "provider", nil, "list only objects of this `PROVIDER`, such as aws, aws.west or hashicorp/aws; repeatable")
-	flags.StringArrayVar(&filter.IDs, "id", nil, "list only objects with this `ID`; repeatable")
-	flags.StringSliceVar(&filter.Statuses, "status", nil, "list only objects with this `STATUS`: ready, tainted or deposed; repeatable")
-	flags.StringSliceVar(&filter.Modes, "mode", nil, "list only objects of this `MODE`: managed or data; repeatable")
-	_ = cmd.RegisterFlagCompletionFunc("status", cobra.FixedCompletions([]string{selector.Ready, selector.Tainted, selector.Deposed}, cobra.ShellCompDirectiveNoFileComp))
-	_ = cmd.RegisterFlagCompletionFunc("type", func(cmd *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
-		return f.completeFromState(cmd, typed, func(state *statefile.State) []string {
-			return describeEach(state, func(o *statefile.Object) string { return o.Addr().Type })
-		})
-	})
+	addFilterFlags(cmd, f, &filter)
 	return cmd
 }
 

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tfsurgeon/tfsurgeon/internal/object/identity"
 	"github.com/tfsurgeon/tfsurgeon/internal/stateformat/provideraddr"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
@@ -32,12 +33,20 @@ type Filter struct {
 	Types []string // may hold wildcards
 	// Providers are names (aws), with an alias (aws.west), sources (hashicorp/aws) or whole addresses.
 	Providers []string
-	IDs       []string
-	Statuses  []string
-	Modes     []string
+	// IDs are any names that identity.Named accepts.
+	IDs      []string
+	Statuses []string
+	Modes    []string
+	// Where has conditions of the form PATH=VALUE. One must hold for each path.
+	Where []string
 }
 
-// Validate refuses a status or mode that no object can have.
+// IsZero reports a filter that keeps everything.
+func (f Filter) IsZero() bool {
+	return len(f.Types)+len(f.Providers)+len(f.IDs)+len(f.Statuses)+len(f.Modes)+len(f.Where) == 0
+}
+
+// Validate refuses a condition that cannot be read, and a status or mode that no object can have.
 func (f Filter) Validate() error {
 	for _, status := range f.Statuses {
 		if status != Ready && status != Tainted && status != Deposed {
@@ -49,10 +58,11 @@ func (f Filter) Validate() error {
 			return fmt.Errorf("%q is not a mode: use managed or data", mode)
 		}
 	}
-	return nil
+	_, err := parseConditions(f.Where)
+	return err
 }
 
-// Apply returns the objects that pass. It reads attributes only for IDs.
+// Apply returns the objects that pass. The filter must be valid.
 func (f Filter) Apply(objects []*statefile.Object) []*statefile.Object {
 	types := make([]func(string) bool, len(f.Types))
 	for i, name := range f.Types {
@@ -61,10 +71,8 @@ func (f Filter) Apply(objects []*statefile.Object) []*statefile.Object {
 			types[i] = pattern.MatchString
 		}
 	}
-	ids := map[string]bool{}
-	for _, id := range f.IDs {
-		ids[id] = true
-	}
+	isNamed := identity.Named(f.IDs)
+	conditions, _ := parseConditions(f.Where)
 	providers := map[[2]string]bool{}
 	fitsProvider := func(o *statefile.Object) bool {
 		key := [2]string{o.Provider(), o.Addr().Type}
@@ -80,7 +88,8 @@ func (f Filter) Apply(objects []*statefile.Object) []*statefile.Object {
 			(len(f.Modes) > 0 && !slices.Contains(f.Modes, string(o.Addr().Mode))) ||
 			(len(f.Statuses) > 0 && !slices.Contains(f.Statuses, Status(o))) ||
 			(len(f.Providers) > 0 && !fitsProvider(o)) ||
-			(len(f.IDs) > 0 && !ids[o.ID()])
+			(len(f.IDs) > 0 && !isNamed(o)) ||
+			slices.ContainsFunc(conditions, func(c condition) bool { return !c.holds(o) })
 	})
 }
 
