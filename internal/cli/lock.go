@@ -11,7 +11,7 @@ import (
 )
 
 func newLockCommand(f *factory) *cobra.Command {
-	return &cobra.Command{
+	cmd := &cobra.Command{
 		Use:     "lock",
 		GroupID: groupLook,
 		Short:   "Show who holds the state's lock",
@@ -20,9 +20,13 @@ whether the holder is provably alive, provably dead, or unknown.
 
 It exits 3 if the state is locked. It leaves no lock behind.`,
 		Example: `  tfsurgeon lock
-  tfsurgeon lock --json | jq -r '.locks[0].id'`,
+  tfsurgeon lock --json | jq -r '.locks[0].id'
+  tfsurgeon lock --states 'live/**'`,
 		Args: arguments(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
+			if f.NamesSet() {
+				return lockSet(cmd.Context(), f)
+			}
 			found, err := f.findLocks(cmd.Context())
 			if err != nil {
 				return err
@@ -36,6 +40,9 @@ It exits 3 if the state is locked. It leaves no lock behind.`,
 			return nil
 		},
 	}
+	addSetFlags(cmd, f)
+	addRowFlags(cmd, f)
+	return cmd
 }
 
 func (f *factory) findLocks(ctx context.Context) (locks.Found, error) {

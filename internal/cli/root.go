@@ -21,7 +21,8 @@ const (
 // globalFlags are those that every command takes, beside the ones in session.Options.
 type globalFlags struct {
 	json, noColor bool
-	markdown      bool // only where a command adds it
+	// The others are there only where a command adds them.
+	markdown, jsonLines, csv bool
 }
 
 // Tree returns the commands, for reading their names, flags and help.

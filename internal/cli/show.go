@@ -36,7 +36,8 @@ one value to a script.`,
   tfsurgeon show 'aws_instance.web["a"]' 'root_block_device[0].volume_id'
   tfsurgeon show 'aws_instance.*' private_ip
   tfsurgeon show aws_db_instance.main password --raw
-  tfsurgeon show output.endpoint --json`,
+  tfsurgeon show output.endpoint --json
+  tfsurgeon show 'aws_db_instance.*' engine_version --states 'live/**' --csv`,
 		Args:              arguments(1, 2),
 		ValidArgsFunction: f.completeShow,
 		PreRunE: func(_ *cobra.Command, args []string) (err error) {
@@ -51,6 +52,9 @@ one value to a script.`,
 			return err
 		},
 		RunE: func(cmd *cobra.Command, args []string) error {
+			if f.NamesSet() {
+				return showSet(cmd.Context(), f, args[0], opts)
+			}
 			target, state, err := f.Load(cmd.Context())
 			if err != nil {
 				return err
@@ -75,6 +79,10 @@ one value to a script.`,
 	}
 	cmd.Flags().BoolVar(&opts.raw, "raw", false, "print the one value at PATH bare and unmasked, with no final newline")
 	cmd.Flags().StringVar(&opts.deposed, "deposed", "", "show only the deposed object with this `KEY`")
+	addSetFlags(cmd, f)
+	addRowFlags(cmd, f)
+	cmdline.Exclusive(cmd.Flags(), "raw", "states")
+	cmdline.Exclusive(cmd.Flags(), "deposed", "states")
 	return cmd
 }
 

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"bufio"
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -30,24 +31,28 @@ type shownValue struct {
 }
 
 func showAttributes(f *factory, objects []*statefile.Object, policy secret.Policy, arg string, opts showOptions) error {
-	var values []shownValue
-	isCurrent := func(o *statefile.Object) bool { return o.Ref().Deposed == "" }
-	anyCurrent := slices.ContainsFunc(objects, isCurrent)
-	for _, o := range objects {
-		// An instance's attribute is its current object's.
-		if raw, ok := o.Attribute(opts.path); ok && (isCurrent(o) || !anyCurrent) {
-			masker := policy.For(o)
-			values = append(values, shownValue{
-				Address: o.Addr().String(), Deposed: o.Ref().Deposed, Path: opts.path.String(), label: o.Ref().String(),
-				Value: masker.Value(opts.path, raw), Masked: masker.Sensitive(opts.path, raw),
-			})
-		}
-	}
+	values := attributeValues(objects, policy, opts.path)
 	if len(values) == 0 {
 		return noAttribute(arg, objects[0], opts.path)
 	}
 	oneInstance := objects[0].Addr() == objects[len(objects)-1].Addr()
 	return printValues(f, values, opts.raw, !oneInstance || len(values) > 1)
+}
+
+func attributeValues(objects []*statefile.Object, policy secret.Policy, path statefile.Path) (values []shownValue) {
+	isCurrent := func(o *statefile.Object) bool { return o.Ref().Deposed == "" }
+	anyCurrent := slices.ContainsFunc(objects, isCurrent)
+	for _, o := range objects {
+		// An instance's attribute is its current object's.
+		if raw, ok := o.Attribute(path); ok && (isCurrent(o) || !anyCurrent) {
+			masker := policy.For(o)
+			values = append(values, shownValue{
+				Address: o.Addr().String(), Deposed: o.Ref().Deposed, Path: path.String(), label: o.Ref().String(),
+				Value: masker.Value(path, raw), Masked: masker.Sensitive(path, raw),
+			})
+		}
+	}
+	return values
 }
 
 type noAttributeError struct {
@@ -79,27 +84,36 @@ func attributeNames(o *statefile.Object) []string {
 }
 
 func showOutputs(f *factory, state *statefile.State, policy secret.Policy, arg string, opts showOptions) error {
-	var values []shownValue
-	wanted := selector.Fitting(arg)
+	values, lacking := outputValues(state, policy, arg, opts.path)
+	if lacking != "" {
+		return fmt.Errorf("%s has no value at %s", lacking, opts.path)
+	}
+	if len(values) == 0 {
+		return &selector.NoMatchError{Arg: arg, Nearest: selector.Nearest(arg, outputAddresses(state))}
+	}
+	return printValues(f, values, opts.raw, values[0].Address != arg)
+}
+
+// outputValues also names the first output that fits the pattern and has nothing at the path.
+func outputValues(state *statefile.State, policy secret.Policy, pattern string, at statefile.Path) (values []shownValue, lacking string) {
+	wanted := selector.Fitting(pattern)
 	for _, output := range state.Outputs() {
 		address := outputPrefix + output.Name
 		if !wanted(address) {
 			continue
 		}
 		masker := policy.ForOutput(output)
-		path, raw := valueAt(output.Value, opts.path)
+		path, raw := valueAt(output.Value, at)
 		if raw == nil {
-			return fmt.Errorf("%s has no value at %s", address, opts.path)
+			lacking = cmp.Or(lacking, address)
+			continue
 		}
 		values = append(values, shownValue{
-			Address: address, Path: opts.path.String(), label: address,
+			Address: address, Path: at.String(), label: address,
 			Value: masker.Value(path, raw), Masked: masker.Sensitive(path, raw),
 		})
 	}
-	if len(values) == 0 {
-		return &selector.NoMatchError{Arg: arg, Nearest: selector.Nearest(arg, outputAddresses(state))}
-	}
-	return printValues(f, values, opts.raw, values[0].Address != arg)
+	return values, lacking
 }
 
 // valueAt returns what path leads to, or nil, and the path with its positions as numbers.

@@ -16,6 +16,7 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/object/secret"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/journal"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/locate"
+	"github.com/tfsurgeon/tfsurgeon/internal/store/stateset"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfrun"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
@@ -26,6 +27,9 @@ type Options struct {
 	Vars, VarFiles                   []string
 	ShowSensitive                    bool
 	Version                          string // of tfsurgeon
+	// States are patterns that name a set of states in place of one, and Shard is the part of it to work on.
+	States []string
+	Shard  stateset.Shard
 	// InUnit keeps new blocks beside a unit's terragrunt.hcl, and out of its source.
 	InUnit bool
 	// Frontend spells the hints of errors and reports. Without one, those that name a setting are left out.

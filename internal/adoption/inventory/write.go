@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/base/lazy"
 	"github.com/tfsurgeon/tfsurgeon/internal/base/table"
@@ -51,23 +50,16 @@ func Write(w io.Writer, rows []Row, extra ...Column) error {
 	return csv.NewWriter(w).WriteAll(records)
 }
 
-var (
-	// fragile is a cell that would be taken for a formula, a comment or a guarded cell, or rewritten as a number.
-	fragile = lazy.Regexp(`^[-=+@#']|^0\d+$|^\d{12,}$|^[\d.,]+[eE][-+]?\d+$|` + groupedNumber)
-	// splitFormula starts a formula where a spreadsheet splits cells at semicolons.
-	splitFormula = lazy.Regexp(`;[\s"]*[-=+@]`)
-)
+// fragile is a cell that would be taken for a formula, a comment or a guarded cell, or rewritten as a number.
+var fragile = lazy.Regexp(`^[-=+@#']|^0\d+$|^\d{12,}$|^[\d.,]+[eE][-+]?\d+$|` + groupedNumber)
 
 // guard puts a spreadsheet's mark of plain text before a cell that needs it.
 func guard(cell string) string {
-	switch {
-	case cell != table.Trim(cell) || !utf8.ValidString(cell) || splitFormula().MatchString(cell) ||
-		strings.ContainsFunc(cell, func(r rune) bool { return !strconv.IsPrint(r) || r == utf8.RuneError }):
-		return "'" + strings.ReplaceAll(strconv.Quote(cell), ";", `\x3b`)
-	case fragile().MatchString(cell):
+	inert := table.Inert(cell)
+	if inert == cell && fragile().MatchString(cell) {
 		return "'" + cell
 	}
-	return cell
+	return inert
 }
 
 // unguard undoes guard.

@@ -12,6 +12,7 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/session"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/backend"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/locate"
+	"github.com/tfsurgeon/tfsurgeon/internal/store/stateset"
 )
 
 // Found are the locks on one state. A backend may use several at once.
@@ -45,6 +46,21 @@ func Find(ctx context.Context, sess *session.Session, target locate.Target) (Fou
 		}
 	}
 	return found, nil
+}
+
+// OfMember is Find for a member of a set. It reads only what may be no state.
+func OfMember(ctx context.Context, sess *session.Session, m stateset.Member) (Found, error) {
+	if !m.IsState {
+		if _, err := m.Read(ctx); errors.Is(err, stateset.ErrNotAState) {
+			return Found{}, err
+		}
+	}
+	target, err := m.Target.Native()
+	if err != nil {
+		return Found{}, err
+	}
+	target.MustExist = target.MustExist && !m.Listed
+	return Find(ctx, sess, target)
 }
 
 // Held reports whether any of the locks keeps Terraform out.

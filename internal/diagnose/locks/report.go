@@ -3,6 +3,7 @@ package locks
 import (
 	"fmt"
 	"io"
+	"strconv"
 	"time"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
@@ -50,6 +51,15 @@ func describe(held backend.HeldLock) Lock {
 		lock.AgeSeconds = new(int64(age.Seconds()))
 	}
 	return lock
+}
+
+// Cells are the ID, kind, holder, operation, time, liveness, and whether it is only left over.
+func (lock Lock) Cells() []string {
+	created := ""
+	if !lock.Created.IsZero() {
+		created = lock.Created.UTC().Format(time.RFC3339)
+	}
+	return []string{lock.ID, lock.Kind, lock.Who, lock.Operation, created, string(lock.Liveness), strconv.FormatBool(lock.Leftover)}
 }
 
 // Report describes the locks.

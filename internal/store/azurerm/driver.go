@@ -24,6 +24,7 @@ var Driver = backend.Driver{
 	Schemes: []string{"azurerm"},
 	FromURL: fromURL,
 	Open:    func(s *backend.Settings) (backend.Workspaces, error) { return open(s, rest.Clients(s)) },
+	Listing: &backend.Listing{Depth: 1, AnyName: "state"},
 	Secrets: []string{
 		"access_key", "sas_token", "client_secret", "client_certificate", "client_certificate_password", "oidc_token", "oidc_request_token",
 		"customer_provided_key",
@@ -94,7 +95,11 @@ func (w *states) Store(workspace string) (backend.Store, error) {
 	if workspace != backend.DefaultWorkspace {
 		name += workspaceMark + workspace
 	}
-	return &store{account: w.account, name: name, location: w.location(name), takeSnapshots: w.takeSnapshots}, nil
+	return w.blob(name), nil
+}
+
+func (w *states) blob(name string) *store {
+	return &store{account: w.account, name: name, location: w.location(name), takeSnapshots: w.takeSnapshots}
 }
 
 // location names the blob itself, so a workspace has one name however it was reached.

@@ -16,6 +16,8 @@ type Driver struct {
 	FromURL func(*url.URL) (*Settings, error)
 	// Open reads every setting that it honours, and calls Ignore for those that cannot matter. The caller refuses the rest.
 	Open func(*Settings) (Workspaces, error)
+	// Listing is nil if its states can only be named one by one.
+	Listing *Listing
 	// Secrets are the settings that hold credentials, which are never stored or shown.
 	Secrets []string
 }

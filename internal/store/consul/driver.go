@@ -20,6 +20,7 @@ var Driver = backend.Driver{
 	Schemes: []string{"consul"},
 	FromURL: fromURL,
 	Open:    open,
+	Listing: &backend.Listing{AnyName: "state"},
 	Secrets: []string{"access_token", "http_auth"},
 }
 

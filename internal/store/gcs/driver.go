@@ -28,6 +28,7 @@ var Driver = backend.Driver{
 	Schemes: []string{"gs", "gcs"},
 	FromURL: fromURL,
 	Open:    func(s *backend.Settings) (backend.Workspaces, error) { return open(s, rest.Clients(s)) },
+	Listing: &backend.Listing{},
 	Secrets: []string{"credentials", "access_token", "encryption_key"},
 }
 
@@ -139,18 +140,11 @@ func (b *bucket) Store(workspace string) (backend.Store, error) {
 	if workspace == "" || strings.Contains(workspace, "/") {
 		return nil, fmt.Errorf("%q cannot be the name of a workspace", workspace)
 	}
-	query := url.Values{}
-	if workspace != backend.DefaultWorkspace {
-		query.Set("workspace", workspace)
-	}
+	query := backend.WorkspaceQuery(workspace)
 	if endpoint := b.endpoint.String(); endpoint != defaultEndpoint {
 		query.Set("storage_custom_endpoint", endpoint)
 	}
-	folder := strings.TrimSuffix("/"+b.prefix, "/")
-	if strings.HasSuffix(folder, stateSuffix) {
-		folder += "/"
-	}
-	location := url.URL{Scheme: "gs", Host: b.name, Path: folder, RawQuery: query.Encode()}
+	location := url.URL{Scheme: "gs", Host: b.name, Path: prefixInURL("/" + b.prefix), RawQuery: query.Encode()}
 	stem := b.prefix + workspace
 	return &store{bucket: b, location: location.String(), state: stem + stateSuffix, lock: stem + lockSuffix}, nil
 }

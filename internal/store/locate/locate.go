@@ -82,6 +82,8 @@ type Target struct {
 	Warnings []string
 	// Stale, unless nil, forbids a write: the backend block may no longer lead to this state.
 	Stale *StaleInitError
+	// Presumed means that only a backend block that was never initialised leads here. Stale is then set.
+	Presumed bool
 	// Type is the backend's, as a block names it. It and Settings are empty for a file.
 	Type     string
 	Settings *backend.Settings

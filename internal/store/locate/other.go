@@ -21,6 +21,9 @@ type OtherBackend struct {
 	// Workspaces is nil if Err is not.
 	Workspaces backend.Workspaces
 	Err        error
+	// Type and Settings are those of a remote backend that could be opened.
+	Type     string
+	Settings *backend.Settings
 	// Remote is false of the local backend.
 	Remote bool
 	// Used means that init recorded it, or that it is the local default. Any other is only declared.
@@ -165,7 +168,7 @@ func openOther(dir, backendType string, config settings, opts Options) OtherBack
 	if err != nil {
 		return OtherBackend{Remote: true, Err: err}
 	}
-	return OtherBackend{Remote: true, Workspaces: workspaces}
+	return OtherBackend{Remote: true, Workspaces: workspaces, Type: backendType, Settings: s}
 }
 
 var serverSetting = lazy.Regexp(`address|conn_str|endpoint|host|proxy`)

@@ -17,6 +17,9 @@ import (
 
 var urlScheme = lazy.Regexp(`^([A-Za-z][A-Za-z0-9+.-]+)://`)
 
+// IsURL reports a location that is in a backend, and not on disk.
+func IsURL(location string) bool { return isURL(location) }
+
 func isURL(location string) bool { return urlScheme().MatchString(location) }
 
 var nearlyURL = lazy.Regexp(`^\s*([A-Za-z][A-Za-z0-9]+)(:|;/|//)`)
@@ -81,10 +84,12 @@ func openURL(dir string, opts Options) (Target, error) {
 	return target, err
 }
 
+var errMalformedURL = errors.New("it is malformed; percent-encode any of # % / ? @ and space that a name or password holds")
+
 func urlSettings(driver backend.Driver, opts Options) (*backend.Settings, error) {
 	u, err := url.Parse(opts.State)
 	if err != nil || strings.Contains(opts.State, "#") {
-		return nil, errors.New("it is malformed; percent-encode any of # % / ? @ and space that a name or password holds")
+		return nil, errMalformedURL
 	}
 	opts.protect(secret.InURL(u)...)
 	query, err := url.ParseQuery(u.RawQuery)

@@ -19,6 +19,7 @@ var Driver = backend.Driver{
 	Schemes: []string{"pg", "postgres", "postgresql"},
 	FromURL: fromURL,
 	Open:    open,
+	Listing: &backend.Listing{Depth: 1},
 	Secrets: []string{"conn_str", "password", "sslpassword"},
 }
 
@@ -34,6 +35,8 @@ type table struct {
 	config                           *pgx.ConnConfig
 	schema, name, index              string
 	skipSchema, skipTable, skipIndex bool
+	// namesSchema is false if schema is only the default.
+	namesSchema bool
 }
 
 func fromURL(u *url.URL) (*backend.Settings, error) {
@@ -51,12 +54,13 @@ func fromURL(u *url.URL) (*backend.Settings, error) {
 
 func open(s *backend.Settings) (backend.Workspaces, error) {
 	t := &table{
-		schema:     cmp.Or(s.Text("schema_name", "PG_SCHEMA_NAME"), defaultSchema),
-		name:       cmp.Or(tableSetting(s, "table_name", "PG_TABLE_NAME"), defaultTable),
-		index:      cmp.Or(tableSetting(s, "index_name", "PG_INDEX_NAME"), "states_by_name"),
-		skipSchema: s.Bool("skip_schema_creation", false, "PG_SKIP_SCHEMA_CREATION"),
-		skipTable:  s.Bool("skip_table_creation", false, "PG_SKIP_TABLE_CREATION"),
-		skipIndex:  s.Bool("skip_index_creation", false, "PG_SKIP_INDEX_CREATION"),
+		schema:      cmp.Or(s.Text("schema_name", "PG_SCHEMA_NAME"), defaultSchema),
+		name:        cmp.Or(tableSetting(s, "table_name", "PG_TABLE_NAME"), defaultTable),
+		index:       cmp.Or(tableSetting(s, "index_name", "PG_INDEX_NAME"), "states_by_name"),
+		namesSchema: s.Has("schema_name"),
+		skipSchema:  s.Bool("skip_schema_creation", false, "PG_SKIP_SCHEMA_CREATION"),
+		skipTable:   s.Bool("skip_table_creation", false, "PG_SKIP_TABLE_CREATION"),
+		skipIndex:   s.Bool("skip_index_creation", false, "PG_SKIP_INDEX_CREATION"),
 	}
 	if strings.ContainsRune(t.schema+t.name+t.index, 0) {
 		return nil, errors.New("schema_name, table_name and index_name cannot hold a NUL character")

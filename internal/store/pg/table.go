@@ -11,15 +11,20 @@ import (
 )
 
 func (t *table) List(ctx context.Context) ([]string, error) {
-	var names []string
-	err := t.withConnection(ctx, queryLimit, func(ctx context.Context, conn *pgx.Conn) error {
-		err := conn.QueryRow(ctx, "SELECT array_agg(name) FROM "+t.quoted()+" WHERE name IS NOT NULL").Scan(&names)
-		return t.allowAbsent(ctx, conn, err)
-	})
+	names, err := t.rows(ctx)
 	if err != nil {
 		return nil, err
 	}
 	return backend.WithDefault(names), nil
+}
+
+// rows names the workspaces that have one.
+func (t *table) rows(ctx context.Context) (names []string, err error) {
+	err = t.withConnection(ctx, queryLimit, func(ctx context.Context, conn *pgx.Conn) error {
+		err := conn.QueryRow(ctx, "SELECT array_agg(name) FROM "+t.quoted()+" WHERE name IS NOT NULL").Scan(&names)
+		return t.allowAbsent(ctx, conn, err)
+	})
+	return names, err
 }
 
 // allowAbsent drops an error that only says that a write has yet to create the row or its table.

@@ -10,7 +10,6 @@ import (
 	"sync"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
-	"github.com/aws/aws-sdk-go-v2/service/s3"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/store/backend"
 )
@@ -21,6 +20,7 @@ var Driver = backend.Driver{
 	Schemes: []string{"s3"},
 	FromURL: fromURL,
 	Open:    open,
+	Listing: &backend.Listing{AnyName: "state"},
 	Secrets: []string{
 		"access_key", "secret_key", "token", "sse_customer_key",
 		"assume_role_with_web_identity.web_identity_token",
@@ -101,26 +101,19 @@ func (b *bucket) Store(workspace string) (backend.Store, error) {
 
 // List fails where Terraform would settle for the default workspace, since a caller may take it for all there is.
 func (b *bucket) List(ctx context.Context) ([]string, error) {
-	c, err := b.connect(ctx)
-	if err != nil {
-		return nil, err
-	}
 	prefix := b.workspacePrefix
 	if prefix != "" {
 		prefix += "/"
 	}
+	objects, err := b.list(ctx, prefix, "list the workspaces in bucket "+b.name)
+	if err != nil {
+		return nil, err
+	}
 	var names []string
-	pages := s3.NewListObjectsV2Paginator(c.s3, &s3.ListObjectsV2Input{Bucket: &b.name, Prefix: &prefix})
-	for pages.HasMorePages() {
-		page, err := pages.NextPage(ctx)
-		if err != nil {
-			return nil, failure("list the workspaces in bucket "+b.name, err)
-		}
-		for _, object := range page.Contents {
-			name, key, _ := strings.Cut(strings.TrimPrefix(aws.ToString(object.Key), prefix), "/")
-			if name != "" && key == path.Clean(b.key) {
-				names = append(names, name)
-			}
+	for _, object := range objects {
+		name, key, _ := strings.Cut(strings.TrimPrefix(aws.ToString(object.Key), prefix), "/")
+		if name != "" && key == path.Clean(b.key) {
+			names = append(names, name)
 		}
 	}
 	return backend.WithDefault(names), nil

@@ -62,6 +62,7 @@ func isProxy(address string) bool {
 func (n network) client() *awshttp.BuildableClient {
 	dialer := net.Dialer{Timeout: n.idleLimit}
 	return awshttp.NewBuildableClient().WithTransportOptions(func(t *http.Transport) {
+		t.MaxIdleConnsPerHost = backend.MostReadsAtOnce
 		t.Proxy = rest.Through(n.proxies)
 		t.TLSClientConfig.InsecureSkipVerify = n.insecure
 		t.DialContext = func(ctx context.Context, network, address string) (net.Conn, error) {

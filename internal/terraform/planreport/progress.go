@@ -1,6 +1,7 @@
 package planreport
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"sync"
@@ -28,7 +29,12 @@ var activities = map[tfrun.Phase]string{
 	tfrun.PhaseValidate: "Validating",
 	tfrun.PhaseSchema:   "Reading provider schemas",
 	tfrun.PhaseList:     "Listing objects",
+	tfrun.PhaseLocate:   "Finding states",
+	tfrun.PhaseStates:   "Going through the states",
 }
+
+// units are what a phase counts, if not objects.
+var units = map[tfrun.Phase]string{tfrun.PhaseLocate: "folder", tfrun.PhaseStates: "state"}
 
 // Progress shows what Terraform is busy with: on a terminal as one line that
 // is redrawn and finally erased, elsewhere as a plain line for each run.
@@ -122,9 +128,13 @@ func reached(e tfrun.Event) string {
 	if e.Count == 0 {
 		return ""
 	}
-	count := termtext.Count(e.Count, "object")
+	unit := cmp.Or(units[e.Phase], "object")
+	count := termtext.Count(e.Count, unit)
 	if e.Total > 0 {
-		count = fmt.Sprintf("%d of %s", e.Count, termtext.Count(e.Total, "object"))
+		count = fmt.Sprintf("%d of %s", e.Count, termtext.Count(e.Total, unit))
+	}
+	if e.Address == "" {
+		return " " + count
 	}
 	return fmt.Sprintf(" %s: %s", count, termtext.Line(e.Address))
 }

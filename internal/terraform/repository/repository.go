@@ -89,11 +89,10 @@ func listFolders(ctx context.Context, top string, seen func(path string, entry f
 		case !entry.IsDir():
 			seen(path, entry)
 			return nil
-		case path != top && (isDownloaded(path) || terragrunt.IsCopy(path)):
+		case path != top && IsCache(path):
 			return fs.SkipDir
 		}
-		folder := Folder{Dir: path, Terragrunt: terragrunt.ConfigOf(path) != "", Stack: terragrunt.IsStack(path)}
-		if hasConfiguration(path) || folder.Terragrunt || folder.Stack {
+		if folder, ok := FolderAt(path); ok {
 			folders = append(folders, folder)
 		}
 		return nil
@@ -102,11 +101,17 @@ func listFolders(ctx context.Context, top string, seen func(path string, entry f
 		return nil, err
 	}
 	for i, folder := range folders {
-		if folder.Terragrunt && isOnlyIncluded(folder.Dir, folders) {
+		if folder.Terragrunt && IsOnlyIncluded(folder.Dir, folders) {
 			folders[i].Terragrunt = false
 		}
 	}
 	return folders, nil
+}
+
+// FolderAt describes a directory without parsing its files. It reports false if Terraform and Terragrunt have nothing to do there.
+func FolderAt(dir string) (Folder, bool) {
+	folder := Folder{Dir: dir, Terragrunt: terragrunt.ConfigOf(dir) != "", Stack: terragrunt.IsStack(dir)}
+	return folder, hasConfiguration(dir) || folder.Terragrunt || folder.Stack
 }
 
 func hasConfiguration(dir string) bool {
@@ -116,8 +121,8 @@ func hasConfiguration(dir string) bool {
 
 var unitSetting = lazy.Regexp(`(?m)^\s*(include\b|source\s*=)|"(include|source)"\s*:`)
 
-// isOnlyIncluded reports a terragrunt.hcl that holds the settings of the units below it, and has no module of its own.
-func isOnlyIncluded(dir string, folders []Folder) bool {
+// IsOnlyIncluded reports a terragrunt.hcl that holds the settings of the units below it, and has no module of its own.
+func IsOnlyIncluded(dir string, folders []Folder) bool {
 	src, err := tffile.Read(terragrunt.ConfigOf(dir))
 	if err != nil || hasConfiguration(dir) || unitSetting().Match(src) {
 		return false
@@ -126,6 +131,9 @@ func isOnlyIncluded(dir string, folders []Folder) bool {
 		return other.Terragrunt && other.Dir != dir && tffile.IsWithin(dir, other.Dir)
 	})
 }
+
+// IsCache reports a folder of downloads or working copies, whose content is not the user's own.
+func IsCache(dir string) bool { return isDownloaded(dir) || terragrunt.IsCopy(dir) }
 
 // isDownloaded also knows a data directory by its content, since TF_DATA_DIR gives it any name.
 func isDownloaded(dir string) bool {

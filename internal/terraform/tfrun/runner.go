@@ -51,7 +51,10 @@ const (
 	PhaseValidate Phase = "validate"
 	PhaseSchema   Phase = "schema"
 	PhaseList     Phase = "list"
-	PhaseDone     Phase = "done"
+	// PhaseLocate and PhaseStates count the root modules and the states of a set.
+	PhaseLocate Phase = "locate"
+	PhaseStates Phase = "states"
+	PhaseDone   Phase = "done"
 )
 
 // Event is one step of a run. A phase's start has no Address and no Count.

@@ -1,0 +1,176 @@
+package cli
+
+import (
+	"bytes"
+	"context"
+	"encoding/csv"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/base/cmdline"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/table"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
+	"github.com/tfsurgeon/tfsurgeon/internal/session"
+	"github.com/tfsurgeon/tfsurgeon/internal/store/stateset"
+)
+
+// addStatesFlag is for a command that needs a whole set to be right.
+func addStatesFlag(cmd *cobra.Command, f *factory) {
+	cmd.Flags().StringArrayVar(&f.States, "states", nil, "work on every state that `GLOB` matches, such as 'live/**' or 's3://bucket/**?region=...'; repeatable")
+	cmdline.Exclusive(cmd.Flags(), "states", "state")
+}
+
+// addSetFlags is for a command that works on each state of a set by itself.
+func addSetFlags(cmd *cobra.Command, f *factory) {
+	addStatesFlag(cmd, f)
+	cmd.Flags().Var(&f.Shard, "shard", "with --states, take only part `I/N` of the set; a state always falls in the same part")
+	cmdline.Needs(cmd.Flags(), "states", "shard")
+}
+
+// addRowFlags is for a command that prints its results with streamRows.
+func addRowFlags(cmd *cobra.Command, f *factory) {
+	flags := cmd.Flags()
+	flags.BoolVar(&f.flags.jsonLines, "jsonl", false, "with --states, print a line of JSON for each result as it is found")
+	flags.BoolVar(&f.flags.csv, "csv", false, "with --states, print a row of CSV for each result as it is found")
+	cmdline.Needs(flags, "states", "jsonl", "csv")
+	cmdline.Exclusive(flags, "jsonl", "csv", "json")
+}
+
+// origin starts the JSON of each result from a set.
+type origin struct {
+	// State and Workspace are for the flags of those names. A URL also needs the pattern's query.
+	State     string `json:"state"`
+	Workspace string `json:"workspace,omitempty"`
+	Location  string `json:"location"`
+}
+
+func originOf(m stateset.Member) origin {
+	return origin{m.State, m.Target.Workspace, m.Target.Store.Location()}
+}
+
+// rowSource is one kind of result from each state of a set. R is a JSON object.
+type rowSource[R any] struct {
+	// field names the list of results under --json.
+	field string
+	// done starts the summary, as "Searched" does.
+	done string
+	// columns head the CSV, after the state's own.
+	columns []string
+	cells   func(R) []string
+	// find runs in parallel. It prints to text only if that is not nil, and then need not return whole rows.
+	find func(ctx context.Context, sess *session.Session, m stateset.Member, text io.Writer) ([]R, error)
+	// seen, unless nil, is given each state's rows in order.
+	seen   func(stateset.Member, []R)
+	atOnce int
+}
+
+// rendered is one state's results, ready to print.
+type rendered[R any] struct {
+	rows    []R
+	printed []byte
+	objects []json.RawMessage
+}
+
+// streamRows prints each state's results as soon as those before it are out. Under --json it sets the result instead.
+// Its error says that the set was not covered, and the count is that of the rows.
+func streamRows[R any](ctx context.Context, f *factory, set stateset.Set, source rowSource[R]) (count int, err error) {
+	if f.flags.csv {
+		_ = csv.NewWriter(f.out).WriteAll([][]string{append([]string{"state", "workspace"}, source.columns...)}) // f.out keeps the error
+	}
+	objects := []json.RawMessage{}
+	coverage, err := session.Visit(ctx, f.Session, set, session.Visitor[rendered[R]]{
+		AtOnce: source.atOnce,
+		Work: func(ctx context.Context, sess *session.Session, m stateset.Member) (rendered[R], error) {
+			return source.render(ctx, f, sess, m)
+		},
+		Take: func(m stateset.Member, r rendered[R]) error {
+			count += len(r.rows)
+			objects = append(objects, r.objects...)
+			if source.seen != nil {
+				source.seen(m, r.rows)
+			}
+			return f.printStreamed(r.printed)
+		},
+	})
+	if errors.Is(err, errReaderGone) {
+		return count, nil
+	}
+	if err != nil {
+		return count, err
+	}
+	if !f.flags.json {
+		fmt.Fprintln(f.errOut, coverage.Summary(source.done))
+	}
+	return count, errors.Join(coverage.Err(), f.result(map[string][]json.RawMessage{source.field: objects}, coverageDocument{coverage}))
+}
+
+type coverageDocument struct {
+	Coverage session.Coverage `json:"coverage"`
+}
+
+// errReaderGone ends a search whose reader has all that it wants, as head has.
+var errReaderGone = errors.New("standard output was closed")
+
+func (f *factory) printStreamed(text []byte) error {
+	if len(text) == 0 {
+		return nil
+	}
+	if termtext.IsTerminal(f.out) {
+		f.progress.Stop()
+	}
+	_, err := f.out.Write(text)
+	if f.out.gone {
+		return errReaderGone
+	}
+	return err
+}
+
+func (s rowSource[R]) render(ctx context.Context, f *factory, sess *session.Session, m stateset.Member) (r rendered[R], err error) {
+	var printed bytes.Buffer
+	var text io.Writer
+	if !f.flags.json && !f.flags.jsonLines && !f.flags.csv {
+		text = &printed
+	}
+	if r.rows, err = s.find(ctx, sess, m, text); err != nil {
+		return r, err
+	}
+	switch {
+	case f.flags.csv:
+		err = s.writeCSV(&printed, m, r.rows)
+	case f.flags.json:
+		r.objects, err = withOrigin(m, r.rows)
+	case f.flags.jsonLines:
+		var objects []json.RawMessage
+		objects, err = withOrigin(m, r.rows)
+		for _, object := range objects {
+			printed.WriteString(termtext.JSONLine(object))
+		}
+	}
+	r.printed = printed.Bytes()
+	return r, err
+}
+
+func (s rowSource[R]) writeCSV(w io.Writer, m stateset.Member, rows []R) error {
+	records := make([][]string, len(rows))
+	for i, row := range rows {
+		for _, cell := range append([]string{m.State, m.Target.Workspace}, s.cells(row)...) {
+			records[i] = append(records[i], table.Inert(cell))
+		}
+	}
+	return csv.NewWriter(w).WriteAll(records)
+}
+
+func withOrigin[R any](m stateset.Member, rows []R) ([]json.RawMessage, error) {
+	head, err := encode(originOf(m))
+	objects := make([]json.RawMessage, len(rows))
+	for i, row := range rows {
+		object, rowErr := encode(row)
+		err = errors.Join(err, rowErr)
+		objects[i] = joinObjects(head, object)
+	}
+	return objects, err
+}

@@ -1,0 +1,199 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/base/cmdline"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/errkind"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/jsonspan"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
+	"github.com/tfsurgeon/tfsurgeon/internal/diagnose/locks"
+	"github.com/tfsurgeon/tfsurgeon/internal/object/display"
+	"github.com/tfsurgeon/tfsurgeon/internal/object/selector"
+	"github.com/tfsurgeon/tfsurgeon/internal/session"
+	"github.com/tfsurgeon/tfsurgeon/internal/store/stateset"
+	"github.com/tfsurgeon/tfsurgeon/statefile"
+)
+
+// searchSet is streamRows for the set that the flags name.
+func searchSet[R any](ctx context.Context, f *factory, source rowSource[R]) (count int, err error) {
+	set, err := f.FindSet(ctx)
+	if err != nil {
+		return 0, err
+	}
+	return streamRows(ctx, f, set, source)
+}
+
+func listSet(ctx context.Context, f *factory, patterns []string, filter selector.Filter) error {
+	var matched sync.Map
+	_, err := searchSet(ctx, f, rowSource[objectDocument]{
+		field: "objects", done: "Searched",
+		columns: []string{"address", "deposed", "module", "mode", "type", "name", "provider", "id", "status"},
+		cells: func(o objectDocument) []string {
+			return []string{o.Address, o.Deposed, string(o.Module), string(o.Mode), o.Type, o.Name, o.Provider, o.ID, o.Status}
+		},
+		find: func(ctx context.Context, sess *session.Session, m stateset.Member, text io.Writer) (rows []objectDocument, err error) {
+			state, err := sess.ReadMember(ctx, m)
+			if err != nil {
+				return nil, err
+			}
+			objects := filter.Apply(selectAny(state.Objects(), patterns, &matched))
+			if text != nil {
+				return nil, printAddresses(text, termtext.Line(m.Name())+"\t", objects)
+			}
+			policy := sess.Secrets(m.Target)
+			for _, o := range objects {
+				rows = append(rows, newObjectDocument(o, policy.For(o)))
+			}
+			return rows, nil
+		},
+	})
+	for _, pattern := range patterns {
+		if _, found := matched.Load(pattern); !found {
+			return f.orInNoState(err, pattern)
+		}
+	}
+	return err
+}
+
+// selectAny keeps the objects that any pattern selects, or all if there is none. It notes the patterns that did.
+func selectAny(objects []*statefile.Object, patterns []string, matched *sync.Map) []*statefile.Object {
+	if len(patterns) == 0 {
+		return objects
+	}
+	index := selector.New(objects)
+	var matching []string
+	for _, pattern := range patterns {
+		if len(index.Matches(pattern)) > 0 {
+			matching = append(matching, pattern)
+			matched.Store(pattern, true)
+		}
+	}
+	selected, _ := index.FindAll(matching) // Each selects something.
+	return selected
+}
+
+// orInNoState says that nothing matches only if all of the set has been searched.
+func (f *factory) orInNoState(err error, wanted string) error {
+	if err != nil || f.Shard.Count > 0 || f.out.gone {
+		return err
+	}
+	return fmt.Errorf("no state of the set has %s", wanted)
+}
+
+func showSet(ctx context.Context, f *factory, arg string, opts showOptions) (err error) {
+	wanted := arg
+	var count int
+	switch {
+	case opts.path != nil:
+		wanted += " with a value at " + opts.path.String()
+		fallthrough
+	case strings.HasPrefix(arg, outputPrefix):
+		count, err = searchSet(ctx, f, valuesOfSet(arg, opts.path))
+	case f.flags.csv:
+		return cmdline.Errorf("--csv has one value in a row, so it needs a PATH; --jsonl prints whole objects")
+	default:
+		count, err = searchSet(ctx, f, objectsOfSet(arg, f.style()))
+	}
+	if count == 0 {
+		return f.orInNoState(err, wanted)
+	}
+	return err
+}
+
+func objectsOfSet(arg string, style termtext.Style) rowSource[objectDocument] {
+	return rowSource[objectDocument]{
+		field: "objects", done: "Searched",
+		find: func(ctx context.Context, sess *session.Session, m stateset.Member, text io.Writer) (rows []objectDocument, err error) {
+			state, err := sess.ReadMember(ctx, m)
+			if err != nil {
+				return nil, err
+			}
+			policy := sess.Secrets(m.Target)
+			for _, match := range selector.New(state.Objects()).Matches(arg) {
+				masker := policy.For(match.Object)
+				if text == nil {
+					rows = append(rows, newShownDocument(match.Object, masker))
+					continue
+				}
+				rows = append(rows, objectDocument{})
+				fmt.Fprintf(text, "# In %s\n%s\n", termtext.Line(m.Name()), display.Object(style, match.Object, masker))
+			}
+			return rows, nil
+		},
+	}
+}
+
+func valuesOfSet(arg string, path statefile.Path) rowSource[shownValue] {
+	return rowSource[shownValue]{
+		field: "values", done: "Searched",
+		columns: []string{"address", "deposed", "path", "value"},
+		cells: func(v shownValue) []string {
+			return []string{v.Address, v.Deposed, v.Path, cellOf(jsonspan.Value(v.Value))}
+		},
+		find: func(ctx context.Context, sess *session.Session, m stateset.Member, text io.Writer) (values []shownValue, err error) {
+			state, err := sess.ReadMember(ctx, m)
+			if err != nil {
+				return nil, err
+			}
+			if strings.HasPrefix(arg, outputPrefix) {
+				values, _ = outputValues(state, sess.Secrets(m.Target), arg, path)
+			} else {
+				values = attributeValues(selectAny(state.Objects(), []string{arg}, new(sync.Map)), sess.Secrets(m.Target), path)
+			}
+			if text == nil {
+				return values, nil
+			}
+			for _, v := range values {
+				fmt.Fprintf(text, "%s\t%s = %s\n", termtext.Line(m.Name()), termtext.Line(v.label), display.Value(v.Value))
+			}
+			return values, nil
+		},
+	}
+}
+
+// cellOf is a scalar's own text, and compact JSON for a collection.
+func cellOf(value jsonspan.Value) string {
+	if value.Kind() < jsonspan.Array {
+		return value.Scalar()
+	}
+	return string(jsonspan.Style{}.Format(value))
+}
+
+func lockSet(ctx context.Context, f *factory) error {
+	held := 0
+	_, err := searchSet(ctx, f, rowSource[locks.Lock]{
+		field: "locks", done: "Looked at",
+		columns: []string{"id", "kind", "who", "operation", "created", "liveness", "leftover"},
+		cells:   locks.Lock.Cells,
+		find: func(ctx context.Context, sess *session.Session, m stateset.Member, text io.Writer) ([]locks.Lock, error) {
+			found, err := locks.OfMember(ctx, sess, m)
+			if err != nil {
+				return nil, err
+			}
+			report := found.Report()
+			for _, caveat := range report.Caveats {
+				f.Warnf("%s", caveat) // Once for the whole set.
+			}
+			if text != nil && len(report.Locks) > 0 {
+				err = found.Print(text)
+				fmt.Fprintln(text)
+			}
+			return report.Locks, err
+		},
+		seen: func(_ stateset.Member, found []locks.Lock) {
+			if slices.ContainsFunc(found, func(lock locks.Lock) bool { return !lock.Leftover }) {
+				held++
+			}
+		},
+	})
+	if err == nil && held > 0 {
+		return errkind.Transient.Mark(errFindings)
+	}
+	return err
+}

@@ -1,0 +1,22 @@
+package azurerm
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/Azure/azure-sdk-for-go/sdk/storage/azblob/container"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/store/backend"
+)
+
+// Stored implements backend.Lister. A workspace's state is a blob like any other.
+func (w *states) Stored(ctx context.Context, prefix string) (found []backend.Stored, err error) {
+	blobs, err := w.account.list(ctx, prefix, container.ListBlobsInclude{})
+	if err != nil {
+		err = fmt.Errorf("listing %s: %w", w.location(prefix), err)
+	}
+	for _, item := range blobs {
+		found = append(found, backend.Stored{Name: *item.Name, Store: w.blob(*item.Name), Path: *item.Name, Size: *item.Properties.ContentLength})
+	}
+	return found, err
+}

@@ -1,0 +1,45 @@
+package s3
+
+import (
+	"context"
+	"strings"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/s3"
+	"github.com/aws/aws-sdk-go-v2/service/s3/types"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/store/backend"
+)
+
+// Stored implements backend.Lister. A workspace's state is an object like any other.
+func (b *bucket) Stored(ctx context.Context, prefix string) (found []backend.Stored, err error) {
+	objects, err := b.list(ctx, prefix, "list the objects in bucket "+b.name)
+	for _, object := range objects {
+		key := aws.ToString(object.Key)
+		if strings.HasSuffix(key, "/") || strings.HasSuffix(key, ".tflock") {
+			continue
+		}
+		stored := backend.Stored{Name: key, Path: key, Size: aws.ToInt64(object.Size)}
+		if !strings.HasPrefix(key, "/") { // No backend block can name it.
+			stored.Store = &store{bucket: b, object: key, lockName: key}
+		}
+		found = append(found, stored)
+	}
+	return found, err
+}
+
+func (b *bucket) list(ctx context.Context, prefix, purpose string) (objects []types.Object, err error) {
+	c, err := b.connect(ctx)
+	if err != nil {
+		return nil, err
+	}
+	pages := s3.NewListObjectsV2Paginator(c.s3, &s3.ListObjectsV2Input{Bucket: &b.name, Prefix: &prefix})
+	for pages.HasMorePages() {
+		page, err := pages.NextPage(ctx)
+		if err != nil {
+			return objects, failure(purpose, err)
+		}
+		objects = append(objects, page.Contents...)
+	}
+	return objects, nil
+}

@@ -1,0 +1,77 @@
+package stateset
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/base/hint"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/textenc"
+	"github.com/tfsurgeon/tfsurgeon/internal/store/backend"
+	"github.com/tfsurgeon/tfsurgeon/internal/store/locate"
+)
+
+func findInBackend(pattern string, opts locate.Options) (Set, error) {
+	if opts.Workspace != "" {
+		return Set{}, hint.With(errors.New("a backend's listing does not tell workspaces apart"), "Drop %s, and name the workspace in the pattern.", hint.Workspace)
+	}
+	opts.State = pattern
+	container, err := locate.ContainerOf(opts)
+	if err != nil {
+		return Set{}, err
+	}
+	names := container.Pattern
+	isPrefix := names == "" || strings.HasSuffix(names, "/")
+	if isPrefix && container.CanList() {
+		names += "**"
+	}
+	g, err := parseGlob(names)
+	switch {
+	case err != nil:
+		return Set{}, err
+	case g.rest == "":
+		return namedInBackend(opts)
+	case !container.CanList():
+		return Set{}, fmt.Errorf("%s cannot be listed, so it takes no wildcard. Name each state, or their root modules", pattern[:strings.Index(pattern, "://")+len("://")])
+	}
+	prefix := strings.TrimPrefix(g.base+"/", "./")
+	literal := strings.IndexAny(g.rest, `*?[{\`)
+	all, listErr := container.List(prefix + g.rest[:max(literal, 0)])
+	var set Set
+	for _, stored := range all {
+		if below, ok := strings.CutPrefix(stored.Name, prefix); ok && g.matches(below) {
+			set.add(container, stored, g)
+		}
+	}
+	if listErr != nil {
+		set.Members = append(set.Members, Member{State: shownPattern(pattern), Err: listErr})
+	}
+	return set, nil
+}
+
+func (s *Set) add(container locate.Container, stored backend.Stored, g glob) {
+	m := Member{Size: stored.Size, IsState: stored.IsState || stateName().MatchString(stored.Name), Listed: true}
+	isTooLarge := !m.IsState && textenc.MaxState.Check(stored.Size) != nil
+	isOther := g.passesOver(stored.Name) || isInCache(stored.Name) || isTooLarge
+	if stored.Store == nil || (isOther && !stored.IsState) {
+		s.PassedOver++
+		return
+	}
+	m.State = container.Name(stored)
+	m.Target, m.Err = container.Target(stored)
+	s.Members = append(s.Members, m)
+}
+
+// isInCache finds the caches of a checkout that was copied into a bucket.
+func isInCache(name string) bool {
+	return strings.Contains("/"+name, "/.terraform/") || strings.Contains("/"+name, "/.terragrunt-cache/")
+}
+
+// namedInBackend is the one state of a URL that has no wildcard.
+func namedInBackend(opts locate.Options) (Set, error) {
+	target, err := locate.Resolve(opts)
+	if err != nil {
+		return Set{}, err
+	}
+	return Set{Members: []Member{{State: target.Store.Location(), Target: target, IsState: true}}}, nil
+}
