@@ -18,6 +18,7 @@ var starts = map[string]func(*reader){
 	"explain.md":    renamedBlock,
 	"merge.md":      forkedState,
 	"migrate.md":    occupiedKey,
+	"sets.md":       twoRootModules,
 	"reading.md":    twoBlocks,
 	"refactor.md":   twoBlocks,
 	"repair.md":     damagedState,
@@ -70,6 +71,13 @@ func (r *reader) startBucket() {
 }
 
 func twoBlocks(r *reader) { r.apply(dbAndWeb) }
+
+func twoRootModules(r *reader) {
+	for _, name := range []string{"prod", "staging"} {
+		r.Write("live/"+name+"/main.tf", dbAndWeb)
+		r.MustRun("-chdir=live/"+name, "apply", "-auto-approve")
+	}
+}
 
 func renamedBlock(r *reader) {
 	twoBlocks(r)

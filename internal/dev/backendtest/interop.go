@@ -17,6 +17,8 @@ type Remote struct {
 	Env []string
 	// URL names the default workspace's state, and says how it is locked.
 	URL string
+	// Pattern names the states of all its workspaces as a set, and no other.
+	Pattern string
 	// Tool is "terraform" unless set.
 	Tool string
 	// Secrets must appear in no output and nowhere in the journal.
@@ -45,6 +47,7 @@ func Interop(t *testing.T, remote Remote) {
 	s.noEditIsLost()
 	if !remote.NoWorkspaces {
 		s.workspacesStayApart()
+		s.setsHoldEveryWorkspace()
 	}
 	s.journalHoldsNoSecret()
 }
@@ -169,4 +172,30 @@ func (s *site) workspacesStayApart() {
 	if list := s.p.MustRun("workspace", "list").Stdout; strings.Contains(list, "bleu") {
 		s.t.Fatalf("a typo created a workspace:\n%s", list)
 	}
+}
+
+// setsHoldEveryWorkspace follows workspacesStayApart, after which only blue has terraform_data.new.
+func (s *site) setsHoldEveryWorkspace() {
+	pattern := s.Pattern
+	for _, set := range [][]string{{"--states", pattern}, {"--states", "."}, {"--states", ".", "--states", pattern}} {
+		var found struct {
+			Objects  []struct{ State, Workspace, Location, Address string }
+			Coverage struct{ States int }
+		}
+		s.decode(s.surgeon(0, append([]string{"list", "terraform_data.old", "terraform_data.new", "--json"}, set...)...).Stdout, &found)
+		if len(found.Objects) != 2 || found.Coverage.States != 2 {
+			s.t.Fatalf("%q finds %+v", set, found)
+		}
+		for _, o := range found.Objects {
+			if strings.Contains(o.State+o.Workspace, "blue") != (o.Address == "terraform_data.new") {
+				s.t.Fatalf("%q names the wrong state for %+v", set, o)
+			}
+		}
+	}
+
+	release := s.holdWithEditor()
+	s.says(s.surgeon(3, "lock", "--states", pattern).Stdout, "blue")
+	s.says(s.surgeon(0, "list", "--states", pattern).Stderr, "Searched 2 states.")
+	release()
+	s.surgeon(0, "lock", "--states", pattern)
 }

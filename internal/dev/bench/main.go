@@ -85,6 +85,11 @@ func run(sizes string, runs, objects int, only string) error {
 			return err
 		}
 	}
+	if filter.MatchString("sets") {
+		if err := benchSets(runs); err != nil {
+			return err
+		}
+	}
 	for _, objects := range []int{200, 2000} {
 		if filter.MatchString(fmt.Sprint("jobs-", objects)) {
 			if err := benchJobs(objects); err != nil {

@@ -106,12 +106,16 @@ func (w *workbench) command(dir, program string, args ...string) *exec.Cmd {
 	return cmd
 }
 
-// measure reports the run with the median CPU time. A command that takes many seconds runs once.
 func (w *workbench) measure(c benchCase, runs int) (measurement, error) {
+	return medianOf(runs, func() (measurement, error) { return w.measureOnce(c) })
+}
+
+// medianOf reports the run with the median CPU time. A command that takes many seconds runs once.
+func medianOf(runs int, once func() (measurement, error)) (measurement, error) {
 	const longEnough = 5 // seconds
 	var all []measurement
 	for len(all) < runs && (len(all) == 0 || all[0].cpu < longEnough) {
-		m, err := w.measureOnce(c)
+		m, err := once()
 		if err != nil {
 			return m, err
 		}

@@ -82,6 +82,7 @@ func TestInterop(t *testing.T) {
 		Block:   fmt.Sprintf("backend \"gcs\" {\nbucket = %q\nprefix = \"/team//app\"\nstorage_custom_endpoint = %q\n}", s.bucket, s.server.Endpoint()),
 		Env:     append(s.server.Env(), "GOOGLE_OAUTH_ACCESS_TOKEN="+testToken),
 		URL:     "gs://" + s.bucket + "/team/app?storage_custom_endpoint=" + s.server.Endpoint(),
+		Pattern: "gs://" + s.bucket + "/*/**?storage_custom_endpoint=" + s.server.Endpoint(),
 		Secrets: []string{testToken},
 	})
 }

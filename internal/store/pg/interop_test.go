@@ -27,7 +27,8 @@ func interop(tool, table string) func(*testing.T, *testenv.Postgres) {
 			location += "&table_name=" + url.QueryEscape(table)
 		}
 		backendtest.Interop(t, backendtest.Remote{
-			Tool: tool, Block: "backend \"pg\" {\n" + block + "}", URL: location, Secrets: []string{password},
+			Tool: tool, Block: "backend \"pg\" {\n" + block + "}", URL: location, Pattern: strings.Replace(strings.Replace(location, "?", "/Team*/*?", 1), "&schema_name=Team+A", "", 1),
+			Secrets:    []string{password},
 			NoLockInfo: true, LockEndsWithHolder: true,
 		})
 	}

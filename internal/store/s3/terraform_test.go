@@ -44,7 +44,10 @@ func TestInterop(t *testing.T) {
 		t.Run(test.mode, func(t *testing.T) {
 			t.Parallel()
 			s := c.site(t)
-			backendtest.Interop(t, backendtest.Remote{Block: s.block(test.block), URL: s.address(lockingModes[test.mode]), Tool: test.tool, Secrets: []string{secretKey}})
+			address := s.address(lockingModes[test.mode])
+			backendtest.Interop(t, backendtest.Remote{
+				Block: s.block(test.block), URL: address, Pattern: strings.Replace(address, "//states/", "//states/**/", 1), Tool: test.tool, Secrets: []string{secretKey},
+			})
 		})
 	}
 }

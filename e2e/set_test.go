@@ -1,0 +1,182 @@
+package e2e_test
+
+import (
+	"encoding/csv"
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/tidwall/gjson"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/dev/testenv"
+)
+
+func stateWithID(id string) string {
+	return fmt.Sprintf(`{"version":4,"serial":1,"lineage":%[1]q,"outputs":{"key":{"value":"hunter2-%[2]x","type":"string","sensitive":true}},
+"resources":[{"mode":"managed","type":"a_b","name":"c","provider":"provider[\"registry.terraform.io/hashicorp/a\"]",
+"instances":[{"attributes":{"id":%[1]q,"copy":"hunter2-%[2]x"}}]}]}`, id, id)
+}
+
+func (p adoptee) wantLines(got testenv.Result, code int, want ...string) {
+	p.t.Helper()
+	p.wantExit(got, code)
+	if diff := cmp.Diff(want, slices.Collect(strings.FieldsFuncSeq(got.Stdout, func(r rune) bool { return r == '\n' }))); diff != "" {
+		p.t.Errorf("%s\n%s", diff, got.Stderr)
+	}
+}
+
+func TestATreeHoldsEachStateOnceAndNoCacheOrBackup(t *testing.T) {
+	t.Parallel()
+	p := newAdoptee(t, "terraform", map[string]string{
+		"main.tf":                            `resource "terraform_data" "a" { input = terraform.workspace }`,
+		"modules/child/main.tf":              `variable "unused" {}`,
+		"elsewhere/main.tf":                  "terraform {\n backend \"local\" { path = \"../kept/far\" }\n}",
+		"kept/far":                           stateWithID("far"),
+		"kept/pulled.json":                   stateWithID("pulled"),
+		"kept/package.json":                  `{"version": 1, "name": "no state"}`,
+		"kept/old.tfstate.1700000000.backup": stateWithID("backup"),
+		"kept/errored.tfstate":               stateWithID("errored"),
+		"kept/.terragrunt-cache/x/a.tfstate": stateWithID("cached"),
+		"unapplied/main.tf":                  "terraform {\n backend \"local\" {}\n}",
+	})
+	p.apply()
+	p.MustRun("workspace", "new", "blue")
+	p.apply()
+	for link, target := range map[string]string{"circle": ".", "kept/again.tfstate": "far"} {
+		if err := os.Symlink(target, filepath.Join(p.Dir, link)); err != nil {
+			t.Fatal(err)
+		}
+	}
+
+	all := p.Surgeon("list", "--states", "**", "--states", "kept/*.json")
+	p.wantLines(all, 0, ".\tterraform_data.a", ". (blue)\tterraform_data.a", "elsewhere\ta_b.c", "kept/pulled.json\ta_b.c")
+	p.says(all, "Searched 4 states; 1 workspace with no state.")
+	p.wantLines(p.Surgeon("list", "--states", "**", "--where", "input=blue"), 0, ". (blue)\tterraform_data.a")
+	p.wantLines(p.Surgeon("list", "--states", "**", "--workspace", "blue"), 0, ". (blue)\tterraform_data.a")
+	p.wantLines(p.Surgeon("list", "--states", "**/*.backup", "--id", "backup"), 0, "kept/old.tfstate.1700000000.backup\ta_b.c")
+	p.wantLines(p.Surgeon("list", "--states", "**", "--id", "absent"), 0)
+
+	p.wantExit(p.Surgeon("list", "--states", "**", "a_b.typo"), 1, "no state of the set has a_b.typo")
+	p.wantExit(p.Surgeon("list", "--states", "**", "--states", "kpet/*"), 1, "no state matches kpet/*")
+	p.wantExit(p.Surgeon("list", "--states", "unapplied"), 1, "never been applied")
+	p.wantExit(p.Surgeon("list", "--states", "kept/**.json"), 1, "must stand alone")
+	p.wantExit(p.Surgeon("list", "--states", "kept/[a"), 1, "not closed")
+	p.wantExit(p.Surgeon("list", "--states", "**", "--state", "kept/far"), 1, "exclude each other")
+	p.wantExit(p.Surgeon("list", "--states", "http://127.0.0.1:9/*"), 1, "cannot be listed")
+}
+
+func TestAnIncompleteSearchNeverPassesForNotFound(t *testing.T) {
+	t.Parallel()
+	p := adoptee{testenv.NewProject(t, "terraform", map[string]string{
+		"a.tfstate":                        stateWithID("a"),
+		"cut.json":                         stateWithID("cut")[:120],
+		"empty.tfstate":                    "",
+		"sealed":                           `{"serial":1,"lineage":"l","meta":{},"encrypted_data":"AAAA","encryption_version":"v0"}`,
+		"crashed/main.tf":                  "terraform {\n backend \"local\" {}\n}",
+		"crashed/terraform.tfstate":        "",
+		"crashed/terraform.tfstate.backup": stateWithID("crashed"),
+		"partial/main.tf":                  "terraform {\n backend \"s3\" {}\n}",
+		"z.tfstate":                        stateWithID("z"),
+	}), t}
+	got := p.Surgeon("list", "--states", "**")
+	p.wantLines(got, 1, "a.tfstate\ta_b.c", "z.tfstate\ta_b.c")
+	p.wantExit(got, 1, "Searched 2 of 7 states", "crashed: its state is empty", "cut.json: ", "empty.tfstate: the file is empty", "sealed: the state is encrypted", "partial: cannot tell")
+
+	missing := p.Surgeon("show", "a_b.absent", "--states", "**", "--json")
+	document := gjson.Parse(missing.Stdout)
+	if missing.Code != 1 || document.Get("coverage.problems.#").Int() != 5 || strings.Contains(missing.Stderr, "no state of the set has") {
+		t.Error(missing)
+	}
+}
+
+func TestResultsOfASetAreMaskedInertAndSharded(t *testing.T) {
+	t.Parallel()
+	files := map[string]string{"=cmd.tfstate": stateWithID("@SUM(A1)")}
+	for i := range 30 {
+		files[fmt.Sprintf("team%d/app.tfstate", i)] = stateWithID(fmt.Sprint("id-", i))
+	}
+	p := adoptee{testenv.NewProject(t, "terraform", files), t}
+	for _, args := range [][]string{{"a_b.c"}, {"a_b.c", "--jsonl"}, {"a_b.c", "copy", "--csv"}, {"output.*"}, {"output.key", "--json"}} {
+		got := p.MustSurgeon(append([]string{"show", "--states", "**"}, args...)...)
+		if strings.Contains(got.Stdout, "hunter2") {
+			t.Errorf("a secret is printed: %s", got)
+		}
+		p.wantExit(got, 0, "team29/app.tfstate", "(sensitive)")
+	}
+	rows, err := csv.NewReader(strings.NewReader(p.MustSurgeon("list", "--states", "**", "--csv").Stdout)).ReadAll()
+	if err != nil || len(rows) != 32 || rows[1][0] != "'=cmd.tfstate" || rows[1][9] != "'@SUM(A1)" {
+		t.Errorf("%v: %q", err, rows)
+	}
+
+	shards := func() map[string]int {
+		shardOf := map[string]int{}
+		for i := 1; i <= 3; i++ {
+			for line := range strings.Lines(p.MustSurgeon("list", "--states", "**", "--jsonl", "--shard", fmt.Sprintf("%d/3", i)).Stdout) {
+				var row struct{ State string }
+				if err := json.Unmarshal([]byte(line), &row); err != nil || shardOf[row.State] != 0 {
+					t.Fatalf("%v, or in two shards: %s", err, line)
+				}
+				shardOf[row.State] = i
+			}
+		}
+		return shardOf
+	}
+	before := shards()
+	p.Write("added.tfstate", stateWithID("added"))
+	after := shards()
+	delete(after, "added.tfstate")
+	if diff := cmp.Diff(before, after); diff != "" || len(before) != 31 {
+		t.Errorf("%d states: %s", len(before), diff)
+	}
+	p.wantExit(p.Surgeon("list", "--states", "**", "--shard", "0/3"), 1, "I from 1 to N")
+}
+
+func TestSearchesABucketOfSeveralPagesWithOneReadForEachState(t *testing.T) {
+	t.Parallel()
+	const states = 1010
+	moto := testenv.StartMoto(t)
+	moto.Python(t, fmt.Sprintf(`s3 = boto3.client("s3")
+s3.create_bucket(Bucket="states")
+for n in range(%d): s3.put_object(Bucket="states", Key=f"team {n}/app", Body=%q.replace("NAME", f"id-{n}"))
+for key in "README", "logo.png", "team 1/app.backup", "team 2/app.tflock", "folder/": s3.put_object(Bucket="states", Key=key, Body="no state")`, states, stateWithID("NAME")))
+	p := adoptee{testenv.NewProject(t, "terraform", map[string]string{
+		"fresh/main.tf": "terraform {\n backend \"s3\" {\n bucket = \"states\"\n key = \"team 7/app\"\n }\n}",
+		"wrong/main.tf": "terraform {\n backend \"s3\" {\n bucket = \"states\"\n key = \"placeholder\"\n }\n}",
+	}), t}
+	p.Env = append(p.Env, moto.Env()...)
+	before := len(moto.Requests())
+	got := p.Surgeon("list", "--states", "s3://states/**?use_path_style=true", "--id", "id-999")
+	p.wantLines(got, 0, "s3://states/team%20999/app\ta_b.c")
+	p.wantExit(got, 0, "Searched 1010 states; 3 other files passed over.")
+	const pages, unknownFiles = 2, 1
+	if requests := len(moto.Requests()) - before; requests != states+pages+unknownFiles {
+		t.Errorf("%d requests", requests)
+	}
+
+	p.wantExit(p.Surgeon("list", "--states", "s3://absent/**?use_path_style=true"), 1, "s3://absent/**", "does not exist")
+	p.wantExit(p.Surgeon("list", "--states", "s3://states/tema*/*?use_path_style=true"), 1, "no state matches s3://states/tema*/*")
+	uninitialised := p.Surgeon("list", "--states", "*", "--id", "id-7")
+	p.wantLines(uninitialised, 1, "fresh\ta_b.c")
+	p.wantExit(uninitialised, 1, "1 found by the backend block alone", "wrong: it is not initialised")
+}
+
+func TestASetHoldsTerragruntUnitsAndNotTheirSource(t *testing.T) {
+	t.Parallel()
+	const unit = `include "root" { path = find_in_parent_folders("root.hcl") }
+terraform { source = "../module" }
+inputs = { name = basename(get_terragrunt_dir()) }`
+	p := newAppliedUnit(t, map[string]string{
+		"terragrunt.hcl": unit, "../second/terragrunt.hcl": unit, "../unapplied/terragrunt.hcl": unit,
+		"../module/main.tf":    "variable \"name\" {}\nresource \"terraform_data\" \"a\" { input = var.name }",
+		"../module/backend.tf": "terraform {\n backend \"s3\" {}\n}",
+	})
+	p.at("../second").apply()
+	got := p.at("..").Surgeon("list", "--states", "**", "--where", "input=second")
+	p.wantLines(got, 0, "second\tterraform_data.a")
+	p.wantExit(got, 0, "Searched 2 states; 1 workspace with no state.")
+}
