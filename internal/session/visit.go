@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"runtime"
 	"time"
 
 	"golang.org/x/sync/semaphore"
@@ -27,7 +28,8 @@ type Visitor[T any] struct {
 
 const (
 	// bytesAtOnce bounds the states in memory. One that is larger is worked on alone.
-	bytesAtOnce = 64 << 20
+	bytesAtOnce    = 64 << 20
+	garbageAllowed = 32 << 20
 	// resultsWaiting is how far the work may run ahead of a slow member.
 	resultsWaiting = 256
 )
@@ -42,6 +44,8 @@ type outcome[T any] struct {
 // Visit works on every member, and goes on after a failure. Its error is Take's or the context's, or says that the set has no state.
 // The caller must also act on the Coverage's Err.
 func Visit[T any](ctx context.Context, s *Session, set stateset.Set, v Visitor[T]) (Coverage, error) {
+	// Little stays in use, so the collector would run after every few states. This is never touched, and so takes no memory.
+	defer runtime.KeepAlive(make([]byte, garbageAllowed))
 	ctx, cancel := context.WithCancel(ctx)
 	pending := v.start(ctx, s, set.Members)
 	defer func() {

@@ -7,6 +7,7 @@ import (
 	"bytes"
 	"encoding/binary"
 	"iter"
+	"math/bits"
 )
 
 // MaxDepth is the deepest nesting accepted.
@@ -206,12 +207,11 @@ func indentEnd(doc []byte, i int) int {
 
 // stringEnd returns the offset after the string that opens at i.
 func stringEnd(doc []byte, i int) int {
-	for i++; ; i++ {
-		n := bytes.IndexByte(doc[i:], '"')
-		if n < 0 {
-			return len(doc)
+	for {
+		i = nextQuote(doc, i+1)
+		if i == len(doc) {
+			return i
 		}
-		i += n
 		slashes := 0
 		for doc[i-1-slashes] == '\\' {
 			slashes++
@@ -220,6 +220,21 @@ func stringEnd(doc []byte, i int) int {
 			return i + 1
 		}
 	}
+}
+
+// nextQuote returns len(doc) if there is none. Most strings are so short that a call of IndexByte costs more than its search.
+func nextQuote(doc []byte, i int) int {
+	const shortString, ones, highBits = 32, 0x0101010101010101, 0x8080808080808080
+	for end := min(i+shortString, len(doc)-8); i < end; i += 8 {
+		word := binary.LittleEndian.Uint64(doc[i:]) ^ ('"' * ones)
+		if zeros := (word - ones) &^ word & highBits; zeros != 0 {
+			return i + bits.TrailingZeros64(zeros)/8
+		}
+	}
+	if n := bytes.IndexByte(doc[i:], '"'); n >= 0 {
+		return i + n
+	}
+	return len(doc)
 }
 
 func endsLiteral(b byte) bool {

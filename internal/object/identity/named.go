@@ -53,7 +53,7 @@ func holding(names []string) func(text []byte) bool {
 	if len(names) > mostScanned {
 		return func([]byte) bool { return true }
 	}
-	needles := [][]byte{[]byte(`\u`)} // An escape can spell anything.
+	var needles [][]byte
 	for _, name := range names {
 		if parts := partsOf(name); parts != nil {
 			_, name, _ = strings.Cut(strings.Split(name, ",")[0], "=")
@@ -61,13 +61,27 @@ func holding(names []string) func(text []byte) bool {
 		needles = append(needles, []byte(longestPlainRun(strings.TrimSuffix(name, anyChild))))
 	}
 	return func(text []byte) bool {
-		return slices.ContainsFunc(needles, func(needle []byte) bool { return bytes.Contains(text, needle) })
+		return slices.ContainsFunc(needles, func(needle []byte) bool { return bytes.Contains(text, needle) }) || hasOddEscape(text)
 	}
 }
 
-// longestPlainRun is the longest part of a name that JSON has only one short way to spell.
+// hasOddEscape reports an escape that Terraform would not have written, and that may spell any character.
+func hasOddEscape(text []byte) bool {
+	for {
+		_, rest, found := bytes.Cut(text, []byte(`\u`))
+		if !found {
+			return false
+		}
+		if code := string(rest[:min(4, len(rest))]); code != "003c" && code != "003e" && code != "0026" {
+			return true
+		}
+		text = rest
+	}
+}
+
+// longestPlainRun is the longest part of a name that no JSON encoder escapes.
 func longestPlainRun(name string) (longest string) {
-	for run := range strings.FieldsFuncSeq(name, func(r rune) bool { return r < ' ' || r > '~' || strings.ContainsRune(`"\/`, r) }) {
+	for run := range strings.FieldsFuncSeq(name, func(r rune) bool { return r < ' ' || r > '~' || strings.ContainsRune(`"\/<>&`, r) }) {
 		if len(run) >= len(longest) {
 			longest = run
 		}
