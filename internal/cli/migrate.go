@@ -7,10 +7,9 @@ import (
 
 	"github.com/tfsurgeon/tfsurgeon/internal/base/cmdline"
 	"github.com/tfsurgeon/tfsurgeon/internal/diagnose/loss"
+	"github.com/tfsurgeon/tfsurgeon/internal/migration/copyreport"
 	"github.com/tfsurgeon/tfsurgeon/internal/migration/statecopy"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/locate"
-	"github.com/tfsurgeon/tfsurgeon/internal/terraform/verify"
-	"github.com/tfsurgeon/tfsurgeon/internal/write/pipeline"
 )
 
 // migrateCommand is migrate's flags.
@@ -100,12 +99,8 @@ func (c *migrateCommand) run(cmd *cobra.Command, args []string) error {
 	return c.runOne(cmd, opts)
 }
 
-// advisedOnCopy says how to go on from a verdict that forbids a migration.
-func (f *factory) advisedOnCopy(err error) error {
-	if refusal, ok := errors.AsType[*verify.RefusedError](err); ok {
-		return pipeline.AdviseOn(err, f.Session, refusal.Verdict, locate.Target{})
-	}
-	return err
+func (f *factory) migrationReport(m *statecopy.Migration) *copyreport.Report {
+	return copyreport.New(f.Session, m, f.screen, f.screenStyle())
 }
 
 func (c *migrateCommand) runOne(cmd *cobra.Command, opts statecopy.Options) (err error) {
@@ -115,15 +110,15 @@ func (c *migrateCommand) runOne(cmd *cobra.Command, opts statecopy.Options) (err
 	if err != nil {
 		return err
 	}
-	report := &migrationReport{f: f, m: m}
+	report := f.migrationReport(m)
 	defer func() {
-		report.warn()
+		report.Warn()
 		err = errors.Join(err, f.result(migrationDocumentOf(m)))
 	}()
 	err = m.Check(ctx)
-	report.intent()
+	report.Intent()
 	if err != nil {
-		return f.advisedOnCopy(err)
+		return copyreport.Advised(f.Session, err)
 	}
 	if m.Changes() {
 		if proceed, err := f.approve(ctx, c.write); !proceed {
@@ -134,9 +129,9 @@ func (c *migrateCommand) runOne(cmd *cobra.Command, opts statecopy.Options) (err
 	if !opts.Txn.DryRun {
 		err = m.Run(ctx)
 	}
-	report.outcome()
+	report.Outcome()
 	if err == nil {
-		report.nextSteps(ctx)
+		report.NextSteps(ctx)
 	}
 	return err
 }

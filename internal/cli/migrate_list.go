@@ -13,6 +13,7 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/base/hint"
 	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
 	"github.com/tfsurgeon/tfsurgeon/internal/base/textenc"
+	"github.com/tfsurgeon/tfsurgeon/internal/migration/copyreport"
 	"github.com/tfsurgeon/tfsurgeon/internal/migration/statecopy"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/backend"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/locate"
@@ -37,17 +38,19 @@ func (c *migrateCommand) runList(ctx context.Context, opts statecopy.Options) (e
 	if err := batch.Check(ctx, opts); err != nil {
 		return err
 	}
-	var sound []*migrationReport
+	var sound []*copyreport.Report
+	changes := false
 	for _, row := range batch.Rows {
-		report := &migrationReport{f: f, m: row.Migration}
+		report := f.migrationReport(row.Migration)
 		if row.Migration != nil {
-			report.intent()
+			report.Intent()
 		}
 		if row.Err == nil {
 			sound = append(sound, report)
+			changes = changes || row.Migration.Changes()
 		}
 	}
-	if slices.ContainsFunc(sound, func(r *migrationReport) bool { return r.m.Changes() }) {
+	if changes {
 		if failed := len(batch.Rows) - len(sound); failed > 0 {
 			fmt.Fprintf(f.screen(), "%s failed the check, and will be left out.\n", termtext.Count(failed, "row"))
 		}
@@ -60,7 +63,7 @@ func (c *migrateCommand) runList(ctx context.Context, opts statecopy.Options) (e
 		batch.Run(ctx)
 	}
 	for _, report := range sound {
-		report.outcome()
+		report.Outcome()
 	}
 	f.summariseBatch(ctx, batch)
 	return f.batchError(ctx, batch)
@@ -142,14 +145,15 @@ func (f *factory) summariseBatch(ctx context.Context, batch *statecopy.Batch) {
 			present++
 		}
 		m := row.Migration
-		sourcesLeft = sourcesLeft || leavesSource(m)
+		report := f.migrationReport(m)
+		sourcesLeft = sourcesLeft || copyreport.LeavesSource(m)
 		if m.Successor != "" {
-			fmt.Fprintln(out, f.successorNote(m))
+			fmt.Fprintln(out, report.SuccessorNote())
 		}
 		if m.Backend == nil {
 			continue
 		}
-		initCommand := f.initCommand(ctx, m)
+		initCommand := report.InitCommand(ctx)
 		if !slices.Contains(initCommands, initCommand) {
 			initCommands = append(initCommands, initCommand)
 		}
@@ -157,16 +161,16 @@ func (f *factory) summariseBatch(ctx context.Context, batch *statecopy.Batch) {
 		case m.ConfigTransaction != "":
 			fmt.Fprintf(out, "Wrote %s. To take that back: tfsurgeon undo %s\n", termtext.Line(f.ShortPath(m.Config.Path)), m.ConfigTransaction)
 		case m.Origin != nil:
-			fmt.Fprintf(out, "%s: %s\n", termtext.Line(f.ShortPath(m.RootDir())), f.placeInUnit(m))
-			(&migrationReport{f: f, m: m}).block(out)
+			fmt.Fprintf(out, "%s: %s\n", termtext.Line(f.ShortPath(m.RootDir())), report.PlaceInUnit())
+			report.Block(out)
 		default:
 			toSwitch++
 		}
 		if m.Objection != nil {
-			fmt.Fprintf(out, "Do not switch the backend of %s yet: %s\n", termtext.Line(f.ShortPath(m.RootDir())), f.objection(m))
+			fmt.Fprintf(out, "Do not switch the backend of %s yet: %s\n", termtext.Line(f.ShortPath(m.RootDir())), report.Objection())
 		}
 		if m.Backend.None() {
-			fmt.Fprintf(out, "%s must have no backend block. %s\n", termtext.Line(f.ShortPath(m.RootDir())), forgetBackend(initCommand))
+			fmt.Fprintf(out, "%s must have no backend block. %s\n", termtext.Line(f.ShortPath(m.RootDir())), copyreport.ForgetBackend(initCommand))
 		}
 	}
 	fmt.Fprintf(out, "%s: %d migrated, %d already there, %d failed.\n", termtext.Count(len(batch.Rows), "row"), migrated, present, failed)

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
+	"github.com/tfsurgeon/tfsurgeon/internal/migration/copyreport"
 	"github.com/tfsurgeon/tfsurgeon/internal/migration/script"
 	"github.com/tfsurgeon/tfsurgeon/internal/migration/scriptrun"
 	"github.com/tfsurgeon/tfsurgeon/internal/migration/statecopy"
@@ -104,26 +105,26 @@ func (c *scriptCommand) runBackend(ctx context.Context, scripts []*script.Script
 	if err != nil {
 		return err
 	}
-	report := &migrationReport{f: f, m: m}
+	report := f.migrationReport(m)
 	defer func() {
-		report.warn()
+		report.Warn()
 		c.report.copied(migrationDocumentOf(m))
 	}()
 	err = m.Check(ctx)
-	report.intent()
+	report.Intent()
 	if err != nil {
-		return f.advisedOnCopy(&script.Error{File: scripts[0].File, Err: err})
+		return copyreport.Advised(f.Session, &script.Error{File: scripts[0].File, Err: err})
 	}
 	if !c.write.dryRun {
 		if proceed, err := f.approve(ctx, c.write); !proceed {
 			return err
 		}
 		err = m.Run(ctx)
-		report.outcome()
+		report.Outcome()
 		if err != nil {
 			return &script.Error{File: scripts[0].File, Err: err}
 		}
-		report.nextSteps(ctx)
+		report.NextSteps(ctx)
 	}
 	return c.run.Follow(ctx, scripts[0], m)
 }

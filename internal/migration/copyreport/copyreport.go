@@ -1,7 +1,9 @@
-package cli
+// Package copyreport tells the story of a migration between backends: what it will do, what it did, and what is left to do.
+package copyreport
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -12,35 +14,54 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/base/hint"
 	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
 	"github.com/tfsurgeon/tfsurgeon/internal/migration/statecopy"
+	"github.com/tfsurgeon/tfsurgeon/internal/session"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/locate"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/planreport"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/terragrunt"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfrun"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/verify"
+	"github.com/tfsurgeon/tfsurgeon/internal/write/pipeline"
 )
 
-// migrationReport tells one migration's story.
-type migrationReport struct {
-	f      *factory
+// Report is the story of one migration.
+type Report struct {
+	sess   *session.Session
 	m      *statecopy.Migration
+	screen func() io.Writer
+	style  termtext.Style
 	warned int
 }
 
-func (r *migrationReport) place(target locate.Target) string {
-	return termtext.Line(r.f.ShortPath(target.Store.Location()))
+// New returns a Report that prints to what screen returns, and warns through sess.
+func New(sess *session.Session, m *statecopy.Migration, screen func() io.Writer, style termtext.Style) *Report {
+	return &Report{sess: sess, m: m, screen: screen, style: style}
 }
 
-func (r *migrationReport) warn() {
+// Advised adds to a verdict's refusal how to go on. It returns any other error as it is.
+func Advised(sess *session.Session, err error) error {
+	if refusal, ok := errors.AsType[*verify.RefusedError](err); ok {
+		return pipeline.AdviseOn(err, sess, refusal.Verdict, locate.Target{})
+	}
+	return err
+}
+
+func (r *Report) place(target locate.Target) string {
+	return termtext.Line(r.sess.ShortPath(target.Store.Location()))
+}
+
+// Warn gives the migration's warnings that have not been given yet.
+func (r *Report) Warn() {
 	for _, warning := range r.m.Warnings[r.warned:] {
-		r.f.Warnf("%s", r.f.Scrub(warning))
+		r.sess.Warnf("%s", r.sess.Scrub(warning))
 	}
 	r.warned = len(r.m.Warnings)
 }
 
-// intent shows what the check found.
-func (r *migrationReport) intent() {
-	r.warn()
-	out := r.f.screen()
-	style := r.f.screenStyle()
+// Intent shows what the check found.
+func (r *Report) Intent() {
+	r.Warn()
+	out := r.screen()
+	style := r.style
 	for _, step := range r.m.Steps {
 		if step.Action == "" {
 			continue
@@ -52,19 +73,19 @@ func (r *migrationReport) intent() {
 		}
 		if step.Action != statecopy.NoState && step.Before != nil {
 			fmt.Fprint(out, "  Before: ")
-			_ = planreport.Verdict(out, style, step.Before) // f.out keeps the error
+			_ = planreport.Verdict(out, style, step.Before) // the screen keeps the error
 		}
 	}
 	r.protections(out)
 	if r.m.Config != nil && r.m.Backend.None() {
-		fmt.Fprintln(out, style.Bold(termtext.Line(r.f.ShortPath(r.m.Config.Path))+" loses its backend block."))
+		fmt.Fprintln(out, style.Bold(termtext.Line(r.sess.ShortPath(r.m.Config.Path))+" loses its backend block."))
 	} else if r.m.Config != nil {
-		fmt.Fprintln(out, style.Bold(termtext.Line(r.f.ShortPath(r.m.Config.Path))+" gets this backend block, in place of any that it has:"))
-		r.block(out)
+		fmt.Fprintln(out, style.Bold(termtext.Line(r.sess.ShortPath(r.m.Config.Path))+" gets this backend block, in place of any that it has:"))
+		r.Block(out)
 	}
 }
 
-func (r *migrationReport) protections(out io.Writer) {
+func (r *Report) protections(out io.Writer) {
 	if !slices.ContainsFunc(r.m.Steps, func(step *statecopy.Step) bool { return step.Action != "" && !step.CopiedEarlier() }) {
 		return
 	}
@@ -72,14 +93,14 @@ func (r *migrationReport) protections(out io.Writer) {
 		fmt.Fprintf(out, "To be protected as the source is, the destination gets %s.\n", termtext.Line(strings.Join(r.m.Carried, ", ")))
 	}
 	if len(r.m.SwitchedOff) > 0 {
-		fmt.Fprintln(out, r.f.screenStyle().Yellow("By its own settings, the destination does without the source's "+strings.Join(r.m.SwitchedOff, ", ")+"."))
+		fmt.Fprintln(out, r.style.Yellow("By its own settings, the destination does without the source's "+strings.Join(r.m.SwitchedOff, ", ")+"."))
 	}
 	var dropped []string
 	for _, protection := range r.m.Dropped {
 		dropped = append(dropped, protection.Name)
 	}
 	if len(dropped) > 0 {
-		fmt.Fprintln(out, r.f.screenStyle().Yellow("The destination lacks the source's "+strings.Join(dropped, ", ")+"."))
+		fmt.Fprintln(out, r.style.Yellow("The destination lacks the source's "+strings.Join(dropped, ", ")+"."))
 	}
 }
 
@@ -101,7 +122,8 @@ func stepIntent(step *statecopy.Step) string {
 	return fmt.Sprintf("Copy %s.", step.State)
 }
 
-func (r *migrationReport) block(out io.Writer) {
+// Block prints the new backend block.
+func (r *Report) Block(out io.Writer) {
 	fmt.Fprintln(out)
 	for line := range strings.Lines(r.m.Backend.String()) {
 		fmt.Fprintln(out, strings.TrimRight("  "+termtext.Line(strings.TrimSuffix(line, "\n")), " "))
@@ -109,11 +131,11 @@ func (r *migrationReport) block(out io.Writer) {
 	fmt.Fprintln(out)
 }
 
-// outcome shows what a run wrote, however far it came.
-func (r *migrationReport) outcome() {
-	r.warn()
-	out := r.f.screen()
-	style := r.f.screenStyle()
+// Outcome shows what a run wrote, however far it came.
+func (r *Report) Outcome() {
+	r.Warn()
+	out := r.screen()
+	style := r.style
 	for _, step := range r.m.Steps {
 		if step.Transaction == "" {
 			continue
@@ -130,7 +152,7 @@ func (r *migrationReport) outcome() {
 		}
 		if step.After != nil && step.After.Plan != nil {
 			fmt.Fprint(out, "  After: ")
-			_ = planreport.Verdict(out, style, step.After) // f.out keeps the error
+			_ = planreport.Verdict(out, style, step.After) // the screen keeps the error
 		}
 	}
 	for _, step := range r.m.Steps {
@@ -140,10 +162,10 @@ func (r *migrationReport) outcome() {
 	}
 }
 
-// nextSteps ends a migration that is complete.
-func (r *migrationReport) nextSteps(ctx context.Context) {
-	out := r.f.screen()
-	style := r.f.screenStyle()
+// NextSteps ends a migration that is complete.
+func (r *Report) NextSteps(ctx context.Context) {
+	out := r.screen()
+	style := r.style
 	m := r.m
 	if m.InPlace {
 		fmt.Fprintln(out, "Nothing to do: the root module keeps its state at the destination already.")
@@ -152,33 +174,33 @@ func (r *migrationReport) nextSteps(ctx context.Context) {
 	if !m.Changes() {
 		fmt.Fprintln(out, "Nothing to do: the destination holds the source's state.")
 	}
-	if leavesSource(m) {
+	if LeavesSource(m) {
 		fmt.Fprintln(out, style.Yellow("The source is still there, and must not be used any more: an apply to it would fork the state."))
 		fmt.Fprintln(out, "To make Terraform refuse it on every machine, repeat this command with --retire-source: now, or after `init` with the new backend.")
 	}
 	if m.Successor != "" {
-		fmt.Fprintln(out, r.f.successorNote(m))
+		fmt.Fprintln(out, r.SuccessorNote())
 	}
 	if m.Backend == nil {
 		return
 	}
 	if m.Objection != nil {
-		fmt.Fprintln(out, style.Yellow("Do not switch the backend yet: "+r.f.objection(m)+" The steps below come after that."))
+		fmt.Fprintln(out, style.Yellow("Do not switch the backend yet: "+r.Objection()+" The steps below come after that."))
 	}
 	switch {
 	case m.ConfigTransaction != "":
-		fmt.Fprintf(out, "Wrote %s. To take that back: tfsurgeon undo %s\n", termtext.Line(r.f.ShortPath(m.Config.Path)), m.ConfigTransaction)
+		fmt.Fprintf(out, "Wrote %s. To take that back: tfsurgeon undo %s\n", termtext.Line(r.sess.ShortPath(m.Config.Path)), m.ConfigTransaction)
 	case m.Backend.None():
 		fmt.Fprintln(out, "The root module must have no backend block now (--write-config removes it).")
 	case m.Origin != nil:
-		fmt.Fprintln(out, r.f.placeInUnit(m))
-		r.block(out)
+		fmt.Fprintln(out, r.PlaceInUnit())
+		r.Block(out)
 	default:
 		fmt.Fprintln(out, "The root module needs this backend block, in place of any that it has (--write-config writes it):")
-		r.block(out)
+		r.Block(out)
 	}
 	if m.Backend.None() {
-		fmt.Fprintln(out, forgetBackend(r.f.initCommand(ctx, m)))
+		fmt.Fprintln(out, ForgetBackend(r.InitCommand(ctx)))
 		return
 	}
 	if len(m.Backend.Omitted) > 0 {
@@ -187,24 +209,26 @@ func (r *migrationReport) nextSteps(ctx context.Context) {
 	if stale := staleLocalStates(m); len(stale) > 0 {
 		fmt.Fprintf(out, "Move %s out of the root module, or init will try to migrate from there itself.\n", strings.Join(stale, " and "))
 	}
-	fmt.Fprintf(out, "Then run %s (not -migrate-state) in every checkout.\n", r.f.initCommand(ctx, m))
+	fmt.Fprintf(out, "Then run %s (not -migrate-state) in every checkout.\n", r.InitCommand(ctx))
 }
 
-// objection says in one line why the backend must not be switched yet, and what to do.
-func (f *factory) objection(m *statecopy.Migration) string {
-	text := m.Objection.Error() + ". " + hint.Text(f, m.Objection)
-	return termtext.Line(f.Scrub(strings.TrimSpace(text)))
+// Objection says in one line why the backend must not be switched yet, and what to do.
+func (r *Report) Objection() string {
+	m := r.m
+	text := m.Objection.Error() + ". " + hint.Text(r.sess.Frontend, m.Objection)
+	return termtext.Line(r.sess.Scrub(strings.TrimSpace(text)))
 }
 
-// leavesSource reports a state that a plain apply could still fork.
-func leavesSource(m *statecopy.Migration) bool {
+// LeavesSource reports a state that a plain apply could still fork.
+func LeavesSource(m *statecopy.Migration) bool {
 	return slices.ContainsFunc(m.Steps, func(step *statecopy.Step) bool {
 		return step.Action != statecopy.NoState && step.Action != statecopy.Retired && !m.Retires(step)
 	})
 }
 
-// placeInUnit introduces a Terragrunt unit's new block. That names one state, so it must reach no other unit.
-func (f *factory) placeInUnit(m *statecopy.Migration) string {
+// PlaceInUnit introduces a Terragrunt unit's new block. That names one state, so it must reach no other unit.
+func (r *Report) PlaceInUnit() string {
+	m := r.m
 	origin := m.Origin
 	var text string
 	switch {
@@ -213,9 +237,9 @@ func (f *factory) placeInUnit(m *statecopy.Migration) string {
 			"Other units may come from there too, and each needs a state of its own, so pass what differs through the unit's values. "+
 			"Then run `terragrunt stack generate`.", terragrunt.TemplateOf(m.RootDir()))
 	case origin.Shared:
-		text = f.placeBesideShared(m)
+		text = r.placeBesideShared()
 	default:
-		text = fmt.Sprintf("The unit needs the block below, in place of %s in %s.", replacedBlock(m), f.ShortPath(origin.Own))
+		text = fmt.Sprintf("The unit needs the block below, in place of %s in %s.", replacedBlock(m), r.sess.ShortPath(origin.Own))
 	}
 	if origin.Arguments {
 		text += "\nAlso drop each -backend-config of its extra_arguments that names the old backend."
@@ -236,9 +260,10 @@ func replacedBlock(m *statecopy.Migration) string {
 }
 
 // placeBesideShared is for a unit whose present block is in a file that others may read.
-func (f *factory) placeBesideShared(m *statecopy.Migration) string {
+func (r *Report) placeBesideShared() string {
+	m := r.m
 	origin := m.Origin
-	own := f.ShortPath(origin.Own)
+	own := r.sess.ShortPath(origin.Own)
 	text := fmt.Sprintf("Add the block below to %s, where it takes precedence.", own)
 	switch {
 	case origin.Block == statecopy.RemoteState && !m.Backend.IsRemoteState():
@@ -248,31 +273,33 @@ func (f *factory) placeBesideShared(m *statecopy.Migration) string {
 	}
 	shared := "the unit's source"
 	if origin.File != "" {
-		shared = f.ShortPath(origin.File)
+		shared = r.sess.ShortPath(origin.File)
 	}
 	return fmt.Sprintf("%s\nDo not put it in %s: other units may read that, and would all use this unit's state.", text, shared)
 }
 
-// successorNote is for a destination that needs no new block.
-func (f *factory) successorNote(m *statecopy.Migration) string {
+// SuccessorNote is for a destination that needs no new block.
+func (r *Report) SuccessorNote() string {
+	m := r.m
 	return termtext.Line(fmt.Sprintf("%s leads to the copy already, so nothing needs editing. Work there from now on, and no longer in %s.",
-		f.ShortPath(m.Successor), f.ShortPath(m.RootDir())))
+		r.sess.ShortPath(m.Successor), r.sess.ShortPath(m.RootDir())))
 }
 
-// initCommand is in the words of the tool that the source's root module is planned with.
-func (f *factory) initCommand(ctx context.Context, m *statecopy.Migration) string {
+// InitCommand is in the words of the tool that the source's root module is planned with.
+func (r *Report) InitCommand(ctx context.Context) string {
+	m := r.m
 	if m.Origin != nil {
 		return "`terragrunt init -reconfigure`"
 	}
-	binary, err := f.Runner(locate.Target{RootDir: m.RootDir()}).Binary(ctx)
+	binary, err := r.sess.Runner(locate.Target{RootDir: m.RootDir()}).Binary(ctx)
 	if binary.OpenTofu || (err != nil && tfrun.BelongsToOpenTofu(m.RootDir())) {
 		return "`tofu init -reconfigure`"
 	}
 	return "`terraform init -reconfigure`"
 }
 
-// forgetBackend is for a module with no block left, where even init -reconfigure keeps its record of the old one.
-func forgetBackend(initCommand string) string {
+// ForgetBackend is for a module with no block left, where even init -reconfigure keeps its record of the old one.
+func ForgetBackend(initCommand string) string {
 	return "Then delete .terraform/terraform.tfstate, which is init's record of the old backend, and run " + initCommand + "."
 }
 
