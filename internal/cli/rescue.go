@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -103,12 +102,9 @@ func (r *rescueFlags) run(cmd *cobra.Command, f *factory) error {
 func (r *rescueFlags) options(cmd *cobra.Command, f *factory, ask consent.Asker) (opts rescue.Options, err error) {
 	opts = r.Options
 	if r.since != "" {
-		opts.Since, err = time.Parse(time.RFC3339, r.since)
+		opts.Since, err = rescue.ParseSince(r.since)
 		if err != nil {
-			return opts, cmdline.Errorf("--since takes a time such as 2026-03-01T14:30:00Z")
-		}
-		if opts.Since.After(time.Now()) {
-			return opts, cmdline.Errorf("--since is in the future; check its time zone")
+			return opts, cmdline.Errorf("--since %v", err)
 		}
 	}
 	opts.Merge, err = r.merge.options(cmd, f)

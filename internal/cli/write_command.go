@@ -30,14 +30,14 @@ func (f *factory) commandLine(cmd *cobra.Command) string {
 		if strconv.Itoa(i) == cmd.Annotations[valueArgument] {
 			arg = omitted
 		}
-		words = append(words, withoutCredentials(arg))
+		words = append(words, secret.WithoutCredentials(arg))
 	}
 	if len(words) > mostWords {
 		words = append(words[:mostWords], omitted)
 	}
 	cmd.Flags().Visit(func(flag *pflag.Flag) {
 		for _, value := range cmdline.Values(flag) {
-			value = withoutCredentials(value)
+			value = secret.WithoutCredentials(value)
 			if name, _, assigns := strings.Cut(value, "="); assigns && !slices.Contains(decisionFlags, flag.Name) {
 				value = name + "=" + omitted
 			}
@@ -49,16 +49,4 @@ func (f *factory) commandLine(cmd *cobra.Command) string {
 		}
 	})
 	return termtext.Command(words...)
-}
-
-// withoutCredentials drops a URL's user and query, and masks any secret that is evident in the rest.
-func withoutCredentials(word string) string {
-	scheme, rest, isURL := strings.Cut(word, "://")
-	if !isURL {
-		return secret.Hide(word)
-	}
-	// A password that was pasted in unescaped may hold a question mark, so it goes first.
-	_, rest, _ = strings.Cut(secret.Hide("://"+rest), "://")
-	rest, _, _ = strings.Cut(rest, "?")
-	return scheme + "://" + rest[strings.LastIndexByte(rest, '@')+1:]
 }

@@ -157,7 +157,7 @@ func isWrapped(short, long statefile.Module) bool {
 // stillUsed reports whether something that holds a value of the old objects now takes it from the new address.
 // That resource or output is one that stays as it is with the moves, and would change without them.
 func (s *search) stillUsed(ctx context.Context, rename []Match, withMove *tfplan.Plan) (bool, error) {
-	withoutMove, err := s.Plan(ctx, s.movesOf(without(s.matches, rename...)))
+	withoutMove, err := s.Plan(ctx, MovesOf(s.State, without(s.matches, rename...)))
 	if err != nil {
 		return false, err
 	}

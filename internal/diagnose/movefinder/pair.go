@@ -154,3 +154,25 @@ func byLabel(objects []*object) map[string][]*object {
 	}
 	return groups
 }
+
+func (t *table) createsByAddr() map[statefile.Addr]*object {
+	creates := map[statefile.Addr]*object{}
+	for _, c := range t.classes {
+		for _, create := range c.creates {
+			creates[create.addr] = create
+		}
+	}
+	return creates
+}
+
+// knownArguments names the arguments of a create that count as evidence.
+func (all ignores) knownArguments(create *object) (names []string) {
+	values, _ := create.values.(map[string]any)
+	for _, name := range slices.Sorted(maps.Keys(values)) {
+		argument := &object{addr: create.addr, arguments: create.arguments, values: map[string]any{name: values[name]}}
+		if _, evidence := all.facts(argument); evidence > 0 {
+			names = append(names, name)
+		}
+	}
+	return names
+}

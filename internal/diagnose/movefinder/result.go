@@ -42,6 +42,9 @@ type Match struct {
 	// Differences are what the plan still changes in the moved object.
 	Differences []Difference `json:"differences,omitempty"`
 
+	// Agreeing names the arguments whose values the new block sets, and the object has.
+	Agreeing []string `json:"-"`
+
 	pair
 	stored statefile.Addr // differs from the pair's source if a moved block leads there
 	round  int            // of the search, so that a match can rest on those of earlier rounds

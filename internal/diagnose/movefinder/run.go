@@ -55,7 +55,7 @@ func Run(ctx context.Context, request Request) (*Result, error) {
 		contradictions: map[statefile.Addr]Reason{},
 	}
 	for ; ; s.round++ {
-		plan, err := s.Plan(ctx, s.movesOf(s.matches))
+		plan, err := s.Plan(ctx, MovesOf(s.State, s.matches))
 		if err != nil {
 			return nil, err
 		}
@@ -94,10 +94,10 @@ func Run(ctx context.Context, request Request) (*Result, error) {
 	}
 }
 
-// movesOf takes each instance's deposed objects along.
-func (s *search) movesOf(matches []Match) (moves []statefile.Move) {
+// MovesOf returns the moves that make matches in state. It takes each instance's deposed objects along.
+func MovesOf(state *statefile.State, matches []Match) (moves []statefile.Move) {
 	for _, m := range matches {
-		for _, o := range s.State.Select(m.stored) {
+		for _, o := range state.Select(m.stored) {
 			if o.Addr() == m.stored {
 				moves = append(moves, statefile.Move{From: o.Ref(), To: statefile.Ref{Addr: m.to, Deposed: o.Ref().Deposed}})
 			}
@@ -108,10 +108,14 @@ func (s *search) movesOf(matches []Match) (moves []statefile.Move) {
 
 func (s *search) add(tables []*table, find func(*table) []pair, evidence Evidence) (added bool) {
 	for _, t := range tables {
+		creates := t.createsByAddr()
 		for _, p := range find(t) {
 			if !s.refuted[p] {
 				m := Match{From: p.from.String(), To: p.to.String(), Evidence: evidence, pair: p, stored: s.stored[p.from], round: s.round}
 				m.Tainted = s.State.Object(statefile.Ref{Addr: m.stored}).Tainted()
+				if evidence == ByValues {
+					m.Agreeing = t.ignores.knownArguments(creates[p.to])
+				}
 				s.matches = append(s.matches, m)
 				added = true
 			}

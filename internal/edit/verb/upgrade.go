@@ -9,19 +9,19 @@ import (
 // Upgrade has the flags of `upgrade` in place. It is no Verb, since it takes plans to make its edit.
 type Upgrade struct {
 	Flat      bool
-	providers []string
+	Providers []string // NAME=SOURCE
 }
 
 // Declare implements Flagged.
 func (u *Upgrade) Declare(flags Flags) {
 	flags.BoolVar(&u.Flat, "flat", false, "when nothing is planned, keep attributes flat so that providers run their oldest migrations")
-	flags.StringArrayVar(&u.providers, "provider", nil, "give a provider's source as `NAME=SOURCE` (default hashicorp/NAME); repeatable")
+	flags.StringArrayVar(&u.Providers, "provider", nil, "give a provider's source as `NAME=SOURCE` (default hashicorp/NAME); repeatable")
 }
 
 // Sources maps providers' names to the sources that were given for them.
 func (u *Upgrade) Sources() (map[string]string, error) {
 	sources := map[string]string{}
-	for _, assignment := range u.providers {
+	for _, assignment := range u.Providers {
 		name, source, _ := strings.Cut(assignment, "=")
 		earlier, repeated := sources[name]
 		contradicts := repeated && earlier != source

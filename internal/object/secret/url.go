@@ -242,3 +242,15 @@ func webhookSpan(text string, host int) (span, bool) {
 	}
 	return span{}, false
 }
+
+// WithoutCredentials drops a URL's user and query, and masks any secret that is evident in the rest.
+func WithoutCredentials(word string) string {
+	scheme, rest, isURL := strings.Cut(word, "://")
+	if !isURL {
+		return Hide(word)
+	}
+	// A password that was pasted in unescaped may hold a question mark, so it goes first.
+	_, rest, _ = strings.Cut(Hide("://"+rest), "://")
+	rest, _, _ = strings.Cut(rest, "?")
+	return scheme + "://" + rest[strings.LastIndexByte(rest, '@')+1:]
+}

@@ -28,6 +28,8 @@ type Options struct {
 	Command     string
 	DryRun      bool
 	LockTimeout time.Duration
+	// LockLate reads without a lock, which the front end takes with Lock before it stores. Unlike a dry run, it needs consent.
+	LockLate bool
 	// Policy is the user's own choice; "" leaves it to the command and the state.
 	Policy verify.Policy
 	// AllowUnverified and AllowOutputChanges are the user's word, as the flags of those names give it.
@@ -72,7 +74,7 @@ func TxnOptions(ctx context.Context, sess *session.Session, opts Options) (txn.O
 	j, err := sess.Journal()
 	return txn.Options{
 		Journal: j, Command: opts.Command, Version: sess.Version, LockTimeout: opts.LockTimeout,
-		DryRun: opts.DryRun, Tally: &sess.Written, Locate: sess.Named(ctx), Relative: sess.FirstRead(),
+		DryRun: opts.DryRun || opts.LockLate, Tally: &sess.Written, Locate: sess.Named(ctx), Relative: sess.FirstRead(),
 		ReuseSource: opts.ReuseSource,
 		Waiting: func(locked *backend.LockedError) {
 			sess.Warnf("waiting up to %s for the lock: %s", opts.LockTimeout, locked.Held())
