@@ -179,13 +179,9 @@ func (l *list) heading(width int) []string {
 }
 
 func (o *object) row(column int) string {
-	box := "[ ]"
 	address := ui.Fit(o.address(), column)
-	if o.ticked {
-		box = ui.Green.Render("[x]")
-	}
 	if o.request.Address != "" {
 		address = ui.Cyan.Render(address)
 	}
-	return " " + box + " " + address + "  " + o.id + "  " + ui.Dim.Render(o.about)
+	return " " + ui.Box(o.ticked) + " " + address + "  " + o.id + "  " + ui.Dim.Render(o.about)
 }

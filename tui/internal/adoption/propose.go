@@ -29,21 +29,26 @@ func reviewPlanned(host *ui.Host) {
 	review.Open(host, review.Request{
 		Title: "Adopt the plan's creates", Command: "adopt --planned",
 		Propose: func(ctx context.Context, job *ui.Job, s *stage.Stage, w *pipeline.Write) error {
-			result, err := planmatch.RunFor(ctx, w, planmatch.Request{
-				Adopt: engine.Options{ShowSensitive: w.Session.ShowSensitive},
-				Ask: func(ctx context.Context, r planmatch.Remainder) (int, error) {
-					return askForMatch(ctx, job, planmatch.ScrubRemainder(w.Session, r))
-				},
-				Progress: func(round, matches int) {
-					fmt.Fprintln(w.Screen(), planmatch.DescribeMatching(w.Style, round, matches))
-				},
-			}, otherstates.Choices{Ask: askForConsent(job)})
+			result, err := planmatch.RunFor(ctx, w, Matching(job, w), otherstates.Choices{Ask: w.Ask})
 			if err != nil {
 				return err
 			}
 			return proposeBatch(ctx, job, s, w, planmatch.ToBatch(w, result), result.Requests)
 		},
 	})
+}
+
+// Matching is a search for the objects of a plan's creates, which asks its questions in job.
+func Matching(job *ui.Job, w *pipeline.Write) planmatch.Request {
+	return planmatch.Request{
+		Adopt: engine.Options{ShowSensitive: w.Session.ShowSensitive},
+		Ask: func(ctx context.Context, r planmatch.Remainder) (int, error) {
+			return askForMatch(ctx, job, planmatch.ScrubRemainder(w.Session, r))
+		},
+		Progress: func(round, matches int) {
+			fmt.Fprintln(w.Screen(), planmatch.DescribeMatching(w.Style, round, matches))
+		},
+	}
 }
 
 // askForMatch puts "none" under the cursor, so that Enter by habit claims nothing.
@@ -66,7 +71,7 @@ func proposeBatch(ctx context.Context, job *ui.Job, s *stage.Stage, w *pipeline.
 	opts := engine.Options{
 		Requests: requests, ShowSensitive: w.Session.ShowSensitive, AllowUnverified: w.AllowUnverified,
 		Progress:      func(r engine.Round) { fmt.Fprintln(w.Screen(), propose.DescribeRound(w.Style, r)) },
-		ConfirmUpdate: propose.AskAboutUpdates(askForConsent(job)),
+		ConfirmUpdate: propose.AskAboutUpdates(w.Ask),
 		ConfirmUnread: func(ctx context.Context, address, risk string) (bool, error) {
 			text := ui.Bold.Render(termtext.Line(address)) + ": " + termtext.Line(risk) + "."
 			i, err := job.Ask(ctx, "Adopt it all the same?", text, []string{"no, leave it out", "yes, adopt it"})

@@ -74,7 +74,7 @@ func (s *search) run(ctx context.Context, job *ui.Job, opened *stage.Stage) (*fi
 	})
 	defer sess.Close()
 	sess.Protect(opened.Target, opened.Base)
-	discovered, err := discover.Run(ctx, sess, opened.Target, opened.Base, otherstates.Choices{Ask: askForConsent(job)}, discover.Options{Types: s.types})
+	discovered, err := discover.Run(ctx, sess, opened.Target, opened.Base, otherstates.Choices{Ask: job.Consent(sess)}, discover.Options{Types: s.types})
 	if err != nil {
 		return nil, scrubbed(sess.Describe(ctx, err))
 	}

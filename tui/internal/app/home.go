@@ -7,6 +7,7 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/tui/internal/history"
 	"github.com/tfsurgeon/tfsurgeon/tui/internal/operate"
 	"github.com/tfsurgeon/tfsurgeon/tui/internal/ui"
+	"github.com/tfsurgeon/tfsurgeon/tui/internal/workflows"
 )
 
 // newHome is the tree, with the keys that lead to everything else.
@@ -16,5 +17,15 @@ func newHome(host *ui.Host) ui.Screen {
 		Edits:    operate.Actions(host),
 		Screens:  []ui.Action{doctor.Action(), adoption.Action(host), history.Action(host)},
 		Findings: doctor,
+		More: []ui.Action{
+			workflows.Infer(host, "i"),
+			operate.Retype(host, "t"),
+			operate.Unset(host, "u"),
+			operate.Promote(host, "p"),
+			workflows.Merge(host, "m"),
+			workflows.Rescue(host, "r"),
+			workflows.Upgrade(host, "U"),
+			workflows.Migrate(host, "b"),
+		},
 	})
 }

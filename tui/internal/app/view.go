@@ -58,15 +58,39 @@ func (m *model) body(screens []ui.Screen, height int) (lines []string) {
 	return append(rest, lines...)
 }
 
-// header gives up the start of the location first, and then the words that say least.
 func (m *model) header() string {
-	const leastLocation = 12
 	s := m.host.Stage()
-	right := m.facts(inFull)
 	location := termtext.Line(s.Session.ShortPath(s.Target.Store.Location()))
+	if r, ok := parseRemote(location); ok {
+		return m.remoteHeader(r)
+	}
+	return m.localHeader(location)
+}
+
+// remoteHeader gives up the query and the scheme, then the words that say least, and only then a part of the key.
+func (m *model) remoteHeader(r remote) string {
+	var right string
+	for level := inFull; level <= essential; level++ {
+		right = m.facts(level)
+		if location, fits := r.fit(m.width - ansi.StringWidth(right)); fits {
+			return ui.Fit(ui.Bold.Render(location)+right, m.width)
+		}
+	}
+	return m.headerLine(r.squeeze(m.width-ansi.StringWidth(right)), right)
+}
+
+// localHeader gives up the start of the path first, and then the words that say least.
+func (m *model) localHeader(location string) string {
+	const leastLocation = 12
+	right := m.facts(inFull)
 	for level := shortened; level <= essential && ansi.StringWidth(right)+leastLocation > m.width; level++ {
 		right = m.facts(level)
 	}
+	return m.headerLine(location, right)
+}
+
+// headerLine cuts what does not fit from the start, since the end warns.
+func (m *model) headerLine(location, right string) string {
 	line := ui.Bold.Render(location) + right
 	if excess := ansi.StringWidth(line) - m.width; excess > 0 {
 		line = ansi.TruncateLeft(line, excess+1, "…")

@@ -14,7 +14,9 @@ import (
 type Options struct {
 	// Edits work on the selection, and Screens lead elsewhere.
 	Edits, Screens []ui.Action
-	Findings       Examiner
+	// More are the entries of the menu. Their keys count only there, so they need avoid only x, q, ? and those that move.
+	More     []ui.Action
+	Findings Examiner
 }
 
 // Examiner finds what is wrong with the Stage's Base, in the background.

@@ -27,6 +27,8 @@ var (
 	reloadKey    = ui.Key("reload", "r")
 )
 
+const readOnlyRefusal = "This session is read-only."
+
 func saying(binding key.Binding, help string) key.Binding { return ui.Key(help, binding.Keys()...) }
 
 func (s *screen) Update(msg tea.Msg) (cmd tea.Cmd) {
@@ -52,6 +54,8 @@ func (s *screen) Update(msg tea.Msg) (cmd tea.Cmd) {
 		s.reload()
 	case s.inDetail && s.loading != nil && !ui.Pressed(msg, otherPane):
 		s.onLoaded = func() { s.host.Run(s.Update(msg)) }
+	case ui.Pressed(msg, menuKey):
+		s.openMenu()
 	case s.act(msg) || n == nil:
 	case ui.Pressed(msg, otherPane):
 		s.inDetail = !s.inDetail
@@ -90,7 +94,7 @@ func (s *screen) act(msg tea.Msg) bool {
 		case !ui.Pressed(msg, action.Binding):
 			continue
 		case action.Writes && s.host.ReadOnly:
-			s.host.Refuse("This session is read-only.")
+			s.host.Refuse(readOnlyRefusal)
 		default:
 			s.detail.reveal(nil)
 			action.Run(s.selection())
@@ -194,6 +198,7 @@ func (s *screen) Keys() (keys []key.Binding) {
 	when(!s.inDetail && s.search == nil && len(s.marked()) > 0, saying(ui.Back, "unmark"))
 	when(s.tree.size > 0, searchKey)
 	take("m", "d")
+	when(len(s.offered(s.opts.More)) > 0, menuKey)
 	keys = append(keys, screens...)
 	when(n != nil && !s.inDetail, markKey, otherPane)
 	keys = append(keys, edits...)
@@ -226,6 +231,9 @@ func (s *screen) Help() []ui.Section {
 		if section.Keys != nil {
 			sections = append(sections, section)
 		}
+	}
+	if more := s.menuHelp(); more.Keys != nil {
+		sections = append(sections, more)
 	}
 	marks := ui.Section{Title: "Marks (a folded row shows those within it)", Keys: []key.Binding{ui.Key("marked", markedSign), ui.Key("holds, or is part of, what is marked", partlySign)}}
 	for _, entry := range legend {

@@ -28,7 +28,10 @@ type mover struct {
 	draft *op.Draft
 }
 
-func (o *operator) move(sel ui.Selection) {
+func (o *operator) move(sel ui.Selection) { o.openMove(sel, "Move", ofKind) }
+
+// openMove offers first the vacant addresses that likely keeps for the source.
+func (o *operator) openMove(sel ui.Selection, title string, likely func(vacant []string, source string) []string) {
 	s := o.host.Stage()
 	m := mover{marked: outermost(sel.Addresses)}
 	o.host.Block("Reading", func(context.Context, *ui.Job) (func(), error) {
@@ -40,11 +43,11 @@ func (o *operator) move(sel ui.Selection) {
 		source := m.source(s.Working, draft)
 		stored := storedAddresses(s.Working)
 		vacant := vacantAddresses(s)
-		f := &form{operator: o, title: "Move", step: m.step, preview: m.preview,
+		f := &form{operator: o, title: title, step: m.step, preview: m.preview,
 			from: newField("from ", source, stored), to: newField("  to ", source, slices.Concat(vacant, stored))}
 		f.from.Placeholder = fmt.Sprintf("the %d marked, or a pattern", len(m.marked))
 		f.to.untouched = source
-		f.to.likely = ofKind(vacant, source)
+		f.to.likely = likely(vacant, source)
 		return f.open, nil
 	})
 }

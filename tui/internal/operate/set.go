@@ -42,8 +42,12 @@ func placeName(ref statefile.Ref, path statefile.Path) string {
 	return path.String() + " of " + ref.String()
 }
 
+func placeOf(ref statefile.Ref, path statefile.Path) op.Place {
+	return op.Place{Address: ref.Addr.String(), Deposed: ref.Deposed, Path: path.String()}
+}
+
 func setStep(ref statefile.Ref, path statefile.Path, value op.Literal) stage.Step {
-	return newStep("set "+placeName(ref, path), op.Set{Place: op.Place{Address: ref.Addr.String(), Deposed: ref.Deposed, Path: path.String()}, Value: value})
+	return newStep("set "+placeName(ref, path), op.Set{Place: placeOf(ref, path), Value: value})
 }
 
 func (o *operator) set(sel ui.Selection) {

@@ -34,6 +34,9 @@ func (s *screen) store() {
 		if err == nil {
 			host.Home()
 		}
+		if t.conclusion != "" {
+			host.Tell(s.request.Title, t.conclusion)
+		}
 		host.Restage("Reading", func(ctx context.Context, old *stage.Stage) (*stage.Stage, error) {
 			next, readErr := old.Reload(ctx)
 			if readErr != nil && err == nil {

@@ -45,6 +45,10 @@ func (s *screen) choosePolicy() {
 			s.prepare(nil)
 			return
 		}
+		if s.request.FollowsPolicy {
+			s.prepare(func() { s.verify(nil) })
+			return
+		}
 		s.judging.applyTo(s.try.write)
 		s.verify(nil)
 	})

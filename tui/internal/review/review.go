@@ -9,6 +9,7 @@ import (
 	"charm.land/bubbles/v2/key"
 	tea "charm.land/bubbletea/v2"
 
+	"github.com/tfsurgeon/tfsurgeon/internal/base/hint"
 	"github.com/tfsurgeon/tfsurgeon/internal/session"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/backend"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/locate"
@@ -31,6 +32,12 @@ type Request struct {
 	// Changed, unless nil, is called in place of another try when the state has changed meanwhile.
 	// For a Staged write that is only if there are conflicts.
 	Changed func()
+	// Conclude, unless nil, follows a write or the finding that there is nothing to write. What it prints to the Write's screen is shown.
+	Conclude func()
+	// FollowsPolicy means that Propose reads the Write's policy, so that another one needs another try.
+	FollowsPolicy bool
+	// Settings are those of the form below the review, which hints may name.
+	Settings []hint.Setting
 	// Actions are further keys. They get no Selection.
 	Actions []ui.Action
 }
@@ -164,7 +171,7 @@ func (s *screen) run(label string, step func(context.Context) (phase, error), th
 			s.phase = reached
 			s.pager.SetText(t.story.String())
 			if from > 0 || err != nil {
-				s.pager.ScrollTo(t.story.lastMark(), s.width)
+				s.pager.ScrollTo(t.story.LastMark(), s.width)
 			}
 			if changed != "" {
 				s.follow(changed)

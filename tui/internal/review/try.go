@@ -28,7 +28,7 @@ type try struct {
 	stage   *stage.Stage
 	request Request
 	judging judging
-	story   story
+	story   ui.Story
 	// preface says why the try before this one was not written.
 	preface string
 
@@ -37,14 +37,16 @@ type try struct {
 	sess   *session.Session
 	write  *pipeline.Write
 	closed bool
+	// conclusion is what the request's Conclude printed.
+	conclusion string
 }
 
 func newTry(s *stage.Stage, request Request, how judging) *try {
 	t := &try{stage: s, request: request, judging: how}
-	t.sess = s.Session.Fork(session.Listener{
+	t.sess = s.Fork(session.Listener{
 		Progress: func(e tfrun.Event) { t.job.Say(planreport.Event(e)) },
-		Warning:  func(text string) { fmt.Fprintln(&t.story, ui.Yellow.Render("Warning:"), termtext.Text(text)) },
-	})
+		Warning:  t.story.Warn,
+	}, request.Settings...)
 	return t
 }
 
@@ -55,16 +57,10 @@ func (t *try) run(ctx context.Context, job *ui.Job, step func(context.Context) (
 	if t.closed {
 		return failed, context.Canceled
 	}
-	t.story.mark()
+	t.story.Mark()
 	reached, err := step(ctx)
-	switch {
-	case err == nil:
-	case ctx.Err() != nil && !t.mayHaveWritten():
-		fmt.Fprintln(&t.story, ui.Yellow.Render("Cancelled."), t.sess.WhatWasWritten())
-	default:
-		t.story.mark()
-		fmt.Fprintln(&t.story, ui.Red.Render("Error:"), termtext.Text(t.sess.Describe(ctx, err)))
-		fmt.Fprintln(&t.story, t.sess.WhatWasWritten())
+	if err != nil {
+		t.story.Fail(ctx, t.sess, err)
 	}
 	return reached, err
 }
@@ -90,7 +86,7 @@ func (t *try) prepare(ctx context.Context) (_ phase, err error) {
 		}
 	}
 	if t.write, err = pipeline.Begin(ctx, t.sess, pipeline.Options{
-		Command: "tfsurgeon tui: " + t.request.Command, DryRun: true,
+		Command: "tfsurgeon tui: " + t.request.Command, LockLate: true, Ask: t.job.Consent(t.sess),
 		Screen: func() io.Writer { return &t.story }, Style: ui.Colours,
 	}, targets...); err != nil {
 		return failed, err
@@ -103,6 +99,7 @@ func (t *try) prepare(ctx context.Context) (_ phase, err error) {
 		if err := t.write.LeaveUnchanged(ctx); err != nil {
 			return failed, err
 		}
+		t.conclude()
 		return unchanged, nil
 	}
 	if err := t.write.Present(ctx); err != nil {
@@ -194,42 +191,18 @@ func (t *try) store(ctx context.Context, host *ui.Host) (phase, error) {
 	} else if err != nil {
 		return failed, errors.Join(err, unlockErr)
 	}
+	t.conclude()
 	return unchanged, nil
 }
 
-func (t *try) mayHaveWritten() bool { return t.sess.Written.Extent() == journal.SomethingWritten }
-
-// story is all that a try has printed. The screen reads it while a job writes.
-type story struct {
-	mu     sync.Mutex
-	text   strings.Builder
-	marked int
-}
-
-func (s *story) Write(p []byte) (int, error) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return s.text.Write(p)
-}
-
-func (s *story) String() string {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return s.text.String()
-}
-
-// mark starts a paragraph that the screen will scroll to.
-func (s *story) mark() {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.text.Len() > s.marked {
-		s.text.WriteByte('\n')
-		s.marked = s.text.Len()
+// conclude keeps the request's last words apart too, since the review closes after a write.
+func (t *try) conclude() {
+	if t.request.Conclude == nil {
+		return
 	}
+	start := len(t.story.String())
+	t.request.Conclude()
+	t.conclusion = strings.TrimSpace(t.story.String()[start:])
 }
 
-func (s *story) lastMark() int {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return s.marked
-}
+func (t *try) mayHaveWritten() bool { return t.sess.Written.Extent() == journal.SomethingWritten }

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/tfsurgeon/tfsurgeon/diff"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/hint"
 	"github.com/tfsurgeon/tfsurgeon/internal/diagnose/doctor"
 	"github.com/tfsurgeon/tfsurgeon/internal/edit/op"
 	"github.com/tfsurgeon/tfsurgeon/internal/object/secret"
@@ -112,6 +113,14 @@ func (s *Stage) Switch(ctx context.Context, workspace string) (*Stage, error) {
 		return nil, err
 	}
 	return Open(ctx, origin, target)
+}
+
+// Fork returns a Session for one piece of work, whose hints may also name settings. The caller must Close it.
+func (s *Stage) Fork(listener session.Listener, settings ...hint.Setting) *session.Session {
+	fork := s.Session.Fork(listener)
+	offered, _ := fork.Frontend.(hint.Offering)
+	fork.Frontend = slices.Concat(offered, settings)
+	return fork
 }
 
 // Spent returns s without its Steps, once they are committed, so that they cannot be replayed. Reload it next.

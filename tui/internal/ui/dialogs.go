@@ -69,16 +69,21 @@ func (h *Host) Choose(title, text string, choices []string, answer func(int)) {
 }
 
 type choice struct {
-	host        *Host
-	title, text string
-	choices     []string
-	cursor      Cursor
-	chosen      int
-	answer      func(int)
+	host  *Host
+	title string
+	// text is paged if it is too long, since nobody should answer what they could not read.
+	text    Pager
+	paged   bool
+	choices []string
+	cursor  Cursor
+	chosen  int
+	answer  func(int)
 }
 
 func newChoice(h *Host, title, text string, choices []string, answer func(int)) *choice {
-	return &choice{host: h, title: title, text: text, choices: choices, chosen: -1, answer: answer}
+	c := &choice{host: h, title: title, text: Pager{Keys: "pgup pgdown"}, choices: choices, chosen: -1, answer: answer}
+	c.text.SetText(text)
+	return c
 }
 
 func (c *choice) IsDialog()           {}
@@ -93,6 +98,8 @@ func (c *choice) Update(msg tea.Msg) tea.Cmd {
 		c.host.Close(c)
 	case Pressed(msg, Cancel):
 		c.host.Close(c)
+	case c.paged && Pressed(msg, pageUp, pageDown, halfUp, halfDown):
+		c.text.Update(msg)
 	default:
 		c.cursor.Update(msg, len(c.choices))
 	}
@@ -110,8 +117,13 @@ func (c *choice) View(width, height int) string {
 			whole = append([]string{Rule("", width)}, whole[:min(len(whole), height/3)]...)
 		}
 	}
-	lines := Wrap(c.text, width)
-	lines = lines[:max(min(len(lines), height-len(whole)-min(len(c.choices), 3)), 0)]
+	const leastChoices = 4
+	room := max(height-len(whole)-min(len(c.choices), leastChoices), 2)
+	var lines []string
+	if text := c.text.View(width, room); text != "" {
+		lines = strings.Split(text, "\n")
+	}
+	c.paged = len(c.text.lines) > room
 	c.cursor.Top = len(lines)
 	rows := c.cursor.Lines(len(c.choices), width, height-len(lines)-len(whole), func(i int) string { return " " + c.choices[i] })
 	return strings.Join(append(append(lines, rows...), whole...), "\n")

@@ -1,6 +1,7 @@
 package ui
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -81,6 +82,9 @@ func (c *Cursor) Lines(count, width, height int, row func(i int) string) (lines 
 
 // Pager scrolls through styled text, which it wraps once for each width.
 type Pager struct {
+	// Keys, unless it is "", names those that scroll in place of the arrows.
+	Keys string
+
 	text                  string
 	lines                 []string
 	offset, width, height int
@@ -115,6 +119,6 @@ func (p *Pager) View(width, height int) string {
 		return strings.Join(p.lines, "\n")
 	}
 	p.offset = max(min(p.offset, len(p.lines)-p.height), 0)
-	position := fmt.Sprintf("↑↓ lines %d-%d of %d", p.offset+1, p.offset+p.height, len(p.lines))
+	position := fmt.Sprintf("%s lines %d-%d of %d", cmp.Or(p.Keys, "↑↓"), p.offset+1, p.offset+p.height, len(p.lines))
 	return strings.Join(p.lines[p.offset:p.offset+p.height], "\n") + "\n" + Dim.Render(position)
 }
