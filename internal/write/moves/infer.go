@@ -31,6 +31,8 @@ func Infer(ctx context.Context, w *pipeline.Write, request movefinder.Request, b
 		side.Purpose.Expects = result.Expects
 	}
 	printInference(w, result)
+	printShifts(w, result.Shifts)
+	printRetypes(w, result.Retypes)
 	if blocksFile == "" {
 		return result, nil
 	}

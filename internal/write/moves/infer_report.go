@@ -52,8 +52,6 @@ func printInference(w *pipeline.Write, result *movefinder.Result) {
 	if reuse := reuseAnswers(result); len(reuse) > 0 {
 		fmt.Fprintln(out, hint.Again(w.Session.Frontend, "If a block is new, apply, and Terraform creates its object. If it was renamed", reuse...))
 	}
-	printShifts(w, result.Shifts)
-	printRetypes(w, result.Retypes)
 }
 
 func printRetypes(w *pipeline.Write, retypes []movefinder.Retype) {

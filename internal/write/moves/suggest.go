@@ -24,6 +24,16 @@ type Suggestion struct {
 	shifts, retypes []op.Pair
 }
 
+// Survey finds what Infer does, and says why the rest did not match. It is for a write that is then thrown away.
+func Survey(ctx context.Context, w *pipeline.Write, request movefinder.Request) (*movefinder.Result, error) {
+	result, err := find(ctx, w, request)
+	if err != nil {
+		return nil, err
+	}
+	printInference(w, result)
+	return result, nil
+}
+
 // Suggestions lists an inference's matches, its shifted keys, and its changes of type.
 func Suggestions(result *movefinder.Result) (all []Suggestion) {
 	for _, m := range result.Matches {

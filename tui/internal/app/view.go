@@ -117,6 +117,8 @@ func (m *model) facts(level brevity) string {
 		facts = append(facts, "workspace "+workspace)
 	}
 	switch {
+	case s.Retired():
+		facts = append(facts, ui.Yellow.Bold(true).Render("RETIRED"))
 	case s.Damage != nil:
 		facts = append(facts, ui.Red.Bold(true).Render("DAMAGED"))
 	case s.Stored == nil:

@@ -65,6 +65,9 @@ func (s *screen) arrange(all area) {
 
 func (s *screen) emptyText() string {
 	switch {
+	case s.stage.Retired():
+		return "\n" + ui.Yellow.Render("The state is retired.") + "\n\n" + termtext.Text(s.stage.Session.Scrub(s.stage.Damage.Error())) +
+			"\n\nPress H for the migration's transactions."
 	case s.stage.Damage != nil:
 		return "\n" + ui.Red.Render("The state is damaged, and no object in it can be read.") + "\n\n" + termtext.Text(s.stage.Session.Scrub(s.stage.Damage.Error())) +
 			"\n\nPress D for the doctor's findings and cures."

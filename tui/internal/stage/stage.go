@@ -115,6 +115,12 @@ func (s *Stage) Switch(ctx context.Context, workspace string) (*Stage, error) {
 	return Open(ctx, origin, target)
 }
 
+// Retired reports that the Damage is only the notice which a migration left in the state's place.
+func (s *Stage) Retired() bool {
+	unreadable, ok := errors.AsType[*statefile.ParseError](s.Damage)
+	return ok && unreadable.Problem == statefile.Retired
+}
+
 // Fork returns a Session for one piece of work, whose hints may also name settings. The caller must Close it.
 func (s *Stage) Fork(listener session.Listener, settings ...hint.Setting) *session.Session {
 	fork := s.Session.Fork(listener)

@@ -43,7 +43,7 @@ func askInfer(host *ui.Host) {
 type inference struct {
 	stored []byte
 	result *movefinder.Result
-	// account is what the command prints: why the rest did not match.
+	// account says why the rest did not match.
 	account string
 }
 
@@ -56,7 +56,7 @@ func infer(ctx context.Context, job *ui.Job, sess *session.Session, target locat
 		return nil, err
 	}
 	defer w.Close()
-	result, err := moves.Infer(ctx, w, request, "")
+	result, err := moves.Survey(ctx, w, request)
 	if err != nil {
 		return nil, err
 	}

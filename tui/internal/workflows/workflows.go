@@ -15,11 +15,14 @@ import (
 // entry is an action for the menu. A damaged state is refused before anything is asked.
 func entry(host *ui.Host, press, name, meaning string, start func(*ui.Host)) ui.Action {
 	return ui.Action{Binding: ui.Key(name, press), Meaning: meaning, Writes: true, Run: func(ui.Selection) {
-		if host.Stage().Damage != nil {
+		switch s := host.Stage(); {
+		case s.Retired():
+			host.Refuse("This state is retired. Open the one that it has moved to.")
+		case s.Damage != nil:
 			host.Refuse("The state must be repaired first. D shows how.")
-			return
+		default:
+			start(host)
 		}
-		start(host)
 	}}
 }
 
