@@ -41,12 +41,12 @@ func TestTUIMakesTheInferredMovesThatAreTicked(t *testing.T) {
 	fromMenu(term, "i", "─ Infer moves")
 	term.Press(emulator.Enter)
 	term.See("1 move, 1 ticked")
-	term.Press(emulator.Enter)
+	term.Press("b", emulator.Enter)
 	verifyAndWrite(term)
-	plansNothing(p)
+	expect(t, p.Run("plan", "-no-color"), 0, "terraform_data.b has moved to terraform_data.y", "0 to add, 0 to change, 0 to destroy")
 
-	expect(t, p.Surgeon("history"), 0, "tui: mv --infer")
-	expect(t, p.Surgeon("undo", "--yes"), 0, "terraform_data.y -> terraform_data.b")
+	expect(t, p.Surgeon("history"), 0, "tui: mv --infer --emit")
+	expect(t, p.Surgeon("undo", "--yes"), 0, "moved.tf (delete)")
 }
 
 func TestTUIStagesAPromotionAnUnsetAndARetype(t *testing.T) {
@@ -168,8 +168,9 @@ func TestTUIMergeAsksBeforeItDropsAnObject(t *testing.T) {
 
 func TestTUIRescuesAnApplyThatCouldNotStoreItsState(t *testing.T) {
 	t.Parallel()
+	const key = "/teams/platform/production/eu-west-1/app"
 	server := testenv.StartHTTPState(t)
-	backend := "terraform {\n" + strings.Replace(server.Block("/app"), "{", "{\n  retry_max = 0", 1) + "\n}\n"
+	backend := "terraform {\n" + strings.Replace(server.Block(key), "{", "{\n  retry_max = 0", 1) + "\n}\n"
 	p := appliedProject(t, "terraform", map[string]string{"main.tf": backend + inputBlocks("a=1")})
 	p.Write("main.tf", backend+inputBlocks("a=1", "b=2"))
 	server.Inject(testenv.HTTPFault{Method: http.MethodPost, Times: -1, Status: http.StatusForbidden})
@@ -179,6 +180,7 @@ func TestTUIRescuesAnApplyThatCouldNotStoreItsState(t *testing.T) {
 	lock, _ := shownLock(t, p.Surgeon("lock", "--json"))
 
 	term := p.TUI()
+	term.See("127.0.0.1:", key+" · ")
 	fromMenu(term, "r", "--unlock")
 	term.Press(emulator.Enter)
 	term.See("nothing proves that the lock's holder has ended")
@@ -188,7 +190,7 @@ func TestTUIRescuesAnApplyThatCouldNotStoreItsState(t *testing.T) {
 	term.See("Release this lock")
 	term.Press(emulator.Enter)
 	term.See("nothing was released")
-	if server.LockInfo("/app") == nil {
+	if server.LockInfo(key) == nil {
 		t.Fatal("the lock was released without a yes")
 	}
 

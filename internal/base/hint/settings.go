@@ -64,6 +64,7 @@ const (
 	AllowUnreadValue  Setting = "allow-unread-value"
 	AllowUpdate       Setting = "allow-update"
 	AllowUnreadState  Setting = "allow-unread-state"
+	Also              Setting = "also"
 	Type              Setting = "type"
 	Tag               Setting = "tag"
 	IncludeCloudOwned Setting = "include-cloud-owned"

@@ -86,20 +86,22 @@ func shiftedKeys(shifts []movefinder.Shift) Suggestion {
 }
 
 // ProposeChosen proposes some of an inference's Suggestions, in a write on the state that it was made for.
-func ProposeChosen(ctx context.Context, w *pipeline.Write, result *movefinder.Result, chosen []Suggestion) error {
+// If blocksFile is not "", it proposes moved blocks there instead.
+func ProposeChosen(ctx context.Context, w *pipeline.Write, result *movefinder.Result, chosen []Suggestion, blocksFile string) error {
 	side := w.Sides[0]
 	state, err := w.State(side)
 	if err != nil {
 		return err
 	}
-	var matches []movefinder.Match
+	taken := *result
+	taken.Matches = nil
 	var shifts, retypes []op.Pair
 	for _, s := range chosen {
-		matches = append(matches, s.matches...)
+		taken.Matches = append(taken.Matches, s.matches...)
 		shifts = append(shifts, s.shifts...)
 		retypes = append(retypes, s.retypes...)
 	}
-	ops := []op.Op{exactMoves(movefinder.MovesOf(state, matches))}
+	ops := []op.Op{exactMoves(movefinder.MovesOf(state, taken.Matches))}
 	if len(shifts) > 0 {
 		ops = append(ops, op.Move{Pairs: shifts})
 	}
@@ -107,11 +109,18 @@ func ProposeChosen(ctx context.Context, w *pipeline.Write, result *movefinder.Re
 		ops = append(ops, op.Move{Pairs: retypes, Retype: true})
 	}
 	draft, err := w.Apply(ctx, side, ops...)
+	if err != nil {
+		return err
+	}
 	side.Purpose.Expects = func(change tfplan.Change) bool {
 		inferred := w.Policy != verify.Clean && result.Expects(change)
 		return inferred || draft.Expects(change)
 	}
-	return err
+	if blocksFile == "" {
+		return nil
+	}
+	draft.Relocations = append(taken.Relocations(state), draft.Relocations...)
+	return emit(ctx, w, draft, blocksFile)
 }
 
 // exactMoves is an op on single objects. An address with no key would also name the instances that have one.

@@ -37,7 +37,7 @@ func (s *screen) openMenu() {
 func (s *screen) menuHelp() ui.Section {
 	section := ui.Section{Title: "More, in the menu under " + menuKey.Help().Key}
 	for _, entry := range s.offered(s.opts.More) {
-		section.Keys = append(section.Keys, ui.Key(entry.Meaning, menuKey.Help().Key+" "+entry.Help().Key))
+		section.Keys = append(section.Keys, ui.Key(entry.Help().Desc+": "+entry.Meaning, menuKey.Help().Key+" "+entry.Help().Key))
 	}
 	return section
 }

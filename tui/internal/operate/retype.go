@@ -11,7 +11,7 @@ import (
 // Retype is the menu's entry for `mv --retype`: the form of a move, which offers blocks of other types.
 func Retype(host *ui.Host, press string) ui.Action {
 	o := &operator{host: host}
-	return o.action(ui.Key("retype", press), "move objects to a block of another resource type", onObjects, func(sel ui.Selection) {
+	return o.action(ui.Key("retype", press), "move objects to another resource type", onObjects, func(sel ui.Selection) {
 		o.openMove(sel, "Move to another type", ofOtherType)
 	})
 }

@@ -10,7 +10,7 @@ import (
 // Unset is the menu's entry for `unset`.
 func Unset(host *ui.Host, press string) ui.Action {
 	o := &operator{host: host}
-	return o.action(ui.Key("unset", press), "clear the attribute under the cursor, or its sensitivity mark", onAttribute, o.unset)
+	return o.action(ui.Key("unset", press), "clear an attribute, or its sensitivity mark", onAttribute, o.unset)
 }
 
 func (o *operator) unset(sel ui.Selection) {

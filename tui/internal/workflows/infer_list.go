@@ -69,6 +69,7 @@ func (l *suggestions) fill(found *inference) {
 var (
 	reviewKey  = ui.Key("review", "enter", "c")
 	allKey     = ui.Key("all", "*", "a")
+	blocksKey  = ui.Key("blocks", "b")
 	accountKey = ui.Key("details", "i")
 )
 
@@ -82,7 +83,7 @@ func (l *suggestions) Keys() []key.Binding {
 	case len(l.rows) == 0:
 		return []key.Binding{ui.Back}
 	}
-	return []key.Binding{ui.Tick, reviewKey, allKey, accountKey, ui.Back}
+	return []key.Binding{ui.Tick, reviewKey, allKey, blocksKey, accountKey, ui.Back}
 }
 
 func (l *suggestions) ticked() (chosen []moves.Suggestion) {
@@ -111,23 +112,41 @@ func (l *suggestions) Update(msg tea.Msg) tea.Cmd {
 		}
 	case ui.Pressed(msg, accountKey):
 		l.host.Tell("Details", l.found.account)
+	case ui.Pressed(msg, reviewKey, blocksKey) && len(l.ticked()) == 0:
+		l.host.Refuse("Nothing is ticked. Space ticks one move, and * all.")
 	case ui.Pressed(msg, reviewKey):
-		l.review()
+		l.review("")
+	case ui.Pressed(msg, blocksKey):
+		l.askForBlocksFile()
 	default:
 		l.cursor.Update(msg, len(l.rows))
 	}
 	return nil
 }
 
-func (l *suggestions) review() {
-	chosen := l.ticked()
-	if len(chosen) == 0 {
-		l.host.Refuse("Nothing is ticked. Space ticks one move, and * all.")
-		return
+func (l *suggestions) askForBlocksFile() {
+	prompt := l.host.Prompt("Save as moved blocks", "moved.tf", func(p *ui.Prompt) {
+		name := strings.TrimSpace(p.Input.Value())
+		if name == "" {
+			l.host.Refuse("Name the file.")
+			return
+		}
+		l.host.Close(p)
+		l.review(name)
+	})
+	prompt.Hint = ui.Dim.Render("A .tf file of the root module, new or to append to. The state stays as it is.")
+}
+
+// review is of moved blocks in blocksFile, unless that is "".
+func (l *suggestions) review(blocksFile string) {
+	command := l.command
+	if blocksFile != "" {
+		command += " --emit"
 	}
+	chosen := l.ticked()
 	found := l.found
 	review.Open(l.host, review.Request{
-		Title: "Review inferred moves", Command: l.command,
+		Title: "Review inferred moves", Command: command,
 		// What was inferred for one state says nothing of the next.
 		Changed: func() { l.host.Close(l) },
 		Propose: func(ctx context.Context, _ *ui.Job, s *stage.Stage, w *pipeline.Write) error {
@@ -135,7 +154,7 @@ func (l *suggestions) review() {
 				return backend.ErrChanged
 			}
 			noteStaged(s, w)
-			return moves.ProposeChosen(ctx, w, found.result, chosen)
+			return moves.ProposeChosen(ctx, w, found.result, chosen, blocksFile)
 		},
 	})
 }

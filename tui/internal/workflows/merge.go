@@ -30,6 +30,8 @@ var errStandardInput = errors.New("standard input cannot be read here; name a fi
 type merging struct {
 	other, base           string
 	twoWay, ignoreLineage bool
+	// rest, unless it is "", settles every conflict without a question.
+	rest diff.Side
 }
 
 func askMerge(host *ui.Host) {
@@ -37,8 +39,10 @@ func askMerge(host *ui.Host) {
 	base := ui.TextSetting(hint.Base, "A state that both descend from. Left empty, it is looked for in history.")
 	twoWay := ui.Switch(hint.TwoWay, "Use no base, so that nothing counts as removed.")
 	ignoreLineage := ui.Switch(hint.IgnoreLineage, "Accept a state of another lineage.")
+	ours := ui.Switch(hint.Ours, "Settle every conflict for this state.")
+	theirs := ui.Switch(hint.Theirs, "Settle every conflict for the other state.")
 	intro := introduce(host, `Join another state ("theirs") into this one ("ours"). You settle each conflict.`)
-	host.Form("Merge", intro, []*ui.Field{other, base, twoWay, ignoreLineage}, func(form *ui.Form) error {
+	host.Form("Merge", intro, []*ui.Field{other, base, twoWay, ignoreLineage, ours, theirs}, func(form *ui.Form) error {
 		m := merging{other: other.Text(), base: base.Text(), twoWay: twoWay.On(), ignoreLineage: ignoreLineage.On()}
 		switch {
 		case m.other == "":
@@ -47,6 +51,12 @@ func askMerge(host *ui.Host) {
 			return errStandardInput
 		case m.base != "" && m.twoWay:
 			return errors.New("--base cannot go with --two-way")
+		case ours.On() && theirs.On():
+			return errors.New("--ours cannot go with --theirs")
+		case ours.On():
+			m.rest = diff.Ours
+		case theirs.On():
+			m.rest = diff.Theirs
 		}
 		command := termtext.Command("merge", secret.WithoutCredentials(m.other)) + form.Switches()
 		review.Open(host, review.Request{Title: "Merge", Command: command, Settings: form.Settings(), Propose: m.propose})
@@ -70,6 +80,7 @@ func (m merging) propose(ctx context.Context, job *ui.Job, s *stage.Stage, w *pi
 
 func (m merging) options(ctx context.Context, job *ui.Job, w *pipeline.Write) (opts merge.Options, err error) {
 	opts = merge.Options{TwoWay: m.twoWay, IgnoreLineage: m.ignoreLineage}
+	opts.Rest = m.rest
 	opts.Ask = askAboutConflicts(job)
 	if m.base == "" {
 		return opts, nil

@@ -3,6 +3,7 @@ package workflows
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -40,10 +41,11 @@ func askRescue(host *ui.Host) {
 	unlock := ui.TextSetting(hint.Unlock, "The ID of a lock whose holder you know to have ended.")
 	checked := ui.TextSetting(hint.Checked, "The names of the doubts that you have settled, with spaces between.")
 	base := ui.TextSetting(hint.Base, "The state that the apply began from, to merge errored.tfstate against.")
+	also := ui.TextSetting(hint.Also, "Further states whose objects are to be left alone, with spaces between.")
 	forgetGone := ui.Switch(hint.ForgetGone, "Forget the entries whose objects are gone.")
 	fromNothing := ui.Switch(hint.FromNothing, "Go on with no stored state, although a backup has objects.")
 	ignoreLineage := ui.Switch(hint.IgnoreLineage, "Accept an errored.tfstate of another lineage.")
-	fields := []*ui.Field{logFile, since, unlock, checked, base, forgetGone, fromNothing, ignoreLineage}
+	fields := []*ui.Field{logFile, since, unlock, checked, base, also, forgetGone, fromNothing, ignoreLineage}
 	intro := introduce(host, "Find what an interrupted apply left. Every field may stay empty.")
 	host.Form("Rescue", intro, fields, func(form *ui.Form) (err error) {
 		r := &rescuing{
@@ -51,7 +53,8 @@ func askRescue(host *ui.Host) {
 			merging: merging{base: base.Text(), ignoreLineage: ignoreLineage.On()},
 			logFile: logFile.Text(), since: since, unlock: unlock,
 		}
-		if r.logFile == "-" || r.merging.base == "-" {
+		r.opts.Others.Also = strings.Fields(also.Text())
+		if r.logFile == "-" || r.merging.base == "-" || slices.Contains(r.opts.Others.Also, "-") {
 			return errStandardInput
 		}
 		if since.Text() != "" {

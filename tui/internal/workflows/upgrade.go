@@ -15,7 +15,7 @@ import (
 
 // Upgrade is the menu's entry for `upgrade`.
 func Upgrade(host *ui.Host, press string) ui.Action {
-	return entry(host, press, "upgrade", "bring a state from Terraform 0.12 or older up to date", askUpgrade)
+	return entry(host, press, "upgrade", "convert a state from Terraform 0.12 or older", askUpgrade)
 }
 
 func askUpgrade(host *ui.Host) {
