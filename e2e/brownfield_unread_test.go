@@ -129,6 +129,10 @@ func TestADeletedSecretIsAbsent(t *testing.T) {
 	p.writesNothing(1, "deleted or destroyed", "vault_kv_secret_v2.s", "secret/data/deleted", "--yes")
 	p.writesNothing(1, "deleted or destroyed", "vault_kv_secret_v2.s", "secret/data/destroyed", "--yes")
 	p.writesNothing(1, "deleted or destroyed", "vault_generic_secret.s", "secret/deleted", "--yes")
+	found := p.MustSurgeon("discover", "--type", "vault_kv_secret_v2").Stdout
+	if !strings.Contains(found, "data/expiring") || strings.Contains(found, "data/de") {
+		t.Errorf("discover must list the live secret alone:\n%s", found)
+	}
 	p.MustSurgeon("adopt", "vault_kv_secret_v2.s", "secret/data/expiring", "--yes")
 }
 

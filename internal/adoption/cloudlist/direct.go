@@ -161,6 +161,9 @@ func (w *walk) find(k kind, id string) (found providercall.Object, err error) {
 		}
 		return err
 	})
+	if values, _ := attr.Decoded(found.Attributes).(attr.Object); err == nil && importid.IsDeleted(k.name, values) {
+		return providercall.Object{}, providercall.ErrAbsent
+	}
 	return found, err
 }
 

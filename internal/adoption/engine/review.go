@@ -10,6 +10,7 @@ import (
 
 	"github.com/tfsurgeon/tfsurgeon/internal/adoption/engine/report"
 	"github.com/tfsurgeon/tfsurgeon/internal/adoption/engine/schema"
+	"github.com/tfsurgeon/tfsurgeon/internal/adoption/importid"
 	"github.com/tfsurgeon/tfsurgeon/internal/adoption/known"
 	"github.com/tfsurgeon/tfsurgeon/internal/object/attr"
 	"github.com/tfsurgeon/tfsurgeon/internal/object/typefacts"
@@ -44,7 +45,7 @@ func (b *batch) review(o *object, planned *tfjson.ResourceChange, refreshed *sna
 		o.fail(fmt.Errorf("%w: refresh read no %s, or not the same for all that it covers; write the block yourself", report.ErrNotFound, name))
 		return false
 	}
-	if o.isDeleted() {
+	if importid.IsDeleted(o.addr.Type, o.observed) {
 		o.fail(fmt.Errorf("%w: its current version is deleted or destroyed, and only its metadata is left", report.ErrNotFound))
 		return false
 	}

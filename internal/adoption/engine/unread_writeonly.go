@@ -28,8 +28,13 @@ func (o *object) checkWriteOnly(block *tfjson.ConfigResource, planned any) {
 // may have given that value. A plan lists none for a dynamic block or a nested attribute.
 func writeOnlyIn(node *schema.Node, at statefile.Path, planned any, bodies []body) (paths []statefile.Path) {
 	if node.Elem != nil {
+		hasDynamic := attr.Size(planned) > len(bodies)
 		for _, step := range attr.Steps(planned) {
-			paths = append(paths, writeOnlyIn(node.Elem, attr.Below(at, step), attr.Child(planned, step), bodies)...)
+			found := writeOnlyIn(node.Elem, attr.Below(at, step), attr.Child(planned, step), bodies)
+			if len(found) == 0 && hasDynamic {
+				found = writeOnlyIn(node.Elem, attr.Below(at, step), attr.Child(planned, step), nil)
+			}
+			paths = append(paths, found...)
 		}
 		return paths
 	}

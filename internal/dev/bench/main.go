@@ -27,7 +27,7 @@ func main() {
 	if *copies >= 0 {
 		err = floor(*copies)
 	} else {
-		err = run(*sizes, *runs, *objects, *only)
+		err = run(*sizes, *runs, *objects, *only, *baseline)
 	}
 	if err != nil {
 		fmt.Fprintln(os.Stderr, "bench:", err)
@@ -35,7 +35,7 @@ func main() {
 	}
 }
 
-func run(sizes string, runs, objects int, only string) error {
+func run(sizes string, runs, objects int, only, baseline string) error {
 	filter, err := regexp.Compile(only)
 	if err != nil {
 		return err
@@ -81,7 +81,7 @@ func run(sizes string, runs, objects int, only string) error {
 		}
 	}
 	if filter.MatchString("sample") {
-		if err := benchSample(); err != nil {
+		if err := benchSample(baseline); err != nil {
 			return err
 		}
 	}

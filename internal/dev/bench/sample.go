@@ -9,11 +9,12 @@ import (
 	"path/filepath"
 )
 
-// sampleShare is the most that adopting the sample account may take of the CPU time that it takes with no proxy.
+// sampleShare is the most that adopting the sample account may take of the CPU time that a build with no proxy takes.
 const sampleShare = 1.0 / 8
 
 // benchSample adopts the account of fixtures/brownfield.py into an empty root module, without writing.
-func benchSample() (err error) {
+// It compares with the baseline build or, if that is "", with this one's proxy switched off.
+func benchSample(baseline string) (err error) {
 	w, err := newEmptyWorkbench()
 	if err != nil {
 		return err
@@ -38,9 +39,14 @@ func benchSample() (err error) {
 	}
 
 	fmt.Println("\n### Adopting the sample account\n\n| Run | CPU s | Wall s |\n|---|--:|--:|")
+	type run struct{ name, program, proxy string }
+	compared := run{"no proxy", "tfsurgeon", "off"}
+	if baseline != "" {
+		compared = run{"the baseline", baseline, "off"}
+	}
 	var cpu []float64
-	for _, run := range []struct{ name, proxy string }{{"first", "auto"}, {"warm", "auto"}, {"no proxy", "off"}} {
-		m, err := b.time(1, run.proxy, []string{"tfsurgeon", "adopt", "--from", "inventory.csv", "--dry-run", "--terraform", b.toolPath()})
+	for _, run := range []run{{"first", "tfsurgeon", "auto"}, {"warm", "tfsurgeon", "auto"}, compared} {
+		m, err := b.time(1, run.proxy, []string{run.program, "adopt", "--from", "inventory.csv", "--dry-run", "--terraform", b.toolPath()})
 		if err != nil {
 			return err
 		}
@@ -48,6 +54,6 @@ func benchSample() (err error) {
 		fmt.Printf("| %s | %.1f | %.1f |\n", run.name, m.cpu, m.wall)
 	}
 	fmt.Print(targetsHeading)
-	printTarget("warm ÷ no proxy: CPU", "%.3f", cpu[1]/cpu[2], sampleShare)
+	printTarget("warm ÷ "+compared.name+": CPU", "%.3f", cpu[1]/cpu[2], sampleShare)
 	return nil
 }

@@ -1,4 +1,4 @@
-package engine
+package importid
 
 import (
 	"time"
@@ -6,13 +6,13 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/object/attr"
 )
 
-// isDeleted reports a KV v2 secret whose current version is deleted or destroyed. Vault keeps
+// IsDeleted reports a KV v2 secret whose current version is deleted or destroyed. Vault keeps
 // the version's metadata, so the provider reads it as if it were there.
-func (o *object) isDeleted() bool {
-	document := attr.Text(o.observed["data_json"])
-	switch o.addr.Type {
+func IsDeleted(resourceType string, values attr.Object) bool {
+	document := attr.Text(values["data_json"])
+	switch resourceType {
 	case "vault_kv_secret_v2":
-		metadata, _ := o.observed["metadata"].(attr.Object)
+		metadata, _ := values["metadata"].(attr.Object)
 		// A deletion may also be set for a time to come.
 		deletion, err := time.Parse(time.RFC3339, attr.Text(metadata["deletion_time"]))
 		isDue := err == nil && !deletion.After(time.Now())
