@@ -24,7 +24,7 @@ func (s *Session) Flags(target locate.Target) []string {
 	if state == "-" {
 		state = "FILE" // standard input cannot be written
 	} else if strings.Contains(state, "://") && target.Store != nil {
-		state = target.Store.Location() // without any password
+		state = cmp.Or(target.URL, target.Store.Location()) // with its locking, and without any password
 	}
 	dir := s.Dir
 	if dir == "." {
