@@ -52,3 +52,14 @@ func Mark(o *statefile.Object) string {
 	}
 	return id
 }
+
+// Telling is the Mark of a managed object, or "" if others of its type may have the same.
+func Telling(o *statefile.Object) string {
+	addr := o.Addr()
+	facts := typefacts.Of(addr.Type)
+	isSecretValue := facts.KnownByValue && !facts.Public // Two small numbers may well be equal.
+	if addr.Mode != statefile.Managed || (facts.SharedID && !isSecretValue) {
+		return ""
+	}
+	return Mark(o)
+}
