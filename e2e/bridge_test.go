@@ -236,6 +236,8 @@ func TestBridgeKeepsStateEncrypted(t *testing.T) {
 		bridgeMovesAndUndoes(t, p)
 		bridgeLeftNoPlaintext(t, p)
 
+		// The root module's keys open OpenTofu's own backups too.
+		expect(t, p.Surgeon("history", "--object", "*"), 0, "To bring it back")
 		ids := regexp.MustCompile(`(?m)^[0-9a-f]{12}`).FindAllString(p.MustSurgeon("history").Stdout, -1)
 		var first struct{ States []struct{ Backup string } }
 		if err := json.Unmarshal([]byte(p.MustSurgeon("history", ids[len(ids)-1], "--json").Stdout), &first); err != nil {

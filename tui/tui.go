@@ -74,7 +74,8 @@ func Run(ctx context.Context, opts Options) (Result, error) {
 	if opts.NoColor || os.Getenv("NO_COLOR") != "" {
 		program = append(program, tea.WithColorProfile(colorprofile.ASCII))
 	}
-	outcome, err := app.Run(ctx, opened, app.Options{ReadOnly: opts.ReadOnly || opts.State == "-", Warnings: warnings, Program: program})
+	readOnly := opts.ReadOnly || opts.State == "-" || opened.Target.Version != ""
+	outcome, err := app.Run(ctx, opened, app.Options{ReadOnly: readOnly, Warnings: warnings, Program: program})
 	for _, path := range outcome.Kept {
 		fmt.Fprintf(opts.Output, "Your text is kept in %s. It may hold secrets; delete it when you are done.\n", termtext.Line(path))
 	}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/journal"
 	"github.com/tfsurgeon/tfsurgeon/internal/write/history"
 	"github.com/tfsurgeon/tfsurgeon/internal/write/preview"
@@ -93,4 +94,34 @@ func showTransaction(ctx context.Context, f *factory, j *journal.Journal, id str
 		}
 	}
 	return nil
+}
+
+type versionWriteDocument struct {
+	ID      string           `json:"id"`
+	Time    time.Time        `json:"time"`
+	Changes *preview.Preview `json:"changes,omitempty"`
+}
+
+// showVersion shows the write that made a version, as a transaction if it was one.
+func showVersion(ctx context.Context, f *factory, j *journal.Journal, id string) error {
+	target, err := f.Target(ctx)
+	if err != nil {
+		return err
+	}
+	found, err := history.FindVersionWrite(ctx, f.Session, target, id)
+	if err != nil {
+		return err
+	}
+	if found.Transaction != nil {
+		return showTransaction(ctx, f, j, found.Transaction.ID)
+	}
+	changes, err := found.Change(f.Session)
+	if err != nil {
+		return err
+	}
+	if f.flags.json {
+		return f.result(versionWriteDocument{ID: found.Version.ID, Time: found.Version.Time, Changes: changes})
+	}
+	fmt.Fprintf(f.out, "%s, stored at %s: %s.\n", termtext.Line(found.After.Name), found.Version.Time.Local().Format(time.RFC3339), changes.Summary())
+	return changes.Text(f.out, f.style(), preview.Full)
 }

@@ -93,7 +93,7 @@ func TestRepairCountsASettledTransactionAsWritten(t *testing.T) {
 	if crashed == nil {
 		t.Fatal("the destination was never half written")
 	}
-	restore(t, s.dir, crashed)
+	restoreFiles(t, s.dir, crashed)
 	for _, step := range [][2]string{{"--dry-run", "false"}, {"--yes", "true"}, {"--yes", "false"}} {
 		if code, output := s.run(t.Context(), "repair --json --state to.tfstate "+step[0]); code != exitOK || !strings.Contains(output, `"written": `+step[1]) {
 			t.Errorf("%s: exit code %d, want written to be %s in\n%s", step[0], code, step[1], output)

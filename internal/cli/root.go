@@ -62,7 +62,7 @@ verification; 3 locked or changed meanwhile, so worth retrying.`,
 
 	flags, g := root.PersistentFlags(), &f.flags
 	flags.StringVarP(&f.Dir, "chdir", "C", "", "work in the root module in `DIR`")
-	flags.StringVar(&f.State, "state", "", "use the state at `LOCATION`: a file, a root module's directory, a URL, or - for standard input")
+	flags.StringVar(&f.State, "state", "", "use the state at `LOCATION`: a file, a root module's directory, a URL, version:ID, or - for standard input")
 	flags.StringVar(&f.Workspace, "workspace", "", "use the workspace `NAME` (default TF_WORKSPACE, then the directory's own)")
 	flags.StringVar(&f.Terraform, "terraform", "", "plan with the Terraform or OpenTofu at `PATH`")
 	flags.StringArrayVar(&f.Vars, "var", nil, "give every plan the variable `NAME=VALUE`; repeatable")

@@ -57,7 +57,7 @@ func image(t *testing.T, dir string) map[string][]byte {
 	return files
 }
 
-func restore(t *testing.T, dir string, files map[string][]byte) {
+func restoreFiles(t *testing.T, dir string, files map[string][]byte) {
 	err := os.RemoveAll(dir)
 	for path, data := range files {
 		if err == nil {
@@ -97,7 +97,7 @@ func TestASecondRunCompletesOneThatCrashedAtAnyStep(t *testing.T) {
 			if home != "home" && (torn("old/terraform.tfstate") || torn("new/terraform.tfstate")) {
 				continue // Only the journal can mend a local file that is half written.
 			}
-			restore(t, dir, files)
+			restoreFiles(t, dir, files)
 			code, out := run(t.Context(), home)
 			got := ""
 			for _, side := range []string{"old", "new"} {

@@ -3,7 +3,6 @@ package backend
 import (
 	"context"
 	"errors"
-	"time"
 )
 
 // Liveness is what can be proven about a lock's holder.
@@ -38,19 +37,10 @@ type LockKeeper interface {
 	Release(ctx context.Context, id string) error
 }
 
-// Version is a state that the store itself has kept.
-type Version struct {
-	ID      string
-	Time    time.Time
-	Size    int64
-	Current bool
-}
-
-// VersionKeeper is a Store that keeps earlier versions.
-type VersionKeeper interface {
-	// Versions lists them, newest first. There are none if versioning is off.
-	Versions(ctx context.Context) ([]Version, error)
-	ReadVersion(ctx context.Context, id string) ([]byte, error)
+// Decrypter is a Store that has the keys to earlier copies of its state.
+type Decrypter interface {
+	// Decrypt returns a copy that is not encrypted as it is.
+	Decrypt(ctx context.Context, data []byte) ([]byte, error)
 }
 
 // WriteChecker is a Store that cannot keep every state, and can tell before it is asked to write.

@@ -96,7 +96,17 @@ type File struct {
 	After      *Copy       `json:"after,omitempty"`  // nil if it was deleted
 }
 
+// StateAt returns the transaction's part in the state at location, if it had one.
+func (r *Record) StateAt(location string) (State, bool) {
+	i := slices.IndexFunc(r.States, func(s State) bool { return s.Location == location })
+	if i < 0 {
+		return State{}, false
+	}
+	return r.States[i], true
+}
+
 // Touches reports whether the transaction involved the state at location.
 func (r *Record) Touches(location string) bool {
-	return slices.ContainsFunc(r.States, func(s State) bool { return s.Location == location })
+	_, touched := r.StateAt(location)
+	return touched
 }

@@ -21,7 +21,7 @@ import (
 // Options are the user's choices. TF_WORKSPACE and TF_DATA_DIR come from the environment.
 type Options struct {
 	Dir       string    // the working directory; "" is the current one
-	State     string    // a file, "-", a root module's directory or a URL; "" is Dir
+	State     string    // a file, "-", a root module's directory, a URL or version:ID; "" is Dir
 	Workspace string    // overrides TF_WORKSPACE and the directory's own choice
 	Stdin     io.Reader // read for "-"
 	Create    bool      // an explicit destination: the file or workspace need not exist
@@ -93,6 +93,8 @@ type Target struct {
 	URL string
 	// MustExist is true of a URL that is no explicit destination, where a typo must not create a state.
 	MustExist bool
+	// Version is the ID of the store's own version that Store reads in place of the state, or "". It cannot be written.
+	Version string
 }
 
 // Resolve finds the state that opts name. It creates nothing.
@@ -108,6 +110,9 @@ func Resolve(opts Options) (Target, error) {
 	}
 	if isURL(opts.State) {
 		return openURL(dir, opts)
+	}
+	if namesVersion(dir, opts.State) {
+		return resolveVersion(opts)
 	}
 	if opts.State == "-" {
 		return bare(stdinStore(opts.Stdin), opts)

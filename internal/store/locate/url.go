@@ -56,6 +56,9 @@ func openURL(dir string, opts Options) (Target, error) {
 	s.Dir = dir
 	s.Bare = true
 	named := s.Take(workspaceKey)
+	isVersion := hasVersionKey(opts.State)
+	version := s.Take(versionKey)
+	opts.Create = opts.Create || isVersion // The workspace may have been deleted since.
 	if named != "" && opts.Workspace != "" && named != opts.Workspace {
 		return Target{}, fmt.Errorf("the URL names workspace %q, and %q is asked for too; drop one", named, opts.Workspace)
 	}
@@ -74,17 +77,25 @@ func openURL(dir string, opts Options) (Target, error) {
 		return Target{}, err
 	}
 	if named == "" && workspace != backend.DefaultWorkspace {
-		separator := "?"
-		if strings.Contains(target.URL, "?") {
-			separator = "&"
-		}
-		target.URL += separator + workspaceKey + "=" + url.QueryEscape(workspace)
+		target.URL = withQuery(target.URL, workspaceKey, workspace)
 	}
 	target.Store, err = target.Workspaces.Store(workspace)
+	if err == nil && isVersion {
+		return atVersion(target, version, opts)
+	}
 	return target, err
 }
 
 var errMalformedURL = errors.New("it is malformed; percent-encode any of # % / ? @ and space that a name or password holds")
+
+// withQuery adds a setting to a URL.
+func withQuery(location, key, value string) string {
+	separator := "?"
+	if strings.Contains(location, "?") {
+		separator = "&"
+	}
+	return location + separator + key + "=" + url.QueryEscape(value)
+}
 
 func urlSettings(driver backend.Driver, opts Options) (*backend.Settings, error) {
 	u, err := url.Parse(opts.State)

@@ -48,8 +48,16 @@ func (s *store) ReadVersion(ctx context.Context, id string) ([]byte, error) {
 		return nil, fmt.Errorf("%s has no versions of its own to read", s.location)
 	}
 	data, err := keeper.ReadVersion(ctx, id)
-	if err != nil || !tfrun.IsEncrypted(data) {
-		return data, err
+	if err != nil {
+		return nil, err
+	}
+	return s.Decrypt(ctx, data)
+}
+
+// Decrypt implements backend.Decrypter.
+func (s *store) Decrypt(ctx context.Context, data []byte) ([]byte, error) {
+	if !tfrun.IsEncrypted(data) {
+		return data, nil
 	}
 	var header struct{ Serial uint64 }
 	if err := json.Unmarshal(data, &header); err != nil {

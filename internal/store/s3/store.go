@@ -4,14 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/http"
 	"net/url"
-	"slices"
 	"strings"
 	"sync/atomic"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
-	"github.com/aws/aws-sdk-go-v2/service/s3"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/base/hint"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/backend"
@@ -145,52 +142,6 @@ func (s *store) state(found snapshot) ([]byte, error) {
 	}
 	if len(found.data) == 0 {
 		return nil, backend.ErrNoState
-	}
-	return found.data, nil
-}
-
-func (s *store) Versions(ctx context.Context) (versions []backend.Version, err error) {
-	c, err := s.connect(ctx)
-	if err != nil {
-		return nil, err
-	}
-	pages := s3.NewListObjectVersionsPaginator(c.s3, &s3.ListObjectVersionsInput{Bucket: &s.name, Prefix: &s.object})
-	for pages.HasMorePages() {
-		page, err := pages.NextPage(ctx)
-		if statusOf(err) == http.StatusNotImplemented {
-			return nil, nil // a compatible store without versioning
-		}
-		if err != nil {
-			return nil, failure("list the versions of "+s.Location(), err)
-		}
-		for _, v := range page.Versions {
-			if aws.ToString(v.Key) == s.object {
-				versions = append(versions, backend.Version{
-					ID: aws.ToString(v.VersionId), Time: aws.ToTime(v.LastModified), Size: aws.ToInt64(v.Size), Current: aws.ToBool(v.IsLatest),
-				})
-			}
-		}
-		if aws.ToString(page.NextKeyMarker) > s.object {
-			break // the rest are other keys, such as every past lock file
-		}
-	}
-	if len(versions) == 1 && versions[0].Current && slices.Contains([]string{"null", ""}, versions[0].ID) {
-		return nil, nil // how a bucket without versioning lists its object
-	}
-	return versions, nil
-}
-
-func (s *store) ReadVersion(ctx context.Context, id string) ([]byte, error) {
-	c, err := s.connect(ctx)
-	if err != nil {
-		return nil, err
-	}
-	found, err := s.get(ctx, c, s.object, &id)
-	switch {
-	case id == "", errorCode(err) == "NoSuchVersion", err == nil && !found.exists:
-		return nil, fmt.Errorf("%s has no version %q", s.Location(), id)
-	case err != nil:
-		return nil, failure(fmt.Sprintf("read version %q of %s", id, s.Location()), err)
 	}
 	return found.data, nil
 }

@@ -10,13 +10,11 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/base/textenc"
 	"github.com/tfsurgeon/tfsurgeon/internal/diagnose/doctor/salvage"
 	"github.com/tfsurgeon/tfsurgeon/internal/session"
+	"github.com/tfsurgeon/tfsurgeon/internal/store/backend"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/journal"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/locate"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
-
-// VersionPrefix starts the name of one of a store's own versions.
-const VersionPrefix = "version:"
 
 // Backups finds the readable copies of a state, with those that are surely its own first.
 // It keeps only the highest serial of each lineage.
@@ -36,7 +34,7 @@ func Backups(ctx context.Context, sess *session.Session, target locate.Target) (
 	}
 	offerJournalCopy(sess, target.Store.Location(), add)
 	offerStoredVersion(ctx, sess, target, add)
-	for _, path := range backupFiles(target) {
+	for _, path := range BackupFiles(target) {
 		if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
 			continue
 		}
@@ -92,8 +90,8 @@ func offerStoredVersion(ctx context.Context, sess *session.Session, target locat
 	}
 }
 
-// backupFiles lists what Terraform leaves: NAME.backup, NAME.NNN.backup and errored.tfstate.
-func backupFiles(target locate.Target) (paths []string) {
+// BackupFiles lists what Terraform leaves: NAME.backup, NAME.NNN.backup and errored.tfstate.
+func BackupFiles(target locate.Target) (paths []string) {
 	list := func(dir, name string) {
 		entries, _ := os.ReadDir(dir) // a folder that cannot be listed offers nothing
 		for _, entry := range entries {
@@ -116,6 +114,15 @@ func backupFiles(target locate.Target) (paths []string) {
 		paths = append(paths, filepath.Join(dir, "errored.tfstate"))
 	}
 	return paths
+}
+
+// ReadBackupFile reads a copy of target's state, and decrypts it if that has the keys.
+func ReadBackupFile(ctx context.Context, target locate.Target, path string) ([]byte, error) {
+	data, err := textenc.MaxState.ReadFile(path)
+	if decrypter, ok := target.Store.(backend.Decrypter); ok && err == nil {
+		return decrypter.Decrypt(ctx, data)
+	}
+	return data, err
 }
 
 // HighestSerial is the highest that a backup or the journal knows of a lineage.

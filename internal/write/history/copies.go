@@ -25,8 +25,8 @@ type Copy struct {
 	current bool
 }
 
-// Versions lists the store's own versions. It only warns of a failure: listing them often takes a right that using the state does not.
-func Versions(ctx context.Context, sess *session.Session, target locate.Target) []backend.Version {
+// listVersions lists the store's own versions. It only warns of a failure: listing them often takes a right that using the state does not.
+func listVersions(ctx context.Context, sess *session.Session, target locate.Target) []backend.Version {
 	keeper, ok := target.Store.(backend.VersionKeeper)
 	if !ok {
 		return nil
@@ -42,9 +42,12 @@ func Versions(ctx context.Context, sess *session.Session, target locate.Target) 
 func storeCopies(ctx context.Context, sess *session.Session, target locate.Target) []Copy {
 	keeper, _ := target.Store.(backend.VersionKeeper)
 	var copies []Copy
-	for _, version := range Versions(ctx, sess, target) {
+	for _, version := range listVersions(ctx, sess, target) {
+		if version.Deleted {
+			continue
+		}
 		copies = append(copies, Copy{
-			Name: VersionPrefix + version.ID, Time: version.Time, size: version.Size, current: version.Current,
+			Name: backend.VersionPrefix + version.ID, Time: version.Time, size: version.Size, current: version.Current,
 			Load: func() ([]byte, error) { return keeper.ReadVersion(ctx, version.ID) },
 		})
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/base/lazy"
 	"github.com/tfsurgeon/tfsurgeon/internal/session"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/backend"
+	"github.com/tfsurgeon/tfsurgeon/internal/store/journal"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/locate"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
@@ -50,13 +51,12 @@ func ReadNamed(ctx context.Context, sess *session.Session, name string) (Named, 
 		}
 		return ReadLocated(ctx, sess, locate.Options{State: sess.State, Workspace: workspace})
 	}
-	if strings.HasPrefix(name, VersionPrefix) {
+	if id, ok := strings.CutPrefix(name, backend.VersionPrefix); ok {
 		target, err := sess.Target(ctx)
 		if err != nil {
 			return Named{}, err
 		}
-		state, err := ReadVersion(ctx, sess, target, name)
-		return Named{Name: name, Target: target, State: state}, err
+		return ReadVersion(ctx, sess, target, id)
 	}
 	if entry := journalEntry().FindStringSubmatch(name); entry != nil {
 		return readJournalEntry(ctx, sess, entry[1], entry[2], entry[3])
@@ -104,7 +104,11 @@ func readJournalEntry(ctx context.Context, sess *session.Session, id, moment, po
 		}
 		return Named{}, fmt.Errorf("choose one of the states of transaction %s:%s", record.ID, choices)
 	}
-	recorded := record.States[n-1]
+	return readCopy(ctx, sess, j, record, record.States[n-1], moment)
+}
+
+// readCopy reads what a state held "before" or "after" a transaction.
+func readCopy(ctx context.Context, sess *session.Session, j *journal.Journal, record *journal.Record, recorded journal.State, moment string) (Named, error) {
 	if recorded.After == nil {
 		return Named{}, fmt.Errorf("transaction %s did not write %s, so it keeps no copy", record.ID, recorded.Location)
 	}
@@ -116,32 +120,20 @@ func readJournalEntry(ctx context.Context, sess *session.Session, id, moment, po
 	if stored == nil {
 		return named, nil
 	}
-	named.State, err = RecordedState(ctx, sess, j, record, recorded, stored)
+	state, err := RecordedState(ctx, sess, j, record, recorded, stored)
 	if err != nil {
 		return named, fmt.Errorf("%s: %w", named.Name, err)
 	}
+	named.State = state
 	sess.Protect(named.Target, named.State)
 	return named, nil
 }
 
-// ReadVersion reads one of the store's own versions, named with or without its prefix.
-func ReadVersion(ctx context.Context, sess *session.Session, target locate.Target, name string) (*statefile.State, error) {
-	id := strings.TrimPrefix(name, VersionPrefix)
-	if id == "" { // A store would take that for its current version.
-		return nil, errors.New("a version needs its ID, as `tfsurgeon history` lists it")
-	}
-	keeper, ok := target.Store.(backend.VersionKeeper)
-	if !ok {
-		return nil, fmt.Errorf("%s has no versions of its own to read; `tfsurgeon history` lists the journal's transactions, which `tfsurgeon undo` takes back", target.Store.Location())
-	}
-	data, err := keeper.ReadVersion(ctx, id)
+// ReadVersion reads one of the store's own versions, by its ID or the start of that.
+func ReadVersion(ctx context.Context, sess *session.Session, target locate.Target, id string) (Named, error) {
+	id, data, err := backend.ReadVersion(ctx, target.Store, id)
 	if err != nil {
-		return nil, fmt.Errorf("cannot read version %q (`tfsurgeon history` lists them): %w", id, err)
+		return Named{}, err
 	}
-	state, err := statefile.Parse(data)
-	if err != nil {
-		return nil, fmt.Errorf("version %q: %w", id, err)
-	}
-	sess.Protect(target, state)
-	return state, nil
+	return parseVersion(sess, target, backend.Version{ID: id}, data)
 }

@@ -52,7 +52,7 @@ func FindToUndo(ctx context.Context, sess *session.Session, id string) (*journal
 			return nil, err
 		}
 		if !record.Touches(target.Store.Location()) {
-			return nil, fmt.Errorf("transaction %s was on %s, not on %s", record.ID, record.States[0].Location, target.Store.Location())
+			return nil, onAnotherState(record, target)
 		}
 	}
 	records, listErr := j.List(record.States[0].Location)

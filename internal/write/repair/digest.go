@@ -11,7 +11,6 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/store/backend"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/locate"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/s3"
-	"github.com/tfsurgeon/tfsurgeon/internal/write/history"
 	"github.com/tfsurgeon/tfsurgeon/internal/write/txn"
 )
 
@@ -20,11 +19,11 @@ var acceptObject = doctor.Option{Name: "accept-object", Description: "Set the ro
 // DigestFinding says how an S3 state's digest row can be cured.
 func DigestFinding(stale *s3.StaleDigestError) doctor.Finding {
 	finding := doctor.Finding{Code: crosscheck.StaleDigest, Severity: doctor.Error, Explanation: stale.Mismatch() + "."}
-	restore := termtext.Command("tfsurgeon", "history", "restore", history.VersionPrefix+stale.Version)
+	restore := termtext.Command("tfsurgeon", "history", "restore", backend.VersionPrefix+stale.Version)
 	// The row is all that keeps Terraform from a state that was rolled back or replaced, so --yes must not change it.
 	if stale.Actual != "" && stale.Version != "" && !stale.Superseded {
 		finding.Cure = fmt.Sprintf("The row matches the bucket's %s%s, and the object is no later state of it: it is older, damaged or another state. "+
-			"To put that version back, accept the object and then run `%s`.", history.VersionPrefix, stale.Version, restore)
+			"To put that version back, accept the object and then run `%s`.", backend.VersionPrefix, stale.Version, restore)
 		finding.Options = []doctor.Option{acceptObject}
 		return finding
 	}

@@ -50,6 +50,9 @@ type Txn struct {
 // The caller must Close the result.
 func Begin(ctx context.Context, opts Options, targets ...locate.Target) (*Txn, error) {
 	for _, target := range targets {
+		if target.Version != "" {
+			return nil, locate.ReadOnlyVersion(target.Version)
+		}
 		if target.Stale != nil {
 			return nil, target.Stale
 		}
