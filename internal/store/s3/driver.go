@@ -11,6 +11,7 @@ import (
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 
+	"github.com/tfsurgeon/tfsurgeon/internal/store/awsaccess"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/backend"
 )
 
@@ -48,7 +49,7 @@ func fromURL(u *url.URL) (*backend.Settings, error) {
 type bucket struct {
 	layout
 	uploads uploadSettings
-	access  access
+	access  *awsaccess.Access
 	// lockAnyway lets a lock file be made without a condition, where the store has none.
 	lockAnyway bool
 
@@ -67,7 +68,7 @@ func open(s *backend.Settings) (backend.Workspaces, error) {
 func openBucket(s *backend.Settings) (*bucket, error) {
 	layout, layoutErr := readLayout(s)
 	uploads, uploadErr := readUploadSettings(s)
-	access, accessErr := readAccess(s)
+	access, accessErr := awsaccess.Read(s, quirksOf(s))
 	if err := errors.Join(layoutErr, uploadErr, accessErr); err != nil {
 		return nil, err
 	}

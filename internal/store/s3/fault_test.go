@@ -39,7 +39,7 @@ func testCauses(t *testing.T, c *cloud) {
 		s.inject(test.fault)
 		opened := s.open("max_retries=0&" + test.query)
 		if errors.Is(test.cause, backend.ErrTimeout) {
-			opened.access.network.idleLimit = 100 * time.Millisecond
+			opened.access.IdleLimit = 100 * time.Millisecond
 		}
 		_, err := opened.Read(t.Context())
 		wantError(t, err, test.cause, test.says)

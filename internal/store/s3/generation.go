@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/base/hint"
+	"github.com/tfsurgeon/tfsurgeon/internal/store/awsaccess"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/backend"
 )
 
@@ -38,6 +39,16 @@ func usesFirstSDK(s *backend.Settings) (bool, error) {
 		return false, hint.With(fmt.Errorf("%s is in use, but Terraform 1.5 or earlier initialised the directory", tool), "Name that one with %s.", hint.Terraform)
 	}
 	return !tool.AtLeast("1.6.0"), nil
+}
+
+func quirksOf(s *backend.Settings) awsaccess.Quirks {
+	return awsaccess.Quirks{
+		IgnoresEndpointURLs: func() bool {
+			early, _ := usesFirstSDK(s) // In doubt, the endpoint that the user set is the safer one.
+			return early
+		},
+		KeysOutrankProfile: func() bool { return keysOutrankProfile(s) },
+	}
 }
 
 // defaultObject is where the default workspace's state is. Those of the others have clean keys in every version.

@@ -11,6 +11,8 @@ import (
 
 	awshttp "github.com/aws/aws-sdk-go-v2/aws/transport/http"
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/store/awsaccess"
 )
 
 // preempted returns from a write late, as on a busy machine.
@@ -33,7 +35,7 @@ func testAnswerThatOvertakesItsRequest(t *testing.T, c *cloud) {
 	must(t, err)
 
 	tables, err := clients.dynamodb.ListTables(t.Context(), nil, func(o *dynamodb.Options) {
-		client := o.HTTPClient.(bodiesWithoutWriteTo)
+		client := o.HTTPClient.(awsaccess.BodiesWithoutWriteTo)
 		client.HTTPClient = client.HTTPClient.(*awshttp.BuildableClient).WithTransportOptions(func(transport *http.Transport) {
 			dial := transport.DialContext
 			transport.DialContext = func(ctx context.Context, network, address string) (net.Conn, error) {

@@ -54,7 +54,7 @@ func (b *bucket) get(ctx context.Context, c *clients, key string, version *strin
 			return object{}, fmt.Errorf("the object is %w", err)
 		}
 		// The SDK's own retries end where the body begins.
-		if attempt >= b.access.maxRetries || pause(ctx, attempt) != nil {
+		if attempt >= b.access.MaxRetries || pause(ctx, attempt) != nil {
 			return object{}, err
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"net/url"
 	"strings"
 
+	"github.com/tfsurgeon/tfsurgeon/internal/store/awsaccess"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/backend"
 )
 
@@ -88,13 +89,5 @@ func tagging(tags map[string]string) *string {
 	for name, value := range tags {
 		values.Set(name, value)
 	}
-	return optional(strings.ReplaceAll(values.Encode(), "+", "%20"))
-}
-
-// optional is nil for "", which the SDK would otherwise send.
-func optional(text string) *string {
-	if text == "" {
-		return nil
-	}
-	return &text
+	return awsaccess.Optional(strings.ReplaceAll(values.Encode(), "+", "%20"))
 }

@@ -28,7 +28,7 @@ type store struct {
 // Location names the object alone, so that it is the same however the state was reached.
 func (s *store) Location() string {
 	u := url.URL{Scheme: "s3", Host: s.name, Path: "/" + s.object}
-	if endpoint := s.access.endpoints.s3; endpoint != "" {
+	if endpoint := s.access.Endpoints.S3; endpoint != "" {
 		u.RawQuery = "endpoints.s3=" + strings.NewReplacer("%3A", ":", "%2F", "/").Replace(url.QueryEscape(endpoint))
 	}
 	return u.String()
@@ -39,7 +39,7 @@ func (s *store) path() string { return s.name + "/" + s.lockName }
 
 // compatible reports whether the server may be something other than Amazon's.
 func (b *bucket) compatible() bool {
-	endpoint := b.access.endpoints.s3
+	endpoint := b.access.Endpoints.S3
 	return endpoint != "" && !strings.HasSuffix(endpoint, ".amazonaws.com") && !strings.HasSuffix(endpoint, ".amazonaws.com.cn")
 }
 

@@ -5,6 +5,8 @@ import (
 
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb/types"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/store/awsaccess"
 )
 
 type attributes = map[string]types.AttributeValue
@@ -42,7 +44,7 @@ func (r row) get(ctx context.Context) (value types.AttributeValue, exists bool, 
 func (r row) put(ctx context.Context, value, condition string, options ...func(*dynamodb.Options)) error {
 	item := r.key()
 	item[r.attribute] = text(value)
-	_, err := r.client.PutItem(ctx, &dynamodb.PutItemInput{TableName: &r.table, Item: item, ConditionExpression: optional(condition)}, options...)
+	_, err := r.client.PutItem(ctx, &dynamodb.PutItemInput{TableName: &r.table, Item: item, ConditionExpression: awsaccess.Optional(condition)}, options...)
 	return err
 }
 

@@ -23,14 +23,25 @@ type Connection interface {
 // Provider is one configuration of a provider. It is safe for concurrent use.
 type Provider struct {
 	*Schemas
-	conn Connection
+	Setup Setup
+	conn  Connection
 	// types caches valueTypes by resource type.
 	types    sync.Map
 	retrying sync.Mutex
 }
 
+// Setup is what a provider was started and configured with. It holds secrets.
+type Setup struct {
+	// Block has the evaluated arguments of the provider block, as a JSON object.
+	Block json.RawMessage
+	Dir   string
+	Env   map[string]string
+}
+
 // New returns the Provider behind a connection.
-func New(conn Connection, schemas *Schemas) *Provider { return &Provider{Schemas: schemas, conn: conn} }
+func New(conn Connection, schemas *Schemas, setup Setup) *Provider {
+	return &Provider{Schemas: schemas, Setup: setup, conn: conn}
+}
 
 // Object is a real object as the provider gives it. It holds secrets.
 type Object struct {

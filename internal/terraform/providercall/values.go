@@ -96,13 +96,18 @@ func encodeBlock(arguments Arguments, block *tfjson.SchemaBlock) (plugin.Message
 	return encode(whole, tfschema.Type(block))
 }
 
-// IsKnown reports whether a request to configure the provider has every value. With one missing, it would fall back on its defaults.
-func (s *Schemas) IsKnown(configure plugin.Message) bool {
+// BlockIn gives the provider block of a request to configure the provider, if it has every value.
+// With one missing, the provider would fall back on its defaults.
+func (s *Schemas) BlockIn(configure plugin.Message) (block json.RawMessage, isKnown bool) {
 	const config = 2
 	t := cty.EmptyObject
 	if schema := s.schema(s.provider); schema != nil {
 		t = tfschema.Type(schema.Block)
 	}
 	value, err := ctymsgpack.Unmarshal(configure.Get(config).Get(plugin.InMsgpack), t)
-	return err == nil && value.IsWhollyKnown()
+	if err != nil || !value.IsWhollyKnown() {
+		return nil, false
+	}
+	block, _ = ctyjson.Marshal(value, t) // A block that JSON cannot hold is nil, and the provider works all the same.
+	return block, true
 }

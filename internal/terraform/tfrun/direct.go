@@ -34,7 +34,7 @@ func (r *Runner) Connect(ctx context.Context, state []byte, ref string) (*provid
 	if _, err := Narrowed(ctx, in, func(ctx context.Context, in Input) ([]byte, error) { return r.plannedState(ctx, in) }); err != nil {
 		return nil, err
 	}
-	provider := s.proxies.captured(ref)
+	provider := s.captured(ref)
 	if provider == nil {
 		return nil, fmt.Errorf("the configuration of provider %s is not known before apply", ref)
 	}
@@ -42,14 +42,16 @@ func (r *Runner) Connect(ctx context.Context, state []byte, ref string) (*provid
 	return provider, nil
 }
 
-func (p *proxies) captured(id string) *providercall.Provider {
-	for _, served := range p.started {
+func (s *scratch) captured(id string) *providercall.Provider {
+	for _, served := range s.proxies.started {
 		if served == nil || served.Captured(id) == nil {
 			continue
 		}
 		configured := served.Captured(id)
-		if schemas := schemasOf(served); schemas.IsKnown(configured.Request()) {
-			return providercall.New(configured, schemas)
+		schemas := schemasOf(served)
+		block, isKnown := schemas.BlockIn(configured.Request())
+		if isKnown {
+			return providercall.New(configured, schemas, providercall.Setup{Block: block, Dir: s.dir, Env: s.site.childEnv()})
 		}
 	}
 	return nil

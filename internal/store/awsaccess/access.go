@@ -1,4 +1,5 @@
-package s3
+// Package awsaccess reads how AWS is reached, and as whom, from the settings that the s3 backend and the aws provider share.
+package awsaccess
 
 import (
 	"cmp"
@@ -17,46 +18,70 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/store/rest"
 )
 
-// access is how the services are reached, and as whom.
-type access struct {
-	options                            []func(*config.LoadOptions) error
-	endpoints                          struct{ s3, dynamodb, sts, sso string }
-	ignoresEndpointURLs                bool // as the first SDK does with AWS_ENDPOINT_URL and its kin
-	stsRegion                          string
-	pathStyle                          bool
-	maxRetries                         int
-	adaptiveRetries                    bool
-	network                            network
-	role, webIdentity                  role
-	allowedAccounts, forbiddenAccounts []string
+// Access is how the services are reached, and as whom.
+type Access struct {
+	// Endpoints are "" where the settings and their variables name none.
+	Endpoints                          struct{ S3, DynamoDB, STS, SSO string }
+	MaxRetries                         int
+	AllowedAccounts, ForbiddenAccounts []string
+	// IdleLimit is how long a connection may be silent. A whole request has no limit, since states can be large.
+	IdleLimit time.Duration
+
+	options             []func(*config.LoadOptions) error
+	ignoresEndpointURLs bool
+	stsRegion           string
+	pathStyle           bool
+	adaptiveRetries     bool
+	network             network
+	webIdentity         role
+	// roles are assumed in order, each with the credentials of the one before.
+	roles []role
 }
 
-func readAccess(s *backend.Settings) (access, error) {
-	// These turn off checks that we do not make, and IAM is never called.
+// Quirks tell how older tools read the settings. Each is asked only where it matters, since it may have to run the tool. Nil means no.
+type Quirks struct {
+	// IgnoresEndpointURLs is about AWS_ENDPOINT_URL and its kin.
+	IgnoresEndpointURLs func() bool
+	// KeysOutrankProfile is about keys in the environment and the block's profile.
+	KeysOutrankProfile func() bool
+}
+
+// Read takes the settings, and makes no request.
+func Read(s *backend.Settings, quirks Quirks) (*Access, error) {
+	// These turn off checks that we do not make, and signing in never calls IAM.
 	s.Ignore("skip_credentials_validation", "skip_region_validation", "skip_requesting_account_id", "endpoints.iam", "iam_endpoint")
-	a := access{
+	a := &Access{
 		stsRegion:       s.Text("sts_region"),
 		pathStyle:       s.Bool("use_path_style", s.Bool("force_path_style", false)),
-		maxRetries:      max(s.Int("max_retries", 5), 0),
-		allowedAccounts: s.List("allowed_account_ids"), forbiddenAccounts: s.List("forbidden_account_ids"),
+		MaxRetries:      max(s.Int("max_retries", 5), 0),
+		AllowedAccounts: s.List("allowed_account_ids"), ForbiddenAccounts: s.List("forbidden_account_ids"),
+		IdleLimit: 20 * time.Second,
 	}
-	return a, errors.Join(a.readEndpoints(s), a.readOptions(s), a.network.read(s), a.role.readAssumed(s), a.webIdentity.readWebIdentity(s))
+	return a, errors.Join(a.readEndpoints(s, quirks), a.readOptions(s, quirks), a.network.read(s), a.AddRole(s), a.webIdentity.readWebIdentity(s))
 }
 
-func (a *access) readEndpoints(s *backend.Settings) error {
+// AddRole puts the settings' assume_role, if they have one, at the end of the chain.
+func (a *Access) AddRole(s *backend.Settings) error {
+	var assumed role
+	err := assumed.readAssumed(s)
+	a.roles = append(a.roles, assumed)
+	return err
+}
+
+func (a *Access) readEndpoints(s *backend.Settings, quirks Quirks) error {
 	if s.Getenv("AWS_ENDPOINT_URL", "AWS_ENDPOINT_URL_S3", "AWS_ENDPOINT_URL_DYNAMODB", "AWS_ENDPOINT_URL_STS") != "" {
-		a.ignoresEndpointURLs, _ = usesFirstSDK(s) // In doubt, the endpoint that the user set is the safer one.
+		a.ignoresEndpointURLs = quirks.IgnoresEndpointURLs != nil && quirks.IgnoresEndpointURLs()
 	}
 	var errs [4]error
-	a.endpoints.s3, errs[0] = a.readEndpoint(s, "s3", s.Text("endpoint"))
-	a.endpoints.dynamodb, errs[1] = a.readEndpoint(s, "dynamodb", s.Text("dynamodb_endpoint"))
-	a.endpoints.sts, errs[2] = a.readEndpoint(s, "sts", s.Text("sts_endpoint"))
-	a.endpoints.sso, errs[3] = a.readEndpoint(s, "sso", "")
+	a.Endpoints.S3, errs[0] = a.readEndpoint(s, "s3", s.Text("endpoint"))
+	a.Endpoints.DynamoDB, errs[1] = a.readEndpoint(s, "dynamodb", s.Text("dynamodb_endpoint"))
+	a.Endpoints.STS, errs[2] = a.readEndpoint(s, "sts", s.Text("sts_endpoint"))
+	a.Endpoints.SSO, errs[3] = a.readEndpoint(s, "sso", "")
 	return errors.Join(errs[:]...)
 }
 
 // readEndpoint returns one spelling for each endpoint, since that of S3 is part of a location.
-func (a *access) readEndpoint(s *backend.Settings, service, olderSetting string) (string, error) {
+func (a *Access) readEndpoint(s *backend.Settings, service, olderSetting string) (string, error) {
 	name := strings.ToUpper(service)
 	variables := []string{"AWS_ENDPOINT_URL_" + name, "AWS_" + name + "_ENDPOINT", "AWS_ENDPOINT_URL"}
 	switch {
@@ -65,7 +90,11 @@ func (a *access) readEndpoint(s *backend.Settings, service, olderSetting string)
 	case strings.EqualFold(s.Getenv("AWS_IGNORE_CONFIGURED_ENDPOINT_URLS"), "true"):
 		variables = variables[:2]
 	}
-	text := cmp.Or(s.Text("endpoints."+service), olderSetting, s.Getenv(variables...))
+	return ParseEndpoint(service, cmp.Or(s.Text("endpoints."+service), olderSetting, s.Getenv(variables...)))
+}
+
+// ParseEndpoint gives a URL with no final slash, or "" for "".
+func ParseEndpoint(service, text string) (string, error) {
 	if text == "" {
 		return "", nil
 	}
@@ -81,7 +110,7 @@ func (a *access) readEndpoint(s *backend.Settings, service, olderSetting string)
 }
 
 // readOptions takes the settings that the SDK's own loader understands. It reads the process's variables itself, but not s.Env.
-func (a *access) readOptions(s *backend.Settings) error {
+func (a *Access) readOptions(s *backend.Settings, quirks Quirks) error {
 	when := func(given bool, option config.LoadOptionsFunc) {
 		if given {
 			a.options = append(a.options, option)
@@ -97,7 +126,7 @@ func (a *access) readOptions(s *backend.Settings) error {
 	files = filePaths(s, "shared_credentials_files", s.Text("shared_credentials_file", "AWS_SHARED_CREDENTIALS_FILE"))
 	when(files != nil, config.WithSharedCredentialsFiles(files))
 
-	identity, err := readIdentity(s)
+	identity, err := readIdentity(s, quirks)
 	if err != nil {
 		return err
 	}

@@ -1,8 +1,9 @@
-package s3
+package awsaccess
 
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"net"
@@ -13,8 +14,6 @@ import (
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	awshttp "github.com/aws/aws-sdk-go-v2/aws/transport/http"
-	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
-	"github.com/aws/aws-sdk-go-v2/service/s3"
 	"golang.org/x/net/http/httpproxy"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/store/backend"
@@ -26,12 +25,9 @@ type network struct {
 	proxies  httpproxy.Config
 	caBundle string
 	insecure bool
-	// idleLimit is how long a connection may be silent. A whole request has no limit, since states can be large.
-	idleLimit time.Duration
 }
 
 func (n *network) read(s *backend.Settings) error {
-	n.idleLimit = 20 * time.Second
 	n.insecure = s.Bool("insecure", false)
 	n.caBundle = filePath(s, s.Text("custom_ca_bundle", "AWS_CA_BUNDLE"))
 	n.proxies = rest.Proxies(s)
@@ -59,8 +55,8 @@ func isProxy(address string) bool {
 	return err == nil && u.Host != ""
 }
 
-func (n network) client() *awshttp.BuildableClient {
-	dialer := net.Dialer{Timeout: n.idleLimit}
+func (n network) client(idleLimit time.Duration) *awshttp.BuildableClient {
+	dialer := net.Dialer{Timeout: idleLimit}
 	return awshttp.NewBuildableClient().WithTransportOptions(func(t *http.Transport) {
 		t.MaxIdleConnsPerHost = backend.MostReadsAtOnce
 		t.Proxy = rest.Through(n.proxies)
@@ -70,9 +66,20 @@ func (n network) client() *awshttp.BuildableClient {
 			if err != nil {
 				return nil, err
 			}
-			return idleLimitedConn{conn, n.idleLimit}, nil
+			return idleLimitedConn{conn, idleLimit}, nil
 		}
 	})
+}
+
+// ClientWithoutRedirects takes the same way as a configuration that Load gave, and sends a request to its own host alone.
+func ClientWithoutRedirects(cfg aws.Config) (*http.Client, error) {
+	wrapper, _ := cfg.HTTPClient.(BodiesWithoutWriteTo)
+	built, isOurs := wrapper.HTTPClient.(*awshttp.BuildableClient)
+	if !isOurs {
+		return nil, errors.New("the AWS configuration has an unknown HTTP client")
+	}
+	stay := func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
+	return &http.Client{Transport: built.GetTransport(), CheckRedirect: stay}, nil
 }
 
 // idleLimitedConn times out when no byte has moved either way.
@@ -91,40 +98,14 @@ func (c idleLimitedConn) Write(p []byte) (int, error) {
 	return c.Conn.Write(p)
 }
 
-// bodiesWithoutWriteTo hides the WriteTo of the SDK's request bodies. The SDK closes a body once an answer begins,
+// BodiesWithoutWriteTo hides the WriteTo of the SDK's request bodies. The SDK closes a body once an answer begins,
 // and WriteTo then fails. If net/http has yet to check for the body's end, it hangs up on that answer.
-type bodiesWithoutWriteTo struct{ aws.HTTPClient }
+type BodiesWithoutWriteTo struct{ aws.HTTPClient }
 
-func (c bodiesWithoutWriteTo) Do(request *http.Request) (*http.Response, error) {
+// Do sends a request.
+func (c BodiesWithoutWriteTo) Do(request *http.Request) (*http.Response, error) {
 	if request.Body != nil && request.Body != http.NoBody {
 		request.Body = struct{ io.ReadCloser }{request.Body}
 	}
 	return c.HTTPClient.Do(request)
-}
-
-// attemptWatcher watches every attempt of a request. The SDK reports only the last,
-// which a server may refuse just because an earlier one took effect.
-type attemptWatcher struct {
-	client        aws.HTTPClient
-	mayHaveLanded bool
-}
-
-func (w *attemptWatcher) onS3(o *s3.Options) {
-	w.client = o.HTTPClient
-	o.HTTPClient = w
-}
-
-func (w *attemptWatcher) onDynamoDB(o *dynamodb.Options) {
-	w.client = o.HTTPClient
-	o.HTTPClient = w
-}
-
-func (w *attemptWatcher) Do(request *http.Request) (*http.Response, error) {
-	response, err := w.client.Do(request)
-	if err != nil {
-		w.mayHaveLanded = w.mayHaveLanded || !rest.NeverSent(err)
-	} else if code := response.StatusCode; code < 300 || (code >= 500 && code != http.StatusNotImplemented) {
-		w.mayHaveLanded = true
-	}
-	return response, err
 }

@@ -1,4 +1,4 @@
-package s3
+package awsaccess
 
 import (
 	"cmp"
@@ -13,13 +13,13 @@ import (
 
 // readIdentity tells the SDK's loader whose credentials to start from. The order is the SDK's own: the block's keys,
 // the block's profile, keys in the environment, a web identity in the environment, and the environment's profile.
-func readIdentity(s *backend.Settings) ([]func(*config.LoadOptions) error, error) {
+func readIdentity(s *backend.Settings, quirks Quirks) ([]func(*config.LoadOptions) error, error) {
 	keys := aws.Credentials{AccessKeyID: s.Text("access_key"), SecretAccessKey: s.Text("secret_key"), SessionToken: s.Text("token")}
 	if (keys.AccessKeyID == "") != (keys.SecretAccessKey == "") {
 		return nil, errors.New("access_key and secret_key must be given together")
 	}
 	profile := s.Text("profile")
-	if profile != "" && !keys.HasKeys() && environmentKeys(s).HasKeys() && keysOutrankProfile(s) {
+	if profile != "" && !keys.HasKeys() && environmentKeys(s).HasKeys() && quirks.KeysOutrankProfile != nil && quirks.KeysOutrankProfile() {
 		profile = ""
 	}
 	if !keys.HasKeys() && profile == "" {

@@ -1,4 +1,4 @@
-package s3
+package awsaccess
 
 import (
 	"cmp"
@@ -102,17 +102,17 @@ func (r role) credentials(cfg aws.Config) aws.CredentialsProvider {
 		return aws.NewCredentialsCache(stscreds.NewWebIdentityRoleProvider(sts.NewFromConfig(cfg), r.arn, r.token, func(o *stscreds.WebIdentityRoleOptions) {
 			o.RoleSessionName = r.sessionName
 			o.Duration = r.duration
-			o.Policy = optional(r.policy)
+			o.Policy = Optional(r.policy)
 			o.PolicyARNs = r.policyARNs
 		}))
 	}
 	return aws.NewCredentialsCache(stscreds.NewAssumeRoleProvider(sts.NewFromConfig(cfg), r.arn, func(o *stscreds.AssumeRoleOptions) {
 		o.RoleSessionName = r.sessionName
 		o.Duration = r.duration
-		o.Policy = optional(r.policy)
+		o.Policy = Optional(r.policy)
 		o.PolicyARNs = r.policyARNs
-		o.ExternalID = optional(r.externalID)
-		o.SourceIdentity = optional(r.sourceIdentity)
+		o.ExternalID = Optional(r.externalID)
+		o.SourceIdentity = Optional(r.sourceIdentity)
 		o.Tags = r.tags
 		o.TransitiveTagKeys = r.transitiveTagKeys
 	}))
