@@ -28,11 +28,11 @@ func (w *walk) isFoundByARN(k kind) bool {
 	return attributes["arn"] != nil && attributes["tags_all"] != nil
 }
 
-// taggedARNs asks only where some wanted type depends on it.
-func (w *walk) taggedARNs() (sightings []sighting) {
+// taggedARNs asks once, and only where some needed type depends on it.
+func (w *walk) taggedARNs(needed []kind) (sightings []sighting) {
 	for _, ref := range attr.Keys(w.direct) {
-		dependent := slices.DeleteFunc(w.needed(), func(k kind) bool { return k.provider != ref || !w.partly[k] || !w.isFoundByARN(k) })
-		if len(dependent) == 0 {
+		dependent := slices.DeleteFunc(slices.Clone(needed), func(k kind) bool { return k.provider != ref || !w.partly[k] || !w.isFoundByARN(k) })
+		if len(dependent) == 0 || !w.isFirstAsking(kind{ref, known.Tagged}, "") {
 			continue
 		}
 		read, err := w.readData(list{kind: kind{ref, known.Tagged}, route: &known.Route{DataSource: known.Tagged}})
@@ -73,9 +73,14 @@ func (w *walk) findByARN(sightings []sighting, needed []kind) {
 		if w.direct[s.provider] == nil || w.asked[s.provider+" "+s.arn] {
 			continue
 		}
-		w.asked[s.provider+" "+s.arn] = true
 		k := kind{s.provider, w.direct[s.provider].typeOfARN(s.arn)}
-		if (w.partly[k] || w.failures[k] != "") && !known.Of(k.name).Data && slices.Contains(needed, k) && !w.hasARN(k, s.arn) {
+		// A kind may fail in a later generation, and only then need the ARN.
+		hasGaps := w.partly[k] || w.failures[k] != ""
+		if !hasGaps || known.Of(k.name).Data || !slices.Contains(needed, k) {
+			continue
+		}
+		w.asked[s.provider+" "+s.arn] = true
+		if !w.hasARN(k, s.arn) {
 			jobs = append(jobs, job{k, s.arn})
 		}
 	}
@@ -94,7 +99,9 @@ func (w *walk) findByARN(sightings []sighting, needed []kind) {
 }
 
 func (w *walk) hasARN(k kind, arn string) bool {
-	return slices.ContainsFunc(w.objects[k], func(o Object) bool { return jsonspan.Value(o.Values).Query("arn").Str() == arn })
+	return slices.ContainsFunc(known.WithTwins(k.name), func(name string) bool {
+		return slices.ContainsFunc(w.objects[kind{k.provider, name}], func(o Object) bool { return jsonspan.Value(o.Values).Query("arn").Str() == arn })
+	})
 }
 
 // typeOfARN is the resource type that an ARN most likely stands for, or "".

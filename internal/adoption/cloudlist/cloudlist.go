@@ -74,6 +74,8 @@ type Listing struct {
 	Partly []string
 	// Unsupported are the provider configurations that can list nothing.
 	Unsupported []string
+	// NoCalls are those that were searched through the provider alone.
+	NoCalls []NoCalls
 	// Types are the wanted resource types of the root module's providers, whether they can be listed or not.
 	Types []string
 }
@@ -106,8 +108,10 @@ type walk struct {
 	takesIdentities bool
 	progress        func(tfrun.Event)
 
-	schemas  map[kind]*tfjson.Schema // of the lists
-	routes   map[kind][]known.Route
+	schemas map[kind]*tfjson.Schema // of the lists
+	routes  map[kind][]known.Route
+	// spare has the other routes of each kind whose routes are calls to AWS.
+	spare    map[kind][]known.Route
 	asked    map[string]bool
 	answered bool // some query has started, so the configuration itself is sound
 	runs     int
@@ -179,11 +183,13 @@ func List(ctx context.Context, runner *tfrun.Runner, opts Options) (*Listing, er
 	if unreached != nil && (errors.Is(unreached, errors.ErrUnsupported) || (len(w.kinds()) == 0 && !opts.Inferred)) {
 		return nil, unreached
 	}
+	noCalls := w.signIn()
 	if err := w.walk(); err != nil {
 		return nil, err
 	}
 	listing := w.listing()
 	listing.Unsupported = unsupported
+	listing.NoCalls = noCalls
 	slices.Sort(types)
 	listing.Types = slices.Compact(types)
 	return listing, nil
@@ -231,6 +237,7 @@ func newWalk(ctx context.Context, opts Options, query func([]byte) (*tfrun.Query
 		Options: opts, ctx: ctx, query: query, direct: map[string]*connection{}, takesIdentities: true,
 		schemas: map[kind]*tfjson.Schema{}, routes: map[kind][]known.Route{}, asked: map[string]bool{}, scanned: map[kind]int{},
 		objects: map[kind][]Object{}, failures: map[kind]string{}, skipped: map[kind]bool{}, partly: map[kind]bool{},
+		spare: map[kind][]known.Route{},
 	}
 }
 
@@ -240,7 +247,7 @@ func (w *walk) searches(k kind) bool { return w.schemas[k] != nil || len(w.route
 // walk asks for every list whose arguments are known, a generation at a time.
 func (w *walk) walk() error {
 	needed := w.needed()
-	arns := w.taggedARNs()
+	var arns []sighting
 	for range maxDepth {
 		var queried, direct []list
 		for _, k := range needed {
@@ -253,6 +260,9 @@ func (w *walk) walk() error {
 		if err := errors.Join(w.callAll(direct), w.run(queried)); err != nil {
 			return err
 		}
+		w.restoreSpareRoutes()
+		needed = w.needed()
+		arns = append(arns, w.taggedARNs(needed)...)
 		w.findByARN(append(arns, w.mentionedARNs()...), needed)
 	}
 	w.supplyIDs()

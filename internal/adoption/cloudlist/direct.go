@@ -11,6 +11,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/tfsurgeon/tfsurgeon/internal/adoption/awscall"
 	"github.com/tfsurgeon/tfsurgeon/internal/adoption/importid"
 	"github.com/tfsurgeon/tfsurgeon/internal/adoption/known"
 	"github.com/tfsurgeon/tfsurgeon/internal/object/attr"
@@ -25,6 +26,8 @@ const callsPerType = 4
 type connection struct {
 	*providercall.Provider
 	finder *importid.Finder
+	// aws is nil until a route needs it.
+	aws *awscall.Client
 	// typesByLetters has the resource types by their names without underscores.
 	typesByLetters func() map[string]string
 }
@@ -40,6 +43,7 @@ func (w *walk) addDirect(ref string, provider *providercall.Provider) {
 			w.schemas[k] = schema
 		} else if !w.ListsOnly && known.Of(name).ListedAs == "" {
 			w.addRoutes(k)
+			w.addCalls(k)
 		}
 	}
 }

@@ -85,12 +85,21 @@ func (m *Managed) claims(resourceType string) []Claim {
 
 // Find returns a state's claim on o, by identity or else by ID.
 func (m *Managed) Find(o Object) (Claim, bool) {
-	if len(m.claims(o.Type)) == 0 {
+	for _, name := range known.WithTwins(o.Type) {
+		if claim, found := m.findAs(name, o); found {
+			return claim, true
+		}
+	}
+	return Claim{}, false
+}
+
+func (m *Managed) findAs(resourceType string, o Object) (Claim, bool) {
+	if len(m.claims(resourceType)) == 0 {
 		return Claim{}, false
 	}
 	identity := fields(o.Identity)
 	values := fieldsOf(o.Values)
-	index := m.index(o.Type)
+	index := m.index(resourceType)
 	keys := []string{o.ID, values.text("id"), values.text("arn")}
 	for _, name := range identity.own() {
 		keys = append(keys, identity.text(name))

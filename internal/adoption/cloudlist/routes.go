@@ -35,10 +35,13 @@ func (w *walk) addRoutes(k kind) {
 	if len(routes) > 0 {
 		w.routes[k] = routes
 	}
-	inFull := slices.ContainsFunc(routes, func(route known.Route) bool { return !route.Partial })
-	if !inFull && (len(routes) > 0 || w.isFoundByARN(k)) {
+	if !findsAll(routes) && (len(routes) > 0 || w.isFoundByARN(k)) {
 		w.partly[k] = true
 	}
+}
+
+func findsAll(routes []known.Route) bool {
+	return slices.ContainsFunc(routes, func(route known.Route) bool { return !route.Partial })
 }
 
 // pluralRoute reads a data source such as aws_ecs_clusters, if it needs no argument. Each of its lists may hold the import IDs.
@@ -110,10 +113,17 @@ func (w *walk) scopesOf(k kind, when, owned known.Conditions) (scopes []json.Raw
 }
 
 func (w *walk) takeRoute(l list) error {
+	if l.route.Call != nil {
+		return w.takeCall(l)
+	}
 	items, err := w.itemsOf(l)
 	if err != nil {
 		return err
 	}
+	return w.takeItems(l, items)
+}
+
+func (w *walk) takeItems(l list, items [][]byte) (err error) {
 	for _, scope := range items {
 		item := jsonspan.Value(scope).Query("item")
 		if l.route.Folders && strings.HasSuffix(item.Str(), "/") {
@@ -223,6 +233,9 @@ func (w *walk) takeItem(l list, scope []byte) (failure error) {
 		if !importid.IsAbsent(err) {
 			failure = cmp.Or(failure, err)
 		}
+	}
+	if l.route.Call != nil {
+		w.doubt(l.kind)
 	}
 	return failure
 }

@@ -44,6 +44,9 @@ func Run(ctx context.Context, sess *session.Session, target locate.Target, state
 	}
 	found := newResult(sess, listing, cloudlist.Filter{Managed: others.Managed, Tags: d.Tags, CloudOwned: d.CloudOwned})
 	found.Others = others
+	for _, refusal := range listing.NoCalls {
+		sess.Warnf("fewer types are searched for %s, since AWS cannot be asked directly: %s", refusal.Provider, sess.Scrub(refusal.Reason))
+	}
 	found.reportGaps(sess)
 	if len(found.Listed)+len(found.Partly) == 0 && len(listing.Objects) == 0 {
 		if len(found.Unlisted) > 0 {

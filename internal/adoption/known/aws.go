@@ -1,6 +1,9 @@
 package known
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // Tagged is the data source that gives the ARN of whatever has a tag, and TaggedARNs is their path in it.
 const (
@@ -36,6 +39,24 @@ var ARNTypes = map[string]string{
 	"route53:healthcheck": "aws_route53_health_check", "wafv2:regional/webacl": "aws_wafv2_web_acl", "wafv2:global/webacl": "aws_wafv2_web_acl",
 	"wafv2:regional/ipset": "aws_wafv2_ip_set", "wafv2:global/ipset": "aws_wafv2_ip_set",
 	"wafv2:regional/rulegroup": "aws_wafv2_rule_group", "wafv2:global/rulegroup": "aws_wafv2_rule_group",
+}
+
+// twins are sets of types that manage the same objects, under the same IDs.
+var twins = [][]string{
+	{"aws_ses_domain_identity", "aws_ses_email_identity", "aws_sesv2_email_identity"},
+	{"aws_ses_configuration_set", "aws_sesv2_configuration_set"},
+	{"aws_api_gateway_domain_name", "aws_apigatewayv2_domain_name"},
+	{"aws_dms_endpoint", "aws_dms_s3_endpoint"},
+}
+
+// WithTwins returns a type and the others that can manage its objects.
+func WithTwins(resourceType string) []string {
+	for _, set := range twins {
+		if slices.Contains(set, resourceType) {
+			return set
+		}
+	}
+	return of(resourceType)
 }
 
 func awsTypes() []Type {
@@ -220,6 +241,22 @@ func awsRules() []Rule {
 		{of("aws_ami", "aws_ebs_snapshot"), MadeByService, Conditions{"description": `^(Created for policy|This \w+ is created by the AWS Backup)`}},
 		{of("aws_autoscaling_group"), MadeByService, Conditions{"tag.#.key": `"eks:nodegroup-name"`}},
 		{of("aws_athena_workgroup"), MadeWithParent, Conditions{"name": `^primary$`}},
+		{of("aws_scheduler_schedule_group", "aws_glue_catalog_database"), MadeWithParent, Conditions{"name": `^default$`}},
+		{of("aws_api_gateway_model"), MadeWithParent, Conditions{"name": `^(Empty|Error)$`, "description": `^This is a default `}},
+		{of("aws_backup_vault"), MadeWithParent, Conditions{"name": `^Default$`}},
+		{of("aws_backup_*"), MadeByService, Conditions{"[name,backup_vault_name]": `"aws/efs/automatic-backup-`}},
+		{of("aws_eks_access_entry"), MadeByService, Conditions{"principal_arn": `:role/aws-service-role/`}},
+		{of("aws_iam_instance_profile"), MadeByService, Conditions{"name": `^eks-[0-9a-f]{8}-[0-9a-f-]{27}$`}},
+		{of("aws_iam_saml_provider"), MadeByService, Conditions{"name": `^AWSSSO_\w+_DO_NOT_DELETE$`}},
+		{of("aws_autoscaling_lifecycle_hook"), MadeByService, Conditions{"name": `^((Launch|Terminate)-LC-Hook$|ecs-managed-draining-|CodeDeploy-managed-)`}},
+		{of("aws_autoscaling_policy"), MadeByService, Conditions{"name": `^(ECSManagedAutoScalingPolicy-|awseb-)`}},
+		{of("aws_cloudformation_stack", "aws_launch_configuration"), MadeByService, Conditions{"name": `^(StackSet-|awseb-)`}},
+		{of("aws_cloudtrail", "aws_config_*"), MadeByService, Conditions{"name": `^(aws-controltower-|AWSConfigurationRecorderFor)`}},
+		{of("aws_cloudwatch_log_resource_policy"), MadeByService, Conditions{"policy_name": `^AWSLogDeliveryWrite`}},
+		{of("aws_glue_catalog_table"), MadeByService, Conditions{"parameters.UPDATED_BY_CRAWLER": `.`}},
+		{of("aws_resourcegroups_group"), MadeByService, Conditions{"name": `^AWS_`}},
+		{of("aws_accessanalyzer_analyzer"), MadeByService, Conditions{"analyzer_name": `^_`}},
+		{of("aws_wafv2_*"), MadeByService, Conditions{"name": `^(FMManagedWebACL|ShieldMitigationRuleGroup_)`}},
 		{of("aws_s3_bucket_versioning"), OnlyDefaults, Conditions{"versioning_configuration.0.status": `^Disabled$`}},
 		{of("aws_s3_bucket_acl"), OnlyDefaults, Conditions{"access_control_policy.0.grant.#": `^[01]?$`}},
 		{of("aws_s3_bucket_ownership_controls"), OnlyDefaults, Conditions{"rule": `"BucketOwnerEnforced"`}},
@@ -238,7 +275,8 @@ func awsRules() []Rule {
 		{of("aws_elasticache_cluster"), PartOfParent, Conditions{"replication_group_id": `.`}},
 		{of("aws_s3_directory_bucket"), AnotherType, Conditions{"bucket": `!--x-s3$`}},
 		{of("aws_db_instance"), AnotherType, Conditions{"engine": `^(aurora|docdb|neptune)`}},
-		{of("aws_rds_cluster", "aws_rds_cluster_instance"), AnotherType, Conditions{"engine": `^(docdb|neptune)`}},
+		{of("aws_rds_cluster", "aws_rds_cluster_instance", "aws_rds_global_cluster"), AnotherType, Conditions{"engine": `^(docdb|neptune)`}},
+		{of("aws_db_parameter_group", "aws_rds_cluster_parameter_group"), AnotherType, Conditions{"family": `^(docdb|neptune)`}},
 	}
 }
 

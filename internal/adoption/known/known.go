@@ -61,11 +61,14 @@ type Route struct {
 	// Place is a second type, with each of whose objects every parent is paired.
 	Place string
 
-	// DataSource is read with Arguments. With none, Items are in the parent.
+	// DataSource is read, or Call is made, with Arguments. With neither, Items are in the parent.
 	DataSource string
+	Call       *Call
 	Arguments  map[string]any
 	// Items is the path of a list, a map or one value. With none there is a single item.
 	Items string
+	// Only describes the items of a Call that can be objects of the type.
+	Only Conditions
 	// IDs are tried in order, until the provider finds an object by one. With none, the type's one object has an empty identity.
 	IDs []Template
 
@@ -83,7 +86,11 @@ func (r *Route) ArgumentsFor(scope []byte) (arguments map[string]any, filled boo
 	arguments = map[string]any{}
 	for name, value := range r.Arguments {
 		arguments[name] = attr.Map(value, nil, func(_ statefile.Path, leaf any) any {
-			text, hasValues := Template(attr.Text(leaf)).Fill(scope)
+			template, isText := leaf.(string)
+			if !isText {
+				return leaf
+			}
+			text, hasValues := Template(template).Fill(scope)
 			filled = filled && hasValues
 			return text
 		})

@@ -18,6 +18,11 @@ func TestEveryPatternAndPathOfTheTableCanBeRead(t *testing.T) {
 			all = append(all, route.When)
 		}
 	}
+	for _, routes := range Calls() {
+		for _, route := range routes {
+			all = append(all, route.When, route.Only)
+		}
+	}
 	for _, conditions := range all {
 		for path, pattern := range conditions {
 			Conditions{path: pattern}.Hold([]byte("{}"))
