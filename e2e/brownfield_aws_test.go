@@ -181,8 +181,8 @@ func TestDiscoversMostOfAWideAccount(t *testing.T) {
 		}
 	}
 	t.Logf("found %d of %d objects, and missed %v", len(rows)-len(missed), len(rows), missed)
-	if len(missed)*100 > len(rows)*14 {
-		t.Errorf("it missed more than 14%%: %s", result.Stderr)
+	if len(missed)*100 > len(rows) {
+		t.Errorf("it missed more than 1%%: %s", result.Stderr)
 	}
 }
 

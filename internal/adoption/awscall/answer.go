@@ -28,7 +28,7 @@ func readPage(call *known.Call, body []byte) (jsonspan.Value, error) {
 		return nil, errForeign
 	}
 	name := root.XMLName.Local
-	isAnswer := strings.HasSuffix(name, "Response") || strings.HasSuffix(name, "List")
+	isAnswer := strings.HasSuffix(name, "Response") || strings.HasSuffix(name, "Result") || strings.HasSuffix(name, "List")
 	if !isAnswer || name == "ErrorResponse" {
 		return nil, errForeign
 	}

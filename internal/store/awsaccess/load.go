@@ -63,6 +63,9 @@ func (a *Access) configureService(_ string, options any) {
 	case *sts.Options:
 		o.BaseEndpoint = a.endpoint(a.Endpoints.STS, o.BaseEndpoint)
 		o.Region = cmp.Or(a.stsRegion, o.Region)
+		if o.BaseEndpoint != nil { // The SDK refuses both together, and Terraform lets the endpoint win.
+			o.EndpointOptions.UseFIPSEndpoint = aws.FIPSEndpointStateDisabled
+		}
 	case *sso.Options:
 		o.BaseEndpoint = a.endpoint(a.Endpoints.SSO, o.BaseEndpoint)
 	}
