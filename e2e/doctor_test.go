@@ -58,8 +58,8 @@ func TestDoctorAgreesWithTerraform(t *testing.T) {
 	damage := func(old, replacement string) {
 		p.Write("terraform.tfstate", strings.Replace(healthy, old, replacement, 1))
 	}
-	expect(t, p.Surgeon("doctor"), 0, "No problems found", "no schema is cached")
 	expect(t, p.Surgeon("doctor", "--schemas", "--terraform", filepath.Join(p.Dir, "absent")), 2, "warning not-checked")
+	expect(t, p.Surgeon("doctor"), 0, "No problems found")
 
 	damage(`"length"`, `"colour": "red", "length"`)
 	expect(t, p.Run("show", "-json"), 1, "colour")

@@ -26,7 +26,8 @@ func newDoctorCommand(f *factory) *cobra.Command {
 		GroupID: groupLook,
 		Short:   "Say what is wrong with a state, and how to cure it",
 		Long: `Examine a state, however damaged, and give the cure for each finding. It writes
-nothing, takes no lock, and needs no Terraform unless --schemas is given.
+nothing, takes no lock, and needs no Terraform unless --schemas is given. In a root
+module it asks the installed providers, without configuration or credentials.
 
 It exits 2 if there is an error or a warning. Notes do not count.`,
 		Example: `  tfsurgeon doctor

@@ -109,6 +109,11 @@ func (p doctorPrinter) printGroup(out io.Writer, group []doctorFinding) {
 }
 
 func (p doctorPrinter) printSummary(out io.Writer, name string, r doctorReport) {
+	isEncrypted := slices.ContainsFunc(r.Findings, func(f doctorFinding) bool { return f.Code == doctor.Encrypted })
+	if r.Healthy && isEncrypted {
+		fmt.Fprintf(out, "%s in the envelope of %s. Its encrypted content was not checked.\n", p.style.Green("No problems found"), name)
+		return
+	}
 	if r.Healthy {
 		fmt.Fprintf(out, "%s in %s.\n", p.style.Green("No problems found"), name)
 		return

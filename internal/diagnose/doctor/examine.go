@@ -8,6 +8,7 @@ import (
 
 	"github.com/tfsurgeon/tfsurgeon/internal/base/jsonspan"
 	"github.com/tfsurgeon/tfsurgeon/internal/base/textenc"
+	"github.com/tfsurgeon/tfsurgeon/internal/stateformat/envelope"
 	"github.com/tfsurgeon/tfsurgeon/internal/stateformat/tombstone"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
@@ -61,6 +62,10 @@ func Examine(data []byte, extra ...Check) *Report {
 	if problem != nil && problem.Problem == statefile.Retired {
 		finding := Finding{Code: Retired, Severity: Error, Explanation: sentence(problem.Message), Cure: tombstone.Advice}
 		r.add(stage{text: data, findings: []Finding{finding}})
+		return r
+	}
+	if problem != nil && (problem.Problem == statefile.Encrypted || envelope.Is(data)) {
+		r.add(stage{text: data, findings: []Finding{ExamineEnvelope(data)}})
 		return r
 	}
 	if !r.isPlainJSON(data, problem) {

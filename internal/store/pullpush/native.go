@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/tfsurgeon/tfsurgeon/internal/stateformat/envelope"
 	"github.com/tfsurgeon/tfsurgeon/internal/stateformat/tombstone"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/backend"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfrun"
@@ -26,6 +27,8 @@ func (s *store) explainPull(ctx context.Context, failure error) error {
 	case tombstone.Read(stored) != nil:
 		_, retired := statefile.Parse(stored)
 		return fmt.Errorf("%s: %w", s.location, retired)
+	case envelope.Is(stored):
+		return s.undecrypted(stored, failure)
 	case !json.Valid(stored):
 		return fmt.Errorf("%w\nWhat is stored is damaged, and `state push` cannot replace it. To put back an encrypted copy, from the journal or "+
 			"the store's versions: tfsurgeon migrate COPY LOCATION --overwrite, where LOCATION is the state's URL or file", failure)

@@ -43,8 +43,31 @@ var (
 	NoWorkspaces      = saying(`workspaces not supported`)
 )
 
+// Errors about an encrypted state.
+var (
+	// CannotDecrypt means that keys were tried. LacksKey means that OpenTofu did not get as far as to have one.
+	CannotDecrypt = saying(`decryption failed|no decryption key available`)
+	LacksKey      = saying(`(?i)(required|for) variable|variable not set|Unable to compute static value|Unable to (fetch|build) encryption key|key provider`)
+)
+
+// Errors about what a provider talks to. Neither tells whether that is gone for good.
+var (
+	// NoAnswer includes a certificate that no longer fits, as when a cluster was replaced under its name.
+	NoAnswer = saying(`(?i)connection refused|actively refused|no such host|no route to host|network is unreachable|i/o timeout|` +
+		`handshake timeout|connection reset|connection timed out|server misbehaving|x509: |cluster unreachable|` +
+		`no client config|no configuration has been provided|(status\s*code|code):? 50[234]|bad gateway|service unavailable`)
+	NotAdmitted = saying(`(?i)unauthori[sz]ed|not authori[sz]ed|forbidden|(access|permission)\s*denied|(status\s*code|code|error):? 40[13]|` +
+		`credentials|expired\s*token|token (has |is )?expired|InvalidClientTokenId|UnrecognizedClient|AuthFailure|authentication failed|invalid_grant|` +
+		`SubscriptionNotFound|(account|subscription|project) \S* ?(is|has been|was) (closed|suspended|disabled|deleted)`)
+)
+
 // Errors about a provider's call.
 var (
+	// NeedsConfiguration is how a provider that was never configured declines a call.
+	NeedsConfiguration = saying(`(?i)not (been )?configured|unconfigured|client config|REST client|from GVK|nil pointer|credentials|dial tcp`)
+	// RefusesState is a stored object that the provider cannot use, or whose provider is not there.
+	RefusesState = saying(`Provider configuration not present|Missing required provider|unavailable provider|newer provider version|` +
+		`(?i:unable to (read previously saved|upgrade resource) state|failed to decode (current )?resource)|no schema available`)
 	// ProviderCrashed and ProviderLost take a diagnostic's summary. The second only says that a call got no answer.
 	ProviderCrashed = saying(`^Plugin did not respond$`)
 	ProviderLost    = saying(`^(Plugin did not respond|Request cancelled|Plugin error)`)

@@ -29,6 +29,7 @@ var (
 	ReadDataSource     = &Method{name: "ReadDataSource", diagnostics: 2, Repeatable: true}
 	ValidateDataSource = &Method{name: "ValidateDataResourceConfig", oldName: "ValidateDataSourceConfig", diagnostics: 1, Repeatable: true}
 	MoveResource       = &Method{name: "MoveResourceState", diagnostics: 2}
+	UpgradeResource    = &Method{name: "UpgradeResourceState", diagnostics: 2, Repeatable: true}
 	// ListResource has a stream for its response, so only Stream can call it.
 	ListResource = &Method{name: "ListResource", diagnostics: 4}
 	Interrupt    = &Method{name: "StopProvider", oldName: "Stop"}
@@ -36,10 +37,9 @@ var (
 
 // methods leaves out ApplyResourceChange, InvokeAction and the calls of a state store.
 var methods = []*Method{
-	GetSchema, GetIdentitySchemas, Configure, ReadResource, ImportResource, ReadDataSource, ValidateDataSource, MoveResource, Interrupt,
+	GetSchema, GetIdentitySchemas, Configure, ReadResource, ImportResource, ReadDataSource, ValidateDataSource, MoveResource, UpgradeResource, Interrupt,
 	{name: "ValidateProviderConfig", oldName: "PrepareProviderConfig"},
 	{name: "ValidateResourceConfig", oldName: "ValidateResourceTypeConfig", diagnostics: 1, Repeatable: true},
-	{name: "UpgradeResourceState", diagnostics: 2, Repeatable: true},
 	{name: "UpgradeResourceIdentity", diagnostics: 2, Repeatable: true},
 	{name: "PlanResourceChange", diagnostics: 4, Repeatable: true},
 	{name: "GenerateResourceConfig"},

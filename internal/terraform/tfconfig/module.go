@@ -31,9 +31,11 @@ type Module struct {
 	calls     map[string]*moduleCall
 	providers map[ProviderRef]bool // provider blocks; true unless the block is an empty proxy
 	sources   map[string]string    // required_providers, by local name
-	parent    *Module
-	call      *moduleCall
-	path      []string
+	// dataProviders has the provider of each data block, by TYPE.NAME.
+	dataProviders map[string]ProviderRef
+	parent        *Module
+	call          *moduleCall
+	path          []string
 }
 
 // Calls lists the names of the module's module blocks.
@@ -80,6 +82,7 @@ func (c *moduleCall) local() bool {
 
 var fileSchema = &hcl.BodySchema{Blocks: []hcl.BlockHeaderSchema{
 	{Type: "resource", LabelNames: []string{"type", "name"}},
+	{Type: "data", LabelNames: []string{"type", "name"}},
 	{Type: "module", LabelNames: []string{"name"}},
 	{Type: "provider", LabelNames: []string{"name"}},
 	{Type: "variable", LabelNames: []string{"name"}},
@@ -95,6 +98,7 @@ func loadModule(dir string, openTofu bool) (*Module, error) {
 	m := &Module{
 		Dir: dir, Resources: map[string]*Resource{}, Variables: map[string]bool{},
 		calls: map[string]*moduleCall{}, providers: map[ProviderRef]bool{}, sources: map[string]string{},
+		dataProviders: map[string]ProviderRef{},
 	}
 	for _, name := range names {
 		if err := m.readFile(filepath.Join(dir, name)); err != nil {
@@ -138,6 +142,8 @@ func (m *Module) readBlock(block *hcl.Block) {
 	switch block.Type {
 	case "resource":
 		m.readResource(block, args)
+	case "data":
+		m.readData(block, args)
 	case "module":
 		m.readCall(block.Labels[0], args)
 	case "provider":
@@ -175,6 +181,15 @@ func (m *Module) readResource(block *hcl.Block, args hcl.Attributes) {
 		r.Provider = providerRef(provider.Expr)
 	}
 	r.Ignored = append(r.Ignored, ignoredArguments(block.Body)...)
+}
+
+func (m *Module) readData(block *hcl.Block, args hcl.Attributes) {
+	key := block.Labels[0] + "." + block.Labels[1]
+	if provider := args["provider"]; provider != nil {
+		m.dataProviders[key] = providerRef(provider.Expr)
+	} else if _, isOverride := m.dataProviders[key]; !isOverride {
+		m.dataProviders[key] = DefaultProvider(block.Labels[0])
+	}
 }
 
 var lifecycleSchema = &hcl.BodySchema{Blocks: []hcl.BlockHeaderSchema{{Type: "lifecycle"}}}

@@ -82,6 +82,8 @@ func (m *Module) Provider(ref ProviderRef) (Provider, error) {
 
 func (m *Module) source(name string) string {
 	switch {
+	case m.sources[name] != "" && !strings.Contains(m.sources[name], "/"):
+		return "hashicorp/" + strings.ToLower(m.sources[name])
 	case m.sources[name] != "":
 		return strings.ToLower(m.sources[name])
 	case name == "terraform":

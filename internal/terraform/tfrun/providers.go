@@ -155,7 +155,7 @@ func flatPluginsIn(dir string) []Provider {
 func findProvider(installed []Provider, source string) (Provider, bool) {
 	i := slices.IndexFunc(installed, func(p Provider) bool { return strings.EqualFold(p.Source, source) })
 	if i < 0 {
-		i = slices.IndexFunc(installed, func(p Provider) bool { return sameProvider(p.Source, source) })
+		i = slices.IndexFunc(installed, func(p Provider) bool { return SameProvider(p.Source, source) })
 	}
 	if i < 0 {
 		return Provider{}, false
@@ -175,9 +175,9 @@ func OtherRegistry(dir, stored string) string {
 	return p.Source
 }
 
-// sameProvider compares sources without the public registries' hosts. A bare
+// SameProvider compares sources without the public registries' hosts. A bare
 // type, as Terraform 0.12 names providers, matches in any namespace.
-func sameProvider(a, b string) bool {
+func SameProvider(a, b string) bool {
 	a = shortSource(a)
 	b = shortSource(b)
 	return a == b || a == path.Base(b) || b == path.Base(a)

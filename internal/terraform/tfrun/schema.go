@@ -139,7 +139,7 @@ func throughCache[T any](ctx context.Context, r *Runner, source string, read fun
 	}
 	for _, home := range homes {
 		file := cacheFile(home, provider, s.binary.Path)
-		if err = writeSchemas(file, whole, s.binary); err == nil {
+		if err = writeSchemas(file, whole, identitiesOf(whole, s.binary)); err == nil {
 			return read(file)
 		}
 	}
@@ -169,7 +169,7 @@ func (r *Runner) fetchSchema(ctx context.Context, provider Provider, alone bool)
 		return nil, err
 	}
 	for source, schema := range all.Schemas {
-		if sameProvider(source, provider.Source) {
+		if SameProvider(source, provider.Source) {
 			return schema, nil
 		}
 	}

@@ -113,10 +113,10 @@ func readEntry[T any](file, name string) (entry T, found bool, err error) {
 	return entry, found, nil
 }
 
-func writeSchemas(file string, provider *tfjson.ProviderSchema, tool Binary) error {
+func writeSchemas(file string, provider *tfjson.ProviderSchema, identities Identities) error {
 	index := map[string]span{}
 	var body bytes.Buffer
-	entries := map[string]any{listsEntry: provider.ListResourceSchemas, identitiesEntry: identitiesOf(provider, tool)}
+	entries := map[string]any{listsEntry: provider.ListResourceSchemas, identitiesEntry: identities}
 	for mode, schemas := range map[tfjson.ResourceMode]map[string]*tfjson.Schema{
 		tfjson.ManagedResourceMode: provider.ResourceSchemas,
 		tfjson.DataResourceMode:    provider.DataSourceSchemas,

@@ -32,13 +32,18 @@ func plainSite(root Root) (*site, error) {
 	if err != nil {
 		return nil, err
 	}
-	at := &site{dir: dir, env: map[string]string{}, splitFrom: root.SplitFrom}
+	return &site{dir: dir, env: environment(), splitFrom: root.SplitFrom}, nil
+}
+
+// environment is this process's own.
+func environment() map[string]string {
+	env := map[string]string{}
 	for _, entry := range os.Environ() {
 		if name, value, _ := strings.Cut(entry, "="); name != "" {
-			at.env[name] = value
+			env[name] = value
 		}
 	}
-	return at, nil
+	return env
 }
 
 // withUnit returns the Root with its Unit, if its directory is one. The caller holds r.mu.

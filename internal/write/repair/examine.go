@@ -18,6 +18,7 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/store/backend"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/local"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/locate"
+	"github.com/tfsurgeon/tfsurgeon/internal/store/pullpush"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfrun"
 	"github.com/tfsurgeon/tfsurgeon/internal/write/history"
 	"github.com/tfsurgeon/tfsurgeon/internal/write/txn"
@@ -30,21 +31,32 @@ func Setting(ctx context.Context, sess *session.Session, target locate.Target, f
 	if err != nil {
 		sess.Warnf("the state is not checked against the configuration: %s", sess.Scrub(err.Error()))
 	}
+	installed := tfrun.Unconfigured{Root: sess.Root(target)}
 	return crosscheck.Setting{
 		Flags: sess.Flags(target), Secrets: sess.Secrets(target), RootDir: configDir,
 		Schema: func(source, resourceType string) (*tfjson.Schema, error) {
 			if !fetchSchemas {
-				return tfrun.CachedSchema(sess.Root(target), source, resourceType)
+				return installed.Schema(ctx, source, resourceType)
 			}
 			schema, err := sess.Runner(target).Schema(ctx, source, resourceType)
 			return schema, scrubSchemaError(sess, err)
 		},
 		Identities: func(source string) (tfrun.Identities, error) {
 			if !fetchSchemas {
-				return tfrun.CachedIdentities(sess.Root(target), source)
+				return installed.Identities(ctx, source)
 			}
 			identities, err := sess.Runner(target).Identities(ctx, source)
 			return identities, scrubSchemaError(sess, err)
+		},
+		Upgrade: func(source string, objects []*statefile.Object) ([]error, error) {
+			objections, err := installed.Upgrade(ctx, source, objects)
+			for i, objection := range objections {
+				objections[i] = scrubSchemaError(sess, objection)
+			}
+			if errors.Is(err, tfrun.ErrNotCached) {
+				err = errors.New("only Terraform can start that provider here")
+			}
+			return objections, err
 		},
 	}
 }
@@ -90,7 +102,7 @@ func Examine(ctx context.Context, sess *session.Session, target locate.Target, e
 			findings = append(findings, crosscheck.Migrated(move, txn.HeaderOf(e.Data).Serial))
 		}
 	}
-	files := crosscheck.Files{RootDir: target.InitialisedDir(), Secret: true, Short: sess.ShortPath}
+	files := crosscheck.Files{RootDir: target.InitialisedDir(), Short: sess.ShortPath}
 	if _, isFile := target.Store.(*local.Store); isFile {
 		files.State = location
 	}
@@ -106,7 +118,10 @@ func Examine(ctx context.Context, sess *session.Session, target locate.Target, e
 		}
 	}
 	report := &doctor.Report{}
+	undecrypted, isUndecrypted := errors.AsType[*pullpush.UndecryptedError](err)
 	switch {
+	case isUndecrypted:
+		report.Findings = undecryptedFindings(sess, undecrypted)
 	case err == nil && e.Parsed != nil && e.Parsed.Encoding() == "":
 		report = examineParsed(e.Parsed, e.Setting)
 	case err == nil:
@@ -117,9 +132,12 @@ func Examine(ctx context.Context, sess *session.Session, target locate.Target, e
 		return nil, err
 	}
 	findings = append(findings, report.Findings...)
+	// This note always stays, or a state that nobody read would pass for one that was examined.
+	isEncrypted := func(f doctor.Finding) bool { return f.Code == doctor.Encrypted }
 	if e.NoNotes {
-		return slices.DeleteFunc(findings, func(f doctor.Finding) bool { return f.Severity == doctor.Note }), ctx.Err()
+		return slices.DeleteFunc(findings, func(f doctor.Finding) bool { return f.Severity == doctor.Note && !isEncrypted(f) }), ctx.Err()
 	}
+	files.Secret = !slices.ContainsFunc(findings, isEncrypted)
 	if report.State != nil {
 		secrets := e.Setting.SecretNotes(report.State)
 		findings = append(findings, secrets...)

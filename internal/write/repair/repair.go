@@ -47,6 +47,9 @@ func FindCures(ctx context.Context, w *pipeline.Write, opts Options) (*Result, e
 	sess := w.Session
 	side := w.Sides[0]
 	stored, err := w.State(side)
+	if problem, ok := errors.AsType[*statefile.ParseError](err); ok && problem.Problem == statefile.Encrypted {
+		return nil, err
+	}
 	if err != nil || side.Stored == nil {
 		stored = nil
 	}

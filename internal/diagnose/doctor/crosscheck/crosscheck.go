@@ -17,6 +17,12 @@ var NotChecked = doctor.Register("not-checked", "A check was skipped, for want o
 // StaleDigest is a fault of the store, not of the state, so the commands look for it themselves.
 var StaleDigest = doctor.Register("stale-digest", "The digest in DynamoDB does not match the object in S3, so Terraform refuses to read it.")
 
+// Codes for an encrypted state that OpenTofu does not open. Reading it fails, so the commands look for these too.
+var (
+	KeyProviderRenamed = doctor.Register("key-provider-renamed", "The state was encrypted under a key provider's name that the settings no longer have.")
+	CannotDecrypt      = doctor.Register("cannot-decrypt", "OpenTofu cannot decrypt the state with the root module's settings, although its envelope is sound.")
+)
+
 // Setting is what is known around a state. With the zero Setting the state is judged alone.
 type Setting struct {
 	// Flags select the state in the commands that cures print.
@@ -25,9 +31,10 @@ type Setting struct {
 	Others  []Other
 	// RootDir is the state's root module, or "".
 	RootDir string
-	// Schema and Identities are used only in a root module, and may be nil.
+	// Schema, Identities and Upgrade are used only in a root module, and may be nil.
 	Schema     SchemaSource
 	Identities IdentitySource
+	Upgrade    Upgrader
 	// NeedSchemas makes a schema that cannot be had a warning instead of a note.
 	NeedSchemas bool
 }
@@ -48,7 +55,7 @@ func (s Setting) Checks() []doctor.Check {
 	if s.RootDir == "" || !hasConfiguration(s.RootDir) {
 		return checks
 	}
-	checks = append(checks, doctor.StateCheck(s.providers), doctor.StateCheck(s.registries))
+	checks = append(checks, doctor.StateCheck(s.missingProviders), doctor.StateCheck(s.providers), doctor.StateCheck(s.registries))
 	if s.Schema != nil {
 		checks = append(checks, doctor.StateCheck(newSchemaCheck(s).run))
 	}

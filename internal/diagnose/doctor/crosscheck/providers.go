@@ -116,9 +116,6 @@ func isRehomed(config *tfconfig.Config, addr statefile.Addr) (bool, error) {
 
 // sameSource ignores the host, which a configuration leaves to the tool.
 func sameSource(source string, stored provideraddr.Address) bool {
-	if !strings.Contains(source, "/") {
-		source = "hashicorp/" + source
-	}
 	return strings.HasSuffix("/"+source, strings.ToLower("/"+stored.Namespace+"/"+stored.Name))
 }
 

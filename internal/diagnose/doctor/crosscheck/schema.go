@@ -59,6 +59,7 @@ func newSchemaCheck(s Setting) *schemaCheck {
 
 func (c *schemaCheck) run(state *statefile.State) (findings []doctor.Finding) {
 	var reported statefile.Addr
+	outdated := map[string][]*statefile.Object{}
 	for _, o := range state.Objects() {
 		key := typeKey{o.Provider(), o.Addr().Type}
 		if o.Addr().Mode != statefile.Managed {
@@ -76,11 +77,12 @@ func (c *schemaCheck) run(state *statefile.State) (findings []doctor.Finding) {
 			continue
 		}
 		findings = append(findings, c.identity(o, t.source)...)
-		// The provider itself converts an object of an older version, or a flat one.
 		switch version := o.SchemaVersion(); {
 		case version > t.schema.Version:
 			findings = append(findings, c.tooNew(o, t.schema.Version))
-		case version == t.schema.Version && !o.IsFlat():
+		case version < t.schema.Version || o.IsFlat():
+			outdated[t.source] = append(outdated[t.source], o)
+		default:
 			attributes := jsonspan.Value(o.Attributes())
 			if c.decoder.fits(attributes, t.shape, true) {
 				continue // One pass clears nearly every object.
@@ -93,7 +95,7 @@ func (c *schemaCheck) run(state *statefile.State) (findings []doctor.Finding) {
 			}
 		}
 	}
-	return slices.Concat(findings, c.notChecked("Types and attributes", c.failures), c.notChecked("Identities", c.identityFailures))
+	return slices.Concat(findings, c.upgrades(outdated), c.notChecked("Types and attributes", c.failures), c.notChecked("Identities", c.identityFailures))
 }
 
 func (c *schemaCheck) lookUp(key typeKey) typeSchema {

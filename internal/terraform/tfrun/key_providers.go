@@ -1,0 +1,57 @@
+package tfrun
+
+import (
+	"os"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+)
+
+// KeyProvider is a key_provider block of OpenTofu's encryption settings.
+type KeyProvider struct {
+	Type, Name string
+	// Alias is its encrypted_metadata_alias, or "".
+	Alias string
+}
+
+// StoredAs is the name under which an encrypted state keeps the block's metadata.
+func (k KeyProvider) StoredAs() string {
+	if k.Alias != "" {
+		return k.Alias
+	}
+	return "key_provider." + k.Type + "." + k.Name
+}
+
+// KeyProviders lists those of the root module in dir, and of TF_ENCRYPTION.
+func KeyProviders(dir string) (providers []KeyProvider) {
+	var settings []hcl.Body
+	files, _ := readModule(dir) // OpenTofu reports what cannot be read.
+	for _, name := range loadOrder(files, true) {
+		body, _ := parseBody(name, files[name])
+		for _, terraform := range blocksIn(body, "terraform") {
+			for _, encryption := range blocksIn(terraform.Body, "encryption") {
+				settings = append(settings, encryption.Body)
+			}
+		}
+	}
+	fromEnvironment := strings.TrimSpace(os.Getenv("TF_ENCRYPTION"))
+	name := "encryption.tf"
+	if strings.HasPrefix(fromEnvironment, "{") {
+		name += ".json"
+	}
+	body, _ := parseBody(name, []byte(fromEnvironment))
+	settings = append(settings, body)
+
+	for _, body := range settings {
+		for _, block := range blocksIn(body, "key_provider", "type", "name") {
+			alias := stringOf(argument(block, "encrypted_metadata_alias"))
+			providers = append(providers, KeyProvider{Type: block.Labels[0], Name: block.Labels[1], Alias: alias})
+		}
+	}
+	return providers
+}
+
+func blocksIn(body hcl.Body, blockType string, labels ...string) hcl.Blocks {
+	content, _, _ := body.PartialContent(&hcl.BodySchema{Blocks: []hcl.BlockHeaderSchema{{Type: blockType, LabelNames: labels}}})
+	return content.Blocks
+}
