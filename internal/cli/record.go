@@ -53,6 +53,18 @@ func (f *factory) record(cmd *cobra.Command, flags *writeFlags, targets []locate
 		}
 	}
 	words := verb.Words{Flags: cmdline.Words(cmd.Flags(), script.ActionFlags(cmd.Name())), Operands: operands}
+	if flags.filtered != nil {
+		// The filters apply to the state as the script's earlier actions leave it, and a stand-in makes even a new script whole.
+		standIn := script.ActionWords(cmd.Name(), verb.Words{Operands: []string{"*"}})
+		_, draft, err := f.recordReader().Append(path, content, sides, standIn)
+		if err != nil {
+			return err
+		}
+		words, err = recorder.ByAddress(cmd.Context(), f.Session, draft.Actions[:len(draft.Actions)-1], targets[0], *flags.filtered)
+		if err != nil {
+			return err
+		}
+	}
 	content, recorded, err := f.recordReader().Append(path, content, sides, script.ActionWords(cmd.Name(), words))
 	if err != nil {
 		return err

@@ -13,6 +13,7 @@ import (
 // recordedOtherwise are flags that shape a recording without appearing in an action.
 var recordedOtherwise = map[string][]string{
 	"mv":      {"from", "infer", "ignore", "by-name", "reuse", "to", "to-workspace"},
+	"rm":      filterFlagNames,
 	"migrate": {"all-workspaces", "to-workspace", "overwrite", "discard", "drop-protection", "retire-source"},
 }
 

@@ -11,6 +11,7 @@ import (
 
 	"github.com/tfsurgeon/tfsurgeon/internal/base/cmdline"
 	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
+	"github.com/tfsurgeon/tfsurgeon/internal/edit/op"
 	"github.com/tfsurgeon/tfsurgeon/internal/session"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/backend"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/locate"
@@ -26,6 +27,8 @@ type writeFlags struct {
 	policy      verify.Policy // "" leaves it to the command and the state
 	refresh     verify.Refresh
 	record      string // a script that takes the change instead of the state
+	// filtered, unless nil, is a removal that a script must have by address.
+	filtered *op.Remove
 
 	allowUnverified, allowOutputChanges bool
 	reuseSource                         bool

@@ -7,6 +7,7 @@ import (
 
 	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
 	"github.com/tfsurgeon/tfsurgeon/internal/object/identity"
+	"github.com/tfsurgeon/tfsurgeon/internal/object/selector"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfplan"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
@@ -21,6 +22,8 @@ type Remove struct {
 	Deposed string
 	// AllDeposed narrows it to all deposed objects.
 	AllDeposed bool
+	// Filter narrows it to the objects that pass. Unless it is zero, Addresses may be empty, and name no outputs.
+	Filter selector.Filter
 }
 
 // Removal is a Remove that has been looked up in one draft.
@@ -61,15 +64,10 @@ func (r Remove) Resolve(d *Draft) (Removal, error) {
 	removal := Removal{onlyDeposed: r.Deposed != "" || r.AllDeposed, chosenOutputs: map[string]bool{}}
 	var all problems
 	chosen := map[statefile.Ref]bool{}
-	for _, arg := range r.Addresses {
-		if strings.HasPrefix(arg, outputPrefix) {
-			all.add(removal.addOutputs(d, arg))
-		} else {
-			all.add(r.addObjects(d, arg, &removal, chosen))
-		}
-		if all.full() {
-			break
-		}
+	if r.Filter.IsZero() {
+		r.addNamed(d, &removal, chosen, &all)
+	} else {
+		all.add(r.addFiltered(d, &removal, chosen))
 	}
 	if r.Deposed != "" && len(removal.Objects) > 1 {
 		all.add(fmt.Errorf("%d objects have the deposed key %s; name one instance", len(removal.Objects), r.Deposed))
@@ -81,6 +79,27 @@ func (r Remove) Resolve(d *Draft) (Removal, error) {
 	return removal, nil
 }
 
+func (r Remove) addNamed(d *Draft, removal *Removal, chosen map[statefile.Ref]bool, all *problems) {
+	for _, arg := range r.Addresses {
+		if strings.HasPrefix(arg, outputPrefix) {
+			all.add(removal.addOutputs(d, arg))
+		} else {
+			all.add(r.addObjects(d, arg, removal, chosen))
+		}
+		if all.full() {
+			break
+		}
+	}
+}
+
+// passesOver reports an object that is left because only deposed ones, or only one of those, are asked for.
+func (r Remove) passesOver(ref statefile.Ref) bool {
+	if r.Deposed != "" {
+		return ref.Deposed != r.Deposed
+	}
+	return r.AllDeposed && ref.Deposed == ""
+}
+
 func (r Remove) addObjects(d *Draft, arg string, removal *Removal, chosen map[statefile.Ref]bool) error {
 	found, err := d.find(arg)
 	if err != nil {
@@ -89,7 +108,7 @@ func (r Remove) addObjects(d *Draft, arg string, removal *Removal, chosen map[st
 	var passedOver []*statefile.Object
 	for i, m := range found {
 		ref := m.Object.Ref()
-		if (r.AllDeposed && ref.Deposed == "") || (r.Deposed != "" && ref.Deposed != r.Deposed) {
+		if r.passesOver(ref) {
 			passedOver = append(passedOver, m.Object)
 			continue
 		}

@@ -14,13 +14,18 @@ type Remove struct {
 // Spec implements Verb.
 func (*Remove) Spec() Spec {
 	return Spec{
-		Command: "rm", Action: "forget", Usage: "ADDR...",
+		Command: "rm", Action: "forget", Usage: "[ADDR...]", ActionUsage: "ADDR...",
 		Operands: []Operand{Address}, Required: 1, Repeats: true,
 		Short: "Forget objects or outputs, without destroying anything",
 		Long: `Forget instances, resources, modules or outputs. The real objects go on existing,
-so their IDs are listed. Delete their blocks from the configuration first.`,
+so their IDs are listed. Delete their blocks from the configuration first.
+
+The filters are those of 'list'. They narrow the addresses, or with none the whole
+state. It is an error if nothing passes.`,
 		Example: `  tfsurgeon rm aws_instance.old 'module.legacy_*' output.password
   tfsurgeon rm aws_instance.web --deposed 1a2b3c4d
+  tfsurgeon rm --provider kubernetes.old
+  tfsurgeon rm module.app --type 'aws_iam_*' --where tags.team=web
   tfsurgeon rm module.network --emit`,
 		Key: Key{Press: "d", Label: "forget", Meaning: "forget; the real object stays"},
 	}
@@ -47,5 +52,5 @@ func (*Remove) Spell(edit op.Op) (Words, bool) {
 	words := Words{Operands: remove.Addresses}
 	words.addValue("deposed", remove.Deposed)
 	words.addSwitch("all-deposed", remove.AllDeposed)
-	return words, ok
+	return words, ok && remove.Filter.IsZero()
 }

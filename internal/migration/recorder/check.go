@@ -9,6 +9,7 @@ import (
 
 	"github.com/tfsurgeon/tfsurgeon/internal/base/hint"
 	"github.com/tfsurgeon/tfsurgeon/internal/edit/op"
+	"github.com/tfsurgeon/tfsurgeon/internal/edit/verb"
 	"github.com/tfsurgeon/tfsurgeon/internal/migration/script"
 	"github.com/tfsurgeon/tfsurgeon/internal/session"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/backend"
@@ -48,24 +49,9 @@ func CheckPending(ctx context.Context, sess *session.Session, reader script.Read
 // Rehearse tries a script on its states in memory, without a lock or a plan. If strict, it must apply.
 // Either way, its last action must not hold what the state knows to be a secret. It returns that action's notes.
 func Rehearse(ctx context.Context, sess *session.Session, s *script.Script, targets []locate.Target, strict bool) (notes []string, err error) {
-	var drafts []*op.Draft
-	for _, target := range targets {
-		state, err := sess.ReadState(ctx, target)
-		if errors.Is(err, backend.ErrNoState) {
-			state = statefile.New()
-			err = nil
-			if len(drafts) > 0 {
-				state = statefile.NewLike(drafts[0].Editor.Base())
-			}
-		}
-		if err != nil {
-			return nil, err
-		}
-		editor, err := state.Edit()
-		if err != nil {
-			return nil, err
-		}
-		drafts = append(drafts, &op.Draft{Editor: editor, Secrets: sess.Secrets(target)})
+	drafts, err := readDrafts(ctx, sess, targets)
+	if err != nil {
+		return nil, err
 	}
 	last := s.Actions[len(s.Actions)-1]
 	var failure error
@@ -89,6 +75,47 @@ func Rehearse(ctx context.Context, sess *session.Session, s *script.Script, targ
 		return nil, hint.With(failure, "If this builds on a script that has not run yet, %s records it unchecked.", hint.Verify.To(string(verify.Off)))
 	}
 	return drafts[0].Notes, nil
+}
+
+// ByAddress spells a filtered removal by the addresses that it selects once the earlier actions have run.
+func ByAddress(ctx context.Context, sess *session.Session, earlier []script.Action, target locate.Target, remove op.Remove) (verb.Words, error) {
+	drafts, err := readDrafts(ctx, sess, []locate.Target{target})
+	if err != nil {
+		return verb.Words{}, err
+	}
+	for _, action := range earlier {
+		for _, value := range action.Secrets {
+			sess.AddSecret(value)
+		}
+		if err := rehearseAction(action, drafts); err != nil {
+			return verb.Words{}, action.Wrap(err)
+		}
+	}
+	plain, err := remove.ByAddress(drafts[0])
+	_, words := verb.Spell(plain)
+	return words, err
+}
+
+func readDrafts(ctx context.Context, sess *session.Session, targets []locate.Target) (drafts []*op.Draft, _ error) {
+	for _, target := range targets {
+		state, err := sess.ReadState(ctx, target)
+		if errors.Is(err, backend.ErrNoState) {
+			state = statefile.New()
+			err = nil
+			if len(drafts) > 0 {
+				state = statefile.NewLike(drafts[0].Editor.Base())
+			}
+		}
+		if err != nil {
+			return nil, err
+		}
+		editor, err := state.Edit()
+		if err != nil {
+			return nil, err
+		}
+		drafts = append(drafts, &op.Draft{Editor: editor, Secrets: sess.Secrets(target)})
+	}
+	return drafts, nil
 }
 
 func rehearseAction(action script.Action, drafts []*op.Draft) error {
