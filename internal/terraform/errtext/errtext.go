@@ -97,3 +97,13 @@ var (
 // ObjectAbsent reports that an object was looked for and not found. A refusal or a malformed request says nothing
 // about existence. Take care in widening it: that a made-up object is absent is the proof that the real one exists.
 func ObjectAbsent(text string) bool { return notFound(text) && !unanswered(text) }
+
+var unconfiguredProvider = lazy.Regexp(`Provider\s+"([^"]+)"\s+requires\s+explicit\s+configuration`)
+
+// UnconfiguredProvider returns the source of a provider that cannot do without the block that it lacks, or "".
+func UnconfiguredProvider(detail string) string {
+	if match := unconfiguredProvider().FindStringSubmatch(detail); match != nil {
+		return match[1]
+	}
+	return ""
+}

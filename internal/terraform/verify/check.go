@@ -21,6 +21,8 @@ type Request struct {
 	Refresh            Refresh
 	// BeforeRunner, unless nil, plans Before: the write takes the state to another workspace or root module.
 	BeforeRunner *tfrun.Runner
+	// BeforeFailure, unless nil, is how the plan of Before has just failed. A failure may take a long timeout to repeat.
+	BeforeFailure error
 }
 
 // Check plans the candidate, and the state before only if the verdict depends on it. An error means
@@ -132,6 +134,13 @@ func (v *Verdict) recordPlan(plan *tfplan.Plan, changes []tfplan.Change) {
 	}
 }
 
+func (j *judge) planBefore(ctx context.Context) (*tfplan.Plan, error) {
+	if j.BeforeFailure != nil {
+		return nil, j.BeforeFailure
+	}
+	return j.BeforeRunner.Plan(ctx, j.Before)
+}
+
 // terraformRejected reports that Terraform ran, and rejected what it was given.
 func terraformRejected(ctx context.Context, err error) bool {
 	var failure *tfrun.Error
@@ -145,7 +154,7 @@ func (j *judge) judgeFailure(ctx context.Context, failure error) error {
 	if !terraformRejected(ctx, failure) || !hasBaseline {
 		return failure
 	}
-	if _, err := j.BeforeRunner.Plan(ctx, j.Before); err != nil {
+	if _, err := j.planBefore(ctx); err != nil {
 		return failure
 	}
 	j.verdict.AfterUnplannable = true
@@ -206,11 +215,11 @@ func (j *judge) needsPlanBefore() bool {
 
 // judgeByPlanBefore plans the state before, and settles the findings that are still Added.
 func (j *judge) judgeByPlanBefore(ctx context.Context) error {
-	before, err := j.BeforeRunner.Plan(ctx, j.Before)
+	before, err := j.planBefore(ctx)
 	mayPass := slices.ContainsFunc(j.verdict.Findings, mayPassWithoutPlanBefore) || slices.ContainsFunc(j.verdict.Doubts, isRefreshed)
 	if terraformRejected(ctx, err) && mayPass {
 		// These would pass with no plan before, so a brief fault, such as a throttled API, gets a second try.
-		before, err = j.BeforeRunner.Plan(ctx, j.Before)
+		before, err = j.planBefore(ctx)
 	}
 	switch {
 	case err == nil:
@@ -226,7 +235,7 @@ func (j *judge) judgeByPlanBefore(ctx context.Context) error {
 			return err
 		}
 	case terraformRejected(ctx, err):
-		j.judgeWithoutPlanBefore()
+		j.judgeWithoutPlanBefore(err)
 	default:
 		return err
 	}
@@ -240,8 +249,11 @@ func (j *judge) judgeByPlanBefore(ctx context.Context) error {
 
 // judgeWithoutPlanBefore settles the open findings when the state before cannot be planned. A new destroy or replacement
 // fails, and so does a change that the edit plainly causes. Any other is a doubt, unless the write is a repair or a restore.
-func (j *judge) judgeWithoutPlanBefore() {
+// To create again what the plan before failed on is the purpose of forgetting it.
+func (j *judge) judgeWithoutPlanBefore(failure error) {
 	v := j.verdict
+	bringsObjects := j.edit.bringsObjects()
+	obstacles := j.edit.forgottenObstacles(failure)
 	v.BeforeUnplannable = true
 	// An edit that the refresh overwrites has done its job here: without it, the plan did not get that far.
 	v.Doubts = slices.DeleteFunc(v.Doubts, isRefreshed)
@@ -253,9 +265,13 @@ func (j *judge) judgeWithoutPlanBefore() {
 		switch {
 		case !mayPassWithoutPlanBefore(f) && j.edit.isDeposedOrTainted(f.Change):
 			f.Standing = Existing
+		case !bringsObjects && j.isOrphanAnyway(f):
+			f.Standing = Existing
 		case !mayPassWithoutPlanBefore(f):
 			f.Standing = Pending
 		case j.Purpose.Repairs, j.Purpose.Restores != nil, allowedOutput:
+			f.Standing = Intended
+		case f.Kind == tfplan.KindCreate && obstacles[f.StoredRef()]:
 			f.Standing = Intended
 		case !j.edit.causes(f.Change):
 			f.Standing = Allowed
