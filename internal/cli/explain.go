@@ -20,7 +20,10 @@ of each change, with the command that would cure it. Nothing is locked or writte
 
 ADDR is an instance, a resource, a module, a pattern as in 'list', or output.NAME.
 Without it, all that changes or has drifted is explained. It exits 2 if the
-plan changes any of that, or is stale.`,
+plan changes any of that, or is stale.
+
+If the plan fails because a cluster, server or account cannot be reached, it
+names the objects that are there, says how to go on, and exits 1.`,
 		Example: `  tfsurgeon explain
   tfsurgeon explain 'aws_instance.web["a"]'
   tfsurgeon explain --plan tfplan --json`,

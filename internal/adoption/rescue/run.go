@@ -16,6 +16,7 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/base/errkind"
 	"github.com/tfsurgeon/tfsurgeon/internal/base/hint"
 	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
+	"github.com/tfsurgeon/tfsurgeon/internal/diagnose/explain"
 	"github.com/tfsurgeon/tfsurgeon/internal/session"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/locate"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/applylog"
@@ -133,7 +134,7 @@ func (r *Run) Propose(ctx context.Context, w *pipeline.Write) error {
 	r.request.Before = sync.OnceValue(func() *statefile.State { return r.stateBeforeApply(ctx, stored) })
 	r.plan, err = Prepare(ctx, r.sess.Runner(side.Target), r.request)
 	if err != nil {
-		return err
+		return explain.Advise(ctx, r.sess, side.Target, stored, err)
 	}
 	switch {
 	case r.plan.Adoption != nil:

@@ -1,5 +1,5 @@
-// Package explain says why a plan does, or does not, touch each object. It starts
-// no process and reads no file, and every value that it returns is masked.
+// Package explain says why a plan does, or does not, touch each object, or why it fails. Explain starts
+// no process and reads no file by itself, and every value that it returns is masked.
 package explain
 
 import (
@@ -11,6 +11,7 @@ import (
 
 	"github.com/tfsurgeon/tfsurgeon/internal/object/secret"
 	"github.com/tfsurgeon/tfsurgeon/internal/object/selector"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfconfig"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfplan"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
@@ -28,6 +29,8 @@ type Request struct {
 	Scrub func(string) string
 	// Schema tells computed attributes from arguments. It may be nil, or give nil.
 	Schema func(providerSource, resourceType string) *tfjson.Schema
+	// Config reads the configuration, for its moved blocks. It may be nil, or give nil.
+	Config func(context.Context) *tfconfig.Config
 	Invocation
 }
 
@@ -39,6 +42,11 @@ type engine struct {
 	snapshots [sides]*statefile.State
 	keyed     map[statefile.Addr]bool
 	schemas   map[string]*tfjson.Schema
+
+	// These serve blocked moves.
+	config       *tfconfig.Config
+	within       map[statefile.Addr][]*subject
+	wholeModules map[tfconfig.Move]bool
 }
 
 // Explain explains the objects at request's address. If there are none, the error is a statefile.ErrNotFound.
@@ -49,7 +57,10 @@ func Explain(ctx context.Context, request Request) (*Report, error) {
 	if request.State == nil {
 		request.State = statefile.New()
 	}
-	e := &engine{Request: request, keyed: keyedResources(request.State), schemas: map[string]*tfjson.Schema{}}
+	e := &engine{
+		Request: request, keyed: keyedResources(request.State), schemas: map[string]*tfjson.Schema{},
+		within: map[statefile.Addr][]*subject{}, wholeModules: map[tfconfig.Move]bool{},
+	}
 	if err := e.gather(); err != nil {
 		return nil, err
 	}
@@ -59,6 +70,7 @@ func Explain(ctx context.Context, request Request) (*Report, error) {
 	if err := e.pairRenames(ctx); err != nil {
 		return nil, err
 	}
+	e.findBlockedMoves(ctx)
 	report := &Report{Objects: e.outputs()}
 	if strings.HasPrefix(e.Address, outputPrefix) {
 		report.Cautions = e.cautions(report.Objects)

@@ -27,6 +27,7 @@ const (
 	Requested     Cause = "requested"
 	Triggered     Cause = "triggered"
 	Moved         Cause = "moved"
+	MoveBlocked   Cause = "move-blocked"
 	Imported      Cause = "imported"
 	Forgotten     Cause = "forgotten"
 	Read          Cause = "read"
@@ -47,6 +48,8 @@ type Report struct {
 	Unchanged int `json:"unchanged"`
 	// NotPlanned counts those that the plan did not consider.
 	NotPlanned int `json:"not_planned,omitempty"`
+	// Outages are why the plan failed, where that may be a cluster, server or account that is gone.
+	Outages []Outage `json:"outages,omitempty"`
 	// Cautions say what the cures would do besides.
 	Cautions []string `json:"cautions,omitempty"`
 	// FailedChecks lists the check blocks that fail. It is empty if an address was asked for.

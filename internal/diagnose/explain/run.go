@@ -13,6 +13,7 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/session"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/backend"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/locate"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfconfig"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfplan"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfrun"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
@@ -46,8 +47,19 @@ func Run(ctx context.Context, sess *session.Session, address, planFile string) (
 	} else {
 		request, failure = readPlan(ctx, sess, target, sess.InputPath(planFile))
 	}
+	var outages []Outage
+	if rejection, ok := errors.AsType[*tfrun.Error](failure); ok && planFile == "" && state != nil {
+		failed := failedPlan{sess: sess, target: target, state: state, failure: rejection, unfinished: request.Plan}
+		outages = failed.outages(ctx)
+		failure = failed.pointToDoctor(failure)
+	}
+	// onlyOutages is the outcome where the plan has nothing else to explain.
+	var onlyOutages *Outcome
+	if len(outages) > 0 && ctx.Err() == nil {
+		onlyOutages = &Outcome{Report: &Report{Objects: []Explanation{}, Outages: outages}}
+	}
 	if request.Plan == nil {
-		return nil, failure
+		return onlyOutages, failure
 	}
 	outcome := &Outcome{}
 	if planFile != "" {
@@ -68,12 +80,13 @@ func Run(ctx context.Context, sess *session.Session, address, planFile string) (
 	err = cmp.Or(err, ctx.Err())
 	switch {
 	case err != nil:
-		return nil, cmp.Or(failure, err)
+		return onlyOutages, cmp.Or(failure, err)
 	case failure == nil:
 		return outcome, nil
 	case !outcome.HasChanges():
-		return nil, failure
+		return onlyOutages, failure
 	}
+	outcome.Outages = outages
 	return outcome, fmt.Errorf("%w\nWhat was explained is as far as the plan got", failure)
 }
 
@@ -86,7 +99,20 @@ func RequestFor(ctx context.Context, sess *session.Session, target locate.Target
 			schema, _ := runner.Schema(ctx, source, resourceType) // Without one, noise is told from the configuration alone.
 			return schema
 		},
+		Config: func(ctx context.Context) *tfconfig.Config {
+			dir, err := runner.ConfigDir(ctx)
+			if err != nil {
+				return nil
+			}
+			return loadConfig(cmp.Or(runner.InstalledDir(), dir), runner.IsOpenTofu(ctx))
+		},
 	}
+}
+
+// loadConfig gives nil for a configuration that cannot be read. A plan can be explained without one.
+func loadConfig(dir string, openTofu bool) *tfconfig.Config {
+	config, _ := tfconfig.Load(dir, openTofu)
+	return config
 }
 
 // planAfresh also gives a plan that fails midway, as on prevent_destroy.
@@ -151,6 +177,10 @@ func fromPlanJSON(sess *session.Session, target locate.Target, data []byte) (Req
 		Schema: func(source, resourceType string) *tfjson.Schema {
 			schema, _ := tfrun.CachedSchema(root, source, resourceType)
 			return schema
+		},
+		Config: func(context.Context) *tfconfig.Config {
+			dir := root.InitialisedDir()
+			return loadConfig(dir, tfrun.BelongsToOpenTofu(dir))
 		},
 	}, nil
 }

@@ -35,6 +35,8 @@ func (e *engine) standing(s *subject, f findings) (reasons []Reason) {
 		return append(reasons, e.deposed(s))
 	case s.gone():
 		return append(reasons, e.deleted(s))
+	case s.blocked != nil:
+		return append(reasons, e.blockedReason(s.blocked))
 	case s.renamed != nil:
 		from := s.renamed.From
 		to := s.renamed.To

@@ -35,6 +35,7 @@ type subject struct {
 	refreshed     bool // the refresh changed it
 	skipped       bool // only the state has it
 
+	blocked *blockedMove
 	renamed *movefinder.Match
 	// lookalikes are the creates that a destroy could not be paired with, or the reverse.
 	lookalikes []string

@@ -20,7 +20,14 @@ func (r *Report) Write(w io.Writer, style termtext.Style) error {
 		}
 		x.write(out, style)
 	}
+	for i, outage := range r.Outages {
+		if i > 0 || len(r.Objects) > 0 {
+			fmt.Fprintln(out)
+		}
+		fmt.Fprint(out, outage.text(style))
+	}
 	switch {
+	case len(r.Outages) > 0:
 	case len(r.Objects) == 0 && r.NotPlanned > 0:
 		fmt.Fprintln(out, "The plan lists no change.")
 	case len(r.Objects) == 0:
@@ -69,10 +76,7 @@ func (x Explanation) write(out *bufio.Writer, style termtext.Style) {
 		_ = table.Write(out)
 	}
 	for _, reason := range x.Reasons {
-		fmt.Fprintf(out, "  %s\n", termtext.Line(reason.Text))
-		for _, cure := range reason.Cures {
-			fmt.Fprintf(out, "    %s: %s\n", cure.When, style.Bold(cure.Command))
-		}
+		reason.write(out, style)
 	}
 	if len(x.Noise) > 0 {
 		text := fmt.Sprintf("Noise: %s shown as (known after apply) only because the object changes: %s.", termtext.Count(len(x.Noise), "computed value"), some(x.Noise))
@@ -80,6 +84,13 @@ func (x Explanation) write(out *bufio.Writer, style termtext.Style) {
 	}
 	for _, note := range x.Notes {
 		fmt.Fprintf(out, "  %s\n", style.Dim(note))
+	}
+}
+
+func (r Reason) write(out io.Writer, style termtext.Style) {
+	fmt.Fprintf(out, "  %s\n", termtext.Line(r.Text))
+	for _, cure := range r.Cures {
+		fmt.Fprintf(out, "    %s: %s\n", cure.When, style.Bold(cure.Command))
 	}
 }
 
