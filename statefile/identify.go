@@ -43,6 +43,8 @@ func (e *ParseError) Error() string {
 	return fmt.Sprintf("line %d, column %d: %s", e.Line, e.Column, e.Message)
 }
 
+const rebuildAdvice = ". If the state is lost, `tfsurgeon repair --restore FILE` rebuilds it from this file"
+
 func identifyByStart(text []byte) error {
 	starts := func(prefix string) bool { return bytes.HasPrefix(text, []byte(prefix)) }
 	switch {
@@ -56,7 +58,9 @@ func identifyByStart(text []byte) error {
 		return &ParseError{Problem: Interrupted, Message: "a tfsurgeon write was interrupted; run `tfsurgeon repair` to restore the state from its journal"}
 	case starts("tfstate"):
 		return &ParseError{Problem: Unsupported, Message: "this is the binary state format from before Terraform 0.3; `terraform refresh` with 0.6.16 converts it"}
-	case starts("PK\x03\x04") && bytes.Contains(text, []byte("tfplan")), starts("tfplan"):
+	case starts("PK\x03\x04") && bytes.Contains(text, []byte("tfplan")):
+		return &ParseError{Problem: NotState, Message: "this is a saved plan, not a state" + rebuildAdvice}
+	case starts("tfplan"):
 		return &ParseError{Problem: NotState, Message: "this is a saved plan, not a state"}
 	case starts("PK\x03\x04"):
 		return &ParseError{Problem: NotState, Message: "this is a zip archive, not a state"}
@@ -108,9 +112,9 @@ func (r *reader) identifyByFields() error {
 	case r.field("encryption_version").Str() != "":
 		return &ParseError{Problem: Encrypted, Message: "the state is encrypted by OpenTofu; work on it from its root module, or read a plain copy from `tofu state pull`"}
 	case has("format_version") && (has("planned_values") || has("resource_changes")):
-		return notState("this is a plan as `terraform show -json` prints it, not a state")
+		return notState("this is a plan as `terraform show -json` prints it, not a state" + rebuildAdvice)
 	case has("format_version") && !has("provider_schemas"):
-		return notState("this is the output of `terraform show -json`, which lacks the serial, lineage and private data of a state; use `terraform state pull`")
+		return notState("this is the output of `terraform show -json`, which lacks the serial, lineage and private data of a state; use `terraform state pull`" + rebuildAdvice)
 	case has("resources") || has("modules") || has("lineage"):
 		return r.invalid(r.root.Start, `the state has no "version"`)
 	default:

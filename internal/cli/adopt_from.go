@@ -12,6 +12,7 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/adoption/inventory"
 	"github.com/tfsurgeon/tfsurgeon/internal/base/textenc"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tffile"
+	"github.com/tfsurgeon/tfsurgeon/internal/write/repair/rebuild"
 )
 
 func newInventorySource(f *factory, cmd *cobra.Command) adoptSource {
@@ -52,6 +53,11 @@ func (f *factory) readInventory(ctx context.Context, path string) ([]inventory.R
 	data, err := f.readInput(ctx, path, textenc.MaxText)
 	if err != nil {
 		return nil, fmt.Errorf("the inventory cannot be read: %w", err)
+	}
+	if rebuild.CanRead(data) {
+		target, _ := f.Target(ctx) // It only keeps a password in --state out of the command.
+		return nil, fmt.Errorf("%s is no inventory. If it is a saved plan or the output of `show -json`, and the state is lost, rebuild that: %s",
+			inputName(path), f.Command(target, "repair", "--restore", path))
 	}
 	path = inputName(path)
 	rows, err := inventory.Read(path, data)

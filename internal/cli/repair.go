@@ -29,10 +29,14 @@ that might needs an answer on a terminal, or --restore, --salvage or --choose.
 Where that drops a generated value, or a backup lacks what the damaged file
 still holds, name it with --discard.
 
+If every copy is gone, --restore also takes a saved plan, or what 'terraform show
+-json' printed of the state or of a plan.
+
 It exits 2 if errors remain, or an interrupted move has left an object in two states.`,
 		Example: `  tfsurgeon repair --dry-run
   tfsurgeon repair --yes
   tfsurgeon repair --restore terraform.tfstate.backup
+  tfsurgeon repair --restore tfplan
   tfsurgeon repair --choose git-conflict=theirs`,
 		Args: arguments(0, 0),
 	}
@@ -95,6 +99,13 @@ func (r *repairCommand) run(cmd *cobra.Command, flags *writeFlags) error {
 func (r *repairCommand) wroteAhead() bool { return r.f.Written.Extent() != journal.NothingWritten }
 
 func (r *repairCommand) propose(ctx context.Context, w *write, fileExists bool) error {
+	if r.answers.remains != nil {
+		rebuilt, err := repair.Rebuild(ctx, w.Write, inputName(r.answers.restorePath), r.answers.remains)
+		if err != nil {
+			return err
+		}
+		r.answers.restore = rebuilt
+	}
 	if r.answers.restore != nil {
 		if err := r.answers.checkRestore(w.Sides[0].Stored); err != nil {
 			return err

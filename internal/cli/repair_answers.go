@@ -18,6 +18,7 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/diagnose/loss"
 	"github.com/tfsurgeon/tfsurgeon/internal/session"
 	"github.com/tfsurgeon/tfsurgeon/internal/write/repair"
+	"github.com/tfsurgeon/tfsurgeon/internal/write/repair/rebuild"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
@@ -29,6 +30,8 @@ type repairAnswers struct {
 	discards    loss.Discards
 
 	restore *salvage.Backup
+	// remains is the file of --restore where that is no state, and one must be rebuilt from it.
+	remains []byte
 	chosen  map[string]string // by CODE or CODE@ADDRESS
 	unused  map[string]bool
 	// asked means that a person chose what to keep of damaged bytes, after reading what each option drops.
@@ -36,7 +39,7 @@ type repairAnswers struct {
 }
 
 func (a *repairAnswers) addFlags(cmd *cobra.Command) {
-	cmd.Flags().StringVar(&a.restorePath, "restore", "", "replace a damaged or empty state with the copy in `FILE`; - is standard input")
+	cmd.Flags().StringVar(&a.restorePath, "restore", "", "replace a damaged or lost state with the copy in `FILE`, or rebuild it from a saved plan or the output of 'show -json'; - is standard input")
 	cmd.Flags().BoolVar(&a.salvage, "salvage", false, "keep the whole objects of a cut-off or broken state, and give up the rest")
 	cmd.Flags().StringArrayVar(&a.choose, "choose", nil, "answer a choice with `CODE=OPTION`, or one of them with CODE@ADDR=OPTION; repeatable")
 	addDiscardFlag(cmd, &a.discards)
@@ -73,6 +76,10 @@ func (a *repairAnswers) load(ctx context.Context, f *factory) error {
 		return err
 	}
 	state, err := statefile.Parse(data)
+	if err != nil && rebuild.CanRead(data) {
+		a.remains = data
+		return nil
+	}
 	if err != nil {
 		return fmt.Errorf("%s: %w", a.restorePath, err)
 	}
@@ -86,6 +93,10 @@ func (a *repairAnswers) checkRestore(stored []byte) error {
 	switch {
 	case err != nil:
 		return fmt.Errorf("what is stored is not replaced unread: %w", err)
+	case repair.HoldsNothing(stored):
+		return nil
+	case reading.Dilemma == nil && a.remains != nil:
+		return errors.New("the stored state is whole, so --restore would discard it. To join the two, rebuild this one in an empty file that --state names, and give that to `tfsurgeon merge`")
 	case reading.Dilemma == nil:
 		return errors.New("the stored state is whole, so --restore would discard it; repair it without that flag, or replace it with `tfsurgeon push`")
 	case reading.Best([]salvage.Backup{*a.restore}) == nil:

@@ -65,7 +65,11 @@ func FindCures(ctx context.Context, w *pipeline.Write, opts Options) (*Result, e
 	if side.Stored == nil && !opts.FileExists && len(recovery.Backups()) == 0 {
 		return nil, session.NoStateAt(side.Target)
 	}
-	outcome, serial, err := recovery.Repair(side.Stored, opts.Decide, Setting(ctx, sess, side.Target, opts.FetchSchemas).Checks()...)
+	damaged := side.Stored
+	if opts.Restore != nil && HoldsNothing(damaged) {
+		damaged = nil
+	}
+	outcome, serial, err := recovery.Repair(damaged, opts.Decide, Setting(ctx, sess, side.Target, opts.FetchSchemas).Checks()...)
 	if err != nil {
 		return nil, err
 	}
@@ -76,6 +80,12 @@ func FindCures(ctx context.Context, w *pipeline.Write, opts Options) (*Result, e
 	outcome.NameValues(sess.Secrets(side.Target))
 	loads := err == nil && (len(outcome.Steps) == 0 || !anyError(doctor.Structure(cured)))
 	return &Result{newReport(outcome, loads), stored, cured, serial}, nil
+}
+
+// HoldsNothing reports a state with no objects and no outputs, as Terraform may write where one was lost.
+func HoldsNothing(data []byte) bool {
+	state, err := statefile.Parse(data)
+	return err == nil && len(state.Objects())+len(state.Outputs()) == 0 && doctor.Healthy(doctor.Structure(state))
 }
 
 // ProposeCures proposes the cured state, if there are any Cures.
