@@ -151,7 +151,7 @@ func TestSchemas(t *testing.T) {
 		NestedBlocks: map[string]*tfjson.SchemaBlockType{"rule": {NestingMode: tfjson.SchemaNestingModeSet, Block: &tfjson.SchemaBlock{Attributes: port}}},
 	}
 	asked := map[string]int{}
-	s := Setting{RootDir: rootWith(t, map[string]string{"main.tf": ""}), Schema: func(_, name string) (*tfjson.Schema, error) {
+	s := Setting{RootDir: rootWith(t, map[string]string{"main.tf": "provider \"aws\" {}\nterraform {\n required_providers {\n z = { source = \"acme/z\" }\n}\n}"}), Schema: func(_, name string) (*tfjson.Schema, error) {
 		asked[name]++
 		if version, ok := map[string]uint64{"aws_ahead": 0, "aws_level": 1, "aws_behind": 2}[name]; ok {
 			return &tfjson.Schema{Version: version, Block: block}, nil
