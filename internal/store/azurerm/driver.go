@@ -24,7 +24,7 @@ var Driver = backend.Driver{
 	Schemes: []string{"azurerm"},
 	FromURL: fromURL,
 	Open:    func(s *backend.Settings) (backend.Workspaces, error) { return open(s, rest.Clients(s)) },
-	Listing: &backend.Listing{Depth: 1, AnyName: "state"},
+	Listing: &backend.Listing{Depth: 1, AnyName: "state", Spot: spotOf},
 	Secrets: []string{
 		"access_key", "sas_token", "client_secret", "client_certificate", "client_certificate_password", "oidc_token", "oidc_request_token",
 		"customer_provided_key",

@@ -3,6 +3,8 @@ package azurerm
 import (
 	"context"
 	"fmt"
+	"net/url"
+	"strings"
 
 	"github.com/Azure/azure-sdk-for-go/sdk/storage/azblob/container"
 
@@ -19,4 +21,12 @@ func (w *states) Stored(ctx context.Context, prefix string) (found []backend.Sto
 		found = append(found, backend.Stored{Name: *item.Name, Store: w.blob(*item.Name), Path: *item.Name, Size: *item.Properties.ContentLength})
 	}
 	return found, err
+}
+
+func spotOf(stored backend.Stored, _ url.Values) backend.Spot {
+	key, workspace, _ := strings.Cut(stored.Name, workspaceMark)
+	if key != "" && backend.IsWorkspaceName(workspace) {
+		return backend.Spot{Path: key, Workspace: workspace}
+	}
+	return backend.Spot{Path: stored.Name, Workspace: backend.DefaultWorkspace}
 }

@@ -14,6 +14,15 @@ type Listing struct {
 	Depth int
 	// AnyName completes the container's path to that of a state, so that the driver can open it. The result is a Lister.
 	AnyName string
+
+	// The rest says how a tree of states lies in the container. With none of it, a state's Path is its place, and its Query names the workspace.
+
+	// Spot is for a backend whose listing does not tell workspaces apart. settings are the query of the container's URL.
+	Spot func(stored Stored, settings url.Values) Spot
+	// Folder is for one that names a state by a folder and a workspace alone. It gives the default workspace's in a folder.
+	Folder func(folder string, settings url.Values) (Stored, error)
+	// WorkspaceFolder is for one that keeps the other workspaces apart, at FOLDER/WORKSPACE/PATH.
+	WorkspaceFolder func(settings url.Values) string
 }
 
 // Lister is a Workspaces whose whole container can be searched for states.

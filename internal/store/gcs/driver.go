@@ -28,7 +28,7 @@ var Driver = backend.Driver{
 	Schemes: []string{"gs", "gcs"},
 	FromURL: fromURL,
 	Open:    func(s *backend.Settings) (backend.Workspaces, error) { return open(s, rest.Clients(s)) },
-	Listing: &backend.Listing{},
+	Listing: &backend.Listing{Folder: storedInFolder},
 	Secrets: []string{"credentials", "access_token", "encryption_key"},
 }
 

@@ -42,3 +42,7 @@ func prefixInURL(prefix string) string {
 	}
 	return strings.TrimSuffix(prefix, "/")
 }
+
+func storedInFolder(folder string, _ url.Values) (backend.Stored, error) {
+	return backend.Stored{Name: path.Join(folder, backend.DefaultWorkspace+stateSuffix), Path: prefixInURL(cleanPrefix(folder))}, nil
+}

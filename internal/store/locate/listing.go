@@ -3,7 +3,6 @@ package locate
 import (
 	"errors"
 	"fmt"
-	"maps"
 	"net/url"
 	"slices"
 	"strings"
@@ -72,10 +71,8 @@ func (c Container) Name(stored backend.Stored) string {
 
 // Target is what Resolve gives for a stored state's URL, but that it shares the container's connections.
 func (c Container) Target(stored backend.Stored) (Target, error) {
-	query := c.root.Query()
-	maps.Copy(query, stored.Query)
 	opts := c.opts
-	opts.State = c.urlOf(stored.Path, query)
+	opts.State = c.URL(stored)
 	opts.Create = true // The listing has shown that it exists.
 	dir, err := tffile.WorkingDir(opts.Dir)
 	if err != nil {

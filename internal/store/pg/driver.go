@@ -19,7 +19,7 @@ var Driver = backend.Driver{
 	Schemes: []string{"pg", "postgres", "postgresql"},
 	FromURL: fromURL,
 	Open:    open,
-	Listing: &backend.Listing{Depth: 1},
+	Listing: &backend.Listing{Depth: 1, Folder: storedInSchema},
 	Secrets: []string{"conn_str", "password", "sslpassword"},
 }
 

@@ -1,8 +1,13 @@
 package pg
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
+	"net/url"
+	"path"
+	"strings"
 
 	"github.com/jackc/pgx/v5"
 
@@ -35,4 +40,16 @@ func (t *table) Stored(ctx context.Context, prefix string) (found []backend.Stor
 		}
 	}
 	return found, err
+}
+
+// longestName is where PostgreSQL cuts a name short, after which two schemas could be one.
+const longestName = 63
+
+// storedInSchema names a schema after a folder, behind any schema_name that is given.
+func storedInSchema(folder string, settings url.Values) (backend.Stored, error) {
+	schema := cmp.Or(strings.ReplaceAll(path.Join(settings.Get("schema_name"), folder), "/", "_"), defaultSchema)
+	if len(schema) > longestName {
+		return backend.Stored{}, fmt.Errorf("its schema would be %s, which is longer than PostgreSQL's %d bytes", schema, longestName)
+	}
+	return backend.Stored{Name: schema + "/" + backend.DefaultWorkspace, Query: url.Values{"schema_name": {schema}}}, nil
 }

@@ -21,7 +21,7 @@ var Driver = backend.Driver{
 	Schemes: []string{"s3"},
 	FromURL: fromURL,
 	Open:    open,
-	Listing: &backend.Listing{AnyName: "state"},
+	Listing: &backend.Listing{AnyName: "state", Spot: spotOf, WorkspaceFolder: workspaceFolder},
 	Secrets: []string{
 		"access_key", "secret_key", "token", "sse_customer_key",
 		"assume_role_with_web_identity.web_identity_token",

@@ -2,6 +2,7 @@ package s3
 
 import (
 	"context"
+	"net/url"
 	"strings"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
@@ -42,4 +43,21 @@ func (b *bucket) list(ctx context.Context, prefix, purpose string) (objects []ty
 		objects = append(objects, page.Contents...)
 	}
 	return objects, nil
+}
+
+// workspaceFolder holds the states of all workspaces but the default one. It is "" if they lie at the top of the bucket.
+func workspaceFolder(settings url.Values) string {
+	if settings.Has("workspace_key_prefix") {
+		return settings.Get("workspace_key_prefix")
+	}
+	return defaultWorkspacePrefix
+}
+
+func spotOf(stored backend.Stored, settings url.Values) backend.Spot {
+	below, inFolder := strings.CutPrefix(stored.Name, workspaceFolder(settings)+"/")
+	workspace, key, hasKey := strings.Cut(below, "/")
+	if inFolder && hasKey && backend.IsWorkspaceName(workspace) {
+		return backend.Spot{Path: key, Workspace: workspace}
+	}
+	return backend.Spot{Path: stored.Name, Workspace: backend.DefaultWorkspace}
 }

@@ -12,6 +12,8 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/store/backend"
 )
 
+const defaultWorkspacePrefix = "env:"
+
 // layout is where states and locks are kept.
 type layout struct {
 	name, key, workspacePrefix string
@@ -24,7 +26,7 @@ type layout struct {
 
 func readLayout(s *backend.Settings) (layout, error) {
 	l := layout{
-		name: s.Text("bucket"), key: s.Text("key"), workspacePrefix: "env:",
+		name: s.Text("bucket"), key: s.Text("key"), workspacePrefix: defaultWorkspacePrefix,
 		lockFile: s.Bool("use_lockfile", false), table: s.Text("dynamodb_table"),
 	}
 	if s.Has("workspace_key_prefix") { // an empty one counts

@@ -20,12 +20,7 @@ func findInBackend(pattern string, opts locate.Options) (Set, error) {
 	if err != nil {
 		return Set{}, err
 	}
-	names := container.Pattern
-	isPrefix := names == "" || strings.HasSuffix(names, "/")
-	if isPrefix && container.CanList() {
-		names += "**"
-	}
-	g, err := parseGlob(names)
+	g, err := globIn(container)
 	switch {
 	case err != nil:
 		return Set{}, err
@@ -34,7 +29,7 @@ func findInBackend(pattern string, opts locate.Options) (Set, error) {
 	case !container.CanList():
 		return Set{}, fmt.Errorf("%s cannot be listed, so it takes no wildcard. Name each state, or their root modules", pattern[:strings.Index(pattern, "://")+len("://")])
 	}
-	prefix := strings.TrimPrefix(g.base+"/", "./")
+	prefix := g.prefix()
 	literal := strings.IndexAny(g.rest, `*?[{\`)
 	all, listErr := container.List(prefix + g.rest[:max(literal, 0)])
 	var set Set
@@ -49,8 +44,21 @@ func findInBackend(pattern string, opts locate.Options) (Set, error) {
 	return set, nil
 }
 
+// globIn takes a prefix for all that lies below it.
+func globIn(container locate.Container) (glob, error) {
+	names := container.Pattern
+	isPrefix := names == "" || strings.HasSuffix(names, "/")
+	if isPrefix && container.CanList() {
+		names += "**"
+	}
+	return parseGlob(names)
+}
+
+// prefix starts each name in a container that the glob matches.
+func (g glob) prefix() string { return strings.TrimPrefix(g.base+"/", "./") }
+
 func (s *Set) add(container locate.Container, stored backend.Stored, g glob) {
-	m := Member{Size: stored.Size, IsState: stored.IsState || stateName().MatchString(stored.Name), Listed: true}
+	m := Member{Size: stored.Size, IsState: stored.IsState || stateName().MatchString(stored.Name), Listed: true, stored: stored}
 	isTooLarge := !m.IsState && textenc.MaxState.Check(stored.Size) != nil
 	isOther := g.passesOver(stored.Name) || isInCache(stored.Name) || isTooLarge
 	if stored.Store == nil || (isOther && !stored.IsState) {

@@ -25,15 +25,24 @@ func (m Member) Read(ctx context.Context) ([]byte, error) {
 		return nil, m.Err
 	}
 	data, err := m.Target.Store.Read(ctx)
-	switch {
-	case errors.Is(err, backend.ErrNoState):
-		return nil, m.explainAbsence(err)
-	case err != nil:
+	if err != nil && !errors.Is(err, backend.ErrNoState) {
 		return nil, err
-	case !m.IsState && !hasStateFields(data) && !isReorderedState(data):
-		return nil, ErrNotAState
+	}
+	if err := m.Check(data); err != nil {
+		return nil, err
 	}
 	return data, nil
+}
+
+// Check gives Read's error for bytes that were read another way. They are nil if no state is stored.
+func (m Member) Check(data []byte) error {
+	switch {
+	case data == nil:
+		return m.explainAbsence(backend.ErrNoState)
+	case !m.IsState && !hasStateFields(data) && !isReorderedState(data):
+		return ErrNotAState
+	}
+	return nil
 }
 
 // isReorderedState finds a state whose header a script has put last.

@@ -34,6 +34,8 @@ type Member struct {
 	Listed, OnDisk bool
 	// isOnlyWorkspace is true of a root module's state if it has no other.
 	isOnlyWorkspace bool
+	// stored is set if it is Listed.
+	stored backend.Stored
 }
 
 // Name tells the member from all others of its set.
