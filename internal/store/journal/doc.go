@@ -10,6 +10,7 @@
 //	journal/ID/old-secrets.json       where the backups hold the secrets that the write replaced
 //	journal/moved/HASH.json           marks a state that a migration left; HASH is the SHA-256 of its location
 //	pending/ID                        empty, and there while the transaction is unfinished
+//	running/HASH                      the ID of a run across a set, until it ends; HASH is the SHA-256 of its request
 //
 // An ID is 12 hexadecimal digits. Folders are 0700 and files 0600. A record with a higher format version is
 // refused, and a copy that fails its checksum is not restored. Pruning keeps the pending, superseded and

@@ -32,6 +32,9 @@ func (j *Journal) Pending() ([]*Record, error) {
 
 // Find returns the one transaction whose ID starts with prefix.
 func (j *Journal) Find(prefix string) (*Record, error) {
+	if idPattern().MatchString(prefix) && j.recorded(prefix) {
+		return j.read(prefix) // Listing would cost a run across a set the square of its size.
+	}
 	ids, err := idsIn(j.Dir(""))
 	if err != nil {
 		return nil, err

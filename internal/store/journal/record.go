@@ -36,6 +36,7 @@ type Record struct {
 	Command       string       `json:"command"` // with secrets masked
 	Verification  Verification `json:"verification,omitzero"`
 	Reverts       string       `json:"reverts,omitempty"` // the ID of the transaction that this one undoes
+	Run           string       `json:"run,omitempty"`     // the ID of the run across a set that it belongs to
 	Note          string       `json:"note,omitempty"`    // why it failed, or how it was settled
 	States        []State      `json:"states"`            // in the order of writing
 	Files         []File       `json:"files,omitempty"`

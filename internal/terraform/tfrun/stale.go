@@ -53,11 +53,14 @@ func (s *scratch) watchUnit() {
 
 // EditedFile names a configuration or variable file that has been changed, added or
 // deleted since the scratch copy was made, so that its plans are out of date. It is "" if there is none.
-func (r *Runner) EditedFile() string {
+func (r *Runner) EditedFile() string { return r.WatchFiles()() }
+
+// WatchFiles returns an EditedFile that also works once the Runner is closed.
+func (r *Runner) WatchFiles() func() string {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.scratch == nil {
-		return ""
+		return func() string { return "" }
 	}
 	stamps := r.scratch.mirror.stamps
 	stampsNow := r.scratch.mirror.configStamps
@@ -65,6 +68,11 @@ func (r *Runner) EditedFile() string {
 		stamps = r.scratch.unitStamps
 		stampsNow = r.scratch.stampsForUnit
 	}
+	stamps = maps.Clone(stamps)
+	return func() string { return firstEdited(stamps, stampsNow) }
+}
+
+func firstEdited(stamps map[string]map[string]stamp, stampsNow func(dir string) map[string]stamp) string {
 	for _, dir := range slices.Sorted(maps.Keys(stamps)) {
 		then := stamps[dir]
 		now := stampsNow(dir)

@@ -319,3 +319,16 @@ func (v *Verdict) whyFailed() string {
 	}
 	return ""
 }
+
+// EmptyPlans frees the plans of a verdict that is kept for long, and still shows which were made. v may be nil.
+func (v *Verdict) EmptyPlans() {
+	if v == nil {
+		return
+	}
+	if v.Plan != nil {
+		v.Plan = &tfplan.Plan{}
+	}
+	for _, other := range v.Workspaces {
+		other.EmptyPlans()
+	}
+}

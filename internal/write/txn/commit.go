@@ -119,7 +119,7 @@ func (t *Txn) checkReady(ctx context.Context) error {
 			continue
 		}
 		if path := side.planner.EditedFile(); path != "" {
-			return fmt.Errorf("the verification no longer holds: %w", fileChangedError(path))
+			return outdatedVerdictError(path)
 		}
 	}
 	files := t.files()
@@ -149,7 +149,7 @@ func (t *Txn) checkReady(ctx context.Context) error {
 }
 
 func (t *Txn) record(opts CommitOptions) *journal.Record {
-	r := &journal.Record{User: backend.Who(), Command: t.opts.Command, Verification: t.verification(), Reverts: opts.Reverts}
+	r := &journal.Record{User: backend.Who(), Command: t.opts.Command, Verification: t.verification(), Reverts: opts.Reverts, Run: t.opts.Run}
 	for _, side := range t.writeOrder() {
 		r.States = append(r.States, side.entry())
 	}

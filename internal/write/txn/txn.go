@@ -26,6 +26,8 @@ type Options struct {
 	DryRun      bool                       // take no lock, create nothing, refuse Commit
 	// ReuseSource allows a write to a state that a migration left behind, and takes that state into use again.
 	ReuseSource bool
+	// Run, unless it is "", is the run across a set that the transaction belongs to.
+	Run string
 	// Tally, unless nil, is told of each write.
 	Tally *journal.Tally
 	// Locate is what the user named, which Settle prefers to the journal's way to the same state.
