@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/adoption/discover"
 	"github.com/tfsurgeon/tfsurgeon/internal/base/cmdline"
@@ -80,6 +81,15 @@ func exitCode(err error) int {
 		return exitRetry
 	}
 	return exitError
+}
+
+// sharedExitCode is that of one or more errors if they agree, and otherwise that of a plain error.
+func sharedExitCode(errs []error) int {
+	code := exitCode(errs[0])
+	if slices.ContainsFunc(errs, func(err error) bool { return exitCode(err) != code }) {
+		return exitError
+	}
+	return code
 }
 
 // message is an error's message, without hints or secrets.

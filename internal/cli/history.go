@@ -8,6 +8,7 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/base/cmdline"
 	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/backend"
+	"github.com/tfsurgeon/tfsurgeon/internal/store/journal"
 	"github.com/tfsurgeon/tfsurgeon/internal/write/history"
 )
 
@@ -50,6 +51,8 @@ with the command that brings it back. That exits 2 if a copy cannot be read.`,
 				return showObjectHistory(ctx, f, object)
 			case len(args) == 1 && strings.HasPrefix(args[0], backend.VersionPrefix):
 				return showVersion(ctx, f, j, strings.TrimPrefix(args[0], backend.VersionPrefix))
+			case len(args) == 1 && journal.IsRunID(args[0]):
+				return showRun(f, j, args[0])
 			case len(args) == 1:
 				return showTransaction(ctx, f, j, args[0])
 			case all:

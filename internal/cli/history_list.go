@@ -213,7 +213,15 @@ func listTransactions(f *factory, records []*journal.Record, only string) error 
 		table.PaintedRow(paint, cells...)
 	}
 	row(f.style().Bold, "STATE", history.RecordColumns()...)
+	runs := byRun(records)
 	for _, r := range records {
+		if run := runs[r.Run]; run != nil && only == "" {
+			if r == run[0] {
+				cells, states := history.RunCells(run, undone)
+				row(nil, states, cells...)
+			}
+			continue
+		}
 		for _, state := range r.States {
 			if only == "" || state.Location == only {
 				row(nil, state.Location, history.RecordCells(r, state, undone[r.ID])...)

@@ -21,6 +21,7 @@ type transactionDocument struct {
 	Status   journal.Status     `json:"status"`
 	Verified bool               `json:"verified"`
 	Undoes   string             `json:"undoes,omitempty"`
+	Run      string             `json:"run,omitempty"`
 	UndoneBy string             `json:"undone_by,omitempty"`
 	Note     string             `json:"note,omitempty"`
 	States   []recordedDocument `json:"states"`
@@ -38,7 +39,7 @@ type recordedDocument struct {
 func newTransactionDocument(j *journal.Journal, r *journal.Record, undoneBy string) transactionDocument {
 	document := transactionDocument{
 		ID: r.ID, Time: r.Time, User: r.User, Command: r.Command, Status: r.Status,
-		Verified: r.Verification.Verified, Undoes: r.Reverts, UndoneBy: undoneBy, Note: r.Note,
+		Verified: r.Verification.Verified, Undoes: r.Reverts, UndoneBy: undoneBy, Note: r.Note, Run: r.Run,
 	}
 	for _, state := range r.States {
 		entry := recordedDocument{Location: state.Location}

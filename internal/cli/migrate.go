@@ -27,7 +27,7 @@ type migrateCommand struct {
 
 func newMigrateCommand(f *factory) *cobra.Command {
 	cmd := &cobra.Command{
-		Use:     "migrate {SRC DST | --from FILE}",
+		Use:     "migrate {SRC DST | --from FILE | --states GLOB DST}",
 		GroupID: groupChange,
 		Short:   "Copy a state to another backend, bytes and lineage included",
 		Long: `Copy a state from SRC to DST under both locks, and read it back. Each is a file,
@@ -44,11 +44,15 @@ The source stays as it is, and tfsurgeon on this machine refuses to write to it.
 --retire-source, then or later, makes every tool refuse it, on every machine.
 
 From a root module, the state is planned before and after, and the new backend
-block is printed or, with --write-config, written.`,
+block is printed or, with --write-config, written.
+
+With --states, DST is a folder or a prefix. The part of each name below the
+pattern's fixed base goes below it, and each workspace where Terraform looks for it.`,
 		Example: `  tfsurgeon migrate . 's3://states/app.tfstate?region=eu-west-1&use_lockfile=true' --all-workspaces --write-config
   tfsurgeon migrate envs/prod local:rescued --all-workspaces
   tfsurgeon migrate 's3://old/app.tfstate?use_lockfile=true' . --retire-source
-  tfsurgeon migrate --from moves.csv --dry-run`,
+  tfsurgeon migrate --from moves.csv --dry-run
+  tfsurgeon migrate --states 'live/**' 's3://states/live?region=eu-west-1&use_lockfile=true' --write-config`,
 		Args: arguments(0, 2),
 	}
 	c := &migrateCommand{f: f, write: addWriteFlags(cmd)}
@@ -58,10 +62,11 @@ block is printed or, with --write-config, written.`,
 	flags.BoolVar(&c.overwrite, "overwrite", false, "back up and replace a destination that holds another state")
 	flags.BoolVar(&c.writeConfig, "write-config", false, "write the new backend block into the source's root module")
 	flags.StringVar(&c.from, "from", "", "migrate each source and destination that `FILE` lists; - is standard input")
-	flags.IntVar(&c.parallelism, "parallelism", 4, "with --from, migrate `N` states at once")
+	flags.IntVar(&c.parallelism, "parallelism", 4, "with --from or --states, migrate `N` states at once")
 	flags.StringArrayVar(&c.dropProtections, "drop-protection", nil, "agree that the destination lacks the source's setting `NAME`, such as kms_key_id; repeatable")
 	flags.BoolVar(&c.retireSource, "retire-source", false, "back up the source, and put in its place a notice that no tool loads")
 	addDiscardFlag(cmd, &c.discards)
+	addSetWriteFlags(cmd, f, c.write, "from", "to-workspace", "all-workspaces")
 	cmd.RunE = c.run
 	return cmd
 }
@@ -69,7 +74,9 @@ block is printed or, with --write-config, written.`,
 func (c *migrateCommand) run(cmd *cobra.Command, args []string) error {
 	f := c.f
 	switch {
-	case c.from != "" && len(args) > 0, c.from == "" && len(args) != 2:
+	case f.NamesSet() && len(args) != 1:
+		return cmdline.Errorf("with --states, migrate takes only the destination")
+	case c.from != "" && len(args) > 0, c.from == "" && !f.NamesSet() && len(args) != 2:
 		return cmdline.Errorf("migrate takes a source and a destination, or --from FILE")
 	case f.State != "":
 		return cmdline.Errorf("migrate takes its source as an argument, not from --state")
@@ -90,6 +97,9 @@ func (c *migrateCommand) run(cmd *cobra.Command, args []string) error {
 		AllowUnverified: c.write.allowUnverified, AllowOutputChanges: c.write.allowOutputChanges,
 	}
 	c.request.Workspace = f.Workspace
+	if f.NamesSet() {
+		return c.runSet(cmd, opts, args[0])
+	}
 	if c.from != "" {
 		return c.runList(cmd.Context(), opts)
 	}
@@ -118,7 +128,7 @@ func (c *migrateCommand) runOne(cmd *cobra.Command, opts statecopy.Options) (err
 	err = m.Check(ctx)
 	report.Intent()
 	if err != nil {
-		return copyreport.Advised(f.Session, err)
+		return statecopy.Advised(f.Session, err)
 	}
 	if m.Changes() {
 		if proceed, err := f.approve(ctx, c.write); !proceed {

@@ -185,15 +185,15 @@ func (f *factory) summariseBatch(ctx context.Context, batch *statecopy.Batch) {
 	}
 }
 
-// batchError lists the failed rows. Its exit code is theirs if they agree.
+// batchError lists the failed rows.
 func (f *factory) batchError(ctx context.Context, batch *statecopy.Batch) error {
 	var lines []string
-	var codes []int
+	var causes []error
 	var answers []hint.Choice
 	for _, row := range batch.Rows {
 		if row.Err != nil {
 			lines = append(lines, row.Request.Origin+": "+strings.ReplaceAll(f.Describe(ctx, row.Err), "\n", "\n  "))
-			codes = append(codes, exitCode(row.Err))
+			causes = append(causes, row.Err)
 		}
 		if refused, ok := errors.AsType[*consent.RefusedError](row.Err); ok {
 			answers = withAnswers(answers, refused.Choice.Answers)
@@ -202,14 +202,11 @@ func (f *factory) batchError(ctx context.Context, batch *statecopy.Batch) error 
 	if len(lines) == 0 {
 		return nil
 	}
-	if len(slices.Compact(codes)) > 1 {
-		codes[0] = exitError
-	}
 	err := fmt.Errorf("%d of %s failed; the same command tries them again:\n%s", len(lines), termtext.Count(len(batch.Rows), "row"), strings.Join(lines, "\n"))
 	if len(answers) > 0 {
 		err = hint.Repeat(err, "If you mean that", answers...)
 	}
-	return codedError{err, codes[0]}
+	return codedError{err, sharedExitCode(causes)}
 }
 
 // withAnswers adds those that are not there yet.

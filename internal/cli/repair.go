@@ -35,6 +35,7 @@ If every copy is gone, --restore also takes a saved plan, or what 'terraform sho
 It exits 2 if errors remain, or an interrupted move has left an object in two states.`,
 		Example: `  tfsurgeon repair --dry-run
   tfsurgeon repair --yes
+  tfsurgeon repair --states 'live/**'
   tfsurgeon repair --restore terraform.tfstate.backup
   tfsurgeon repair --restore tfplan
   tfsurgeon repair --choose git-conflict=theirs`,
@@ -45,6 +46,7 @@ It exits 2 if errors remain, or an interrupted move has left an object in two st
 	r.answers.addFlags(cmd)
 	_ = cmd.RegisterFlagCompletionFunc("choose", f.completeChoices)
 	addSchemasFlag(cmd, &r.schemas)
+	addSetWriteFlags(cmd, f, flags, "restore", "salvage", "choose", "discard")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error { return r.run(cmd, flags) }
 	return cmd
 }
@@ -60,6 +62,9 @@ type repairCommand struct {
 func (r *repairCommand) run(cmd *cobra.Command, flags *writeFlags) error {
 	f := r.f
 	ctx := cmd.Context()
+	if f.NamesSet() {
+		return r.runSet(cmd, flags)
+	}
 	if err := r.answers.load(ctx, f); err != nil {
 		return err
 	}

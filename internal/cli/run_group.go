@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
-	"github.com/tfsurgeon/tfsurgeon/internal/migration/copyreport"
 	"github.com/tfsurgeon/tfsurgeon/internal/migration/script"
 	"github.com/tfsurgeon/tfsurgeon/internal/migration/scriptrun"
 	"github.com/tfsurgeon/tfsurgeon/internal/migration/statecopy"
@@ -39,7 +38,7 @@ func (c *scriptCommand) runGroup(ctx context.Context, scripts []*script.Script) 
 	for _, state := range g.States {
 		w.Names[state.Side] = stateName(state.Dir, state.Workspace)
 	}
-	err = w.review(ctx)
+	err = w.Review(ctx)
 	c.report.reviewed(w, g)
 	if err != nil {
 		return w.Advised(err)
@@ -113,7 +112,7 @@ func (c *scriptCommand) runBackend(ctx context.Context, scripts []*script.Script
 	err = m.Check(ctx)
 	report.Intent()
 	if err != nil {
-		return copyreport.Advised(f.Session, &script.Error{File: scripts[0].File, Err: err})
+		return statecopy.Advised(f.Session, &script.Error{File: scripts[0].File, Err: err})
 	}
 	if !c.write.dryRun {
 		if proceed, err := f.approve(ctx, c.write); !proceed {

@@ -68,7 +68,7 @@ func (s *scriptedState) name() string { return termtext.Line(stateName(s.Dir, s.
 func (r *scriptReport) reviewed(w *write, g *scriptrun.Group) {
 	for _, state := range g.States {
 		side := state.Side
-		entry := &scriptedState{Dir: state.Dir, Workspace: state.Workspace, sideDocument: w.sideDocument(side)}
+		entry := &scriptedState{Dir: state.Dir, Workspace: state.Workspace, sideDocument: sideDocumentOf(w.Write, side)}
 		if side.Candidate != nil {
 			entry.header = pipeline.HeaderChange(side)
 		}

@@ -12,6 +12,7 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/store/locate"
 	"github.com/tfsurgeon/tfsurgeon/internal/write/history"
 	"github.com/tfsurgeon/tfsurgeon/internal/write/restore"
+	"github.com/tfsurgeon/tfsurgeon/internal/write/setwrite"
 	"github.com/tfsurgeon/tfsurgeon/internal/write/txn"
 )
 
@@ -22,6 +23,8 @@ func newUndoCommand(f *factory) *cobra.Command {
 		Short:   "Take back a transaction, with the files it wrote",
 		Long: `Take back a transaction, by default the newest on this state that is still in
 effect. Repeating the command goes further back; undoing an undo by its ID redoes.
+
+The ID of a run across a set, run-..., takes back all of its transactions.
 
 An undo is a new write with a higher serial. If the state has moved on, only
 that transaction's own objects are reverted, or the undo is refused.
@@ -39,9 +42,13 @@ bytes again, which Terraform cannot use.`,
 	}
 	flags := addWriteFlags(cmd)
 	keepFiles := cmd.Flags().Bool("keep-files", false, "leave alone the configuration that the transaction wrote")
+	cmd.Flags().BoolVar(&flags.verbose, "verbose", false, "for a run across a set, show each state's own preview")
 	var discards loss.Discards
 	addDiscardFlag(cmd, &discards)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if len(args) == 1 && journal.IsRunID(args[0]) {
+			return f.undoRun(cmd, flags, setwrite.Undo{ID: args[0], KeepFiles: *keepFiles, Discards: discards})
+		}
 		if len(args) == 1 && strings.HasPrefix(args[0], backend.VersionPrefix) {
 			found, err := f.versionToUndo(cmd.Context(), strings.TrimPrefix(args[0], backend.VersionPrefix))
 			if err != nil {

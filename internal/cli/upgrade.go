@@ -24,6 +24,7 @@ destroys anything that was not tainted or deposed.
 
 With --verify=off, or a state that no root module owns, nothing is planned.`,
 		Example: `  tfsurgeon upgrade
+  tfsurgeon upgrade --states 'live/**'
   tfsurgeon upgrade --state old.tfstate --out new.tfstate --provider github=integrations/github`,
 		Args:              arguments(0, 0),
 		ValidArgsFunction: cobra.NoFileCompletions,
@@ -35,6 +36,7 @@ With --verify=off, or a state that no root module owns, nothing is planned.`,
 	cmd.Flags().StringVar(&opts.Out, "out", "", "write the result to `FILE`, and leave the state as it is")
 	cmd.Flags().BoolVar(&opts.Overwrite, "overwrite", false, "with --out, back up and replace a file that exists")
 	cmdline.Needs(cmd.Flags(), "out", "overwrite")
+	addSetWriteFlags(cmd, f, flags, "out")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) (err error) {
 		if opts.Out == "-" {
 			return cmdline.Errorf("--out needs the name of a file")
@@ -44,6 +46,9 @@ With --verify=off, or a state that no root module owns, nothing is planned.`,
 		opts.Sources, err = shared.Sources()
 		if err != nil {
 			return err
+		}
+		if f.NamesSet() {
+			return f.upgradeSet(cmd, flags, opts)
 		}
 		upgrade, err := legacyupgrade.Open(cmd.Context(), f.Session, opts)
 		if err != nil {

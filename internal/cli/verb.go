@@ -39,6 +39,8 @@ func newVerbCommand(f *factory, v verb.Verb) *cobra.Command {
 		extendMove(f, cmd, flags, v)
 	case *verb.Remove:
 		extendRemove(f, cmd, flags, v)
+	case *verb.ReplaceProvider:
+		extendReplaceProvider(f, cmd, flags, v)
 	}
 	return cmd
 }

@@ -27,6 +27,7 @@ type writeFlags struct {
 	policy      verify.Policy // "" leaves it to the command and the state
 	refresh     verify.Refresh
 	record      string // a script that takes the change instead of the state
+	verbose     bool   // show each state of a set
 	// filtered, unless nil, is a removal that a script must have by address.
 	filtered *op.Remove
 
@@ -116,7 +117,7 @@ func (f *factory) writeTo(cmd *cobra.Command, flags *writeFlags, targets []locat
 	if !w.Changed() {
 		return w.Advised(w.LeaveUnchanged(ctx))
 	}
-	if err := w.review(ctx); err != nil {
+	if err := w.Review(ctx); err != nil {
 		return w.Advised(err)
 	}
 	if proceed, err := f.approve(ctx, flags); !proceed {
@@ -146,16 +147,6 @@ func (f *factory) begin(ctx context.Context, flags *writeFlags, opts pipeline.Op
 
 func printWritten(out io.Writer, style termtext.Style, transaction string) {
 	fmt.Fprintf(out, "%s To take it back: tfsurgeon undo %s\n", style.Green("Written."), transaction)
-}
-
-func (w *write) review(ctx context.Context) error {
-	if err := w.Present(ctx); err != nil {
-		return err
-	}
-	if err := w.Verify(ctx); err != nil {
-		return fmt.Errorf("the change could not be verified (--verify=off skips the plan): %w", err)
-	}
-	return w.Objection()
 }
 
 func (f *factory) writeOptions(cmd *cobra.Command, flags *writeFlags) (pipeline.Options, error) {

@@ -28,12 +28,26 @@ func (f *factory) screenStyle() termtext.Style { return termtext.StyleFor(f.scre
 
 // writeDocument is the JSON of every write.
 type writeDocument struct {
-	Written     bool           `json:"written"`
-	Verdict     verify.Level   `json:"verdict,omitempty"`
-	Transaction string         `json:"transaction,omitempty"`
-	States      []sideDocument `json:"states"`
-	Files       []fileDocument `json:"files"`
-	Notes       []string       `json:"notes"`
+	Written     bool         `json:"written"`
+	Verdict     verify.Level `json:"verdict,omitempty"`
+	Transaction string       `json:"transaction,omitempty"`
+	proposalDocument
+}
+
+// proposalDocument is what a write would do.
+type proposalDocument struct {
+	States []sideDocument `json:"states"`
+	Files  []fileDocument `json:"files"`
+	Notes  []string       `json:"notes"`
+}
+
+func proposalDocumentOf(w *pipeline.Write) proposalDocument {
+	document := proposalDocument{Notes: w.Notes}
+	for _, side := range w.Sides {
+		document.States = append(document.States, sideDocumentOf(w, side))
+		document.Files = append(document.Files, fileDocuments(side)...)
+	}
+	return document
 }
 
 type sideDocument struct {
@@ -56,14 +70,12 @@ func (w *write) setResult() error {
 	if !w.f.flags.json {
 		return nil
 	}
-	document := writeDocument{Written: w.Record != nil || w.wroteAhead, Notes: w.Notes}
+	document := writeDocument{Written: w.Record != nil || w.wroteAhead, proposalDocument: proposalDocumentOf(w.Write)}
 	if w.Record != nil {
 		document.Transaction = w.Record.ID
 	}
 	var levels []verify.Level
 	for _, side := range w.Sides {
-		document.States = append(document.States, w.sideDocument(side))
-		document.Files = append(document.Files, fileDocuments(side)...)
 		if side.Verdict != nil {
 			levels = append(levels, side.Verdict.Level)
 		}
@@ -74,7 +86,7 @@ func (w *write) setResult() error {
 	return w.f.result(document, w.document)
 }
 
-func (w *write) sideDocument(side *txn.Side) sideDocument {
+func sideDocumentOf(w *pipeline.Write, side *txn.Side) sideDocument {
 	entry := sideDocument{Location: side.Target.Store.Location(), Changes: w.Preview(side), Verification: side.Verdict, Caveats: backend.CaveatsOf(side.Target.Store)}
 	if side.Verdict != nil {
 		entry.Verdict = side.Verdict.Level

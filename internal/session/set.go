@@ -84,13 +84,18 @@ func (c Coverage) Summary(done string) string {
 	if c.Uninitialised > 0 {
 		parts = append(parts, fmt.Sprintf("%d found by the backend block alone, without init", c.Uninitialised))
 	}
+	return strings.Join(append(parts, c.Others()...), "; ") + "."
+}
+
+// Others counts what the patterns matched beside states, in parts of a sentence.
+func (c Coverage) Others() (parts []string) {
 	if c.Unapplied > 0 {
 		parts = append(parts, termtext.Count(c.Unapplied, "workspace")+" with no state")
 	}
 	if c.PassedOver > 0 {
 		parts = append(parts, termtext.Count(c.PassedOver, "other file")+" passed over")
 	}
-	return strings.Join(parts, "; ") + "."
+	return parts
 }
 
 // Err is an *IncompleteError unless the whole set was reached.

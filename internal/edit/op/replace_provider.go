@@ -2,11 +2,13 @@ package op
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
+	"github.com/tfsurgeon/tfsurgeon/internal/object/selector"
 	"github.com/tfsurgeon/tfsurgeon/internal/stateformat/provideraddr"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
@@ -17,6 +19,8 @@ type ReplaceProvider struct {
 	From, To string
 	// Addresses are addresses or patterns. None means the whole state.
 	Addresses []string
+	// IfPresent makes it no error that the state lacks the provider, or one of the addresses.
+	IfPresent bool
 }
 
 // binding is an object's provider, or that of a resource with no objects.
@@ -68,6 +72,8 @@ func (r ReplaceProvider) Apply(d *Draft) error {
 		}
 	}
 	switch {
+	case len(sources) == 0 && r.IfPresent:
+		return nil
 	case len(sources) == 0:
 		return fmt.Errorf("nothing selected uses %s; in use: %s", r.From, cmp.Or(termtext.Some(slices.Sorted(maps.Keys(present)), mostListed), "none"))
 	case len(sources) > 1:
@@ -124,6 +130,9 @@ func (r ReplaceProvider) selected(d *Draft) (bindings []binding, objects []*stat
 			others = append(others, arg)
 		}
 	}
+	if r.IfPresent {
+		others = slices.DeleteFunc(others, d.lacks)
+	}
 	reachesEmpty := len(chosen) > 0
 	found, err := d.findAll(others)
 	for _, o := range found {
@@ -140,6 +149,13 @@ func (r ReplaceProvider) selected(d *Draft) (bindings []binding, objects []*stat
 		bindings = append(bindings, binding{o.Addr(), o.Provider()})
 	}
 	return bindings, objects, err
+}
+
+// lacks reports a well-formed address or pattern that selects nothing.
+func (d *Draft) lacks(arg string) bool {
+	_, err := d.find(arg)
+	missing, ok := errors.AsType[*selector.NoMatchError](err)
+	return ok && missing.Invalid == nil
 }
 
 // allBindings has the resources with no objects last.

@@ -3,7 +3,6 @@ package copyreport
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -19,8 +18,6 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/planreport"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/terragrunt"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfrun"
-	"github.com/tfsurgeon/tfsurgeon/internal/terraform/verify"
-	"github.com/tfsurgeon/tfsurgeon/internal/write/pipeline"
 )
 
 // Report is the story of one migration.
@@ -35,14 +32,6 @@ type Report struct {
 // New returns a Report that prints to what screen returns, and warns through sess.
 func New(sess *session.Session, m *statecopy.Migration, screen func() io.Writer, style termtext.Style) *Report {
 	return &Report{sess: sess, m: m, screen: screen, style: style}
-}
-
-// Advised adds to a verdict's refusal how to go on. It returns any other error as it is.
-func Advised(sess *session.Session, err error) error {
-	if refusal, ok := errors.AsType[*verify.RefusedError](err); ok {
-		return pipeline.AdviseOn(err, sess, refusal.Verdict, locate.Target{})
-	}
-	return err
 }
 
 func (r *Report) place(target locate.Target) string {
@@ -207,9 +196,9 @@ func (r *Report) NextSteps(ctx context.Context) {
 		fmt.Fprintf(out, "Credentials are left out of %s; supply them through the environment or -backend-config.\n", termtext.Line(strings.Join(m.Backend.Omitted, ", ")))
 	}
 	if stale := staleLocalStates(m); len(stale) > 0 {
-		fmt.Fprintf(out, "Move %s out of the root module, or init will try to migrate from there itself.\n", strings.Join(stale, " and "))
+		fmt.Fprintln(out, moveOut(stale))
 	}
-	fmt.Fprintf(out, "Then run %s (not -migrate-state) in every checkout.\n", r.InitCommand(ctx))
+	fmt.Fprintln(out, r.thenInit(ctx))
 }
 
 // Objection says in one line why the backend must not be switched yet, and what to do.

@@ -25,15 +25,19 @@ type Batch struct {
 // Check resolves and checks every row. A row's own failure goes to its Err; the
 // error is for rows that get in each other's way, and then none may run.
 func (b *Batch) Check(ctx context.Context, opts Options) error {
-	b.each(ctx, nil, func(row *Row) (err error) {
-		row.Migration, err = Resolve(ctx, opts, row.Request)
-		return err
-	})
-	if err := b.conflicts(); err != nil {
+	if err := b.resolve(ctx, opts); err != nil {
 		return err
 	}
 	b.each(ctx, b.Progress, func(row *Row) error { return row.Migration.Check(ctx) })
 	return ctx.Err()
+}
+
+func (b *Batch) resolve(ctx context.Context, opts Options) error {
+	b.each(ctx, nil, func(row *Row) (err error) {
+		row.Migration, err = Resolve(ctx, opts, row.Request)
+		return err
+	})
+	return b.conflicts()
 }
 
 // Run runs the rows that passed Check.
@@ -98,7 +102,7 @@ func (b *Batch) conflicts() error {
 		}
 	}
 	if len(problems) > 0 {
-		return fmt.Errorf("a list may name each state only once:\n%w", errors.Join(problems...))
+		return fmt.Errorf("a list or a set may name each state only once:\n%w", errors.Join(problems...))
 	}
 	return nil
 }

@@ -55,6 +55,7 @@ func PrintRecord(out io.Writer, j *journal.Journal, r *journal.Record, undoneBy 
 	row("By", r.User+" at "+r.Time.Local().Format(time.RFC3339))
 	row("Status", string(r.Status))
 	row("Verdict", planreport.Level(RecordedLevel(r)))
+	row("Part of", r.Run)
 	row("Undoes", r.Reverts)
 	row("Undone by", undoneBy)
 	row("Note", r.Note)

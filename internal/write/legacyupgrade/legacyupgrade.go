@@ -54,6 +54,11 @@ func Open(ctx context.Context, sess *session.Session, opts Options) (*Upgrade, e
 	if err != nil {
 		return nil, err
 	}
+	return OpenAt(ctx, sess, source, opts)
+}
+
+// OpenAt is Open for a state that has been found.
+func OpenAt(ctx context.Context, sess *session.Session, source locate.Target, opts Options) (*Upgrade, error) {
 	u := &Upgrade{opts: opts}
 	if opts.Out == "" {
 		u.Target = u.withOwner(ctx, sess, source)

@@ -37,6 +37,8 @@ type Options struct {
 	Refresh                             verify.Refresh
 	// ReuseSource takes a state that a migration left behind into use again.
 	ReuseSource bool
+	// Run is that of txn.Options.
+	Run string
 	// Screen returns where the write tells its story, in Style.
 	Screen func() io.Writer
 	Style  termtext.Style
@@ -75,7 +77,7 @@ func TxnOptions(ctx context.Context, sess *session.Session, opts Options) (txn.O
 	return txn.Options{
 		Journal: j, Command: opts.Command, Version: sess.Version, LockTimeout: opts.LockTimeout,
 		DryRun: opts.DryRun || opts.LockLate, Tally: &sess.Written, Locate: sess.Named(ctx), Relative: sess.FirstRead(),
-		ReuseSource: opts.ReuseSource,
+		ReuseSource: opts.ReuseSource, Run: opts.Run,
 		Waiting: func(locked *backend.LockedError) {
 			sess.Warnf("waiting up to %s for the lock: %s", opts.LockTimeout, locked.Held())
 		},
@@ -146,6 +148,17 @@ func (w *Write) Verify(ctx context.Context) error {
 		}
 	}
 	return nil
+}
+
+// Review presents and verifies the proposals. It is nil if they may be stored.
+func (w *Write) Review(ctx context.Context) error {
+	if err := w.Present(ctx); err != nil {
+		return err
+	}
+	if err := w.Verify(ctx); err != nil {
+		return fmt.Errorf("the change could not be verified (--verify=off skips the plan): %w", err)
+	}
+	return w.Objection()
 }
 
 // Name tells a side from the others, for a terminal. It is "" for a command's only side.

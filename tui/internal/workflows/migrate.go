@@ -127,7 +127,7 @@ func (c *copying) check(ctx context.Context) error {
 	}
 	err := c.migration.Check(ctx)
 	c.report.Intent()
-	return copyreport.Advised(c.sess, err)
+	return statecopy.Advised(c.sess, err)
 }
 
 func (c *copying) run(ctx context.Context) error {
