@@ -19,6 +19,8 @@ type Remote struct {
 	URL string
 	// Pattern names the states of all its workspaces as a set, and no other.
 	Pattern string
+	// Prefix, unless it is "", is an empty place in the same backend for a set to migrate to. Its path ends in a slash.
+	Prefix string
 	// Tool is "terraform" unless set.
 	Tool string
 	// Secrets must appear in no output and nowhere in the journal.
@@ -48,6 +50,9 @@ func Interop(t *testing.T, remote Remote) {
 	if !remote.NoWorkspaces {
 		s.workspacesStayApart()
 		s.setsHoldEveryWorkspace()
+	}
+	if remote.Prefix != "" {
+		s.setsMigrateInAndOut()
 	}
 	s.journalHoldsNoSecret()
 }
@@ -198,4 +203,15 @@ func (s *site) setsHoldEveryWorkspace() {
 	s.says(s.surgeon(0, "list", "--states", pattern).Stderr, "Searched 2 states.")
 	release()
 	s.surgeon(0, "lock", "--states", pattern)
+}
+
+// setsMigrateInAndOut comes after every edit, since it leaves the states behind.
+func (s *site) setsMigrateInAndOut() {
+	s.says(s.surgeon(0, "migrate", "--states", ".", s.Prefix, "--yes", "--verify=off").Stdout, "1 written")
+	s.says(s.surgeon(0, "migrate", "--states", s.Prefix, "out", "--yes").Stdout, "2 written")
+	for workspace, file := range map[string]string{"default": "out/terraform.tfstate", "blue": "out/terraform.tfstate.d/blue/terraform.tfstate"} {
+		if s.p.Read(file) != s.surgeon(0, "pull", "--workspace", workspace).Stdout {
+			s.t.Fatalf("%s is not the state of workspace %s", file, workspace)
+		}
+	}
 }

@@ -133,6 +133,7 @@ func TestInterop(t *testing.T) {
 			testenv.AzuriteAccount, s.container, s.server.MetadataHost),
 		Env:     append(s.server.Env(), "ARM_ACCESS_KEY="+s.server.Key),
 		URL:     fmt.Sprintf("azurerm://%s/%s/team/app.tfstate?metadata_host=%s", testenv.AzuriteAccount, s.container, s.server.MetadataHost),
+		Prefix:  fmt.Sprintf("azurerm://%s/%s/moved/?metadata_host=%s", testenv.AzuriteAccount, s.container, s.server.MetadataHost),
 		Pattern: fmt.Sprintf("azurerm://%s/%s?metadata_host=%s", testenv.AzuriteAccount, s.container, s.server.MetadataHost),
 		Secrets: []string{s.server.Key},
 	})

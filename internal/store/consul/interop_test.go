@@ -23,7 +23,8 @@ func TestInterop(t *testing.T) {
 	server := startWithACLs(t)
 	backendtest.Interop(t, backendtest.Remote{
 		Block: fmt.Sprintf("backend \"consul\" {\naddress = %q\npath = \"team/app\"\n}", server.Address),
-		URL:   server.URL("team/app"), Pattern: server.URL("team/**"), Env: []string{"CONSUL_HTTP_TOKEN=" + server.Token}, Secrets: []string{server.Token},
+		URL:   server.URL("team/app"), Pattern: server.URL("team/**"), Prefix: server.URL("team/moved/"),
+		Env: []string{"CONSUL_HTTP_TOKEN=" + server.Token}, Secrets: []string{server.Token},
 	})
 }
 

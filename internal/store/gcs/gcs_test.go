@@ -83,6 +83,7 @@ func TestInterop(t *testing.T) {
 		Env:     append(s.server.Env(), "GOOGLE_OAUTH_ACCESS_TOKEN="+testToken),
 		URL:     "gs://" + s.bucket + "/team/app?storage_custom_endpoint=" + s.server.Endpoint(),
 		Pattern: "gs://" + s.bucket + "/*/**?storage_custom_endpoint=" + s.server.Endpoint(),
+		Prefix:  "gs://" + s.bucket + "/moved/?storage_custom_endpoint=" + s.server.Endpoint(),
 		Secrets: []string{testToken},
 	})
 }

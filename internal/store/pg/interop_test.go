@@ -28,6 +28,7 @@ func interop(tool, table string) func(*testing.T, *testenv.Postgres) {
 		}
 		backendtest.Interop(t, backendtest.Remote{
 			Tool: tool, Block: "backend \"pg\" {\n" + block + "}", URL: location, Pattern: strings.Replace(strings.Replace(location, "?", "/Team*/*?", 1), "&schema_name=Team+A", "", 1),
+			Prefix:     strings.Replace(strings.Replace(location, "?", "/moved/?", 1), "&schema_name=Team+A", "", 1),
 			Secrets:    []string{password},
 			NoLockInfo: true, LockEndsWithHolder: true,
 		})
