@@ -18,7 +18,9 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/store/locate"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/stateset"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/verify"
+	"github.com/tfsurgeon/tfsurgeon/internal/write/legacyupgrade"
 	"github.com/tfsurgeon/tfsurgeon/internal/write/pipeline"
+	"github.com/tfsurgeon/tfsurgeon/internal/write/repair"
 	"github.com/tfsurgeon/tfsurgeon/internal/write/setwrite"
 )
 
@@ -143,8 +145,11 @@ type partDocument struct {
 	Verdict      verify.Level    `json:"verdict,omitempty"`
 	Transactions []string        `json:"transactions"`
 	Error        *errorDocument  `json:"error,omitempty"`
-	// Change is what the command prints of one state.
-	Change any `json:"change,omitempty"`
+	// The rest is what the command prints of one state.
+	Change    *proposalDocument     `json:"change,omitempty"`
+	Upgrade   *legacyupgrade.Report `json:"upgrade,omitempty"`
+	Repair    *repair.Report        `json:"repair,omitempty"`
+	Migration *migrationDocument    `json:"migration,omitempty"`
 }
 
 func setDocumentOf(run *setwrite.Run) setDocument {
@@ -156,8 +161,12 @@ func setDocumentOf(run *setwrite.Run) setDocument {
 		change := part.Change
 		entry := partDocument{
 			State: part.Member.State, Workspace: part.Member.Target.Workspace, Status: part.Status,
-			Verdict: change.Level, Transactions: change.Transactions, Change: change.Document,
+			Verdict: change.Level, Transactions: change.Transactions,
 		}
+		entry.Change, _ = change.Document.(*proposalDocument)
+		entry.Migration, _ = change.Document.(*migrationDocument)
+		entry.Upgrade, _ = change.Report.(*legacyupgrade.Report)
+		entry.Repair, _ = change.Report.(*repair.Report)
 		if part.Err != nil {
 			entry.Error = &errorDocument{Message: part.Message, ExitCode: exitCode(part.Err)}
 		}
@@ -166,15 +175,11 @@ func setDocumentOf(run *setwrite.Run) setDocument {
 	return document
 }
 
-// editDocument is encoded at once, since a preview holds on to its states.
-func editDocument(w *pipeline.Write, report any) (any, error) {
-	document, err := encode(proposalDocumentOf(w))
-	if err != nil {
-		return nil, err
+// editDocument outlives its write, so it must not hold on to the states.
+func editDocument(w *pipeline.Write) any {
+	document := proposalDocumentOf(w)
+	for i, side := range document.States {
+		document.States[i].Changes = side.Changes.Detached()
 	}
-	own, err := encode(report)
-	if err != nil || string(own) == "null" {
-		return document, err
-	}
-	return joinObjects(document, own), nil
+	return &document
 }

@@ -60,7 +60,7 @@ func (c *migrateCommand) runSet(cmd *cobra.Command, opts statecopy.Options, dest
 	set := statecopy.Set{Destination: destination, Options: opts, Flags: flagsForOneState(cmd), Parallelism: c.parallelism}
 	set.Report = func(ctx context.Context, sess *session.Session, m *statecopy.Migration, change *setwrite.Change) {
 		copyreport.InSet(ctx, sess, m, change)
-		change.Document = migrationDocumentOf(m)
+		change.Document = new(migrationDocumentOf(m))
 	}
 	return f.writeSet(cmd, c.write, func(ctx context.Context, run *setwrite.Run) ([]*setwrite.Part, int, error) {
 		return set.Parts(ctx, f.Session, run)

@@ -24,7 +24,7 @@ type Finder func(context.Context, *session.Session) ([]locate.Target, error)
 type Edit struct {
 	// Targets is called for the preview, and again for the write.
 	Targets Finder
-	// Propose fills the write, and may add to the Change. Its report goes to Options.Document.
+	// Propose fills the write, and may add to the Change. Its report is kept beside any Document.
 	Propose func(ctx context.Context, w *pipeline.Write, c *Change) (report any, err error)
 }
 
@@ -58,9 +58,8 @@ func (r *Run) Edit(ctx context.Context, sess *session.Session, edit Edit) (c Cha
 		c.Detail = screen.String()
 	}
 	if r.Document != nil {
-		var documentErr error
-		c.Document, documentErr = r.Document(w, report)
-		err = errors.Join(err, documentErr)
+		c.Document = r.Document(w)
+		c.Report = report
 	}
 	if err != nil || !w.Changed() {
 		return c, err

@@ -50,8 +50,8 @@ type Change struct {
 	Verdict string
 	// Detail is the state's own preview, if the Run is Verbose.
 	Detail string
-	// Document is its JSON.
-	Document any
+	// Document is what the front end has made of it, and Report what its proposer has.
+	Document, Report any
 	// Left, unless nil, is what remains for a person to settle, whatever is written.
 	Left error
 	// Write is nil if there is nothing to write. It adds its Transactions to c, and may correct the rest.

@@ -130,7 +130,7 @@ func (r *Run) cure(ctx context.Context, sess *session.Session, m stateset.Member
 		}
 		c.Left = remaining(cures.Remaining)
 		cures.Print(w.Screen(), w.Style, repair.OptionName)
-		return cures.Report, repair.ProposeCures(ctx, w, cures)
+		return new(cures.Report), repair.ProposeCures(ctx, w, cures)
 	}})
 }
 

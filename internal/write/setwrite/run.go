@@ -30,8 +30,8 @@ type Options struct {
 	Request string
 	// Verbose keeps each state's own preview.
 	Verbose bool
-	// Document, unless nil, makes a Change's Document of a write and its proposer's report.
-	Document func(w *pipeline.Write, report any) (any, error)
+	// Document, unless nil, makes a Change's Document of a write.
+	Document func(*pipeline.Write) any
 	// AtOnce is how many states are worked on together. With 0 it suits the set.
 	AtOnce int
 }
