@@ -10,6 +10,7 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/base/jsonspan"
 	"github.com/tfsurgeon/tfsurgeon/internal/base/lazy"
 	"github.com/tfsurgeon/tfsurgeon/internal/object/attr"
+	"github.com/tfsurgeon/tfsurgeon/internal/object/typefacts"
 )
 
 // This file finds the objects of types that have no list, by the ARNs that the tagging API gives and that other objects hold.
@@ -99,7 +100,7 @@ func (w *walk) findByARN(sightings []sighting, needed []kind) {
 }
 
 func (w *walk) hasARN(k kind, arn string) bool {
-	return slices.ContainsFunc(known.WithTwins(k.name), func(name string) bool {
+	return slices.ContainsFunc(typefacts.WithTwins(k.name), func(name string) bool {
 		return slices.ContainsFunc(w.objects[kind{k.provider, name}], func(o Object) bool { return jsonspan.Value(o.Values).Query("arn").Str() == arn })
 	})
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/adoption/known"
 	"github.com/tfsurgeon/tfsurgeon/internal/base/jsonspan"
 	"github.com/tfsurgeon/tfsurgeon/internal/object/attr"
+	"github.com/tfsurgeon/tfsurgeon/internal/object/typefacts"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
@@ -85,7 +86,7 @@ func (m *Managed) claims(resourceType string) []Claim {
 
 // Find returns a state's claim on o, by identity or else by ID.
 func (m *Managed) Find(o Object) (Claim, bool) {
-	for _, name := range known.WithTwins(o.Type) {
+	for _, name := range typefacts.WithTwins(o.Type) {
 		if claim, found := m.findAs(name, o); found {
 			return claim, true
 		}

@@ -1,8 +1,9 @@
 package known
 
 import (
-	"slices"
 	"strings"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/object/typefacts"
 )
 
 // Tagged is the data source that gives the ARN of whatever has a tag, and TaggedARNs is their path in it.
@@ -41,40 +42,17 @@ var ARNTypes = map[string]string{
 	"wafv2:regional/rulegroup": "aws_wafv2_rule_group", "wafv2:global/rulegroup": "aws_wafv2_rule_group",
 }
 
-// twins are sets of types that manage the same objects, under the same IDs.
-var twins = [][]string{
-	{"aws_ses_domain_identity", "aws_ses_email_identity", "aws_sesv2_email_identity"},
-	{"aws_ses_configuration_set", "aws_sesv2_configuration_set"},
-	{"aws_api_gateway_domain_name", "aws_apigatewayv2_domain_name"},
-	{"aws_dms_endpoint", "aws_dms_s3_endpoint"},
-}
-
-// WithTwins returns a type and the others that can manage its objects.
-func WithTwins(resourceType string) []string {
-	for _, set := range twins {
-		if slices.Contains(set, resourceType) {
-			return set
-		}
+// awsOtherNames are the types whose objects are listed under another.
+func awsOtherNames() (all []Type) {
+	for name, general := range typefacts.GeneralTypes {
+		all = append(all, Type{Names: of(name), ListedAs: general})
 	}
-	return of(resourceType)
+	return all
 }
 
 func awsTypes() []Type {
 	return []Type{
 		{Names: of("aws_s3_object"), Data: true},
-		{Names: of("aws_s3_bucket_object"), ListedAs: "aws_s3_object"},
-		{Names: of("aws_alb"), ListedAs: "aws_lb"},
-		{Names: of("aws_alb_listener"), ListedAs: "aws_lb_listener"},
-		{Names: of("aws_alb_listener_rule"), ListedAs: "aws_lb_listener_rule"},
-		{Names: of("aws_alb_target_group"), ListedAs: "aws_lb_target_group"},
-		{Names: of("aws_alb_target_group_attachment"), ListedAs: "aws_lb_target_group_attachment"},
-		{Names: of("aws_default_vpc"), ListedAs: "aws_vpc"},
-		{Names: of("aws_default_subnet"), ListedAs: "aws_subnet"},
-		{Names: of("aws_default_route_table"), ListedAs: "aws_route_table"},
-		{Names: of("aws_default_security_group"), ListedAs: "aws_security_group"},
-		{Names: of("aws_default_network_acl"), ListedAs: "aws_network_acl"},
-		{Names: of("aws_default_vpc_dhcp_options"), ListedAs: "aws_vpc_dhcp_options"},
-		{Names: of("aws_elasticsearch_domain"), ListedAs: "aws_opensearch_domain"},
 
 		// IDs that neither an identity nor an error spells out.
 		{Names: of("aws_route_table_association"), IDs: ids("{subnet_id}/{route_table_id}", "{gateway_id}/{route_table_id}")},

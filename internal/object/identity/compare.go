@@ -120,15 +120,29 @@ func IsFixed(name string) bool {
 	return IsGlobal(name) || slices.Contains(Places, name) || name == "owner_id" || name == "namespace"
 }
 
-// Qualifiers returns the attributes that may say where an object's ID is unique.
+// uidQualifier is what Kubernetes gives each object, in whichever cluster.
+const uidQualifier = "metadata.uid"
+
+// Qualifiers returns the attributes, and the parts of the resource identity, that may say where an object's ID is unique.
 func Qualifiers(o *statefile.Object) map[string]string {
 	values := map[string]string{}
+	add := func(name string, value jsonspan.Value) {
+		if text := value.Scalar(); text != "" {
+			values[name] = text
+		}
+	}
+	for name, value := range jsonspan.Value(o.JSON()).Field("identity").Members() {
+		if slices.Contains(Places, name) {
+			add(name, value)
+		}
+	}
 	for name, value := range jsonspan.Value(o.Attributes()).Members() {
 		hasEnding := slices.ContainsFunc(qualifierEndings, func(ending string) bool { return strings.HasSuffix(name, ending) })
-		qualifies := hasEnding || IsGlobal(name) || slices.Contains(qualifierNames, name)
-		text := value.Scalar()
-		if qualifies && text != "" {
-			values[name] = text
+		switch {
+		case hasEnding, IsGlobal(name), slices.Contains(qualifierNames, name):
+			add(name, value)
+		case name == "metadata":
+			add(uidQualifier, value.Query("0.uid"))
 		}
 	}
 	return values

@@ -2,11 +2,15 @@ package crosscheck
 
 import (
 	"fmt"
+	"sync"
 
+	"github.com/tfsurgeon/tfsurgeon/internal/base/digest"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/jsonspan"
 	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
 	"github.com/tfsurgeon/tfsurgeon/internal/diagnose/doctor"
 	"github.com/tfsurgeon/tfsurgeon/internal/object/display"
 	"github.com/tfsurgeon/tfsurgeon/internal/object/identity"
+	"github.com/tfsurgeon/tfsurgeon/internal/object/secret"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
@@ -43,60 +47,79 @@ func (s Setting) lineages(own *statefile.State) (findings []doctor.Finding) {
 			name = "this state"
 			cure = s.command("diff", other.Location)
 		}
-		findings = append(findings, doctor.Finding{
-			Code: SharedLineage, Severity: doctor.Warning,
-			Explanation: fmt.Sprintf("%s (serial %d) has the lineage of %s (serial %d). One began as a copy of the other, and Terraform would let either be pushed over the other.",
-				other.Name, other.State.Serial(), name, earlier.State.Serial()),
-			Cure: "Keep one, or give one a lineage of its own. To see how they differ: " + cure,
-		})
+		findings = append(findings, Copied(Copy{other.Name, other.State.Serial()}, Copy{name, earlier.State.Serial()}, cure))
 	}
 	return findings
+}
+
+// Copy is one of two states with the same lineage.
+type Copy struct {
+	Name   string
+	Serial uint64
+}
+
+// Copied reports two states with one lineage, and the command that compares them.
+func Copied(a, b Copy, compare string) doctor.Finding {
+	standing := "Neither is ahead."
+	switch {
+	case a.Serial > b.Serial:
+		standing = "By serial, " + a.Name + " is ahead."
+	case b.Serial > a.Serial:
+		standing = "By serial, " + b.Name + " is ahead."
+	}
+	return doctor.Finding{
+		Code: SharedLineage, Severity: doctor.Warning,
+		Explanation: fmt.Sprintf("%s (serial %d) has the lineage of %s (serial %d). One began as a copy of the other, and Terraform would let either be pushed over the other. %s",
+			a.Name, a.Serial, b.Name, b.Serial, standing),
+		Cure: "Keep one, or give one a lineage of its own. To see how they differ: " + compare,
+	}
 }
 
 func (s Setting) owners(own *statefile.State) (findings []doctor.Finding) {
 	states := s.states(own)
-	records := make([]record, 0, len(own.Objects()))
+	surroundings := make([]func() identity.Surroundings, len(states))
 	for i, other := range states {
-		for _, o := range other.State.Objects() {
-			records = append(records, record{o, i})
-		}
+		surroundings[i] = sync.OnceValue(func() identity.Surroundings { return identity.Survey(other.State) })
 	}
-	type name struct{ resourceType, id string }
-	for _, namesakes := range repeated(records, func(i int) name {
-		if id := identity.Unique(records[i].Object); id != "" {
-			return name{records[i].Addr().Type, id}
+	for _, records := range sharingKeys(states) {
+		namesakes := make([]identity.Namesake, len(records))
+		for i, r := range records {
+			namesakes[i] = identity.Namesake{State: r.state, Scope: surroundings[r.state]().ScopeOf(r.Object)}
 		}
-		return name{}
-	}) {
-		sets, global := sameObjects(namesakes)
-		for _, set := range sets {
-			findings = append(findings, s.judge(states, set, global)...)
+		for _, repeat := range identity.Repeats(namesakes) {
+			earlier := records[repeat.First]
+			r := records[repeat.Again]
+			switch {
+			case earlier.state != r.state:
+				findings = append(findings, s.managedElsewhere(states, earlier, r))
+			case r.state == 0:
+				findings = append(findings, s.managedTwice(earlier, r))
+			}
 		}
 	}
 	return findings
 }
 
-// judge reports each record of a set that repeats an earlier one. Provider configurations keep
-// records apart, except between states that give the object the same global name: an alias means
-// nothing outside its own state.
-func (s Setting) judge(states []Other, set []record, global bool) (findings []doctor.Finding) {
-	first := map[string]record{}
-	for _, r := range set {
-		key := identity.Provider(r.Object)
-		earlier, seen := first[key]
-		if !seen {
-			first[key] = r
-			earlier = set[0]
-			seen = global && set[0].state != r.state
-		}
-		switch {
-		case seen && earlier.state != r.state:
-			findings = append(findings, s.managedElsewhere(states, earlier, r))
-		case seen && r.state == 0:
-			findings = append(findings, s.managedTwice(earlier, r))
+// sharingKeys returns, in order, the sets of two or more records that have one identity.Key.
+func sharingKeys(states []Other) (sets [][]record) {
+	first := map[digest.Sum]record{}
+	setOf := map[digest.Sum]int{}
+	for i, other := range states {
+		for _, o := range other.State.Objects() {
+			key := identity.Key(o)
+			earlier, seen := first[key]
+			if !seen || key == 0 {
+				first[key] = record{o, i}
+				continue
+			}
+			if _, started := setOf[key]; !started {
+				setOf[key] = len(sets)
+				sets = append(sets, []record{earlier})
+			}
+			sets[setOf[key]] = append(sets[setOf[key]], record{o, i})
 		}
 	}
-	return findings
+	return sets
 }
 
 func (s Setting) managedTwice(earlier, r record) doctor.Finding {
@@ -108,25 +131,42 @@ func (s Setting) managedTwice(earlier, r record) doctor.Finding {
 }
 
 func (s Setting) managedElsewhere(states []Other, earlier, r record) doctor.Finding {
-	finding := doctor.Finding{
-		Code: ManagedElsewhere, Severity: doctor.Warning, Address: earlier.Ref().String(),
-		Explanation: fmt.Sprintf("It has the same ID as %s in %s, %s. If they are one object, either state can change or destroy it.",
-			r.Ref(), states[r.state].Name, s.id(earlier, r)),
-	}
+	address := earlier.Ref().String()
 	if name := states[earlier.state].Name; name != "" {
-		finding.Address += " in " + name
+		address += " in " + name
 		s.Flags = []string{"--state", states[earlier.state].Location}
 	}
-	finding.Cure = "Keep it in one state. To forget this one: " + s.forget(earlier.Ref())
+	finding := s.Elsewhere(earlier.Ref(), fmt.Sprintf("%s in %s", r.Ref(), states[r.state].Name), s.id(earlier, r))
+	finding.Address = address
 	return finding
+}
+
+// Elsewhere reports that an object of this state is in another too. other says where, and id is a ShownID.
+func (s Setting) Elsewhere(ref statefile.Ref, other, id string) doctor.Finding {
+	return doctor.Finding{
+		Code: ManagedElsewhere, Severity: doctor.Warning, Address: ref.String(),
+		Explanation: fmt.Sprintf("It has the same ID as %s, %s. If they are one object, either state can change or destroy it.", other, id),
+		Cure:        "Keep it in one state. To forget this one: " + s.forget(ref),
+	}
 }
 
 // id is the ID that two records share, unless either treats it as a secret.
 func (s Setting) id(a, b record) string {
-	for _, r := range []record{a, b} {
-		if masked := s.Secrets.For(r.Object).ID(); masked != r.ID() {
-			return masked
-		}
+	if s.ShownID(b.Object) == secret.Mask {
+		return secret.Mask
 	}
-	return display.String(a.ID())
+	return s.ShownID(a.Object)
+}
+
+// ShownID is what names an object in a finding, or secret.Mask.
+func (s Setting) ShownID(o *statefile.Object) string {
+	masker := s.Secrets.For(o)
+	shown := masker.ID()
+	if o.ID() == "" {
+		shown = jsonspan.Value(masker.Attributes()).Key("arn").Scalar()
+	}
+	if shown != identity.KeyName(o) {
+		return secret.Mask
+	}
+	return display.String(shown)
 }

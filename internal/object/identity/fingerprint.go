@@ -1,0 +1,93 @@
+package identity
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/base/digest"
+	"github.com/tfsurgeon/tfsurgeon/internal/object/typefacts"
+	"github.com/tfsurgeon/tfsurgeon/statefile"
+)
+
+// Key is equal for all records of one real object, under whichever type, and for its namesakes elsewhere.
+// It is 0 for a record that nothing names.
+func Key(o *statefile.Object) digest.Sum {
+	name := KeyName(o)
+	if name == "" {
+		return 0
+	}
+	return digest.Of(typefacts.Kind(o.Addr().Type) + " " + name)
+}
+
+// KeyName is the Unique ID or, for a managed object that has no ID at all, its ARN.
+func KeyName(o *statefile.Object) string {
+	if o.Addr().Mode == statefile.Managed && o.ID() == "" {
+		return Text(o, "arn")
+	}
+	return Unique(o)
+}
+
+// Scope tells namesakes apart. It is small, and holds no value of the object.
+type Scope struct{ fields digest.Fields }
+
+// The fields of a Scope that are not Qualifiers.
+const (
+	providerField = "(provider)"
+	// globalIDField marks an ID that no other object has, and serverField one that any other server may have too.
+	globalIDField = "(global ID)"
+	serverField   = "(server)"
+	accountField  = "(account)"
+)
+
+// Surroundings are the account and the region of each provider configuration of a state, as its ARNs show them.
+// They place the objects that do not say where they are, such as a role's inline policy.
+type Surroundings struct{ accounts, regions map[string]string }
+
+// several stands for a place on which the ARNs disagree.
+const several = "*"
+
+// Survey finds a state's Surroundings.
+func Survey(state *statefile.State) Surroundings {
+	s := Surroundings{accounts: map[string]string{}, regions: map[string]string{}}
+	note := func(places map[string]string, provider, place string) {
+		switch known := places[provider]; {
+		case place == "", place == known:
+		case known == "":
+			places[provider] = place
+		default:
+			places[provider] = several
+		}
+	}
+	for _, o := range state.Objects() {
+		// Any other data source may read what another account owns.
+		if addr := o.Addr(); addr.Mode != statefile.Managed && addr.Type != "aws_caller_identity" {
+			continue
+		}
+		if parts := strings.SplitN(Text(o, "arn"), ":", 6); len(parts) == 6 {
+			note(s.regions, o.Provider(), parts[3])
+			note(s.accounts, o.Provider(), parts[4])
+		}
+	}
+	return s
+}
+
+// ScopeOf takes an object of the state that was surveyed.
+func (s Surroundings) ScopeOf(o *statefile.Object) Scope {
+	fields := Qualifiers(o)
+	fields[providerField] = Provider(o)
+	if HasGlobalID(o) {
+		fields[globalIDField] = "yes"
+		return Scope{digest.OfFields(fields)}
+	}
+	resourceType := o.Addr().Type
+	if typefacts.IsPerServer(resourceType) || Generated(o) {
+		fields[serverField] = "unknown"
+	}
+	if account := s.accounts[o.Provider()]; account != several {
+		fields[accountField] = account
+	}
+	if region := s.regions[o.Provider()]; region != several && !typefacts.SpansRegions(resourceType) {
+		fields["region"] = cmp.Or(fields["region"], region)
+	}
+	return Scope{digest.OfFields(fields)}
+}
