@@ -31,7 +31,7 @@ type adoptSource struct {
 type batch struct {
 	propose.Batch
 
-	// others holds --also and --allow-unread-state. A source that uses them lists them among its options.
+	// others holds --also, --states and --allow-unread-state. A source that uses them lists them among its options.
 	others          otherstates.Choices
 	strict, verbose bool
 	// options are those of the adoption, without its requests.

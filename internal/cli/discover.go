@@ -38,6 +38,7 @@ func addDiscoveryFlags(cmd *cobra.Command) *discovery {
 func addOtherStatesFlags(cmd *cobra.Command, others *otherstates.Choices) {
 	flags := cmd.Flags()
 	flags.StringArrayVar(&others.Also, "also", nil, "leave alone what the state at `LOCATION` manages; repeatable")
+	flags.StringArrayVar(&others.States, "states", nil, "leave alone what every state that `GLOB` matches manages, in any workspace; repeatable")
 	flags.StringArrayVar(&others.AllowUnread, "allow-unread-state", nil, "go on if a root module in or below `DIR` has a state that cannot be read; repeatable")
 }
 
@@ -47,13 +48,15 @@ func newDiscoverCommand(f *factory) *cobra.Command {
 		GroupID: groupLook,
 		Short:   "List the objects that exist and that no given state manages",
 		Long: `List objects through this root module's providers, and print those that no root
-module of this repository, and no --also state, manages. The result is an
-inventory to edit and pass to adopt --from. Nothing is locked or written.
+module of this repository, and no state of --also or --states, manages. The
+result is an inventory to edit and pass to adopt --from. Nothing is locked or
+written.
 
 It finds only the types that a provider offers some way to search, and says which.
 It exits 2 if a list failed, or another root module's state is unreadable.`,
 		Example: `  tfsurgeon discover > inventory.csv
   tfsurgeon discover --type 'aws_iam_*' --also ../network
+  tfsurgeon discover --states 's3://states/**?region=eu-west-1'
   tfsurgeon discover --tag env=prod --json`,
 		Args:              arguments(0, 0),
 		ValidArgsFunction: cobra.NoFileCompletions,
@@ -92,7 +95,7 @@ func newDiscoverSource(f *factory, cmd *cobra.Command) adoptSource {
 	cmd.Flags().Bool("discover", false, "adopt what the discover command finds")
 	d := addDiscoveryFlags(cmd)
 	return adoptSource{
-		flag: "discover", options: []string{"also", "allow-unread-state", "type", "tag", "include-cloud-owned", "list-timeout"},
+		flag: "discover", options: []string{"also", "states", "allow-unread-state", "type", "tag", "include-cloud-owned", "list-timeout"},
 		requests: func(ctx context.Context, w *write, b *batch) ([]engine.Request, error) {
 			state, err := w.State(w.Sides[0])
 			if err != nil {

@@ -19,7 +19,7 @@ func newPlannedSource(f *factory, cmd *cobra.Command) adoptSource {
 	flags := cmd.Flags()
 	flags.Bool("planned", false, "find the objects that a plan would create, and adopt those that exist")
 	return adoptSource{
-		flag: "planned", options: []string{"also", "allow-unread-state"},
+		flag: "planned", options: []string{"also", "states", "allow-unread-state"},
 		prepare: func(context.Context) error { return checkOwnBlocks(cmd, "--planned") },
 		requests: func(ctx context.Context, w *write, b *batch) ([]engine.Request, error) {
 			result, err := f.matchPlanned(ctx, w, b, nil)

@@ -17,12 +17,17 @@ func (s *Session) NamesSet() bool { return len(s.States) > 0 }
 
 // FindSet lists the states that the Options name, or those of their shard.
 func (s *Session) FindSet(ctx context.Context) (stateset.Set, error) {
+	set, err := s.FindStates(ctx, s.States, s.Workspace)
+	return s.Shard.Of(set), err
+}
+
+// FindStates lists the states that some patterns name. workspace, unless it is "", keeps root modules to that one.
+func (s *Session) FindStates(ctx context.Context, patterns []string, workspace string) (stateset.Set, error) {
 	progress := s.slowProgress(tfrun.PhaseLocate)
 	defer progress.end()
-	set, err := stateset.Find(ctx, s.States, s.LocateOptions(ctx, locate.Options{Workspace: s.Workspace}), func(done, total int) {
+	return stateset.Find(ctx, patterns, s.LocateOptions(ctx, locate.Options{Workspace: workspace}), func(done, total int) {
 		progress.reached(done, total, "")
 	})
-	return s.Shard.Of(set), err
 }
 
 // ForMember returns a Fork whose Options name one state of a set, so that its commands to paste do too.

@@ -3,11 +3,10 @@ package cloudlist
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/adoption/known"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/digest"
 	"github.com/tfsurgeon/tfsurgeon/internal/base/jsonspan"
-	"github.com/tfsurgeon/tfsurgeon/internal/object/attr"
 	"github.com/tfsurgeon/tfsurgeon/internal/object/typefacts"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
@@ -15,36 +14,46 @@ import (
 // Managed is the set of objects that some states manage. The zero value is
 // empty. It is not safe for concurrent use.
 type Managed struct {
-	byType map[string][]Claim
-	// indexes lead from a type and any value of an object to its record. Each is made on first use.
-	indexes map[string]map[string][]*record
+	// objects has those of the states that were added whole.
+	objects map[string][]*statefile.Object
+	records map[string][][]record
+	// indexes lead from any value of a type's objects to its record, in the order of the values. Each is made on first use.
+	indexes map[string][]entry
+}
+
+type entry struct {
+	value  digest.Sum
+	record *record
 }
 
 // Claim is a state's record of an object.
-type Claim struct {
-	Location string
-	Object   *statefile.Object
-}
-
-type record struct {
-	Claim
-	identity, values fields
-}
+type Claim struct{ Location, Address string }
 
 // Add adds the managed objects of the state stored at location. A nil state adds nothing.
 func (m *Managed) Add(location string, state *statefile.State) {
 	if state == nil {
 		return
 	}
-	if m.byType == nil {
-		m.byType = map[string][]Claim{}
+	if m.objects == nil {
+		m.objects = map[string][]*statefile.Object{}
 	}
-	m.indexes = map[string]map[string][]*record{}
 	for _, o := range state.Objects() {
-		if addr := o.Addr(); addr.Mode == statefile.Managed {
+		if o.Addr().Mode == statefile.Managed {
 			name := listedTypeOf(o)
-			m.byType[name] = append(m.byType[name], Claim{location, o})
+			m.objects[name] = append(m.objects[name], o)
 		}
+	}
+	m.AddRecords(RecordsOf(location, state))
+}
+
+// AddRecords is Add for a state that is not kept. Find knows its objects, and a listing does not search below them.
+func (m *Managed) AddRecords(records Records) {
+	if m.records == nil {
+		m.records = map[string][][]record{}
+	}
+	m.indexes = map[string][]entry{}
+	for name, ofType := range records.byType {
+		m.records[name] = append(m.records[name], ofType)
 	}
 }
 
@@ -77,37 +86,39 @@ func manifestID(o *statefile.Object) string {
 	return ""
 }
 
-func (m *Managed) claims(resourceType string) []Claim {
+func (m *Managed) objectsOf(resourceType string) []*statefile.Object {
 	if m == nil {
 		return nil
 	}
-	return m.byType[listedAs(resourceType)]
+	return m.objects[listedAs(resourceType)]
 }
 
 // Find returns a state's claim on o, by identity or else by ID.
 func (m *Managed) Find(o Object) (Claim, bool) {
 	for _, name := range typefacts.WithTwins(o.Type) {
-		if claim, found := m.findAs(name, o); found {
+		if claim, found := m.findAs(listedAs(name), o); found {
 			return claim, true
 		}
 	}
 	return Claim{}, false
 }
 
-func (m *Managed) findAs(resourceType string, o Object) (Claim, bool) {
-	if len(m.claims(resourceType)) == 0 {
+func (m *Managed) findAs(listedType string, o Object) (Claim, bool) {
+	if m == nil || len(m.records[listedType]) == 0 {
 		return Claim{}, false
 	}
 	identity := fields(o.Identity)
 	values := fieldsOf(o.Values)
-	index := m.index(resourceType)
-	keys := []string{o.ID, values.text("id"), values.text("arn")}
+	index := m.index(listedType)
+	keys := []string{o.ID, plainID(values.text("id")), values.text("arn")}
 	for _, name := range identity.own() {
 		keys = append(keys, identity.text(name))
 	}
 	for _, key := range keys {
-		for _, r := range index[indexKey(key)] {
-			if r.is(o.ID, identity, values) {
+		value := digest.Of(key)
+		i, _ := slices.BinarySearchFunc(index, value, func(e entry, value digest.Sum) int { return cmp.Compare(e.value, value) })
+		for ; i < len(index) && index[i].value == value; i++ {
+			if r := index[i].record; r.is(o.ID, identity, values) {
 				return r.Claim, true
 			}
 		}
@@ -115,54 +126,21 @@ func (m *Managed) findAs(resourceType string, o Object) (Claim, bool) {
 	return Claim{}, false
 }
 
-func (m *Managed) index(resourceType string) map[string][]*record {
-	if m.indexes[resourceType] == nil {
-		index := map[string][]*record{}
-		for _, claim := range m.claims(resourceType) {
-			identity := fieldsOf(fieldsOf(claim.Object.JSON())["identity"])
-			values := fieldsOf(claim.Object.Attributes())
-			if claim.Object.Addr().Type == known.Manifest && values != nil {
-				values["id"] = attr.Encode(manifestID(claim.Object))
-			}
-			r := &record{claim, respell(resourceType, identity), respell(resourceType, values)}
-			for _, f := range []fields{r.identity, r.values} {
-				for name := range f {
-					if text := f.text(name); text != "" {
-						index[indexKey(text)] = append(index[indexKey(text)], r)
-					}
-				}
+func (m *Managed) index(listedType string) []entry {
+	if index, made := m.indexes[listedType]; made {
+		return index
+	}
+	var index []entry
+	for _, records := range m.records[listedType] {
+		for i := range records {
+			r := &records[i]
+			for _, value := range slices.Concat(r.identity.Sums(), r.values.Sums()) {
+				index = append(index, entry{value, r})
 			}
 		}
-		m.indexes[resourceType] = index
 	}
-	return m.indexes[resourceType]
-}
-
-// indexKey drops the slash that Vault may or may not put after a path.
-func indexKey(text string) string { return strings.TrimSuffix(text, "/") }
-
-func (r *record) is(id string, identity, values fields) bool {
-	agree := func(a, b string) bool { return a != "" && a == b }
-	differ := func(a, b string) bool { return a != "" && b != "" && a != b }
-	for _, name := range places {
-		if differ(identity.text(name), r.identity.text(name)) {
-			return false
-		}
-	}
-	own := identity.own()
-	sameIn := func(f fields) bool {
-		return len(own) > 0 && !slices.ContainsFunc(own, func(name string) bool { return identity.text(name) != f.text(name) })
-	}
-	if sameIn(r.identity) && slices.Equal(own, r.identity.own()) {
-		return true
-	}
-	// Names repeat across regions and accounts, and older states have no identity to tell by.
-	if differ(values.text("region"), r.values.text("region")) || differ(values.text("arn"), r.values.text("arn")) {
-		return false
-	}
-	stored := indexKey(r.values.text("id"))
-	if agree(id, stored) || agree(indexKey(values.text("id")), stored) || (len(own) == 0 && agree(values.text("arn"), r.values.text("arn"))) {
-		return true
-	}
-	return len(r.identity) == 0 && sameIn(r.values)
+	// The state that was added first has the first claim.
+	slices.SortStableFunc(index, func(a, b entry) int { return cmp.Compare(a.value, b.value) })
+	m.indexes[listedType] = index
+	return index
 }

@@ -55,7 +55,7 @@ func (w *walk) parents(k kind) map[string]string {
 			for n := len(prefix) - 1; n > 0 && parents[argument] == ""; n-- {
 				name := strings.Join(prefix[:n], "_") + "_" + suffix
 				parent := kind{k.provider, name}
-				if name != k.name && (w.searches(parent) || w.partly[parent] || len(w.Managed.claims(name)) > 0) {
+				if name != k.name && (w.searches(parent) || w.partly[parent] || len(w.Managed.objectsOf(name)) > 0) {
 					parents[argument] = name
 				}
 			}
@@ -111,10 +111,10 @@ func (w *walk) valuesOf(k kind) (all []fields) {
 		return all
 	}
 	_, alias, _ := strings.Cut(k.provider, ".")
-	for _, claim := range w.Managed.claims(k.name) {
-		stored := claim.Object.Provider()
+	for _, o := range w.Managed.objectsOf(k.name) {
+		stored := o.Provider()
 		if strings.TrimPrefix(stored[strings.LastIndex(stored, "]")+1:], ".") == alias {
-			all = append(all, fieldsOf(claim.Object.Attributes()))
+			all = append(all, fieldsOf(o.Attributes()))
 		}
 	}
 	return all

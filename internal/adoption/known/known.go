@@ -113,7 +113,9 @@ func Of(resourceType string) *Type {
 }
 
 var (
-	types  = sync.OnceValue(func() []Type { return slices.Concat(awsOtherNames(), awsTypes(), kubernetesTypes(), vaultTypes(), postgresqlTypes()) })
+	types = sync.OnceValue(func() []Type {
+		return slices.Concat(awsOtherNames(), awsTypes(), kubernetesTypes(), vaultTypes(), postgresqlTypes())
+	})
 	byName sync.Map
 )
 

@@ -17,6 +17,9 @@ import (
 type Choices struct {
 	// Also are locations to read beside those that are found.
 	Also []string
+	// States are patterns for a set of such states. Only digests of those are kept, unless they have KeepLineage.
+	States      []string
+	KeepLineage string
 	// AllowUnread are the folders in and below which a root module's state may stay unread.
 	AllowUnread []string
 	// Ask is for a state that cannot be read.
@@ -26,7 +29,7 @@ type Choices struct {
 // Others is what the other states hold, and which of them could not be read.
 type Others struct {
 	Managed *cloudlist.Managed `json:"-"`
-	// States has every workspace that was looked at, with a state or without.
+	// States has every workspace that was looked at, with a state or without. Of a set it has only those with KeepLineage.
 	States []Other `json:"-"`
 
 	// Repository is the folder that was searched for root modules, or "" if this one is in no repository.
@@ -40,13 +43,15 @@ type Others struct {
 	choices Choices
 	// seen holds the locations that were read, and ownLocations those of this root module's workspaces.
 	seen, ownLocations map[string]bool
+	// inSet holds those of seen that the set gave, which are not read again.
+	inSet map[string]bool
 }
 
-// Read reads own's other workspaces, the states in choices.Also, and those of the repository's other
+// Read reads own's other workspaces, the states in choices.Also and choices.States, and those of the repository's other
 // root modules. Only the last may fail without an error: see Others.Permit.
 func Read(ctx context.Context, sess *session.Session, own locate.Target, choices Choices) (*Others, error) {
 	others := &Others{
-		Managed: &cloudlist.Managed{}, Read: []string{}, Stateless: []string{}, Unread: []UnreadModule{}, choices: choices,
+		Managed: &cloudlist.Managed{}, Read: []string{}, Stateless: []string{}, Unread: []UnreadModule{}, choices: choices, inSet: map[string]bool{},
 		seen: map[string]bool{own.Store.Location(): true}, ownLocations: map[string]bool{own.Store.Location(): true},
 	}
 	home := own
@@ -57,7 +62,7 @@ func Read(ctx context.Context, sess *session.Session, own locate.Target, choices
 			return nil, fmt.Errorf("cannot find this root module's own states: %w", err)
 		}
 	}
-	workspaces, err := readWorkspaces(ctx, sess, home, "", own.Store.Location())
+	workspaces, err := others.readWorkspaces(ctx, sess, home, "", own.Store.Location())
 	if err != nil {
 		return nil, fmt.Errorf("%w\nWithout that state, an object that it manages could be claimed here, and a later destroy would delete it", err)
 	}
@@ -75,6 +80,11 @@ func Read(ctx context.Context, sess *session.Session, own locate.Target, choices
 		}
 		named[dir] = true
 	}
+	if len(choices.States) > 0 {
+		if err := readSet(ctx, sess, others); err != nil {
+			return nil, fmt.Errorf("--states: %w", err)
+		}
+	}
 	if home.RootDir == "" {
 		return others, nil
 	}
@@ -90,7 +100,7 @@ func readAlso(ctx context.Context, sess *session.Session, others *Others, locati
 	if err != nil {
 		return "", err
 	}
-	workspaces, err := readWorkspaces(ctx, sess, target, locate.Redact(location), "")
+	workspaces, err := others.readWorkspaces(ctx, sess, target, locate.Redact(location), "")
 	if err != nil {
 		return "", err
 	}
@@ -116,7 +126,11 @@ type Other struct {
 	State *statefile.State
 
 	location string
+	// inSet means that it has a state, which was read with the set.
+	inSet bool
 }
+
+func (o Other) hasState() bool { return o.State != nil || o.inSet }
 
 func (o *Others) add(workspace Other) {
 	if o.seen[workspace.location] {
@@ -132,7 +146,7 @@ func (o *Others) add(workspace Other) {
 
 // readWorkspaces reads each workspace of target's backend, but not the one stored at skip.
 // owner names the root module, and is "" for this one. With an error it returns what it has read so far.
-func readWorkspaces(ctx context.Context, sess *session.Session, target locate.Target, owner, skip string) ([]Other, error) {
+func (o *Others) readWorkspaces(ctx context.Context, sess *session.Session, target locate.Target, owner, skip string) ([]Other, error) {
 	if target.Workspaces == nil {
 		state, err := readIfStored(ctx, sess, target, "", sess.ShortPath(target.Store.Location()))
 		return []Other{state}, err
@@ -157,6 +171,10 @@ func readWorkspaces(ctx context.Context, sess *session.Session, target locate.Ta
 			return states, fmt.Errorf("%s cannot be read: %w", name, err)
 		}
 		if target.Store.Location() == skip {
+			continue
+		}
+		if location := target.Store.Location(); o.inSet[location] {
+			states = append(states, Other{Name: name, Workspace: workspace, location: location, inSet: true})
 			continue
 		}
 		state, err := readIfStored(ctx, sess, target, workspace, name)

@@ -73,7 +73,7 @@ func readRepository(ctx context.Context, sess *session.Session, others *Others, 
 	for i, folder := range folders {
 		slots <- struct{}{}
 		running.Go(func() {
-			results[i] = readFolder(ctx, sess, folder, nameOf(folder.Dir), home, others.ownLocations)
+			results[i] = readFolder(ctx, sess, folder, nameOf(folder.Dir), home, others)
 			<-slots
 		})
 	}
@@ -86,7 +86,7 @@ func readRepository(ctx context.Context, sess *session.Session, others *Others, 
 		result := results[i]
 		hasState := false
 		for _, workspace := range result.workspaces {
-			hasState = hasState || workspace.State != nil
+			hasState = hasState || workspace.hasState()
 			others.add(workspace)
 		}
 		isOwn := folder.Dir == home.RootDir
@@ -108,13 +108,13 @@ func readRepository(ctx context.Context, sess *session.Session, others *Others, 
 }
 
 // readFolder reads every state of one folder. It takes no lock and runs no Terraform there.
-func readFolder(ctx context.Context, sess *session.Session, folder repository.Folder, name string, home locate.Target, ownLocations map[string]bool) moduleStates {
+func readFolder(ctx context.Context, sess *session.Session, folder repository.Folder, name string, home locate.Target, others *Others) moduleStates {
 	ctx, cancel := context.WithTimeout(ctx, moduleTimeout)
 	defer cancel()
 	var result moduleStates
 	isOwn := folder.Dir == home.RootDir
 	if folder.Terragrunt {
-		return readUnit(ctx, sess, folder.Dir, name, home)
+		return readUnit(ctx, sess, folder.Dir, name, home, others)
 	}
 	for _, other := range locate.OtherBackends(folder.Dir, home, sess.LocateOptions(ctx, locate.Options{})) {
 		if isOwn && other.File == "" {
@@ -128,12 +128,12 @@ func readFolder(ctx context.Context, sess *session.Session, folder repository.Fo
 		var workspaces []Other
 		err := other.Err
 		if err == nil {
-			workspaces, err = readWorkspaces(ctx, sess, locate.Target{RootDir: folder.Dir, Workspaces: other.Workspaces}, owner, "")
+			workspaces, err = others.readWorkspaces(ctx, sess, locate.Target{RootDir: folder.Dir, Workspaces: other.Workspaces}, owner, "")
 		} else if other.File != "" {
 			err = fmt.Errorf("%s: %w", other.File, err)
 		}
 		// A block whose settings come from the environment leads back to the user's own state.
-		hasState := slices.ContainsFunc(workspaces, func(w Other) bool { return w.State != nil && !ownLocations[w.location] })
+		hasState := slices.ContainsFunc(workspaces, func(w Other) bool { return w.hasState() && !others.ownLocations[w.location] })
 		if err == nil && other.Presumed && !hasState {
 			err = errors.New("its backend is not initialised, and its backend block alone leads to no state")
 		}
@@ -149,7 +149,7 @@ func readFolder(ctx context.Context, sess *session.Session, folder repository.Fo
 }
 
 // readUnit has Terragrunt say where a unit's states are.
-func readUnit(ctx context.Context, sess *session.Session, dir, name string, home locate.Target) moduleStates {
+func readUnit(ctx context.Context, sess *session.Session, dir, name string, home locate.Target, others *Others) moduleStates {
 	if home.Unit != nil && dir == home.RootDir {
 		return moduleStates{source: home.Unit.ModuleDir()}
 	}
@@ -158,7 +158,7 @@ func readUnit(ctx context.Context, sess *session.Session, dir, name string, home
 		return moduleStates{problems: []error{err}}
 	}
 	result := moduleStates{remote: true, source: target.Unit.ModuleDir()}
-	if result.workspaces, err = readWorkspaces(ctx, sess, target, name, ""); err != nil {
+	if result.workspaces, err = others.readWorkspaces(ctx, sess, target, name, ""); err != nil {
 		result.problems = []error{err}
 	}
 	return result

@@ -168,10 +168,10 @@ func (s *search) exclude() {
 
 func (s *search) exclusion(f found) string {
 	if claim, ok := s.Others.Find(f.listed); ok {
-		return fmt.Sprintf("%s manages it as %s", claim.Location, claim.Object.Addr())
+		return fmt.Sprintf("%s manages it as %s", claim.Location, claim.Address)
 	}
 	if claim, ok := s.own.Find(f.listed); ok {
-		return "this state has it as " + claim.Object.Addr().String()
+		return "this state has it as " + claim.Address
 	}
 	if address := s.taken[f.print]; address != "" {
 		return "it is the match of " + address

@@ -82,6 +82,7 @@ func Open(ctx context.Context, sess *session.Session, writing pipeline.Options, 
 	expectsMerge := opts.Merge.Base.State != nil || len(opts.Merge.Keep) > 0 || opts.Merge.Rest != ""
 	if r.errored != nil {
 		sess.Protect(target, r.errored.State)
+		opts.Others.KeepLineage = r.errored.State.Lineage()
 	} else if expectsMerge {
 		sess.Warnf("there is no errored.tfstate here, so nothing is merged")
 	}
