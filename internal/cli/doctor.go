@@ -29,15 +29,22 @@ func newDoctorCommand(f *factory) *cobra.Command {
 nothing, takes no lock, and needs no Terraform unless --schemas is given. In a root
 module it asks the installed providers, without configuration or credentials.
 
+With --states it examines each state of a set, and also finds objects and
+lineages that two of them share, stale locks, old providers and unused states.
+
 It exits 2 if there is an error or a warning. Notes do not count.`,
 		Example: `  tfsurgeon doctor
   tfsurgeon doctor --state broken.tfstate
   tfsurgeon doctor --also ../network ../dns workspace:staging
+  tfsurgeon doctor --states 'live/**'
   tfsurgeon doctor --schemas --json`,
 		Args: cobra.ArbitraryArgs,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if len(args) > 0 && len(opts.also) == 0 {
 				return cmdline.Errorf("name the state to examine with --state, and others to compare it with after --also")
+			}
+			if f.NamesSet() {
+				return opts.runOnSet(cmd.Context(), f)
 			}
 			opts.also = append(opts.also, args...)
 			return opts.run(cmd.Context(), f)
@@ -48,6 +55,9 @@ It exits 2 if there is an error or a warning. Notes do not count.`,
 	addSchemasFlag(cmd, &opts.schemas)
 	flags.BoolVar(&opts.verbose, "verbose", false, "show every finding and note in full, however many")
 	flags.BoolVar(&opts.noNotes, "no-notes", false, "look for errors and warnings only")
+	addStatesFlag(cmd, f)
+	addRowFlags(cmd, f)
+	cmdline.Exclusive(flags, "states", "also")
 	return cmd
 }
 

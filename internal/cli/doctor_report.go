@@ -53,6 +53,8 @@ func (r doctorReport) groups() (groups [][]doctorFinding) {
 // shownOfAKind is how many findings of one code are printed without --verbose.
 const shownOfAKind = 5
 
+const aboutNotes = "--verbose explains the notes, and --no-notes leaves them out."
+
 type doctorPrinter struct {
 	style   termtext.Style
 	flags   []string // that select the state
@@ -75,20 +77,22 @@ func (p doctorPrinter) print(w io.Writer, name string, r doctorReport) error {
 		fmt.Fprintln(out, p.style.Dim(termtext.Line(briefNote(group))))
 	}
 	if len(brief) > 0 {
-		fmt.Fprintln(out, p.style.Dim("--verbose explains the notes, and --no-notes leaves them out."))
+		fmt.Fprintln(out, p.style.Dim(aboutNotes))
 	}
 	return out.Flush()
 }
 
-func (p doctorPrinter) printGroup(out io.Writer, group []doctorFinding) {
-	code := group[0].Code
-	severity := group[0].Severity
-	paint := map[doctor.Severity]func(string) string{doctor.Error: p.style.Red, doctor.Warning: p.style.Yellow, doctor.Note: p.style.Dim}[severity]
-	heading := paint(string(severity)) + " " + p.style.Bold(string(code))
-	if len(group) > 1 {
-		heading += fmt.Sprintf(" (%d)", len(group))
+func printFindingHeading(out io.Writer, style termtext.Style, severity doctor.Severity, code doctor.Code, count int) {
+	paint := map[doctor.Severity]func(string) string{doctor.Error: style.Red, doctor.Warning: style.Yellow, doctor.Note: style.Dim}[severity]
+	heading := paint(string(severity)) + " " + style.Bold(string(code))
+	if count > 1 {
+		heading += fmt.Sprintf(" (%d)", count)
 	}
 	fmt.Fprintf(out, "%s: %s\n", heading, code.Meaning())
+}
+
+func (p doctorPrinter) printGroup(out io.Writer, group []doctorFinding) {
+	printFindingHeading(out, p.style, group[0].Severity, group[0].Code, len(group))
 	shown := group
 	if !p.verbose {
 		shown = group[:min(len(group), shownOfAKind)]

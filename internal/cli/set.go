@@ -49,6 +49,9 @@ type origin struct {
 }
 
 func originOf(m stateset.Member) origin {
+	if m.Target.Store == nil {
+		return origin{State: m.State}
+	}
 	return origin{m.State, m.Target.Workspace, m.Target.Store.Location()}
 }
 
@@ -78,10 +81,7 @@ type rendered[R any] struct {
 // streamRows prints each state's results as soon as those before it are out. Under --json it sets the result instead.
 // Its error says that the set was not covered, and the count is that of the rows.
 func streamRows[R any](ctx context.Context, f *factory, set stateset.Set, source rowSource[R]) (count int, err error) {
-	if f.flags.csv {
-		_ = csv.NewWriter(f.out).WriteAll([][]string{append([]string{"state", "workspace"}, source.columns...)}) // f.out keeps the error
-	}
-	objects := []json.RawMessage{}
+	printer := source.printer(f)
 	coverage, err := session.Visit(ctx, f.Session, set, session.Visitor[rendered[R]]{
 		AtOnce: source.atOnce,
 		Work: func(ctx context.Context, sess *session.Session, m stateset.Member) (rendered[R], error) {
@@ -89,11 +89,10 @@ func streamRows[R any](ctx context.Context, f *factory, set stateset.Set, source
 		},
 		Take: func(m stateset.Member, r rendered[R]) error {
 			count += len(r.rows)
-			objects = append(objects, r.objects...)
 			if source.seen != nil {
 				source.seen(m, r.rows)
 			}
-			return f.printStreamed(r.printed)
+			return printer.take(r)
 		},
 	})
 	if errors.Is(err, errReaderGone) {
@@ -102,10 +101,53 @@ func streamRows[R any](ctx context.Context, f *factory, set stateset.Set, source
 	if err != nil {
 		return count, err
 	}
-	if !f.flags.json {
-		fmt.Fprintln(f.errOut, coverage.Summary(source.done))
+	return count, errors.Join(coverage.Err(), printer.end(coverage))
+}
+
+// rowPrinter prints a set's rows, or under --json keeps them for the result.
+type rowPrinter[R any] struct {
+	f       *factory
+	source  rowSource[R]
+	begun   bool
+	objects []json.RawMessage
+}
+
+func (s rowSource[R]) printer(f *factory) *rowPrinter[R] {
+	return &rowPrinter[R]{f: f, source: s, objects: []json.RawMessage{}}
+}
+
+func (f *factory) printsText() bool { return !f.flags.json && !f.flags.jsonLines && !f.flags.csv }
+
+// begin prints the head of a CSV, once.
+func (p *rowPrinter[R]) begin() {
+	if p.f.flags.csv && !p.begun {
+		_ = csv.NewWriter(p.f.out).WriteAll([][]string{append([]string{"state", "workspace"}, p.source.columns...)}) // f.out keeps the error
 	}
-	return count, errors.Join(coverage.Err(), f.result(map[string][]json.RawMessage{source.field: objects}, coverageDocument{coverage}))
+	p.begun = true
+}
+
+// print is for rows that no find has made. It leaves text to the caller.
+func (p *rowPrinter[R]) print(m stateset.Member, rows []R) error {
+	r, err := p.source.format(p.f, m, rows, new(bytes.Buffer))
+	if err != nil {
+		return err
+	}
+	return p.take(r)
+}
+
+func (p *rowPrinter[R]) take(r rendered[R]) error {
+	p.begin()
+	p.objects = append(p.objects, r.objects...)
+	return p.f.printStreamed(r.printed)
+}
+
+// end says how much of the set was covered. Under --json it sets the result, with the fields of any more documents.
+func (p *rowPrinter[R]) end(coverage session.Coverage, more ...any) error {
+	p.begin()
+	if !p.f.flags.json {
+		fmt.Fprintln(p.f.errOut, coverage.Summary(p.source.done))
+	}
+	return p.f.result(append(more, map[string][]json.RawMessage{p.source.field: p.objects}, coverageDocument{coverage})...)
 }
 
 type coverageDocument struct {
@@ -132,15 +174,21 @@ func (f *factory) printStreamed(text []byte) error {
 func (s rowSource[R]) render(ctx context.Context, f *factory, sess *session.Session, m stateset.Member) (r rendered[R], err error) {
 	var printed bytes.Buffer
 	var text io.Writer
-	if !f.flags.json && !f.flags.jsonLines && !f.flags.csv {
+	if f.printsText() {
 		text = &printed
 	}
 	if r.rows, err = s.find(ctx, sess, m, text); err != nil {
 		return r, err
 	}
+	return s.format(f, m, r.rows, &printed)
+}
+
+// format adds the rows to what is printed, in the form that the flags ask for.
+func (s rowSource[R]) format(f *factory, m stateset.Member, rows []R, printed *bytes.Buffer) (r rendered[R], err error) {
+	r.rows = rows
 	switch {
 	case f.flags.csv:
-		err = s.writeCSV(&printed, m, r.rows)
+		err = s.writeCSV(printed, m, r.rows)
 	case f.flags.json:
 		r.objects, err = withOrigin(m, r.rows)
 	case f.flags.jsonLines:

@@ -63,6 +63,14 @@ func OfMember(ctx context.Context, sess *session.Session, m stateset.Member) (Fo
 	return Find(ctx, sess, target)
 }
 
+// CanPeek reports a store whose locks can be seen without taking one. The http backend can show its lock only
+// by trying to take it, which could fail an apply.
+func CanPeek(store backend.Store) bool {
+	_, keepsLocks := store.(backend.LockKeeper)
+	scheme, _, _ := strings.Cut(store.Location(), "://")
+	return keepsLocks && scheme != "http" && scheme != "https"
+}
+
 // Held reports whether any of the locks keeps Terraform out.
 func (f Found) Held() bool {
 	return slices.ContainsFunc(f.Locks, func(lock backend.HeldLock) bool { return !lock.Leftover })

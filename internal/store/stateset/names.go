@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"path"
+	"path/filepath"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
@@ -66,4 +67,11 @@ func (g glob) mayMatchBelow(folder string) bool {
 func (g glob) passesOver(name string) bool {
 	ending := backupName().FindString(name) + otherName().FindString(name)
 	return ending != "" && !strings.HasSuffix(g.rest, path.Base(ending))
+}
+
+var wildcard = lazy.Regexp(`[*?\[\]{}\\]`)
+
+// Below is the pattern for all that is in or below a folder, whatever characters its name has.
+func Below(dir string) string {
+	return wildcard().ReplaceAllString(filepath.ToSlash(dir), `\$0`) + "/**"
 }

@@ -29,6 +29,8 @@ type Setting struct {
 	Flags   []string
 	Secrets secret.Policy
 	Others  []Other
+	// Folders may be nil.
+	Folders *Folders
 	// RootDir is the state's root module, or "".
 	RootDir string
 	// Schema, Identities and Upgrade are used only in a root module, and may be nil.

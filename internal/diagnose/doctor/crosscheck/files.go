@@ -7,6 +7,7 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
 	"github.com/tfsurgeon/tfsurgeon/internal/diagnose/doctor"
@@ -36,7 +37,7 @@ func (s Setting) FileNotes(ctx context.Context, files Files) (findings []doctor.
 	note := func(code doctor.Code, path, explanation, cure string) {
 		findings = append(findings, doctor.Finding{Code: code, Severity: doctor.Note, Address: files.Short(path), Explanation: explanation, Cure: cure})
 	}
-	byDir := files.copies()
+	byDir := files.copies(s.Folders)
 	for _, dir := range files.dirs() {
 		tracked := trackedByGit(ctx, dir, byDir[dir])
 		for _, name := range byDir[dir] {
@@ -69,23 +70,41 @@ func (f Files) dirs() (dirs []string) {
 }
 
 // copies names, by folder, the state and the files that Terraform writes as copies of one.
-func (f Files) copies() map[string][]string {
+func (f Files) copies(folders *Folders) map[string][]string {
 	byDir := map[string][]string{}
 	for _, dir := range f.dirs() {
 		stem := "terraform.tfstate" // which stays behind after a move to a remote backend
 		if f.State != "" && dir == filepath.Dir(f.State) {
 			stem = filepath.Base(f.State)
 		}
-		entries, _ := os.ReadDir(dir) // a folder that cannot be listed gets no notes
-		for _, entry := range entries {
+		for _, entry := range folders.list(dir) {
 			name := entry.Name()
 			isCopy := name == stem || name == erroredFile || (strings.HasPrefix(name, stem+".") && strings.HasSuffix(name, ".backup"))
-			if info, err := entry.Info(); isCopy && err == nil && info.Mode().IsRegular() && info.Size() > 0 {
+			if !isCopy {
+				continue
+			}
+			if info, err := entry.Info(); err == nil && info.Mode().IsRegular() && info.Size() > 0 {
 				byDir[dir] = append(byDir[dir], name)
 			}
 		}
 	}
 	return byDir
+}
+
+// Folders lists each folder once, however many states are in it. It is safe for concurrent use, and nil remembers nothing.
+type Folders struct{ listings sync.Map }
+
+func (f *Folders) list(dir string) []os.DirEntry {
+	read := func() []os.DirEntry {
+		entries, _ := os.ReadDir(dir) // a folder that cannot be listed gets no notes
+		return entries
+	}
+	if f == nil {
+		return read()
+	}
+	stored, _ := f.listings.LoadOrStore(dir, sync.OnceValue(read))
+	listing, _ := stored.(func() []os.DirEntry)
+	return listing()
 }
 
 func worldReadable(path string) bool {

@@ -135,6 +135,7 @@ func (s Setting) managedElsewhere(states []Other, earlier, r record) doctor.Find
 	if name := states[earlier.state].Name; name != "" {
 		address += " in " + name
 		s.Flags = []string{"--state", states[earlier.state].Location}
+		s.RootDir = ""
 	}
 	finding := s.Elsewhere(earlier.Ref(), fmt.Sprintf("%s in %s", r.Ref(), states[r.state].Name), s.id(earlier, r))
 	finding.Address = address
@@ -143,10 +144,14 @@ func (s Setting) managedElsewhere(states []Other, earlier, r record) doctor.Find
 
 // Elsewhere reports that an object of this state is in another too. other says where, and id is a ShownID.
 func (s Setting) Elsewhere(ref statefile.Ref, other, id string) doctor.Finding {
+	step := "To forget this one: "
+	if s.RootDir != "" { // The next apply would create it again, so rm would be refused.
+		step = "To forget this one, take it out of the configuration, and run: "
+	}
 	return doctor.Finding{
 		Code: ManagedElsewhere, Severity: doctor.Warning, Address: ref.String(),
 		Explanation: fmt.Sprintf("It has the same ID as %s, %s. If they are one object, either state can change or destroy it.", other, id),
-		Cure:        "Keep it in one state. To forget this one: " + s.forget(ref),
+		Cure:        "Keep it in one state. " + step + s.forget(ref),
 	}
 }
 
