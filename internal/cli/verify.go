@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/tfsurgeon/tfsurgeon/internal/base/cmdline"
 	"github.com/tfsurgeon/tfsurgeon/internal/diagnose/watch"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/backend"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/locate"
@@ -28,10 +29,14 @@ the changes by kind. Nothing is locked or written, and no values are shown.
 With --state FILE, that file is planned against the working directory's
 configuration. It exits 2 if the plan has changes.
 
+With --states, it plans every workspace of each root module and unit of a set,
+and exits 1 if any could not be planned.
+
 With --watch, each directory is checked until Ctrl-C, and reported only when its
 drift changes. --json then prints one line for each report.`,
 		Example: `  tfsurgeon verify
   tfsurgeon verify --state edited.tfstate --var-file prod.tfvars
+  tfsurgeon verify --states 'live/**' --shard 1/4 --jsonl
   tfsurgeon verify --watch 15m envs/* --exec 'mail -s drift ops'
   tfsurgeon verify --json | jq -r '.changes[] | select(.kind == "destroy").address'`,
 		Args: arguments(0, -1),
@@ -39,7 +44,7 @@ drift changes. --json then prints one line for each report.`,
 			return nil, cobra.ShellCompDirectiveFilterDirs
 		},
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if flags := cmd.Flags(); len(args) > 0 || flags.Changed("watch") || flags.Changed("exec") || flags.Changed("timeout") {
+			if flags := cmd.Flags(); len(args) > 0 || f.NamesSet() || flags.Changed("watch") || flags.Changed("exec") || flags.Changed("timeout") {
 				return d.run(cmd.Context(), flags, args)
 			}
 			err := runVerify(cmd.Context(), f, d.scope)
@@ -51,9 +56,14 @@ drift changes. --json then prints one line for each report.`,
 	}
 	cmd.Flags().DurationVar(&d.interval, "watch", 0, "check again every `INTERVAL`, such as 15m, and report when the drift changes")
 	cmd.Flags().StringVar(&d.exec, "exec", "", "run `COMMAND`, without a shell, with each report on its standard input")
-	cmd.Flags().DurationVar(&d.timeout, "timeout", time.Hour, "with directories, --watch or --exec, give up one check after `DURATION`")
+	cmd.Flags().DurationVar(&d.timeout, "timeout", time.Hour, "with directories, --states, --watch or --exec, give up one check after `DURATION`")
 	cmd.Flags().StringArrayVar(&d.scope.Targets, "target", nil, "plan only `ADDR` and what it depends on; repeatable")
 	cmd.Flags().BoolVar(&d.scope.AllowOutputChanges, "allow-output-changes", false, "exit 0 if only outputs change")
+	addSetFlags(cmd, f)
+	addRowFlags(cmd, f)
+	cmd.Flags().IntVar(&d.parallel, "parallel", 4, "with --states, make `N` plans at once")
+	cmdline.Needs(cmd.Flags(), "states", "parallel")
+	cmdline.Exclusive(cmd.Flags(), "parallel", "watch")
 	_ = cmd.RegisterFlagCompletionFunc("target", f.completeAddresses)
 	return cmd
 }

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -17,19 +16,24 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/base/cmdline"
 	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
 	"github.com/tfsurgeon/tfsurgeon/internal/diagnose/watch"
+	"github.com/tfsurgeon/tfsurgeon/internal/store/stateset"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/verify"
 )
 
-// driftCheck is verify over several directories, repeatedly, or with a command to tell.
+// driftCheck is verify over several directories or a set, repeatedly, or with a command to tell.
 type driftCheck struct {
 	f                 *factory
 	scope             verify.Scope
 	interval, timeout time.Duration
 	exec              string
+	parallel          int
 
 	command watch.Command
 	json    bool
 	warned  map[string]string // by directory
+	// members, by name, and rows are those of a set.
+	members map[string]stateset.Member
+	rows    *rowPrinter[watch.Report]
 }
 
 func (d *driftCheck) run(ctx context.Context, flags *pflag.FlagSet, args []string) (err error) {
@@ -40,6 +44,10 @@ func (d *driftCheck) run(ctx context.Context, flags *pflag.FlagSet, args []strin
 		return cmdline.Errorf("--timeout must be above zero")
 	case len(args) > 0 && d.f.State != "":
 		return cmdline.Errorf("name either directories or --state, not both")
+	case len(args) > 0 && d.f.NamesSet():
+		return cmdline.Errorf("name either directories or --states, not both; quote a pattern, so that the shell leaves it alone")
+	case d.parallel < 1:
+		return cmdline.Errorf("--parallel must be at least 1")
 	case d.f.State == "-":
 		return cmdline.Errorf("--watch, --exec and --timeout read the state more than once, so it cannot be standard input")
 	}
@@ -48,17 +56,24 @@ func (d *driftCheck) run(ctx context.Context, flags *pflag.FlagSet, args []strin
 			return cmdline.Errorf("--exec: %v", err)
 		}
 	}
+	d.json = d.f.flags.json || d.f.flags.jsonLines
+	d.warned = map[string]string{}
+	if d.f.NamesSet() {
+		return d.runOnSet(ctx)
+	}
 	dirs, err := d.directories(args)
 	if err != nil {
 		return err
 	}
-	d.json = d.f.flags.json
-	d.warned = map[string]string{}
 	if d.interval == 0 {
 		return d.once(ctx, dirs)
 	}
+	return d.watch(ctx, dirs, d.check)
+}
+
+func (d *driftCheck) watch(ctx context.Context, names []string, check func(context.Context, string) watch.Result) error {
 	d.f.flags.json = false // the lines stand in for the closing document
-	err = watch.Loop{Dirs: dirs, Interval: d.interval, Clock: watch.SystemClock{}, Check: d.check, Print: d.print, Notify: d.notify}.Run(ctx)
+	err := watch.Loop{Dirs: names, Interval: d.interval, Clock: watch.SystemClock{}, Check: check, Print: d.print, Notify: d.notify}.Run(ctx)
 	if errors.Is(err, errNoReader) {
 		return nil
 	}
@@ -89,32 +104,19 @@ func (d *driftCheck) directories(args []string) (dirs []string, err error) {
 }
 
 func (d *driftCheck) once(ctx context.Context, dirs []string) error {
-	var (
-		reports            []watch.Report
-		unchecked          []string
-		drift, undelivered error
-	)
+	var reports []watch.Report
+	var outcome driftOutcome
 	for _, dir := range dirs {
 		result := d.check(ctx, dir)
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		report := watch.Report{Time: time.Now().UTC().Truncate(time.Second), Dir: dir, Result: result}
+		report := watch.NewReport(dir, result, time.Now())
 		reports = append(reports, report)
 		if !d.json {
 			fmt.Fprint(d.f.out, report.Text(d.f.style()))
 		}
-		switch result.Status {
-		case watch.Clean:
-			continue
-		case watch.Drift:
-			drift = errFindings
-		case watch.Busy, watch.Failed:
-			unchecked = append(unchecked, dir)
-		}
-		if !d.notify(ctx, report) {
-			undelivered = errors.New("the --exec command failed, so a report was not delivered")
-		}
+		d.record(ctx, &outcome, report)
 	}
 	if d.json {
 		if err := d.f.result(struct {
@@ -123,46 +125,66 @@ func (d *driftCheck) once(ctx context.Context, dirs []string) error {
 			return err
 		}
 	}
-	if len(unchecked) > 0 {
-		return fmt.Errorf("%s could not be checked", termtext.Some(unchecked, 10))
-	}
-	return cmp.Or(undelivered, drift)
+	return outcome.err()
 }
 
-// check has a factory of its own, since one keeps every state that it has read.
+// driftOutcome is what one round of checks comes to.
+type driftOutcome struct {
+	drifted, unchecked []string
+	undelivered        bool
+}
+
+// record also tells --exec of a report that is not clean.
+func (d *driftCheck) record(ctx context.Context, outcome *driftOutcome, report watch.Report) {
+	switch report.Status {
+	case watch.Clean:
+		return
+	case watch.Drift:
+		outcome.drifted = append(outcome.drifted, report.Dir)
+	case watch.Busy, watch.Failed:
+		outcome.unchecked = append(outcome.unchecked, report.Dir)
+	}
+	if !d.notify(ctx, report) {
+		outcome.undelivered = true
+	}
+}
+
+func (o driftOutcome) err() error {
+	switch {
+	case len(o.unchecked) > 0:
+		return fmt.Errorf("%s could not be checked", termtext.Some(o.unchecked, 10))
+	case o.undelivered:
+		return errors.New("the --exec command failed, so a report was not delivered")
+	case len(o.drifted) > 0:
+		return errFindings
+	}
+	return nil
+}
+
+func (d *driftCheck) checker() watch.Checker {
+	return watch.Checker{Scope: d.scope, Timeout: d.timeout}
+}
+
 func (d *driftCheck) check(ctx context.Context, dir string) watch.Result {
-	ctx, cancel := context.WithTimeout(ctx, d.timeout)
-	defer cancel()
+	return d.inOwnFactory(dir, func(f *factory) watch.Result {
+		f.Dir = dir
+		return d.checker().Check(ctx, f.Session, f.Target)
+	})
+}
+
+// inOwnFactory gives a check a factory of its own, since one keeps every state that it has read.
+func (d *driftCheck) inOwnFactory(name string, check func(*factory) watch.Result) watch.Result {
 	f := newFactory(d.f.Version, Streams{In: d.f.in, Out: io.Discard, Err: io.Discard})
 	var warnings strings.Builder
 	f.flags, f.Options, f.errOut = d.f.flags, d.f.Options, &warnings
 	f.Borrow(d.f.Session)
-	f.Dir = dir
 	if d.interval == 0 {
 		f.progress = d.f.progress
 	}
-
-	var result watch.Result
-	target, err := f.Target(ctx)
-	if err == nil {
-		read := func() ([]byte, error) {
-			state, err := f.ReadState(ctx, target)
-			if err != nil {
-				return nil, err
-			}
-			return state.Text(), nil
-		}
-		result, err = watch.Check(ctx, target.Store, read, f.Runner(target), d.scope)
-	}
-	if err != nil {
-		result = watch.Result{Status: watch.Failed, Message: f.Describe(ctx, err)}
-		if errors.Is(ctx.Err(), context.DeadlineExceeded) {
-			result.Message = fmt.Sprintf("the check took more than %s; raise --timeout if it needs longer", d.timeout)
-		}
-	}
+	result := check(f)
 	for line := range strings.Lines(warnings.String()) {
-		if !strings.Contains(d.warned[dir], line) {
-			d.warned[dir] += line
+		if !strings.Contains(d.warned[name], line) {
+			d.warned[name] += line
 			fmt.Fprint(d.f.errOut, line)
 		}
 	}
@@ -174,17 +196,28 @@ func (d *driftCheck) format(report watch.Report, style termtext.Style) string {
 		return report.Text(style)
 	}
 	document, _ := encode(report) // strings, lists and a time always encode
+	if m, inSet := d.members[report.Dir]; inSet {
+		head, _ := encode(originOf(m))
+		document = joinObjects(head, document)
+	}
 	return termtext.JSONLine(envelope(document, nil))
 }
 
 var errNoReader = errors.New("nothing reads the reports")
 
-func (d *driftCheck) print(report watch.Report) error {
-	_, err := io.WriteString(d.f.out, d.format(report, d.f.style()))
-	if d.f.out.gone && d.command == nil {
+func (d *driftCheck) print(report watch.Report) (err error) {
+	if d.f.flags.csv {
+		err = d.rows.print(d.members[report.Dir], []watch.Report{report})
+	} else {
+		_, err = io.WriteString(d.f.out, d.format(report, d.f.style()))
+	}
+	switch {
+	case !d.f.out.gone:
+		return err
+	case d.command == nil:
 		return errNoReader
 	}
-	return err
+	return nil
 }
 
 func (d *driftCheck) notify(ctx context.Context, report watch.Report) (delivered bool) {

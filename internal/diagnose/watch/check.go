@@ -6,8 +6,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 
+	"github.com/tfsurgeon/tfsurgeon/internal/diagnose/locks"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/backend"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/planreport"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfrun"
@@ -102,13 +102,12 @@ func sameVersion(a, b []byte) bool {
 // Writer describes a lock whose holder may be changing things. It is "" if none can be seen.
 func Writer(ctx context.Context, store backend.Store) string {
 	keeper, ok := store.(backend.LockKeeper)
-	// The http backend can show its lock only by trying to take it, which could fail an apply.
-	if scheme, _, _ := strings.Cut(store.Location(), "://"); !ok || scheme == "http" || scheme == "https" {
+	if !ok || !locks.CanPeek(store) {
 		return ""
 	}
 	// A read-only role may see the state and not its locks.
-	locks, _ := keeper.Locks(ctx)
-	for _, lock := range locks {
+	held, _ := keeper.Locks(ctx)
+	for _, lock := range held {
 		lock = backend.WithLiveness(lock)
 		switch {
 		case lock.Leftover, lock.Liveness == backend.Dead:

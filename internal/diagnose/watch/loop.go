@@ -112,7 +112,7 @@ func (w *watched) pause(status Status, interval time.Duration) time.Duration {
 
 // observe records a result, and says whether it is worth a report.
 func (w *watched) observe(result Result, now time.Time) (report Report, news bool) {
-	report = Report{Time: now.UTC().Truncate(time.Second), Dir: w.dir, Result: result}
+	report = NewReport(w.dir, result, now)
 	// An outage is reported once, since its messages differ by request IDs and the like.
 	news = result.Status != w.reported
 	if result.Status != Busy {

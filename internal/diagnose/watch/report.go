@@ -21,6 +21,11 @@ type Report struct {
 	Resolved  []string `json:"resolved,omitempty"`
 }
 
+// NewReport reports a result that was known at a time.
+func NewReport(dir string, result Result, now time.Time) Report {
+	return Report{Time: now.UTC().Truncate(time.Second), Dir: dir, Result: result}
+}
+
 // Text is the report for people.
 func (r Report) Text(style termtext.Style) string {
 	var out strings.Builder
