@@ -39,6 +39,29 @@ const (
 	accountField  = "(account)"
 )
 
+// Fingerprints are the Key and the Scope of each object of a state, in its order.
+type Fingerprints struct {
+	Keys   []digest.Sum
+	scopes digest.Table
+}
+
+// FingerprintsOf keeps nothing of the state itself.
+func FingerprintsOf(state *statefile.State) Fingerprints {
+	surroundings := Survey(state)
+	keys := make([]digest.Sum, len(state.Objects()))
+	scopes := make([]digest.Fields, len(keys))
+	for i, o := range state.Objects() {
+		keys[i] = Key(o)
+		if keys[i] != 0 {
+			scopes[i] = surroundings.ScopeOf(o).fields
+		}
+	}
+	return Fingerprints{keys, digest.NewTable(scopes)}
+}
+
+// Scope returns that of the object at position i.
+func (f Fingerprints) Scope(i int) Scope { return Scope{f.scopes.Row(i)} }
+
 // Surroundings are the account and the region of each provider configuration of a state, as its ARNs show them.
 // They place the objects that do not say where they are, such as a role's inline policy.
 type Surroundings struct{ accounts, regions map[string]string }

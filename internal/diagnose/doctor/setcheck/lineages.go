@@ -36,13 +36,13 @@ func (c Checker) reportLineages(states []*summary) error {
 // overlap counts the named objects of s that other has too, and those that it lacks.
 func overlap(s, other *summary) (shared, own int) {
 	held := map[digest.Sum]bool{}
-	for _, o := range other.objects {
-		held[o.key] = true
+	for _, key := range other.objects.Keys {
+		held[key] = true
 	}
-	for _, o := range s.objects {
+	for _, key := range s.objects.Keys {
 		switch {
-		case o.key == 0:
-		case held[o.key]:
+		case key == 0:
+		case held[key]:
 			shared++
 		default:
 			own++

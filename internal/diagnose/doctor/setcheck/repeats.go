@@ -7,26 +7,7 @@ import (
 
 	"github.com/tfsurgeon/tfsurgeon/internal/base/digest"
 	"github.com/tfsurgeon/tfsurgeon/internal/object/identity"
-	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
-
-// fingerprint is what is remembered of an object. It is zero for one that nothing names.
-type fingerprint struct {
-	key   digest.Sum
-	scope identity.Scope
-}
-
-// fingerprints are in the order of the state's objects.
-func fingerprints(state *statefile.State) []fingerprint {
-	surroundings := identity.Survey(state)
-	all := make([]fingerprint, len(state.Objects()))
-	for i, o := range state.Objects() {
-		if key := identity.Key(o); key != 0 {
-			all[i] = fingerprint{key, surroundings.ScopeOf(o)}
-		}
-	}
-	return all
-}
 
 // position finds a record among the summaries.
 type position struct{ state, object int32 }
@@ -43,7 +24,7 @@ func findRepeats(states []*summary) (repeats []repeat) {
 	for positions := range sharingKeys(states) {
 		namesakes := make([]identity.Namesake, len(positions))
 		for i, p := range positions {
-			namesakes[i] = identity.Namesake{State: int(p.state), Scope: states[p.state].objects[p.object].scope}
+			namesakes[i] = identity.Namesake{State: int(p.state), Scope: states[p.state].objects.Scope(int(p.object))}
 		}
 		for _, r := range identity.Repeats(namesakes) {
 			first := positions[r.First]
@@ -71,13 +52,13 @@ func sharingKeys(states []*summary) iter.Seq[[]position] {
 	}
 	count := 0
 	for _, s := range states {
-		count += len(s.objects)
+		count += len(s.objects.Keys)
 	}
 	all := make([]keyed, 0, count)
 	for i, s := range states {
-		for j, o := range s.objects {
-			if o.key != 0 {
-				all = append(all, keyed{o.key, position{int32(i), int32(j)}})
+		for j, key := range s.objects.Keys {
+			if key != 0 {
+				all = append(all, keyed{key, position{int32(i), int32(j)}})
 			}
 		}
 	}

@@ -89,13 +89,13 @@ func readLabels(ctx context.Context, sess *session.Session, s *summary, wanted [
 		return nil, err
 	}
 	objects := state.Objects()
-	if len(objects) != len(s.objects) {
+	if len(objects) != len(s.objects.Keys) {
 		return nil, errChanged
 	}
 	setting := crosscheck.Setting{Secrets: sess.Secrets(s.Target)}
 	labels := map[int32]label{}
 	for _, i := range wanted {
-		if identity.Key(objects[i]) != s.objects[i].key {
+		if identity.Key(objects[i]) != s.objects.Keys[i] {
 			return nil, errChanged
 		}
 		labels[i] = label{objects[i].Ref(), setting.ShownID(objects[i])}

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/diagnose/doctor"
+	"github.com/tfsurgeon/tfsurgeon/internal/object/identity"
 	"github.com/tfsurgeon/tfsurgeon/internal/session"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/backend"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/stateset"
@@ -57,7 +58,7 @@ type summary struct {
 	lineage   string
 	serial    uint64
 	managed   int
-	objects   []fingerprint
+	objects   identity.Fingerprints
 	providers providerAges
 }
 
@@ -171,7 +172,7 @@ func summarise(sess *session.Session, m stateset.Member, state *statefile.State,
 	s := &summary{
 		Member: m, flags: flags, serial: state.Serial(),
 		lineage: strings.Clone(state.Lineage()), // It must not hold on to the state's text.
-		objects: fingerprints(state), providers: agesOf(sess, m, state),
+		objects: identity.FingerprintsOf(state), providers: agesOf(sess, m, state),
 	}
 	for _, o := range state.Objects() {
 		if o.Addr().Mode == statefile.Managed {
