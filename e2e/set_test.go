@@ -47,7 +47,7 @@ func TestATreeHoldsEachStateOnceAndNoCacheOrBackup(t *testing.T) {
 	p.apply()
 	p.MustRun("workspace", "new", "blue")
 	p.apply()
-	for link, target := range map[string]string{"circle": ".", "kept/again.tfstate": "far"} {
+	for link, target := range map[string]string{"circle": ".", "current": "kept", "kept/again.tfstate": "far"} {
 		if err := os.Symlink(target, filepath.Join(p.Dir, link)); err != nil {
 			t.Fatal(err)
 		}
@@ -59,6 +59,7 @@ func TestATreeHoldsEachStateOnceAndNoCacheOrBackup(t *testing.T) {
 	p.wantLines(p.Surgeon("list", "--states", "**", "--where", "input=blue"), 0, ". (blue)\tterraform_data.a")
 	p.wantLines(p.Surgeon("list", "--states", "**", "--workspace", "blue"), 0, ". (blue)\tterraform_data.a")
 	p.wantLines(p.Surgeon("list", "--states", "**/*.backup", "--id", "backup"), 0, "kept/old.tfstate.1700000000.backup\ta_b.c")
+	p.wantLines(p.Surgeon("list", "--states", "**/k*/*.json"), 0, "kept/pulled.json\ta_b.c")
 	p.wantLines(p.Surgeon("list", "--states", "**", "--id", "absent"), 0)
 
 	p.wantExit(p.Surgeon("list", "--states", "**", "a_b.typo"), 1, "no state of the set has a_b.typo")
@@ -143,7 +144,7 @@ func TestSearchesABucketOfSeveralPagesWithOneReadForEachState(t *testing.T) {
 	moto.Python(t, fmt.Sprintf(`s3 = boto3.client("s3")
 s3.create_bucket(Bucket="states")
 for n in range(%d): s3.put_object(Bucket="states", Key=f"team {n}/app", Body=%q.replace("NAME", f"id-{n}"))
-for key in "README", "logo.png", "team 1/app.backup", "team 2/app.tflock", "folder/": s3.put_object(Bucket="states", Key=key, Body="no state")`, states, stateWithID("NAME")))
+for key in "README", "logo.png", "team 1/app.backup", "folder/": s3.put_object(Bucket="states", Key=key, Body="no state")`, states, stateWithID("NAME")))
 	p := adoptee{testenv.NewProject(t, "terraform", map[string]string{
 		"fresh/main.tf": "terraform {\n backend \"s3\" {\n bucket = \"states\"\n key = \"team 7/app\"\n }\n}",
 		"wrong/main.tf": "terraform {\n backend \"s3\" {\n bucket = \"states\"\n key = \"placeholder\"\n }\n}",
@@ -162,7 +163,47 @@ for key in "README", "logo.png", "team 1/app.backup", "team 2/app.tflock", "fold
 	p.wantExit(p.Surgeon("list", "--states", "s3://states/tema*/*?use_path_style=true"), 1, "no state matches s3://states/tema*/*")
 	uninitialised := p.Surgeon("list", "--states", "*", "--id", "id-7")
 	p.wantLines(uninitialised, 1, "fresh\ta_b.c")
-	p.wantExit(uninitialised, 1, "1 found by the backend block alone", "wrong: it is not initialised")
+	p.wantExit(uninitialised, 1, "1 found from the backend settings alone", "wrong: it is not initialised")
+}
+
+func TestASetMissesNoEnvironmentLockOrLostState(t *testing.T) {
+	t.Parallel()
+	moto := testenv.StartMoto(t)
+	moto.Python(t, fmt.Sprintf(`s3 = boto3.client("s3")
+s3.create_bucket(Bucket="states")
+s3.put_bucket_versioning(Bucket="states", VersioningConfiguration={"Status": "Enabled"})
+for name in "dev", "prod", "gone": s3.put_object(Bucket="states", Key=f"env/{name}", Body=%q.replace("NAME", name))
+s3.delete_object(Bucket="states", Key="env/gone")
+s3.put_object(Bucket="states", Key="new/app.tflock", Body='{"ID": "first-apply"}')
+s3.put_object(Bucket="states", Key="cut/app.tfstate", Body="")`, stateWithID("NAME")))
+	block := func(key string) string {
+		return "terraform {\n backend \"s3\" {\n bucket = \"states\"\n use_path_style = true\n" + key + "\n }\n}"
+	}
+	p := adoptee{testenv.NewProject(t, "terraform", map[string]string{
+		"main.tf": block(""), "dev.s3.tfbackend": `key = "env/dev"`, "prod.s3.tfbackend": `key = "env/prod"`,
+	}), t}
+	p.Env = append(p.Env, moto.Env()...)
+	search := func(pattern string) testenv.Result { return p.Surgeon("list", "--id", "prod", "--states", pattern) }
+	p.wantExit(search("**"), 0, "s3://states/env/prod", "Searched 2 states")
+	p.Run("init", "-backend-config=dev.s3.tfbackend") // The state's provider does not exist.
+	p.wantExit(search("**"), 0, "s3://states/env/prod", "Searched 2 states")
+	p.wantExit(search("."), 0, "prod.s3.tfbackend are left out", "1 as last initialised")
+
+	p.Write("other/main.tf", block(`key = "env/gone"`))
+	p.at("other").Init()
+	p.wantExit(search("other"), 1, "other: its state was deleted")
+	p.Write("other/main.tf", block(`key = "env/prod"`))
+	p.wantExit(search("other"), 1, "differs from the last init")
+
+	p.wantExit(search("s3://states/**?use_path_style=true"), 1, "Searched 2 of 3 states", "cut/app.tfstate: it is empty")
+	p.wantExit(p.Surgeon("lock", "--states", "s3://states/**?use_path_style=true&use_lockfile=true"), 3, "first-apply")
+	p.wantExit(p.Surgeon("lock", "--states", "s3://states/**?use_path_style=true"), 3, "first-apply", "3 states may be locked too")
+
+	deleted := []string{"--state", "s3://states/env/gone?use_path_style=true&use_lockfile=true"}
+	timeline := p.MustSurgeon(append([]string{"history", "--object", "a_b.c", "--json"}, deleted...)...)
+	words := strings.Fields(strings.ReplaceAll(gjson.Get(timeline.Stdout, "events.0.restore").Str, "'", ""))
+	p.at("..").MustSurgeon(append(words[1:], "--yes")...)
+	p.says(p.MustSurgeon(append([]string{"list"}, deleted...)...), "a_b.c")
 }
 
 func TestASetHoldsTerragruntUnitsAndNotTheirSource(t *testing.T) {

@@ -153,6 +153,7 @@ func (r reader) noteCommand(use ast.Expr) {
 func (r reader) note(to *types.Var, value ast.Expr) {
 	switch from := r.variable(value); {
 	case !isAny(to) || r.Types[value].IsNil():
+	case isTypeParameter(r.TypeOf(value)): // A JSON line is an element of its command's document.
 	case isAny(from):
 		r.flows = append(r.flows, flow{to: to, from: from})
 	default:
@@ -188,6 +189,11 @@ func (r reader) variable(e ast.Expr) *types.Var {
 		return v
 	}
 	return nil
+}
+
+func isTypeParameter(t types.Type) bool {
+	_, is := t.(*types.TypeParam)
+	return is
 }
 
 // isAny is true of a list of any too, which stands for all its elements.

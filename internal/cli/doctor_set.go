@@ -6,14 +6,20 @@ import (
 
 	"github.com/tfsurgeon/tfsurgeon/internal/diagnose/doctor"
 	"github.com/tfsurgeon/tfsurgeon/internal/diagnose/doctor/setcheck"
+	"github.com/tfsurgeon/tfsurgeon/internal/session"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/stateset"
 	"github.com/tfsurgeon/tfsurgeon/internal/write/repair"
 )
 
-var findingRows = rowSource[setcheck.Finding]{
-	field: "findings", done: "Examined",
+type findingRow struct {
+	origin
+	setcheck.Finding
+}
+
+var findingRows = rowSource[findingRow]{
+	done:    "Examined",
 	columns: []string{"severity", "code", "address", "other_state", "explanation", "cure", "command"},
-	cells: func(f setcheck.Finding) []string {
+	cells: func(f findingRow) []string {
 		return []string{string(f.Severity), string(f.Code), f.Where(), f.OtherState, f.Explanation, f.Cure, f.Command}
 	},
 }
@@ -24,7 +30,11 @@ func (opts doctorOptions) runOnSet(ctx context.Context, f *factory) error {
 	checker := repair.SetChecker(opts.schemas, opts.noNotes)
 	checker.Report = func(m stateset.Member, findings []setcheck.Finding) error {
 		report.add(m.Name(), findings)
-		return rows.print(m, findings)
+		found := make([]findingRow, len(findings))
+		for i, finding := range findings {
+			found[i] = findingRow{originOf(m), finding}
+		}
+		return rows.print(m, found)
 	}
 	coverage, err := checker.Run(ctx, f.Session)
 	if errors.Is(err, errReaderGone) {
@@ -38,7 +48,8 @@ func (opts doctorOptions) runOnSet(ctx context.Context, f *factory) error {
 	if f.printsText() {
 		err = report.print(f.out, f.style(), coverage)
 	}
-	err = errors.Join(err, rows.end(coverage, setHealth{isHealthy, report.counts}), coverage.Err())
+	rows.end(coverage)
+	err = errors.Join(err, f.result(setHealth{isHealthy, report.counts, rows.kept, coverage}), coverage.Err())
 	if err == nil && !isHealthy {
 		return errFindings
 	}
@@ -46,6 +57,8 @@ func (opts doctorOptions) runOnSet(ctx context.Context, f *factory) error {
 }
 
 type setHealth struct {
-	Healthy bool                    `json:"healthy"`
-	Counts  map[doctor.Severity]int `json:"counts"`
+	Healthy  bool                    `json:"healthy"`
+	Counts   map[doctor.Severity]int `json:"counts"`
+	Findings []findingRow            `json:"findings"`
+	Coverage session.Coverage        `json:"coverage"`
 }

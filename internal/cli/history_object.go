@@ -43,7 +43,7 @@ func showObjectHistory(ctx context.Context, f *factory, address string) error {
 	for _, event := range events {
 		entry := eventDocument{entryDocument: newEntryDocument(event.Entry), Change: event.Change, Oldest: event.Entry.Oldest}
 		if event.RestoreFrom != "" {
-			entry.Restore = f.Command(target, "history", "restore", event.RestoreFrom, event.RestoreAddress)
+			entry.Restore = f.Command(target, restoreWords(event)...)
 		}
 		document.Events = append(document.Events, entry)
 		if !f.flags.json {
@@ -58,6 +58,16 @@ func showObjectHistory(ctx context.Context, f *factory, address string) error {
 		return errors.Join(err, errFindings)
 	}
 	return err
+}
+
+func restoreWords(event timeline.Event) []string {
+	switch {
+	case event.Whole:
+		return []string{"history", "restore", event.RestoreFrom}
+	case event.OtherLineage:
+		return []string{"history", "restore", event.RestoreFrom, event.RestoreAddress, "--ignore-lineage"}
+	}
+	return []string{"history", "restore", event.RestoreFrom, event.RestoreAddress}
 }
 
 func printEvent(f *factory, event timeline.Event, restore string) {

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"encoding/csv"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -55,10 +54,10 @@ func originOf(m stateset.Member) origin {
 	return origin{m.State, m.Target.Workspace, m.Target.Store.Location()}
 }
 
-// rowSource is one kind of result from each state of a set. R is a JSON object.
+// rowSource is one kind of result from each state of a set. R is a JSON object that starts with an origin.
 type rowSource[R any] struct {
-	// field names the list of results under --json.
-	field string
+	// result sets the command's result for streamRows.
+	result func(f *factory, rows []R, coverage session.Coverage) error
 	// done starts the summary, as "Searched" does.
 	done string
 	// columns head the CSV, after the state's own.
@@ -66,16 +65,12 @@ type rowSource[R any] struct {
 	cells   func(R) []string
 	// find runs in parallel. It prints to text only if that is not nil, and then need not return whole rows.
 	find func(ctx context.Context, sess *session.Session, m stateset.Member, text io.Writer) ([]R, error)
-	// seen, unless nil, is given each state's rows in order.
-	seen   func(stateset.Member, []R)
-	atOnce int
 }
 
 // rendered is one state's results, ready to print.
 type rendered[R any] struct {
 	rows    []R
 	printed []byte
-	objects []json.RawMessage
 }
 
 // streamRows prints each state's results as soon as those before it are out. Under --json it sets the result instead.
@@ -83,15 +78,11 @@ type rendered[R any] struct {
 func streamRows[R any](ctx context.Context, f *factory, set stateset.Set, source rowSource[R]) (count int, err error) {
 	printer := source.printer(f)
 	coverage, err := session.Visit(ctx, f.Session, set, session.Visitor[rendered[R]]{
-		AtOnce: source.atOnce,
 		Work: func(ctx context.Context, sess *session.Session, m stateset.Member) (rendered[R], error) {
 			return source.render(ctx, f, sess, m)
 		},
 		Take: func(m stateset.Member, r rendered[R]) error {
 			count += len(r.rows)
-			if source.seen != nil {
-				source.seen(m, r.rows)
-			}
 			return printer.take(r)
 		},
 	})
@@ -101,19 +92,20 @@ func streamRows[R any](ctx context.Context, f *factory, set stateset.Set, source
 	if err != nil {
 		return count, err
 	}
-	return count, errors.Join(coverage.Err(), printer.end(coverage))
+	printer.end(coverage)
+	return count, errors.Join(coverage.Err(), source.result(f, printer.kept, coverage))
 }
 
 // rowPrinter prints a set's rows, or under --json keeps them for the result.
 type rowPrinter[R any] struct {
-	f       *factory
-	source  rowSource[R]
-	begun   bool
-	objects []json.RawMessage
+	f      *factory
+	source rowSource[R]
+	begun  bool
+	kept   []R
 }
 
 func (s rowSource[R]) printer(f *factory) *rowPrinter[R] {
-	return &rowPrinter[R]{f: f, source: s, objects: []json.RawMessage{}}
+	return &rowPrinter[R]{f: f, source: s}
 }
 
 func (f *factory) printsText() bool { return !f.flags.json && !f.flags.jsonLines && !f.flags.csv }
@@ -137,21 +129,18 @@ func (p *rowPrinter[R]) print(m stateset.Member, rows []R) error {
 
 func (p *rowPrinter[R]) take(r rendered[R]) error {
 	p.begin()
-	p.objects = append(p.objects, r.objects...)
+	if p.f.flags.json {
+		p.kept = append(p.kept, r.rows...)
+	}
 	return p.f.printStreamed(r.printed)
 }
 
-// end says how much of the set was covered. Under --json it sets the result, with the fields of any more documents.
-func (p *rowPrinter[R]) end(coverage session.Coverage, more ...any) error {
+// end says how much of the set was covered.
+func (p *rowPrinter[R]) end(coverage session.Coverage) {
 	p.begin()
 	if !p.f.flags.json {
 		fmt.Fprintln(p.f.errOut, coverage.Summary(p.source.done))
 	}
-	return p.f.result(append(more, map[string][]json.RawMessage{p.source.field: p.objects}, coverageDocument{coverage})...)
-}
-
-type coverageDocument struct {
-	Coverage session.Coverage `json:"coverage"`
 }
 
 // errReaderGone ends a search whose reader has all that it wants, as head has.
@@ -189,14 +178,8 @@ func (s rowSource[R]) format(f *factory, m stateset.Member, rows []R, printed *b
 	switch {
 	case f.flags.csv:
 		err = s.writeCSV(printed, m, r.rows)
-	case f.flags.json:
-		r.objects, err = withOrigin(m, r.rows)
 	case f.flags.jsonLines:
-		var objects []json.RawMessage
-		objects, err = withOrigin(m, r.rows)
-		for _, object := range objects {
-			printed.WriteString(termtext.JSONLine(object))
-		}
+		err = writeJSONLines(printed, r.rows)
 	}
 	r.printed = printed.Bytes()
 	return r, err
@@ -212,13 +195,13 @@ func (s rowSource[R]) writeCSV(w io.Writer, m stateset.Member, rows []R) error {
 	return csv.NewWriter(w).WriteAll(records)
 }
 
-func withOrigin[R any](m stateset.Member, rows []R) ([]json.RawMessage, error) {
-	head, err := encode(originOf(m))
-	objects := make([]json.RawMessage, len(rows))
-	for i, row := range rows {
-		object, rowErr := encode(row)
-		err = errors.Join(err, rowErr)
-		objects[i] = joinObjects(head, object)
+func writeJSONLines[R any](w *bytes.Buffer, rows []R) error {
+	for _, row := range rows {
+		object, err := encode(row)
+		if err != nil {
+			return err
+		}
+		w.WriteString(termtext.JSONLine(object))
 	}
-	return objects, err
+	return nil
 }

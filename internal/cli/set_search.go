@@ -4,21 +4,35 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"slices"
 	"strings"
 	"sync"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/base/cmdline"
-	"github.com/tfsurgeon/tfsurgeon/internal/base/errkind"
 	"github.com/tfsurgeon/tfsurgeon/internal/base/jsonspan"
 	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
-	"github.com/tfsurgeon/tfsurgeon/internal/diagnose/locks"
 	"github.com/tfsurgeon/tfsurgeon/internal/object/display"
 	"github.com/tfsurgeon/tfsurgeon/internal/object/selector"
 	"github.com/tfsurgeon/tfsurgeon/internal/session"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/stateset"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
+
+type objectRow struct {
+	origin
+	objectDocument
+}
+
+func objectRowsResult(f *factory, rows []objectRow, coverage session.Coverage) error {
+	return f.result(struct {
+		Objects  []objectRow      `json:"objects"`
+		Coverage session.Coverage `json:"coverage"`
+	}{rows, coverage})
+}
+
+type valueRow struct {
+	origin
+	shownValue
+}
 
 // searchSet is streamRows for the set that the flags name.
 func searchSet[R any](ctx context.Context, f *factory, source rowSource[R]) (count int, err error) {
@@ -31,13 +45,13 @@ func searchSet[R any](ctx context.Context, f *factory, source rowSource[R]) (cou
 
 func listSet(ctx context.Context, f *factory, patterns []string, filter selector.Filter) error {
 	var matched sync.Map
-	_, err := searchSet(ctx, f, rowSource[objectDocument]{
-		field: "objects", done: "Searched",
+	_, err := searchSet(ctx, f, rowSource[objectRow]{
+		result: objectRowsResult, done: "Searched",
 		columns: []string{"address", "deposed", "module", "mode", "type", "name", "provider", "id", "status"},
-		cells: func(o objectDocument) []string {
+		cells: func(o objectRow) []string {
 			return []string{o.Address, o.Deposed, string(o.Module), string(o.Mode), o.Type, o.Name, o.Provider, o.ID, o.Status}
 		},
-		find: func(ctx context.Context, sess *session.Session, m stateset.Member, text io.Writer) (rows []objectDocument, err error) {
+		find: func(ctx context.Context, sess *session.Session, m stateset.Member, text io.Writer) (rows []objectRow, err error) {
 			state, err := sess.ReadMember(ctx, m)
 			if err != nil {
 				return nil, err
@@ -48,7 +62,7 @@ func listSet(ctx context.Context, f *factory, patterns []string, filter selector
 			}
 			policy := sess.Secrets(m.Target)
 			for _, o := range objects {
-				rows = append(rows, newObjectDocument(o, policy.For(o)))
+				rows = append(rows, objectRow{originOf(m), newObjectDocument(o, policy.For(o))})
 			}
 			return rows, nil
 		},
@@ -106,10 +120,10 @@ func showSet(ctx context.Context, f *factory, arg string, opts showOptions) (err
 	return err
 }
 
-func objectsOfSet(arg string, style termtext.Style) rowSource[objectDocument] {
-	return rowSource[objectDocument]{
-		field: "objects", done: "Searched",
-		find: func(ctx context.Context, sess *session.Session, m stateset.Member, text io.Writer) (rows []objectDocument, err error) {
+func objectsOfSet(arg string, style termtext.Style) rowSource[objectRow] {
+	return rowSource[objectRow]{
+		result: objectRowsResult, done: "Searched",
+		find: func(ctx context.Context, sess *session.Session, m stateset.Member, text io.Writer) (rows []objectRow, err error) {
 			state, err := sess.ReadMember(ctx, m)
 			if err != nil {
 				return nil, err
@@ -118,10 +132,10 @@ func objectsOfSet(arg string, style termtext.Style) rowSource[objectDocument] {
 			for _, match := range selector.New(state.Objects()).Matches(arg) {
 				masker := policy.For(match.Object)
 				if text == nil {
-					rows = append(rows, newShownDocument(match.Object, masker))
+					rows = append(rows, objectRow{originOf(m), newShownDocument(match.Object, masker)})
 					continue
 				}
-				rows = append(rows, objectDocument{})
+				rows = append(rows, objectRow{})
 				fmt.Fprintf(text, "# In %s\n%s\n", termtext.Line(m.Name()), display.Object(style, match.Object, masker))
 			}
 			return rows, nil
@@ -129,30 +143,37 @@ func objectsOfSet(arg string, style termtext.Style) rowSource[objectDocument] {
 	}
 }
 
-func valuesOfSet(arg string, path statefile.Path) rowSource[shownValue] {
-	return rowSource[shownValue]{
-		field: "values", done: "Searched",
+func valuesOfSet(arg string, path statefile.Path) rowSource[valueRow] {
+	return rowSource[valueRow]{
+		result: func(f *factory, rows []valueRow, coverage session.Coverage) error {
+			return f.result(struct {
+				Values   []valueRow       `json:"values"`
+				Coverage session.Coverage `json:"coverage"`
+			}{rows, coverage})
+		},
+		done:    "Searched",
 		columns: []string{"address", "deposed", "path", "value"},
-		cells: func(v shownValue) []string {
+		cells: func(v valueRow) []string {
 			return []string{v.Address, v.Deposed, v.Path, cellOf(jsonspan.Value(v.Value))}
 		},
-		find: func(ctx context.Context, sess *session.Session, m stateset.Member, text io.Writer) (values []shownValue, err error) {
+		find: func(ctx context.Context, sess *session.Session, m stateset.Member, text io.Writer) (rows []valueRow, err error) {
 			state, err := sess.ReadMember(ctx, m)
 			if err != nil {
 				return nil, err
 			}
+			var values []shownValue
 			if strings.HasPrefix(arg, outputPrefix) {
 				values, _ = outputValues(state, sess.Secrets(m.Target), arg, path)
 			} else {
 				values = attributeValues(selectAny(state.Objects(), []string{arg}, new(sync.Map)), sess.Secrets(m.Target), path)
 			}
-			if text == nil {
-				return values, nil
-			}
 			for _, v := range values {
-				fmt.Fprintf(text, "%s\t%s = %s\n", termtext.Line(m.Name()), termtext.Line(v.label), display.Value(v.Value))
+				rows = append(rows, valueRow{originOf(m), v})
+				if text != nil {
+					fmt.Fprintf(text, "%s\t%s = %s\n", termtext.Line(m.Name()), termtext.Line(v.label), display.Value(v.Value))
+				}
 			}
-			return values, nil
+			return rows, nil
 		},
 	}
 }
@@ -163,37 +184,4 @@ func cellOf(value jsonspan.Value) string {
 		return value.Scalar()
 	}
 	return string(jsonspan.Style{}.Format(value))
-}
-
-func lockSet(ctx context.Context, f *factory) error {
-	held := 0
-	_, err := searchSet(ctx, f, rowSource[locks.Lock]{
-		field: "locks", done: "Looked at",
-		columns: []string{"id", "kind", "who", "operation", "created", "liveness", "leftover"},
-		cells:   locks.Lock.Cells,
-		find: func(ctx context.Context, sess *session.Session, m stateset.Member, text io.Writer) ([]locks.Lock, error) {
-			found, err := locks.OfMember(ctx, sess, m)
-			if err != nil {
-				return nil, err
-			}
-			report := found.Report()
-			for _, caveat := range report.Caveats {
-				f.Warnf("%s", caveat) // Once for the whole set.
-			}
-			if text != nil && len(report.Locks) > 0 {
-				err = found.Print(text)
-				fmt.Fprintln(text)
-			}
-			return report.Locks, err
-		},
-		seen: func(_ stateset.Member, found []locks.Lock) {
-			if slices.ContainsFunc(found, func(lock locks.Lock) bool { return !lock.Leftover }) {
-				held++
-			}
-		},
-	})
-	if err == nil && held > 0 {
-		return errkind.Transient.Mark(errFindings)
-	}
-	return err
 }

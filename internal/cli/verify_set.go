@@ -10,14 +10,20 @@ import (
 
 	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
 	"github.com/tfsurgeon/tfsurgeon/internal/diagnose/watch"
+	"github.com/tfsurgeon/tfsurgeon/internal/session"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/locate"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/stateset"
 )
 
-var driftRows = rowSource[watch.Report]{
-	field: "states", done: "Planned",
+type driftRow struct {
+	origin
+	watch.Report
+}
+
+var driftRows = rowSource[driftRow]{
+	done:    "Planned",
 	columns: []string{"time", "status", "changes", "addresses", "message"},
-	cells: func(r watch.Report) []string {
+	cells: func(r driftRow) []string {
 		var addresses []string
 		if r.Verdict != nil {
 			for _, change := range r.Verdict.Findings {
@@ -45,7 +51,7 @@ func (d *driftCheck) runOnSet(ctx context.Context) error {
 		if d.f.printsText() {
 			err = d.f.printStreamed([]byte(briefIfClean(report).Text(d.f.style())))
 		} else {
-			err = d.rows.print(m, []watch.Report{report})
+			err = d.rows.print(m, []driftRow{{originOf(m), report}})
 		}
 		d.record(ctx, &outcome, report)
 		if errors.Is(err, errReaderGone) {
@@ -60,14 +66,18 @@ func (d *driftCheck) runOnSet(ctx context.Context) error {
 	if d.f.printsText() && len(outcome.drifted) > 0 {
 		fmt.Fprintf(d.f.out, "Drift in %s: %s\n", termtext.Count(len(outcome.drifted), "state"), termtext.Line(termtext.Some(outcome.drifted, 10)))
 	}
-	if err := d.rows.end(coverage, setDrift{Clean: len(outcome.drifted)+len(outcome.unchecked) == 0}); err != nil {
+	d.rows.end(coverage)
+	isClean := len(outcome.drifted)+len(outcome.unchecked) == 0
+	if err := d.f.result(setDrift{isClean, d.rows.kept, coverage}); err != nil {
 		return err
 	}
 	return outcome.err()
 }
 
 type setDrift struct {
-	Clean bool `json:"clean"`
+	Clean    bool             `json:"clean"`
+	States   []driftRow       `json:"states"`
+	Coverage session.Coverage `json:"coverage"`
 }
 
 // briefIfClean leaves one line for a state that has nothing to tell.

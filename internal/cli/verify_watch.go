@@ -33,7 +33,7 @@ type driftCheck struct {
 	warned  map[string]string // by directory
 	// members, by name, and rows are those of a set.
 	members map[string]stateset.Member
-	rows    *rowPrinter[watch.Report]
+	rows    *rowPrinter[driftRow]
 }
 
 func (d *driftCheck) run(ctx context.Context, flags *pflag.FlagSet, args []string) (err error) {
@@ -207,7 +207,8 @@ var errNoReader = errors.New("nothing reads the reports")
 
 func (d *driftCheck) print(report watch.Report) (err error) {
 	if d.f.flags.csv {
-		err = d.rows.print(d.members[report.Dir], []watch.Report{report})
+		m := d.members[report.Dir]
+		err = d.rows.print(m, []driftRow{{originOf(m), report}})
 	} else {
 		_, err = io.WriteString(d.f.out, d.format(report, d.f.style()))
 	}

@@ -75,6 +75,8 @@ type Coverage struct {
 	Unapplied int `json:"unapplied"`
 	// Uninitialised counts those of States that were read where their backend blocks say.
 	Uninitialised int `json:"uninitialised"`
+	// AsInitialised counts those whose place init was given by -backend-config, so that their root modules may have other states.
+	AsInitialised int `json:"as_initialised"`
 	// PassedOver counts the files that are backups or no states.
 	PassedOver int       `json:"passed_over"`
 	Problems   []Problem `json:"problems"`
@@ -87,13 +89,16 @@ func (c Coverage) Summary(done string) string {
 		parts[0] = fmt.Sprintf("%s %d of %s", done, c.States, termtext.Count(c.States+len(c.Problems), "state"))
 	}
 	if c.Uninitialised > 0 {
-		parts = append(parts, fmt.Sprintf("%d found by the backend block alone, without init", c.Uninitialised))
+		parts = append(parts, fmt.Sprintf("%d found from the backend settings alone, without init", c.Uninitialised))
 	}
 	return strings.Join(append(parts, c.Others()...), "; ") + "."
 }
 
 // Others counts what the patterns matched beside states, in parts of a sentence.
 func (c Coverage) Others() (parts []string) {
+	if c.AsInitialised > 0 {
+		parts = append(parts, fmt.Sprintf("%d as last initialised with -backend-config", c.AsInitialised))
+	}
 	if c.Unapplied > 0 {
 		parts = append(parts, termtext.Count(c.Unapplied, "workspace")+" with no state")
 	}

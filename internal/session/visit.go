@@ -76,6 +76,9 @@ func Visit[T any](ctx context.Context, s *Session, set stateset.Set, v Visitor[T
 			coverage.Problems = append(coverage.Problems, Problem{State: m.Name(), Message: o.message, Err: o.err})
 		default:
 			coverage.States++
+			if m.Target.PlaceIsGivenToInit() {
+				coverage.AsInitialised++
+			}
 			if m.Target.Presumed {
 				coverage.Uninitialised++
 			}

@@ -52,7 +52,15 @@ func notOurLease(err error) bool {
 }
 
 // list leaves out empty blobs, which exist only to be locked.
-func (a *account) list(ctx context.Context, prefix string, include container.ListBlobsInclude) (blobs []*container.BlobItem, err error) {
+func (a *account) list(ctx context.Context, prefix string, include container.ListBlobsInclude) ([]*container.BlobItem, error) {
+	blobs, err := a.listAll(ctx, prefix, include)
+	return slices.DeleteFunc(blobs, func(item *container.BlobItem) bool { return sizeOf(item) == 0 }), err
+}
+
+func sizeOf(item *container.BlobItem) int64 { return value(value(item.Properties).ContentLength) }
+
+// listAll also gives the empty blobs that hold the lock of a state that does not exist.
+func (a *account) listAll(ctx context.Context, prefix string, include container.ListBlobsInclude) (blobs []*container.BlobItem, err error) {
 	_, err = a.send(ctx, func(client *container.Client) error {
 		blobs = nil
 		for pager := client.NewListBlobsFlatPager(&container.ListBlobsFlatOptions{Prefix: &prefix, Include: include}); pager.More(); {
@@ -61,7 +69,7 @@ func (a *account) list(ctx context.Context, prefix string, include container.Lis
 				return err
 			}
 			for _, item := range value(page.Segment).BlobItems {
-				if item.Name != nil && value(value(item.Properties).ContentLength) > 0 {
+				if item.Name != nil {
 					blobs = append(blobs, item)
 				}
 			}

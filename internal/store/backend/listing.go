@@ -27,7 +27,7 @@ type Listing struct {
 
 // Lister is a Workspaces whose whole container can be searched for states.
 type Lister interface {
-	// Stored returns all whose name begins with prefix, but for locks and the parts of a state. It may return more.
+	// Stored returns all whose name begins with prefix, but for the parts of a state. A lock stands for its state. It may return more.
 	// A listing that may be incomplete is an error, which comes with what was found.
 	Stored(ctx context.Context, prefix string) ([]Stored, error)
 }
@@ -45,6 +45,8 @@ type Stored struct {
 	Size int64
 	// IsState means that nothing but states is kept in such a place.
 	IsState bool
+	// MayBeAbsent means that only a lock or a placeholder was seen, as during a first apply. The state may be listed again.
+	MayBeAbsent bool
 }
 
 // WorkspaceQuery names a workspace in a URL. The default one needs no naming.

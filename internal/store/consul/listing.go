@@ -11,8 +11,8 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/store/backend"
 )
 
-// partOfState matches the keys of a state's lock and chunks.
-var partOfState = lazy.Regexp(`/(\.lock|\.lockinfo|tfstate\.[0-9a-f]{32}/\d+)$`)
+// partOfState matches the keys of a state's chunks, and of its lock's holder.
+var partOfState = lazy.Regexp(`/(\.lockinfo|tfstate\.[0-9a-f]{32}/\d+)$`)
 
 // Stored implements backend.Lister. Names are keys, such as team/app-env:prod.
 func (w *workspaces) Stored(ctx context.Context, prefix string) (found []backend.Stored, err error) {
@@ -29,6 +29,7 @@ func (w *workspaces) Stored(ctx context.Context, prefix string) (found []backend
 		if partOfState().MatchString(key) {
 			continue
 		}
+		key, isLock := strings.CutSuffix(key, "/.lock")
 		path, workspace, _ := strings.Cut(key, workspaceInfix)
 		if path == "" || !backend.IsWorkspaceName(workspace) || workspace == backend.DefaultWorkspace {
 			path = key
@@ -37,7 +38,9 @@ func (w *workspaces) Stored(ctx context.Context, prefix string) (found []backend
 		atPath := *w
 		atPath.path = path
 		store := &store{workspaces: &atPath, workspace: workspace, key: key}
-		found = append(found, backend.Stored{Name: key, Store: store, Path: path, Query: backend.WorkspaceQuery(workspace)})
+		found = append(found, backend.Stored{
+			Name: key, Store: store, Path: path, Query: backend.WorkspaceQuery(workspace), IsState: isLock, MayBeAbsent: isLock,
+		})
 	}
 	if meta.ResultsFilteredByACLs {
 		return found, fmt.Errorf("%w: Consul left out keys that the token may not read", backend.ErrDenied)

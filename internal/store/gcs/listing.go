@@ -17,11 +17,14 @@ func (b *bucket) Stored(ctx context.Context, prefix string) (found []backend.Sto
 		return nil, fmt.Errorf("listing gs://%s/%s: %w", b.name, prefix, err)
 	}
 	for _, o := range objects {
-		if strings.HasSuffix(o.Name, "/") || strings.HasSuffix(o.Name, lockSuffix) {
+		if strings.HasSuffix(o.Name, "/") {
 			continue
 		}
 		stored := backend.Stored{Name: o.Name, Size: o.Size}
-		folder, file := path.Split(o.Name)
+		if stem, isLock := strings.CutSuffix(o.Name, lockSuffix); isLock {
+			stored = backend.Stored{Name: stem + stateSuffix, MayBeAbsent: true}
+		}
+		folder, file := path.Split(stored.Name)
 		workspace, isState := strings.CutSuffix(file, stateSuffix)
 		if isState && backend.IsWorkspaceName(workspace) && cleanPrefix(folder) == folder {
 			inFolder := *b

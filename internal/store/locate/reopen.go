@@ -70,6 +70,11 @@ func (t Target) PublicURL() string {
 // locationSettings are spelled by a location's host and path.
 var locationSettings = []string{"address", "bucket", "container_name", "key", "path", "prefix", "storage_account_name"}
 
+// PlaceIsGivenToInit reports that -backend-config says where the state is, so that other arguments may lead to another.
+func (t Target) PlaceIsGivenToInit() bool {
+	return slices.ContainsFunc(t.GivenToInit, func(key string) bool { return slices.Contains(locationSettings, key) })
+}
+
 // Reopen returns the state at a place, with the root module and workspace that it had then,
 // wherever that module's backend points now. If the state that opts name is the same remote
 // one, it is reached their way, as the journal keeps no credentials.

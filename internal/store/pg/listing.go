@@ -36,7 +36,7 @@ func (t *table) Stored(ctx context.Context, prefix string) (found []backend.Stor
 		for _, workspace := range workspaces {
 			query := backend.WorkspaceQuery(workspace)
 			query.Set("schema_name", schema)
-			found = append(found, backend.Stored{Name: schema + "/" + workspace, Store: &store{&inSchema, workspace}, Query: query, IsState: true})
+			found = append(found, backend.Stored{Name: schema + "/" + workspace, Store: &store{&inSchema, workspace}, Query: query, IsState: true, MayBeAbsent: true})
 		}
 	}
 	return found, err

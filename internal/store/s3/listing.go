@@ -16,11 +16,11 @@ import (
 func (b *bucket) Stored(ctx context.Context, prefix string) (found []backend.Stored, err error) {
 	objects, err := b.list(ctx, prefix, "list the objects in bucket "+b.name)
 	for _, object := range objects {
-		key := aws.ToString(object.Key)
-		if strings.HasSuffix(key, "/") || strings.HasSuffix(key, ".tflock") {
+		key, isLock := strings.CutSuffix(aws.ToString(object.Key), ".tflock")
+		if key == "" || strings.HasSuffix(key, "/") {
 			continue
 		}
-		stored := backend.Stored{Name: key, Path: key, Size: aws.ToInt64(object.Size)}
+		stored := backend.Stored{Name: key, Path: key, Size: aws.ToInt64(object.Size), IsState: isLock, MayBeAbsent: isLock}
 		if !strings.HasPrefix(key, "/") { // No backend block can name it.
 			stored.Store = &store{bucket: b, object: key, lockName: key}
 		}

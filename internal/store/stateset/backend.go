@@ -58,7 +58,7 @@ func globIn(container locate.Container) (glob, error) {
 func (g glob) prefix() string { return strings.TrimPrefix(g.base+"/", "./") }
 
 func (s *Set) add(container locate.Container, stored backend.Stored, g glob) {
-	m := Member{Size: stored.Size, IsState: stored.IsState || stateName().MatchString(stored.Name), Listed: true, stored: stored}
+	m := Member{Size: stored.Size, IsState: stored.IsState || stateName().MatchString(stored.Name), Listed: true, wasSeen: !stored.MayBeAbsent, stored: stored}
 	isTooLarge := !m.IsState && textenc.MaxState.Check(stored.Size) != nil
 	isOther := g.passesOver(stored.Name) || isInCache(stored.Name) || isTooLarge
 	if stored.Store == nil || (isOther && !stored.IsState) {

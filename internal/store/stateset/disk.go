@@ -22,19 +22,35 @@ import (
 // walk looks through a tree for what a pattern matches.
 type walk struct {
 	glob
-	// journal holds backups. entered has each folder without links, since a link may lead in a circle.
+	// journal holds backups.
 	journal string
-	entered map[string]bool
+	// links are followed last, so that a state goes by its own name if the pattern matches that.
+	links []func()
+	// taken has the paths, without links, of the modules and members.
+	taken map[string]bool
 
 	modules []module
 	members []Member
 }
 
 // place is a file or folder: as the user names it, below the pattern's base, and as an absolute path.
-type place struct{ named, below, path string }
+type place struct {
+	named, below, path string
+	parent             *place
+}
 
-func (p place) child(name string) place {
-	return place{filepath.Join(p.named, name), path.Join(p.below, name), filepath.Join(p.path, name)}
+func (p *place) child(name string) place {
+	return place{filepath.Join(p.named, name), path.Join(p.below, name), filepath.Join(p.path, name), p}
+}
+
+// isCircle reports a folder that a link has led back to.
+func (p *place) isCircle() bool {
+	for above := p.parent; above != nil; above = above.parent {
+		if above.path == p.path {
+			return true
+		}
+	}
+	return false
 }
 
 func findOnDisk(ctx context.Context, pattern string, opts locate.Options, progress func(done, total int)) (Set, error) {
@@ -47,7 +63,7 @@ func findOnDisk(ctx context.Context, pattern string, opts locate.Options, progre
 		return Set{}, err
 	}
 	home, _ := journal.Home() // Without one there are no backups.
-	w := &walk{glob: g, journal: disk.RealPath(home), entered: map[string]bool{}}
+	w := &walk{glob: g, journal: disk.RealPath(home), taken: map[string]bool{}}
 	base := place{named: filepath.Clean(g.base), path: disk.RealPath(tffile.Within(dir, g.base))}
 	info, err := os.Stat(base.path)
 	switch {
@@ -63,6 +79,9 @@ func findOnDisk(ctx context.Context, pattern string, opts locate.Options, progre
 		fallthrough
 	default:
 		w.enter(ctx, base)
+	}
+	for i := 0; i < len(w.links); i++ { // Each may add more.
+		w.links[i]()
 	}
 	members := locateModules(ctx, w.modules, opts, progress)
 	if opts.Workspace == "" {
@@ -90,10 +109,9 @@ func globOnDisk(dir, pattern string) (glob, error) {
 }
 
 func (w *walk) enter(ctx context.Context, folder place) {
-	if ctx.Err() != nil || w.entered[folder.path] {
+	if ctx.Err() != nil || folder.isCircle() {
 		return
 	}
-	w.entered[folder.path] = true
 	if w.matches(folder.below) && (folder.below != "" || strings.HasPrefix(w.rest, "**")) {
 		w.addModule(folder)
 	}
@@ -114,9 +132,15 @@ func (w *walk) visit(ctx context.Context, at place, entry fs.DirEntry) {
 	if !isWanted && (entry.Type().IsRegular() || !w.mayMatchBelow(at.below)) {
 		return
 	}
-	if entry.Type()&fs.ModeSymlink != 0 {
-		at.path = disk.RealPath(at.path)
+	if entry.Type()&fs.ModeSymlink == 0 {
+		w.examine(ctx, at, isWanted)
+		return
 	}
+	at.path = disk.RealPath(at.path)
+	w.links = append(w.links, func() { w.examine(ctx, at, isWanted) })
+}
+
+func (w *walk) examine(ctx context.Context, at place, isWanted bool) {
 	info, err := os.Stat(at.path)
 	switch {
 	case err != nil && (stateName().MatchString(at.below) || !errors.Is(err, fs.ErrNotExist)):
@@ -132,6 +156,9 @@ func (w *walk) visit(ctx context.Context, at place, entry fs.DirEntry) {
 }
 
 func (w *walk) addFile(at place, info fs.FileInfo, isState bool) {
+	if w.taken[at.path] {
+		return
+	}
 	m := Member{State: at.named, Size: info.Size(), IsState: isState, OnDisk: true}
 	if !isState {
 		var begins bool
@@ -139,12 +166,17 @@ func (w *walk) addFile(at place, info fs.FileInfo, isState bool) {
 			return
 		}
 	}
+	w.taken[at.path] = true
 	m.Target.Store = local.Existing(at.path)
 	w.members = append(w.members, m)
 }
 
 // addModule reports whether the folder may be a root module or a unit.
 func (w *walk) addModule(at place) bool {
+	if w.taken[at.path] {
+		return true
+	}
+	w.taken[at.path] = true
 	folder, ok := repository.FolderAt(at.path)
 	if folder.Stack && slices.ContainsFunc(terragrunt.Entries(at.path), terragrunt.Entry.IsMissing) {
 		w.members = append(w.members, Member{State: at.named, Err: errors.New("the stack's units have not been generated. Run `terragrunt stack generate` there")})
@@ -152,7 +184,8 @@ func (w *walk) addModule(at place) bool {
 	if !ok || (folder.Stack && !folder.Terragrunt) {
 		return false
 	}
-	w.modules = append(w.modules, module{Folder: folder, named: at.named})
+	takesFile := func(file string) bool { return w.matches(path.Join(at.below, filepath.ToSlash(file))) }
+	w.modules = append(w.modules, module{Folder: folder, named: at.named, takesFile: takesFile})
 	return true
 }
 

@@ -3,6 +3,7 @@ package stateset
 import (
 	"context"
 	"errors"
+	"path/filepath"
 	"runtime"
 	"slices"
 	"sync"
@@ -17,6 +18,8 @@ import (
 type module struct {
 	repository.Folder
 	named string
+	// takesFile reports whether the pattern matches a file of the folder.
+	takesFile func(name string) bool
 }
 
 // locateModules finds their states in parallel, since each may take a run of Terragrunt and a request.
@@ -49,14 +52,49 @@ func locateModules(ctx context.Context, modules []module, opts locate.Options, p
 
 func (m module) members(ctx context.Context, opts locate.Options) (members []Member) {
 	targets, err := locate.Module(m.Dir, opts)
-	if errors.Is(err, locate.ErrNoBackend) || (errors.As(err, new(*locate.UndecidedError)) && m.isSourceOfUnits(ctx, opts)) {
+	if errors.Is(err, locate.ErrNoBackend) {
 		return nil
 	}
 	for _, target := range targets {
 		members = append(members, Member{State: m.named, Target: target, IsState: true, isOnlyWorkspace: len(targets) == 1})
 	}
-	if err != nil {
+	environments := m.environments(members, opts)
+	isUndecided := errors.As(err, new(*locate.UndecidedError))
+	isExplained := isUndecided && (len(environments) > 0 || m.isSourceOfUnits(ctx, opts))
+	if err != nil && !isExplained {
 		members = append(members, Member{State: m.named, Err: err})
+	}
+	// The state that init set up is searched, but the one that the block names now is not.
+	if len(targets) > 0 && targets[0].Stale != nil && !targets[0].Stale.Unready {
+		members = append(members, Member{State: m.named, Err: targets[0].Stale})
+	}
+	return append(members, environments...)
+}
+
+// environments are the states that the module's *.tfbackend files name. If the pattern leaves such a file out, own is warned of that.
+func (m module) environments(own []Member, opts locate.Options) (members []Member) {
+	if m.Terragrunt {
+		return nil
+	}
+	var initialised locate.Target
+	if len(own) > 0 {
+		initialised = own[0].Target
+	}
+	for _, environment := range locate.Environments(m.Dir, initialised, opts) {
+		file := filepath.Join(m.named, environment.File)
+		if !m.takesFile(environment.File) {
+			if len(own) > 0 && !environment.Includes(initialised) {
+				own[0].Target.Warnings = append(own[0].Target.Warnings, "the states of "+file+" are left out, since the pattern does not match that file")
+			}
+			continue
+		}
+		targets, err := environment.Targets(opts)
+		for _, target := range targets {
+			members = append(members, Member{State: target.Store.Location(), Target: target, IsState: true})
+		}
+		if err != nil {
+			members = append(members, Member{State: file, Err: err})
+		}
 	}
 	return members
 }

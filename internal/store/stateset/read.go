@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/base/lazy"
@@ -28,10 +29,23 @@ func (m Member) Read(ctx context.Context) ([]byte, error) {
 	if err != nil && !errors.Is(err, backend.ErrNoState) {
 		return nil, err
 	}
-	if err := m.Check(data); err != nil {
+	err = m.Check(data)
+	if errors.Is(err, backend.ErrNoState) && hadState(ctx, m.Target.Store) {
+		return nil, errors.New("its state was deleted or emptied, and the backend has kept versions of it. See `tfsurgeon history`")
+	}
+	if err != nil {
 		return nil, err
 	}
 	return data, nil
+}
+
+func hadState(ctx context.Context, store backend.Store) bool {
+	keeper, ok := store.(backend.VersionKeeper)
+	if !ok {
+		return false
+	}
+	versions, _ := keeper.Versions(ctx) // A role that reads states need not be able to list these.
+	return slices.ContainsFunc(versions, func(v backend.Version) bool { return v.Size > 0 })
 }
 
 // Check gives Read's error for bytes that were read another way. They are nil if no state is stored.
@@ -60,6 +74,8 @@ func (m Member) explainAbsence(absent error) error {
 	switch {
 	case !m.IsState:
 		return ErrNotAState
+	case m.wasSeen:
+		return errors.New("it is empty, or has just been deleted")
 	case m.Target.Presumed && m.isOnlyWorkspace:
 		return fmt.Errorf("it is not initialised, and there is no state at %s, where its backend block leads. Run `terraform init` there", location)
 	case m.Target.MustExist && !m.Listed:

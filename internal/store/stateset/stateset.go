@@ -32,6 +32,8 @@ type Member struct {
 	IsState bool
 	// Listed means that a backend's listing found it, and OnDisk that a walk found its file. Its root module may have too.
 	Listed, OnDisk bool
+	// wasSeen means that a listing showed the state itself, and not only its lock.
+	wasSeen bool
 	// isOnlyWorkspace is true of a root module's state if it has no other.
 	isOnlyWorkspace bool
 	// stored is set if it is Listed.
@@ -121,16 +123,28 @@ func distinct(members []Member) []Member {
 			continue
 		}
 		first := result[i]
-		if first.Target.RootDir == "" && m.Target.RootDir != "" {
+		if usefulness(m) > usefulness(first) {
 			first, m = m, first
 		}
 		first.Listed = first.Listed || m.Listed
+		first.IsState = first.IsState || m.IsState
+		first.wasSeen = first.wasSeen || m.wasSeen
 		first.OnDisk = first.OnDisk || m.OnDisk
 		first.Size = max(first.Size, m.Size)
 		result[i] = first
 	}
 	slices.SortStableFunc(result, func(a, b Member) int { return strings.Compare(a.Name(), b.Name()) })
 	return result
+}
+
+func usefulness(m Member) int {
+	switch {
+	case m.Target.RootDir != "":
+		return 2
+	case !m.Target.Presumed:
+		return 1
+	}
+	return 0
 }
 
 // locationOf is the same for an encrypted state whether or not OpenTofu decrypts it.

@@ -21,6 +21,10 @@ type Event struct {
 	// RestoreFrom and RestoreAddress name the object as the change left it or, if it went, as it last was.
 	// RestoreFrom is "" if only the present state has that.
 	RestoreFrom, RestoreAddress string
+	// Whole means that no state is stored now, so that only all of that copy can be restored.
+	Whole bool
+	// OtherLineage means that a state of another lineage has since taken that copy's place.
+	OtherLineage bool
 }
 
 // life is one object, followed through its addresses.
@@ -55,10 +59,17 @@ func (l *Log) Object(arg string) ([]Event, error) {
 	var events []Event
 	for i, event := range slices.Backward(f.events) {
 		if f.lives[i].wanted {
+			event.Whole = l.Entries[0].Deleted
+			event.OtherLineage = l.hasNewLineageSince(event.RestoreFrom)
 			events = append(events, event)
 		}
 	}
 	return events, nil
+}
+
+func (l *Log) hasNewLineageSince(name string) bool {
+	from := slices.IndexFunc(l.Entries, func(e *Entry) bool { return e.Name == name })
+	return slices.ContainsFunc(l.Entries[:max(from, 0)], func(e *Entry) bool { return e.NewLineage })
 }
 
 func (l *Log) addresses() []string {
