@@ -209,7 +209,7 @@ func (d *detail) draw(l line) string {
 	lead := indent + arrow(d.foldable(it), d.isOpen(it))
 	switch {
 	case it.role == linkItem:
-		return "  " + ui.Blue.Render(cutMiddle(termtext.Line(it.link.name()), d.width-2))
+		return "  " + ui.Blue.Render(ui.CutMiddle(termtext.Line(it.link.name()), d.width-2))
 	case it.role == factItem && l.continues:
 		return "  " + ui.Fit("", factWidth) + text
 	case it.role == factItem:

@@ -14,6 +14,7 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/object/display"
 	"github.com/tfsurgeon/tfsurgeon/internal/object/secret"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
+	"github.com/tfsurgeon/tfsurgeon/tui/internal/match"
 	"github.com/tfsurgeon/tfsurgeon/tui/internal/ui"
 )
 
@@ -127,20 +128,11 @@ func readable(value jsonspan.Value) (string, *lipgloss.Style) {
 		return text, &ui.Magenta
 	}
 	const shortDocument = 30
-	if document := embedded(text); document != nil && len(text) > shortDocument {
+	if document := match.Embedded(text); document != nil && len(text) > shortDocument {
 		text = string(jsonspan.Indented("  ").Format(document))
 	}
 	if strings.Contains(strings.TrimSuffix(text, "\n"), "\n") {
 		return strings.ReplaceAll(termtext.Text(text), "\t", "    "), &ui.Green
 	}
 	return display.String(text), &ui.Green
-}
-
-// embedded returns the JSON object or array that text holds, or nil.
-func embedded(text string) jsonspan.Value {
-	text = strings.TrimSpace(text)
-	if (!strings.HasPrefix(text, "{") && !strings.HasPrefix(text, "[")) || !jsonspan.Valid([]byte(text)) {
-		return nil
-	}
-	return jsonspan.Value(text)
 }

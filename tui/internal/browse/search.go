@@ -3,7 +3,6 @@ package browse
 import (
 	"context"
 	"fmt"
-	"strings"
 	"time"
 
 	"charm.land/bubbles/v2/textinput"
@@ -11,6 +10,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
+	"github.com/tfsurgeon/tfsurgeon/tui/internal/match"
 	"github.com/tfsurgeon/tfsurgeon/tui/internal/ui"
 )
 
@@ -20,7 +20,7 @@ type search struct {
 	typing bool
 	origin *node // where the tree's cursor was
 
-	query query // that the hits are of
+	query match.Query // that the hits are of
 	// close holds the addresses and then the values that contain the words, and loose the scattered addresses.
 	close, loose []hit
 	job          *ui.Job // nil once all are found
@@ -124,8 +124,8 @@ func (s *screen) find() {
 	if f.job != nil {
 		f.job.Cancel()
 	}
-	q := parseQuery(f.input.Value())
-	matcher := valueMatcher{query: q, secrets: s.stage.Secrets}
+	q := match.Parse(f.input.Value())
+	values := &match.Values{Query: q, Secrets: s.stage.Secrets}
 	f.answered = false
 	f.stopped = false
 	f.job = s.host.Start("", func(ctx context.Context, job *ui.Job) (func(), error) {
@@ -146,7 +146,7 @@ func (s *screen) find() {
 		if err := ctx.Err(); err != nil { // Another key has come already.
 			return stop, err
 		}
-		exact, loose := q.addresses(all)
+		exact, loose := addressQuery(q).addresses(all)
 		job.Post(ifCurrent(func() {
 			f.query = q
 			f.close = exact
@@ -162,7 +162,7 @@ func (s *screen) find() {
 			if ctx.Err() != nil {
 				return stop, ctx.Err()
 			}
-			if value := matcher.match(entry); value != nil {
+			if value := valueAt(values, entry); value != nil {
 				batch = append(batch, hit{entry.node, value})
 			}
 			if found := batch; found != nil && time.Since(sent) > interval {
@@ -219,7 +219,7 @@ func (s *screen) matchedKey() string {
 	if s.search == nil || s.current() == nil || s.search.at(s.cursor.Index).value == nil {
 		return ""
 	}
-	return pathKey(s.search.at(s.cursor.Index).value.path)
+	return pathKey(s.search.at(s.cursor.Index).value.Path)
 }
 
 func (f *search) title() string {
@@ -240,43 +240,7 @@ func (f *search) prompt(width int) string {
 }
 
 func (f *search) row(h hit, width int) string {
-	name := termtext.Line(h.node.name())
 	tail := (h.node.own | h.node.within).String()
 	room := width - 3 - ansi.StringWidth(tail)
-	if h.value == nil {
-		name = f.query.highlight(cutMiddle(name, room))
-	} else {
-		value := f.query.highlight(termtext.Line(h.value.text))
-		if len(h.value.path) > 0 {
-			value = ui.Dim.Render(cutMiddle(termtext.Line(h.value.path.String()), room/4)+" = ") + value
-		}
-		name = f.query.highlight(cutMiddle(name, max(room*2/5, room-2-ansi.StringWidth(value)))) + "  " + value
-	}
-	return gutter(h.node) + " " + ui.Fit(name, room) + " " + tail
-}
-
-// highlight marks the words in plain text.
-func (q query) highlight(text string) string {
-	lowered := strings.ToLower(text)
-	if len(lowered) != len(text) {
-		return text
-	}
-	var out strings.Builder
-	for {
-		start := len(text)
-		end := len(text)
-		for _, word := range q {
-			if i := strings.Index(lowered, word); i >= 0 && i < start {
-				start = i
-				end = i + len(word)
-			}
-		}
-		out.WriteString(text[:start])
-		if start == end {
-			return out.String()
-		}
-		out.WriteString(ui.Yellow.Bold(true).Render(text[start:end]))
-		text = text[end:]
-		lowered = lowered[end:]
-	}
+	return gutter(h.node) + " " + ui.Fit(f.query.Show(h.node.name(), h.value, room), room) + " " + tail
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/base/jsonspan"
 	"github.com/tfsurgeon/tfsurgeon/internal/diagnose/doctor"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
+	"github.com/tfsurgeon/tfsurgeon/tui/internal/match"
 	"github.com/tfsurgeon/tfsurgeon/tui/internal/stage"
 	"github.com/tfsurgeon/tfsurgeon/tui/internal/ui"
 )
@@ -148,8 +149,8 @@ func TestValuesMatchOnlyWhatShows(t *testing.T) {
 		"swordfish": "", "sensitive": "", "tuna": "", `","value`: "", "mackerel": "", "innerkey": "",
 	} {
 		var got string
-		if found := (&valueMatcher{query: parseQuery(text)}).match(tree.names()[0]); found != nil {
-			got = found.path.String()
+		if found := valueAt(&match.Values{Query: match.Parse(text)}, tree.names()[0]); found != nil {
+			got = found.Path.String()
 		}
 		if got != want {
 			t.Errorf("%q matched %q, want %q", text, got, want)
@@ -160,7 +161,7 @@ func TestValuesMatchOnlyWhatShows(t *testing.T) {
 func TestCutMiddleNeverOverflows(t *testing.T) {
 	t.Parallel()
 	for width := 2; width < 30; width++ {
-		if got := cutMiddle(`t.東京a東京東京b東京["大阪大阪"]`, width); ansi.StringWidth(got) > width || !strings.HasSuffix(got, "]") {
+		if got := ui.CutMiddle(`t.東京a東京東京b東京["大阪大阪"]`, width); ansi.StringWidth(got) > width || !strings.HasSuffix(got, "]") {
 			t.Errorf("at %d: %q", width, got)
 		}
 	}

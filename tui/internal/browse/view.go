@@ -192,7 +192,7 @@ func treeRow(n *node, width int) string {
 		tail = " " + tail
 	}
 	room := width - ansi.StringWidth(lead+tail)
-	label := cutMiddle(termtext.Line(n.label()), room)
+	label := ui.CutMiddle(termtext.Line(n.label()), room)
 	switch {
 	case n.kind == moduleNode:
 		label = ui.Blue.Render(label)
@@ -202,18 +202,4 @@ func treeRow(n *node, width int) string {
 		label = ui.Dim.Render(label)
 	}
 	return lead + ui.Fit(label, room) + tail
-}
-
-// cutMiddle keeps more of the end of an address, which is where neighbours differ.
-func cutMiddle(text string, width int) string {
-	excess := ansi.StringWidth(text) - width
-	if excess <= 0 {
-		return text
-	}
-	head := ansi.Truncate(text, max(width/3, 0), "")
-	tail := ansi.TruncateLeft(text[len(head):], excess+1, "")
-	if ansi.StringWidth(head+tail) >= width { // The cut fell within a wide character.
-		tail = ansi.TruncateLeft(text[len(head):], excess+2, "")
-	}
-	return head + "…" + tail
 }

@@ -79,3 +79,17 @@ func wrapAtSpaces(line string, width int) string {
 	}
 	return strings.ReplaceAll(lipgloss.Wrap(strings.ReplaceAll(line, "-", unbreakable), width, ""), unbreakable, "-")
 }
+
+// CutMiddle keeps more of the end of an address, which is where neighbours differ.
+func CutMiddle(text string, width int) string {
+	excess := ansi.StringWidth(text) - width
+	if excess <= 0 {
+		return text
+	}
+	head := ansi.Truncate(text, max(width/3, 0), "")
+	tail := ansi.TruncateLeft(text[len(head):], excess+1, "")
+	if ansi.StringWidth(head+tail) >= width { // The cut fell within a wide character.
+		tail = ansi.TruncateLeft(text[len(head):], excess+2, "")
+	}
+	return head + "…" + tail
+}
