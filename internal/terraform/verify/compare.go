@@ -107,6 +107,10 @@ func (j *judge) compareOne(f Finding) Finding {
 		f.Standing = Intended
 		return j.compareValues(f, j.before.stored[ref])
 	}
+	if j.undoesShiftedUpdate(f, was) {
+		f.Standing = Intended
+		return f
+	}
 	if !plannedBefore {
 		return f
 	}
@@ -143,6 +147,25 @@ func (j *judge) keepsHalfOfReplacement(f Finding, was tfplan.Change) bool {
 		// An object was to be made here anyway, and the one that leaves needs no change where it goes.
 		replaced := j.before.stored[f.Ref()]
 		return replaced.Kind == tfplan.KindReplace && j.edit.after.Object(f.Ref()) == nil && j.isSettled(replaced)
+	}
+	return false
+}
+
+// undoesShiftedUpdate is keepsHalfOfReplacement for objects that would have been updated to their neighbours' values.
+// The resource was to lose or gain an object anyway, and the write has that happen to the item that left or joined its list.
+func (j *judge) undoesShiftedUpdate(f Finding, was tfplan.Change) bool {
+	inResource := func(c tfplan.Change) bool { return c.Addr.Config() == f.Addr.Config() }
+	wasHere := j.before.stored[f.Ref()]
+	switch f.Kind {
+	case tfplan.KindDestroy:
+		tradesPlaces := was.Kind == tfplan.KindUpdate && wasHere.Kind == tfplan.KindDestroy && inResource(was)
+		return tradesPlaces && storedID(f.Change) == storedID(was) && j.isSettled(was)
+	case tfplan.KindCreate:
+		vacated := wasHere.Kind == tfplan.KindUpdate && j.edit.after.Object(f.Ref()) == nil
+		if !vacated || !j.isSettled(wasHere) {
+			return false
+		}
+		return slices.ContainsFunc(j.before.creates[f.Addr.Type], func(c tfplan.Change) bool { return inResource(c) && j.isSettled(c) })
 	}
 	return false
 }
