@@ -22,8 +22,24 @@ type Visitor[T any] struct {
 	Work func(ctx context.Context, sess *Session, m stateset.Member) (T, error)
 	// Take is given each result in the set's order, on the caller's goroutine. Its error ends the visit.
 	Take func(m stateset.Member, result T) error
+	// Missed, unless nil, is told of each member that gives no result, in its turn and on the same goroutine.
+	Missed func(m stateset.Member, why Miss)
 	// AtOnce is how many members are worked on together. With 0 it suits reading.
 	AtOnce int
+}
+
+// Miss is why a member gave no result. With neither field set, it has no state yet.
+type Miss struct {
+	// OtherFile means that it has turned out to be no state.
+	OtherFile bool
+	// Problem says why the work failed, and holds no secret.
+	Problem string
+}
+
+func (v Visitor[T]) miss(m stateset.Member, why Miss) {
+	if v.Missed != nil {
+		v.Missed(m, why)
+	}
 }
 
 const (
@@ -70,10 +86,13 @@ func Visit[T any](ctx context.Context, s *Session, set stateset.Set, v Visitor[T
 			return coverage, ctx.Err()
 		case stateset.IsOtherFile(m, o.err):
 			coverage.PassedOver++
+			v.miss(m, Miss{OtherFile: true})
 		case m.Err == nil && errors.Is(o.err, backend.ErrNoState):
 			coverage.Unapplied++
+			v.miss(m, Miss{})
 		case o.err != nil:
 			coverage.Problems = append(coverage.Problems, Problem{State: m.Name(), Message: o.message, Err: o.err})
+			v.miss(m, Miss{Problem: o.message})
 		default:
 			coverage.States++
 			if m.Target.PlaceIsGivenToInit() {
