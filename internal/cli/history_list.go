@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strconv"
 	"time"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
@@ -145,7 +144,7 @@ func pastTable(style termtext.Style, log *timeline.Log, location string) *termte
 		var cells []string
 		if e := write.Entry; e != nil {
 			changes = e.Summary()
-			cells = []string{copyCell(e), timeCell(e), serialCell(e)}
+			cells = []string{copyCell(e), e.TimeText(), e.SerialText()}
 			if e.Version != "" {
 				version = backend.VersionPrefix + e.Version
 				cells[0] = "-"
@@ -168,20 +167,6 @@ func copyCell(e *timeline.Entry) string {
 		return "now"
 	}
 	return e.Name
-}
-
-func timeCell(e *timeline.Entry) string {
-	if e.Time.IsZero() {
-		return "-"
-	}
-	return e.Time.Local().Format(time.DateTime)
-}
-
-func serialCell(e *timeline.Entry) string {
-	if e.Problem != "" || e.Deleted {
-		return "-"
-	}
-	return strconv.FormatUint(e.Serial, 10)
 }
 
 // listJournal lists the transactions on the state at location, or on every state for "". It reads no state.

@@ -72,7 +72,7 @@ func restoreWords(event timeline.Event) []string {
 
 func printEvent(f *factory, event timeline.Event, restore string) {
 	e := event.Entry
-	heading := fmt.Sprintf("%s  serial %s  %s", timeCell(e), serialCell(e), e.Label())
+	heading := fmt.Sprintf("%s  serial %s  %s", e.TimeText(), e.SerialText(), e.Label())
 	if e.Transaction != nil {
 		heading += "  " + e.Transaction.Command
 	}

@@ -50,11 +50,7 @@ func (t Transfer) Run(ctx context.Context, sess *session.Session) error {
 	var leftOpen bool
 	err = t.Write(ctx, []locate.Target{source, destination}, func(ctx context.Context, w *pipeline.Write) error {
 		leftOpen = slices.ContainsFunc(w.Settled, func(s txn.Settlement) bool { return len(s.Doubled) > 0 })
-		if err := ProposeTransfer(w, op.Transfer{Pairs: t.Pairs, Resume: resumed}); err != nil || !w.Changed() {
-			return err
-		}
-		storeReadOutputs(ctx, w, w.Sides[0], w.Sides[1])
-		return ctx.Err()
+		return Across(ctx, w, op.Transfer{Pairs: t.Pairs, Resume: resumed})
 	})
 	if err == nil && leftOpen {
 		// This has finished the move that kept an earlier transaction open.
@@ -96,6 +92,15 @@ func (t Transfer) resume(ctx context.Context, sess *session.Session, source, des
 		return false, err
 	}
 	return t.Settle(ctx, source)
+}
+
+// Across is ProposeTransfer, and also stores the new outputs that either root module reads from the other.
+func Across(ctx context.Context, w *pipeline.Write, transfer op.Transfer) error {
+	if err := ProposeTransfer(w, transfer); err != nil || !w.Changed() {
+		return err
+	}
+	storeReadOutputs(ctx, w, w.Sides[0], w.Sides[1])
+	return ctx.Err()
 }
 
 // ProposeTransfer moves objects from the write's first side to its second.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strconv"
 	"time"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/session"
@@ -56,6 +57,9 @@ type Entry struct {
 	Skipped uint64
 	// NewLineage means that it took the place of a state of another lineage.
 	NewLineage bool
+
+	// previous is what Changes lead from, or nil.
+	previous *Entry
 }
 
 // Read returns the past of target. It goes back limit versions, transactions or backups, whichever ends first.
@@ -102,6 +106,7 @@ func (l *Log) describe(line []*point, c *cache) {
 		entry.Uncompared = previous == nil
 		if previous != nil {
 			change := c.Deltas[pairKey(previous, p)]
+			entry.previous = &previous.Entry
 			entry.Changes = change.changes()
 			entry.Outputs = change.Outputs
 		}
@@ -129,6 +134,22 @@ func (e *Entry) Label() string {
 		return "the present state"
 	}
 	return e.Name
+}
+
+// TimeText is the Time for a table.
+func (e *Entry) TimeText() string {
+	if e.Time.IsZero() {
+		return "-"
+	}
+	return e.Time.Local().Format(time.DateTime)
+}
+
+// SerialText is the Serial for a table.
+func (e *Entry) SerialText() string {
+	if e.Problem != "" || e.Deleted {
+		return "-"
+	}
+	return strconv.FormatUint(e.Serial, 10)
 }
 
 // Gaps says, in a sentence each, where a change may be missing from the Log or a break lies in it.
