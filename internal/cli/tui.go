@@ -16,16 +16,22 @@ func newTUICommand(f *factory) *cobra.Command {
 		GroupID: groupChange,
 		Short:   "Browse, edit, verify and commit interactively",
 		Long: `Browse any state, with no provider. Edits are staged until you verify and commit
-them, and no lock is held before that. Press ? for the keys.`,
+them, and no lock is held before that. Press ? for the keys.
+
+With --states, pick among many states, search them all, and move objects from
+one to another.`,
 		Example: `  tfsurgeon tui
-  tfsurgeon tui --state backup.tfstate --read-only`,
+  tfsurgeon tui --state backup.tfstate --read-only
+  tfsurgeon tui --states 'live/**'`,
 		Args:              arguments(0, 0),
 		ValidArgsFunction: cobra.NoFileCompletions,
 	}
 	readOnly := cmd.Flags().Bool("read-only", false, "offer nothing that writes")
+	addSetFlags(cmd, f)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		opts := tui.Options{
 			Dir: f.Dir, State: f.State, Workspace: f.Workspace, Terraform: f.Terraform, Vars: f.Vars, VarFiles: f.VarFiles,
+			States: f.States, Shard: f.Shard.String(),
 			ReadOnly: *readOnly, ShowSensitive: f.ShowSensitive, NoColor: f.flags.noColor, Version: f.Version, Input: f.in, Output: f.out.w,
 		}
 		if f.flags.json {

@@ -13,6 +13,9 @@ import (
 	"github.com/charmbracelet/colorprofile"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
+	"github.com/tfsurgeon/tfsurgeon/internal/session"
+	"github.com/tfsurgeon/tfsurgeon/internal/store/stateset"
+	"github.com/tfsurgeon/tfsurgeon/tui/internal/estate"
 	"github.com/tfsurgeon/tfsurgeon/tui/internal/stage"
 	"github.com/tfsurgeon/tfsurgeon/tui/internal/ui"
 )
@@ -20,8 +23,15 @@ import (
 // Options adjust a run.
 type Options struct {
 	ReadOnly bool
-	Warnings []string // shown first
 	Program  []tea.ProgramOption
+}
+
+// Start is what a run begins with: an open Stage, or else a Set to pick from.
+type Start struct {
+	// Session has read no state.
+	Session *session.Session
+	Stage   *stage.Stage
+	Set     stateset.Set
 }
 
 // Outcome is what a run left behind.
@@ -31,15 +41,18 @@ type Outcome struct {
 	Kept         []string // files with text from the editor
 }
 
-// Run shows a Stage until the user quits or ctx ends.
-func Run(ctx context.Context, opened *stage.Stage, opts Options) (Outcome, error) {
+// Run shows the screens until the user quits or ctx ends.
+func Run(ctx context.Context, start Start, opts Options) (Outcome, error) {
 	m := &model{}
 	program := tea.NewProgram(m, append(opts.Program, tea.WithContext(ctx), tea.WithFPS(120), tea.WithoutSignalHandler())...)
-	m.host = ui.NewHost(ctx, opened, program.Send)
+	m.host = ui.NewHost(ctx, start.Stage, program.Send)
 	m.host.ReadOnly = opts.ReadOnly
-	m.host.Open(newHome(m.host))
-	if len(opts.Warnings) > 0 {
-		m.host.Tell("Warning", termtext.Text(strings.Join(opts.Warnings, "\n")))
+	m.host.Session = start.Session
+	if start.Stage != nil {
+		m.enter(start.Stage)
+	} else {
+		m.estate = estate.New(m.host, start.Set, m.enter)
+		m.estate.Pick()
 	}
 	_, err := program.Run()
 	transactions, discarded := m.host.Shutdown()
@@ -48,6 +61,7 @@ func Run(ctx context.Context, opened *stage.Stage, opts Options) (Outcome, error
 
 type model struct {
 	host          *ui.Host
+	estate        *estate.Estate // nil without a set
 	width, height int
 	top           int  // the line on which the topmost screen starts
 	light         bool // the background
@@ -69,7 +83,6 @@ var (
 )
 
 func (m *model) Init() tea.Cmd {
-	m.lock.poll(m.host)
 	return m.settle()
 }
 
@@ -182,7 +195,7 @@ func (m *model) interrupt() {
 
 func (m *model) quit() {
 	var losses []string
-	if staged := len(m.host.Stage().Steps); staged > 0 {
+	if staged := m.host.Staged(); staged > 0 {
 		losses = append(losses, "This discards "+termtext.Count(staged, "staged edit")+".")
 	}
 	for _, screen := range m.host.Screens() {

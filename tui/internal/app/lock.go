@@ -28,7 +28,7 @@ type lockWatch struct {
 }
 
 func (l *lockWatch) follow(host *ui.Host) {
-	if host.Stage().Base != l.base {
+	if s := host.Stage(); s != nil && s.Base != l.base {
 		l.poll(host)
 	}
 }

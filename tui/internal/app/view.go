@@ -36,7 +36,7 @@ func (m *model) body(screens []ui.Screen, height int) (lines []string) {
 	screen := screens[len(screens)-1]
 	below := screens[:len(screens)-1]
 	_, isDialog := screen.(ui.Dialog)
-	if isDialog || len(below) > 0 {
+	if len(below) > 0 || m.host.Stage() == nil {
 		lines = append(lines, ui.Rule(screen.Title(), m.width))
 	}
 	top := len(lines)
@@ -60,11 +60,23 @@ func (m *model) body(screens []ui.Screen, height int) (lines []string) {
 
 func (m *model) header() string {
 	s := m.host.Stage()
+	if s == nil {
+		return m.setHeader()
+	}
 	location := termtext.Line(s.Session.ShortPath(s.Target.Store.Location()))
 	if r, ok := parseRemote(location); ok {
 		return m.remoteHeader(r)
 	}
 	return m.localHeader(location)
+}
+
+// setHeader stands until a state is picked.
+func (m *model) setHeader() string {
+	facts := ui.Dim.Render(" · ") + "no state is open"
+	if m.host.ReadOnly {
+		facts += ui.Dim.Render(" · ") + "read-only"
+	}
+	return m.headerLine("tfsurgeon", facts)
 }
 
 // remoteHeader gives up the query and the scheme, then the words that say least, and only then a part of the key.

@@ -34,7 +34,7 @@ func staging(t *testing.T, text string) *model {
 	}
 	s.Steps = []stage.Step{{Conflict: "gone"}}
 	m := &model{host: ui.NewHost(t.Context(), s, func(tea.Msg) {}), width: 80, height: 24, lock: lockWatch{base: s.Base, text: lockFree}}
-	m.host.Open(newHome(m.host))
+	m.enter(s)
 	m.host.Tell("Text", text)
 	return m
 }

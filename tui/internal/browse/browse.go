@@ -57,7 +57,7 @@ type jump struct {
 }
 
 // New returns the screen.
-func New(host *ui.Host, opts Options) ui.Screen {
+func New(host *ui.Host, opts Options) Tree {
 	s := &screen{host: host, opts: opts, detail: detail{folds: map[string]bool{}}}
 	s.StageChanged()
 	return s

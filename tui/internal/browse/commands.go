@@ -113,9 +113,5 @@ func (s *screen) switchTo(workspace string) {
 			return current.Switch(ctx, workspace)
 		}, nil)
 	}
-	if staged := len(s.stage.Steps); staged > 0 {
-		s.host.Confirm("Switch to "+termtext.Line(workspace)+"?", "This discards "+termtext.Count(staged, "staged edit")+".", open)
-		return
-	}
-	open()
+	s.host.ConfirmLeaving(workspace, open)
 }

@@ -76,8 +76,6 @@ func (s *screen) leaveSearch() {
 	}
 }
 
-var amongHits = ui.Key("move", "up", "down", "ctrl+p", "ctrl+n", "pgup", "pgdown")
-
 func (s *screen) typeQuery(msg tea.Msg) (cmd tea.Cmd) {
 	f := s.search
 	before := s.search.input.Value()
@@ -86,7 +84,7 @@ func (s *screen) typeQuery(msg tea.Msg) (cmd tea.Cmd) {
 		s.leaveSearch()
 	case ui.Pressed(msg, enter, otherPane):
 		s.acceptQuery()
-	case ui.Pressed(msg, amongHits):
+	case ui.Pressed(msg, ui.WhileTyping):
 		s.cursor.Update(msg, f.count())
 	default:
 		f.input, cmd = f.input.Update(msg)

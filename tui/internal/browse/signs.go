@@ -120,7 +120,7 @@ func (t *tree) annotate(changes *diff.Result, findings []doctor.Finding) notes {
 
 // parsePlace reads a finding's address. One that is no address leads to the root.
 func parsePlace(text string) place {
-	if name, ok := strings.CutPrefix(text, outputPrefix); ok {
+	if name, ok := strings.CutPrefix(text, OutputPrefix); ok {
 		return place{kind: outputNode, output: name}
 	}
 	const deposedPrefix = " (deposed object "

@@ -9,7 +9,8 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
-const outputPrefix = "output."
+// OutputPrefix starts the address of an output.
+const OutputPrefix = "output."
 
 type kind uint8
 
@@ -62,7 +63,7 @@ func (n *node) address() string {
 	case objectNode:
 		return n.object.Addr().String()
 	case outputNode:
-		return outputPrefix + n.output.Name
+		return OutputPrefix + n.output.Name
 	}
 	return n.place().ref.Addr.String()
 }

@@ -1,4 +1,4 @@
-// Package history is the screen of the open state's transactions: what each changed, and its undo.
+// Package history has the screens of the open state's past: its writes, whoever made them, and one object's timeline.
 package history
 
 import (
@@ -10,31 +10,29 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
-	"github.com/tfsurgeon/tfsurgeon/internal/store/journal"
-	"github.com/tfsurgeon/tfsurgeon/internal/write/history"
-	"github.com/tfsurgeon/tfsurgeon/internal/write/txn"
+	"github.com/tfsurgeon/tfsurgeon/internal/session"
+	"github.com/tfsurgeon/tfsurgeon/internal/store/locate"
+	"github.com/tfsurgeon/tfsurgeon/internal/write/timeline"
 	"github.com/tfsurgeon/tfsurgeon/tui/internal/ui"
 )
+
+// firstVersions is how many are read until the user asks for all.
+const firstVersions = 20
 
 // Action opens the screen.
 func Action(host *ui.Host) ui.Action {
 	return ui.Action{Binding: ui.Key("history", "H"), Meaning: "history: see past writes, and undo one", Run: func(ui.Selection) {
-		s := &screen{host: host}
+		s := &screen{host: host, limit: firstVersions}
 		host.Open(s)
 		s.load()
 	}}
 }
 
-// entry is one transaction.
-type entry struct {
-	*journal.Record
-	undoneBy string
-	row      string
-}
-
 type screen struct {
 	host    *ui.Host
-	heading string // "" until the journal is read
+	limit   int
+	log     *timeline.Log // nil until it is read
+	heading string
 	entries []entry
 	cursor  ui.Cursor
 }
@@ -42,46 +40,40 @@ type screen struct {
 var (
 	showKey   = ui.Key("show", "enter", "l", "right")
 	reloadKey = ui.Key("reload", "r")
+	olderKey  = ui.Key("older", "o")
+	gapsKey   = ui.Key("gaps", "i")
 )
 
 func (s *screen) load() {
 	current := s.host.Stage()
-	s.host.Block("Reading the journal", func(context.Context, *ui.Job) (func(), error) {
-		j, err := current.Session.Journal()
-		if err != nil {
-			return nil, err
+	limit := s.limit
+	s.host.Block("Reading the history", func(ctx context.Context, job *ui.Job) (func(), error) {
+		sess := reading(current, job)
+		defer sess.Close()
+		log, err := readLog(ctx, sess, current.Target, limit)
+		if log == nil {
+			return nil, described(ctx, sess, err)
 		}
-		location := current.Target.Store.Location()
-		records, err := j.List(location)
-		if err != nil && len(records) == 0 {
-			return nil, err
-		}
-		heading, entries := tabulate(records, location)
+		heading, entries := tabulate(log, current.Target.Store.Location())
 		return func() {
+			s.log = log
 			s.heading = heading
 			s.entries = entries
 		}, err // An unreadable record does not hide the others.
 	})
 }
 
-// tabulate gives the serials of the state at location, which need not be a transaction's first.
-func tabulate(records []*journal.Record, location string) (heading string, entries []entry) {
-	var table termtext.Table
-	table.Row(history.RecordColumns()...)
-	undone := txn.UndoneBy(records)
-	for _, r := range records {
-		own := max(slices.IndexFunc(r.States, func(state journal.State) bool { return state.Location == location }), 0)
-		cells := history.RecordCells(r, r.States[own], undone[r.ID])
-		cells[len(cells)-1] = strings.TrimPrefix(r.Command, "tfsurgeon ")
-		table.Row(cells...)
+// readLog gives a version, which has no past of its own, the journal alone.
+func readLog(ctx context.Context, sess *session.Session, target locate.Target, limit int) (*timeline.Log, error) {
+	if target.Version == "" {
+		return timeline.Read(ctx, sess, target, limit)
 	}
-	var text strings.Builder
-	_ = table.Write(&text) // A Builder does not fail.
-	lines := strings.Split(text.String(), "\n")
-	for i, r := range records {
-		entries = append(entries, entry{r, undone[r.ID], lines[i+1]})
+	j, err := sess.Journal()
+	if err != nil {
+		return nil, err
 	}
-	return lines[0], entries
+	records, err := j.List(target.Store.Location())
+	return &timeline.Log{Records: records}, err
 }
 
 func (s *screen) StageChanged() { s.load() }
@@ -90,11 +82,17 @@ func (s *screen) Title() string { return "History" }
 
 func (s *screen) current() entry { return s.entries[min(s.cursor.Index, len(s.entries)-1)] }
 
+func (s *screen) hasOlder() bool { return s.log != nil && s.log.Whole > s.limit }
+
 func (s *screen) Keys() []key.Binding {
 	if len(s.entries) == 0 {
 		return []key.Binding{ui.Back, reloadKey}
 	}
-	return slices.Concat([]key.Binding{showKey}, s.current().undoKeys(s.host), []key.Binding{ui.Back, reloadKey})
+	keys := slices.Concat([]key.Binding{showKey}, s.current().keys(s.host), []key.Binding{ui.Back})
+	if s.hasOlder() {
+		keys = append(keys, olderKey)
+	}
+	return append(keys, reloadKey)
 }
 
 func (s *screen) Update(msg tea.Msg) tea.Cmd {
@@ -103,35 +101,47 @@ func (s *screen) Update(msg tea.Msg) tea.Cmd {
 		s.host.Close(s)
 	case ui.Pressed(msg, reloadKey):
 		s.load()
+	case ui.Pressed(msg, olderKey) && s.hasOlder():
+		s.limit = timeline.All
+		s.load()
+	case ui.Pressed(msg, gapsKey):
+		tellGaps(s.host, s.log)
 	case len(s.entries) == 0, s.cursor.Update(msg, len(s.entries)):
 	case ui.Pressed(msg, showKey):
-		show(s.host, s.current())
+		s.current().show(s.host)
 	default:
-		s.current().undoOn(s.host, msg)
+		s.current().press(s.host, msg)
 	}
 	return nil
 }
 
-// View repeats the current command below the list, whose rows have to cut it.
+// View repeats the current write below the list, whose rows have to cut it.
 func (s *screen) View(width, height int) string {
-	switch {
-	case s.heading == "":
+	if s.log == nil {
 		return ""
-	case len(s.entries) == 0:
-		return "The journal has no transactions on this state."
 	}
-	const commandLines = 2
+	gaps := gapLine(s.log, width)
+	if len(s.entries) == 0 {
+		return strings.Join(append([]string{"The journal has no transactions on this state, and no earlier copy is kept."}, gaps...), "\n")
+	}
+	below := slices.Concat(inFull(s.current().details(), width), gaps)
 	s.cursor.Top = 1
-	lines := append([]string{ui.Bold.Render(s.heading)}, s.cursor.Lines(len(s.entries), width, height-2-commandLines, func(i int) string {
-		switch e := s.entries[i]; {
-		case e.Status == journal.Pending:
-			return ui.Red.Render(e.row)
-		case history.CheckUndoable(e.Record, e.undoneBy) != nil:
-			return ui.Dim.Render(e.row)
-		default:
-			return e.row
-		}
-	})...)
-	command := ui.Wrap(termtext.Line(s.current().Command), width)
-	return strings.Join(slices.Concat(lines, []string{ui.Rule("", width)}, command[:min(len(command), commandLines)]), "\n")
+	rows := s.cursor.Lines(len(s.entries), width, height-1-len(below), func(i int) string { return s.entries[i].styledRow() })
+	return strings.Join(slices.Concat([]string{ui.Bold.Render(s.heading)}, rows, below), "\n")
+}
+
+// inFull takes the same room for any row, so that the list above it keeps still.
+func inFull(text string, width int) []string {
+	const room = 3
+	lines := make([]string, room)
+	copy(lines, ui.Wrap(text, width))
+	return append([]string{ui.Rule("", width)}, lines...)
+}
+
+// tableLines returns the heading and the rows.
+func tableLines(table *termtext.Table) (heading string, rows []string) {
+	var text strings.Builder
+	_ = table.Write(&text) // A Builder does not fail.
+	lines := strings.Split(strings.TrimSuffix(text.String(), "\n"), "\n")
+	return lines[0], lines[1:]
 }

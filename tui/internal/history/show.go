@@ -7,38 +7,41 @@ import (
 	"io"
 	"strings"
 
-	"charm.land/bubbles/v2/key"
-	tea "charm.land/bubbletea/v2"
-
 	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
 	"github.com/tfsurgeon/tfsurgeon/internal/session"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/journal"
+	"github.com/tfsurgeon/tfsurgeon/internal/store/locate"
 	"github.com/tfsurgeon/tfsurgeon/internal/write/history"
 	"github.com/tfsurgeon/tfsurgeon/internal/write/pipeline"
 	"github.com/tfsurgeon/tfsurgeon/internal/write/preview"
+	"github.com/tfsurgeon/tfsurgeon/internal/write/timeline"
 	"github.com/tfsurgeon/tfsurgeon/internal/write/txn"
 	"github.com/tfsurgeon/tfsurgeon/tui/internal/ui"
 )
 
-// transaction is the screen of one entry.
-type transaction struct {
-	entry
-	host  *ui.Host
-	job   *ui.Job
-	pager ui.Pager
+func (e entry) show(host *ui.Host) {
+	p := &page{host: host, keys: e.keys, press: e.press}
+	if e.Record != nil {
+		p.open("Transaction "+e.Record.ID, func(ctx context.Context, sess *session.Session, _ locate.Target) (string, error) {
+			return e.describe(ctx, sess)
+		})
+		return
+	}
+	p.open(e.Entry.Label(), func(ctx context.Context, sess *session.Session, target locate.Target) (string, error) {
+		changes, err := e.Entry.Preview(ctx, sess, target)
+		if err != nil {
+			return "", err
+		}
+		return changeText(e.Entry, changes.Summary()+".", changes)
+	})
 }
 
-func show(host *ui.Host, e entry) {
-	t := &transaction{entry: e, host: host}
-	current := host.Stage()
-	host.Open(t)
-	t.job = host.Start("Comparing", func(ctx context.Context, job *ui.Job) (func(), error) {
-		sess := current.Session.Fork(job.Listener())
-		defer sess.Close()
-		sess.Protect(current.Target, current.Base)
-		text, err := e.describe(ctx, sess)
-		return func() { t.pager.SetText(text) }, err
-	})
+// changeText is a page's text for what one copy changed.
+func changeText(e *timeline.Entry, summary string, changes *preview.Preview) (string, error) {
+	var out strings.Builder
+	fmt.Fprintln(&out, ui.Bold.Render("Serial "+e.SerialText()+", "+e.TimeText()+":"), termtext.Line(summary))
+	err := changes.Text(&out, ui.Colours, preview.Full)
+	return abridge(out.String(), "`tfsurgeon diff` compares two copies."), err
 }
 
 // describe puts the change first, since that is what one comes for.
@@ -51,7 +54,7 @@ func (e entry) describe(ctx context.Context, sess *session.Session) (string, err
 	warn := func(err error) {
 		fmt.Fprintln(&out, ui.Yellow.Render("Warning:"), termtext.Text(sess.Describe(ctx, err)))
 	}
-	for _, state := range e.States {
+	for _, state := range e.Record.States {
 		changes, err := history.RecordedChange(ctx, sess, j, e.Record, state)
 		if err != nil {
 			warn(err)
@@ -64,12 +67,12 @@ func (e entry) describe(ctx context.Context, sess *session.Session) (string, err
 			}
 		}
 	}
-	for _, file := range e.Files {
+	for _, file := range e.Record.Files {
 		if err := showFile(&out, sess, j, e.Record, file); err != nil {
 			warn(err)
 		}
 	}
-	text := abridge(out.String(), e.ID)
+	text := abridge(out.String(), "`tfsurgeon history "+e.Record.ID+"` prints it.")
 	out.Reset()
 	err = history.PrintRecord(&out, j, e.Record, e.undoneBy)
 	return text + "\n" + out.String(), err
@@ -87,26 +90,10 @@ func showFile(out io.Writer, sess *session.Session, j *journal.Journal, r *journ
 }
 
 // abridge keeps the pager, which wraps on the program's goroutine, quick.
-func abridge(text, id string) string {
+func abridge(text, otherWay string) string {
 	const longest = 512 << 10
 	if len(text) <= longest {
 		return text
 	}
-	return text[:strings.LastIndexByte(text[:longest], '\n')+1] + ui.Yellow.Render("The rest is too long to show. `tfsurgeon history "+id+"` prints it.") + "\n"
-}
-
-func (t *transaction) Title() string                 { return "Transaction " + termtext.Line(t.ID) }
-func (t *transaction) Keys() []key.Binding           { return append(t.undoKeys(t.host), ui.Back) }
-func (t *transaction) View(width, height int) string { return t.pager.View(width, height) }
-func (t *transaction) Close()                        { t.job.Cancel() }
-
-var backKey = ui.Key("back", "esc", "h", "left")
-
-func (t *transaction) Update(msg tea.Msg) tea.Cmd {
-	if ui.Pressed(msg, backKey) {
-		t.host.Close(t)
-	} else if !t.pager.Update(msg) {
-		t.undoOn(t.host, msg)
-	}
-	return nil
+	return text[:strings.LastIndexByte(text[:longest], '\n')+1] + ui.Yellow.Render("The rest is too long to show. "+otherWay) + "\n"
 }

@@ -8,12 +8,16 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
+	"github.com/tfsurgeon/tfsurgeon/internal/session"
 	"github.com/tfsurgeon/tfsurgeon/tui/internal/stage"
 )
 
 // Host holds what outlives a screen: the stack of screens, the Stage, the status line and the running jobs.
 type Host struct {
 	ReadOnly bool
+	// Session words the errors of jobs while no state is open.
+	Session *session.Session
 
 	stage   *stage.Stage
 	screens []Screen
@@ -42,7 +46,7 @@ func NewHost(ctx context.Context, opened *stage.Stage, send func(tea.Msg)) *Host
 	return &Host{ctx: ctx, stage: opened, send: send}
 }
 
-// Stage returns the open state. Take it before starting a Job, not inside.
+// Stage returns the open state, which is nil until one of a set is picked. Take it before starting a Job, not inside.
 func (h *Host) Stage() *stage.Stage { return h.stage }
 
 // SetStage replaces the open state, and tells each Follower.
@@ -59,6 +63,26 @@ func (h *Host) SetStage(next *stage.Stage) {
 			follower.StageChanged()
 		}
 	}
+}
+
+// Leave closes every screen, so that SetStage can open another state with nothing left of this one. Open a screen next.
+func (h *Host) Leave() { h.closeFrom(0) }
+
+// Staged counts the edits that wait to be committed.
+func (h *Host) Staged() int {
+	if h.stage == nil {
+		return 0
+	}
+	return len(h.stage.Steps)
+}
+
+// ConfirmLeaving calls leave, but asks first if that discards staged edits.
+func (h *Host) ConfirmLeaving(destination string, leave func()) {
+	if h.Staged() == 0 {
+		leave()
+		return
+	}
+	h.Confirm("Switch to "+termtext.Line(destination)+"?", "This discards "+termtext.Count(h.Staged(), "staged edit")+".", leave)
 }
 
 // Restage makes the next Stage in the background, and then calls done, which may be nil.
@@ -130,6 +154,13 @@ func (h *Host) Committed(id string, spent *stage.Stage) {
 	h.spent = spent
 }
 
+// Transactions returns the IDs of those committed so far, oldest first.
+func (h *Host) Transactions() []string {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return slices.Clone(h.committed)
+}
+
 // Kept notes a file that holds the user's text. A Job may call it.
 func (h *Host) Kept(path string) {
 	h.mu.Lock()
@@ -159,5 +190,5 @@ func (h *Host) Shutdown() (transactions []string, discarded int) {
 	if h.spent == h.stage {
 		return h.committed, 0
 	}
-	return h.committed, len(h.stage.Steps)
+	return h.committed, h.Staged()
 }

@@ -45,7 +45,10 @@ func (h *Host) Block(label string, work Work) { h.Start(label, work).Blocks = tr
 func (h *Host) Start(label string, work Work) *Job {
 	ctx, cancel := context.WithCancel(h.ctx)
 	job := &Job{Label: label, Cancel: cancel, host: h}
-	sess := h.stage.Session
+	sess := h.Session
+	if h.stage != nil {
+		sess = h.stage.Session
+	}
 	h.jobs = append(h.jobs, job)
 	h.workers.Go(func() {
 		defer cancel()

@@ -20,6 +20,9 @@ var (
 	last     = key.NewBinding(key.WithKeys("end", "G"))
 )
 
+// WhileTyping are the keys that move through a list below a line of text.
+var WhileTyping = Key("move", "up", "down", "ctrl+p", "ctrl+n", "pgup", "pgdown")
+
 // distance is how far a key or the wheel moves among count rows, or 0.
 func distance(msg tea.Msg, count, height int) int {
 	const wheel = 3
