@@ -159,7 +159,11 @@ func (j *judge) undoesShiftedUpdate(f Finding, was tfplan.Change) bool {
 	switch f.Kind {
 	case tfplan.KindDestroy:
 		tradesPlaces := was.Kind == tfplan.KindUpdate && wasHere.Kind == tfplan.KindDestroy && inResource(was)
-		return tradesPlaces && storedID(f.Change) == storedID(was) && j.isSettled(was)
+		if !tradesPlaces || storedID(f.Change) != storedID(was) || !j.isSettled(was) {
+			return false
+		}
+		stillWanted := func(other Finding) bool { return inResource(other.Change) && takesValuesOf(other.Change, f.Change) }
+		return !slices.ContainsFunc(j.verdict.Findings, stillWanted)
 	case tfplan.KindCreate:
 		vacated := wasHere.Kind == tfplan.KindUpdate && j.edit.after.Object(f.Ref()) == nil
 		if !vacated || !j.isSettled(wasHere) {
@@ -168,6 +172,27 @@ func (j *judge) undoesShiftedUpdate(f Finding, was tfplan.Change) bool {
 		return slices.ContainsFunc(j.before.creates[f.Addr.Type], func(c tfplan.Change) bool { return inResource(c) && j.isSettled(c) })
 	}
 	return false
+}
+
+// takesValuesOf reports a change whose new values, as far as they are known, are those of the object that another destroys.
+func takesValuesOf(c, destroy tfplan.Change) bool {
+	if !rewritesObject(c.Kind) || c.Values == nil || destroy.Values == nil {
+		return false
+	}
+	before, _ := c.Values.Before.(map[string]any)
+	after, _ := c.Values.After.(map[string]any)
+	destroyed, _ := destroy.Values.Before.(map[string]any)
+	takesAny := false
+	for name, value := range after {
+		if value == nil || reflect.DeepEqual(value, before[name]) {
+			continue
+		}
+		if !reflect.DeepEqual(value, destroyed[name]) {
+			return false
+		}
+		takesAny = true
+	}
+	return takesAny
 }
 
 // lostByMove reports an object that was moved here, and that the refresh found before but does not now.
