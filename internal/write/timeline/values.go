@@ -1,12 +1,16 @@
 package timeline
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"slices"
 
 	"github.com/tfsurgeon/tfsurgeon/diff"
+	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
+	"github.com/tfsurgeon/tfsurgeon/internal/object/display"
 	"github.com/tfsurgeon/tfsurgeon/internal/session"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/locate"
 	"github.com/tfsurgeon/tfsurgeon/internal/write/history"
@@ -23,18 +27,30 @@ func (e *Entry) Preview(ctx context.Context, sess *session.Session, target locat
 	return preview.New(result, sess.Secrets(target)), nil
 }
 
-// Preview is that of the event's Entry, for its object alone.
-func (e Event) Preview(ctx context.Context, sess *session.Session, target locate.Target) (*preview.Preview, error) {
+// Print shows, masked, the values that the event changed, or all those of an object that came or went.
+func (e Event) Print(ctx context.Context, sess *session.Session, target locate.Target, out io.Writer, style termtext.Style) error {
 	result, err := e.Entry.compare(ctx, sess, target)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	own := slices.DeleteFunc(result.Objects, func(change diff.ObjectChange) bool {
+	i := slices.IndexFunc(result.Objects, func(change diff.ObjectChange) bool {
 		ref := change.Ref()
-		return change.Kind != e.Action || ref.Addr.String() != e.Address || ref.Deposed != e.Deposed
+		return change.Kind == e.Action && ref.Addr.String() == e.Address && ref.Deposed == e.Deposed
 	})
-	return preview.New(&diff.Result{Objects: own}, sess.Secrets(target)), nil
+	if i < 0 {
+		return errOutdated
+	}
+	change := result.Objects[i]
+	policy := sess.Secrets(target)
+	if change.Before != nil && change.After != nil {
+		return preview.New(&diff.Result{Objects: []diff.ObjectChange{change}}, policy).Text(out, style, preview.Full)
+	}
+	object := cmp.Or(change.Before, change.After)
+	_, err = io.WriteString(out, display.Object(style, object, policy.For(object)))
+	return err
 }
+
+var errOutdated = errors.New("the state has been written since its history was read. Read that again")
 
 func (e *Entry) compare(ctx context.Context, sess *session.Session, target locate.Target) (*diff.Result, error) {
 	if e.Problem != "" {
@@ -64,7 +80,7 @@ func (e *Entry) state(ctx context.Context, sess *session.Session, target locate.
 	}
 	// The next apply overwrites the present state, and the backup beside it.
 	if state.Serial() != e.Serial {
-		return nil, errors.New("the state has been written since its history was read. Read that again")
+		return nil, errOutdated
 	}
 	sess.Protect(target, state)
 	return state, nil

@@ -2,7 +2,9 @@ package history
 
 import (
 	"path/filepath"
+	"slices"
 	"strings"
+	"time"
 
 	"github.com/charmbracelet/x/ansi"
 
@@ -19,15 +21,19 @@ import (
 type entry struct {
 	timeline.Write
 	undoneBy string
-	row      string
+	// cells are in the order of history.RecordColumns.
+	cells []string
 }
 
-// tabulate gives the serials of the state at location, which need not be a transaction's first.
-func tabulate(log *timeline.Log, location string) (heading string, entries []entry) {
-	var table termtext.Table
-	columns := history.RecordColumns()
-	columns[len(columns)-1] = "WHAT"
-	table.Row(columns...)
+// The places of some of history.RecordColumns.
+const (
+	timeColumn    = 1
+	verdictColumn = 4
+	commandColumn = 5
+)
+
+// entriesOf gives the serials of the state at location, which need not be a transaction's first.
+func entriesOf(log *timeline.Log, location string) (entries []entry) {
 	undone := txn.UndoneBy(log.Records)
 	hasCopies := log.HasCopies()
 	for _, write := range log.Writes() {
@@ -35,20 +41,44 @@ func tabulate(log *timeline.Log, location string) (heading string, entries []ent
 		case r != nil:
 			state, _ := r.StateAt(location)
 			cells := history.RecordCells(r, state, undone[r.ID])
-			cells[len(cells)-1] = strings.TrimPrefix(r.Command, "tfsurgeon ")
-			table.Row(cells...)
-			entries = append(entries, entry{Write: write, undoneBy: undone[r.ID]})
+			cells[commandColumn] = strings.TrimPrefix(r.Command, "tfsurgeon ")
+			entries = append(entries, entry{Write: write, undoneBy: undone[r.ID], cells: cells})
 		case hasCopies:
 			e := write.Entry
-			table.Row(shortName(e), e.TimeText(), e.SerialText(), kindOf(e), "", e.Summary())
-			entries = append(entries, entry{Write: write})
+			cells := []string{shortName(e), e.TimeText(), e.SerialText(), kindOf(e), "", e.Summary()}
+			entries = append(entries, entry{Write: write, cells: cells})
 		}
 	}
-	heading, rows := tableLines(&table)
-	for i := range entries {
-		entries[i].row = rows[i]
+	return entries
+}
+
+// listing is the entries as lines.
+type listing struct {
+	heading string
+	rows    []string
+}
+
+// tabulate, if narrow, gives up the year, the seconds and the verdict, to keep what each write did in sight.
+func tabulate(entries []entry, narrow bool) listing {
+	var table termtext.Table
+	row := func(cells []string) {
+		cells = slices.Clone(cells)
+		if narrow {
+			if at, err := time.Parse(time.DateTime, cells[timeColumn]); err == nil {
+				cells[timeColumn] = at.Format("01-02 15:04")
+			}
+			cells = slices.Delete(cells, verdictColumn, verdictColumn+1)
+		}
+		table.Row(cells...)
 	}
-	return heading, entries
+	columns := history.RecordColumns()
+	columns[commandColumn] = "WHAT"
+	row(columns)
+	for _, e := range entries {
+		row(e.cells)
+	}
+	heading, rows := tableLines(&table)
+	return listing{heading, rows}
 }
 
 // shortName leaves room for the other columns. The start of a version's ID is enough for a command.
@@ -70,25 +100,25 @@ func kindOf(e *timeline.Entry) string {
 	case e.Version != "":
 		return "version"
 	}
-	return "backup"
+	return "copy"
 }
 
-func (e entry) styledRow() string {
+func (e entry) style(row string) string {
 	switch {
 	case e.Record == nil:
-		return e.row
+		return row
 	case e.Record.Status == journal.Pending:
-		return ui.Red.Render(e.row)
+		return ui.Red.Render(row)
 	case history.CheckUndoable(e.Record, e.undoneBy) != nil:
-		return ui.Dim.Render(e.row)
+		return ui.Dim.Render(row)
 	}
-	return e.row
+	return row
 }
 
 func (e entry) details() string {
 	var lines []string
 	if e.Record != nil {
-		lines = append(lines, termtext.Line(e.Record.Command))
+		lines = append(lines, termtext.Line(e.cells[verdictColumn]+": "+e.Record.Command))
 	}
 	if e.Entry != nil {
 		lines = append(lines, termtext.Line(e.Entry.Label()+": "+e.Entry.Summary()))

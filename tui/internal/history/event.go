@@ -2,6 +2,8 @@ package history
 
 import (
 	"context"
+	"fmt"
+	"strings"
 
 	"charm.land/bubbles/v2/key"
 	tea "charm.land/bubbletea/v2"
@@ -21,11 +23,16 @@ type event struct {
 	row string
 }
 
-func tabulateEvents(found []timeline.Event) (heading string, events []event) {
+// tabulateEvents leaves out the address that is followed, which would push what happened off a narrow screen.
+func tabulateEvents(found []timeline.Event, followed string) (heading string, events []event) {
 	var table termtext.Table
 	table.Row("TIME", "SERIAL", "WHAT")
 	for _, e := range found {
-		table.Row(e.Entry.TimeText(), e.Entry.SerialText(), e.Subject()+" "+e.Describe())
+		what := e.Describe()
+		if e.Subject() != followed {
+			what = e.Subject() + " " + what
+		}
+		table.Row(e.Entry.TimeText(), e.Entry.SerialText(), what)
 	}
 	heading, rows := tableLines(&table)
 	for i, e := range found {
@@ -77,10 +84,9 @@ func (e event) press(host *ui.Host, msg tea.Msg) {
 func (e event) show(host *ui.Host) {
 	p := &page{host: host, keys: e.keys, press: e.press}
 	p.open(e.Entry.Label(), func(ctx context.Context, sess *session.Session, target locate.Target) (string, error) {
-		changes, err := e.Preview(ctx, sess, target)
-		if err != nil {
-			return "", err
-		}
-		return changeText(e.Entry, e.sentence(), changes)
+		var out strings.Builder
+		fmt.Fprintln(&out, stamp(e.Entry), termtext.Line(e.sentence()))
+		err := e.Print(ctx, sess, target, &out, ui.Colours)
+		return abridge(out.String(), compareCopies), err
 	})
 }

@@ -29,12 +29,12 @@ func Action(host *ui.Host) ui.Action {
 }
 
 type screen struct {
-	host    *ui.Host
-	limit   int
-	log     *timeline.Log // nil until it is read
-	heading string
-	entries []entry
-	cursor  ui.Cursor
+	host         *ui.Host
+	limit        int
+	log          *timeline.Log // nil until it is read
+	entries      []entry
+	wide, narrow listing
+	cursor       ui.Cursor
 }
 
 var (
@@ -54,10 +54,13 @@ func (s *screen) load() {
 		if log == nil {
 			return nil, described(ctx, sess, err)
 		}
-		heading, entries := tabulate(log, current.Target.Store.Location())
+		entries := entriesOf(log, current.Target.Store.Location())
+		wide := tabulate(entries, false)
+		narrow := tabulate(entries, true)
 		return func() {
 			s.log = log
-			s.heading = heading
+			s.wide = wide
+			s.narrow = narrow
 			s.entries = entries
 		}, err // An unreadable record does not hide the others.
 	})
@@ -125,9 +128,14 @@ func (s *screen) View(width, height int) string {
 		return strings.Join(append([]string{"The journal has no transactions on this state, and no earlier copy is kept."}, gaps...), "\n")
 	}
 	below := slices.Concat(inFull(s.current().details(), width), gaps)
+	const leastWide = 110
+	list := s.wide
+	if width < leastWide {
+		list = s.narrow
+	}
 	s.cursor.Top = 1
-	rows := s.cursor.Lines(len(s.entries), width, height-1-len(below), func(i int) string { return s.entries[i].styledRow() })
-	return strings.Join(slices.Concat([]string{ui.Bold.Render(s.heading)}, rows, below), "\n")
+	rows := s.cursor.Lines(len(s.entries), width, height-1-len(below), func(i int) string { return s.entries[i].style(list.rows[i]) })
+	return strings.Join(slices.Concat([]string{ui.Bold.Render(list.heading)}, rows, below), "\n")
 }
 
 // inFull takes the same room for any row, so that the list above it keeps still.

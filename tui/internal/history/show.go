@@ -32,16 +32,18 @@ func (e entry) show(host *ui.Host) {
 		if err != nil {
 			return "", err
 		}
-		return changeText(e.Entry, changes.Summary()+".", changes)
+		var out strings.Builder
+		fmt.Fprintln(&out, stamp(e.Entry), changes.Summary()+".")
+		err = changes.Text(&out, ui.Colours, preview.Full)
+		return abridge(out.String(), compareCopies), err
 	})
 }
 
-// changeText is a page's text for what one copy changed.
-func changeText(e *timeline.Entry, summary string, changes *preview.Preview) (string, error) {
-	var out strings.Builder
-	fmt.Fprintln(&out, ui.Bold.Render("Serial "+e.SerialText()+", "+e.TimeText()+":"), termtext.Line(summary))
-	err := changes.Text(&out, ui.Colours, preview.Full)
-	return abridge(out.String(), "`tfsurgeon diff` compares two copies."), err
+const compareCopies = "`tfsurgeon diff` compares two copies."
+
+// stamp starts the page of a copy.
+func stamp(e *timeline.Entry) string {
+	return ui.Bold.Render("Serial " + e.SerialText() + ", " + e.TimeText() + ":")
 }
 
 // describe puts the change first, since that is what one comes for.

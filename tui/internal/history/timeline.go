@@ -71,7 +71,7 @@ func (s *timelineScreen) follow(address string) {
 	if err != nil {
 		s.problem = termtext.Text(err.Error())
 	}
-	s.heading, s.events = tabulateEvents(found)
+	s.heading, s.events = tabulateEvents(found, address)
 	s.cursor.Index = 0
 }
 
