@@ -70,7 +70,7 @@ func withCopies(versions, copies []*point) []*point {
 	}
 	var line []*point
 	var reached time.Time // that of the version that the last copy was
-	for _, c := range copies {
+	for i, c := range copies {
 		if c.header != nil && byContent[c.header.Content] != nil {
 			version := byContent[c.header.Content]
 			version.absorb(c)
@@ -81,6 +81,10 @@ func withCopies(versions, copies []*point) []*point {
 			continue
 		}
 		precedes := func(version *point) bool {
+			// A store may round its times down to the second, which would put what a transaction wrote before what it found.
+			if i+1 < len(copies) && sameContent(version, copies[i+1]) && !version.Time.Before(c.Time.Truncate(time.Second)) {
+				return false
+			}
 			// The present version stays last, even if this machine's clock is ahead.
 			return !version.Current && (!version.Time.After(c.Time) || !version.Time.After(reached))
 		}
