@@ -17,15 +17,16 @@ const unreachable = "That state cannot be reached."
 // Estate is a set of states. It outlives the screens of whichever is open.
 type Estate struct {
 	host   *ui.Host
+	shared sharedEnds
 	census *census
 	search *search
 	enter  func(*stage.Stage) browse.Tree
 	tree   browse.Tree // of the open state
 }
 
-// New starts to read the set. Enter makes a state the open one.
+// New starts to read the set, which must have a member. Enter makes a state the open one.
 func New(host *ui.Host, set stateset.Set, enter func(*stage.Stage) browse.Tree) *Estate {
-	e := &Estate{host: host, census: newCensus(host, set), enter: enter}
+	e := &Estate{host: host, shared: sharedEndsOf(set.Members), census: newCensus(host, set), enter: enter}
 	e.search = newSearch(e, set)
 	e.census.readAll()
 	return e

@@ -163,7 +163,7 @@ func (p *picker) View(width, height int) string {
 	p.cursor.Top = len(heading)
 	rows := p.cursor.Lines(len(p.shown), width, height-len(heading)-len(below), func(i int) string {
 		r := p.shown[i]
-		line := " " + ui.Fit(p.query.Highlight(ui.CutMiddle(r.name, column)), column) + "  " + r.status()
+		line := " " + ui.Fit(p.query.Highlight(p.shared.fit(&r.member, column)), column) + "  " + r.status()
 		if p.isOpen(r.member) {
 			line += ui.Dim.Render(" (open)")
 		}

@@ -130,15 +130,15 @@ func (s *search) View(width, height int) string {
 	}
 	below := inFull(s.results.at(s.cursor.Index).details(), width, height)
 	room := height - len(heading) - len(below)
+	nameOf := func(r result) string { return s.estate.shared.fit(r.member, width/3) }
 	column := 0
 	for i, end := s.cursor.Window(count, room); i < end; i++ {
-		column = max(column, ansi.StringWidth(s.results.at(i).member.Name()))
+		column = max(column, ansi.StringWidth(nameOf(s.results.at(i))))
 	}
-	column = min(column, width/3)
 	s.cursor.Top = len(heading)
 	rows := s.cursor.Lines(count, width, room, func(i int) string {
 		r := s.results.at(i)
-		name := ui.Fit(ui.CutMiddle(termtext.Line(r.member.Name()), column), column)
+		name := ui.Fit(nameOf(r), column)
 		return " " + ui.Cyan.Render(name) + "  " + s.describe(r, width-column-3)
 	})
 	return strings.Join(slices.Concat(heading, rows, below), "\n")
