@@ -12,6 +12,7 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/adoption/known"
 	"github.com/tfsurgeon/tfsurgeon/internal/base/hint"
 	"github.com/tfsurgeon/tfsurgeon/internal/object/attr"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/proxy"
 )
 
 // Some importers accept any ID, so an import alone does not show that an object exists. The plan that
@@ -25,6 +26,7 @@ const (
 	proofChecksID  = "the provider imported it, and found nothing under a made-up ID"
 	proofRead      = "the provider imported it, and read values that a made-up ID does not give"
 	proofSingleton = "the provider imported it, and an account has only one"
+	proofListed    = "the provider imported it, and a list has just named it"
 	doubtAnyID     = "cannot confirm that it exists: the provider accepts a made-up ID too, and reads no more for this one"
 	doubtOnlyID    = "cannot confirm that it exists: the import gave nothing beyond the ID, and a made-up ID gave no answer"
 )
@@ -40,6 +42,20 @@ func (o *object) stateOnly() bool {
 }
 
 func (o *object) importScope() ownerScope { return ownerScope{o.addr.Type, o.providerAddr} }
+
+// proofWithoutTwin says why an import alone shows that o exists, or is "". A twin is worth avoiding,
+// since some providers wait for minutes for an object that they do not find.
+func (b *batch) proofWithoutTwin(o *object) string {
+	switch {
+	case o.stateOnly():
+		return proofStateOnly
+	case known.Of(o.addr.Type).IsSingleton():
+		return proofSingleton
+	case b.isAttested(o):
+		return proofListed
+	}
+	return ""
+}
 
 // newTwin returns a request like o's, at the same address, for an object that does not exist. It is nil if none can be made up.
 func (b *batch) newTwin(o *object) *object {
@@ -60,12 +76,31 @@ func (b *batch) newTwin(o *object) *object {
 	return t
 }
 
+// madeUpAmong names the twins, by their IDs and by each text of their identities that differs from their objects'.
+func madeUpAmong(objects []*object) map[proxy.Object]bool {
+	madeUp := map[proxy.Object]bool{}
+	for _, t := range objects {
+		if t.twinOf == nil {
+			continue
+		}
+		if t.ID != "" {
+			madeUp[proxy.Object{Type: t.addr.Type, ID: t.ID}] = true
+		}
+		for name, value := range t.identity {
+			if !attr.Equal(value, t.twinOf.identity[name]) {
+				madeUp[proxy.Object{Type: t.addr.Type, ID: attr.Text(value)}] = true
+			}
+		}
+	}
+	return madeUp
+}
+
 // twinsByBlock makes twins that import blocks can read alongside the objects, at most limit of each type.
 func (b *batch) twinsByBlock(objects []*object, limit int) []*object {
 	var twins []*object
 	count := map[ownerScope]int{}
 	for _, o := range objects {
-		unwanted := o.stateOnly() || known.Of(o.addr.Type).IsSingleton() || o.occupant != nil || count[o.importScope()] >= limit
+		unwanted := b.proofWithoutTwin(o) != "" || o.occupant != nil || count[o.importScope()] >= limit
 		if unwanted || !b.binary.AtLeast("1.5.0") || !b.providerAtRoot(o) {
 			continue
 		}
@@ -120,7 +155,7 @@ func (b *batch) answeredTwins(o *object) []*object {
 }
 
 func (b *batch) needsOwnTwin(o *object) bool {
-	if o.stateOnly() || known.Of(o.addr.Type).IsSingleton() {
+	if b.proofWithoutTwin(o) != "" {
 		return false
 	}
 	twins := b.answeredTwins(o)
@@ -132,6 +167,11 @@ func (b *batch) needsOwnTwin(o *object) bool {
 }
 
 func (b *batch) judgeImport(o *object) {
+	if proof := b.proofWithoutTwin(o); proof != "" {
+		o.report.Proof = proof
+		o.report.Verified = true
+		return
+	}
 	o.report.Proof, o.report.Verified = o.existence(b.answeredTwins(o))
 	if !o.report.Verified && !b.AllowUnverified {
 		o.fail(errUnverified(o.report.Proof))
@@ -144,12 +184,6 @@ func errUnverified(doubt string) error {
 
 // existence says what shows that an imported object exists, or why nothing does.
 func (o *object) existence(twins []*object) (proof string, shown bool) {
-	if o.stateOnly() {
-		return proofStateOnly, true
-	}
-	if known.Of(o.addr.Type).IsSingleton() {
-		return proofSingleton, true
-	}
 	if slices.ContainsFunc(twins, func(t *object) bool { return errors.Is(t.report.Err, report.ErrNotFound) }) {
 		return proofChecksID, true
 	}

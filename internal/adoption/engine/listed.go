@@ -10,7 +10,13 @@ import (
 // type are imported. If the list gave those just as the import does, the others are drafted from it. The last plan reads them all.
 
 // Listed is an object as a list gave it. It holds secrets.
-type Listed struct{ Attributes, Identity json.RawMessage }
+type Listed struct {
+	Attributes, Identity json.RawMessage
+	// IsAttested means that an API's own list names the object, which shows that it exists.
+	IsAttested bool
+}
+
+func (b *batch) isAttested(o *object) bool { return b.Listed != nil && b.Listed(o.Request).IsAttested }
 
 const (
 	samplesPerType = 3
