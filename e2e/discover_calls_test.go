@@ -81,16 +81,22 @@ iam.add_role_to_instance_profile(InstanceProfileName="used", RoleName="web")`)
 		code                int
 		says, want, actions string
 	}{
-		{want: full, actions: "GetCallerIdentity ListInstanceProfiles"},
+		{want: full, actions: "DescribeStacks GetCallerIdentity ListInstanceProfiles"},
 		{
 			answers: map[string]string{"ListInstanceProfiles": "<ErrorResponse><Error><Code>AccessDenied</Code></Error></ErrorResponse>"},
-			code:    2, says: "IAM ListInstanceProfiles: HTTP 403, AccessDenied", want: `[["used"],[],[]]`, actions: "GetCallerIdentity ListInstanceProfiles",
+			code:    2, says: "IAM ListInstanceProfiles: HTTP 403, AccessDenied", want: `[["used"],[],[]]`, actions: "DescribeStacks GetCallerIdentity ListInstanceProfiles",
 		},
 		{
 			answers: map[string]string{"ListInstanceProfiles": `<ListInstanceProfilesResponse><ListInstanceProfilesResult><InstanceProfiles>
 				<member><InstanceProfileName>used</InstanceProfileName></member><member><InstanceProfileName>unseen</InstanceProfileName></member>
 				</InstanceProfiles></ListInstanceProfilesResult></ListInstanceProfilesResponse>`},
-			want: partly, actions: "GetCallerIdentity ListInstanceProfiles",
+			code: 2, says: "AWS lists unseen, which the provider cannot read", want: `[["used"],[],[]]`, actions: "DescribeStacks GetCallerIdentity ListInstanceProfiles",
+		},
+		{
+			answers: map[string]string{"ListInstanceProfiles": `<ListInstanceProfilesResponse><ListInstanceProfilesResult><InstanceProfiles>
+				<member><InstanceProfileName>unseen</InstanceProfileName><Status>DELETING</Status></member>
+				</InstanceProfiles></ListInstanceProfilesResult></ListInstanceProfilesResponse>`},
+			want: `[[],["aws_iam_instance_profile"],[]]`, actions: "GetCallerIdentity ListInstanceProfiles",
 		},
 		{
 			answers: map[string]string{"GetCallerIdentity": "<R><GetCallerIdentityResult><Account>999999999999</Account></GetCallerIdentityResult></R>"},
@@ -107,7 +113,21 @@ iam.add_role_to_instance_profile(InstanceProfileName="used", RoleName="web")`)
 	}
 
 	p.MustSurgeon("discover", "--type", "aws_iam_role")
-	if actions := front.reset(nil); actions != "" {
+	if actions := front.reset(nil); actions != "DescribeStacks GetCallerIdentity" {
 		t.Errorf("a type that the provider lists cost %s", actions)
+	}
+
+	moto.Python(t, `boto3.client("cloudformation").create_stack(StackName="s", TemplateBody="""{"Resources": {"A": {
+	"Type": "AWS::Kinesis::Stream", "Properties": {"Name": "owned", "ShardCount": 1}}}}""")
+boto3.client("kinesis").create_stream(StreamName="free", ShardCount=1)`)
+	result := p.Surgeon("discover", "--type", "aws_kinesis_stream", "--json")
+	p.wantExit(result, 0, "left out 1: owned by a CloudFormation stack")
+	if got := gjson.Get(result.Stdout, "objects.#.id|@ugly").Raw; got != `["free"]` {
+		t.Errorf("it offered %s", got)
+	}
+
+	adopted := p.Surgeon("adopt", "--discover", "--type", "aws_kinesis_stream", "--yes", "--json")
+	if !strings.Contains(adopted.Stdout, "a list has just named it") {
+		t.Errorf("a listed object was proved otherwise: %s%s", adopted.Stdout, adopted.Stderr)
 	}
 }

@@ -266,3 +266,20 @@ func TestItRefusesWhatItCannotMatch(t *testing.T) {
 		}
 	}
 }
+
+func TestABlockThatOptsOutOfSTSIsNotIdentified(t *testing.T) {
+	c := newCloud(t)
+	delete(c.env, "AWS_ENDPOINT_URL")
+	sts := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { t.Error("STS was called") }))
+	defer sts.Close()
+	const block = `{"skip_credentials_validation":true,"skip_requesting_account_id":true,"endpoints":[{"glue":%q,"sts":%q}]}`
+	provider := c.provider(fmt.Sprintf(block, c.url, sts.URL))
+	provider.Account = nil
+	client, err := Open(t.Context(), provider, "")
+	if err != nil {
+		t.Fatal(err)
+	}
+	if client.Account != "" || client.IsOutOfBounds("glue") || !client.IsOutOfBounds("cloudformation") {
+		t.Errorf("got account %q and endpoints %v", client.Account, client.endpoints)
+	}
+}

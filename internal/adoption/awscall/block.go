@@ -23,6 +23,8 @@ type block struct {
 	access   *awsaccess.Access
 	// endpoints are those of its endpoints blocks.
 	endpoints map[string]string
+	// avoidsSTS means that the provider never asks whose credentials it has.
+	avoidsSTS bool
 }
 
 func readBlock(provider Provider) (*block, error) {
@@ -44,6 +46,7 @@ func readBlock(provider Provider) (*block, error) {
 	b := &block{settings: backend.NewSettings(arguments)}
 	b.settings.Dir = provider.Dir
 	b.settings.Env = env
+	b.avoidsSTS = b.settings.Bool("skip_credentials_validation", false) && b.settings.Bool("skip_requesting_account_id", false)
 	b.endpoints, err = mergeEndpoints(repeated.Endpoints)
 	if err != nil {
 		return nil, err

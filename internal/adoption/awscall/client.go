@@ -1,6 +1,7 @@
 // Package awscall makes the calls of known.Calls, as an aws provider block would: with its credentials, to its endpoints.
 //
 // It refuses a block with a setting that it cannot honour, and one whose account is not that of our own credentials.
+// The accounts are not compared for a block that opts out of STS.
 // No error holds a credential.
 package awscall
 
@@ -31,12 +32,15 @@ type Provider struct {
 
 // Client is safe for concurrent use.
 type Client struct {
-	Account, Partition, Region string
+	// Account is "" where the block keeps the provider from asking for it.
+	Account           string
+	Partition, Region string
 
 	credentials aws.CredentialsProvider
 	http        *http.Client
 	// endpoints are by the keys of known.APIs.
-	endpoints map[string]endpoint
+	endpoints   map[string]endpoint
+	staysOffAWS bool
 }
 
 // Open signs in. Unless region is "", the calls go there in place of the provider's own region.
@@ -61,6 +65,16 @@ func Open(ctx context.Context, provider Provider, region string) (*Client, error
 	c.http, err = awsaccess.ClientWithoutRedirects(cfg)
 	if err != nil {
 		return nil, err
+	}
+	if block.avoidsSTS {
+		if _, err := c.credentials.Retrieve(ctx); err != nil {
+			return nil, signInFailure(err)
+		}
+		c.staysOffAWS = len(block.endpoints) > 0
+		for _, at := range c.endpoints {
+			c.staysOffAWS = c.staysOffAWS || at.isCustom
+		}
+		return c, nil
 	}
 	identity, err := sts.NewFromConfig(cfg).GetCallerIdentity(ctx, nil)
 	if err != nil {

@@ -17,7 +17,11 @@ import (
 )
 
 // endpoint is where an API's requests go, and the region that they are signed for.
-type endpoint struct{ url, region string }
+type endpoint struct {
+	url, region string
+	// isCustom means that the user chose it.
+	isCustom bool
+}
 
 var standardRegion = lazy.Regexp(`^((us|eu|ap|sa|ca|me|af|il|mx)|(us-gov)|(cn))-[a-z]+-\d+$`)
 
@@ -51,13 +55,25 @@ func (b *block) resolveAll(ctx context.Context, cfg aws.Config, partition, regio
 			return nil, fmt.Errorf("tfsurgeon does not know the FIPS endpoints of region %q", region)
 		}
 		standard := "https://" + cmp.Or(host.NameIn[region], strings.ReplaceAll(host.Name, "{region}", region))
-		address, err := awsaccess.ParseEndpoint(name, cmp.Or(b.namedEndpoint(api.ID, api.Settings...), b.sharedEndpoint(ctx, api.ID, profile), standard))
+		custom := cmp.Or(b.namedEndpoint(api.ID, api.Settings...), b.sharedEndpoint(ctx, api.ID, profile))
+		address, err := awsaccess.ParseEndpoint(name, cmp.Or(custom, standard))
 		if err != nil {
 			return nil, err
 		}
-		endpoints[name] = endpoint{address, cmp.Or(host.Region, region)}
+		endpoints[name] = endpoint{address, cmp.Or(host.Region, region), custom != ""}
 	}
 	return endpoints, nil
+}
+
+// CanReach reports whether a region is in the client's partition.
+func (c *Client) CanReach(region string) bool {
+	partition, _ := partitionOf(region) // An unknown region is in none.
+	return partition == c.Partition
+}
+
+// IsOutOfBounds reports an API that would be asked at AWS itself, although the block keeps away from it: it avoids STS, and has endpoints of its own.
+func (c *Client) IsOutOfBounds(api string) bool {
+	return c.staysOffAWS && !c.endpoints[api].isCustom
 }
 
 func profileOf(cfg aws.Config) config.SharedConfig {

@@ -32,20 +32,36 @@ func (w *walk) isFoundByARN(k kind) bool {
 // taggedARNs asks once, and only where some needed type depends on it.
 func (w *walk) taggedARNs(needed []kind) (sightings []sighting) {
 	for _, ref := range attr.Keys(w.direct) {
-		dependent := slices.DeleteFunc(slices.Clone(needed), func(k kind) bool { return k.provider != ref || !w.partly[k] || !w.isFoundByARN(k) })
+		dependent := slices.DeleteFunc(slices.Clone(needed), func(k kind) bool { return k.provider != ref || !w.needsTags(k) })
 		if len(dependent) == 0 || !w.isFirstAsking(kind{ref, known.Tagged}, "") {
 			continue
 		}
 		read, err := w.readData(list{kind: kind{ref, known.Tagged}, route: &known.Route{DataSource: known.Tagged}})
 		if err != nil {
-			reason := "the tagged objects could not be listed: " + err.Error()
-			w.otherFailures = append(w.otherFailures, Unlisted{Type: known.Tagged, Provider: ref, Reason: reason, Failed: true})
+			w.failTagged(ref, dependent, err)
 		}
 		for _, arn := range jsonspan.Value(read).Query(known.TaggedARNs).AsList() {
 			sightings = append(sightings, sighting{ref, arn.Str()})
 		}
 	}
 	return sightings
+}
+
+// needsTags is false for a kind that has a route to all its objects, even if that route fails.
+func (w *walk) needsTags(k kind) bool {
+	return w.partly[k] && !findsAll(w.routes[k]) && w.isFoundByARN(k)
+}
+
+// failTagged blames the types that depend on the tagging API, since those are what the user can ask for or leave out.
+func (w *walk) failTagged(ref string, dependent []kind, err error) {
+	reason := "the tagged objects could not be listed: " + err.Error()
+	if len(w.Types) == 0 { // They are hundreds.
+		w.otherFailures = append(w.otherFailures, Unlisted{Type: "every type that is found by its tags", Provider: ref, Reason: reason, Failed: true})
+		return
+	}
+	for _, k := range dependent {
+		w.fail(k, reason)
+	}
 }
 
 var anyARN = lazy.Regexp(`"(arn:aws[\w-]*:[\w-]+:[\w-]*:\d{12}:[^"\\*]+)\\?"`)
@@ -89,7 +105,7 @@ func (w *walk) findByARN(sightings []sighting, needed []kind) {
 		for _, id := range importid.Within(j.arn) {
 			found, err := w.find(j.kind, id)
 			if err == nil && fieldsOf(found.Attributes).text("arn") == j.arn {
-				w.add(j.kind, id, found)
+				w.add(j.kind, id, found, false)
 				return
 			}
 			if errors.Is(err, errSilent) {

@@ -44,25 +44,39 @@ func (w *walk) signIn() (refusals []NoCalls) {
 			continue
 		}
 		err := w.openClient(ref)
-		if err == nil {
-			continue
+		if err != nil {
+			refusals = append(refusals, NoCalls{ref, err.Error()})
 		}
-		refusals = append(refusals, NoCalls{ref, err.Error()})
 		for k := range w.spare {
-			if hasCalls(k) {
+			if hasCalls(k) && !w.canCall(k) {
 				delete(w.spare, k)
 				delete(w.routes, k)
 				delete(w.partly, k)
 				w.addRoutes(k)
+				if err == nil && !w.searches(k) && !w.partly[k] {
+					w.routes[k] = nil
+					w.skip(k, "its search needs the account's ID: unset skip_requesting_account_id")
+				}
 			}
 		}
 	}
 	return refusals
 }
 
+// canCall reports whether the client has all that a kind's calls need.
+func (w *walk) canCall(k kind) bool {
+	client := w.direct[k.provider].aws
+	needsAccount := slices.ContainsFunc(w.routes[k], func(route known.Route) bool { return route.NeedsAccount() })
+	return client != nil && (client.Account != "" || !needsAccount)
+}
+
+// openClient tries only once.
 func (w *walk) openClient(ref string) error {
 	provider := w.direct[ref]
-	return w.patiently(func(ctx context.Context, _ func()) error {
+	if provider.aws != nil || provider.signInErr != nil {
+		return provider.signInErr
+	}
+	provider.signInErr = w.patiently(func(ctx context.Context, _ func()) error {
 		read, err := provider.ReadData(ctx, "aws_region", map[string]any{})
 		if err != nil {
 			return fmt.Errorf("the provider cannot tell its region: %w", err)
@@ -76,10 +90,21 @@ func (w *walk) openClient(ref string) error {
 		provider.aws, err = awscall.Open(ctx, model, w.Within["region"])
 		return err
 	})
+	return provider.signInErr
 }
 
 // takeCall adds the objects that a call names, including those of the pages before a failure.
 func (w *walk) takeCall(l list) error {
+	scopes, callErr := w.itemsOfCall(l)
+	missed, readErr := w.takeItems(l, scopes)
+	if err := cmp.Or(callErr, readErr); err != nil {
+		return err
+	}
+	return w.explainUnread(l, missed)
+}
+
+// itemsOfCall gives the scope of each item.
+func (w *walk) itemsOfCall(l list) ([][]byte, error) {
 	client := w.direct[l.provider].aws
 	scope := client.Scope(l.scope)
 	var scopes [][]byte
@@ -99,14 +124,7 @@ func (w *walk) takeCall(l list) error {
 			return nil
 		})
 	})
-	return cmp.Or(err, w.takeItems(l, scopes))
-}
-
-// doubt records that AWS has named an object which the provider does not find, so that the type is not searched in full.
-func (w *walk) doubt(k kind) {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	w.partly[k] = true
+	return scopes, err
 }
 
 // restoreSpareRoutes lets a kind whose call has failed find what it can by other means. It still counts as failed.

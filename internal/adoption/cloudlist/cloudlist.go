@@ -45,6 +45,8 @@ type Options struct {
 	CloudOwned bool
 	// ListsOnly leaves out the routes, which show less surely that an object is absent.
 	ListsOnly bool
+	// AskStacks finds out which objects a CloudFormation stack owns.
+	AskStacks bool
 }
 
 // names reports whether the user gave this very text.
@@ -70,20 +72,25 @@ type Listing struct {
 	Unlisted []Unlisted
 	// Listed are the wanted types that some provider configuration listed without an error.
 	Listed []string
-	// Partly are the types of which only some objects can be found: those with a tag, or that another object names.
+	// Partly are the types of which some provider configuration can find only some objects.
 	Partly []string
+	// WhyPartly says of each of those how it was searched.
+	WhyPartly map[string]string
 	// Unsupported are the provider configurations that can list nothing.
 	Unsupported []string
 	// NoCalls are those that were searched through the provider alone.
 	NoCalls []NoCalls
+	// NoStacks are those whose CloudFormation stacks could not all be read.
+	NoStacks []NoCalls
 	// Types are the wanted resource types of the root module's providers, whether they can be listed or not.
 	Types []string
 }
 
-// Complete returns the Listed types that failed under no other provider configuration.
+// Complete returns the Listed types that were listed in full under every other provider configuration too.
 func (l *Listing) Complete() []string {
 	return slices.DeleteFunc(append([]string{}, l.Listed...), func(name string) bool {
-		return slices.ContainsFunc(l.Unlisted, func(gap Unlisted) bool { return gap.Type == name })
+		hasFailed := slices.ContainsFunc(l.Unlisted, func(gap Unlisted) bool { return gap.Type == name })
+		return hasFailed || slices.Contains(l.Partly, name)
 	})
 }
 
@@ -190,9 +197,12 @@ func List(ctx context.Context, runner *tfrun.Runner, opts Options) (*Listing, er
 	listing := w.listing()
 	listing.Unsupported = unsupported
 	listing.NoCalls = noCalls
+	if opts.AskStacks {
+		listing.NoStacks = w.markStackOwned(listing.Objects)
+	}
 	slices.Sort(types)
 	listing.Types = slices.Compact(types)
-	return listing, nil
+	return listing, ctx.Err()
 }
 
 // addProvider learns how the types of one provider configuration can be searched.
@@ -327,9 +337,17 @@ func (w *walk) skip(k kind, reason string) {
 	}
 }
 
+// whyPartly is "" for a kind whose search can find every object.
+func (w *walk) whyPartly(k kind) string {
+	if w.partly[k] {
+		return "searched only for objects that have a tag or that another one names"
+	}
+	return w.regionGap(k)
+}
+
 func (w *walk) listing() *Listing {
 	w.doubtEmptyLists()
-	listing := &Listing{}
+	listing := &Listing{WhyPartly: map[string]string{}}
 	owners := w.owners()
 	seen := map[string]bool{}
 	kinds := w.kinds()
@@ -340,7 +358,8 @@ func (w *walk) listing() *Listing {
 		if reason := w.failures[k]; reason != "" {
 			failed := !w.skipped[k] || w.names(k.name)
 			listing.Unlisted = append(listing.Unlisted, Unlisted{k.name, k.provider, reason, failed})
-		} else if w.partly[k] {
+		} else if why := w.whyPartly(k); why != "" {
+			listing.WhyPartly[k.name] = why
 			listing.Partly = slices.Compact(append(listing.Partly, k.name))
 		} else if !slices.Contains(listing.Listed, k.name) {
 			listing.Listed = append(listing.Listed, k.name)

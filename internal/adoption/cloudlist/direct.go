@@ -28,6 +28,8 @@ type connection struct {
 	finder *importid.Finder
 	// aws is nil until a route needs it.
 	aws *awscall.Client
+	// signInErr is why aws stays nil.
+	signInErr error
 	// typesByLetters has the resource types by their names without underscores.
 	typesByLetters func() map[string]string
 }
@@ -172,12 +174,13 @@ func (w *walk) find(k kind, id string) (found providercall.Object, err error) {
 }
 
 // add keeps an object that was found by other means than a list.
-func (w *walk) add(k kind, id string, found providercall.Object) {
+func (w *walk) add(k kind, id string, found providercall.Object, isAttested bool) {
 	w.announce(k)
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.objects[k] = append(w.objects[k], Object{
 		Type: k.name, Provider: k.provider, ID: id, Identity: fieldsOf(found.Identity), Values: found.Attributes, DisplayName: displayName(found, id),
+		IsAttested: isAttested,
 	})
 }
 

@@ -23,6 +23,8 @@ type Object struct {
 	Values json.RawMessage
 	// CloudOwned says why nobody would adopt the object, or is "".
 	CloudOwned string
+	// IsAttested means that an API's own list names it. Any other object may be one that an importer made of a guessed ID.
+	IsAttested bool
 }
 
 // Row is the object's line in an inventory.

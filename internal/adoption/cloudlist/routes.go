@@ -120,10 +120,12 @@ func (w *walk) takeRoute(l list) error {
 	if err != nil {
 		return err
 	}
-	return w.takeItems(l, items)
+	_, err = w.takeItems(l, items)
+	return err
 }
 
-func (w *walk) takeItems(l list, items [][]byte) (err error) {
+// takeItems also gives the items whose objects the provider takes for absent.
+func (w *walk) takeItems(l list, items [][]byte) (missed []unread, err error) {
 	for _, scope := range items {
 		item := jsonspan.Value(scope).Query("item")
 		if l.route.Folders && strings.HasSuffix(item.Str(), "/") {
@@ -132,13 +134,15 @@ func (w *walk) takeItems(l list, items [][]byte) (err error) {
 			inner.scope = jsonspan.Style{}.SetKey(l.scope, "folder", jsonspan.Quote(folder))
 			err = cmp.Or(err, w.takeRoute(inner))
 		} else {
-			err = cmp.Or(err, w.takeItem(l, scope))
+			absent, failure := w.takeItem(l, scope)
+			missed = append(missed, absent...)
+			err = cmp.Or(err, failure)
 		}
 		if errors.Is(err, errSilent) || w.ctx.Err() != nil {
 			break
 		}
 	}
-	return err
+	return missed, err
 }
 
 // itemsOf gives the scope of each item, which adds "item", "key" and "last", the end of an ARN or a path.
@@ -201,43 +205,50 @@ func (w *walk) readData(l list) (read json.RawMessage, err error) {
 	return read, err
 }
 
-// takeItem adds the object that an item names, if it exists.
-func (w *walk) takeItem(l list, scope []byte) (failure error) {
-	var ids []string
-	for _, template := range l.route.IDs {
+// idsOf gives the import IDs that an item may have. A type's one object has the ID "".
+func idsOf(route *known.Route, scope []byte) (ids []string) {
+	if len(route.IDs) == 0 {
+		return []string{""}
+	}
+	for _, template := range route.IDs {
 		if id, filled := template.Fill(scope); filled && !slices.Contains(ids, id) {
 			ids = append(ids, id)
 		}
 	}
-	if len(l.route.IDs) == 0 {
-		ids = []string{""}
-	}
+	return ids
+}
+
+// takeItem adds the object that an item names. If the provider takes it for absent, missed has the item.
+func (w *walk) takeItem(l list, scope []byte) (missed []unread, failure error) {
+	ids := idsOf(l.route, scope)
 	if len(ids) == 0 && l.route.Whole {
 		w.mu.Lock()
 		defer w.mu.Unlock()
 		w.skip(l.kind, "the provider gives some objects without their names, such as those that "+jsonspan.Value(scope).Query("parent.metadata.name").Str()+" defines")
 	}
+	if len(ids) == 0 && l.route.Call != nil {
+		return nil, errors.New("AWS lists an object without the values that make up its ID")
+	}
 	for _, id := range ids {
 		if l.route.Whole {
-			w.add(l.kind, id, providercall.Object{Attributes: json.RawMessage(jsonspan.Value(scope).Query("item"))})
-			return nil
+			w.add(l.kind, id, providercall.Object{Attributes: json.RawMessage(jsonspan.Value(scope).Query("item"))}, true)
+			return nil, nil
 		}
 		if !w.isFirstAsking(l.kind, id) {
-			return nil
+			return nil, nil
 		}
 		found, err := w.find(l.kind, id)
-		if err == nil {
-			w.add(l.kind, id, found)
-			return nil
-		}
-		if !importid.IsAbsent(err) {
-			failure = cmp.Or(failure, err)
+		switch {
+		case err == nil:
+			w.add(l.kind, id, found, l.route.Call != nil)
+			return nil, nil
+		case !importid.IsAbsent(err):
+			failure = cmp.Or(failure, fmt.Errorf("reading %s: %w", cmp.Or(id, "it"), err))
+		case missed == nil:
+			missed = []unread{{id, scope, err}}
 		}
 	}
-	if l.route.Call != nil {
-		w.doubt(l.kind)
-	}
-	return failure
+	return missed, failure
 }
 
 // isFirstAsking is false for an ID that another item has named before.

@@ -169,7 +169,7 @@ func (w *walk) keep(l list, found []tfrun.Listed) {
 		w.fail(l.kind, fmt.Sprintf("only its first %d objects were listed", limit))
 	}
 	for _, f := range found {
-		o := Object{Type: l.name, Provider: l.provider, Identity: respell(l.name, f.Identity), DisplayName: f.DisplayName, Values: f.Values}
+		o := Object{Type: l.name, Provider: l.provider, Identity: respell(l.name, f.Identity), DisplayName: f.DisplayName, Values: f.Values, IsAttested: true}
 		if len(l.arguments) == 0 { // A child's import ID tends to include its parent's.
 			o.ID = importID(f.Identity, fieldsOf(f.Values))
 		}

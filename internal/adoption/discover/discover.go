@@ -32,7 +32,7 @@ func Run(ctx context.Context, sess *session.Session, target locate.Target, state
 	if err != nil {
 		return nil, err
 	}
-	opts := cloudlist.Options{Types: d.Types, Managed: &cloudlist.Managed{}, Timeout: d.Timeout, CloudOwned: d.CloudOwned}
+	opts := cloudlist.Options{Types: d.Types, Managed: &cloudlist.Managed{}, Timeout: d.Timeout, CloudOwned: d.CloudOwned, AskStacks: true}
 	if state != nil && len(state.Objects()) > 0 {
 		opts.State = state.Text()
 		opts.Managed.Add(target.Store.Location(), state)
@@ -46,6 +46,9 @@ func Run(ctx context.Context, sess *session.Session, target locate.Target, state
 	found.Others = others
 	for _, refusal := range listing.NoCalls {
 		sess.Warnf("fewer types are searched for %s, since AWS cannot be asked directly: %s", refusal.Provider, sess.Scrub(refusal.Reason))
+	}
+	for _, refusal := range listing.NoStacks {
+		sess.Warnf("some objects of %s may belong to a CloudFormation stack, since the stacks cannot be read: %s", refusal.Provider, sess.Scrub(refusal.Reason))
 	}
 	found.reportGaps(sess)
 	if len(found.Listed)+len(found.Partly) == 0 && len(listing.Objects) == 0 {

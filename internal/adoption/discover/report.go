@@ -25,12 +25,14 @@ type Result struct {
 	Unsupported []string             `json:"providers_without_lists"`
 	// Unsearched counts the types that were not listed in full, most of them because they have no list.
 	Unsearched int `json:"unsearched_types"`
-	// Partly are those of them that were searched for objects with a tag, or that another object names. NotSearched are the rest.
+	// Partly are those of them whose search can find only some objects. NotSearched are the rest.
 	Partly      []string            `json:"partly_searched_types"`
 	NotSearched []string            `json:"types_not_searched"`
 	Others      *otherstates.Others `json:"other_states"`
 
 	listed map[listedKey]engine.Listed
+	// partlyByReason has the types of Partly.
+	partlyByReason map[string][]string
 }
 
 // Object is one that no state manages.
@@ -47,6 +49,11 @@ func newResult(sess *session.Session, listing *cloudlist.Listing, filter cloudli
 		Listed: listing.Complete(), Unsupported: append([]string{}, listing.Unsupported...),
 		Partly: append([]string{}, listing.Partly...), NotSearched: []string{}, listed: map[listedKey]engine.Listed{},
 	}
+	d.partlyByReason = map[string][]string{}
+	for _, name := range d.Partly {
+		why := listing.WhyPartly[name]
+		d.partlyByReason[why] = append(d.partlyByReason[why], name)
+	}
 	for _, name := range listing.Unsearched() {
 		d.Unsearched++
 		if !slices.Contains(d.Partly, name) {
@@ -59,7 +66,7 @@ func newResult(sess *session.Session, listing *cloudlist.Listing, filter cloudli
 			found.Description = sess.Scrub(o.DisplayName)
 		}
 		d.Objects = append(d.Objects, found)
-		d.listed[listedKey{o.Type, found.Provider, found.ID, string(found.Identity)}] = engine.Listed{Attributes: o.Values, Identity: attr.Encode(o.Identity)}
+		d.listed[listedKey{o.Type, found.Provider, found.ID, string(found.Identity)}] = engine.Listed{Attributes: o.Values, Identity: attr.Encode(o.Identity), IsAttested: o.IsAttested}
 	}
 	for _, gap := range listing.Unlisted {
 		gap.Reason = sess.Scrub(gap.Reason)
@@ -89,8 +96,8 @@ func (d *Result) reportGaps(sess *session.Session) {
 func (d *Result) PrintCounts(out io.Writer) {
 	fmt.Fprintf(out, "Found %s, with %s listed in full. %s could not be searched.\n",
 		termtext.Count(len(d.Objects), "unmanaged object"), termtext.Count(len(d.Listed), "type"), termtext.Count(len(d.NotSearched), "type"))
-	if len(d.Partly) > 0 {
-		fmt.Fprintf(out, "  %s searched only for objects that have a tag or that another one names; --json lists the types\n", termtext.Count(len(d.Partly), "more type"))
+	for _, why := range attr.Keys(d.partlyByReason) {
+		fmt.Fprintf(out, "  %s %s; --json lists the types\n", termtext.Count(len(d.partlyByReason[why]), "more type"), why)
 	}
 	leftOut := func(n int, why string) {
 		if n > 0 {

@@ -3,6 +3,7 @@ package known
 import (
 	"encoding/json"
 	"fmt"
+	"maps"
 	"net/http"
 	"os"
 	"os/exec"
@@ -18,7 +19,9 @@ func TestCallsOnlyRead(t *testing.T) {
 	reads := regexp.MustCompile(`^(List|Describe|Get)[A-Z]`)
 	// Some operations that are named Get make a token or a key.
 	handsOut := regexp.MustCompile(`Token|Credential|Password|Secret|Session`)
-	for name, routes := range Calls() {
+	calls := maps.Clone(Calls())
+	calls["the search for stacks"] = []Route{*Stacks(), *StackResources()}
+	for name, routes := range calls {
 		for _, route := range routes {
 			call := route.Call
 			if !reads.MatchString(call.Operation) || handsOut.MatchString(call.Operation) {

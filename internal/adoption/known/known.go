@@ -5,8 +5,10 @@
 package known
 
 import (
+	"fmt"
 	"path"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/object/attr"
@@ -80,6 +82,11 @@ type Route struct {
 	Partial bool
 }
 
+// NeedsAccount reports a route whose call or IDs hold the account's ID.
+func (r *Route) NeedsAccount() bool {
+	return strings.Contains(fmt.Sprint(r.IDs, r.Arguments), "{account}")
+}
+
 // ArgumentsFor fills in the route's Arguments, and reports false if the scope lacks a value.
 func (r *Route) ArgumentsFor(scope []byte) (arguments map[string]any, filled bool) {
 	filled = true
@@ -144,6 +151,7 @@ const (
 	AnotherType    = "another type's object"
 	OfCluster      = "part of the cluster itself"
 	OfController   = "owned by a controller or by Helm"
+	OfStack        = "owned by a CloudFormation stack"
 	BuiltIn        = "built in"
 )
 

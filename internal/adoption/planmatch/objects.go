@@ -82,7 +82,9 @@ func (s *search) listScope(ctx context.Context, scope string, opts cloudlist.Opt
 	} else if err != nil {
 		return fmt.Errorf("listing the objects that exist: %w", err)
 	}
-	maps.DeleteFunc(s.gaps, func(k Kind, _ string) bool { return k.Scope == scope && slices.Contains(listing.Listed, k.Type) })
+	// An earlier listing may have had no way to a type that this one has searched.
+	searched := slices.Concat(listing.Listed, listing.Partly)
+	maps.DeleteFunc(s.gaps, func(k Kind, _ string) bool { return k.Scope == scope && slices.Contains(searched, k.Type) })
 	for _, name := range listing.Partly {
 		s.gaps[Kind{Type: name, Scope: scope}] = "only some objects of its type can be listed"
 	}
