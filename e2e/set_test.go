@@ -55,7 +55,7 @@ func TestATreeHoldsEachStateOnceAndNoCacheOrBackup(t *testing.T) {
 
 	all := p.Surgeon("list", "--states", "**", "--states", "kept/*.json")
 	p.wantLines(all, 0, ".\tterraform_data.a", ". (blue)\tterraform_data.a", "elsewhere\ta_b.c", "kept/pulled.json\ta_b.c")
-	p.says(all, "Searched 4 states; 1 workspace with no state.")
+	p.says(all, "Searched 4 states; 1 workspace with no state: unapplied.")
 	p.wantLines(p.Surgeon("list", "--states", "**", "--where", "input=blue"), 0, ". (blue)\tterraform_data.a")
 	p.wantLines(p.Surgeon("list", "--states", "**", "--workspace", "blue"), 0, ". (blue)\tterraform_data.a")
 	p.wantLines(p.Surgeon("list", "--states", "**/*.backup", "--id", "backup"), 0, "kept/old.tfstate.1700000000.backup\ta_b.c")
@@ -82,15 +82,20 @@ func TestAnIncompleteSearchNeverPassesForNotFound(t *testing.T) {
 		"crashed/terraform.tfstate":        "",
 		"crashed/terraform.tfstate.backup": stateWithID("crashed"),
 		"partial/main.tf":                  "terraform {\n backend \"s3\" {}\n}",
+		"deleted/main.tf":                  "",
+		"deleted/terraform.tfstate.backup": stateWithID("deleted"),
 		"z.tfstate":                        stateWithID("z"),
 	}), t}
+	if err := os.Symlink("absent", filepath.Join(p.Dir, "unmounted")); err != nil {
+		t.Fatal(err)
+	}
 	got := p.Surgeon("list", "--states", "**")
 	p.wantLines(got, 1, "a.tfstate\ta_b.c", "z.tfstate\ta_b.c")
-	p.wantExit(got, 1, "Searched 2 of 7 states", "crashed: its state is empty", "cut.json: ", "empty.tfstate: the file is empty", "sealed: the state is encrypted", "partial: cannot tell")
+	p.wantExit(got, 1, "Searched 2 of 9 states", "unmounted: ", "deleted: its state is empty or missing", "crashed: its state is empty", "cut.json: ", "empty.tfstate: the file is empty", "sealed: the state is encrypted", "partial: cannot tell")
 
 	missing := p.Surgeon("show", "a_b.absent", "--states", "**", "--json")
 	document := gjson.Parse(missing.Stdout)
-	if missing.Code != 1 || document.Get("coverage.problems.#").Int() != 5 || strings.Contains(missing.Stderr, "no state of the set has") {
+	if missing.Code != 1 || document.Get("coverage.problems.#").Int() != 7 || strings.Contains(missing.Stderr, "no state of the set has") {
 		t.Error(missing)
 	}
 }
@@ -172,7 +177,8 @@ func TestASetMissesNoEnvironmentLockOrLostState(t *testing.T) {
 	moto.Python(t, fmt.Sprintf(`s3 = boto3.client("s3")
 s3.create_bucket(Bucket="states")
 s3.put_bucket_versioning(Bucket="states", VersioningConfiguration={"Status": "Enabled"})
-for name in "dev", "prod", "gone": s3.put_object(Bucket="states", Key=f"env/{name}", Body=%q.replace("NAME", name))
+s3.put_object(Bucket="states", Key="env:/blue/team/app", Body=%[1]q.replace("NAME", "prod"))
+for name in "dev", "prod", "gone": s3.put_object(Bucket="states", Key=f"env/{name}", Body=%[1]q.replace("NAME", name))
 s3.delete_object(Bucket="states", Key="env/gone")
 s3.put_object(Bucket="states", Key="new/app.tflock", Body='{"ID": "first-apply"}')
 s3.put_object(Bucket="states", Key="cut/app.tfstate", Body="")`, stateWithID("NAME")))
@@ -195,15 +201,36 @@ s3.put_object(Bucket="states", Key="cut/app.tfstate", Body="")`, stateWithID("NA
 	p.Write("other/main.tf", block(`key = "env/prod"`))
 	p.wantExit(search("other"), 1, "differs from the last init")
 
-	p.wantExit(search("s3://states/**?use_path_style=true"), 1, "Searched 2 of 3 states", "cut/app.tfstate: it is empty")
+	p.wantExit(search("s3://states/**?use_path_style=true"), 1, "Searched 3 of 4 states", "cut/app.tfstate: it is empty")
+	p.wantExit(search("s3://states/team/**?use_path_style=true"), 0, "s3://states/env:/blue/team/app")
+	p.wantExit(search("s3://states/team/**?use_path_style=true&workspace_key_prefix="), 1, "no state matches")
 	p.wantExit(p.Surgeon("lock", "--states", "s3://states/**?use_path_style=true&use_lockfile=true"), 3, "first-apply")
-	p.wantExit(p.Surgeon("lock", "--states", "s3://states/**?use_path_style=true"), 3, "first-apply", "3 states may be locked too")
+	p.wantExit(p.Surgeon("lock", "--states", "s3://states/**?use_path_style=true"), 3, "first-apply", "4 states may be locked too")
 
 	deleted := []string{"--state", "s3://states/env/gone?use_path_style=true&use_lockfile=true"}
 	timeline := p.MustSurgeon(append([]string{"history", "--object", "a_b.c", "--json"}, deleted...)...)
 	words := strings.Fields(strings.ReplaceAll(gjson.Get(timeline.Stdout, "events.0.restore").Str, "'", ""))
 	p.at("..").MustSurgeon(append(words[1:], "--yes")...)
 	p.says(p.MustSurgeon(append([]string{"list"}, deleted...)...), "a_b.c")
+}
+
+func TestAStateThatTwoRootModulesShareIsPlannedInBothAndNotWritten(t *testing.T) {
+	t.Parallel()
+	const block = "terraform {\n backend \"local\" { path = \"../shared.tfstate\" }\n}\n"
+	p := newAdoptee(t, "terraform", map[string]string{
+		"live/one/main.tf": block + `resource "terraform_data" "x" {}`, "live/two/main.tf": block + `resource "terraform_data" "y" {}`,
+		"live/one/prod.tfbackend": `path = "../../prod.tfstate"`, "prod.tfstate": stateWithID("prod"),
+	})
+	p.at("live/two").Init()
+	p.at("live/one").Init()
+	p.at("live/one").apply()
+	p.wantExit(p.Surgeon("verify", "--states", "live/{one,two}"), 2, "live/one: clean", "Drift in 1 state: live/two")
+	p.wantExit(p.Surgeon("doctor", "--states", "live/{one,two}"), 2, "shared-state")
+	p.wantExit(p.Surgeon("migrate", "--states", "live/{one,two}", "moved", "--retire-source", "--yes"), 1, "also that of live/two")
+	p.at("live/one").wantClean()
+
+	p.wantLines(p.Surgeon("list", "--states", "live/**", "--id", "prod"), 0, "prod.tfstate\ta_b.c")
+	p.wantExit(p.Surgeon("verify", "--states", "live/one/**"), 1, "-backend-config=prod.tfbackend")
 }
 
 func TestASetHoldsTerragruntUnitsAndNotTheirSource(t *testing.T) {
@@ -219,5 +246,5 @@ inputs = { name = basename(get_terragrunt_dir()) }`
 	p.at("../second").apply()
 	got := p.at("..").Surgeon("list", "--states", "**", "--where", "input=second")
 	p.wantLines(got, 0, "second\tterraform_data.a")
-	p.wantExit(got, 0, "Searched 2 states; 1 workspace with no state.")
+	p.wantExit(got, 0, "Searched 2 states; 1 workspace with no state: unapplied.")
 }

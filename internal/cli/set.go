@@ -81,7 +81,7 @@ func streamRows[R any](ctx context.Context, f *factory, set stateset.Set, source
 		Work: func(ctx context.Context, sess *session.Session, m stateset.Member) (rendered[R], error) {
 			return source.render(ctx, f, sess, m)
 		},
-		Take: func(m stateset.Member, r rendered[R]) error {
+		Take: func(_ stateset.Member, r rendered[R]) error {
 			count += len(r.rows)
 			return printer.take(r)
 		},

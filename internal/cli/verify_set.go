@@ -39,6 +39,7 @@ func (d *driftCheck) runOnSet(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	set = set.ForEachRootModule()
 	d.rows = driftRows.printer(d.f)
 	d.members = map[string]stateset.Member{}
 	if d.interval > 0 {

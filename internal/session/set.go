@@ -80,7 +80,12 @@ type Coverage struct {
 	// PassedOver counts the files that are backups or no states.
 	PassedOver int       `json:"passed_over"`
 	Problems   []Problem `json:"problems"`
+
+	// stateless names those of Unapplied that one would expect to have a state.
+	stateless []string
 }
+
+const mostNamed = 5
 
 // Summary is a sentence that starts with done, such as "Searched".
 func (c Coverage) Summary(done string) string {
@@ -100,7 +105,11 @@ func (c Coverage) Others() (parts []string) {
 		parts = append(parts, fmt.Sprintf("%d as last initialised with -backend-config", c.AsInitialised))
 	}
 	if c.Unapplied > 0 {
-		parts = append(parts, termtext.Count(c.Unapplied, "workspace")+" with no state")
+		part := termtext.Count(c.Unapplied, "workspace") + " with no state"
+		if len(c.stateless) > 0 {
+			part += ": " + termtext.Line(termtext.Some(c.stateless, mostNamed))
+		}
+		parts = append(parts, part)
 	}
 	if c.PassedOver > 0 {
 		parts = append(parts, termtext.Count(c.PassedOver, "other file")+" passed over")

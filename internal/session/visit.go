@@ -89,6 +89,9 @@ func Visit[T any](ctx context.Context, s *Session, set stateset.Set, v Visitor[T
 			v.miss(m, Miss{OtherFile: true})
 		case m.Err == nil && errors.Is(o.err, backend.ErrNoState):
 			coverage.Unapplied++
+			if !m.MayBeUnused() {
+				coverage.stateless = append(coverage.stateless, m.Name())
+			}
 			v.miss(m, Miss{})
 		case o.err != nil:
 			coverage.Problems = append(coverage.Problems, Problem{State: m.Name(), Message: o.message, Err: o.err})

@@ -75,6 +75,8 @@ func passOver(ctx context.Context, sess *session.Session, m stateset.Member) err
 
 func whyUnplannable(target locate.Target) error {
 	switch {
+	case target.RootDir == "" && target.Stale != nil:
+		return target.Stale
 	case target.RootDir == "":
 		return errNoModule
 	case target.Presumed:
@@ -109,7 +111,7 @@ func Relocate(ctx context.Context, sess *session.Session, m stateset.Member) (lo
 	case m.Err != nil:
 		return locate.Target{}, fmt.Errorf("%w\nOnce that is put right, start the watch again", m.Err)
 	case m.Target.RootDir == "":
-		return locate.Target{}, errNoModule
+		return locate.Target{}, whyUnplannable(m.Target)
 	}
 	return sess.Locate(ctx, locate.Options{State: m.Target.RootDir, Workspace: m.Target.Workspace})
 }

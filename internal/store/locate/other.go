@@ -63,13 +63,11 @@ func OtherBackends(dir string, own Target, opts Options) []OtherBackend {
 			continue
 		}
 		files := backendFiles(dir)
-		if b.backendType == localType {
-			files = nil
-		}
 		for _, file := range files {
 			found = append(found, openBlock(dir, b, file, own, opts))
 		}
-		if len(files) == 0 && !blockIsRecorded {
+		isComplete := len(files) == 0 || b.backendType == localType
+		if isComplete && !blockIsRecorded {
 			found = append(found, openBlock(dir, b, "", own, opts))
 		}
 	}
@@ -119,9 +117,6 @@ func openBlock(dir string, b *block, file string, own Target, opts Options) Othe
 	if b.doubt != "" {
 		return OtherBackend{Err: errors.New(b.doubt)}
 	}
-	if b.backendType == localType {
-		return OtherBackend{Workspaces: localPaths(dir, b.config)}
-	}
 	values := map[string]cty.Value{}
 	maps.Copy(values, b.constants)
 	if file != "" {
@@ -136,6 +131,12 @@ func openBlock(dir string, b *block, file string, own Target, opts Options) Othe
 		maps.Copy(values, constants(parsed.Body))
 	}
 	config := marshalled(values)
+	if b.backendType == localType {
+		merged := settings{}
+		maps.Copy(merged, b.config)
+		maps.Copy(merged, config)
+		return OtherBackend{Workspaces: localPaths(dir, merged), File: file}
+	}
 	if namesAnotherServer(b.backendType, config, own) {
 		return OtherBackend{File: file, Err: fmt.Errorf("its %s backend is not initialised, and is on a server that this root module does not use", b.backendType)}
 	}

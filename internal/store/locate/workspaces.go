@@ -70,7 +70,7 @@ func (t Target) inWorkspace(name string, opts Options) (_ Target, err error) {
 // isOnlyConfiguration reports a directory with no sign of being a root module.
 func isOnlyConfiguration(dir string) bool {
 	paths := localPaths(dir, nil)
-	if terragrunt.ConfigOf(dir) != "" || occupied(paths.Path) || occupied(paths.Dir) {
+	if terragrunt.ConfigOf(dir) != "" || occupied(paths.Path) || occupied(paths.Path+".backup") || occupied(paths.Dir) {
 		return false
 	}
 	config, configErr := readConfig(dir)

@@ -11,6 +11,7 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/store/locate"
 )
 
+// findInBackend also finds the workspaces that a backend keeps outside the pattern, as s3 does below env:/.
 func findInBackend(pattern string, opts locate.Options) (Set, error) {
 	if opts.Workspace != "" {
 		return Set{}, hint.With(errors.New("a backend's listing does not tell workspaces apart"), "Drop %s, and name the workspace in the pattern.", hint.Workspace)
@@ -29,19 +30,36 @@ func findInBackend(pattern string, opts locate.Options) (Set, error) {
 	case !container.CanList():
 		return Set{}, fmt.Errorf("%s cannot be listed, so it takes no wildcard. Name each state, or their root modules", pattern[:strings.Index(pattern, "://")+len("://")])
 	}
+	set := list(container, g, pattern)
+	if aside := container.WorkspacePattern(); aside != "" {
+		workspaces, err := findInBackend(aside, opts)
+		if err != nil {
+			return Set{}, err
+		}
+		for i, m := range workspaces.Members {
+			if errors.Is(m.Err, backend.ErrDenied) {
+				workspaces.Members[i].Err = fmt.Errorf("%w\nThe other workspaces would be there. If you have none, end the pattern's query with workspace_key_prefix=", m.Err)
+			}
+		}
+		set.Members = append(set.Members, workspaces.Members...)
+		set.PassedOver += workspaces.PassedOver
+	}
+	return set, nil
+}
+
+func list(container locate.Container, g glob, pattern string) (set Set) {
 	prefix := g.prefix()
 	literal := strings.IndexAny(g.rest, `*?[{\`)
-	all, listErr := container.List(prefix + g.rest[:max(literal, 0)])
-	var set Set
+	all, err := container.List(prefix + g.rest[:max(literal, 0)])
 	for _, stored := range all {
 		if below, ok := strings.CutPrefix(stored.Name, prefix); ok && g.matches(below) {
 			set.add(container, stored, g)
 		}
 	}
-	if listErr != nil {
-		set.Members = append(set.Members, Member{State: shownPattern(pattern), Err: listErr})
+	if err != nil {
+		set.Members = append(set.Members, Member{State: shownPattern(pattern), Err: err})
 	}
-	return set, nil
+	return set
 }
 
 // globIn takes a prefix for all that lies below it.

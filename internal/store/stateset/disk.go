@@ -143,7 +143,7 @@ func (w *walk) visit(ctx context.Context, at place, entry fs.DirEntry) {
 func (w *walk) examine(ctx context.Context, at place, isWanted bool) {
 	info, err := os.Stat(at.path)
 	switch {
-	case err != nil && (stateName().MatchString(at.below) || !errors.Is(err, fs.ErrNotExist)):
+	case err != nil && (mayHoldStates(at.below) || !errors.Is(err, fs.ErrNotExist)):
 		w.members = append(w.members, Member{State: at.named, Err: err})
 	case err != nil:
 	case info.IsDir():
@@ -154,6 +154,9 @@ func (w *walk) examine(ctx context.Context, at place, isWanted bool) {
 		w.addFile(at, info, stateName().MatchString(at.below))
 	}
 }
+
+// mayHoldStates judges a link that leads nowhere, as to a volume that is not mounted, by its name.
+func mayHoldStates(name string) bool { return path.Ext(name) == "" || stateName().MatchString(name) }
 
 func (w *walk) addFile(at place, info fs.FileInfo, isState bool) {
 	if w.taken[at.path] {

@@ -90,13 +90,21 @@ func (m module) environments(own []Member, opts locate.Options) (members []Membe
 		}
 		targets, err := environment.Targets(opts)
 		for _, target := range targets {
-			members = append(members, Member{State: target.Store.Location(), Target: target, IsState: true})
+			members = append(members, Member{State: m.nameOf(target.Store.Location()), Target: target, IsState: true})
 		}
 		if err != nil {
 			members = append(members, Member{State: file, Err: err})
 		}
 	}
 	return members
+}
+
+// nameOf spells a file's location as the folder is spelled, and leaves a URL as it is.
+func (m module) nameOf(location string) string {
+	if relative, err := filepath.Rel(m.Dir, location); err == nil {
+		return filepath.Join(m.named, relative)
+	}
+	return location
 }
 
 // isSourceOfUnits reports a module whose backend block Terragrunt completes, so that its states are those of the units.

@@ -32,6 +32,8 @@ type Member struct {
 	IsState bool
 	// Listed means that a backend's listing found it, and OnDisk that a walk found its file. Its root module may have too.
 	Listed, OnDisk bool
+	// SharedWith are the other root modules whose backends lead to this state.
+	SharedWith []Member
 	// wasSeen means that a listing showed the state itself, and not only its lock.
 	wasSeen bool
 	// isOnlyWorkspace is true of a root module's state if it has no other.
@@ -127,6 +129,10 @@ func distinct(members []Member) []Member {
 			first, m = m, first
 		}
 		first.Listed = first.Listed || m.Listed
+		if m.Target.RootDir != "" && !first.isOf(m.Target.RootDir) {
+			first.SharedWith = append(first.SharedWith, m)
+			first.Target.Warnings = append(slices.Clip(first.Target.Warnings), "its state is also that of "+m.Name())
+		}
 		first.IsState = first.IsState || m.IsState
 		first.wasSeen = first.wasSeen || m.wasSeen
 		first.OnDisk = first.OnDisk || m.OnDisk
@@ -135,6 +141,20 @@ func distinct(members []Member) []Member {
 	}
 	slices.SortStableFunc(result, func(a, b Member) int { return strings.Compare(a.Name(), b.Name()) })
 	return result
+}
+
+func (m Member) isOf(rootDir string) bool {
+	return m.Target.RootDir == rootDir || slices.ContainsFunc(m.SharedWith, func(other Member) bool { return other.isOf(rootDir) })
+}
+
+// ForEachRootModule has a state once for each root module that leads to it.
+func (s Set) ForEachRootModule() Set {
+	var members []Member
+	for _, m := range s.Members {
+		members = append(append(members, m), m.SharedWith...)
+	}
+	s.Members = members
+	return s
 }
 
 func usefulness(m Member) int {

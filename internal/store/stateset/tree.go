@@ -34,7 +34,7 @@ type Leaf struct {
 	Source string
 }
 
-// FindTree is Find for one pattern. It adds the workspaces that a backend keeps outside the pattern, as s3 does below env:/.
+// FindTree is Find for one pattern.
 func FindTree(ctx context.Context, pattern string, opts locate.Options) (*Tree, error) {
 	if locate.IsURL(pattern) {
 		return treeInBackend(ctx, pattern, opts)
@@ -102,27 +102,15 @@ func treeInBackend(ctx context.Context, pattern string, opts locate.Options) (*T
 	if g.rest == "" || !container.CanList() {
 		return nil, errors.New("a set in a backend needs a prefix that can be listed: end it with / or a wildcard")
 	}
-	patterns := []string{pattern}
-	if aside := container.WorkspacePattern(); aside != "" {
-		patterns = append(patterns, aside)
+	set, err := Find(ctx, []string{pattern}, opts, func(int, int) {})
+	if err != nil {
+		return nil, err
 	}
-	tree := &Tree{glob: g, container: container}
-	var members []Member
-	for _, each := range patterns {
-		set, err := findInBackend(each, opts)
-		if err = cmp.Or(ctx.Err(), err); err != nil {
-			return nil, err
-		}
-		members = append(members, set.Members...)
-		tree.PassedOver += set.PassedOver
-	}
-	if len(members) == 0 {
-		return nil, noMatch(pattern, opts)
-	}
+	tree := &Tree{PassedOver: set.PassedOver, glob: g, container: container}
 	// A base may itself lie among the workspaces, as env:/prod/team does.
 	base := container.SpotOf(backend.Stored{Name: path.Join(g.base, backend.DefaultName)})
 	prefix := strings.TrimSuffix(base.Path, backend.DefaultName)
-	for _, m := range distinct(members) {
+	for _, m := range set.Members {
 		spot := container.SpotOf(m.stored)
 		spot.Path = strings.TrimPrefix(spot.Path, prefix)
 		tree.Leaves = append(tree.Leaves, Leaf{Member: m, Spot: spot, Source: container.URL(m.stored)})

@@ -100,6 +100,9 @@ func (r *Run) Prepare(ctx context.Context, parts []*Part, passedOver int) (err e
 		if err == nil {
 			p.Change, err = p.Prepare(ctx, sess)
 		}
+		if err == nil && p.Change.Write != nil && len(p.Member.SharedWith) > 0 {
+			err = fmt.Errorf("its state is also that of %s, which one verdict cannot speak for. Give each a state of its own, or work on this one alone", p.Member.SharedWith[0].Name())
+		}
 		isNoState := stateset.IsOtherFile(p.Member, err) || errors.Is(err, backend.ErrNoState)
 		if p.Member.Err == nil && isNoState {
 			return err

@@ -22,6 +22,9 @@ import (
 // NotCompared keeps a damaged or encrypted state from passing for one that shares nothing.
 var NotCompared = doctor.Register("not-compared", "A state of the set could not be compared with the others.")
 
+// SharedState is what a copied backend block leads to.
+var SharedState = doctor.Register("shared-state", "Two root modules use one state.")
+
 // Finding is one thing that is wrong with a state of the set.
 type Finding struct {
 	doctor.Finding
@@ -162,10 +165,22 @@ func (c Checker) examine(ctx context.Context, sess *session.Session, m stateset.
 			Cure:        "Make it readable, and check the set again. To see why it is not: " + commandWith(flags, "doctor"),
 		})
 	}
+	e.findings = append(e.findings, sharedState(m)...)
 	for _, finding := range own {
 		e.findings = append(e.findings, withCommand(finding, flags))
 	}
 	return e, nil
+}
+
+func sharedState(m stateset.Member) (findings []Finding) {
+	for _, other := range m.SharedWith {
+		findings = append(findings, Finding{OtherState: other.Name(), Finding: doctor.Finding{
+			Code: SharedState, Severity: doctor.Warning,
+			Explanation: "Its state is also that of " + other.Name() + ", so an apply in either destroys what only the other has blocks for.",
+			Cure:        "Give one of them a key or path of its own, and run `terraform init -reconfigure` there.",
+		}})
+	}
+	return findings
 }
 
 func summarise(sess *session.Session, m stateset.Member, state *statefile.State, flags []string) *summary {

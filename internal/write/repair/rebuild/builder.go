@@ -103,7 +103,7 @@ func (b *builder) build() (*statefile.State, error) {
 		Outputs: map[string]storedOutput{}, Resources: []*storedResource{},
 	}
 	for name, o := range b.shown.outputs {
-		stored := storedOutput{Value: o.Value, Type: o.Type, Sensitive: o.Sensitive}
+		stored := storedOutput(o)
 		if !fits(o.Value, o.Type) {
 			stored.Type = spell(impliedType(o.Value))
 		}
