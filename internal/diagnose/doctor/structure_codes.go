@@ -28,7 +28,7 @@ var (
 	BadStatus           = Register("bad-status", `An object's status is something other than "tainted".`)
 	BadDeposedKey       = Register("bad-deposed-key", "A deposed key does not have 8 characters.")
 	BadSensitivePath    = Register("bad-sensitive-path", "A path in sensitive_attributes is malformed.")
-	BadPrivate          = Register("bad-private", "An object's private data is not base64.")
+	BadPrivate          = Register("bad-private", "An object's private data is not base64, or does not hold JSON.")
 	NullIdentity        = Register("null-identity", "Every member of an object's identity is null.")
 	LeftoverMarker      = Register("leftover-marker", "A placeholder or an outdated field was left in the state.")
 	FlatmapCount        = Register("flatmap-count", "The size of a flatmap's list, set or map is missing or wrong.")

@@ -67,7 +67,8 @@ var (
 	NeedsConfiguration = saying(`(?i)not (been )?configured|unconfigured|client config|REST client|from GVK|nil pointer|credentials|dial tcp`)
 	// RefusesState is a stored object that the provider cannot use, or whose provider is not there.
 	RefusesState = saying(`Provider configuration not present|Missing required provider|unavailable provider|newer provider version|` +
-		`(?i:unable to (read previously saved|upgrade resource) state|failed to decode (current )?resource)|no schema available`)
+		`(?i:unable to (read previously saved|upgrade resource) state|failed to decode (current )?resource)|no schema available|` +
+		`Error Decoding Private State|missing expected [{\[]|dynamic type descriptor|dynamically-typed value`)
 	// ProviderCrashed and ProviderLost take a diagnostic's summary. The second only says that a call got no answer.
 	ProviderCrashed = saying(`^Plugin did not respond$`)
 	ProviderLost    = saying(`^(Plugin did not respond|Request cancelled|Plugin error)`)

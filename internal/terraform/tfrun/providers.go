@@ -19,10 +19,12 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfplan"
 )
 
+// BuiltinProvider is the source of the provider that is part of Terraform itself.
+const BuiltinProvider = "terraform.io/builtin/terraform"
+
 const (
 	terraformRegistry = "registry.terraform.io"
 	tofuRegistry      = "registry.opentofu.org"
-	builtinProvider   = "terraform.io/builtin/terraform"
 	platform          = runtime.GOOS + "_" + runtime.GOARCH
 )
 

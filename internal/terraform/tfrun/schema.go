@@ -77,12 +77,12 @@ func cachedSchema(root Root, key schemaKey, anyTool bool) (*tfjson.Schema, error
 }
 
 func isBuiltin(source string) bool {
-	return source == builtinProvider || source == path.Base(builtinProvider)
+	return source == BuiltinProvider || source == path.Base(BuiltinProvider)
 }
 
 func providerFor(installed []Provider, source string) (Provider, bool) {
 	if isBuiltin(source) {
-		return Provider{Source: builtinProvider}, true
+		return Provider{Source: BuiltinProvider}, true
 	}
 	return findProvider(installed, source)
 }

@@ -36,7 +36,7 @@ func TestSchema(t *testing.T) {
 		equal(t, "null_data_source", as[*TypeNotFoundError](t, err).Type)
 		_, err = r.Schema(t.Context(), "other/null", "null_resource")
 		equal(t, "other/null", as[*ProviderNotFoundError](t, err).Source)
-		_, err = r.Schema(t.Context(), builtinProvider, "terraform_data")
+		_, err = r.Schema(t.Context(), BuiltinProvider, "terraform_data")
 		must(t, err)
 
 		if tool == "terraform" { // The run that gave a resource's schema gave those of the lists too.

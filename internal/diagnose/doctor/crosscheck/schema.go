@@ -37,6 +37,8 @@ type typeSchema struct {
 	schema  *tfjson.Schema
 	shape   cty.Type
 	unknown bool
+	// presumed means that no tool gave the schema, so that a newer one may know more attributes.
+	presumed bool
 }
 
 // schemaCheck asks once for each type, and gives up on a provider at its first failure, which can take a run.
@@ -73,6 +75,7 @@ func (c *schemaCheck) run(state *statefile.State) (findings []doctor.Finding) {
 			findings = append(findings, c.unknownType(resource))
 			reported = resource
 		}
+		findings = append(findings, c.private(o, t.source)...)
 		if t.schema == nil || t.schema.Block == nil {
 			continue
 		}
@@ -87,7 +90,7 @@ func (c *schemaCheck) run(state *statefile.State) (findings []doctor.Finding) {
 			if c.decoder.fits(attributes, t.shape, true) {
 				continue // One pass clears nearly every object.
 			}
-			if paths := strangers(nil, attributes, t.schema.Block); len(paths) > 0 {
+			if paths := strangers(nil, attributes, t.schema.Block); len(paths) > 0 && !t.presumed {
 				findings = append(findings, c.unknownAttributes(o.Ref(), paths))
 			}
 			if names := c.decoder.misfits(attributes, t.shape); len(names) > 0 {
@@ -107,6 +110,10 @@ func (c *schemaCheck) lookUp(key typeKey) typeSchema {
 	if address, err := provideraddr.Parse(key.provider); err == nil && !address.IsLegacy() && c.failures[address.Source()] == nil {
 		t.source = address.Source()
 		t.schema, err = c.Schema(t.source, key.name)
+		if t.source == tfrun.BuiltinProvider && errors.Is(err, tfrun.ErrNotCached) {
+			t.presumed = true
+			t.schema, err = builtinSchema(key.name)
+		}
 		_, t.unknown = errors.AsType[*tfrun.TypeNotFoundError](err)
 		if err != nil && !t.unknown {
 			c.failures[address.Source()] = err
