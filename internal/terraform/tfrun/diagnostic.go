@@ -13,6 +13,7 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/base/lazy"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/errtext"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfplan"
+	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
 // Error is a run that failed.
@@ -30,6 +31,17 @@ type Error struct {
 // Errors returns the diagnostics that are not warnings.
 func (e *Error) Errors() []tfplan.Diagnostic {
 	return slices.DeleteFunc(slices.Clone(e.Diagnostics), func(d tfplan.Diagnostic) bool { return d.Severity != tfplan.SeverityError })
+}
+
+// Blames finds what the errors are about in the state that was planned. Terraform merges equal errors, and only its log has each object's.
+func (e *Error) Blames(state *statefile.State) []tfplan.Blame {
+	logged := slices.DeleteFunc(slices.Clone(e.Logged), func(d tfplan.Diagnostic) bool { return !failsToRead(d) })
+	return tfplan.Blames(slices.Concat(e.Errors(), logged), state)
+}
+
+// failsToRead is false of an error that the configuration causes, such as that of prevent_destroy.
+func failsToRead(d tfplan.Diagnostic) bool {
+	return errtext.NoAnswer(d.Summary) || errtext.NotAdmitted(d.Summary) || errtext.RefusesState(d.Summary)
 }
 
 func (e *Error) Error() string {
@@ -161,6 +173,7 @@ func recoverAddresses(diags []tfplan.Diagnostic, log string) (logged []tfplan.Di
 	for _, m := range vertexError().FindAllStringSubmatch(log, -1) {
 		name, err := strconv.Unquote(m[1])
 		name, _, _ = strings.Cut(name, " (import id ")
+		name = blocklessSuffix().ReplaceAllString(name, "")
 		if v := (vertex{strings.TrimPrefix(name, "import "), strings.TrimSpace(m[2])}); err == nil && isObjectVertex(name) && !slices.Contains(failed, v) {
 			failed = append(failed, v)
 			logged = append(logged, tfplan.Diagnostic{Severity: tfplan.SeverityError, Summary: v.message, Address: v.address})
@@ -187,6 +200,9 @@ func recoverAddresses(diags []tfplan.Diagnostic, log string) (logged []tfplan.Di
 	claim(func(d tfplan.Diagnostic, _ vertex) bool { return d.Address == "" && d.Range == nil })
 	return logged
 }
+
+// blocklessSuffix ends the vertex of an object that no block describes, whose errors therefore have no address.
+var blocklessSuffix = lazy.Regexp(` \((orphan|deposed \w+)\)$`)
 
 var otherVertex = lazy.Regexp(`\)$|^(module\.[^.]+\.)*(provider\[|var\.|local\.|output\.)|^root$`)
 

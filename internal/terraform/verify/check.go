@@ -249,7 +249,8 @@ func (j *judge) judgeByPlanBefore(ctx context.Context) error {
 
 // judgeWithoutPlanBefore settles the open findings when the state before cannot be planned. A new destroy or replacement
 // fails, and so does a change that the edit plainly causes. Any other is a doubt, unless the write is a repair or a restore.
-// To create again what the plan before failed on is the purpose of forgetting it.
+// To create again what the plan before failed on is the purpose of forgetting it. A destroy that was only waiting for a
+// plan to succeed is expected too, and never "as before": no apply could have carried it out until this write.
 func (j *judge) judgeWithoutPlanBefore(failure error) {
 	v := j.verdict
 	bringsObjects := j.edit.bringsObjects()
@@ -264,9 +265,9 @@ func (j *judge) judgeWithoutPlanBefore(failure error) {
 		allowedOutput := f.Kind == tfplan.KindOutputOnly && j.AllowOutputChanges
 		switch {
 		case !mayPassWithoutPlanBefore(f) && j.edit.isDeposedOrTainted(f.Change):
-			f.Standing = Existing
+			f.Standing = Intended
 		case !bringsObjects && j.isOrphanAnyway(f):
-			f.Standing = Existing
+			f.Standing = Intended
 		case !mayPassWithoutPlanBefore(f):
 			f.Standing = Pending
 		case j.Purpose.Repairs, j.Purpose.Restores != nil, allowedOutput:
