@@ -69,7 +69,7 @@ func withoutFlag(args []string, name string) (kept []string) {
 	return kept
 }
 
-// addDiscardFlag is for a command that puts another state in place of the stored one.
+// addDiscardFlag is for a command that may lose what the user has not named.
 func addDiscardFlag(cmd *cobra.Command, discards *loss.Discards) {
 	cmd.Flags().StringArrayVar((*[]string)(discards), "discard", nil, "agree to lose the stored object or secret at `ADDR`, an address or a pattern; repeatable")
 }

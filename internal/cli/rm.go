@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/base/cmdline"
+	"github.com/tfsurgeon/tfsurgeon/internal/diagnose/loss"
 	"github.com/tfsurgeon/tfsurgeon/internal/edit/op"
 	"github.com/tfsurgeon/tfsurgeon/internal/edit/verb"
 	"github.com/tfsurgeon/tfsurgeon/internal/object/selector"
@@ -22,6 +23,8 @@ func extendRemove(f *factory, cmd *cobra.Command, flags *writeFlags, v *verb.Rem
 	emit := addEmitFlags(cmd, f, "removed")
 	var filter selector.Filter
 	addFilterFlags(cmd, f, &filter)
+	var discards loss.Discards
+	addDiscardFlag(cmd, &discards)
 	needsAddress := cmd.Args
 	cmd.Args = func(cmd *cobra.Command, args []string) error {
 		if err := refuseEmptyFilters(cmd); err != nil {
@@ -39,7 +42,7 @@ func extendRemove(f *factory, cmd *cobra.Command, flags *writeFlags, v *verb.Rem
 			flags.filtered = &remove
 		}
 		return f.write(cmd, flags, func(ctx context.Context, w *write) error {
-			unmanaged, err := forget.Propose(ctx, w.Write, remove, emit.file())
+			unmanaged, err := forget.Propose(ctx, w.Write, remove, emit.file(), discards)
 			w.document = struct {
 				Unmanaged []op.Unmanaged `json:"unmanaged"`
 			}{unmanaged}

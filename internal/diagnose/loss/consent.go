@@ -83,6 +83,8 @@ func (l Loss) String() string {
 	}
 	var what string
 	switch {
+	case l.Kind == Secret && !l.Replaced:
+		what = "its secret " + strings.Join(l.Attributes, ", ") + " is dropped, and an import may not read it again"
 	case l.Kind == Secret:
 		what = "its secret " + strings.Join(l.Attributes, ", ") + " is overwritten, and a refresh may not read it again"
 	case l.Kind == GeneratedValue && l.Replaced:

@@ -104,6 +104,11 @@ func FromDamaged(stored []byte, result *statefile.State, policy secret.Policy) [
 			losses = append(losses, ofFragment(fragment, result, policy)...)
 		}
 	}
+	return InOrder(losses)
+}
+
+// InOrder sorts losses by address, and keeps the first of each object.
+func InOrder(losses []Loss) []Loss {
 	slices.SortStableFunc(losses, func(a, b Loss) int { return a.Ref.Compare(b.Ref) })
 	return slices.CompactFunc(losses, func(a, b Loss) bool { return a.Ref == b.Ref })
 }

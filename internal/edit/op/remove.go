@@ -1,6 +1,7 @@
 package op
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"strings"
@@ -44,6 +45,8 @@ type Unmanaged struct {
 	Address string `json:"address"`
 	Deposed string `json:"deposed,omitempty"`
 	ID      string `json:"id,omitempty"` // masked if it is a secret
+	// Name is the kind, namespace and name of a Kubernetes manifest, which has no ID.
+	Name string `json:"name,omitempty"`
 	// SameIDAs is an object that stays, with the same type, provider and ID.
 	SameIDAs string `json:"same_id_as,omitempty"`
 	// Generated means a value, such as a password, with no real object behind it.
@@ -161,6 +164,7 @@ func (r *Removal) describe(d *Draft, chosen map[statefile.Ref]bool) {
 			continue
 		}
 		u := Unmanaged{Address: o.Addr().String(), Deposed: o.Ref().Deposed, ID: d.Secrets.For(o).ID(), Generated: identity.Generated(o)}
+		u.Name = manifestName(o, d.Secrets)
 		if twin := namesakes[o]; twin != nil {
 			u.SameIDAs = twin.Ref().String()
 		}
@@ -191,11 +195,8 @@ func (r Removal) noteUnmanaged(d *Draft, heading string) {
 		if u.Generated {
 			continue
 		}
-		id := u.ID
+		id := cmp.Or(u.ID, u.Name, "(no ID)")
 		where := u.Address
-		if id == "" {
-			id = "(no ID)"
-		}
 		if u.Deposed != "" {
 			where += ", deposed " + u.Deposed
 		}

@@ -4,10 +4,12 @@ package forget
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/base/hint"
 	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
+	"github.com/tfsurgeon/tfsurgeon/internal/diagnose/loss"
 	"github.com/tfsurgeon/tfsurgeon/internal/edit/op"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfconfig"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfplan"
@@ -17,11 +19,14 @@ import (
 )
 
 // Propose proposes a removal, and returns what it leaves unmanaged. Unless blocksFile is "", removed blocks go
-// there and the state stays as it is.
-func Propose(ctx context.Context, w *pipeline.Write, remove op.Remove, blocksFile string) ([]op.Unmanaged, error) {
+// there and the state stays as it is. Discards name the values that a filter may lose.
+func Propose(ctx context.Context, w *pipeline.Write, remove op.Remove, blocksFile string, discards loss.Discards) ([]op.Unmanaged, error) {
 	r := &removal{remove: remove, blocksFile: blocksFile, frontend: w.Session.Frontend}
 	draft, err := w.Apply(ctx, w.Sides[0], r)
 	if err != nil {
+		return nil, err
+	}
+	if err := r.consentToLose(ctx, w, discards); err != nil {
 		return nil, err
 	}
 	w.Advise = r.advise
@@ -50,6 +55,26 @@ func (r *removal) Apply(d *op.Draft) (err error) {
 	}
 	r.blocks, err = r.found.Blocks(d)
 	return err
+}
+
+// consentToLose asks about the values that a filter takes with it. An address is consent for its objects, but a filter names none.
+func (r *removal) consentToLose(ctx context.Context, w *pipeline.Write, discards loss.Discards) error {
+	if r.remove.Filter.IsZero() {
+		return nil
+	}
+	side := w.Sides[0]
+	stored, err := w.State(side)
+	if err != nil {
+		return err
+	}
+	named := slices.Clone(discards)
+	for _, text := range r.remove.Addresses {
+		if _, err := statefile.ParseAddr(text); err == nil {
+			named = append(named, text)
+		}
+	}
+	losses := loss.OfForgetting(stored, r.found.Objects, w.Session.Secrets(side.Target))
+	return w.ConsentToLose(ctx, "Forgetting what passes the filters", named.Unnamed(losses))
 }
 
 // advise names the usual cause of a failed verification: the configuration still has what is removed.
