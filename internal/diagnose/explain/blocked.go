@@ -6,9 +6,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tfsurgeon/tfsurgeon/internal/base/hint"
 	"github.com/tfsurgeon/tfsurgeon/internal/object/identity"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfconfig"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfplan"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/verify"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
@@ -115,9 +117,32 @@ func (e *engine) blockedReason(move *blockedMove) Reason {
 	r.Text += " Only one of the two can have that address."
 	r.Cures = append(e.forget("To keep the one that is there, and leave this one unmanaged", move.from), e.apply("To keep the one that is there, and destroy this one"))
 	if len(e.storedWithin(move.to.Resource())) == 1 && from.Module == move.to.Module {
-		r.Cures = append(r.Cures, e.forget("To let this one move, and leave the other unmanaged", occupant)...)
+		r.Cures = append(r.Cures, e.makeWay(other)...)
 	}
 	return r
+}
+
+// makeWay offers to forget the object at a move's destination. The one that takes its place may not fit
+// the block, or what refers to it, so only a trial can tell what the command needs.
+func (e *engine) makeWay(occupant *statefile.Object) []Cure {
+	if e.VerifyWithout == nil || occupant == nil {
+		return nil
+	}
+	verdict, err := e.VerifyWithout(e.State, occupant)
+	if err != nil || verdict.Plan == nil {
+		return nil
+	}
+	when := "To let this one move, and leave the other unmanaged"
+	words := []string{"rm", occupant.Addr().String()}
+	switch {
+	case verdict.Failed():
+		when += ", although the next apply then changes " + some(objected(verdict))
+		words = append(words, hint.Words(hint.Verify.To(string(verify.Off)))...)
+	case !verdict.Allows():
+		when += ", although no plan can tell what follows"
+		words = append(words, hint.Words(hint.AllowUnverified.On())...)
+	}
+	return []Cure{e.surgeon(when, words...)}
 }
 
 // mostRelated bounds a list that each object of a large module repeats.

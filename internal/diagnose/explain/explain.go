@@ -13,6 +13,7 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/object/selector"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfconfig"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfplan"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/verify"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
@@ -31,6 +32,8 @@ type Request struct {
 	Schema func(providerSource, resourceType string) *tfjson.Schema
 	// Config reads the configuration, for its moved blocks. It may be nil, or give nil.
 	Config func(context.Context) *tfconfig.Config
+	// VerifyWithout, unless nil, verifies the removal of an object as rm would.
+	VerifyWithout func(*statefile.State, *statefile.Object) (*verify.Verdict, error)
 	Invocation
 }
 

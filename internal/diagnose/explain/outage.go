@@ -9,6 +9,7 @@ import (
 
 	"github.com/tfsurgeon/tfsurgeon/internal/base/hint"
 	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
+	"github.com/tfsurgeon/tfsurgeon/internal/diagnose/loss"
 	"github.com/tfsurgeon/tfsurgeon/internal/session"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/locate"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/errtext"
@@ -76,9 +77,7 @@ func (p failedPlan) pointToDoctor(err error) error {
 
 // blames are the errors that may mean that something is gone.
 func (p failedPlan) blames() []tfplan.Blame {
-	// Terraform merges equal errors, and only its log has each object's.
-	errs := slices.Concat(p.failure.Errors(), p.failure.Logged)
-	return slices.DeleteFunc(tfplan.Blames(errs, p.state), func(b tfplan.Blame) bool { return causeOf(b) == "" })
+	return slices.DeleteFunc(p.failure.Blames(p.state), func(b tfplan.Blame) bool { return causeOf(b) == "" })
 }
 
 func causeOf(blame tfplan.Blame) Cause {
@@ -118,6 +117,8 @@ func (p failedPlan) outages(ctx context.Context) (outages []Outage) {
 		selection := outage.Addresses
 		if whole {
 			selection = []string{"--provider", blame.Provider}
+			losses := loss.OfForgetting(p.state, objects, p.sess.Secrets(p.target))
+			selection = append(selection, hint.Words(loss.Answers(losses)...)...)
 		}
 		flags, outcome := p.tryForgetting(ctx, objects)
 		outage.Caution = "Forgetting destroys nothing: whatever still exists is left unmanaged, and values that only the state holds go with it. " + outcome
@@ -155,7 +156,7 @@ func (p failedPlan) affected(provider string, blames []tfplan.Blame) (objects []
 
 // tryForgetting verifies the removal as rm would. It returns the flags that rm then needs, and a sentence on what follows.
 func (p failedPlan) tryForgetting(ctx context.Context, objects []*statefile.Object) (flags []string, outcome string) {
-	verdict, err := p.verifyWithout(ctx, objects)
+	verdict, err := verifyWithout(ctx, p.sess.Runner(p.target), p.state, objects, p.failure)
 	unverified := hint.Words(hint.AllowUnverified.On())
 	switch {
 	case err != nil || verdict.Plan == nil:
@@ -164,39 +165,12 @@ func (p failedPlan) tryForgetting(ctx context.Context, objects []*statefile.Obje
 		return hint.Words(hint.Verify.To(string(verify.Off))), fmt.Sprintf("The plan then has changes that may do harm, to %s. Read it before you apply.", some(objected(verdict)))
 	case verdict.Level == verify.NotVerified:
 		return unverified, "The plan then has other changes, and no plan before to compare them with. Read it before you apply."
+	case len(destroyedBy(verdict)) > 0:
+		return nil, fmt.Sprintf("The plan then succeeds, and destroys or replaces %s. Read it before you apply.", some(destroyedBy(verdict)))
 	case verdict.Level == verify.Expected:
 		return nil, "The next apply creates them again, unless you delete their blocks."
 	}
 	return nil, "The plan then succeeds."
-}
-
-func (p failedPlan) verifyWithout(ctx context.Context, objects []*statefile.Object) (*verify.Verdict, error) {
-	editor, err := p.state.Edit()
-	if err != nil {
-		return nil, err
-	}
-	for _, o := range objects {
-		if err := editor.Remove(o.Ref()); err != nil {
-			return nil, err
-		}
-	}
-	after, err := editor.Bytes()
-	if err != nil {
-		return nil, err
-	}
-	request := verify.Request{Policy: verify.NoWorse, Before: tfrun.Input{State: p.state.Text()}, After: tfrun.Input{State: after}}
-	request.BeforeFailure = p.failure
-	return verify.Check(ctx, p.sess.Runner(p.target), request)
-}
-
-func objected(verdict *verify.Verdict) (addresses []string) {
-	for _, finding := range verdict.Objections() {
-		addresses = append(addresses, finding.Address)
-	}
-	for _, fault := range verdict.Faults {
-		addresses = append(addresses, fault.Address)
-	}
-	return addresses
 }
 
 func (o Outage) text(style termtext.Style) string {

@@ -16,6 +16,7 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfconfig"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfplan"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfrun"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/verify"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
@@ -98,6 +99,9 @@ func RequestFor(ctx context.Context, sess *session.Session, target locate.Target
 		Schema: func(source, resourceType string) *tfjson.Schema {
 			schema, _ := runner.Schema(ctx, source, resourceType) // Without one, noise is told from the configuration alone.
 			return schema
+		},
+		VerifyWithout: func(state *statefile.State, o *statefile.Object) (*verify.Verdict, error) {
+			return verifyWithout(ctx, runner, state, []*statefile.Object{o}, nil)
 		},
 		Config: func(ctx context.Context) *tfconfig.Config {
 			dir, err := runner.ConfigDir(ctx)
