@@ -12,6 +12,7 @@ import (
 
 	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
 	"github.com/tfsurgeon/tfsurgeon/internal/diagnose/doctor"
+	"github.com/tfsurgeon/tfsurgeon/internal/diagnose/loss"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/backend"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/journal"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/locate"
@@ -30,7 +31,9 @@ Where that drops a generated value, or a backup lacks what the damaged file
 still holds, name it with --discard.
 
 If every copy is gone, --restore also takes a saved plan, or what 'terraform show
--json' printed of the state or of a plan.
+-json' printed of the state or of a plan. A file that seems to be of another
+state needs --allow-other-state, and one that lacks what a newer copy holds
+needs --discard.
 
 It exits 2 if errors remain, or an interrupted move has left an object in two states.`,
 		Example: `  tfsurgeon repair --dry-run
@@ -133,10 +136,10 @@ func (r *repairCommand) propose(ctx context.Context, w *write, fileExists bool) 
 	})
 	switch {
 	case len(r.report.Cures) > 0:
-		if err := repair.ProposeCures(ctx, w.Write, cures); err != nil || r.answers.asked {
+		if err := repair.ProposeCures(ctx, w.Write, cures); err != nil {
 			return err
 		}
-		return w.ConsentToLose(ctx, "This repair", r.answers.discards.Unnamed(repair.UnchosenLosses(w.Write, cures)))
+		return r.consent(ctx, w, cures)
 	case r.report.HasErrors():
 		fmt.Fprintln(w.Screen(), r.f.WhatWasWritten())
 		return errFindings
@@ -146,4 +149,17 @@ func (r *repairCommand) propose(ctx context.Context, w *write, fileExists bool) 
 		fmt.Fprintln(w.Screen(), "No transaction is unfinished.")
 	}
 	return nil
+}
+
+// consent asks about whatever the proposed cures risk, and the user has not yet agreed to.
+func (r *repairCommand) consent(ctx context.Context, w *write, cures *repair.Result) error {
+	var unchosen []loss.Loss
+	if !r.answers.asked {
+		unchosen = repair.UnchosenLosses(w.Write, cures)
+	}
+	if r.answers.restore == nil {
+		return w.ConsentToLose(ctx, "This repair", r.answers.discards.Unnamed(unchosen))
+	}
+	source := r.answers.source(ctx, r.f, w.Sides[0].Target)
+	return repair.ConsentToRestore(ctx, w.Write, cures, source, unchosen, r.answers.discards)
 }

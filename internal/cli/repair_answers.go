@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/tfsurgeon/tfsurgeon/internal/adoption/otherstates"
 	"github.com/tfsurgeon/tfsurgeon/internal/base/cmdline"
 	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
 	"github.com/tfsurgeon/tfsurgeon/internal/base/textenc"
@@ -17,6 +18,8 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/diagnose/doctor/salvage"
 	"github.com/tfsurgeon/tfsurgeon/internal/diagnose/loss"
 	"github.com/tfsurgeon/tfsurgeon/internal/session"
+	"github.com/tfsurgeon/tfsurgeon/internal/store/locate"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfrun"
 	"github.com/tfsurgeon/tfsurgeon/internal/write/repair"
 	"github.com/tfsurgeon/tfsurgeon/internal/write/repair/rebuild"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
@@ -24,10 +27,11 @@ import (
 
 // repairAnswers settles the choices that --yes does not.
 type repairAnswers struct {
-	restorePath string
-	salvage     bool
-	choose      []string
-	discards    loss.Discards
+	restorePath     string
+	salvage         bool
+	choose          []string
+	discards        loss.Discards
+	allowOtherState bool
 
 	restore *salvage.Backup
 	// remains is the file of --restore where that is no state, and one must be rebuilt from it.
@@ -43,6 +47,8 @@ func (a *repairAnswers) addFlags(cmd *cobra.Command) {
 	cmd.Flags().BoolVar(&a.salvage, "salvage", false, "keep the whole objects of a cut-off or broken state, and give up the rest")
 	cmd.Flags().StringArrayVar(&a.choose, "choose", nil, "answer a choice with `CODE=OPTION`, or one of them with CODE@ADDR=OPTION; repeatable")
 	addDiscardFlag(cmd, &a.discards)
+	cmd.Flags().BoolVar(&a.allowOtherState, "allow-other-state", false, "with --restore, accept a file that seems to be of another workspace, backend or root module")
+	cmdline.Needs(cmd.Flags(), "restore", "allow-other-state")
 }
 
 // load checks the flags, and reads the file before the lock is taken: it may be a pipe from a command that needs it.
@@ -103,6 +109,27 @@ func (a *repairAnswers) checkRestore(stored []byte) error {
 		return fmt.Errorf("%s belongs to another state: its lineage is %q, not %q", a.restorePath, a.restore.State.Lineage(), reading.Lineage)
 	}
 	return nil
+}
+
+// source describes the file of --restore, once that is a state.
+func (a *repairAnswers) source(ctx context.Context, f *factory, target locate.Target) repair.Source {
+	source := repair.Source{
+		Backup:          *a.restore,
+		Backend:         tfrun.BackendOfSaved(a.remains),
+		Shown:           a.remains != nil && !tfrun.IsSavedPlan(a.remains),
+		AllowOtherState: a.allowOtherState,
+	}
+	if a.restorePath != "-" {
+		source.Path = f.InputPath(a.restorePath)
+	}
+	siblings, unread := otherstates.Siblings(ctx, f.Session, target)
+	for _, err := range unread {
+		f.Warnf("%s is not compared with every workspace: %s", source.Name, f.Describe(ctx, err))
+	}
+	for _, sibling := range siblings {
+		source.Siblings = append(source.Siblings, salvage.Backup{Name: sibling.Name, State: sibling.State})
+	}
+	return source
 }
 
 func (a *repairAnswers) overrules(code doctor.Code) bool {

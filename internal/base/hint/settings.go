@@ -43,14 +43,15 @@ const (
 
 // Merging, pushing and restoring.
 const (
-	Base          Setting = "base"
-	TwoWay        Setting = "two-way"
-	Keep          Setting = "keep"
-	Ours          Setting = "ours"
-	Theirs        Setting = "theirs"
-	Discard       Setting = "discard"
-	IgnoreLineage Setting = "ignore-lineage"
-	ReplaceSerial Setting = "replace-serial"
+	Base            Setting = "base"
+	TwoWay          Setting = "two-way"
+	Keep            Setting = "keep"
+	Ours            Setting = "ours"
+	Theirs          Setting = "theirs"
+	Discard         Setting = "discard"
+	IgnoreLineage   Setting = "ignore-lineage"
+	ReplaceSerial   Setting = "replace-serial"
+	AllowOtherState Setting = "allow-other-state"
 )
 
 // Adoption.

@@ -1,14 +1,26 @@
 package tfrun
 
 import (
+	"archive/zip"
 	"bytes"
 	"context"
+	"io/fs"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfplan"
 )
 
 // IsSavedPlan reports whether data is an archive, as `plan -out` writes.
 func IsSavedPlan(data []byte) bool { return bytes.HasPrefix(data, []byte("PK\x03\x04")) }
+
+// savedMessage is the plan itself, among the files of the archive. It is nil if there is none.
+func savedMessage(plan []byte) []byte {
+	archive, err := zip.NewReader(bytes.NewReader(plan), int64(len(plan)))
+	if err != nil {
+		return nil
+	}
+	message, _ := fs.ReadFile(archive, "tfplan")
+	return message
+}
 
 // ShowSaved reads a plan that `plan -out` wrote. It needs the binary and providers that made it.
 func (r *Runner) ShowSaved(ctx context.Context, data []byte) (*tfplan.Plan, error) {

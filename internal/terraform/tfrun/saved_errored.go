@@ -1,10 +1,6 @@
 package tfrun
 
 import (
-	"archive/zip"
-	"bytes"
-	"io/fs"
-
 	"google.golang.org/protobuf/encoding/protowire"
 )
 
@@ -13,11 +9,7 @@ const erroredField = 20
 
 // erroredSaved is erroredJSON for a saved plan. It is false if the layout, which is not documented, is another.
 func erroredSaved(plan []byte) bool {
-	archive, err := zip.NewReader(bytes.NewReader(plan), int64(len(plan)))
-	if err != nil {
-		return false
-	}
-	message, _ := fs.ReadFile(archive, "tfplan")
+	message := savedMessage(plan)
 	for len(message) > 0 {
 		number, kind, size := protowire.ConsumeField(message)
 		if size < 0 {

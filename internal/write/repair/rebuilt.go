@@ -11,7 +11,6 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfconfig"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfplan"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfrun"
-	"github.com/tfsurgeon/tfsurgeon/internal/terraform/verify"
 	"github.com/tfsurgeon/tfsurgeon/internal/write/history"
 	"github.com/tfsurgeon/tfsurgeon/internal/write/pipeline"
 	"github.com/tfsurgeon/tfsurgeon/internal/write/repair/rebuild"
@@ -46,9 +45,6 @@ func Rebuild(ctx context.Context, w *pipeline.Write, name string, data []byte) (
 	sess.Protect(side.Target, rebuilt.State)
 	w.Notes = append(w.Notes, rebuilt.Notes...)
 	side.Purpose.Expects = func(c tfplan.Change) bool { return followsFromRestoring(rebuilt, c) }
-	if rebuilt.Exact {
-		side.Purpose.Restores = &verify.Restore{Whole: true}
-	}
 	return &salvage.Backup{Name: name, State: rebuilt.State}, nil
 }
 
@@ -93,12 +89,12 @@ func knownLineage(ctx context.Context, w *pipeline.Write) string {
 	return ""
 }
 
-// followsFromRestoring is false of a destroy or a replacement that the file does not account for, since what it lacks may be the cause.
+// followsFromRestoring is false of a destroy or a replacement of a healthy object: the file may be stale, or of another state.
 func followsFromRestoring(rebuilt *rebuild.Result, c tfplan.Change) bool {
 	if c.Kind != tfplan.KindDestroy && c.Kind != tfplan.KindReplace {
 		return c.Kind != tfplan.KindRead
 	}
 	o := rebuilt.State.Object(c.StoredRef())
 	isTainted := o != nil && o.Tainted()
-	return c.Deposed != "" || isTainted || rebuilt.Doomed[c.StoredRef()]
+	return c.Deposed != "" || isTainted
 }

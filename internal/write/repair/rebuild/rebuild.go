@@ -33,10 +33,6 @@ type Setting struct {
 // Result is a rebuilt state.
 type Result struct {
 	State *statefile.State
-	// Exact means that Terraform itself wrote every record.
-	Exact bool
-	// Doomed has the objects that the plan in the file was going to destroy or replace.
-	Doomed map[statefile.Ref]bool
 	// Notes say what could not be recovered. They hold no values.
 	Notes []string
 }
@@ -82,7 +78,7 @@ func State(ctx context.Context, data []byte, setting Setting) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Result{State: state, Doomed: shown.doomed, Notes: b.notes()}, nil
+	return &Result{State: state, Notes: b.notes()}, nil
 }
 
 // parse lays a state out as Terraform does, and reads it.

@@ -46,7 +46,7 @@ func fromSavedPlan(data []byte) (*Result, error) {
 	if isEmpty || state.Lineage() == "" {
 		return nil, errNothingStored
 	}
-	return &Result{State: state, Exact: true, Notes: notes}, nil
+	return &Result{State: state, Notes: notes}, nil
 }
 
 func stateIn(archive *zip.Reader, name string) (*statefile.State, error) {

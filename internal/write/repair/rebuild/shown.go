@@ -73,7 +73,6 @@ type shown struct {
 	terraformVersion string
 	objects          []*object // in order
 	outputs          map[string]output
-	doomed           map[statefile.Ref]bool
 	// vanished are the objects that a plan's refresh did not find, and that its prior state therefore lacks.
 	vanished []string
 }
@@ -90,7 +89,7 @@ func readShown(data []byte) (*shown, error) {
 	if state == nil {
 		return nil, errNothingStored
 	}
-	s := &shown{terraformVersion: doc.TerraformVersion, outputs: state.Outputs, doomed: map[statefile.Ref]bool{}}
+	s := &shown{terraformVersion: doc.TerraformVersion, outputs: state.Outputs}
 	if err := s.addModule(state.RootModule); err != nil {
 		return nil, err
 	}
@@ -165,7 +164,6 @@ func (s *shown) takeBackPlan(plan *document) {
 		addr, _ := statefile.ParseAddr(c.Address) // One that is damaged matches no object.
 		ref := statefile.Ref{Addr: addr, Deposed: c.Deposed}
 		importing[ref] = c.Change.Importing != nil
-		s.doomed[ref] = slices.Contains(c.Change.Actions, tfjson.ActionDelete)
 	}
 	s.objects = slices.DeleteFunc(s.objects, func(o *object) bool { return importing[o.ref] })
 	for _, c := range plan.ResourceDrift {
