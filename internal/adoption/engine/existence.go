@@ -12,7 +12,6 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/adoption/known"
 	"github.com/tfsurgeon/tfsurgeon/internal/base/hint"
 	"github.com/tfsurgeon/tfsurgeon/internal/object/attr"
-	"github.com/tfsurgeon/tfsurgeon/internal/terraform/proxy"
 )
 
 // Some importers accept any ID, so an import alone does not show that an object exists. The plan that
@@ -74,25 +73,6 @@ func (b *batch) newTwin(o *object) *object {
 	t.secrets.schema = o.schema
 	b.twins = append(b.twins, t)
 	return t
-}
-
-// madeUpAmong names the twins, by their IDs and by each text of their identities that differs from their objects'.
-func madeUpAmong(objects []*object) map[proxy.Object]bool {
-	madeUp := map[proxy.Object]bool{}
-	for _, t := range objects {
-		if t.twinOf == nil {
-			continue
-		}
-		if t.ID != "" {
-			madeUp[proxy.Object{Type: t.addr.Type, ID: t.ID}] = true
-		}
-		for name, value := range t.identity {
-			if !attr.Equal(value, t.twinOf.identity[name]) {
-				madeUp[proxy.Object{Type: t.addr.Type, ID: attr.Text(value)}] = true
-			}
-		}
-	}
-	return madeUp
 }
 
 // twinsByBlock makes twins that import blocks can read alongside the objects, at most limit of each type.

@@ -90,7 +90,7 @@ func (b *batch) importBlock(o *object, to statefile.Addr, provider string) []byt
 }
 
 func (b *batch) importInput(objects []*object) tfrun.Input {
-	in := tfrun.Input{State: b.base.Text(), Files: map[string][]byte{}, NeedsTargets: b.Targeted, MadeUp: madeUpAmong(objects)}
+	in := tfrun.Input{State: b.base.Text(), Files: map[string][]byte{}, NeedsTargets: b.Targeted}
 	for _, o := range objects {
 		at, _ := b.importTarget(o)
 		provider := ""
@@ -221,7 +221,7 @@ func (b *batch) importByCommand(ctx context.Context, o *object) error {
 		return nil
 	}
 	b.announce("import", func(o *object) bool { return o.entry != nil })
-	in := tfrun.Input{State: b.base.Text(), MadeUp: madeUpAmong([]*object{o})}
+	in := tfrun.Input{State: b.base.Text()}
 	if o.generated() {
 		in.Files = map[string][]byte{b.draftFile(o, o.scratchName()+".tf"): tfconfig.Render(o.header(o.at))}
 	}

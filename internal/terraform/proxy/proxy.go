@@ -43,8 +43,6 @@ type Run struct {
 	Captures bool
 	// Unread are the objects that are taken to be as they are stored.
 	Unread map[Object]bool
-	// MadeUp are imported although they do not exist, so they are not worth a long wait.
-	MadeUp map[Object]bool
 }
 
 // Proxy serves a provider until Close. Runs take turns.
@@ -199,21 +197,11 @@ func (p *Proxy) ask(ctx context.Context, configured *instance, method *plugin.Me
 	if response, known := p.answers.get(key); known && repeatable {
 		return response, nil
 	}
-	response, err := p.call(ctx, configured, method, request)
+	response, err := p.pool.call(ctx, configured, method, request)
 	if err == nil && repeatable && method.Objection(response) == nil {
 		p.answers.put(key, response)
 	}
 	return response, err
-}
-
-func (p *Proxy) call(ctx context.Context, configured *instance, method *plugin.Method, request plugin.Message) (plugin.Message, error) {
-	call := func(ctx context.Context) (plugin.Message, error) {
-		return p.pool.call(ctx, configured, method, request)
-	}
-	if isAboutMadeUp(p.currentRun().MadeUp, method, request) {
-		return giveUpAfter(ctx, madeUpPatience, call)
-	}
-	return call(ctx)
 }
 
 func (p *Proxy) currentRun() Run {

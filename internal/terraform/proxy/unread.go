@@ -17,7 +17,7 @@ func (p *Proxy) leaveUnread(request plugin.Message) plugin.Message {
 	if len(unread) == 0 {
 		return nil
 	}
-	object := objectOfRead(request)
+	object := Object{Type: string(request.Get(plugin.ReadType)), ID: idIn(request.Get(plugin.ReadState).Get(plugin.InMsgpack))}
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	// An import is followed by a read of what it gave, which may have the ID of a stored object.
@@ -29,10 +29,6 @@ func (p *Proxy) leaveUnread(request plugin.Message) plugin.Message {
 		With(plugin.NewState, request.Get(plugin.ReadState)).
 		With(plugin.NewPrivate, request.Get(plugin.ReadPrivate)).
 		With(plugin.NewIdentity, request.Get(plugin.ReadIdentity))
-}
-
-func objectOfRead(request plugin.Message) Object {
-	return Object{Type: string(request.Get(plugin.ReadType)), ID: idIn(request.Get(plugin.ReadState).Get(plugin.InMsgpack))}
 }
 
 // idIn is "" for an object with no such string.

@@ -59,7 +59,7 @@ func (s *scratch) reattach(ctx context.Context) tfexec.ReattachInfo {
 	if err != nil {
 		return nil // Terraform reports that.
 	}
-	run := proxy.Run{Words: s.wordsInUse(files), Afresh: in.Again, Unread: in.Unread, MadeUp: in.MadeUp, Captures: in.captures}
+	run := proxy.Run{Words: s.wordsInUse(files), Afresh: in.Again, Unread: in.Unread, Captures: in.captures}
 	s.proxies.trimmed = run.Words != nil
 	constraints := constraintsIn(files)
 

@@ -86,8 +86,6 @@ type Input struct {
 	Again bool
 	// Unread are the objects that need not be refreshed. Only a provider behind a proxy is spared them.
 	Unread map[proxy.Object]bool
-	// MadeUp are the imports of objects that do not exist. A provider behind a proxy gets only a short time for each.
-	MadeUp map[proxy.Object]bool
 
 	// captures is set for the plan that Connect makes.
 	captures bool
