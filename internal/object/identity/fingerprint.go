@@ -9,24 +9,6 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
-// Key is equal for all records of one real object, under whichever type, and for its namesakes elsewhere.
-// It is 0 for a record that nothing names.
-func Key(o *statefile.Object) digest.Sum {
-	name := KeyName(o)
-	if name == "" {
-		return 0
-	}
-	return digest.Of(typefacts.Kind(o.Addr().Type) + " " + name)
-}
-
-// KeyName is the Unique ID or, for a managed object that has no ID at all, its ARN.
-func KeyName(o *statefile.Object) string {
-	if o.Addr().Mode == statefile.Managed && o.ID() == "" {
-		return Text(o, "arn")
-	}
-	return Unique(o)
-}
-
 // Scope tells namesakes apart. It is small, and holds no value of the object.
 type Scope struct{ fields digest.Fields }
 
@@ -37,6 +19,8 @@ const (
 	globalIDField = "(global ID)"
 	serverField   = "(server)"
 	accountField  = "(account)"
+	// constantField marks an ID that every account has.
+	constantField = "(constant ID)"
 )
 
 // Fingerprints are the Key and the Scope of each object of a state, in its order.
@@ -96,7 +80,7 @@ func Survey(state *statefile.State) Surroundings {
 
 // ScopeOf takes an object of the state that was surveyed.
 func (s Surroundings) ScopeOf(o *statefile.Object) Scope {
-	fields := Qualifiers(o)
+	fields := keyQualifiers(o)
 	fields[providerField] = Provider(o)
 	if HasGlobalID(o) {
 		fields[globalIDField] = "yes"
@@ -105,6 +89,9 @@ func (s Surroundings) ScopeOf(o *statefile.Object) Scope {
 	resourceType := o.Addr().Type
 	if typefacts.IsPerServer(resourceType) || Generated(o) {
 		fields[serverField] = "unknown"
+	}
+	if typefacts.Of(resourceType).ConstantID {
+		fields[constantField] = "yes"
 	}
 	if account := s.accounts[o.Provider()]; account != several {
 		fields[accountField] = account

@@ -17,7 +17,7 @@ type Namesake struct {
 // Repeat says that a record stands for the same object as an earlier one. Both are positions among their namesakes.
 type Repeat struct {
 	First, Again int
-	// Likeness is Possible for a name in two states that may well be on two servers.
+	// Likeness is Possible for a name in two states that may well be on two servers, or in two accounts.
 	Likeness Likeness
 }
 
@@ -61,10 +61,11 @@ func evidenceOf(a, b digest.Shape) evidence {
 			return evidence{names: []string{name}, likeness: Certain, anyProvider: true}
 		}
 	}
+	showsAccount := slices.Contains(shared, accountField) || slices.Contains(shared, "account_id")
 	switch {
 	case slices.Contains(shared, globalIDField):
 		return evidence{names: shared, likeness: Certain, anyProvider: true}
-	case slices.Contains(shared, serverField):
+	case slices.Contains(shared, serverField), slices.Contains(shared, constantField) && !showsAccount:
 		return evidence{names: shared, likeness: Possible}
 	}
 	return evidence{names: shared, likeness: Probable, anyProvider: slices.Contains(shared, accountField)}

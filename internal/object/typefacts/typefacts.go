@@ -12,6 +12,8 @@ type Facts struct {
 	KnownByValue bool
 	// SharedID means that different objects often have one ID.
 	SharedID bool
+	// ConstantID means that every account's object has the same ID, such as a fixed word or the region's name.
+	ConstantID bool
 	// MadeUpID leads to nothing that could be left behind.
 	MadeUpID bool
 	// SecretID means that the import ID is the secret itself.
@@ -25,6 +27,9 @@ type Facts struct {
 	// Parameter has every value marked sensitive, although a plain one often only publishes a name.
 	Parameter bool
 
+	// NamedBy are the attributes that say which object this is, where one object can have several IDs.
+	// An object has them all, and may have those of AlsoNamedBy.
+	NamedBy, AlsoNamedBy []string
 	// Dynamic are the attributes that have no fixed type.
 	Dynamic []string
 	// Forms are attributes that all stand for one value.
@@ -93,6 +98,29 @@ var types = map[string]*Facts{
 
 	"aws_iam_access_key": {Forms: []string{"secret", "ses_smtp_password_v4", "encrypted_secret", "encrypted_ses_smtp_password_v4"}},
 	"aws_ssm_parameter":  {Parameter: true},
+
+	"aws_iam_group_policy_attachment": {NamedBy: []string{"group", "policy_arn"}},
+	"aws_iam_role_policy_attachment":  {NamedBy: []string{"role", "policy_arn"}},
+	"aws_iam_user_policy_attachment":  {NamedBy: []string{"user", "policy_arn"}},
+	"aws_route53_record":              {NamedBy: []string{"zone_id", "fqdn", "type"}, AlsoNamedBy: []string{"set_identifier"}},
+	"aws_s3_bucket_object":            {NamedBy: []string{"bucket", "key"}},
+	"aws_s3_object":                   {NamedBy: []string{"bucket", "key"}},
+
+	"aws_api_gateway_account":                       {ConstantID: true},
+	"aws_auditmanager_account_registration":         {ConstantID: true},
+	"aws_backup_region_settings":                    {ConstantID: true},
+	"aws_config_retention_configuration":            {ConstantID: true},
+	"aws_ebs_snapshot_block_public_access":          {ConstantID: true},
+	"aws_ec2_image_block_public_access":             {ConstantID: true},
+	"aws_emr_block_public_access_configuration":     {ConstantID: true},
+	"aws_iam_account_password_policy":               {ConstantID: true},
+	"aws_iot_event_configurations":                  {ConstantID: true},
+	"aws_iot_indexing_configuration":                {ConstantID: true},
+	"aws_iot_logging_options":                       {ConstantID: true},
+	"aws_sagemaker_servicecatalog_portfolio_status": {ConstantID: true},
+	"aws_spot_datafeed_subscription":                {ConstantID: true},
+	"aws_vpc_block_public_access_options":           {ConstantID: true},
+	"aws_xray_encryption_config":                    {ConstantID: true},
 
 	// A role that binds no secret ID logs in with its role ID alone.
 	"vault_approle_auth_backend_role":         {Unmarked: []string{"role_id"}},

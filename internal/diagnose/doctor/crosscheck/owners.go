@@ -21,6 +21,9 @@ var (
 	SharedLineage    = doctor.Register("shared-lineage", "Two of the given states have one lineage.")
 )
 
+// SameName is a note, since one module deployed to many clusters gives it for every object.
+var SameName = doctor.Register("same-name", "Two states have an object of one name, and do not say on which server or cluster, or in which account.")
+
 // record is an object, and the position of its state in Setting.states.
 type record struct {
 	*statefile.Object
@@ -91,7 +94,7 @@ func (s Setting) owners(own *statefile.State) (findings []doctor.Finding) {
 			r := records[repeat.Again]
 			switch {
 			case earlier.state != r.state:
-				findings = append(findings, s.managedElsewhere(states, earlier, r))
+				findings = append(findings, s.inTwoStates(states, earlier, r, repeat.Likeness))
 			case r.state == 0:
 				findings = append(findings, s.managedTwice(earlier, r))
 			}
@@ -130,14 +133,18 @@ func (s Setting) managedTwice(earlier, r record) doctor.Finding {
 	}
 }
 
-func (s Setting) managedElsewhere(states []Other, earlier, r record) doctor.Finding {
+func (s Setting) inTwoStates(states []Other, earlier, r record, likeness identity.Likeness) doctor.Finding {
 	address := earlier.Ref().String()
 	if name := states[earlier.state].Name; name != "" {
 		address += " in " + name
 		s.Flags = []string{"--state", states[earlier.state].Location}
 		s.RootDir = ""
 	}
-	finding := s.Elsewhere(earlier.Ref(), fmt.Sprintf("%s in %s", r.Ref(), states[r.state].Name), s.id(earlier, r))
+	report := s.Elsewhere
+	if likeness < identity.Probable {
+		report = s.Namesake
+	}
+	finding := report(earlier.Ref(), fmt.Sprintf("%s in %s", r.Ref(), states[r.state].Name), s.id(earlier, r))
 	finding.Address = address
 	return finding
 }
@@ -155,6 +162,15 @@ func (s Setting) Elsewhere(ref statefile.Ref, other, id string) doctor.Finding {
 	}
 }
 
+// Namesake is Elsewhere for records that may as well be two objects.
+func (s Setting) Namesake(ref statefile.Ref, other, id string) doctor.Finding {
+	return doctor.Finding{
+		Code: SameName, Severity: doctor.Note, Address: ref.String(),
+		Explanation: fmt.Sprintf("It has the same ID as %s, %s. They are one object only if both states use the same server or account.", other, id),
+		Cure:        "Compare the two provider configurations. To see the object: " + s.command("show", ref.Addr.String()),
+	}
+}
+
 // id is the ID that two records share, unless either treats it as a secret.
 func (s Setting) id(a, b record) string {
 	if s.ShownID(b.Object) == secret.Mask {
@@ -169,6 +185,9 @@ func (s Setting) ShownID(o *statefile.Object) string {
 	shown := masker.ID()
 	if o.ID() == "" {
 		shown = jsonspan.Value(masker.Attributes()).Key("arn").Scalar()
+	}
+	if name := identity.CompoundName(o.Addr().Type, masker.Attributes()); name != "" {
+		shown = name
 	}
 	if shown != identity.KeyName(o) {
 		return secret.Mask

@@ -3,10 +3,8 @@ package setcheck
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/diagnose/doctor"
 	"github.com/tfsurgeon/tfsurgeon/internal/diagnose/doctor/crosscheck"
 	"github.com/tfsurgeon/tfsurgeon/internal/object/identity"
 	"github.com/tfsurgeon/tfsurgeon/internal/object/secret"
@@ -15,9 +13,6 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/store/stateset"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
-
-// SameName is a note, since one module deployed to many clusters gives it for every object.
-var SameName = doctor.Register("same-name", "Two states of the set have an object of one name, and neither says on which server or cluster.")
 
 var errChanged = errors.New("it changed while the set was being checked; run this again")
 
@@ -110,13 +105,9 @@ func (r repeat) finding(states []*summary, first original, again label) Finding 
 	s := states[r.again.state]
 	otherState := states[r.first.state].Name()
 	other := first.address + " in " + otherState
+	setting := crosscheck.Setting{Flags: s.flags, RootDir: s.Target.RootDir}
 	if r.isProbable {
-		setting := crosscheck.Setting{Flags: s.flags, RootDir: s.Target.RootDir}
 		return Finding{Finding: setting.Elsewhere(again.ref, other, again.id), OtherState: otherState}
 	}
-	return Finding{OtherState: otherState, Finding: doctor.Finding{
-		Code: SameName, Severity: doctor.Note, Address: again.ref.String(),
-		Explanation: fmt.Sprintf("It has the same ID as %s, %s. They are one object only if both states use the same server.", other, again.id),
-		Cure:        "Compare the two provider configurations. To see the object: " + s.command("show", again.ref.Addr.String()),
-	}}
+	return Finding{Finding: setting.Namesake(again.ref, other, again.id), OtherState: otherState}
 }
