@@ -83,6 +83,8 @@ func (s Set) partOf(row *mapped) *setwrite.Part {
 	}
 	part.Words = []string{"migrate", locate.Redact(r.Source), locate.Redact(r.Destination)}
 	switch {
+	case row.isUninitialisedEnvironment():
+		part.Words = nil // Its error says which init to run.
 	case r.Destination == "":
 		part.Words = []string{"doctor"} // It has no place yet.
 		part.WordsNameState = false

@@ -36,6 +36,12 @@ type mapped struct {
 	switching *switching
 }
 
+// isUninitialisedEnvironment reports a state that only a *.tfbackend file leads to. It has no place in the tree.
+func (m *mapped) isUninitialisedEnvironment() bool {
+	target := m.leaf.Target
+	return target.Presumed && target.RootDir == ""
+}
+
 func newMapping(ctx context.Context, opts locate.Options, patterns []string, destination string) (*mapping, error) {
 	m := &mapping{opts: opts}
 	if err := m.setDestination(destination); err != nil {
@@ -147,6 +153,9 @@ func (m *mapping) leaves() (leaves []stateset.Leaf) {
 func (m *mapping) place(row *mapped) (isInside bool, err error) {
 	spot := row.leaf.Spot
 	isModule := row.leaf.Target.RootDir != ""
+	if row.isUninitialisedEnvironment() {
+		return false, row.leaf.Target.Stale
+	}
 	if path.Clean(spot.Path) != spot.Path || !filepath.IsLocal(spot.Path) {
 		return false, fmt.Errorf("its name, %s, would lead out of its place below the destination", spot.Path)
 	}

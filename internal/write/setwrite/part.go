@@ -29,6 +29,7 @@ const (
 type Part struct {
 	Member stateset.Member
 	// Words are the command for this part alone. The flags that name its state are added, unless WordsNameState.
+	// They are nil if no command would get further.
 	Words          []string
 	WordsNameState bool
 	// Prepare takes no lock for longer than it runs, and keeps nothing of its Session.
@@ -98,8 +99,8 @@ func (p *Part) fail(ctx context.Context, sess *session.Session, err error) {
 	}
 	hints := sess.Scrub(hint.Text(sess.Frontend, p.Err))
 	lines = append(lines, hints)
-	hasCommand := strings.Contains(hints, "\n  tfsurgeon "+p.Words[0])
-	if !hasCommand && !errors.As(p.Err, new(*inUseError)) {
+	lacksCommand := len(p.Words) > 0 && !strings.Contains(hints, "\n  tfsurgeon "+p.Words[0])
+	if lacksCommand && !errors.As(p.Err, new(*inUseError)) {
 		lines = append(lines, "For this state alone: "+sess.Frontend.Repeat())
 	}
 	p.Message = strings.Join(slices.DeleteFunc(lines, func(line string) bool { return line == "" }), "\n")
