@@ -100,6 +100,9 @@ func stepIntent(step *statecopy.Step) string {
 	case statecopy.Present:
 		return fmt.Sprintf("Already there: %s.", step.State)
 	case statecopy.Ahead:
+		if step.Occupant.IsEmpty() {
+			return "Copied earlier, and both sides are empty."
+		}
 		return fmt.Sprintf("Copied earlier, and in use there: %s.", step.Occupant)
 	case statecopy.Retired:
 		return "Copied earlier, and the source is retired."

@@ -159,7 +159,7 @@ func (m *Migration) objectionToSwitching(ctx context.Context) error {
 		case now.movedTo != "" && then.usable():
 		case err != nil || (now.Size > 0 && now != then):
 			behind = append(behind, name)
-		case now.Size == 0 && !then.blank():
+		case now.Size == 0 && !then.IsEmpty():
 			return fmt.Errorf("workspace %s has no state, and would take over what the destination holds for it (%s); choose another destination, or move that state away", name, then.withExample())
 		}
 	}

@@ -79,8 +79,8 @@ func (c Content) String() string {
 	return fmt.Sprintf("%s, %s, serial %d, lineage %q", termtext.Count(c.Objects, "object"), termtext.Count(c.Outputs, "output"), c.Serial, c.Lineage)
 }
 
-// blank reports that there is no state, or one with nothing in it.
-func (c Content) blank() bool { return c.Problem == "" && c.Objects+c.Outputs == 0 }
+// IsEmpty reports that there is no state, or one with nothing in it.
+func (c Content) IsEmpty() bool { return c.Problem == "" && c.Objects+c.Outputs == 0 }
 
 func (c Content) withExample() string {
 	if c.example == "" {
@@ -126,9 +126,8 @@ func (s *Step) arrived(c *txn.Copy) bool {
 	return sameLineage && diff.Compare(source, copied).Empty()
 }
 
-// free reports that replacing the destination can lose nothing.
-func free(c *txn.Copy) bool {
-	source := contentOf(c.Source)
+// isFree reports that replacing the destination can lose nothing.
+func (s *Step) isFree(c *txn.Copy) bool {
 	found := contentOf(c.Destination)
 	switch {
 	case found.Size == 0:
@@ -138,8 +137,21 @@ func free(c *txn.Copy) bool {
 	case found.Problem != "":
 		return tornCopy(c.Destination.Stored, c.Source.Stored)
 	}
-	// A later, empty state of the same lineage is no placeholder: it records a destroy.
-	return found.Objects+found.Outputs == 0 && (found.Lineage != source.Lineage || found.Serial <= source.Serial)
+	return found.IsEmpty() && !s.recordsDestroy()
+}
+
+// recordsDestroy reports a destination that is a later, empty version of the source, and so no placeholder.
+// The undo of a copy leaves another lineage.
+func (s *Step) recordsDestroy() bool {
+	found := s.Occupant
+	if found == nil || !found.IsEmpty() {
+		return false
+	}
+	if s.copiedAsItIs() && pullpush.ChoosesLineage(s.Destination.Store) {
+		return !s.State.IsEmpty()
+	}
+	source := s.State.header
+	return found.Lineage == source.Lineage && found.Serial > source.Serial
 }
 
 // tornCopy recognises what a crash leaves of a first write of source to a file. A power cut can leave zeros.
@@ -181,6 +193,8 @@ func (s *Step) Occupancy() string {
 	switch {
 	case found.Problem != "":
 		return found.String()
+	case s.recordsDestroy() && !s.State.IsEmpty():
+		return fmt.Sprintf("a NEWER version of this state that has been emptied (%s). If a destroy did that, a copy would bring back objects that no longer exist", found)
 	case found.Lineage != s.State.Lineage:
 		kind = "an unrelated state"
 	case found.Serial > s.State.Serial:

@@ -52,6 +52,9 @@ func (m *Migration) isAhead(step *Step) bool {
 	if found == nil || !found.usable() {
 		return false
 	}
+	if found.IsEmpty() && !step.State.IsEmpty() {
+		return false // Retiring the source would leave its objects in no state.
+	}
 	source := step.State.header
 	related := found.header.Lineage == source.Lineage
 	if step.copiedAsItIs() {
@@ -61,6 +64,24 @@ func (m *Migration) isAhead(step *Step) bool {
 	// The two must be compared, since the source may have been written after it was copied.
 	readable := found.Problem == "" && step.State.Problem == ""
 	return related && readable && found.header.Serial > source.Serial && !m.opts.Overwrite
+}
+
+// weighRetirement finds what only the source has, where the destination is ahead by its serial alone.
+func (s *Step) weighRetirement(c *txn.Copy) error {
+	losses := lossesOf(c.Source, c.Destination)
+	if len(losses) == 0 {
+		return nil
+	}
+	undone, err := c.WasUndone()
+	if err != nil {
+		return err
+	}
+	if undone {
+		s.Action = Refuse // The undo brought an older version back, under a higher serial.
+		return nil
+	}
+	s.losses = losses
+	return nil
 }
 
 // Retires reports whether Run is to retire a step's source.
@@ -159,7 +180,7 @@ func (m *Migration) retire(ctx context.Context, step *Step) (err error) {
 	if err != nil {
 		return err
 	}
-	emptied := kept.content.blank() && !step.State.blank() && step.Action != Ahead
+	emptied := kept.content.IsEmpty() && !step.State.IsEmpty()
 	if !kept.content.usable() || emptied {
 		return changedError(step.Destination)
 	}

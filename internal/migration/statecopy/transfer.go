@@ -86,7 +86,9 @@ func (m *Migration) examine(ctx context.Context, step *Step) error {
 			step.losses = lossesOf(c.Destination, c.Source)
 		}
 		if step.Action == Ahead && !step.copiedAsItIs() {
-			step.losses = lossesOf(c.Source, c.Destination)
+			if err := step.weighRetirement(c); err != nil {
+				return err
+			}
 		}
 		if m.Retires(step) {
 			if err := step.checkRetirable(); err != nil {
@@ -161,7 +163,7 @@ func (m *Migration) judge(step *Step, c *txn.Copy) {
 		step.Action = Present
 	case m.opts.RetireSource && m.isAhead(step):
 		step.Action = Ahead
-	case free(c):
+	case step.isFree(c):
 		step.Action = Copy
 	case m.opts.Overwrite:
 		step.Action = Overwrite

@@ -68,6 +68,23 @@ func (c *Copy) ReadBack(ctx context.Context) ([]byte, error) {
 	return c.Destination.Stored, err
 }
 
+// WasUndone reports a destination that is as the undo of a copy left it.
+func (c *Copy) WasUndone() (bool, error) {
+	location := c.Destination.location()
+	records, err := c.Journal().List(location)
+	if err != nil {
+		return false, err
+	}
+	newest := slices.IndexFunc(records, func(r *journal.Record) bool { return r.Status == journal.Committed })
+	if newest < 0 {
+		return false, nil
+	}
+	_, undone := c.copyBehind(records[newest])
+	serial := HeaderOf(c.Destination.Stored).Serial
+	isLastWrite := slices.ContainsFunc(records[newest].States, func(s journal.State) bool { return s.Location == location && s.SerialAfter == serial })
+	return undone && isLastWrite, nil
+}
+
 func isCopy(r *journal.Record) bool {
 	return len(r.States) == 2 && r.States[1].Exception == copyException
 }

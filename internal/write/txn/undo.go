@@ -166,6 +166,9 @@ func (t *Txn) reverted(r *journal.Record, state journal.State, side *Side, undo 
 			"Terraform cannot use them, and the serial is not raised. Undoing this undo by its ID brings back the readable state.", state.Location, err))
 		return Proposal{damaged: beforeBytes, Exception: "undo to a state that does not parse"}, nil
 	}
+	if isCopy(r) && side.isVacated(before, after, current) {
+		before = statefile.NewLike(after)
+	}
 	p.State, restore.Whole, err = revert.State(before, after, current)
 	if err != nil {
 		if beforeBytes == nil {

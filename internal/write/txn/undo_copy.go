@@ -10,6 +10,7 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/stateformat/tombstone"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/journal"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/locate"
+	"github.com/tfsurgeon/tfsurgeon/internal/store/pullpush"
 	"github.com/tfsurgeon/tfsurgeon/internal/write/revert"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
@@ -154,4 +155,16 @@ func (c *copyUndo) lackedBySource(losses []loss.Loss, current *statefile.State) 
 		lacked[l.Ref.String()] = true
 	}
 	return slices.DeleteFunc(losses, func(l loss.Loss) bool { return !lacked[l.Ref.String()] })
+}
+
+// isVacated reports that undoing an unused copy would leave an empty, later version of the source. That is what a
+// destroy leaves, so the undo must start a new lineage, by which any machine can tell that the place is free.
+func (s *Side) isVacated(before, copied, current *statefile.State) bool {
+	wasEmpty := len(before.Objects())+len(before.Outputs()) == 0
+	wasEarlierVersion := before.Lineage() == copied.Lineage() && before.Serial() <= copied.Serial()
+	if !wasEmpty || !wasEarlierVersion || pullpush.ChoosesLineage(s.Target.Store) {
+		return false
+	}
+	_, unchanged, _ := revert.State(copied, copied, current)
+	return unchanged
 }
