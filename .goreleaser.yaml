@@ -15,6 +15,7 @@ builds:
     goos: [linux, darwin, windows]
     goarch: [amd64, arm64]
     flags: [-trimpath]
+    tags: [grpcnotrace]
     ldflags: ["-s -w -X main.version={{ .Version }}"]
 
 archives:

@@ -8,12 +8,13 @@ FUZZTIME ?= 10m
 
 # With the binary's own settings, tests and checks reuse its compiled packages. Debuggers compile their own.
 export CGO_ENABLED ?= 0
-export GOFLAGS := $(shell go env GOFLAGS) -trimpath -gcflags=all=-dwarf=false
+# gRPC's tracing runs templates, for which the linker would keep every method: a third more binary.
+export GOFLAGS := $(shell go env GOFLAGS) -tags=grpcnotrace -trimpath -gcflags=all=-dwarf=false
 
 .PHONY: build tools quick test test-tools lint vet demo bench torture verdicts fuzz docs dist dist-check picture clean
 
 build:
-	CGO_ENABLED=0 go build -ldflags '-X main.version=$(VERSION)' -o bin/tfsurgeon ./cmd/tfsurgeon
+	CGO_ENABLED=0 go build -ldflags '-s -w -X main.version=$(VERSION)' -o bin/tfsurgeon ./cmd/tfsurgeon
 
 tools:
 	scripts/install-tools.sh

@@ -51,6 +51,8 @@ check_archive() {
 	fi
 	has_files "$work/$name" $program LICENSE NOTICE THIRD-PARTY-NOTICES.txt docs/commands.md man/tfsurgeon{,-adopt}.1 \
 		completions/{_tfsurgeon,tfsurgeon.{bash,fish,ps1}}
+	# One dependency that finds methods by reflection can add a third.
+	[ "$(wc -c <"$work/$name/$program")" -lt 65000000 ] || die "$name is larger than 65 MB"
 	go version -m "$work/$name/$program" >"$work/build-info"
 	[ "$(grep -cE "(CGO_ENABLED=0|GOOS=$1|GOARCH=$2)\$" "$work/build-info")" = 3 ] || die "$name is not a static build for $1/$2"
 	while read -r module; do

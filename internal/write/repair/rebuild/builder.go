@@ -165,7 +165,7 @@ func (b *builder) marks(o *object) []json.RawMessage {
 // Before Terraform 1.8 a state does not store those, and a plan would update the object to remove them.
 func (b *builder) isOnlyShownMarked(o *object, path statefile.Path) bool {
 	made, err := version.NewVersion(b.shown.terraformVersion)
-	if err != nil || !made.LessThan(storesSchemaMarks) {
+	if err != nil || !made.LessThan(version.Must(version.NewVersion(storesSchemaMarks))) {
 		return false
 	}
 	cursor := tfschema.Top(&tfjson.Schema{Block: b.blocks[o]})
@@ -182,7 +182,7 @@ func (b *builder) isOnlyShownMarked(o *object, path statefile.Path) bool {
 	return !isArgument || attr.Get(o.Values, path) == nil
 }
 
-var storesSchemaMarks = version.Must(version.NewVersion("1.8.0"))
+const storesSchemaMarks = "1.8.0"
 
 func (b *builder) notes() []string {
 	const listed = 5
