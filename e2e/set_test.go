@@ -224,13 +224,18 @@ func TestAStateThatTwoRootModulesShareIsPlannedInBothAndNotWritten(t *testing.T)
 	p.at("live/two").Init()
 	p.at("live/one").Init()
 	p.at("live/one").apply()
-	p.wantExit(p.Surgeon("verify", "--states", "live/{one,two}"), 2, "live/one: clean", "Drift in 1 state: live/two")
-	p.wantExit(p.Surgeon("doctor", "--states", "live/{one,two}"), 2, "shared-state")
-	p.wantExit(p.Surgeon("migrate", "--states", "live/{one,two}", "moved", "--retire-source", "--yes"), 1, "also that of live/two")
+	both := []string{"--states", "live/one", "--states", "live/two"}
+	p.wantExit(p.Surgeon(append([]string{"verify"}, both...)...), 2, "live/one: clean", "Drift in 1 state: live/two")
+	p.wantExit(p.Surgeon(append([]string{"doctor"}, both...)...), 2, "shared-state")
+	p.wantExit(p.Surgeon("migrate", "--states", "live/*", "moved", "--retire-source", "--yes"), 1, "also that of live/two, which one verdict cannot speak for")
 	p.at("live/one").wantClean()
 
-	p.wantLines(p.Surgeon("list", "--states", "live/**", "--id", "prod"), 0, "prod.tfstate\ta_b.c")
+	p.wantLines(p.Surgeon("list", "--states", "live/*", "--id", "prod"), 0, "prod.tfstate\ta_b.c")
 	p.wantExit(p.Surgeon("verify", "--states", "live/one/**"), 1, "-backend-config=prod.tfbackend")
+
+	p.MustSurgeon("migrate", "live/two", "elsewhere.tfstate", "--retire-source", "--yes")
+	p.wantExit(p.Surgeon("list", "--states", "live/two"), 1, "live/two: this state has moved to")
+	p.wantExit(p.Surgeon("doctor", "--states", "live/two"), 2, "elsewhere.tfstate")
 }
 
 func TestASetHoldsTerragruntUnitsAndNotTheirSource(t *testing.T) {

@@ -187,8 +187,7 @@ func (w *walk) addModule(at place) bool {
 	if !ok || (folder.Stack && !folder.Terragrunt) {
 		return false
 	}
-	takesFile := func(file string) bool { return w.matches(path.Join(at.below, filepath.ToSlash(file))) }
-	w.modules = append(w.modules, module{Folder: folder, named: at.named, takesFile: takesFile})
+	w.modules = append(w.modules, module{Folder: folder, named: at.named, isNamedAlone: w.rest == ""})
 	return true
 }
 

@@ -18,8 +18,8 @@ import (
 type module struct {
 	repository.Folder
 	named string
-	// takesFile reports whether the pattern matches a file of the folder.
-	takesFile func(name string) bool
+	// isNamedAlone means that no wildcard led to it, so that it is taken as it is initialised.
+	isNamedAlone bool
 }
 
 // locateModules finds their states in parallel, since each may take a run of Terragrunt and a request.
@@ -71,7 +71,7 @@ func (m module) members(ctx context.Context, opts locate.Options) (members []Mem
 	return append(members, environments...)
 }
 
-// environments are the states that the module's *.tfbackend files name. If the pattern leaves such a file out, own is warned of that.
+// environments are the states that the module's *.tfbackend files name. If they are left out, own is warned of that.
 func (m module) environments(own []Member, opts locate.Options) (members []Member) {
 	if m.Terragrunt {
 		return nil
@@ -82,9 +82,9 @@ func (m module) environments(own []Member, opts locate.Options) (members []Membe
 	}
 	for _, environment := range locate.Environments(m.Dir, initialised, opts) {
 		file := filepath.Join(m.named, environment.File)
-		if !m.takesFile(environment.File) {
+		if m.isNamedAlone {
 			if len(own) > 0 && !environment.Includes(initialised) {
-				own[0].Target.Warnings = append(own[0].Target.Warnings, "the states of "+file+" are left out, since the pattern does not match that file")
+				own[0].Target.Warnings = append(own[0].Target.Warnings, "the states of "+file+" are left out, since the root module is named without a wildcard")
 			}
 			continue
 		}

@@ -93,7 +93,9 @@ func IsOtherFile(m Member, err error) bool {
 	if !ok {
 		return errors.Is(err, ErrNotAState)
 	}
-	isKnownOther := failure.Problem == statefile.BackendRecord || failure.Problem == statefile.Retired
+	// A root module that still leads to a retired state has its objects in a place that was not searched.
+	isLeftBehind := failure.Problem == statefile.Retired && m.Target.RootDir == ""
+	isKnownOther := failure.Problem == statefile.BackendRecord || isLeftBehind
 	return isKnownOther || (failure.Problem == statefile.NotState && !m.IsState)
 }
 
