@@ -216,9 +216,14 @@ func findings(w io.Writer, style termtext.Style, v *verify.Verdict) error {
 func Warning(style termtext.Style, v *verify.Verdict) string {
 	subjects := map[tfplan.Kind][]string{}
 	for _, f := range v.Findings {
-		if f.Warning {
-			subjects[f.Kind] = append(subjects[f.Kind], subject(f.Change))
+		if !f.Warning {
+			continue
 		}
+		name := subject(f.Change)
+		if f.Object != "" {
+			name += " (" + f.Object + ")"
+		}
+		subjects[f.Kind] = append(subjects[f.Kind], name)
 	}
 	var clauses []string
 	for _, harm := range []struct {

@@ -336,6 +336,9 @@ func (j *judge) markWarnings() {
 			// The write also has to do with an object that one of its new moved blocks moves.
 			movedByBlock := f.Moves() && len(j.After.Files) > 0 && !j.before.moves(f.Change)
 			f.Warning = f.Warning || concerned || movedByBlock || f.Standing == Intended
+			if f.Warning {
+				f.Object = j.objectBehindKey(f.Change)
+			}
 		case f.Kind == tfplan.KindCreate:
 			f.Warning = concerned || f.Duplicates != ""
 		}

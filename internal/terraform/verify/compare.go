@@ -84,9 +84,15 @@ func (p *planIndex) moves(c tfplan.Change) bool {
 // compare settles the Added findings by what the plan before did to the same object.
 func (j *judge) compare() {
 	for i, f := range j.verdict.Findings {
-		if isAdded(f) {
-			j.verdict.Findings[i] = j.compareOne(f)
+		if !isAdded(f) {
+			continue
 		}
+		compared := j.compareOne(f)
+		if compared.Standing.Against() && j.followsEditedItem(f.Change) {
+			compared = f
+			compared.Standing = Intended
+		}
+		j.verdict.Findings[i] = compared
 	}
 }
 
@@ -134,65 +140,6 @@ func (j *judge) compareOne(f Finding) Finding {
 		return j.compareValues(f, was)
 	}
 	return f
-}
-
-// keepsHalfOfReplacement reports what is left of a replacement once the write has put shifted keys right.
-// Was is what the plan before did to the finding's object.
-func (j *judge) keepsHalfOfReplacement(f Finding, was tfplan.Change) bool {
-	switch f.Kind {
-	case tfplan.KindDestroy:
-		// The object was to be destroyed anyway, and the one that takes its address needs no change.
-		return was.Kind == tfplan.KindReplace && storedID(f.Change) == storedID(was) && j.isSettled(was)
-	case tfplan.KindCreate:
-		// An object was to be made here anyway, and the one that leaves needs no change where it goes.
-		replaced := j.before.stored[f.Ref()]
-		return replaced.Kind == tfplan.KindReplace && j.edit.after.Object(f.Ref()) == nil && j.isSettled(replaced)
-	}
-	return false
-}
-
-// undoesShiftedUpdate is keepsHalfOfReplacement for objects that would have been updated to their neighbours' values.
-// The resource was to lose or gain an object anyway, and the write has that happen to the item that left or joined its list.
-func (j *judge) undoesShiftedUpdate(f Finding, was tfplan.Change) bool {
-	inResource := func(c tfplan.Change) bool { return c.Addr.Config() == f.Addr.Config() }
-	wasHere := j.before.stored[f.Ref()]
-	switch f.Kind {
-	case tfplan.KindDestroy:
-		tradesPlaces := was.Kind == tfplan.KindUpdate && wasHere.Kind == tfplan.KindDestroy && inResource(was)
-		if !tradesPlaces || storedID(f.Change) != storedID(was) || !j.isSettled(was) {
-			return false
-		}
-		stillWanted := func(other Finding) bool { return inResource(other.Change) && takesValuesOf(other.Change, f.Change) }
-		return !slices.ContainsFunc(j.verdict.Findings, stillWanted)
-	case tfplan.KindCreate:
-		vacated := wasHere.Kind == tfplan.KindUpdate && j.edit.after.Object(f.Ref()) == nil
-		if !vacated || !j.isSettled(wasHere) {
-			return false
-		}
-		return slices.ContainsFunc(j.before.creates[f.Addr.Type], func(c tfplan.Change) bool { return inResource(c) && j.isSettled(c) })
-	}
-	return false
-}
-
-// takesValuesOf reports a change whose new values, as far as they are known, are those of the object that another destroys.
-func takesValuesOf(c, destroy tfplan.Change) bool {
-	if !rewritesObject(c.Kind) || c.Values == nil || destroy.Values == nil {
-		return false
-	}
-	before, _ := c.Values.Before.(map[string]any)
-	after, _ := c.Values.After.(map[string]any)
-	destroyed, _ := destroy.Values.Before.(map[string]any)
-	takesAny := false
-	for name, value := range after {
-		if value == nil || reflect.DeepEqual(value, before[name]) {
-			continue
-		}
-		if !reflect.DeepEqual(value, destroyed[name]) {
-			return false
-		}
-		takesAny = true
-	}
-	return takesAny
 }
 
 // lostByMove reports an object that was moved here, and that the refresh found before but does not now.

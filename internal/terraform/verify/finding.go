@@ -30,6 +30,8 @@ type Finding struct {
 	Duplicates string `json:"duplicates,omitempty"`
 	// Warning means that it destroys, replaces or creates again an object that the write is about.
 	Warning bool `json:"warning,omitempty"`
+	// Object is the ID or the name of what a warning is about, where its address ends in a key. It holds no secret.
+	Object string `json:"-"`
 }
 
 // makesExpected reports a change that, if it passes, makes the verdict Expected and not Verified.
