@@ -79,3 +79,34 @@ func TestRestoreNamesANewerCopy(t *testing.T) {
 	}
 	expect(t, p.Surgeon("repair", "--restore", "old.plan", "--discard", "random_password.p", "--yes"), 0, "Written.")
 }
+
+func TestRestoreRefusesAnotherRootModuleOfTheRepository(t *testing.T) {
+	t.Parallel()
+	const config = `resource "terraform_data" "db" {}`
+	p := appliedProject(t, "terraform", map[string]string{"main.tf": config, "dev/main.tf": config, ".git/HEAD": "ref: refs/heads/main\n"})
+	p.MustRun("plan", "-out", "own.plan")
+	p.MustRun("-chdir=dev", "init")
+	p.MustRun("-chdir=dev", "apply", "-auto-approve")
+	p.MustRun("-chdir=dev", "plan", "-out", "../dev.plan")
+	p.Write("dev.json", p.MustRun("-chdir=dev", "show", "-json").Stdout)
+	p.Write("terraform.tfstate", "")
+	expect(t, p.Surgeon("repair", "--restore", "dev.plan", "--yes"), 2, "it has the lineage of dev", "--allow-other-state")
+	expect(t, p.Surgeon("repair", "--restore", "dev.json", "--yes"), 2, "dev manages the same objects", "--allow-other-state")
+	expect(t, p.Surgeon("repair", "--restore", "own.plan", "--yes"), 0, "Verified:", "Written.")
+}
+
+func TestRestoreAsksBeforeItRevertsAMadeUpID(t *testing.T) {
+	t.Parallel()
+	p := appliedProject(t, "terraform", map[string]string{"main.tf": `resource "terraform_data" "job" {}`})
+	p.MustRun("plan", "-out", "old.plan")
+	p.MustRun("apply", "-auto-approve", "-replace", "terraform_data.job")
+	whole := p.Read("terraform.tfstate")
+	removeFiles(t, p, "terraform.tfstate.backup")
+	p.Write("terraform.tfstate", whole[:len(whole)-10])
+	expect(t, p.Surgeon("repair", "--restore", "old.plan", "--yes"), 2, "--discard terraform_data.job")
+
+	p.Write("terraform.tfstate.backup", whole)
+	p.Write("terraform.tfstate", "")
+	expect(t, p.Surgeon("repair", "--restore", "old.plan", "--yes"), 2, "is a newer copy", "--discard terraform_data.job")
+	expect(t, p.Surgeon("repair", "--restore", "old.plan", "--discard", "terraform_data.job", "--yes"), 0, "Written.")
+}

@@ -122,12 +122,12 @@ func (a *repairAnswers) source(ctx context.Context, f *factory, target locate.Ta
 	if a.restorePath != "-" {
 		source.Path = f.InputPath(a.restorePath)
 	}
-	siblings, unread := otherstates.Siblings(ctx, f.Session, target)
+	others, unread := otherstates.Around(ctx, f.Session, target)
 	for _, err := range unread {
-		f.Warnf("%s is not compared with every workspace: %s", source.Name, f.Describe(ctx, err))
+		f.Warnf("%s is not compared with every other state: %s", source.Name, f.Describe(ctx, err))
 	}
-	for _, sibling := range siblings {
-		source.Siblings = append(source.Siblings, salvage.Backup{Name: sibling.Name, State: sibling.State})
+	for _, other := range others {
+		source.Others = append(source.Others, salvage.Backup{Name: other.Name, State: other.State})
 	}
 	return source
 }

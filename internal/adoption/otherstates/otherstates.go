@@ -47,13 +47,17 @@ type Others struct {
 	inSet map[string]bool
 }
 
-// Read reads own's other workspaces, the states in choices.Also and choices.States, and those of the repository's other
-// root modules. Only the last may fail without an error: see Others.Permit.
-func Read(ctx context.Context, sess *session.Session, own locate.Target, choices Choices) (*Others, error) {
-	others := &Others{
+func newOthers(own locate.Target, choices Choices) *Others {
+	return &Others{
 		Managed: &cloudlist.Managed{}, Read: []string{}, Stateless: []string{}, Unread: []UnreadModule{}, choices: choices, inSet: map[string]bool{},
 		seen: map[string]bool{own.Store.Location(): true}, ownLocations: map[string]bool{own.Store.Location(): true},
 	}
+}
+
+// Read reads own's other workspaces, the states in choices.Also and choices.States, and those of the repository's other
+// root modules. Only the last may fail without an error: see Others.Permit.
+func Read(ctx context.Context, sess *session.Session, own locate.Target, choices Choices) (*Others, error) {
+	others := newOthers(own, choices)
 	home := own
 	if own.RootDir == "" { // A bare state is planned with this directory, whose own states are its siblings.
 		var err error

@@ -85,18 +85,9 @@ func FromDamaged(stored []byte, result *statefile.State, policy secret.Policy) [
 	if err != nil {
 		return nil
 	}
-	texts := [][]byte{reading.Text}
-	if reading.Dilemma != nil {
-		for _, option := range reading.Dilemma.Options {
-			texts = append(texts, option.Text)
-		}
-	}
 	var losses []Loss
-	for _, text := range texts {
-		legible, err := statefile.Parse(text)
-		if err == nil {
-			losses = append(losses, Between(legible, result, policy)...)
-		}
+	for _, legible := range Legible(reading) {
+		losses = append(losses, Between(legible, result, policy)...)
 	}
 	for _, text := range reading.Fragments() {
 		fragment, err := statefile.Parse(text)
@@ -105,6 +96,39 @@ func FromDamaged(stored []byte, result *statefile.State, policy secret.Policy) [
 		}
 	}
 	return InOrder(losses)
+}
+
+// Legible returns each state that can be made of the whole objects in damaged bytes.
+func Legible(reading *salvage.Reading) (states []*statefile.State) {
+	texts := [][]byte{reading.Text}
+	if reading.Dilemma != nil {
+		for _, option := range reading.Dilemma.Options {
+			texts = append(texts, option.Text)
+		}
+	}
+	for _, text := range texts {
+		state, err := statefile.Parse(text)
+		if err == nil {
+			states = append(states, state)
+		}
+	}
+	return states
+}
+
+// OtherIDs returns the objects of newer to whose address result gives another ID. Unlike Between it spares no type:
+// even an ID that leads to nothing real may have been passed on to other objects.
+func OtherIDs(newer, result *statefile.State, policy secret.Policy) (losses []Loss) {
+	policy.Reveal = false
+	for _, o := range newer.Objects() {
+		successor := result.Object(o.Ref())
+		if successor == nil || o.Addr().Mode != statefile.Managed {
+			continue
+		}
+		if identity.Mark(o) != "" && identity.Mark(o) != identity.Mark(successor) {
+			losses = append(losses, Loss{Ref: o.Ref(), Kind: Object, ID: policy.For(o).ID(), Replaced: true})
+		}
+	}
+	return losses
 }
 
 // InOrder sorts losses by address, and keeps the first of each object.

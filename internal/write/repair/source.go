@@ -25,8 +25,8 @@ type Source struct {
 	Backend tfrun.SavedBackend
 	// Shown means the output of `show -json`, which has no lineage and no serial of its own.
 	Shown bool
-	// Siblings are the states of the root module's other workspaces.
-	Siblings []salvage.Backup
+	// Others are the states of the root module's other workspaces, and of the repository's other root modules and units.
+	Others []salvage.Backup
 	// AllowOtherState is the user's word that it belongs here, whatever speaks against that.
 	AllowOtherState bool
 }
@@ -37,10 +37,13 @@ func ConsentToRestore(ctx context.Context, w *pipeline.Write, r *Result, source 
 	target := w.Sides[0].Target
 	copies := history.Backups(ctx, w.Session, target)
 	action := "This repair"
-	losses := discards.Unnamed(unchosen)
+	reverted := source.revertedInDamaged(w, r)
+	losses := discards.Unnamed(loss.InOrder(slices.Concat(unchosen, reverted)))
 	if newer := source.newerCopy(copies); newer != nil {
 		w.Session.Protect(target, newer.State)
-		missed := discards.Unnamed(loss.Between(newer.State, r.cured, w.Session.Secrets(target)))
+		policy := w.Session.Secrets(target)
+		missed := slices.Concat(loss.Between(newer.State, r.cured, policy), loss.OtherIDs(newer.State, r.cured, policy))
+		missed = discards.Unnamed(missed)
 		age := source.describeAge(newer)
 		w.Notes = append(w.Notes, age)
 		if len(missed) > 0 {
@@ -68,25 +71,48 @@ func ConsentToRestore(ctx context.Context, w *pipeline.Write, r *Result, source 
 	return w.Ask.Get(ctx, choice)
 }
 
-// newerCopy returns a later copy of the source's state, or nil. Any copy may be later than what `show -json` printed.
+// revertedInDamaged lists the objects to which the cured state gives another ID than what is left of a later version does.
+func (s Source) revertedInDamaged(w *pipeline.Write, r *Result) (losses []loss.Loss) {
+	side := w.Sides[0]
+	reading, err := salvage.Read(side.Stored)
+	if err != nil {
+		return nil
+	}
+	for _, legible := range loss.Legible(reading) {
+		if s.mayBeOlderThan(legible) {
+			losses = append(losses, loss.OtherIDs(legible, r.cured, w.Session.Secrets(side.Target))...)
+		}
+	}
+	return losses
+}
+
+// mayBeOlderThan is always true of what `show -json` printed, which has no serial.
+func (s Source) mayBeOlderThan(state *statefile.State) bool {
+	return s.Shown || state.Serial() > s.State.Serial()
+}
+
+// newerCopy returns a later copy of the source's state, or nil.
 func (s Source) newerCopy(copies []salvage.Backup) *salvage.Backup {
 	own := s.ownCopy(copies)
 	if own == nil {
 		return nil
 	}
-	if s.Shown || own.State.Serial() > s.State.Serial() {
+	if s.mayBeOlderThan(own.State) {
 		return own
 	}
 	return nil
 }
 
-// ownCopy returns the copy that has the source's lineage, or nil.
+// ownCopy returns the latest copy that has the source's lineage, or nil.
 func (s Source) ownCopy(copies []salvage.Backup) *salvage.Backup {
-	i := slices.IndexFunc(copies, func(c salvage.Backup) bool { return s.sharesLineage(c.State) })
-	if i < 0 {
-		return nil
+	var latest *salvage.Backup
+	for i, c := range copies {
+		isLater := latest == nil || c.State.Serial() > latest.State.Serial()
+		if isLater && s.sharesLineage(c.State) {
+			latest = &copies[i]
+		}
 	}
-	return &copies[i]
+	return latest
 }
 
 func (s Source) sharesLineage(state *statefile.State) bool {

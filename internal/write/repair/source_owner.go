@@ -1,6 +1,7 @@
 package repair
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"path/filepath"
@@ -36,7 +37,7 @@ func (s Source) signsOfAnotherState(ctx context.Context, w *pipeline.Write, copi
 			}
 		}
 	}
-	for _, other := range slices.Concat(s.Siblings, s.statesBeside(ctx, w)) {
+	for _, other := range slices.Concat(s.Others, s.statesBeside(ctx, w)) {
 		if !s.Shown && s.sharesLineage(other.State) {
 			signs = append(signs, "it has the lineage of "+other.Name)
 			continue
@@ -90,11 +91,15 @@ func (s Source) statesBeside(ctx context.Context, w *pipeline.Write) (states []s
 			continue
 		}
 		state, err := sess.ReadState(ctx, target)
-		if err == nil {
+		if err == nil && !s.isAmongOthers(state) {
 			states = append(states, salvage.Backup{Name: "workspace " + target.Workspace + " of " + sess.ShortPath(dir), State: state})
 		}
 	}
 	return states
+}
+
+func (s Source) isAmongOthers(state *statefile.State) bool {
+	return slices.ContainsFunc(s.Others, func(other salvage.Backup) bool { return bytes.Equal(other.State.Text(), state.Text()) })
 }
 
 // objectsOf lists the source's objects that other has at the same address and the state's own copy, which may be nil, has not.
