@@ -126,6 +126,9 @@ boto3.client("kinesis").create_stream(StreamName="free", ShardCount=1)`)
 		t.Errorf("it offered %s", got)
 	}
 
+	moto.Python(t, `boto3.client("iam").create_role(RoleName="global", AssumeRolePolicyDocument="{}")`)
+	p.wantExit(p.Surgeon("discover", "--type", "aws_iam_role"), 0, "Only the CloudFormation stacks of us-east-1 were read")
+
 	adopted := p.Surgeon("adopt", "--discover", "--type", "aws_kinesis_stream", "--yes", "--json")
 	if !strings.Contains(adopted.Stdout, "a list has just named it") {
 		t.Errorf("a listed object was proved otherwise: %s%s", adopted.Stdout, adopted.Stderr)

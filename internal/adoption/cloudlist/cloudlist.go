@@ -82,6 +82,8 @@ type Listing struct {
 	NoCalls []NoCalls
 	// NoStacks are those whose CloudFormation stacks could not all be read.
 	NoStacks []NoCalls
+	// StackRegions are the only regions whose stacks were read, if a global object is offered. A stack anywhere may own that.
+	StackRegions []string
 	// Types are the wanted resource types of the root module's providers, whether they can be listed or not.
 	Types []string
 }
@@ -198,7 +200,7 @@ func List(ctx context.Context, runner *tfrun.Runner, opts Options) (*Listing, er
 	listing.Unsupported = unsupported
 	listing.NoCalls = noCalls
 	if opts.AskStacks {
-		listing.NoStacks = w.markStackOwned(listing.Objects)
+		w.markStackOwned(listing)
 	}
 	slices.Sort(types)
 	listing.Types = slices.Compact(types)

@@ -18,32 +18,73 @@ import (
 // stackResources has CloudFormation's types, such as AWS::S3::Bucket, by physical ID.
 type stackResources map[string][]string
 
-// markStackOwned asks only for the provider configurations that have an object left to offer.
-func (w *walk) markStackOwned(objects []Object) (refusals []NoCalls) {
-	for _, ref := range attr.Keys(w.direct) {
-		var offered []*Object
-		for i, o := range objects {
-			if o.Provider != ref || o.CloudOwned != "" || !strings.HasPrefix(o.Type, "aws_") {
-				continue
-			}
-			if _, isManaged := w.Managed.Find(o); !isManaged {
-				offered = append(offered, &objects[i])
-			}
-		}
-		if len(offered) == 0 {
+// markStackOwned asks only for the provider configurations whose stacks may own an object that is left to offer.
+func (w *walk) markStackOwned(listing *Listing) {
+	read := map[string]stackResources{}
+	regions := map[string]bool{}
+	for i := range listing.Objects {
+		o := &listing.Objects[i]
+		if w.direct[o.Provider] == nil || o.CloudOwned != "" || !strings.HasPrefix(o.Type, "aws_") {
 			continue
 		}
-		resources, err := w.readStacks(ref)
-		if err != nil {
-			refusals = append(refusals, NoCalls{ref, err.Error()})
+		if _, isManaged := w.Managed.Find(*o); isManaged {
+			continue
 		}
-		for _, o := range offered {
-			if resources.hold(*o) {
+		refs := []string{o.Provider}
+		isGlobal := known.IsGlobal(o.Type, fieldsOf(o.Values).text("arn"))
+		if isGlobal {
+			refs = append(refs, w.othersInAccount(o.Provider)...)
+		}
+		var searched []string
+		for _, ref := range refs {
+			if _, isRead := read[ref]; !isRead {
+				resources, err := w.readStacks(ref)
+				if err != nil {
+					listing.NoStacks = append(listing.NoStacks, NoCalls{ref, err.Error()})
+				}
+				read[ref] = resources
+			}
+			if read[ref].hold(*o) {
 				o.CloudOwned = known.OfStack
+			} else if o.CloudOwned == "" && read[ref].holdParent(*o, w.parents(kind{o.Provider, o.Type})) {
+				o.CloudOwned = known.OfStackObject
+			}
+			hasFailed := slices.ContainsFunc(listing.NoStacks, func(refusal NoCalls) bool { return refusal.Provider == ref })
+			if !hasFailed {
+				searched = append(searched, w.direct[ref].aws.Region)
+			}
+		}
+		if isGlobal && o.CloudOwned == "" {
+			for _, region := range searched {
+				regions[region] = true
 			}
 		}
 	}
-	return refusals
+	listing.StackRegions = attr.Keys(regions)
+}
+
+// othersInAccount names the other provider configurations that are known to lead to ref's account.
+func (w *walk) othersInAccount(ref string) (refs []string) {
+	account := w.accountOf(ref)
+	if account == "" {
+		return nil
+	}
+	for _, other := range attr.Keys(w.direct) {
+		isAWS := w.direct[other].typesByLetters()[letters("aws_cloudformation_stack")] != ""
+		if other != ref && isAWS && w.accountOf(other) == account {
+			refs = append(refs, other)
+		}
+	}
+	return refs
+}
+
+// accountOf is "" where the account cannot be told.
+func (w *walk) accountOf(ref string) string {
+	err := w.openClient(ref)
+	if err != nil {
+		return ""
+	}
+	return w.direct[ref].aws.Account
 }
 
 // readStacks gives what it could read, also with an error.
@@ -94,6 +135,42 @@ func (r stackResources) hold(o Object) bool {
 			if isSameObject || (sharesID && !isPolicy) {
 				return true
 			}
+		}
+	}
+	return false
+}
+
+// holdParent reports whether o is a child of one of the resources, as a rule is of its security group. A stack lists
+// no child that its template declares inside the parent. Parents are as walk.parents gives them.
+func (r stackResources) holdParent(o Object, parents map[string]string) bool {
+	values := fieldsOf(o.Values)
+	for attribute := range values {
+		name := values.text(attribute)
+		stem, _ := splitArgument(attribute)
+		// What lies in a network is no part of it.
+		if name == "" || stem == "vpc" {
+			continue
+		}
+		// Any other attribute only refers to an object, as an instance does to its subnet.
+		namesParent := strings.Contains(o.Type, "_"+stem+"_") || parents[attribute] != ""
+		for _, stackType := range r[name] {
+			isOfStem := strings.HasSuffix(strings.ToLower(stackType), letters(stem))
+			if namesParent && (isOfStem || uniqueID().MatchString(name)) {
+				return true
+			}
+			if isOfStem && isAmongTypes(stackType, parents) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func isAmongTypes(stackType string, resourceTypes map[string]string) bool {
+	for _, resourceType := range resourceTypes {
+		rest, isAlike := afterStackType(resourceType, stackType)
+		if isAlike && rest == "" {
+			return true
 		}
 	}
 	return false

@@ -29,6 +29,8 @@ type Result struct {
 	Partly      []string            `json:"partly_searched_types"`
 	NotSearched []string            `json:"types_not_searched"`
 	Others      *otherstates.Others `json:"other_states"`
+	// StackRegions are the only regions whose CloudFormation stacks were read, if a global object was found.
+	StackRegions []string `json:"stack_regions,omitempty"`
 
 	listed map[listedKey]engine.Listed
 	// partlyByReason has the types of Partly.
@@ -49,6 +51,7 @@ func newResult(sess *session.Session, listing *cloudlist.Listing, filter cloudli
 		Listed: listing.Complete(), Unsupported: append([]string{}, listing.Unsupported...),
 		Partly: append([]string{}, listing.Partly...), NotSearched: []string{}, listed: map[listedKey]engine.Listed{},
 	}
+	d.StackRegions = listing.StackRegions
 	d.partlyByReason = map[string][]string{}
 	for _, name := range d.Partly {
 		why := listing.WhyPartly[name]
@@ -108,6 +111,10 @@ func (d *Result) PrintCounts(out io.Writer) {
 	leftOut(d.LeftOut.ByTag, "not matched by --tag")
 	for _, reason := range slices.Sorted(maps.Keys(d.LeftOut.CloudOwned)) {
 		leftOut(d.LeftOut.CloudOwned[reason], reason+" (see --include-cloud-owned)")
+	}
+	if len(d.StackRegions) > 0 {
+		fmt.Fprintf(out, "Only the CloudFormation stacks of %s were read, and a stack elsewhere may own a global object, such as an IAM role. "+
+			"A provider block for another region has its stacks read too.\n", termtext.Line(strings.Join(d.StackRegions, ", ")))
 	}
 	if d.Others != nil {
 		d.Others.Print(out)

@@ -152,6 +152,7 @@ const (
 	OfCluster      = "part of the cluster itself"
 	OfController   = "owned by a controller or by Helm"
 	OfStack        = "owned by a CloudFormation stack"
+	OfStackObject  = "part of an object that a CloudFormation stack owns"
 	BuiltIn        = "built in"
 )
 
