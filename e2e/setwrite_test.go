@@ -238,13 +238,13 @@ func TestATreeMigratesToAPrefixAndOn(t *testing.T) {
 
 	before := p.Read("tree/net/terraform.tfstate")
 	first := migrate("tree/**", "s3://new-states/gone"+query, "--write-config", "--retire-source")
-	expect(t, first, 0, "2 written", "1 Verified", "1 Not verified")
-	expect(t, p.Surgeon("undo", runOf(t, first), "--yes"), 0, "2 written")
+	expect(t, first, 0, "3 written", "2 Verified", "1 Not verified")
+	expect(t, p.Surgeon("undo", runOf(t, first), "--yes"), 0, "3 written")
 	if p.Read("tree/net/terraform.tfstate") != before {
 		t.Error("the undo did not bring back the source")
 	}
 
-	expect(t, migrate("tree/**", "s3://states/team"+query, "--write-config", "--verify=off"), 0, "2 written", "init -reconfigure")
+	expect(t, migrate("tree/**", "s3://states/team"+query, "--write-config", "--verify=off"), 0, "3 written", "init -reconfigure")
 	expect(t, migrate("tree/**", "s3://states/team"+query, "--write-config", "--verify=off"), 0, "3 states: 3 with nothing to change")
 	for _, name := range []string{"terraform.tfstate", "terraform.tfstate.d"} {
 		if err := os.RemoveAll(filepath.Join(p.Dir, "tree/net", name)); err != nil {

@@ -72,7 +72,7 @@ func (f *factory) writeSet(cmd *cobra.Command, flags *writeFlags, command setCom
 	}
 	defer func() { err = errors.Join(err, f.result(setDocumentOf(run))) }()
 	run.Preview(f.screen())
-	if ready := len(run.With(setwrite.Ready)); ready > 0 {
+	if ready := setwrite.CountStates(run.With(setwrite.Ready)); ready > 0 {
 		if proceed, err := f.approve(ctx, flags); !proceed {
 			return errors.Join(err, setError(run))
 		}
@@ -124,7 +124,8 @@ func setError(run *setwrite.Run) error {
 	if len(causes) == 0 {
 		return nil
 	}
-	err := fmt.Errorf("not done in %d of %s:\n%s", len(causes), termtext.Count(len(run.Parts), "state"), strings.Join(lines, "\n"))
+	all := termtext.Count(setwrite.CountStates(run.Parts), "state")
+	err := fmt.Errorf("not done in %d of %s:\n%s", setwrite.CountStates(run.Problems()), all, strings.Join(lines, "\n"))
 	return codedError{err, sharedExitCode(causes)}
 }
 

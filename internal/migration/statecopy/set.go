@@ -134,7 +134,7 @@ func (s Set) prepare(ctx context.Context, sess *session.Session, row *mapped) (c
 		}
 	}
 	shown, _, _ := strings.Cut(locate.Redact(s.Destination), "?")
-	change.Kinds = m.kinds(shown)
+	m.describe(&change, row.leaf.Member, shown)
 	s.report(ctx, sess, m, &change)
 	if err != nil {
 		return change, err
@@ -186,21 +186,40 @@ func (s Set) report(ctx context.Context, sess *session.Session, m *Migration, ch
 	}
 }
 
-// kinds says what Run will do, in words that the other migrations of a set share.
-func (m *Migration) kinds(destination string) (kinds []string) {
+// describe says what Run will do to each of a member's workspaces, in words that the other migrations of a set share.
+func (m *Migration) describe(change *setwrite.Change, member stateset.Member, destination string) {
+	change.Only = map[string][]string{}
 	for _, step := range m.Steps {
-		if step.Action == Copy {
-			kinds = append(kinds, "+ copy to the same place below "+destination)
+		if step.Action == NoState {
+			continue
 		}
-		if step.Action == Overwrite {
-			kinds = append(kinds, "~ back up and REPLACE the state at the same place below "+destination)
+		if len(m.Steps) > 1 {
+			member.Target.Workspace = step.Workspace
 		}
-		if m.Retires(step) {
-			kinds = append(kinds, "- back up and RETIRE the source: Terraform and OpenTofu will refuse to load it")
+		change.States = append(change.States, member.Name())
+		for _, kind := range m.kinds(step, destination) {
+			change.Kinds = append(change.Kinds, kind)
+			change.Only[kind] = append(change.Only[kind], member.Name())
 		}
 	}
+	slices.Sort(change.States)
+	for _, names := range change.Only {
+		slices.Sort(names)
+	}
 	if m.Config != nil {
-		kinds = append(kinds, "~ write the new backend block")
+		change.Kinds = append(change.Kinds, "~ write the new backend block")
+	}
+}
+
+func (m *Migration) kinds(step *Step, destination string) (kinds []string) {
+	if step.Action == Copy {
+		kinds = append(kinds, "+ copy to the same place below "+destination)
+	}
+	if step.Action == Overwrite {
+		kinds = append(kinds, "~ back up and REPLACE the state at the same place below "+destination)
+	}
+	if m.Retires(step) {
+		kinds = append(kinds, "- back up and RETIRE the source: Terraform and OpenTofu will refuse to load it")
 	}
 	return kinds
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/store/locate"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/stateset"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/verify"
+	"github.com/tfsurgeon/tfsurgeon/internal/write/txn"
 )
 
 // Status is how far a Part has come.
@@ -46,6 +47,9 @@ type Part struct {
 type Change struct {
 	// Kinds, Notes and Next are worded so that states with alike changes share them. Next is for after the write.
 	Kinds, Notes, Next []string
+	// States names the part's states, where those are not simply its Member. Only has those that a kind is true of, if not of all.
+	States []string
+	Only   map[string][]string
 	// Level is the verdict, and Verdict its wording.
 	Level   verify.Level
 	Verdict string
@@ -71,6 +75,22 @@ func Parts(set stateset.Set, words []string, prepare func(context.Context, *sess
 		}}
 	}
 	return parts
+}
+
+// names has one name for each of the part's states.
+func (p *Part) names() []string {
+	if len(p.Change.States) > 0 {
+		return p.Change.States
+	}
+	return []string{p.Member.Name()}
+}
+
+// CountStates counts the states of some parts.
+func CountStates(parts []*Part) (count int) {
+	for _, p := range parts {
+		count += len(p.names())
+	}
+	return count
 }
 
 // address makes a Session's commands to paste those of this part alone.
@@ -100,7 +120,8 @@ func (p *Part) fail(ctx context.Context, sess *session.Session, err error) {
 	hints := sess.Scrub(hint.Text(sess.Frontend, p.Err))
 	lines = append(lines, hints)
 	lacksCommand := len(p.Words) > 0 && !strings.Contains(hints, "\n  tfsurgeon "+p.Words[0])
-	if lacksCommand && !errors.As(p.Err, new(*inUseError)) {
+	saysWayBack := errors.As(p.Err, new(*inUseError)) || errors.As(p.Err, new(*txn.MigratedOnError))
+	if lacksCommand && !saysWayBack {
 		lines = append(lines, "For this state alone: "+sess.Frontend.Repeat())
 	}
 	p.Message = strings.Join(slices.DeleteFunc(lines, func(line string) bool { return line == "" }), "\n")

@@ -29,16 +29,22 @@ func share(parts []*Part, texts func(*Part) []string) []shared {
 	var groups []shared
 	positions := map[string]int{}
 	for _, p := range parts {
+		seen := map[string]bool{}
 		for _, text := range texts(p) {
+			if seen[text] {
+				continue
+			}
+			seen[text] = true
 			if _, known := positions[text]; !known {
 				positions[text] = len(groups)
 				groups = append(groups, shared{text: text})
 			}
-			group := &groups[positions[text]]
-			isRepeated := len(group.names) > 0 && group.names[len(group.names)-1] == p.Member.Name()
-			if !isRepeated {
-				group.names = append(group.names, p.Member.Name())
+			names, isOfSome := p.Change.Only[text]
+			if !isOfSome {
+				names = p.names()
 			}
+			group := &groups[positions[text]]
+			group.names = append(group.names, names...)
 		}
 	}
 	groups = slices.DeleteFunc(groups, func(group shared) bool { return group.text == "" })
@@ -81,7 +87,7 @@ func (r *Run) Preview(out io.Writer) {
 	fmt.Fprintln(out, r.Style.Bold(r.Summary()))
 }
 
-// Summary counts the parts by their status.
+// Summary counts the states by their status.
 func (r *Run) Summary() string {
 	var counts []string
 	count := func(n int, text string) {
@@ -93,12 +99,12 @@ func (r *Run) Summary() string {
 	ready := r.With(Ready)
 	unchanged := r.With(Unchanged)
 	sound := slices.DeleteFunc(slices.Clone(unchanged), func(p *Part) bool { return p.Err != nil })
-	count(len(written), "written"+levelsOf(written))
-	count(len(ready), "to write"+levelsOf(ready))
-	count(len(sound), "with nothing to change")
-	count(len(unchanged)-len(sound), "left to you")
-	count(len(r.With(Failed)), "failed")
-	text := termtext.Count(len(r.Parts), "state")
+	count(CountStates(written), "written"+levelsOf(written))
+	count(CountStates(ready), "to write"+levelsOf(ready))
+	count(CountStates(sound), "with nothing to change")
+	count(CountStates(unchanged)-CountStates(sound), "left to you")
+	count(CountStates(r.With(Failed)), "failed")
+	text := termtext.Count(CountStates(r.Parts), "state")
 	if len(counts) > 0 {
 		text += ": " + strings.Join(counts, ", ")
 	}

@@ -3,6 +3,7 @@ package setwrite
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -62,12 +63,29 @@ func (r *Run) UndoParts(ctx context.Context, undo Undo) ([]*Part, error) {
 		parts = append(parts, &Part{
 			Member: member, Words: append([]string{"undo", newest.ID}, undo.Flags...), WordsNameState: true,
 			Prepare: func(ctx context.Context, sess *session.Session) (Change, error) {
-				return r.undoChain(ctx, sess, undo, inEffect)
+				change, err := r.undoChain(ctx, sess, undo, inEffect)
+				change.States = whole.workspaces(sess)
+				return change, err
 			},
 		})
 	}
 	slices.SortFunc(parts, func(a, b *Part) int { return strings.Compare(a.Member.State, b.Member.State) })
 	return parts, nil
+}
+
+// workspaces names the states that a backend block has joined into one chain. It is nil for a chain of one state.
+func (c chain) workspaces(sess *session.Session) (names []string) {
+	for _, record := range c {
+		if len(record.Files) == 0 {
+			names = append(names, sess.ShortPath(record.States[0].Location))
+		}
+	}
+	slices.Sort(names)
+	names = slices.Compact(names)
+	if len(names) < 2 {
+		return nil
+	}
+	return names
 }
 
 // chainsOf joins the records that share a state, or a root module whose files the run changed.
@@ -195,6 +213,10 @@ func (r *Run) checkChain(ctx context.Context, sess *session.Session, records cha
 				continue // Its own undo judges that.
 			}
 			holds, err := txn.HoldsWritten(ctx, opts, record, state)
+			if migrated, ok := errors.AsType[*txn.MigratedOnError](err); ok {
+				migrated.Later = r.lastWriterOf(state.Location, record)
+				return errkind.Undone.Mark(migrated)
+			}
 			if err != nil {
 				return err
 			}
@@ -204,6 +226,21 @@ func (r *Run) checkChain(ctx context.Context, sess *session.Session, records cha
 		}
 	}
 	return nil
+}
+
+// lastWriterOf names the run, or else the transaction, that last wrote a state. It is "" if none did after since.
+func (r *Run) lastWriterOf(location string, since *journal.Record) string {
+	records, _ := r.journal.List("") // UndoParts has warned of those that cannot be read.
+	for _, record := range records {
+		if record.ID == since.ID {
+			break
+		}
+		wrote := slices.ContainsFunc(record.States, func(state journal.State) bool { return state.Location == location && state.After != nil })
+		if wrote && record.Status == journal.Committed {
+			return cmp.Or(record.Run, record.ID)
+		}
+	}
+	return ""
 }
 
 // inUseError is a copy that has gone on. Undoing the newest transaction alone would do the very harm that it prevents.

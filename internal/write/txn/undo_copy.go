@@ -44,6 +44,9 @@ func (t *Txn) copyUndoOf(r *journal.Record) *copyUndo {
 
 // checkSource refuses to take away the only state that there is.
 func (c *copyUndo) checkSource() error {
+	if err := c.destination.checkNotMigratedOn(); err != nil {
+		return err
+	}
 	if tombstone.Read(c.source.Stored) != nil {
 		return fmt.Errorf("it copied %s, which has been retired, so %s has the only record of those objects. "+
 			"Undo the retirement first, or migrate the other way", c.source.location(), c.destination.location())
