@@ -11,9 +11,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
-	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfconfig"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tffile"
@@ -140,18 +138,10 @@ func constant(argument *hclsyntax.Attribute) string {
 	if argument == nil {
 		return ""
 	}
-	return constantIn(argument.Expr)
+	return tffile.Text(argument.Expr)
 }
 
 // constantIn is "" for anything but a constant string.
-func constantIn(expr hcl.Expression) string {
-	value, diags := expr.Value(nil)
-	if diags.HasErrors() || value.Type() != cty.String || value.IsNull() {
-		return ""
-	}
-	return value.AsString()
-}
-
 // first returns the block with a key, or nil.
 func (m *module) first(key string) *block {
 	if all := m.declared[key]; len(all) > 0 {

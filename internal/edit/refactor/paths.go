@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfconfig"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tffile"
 )
 
 // rebasing keeps the paths in a block leading to the same files from another folder.
@@ -32,7 +33,7 @@ func (p rebasing) splices(b *block) (splices []splice) {
 			splices = append(splices, p.folder(r))
 		}
 	}
-	if source := b.argument("source"); b.syntax.Type == "module" && isLocalSource(constant(source)) {
+	if source := b.argument("source"); b.syntax.Type == "module" && tffile.IsLocalSource(constant(source)) {
 		splices = append(splices, splice{spanOf(source.Expr.Range()), tfconfig.Quote(localSource(path.Join(p.back, constant(source))))})
 	}
 	if p.newRoot {
@@ -53,15 +54,11 @@ func (p rebasing) folder(r *reference) splice {
 	return splice{r.at, `"${` + r.key + `}` + back + `"`}
 }
 
-func isLocalSource(source string) bool {
-	return strings.HasPrefix(source, "./") || strings.HasPrefix(source, "../")
-}
-
 func localSource(relative string) string {
 	if relative == ".." {
 		return "../"
 	}
-	if isLocalSource(relative) {
+	if tffile.IsLocalSource(relative) {
 		return relative
 	}
 	return "./" + relative

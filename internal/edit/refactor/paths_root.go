@@ -13,6 +13,7 @@ import (
 
 	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfconfig"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tffile"
 )
 
 // This file sees to the paths that start where Terraform runs, when a block goes to another root module.
@@ -104,7 +105,7 @@ func (b *block) hasComputedPath() bool {
 }
 
 func (b *block) usesFiles() bool {
-	callsFolder := b.syntax.Type == "module" && isLocalSource(constant(b.argument("source")))
+	callsFolder := b.syntax.Type == "module" && tffile.IsLocalSource(constant(b.argument("source")))
 	readsPath := slices.ContainsFunc(b.references, func(r *reference) bool { return strings.HasPrefix(r.key, "path.") })
 	startsRelative := slices.ContainsFunc(b.workingPaths(), func(expr hclsyntax.Expression) bool {
 		start, isText := b.startOfText(expr)
@@ -121,7 +122,7 @@ func isRelative(name string) bool {
 func readOfRoot(call *block, seen map[string]bool) (*reference, error) {
 	source := constant(call.argument("source"))
 	dir := filepath.Join(filepath.Dir(call.file.path), source)
-	if call.syntax.Type != "module" || !isLocalSource(source) || seen[dir] {
+	if call.syntax.Type != "module" || !tffile.IsLocalSource(source) || seen[dir] {
 		return nil, nil
 	}
 	seen[dir] = true

@@ -11,6 +11,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfconfig"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tffile"
 )
 
 func providerIn(expr hcl.Expression) tfconfig.ProviderRef {
@@ -133,7 +134,7 @@ func (m *module) sourceOf(name string) string {
 	pairs, _ := hcl.ExprMap(required.Body.Attributes[name].Expr) // A bare version has no source.
 	for _, pair := range pairs {
 		if hcl.ExprAsKeyword(pair.Key) == "source" {
-			source = cmp.Or(constantIn(pair.Value), source)
+			source = cmp.Or(tffile.Text(pair.Value), source)
 		}
 	}
 	return withoutHost(source)

@@ -11,7 +11,6 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
-	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/base/disk"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tffile"
@@ -134,7 +133,7 @@ func (a Address) ReadBy(block *hclsyntax.Block, dir string) Certainty {
 	}
 	given := map[string]hcl.Expression{}
 	for _, pair := range pairs {
-		key, _ := constant(pair.Key)
+		key, _ := tffile.Constant(pair.Key)
 		given[key] = pair.Value
 	}
 	if a.Backend == localBackend {
@@ -163,7 +162,7 @@ func (a Address) compareFile(given map[string]hcl.Expression, workspace *hclsynt
 		path := fallback
 		if given[setting] != nil {
 			var isConstant bool
-			if path, isConstant = constant(given[setting]); !isConstant {
+			if path, isConstant = tffile.Constant(given[setting]); !isConstant {
 				return Perhaps
 			}
 		}
@@ -188,17 +187,9 @@ func compare(expr hcl.Expression, want string) Certainty {
 	if expr == nil {
 		return Perhaps
 	}
-	text, isConstant := constant(expr)
+	text, isConstant := tffile.Constant(expr)
 	if !isConstant {
 		return Perhaps
 	}
 	return certainlyIf(text == want)
-}
-
-func constant(expr hcl.Expression) (string, bool) {
-	value, diags := expr.Value(nil)
-	if diags.HasErrors() || value.Type() != cty.String || value.IsNull() {
-		return "", false
-	}
-	return value.AsString(), true
 }

@@ -76,8 +76,7 @@ type moduleCall struct {
 }
 
 func (c *moduleCall) local() bool {
-	source := filepath.ToSlash(c.source)
-	return strings.HasPrefix(source, "./") || strings.HasPrefix(source, "../")
+	return tffile.IsLocalSource(c.source)
 }
 
 var fileSchema = &hcl.BodySchema{Blocks: []hcl.BlockHeaderSchema{
@@ -208,7 +207,7 @@ func ignoredArguments(resource hcl.Body) (names []string) {
 		for _, entry := range entries {
 			traversal, diags := hcl.AbsTraversalForExpr(entry)
 			if diags.HasErrors() { // Terraform still takes a path in quotes.
-				traversal, diags = hclsyntax.ParseTraversalAbs([]byte(constantString(entry)), "", hcl.InitialPos)
+				traversal, diags = hclsyntax.ParseTraversalAbs([]byte(tffile.Text(entry)), "", hcl.InitialPos)
 			}
 			if diags.HasErrors() {
 				return []string{IgnoreAll}
@@ -248,15 +247,7 @@ func constant(attr *hcl.Attribute) string {
 	if attr == nil {
 		return ""
 	}
-	return constantString(attr.Expr)
-}
-
-func constantString(expr hcl.Expression) string {
-	v, diags := expr.Value(&hcl.EvalContext{})
-	if diags.HasErrors() || !v.IsKnown() || v.IsNull() || v.Type() != cty.String {
-		return ""
-	}
-	return v.AsString()
+	return tffile.Text(attr.Expr)
 }
 
 func traversalText(traversal hcl.Traversal) string {

@@ -9,6 +9,7 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tffile"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
@@ -116,8 +117,8 @@ func (m *Module) readRequirements(block *hcl.Block) {
 		for name, attr := range arguments(required.Body) {
 			pairs, _ := hcl.ExprMap(attr.Expr) // A bare version string has no source.
 			for _, pair := range pairs {
-				if constantString(pair.Key) == "source" {
-					m.sources[name] = constantString(pair.Value)
+				if tffile.Text(pair.Key) == "source" {
+					m.sources[name] = tffile.Text(pair.Value)
 				}
 			}
 		}
@@ -131,7 +132,7 @@ func providerRef(expr hcl.Expression) ProviderRef {
 		ref.Keyed = true
 		return ref
 	}
-	text := constantString(expr)
+	text := tffile.Text(expr)
 	if traversal, diags := hcl.AbsTraversalForExpr(expr); !diags.HasErrors() {
 		text = traversalText(traversal)
 	}

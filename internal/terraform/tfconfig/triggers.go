@@ -4,6 +4,8 @@ import (
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tffile"
 )
 
 // Event is the moment in an object's life at which an action is invoked.
@@ -50,7 +52,7 @@ func elementsOf(list *hcl.Attribute) []hcl.Expression {
 func actionIn(expr hcl.Expression) string {
 	references := expr.Variables()
 	if len(references) == 0 {
-		name, _, _ := strings.Cut(constantString(expr), "[")
+		name, _, _ := strings.Cut(tffile.Text(expr), "[")
 		return name
 	}
 	return strings.Join(namesIn(references[0]), ".")
