@@ -26,7 +26,7 @@ func (t Target) RemoteAddress() (remotestate.Address, bool) {
 }
 
 // stateNames has the setting that names one root module's state among the others of a backend.
-var stateNames = map[string]string{"s3": "key", "azurerm": "key", "gcs": "prefix", "consul": "path", "pg": "schema_name"}
+var stateNames = map[string]string{"s3": "key", "azurerm": "key", "gcs": "prefix", "consul": "path", "cos": "prefix", "pg": "schema_name"}
 
 // Beside returns a state for a new root module in dir: one in the same backend as t's, whose location has name in it.
 func Beside(t Target, dir, name string, opts Options) (Target, error) {
@@ -85,7 +85,7 @@ func besideName(backendType, old, oldName, name string) string {
 			return strings.Join(steps, "/")
 		}
 	}
-	if backendType == "gcs" || backendType == "consul" { // These name a folder of states.
+	if backendType == "gcs" || backendType == "cos" || backendType == "consul" { // These name a folder of states.
 		return strings.TrimPrefix(strings.TrimSuffix(old, "/")+"-"+name, "-")
 	}
 	return path.Join(path.Dir(old), name, path.Base(old))

@@ -37,7 +37,7 @@ func bridgedLocation(dir string, rec *record, workspace string, opts Options) st
 		workspace = backend.DefaultWorkspace // It is part of the place.
 	case "kubernetes":
 		place = kubernetesPlace(s)
-	case "cos", "oss":
+	case "oss":
 		place = map[string]string{"bucket": s.Text("bucket"), "prefix": s.Text("prefix"), "key": s.Text("key")}
 	case "oci":
 		place = map[string]string{"region": s.Text("region", "OCI_REGION")}
@@ -146,6 +146,9 @@ func placeQuery(place map[string]string, workspace string) string {
 // CurrentLocation returns the name that the state at a place has now. The journal
 // may know a bridged one by its directory, as every such state once was.
 func CurrentLocation(place Place) string {
+	if location, wasBridged := formerCOSLocation(place.Location); wasBridged {
+		return location
+	}
 	if !strings.HasPrefix(place.Location, bridgeScheme+"://") || place.RootDir == "" {
 		return place.Location
 	}

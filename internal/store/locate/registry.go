@@ -11,6 +11,7 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/store/azurerm"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/backend"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/consul"
+	"github.com/tfsurgeon/tfsurgeon/internal/store/cos"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/gcs"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/httpstate"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/local"
@@ -24,7 +25,7 @@ import (
 var ErrUnsupported = errors.New("not supported")
 
 // drivers are the native remote backends.
-var drivers = []backend.Driver{azurerm.Driver, consul.Driver, gcs.Driver, httpstate.Driver, pg.Driver, s3.Driver}
+var drivers = []backend.Driver{azurerm.Driver, consul.Driver, cos.Driver, gcs.Driver, httpstate.Driver, pg.Driver, s3.Driver}
 
 // Driver returns the native driver for the type in a backend block.
 func Driver(backendType string) (backend.Driver, bool) {

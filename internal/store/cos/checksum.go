@@ -1,0 +1,41 @@
+package cos
+
+import (
+	"crypto/md5"
+	"encoding/hex"
+	"fmt"
+	"maps"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/base/shell"
+)
+
+const (
+	// md5Header is on every object that Terraform writes, and it reads none without.
+	md5Header = "X-Cos-Meta-Md5"
+	// acceptSetting is ours, and only a URL has it. Its value is an MD5, so it consents to one content and no later one.
+	acceptSetting = "accept_md5"
+)
+
+func md5Of(data []byte) string {
+	sum := md5.Sum(data)
+	return hex.EncodeToString(sum[:])
+}
+
+// checkMD5 refuses a state that Terraform would refuse, unless the user has accepted that very content.
+func (s *store) checkMD5(found object) error {
+	actual := md5Of(found.data)
+	if !found.exists || actual == found.recordedMD5 || actual == s.bucket.acceptedMD5 {
+		return nil
+	}
+	problem := fmt.Sprintf("has the MD5 %s, but its %s header says %.40q, so it was damaged or changed by another tool", actual, md5Header, found.recordedMD5)
+	if found.recordedMD5 == "" {
+		problem = fmt.Sprintf("lacks the %s header, so another tool has stored it", md5Header)
+	}
+	query := maps.Clone(s.bucket.query)
+	query.Set(acceptSetting, actual)
+	accepting := s.Location() + "?" + query.Encode()
+	return fmt.Errorf("%s %s. Terraform refuses to read it too.\nLook at it with `%s`.\nIf it is the right state, `%s` stores it with the header. If not, give `tfsurgeon history restore` that --state",
+		s.Location(), problem,
+		shell.Command("tfsurgeon", "list", "--state", accepting),
+		shell.Command("tfsurgeon", "bump", "--state", accepting, "--verify=off"))
+}
