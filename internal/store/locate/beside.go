@@ -41,7 +41,12 @@ func Beside(t Target, dir, name string, opts Options) (Target, error) {
 		return Target{}, fmt.Errorf("a new root module cannot be given a backend like this one (%s). Create %s with a backend block, run `terraform init` there, and try again", t.Type, dir)
 	default:
 		values := settings(t.Settings.Values())
-		values[setting], _ = json.Marshal(besideName(t.Type, values.text(setting), filepath.Base(t.RootDir), name))
+		place := besideName(t.Type, values.text(setting), filepath.Base(t.RootDir), name)
+		if t.Type == "cos" && values.text(setting) == "" { // Under any prefix, it would pass for a workspace of the source.
+			setting = "key"
+			place = name + ".tfstate"
+		}
+		values[setting], _ = json.Marshal(place)
 		fresh.Settings = backend.NewSettings(values)
 		fresh.Settings.Dir = t.RootDir
 		driver, _ := Driver(t.Type)
