@@ -287,26 +287,23 @@ func TestBridgeKeepsStateEncrypted(t *testing.T) {
 	})
 }
 
-func TestBridgeToCOS(t *testing.T) {
+// driverlessConnStr leads to a new PostgreSQL server, with a parameter that the pg driver leaves to Terraform.
+func driverlessConnStr(t *testing.T) string {
+	return testenv.StartPostgres(t).URL("postgres") + "&sslinline=false"
+}
+
+func TestBridgeForASettingWithNoDriver(t *testing.T) {
 	t.Parallel()
-	env := testenv.StartCOS(t)
-	block := func(key string) string {
-		return fmt.Sprintf(`backend "cos" {
-  region     = "ap-test"
-  bucket     = "tfstate-1250000000"
-  key        = %q
-  endpoint   = "http://cos-internal.ap-test.tencentcos.cn"
-  secret_id  = "testing"
-  secret_key = "testing"
-}`, key)
+	connStr := driverlessConnStr(t)
+	block := func(schema string) string {
+		return fmt.Sprintf("backend \"pg\" {\n  conn_str    = %q\n  schema_name = %q\n}", connStr, schema)
 	}
-	p := bridgeProject(t, "terraform", block("first.tfstate"), env...)
+	p := bridgeProject(t, "terraform", block("first"))
 	bridgeMovesAndUndoes(t, p)
-	bridgeMeetsTheLock(t, p)
 
 	// A first push gets a new lineage from Terraform, which must be put back.
 	source := bridgePull(t, p)
-	p.Write("backend.tf", "terraform {\n"+block("second.tfstate")+"\n}\n")
+	p.Write("backend.tf", "terraform {\n"+block("second")+"\n}\n")
 	p.Init("-reconfigure")
 	p.Write("saved.json", string(source.Bytes()))
 	pushed := p.MustSurgeon("push", "saved.json", "--yes")

@@ -208,12 +208,9 @@ func TestAFreshUnitWhoseStateOnlyItsToolCanReach(t *testing.T) {
   generate = { path = "backend.tf", if_exists = "overwrite" }
   config   = { path = "${get_terragrunt_dir()}/../app.tfstate" }
 }`},
-		"no driver": {"terraform", "terraform {\n  backend \"cos\" {}\n}\n", `remote_state {
-  backend = "cos"
-  config = {
-    region = "ap-test", bucket = "tfstate-1250000000", key = "app.tfstate"
-    endpoint = "http://cos-internal.ap-test.tencentcos.cn", secret_id = "testing", secret_key = "testing"
-  }
+		"no driver": {"terraform", "terraform {\n  backend \"pg\" {}\n}\n", `remote_state {
+  backend = "pg"
+  config  = { conn_str = "` + driverlessConnStr(t) + `" }
 }`},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -223,7 +220,7 @@ func TestAFreshUnitWhoseStateOnlyItsToolCanReach(t *testing.T) {
 				"live/app/terragrunt.hcl": test.unit + "\nterraform { source = \"../../module\" }\n",
 			})
 			scratch := t.TempDir()
-			p.Env = slices.Concat(p.Env, testenv.StartCOS(t), []string{"TG_TF_PATH=" + test.tool, "TFSURGEON_TERRAFORM=", "TMPDIR=" + scratch})
+			p.Env = slices.Concat(p.Env, []string{"TG_TF_PATH=" + test.tool, "TFSURGEON_TERRAFORM=", "TMPDIR=" + scratch})
 			e := &estate{Project: p, t: t}
 			e.terragrunt("app", "apply", "-auto-approve")
 			e.deleteCaches()

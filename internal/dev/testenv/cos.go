@@ -1,143 +1,186 @@
 package testenv
 
 import (
-	"bufio"
+	"bytes"
 	"crypto/ed25519"
 	"crypto/rand"
 	"crypto/tls"
 	"crypto/x509"
-	"encoding/json"
 	"encoding/pem"
-	"fmt"
-	"hash/crc64"
 	"io"
-	"maps"
+	"log"
 	"math/big"
+	"net"
 	"net/http"
 	"net/http/httptest"
 	"os"
 	"path/filepath"
-	"slices"
-	"strconv"
 	"strings"
 	"sync"
 	"testing"
 	"time"
 )
 
-// cosStandIn is as much of Tencent's object storage and Tag service as Terraform's cos backend uses. It checks no signature.
-type cosStandIn struct {
-	certificate tls.Certificate
+// What the stand-in's one account has.
+const (
+	COSRegion    = "ap-test"
+	COSEndpoint  = "http://cos-internal." + COSRegion + ".tencentcos.cn"
+	COSSecretID  = "AKIDtesting"
+	COSSecretKey = "cos-key-not-for-output"
+	// COSBucket has no versioning, and COSVersionedBucket has.
+	COSBucket          = "states-1250000000"
+	COSVersionedBucket = "versioned-1250000000"
+	// COSRole can be assumed, and COSInstanceRole is that of the machine.
+	COSRole         = "qcs::cam::uin/1:roleName/states"
+	COSInstanceRole = "runner"
+)
 
-	mu      sync.Mutex
-	objects map[string]cosObject
-	tags    map[cosTag]bool
+// COS stands in for Tencent's object storage, its Tag and STS services and an instance's metadata, as far as
+// the cos backend uses them. It checks every signature. As a transport it answers within the process.
+type COS struct {
+	// Proxy is the host and port of a loopback proxy that answers as those services itself, and forwards nothing.
+	Proxy string
+
+	authority string // the file of the certificate that the proxy shows
+	servers   []*httptest.Server
+
+	mu       sync.Mutex
+	keys     map[string]*cosKey
+	buckets  map[string]*cosBucket
+	tags     map[cosTag]bool
+	versions int
 }
 
-type cosObject struct {
-	data     []byte
-	checksum string
+// NewCOS returns a stand-in that listens nowhere.
+func NewCOS() *COS {
+	return &COS{
+		keys: map[string]*cosKey{COSSecretID: {secret: COSSecretKey}},
+		buckets: map[string]*cosBucket{
+			COSBucket:          {objects: map[string][]cosObject{}},
+			COSVersionedBucket: {objects: map[string][]cosObject{}, versioned: true},
+		},
+		tags: map[cosTag]bool{},
+	}
 }
 
-type cosTag struct{ TagKey, TagValue string }
-
-// StartCOS starts a loopback proxy that answers as those services itself and forwards nothing.
-// It returns the variables that lead Terraform to it.
-func StartCOS(t testing.TB) []string {
+// StartCOS returns a stand-in that listens until the test ends.
+func StartCOS(t testing.TB) *COS {
 	t.Helper()
+	c := NewCOS()
+	must(t, c.Listen(t.TempDir()))
+	t.Cleanup(c.Close)
+	return c
+}
+
+// Listen starts the proxy, and keeps its certificate in dir.
+func (c *COS) Listen(dir string) error {
 	public, private, err := ed25519.GenerateKey(rand.Reader)
-	must(t, err)
+	if err != nil {
+		return err
+	}
 	template := &x509.Certificate{
-		SerialNumber: big.NewInt(1), NotBefore: time.Now().Add(-time.Hour), NotAfter: time.Now().Add(time.Hour),
-		DNSNames: []string{"*.tencentcloudapi.com", "*.internal.tencentcloudapi.com"},
+		SerialNumber: big.NewInt(1), NotBefore: time.Now().Add(-time.Hour), NotAfter: time.Now().Add(24 * time.Hour),
+		DNSNames: []string{
+			"*.tencentcloudapi.com", "*.internal.tencentcloudapi.com",
+			"*.cos." + COSRegion + ".myqcloud.com", "*.cos.accelerate.myqcloud.com", "*.cos-internal." + COSRegion + ".tencentcos.cn",
+		},
 	}
 	der, err := x509.CreateCertificate(rand.Reader, template, template, public, private)
-	must(t, err)
-	authority := filepath.Join(t.TempDir(), "cos.pem")
-	must(t, os.WriteFile(authority, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: der}), 0o600))
-	proxy := httptest.NewServer(&cosStandIn{
-		certificate: tls.Certificate{Certificate: [][]byte{der}, PrivateKey: private},
-		objects:     map[string]cosObject{}, tags: map[cosTag]bool{},
-	})
-	t.Cleanup(proxy.Close)
-	return []string{"HTTP_PROXY=" + proxy.URL, "HTTPS_PROXY=" + proxy.URL, "SSL_CERT_FILE=" + authority}
+	if err != nil {
+		return err
+	}
+	c.authority = filepath.Join(dir, "cos.pem")
+	if err := os.WriteFile(c.authority, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: der}), 0o600); err != nil {
+		return err
+	}
+	secure := httptest.NewUnstartedServer(c)
+	secure.Config.ErrorLog = log.New(io.Discard, "", 0) // Tests cut handshakes short on purpose.
+	secure.TLS = &tls.Config{Certificates: []tls.Certificate{{Certificate: [][]byte{der}, PrivateKey: private}}, SessionTicketsDisabled: true}
+	secure.StartTLS()
+	proxy := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.Method == http.MethodConnect {
+			tunnel(w, secure.Listener.Addr().String())
+			return
+		}
+		c.ServeHTTP(w, r)
+	}))
+	c.servers = []*httptest.Server{proxy, secure}
+	c.Proxy = proxy.Listener.Addr().String()
+	return nil
 }
 
-func (c *cosStandIn) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	switch tags := strings.HasPrefix(r.Host, "tag."); {
-	case tags && r.Method == http.MethodConnect:
-		c.serveTunnel(w)
-	case tags:
-		c.serveTags(w, r)
-	case strings.HasSuffix(r.Host, ".tencentcos.cn"):
-		c.serveObjects(w, r)
-	default:
-		http.Error(w, "tests may not reach "+r.Host, http.StatusForbidden)
+// Close ends what Listen started.
+func (c *COS) Close() {
+	for _, server := range c.servers {
+		server.CloseClientConnections()
+		server.Close()
 	}
 }
 
-// serveTunnel is itself the far end, for one request.
-func (c *cosStandIn) serveTunnel(w http.ResponseWriter) {
-	raw, _, err := http.NewResponseController(w).Hijack()
+// Env returns the variables that lead Terraform and tfsurgeon to the stand-in, with the account's keys.
+func (c *COS) Env() []string {
+	return []string{
+		"HTTP_PROXY=http://" + c.Proxy, "HTTPS_PROXY=http://" + c.Proxy, "SSL_CERT_FILE=" + c.authority,
+		"TENCENTCLOUD_SECRET_ID=" + COSSecretID, "TENCENTCLOUD_SECRET_KEY=" + COSSecretKey,
+	}
+}
+
+// tunnel joins a CONNECT to the stand-in's own TLS server, whichever host it asks for.
+func tunnel(w http.ResponseWriter, address string) {
+	server, err := net.Dial("tcp", address)
+	if err != nil {
+		http.Error(w, err.Error(), http.StatusBadGateway)
+		return
+	}
+	defer server.Close()
+	client, _, err := http.NewResponseController(w).Hijack()
 	if err != nil {
 		return
 	}
-	_, _ = io.WriteString(raw, "HTTP/1.1 200 OK\r\n\r\n")
-	conn := tls.Server(raw, &tls.Config{Certificates: []tls.Certificate{c.certificate}, MinVersion: tls.VersionTLS12})
-	defer conn.Close()
-	if r, err := http.ReadRequest(bufio.NewReader(conn)); err == nil {
-		recorder := httptest.NewRecorder()
-		c.serveTags(recorder, r)
-		response := recorder.Result()
-		defer response.Body.Close()
-		response.Close = true
-		_ = response.Write(conn)
-	}
+	_, _ = io.WriteString(client, "HTTP/1.1 200 OK\r\n\r\n")
+	go func() {
+		defer client.Close()
+		_, _ = io.Copy(client, server)
+	}()
+	_, _ = io.Copy(server, client)
 }
 
-func (c *cosStandIn) serveTags(w http.ResponseWriter, r *http.Request) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	var tag cosTag
-	_ = json.NewDecoder(r.Body).Decode(&tag)
-	answer := `"Tags":[]`
-	switch action := r.Header.Get("X-TC-Action"); {
-	case action == "DeleteTag":
-		delete(c.tags, tag)
-	case action == "CreateTag" && c.tags[tag]:
-		answer = `"Error":{"Code":"ResourceInUse.TagDuplicate","Message":"the tag exists"}`
-	case action == "CreateTag":
-		c.tags[tag] = true
-	case c.tags[tag]:
-		answer = fmt.Sprintf(`"Tags":[{"TagKey":%q,"TagValue":%q}]`, tag.TagKey, tag.TagValue)
+// RoundTrip implements http.RoundTripper.
+func (c *COS) RoundTrip(request *http.Request) (*http.Response, error) {
+	if err := request.Context().Err(); err != nil {
+		return nil, err
 	}
-	fmt.Fprintf(w, `{"Response":{%s,"RequestId":"1"}}`, answer)
+	received := request.Clone(request.Context())
+	if received.Body == nil {
+		received.Body = http.NoBody
+	}
+	defer received.Body.Close()
+	recorder := httptest.NewRecorder()
+	c.ServeHTTP(recorder, received)
+	response := recorder.Result()
+	response.Request = request
+	return response, nil
 }
 
-func (c *cosStandIn) serveObjects(w http.ResponseWriter, r *http.Request) {
+func (c *COS) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	var body bytes.Buffer
+	if _, err := body.ReadFrom(r.Body); err != nil {
+		http.Error(w, err.Error(), http.StatusBadRequest)
+		return
+	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	key := strings.TrimPrefix(r.URL.Path, "/")
-	switch object, found := c.objects[key]; {
-	case key == "":
-		fmt.Fprint(w, "<ListBucketResult>")
-		for _, name := range slices.Sorted(maps.Keys(c.objects)) {
-			if strings.HasPrefix(name, r.URL.Query().Get("prefix")) {
-				fmt.Fprintf(w, "<Contents><Key>%s</Key></Contents>", name)
-			}
+	first, domain, _ := strings.Cut(r.Host, ".")
+	switch {
+	case r.Host == "metadata.tencentyun.com":
+		c.serveMetadata(w, r)
+	case strings.HasSuffix(r.Host, ".tencentcloudapi.com"):
+		c.serveAPI(w, r, first, body.Bytes())
+	case strings.HasSuffix(r.Host, ".myqcloud.com"), strings.HasSuffix(r.Host, ".tencentcos.cn"):
+		if refusal := c.serveBucket(w, r, first, domain, body.Bytes()); refusal != nil {
+			refusal.write(w)
 		}
-		fmt.Fprint(w, "</ListBucketResult>")
-	case r.Method == http.MethodPut:
-		data, _ := io.ReadAll(r.Body)
-		c.objects[key] = cosObject{data, r.Header.Get("X-Cos-Meta-Md5")}
-		w.Header().Set("X-Cos-Hash-Crc64ecma", strconv.FormatUint(crc64.Checksum(data, crc64.MakeTable(crc64.ECMA)), 10))
-	case r.Method == http.MethodDelete:
-		delete(c.objects, key)
-		w.WriteHeader(http.StatusNoContent)
-	case found:
-		w.Header().Set("X-Cos-Meta-Md5", object.checksum)
-		_, _ = w.Write(object.data)
 	default:
-		http.Error(w, "<Error><Code>NoSuchKey</Code></Error>", http.StatusNotFound)
+		http.Error(w, "tests may not reach "+r.Host, http.StatusForbidden)
 	}
 }

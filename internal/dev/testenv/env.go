@@ -74,7 +74,7 @@ func isUserSetting(name string) bool {
 		return false
 	}
 	name = strings.ToUpper(name)
-	prefixes := []string{"TF_", "TFE_", "TOFU_", "TG_", "TERRAGRUNT_", "TERRAFORM_", "TFSURGEON_", "AWS_", "ARM_", "AZURE_", "GOOGLE_", "CONSUL_", "PG", "MOTO_"}
+	prefixes := []string{"TF_", "TFE_", "TOFU_", "TG_", "TERRAGRUNT_", "TERRAFORM_", "TFSURGEON_", "AWS_", "ARM_", "AZURE_", "GOOGLE_", "CONSUL_", "TENCENTCLOUD_", "PG", "MOTO_"}
 	return strings.HasSuffix(name, "_PROXY") ||
 		slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(name, prefix) })
 }
