@@ -68,6 +68,12 @@ func TestS3(t *testing.T) {
 	}})
 }
 
+func TestCOS(t *testing.T) {
+	onlyInFull(t)
+	t.Parallel()
+	run(t, startCOS(t), trials{"drops": dropConnections})
+}
+
 func TestPostgres(t *testing.T) {
 	t.Parallel()
 	run(t, startPostgres(t), trials{"drops": dropConnections})

@@ -111,7 +111,7 @@ func (s *site) judge(fault string, result testenv.Result) string {
 		fail("the exit code misleads")
 	case left.record == "pending" && !strings.Contains(output, "`tfsurgeon repair`"):
 		fail("it leaves a transaction open, and does not say so")
-	case left.locked && s.kind == "s3" && !strings.Contains(output, "`tfsurgeon unlock "):
+	case left.locked && s.kind != "local" && !strings.Contains(output, "`tfsurgeon unlock "):
 		fail("it leaves a lock, and does not say so")
 	}
 	return strings.Join(made, " and ")

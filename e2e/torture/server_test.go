@@ -22,6 +22,7 @@ type server struct {
 	address  string // host:port
 	table    string // of DynamoDB, if s3 uses one beside its lock file
 	postgres *testenv.Postgres
+	cos      *testenv.COS
 }
 
 func startS3(t *testing.T) server {
@@ -75,6 +76,21 @@ func startPostgres(t *testing.T) server {
 	return server{kind: "pg", address: fmt.Sprint("127.0.0.1:", postgres.Port), postgres: postgres}
 }
 
+func startCOS(t *testing.T) server {
+	cos := testenv.StartCOS(t)
+	return server{kind: "cos", address: cos.Proxy, cos: cos}
+}
+
+// cosPlace is in the bucket with versioning, where only the tag makes locking atomic.
+func (s server) cosPlace(name string) place {
+	return place{
+		url: fmt.Sprintf("cos://%s/%s?region=%s&endpoint=%s", testenv.COSVersionedBucket, name, testenv.COSRegion, testenv.COSEndpoint),
+		env: append(s.cos.Env(), "HTTP_PROXY=http://"+s.address, "HTTPS_PROXY=http://"+s.address),
+		block: fmt.Sprintf("backend \"cos\" {\n bucket = %q\n key = %q\n region = %q\n endpoint = %q\n}",
+			testenv.COSVersionedBucket, name, testenv.COSRegion, testenv.COSEndpoint),
+	}
+}
+
 // place is where a remote state is kept, as a URL and as a backend block.
 type place struct {
 	url, block string
@@ -85,6 +101,9 @@ var places atomic.Int32
 
 func (s server) newPlace(t *testing.T) place {
 	name := fmt.Sprint("state", places.Add(1))
+	if s.kind == "cos" {
+		return s.cosPlace(name)
+	}
 	if s.kind == "pg" {
 		// A database each, because Terraform's lock on any state briefly takes a key that they all share.
 		s.postgres.SQL(t, "postgres", "CREATE DATABASE "+name)
