@@ -49,6 +49,10 @@ func TestLocalStateMovesIntoCOSAndOut(t *testing.T) {
 	p.MustSurgeon("undo", "--yes", "--verify=off")
 	expect(t, p.Run("state", "list"), 0, "terraform_data.old")
 
+	server.Put(testenv.COSVersionedBucket, "team/notes", []byte("no state, and so no MD5 header"), "")
+	expect(t, p.Surgeon("list", "--states", "cos://"+testenv.COSVersionedBucket+"/**?region="+testenv.COSRegion), 0, "terraform_data.old")
+	expect(t, p.Surgeon("list", "--state", url+"&key=other"), 1, "both give a prefix or a key")
+
 	// Another tool's upload stops both, until the command that is printed has been run.
 	for md5, problem := range map[string]string{"": "lacks the X-Cos-Meta-Md5 header", strings.Repeat("0", 32): "damaged or changed"} {
 		server.Put(testenv.COSVersionedBucket, object, []byte(original), md5)

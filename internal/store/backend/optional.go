@@ -68,6 +68,12 @@ type DigestKeeper interface {
 	Digests(ctx context.Context) (Digests, error)
 }
 
+// RefusedContent is a read's refusal of bytes that their checksum does not vouch for.
+type RefusedContent interface {
+	error
+	Object() []byte
+}
+
 // DigestSetter is the Session of a DigestKeeper.
 type DigestSetter interface {
 	// SetDigest records a checksum, or none for "". It returns ErrChanged unless the digests are as expected.

@@ -27,15 +27,30 @@ func (s *store) checkMD5(found object) error {
 	if !found.exists || actual == found.recordedMD5 || actual == s.bucket.acceptedMD5 {
 		return nil
 	}
-	problem := fmt.Sprintf("has the MD5 %s, but its %s header says %.40q, so it was damaged or changed by another tool", actual, md5Header, found.recordedMD5)
-	if found.recordedMD5 == "" {
-		problem = fmt.Sprintf("lacks the %s header, so another tool has stored it", md5Header)
-	}
 	query := maps.Clone(s.bucket.query)
 	query.Set(acceptSetting, actual)
-	accepting := s.Location() + "?" + query.Encode()
-	return fmt.Errorf("%s %s. Terraform refuses to read it too.\nLook at it with `%s`.\nIf it is the right state, `%s` stores it with the header. If not, give `tfsurgeon history restore` that --state",
-		s.Location(), problem,
-		shell.Command("tfsurgeon", "list", "--state", accepting),
-		shell.Command("tfsurgeon", "bump", "--state", accepting, "--verify=off"))
+	return &checksumError{location: s.Location(), found: found, acceptingURL: s.Location() + "?" + query.Encode()}
 }
+
+// checksumError is an object whose MD5 header is missing or wrong.
+type checksumError struct {
+	location     string
+	found        object
+	acceptingURL string
+}
+
+func (e *checksumError) Error() string {
+	problem := fmt.Sprintf("lacks the %s header, so another tool has stored it", md5Header)
+	if e.found.recordedMD5 != "" {
+		problem = fmt.Sprintf("has the MD5 %s, but its %s header says %.40q, so it was damaged or changed by another tool",
+			md5Of(e.found.data), md5Header, e.found.recordedMD5)
+	}
+	look := shell.Command("tfsurgeon", "list", "--state", e.acceptingURL)
+	keep := shell.Command("tfsurgeon", "bump", "--state", e.acceptingURL, "--verify=off")
+	return fmt.Sprintf("%s %s. Terraform refuses to read it too.\nLook at it with `%s`.\n"+
+		"If it is the right state, `%s` stores it with the header. If not, run `tfsurgeon history restore` with the same --state",
+		e.location, problem, look, keep)
+}
+
+// Object implements backend.RefusedContent.
+func (e *checksumError) Object() []byte { return e.found.data }

@@ -18,6 +18,8 @@ import (
 const (
 	scheme     = "cos"
 	lockSuffix = ".tflock"
+	// pathSetting takes a URL's path from fromURL to open, which alone sees the query too.
+	pathSetting = "url_path"
 )
 
 // Driver is the cos backend.
@@ -44,8 +46,8 @@ func fromURL(u *url.URL) (*backend.Settings, error) {
 	}
 	s := backend.NewSettings(nil)
 	s.Set("bucket", u.Host)
-	folder, key := path.Split(u.Path)
-	prefix := strings.Trim(folder, "/")
+	s.Set(pathSetting, u.Path)
+	prefix, key := splitPath(u.Path)
 	if prefix != "" {
 		s.Set("prefix", prefix)
 	}
@@ -53,6 +55,22 @@ func fromURL(u *url.URL) (*backend.Settings, error) {
 		s.Set("key", key)
 	}
 	return s, nil
+}
+
+func splitPath(urlPath string) (prefix, key string) {
+	folder, key := path.Split(urlPath)
+	return strings.Trim(folder, "/"), key
+}
+
+// checkPath refuses a URL whose query overrides a part of its path, which would lead to another state than it seems to.
+func checkPath(s *backend.Settings) error {
+	prefix, key := splitPath(s.Take(pathSetting))
+	losesPrefix := prefix != "" && prefix != s.Text("prefix")
+	losesKey := key != "" && key != s.Text("key")
+	if losesPrefix || losesKey {
+		return errors.New("the URL's path and its query both give a prefix or a key. With key=, end the path with a slash")
+	}
+	return nil
 }
 
 // bucket is a configured backend.
@@ -74,6 +92,9 @@ type bucket struct {
 }
 
 func open(s *backend.Settings, newClient func() *http.Client) (backend.Workspaces, error) {
+	if err := checkPath(s); err != nil {
+		return nil, err
+	}
 	b := &bucket{
 		name:        s.Text("bucket"),
 		prefix:      s.Text("prefix"),

@@ -26,6 +26,10 @@ func (m Member) Read(ctx context.Context) ([]byte, error) {
 		return nil, m.Err
 	}
 	data, err := m.Target.Store.Read(ctx)
+	refused, isRefused := errors.AsType[backend.RefusedContent](err)
+	if isRefused && errors.Is(m.Check(refused.Object()), ErrNotAState) { // Only states are stored with a checksum.
+		return nil, ErrNotAState
+	}
 	if err != nil && !errors.Is(err, backend.ErrNoState) {
 		return nil, err
 	}
