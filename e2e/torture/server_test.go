@@ -8,6 +8,7 @@ import (
 	"net/http/httptest"
 	"net/http/httputil"
 	"net/url"
+	"os"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -77,7 +78,14 @@ func startPostgres(t *testing.T) server {
 }
 
 func startCOS(t *testing.T) server {
-	cos := testenv.StartCOS(t)
+	// Some trials run as another user, who must read the certificate, and cannot enter t.TempDir.
+	dir, err := os.MkdirTemp("", "cos")
+	check(t, err)
+	t.Cleanup(func() { _ = os.RemoveAll(dir) })
+	check(t, os.Chmod(dir, 0o755))
+	cos := testenv.NewCOS()
+	check(t, cos.Listen(dir))
+	t.Cleanup(cos.Close)
 	return server{kind: "cos", address: cos.Proxy, cos: cos}
 }
 

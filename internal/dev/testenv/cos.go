@@ -90,7 +90,7 @@ func (c *COS) Listen(dir string) error {
 		return err
 	}
 	c.authority = filepath.Join(dir, "cos.pem")
-	if err := os.WriteFile(c.authority, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: der}), 0o600); err != nil {
+	if err := os.WriteFile(c.authority, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: der}), 0o644); err != nil {
 		return err
 	}
 	secure := httptest.NewUnstartedServer(c)
