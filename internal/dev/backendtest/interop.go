@@ -207,7 +207,7 @@ func (s *site) setsHoldEveryWorkspace() {
 
 // setsMigrateInAndOut comes after every edit, since it leaves the states behind.
 func (s *site) setsMigrateInAndOut() {
-	s.says(s.surgeon(0, "migrate", "--states", ".", s.Prefix, "--yes", "--verify=off").Stdout, "1 written")
+	s.says(s.surgeon(0, "migrate", "--states", ".", s.Prefix, "--yes", "--verify=off").Stdout, "2 written")
 	s.says(s.surgeon(0, "migrate", "--states", s.Prefix, "out", "--yes").Stdout, "2 written")
 	for workspace, file := range map[string]string{"default": "out/terraform.tfstate", "blue": "out/terraform.tfstate.d/blue/terraform.tfstate"} {
 		if s.p.Read(file) != s.surgeon(0, "pull", "--workspace", workspace).Stdout {
