@@ -107,6 +107,15 @@ func isMostlyZeros(text []byte) bool {
 	return zeros > len(start)/3 && zeros < len(start) && !hasLongRun
 }
 
+// Gzip compresses data.
+func Gzip(data []byte) []byte {
+	var packed bytes.Buffer
+	writer := gzip.NewWriter(&packed)
+	_, _ = writer.Write(data) // Writing to memory cannot fail.
+	_ = writer.Close()
+	return packed.Bytes()
+}
+
 // Gunzip expands a gzip stream within the limits. When it is damaged, the text is what could be read of it.
 func (l Limit) Gunzip(data []byte) ([]byte, error) {
 	reader, err := gzip.NewReader(bytes.NewReader(data))

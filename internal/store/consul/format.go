@@ -2,7 +2,6 @@ package consul
 
 import (
 	"bytes"
-	"compress/gzip"
 	"context"
 	"crypto/md5"
 	"encoding/json"
@@ -110,12 +109,4 @@ func (s *store) decode(ctx context.Context, value []byte) (data []byte, found re
 		return nil, found, backend.ErrNoState
 	}
 	return data, found, nil
-}
-
-func compress(data []byte) []byte {
-	var packed bytes.Buffer
-	writer := gzip.NewWriter(&packed)
-	_, _ = writer.Write(data) // Writing to memory cannot fail.
-	_ = writer.Close()
-	return packed.Bytes()
 }

@@ -43,7 +43,7 @@ func (s *session) Write(ctx context.Context, data []byte) error {
 	next := revision{gzipped: s.store.gzip || (s.store.keepFormat && s.last.gzipped)}
 	value := data
 	if next.gzipped {
-		value = compress(data)
+		value = textenc.Gzip(data)
 		// What is written must be within the limits on what is read.
 		if _, err := textenc.MaxState.Gunzip(value); err != nil {
 			return fmt.Errorf("the new state for %s is %w", s.store.Location(), err)
