@@ -154,8 +154,11 @@ func (s *Step) recordsDestroy() bool {
 	return found.Lineage == source.Lineage && found.Serial > source.Serial
 }
 
-// tornCopy recognises what a crash leaves of a first write of source to a file. A power cut can leave zeros.
+// tornCopy recognises what a crash leaves of a first write of source. A power cut can leave zeros.
 func tornCopy(found, source []byte) bool {
+	if found[0] == backend.SpoiledByte && bytes.Equal(found, backend.Interrupted(source)) {
+		return true
+	}
 	if len(found) > len(source) || (found[0] != backend.SpoiledByte && found[0] != 0) {
 		return false
 	}

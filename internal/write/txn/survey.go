@@ -1,6 +1,7 @@
 package txn
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"fmt"
@@ -79,7 +80,8 @@ func (t *Txn) classify(r *journal.Record, state journal.State, stored []byte) (h
 	}
 	// Restoring over a later write that some other journal knows of would lose
 	// all that happened in between.
-	if !isMixtureOf(stored, before, after) {
+	isOurs := bytes.Equal(stored, backend.Interrupted(after)) || bytes.Equal(stored, backend.Interrupted(before))
+	if !isOurs && !isMixtureOf(stored, before, after) {
 		return holdsForeign, nil
 	}
 	return holdsTorn, nil
