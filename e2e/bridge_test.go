@@ -126,20 +126,8 @@ func bridgeSettlesACrash(t *testing.T, p *testenv.Project) {
 	bridgeLists(t, p, "terraform_data.old")
 }
 
-func bridgeUndoesARecordThatNamesItsDirectory(t *testing.T, p *testenv.Project) {
-	id := transactionIn(t, p.MustSurgeon(bridgeMove...))
-	path := filepath.Join(testenv.Getenv(p.Env, "TFSURGEON_HOME"), "journal", id, "record.json")
-	dir, _ := filepath.EvalSymlinks(p.Dir)
-	record := regexp.MustCompile(`"bridge://[^"]*"`).ReplaceAllString(fileText(t, path), `"bridge://kubernetes`+dir+`?secret_suffix=former"`)
-	if err := os.WriteFile(path, []byte(record), 0o600); err != nil {
-		t.Fatal(err)
-	}
-	expect(t, p.Surgeon("history"), 0, id)
-	p.MustSurgeon("undo", "--yes", "--verify=off")
-	bridgeLists(t, p, "terraform_data.old")
-}
-
-func TestBridgeToKubernetes(t *testing.T) {
+// The driver leaves a block that sets one of Terraform's own labels to Terraform.
+func TestBridgeForASettingWithNoDriver(t *testing.T) {
 	t.Parallel()
 	kubeconfig := testenv.StartKubernetes(t)
 	for name, check := range map[string]func(*testing.T, *testenv.Project){
@@ -166,7 +154,6 @@ func TestBridgeToKubernetes(t *testing.T) {
 			expect(t, p.Surgeon(append(slices.Clone(bridgeMove), "--to", other.Dir)...), 1, "the destination is the source")
 			bridgeLists(t, p, "terraform_data.old")
 		},
-		"former": bridgeUndoesARecordThatNamesItsDirectory,
 		"workspaces": func(t *testing.T, p *testenv.Project) {
 			p.MustRun("workspace", "new", "staging")
 			p.MustRun("apply", "-auto-approve")
@@ -183,7 +170,7 @@ func TestBridgeToKubernetes(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			check(t, bridgeProject(t, "terraform", fmt.Sprintf("backend \"kubernetes\" {\n secret_suffix = %q\n config_path = %q\n}", name, kubeconfig)))
+			check(t, bridgeProject(t, "terraform", fmt.Sprintf("backend \"kubernetes\" {\n secret_suffix = %q\n config_path = %q\n labels = { tfstate = \"true\" }\n}", name, kubeconfig)))
 		})
 	}
 }

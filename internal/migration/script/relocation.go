@@ -3,6 +3,8 @@ package script
 import (
 	"maps"
 	"slices"
+
+	"github.com/tfsurgeon/tfsurgeon/internal/store/locate"
 )
 
 // Relocation says that the state at To is in use, and that the one at From, if any, no longer is.
@@ -29,6 +31,8 @@ func (r *Records) Abandoned() map[string]Abandoned {
 	abandoned := map[string]Abandoned{}
 	for _, file := range files {
 		for _, relocation := range r.applied[file].Relocations {
+			relocation.From = locate.CurrentName(relocation.From)
+			relocation.To = locate.CurrentName(relocation.To)
 			relocation.Note(abandoned, file)
 		}
 	}

@@ -53,7 +53,7 @@ var (
 	listKeys = []string{
 		"allowed_account_ids", "forbidden_account_ids", "shared_config_files", "shared_credentials_files",
 		"assume_role.policy_arns", "assume_role.transitive_tag_keys", "assume_role_with_web_identity.policy_arns",
-		"assume_role_policy_arns", "assume_role_transitive_tag_keys", "impersonate_service_account_delegates",
+		"assume_role_policy_arns", "assume_role_transitive_tag_keys", "impersonate_service_account_delegates", "config_paths",
 	}
 	// nestedBlocks are the settings that a backend takes as a block, and not as an object.
 	nestedBlocks = map[string]string{"cloud": "workspaces", "remote": "workspaces", "kubernetes": "exec", "cos": "assume_role", "oss": "assume_role"}
@@ -133,9 +133,9 @@ func publicValue(backendType, key string, raw json.RawMessage) (value any, whole
 func isCredential(backendType, key string) bool {
 	driver, native := locate.Driver(backendType)
 	if native {
-		return backend.IsSecret(driver.Secrets, key) || key == "conn_str"
+		return backend.IsSecret(driver.Secrets, key) || key == "conn_str" || strings.HasPrefix(key, "exec.env.")
 	}
-	return secret.Name(key) || key == "client_key" || strings.HasPrefix(key, "exec.env.")
+	return secret.Name(key)
 }
 
 func withoutCredentials(text string) (_ string, whole bool) {

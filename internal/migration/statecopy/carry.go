@@ -175,7 +175,7 @@ func (c *carrier) sourceTool(ctx context.Context) (_ backend.Tool, found bool) {
 	runner := c.m.runner(c.source)
 	defer c.m.close(runner)
 	binary, err := runner.Binary(ctx)
-	return backend.Tool{Name: binary.Name, Version: binary.Version}, err == nil
+	return backend.Tool{Name: binary.Name, Version: binary.Version, OpenTofu: binary.OpenTofu}, err == nil
 }
 
 func (c *carrier) carryTable(ctx context.Context, p protection) (url.Values, error) {

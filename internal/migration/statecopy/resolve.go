@@ -69,6 +69,7 @@ func Resolve(ctx context.Context, opts Options, r Request) (*Migration, error) {
 	if err := m.carryProtections(ctx, r, names); err != nil {
 		return nil, err
 	}
+	m.tellReader(ctx)
 	if err := m.pair(ctx, names); err != nil {
 		return nil, err
 	}

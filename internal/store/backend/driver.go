@@ -15,11 +15,14 @@ type Driver struct {
 	// FromURL returns the settings that a URL's user, host and path stand for. The caller adds those of its query.
 	FromURL func(*url.URL) (*Settings, error)
 	// Open reads every setting that it honours, and calls Ignore for those that cannot matter. The caller refuses the rest.
+	// Workspaces that come with an *UnimplementedError serve only to name the states.
 	Open func(*Settings) (Workspaces, error)
 	// Listing is nil if its states can only be named one by one.
 	Listing *Listing
 	// Secrets are the settings that hold credentials, which are never stored or shown.
 	Secrets []string
+	// BlockOnly are the nested blocks that a URL cannot have, such as one that runs a program.
+	BlockOnly []string
 }
 
 // UnimplementedError is a setting that a driver cannot honour. The state is then reached through Terraform, or not at all.

@@ -22,6 +22,8 @@ type Settings struct {
 	Env map[string]string
 	// FindTool identifies the root module's Terraform or OpenTofu. It is nil where there is no module, as for a URL.
 	FindTool func() (Tool, error)
+	// Reader identifies the tool that is to read what is written. For a URL it is that of the nearest root module.
+	Reader func() (Tool, error)
 
 	values   map[string]json.RawMessage
 	null     map[string]bool

@@ -28,6 +28,8 @@ type Move struct {
 	Transaction string `json:"transaction,omitempty"`
 	// Lifted is the move that had left the destination behind. Undoing this one brings it back.
 	Lifted *Move `json:"lifted,omitempty"`
+
+	path string // of its file, which is named after the location that its source had then
 }
 
 func (j *Journal) movesDir() string { return j.Dir("moved") }
@@ -37,10 +39,24 @@ func (j *Journal) movePath(location string) string {
 }
 
 // MoveFrom returns the move that left the state at location behind, or nil.
-func (j *Journal) MoveFrom(location string) (*Move, error) { return readMove(j.movePath(location)) }
+func (j *Journal) MoveFrom(location string) (*Move, error) {
+	move, err := readMove(j.movePath(location))
+	if move != nil || err != nil || !locate.MayHaveFormerName(location) {
+		return move, err
+	}
+	moves, err := j.movesWhere(func(m *Move) bool { return m.From.Location == location })
+	if len(moves) == 0 {
+		return nil, err
+	}
+	return moves[0], nil
+}
 
 // MovesTo returns the moves that led to location.
 func (j *Journal) MovesTo(location string) ([]*Move, error) {
+	return j.movesWhere(func(m *Move) bool { return m.To.Location == location })
+}
+
+func (j *Journal) movesWhere(matches func(*Move) bool) ([]*Move, error) {
 	entries, err := os.ReadDir(j.movesDir())
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
@@ -54,7 +70,7 @@ func (j *Journal) MovesTo(location string) ([]*Move, error) {
 		if err != nil {
 			return nil, err
 		}
-		if move != nil && move.To.Location == location {
+		if move != nil && matches(move) {
 			moves = append(moves, move)
 		}
 	}
@@ -72,6 +88,12 @@ func readMove(path string) (*Move, error) {
 	var move Move
 	if err := json.Unmarshal(data, &move); err != nil {
 		return nil, fmt.Errorf("%s, which records a migration, is damaged (%w). Delete it if the state is still in use", path, err)
+	}
+	move.path = path
+	for _, place := range []*locate.Place{&move.From, &move.To} {
+		if current := locate.CurrentLocation(*place); locate.MayHaveFormerName(current) {
+			place.Location = current
+		}
 	}
 	return &move, nil
 }
@@ -107,7 +129,16 @@ func (j *Journal) RevertMove(from, to string) error {
 }
 
 // ForgetMove marks the state at location as in use.
-func (j *Journal) ForgetMove(location string) error { return disk.Remove(j.movePath(location)) }
+func (j *Journal) ForgetMove(location string) error {
+	if err := disk.Remove(j.movePath(location)); err != nil {
+		return err
+	}
+	underFormerName, err := j.MoveFrom(location)
+	if underFormerName == nil {
+		return err
+	}
+	return disk.Remove(underFormerName.path)
+}
 
 func (j *Journal) saveMove(move *Move) error {
 	data, err := json.MarshalIndent(move, "", "  ")

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/store/backend"
+	"github.com/tfsurgeon/tfsurgeon/internal/store/kubernetes"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/remotestate"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tffile"
 )
@@ -26,7 +27,7 @@ func (t Target) RemoteAddress() (remotestate.Address, bool) {
 }
 
 // stateNames has the setting that names one root module's state among the others of a backend.
-var stateNames = map[string]string{"s3": "key", "azurerm": "key", "gcs": "prefix", "consul": "path", "cos": "prefix", "pg": "schema_name"}
+var stateNames = map[string]string{"s3": "key", "azurerm": "key", "gcs": "prefix", "consul": "path", "cos": "prefix", "pg": "schema_name", "kubernetes": "secret_suffix"}
 
 // Beside returns a state for a new root module in dir: one in the same backend as t's, whose location has name in it.
 func Beside(t Target, dir, name string, opts Options) (Target, error) {
@@ -82,6 +83,9 @@ func besidePaths(t Target, dir, name string) settings {
 func besideName(backendType, old, oldName, name string) string {
 	if backendType == "pg" {
 		return "terraform_" + strings.ToLower(strings.NewReplacer("-", "_", ".", "_", " ", "_").Replace(name))
+	}
+	if backendType == kubernetes.Driver.Type {
+		return kubernetes.SuffixFor(old + "-" + name)
 	}
 	steps := strings.Split(old, "/")
 	for i, step := range slices.Backward(steps) {

@@ -3,13 +3,10 @@ package locate
 import (
 	"cmp"
 	"net/url"
-	"os"
 	"path/filepath"
 	"strings"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/base/disk"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/backend"
-	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tffile"
 )
 
 const (
@@ -35,8 +32,6 @@ func bridgedLocation(dir string, rec *record, workspace string, opts Options) st
 		location.Host = remoteType
 		place = hcpPlace(rec.Type, s, workspace)
 		workspace = backend.DefaultWorkspace // It is part of the place.
-	case "kubernetes":
-		place = kubernetesPlace(s)
 	case "oss":
 		place = map[string]string{"bucket": s.Text("bucket"), "prefix": s.Text("prefix"), "key": s.Text("key")}
 	case "oci":
@@ -58,7 +53,7 @@ func nativeLocation(backendType string, s *backend.Settings, workspace string) s
 		return ""
 	}
 	workspaces, err := driver.Open(s)
-	if err != nil {
+	if workspaces == nil || (err != nil && !lacksDriver(err)) {
 		return ""
 	}
 	store, err := workspaces.Store(workspace)
@@ -86,34 +81,6 @@ func hcpPlace(backendType string, s *backend.Settings, workspace string) map[str
 func hcpLockID(rec *record, workspace string) string {
 	place := hcpPlace(rec.Type, backend.NewSettings(rec.Config), workspace)
 	return place["organization"] + "/" + place["name"]
-}
-
-func kubernetesPlace(s *backend.Settings) map[string]string {
-	place := map[string]string{
-		"namespace":     cmp.Or(s.Text("namespace", "KUBE_NAMESPACE"), "default"),
-		"secret_suffix": s.Text("secret_suffix"),
-	}
-	if host := s.Text("host", "KUBE_HOST"); host != "" {
-		place["host"] = Redact(strings.TrimSuffix(host, "/"))
-		return place
-	}
-	files := s.List("config_paths")
-	if file := s.Text("config_path", "KUBE_CONFIG_PATH"); file != "" {
-		files = []string{file}
-	} else if len(files) == 0 {
-		files = filepath.SplitList(s.Getenv("KUBE_CONFIG_PATHS"))
-	}
-	for i, file := range files {
-		if rest, inHome := strings.CutPrefix(file, "~/"); inHome {
-			home, _ := os.UserHomeDir()
-			file = filepath.Join(home, rest)
-		}
-		files[i] = filepath.ToSlash(disk.RealPath(tffile.Within(s.Dir, file)))
-	}
-	place["config_path"] = strings.Join(files, ",")
-	place["config_context"] = s.Text("config_context", "KUBE_CTX")
-	place["config_context_cluster"] = s.Text("config_context_cluster", "KUBE_CTX_CLUSTER")
-	return place
 }
 
 // placeSettings tell apart the states that one directory can be initialised for. None is a credential.
@@ -148,6 +115,9 @@ func placeQuery(place map[string]string, workspace string) string {
 func CurrentLocation(place Place) string {
 	if location, wasBridged := formerCOSLocation(place.Location); wasBridged {
 		return location
+	}
+	if strings.HasPrefix(place.Location, formerKubernetes) {
+		return cmp.Or(fromFormerKubernetes(place.Location), place.Location)
 	}
 	if !strings.HasPrefix(place.Location, bridgeScheme+"://") || place.RootDir == "" {
 		return place.Location

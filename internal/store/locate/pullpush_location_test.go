@@ -28,7 +28,6 @@ func TestTwoDirectoriesForOneBridgedState(t *testing.T) {
 	t.Setenv("TF_DATA_DIR", "")
 	type backend struct{ kind, config string }
 	const hcp = `"organization":"o","workspaces":{"name":"net-app"}`
-	const kube = `"secret_suffix":"s","config_path":"/kubeconfig"`
 	const s3 = `"bucket":"b","key":"k","region":"us-east-1"`
 	for name, test := range map[string]struct {
 		a, b backend
@@ -36,9 +35,6 @@ func TestTwoDirectoriesForOneBridgedState(t *testing.T) {
 	}{
 		"cloud and remote":       {backend{"cloud", hcp}, backend{"remote", `"hostname":"app.terraform.io","organization":"o","workspaces":{"prefix":"net-"}`}, true},
 		"another host":           {backend{"cloud", hcp}, backend{"cloud", hcp + `,"hostname":"tfe.invalid"`}, false},
-		"default namespace":      {backend{"kubernetes", kube}, backend{"kubernetes", kube + `,"namespace":"default","token":"t"`}, true},
-		"another context":        {backend{"kubernetes", kube}, backend{"kubernetes", kube + `,"config_context":"prod"`}, false},
-		"a kubeconfig of each":   {backend{"kubernetes", `"config_path":"kc"`}, backend{"kubernetes", `"config_path":"kc"`}, false},
 		"bridged and native":     {backend{"s3", s3}, backend{"s3", s3 + `,"from_the_future":true`}, true},
 		"settings are not known": {backend{"nope", `"place":"a"`}, backend{"nope", `"place":"b"`}, false},
 	} {

@@ -14,6 +14,7 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/store/cos"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/gcs"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/httpstate"
+	"github.com/tfsurgeon/tfsurgeon/internal/store/kubernetes"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/local"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/pg"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/s3"
@@ -25,7 +26,7 @@ import (
 var ErrUnsupported = errors.New("not supported")
 
 // drivers are the native remote backends.
-var drivers = []backend.Driver{azurerm.Driver, consul.Driver, cos.Driver, gcs.Driver, httpstate.Driver, pg.Driver, s3.Driver}
+var drivers = []backend.Driver{azurerm.Driver, consul.Driver, cos.Driver, gcs.Driver, httpstate.Driver, kubernetes.Driver, pg.Driver, s3.Driver}
 
 // Driver returns the native driver for the type in a backend block.
 func Driver(backendType string) (backend.Driver, bool) {
@@ -63,8 +64,9 @@ func errUnsupportedType(backendType string) error {
 
 // open gives a driver its settings, and refuses those that it leaves unread.
 func open(driver backend.Driver, s *backend.Settings, opts Options) (backend.Workspaces, error) {
+	s.Reader = opts.toolFinder(s.Dir)
 	if !s.Bare {
-		s.FindTool = opts.toolFinder(s.Dir)
+		s.FindTool = s.Reader
 	}
 	workspaces, err := driver.Open(s)
 	opts.protect(s.Secrets(driver.Secrets)...)

@@ -52,7 +52,8 @@ func (t Target) PublicURL() string {
 	s := backend.NewSettings(t.Settings.Values())
 	for key := range s.Values() {
 		inLocation := query.Has(key) || slices.Contains(locationSettings, key)
-		if !inLocation && !backend.IsSecret(driver.Secrets, key) {
+		block, _, _ := strings.Cut(key, ".")
+		if !inLocation && !slices.Contains(driver.BlockOnly, block) && !backend.IsSecret(driver.Secrets, key) {
 			query.Set(key, strings.Join(s.List(key), ","))
 		}
 	}
@@ -68,7 +69,7 @@ func (t Target) PublicURL() string {
 }
 
 // locationSettings are spelled by a location's host and path.
-var locationSettings = []string{"address", "bucket", "container_name", "key", "path", "prefix", "storage_account_name"}
+var locationSettings = []string{"address", "bucket", "container_name", "host", "key", "namespace", "path", "prefix", "secret_suffix", "storage_account_name"}
 
 // PlaceIsGivenToInit reports that -backend-config says where the state is, so that other arguments may lead to another.
 func (t Target) PlaceIsGivenToInit() bool {
