@@ -23,6 +23,8 @@ type Remote struct {
 	Prefix string
 	// Tool is "terraform" unless set.
 	Tool string
+	// Files are added to the root module, as to make its state large.
+	Files map[string]string
 	// Secrets must appear in no output and nowhere in the journal.
 	Secrets []string
 
@@ -39,6 +41,9 @@ func Interop(t *testing.T, remote Remote) {
 		"backend.tf": "terraform {\n" + remote.Block + "\n}\n",
 		"main.tf":    resources("old"),
 	})
+	for name, content := range remote.Files {
+		s.p.Write(name, content)
+	}
 	s.p.Env = append(s.p.Env, remote.Env...)
 	s.p.Init()
 	s.p.MustRun("apply", "-auto-approve", "-no-color")

@@ -20,6 +20,7 @@ func BlockSettings(t *testing.T, block string, tool backend.Tool) *backend.Setti
 		}
 		return tool, nil
 	}
+	s.Reader = s.FindTool
 	return s
 }
 

@@ -4,6 +4,8 @@ import (
 	"crypto/tls"
 	"crypto/x509"
 	"net/http"
+	"net/http/httputil"
+	"net/url"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -37,6 +39,23 @@ func StartCluster(t testing.TB) *Cluster {
 
 // Env points the kubernetes provider at the cluster.
 func (c *Cluster) Env() []string { return []string{"KUBE_CONFIG_PATH=" + c.kubeconfig} }
+
+// Kubeconfig is the path of one that reaches the cluster.
+func (c *Cluster) Kubeconfig() string { return c.kubeconfig }
+
+// Address is the server's HOST:PORT.
+func (c *Cluster) Address() string { return strings.TrimPrefix(c.url, "https://") }
+
+// Token is the one in the kubeconfig.
+func (c *Cluster) Token() string { return kubernetesToken }
+
+// Front passes requests on to the cluster, signed in. Served over plain HTTP, it lets a test come between.
+func (c *Cluster) Front() http.Handler {
+	return &httputil.ReverseProxy{Transport: c.client.Transport, Rewrite: func(r *httputil.ProxyRequest) {
+		r.SetURL(&url.URL{Scheme: "https", Host: c.Address()})
+		r.Out.Header.Set("Authorization", "Bearer "+kubernetesToken)
+	}}
+}
 
 // Do calls the API, and returns the answer's body. The request's is YAML or, for PATCH, a JSON merge patch.
 func (c *Cluster) Do(t testing.TB, method, path, body string) string {
