@@ -74,6 +74,12 @@ func TestCOS(t *testing.T) {
 	run(t, startCOS(t), trials{"drops": dropConnections})
 }
 
+func TestKubernetes(t *testing.T) {
+	onlyInFull(t)
+	t.Parallel()
+	run(t, startKubernetes(t), trials{"drops": dropConnections})
+}
+
 func TestPostgres(t *testing.T) {
 	t.Parallel()
 	run(t, startPostgres(t), trials{"drops": dropConnections})
