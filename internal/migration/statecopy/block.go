@@ -82,6 +82,12 @@ func backendOf(destination end, rootDir string) *Backend {
 	}
 	arguments := map[string]any{}
 	values := destination.Settings.Values()
+	if destination.Type == "kubernetes" {
+		rebaseKubeconfigs(values, destination.Settings, rootDir)
+		if lacksKubeconfig(destination.Settings) {
+			b.Omitted = append(b.Omitted, "config_path")
+		}
+	}
 	// In a URL a key is enough, but Terraform uses one only along with encrypt.
 	if destination.Type == "s3" && protectionsOf(destination.Target).have(ownKey) {
 		values["encrypt"] = json.RawMessage("true")

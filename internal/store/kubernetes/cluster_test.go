@@ -5,6 +5,7 @@ import (
 	"encoding/base64"
 	"fmt"
 	"net/http"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -122,7 +123,10 @@ func (c cluster) writeConfig(t *testing.T) {
 	p := testenv.NewProject(t, "terraform", map[string]string{"main.tf": `resource "terraform_data" "old" {}`})
 	p.MustRun("apply", "-auto-approve", "-no-color")
 	before := p.Read("terraform.tfstate")
-	p.MustSurgeon("migrate", ".", c.url(c.newNamespace(t), "app")+"&labels.team=net", "--write-config", "--yes")
+	// The URL's kubeconfig is relative to where the command runs, and the block's to the root module.
+	dir, kubeconfig := filepath.Split(c.Kubeconfig())
+	url := "kubernetes:///" + c.newNamespace(t) + "/app?labels.team=net&config_path=" + kubeconfig
+	p.MustSurgeon("-C", dir, "migrate", p.Dir, url, "--write-config", "--yes")
 	p.Init("-reconfigure")
 	p.MustRun("plan", "-detailed-exitcode")
 	says(t, p.Surgeon("history"), 0, "migrate")
