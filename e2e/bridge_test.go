@@ -127,7 +127,7 @@ func bridgeSettlesACrash(t *testing.T, p *testenv.Project) {
 }
 
 // The driver leaves a block that sets one of Terraform's own labels to Terraform.
-func TestBridgeForASettingWithNoDriver(t *testing.T) {
+func TestBridgeForALabelWithNoDriver(t *testing.T) {
 	t.Parallel()
 	kubeconfig := testenv.StartKubernetes(t)
 	for name, check := range map[string]func(*testing.T, *testenv.Project){
