@@ -51,7 +51,7 @@ func migrationDocumentOf(m *statecopy.Migration) (document migrationDocument) {
 	document.Dropped = m.Dropped
 	for _, step := range m.Steps {
 		comparison := "bytes"
-		if step.ByObjects() {
+		if !step.SameBytes() {
 			comparison = "objects"
 		}
 		document.Written = document.Written || step.Transaction != "" || step.Retirement != ""

@@ -88,8 +88,8 @@ func testNoState(t *testing.T, s Subject) {
 func testRoundTrip(t *testing.T, s Subject) {
 	location := s.Open().Location()
 	session := Lock(t, s.Open())
-	for serial, padding := range []int{10, 1 << 20, 1 << 20, 0} {
-		data := State(serial, padding)
+	for i, padding := range []int{10, 1 << 20, 1 << 20, 0} {
+		data := State(i+1, padding)
 		Must(t, session.Write(t.Context(), data))
 		wantStored(t, s, data)
 		for _, other := range [][]byte{State(9, padding), data[:len(data)-1], append(bytes.Clone(data), '\n'), nil, data} {

@@ -55,10 +55,7 @@ func OfMember(ctx context.Context, sess *session.Session, m stateset.Member) (Fo
 			return Found{}, err
 		}
 	}
-	target, err := m.Target.Native()
-	if err != nil {
-		return Found{}, err
-	}
+	target := m.Target.Native()
 	target.MustExist = target.MustExist && !m.Listed
 	return Find(ctx, sess, target)
 }

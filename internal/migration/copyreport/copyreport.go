@@ -135,7 +135,7 @@ func (r *Report) Outcome() {
 		proof := "the same bytes were read back"
 		if !step.Done {
 			proof = "but it does not match the source now"
-		} else if step.ByObjects() {
+		} else if !step.SameBytes() {
 			proof = "the same objects and lineage were read back; the bytes are Terraform's own"
 		}
 		fmt.Fprintf(out, "%s %s: %s (transaction %s).\n", style.Green("Copied to"), r.place(step.Destination), proof, step.Transaction)

@@ -147,7 +147,7 @@ func readingConfig(target, reader locate.Target) map[string]any {
 		}
 		return filepath.ToSlash(path)
 	}
-	if paths, isLocal := target.Workspaces.(local.Workspaces); isLocal {
+	if paths, isLocal := target.NativeWorkspaces().(local.Workspaces); isLocal {
 		return map[string]any{"path": fromReader(paths.Path), "workspace_dir": fromReader(paths.Dir)}
 	}
 	config := map[string]any{}

@@ -176,10 +176,7 @@ func attrs(arguments map[string]any) (list []tfconfig.Attr) {
 }
 
 func localBackend(destination end, rootDir string) *Backend {
-	paths, ok := destination.Workspaces.(local.Workspaces)
-	if module := encrypting(destination.Target); module != nil {
-		paths, ok = module.Native.(local.Workspaces)
-	}
+	paths, ok := destination.NativeWorkspaces().(local.Workspaces)
 	if !ok {
 		paths.Path = destination.Store.Location()
 	}

@@ -91,7 +91,7 @@ func (c Content) withExample() string {
 
 // unchanged compares two readings of one store. Terraform does not always print a state the same way.
 func (c Content) unchanged(now Content, store backend.Store) bool {
-	if bridged(store) {
+	if rewritten(store) {
 		c.sum = now.sum
 		c.Size = now.Size
 	}
@@ -100,14 +100,20 @@ func (c Content) unchanged(now Content, store backend.Store) bool {
 
 // sameVersion compares a reading of a store with one of its bytes, which are ciphertext where OpenTofu read it for us.
 func (c Content) sameVersion(stored Content, store backend.Store) bool {
-	if bridged(store) {
+	if rewritten(store) {
 		return c.header == stored.header
 	}
 	return c == stored
 }
 
-// ByObjects reports that the step goes through Terraform, so that objects are compared and not bytes.
-func (s *Step) ByObjects() bool { return bridged(s.Source.Store) || bridged(s.Destination.Store) }
+// ByObjects reports that the step goes through Terraform or OpenTofu, so that objects are compared and not bytes.
+func (s *Step) ByObjects() bool { return rewritten(s.Source.Store) || rewritten(s.Destination.Store) }
+
+// SameBytes reports that the destination gets the very bytes of the source.
+func (s *Step) SameBytes() bool {
+	writes := s.Action == Copy || s.Action == Overwrite
+	return !s.ByObjects() || (s.sharesKeys && writes)
+}
 
 // arrived reports whether the destination holds the source's state.
 func (s *Step) arrived(c *txn.Copy) bool {

@@ -90,6 +90,8 @@ type Step struct {
 	losses   []loss.Loss   // what the state that gives way has, and the other lacks
 	earlier  *journal.Move // the one that left the source behind, or nil
 	contexts contexts
+	// sharesKeys means that the destination's keys open the source, so that its ciphertext is copied.
+	sharesKeys bool
 }
 
 // Migration is one source's move to one destination.

@@ -180,7 +180,7 @@ func (m *Migration) plan(ctx context.Context, step *Step, before, after reading)
 func (m *Migration) runner(module locate.Target) *tfrun.Runner {
 	root := m.opts.Root(module)
 	if encrypted := encrypting(module); encrypted != nil {
-		root.Binary = encrypted.Root.Binary // Terraform may be installed too, and cannot read this module.
+		root.Binary = encrypted.Binary // Terraform may be installed too, and cannot read this module.
 	}
 	return tfrun.New(root)
 }

@@ -198,7 +198,7 @@ func (m *Migration) sourceProtections(ctx context.Context, workspaces []string) 
 	}
 	// Reading needs no KMS key, so a URL may well leave out the one that its objects have.
 	for _, workspace := range workspaces {
-		store, err := source.Workspaces.Store(cmp.Or(workspace, backend.DefaultWorkspace))
+		store, err := source.NativeWorkspaces().Store(cmp.Or(workspace, backend.DefaultWorkspace))
 		if err != nil {
 			return nil, err
 		}

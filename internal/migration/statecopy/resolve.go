@@ -250,7 +250,7 @@ func (m *Migration) pair(ctx context.Context, names []string) error {
 			filled = append(filled, name)
 		}
 		step := &Step{Source: source.Target, Destination: destination.Target, Workspace: name, ToWorkspace: destination.workspace}
-		if err := step.keepEncryption(); err != nil {
+		if err := step.keepEncryption(ctx, m.opts.Locate); err != nil {
 			return err
 		}
 		m.Steps = append(m.Steps, step)

@@ -90,10 +90,7 @@ func (m *Migration) Retires(step *Step) bool {
 }
 
 func (s *Step) checkRetirable() error {
-	source, err := s.Source.Native()
-	if err != nil {
-		return err
-	}
+	source := s.Source.Native()
 	location := source.Store.Location()
 	if bridged(source.Store) {
 		err := fmt.Errorf("%s cannot be retired: it is reached through `state push`, which stores only a state that Terraform can load. "+
@@ -120,13 +117,7 @@ func (m *Migration) findFormerSources() error {
 			if err != nil {
 				return fmt.Errorf("the source: %w", err)
 			}
-			next := &Step{Workspace: step.Workspace, ToWorkspace: step.Workspace}
-			if next.Source, err = former.Native(); err != nil {
-				return err
-			}
-			if next.Destination, err = step.Source.Native(); err != nil {
-				return err
-			}
+			next := &Step{Workspace: step.Workspace, ToWorkspace: step.Workspace, Source: former.Native(), Destination: step.Source.Native()}
 			steps = append(steps, next)
 		}
 	}
@@ -161,10 +152,7 @@ func (m *Migration) recordMoves() error {
 
 // retire is a transaction of its own, so that it can be undone without touching the copy.
 func (m *Migration) retire(ctx context.Context, step *Step) (err error) {
-	source, err := step.Source.Native()
-	if err != nil {
-		return err
-	}
+	source := step.Source.Native()
 	source.Stale = nil // The backend block may be the new one by now.
 	t, err := txn.Begin(ctx, m.opts.Txn, source)
 	if err != nil {

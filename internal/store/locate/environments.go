@@ -31,8 +31,7 @@ func (e Environment) Includes(target Target) bool {
 		return false
 	}
 	store, err := e.Workspaces.Store(target.Workspace)
-	native, nativeErr := target.Native()
-	return err == nil && nativeErr == nil && store.Location() == native.Store.Location()
+	return err == nil && store.Location() == target.Store.Location()
 }
 
 // Targets are its states: that of opts.Workspace, or all. They can be neither planned nor written until init has chosen the file.

@@ -84,7 +84,7 @@ func openModule(dir string, chosen choice, opts Options) (Target, error) {
 	if err != nil {
 		return Target{}, err
 	}
-	if err := chosen.followStateArgument(dir, workspace, os.Getenv, nil); err != nil {
+	if err := chosen.followStateArgument(workspace, os.Getenv, nil); err != nil {
 		return Target{}, err
 	}
 	return openWorkspace(dir, chosen, workspace, source, opts)
@@ -121,7 +121,7 @@ func openWorkspace(dir string, chosen choice, workspace, source string, opts Opt
 	if target.Store, err = target.Workspaces.Store(workspace); err != nil {
 		return target, err
 	}
-	return rerouteEncrypted(dir, target, opts)
+	return withKeys(dir, target, opts), nil
 }
 
 func chooseWorkspace(dir string, opts Options) (name, source string, err error) {

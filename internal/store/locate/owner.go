@@ -19,7 +19,7 @@ func WithOwner(target Target, opts Options) Target {
 	}
 	for _, dir := range possibleOwners(target, opts) {
 		owner := ownerOfKind(dir, cmp.Or(target.Type, localType), opts)
-		workspaces := owner.Workspaces
+		workspaces := owner.NativeWorkspaces()
 		if workspaces == nil {
 			continue
 		}
@@ -32,7 +32,11 @@ func WithOwner(target Target, opts Options) Target {
 			target.Unit = owner.Unit
 			target.Workspace = name
 			target.Workspaces = workspaces
-			return target
+			if target.Version != "" {
+				return target
+			}
+			opts.unit = owner.Unit
+			return withKeys(owner.InitialisedDir(), target, opts)
 		}
 	}
 	return target
@@ -93,7 +97,7 @@ func workspacesOfKind(dir, backendType string, opts Options) backend.Workspaces 
 		return nil
 	}
 	if backendType == localType {
-		if err := chosen.followStateArgument(dir, backend.DefaultWorkspace, os.Getenv, nil); err != nil {
+		if err := chosen.followStateArgument(backend.DefaultWorkspace, os.Getenv, nil); err != nil {
 			return nil
 		}
 		return localPaths(dir, chosen.config)

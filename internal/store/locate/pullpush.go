@@ -44,43 +44,7 @@ func openBridge(dir, backendType, workspace string, opts Options, cause error) (
 	return Target{Store: store, Workspaces: module}, err
 }
 
-// rerouteEncrypted leaves a state to OpenTofu if that is told how to encrypt it.
-func rerouteEncrypted(dir string, target Target, opts Options) (Target, error) {
-	if !tfrun.EncryptsState(dir) {
-		return target, nil
-	}
-	root := opts.root(dir).PreferOpenTofu()
-	if isTerraform(root, opts) {
-		return target, nil // It ignores TF_ENCRYPTION and .tofu files. An encrypted state is refused when read.
-	}
-	module := &pullpush.Module{
-		Root: root, Reason: "OpenTofu encrypts it", Encrypted: true, Local: target.Type == localType, Native: target.Workspaces,
-	}
-	var err error
-	target.Workspaces = module
-	target.Store, err = module.Store(target.Workspace)
-	return target, err
-}
-
-// Native returns the target as its driver reaches it, which for a state that OpenTofu encrypts is as ciphertext.
-// A target that has no driver is returned as it is.
-func (t Target) Native() (Target, error) {
-	module, ok := t.Workspaces.(*pullpush.Module)
-	if !ok || module.Native == nil {
-		return t, nil
-	}
-	var err error
-	t.Store, err = module.Native.Store(t.Workspace)
-	return t, err
-}
-
 func isTerraform(root tfrun.Root, opts Options) bool {
 	binary, err := tfrun.NewRemote(root).Binary(opts.context())
 	return err == nil && !binary.OpenTofu
-}
-
-// Encrypted reports whether OpenTofu encrypts the state, which must then never be kept in the clear.
-func (t Target) Encrypted() bool {
-	store, ok := t.Store.(interface{ Encrypted() bool })
-	return ok && store.Encrypted()
 }

@@ -55,7 +55,7 @@ func stateArgumentsOf(command string, getenv func(string) string, unit *terragru
 }
 
 // followStateArgument gives a local backend the path that -state gives to plan and apply. Other backends ignore that.
-func (c *choice) followStateArgument(dir, workspace string, getenv func(string) string, unit *terragrunt.Unit) error {
+func (c *choice) followStateArgument(workspace string, getenv func(string) string, unit *terragrunt.Unit) error {
 	plan := stateArgumentsOf("plan", getenv, unit)
 	apply := stateArgumentsOf("apply", getenv, unit)
 	origin := cmp.Or(plan.origin, apply.origin)
@@ -69,8 +69,6 @@ func (c *choice) followStateArgument(dir, workspace string, getenv func(string) 
 		problem = "plan and apply do not read and write one file"
 	case workspace != backend.DefaultWorkspace:
 		problem = fmt.Sprintf("workspace %q has no file of its own", workspace)
-	case tfrun.EncryptsState(dir):
-		problem = "OpenTofu cannot be asked to decrypt that file"
 	}
 	if problem != "" {
 		return hint.OrNameTheState(fmt.Errorf("cannot tell which state is meant: with the -state or -state-out in %s, %s. Mend that", origin, problem))

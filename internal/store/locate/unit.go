@@ -68,7 +68,7 @@ func (f *unitFinder) open(chosen choice) (Target, error) {
 		return Target{}, err
 	}
 	chosen.env = f.env()
-	if err := chosen.followStateArgument(f.workDir(), workspace, f.getenv, f.unit); err != nil {
+	if err := chosen.followStateArgument(workspace, f.getenv, f.unit); err != nil {
 		return Target{}, err
 	}
 	if err := f.checkPlace(chosen, workspace); err != nil {
@@ -219,9 +219,6 @@ func (f *unitFinder) mayEncrypt() bool { return f.encrypts || f.getenv("TF_ENCRY
 func (f *unitFinder) goesThroughTerraform(chosen choice) bool {
 	if f.run == nil {
 		return false
-	}
-	if tfrun.EncryptsState(f.run.Dir) {
-		return true
 	}
 	return chosen.backendType != localType && lacksDriver(f.tryDriver(chosen))
 }

@@ -58,7 +58,7 @@ func (t Target) inWorkspace(name string, opts Options) (_ Target, err error) {
 	if name == opts.Workspace {
 		return t, nil
 	}
-	if isPullPush(t) || t.Encrypted() {
+	if isPullPush(t) {
 		opts.Workspace = name
 		return Resolve(opts)
 	}
@@ -91,8 +91,12 @@ func presume(dir string, opts Options) (Target, bool) {
 	}
 	declared := others[1]
 	store, err := declared.Workspaces.Store(opts.Workspace)
-	return Target{
+	if err != nil {
+		return Target{}, false
+	}
+	target := Target{
 		Store: store, RootDir: dir, Workspace: opts.Workspace, Workspaces: declared.Workspaces, Type: declared.Type, Settings: declared.Settings,
 		Stale: &StaleInitError{Dir: dir, Problem: "its backend is not initialised", Cure: "Run `terraform init` there", Unready: true}, Presumed: true,
-	}, err == nil
+	}
+	return withKeys(dir, target, opts), true
 }

@@ -30,20 +30,12 @@ func (s *store) explain(err error) error {
 			holder = nil
 		}
 		if holder != nil || errtext.LockIsHeld(output) {
-			return &backend.LockedError{Location: s.location, Holder: holder, Cure: s.lockedCure(holder)}
+			return &backend.LockedError{Location: s.location, Holder: holder, Cure: "Its holder may have died. " + s.unlockCure(holder)}
 		}
 	case errtext.RefusesOlderState(output):
 		return backend.Changed(s.location)
 	}
 	return s.explainHosted(fmt.Errorf("%s: %w", s.location, err), failure.Output)
-}
-
-// lockedCure is "" where `tfsurgeon lock` can see the lock, or where the lock goes with its holder.
-func (s *store) lockedCure(holder *backend.LockInfo) string {
-	if s.native != nil {
-		return ""
-	}
-	return "Its holder may have died. " + s.unlockCure(holder)
 }
 
 // unlockCure names the command that releases a lock. The holder may be nil.

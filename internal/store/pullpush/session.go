@@ -5,8 +5,8 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/tfsurgeon/tfsurgeon/diff"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/backend"
+	"github.com/tfsurgeon/tfsurgeon/internal/store/sealed"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfrun"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
@@ -50,16 +50,8 @@ func (s *session) Unlock(context.Context) error {
 	return err
 }
 
-// stepFor is what pushing state adds to the serial that it is given.
-func (s *session) stepFor(state *statefile.State) uint64 {
-	switch {
-	case !s.module.Local:
-		return 1
-	case s.last != nil && diff.Compare(s.last, state).Empty():
-		return 0
-	}
-	return 2 // OpenTofu's local backend counts a change when it is written, and again when it is persisted.
-}
+// pushStep is what a push adds to the serial that it is given.
+const pushStep = 1
 
 // Expect implements backend.Rewriter.
 func (s *session) Expect(data []byte) ([]byte, error) {
@@ -67,7 +59,7 @@ func (s *session) Expect(data []byte) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	return WithSerial(state, serial+s.stepFor(state))
+	return sealed.WithSerial(state, serial+pushStep)
 }
 
 // admit returns the serial to push data with.
@@ -82,10 +74,10 @@ func (s *session) admit(data []byte) (state *statefile.State, serial uint64, err
 	case state.Version() != 4 && (last == nil || last.Version() != state.Version()):
 		err = fmt.Errorf("`state push` would convert its format version %d; run `tfsurgeon upgrade` on the file first", state.Version())
 	case last == nil || (isEmpty(last) && last.Lineage() != state.Lineage()):
-		serial = max(state.Serial(), s.stepFor(state)+1) - s.stepFor(state)
+		serial = max(state.Serial(), pushStep+1) - pushStep
 	case last.Lineage() != state.Lineage():
 		err = errors.New("replacing a state of another lineage takes `state push -force`, which could overwrite someone's apply")
-	case state.Serial() > last.Serial()+1+s.stepFor(state):
+	case state.Serial() > last.Serial()+1+pushStep:
 		err = fmt.Errorf("through `state push` the serial cannot go from %d to %d: a leap could overwrite someone's apply", last.Serial(), state.Serial())
 	default:
 		serial = last.Serial() + 1
@@ -98,12 +90,12 @@ func (s *session) Write(ctx context.Context, data []byte) error {
 	if err != nil {
 		return err
 	}
-	pushed, err := WithSerial(state, serial)
+	pushed, err := sealed.WithSerial(state, serial)
 	if err != nil {
 		return err
 	}
 	if !s.mayStore {
-		if _, err := s.encrypt(ctx, pushed); err != nil {
+		if _, err := s.Seal(ctx, pushed); err != nil {
 			return err
 		}
 	}
@@ -117,7 +109,7 @@ func (s *session) Write(ctx context.Context, data []byte) error {
 		return err
 	}
 	stored, err := s.pushedState(ctx)
-	if err == nil && s.last == nil && !s.choosesLineage() && stored != nil && stored.Lineage() != state.Lineage() && stored.Serial() <= 1 && sameContent(stored, state) {
+	if err == nil && s.last == nil && !s.choosesLineage() && stored != nil && stored.Lineage() != state.Lineage() && stored.Serial() <= 1 && sealed.SameContent(stored, state) {
 		// A first push gets a new lineage. This state is the one that we have just created.
 		err = s.push(ctx, pushed, true)
 		if err == nil {
@@ -127,7 +119,7 @@ func (s *session) Write(ctx context.Context, data []byte) error {
 	if err != nil { // Not wrapped: a lock met now must not read as "nothing was written".
 		return fmt.Errorf("the push to %s succeeded, but what followed did not: %s", s.location, err.Error())
 	}
-	if stored != nil && sameContent(stored, state) {
+	if stored != nil && sealed.SameContent(stored, state) {
 		s.last = stored
 	}
 	return nil

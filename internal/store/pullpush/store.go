@@ -9,6 +9,7 @@ import (
 	"sync/atomic"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/store/backend"
+	"github.com/tfsurgeon/tfsurgeon/internal/store/sealed"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/errtext"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfrun"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
@@ -17,25 +18,18 @@ import (
 // Module is an initialised root module's workspaces.
 type Module struct {
 	Root tfrun.Root
-	// Reason says why the bridge is used, such as "it is encrypted".
+	// Reason says why the bridge is used, such as "tfsurgeon has no driver for the oss backend".
 	Reason string
 	// Encrypted is true if OpenTofu is told how to encrypt the state.
 	Encrypted bool
 	// Hosted is nil unless the backend is cloud or remote.
 	Hosted *Hosted
-	// Local is true of the local backend.
-	Local bool
-	// Native, unless nil, lists the workspaces, names them and reads their stored bytes.
-	Native backend.Workspaces
-	// Location names a workspace's state where there is no Native.
+	// Location names a workspace's state.
 	Location func(workspace string) string
 }
 
 // List implements backend.Workspaces.
 func (m *Module) List(ctx context.Context) ([]string, error) {
-	if m.Native != nil {
-		return m.Native.List(ctx)
-	}
 	names, err := tfrun.NewRemote(m.Root).Workspaces(ctx)
 	if err != nil && !errtext.NoWorkspaces(err.Error()) {
 		return nil, err
@@ -50,35 +44,17 @@ func (m *Module) List(ctx context.Context) ([]string, error) {
 func (m *Module) Store(workspace string) (backend.Store, error) {
 	root := m.Root
 	root.Workspace = workspace
-	s := &store{module: m, root: root, remote: tfrun.NewRemote(root)}
-	if m.Native == nil {
-		s.location = m.Location(workspace)
-		return s, nil
-	}
-	var err error
-	s.native, err = m.Native.Store(workspace)
-	if err != nil {
-		return nil, err
-	}
-	s.location = s.native.Location()
-	if keeper, ok := s.native.(backend.LockKeeper); ok {
-		return storeWithLocks{s, keeper}, nil
-	}
-	return s, nil
+	keys := sealed.NewKeys(tfrun.NewCipher(root))
+	return &store{module: m, root: root, remote: tfrun.NewRemote(root), keys: keys, location: m.Location(workspace)}, nil
 }
 
 type store struct {
 	module   *Module
 	root     tfrun.Root
 	remote   *tfrun.Remote
-	native   backend.Store // may be nil
+	keys     *sealed.Keys
 	location string
 	listed   atomic.Bool // the workspace is known to exist
-}
-
-type storeWithLocks struct {
-	*store
-	backend.LockKeeper
 }
 
 func (s *store) Location() string { return s.location }
@@ -108,7 +84,7 @@ func (s *store) Lock(ctx context.Context, _ backend.LockInfo) (backend.Session, 
 func (s *store) pull(ctx context.Context) (*statefile.State, error) {
 	// Pulling a workspace would create it.
 	if s.root.Workspace != backend.DefaultWorkspace && !s.listed.Load() {
-		names, err := s.workspaces(ctx)
+		names, err := s.module.List(ctx)
 		if err != nil {
 			return nil, err
 		}
@@ -119,7 +95,7 @@ func (s *store) pull(ctx context.Context) (*statefile.State, error) {
 	}
 	data, err := s.remote.Pull(ctx)
 	if err != nil {
-		return nil, s.explainPull(ctx, err)
+		return nil, s.explain(err)
 	}
 	if len(bytes.TrimSpace(data)) == 0 {
 		return nil, backend.ErrNoState
@@ -132,13 +108,6 @@ func (s *store) pull(ctx context.Context) (*statefile.State, error) {
 		return nil, backend.ErrNoState
 	}
 	return state, nil
-}
-
-func (s *store) workspaces(ctx context.Context) ([]string, error) {
-	if s.module.Native != nil {
-		return backend.ListOrFind(ctx, s.module.Native, s.root.Workspace)
-	}
-	return s.module.List(ctx)
 }
 
 // pullIfAny returns nil where no state is stored.

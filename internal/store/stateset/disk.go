@@ -195,7 +195,7 @@ func (w *walk) addModule(at place) bool {
 func leftBehind(modules []Member) func(Member) bool {
 	remote := map[string]bool{}
 	for _, m := range modules {
-		if m.Err == nil && !filepath.IsAbs(locationOf(m.Target)) {
+		if m.Err == nil && !filepath.IsAbs(m.Target.Store.Location()) {
 			remote[m.Target.RootDir] = true
 		}
 	}

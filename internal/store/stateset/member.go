@@ -11,7 +11,7 @@ func (m Member) Location() string {
 	if m.Err != nil {
 		return ""
 	}
-	return locationOf(m.Target)
+	return m.Target.Store.Location()
 }
 
 // MayBeUnused reports the default workspace of a root module that has others. It is always listed, with a state or without.

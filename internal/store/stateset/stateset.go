@@ -116,7 +116,7 @@ func distinct(members []Member) []Member {
 	for _, m := range members {
 		key := "\x00" + m.Name()
 		if m.Err == nil {
-			key = locationOf(m.Target)
+			key = m.Target.Store.Location()
 		}
 		i, seen := kept[key]
 		if !seen {
@@ -165,12 +165,4 @@ func usefulness(m Member) int {
 		return 1
 	}
 	return 0
-}
-
-// locationOf is the same for an encrypted state whether or not OpenTofu decrypts it.
-func locationOf(target locate.Target) string {
-	if native, err := target.Native(); err == nil {
-		target = native
-	}
-	return target.Store.Location()
 }

@@ -18,6 +18,10 @@ func detach(name string, src []byte, encrypted bool) []byte {
 	for _, target := range encryptionTargets(encrypted) {
 		paths = append(paths, "terraform/encryption/"+target)
 	}
+	return blankBlocks(name, src, paths)
+}
+
+func blankBlocks(name string, src []byte, paths []string) []byte {
 	if strings.HasSuffix(name, ".json") {
 		return blankJSON(src, paths)
 	}

@@ -2,13 +2,9 @@ package tfrun
 
 import (
 	"bytes"
-	"context"
-	"errors"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
-	"strings"
 )
 
 // IsEncrypted reports whether data is a state that OpenTofu has encrypted.
@@ -42,40 +38,4 @@ func (root Root) PreferOpenTofu() Root {
 		root.Binary, _ = exec.LookPath("tofu")
 	}
 	return root
-}
-
-// Encrypt returns state as OpenTofu would store it for root, by pushing it to a scratch copy's local backend.
-// That raises its serial. If the configured method is "unencrypted", so is the result.
-func Encrypt(ctx context.Context, root Root, state []byte) (stored []byte, err error) {
-	// Any envelope keeps the scratch copy's encryption switched on.
-	err = withKeys(ctx, root, []byte(`{"encryption_version":"v0"}`), func(s *scratch, env []string) error {
-		if err := os.RemoveAll(s.statePath()); err != nil {
-			return err
-		}
-		if _, err := runState(ctx, s.binary, s.dir, env, state, "state", "push", "-"); err != nil {
-			return err
-		}
-		stored, err = os.ReadFile(s.statePath())
-		return err
-	})
-	return stored, err
-}
-
-// Decrypt returns an encrypted state as `state pull` prints it with root's keys.
-func Decrypt(ctx context.Context, root Root, envelope []byte) (state []byte, err error) {
-	err = withKeys(ctx, root, envelope, func(s *scratch, env []string) error {
-		state, err = runState(ctx, s.binary, s.dir, env, nil, "state", "pull")
-		return err
-	})
-	return state, err
-}
-
-func withKeys(ctx context.Context, root Root, envelope []byte, do func(*scratch, []string) error) error {
-	r := New(root)
-	r.mu.Lock()
-	err := r.with(ctx, Input{State: envelope}, true, func(s *scratch) error {
-		return do(s, slices.DeleteFunc(s.site.childEnviron(), func(entry string) bool { return strings.HasPrefix(entry, "TF_LOG") }))
-	})
-	r.mu.Unlock()
-	return errors.Join(err, r.Close())
 }

@@ -36,6 +36,8 @@ type Root struct {
 
 	// providersFrom, unless it is "", is the data directory of another folder, whose providers this one borrows.
 	providersFrom string
+	// onlyKeys is set for a Cipher, which makes no plan.
+	onlyKeys bool
 }
 
 // Phase is what a run is busy with.

@@ -38,6 +38,7 @@ type scratch struct {
 	mirror    *mirror
 	outputs   outputFiles
 	proxies   proxies
+	onlyKeys  bool // the Root's
 
 	config        map[string][]byte // the root module as first read
 	configBroken  bool
@@ -60,6 +61,7 @@ type scratch struct {
 
 func newScratch(ctx context.Context, root Root, at *site, binary Binary) (*scratch, error) {
 	s := &scratch{site: at, userDir: at.dir, binary: binary, progress: root.Progress, varFiles: map[string][]byte{}, aliases: map[string]string{}}
+	s.onlyKeys = root.onlyKeys
 	if s.progress == nil {
 		s.progress = func(Event) {}
 	}
@@ -166,6 +168,9 @@ func (s *scratch) connect(ctx context.Context) (err error) {
 	pluginTLS := s.tf.SetDisablePluginTLS(s.site.env["TF_DISABLE_PLUGIN_TLS"] != "")
 	if err := errors.Join(pluginTLS, s.tf.SetEnv(s.site.childEnv())); err != nil {
 		return err
+	}
+	if s.onlyKeys { // Its commands run without terraform-exec.
+		return nil
 	}
 	_ = s.tf.SetWaitDelay(stopGrace) // refused on Windows, which kills at once
 	if _, _, err := s.tf.Version(ctx, false); err != nil {

@@ -31,7 +31,7 @@ func (s *scratch) stage(in Input, withVars bool) (*staging, error) {
 	if err := st.redirectReaders(files, in.Others); err != nil {
 		return st, err
 	}
-	encrypted := IsEncrypted(in.State)
+	encrypted := s.onlyKeys || IsEncrypted(in.State)
 	for _, name := range slices.Sorted(maps.Keys(files)) {
 		data := files[name]
 		if data != nil && tffile.IsConfig(filepath.Base(name)) {

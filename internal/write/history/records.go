@@ -92,7 +92,7 @@ func RecordedState(ctx context.Context, sess *session.Session, j *journal.Journa
 	if stored == nil {
 		return statefile.New(), nil
 	}
-	data, err := txn.LoadState(ctx, j, r, state, stored, sess.Terraform)
+	data, err := txn.LoadState(ctx, j, r, state, stored, sess.LocateOptions(ctx, locate.Options{}))
 	if err != nil {
 		return nil, err
 	}

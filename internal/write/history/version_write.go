@@ -105,7 +105,7 @@ func (w *VersionWrite) writer(ctx context.Context, sess *session.Session, before
 			continue
 		}
 		holds := func(stored *journal.Copy, data []byte) bool {
-			held, err := txn.LoadState(ctx, j, record, recorded, stored, sess.Terraform)
+			held, err := txn.LoadState(ctx, j, record, recorded, stored, sess.LocateOptions(ctx, locate.Options{}))
 			return err == nil && bytes.Equal(held, data)
 		}
 		startedThere := before == nil || holds(recorded.Before, *before)

@@ -18,7 +18,7 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/store/backend"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/local"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/locate"
-	"github.com/tfsurgeon/tfsurgeon/internal/store/pullpush"
+	"github.com/tfsurgeon/tfsurgeon/internal/store/sealed"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfrun"
 	"github.com/tfsurgeon/tfsurgeon/internal/write/history"
 	"github.com/tfsurgeon/tfsurgeon/internal/write/txn"
@@ -118,7 +118,7 @@ func Examine(ctx context.Context, sess *session.Session, target locate.Target, e
 		}
 	}
 	report := &doctor.Report{}
-	undecrypted, isUndecrypted := errors.AsType[*pullpush.UndecryptedError](err)
+	undecrypted, isUndecrypted := errors.AsType[*sealed.UndecryptedError](err)
 	switch {
 	case isUndecrypted:
 		report.Findings = undecryptedFindings(sess, undecrypted)

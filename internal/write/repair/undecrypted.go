@@ -6,12 +6,12 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/diagnose/doctor"
 	"github.com/tfsurgeon/tfsurgeon/internal/diagnose/doctor/crosscheck"
 	"github.com/tfsurgeon/tfsurgeon/internal/session"
-	"github.com/tfsurgeon/tfsurgeon/internal/store/pullpush"
+	"github.com/tfsurgeon/tfsurgeon/internal/store/sealed"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/errtext"
 )
 
 // undecryptedFindings tells a damaged envelope, a renamed key provider, a wrong key and an absent one apart.
-func undecryptedFindings(sess *session.Session, failure *pullpush.UndecryptedError) []doctor.Finding {
+func undecryptedFindings(sess *session.Session, failure *sealed.UndecryptedError) []doctor.Finding {
 	outside := doctor.ExamineEnvelope(failure.Stored)
 	if outside.Code == doctor.BrokenEnvelope {
 		return []doctor.Finding{outside}

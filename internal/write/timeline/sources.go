@@ -117,7 +117,9 @@ func journalPoints(ctx context.Context, sess *session.Session, j *journal.Journa
 		return &point{
 			Entry: Entry{Name: name, Time: r.Time, Size: c.Size},
 			key:   fmt.Sprint(name, " ", c.Size, " ", c.CRC32C),
-			load:  func() ([]byte, error) { return txn.LoadState(ctx, j, r, state, c, sess.Terraform) },
+			load: func() ([]byte, error) {
+				return txn.LoadState(ctx, j, r, state, c, sess.LocateOptions(ctx, locate.Options{}))
+			},
 		}
 	}
 	if state.Before != nil {

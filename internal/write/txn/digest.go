@@ -20,7 +20,7 @@ func RepairDigest(ctx context.Context, opts Options, target locate.Target, found
 	if opts.DryRun {
 		return nil, errors.New("cannot repair a digest in a dry run")
 	}
-	side := &Side{Target: target, Stored: object, opts: opts, interrupted: ctx.Done()}
+	side := &Side{Target: target.Native(), Stored: object, opts: opts, interrupted: ctx.Done()}
 	side.digest = &journal.DigestChange{Object: found.Actual, Before: found.Recorded, After: found.Actual}
 	t := &Txn{Sides: []*Side{side}, opts: opts}
 	if err := t.lock(ctx, side); err != nil {
@@ -53,18 +53,8 @@ func (s *Side) proposeDigestUndo(ctx context.Context, done journal.DigestChange,
 	return nil
 }
 
-// digestStore is the store itself, also where Terraform reads and writes an encrypted state for us.
-func (s *Side) digestStore() (backend.Store, error) {
-	native, err := s.Target.Native()
-	return native.Store, err
-}
-
 func (s *Side) readDigests(ctx context.Context) (backend.Digests, error) {
-	store, err := s.digestStore()
-	if err != nil {
-		return backend.Digests{}, err
-	}
-	keeper, ok := store.(backend.DigestKeeper)
+	keeper, ok := s.Target.Native().Store.(backend.DigestKeeper)
 	if !ok {
 		return backend.Digests{}, fmt.Errorf("%s keeps no digest", s.location())
 	}
@@ -73,19 +63,7 @@ func (s *Side) readDigests(ctx context.Context) (backend.Digests, error) {
 
 // storeDigest writes the proposed digest, and reads it back. It reports whether the backend refused to start.
 func (s *Side) storeDigest(ctx context.Context) (refused bool, err error) {
-	store, err := s.digestStore()
-	if err != nil {
-		return true, err
-	}
-	held := s.session
-	if store != s.Target.Store { // A session through Terraform holds no lock.
-		held, err = s.opts.acquire(ctx, store)
-		if err != nil {
-			return true, err
-		}
-		defer func() { err = errors.Join(err, held.Unlock(ctx)) }()
-	}
-	setter, ok := held.(backend.DigestSetter)
+	setter, ok := s.session.(backend.DigestSetter)
 	if !ok {
 		return true, fmt.Errorf("%s keeps no digest", s.location())
 	}

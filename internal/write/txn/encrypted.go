@@ -8,8 +8,10 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/diff"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/backend"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/journal"
-	"github.com/tfsurgeon/tfsurgeon/internal/store/pullpush"
+	"github.com/tfsurgeon/tfsurgeon/internal/store/locate"
+	"github.com/tfsurgeon/tfsurgeon/internal/store/sealed"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfrun"
+	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
 // This file keeps what OpenTofu encrypts from being stored in the clear, in the journal or in another state.
@@ -17,10 +19,12 @@ import (
 func (s *Side) encrypted() bool { return s.Target.Encrypted() }
 
 // checkStaysEncrypted refuses to write a plain state beside an encrypted one, whose objects it may have been given.
-func (t *Txn) checkStaysEncrypted() error {
-	i := slices.IndexFunc(t.Sides, (*Side).encrypted)
+func (t *Txn) checkStaysEncrypted() error { return t.checkGains((*Side).encrypted) }
+
+func (t *Txn) checkGains(isEncrypted func(*Side) bool) error {
+	i := slices.IndexFunc(t.Sides, isEncrypted)
 	for _, side := range t.Sides {
-		if i >= 0 && side.Candidate != nil && !side.encrypted() && side.gains() {
+		if i >= 0 && side.Candidate != nil && !isEncrypted(side) && side.gains() {
 			return fmt.Errorf("%s is encrypted and %s is not, so secrets would be stored in the clear. Name a root module that encrypts its state too",
 				t.Sides[i].location(), side.location())
 		}
@@ -37,11 +41,7 @@ func (s *Side) gains() bool {
 
 // seal replaces the record's copies of encrypted states with ciphertext.
 func (t *Txn) seal(ctx context.Context, r *journal.Record) error {
-	if r.Reverts == "" { // An undo only gives back what a state had.
-		if err := t.checkStaysEncrypted(); err != nil {
-			return err
-		}
-	}
+	inTheClear := map[*Side]bool{} // Settings may name the method "unencrypted".
 	for i, side := range t.writeOrder() {
 		sealer, ok := side.session.(backend.Sealer)
 		if !ok || side.proposed() == nil {
@@ -57,37 +57,55 @@ func (t *Txn) seal(ctx context.Context, r *journal.Record) error {
 		}
 		r.States[i].Before = journal.NewCopy(before)
 		r.States[i].After = journal.NewCopy(after)
+		inTheClear[side] = !tfrun.IsEncrypted(after)
 	}
-	return nil
+	if r.Reverts != "" { // An undo only gives back what a state had.
+		return nil
+	}
+	return t.checkGains(func(side *Side) bool { return side.encrypted() && !inTheClear[side] })
 }
 
 // decryptAdvice says how to read an encrypted copy by hand.
 const decryptAdvice = "To read an encrypted copy, save it as terraform.tfstate in an empty directory, " +
 	"put the encryption block that applied then in a main.tf there (or set TF_ENCRYPTION), and run `tofu state pull`"
 
-// LoadState returns one of a state's two copies, decrypted if need be with the keys of its root module.
-// The binary is as in tfrun.Root. A nil copy gives nil.
-func LoadState(ctx context.Context, j *journal.Journal, r *journal.Record, state journal.State, c *journal.Copy, binary string) ([]byte, error) {
+// LoadState returns one of a state's two copies, decrypted if need be with the keys of its root module. A nil copy gives nil.
+func LoadState(ctx context.Context, j *journal.Journal, r *journal.Record, state journal.State, c *journal.Copy, opts locate.Options) ([]byte, error) {
+	if state.RootDir == "" {
+		return j.Load(r, c)
+	}
+	return loadWith(ctx, locate.KeysOf(state.Place(), opts), j, r, state, c)
+}
+
+func loadWith(ctx context.Context, keys backend.Decrypter, j *journal.Journal, r *journal.Record, state journal.State, c *journal.Copy) ([]byte, error) {
 	data, err := j.Load(r, c)
-	if err != nil || state.RootDir == "" || !tfrun.IsEncrypted(data) {
+	if err != nil || !tfrun.IsEncrypted(data) {
 		return data, err
 	}
+	data, err = keys.Decrypt(ctx, data)
+	if err != nil {
+		return nil, fmt.Errorf("cannot decrypt %s: %w\n%s. `tfsurgeon push` stores the result", j.Path(r, c), err, decryptAdvice)
+	}
+	// A copy of what `state push` stored was encrypted apart from it, so only the record has its serial.
 	serial := state.SerialAfter
 	if c == state.Before {
 		serial = state.SerialBefore
 	}
-	data, err = pullpush.Unseal(ctx, tfrun.Root{Dir: state.RootDir, Workspace: state.Workspace, Binary: binary}, data, serial)
-	if err != nil {
-		return nil, fmt.Errorf("cannot decrypt %s: %w\n%s. `tfsurgeon push` stores the result", j.Path(r, c), err, decryptAdvice)
+	if serial == 0 { // Ciphertext was copied unread.
+		return data, nil
 	}
-	return data, nil
+	parsed, err := statefile.Parse(data)
+	if err != nil {
+		return nil, err
+	}
+	return sealed.WithSerial(parsed, serial)
 }
 
 // load is LoadState. Only a store that encrypts again is given a decrypted copy.
 func (t *Txn) load(r *journal.Record, state journal.State, c *journal.Copy) ([]byte, error) {
-	if side := t.side(state.Location); side != nil {
-		if store, ok := side.Target.Store.(pullPushStore); ok {
-			return LoadState(context.Background(), t.Journal(), r, state, c, store.Root().Binary)
+	if side := t.side(state.Location); side != nil && side.encrypted() {
+		if keys, ok := side.Target.Store.(backend.Decrypter); ok {
+			return loadWith(context.Background(), keys, t.Journal(), r, state, c)
 		}
 	}
 	return t.Journal().Load(r, c)

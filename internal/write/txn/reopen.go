@@ -7,8 +7,9 @@ import (
 
 func reopen(s journal.State, opts locate.Options) (locate.Target, error) {
 	target, err := locate.Reopen(s.Place(), opts)
-	if err == nil && (s.Exception == retireException || s.Exception == reinstateException) {
-		return target.Native() // OpenTofu can neither pull a tombstone nor push over one.
+	// A tombstone and a digest are the driver's own business, and need no key.
+	if s.Exception == retireException || s.Exception == reinstateException || s.Digest != nil {
+		return target.Native(), err
 	}
 	return target, err
 }

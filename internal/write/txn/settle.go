@@ -197,7 +197,7 @@ func (t *Txn) repair(ctx context.Context, r *journal.Record, found survey) (done
 		if !isTorn && !lagsBehind {
 			continue
 		}
-		data, err := t.load(r, f.state, source)
+		data, err := t.loadToStore(r, f.state, source)
 		if err == nil {
 			_, err = t.side(f.state.Location).store(ctx, data)
 		}
@@ -208,6 +208,14 @@ func (t *Txn) repair(ctx context.Context, r *journal.Record, found survey) (done
 		done += fmt.Sprintf("%s %s from the journal; ", verb, f.state.Location)
 	}
 	return done, nil
+}
+
+// loadToStore leaves ciphertext as it is where that can be stored, so that a second crash still matches the journal.
+func (t *Txn) loadToStore(r *journal.Record, state journal.State, c *journal.Copy) ([]byte, error) {
+	if t.side(state.Location).isSealed() {
+		return t.Journal().Load(r, c)
+	}
+	return t.load(r, state, c)
 }
 
 func (s survey) forecast() string {

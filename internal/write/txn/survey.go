@@ -60,6 +60,14 @@ func (t *Txn) classify(r *journal.Record, state journal.State, stored []byte) (h
 	if t.side(state.Location).rewriter != nil {
 		return t.classifyRewritten(r, state, stored)
 	}
+	holds, err := t.classifyBytes(r, state, stored)
+	if err == nil && holds == holdsForeign && t.side(state.Location).isSealed() {
+		return t.classifySealed(r, state, stored)
+	}
+	return holds, err
+}
+
+func (t *Txn) classifyBytes(r *journal.Record, state journal.State, stored []byte) (holding, error) {
 	j := t.Journal()
 	if same, err := j.Equal(r, state.After, stored); same || err != nil {
 		return holdsNew, err

@@ -1,6 +1,7 @@
 package txn
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -8,6 +9,7 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/diagnose/loss"
 	"github.com/tfsurgeon/tfsurgeon/internal/object/secret"
 	"github.com/tfsurgeon/tfsurgeon/internal/stateformat/tombstone"
+	"github.com/tfsurgeon/tfsurgeon/internal/store/backend"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/journal"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/locate"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/pullpush"
@@ -99,6 +101,13 @@ func (c *copyUndo) written() ([]byte, error) {
 
 // checkCiphertext lets a copy whose objects cannot be read go only while nothing suggests that it is needed.
 func (c *copyUndo) checkCiphertext(written []byte) error {
+	if keys, ok := c.source.Target.Store.(backend.Decrypter); ok {
+		var err error
+		written, err = keys.Decrypt(context.Background(), written)
+		if err != nil {
+			return err
+		}
+	}
 	if c.source.same(written, c.source.Stored) && !c.sourceIsSwitched() {
 		return nil
 	}

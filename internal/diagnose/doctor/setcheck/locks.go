@@ -24,15 +24,12 @@ var (
 const longLock = 3 * time.Hour
 
 func staleLocks(ctx context.Context, sess *session.Session, m stateset.Member, flags []string) (findings []Finding) {
-	target, err := m.Target.Native()
-	if err == nil && !locks.CanPeek(target.Store) {
+	target := m.Target.Native()
+	if !locks.CanPeek(target.Store) {
 		return nil
 	}
-	var found locks.Found
-	if err == nil {
-		target.MustExist = false // It has just been read.
-		found, err = locks.Find(ctx, sess, target)
-	}
+	target.MustExist = false // It has just been read.
+	found, err := locks.Find(ctx, sess, target)
 	if err != nil {
 		// A read-only role may see the state and not its locks.
 		return []Finding{{Finding: doctor.Finding{

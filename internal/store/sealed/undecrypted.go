@@ -1,4 +1,4 @@
-package pullpush
+package sealed
 
 import (
 	"fmt"
@@ -52,11 +52,11 @@ func (r *KeyRename) Cure() string {
 		"Otherwise put the old block back, with a method that `state` names as its fallback.", r.Stored, block)
 }
 
-func (s *store) undecrypted(stored []byte, cause error) error {
+func (k *Keys) undecrypted(stored []byte, cause error) error {
 	failure := &UndecryptedError{Stored: stored, Cause: cause}
 	sealed, err := envelope.Read(stored)
 	if err == nil && errtext.CannotDecrypt(cause.Error()) {
-		failure.Rename = findKeyRename(sealed.KeyProviders, tfrun.KeyProviders(s.root.InitialisedDir()))
+		failure.Rename = findKeyRename(sealed.KeyProviders, k.cipher.KeyProviders())
 	}
 	return failure
 }
