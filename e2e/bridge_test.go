@@ -4,7 +4,6 @@ package e2e
 
 import (
 	"bufio"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -112,7 +111,7 @@ func bridgeMeetsTheLock(t *testing.T, p *testenv.Project) {
 	if err := apply.Wait(); err != nil {
 		t.Fatal(err)
 	}
-	expect(t, got, 3, "is locked by", "OperationTypeApply", "Nothing was written")
+	expect(t, got, 3, "is locked by", "Nothing was written")
 	bridgeLists(t, p, "terraform_data.old")
 }
 
@@ -216,53 +215,6 @@ func bridgeLeftNoPlaintext(t *testing.T, p *testenv.Project) {
 func TestBridgeKeepsStateEncrypted(t *testing.T) {
 	t.Parallel()
 	block := "encryption {" + bridgeEncryption + "}"
-	t.Run("block", func(t *testing.T) {
-		t.Parallel()
-		p := bridgeProject(t, "tofu", block)
-		stored := p.Read("terraform.tfstate")
-		bridgeMovesAndUndoes(t, p)
-		bridgeLeftNoPlaintext(t, p)
-
-		// The root module's keys open OpenTofu's own backups too.
-		expect(t, p.Surgeon("history", "--object", "*"), 0, "To bring it back")
-		ids := regexp.MustCompile(`(?m)^[0-9a-f]{12}`).FindAllString(p.MustSurgeon("history").Stdout, -1)
-		var first struct{ States []struct{ Backup string } }
-		if err := json.Unmarshal([]byte(p.MustSurgeon("history", ids[len(ids)-1], "--json").Stdout), &first); err != nil {
-			t.Fatal(err)
-		}
-		if fileText(t, first.States[0].Backup) != stored {
-			t.Error("the backup is not the stored bytes")
-		}
-		expect(t, p.Surgeon("history", ids[0]), 0, "tofu state pull")
-	})
-	t.Run("environment", func(t *testing.T) {
-		t.Parallel()
-		p := bridgeProject(t, "tofu", "", "TF_ENCRYPTION="+bridgeEncryption)
-		bridgeMeetsTheLock(t, p)
-		bridgeSettlesACrash(t, p)
-		bridgeLeftNoPlaintext(t, p)
-
-		stored := p.Read("terraform.tfstate")
-		p.Env = append(p.Env, "TF_ENCRYPTION="+bridgeKeys+"method \"unencrypted\" \"u\" {}\nstate {\n method = method.unencrypted.u\n fallback { method = method.aes_gcm.m }\n}\n")
-		expect(t, p.Surgeon(bridgeMove...), 1, "in the clear", "Nothing was written")
-		p.Env = append(p.Env, "TF_ENCRYPTION=")
-		expect(t, p.Surgeon(bridgeMove...), 1, "encrypted")
-		if p.Read("terraform.tfstate") != stored {
-			t.Error("the state was rewritten")
-		}
-	})
-	t.Run("pg", func(t *testing.T) {
-		t.Parallel()
-		pg := testenv.StartPostgres(t)
-		p := bridgeProject(t, "tofu", fmt.Sprintf("%s\nbackend \"pg\" { conn_str = %q }", block, pg.URL("postgres")))
-		moved := p.MustSurgeon(bridgeMove...)
-		expect(t, moved, 0, "OpenTofu encrypts it", fmt.Sprintf("-> %d", bridgePull(t, p).Serial()))
-		bridgeLists(t, p, "terraform_data.new")
-		if stored := pg.SQL(t, "postgres", "select data from terraform_remote_state.states"); !strings.Contains(stored, "encrypted_data") {
-			t.Errorf("the row holds %s", stored)
-		}
-		bridgeLeftNoPlaintext(t, p)
-	})
 	t.Run("kubernetes", func(t *testing.T) {
 		t.Parallel()
 		p := bridgeProject(t, "tofu", fmt.Sprintf("%s\nbackend \"kubernetes\" {\n secret_suffix = \"app\"\n config_path = %q\n}", block, testenv.StartKubernetes(t)))

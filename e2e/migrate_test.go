@@ -293,7 +293,10 @@ func TestMigrateKeepsEncryptedStateEncrypted(t *testing.T) {
 	if copied := p.Read("copy.tfstate"); copied != p.Read("terraform.tfstate") || strings.Contains(copied, "in-default") {
 		t.Errorf("the copy is not the source's ciphertext:\n%s", copied)
 	}
-	expect(t, p.Surgeon("migrate", ".", other.Dir, "--yes", "--verify=off"), 0, "the same objects and lineage", "guarantees are weaker")
+	expect(t, p.Surgeon("migrate", ".", other.Dir, "--yes", "--verify=off"), 0)
+	if other.Read("terraform.tfstate") != p.Read("terraform.tfstate") {
+		t.Error("a root module with the same keys did not get the same bytes")
+	}
 	expect(t, other.Run("plan", "-detailed-exitcode"), 0)
 	expect(t, p.Surgeon("migrate", ".", other.Dir, "--yes", "--verify=off"), 0, "Nothing to do")
 	if strings.Contains(other.Read("terraform.tfstate"), "in-default") {

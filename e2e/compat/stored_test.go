@@ -162,6 +162,18 @@ func TestStoredEditsAreListedComparedAndUndone(t *testing.T) {
 	})
 }
 
+func TestStoredEditsOfAnEncryptedStateAreListedAndUndone(t *testing.T) {
+	inEverySet(t, "encrypted", func(s site) {
+		s.env = append(s.env, "TFSURGEON_TERRAFORM="+testenv.Tool(s.t, "tofu"))
+		listed := s.exits(0, "-C app history --object terraform_data.renamed").Stdout
+		s.expect("the move is listed", strings.Contains(listed, "moved"), true)
+		s.exits(0, "-C app undo"+unplanned)
+		s.exits(0, "-C app undo"+unplanned)
+		s.holds("app", "a=1", "b=2", "c=3")
+		s.expect("it is encrypted", strings.Contains(s.text("app/terraform.tfstate"), "encrypted_data"), true)
+	})
+}
+
 func TestAStoredMoveBetweenStatesIsUndone(t *testing.T) {
 	inEverySet(t, "two-states", func(s site) {
 		s.hasHistory("committed mv; data 1>2 added c; app 1>2 removed c")

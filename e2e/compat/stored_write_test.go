@@ -35,6 +35,23 @@ const settings = `tfmigrate {
 }
 `
 
+const encryption = `terraform {
+  encryption {
+    key_provider "pbkdf2" "k" {
+      passphrase    = "only for this fixture"
+      iterations    = 200000
+      hash_function = "sha256"
+    }
+    method "aes_gcm" "m" { keys = key_provider.pbkdf2.k }
+    method "unencrypted" "none" {}
+    state {
+      method = method.aes_gcm.m
+      fallback { method = method.unencrypted.none }
+    }
+  }
+}
+`
+
 // workshop is a folder in which commands leave what becomes a fixture.
 type workshop struct {
 	*testenv.Project
@@ -52,6 +69,12 @@ var recipes = map[string]func(w workshop){
 	},
 	"two-states": func(w workshop) {
 		w.run("-C app mv terraform_data.c terraform_data.c --to ../data --yes --verify=off")
+	},
+	"encrypted": func(w workshop) {
+		w.Write("app/encryption.tf", encryption)
+		w.Env = append(w.Env, "TFSURGEON_TERRAFORM="+testenv.Tool(w.t, "tofu"))
+		w.run("-C app mv terraform_data.a terraform_data.renamed --yes --verify=off")
+		w.run("-C app rm terraform_data.c --yes --verify=off")
 	},
 	"generated": func(w workshop) {
 		w.run("-C app adopt terraform_data.first 7 --yes")
