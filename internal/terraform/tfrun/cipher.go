@@ -12,7 +12,7 @@ import (
 )
 
 // Cipher has OpenTofu encrypt and decrypt states with a root module's settings. It runs in a scratch copy, against a local
-// backend, and a state in the clear passes only through pipes. It is safe for concurrent use.
+// backend. What is decrypted, or is to be encrypted, goes through a pipe. It is safe for concurrent use.
 type Cipher struct {
 	root   Root
 	finder *Runner // only to find the binary and the site
