@@ -42,6 +42,9 @@ func (u *Unit) ArgumentsOf(command string) (args []string) {
 	return args
 }
 
+// HasExtraArguments reports whether any extra_arguments block applies to a command.
+func (u *Unit) HasExtraArguments(command string) bool { return len(u.extraArgumentsOf(command)) > 0 }
+
 // GivesBackendConfig reports whether init is given settings that override the backend block's.
 func (u *Unit) GivesBackendConfig() bool {
 	return slices.ContainsFunc(u.InitArguments(), func(arg string) bool { return strings.HasPrefix(strings.TrimLeft(arg, "-"), "backend-config") })

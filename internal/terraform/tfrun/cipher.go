@@ -58,11 +58,11 @@ func (c *Cipher) inScratch(ctx context.Context, stored []byte, do func(*scratch)
 	if err != nil {
 		return err
 	}
-	at, err := c.finder.stateSite(ctx)
+	at, err := c.site(ctx)
 	if err != nil {
 		return err
 	}
-	s, err := newScratch(ctx, c.root, at.withPlanArguments(), binary)
+	s, err := newScratch(ctx, c.root, at, binary)
 	if err != nil {
 		return err
 	}
@@ -76,14 +76,21 @@ func (c *Cipher) inScratch(ctx context.Context, stored []byte, do func(*scratch)
 	return do(s)
 }
 
-// withPlanArguments gives a unit's keys the variables that its plans get.
-func (at *site) withPlanArguments() *site {
-	if at.unit == nil {
-		return at
+// site gives a unit's keys the variables that its plans get. The hooks of a plan are run only where that takes them.
+func (c *Cipher) site(ctx context.Context) (*site, error) {
+	r := c.finder
+	r.mu.Lock()
+	root, err := r.withUnit(ctx)
+	r.mu.Unlock()
+	if err != nil {
+		return nil, err
 	}
-	planning := *at
-	planning.args = slices.Concat(at.unit.ArgumentsOf("plan"), at.args)
-	return &planning
+	if root.Unit == nil || !root.Unit.HasExtraArguments("plan") {
+		return r.stateSite(ctx)
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.prepare(ctx)
 }
 
 // blocksWithoutKeys are those that the encryption settings cannot refer to.
