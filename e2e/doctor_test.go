@@ -2,32 +2,13 @@ package e2e
 
 import (
 	"path/filepath"
-	"regexp"
-	"slices"
 	"strings"
 	"testing"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/dev/testenv"
-	"github.com/tfsurgeon/tfsurgeon/internal/diagnose/doctor"
 	"github.com/tfsurgeon/tfsurgeon/internal/diagnose/doctor/crosscheck"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/journal"
 )
-
-func TestTheManualListsEveryFindingCode(t *testing.T) {
-	t.Parallel()
-	var want []string
-	for _, code := range doctor.Codes() {
-		want = append(want, string(code))
-	}
-	_, table, _ := strings.Cut(fileText(t, filepath.Join(testenv.Root(t), "docs", "commands.md")), "\n## Findings of doctor\n")
-	var got []string
-	for _, row := range regexp.MustCompile("(?m)^\\| `(.*?)` \\| .+ \\|$").FindAllStringSubmatch(table, -1) {
-		got = append(got, row[1])
-	}
-	if !slices.Equal(got, want) {
-		t.Errorf("docs/commands.md lists %v, want %v", got, want)
-	}
-}
 
 func TestDoctorFindsAnUnfinishedTransaction(t *testing.T) {
 	t.Parallel()

@@ -308,7 +308,10 @@ func TestACrashBehindAProxyIsReportedAsWithoutOne(t *testing.T) {
 		r := p.runner(Root{})
 		_, err = r.Plan(t.Context(), Input{State: state})
 		failure := as[*Error](t, err)
-		equal(t, "Plugin did not respond", failure.Errors()[0].Summary)
+		// Terraform words it by whether it sees the process or the connection end first.
+		if summary := failure.Errors()[0].Summary; summary != "Plugin did not respond" && summary != "Request cancelled" {
+			t.Errorf("%s: the crash is reported as %q", mode, summary)
+		}
 		equal(t, "panic: the cluster's file says so", failure.Panic())
 		equal(t, "fixture_cluster.c", failure.CrashedAt())
 		must(t, os.WriteFile(object, whole, 0o600))
