@@ -115,6 +115,9 @@ func (s server) newPlace(t *testing.T) place {
 	if s.kind == "kubernetes" {
 		return s.kubernetesPlace(t, name)
 	}
+	if s.kind == "tfe" {
+		return s.newWorkspace(t, name)
+	}
 	if s.kind == "pg" {
 		// A database each, because Terraform's lock on any state briefly takes a key that they all share.
 		s.postgres.SQL(t, "postgres", "CREATE DATABASE "+name)

@@ -172,6 +172,9 @@ func (f *factory) summariseBatch(ctx context.Context, batch *statecopy.Batch) {
 		if m.Backend.None() {
 			fmt.Fprintf(out, "%s must have no backend block. %s\n", termtext.Line(f.ShortPath(m.RootDir())), copyreport.ForgetBackend(initCommand))
 		}
+		if m.Backend.IsCloud() {
+			fmt.Fprintf(out, "%s must have a cloud block. %s\n", termtext.Line(f.ShortPath(m.RootDir())), copyreport.ForgetBackend(initCommand))
+		}
 	}
 	fmt.Fprintf(out, "%s: %d migrated, %d already there, %d failed.\n", termtext.Count(len(batch.Rows), "row"), migrated, present, failed)
 	if sourcesLeft {

@@ -139,7 +139,7 @@ func (s *Session) Root(target locate.Target) tfrun.Root {
 	return tfrun.Root{
 		Dir: cmp.Or(target.RootDir, s.Dir, "."), Workspace: target.Workspace, Binary: cmp.Or(target.SplitTool, s.Terraform),
 		Vars: s.Vars, VarFiles: s.VarFiles, Home: home, Progress: s.listener.Progress,
-		Unit: target.Unit, InUnit: s.InUnit, SplitFrom: target.SplitFrom,
+		Unit: target.Unit, InUnit: s.InUnit, SplitFrom: target.SplitFrom, Remote: target.RunVariables(),
 	}
 }
 

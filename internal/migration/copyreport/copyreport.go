@@ -280,17 +280,21 @@ func (r *Report) SuccessorNote() string {
 // InitCommand is in the words of the tool that the source's root module is planned with.
 func (r *Report) InitCommand(ctx context.Context) string {
 	m := r.m
+	command := "init -reconfigure"
+	if m.Backend != nil && m.Backend.IsCloud() { // init refuses that option for a cloud block.
+		command = "init"
+	}
 	if m.Origin != nil {
-		return "`terragrunt init -reconfigure`"
+		return "`terragrunt " + command + "`"
 	}
 	binary, err := r.sess.Runner(locate.Target{RootDir: m.RootDir()}).Binary(ctx)
 	if binary.OpenTofu || (err != nil && tfrun.BelongsToOpenTofu(m.RootDir())) {
-		return "`tofu init -reconfigure`"
+		return "`tofu " + command + "`"
 	}
-	return "`terraform init -reconfigure`"
+	return "`terraform " + command + "`"
 }
 
-// ForgetBackend is for a module with no block left, where even init -reconfigure keeps its record of the old one.
+// ForgetBackend is for a module with no block left or with a cloud block, where init -reconfigure does not drop its record of the old one.
 func ForgetBackend(initCommand string) string {
 	return "Then delete .terraform/terraform.tfstate, which is init's record of the old backend, and run " + initCommand + "."
 }

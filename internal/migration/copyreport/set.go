@@ -60,5 +60,8 @@ func moveOut(stale []string) string {
 }
 
 func (r *Report) thenInit(ctx context.Context) string {
+	if r.m.Backend.IsCloud() {
+		return ForgetBackend(r.InitCommand(ctx))
+	}
 	return fmt.Sprintf("Then run %s (not -migrate-state) in every checkout.", r.InitCommand(ctx))
 }

@@ -28,6 +28,9 @@ type Backend struct {
 // empty local block, init would offer to migrate those onto themselves.
 func (b *Backend) None() bool { return b.block.Type == "" }
 
+// IsCloud reports a cloud block.
+func (b *Backend) IsCloud() bool { return b.block.Type == "cloud" }
+
 // Block is the backend's own. Its Type is "" for None.
 func (b *Backend) Block() tfconfig.Block { return b.block }
 
@@ -53,7 +56,7 @@ var (
 	listKeys = []string{
 		"allowed_account_ids", "forbidden_account_ids", "shared_config_files", "shared_credentials_files",
 		"assume_role.policy_arns", "assume_role.transitive_tag_keys", "assume_role_with_web_identity.policy_arns",
-		"assume_role_policy_arns", "assume_role_transitive_tag_keys", "impersonate_service_account_delegates", "config_paths",
+		"assume_role_policy_arns", "assume_role_transitive_tag_keys", "impersonate_service_account_delegates", "config_paths", "workspaces.tags",
 	}
 	// nestedBlocks are the settings that a backend takes as a block, and not as an object.
 	nestedBlocks = map[string]string{"cloud": "workspaces", "remote": "workspaces", "kubernetes": "exec", "cos": "assume_role", "oss": "assume_role"}
@@ -130,7 +133,7 @@ func publicValue(backendType, key string, raw json.RawMessage) (value any, whole
 			list = append(list, item)
 		}
 		return list, true
-	case text == "true" || text == "false":
+	case (text == "true" || text == "false") && !strings.HasPrefix(key, "workspaces."):
 		return text == "true", true
 	}
 	return withoutCredentials(text)

@@ -63,6 +63,7 @@ func (m *Migration) prepareConfig(ctx context.Context) error {
 		m.warn("do not switch the backend yet: " + objection.Error())
 	}
 	m.Objection = objection
+	m.warnOfSelection()
 	m.Backend = backendFor(m.source, m.destination)
 	partial := m.partialConfiguration()
 	if partial != nil && m.opts.WriteConfig {
@@ -86,6 +87,16 @@ func (m *Migration) prepareConfig(ctx context.Context) error {
 	}
 	m.Config = &edit
 	return nil
+}
+
+// warnOfSelection is for a state that leaves a cloud block, which selected its workspace in every checkout.
+func (m *Migration) warnOfSelection() {
+	_, wasPinned := m.source.Workspaces.(backend.Pinned)
+	name := m.source.workspace
+	if wasPinned && name != backend.DefaultWorkspace && m.destination.hasWorkspaces() && m.Objection == nil {
+		m.warn(fmt.Sprintf("the copy is workspace %s, which the new backend does not select. "+
+			"Select it, or set TF_WORKSPACE, in every new checkout: the default workspace would plan to create everything again", name))
+	}
 }
 
 // partialConfiguration objects to a whole block where -backend-config completes the present one: the same arguments would override it.
@@ -139,7 +150,11 @@ func (m *Migration) objectionToSwitching(ctx context.Context) error {
 	if origin := m.source.StateArgument; origin != "" && staysLocal {
 		return fmt.Errorf("the -state in %s overrides the block, and still names the source", origin)
 	}
+	pinned, isPinned := m.destination.Workspaces.(backend.Pinned)
 	for _, step := range m.Steps {
+		if isPinned && (step.Workspace == backend.DefaultWorkspace || step.Workspace == pinned.OnlyWorkspace()) {
+			continue // init selects the only workspace.
+		}
 		if to := cmp.Or(step.ToWorkspace, backend.DefaultWorkspace); to != step.Workspace {
 			return fmt.Errorf("the state of workspace %s becomes that of workspace %s, so %[1]s would plan to create everything again", step.Workspace, to)
 		}

@@ -12,7 +12,7 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
 	"github.com/tfsurgeon/tfsurgeon/internal/stateformat/tombstone"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/backend"
-	"github.com/tfsurgeon/tfsurgeon/internal/store/pullpush"
+	"github.com/tfsurgeon/tfsurgeon/internal/store/locate"
 	"github.com/tfsurgeon/tfsurgeon/internal/write/txn"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
@@ -45,7 +45,7 @@ func describe(data []byte, state *statefile.State, err error) Content {
 		}
 		c.header = txn.HeaderOf(data)
 		if stone := tombstone.Read(data); stone != nil {
-			c.movedTo = stone.MovedTo
+			c.movedTo = locate.CurrentLocation(locate.Place{Location: stone.MovedTo})
 		}
 		return c
 	}
@@ -128,8 +128,7 @@ func (s *Step) arrived(c *txn.Copy) bool {
 	if sourceErr != nil || copiedErr != nil {
 		return false
 	}
-	sameLineage := source.Lineage() == copied.Lineage() || pullpush.ChoosesLineage(s.Destination.Store)
-	return sameLineage && diff.Compare(source, copied).Empty()
+	return source.Lineage() == copied.Lineage() && diff.Compare(source, copied).Empty()
 }
 
 // isFree reports that replacing the destination can lose nothing.
@@ -152,9 +151,6 @@ func (s *Step) recordsDestroy() bool {
 	found := s.Occupant
 	if found == nil || !found.IsEmpty() {
 		return false
-	}
-	if s.copiedAsItIs() && pullpush.ChoosesLineage(s.Destination.Store) {
-		return !s.State.IsEmpty()
 	}
 	source := s.State.header
 	return found.Lineage == source.Lineage && found.Serial > source.Serial

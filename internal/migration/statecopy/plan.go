@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/base/hint"
+	"github.com/tfsurgeon/tfsurgeon/internal/store/backend"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/locate"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfconfig"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfrun"
@@ -33,6 +34,10 @@ func (m *Migration) contextsOf(step *Step) contexts {
 	}
 	renamed := source
 	renamed.Workspace = cmp.Or(step.ToWorkspace, source.Workspace)
+	if pinned, ok := step.Destination.Workspaces.(backend.Pinned); ok {
+		renamed.Workspace = pinned.OnlyWorkspace()
+	}
+	renamed.Store = step.Destination.Store // A remote workspace's variables stay with the workspace.
 	return contexts{now: source, then: renamed}
 }
 
@@ -165,7 +170,7 @@ func (m *Migration) plan(ctx context.Context, step *Step, before, after reading)
 	}
 	runner := m.runner(then)
 	defer m.close(runner)
-	if now.RootDir != then.RootDir || now.Workspace != then.Workspace {
+	if now.RootDir != then.RootDir || now.Workspace != then.Workspace || now.RunVariables() != then.RunVariables() {
 		request.BeforeRunner = m.runner(now)
 		defer m.close(request.BeforeRunner)
 	}

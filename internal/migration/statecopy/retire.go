@@ -11,7 +11,6 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/base/hint"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/journal"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/locate"
-	"github.com/tfsurgeon/tfsurgeon/internal/store/pullpush"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/terragrunt"
 	"github.com/tfsurgeon/tfsurgeon/internal/write/txn"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
@@ -58,8 +57,7 @@ func (m *Migration) isAhead(step *Step) bool {
 	source := step.State.header
 	related := found.header.Lineage == source.Lineage
 	if step.copiedAsItIs() {
-		descends := related && found.header.Serial >= source.Serial
-		return descends || pullpush.ChoosesLineage(step.Destination.Store)
+		return related && found.header.Serial >= source.Serial
 	}
 	// The two must be compared, since the source may have been written after it was copied.
 	readable := found.Problem == "" && step.State.Problem == ""

@@ -73,7 +73,10 @@ func (e *LockedError) Held() string {
 		if h.Operation != "" {
 			text += fmt.Sprintf(" for %q", h.Operation)
 		}
-		text += fmt.Sprintf(" since %s (lock ID %q)", h.Created.UTC().Format(time.RFC3339), h.ID)
+		if !h.Created.IsZero() {
+			text += " since " + h.Created.UTC().Format(time.RFC3339)
+		}
+		text += fmt.Sprintf(" (lock ID %q)", h.ID)
 	} else {
 		text += " by an unknown holder (its lock info is missing or unreadable)"
 	}

@@ -18,6 +18,10 @@ type Settings struct {
 	Dir string
 	// Bare is true of a URL's settings, where one that is absent may only have been forgotten.
 	Bare bool
+	// MayCreate is true of an explicit destination, whose place the driver may have to create.
+	MayCreate bool
+	// Workspace is the selected one, for a block that leaves the choice open. It may be "".
+	Workspace string
 	// Env overrides the process's environment for this backend alone. An empty value unsets a variable.
 	Env map[string]string
 	// FindTool identifies the root module's Terraform or OpenTofu. It is nil where there is no module, as for a URL.

@@ -10,10 +10,16 @@ import (
 
 // Workspaces is a backend that keeps a state for each workspace.
 type Workspaces interface {
-	// List names the workspaces that exist, sorted, including DefaultWorkspace.
+	// List names the workspaces that exist, sorted, including DefaultWorkspace if the backend has one.
 	List(ctx context.Context) ([]string, error)
 	// Store returns a workspace's store without creating anything.
 	Store(workspace string) (Store, error)
+}
+
+// Pinned is a Workspaces that has a single workspace, for which DefaultWorkspace stands too.
+type Pinned interface {
+	// OnlyWorkspace is the value of terraform.workspace in a root module with this backend.
+	OnlyWorkspace() string
 }
 
 // DefaultWorkspace is the workspace that always exists.

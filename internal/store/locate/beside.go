@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/store/backend"
+	"github.com/tfsurgeon/tfsurgeon/internal/store/hcp"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/kubernetes"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/remotestate"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tffile"
@@ -18,6 +19,9 @@ import (
 func (t Target) RemoteAddress() (remotestate.Address, bool) {
 	if location := t.Store.Location(); filepath.IsAbs(location) {
 		return remotestate.InFile(location), true
+	}
+	if _, organization, name, ok := hcp.SplitLocation(t.Store.Location()); ok {
+		return remotestate.InOrganization(organization, name), true
 	}
 	if t.Settings == nil {
 		return remotestate.Address{}, false

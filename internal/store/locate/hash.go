@@ -59,7 +59,7 @@ func readings(value cty.Value, recorded json.RawMessage) []cty.Value {
 	case value.Type().IsObjectType() && json.Unmarshal(recorded, &nested) == nil:
 		return append(objectReadings(value.AsValueMap(), nested), converted(value, cty.Map(cty.String)))
 	case value.Type().IsTupleType():
-		return []cty.Value{converted(value, cty.List(cty.String)), converted(value, cty.Set(cty.String))}
+		return []cty.Value{converted(value, cty.List(cty.String)), converted(value, cty.Set(cty.String)), value}
 	}
 	recordedType, _ := ctyjson.ImpliedType(recorded)
 	if recordedType.IsPrimitiveType() {

@@ -95,6 +95,7 @@ func openWorkspace(dir string, chosen choice, workspace, source string, opts Opt
 	target := Target{RootDir: dir, Workspace: workspace, Type: chosen.backendType, Settings: backend.NewSettings(chosen.config)}
 	target.Settings.Dir = dir
 	target.Settings.Env = chosen.env
+	target.Settings.Workspace = workspace
 	target.StateArgument = chosen.stateArgument
 	if driver, native := Driver(target.Type); native {
 		target.Workspaces, err = open(driver, target.Settings, opts)
@@ -104,7 +105,8 @@ func openWorkspace(dir string, chosen choice, workspace, source string, opts Opt
 		opts.protect(target.Settings.Secrets(nil)...)
 		err = errUnsupportedType(target.Type)
 	}
-	if lacksDriver(err) {
+	// A push to HCP Terraform can keep neither the lineage nor the lock, so an unknown setting is refused.
+	if lacksDriver(err) && !isHCP(target.Type) {
 		bridged, err := openBridge(dir, target.Type, workspace, opts, err)
 		bridged.RootDir = dir
 		bridged.Workspace = workspace
@@ -114,6 +116,9 @@ func openWorkspace(dir string, chosen choice, workspace, source string, opts Opt
 	}
 	if err != nil {
 		return Target{}, fmt.Errorf("the %s backend of %s: %w", target.Type, dir, err)
+	}
+	if pinned, ok := target.Workspaces.(backend.Pinned); ok && workspace == backend.DefaultWorkspace {
+		target.Workspace = pinned.OnlyWorkspace()
 	}
 	if err := workspaceExists(workspace, source, dir, opts, target.Workspaces); err != nil {
 		return Target{}, err

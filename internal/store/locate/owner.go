@@ -72,7 +72,7 @@ func ownerOfKind(dir, backendType string, opts Options) Target {
 		return Target{RootDir: dir, Workspaces: workspacesOfKind(dir, backendType, opts)}
 	}
 	unit, err := resolveUnit(unitDir, opts)
-	if err != nil || unit.Type != backendType {
+	if err != nil || !isSameKind(unit.Type, backendType) {
 		return Target{}
 	}
 	return unit
@@ -93,7 +93,7 @@ func workspacesOfKind(dir, backendType string, opts Options) backend.Workspaces 
 	if err != nil && record == nil {
 		chosen = config.tofu.choice() // It needs no init to be planned, and the location decides.
 	}
-	if chosen.backendType != backendType {
+	if !isSameKind(chosen.backendType, backendType) {
 		return nil
 	}
 	if backendType == localType {
@@ -102,7 +102,7 @@ func workspacesOfKind(dir, backendType string, opts Options) backend.Workspaces 
 		}
 		return localPaths(dir, chosen.config)
 	}
-	driver, _ := Driver(backendType) // The state was named by this driver's URL.
+	driver, _ := Driver(chosen.backendType) // The state was named by a URL of this kind.
 	settings := backend.NewSettings(chosen.config)
 	settings.Dir = dir
 	workspaces, err := open(driver, settings, opts)

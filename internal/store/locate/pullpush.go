@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/store/backend"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/pullpush"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfrun"
 )
@@ -21,12 +20,6 @@ func openBridge(dir, backendType, workspace string, opts Options, cause error) (
 	module := &pullpush.Module{
 		Root: opts.root(dir), Reason: cause.Error(),
 		Location: func(workspace string) string { return bridgedLocation(dir, rec, workspace, opts) },
-	}
-	if isHCP(backendType) {
-		module.Hosted = &pullpush.Hosted{Cloud: backendType == cloudType, LockID: func(workspace string) string { return hcpLockID(rec, workspace) }}
-	}
-	if leavesWorkspaceOpen(backendType, backend.NewSettings(rec.Config)) && workspace != backend.DefaultWorkspace {
-		module.Root.Workspace = workspace // Even listing the workspaces may need one.
 	}
 	if errors.Is(cause, ErrUnsupported) {
 		module.Reason = fmt.Sprintf("tfsurgeon has no driver for the %s backend", backendType)

@@ -9,18 +9,13 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/store/backend"
 )
 
-const (
-	bridgeScheme = "bridge"
-	cloudType    = "cloud"
-	remoteType   = "remote"
-)
-
-func isHCP(backendType string) bool { return backendType == cloudType || backendType == remoteType }
+const bridgeScheme = "bridge"
 
 // bridgedLocation names a state by what says where it is, so that it has one name whichever directory reaches it.
 func bridgedLocation(dir string, rec *record, workspace string, opts Options) string {
 	s := backend.NewSettings(rec.Config)
 	s.Dir = dir
+	s.Workspace = workspace
 	s.FindTool = opts.toolFinder(dir)
 	if location := nativeLocation(rec.Type, s, workspace); location != "" {
 		return location
@@ -28,10 +23,6 @@ func bridgedLocation(dir string, rec *record, workspace string, opts Options) st
 	location := url.URL{Scheme: bridgeScheme, Host: rec.Type}
 	var place map[string]string
 	switch rec.Type {
-	case cloudType, remoteType:
-		location.Host = remoteType
-		place = hcpPlace(rec.Type, s, workspace)
-		workspace = backend.DefaultWorkspace // It is part of the place.
 	case "oss":
 		place = map[string]string{"bucket": s.Text("bucket"), "prefix": s.Text("prefix"), "key": s.Text("key")}
 	case "oci":
@@ -61,26 +52,6 @@ func nativeLocation(backendType string, s *backend.Settings, workspace string) s
 		return ""
 	}
 	return store.Location()
-}
-
-func hcpPlace(backendType string, s *backend.Settings, workspace string) map[string]string {
-	hostname := s.Text("hostname")
-	organization := s.Text("organization")
-	if backendType == cloudType {
-		hostname = s.Text("hostname", "TF_CLOUD_HOSTNAME")
-		organization = s.Text("organization", "TF_CLOUD_ORGANIZATION")
-	}
-	return map[string]string{
-		"hostname":     strings.ToLower(cmp.Or(hostname, "app.terraform.io")),
-		"organization": organization,
-		"name":         cmp.Or(s.Text("workspaces.name"), s.Text("workspaces.prefix")+workspace),
-	}
-}
-
-// hcpLockID is what force-unlock takes there, whoever holds the lock.
-func hcpLockID(rec *record, workspace string) string {
-	place := hcpPlace(rec.Type, backend.NewSettings(rec.Config), workspace)
-	return place["organization"] + "/" + place["name"]
 }
 
 // placeSettings tell apart the states that one directory can be initialised for. None is a credential.
@@ -119,8 +90,16 @@ func CurrentLocation(place Place) string {
 	if strings.HasPrefix(place.Location, formerKubernetes) {
 		return cmp.Or(fromFormerKubernetes(place.Location), place.Location)
 	}
-	if !strings.HasPrefix(place.Location, bridgeScheme+"://") || place.RootDir == "" {
+	if location, ok := hcpLocationOf(place.Location); ok {
+		return location
+	}
+	former, err := url.Parse(place.Location)
+	if err != nil || former.Scheme != bridgeScheme || former.Path == "" {
 		return place.Location
+	}
+	if place.RootDir == "" { // A script's history keeps only the location, which spells both.
+		place.RootDir = filepath.FromSlash(former.Path)
+		place.Workspace = former.Query().Get(workspaceKey)
 	}
 	workspace := cmp.Or(place.Workspace, backend.DefaultWorkspace)
 	rec, err := readRecord(dataDir(place.RootDir))

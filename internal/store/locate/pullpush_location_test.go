@@ -27,14 +27,11 @@ func initialisedFor(t *testing.T, backendType, config string) (location string) 
 func TestTwoDirectoriesForOneBridgedState(t *testing.T) {
 	t.Setenv("TF_DATA_DIR", "")
 	type backend struct{ kind, config string }
-	const hcp = `"organization":"o","workspaces":{"name":"net-app"}`
 	const s3 = `"bucket":"b","key":"k","region":"us-east-1"`
 	for name, test := range map[string]struct {
 		a, b backend
 		same bool
 	}{
-		"cloud and remote":       {backend{"cloud", hcp}, backend{"remote", `"hostname":"app.terraform.io","organization":"o","workspaces":{"prefix":"net-"}`}, true},
-		"another host":           {backend{"cloud", hcp}, backend{"cloud", hcp + `,"hostname":"tfe.invalid"`}, false},
 		"bridged and native":     {backend{"s3", s3}, backend{"s3", s3 + `,"from_the_future":true`}, true},
 		"settings are not known": {backend{"nope", `"place":"a"`}, backend{"nope", `"place":"b"`}, false},
 	} {

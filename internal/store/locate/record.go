@@ -38,6 +38,7 @@ func readRecord(dataDir string) (*record, error) {
 	}
 	for _, r := range []*record{file.Backend, file.StateStore, file.Remote} {
 		if r != nil && r.Type != "" {
+			r.unwrapTags()
 			return r, nil
 		}
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/store/consul"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/cos"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/gcs"
+	"github.com/tfsurgeon/tfsurgeon/internal/store/hcp"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/httpstate"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/kubernetes"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/local"
@@ -26,7 +27,7 @@ import (
 var ErrUnsupported = errors.New("not supported")
 
 // drivers are the native remote backends.
-var drivers = []backend.Driver{azurerm.Driver, consul.Driver, cos.Driver, gcs.Driver, httpstate.Driver, kubernetes.Driver, pg.Driver, s3.Driver}
+var drivers = []backend.Driver{azurerm.Driver, consul.Driver, cos.Driver, gcs.Driver, hcp.Cloud, hcp.Remote, httpstate.Driver, kubernetes.Driver, pg.Driver, s3.Driver}
 
 // Driver returns the native driver for the type in a backend block.
 func Driver(backendType string) (backend.Driver, bool) {
@@ -68,6 +69,7 @@ func open(driver backend.Driver, s *backend.Settings, opts Options) (backend.Wor
 	if !s.Bare {
 		s.FindTool = s.Reader
 	}
+	s.MayCreate = opts.Create
 	workspaces, err := driver.Open(s)
 	opts.protect(s.Secrets(driver.Secrets)...)
 	if err != nil {

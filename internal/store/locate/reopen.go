@@ -48,6 +48,9 @@ func (t Target) PublicURL() string {
 	if err != nil || u.Scheme == bridgeScheme {
 		return ""
 	}
+	if isHCP(t.Type) { // The other settings only choose among workspaces.
+		return u.String()
+	}
 	query := u.Query()
 	s := backend.NewSettings(t.Settings.Values())
 	for key := range s.Values() {

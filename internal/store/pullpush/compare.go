@@ -13,8 +13,7 @@ func (s *session) Same(a, b []byte) bool {
 	if errX != nil || errY != nil {
 		return false
 	}
-	sameLineage := x.Lineage() == y.Lineage() || s.choosesLineage()
-	return sameLineage && sealed.SameContent(x, y)
+	return x.Lineage() == y.Lineage() && sealed.SameContent(x, y)
 }
 
 // identical compares two pulls, either of which may be nil. Their bytes may differ: check results come in any order.

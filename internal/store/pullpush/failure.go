@@ -35,21 +35,15 @@ func (s *store) explain(err error) error {
 	case errtext.RefusesOlderState(output):
 		return backend.Changed(s.location)
 	}
-	return s.explainHosted(fmt.Errorf("%s: %w", s.location, err), failure.Output)
+	return fmt.Errorf("%s: %w", s.location, err)
 }
 
 // unlockCure names the command that releases a lock. The holder may be nil.
 func (s *store) unlockCure(holder *backend.LockInfo) string {
-	var id string
-	switch {
-	case s.module.Hosted != nil:
-		id = s.module.Hosted.LockID(s.root.Workspace)
-	case holder != nil:
-		id = holder.ID
-	default:
+	if holder == nil {
 		return fmt.Sprintf("A refusal of `%s` shows the lock's ID, which force-unlock takes", s.remote.CommandLine("plan"))
 	}
-	return "Once nobody is at work on the state, release it with: " + s.remote.CommandLine("force-unlock", id)
+	return "Once nobody is at work on the state, release it with: " + s.remote.CommandLine("force-unlock", holder.ID)
 }
 
 func lockHolder(output string) *backend.LockInfo {

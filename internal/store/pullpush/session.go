@@ -109,7 +109,7 @@ func (s *session) Write(ctx context.Context, data []byte) error {
 		return err
 	}
 	stored, err := s.pushedState(ctx)
-	if err == nil && s.last == nil && !s.choosesLineage() && stored != nil && stored.Lineage() != state.Lineage() && stored.Serial() <= 1 && sealed.SameContent(stored, state) {
+	if err == nil && s.last == nil && stored != nil && stored.Lineage() != state.Lineage() && stored.Serial() <= 1 && sealed.SameContent(stored, state) {
 		// A first push gets a new lineage. This state is the one that we have just created.
 		err = s.push(ctx, pushed, true)
 		if err == nil {

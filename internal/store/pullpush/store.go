@@ -22,8 +22,6 @@ type Module struct {
 	Reason string
 	// Encrypted is true if OpenTofu is told how to encrypt the state.
 	Encrypted bool
-	// Hosted is nil unless the backend is cloud or remote.
-	Hosted *Hosted
 	// Location names a workspace's state.
 	Location func(workspace string) string
 }
@@ -33,9 +31,6 @@ func (m *Module) List(ctx context.Context) ([]string, error) {
 	names, err := tfrun.NewRemote(m.Root).Workspaces(ctx)
 	if err != nil && !errtext.NoWorkspaces(err.Error()) {
 		return nil, err
-	}
-	if m.Hosted != nil { // It need not have a default workspace.
-		return slices.Sorted(slices.Values(names)), nil
 	}
 	return backend.WithDefault(names), nil
 }
@@ -60,12 +55,8 @@ type store struct {
 func (s *store) Location() string { return s.location }
 
 func (s *store) Caveats() []string {
-	caveats := []string{fmt.Sprintf("This state is written with `state push`, because %s. The guarantees are weaker: the lock is held only "+
+	return []string{fmt.Sprintf("This state is written with `state push`, because %s. The guarantees are weaker: the lock is held only "+
 		"during the push, the file is rewritten without any unknown fields, and the push adds its own step to the serial.", s.module.Reason)}
-	if s.choosesLineage() {
-		caveats = append(caveats, "The first state that is pushed to a cloud workspace gets a new lineage.")
-	}
-	return caveats
 }
 
 func (s *store) Read(ctx context.Context) ([]byte, error) {

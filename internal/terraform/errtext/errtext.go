@@ -38,8 +38,6 @@ var (
 	LockIsHeld        = saying(`(?i)already locked|resource temporarily unavailable|ConditionalCheckFailed|OTSConditionCheckFail|PreconditionFailed|TagDuplicate`)
 	CannotUnlock      = saying(`Error releasing the state lock`)
 	RefusesOlderState = saying(`cannot (import state with|overwrite existing state with) (serial|lineage)`)
-	UploadFailed      = saying(`error uploading state`)
-	RemoteVersion     = saying(`-ignore-remote-version`)
 	NoWorkspaces      = saying(`workspaces not supported`)
 )
 

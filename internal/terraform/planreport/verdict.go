@@ -156,7 +156,7 @@ func Doubt(doubt verify.Doubt) string {
 	case verify.Pairing:
 		return subjects + " would get another value, and the plan cannot tell whether you edited it or an object went to the wrong block"
 	case verify.RemoteVariables:
-		return "it used the default of " + subjects + ", which the remote workspace may set otherwise"
+		return "the remote workspace may set " + subjects + " otherwise, and its value is sensitive or cannot be read. Give it in TF_VAR_*"
 	case verify.MockOutputs:
 		return "it used the mock outputs of dependency " + subjects + ". Apply that unit first"
 	case verify.OtherVariables:

@@ -83,6 +83,11 @@ func (a Address) test(arguments map[string]string) string {
 		path := fmt.Sprintf("%s == %q ? %s : %s", workspace, defaultWorkspace, setting("path", "terraform.tfstate"), ofWorkspace)
 		return tests[0] + " && abspath(" + path + ") == " + tfconfig.Quote(a.Settings["path"])
 	}
+	if a.Backend == remoteBackend {
+		name := fmt.Sprintf(`try(coalesce(%s.workspaces.name), format("%%s%%s", %[1]s.workspaces.prefix, %s), "")`, arguments["config"], workspace)
+		tests = append(tests, setting("organization", "")+" == "+tfconfig.Quote(a.Settings["organization"]))
+		return strings.Join(append(tests, name+" == "+tfconfig.Quote(a.Settings["name"])), " && ")
+	}
 	tests = append(tests, workspace+" == "+tfconfig.Quote(a.Workspace))
 	for _, name := range slices.Sorted(maps.Keys(a.Settings)) {
 		tests = append(tests, setting(name, locating[a.Backend][name])+" == "+tfconfig.Quote(a.Settings[name]))

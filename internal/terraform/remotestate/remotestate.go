@@ -127,22 +127,31 @@ func (a Address) ReadBy(block *hclsyntax.Block, dir string) Certainty {
 	if arguments["config"] == nil {
 		return min(certainty, Perhaps)
 	}
-	pairs, diags := hcl.ExprMap(arguments["config"].Expr)
-	if diags.HasErrors() {
+	given, isWrittenOut := members(arguments["config"].Expr)
+	if !isWrittenOut {
 		return min(certainty, Perhaps)
-	}
-	given := map[string]hcl.Expression{}
-	for _, pair := range pairs {
-		key, _ := tffile.Constant(pair.Key)
-		given[key] = pair.Value
 	}
 	if a.Backend == localBackend {
 		return min(certainty, a.compareFile(given, arguments["workspace"], dir))
+	}
+	if a.Backend == remoteBackend {
+		return min(certainty, a.compareRemote(given, arguments["workspace"]))
 	}
 	for name, want := range a.Settings {
 		certainty = min(certainty, compare(given[name], want))
 	}
 	return min(certainty, compareWorkspace(arguments["workspace"], a.Workspace))
+}
+
+// members reports false unless expr is an object that is written out.
+func members(expr hcl.Expression) (map[string]hcl.Expression, bool) {
+	pairs, diags := hcl.ExprMap(expr)
+	given := map[string]hcl.Expression{}
+	for _, pair := range pairs {
+		key, _ := tffile.Constant(pair.Key)
+		given[key] = pair.Value
+	}
+	return given, !diags.HasErrors()
 }
 
 // compareWorkspace takes terraform.workspace to be the one that is wanted.

@@ -29,6 +29,8 @@ type Plan struct {
 	ImportTargets []string
 	// Mocked names the Terragrunt dependencies whose mock outputs were planned with.
 	Mocked []string
+	// MissingVariables are those that the remote workspace sets, or may set, to a value that could not be read.
+	MissingVariables []string
 	// Unread counts the objects that were planned as they are stored, with no refresh.
 	Unread int
 	// Errored is whether a plan that was saved had failed before it was finished.

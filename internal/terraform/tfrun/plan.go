@@ -45,6 +45,7 @@ func (r *Runner) Plan(ctx context.Context, in Input) (*tfplan.Plan, error) {
 			plan.Uninstalled = s.uninstalled(in, plan)
 			plan.ImportTargets = s.importTargets
 			plan.Mocked = s.site.mocked
+			plan.MissingVariables = s.missingVars
 		}
 		return err
 	})

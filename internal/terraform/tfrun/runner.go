@@ -9,6 +9,7 @@ import (
 
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/proxy"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/remotestate"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/runvar"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/terragrunt"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfplan"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
@@ -31,6 +32,8 @@ type Root struct {
 	// SplitFrom is the root module whose blocks Dir is about to get, or "". Dir then need not exist. The variables
 	// are that one's, and so are the providers and the choice of tool until Dir has its own.
 	SplitFrom string
+	// Remote, unless nil, gives the variables of the remote workspace that runs this root module.
+	Remote runvar.Source
 	// Progress is called from one goroutine at a time, and must not call the Runner.
 	Progress func(Event)
 

@@ -16,6 +16,7 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/base/scratchdir"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/providercall"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/proxy"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/runvar"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tffile"
 )
 
@@ -47,6 +48,9 @@ type scratch struct {
 	vars          []varSource
 	varFiles      map[string][]byte
 	aliases       map[string]string // our variables files, by the names the user knows
+	remoteVars    runvar.Set
+	// missingVars are those of the staged input whose value only the remote workspace knows.
+	missingVars []string
 	// unitStamps take the place of the mirror's for a Terragrunt unit, whose working copy the user does not edit.
 	unitStamps map[string]map[string]stamp
 
@@ -69,6 +73,10 @@ func newScratch(ctx context.Context, root Root, at *site, binary Binary) (*scrat
 		return nil, err
 	}
 	mode, err := chooseProxyMode(at.env, binary)
+	if err != nil {
+		return nil, err
+	}
+	s.remoteVars, err = root.remoteVariables(ctx)
 	if err != nil {
 		return nil, err
 	}

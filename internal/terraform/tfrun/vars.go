@@ -76,7 +76,7 @@ func (s *scratch) addVarFiles(files map[string][]byte, declared map[string]varia
 		}
 		s.aliases[name] = alias
 	}
-	return nil
+	return s.addRemoteVars(files, declared)
 }
 
 // passVarFiles moves our variables files out of the root module, where fileset and archives
@@ -141,20 +141,26 @@ func loadsItself(name string) bool {
 	return plain == "terraform.tfvars" || (strings.HasSuffix(plain, ".auto.tfvars") && filepath.Base(name) == name)
 }
 
-// envVars encodes TF_VAR_*, leaving out what the module's own variables files
-// set: they outrank the environment, yet are loaded before ours.
-func envVars(env map[string]string, declared map[string]variable, files map[string][]byte) ([]byte, error) {
-	outranked := map[string]bool{}
+// variablesSetIn names what the chosen variables files set.
+func variablesSetIn(files map[string][]byte, isChosen func(file string) bool) map[string]bool {
+	names := map[string]bool{}
 	for file, src := range files {
-		if !loadsItself(file) {
+		if !isChosen(file) {
 			continue
 		}
 		body, _ := parseBody(file, src)
 		attrs, _ := body.JustAttributes()
 		for name := range attrs {
-			outranked[name] = true
+			names[name] = true
 		}
 	}
+	return names
+}
+
+// envVars encodes TF_VAR_*, leaving out what the module's own variables files
+// set: they outrank the environment, yet are loaded before ours.
+func envVars(env map[string]string, declared map[string]variable, files map[string][]byte) ([]byte, error) {
+	outranked := variablesSetIn(files, loadsItself)
 	values := map[string]json.RawMessage{}
 	for name, v := range declared {
 		raw, ok := env["TF_VAR_"+name]

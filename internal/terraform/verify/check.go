@@ -124,6 +124,9 @@ func (v *Verdict) recordPlan(plan *tfplan.Plan, changes []tfplan.Change) {
 	v.NeedsInit = plan.Uninstalled
 	v.Unread = plan.Unread
 	v.FailedChecks = plan.FailedChecks()
+	if len(plan.MissingVariables) > 0 {
+		v.Doubts = append(v.Doubts, Doubt{Cause: RemoteVariables, Subjects: plan.MissingVariables})
+	}
 	if len(plan.Mocked) > 0 {
 		v.Doubts = append(v.Doubts, Doubt{Cause: MockOutputs, Subjects: plan.Mocked})
 	}

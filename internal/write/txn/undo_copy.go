@@ -12,7 +12,6 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/store/backend"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/journal"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/locate"
-	"github.com/tfsurgeon/tfsurgeon/internal/store/pullpush"
 	"github.com/tfsurgeon/tfsurgeon/internal/write/revert"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
@@ -174,7 +173,7 @@ func (c *copyUndo) lackedBySource(losses []loss.Loss, current *statefile.State) 
 func (s *Side) isVacated(before, copied, current *statefile.State) bool {
 	wasEmpty := len(before.Objects())+len(before.Outputs()) == 0
 	wasEarlierVersion := before.Lineage() == copied.Lineage() && before.Serial() <= copied.Serial()
-	if !wasEmpty || !wasEarlierVersion || pullpush.ChoosesLineage(s.Target.Store) {
+	if !wasEmpty || !wasEarlierVersion {
 		return false
 	}
 	_, unchanged, _ := revert.State(copied, copied, current)

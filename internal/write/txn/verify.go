@@ -226,7 +226,8 @@ func (s *Side) addUnitFile(after *tfrun.Input) {
 
 // keepsVariables reports a backend whose runs get variables that no local plan sees.
 func keepsVariables(module locate.Target) bool {
-	return module.Type == "cloud" || module.Type == "remote"
+	isRemote := module.Type == "cloud" || module.Type == "remote"
+	return isRemote && module.RunVariables() == nil
 }
 
 func changesConfiguration(files map[string][]byte) bool {
