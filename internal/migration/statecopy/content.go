@@ -45,7 +45,7 @@ func describe(data []byte, state *statefile.State, err error) Content {
 		}
 		c.header = txn.HeaderOf(data)
 		if stone := tombstone.Read(data); stone != nil {
-			c.movedTo = locate.CurrentLocation(locate.Place{Location: stone.MovedTo})
+			c.movedTo = locate.CurrentName(stone.MovedTo)
 		}
 		return c
 	}

@@ -66,7 +66,7 @@ func TestMigrateInAndOut(t *testing.T) {
 	must(t, err)
 	byDirectory := "bridge://cloud" + dir + "?organization=acme&workspace=app&workspaces.name=app"
 	for _, name := range []string{byDirectory, "bridge://remote?hostname=tfe.invalid&name=app&organization=acme"} {
-		if now := locate.CurrentLocation(locate.Place{Location: name}); now != url {
+		if now := locate.CurrentName(name); now != url {
 			t.Errorf("a history that names %s leads to %s", name, now)
 		}
 	}

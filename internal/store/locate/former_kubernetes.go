@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/store/backend"
+	"github.com/tfsurgeon/tfsurgeon/internal/store/hcp"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/kubernetes"
 )
 
@@ -45,5 +46,6 @@ func CurrentName(location string) string {
 
 // MayHaveFormerName reports a state that earlier records may know by a bridge:// location.
 func MayHaveFormerName(location string) bool {
-	return strings.HasPrefix(location, kubernetes.Driver.Type+"://")
+	_, _, _, isWorkspace := hcp.SplitLocation(location)
+	return isWorkspace || strings.HasPrefix(location, kubernetes.Driver.Type+"://")
 }

@@ -93,13 +93,8 @@ func CurrentLocation(place Place) string {
 	if location, ok := hcpLocationOf(place.Location); ok {
 		return location
 	}
-	former, err := url.Parse(place.Location)
-	if err != nil || former.Scheme != bridgeScheme || former.Path == "" {
+	if !strings.HasPrefix(place.Location, bridgeScheme+"://") || place.RootDir == "" {
 		return place.Location
-	}
-	if place.RootDir == "" { // A script's history keeps only the location, which spells both.
-		place.RootDir = filepath.FromSlash(former.Path)
-		place.Workspace = former.Query().Get(workspaceKey)
 	}
 	workspace := cmp.Or(place.Workspace, backend.DefaultWorkspace)
 	rec, err := readRecord(dataDir(place.RootDir))
