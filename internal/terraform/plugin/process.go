@@ -83,12 +83,16 @@ func (p Program) sets(variable string) bool {
 	})
 }
 
-// environ switches the provider's logs off. Left alone it writes every level, for Terraform to filter.
+// environ makes the provider cheaper to run. It switches its logs off. Left alone it writes every level, for Terraform to filter.
 func (p Program) environ() []string {
 	env := slices.Clone(p.Env)
 	own := "TF_LOG_PROVIDER_" + strings.ToUpper(strings.ReplaceAll(p.Type, "-", "_"))
 	for _, name := range []string{own, "TF_LOG_SDK", "TF_LOG_SDK_PROTO", "TF_LOG_SDK_MUX", "TF_LOG_SDK_FRAMEWORK", "TF_LOG_SDK_HELPER_SCHEMA"} {
 		env = append(env, name+"=off")
+	}
+	// A large provider spends much of its short life collecting while it builds its schemas.
+	if !p.sets("GOGC") {
+		env = append(env, "GOGC=300")
 	}
 	return env
 }
