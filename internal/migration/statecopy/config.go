@@ -55,6 +55,9 @@ func (m *Migration) prepareConfig(ctx context.Context) error {
 		m.Successor = m.destination.RootDir
 		return nil
 	}
+	if err := m.checkReader(ctx); err != nil {
+		return err
+	}
 	objection := m.objectionToSwitching(ctx)
 	if objection != nil && m.opts.WriteConfig {
 		return fmt.Errorf("cannot write the backend block: %w", objection)

@@ -21,3 +21,18 @@ func (m *Migration) tellReader(ctx context.Context) {
 		return nearest()
 	}
 }
+
+// checkReader refuses a destination whose block the tool of the source's root module would reject.
+func (m *Migration) checkReader(ctx context.Context) error {
+	checker, ok := m.destination.Native().Store.(backend.ReaderChecker)
+	hasOwnReader := m.destination.RootDir != "" && !m.opts.WriteConfig
+	if !ok || hasOwnReader {
+		return nil
+	}
+	c := &carrier{m: m, source: m.source.Target}
+	tool, found := c.sourceTool(ctx)
+	if !found {
+		return nil
+	}
+	return checker.AdmitReader(tool)
+}

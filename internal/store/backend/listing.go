@@ -36,6 +36,8 @@ type Lister interface {
 type Stored struct {
 	// Name is what patterns are matched against.
 	Name string
+	// Group, unless it is "", is a name that the workspaces of one configuration share. Patterns are matched against it too.
+	Group string
 	// Store shares the Lister's connections. It is nil for something that the backend cannot take for a state.
 	Store Store
 	// Path follows the container in the state's own URL, and Query adds to its settings.

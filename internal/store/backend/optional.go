@@ -48,6 +48,11 @@ type WriteChecker interface {
 	Admit(stored, next []byte) error
 }
 
+// ReaderChecker is a Store whose settings only some tools accept.
+type ReaderChecker interface {
+	AdmitReader(tool Tool) error
+}
+
 // Registrar is a Store whose server makes a lasting entry for any name that is locked.
 type Registrar interface {
 	// Unregistered reports that there is no entry yet, and so neither a state nor a lock.

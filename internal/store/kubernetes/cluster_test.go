@@ -34,6 +34,8 @@ func TestOnACluster(t *testing.T) {
 		"lost answers": c.lostAnswers,
 		"former names": c.formerNames,
 		"write config": c.writeConfig,
+		"numbered":     c.numberedSuffix,
+		"patterns":     c.suffixPatterns,
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

@@ -56,7 +56,7 @@ func (w *workspaces) Stored(ctx context.Context, _ string) ([]backend.Stored, er
 		}
 		isListed[name] = true
 		states = append(states, backend.Stored{
-			Name: name, Store: &store{workspaces: &withSuffix, workspace: workspace},
+			Name: name, Group: withSuffix.suffix, Store: &store{workspaces: &withSuffix, workspace: workspace},
 			Path: withSuffix.suffix, Query: backend.WorkspaceQuery(workspace), IsState: true, MayBeAbsent: true,
 		})
 	}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/tfsurgeon/tfsurgeon/internal/base/lazy"
+	"github.com/tfsurgeon/tfsurgeon/internal/stateformat/envelope"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/backend"
 )
 
@@ -53,8 +54,35 @@ func (s *store) checkVisible(found pieces) error {
 	return nil
 }
 
-// Admit implements backend.WriteChecker. Only Write sees the Secrets, so it alone judges for a URL.
-func (s *store) Admit(_, next []byte) error {
+// AdmitReader implements backend.ReaderChecker.
+func (s *store) AdmitReader(tool backend.Tool) error {
+	if tool.OpenTofu || !endsInNumber().MatchString(s.suffix) {
+		return nil
+	}
+	return fmt.Errorf("secret_suffix %q ends in a number, which Terraform refuses. Choose another, such as %q. "+
+		"If the state is OpenTofu's, set TFSURGEON_TERRAFORM=tofu", s.suffix, SuffixFor(s.suffix))
+}
+
+// checkNewName refuses to create a state under a name that its tool may reject.
+func (s *store) checkNewName(state []byte) error {
+	// Only OpenTofu encrypts.
+	if !endsInNumber().MatchString(s.suffix) || envelope.Is(state) {
+		return nil
+	}
+	tool, err := s.settings.Reader()
+	if err != nil {
+		tool = backend.Tool{} // It is not known to be OpenTofu.
+	}
+	return s.AdmitReader(tool)
+}
+
+// Admit implements backend.WriteChecker. Only Write sees the Secrets, so it alone judges a URL's pieces.
+func (s *store) Admit(stored, next []byte) error {
+	if len(stored) == 0 {
+		if err := s.checkNewName(next); err != nil {
+			return err
+		}
+	}
 	if s.settings.Bare || len(next) < pieceSize {
 		return nil
 	}

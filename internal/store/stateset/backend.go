@@ -52,7 +52,7 @@ func list(container locate.Container, g glob, pattern string) (set Set) {
 	literal := strings.IndexAny(g.rest, `*?[{\`)
 	all, err := container.List(prefix + g.rest[:max(literal, 0)])
 	for _, stored := range all {
-		if below, ok := strings.CutPrefix(stored.Name, prefix); ok && g.matches(below) {
+		if g.matchesStored(stored.Name) || g.matchesStored(stored.Group) {
 			set.add(container, stored, g)
 		}
 	}
@@ -70,6 +70,12 @@ func globIn(container locate.Container) (glob, error) {
 		names += "**"
 	}
 	return parseGlob(names)
+}
+
+// matchesStored takes a whole name in a container.
+func (g glob) matchesStored(name string) bool {
+	below, isBelow := strings.CutPrefix(name, g.prefix())
+	return name != "" && isBelow && g.matches(below)
 }
 
 // prefix starts each name in a container that the glob matches.
