@@ -11,6 +11,7 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/object/secret"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/locate"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfconfig"
+	"github.com/tfsurgeon/tfsurgeon/internal/terraform/tfrun"
 )
 
 // Command is a tfsurgeon command to paste. It finds target's state, and plans with the same variables and Terraform.
@@ -64,9 +65,10 @@ func (s *Session) isSecretVariable(name string) bool {
 		return false
 	}
 	// A variable that is declared elsewhere, as in a unit's source, may be sensitive there.
-	config, err := tfconfig.Load(cmp.Or(s.Dir, "."), true)
+	dir := cmp.Or(s.Dir, ".")
+	config, err := tfconfig.Load(dir, true)
 	if err != nil || !config.Root.Variables[name] {
 		return true
 	}
-	return slices.Contains(config.Root.SensitiveVariables, name)
+	return slices.Contains(config.Root.SensitiveVariables, name) || slices.Contains(tfrun.KeyVariables(dir), name)
 }

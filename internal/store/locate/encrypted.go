@@ -13,6 +13,7 @@ func withKeys(dir string, target Target, opts Options) Target {
 	}
 	root := opts.root(dir).PreferOpenTofu()
 	root.Workspace = target.Workspace
+	opts.protect(root.KeyValues(dir)...)
 	if opts.unit != nil {
 		root.Dir = opts.unit.Dir
 		root.Unit = opts.unit
@@ -30,6 +31,7 @@ func withKeys(dir string, target Target, opts Options) Target {
 func KeysOf(place Place, opts Options) *sealed.Keys {
 	root := opts.root(place.RootDir).PreferOpenTofu()
 	root.Workspace = place.Workspace
+	opts.protect(root.KeyValues(place.RootDir)...)
 	return sealed.NewKeys(tfrun.NewCipher(root))
 }
 

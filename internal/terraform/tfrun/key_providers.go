@@ -24,10 +24,27 @@ func (k KeyProvider) StoredAs() string {
 
 // KeyProviders lists those of the root module in dir, and of TF_ENCRYPTION.
 func KeyProviders(dir string) (providers []KeyProvider) {
-	var settings []hcl.Body
+	for _, body := range encryptionSettings(moduleBodies(dir)) {
+		for _, block := range blocksIn(body, "key_provider", "type", "name") {
+			alias := stringOf(argument(block, "encrypted_metadata_alias"))
+			providers = append(providers, KeyProvider{Type: block.Labels[0], Name: block.Labels[1], Alias: alias})
+		}
+	}
+	return providers
+}
+
+func moduleBodies(dir string) (bodies []hcl.Body) {
 	files, _ := readModule(dir) // OpenTofu reports what cannot be read.
 	for _, name := range loadOrder(files, true) {
 		body, _ := parseBody(name, files[name])
+		bodies = append(bodies, body)
+	}
+	return bodies
+}
+
+// encryptionSettings returns the bodies of a module's encryption blocks, and that of TF_ENCRYPTION.
+func encryptionSettings(module []hcl.Body) (settings []hcl.Body) {
+	for _, body := range module {
 		for _, terraform := range blocksIn(body, "terraform") {
 			for _, encryption := range blocksIn(terraform.Body, "encryption") {
 				settings = append(settings, encryption.Body)
@@ -40,15 +57,7 @@ func KeyProviders(dir string) (providers []KeyProvider) {
 		name += ".json"
 	}
 	body, _ := parseBody(name, []byte(fromEnvironment))
-	settings = append(settings, body)
-
-	for _, body := range settings {
-		for _, block := range blocksIn(body, "key_provider", "type", "name") {
-			alias := stringOf(argument(block, "encrypted_metadata_alias"))
-			providers = append(providers, KeyProvider{Type: block.Labels[0], Name: block.Labels[1], Alias: alias})
-		}
-	}
-	return providers
+	return append(settings, body)
 }
 
 func blocksIn(body hcl.Body, blockType string, labels ...string) hcl.Blocks {
