@@ -99,7 +99,7 @@ func (p *proposer) propose(ctx context.Context) error {
 		learntTypes := p.learnTypes()
 		learntNulls := p.learnNulls()
 		if !learntTypes && !learntNulls {
-			p.noteNextSteps()
+			p.noteNextSteps(ctx)
 			return nil
 		}
 	}
@@ -211,7 +211,7 @@ func (p *proposer) unplannable(side *txn.Side, err error) error {
 	return fmt.Errorf("%s cannot be planned after the split, so its outputs are not known: %w", p.w.Session.ShortPath(side.Target.RootDir), err)
 }
 
-func (p *proposer) noteNextSteps() {
+func (p *proposer) noteNextSteps(ctx context.Context) {
 	destination := p.w.Session.ShortPath(p.destination.Target.RootDir)
 	if moved := p.result.MovedOutputs; len(moved) > 0 {
 		p.w.Note(fmt.Sprintf("These outputs go to %s, with what they show: %s.", destination, strings.Join(moved, ", ")))
@@ -220,7 +220,11 @@ func (p *proposer) noteNextSteps() {
 		p.w.Note("Both sides were planned with the variables that you gave, so give them to both from now on.")
 	}
 	if p.source.Target.Unit == nil {
-		p.w.Note(fmt.Sprintf("Run `terraform init` in %s afterwards.", destination))
+		tool := "terraform"
+		if p.w.Session.Runner(p.source.Target).IsOpenTofu(ctx) {
+			tool = "tofu"
+		}
+		p.w.Note(fmt.Sprintf("Run `%s init` in %s afterwards.", tool, destination))
 	}
 	if len(p.result.NewOutputs) > 0 && p.result.SourceIsRead {
 		p.w.Note("It reads the outputs of this root module, so from now on apply this one first.")

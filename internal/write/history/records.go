@@ -11,6 +11,7 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/diff"
 	"github.com/tfsurgeon/tfsurgeon/internal/base/termtext"
 	"github.com/tfsurgeon/tfsurgeon/internal/session"
+	"github.com/tfsurgeon/tfsurgeon/internal/stateformat/envelope"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/journal"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/locate"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/planreport"
@@ -92,11 +93,29 @@ func RecordedState(ctx context.Context, sess *session.Session, j *journal.Journa
 	if stored == nil {
 		return statefile.New(), nil
 	}
-	data, err := txn.LoadState(ctx, j, r, state, stored, sess.LocateOptions(ctx, locate.Options{}))
+	opts := sess.LocateOptions(ctx, locate.Options{})
+	data, err := txn.LoadState(ctx, j, r, state, stored, opts)
+	if err == nil && envelope.Is(data) {
+		data, err = txn.LoadState(ctx, j, r, withOwner(state, opts), stored, opts)
+	}
 	if err != nil {
 		return nil, err
 	}
 	return statefile.Parse(data)
+}
+
+// withOwner gives a state that was recorded by its URL or file the root module that has its keys, if one is at hand.
+func withOwner(state journal.State, opts locate.Options) journal.State {
+	target, err := locate.Reopen(state.Place(), opts)
+	if err != nil {
+		return state
+	}
+	owner := locate.WithOwner(target, opts)
+	if owner.Encrypted() {
+		state.RootDir = owner.RootDir
+		state.Workspace = owner.Workspace
+	}
+	return state
 }
 
 // CheckUndoable says why a transaction has nothing to undo. Whether the state still allows it shows only in Write.Undo.

@@ -66,7 +66,7 @@ func (l *Log) gather(ctx context.Context, sess *session.Session, j *journal.Jour
 		state, _ := r.StateAt(location)
 		return state.After == nil
 	})
-	found.copies = newest(l, writes, limit, func(r *journal.Record) []*point { return journalPoints(ctx, sess, j, r, location) })
+	found.copies = newest(l, writes, limit, func(r *journal.Record) []*point { return journalPoints(ctx, sess, j, r, target) })
 
 	found.backups = newest(l, backupPoints(ctx, sess, target), limit, func(p *point) []*point { return []*point{p} })
 
@@ -110,13 +110,20 @@ func versionPoint(ctx context.Context, keeper backend.VersionKeeper, v backend.V
 }
 
 // journalPoints returns the state that a transaction found, and the one that it is known to have stored.
-func journalPoints(ctx context.Context, sess *session.Session, j *journal.Journal, r *journal.Record, location string) (points []*point) {
-	state, _ := r.StateAt(location)
+func journalPoints(ctx context.Context, sess *session.Session, j *journal.Journal, r *journal.Record, target locate.Target) (points []*point) {
+	state, _ := r.StateAt(target.Store.Location())
+	// A migration to a URL or a file records no root module, though one has the keys now.
+	var keysFrom string
+	if state.RootDir == "" && target.Encrypted() {
+		state.RootDir = target.RootDir
+		state.Workspace = target.Workspace
+		keysFrom = target.RootDir
+	}
 	copyPoint := func(moment string, c *journal.Copy) *point {
 		name := r.ID + ":" + moment
 		return &point{
 			Entry: Entry{Name: name, Time: r.Time, Size: c.Size},
-			key:   fmt.Sprint(name, " ", c.Size, " ", c.CRC32C),
+			key:   fmt.Sprint(name, " ", c.Size, " ", c.CRC32C) + keysFrom,
 			load: func() ([]byte, error) {
 				return txn.LoadState(ctx, j, r, state, c, sess.LocateOptions(ctx, locate.Options{}))
 			},

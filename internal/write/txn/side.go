@@ -237,6 +237,13 @@ func (s *Side) entry() journal.State {
 	if s.exception == retireException {
 		entry.SerialAfter = HeaderOf(s.damaged).Serial
 	}
+	if s.exception == copyException && s.damaged != nil {
+		after := HeaderOf(s.damaged)
+		entry.SerialAfter = after.Serial
+		if before := HeaderOf(s.storedOrNil()); before.Lineage != after.Lineage {
+			entry.LineageBefore = before.Lineage
+		}
+	}
 	if data := s.proposed(); data != nil {
 		entry.Exception = s.exception
 		entry.Before = journal.NewCopy(s.storedOrNil())
