@@ -40,6 +40,7 @@ func encrypting(target locate.Target) *tfrun.Root {
 
 // keepEncryption has a step copy the stored ciphertext, unless the destination encrypts with other keys.
 func (s *Step) keepEncryption(ctx context.Context, opts locate.Options) error {
+	s.sourceOwner = locate.WithOwner(s.Source, opts)
 	s.encryptForOwner(ctx, opts)
 	if destination, ok := s.Destination.Store.(sealed.Store); ok {
 		return s.shareKeys(ctx, destination.Keys())

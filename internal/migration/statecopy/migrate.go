@@ -92,6 +92,8 @@ type Step struct {
 	contexts contexts
 	// sharesKeys means that the destination's keys open the source, so that its ciphertext is copied.
 	sharesKeys bool
+	// sourceOwner is the source as its root module reads it, however it was named.
+	sourceOwner locate.Target
 }
 
 // Migration is one source's move to one destination.

@@ -71,8 +71,8 @@ func (m *Migration) examine(ctx context.Context, step *Step) error {
 		if err != nil {
 			return err
 		}
-		if contentOf(c.Source).Problem == statefile.Encrypted && step.Destination.RootDir != "" && step.Destination.RootDir != step.Source.RootDir {
-			m.warn(fmt.Sprintf("the copy stays encrypted, and %s has no encryption settings to read it with", step.Destination.RootDir))
+		if err := m.checkEncryption(ctx, step, c.Source); err != nil {
+			return err
 		}
 		m.judge(step, c)
 		if step.Action == Overwrite && step.Occupant.Problem == statefile.Encrypted && step.State.Problem == "" {
