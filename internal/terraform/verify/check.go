@@ -124,16 +124,27 @@ func (v *Verdict) recordPlan(plan *tfplan.Plan, changes []tfplan.Change) {
 	v.NeedsInit = plan.Uninstalled
 	v.Unread = plan.Unread
 	v.FailedChecks = plan.FailedChecks()
-	if len(plan.MissingVariables) > 0 {
-		v.Doubts = append(v.Doubts, Doubt{Cause: RemoteVariables, Subjects: plan.MissingVariables})
-	}
-	if len(plan.Mocked) > 0 {
-		v.Doubts = append(v.Doubts, Doubt{Cause: MockOutputs, Subjects: plan.Mocked})
-	}
+	v.doubtInputs(plan)
 	for _, c := range changes {
 		// Whether an object is created or destroyed does not depend on its values.
 		unproven := c.ScratchPath && c.Kind != tfplan.KindCreate && c.Kind != tfplan.KindDestroy
 		v.Findings = append(v.Findings, Finding{Change: c, Standing: Pending, Unproven: unproven})
+	}
+}
+
+// doubtInputs records what a plan had to make do without.
+func (v *Verdict) doubtInputs(plan *tfplan.Plan) {
+	v.doubtEach(RemoteVariables, plan.MissingVariables)
+	v.doubtEach(MockOutputs, plan.Mocked)
+}
+
+// doubtEach names each subject once, although both plans may lack it.
+func (v *Verdict) doubtEach(cause Cause, subjects []string) {
+	for _, subject := range subjects {
+		namesIt := func(d Doubt) bool { return d.Cause == cause && slices.Contains(d.Subjects, subject) }
+		if !slices.ContainsFunc(v.Doubts, namesIt) {
+			v.addDoubt(cause, subject)
+		}
 	}
 }
 
@@ -226,6 +237,10 @@ func (j *judge) judgeByPlanBefore(ctx context.Context) error {
 	}
 	switch {
 	case err == nil:
+		if j.BeforeRunner != j.runner {
+			// It has inputs of its own, and a wrong one would excuse a change as planned before.
+			j.verdict.doubtInputs(before)
+		}
 		j.before = newPlanIndex(before, changesWithUnread(before, j.edit.before))
 		j.compare()
 		j.findDuplicates()
@@ -350,14 +365,16 @@ func (j *judge) markWarnings() {
 }
 
 // addDoubt adds a subject to the doubt of that cause.
-func (j *judge) addDoubt(cause Cause, subject string) {
-	doubts := j.verdict.Doubts
+func (j *judge) addDoubt(cause Cause, subject string) { j.verdict.addDoubt(cause, subject) }
+
+func (v *Verdict) addDoubt(cause Cause, subject string) {
+	doubts := v.Doubts
 	i := slices.IndexFunc(doubts, func(d Doubt) bool { return d.Cause == cause })
 	if i >= 0 {
 		doubts[i].Subjects = append(doubts[i].Subjects, subject)
 		return
 	}
-	j.verdict.Doubts = append(j.verdict.Doubts, Doubt{Cause: cause, Subjects: []string{subject}})
+	v.Doubts = append(v.Doubts, Doubt{Cause: cause, Subjects: []string{subject}})
 }
 
 // mayPassWithoutPlanBefore reports an open finding that is mild enough to pass where the state before cannot be planned.
