@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -88,7 +89,15 @@ func (f *factory) readPast(ctx context.Context, limit int) (locate.Target, *time
 	if missing != nil && (err != nil || !log.HasCopies()) {
 		return target, nil, missing
 	}
-	return target, log, err
+	if err != nil || log.HasCopies() || len(log.Records) > 0 {
+		return target, log, err
+	}
+	// An empty history must not hide a wrong name or a refused credential.
+	_, err = target.Native().Store.Read(ctx)
+	if err != nil && !errors.Is(err, backend.ErrNoState) {
+		return target, nil, err
+	}
+	return target, log, nil
 }
 
 // listPast lists the writes of the state, whoever made them.
