@@ -48,11 +48,29 @@ func (s *session) Write(ctx context.Context, data []byte) error {
 	if err := s.store.Admit(s.data, data); err != nil {
 		return err
 	}
-	if s.isMissing {
-		if err := s.create(ctx); err != nil {
-			return err
-		}
+	if !s.isMissing {
+		return s.write(ctx, data)
 	}
+	err := s.create(ctx)
+	if err == nil {
+		err = s.write(ctx, data)
+	}
+	if err != nil && s.isLeftEmpty(ctx) {
+		return fmt.Errorf("%w\nThe workspace %s was created, and is left empty. Repeat the command to fill it, or delete it", err, s.store.location)
+	}
+	return err
+}
+
+// isLeftEmpty asks the server, since a request that failed may have taken effect.
+func (s *session) isLeftEmpty(ctx context.Context) bool {
+	ctx, cancel := backend.Detach(ctx)
+	defer cancel()
+	probe := session{store: s.store}
+	_, err := probe.Read(ctx)
+	return errors.Is(err, backend.ErrNoState)
+}
+
+func (s *session) write(ctx context.Context, data []byte) error {
 	for attempt := 0; ; attempt++ {
 		w, err := s.checkUnchanged(ctx)
 		if err != nil && attempt > 0 {
