@@ -169,6 +169,9 @@ func (f *factory) summariseBatch(ctx context.Context, batch *statecopy.Batch) {
 		if m.Objection != nil {
 			fmt.Fprintf(out, "Do not switch the backend of %s yet: %s\n", termtext.Line(f.ShortPath(m.RootDir())), report.Objection())
 		}
+		if advice := report.Deselect(); advice != "" {
+			fmt.Fprintf(out, "%s: %s\n", termtext.Line(f.ShortPath(m.RootDir())), advice)
+		}
 		if m.Backend.None() {
 			fmt.Fprintf(out, "%s must have no backend block. %s\n", termtext.Line(f.ShortPath(m.RootDir())), copyreport.ForgetBackend(initCommand))
 		}

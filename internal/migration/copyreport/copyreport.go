@@ -191,6 +191,9 @@ func (r *Report) NextSteps(ctx context.Context) {
 		fmt.Fprintln(out, "The root module needs this backend block, in place of any that it has (--write-config writes it):")
 		r.Block(out)
 	}
+	if advice := r.Deselect(); advice != "" {
+		fmt.Fprintln(out, advice)
+	}
 	if m.Backend.None() {
 		fmt.Fprintln(out, ForgetBackend(r.InitCommand(ctx)))
 		return
@@ -292,6 +295,14 @@ func (r *Report) InitCommand(ctx context.Context) string {
 		return "`tofu " + command + "`"
 	}
 	return "`terraform " + command + "`"
+}
+
+// Deselect is for checkouts that still select the old block's workspace. It is "" if they need not.
+func (r *Report) Deselect() string {
+	if r.m.StaleSelection() == "" {
+		return ""
+	}
+	return "In every checkout, delete .terraform/environment and unset TF_WORKSPACE: they may still select the old workspace."
 }
 
 // ForgetBackend is for a module with no block left or with a cloud block, where init -reconfigure does not drop its record of the old one.

@@ -46,6 +46,9 @@ func (r *Report) nextStepsInSet(ctx context.Context) (steps []string) {
 	case m.ConfigTransaction == "":
 		steps = append(steps, "The root module needs a new backend block: --write-config writes it, and --json prints it.")
 	}
+	if advice := r.Deselect(); advice != "" {
+		steps = append(steps, advice)
+	}
 	if m.Backend.None() {
 		return append(steps, ForgetBackend(r.InitCommand(ctx)))
 	}

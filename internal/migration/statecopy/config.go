@@ -2,7 +2,6 @@ package statecopy
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -96,7 +95,8 @@ func (m *Migration) prepareConfig(ctx context.Context) error {
 func (m *Migration) warnOfSelection() {
 	_, wasPinned := m.source.Workspaces.(backend.Pinned)
 	name := m.source.workspace
-	if wasPinned && name != backend.DefaultWorkspace && m.destination.hasWorkspaces() && m.Objection == nil {
+	keepsName := name != backend.DefaultWorkspace && m.StaleSelection() == ""
+	if wasPinned && keepsName && m.destination.hasWorkspaces() && m.Objection == nil {
 		m.warn(fmt.Sprintf("the copy is workspace %s, which the new backend does not select. "+
 			"Select it, or set TF_WORKSPACE, in every new checkout: the default workspace would plan to create everything again", name))
 	}
@@ -153,12 +153,9 @@ func (m *Migration) objectionToSwitching(ctx context.Context) error {
 	if origin := m.source.StateArgument; origin != "" && staysLocal {
 		return fmt.Errorf("the -state in %s overrides the block, and still names the source", origin)
 	}
-	pinned, isPinned := m.destination.Workspaces.(backend.Pinned)
 	for _, step := range m.Steps {
-		if isPinned && (step.Workspace == backend.DefaultWorkspace || step.Workspace == pinned.OnlyWorkspace()) {
-			continue // init selects the only workspace.
-		}
-		if to := cmp.Or(step.ToWorkspace, backend.DefaultWorkspace); to != step.Workspace {
+		to := step.workspaceAfter()
+		if to != step.Workspace && !m.selectsItself(step) {
 			return fmt.Errorf("the state of workspace %s becomes that of workspace %s, so %[1]s would plan to create everything again", step.Workspace, to)
 		}
 	}

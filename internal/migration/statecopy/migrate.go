@@ -26,7 +26,7 @@ type Request struct {
 	// Source and Destination are as for locate, or local:DIR. They may hold credentials.
 	Source, Destination string
 	Workspace           string // the source's; "" is its own choice
-	ToWorkspace         string // the destination's; "" is the source's name
+	ToWorkspace         string // the destination's; "" is the source's name, or default if its block names one workspace
 	AllWorkspaces       bool
 	Origin              string // the file and line of a row in a list
 }

@@ -34,8 +34,9 @@ func (m *Migration) contextsOf(step *Step) contexts {
 	}
 	renamed := source
 	renamed.Workspace = cmp.Or(step.ToWorkspace, source.Workspace)
-	if pinned, ok := step.Destination.Workspaces.(backend.Pinned); ok {
-		renamed.Workspace = pinned.OnlyWorkspace()
+	_, isPinned := step.Destination.Workspaces.(backend.Pinned)
+	if isPinned || m.selectsItself(step) {
+		renamed.Workspace = step.workspaceAfter()
 	}
 	renamed.Store = step.Destination.Store // A remote workspace's variables stay with the workspace.
 	return contexts{now: source, then: renamed}

@@ -42,6 +42,7 @@ func Resolve(ctx context.Context, opts Options, r Request) (*Migration, error) {
 	}
 	m := &Migration{opts: opts, allWorkspaces: r.AllWorkspaces}
 	m.opts.Locate.Context = ctx
+	m.opts.Txn.ReleasedDeadLock = m.warnOfDeadLock
 	var err error
 	m.source, err = m.find(r.Source, r.Workspace, false)
 	if undecided, ok := errors.AsType[*locate.UndecidedError](err); ok {
@@ -232,13 +233,20 @@ func (m *Migration) pair(ctx context.Context, names []string) error {
 	var filled []string
 	follows := !m.destination.named && m.destination.hasWorkspaces()
 	for _, name := range names {
+		isSkipped, err := m.skipsDefault(ctx, name)
+		if err != nil {
+			return err
+		}
+		if isSkipped {
+			continue
+		}
 		source, err := m.at(m.source, name, false)
 		if err != nil {
 			return fmt.Errorf("the source: %w", err)
 		}
 		destination := m.destination
 		if follows && name != "" {
-			if destination, err = m.at(destination, name, true); err != nil {
+			if destination, err = m.at(destination, m.counterpart(name), true); err != nil {
 				return fmt.Errorf("the destination: %w", err)
 			}
 		} else if len(names) > 1 {

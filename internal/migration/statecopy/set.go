@@ -9,6 +9,7 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/base/hint"
 	"github.com/tfsurgeon/tfsurgeon/internal/session"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/backend"
+	"github.com/tfsurgeon/tfsurgeon/internal/store/hcp"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/locate"
 	"github.com/tfsurgeon/tfsurgeon/internal/store/stateset"
 	"github.com/tfsurgeon/tfsurgeon/internal/terraform/verify"
@@ -82,6 +83,7 @@ func (s Set) partOf(row *mapped) *setwrite.Part {
 		part.Member.Err = nil // Prepare decides whether it stands.
 	}
 	part.Words = []string{"migrate", locate.Redact(r.Source), locate.Redact(r.Destination)}
+	ownWorkspace := hcpWorkspaceFor(r)
 	switch {
 	case row.isUninitialisedEnvironment():
 		part.Words = nil // Its error says which init to run.
@@ -93,6 +95,8 @@ func (s Set) partOf(row *mapped) *setwrite.Part {
 		part.Member.Target.Workspace = ""
 	case r.Workspace != "":
 		part.Words = append(part.Words, hint.Words(hint.Workspace.To(r.Workspace))...)
+	case r.ToWorkspace != "" && ownWorkspace != "":
+		part.Words = []string{"migrate", locate.Redact(r.Source), locate.Redact(ownWorkspace)}
 	case r.ToWorkspace != "":
 		part.Words = append(part.Words, hint.Words(hint.ToWorkspace.To(r.ToWorkspace))...)
 	}
@@ -103,6 +107,17 @@ func (s Set) partOf(row *mapped) *setwrite.Part {
 		return s.prepare(ctx, sess, row)
 	}
 	return part
+}
+
+// hcpWorkspaceFor gives the URL of a workspace of its own, since one of HCP Terraform holds no others. It is "" for any other backend.
+func hcpWorkspaceFor(r Request) string {
+	location, _, _ := strings.Cut(r.Destination, "?")
+	_, _, _, isHCP := hcp.SplitLocation(location)
+	if !isHCP {
+		return ""
+	}
+	query := strings.TrimPrefix(r.Destination, location)
+	return location + "-" + r.ToWorkspace + query
 }
 
 func (s Set) flagsFor(row *mapped) []string {

@@ -47,16 +47,26 @@ func (s *switching) isComplete(ctx context.Context, mustRetire bool) bool {
 	if err != nil {
 		return false
 	}
+	_, wasPinned := s.from.(backend.Pinned)
 	for _, name := range names {
-		source, sourceErr := end{Target: locate.Target{Workspaces: s.from}}.content(ctx, name)
-		copied, copiedErr := end{Target: locate.Target{Workspaces: s.to}}.content(ctx, name)
-		isRetired := source.movedTo != "" && copied.usable()
-		isCopied := source == copied && !mustRetire
-		if sourceErr != nil || copiedErr != nil || (source.Size > 0 && !isRetired && !isCopied) {
+		becameDefault := wasPinned && s.hasMoved(ctx, name, backend.DefaultWorkspace, mustRetire)
+		if !becameDefault && !s.hasMoved(ctx, name, name, mustRetire) {
 			return false
 		}
 	}
 	return true
+}
+
+// hasMoved is true as well of a workspace with no state.
+func (s *switching) hasMoved(ctx context.Context, from, to string, mustRetire bool) bool {
+	source, sourceErr := end{Target: locate.Target{Workspaces: s.from}}.content(ctx, from)
+	copied, copiedErr := end{Target: locate.Target{Workspaces: s.to}}.content(ctx, to)
+	if sourceErr != nil || copiedErr != nil {
+		return false
+	}
+	isRetired := source.movedTo != "" && copied.usable()
+	isCopied := source == copied && !mustRetire
+	return source.Size == 0 || isRetired || isCopied
 }
 
 // destinationOf opens the place below the destination for one workspace of a path.

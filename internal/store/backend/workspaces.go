@@ -51,3 +51,8 @@ func ListOrFind(ctx context.Context, workspaces Workspaces, name string) ([]stri
 func IsWorkspaceName(name string) bool {
 	return name != "" && name != "." && name != ".." && url.PathEscape(name) == name
 }
+
+// NamedOnly is Workspaces that have no default one.
+type NamedOnly interface {
+	HasNoDefault()
+}

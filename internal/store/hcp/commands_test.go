@@ -77,11 +77,12 @@ func TestMigrateInAndOut(t *testing.T) {
 	expect(t, p.Surgeon("list", "--state", "version:sv-000001"), 0, "terraform_data.a")
 
 	stored := p.MustSurgeon("pull").Stdout
-	expect(t, p.Surgeon("migrate", ".", "local:.", "--write-config", "--yes"), 0, "Verified", "the copy is workspace app")
-	if p.Read("terraform.tfstate.d/app/terraform.tfstate") != stored || strings.Contains(p.Read("main.tf"), "cloud") {
+	expect(t, p.Surgeon("migrate", ".", "local:.", "--write-config", "--yes"), 0, "Verified", "delete .terraform/environment")
+	if p.Read("terraform.tfstate") != stored || strings.Contains(p.Read("main.tf"), "cloud") {
 		t.Fatalf("the module did not leave:\n%s", p.Read("main.tf"))
 	}
 	must(t, os.Remove(filepath.Join(p.Dir, ".terraform", "terraform.tfstate")))
+	must(t, os.Remove(filepath.Join(p.Dir, ".terraform", "environment")))
 	p.Init("-reconfigure")
 	p.MustRun("plan", "-detailed-exitcode")
 
@@ -191,14 +192,7 @@ func TestAKilledScriptFinishesMovingAnOrganization(t *testing.T) {
 		t.Fatalf("it was not killed: %s", &printed)
 	}
 
-	for pattern, settings := range map[string]string{testenv.HCPURL("*"): "", "s3://states/**": query} {
-		var left struct{ Locks []struct{ ID, State string } }
-		must(t, json.Unmarshal([]byte(p.Surgeon("lock", "--states", pattern+settings, "--json").Stdout), &left))
-		for _, lock := range left.Locks {
-			p.MustSurgeon("unlock", lock.ID, "--state", lock.State+settings, "--yes")
-		}
-	}
-	expect(t, p.Surgeon("run", "leave.hcl", "--yes"), 0)
+	expect(t, p.Surgeon("run", "leave.hcl", "--yes"), 0, "released the lock that an interrupted tfsurgeon left")
 	expect(t, p.Surgeon("lock", "--states", testenv.HCPURL("*")), 0)
 	expect(t, p.Surgeon("migrate", "--states", "s3://states/**"+query, "out", "--yes"), 0)
 	for i := range workspaces {

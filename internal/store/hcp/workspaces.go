@@ -53,6 +53,9 @@ type group struct {
 	prefix string
 }
 
+// HasNoDefault implements backend.NamedOnly.
+func (*group) HasNoDefault() {}
+
 func (g *group) List(ctx context.Context) ([]string, error) {
 	found, err := g.matching(ctx, g.prefix)
 	if err != nil {

@@ -24,6 +24,8 @@ type Options struct {
 	LockTimeout time.Duration
 	Waiting     func(*backend.LockedError) // if set, told when a wait for a lock begins
 	DryRun      bool                       // take no lock, create nothing, refuse Commit
+	// ReleasedDeadLock, unless nil, has a lock of tfsurgeon's own released if its holder is proven dead, and is told of it.
+	ReleasedDeadLock func(location string, lock backend.HeldLock)
 	// ReuseSource allows a write to a state that a migration left behind, and takes that state into use again.
 	ReuseSource bool
 	// Run, unless it is "", is the run across a set that the transaction belongs to.
@@ -104,7 +106,7 @@ func (t *Txn) lockAndRead(ctx context.Context, side *Side) error {
 }
 
 func (t *Txn) lock(ctx context.Context, side *Side) error {
-	session, err := t.opts.acquire(ctx, side.Target.Store)
+	session, err := t.opts.acquirePastDeadLocks(ctx, side.Target)
 	if err == nil {
 		side.session = session
 	}
@@ -112,7 +114,7 @@ func (t *Txn) lock(ctx context.Context, side *Side) error {
 }
 
 func (opts Options) acquire(ctx context.Context, store backend.Store) (backend.Session, error) {
-	info := backend.NewLockInfo("tfsurgeon")
+	info := backend.NewLockInfo(lockOperation)
 	info.Info = opts.Command
 	info.Version = opts.Version
 	return backend.Acquire(ctx, store, info, opts.LockTimeout, opts.Waiting)
