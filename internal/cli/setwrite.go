@@ -51,7 +51,7 @@ func (f *factory) writeEach(cmd *cobra.Command, flags *writeFlags, prepare func(
 // writeSet is writeTo for a set: prepare, show, ask once, write.
 func (f *factory) writeSet(cmd *cobra.Command, flags *writeFlags, command setCommand) (err error) {
 	ctx := cmd.Context()
-	opts := setwrite.Options{Request: f.request(cmd), Verbose: flags.verbose}
+	opts := setwrite.Options{ReleaseDeadLocks: flags.releaseDeadLocks, Request: f.request(cmd), Verbose: flags.verbose}
 	if opts.Options, err = f.writeOptions(cmd, flags); err != nil {
 		return err
 	}

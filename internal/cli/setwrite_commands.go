@@ -62,6 +62,7 @@ func (c *migrateCommand) runSet(cmd *cobra.Command, opts statecopy.Options, dest
 		copyreport.InSet(ctx, sess, m, change)
 		change.Document = new(migrationDocumentOf(m))
 	}
+	c.write.releaseDeadLocks = true
 	return f.writeSet(cmd, c.write, func(ctx context.Context, run *setwrite.Run) ([]*setwrite.Part, int, error) {
 		return set.Parts(ctx, f.Session, run)
 	})

@@ -22,6 +22,9 @@ import (
 
 // writeFlags are those of every command that writes.
 type writeFlags struct {
+	// releaseDeadLocks has no flag: a migration sets it.
+	releaseDeadLocks bool
+
 	dryRun, yes bool
 	lockTimeout time.Duration
 	policy      verify.Policy // "" leaves it to the command and the state

@@ -42,7 +42,7 @@ func Resolve(ctx context.Context, opts Options, r Request) (*Migration, error) {
 	}
 	m := &Migration{opts: opts, allWorkspaces: r.AllWorkspaces}
 	m.opts.Locate.Context = ctx
-	m.opts.Txn.ReleasedDeadLock = m.warnOfDeadLock
+	m.opts.Txn.ReleasedDeadLock = func(warning string) { m.warn(warning) }
 	var err error
 	m.source, err = m.find(r.Source, r.Workspace, false)
 	if undecided, ok := errors.AsType[*locate.UndecidedError](err); ok {

@@ -51,10 +51,6 @@ func (m *Migration) warn(warnings ...string) {
 	}
 }
 
-func (m *Migration) warnOfDeadLock(location string, lock backend.HeldLock) {
-	m.warn(fmt.Sprintf("released the lock that an interrupted tfsurgeon left on %s: %s", location, lock.Evidence))
-}
-
 // examine decides what a step has to do.
 func (m *Migration) examine(ctx context.Context, step *Step) error {
 	for _, store := range []backend.Store{step.Source.Store, step.Destination.Store} {

@@ -34,6 +34,8 @@ type Options struct {
 	Document func(*pipeline.Write) any
 	// AtOnce is how many states are worked on together. With 0 it suits the set.
 	AtOnce int
+	// ReleaseDeadLocks lets a stopped run be settled past the locks that it left.
+	ReleaseDeadLocks bool
 }
 
 // Run is one command's work on a set: Prepare, show the Preview, ask, and Write.
@@ -80,6 +82,9 @@ func (r *Run) settle(ctx context.Context, id string) {
 	opts, _ := pipeline.TxnOptions(ctx, r.session, r.Options.Options) // The journal has been opened.
 	pending, _ := r.journal.Pending()                                 // Each write reports a journal that cannot be read.
 	pending, _ = journal.InRun(pending, id)
+	if r.ReleaseDeadLocks {
+		opts.ReleasedDeadLock = func(warning string) { r.session.Warnf("%s", warning) }
+	}
 	for _, record := range pending {
 		if record.Running {
 			continue

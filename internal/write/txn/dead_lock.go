@@ -56,7 +56,7 @@ func (opts Options) releaseDeadLocks(ctx context.Context, store backend.Store) (
 			return false, fmt.Errorf("its holder has ended, but the lock cannot be released: %w", err)
 		}
 		released = true
-		opts.ReleasedDeadLock(store.Location(), lock)
+		opts.ReleasedDeadLock(fmt.Sprintf("released the lock that an interrupted tfsurgeon left on %s: %s", store.Location(), lock.Evidence))
 	}
 	return released, nil
 }

@@ -25,7 +25,7 @@ type Options struct {
 	Waiting     func(*backend.LockedError) // if set, told when a wait for a lock begins
 	DryRun      bool                       // take no lock, create nothing, refuse Commit
 	// ReleasedDeadLock, unless nil, has a lock of tfsurgeon's own released if its holder is proven dead, and is told of it.
-	ReleasedDeadLock func(location string, lock backend.HeldLock)
+	ReleasedDeadLock func(warning string)
 	// ReuseSource allows a write to a state that a migration left behind, and takes that state into use again.
 	ReuseSource bool
 	// Run, unless it is "", is the run across a set that the transaction belongs to.
