@@ -40,7 +40,7 @@ func askMigrate(host *ui.Host) {
 		return
 	}
 	destination := ui.Operand("destination", "A URL, a file, a root module's directory, or local:DIR.")
-	toWorkspace := ui.TextSetting(hint.ToWorkspace, "The destination's workspace. Left empty, it has the source's name.")
+	toWorkspace := ui.TextSetting(hint.ToWorkspace, "The destination's workspace. Left empty, it is the source's, or the default one for a cloud block's only workspace.")
 	all := ui.Switch(hint.AllWorkspaces, "Migrate every workspace, under its own name.")
 	writeConfig := ui.Switch(hint.WriteConfig, "Write the new backend block into the root module.")
 	retire := ui.Switch(hint.RetireSource, "Back up the source, and put in its place a notice that no tool loads.")
