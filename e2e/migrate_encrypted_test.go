@@ -35,6 +35,9 @@ func TestMigrateRefusesAStateThatIsStillToBeEncrypted(t *testing.T) {
 		t.Fatal("the copy was written")
 	}
 
+	p.Write("twin.tfstate", p.Read("terraform.tfstate"))
+	expect(t, p.Surgeon("migrate", "twin.tfstate", ".", "--yes"), 0, "Already there", "still stored in the clear")
+
 	p.MustSurgeon("bump", "--yes")
 	expect(t, p.Surgeon("migrate", ".", "copy.tfstate", "--yes", "--write-config"), 0, "After: Verified")
 	envelopeOf(t, p.Read("copy.tfstate"))

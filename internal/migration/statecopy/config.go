@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -99,6 +100,19 @@ func (m *Migration) warnOfSelection() {
 	if wasPinned && keepsName && m.destination.hasWorkspaces() && m.Objection == nil {
 		m.warn(fmt.Sprintf("the copy is workspace %s, which the new backend does not select. "+
 			"Select it, or set TF_WORKSPACE, in every new checkout: the default workspace would plan to create everything again", name))
+	}
+}
+
+// warnOfRunVariables names the values that the source's server has supplied until now.
+func (m *Migration) warnOfRunVariables(ctx context.Context, step *Step) {
+	source := step.Source.RunVariables()
+	if source == nil || step.Destination.RunVariables() != nil {
+		return
+	}
+	given, _ := source.RunVariables(ctx) // The plan reports a failure.
+	if len(given.ByName) > 0 {
+		m.warn(fmt.Sprintf("the workspace gives its runs %s, and the new backend will not. Every later plan and apply needs those values, as from a .tfvars file",
+			strings.Join(slices.Sorted(maps.Keys(given.ByName)), ", ")))
 	}
 }
 

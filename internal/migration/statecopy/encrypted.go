@@ -51,6 +51,18 @@ func checkMayStayPlain(ctx context.Context, owner locate.Target, stored []byte) 
 		"Encrypt it first with `%s`, giving any variables that its keys need", store.Location(), bumpCommand(owner))
 }
 
+// warnIfStillPlain is for a copy that is there already, and so is not written under the destination's keys.
+func (m *Migration) warnIfStillPlain(ctx context.Context, destination locate.Target) {
+	if !destination.Encrypted() {
+		return
+	}
+	stored, _ := destination.Native().Store.Read(ctx) // It has just been read through its keys.
+	_, err := statefile.Parse(stored)
+	if err == nil && checkMayStayPlain(ctx, destination, stored) != nil {
+		m.warn(fmt.Sprintf("%s is still stored in the clear. `%s` encrypts it", destination.Store.Location(), bumpCommand(destination)))
+	}
+}
+
 func bumpCommand(owner locate.Target) string {
 	words := append([]string{"tfsurgeon", "bump"}, hint.Words(hint.RootDir.To(owner.RootDir))...)
 	if owner.Workspace != "" && owner.Workspace != backend.DefaultWorkspace {

@@ -58,6 +58,7 @@ func (m *Migration) examine(ctx context.Context, step *Step) error {
 			m.warn(caveated.Caveats()...)
 		}
 	}
+	m.warnOfRunVariables(ctx, step)
 	return m.locked(ctx, step, func(c *txn.Copy) error {
 		if contentOf(c.Source).Problem == statefile.Retired {
 			m.judge(step, c)
@@ -77,6 +78,9 @@ func (m *Migration) examine(ctx context.Context, step *Step) error {
 		m.judge(step, c)
 		if step.Action == Overwrite && step.Occupant.Problem == statefile.Encrypted && step.State.Problem == "" {
 			return fmt.Errorf("%s is encrypted, and this would replace it with a state in the clear; give its root module as the destination", step.Destination.Store.Location())
+		}
+		if step.Action == Present {
+			m.warnIfStillPlain(ctx, step.Destination)
 		}
 		// Two locks on one file would have clashed, but a remote state may have none.
 		if step.Action == Present && !step.copiedAsItIs() && step.oneKind() && cmp.Or(step.Source.Type, "local") != "local" {

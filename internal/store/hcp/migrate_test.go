@@ -24,7 +24,7 @@ func TestLeavingASensitiveVariableBehindIsNotVerified(t *testing.T) {
 resource "terraform_data" "a" { count = var.wanted }`)
 	p.Init()
 	expect(t, p.Surgeon("migrate", ".", "local:.", "--yes"), 2, "Not verified", "may set wanted otherwise")
-	expect(t, p.Surgeon("migrate", ".", "local:.", "--yes", "--var", "wanted=1"), 0, "Verified")
+	expect(t, p.Surgeon("migrate", ".", "local:.", "--yes", "--var", "wanted=1"), 0, "Verified", "gives its runs wanted, and the new backend will not")
 }
 
 func TestANamedWorkspaceMovesToAnother(t *testing.T) {
