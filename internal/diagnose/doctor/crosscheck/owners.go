@@ -11,6 +11,7 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/object/display"
 	"github.com/tfsurgeon/tfsurgeon/internal/object/identity"
 	"github.com/tfsurgeon/tfsurgeon/internal/object/secret"
+	"github.com/tfsurgeon/tfsurgeon/internal/object/typefacts"
 	"github.com/tfsurgeon/tfsurgeon/statefile"
 )
 
@@ -141,7 +142,8 @@ func (s Setting) inTwoStates(states []Other, earlier, r record, likeness identit
 		s.RootDir = ""
 	}
 	report := s.Elsewhere
-	if likeness < identity.Probable {
+	// The user picked these states to compare, so a name on a server that they may share is worth a warning.
+	if likeness < identity.Probable && typefacts.Of(r.Addr().Type).ConstantID {
 		report = s.Namesake
 	}
 	finding := report(earlier.Ref(), fmt.Sprintf("%s in %s", r.Ref(), states[r.state].Name), s.id(earlier, r))
