@@ -28,7 +28,7 @@ func fromFormerKubernetes(location string) string {
 	}
 	s.Set("config_paths", query.Get("config_path"))
 	host := query.Get("host")
-	if host != "" && !isURL(host) {
+	if host != "" && !IsURL(host) {
 		host = "https://" + host
 	}
 	s.Set("host", host)

@@ -108,7 +108,7 @@ func Resolve(opts Options) (Target, error) {
 	} else if !info.IsDir() {
 		return Target{}, hint.With(fmt.Errorf("%s is not a directory", dir), "Name a state file with %s.", hint.State)
 	}
-	if isURL(opts.State) {
+	if IsURL(opts.State) {
 		return openURL(dir, opts)
 	}
 	if namesVersion(dir, opts.State) {

@@ -83,7 +83,7 @@ func (t Target) PlaceIsGivenToInit() bool {
 // wherever that module's backend points now. If the state that opts name is the same remote
 // one, it is reached their way, as the journal keeps no credentials.
 func Reopen(place Place, opts Options) (Target, error) {
-	remote := isURL(place.Location)
+	remote := IsURL(place.Location)
 	resolve := func(dir, state, workspace string) (Target, error) {
 		if secret.IsRedacted(state) {
 			return Target{}, errors.New("its URL holds a credential, which the journal does not keep")

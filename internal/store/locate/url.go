@@ -18,9 +18,7 @@ import (
 var urlScheme = lazy.Regexp(`^([A-Za-z][A-Za-z0-9+.-]+)://`)
 
 // IsURL reports a location that is in a backend, and not on disk.
-func IsURL(location string) bool { return isURL(location) }
-
-func isURL(location string) bool { return urlScheme().MatchString(location) }
+func IsURL(location string) bool { return urlScheme().MatchString(location) }
 
 var nearlyURL = lazy.Regexp(`^\s*([A-Za-z][A-Za-z0-9]+)(:|;/|//)`)
 
