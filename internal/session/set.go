@@ -64,7 +64,6 @@ type Problem struct {
 	State string `json:"state"`
 	// Message holds no secret.
 	Message string `json:"message"`
-	Err     error  `json:"-"`
 }
 
 // Coverage says how much of a set was reached.

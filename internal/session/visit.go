@@ -94,7 +94,7 @@ func Visit[T any](ctx context.Context, s *Session, set stateset.Set, v Visitor[T
 			}
 			v.miss(m, Miss{})
 		case o.err != nil:
-			coverage.Problems = append(coverage.Problems, Problem{State: m.Name(), Message: o.message, Err: o.err})
+			coverage.Problems = append(coverage.Problems, Problem{State: m.Name(), Message: o.message})
 			v.miss(m, Miss{Problem: o.message})
 		default:
 			coverage.States++
