@@ -114,10 +114,7 @@ func distinct(members []Member) []Member {
 	kept := map[string]int{}
 	var result []Member
 	for _, m := range members {
-		key := "\x00" + m.Name()
-		if m.Err == nil {
-			key = m.Target.Store.Location()
-		}
+		key := cmp.Or(m.Location(), "\x00"+m.Name())
 		i, seen := kept[key]
 		if !seen {
 			kept[key] = len(result)

@@ -132,6 +132,5 @@ func (t *Tree) HoldsFile(file string) bool {
 
 // HoldsStored reports whether the pattern would match a name in a container.
 func (t *Tree) HoldsStored(container locate.Container, name string) bool {
-	below, isBelow := strings.CutPrefix(name, t.glob.prefix())
-	return t.dir == "" && isBelow && t.glob.matches(below) && t.container.Is(container)
+	return t.dir == "" && t.glob.matchesStored(name) && t.container.Is(container)
 }
