@@ -141,7 +141,6 @@ func constant(argument *hclsyntax.Attribute) string {
 	return tffile.Text(argument.Expr)
 }
 
-// constantIn is "" for anything but a constant string.
 // first returns the block with a key, or nil.
 func (m *module) first(key string) *block {
 	if all := m.declared[key]; len(all) > 0 {
