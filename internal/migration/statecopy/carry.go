@@ -160,22 +160,11 @@ func (c *carrier) carryLock(ctx context.Context, p protection) (url.Values, erro
 	if p.name == "use_lockfile" {
 		return p.settings, nil
 	}
-	tool, found := c.sourceTool(ctx)
+	tool, found := c.m.sourceTool(ctx)
 	if found && !tool.AtLeast("1.10.0") {
 		return nil, fmt.Errorf("%s has no use_lockfile. Add dynamodb_table=NAME to the destination's URL", tool)
 	}
 	return url.Values{"use_lockfile": {"true"}}, nil
-}
-
-// sourceTool is the one that will read the new block.
-func (c *carrier) sourceTool(ctx context.Context) (_ backend.Tool, found bool) {
-	if c.source.RootDir == "" || c.m.opts.Root == nil {
-		return backend.Tool{}, false
-	}
-	runner := c.m.runner(c.source)
-	defer c.m.close(runner)
-	binary, err := runner.Binary(ctx)
-	return backend.Tool{Name: binary.Name, Version: binary.Version, OpenTofu: binary.OpenTofu}, err == nil
 }
 
 func (c *carrier) carryTable(ctx context.Context, p protection) (url.Values, error) {

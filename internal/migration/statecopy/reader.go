@@ -6,6 +6,17 @@ import (
 	"github.com/tfsurgeon/tfsurgeon/internal/store/backend"
 )
 
+// sourceTool is the one that will read the new block.
+func (m *Migration) sourceTool(ctx context.Context) (_ backend.Tool, found bool) {
+	if m.source.RootDir == "" || m.opts.Root == nil {
+		return backend.Tool{}, false
+	}
+	runner := m.runner(m.source.Target)
+	defer m.close(runner)
+	binary, err := runner.Binary(ctx)
+	return backend.Tool{Name: binary.Name, Version: binary.Version, OpenTofu: binary.OpenTofu}, err == nil
+}
+
 // tellReader lets a destination that is a URL know which tool will read the copy: that of the source's root module.
 func (m *Migration) tellReader(ctx context.Context) {
 	settings := m.destination.Settings
@@ -13,9 +24,8 @@ func (m *Migration) tellReader(ctx context.Context) {
 		return
 	}
 	nearest := settings.Reader
-	c := &carrier{m: m, source: m.source.Target}
 	settings.Reader = func() (backend.Tool, error) {
-		if tool, found := c.sourceTool(ctx); found {
+		if tool, found := m.sourceTool(ctx); found {
 			return tool, nil
 		}
 		return nearest()
@@ -29,8 +39,7 @@ func (m *Migration) checkReader(ctx context.Context) error {
 	if !ok || hasOwnReader {
 		return nil
 	}
-	c := &carrier{m: m, source: m.source.Target}
-	tool, found := c.sourceTool(ctx)
+	tool, found := m.sourceTool(ctx)
 	if !found {
 		return nil
 	}
