@@ -202,10 +202,8 @@ func computesBackend(dir string) (computed bool) {
 }
 
 func backendBlocks(body hcl.Body) (blocks hcl.Blocks) {
-	content, _, _ := body.PartialContent(&hcl.BodySchema{Blocks: []hcl.BlockHeaderSchema{{Type: "terraform"}}})
-	for _, terraform := range content.Blocks {
-		inner, _, _ := terraform.Body.PartialContent(&hcl.BodySchema{Blocks: []hcl.BlockHeaderSchema{{Type: "backend", LabelNames: []string{"type"}}}})
-		blocks = append(blocks, inner.Blocks...)
+	for _, terraform := range blocksIn(body, "terraform") {
+		blocks = append(blocks, blocksIn(terraform.Body, "backend", "type")...)
 	}
 	return blocks
 }

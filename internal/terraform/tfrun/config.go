@@ -101,6 +101,11 @@ func loadOrder(files map[string][]byte, tofu bool) []string {
 	return tffile.LoadOrder(slices.DeleteFunc(slices.Collect(maps.Keys(files)), func(name string) bool { return files[name] == nil }), tofu)
 }
 
+func blocksIn(body hcl.Body, blockType string, labels ...string) hcl.Blocks {
+	content, _, _ := body.PartialContent(&hcl.BodySchema{Blocks: []hcl.BlockHeaderSchema{{Type: blockType, LabelNames: labels}}})
+	return content.Blocks
+}
+
 func argument(block *hcl.Block, name string) hcl.Expression {
 	content, _, _ := block.Body.PartialContent(&hcl.BodySchema{Attributes: []hcl.AttributeSchema{{Name: name}}})
 	if attr := content.Attributes[name]; attr != nil {

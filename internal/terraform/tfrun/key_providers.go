@@ -59,8 +59,3 @@ func encryptionSettings(module []hcl.Body) (settings []hcl.Body) {
 	body, _ := parseBody(name, []byte(fromEnvironment))
 	return append(settings, body)
 }
-
-func blocksIn(body hcl.Body, blockType string, labels ...string) hcl.Blocks {
-	content, _, _ := body.PartialContent(&hcl.BodySchema{Blocks: []hcl.BlockHeaderSchema{{Type: blockType, LabelNames: labels}}})
-	return content.Blocks
-}
