@@ -26,9 +26,10 @@ func (w *walk) addCalls(k kind) {
 	}
 	w.spare[k] = w.routes[k]
 	w.routes[k] = calls
-	w.partly[k] = !findsAll(calls)
-	if !w.partly[k] {
+	if findsAll(calls) {
 		delete(w.partly, k)
+	} else {
+		w.partly[k] = true
 	}
 }
 
