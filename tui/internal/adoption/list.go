@@ -152,7 +152,7 @@ func (l *list) View(width, height int) string {
 	var whole []string
 	if o := l.shown[l.cursor.Index]; column < l.widest || len(ui.Wrap(o.row(column), width)) > 1 {
 		whole = ui.Wrap(o.address()+"  "+o.id+"  "+ui.Dim.Render(o.about), width)
-		whole = append([]string{ui.Rule("", width)}, whole[:min(len(whole), height/4)]...)
+		whole = ui.BelowRule(whole, width, height/4)
 	}
 	l.cursor.Top = len(lines)
 	lines = append(lines, l.cursor.Lines(len(l.shown), width, height-len(lines)-len(whole), func(i int) string { return l.shown[i].row(column) })...)

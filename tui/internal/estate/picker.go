@@ -189,5 +189,5 @@ func inFull(text string, width, height int) []string {
 	if len(lines) == 0 {
 		return nil
 	}
-	return append([]string{ui.Rule("", width)}, lines[:min(len(lines), height/3)]...)
+	return ui.BelowRule(lines, width, height/3)
 }

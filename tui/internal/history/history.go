@@ -143,7 +143,7 @@ func inFull(text string, width int) []string {
 	const room = 3
 	lines := make([]string, room)
 	copy(lines, ui.Wrap(text, width))
-	return append([]string{ui.Rule("", width)}, lines...)
+	return ui.BelowRule(lines, width, room)
 }
 
 // tableLines returns the heading and the rows.

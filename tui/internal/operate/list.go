@@ -118,7 +118,7 @@ func (l *list) View(width, height int) string {
 		detail = nil
 	}
 	if len(detail) > 0 {
-		detail = append([]string{ui.Rule("", width)}, detail[:min(len(detail), height/2)]...)
+		detail = ui.BelowRule(detail, width, height/2)
 	}
 	rows := l.cursor.Lines(len(steps), width, height-len(detail), func(i int) string {
 		standing := ""

@@ -114,7 +114,7 @@ func (c *choice) View(width, height int) string {
 		if len(whole) < 2 {
 			whole = nil
 		} else {
-			whole = append([]string{Rule("", width)}, whole[:min(len(whole), height/3)]...)
+			whole = BelowRule(whole, width, height/3)
 		}
 	}
 	const leastChoices = 4

@@ -48,6 +48,11 @@ func Rule(title string, width int) string {
 	return title + Dim.Render(strings.Repeat("─", max(width-ansi.StringWidth(title), 0)))
 }
 
+// BelowRule puts at most room of the lines under a Rule, as a list does to repeat its current row.
+func BelowRule(lines []string, width, room int) []string {
+	return append([]string{Rule("", width)}, lines[:min(len(lines), room)]...)
+}
+
 // Wrap breaks styled text into lines of at most width cells. What continues a line is indented below it.
 func Wrap(text string, width int) (lines []string) {
 	for line := range strings.Lines(strings.ReplaceAll(text, "\t", "    ")) {

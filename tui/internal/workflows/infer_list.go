@@ -170,7 +170,7 @@ func (l *suggestions) View(width, height int) string {
 	// The current row is repeated in full, since the list may have to cut it.
 	current := l.rows[l.cursor.Index]
 	whole := ui.Wrap(current.Move+"\nEvidence: "+current.Evidence+".", width)
-	whole = append([]string{ui.Rule("", width)}, whole[:min(len(whole), height/3)]...)
+	whole = ui.BelowRule(whole, width, height/3)
 
 	column := 0
 	for _, row := range l.rows {
