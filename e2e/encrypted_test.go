@@ -3,19 +3,15 @@
 package e2e
 
 import (
-	"bufio"
 	"encoding/base64"
 	"encoding/json"
-	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 
-	"github.com/tfsurgeon/tfsurgeon/internal/base/fault"
 	"github.com/tfsurgeon/tfsurgeon/internal/dev/testenv"
 	"github.com/tfsurgeon/tfsurgeon/internal/stateformat/envelope"
 )
@@ -29,48 +25,15 @@ func envelopeOf(t *testing.T, stored string) *envelope.Envelope {
 	return outside
 }
 
-// pauseBefore runs tfsurgeon up to a step of its write. The result lets it finish, or kills it.
-func pauseBefore(t *testing.T, p *testenv.Project, step string, args ...string) (end func(kill bool)) {
-	t.Helper()
-	cmd := p.SurgeonCommand(args...)
-	cmd.Env = append(cmd.Env, fault.PauseVar+"=1")
-	proceed, inErr := cmd.StdinPipe()
-	printed, outErr := cmd.StderrPipe()
-	if err := errors.Join(inErr, outErr, cmd.Start()); err != nil {
-		t.Fatal(err)
-	}
-	var said []string
-	for lines := bufio.NewScanner(printed); lines.Text() != fault.Paused+step; {
-		if strings.HasPrefix(lines.Text(), fault.Paused) {
-			_, _ = io.WriteString(proceed, "\n")
-		}
-		if !lines.Scan() {
-			t.Fatalf("it ended before %s: %q", step, said)
-		}
-		said = append(said, lines.Text())
-	}
-	return func(kill bool) {
-		if kill {
-			_ = cmd.Process.Kill()
-		} else {
-			_ = proceed.Close()
-		}
-		rest, _ := io.ReadAll(printed)
-		if err := cmd.Wait(); err != nil && !kill {
-			t.Fatalf("%v: %s", err, rest)
-		}
-	}
-}
-
 // encryptedTakesTurns has OpenTofu and tfsurgeon keep each other out, and read each other's writes.
 func encryptedTakesTurns(t *testing.T, p *testenv.Project, stored func() string) {
 	bridgeMeetsTheLock(t, p)
 	before := envelopeOf(t, stored())
 
-	finish := pauseBefore(t, p, "txn.write", bridgeMove...)
+	move := pauseBefore(t, p, "txn.write", 0, bridgeMove...)
 	expect(t, p.Run("plan", "-no-color"), 1, "Error acquiring the state lock")
 	expect(t, p.Surgeon("lock"), 3)
-	finish(false)
+	move.finish(t)
 
 	after := envelopeOf(t, stored())
 	if after.Serial != before.Serial+1 || after.Lineage != before.Lineage {
@@ -184,7 +147,7 @@ terraform {
 
 	configure("method = method.aes_gcm.first\nfallback { method = method.unencrypted.none }")
 	// Naming the file does not get round the settings.
-	pauseBefore(t, p, "local.truncate", append(slices.Clone(bridgeMove), "--state", path)...)(true)
+	pauseBefore(t, p, "local.truncate", 0, append(slices.Clone(bridgeMove), "--state", path)...).kill()
 	if json.Valid([]byte(p.Read(path))) {
 		t.Fatal("the write was not torn")
 	}

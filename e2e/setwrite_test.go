@@ -1,11 +1,8 @@
 package e2e
 
 import (
-	"bufio"
 	"fmt"
-	"io"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -88,42 +85,15 @@ func TestOneRunWritesASetAndOneUndoTakesItBack(t *testing.T) {
 	expect(t, rebind("a_b.absent", "a_b.c", "--yes"), 0, "2 written")
 }
 
-// pausedBefore starts a command, lets it pass a step some times, and returns it while it waits there.
-func pausedBefore(t *testing.T, p *testenv.Project, step string, passes int, args ...string) (cmd *exec.Cmd, run string) {
-	t.Helper()
-	cmd = p.SurgeonCommand(args...)
-	cmd.Env = append(slices.Clone(cmd.Env), fault.PauseVar+"=1")
-	stdin, _ := cmd.StdinPipe() // Neither has been set.
-	stderr, _ := cmd.StderrPipe()
-	if err := cmd.Start(); err != nil {
-		t.Fatal(err)
-	}
-	for lines := bufio.NewScanner(stderr); lines.Scan(); {
-		if id := runID.FindString(lines.Text()); id != "" {
-			run = id
-		}
-		if lines.Text() == fault.Paused+step {
-			if passes--; passes < 0 {
-				return cmd, run
-			}
-		}
-		if strings.HasPrefix(lines.Text(), fault.Paused) {
-			_, _ = io.WriteString(stdin, "\n")
-		}
-	}
-	t.Fatalf("it ended before %s: %v", step, cmd.Wait())
-	return nil, ""
-}
-
 func TestAKilledRunIsFinishedByRepeatingItOrUndone(t *testing.T) {
 	t.Parallel()
 	for _, step := range []string{"journal.record", "txn.write", "txn.readback", "journal.finish"} {
 		for _, repeat := range []bool{true, false} {
 			p := bareTree(t, 24)
 			args := append(slices.Clone(rebindLive), "--yes")
-			cmd, run := pausedBefore(t, p, step, 20, args...)
-			_ = cmd.Process.Kill()
-			_ = cmd.Wait()
+			first := pauseBefore(t, p, step, 20, args...)
+			first.kill()
+			run := runID.FindString(first.said)
 			if repeat {
 				expect(t, p.Surgeon(args...), 0, "undo "+run)
 				wantRebound(t, p, 24)
@@ -267,9 +237,9 @@ func TestAKilledMigrationOfASetGoesOnAndACopyInUseIsNotUndone(t *testing.T) {
 	t.Parallel()
 	p := bareTree(t, 6)
 	args := []string{"migrate", "--states", "live/**", "moved", "--retire-source", "--parallelism=1", "--yes"}
-	cmd, run := pausedBefore(t, p, "txn.readback", 4, args...)
-	_ = cmd.Process.Kill()
-	_ = cmd.Wait()
+	first := pauseBefore(t, p, "txn.readback", 4, args...)
+	first.kill()
+	run := runID.FindString(first.said)
 	// A kill inside the write itself leaves its first byte spoiled.
 	p.Write("moved/02.tfstate", string(rune(backend.SpoiledByte))+p.Read("moved/02.tfstate")[1:40])
 	expect(t, p.Surgeon(args...), 0, "4 written", "2 with nothing to change", "undo "+run)
