@@ -30,6 +30,7 @@ func Clients(s *backend.Settings) func() *http.Client {
 			TLSHandshakeTimeout:   answerLimit,
 			ResponseHeaderTimeout: answerLimit,
 			IdleConnTimeout:       time.Minute,
+			MaxIdleConnsPerHost:   backend.MostReadsAtOnce,
 		}}
 	}
 }
